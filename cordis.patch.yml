@@ -1,0 +1,3 @@
+- insert:
+    - id: farhand
+      name: dsh-farhand

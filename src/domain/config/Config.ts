@@ -1,0 +1,23 @@
+import * as Schema from "effect/Schema"
+import { desktopConfigFields } from "../desktop/config.ts"
+import { connectionConfigFields } from "../desktop/connectionConfig.ts"
+import { FleetConfig } from "../fleet/config.ts"
+import { ViminaConfig } from "../vimina/config.ts"
+import { optional, withDefault } from "./fields.ts"
+
+/** The one config of every entry point. `decodeConfig` reads it. */
+export const Config = Schema.Struct({
+  lazyToolLoading: withDefault(Schema.Boolean, true, "In DSH, offer only `pc_control` until the model calls it."),
+  requireApproval: withDefault(Schema.Boolean, true, "Ask before every change that no allow rule covers."),
+  auditSessionEvents: withDefault(Schema.Boolean, true, "Record every call in `audit.jsonl` in the state folder."),
+  ...connectionConfigFields,
+  ...desktopConfigFields,
+  vimina: withDefault(ViminaConfig, {}, "The Vimina toolset."),
+  fleet: withDefault(FleetConfig, {}, "The dispatcher's side of the fleet."),
+  toolsets: optional(
+    Schema.Array(Schema.Literals(["desktop", "vimina", "fleet"])),
+    "The toolsets that load when none is named. Default: desktop, plus any other that has a section in this config.",
+  ),
+})
+export type Config = typeof Config.Type
+export type ConfigInput = typeof Config.Encoded

@@ -1,0 +1,12 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+
+/** A key that may be left out, for configs and tool inputs. The default shows in the generated reference. */
+export const withDefault = <S extends Schema.Top>(schema: S, value: S["Encoded"], description: string) =>
+  (schema.annotate({ description, default: value }) as S).pipe(Schema.withDecodingDefaultKey(Effect.succeed(value)))
+
+/** A key that may be left out and has no default. */
+export const optional = <S extends Schema.Top>(schema: S, description: string) =>
+  Schema.optionalKey(schema.annotate({ description }) as S)
+
+export const intBetween = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))

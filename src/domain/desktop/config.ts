@@ -1,0 +1,2 @@
+/** The desktop toolset's top-level config keys. */
+export const desktopConfigFields = {}

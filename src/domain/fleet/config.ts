@@ -1,0 +1,3 @@
+import * as Schema from "effect/Schema"
+
+export const FleetConfig = Schema.Struct({})

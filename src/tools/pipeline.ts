@@ -1,0 +1,96 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Option from "effect/Option"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import type * as Types from "effect/Types"
+import type { Change } from "../domain/Change.ts"
+import { decodeStrictly } from "../domain/decodeStrictly.ts"
+import {
+  type ApprovalDenied,
+  type ApprovalUnavailable,
+  type AuditUnwritable,
+  type FarhandError,
+  InvalidInput,
+  ReadOnlyMode,
+} from "../domain/errors.ts"
+import { ApprovalGate } from "../services/ApprovalGate.ts"
+import { Audit, type AuditFacts, type AuditRecord } from "../services/Audit.ts"
+import { Caller } from "../services/Caller.ts"
+import { Settings } from "../services/Settings.ts"
+
+export interface Plan<A, E, R> {
+  /** `undefined` when this call only reads, as `clipboard` with `get` does. */
+  readonly change: Change | undefined
+  readonly run: Effect.Effect<A, E, R>
+}
+
+export type GateError = ApprovalDenied | ApprovalUnavailable | ReadOnlyMode | AuditUnwritable
+export type GateServices = ApprovalGate | Audit | Settings
+
+interface Subject<I, A> {
+  readonly name: string
+  readonly input: Schema.Codec<I, unknown>
+  readonly audit?: (output: A) => AuditFacts
+}
+
+/** The audit record of one call, filled in as the call passes each stage. */
+type Trail = Types.Mutable<Omit<AuditRecord, "outcome">>
+
+const ending = <A>(exit: Exit.Exit<A, FarhandError>, facts: Subject<unknown, A>["audit"]) => {
+  if (Exit.isSuccess(exit)) {
+    const failed = Predicate.hasProperty(exit.value, "ok") && exit.value.ok === false
+    return { outcome: failed ? "error" : "ok", facts: facts?.(exit.value) } as const
+  }
+  if (Cause.hasInterruptsOnly(exit.cause)) return { outcome: "cancelled" } as const
+  return { outcome: "error", error: Option.getOrUndefined(Cause.findErrorOption(exit.cause))?.code ?? "INTERNAL" } as const
+}
+
+const audited = <I, A, E extends FarhandError, R>(
+  tool: Subject<I, A>,
+  body: (input: I, trail: Trail) => Effect.Effect<A, E, R>,
+) => {
+  const decode = decodeStrictly(tool.input)
+  return Effect.fnUntraced(function* (raw: unknown) {
+    const audit = yield* Audit
+    const { conversation } = yield* Caller
+    const trail: Trail = { call: crypto.randomUUID(), conversation, tool: tool.name }
+    return yield* Effect.fromResult(Result.mapError(decode(raw), (problem) => new InvalidInput({ problem }))).pipe(
+      Effect.flatMap((input) => body(input, trail)),
+      // What happened has happened: a full disk must not turn it into a failure that invites a retry.
+      Effect.onExit((exit) => Effect.ignore(audit.record({ ...trail, ...ending(exit, tool.audit) }))),
+    )
+  })
+}
+
+const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
+  if ((yield* Caller).readOnly) return yield* new ReadOnlyMode({ tool })
+  if (!(yield* Settings).config.requireApproval) return "none" as const
+  if (change.allowedBy !== undefined) return "allowlist" as const
+  yield* (yield* ApprovalGate).ask(change)
+  return "approval" as const
+})
+
+export const readPipeline = <I, A, E extends FarhandError, R>(tool: Subject<I, A>, read: (input: I) => Effect.Effect<A, E, R>) =>
+  audited(tool, (input) => read(input))
+
+export const changePipeline = <I, A, E1 extends FarhandError, R1, E2 extends FarhandError, R2>(
+  tool: Subject<I, A>,
+  plan: (input: I) => Effect.Effect<Plan<A, E2, R2>, E1, R1>,
+) =>
+  audited(
+    tool,
+    Effect.fnUntraced(function* (input: I, trail: Trail) {
+      const { change, run } = yield* plan(input)
+      if (change !== undefined) {
+        trail.machine = change.machine
+        trail.act = change.act
+        trail.approved = yield* approve(tool.name, change)
+        // Written first, so that no change goes unrecorded even if this process dies during it.
+        yield* (yield* Audit).record({ ...trail, outcome: "started" })
+      }
+      return yield* run
+    }),
+  )
