@@ -1,0 +1,65 @@
+import * as Result from "effect/Result"
+
+export const MODIFIERS = ["ctrl", "shift", "alt", "win"] as const
+export type Modifier = (typeof MODIFIERS)[number]
+
+/** A named key has a fixed virtual-key code. Which key makes any other character depends on the keyboard layout. */
+export type Key = { readonly name: string; readonly vk: number } | { readonly name: string; readonly char: string }
+
+export interface KeyChord {
+  readonly modifiers: ReadonlyArray<Modifier>
+  readonly key: Key
+}
+
+const modifierNames = new Map<string, Modifier>([
+  ["ctrl", "ctrl"], ["control", "ctrl"], ["shift", "shift"], ["alt", "alt"], ["menu", "alt"], ["win", "win"], ["windows", "win"],
+])
+
+const numbered = (prefix: string, first: number, count: number, vk: number) =>
+  Array.from({ length: count }, (_, index) => [vk + index, `${prefix}${first + index}`] as const)
+
+/** A code, the key's name, then its other names. */
+const namedKeys: ReadonlyArray<readonly [number, string, ...Array<string>]> = [
+  [0x08, "Backspace", "Back"], [0x09, "Tab"], [0x0d, "Enter", "Return"], [0x1b, "Esc", "Escape"], [0x20, "Space"],
+  [0x10, "Shift"], [0x11, "Ctrl", "Control"], [0x12, "Alt", "Menu"], [0x5b, "Win", "Windows"], [0x5d, "Apps", "ContextMenu"],
+  [0x21, "PageUp", "PgUp"], [0x22, "PageDown", "PgDn"], [0x23, "End"], [0x24, "Home"],
+  [0x25, "Left", "ArrowLeft"], [0x26, "Up", "ArrowUp"], [0x27, "Right", "ArrowRight"], [0x28, "Down", "ArrowDown"],
+  [0x2d, "Insert", "Ins"], [0x2e, "Delete", "Del"], [0x2c, "PrintScreen", "PrtSc"], [0x13, "Pause"],
+  [0x14, "CapsLock"], [0x90, "NumLock"], [0x91, "ScrollLock"],
+  ...numbered("F", 1, 24, 0x70),
+  ...numbered("Numpad", 0, 10, 0x60),
+]
+
+const keysByName = new Map<string, Key>([
+  ...namedKeys.flatMap(([vk, name, ...others]) => [name, ...others].map((alias) => [alias.toLowerCase(), { name, vk }] as const)),
+  ["plus", { name: "+", char: "+" }],
+  ["minus", { name: "-", char: "-" }],
+])
+
+/** One key by name, or one character. A letter names its key, so `S` and `s` are the same. */
+export const parseKey = (text: string): Key | undefined => {
+  if (/^[a-z0-9]$/i.test(text)) return { name: text.toUpperCase(), vk: text.toUpperCase().charCodeAt(0) }
+  if (text.length === 1 && /^[^\p{C}\s]$/u.test(text)) return { name: text, char: text }
+  return keysByName.get(text.toLowerCase())
+}
+
+const HELP =
+  "Write modifiers (Ctrl, Shift, Alt, Win) and one key joined by +, such as Ctrl+S or Ctrl++. A key is one character, Enter, Tab, Esc, Backspace, Delete, Space, Insert, Home, End, PageUp, PageDown, Up, Down, Left, Right, Apps or F1 to F24. Use the type tool for text."
+
+/** Reads a chord such as `Ctrl+Shift+S`. The failure says what to write instead. */
+export const parseChord = (text: string): Result.Result<KeyChord, string> => {
+  const parts = (text === " " ? "Space" : text).split("+").map((part) => part.trim())
+  if (parts.length > 1 && parts.slice(-2).join("") === "") parts.splice(-2, 2, "+")
+  const key = parseKey(parts.pop() ?? "")
+  const held = parts.map((part) => modifierNames.get(part.toLowerCase()))
+  // The text is not repeated: a model that mistakes this tool for `type` may have put a password in it.
+  if (key === undefined || held.includes(undefined)) return Result.fail(`that is not a key chord. ${HELP}`)
+  if (key.name === "Delete" && held.includes("ctrl") && held.includes("alt")) {
+    return Result.fail("Windows lets no program send Ctrl+Alt+Delete. Ask the user to press it.")
+  }
+  return Result.succeed({ modifiers: MODIFIERS.filter((modifier) => held.includes(modifier)), key })
+}
+
+export const modifierName = (modifier: Modifier): string => modifier.charAt(0).toUpperCase() + modifier.slice(1)
+
+export const formatChord = ({ modifiers, key }: KeyChord): string => [...modifiers.map(modifierName), key.name].join("+")

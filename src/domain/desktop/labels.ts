@@ -1,0 +1,24 @@
+import { redact } from "../redact.ts"
+
+// Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
+const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
+
+const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
+
+/** At most `maxLength` UTF-16 units from the start, never half a character. */
+export const headOf = (text: string, maxLength: number): string => text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")
+
+/** A title, name or value as one redacted line of at most `maxLength` characters. */
+export const cleanLabel = (text: string, maxLength: number): string => {
+  const line = oneLine(text)
+  return line.length <= maxLength ? line : `${headOf(line, maxLength - 1)}…`
+}
+
+/** Like `cleanLabel`, but keeps the tail, where a path's file name is. */
+export const cleanPath = (path: string, maxLength: number): string => {
+  const line = oneLine(path)
+  return line.length <= maxLength ? line : `…${line.slice(1 - maxLength).replace(/^[\udc00-\udfff]/, "")}`
+}
+
+/** In double quotes, so that text from the screen cannot pass for the words around it. */
+export const quoted = (label: string): string => `"${label.replaceAll('"', '\\"')}"`

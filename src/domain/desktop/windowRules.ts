@@ -1,0 +1,53 @@
+import * as Schema from "effect/Schema"
+import { optional } from "../config/fields.ts"
+
+const compile = (source: string) => new RegExp(source, "iu")
+
+/** A case-insensitive regular expression. One that does not compile is refused when the config loads. */
+export const Pattern = Schema.NonEmptyString.check(
+  Schema.makeFilter((source: string) => {
+    try {
+      return compile(source) !== undefined
+    } catch (error) {
+      return `${(error as Error).message}. In a regular expression, write each backslash of a path twice`
+    }
+  }),
+)
+
+export const WindowRule = Schema.Union([
+  Pattern,
+  Schema.Struct({
+    exe: Pattern.annotate({ description: "Matches the executable's file name or its whole path." }),
+    title: optional(Pattern, "The window's title must match too."),
+    host: optional(Pattern, "The machine's whole name, as approval questions show it, must match too."),
+  }),
+])
+export type WindowRule = typeof WindowRule.Type
+
+export interface RuledWindow {
+  readonly title: string
+  readonly executablePath: string | null
+}
+
+export const fileNameOf = (windowsPath: string): string => windowsPath.split(/[\\/]/).at(-1) ?? ""
+
+const matchesExecutable = (source: string, path: string | null) =>
+  path !== null && [fileNameOf(path), path].some((text) => compile(source).test(text))
+
+/**
+ * The first rule that covers actions on this window, as text for `Change.allowedBy`. A title can only narrow a rule,
+ * because any web page or file name can set it.
+ */
+export const allowingRule = (rules: ReadonlyArray<WindowRule>, machine: string, window: RuledWindow): string | undefined => {
+  const found = rules.find((rule) =>
+    typeof rule === "string"
+      ? matchesExecutable(rule, window.executablePath)
+      : matchesExecutable(rule.exe, window.executablePath) &&
+        (rule.title === undefined || compile(rule.title).test(window.title)) &&
+        (rule.host === undefined || compile(`^(?:${rule.host})$`).test(machine)),
+  )
+  return found === undefined ? undefined : JSON.stringify(found)
+}
+
+export const matchesTitleOrExecutable = (patterns: ReadonlyArray<string>, window: RuledWindow): boolean =>
+  patterns.some((source) => compile(source).test(window.title) || matchesExecutable(source, window.executablePath))
