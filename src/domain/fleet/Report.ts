@@ -1,0 +1,135 @@
+import * as Schema from "effect/Schema"
+import { TestCase, TestStatus } from "./TestResults.ts"
+
+const Strings = Schema.Array(Schema.String)
+const TextOrNull = Schema.NullOr(Schema.String)
+
+export const Verdict = Schema.Literals(["consistent", "divergent-platform", "divergent", "partial", "failed", "unverifiable"])
+export type Verdict = typeof Verdict.Type
+
+/** `pending` until nothing is still running. */
+export const RunStatus = Schema.Literals([...Verdict.literals, "pending"])
+export type RunStatus = typeof RunStatus.Type
+
+export const PartialReason = Schema.Literals(["mixed", "lost", "refused", "incomplete"])
+export type PartialReason = typeof PartialReason.Type
+
+export const Outcome = Schema.Literals(["ok", "failed", "refused", "unverifiable", "expired", "cancelled", "pending"])
+export type Outcome = typeof Outcome.Type
+
+/** One execution: a machine's run of the command, of one slice or of one batch of items. */
+export const MachineRow = Schema.Struct({
+  machine_id: Schema.String,
+  machine_name: Schema.String,
+  index: Schema.Int,
+  attempt: Schema.Int,
+  lease_state: Schema.String,
+  outcome: Outcome,
+  status: TextOrNull,
+  refusal_reason: TextOrNull,
+  exit_code: Schema.NullOr(Schema.Int),
+  reasons: Strings,
+  os: TextOrNull,
+  duration_ms: Schema.NullOr(Schema.Finite),
+  items: Schema.optionalKey(Strings),
+  changed_paths: Strings,
+  warnings: Strings,
+  /** Its place in the report's `outputs`. */
+  output: Schema.NullOr(Schema.Int),
+})
+export type MachineRow = typeof MachineRow.Type
+
+/** What a group of executions printed, shortened in the middle when long. */
+export const OutputGroup = Schema.Struct({ labels: Strings, stdout: Schema.String, stderr: Schema.String })
+export type OutputGroup = typeof OutputGroup.Type
+
+export const Difference = Schema.Struct({
+  field: Schema.String,
+  /** By machine id. */
+  values: Schema.Record(Schema.String, Schema.String),
+  /** Whether the platforms or toolchains explain all of it. */
+  explained: Schema.Boolean,
+  /** Unified diffs from the first group of machines to each of the others. */
+  diffs: Schema.Array(Schema.Struct({ from: Schema.String, to: Schema.String, unified: Schema.String })),
+})
+export type Difference = typeof Difference.Type
+
+export const AnchorProblem = Schema.Struct({
+  machine_name: Schema.String,
+  anchor: Schema.Literals(["commit", "tree", "command", "envelope"]),
+  problem: Schema.String,
+  paths: Strings,
+})
+export type AnchorProblem = typeof AnchorProblem.Type
+
+export const TestSummary = Schema.Struct({
+  total: Schema.Int,
+  passed: Schema.Int,
+  failed: Schema.Int,
+  skipped: Schema.Int,
+  /** Tests that failed somewhere or did not end alike everywhere. */
+  findings: Schema.Array(
+    Schema.Struct({
+      test: Schema.String,
+      finding: Schema.String,
+      statuses: Schema.Record(Schema.String, Schema.Literals([...TestStatus.literals, "absent"])),
+      message: Schema.optionalKey(Schema.String),
+    }),
+  ),
+  /** Every test, by the execution that ran it. */
+  runs: Schema.Array(Schema.Struct({ label: Schema.String, cases: Schema.Array(TestCase) })),
+})
+export type TestSummary = typeof TestSummary.Type
+
+export const ArtifactRow = Schema.Struct({
+  path: Schema.String,
+  /** Null in a split, where each slice makes its own files. */
+  equal: Schema.NullOr(Schema.Boolean),
+  copies: Schema.Array(Schema.Struct({ label: Schema.String, sha256: Schema.String, bytes: Schema.Int })),
+})
+export type ArtifactRow = typeof ArtifactRow.Type
+
+/** W2M's aggregate, with added fields. */
+export const Report = Schema.Struct({
+  protocol_version: Schema.Int,
+  task_id: Schema.String,
+  status: RunStatus,
+  reason: Schema.NullOr(PartialReason),
+  /** The finding in one sentence. */
+  summary: Schema.String,
+  computed_at: Schema.String,
+  command_argv: Strings,
+  mode: Schema.String,
+  compare: Schema.String,
+  index_total: Schema.Int,
+  halt: Schema.String,
+  write: Schema.Boolean,
+  created_at: Schema.String,
+  created_by: TextOrNull,
+  cancelled: Schema.Boolean,
+  expected: Schema.Struct({ base_commit: TextOrNull, base_tree: TextOrNull, command_hash: Schema.String }),
+  machines: Schema.Array(MachineRow),
+  /** Paired machines that did not take part. */
+  absent: Schema.Array(Schema.Struct({ machine_id: Schema.String, machine_name: Schema.String, reason: Schema.String })),
+  steps: Schema.Array(Schema.Struct({ step: Schema.Int, name: Schema.String, passed: Schema.NullOr(Schema.Boolean) })),
+  anchor_problems: Schema.Array(AnchorProblem),
+  /** Slices or items that have no result. */
+  missing: Strings,
+  differences: Schema.Array(Difference),
+  /** The masks without which outputs would have differed. */
+  masks: Strings,
+  outputs: Schema.Array(OutputGroup),
+  tests: Schema.optionalKey(TestSummary),
+  artifacts: Schema.Array(ArtifactRow),
+  notes: Strings,
+  counts: Schema.Struct({
+    refused: Schema.Int,
+    unverifiable: Schema.Int,
+    ok: Schema.Int,
+    failed: Schema.Int,
+    expired: Schema.Int,
+    cancelled: Schema.Int,
+    pending: Schema.Int,
+  }),
+})
+export type Report = typeof Report.Type
