@@ -1,0 +1,57 @@
+import * as Schema from "effect/Schema"
+
+const nextStep = {
+  GIT_MISSING: "Install git, or point W2M_GIT at it.",
+  NOT_A_REPO: "Point fleet.projectDir (or --project) at a git checkout.",
+  NO_HEAD: "Make a first commit.",
+  GIT_TIMEOUT: "Ignore large generated folders in .gitignore and try again.",
+  TEMP_INDEX_FAILED: "Make the state folder writable.",
+  ANCHOR_COLLECTION_FAILED: "Check that `git status` and `git add -A --dry-run` work there.",
+}
+
+/** The commit or the working-tree fingerprint of a checkout could not be taken, so nothing ran. The message has the fix. */
+export class UnverifiableAnchor extends Schema.TaggedError<UnverifiableAnchor>()("UnverifiableAnchor", {
+  directory: Schema.String,
+  reason: Schema.Literals([
+    "GIT_MISSING",
+    "NOT_A_REPO",
+    "NO_HEAD",
+    "GIT_TIMEOUT",
+    "TEMP_INDEX_FAILED",
+    "ANCHOR_COLLECTION_FAILED",
+  ]),
+  detail: Schema.String,
+}) {
+  readonly code = "UNVERIFIABLE_ANCHOR"
+  override get message() {
+    return `Cannot take the anchors of ${this.directory} (${this.reason}: ${this.detail}). ${nextStep[this.reason]}`
+  }
+}
+
+const syncProblem = {
+  SYNC_SUBMODULE: "submodules and nested repositories cannot be synced. Ignore them, or run without sync",
+  SYNC_FILTER: "files under Git LFS or another git filter cannot be synced. Run without sync",
+  SYNC_SYMLINK: "this machine cannot make symbolic links. On Windows, turn on Developer Mode",
+  SYNC_CASE_CLASH: "names that differ only by case cannot both exist on this machine. Rename one",
+  SYNC_TOO_LARGE: "the files that a machine lacks are over the size limit. Ignore large files, or push and fetch them",
+  SYNC_FAILED: "git could not lay out the files. Run it again; the machine then says anew what it lacks",
+}
+
+/** The working tree holds something that sync cannot reproduce. The message names the paths; run without sync or remove them. */
+export class SyncRefused extends Schema.TaggedError<SyncRefused>()("SyncRefused", {
+  reason: Schema.Literals([
+    "SYNC_SUBMODULE",
+    "SYNC_FILTER",
+    "SYNC_SYMLINK",
+    "SYNC_CASE_CLASH",
+    "SYNC_TOO_LARGE",
+    "SYNC_FAILED",
+  ]),
+  subjects: Schema.Array(Schema.String),
+}) {
+  readonly code = "SYNC_REFUSED"
+  override get message() {
+    const more = this.subjects.length > 10 ? ` and ${this.subjects.length - 10} more` : ""
+    return `Cannot sync (${this.subjects.slice(0, 10).join(", ")}${more}): ${syncProblem[this.reason]}.`
+  }
+}
