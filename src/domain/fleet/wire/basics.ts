@@ -1,0 +1,47 @@
+import * as Schema from "effect/Schema"
+
+export const PROTOCOL_VERSION = 1
+
+const MiB = 2 ** 20
+
+/** What a relay refuses past. The blob limits are defaults that its flags change. */
+export const LIMITS = {
+  bodyBytes: 16 * MiB,
+  blobBytes: 2048 * MiB,
+  allBlobsBytes: 20_480 * MiB,
+  slices: 10_000,
+  items: 100_000,
+  slots: 256,
+  timeoutMs: 24 * 3_600_000,
+} as const
+
+/** PostgreSQL cannot store NUL and no program can be given it as an argument. */
+export const Text = Schema.String.check(Schema.isPattern(/^[^\0]*$/, { expected: "text without a NUL character" }))
+export const NonEmptyText = Text.check(Schema.isMinLength(1))
+export const Name = Schema.String.check(
+  Schema.isPattern(/^\P{Cc}{1,128}$/u, { expected: "1 to 128 characters, none of them a control character" }),
+)
+/** Safe in a URL and as part of a file name. */
+export const Id = Schema.String.check(
+  Schema.isPattern(/^[A-Za-z0-9][\w.-]{0,127}$/, { expected: "an id of up to 128 letters, digits, '_', '.' and '-'" }),
+)
+export const Sha256 = Schema.String.check(Schema.isPattern(/^[0-9a-f]{64}$/, { expected: "a SHA-256 in lowercase hex" }))
+export const GitId = Schema.String.check(
+  Schema.isPattern(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/, { expected: "a full git object id" }),
+)
+export const Strings = Schema.Array(Schema.String)
+export const NullableString = Schema.NullOr(Schema.String)
+/** RFC 3339, in UTC. */
+export const Time = Schema.String
+
+export const toTime = (epochMs: number): string => new Date(epochMs).toISOString()
+
+/** A file whose bytes are a blob on the relay. `path` is relative to the project root, with `/`. */
+export const BlobFile = Schema.Struct({
+  path: Schema.String,
+  sha256: Sha256,
+  bytes: Schema.Natural,
+  /** False when the file was hashed but could not be uploaded. */
+  stored: Schema.optionalKey(Schema.Boolean),
+})
+export type BlobFile = typeof BlobFile.Type

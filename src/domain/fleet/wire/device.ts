@@ -1,0 +1,72 @@
+import * as Schema from "effect/Schema"
+import { intBetween } from "../../config/fields.ts"
+import { GitId, Id, LIMITS, Name, NullableString, Strings, Time } from "./basics.ts"
+
+const maybeString = Schema.optionalKey(NullableString)
+
+export const Platform = Schema.Struct({
+  /** `windows`, `macos` or `linux`. */
+  os: Name,
+  os_version: maybeString,
+  arch: maybeString,
+  shell: maybeString,
+  shell_version: maybeString,
+  shell_path: maybeString,
+})
+export type Platform = typeof Platform.Type
+
+/** Booleans (`case_sensitive_fs`, `symlinks`, `exec_bit`) and tool versions, null for a tool that is missing. */
+export const Caps = Schema.Record(Schema.String, Schema.NullOr(Schema.Union([Schema.Boolean, Schema.String])))
+export type Caps = typeof Caps.Type
+
+/** What an agent can do beyond W2M's. A W2M agent has none of them. */
+export const Feature = {
+  /** Placeholders, queue batches, JUnit files, artifacts, and a heartbeat while idle. */
+  extended: "extended",
+  sync: "sync",
+  desktop: "desktop",
+} as const
+
+/** What a machine says of itself: when it pairs, and again before each stream that it opens. */
+export const Profile = Schema.Struct({
+  machine_name: Name,
+  platform: Platform,
+  caps: Caps,
+  user_id: Schema.optionalKey(Schema.NullOr(Name)),
+  labels: Schema.optionalKey(Schema.Array(Name)),
+  features: Schema.optionalKey(Schema.Array(Name)),
+  /** How many queue batches it runs at once; 1 when left out. */
+  slots: Schema.optionalKey(intBetween(1, LIMITS.slots)),
+  /** Git objects that it holds with everything they reach, so that a sync can leave those out. */
+  sync_has: Schema.optionalKey(Schema.Array(GitId)),
+  agent_version: Schema.optionalKey(Name),
+})
+export type Profile = typeof Profile.Type
+
+export const Device = Schema.Struct({
+  machine_id: Id,
+  ...Profile.fields,
+  online: Schema.Boolean,
+  streams: Schema.Natural,
+  paired_at: Time,
+  last_seen_at: Schema.NullOr(Time),
+})
+export type Device = typeof Device.Type
+
+/** A paired machine that has no lease in a run. */
+export const Absentee = Schema.Struct({
+  machine_id: Id,
+  machine_name: Schema.String,
+  /** `offline`: it was wanted. `not_selected`: the caller left it out. `not_needed`: a split had no work for it. */
+  reason: Schema.Literals(["offline", "not_selected", "not_needed"]),
+})
+export type Absentee = typeof Absentee.Type
+
+/** A machine must meet every key given: any one of `machines`, any one of `os`, and all of `labels`. */
+export const Selection = Schema.Struct({
+  /** Names, in any case, or ids. */
+  machines: Schema.optionalKey(Strings),
+  os: Schema.optionalKey(Strings),
+  labels: Schema.optionalKey(Strings),
+})
+export type Selection = typeof Selection.Type

@@ -1,0 +1,54 @@
+import * as Schema from "effect/Schema"
+import * as SchemaTransformation from "effect/SchemaTransformation"
+import { Id } from "./basics.ts"
+import { Lease, RunView } from "./run.ts"
+import { Offer } from "./task.ts"
+
+const { optionalKey } = Schema
+
+const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
+  Schema.Struct({ type: Schema.Literal(type), ...fields })
+
+/** Sent on every stream each `heartbeat_ms`, so that a silent stream is a dead one. */
+const Ping = event("ping", {})
+
+/** An event of another release, or a malformed one. Ignore it. */
+const Unknown = Schema.Unknown.pipe(Schema.decodeTo(
+  event("unknown", { data: Schema.Unknown }),
+  SchemaTransformation.transform({
+    decode: (data) => ({ type: "unknown" as const, data }),
+    encode: ({ data }) => data,
+  }),
+))
+
+/** On a device's stream. On the wire each also has `seq` and `rabbit_time`; delivery does not depend on them. */
+export const DeviceEvent = Schema.Union([
+  event("ready", {
+    protocol_version: Schema.Int,
+    machine_id: Id,
+    relay_id: optionalKey(Schema.String),
+    heartbeat_ms: optionalKey(Schema.Natural),
+  }),
+  event("task.offer", Offer.fields),
+  /** Stop every lease of this task. */
+  event("task.cancel", { task_id: Id, reason: Schema.String }),
+  /** Addressed to this device and never stored. */
+  event("message", { topic: Schema.String, body: Schema.Unknown }),
+  Ping,
+  Unknown,
+])
+export type DeviceEvent = typeof DeviceEvent.Type
+
+export const OutputChunk = Schema.Struct({ stream: Schema.Literals(["stdout", "stderr"]), text: Schema.String })
+export type OutputChunk = typeof OutputChunk.Type
+
+/** On a run's stream: its leases as they stand, then each change, then `finished`, which ends the stream. */
+export const RunEvent = Schema.Union([
+  event("lease", { lease: Lease }),
+  /** Best effort: a slow reader misses some. The envelope is the record. */
+  event("output", { machine_id: Id, machine_name: Schema.String, index: Schema.Natural, ...OutputChunk.fields }),
+  event("finished", RunView.fields),
+  Ping,
+  Unknown,
+])
+export type RunEvent = typeof RunEvent.Type

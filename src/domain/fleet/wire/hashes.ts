@@ -1,0 +1,25 @@
+import { hash } from "node:crypto"
+import { posix } from "node:path"
+import canonicalize from "canonicalize"
+
+export const SHELL_ID = "direct-exec"
+
+export const sha256 = (data: string | Uint8Array): string => hash("sha256", data, "hex")
+
+/** Forward slashes, no `./`, `..` or trailing slash; the root is `.`. Undefined if it is absolute or leaves the root. */
+export const normalizeCwd = (cwd: string): string | undefined => {
+  const path = posix.normalize(cwd.replaceAll("\\", "/"))
+  return /^(?:\/|[A-Za-z]:|\.\.(?:\/|$))/.test(path) ? undefined : path.replace(/\/$/, "")
+}
+
+export const commandHash = (argv: ReadonlyArray<string>, cwd: string): string =>
+  sha256(`${JSON.stringify(argv)}|${SHELL_ID}|${normalizeCwd(cwd) ?? cwd}`)
+
+export const dedupeKey = (
+  task: { readonly task_id: string; readonly command_hash: string; readonly base_tree: string | null },
+  index: number,
+): string => sha256(`${task.task_id}|${index}|${task.command_hash}|${task.base_tree}`)
+
+/** Of the RFC 8785 form without `envelope_sha256`. Throws on a lone surrogate, which that form cannot hold. */
+export const envelopeHash = (envelope: object): string =>
+  sha256(canonicalize({ ...envelope, envelope_sha256: undefined }) ?? "")

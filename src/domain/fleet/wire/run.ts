@@ -1,0 +1,95 @@
+import * as Schema from "effect/Schema"
+import { Id, NullableString, Strings, Time } from "./basics.ts"
+import { Absentee } from "./device.ts"
+import { Envelope } from "./envelope.ts"
+import { Mode, SplitKind, Task } from "./task.ts"
+
+const { optionalKey, NullOr } = Schema
+
+/** `expired` is a lost machine: it went silent, was revoked, or was restarted while the command may have run. */
+export const LeaseState = Schema.Literals(["offered", "running", "done", "refused", "expired", "cancelled"])
+export type LeaseState = typeof LeaseState.Type
+
+export const Phase = Schema.Literals(["preparing", "running", "finalizing"])
+
+/** One piece of work on one machine. (`machine_id`, `index`, `attempt`) is unique in a task. */
+export const Lease = Schema.Struct({
+  machine_id: Id,
+  machine_name: Schema.String,
+  index: Schema.Natural,
+  /** From 1; higher when the slice was handed on. */
+  attempt: Schema.Natural,
+  state: LeaseState,
+  /** A code, such as `MISSING_NODE`. */
+  refusal_reason: NullableString,
+  /** Why the relay refused or closed it. */
+  message: optionalKey(Schema.String),
+  dedupe_key: Schema.String,
+  phase: NullOr(Phase),
+  progress: NullOr(Schema.Finite),
+  offered_at: Time,
+  started_at: NullOr(Time),
+  ended_at: NullOr(Time),
+  /** The batch, in a queue. */
+  items: optionalKey(Strings),
+  /** In a split: its work, if it had any, went to other machines. Nothing that it reports can count as a result. */
+  superseded: optionalKey(Schema.Boolean),
+})
+export type Lease = typeof Lease.Type
+
+export const LeaseRecord = Schema.Struct({
+  ...Lease.fields,
+  /** The one result of this lease. Null when the relay itself refused it, and until the machine reports. */
+  envelope: NullOr(Envelope),
+  /** Keys that the envelope lacks, and `envelope_sha256` when that hash is wrong. Any makes it unverifiable. */
+  validation_errors: Strings,
+  /** Came after the verdict or after the work was handed on: kept, never counted. */
+  late_envelope: optionalKey(Envelope),
+})
+export type LeaseRecord = typeof LeaseRecord.Type
+
+/** Everything known of a run: the input of the verdict. */
+export const RunRecord = Schema.Struct({
+  task: Task,
+  /** In the order they were made. */
+  leases: Schema.Array(LeaseRecord),
+  absent: Schema.Array(Absentee),
+  cancelled: Schema.Boolean,
+  /** Set once, when nothing is running any more. */
+  finished_at: NullOr(Time),
+})
+export type RunRecord = typeof RunRecord.Type
+
+export const isOpen = (lease: Pick<Lease, "state">): boolean => lease.state === "offered" || lease.state === "running"
+
+/** One line of the history. */
+export const RunSummary = Schema.Struct({
+  task_id: Id,
+  mode: Mode,
+  split: NullOr(SplitKind),
+  command_argv: Strings,
+  cwd_rel: Schema.String,
+  base_commit: NullableString,
+  created_at: Time,
+  created_by: NullableString,
+  finished_at: NullOr(Time),
+  index_total: Schema.Natural,
+  cancelled: Schema.Boolean,
+  /** A machine was lost. */
+  degraded: Schema.Boolean,
+  /** The verdict, or `pending`. */
+  status: Schema.String,
+  reason: NullableString,
+  /** Machine ids. */
+  leases: Strings,
+  lease_states: Schema.Record(Schema.String, LeaseState),
+  machine_names: Strings,
+})
+export type RunSummary = typeof RunSummary.Type
+
+/** The verdict as the relay froze it. Decode it with the verdict's own schema. */
+export const FrozenVerdict = Schema.Record(Schema.String, Schema.Unknown)
+export type FrozenVerdict = typeof FrozenVerdict.Type
+
+export const RunView = Schema.Struct({ run: RunRecord, aggregate: NullOr(FrozenVerdict) })
+export type RunView = typeof RunView.Type

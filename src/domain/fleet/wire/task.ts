@@ -1,0 +1,136 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { intBetween } from "../../config/fields.ts"
+import { GitId, Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
+import { Selection } from "./device.ts"
+
+const { optionalKey } = Schema
+
+export const Mode = Schema.Literals(["replicate", "split"])
+export const SplitKind = Schema.Literals(["modulo", "explicit", "queue"])
+export const Compare = Schema.Literals(["text", "lines", "exit_code"])
+export const Argv = Schema.Array(Text).check(Schema.isMinLength(1))
+
+export const Requirements = Schema.Struct({
+  /** Tool name to version range. */
+  toolchain: optionalKey(Schema.Record(Schema.String, Schema.String)),
+  platform: optionalKey(Strings),
+})
+export type Requirements = typeof Requirements.Type
+
+/** Each step is on unless its key is false. */
+export const ComparePolicy = Schema.Struct({
+  strip_ansi: optionalKey(Schema.Boolean),
+  normalize_crlf: optionalKey(Schema.Boolean),
+  strip_trailing_blank_lines: optionalKey(Schema.Boolean),
+})
+export type ComparePolicy = typeof ComparePolicy.Type
+
+/** Runs in the synced work tree before the command: the first time, and whenever one of `lock_files` has changed. */
+export const Setup = Schema.Struct({ argv: Argv, lock_files: Schema.Array(NonEmptyText) })
+export type Setup = typeof Setup.Type
+
+const syncFields = {
+  /** The git object that reaches everything to lay out: a commit of `base_tree` on top of `base_commit`. */
+  snapshot: GitId,
+  setup: optionalKey(Setup),
+}
+
+/** For each machine id, the blobs (git packs, in order) that it lacks. */
+export const TaskSync = Schema.Struct({ ...syncFields, packs: Schema.Record(Schema.String, Schema.Array(Sha256)) })
+export type TaskSync = typeof TaskSync.Type
+export const OfferSync = Schema.Struct({ ...syncFields, packs: Schema.Array(Sha256) })
+export type OfferSync = typeof OfferSync.Type
+
+/** What the caller wrote and every agent is told. */
+const toldToAgents = {
+  requirements: optionalKey(Requirements),
+  compare_policy: optionalKey(ComparePolicy),
+  compare: optionalKey(Compare),
+  write_scope: optionalKey(Strings),
+  /** Globs, relative to `cwd_rel`. */
+  junit: optionalKey(Schema.Array(NonEmptyText)),
+  artifacts: optionalKey(Schema.Array(NonEmptyText)),
+  /** Where `base_tree` differs from `base_commit`: path to "mode id", or null if deleted. Explains a mismatch. */
+  base_changes: optionalKey(Schema.Record(Schema.String, NullableString)),
+}
+
+/** What the caller wrote and only the relay and the verdict read. */
+const keptByRelay = {
+  require_exclusive_write: optionalKey(Schema.Boolean),
+  created_by: optionalKey(Schema.NullOr(Text)),
+  /** W2M's way to choose machines; read like `select.machines`. */
+  target_machines: optionalKey(Schema.NullOr(Strings)),
+  select: optionalKey(Selection),
+  /** Explicit split: machine name or id to its indexes, which must cover 0 to `index_total` - 1 once each. */
+  assignments: optionalKey(Schema.Record(Schema.String, Schema.Array(Schema.Natural))),
+  /** Queue split: each item goes into `{items}` of exactly one batch that counts. */
+  items: optionalKey(Schema.Array(NonEmptyText).check(Schema.isMaxLength(LIMITS.items))),
+  /** The most items in one batch. */
+  batch_size: optionalKey(intBetween(1, LIMITS.items)),
+  sync: optionalKey(TaskSync),
+}
+
+const Halt = Schema.Literals(["never", "now"])
+
+export const TaskRequest = Schema.Struct({
+  command_argv: Argv,
+  /** Fix it to make a retry safe: a second task of the same id gets `TASK_EXISTS`. */
+  task_id: optionalKey(Id),
+  command_hash: optionalKey(Sha256),
+  mode: optionalKey(Mode),
+  cwd_rel: optionalKey(Text),
+  index_total: optionalKey(intBetween(1, LIMITS.slices)),
+  timeout_ms: optionalKey(intBetween(1, LIMITS.timeoutMs)),
+  write: optionalKey(Schema.Boolean),
+  base_commit: optionalKey(Schema.NullOr(Text)),
+  base_tree: optionalKey(Schema.NullOr(Text)),
+  /** `now`: the slice of a lost machine goes to another, although it may have run. */
+  halt: optionalKey(Halt),
+  ...toldToAgents,
+  ...keptByRelay,
+})
+export type TaskRequest = typeof TaskRequest.Type
+
+const settled = {
+  task_id: Id,
+  mode: Mode,
+  /** With its placeholders; `command_hash` is of this, so it is the same for every slice. */
+  command_argv: Argv,
+  cwd_rel: Schema.String,
+  index_total: Schema.Natural,
+  timeout_ms: Schema.Natural,
+  write: Schema.Boolean,
+  base_commit: NullableString,
+  base_tree: NullableString,
+}
+
+/** A request that the relay accepted, with its defaults filled in. */
+export const Task = Schema.Struct({
+  ...settled,
+  command_hash: Sha256,
+  /** Null for replicate. In a queue, `index_total` is the number of items and a lease's `index` numbers its batch. */
+  split: Schema.NullOr(SplitKind),
+  halt: Halt,
+  created_at: Time,
+  ...toldToAgents,
+  ...keptByRelay,
+})
+export type Task = typeof Task.Type
+
+/** One lease, as its agent sees it. (`task_id`, `index`, `attempt`) names it on that machine. */
+export const Offer = Schema.Struct({
+  ...settled,
+  machine_id: Id,
+  index: Schema.Natural,
+  attempt: Schema.Natural.pipe(Schema.withDecodingDefaultKey(Effect.succeed(1))),
+  dedupe_key: Schema.String,
+  /** Only a W2M relay leaves it out. */
+  command_hash: optionalKey(Sha256),
+  deadline: optionalKey(Time),
+  ...toldToAgents,
+  /** A queue batch; never empty. */
+  items: optionalKey(Strings),
+  sync: optionalKey(OfferSync),
+})
+export type Offer = typeof Offer.Type
