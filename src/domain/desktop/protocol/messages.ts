@@ -1,0 +1,48 @@
+/** The envelopes round an operation, and the files by which a resident helper announces itself. See docs/helper-protocol.md. */
+import * as Schema from "effect/Schema"
+import type { HelperOp } from "./ops.ts"
+
+export const protocolVersion = 1
+
+/** `client` is random per client process, of letters and digits. `id` rises with each of its requests. */
+export type ClientMessage =
+  | { readonly client: string; readonly id: number; readonly op: HelperOp; readonly params: unknown; readonly timeoutMs: number }
+  /** Asks for the reply to a changing request that was sent to `instance`. */
+  | { readonly client: string; readonly recall: number; readonly instance: string }
+  | { readonly client: string; readonly cancel: number }
+
+/** Holds one of `result`, `error` and `notRun`. `notRun` answers a recall: the request never arrived, and now never will run. */
+export const Reply = Schema.Struct({
+  id: Schema.Number,
+  result: Schema.optionalKey(Schema.Unknown),
+  error: Schema.optionalKey(Schema.Unknown),
+  notRun: Schema.optionalKey(Schema.Literal(true)),
+})
+export type Reply = typeof Reply.Type
+
+/** The helper's first frame. Over TCP it answers the client's `{nonce}` and carries `nonce` and `proof`. */
+export const Hello = Schema.Struct({
+  protocol: Schema.Literal(protocolVersion),
+  instance: Schema.String,
+  nonce: Schema.optionalKey(Schema.String),
+  proof: Schema.optionalKey(Schema.String),
+})
+export type Hello = typeof Hello.Type
+
+/** ready.json */
+export const ReadyFile = Schema.Struct({
+  protocol: Schema.Literal(protocolVersion),
+  instance: Schema.String,
+  processId: Schema.Number,
+  sessionId: Schema.Number,
+  port: Schema.Number,
+  secret: Schema.String,
+})
+export type ReadyFile = typeof ReadyFile.Type
+
+/** error.json; in stdio mode, a line on stderr after `FARHAND_ERROR `. */
+export const StartFailure = Schema.Struct({
+  reason: Schema.Literals(["constrained-language", "antivirus", "compile", "start"]),
+  detail: Schema.String,
+})
+export type StartFailure = typeof StartFailure.Type
