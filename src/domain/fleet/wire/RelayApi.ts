@@ -5,6 +5,7 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
+import { Report } from "../Report.ts"
 import { DeviceAuth, EitherAuth, OperatorAuth } from "./auth.ts"
 import { Id, Name, Sha256, Time } from "./basics.ts"
 import { Device, Profile } from "./device.ts"
@@ -12,7 +13,7 @@ import { Envelope } from "./envelope.ts"
 import { WireErrors } from "./errors.ts"
 import { DeviceEvent, RunEvent } from "./events.ts"
 import { Health, Heartbeat, HeartbeatReply, LiveOutput, PairRequest, ResultReply, stamp } from "./messages.ts"
-import { FrozenVerdict, Lease, RunSummary, RunView } from "./run.ts"
+import { Lease, RunSummary, RunView } from "./run.ts"
 import { TaskRequest } from "./task.ts"
 
 const { get, post, put } = HttpApiEndpoint
@@ -56,7 +57,7 @@ const operator = HttpApiGroup.make("operator").add(
   }).annotateMerge(summary("Runs, newest first")),
   get("task", "/v1/tasks/:id", {
     params,
-    success: Struct({ ...stamp, task: RunSummary, leases: Schema.Array(Lease), aggregate: FrozenVerdict }),
+    success: Struct({ ...stamp, task: RunSummary, leases: Schema.Array(Lease), aggregate: Report }),
   }).annotateMerge(summary("A run in W2M's shape")),
   get("run", "/v1/tasks/:id/run", { params, query: { wait_ms: optionalKey(intBetween(0, 600_000)) }, success: RunView })
     .annotateMerge(summary("A run with its envelopes; answers once it has a verdict or wait_ms is over")),
@@ -68,7 +69,7 @@ const operator = HttpApiGroup.make("operator").add(
   get("report", "/v1/tasks/:id/report", {
     params,
     query: { format: optionalKey(Schema.Literals(["json", "md", "markdown"])) },
-    success: [FrozenVerdict, Schema.String.pipe(HttpApiSchema.asText({ contentType: "text/markdown" }))],
+    success: [Report, Schema.String.pipe(HttpApiSchema.asText({ contentType: "text/markdown" }))],
   }).annotateMerge(summary("The verdict as JSON or Markdown")),
   post("cancel", "/v1/tasks/:id/cancel", {
     params,

@@ -26,9 +26,6 @@ export const Id = Schema.String.check(
   Schema.isPattern(/^[A-Za-z0-9][\w.-]{0,127}$/, { expected: "an id of up to 128 letters, digits, '_', '.' and '-'" }),
 )
 export const Sha256 = Schema.String.check(Schema.isPattern(/^[0-9a-f]{64}$/, { expected: "a SHA-256 in lowercase hex" }))
-export const GitId = Schema.String.check(
-  Schema.isPattern(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/, { expected: "a full git object id" }),
-)
 export const Strings = Schema.Array(Schema.String)
 export const NullableString = Schema.NullOr(Schema.String)
 /** RFC 3339, in UTC. */

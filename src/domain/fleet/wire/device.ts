@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
-import { GitId, Id, LIMITS, Name, NullableString, Strings, Time } from "./basics.ts"
+import { GitId } from "../anchors.ts"
+import { Id, LIMITS, Name, NullableString, Strings, Time } from "./basics.ts"
 
 const maybeString = Schema.optionalKey(NullableString)
 

@@ -1,6 +1,8 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { BlobFile, GitId, Id, NullableString, Sha256, Strings, Time } from "./basics.ts"
+import { GitId } from "../anchors.ts"
+import { TestResults } from "../TestResults.ts"
+import { BlobFile, Id, NullableString, Sha256, Strings, Time } from "./basics.ts"
 import { Caps, Platform } from "./device.ts"
 
 const { optionalKey, NullOr } = Schema
@@ -109,7 +111,9 @@ const optional = {
   anchor_mismatches: Schema.Array(AnchorMismatch),
   changed_paths: Strings,
   changed_paths_omitted: Schema.Natural,
-  junit: Schema.Array(BlobFile),
+  line_endings: Schema.Literals(["lf", "crlf"]),
+  /** What the JUnit files said. */
+  tests: TestResults,
   artifacts: Schema.Array(BlobFile),
   /** Present when `setup` ran. If it failed, the command did not run and the envelope holds the setup's output. */
   setup: Schema.Struct({ exit_code: NullOr(Schema.Int), duration_ms: Schema.Finite }),

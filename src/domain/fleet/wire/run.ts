@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { Report } from "../Report.ts"
 import { Id, NullableString, Strings, Time } from "./basics.ts"
 import { Absentee } from "./device.ts"
 import { Envelope } from "./envelope.ts"
@@ -87,9 +88,6 @@ export const RunSummary = Schema.Struct({
 })
 export type RunSummary = typeof RunSummary.Type
 
-/** The verdict as the relay froze it. Decode it with the verdict's own schema. */
-export const FrozenVerdict = Schema.Record(Schema.String, Schema.Unknown)
-export type FrozenVerdict = typeof FrozenVerdict.Type
-
-export const RunView = Schema.Struct({ run: RunRecord, aggregate: NullOr(FrozenVerdict) })
+/** `aggregate` is the verdict as the relay froze it, and null until then. */
+export const RunView = Schema.Struct({ run: RunRecord, aggregate: NullOr(Report) })
 export type RunView = typeof RunView.Type

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
-import { GitId, Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
+import { Uncommitted } from "../anchors.ts"
+import { Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
 import { Selection } from "./device.ts"
 
 const { optionalKey } = Schema
@@ -31,8 +32,8 @@ export const Setup = Schema.Struct({ argv: Argv, lock_files: Schema.Array(NonEmp
 export type Setup = typeof Setup.Type
 
 const syncFields = {
-  /** The git object that reaches everything to lay out: a commit of `base_tree` on top of `base_commit`. */
-  snapshot: GitId,
+  /** The project's folder inside its repository: empty, or ending in `/`. */
+  prefix: Text,
   setup: optionalKey(Setup),
 }
 
@@ -51,8 +52,8 @@ const toldToAgents = {
   /** Globs, relative to `cwd_rel`. */
   junit: optionalKey(Schema.Array(NonEmptyText)),
   artifacts: optionalKey(Schema.Array(NonEmptyText)),
-  /** Where `base_tree` differs from `base_commit`: path to "mode id", or null if deleted. Explains a mismatch. */
-  base_changes: optionalKey(Schema.Record(Schema.String, NullableString)),
+  /** Where `base_tree` differs from `base_commit`, so that a machine can name the paths of a mismatch. */
+  base_uncommitted: optionalKey(Uncommitted),
 }
 
 /** What the caller wrote and only the relay and the verdict read. */
@@ -62,6 +63,8 @@ const keptByRelay = {
   /** W2M's way to choose machines; read like `select.machines`. */
   target_machines: optionalKey(Schema.NullOr(Strings)),
   select: optionalKey(Selection),
+  /** The ids of the machines that a person approved. Any other is left out as if it were offline. */
+  approved_machines: optionalKey(Strings),
   /** Explicit split: machine name or id to its indexes, which must cover 0 to `index_total` - 1 once each. */
   assignments: optionalKey(Schema.Record(Schema.String, Schema.Array(Schema.Natural))),
   /** Queue split: each item goes into `{items}` of exactly one batch that counts. */
