@@ -9,3 +9,13 @@ export interface Change {
   /** The allow rule of the user's config that covers this very call, if one does. */
   readonly allowedBy?: string | undefined
 }
+
+/** Control and direction characters could hide part of a question or rewrite a terminal's line. */
+const showInvisible = (text: string) =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
+
+/** The question as every entry point shows it. */
+export const question = ({ machine, act, detail }: Change): string => {
+  const headline = `On ${machine}, ${act}`.replace(/\s*\n\s*/g, " ")
+  return showInvisible(detail ? `${headline}:\n${detail.replaceAll("\r\n", "\n")}` : headline)
+}

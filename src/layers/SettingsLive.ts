@@ -14,5 +14,5 @@ export const stateFolder = (env: Env): string =>
 export const SettingsLive = (config: ConfigInput = {}, env: Env = process.env) =>
   Layer.effect(
     Settings,
-    Effect.map(Effect.fromResult(decodeConfig(config)), (config) => ({ config, env, home: stateFolder(env) })),
+    Effect.map(Effect.fromResult(decodeConfig(config, env)), (config) => ({ config, env, home: stateFolder(env) })),
   )

@@ -39,11 +39,11 @@ interface Subject<I, A> {
 /** The audit record of one call, filled in as the call passes each stage. */
 type Trail = Types.Mutable<Omit<AuditRecord, "outcome">>
 
+/** A result that says `ok: false`, as a batch with a failed step does. */
+export const reportsFailure = (output: unknown): boolean => Predicate.hasProperty(output, "ok") && output.ok === false
+
 const ending = <A>(exit: Exit.Exit<A, FarhandError>, facts: Subject<unknown, A>["audit"]) => {
-  if (Exit.isSuccess(exit)) {
-    const failed = Predicate.hasProperty(exit.value, "ok") && exit.value.ok === false
-    return { outcome: failed ? "error" : "ok", facts: facts?.(exit.value) } as const
-  }
+  if (Exit.isSuccess(exit)) return { outcome: reportsFailure(exit.value) ? "error" : "ok", facts: facts?.(exit.value) } as const
   if (Cause.hasInterruptsOnly(exit.cause)) return { outcome: "cancelled" } as const
   return { outcome: "error", error: Option.getOrUndefined(Cause.findErrorOption(exit.cause))?.code ?? "INTERNAL" } as const
 }

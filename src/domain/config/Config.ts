@@ -2,8 +2,9 @@ import * as Schema from "effect/Schema"
 import { desktopConfigFields } from "../desktop/config.ts"
 import { connectionConfigFields } from "../desktop/connectionConfig.ts"
 import { FleetConfig } from "../fleet/config.ts"
+import { Toolset } from "../Toolset.ts"
 import { ViminaConfig } from "../vimina/config.ts"
-import { optional, withDefault } from "./fields.ts"
+import { withDefault } from "./fields.ts"
 
 /** The one config of every entry point. `decodeConfig` reads it. */
 export const Config = Schema.Struct({
@@ -14,9 +15,10 @@ export const Config = Schema.Struct({
   ...desktopConfigFields,
   vimina: withDefault(ViminaConfig, {}, "The Vimina toolset."),
   fleet: withDefault(FleetConfig, {}, "The dispatcher's side of the fleet."),
-  toolsets: optional(
-    Schema.Array(Schema.Literals(["desktop", "vimina", "fleet"])),
-    "The toolsets that load when none is named. Default: desktop, plus any other that has a section in this config.",
+  toolsets: withDefault(
+    Schema.Array(Toolset),
+    ["desktop"],
+    "In DSH, the toolsets that load when none is named. Left out, `vimina` and `fleet` join when they are configured.",
   ),
 })
 export type Config = typeof Config.Type

@@ -1,9 +1,33 @@
+import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { decodeStrictly } from "../decodeStrictly.ts"
 import { InvalidConfig } from "../errors.ts"
 import { Config } from "./Config.ts"
 
+type Env = Readonly<Record<string, string | undefined>>
+
 const decode = decodeStrictly(Config)
 
-export const decodeConfig = (input: unknown): Result.Result<Config, InvalidConfig> =>
-  Result.mapError(decode(input ?? {}), (problem) => new InvalidConfig({ problem }))
+/** YAML gives `null` for a key with nothing after it, and the replaced plugins shipped such keys. */
+const withoutBlanks = (value: unknown): unknown =>
+  Predicate.isObject(value) && Object.getPrototypeOf(value) === Object.prototype
+    ? Object.fromEntries(
+      Object.entries(value)
+        .filter(([, field]) => field !== null && field !== undefined && field !== "")
+        .map(([key, field]) => [key, withoutBlanks(field)]),
+    )
+    : value
+
+const configuredToolsets = (input: object, env: Env) => [
+  "desktop",
+  ...("vimina" in input || env.VIMINA_EXE ? ["vimina"] : []),
+  ...("fleet" in input || env.W2M_RABBIT_URL || env.W2M_OPERATOR_TOKEN ? ["fleet"] : []),
+]
+
+export const decodeConfig = (input: unknown, env: Env = {}): Result.Result<Config, InvalidConfig> => {
+  const written = input ?? {}
+  const complete = Predicate.isObject(written)
+    ? { toolsets: configuredToolsets(written, env), ...(withoutBlanks({ ...written }) as object) }
+    : written
+  return Result.mapError(decode(complete), (problem) => new InvalidConfig({ problem }))
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import * as Command from "effect/cli/Command"
+import { commands } from "./commands/index.ts"
+import { runCli } from "./runCli.ts"
+
+runCli(
+  Command.make("farhand").pipe(
+    Command.withDescription("Work on all of your machines: drive a Windows desktop, or run a command everywhere and compare."),
+    Command.withExamples([
+      { command: "farhand doctor office-pc", description: "Check that a Windows machine can be driven" },
+      { command: "farhand call app_list", description: "List its windows" },
+      { command: "farhand run -- npm test", description: "Run the tests on every paired machine" },
+    ]),
+    Command.withSubcommands(commands),
+  ),
+)

@@ -1,0 +1,105 @@
+import * as Schema from "effect/Schema"
+import * as SchemaAST from "effect/SchemaAST"
+
+/** The part of JSON Schema that DSH accepts. Models and MCP clients read it well too. */
+export interface PlainSchema {
+  type?: string
+  description?: string
+  default?: unknown
+  enum?: Array<unknown>
+  items?: PlainSchema
+  properties?: Record<string, PlainSchema>
+  required?: Array<string>
+  additionalProperties?: boolean
+  oneOf?: Array<PlainSchema>
+}
+
+interface FullSchema extends Omit<PlainSchema, "items" | "properties" | "oneOf" | "additionalProperties"> {
+  items?: FullSchema
+  properties?: Record<string, FullSchema>
+  additionalProperties?: boolean | FullSchema
+  anyOf?: Array<FullSchema>
+  oneOf?: Array<FullSchema>
+  allOf?: Array<FullSchema>
+  minimum?: number
+  maximum?: number
+  minItems?: number
+  maxItems?: number
+  maxLength?: number
+}
+
+const range = (low: number | undefined, high: number | undefined, unit: string) => {
+  if (high === undefined) return low === undefined ? "" : `At least ${low}${unit}.`
+  return low === undefined ? `At most ${high}${unit}.` : `${low} to ${high}${unit}.`
+}
+
+/** The bounds that the plain form has no keyword for, in words. */
+const boundsOf = (node: FullSchema) =>
+  range(node.minimum, node.maximum, "") ||
+  range(node.maxItems === undefined ? undefined : node.minItems, node.maxItems, " items") ||
+  range(undefined, node.maxLength, " characters")
+
+const kindOf = (node: PlainSchema) => (node.type === "integer" ? "number" : node.type)
+
+/** One shape that admits whatever any of these same-typed shapes admits. */
+const merge = (nodes: ReadonlyArray<PlainSchema>): PlainSchema => {
+  const [first = {}] = nodes
+  if (nodes.length === 1) return first
+  if (first.type === "array") return { type: "array", items: either(nodes.map((node) => node.items ?? {})) }
+  if (first.type !== "object") {
+    const values = nodes.every((node) => node.enum) && [...new Set(nodes.flatMap((node) => node.enum))]
+    const type = nodes.every((node) => node.type === first.type) ? first.type : kindOf(first)
+    return { ...(type && { type }), ...(values && { enum: values }) }
+  }
+  if (nodes.some((node) => !node.properties)) return { type: "object" }
+  const variants = Map.groupBy(nodes.flatMap((node) => Object.entries(node.properties ?? {})), ([name]) => name)
+  const required = (first.required ?? []).filter((name) => nodes.every((node) => node.required?.includes(name)))
+  return {
+    type: "object",
+    properties: Object.fromEntries([...variants].map(([name, all]) => [name, either(all.map(([, node]) => node))])),
+    ...(required.length > 0 && { required }),
+    additionalProperties: nodes.some((node) => node.additionalProperties !== false),
+  }
+}
+
+/** `oneOf` refuses a value that fits two branches, so branches of one type are merged. The decoder stays exact. */
+const either = (branches: ReadonlyArray<PlainSchema>): PlainSchema => {
+  const flat = branches.flatMap((branch) => branch.oneOf ?? [branch])
+  if (flat.some((branch) => branch.type === undefined)) return {}
+  const merged = [...Map.groupBy(flat, kindOf).values()].map(merge)
+  if (merged.length !== 1) return { oneOf: merged }
+  const description = [...new Set(branches.flatMap((branch) => branch.description ?? []))].join(" ")
+  return { ...merged[0], ...(description && { description }) }
+}
+
+const shapeOf = (node: FullSchema): PlainSchema => {
+  const branches = node.anyOf ?? node.oneOf
+  if (branches) return either(branches.map(simplify))
+  if (node.type === undefined) return {}
+  const { type, properties, required, items } = node
+  return {
+    type,
+    ...(node.enum && { enum: node.enum }),
+    ...(items && { items: simplify(items) }),
+    ...(properties && {
+      properties: Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, simplify(field)])),
+      additionalProperties: node.additionalProperties !== false,
+    }),
+    ...(required && required.length > 0 && { required }),
+  }
+}
+
+const simplify = (full: FullSchema): PlainSchema => {
+  const node: FullSchema = Object.assign({}, ...(full.allOf ?? []), full)
+  const description = [node.description, boundsOf(node)].filter(Boolean).join(" ")
+  return { ...shapeOf(node), ...(description && { description }), ...(node.default !== undefined && { default: node.default }) }
+}
+
+/** The schema of a tool's input or output, or of the config. It admits at least what `schema` admits. */
+export const plainSchema = (schema: Schema.Top): PlainSchema => {
+  const { ast } = schema
+  if (SchemaAST.isObjects(ast) && ast.propertySignatures.length + ast.indexSignatures.length === 0) {
+    return { type: "object", properties: {}, additionalProperties: false }
+  }
+  return simplify(Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" }).schema as FullSchema)
+}
