@@ -129,6 +129,8 @@ export const HelperOps = {
       snapshot: optionalKey(Snapshot),
       /** Windows, dialogs and menus of the process that were not there before. */
       opened: List(WindowInfo),
+      /** The first three of `opened`, read like the window. */
+      openedSnapshots: optionalKey(List(Snapshot)),
       note: optionalKey(Text),
     }),
     E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung,
@@ -193,6 +195,8 @@ export const HelperOps = {
     Struct({ path: Text, bytesWritten: Num }),
     E.NotFound, E.Unsupported,
   ),
+  /** Removes one file or empty folder. */
+  fileDelete: changing<{ readonly path: string }>()(Nothing, E.NotFound, E.Unsupported),
   fileList: reading<{ readonly path: string; readonly maxEntries: number }>()(
     Struct({
       path: Text,
