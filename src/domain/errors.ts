@@ -6,6 +6,7 @@ export interface FarhandError extends Error {
   readonly code: string
 }
 
+/** A tool's arguments do not fit its schema. The message names the key; correct it and call again. */
 export class InvalidInput extends Schema.TaggedError<InvalidInput>()("InvalidInput", { problem: Schema.String }) {
   readonly code = "INVALID_INPUT"
   override get message() {
@@ -13,6 +14,7 @@ export class InvalidInput extends Schema.TaggedError<InvalidInput>()("InvalidInp
   }
 }
 
+/** The config cannot be read or has a bad value. The message names the key; correct it and save. */
 export class InvalidConfig extends Schema.TaggedError<InvalidConfig>()("InvalidConfig", { problem: Schema.String }) {
   readonly code = "INVALID_CONFIG"
   override get message() {
@@ -20,6 +22,7 @@ export class InvalidConfig extends Schema.TaggedError<InvalidConfig>()("InvalidC
   }
 }
 
+/** The person said no, or the harness refused without asking. Nothing was done. */
 export class ApprovalDenied extends Schema.TaggedError<ApprovalDenied>()("ApprovalDenied", { reason: Schema.String }) {
   readonly code = "APPROVAL_DENIED"
   override get message() {
@@ -27,6 +30,7 @@ export class ApprovalDenied extends Schema.TaggedError<ApprovalDenied>()("Approv
   }
 }
 
+/** A change needs approval and nobody can be asked. Run where someone can answer, or add an allow rule. */
 export class ApprovalUnavailable extends Schema.TaggedError<ApprovalUnavailable>()("ApprovalUnavailable", {
   reason: Schema.String,
 }) {
@@ -36,6 +40,7 @@ export class ApprovalUnavailable extends Schema.TaggedError<ApprovalUnavailable>
   }
 }
 
+/** A change was asked for in DSH's `read-only` mode. Switch the permission mode. */
 export class ReadOnlyMode extends Schema.TaggedError<ReadOnlyMode>()("ReadOnlyMode", { tool: Schema.String }) {
   readonly code = "READ_ONLY_MODE"
   override get message() {
@@ -43,6 +48,7 @@ export class ReadOnlyMode extends Schema.TaggedError<ReadOnlyMode>()("ReadOnlyMo
   }
 }
 
+/** A change was refused because its audit record cannot be written. Free some space or move the state folder. */
 export class AuditUnwritable extends Schema.TaggedError<AuditUnwritable>()("AuditUnwritable", {
   path: Schema.String,
   reason: Schema.String,
@@ -53,11 +59,20 @@ export class AuditUnwritable extends Schema.TaggedError<AuditUnwritable>()("Audi
   }
 }
 
+/** An image or file could not be stored, or its id is unknown. Free some space, or fetch it again. */
 export class AttachmentFailed extends Schema.TaggedError<AttachmentFailed>()("AttachmentFailed", {
   problem: Schema.String,
 }) {
   readonly code = "ATTACHMENT_FAILED"
   override get message() {
     return this.problem
+  }
+}
+
+/** Another DSH plugin already offers a tool of that name. Remove the plugin that Farhand replaces. */
+export class ToolNameTaken extends Schema.TaggedError<ToolNameTaken>()("ToolNameTaken", { tool: Schema.String }) {
+  readonly code = "TOOL_NAME_TAKEN"
+  override get message() {
+    return `Another plugin already offers the tool "${this.tool}". Remove the plugin that Farhand replaces with \`dsh plugin remove\`, then restart DSH.`
   }
 }

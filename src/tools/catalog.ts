@@ -3,7 +3,7 @@ import { Toolset } from "../domain/Toolset.ts"
 import type { GateServices } from "./pipeline.ts"
 import type { AnyTool } from "./Tool.ts"
 
-type ToolServices = GateServices
+export type ToolServices = GateServices
 
 const toolsets = {
   desktop: {},

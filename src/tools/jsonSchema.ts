@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 
 /** The part of JSON Schema that DSH accepts. Models and MCP clients read it well too. */
-export interface PlainSchema {
+export type PlainSchema = {
   type?: string
   description?: string
   default?: unknown

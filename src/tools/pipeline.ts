@@ -69,7 +69,7 @@ const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
   if ((yield* Caller).readOnly) return yield* new ReadOnlyMode({ tool })
   if (!(yield* Settings).config.requireApproval) return "none" as const
   if (change.allowedBy !== undefined) return "allowlist" as const
-  yield* (yield* ApprovalGate).ask(change)
+  yield* (yield* ApprovalGate).ask({ ...change, declared: true })
   return "approval" as const
 })
 

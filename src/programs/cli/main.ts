@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import * as Command from "effect/cli/Command"
 import { commands } from "./commands/index.ts"
 import { runCli } from "./runCli.ts"

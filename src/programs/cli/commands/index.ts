@@ -1,7 +1,9 @@
 import { call } from "./call.ts"
+import { mcp } from "./mcp.ts"
 import { tools } from "./tools.ts"
 
 export const commands = [
   tools,
   call,
+  mcp,
 ] as const

@@ -1,0 +1,64 @@
+// Builds dist/. Every package is bundled, so an install downloads nothing and runs no script.
+import { execFileSync } from "node:child_process"
+import { existsSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { pathToFileURL } from "node:url"
+import { build, type InlineConfig } from "tsdown"
+import { projectRoot } from "./lib/paths.mjs"
+import { writeNotices } from "./notices.ts"
+
+const dist = join(projectRoot, "dist")
+const bundledModules = new Set<string>()
+
+/** The source reads helper/ from disk; a bundle carries the same value inside it. */
+const inlineHelper = {
+  name: "inline-helper",
+  async load(id: string) {
+    bundledModules.add(id)
+    if (!id.endsWith("helperFiles.ts")) return undefined
+    const { helperFiles } = await import(pathToFileURL(id).href)
+    return `export const helperFiles = ${JSON.stringify(helperFiles)}`
+  },
+}
+
+// ssh2 tries these native add-ons and works without them.
+const nativeAddOns = ["cpu-features", /\.node$/]
+const hostEffect = /^effect(\/|$)/
+
+const bundle = (entry: Record<string, string>, { external = [] as Array<RegExp>, ...options }: InlineConfig & { external?: Array<RegExp> } = {}) =>
+  build({
+    config: false,
+    cwd: projectRoot,
+    entry,
+    outDir: dist,
+    platform: "node",
+    target: "node22.19",
+    clean: false,
+    dts: false,
+    minify: true,
+    shims: true,
+    fixedExtension: true,
+    logLevel: "error",
+    plugins: [inlineHelper],
+    deps: {
+      neverBundle: [...nativeAddOns, ...external],
+      alwaysBundle: (id) => !external.some((pattern) => pattern.test(id)),
+      onlyBundle: false,
+    },
+    ...options,
+  })
+
+const chunksIn = (folder: string) => ({ outputOptions: { chunkFileNames: `${folder}/[name]-[hash].mjs` } })
+const singleFile = { outputOptions: { codeSplitting: false } }
+
+rmSync(dist, { recursive: true, force: true })
+await bundle({ plugin: "src/programs/dsh/plugin.ts" }, chunksIn("plugin"))
+await bundle({ farhand: "src/programs/cli/bin.ts" }, chunksIn("cli"))
+if (existsSync("src/programs/relay/main.ts")) await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
+if (existsSync("src/programs/agent/main.ts")) await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)
+await bundle(
+  { effect: "src/programs/effect.ts", testing: "src/programs/testing.ts" },
+  { external: [hostEffect], minify: false, ...chunksIn("library") },
+)
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { cwd: projectRoot, stdio: ["ignore", 2, 2] })
+writeNotices(bundledModules, join(dist, "THIRD-PARTY-NOTICES.txt"))

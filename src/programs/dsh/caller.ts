@@ -1,0 +1,18 @@
+import type { Context } from "@deepseek-ai/cordis"
+import type { ToolRunContext } from "@deepseek-ai/dsh-tools"
+import * as Effect from "effect/Effect"
+import type { CallerShape } from "../../services/Caller.ts"
+
+interface SandboxPolicy {
+  resolve(request: { session?: unknown }): { readonly mode: string }
+}
+
+export const callerOf = (ctx: Context, { agent }: ToolRunContext): CallerShape => {
+  // DSH leaves its access mode for plugin tools to apply themselves.
+  const policy: SandboxPolicy | undefined = ctx.get("sandboxPolicy")
+  return {
+    conversation: `dsh:${agent?.id ?? ""}`,
+    readOnly: policy?.resolve(agent ? { session: agent.session } : {}).mode === "read-only",
+    progress: () => Effect.void,
+  }
+}

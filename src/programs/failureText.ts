@@ -1,0 +1,13 @@
+import * as Cause from "effect/Cause"
+import * as Option from "effect/Option"
+import type { FarhandError } from "../domain/errors.ts"
+import { redact } from "../domain/redact.ts"
+
+/** What a model is told of a call that ended without a result. */
+export const failureText = (cause: Cause.Cause<FarhandError>): string => {
+  const error = Option.getOrUndefined(Cause.findErrorOption(cause))
+  if (error) return `${error.code}: ${error.message}`
+  const advice = "A change that had begun may have happened: look before you repeat it."
+  if (Cause.hasInterruptsOnly(cause)) return `ABORTED: The call was cancelled. ${advice}`
+  return `INTERNAL: Farhand failed unexpectedly (${redact(String(Cause.squash(cause)))}). ${advice}`
+}

@@ -1,0 +1,35 @@
+import * as McpSchema from "effect/ai/McpSchema"
+import * as McpServer from "effect/ai/McpServer"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { type Change, question } from "../../domain/Change.ts"
+import { ApprovalDenied, ApprovalUnavailable } from "../../domain/errors.ts"
+import { ApprovalGate } from "../../services/ApprovalGate.ts"
+
+// A field of its own, so that a client which accepts empty forms by itself approves nothing.
+const Answer = Schema.Struct({ allow: Schema.Boolean.annotate({ title: "Allow this?" }) })
+
+const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean) {
+  // The client's own prompt shows the tool call, not what came up during it, such as an unknown host key.
+  if (clientApproves && change.declared) return
+  const client = Option.getOrUndefined(yield* Effect.serviceOption(McpSchema.McpServerClient))
+  if (!client?.clientCapabilities.elicitation) {
+    const next = change.declared
+      ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
+      : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."
+    return yield* new ApprovalUnavailable({ reason: `this MCP client has no elicitation. ${next}` })
+  }
+  // `elicit` ends as an interruption when the person dismisses the form.
+  const answer = yield* McpServer.elicit({ message: question(change), schema: Answer }).pipe(
+    Effect.provideService(McpSchema.McpServerClient, client),
+    Effect.exit,
+  )
+  if (Exit.isFailure(answer) || !answer.value.allow) {
+    return yield* new ApprovalDenied({ reason: "the user did not allow it. Do not retry unless they ask." })
+  }
+})
+
+export const ApprovalMcp = (clientApproves: boolean) => Layer.succeed(ApprovalGate, { ask: (change) => ask(change, clientApproves) })

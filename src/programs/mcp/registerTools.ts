@@ -1,0 +1,58 @@
+import * as McpSchema from "effect/ai/McpSchema"
+import * as McpServer from "effect/ai/McpServer"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { Attachments } from "../../services/Attachments.ts"
+import { Caller } from "../../services/Caller.ts"
+import { Settings } from "../../services/Settings.ts"
+import { type CatalogTool, toolsOf, type ToolServices } from "../../tools/catalog.ts"
+import { plainSchema } from "../../tools/jsonSchema.ts"
+import { reportsFailure } from "../../tools/pipeline.ts"
+import { failureText } from "../failureText.ts"
+
+const progressReporter = Effect.fnUntraced(function* (server: McpServer.McpServer["Service"]) {
+  const { requestMetadata } = yield* McpSchema.McpRequestContext
+  const progressToken = Predicate.hasProperty(requestMetadata, "progressToken") ? requestMetadata.progressToken : undefined
+  let progress = 0
+  return (message: string) =>
+    typeof progressToken === "string" || typeof progressToken === "number"
+      ? Effect.ignore(server.notifications["notifications/progress"]({ progressToken, progress: ++progress, message }))
+      : Effect.void
+})
+
+/** The result is the rendering alone: clients put `structuredContent` before the model in its place, at several times the size. */
+const callTool = Effect.fnUntraced(
+  function* (tool: CatalogTool, input: unknown) {
+    const output: unknown = yield* tool.run(input ?? {})
+    const attachments = yield* Attachments
+    const images = yield* Effect.forEach(tool.images?.(output) ?? [], (image) =>
+      Effect.map(attachments.read(image), (data) => ({ type: "image" as const, mimeType: image.mediaType, data })))
+    const content = [{ type: "text" as const, text: tool.render(output) }, ...images]
+    return new McpSchema.CallToolResult({ isError: reportsFailure(output), content })
+  },
+  Effect.catchCause((cause) =>
+    Effect.succeed(new McpSchema.CallToolResult({ isError: true, content: [{ type: "text", text: failureText(cause) }] }))
+  ),
+)
+
+export const registerTools = Effect.gen(function* () {
+  const server = yield* McpServer.McpServer
+  const services = yield* Effect.context<ToolServices | Attachments>()
+  const conversation = `mcp:${crypto.randomUUID()}`
+  for (const tool of toolsOf((yield* Settings).config)) {
+    yield* server.addTool({
+      tool: new McpSchema.Tool({
+        name: tool.name,
+        description: tool.description,
+        inputSchema: { ...plainSchema(tool.input), type: "object" },
+        annotations: { readOnlyHint: !tool.changes, destructiveHint: tool.changes, idempotentHint: !tool.changes, openWorldHint: true },
+      }),
+      annotations: Context.empty(),
+      handle: Effect.fnUntraced(function* (input: unknown) {
+        const caller = { conversation, readOnly: false, progress: yield* progressReporter(server) }
+        return yield* callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
+      }),
+    })
+  }
+})

@@ -1,0 +1,2 @@
+export { memoryAudit } from "../layers/fake/MemoryAudit.ts"
+export { scriptedApproval } from "../layers/fake/ScriptedApproval.ts"
