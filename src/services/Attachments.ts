@@ -18,7 +18,7 @@ export interface NewImage {
 
 /** Bytes that pass between a tool and its caller. It never scales or converts an image. */
 export class Attachments extends Context.Service<Attachments, {
-  /** What the current caller can look at; `undefined` for a text-only model or with `imageMode: text`. */
+  /** What the current caller can look at; `undefined` for a text-only model. */
   readonly imageLimits: Effect.Effect<ImageLimits | undefined>
   /** Call it only for an image within `imageLimits`. */
   readonly saveImage: (image: NewImage) => Effect.Effect<ImageRef, AttachmentFailed>

@@ -36,7 +36,7 @@ export const AttachmentsDsh = (ctx: Context) =>
         saveFile: folder.saveFile,
         imageLimits: Effect.gen(function* () {
           const limits = ctx.get("attachments")?.imageLimits
-          if (!limits || !(yield* folder.imageLimits) || !(yield* modelSeesImages(ctx))) return undefined
+          if (!limits || !(yield* modelSeesImages(ctx))) return undefined
           const maxSide = Math.min(limits.maxImageDimension, Math.floor(Math.sqrt(limits.maxImagePixels)))
           return { maxSide, maxBytes: limits.maxImageBytes }
         }),
