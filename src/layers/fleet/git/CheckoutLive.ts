@@ -1,0 +1,6 @@
+import * as Layer from "effect/Layer"
+import { AnchorVerifierGit } from "./AnchorVerifierGit.ts"
+import { ProjectSourceGit } from "./ProjectSourceGit.ts"
+
+/** `AnchorVerifier` and `ProjectSource` on the machine's own git. */
+export const CheckoutLive = Layer.provideMerge(ProjectSourceGit, AnchorVerifierGit)

@@ -1,0 +1,174 @@
+/**
+ * The tree id of `read-tree HEAD`, `add -A`, `write-tree` on a new index, without reading every file each time.
+ *
+ * A private index that always equals HEAD keeps the files' times between calls. `git status` against it names the few
+ * paths that may differ, and only those are added, on a copy. The user's index is never read, so nothing staged or
+ * flagged there can matter. Calls work on copies and publish by rename, so processes share the cache with no lock.
+ */
+import { randomUUID } from "node:crypto"
+import { lstatSync, readFileSync, rmSync, statSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
+import { type Anchors, MAX_LISTED_CHANGES, Uncommitted } from "../../../domain/fleet/anchors.ts"
+import { renameInsisting, replaceFile } from "../durableFile.ts"
+import { type Checkout, inCache, sha256 } from "./checkout.ts"
+import { conversionRules, isAttributesFile, isOn, lineEndings, readConfig } from "./conversionRules.ts"
+import { diffTrees, fields, lines } from "./git.ts"
+import { copyIndex, distrustBackdatedEntries } from "./indexFile.ts"
+import { readStatus } from "./status.ts"
+
+const Kept = Schema.Struct({
+  commit: Schema.String,
+  headTree: Schema.String,
+  /** The tree that the index equals. */
+  seed: Schema.String,
+  attributeEntries: Schema.Array(Schema.String),
+  /** Null until the index has recorded any times. */
+  rules: Schema.NullOr(Schema.String),
+  last: Schema.NullOr(Schema.Struct({ files: Schema.String, tree: Schema.String, uncommitted: Uncommitted })),
+})
+type Kept = typeof Kept.Type
+const decodeKept = Schema.decodeUnknownSync(Schema.fromJsonString(Kept))
+
+/** Git matches every path against every pathspec, so past a few a whole scan is quicker. */
+const MAX_PATHSPECS = 50
+const MAX_REMEMBERED_FILES = 5000
+const MAX_SCANS = 5
+
+const keptFile = (checkout: Checkout) => join(checkout.cache, "kept-1.json")
+const keptIndex = (checkout: Checkout, kept: Kept) => join(checkout.cache, `index-${sha256(`${kept.seed} ${kept.rules}`).slice(0, 16)}`)
+
+const loadKept = (checkout: Checkout, index: string) =>
+  Effect.promise(async () => {
+    try {
+      const kept = decodeKept(readFileSync(keptFile(checkout), "utf8"))
+      await copyIndex(keptIndex(checkout, kept), index)
+      return kept
+    } catch {
+      return undefined
+    }
+  })
+
+/** Sets the index to HEAD or the baseline. Entries that stay the same keep their times. */
+const seedIndex = Effect.fnUntraced(function* ({ git, directory }: Checkout, index: string, rules: string | null, baseline?: string) {
+  const [commit = "", headTree = ""] = lines(yield* git(["rev-parse", "HEAD", "HEAD^{tree}", "--"]).pipe(
+    Effect.catchIf(
+      (error) => /bad revision/.test(error.detail),
+      () => new UnverifiableAnchor({ directory, reason: "NO_HEAD", detail: "the repository has no commit" }),
+    ),
+  ))
+  const seed = baseline ?? headTree
+  const env = { GIT_INDEX_FILE: index }
+  if (rules === null) yield* inCache(directory, () => rmSync(index, { force: true }))
+  yield* git(["read-tree", "--reset", seed], { env })
+  const attributeEntries = fields(yield* git(["ls-files", "-s", "-z", "--", ":(icase)*.gitattributes"], { env }))
+  return { commit, headTree, seed, attributeEntries, rules, last: null } satisfies Kept
+})
+
+const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
+  let kept: Kept = loaded && loaded.seed === (baseline ?? loaded.headTree)
+    ? loaded
+    : yield* seedIndex(checkout, index, loaded?.rules ?? null, baseline)
+  for (let round = 0; round < MAX_SCANS; round++) {
+    const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], { concurrency: 2 })
+    const committed = kept.attributeEntries.map((entry) => entry.slice(entry.indexOf("\t") + 1))
+    const attributeFiles = [...committed, ...status.suspects, ...status.ignored].filter(isAttributesFile)
+    const rules = conversionRules(checkout, config, attributeFiles, kept.attributeEntries.join("\0"))
+    const rulesHeld = kept.rules === null || kept.rules === rules
+    if (rulesHeld && status.commit === kept.commit) return { status, config, kept: { ...kept, rules } }
+    kept = yield* seedIndex(checkout, index, rulesHeld ? rules : null, baseline)
+  }
+  const detail = "HEAD or the git config keeps changing"
+  return yield* new UnverifiableAnchor({ directory: checkout.directory, reason: "ANCHOR_COLLECTION_FAILED", detail })
+})
+
+/** Equal marks mean equal files. There is none when the times cannot tell: for a submodule, or a file written just now. */
+const markOfFiles = ({ root, scratch }: Checkout, paths: ReadonlyArray<string>): string | undefined => {
+  if (paths.length > MAX_REMEMBERED_FILES || paths.some((path) => path.includes("\uFFFD"))) return undefined
+  const marks = [scratch]
+  for (const path of paths) {
+    let found
+    try {
+      found = lstatSync(join(root, path), { throwIfNoEntry: false })
+    } catch {
+      return undefined
+    }
+    const clockStepMs = found && found.ctimeMs % 10 === 0 ? 2500 : 50
+    if (found && (found.isDirectory() || found.ctimeMs > Date.now() - clockStepMs)) return undefined
+    marks.push(`${path}\0${found?.mode} ${found?.size} ${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`)
+  }
+  return sha256(marks.join("\0"))
+}
+
+const addFiles = Effect.fnUntraced(function* ({ git }: Checkout, index: string, seed: string, only: ReadonlyArray<string> | undefined) {
+  const env = { GIT_INDEX_FILE: index }
+  const addAll = git(["add", "-A"], { env })
+  yield* only === undefined || only.length > MAX_PATHSPECS
+    ? addAll
+    // Git refuses some paths by name, such as one in an ignored folder, that it takes in a whole scan.
+    : Effect.catch(git(["--literal-pathspecs", "add", "-A", "--", ...only], { env }), () => addAll)
+  const [tree = ""] = lines(yield* git(["write-tree"], { env }))
+  const changes = yield* diffTrees(git, seed, tree)
+  return { tree, uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length } }
+})
+
+const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
+  const { directory } = checkout
+  const startedAt = Date.now()
+  const writtenAt = () => statSync(index, { throwIfNoEntry: false })?.mtimeMs
+  const before = writtenAt()
+  const { status, config, kept } = yield* scan(checkout, index, loaded, baseline)
+
+  if (writtenAt() !== before) {
+    yield* Effect.tryPromise({
+      try: async () => {
+        await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
+        await copyIndex(index, `${index}.keep`)
+        renameInsisting(`${index}.keep`, keptIndex(checkout, kept))
+      },
+      catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
+    })
+  }
+
+  // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
+  const sparse = isOn(config, "core.sparsecheckout")
+  const files = sparse ? undefined : markOfFiles(checkout, status.suspects)
+  const { tree, uncommitted } = status.suspects.length === 0
+    ? { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
+    : kept.last !== null && kept.last.files === files
+    ? kept.last
+    : yield* addFiles(checkout, index, kept.seed, sparse ? undefined : status.suspects)
+
+  const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
+  yield* inCache(directory, () => {
+    if (JSON.stringify(next) !== JSON.stringify(loaded)) replaceFile(keptFile(checkout), JSON.stringify(next), { flush: false })
+    if (loaded && keptIndex(checkout, loaded) !== keptIndex(checkout, next)) rmSync(keptIndex(checkout, loaded), { force: true })
+  })
+  const { commit, branch } = status
+  return { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) } satisfies Anchors
+})
+
+/** Lends the name of an index file that does not exist yet. */
+export const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
+  Effect.suspend(() => {
+    const index = join(checkout.scratch, `index-${randomUUID()}`)
+    return Effect.ensuring(use(index), Effect.ignore(inCache(checkout.directory, () => rmSync(index, { force: true }))))
+  })
+
+/** With `cold`, every file is read again. */
+export const fingerprint = (
+  checkout: Checkout,
+  { baseline, cold = false }: { readonly baseline?: string | undefined; readonly cold?: boolean },
+): Effect.Effect<Anchors, UnverifiableAnchor> =>
+  withScratchIndex(checkout, Effect.fnUntraced(function* (index) {
+    const loaded = cold ? undefined : yield* loadKept(checkout, index)
+    return yield* measure(checkout, index, loaded, baseline).pipe(
+      // What we kept may be damaged, or name objects that the user has since pruned.
+      Effect.catchIf(
+        (error) => loaded !== undefined && error.reason === "ANCHOR_COLLECTION_FAILED",
+        () => measure(checkout, index, undefined, baseline),
+      ),
+    )
+  }))

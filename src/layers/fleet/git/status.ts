@@ -1,0 +1,37 @@
+import * as Effect from "effect/Effect"
+import { fields, type Git } from "./git.ts"
+
+export interface Status {
+  readonly commit: string
+  readonly branch: string | null
+  /** Every path where the files may differ from the index. It can hold paths that turn out equal. */
+  readonly suspects: ReadonlyArray<string>
+  readonly ignored: ReadonlyArray<string>
+}
+
+const STATUS = [
+  "status",
+  "--porcelain=v2",
+  "-z",
+  "--branch",
+  "--no-ahead-behind",
+  "--no-renames",
+  "--untracked-files=all",
+  "--ignored=matching",
+  // Anything less would run git inside each submodule, which rewrites that one's index.
+  "--ignore-submodules=dirty",
+]
+
+/** One git process reads HEAD, scans the files and refreshes the times in the index. */
+export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) {
+  const output = fields(yield* git(STATUS, { env: { GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" } }))
+  const after = (start: string) => output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
+  const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => entry.split(" ").slice(7).join(" "))
+  const [branch] = after("# branch.head ")
+  return {
+    commit: after("# branch.oid ")[0] ?? "",
+    branch: branch === undefined || branch === "(detached)" ? null : branch,
+    suspects: [...edited, ...after("? ")],
+    ignored: after("! "),
+  } satisfies Status
+})

@@ -1,0 +1,204 @@
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { Effect, Layer } from "effect"
+import { describe, expect, it } from "vitest"
+import { CheckoutLive } from "../../../src/layers/fleet/git/CheckoutLive.ts"
+import { SettingsLive } from "../../../src/layers/SettingsLive.ts"
+import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
+import { scratchFolder } from "../../support/core.ts"
+import { cloneRepository, commitAll, git, gitEnv, makeRepository, v1Fingerprint, writeFiles } from "../../support/repositories.ts"
+
+const posix = process.platform !== "win32"
+const FILES = { "a.txt": "one\n", "crlf.txt": "x\r\ny\r\n", "src/b.txt": "two\n", "docs/c.txt": "three\n", ".gitignore": "*.log\nbuild/\n" }
+const LONG_AGO = 1_600_000_000
+
+const setUp = ({ env = {}, initFlags = [] } = {}) => {
+  const folder = scratchFolder()
+  const home = join(folder, "home")
+  const layer = Layer.provide(CheckoutLive, SettingsLive({}, { ...gitEnv, FARHAND_HOME: home, ...env }))
+  const verifier = Effect.runSync(Effect.provide(AnchorVerifier, layer))
+  const repo = makeRepository(join(folder, "repo"), FILES, ...initFlags)
+  return { folder, home, repo, verifier, take: (directory = repo) => Effect.runPromise(verifier.take(directory)) }
+}
+
+const write = (files) => (repo) => writeFiles(repo, files)
+const run = (...args) => (repo) => git(repo, ...args)
+const backdate = (path, text) => (repo) => {
+  writeFiles(repo, { [path]: text })
+  utimesSync(join(repo, path), LONG_AGO, LONG_AGO)
+}
+/** Lets git trust the times that it records, so that the cache is what gets tested. */
+const settle = (path) => async (repo) => {
+  utimesSync(join(repo, path), LONG_AGO, LONG_AGO)
+  await new Promise((done) => setTimeout(done, 2050 - (Date.now() % 1000)))
+}
+const addSubmodule = (repo) => {
+  makeRepository(join(repo, "sub"), { "s.txt": "s" })
+  commitAll(repo)
+}
+
+/** After every step, the warm id must be the recipe's. */
+const traps = {
+  "assume-unchanged": [run("update-index", "--assume-unchanged", "a.txt"), write({ "a.txt": "edited\n" })],
+  "skip-worktree": [run("update-index", "--skip-worktree", "a.txt"), write({ "a.txt": "edited\n" })],
+  "a sparse checkout": [run("sparse-checkout", "set", "src"), write({ "src/b.txt": "2\n" }), run("sparse-checkout", "disable")],
+  "same-size edits within a second": ["two", "six", "one", "ten"].map((text) => write({ "a.txt": `${text}\n` })),
+  "a force-added ignored file": [write({ "x.log": "x" }), run("add", "-f", "x.log")],
+  "a tracked ignored file": [
+    write({ "build/x.log": "x" }),
+    run("add", "-f", "build/x.log"),
+    commitAll,
+    run("rm", "--cached", "build/x.log"),
+    write({ "build/x.log": null }),
+    write({ "build/x.log": "back" }),
+  ],
+  "an untracked file that becomes ignored": [write({ "new.txt": "x" }), write({ ".git/info/exclude": "new.txt\n" })],
+  "a staged mode with no exec bits": [run("config", "core.fileMode", "false"), run("update-index", "--chmod=+x", "a.txt")],
+  "a staged pointer of a submodule that is not there": [
+    addSubmodule,
+    (repo) => commitAll(join(repo, "sub")),
+    write({ "sub/.git": null, "sub/s.txt": null }),
+    run("update-index", "--cacheinfo", `160000,${"1".repeat(40)},sub`),
+  ],
+  "a merge conflict": [
+    (repo) => {
+      git(repo, "checkout", "-qb", "other")
+      write({ "a.txt": "theirs\n" })(repo)
+      commitAll(repo)
+      git(repo, "checkout", "-q", "main")
+      write({ "a.txt": "ours\n" })(repo)
+      commitAll(repo)
+    },
+    (repo) => expect(() => git(repo, "merge", "other")).toThrow(),
+  ],
+  "a file that becomes a folder, and back": [write({ "a.txt": null, "a.txt/in": "x" }), write({ src: null }), write({ src: "file" })],
+  "odd names": [write({ "sp ace.txt": "x", "你好.txt": "x", "[a].txt": "x", "-n": "x" })],
+  "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`many/${n}`, `${n}`])))],
+  "moving HEAD": [write({ "a.txt": "new\n" }), commitAll, run("checkout", "-q", "HEAD~"), run("reset", "-q", "--soft", "main")],
+  ...(posix && {
+    "a restored mtime": [backdate("a.txt", "one\n"), backdate("a.txt", "two\n"), backdate("a.txt", "six\n"), backdate("a.txt", "one\n")],
+    "modes and links": [(repo) => chmodSync(join(repo, "a.txt"), 0o755), write({ src: null }), (repo) => symlinkSync("docs", join(repo, "src"))],
+  }),
+}
+
+/** Each makes git store `crlf.txt` in another way, though nobody touches that file. */
+const ruleChanges = {
+  "a new .gitattributes": write({ ".gitattributes": "*.txt text\n" }),
+  "a committed .gitattributes": (repo) => {
+    writeFiles(repo, { ".gitattributes": "*.txt text\n" })
+    commitAll(repo)
+  },
+  "an ignored .gitattributes": write({ ".git/info/exclude": ".gitattributes\n", ".gitattributes": "*.txt text\n" }),
+  "info/attributes": write({ ".git/info/attributes": "*.txt text\n" }),
+  "core.attributesFile": (repo) => writeFileSync(join(repo, "..", "attributes"), "*.txt text\n"),
+  "a filter": run("config", "filter.hash.clean", "git hash-object --stdin"),
+}
+
+describe("the warm fingerprint equals W2M's recipe", () => {
+  it.each(Object.keys(traps))("with %s", async (name) => {
+    const { repo, take } = setUp()
+    await take()
+    for (const step of traps[name]) {
+      await step(repo)
+      const { tree, commit } = await take()
+      expect([tree, commit]).toEqual([v1Fingerprint(repo), git(repo, "rev-parse", "HEAD")])
+    }
+  })
+
+  it("after the rules for storing an untouched file change", async () => {
+    const cases = Object.entries(ruleChanges).map(([name, change]) => ({ name, change, ...setUp() }))
+    for (const { repo } of cases) {
+      writeFileSync(join(repo, "..", "attributes"), "crlf.txt filter=hash\n")
+      git(repo, "config", "core.attributesFile", join(repo, "..", "attributes"))
+    }
+    const windows = setUp()
+    const clone = cloneRepository(windows.repo, join(windows.folder, "clone"), "-c", "core.autocrlf=true")
+    cases.push({ ...windows, name: "autocrlf", repo: clone, change: run("config", "core.autocrlf", "false") })
+    await Promise.all(cases.map(({ repo }) => settle(repo === clone ? "a.txt" : "crlf.txt")(repo)))
+    for (const { name, change, repo, take } of cases) {
+      const before = await take(repo)
+      change(repo)
+      const { tree } = await take(repo)
+      expect(tree, name).toBe(v1Fingerprint(repo))
+      expect(tree, name).not.toBe(before.tree)
+    }
+  })
+
+  it("through a seeded run of random edits", async () => {
+    const { repo, take } = setUp()
+    let seed = 7
+    const pick = (choices) => choices[(seed = (seed * 48271) % 2147483647) % choices.length]
+    for (let round = 0; round < 25; round++) {
+      const path = pick(["a.txt", "src/b.txt", "n.txt", "x.log", "build/o.txt"])
+      pick([
+        write({ [path]: pick(["one\n", "two\n", "two\r\n"]) }),
+        write({ [path]: pick(["one\n", "six\n"]) }),
+        () => rmSync(join(repo, path), { force: true }),
+        write({ ".gitignore": pick(["", "*.txt\n", "*.log\n"]) }),
+        commitAll,
+      ])(repo)
+      expect((await take()).tree, `round ${round}`).toBe(v1Fingerprint(repo))
+    }
+  })
+
+  it("in a SHA-256 repository, a linked work tree and a subfolder", async () => {
+    const { folder, repo, take } = setUp({ initFlags: ["--object-format=sha256"] })
+    git(repo, "worktree", "add", "-q", join(folder, "linked"))
+    for (const root of [repo, join(folder, "linked")]) backdate("a.txt", "edited")(root)
+    expect((await take(join(folder, "linked", "src"))).tree).toBe(v1Fingerprint(repo))
+    expect((await take()).tree).toHaveLength(64)
+  })
+
+  it("when calls overlap, and when the cache is damaged", async () => {
+    const { home, repo, take } = setUp()
+    writeFiles(repo, { "a.txt": "edited" })
+    const trees = (await Promise.all([take(), take(), take(), take()])).map(({ tree }) => tree)
+    const cache = join(home, "anchors", readdirSync(join(home, "anchors"))[0])
+    for (const name of readdirSync(cache).filter((name) => name.startsWith("index-"))) writeFileSync(join(cache, name), "damaged")
+    expect(new Set([...trees, (await take()).tree])).toEqual(new Set([v1Fingerprint(repo)]))
+  })
+})
+
+it("leaves every file of .git as it was, with a split index, a hook and a hook's variables", async () => {
+  const decoy = join(scratchFolder(), "index")
+  const { repo, take } = setUp({ env: { GIT_INDEX_FILE: decoy, GIT_DIR: decoy } })
+  git(repo, "config", "core.splitIndex", "true")
+  git(repo, "config", "core.untrackedCache", "true")
+  addSubmodule(repo)
+  writeFiles(repo, { "a.txt": "edited", "new.txt": "new", "sub/s.txt": "s", ".git/hooks/post-index-change": "#!/bin/sh\ntouch .git/ran\n" })
+  chmodSync(join(repo, ".git/hooks/post-index-change"), 0o755)
+  const contents = () =>
+    readdirSync(repo, { recursive: true }).filter((path) => statSync(join(repo, path)).isFile())
+      .map((path) => [path, readFileSync(join(repo, path), "hex")])
+  const before = contents()
+  await take()
+  expect((await take()).uncommitted.total).toBe(2)
+  expect(contents()).toEqual(before)
+})
+
+it("matches a checkout with CRLF, no exec bits and no links, and still sees a one-character edit there", async () => {
+  const { folder, repo, take, verifier } = setUp()
+  writeFiles(repo, { link: "a.txt" })
+  git(repo, "update-index", "--add", "--cacheinfo", `120000,${git(repo, "hash-object", "-w", "link")},link`)
+  git(repo, "update-index", "--chmod=+x", "a.txt")
+  git(repo, "commit", "-qm", "modes")
+  const unix = cloneRepository(repo, join(folder, "unix"), "-c", "core.eol=lf")
+  const windows = cloneRepository(repo, join(folder, "windows"), "-c", "core.autocrlf=true", "-c", "core.symlinks=false")
+  git(windows, "config", "core.fileMode", "false")
+  chmodSync(join(windows, "a.txt"), 0o644)
+  expect(readFileSync(join(windows, "a.txt"), "utf8")).toBe("one\r\n")
+
+  const expected = await take(unix)
+  expect(expected.lineEndings).toBe("lf")
+  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({ mismatch: null, actual: { lineEndings: "crlf" } })
+  writeFiles(windows, { "a.txt": "onE\r\n" })
+  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({ mismatch: "tree", paths: ["a.txt"] })
+})
+
+it("says why there is no anchor", async () => {
+  const { folder, verifier, repo } = setUp()
+  git(folder, "init", "-q", "empty")
+  expect(await Effect.runPromise(Effect.flip(verifier.take(join(folder, "empty"))))).toMatchObject({ reason: "NO_HEAD" })
+  const withoutGit = setUp({ env: { W2M_GIT: join(folder, "no-git") } })
+  expect(await Effect.runPromise(Effect.flip(withoutGit.verifier.take(repo)))).toMatchObject({ reason: "GIT_MISSING" })
+})
