@@ -105,17 +105,6 @@ export class PowerShellConstrained extends Schema.TaggedError<PowerShellConstrai
   }
 }
 
-/** An operation that changes nothing got no answer in time. Try again, or raise `helperTimeoutMs`. */
-export class HelperTimeout extends Schema.TaggedError<HelperTimeout>()("HelperTimeout", {
-  host: Schema.String,
-  timeoutMs: Schema.Int,
-}) {
-  readonly code = "HELPER_TIMEOUT"
-  override get message() {
-    return `${this.host} did not answer within ${this.timeoutMs} ms. Nothing was changed. Try again, or raise helperTimeoutMs.`
-  }
-}
-
 /** The link broke, and nothing was changed. The next call connects again. */
 export class ConnectionLost extends Schema.TaggedError<ConnectionLost>()("ConnectionLost", {
   host: Schema.String,
@@ -124,17 +113,6 @@ export class ConnectionLost extends Schema.TaggedError<ConnectionLost>()("Connec
   readonly code = "CONNECTION_LOST"
   override get message() {
     return `The link to ${this.host} broke (${this.reason}). Nothing was changed. The next call connects again.`
-  }
-}
-
-/** A change was sent and its answer never came. Look at the machine before repeating it. */
-export class OutcomeUnknown extends Schema.TaggedError<OutcomeUnknown>()("OutcomeUnknown", {
-  host: Schema.String,
-  reason: Schema.String,
-}) {
-  readonly code = "OUTCOME_UNKNOWN"
-  override get message() {
-    return `This may or may not have happened on ${this.host}: it was sent, then ${this.reason}. It was not run a second time. Look at the result before you repeat it.`
   }
 }
 
@@ -172,4 +150,4 @@ export type SshError = InvalidTarget | HostUnreachable | LoginRefused | HostKeyC
 export type LinkError = SshError | HelperStartFailed | NobodyLoggedOn | PowerShellConstrained | RelayDesktopRefused
 
 /** What any request can fail with, whatever its operation. */
-export type ConnectionError = LinkError | UnknownHost | HelperTimeout | ConnectionLost | OutcomeUnknown | BadHelperResponse
+export type ConnectionError = LinkError | UnknownHost | ConnectionLost | BadHelperResponse

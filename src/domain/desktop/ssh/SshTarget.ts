@@ -1,0 +1,60 @@
+import * as Redacted from "effect/Redacted"
+import type { SshConfig } from "../connectionConfig.ts"
+import type { CallSsh } from "../Host.ts"
+
+export interface SshTarget extends SshConfig {
+  readonly host: string
+  /** Whether the user chose it, so that it may use their `~/.ssh/config`, ssh-agent and default keys. */
+  readonly ambient: boolean
+}
+
+type Env = Readonly<Record<string, string | undefined>>
+
+const secrets = (password: string | undefined, passphrase: string | undefined) => ({
+  ...(password && { password: Redacted.make(password) }),
+  ...(passphrase && { passphrase: Redacted.make(passphrase) }),
+})
+
+/** The `ssh` section over the `SSH_*` variables; `undefined` when they do not speak of a machine at all. */
+export const defaultTarget = (ssh: SshConfig, env: Env): SshTarget | undefined => {
+  const merged: SshConfig = {
+    ...(env.SSH_HOST && { host: env.SSH_HOST }),
+    ...(env.SSH_USER && { user: env.SSH_USER }),
+    ...(env.SSH_PORT && { port: Number(env.SSH_PORT) }),
+    ...(env.SSH_KEY_PATH && { privateKeyPath: env.SSH_KEY_PATH }),
+    ...(env.SSH_REMOTE_WORKDIR && { remoteWorkdir: env.SSH_REMOTE_WORKDIR }),
+    ...secrets(env.SSH_PASSWORD, env.SSH_KEY_PASSPHRASE),
+    ...ssh,
+  }
+  // A login without a host is a mistake to report: falling back to this machine would act on the wrong desktop.
+  const meansAMachine = merged.host ?? merged.user ?? merged.password ?? merged.privateKeyPath
+  return meansAMachine === undefined ? undefined : { ...merged, host: merged.host ?? "", ambient: true }
+}
+
+/** An entry of `hosts`. Its name serves as the alias when it has no `host`. */
+export const namedTarget = (name: string, ssh: SshConfig): SshTarget => ({ host: name, ...ssh, ambient: true })
+
+/** A per-call target borrows nothing from the config or the environment. */
+export const callTarget = ({ password, passphrase, ...rest }: CallSsh): SshTarget => ({
+  ...rest,
+  ...secrets(password, passphrase),
+  ambient: false,
+})
+
+export const addressOf = ({ user, host, port }: Pick<SshTarget, "user" | "host" | "port">): string => {
+  const withPort = port === undefined || port === 22 ? host : `${host.includes(":") ? `[${host}]` : host}:${port}`
+  return user === undefined ? withPort : `${user}@${withPort}`
+}
+
+/** Host and user names go into questions and known_hosts, where a space, a wildcard or a line break would mislead. */
+export const addressProblem = ({ host, user, port }: Pick<SshTarget, "user" | "host" | "port">): string | undefined => {
+  if (host === "") return "An SSH login is configured but no machine. Set ssh.host or SSH_HOST."
+  if (!/^[\p{L}\p{N}._:%-]{1,255}$/u.test(host) || /^[^:]*:[^:]*$/.test(host)) {
+    return `${JSON.stringify(host.slice(0, 80))} is not a host name or address. Give the user and the port as their own settings.`
+  }
+  if (user !== undefined && !/^\P{C}{1,256}$/u.test(user)) return `The user name for ${host} is too long or holds a control character.`
+  if (port !== undefined && !(Number.isInteger(port) && port >= 1 && port <= 65_535)) {
+    return `The port for ${host} is not a number from 1 to 65535. Check SSH_PORT and ~/.ssh/config.`
+  }
+  return undefined
+}

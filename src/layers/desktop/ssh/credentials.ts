@@ -1,0 +1,49 @@
+import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
+import ssh2, { type AnyAuthMethod } from "ssh2"
+import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
+import type { Hop } from "./route.ts"
+import { type Env, expandHome, readIfPresent } from "./userFiles.ts"
+
+export interface Credential {
+  /** Names it in an error; never the secret itself. */
+  readonly label: string
+  readonly method: AnyAuthMethod
+}
+
+/** The credential, or why the file gives none. The parser's own message is dropped: it can quote the file. */
+const keyCredential = (path: string, hop: Hop): Credential | string => {
+  let text
+  try {
+    text = readIfPresent(path)
+  } catch {
+    return "it cannot be read. Check its permissions"
+  }
+  if (text === undefined) return "there is no such file on this machine. Correct privateKeyPath"
+  const key = ssh2.utils.parseKey(text, hop.passphrase && Redacted.value(hop.passphrase))
+  if (key instanceof Error) {
+    if (!/passphrase/i.test(key.message)) return "it is not a private key in OpenSSH or PEM format"
+    return `it is encrypted and the passphrase is ${hop.passphrase ? "wrong" : "not set"}. Set passphrase, or load the key into ssh-agent`
+  }
+  if (!key.isPrivateKey()) return "it is a public key. Name the file without .pub"
+  return { label: `the key ${path}`, method: { type: "publickey", username: hop.user, key } }
+}
+
+/** What to log in with, in order. A password or key in the settings is used alone, so a mistake in it shows. */
+export const credentialsOf = Effect.fnUntraced(function* (hop: Hop, env: Env) {
+  const { user: username, password, privateKeyPath, agent } = hop
+  const credentials: Array<Credential> = []
+  if (privateKeyPath) {
+    const key = keyCredential(expandHome(privateKeyPath, env), hop)
+    // A key pasted in place of its path must not be repeated.
+    const named = /PRIVATE KEY|\n/.test(privateKeyPath) ? "given as text" : privateKeyPath
+    if (typeof key === "string") return yield* new InvalidTarget({ problem: `Cannot use the key ${named}: ${key}.` })
+    credentials.push(key)
+  }
+  if (password) credentials.push({ label: "the password", method: { type: "password", username, password: Redacted.value(password) } })
+  if (credentials.length > 0) return credentials
+
+  const keys = hop.identityFiles.map((path) => keyCredential(path, hop)).filter((key) => typeof key !== "string")
+  // Files first: an agent with many keys would use up the tries that sshd allows.
+  return agent ? [...keys, { label: "ssh-agent", method: { type: "agent", username, agent } } satisfies Credential] : keys
+})

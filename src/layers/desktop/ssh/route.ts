@@ -1,0 +1,97 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
+import { knownHostsName } from "../../../domain/desktop/ssh/knownHosts.ts"
+import { type SshOptions, parseDestination, sshOptionsFor } from "../../../domain/desktop/ssh/sshConfig.ts"
+import { type SshTarget, addressProblem } from "../../../domain/desktop/ssh/SshTarget.ts"
+import { type Env, expandHome, readIfPresent, readIncluded, userHome } from "./userFiles.ts"
+
+const MAX_JUMPS = 8
+const DEFAULT_KEYS = ["id_ed25519", "id_ecdsa", "id_rsa"]
+const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`
+
+/** One login on the way to a target, with everything that `~/.ssh/config` adds. */
+export interface Hop extends SshTarget {
+  readonly user: string
+  readonly port: number
+  /** Its name in known_hosts. */
+  readonly keyName: string
+  readonly knownHostsFiles: ReadonlyArray<string>
+  /** Keys to try where the settings name no password and no key. */
+  readonly identityFiles: ReadonlyArray<string>
+  readonly agent: string | undefined
+}
+
+const localUser = (env: Env) => env.USER || env.USERNAME || env.LOGNAME || ""
+
+const optionsOf = (target: SshTarget, env: Env) => {
+  const path = join(userHome(env), ".ssh", "config")
+  const query = { alias: target.host, user: target.user, localUser: localUser(env), include: (pattern: string) => readIncluded(pattern, env) }
+  return Effect.try({
+    try: (): SshOptions => (target.ambient ? sshOptionsFor(readIfPresent(path) ?? "", query) : new Map()),
+    catch: (cause) => new InvalidTarget({ problem: `Cannot read ${path} or a file that it includes (${cause}). Correct that file.` }),
+  })
+}
+
+const agentOf = (options: SshOptions, env: Env) => {
+  const named = options.get("identityagent")?.[0] ?? "SSH_AUTH_SOCK"
+  if (named === "none") return undefined
+  if (named === "SSH_AUTH_SOCK") return env.SSH_AUTH_SOCK || (process.platform === "win32" ? WINDOWS_AGENT : undefined)
+  return named.startsWith("$") ? env[named.replace(/[${}]/g, "")] : expandHome(named, env)
+}
+
+const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): Hop => {
+  const host = options.get("hostname")?.[0]?.replaceAll("%h", target.host) ?? target.host
+  const port = target.port ?? Number(options.get("port")?.[0] ?? 22)
+  const tokens: Record<string, string> = { "%": "%", d: userHome(env), h: host, n: target.host, p: `${port}`, r: user, u: localUser(env) }
+  const expand = (path: string) => expandHome(path, env).replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
+  const inSshFolder = (name: string) => join(userHome(env), ".ssh", name)
+  const machineWide = process.platform === "win32" ? join(env.ProgramData ?? "C:\\ProgramData", "ssh") : "/etc/ssh"
+  return {
+    ...target,
+    host,
+    port,
+    user,
+    keyName: options.get("hostkeyalias")?.[0]?.toLowerCase() ?? knownHostsName(host, port),
+    knownHostsFiles: target.knownHostsPath
+      ? [expandHome(target.knownHostsPath, env)]
+      : [...(options.get("userknownhostsfile")?.map(expand) ?? [inSshFolder("known_hosts")]), join(machineWide, "ssh_known_hosts")],
+    identityFiles: target.ambient ? (options.get("identityfile")?.map(expand) ?? DEFAULT_KEYS.map(inSshFolder)) : [],
+    agent: target.ambient ? agentOf(options, env) : undefined,
+  }
+}
+
+export interface Route {
+  readonly jumps: ReadonlyArray<Hop>
+  readonly last: Hop
+}
+
+/** The logins that lead to `target`. A jump host gets none of the target's secrets, nor its pin. */
+export const routeTo = Effect.fnUntraced(function* (
+  target: SshTarget,
+  env: Env,
+  { depth = 0, via }: { readonly depth?: number; readonly via?: ReadonlyArray<Hop> | undefined } = {},
+): Effect.fn.Return<Route, InvalidTarget> {
+  const refuse = (problem: string) => new InvalidTarget({ problem })
+  if (depth > MAX_JUMPS) return yield* refuse(`ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`)
+  const options = yield* optionsOf(target, env)
+  const user = target.user ?? options.get("user")?.[0] ?? (depth > 0 ? localUser(env) : "")
+  const last = hopOf(target, options, user, env)
+  const problem = addressProblem({ host: last.host, port: last.port, ...(user && { user }) })
+  if (problem) return yield* refuse(problem)
+  if (user === "") return yield* refuse(`No user is set for ${target.host}. Set its user (SSH_USER for the default machine).`)
+  if (via) return { jumps: via, last }
+  if ((options.get("proxycommand")?.[0] ?? "none") !== "none") {
+    return yield* refuse(`~/.ssh/config reaches ${target.host} by ProxyCommand, which Farhand does not run. Use ProxyJump.`)
+  }
+
+  const { knownHostsPath, strictHostKeyChecking = true } = target
+  const names = options.get("proxyjump")?.[0]?.split(",").filter((name) => name !== "none") ?? []
+  let jumps: ReadonlyArray<Hop> | undefined
+  for (const name of names) {
+    const jump = { ...parseDestination(name), ...(knownHostsPath && { knownHostsPath }), strictHostKeyChecking, ambient: true }
+    const route: Route = yield* routeTo(jump, env, { depth: depth + 1, via: jumps })
+    jumps = [...route.jumps, route.last]
+  }
+  return { jumps: jumps ?? [], last }
+})
