@@ -1,0 +1,62 @@
+// Starts programs inside the running instance.
+import { spawn, type SpawnOptions } from "node:child_process"
+import { once } from "node:events"
+import { text } from "node:stream/consumers"
+import { guestEnv, wine } from "./components.ts"
+import { requireState } from "./state.ts"
+
+/** Its socket is in the instance's own /tmp, so every instance can use the same number. */
+export const display = ":4242"
+export const sessionEnv = { ...guestEnv, DISPLAY: display }
+
+export const launcher = "C:\\rig\\run.exe"
+
+/** Arguments for `nsenter` that run a Linux program in the Debian tree. */
+export const enterArgs = (command: ReadonlyArray<string>, env: Record<string, string> = {}) => {
+  const { pid, tree } = requireState()
+  const variables = Object.entries({ ...sessionEnv, ...env }).map(([name, value]) => `${name}=${value}`)
+  return ["--target", `${pid}`, "--mount", "--pid", "chroot", tree, "env", "-i", ...variables, ...command]
+}
+
+/** Quotes one argument the way that the Windows C runtime reads it back. */
+const quote = (argument: string) =>
+  /^[^\s"]+$/.test(argument) ? argument : `"${argument.replace(/(\\*)("|$)/g, (_, slashes, end) => slashes + slashes + (end && '\\"'))}"`
+
+export const commandLine = (command: string | ReadonlyArray<string>) =>
+  typeof command === "string" ? command : command.map(quote).join(" ")
+
+export interface WindowsOptions {
+  readonly env?: Record<string, string>
+  /** A Windows path. The default is the user's profile. */
+  readonly cwd?: string
+  readonly stdio?: SpawnOptions["stdio"]
+}
+
+/** Starts a Windows program on the user's desktop. `stop` ends it and everything that it started. */
+export const spawnWindows = (command: string | ReadonlyArray<string>, options: WindowsOptions = {}) => {
+  const env = { ...options.env, RIG_COMMAND: commandLine(command), RIG_FOLDER: options.cwd ?? "%USERPROFILE%" }
+  const child = spawn("nsenter", enterArgs([wine, launcher], env), { detached: true, stdio: options.stdio ?? "pipe" })
+  const exited = once(child, "exit").then(([code]) => code as number | null)
+  const stop = async () => {
+    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL")
+    await exited
+  }
+  return Object.assign(child, { exited, stop })
+}
+
+/** Runs a Windows program on the user's desktop to its end. */
+export const runWindows = async (
+  command: string | ReadonlyArray<string>,
+  options: Omit<WindowsOptions, "stdio"> & { readonly input?: string } = {},
+) => {
+  const child = spawnWindows(command, options)
+  child.stdin!.end(options.input)
+  const [stdout, stderr, exitCode] = await Promise.all([text(child.stdout!), text(child.stderr!), child.exited])
+  return { stdout, stderr, exitCode }
+}
+
+export const runPowerShell = (script: string) => {
+  const utf8 = `[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)\n${script}`
+  const encoded = Buffer.from(utf8, "utf16le").toString("base64")
+  return runWindows(`powershell.exe -NoProfile -NonInteractive -OutputFormat Text -EncodedCommand ${encoded}`)
+}

@@ -1,0 +1,1 @@
+export * from "../../../scripts/rig/index.ts"
