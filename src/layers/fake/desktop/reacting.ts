@@ -1,0 +1,32 @@
+/** How the fake's controls respond to input, however it was delivered. */
+import type { Chord } from "../../../domain/desktop/protocol/steps.ts"
+import { type FakeControl, type FakeInput, type FakeMachine, type FakeWindow, allControls } from "./FakeMachine.ts"
+import { isTextual, isToggle, type Placed } from "./looking.ts"
+
+export const select = (machine: FakeMachine, { control, window }: Placed, mode: "select" | "add" | "remove" | "toggle") => {
+  const siblings = allControls(window.controls).find((parent) => parent.children?.includes(control))?.children ?? window.controls
+  if (mode === "select") for (const other of siblings) if (other.controlType === control.controlType) other.selected = false
+  control.selected = mode === "toggle" ? !control.selected : mode !== "remove"
+  control.onChange?.({ machine, window, control })
+}
+
+export const receiveClick = (machine: FakeMachine, element: Placed | undefined, click: Omit<FakeInput, "kind">) => {
+  machine.received.push({ kind: "click", control: element?.control, ...click })
+  if (element === undefined || !element.enabled || click.button !== "left") return
+  const { control, window } = element
+  if (isTextual(control)) window.focus = control
+  if (isToggle(control)) control.checked = !control.checked
+  if (element.patterns.includes("selection-item")) select(machine, element, click.modifiers?.includes("ctrl") ? "toggle" : "select")
+  if (window.kind === "menu") machine.close(window)
+  control.onClick?.({ machine, window, control })
+}
+
+export const setValue = (machine: FakeMachine, window: FakeWindow, control: FakeControl, text: string) => {
+  control.value = control.accepts?.(text) ?? text
+  control.onChange?.({ machine, window, control })
+}
+
+export const receiveChord = (machine: FakeMachine, window: FakeWindow | undefined, chord: Chord, real: boolean) => {
+  machine.received.push({ kind: "key", real, window, control: window?.focus, chord })
+  window?.onKey?.({ machine, window, chord })
+}
