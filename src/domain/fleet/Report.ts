@@ -29,6 +29,10 @@ export const MachineRow = Schema.Struct({
   refusal_reason: TextOrNull,
   exit_code: Schema.NullOr(Schema.Int),
   reasons: Strings,
+  /** The machine's name, with the slice or batch in a split. */
+  label: Schema.String,
+  /** Its work went to other machines, so it does not count. */
+  superseded: Schema.Boolean,
   os: TextOrNull,
   duration_ms: Schema.NullOr(Schema.Finite),
   items: Schema.optionalKey(Strings),
@@ -85,7 +89,7 @@ export const ArtifactRow = Schema.Struct({
   path: Schema.String,
   /** Null in a split, where each slice makes its own files. */
   equal: Schema.NullOr(Schema.Boolean),
-  copies: Schema.Array(Schema.Struct({ label: Schema.String, sha256: Schema.String, bytes: Schema.Int })),
+  copies: Schema.Array(Schema.Struct({ label: Schema.String, sha256: Schema.String, bytes: Schema.Int, stored: Schema.Boolean })),
 })
 export type ArtifactRow = typeof ArtifactRow.Type
 
@@ -100,7 +104,10 @@ export const Report = Schema.Struct({
   computed_at: Schema.String,
   command_argv: Strings,
   mode: Schema.String,
+  split: TextOrNull,
+  /** `text`, `lines`, `exit_code` or `tests`. */
   compare: Schema.String,
+  synced: Schema.Boolean,
   index_total: Schema.Int,
   halt: Schema.String,
   write: Schema.Boolean,

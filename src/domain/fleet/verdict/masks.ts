@@ -5,7 +5,7 @@ import { withoutEscapes } from "../terminalText.ts"
 export const MASKS = ["colour codes", "line endings", "project root", "timestamps", "durations"] as const
 export type Mask = (typeof MASKS)[number]
 
-export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
 /** The ways in which programs print a folder: as it is, with `/`, inside JSON, and inside a file URL. */
 export const spellings = (folder: string): Array<string> => {
@@ -51,12 +51,14 @@ const withoutLastNewlines = (text: string) => {
   return text.slice(0, end)
 }
 
-const withoutRoot = (text: string, root: string) => {
-  const names = spellings(root)
-  return names.length === 0 ? text : text.replace(new RegExp(wholeNames(names), root.startsWith("/") ? "gu" : "giu"), "‹root›")
+const withoutRoot = (text: string, roots: ReadonlyArray<string>) => {
+  const onWindows = roots.some((root) => !root.startsWith("/"))
+  const haystack = onWindows ? text.toLowerCase() : text
+  const names = roots.flatMap(spellings).filter((name) => haystack.includes(onWindows ? name.toLowerCase() : name))
+  return names.length === 0 ? text : text.replace(new RegExp(wholeNames(names), onWindows ? "giu" : "gu"), "‹root›")
 }
 
-const steps: Record<Mask, (text: string, root: string) => string> = {
+const steps: Record<Mask, (text: string, roots: ReadonlyArray<string>) => string> = {
   "colour codes": withoutEscapes,
   "line endings": (text) => withoutLastNewlines(text.replace(/\r\r?\n/g, "\n")),
   "project root": withoutRoot,
@@ -65,12 +67,12 @@ const steps: Record<Mask, (text: string, root: string) => string> = {
 }
 
 /** Applies `masks` in order, and says which of them found anything. */
-export const masked = (text: string, root: string, masks: ReadonlyArray<Mask>) => {
+export const masked = (text: string, roots: ReadonlyArray<string>, masks: ReadonlyArray<Mask>) => {
   const used: Array<Mask> = []
   // Doubled, so that a program that prints a placeholder does not equal one whose text was masked.
   let result = text.replaceAll("‹", "‹‹")
   for (const mask of masks) {
-    const next = steps[mask](result, root)
+    const next = steps[mask](result, roots)
     if (next !== result) used.push(mask)
     result = next
   }

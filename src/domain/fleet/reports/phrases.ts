@@ -1,0 +1,64 @@
+// What every form of the report says alike.
+import type { AnchorProblem, ArtifactRow, Difference, MachineRow, OutputGroup, Report, TestSummary } from "../Report.ts"
+import { counted, listed } from "../wording.ts"
+
+export const verdictName = ({ status, reason }: Pick<Report, "status" | "reason">) => (reason ? `${status} (${reason})` : status)
+
+export const outcomeName = ({ outcome, superseded }: MachineRow) =>
+  `${outcome === "expired" ? "lost" : outcome}${superseded ? ", handed on" : ""}`
+
+export const timeTaken = (ms: number | null) => (ms === null ? "" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
+
+export const rowDetails = (row: MachineRow) =>
+  [
+    ...row.reasons,
+    ...(row.items ? [`items: ${listed(row.items, 5)}`] : []),
+    ...(row.changed_paths.length > 0 ? [`changed: ${listed(row.changed_paths, 10)}`] : []),
+  ].join("; ")
+
+export const MACHINE_COLUMNS = ["Machine", "OS", "Outcome", "Time", "Details"]
+export const machineCells = (row: MachineRow) => [row.label, row.os ?? "", outcomeName(row), timeTaken(row.duration_ms), rowDetails(row)]
+
+export const anchorLine = ({ machine_name, anchor, problem, paths }: AnchorProblem) =>
+  `${machine_name}, ${anchor} anchor: ${problem}${paths.length > 0 ? `. Differing paths: ${listed(paths, 30)}` : ""}`
+
+export const testTotals = ({ total, passed, failed, skipped }: TestSummary) =>
+  `${counted(total, "test result")}: ${passed} passed, ${failed} failed, ${skipped} skipped`
+
+export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
+  const from = listed(copies.map(({ label }) => label))
+  return `${path}: ${equal === null ? `from ${from}` : equal ? `equal on ${from}` : `not equal everywhere (on ${from})`}`
+}
+
+export const differenceTitle = ({ field, explained }: Difference) => `${field} differs${explained ? ", as the platforms explain" : ""}`
+
+/** Each distinct value with the machines that have it. */
+export const valueLines = (report: Report, { values }: Difference) => {
+  const holders = report.machines.filter(({ machine_id }) => Object.hasOwn(values, machine_id))
+  return [...Map.groupBy(holders, ({ machine_id }) => values[machine_id])]
+    .map(([value, rows]) => `${listed(rows.map(({ label }) => label))}: ${value}`)
+}
+
+export const printedStreams = (group: OutputGroup) =>
+  (["stdout", "stderr"] as const).filter((stream) => group[stream].trim() !== "").map((stream) => ({
+    title: `${stream} of ${listed(group.labels)}`,
+    text: group[stream],
+  }))
+
+/** Masks, machines that stayed out, work without a result, and the notes. */
+export const remarks = ({ masks, absent, missing, notes }: Report) => [
+  ...(masks.length > 0 ? [`Evened out before comparing: ${listed(masks, 20)}.`] : []),
+  ...(absent.length > 0
+    ? [`Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replace("_", " ")})`))}.`]
+    : []),
+  ...(missing.length > 0 ? [`Without exactly one result: ${listed(missing, 20)}.`] : []),
+  ...notes,
+]
+
+export const runFacts = (report: Report): Array<[string, string]> => [
+  ["Run", report.task_id],
+  ["Mode", report.split ? `split (${report.split}, ${report.index_total})` : `replicate, comparing ${report.compare.replace("_", " ")}`],
+  ["Commit", report.expected.base_commit ?? "none"],
+  ["Working tree", `${report.expected.base_tree ?? "none"}${report.synced ? " (synced)" : ""}`],
+  ["Started", `${report.created_at}${report.created_by ? ` by ${report.created_by}` : ""}`],
+]

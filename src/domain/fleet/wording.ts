@@ -1,0 +1,14 @@
+/** "a, b and c", cut after `limit` names. */
+export const listed = (names: ReadonlyArray<string>, limit = 8): string => {
+  if (names.length > limit) return `${names.slice(0, limit).join(", ")} and ${names.length - limit} more`
+  return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
+
+/** An argv on one line, such that each word's bounds and every invisible character can be seen. Never run. */
+export const shownArgv = (argv: ReadonlyArray<string>): string =>
+  argv
+    .map((word) => (/^[\p{L}\p{N}_@%+=:,./{}*-]+$/u.test(word) ? word : JSON.stringify(word)))
+    .join(" ")
+    .replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
