@@ -14,9 +14,12 @@ export const shortHash = (text: string) => createHash("sha256").update(text).dig
 
 export const isInstalled = (program: string) => !spawnSync(program, ["--version"]).error
 
-/** Runs a program to its end and returns its output. A failure carries the end of that output. */
+/**
+ * Runs a program to its end and returns its output. A failure carries the end of that output.
+ * The program dies with this process, so that a killed build does not go on beside the next one.
+ */
 export const run = (program: string, args: ReadonlyArray<string>, options: SpawnSyncOptions = {}) => {
-  const result = spawnSync(program, args, { maxBuffer: 1 << 28, ...options, encoding: "utf8" })
+  const result = spawnSync("setpriv", ["--pdeathsig=KILL", program, ...args], { maxBuffer: 1 << 28, ...options, encoding: "utf8" })
   if (result.status === 0) return result.stdout
   const detail = result.error?.message ?? `${result.stdout ?? ""}${result.stderr ?? ""}`.slice(-3000)
   throw new Error(`${program} ${args.join(" ")} failed:\n${detail}`)
@@ -24,6 +27,7 @@ export const run = (program: string, args: ReadonlyArray<string>, options: Spawn
 
 /** The kernel drops the lock with its holder, so a killed build blocks nobody. */
 export const withLock = async <A>(name: string, work: () => A | Promise<A>): Promise<A> => {
+  if (process.platform !== "linux") throw new RigUnavailable("The rig's components are for Linux only.")
   mkdirSync(rigRoot, { recursive: true })
   const lock = openSync(join(rigRoot, `${name}.lock`), "w")
   try {

@@ -32,7 +32,7 @@ const runInTree = (tree: string, work: string, script: string, env: NodeJS.Proce
     env: { ...env, ...guestEnv, PATH: `${guestEnv.PATH}:/sbin:/bin` },
   })
 
-const packages = "wine wine64 fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
+const packages = "wine wine64 fonts-wine fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
 
 export const debianTree = () =>
   component({

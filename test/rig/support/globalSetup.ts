@@ -1,5 +1,16 @@
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { down } from "../../../scripts/rig/instance.ts"
 import { runningState } from "../../../scripts/rig/state.ts"
 
 /** Test files start the rig with `useRig`. It is stopped after the run, unless it was running before. */
-export default () => (runningState() ? undefined : down)
+export default (project) => {
+  const wasRunning = runningState() !== undefined
+  const runFolder = mkdtempSync(join(tmpdir(), "farhand-rig-run-"))
+  project.provide("runFolder", runFolder)
+  return async () => {
+    rmSync(runFolder, { recursive: true, force: true })
+    if (!wasRunning) await down()
+  }
+}
