@@ -33,7 +33,7 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
   }
 
   const layer = Layer.succeed(Desktop, {
-    hosts: Effect.succeed([...machines.keys()].map((name) => ({ name, label: name, kind: "ssh", isDefault: name === "default" }))),
+    hosts: Effect.succeed([...machines.keys()].map((name) => ({ name, label: name, kind: "ssh" as const, isDefault: name === "default" }))),
     resolve: ({ host, ssh }) => {
       const name = host ?? ssh?.host ?? "default"
       return Effect.as(machineCalled(name), { id: name, label: name, name })
