@@ -12,8 +12,11 @@ export const normalizeCwd = (cwd: string): string | undefined => {
   return /^(?:\/|[A-Za-z]:|\.\.(?:\/|$))/.test(path) ? undefined : path.replace(/\/$/, "")
 }
 
+export const commandHashAsWritten = (argv: ReadonlyArray<string>, cwd: string): string =>
+  sha256(`${JSON.stringify(argv)}|${SHELL_ID}|${cwd}`)
+
 export const commandHash = (argv: ReadonlyArray<string>, cwd: string): string =>
-  sha256(`${JSON.stringify(argv)}|${SHELL_ID}|${normalizeCwd(cwd) ?? cwd}`)
+  commandHashAsWritten(argv, normalizeCwd(cwd) ?? cwd)
 
 export const dedupeKey = (
   task: { readonly task_id: string; readonly command_hash: string; readonly base_tree: string | null },

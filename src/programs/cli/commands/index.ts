@@ -1,9 +1,11 @@
 import { call } from "./call.ts"
 import { mcp } from "./mcp.ts"
+import { relay } from "./relay.ts"
 import { tools } from "./tools.ts"
 
 export const commands = [
   tools,
   call,
   mcp,
+  relay,
 ] as const

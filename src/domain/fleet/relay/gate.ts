@@ -1,0 +1,28 @@
+import { Feature, type Profile } from "../wire/device.ts"
+import { type Unmet, unmetRequirement } from "../wire/requirements.ts"
+import type { Task } from "../wire/task.ts"
+
+const PLACEHOLDER = /\{(?:index|shard|total|items)\}/
+
+export const hasFeature = (profile: Profile, feature: string): boolean => profile.features?.includes(feature) ?? false
+
+/** Why a machine cannot take part, as far as the relay can tell. The agent tests again. */
+export const gate = (task: Task, profile: Profile): Unmet | undefined => {
+  const { platform = [], toolchain = {} } = task.requirements ?? {}
+  // Only the agent can look for a tool that it did not list.
+  const listed = Object.fromEntries(Object.entries(toolchain).filter(([tool]) => Object.hasOwn(profile.caps, tool)))
+  const unmet = unmetRequirement({ platform, toolchain: listed }, { os: profile.platform.os, tools: profile.caps })
+  if (unmet) return unmet
+  const extended = task.sync || task.junit?.length || task.artifacts?.length ||
+    task.command_argv.some((argument) => PLACEHOLDER.test(argument))
+  if (extended && !hasFeature(profile, Feature.extended)) {
+    return {
+      code: "AGENT_TOO_OLD",
+      message: "A W2M agent cannot sync, fill in placeholders or collect files. Run `farhand agent` on this machine.",
+    }
+  }
+  if (task.sync && !hasFeature(profile, Feature.sync)) {
+    return { code: "SYNC_NOT_ACCEPTED", message: "Start this machine's agent with --accept-sync." }
+  }
+  return undefined
+}

@@ -1,0 +1,30 @@
+import { RELAY_DEFAULTS } from "./defaults.ts"
+
+export interface RelayOptions extends Partial<typeof RELAY_DEFAULTS> {
+  /** The folder for the operator token and the SQLite database. Without it, all is in memory. */
+  readonly state?: string | undefined
+  /** False keeps the SQLite database in memory even with `state`. */
+  readonly persist?: boolean | undefined
+  /** A `postgres://` URL, in place of SQLite. */
+  readonly database?: string | undefined
+  readonly operatorToken?: string | undefined
+  /** A code of your own, good for one machine after each start. */
+  readonly pairingCode?: string | undefined
+  /** Paths of PEM files. */
+  readonly tls?: { readonly cert: string; readonly key: string } | undefined
+  /** Called with a new code after each pairing. */
+  readonly onPairingCode?: ((code: string) => void) | undefined
+}
+
+export const resolveOptions = (options: RelayOptions) => {
+  const given = { ...RELAY_DEFAULTS, ...options }
+  const leaseMs = 2 * given.heartbeatMs + given.graceMs
+  return {
+    ...given,
+    basePath: given.basePath.split("/").filter(Boolean).map((part) => `/${part}`).join(""),
+    leaseMs,
+    /** A machine that has been silent for this long is offline. */
+    presenceMs: Math.min(leaseMs, Math.max(2.5 * given.heartbeatMs, 10_000)),
+  }
+}
+export type ResolvedOptions = ReturnType<typeof resolveOptions>

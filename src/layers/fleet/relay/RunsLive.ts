@@ -1,0 +1,137 @@
+import type * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Queue from "effect/Queue"
+import * as Stream from "effect/Stream"
+import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
+import type { Board } from "../../../domain/fleet/relay/Board.ts"
+import { startRun } from "../../../domain/fleet/relay/startRun.ts"
+import { publicLease } from "../../../domain/fleet/relay/stored.ts"
+import { refusal } from "../../../domain/fleet/wire/errors.ts"
+import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
+import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
+import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
+import { type OutputEvent, Peers } from "../../../services/fleet/relay/Peers.ts"
+import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
+import { Runs } from "../../../services/fleet/relay/Runs.ts"
+import { RunStore, type Step } from "../../../services/fleet/relay/RunStore.ts"
+import { makeOpenRuns } from "./openRuns.ts"
+
+/** Of each piece of live output, the end is passed on. */
+const LIVE_CHARACTERS = 64 * 1024
+
+const orNoLease = (taskId: string) => <A>(step: Step<A | undefined>) =>
+  Effect.filterOrFail(step, (found) => found !== undefined, () => refusal("NOT_FOUND", `This machine has no such lease in run ${taskId}.`))
+
+export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
+  const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
+  const { leaseMs, heartbeatMs } = yield* RelayConfig
+  const { begin, change, open } = yield* makeOpenRuns
+  const inspect = <A>(taskId: string, look: (board: Board) => A) => change(taskId, (board) => Effect.sync(() => look(board)))
+  const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
+
+  // While this relay was down, asleep or without its database, no machine could renew a lease.
+  let sweptAt = 0
+  let expireNotBefore = 0
+
+  const watch = Effect.fnUntraced(function*(taskId: string, { leases, output }: { leases: boolean; output: boolean }) {
+    const events = yield* Queue.make<RunEvent, Cause.Done>()
+    yield* Effect.addFinalizer(() => Effect.sync(() => open.get(taskId)?.audience.leave(events)))
+    yield* inspect(taskId, (board) => {
+      if (leases) Queue.offerAllUnsafe(events, board.leases.map((lease) => ({ type: "lease", lease: publicLease(lease) })))
+      open.get(taskId)?.audience.join(events, output)
+    })
+    return Stream.fromQueue(events)
+  })
+
+  yield* Effect.forkScoped(Stream.runForEachArray(peers.messages, Effect.fnUntraced(function*(messages) {
+    // Output first: a refresh can end the run, and with it the watchers' streams.
+    const changed = new Set<string>()
+    for (const message of messages) {
+      if (message.kind === "output") open.get(message.taskId)?.audience.output(message.event)
+      else if (message.kind === "run") changed.add(message.taskId)
+      else yield* Effect.ignore(streams.recheck(message.machineId))
+    }
+    yield* Effect.forEach(changed, refresh, { discard: true })
+  })))
+
+  return Runs.of({
+    submit: Effect.fnUntraced(function*(request) {
+      const now = yield* Clock.currentTimeMillis
+      const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) => refusal("BAD_REQUEST", problem))
+      const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
+      const board = yield* Effect.fromResult(startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs })).pipe(
+        // A retry must learn that its first try was accepted, whoever is online by now.
+        Effect.tapError(() => store.requireNew(task.task_id)),
+      )
+      const leases = board.leases.map(publicLease)
+      yield* begin(board)
+      return { task_id: task.task_id, leases }
+    }),
+
+    heartbeat: (machineId, taskId, beat) =>
+      change(taskId, (board, now) =>
+        Effect.sync(() => {
+          const lease = board.find(machineId, beat)
+          return lease && board.heartbeat(lease, beat, now)
+        })).pipe(orNoLease(taskId)),
+
+    output: Effect.fnUntraced(function*(machineId, { task_id: taskId, index, chunks }) {
+      const find = (board: Board | undefined) => board?.find(machineId, { index })
+      const { machine_id, machine_name } = find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
+      for (const { stream, text } of chunks) {
+        const event: OutputEvent = { type: "output", machine_id, machine_name, index, stream, text: text.slice(-LIVE_CHARACTERS) }
+        open.get(taskId)?.audience.output(event)
+        yield* peers.tell({ kind: "output", taskId, event })
+      }
+    }),
+
+    report: (machineId, envelope, validation_errors) =>
+      change(envelope.task_id, Effect.fnUntraced(function*(board, now) {
+        const lease = board.find(machineId, envelope)
+        if (!lease) return undefined
+        const result = { outcome: envelope.status ?? "unverifiable", refusal_reason: envelope.refusal_reason ?? null, validation_errors }
+        const fate = board.report(lease, result, now)
+        if (fate !== "repeat") yield* store.saveEnvelope(envelope.task_id, lease.number, envelope)
+        return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }
+      })).pipe(orNoLease(envelope.task_id)),
+
+    cancel: (taskId) =>
+      change(taskId, (board, now) =>
+        Effect.sync(() => {
+          board.cancel(now)
+          return { cancelled: board.cancelled, leases: board.leases.map(publicLease) }
+        })),
+
+    redeliver: Effect.fnUntraced(function*(machineId) {
+      for (const taskId of yield* store.unfinished(machineId)) {
+        yield* inspect(taskId, (board) => {
+          for (const lease of board.leasesOf(machineId)) streams.deliver(board.plan.task, lease, board.cancelled)
+        })
+      }
+    }),
+
+    requireLease: (machineId, taskId) =>
+      Effect.asVoid(orNoLease(taskId)(inspect(taskId, (board) => board.finished ? undefined : board.find(machineId, {})))),
+
+    watch: (taskId, output) => watch(taskId, { leases: true, output }),
+
+    verdict: Effect.fnUntraced(function*(taskId) {
+      const events = yield* watch(taskId, { leases: false, output: false })
+      const [finished] = yield* Stream.runCollect(Stream.filter(events, (event) => event.type === "finished"))
+      return finished ?? (yield* store.view(taskId))
+    }, Effect.scoped),
+
+    sweep: Effect.gen(function*() {
+      const taskIds = new Set([...open.keys(), ...yield* store.unfinished()])
+      const busyAt = taskIds.size === 0 ? new Map<string, number>() : yield* devices.busyAt
+      const now = yield* Clock.currentTimeMillis
+      if (now - sweptAt > Math.max(2 * heartbeatMs, 5000)) expireNotBefore = now + leaseMs
+      sweptAt = now
+      for (const taskId of taskIds) {
+        yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))
+      }
+    }),
+  })
+}))

@@ -1,0 +1,75 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as Stream from "effect/Stream"
+import { summarize } from "../../../../domain/fleet/relay/views.ts"
+import { markdownReport } from "../../../../domain/fleet/reports/markdown.ts"
+import { judge } from "../../../../domain/fleet/verdict/judge.ts"
+import { toTime } from "../../../../domain/fleet/wire/basics.ts"
+import { refusal } from "../../../../domain/fleet/wire/errors.ts"
+import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
+import { machineFinder } from "../../../../domain/fleet/wire/selection.ts"
+import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
+import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
+import { Peers } from "../../../../services/fleet/relay/Peers.ts"
+import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
+import { Runs } from "../../../../services/fleet/relay/Runs.ts"
+import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
+import { makeMetrics } from "./metrics.ts"
+import { eventStream, stamp } from "./sse.ts"
+
+export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.fnUntraced(function*(handlers) {
+  const [runs, store, devices, streams, peers] = yield* Effect.all([Runs, RunStore, DeviceStore, DeviceStreams, Peers])
+  const { nextSeq, heartbeatMs } = yield* RelayConfig
+  const metrics = yield* makeMetrics
+  const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
+  const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
+  /** Until there is a verdict, the report says `pending`. */
+  const reported = (taskId: string) =>
+    Effect.map(store.view(taskId), ({ run, aggregate }) => ({ run, aggregate: aggregate ?? judge(run, stamp().rabbit_time) }))
+
+  return handlers.handleAll({
+    submit: ({ payload }) => Effect.map(runs.submit(payload), (accepted) => ({ ...accepted, seq: nextSeq() })),
+
+    history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
+
+    task: ({ params }) =>
+      Effect.map(reported(params.id), ({ run, aggregate }) => ({ ...stamp(), task: summarize(run, aggregate), leases: run.leases, aggregate })),
+
+    run: ({ params, query: { wait_ms } }) =>
+      wait_ms
+        ? Effect.timeoutOrElse(runs.verdict(params.id), { duration: wait_ms, orElse: () => store.view(params.id) })
+        : store.view(params.id),
+
+    watch: ({ params, query }) =>
+      Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
+        eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), nextSeq)),
+
+    report: ({ params, query: { format = "json" } }) =>
+      Effect.map(reported(params.id), ({ aggregate }) =>
+        format === "json" ? aggregate : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" })),
+
+    cancel: ({ params }) => Effect.map(runs.cancel(params.id), (outcome) => ({ task_id: params.id, ...outcome })),
+
+    devices: () => Effect.map(listDevices, (devices) => ({ ...stamp(), devices })),
+
+    revoke: Effect.fnUntraced(function*({ payload }) {
+      const { machine_id, machine_name } = yield* Effect.fromResult(machineFinder(yield* listDevices)(payload.machine)).pipe(
+        Effect.mapError((problem) => refusal("NOT_FOUND", problem)),
+      )
+      yield* devices.remove(machine_id)
+      yield* peers.tell({ kind: "unpaired", machineId: machine_id })
+      yield* streams.recheck(machine_id)
+      yield* runs.sweep
+      return { machine_id, machine_name }
+    }, Effect.uninterruptible),
+
+    pairingCode: () =>
+      Effect.map(Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now)), ({ code, expiresAt }) => (
+        { pairing_code: code, expires_at: toTime(expiresAt) }
+      )),
+
+    metrics: () => metrics,
+  })
+}))

@@ -1,0 +1,18 @@
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as Stream from "effect/Stream"
+import { PROTOCOL_VERSION, toTime } from "../../../../domain/fleet/wire/basics.ts"
+
+export const stamp = () => ({ protocol_version: PROTOCOL_VERSION, rabbit_time: toTime(Date.now()) })
+
+/** W2M's frames, which carry the type and sequence number both as SSE fields and in the data. */
+export const eventStream = (events: Stream.Stream<{ readonly type: string }>, nextSeq: () => number) => {
+  const frame = (event: { readonly type: string }) => {
+    const seq = nextSeq()
+    return `id: ${seq}\nevent: ${event.type}\ndata: ${JSON.stringify({ ...event, seq, rabbit_time: toTime(Date.now()) })}\n\n`
+  }
+  return HttpServerResponse.stream(Stream.mapArray(events, (ready) => [Buffer.from(ready.map(frame).join(""))]), {
+    contentType: "text/event-stream",
+    // A proxy that buffers or compresses would hold events back.
+    headers: { "cache-control": "no-cache, no-transform", "x-accel-buffering": "no" },
+  })
+}

@@ -1,0 +1,122 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Semaphore from "effect/Semaphore"
+import { Board } from "../../../domain/fleet/relay/Board.ts"
+import { publicLease, type StoredLease } from "../../../domain/fleet/relay/stored.ts"
+import { learn } from "../../../domain/fleet/relay/timings.ts"
+import { judge } from "../../../domain/fleet/verdict/judge.ts"
+import { toTime } from "../../../domain/fleet/wire/basics.ts"
+import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
+import { Peers } from "../../../services/fleet/relay/Peers.ts"
+import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
+import { RunStore, type RunState, type Step } from "../../../services/fleet/relay/RunStore.ts"
+import { Audience } from "./Audience.ts"
+
+/** This process's copy of a run. The store is the truth; `version` says how much of it the board has seen. */
+export interface OpenRun {
+  readonly turn: Semaphore.Semaphore
+  readonly audience: Audience
+  board: Board | undefined
+  version: number
+}
+
+/** Fails only when the store does: any failure makes this process forget its copy of the run. */
+type Rule<A> = (board: Board, now: number) => Step<A>
+
+/**
+ * The one way in which a run changes: lock it, catch up with the store, apply a rule, save, and only then tell
+ * machines, watchers and other relays. What another relay changed is told here too, on catching up.
+ */
+export const makeOpenRuns = Effect.gen(function*() {
+  const [store, streams, peers] = yield* Effect.all([RunStore, DeviceStreams, Peers])
+  const { leaseMs } = yield* RelayConfig
+  const open = new Map<string, OpenRun>()
+
+  const entry = (taskId: string): OpenRun => {
+    const run = open.get(taskId) ?? { turn: Semaphore.makeUnsafe(1), audience: new Audience(), board: undefined, version: 0 }
+    open.set(taskId, run)
+    return run
+  }
+
+  const catchUp = Effect.fnUntraced(function*(taskId: string, run: OpenRun, state: RunState) {
+    const seen = run.board ? run.version : 0
+    const board = run.board ?? new Board(yield* store.plan(taskId), leaseMs)
+    // Until the transaction is known to have committed, the board may be ahead of the store.
+    run.board = undefined
+    const news = state.version === seen ? [] : yield* store.leasesSince(taskId, seen)
+    board.restore(news)
+    board.cancelled = state.cancelled
+    board.finished = state.finished
+    return { board, news: seen === 0 && state.finished ? [] : news }
+  })
+
+  const announce = (run: OpenRun, board: Board, leases: ReadonlyArray<StoredLease>) => {
+    for (const lease of new Map(leases.map((one) => [one.number, one])).values()) {
+      streams.deliver(board.plan.task, lease, board.cancelled)
+      run.audience.tell({ type: "lease", lease: publicLease(lease) })
+    }
+  }
+
+  const commit = Effect.fnUntraced(function*<A>(taskId: string, run: OpenRun, rule: Rule<A>) {
+    const done = yield* store.locked(taskId, Effect.fnUntraced(function*(state) {
+      const { board, news } = yield* catchUp(taskId, run, state)
+      const value = yield* rule(board, yield* Clock.currentTimeMillis)
+      const changes = board.takeChanges()
+      const changed = changes.length > 0 || board.cancelled !== state.cancelled
+      const version = state.version + Number(changed)
+      if (changed) yield* store.save(taskId, { version, cancelled: board.cancelled }, changes)
+      return { value, board, version, changed, leases: [...news, ...changes] }
+    }))
+    run.board = done.board
+    run.version = done.version
+    announce(run, done.board, done.leases)
+    if (done.changed) yield* peers.tell({ kind: "run", taskId })
+    return done
+  })
+
+  const giveVerdict = Effect.fnUntraced(function*(taskId: string, now: number) {
+    const run = { ...(yield* store.view(taskId)).run, finished_at: toTime(now) }
+    const aggregate = judge(run, run.finished_at)
+    yield* store.finish(run, aggregate)
+    const { split, command_hash } = run.task
+    if (split === "queue") yield* store.saveTimings(command_hash, learn(yield* store.timings(command_hash), run), now)
+    return { run, aggregate }
+  })
+
+  /** A transaction of its own, so that a result is safe even if judging fails. The sweep then tries again. */
+  const conclude = Effect.fnUntraced(function*(taskId: string, run: OpenRun) {
+    const { value: given, board } = yield* commit(taskId, run, (board, now) =>
+      board.idle && !board.finished ? giveVerdict(taskId, now) : Effect.undefined)
+    if (!board.idle) return
+    if (!run.audience.isEmpty) run.audience.tell({ type: "finished", ...given ?? (yield* store.view(taskId)) })
+    open.delete(taskId)
+    if (given) yield* peers.tell({ kind: "run", taskId })
+  })
+
+  /** Fails with `NOT_FOUND` for an unknown run. A client that hangs up does not interrupt it. */
+  const change = <A>(taskId: string, rule: Rule<A>): Step<A> =>
+    Effect.uninterruptible(Effect.suspend(() => {
+      const run = entry(taskId)
+      return run.turn.withPermit(Effect.gen(function*() {
+        // The run was concluded while this call waited for its turn.
+        if (open.get(taskId) !== run) return yield* change(taskId, rule)
+        const { value, board } = yield* Effect.tapError(commit(taskId, run, rule), ({ code }) =>
+          Effect.sync(() => code === "NOT_FOUND" && open.delete(taskId) && run.audience.dismiss()))
+        if (board.idle) yield* Effect.ignoreCause(conclude(taskId, run), { log: true })
+        return value
+      }))
+    }))
+
+  /** Stores a new run. */
+  const begin = (board: Board): Step =>
+    Effect.uninterruptible(Effect.gen(function*() {
+      const taskId = board.plan.task.task_id
+      const leases = board.takeChanges()
+      yield* store.create(board.plan, leases)
+      if (!open.has(taskId)) announce(Object.assign(entry(taskId), { board, version: 1 }), board, leases)
+      yield* peers.tell({ kind: "run", taskId })
+      if (board.idle) yield* change(taskId, () => Effect.void)
+    }))
+
+  return { begin, change, open: open as ReadonlyMap<string, OpenRun> }
+})

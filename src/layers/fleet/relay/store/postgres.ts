@@ -1,0 +1,56 @@
+import * as PgClient from "@effect/sql-pg/PgClient"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import * as Schedule from "effect/Schedule"
+import type { SqlClient } from "effect/sql/SqlClient"
+import * as Stream from "effect/Stream"
+import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
+import { type PeerMessage, Peers } from "../../../../services/fleet/relay/Peers.ts"
+import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
+import { migrate } from "./migrations.ts"
+import { describeSqlError } from "./sql.ts"
+
+const CHANNEL = "farhand_relay"
+/** A notification holds 8,000 bytes, and JSON can spend six on a character. */
+const TEXT_PIECE = /[^]{1,1000}/gu
+
+const inPieces = (message: PeerMessage): ReadonlyArray<PeerMessage> =>
+  message.kind === "output"
+    ? (message.event.text.match(TEXT_PIECE) ?? []).map((text) => ({ ...message, event: { ...message.event, text } }))
+    : [message]
+
+const PeersPostgres = Layer.effect(Peers, Effect.gen(function*() {
+  const pg = yield* PgClient.PgClient
+  const prefix = `${(yield* RelayConfig).relayId} `
+  const listening = Effect.map(pg.listen(CHANNEL), Stream.fromQueue)
+  // The first LISTEN is in place before the relay takes a request.
+  const first = yield* listening
+  return Peers.of({
+    tell: (message) =>
+      Effect.ignore(Effect.forEach(inPieces(message), (piece) => pg.notify(CHANNEL, prefix + JSON.stringify(piece)))),
+    messages: first.pipe(
+      Stream.catchCause(() => Stream.retry(Stream.unwrap(listening), Schedule.spaced("1 second"))),
+      Stream.orDie,
+      Stream.filter(({ payload }) => !payload.startsWith(prefix)),
+      Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
+    ),
+  })
+}))
+
+export const postgresDatabase = (url: string) =>
+  Layer.merge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
+    Layer.provideMerge(PgClient.layer({
+      url: Redacted.make(url),
+      applicationName: "farhand-relay",
+      maxConnections: 10,
+      connectTimeout: "10 seconds",
+      maxMessageSize: 2 ** 29,
+      // A relay that freezes inside a transaction must not keep a run locked against the others.
+      startupParameters: { idle_in_transaction_session_timeout: "30s" },
+    })),
+    Layer.catchTag("SqlError", (error) =>
+      Layer.effectContext<SqlClient | Peers, RelayCannotStart, never>(
+        Effect.fail(new RelayCannotStart({ problem: `PostgreSQL failed (${describeSqlError(error)}). Check --database.` })),
+      )),
+  )

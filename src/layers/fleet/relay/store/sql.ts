@@ -1,0 +1,20 @@
+import * as Effect from "effect/Effect"
+import * as SqlError from "effect/sql/SqlError"
+import { refusal, type RelayRefusal } from "../../../../domain/fleet/wire/errors.ts"
+
+/** Far below the number of parameters that either database takes in a statement. */
+export const ROWS_AT_ONCE = 500
+
+export const describeSqlError = ({ reason }: SqlError.SqlError): string =>
+  reason.cause instanceof Error && reason.cause.message ? reason.cause.message : reason.message ?? reason._tag
+
+/** The cause goes to the log only: it can name the database's host and user. */
+export const orUnavailable = <A, R>(effect: Effect.Effect<A, SqlError.SqlError | RelayRefusal, R>) =>
+  Effect.catchIf(effect, SqlError.isSqlError, (error) =>
+    Effect.andThen(
+      Effect.logWarning(`The database failed: ${describeSqlError(error)}`),
+      Effect.fail(refusal("STORE_UNAVAILABLE", "The relay's database failed. Try again; the relay's log has the cause.")),
+    ))
+
+/** PostgreSQL returns counts and sums as bigint or text. */
+export const firstNumber = (rows: ReadonlyArray<{ readonly n: unknown }>): number => Number(rows[0]?.n ?? 0)

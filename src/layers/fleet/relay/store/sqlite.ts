@@ -1,0 +1,48 @@
+import { closeSync, openSync } from "node:fs"
+import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { SqlClient } from "effect/sql/SqlClient"
+import type { SqlError } from "effect/sql/SqlError"
+import * as Stream from "effect/Stream"
+import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
+import { Peers } from "../../../../services/fleet/relay/Peers.ts"
+import { migrate } from "./migrations.ts"
+import { describeSqlError } from "./sql.ts"
+
+export const IN_MEMORY = ":memory:"
+
+const prepare = Effect.gen(function*() {
+  const sql = yield* SqlClient
+  // A second relay on this file would never hear of this one's runs, so it must not start.
+  yield* sql`PRAGMA locking_mode = EXCLUSIVE`
+  yield* sql`PRAGMA journal_mode = WAL`
+  // Safe against a killed process. A power cut can lose the last moments, but corrupts nothing.
+  yield* sql`PRAGMA synchronous = NORMAL`
+  yield* sql`PRAGMA journal_size_limit = 67108864`
+  yield* sql`PRAGMA foreign_keys = ON`
+  yield* migrate
+  yield* sql`DELETE FROM streams`
+})
+
+const explain = (filename: string, error: SqlError) =>
+  new RelayCannotStart({
+    problem: error.reason._tag === "LockTimeoutError"
+      ? `another relay is using ${filename}. Stop it, choose another --state, or share a PostgreSQL with --database.`
+      : `${filename} cannot be opened (${describeSqlError(error)}). Restore it from a backup or choose another --state.`,
+  })
+
+/** SQLite gives its journal the mode of the database, which holds source code and output. */
+const createPrivately = (filename: string) =>
+  Effect.try({
+    try: () => filename === IN_MEMORY || closeSync(openSync(filename, "a", 0o600)),
+    catch: (error) => new RelayCannotStart({ problem: `${filename} cannot be written (${error}). Choose another --state.` }),
+  })
+
+export const sqliteDatabase = (filename: string) =>
+  Layer.effectDiscard(prepare).pipe(
+    Layer.provideMerge(SqliteClient.layer({ filename, disableWAL: true, busyTimeout: "1 second" })),
+    Layer.catchTag("SqlError", (error) => Layer.effect(SqlClient, Effect.fail(explain(filename, error)))),
+    Layer.provide(Layer.effectDiscard(createPrivately(filename))),
+    Layer.merge(Layer.succeed(Peers, { tell: () => Effect.void, messages: Stream.empty })),
+  )

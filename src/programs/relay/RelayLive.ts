@@ -1,0 +1,52 @@
+import { writeFile } from "node:fs/promises"
+import { isIPv6 } from "node:net"
+import { join } from "node:path"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as References from "effect/References"
+import { RelayCannotStart } from "../../domain/fleet/relay/errors.ts"
+import type { RelayOptions } from "../../domain/fleet/relay/options.ts"
+import { RELAY_URL_FILE } from "../../domain/fleet/relayState.ts"
+import { CredentialsLive } from "../../layers/fleet/relay/CredentialsLive.ts"
+import { DeviceStreamsLive } from "../../layers/fleet/relay/DeviceStreamsLive.ts"
+import { listen } from "../../layers/fleet/relay/http/listen.ts"
+import { atStart, RelayConfigLive } from "../../layers/fleet/relay/RelayConfigLive.ts"
+import { RunsLive } from "../../layers/fleet/relay/RunsLive.ts"
+import { StoresLive } from "../../layers/fleet/relay/store/StoresLive.ts"
+import { Upkeep } from "../../layers/fleet/relay/upkeep.ts"
+import { Credentials } from "../../services/fleet/relay/Credentials.ts"
+import { DeviceStore } from "../../services/fleet/relay/DeviceStore.ts"
+import { Relay } from "../../services/fleet/relay/Relay.ts"
+import { RelayConfig } from "../../services/fleet/relay/RelayConfig.ts"
+
+export { Relay }
+
+/** How a program on this machine reaches a relay that listens on `host`. */
+const localName = (host: string) => host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : isIPv6(host) ? `[${host}]` : host
+
+const start = Effect.gen(function*() {
+  const { host, tls, basePath, state, pairingCode } = yield* RelayConfig
+  const { operatorToken } = yield* Credentials
+  const devices = yield* DeviceStore
+  const addCode = (code?: string) => Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now, code))
+  const port = yield* listen
+  const url = `${tls ? "https" : "http"}://${localName(host)}:${port}${basePath}`
+  if (pairingCode !== undefined) yield* addCode(pairingCode)
+  if (state !== undefined) yield* atStart(`write ${RELAY_URL_FILE}`, () => writeFile(join(state, RELAY_URL_FILE), `${url}\n`))
+  return Relay.of({ url, port, operatorToken, pairingCode: Effect.orDie(Effect.map(addCode(), ({ code }) => code)) })
+})
+
+/** A whole relay in this process, listening until the Layer is closed. It needs the real clock. */
+export const RelayLive = (options: RelayOptions = {}): Layer.Layer<Relay, RelayCannotStart> =>
+  Layer.effect(Relay, start).pipe(
+    Layer.provide(Upkeep),
+    Layer.provide([RunsLive, CredentialsLive]),
+    Layer.provide(DeviceStreamsLive),
+    Layer.provide(StoresLive),
+    Layer.provide(RelayConfigLive(options)),
+    Layer.provide(Layer.succeed(References.TracerEnabled, false)),
+    Layer.catchTag("RelayRefusal", ({ message }) => Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message })))),
+    // Two relays in one program must share nothing.
+    Layer.fresh,
+  )
