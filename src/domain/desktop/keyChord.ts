@@ -63,3 +63,8 @@ export const parseChord = (text: string): Result.Result<KeyChord, string> => {
 export const modifierName = (modifier: Modifier): string => modifier.charAt(0).toUpperCase() + modifier.slice(1)
 
 export const formatChord = ({ modifiers, key }: KeyChord): string => [...modifiers.map(modifierName), key.name].join("+")
+
+/** Windows itself takes these chords, whichever window is in front, so no window rule may cover them. */
+export const reachesShell = ({ modifiers, key }: KeyChord): boolean =>
+  modifiers.includes("win") || ["Win", "PrintScreen"].includes(key.name) ||
+  (key.name === "Tab" && modifiers.includes("alt")) || (key.name === "Esc" && modifiers.some((held) => held !== "shift"))

@@ -3,6 +3,9 @@ import { redact } from "../redact.ts"
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 
+/** What `redact` leaves in the place of a secret. */
+export const REDACTED = "[redacted]"
+
 const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
 
 /** At most `maxLength` UTF-16 units from the start, never half a character. */
@@ -22,3 +25,9 @@ export const cleanPath = (path: string, maxLength: number): string => {
 
 /** In double quotes, so that text from the screen cannot pass for the words around it. */
 export const quoted = (label: string): string => `"${label.replaceAll('"', '\\"')}"`
+
+/** Text of any number of lines, redacted and then cut. */
+export const cleanText = (raw: string, maxLength: number) => {
+  const text = redact(raw)
+  return { text: headOf(text, maxLength), truncated: text.length > maxLength }
+}

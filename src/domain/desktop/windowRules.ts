@@ -19,7 +19,7 @@ export const WindowRule = Schema.Union([
   Schema.Struct({
     exe: Pattern.annotate({ description: "Matches the executable's file name or its whole path." }),
     title: optional(Pattern, "The window's title must match too."),
-    host: optional(Pattern, "The machine's whole name, as approval questions show it, must match too."),
+    host: optional(Pattern, "The machine's whole name must match too: its key in `hosts`, `default` or `local`."),
   }),
 ])
 export type WindowRule = typeof WindowRule.Type

@@ -1,0 +1,53 @@
+import * as Schema from "effect/Schema"
+import { Host } from "./Host.ts"
+import { WindowInfo } from "./protocol/shapes.ts"
+import { Element, Reading } from "./results.ts"
+
+const { Int, String: Text, Struct, optionalKey } = Schema
+
+export const BasedOn = Struct({ observationId: Text, windowId: Int }).annotate({
+  description: "From the latest result for that window. It also fixes the machine.",
+})
+export type BasedOn = typeof BasedOn.Type
+
+const selector = { name: optionalKey(Text), controlType: optionalKey(Text), automationId: optionalKey(Text) }
+
+/** Which part of a window was read. The read after an action covers the same part, so that the two compare. */
+export const View = Struct({
+  search: optionalKey(Struct({ text: optionalKey(Text), ...selector })),
+  root: optionalKey(Schema.Union([Struct({ key: Text }), Struct({ selector: Struct(selector) })])),
+  offset: optionalKey(Int),
+  maxElements: optionalKey(Int),
+  maxDepth: optionalKey(Int),
+})
+export type View = typeof View.Type
+
+/** An element as it was shown, with what the helper needs to find and check it. */
+export const Seen = Struct({
+  element: Element,
+  key: Text,
+  /** The name before cleaning. Absent when it holds a secret, which is never kept. */
+  exactName: optionalKey(Text),
+})
+export type Seen = typeof Seen.Type
+
+/** What a conversation saw of one window at one time. It holds no secret. */
+export const Observation = Struct({
+  observationId: Text,
+  host: Host,
+  takenAt: Schema.Finite,
+  window: WindowInfo,
+  view: View,
+  seen: Schema.Array(Seen),
+  cut: Reading.fields.cut,
+  frame: optionalKey(Text),
+})
+export type Observation = typeof Observation.Type
+
+/** What an action rests on: the observation that it cites, and the other fresh ones of that machine, newest first. */
+export interface Basis {
+  readonly cited: Observation
+  readonly others: ReadonlyArray<Observation>
+}
+
+export const newObservationId = (): string => crypto.randomUUID().replaceAll("-", "")

@@ -1,0 +1,67 @@
+/** The input of each kind of action. A tool takes one kind; `multi_action` takes them all. */
+import * as Schema from "effect/Schema"
+import { intBetween, optional, withDefault } from "../config/fields.ts"
+import { ConditionChoice, waitTimeoutField } from "./conditions.ts"
+import { MODIFIERS } from "./keyChord.ts"
+import { Coordinate, elementFields, ElementId, pointFields } from "./targets.ts"
+
+const { Literal, Literals, Struct, optionalKey } = Schema
+
+const TypedText = Schema.String.check(Schema.isMaxLength(10_000))
+
+export const clickFields = {
+  button: withDefault(Literals(["left", "right", "middle"]), "left", "Mouse button."),
+  count: withDefault(intBetween(1, 3), 1, "2 is a double click."),
+  modifiers: optional(Schema.Array(Literals(MODIFIERS)), "Keys held during the click."),
+  selectionMode: optional(Literals(["select", "add", "remove", "toggle"]), "For list items."),
+}
+
+export const typeFields = {
+  ...elementFields,
+  text: TypedText,
+  mode: optional(Literals(["replace", "append", "insert"]), "Default: replace the element's whole value; insert at the caret with hardware or no element."),
+}
+
+export const keyFields = { keys: Schema.String.annotate({ description: "One key or chord, such as Enter or Ctrl+S." }) }
+
+export const scrollFields = {
+  ...elementFields,
+  direction: Literals(["up", "down", "left", "right", "page-up", "page-down"]),
+  amount: withDefault(intBetween(1, 10_000), 3, "Lines, or pages."),
+}
+
+export const moveFields = {
+  drag: optional(
+    Struct({ toX: optionalKey(Coordinate), toY: optionalKey(Coordinate), toElementId: optionalKey(ElementId) }),
+    "Drag with the left button to toX and toY, or to toElementId.",
+  ),
+}
+
+export const invokeFields = {
+  ...elementFields,
+  pattern: Literals([
+    "invoke", "toggle", "expand", "collapse", "select", "addToSelection", "removeFromSelection", "scrollIntoView", "setValue", "setRangeValue",
+  ]),
+  value: optional(Schema.Union([TypedText, Schema.Finite]), "Text for setValue, a number for setRangeValue."),
+}
+
+export const windowFields = {
+  action: Literals(["activate", "minimize", "maximize", "restore", "move", "resize", "close"]),
+  x: optionalKey(Coordinate),
+  y: optionalKey(Coordinate),
+  width: optionalKey(intBetween(1, 32_767)),
+  height: optionalKey(intBetween(1, 32_767)),
+}
+
+export const Action = Schema.Union([
+  Struct({ kind: Literal("click"), ...pointFields, ...clickFields }),
+  Struct({ kind: Literal("type"), ...typeFields }),
+  Struct({ kind: Literal("key"), ...keyFields }),
+  Struct({ kind: Literal("scroll"), ...scrollFields }),
+  Struct({ kind: Literal("move"), ...pointFields, ...moveFields }),
+  Struct({ kind: Literal("invoke"), ...invokeFields }),
+  Struct({ kind: Literal("window_control"), ...windowFields }),
+  Struct({ kind: Literal("wait_for"), condition: ConditionChoice, timeoutMs: waitTimeoutField }),
+  Struct({ kind: Literal("sleep"), ms: intBetween(0, 60_000) }),
+])
+export type Action = typeof Action.Type

@@ -1,0 +1,40 @@
+import type { Observation } from "./Observation.ts"
+import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
+import type { Changes, Element } from "./results.ts"
+
+const elementsOf = (observation: Observation | undefined) =>
+  new Map(observation?.seen.map(({ element }) => [element.elementId, element]))
+
+const placeWithin = ({ x, y, width, height }: Rect, window: Rect) => `${x - window.x} ${y - window.y} ${width} ${height}`
+
+const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) => JSON.stringify([title, rect, minimized, maximized, enabled])
+
+/** Losing the focus is not news: the element that gained it is. */
+const statesDiffer = (old: ReadonlyArray<State>, now: ReadonlyArray<State>) =>
+  now.some((state) => !old.includes(state)) || old.some((state) => state !== "focused" && !now.includes(state))
+
+const differences = (old: Element, now: Element): Changes["changed"][number]["was"] => ({
+  ...(old.name !== now.name && { name: old.name }),
+  ...((old.value ?? "") !== (now.value ?? "") && { value: old.value ?? "" }),
+  ...(statesDiffer(old.states, now.states) && { states: old.states }),
+  ...(old.enabled !== now.enabled && { enabled: old.enabled }),
+})
+
+/** How `after` differs from an earlier observation of the same window. With none, every element is new. */
+export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
+  const old = elementsOf(before)
+  const now = elementsOf(after)
+  const kept = [...now.values()].flatMap((element) => {
+    const earlier = old.get(element.elementId)
+    return earlier ? [{ element, earlier }] : []
+  })
+  const oldFrame = (before ?? after).window.rect
+  return {
+    added: [...now.values()].filter(({ elementId }) => !old.has(elementId)),
+    removed: [...old.values()].filter(({ elementId }) => !now.has(elementId)).map(({ elementId, controlType, name }) => ({ elementId, controlType, name })),
+    changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) => Object.keys(was).length > 0),
+    moved: kept.filter(({ element, earlier }) => placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)).length,
+    window: before === undefined || looks(before.window) !== looks(after.window),
+    partial: after.cut !== undefined || Object.keys(after.view).length > 0,
+  }
+}

@@ -1,0 +1,94 @@
+/** One conversation's observations and element ids, wherever they are kept. */
+import * as Result from "effect/Result"
+import type { Config } from "../config/Config.ts"
+import { redact } from "../redact.ts"
+import { StaleObservation } from "./errors.ts"
+import type { Host } from "./Host.ts"
+import { cleanLabel } from "./labels.ts"
+import { type BasedOn, type Basis, newObservationId, type Observation, type Seen, type View } from "./Observation.ts"
+import type { Element, Snapshot } from "./protocol/shapes.ts"
+
+const IDS_KEPT = 20_000
+
+export interface Ledger {
+  /** Ids are never given twice, so one from another window or machine cannot hit the wrong element. */
+  lastId: number
+  /** Least recently seen first. */
+  readonly ids: Map<string, number>
+  /** Newest first. */
+  observations: ReadonlyArray<Observation>
+}
+
+export const emptyLedger = (): Ledger => ({ lastId: 0, ids: new Map(), observations: [] })
+
+const idOf = (ledger: Ledger, identity: string) => {
+  const id = ledger.ids.get(identity) ?? ++ledger.lastId
+  ledger.ids.delete(identity)
+  ledger.ids.set(identity, id)
+  return `e${id}`
+}
+
+const forgetOldIds = ({ ids }: Ledger) => {
+  for (const identity of ids.keys()) {
+    if (ids.size <= IDS_KEPT) return
+    ids.delete(identity)
+  }
+}
+
+const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
+  const name = cleanLabel(raw.name, maxLength)
+  return {
+    key: raw.key,
+    ...((name === raw.name || redact(raw.name) === raw.name) && { exactName: raw.name }),
+    element: {
+      elementId,
+      controlType: cleanLabel(raw.controlType, maxLength),
+      name,
+      automationId: cleanLabel(raw.automationId, maxLength),
+      rect: raw.rect,
+      enabled: raw.enabled,
+      patterns: raw.patterns,
+      depth: raw.depth,
+      states: raw.states,
+      ...(raw.value !== undefined && !raw.states.includes("password") && { value: cleanLabel(raw.value, maxLength) }),
+    },
+  }
+}
+
+export const record = (ledger: Ledger, config: Config, now: number, host: Host, snapshot: Snapshot, view: View): Observation => {
+  const { window, elements, cut, frame } = snapshot
+  const process = `${host.id} ${window.processId} ${window.startedAt}`
+  const observation: Observation = {
+    observationId: newObservationId(),
+    host,
+    takenAt: now,
+    window: { ...window, title: redact(window.title) },
+    view,
+    // Windows reuses keys, so the type is part of an element's identity.
+    seen: elements.map((raw) => seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength)),
+    ...(cut && { cut }),
+    ...(frame !== undefined && { frame }),
+  }
+  forgetOldIds(ledger)
+  const all = [observation, ...ledger.observations]
+  const evicted = new Set(all.filter((other) => other.host.id === host.id).slice(config.maxCachedObservations))
+  ledger.observations = all.filter((other) => !evicted.has(other))
+  return observation
+}
+
+export const recall = (ledger: Ledger, config: Config, now: number, basedOn: BasedOn): Result.Result<Basis, StaleObservation> => {
+  const stale = (reason: "unknown" | "expired", detail: string) => Result.fail(new StaleObservation({ reason, detail }))
+  const isFresh = ({ takenAt }: Observation) => now - takenAt <= config.maxObservationAgeMs
+  const cited = ledger.observations.find(({ observationId }) => observationId === basedOn.observationId)
+  if (basedOn.windowId === 0) return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
+  if (cited === undefined) return stale("unknown", `it is not among this conversation's last ${config.maxCachedObservations} for its machine`)
+  if (cited.window.windowId !== basedOn.windowId) return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
+  if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
+  const others = ledger.observations.filter((other) => other !== cited && other.host.id === cited.host.id && isFresh(other))
+  return Result.succeed({ cited, others })
+}
+
+/** Takes the time from `since` to `now` off the age of what was observed before it. */
+export const excuse = (ledger: Ledger, since: number, now: number): void => {
+  ledger.observations = ledger.observations.map((old) => (old.takenAt <= since ? { ...old, takenAt: old.takenAt + now - since } : old))
+}

@@ -1,0 +1,131 @@
+/** What a model reads of windows and elements. Screen text goes only inside `untrusted`. */
+import { untrusted } from "../untrusted.ts"
+import { quoted } from "./labels.ts"
+import type { Pattern, Rect } from "./protocol/shapes.ts"
+import type { Aftermath, Changes, Element, Outcome, Reading, Window } from "./results.ts"
+import { fileNameOf } from "./windowRules.ts"
+
+/** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
+const FEW_ELEMENTS = 10
+const REMOVED_SHOWN = 20
+
+/** The others follow from the type or from a state. */
+const notablePatterns: ReadonlyArray<Pattern> = ["scroll", "range-value", "text", "grid"]
+
+type Part = string | false | undefined
+
+const words = (...parts: ReadonlyArray<Part>) => parts.filter(Boolean).join(" ")
+export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boolean).join("\n")
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
+
+export const rectText = ({ x, y, width, height }: Rect): string => `@${x},${y} ${width}x${height}`
+
+export const citation = (observationId: string, windowId: number): string => `basedOn: ${JSON.stringify({ observationId, windowId })}`
+
+export const windowLine = (window: Window): string =>
+  words(
+    window.kind,
+    quoted(window.title),
+    `windowId=${window.windowId}`,
+    fileNameOf(window.executablePath ?? ""),
+    `pid=${window.processId}`,
+    window.minimized ? "minimized" : rectText(window.rect),
+    window.maximized && "maximized",
+    window.foreground && "foreground",
+    !window.enabled && "blocked by a dialog",
+    window.hung && "not responding",
+  )
+
+const flagsOf = ({ states, enabled, patterns }: Element) => {
+  const flags = [...states, ...(enabled ? [] : ["disabled"]), ...patterns.filter((pattern) => notablePatterns.includes(pattern))]
+  return flags.length > 0 && `[${flags.join(" ")}]`
+}
+
+export const elementLine = (element: Element): string => {
+  const { elementId, controlType, name, automationId, value, rect, states } = element
+  // A number is a dialog's control id or a handle, which tells a named element's reader nothing.
+  const idHelps = automationId !== "" && (name === "" || !/^\d+$/.test(automationId))
+  return words(
+    elementId,
+    controlType,
+    name !== "" && quoted(name),
+    idHelps && `#${/^[\w.-]+$/.test(automationId) ? automationId : quoted(automationId)}`,
+    value !== undefined && value !== name && `=${quoted(value)}`,
+    flagsOf(element),
+    rect.width > 0 && !states.includes("offscreen") && rectText(rect),
+  )
+}
+
+const treeLines = ({ elements, pixels, searched }: Reading) => {
+  const colors = new Map(pixels.map(({ elementId, color }) => [elementId, color]))
+  return elements.map((element, index) => {
+    const isBare = element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
+    const color = (isBare || elements.length <= FEW_ELEMENTS) && colors.get(element.elementId)
+    return " ".repeat(searched ? 0 : element.depth) + words(elementLine(element), color)
+  })
+}
+
+const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
+  if (cut === "elements") return `Cut after ${counted(elements.length, "element")}. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
+  if (cut === "depth") return "Cut at the depth limit. screen_read with an elementId shows what is under that element."
+  if (cut === "time") return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
+  if (elements.length > 0) return undefined
+  return searched ? "Nothing matches." : "No elements. If the window draws its own content, use screen_shot and coordinates."
+}
+
+export const renderReading = (reading: Reading): string =>
+  lines(
+    citation(reading.observationId, reading.window.windowId),
+    untrusted(lines(windowLine(reading.window), ...treeLines(reading), ...reading.popups.map((popup) => `open: ${windowLine(popup)}`), reading.note)),
+    cutNotice(reading),
+  )
+
+const wasText = ({ element, was }: Changes["changed"][number]) => {
+  const old = words(
+    was.name !== undefined && quoted(was.name),
+    was.value !== undefined && `=${quoted(was.value)}`,
+    was.states?.filter((state) => state !== "focused" && !element.states.includes(state)).join(" "),
+    was.enabled !== undefined && (was.enabled ? "enabled" : "disabled"),
+  )
+  return old !== "" && `(was ${old})`
+}
+
+const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
+  const top = Math.min(...added.map(({ depth }) => depth))
+  const body = lines(
+    changes.window && `~ ${windowLine(window)}`,
+    ...changed.map((change) => words("~", elementLine(change.element), wasText(change))),
+    ...added.map((element) => `+ ${" ".repeat(element.depth - top)}${elementLine(element)}`),
+    ...removed.slice(0, REMOVED_SHOWN).map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name))),
+    removed.length > REMOVED_SHOWN && `- and ${removed.length - REMOVED_SHOWN} more`,
+  )
+  return lines(
+    citation(observationId, window.windowId),
+    body !== "" && untrusted(body),
+    moved > 0 && `${counted(moved, "element")} moved; their ids still hold.`,
+    body === "" && moved === 0 && "No element has changed so far.",
+    changes.partial && "Only the part of the window that was read is compared.",
+  )
+}
+
+const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
+  if (reading) return `It opened a ${window.kind}. Drive that with:\n${renderReading(reading)}`
+  if (window.kind === "menu") return "It opened a menu. Click an item by its id or name, or close it with the key Esc."
+  return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
+}
+
+export const renderAftermath = ({ observationId, window, changes, closed, opened, owner, note }: Aftermath): string =>
+  lines(
+    closed && "The window has closed.",
+    observationId !== undefined && window && changes && renderChanges(observationId, window, changes),
+    !closed && observationId === undefined && "The window could not be read afterwards; read it before the next action.",
+    note !== undefined && untrusted(note),
+    owner && `The window behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
+    ...opened.map(renderOpened),
+  )
+
+const deliveries = { uia: " through UI Automation", posted: " as a window message", hardware: " as real input", none: "" } as const
+
+export const renderOutcome = ({ confirmed, delivered, detail }: Outcome): string =>
+  `${confirmed ? "Done and confirmed" : `Sent${deliveries[delivered]}, not confirmed`}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`

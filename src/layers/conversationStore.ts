@@ -1,0 +1,69 @@
+import { createHash } from "node:crypto"
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import { Caller } from "../services/Caller.ts"
+
+const CONVERSATIONS_IN_MEMORY = 64
+const KEEP_MS = 3_600_000
+const ABANDONED_LOCK_MS = 10_000
+
+/** Runs `use` on the current conversation's state, alone, and keeps what it changed in place. */
+export type ConversationStore<State> = <A>(use: (state: State) => A) => Effect.Effect<A>
+
+/** Keeps the state of the most recently active conversations. */
+export const storeInMemory = <State>(empty: () => State): ConversationStore<State> => {
+  const states = new Map<string, State>()
+  return (use) =>
+    Effect.map(Caller, ({ conversation }) => {
+      const state = states.get(conversation) ?? empty()
+      states.delete(conversation)
+      states.set(conversation, state)
+      for (const idle of [...states.keys()].slice(0, -CONVERSATIONS_IN_MEMORY)) states.delete(idle)
+      return use(state)
+    })
+}
+
+export interface StateFormat<State> {
+  /** Gives an empty state for a text that it cannot read, the empty text included. */
+  readonly parse: (text: string) => State
+  readonly print: (state: State) => string
+}
+
+const removeIfOlder = (path: string, ageMs: number) => {
+  const changedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs
+  if (changedAt !== undefined && Date.now() - changedAt > ageMs) rmSync(path, { force: true })
+}
+
+const takeLock = (lock: string) =>
+  Effect.try(() => {
+    removeIfOlder(lock, ABANDONED_LOCK_MS)
+    writeFileSync(lock, "", { flag: "wx" })
+  }).pipe(Effect.retry({ schedule: Schedule.spaced(20), times: 600, while: ({ cause }) => /EEXIST|EPERM/.test(String(cause)) }))
+
+/** Keeps one private file a conversation in `folder`, which processes share. A file goes after an hour unused. */
+export const storeOnDisk = <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> => (use) =>
+  Effect.gen(function* () {
+    const file = join(folder, `${createHash("sha256").update((yield* Caller).conversation).digest("hex").slice(0, 32)}.json`)
+    yield* Effect.try(() => {
+      mkdirSync(folder, { recursive: true, mode: 0o700 })
+      for (const name of readdirSync(folder)) removeIfOlder(join(folder, name), KEEP_MS)
+    })
+    const update = Effect.try(() => {
+      const state = parse(readFileSync(file, { encoding: "utf8", flag: "a+" }))
+      const result = use(state)
+      writeFileSync(`${file}.partial`, print(state), { mode: 0o600 })
+      renameSync(`${file}.partial`, file)
+      return result
+    })
+    return yield* Effect.acquireUseRelease(takeLock(`${file}.lock`), () => update, () => Effect.ignore(Effect.try(() => rmSync(`${file}.lock`))))
+  }).pipe(
+    // An action that was just done must not be reported as failed because what it saw cannot be kept.
+    Effect.catch(({ cause }) =>
+      Effect.map(
+        Console.error(`Cannot write to ${folder} (${cause}), so this call cannot back a later one. Set FARHAND_HOME to a writable folder.`),
+        () => use(parse("")),
+      )),
+  )

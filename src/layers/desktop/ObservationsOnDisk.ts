@@ -1,0 +1,34 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { emptyLedger, type Ledger } from "../../domain/desktop/ledger.ts"
+import { Observation } from "../../domain/desktop/Observation.ts"
+import { Observations } from "../../services/desktop/Observations.ts"
+import { Settings } from "../../services/Settings.ts"
+import { type StateFormat, storeOnDisk } from "../conversationStore.ts"
+import { observationsIn } from "./ObservationsLive.ts"
+
+const Stored = Schema.Struct({
+  version: Schema.Literal(1),
+  lastId: Schema.Int,
+  ids: Schema.Array(Schema.Tuple([Schema.String, Schema.Int])),
+  observations: Schema.Array(Observation),
+})
+const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Stored))
+
+const format: StateFormat<Ledger> = {
+  parse: (text) =>
+    Option.match(decode(text), {
+      onNone: emptyLedger,
+      onSome: ({ lastId, ids, observations }) => ({ lastId, ids: new Map(ids), observations }),
+    }),
+  print: ({ lastId, ids, observations }) => JSON.stringify({ version: 1, lastId, ids: [...ids], observations } satisfies typeof Stored.Type),
+}
+
+/** Keeps observations in `observations/` under the state folder, so that what one process saw can back an action of the next. */
+export const ObservationsOnDisk = Layer.effect(
+  Observations,
+  Effect.flatMap(Settings, ({ home }) => observationsIn(storeOnDisk(join(home, "observations"), format))),
+)

@@ -1,0 +1,15 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { StaleObservation } from "../../domain/desktop/errors.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import type { BasedOn, Basis, Observation, View } from "../../domain/desktop/Observation.ts"
+import type { Snapshot } from "../../domain/desktop/protocol/shapes.ts"
+
+/** What the current conversation has seen. It cannot tell whether a window has changed since: the helper checks that. */
+export class Observations extends Context.Service<Observations, {
+  /** Gives the elements their ids, which last as long as the elements do, and drops every secret. */
+  readonly record: (host: Host, snapshot: Snapshot, view: View) => Effect.Effect<Observation>
+  readonly recall: (basedOn: BasedOn) => Effect.Effect<Basis, StaleObservation>
+  /** The time from `since` until now was spent waiting for a person, and ages nothing. */
+  readonly excuse: (since: number) => Effect.Effect<void>
+}>()("dsh-farhand/Observations") {}

@@ -1,0 +1,67 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { withDefault } from "../../domain/config/fields.ts"
+import { hostFields } from "../../domain/desktop/Host.ts"
+import { quoted } from "../../domain/desktop/labels.ts"
+import { counted, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { Reading, shownPath, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { Settings } from "../../services/Settings.ts"
+import { changingTool } from "../Tool.ts"
+import { ask, resolveHost } from "./ask.ts"
+import { changeOn } from "./changeOn.ts"
+import { observe, readOptions } from "./observe.ts"
+
+const WINDOW_WAIT_MS = 6000
+
+const Output = Schema.Struct({
+  /** False when the program ended with an error before it showed a window. */
+  ok: Schema.Boolean,
+  processId: Schema.NullOr(Schema.Int),
+  executablePath: Schema.NullOr(Schema.String),
+  reused: Schema.Boolean,
+  exitCode: Schema.optionalKey(Schema.Int),
+  window: Schema.optionalKey(Window),
+  observationId: Schema.optionalKey(Schema.String),
+  reading: Schema.optionalKey(Reading),
+})
+
+const render = ({ processId, reused, exitCode, window, reading }: typeof Output.Type) => {
+  if (window) {
+    const headline = reused ? "The app showed a window that it already had, which may hold the user's work." : "Started."
+    return lines(headline, reading ? renderReading(reading) : untrusted(windowLine(window)))
+  }
+  if (exitCode !== undefined) return `The program ended with exit code ${exitCode} and showed no window.`
+  return `Started${processId === null ? "" : ` as process ${processId}`}, but no window has appeared yet. Use wait_for; do not start it again.`
+}
+
+export const appLaunch = changingTool({
+  name: "app_launch",
+  description: "Start an app and return its window, already read.",
+  input: Schema.Struct({
+    ...hostFields,
+    name: Schema.NonEmptyString.annotate({ description: "A Start menu name, a program on the search path, or a full path." }),
+    args: withDefault(Schema.Array(Schema.String), [], "Each arrives as one argument; add no quotes."),
+  }),
+  output: Output,
+  render,
+  audit: ({ processId, executablePath, window, exitCode }) => ({ processId, executablePath, windowId: window?.windowId, exitCode }),
+  plan: Effect.fnUntraced(function* ({ name, args, ...choice }) {
+    const { config } = yield* Settings
+    const host = yield* resolveHost(choice)
+    const run = Effect.gen(function* () {
+      const params = { name, args, waitMs: WINDOW_WAIT_MS, read: readOptions(config), accessibility: config.accessibility }
+      const { snapshot, window, ...result } = (yield* ask(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
+      const reading = snapshot && (yield* observe(host, snapshot)).reading
+      return {
+        ok: window !== undefined || !result.exitCode,
+        ...result,
+        executablePath: shownPath(result.executablePath),
+        ...(window && { window: shownWindow(window, config.maxTextLength) }),
+        ...(reading && { observationId: reading.observationId, reading }),
+      }
+    })
+    const words = `start ${quoted(name)}${args.length > 0 ? ` with ${counted(args.length, "argument")}` : ""}`
+    return { change: changeOn(host, words, args.map(quoted).join("\n")), run }
+  }),
+})

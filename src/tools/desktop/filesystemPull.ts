@@ -1,0 +1,97 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { FileRef, ImageRef } from "../../domain/attachments.ts"
+import { imageIn, textIn } from "../../domain/desktop/fileContent.ts"
+import { type Host, hostFields } from "../../domain/desktop/Host.ts"
+import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
+import { counted, lines } from "../../domain/desktop/rendering.ts"
+import { fileNameOf } from "../../domain/desktop/windowRules.ts"
+import { redact } from "../../domain/redact.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { Attachments } from "../../services/Attachments.ts"
+import { Settings } from "../../services/Settings.ts"
+import { changingTool } from "../Tool.ts"
+import { ask, resolveHost } from "./ask.ts"
+import { changeOn } from "./changeOn.ts"
+import { visibleImageLimits } from "./imageLimits.ts"
+
+const MAX_ENTRIES = 1000
+
+const Entry = Schema.Struct({ name: Schema.String, kind: Schema.Literals(["file", "directory"]), sizeBytes: Schema.Int, modifiedAt: Schema.String })
+
+const Output = Schema.Struct({
+  ok: Schema.Literal(true),
+  remotePath: Schema.String,
+  sizeBytes: Schema.Int,
+  kind: Schema.Literals(["text", "image", "file", "directory"]),
+  content: Schema.optionalKey(Schema.String),
+  /** Secrets in `content` are hidden, so only `file` is exact. */
+  redacted: Schema.optionalKey(Schema.Boolean),
+  image: Schema.optionalKey(ImageRef),
+  /** An exact copy, for every kind but a folder. */
+  file: Schema.optionalKey(FileRef),
+  entries: Schema.optionalKey(Schema.Array(Entry)),
+  truncated: Schema.optionalKey(Schema.Boolean),
+})
+type Output = typeof Output.Type
+
+const entryLine = ({ name, kind, sizeBytes, modifiedAt }: typeof Entry.Type) =>
+  `${kind === "directory" ? `${name}\\\t` : `${name}\t${sizeBytes}`}\t${modifiedAt}`
+
+const render = ({ remotePath, sizeBytes, content, redacted, file, entries, truncated }: Output) =>
+  lines(
+    `${remotePath}: ${entries ? `a folder of ${truncated ? "more than " : ""}${counted(entries.length, "item")}` : counted(sizeBytes, "byte")}.`,
+    file && `An exact copy is at ${file.path}. To push it, pass file: ${JSON.stringify({ attachmentId: file.attachmentId, name: file.name, bytes: file.bytes })}`,
+    redacted && "Secrets are hidden in the text below, so do not write it back.",
+    content !== undefined && untrusted(content),
+    entries && untrusted(lines(...entries.map(entryLine))),
+  )
+
+const shown = Effect.fnUntraced(function* (name: string, data: Uint8Array) {
+  const image = imageIn(data)
+  const limits = image && (yield* visibleImageLimits)
+  if (image && limits && data.length <= limits.maxBytes && Math.max(image.width, image.height) <= limits.maxSide) {
+    return yield* (yield* Attachments).saveImage({ ...image, data, name }).pipe(
+      Effect.map((saved) => ({ kind: "image" as const, image: saved })),
+      Effect.orElseSucceed(() => ({ kind: "file" as const })),
+    )
+  }
+  const text = data.length <= (yield* Settings).config.maxInlineFilesystemBytes ? textIn(data) : undefined
+  if (text === undefined) return { kind: "file" as const }
+  const content = redact(text)
+  return { kind: "text" as const, content, redacted: content !== text }
+})
+
+const pullFile = Effect.fnUntraced(function* (host: Host, path: string) {
+  const { result, bytes } = yield* ask(host, "fileRead", { path, maxBytes: (yield* Settings).config.maxFilesystemTransferBytes })
+  const file = yield* (yield* Attachments).saveFile(fileNameOf(result.path), bytes)
+  const output: Output = { ok: true, remotePath: cleanLabel(result.path, Infinity), sizeBytes: bytes.length, file, ...(yield* shown(file.name, bytes)) }
+  return output
+})
+
+const listFolder = (host: Host, path: string) =>
+  Effect.map(ask(host, "fileList", { path, maxEntries: MAX_ENTRIES }), ({ result }): Output => ({
+    ok: true,
+    remotePath: cleanLabel(result.path, Infinity),
+    sizeBytes: 0,
+    kind: "directory",
+    entries: result.entries.map((entry) => ({ ...entry, name: cleanLabel(entry.name, 255) })),
+    truncated: result.truncated,
+  }))
+
+export const filesystemPull = changingTool({
+  name: "filesystem_pull",
+  description: "Fetch a file from the Windows machine, or list a folder. A relative path starts in the user's profile.",
+  input: Schema.Struct({ ...hostFields, remotePath: Schema.NonEmptyString }),
+  output: Output,
+  render,
+  images: ({ image }) => (image ? [image] : []),
+  audit: ({ kind, sizeBytes }) => ({ kind, sizeBytes }),
+  plan: ({ remotePath, ...choice }) =>
+    Effect.map(resolveHost(choice), (host) => ({
+      change: changeOn(host, `read the file or folder ${quoted(remotePath)}`),
+      run: pullFile(host, remotePath).pipe(
+        Effect.catchTag("Unsupported", (notAFile) => Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile))),
+      ),
+    })),
+})

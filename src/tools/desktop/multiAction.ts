@@ -1,0 +1,58 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { withDefault } from "../../domain/config/fields.ts"
+import { Action } from "../../domain/desktop/actions.ts"
+import { BasedOn } from "../../domain/desktop/Observation.ts"
+import { lines, renderAftermath, renderOutcome } from "../../domain/desktop/rendering.ts"
+import { Aftermath, Outcome } from "../../domain/desktop/results.ts"
+import { InvalidInput } from "../../domain/errors.ts"
+import { Settings } from "../../services/Settings.ts"
+import { changingTool } from "../Tool.ts"
+import { hardwareField, planActions } from "./planActions.ts"
+
+const Failure = Schema.Struct({ ok: Schema.Literal(false), error: Schema.String, code: Schema.String, restored: Schema.optionalKey(Schema.Boolean) })
+
+const renderStep = (step: Outcome | typeof Failure.Type) =>
+  step.ok ? renderOutcome(step) : `FAILED. ${step.code}: ${step.error}${step.restored ? " The old value was put back." : ""}`
+
+export const multiAction = changingTool({
+  name: "multi_action",
+  description:
+    "Do several steps in one window under one approval. A step has the parameters of the tool that its kind names, with target's keys inline. Selectors also reach a menu or dialog that an earlier step opened.",
+  input: Schema.Struct({
+    basedOn: BasedOn,
+    steps: Schema.Array(Action).check(Schema.isMinLength(1), Schema.isMaxLength(100)),
+    continueOnError: withDefault(Schema.Boolean, false, "Go on after a step fails."),
+    hardware: hardwareField,
+  }),
+  output: Schema.Struct({ ok: Schema.Boolean, steps: Schema.Array(Schema.Union([Outcome, Failure])), notRun: Schema.Int, ...Aftermath.fields }),
+  render: (result) =>
+    lines(
+      !result.ok && "Not all steps succeeded. Those that did are not undone.",
+      ...result.steps.map((step, index) => `${index + 1}. ${renderStep(step)}`),
+      result.notRun > 0 && `Steps from ${result.steps.length + 1} on were not run.`,
+      renderAftermath(result),
+    ),
+  audit: ({ observationId, windowId, steps, notRun }) => ({
+    observationId,
+    windowId,
+    steps: steps.map((step) => (step.ok ? step.delivered : step.code)).join(" "),
+    notRun,
+  }),
+  plan: Effect.fnUntraced(function* ({ steps: actions, ...batch }) {
+    const { maxMultiActionSteps } = (yield* Settings).config
+    if (actions.length > maxMultiActionSteps) {
+      return yield* new InvalidInput({ problem: `there are ${actions.length} steps and maxMultiActionSteps is ${maxMultiActionSteps}. Split the batch.` })
+    }
+    const { change, run } = yield* planActions({ ...batch, actions })
+    return {
+      change,
+      run: Effect.gen(function* () {
+        const { outcomes, aftermath } = yield* run
+        const steps = outcomes.map((step) => (step.ok ? step : { ...step, error: step.error.message, code: step.error.code }))
+        const notRun = actions.length - steps.length
+        return { ok: notRun === 0 && steps.every(({ ok }) => ok), steps, notRun, ...(yield* aftermath) }
+      }),
+    }
+  }),
+})

@@ -1,0 +1,31 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { optional } from "../../domain/config/fields.ts"
+import { hostFields } from "../../domain/desktop/Host.ts"
+import { quoted } from "../../domain/desktop/labels.ts"
+import { redact } from "../../domain/redact.ts"
+import { Settings } from "../../services/Settings.ts"
+import { changingTool } from "../Tool.ts"
+import { ask, resolveHost } from "./ask.ts"
+import { changeOn } from "./changeOn.ts"
+
+export const notify = changingTool({
+  name: "notify",
+  description: "Show a notification on the Windows desktop.",
+  input: Schema.Struct({
+    ...hostFields,
+    title: Schema.NonEmptyString,
+    message: Schema.String,
+    appId: optional(Schema.NonEmptyString, "The app shown as its sender."),
+  }),
+  output: Schema.Struct({ ok: Schema.Literal(true), title: Schema.String, message: Schema.String, appId: Schema.String }),
+  render: () => "Sent, not confirmed: Windows hides notifications under Do Not Disturb.",
+  plan: Effect.fnUntraced(function* ({ title, message, appId: sender, ...choice }) {
+    const appId = sender ?? (yield* Settings).config.notifyAppId
+    const host = yield* resolveHost(choice)
+    return {
+      change: changeOn(host, `show a notification${sender ? ` from ${quoted(sender)}` : ""}`, `${title}\n${message}`),
+      run: Effect.as(ask(host, "notify", { title, message, appId }), { ok: true as const, title: redact(title), message: redact(message), appId }),
+    }
+  }),
+})

@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import type { Config } from "../../domain/config/Config.ts"
+import { centreOf } from "../../domain/desktop/geometry.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import { cleanLabel } from "../../domain/desktop/labels.ts"
+import type { Observation, View } from "../../domain/desktop/Observation.ts"
+import type { ReadOptions, Snapshot } from "../../domain/desktop/protocol/shapes.ts"
+import { type Reading, shownWindow, type Window } from "../../domain/desktop/results.ts"
+import { Observations } from "../../services/desktop/Observations.ts"
+import { Settings } from "../../services/Settings.ts"
+
+/** More of a value is read than is shown, because a secret that is cut short may no longer look like one. */
+export const REDACTION_MARGIN = 800
+
+export const readOptions = (config: Config, view: View = {}): ReadOptions => ({
+  ...view,
+  maxElements: Math.min(view.maxElements ?? Infinity, config.maxElements),
+  maxDepth: Math.min(view.maxDepth ?? Infinity, config.maxTreeDepth),
+  maxValueLength: config.maxTextLength + REDACTION_MARGIN,
+})
+
+const readingOf = ({ observationId, seen, view, cut }: Observation, snapshot: Snapshot, maxLength: number): Reading => ({
+  observationId,
+  window: shownWindow(snapshot.window, maxLength),
+  elements: seen.map(({ element }) => element),
+  pixels: seen.flatMap(({ element: { elementId, name, controlType, rect } }, index) => {
+    const color = snapshot.elements[index]?.color
+    return color === undefined ? [] : [{ label: name || controlType, ...centreOf(rect), color: cleanLabel(color, 40), elementId }]
+  }),
+  popups: snapshot.popups.map((popup) => shownWindow(popup, maxLength)),
+  ...(cut && { cut }),
+  ...(cut === "elements" && { nextOffset: (view.offset ?? 0) + seen.length }),
+  ...(view.search && { searched: true }),
+  ...(snapshot.note !== undefined && { note: cleanLabel(snapshot.note, 500) }),
+})
+
+/** Records a snapshot, so that it can back an action, and gives it the form that tools return. */
+export const observe = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, view: View = {}) {
+  const observation = yield* (yield* Observations).record(host, snapshot, view)
+  return { observation, reading: readingOf(observation, snapshot, (yield* Settings).config.maxTextLength) }
+})
+
+interface Observed {
+  readonly observationId?: string
+  readonly window?: Window
+  readonly elements?: ReadonlyArray<unknown>
+}
+
+export const observedFacts = ({ observationId, window, elements }: Observed) => ({
+  observationId,
+  windowId: window?.windowId,
+  processId: window?.processId,
+  executablePath: window?.executablePath,
+  elementCount: elements?.length,
+})

@@ -1,0 +1,110 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import type { Change } from "../../domain/Change.ts"
+import type { Config } from "../../domain/config/Config.ts"
+import { optional } from "../../domain/config/fields.ts"
+import type { Action } from "../../domain/desktop/actions.ts"
+import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
+import type { BasedOn, Basis, Observation } from "../../domain/desktop/Observation.ts"
+import { type PlannedStep, planSteps } from "../../domain/desktop/planSteps.ts"
+import type { ProcessIdentity } from "../../domain/desktop/protocol/shapes.ts"
+import type { InputMode, Step, StepOutcome } from "../../domain/desktop/protocol/steps.ts"
+import { counted } from "../../domain/desktop/rendering.ts"
+import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
+import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
+import { allowingRule, fileNameOf } from "../../domain/desktop/windowRules.ts"
+import { InvalidInput } from "../../domain/errors.ts"
+import { Observations } from "../../services/desktop/Observations.ts"
+import { Settings } from "../../services/Settings.ts"
+import { aftermathOf } from "./aftermath.ts"
+import { ask, cleanError } from "./ask.ts"
+import { readOptions } from "./observe.ts"
+
+/** A pause this long between planning and running was a person deciding. */
+const APPROVAL_WAIT_MS = 250
+
+export const hardwareField = optional(Schema.Boolean, "Use the real mouse and keyboard. Needs allowHardwareInput.")
+
+interface Batch {
+  readonly basedOn: BasedOn
+  readonly actions: ReadonlyArray<Action>
+  readonly hardware?: boolean | undefined
+  readonly continueOnError?: boolean | undefined
+}
+
+/** A rule that rests on the title is tried again on the title of now: a browser may have gone to another page. */
+const ruleFor = Effect.fnUntraced(function* ({ autoApproveWindows: rules }: Config, { host, window }: Observation) {
+  const machine = host.name ?? host.label
+  const untitled = allowingRule(rules.filter((rule) => typeof rule === "string" || rule.title === undefined), machine, window)
+  if (untitled !== undefined || allowingRule(rules, machine, window) === undefined) return untitled
+  return yield* ask(host, "window", { window: { windowId: window.windowId } }).pipe(
+    Effect.map(({ result }) => allowingRule(rules, machine, result)),
+    Effect.catchTag(["NotFound", "Ambiguous"], () => Effect.undefined),
+  )
+})
+
+const manners: Record<InputMode, string> = { background: "", fallback: ", taking the focus if need be", real: ", with the real mouse and keyboard" }
+
+const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observation, input: InputMode): Change => {
+  const app = fileNameOf(shownPath(window.executablePath) ?? `process ${window.processId}`)
+  const place = `${quoted(cleanLabel(window.title, 200))} (${app})${manners[input]}`
+  const [only] = planned
+  if (only && planned.length === 1) {
+    const act = only.step.kind === "window" ? only.words.replace("the window", () => `the window ${place}`) : `${only.words} in ${place}`
+    return { machine: host.label, act, ...(only.typed !== undefined && { detail: only.typed }) }
+  }
+  return {
+    machine: host.label,
+    act: `do ${counted(planned.length, "step")} in ${place}`,
+    detail: planned.map(({ words, typed }, index) => `${index + 1}. ${words}${typed === undefined ? "" : `: ${typed}`}`).join("\n"),
+  }
+}
+
+const processOf = ({ processId, executablePath }: ProcessIdentity) => ({ pid: processId, executablePath: shownPath(executablePath) })
+
+const outcomeOf = (basis: Basis, after: ProcessIdentity | null, outcome: StepOutcome, step: Step | undefined) => {
+  if (!outcome.ok) return { ...outcome, error: cleanError(outcome.error, basis) }
+  const { window } = basis.cited
+  return {
+    ...outcome,
+    windowId: window.windowId,
+    process: { before: processOf(window), after: after && processOf(after) },
+    ...(outcome.detail !== undefined && { detail: cleanLabel(outcome.detail, 500) }),
+    ...(step?.kind === "type" && { restored: false }),
+  } satisfies Outcome
+}
+
+const waitingTime = (step: Step) => (step.kind === "wait" ? step.timeoutMs : step.kind === "sleep" ? step.ms : 0)
+
+/**
+ * Plans actions on an observed window. The observation is looked up now, so that it cannot expire while the
+ * person decides; the helper checks the window and each target again in the one request that acts.
+ */
+export const planActions = Effect.fnUntraced(function* ({ basedOn, actions, hardware = false, continueOnError = false }: Batch) {
+  const { config } = yield* Settings
+  const observations = yield* Observations
+  if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
+  const basis = yield* observations.recall(basedOn)
+  const { cited } = basis
+  const planned = yield* Effect.forEach(planSteps(basis, config, hardware, actions), (step, index) =>
+    Effect.fromResult(Result.mapError(step, (error) =>
+      actions.length > 1 && error._tag === "InvalidInput" ? new InvalidInput({ problem: `step ${index + 1}: ${error.problem}` }) : error)))
+  const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
+  const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
+  const plannedAt = yield* Clock.currentTimeMillis
+
+  const run = Effect.gen(function* () {
+    if ((yield* Clock.currentTimeMillis) - plannedAt > APPROVAL_WAIT_MS) yield* observations.excuse(plannedAt)
+    const steps = planned.map(({ step }) => step)
+    // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
+    const keepFrame = config.staleCheckPixels && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
+    const read = { ...readOptions(config, cited.view), keepFrame }
+    const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read }
+    const { result } = yield* ask(cited.host, "act", params, { waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0) })
+    const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
+    return { outcomes, aftermath: aftermathOf(basis, result) }
+  })
+  return { change: { ...describe(planned, cited, input), allowedBy }, run }
+})

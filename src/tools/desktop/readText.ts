@@ -1,0 +1,31 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { cleanText } from "../../domain/desktop/labels.ts"
+import { BasedOn } from "../../domain/desktop/Observation.ts"
+import { lines } from "../../domain/desktop/rendering.ts"
+import { elementFields } from "../../domain/desktop/targets.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { readingTool } from "../Tool.ts"
+import { ask } from "./ask.ts"
+import { REDACTION_MARGIN } from "./observe.ts"
+import { onElement } from "./onElement.ts"
+
+export const readText = readingTool({
+  name: "read_text",
+  description: "Read the whole text of an element, such as a document, and what is selected in it.",
+  input: Schema.Struct({ basedOn: BasedOn, ...elementFields }),
+  output: Schema.Struct({ ok: Schema.Literal(true), text: Schema.String, truncated: Schema.Boolean, selectionText: Schema.optionalKey(Schema.String) }),
+  render: ({ text, truncated, selectionText }) =>
+    lines(untrusted(text), truncated && `Cut after ${text.length} characters (maxReadTextLength).`, selectionText && `Selected:\n${untrusted(selectionText)}`),
+  read: Effect.fnUntraced(function* (input) {
+    const { config: { maxReadTextLength }, basis, host, params } = yield* onElement(input)
+    const { result } = yield* ask(host, "readText", { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN }, { basis })
+    const { text, truncated } = cleanText(result.text, maxReadTextLength)
+    return {
+      ok: true as const,
+      text,
+      truncated: truncated || result.truncated,
+      ...(result.selectionText && { selectionText: cleanText(result.selectionText, maxReadTextLength).text }),
+    }
+  }),
+})

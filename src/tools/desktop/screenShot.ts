@@ -1,0 +1,143 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { FileRef, ImageRef } from "../../domain/attachments.ts"
+import type { Config } from "../../domain/config/Config.ts"
+import { intBetween, optional } from "../../domain/config/fields.ts"
+import { type Host, hostFields } from "../../domain/desktop/Host.ts"
+import { newObservationId } from "../../domain/desktop/Observation.ts"
+import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
+import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
+import { citation, lines, rectText, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { Coordinate, windowField, windowRef } from "../../domain/desktop/targets.ts"
+import { InvalidInput } from "../../domain/errors.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { Attachments } from "../../services/Attachments.ts"
+import { Settings } from "../../services/Settings.ts"
+import { readingTool } from "../Tool.ts"
+import { ask, resolveHost } from "./ask.ts"
+import { visibleImageLimits } from "./imageLimits.ts"
+import { observe, observedFacts, readOptions } from "./observe.ts"
+
+const Input = Schema.Struct({
+  ...hostFields,
+  target: windowField,
+  wholeScreen: optional(Schema.Boolean, "A whole monitor instead of a window."),
+  display: optional(intBetween(0, 63), "With wholeScreen: an index from display_list. Default: the primary."),
+  region: optional(Schema.Struct({ left: Coordinate, top: Coordinate, right: Coordinate, bottom: Coordinate }), "Screen pixels; beats the others."),
+  maxSide: optional(intBetween(320, 7680), "Longest side of the image."),
+  showIds: optional(Schema.Boolean, "Draw element ids on a window's image."),
+})
+
+const subjectOf = ({ region, wholeScreen, display, target, showIds }: typeof Input.Type): OpParams<"capture"> | string => {
+  if (showIds && (region || wholeScreen)) return "showIds needs a window, not wholeScreen or region."
+  if (region) {
+    const { left: x, top: y, right, bottom } = region
+    return right > x && bottom > y ? { region: { x, y, width: right - x, height: bottom - y } } : "region needs left < right and top < bottom."
+  }
+  if (wholeScreen) return display === undefined ? {} : { display }
+  return display === undefined ? { window: windowRef(target) } : "display needs wholeScreen: true."
+}
+
+/** Ids must be known before they can be drawn, so this costs a request of its own. */
+const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, config: Config) {
+  const { result: snapshot } = yield* ask(host, "read", { ...readOptions(config), window, accessibility: config.accessibility })
+  const { elements } = (yield* observe(host, snapshot)).reading
+  const shown = elements.filter(({ patterns, states, rect }, index) =>
+    rect.width > 0 && !states.includes("offscreen") && (patterns.length > 0 || (elements[index + 1]?.depth ?? 0) <= (elements[index]?.depth ?? 0)))
+  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: shown.map(({ elementId, rect }) => ({ label: elementId, rect })) } }
+})
+
+const scaleNoteOf = ({ rect, width, height }: OpResult<"capture">) => {
+  const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
+  return `The ${width}x${height} image shows the screen ${rectText(rect)}. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(rect.height, height)}.`
+}
+
+const screenAsWindow = (rect: Window["rect"]): Window => ({
+  windowId: 0, processId: 0, title: "screen", className: "", executablePath: null, rect, foreground: false,
+  kind: "window", minimized: false, maximized: false, enabled: true, hung: false,
+})
+
+const keep = Effect.fnUntraced(function* (data: Uint8Array, { width, height, rect }: OpResult<"capture">, visible: boolean) {
+  const attachments = yield* Attachments
+  const name = "screenshot.png"
+  const asFile = attachments.saveFile(name, data).pipe(
+    Effect.map((file) => ({ file })),
+    Effect.orElseSucceed(() => ({ imageBase64: Buffer.from(data).toString("base64") })),
+  )
+  if (!visible) return yield* asFile
+  const original = width !== rect.width && { originalDimensions: { width: rect.width, height: rect.height } }
+  return yield* attachments.saveImage({ data, mediaType: "image/png", name, width, height }).pipe(
+    Effect.map((image) => ({ image: { ...image, ...original } })),
+    Effect.catch(() => asFile),
+  )
+})
+
+/** A picture of the screen backs no action. It comes with the windows in it when the caller cannot look at it. */
+const describeScreen = Effect.fnUntraced(function* (host: Host, rect: Window["rect"], listWindows: boolean, { maxTextLength }: Config) {
+  const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
+  const description = lines(
+    "To act on a window, read or shoot that window.",
+    windows.length > 0 && `The windows, front to back:\n${untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))}`,
+  )
+  return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
+})
+
+const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, withTree: boolean) {
+  const { reading } = yield* observe(host, snapshot)
+  const { observationId, window, elements, popups } = reading
+  const brief = lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...popups.map((popup) => `open: ${windowLine(popup)}`))))
+  return { observationId, window, elements, description: withTree ? renderReading(reading) : brief }
+})
+
+export const screenShot = readingTool({
+  name: "screen_shot",
+  description: "Take a picture of a window (even a covered one), a monitor or a region. A model that cannot see images gets the window's elements and a file path.",
+  input: Input,
+  output: Schema.Struct({
+    ok: Schema.Literal(true),
+    observationId: Schema.String,
+    window: Window,
+    elements: Schema.Array(Element),
+    description: Schema.String,
+    /** The part of the screen that the image shows. */
+    rect: Rect,
+    scaleNote: Schema.String,
+    coveredBy: Schema.Array(Window),
+    image: Schema.optionalKey(ImageRef),
+    file: Schema.optionalKey(FileRef),
+    imageBase64: Schema.optionalKey(Schema.String),
+  }),
+  render: ({ description, scaleNote, coveredBy, image, file }) =>
+    lines(
+      description,
+      coveredBy.length > 0 && `The window could not draw itself, so the image shows what covers it:\n${untrusted(lines(...coveredBy.map(windowLine)))}`,
+      !image && (file ? `The image cannot be shown to you. It is saved as ${file.path}` : "The image could be neither shown nor saved."),
+      scaleNote,
+    ),
+  images: ({ image }) => (image ? [image] : []),
+  audit: (result) => ({ ...observedFacts(result), image: (result.image ?? result.file)?.attachmentId }),
+  read: Effect.fnUntraced(function* (input) {
+    const { config } = yield* Settings
+    const subject = subjectOf(input)
+    if (typeof subject === "string") return yield* new InvalidInput({ problem: subject })
+    const host = yield* resolveHost(input)
+    const limits = yield* visibleImageLimits
+    const ids = subject.window && input.showIds ? yield* marked(host, subject.window, config) : undefined
+    const { result, bytes } = yield* ask(host, "capture", {
+      ...(ids?.params ?? { ...subject, ...(subject.window && { read: readOptions(config) }) }),
+      accessibility: config.accessibility,
+      maxSide: Math.min(input.maxSide ?? config.maxScreenshotSide, limits?.maxSide ?? Infinity),
+      maxBytes: Math.min(config.maxHelperOutputBytes, limits?.maxBytes ?? Infinity),
+    })
+    const picture = yield* keep(bytes, result, limits !== undefined)
+    const blind = !("image" in picture)
+    const { window, frame, rect } = result
+    const tree = ids?.snapshot ?? result.snapshot ?? { source: "win32", elements: [], popups: [] }
+    const seen = window
+      ? yield* describeWindow(host, { ...tree, window, ...(frame !== undefined && { frame }) }, blind || ids !== undefined)
+      : yield* describeScreen(host, rect, blind, config)
+    const coveredBy = result.coveredBy.map((cover) => shownWindow(cover, config.maxTextLength))
+    return { ok: true as const, ...seen, ...picture, rect, scaleNote: scaleNoteOf(result), coveredBy }
+  }),
+})

@@ -1,0 +1,56 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { clampWait, ConditionChoice, conditionOf, waitTimeoutField } from "../../domain/desktop/conditions.ts"
+import { hostFields } from "../../domain/desktop/Host.ts"
+import { citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { Settings } from "../../services/Settings.ts"
+import { readingTool } from "../Tool.ts"
+import { ask, resolveHost } from "./ask.ts"
+import { observe, observedFacts, readOptions } from "./observe.ts"
+
+const Output = Schema.Struct({
+  ok: Schema.Literal(true),
+  met: Schema.Boolean,
+  timedOut: Schema.Boolean,
+  /** The elements that met the condition. */
+  matches: Schema.Array(Element),
+  ...Reading.fields,
+  observationId: Schema.optionalKey(Schema.String),
+  window: Schema.optionalKey(Window),
+})
+
+const renderSeen = ({ observationId, window, matches, ...rest }: typeof Output.Type) => {
+  if (window === undefined) return undefined
+  if (observationId === undefined) return untrusted(windowLine(window))
+  if (matches.length === 0) return renderReading({ ...rest, observationId, window })
+  return lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...matches.map(elementLine))))
+}
+
+export const waitFor = readingTool({
+  name: "wait_for",
+  description: "Wait until an element or window appears or goes, or a window is in front. A timeout is a result, not an error.",
+  input: Schema.Struct({ ...hostFields, condition: ConditionChoice, timeoutMs: waitTimeoutField }),
+  output: Output,
+  render: (result) => lines(result.met ? "The condition is met." : "Timed out: the condition was NOT met.", renderSeen(result)),
+  audit: (result) => ({ ...observedFacts(result), met: result.met }),
+  read: Effect.fnUntraced(function* (input) {
+    const { config } = yield* Settings
+    const until = yield* Effect.fromResult(conditionOf(input.condition))
+    const timeoutMs = clampWait(input.timeoutMs ?? config.waitForTimeoutMs)
+    const host = yield* resolveHost(input)
+    const params = { until, timeoutMs, read: readOptions(config), accessibility: config.accessibility }
+    const { met, window, matches, snapshot } = (yield* ask(host, "wait", params, { waitsMs: timeoutMs })).result
+    const verdict = { ok: true as const, met, timedOut: !met }
+    if (snapshot === undefined) {
+      return { ...verdict, matches: [], elements: [], pixels: [], popups: [], ...(window && { window: shownWindow(window, config.maxTextLength) }) }
+    }
+    const matched = new Set(matches.map(({ key }) => key))
+    const onFirstPage = snapshot.elements.filter(({ key }) => matched.has(key)).length === matched.size
+    const { observation, reading } = yield* onFirstPage || until.kind !== "element"
+      ? observe(host, snapshot)
+      : observe(host, { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches }, { search: until.selector })
+    return { ...verdict, ...reading, matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element) }
+  }),
+})
