@@ -35,3 +35,14 @@ export const findProgram = (program: string, cwd: string, env: Env): string | un
   const extensions = onWindows && !WINDOWS_EXTENSIONS.includes(extname(program).toLowerCase()) ? WINDOWS_EXTENSIONS : [""]
   return stems.flatMap((stem) => extensions.map((extension) => stem + extension)).find(isProgram)
 }
+
+/** A program of Windows itself, by its full path: a bare name would be looked for in the current folder first. */
+export const systemProgram = (name: string) => join(process.env.SystemRoot ?? "C:\\Windows", "System32", name)
+
+export const powershellCommand = (script: string): [program: string, ...args: Array<string>] => [
+  systemProgram("WindowsPowerShell\\v1.0\\powershell.exe"),
+  "-NoProfile",
+  "-NonInteractive",
+  "-EncodedCommand",
+  Buffer.from(script, "utf16le").toString("base64"),
+]

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
+import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { replaceFile } from "../durableFile.ts"
 import type { Env } from "../findProgram.ts"
 import { type Git, gitIn, lines } from "./git.ts"
@@ -37,8 +37,6 @@ export const SAFE_SETTINGS = {
 }
 
 const WEEK_MS = 7 * 24 * 3600 * 1000
-
-export const sha256 = (data: string | Uint8Array) => createHash("sha256").update(data).digest("hex")
 
 export const inCache = <A>(directory: string, work: () => A) =>
   Effect.try({ try: work, catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }) })

@@ -2,8 +2,9 @@ import { readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { onWindows } from "../findProgram.ts"
-import { type Checkout, sha256 } from "./checkout.ts"
+import type { Checkout } from "./checkout.ts"
 import { fields } from "./git.ts"
 
 export type GitConfig = ReadonlyMap<string, string>

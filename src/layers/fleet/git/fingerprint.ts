@@ -12,8 +12,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import { type Anchors, MAX_LISTED_CHANGES, Uncommitted } from "../../../domain/fleet/anchors.ts"
+import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { renameInsisting, replaceFile } from "../durableFile.ts"
-import { type Checkout, inCache, sha256 } from "./checkout.ts"
+import { type Checkout, inCache } from "./checkout.ts"
 import { conversionRules, isAttributesFile, isOn, lineEndings, readConfig } from "./conversionRules.ts"
 import { diffTrees, fields, lines } from "./git.ts"
 import { copyIndex, distrustBackdatedEntries } from "./indexFile.ts"
@@ -151,7 +152,7 @@ const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, 
 })
 
 /** Lends the name of an index file that does not exist yet. */
-export const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
+const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
   Effect.suspend(() => {
     const index = join(checkout.scratch, `index-${randomUUID()}`)
     return Effect.ensuring(use(index), Effect.ignore(inCache(checkout.directory, () => rmSync(index, { force: true }))))

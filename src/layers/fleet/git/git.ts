@@ -1,5 +1,6 @@
 import { execFile, type ExecFileException } from "node:child_process"
 import { existsSync } from "node:fs"
+import { Readable } from "node:stream"
 import * as Effect from "effect/Effect"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
@@ -13,7 +14,7 @@ export const REPOSITORY_VARIABLE =
 
 export interface GitOptions {
   readonly env?: Env
-  readonly input?: string | Uint8Array
+  readonly input?: string | Readable
   /** Past this much output git is stopped, and the failure's detail is `TOO_MUCH_OUTPUT`. */
   readonly maxBytes?: number
 }
@@ -55,7 +56,9 @@ export const gitIn = (directory: string, env: Env, settings: Readonly<Record<str
         (error, stdout, stderr) => resume(error ? explain(error, stderr.toString()) : Effect.succeed(stdout)),
       )
       // Git may leave before it has read everything; its exit code tells why.
-      child.stdin?.on("error", () => {}).end(options.input)
+      const stdin = child.stdin!.on("error", () => {})
+      if (options.input instanceof Readable) options.input.on("error", () => stdin.end()).pipe(stdin)
+      else stdin.end(options.input)
     })
 }
 

@@ -1,0 +1,86 @@
+import { FINGERPRINT_ALGO } from "../anchors.ts"
+import { toTime } from "../wire/basics.ts"
+import type { Profile } from "../wire/device.ts"
+import type { CompleteEnvelope, Output } from "../wire/envelope.ts"
+import { commandHash, envelopeHash, normalizeCwd, SHELL_ID } from "../wire/hashes.ts"
+import type { Offer } from "../wire/task.ts"
+import { type Captured, outputCapture } from "./outputCapture.ts"
+
+/** What became of an offer. The rest of an envelope follows from the offer and the machine. */
+export type Findings = Partial<CompleteEnvelope> & Pick<CompleteEnvelope, "status">
+
+export const MAX_LISTED_PATHS = 200
+const V1_EXCERPT_CHARS = 4096
+
+const firstOf = ({ head }: Output) => head.slice(0, V1_EXCERPT_CHARS)
+const lastOf = ({ head, tail }: Output) => (tail || head).slice(-V1_EXCERPT_CHARS)
+
+export const outputFields = (stdout: Captured, stderr: Captured) => ({
+  stdout: stdout.output,
+  stdout_sha256: stdout.sha256,
+  stdout_bytes: stdout.bytes,
+  stdout_normalized_sha256: stdout.output.normalized_sha256 ?? null,
+  stdout_head: firstOf(stdout.output),
+  stdout_tail: lastOf(stdout.output),
+  stderr: stderr.output,
+  stderr_sha256: stderr.sha256,
+  stderr_bytes: stderr.bytes,
+  stderr_head: firstOf(stderr.output),
+  stderr_tail: lastOf(stderr.output),
+})
+
+/** Canonical JSON cannot hold half of a surrogate pair, which cutting a text can leave. */
+const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEnvelope => {
+  const wellFormed = JSON.parse(JSON.stringify(envelope, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)))
+  return { ...wellFormed, envelope_sha256: envelopeHash(wellFormed) }
+}
+
+export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings): CompleteEnvelope => {
+  const silence = outputCapture("utf-8").end()
+  const now = toTime(Date.now())
+  const { task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv } = offer
+  return sealed({
+    envelope_version: "1.0",
+    task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv,
+    machine_name: profile.machine_name,
+    platform: profile.platform,
+    caps: profile.caps,
+    cwd_rel: normalizeCwd(offer.cwd_rel) ?? offer.cwd_rel,
+    command_hash: commandHash(command_argv, offer.cwd_rel),
+    shell_id: SHELL_ID,
+    pre_tree_fingerprint: null,
+    post_tree_fingerprint: null,
+    fingerprint_algo: FINGERPRINT_ALGO,
+    fingerprint_error: null,
+    head_commit: null,
+    dirty_before: null,
+    started_at: now,
+    ended_at: now,
+    duration_ms: 0,
+    exit_code: null,
+    refusal_reason: null,
+    warnings: [],
+    untracked: [],
+    diff_numstat: [],
+    ...(offer.write && { write: true }),
+    ...outputFields(silence, silence),
+    ...findings,
+  })
+}
+
+const excerpt = (output: Output): Output => {
+  if (output.head.length + output.tail.length <= 2 * V1_EXCERPT_CHARS) return output
+  const [head, tail] = [firstOf(output), lastOf(output)]
+  const cut = Buffer.byteLength(output.head + output.tail) - Buffer.byteLength(head + tail)
+  return { ...output, head, tail, omitted_bytes: output.omitted_bytes + cut }
+}
+
+/** For a relay or a proxy that finds the whole envelope too large. Status and hashes stay. */
+export const shrunk = (envelope: CompleteEnvelope): CompleteEnvelope =>
+  sealed({
+    ...envelope,
+    ...(envelope.stdout && { stdout: excerpt(envelope.stdout) }),
+    ...(envelope.stderr && { stderr: excerpt(envelope.stderr) }),
+    ...(envelope.tests && { tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] } }),
+    warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],
+  })

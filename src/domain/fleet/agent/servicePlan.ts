@@ -1,0 +1,131 @@
+import { posix, win32 } from "node:path"
+
+export interface Service {
+  /** Letters, digits and dashes. */
+  readonly name: string
+  /** The agent's state folder. */
+  readonly state: string
+  readonly home: string
+  readonly env: Readonly<Record<string, string | undefined>>
+  /** The user's id: a number, or on Windows a SID. */
+  readonly user: string
+  readonly argv: readonly [string, ...Array<string>]
+}
+
+export interface Step {
+  readonly argv: readonly [string, ...Array<string>]
+  /** It stops what may not be running. */
+  readonly mayFail?: boolean
+}
+
+/** How one system is told to keep an agent running as the current user, with no administrator. */
+export interface ServicePlan {
+  readonly file: string
+  readonly text: string
+  readonly encoding: "utf8" | "utf16le"
+  readonly start: ReadonlyArray<Step>
+  readonly stop: ReadonlyArray<Step>
+  readonly remove: ReadonlyArray<Step>
+  readonly advice: string
+}
+
+const xml = (text: string) => text.replace(/[&<>"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`)
+
+/** A service starts with almost no PATH, so it gets the one under which it was installed. */
+const keptVariables = ({ env }: Service) =>
+  ["PATH", "LANG", "W2M_GIT", "NODE_EXTRA_CA_CERTS", "DSH_HOME", "DSH_RUNTIME_DEPS"].flatMap((name) => (env[name] ? [[name, env[name]] as const] : []))
+
+const systemd = (service: Service): ServicePlan => {
+  const unit = `${service.name}.service`
+  const quoted = (word: string) => JSON.stringify(word).replaceAll("%", "%%")
+  const [program, ...args] = service.argv
+  const systemctl = (...args: Array<string>) => ["systemctl", "--user", ...args] as const
+  return {
+    file: posix.join(service.env.XDG_CONFIG_HOME || posix.join(service.home, ".config"), "systemd", "user", unit),
+    encoding: "utf8",
+    text: [
+      "[Unit]",
+      "Description=Farhand fleet agent",
+      "",
+      "[Service]",
+      `ExecStart=${[program, ...args.map((word) => word.replaceAll("$", () => "$$"))].map(quoted).join(" ")}`,
+      ...keptVariables(service).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`),
+      "Restart=always",
+      "RestartSec=10",
+      // The agent ends its jobs itself, and so reports them as lost and not as failed.
+      "KillMode=mixed",
+      "",
+      "[Install]",
+      "WantedBy=default.target",
+      "",
+    ].join("\n"),
+    start: [{ argv: systemctl("daemon-reload") }, { argv: systemctl("enable", "--now", unit) }],
+    stop: [{ argv: systemctl("stop", unit), mayFail: true }],
+    remove: [{ argv: systemctl("disable", unit) }],
+    advice: "To keep it running after you log out: loginctl enable-linger.",
+  }
+}
+
+const launchd = (service: Service): ServicePlan => {
+  const file = posix.join(service.home, "Library", "LaunchAgents", `${service.name}.plist`)
+  return {
+    file,
+    encoding: "utf8",
+    text: `<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>${service.name}</string>
+  <key>ProgramArguments</key><array>${service.argv.map((word) => `<string>${xml(word)}</string>`).join("")}</array>
+  <key>EnvironmentVariables</key><dict>${keptVariables(service).map(([name, value]) => `<key>${name}</key><string>${xml(value)}</string>`).join("")}</dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+`,
+    start: [{ argv: ["launchctl", "bootstrap", `gui/${service.user}`, file] }],
+    stop: [{ argv: ["launchctl", "bootout", `gui/${service.user}/${service.name}`], mayFail: true }],
+    remove: [],
+    advice: "It runs while you are logged in.",
+  }
+}
+
+/** Task Scheduler restarts only a task that failed to launch, so a trigger each minute stands in; a running task ignores it. */
+const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
+  const file = win32.join(state, "task.xml")
+  const system = (program: string) => win32.join(env.SystemRoot ?? "C:\\Windows", "System32", program)
+  const schtasks = (verb: string, ...args: Array<string>) => [system("schtasks.exe"), verb, "/TN", name, ...args] as const
+  return {
+    file,
+    encoding: "utf16le",
+    text: `\uFEFF<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>Keeps the Farhand fleet agent running. Remove it with: farhand agent uninstall</Description></RegistrationInfo>
+  <Triggers>
+    <LogonTrigger><UserId>${xml(user)}</UserId></LogonTrigger>
+    <TimeTrigger><Repetition><Interval>PT1M</Interval></Repetition><StartBoundary>2020-01-01T00:00:00</StartBoundary></TimeTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="User"><UserId>${xml(user)}</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
+  </Settings>
+  <Actions Context="User">
+    <Exec><Command>${xml(system("conhost.exe"))}</Command><Arguments>--headless ${xml(argv.map((word) => `"${word}"`).join(" "))}</Arguments></Exec>
+  </Actions>
+</Task>
+`,
+    start: [{ argv: schtasks("/Create", "/XML", file, "/F") }, { argv: schtasks("/Run") }],
+    stop: [{ argv: schtasks("/End"), mayFail: true }],
+    remove: [{ argv: schtasks("/Delete", "/F") }],
+    advice: "It runs while you are logged on.",
+  }
+}
+
+export const servicePlan = (platform: string, service: Service): ServicePlan =>
+  (platform === "win32" ? logonTask : platform === "darwin" ? launchd : systemd)(service)

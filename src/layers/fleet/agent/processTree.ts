@@ -1,0 +1,91 @@
+import { execFile } from "node:child_process"
+import { readdirSync, readFileSync } from "node:fs"
+import { setTimeout as sleep } from "node:timers/promises"
+import { onWindows, powershellCommand, systemProgram } from "../findProgram.ts"
+
+/** Every process of a job inherits this variable, so it is found even after its parent and its process group are gone. */
+export const MARKER_VARIABLE = "FARHAND_JOB"
+
+const GRACE_MS = 2000
+
+export interface Leader {
+  readonly pid: number
+  readonly startedAt: number
+  readonly exitedAt: number | undefined
+}
+
+interface Process {
+  readonly pid: number
+  readonly parent: number
+  readonly group: number
+  readonly environment: string
+}
+
+const outputOf = ([program, ...args]: readonly [string, ...Array<string>]) =>
+  new Promise<string>((resolve) =>
+    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) => resolve(stdout)).stdin?.end()
+  )
+
+const procFile = (pid: string, name: string) => {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "latin1")
+  } catch {
+    return ""
+  }
+}
+
+const livingProcesses = async (): Promise<Array<Process>> => {
+  const rows = process.platform === "linux"
+    ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)).map((pid) => {
+      const stat = procFile(pid, "stat")
+      const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+      return [pid, state, parent, group, procFile(pid, "environ")]
+    })
+    : (await outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="])).split("\n")
+      .map((line) => /^\s*(\d+)\s+(\S)\S*\s+(\d+)\s+(\d+)(.*)/.exec(line)?.slice(1) ?? [])
+  return rows.filter(([, state]) => state && state !== "Z")
+    .map(([pid, , parent, group, environment = ""]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group), environment }))
+}
+
+const signal = (pid: number, name: NodeJS.Signals) => {
+  try {
+    process.kill(pid, name)
+  } catch {
+    // It has just left by itself, or belongs to another user.
+  }
+}
+
+const killOnUnix = async (marker: string, group: number | undefined) => {
+  let known = new Set<number>()
+  const members = async () => {
+    const all = (await livingProcesses()).filter(({ pid }) => pid !== process.pid)
+    const children = Map.groupBy(all, ({ parent }) => parent)
+    const isMember = (one: Process) => known.has(one.pid) || one.group === group || one.environment.includes(`${MARKER_VARIABLE}=${marker}`)
+    known = new Set(all.filter(isMember).map(({ pid }) => pid))
+    for (const pid of known) for (const child of children.get(pid) ?? []) known.add(child.pid)
+    return [...known]
+  }
+  for (const pid of await members()) signal(pid, "SIGTERM")
+  const forceAt = Date.now() + GRACE_MS
+  while (known.size > 0 && Date.now() < forceAt + GRACE_MS) {
+    await sleep(50)
+    const left = await members()
+    if (Date.now() >= forceAt) for (const pid of left) signal(pid, "SIGKILL")
+  }
+}
+
+/** Windows keeps a dead parent's id in its children. Only those born while it lived are its own, as ids are reused. */
+const orphansOnWindows = async ({ pid, startedAt, exitedAt }: Leader) => {
+  const script = `Get-CimInstance Win32_Process -Filter 'ParentProcessId=${pid}' | ForEach-Object {
+    $born = ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds()
+    if ($born -ge ${startedAt} -and $born -le ${exitedAt}) { $_.ProcessId } }`
+  return (await outputOf(powershellCommand(script))).match(/^\d+(?=\r?$)/gm) ?? []
+}
+
+/** Ends a job's processes and returns when they are gone. On Windows, it finds none without their leader. */
+export const killTree = async (marker: string, leader?: Leader): Promise<void> => {
+  if (!onWindows) return killOnUnix(marker, leader?.pid)
+  if (leader === undefined) return
+  const roots = leader.exitedAt === undefined ? [String(leader.pid)] : await orphansOnWindows(leader)
+  if (roots.length > 0) await outputOf([systemProgram("taskkill.exe"), "/T", "/F", ...roots.flatMap((pid) => ["/PID", pid])])
+}

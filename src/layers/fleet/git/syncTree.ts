@@ -1,0 +1,126 @@
+import { createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
+import { join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
+import { replaceFile } from "../durableFile.ts"
+import type { Env } from "../findProgram.ts"
+import { SAFE_SETTINGS } from "./checkout.ts"
+import { gitIn, lines, listTree } from "./git.ts"
+
+interface Abilities {
+  readonly case_sensitive_fs: boolean
+  readonly symlinks: boolean
+}
+
+/** Paths, folders included, that one file system entry would stand for where case and Unicode form are ignored. */
+export const caseClashes = (paths: ReadonlyArray<string>): Array<string> => {
+  const all = new Set(paths)
+  for (const path of all) if (path.includes("/")) all.add(path.slice(0, path.lastIndexOf("/")))
+  return [...Map.groupBy(all, (path) => path.normalize().toLowerCase()).values()].filter((same) => same.length > 1).flat()
+}
+
+/** Near commits densely and far ones thinly, so that a dispatcher which is behind still knows one. */
+const isSampled = (_: string, distance: number) => distance < 8 || (distance & (distance - 1)) === 0
+
+const failed = (error: { readonly message: string; readonly detail?: string }) =>
+  new SyncRefused({ reason: "SYNC_FAILED", subjects: [error.detail ?? error.message] })
+
+const onDisk = <A>(work: () => A) => Effect.try({ try: work, catch: (error) => failed(error as Error) })
+
+/**
+ * The work tree in which synced runs happen: a repository of the agent's own, kept between runs. It borrows objects
+ * from the user's checkout, if there is one, and never writes there. One job at a time may call `layOut`.
+ */
+export const syncTree = (state: string, project: string, env: Env, abilities: Abilities) => {
+  const root = join(state, "sync")
+  const inGit = (...names: Array<string>) => join(root, ".git", ...names)
+  // Named outright, so that git never walks up to a repository round the state folder.
+  const git = gitIn(root, env, { ...SAFE_SETTINGS, "gc.autoDetach": "false" }, { GIT_DIR: inGit(), GIT_WORK_TREE: root })
+  const theirs = gitIn(project, env)
+  const heldFile = inGit("farhand-held")
+  const distrustFile = inGit("farhand-distrust")
+  const setupFile = inGit("farhand-setup")
+  const textOf = (file: string) => (existsSync(file) ? readFileSync(file, "utf8") : "")
+
+  const create = Effect.fnUntraced(function* (format: string) {
+    const readyFile = inGit(`farhand-${format}`)
+    if (existsSync(readyFile)) return
+    yield* onDisk(() => {
+      rmSync(inGit(), { recursive: true, force: true })
+      mkdirSync(root, { recursive: true })
+    })
+    yield* gitIn(root, env)(["init", "-q", "--template=", `--object-format=${format}`, "."])
+    // The user's own settings for line endings and ignoring would make other files of the same tree.
+    const settings = { autocrlf: false, excludesFile: "", attributesFile: "", symlinks: abilities.symlinks, longpaths: true, logAllRefUpdates: false }
+    for (const [key, value] of Object.entries(settings)) yield* git(["config", `core.${key}`, String(value)])
+    yield* onDisk(() => replaceFile(readyFile, ""))
+  })
+
+  const borrowObjects = Effect.fnUntraced(function* (format: string) {
+    const [theirFormat, objects = ""] = lines(
+      yield* Effect.orElseSucceed(theirs(["rev-parse", "--show-object-format", "--git-path", "objects"]), () => Buffer.of()),
+    )
+    const borrowed = theirFormat === format ? `${resolve(project, objects)}\n` : ""
+    yield* onDisk(() => replaceFile(inGit("objects", "info", "alternates"), borrowed, { flush: false }))
+  })
+
+  const refuseWhatCannotLand = Effect.fnUntraced(function* (tree: string) {
+    if (abilities.symlinks && abilities.case_sensitive_fs) return
+    const entries = yield* listTree(git, tree)
+    const links = abilities.symlinks ? [] : entries.filter(({ mode }) => mode === "120000").map(({ path }) => path)
+    if (links.length > 0) return yield* new SyncRefused({ reason: "SYNC_SYMLINK", subjects: links })
+    const clashes = abilities.case_sensitive_fs ? [] : caseClashes(entries.map(({ path }) => path))
+    if (clashes.length > 0) return yield* new SyncRefused({ reason: "SYNC_CASE_CLASH", subjects: clashes })
+  })
+
+  /** Makes the files equal `tree`, with HEAD at `commit`. Ignored files stay. With `rewrite`, no file is taken as unchanged. */
+  const layOut = Effect.fnUntraced(
+    function* (commit: string, tree: string, packs: ReadonlyArray<string>, rewrite: boolean) {
+      const format = commit.length === 64 ? "sha256" : "sha1"
+      yield* create(format)
+      yield* borrowObjects(format)
+      // A killed agent leaves its locks behind.
+      const leftovers = ["index.lock", "HEAD.lock", "refs/farhand/tree.lock", ...(rewrite ? ["index"] : [])]
+      yield* onDisk(() => leftovers.forEach((name) => rmSync(inGit(name), { force: true })))
+      for (const pack of packs) yield* git(["index-pack", "--stdin", "--fix-thin"], { input: createReadStream(pack) })
+      yield* refuseWhatCannotLand(tree)
+      yield* onDisk(() => replaceFile(inGit("shallow"), `${commit}\n`, { flush: false }))
+      yield* git(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n` })
+      yield* git(["read-tree", "--reset", "-u", tree])
+      yield* git(["clean", "-ffdq"])
+      yield* onDisk(() => {
+        replaceFile(heldFile, `${tree} ${commit}`, { flush: false })
+        rmSync(distrustFile, { force: true })
+      })
+      yield* Effect.ignore(git(["gc", "--auto", "--quiet"]))
+    },
+    // Objects that we announced may be gone, or were never here, as in a partial clone. Next time, ask for them all.
+    Effect.catchTag("UnverifiableAnchor", (error) =>
+      Effect.andThen(Effect.ignore(onDisk(() => replaceFile(distrustFile, ""))), Effect.fail(failed(error)))),
+  )
+
+  const listed = (...args: Array<string>) => Effect.orElseSucceed(Effect.map(theirs(args), lines), () => [])
+
+  return {
+    root,
+    layOut,
+    /** The ids to announce, likeliest first. */
+    haves: Effect.gen(function* () {
+      if (existsSync(distrustFile)) return []
+      const [history, tips] = yield* Effect.all([
+        listed("rev-list", "--first-parent", "--max-count=1025", "HEAD", "--"),
+        listed("for-each-ref", "--sort=-committerdate", "--count=32", "--format=%(objectname)", "refs/heads", "refs/remotes"),
+      ], { concurrency: 2 })
+      return [...new Set([...textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? [], ...history.filter(isSampled), ...tips])]
+    }),
+    /** The ids of the lock files now laid out under `prefix`. */
+    lockState: (prefix: string, lockFiles: ReadonlyArray<string>) =>
+      lockFiles.length === 0
+        ? Effect.succeed("")
+        : Effect.mapBoth(git(["ls-files", "-s", "--", ...lockFiles.map((path) => prefix + path.replaceAll("\\", "/"))]), { onSuccess: String, onFailure: failed }),
+    lastSetup: onDisk(() => textOf(setupFile)),
+    recordSetup: (key: string) => onDisk(() => replaceFile(setupFile, key)),
+  }
+}
+
+export type SyncTree = ReturnType<typeof syncTree>

@@ -1,0 +1,33 @@
+import { appendFileSync, renameSync, statSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import { printable } from "../../domain/fleet/terminalText.ts"
+import { serve } from "../../layers/fleet/agent/serve.ts"
+import type { AgentFlags } from "../cli/commands/agent.ts"
+import { version } from "../version.ts"
+import { configFromFlags } from "./configFromFlags.ts"
+
+const MAX_LOG_BYTES = 5_000_000
+
+const appendTo = (file: string, line: string) => {
+  try {
+    appendFileSync(file, `${new Date().toISOString()} ${printable(line)}\n`)
+    if (statSync(file).size > MAX_LOG_BYTES) renameSync(file, `${file}.old`)
+  } catch (error) {
+    console.error(`Cannot write ${file}: ${(error as Error).message}`)
+  }
+}
+
+export const runAgent = Effect.fnUntraced(function* (flags: AgentFlags) {
+  const config = yield* configFromFlags(flags)
+  const record = (line: string) => config.logFile !== undefined && appendTo(config.logFile, line)
+  const log = (line: string) => {
+    console.error(printable(line))
+    record(line)
+  }
+  // Whoever read the messages may be gone, and the jobs must go on.
+  process.stderr.on("error", () => {})
+  yield* Effect.flatMap(serve(config, { env: process.env, version, log }), (agent) => agent.finished).pipe(
+    Effect.scoped,
+    Effect.tapError((error) => Effect.sync(() => record(error.message))),
+  )
+})
