@@ -7,6 +7,7 @@ import { version } from "../version.ts"
 import { configFromFlags } from "./configFromFlags.ts"
 
 const MAX_LOG_BYTES = 5_000_000
+const INTERRUPTED = 130
 
 const appendTo = (file: string, line: string) => {
   try {
@@ -26,6 +27,8 @@ export const runAgent = Effect.fnUntraced(function* (flags: AgentFlags) {
   }
   // Whoever read the messages may be gone, and the jobs must go on.
   process.stderr.on("error", () => {})
+  // Being told to stop is how an agent is meant to end, and supervisors take any other code for a failure.
+  process.on("exit", (code) => code === INTERRUPTED && (process.exitCode = 0))
   yield* Effect.flatMap(serve(config, { env: process.env, version, log }), (agent) => agent.finished).pipe(
     Effect.scoped,
     Effect.tapError((error) => Effect.sync(() => record(error.message))),

@@ -1,3 +1,4 @@
+import { agent } from "./agent.ts"
 import { call } from "./call.ts"
 import { mcp } from "./mcp.ts"
 import { relay } from "./relay.ts"
@@ -8,4 +9,5 @@ export const commands = [
   call,
   mcp,
   relay,
+  agent,
 ] as const

@@ -1,0 +1,102 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { Effect, Layer, ManagedRuntime } from "effect"
+import { sha256 } from "../../src/domain/fleet/wire/hashes.ts"
+import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
+import { SettingsLive } from "../../src/layers/SettingsLive.ts"
+import { Agent, AgentLive } from "../../src/programs/agent/AgentLive.ts"
+import { Relay, RelayLive } from "../../src/programs/relay/RelayLive.ts"
+import { AnchorVerifier } from "../../src/services/fleet/AnchorVerifier.ts"
+import { ProjectSource } from "../../src/services/fleet/ProjectSource.ts"
+import { gitEnv } from "./repositories.ts"
+
+export const AGENT_MAIN = fileURLToPath(new URL("../../src/programs/agent/main.ts", import.meta.url))
+
+export const until = async (what, probe) => {
+  for (const deadline = Date.now() + 45_000; Date.now() < deadline;) {
+    const found = await probe()
+    if (found) return found
+    await new Promise((done) => setTimeout(done, 20))
+  }
+  throw new Error(`Gave up waiting until ${what}`)
+}
+
+/** A real relay and a bare dispatcher for the checkout `origin`, to drive agents with. State goes under `folder`. */
+export const startFleet = async (folder, origin, relayOptions = {}) => {
+  const closers = []
+  const open = async (layer, service) => {
+    const runtime = ManagedRuntime.make(layer)
+    closers.push(() => runtime.dispose())
+    return { ...(await runtime.runPromise(service)), stop: () => runtime.dispose() }
+  }
+  const env = { ...gitEnv, DSH_HOME: join(folder, "dsh"), FARHAND_HOME: join(folder, "home") }
+  const relay = await open(RelayLive({ port: 0, ...relayOptions }), Relay)
+  const source = await open(
+    Layer.provide(CheckoutLive, SettingsLive({}, env)),
+    Effect.zipWith(AnchorVerifier, ProjectSource, (verifier, source) => ({ ...verifier, ...source })),
+  )
+
+  const request = async (method, path, body) => {
+    const binary = body instanceof Uint8Array
+    const headers = { authorization: `Bearer ${relay.operatorToken}`, "content-type": binary ? "application/octet-stream" : "application/json" }
+    const response = await fetch(relay.url + path, { method, headers, body: binary ? body : JSON.stringify(body) })
+    if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`)
+    return response
+  }
+  const api = async (...args) => (await request(...args)).json()
+  const devices = async () => (await api("GET", "/v1/devices")).devices
+  const pairingCode = () => Effect.runPromise(relay.pairingCode)
+
+  const fleet = {
+    relay, env, request, api, devices, pairingCode, open, source,
+    /** What the last sync sent to each machine. */
+    packBytes: [],
+
+    submit: async (command_argv, { sync, from = origin, ...task } = {}) => {
+      const snapshot = sync && await Effect.runPromise(source.snapshot(from))
+      const anchors = snapshot?.anchors ?? await Effect.runPromise(source.take(from))
+      const packs = {}
+      fleet.packBytes = []
+      for (const device of sync ? await devices() : []) {
+        const pack = await Effect.runPromise(snapshot.pack(device.sync_has ?? [], 2 ** 30))
+        await api("PUT", `/v1/blobs/${sha256(pack)}`, pack)
+        packs[device.machine_id] = [sha256(pack)]
+        fleet.packBytes.push(pack.length)
+      }
+      const base = { base_commit: anchors.commit, base_tree: anchors.tree, base_uncommitted: anchors.uncommitted }
+      return (await api("POST", "/v1/task", { command_argv, ...base, ...task, ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }) })).task_id
+    },
+    finished: async (id) => {
+      const { run, aggregate } = await api("GET", `/v1/tasks/${id}/run?wait_ms=50000`)
+      const envelopes = run.leases.map((lease) => lease.envelope)
+      return { ...envelopes[0], verdict: aggregate?.status, envelopes, leases: run.leases }
+    },
+    /** The first envelope's fields, with the verdict and all envelopes beside them. */
+    run: async (argv, task) => fleet.finished(await fleet.submit(argv, task)),
+
+    agent: async (config, host = {}) => {
+      const name = config.name ?? "one"
+      const defaults = { rabbit: relay.url, pair: await pairingCode(), name, state: join(folder, `state-${name}`), allow: ["node"] }
+      return open(AgentLive({ ...defaults, ...config }, { ...host, env: { ...env, ...host.env } }), Agent)
+    },
+    agentProcess: (args, moreEnv = {}) => {
+      const child = spawn(process.execPath, [AGENT_MAIN, ...args], { env: { ...env, ...moreEnv }, stdio: ["ignore", "pipe", "pipe"] })
+      let said = ""
+      for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk))
+      const exited = once(child, "close").then(([code]) => code)
+      const kill = (signal = "SIGKILL") => (child.kill(signal), exited)
+      closers.push(() => kill("SIGTERM"))
+      const online = () => until("the agent is online", () => {
+        if (child.exitCode !== null && !said.includes("is online")) throw new Error(`The agent left: ${said}`)
+        return said.includes("is online")
+      })
+      return { pid: child.pid, said: () => said, exited, kill, online }
+    },
+    close: async () => {
+      for (const close of closers.toReversed()) await close()
+    },
+  }
+  return fleet
+}
