@@ -18,13 +18,13 @@ export interface RelayOptions extends Partial<typeof RELAY_DEFAULTS> {
 
 export const resolveOptions = (options: RelayOptions) => {
   const given = { ...RELAY_DEFAULTS, ...options }
-  const leaseMs = 2 * given.heartbeatMs + given.graceMs
   return {
     ...given,
     basePath: given.basePath.split("/").filter(Boolean).map((part) => `/${part}`).join(""),
-    leaseMs,
+    leaseMs: 2 * given.heartbeatMs + given.graceMs,
+    sweepMs: Math.min(given.heartbeatMs, 1000),
     /** A machine that has been silent for this long is offline. */
-    presenceMs: Math.min(leaseMs, Math.max(2.5 * given.heartbeatMs, 10_000)),
+    presenceMs: Math.max(2.5 * given.heartbeatMs, 5000),
   }
 }
 export type ResolvedOptions = ReturnType<typeof resolveOptions>

@@ -72,9 +72,11 @@ export const DeviceStreamsLive = Layer.effect(DeviceStreams, Effect.gen(function
       }
     },
 
-    recheck: Effect.fnUntraced(function*(machineId) {
-      for (const link of linksOf(machineId)) {
-        if ((yield* devices.machineOfToken(link.token)) !== machineId) yield* drop(machineId, link)
+    recheck: Effect.fnUntraced(function*(only) {
+      for (const machineId of only === undefined ? links.keys() : [only]) {
+        for (const link of linksOf(machineId)) {
+          if ((yield* devices.machineOfToken(link.token)) !== machineId) yield* drop(machineId, link)
+        }
       }
     }),
 

@@ -26,7 +26,7 @@ const orNoLease = (taskId: string) => <A>(step: Step<A | undefined>) =>
 
 export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
   const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
-  const { leaseMs, heartbeatMs } = yield* RelayConfig
+  const { leaseMs, sweepMs } = yield* RelayConfig
   const { begin, change, open } = yield* makeOpenRuns
   const inspect = <A>(taskId: string, look: (board: Board) => A) => change(taskId, (board) => Effect.sync(() => look(board)))
   const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
@@ -51,7 +51,7 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
     for (const message of messages) {
       if (message.kind === "output") open.get(message.taskId)?.audience.output(message.event)
       else if (message.kind === "run") changed.add(message.taskId)
-      else yield* Effect.ignore(streams.recheck(message.machineId))
+      else yield* Effect.ignore(streams.recheck(message.kind === "unpaired" ? message.machineId : undefined))
     }
     yield* Effect.forEach(changed, refresh, { discard: true })
   })))
@@ -127,7 +127,7 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
       const taskIds = new Set([...open.keys(), ...yield* store.unfinished()])
       const busyAt = taskIds.size === 0 ? new Map<string, number>() : yield* devices.busyAt
       const now = yield* Clock.currentTimeMillis
-      if (now - sweptAt > Math.max(2 * heartbeatMs, 5000)) expireNotBefore = now + leaseMs
+      if (now - sweptAt > Math.max(5 * sweepMs, leaseMs / 4)) expireNotBefore = now + leaseMs
       sweptAt = now
       for (const taskId of taskIds) {
         yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))

@@ -19,8 +19,8 @@ const every = (ms: number, job: Step) =>
 /** What a relay does without being asked. */
 export const Upkeep = Layer.effectDiscard(Effect.gen(function*() {
   const [runs, streams, store, devices, blobs] = yield* Effect.all([Runs, DeviceStreams, RunStore, DeviceStore, BlobStore])
-  const { heartbeatMs, keepDays, keepRuns } = yield* RelayConfig
-  yield* every(Math.min(heartbeatMs, 1000), runs.sweep)
+  const { heartbeatMs, sweepMs, keepDays, keepRuns } = yield* RelayConfig
+  yield* every(sweepMs, runs.sweep)
   yield* every(heartbeatMs, streams.keepAlive)
   yield* every(PRUNE_EVERY_MS, Effect.gen(function*() {
     const now = yield* Clock.currentTimeMillis

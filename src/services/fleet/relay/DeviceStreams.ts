@@ -15,8 +15,8 @@ export class DeviceStreams extends Context.Service<DeviceStreams, {
   readonly send: (machineId: string, event: DeviceEvent) => void
   /** Tells a lease's machine what its state calls for: the offer, once a stream, or to stop. */
   readonly deliver: (task: Task, lease: StoredLease, cancelled: boolean) => void
-  /** Ends the machine's streams whose token no longer holds. */
-  readonly recheck: (machineId: string) => Step
+  /** Ends the streams, of one machine or of all, whose token no longer holds. */
+  readonly recheck: (machineId?: string) => Step
   /** Pings every stream and renews its machine's presence. */
   readonly keepAlive: Step
   readonly count: () => number

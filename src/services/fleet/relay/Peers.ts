@@ -9,6 +9,8 @@ export type PeerMessage =
   | { readonly kind: "run"; readonly taskId: string }
   | { readonly kind: "output"; readonly taskId: string; readonly event: OutputEvent }
   | { readonly kind: "unpaired"; readonly machineId: string }
+  /** Messages were missed while the connection was down. */
+  | { readonly kind: "gap" }
 
 /** Wakes the other relays on the same database. A message can be lost; each relay's sweep makes up for that. */
 export class Peers extends Context.Service<Peers, {

@@ -1,6 +1,7 @@
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
+import { PageRoute } from "../page/PageRoute.ts"
 import { AuthLive } from "./auth.ts"
 import { BlobRoutes } from "./blobRoutes.ts"
 import { DeviceRoutes } from "./deviceRoutes.ts"
@@ -15,4 +16,5 @@ const ApiRoutes = HttpApiBuilder.layer(RelayApi, { openapiPath: "/openapi.json" 
 /** Everything that the relay serves. A route may fail with a `RelayRefusal`, which becomes its answer. */
 export const Routes = Layer.mergeAll(
   ApiRoutes,
+  PageRoute,
 )

@@ -101,7 +101,8 @@ export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
 
     list: (now) =>
       sql<DeviceRow & { held: unknown }>`SELECT machine_id, profile, paired_at, seen_at,
-        (SELECT sum(held) FROM streams WHERE streams.machine_id = devices.machine_id AND lapses_at > ${now}) AS held
+        (SELECT sum(held) FROM streams WHERE streams.machine_id = devices.machine_id
+          AND (relay_id = ${relayId} OR lapses_at > ${now})) AS held
         FROM devices ORDER BY seq`.pipe(Effect.map((rows) => rows.map(toDevice(now))), orUnavailable),
 
     remove: Effect.fnUntraced(function*(machineId) {

@@ -23,18 +23,18 @@ const inPieces = (message: PeerMessage): ReadonlyArray<PeerMessage> =>
 const PeersPostgres = Layer.effect(Peers, Effect.gen(function*() {
   const pg = yield* PgClient.PgClient
   const prefix = `${(yield* RelayConfig).relayId} `
-  const listening = Effect.map(pg.listen(CHANNEL), Stream.fromQueue)
+  const listening = Effect.map(pg.listen(CHANNEL), (notifications) =>
+    Stream.fromQueue(notifications).pipe(
+      Stream.filter(({ payload }) => !payload.startsWith(prefix)),
+      Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
+    ))
+  const again = Stream.unwrap(Effect.map(listening, Stream.prepend<PeerMessage>([{ kind: "gap" }])))
   // The first LISTEN is in place before the relay takes a request.
   const first = yield* listening
   return Peers.of({
     tell: (message) =>
       Effect.ignore(Effect.forEach(inPieces(message), (piece) => pg.notify(CHANNEL, prefix + JSON.stringify(piece)))),
-    messages: first.pipe(
-      Stream.catchCause(() => Stream.retry(Stream.unwrap(listening), Schedule.spaced("1 second"))),
-      Stream.orDie,
-      Stream.filter(({ payload }) => !payload.startsWith(prefix)),
-      Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
-    ),
+    messages: Stream.catch(first, () => Stream.orDie(Stream.retry(again, Schedule.spaced("1 second")))),
   })
 }))
 
