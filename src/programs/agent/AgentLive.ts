@@ -15,5 +15,5 @@ export const decodeAgentConfig = (input: unknown) =>
   Effect.mapError(Effect.fromResult(decodeStrictly(AgentConfig)(input)), (problem) => new InvalidConfig({ problem }))
 
 /** An agent inside this process. Building it waits until the relay answers; closing it ends the commands that it runs. */
-export const AgentLive = (config: AgentConfigInput, { env = process.env, log = () => {} }: Partial<Pick<AgentHost, "env" | "log">> = {}) =>
-  Layer.effect(Agent, Effect.flatMap(decodeAgentConfig(config), (decoded) => serve(decoded, { env, log, version })))
+export const AgentLive = (config: AgentConfigInput, host: Partial<AgentHost> = {}) =>
+  Layer.effect(Agent, Effect.flatMap(decodeAgentConfig(config), (decoded) => serve(decoded, { env: process.env, log: () => {}, version, ...host })))

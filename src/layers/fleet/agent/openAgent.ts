@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { InvalidConfig } from "../../../domain/errors.ts"
@@ -9,7 +10,7 @@ import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
 import { Feature, type Profile } from "../../../domain/fleet/wire/device.ts"
 import { AnchorVerifier } from "../../../services/fleet/AnchorVerifier.ts"
 import { SettingsLive, stateFolder } from "../../SettingsLive.ts"
-import type { Env } from "../findProgram.ts"
+import { type Env, onWindows } from "../findProgram.ts"
 import { AnchorVerifierGit } from "../git/AnchorVerifierGit.ts"
 import { syncTree } from "../git/syncTree.ts"
 import { realPath } from "./admit.ts"
@@ -25,6 +26,8 @@ export interface AgentHost {
   readonly env: Env
   readonly version: string
   readonly log: (line: string) => void
+  /** Default: the machine's own git. */
+  readonly anchors?: Layer.Layer<AnchorVerifier>
 }
 
 export const agentStateFolder = (config: AgentConfig, env: Env) => resolve(config.state ?? join(stateFolder(env), "agent"))
@@ -34,10 +37,11 @@ const invalid = (problem: string) => new InvalidConfig({ problem })
 const Greeted = Schema.Struct({ heartbeat_ms: Schema.Natural })
 
 /** Claims the state folder and looks the machine over. It does not dial the relay; `greet` does. */
-export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env, version, log }: AgentHost) {
+export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env, version, log, anchors }: AgentHost) {
   const project = realPath(config.project)
   if (project === undefined) return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)
   if (config.desktopSystem && !config.desktop) return yield* invalid("--desktop-system adds to --desktop. Give both.")
+  if (config.desktop && !onWindows) return yield* invalid("--desktop works only on Windows.")
 
   const folder = agentStateFolder(config, env)
   const identity = yield* readIdentity([identityFile(folder), ...(config.state === undefined ? [w2mIdentityFile(env)] : [])])
@@ -55,14 +59,15 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
     platform: platformOf(env),
     caps: { ...abilities, ...yield* versions(USUAL_TOOLS) },
     labels: config.labels,
-    features: [Feature.extended, ...(config.acceptSync ? [Feature.sync] : []), ...(config.desktop ? [Feature.desktop] : [])],
+    features: [Feature.extended, ...(config.acceptSync ? [Feature.sync] : []), ...(config.desktop ? [Feature.desktop] : []), ...(config.desktopSystem ? ["desktop-system"] : [])],
     slots: config.slots,
     agent_version: version,
   }
 
   const credentials: Credentials = { identity }
   const link = yield* relayLink(url, () => credentials.identity?.device_token ?? null)
-  const verifier = yield* AnchorVerifier.pipe(Effect.provide(AnchorVerifierGit, { local: true }), Effect.provide(SettingsLive({}, { ...env, FARHAND_HOME: state })))
+  const ownGit = Layer.provide(AnchorVerifierGit, SettingsLive({}, { ...env, FARHAND_HOME: state }))
+  const verifier = yield* Effect.provide(AnchorVerifier, anchors ?? ownGit, { local: true })
   const sync = syncTree(state, project, env, abilities)
   const worker: Worker = { config, project, state, allow, env: commandEnv, profile, versions, verifier, sync, link, spool: yield* openSpool(state), log }
 
