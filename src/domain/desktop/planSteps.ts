@@ -184,11 +184,14 @@ const planStep = (scene: Scene, action: Action): Planned => {
 /** A box that an earlier step of the batch has ticked is expected to differ from the observation. */
 const withoutTicksSeenBefore = (planned: PlannedStep, touched: Set<string>): PlannedStep => {
   const { step } = planned
-  if (!("target" in step) || step.target === undefined || !("key" in step.target)) return planned
-  const { states: _states, ...target } = step.target
-  const again = touched.has(target.key)
-  touched.add(target.key)
-  return again ? { ...planned, step: { ...step, target } } : planned
+  if (!("target" in step) || step.target === undefined) return planned
+  const { target } = step
+  const expected = "key" in target ? target : "over" in target ? target.over : undefined
+  if (expected === undefined) return planned
+  const { states: _states, ...untick } = expected
+  const again = touched.has(expected.key)
+  touched.add(expected.key)
+  return again ? { ...planned, step: { ...step, target: "key" in target ? untick : { ...target, over: untick } } as Step } : planned
 }
 
 /** One result for each action, so that a caller can say which one is wrong. */

@@ -1,0 +1,25 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Option from "effect/Option"
+import { configFlag, jsonFlag } from "../flags.ts"
+import { lazily } from "../lazily.ts"
+
+export const selftest = Command.make(
+  "selftest",
+  {
+    host: Argument.String("HOST").pipe(
+      Argument.withDescription("A configured or paired machine (default: the default one)"),
+      Argument.optional,
+      Argument.map(Option.getOrUndefined),
+    ),
+    config: configFlag,
+    json: jsonFlag,
+  },
+  lazily(async () => (await import("../../selftest/selftest.ts")).selftest),
+).pipe(
+  Command.withDescription(
+    "Open a sample form on a Windows machine, try every desktop tool on it and print a table. It uses the real mouse and keyboard briefly, and puts the clipboard's text back afterwards",
+  ),
+  Command.withShortDescription("Try every desktop tool on a sample form"),
+  Command.withExamples([{ command: "farhand selftest office", description: "Test the machine called office" }]),
+)

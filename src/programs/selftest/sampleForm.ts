@@ -1,0 +1,36 @@
+import * as Effect from "effect/Effect"
+import { NotFound } from "../../domain/desktop/errors.ts"
+import type { HostChoice } from "../../domain/desktop/Host.ts"
+import { ask, resolveHost } from "../../tools/desktop/ask.ts"
+import { sampleScript } from "./sampleScript.ts"
+
+const START_MS = 60_000
+const MAX_LOG_BYTES = 1_000_000
+
+/**
+ * Opens the sample form, asking nobody, and closes it with the scope. It has the edits Name, Password and Notes, the
+ * check box Subscribe, and the buttons Submit, "Open dialog" and "Save draft". Submit renames that last one.
+ */
+export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = {}) {
+  const host = yield* resolveHost(choice)
+  const tag = crypto.randomUUID().slice(0, 8)
+  const title = `Farhand sample ${tag}`
+  const script = { path: `AppData\\Local\\Temp\\farhand-sample-${tag}.ps1`, createDirectories: true }
+  const { path } = (yield* ask(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
+  const logPath = path.replace(/ps1$/, "log")
+  yield* Effect.addFinalizer(() => Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file }))))
+
+  const args = ["-NoProfile", "-STA", "-WindowStyle", "Hidden", "-ExecutionPolicy", "Bypass", "-File", path, title]
+  yield* ask(host, "launch", { name: "powershell.exe", args, waitMs: 0 })
+  const { window } = (yield* ask(host, "wait", { until: { kind: "window", window: { title } }, timeoutMs: START_MS }, { waitsMs: START_MS })).result
+  if (window === undefined) return yield* new NotFound({ reason: "window", detail: `"${title}": PowerShell did not show the sample form, perhaps because a policy forbids script files` })
+  // Only while the window is there is its pid sure to be the form's.
+  const end = Effect.andThen(ask(host, "window", { window: { windowId: window.windowId } }), ask(host, "kill", { pid: window.processId, force: true }))
+  yield* Effect.addFinalizer(() => Effect.ignore(end))
+
+  /** What the form says it has received, one line an event. */
+  const log = Effect.map(ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) => Buffer.from(bytes).toString().split("\n"))
+  return { host, title, windowId: window.windowId, processId: window.processId, scriptPath: path, log }
+})
+
+export type SampleForm = Effect.Success<ReturnType<typeof openSampleForm>>
