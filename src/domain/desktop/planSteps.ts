@@ -71,7 +71,7 @@ const isPassword = (element: Element) => element.states.includes("password")
 const focusMayBePassword = ({ basis, untouched }: Scene) =>
   basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
 
-const shownText = (text: string, secret: boolean) => (secret ? "(hidden: a password field)" : JSON.stringify(text))
+const shownText = (text: string, secret: boolean) => (secret ? "(hidden, since it may go to a password field)" : JSON.stringify(text))
 
 /** Text that was read with a secret hidden in it would overwrite that secret with the marker. */
 const holdsHiddenSecret = (text: string) => text.includes(REDACTED) && redact(text.replaceAll(REDACTED, "stand-in")).includes(REDACTED)

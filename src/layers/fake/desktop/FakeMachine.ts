@@ -48,6 +48,7 @@ export interface FakeWindowSpec {
   needsRealInput?: boolean
   /** Cannot draw itself for a screenshot while it is covered. */
   cannotDrawItself?: boolean
+  onRightClick?: (scene: Scene) => void
   onKey?: (scene: Scene & { readonly chord: Chord }) => void
 }
 

@@ -156,7 +156,7 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
 
 const isStepError = Schema.is(StepError)
 
-export const act = Effect.fnUntraced(function* (machine: FakeMachine, params: OpParams<"act">) {
+export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effect<OpResult<"act">> => Effect.gen(function* () {
   const window = Look.expectedWindow(machine, params.window)
   const stage = { machine, window, input: params.input, seenAt: params.window.rect ?? window.rect }
   const before = new Set(machine.windows)
@@ -184,5 +184,5 @@ export const act = Effect.fnUntraced(function* (machine: FakeMachine, params: Op
     opened: opened.map((other) => Look.infoOf(machine, other)),
     ...(read && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, plainRead)) }),
     ...after,
-  } satisfies OpResult<"act">
+  }
 })

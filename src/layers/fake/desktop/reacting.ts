@@ -12,6 +12,7 @@ export const select = (machine: FakeMachine, { control, window }: Placed, mode: 
 
 export const receiveClick = (machine: FakeMachine, element: Placed | undefined, click: Omit<FakeInput, "kind">) => {
   machine.received.push({ kind: "click", control: element?.control, ...click })
+  if (click.button === "right") click.window?.onRightClick?.({ machine, window: click.window })
   if (element === undefined || !element.enabled || click.button !== "left") return
   const { control, window } = element
   if (isTextual(control)) window.focus = control

@@ -45,7 +45,8 @@ export const waitUntil = (machine: FakeMachine, until: Condition, timeoutMs: num
     Effect.timeoutOrElse({ duration: timeoutMs, orElse: () => Effect.undefined }),
   )
 
-export const wait = Effect.fnUntraced(function* (machine: FakeMachine, { until, timeoutMs, read }: OpParams<"wait">) {
+export const wait = (machine: FakeMachine, params: OpParams<"wait">): Effect.Effect<OpResult<"wait">> => Effect.gen(function* () {
+  const { until, timeoutMs, read } = params
   const met = yield* waitUntil(machine, until, timeoutMs)
   const [window] = Look.windowsMatching(machine, until.window ?? {})
   return {
