@@ -14,16 +14,10 @@ export interface RemoteFiles {
   /** Fails when `to` exists. */
   readonly rename: (from: string, to: string) => Effect.Effect<void, SshFailure>
   readonly remove: (path: string) => Effect.Effect<void, SshFailure>
-  readonly list: (folder: string) => Effect.Effect<ReadonlyArray<RemoteEntry>, SshFailure>
+  readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>, SshFailure>
   /** Fails when it exists. */
   readonly makeFolder: (path: string) => Effect.Effect<void, SshFailure>
   readonly removeEmptyFolder: (path: string) => Effect.Effect<void, SshFailure>
-}
-
-export interface RemoteEntry {
-  readonly name: string
-  readonly isFolder: boolean
-  readonly modifiedMs: number
 }
 
 export interface SshConnection {

@@ -69,7 +69,7 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     removeEmptyFolder: (path) => call((done) => sftp.rmdir(path, done)),
     list: (folder) =>
       Effect.map(call<Array<FileEntryWithStats>>((done) => sftp.readdir(folder, done)), (entries) =>
-        entries.map(({ filename, attrs }) => ({ name: filename, isFolder: attrs.isDirectory(), modifiedMs: attrs.mtime * 1000 })),
+        entries.map((entry) => entry.filename),
       ),
   }
 }

@@ -2,6 +2,7 @@ import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { PageRoute } from "../page/PageRoute.ts"
+import { DesktopRoutes } from "../../../desktop/relay/routes.ts"
 import { AuthLive } from "./auth.ts"
 import { BlobRoutes } from "./blobRoutes.ts"
 import { DeviceRoutes } from "./deviceRoutes.ts"
@@ -17,4 +18,5 @@ const ApiRoutes = HttpApiBuilder.layer(RelayApi, { openapiPath: "/openapi.json" 
 export const Routes = Layer.mergeAll(
   ApiRoutes,
   PageRoute,
+  DesktopRoutes,
 )

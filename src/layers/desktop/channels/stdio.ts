@@ -1,0 +1,86 @@
+import { spawn } from "node:child_process"
+import { randomUUID } from "node:crypto"
+import { existsSync } from "node:fs"
+import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises"
+import { homedir } from "node:os"
+import { join } from "node:path"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import { HelperStartFailed } from "../../../domain/desktop/connectionErrors.ts"
+import { START_TIMEOUT_MS, startErrorOf } from "../../../domain/desktop/ssh/setupCommand.ts"
+import { helperFiles } from "../helperFiles.ts"
+import { helperVersion } from "../helperVersion.ts"
+import type { Channel } from "./Channel.ts"
+import { framedStream } from "./stream.ts"
+
+const EXIT_MS = 2_000
+const KEEP_OLD_VERSIONS_MS = 7 * 24 * 3_600_000
+
+const removeOldVersions = async (root: string) => {
+  for (const name of await readdir(root)) {
+    const folder = join(root, name)
+    if (name !== helperVersion && Date.now() - (await stat(folder)).mtimeMs > KEEP_OLD_VERSIONS_MS) await rm(folder, { recursive: true })
+  }
+}
+
+const unpack = async (root: string) => {
+  const folder = join(root, helperVersion)
+  await mkdir(folder, { recursive: true })
+  for (const [name, text] of Object.entries(helperFiles)) {
+    const path = join(folder, name)
+    if (existsSync(path)) continue
+    const partial = join(folder, `${randomUUID()}.tmp`)
+    await writeFile(partial, text)
+    // Windows will not replace a file that another process has just put there and opened.
+    await rename(partial, path).catch((error) => (existsSync(path) ? rm(partial) : Promise.reject(error)))
+  }
+  // One that is still in use cannot be removed, and is tried again at the next start.
+  await removeOldVersions(root).catch(() => undefined)
+  return folder
+}
+
+/** The helper as a child of this process, which must run on Windows in the user's session. */
+export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder: string) {
+  const failed = (problem: string) => new HelperStartFailed({ host, stage: "start", problem })
+  const folder = yield* Effect.tryPromise({
+    try: () => unpack(join(stateFolder, "helper")),
+    catch: (cause) => failed(`the helper's files cannot be written (${cause}). Make the state folder writable.`),
+  })
+
+  const exited = yield* Deferred.make<string>()
+  const exitedSoon = Effect.timeoutOption(Deferred.await(exited), EXIT_MS)
+  let stderr = ""
+  const child = yield* Effect.acquireRelease(
+    Effect.sync(() => {
+      const powershell = join(process.env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe")
+      const options = ["-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass"]
+      // Launched apps must not inherit our secrets, nor Windows PowerShell the module paths of PowerShell 7.
+      const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(PSModulePath$|W2M_|FARHAND_|SSH_)/i.test(name)))
+      const started = spawn(powershell, [...options, "-File", join(folder, "farhand.ps1"), "-Mode", "stdio"], { cwd: homedir(), env, windowsHide: true })
+      started.stderr.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-8_000)))
+      started.on("error", (error) => Deferred.doneUnsafe(exited, Effect.succeed((stderr = error.message))))
+      // Not `close`: an app that the helper launched can hold its pipes open.
+      return started.on("exit", () => Deferred.doneUnsafe(exited, Effect.succeed("the helper ended")))
+    }),
+    // Given the end of its input, the helper lets go of held keys before it leaves.
+    (started) =>
+      Effect.gen(function* () {
+        started.stdin.end()
+        yield* exitedSoon
+        started.kill()
+        started.stdout.destroy()
+        started.stderr.destroy()
+      }),
+  )
+
+  const { link, hello } = yield* framedStream(child.stdout, child.stdin, Effect.tap(Deferred.await(exited), Effect.sleep(100)))
+  const { instance } = yield* hello.pipe(
+    Effect.catch(() => Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(stderr)?.[1] ?? stderr)))),
+    Effect.timeoutOrElse({
+      duration: START_TIMEOUT_MS,
+      orElse: () => Effect.fail(failed(`the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`)),
+    }),
+  )
+  const channel: Channel = { ...link, kind: "stdio", instance }
+  return channel
+})

@@ -1,0 +1,41 @@
+import { createHmac, randomBytes } from "node:crypto"
+import { hostname } from "node:os"
+import type { CallSsh, Host } from "../../domain/desktop/Host.ts"
+import { type SshTarget, addressOf, callTarget, defaultTarget, namedTarget } from "../../domain/desktop/ssh/SshTarget.ts"
+import type { Settings } from "../../services/Settings.ts"
+
+/** A host and the way to it. Unlike a `Host`, it can hold secrets. */
+export type Place = { readonly host: Host } & (
+  | { readonly kind: "local" }
+  | { readonly kind: "ssh"; readonly target: SshTarget }
+  | { readonly kind: "paired"; readonly machineId: string }
+)
+
+export type ConfiguredPlace = Exclude<Place, { kind: "paired" }> & { readonly host: { readonly name: string } }
+
+/** Within one config a name stands for one set of credentials, so the id needs no digest and outlives the process. */
+const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
+  const address = addressOf(target)
+  const label = name === "default" || name === address ? address : `${name} (${address})`
+  return { kind: "ssh", target, host: { id: `ssh:${name}:${address}`, label, name } }
+}
+
+/** The machines that the config names, and the one that a call gets when it names none. */
+export const configuredPlaces = ({ config, env }: Settings["Service"], platform = process.platform) => {
+  const ssh = defaultTarget(config.ssh, env)
+  const local: ConfiguredPlace = { kind: "local", host: { id: "local", label: `this machine (${hostname()})`, name: "local" } }
+  const named = Object.entries(config.hosts).map(([name, entry]) => sshPlace(name, namedTarget(name, entry)))
+  const builtIn = [...(ssh ? [sshPlace("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
+  const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...named]
+  const byDefault = all.find(({ host }) => host.name === "default") ?? all.find(({ kind }) => kind === "local")
+  return { all, byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined) }
+}
+
+/** Keyed, so that an id that gets stored or shown cannot be used to test guesses at the password. */
+const digestKey = randomBytes(32)
+
+export const perCallPlace = (ssh: CallSsh): Place & { readonly kind: "ssh" } => {
+  const target = callTarget(ssh)
+  const digest = createHmac("sha256", digestKey).update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase])).digest("hex")
+  return { kind: "ssh", target, host: { id: `call:${addressOf(target)}:${digest.slice(0, 24)}`, label: addressOf(target) } }
+}

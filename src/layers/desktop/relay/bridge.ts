@@ -1,0 +1,82 @@
+import { text } from "node:stream/consumers"
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Predicate from "effect/Predicate"
+import type * as Scope from "effect/Scope"
+import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
+import { type Frame, encodeFrame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
+import { needsSystemOptIn } from "../../../domain/desktop/relayRules.ts"
+import type { Channel } from "../channels/Channel.ts"
+import { keptChannel } from "../channels/keptChannel.ts"
+import { openStdio } from "../channels/stdio.ts"
+import { relayHttp } from "./relayHttp.ts"
+
+const FIRST_PAUSE_MS = 100
+const LONGEST_PAUSE_MS = 10_000
+const STEADY_MS = 5_000
+/** A helper that has not answered this long after a request's own deadline is frozen. */
+const FROZEN_MS = 10_000
+const LONGEST_REQUEST_MS = 3_600_000
+
+export interface BridgeOptions {
+  readonly url: string
+  readonly token: () => string | null
+  readonly stateFolder: string
+  /** Whether to pass on the `powershell`, file and process operations. */
+  readonly allowSystem: boolean
+  readonly log: (line: string) => void
+  /** Default: the helper as a child process. */
+  readonly openHelper?: Effect.Effect<Channel, LinkError, Scope.Scope>
+}
+
+/** The agent's side: passes frames from the relay to this machine's helper, which starts with the first of them. */
+export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions) {
+  const send = yield* relayHttp(options.url, options.token)
+  const helper = keptChannel(options.openHelper ?? openStdio("this machine", options.stateFolder), yield* Effect.scope)
+  const run = yield* FiberSet.makeRuntime()
+
+  const answerTo = Effect.fnUntraced(function* (id: number, message: Record<PropertyKey, unknown>, frame: Buffer) {
+    if ("op" in message && !options.allowSystem && needsSystemOptIn(message.op)) {
+      const refused = "its agent does not offer the powershell, file and process tools. Its owner can add --desktop-system."
+      return encodeFrame({ id, refused })
+    }
+    const channel = yield* helper
+    const limitMs = Predicate.isNumber(message.timeoutMs) ? message.timeoutMs + FROZEN_MS : LONGEST_REQUEST_MS
+    const reply = yield* Effect.timeoutOrElse(channel.exchange(id, frame), {
+      duration: limitMs,
+      orElse: () => Effect.as(channel.close, { message: { id, broken: "the helper froze" }, bytes: undefined }),
+    })
+    return encodeFrame(reply.message, reply.bytes)
+  })
+
+  const pass = ({ message, bytes }: Frame) => {
+    if (!Predicate.isObject(message) || !("client" in message)) return Effect.void
+    // Written anew from what was checked, so that the helper cannot read another operation out of the same text.
+    const frame = encodeFrame(message, bytes)
+    const id = message.recall ?? message.id
+    if (!Predicate.isNumber(id)) {
+      return Effect.ignore(Effect.flatMap(helper, (channel) => channel.post(encodeFrame({ client: message.client, cancel: message.cancel }))))
+    }
+    return answerTo(id, message, frame).pipe(
+      Effect.catch((error) => Effect.succeed(encodeFrame(error._tag === "ChannelBroken" ? { id, broken: error.reason } : { id, refused: error.message }))),
+      Effect.flatMap((answer) => Effect.retry(send(`/v1/desktop/replies/${id}`, answer, text), { while: ({ status }) => status === 0, times: 2 })),
+      Effect.ignore,
+    )
+  }
+
+  const listen = send("/v1/desktop/link", undefined, async (response): Promise<never> => {
+    const read = frameReader()
+    for await (const chunk of response) for (const frame of read(chunk)) run(pass(frame))
+    throw new Error("the relay closed the link")
+  })
+
+  let lastProblem = ""
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    const since = Date.now()
+    const { status, message } = yield* Effect.flip(listen)
+    const problem = status === 404 ? "this relay cannot carry a desktop; run it with farhand relay" : message
+    if (problem !== lastProblem) options.log(`The desktop is not on offer (${(lastProblem = problem)}). Trying again.`)
+    if (Date.now() - since > STEADY_MS) pause = FIRST_PAUSE_MS
+    yield* Effect.sleep(pause * (0.5 + Math.random() / 2))
+  }
+}, Effect.scoped)

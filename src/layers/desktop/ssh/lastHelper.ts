@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto"
+import { mkdir, readFile, writeFile } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { ReadyFile } from "../../../domain/desktop/protocol/messages.ts"
+import { parseReadyFile } from "../../../domain/desktop/ssh/setupCommand.ts"
+import { type SshTarget, addressOf } from "../../../domain/desktop/ssh/SshTarget.ts"
+import { helperVersion } from "../helperVersion.ts"
+
+/**
+ * A copy of the `ready.json` last seen on a machine, which saves a new process the SFTP session. It is only a
+ * hint: the handshake decides, and a copy that is missing, damaged or of another helper version is passed over.
+ */
+export const lastHelper = (home: string, target: SshTarget) => {
+  const key = JSON.stringify([addressOf(target), target.remoteWorkdir, target.elevated === true])
+  const path = join(home, "helpers", `${createHash("sha256").update(key).digest("hex").slice(0, 32)}.txt`)
+  return {
+    recall: Effect.promise(async () => {
+      const [version, json] = (await readFile(path, "utf8").catch(() => "")).split("\n")
+      return version === helperVersion ? parseReadyFile(json) : undefined
+    }),
+    remember: (ready: ReadyFile) =>
+      Effect.ignore(
+        Effect.tryPromise(async () => {
+          await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+          await writeFile(path, `${helperVersion}\n${JSON.stringify(ready)}`, { mode: 0o600 })
+        }),
+      ),
+  }
+}
