@@ -11,6 +11,9 @@ export type Verdict = typeof Verdict.Type
 export const RunStatus = Schema.Literals([...Verdict.literals, "pending"])
 export type RunStatus = typeof RunStatus.Type
 
+/** Whether the command passed everywhere with nothing unexplained. */
+export const passes = (status: string): boolean => status === "consistent" || status === "divergent-platform"
+
 export const PartialReason = Schema.Literals(["mixed", "lost", "refused", "incomplete"])
 export type PartialReason = typeof PartialReason.Type
 

@@ -26,7 +26,12 @@ export const FleetConfig = Schema.Struct({
   autoApproveCommands: withDefault(
     Schema.Array(ArgvPrefix),
     [],
-    "Commands that start with one of these, such as `npm test`, run without a question.",
+    "Commands that start with one of these, such as `npm test`, run without a question. `setup` must match too; a run with `artifacts` always asks.",
+  ),
+  autoApproveSync: withDefault(
+    Schema.Boolean,
+    false,
+    "Let `autoApproveCommands` cover runs with `sync`, which can send the machines any code for that command to execute.",
   ),
   pairingCode: optional(Schema.RedactedFromValue(Schema.String), "Accepted and unused: pair with `farhand agent --pair`."),
   autoStartAgent: withDefault(Schema.Boolean, false, "Accepted and unused: `farhand agent install` keeps an agent running."),

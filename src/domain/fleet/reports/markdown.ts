@@ -26,10 +26,7 @@ export const markdownReport = (report: Report): string => {
     bullets(Phrase.runFacts(report).map(([name, value]) => `${name}: ${value}`)),
     ...section("Machines", table.map(row).join("\n")),
     ...section("Anchors", bullets(report.anchor_problems.map(Phrase.anchorLine))),
-    ...(tests
-      ? section("Tests", `${Phrase.testTotals(tests)}.`, bullets(tests.findings.map(({ test, finding, message }) =>
-        `${test} ${finding}${message ? `: ${message}` : ""}`)))
-      : []),
+    ...(tests ? section("Tests", `${Phrase.testTotals(tests)}.`, bullets(tests.findings.map(Phrase.findingLine))) : []),
     ...report.differences.flatMap((difference) =>
       section(
         Phrase.differenceTitle(difference),

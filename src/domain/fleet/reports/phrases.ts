@@ -2,7 +2,8 @@
 import type { AnchorProblem, ArtifactRow, Difference, MachineRow, OutputGroup, Report, TestSummary } from "../Report.ts"
 import { counted, listed } from "../wording.ts"
 
-export const verdictName = ({ status, reason }: Pick<Report, "status" | "reason">) => (reason ? `${status} (${reason})` : status)
+export const verdictName = ({ status, reason }: { readonly status: string; readonly reason: string | null }) =>
+  (reason ? `${status} (${reason})` : status)
 
 export const outcomeName = ({ outcome, superseded }: MachineRow) =>
   `${outcome === "expired" ? "lost" : outcome}${superseded ? ", handed on" : ""}`
@@ -22,7 +23,12 @@ export const machineCells = (row: MachineRow) => [row.label, row.os ?? "", outco
 export const anchorLine = ({ machine_name, anchor, problem, paths }: AnchorProblem) =>
   `${machine_name}, ${anchor} anchor: ${problem}${paths.length > 0 ? `. Differing paths: ${listed(paths, 30)}` : ""}`
 
-export const testTotals = ({ total, passed, failed, skipped }: TestSummary) =>
+export type TestFindings = Omit<TestSummary, "runs">
+
+export const findingLine = ({ test, finding, message }: TestFindings["findings"][number]) =>
+  `${test} ${finding}${message ? `: ${message}` : ""}`
+
+export const testTotals = ({ total, passed, failed, skipped }: TestFindings) =>
   `${counted(total, "test result")}: ${passed} passed, ${failed} failed, ${skipped} skipped`
 
 export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
@@ -33,7 +39,7 @@ export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
 export const differenceTitle = ({ field, explained }: Difference) => `${field} differs${explained ? ", as the platforms explain" : ""}`
 
 /** Each distinct value with the machines that have it. */
-export const valueLines = (report: Report, { values }: Difference) => {
+export const valueLines = (report: Pick<Report, "machines">, { values }: Difference) => {
   const holders = report.machines.filter(({ machine_id }) => Object.hasOwn(values, machine_id))
   return [...Map.groupBy(holders, ({ machine_id }) => values[machine_id])]
     .map(([value, rows]) => `${listed(rows.map(({ label }) => label))}: ${value}`)
@@ -46,7 +52,7 @@ export const printedStreams = (group: OutputGroup) =>
   }))
 
 /** Masks, machines that stayed out, work without a result, and the notes. */
-export const remarks = ({ masks, absent, missing, notes }: Report) => [
+export const remarks = ({ masks, absent, missing, notes }: Pick<Report, "masks" | "absent" | "missing" | "notes">) => [
   ...(masks.length > 0 ? [`Evened out before comparing: ${listed(masks, 20)}.`] : []),
   ...(absent.length > 0
     ? [`Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replace("_", " ")})`))}.`]

@@ -4,7 +4,7 @@ import type { Difference, MachineRow, Outcome, Report, TestSummary } from "../Re
 import { shortened } from "../terminalText.ts"
 import { PROTOCOL_VERSION } from "../wire/basics.ts"
 import type { RunRecord } from "../wire/run.ts"
-import { listed } from "../wording.ts"
+import { listed, withoutSecrets } from "../wording.ts"
 import { captured, STREAMS } from "./captured.ts"
 import { artifactRows, fieldDifference, fileDifferences } from "./compareFiles.ts"
 import { compareOutput, type OutputComparison } from "./compareOutput.ts"
@@ -93,7 +93,7 @@ export const judge = (run: RunRecord, computedAt: string): Report => {
     task_id: task.task_id,
     ...decision,
     computed_at: computedAt,
-    command_argv: task.command_argv.map(redact),
+    command_argv: withoutSecrets(task.command_argv),
     mode: task.mode,
     split: task.split,
     compare: task.junit?.length && task.compare !== "exit_code" ? "tests" : (task.compare ?? "text"),

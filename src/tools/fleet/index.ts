@@ -1,0 +1,7 @@
+export { w2mDevices } from "./w2mDevices.ts"
+export { w2mRun } from "./w2mRun.ts"
+export { w2mWait } from "./w2mWait.ts"
+export { w2mReport } from "./w2mReport.ts"
+export { w2mStatus } from "./w2mStatus.ts"
+export { w2mCancel } from "./w2mCancel.ts"
+export { w2mHistory } from "./w2mHistory.ts"

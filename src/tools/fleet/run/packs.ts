@@ -1,0 +1,23 @@
+import * as Effect from "effect/Effect"
+import { type Device, Feature } from "../../../domain/fleet/wire/device.ts"
+import { listed } from "../../../domain/fleet/wording.ts"
+import { Caller } from "../../../services/Caller.ts"
+import type { Snapshot } from "../../../services/fleet/ProjectSource.ts"
+import { RelayClient } from "../../../services/fleet/RelayClient.ts"
+
+const MAX_PACK_BYTES = 2 ** 30
+
+/** Uploads what each machine lacks, once for all that lack the same. Gives the blobs by machine id. */
+export const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, machines: ReadonlyArray<Device>) {
+  const relay = yield* RelayClient
+  const { progress } = yield* Caller
+  const accepting = machines.filter(({ features }) => features?.includes(Feature.sync))
+  const alike = Map.groupBy(accepting, ({ sync_has = [] }) => sync_has.toSorted().join())
+  const entries = yield* Effect.forEach(alike.values(), Effect.fnUntraced(function* (group) {
+    const pack = yield* snapshot.pack(group[0]?.sync_has ?? [], MAX_PACK_BYTES)
+    if (pack.length > 0) yield* progress(`Sending ${pack.length} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
+    const blobs = pack.length > 0 ? [yield* relay.upload(pack)] : []
+    return group.map(({ machine_id }) => [machine_id, blobs] as const)
+  }), { concurrency: 2 })
+  return Object.fromEntries(entries.flat())
+})

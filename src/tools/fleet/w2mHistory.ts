@@ -1,0 +1,31 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { intBetween, optional, withDefault } from "../../domain/config/fields.ts"
+import { RunStatus } from "../../domain/fleet/Report.ts"
+import { verdictName } from "../../domain/fleet/reports/phrases.ts"
+import { Id } from "../../domain/fleet/wire/basics.ts"
+import { RunSummary } from "../../domain/fleet/wire/run.ts"
+import { listed, shownArgv, withoutSecrets } from "../../domain/fleet/wording.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { RelayClient } from "../../services/fleet/RelayClient.ts"
+import { readingTool } from "../Tool.ts"
+
+const runLine = (run: RunSummary) =>
+  `${run.task_id} ${run.created_at.slice(0, 19)}Z ${verdictName(run)} on ${listed(run.machine_names, 4)}: ` +
+  shownArgv(run.command_argv).slice(0, 120).toWellFormed()
+
+export const w2mHistory = readingTool({
+  name: "w2m_history",
+  description: "List earlier and running fleet runs with their verdicts, newest first.",
+  input: Schema.Struct({
+    limit: withDefault(intBetween(1, 200), 20, "How many."),
+    status: optional(RunStatus, "Only runs with this verdict."),
+    before: optional(Id, "Only runs older than this task_id."),
+  }),
+  output: Schema.Struct({ ok: Schema.Boolean, count: Schema.Int, tasks: Schema.Array(RunSummary) }),
+  render: ({ tasks }) => (tasks.length === 0 ? "No runs." : untrusted(tasks.map(runLine).join("\n"))),
+  read: Effect.fnUntraced(function* (query) {
+    const runs = yield* (yield* RelayClient).history(query)
+    return { ok: true, count: runs.length, tasks: runs.map((run) => ({ ...run, command_argv: withoutSecrets(run.command_argv) })) }
+  }),
+})
