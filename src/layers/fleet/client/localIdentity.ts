@@ -1,30 +1,18 @@
-import { readFile } from "node:fs/promises"
-import { homedir } from "node:os"
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
 import type { LocalIdentity } from "../../../services/fleet/RelayClient.ts"
 import type { Settings } from "../../../services/Settings.ts"
+import { identityFile, readIdentity, w2mIdentityFile } from "../agent/identity.ts"
 
-const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.Struct({
-  machine_id: Schema.String,
-  machine_name: Schema.optionalKey(Schema.NullOr(Schema.String)),
-  device_token: Schema.optionalKey(Schema.NullOr(Schema.String)),
-})))
-
-export const localIdentity = ({ config, env }: Settings["Service"]) =>
-  Effect.promise(async (): Promise<LocalIdentity> => {
-    const usual = env.DSH_DEVICE_FILE || join(env.DSH_HOME || join(homedir(), ".dsh"), "xclient", "device.json")
-    const file = config.fleet.stateDir ? join(config.fleet.stateDir, "device.json") : usual
-    const bytes = await readFile(file).catch(() => undefined)
-    const device = bytes && Option.getOrUndefined(decode(new TextDecoder().decode(bytes)))
-    return {
-      file,
-      present: bytes !== undefined,
-      machineId: device?.machine_id ?? null,
-      machineName: device?.machine_name ?? null,
-      paired: Boolean(device?.device_token),
-      problem: bytes && !device ? "The file is not a device identity." : null,
-    }
+export const localIdentity = ({ config, env, home }: Settings["Service"]): Effect.Effect<LocalIdentity> =>
+  Effect.suspend(() => {
+    const own = identityFile(config.fleet.stateDir ?? join(home, "agent"))
+    const found = [own, w2mIdentityFile(env)].find((path) => existsSync(path))
+    const blank = { file: found ?? own, present: found !== undefined, machineId: null, machineName: null, paired: false, problem: null }
+    return Effect.match(readIdentity([blank.file]), {
+      onFailure: ({ message }) => ({ ...blank, problem: message }),
+      onSuccess: (device) =>
+        device ? { ...blank, machineId: device.machine_id, machineName: device.machine_name ?? null, paired: Boolean(device.device_token) } : blank,
+    })
   })
