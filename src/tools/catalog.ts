@@ -1,12 +1,16 @@
 import type { Config } from "../domain/config/Config.ts"
 import { Toolset } from "../domain/Toolset.ts"
+import type { Attachments } from "../services/Attachments.ts"
+import type { Desktop } from "../services/desktop/Desktop.ts"
+import type { Observations } from "../services/desktop/Observations.ts"
+import * as desktop from "./desktop/index.ts"
 import type { GateServices } from "./pipeline.ts"
 import type { AnyTool } from "./Tool.ts"
 
-export type ToolServices = GateServices
+export type ToolServices = GateServices | Attachments | Desktop | Observations
 
 const toolsets = {
-  desktop: {},
+  desktop,
   vimina: {},
   fleet: {},
 }
