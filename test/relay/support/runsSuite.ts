@@ -151,7 +151,8 @@ export const runsSuite = (start) => {
     const told = ({ events }) => events.map((event) => event.lease?.state ?? event.text ?? event.aggregate.status)
     expect(told(loud)).toEqual(["offered", "early", "running", "late\0", "done", "consistent"])
     expect(told(quiet)).toEqual(["offered", "running", "done", "consistent"])
-    expect((await (await relay.watch(task_id)).next("finished")).run.leases[0].envelope.stdout_head).toBe("nul \0 stays")
+    expect((await (await relay.watch(task_id)).next("finished")).aggregate.status).toBe("consistent")
+    expect((await relay.view(task_id)).run.leases[0].envelope.stdout_head).toBe("nul \0 stays")
     expect(await relay.ok("POST", `/v1/tasks/${task_id}/cancel`)).toMatchObject({ cancelled: false })
   })
 

@@ -8,6 +8,11 @@ import type { RunPlan, StoredLease, Worker } from "./stored.ts"
 
 type Machine = Pick<Worker, "machine_id" | "machine_name">
 
+/** For a machine to stop a command that was cancelled, and to report. */
+const STOPPING_MS = 60_000
+/** Beyond the time limits of setup and command: for fingerprints and uploads. */
+const OVERTIME_MS = 3_600_000
+
 const STATE_AFTER: Partial<Record<EnvelopeStatus, LeaseState>> = { refused: "refused", lost: "expired", cancelled: "cancelled" }
 
 const rulesOutItsMachine = ({ state, outcome }: StoredLease) =>
@@ -87,11 +92,14 @@ export class Board {
     const stop = (reason: string) => ({ lease_until: null, cancel: true, reason })
     if (lease.superseded) return stop("LEASE_EXPIRED_TAKEN_OVER")
     if (!this.#awaitsResult(lease) || (this.cancelled && !isOpen(lease))) return stop(this.cancelled ? "CANCELLED" : "LEASE_CLOSED")
+    if (now > (lease.overdue_at ?? Infinity)) return stop("OVERDUE")
     const { message: _whyItExpired, ...revived } = lease
+    const limit = beat.phase === "running" && { overdue_at: now + 2 * this.plan.task.timeout_ms + OVERTIME_MS }
     const until = now + this.#leaseMs
     const phase = beat.phase ?? lease.phase
     const progress = typeof beat.progress === "number" ? beat.progress / (beat.progress > 1 ? 100 : 1) : lease.progress
-    this.#put({ ...revived, state: "running", until, phase, progress, started_at: lease.started_at ?? toTime(now), ended_at: null })
+    const started_at = lease.started_at ?? toTime(now)
+    this.#put({ ...limit, ...revived, state: "running", until, phase, progress, started_at, ended_at: null })
     return this.cancelled ? stop("CANCELLED") : { lease_until: toTime(until), cancel: false, phase, progress }
   }
 
@@ -121,7 +129,7 @@ export class Board {
       if (busy === undefined) return [{ ...lease, state: "expired", message: "The machine was revoked." }]
       const offered = lease.state === "offered"
       if (now <= Math.max(lease.until, notBefore, offered ? busy + this.#leaseMs : 0)) return []
-      const message = offered ? "The machine never took up the offer." : "The machine went silent; the command may have run."
+      const message = offered ? "The machine never took up the offer." : "The machine did not report; the command may have run."
       return [{ ...lease, state: "expired", message }]
     })
     if (lost.length > 0) this.#close(lost, now)
@@ -129,10 +137,11 @@ export class Board {
 
   /** A running lease stays open until its machine has stopped it and reported. */
   cancel(now: number): void {
-    if (this.finished) return
+    if (this.finished || this.cancelled) return
     this.cancelled = true
     for (const lease of this.#open.values()) {
-      this.#put(lease.state === "running" ? lease : { ...lease, state: "cancelled", ended_at: toTime(now) })
+      const running = lease.state === "running"
+      this.#put(running ? { ...lease, overdue_at: now + STOPPING_MS } : { ...lease, state: "cancelled", ended_at: toTime(now) })
     }
   }
 

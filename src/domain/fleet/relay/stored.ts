@@ -1,3 +1,4 @@
+import * as Struct from "effect/Struct"
 import type { Absentee } from "../wire/device.ts"
 import type { EnvelopeStatus } from "../wire/envelope.ts"
 import type { Lease } from "../wire/run.ts"
@@ -28,13 +29,13 @@ export interface StoredLease extends Lease {
   readonly number: number
   /** When it expires, in epoch milliseconds. */
   readonly until: number
+  /** Past this time a heartbeat no longer renews it, so that a hung agent cannot hold the verdict back. */
+  readonly overdue_at?: number
   /** The status of the result that counts. */
   readonly outcome?: EnvelopeStatus
   readonly validation_errors?: ReadonlyArray<string>
   readonly reported_late?: boolean
 }
 
-export const publicLease = (stored: StoredLease): Lease => {
-  const { number: _number, until: _until, outcome: _outcome, validation_errors: _errors, reported_late: _late, ...lease } = stored
-  return lease
-}
+export const publicLease = (stored: StoredLease): Lease =>
+  Struct.omit(stored, ["number", "until", "overdue_at", "outcome", "validation_errors", "reported_late"])

@@ -4,11 +4,9 @@ export const PROTOCOL_VERSION = 1
 
 const MiB = 2 ** 20
 
-/** What a relay refuses past. The blob limits are defaults that its flags change. */
+/** What a relay refuses past. */
 export const LIMITS = {
   bodyBytes: 16 * MiB,
-  blobBytes: 2048 * MiB,
-  allBlobsBytes: 20_480 * MiB,
   slices: 10_000,
   items: 100_000,
   slots: 256,
@@ -23,7 +21,7 @@ export const Name = Schema.String.check(
 )
 /** Safe in a URL and as part of a file name. */
 export const Id = Schema.String.check(
-  Schema.isPattern(/^[A-Za-z0-9][\w.-]{0,127}$/, { expected: "an id of up to 128 letters, digits, '_', '.' and '-'" }),
+  Schema.isPattern(/^[A-Za-z0-9][\w.-]{0,99}$/, { expected: "an id of up to 100 letters, digits, '_', '.' and '-'" }),
 )
 export const Sha256 = Schema.String.check(Schema.isPattern(/^[0-9a-f]{64}$/, { expected: "a SHA-256 in lowercase hex" }))
 export const Strings = Schema.Array(Schema.String)

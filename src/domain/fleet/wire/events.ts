@@ -1,7 +1,8 @@
 import * as Schema from "effect/Schema"
 import * as SchemaTransformation from "effect/SchemaTransformation"
+import { Report } from "../Report.ts"
 import { Id } from "./basics.ts"
-import { Lease, RunView } from "./run.ts"
+import { Lease } from "./run.ts"
 import { Offer } from "./task.ts"
 
 const { optionalKey } = Schema
@@ -32,8 +33,6 @@ export const DeviceEvent = Schema.Union([
   event("task.offer", Offer.fields),
   /** Stop every lease of this task. */
   event("task.cancel", { task_id: Id, reason: Schema.String }),
-  /** Addressed to this device and never stored. */
-  event("message", { topic: Schema.String, body: Schema.Unknown }),
   Ping,
   Unknown,
 ])
@@ -47,7 +46,7 @@ export const RunEvent = Schema.Union([
   event("lease", { lease: Lease }),
   /** Best effort: a slow reader misses some. The envelope is the record. */
   event("output", { machine_id: Id, machine_name: Schema.String, index: Schema.Natural, ...OutputChunk.fields }),
-  event("finished", RunView.fields),
+  event("finished", { aggregate: Report }),
   Ping,
   Unknown,
 ])

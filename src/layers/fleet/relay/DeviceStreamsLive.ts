@@ -45,7 +45,6 @@ export const DeviceStreamsLive = Layer.effect(DeviceStreams, Effect.gen(function
   }
 
   return DeviceStreams.of({
-    send,
     count: () => [...links.values()].flat().length,
 
     open: Effect.fnUntraced(function*(machineId, token) {

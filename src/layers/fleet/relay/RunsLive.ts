@@ -49,8 +49,10 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
     // Output first: a refresh can end the run, and with it the watchers' streams.
     const changed = new Set<string>()
     for (const message of messages) {
-      if (message.kind === "output") open.get(message.taskId)?.audience.output(message.event)
-      else if (message.kind === "run") changed.add(message.taskId)
+      if (message.kind === "output") {
+        if (!open.has(message.taskId)) yield* refresh(message.taskId)
+        open.get(message.taskId)?.audience.output(message.event)
+      } else if (message.kind === "run") changed.add(message.taskId)
       else yield* Effect.ignore(streams.recheck(message.kind === "unpaired" ? message.machineId : undefined))
     }
     yield* Effect.forEach(changed, refresh, { discard: true })
@@ -117,11 +119,7 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
 
     watch: (taskId, output) => watch(taskId, { leases: true, output }),
 
-    verdict: Effect.fnUntraced(function*(taskId) {
-      const events = yield* watch(taskId, { leases: false, output: false })
-      const [finished] = yield* Stream.runCollect(Stream.filter(events, (event) => event.type === "finished"))
-      return finished ?? (yield* store.view(taskId))
-    }, Effect.scoped),
+    awaitVerdict: (taskId) => Stream.runDrain(Stream.unwrap(watch(taskId, { leases: false, output: false }))),
 
     sweep: Effect.gen(function*() {
       const taskIds = new Set([...open.keys(), ...yield* store.unfinished()])

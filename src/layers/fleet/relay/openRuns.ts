@@ -80,7 +80,7 @@ export const makeOpenRuns = Effect.gen(function*() {
     yield* store.finish(run, aggregate)
     const { split, command_hash } = run.task
     if (split === "queue") yield* store.saveTimings(command_hash, learn(yield* store.timings(command_hash), run), now)
-    return { run, aggregate }
+    return aggregate
   })
 
   /** A transaction of its own, so that a result is safe even if judging fails. The sweep then tries again. */
@@ -88,7 +88,8 @@ export const makeOpenRuns = Effect.gen(function*() {
     const { value: given, board } = yield* commit(taskId, run, (board, now) =>
       board.idle && !board.finished ? giveVerdict(taskId, now) : Effect.undefined)
     if (!board.idle) return
-    if (!run.audience.isEmpty) run.audience.tell({ type: "finished", ...given ?? (yield* store.view(taskId)) })
+    const aggregate = run.audience.isEmpty ? null : given ?? (yield* store.view(taskId)).aggregate
+    if (aggregate) run.audience.tell({ type: "finished", aggregate })
     open.delete(taskId)
     if (given) yield* peers.tell({ kind: "run", taskId })
   })

@@ -12,7 +12,6 @@ import type { Step } from "./RunStore.ts"
 export class DeviceStreams extends Context.Service<DeviceStreams, {
   /** The machine is online once this returns. The stream starts with `ready`. */
   readonly open: (machineId: string, token: string) => Effect.Effect<Stream.Stream<DeviceEvent>, RelayRefusal, Scope.Scope>
-  readonly send: (machineId: string, event: DeviceEvent) => void
   /** Tells a lease's machine what its state calls for: the offer, once a stream, or to stop. */
   readonly deliver: (task: Task, lease: StoredLease, cancelled: boolean) => void
   /** Ends the streams, of one machine or of all, whose token no longer holds. */

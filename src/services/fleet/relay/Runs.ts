@@ -6,7 +6,7 @@ import type { Envelope } from "../../../domain/fleet/wire/envelope.ts"
 import type { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
 import type { Heartbeat, HeartbeatReply, LiveOutput } from "../../../domain/fleet/wire/messages.ts"
-import type { Lease, RunView } from "../../../domain/fleet/wire/run.ts"
+import type { Lease } from "../../../domain/fleet/wire/run.ts"
 import type { TaskRequest } from "../../../domain/fleet/wire/task.ts"
 import type { Step } from "./RunStore.ts"
 
@@ -25,7 +25,7 @@ export class Runs extends Context.Service<Runs, {
   readonly redeliver: (machineId: string) => Step
   /** Fails unless the machine has a lease in this run and the run has no verdict yet. */
   readonly requireLease: (machineId: string, taskId: string) => Step
-  readonly verdict: (taskId: string) => Step<RunView>
+  readonly awaitVerdict: (taskId: string) => Step
   readonly watch: (taskId: string, output: boolean) => Effect.Effect<Stream.Stream<RunEvent>, RelayRefusal, Scope.Scope>
   /** Expires leases, gives overdue verdicts and catches up with other relays. */
   readonly sweep: Step

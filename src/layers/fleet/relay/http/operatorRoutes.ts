@@ -38,9 +38,7 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
       Effect.map(reported(params.id), ({ run, aggregate }) => ({ ...stamp(), task: summarize(run, aggregate), leases: run.leases, aggregate })),
 
     run: ({ params, query: { wait_ms } }) =>
-      wait_ms
-        ? Effect.timeoutOrElse(runs.verdict(params.id), { duration: wait_ms, orElse: () => store.view(params.id) })
-        : store.view(params.id),
+      Effect.andThen(wait_ms ? Effect.timeoutOption(runs.awaitVerdict(params.id), wait_ms) : Effect.void, store.view(params.id)),
 
     watch: ({ params, query }) =>
       Effect.map(runs.watch(params.id, query.output ?? false), (events) =>

@@ -101,12 +101,12 @@ const diffPane = (field, { from, to, unified }) =>
   pane(el("div", "row", el("strong", "", field + ": " + from + " \u2192 " + to)),
     unified.split("\n").map((line) => el("div", { "-": "bad", "+": "good" }[line[0]] ?? "", line)))
 
-const showVerdict = ({ run, aggregate: report }) => {
+const showVerdict = (task, report) => {
   const diffs = report.differences.flatMap(({ field, diffs }) => diffs.map((diff) => diffPane(field, diff)))
   const outputs = report.outputs.filter(({ stdout, stderr }) => stdout || stderr).map(({ labels, stdout, stderr }) =>
     pane(el("div", "row", el("strong", "", labels.join(", "))), plain(stdout), stderr && el("span", "stderr", plain(stderr))))
   byId("run").replaceChildren(...[
-    heading(run.task, report),
+    heading(task, report),
     section("Results", el("div", "card list", report.machines.map((one) =>
       el("div", "row", el("strong", "", one.label), badge(one.outcome),
         facts(one.os, one.exit_code !== null && "exit " + one.exit_code, seconds(one.duration_ms), ...one.reasons, one.items?.join(" ")))))),
@@ -128,7 +128,7 @@ const showLive = (task) => {
     return panes.get(id)
   }
   return {
-    finished: showVerdict,
+    finished: ({ aggregate }) => showVerdict(task, aggregate),
     lease: ({ lease }) => {
       const shown = paneOf(lease.machine_id)
       if (!shown) return
@@ -157,7 +157,7 @@ const follow = async (taskId) => {
   const path = "v1/tasks/" + encodeURIComponent(taskId)
   try {
     const view = await (await get(path + "/run", signal)).json()
-    if (view.aggregate) return showVerdict(view)
+    if (view.aggregate) return showVerdict(view.run.task, view.aggregate)
     const on = showLive(view.run.task)
     const reader = (await get(path + "/events?output=true", signal)).body.pipeThrough(new TextDecoderStream()).getReader()
     for (let rest = "", piece; !(piece = await reader.read()).done;) {
