@@ -18,15 +18,14 @@ const make = Effect.gen(function* () {
   const ssh = yield* SshTransport
   const scope = yield* Effect.scope
   const configured = configuredPlaces(settings)
-  const known = configured.all.map(({ host }) => host.name)
+  const known = configured.names
   const places = new Map<string, Place>(configured.all.map((place) => [place.host.id, place]))
   const pairedByName = new Map<string, Place>()
   const clients = new Map<string, HelperClient>()
   const approved = new Set<string>()
 
   const byName = Effect.fnUntraced(function* (name: string) {
-    const sameName = configured.all.find(({ host }) => host.name === name) ?? configured.all.find(({ host }) => host.name.toLowerCase() === name.toLowerCase())
-    const found = sameName ?? pairedByName.get(name)
+    const found = configured.named(name) ?? pairedByName.get(name)
     if (found) return found
     const { pairedPlace } = yield* Effect.promise(() => import("./relay/pairedMachines.ts"))
     const place = yield* pairedPlace(name, known, settings)

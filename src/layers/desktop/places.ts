@@ -14,7 +14,7 @@ export type Place = { readonly host: Host } & (
 export type ConfiguredPlace = Exclude<Place, { kind: "paired" }> & { readonly host: { readonly name: string } }
 
 /** Within one config a name stands for one set of credentials, so the id needs no digest and outlives the process. */
-const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
+export const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
   const address = addressOf(target)
   const label = name === "default" || name === address ? address : `${name} (${address})`
   return { kind: "ssh", target, host: { id: `ssh:${name}:${address}`, label, name } }
@@ -24,11 +24,13 @@ const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
 export const configuredPlaces = ({ config, env }: Settings["Service"], platform = process.platform) => {
   const ssh = defaultTarget(config.ssh, env)
   const local: ConfiguredPlace = { kind: "local", host: { id: "local", label: `this machine (${hostname()})`, name: "local" } }
-  const named = Object.entries(config.hosts).map(([name, entry]) => sshPlace(name, namedTarget(name, entry)))
+  const listed = Object.entries(config.hosts).map(([name, entry]) => sshPlace(name, namedTarget(name, entry)))
   const builtIn = [...(ssh ? [sshPlace("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
-  const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...named]
+  const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...listed]
   const byDefault = all.find(({ host }) => host.name === "default") ?? all.find(({ kind }) => kind === "local")
-  return { all, byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined) }
+  const named = (name: string) =>
+    all.find(({ host }) => host.name === name) ?? all.find(({ host }) => host.name.toLowerCase() === name.toLowerCase())
+  return { all, named, names: all.map(({ host }) => host.name), byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined) }
 }
 
 /** Keyed, so that an id that gets stored or shown cannot be used to test guesses at the password. */

@@ -16,6 +16,8 @@ import { framedStream } from "./stream.ts"
 const EXIT_MS = 2_000
 const KEEP_OLD_VERSIONS_MS = 7 * 24 * 3_600_000
 
+export const localHelperRoot = (stateFolder: string) => join(stateFolder, "helper")
+
 const removeOldVersions = async (root: string) => {
   for (const name of await readdir(root)) {
     const folder = join(root, name)
@@ -43,7 +45,7 @@ const unpack = async (root: string) => {
 export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder: string) {
   const failed = (problem: string) => new HelperStartFailed({ host, stage: "start", problem })
   const folder = yield* Effect.tryPromise({
-    try: () => unpack(join(stateFolder, "helper")),
+    try: () => unpack(localHelperRoot(stateFolder)),
     catch: (cause) => failed(`the helper's files cannot be written (${cause}). Make the state folder writable.`),
   })
 

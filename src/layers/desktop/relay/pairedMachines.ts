@@ -1,21 +1,21 @@
 import { json } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
-import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { RelayDesktopRefused, UnknownHost } from "../../../domain/desktop/connectionErrors.ts"
-import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
 import { Device, Feature } from "../../../domain/fleet/wire/device.ts"
 import type { Settings } from "../../../services/Settings.ts"
+import { connectionOf } from "../../fleet/client/connection.ts"
 import type { Place } from "../places.ts"
 import { relayHttp } from "./relayHttp.ts"
 
 const decodeDevices = Schema.decodeUnknownPromise(Schema.Struct({ devices: Schema.Array(Device) }))
 
-export const accessFor = (host: string, { config, env }: Settings["Service"]) =>
-  Effect.fromResult(relayBaseUrl(config.fleet.rabbitUrl ?? env.W2M_RABBIT_URL ?? "", config.fleet.insecure, "fleet.insecure")).pipe(
-    Effect.map((url) => ({ url, token: config.fleet.operatorToken ? Redacted.value(config.fleet.operatorToken) : (env.W2M_OPERATOR_TOKEN ?? "") })),
-    Effect.mapError((problem) => new RelayDesktopRefused({ host, problem })),
+export const accessFor = (host: string, settings: Settings["Service"]) => {
+  const relay = connectionOf(settings)
+  return Effect.flatMap(relay.url, (url) => Effect.map(relay.tokenFor(url), (token) => ({ url, token }))).pipe(
+    Effect.mapError(({ message }) => new RelayDesktopRefused({ host, problem: message })),
   )
+}
 
 /** Looks a name or an id up among the paired machines. `configured` are the names to suggest besides theirs. */
 export const pairedPlace = Effect.fnUntraced(function* (name: string, configured: ReadonlyArray<string>, settings: Settings["Service"]) {

@@ -118,17 +118,17 @@ const logIn = Effect.fnUntraced(function* (hop: Hop, via: Connection | undefined
   return connection ?? (yield* new LoginRefused({ host: addressOf(hop), tried: credentials.map(({ label }) => label) }))
 })
 
-const lastHop = Effect.fnUntraced(function* (target: SshTarget) {
-  const { jumps, last } = yield* routeTo(target, (yield* Settings).env)
+const lastHop = Effect.fnUntraced(function* (target: SshTarget, needsUser: boolean) {
+  const { jumps, last } = yield* routeTo(target, (yield* Settings).env, { needsUser })
   let via: Connection | undefined
   for (const jump of jumps) via = yield* logIn(jump, via)
   return { hop: last, via }
 })
 
-export const connect = (target: SshTarget) => Effect.flatMap(lastHop(target), ({ hop, via }) => logIn(hop, via))
+export const connect = (target: SshTarget) => Effect.flatMap(lastHop(target, true), ({ hop, via }) => logIn(hop, via))
 
 export const trust = (target: SshTarget) =>
-  lastHop(target).pipe(
+  lastHop(target, false).pipe(
     Effect.flatMap(({ hop, via }) => reach(hop, via, [])),
     Effect.map(({ fingerprint }) => fingerprint),
     Effect.scoped,

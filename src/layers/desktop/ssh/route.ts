@@ -66,16 +66,19 @@ export interface Route {
   readonly last: Hop
 }
 
-/** The logins that lead to `target`. A jump host gets none of the target's secrets, nor its pin. */
+/**
+ * The logins that lead to `target`. A jump host gets none of the target's secrets, nor its pin. Without
+ * `needsUser`, the local user name stands in for a missing one, as in OpenSSH.
+ */
 export const routeTo = Effect.fnUntraced(function* (
   target: SshTarget,
   env: Env,
-  { depth = 0, via }: { readonly depth?: number; readonly via?: ReadonlyArray<Hop> | undefined } = {},
+  { depth = 0, via, needsUser = false }: { depth?: number; via?: ReadonlyArray<Hop> | undefined; needsUser?: boolean },
 ): Effect.fn.Return<Route, InvalidTarget> {
   const refuse = (problem: string) => new InvalidTarget({ problem })
   if (depth > MAX_JUMPS) return yield* refuse(`ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`)
   const options = yield* optionsOf(target, env)
-  const user = target.user ?? options.get("user")?.[0] ?? (depth > 0 ? localUser(env) : "")
+  const user = target.user ?? options.get("user")?.[0] ?? (needsUser ? "" : localUser(env) || "nobody")
   const last = hopOf(target, options, user, env)
   const problem = addressProblem({ host: last.host, port: last.port, ...(user && { user }) })
   if (problem) return yield* refuse(problem)

@@ -74,6 +74,11 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
   yield* Effect.raceFirst(Deferred.await(online), Fiber.join(connection))
   yield* Effect.forkScoped(heartbeats)
   yield* Effect.forkScoped(keepAwake(jobs.wasBusy, worker.env))
+  if (config.desktop) {
+    const { desktopBridge } = yield* Effect.promise(() => import("../../desktop/relay/bridge.ts"))
+    const token = () => identity().device_token ?? null
+    yield* Effect.forkScoped(desktopBridge({ url: link.url, token, stateFolder: worker.state, allowSystem: config.desktopSystem, log }))
+  }
 
   const idledOut = Effect.flatMap(
     config.onceIdleMs === undefined ? Effect.never : Effect.timeoutOption(jobs.offeredOne, config.onceIdleMs),
