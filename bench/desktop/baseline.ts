@@ -1,0 +1,26 @@
+// The design that Farhand replaces: a new PowerShell process compiles the helper for every operation.
+// It starts on the rig directly, so it is spared the SSH, SFTP and scheduled task that the real thing also pays for.
+import { buffer } from "node:stream/consumers"
+import { fileURLToPath } from "node:url"
+import { spawnWindows, toWindowsPath } from "../../scripts/rig/index.ts"
+import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
+
+const loader = toWindowsPath(fileURLToPath(new URL("../../helper/farhand.ps1", import.meta.url)))
+
+export const BASELINE = "a process per operation"
+
+/** Runs one helper operation in a process of its own, and gives its result. */
+export const inNewProcess = async (op: string, params: object) => {
+  const helper = spawnWindows(["powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass", "-File", loader, "-Mode", "stdio", "-NoCache"])
+  helper.stdin!.end(encodeFrame({ client: "baseline", id: 1, op, params, timeoutMs: 120_000 }))
+  const reply = frameReader()(await buffer(helper.stdout!)).at(-1)?.message as { result?: Record<string, unknown> } | undefined
+  if (reply?.result === undefined) throw new Error(`The baseline's "${op}" failed: ${JSON.stringify(reply)}`)
+  return reply.result
+}
+
+/** An action is two operations: a read to check that the window is fresh, then the click. */
+export const clickInNewProcesses = async (windowId: number, name: string) => {
+  const { window, elements } = await inNewProcess("read", { window: { windowId } })
+  const { key } = (elements as Array<{ key: string; name: string }>).find((element) => element.name === name)!
+  await inNewProcess("act", { window, input: "background", steps: [{ kind: "click", target: { key } }] })
+}

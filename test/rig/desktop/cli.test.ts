@@ -1,0 +1,47 @@
+import { execFile } from "node:child_process"
+import { readdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { promisify } from "node:util"
+import { expect, it, onTestFinished } from "vitest"
+import { scratchFolder } from "../../support/core.ts"
+import { launchSample, profileFolder, useRig } from "../support/index.ts"
+
+const main = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
+
+/** Runs `farhand ... --json` against the rig, each time in a new process. */
+const commandLine = async (config = {}) => {
+  const home = scratchFolder()
+  writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...(await useRig()).config, ...config }))
+  return async (...args) => {
+    const run = promisify(execFile)(process.execPath, [main, ...args, "--json"], { env: { ...process.env, FARHAND_HOME: home } })
+    const { stdout, stderr, code = 0 } = await run.catch((failure) => failure)
+    expect(stdout, stderr).not.toBe("")
+    return { ...JSON.parse(stdout), exitCode: code }
+  }
+}
+
+it("acts in one process on what another saw", async () => {
+  const farhand = await commandLine({ autoApproveWindows: ["^sample\\.exe$"] })
+  const app = await launchSample()
+  onTestFinished(app.close)
+  const { observationId, elements } = await farhand("call", "screen_read", JSON.stringify({ target: { windowTitle: app.title } }))
+  const basedOn = { observationId, windowId: app.windowId }
+  const { elementId } = elements.find(({ name }) => name === "Submit")
+  const { x, y } = app.rects.target
+  expect(await farhand("call", "click", JSON.stringify({ basedOn, target: { elementId } }))).toMatchObject({ ok: true })
+  expect(await farhand("call", "click", JSON.stringify({ basedOn, target: { x: x + 9, y: y + 9 } }))).toMatchObject({ ok: true })
+  await app.state()
+  expect(app.clicks()).toEqual(["submit", "target"])
+})
+
+it("passes its self-test, and leaves the clipboard, windows and files as they were", async () => {
+  const farhand = await commandLine({ requireApproval: false })
+  await farhand("call", "clipboard", '{"action":"set","text":"mine"}')
+  const { checks, exitCode } = await farhand("selftest")
+  expect(checks.filter(({ ok }) => !ok)).toEqual([])
+  expect([checks.length > 25, exitCode]).toEqual([true, 0])
+  expect((await farhand("call", "clipboard", '{"action":"get"}')).text).toBe("mine")
+  expect(JSON.stringify(await farhand("call", "app_list"))).not.toContain("Farhand sample")
+  expect(readdirSync(join(profileFolder, "AppData/Local/Temp")).filter((name) => name.startsWith("farhand-sample"))).toEqual([])
+})
