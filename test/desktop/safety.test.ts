@@ -65,6 +65,15 @@ describe("observations", () => {
     expect((await refusal("click", save)).code).toBe("EXPIRED")
   })
 
+  it.each([
+    ["screen_shot", {}],
+    ["wait_for", { condition: { kind: "element", target: {}, match: { name: "Text" } } }],
+  ])("from %s, which lists no tree, show a renamed element before it can be clicked", async (tool, input) => {
+    const { call, machine } = await start()
+    machine.control("Save").name = "Delete"
+    expect((await call(tool, input)).shown).toMatch(/~ e1 Button "Delete".*\(was "Save"\)/)
+  })
+
   it("are bounded, and tied to their window", async () => {
     const { call, refusal, save, basedOn, asked } = await start({ config: { maxCachedObservations: 3 } })
     expect((await refusal("click", { ...save, basedOn: { ...basedOn, windowId: 7 } })).code).toBe("UNKNOWN_OBSERVATION")

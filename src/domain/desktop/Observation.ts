@@ -14,7 +14,7 @@ const selector = { name: optionalKey(Text), controlType: optionalKey(Text), auto
 
 /** Which part of a window was read. The read after an action covers the same part, so that the two compare. */
 export const View = Struct({
-  search: optionalKey(Struct({ text: optionalKey(Text), ...selector })),
+  search: optionalKey(Struct({ text: optionalKey(Text), value: optionalKey(Text), ...selector })),
   root: optionalKey(Schema.Union([Struct({ key: Text }), Struct({ selector: Struct(selector) })])),
   offset: optionalKey(Int),
   maxElements: optionalKey(Int),

@@ -57,6 +57,8 @@ export const elementLine = (element: Element): string => {
   )
 }
 
+export const popupLine = (popup: Window): string => `open: ${windowLine(popup)}`
+
 const treeLines = ({ elements, pixels, searched }: Reading) => {
   const colors = new Map(pixels.map(({ elementId, color }) => [elementId, color]))
   return elements.map((element, index) => {
@@ -77,7 +79,7 @@ const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
 export const renderReading = (reading: Reading): string =>
   lines(
     citation(reading.observationId, reading.window.windowId),
-    untrusted(lines(windowLine(reading.window), ...treeLines(reading), ...reading.popups.map((popup) => `open: ${windowLine(popup)}`), reading.note)),
+    untrusted(lines(windowLine(reading.window), ...treeLines(reading), ...reading.popups.map(popupLine), reading.note)),
     cutNotice(reading),
   )
 
@@ -91,11 +93,13 @@ const wasText = ({ element, was }: Changes["changed"][number]) => {
   return old !== "" && `(was ${old})`
 }
 
+export const changeLine = (change: Changes["changed"][number]): string => words("~", elementLine(change.element), wasText(change))
+
 const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
   const top = Math.min(...added.map(({ depth }) => depth))
   const body = lines(
     changes.window && `~ ${windowLine(window)}`,
-    ...changed.map((change) => words("~", elementLine(change.element), wasText(change))),
+    ...changed.map(changeLine),
     ...added.map((element) => `+ ${" ".repeat(element.depth - top)}${elementLine(element)}`),
     ...removed.slice(0, REMOVED_SHOWN).map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name))),
     removed.length > REMOVED_SHOWN && `- and ${removed.length - REMOVED_SHOWN} more`,

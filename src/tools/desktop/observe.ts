@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import type { Config } from "../../domain/config/Config.ts"
+import { changesBetween } from "../../domain/desktop/changes.ts"
 import { centreOf } from "../../domain/desktop/geometry.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
 import type { Observation, View } from "../../domain/desktop/Observation.ts"
 import type { ReadOptions, Snapshot } from "../../domain/desktop/protocol/shapes.ts"
 import { type Reading, shownWindow, type Window } from "../../domain/desktop/results.ts"
+import { sameWindow } from "../../domain/desktop/targets.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 
@@ -39,6 +41,16 @@ export const observe = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
   const observation = yield* (yield* Observations).record(host, snapshot, view)
   return { observation, reading: readingOf(observation, snapshot, (yield* Settings).config.maxTextLength) }
 })
+
+/**
+ * The elements that differ from when the caller last saw them. A result that does not list the whole tree must
+ * show these, or an old id with the new observation would pass the stale check under a name that nobody has read.
+ */
+export const changedSinceSeen = Effect.fnUntraced(function* (observation: Observation) {
+  const basis = yield* (yield* Observations).recall({ observationId: observation.observationId, windowId: observation.window.windowId })
+  const seen = sameWindow(basis).slice(1).toReversed().flatMap((earlier) => earlier.seen)
+  return changesBetween({ ...observation, seen }, observation).changed
+}, Effect.orElseSucceed(() => []))
 
 interface Observed {
   readonly observationId?: string

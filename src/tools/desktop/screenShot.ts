@@ -7,7 +7,7 @@ import { type Host, hostFields } from "../../domain/desktop/Host.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
 import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
-import { citation, lines, rectText, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { changeLine, citation, lines, popupLine, rectText, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { Coordinate, windowField, windowRef } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
@@ -17,7 +17,7 @@ import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
 import { ask, resolveHost } from "./ask.ts"
 import { visibleImageLimits } from "./imageLimits.ts"
-import { observe, observedFacts, readOptions } from "./observe.ts"
+import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe.ts"
 
 const Input = Schema.Struct({
   ...hostFields,
@@ -84,9 +84,10 @@ const describeScreen = Effect.fnUntraced(function* (host: Host, rect: Window["re
 })
 
 const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, withTree: boolean) {
-  const { reading } = yield* observe(host, snapshot)
+  const { observation, reading } = yield* observe(host, snapshot)
   const { observationId, window, elements, popups } = reading
-  const brief = lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...popups.map((popup) => `open: ${windowLine(popup)}`))))
+  const changed = yield* changedSinceSeen(observation)
+  const brief = lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...popups.map(popupLine), ...changed.map(changeLine))))
   return { observationId, window, elements, description: withTree ? renderReading(reading) : brief }
 })
 

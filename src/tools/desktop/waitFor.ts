@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { clampWait, ConditionChoice, conditionOf, waitTimeoutField } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
-import { citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
-import { Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { changeLine, citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
 import { ask, resolveHost } from "./ask.ts"
-import { observe, observedFacts, readOptions } from "./observe.ts"
+import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe.ts"
 
 const Output = Schema.Struct({
   ok: Schema.Literal(true),
@@ -16,16 +16,19 @@ const Output = Schema.Struct({
   timedOut: Schema.Boolean,
   /** The elements that met the condition. */
   matches: Schema.Array(Element),
+  /** Elements that differ from when they were last seen. */
+  changed: Changes.fields.changed,
   ...Reading.fields,
   observationId: Schema.optionalKey(Schema.String),
   window: Schema.optionalKey(Window),
 })
 
-const renderSeen = ({ observationId, window, matches, ...rest }: typeof Output.Type) => {
+const renderSeen = ({ observationId, window, matches, changed, ...rest }: typeof Output.Type) => {
   if (window === undefined) return undefined
   if (observationId === undefined) return untrusted(windowLine(window))
   if (matches.length === 0) return renderReading({ ...rest, observationId, window })
-  return lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...matches.map(elementLine))))
+  const others = changed.filter(({ element }) => matches.every(({ elementId }) => elementId !== element.elementId))
+  return lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...matches.map(elementLine), ...others.map(changeLine))))
 }
 
 export const waitFor = readingTool({
@@ -44,13 +47,14 @@ export const waitFor = readingTool({
     const { met, window, matches, snapshot } = (yield* ask(host, "wait", params, { waitsMs: timeoutMs })).result
     const verdict = { ok: true as const, met, timedOut: !met }
     if (snapshot === undefined) {
-      return { ...verdict, matches: [], elements: [], pixels: [], popups: [], ...(window && { window: shownWindow(window, config.maxTextLength) }) }
+      return { ...verdict, matches: [], changed: [], elements: [], pixels: [], popups: [], ...(window && { window: shownWindow(window, config.maxTextLength) }) }
     }
     const matched = new Set(matches.map(({ key }) => key))
     const onFirstPage = snapshot.elements.filter(({ key }) => matched.has(key)).length === matched.size
     const { observation, reading } = yield* onFirstPage || until.kind !== "element"
       ? observe(host, snapshot)
       : observe(host, { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches }, { search: until.selector })
-    return { ...verdict, ...reading, matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element) }
+    const changed = yield* changedSinceSeen(observation)
+    return { ...verdict, ...reading, changed, matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element) }
   }),
 })
