@@ -3,15 +3,17 @@ import { Toolset } from "../domain/Toolset.ts"
 import type { Attachments } from "../services/Attachments.ts"
 import type { Desktop } from "../services/desktop/Desktop.ts"
 import type { Observations } from "../services/desktop/Observations.ts"
+import type { Vimina } from "../services/vimina/Vimina.ts"
 import * as desktop from "./desktop/index.ts"
 import type { GateServices } from "./pipeline.ts"
 import type { AnyTool } from "./Tool.ts"
+import * as vimina from "./vimina/index.ts"
 
-export type ToolServices = GateServices | Attachments | Desktop | Observations
+export type ToolServices = GateServices | Attachments | Desktop | Observations | Vimina
 
 const toolsets = {
   desktop,
-  vimina: {},
+  vimina,
   fleet: {},
 }
 

@@ -7,11 +7,13 @@ import { selftest } from "./selftest.ts"
 import { tools } from "./tools.ts"
 import { trust } from "./trust.ts"
 import { uninstall } from "./uninstall.ts"
+import { vma } from "./vma.ts"
 
 export const commands = [
   tools,
   call,
   mcp,
+  vma,
   doctor,
   trust,
   uninstall,

@@ -1,0 +1,69 @@
+/** What a model sees of each result. */
+import { quoted } from "../desktop/labels.ts"
+import { counted, lines } from "../desktop/rendering.ts"
+import { untrusted } from "../untrusted.ts"
+import type { Done, FoundControl, ListedWindow, Scan, ScriptReport } from "./results.ts"
+
+const LOG_TAIL = 50
+
+const words = (...parts: ReadonlyArray<string | false | undefined>) => parts.filter(Boolean).join(" ")
+
+const controlLine = ({ label, type, name, value, centerX, centerY, width, height, enabled, states = [] }: Omit<FoundControl, "ok" | "found">) =>
+  words(
+    label,
+    type,
+    name && quoted(name),
+    value && `= ${quoted(value)}`,
+    centerX !== undefined && `@${centerX},${centerY} ${width}x${height}`,
+    enabled === false && "disabled",
+    ...states,
+  )
+
+const LEGEND = "label, type, name, @centre, size"
+
+export const renderScan = ({ windowTitle, controls, nextOffset, notes }: Scan): string =>
+  lines(
+    `${counted(controls.length, "control")} (${LEGEND}):`,
+    untrusted([`Window ${quoted(windowTitle)}`, ...controls.map(controlLine), ...notes].join("\n")),
+    nextOffset !== undefined && `There are more. Scan again with offset: ${nextOffset}.`,
+  )
+
+export const renderFound = (found: FoundControl): string =>
+  found.found
+    ? lines(
+      `${found.matches ? `The best of ${found.matches} matches` : "Found"} (${LEGEND}):`,
+      untrusted(words(controlLine(found), found.windowTitle && `in ${quoted(found.windowTitle)}`)),
+    )
+    : "No control is there."
+
+export const renderWindows = (windows: ReadonlyArray<ListedWindow>): string =>
+  lines(
+    `${counted(windows.length, "window")}:`,
+    untrusted(windows.map(({ title, exe, className, hwnd, foreground, minimized }) =>
+      words(quoted(title), exe ?? className, hwnd !== undefined && `hwnd:${hwnd}`, foreground && "in front", minimized && "minimised")).join("\n")),
+  )
+
+/** The message quotes the names of the window and the control. */
+export const renderDone = ({ message }: Done): string => untrusted(message)
+
+const headline = ({ state, currentLine, totalLines, linesExecuted, machine }: ScriptReport) => {
+  if (state === "idle") return "No script has run in this conversation."
+  const script = `The script${machine ? ` on ${machine}` : ""}`
+  const place = currentLine === undefined ? "" : ` at line ${currentLine} of ${totalLines}`
+  if (state === "finished") return `${script} finished after ${counted(linesExecuted, "statement")}.`
+  return `${script} ${{ running: "is running", paused: "is paused", failed: "failed", stopped: "was stopped" }[state]}${place}.`
+}
+
+export const renderScript = (report: ScriptReport, logLines = LOG_TAIL): string => {
+  const { error, warnings, log, logDropped, variables } = report
+  const skipped = logDropped + Math.max(0, log.length - logLines)
+  const body = lines(
+    error,
+    ...warnings,
+    log.length > 0 && `Log${skipped > 0 ? ` (without its first ${counted(skipped, "line")})` : ""}:\n${log.slice(-logLines).join("\n")}`,
+    Object.keys(variables).length > 0 && `Variables: ${JSON.stringify(variables)}`,
+  )
+  return lines(headline(report), body !== "" && untrusted(body))
+}
+
+export const scriptFacts = ({ state, linesExecuted }: ScriptReport) => ({ state, linesExecuted })

@@ -1,0 +1,73 @@
+import type { Value } from "./values.ts"
+
+/** The built-ins that reach outside the script, with their parameters. A `?` marks an optional one. */
+export const actionParameters = {
+  click: ["x?", "y?", "useBackend?", "useMouse?", "rightClick?", "doubleClick?"],
+  rightClick: ["x?", "y?", "useBackend?", "useMouse?"],
+  doubleClick: ["x?", "y?", "useBackend?", "useMouse?"],
+  clickByTitle: ["title", "x", "y", "useBackend?", "useMouse?", "rightClick?", "doubleClick?", "bringToFront?"],
+  clickLabel: ["label"],
+  moveTo: ["x", "y"],
+  drag: ["x1", "y1", "x2", "y2"],
+  scroll: ["delta"],
+  getMousePos: [],
+  input: ["text"],
+  key: ["key"],
+  keyDown: ["key"],
+  keyUp: ["key"],
+  activate: ["title"],
+  closeWindow: ["title"],
+  minimizeWindow: ["title"],
+  maximizeWindow: ["title"],
+  restoreWindow: ["title"],
+  findWindow: ["title"],
+  windowExists: ["title"],
+  windowActive: ["title"],
+  waitFor: ["title", "timeout?"],
+  getWindows: [],
+  scan: ["title?"],
+  getLabels: [],
+  getControlByTag: ["label"],
+  getControlList: [],
+  show: [],
+  hide: [],
+  screenshot: ["filename?", "x?", "y?", "w?", "h?"],
+  getScreenSize: [],
+  sleep: ["ms"],
+  log: ["message"],
+  msg: ["message"],
+  beep: ["freq?", "duration?"],
+} as const satisfies Record<string, ReadonlyArray<string>>
+
+export type ActionName = keyof typeof actionParameters
+
+type Required<P> = P extends `${string}?` ? never : P
+type Optional<P> = P extends `${infer Name}?` ? Name : never
+type ParameterOf<N extends ActionName> = (typeof actionParameters)[N][number]
+
+export type ActionArguments<N extends ActionName> =
+  & { readonly [P in Required<ParameterOf<N>>]: Value }
+  & { readonly [P in Optional<ParameterOf<N>>]?: Value }
+
+const aliases: Record<string, ActionName> = {
+  clickR: "rightClick",
+  dblClick: "doubleClick",
+  clickTag: "clickLabel",
+  move: "moveTo",
+  type: "input",
+  keyPress: "key",
+  activateWindow: "activate",
+  getWindowList: "getWindows",
+  scanWindow: "scan",
+  getLastScanResult: "getControlList",
+}
+
+/** By lower-case name or alias. */
+export const actionsByName: ReadonlyMap<string, ActionName> = new Map([
+  ...(Object.keys(actionParameters) as Array<ActionName>).map((name) => [name.toLowerCase(), name] as const),
+  ...Object.entries(aliases).map(([alias, name]) => [alias.toLowerCase(), name] as const),
+])
+
+/** Variables that built-ins set. */
+export const builtInVariables: ReadonlyArray<string> =
+  ["_", "_return", "labels", "labelCount", "mouseX", "mouseY", "screenWidth", "screenHeight", "lastHwnd"]

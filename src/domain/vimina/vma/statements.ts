@@ -1,0 +1,213 @@
+import type { Block, Blocks } from "./Blocks.ts"
+import { readCommand } from "./commands.ts"
+import { newTarget } from "./Emitter.ts"
+import { type Expressions, isReserved } from "./expressions.ts"
+import { Fault, type Position } from "./Fault.ts"
+import type { Line } from "./Line.ts"
+import { member, operators } from "./operators.ts"
+import type { Loop, UserFunction } from "./Program.ts"
+
+export interface Context {
+  readonly read: Expressions
+  readonly blocks: Blocks
+  /** By lower-case name. */
+  readonly functions: Map<string, UserFunction>
+}
+
+type Reader = (context: Context, word: string, at: Position) => void
+
+const label = /([\p{L}\p{N}_]+):\s*(?=$|\/\/)/uy
+const labelName = /[\p{L}\p{N}_]+/uy
+const assignment = /[\p{L}_][\p{L}\p{N}\p{M}_]*(?:\s*(?::\s*\w+\s*|[-+*/])?=(?!=)|\[)/uy
+const updateSign = /([-+*/])=/y
+
+const variableName = (line: Line): string => {
+  if (isReserved(line.peekName() ?? "")) line.fail(`"${line.peekName()}" cannot be the name of a variable.`)
+  return line.expectName("the name of a variable")
+}
+
+const begin = ({ out }: Expressions, at: Position) => out.emit({ op: "statement", line: at.line, column: at.column })
+
+const assign = (read: Expressions, declares: boolean) => {
+  const { line, out } = read
+  let { column } = line
+  const name = variableName(line)
+  if (line.next === "[" && !declares) {
+    out.load(name, column)
+    for (;;) {
+      column = line.column
+      read.index()
+      if (line.next !== "[") break
+      out.emit({ op: "binary", column, apply: member })
+    }
+    line.expectSymbol("=")
+    read.value()
+    return out.emit({ op: "storeItem", column })
+  }
+  if (line.takeSymbol(":")) line.expectName("a type")
+  const sign = line.take(updateSign)?.[1] as "+" | "-" | "*" | "/" | undefined
+  if (sign !== undefined) {
+    out.load(name, column)
+    read.expression()
+    out.emit({ op: "binary", column, apply: operators[sign] })
+  } else if (declares && line.ended) out.emit({ op: "constant", value: null })
+  else {
+    line.expectSymbol("=")
+    read.value()
+  }
+  out.store(name, declares)
+}
+
+const condition = (read: Expressions) => {
+  const to = newTarget()
+  read.expression()
+  read.line.takeWord("then")
+  read.out.emit({ op: "jumpUnless", to })
+  return to
+}
+
+const otherwise: Reader = ({ read, blocks }, word, at) => {
+  const block = blocks.current("if", word, at)
+  if (!block.otherwise) throw new Fault(`The "if" of line ${block.at.line} already had its "else".`, at)
+  read.out.emit({ op: "jump", to: block.end })
+  read.out.place(block.otherwise)
+  block.otherwise = undefined
+  if (word === "else" && !read.line.takeWord("if")) return
+  begin(read, at)
+  block.otherwise = condition(read)
+}
+
+const counted = (header: (read: Expressions) => Loop): Reader => ({ read, blocks }, keyword, at) => {
+  const loop = header(read)
+  const end = newTarget()
+  if (loop.kind !== "loop") read.out.assign(loop.variable)
+  read.out.emit({ op: "enterLoop", loop })
+  const again = read.out.place()
+  begin(read, at)
+  read.out.emit({ op: "nextRound", loop, to: end })
+  blocks.open({ kind: "loop", keyword, at, again, end })
+}
+
+const defineFunction: Reader = ({ read: { line, out }, blocks, functions }, keyword, at) => {
+  if (blocks.innermost) throw new Fault(`A function cannot be defined inside the "${blocks.innermost.keyword}" of line ${blocks.innermost.at.line}.`, at)
+  const name = line.expectName("the name of the function")
+  if (functions.has(name.toLowerCase())) throw new Fault(`The function "${name}" is defined twice.`, at)
+  const parameters = new Set<string>()
+  out.inFunction = true
+  line.expectSymbol("(")
+  while (!line.takeSymbol(")")) {
+    if (parameters.size > 0) line.expectSymbol(",")
+    if (parameters.has(line.peekName() ?? "")) line.fail("Two parameters have this name.")
+    parameters.add(variableName(line))
+  }
+  for (const parameter of parameters) out.assign(parameter)
+  const end = newTarget()
+  out.emit({ op: "jump", to: end })
+  functions.set(name.toLowerCase(), { parameters: [...parameters], start: out.instructions.length })
+  blocks.open({ kind: "function", keyword, at, end })
+}
+
+const closes = new Map<string, Block["kind"]>(Object.entries({
+  endif: "if", endfunction: "function", endloop: "loop", endwhile: "loop", endfor: "loop", endforeach: "loop", wend: "loop", next: "loop",
+} as const))
+
+const close: Reader = ({ read: { line }, blocks }, word, at) => {
+  const second = word === "end" ? (line.peekName()?.toLowerCase() ?? "") : ""
+  if (closes.has(word + second) && second !== "") line.takeWord(second)
+  if (word === "next" && !line.ended) variableName(line)
+  blocks.close(closes.get(word + second), word + second, at)
+}
+
+/** Lines that only shape the script and are not steps of it. */
+const structure = new Map<string, Reader>([
+  ...["end", ...closes.keys()].map((word) => [word, close] as const),
+  ["else", otherwise],
+  ["elseif", otherwise],
+  ["function", defineFunction],
+])
+
+const keywords = new Map(Object.entries<Reader>({
+  var: ({ read }) => assign(read, true),
+  array: ({ read: { line, out }, read }) => {
+    if (line.peek(assignment)) return assign(read, true)
+    const name = line.take(/\(\s*(?:name\s*=\s*)?(["']?)([\p{L}_][\p{L}\p{N}_]*)\1\s*\)/uy)?.[2] ?? variableName(line)
+    out.emit({ op: "array", count: 0 })
+    out.store(name, true)
+  },
+  if: ({ read, blocks }, keyword, at) => blocks.open({ kind: "if", keyword, at, end: newTarget(), otherwise: condition(read) }),
+  while: ({ read, blocks }, keyword, at) => {
+    const again = { index: read.out.instructions.length - 1 }
+    blocks.open({ kind: "loop", keyword, at, again, end: condition(read) })
+  },
+  loop: counted((read) => {
+    const named = read.line.take(/\(\s*count\s*=(?!=)/y)
+    read.expression()
+    if (named) read.line.expectSymbol(")")
+    return { kind: "loop" }
+  }),
+  for: counted((read) => {
+    const variable = variableName(read.line)
+    read.line.expectSymbol("=")
+    read.expression()
+    if (!read.line.takeWord("to")) read.line.expected('"to"')
+    read.expression()
+    if (read.line.takeWord("step")) read.expression()
+    else read.out.emit({ op: "constant", value: 1 })
+    return { kind: "for", variable }
+  }),
+  foreach: counted((read) => {
+    const variable = variableName(read.line)
+    if (!read.line.takeWord("in")) read.line.expected('"in"')
+    read.expression()
+    return { kind: "foreach", variable }
+  }),
+  break: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).end }),
+  continue: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).again }),
+  goto: ({ read: { line }, blocks }, _, at) => blocks.goto(line.take(labelName)?.[0] ?? line.expected("a label"), at),
+  return: ({ read }) => {
+    const hasValue = !read.line.ended
+    if (hasValue) read.value()
+    read.out.emit({ op: "return", hasValue })
+  },
+  exit: ({ read }) => {
+    read.line.take(/\(\s*\)/y)
+    read.out.emit({ op: "exit" })
+  },
+}))
+
+const callOrCommand = (read: Expressions, name: string, at: Position) => {
+  const { line, out } = read
+  const call = () => {
+    line.moveTo(line.offset + name.length)
+    read.call(name, at)
+    out.emit({ op: "keep" })
+    return line.ended
+  }
+  const after = line.text.slice(line.offset + name.length)
+  if (after.startsWith("(")) return void call()
+  // `click (1, 2)` is a call; `sleep (1 + 2) * 3` is a command.
+  if (after.trimStart().startsWith("(") && out.attempt(line, call)) return
+  if (readCommand(read)) return
+  line.moveTo(line.offset + name.length)
+  if (line.next === "（" || line.next === "＝") line.expected('"(" or "="')
+  throw new Fault(`Unknown command "${name.slice(0, 40)}". To call a function, write ${name.slice(0, 40)}(...).`, at)
+}
+
+/** Reads the one statement of a line that is neither blank nor a comment. */
+export const readStatement = (context: Context): void => {
+  const { read, blocks } = context
+  const { line } = read
+  const at = line.position
+  const labelled = line.take(label)?.[1]
+  if (labelled !== undefined) return blocks.label(labelled, line, at)
+
+  const name = line.peekName() ?? line.expected("a statement")
+  const word = name.toLowerCase()
+  const assigns = line.peek(assignment) !== undefined && !(word === "return" && line.text[line.offset + name.length] === "[")
+  const keyword = assigns ? undefined : (structure.get(word) ?? keywords.get(word))
+  if (assigns || !structure.has(word)) begin(read, at)
+  if (assigns) assign(read, false)
+  else if (keyword && line.takeWord(word)) keyword(context, word, at)
+  else callOrCommand(read, name, at)
+  line.expectEnd()
+}

@@ -1,0 +1,42 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Unsupported } from "../../domain/desktop/errors.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
+import { Settings } from "../../services/Settings.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
+import { type ConversationStore, storeInMemory, storeOnDisk } from "../conversationStore.ts"
+import { makeBuiltinEngine } from "./builtin/builtinEngine.ts"
+import { type StoredLabels, labelsFormat, labelsIn, noLabels } from "./Labels.ts"
+import { makeVimina } from "./makeVimina.ts"
+import { makeProcessEngine } from "./process/processEngine.ts"
+import { processHost } from "./process/session.ts"
+
+const onlyLocal = new Unsupported({
+  detail: "Vimina.exe drives only the machine that it runs on. Leave out host, or set vimina.engine to auto or builtin.",
+})
+
+/** `engine` overrides `vimina.engine`. */
+export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<StoredLabels>, engine?: "builtin") {
+  const { config: { vimina }, env } = yield* Settings
+  const desktop = yield* Desktop
+  const labels = labelsIn(store)
+  const builtin = yield* makeBuiltinEngine(labels)
+  const external = yield* makeProcessEngine
+  const chosen = engine ?? vimina.engine
+  const prefersProcess = chosen === "process" || (chosen === "auto" && Boolean(vimina.exePath?.trim() || env.VIMINA_EXE?.trim()))
+  return yield* makeVimina({
+    engines: [builtin, external],
+    to: ({ host }) => {
+      if (prefersProcess && (host === undefined || host === processHost.name)) return { engine: external, host: Effect.succeed(processHost) }
+      return chosen === "process" ? { engine: external, host: Effect.fail(onlyLocal) } : { engine: builtin, host: desktop.resolve({ host }) }
+    },
+    of: ({ host }) => (host.id === processHost.id ? external : builtin),
+  }, labels)
+})
+
+/** Picks the engine by `vimina.engine`. Under `auto`, a named remote machine always gets the builtin one. */
+export const ViminaLive = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels))))
+
+/** Keeps labels in `labels/` under the state folder, so that one process can click what another scanned. */
+export const ViminaOnDisk = Layer.effect(Vimina, Effect.flatMap(Settings, ({ home }) => viminaWith(storeOnDisk(join(home, "labels"), labelsFormat))))

@@ -1,0 +1,86 @@
+/** Works out which window will receive an action, so that the question names it and the helper holds the action to it. */
+import * as Effect from "effect/Effect"
+import { NotFound } from "../../../domain/desktop/errors.ts"
+import type { Host } from "../../../domain/desktop/Host.ts"
+import { reachesShell } from "../../../domain/desktop/keyChord.ts"
+import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import { allowingRule } from "../../../domain/desktop/windowRules.ts"
+import { type Action, clickVerb, describeAction, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { controlWords } from "../../../domain/vimina/labels.ts"
+import { Caller } from "../../../services/Caller.ts"
+import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { Settings } from "../../../services/Settings.ts"
+import { type Engine, done } from "../Engine.ts"
+import { type Hands, refuseChromium } from "./hands.ts"
+import type { Looking } from "./looking.ts"
+import { windowRef, windowWords } from "./windows.ts"
+
+const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
+
+/** A key that is already down can complete a chord that Windows takes for itself, such as Alt+Tab. */
+const leavesItsWindow = (action: Action, keysAreHeld: boolean) => {
+  if (action.kind === "input") return keysAreHeld
+  const chord = action.kind === "key" ? action.chord : action.kind === "keyDown" ? { modifiers: [], key: action.key } : undefined
+  return chord !== undefined && reachesShell(keysAreHeld ? { ...chord, modifiers: [...chord.modifiers, "alt"] } : chord)
+}
+
+export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: Hands) {
+  const { request } = yield* Desktop
+  const { autoApproveWindows, requireApproval, maxTextLength } = (yield* Settings).config
+
+  const ruleFor = (host: Host, window: WindowInfo | undefined) => window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
+  const titleOf = (window: WindowInfo | undefined) => (window ? { windowTitle: cleanLabel(window.title, maxTextLength) } : {})
+
+  const aim = Effect.fnUntraced(function* (host: Host, action: Action) {
+    if (action.window) return { action, window: (yield* request(host, "window", { window: windowRef(action.window) })).result }
+    const { cursor, foreground, under } = (yield* request(host, "pointer", "at" in action && action.at ? { at: action.at } : {})).result
+    // Someone at the same machine moves the pointer to answer the question.
+    return { action: action.kind === "scroll" ? { ...action, at: cursor } : action, window: usesKeyboard(action) ? foreground : under }
+  })
+
+  const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
+    const { conversation } = yield* Caller
+    const { action, window } = yield* aim(host, wanted)
+    const isBackend = action.kind === "click" && action.backend
+    if (window === undefined && (isBackend || action.kind === "input")) {
+      return yield* new NotFound({ reason: "window", detail: isBackend ? "that point" : "the keyboard focus" })
+    }
+    if (window && isBackend) yield* refuseChromium(window)
+
+    const dropsOn = action.kind === "drag" ? (yield* request(host, "pointer", { at: action.to })).result.under : window
+    const isSystemWide = leavesItsWindow(action, hands.holdsAnything(host))
+    const allowedBy = !isSystemWide && ruleFor(host, dropsOn) !== undefined ? ruleFor(host, window) : undefined
+    const asks = requireApproval && allowedBy === undefined
+    const place = dropsOn?.windowId === window?.windowId ? windowWords(window) : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
+    const { act, detail } = describeAction(action, place)
+    const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, window.windowId))
+    const change = { machine: host.label, act, allowedBy, ...(detail !== undefined && { detail: isSecret ? "(hidden, since it may go to a password field)" : detail }) }
+
+    if (window && action.kind === "click" && action.backend && action.at) {
+      const { at } = action
+      return { change, run: Effect.map(hands.clickInBackground(host, window, at, action), (read) => done(act, read, { ...titleOf(window), ...at })) }
+    }
+    // Answering the question may have put another window in front of the one that it named.
+    const raises = window && (action.window || (asks && window.foreground && action.kind !== "move" && !isRelease(action)))
+    const { rect: _rect, ...expect } = window ?? {}
+    const guard = { ...("windowId" in expect && action.kind !== "move" && { expect }), ...(raises && { activate: { windowId: window.windowId } }) }
+    const run = Effect.map(hands.send(host, conversation, action, guard), ({ cursor, receiver }) =>
+      done(act, action.kind === "activate" || action.kind === "move", {
+        ...titleOf(receiver ?? window),
+        ...("at" in action && cursor),
+      }))
+    return { change, run }
+  })
+
+  const prepareClick: Engine["prepareClick"] = (control, style) => {
+    const { host, window } = control.source
+    const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
+    return {
+      change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
+      run: Effect.map(hands.clickControl(control, style, true), (read) => done(act, read, titleOf(window))),
+    }
+  }
+
+  return { prepare, prepareClick }
+})

@@ -1,0 +1,86 @@
+/** Sends input, one request an action, and remembers who may have left a key or button down. */
+import * as Effect from "effect/Effect"
+import type { Host } from "../../../domain/desktop/Host.ts"
+import { REDACTED } from "../../../domain/desktop/labels.ts"
+import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { ExpectedElement, Point, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import type { InputMode, Step } from "../../../domain/desktop/protocol/steps.ts"
+import { StaleObservation, UnknownOutcome } from "../../../domain/desktop/errors.ts"
+import { type Action, type ClickStyle, clickOptions, rawSteps } from "../../../domain/vimina/Action.ts"
+import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
+import type { Labelled } from "../../../domain/vimina/labels.ts"
+import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { Settings } from "../../../services/Settings.ts"
+import { isChromium, windowWords } from "./windows.ts"
+
+/** A lost link must not hold up an error or an unload. The helper then lets go by itself. */
+const RELEASE_MS = 3000
+
+export const refuseChromium = (window: WindowInfo) =>
+  isChromium(window)
+    ? Effect.fail(new BackendClickRefused({ detail: `${windowWords(window)} is a Chromium window, whose pages ignore background clicks` }))
+    : Effect.void
+
+export const makeHands = Effect.gen(function* () {
+  const { request } = yield* Desktop
+  const { accessibility, staleCheckTree, helperTimeoutMs } = (yield* Settings).config
+  const holding = new Map<string, Map<string, Host>>()
+
+  const release = (holder: string) =>
+    Effect.suspend(() => {
+      const hosts = [...(holding.get(holder)?.values() ?? [])]
+      holding.delete(holder)
+      return Effect.forEach(hosts, (host) =>
+        request(host, "release", { holder }).pipe(Effect.interruptible, Effect.timeout(RELEASE_MS), Effect.match({
+          onSuccess: ({ result }) => result.released,
+          onFailure: () => 0,
+        })), { concurrency: "unbounded" })
+    }).pipe(Effect.map((counts) => counts.some((count) => count > 0)))
+
+  yield* Effect.addFinalizer(() => Effect.forEach([...holding.keys()], release, { concurrency: "unbounded" }))
+
+  const send = Effect.fnUntraced(function* (host: Host, holder: string, action: Action, guard: Pick<OpParams<"input">, "expect" | "activate">) {
+    // Noted first: the key may go down though its reply never comes.
+    if (action.kind === "keyDown" || action.kind === "mouseDown") holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
+    const timeoutMs = helperTimeoutMs + (action.kind === "input" ? action.text.length * 25 : 0)
+    const { result } = yield* request(host, "input", { steps: rawSteps(action), holder, ...guard }, { timeoutMs })
+    const hosts = holding.get(holder)
+    if (result.held === 0 && hosts?.delete(host.id) && hosts.size === 0) holding.delete(holder)
+    return result
+  })
+
+  /** One checked step in a window. Returns whether its effect was read back. */
+  const act = Effect.fnUntraced(function* (host: Host, window: WindowInfo, step: Step, input: InputMode) {
+    const { rect: _rect, ...anywhere } = window
+    const isPoint = "target" in step && step.target !== undefined && "x" in step.target
+    const { result: { steps: [outcome] } } = yield* request(host, "act", { window: isPoint ? window : anywhere, steps: [step], input, accessibility })
+    if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no outcome" })
+    if (outcome.ok) return outcome.confirmed
+    const { error } = outcome
+    return yield* Effect.fail(error._tag === "NeedsRealInput" ? new BackendClickRefused({ detail: error.detail }) : error)
+  })
+
+  return {
+    send,
+    act,
+    /** Returns whether anything was still down. */
+    release,
+    holdsAnything: (host: Host) => [...holding.values()].some((hosts) => hosts.has(host.id)),
+
+    clickInBackground: (host: Host, window: WindowInfo, at: Point, style: ClickStyle) =>
+      Effect.andThen(refuseChromium(window), act(host, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
+
+    /** With `sameState`, a box that was ticked or cleared since the scan counts as changed. */
+    clickControl: Effect.fnUntraced(function* ({ source, key, type, name, states }: Labelled, style: ClickStyle, sameState: boolean) {
+      if (source.window === undefined) return yield* new StaleObservation({ reason: "unknown", detail: "the other engine made that scan" })
+      const target: ExpectedElement = {
+        key,
+        controlType: type,
+        ...(staleCheckTree && !name.includes(REDACTED) && { name }),
+        ...(staleCheckTree && sameState && { states }),
+      }
+      return yield* act(source.host, source.window, { kind: "click", target, ...clickOptions(style) }, "real")
+    }),
+  }
+})
+export type Hands = Effect.Success<typeof makeHands>

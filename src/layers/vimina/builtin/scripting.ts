@@ -1,0 +1,107 @@
+/** Drives the VMA machine: performs each action that it asks for, and gives way between slices of computing. */
+import * as Effect from "effect/Effect"
+import type { Host } from "../../../domain/desktop/Host.ts"
+import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import { redact } from "../../../domain/redact.ts"
+import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
+import type { ActionName } from "../../../domain/vimina/vma/actions.ts"
+import { Fault } from "../../../domain/vimina/vma/Fault.ts"
+import { Machine } from "../../../domain/vimina/vma/Machine.ts"
+import { parseScript } from "../../../domain/vimina/vma/parse.ts"
+import type { Program } from "../../../domain/vimina/vma/Program.ts"
+import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
+import { Caller } from "../../../services/Caller.ts"
+import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { Settings } from "../../../services/Settings.ts"
+import { storeInMemory } from "../../conversationStore.ts"
+import type { Engine } from "../Engine.ts"
+import type { Labels } from "../Labels.ts"
+import { makePictures } from "../pictures.ts"
+import type { ScriptRun } from "../ScriptRun.ts"
+import type { Hands } from "./hands.ts"
+import type { Looking } from "./looking.ts"
+import { controlActions } from "./script/controlActions.ts"
+import { inputActions } from "./script/inputActions.ts"
+import { type Handlers, type Memory, type Stage, localActions } from "./script/Stage.ts"
+import { windowActions } from "./script/windowActions.ts"
+import { windowWords } from "./windows.ts"
+
+const SLICE_MS = 8
+const keyboardActions: ReadonlyArray<ActionName> = ["input", "key", "keyDown"]
+
+type Handler = (args: Readonly<Record<string, Value>>) => Effect.Effect<Value | void, { readonly message: string }>
+
+const lastSeen = (book: LabelBook) => book.controls.at(-1)?.seenAt ?? -1
+
+export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hands: Hands, labels: Labels) {
+  const { request } = yield* Desktop
+  const { config } = yield* Settings
+  const pictures = yield* makePictures
+  const memories = storeInMemory((): Memory => ({ variables: new Map(), book: emptyBook }))
+
+  const drive = Effect.fnUntraced(function* (machine: Machine, run: ScriptRun, handlers: Partial<Handlers>) {
+    let sliceEnd = 0
+    const sliceIsOver = () => performance.now() > sliceEnd
+    for (;;) {
+      if (sliceIsOver()) {
+        yield* Effect.yieldNow
+        sliceEnd = performance.now() + SLICE_MS
+      }
+      yield* run.whenGoing
+      const halt = machine.run(sliceIsOver)
+      if (halt.kind === "done") return
+      if (halt.kind === "failed") return yield* run.fail(halt.problem)
+      if (halt.kind === "slice") continue
+      // The linker has checked the arguments against the parameters that the handler's type comes from.
+      const handler = handlers[halt.name] as Handler
+      const result = yield* Effect.suspend(() => handler(halt.args)).pipe(
+        Effect.catchDefect((thrown) => (thrown instanceof Fault ? Effect.fail(thrown) : Effect.die(thrown))),
+        Effect.catch(({ message }) => run.fail(cleanLabel(message, 2000))),
+      )
+      machine.resume(result ?? null)
+    }
+  })
+
+  const execute = Effect.fnUntraced(function* (program: Program, host: Host | undefined, startIn: WindowInfo | undefined, run: ScriptRun) {
+    const { conversation } = yield* Caller
+    const kept = yield* memories((left) => left)
+    const scanned = yield* labels.book
+    // Scripts on two machines may run at once, so each works on a copy that it leaves behind at its end.
+    const memory: Memory = { variables: new Map(kept.variables), book: lastSeen(kept.book) > lastSeen(scanned) ? kept.book : scanned }
+    const machine = new Machine(program, memory.variables, config.vimina.maxScriptSteps)
+    run.progress = () => ({ ...(machine.steps > 0 && { position: machine.position }), linesExecuted: machine.steps, warnings: [...machine.warnings] })
+    run.variables = () => preview(memory.variables, redact)
+    for (const result of ["_", "_return"]) memory.variables.delete(result)
+
+    const holder = `${conversation} script`
+    const stage: Stage | undefined = host && { host, holder, run, memory, scanned, request, looking, hands, pictures }
+    const handlers = { ...localActions(run), ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }) }
+    const begin = host && startIn
+      ? Effect.catch(hands.send(host, holder, { kind: "activate", window: "" }, { activate: { windowId: startIn.windowId } }), (error) =>
+        run.fail(`The window that the script was to start in cannot be brought back. ${error.message}`))
+      : Effect.void
+    const end = Effect.map(hands.release(holder), (wasHolding) => {
+      if (wasHolding) machine.warnings.add("Keys or buttons were still down at the end, and were released.")
+      Object.assign(kept, memory)
+    })
+    yield* Effect.ensuring(Effect.andThen(begin, drive(machine, run, handlers)), end)
+  })
+
+  const prepareScript: Engine["prepareScript"] = Effect.fnUntraced(function* (resolveHost, script) {
+    const program = yield* Effect.fromResult(parseScript(script))
+    const needsMachine = [...program.actions].some((name) => name !== "log" && name !== "sleep" && name !== "hide")
+    const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
+    // Answering the question may change the window in front, and a script that types at once would type there.
+    const pinsStart = host && config.requireApproval && keyboardActions.some((name) => program.actions.has(name))
+    const startIn = pinsStart ? (yield* Effect.orElseSucceed(request(host, "pointer", {}), () => undefined))?.result.foreground : undefined
+    return {
+      host,
+      totalLines: program.totalLines,
+      canPause: true,
+      remark: needsMachine ? `, which can use the real mouse and keyboard in any window${startIn ? `, starting in ${windowWords(startIn)}` : ""}` : "",
+      execute: (run) => execute(program, host, startIn, run),
+    }
+  })
+  return prepareScript
+})

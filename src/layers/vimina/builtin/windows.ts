@@ -1,0 +1,18 @@
+import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
+import type { WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
+
+/** Part of a title, `hwnd:NUMBER`, or nothing for the window in front. */
+export const windowRef = (title: string | undefined): WindowRef => {
+  const text = title?.trim() ?? ""
+  const handle = /^hwnd:\s*(\d+)$/i.exec(text)?.[1]
+  if (handle !== undefined) return { windowId: Number(handle) }
+  return text === "" ? {} : { title: text }
+}
+
+export const isChromium = ({ className }: WindowInfo): boolean => className.startsWith("Chrome_")
+
+export const exeOf = ({ executablePath }: WindowInfo): string => cleanLabel(fileNameOf(executablePath ?? "an unknown program"), 80)
+
+export const windowWords = (window: WindowInfo | undefined): string =>
+  window ? `${quoted(cleanLabel(window.title, 80))} (${exeOf(window)})` : "no window"

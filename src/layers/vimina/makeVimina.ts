@@ -1,0 +1,105 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import type { ResolveError } from "../../domain/desktop/connectionErrors.ts"
+import { StaleObservation, type Unsupported } from "../../domain/desktop/errors.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import { cleanLabel } from "../../domain/desktop/labels.ts"
+import { UnknownLabel } from "../../domain/vimina/errors.ts"
+import { type Source, findLabel, toControl } from "../../domain/vimina/labels.ts"
+import type { FoundControl } from "../../domain/vimina/results.ts"
+import { Settings } from "../../services/Settings.ts"
+import { type On, Vimina } from "../../services/vimina/Vimina.ts"
+import type { Engine, Finding } from "./Engine.ts"
+import type { Labels } from "./Labels.ts"
+import { makePictures } from "./pictures.ts"
+import { makeScripts } from "./scripts.ts"
+
+/** Which engine serves which machine. */
+export interface Routes {
+  readonly engines: ReadonlyArray<Engine>
+  readonly to: (on: On) => { readonly engine: Engine; readonly host: Effect.Effect<Host, ResolveError | Unsupported> }
+  /** The engine that made a scan. */
+  readonly of: (source: Source) => Engine
+}
+
+/** Build it after the engines, so that scripts end before their engine does. */
+export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: Labels) {
+  const { maxTextLength, maxObservationAgeMs } = (yield* Settings).config
+  const pictures = yield* makePictures
+  const scripts = yield* makeScripts
+  const clean = (text: string) => cleanLabel(text, maxTextLength)
+
+  const on = <A, E>(choice: On, use: (engine: Engine, host: Host) => Effect.Effect<A, E>) => {
+    const { engine, host } = routes.to(choice)
+    return Effect.flatMap(host, (resolved) => use(engine, resolved))
+  }
+  const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : routes.to(choice).host)
+
+  const labelFirst = Effect.fnUntraced(function* ({ source, controls: [best], unplaced }: Finding): Effect.fn.Return<FoundControl> {
+    const window = source.title === "" ? {} : { windowTitle: clean(source.title) }
+    if (unplaced) return { ok: true, found: true, name: clean(unplaced.name), type: clean(unplaced.type), ...window }
+    const [labelled] = best ? yield* labels.assign(source, [best], false) : []
+    return { ok: true, found: labelled !== undefined, ...(labelled && toControl(labelled, best?.value, maxTextLength)), ...window }
+  })
+
+  return Vimina.of({
+    info: (choice) => {
+      const engine = routes.to(choice).engine.name
+      return on(choice, ({ describe }, host) => Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })))
+        .pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
+    },
+
+    windows: (choice) => on(choice, (engine, host) => engine.windows(host)),
+
+    scan: Effect.fn("Vimina.scan")(function* (input) {
+      const { source, controls, nextOffset, notes } = yield* on(input, (engine, host) => engine.scan(host, input.title, input.all, input.offset))
+      const labelled = yield* labels.assign(source, controls, input.offset === 0)
+      return {
+        ok: true as const,
+        windowTitle: clean(source.title),
+        total: labelled.length,
+        controls: labelled.map((control, index) => toControl(control, controls[index]?.value, maxTextLength)),
+        ...(nextOffset !== undefined && { nextOffset }),
+        notes,
+      }
+    }),
+
+    findByName: Effect.fn("Vimina.findByName")(function* (input) {
+      const finding = yield* on(input, (engine, host) => engine.findByName(host, input.name, input.window))
+      return { ...(yield* labelFirst(finding)), ...(finding.controls.length > 1 && { matches: finding.controls.length }) }
+    }),
+
+    findAt: (input) => Effect.flatMap(on(input, (engine, host) => engine.findAt(host, { x: input.x, y: input.y }, input.window)), labelFirst),
+
+    mousePosition: (choice) => on(choice, (engine, host) => engine.mousePosition(host)),
+
+    screenshot: (input) =>
+      on(input, (engine, host) =>
+        Effect.flatMap(engine.capture(host, input.region), (picture) =>
+          pictures.saveAndAttach(picture, input.filename, (limits) => engine.captureWithin(host, picture.rect, limits)))),
+
+    prepare: (choice, action) => on(choice, (engine, host) => engine.prepare(host, action)),
+
+    prepareClick: Effect.fn("Vimina.prepareClick")(function* (input) {
+      const host = yield* namedHost(input)
+      const control = yield* Effect.fromResult(findLabel(yield* labels.book, input.label))
+      const { source, label, seenAt } = control
+      if (host && host.id !== source.host.id) return yield* new UnknownLabel({ label, detail: `it was seen on ${source.host.label}, not on ${host.label}` })
+      if ((yield* Clock.currentTimeMillis) - seenAt > maxObservationAgeMs) {
+        return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
+      }
+      return routes.of(source).prepareClick(control, input)
+    }),
+
+    releaseHeld: Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),
+
+    prepareScript: Effect.fn("Vimina.prepareScript")(function* (input) {
+      const { engine, host } = routes.to(input)
+      return yield* scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background)
+    }),
+    scriptReport: (choice) => Effect.flatMap(namedHost(choice), scripts.report),
+    stopScript: (choice) => Effect.flatMap(namedHost(choice), scripts.stop),
+    pauseScript: (choice) => Effect.flatMap(namedHost(choice), scripts.pause),
+    prepareResume: (choice) => Effect.flatMap(namedHost(choice), scripts.prepareResume),
+  })
+})

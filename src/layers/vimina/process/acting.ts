@@ -1,0 +1,116 @@
+/** Actions through Vimina.exe. It tells no window's program, so no allow rule can cover them. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { InputBlocked, StaleObservation, Unsupported } from "../../../domain/desktop/errors.ts"
+import { centreOf } from "../../../domain/desktop/geometry.ts"
+import { formatChord } from "../../../domain/desktop/keyChord.ts"
+import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
+import { redact } from "../../../domain/redact.ts"
+import { type Action, clickVerb, describeAction, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
+import { controlWords } from "../../../domain/vimina/labels.ts"
+import { Windows } from "../../../domain/vimina/wire.ts"
+import { Caller } from "../../../services/Caller.ts"
+import { type Engine, done } from "../Engine.ts"
+import { scanWith } from "./looking.ts"
+import { type Call, type Holdable, type Session, processHost } from "./session.ts"
+
+const titleWords = (title: string) => quoted(cleanLabel(title, 80))
+const matches = (title: string, part: string) => title.toLowerCase().includes(part.trim().toLowerCase())
+
+const wireOf = (action: Action): readonly [method: string, params: object] => {
+  const { kind, window } = action
+  switch (kind) {
+    case "activate":
+      return [kind, { title: window }]
+    case "click":
+      return ["clickAt", { ...action.at, right: action.right, dbl: action.double, backend: action.backend, window }]
+    case "move":
+      return ["moveMouse", action.at]
+    case "drag":
+      return [kind, { x1: action.at.x, y1: action.at.y, x2: action.to.x, y2: action.to.y }]
+    case "mouseDown":
+    case "mouseUp":
+      return [kind, { ...action.at, button: action.button }]
+    case "scroll":
+      return ["runVma", { script: `scroll ${action.delta}` }]
+    // These two carry no window: it is already confirmed in front, and Vimina's own search could pick another.
+    case "input":
+      return [kind, { text: action.text }]
+    case "key":
+      return [kind, { keys: formatChord(action.chord) }]
+    case "keyDown":
+    case "keyUp":
+      return [kind, { keys: action.key.name }]
+  }
+}
+
+const holdableOf = (action: Action): Holdable | undefined =>
+  "key" in action ? { key: action.key.name } : "button" in action ? { button: action.button } : undefined
+
+const foregroundTitle = (call: Call) => Effect.map(scanWith(call, "", false), ({ source }) => source.title)
+
+/** Vimina itself never checks that the window took the focus. */
+const bringToFront = Effect.fnUntraced(function* (call: Call, title: string) {
+  yield* call("activate", { title }, Schema.Unknown)
+  const inFront = yield* foregroundTitle(call)
+  if (!matches(inFront, title)) return yield* new InputBlocked({ detail: `${titleWords(inFront)} is in front, not ${titleWords(title)}` })
+})
+
+const refuseChromium = Effect.fnUntraced(function* (call: Call, title: string | undefined) {
+  const listed = yield* call("getWindows", {}, Windows)
+  const part = title ?? (yield* foregroundTitle(call))
+  const window = ("windows" in listed ? listed.windows : listed).find((other) => matches(other.title ?? "", part))
+  if (window?.className?.startsWith("Chrome_")) {
+    return yield* new BackendClickRefused({ detail: `${titleWords(window.title ?? "")} is a Chromium window, whose pages ignore background clicks` })
+  }
+})
+
+export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine, "prepare" | "prepareClick"> => ({
+  prepare: Effect.fnUntraced(function* (_, action) {
+    const { conversation } = yield* Caller
+    if (action.kind === "click" && action.backend) {
+      if (action.right || action.double) return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
+      yield* exclusively((call) => refuseChromium(call, action.window))
+    }
+    const types = usesKeyboard(action) && action.kind !== "keyUp"
+    const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
+    const words = describeAction(action, title ? titleWords(title) : usesKeyboard(action) ? "the window in front" : "the window at that place")
+    const holdable = holdableOf(action)
+
+    const run = exclusively(Effect.fnUntraced(function* (call) {
+      const isInFront = types && !action.window && (yield* foregroundTitle(call)) === title
+      if (title && (action.kind === "activate" || (types && !isInFront))) yield* bringToFront(call, title)
+      if (action.kind === "activate") return done(words.act, true)
+      if (holdable && action.kind.endsWith("Down")) hold(holdable, conversation)
+      yield* call(...wireOf(action), Schema.Unknown)
+      if (holdable && action.kind.endsWith("Up")) forget(holdable)
+      return done(words.act, false)
+    }))
+    return { change: { machine: processHost.label, ...words }, run }
+  }),
+
+  prepareClick: (control, style) => {
+    const { title } = control.source
+    const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${title ? titleWords(title) : "the window in front"} with the real mouse`
+    // Vimina keeps one label map for everyone and clicks the old point whatever is there, so look again first.
+    const run = exclusively(Effect.fnUntraced(function* (call) {
+      const find = (all: boolean) =>
+        Effect.map(scanWith(call, title, all), ({ controls }) => ({
+          controls,
+          same: controls.find(({ key, type, name }) => key === control.key && type === control.type && redact(name) === control.name),
+        }))
+      const quick = yield* find(false)
+      const { controls, same } = quick.same ? quick : yield* find(true)
+      if (!same) return yield* new StaleObservation({ reason: "element", detail: `the ${controlWords(control, 80)} has gone, moved or changed` })
+      if (!same.enabled) return yield* new Unsupported({ detail: `The ${controlWords(control, 80)} is disabled, so no click was sent.` })
+      const how = { right: style.right, dbl: style.double }
+      const isUnique = title !== "" && same.label !== undefined && controls.filter(({ label }) => label === same.label).length === 1
+      yield* isUnique
+        ? call("clickLabel", { label: same.label, ...how }, Schema.Unknown)
+        : call("clickAt", { ...centreOf(same.rect), ...how, backend: false, window: title || undefined }, Schema.Unknown)
+      return done(act, false)
+    }))
+    return { change: { machine: processHost.label, act }, run }
+  },
+})

@@ -1,0 +1,72 @@
+/** Typed requests to Vimina.exe, and the keys and buttons that they left down. Ending the process releases none of those. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Semaphore from "effect/Semaphore"
+import type { Host } from "../../../domain/desktop/Host.ts"
+import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import { ScriptRunning, ViminaFailed } from "../../../domain/vimina/errors.ts"
+import { Position, failureOf } from "../../../domain/vimina/wire.ts"
+import { Settings } from "../../../services/Settings.ts"
+import type { Child } from "./Child.ts"
+import { makeConnection } from "./connection.ts"
+
+export const processHost: Host = { id: "vimina.exe", label: "this computer", name: "local" }
+
+/** The holder of what a script leaves down. */
+export const SCRIPT = "script"
+const RELEASE_MS = 5000
+
+export type Holdable = { readonly key: string } | { readonly button: string }
+
+export type Call = <A>(method: string, params: object, result: Schema.Codec<A, unknown>) =>
+  Effect.Effect<A, Effect.Error<ReturnType<Child["request"]>> | ViminaFailed>
+
+const caller = (child: Child, timeoutMs: number): Call =>
+  Effect.fnUntraced(function* (method, params, result) {
+    const reply = yield* child.request(method, params, timeoutMs)
+    const failed = (detail: string) => new ViminaFailed({ method, detail: cleanLabel(detail, 500) })
+    const failure = failureOf(reply)
+    if (failure !== undefined) return yield* failed(failure)
+    return yield* Effect.mapError(Schema.decodeUnknownEffect(result)(reply.result ?? {}), ({ message }) => failed(`an unexpected reply: ${message}`))
+  })
+
+export const makeSession = Effect.gen(function* () {
+  const { timeoutMs } = (yield* Settings).config.vimina
+  const held = new Map<string, { readonly what: Holdable; readonly holder: string }>()
+  const releasing = Semaphore.makeUnsafe(1)
+  const state = { scriptIsRunning: false }
+
+  const letGo = (call: Call, what: Holdable) =>
+    "key" in what
+      ? call("keyUp", { keys: what.key }, Schema.Unknown)
+      : Effect.flatMap(call("getMousePos", {}, Position), (at) => call("mouseUp", { ...at, ...what }, Schema.Unknown))
+
+  /** Each is tried once, so that a build which crashes on a release is not restarted without end. */
+  const release = (holder?: string): Effect.Effect<void> =>
+    releasing.withPermit(Effect.suspend(() => {
+      const mine = [...held].filter(([, entry]) => holder === undefined || entry.holder === holder)
+      for (const [name] of mine) held.delete(name)
+      return Effect.forEach(mine, ([, { what }]) =>
+        Effect.ignore(connection.exclusively((child) => letGo(caller(child, Math.min(timeoutMs, RELEASE_MS)), what))), { discard: true })
+    })).pipe(Effect.uninterruptible)
+
+  const connection = yield* makeConnection(() => (state.scriptIsRunning ? Effect.void : release()))
+  yield* Effect.addFinalizer(() => Effect.andThen(connection.interrupt, release()))
+
+  return {
+    connection,
+    state,
+    release,
+    hold: (what: Holdable, holder: string) => void held.set(JSON.stringify(what), { what, holder }),
+    /** Makes what `holder` holds the running script's, to be released at its end. */
+    handOver: (holder: string) => held.forEach((entry, name) => entry.holder === holder && held.set(name, { ...entry, holder: SCRIPT })),
+    forget: (what: Holdable) => void held.delete(JSON.stringify(what)),
+    /** Refuses at once while a script blocks the process. */
+    exclusively: <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>
+      Effect.gen(function* () {
+        if (state.scriptIsRunning) return yield* new ScriptRunning({ machine: processHost.label })
+        return yield* connection.exclusively((child) => use(caller(child, timeoutMs)))
+      }),
+  }
+})
+export type Session = Effect.Success<typeof makeSession>

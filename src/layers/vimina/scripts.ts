@@ -1,0 +1,125 @@
+/** The life of scripts on either engine: one at a time on a machine, ended by stop, time limit, cancel or unload. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as Option from "effect/Option"
+import { Unsupported } from "../../domain/desktop/errors.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import { counted } from "../../domain/desktop/rendering.ts"
+import { ScriptFailed, ScriptRunning, ScriptStopped } from "../../domain/vimina/errors.ts"
+import type { ScriptReport } from "../../domain/vimina/results.ts"
+import { Caller } from "../../services/Caller.ts"
+import { Settings } from "../../services/Settings.ts"
+import { storeInMemory } from "../conversationStore.ts"
+import { type Job, ScriptRun } from "./ScriptRun.ts"
+
+interface Started {
+  readonly conversation: string
+  readonly run: ScriptRun
+  readonly fiber: Fiber.Fiber<void, ScriptFailed>
+}
+
+const NO_MACHINE = "this computer"
+
+const idle: ScriptReport =
+  { ok: true, state: "idle", running: false, paused: false, linesExecuted: 0, log: [], logDropped: 0, warnings: [], variables: {} }
+
+const settle = (run: ScriptRun, exit: Exit.Exit<void, ScriptFailed>) => {
+  if (Exit.isSuccess(exit)) run.state = "finished"
+  else if (Cause.hasInterruptsOnly(exit.cause)) run.state = "stopped"
+  else {
+    run.state = "failed"
+    run.failure = Option.getOrElse(Cause.findErrorOption(exit.cause), () =>
+      new ScriptFailed({ problem: `Farhand itself failed (${Cause.squash(exit.cause)}).`, log: [] }))
+  }
+}
+
+export const makeScripts = Effect.gen(function* () {
+  const { scriptTimeoutMs } = (yield* Settings).config.vimina
+  const scope = yield* Effect.scope
+  /** The latest run on each machine, the very latest last. */
+  const history = storeInMemory((): { runs: Array<Started> } => ({ runs: [] }))
+  const active = new Set<Started>()
+
+  const requireFree = (job: Job, conversation: string) =>
+    Effect.suspend(() => {
+      const isBusy = [...active].some((other) => other.run.job.host?.id === job.host?.id && (job.host || other.conversation === conversation))
+      return isBusy ? Effect.fail(new ScriptRunning({ machine: job.host?.label ?? NO_MACHINE })) : Effect.void
+    })
+
+  const start = Effect.fnUntraced(function* (job: Job, background: boolean) {
+    const { conversation, progress } = yield* Caller
+    yield* requireFree(job, conversation)
+    const run = new ScriptRun(job, background ? () => Effect.void : progress)
+    const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(`It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`))
+    const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { uninterruptible: false })
+    const started = { conversation, run, fiber }
+    active.add(started)
+    fiber.addObserver((exit) => {
+      settle(run, exit)
+      active.delete(started)
+    })
+    yield* history((kept) => (kept.runs = [...kept.runs.filter((other) => other.run.job.host?.id !== job.host?.id), started]))
+    return started
+  })
+
+  const finish = Effect.fnUntraced(function* ({ run, fiber }: Started) {
+    yield* Fiber.await(fiber)
+    if (run.failure) return yield* run.failure
+    const report = run.report()
+    return run.state === "stopped" ? yield* new ScriptStopped({ log: report.log }) : report
+  })
+
+  const prepare = Effect.fnUntraced(function* (job: Job, script: string, background: boolean) {
+    yield* requireFree(job, (yield* Caller).conversation)
+    const act = `run a VMA script of ${counted(job.totalLines, "line")}${background ? " in the background" : ""}${job.remark}`
+    const run = background
+      ? Effect.uninterruptible(Effect.map(start(job, true), ({ run }) => run.report()))
+      : Effect.acquireUseRelease(start(job, false), finish, ({ fiber }) => Fiber.interrupt(fiber))
+    return { change: { machine: job.host?.label ?? NO_MACHINE, act, detail: script }, run }
+  })
+
+  /** The running scripts that a call addresses, else the latest one. */
+  const addressed = Effect.fnUntraced(function* (host: Host | undefined) {
+    const { conversation } = yield* Caller
+    const isMeant = (started: Started) => started.conversation === conversation && (!host || started.run.job.host?.id === host.id)
+    const running = [...active].filter(isMeant)
+    return running.length > 0 ? running : yield* history(({ runs }) => runs.filter(isMeant).slice(-1))
+  })
+
+  const reportOf = (runs: ReadonlyArray<Started>) => runs.at(-1)?.run.report() ?? idle
+
+  return {
+    prepare,
+    report: (host: Host | undefined) => Effect.map(addressed(host), reportOf),
+    stop: Effect.fnUntraced(function* (host: Host | undefined) {
+      const runs = yield* addressed(host)
+      yield* Fiber.interruptAll(runs.map(({ fiber }) => fiber))
+      return reportOf(runs)
+    }),
+    pause: Effect.fnUntraced(function* (host: Host | undefined) {
+      const runs = yield* addressed(host)
+      if (runs.some(({ run }) => run.active && !run.job.canPause)) {
+        return yield* new Unsupported({
+          detail: "Vimina.exe takes no request while it runs a script, so the script goes on. Stop it with vimina_vmaStop, or set vimina.engine: builtin.",
+        })
+      }
+      for (const { run } of runs) run.setPaused(true)
+      return reportOf(runs)
+    }),
+    prepareResume: Effect.fnUntraced(function* (host: Host | undefined) {
+      const runs = yield* addressed(host)
+      const paused = runs.filter(({ run }) => run.state === "paused")
+      const machine = paused.map(({ run }) => run.job.host?.label ?? NO_MACHINE).join(" and ")
+      const lines = paused.map(({ run }) => run.progress().position?.line ?? 1).join(" and ")
+      return {
+        change: paused.length === 0 ? undefined : { machine, act: `let the paused VMA script go on from line ${lines}` },
+        run: Effect.sync(() => {
+          for (const { run } of paused) run.setPaused(false)
+          return reportOf(runs)
+        }),
+      }
+    }),
+  }
+})

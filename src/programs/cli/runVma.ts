@@ -1,0 +1,61 @@
+import { readFile } from "node:fs/promises"
+import { buffer } from "node:stream/consumers"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { counted } from "../../domain/desktop/rendering.ts"
+import { InvalidInput } from "../../domain/errors.ts"
+import { parseScript } from "../../domain/vimina/vma/parse.ts"
+import { ApprovalGate } from "../../services/ApprovalGate.ts"
+import { Caller } from "../../services/Caller.ts"
+import { viminaRunVma } from "../../tools/vimina/runVma.ts"
+import { ToolsetsLive } from "../live.ts"
+import { CommandServices } from "./services.ts"
+
+interface Options {
+  readonly file: string
+  readonly host: string | undefined
+  readonly check: boolean
+  readonly yes: boolean
+  readonly config: string | undefined
+  readonly json: boolean
+}
+
+const readScript = (file: string) =>
+  Effect.tryPromise({
+    // Strict, because a script in another encoding would type garbage.
+    try: async () => new TextDecoder("utf-8", { fatal: true }).decode(await (file === "-" ? buffer(process.stdin) : readFile(file))),
+    catch: (cause) =>
+      new InvalidInput({ problem: cause instanceof TypeError ? `${file} is not UTF-8. Save it as UTF-8.` : `cannot read ${file} (${cause}).` }),
+  })
+
+/** `--yes` answers for the script alone. A question that comes up on its way, such as a new host key, is still asked. */
+const approvingTheScript = Layer.effect(
+  ApprovalGate,
+  Effect.map(ApprovalGate, (gate) => ApprovalGate.of({ ask: (change) => (change.declared ? Effect.void : gate.ask(change)) })),
+)
+
+const run = Effect.fnUntraced(function* (script: string, { host, json }: Options) {
+  const report = yield* viminaRunVma.run({ script, ...(host !== undefined && { host }) })
+  if (json) return yield* Console.log(JSON.stringify(report))
+  for (const warning of report.warnings) yield* Console.error(warning)
+})
+
+export const runVma = (options: Options) =>
+  Effect.gen(function* () {
+    const { file, json } = options
+    const script = yield* readScript(file)
+    if (options.check) {
+      const { totalLines } = yield* Effect.fromResult(parseScript(script))
+      return yield* Console.log(json ? JSON.stringify({ ok: true, totalLines }) : `${file}: ${counted(totalLines, "line")}, no syntax errors.`)
+    }
+    const services = Layer.provideMerge(ToolsetsLive, CommandServices(options.config))
+    yield* run(script, options).pipe(
+      Effect.provide(options.yes ? Layer.provideMerge(approvingTheScript, services) : services),
+      Effect.provideService(Caller, { conversation: "cli:vma", readOnly: false, progress: (line) => (json ? Effect.void : Console.log(line)) }),
+    )
+  }).pipe(
+    Effect.tapError(({ _tag, code, message }) =>
+      options.json ? Console.log(JSON.stringify({ ok: false, error: { tag: _tag, code, message } })) : Effect.void
+    ),
+  )

@@ -1,0 +1,16 @@
+import * as Schema from "effect/Schema"
+import { renderScan } from "../../domain/vimina/rendering.ts"
+import { Scan } from "../../domain/vimina/results.ts"
+import { readingTool } from "../Tool.ts"
+import { withVimina } from "./declare.ts"
+import { scanFields, title } from "./fields.ts"
+
+export const viminaScanByTitle = readingTool({
+  name: "vimina_scanByTitle",
+  description: "vimina_scan for the window with this title.",
+  input: Schema.Struct({ title, ...scanFields }),
+  output: Scan,
+  render: renderScan,
+  audit: ({ total }) => ({ total }),
+  read: (input) => withVimina((vimina) => vimina.scan(input)),
+})
