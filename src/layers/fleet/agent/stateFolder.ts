@@ -12,15 +12,17 @@ export const inState = <A>(path: string, work: () => A) =>
     catch: (error) => new AgentStopped({ problem: `Cannot use ${path} (${(error as Error).message}). Free some space, or pick another --state.` }),
   })
 
-const BSD_EXCLUSIVE_LOCK = 0x20
+/** Node passes these flags on, and names neither. */
+const EXCLUSIVE_LOCK = onWindows ? 0x1000_0000 : 0x20 | constants.O_NONBLOCK
 
 /** The system drops these locks when the process dies, so a crash or a reboot leaves none behind. */
 const lock = async (folder: string): Promise<() => void> => {
-  if (!onWindows && process.platform !== "linux") {
-    const file = openSync(join(folder, "lock"), constants.O_CREAT | constants.O_NONBLOCK | BSD_EXCLUSIVE_LOCK)
+  if (process.platform !== "linux") {
+    const file = openSync(join(folder, "lock"), constants.O_CREAT | constants.O_RDWR | EXCLUSIVE_LOCK)
     return () => closeSync(file)
   }
-  const name = `${onWindows ? "\\\\.\\pipe\\" : "\0"}farhand-agent-${sha256(folder).slice(0, 32)}`
+  // Linux has no such flag, but has sockets whose names are not files.
+  const name = `\0farhand-agent-${sha256(folder).slice(0, 32)}`
   const server = createServer((socket) => socket.destroy())
   await new Promise<void>((resolve, reject) => server.on("error", reject).listen(name, resolve))
   return () => server.close()

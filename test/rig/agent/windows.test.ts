@@ -1,0 +1,99 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { Effect } from "effect"
+import { build } from "tsdown"
+import { afterAll, beforeAll, expect, it } from "vitest"
+import { fakeCheckouts } from "../../../src/layers/fake/FakeCheckouts.ts"
+import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
+import { AGENT_MAIN, startFleet, until } from "../../support/agents.ts"
+import { makeRepository, writeFiles } from "../../support/repositories.ts"
+import { profileFolder, runWindows, schtasksCalls, spawnWindows, toWindowsPath } from "../support/index.ts"
+
+const anchors = Effect.runSync(AnchorVerifier.use(({ take }) => take("here")).pipe(Effect.provide(fakeCheckouts({ here: {} }).layer)))
+let fleet, host, folder, agent
+const inWindows = (name) => toWindowsPath(join(folder, name))
+const run = (argv, task = {}) => fleet.run(argv, { base_commit: anchors.commit, base_tree: anchors.tree, ...task })
+
+beforeAll(async () => {
+  host = mkdtempSync(join(tmpdir(), "farhand-test-"))
+  folder = mkdtempSync(join(profileFolder, "fleet agent "))
+  for (const [name, entry] of Object.entries({ agent: AGENT_MAIN, faked: fileURLToPath(new URL("agentWithoutGit.ts", import.meta.url)) })) {
+    await build({
+      config: false, entry: { [name]: entry }, outDir: folder, clean: false, dts: false, fixedExtension: true, logLevel: "error",
+      deps: { alwaysBundle: [/.*/], onlyBundle: false }, outputOptions: { codeSplitting: false },
+    })
+  }
+  writeFiles(join(folder, "project"), {
+    "args.js": "console.log(JSON.stringify(process.argv.slice(2)))",
+    "shim.cmd": '@echo off\r\nnode "%~dp0args.js" %*\r\n',
+    "node.cmd": "@echo planted\r\n",
+    "family.js": `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
+      console.log(process.pid, child.pid); setInterval(() => {}, 1000)`,
+    "family.cmd": "@node family.js\r\n",
+    "package.json": JSON.stringify({ scripts: { test: "node args.js tested" } }),
+  })
+  fleet = await startFleet(host, makeRepository(join(host, "origin"), {}))
+  const config = {
+    rabbit: fleet.relay.url, pair: await fleet.pairingCode(), project: inWindows("project"), state: inWindows("state"), name: "win",
+    allow: ["node", "npm test", "./shim.cmd", "./family.cmd"],
+  }
+  agent = spawnWindows(["node.exe", inWindows("faked.mjs")], { env: { AGENT_CONFIG: JSON.stringify(config), npm_config_update_notifier: "false" } })
+  let said = ""
+  agent.stderr.on("data", (chunk) => (said += chunk))
+  await until("the agent is online", () => (expect(agent.exitCode, said).toBeNull(), said.includes("is online")))
+})
+
+afterAll(async () => {
+  await agent?.stop()
+  await fleet?.close()
+  for (const made of [host, folder]) rmSync(made, { recursive: true, force: true, maxRetries: 5 })
+})
+
+it("runs npm test, and never a node.cmd that lies in the project", async () => {
+  expect(await fleet.devices()).toMatchObject([{ platform: { os: "windows" }, caps: { case_sensitive_fs: false, exec_bit: false } }])
+  expect((await run(["NODE.exe", "args.js", "x"])).stdout.head).toBe('["x"]\n')
+  expect((await run(["node", "args.js", "x"])).stdout.head).toBe('["x"]\n')
+  expect((await run([".\\node.cmd"])).refusal_reason).toBe("COMMAND_NOT_ALLOWED")
+  rmSync(join(folder, "project", "node.cmd"))
+  expect(await run(["npm", "test"])).toMatchObject({ status: "ok", stdout: { head: expect.stringContaining('["tested"]') } })
+})
+
+it("passes arguments through a batch file unchanged, or refuses them", async () => {
+  const args = ["a b&c%PATH%", 'say "hi" & echo no', "^|<>()!x!", "back\\", ""]
+  for (const program of [["node", "args.js"], ["./shim.cmd"]]) {
+    const { stdout, stderr, message } = await run([...program, ...args])
+    expect(stdout.head, `${stderr.head} ${message}`).toBe(`${JSON.stringify(args)}\n`)
+  }
+  expect(await run(["./shim.cmd", "a\r\necho no"])).toMatchObject({ status: "refused", message: expect.stringContaining("line breaks") })
+})
+
+it("ends the whole tree under a batch file on a timeout", async () => {
+  const { status, stdout } = await run(["./family.cmd"], { timeout_ms: 8000 })
+  const pids = stdout.head.match(/\d+/g)
+  expect([status, pids.length]).toEqual(["timeout", 2])
+  const alive = await run(["node", "-p", `[${pids}].filter((pid) => { try { return process.kill(pid, 0) } catch {} }).length`])
+  expect(alive.stdout.head.trim()).toBe("0")
+})
+
+it("lets only one agent use a state folder", async () => {
+  const second = await runWindows(["node.exe", inWindows("agent.mjs"), "--state", inWindows("state")])
+  expect(second).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("Another agent is using") })
+})
+
+it("installs a logon task that starts the single-file agent, and removes it", async () => {
+  const cli = (...args) => runWindows(["node.exe", inWindows("agent.mjs"), ...args, "--state", inWindows("service")])
+  const online = async () => (await fleet.devices()).some((device) => device.machine_name === "task" && device.online)
+  const installed = await cli("install", "--rabbit", fleet.relay.url, "--pair", await fleet.pairingCode(), "--name", "task", "--allow", "node")
+  expect(installed.exitCode, installed.stderr).toBe(0)
+  await until("the task's agent is online", online)
+  expect(await run(["node", "-v"], { select: { machines: ["task"] } })).toMatchObject({ verdict: "unverifiable", fingerprint_error: "GIT_MISSING" })
+  expect(readFileSync(join(folder, "service", "agent.log"), "utf8")).toContain("is online")
+
+  const removed = await cli("uninstall")
+  expect(removed.exitCode, removed.stderr).toBe(0)
+  await until("the task's agent is offline", async () => !(await online()))
+  expect(schtasksCalls().at(-1).args).toContain("/Delete")
+  expect(readdirSync(join(folder, "service"))).not.toContain("task.xml")
+})
