@@ -3,18 +3,33 @@ import { Toolset } from "../domain/Toolset.ts"
 import type { Attachments } from "../services/Attachments.ts"
 import type { Desktop } from "../services/desktop/Desktop.ts"
 import type { Observations } from "../services/desktop/Observations.ts"
+import type { AnchorVerifier } from "../services/fleet/AnchorVerifier.ts"
+import type { ProjectSource } from "../services/fleet/ProjectSource.ts"
+import type { RelayClient } from "../services/fleet/RelayClient.ts"
 import type { Vimina } from "../services/vimina/Vimina.ts"
 import * as desktop from "./desktop/index.ts"
+import * as fleet from "./fleet/index.ts"
 import type { GateServices } from "./pipeline.ts"
 import type { AnyTool } from "./Tool.ts"
 import * as vimina from "./vimina/index.ts"
 
-export type ToolServices = GateServices | Attachments | Desktop | Observations | Vimina
+export type ToolServices =
+  | GateServices
+  | Attachments
+  | Desktop
+  | Observations
+  | Vimina
+  | RelayClient
+  | AnchorVerifier
+  | ProjectSource
 
 const toolsets = {
   desktop,
   vimina,
-  fleet: {},
+
+const toolsets = {
+  desktop,
+  fleet,
 }
 
 export type CatalogTool = AnyTool<ToolServices>

@@ -10,7 +10,7 @@ import { untrusted } from "../../domain/untrusted.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { readingTool } from "../Tool.ts"
 
-const runLine = (run: RunSummary) =>
+export const runLine = (run: RunSummary) =>
   `${run.task_id} ${run.created_at.slice(0, 19)}Z ${verdictName(run)} on ${listed(run.machine_names, 4)}: ` +
   shownArgv(run.command_argv).slice(0, 120).toWellFormed()
 

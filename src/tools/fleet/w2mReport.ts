@@ -16,6 +16,7 @@ import { TaskId } from "./run/outcome.ts"
 const SHOWN_CHARACTERS = 40_000
 
 const Format = Schema.Literals(["md", "json", "junit", "html"])
+export type ReportFormat = typeof Format.Type
 
 const formats = {
   md: { extension: "md", write: markdownReport },

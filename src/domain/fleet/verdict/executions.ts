@@ -30,7 +30,7 @@ export const thatRan = (executions: ReadonlyArray<Execution>): Array<Ran> =>
 const failure = (task: Task, envelope: Envelope): string | undefined => {
   if (envelope.setup && envelope.setup.exit_code !== 0) return `setup failed (exit code ${envelope.setup.exit_code ?? "none"})`
   if (envelope.status === "timeout") return `timed out after ${task.timeout_ms} ms`
-  if (envelope.status === "crashed") return envelope.message ?? (envelope.signal ? `killed by ${envelope.signal}` : "crashed")
+  if (envelope.status === "crashed") return envelope.signal ? `killed by ${envelope.signal}` : "crashed"
   if (envelope.status !== "ok" || envelope.exit_code !== 0) return `exit code ${envelope.exit_code ?? "none"}`
   const failed = envelope.tests?.cases.filter(({ status }) => status === "failed").length
   return failed ? `${counted(failed, "test")} failed, although the exit code was 0` : undefined
@@ -47,7 +47,7 @@ const ending = (task: Task, lease: LeaseRecord): [Outcome, string | undefined] =
   if (envelope?.status === "cancelled" || (state === "cancelled" && !finished)) return ["cancelled", message]
   if (envelope === null || envelope.status === "lost") return ["expired", message ?? "contact was lost; the command may have run"]
   const reason = failure(task, envelope)
-  return [reason === undefined ? "ok" : "failed", reason]
+  return [reason === undefined ? "ok" : "failed", [...new Set([reason, envelope.message])].filter(Boolean).join("; ")]
 }
 
 const canonicalOrder = Order.mapInput(

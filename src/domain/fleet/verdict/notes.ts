@@ -8,7 +8,6 @@ const about = (executions: ReadonlyArray<Execution>, note: (machines: string) =>
 /** What a reader should know besides the verdict, and what to do next. */
 export const notesOn = ({ run: { task }, executions, ran, testGaps }: Evidence): Array<string> => {
   const otherFiles = executions.filter(({ problems }) => problems.some(({ anchor }) => anchor === "commit" || anchor === "tree"))
-  const meantToWrite = task.write || Boolean(task.junit?.length || task.artifacts?.length)
   return [
     ...about(task.sync ? [] : otherFiles, (machines) =>
       `To run this working tree on ${machines} without committing, run again with sync (\`sync: true\`, or \`--sync\`). ` +
@@ -16,10 +15,6 @@ export const notesOn = ({ run: { task }, executions, ran, testGaps }: Evidence):
     ...about(
       executions.filter(({ lease, outcome }) => lease.superseded && outcome === "expired"),
       (machines) => `Contact with ${machines} was lost and the work was handed on; some of it may also have run there.`,
-    ),
-    ...about(
-      ran.filter(({ envelope }) => !meantToWrite && envelope.changed_paths?.length),
-      (machines) => `The command changed files on ${machines}, although the run did not declare \`write\`.`,
     ),
     ...about(
       ran.some(({ envelope }) => envelope.line_endings === "lf") ? ran.filter(({ envelope }) => envelope.line_endings === "crlf") : [],

@@ -31,7 +31,7 @@ const unified = (before: ReadonlyArray<string>, after: ReadonlyArray<string>) =>
   const out: Array<string> = []
   for (const { beforeStart, beforeLines, afterStart, afterLines, lines } of TextDiff.hunks(edits, { context: 2 })) {
     if (left <= 0) return `${out.join("")}[... more differences left out ...]\n`
-    out.push(`@@ -${beforeStart},${beforeLines} +${afterStart},${afterLines} @@\n`)
+    out.push(`@@ -${beforeStart + 1},${beforeLines} +${afterStart + 1},${afterLines} @@\n`)
     // Each side gets its own share, so that a long deletion cannot hide what replaced it.
     const share = { Equal: left / 2, Delete: left / 2, Insert: left / 2 }
     const kept = lines.filter((line) => share[line._tag]-- > 0)

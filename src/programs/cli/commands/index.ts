@@ -1,8 +1,15 @@
 import { agent } from "./agent.ts"
 import { call } from "./call.ts"
+import { cancel } from "./cancel.ts"
+import { devices } from "./devices.ts"
 import { doctor } from "./doctor.ts"
+import { history } from "./history.ts"
 import { mcp } from "./mcp.ts"
+import { pair } from "./pair.ts"
 import { relay } from "./relay.ts"
+import { report } from "./report.ts"
+import { revoke } from "./revoke.ts"
+import { run } from "./run.ts"
 import { selftest } from "./selftest.ts"
 import { tools } from "./tools.ts"
 import { trust } from "./trust.ts"
@@ -20,4 +27,11 @@ export const commands = [
   selftest,
   relay,
   agent,
+  run,
+  report,
+  history,
+  cancel,
+  devices,
+  pair,
+  revoke,
 ] as const

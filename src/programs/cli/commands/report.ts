@@ -1,7 +1,7 @@
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { switchFlag, textFlag } from "../flags.ts"
-import { fleetFlags, runArgument } from "../fleet/flags.ts"
+import { switchFlag } from "../flags.ts"
+import { fleetFlags, runArgument, textFlag } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
 
 export const report = Command.make(

@@ -1,8 +1,8 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { optionalFlag, repeatedFlag, switchFlag, textFlag } from "../flags.ts"
-import { fleetFlags } from "../fleet/flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
+import { fleetFlags, repeatedFlag, textFlag } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
 
 const flags = {

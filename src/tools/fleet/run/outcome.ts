@@ -48,6 +48,8 @@ export const outcomeOf = (report: Report): RunOutcome => ({
   files: [],
   unknown_fields: [],
   polls: 1,
+  ...(!report.synced && report.anchor_problems.some(({ anchor }) => anchor === "commit" || anchor === "tree") &&
+    { hint: "Next: call w2m_run again with sync:true, or bring the machines to this commit." }),
 })
 
 /** For a run of which there is no report. */
