@@ -1,4 +1,5 @@
 import { resolve } from "node:path"
+import { setFlagsFromString } from "node:v8"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -29,6 +30,8 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
   const flags = { ...given, database: given.database ?? (env.FARHAND_DATABASE_URL || undefined) }
   const problem = usageProblem(flags)
   if (problem) return yield* new InvalidInput({ problem })
+  // Left alone, V8 lets the heap grow to five times what is alive after a burst of results.
+  setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1")
   const { json, host, tlsCert, tlsKey } = flags
   const state = resolve(flags.state ?? defaultRelayState(stateFolder(env)))
   const print = (data: object, text: string) => console.log(json ? JSON.stringify(data) : text)
