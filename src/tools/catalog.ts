@@ -9,6 +9,7 @@ import type { RelayClient } from "../services/fleet/RelayClient.ts"
 import type { Vimina } from "../services/vimina/Vimina.ts"
 import * as desktop from "./desktop/index.ts"
 import * as fleet from "./fleet/index.ts"
+import { machines } from "./machines.ts"
 import type { GateServices } from "./pipeline.ts"
 import type { AnyTool } from "./Tool.ts"
 import * as vimina from "./vimina/index.ts"
@@ -23,18 +24,11 @@ export type ToolServices =
   | AnchorVerifier
   | ProjectSource
 
-const toolsets = {
-  desktop,
-  vimina,
-
-const toolsets = {
-  desktop,
-  fleet,
-}
+const toolsets = { desktop, vimina, fleet }
 
 export type CatalogTool = AnyTool<ToolServices>
 
-/** The tools of these toolsets that exist under `config`. */
+/** The tools of these toolsets that exist under `config`. `machines` comes with any of them. */
 export const toolsOf = (config: Config, wanted: ReadonlyArray<Toolset> = Toolset.literals): Array<CatalogTool> =>
-  [...new Set(wanted.flatMap((name): Array<CatalogTool> => Object.values(toolsets[name])))]
+  [...new Set(wanted.flatMap((name): Array<CatalogTool> => [machines, ...Object.values(toolsets[name])]))]
     .filter((tool) => tool.enabled?.(config) ?? true)

@@ -33,9 +33,12 @@ const range = (low: number | undefined, high: number | undefined, unit: string) 
   return low === undefined ? `At most ${high}${unit}.` : `${low} to ${high}${unit}.`
 }
 
+/** Every `Schema.Int` carries the safe-integer range, which tells a reader nothing. */
+const stated = (bound: number | undefined) => (Math.abs(bound ?? 0) === Number.MAX_SAFE_INTEGER ? undefined : bound)
+
 /** The bounds that the plain form has no keyword for, in words. */
 const boundsOf = (node: FullSchema) =>
-  range(node.minimum, node.maximum, "") ||
+  range(stated(node.minimum), stated(node.maximum), "") ||
   range(node.maxItems === undefined ? undefined : node.minItems, node.maxItems, " items") ||
   range(undefined, node.maxLength, " characters")
 

@@ -66,7 +66,7 @@ const audited = <I, A, E extends FarhandError, R>(
 }
 
 const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
-  if ((yield* Caller).readOnly) return yield* new ReadOnlyMode({ tool })
+  if ((yield* Caller).readOnly && !change.readsOnly) return yield* new ReadOnlyMode({ tool })
   if (!(yield* Settings).config.requireApproval) return "none" as const
   if (change.allowedBy !== undefined) return "allowlist" as const
   yield* (yield* ApprovalGate).ask({ ...change, declared: true })
