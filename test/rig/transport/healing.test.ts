@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest"
+import { liveDesktop } from "../../transport/support/client.ts"
+import { profileFolder, runWindows, startProxy, useRig, waitFor } from "../support/index.ts"
+
+let rig
+beforeAll(async () => void (rig = await useRig()))
+
+/** A script that leaves a mark each time it runs. */
+const marking = (then = "") => {
+  const name = `marks-${crypto.randomUUID()}.txt`
+  const marks = () => (existsSync(join(profileFolder, name)) ? readFileSync(join(profileFolder, name), "utf8").trim() : "")
+  const script = `[IO.File]::AppendAllText("$env:USERPROFILE\\${name}", "x$PID "); ${then}; 'done'`
+  return { marks, params: { script, timeoutMs: 100_000, maxOutputLength: 100 }, hasRun: () => waitFor("the script to run", marks, 90_000) }
+}
+const patiently = { timeoutMs: 110_000 }
+const kill = (pid) => runWindows(`taskkill /F /PID ${pid}`)
+
+describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
+  const connect = async (config = {}) => {
+    const proxy = await startProxy(rig.ports[port])
+    onTestFinished(proxy.close)
+    const desktop = liveDesktop({ ssh: { ...rig.config.ssh, port: proxy.port }, ...config })
+    return { proxy, desktop, helper: (await desktop.request("status")).result }
+  }
+
+  it("recovers the reply of an action whose link dropped, without running it again", async () => {
+    const { proxy, desktop } = await connect()
+    const { params, marks, hasRun } = marking("Start-Sleep 1")
+    const action = desktop.request("powershell", params, patiently)
+    await hasRun()
+    proxy.drop()
+    expect((await action).result.stdout).toContain("done")
+    expect(marks()).toMatch(/^x\d+$/)
+    expect(proxy.counts.connections).toBe(2)
+  })
+
+  it("stops a cancelled script on Windows", async () => {
+    const { desktop } = await connect()
+    const { params, hasRun } = marking("Start-Sleep 90")
+    const controller = new AbortController()
+    const action = desktop.request("powershell", params, { ...patiently, signal: controller.signal })
+    const pid = Number((await hasRun()).slice(1))
+    controller.abort()
+    await expect(action).rejects.toThrow()
+    await expect.poll(async () => (await desktop.request("processes")).result.processes.some((entry) => entry.pid === pid), { timeout: 30_000 }).toBe(false)
+  })
+
+  it("runs an action on a new helper after the old one was killed", async () => {
+    const { desktop, helper } = await connect()
+    await kill(helper.processId)
+    await desktop.request("clipboardSet", { text: port })
+    expect((await desktop.request("clipboardGet")).result.text).toBe(port)
+    expect((await desktop.request("status")).result.instance).not.toBe(helper.instance)
+  })
+})
+
+it("calls the outcome unknown when the helper is killed during an action", async () => {
+  const desktop = liveDesktop(rig.config)
+  const { processId } = (await desktop.request("status")).result
+  const { params, marks, hasRun } = marking("Start-Sleep 20")
+  const action = desktop.failure("powershell", params, patiently)
+  await hasRun()
+  await kill(processId)
+  expect((await action)._tag).toBe("UnknownOutcome")
+  await desktop.request("ping")
+  expect(marks()).toMatch(/^x\d+$/)
+})
+
+it("takes one round trip for a warm request, and leaves a link that has stalled", async () => {
+  await using proxy = await startProxy(rig.ports.standard)
+  const desktop = liveDesktop({ ssh: { ...rig.config.ssh, port: proxy.port }, connectTimeoutMs: 4_000 })
+  await desktop.request("ping")
+  const trips = []
+  for (let round = 0; round < 5; round++) {
+    proxy.resetCounts()
+    await desktop.request("displays")
+    trips.push(proxy.counts.roundTrips)
+  }
+  // A keepalive can fall into one of the rounds.
+  expect(trips.toSorted()[2]).toBe(1)
+
+  proxy.stall()
+  const action = desktop.request("clipboardSet", { text: "after a stall" })
+  await waitFor("a new connection", () => proxy.counts.connections === 1)
+  proxy.resume()
+  await action
+  expect((await desktop.request("clipboardGet")).result.text).toBe("after a stall")
+})

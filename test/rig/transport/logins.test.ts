@@ -1,0 +1,91 @@
+import { execFileSync, spawn } from "node:child_process"
+import { appendFileSync, existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { beforeAll, expect, it, onTestFinished } from "vitest"
+import { liveDesktop, userWith } from "../../transport/support/client.ts"
+import { changeHostKey, sshdLog, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+
+let rig
+let login
+beforeAll(async () => {
+  rig = await useRig()
+  const { privateKeyPath: _, ...rest } = rig.config.ssh
+  login = rest
+})
+
+const reachesDesktop = async (desktop, choice) => expect((await desktop.request("status", {}, choice)).result.user).toContain(login.user)
+
+/** A key made by ssh-keygen in a new home folder, and authorised on the rig. */
+const keyInHome = (name, type, passphrase = "", files = {}) => {
+  const env = userWith({ known_hosts: "", ...files })
+  const path = join(env.HOME, ".ssh", name)
+  execFileSync("ssh-keygen", ["-q", "-t", type, "-N", passphrase, "-f", path])
+  appendFileSync(rig.authorizedKeysPath, readFileSync(`${path}.pub`))
+  return { env, path }
+}
+
+it("logs in with a password, from the variables alone", async () => {
+  const env = { SSH_HOST: login.host, SSH_PORT: `${login.port}`, SSH_USER: login.user, SSH_PASSWORD: rig.password }
+  const desktop = liveDesktop({}, { env })
+  await reachesDesktop(desktop)
+  expect(desktop.asked).toMatchObject([{ act: expect.stringContaining(login.hostKey) }])
+})
+
+it("logs in with a key that has a passphrase", async () => {
+  const { path } = keyInHome("locked", "ed25519", "open sesame")
+  await reachesDesktop(liveDesktop({ ssh: { ...login, privateKeyPath: path, passphrase: "open sesame" } }))
+  expect((await liveDesktop({ ssh: { ...login, privateKeyPath: path, passphrase: "no" } }).failure("ping")).message).toContain("passphrase is wrong")
+})
+
+it("logs in with a default key, here an RSA one", async () => {
+  await reachesDesktop(liveDesktop({ ssh: login }, { env: keyInHome("id_rsa", "rsa").env }))
+})
+
+it("logs in with ssh-agent, and keeps the agent from a per-call target", async () => {
+  const { env, path } = keyInHome("only-in-agent", "ecdsa")
+  const agent = spawn("ssh-agent", ["-D", "-a", env.SSH_AUTH_SOCK], { stdio: "ignore" })
+  onTestFinished(() => void agent.kill())
+  await waitFor("ssh-agent", () => existsSync(env.SSH_AUTH_SOCK))
+  execFileSync("ssh-add", ["-q", path], { env: { ...process.env, ...env } })
+  const desktop = liveDesktop({ ssh: login }, { env })
+  await reachesDesktop(desktop)
+  const { hostKey: _, ...ssh } = login
+  expect((await desktop.failure("ping", {}, { ssh }))._tag).toBe("LoginRefused")
+  await reachesDesktop(desktop, { ssh: { ...ssh, password: rig.password } })
+})
+
+it("follows an alias through a jump host, by a known_hosts that ssh-keygen hashed", async () => {
+  const { standard, withoutForwarding } = rig.ports
+  const { env } = keyInHome("work", "ed25519", "", {
+    config: `Host pc\n Port ${withoutForwarding}\n ProxyJump gate\nHost gate\n Port ${standard}\nHost *\n HostName 127.0.0.1\n User ${login.user}\n IdentityFile ~/.ssh/work\n`,
+    known_hosts: [standard, withoutForwarding].map((port) => `[127.0.0.1]:${port} ${rig.hostPublicKey}\n`).join(""),
+  })
+  execFileSync("ssh-keygen", ["-q", "-H", "-f", join(env.HOME, ".ssh/known_hosts")], { stdio: "ignore" })
+  const logins = () => sshdLog().match(/Accepted publickey/g)?.length ?? 0
+  const before = logins()
+  await reachesDesktop(liveDesktop({ hosts: { pc: {} } }, { env, answer: false }), { host: "pc" })
+  expect(logins() - before).toBe(2)
+})
+
+it("names a wrong password, and a machine that is down until it is back", async () => {
+  expect((await liveDesktop({ ssh: { ...login, password: "wrong-secret" } }).failure("ping")).message).toMatch(/^(?!.*wrong-secret).*refused the login/)
+  const desktop = liveDesktop(rig.config)
+  await desktop.request("ping")
+  await stopSshd()
+  try {
+    expect((await desktop.failure("ping"))._tag).toBe("HostUnreachable")
+  } finally {
+    await startSshd()
+  }
+  await reachesDesktop(desktop)
+})
+
+it("refuses a machine whose key has changed since it was trusted, before any login", async () => {
+  const { hostKey: _, ...ssh } = rig.config.ssh
+  const desktop = liveDesktop({ ssh })
+  await desktop.request("ping")
+  await changeHostKey()
+  expect(await desktop.failure("ping")).toMatchObject({ _tag: "HostKeyChanged", recordedIn: `${join(desktop.home, "known_hosts")} line 1` })
+  expect(desktop.asked).toHaveLength(1)
+  expect(sshdLog()).not.toMatch(/Accepted|Failed/)
+})
