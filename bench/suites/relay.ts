@@ -33,7 +33,11 @@ export default (async function*() {
   globalAgent.maxFreeSockets = 2000
 
   const single = await startFleet(1, stack)
-  yield { name: "Relay: submit to verdict, one simulated agent", unit: "ms", ours: await medianMs(single.run, { samples: 101, warmUp: 50 }) }
+  yield {
+    name: "Relay: submit to verdict, one simulated agent",
+    unit: "ms",
+    ours: await medianMs(single.run, { samples: 101, warmUp: 50 }),
+  }
 
   const [small, large] = [await startFleet(100, stack), await startFleet(1000, stack)]
   await medianMs(small.run, { samples: 1, warmUp: 20 })
@@ -52,5 +56,10 @@ export default (async function*() {
     baseline: { name: "100 agents", value: median(times.small) },
     target: { ratio: 12 },
   }
-  yield { name: "Relay: most resident memory after a run on 1,000 simulated agents", unit: "MB", ours: megabytes, target: { limit: 400 } }
+  yield {
+    name: "Relay: most resident memory after a run on 1,000 simulated agents",
+    unit: "MB",
+    ours: megabytes,
+    target: { limit: 400 },
+  }
 }) satisfies Suite

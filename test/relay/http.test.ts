@@ -40,7 +40,10 @@ it("refuses an oversized body, with or without its length, and a stranger's befo
   const body = Buffer.alloc(70_000, " ")
   for (const headers of [{}, { "transfer-encoding": "chunked" }]) {
     const reply = await call(`${relay.url}/v1/pair`, { method: "POST", body, headers, agent: false })
-    expect(reply).toMatchObject({ status: 413, body: { error: { code: "FRAME_TOO_LARGE", message: expect.stringContaining("65536 bytes") } } })
+    expect(reply).toMatchObject({
+      status: 413,
+      body: { error: { code: "FRAME_TOO_LARGE", message: expect.stringContaining("65536 bytes") } },
+    })
   }
   expect(await refused(relay.call("POST", "/v1/task", Buffer.alloc(17 * 2 ** 20, " "), { agent: false }))).toBe("413 FRAME_TOO_LARGE")
   expect(await refused(call(`${relay.url}/v1/task`, { method: "POST", body: "{not json" }))).toBe("401 OPERATOR_REQUIRED")
@@ -69,13 +72,38 @@ it("keeps nothing of an upload that breaks off", async () => {
 it("answers no damaged request with a 500, and gives every run that got a result its verdict", async () => {
   const random = seededRandom(7)
   const pick = (choices) => choices[Math.floor(random() * choices.length)]
-  const ODD = [null, undefined, "", "\0", "\ud800", "__proto__", -1, 0, 1.5, 2 ** 53, true, [], [null], {}, { toString: 1 }, "x".repeat(5000)]
+  const ODD = [
+    null,
+    undefined,
+    "",
+    "\0",
+    "\ud800",
+    "__proto__",
+    -1,
+    0,
+    1.5,
+    2 ** 53,
+    true,
+    [],
+    [null],
+    {},
+    { toString: 1 },
+    "x".repeat(5000),
+  ]
   const damage = (value) => {
     if (typeof value !== "object" || value === null || random() < 0.1) return pick(ODD)
     const key = pick(Object.keys(value))
     return Object.assign(structuredClone(value), { [key]: damage(value[key]) })
   }
-  const task = { command_argv: ["x", "{items}"], ...ANCHORS, items: ["a"], cwd_rel: ".", select: { os: ["linux"] }, created_by: "me", junit: ["*.xml"] }
+  const task = {
+    command_argv: ["x", "{items}"],
+    ...ANCHORS,
+    items: ["a"],
+    cwd_rel: ".",
+    select: { os: ["linux"] },
+    created_by: "me",
+    junit: ["*.xml"],
+  }
   for (let round = 0; round < 120; round++) {
     const { task_id } = await relay.submit(round % 2 ? task : {})
     let offer
@@ -98,7 +126,11 @@ it("takes an envelope that nests too deeply to hash for unverifiable", async () 
   const { task_id } = await relay.submit({ target_machines: [machine.id] })
   let offer
   while (offer?.task_id !== task_id) offer = await machine.offer()
-  await machine.ok("POST", "/v1/result", `{"deep":${"[".repeat(200_000)}${"]".repeat(200_000)},${JSON.stringify(machine.envelope(offer)).slice(1)}`)
+  await machine.ok(
+    "POST",
+    "/v1/result",
+    `{"deep":${"[".repeat(200_000)}${"]".repeat(200_000)},${JSON.stringify(machine.envelope(offer)).slice(1)}`,
+  )
   expect((await relay.verdict(task_id)).aggregate.status).toBe("unverifiable")
 })
 
@@ -107,7 +139,9 @@ it("describes its routes in OpenAPI and its state in Prometheus's format", async
   expect(body.paths["/v1/task"].post).toMatchObject({ security: [{ bearer: [] }], responses: { 200: {}, 401: {} } })
   const metrics = await relay.ok("GET", "/metrics")
   expect(metrics).toContain(`farhand_machines{state="online"} 1\n`)
-  for (const line of metrics.trimEnd().split("\n")) expect(line).toMatch(/^(?:# (?:HELP|TYPE) \w+ .+|\w+(?:\{\w+="[\w-]+"\})? [\d.]+)$/)
+  for (const line of metrics.trimEnd().split("\n")) {
+    expect(line).toMatch(/^(?:# (?:HELP|TYPE) \w+ .+|\w+(?:\{\w+="[\w-]+"\})? [\d.]+)$/)
+  }
 })
 
 it("serves under a base path and at the root, with streams that a proxy leaves alone", async () => {

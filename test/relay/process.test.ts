@@ -13,7 +13,13 @@ const start = async (...args) => {
 }
 
 const failure = (...args) =>
-  new Promise((resolve) => execFile(process.execPath, [RELAY_MAIN, ...args], (error, stdout, stderr) => resolve({ code: error?.code, stdout, stderr })))
+  new Promise((resolve) =>
+    execFile(
+      process.execPath,
+      [RELAY_MAIN, ...args],
+      (error, stdout, stderr) => resolve({ code: error?.code, stdout, stderr }),
+    )
+  )
 
 it("prints its address and each new pairing code, keeps the token to itself, and stops cleanly", async () => {
   const state = join(scratchFolder(), "new folder")
@@ -77,7 +83,10 @@ it("loses nothing and counts nothing twice when it is killed after each step", a
 
 it("exits with 2 on flags that do not fit", async () => {
   const replies = await Promise.all([failure("--tls-cert", "cert.pem"), failure("--port", "70000")])
-  expect(replies).toMatchObject([{ code: 2, stderr: expect.stringContaining("go together") }, { code: 2, stderr: expect.stringContaining("65535") }])
+  expect(replies).toMatchObject([
+    { code: 2, stderr: expect.stringContaining("go together") },
+    { code: 2, stderr: expect.stringContaining("65535") },
+  ])
 })
 
 it("says why it cannot start, and leaves a damaged database alone", async () => {

@@ -15,16 +15,25 @@ describe("hashes", () => {
   it("match W2M's vectors", () => {
     const command_hash = commandHash(["node", "--test"], ".")
     expect(command_hash).toBe("02bc02060745d32859c9a1354235d5411d77b2c7c11318d82d73e5ccab111d64")
-    expect(dedupeKey({ task_id: "T1", command_hash, base_tree: null }, 0)).toBe("e32e55985d910df0e357e0a7c6388d3fdec39519ab53303c66d537c398845454")
+    expect(dedupeKey({ task_id: "T1", command_hash, base_tree: null }, 0)).toBe(
+      "e32e55985d910df0e357e0a7c6388d3fdec39519ab53303c66d537c398845454",
+    )
   })
 
   it("take an envelope in canonical form, without its own hash", () => {
-    expect(envelopeHash({ b: [1.0, "é"], envelope_sha256: "x", a: { d: null, c: 1e21 } })).toBe(sha256(`{"a":{"c":1e+21,"d":null},"b":[1,"é"]}`))
+    expect(envelopeHash({ b: [1.0, "é"], envelope_sha256: "x", a: { d: null, c: 1e21 } })).toBe(
+      sha256(`{"a":{"c":1e+21,"d":null},"b":[1,"é"]}`),
+    )
   })
 
   it.each([
     ["", "."], ["./", "."], ["./pkg", "pkg"], ["pkg/", "pkg"], ["pkg\\a\\..\\b//", "pkg/b"], ["..pkg", "..pkg"],
-    ["..", undefined], ["a/../../b", undefined], ["/etc", undefined], ["C:\\x", undefined], ["./C:x", undefined], ["\\\\server\\share", undefined],
+    ["..", undefined],
+    ["a/../../b", undefined],
+    ["/etc", undefined],
+    ["C:\\x", undefined],
+    ["./C:x", undefined],
+    ["\\\\server\\share", undefined],
   ])("read the folder %j as %j", (cwd, normal) => expect(normalizeCwd(cwd)).toBe(normal))
 
   it.prop("leave a normal folder as it is, and inside the project", [Schema.Array(Schema.Literals(["..", ".", "/", "\\", "a", "C:"]))], ([parts]) => {
@@ -81,7 +90,9 @@ describe("a task request", () => {
 
   it("has the hash that an agent will find, unless the caller's is wrong", () => {
     const argv = ["x", "{items}"]
-    expect(accept({ cwd_rel: "./pkg/", command_hash: commandHashAsWritten(argv, "./pkg/") }).command_hash).toBe(commandHash(argv, "pkg"))
+    expect(accept({ cwd_rel: "./pkg/", command_hash: commandHashAsWritten(argv, "./pkg/") }).command_hash).toBe(
+      commandHash(argv, "pkg"),
+    )
     expect(accept({ command_hash: "0".repeat(64) }).command_hash).toBe("0".repeat(64))
   })
 

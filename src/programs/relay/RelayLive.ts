@@ -23,7 +23,8 @@ import { RelayConfig } from "../../services/fleet/relay/RelayConfig.ts"
 export { Relay }
 
 /** How a program on this machine reaches a relay that listens on `host`. */
-const localName = (host: string) => host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : isIPv6(host) ? `[${host}]` : host
+const localName = (host: string) =>
+  host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : isIPv6(host) ? `[${host}]` : host
 
 const start = Effect.gen(function*() {
   const { host, tls, basePath, state, pairingCode } = yield* RelayConfig
@@ -33,7 +34,9 @@ const start = Effect.gen(function*() {
   const port = yield* listen
   const url = `${tls ? "https" : "http"}://${localName(host)}:${port}${basePath}`
   if (pairingCode !== undefined) yield* addCode(pairingCode)
-  if (state !== undefined) yield* atStart(`write ${RELAY_URL_FILE}`, () => writeFile(join(state, RELAY_URL_FILE), `${url}\n`))
+  if (state !== undefined) {
+    yield* atStart(`write ${RELAY_URL_FILE}`, () => writeFile(join(state, RELAY_URL_FILE), `${url}\n`))
+  }
   return Relay.of({ url, port, operatorToken, pairingCode: Effect.orDie(Effect.map(addCode(), ({ code }) => code)) })
 })
 
@@ -46,7 +49,10 @@ export const RelayLive = (options: RelayOptions = {}): Layer.Layer<Relay, RelayC
     Layer.provide(StoresLive),
     Layer.provide(RelayConfigLive(options)),
     Layer.provide(Layer.succeed(References.TracerEnabled, false)),
-    Layer.catchTag("RelayRefusal", ({ message }) => Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message })))),
+    Layer.catchTag(
+      "RelayRefusal",
+      ({ message }) => Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message }))),
+    ),
     // Two relays in one program must share nothing.
     Layer.fresh,
   )

@@ -2,10 +2,8 @@ import { resolve } from "node:path"
 import { setFlagsFromString } from "node:v8"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
 import { InvalidInput } from "../../domain/errors.ts"
 import { defaultRelayState, OPERATOR_TOKEN_FILE } from "../../domain/fleet/relayState.ts"
-import { relayBaseUrl } from "../../domain/fleet/relayUrl.ts"
 import { PROTOCOL_VERSION } from "../../domain/fleet/wire/basics.ts"
 import { stateFolder } from "../../layers/SettingsLive.ts"
 import type { RelayFlags } from "../cli/commands/relay.ts"
@@ -17,10 +15,14 @@ const MiB = 2 ** 20
 
 const usageProblem = ({ tlsCert, tlsKey, database, noPersist, pairingCode, basePath }: RelayFlags) => {
   if ((tlsCert === undefined) !== (tlsKey === undefined)) return "--tls-cert and --tls-key go together."
-  if (database !== undefined && !/^postgres(?:ql)?:\/\//.test(database)) return "--database takes a postgres:// URL. Leave it out for SQLite."
+  if (database !== undefined && !/^postgres(?:ql)?:\/\//.test(database)) {
+    return "--database takes a postgres:// URL. Leave it out for SQLite."
+  }
   if (database !== undefined && noPersist) return "--no-persist and --database exclude each other."
   if (pairingCode !== undefined && pairingCode.trim().length < 8) return "--pairing-code needs at least 8 characters."
-  if (!/^[\w./~-]*$/.test(basePath) || /^\/*v1(?:\/|$)/.test(basePath)) return "--base-path must be a plain path other than /v1, such as /fleet."
+  if (!/^[\w./~-]*$/.test(basePath) || /^\/*v1(?:\/|$)/.test(basePath)) {
+    return "--base-path must be a plain path other than /v1, such as /fleet."
+  }
   return undefined
 }
 
@@ -47,8 +49,10 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
       "On each machine, in its checkout of the project:",
       `  farhand agent --rabbit ${url} --pair ${pairingCode} --allow "npm test"`,
     ].join("\n"))
-    if (tlsCert === undefined && !flags.trustProxy && Result.isFailure(relayBaseUrl(`http://${host === "::1" ? "[::1]" : host}`, false))) {
-      yield* Console.error("This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls-cert and --tls-key.")
+    if (tlsCert === undefined && !flags.trustProxy && !/^(?:localhost|127\.[\d.]+|::1)$/.test(host)) {
+      yield* Console.error(
+        "This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls-cert and --tls-key.",
+      )
     }
   })
 
@@ -61,7 +65,8 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
       tls: tlsCert === undefined || tlsKey === undefined ? undefined : { cert: tlsCert, key: tlsKey },
       maxBlobBytes: flags.maxBlobMb * MiB,
       maxStorageBytes: flags.maxStorageMb * MiB,
-      onPairingCode: (pairingCode) => print({ event: "pairing_code", pairingCode }, `A machine paired. Next pairing code: ${pairingCode}`),
+      onPairingCode: (pairingCode) =>
+        print({ event: "pairing_code", pairingCode }, `A machine paired. Next pairing code: ${pairingCode}`),
     })),
     Effect.catchTag("RelayCannotStart", ({ message }) => Effect.andThen(Console.error(message), setExitCode(CANNOT_START))),
     // Being told to stop is how a server ends well, and service managers read any other code as a crash.

@@ -13,7 +13,9 @@ export const blobsSuite = (start) => {
   it.each([0, 1, 1_500_000])("returns %i bytes as they were stored, and stores them once", async (size) => {
     const relay = await start()
     const data = randomBytes(size)
-    for (const reply of await Promise.all([put(relay, data), put(relay, data)])) expect(reply.body).toEqual({ sha256: sha256(data), bytes: size })
+    for (const reply of await Promise.all([put(relay, data), put(relay, data)])) {
+      expect(reply.body).toEqual({ sha256: sha256(data), bytes: size })
+    }
     expect((await get(relay, data)).bytes.equals(data)).toBe(true)
     expect(await storedBytes(relay)).toBe(size)
   })

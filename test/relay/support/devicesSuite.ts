@@ -2,7 +2,8 @@ import { expect, it } from "vitest"
 import { PATIENTLY, refused } from "./relay.ts"
 import { Machine } from "./wire.ts"
 
-const tryPairing = (machine, pairing_code, more, options) => machine.call("POST", "/v1/pair", { ...machine.profile, pairing_code, ...more }, options)
+const tryPairing = (machine, pairing_code, more, options) =>
+  machine.call("POST", "/v1/pair", { ...machine.profile, pairing_code, ...more }, options)
 
 export const devicesSuite = (start) => {
   it("takes a code once, however it is typed, even from two machines at the same moment", async () => {
@@ -76,17 +77,27 @@ export const devicesSuite = (start) => {
     gone.stream.close()
     await expect.poll(async () => (await relay.devices()).map(({ online }) => online), PATIENTLY).toEqual([true, false])
 
-    expect(await refused(relay.call("POST", "/v1/task", { command_argv: ["x"], select: { machines: ["gone"] } }))).toBe("503 NO_ONLINE_DEVICE")
+    expect(await refused(relay.call("POST", "/v1/task", { command_argv: ["x"], select: { machines: ["gone"] } }))).toBe(
+      "503 NO_ONLINE_DEVICE",
+    )
     const { task_id } = await relay.submit()
     await here.work()
-    expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "partial", absent: [{ machine_name: "gone", reason: "offline" }] })
+    expect((await relay.verdict(task_id)).aggregate).toMatchObject({
+      status: "partial",
+      absent: [{ machine_name: "gone", reason: "offline" }],
+    })
   })
 
   it("learns of a machine again at each hello", async () => {
     const relay = await start()
     const machine = await relay.pair("old")
     await machine.ok("POST", "/v1/hello", { ...machine.profile, machine_name: "new", caps: { node: "v24.1.0" }, labels: ["gpu"] })
-    expect(await relay.devices()).toMatchObject([{ machine_id: machine.id, machine_name: "new", caps: { node: "v24.1.0" }, labels: ["gpu"] }])
+    expect(await relay.devices()).toMatchObject([{
+      machine_id: machine.id,
+      machine_name: "new",
+      caps: { node: "v24.1.0" },
+      labels: ["gpu"],
+    }])
   })
 
   it("cuts a revoked machine off and reports its lease as lost", async () => {

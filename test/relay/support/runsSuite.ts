@@ -8,23 +8,52 @@ export const runsSuite = (start) => {
   it("serves a W2M agent and dispatcher on their own routes", async () => {
     const relay = await start()
     const [a, b] = [await relay.join("a"), await relay.join("b")]
-    const accepted = await relay.submit({ cwd_rel: "./", created_by: "me", write_scope: [], compare_policy: { redact: [] }, halt: "never" })
+    const accepted = await relay.submit({
+      cwd_rel: "./",
+      created_by: "me",
+      write_scope: [],
+      compare_policy: { redact: [] },
+      halt: "never",
+    })
     const { task_id } = accepted
     expect(task_id).toMatch(/^[0-9A-HJKMNP-TV-Z]{26}$/)
     expect(accepted.leases).toMatchObject([a, b].map(({ id }) => ({ machine_id: id, index: 0, state: "offered" })))
 
     const offer = await a.offer()
     expect(offer).toEqual({
-      type: "task.offer", seq: expect.any(Number), rabbit_time: expect.any(String), deadline: expect.any(String), machine_id: a.id, task_id,
-      attempt: 1, mode: "replicate", index: 0, index_total: 1, command_argv: ["node", "--test"], cwd_rel: ".", write: false, write_scope: [],
+      type: "task.offer",
+      seq: expect.any(Number),
+      rabbit_time: expect.any(String),
+      deadline: expect.any(String),
+      machine_id: a.id,
+      task_id,
+      attempt: 1,
+      mode: "replicate",
+      index: 0,
+      index_total: 1,
+      command_argv: ["node", "--test"],
+      cwd_rel: ".",
+      write: false,
+      write_scope: [],
       timeout_ms: 300_000, ...ANCHORS, requirements: {}, compare_policy: {}, command_hash: NODE_TEST_HASH,
       dedupe_key: sha256(`${task_id}|0|${NODE_TEST_HASH}|${ANCHORS.base_tree}`),
     })
-    expect(await a.beat(offer, { progress: 90 })).toEqual({ lease_until: expect.any(String), cancel: false, phase: "running", progress: 0.9 })
+    expect(await a.beat(offer, { progress: 90 })).toEqual({
+      lease_until: expect.any(String),
+      cancel: false,
+      phase: "running",
+      progress: 0.9,
+    })
     expect(await a.report(offer, { untracked: Array(9000).fill("some/untracked/file") })).toMatchObject({ deduped: false, task_id })
     expect(await relay.ok("GET", `/v1/tasks/${task_id}`)).toMatchObject({
       protocol_version: 1,
-      task: { created_by: "me", leases: [a.id, b.id], lease_states: { [a.id]: "done", [b.id]: "offered" }, cancelled: false, degraded: false },
+      task: {
+        created_by: "me",
+        leases: [a.id, b.id],
+        lease_states: { [a.id]: "done", [b.id]: "offered" },
+        cancelled: false,
+        degraded: false,
+      },
       aggregate: { status: "pending", counts: { ok: 1, pending: 1 } },
     })
     await b.work({ a_later_key: { kept: "out of the way" } })
@@ -70,7 +99,8 @@ export const runsSuite = (start) => {
     const relay = await start()
     await relay.join("Win", { ...EXTENDED, platform: { os: "windows" }, labels: ["gpu"] })
     await relay.join("old", { caps: { node: "v18.0.0" }, labels: ["gpu", "big"] })
-    const leased = async (task) => (await relay.submit(task)).leases.map((lease) => `${lease.machine_name} ${lease.refusal_reason ?? lease.state}`)
+    const leased = async (task) =>
+      (await relay.submit(task)).leases.map((lease) => `${lease.machine_name} ${lease.refusal_reason ?? lease.state}`)
     expect(await leased({ select: { machines: ["win"] } })).toEqual(["Win offered"])
     expect(await leased({ select: { os: ["win32"], labels: ["gpu"] } })).toEqual(["Win offered"])
     expect(await leased({ select: { labels: ["gpu", "big"] } })).toEqual(["old offered"])
@@ -79,7 +109,10 @@ export const runsSuite = (start) => {
     expect(await leased({ requirements: { platform: ["linux"] } })).toEqual(["Win PLATFORM_MISMATCH", "old offered"])
     expect(await leased({ command_argv: ["test", "--shard={shard}"] })).toEqual(["Win offered", "old AGENT_TOO_OLD"])
     const { task_id } = await relay.submit({ sync: { prefix: "", packs: {} } })
-    expect((await relay.view(task_id)).aggregate.machines.map((row) => row.refusal_reason).toSorted()).toEqual(["AGENT_TOO_OLD", "SYNC_NOT_ACCEPTED"])
+    expect((await relay.view(task_id)).aggregate.machines.map((row) => row.refusal_reason).toSorted()).toEqual([
+      "AGENT_TOO_OLD",
+      "SYNC_NOT_ACCEPTED",
+    ])
   })
 
   it("offers again on a new stream what has not started, and never what may be running", async () => {
@@ -105,7 +138,10 @@ export const runsSuite = (start) => {
     await relay.submit({ task_id: "behind" })
     const interrupted = await asleep.offer()
     await asleep.beat(interrupted)
-    await expect.poll(async () => (await relay.view("behind")).run.leases.map(({ state }) => state), PATIENTLY).toEqual(["offered", "expired"])
+    await expect.poll(async () => (await relay.view("behind")).run.leases.map(({ state }) => state), PATIENTLY).toEqual([
+      "offered",
+      "expired",
+    ])
     await busy.report(long)
     await busy.work()
     stop()
@@ -116,7 +152,10 @@ export const runsSuite = (start) => {
     expect(await asleep.beat(interrupted)).toMatchObject({ cancel: true })
     expect(await asleep.report(interrupted)).toMatchObject({ late: true, deduped: false })
     expect(await asleep.report(interrupted)).toMatchObject({ deduped: true })
-    expect(await relay.view("behind")).toMatchObject({ aggregate, run: { leases: [{}, { envelope: null, late_envelope: { status: "ok" } }] } })
+    expect(await relay.view("behind")).toMatchObject({
+      aggregate,
+      run: { leases: [{}, { envelope: null, late_envelope: { status: "ok" } }] },
+    })
   })
 
   it("cancels what waits at once, and what runs when its machine has stopped it", async () => {

@@ -6,7 +6,11 @@ const REFUSAL = { status: "refused", refusal_reason: "COMMAND_NOT_ALLOWED", exit
 
 /** Answers each offer at once. */
 const worker = (relay, name, resultOf = () => ({}), profile = {}) =>
-  relay.join(name, { ...EXTENDED, ...profile }, (event, machine) => event.type === "task.offer" && machine.report(event, resultOf(event)))
+  relay.join(
+    name,
+    { ...EXTENDED, ...profile },
+    (event, machine) => event.type === "task.offer" && machine.report(event, resultOf(event)),
+  )
 
 const counted = ({ leases }) => leases.filter((lease) => !lease.superseded)
 const slices = (run) => counted(run).map(({ machine_name, index }) => `${index} ${machine_name}`).toSorted()
@@ -26,7 +30,9 @@ export const splitsSuite = (start) => {
     await worker(relay, "no", () => REFUSAL)
     await worker(relay, "yes")
     await worker(relay, "mac", undefined, { platform: { os: "macos" } })
-    const shared = await relay.verdict((await relay.submit({ mode: "split", index_total: 3, requirements: { platform: ["linux"] } })).task_id)
+    const shared = await relay.verdict(
+      (await relay.submit({ mode: "split", index_total: 3, requirements: { platform: ["linux"] } })).task_id,
+    )
     expect([shared.aggregate.status, ...slices(shared.run)]).toEqual(["consistent", "0 yes", "1 yes", "2 yes"])
     const placed = await relay.verdict((await relay.submit({ assignments: { no: [1], yes: [0, 2] } })).task_id)
     expect([placed.aggregate.status, ...slices(placed.run)]).toEqual(["partial", "0 yes", "1 no", "2 yes"])
@@ -54,14 +60,19 @@ export const splitsSuite = (start) => {
     const { run, aggregate } = await relay.verdict(task_id)
     expect(aggregate.status).toBe("consistent")
     expect(counted(run).flatMap((lease) => lease.items).toSorted()).toEqual(items.toSorted())
-    expect(run.leases.filter((lease) => lease.machine_name === "lost").map((lease) => lease.state)).toEqual(["expired", "done", "expired"])
+    expect(run.leases.filter((lease) => lease.machine_name === "lost").map((lease) => lease.state)).toEqual([
+      "expired",
+      "done",
+      "expired",
+    ])
   })
 
   it("starts no empty batch, and starts with the item that took longest before", async () => {
     const relay = await start()
     const durations = { short: 10, middle: 200, long: 900 }
     for (const name of ["a", "b"]) await worker(relay, name, ({ items }) => ({ duration_ms: durations[items[0]] }))
-    const batches = async (task) => (await relay.verdict((await relay.submit({ ...QUEUE, ...task })).task_id)).run.leases.map((lease) => lease.items)
+    const batches = async (task) =>
+      (await relay.verdict((await relay.submit({ ...QUEUE, ...task })).task_id)).run.leases.map((lease) => lease.items)
     const onA = { items: Object.keys(durations), target_machines: ["a"] }
     expect(await batches(onA)).toEqual([["short"], ["middle"], ["long"]])
     expect(await batches(onA)).toEqual([["long"], ["middle"], ["short"]])

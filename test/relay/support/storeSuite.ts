@@ -24,12 +24,17 @@ const addRun = Effect.fnUntraced(function*(task_id, finishedAt) {
   yield* store.finish(run, judge(run, run.finished_at))
 })
 
-const addBlob = (text, taskId) => BlobStore.use((blobs) => blobs.put(sha256(text), Stream.make(Buffer.from(text)), taskId && { taskId, machineId: "m" }))
+const addBlob = (text, taskId) =>
+  BlobStore.use((blobs) => blobs.put(sha256(text), Stream.make(Buffer.from(text)), taskId && { taskId, machineId: "m" }))
 const keptOf = (...texts) => BlobStore.use((blobs) => Effect.filter(texts, (text) => Effect.isSuccess(blobs.get(sha256(text), null))))
 
 export const storeSuite = (newDatabase) => {
   const test = (title, body, options) =>
-    it.effect(title, () => Effect.provide(Effect.gen(body), Layer.provide(StoresLive, RelayConfigLive({ ...newDatabase(), ...options }))))
+    it.effect(
+      title,
+      () =>
+        Effect.provide(Effect.gen(body), Layer.provide(StoresLive, RelayConfigLive({ ...newDatabase(), ...options }))),
+    )
 
   test("refuses a code after a day, and holds no code or token in clear", function*() {
     const [devices, sql] = yield* Effect.all([DeviceStore, SqlClient])
@@ -38,7 +43,12 @@ export const storeSuite = (newDatabase) => {
     const token = yield* pair(used, 23 * HOUR)
     expect((yield* Effect.flip(pair(spare, 25 * HOUR))).code).toBe("PAIRING_EXPIRED")
     const stored = JSON.stringify([yield* sql`SELECT * FROM devices`, yield* sql`SELECT * FROM pairing_codes`])
-    expect([token, spare.code, sha256(token), sha256(spare.code)].map((text) => stored.includes(text))).toEqual([false, false, true, true])
+    expect([token, spare.code, sha256(token), sha256(spare.code)].map((text) => stored.includes(text))).toEqual([
+      false,
+      false,
+      true,
+      true,
+    ])
   })
 
   test("takes a machine that has gone silent behind an open stream for offline", function*() {

@@ -126,7 +126,15 @@ export class Machine extends Operator {
   }
   beat({ task_id, attempt, index }, more) {
     const place = this.profile.features && { index }
-    return this.ok("POST", "/v1/heartbeat", { task_id, machine_id: this.id, attempt, phase: "running", progress: 50, ...place, ...more })
+    return this.ok("POST", "/v1/heartbeat", {
+      task_id,
+      machine_id: this.id,
+      attempt,
+      phase: "running",
+      progress: 50,
+      ...place,
+      ...more,
+    })
   }
   envelope(offer, { stdout = "ok\n", stderr = "", ...more } = {}) {
     const { task_id, attempt, dedupe_key, index, index_total, mode, cwd_rel, base_commit, base_tree, command_argv } = offer
@@ -138,7 +146,9 @@ export class Machine extends Operator {
       command_argv, command_hash: sha256(`${canonicalize(command_argv)}|direct-exec|${cwd_rel}`), shell_id: "direct-exec",
       started_at: new Date().toISOString(), ended_at: new Date().toISOString(), duration_ms: 5, exit_code: 0, status: "ok",
       refusal_reason: null, stdout_sha256: sha256(stdout), stdout_bytes: Buffer.byteLength(stdout), stderr_sha256: sha256(stderr),
-      stderr_bytes: Buffer.byteLength(stderr), warnings: [], stdout_normalized_sha256: sha256(stdout.replaceAll("\r\n", "\n").trimEnd()),
+      stderr_bytes: Buffer.byteLength(stderr),
+      warnings: [],
+      stdout_normalized_sha256: sha256(stdout.replaceAll("\r\n", "\n").trimEnd()),
       stdout_head: stdout, stdout_tail: stdout, stderr_head: stderr, stderr_tail: stderr, untracked: [], diff_numstat: [],
       toolchain: { node: caps.node, python: null, npm: caps.npm, git: "2.39.5" },
       ...more,

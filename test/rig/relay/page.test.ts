@@ -52,7 +52,9 @@ it("follows a run to its verdict, only reads, and keeps names and output as text
   await signIn()
   await page.getByText("printed before the page opened").waitFor()
   await print(one, offer, `\u001b[31m${markup}\u001b[0m`)
-  await expect.poll(() => page.locator("pre").first().textContent(), { timeout: 20_000 }).toBe(`printed before the page opened\n${markup}`)
+  await expect.poll(() => page.locator("pre").first().textContent(), { timeout: 20_000 }).toBe(
+    `printed before the page opened\n${markup}`,
+  )
 
   await one.report(offer, { stdout: `${markup}\n` })
   await two.work({ stdout: "other\n" })
@@ -78,14 +80,20 @@ it("lists machines and runs, and opens the run that is clicked", async () => {
   }
   await run(["npm", "run", "lint"], () => ({}))
   await run(["npm", "run", "build"], (place) => place === 0 ? { status: "nonzero_exit", exit_code: 1 } : {})
-  await run(["node", "scripts/invoice.js"], (place) => ({ stdout: `orders: 12\nshipping: 4.90\ntotal: ${place === 0 ? 41 : 42}.00\n` }))
+  await run(["node", "scripts/invoice.js"], (place) => ({
+    stdout: `orders: 12\nshipping: 4.90\ntotal: ${place === 0 ? 41 : 42}.00\n`,
+  }))
   await relay.submit({ command_argv: ["npm", "test"], created_by: "linux-builder" })
   await relay.pair("old-laptop", on("windows", "x64"))
   const files = ["cart", "checkout", "currency", "invoice", "paths", "search", "shipping"]
   for (const [place, machine] of fleet.entries()) {
     const offer = await machine.offer()
     await machine.beat(offer)
-    await print(machine, offer, `> shop@1.4.0 test\n\n${files.slice(0, 4 + place).map((file) => ` ✓ test/${file}.test.ts\n`).join("")}`)
+    await print(
+      machine,
+      offer,
+      `> shop@1.4.0 test\n\n${files.slice(0, 4 + place).map((file) => ` ✓ test/${file}.test.ts\n`).join("")}`,
+    )
     if (place === 0) await print(machine, offer, " ✗ test/paths.test.ts\n   expected 'a\\b' to be 'a/b'\n", "stderr")
   }
   await signIn()

@@ -49,7 +49,9 @@ it("refuses to start with an operator token that the others do not share, or wit
   const database = postgres.createDatabase()
   await embedded(database)
   await expect(embeddedRelay({ database })).rejects.toThrow("same W2M_OPERATOR_TOKEN")
-  const error = await embeddedRelay({ database: database.replace("postgres@", "postgres:hunter2@").replace(/\w+$/, "absent") }).catch((error) => error)
+  const error = await embeddedRelay({
+    database: database.replace("postgres@", "postgres:hunter2@").replace(/\w+$/, "absent"),
+  }).catch((error) => error)
   expect(error.message).toMatch(/PostgreSQL failed.*"absent" does not exist/)
   expect(error.message).not.toContain("hunter2")
 })

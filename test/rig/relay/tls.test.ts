@@ -10,12 +10,17 @@ it("serves TLS, and nothing in clear, when given a certificate", async () => {
   const state = scratchFolder()
   const [cert, key] = [join(state, "cert.pem"), join(state, "key.pem")]
   const subject = ["-subj", "/CN=relay", "-addext", "subjectAltName=IP:127.0.0.1"]
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, "-keyout", key, "-out", cert], { stdio: "pipe" })
+  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, "-keyout", key, "-out", cert], {
+    stdio: "pipe",
+  })
   const relay = await relayProcess(state, ["--tls-cert", cert, "--tls-key", key])
   onTestFinished(() => relay.stop())
 
   expect(relay.url).toMatch(/^https:/)
-  expect(await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).toMatchObject({ status: 200, body: { devices: [] } })
+  expect(await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).toMatchObject({
+    status: 200,
+    body: { devices: [] },
+  })
   await expect(call(`${relay.url}/healthz`)).rejects.toThrow("self-signed")
   await expect(call(`${relay.url.replace("https", "http")}/healthz`)).rejects.toThrow("socket hang up")
   expect(await relay.stop("SIGINT")).toBe(0)

@@ -13,7 +13,11 @@ const STOPPING_MS = 60_000
 /** Beyond the time limits of setup and command: for fingerprints and uploads. */
 const OVERTIME_MS = 3_600_000
 
-const STATE_AFTER: Partial<Record<EnvelopeStatus, LeaseState>> = { refused: "refused", lost: "expired", cancelled: "cancelled" }
+const STATE_AFTER: Partial<Record<EnvelopeStatus, LeaseState>> = {
+  refused: "refused",
+  lost: "expired",
+  cancelled: "cancelled",
+}
 
 const rulesOutItsMachine = ({ state, outcome }: StoredLease) =>
   state === "refused" || state === "expired" || outcome === "unverifiable"
@@ -62,8 +66,12 @@ export class Board {
 
   /** A W2M heartbeat names no index: it means the lease that runs, or else the next in line. */
   find(machineId: string, { index, attempt }: Pick<Heartbeat, "index" | "attempt">): StoredLease | undefined {
-    const all = index === undefined ? this.leasesOf(machineId) : [this.leases[this.#numbers.get(machineId)?.get(index) ?? -1]]
-    const fitting = all.filter((lease) => lease !== undefined).filter((lease) => (attempt ?? lease.attempt) === lease.attempt)
+    const all = index === undefined
+      ? this.leasesOf(machineId)
+      : [this.leases[this.#numbers.get(machineId)?.get(index) ?? -1]]
+    const fitting = all.filter((lease) => lease !== undefined).filter((lease) =>
+      (attempt ?? lease.attempt) === lease.attempt
+    )
     return fitting.find((lease) => lease.state === "running") ?? fitting.find(isOpen) ?? fitting.at(-1)
   }
 
@@ -91,7 +99,9 @@ export class Board {
   heartbeat(lease: StoredLease, beat: Heartbeat, now: number): HeartbeatReply {
     const stop = (reason: string) => ({ lease_until: null, cancel: true, reason })
     if (lease.superseded) return stop("LEASE_EXPIRED_TAKEN_OVER")
-    if (!this.#awaitsResult(lease) || (this.cancelled && !isOpen(lease))) return stop(this.cancelled ? "CANCELLED" : "LEASE_CLOSED")
+    if (!this.#awaitsResult(lease) || (this.cancelled && !isOpen(lease))) {
+      return stop(this.cancelled ? "CANCELLED" : "LEASE_CLOSED")
+    }
     if (now > (lease.overdue_at ?? Infinity)) return stop("OVERDUE")
     const { message: _whyItExpired, ...revived } = lease
     const limit = beat.phase === "running" && { overdue_at: now + 2 * this.plan.task.timeout_ms + OVERTIME_MS }
@@ -129,7 +139,9 @@ export class Board {
       if (busy === undefined) return [{ ...lease, state: "expired", message: "The machine was revoked." }]
       const offered = lease.state === "offered"
       if (now <= Math.max(lease.until, notBefore, offered ? busy + this.#leaseMs : 0)) return []
-      const message = offered ? "The machine never took up the offer." : "The machine did not report; the command may have run."
+      const message = offered
+        ? "The machine never took up the offer."
+        : "The machine did not report; the command may have run."
       return [{ ...lease, state: "expired", message }]
     })
     if (lost.length > 0) this.#close(lost, now)
@@ -141,7 +153,9 @@ export class Board {
     this.cancelled = true
     for (const lease of this.#open.values()) {
       const running = lease.state === "running"
-      this.#put(running ? { ...lease, overdue_at: now + STOPPING_MS } : { ...lease, state: "cancelled", ended_at: toTime(now) })
+      this.#put(
+        running ? { ...lease, overdue_at: now + STOPPING_MS } : { ...lease, state: "cancelled", ended_at: toTime(now) },
+      )
     }
   }
 
@@ -159,7 +173,10 @@ export class Board {
     for (const { machine_id, slots, pace } of workers) {
       outlook.speed += slots / pace
       for (const { items = [], offered_at } of open.get(machine_id) ?? []) {
-        outlook.workInFlight += Math.max(0, queue.weightOf(items) - (queue.isTimed ? (now - Date.parse(offered_at)) / pace : 0))
+        outlook.workInFlight += Math.max(
+          0,
+          queue.weightOf(items) - (queue.isTimed ? (now - Date.parse(offered_at)) / pace : 0),
+        )
       }
     }
     // Round by round, so that a few items spread over the machines before they fill the slots of one.

@@ -37,7 +37,8 @@ export class ItemQueue {
     this.#waiting = items.filter(({ name }) => !held.has(name)).toReversed().toSorted((a, b) => a.weight - b.weight)
     this.#work = this.#waiting.reduce((total, item) => total + item.weight, 0)
     this.#timed = weights !== null
-    this.#mostItems = task.batch_size ?? (this.#timed ? Infinity : Math.ceil(items.length / slots / UNTIMED_BATCHES_PER_SLOT))
+    this.#mostItems = task.batch_size ??
+      (this.#timed ? Infinity : Math.ceil(items.length / slots / UNTIMED_BATCHES_PER_SLOT))
   }
 
   get isEmpty(): boolean {

@@ -40,7 +40,9 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
   }
   if (request.sync && !(request.base_commit && request.base_tree)) return "sync needs base_commit and base_tree."
   for (const [tool, range] of Object.entries(request.requirements?.toolchain ?? {})) {
-    if (Result.isFailure(parseRange(range))) return `${JSON.stringify(range)} is not a version range for ${tool}; try ">=20".`
+    if (Result.isFailure(parseRange(range))) {
+      return `${JSON.stringify(range)} is not a version range for ${tool}; try ">=20".`
+    }
   }
   if (items) return queueProblem(items, request)
   return assignments && assignmentProblem(Object.values(assignments).flat(), index_total)

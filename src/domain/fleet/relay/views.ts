@@ -26,13 +26,15 @@ export const offerOf = (task: Task, lease: Lease): Offer => {
 export const absentFrom = ({ absent, workers }: RunPlan, leases: ReadonlyArray<Lease>): Array<Absentee> => {
   const leased = new Set(leases.map((lease) => lease.machine_id))
   const spare = workers.filter((worker) => !leased.has(worker.machine_id))
-  return [...absent, ...spare.map(({ machine_id, machine_name }) => ({ machine_id, machine_name, reason: "not_needed" as const }))]
+  return [
+    ...absent,
+    ...spare.map(({ machine_id, machine_name }) => ({ machine_id, machine_name, reason: "not_needed" as const })),
+  ]
 }
 
-export const summarize = (
-  { task, leases, cancelled, finished_at }: Pick<RunRecord, "task" | "cancelled" | "finished_at"> & { leases: ReadonlyArray<Lease> },
-  report: Report | null,
-): RunSummary => {
+type Summarized = Pick<RunRecord, "task" | "cancelled" | "finished_at"> & { readonly leases: ReadonlyArray<Lease> }
+
+export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, report: Report | null): RunSummary => {
   const latest = [...new Map(leases.map((lease) => [lease.machine_id, lease])).values()]
   return {
     ...Struct.pick(task, ["task_id", "mode", "split", "command_argv", "cwd_rel", "base_commit", "created_at", "index_total"]),

@@ -77,7 +77,10 @@ const operator = HttpApiGroup.make("operator").add(
   }).annotateMerge(summary("Stop a run; cancelled is false if it had its verdict before")),
   get("devices", "/v1/devices", { success: Struct({ ...stamp, devices: Schema.Array(Device) }) })
     .annotateMerge(summary("Paired machines, in pairing order")),
-  post("revoke", "/v1/revoke", { payload: Struct({ machine: Name }), success: Struct({ machine_id: Id, machine_name: Name }) })
+  post("revoke", "/v1/revoke", {
+    payload: Struct({ machine: Name }),
+    success: Struct({ machine_id: Id, machine_name: Name }),
+  })
     .annotateMerge(summary("Unpair a machine, by name or id")),
   post("pairingCode", "/v1/pairing-codes", { success: Struct({ pairing_code: Schema.String, expires_at: Time }) })
     .annotateMerge(summary("Make a pairing code")),

@@ -27,7 +27,8 @@ const settleOperatorToken = Effect.gen(function*() {
     return yield* new RelayCannotStart({ problem: `${source} must be 8 to 512 ASCII characters without spaces.` })
   }
   // Relays behind one address with different tokens would refuse every other request.
-  if (database !== undefined && !(yield* DeviceStore.use((store) => store.claimOperatorToken(token, operatorToken !== undefined)))) {
+  const claim = DeviceStore.use((store) => store.claimOperatorToken(token, operatorToken !== undefined))
+  if (database !== undefined && !(yield* claim)) {
     return yield* new RelayCannotStart({
       problem: "the relays on this database use another operator token. Give each the same W2M_OPERATOR_TOKEN.",
     })
@@ -46,7 +47,11 @@ export const CredentialsLive = Layer.effect(Credentials, Effect.gen(function*() 
     Effect.filterOrFail(
       devices.machineOfToken(token),
       (machineId) => machineId !== undefined,
-      () => refusal("UNAUTHORIZED", "This device token is unknown or was revoked. Pair again with a code from `farhand pair`."),
+      () =>
+        refusal(
+          "UNAUTHORIZED",
+          "This device token is unknown or was revoked. Pair again with a code from `farhand pair`.",
+        ),
     )
 
   return Credentials.of({
@@ -55,7 +60,10 @@ export const CredentialsLive = Layer.effect(Credentials, Effect.gen(function*() 
     either: (token) => isOperator(token) ? Effect.succeed(null) : device(token),
     operator: (token) =>
       isOperator(token) ? Effect.void : Effect.fail(
-        refusal("OPERATOR_REQUIRED", `This needs the operator token, which is in ${OPERATOR_TOKEN_FILE} in the relay's state folder.`),
+        refusal(
+          "OPERATOR_REQUIRED",
+          `This needs the operator token, which is in ${OPERATOR_TOKEN_FILE} in the relay's state folder.`,
+        ),
       ),
   })
 }))

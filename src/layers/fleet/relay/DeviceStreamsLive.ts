@@ -29,7 +29,12 @@ export const DeviceStreamsLive = Layer.effect(DeviceStreams, Effect.gen(function
   const inTurn = Semaphore.makeUnsafe(1).withPermit
 
   const record = (machineId: string) =>
-    inTurn(Effect.flatMap(Clock.currentTimeMillis, (now) => devices.setStreams(new Map([[machineId, linksOf(machineId).length]]), now)))
+    inTurn(
+      Effect.flatMap(
+        Clock.currentTimeMillis,
+        (now) => devices.setStreams(new Map([[machineId, linksOf(machineId).length]]), now),
+      ),
+    )
 
   const drop = (machineId: string, link: Link) =>
     Effect.suspend(() => {
@@ -49,9 +54,17 @@ export const DeviceStreamsLive = Layer.effect(DeviceStreams, Effect.gen(function
 
     open: Effect.fnUntraced(function*(machineId, token) {
       const link: Link = { token, events: yield* Queue.make<DeviceEvent, Cause.Done>(), offered: new Set() }
-      const ready = { protocol_version: PROTOCOL_VERSION, machine_id: machineId, relay_id: relayId, heartbeat_ms: heartbeatMs }
+      const ready = {
+        protocol_version: PROTOCOL_VERSION,
+        machine_id: machineId,
+        relay_id: relayId,
+        heartbeat_ms: heartbeatMs,
+      }
       Queue.offerUnsafe(link.events, { type: "ready", ...ready })
-      yield* Effect.acquireRelease(Effect.sync(() => links.set(machineId, [...linksOf(machineId), link])), () => drop(machineId, link))
+      yield* Effect.acquireRelease(
+        Effect.sync(() => links.set(machineId, [...linksOf(machineId), link])),
+        () => drop(machineId, link),
+      )
       yield* devices.seen(machineId, yield* Clock.currentTimeMillis, false)
       yield* record(machineId)
       return Stream.fromQueue(link.events)
@@ -64,7 +77,9 @@ export const DeviceStreamsLive = Layer.effect(DeviceStreams, Effect.gen(function
       if (lease.state !== "offered") {
         for (const link of linksOf(lease.machine_id)) link.offered.delete(key)
         const mayBeRunning = lease.outcome === undefined && !lease.reported_late && lease.state !== "refused"
-        if (cancelled && mayBeRunning) send(lease.machine_id, { type: "task.cancel", task_id: task.task_id, reason: "CANCELLED" })
+        if (cancelled && mayBeRunning) {
+          send(lease.machine_id, { type: "task.cancel", task_id: task.task_id, reason: "CANCELLED" })
+        }
       } else if (newest && !newest.offered.has(key)) {
         newest.offered.add(key)
         Queue.offerUnsafe(newest.events, { type: "task.offer", ...offerOf(task, lease) })

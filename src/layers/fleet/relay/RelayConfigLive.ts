@@ -10,7 +10,8 @@ import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 export const atStart = <A>(what: string, work: () => Promise<A>) =>
   Effect.tryPromise({
     try: work,
-    catch: (error) => new RelayCannotStart({ problem: `cannot ${what} (${error instanceof Error ? error.message : error}).` }),
+    catch: (error) =>
+      new RelayCannotStart({ problem: `cannot ${what} (${error instanceof Error ? error.message : error}).` }),
   })
 
 export const RelayConfigLive = (options: RelayOptions) =>

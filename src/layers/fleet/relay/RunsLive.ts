@@ -22,7 +22,11 @@ import { makeOpenRuns } from "./openRuns.ts"
 const LIVE_CHARACTERS = 64 * 1024
 
 const orNoLease = (taskId: string) => <A>(step: Step<A | undefined>) =>
-  Effect.filterOrFail(step, (found) => found !== undefined, () => refusal("NOT_FOUND", `This machine has no such lease in run ${taskId}.`))
+  Effect.filterOrFail(
+    step,
+    (found) => found !== undefined,
+    () => refusal("NOT_FOUND", `This machine has no such lease in run ${taskId}.`),
+  )
 
 export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
   const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
@@ -61,7 +65,10 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
   return Runs.of({
     submit: Effect.fnUntraced(function*(request) {
       const now = yield* Clock.currentTimeMillis
-      const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) => refusal("BAD_REQUEST", problem))
+      const task = yield* Effect.mapError(
+        Effect.fromResult(acceptTask(request, now)),
+        (problem) => refusal("BAD_REQUEST", problem),
+      )
       const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
       const board = yield* Effect.fromResult(startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs })).pipe(
         // A retry must learn that its first try was accepted, whoever is online by now.
@@ -83,7 +90,14 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
       const find = (board: Board | undefined) => board?.find(machineId, { index })
       const { machine_id, machine_name } = find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
       for (const { stream, text } of chunks) {
-        const event: OutputEvent = { type: "output", machine_id, machine_name, index, stream, text: text.slice(-LIVE_CHARACTERS) }
+        const event: OutputEvent = {
+          type: "output",
+          machine_id,
+          machine_name,
+          index,
+          stream,
+          text: text.slice(-LIVE_CHARACTERS),
+        }
         open.get(taskId)?.audience.output(event)
         yield* peers.tell({ kind: "output", taskId, event })
       }
@@ -93,7 +107,11 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
       change(envelope.task_id, Effect.fnUntraced(function*(board, now) {
         const lease = board.find(machineId, envelope)
         if (!lease) return undefined
-        const result = { outcome: envelope.status ?? "unverifiable", refusal_reason: envelope.refusal_reason ?? null, validation_errors }
+        const result = {
+          outcome: envelope.status ?? "unverifiable",
+          refusal_reason: envelope.refusal_reason ?? null,
+          validation_errors,
+        }
         const fate = board.report(lease, result, now)
         if (fate !== "repeat") yield* store.saveEnvelope(envelope.task_id, lease.number, envelope)
         return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }

@@ -24,17 +24,38 @@ const flags = {
   ),
   port: whole("port", defaults.port, [0, 65_535], "Port; 0 for any free one"),
   state: text("state", "DIR", "Folder for the database and operator token (default: relay in Farhand's state folder)"),
-  database: text("database", "URL", "A postgres:// URL that several relays may share (default: FARHAND_DATABASE_URL, else SQLite)"),
+  database: text(
+    "database",
+    "URL",
+    "A postgres:// URL that several relays may share (default: FARHAND_DATABASE_URL, else SQLite)",
+  ),
   noPersist: switchFlag("no-persist", "Keep machines and runs in memory only"),
   tlsCert: text("tls-cert", "FILE", "PEM certificate chain"),
   tlsKey: text("tls-key", "FILE", "PEM private key"),
-  basePath: Flag.String("base-path").pipe(Flag.withDescription("Also serve under this path, for a proxy"), Flag.withDefault("")),
+  basePath: Flag.String("base-path").pipe(
+    Flag.withDescription("Also serve under this path, for a proxy"),
+    Flag.withDefault(""),
+  ),
   trustProxy: switchFlag("trust-proxy", "Take a client's address from X-Forwarded-For"),
-  operatorToken: text("operator-token", "TOKEN", "Default: W2M_OPERATOR_TOKEN, else the one in the state folder, else a new one"),
+  operatorToken: text(
+    "operator-token",
+    "TOKEN",
+    "Default: W2M_OPERATOR_TOKEN, else the one in the state folder, else a new one",
+  ),
   pairingCode: text("pairing-code", "CODE", "The first pairing code, in place of a random one"),
-  pairRateLimit: whole("pair-rate-limit", defaults.pairRateLimit, [0, 1e6], "Wrong pairing codes a minute from one address; 0 for no limit"),
+  pairRateLimit: whole(
+    "pair-rate-limit",
+    defaults.pairRateLimit,
+    [0, 1e6],
+    "Wrong pairing codes a minute from one address; 0 for no limit",
+  ),
   heartbeatMs: whole("heartbeat-ms", defaults.heartbeatMs, [10, 3_600_000], "Time between heartbeats"),
-  graceMs: whole("grace-ms", defaults.graceMs, [0, 86_400_000], "A machine is lost after two missed heartbeats and this long"),
+  graceMs: whole(
+    "grace-ms",
+    defaults.graceMs,
+    [0, 86_400_000],
+    "A machine is lost after two missed heartbeats and this long",
+  ),
   keepDays: whole("keep-days", defaults.keepDays, [1, 36_500], "Delete finished runs after this many days"),
   keepRuns: whole("keep-runs", defaults.keepRuns, [1, 1e7], "Keep at most this many finished runs"),
   maxBlobMb: whole("max-blob-mb", defaults.maxBlobBytes / MiB, [1, 1e6], "Largest sync pack, artifact or output, in MiB"),
@@ -47,7 +68,9 @@ export type RelayFlags = Command.Command.Config.Infer<typeof flags>
 /** `invocation` is how the examples call it. */
 export const relayCommand = <const Name extends string>(name: Name, invocation: string) =>
   Command.make(name, flags, lazily(async () => (await import("../../relay/serveRelay.ts")).serveRelay)).pipe(
-    Command.withDescription("Run the relay that machines dial out to. Exit codes: 0 stopped, 2 bad arguments, 3 cannot start"),
+    Command.withDescription(
+      "Run the relay that machines dial out to. Exit codes: 0 stopped, 2 bad arguments, 3 cannot start",
+    ),
     Command.withShortDescription("Run the fleet's relay"),
     Command.withExamples([
       { command: invocation, description: "Start on loopback and print a pairing code" },

@@ -8,9 +8,12 @@ import { Credentials } from "../../../../services/fleet/relay/Credentials.ts"
 export const AuthLive = Layer.unwrap(Effect.map(Credentials, ({ device, operator, either }) =>
   Layer.mergeAll(
     Layer.succeed(DeviceAuth, {
-      bearer: (handle, { credential }) => Effect.provideServiceEffect(handle, CallingDevice, device(Redacted.value(credential))),
+      bearer: (handle, { credential }) =>
+        Effect.provideServiceEffect(handle, CallingDevice, device(Redacted.value(credential))),
     }),
-    Layer.succeed(OperatorAuth, { bearer: (handle, { credential }) => Effect.andThen(operator(Redacted.value(credential)), handle) }),
+    Layer.succeed(OperatorAuth, {
+      bearer: (handle, { credential }) => Effect.andThen(operator(Redacted.value(credential)), handle),
+    }),
     Layer.succeed(EitherAuth, {
       bearer: (handle, { credential }) => Effect.provideServiceEffect(handle, Principal, either(Redacted.value(credential))),
     }),

@@ -33,7 +33,8 @@ const validationErrors = (envelope: Envelope, sent: unknown) => {
 export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUntraced(function*(handlers) {
   const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
   const { nextSeq, heartbeatMs } = yield* RelayConfig
-  const seen = (machineId: string, busy: boolean) => Effect.flatMap(Clock.currentTimeMillis, (now) => devices.seen(machineId, now, busy))
+  const seen = (machineId: string, busy: boolean) =>
+    Effect.flatMap(Clock.currentTimeMillis, (now) => devices.seen(machineId, now, busy))
 
   return handlers.handleAll({
     hello: Effect.fnUntraced(function*({ payload }) {
@@ -43,7 +44,10 @@ export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUn
 
     stream: Effect.fnUntraced(function*({ query }) {
       const machineId = yield* speakingFor(query.machine_id)
-      const events = yield* streams.open(machineId, Redacted.value(yield* HttpApiBuilder.securityDecode(HttpApiSecurity.bearer)))
+      const events = yield* streams.open(
+        machineId,
+        Redacted.value(yield* HttpApiBuilder.securityDecode(HttpApiSecurity.bearer)),
+      )
       yield* runs.redeliver(machineId)
       return eventStream(events, nextSeq)
     }),

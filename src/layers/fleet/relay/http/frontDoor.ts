@@ -51,7 +51,9 @@ export const frontDoor = Effect.fnUntraced(function*<E, R>(routes: Effect.Effect
       Effect.provideService(HttpServerRequest, url === received.url ? received : received.modify({ url })),
       Effect.provideService(MaxBodySize, limit === undefined ? undefined : ByteSize.bytes(limit)),
       Effect.map((response) =>
-        response.status === 415 ? answer(refusal("BAD_REQUEST", "Send the body with Content-Type: application/json.")) : response
+        response.status === 415
+          ? answer(refusal("BAD_REQUEST", "Send the body with Content-Type: application/json."))
+          : response
       ),
       Effect.catchCause((cause) => {
         if (Cause.hasInterruptsOnly(cause)) return Effect.failCause(cause as Cause.Cause<never>)

@@ -37,7 +37,8 @@ export const listen = Effect.gen(function*() {
   const server = yield* createServer(config)
   const listening = yield* Effect.mapError(
     NodeHttpServer.make(() => server, { host, port, backlog: BACKLOG, disablePreemptiveShutdown: true }),
-    ({ cause }) => new RelayCannotStart({ problem: `cannot listen on ${host}:${port} (${cause}). Choose another --port or --host.` }),
+    ({ cause }) =>
+      new RelayCannotStart({ problem: `cannot listen on ${host}:${port} (${cause}). Choose another --port or --host.` }),
   )
   // Streams never end by themselves, and every client knows how to come back.
   yield* Effect.addFinalizer(() => Effect.sync(() => server.close().closeAllConnections()))

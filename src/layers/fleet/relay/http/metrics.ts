@@ -23,22 +23,41 @@ const family = (name: string, help: string, samples: number | ReadonlyArray<read
 
 /** Makes the handler of `/metrics`. */
 export const makeMetrics = Effect.gen(function*() {
-  const [runs, devices, blobs, streams, responses] = yield* Effect.all([RunStore, DeviceStore, BlobStore, DeviceStreams, ResponseCounts])
+  const [runs, devices, blobs, streams, responses] = yield* Effect.all([
+    RunStore,
+    DeviceStore,
+    BlobStore,
+    DeviceStreams,
+    ResponseCounts,
+  ])
   return Effect.gen(function*() {
     const machines = yield* devices.list(yield* Clock.currentTimeMillis)
     const online = machines.filter((machine) => machine.online).length
     const counts = yield* runs.counts
     const cpu = process.cpuUsage()
     const lines = [
-      family("farhand_machines", "Paired machines.", [[`state="online"`, online], [`state="offline"`, machines.length - online]]),
-      family("farhand_runs", "Stored runs.", RunStatus.literals.map((status) => [`status="${status}"`, counts.runs.get(status) ?? 0])),
+      family("farhand_machines", "Paired machines.", [
+        [`state="online"`, online],
+        [`state="offline"`, machines.length - online],
+      ]),
+      family(
+        "farhand_runs",
+        "Stored runs.",
+        RunStatus.literals.map((status) => [`status="${status}"`, counts.runs.get(status) ?? 0]),
+      ),
       family("farhand_results", "Stored results.", counts.results),
       family("farhand_blob_bytes", "Bytes of stored blobs.", yield* blobs.totalBytes),
       family("farhand_streams", "Machine streams that this relay holds.", streams.count()),
-      family("farhand_http_responses_total", "Responses of this relay.", [...responses].map(([status, n]) => [`status="${status}"`, n])),
+      family(
+        "farhand_http_responses_total",
+        "Responses of this relay.",
+        [...responses].map(([status, n]) => [`status="${status}"`, n]),
+      ),
       family("process_resident_memory_bytes", "Resident memory.", process.memoryUsage.rss()),
       family("process_cpu_seconds_total", "User and system CPU time.", (cpu.user + cpu.system) / 1e6),
     ]
-    return HttpServerResponse.text(`${lines.flat().join("\n")}\n`, { contentType: "text/plain; version=0.0.4; charset=utf-8" })
+    return HttpServerResponse.text(`${lines.flat().join("\n")}\n`, {
+      contentType: "text/plain; version=0.0.4; charset=utf-8",
+    })
   })
 })

@@ -23,7 +23,8 @@ export const OpenRoutes = HttpApiBuilder.group(RelayApi, "open", Effect.fnUntrac
 
   /** The last entry is the one that our own proxy added; a client can write the others. */
   const addressOf = ({ headers, remoteAddress }: HttpServerRequest) =>
-    (trustProxy ? headers["x-forwarded-for"]?.split(",").at(-1)?.trim() : undefined) ?? Option.getOrElse(remoteAddress, () => "")
+    (trustProxy ? headers["x-forwarded-for"]?.split(",").at(-1)?.trim() : undefined) ??
+      Option.getOrElse(remoteAddress, () => "")
 
   // Only wrong codes count, so that a whole office behind one address can pair at once.
   let misses = { since: 0, byAddress: new Map<string, number>() }

@@ -27,7 +27,10 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
   const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
   /** Until there is a verdict, the report says `pending`. */
   const reported = (taskId: string) =>
-    Effect.map(store.view(taskId), ({ run, aggregate }) => ({ run, aggregate: aggregate ?? judge(run, stamp().rabbit_time) }))
+    Effect.map(store.view(taskId), ({ run, aggregate }) => ({
+      run,
+      aggregate: aggregate ?? judge(run, stamp().rabbit_time),
+    }))
 
   return handlers.handleAll({
     submit: ({ payload }) => Effect.map(runs.submit(payload), (accepted) => ({ ...accepted, seq: nextSeq() })),
@@ -35,10 +38,18 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
     history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
 
     task: ({ params }) =>
-      Effect.map(reported(params.id), ({ run, aggregate }) => ({ ...stamp(), task: summarize(run, aggregate), leases: run.leases, aggregate })),
+      Effect.map(reported(params.id), ({ run, aggregate }) => ({
+        ...stamp(),
+        task: summarize(run, aggregate),
+        leases: run.leases,
+        aggregate,
+      })),
 
     run: ({ params, query: { wait_ms } }) =>
-      Effect.andThen(wait_ms ? Effect.timeoutOption(runs.awaitVerdict(params.id), wait_ms) : Effect.void, store.view(params.id)),
+      Effect.andThen(
+        wait_ms ? Effect.timeoutOption(runs.awaitVerdict(params.id), wait_ms) : Effect.void,
+        store.view(params.id),
+      ),
 
     watch: ({ params, query }) =>
       Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
@@ -46,7 +57,9 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
 
     report: ({ params, query: { format = "json" } }) =>
       Effect.map(reported(params.id), ({ aggregate }) =>
-        format === "json" ? aggregate : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" })),
+        format === "json"
+          ? aggregate
+          : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" })),
 
     cancel: ({ params }) => Effect.map(runs.cancel(params.id), (outcome) => ({ task_id: params.id, ...outcome })),
 

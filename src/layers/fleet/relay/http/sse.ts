@@ -8,7 +8,8 @@ export const stamp = () => ({ protocol_version: PROTOCOL_VERSION, rabbit_time: t
 export const eventStream = (events: Stream.Stream<{ readonly type: string }>, nextSeq: () => number) => {
   const frame = (event: { readonly type: string }) => {
     const seq = nextSeq()
-    return `id: ${seq}\nevent: ${event.type}\ndata: ${JSON.stringify({ ...event, seq, rabbit_time: toTime(Date.now()) })}\n\n`
+    const data = JSON.stringify({ ...event, seq, rabbit_time: toTime(Date.now()) })
+    return `id: ${seq}\nevent: ${event.type}\ndata: ${data}\n\n`
   }
   return HttpServerResponse.stream(Stream.mapArray(events, (ready) => [Buffer.from(ready.map(frame).join(""))]), {
     contentType: "text/event-stream",

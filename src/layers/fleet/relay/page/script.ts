@@ -19,16 +19,22 @@ const el = (tag, className, ...children) => {
 }
 const badge = (state, reason) => {
   const word = WORDS[state] ?? state
-  return el("span", "badge " + (Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? ""), reason ? word + ": " + reason : word)
+  return el(
+    "span",
+    "badge " + (Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? ""),
+    reason ? word + ": " + reason : word,
+  )
 }
 const facts = (...parts) => el("div", "soft", parts.filter(Boolean).join(" \u00b7 "))
 const section = (title, ...body) => body.flat().some(Boolean) && el("section", "", el("h2", "", title), ...body)
 const count = (n, noun) => n + " " + noun + (n === 1 ? "" : "s")
-const when = (time) => new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" })
+const when = (time) =>
+  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" })
 const seconds = (ms) => ms === null ? "" : (ms / 1000).toFixed(1) + " s"
 const commandLine = (argv) => argv.map((word) => /^[^\s"']+$/.test(word) ? word : JSON.stringify(word)).join(" ")
 const plain = (text) => text.replace(/\x1b\[[0-?]*[ -\/]*[@-~]|\r/g, "")
-const shape = (run) => run.split === "queue" ? "queue of " + count(run.index_total, "item") : run.split && count(run.index_total, "slice")
+const shape = (run) =>
+  run.split === "queue" ? "queue of " + count(run.index_total, "item") : run.split && count(run.index_total, "slice")
 
 let token = sessionStorage.getItem("operatorToken")
 let following
@@ -60,7 +66,10 @@ const fill = (id, rows, empty) => {
 }
 const machineRow = ({ machine_name, online, platform, caps, labels = [], slots, last_seen_at }) =>
   el("div", "row", el("strong", "", machine_name), badge(online ? "online" : "offline"), facts(
-    [platform.os, platform.arch].join(" "), caps.node && "node " + caps.node, slots > 1 && slots + " slots", labels.join(", "),
+    [platform.os, platform.arch].join(" "),
+    caps.node && "node " + caps.node,
+    slots > 1 && slots + " slots",
+    labels.join(", "),
     !online && last_seen_at && "seen " + when(last_seen_at),
   ))
 const runRow = (run) => {
@@ -74,7 +83,9 @@ const runRow = (run) => {
 const refresh = async () => {
   if (!token) return
   try {
-    const [{ devices }, { tasks }] = await Promise.all(["v1/devices", "v1/tasks"].map(async (path) => (await get(path)).json()))
+    const [{ devices }, { tasks }] = await Promise.all(
+      ["v1/devices", "v1/tasks"].map(async (path) => (await get(path)).json()),
+    )
     if (!token) return
     sessionStorage.setItem("operatorToken", token)
     showSignedIn(true)
@@ -82,7 +93,10 @@ const refresh = async () => {
     fill("machines", devices.map(machineRow), "No machine is paired yet. Get a code with: farhand pair")
     fill("runs", tasks.map(runRow), "No run yet. Start one with: farhand run -- npm test")
     const online = devices.filter((device) => device.online).length
-    Object.assign(byId("status"), { className: "", textContent: online + " of " + count(devices.length, "machine") + " online" })
+    Object.assign(byId("status"), {
+      className: "",
+      textContent: online + " of " + count(devices.length, "machine") + " online",
+    })
     if (!following && location.hash) follow(location.hash.slice(1))
   } catch {
     if (token) Object.assign(byId("status"), { className: "bad", textContent: "The relay does not answer. Trying again." })
@@ -93,7 +107,8 @@ const heading = (task, report) =>
   el("div", "card pad",
     el("div", "title", el("h3", "", commandLine(task.command_argv)), badge(report?.status ?? "pending", report?.reason)),
     report && el("p", "", report.summary),
-    facts(when(task.created_at), task.created_by && "by " + task.created_by, shape(task), task.cwd_rel !== "." && "in " + task.cwd_rel,
+    facts(when(task.created_at), task.created_by && "by " + task.created_by, shape(task),
+      task.cwd_rel !== "." && "in " + task.cwd_rel,
       task.base_commit && "commit " + task.base_commit.slice(0, 8), task.sync && "synced", task.task_id))
 const pane = (head, ...output) => el("div", "card", head, el("pre", "", ...output))
 const lines = (texts) => texts.length > 0 && el("div", "card pad", texts.slice(0, 200).map((text) => el("p", "", text)))
@@ -109,8 +124,12 @@ const showVerdict = (task, report) => {
     heading(task, report),
     section("Results", el("div", "card list", report.machines.map((one) =>
       el("div", "row", el("strong", "", one.label), badge(one.outcome),
-        facts(one.os, one.exit_code !== null && "exit " + one.exit_code, seconds(one.duration_ms), ...one.reasons, one.items?.join(" ")))))),
-    section("Anchors", lines(report.anchor_problems.map((one) => [one.machine_name + ":", one.problem, one.paths.join(", ")].join(" ")))),
+        facts(one.os, one.exit_code !== null && "exit " + one.exit_code, seconds(one.duration_ms),
+          ...one.reasons, one.items?.join(" ")))))),
+    section(
+      "Anchors",
+      lines(report.anchor_problems.map((one) => [one.machine_name + ":", one.problem, one.paths.join(", ")].join(" "))),
+    ),
     section("Tests", lines((report.tests?.findings ?? []).map(({ test, finding }) => test + " " + finding))),
     section("Differences", diffs.length > 0 && el("div", "panes", diffs.slice(0, MOST_PANES))),
     section("Output", outputs.length > 0 && el("div", "panes", outputs.slice(0, MOST_PANES))),
@@ -124,7 +143,9 @@ const showLive = (task) => {
   const panes = new Map()
   byId("run").replaceChildren(heading(task), section("Live output", grid))
   const paneOf = (id) => {
-    if (!panes.has(id) && panes.size < MOST_PANES) panes.set(id, { leases: new Map(), size: 0, card: grid.appendChild(pane(el("div", ""))) })
+    if (!panes.has(id) && panes.size < MOST_PANES) {
+      panes.set(id, { leases: new Map(), size: 0, card: grid.appendChild(pane(el("div", ""))) })
+    }
     return panes.get(id)
   }
   return {

@@ -10,23 +10,35 @@ export const style = `
 * { box-sizing: border-box }
 [hidden] { display: none !important }
 body { margin: 0; background: var(--page); color: var(--text); font: 14px/1.45 system-ui, sans-serif }
-header { display: flex; gap: 16px; align-items: center; padding: 12px 24px; background: var(--card); border-bottom: 1px solid var(--line) }
+header {
+  display: flex; gap: 16px; align-items: center; padding: 12px 24px; background: var(--card);
+  border-bottom: 1px solid var(--line);
+}
 h1 { margin: 0; font-size: 16px }
 h2 { margin: 0 0 8px; font-size: 12px; letter-spacing: .05em; text-transform: uppercase; color: var(--soft) }
 h3 { margin: 0; font: 600 17px/1.35 var(--mono); overflow-wrap: anywhere }
 p { margin: 0 }
 #status { flex: 1; color: var(--soft) }
 #status.bad { color: var(--bad) }
-button, input { font: inherit; padding: 6px 12px; border: 1px solid var(--line); border-radius: 6px; background: var(--card); color: inherit }
+button, input {
+  font: inherit; padding: 6px 12px; border: 1px solid var(--line); border-radius: 6px; background: var(--card);
+  color: inherit;
+}
 button { cursor: pointer }
 form { display: grid; gap: 10px; max-width: 400px; margin: 14vh auto; padding: 24px }
 form button { background: var(--busy); border: 0; color: var(--card); font-weight: 600 }
-main { display: grid; grid-template-columns: 360px minmax(0, 1fr); gap: 24px; align-items: start; max-width: 1500px; margin: auto; padding: 20px 24px }
+main {
+  display: grid; grid-template-columns: 360px minmax(0, 1fr); gap: 24px; align-items: start; max-width: 1500px;
+  margin: auto; padding: 20px 24px;
+}
 @media (max-width: 860px) { main { grid-template-columns: minmax(0, 1fr) } }
 nav, #run { display: grid; gap: 20px; grid-template-columns: minmax(0, 1fr) }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 8px }
 .list { max-height: 56vh; overflow: auto }
-.row { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 1px 10px; align-items: center; padding: 8px 12px; color: inherit; text-decoration: none }
+.row {
+  display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 1px 10px; align-items: center; padding: 8px 12px;
+  color: inherit; text-decoration: none;
+}
 .row + .row { border-top: 1px solid var(--line) }
 .row > :first-child, .row > .soft { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .row > .soft { grid-column: 1 / -1 }
@@ -37,10 +49,20 @@ a.row[aria-current] { box-shadow: inset 3px 0 var(--busy) }
 code { font: 13px var(--mono) }
 .pad { display: grid; gap: 6px; padding: 14px 16px; overflow-wrap: anywhere }
 .title { display: flex; gap: 12px; align-items: start; justify-content: space-between }
-.badge { padding: 1px 9px; border-radius: 10px; font-size: 12px; font-weight: 600; white-space: nowrap; color: var(--soft); background: color-mix(in srgb, currentColor 13%, transparent) }
+.badge {
+  padding: 1px 9px; border-radius: 10px; font-size: 12px; font-weight: 600; white-space: nowrap;
+  color: var(--soft); background: color-mix(in srgb, currentColor 13%, transparent);
+}
 .good { color: var(--good) } .bad { color: var(--bad) } .warn { color: var(--warn) } .busy { color: var(--busy) }
-.panes { display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(min(380px, 100%), 1fr)); align-items: start }
-pre { margin: 0; max-height: 300px; overflow: auto; padding: 10px 12px; border-radius: 0 0 7px 7px; background: #11151a; color: #d5dbe3; color-scheme: dark; font: 12.5px/1.5 var(--mono); white-space: pre-wrap; overflow-wrap: anywhere }
+.panes {
+  display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(min(380px, 100%), 1fr));
+  align-items: start;
+}
+pre {
+  margin: 0; max-height: 300px; overflow: auto; padding: 10px 12px; border-radius: 0 0 7px 7px;
+  background: #11151a; color: #d5dbe3; color-scheme: dark; font: 12.5px/1.5 var(--mono); white-space: pre-wrap;
+  overflow-wrap: anywhere;
+}
 pre:empty { display: none }
 pre .stderr { color: #f0c674 }
 `

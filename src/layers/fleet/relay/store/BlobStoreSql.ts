@@ -36,7 +36,10 @@ export const BlobStoreSql = Layer.effect(BlobStore, Effect.gen(function*() {
       yield* remove(blob_id)
       if ((excess -= bytes) <= 0) return
     }
-    return yield* refusal("STORAGE_FULL", `The relay's ${maxStorageBytes} bytes for blobs are in use. Raise --max-storage-mb.`)
+    return yield* refusal(
+      "STORAGE_FULL",
+      `The relay's ${maxStorageBytes} bytes for blobs are in use. Raise --max-storage-mb.`,
+    )
   })
 
   const receive = Effect.fnUntraced(function*(blobId: string, body: Parameters<BlobStore["Service"]["put"]>[1]) {
@@ -54,7 +57,9 @@ export const BlobStoreSql = Layer.effect(BlobStore, Effect.gen(function*() {
     yield* Stream.runForEach(body, (piece) => {
       bytes += piece.length
       if (bytes > maxBlobBytes) {
-        return Effect.fail(refusal("FRAME_TOO_LARGE", `A blob may have ${maxBlobBytes} bytes. Raise the relay's --max-blob-mb.`))
+        return Effect.fail(
+          refusal("FRAME_TOO_LARGE", `A blob may have ${maxBlobBytes} bytes. Raise the relay's --max-blob-mb.`),
+        )
       }
       hash.update(piece)
       held.push(piece)
@@ -95,7 +100,8 @@ export const BlobStoreSql = Layer.effect(BlobStore, Effect.gen(function*() {
       if (!blob) return yield* missing
       const body = Stream.unfold({ number: 0, sent: 0 }, Effect.fnUntraced(function*({ number, sent }) {
         if (sent >= blob.bytes) return undefined
-        const [row] = yield* sql<{ data: Uint8Array }>`SELECT data FROM blob_chunks WHERE blob_id = ${blob.blob_id} AND number = ${number}`
+        const [row] = yield* sql<{ data: Uint8Array }>`SELECT data FROM blob_chunks
+          WHERE blob_id = ${blob.blob_id} AND number = ${number}`
         if (!row) return yield* missing
         return [row.data, { number: number + 1, sent: sent + row.data.length }] as const
       }, orUnavailable))

@@ -49,7 +49,12 @@ export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
   }
 
   const setStreams = Effect.fnUntraced(function*(counts: ReadonlyMap<string, number>, now: number) {
-    const rows = [...counts].map(([machine_id, held]) => ({ machine_id, relay_id: relayId, held, lapses_at: now + presenceMs }))
+    const rows = [...counts].map(([machine_id, held]) => ({
+      machine_id,
+      relay_id: relayId,
+      held,
+      lapses_at: now + presenceMs,
+    }))
     for (const some of Arr.chunksOf(rows, ROWS_AT_ONCE)) {
       yield* sql`INSERT INTO streams ${sql.insert(some)} ON CONFLICT (machine_id, relay_id)
         DO UPDATE SET held = excluded.held, lapses_at = excluded.lapses_at`
@@ -77,7 +82,7 @@ export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
       if (paired) return token
       return yield* refusal(
         "MACHINE_EXISTS",
-        `The machine ${machine_id} is already paired. Start its agent without --pair, or run \`farhand revoke ${machine_id}\` first.`,
+        `This machine is already paired. Start its agent without --pair, or run \`farhand revoke ${machine_id}\` first.`,
       )
     }, sql.withTransaction, orUnavailable),
 
@@ -88,7 +93,8 @@ export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
     updateProfile: Effect.fnUntraced(function*(machineId, update) {
       const [row] = yield* sql<DeviceRow>`SELECT profile FROM devices WHERE machine_id = ${machineId}`
       if (!row) return
-      yield* sql`UPDATE devices SET profile = ${JSON.stringify(update(JSON.parse(row.profile)))} WHERE machine_id = ${machineId}`
+      const profile = JSON.stringify(update(JSON.parse(row.profile)))
+      yield* sql`UPDATE devices SET profile = ${profile} WHERE machine_id = ${machineId}`
     }, sql.withTransaction, orUnavailable),
 
     seen: (machineId, now, busy) =>
@@ -125,7 +131,10 @@ export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
     counts: (now) =>
       orUnavailable(Effect.all({
         devices: Effect.map(sql<{ n: unknown }>`SELECT count(*) AS n FROM devices`, firstNumber),
-        codes: Effect.map(sql<{ n: unknown }>`SELECT count(*) AS n FROM pairing_codes WHERE expires_at >= ${now}`, firstNumber),
+        codes: Effect.map(
+          sql<{ n: unknown }>`SELECT count(*) AS n FROM pairing_codes WHERE expires_at >= ${now}`,
+          firstNumber,
+        ),
       })),
 
     claimOperatorToken: (token, replace) =>

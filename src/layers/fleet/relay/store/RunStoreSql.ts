@@ -21,7 +21,8 @@ interface RunRow {
 const found = (taskId: string) => <A>([row]: ReadonlyArray<A>) =>
   row ? Effect.succeed(row) : Effect.fail(refusal("NOT_FOUND", `No run has the id ${taskId}. It may have been pruned.`))
 
-const exists = (taskId: string) => refusal("TASK_EXISTS", `A run with the id ${taskId} was accepted before; nothing new was started.`)
+const exists = (taskId: string) =>
+  refusal("TASK_EXISTS", `A run with the id ${taskId} was accepted before; nothing new was started.`)
 
 const toRecord = (row: { readonly lease: string; readonly envelope: string | null }): LeaseRecord => {
   const stored: StoredLease = JSON.parse(row.lease)
@@ -38,9 +39,10 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
 
   const saveLeases = (task_id: string, version: number, leases: ReadonlyArray<StoredLease>) =>
     Effect.forEach(Arr.chunksOf(leases, ROWS_AT_ONCE), (some) => {
-      const rows = Arr.map(some, (lease) => (
-        { task_id, number: lease.number, version, open_on: isOpen(lease) ? lease.machine_id : null, lease: JSON.stringify(lease) }
-      ))
+      const rows = Arr.map(some, (lease) => {
+        const open_on = isOpen(lease) ? lease.machine_id : null
+        return { task_id, number: lease.number, version, open_on, lease: JSON.stringify(lease) }
+      })
       return sql`INSERT INTO leases ${sql.insert(rows)} ON CONFLICT (task_id, number)
         DO UPDATE SET version = excluded.version, open_on = excluded.open_on, lease = excluded.lease`
     }, { discard: true })
@@ -54,7 +56,9 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
       const [stored] = yield* sql`SELECT 1 FROM blobs WHERE sha256 = ${sha256}`
       if (!stored) return yield* refusal("BAD_REQUEST", `The sync pack ${sha256} is not on the relay. Upload it first.`)
     }
-    for (const some of Arr.chunksOf(uses, ROWS_AT_ONCE)) yield* sql`INSERT INTO blob_uses ${sql.insert(some)} ON CONFLICT DO NOTHING`
+    for (const some of Arr.chunksOf(uses, ROWS_AT_ONCE)) {
+      yield* sql`INSERT INTO blob_uses ${sql.insert(some)} ON CONFLICT DO NOTHING`
+    }
   })
 
   const plan = (taskId: string) =>
@@ -97,7 +101,9 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
     locked: (taskId, use) =>
       sql<RunRow>`SELECT version, cancelled, finished_at FROM runs WHERE task_id = ${taskId} ${forUpdate}`.pipe(
         Effect.flatMap(found(taskId)),
-        Effect.flatMap((row) => use({ version: row.version, cancelled: row.cancelled === 1, finished: row.finished_at !== null })),
+        Effect.flatMap((row) =>
+          use({ version: row.version, cancelled: row.cancelled === 1, finished: row.finished_at !== null })
+        ),
         sql.withTransaction,
         orUnavailable,
       ),
@@ -112,9 +118,10 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
 
     finish: Effect.fnUntraced(function*(run, report) {
       const { task_id, sync } = run.task
-      yield* sql`UPDATE runs SET status = ${report.status}, finished_at = ${Date.parse(report.computed_at)} WHERE task_id = ${task_id}`
-      yield* sql`UPDATE run_documents SET summary = ${JSON.stringify(summarize(run, report))}, report = ${JSON.stringify(report)}
+      yield* sql`UPDATE runs SET status = ${report.status}, finished_at = ${Date.parse(report.computed_at)}
         WHERE task_id = ${task_id}`
+      yield* sql`UPDATE run_documents SET summary = ${JSON.stringify(summarize(run, report))},
+        report = ${JSON.stringify(report)} WHERE task_id = ${task_id}`
       // Packs hold the user's source, which nothing needs once the run is over.
       if (sync) yield* sql`DELETE FROM blob_uses WHERE task_id = ${task_id} AND purpose = 'sync'`
     }, orUnavailable),
@@ -146,7 +153,8 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
     unfinished: (machineId) =>
       (machineId === undefined
         ? sql<RunRow>`SELECT task_id FROM runs WHERE status = 'pending' ORDER BY seq`
-        : sql<RunRow>`SELECT task_id FROM runs WHERE task_id IN (SELECT task_id FROM leases WHERE open_on = ${machineId}) ORDER BY seq`)
+        : sql<RunRow>`SELECT task_id FROM runs
+          WHERE task_id IN (SELECT task_id FROM leases WHERE open_on = ${machineId}) ORDER BY seq`)
         .pipe(Effect.map((rows) => rows.map((row) => row.task_id)), orUnavailable),
 
     timings: (commandHash) =>
@@ -161,7 +169,8 @@ export const RunStoreSql = Layer.effect(RunStore, Effect.gen(function*() {
 
     prune: Effect.fnUntraced(function*({ before, keep }) {
       const old = yield* sql<RunRow>`SELECT task_id FROM runs WHERE finished_at < ${before} OR (finished_at IS NOT NULL
-        AND task_id NOT IN (SELECT task_id FROM runs WHERE finished_at IS NOT NULL ORDER BY finished_at DESC, seq DESC LIMIT ${keep}))`
+        AND task_id NOT IN (SELECT task_id FROM runs WHERE finished_at IS NOT NULL
+          ORDER BY finished_at DESC, seq DESC LIMIT ${keep}))`
       // One at a time, so that a long backlog does not hold up requests.
       for (const { task_id } of old) yield* Effect.andThen(sql`DELETE FROM runs WHERE task_id = ${task_id}`, Effect.yieldNow)
       yield* sql`DELETE FROM timings WHERE saved_at < ${before}`
