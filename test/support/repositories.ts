@@ -8,6 +8,8 @@ export const gitEnv = {
   ...process.env,
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CONFIG_GLOBAL: join(tmpdir(), "farhand-no-gitconfig"),
+  // Upkeep in the background would change a repository while a test looks at it.
+  GIT_CONFIG_PARAMETERS: "'gc.auto=0' 'maintenance.auto=false'",
   GIT_AUTHOR_NAME: "Test",
   GIT_AUTHOR_EMAIL: "test@example.invalid",
   GIT_COMMITTER_NAME: "Test",

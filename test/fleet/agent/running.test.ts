@@ -4,7 +4,7 @@ import { expect, it } from "vitest"
 import { sha256 } from "../../../src/domain/fleet/wire/hashes.ts"
 import { until } from "../../support/agents.ts"
 import { commitAll, git, writeFiles } from "../../support/repositories.ts"
-import { gone, node, posix, textOf, world } from "./support.ts"
+import { gone, node, textOf, world } from "./support.ts"
 
 it("runs argv with no shell, without the agent's secrets, and reports what changed", async () => {
   const { fleet, project } = await world({ "script.js": "console.log('script')" })
@@ -86,7 +86,7 @@ it("ends the whole process tree on a cancel and a timeout, keeps the output, and
   expect((await fleet.run(node("1"))).verdict).toBe("consistent")
 })
 
-it.runIf(posix)("is not held up by an orphan that keeps the output open", async () => {
+it("is not held up by an orphan that keeps the output open", async () => {
   const { fleet, project, folder } = await world()
   await fleet.agent({ project })
   expect(await fleet.run(node(FAMILY, join(folder, "pids")))).toMatchObject({ status: "ok", message: expect.stringContaining("left behind") })

@@ -1,10 +1,11 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { build } from "tsdown"
 import { afterAll, beforeAll, expect, it } from "vitest"
+import { rigRoot } from "../../../scripts/rig/cache.ts"
 import { fakeCheckouts } from "../../../src/layers/fake/FakeCheckouts.ts"
 import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
 import { AGENT_MAIN, startFleet, until } from "../../support/agents.ts"
@@ -30,7 +31,7 @@ beforeAll(async () => {
     "shim.cmd": '@echo off\r\nnode "%~dp0args.js" %*\r\n',
     "node.cmd": "@echo planted\r\n",
     "family.js": `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
-      console.log(process.pid, child.pid); setInterval(() => {}, 1000)`,
+      console.log(process.pid, child.pid); if (process.argv[2] === "leave") child.unref()`,
     "family.cmd": "@node family.js\r\n",
     "package.json": JSON.stringify({ scripts: { test: "node args.js tested" } }),
   })
@@ -39,7 +40,10 @@ beforeAll(async () => {
     rabbit: fleet.relay.url, pair: await fleet.pairingCode(), project: inWindows("project"), state: inWindows("state"), name: "win",
     allow: ["node", "npm test", "./shim.cmd", "./family.cmd"],
   }
-  agent = spawnWindows(["node.exe", inWindows("faked.mjs")], { env: { AGENT_CONFIG: JSON.stringify(config), npm_config_update_notifier: "false" } })
+  // The rig's PATH has node.exe but not the npm that came with it.
+  const withNpm = readdirSync(rigRoot).map((name) => join(rigRoot, name)).find((path) => existsSync(join(path, "npm.cmd")))
+  const env = { AGENT_CONFIG: JSON.stringify(config), WINEPATH: toWindowsPath(withNpm), npm_config_update_notifier: "false" }
+  agent = spawnWindows(["node.exe", inWindows("faked.mjs")], { env })
   let said = ""
   agent.stderr.on("data", (chunk) => (said += chunk))
   await until("the agent is online", () => (expect(agent.exitCode, said).toBeNull(), said.includes("is online")))
@@ -69,10 +73,13 @@ it("passes arguments through a batch file unchanged, or refuses them", async () 
   expect(await run(["./shim.cmd", "a\r\necho no"])).toMatchObject({ status: "refused", message: expect.stringContaining("line breaks") })
 })
 
-it("ends the whole tree under a batch file on a timeout", async () => {
-  const { status, stdout } = await run(["./family.cmd"], { timeout_ms: 8000 })
+it.each([
+  ["under a batch file on a timeout", ["./family.cmd"], 5000, "timeout"],
+  ["when an orphan keeps the output open", ["node", "family.js", "leave"], 60_000, "ok"],
+])("ends the whole tree %s", async (_, argv, timeout_ms, expected) => {
+  const { status, stdout } = await run(argv, { timeout_ms })
   const pids = stdout.head.match(/\d+/g)
-  expect([status, pids.length]).toEqual(["timeout", 2])
+  expect([status, pids.length]).toEqual([expected, 2])
   const alive = await run(["node", "-p", `[${pids}].filter((pid) => { try { return process.kill(pid, 0) } catch {} }).length`])
   expect(alive.stdout.head.trim()).toBe("0")
 })

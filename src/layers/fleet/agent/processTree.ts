@@ -7,6 +7,7 @@ import { onWindows, powershellCommand, systemProgram } from "../findProgram.ts"
 export const MARKER_VARIABLE = "FARHAND_JOB"
 
 const GRACE_MS = 2000
+const CLOCK_TICK_MS = 16
 
 export interface Leader {
   readonly pid: number
@@ -76,9 +77,16 @@ const killOnUnix = async (marker: string, group: number | undefined) => {
 
 /** Windows keeps a dead parent's id in its children. Only those born while it lived are its own, as ids are reused. */
 const orphansOnWindows = async ({ pid, startedAt, exitedAt }: Leader) => {
-  const script = `Get-CimInstance Win32_Process -Filter 'ParentProcessId=${pid}' | ForEach-Object {
-    $born = ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds()
-    if ($born -ge ${startedAt} -and $born -le ${exitedAt}) { $_.ProcessId } }`
+  // The last of the six words of PROCESS_BASIC_INFORMATION is the parent's id. WMI knows it too, but not every logon may ask.
+  const script = `$api = Add-Type -PassThru -Name Nt -Namespace Farhand -MemberDefinition '[DllImport("ntdll.dll")]
+      public static extern int NtQueryInformationProcess(IntPtr process, int kind, [Out] IntPtr[] info, int size, IntPtr written);'
+    $info = New-Object IntPtr[] 6
+    foreach ($process in [Diagnostics.Process]::GetProcesses()) { try {
+      $born = ([DateTimeOffset]$process.StartTime).ToUnixTimeMilliseconds()
+      if ($born -lt ${startedAt - CLOCK_TICK_MS} -or $born -gt ${exitedAt}) { continue }
+      $status = $api::NtQueryInformationProcess($process.Handle, 0, $info, 6 * [IntPtr]::Size, [IntPtr]::Zero)
+      if ($status -eq 0 -and $info[5].ToInt64() -eq ${pid}) { $process.Id }
+    } catch {} }`
   return (await outputOf(powershellCommand(script))).match(/^\d+(?=\r?$)/gm) ?? []
 }
 
