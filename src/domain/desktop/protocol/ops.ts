@@ -28,11 +28,11 @@ const lookupErrors = [E.NotFound, E.Ambiguous] as const
 const treeErrors = [...lookupErrors, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.UiaFailed] as const
 const elementErrors = [...treeErrors, E.StaleObservation, E.ProcessChanged, E.Unsupported] as const
 
-interface Sourced {
+export interface Sourced {
   /** Default `auto`. */
   readonly accessibility?: Accessibility
 }
-interface OnElement extends Sourced {
+export interface OnElement extends Sourced {
   readonly window: ExpectedWindow
   readonly target: ElementTarget
 }
@@ -183,6 +183,8 @@ export const HelperOps = {
     E.NotFound,
   ),
   notify: changing<{ readonly title: string; readonly message: string; readonly appId: string }>()(Nothing),
+  /** Shows a box with an OK button, and returns once it is on the screen. */
+  messageBox: changing<{ readonly title: string; readonly text: string }>()(Struct({ window: optionalKey(WindowInfo) })),
   beep: changing<{ readonly frequency?: number; readonly ms?: number }>()(Nothing),
   /** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
   powershell: changing<{ readonly script: string; readonly timeoutMs: number; readonly maxOutputLength: number }>()(

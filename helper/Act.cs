@@ -1,0 +1,130 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// The act operation: check, act step by step, check again, settle, and read what became of the window.
+  static class Act {
+    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, MaxOpenedRead = 3;
+
+    public static Map Run(Map args) {
+      using (NamedLock.ForInput()) {
+        Session.RequireActive();
+        Window window = Windows.Expected(args.Child("window"));
+        Session.RequireReachable(window);
+        window.RequireResponsive();
+        var before = Family(window);
+        var scene = new Scene(window, args);
+        var outcomes = new List<Map>();
+        foreach (Map step in args.List<Map>("steps")) {
+          Map outcome = Attempt(scene, step, outcomes.Count == 0);
+          outcomes.Add(outcome);
+          if (!outcome.Flag("ok") && !args.Flag("continueOnError")) break;
+        }
+        return Observe(scene, args, before).With("steps", outcomes);
+      }
+    }
+
+    static Map Attempt(Scene scene, Map step, bool first) {
+      int effects = Call.Current.Effects;
+      string kind = step.Text("kind", "");
+      try {
+        if (!first && kind != "wait" && kind != "sleep") {
+          Settle(scene);
+          Session.RequireActive();
+          Windows.Expected(scene.Request.Child("window"));
+        }
+        return Perform(scene, step, kind);
+      } catch (Exception error) {
+        Fault fault = Fault.From(error);
+        bool cutShort = fault.Tag == "AppHung" || fault.Tag == "HelperTimeout" || fault.Tag == "UiaFailed" || Call.Current.Cancelled;
+        if (cutShort && Call.Current.Effects > effects) fault = Fault.UnknownOutcome("it was sent, but its result could not be seen (" + fault.Tag + ": " + fault.Message + ")");
+        object restored;
+        fault.Wire.TryGetValue("restored", out restored);
+        return new Map { { "ok", false }, { "error", fault.Wire } }.With("restored", restored);
+      }
+    }
+
+    static Map Perform(Scene scene, Map step, string kind) {
+      switch (kind) {
+        case "click": return PointerSteps.Click(scene, step);
+        case "move": return PointerSteps.Move(scene, step);
+        case "drag": return PointerSteps.Drag(scene, step);
+        case "scroll": return PointerSteps.Scroll(scene, step);
+        case "type": return TypeStep.Run(scene, step);
+        case "keys": return KeysStep.Run(scene, step);
+        case "invoke": return PatternSteps.Run(scene, step);
+        case "window": return WindowStep.Run(scene.Window, step);
+        case "sleep":
+          Call.Sleep(step.Int("ms"));
+          return Outcome.Confirmed("none");
+        case "wait":
+          if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) return Outcome.Confirmed("none");
+          throw Fault.Timeout("the condition was not met within " + step.Int("timeoutMs") + " ms");
+        default: throw Fault.Failed("The helper has no step \"" + kind + "\".");
+      }
+    }
+
+    static List<Window> Family(Window window) {
+      return Windows.Shown().Where(other => other.ProcessId == window.ProcessId && !other.IsStoreFrame || other.BelongsTo(window)).ToList();
+    }
+
+    /// Waits until the app has taken its input and its windows have stopped coming and going.
+    static void Settle(Scene scene) {
+      if (scene.SettledAt == Call.Current.Effects) return;
+      scene.SettledAt = Call.Current.Effects;
+      Window window = scene.Window;
+      // Toolkits with their own elements update them a frame or two after the input.
+      if (scene.DrawsLater) Call.Sleep(RepaintMs);
+      string last = null;
+      Call.Until(SettleMs, () => {
+        if (!window.Drain()) return true;
+        var family = Family(window);
+        // A modal dialog disables its owner well before it shows itself.
+        if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) Call.Until(DialogMs, () => window.Enabled || Family(window).Any(other => other.Enabled));
+        string now = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
+        bool steady = now == last;
+        last = now;
+        return steady;
+      });
+    }
+
+    /// The steps' outcomes stand whatever goes wrong here.
+    static Map Observe(Scene scene, Map args, List<Window> before) {
+      Window window = scene.Window;
+      var result = new Map();
+      Map options = args.ChildOrNull("read");
+      try {
+        if (options != null) Settle(scene);
+        if (options != null && window.Visible) result["snapshot"] = Snapshot.Take(new Elements(window, args), options);
+      } catch (Exception error) {
+        Fault fault = Fault.From(error);
+        if (window.Visible) result["note"] = "The window could not be read afterwards: " + fault.Message + (fault.Tag == "AppHung" ? " is not responding" : "");
+      }
+      if (!window.Visible) result.Remove("snapshot");
+      var opened = Family(window).Where(other => !before.Any(other.Is)).ToList();
+      if (options != null) {
+        var whole = new Map().With("accessibility", args.Text("accessibility", null)).With("read", WithoutScope(options));
+        result["openedSnapshots"] = opened.Take(MaxOpenedRead).Select(other => Snapshot.TakeIfPossible(other, whole)).Where(snapshot => snapshot != null).ToList();
+      }
+      ProcessIdentity after = ProcessIdentity.Of(window.Process.Id);
+      result["processAfter"] = after.Running && after.Key == window.Process.Key ? after.ToMap() : null;
+      return result.With("closed", !window.Visible).With("opened", Windows.Describe(opened));
+    }
+
+    static Map WithoutScope(Map options) {
+      var plain = new Map();
+      foreach (var option in options.Where(each => each.Key != "root" && each.Key != "search" && each.Key != "offset")) plain[option.Key] = option.Value;
+      return plain;
+    }
+  }
+
+  static class Outcome {
+    public static Map Confirmed(string delivered, string detail = null) { return Of(delivered, true, detail); }
+    public static Map Sent(string delivered, string detail = null) { return Of(delivered, false, detail); }
+
+    static Map Of(string delivered, bool confirmed, string detail) {
+      return new Map { { "ok", true }, { "delivered", delivered }, { "confirmed", confirmed } }.With("detail", detail);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+using System;
+
+namespace Farhand {
+  /// Push buttons, check boxes, radio buttons and group boxes, which share one window class.
+  sealed class ButtonControl : Control {
+    public const int GroupBox = 7;
+    const int CheckBox = 2, AutoCheckBox = 3, Radio = 4, ThreeState = 5, AutoThreeState = 6, AutoRadio = 9, OwnerDrawn = 11;
+    const int BM_GETCHECK = 0xF0, BM_SETCHECK = 0xF1, BM_CLICK = 0xF5, StartsGroup = 0x20000;
+    static readonly string[] CheckStates = { "unchecked", "checked", "mixed" };
+    int kind, check;
+
+    public ButtonControl() : base("Button") { }
+
+    protected override void Inspect() {
+      Name = Caption();
+      kind = Style & 0xF;
+      if (kind == GroupBox) Type = "Group";
+      else if (kind == Radio || kind == AutoRadio) Type = "RadioButton";
+      else if (kind == CheckBox || kind == AutoCheckBox || kind == ThreeState || kind == AutoThreeState) Type = "CheckBox";
+
+      if (kind == OwnerDrawn) Type = Msaa.ButtonType(Host, out check);
+      else if (Type == "CheckBox" || Type == "RadioButton") check = Math.Min(2, Host.Ask(BM_GETCHECK) & 3);
+
+      Offer("invoke", Type == "Button");
+      Offer("toggle", Type == "CheckBox");
+      Offer("selection-item", Type == "RadioButton");
+      Mark(CheckStates[check], Type == "CheckBox");
+      Mark("selected", Type == "RadioButton" && check == 1);
+    }
+
+    /// A native button answers BM_CLICK by taking the focus, and may ignore it in an inactive dialog.
+    public override void Invoke() {
+      if (Controls.IsForms(Host)) {
+        Host.Post(BM_CLICK);
+        return;
+      }
+      if (kind == AutoCheckBox || kind == AutoThreeState) Host.Tell(BM_SETCHECK, (check + 1) % (kind == AutoCheckBox ? 2 : 3));
+      if (kind == AutoRadio) CheckWithinGroup();
+      Host.NotifyParent(0);
+    }
+
+    public override void Select(string mode) {
+      Item.RequireSingle(mode);
+      Invoke();
+    }
+
+    void CheckWithinGroup() {
+      Window first = Host;
+      while ((first.Style & StartsGroup) == 0 && first.Previous != null) first = first.Previous;
+      for (Window member = first; member != null && (member.Is(first) || (member.Style & StartsGroup) == 0); member = member.Next) {
+        if (member.ClassName.Is("Button") && (member.Style & 0xF) == AutoRadio) member.Tell(BM_SETCHECK, member.Is(Host) ? 1 : 0);
+      }
+    }
+  }
+}

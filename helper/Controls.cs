@@ -1,0 +1,80 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// The Win32 source: which class of Node stands for which window class.
+  static class Controls {
+    const string FormsPrefix = "WindowsForms10.";
+
+    static readonly Dictionary<string, Func<Control>> known = new Dictionary<string, Func<Control>>(StringComparer.OrdinalIgnoreCase) {
+      { "Button", () => new ButtonControl() },
+      { "Edit", () => new EditControl() },
+      { "RichEdit", () => new EditControl() },
+      { "Static", () => new Control("Text") },
+      { "SysLink", () => new Control("Hyperlink") },
+      { "ListBox", () => new ListBoxControl() },
+      { "ComboLBox", () => new ListBoxControl() },
+      { "ComboBox", () => new ComboBoxControl() },
+      { "ComboBoxEx32", () => new Control("Pane") },
+      { "SysListView32", () => new ListViewControl() },
+      { "SysHeader32", () => new HeaderControl() },
+      { "SysTreeView32", () => new TreeControl() },
+      { "SysTabControl32", () => new TabControl() },
+      { "ToolbarWindow32", () => new ToolbarControl() },
+      { "ReBarWindow32", () => new Control("Pane") },
+      { "msctls_statusbar32", () => new StatusBarControl() },
+      { "msctls_trackbar32", () => new SliderControl() },
+      { "msctls_progress32", () => new ProgressControl() },
+      { "msctls_updown32", () => new Control("Spinner") },
+      { "ScrollBar", () => new Control("ScrollBar") },
+      { "#32770", () => new Control("Pane") },
+      { "#32768", () => new OpenMenuControl() },
+    };
+
+    public static bool IsForms(Window window) { return window.ClassName.Begins(FormsPrefix); }
+
+    /// Windows Forms wraps a class as "WindowsForms10.EDIT.app.0.1", and rich edits carry a version.
+    public static string BaseClass(Window window) {
+      string name = IsForms(window) ? window.ClassName.Split('.')[1] : window.ClassName;
+      return name.Begins("RichEdit") ? "RichEdit" : name;
+    }
+
+    public static bool IsBackdrop(Window window) {
+      string name = BaseClass(window);
+      return name.Is("SysTabControl32") || name.Is("Static") || name.Is("Button") && (window.Style & 0xF) == ButtonControl.GroupBox;
+    }
+
+    /// Whether messages tell as much about this window's controls as UI Automation would.
+    public static bool AreAllStandard(Window window) {
+      var children = window.Descendants();
+      return children.Count > 0 && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
+    }
+
+    public static Control For(Window window, bool parentEnabled, IntPtr focus, int style) {
+      Func<Control> create;
+      Control control = known.TryGetValue(BaseClass(window), out create) ? create() : new Control("Pane");
+      control.Load(window, parentEnabled, focus, style);
+      return control;
+    }
+
+    public static Control For(Window window) {
+      bool enabled = true;
+      Window root = window.Root;
+      // A top-level window is disabled by its dialog. That is reported once, for the window, not on each control.
+      for (Window above = window; above != null && !above.Is(root); above = above.Parent) enabled &= above.Enabled;
+      return For(window, enabled, window.Gui.Focus, window.Is(root) ? window.Style & ~Window.DisabledStyle : window.Style);
+    }
+
+    /// A key is "w" and a handle, then "." and an item's id. Null when it is gone or not part of `window`.
+    public static Node Find(Window window, string key) {
+      string[] parts = key.Substring(1).Split(new[] { '.' }, 2);
+      long id;
+      if (!long.TryParse(parts[0], out id)) return null;
+      Window host = Window.WithId(id);
+      if (!host.Visible || !host.Root.BelongsTo(window)) return null;
+      Control control = For(host);
+      return parts.Length == 1 ? control : control.FindItem(parts[1]);
+    }
+  }
+}

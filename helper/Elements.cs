@@ -1,0 +1,106 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// The elements of one window, from the source that `accessibility` picks.
+  sealed class Elements {
+    const int MaxDepth = 64;
+    public readonly Window Window;
+    readonly string accessibility;
+    public string Source, Note;
+
+    public Elements(Window window, Map request) {
+      Window = window;
+      accessibility = request.Text("accessibility", "auto");
+    }
+
+    /// Refuses a window that would give an empty or misleading answer.
+    public static void RequireReadable(Window window) {
+      Session.RequireActive();
+      Session.RequireReachable(window);
+      window.RequireResponsive();
+    }
+
+    /// Gives `use` the window's top elements. Under `auto` it is called again with Win32's if UI Automation fails.
+    public T Read<T>(Func<IEnumerable<Node>, T> use) {
+      if (PrefersUia()) {
+        try {
+          Source = "uia";
+          return accessibility == "uia" ? use(Uia.Root(Window).Children()) : UiaHealth.Attempt(Window, () => use(Uia.Root(Window).Children()));
+        } catch (Fault fault) {
+          if (fault.Tag != "UiaFailed" || accessibility == "uia") throw;
+          Note = PassedOver(fault.Message);
+        }
+      }
+      Source = "win32";
+      return use(Controls.For(Window).Children());
+    }
+
+    /// Innermost first.
+    public IEnumerable<Node> OpenMenus(List<Window> popups) { return popups.Where(popup => popup.IsMenu).Select(menu => (Node)Controls.For(menu)); }
+
+    /// The element that a target names, provided that it is still what was observed.
+    public Node Resolve(Map target) {
+      if (target.Has("selector")) return Select(new Selector(target.Child("selector")));
+      string key = target.Text("key"), type = target.Text("controlType", null), name = target.Text("name", null);
+      string was = (type ?? "the element") + (string.IsNullOrEmpty(name) ? "" : " " + name.Quoted());
+      Node node = key.Begins("w") ? Controls.Find(Window, key) : FindThroughUia(key);
+      if (node == null) throw Fault.Stale("element", was + " is gone");
+      if (type != null && type != node.Type || name != null && name != node.Name.Cut(Node.MaxName)) throw Fault.Stale("element", was + " is now " + node.Label);
+      string check = target.List<string>("states").FirstOrDefault(Node.IsCheckState);
+      if (check != null && check != node.Checked) throw Fault.Stale("element", was + " was " + check + " and is now " + (node.Checked ?? "not"));
+      return node;
+    }
+
+    public List<Node> All(Func<Node, bool> wanted, int max) { return Read(top => Filter(top, wanted, max)); }
+
+    /// The dialog that blocks the window, or else the window.
+    public Window Front(List<Window> popups) {
+      return Window.Enabled ? Window : popups.FirstOrDefault(popup => popup.Enabled && (popup.Kind == "dialog" || popup.Owner != null && !popup.IsMenu)) ?? Window;
+    }
+
+    public Elements Of(Window other) { return other.Is(Window) ? this : new Elements(other, new Map { { "accessibility", accessibility } }); }
+
+    Node FindThroughUia(string key) {
+      string objection = accessibility == "uia" ? null : UiaHealth.Objection(Window);
+      if (objection != null) throw Fault.Stale("element", "the element came from UI Automation, which cannot be used now (" + objection + ")");
+      return Uia.Find(Window, key);
+    }
+
+    Node Select(Selector selector) {
+      var popups = Windows.PopupsOf(Window);
+      Elements front = Of(Front(popups));
+      // What is nearest to the user wins: menus and drop-downs, the blocking dialog or the window, then other dialogs.
+      var layers = popups.Where(popup => popup.Kind != "dialog").Select(Of).Concat(new[] { front })
+        .Concat(popups.Where(popup => popup.Kind == "dialog" && popup.Enabled && !popup.Is(front.Window)).Select(Of));
+      foreach (Elements layer in layers) {
+        var matches = layer.All(selector.MatchesWhole, 40);
+        if (MenuBar.IsOpenIn(layer.Window)) matches = Prefer(matches, node => node.Type == "MenuItem");
+        // A field shares its name with the label before it, and a button with the text inside it.
+        matches = Prefer(matches, node => node.Type != "Text");
+        if (matches.Count == 1) return matches[0];
+        if (matches.Count > 1) throw Fault.Ambiguous(selector.ToString(), matches, node => node.Key, node => node.Label + (node.AutomationId == "" ? "" : " #" + node.AutomationId) + " at " + node.Rect.Centre);
+      }
+      var near = front.All(selector.MatchesPart, 5);
+      throw Fault.NotFound("element", selector + (near.Count == 0 ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));
+    }
+
+    static List<Node> Prefer(List<Node> nodes, Func<Node, bool> better) { return nodes.Any(better) ? nodes.Where(better).ToList() : nodes; }
+
+    static List<Node> Filter(IEnumerable<Node> top, Func<Node, bool> wanted, int max) {
+      return Walk.Descend(top, MaxDepth).Select(visit => visit.Node).Where(wanted).Take(max).ToList();
+    }
+
+    bool PrefersUia() {
+      if (accessibility != "auto") return accessibility == "uia";
+      if (Window.IsMenu || Window.ClassName == "ComboLBox") return false;
+      if (Controls.AreAllStandard(Window) && (Window.ClassName == "#32770" || !UiaHealth.HasOwnProvider(Window))) return false;
+      string objection = UiaHealth.Objection(Window);
+      if (objection != null) Note = PassedOver(objection);
+      return objection == null;
+    }
+
+    static string PassedOver(string reason) { return "Only classic controls are listed, because UI Automation failed: " + reason; }
+  }
+}

@@ -1,0 +1,69 @@
+using System;
+using System.Collections.Generic;
+
+namespace Farhand {
+  /// A row, tab, tool button or menu entry. Its control says what each pattern does.
+  class Item : Node {
+    Action invoke, scrollIntoView;
+    Action<string> select;
+    Action<bool> expand;
+    public Func<IEnumerable<Node>> Below;
+    public Func<string> Detail;
+
+    public Item(Control control, object id, string type, string name, Box rect) {
+      Host = control.Host;
+      Key = control.Key + "." + id;
+      Type = type;
+      Name = name;
+      Enabled = control.Enabled;
+      Rect = rect.IsEmpty ? new Box() : rect;
+      Mark("offscreen", rect.IsEmpty);
+    }
+
+    public Item Invokable(Action action) {
+      Offer("invoke");
+      invoke = action;
+      return this;
+    }
+
+    public Item Checkable(bool isChecked, Action toggle) {
+      Offer("toggle");
+      Mark(isChecked ? "checked" : "unchecked");
+      invoke = toggle;
+      return this;
+    }
+
+    public Item Selectable(bool selected, Action<string> action) {
+      Offer("selection-item");
+      Mark("selected", selected);
+      select = action;
+      return this;
+    }
+
+    public Item Expandable(bool expanded, Action<bool> action) {
+      Offer("expand-collapse");
+      Mark(expanded ? "expanded" : "collapsed");
+      expand = action;
+      return this;
+    }
+
+    public Item Scrollable(Action action) {
+      Offer("scroll-item");
+      scrollIntoView = action;
+      return this;
+    }
+
+    public override IEnumerable<Node> Children() { return Below == null ? base.Children() : Below(); }
+    public override Node Refresh() { return Controls.Find(Host.Root, Key); }
+    protected override string ReadValue(int max) { return Detail == null ? null : Detail(); }
+    public override void Invoke() { invoke(); }
+    public override void Select(string mode) { select(mode); }
+    public override void Expand(bool open) { expand(open); }
+    public override void ScrollIntoView() { scrollIntoView(); }
+
+    /// For controls in which exactly one item is selected.
+    public static void RequireSingle(string mode) {
+      if (mode != "select") throw Fault.Unsupported("Only one item of this control can be selected. Select the one that you want.");
+    }
+  }
+}

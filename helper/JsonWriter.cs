@@ -1,0 +1,49 @@
+using System;
+using System.Collections;
+using System.Globalization;
+using System.Text;
+
+namespace Farhand {
+  static class JsonWriter {
+    public static string Write(object value) {
+      var json = new StringBuilder();
+      Append(json, value);
+      return json.ToString();
+    }
+
+    static void Append(StringBuilder json, object value) {
+      if (value == null) json.Append("null");
+      else if (value is string) AppendString(json, (string)value);
+      else if (value is bool) json.Append((bool)value ? "true" : "false");
+      else if (value is Map) AppendObject(json, (Map)value);
+      else if (value is IEnumerable) AppendArray(json, (IEnumerable)value);
+      else json.Append(Convert.ToString(value, CultureInfo.InvariantCulture));
+    }
+
+    static void AppendObject(StringBuilder json, Map map) {
+      int start = json.Append('{').Length;
+      foreach (var field in map) {
+        if (json.Length > start) json.Append(',');
+        AppendString(json, field.Key);
+        Append(json.Append(':'), field.Value);
+      }
+      json.Append('}');
+    }
+
+    static void AppendArray(StringBuilder json, IEnumerable items) {
+      int start = json.Append('[').Length;
+      foreach (object item in items) Append(json.Length > start ? json.Append(',') : json, item);
+      json.Append(']');
+    }
+
+    static void AppendString(StringBuilder json, string text) {
+      json.Append('"');
+      foreach (char c in text) {
+        if (c == '"' || c == '\\') json.Append('\\').Append(c);
+        else if (c < ' ') json.Append("\\u").Append(((int)c).ToString("x4"));
+        else json.Append(c);
+      }
+      json.Append('"');
+    }
+  }
+}

@@ -1,0 +1,85 @@
+using System;
+using System.Collections.Generic;
+using System.ComponentModel;
+using System.Diagnostics;
+using System.IO;
+using System.Linq;
+
+namespace Farhand {
+  /// Starts an app and finds its window, which often belongs to another process than the one that was started.
+  sealed class Launch {
+    const int HandOverMs = 3000, ReuseMs = 1000;
+    readonly List<Window> before = Windows.Listed();
+    readonly long startedAt = DateTime.UtcNow.ToFileTimeUtc();
+    string name, path;
+    Process process;
+    ProcessIdentity started;
+    long exitedAt = -1;
+
+    public static Map Run(Map args) {
+      Session.RequireActive();
+      string name = args.Text("name"), path = Apps.Resolve(name);
+      var launch = new Launch { name = name, path = path };
+      using (launch.process = Start(path, args.List<string>("args"))) return launch.Follow(args);
+    }
+
+    static Process Start(string path, List<string> arguments) {
+      string extension = Path.GetExtension(path);
+      if ((extension.Is(".bat") || extension.Is(".cmd")) && arguments.Any(argument => argument.IndexOfAny("\"%!^&|<>\r\n".ToCharArray()) >= 0)) {
+        throw Fault.Unsupported("cmd.exe would run parts of these arguments as commands, so they cannot be passed to a batch file.");
+      }
+      var start = new ProcessStartInfo(path, string.Join(" ", arguments.Select(Apps.Quote))) { UseShellExecute = true };
+      Call.Commit();
+      try {
+        return Workers.Within(Call.Remaining, () => Process.Start(start));
+      } catch (Win32Exception error) {
+        throw Fault.Failed("Windows could not start " + path + ": " + error.Message);
+      } catch (TimeoutException) {
+        throw Fault.UnknownOutcome("Windows is still starting " + path + ", and may be asking the user for permission");
+      }
+    }
+
+    Map Follow(Map args) {
+      if (process != null) started = ProcessIdentity.Of(process.Id);
+      Window window = null;
+      Call.Until(Math.Min(args.Int("waitMs", 6000), Call.Remaining * 2 / 3), () => {
+        if (exitedAt < 0 && (process == null || process.HasExited)) exitedAt = Call.Now;
+        long sinceExit = exitedAt < 0 ? -1 : Call.Now - exitedAt;
+        window = Windows.Listed().FirstOrDefault(other => !before.Any(other.Is) && IsOurs(other)) ?? (sinceExit > ReuseMs ? Reused() : null);
+        return window != null || process != null && sinceExit > HandOverMs;
+      });
+      if (window != null) window.Drain();
+      ProcessIdentity owner = window != null ? window.Process : started;
+      return new Map {
+        { "processId", owner == null ? null : (object)owner.Id },
+        { "executablePath", owner != null && owner.ExecutablePath != null ? owner.ExecutablePath : Path.GetExtension(path).Is(".exe") ? path : null },
+        { "reused", window != null && before.Any(window.Is) },
+      }.With("window", Windows.Describe(window)).With("snapshot", Snapshot.TakeIfPossible(window, args))
+        .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
+    }
+
+    bool IsOurs(Window window) {
+      ProcessIdentity owner = window.Process;
+      // A Store app's frame appears before the app has moved into it.
+      if (window.IsStoreFrame && owner.Id == window.ProcessId) return false;
+      ProcessIdentity ancestor = owner;
+      for (int generation = 0; started != null && generation < 8 && ancestor.Id != 0; generation++) {
+        if (ancestor.Id == started.Id) return true;
+        ancestor = ProcessIdentity.Of(ancestor.ParentId);
+      }
+      // A launcher that has handed over leaves only circumstance: the same name, or a packaged app that is just as new.
+      bool packaged = window.IsStoreFrame || owner.ExecutablePath.Holds("\\WindowsApps\\");
+      return exitedAt >= 0 && (HasOurName(window) || owner.StartedAt >= startedAt && (packaged || process == null));
+    }
+
+    Window Reused() {
+      Window front = Window.Foreground;
+      return front != null && HasOurName(front) ? front : null;
+    }
+
+    bool HasOurName(Window window) {
+      string program = started != null && started.ExecutablePath != null ? started.ExecutablePath : path;
+      return Path.GetFileNameWithoutExtension(window.Process.FileName).Is(Path.GetFileNameWithoutExtension(program)) || window.IsStoreFrame && window.Title.Is(name);
+    }
+  }
+}

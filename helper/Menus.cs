@@ -1,0 +1,123 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+
+namespace Farhand {
+  /// One entry of a classic menu.
+  sealed class MenuEntry {
+    const int StateIdSubMenuAndType = 0x107, ByPosition = 0x400, Separator = 0x800, Disabled = 3, CheckedState = 8, HighlightedState = 0x80;
+    public IntPtr Menu, SubMenu;
+    public int Index, Command;
+    string text;
+    int state;
+
+    public bool Highlighted { get { return (state & HighlightedState) != 0; } }
+
+    public static IEnumerable<MenuEntry> Of(IntPtr menu) {
+      for (int index = 0, count = User.GetMenuItemCount(menu); index < count; index++) {
+        var info = new User.MenuItemInfo { Size = Marshal.SizeOf(typeof(User.MenuItemInfo)), Mask = StateIdSubMenuAndType };
+        if (!User.GetMenuItemInfo(menu, index, true, ref info) || (info.Type & Separator) != 0) continue;
+        var text = new char[256];
+        int length = User.GetMenuString(menu, index, text, text.Length, ByPosition);
+        yield return new MenuEntry { Menu = menu, Index = index, SubMenu = info.SubMenu, Command = info.Id, state = info.State, text = new string(text, 0, length) };
+      }
+    }
+
+    /// The text after a tab is the shortcut, and becomes the value.
+    public Item ToItem(Control control, string id, IntPtr barWindow, bool onScreen) {
+      Box rect;
+      if (!onScreen || !User.GetMenuItemRect(barWindow, Menu, Index, out rect)) rect = new Box();
+      string[] parts = text.Split('\t');
+      var item = new Item(control, id, "MenuItem", parts[0].WithoutMnemonic(), rect) { Enabled = (state & Disabled) == 0 };
+      if (parts.Length > 1) item.Detail = () => parts[1];
+      if (SubMenu == IntPtr.Zero) item.AutomationId = Command.ToString();
+      item.Mark("checked", (state & CheckedState) != 0);
+      return item;
+    }
+  }
+
+  /// Windows shows a menu bar's menus only for the active window. So in the background a menu is opened
+  /// for reading alone: the app is asked to update it, its entries are listed, and choosing one posts its command.
+  sealed class MenuBar : Item {
+    const int WM_COMMAND = 0x111, WM_INITMENU = 0x116, WM_INITMENUPOPUP = 0x117, WM_MENUCOMMAND = 0x126, NotifyByPosition = 0x08000000;
+    static readonly Recent<long, string> openPaths = new Recent<long, string>(64);
+    readonly Control control;
+    readonly IntPtr bar;
+
+    public MenuBar(Control control) : base(control, "m", "MenuBar", "", Strip(control.Host)) {
+      this.control = control;
+      bar = User.GetMenu(Host.Handle);
+      Below = () => Entries(bar, "m");
+    }
+
+    public static bool IsOpenIn(Window window) { return openPaths[window.Id] != null; }
+    public static void CloseIn(Window window) { if (IsOpenIn(window)) openPaths[window.Id] = null; }
+
+    static Box Strip(Window window) {
+      Box first, client = window.Client;
+      return User.GetMenuItemRect(window.Handle, User.GetMenu(window.Handle), 0, out first) ? Box.At(client.Left, first.Top, client.Width, first.Height) : new Box();
+    }
+
+    IEnumerable<Node> Entries(IntPtr menu, string parentPath) {
+      foreach (MenuEntry each in MenuEntry.Of(menu)) {
+        MenuEntry entry = each;
+        string path = parentPath + "." + entry.Index;
+        Item item = entry.ToItem(control, path, Host.Handle, menu == bar);
+        if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Choose(entry));
+        else item.Expandable((openPaths[Host.Id] + ".").Begins(path + "."), open => Show(entry, open ? path : menu == bar ? null : parentPath, open));
+        if (item.Is("expanded")) item.Below = () => Entries(entry.SubMenu, path);
+        yield return item;
+      }
+    }
+
+    void Show(MenuEntry entry, string path, bool open) {
+      if (open && entry.Menu == bar) Host.Tell(WM_INITMENU, bar.ToInt64());
+      if (open) Host.Tell(WM_INITMENUPOPUP, entry.SubMenu.ToInt64(), entry.Index);
+      openPaths[Host.Id] = path;
+    }
+
+    void Choose(MenuEntry entry) {
+      // MENUINFO: size, mask, style, and the rest.
+      var info = new int[IntPtr.Size == 8 ? 10 : 7];
+      info[0] = info.Length * 4;
+      info[1] = 0x10;
+      if (User.GetMenuInfo(bar, info) && (info[2] & NotifyByPosition) != 0) Host.Post(WM_MENUCOMMAND, entry.Index, entry.Menu.ToInt64());
+      else Host.Post(WM_COMMAND, entry.Command & 0xFFFF);
+      CloseIn(Host);
+    }
+  }
+
+  /// A menu that is on the screen. Its loop takes keys from the thread's queue, so entries are chosen by arrow keys.
+  sealed class OpenMenuControl : Control {
+    const int MN_GETHMENU = 0x1E1, Enter = 0x0D, Left = 0x25, Right = 0x27, Down = 0x28;
+
+    public OpenMenuControl() : base("Menu") { }
+
+    protected override void Inspect() { }
+
+    protected override IEnumerable<Node> Items() {
+      foreach (MenuEntry each in MenuEntry.Of(new IntPtr(Host.Send(MN_GETHMENU)))) {
+        MenuEntry entry = each;
+        Item item = entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, true);
+        if (entry.SubMenu == IntPtr.Zero) yield return item.Invokable(() => Press(entry, Enter));
+        else yield return item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)), open => Press(entry, open ? Right : Left));
+      }
+    }
+
+    static bool Shows(Window window, IntPtr menu) { return window.IsMenu && window.Ask(MN_GETHMENU) == unchecked((int)menu.ToInt64()); }
+
+    void Press(MenuEntry entry, int key) {
+      Func<bool> reached = () => new List<MenuEntry>(MenuEntry.Of(entry.Menu)).Exists(now => now.Index == entry.Index && now.Highlighted);
+      // Keys go to the innermost menu, so those that this one has opened are closed first.
+      for (int open = 0; key != Left && open < 16 && !Host.Is(Windows.Shown().Find(other => other.IsMenu)); open++) Step(Left);
+      for (int steps = User.GetMenuItemCount(entry.Menu); steps > 0 && !reached(); steps--) Step(Down);
+      if (!reached()) throw Fault.NotApplied("the menu did not move to that entry");
+      PostedInput.Key(Host, key);
+    }
+
+    void Step(int key) {
+      PostedInput.Key(Host, key);
+      Host.Drain();
+    }
+  }
+}

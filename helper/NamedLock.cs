@@ -1,0 +1,34 @@
+using System;
+using System.Threading;
+
+namespace Farhand {
+  /// A lock across the processes of this session, which Windows frees if its owner dies.
+  sealed class NamedLock : IDisposable {
+    readonly Mutex mutex;
+    bool held;
+
+    public NamedLock(string name) { mutex = new Mutex(false, "Local\\" + name); }
+
+    /// The turn to send input. An elevated helper has its own, because an ordinary one could not open it.
+    public static NamedLock ForInput() {
+      var turn = new NamedLock("FarhandInput-" + Session.OwnIntegrity);
+      try {
+        while (!turn.TryEnter(20)) Call.Check();
+        return turn;
+      } catch (Fault) {
+        turn.Dispose();
+        throw Fault.Timeout("another action kept the desktop busy, and this one was not started");
+      }
+    }
+
+    public bool TryEnter(int ms) {
+      try { held = mutex.WaitOne(ms); } catch (AbandonedMutexException) { held = true; }
+      return held;
+    }
+
+    public void Dispose() {
+      if (held) mutex.ReleaseMutex();
+      mutex.Dispose();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// An element from either source, as it was when it was read. An action is only called for a pattern that it lists.
+  abstract class Node {
+    public const int MaxName = 1000;
+    public string Key, Type, Name = "", AutomationId = "";
+    public Box Rect;
+    public bool Enabled = true;
+    /// The window that takes this element's messages.
+    public Window Host;
+    public readonly List<string> Patterns = new List<string>(), States = new List<string>();
+
+    public bool Can(string pattern) { return Patterns.Contains(pattern); }
+    public bool Is(string state) { return States.Contains(state); }
+    public string Checked { get { return States.FirstOrDefault(IsCheckState); } }
+    public string Label { get { return Name == "" ? Type : Type + " " + Name.Quoted(); } }
+    public static bool IsCheckState(string state) { return state == "checked" || state == "unchecked" || state == "mixed"; }
+
+    /// How its actions are delivered.
+    public virtual string Delivery { get { return "posted"; } }
+    public virtual IEnumerable<Node> Children() { return Enumerable.Empty<Node>(); }
+
+    /// The element as it is now, or null if it has gone.
+    public abstract Node Refresh();
+
+    /// Null when it has none. A password is never asked for.
+    public string Value(int max) { return Is("password") ? null : ReadValue(max).Cut(max); }
+    protected virtual string ReadValue(int max) { return null; }
+    public virtual string Text(int max) { return Value(max); }
+    public virtual string SelectedText(int max) { return null; }
+    public virtual Table Table() { throw Lacks("a table"); }
+
+    public virtual void Invoke() { throw Lacks("invoke"); }
+    public virtual void Toggle() { Invoke(); }
+    public virtual void Expand(bool open) { throw Lacks("expand and collapse"); }
+    /// `mode` is select, add or remove.
+    public virtual void Select(string mode) { throw Lacks("selection"); }
+    public virtual void ScrollIntoView() { throw Lacks("scrollIntoView"); }
+    public virtual void SetValue(string text) { throw Lacks("setValue"); }
+    public virtual void SetRangeValue(double value) { throw Lacks("setRangeValue"); }
+    /// Negative steps go up or left.
+    public virtual void Scroll(bool horizontal, int steps, bool page) { throw Lacks("scroll"); }
+    /// NaN when it cannot be told.
+    public virtual double ScrollPosition(bool horizontal) { return double.NaN; }
+    /// False when only a click can give it the focus.
+    public virtual bool Focus() { return false; }
+
+    public Fault Lacks(string what) {
+      return Fault.Unsupported(Label + " does not support " + what + ". Its patterns: " + (Patterns.Count == 0 ? "none" : string.Join(", ", Patterns)) + ".");
+    }
+
+    public void Offer(string pattern, bool offered = true) { if (offered) Patterns.Add(pattern); }
+    public void Mark(string state, bool holds = true) { if (holds) States.Add(state); }
+
+    public Map Describe(int depth, int maxValue) {
+      return new Map {
+        { "key", Key }, { "depth", depth }, { "controlType", Type }, { "name", Name.Cut(MaxName) }, { "automationId", AutomationId.Cut(MaxName) },
+        { "rect", Rect.ToMap() }, { "enabled", Enabled }, { "patterns", Patterns }, { "states", States },
+      }.With("value", Value(maxValue));
+    }
+  }
+
+  sealed class Table {
+    public int Rows, Columns;
+    /// Null when there are none.
+    public List<string> Headers;
+    public Func<int, int, string> Cell;
+  }
+}

@@ -1,0 +1,96 @@
+using System;
+using System.IO;
+using System.Security.Cryptography;
+using System.Text;
+using System.Threading;
+
+namespace Farhand {
+  /// Starts the channels of one mode, and keeps house until it is time to leave.
+  public static class Program {
+    const int Protocol = 1, TickMs = 50;
+    internal static readonly string Instance = Secret.Random(8);
+    internal static string Folder, PowerShellVersion;
+    static volatile bool stopping;
+
+    public static void Run(string mode, string folder, int idleSeconds, string powerShellVersion) {
+      Folder = folder;
+      PowerShellVersion = powerShellVersion;
+      // A process's current folder cannot be deleted, and launched apps inherit it.
+      Environment.CurrentDirectory = Files.Profile;
+      Displays.MakeProcessDpiAware();
+      if (mode == "stdio") RunOnStdio();
+      else RunResident(idleSeconds * 1000L);
+    }
+
+    internal static Map Hello() { return new Map { { "protocol", Protocol }, { "instance", Instance } }; }
+
+    internal static Map Shutdown(Map args) {
+      stopping = true;
+      return new Map();
+    }
+
+    static void RunOnStdio() {
+      var connection = new Connection(Console.OpenStandardInput(), Console.OpenStandardOutput());
+      connection.Send(Frame.Encode(Hello()));
+      var reader = new Thread(connection.Serve) { IsBackground = true };
+      reader.Start();
+      KeepHouse(() => reader.IsAlive || Dispatcher.Busy);
+    }
+
+    static void RunResident(long idleMs) {
+      using (var single = new NamedLock("Farhand-" + Secret.Proof("folder", Folder.ToLowerInvariant()))) {
+        // The wait lets a helper that is just leaving finish.
+        if (!single.TryEnter(1500)) return;
+        string secret = Secret.Random(32), readyPath = Path.Combine(Folder, "ready.json");
+        var tcp = new TcpChannel(secret);
+        Mailbox.Open(Path.Combine(Folder, "mailbox"));
+        Map ready = Hello().With("processId", Diagnostics.ProcessId).With("sessionId", Diagnostics.SessionId).With("port", tcp.Port).With("secret", secret);
+        byte[] announcement = Encoding.ASCII.GetBytes(JsonWriter.Write(ready));
+        File.Delete(Path.Combine(Folder, "error.json"));
+        Files.Replace(readyPath, announcement);
+        long nextLook = 0;
+        KeepHouse(() => {
+          if (Call.Now < nextLook) return true;
+          nextLook = Call.Now + 500;
+          if (!Directory.Exists(Folder) || Dispatcher.IdleMs > idleMs) return false;
+          if (!File.Exists(readyPath)) Files.Attempt(() => Files.Replace(readyPath, announcement));
+          return true;
+        });
+        tcp.Stop();
+        Files.Attempt(() => File.Delete(readyPath));
+      }
+    }
+
+    static void KeepHouse(Func<bool> wanted) {
+      while (!stopping && wanted()) {
+        Thread.Sleep(TickMs);
+        Dispatcher.AnswerOverdue();
+        HeldInput.ReleaseExpired();
+      }
+      Dispatcher.CancelAll();
+      for (long end = Call.Now + 2000; Dispatcher.Busy && Call.Now < end;) Thread.Sleep(5);
+      HeldInput.Release(null, null);
+    }
+  }
+
+  static class Secret {
+    public static string Random(int size) {
+      var bytes = new byte[size];
+      using (var generator = RandomNumberGenerator.Create()) generator.GetBytes(bytes);
+      return Hex(bytes);
+    }
+
+    public static string Proof(string secret, string text) {
+      using (var hmac = new HMACSHA256(Encoding.UTF8.GetBytes(secret))) return Hex(hmac.ComputeHash(Encoding.UTF8.GetBytes(text)));
+    }
+
+    /// Takes as long wherever the first difference is.
+    public static bool Same(string expected, string given) {
+      int difference = expected.Length ^ given.Length;
+      for (int i = 0; i < expected.Length && i < given.Length; i++) difference |= expected[i] ^ given[i];
+      return difference == 0;
+    }
+
+    static string Hex(byte[] bytes) { return BitConverter.ToString(bytes).Replace("-", "").ToLowerInvariant(); }
+  }
+}

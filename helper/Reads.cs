@@ -1,0 +1,46 @@
+using System;
+using System.Linq;
+
+namespace Farhand {
+  /// The read, element, readText and readTable operations.
+  static class Reads {
+    public static Map Tree(Map args) {
+      Session.RequireActive();
+      Window window = Windows.Find(args.Child("window"));
+      Session.RequireReachable(window);
+      window.RequireResponsive();
+      return Snapshot.Take(new Elements(window, args), args);
+    }
+
+    public static Map Element(Map args) { return Target(args).Describe(0, Node.MaxName); }
+
+    public static Map Text(Map args) {
+      Node node = Target(args);
+      if (node.Is("password")) throw Fault.Unsupported(node.Label + " is a password field, which is never read.");
+      int max = args.Int("maxLength");
+      string text = node.Text(max + 2) ?? (node.Type == "Text" ? node.Name : null);
+      if (text == null) throw node.Lacks("reading text");
+      return new Map { { "text", text.Cut(max) }, { "truncated", text.Length > max } }.With("selectionText", node.SelectedText(max));
+    }
+
+    public static Map Table(Map args) {
+      Node node = Target(args);
+      if (!node.Can("grid")) throw node.Lacks("reading as a table");
+      Table table = node.Table();
+      int maxCells = args.Int("maxCells"), first = Math.Max(0, args.Int("firstRow", 0));
+      int columns = Math.Min(table.Columns, maxCells);
+      int rows = columns <= 0 ? 0 : Math.Max(0, Math.Min(table.Rows - first, maxCells / columns));
+      var cells = Enumerable.Range(first, rows).Select(row => Enumerable.Range(0, columns).Select(column => table.Cell(row, column)).ToList()).ToList();
+      return new Map {
+        { "rowCount", table.Rows }, { "columnCount", table.Columns }, { "cells", cells },
+        { "truncated", columns < table.Columns || columns > 0 && first + rows < table.Rows },
+      }.With("columnHeaders", table.Headers);
+    }
+
+    static Node Target(Map args) {
+      Window window = Windows.Expected(args.Child("window"));
+      Elements.RequireReadable(window);
+      return new Elements(window, args).Resolve(args.Child("target"));
+    }
+  }
+}

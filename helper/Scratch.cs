@@ -1,0 +1,98 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Text;
+
+namespace Farhand {
+  /// A page of memory inside another process. The common controls read and fill structures only in their own.
+  sealed class Scratch : IDisposable {
+    public const int TextCapacity = 1001;
+    const int Size = 4096, TextOffset = 256, Access = 0x0008 | 0x0010 | 0x0020 | Kernel.QueryLimited;
+    [ThreadStatic] static Dictionary<int, Scratch> open;
+    readonly IntPtr process, address;
+    readonly bool wide;
+    bool inUse;
+
+    /// A pointer-sized field of a structure.
+    public struct Pointer { public long Value; }
+
+    Scratch(Window window) {
+      process = Kernel.OpenProcess(Access, false, window.ProcessId);
+      if (process != IntPtr.Zero) address = Kernel.VirtualAllocEx(process, IntPtr.Zero, new IntPtr(Size), 0x3000, 4);
+      bool wow64;
+      wide = Environment.Is64BitOperatingSystem && !(Kernel.IsWow64Process(process, out wow64) && wow64);
+    }
+
+    /// The page lasts until the request ends.
+    public static Scratch In(Window window) {
+      open = open ?? new Dictionary<int, Scratch>();
+      if (!open.ContainsKey(window.ProcessId)) open[window.ProcessId] = new Scratch(window);
+      return open[window.ProcessId];
+    }
+
+    public static void FreeAll() {
+      if (open == null) return;
+      foreach (var scratch in open.Values) scratch.Dispose();
+      open = null;
+    }
+
+    public bool Usable { get { return address != IntPtr.Zero; } }
+    public int PointerSize { get { return wide ? 8 : 4; } }
+    public Pointer TextBuffer { get { return new Pointer { Value = address.ToInt64() + TextOffset }; } }
+
+    /// Lays `fields` out as the target's compiler would, and sends the message with their address.
+    public long Send(Window control, int message, long w, params object[] fields) {
+      Write(fields);
+      inUse = true;
+      long result = control.Send(message, w, address.ToInt64());
+      inUse = false;
+      return result;
+    }
+
+    /// Sends a message whose parameter is the text buffer itself.
+    public string SendForText(Window control, int message, long w) {
+      Write();
+      inUse = true;
+      control.Send(message, w, TextBuffer.Value);
+      inUse = false;
+      return Text();
+    }
+
+    public string Text() { return Encoding.Unicode.GetString(Read(TextOffset, TextCapacity * 2)).UpToNull(); }
+    public int Int(int offset) { return BitConverter.ToInt32(Read(offset, 4), 0); }
+
+    public Box Rect() {
+      var numbers = new int[4];
+      Buffer.BlockCopy(Read(0, 16), 0, numbers, 0, 16);
+      return new Box { Left = numbers[0], Top = numbers[1], Right = numbers[2], Bottom = numbers[3] };
+    }
+
+    public void Dispose() {
+      // An app that has not answered may still write here, and would crash if the page were gone.
+      if (Usable && !inUse) Kernel.VirtualFreeEx(process, address, IntPtr.Zero, 0x8000);
+      if (process != IntPtr.Zero) Kernel.CloseHandle(process);
+    }
+
+    void Write(params object[] fields) {
+      if (!Usable) throw Fault.Unsupported("Windows does not let the helper read this app's controls. Work from a screenshot.");
+      // The zeros after the fields also empty the text buffer.
+      var bytes = new byte[TextOffset + 2];
+      var writer = new BinaryWriter(new MemoryStream(bytes));
+      foreach (object field in fields) {
+        if (field is int) writer.Write((int)field);
+        else if (!wide) writer.Write(unchecked((int)((Pointer)field).Value));
+        else {
+          writer.BaseStream.Position += writer.BaseStream.Position % 8;
+          writer.Write(((Pointer)field).Value);
+        }
+      }
+      Kernel.WriteProcessMemory(process, address, bytes, new IntPtr(bytes.Length), IntPtr.Zero);
+    }
+
+    byte[] Read(int offset, int size) {
+      var bytes = new byte[size];
+      Kernel.ReadProcessMemory(process, address + offset, bytes, new IntPtr(size), IntPtr.Zero);
+      return bytes;
+    }
+  }
+}

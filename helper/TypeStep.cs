@@ -1,0 +1,122 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// Puts text into a field, reads it back, and says so when the field holds something else.
+  static class TypeStep {
+    const int ReadBackMs = 1000;
+
+    public static Map Run(Scene scene, Map step) {
+      string text = step.Text("text"), mode = step.Text("mode");
+      bool rollback = step.Flag("rollback");
+      Map target = step.ChildOrNull("target");
+      // The real focus is only known once the window is in front.
+      RealInput input = scene.AlwaysReal && target == null ? scene.Real(null) : null;
+      Node node = target != null ? scene.Usable(target) : Focused(scene);
+      Scene.RequireUnblocked(node.Host.Root);
+      RequireWritable(node);
+      if (!scene.AlwaysReal) {
+        if (AsEdit(node) != null || node.Can("value") && mode != "insert") return InBackground(node, text, mode, rollback);
+        string objection = PostedInput.Objection(node.Host);
+        if (target != null || mode != "insert" || objection != null) input = scene.Real(objection ?? node.Label + " has no value that can be set");
+        else {
+          PostedInput.Text(node.Host, text);
+          return Outcome.Sent("posted");
+        }
+      }
+      return WithKeyboard(scene, input ?? scene.Real(null), node, target, text, mode, rollback);
+    }
+
+    public static Map InBackground(Node node, string text, string mode, bool rollback) {
+      RequireWritable(node);
+      EditControl edit = node is ComboBoxControl && mode == "replace" ? null : AsEdit(node);
+      if (edit != null && !edit.TakesLineBreaks && text.WithLineFeeds().Contains("\n")) {
+        throw Fault.Unsupported(node.Label + " holds one line. Type the text without its line break, then press Enter.");
+      }
+      if (edit != null && node.Type != "ComboBox") node = edit;
+      string before = node.Value(EditControl.MaxText);
+      if (edit == null && mode == "append" && before == null) throw Fault.Unsupported(node.Label + " cannot be read, so it cannot be appended to. Replace its text.");
+      if (edit == null) node.SetValue(mode == "append" ? before + text : text);
+      else {
+        if (mode == "replace") edit.SelectAll();
+        if (mode == "append") edit.CaretToEnd();
+        edit.Insert(text);
+      }
+      Scene.NoteUsed((edit ?? AsEdit(node) ?? node).Host);
+      return ReadBack(node, (edit ?? node).Delivery, before, text, mode, rollback);
+    }
+
+    static Map WithKeyboard(Scene scene, RealInput input, Node node, Map target, string text, string mode, bool rollback) {
+      string before = node.Value(EditControl.MaxText);
+      EditControl edit = AsEdit(node);
+      if (target != null && !(node.Refresh() ?? node).Is("focused") && !node.Focus()) {
+        if (node.Patterns.Any(pattern => pattern == "invoke" || pattern == "toggle") && !node.Can("value")) throw node.Lacks("typing");
+        input.Aim(scene.PointOf(target, node));
+        input.Click(MouseButton.Left, 1, new List<int>());
+        node.Host.Drain();
+        if (edit != null && !Call.Until(ReadBackMs, () => edit.Host.Gui.Focus == edit.Host.Handle)) throw Fault.InputBlocked(node.Label + " did not take the focus");
+        // The click put the caret wherever the middle of the field is.
+        if (edit != null) edit.CaretToEnd();
+      }
+      // Older edit controls have no Ctrl+A.
+      if (mode == "replace" && edit != null) edit.SelectAll();
+      else if (mode == "replace") input.Press(Keys.Control, 'A');
+      else if (mode == "append" && edit != null) edit.CaretToEnd();
+      else if (mode == "append") input.Press(Keys.Control, Keys.End);
+      if (mode == "replace" && text == "") input.Press(Keys.Delete);
+      input.Text(text);
+      // Enter and Tab may submit or leave the field, so what it holds afterwards proves nothing.
+      bool leaves = text.Contains("\t") || text.WithLineFeeds().Contains("\n") && !(edit != null ? edit.TakesLineBreaks : node.Type == "Document");
+      return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && node.Can("value"));
+    }
+
+    static Node Focused(Scene scene) {
+      Control control = Controls.For(scene.Focus());
+      if (control is EditControl || control is ComboBoxControl) return control;
+      var focused = scene.Elements.Of(control.Host.Root).All(node => node.Delivery == "uia" && node.Is("focused"), 1);
+      return focused.Count == 1 && focused[0].Can("value") && !focused[0].Is("readonly") ? focused[0] : control;
+    }
+
+    static EditControl AsEdit(Node node) {
+      if (node is UiaNode) return ((UiaNode)node).AsControl<EditControl>();
+      return node is ComboBoxControl ? ((ComboBoxControl)node).Field : node as EditControl;
+    }
+
+    static void RequireWritable(Node node) {
+      if (node.Is("readonly")) throw Fault.Unsupported(node.Label + " is read-only.");
+    }
+
+    static Map ReadBack(Node node, string delivered, string before, string text, string mode, bool rollback) {
+      if (before == null) return Outcome.Sent(delivered, node.Is("password") ? "a password field is not read back" : null);
+      Window root = node.Host.Root;
+      string now = null;
+      node.Host.Drain();
+      bool matches = Call.Until(ReadBackMs, () => !root.Enabled || (now = Current(node)) == null || Holds(now, before, text, mode));
+      if (!root.Enabled) return Outcome.Sent(delivered, "the app answered with a dialog");
+      if (now == null) return Outcome.Sent(delivered, "the field went away afterwards");
+      if (matches) return Outcome.Confirmed(delivered);
+      // The text itself stays out of the message, which is logged.
+      Fault fault = Fault.NotApplied(node.Label + " did not take the text as given: it " + (now == before ? "is unchanged" : "then held " + now.Length + " characters")
+        + ". It may limit, filter or reformat its input");
+      if (!rollback || now == before) throw fault;
+      node.SetValue(before);
+      throw fault.With("restored", Call.Until(ReadBackMs, () => Current(node) == before));
+    }
+
+    static string Current(Node node) {
+      Node fresh = node.Refresh();
+      return fresh == null ? null : fresh.Value(EditControl.MaxText);
+    }
+
+    static bool Holds(string now, string before, string text, string mode) {
+      now = now.WithLineFeeds();
+      before = before.WithLineFeeds();
+      text = text.WithLineFeeds();
+      if (mode == "insert") return now.Contains(text) && (now != before || text == "" || now == text);
+      // A rich text document ends in a paragraph mark of its own.
+      if (mode == "replace") return now == text || now == text + "\n";
+      return now == before + text || before.EndsWith("\n", StringComparison.Ordinal) && now == before.Substring(0, before.Length - 1) + text + "\n";
+    }
+  }
+}

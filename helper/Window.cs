@@ -1,0 +1,166 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.InteropServices;
+
+namespace Farhand {
+  /// A window handle, top-level or child. Nothing here sends it a message, so a hung app cannot block these.
+  sealed class Window {
+    public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000;
+    const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000, MaximizedStyle = 0x01000000;
+    public readonly IntPtr Handle;
+    string className;
+    int threadId, processId;
+    ProcessIdentity process;
+
+    Window(IntPtr handle) { Handle = handle; }
+
+    public static Window Of(IntPtr handle) { return handle == IntPtr.Zero ? null : new Window(handle); }
+    public static Window WithId(long id) { return new Window(new IntPtr(unchecked((int)id))); }
+    public static Window Foreground { get { return Of(User.GetForegroundWindow()); } }
+
+    /// The top-level window that a real click at the point would reach.
+    public static Window Under(Spot point) { return Of(User.GetAncestor(User.WindowFromPoint(point), 2)); }
+
+    /// Only 32 bits of a handle count.
+    public long Id { get { return Handle.ToInt64() & 0xFFFFFFFFL; } }
+    public bool Is(Window other) { return other != null && other.Id == Id; }
+    public bool Exists { get { return User.IsWindow(Handle); } }
+    public int Style { get { return User.GetWindowLong(Handle, -16); } }
+    public int ExtendedStyle { get { return User.GetWindowLong(Handle, -20); } }
+    public int ControlId { get { return User.GetWindowLong(Handle, -12); } }
+    public bool Visible { get { return User.IsWindowVisible(Handle); } }
+    public bool Enabled { get { return (Style & DisabledStyle) == 0; } }
+    public bool Minimized { get { return (Style & MinimizedStyle) != 0; } }
+    public bool Maximized { get { return (Style & MaximizedStyle) != 0; } }
+    public bool IsMenu { get { return ClassName == "#32768"; } }
+    public bool IsStoreFrame { get { return ClassName == "ApplicationFrameWindow"; } }
+    public Window Parent { get { return Of(User.GetAncestor(Handle, 1)); } }
+    public Window Root { get { return Of(User.GetAncestor(Handle, 2)) ?? this; } }
+    public Window Owner { get { return Of(User.GetWindow(Handle, 4)); } }
+    public Window Previous { get { return Of(User.GetWindow(Handle, 3)); } }
+    public Window Next { get { return Of(User.GetWindow(Handle, 2)); } }
+    public int ThreadId { get { return threadId != 0 ? threadId : threadId = User.GetWindowThreadProcessId(Handle, out processId); } }
+    public int ProcessId { get { return ThreadId == 0 ? 0 : processId; } }
+    public string Label { get { return Root.Title.Quoted() + " (" + Root.Process.FileName + ")"; } }
+
+    public string ClassName {
+      get {
+        if (className != null) return className;
+        var name = new char[128];
+        return className = new string(name, 0, User.GetClassName(Handle, name, name.Length));
+      }
+    }
+
+    public string Title {
+      get {
+        var text = new char[1001];
+        return new string(text, 0, User.InternalGetWindowText(Handle, text, text.Length));
+      }
+    }
+
+    /// Suspended Store apps and windows on other virtual desktops are cloaked, yet count as visible.
+    public bool Shown {
+      get {
+        int cloaked;
+        return Visible && !(User.DwmGetWindowAttribute(Handle, 14, out cloaked, 4) == 0 && cloaked != 0);
+      }
+    }
+
+    /// Includes the invisible resize borders of a top-level window.
+    public Box Rect {
+      get {
+        Box rect;
+        User.GetWindowRect(Handle, out rect);
+        return rect;
+      }
+    }
+
+    /// What a person sees of a top-level window.
+    public Box Bounds {
+      get {
+        Box frame;
+        return User.DwmGetWindowAttribute(Handle, 9, out frame, 16) == 0 && !frame.IsEmpty ? frame : Rect;
+      }
+    }
+
+    public Box Client {
+      get {
+        Box size;
+        var origin = new Spot();
+        User.GetClientRect(Handle, out size);
+        User.ClientToScreen(Handle, ref origin);
+        // A right-to-left window has its origin on the right.
+        return Box.At(IsMirrored ? origin.X - size.Width : origin.X, origin.Y, size.Width, size.Height);
+      }
+    }
+
+    public bool IsMirrored { get { return (ExtendedStyle & 0x00400000) != 0; } }
+
+    /// A Store app's frame belongs to a host that all such apps share; the app is the owner of its content.
+    public ProcessIdentity Process {
+      get {
+        if (process != null) return process;
+        Window content = IsStoreFrame ? Of(User.FindWindowEx(Handle, IntPtr.Zero, "Windows.UI.Core.CoreWindow", null)) : null;
+        return process = ProcessIdentity.Of((content ?? this).ProcessId);
+      }
+    }
+
+    public User.GuiThreadInfo Gui {
+      get {
+        var info = new User.GuiThreadInfo { Size = Marshal.SizeOf(typeof(User.GuiThreadInfo)) };
+        // Thread 0 would mean the foreground thread.
+        if (ThreadId != 0) User.GetGUIThreadInfo(ThreadId, ref info);
+        return info;
+      }
+    }
+
+    public string Kind {
+      get {
+        if (IsMenu) return "menu";
+        int style = Style;
+        if ((style & CaptionStyle) != CaptionStyle && ClassName != "#32770") return (style & PopupStyle) != 0 && (Owner != null || Title == "") ? "popup" : "window";
+        return ClassName == "#32770" || Owner != null && Owner.Visible ? "dialog" : "window";
+      }
+    }
+
+    /// Front to back. The count is bounded because a list that changes under us can loop.
+    public IEnumerable<Window> Children() {
+      Window child = Of(User.GetWindow(Handle, 5));
+      for (int count = 0; child != null && count < 20000; child = child.Next, count++) yield return child;
+    }
+
+    public List<Window> Descendants() {
+      var all = new List<Window>();
+      User.EnumChildWindows(Handle, (child, state) => { all.Add(new Window(child)); return true; }, IntPtr.Zero);
+      return all;
+    }
+
+    /// Whether this is a dialog, menu or drop-down of `window`.
+    public bool IsPopupOf(Window window) {
+      if (Is(window)) return false;
+      for (Window owner = Owner; owner != null; owner = owner.Owner) if (owner.Is(window)) return true;
+      return ThreadId == window.ThreadId && window.Kind != "menu" && (IsMenu || Kind == "popup" && (Owner == null || !Owner.Visible));
+    }
+
+    public bool BelongsTo(Window window) { return Is(window) || IsPopupOf(window); }
+
+    /// The deepest visible child at a point, whatever covers this window. Group boxes let clicks through.
+    public Window ChildAt(Spot point) {
+      if (!Client.Contains(point)) return this;
+      var hits = Children().Where(child => (child.Style & VisibleStyle) != 0 && child.Rect.Contains(point));
+      // A tab control is often a sibling that lies over the page it shows, so the smallest wins.
+      Window hit = hits.OrderBy(child => Controls.IsBackdrop(child) ? (long)child.Rect.Width * child.Rect.Height : 0).FirstOrDefault();
+      return hit == null ? this : hit.ChildAt(point);
+    }
+
+    public Map Describe() {
+      Window owner = Owner;
+      int style = Style;
+      return Process.ToMap().With("windowId", Id).With("title", Title).With("className", ClassName).With("rect", Bounds.ToMap())
+        .With("kind", Kind).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(Foreground))
+        .With("minimized", (style & MinimizedStyle) != 0).With("maximized", (style & MaximizedStyle) != 0)
+        .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle));
+    }
+  }
+}

@@ -1,0 +1,74 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// Lists and finds top-level windows, with Win32 alone.
+  static class Windows {
+    static readonly string[] Decorations = { "tooltips_class32", "SysShadow", "Ghost", "IME", "MSCTFIME UI" };
+
+    /// Front to back, untitled ones included.
+    public static List<Window> Shown() {
+      var all = new List<Window>();
+      User.EnumWindows((handle, state) => { all.Add(Window.Of(handle)); return true; }, IntPtr.Zero);
+      return all.Where(window => window.Shown && !Decorations.Any(window.ClassName.Is) && !window.ClassName.Holds(".tooltips_class32.") && !window.Rect.IsEmpty).ToList();
+    }
+
+    public static List<Window> Listed() {
+      IntPtr shell = User.GetShellWindow();
+      return Shown().Where(window => window.Handle != shell && window.Title != "").ToList();
+    }
+
+    public static List<Window> PopupsOf(Window window) { return Shown().Where(other => other.IsPopupOf(window)).ToList(); }
+    public static List<Map> Describe(IEnumerable<Window> windows) { return windows.Select(window => window.Describe()).ToList(); }
+    public static Map Describe(Window window) { return window == null ? null : window.Describe(); }
+    public static Map List(Map args) { return new Map { { "windows", Describe(Listed()) } }; }
+
+    public static Map Pointer(Map args) {
+      Spot cursor = Devices.Cursor;
+      Window under = Window.Under(args.Has("at") ? Spot.From(args.Child("at")) : cursor);
+      return new Map { { "cursor", cursor.ToMap() } }.With("foreground", Describe(Window.Foreground)).With("under", Describe(under));
+    }
+
+    public static List<Window> Matching(Map reference) {
+      if (reference.Has("windowId")) return new[] { Window.WithId(reference.Long("windowId")) }.Where(w => w.Visible && w.Root.Is(w)).ToList();
+      string title = reference.Text("title", "").Trim();
+      if (title == "" && !reference.Has("processId")) return new[] { Window.Foreground }.Where(w => w != null).ToList();
+      var matches = Listed().Where(w => w.Title.Holds(title) && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
+      var whole = matches.Where(w => w.Title.Is(title)).ToList();
+      if (whole.Count > 0) return whole;
+      // A process means its main window, whose dialogs are then listed with it.
+      return title == "" ? matches.Where(w => !matches.Any(w.IsPopupOf)).ToList() : matches;
+    }
+
+    /// Null when there is none.
+    public static Window Single(Map reference) {
+      var matches = Matching(reference);
+      if (matches.Count > 1) throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
+      return matches.FirstOrDefault();
+    }
+
+    public static Window Find(Map reference) {
+      Window window = Single(reference);
+      if (window == null) throw Fault.NotFound("window", Name(reference));
+      return window;
+    }
+
+    /// The window of an observation, provided that it is still the same window of the same process.
+    public static Window Expected(Map expected) {
+      Window window = Window.WithId(expected.Long("windowId"));
+      if (!window.Visible) throw Fault.Stale("window", "the window has closed");
+      if (!window.Process.Matches(expected)) {
+        throw new Fault("ProcessChanged", "it was pid " + expected.Int("processId") + " and is now a different " + window.Process.FileName + ", pid " + window.Process.Id);
+      }
+      if (window.ClassName != expected.Text("className")) throw Fault.Stale("window", "its id now belongs to another window");
+      return window;
+    }
+
+    static string Name(Map reference) {
+      if (reference.Has("windowId")) return "id " + reference.Long("windowId");
+      if (reference.Text("title", "").Trim() != "") return "the title " + reference.Text("title").Quoted();
+      return reference.Has("processId") ? "process " + reference.Int("processId") : "\"the foreground window\"";
+    }
+  }
+}

@@ -1,0 +1,93 @@
+# Compiles the C# files beside this script and runs them. See docs/helper-protocol.md in dsh-farhand.
+param(
+  [ValidateSet('resident', 'stdio')] [string] $Mode = 'resident',
+  [int] $IdleSeconds = 900,
+  [switch] $NoCache
+)
+$ErrorActionPreference = 'Stop'
+$ProgressPreference = 'SilentlyContinue'
+
+# Uses only what Constrained Language Mode allows, because it has to report that mode.
+function Stop-Helper([string] $Reason, [string] $Detail) {
+  $json = ConvertTo-Json @{ reason = $Reason; detail = $Detail } -Compress
+  # -split and [int][char] leave pure ASCII, which reads the same in every code page.
+  $json = -join ($json -split '' | Where-Object { $_.Length } | ForEach-Object {
+    if ([int][char]$_ -gt 126) { '\u{0:x4}' -f [int][char]$_ } else { $_ }
+  })
+  if ($Mode -eq 'stdio' -and $Reason -eq 'constrained-language') {
+    # Console is off limits in that mode, and Write-Error would wrap the line.
+    $env:FARHAND_ERROR = $json
+    cmd.exe /d /c '>&2 echo FARHAND_ERROR %FARHAND_ERROR%'
+  } elseif ($Mode -eq 'stdio') {
+    [Console]::Error.WriteLine("FARHAND_ERROR $json")
+  } else {
+    Set-Content -LiteralPath "$PSScriptRoot\error.tmp" -Value $json -Encoding Ascii
+    Remove-Item -LiteralPath "$PSScriptRoot\error.json" -ErrorAction SilentlyContinue
+    Rename-Item -LiteralPath "$PSScriptRoot\error.tmp" -NewName 'error.json'
+  }
+  exit 1
+}
+
+function Get-References {
+  $automation = 'UIAutomationClient', 'UIAutomationTypes', 'WindowsBase', 'Accessibility'
+  if ($PSVersionTable.PSEdition -ne 'Core') { return $automation + 'System.Core' }
+  # PowerShell 7 drops its default references as soon as one is named.
+  $defaults = [IO.Directory]::GetFiles("$PSHOME\ref", '*.dll') -match '\\(mscorlib|Microsoft\.Win32\.|System\.(Coll|Comp|Cons|Diag|IO|Linq\.dll|Mem|Net\.[PS]|Run|Sec|Text\.Enc|Thr))[^\\]*$'
+  $defaults + ($automation | ForEach-Object { "$PSHOME\$_.dll" })
+}
+
+# The name holds the sources' hash, so an edited source is never served from the cache.
+function Get-CachePath([string[]] $Sources) {
+  $text = [string]$PSVersionTable.PSVersion
+  foreach ($source in $Sources) { $text += [IO.File]::ReadAllText($source) }
+  $hash = (New-Object Security.Cryptography.SHA256CryptoServiceProvider).ComputeHash([Text.Encoding]::UTF8.GetBytes($text))
+  "$PSScriptRoot\farhand-$([BitConverter]::ToString($hash, 0, 8).Replace('-', '')).dll"
+}
+
+function Import-Helper {
+  $sources = [IO.Directory]::GetFiles($PSScriptRoot, '*.cs')
+  # A folder in LIB that no longer exists makes the compiler complain.
+  $lib = $env:LIB
+  $env:LIB = $null
+  try {
+    if (-not $NoCache) {
+      $fresh = "$PSScriptRoot\building-$PID.dll"
+      try {
+        $cached = Get-CachePath $sources
+        if (-not [IO.File]::Exists($cached)) {
+          Add-Type -LiteralPath $sources -ReferencedAssemblies (Get-References) -IgnoreWarnings -WarningAction SilentlyContinue -OutputAssembly $fresh
+          if (-not [IO.File]::Exists($cached)) { [IO.File]::Move($fresh, $cached) }
+        }
+        [void][Reflection.Assembly]::LoadFrom($cached).GetType('Farhand.Program', $true)
+        return
+      } catch {
+        # A read-only folder, a damaged cache or a policy against unsigned files still allows compiling in memory.
+        Write-Verbose "Not using the cache: $_"
+      } finally {
+        if ([IO.File]::Exists($fresh)) { Remove-Item -LiteralPath $fresh -ErrorAction SilentlyContinue }
+      }
+    }
+    Add-Type -LiteralPath $sources -ReferencedAssemblies (Get-References) -IgnoreWarnings -WarningAction SilentlyContinue
+  } finally {
+    $env:LIB = $lib
+  }
+}
+
+$language = $ExecutionContext.SessionState.LanguageMode
+if ($language -ne 'FullLanguage') { Stop-Helper 'constrained-language' "PowerShell runs in $language mode" }
+
+try {
+  Import-Helper
+} catch {
+  # 0x800700E1 and 0x800700E2 are Windows' codes for a file that antivirus blocked or removed.
+  $blocked = $_.FullyQualifiedErrorId -match 'MaliciousContent' -or $_.Exception.GetBaseException().HResult -in 0x800700E1, 0x800700E2
+  Stop-Helper $(if ($blocked) { 'antivirus' } else { 'compile' }) "$_"
+}
+
+try {
+  [Farhand.Program]::Run($Mode, $PSScriptRoot, $IdleSeconds, [string]$PSVersionTable.PSVersion)
+} catch {
+  Stop-Helper 'start' $_.Exception.GetBaseException().Message
+}
+# A thread stuck inside a hung app must not keep the process alive.
+[Environment]::Exit(0)
