@@ -89,12 +89,12 @@ const registry = String.raw`REGEDIT4
 
 /** A Wine prefix with PowerShell and node.exe, which each instance copies. */
 export const prefixTemplate = async () => {
-  const tree = await debianTree()
   const windows = await condaComponent("windows", "PowerShell and Node for Windows", [
     "--platform=win-64",
     "powershell=7.5",
     "nodejs=22",
   ])
+  const tree = await debianTree()
   const folder = await component({
     name: "prefix",
     what: "a Wine prefix",

@@ -40,10 +40,10 @@ const createPrefix = async () => {
 }
 
 const start = async () => {
-  const tree = await debianTree()
   rmSync(instanceFolder, { recursive: true, force: true })
   mkdirSync(inInstance("ssh"), { recursive: true, mode: 0o700 })
   await createPrefix()
+  const tree = await debianTree()
 
   const logFile = inInstance("rig.log")
   const log = openSync(logFile, "a")

@@ -1,0 +1,82 @@
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { ApprovalTerminal } from "../../src/layers/ApprovalTerminal.ts"
+import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
+import { SettingsLive } from "../../src/layers/SettingsLive.ts"
+import { ToolsetsLive } from "../../src/programs/live.ts"
+import { openSampleForm } from "../../src/programs/selftest/sampleForm.ts"
+import { Attachments } from "../../src/services/Attachments.ts"
+import { click, screenRead, screenShot, type } from "../../src/tools/desktop/index.ts"
+import { projectRoot } from "../lib/paths.mjs"
+import { useRig } from "../rig/index.ts"
+import { inInstance } from "../rig/paths.ts"
+
+const indented = (text: string) => Console.log(text.replace(/^/gm, "    "))
+
+/** Runs a tool and prints what a model would read. */
+const show = Effect.fnUntraced(function* (title: string, tool, input) {
+  yield* Console.log(`\n${title}\n  ${tool.name} ${JSON.stringify({ ...input, basedOn: undefined })}`)
+  const result = yield* tool.run(input)
+  yield* indented(tool.render(result))
+  return result
+})
+
+const fillInForm = Effect.gen(function* () {
+  const { windowId } = yield* openSampleForm()
+  const after = ({ observationId }) => ({ observationId, windowId })
+
+  const tree = yield* show("Read the window.", screenRead, { target: { windowId } })
+  const element = (controlType: string, name: string) => ({
+    elementId: tree.elements.find((found) => found.controlType === controlType && found.name === name)?.elementId,
+  })
+  const typed = yield* show("Fill it in. Each action returns what changed.", type, {
+    basedOn: after(tree),
+    ...element("Edit", "Name"),
+    text: "Zoë 你好",
+  })
+  const ticked = yield* show("Tick the box.", click, { basedOn: after(typed), target: element("CheckBox", "Subscribe") })
+  yield* show("Submit. The form also renames a button.", click, { basedOn: after(ticked), target: element("Button", "Submit") })
+
+  const stale = { basedOn: after(ticked), target: element("Button", "Save draft") }
+  yield* show('Click "Save draft", going by what was seen before that.', click, stale).pipe(
+    Effect.andThen(Effect.die(new Error("The stale click was not refused."))),
+    Effect.catchTag("StaleObservation", (error) => indented(`Refused. ${error.code}: ${error.message}`)),
+  )
+
+  const shot = yield* screenShot.run({ target: { windowId } })
+  const picture = join(projectRoot, "demo-output", "form.png")
+  mkdirSync(join(picture, ".."), { recursive: true })
+  writeFileSync(picture, yield* (yield* Attachments).read(shot.image ?? shot.file))
+  yield* Console.log(`\nA screenshot of the form is in ${picture}.`)
+}).pipe(Effect.scoped)
+
+/** Only the demo's own form is approved beforehand. A new host key is still a question at the terminal. */
+const runOn = (where: string, config = {}, env = process.env) => {
+  const autoApproveWindows = [{ exe: "^powershell\\.exe$", title: "^Farhand sample " }]
+  const services = ToolsetsLive.pipe(
+    Layer.provideMerge(Layer.mergeAll(ApprovalTerminal, AttachmentsFolder)),
+    Layer.provideMerge(SettingsLive({ ...config, autoApproveWindows }, env)),
+  )
+  return Effect.andThen(Console.log(`\nDesktop: a sample form on ${where}.`), Effect.provide(fillInForm, services))
+}
+
+const onRig = Effect.gen(function* () {
+  const starting = Effect.tryPromise({ try: useRig, catch: (error) => (error as Error).message })
+  const rig = yield* Effect.result(Effect.acquireRelease(starting, ({ release }) => Effect.promise(release)))
+  if (rig._tag === "Success") return yield* runOn("the rig (Wine behind sshd)", rig.success.config, { FARHAND_HOME: inInstance("demo") })
+  yield* Console.log(`\nThe desktop part is left out, because there is no Windows desktop to drive. ${rig.failure}`)
+  yield* Console.log("To see it, set SSH_HOST and SSH_USER to a Windows machine and run the demo again.")
+}).pipe(Effect.scoped)
+
+export const desktopDemo = Effect.suspend(() => {
+  if (process.env.SSH_HOST) return runOn(process.env.SSH_HOST)
+  return process.platform === "win32" ? runOn("this machine") : onRig
+}).pipe(
+  Effect.catch((error) => {
+    process.exitCode = 1
+    return Console.error(`${error.code}: ${error.message}`)
+  }),
+)

@@ -1,0 +1,38 @@
+// Each way to install ends with a real click, from a folder outside the checkout. web.test.ts has the web profile.
+import { execFile } from "node:child_process"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { expect, it, onTestFinished } from "vitest"
+import { createDshHome, launchSample, useRig } from "../support/index.ts"
+import { gitUrl, packedTarball } from "../support/packed.ts"
+import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn } from "./support.ts"
+
+const { config } = await useRig()
+
+it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of %s gives a working farhand command", async ([, spec]) => {
+  const cwd = mkdtempSync(join(tmpdir(), "farhand-install-"))
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }))
+  const env = { ...process.env, FARHAND_HOME: join(cwd, "state") }
+  const run = async (program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout
+  writeFileSync(join(cwd, "package.json"), "{}")
+  writeFileSync(join(cwd, "farhand.json"), JSON.stringify({ ...config, autoApproveWindows: ["^sample"] }))
+  await run("npm", "install", "--no-audit", "--no-fund", spec())
+
+  await using app = await launchSample()
+  const call = (tool, input) => run("node_modules/.bin/farhand", "call", tool, JSON.stringify(input), "--config", "farhand.json")
+  const tree = await call("screen_read", { target: { windowId: app.windowId } })
+  await call("click", { basedOn: basedOnIn(tree), target: { elementId: idIn(tree, "Button", "Submit") } })
+  expect(await clicksOf(app)).toEqual(["submit"])
+})
+
+it("dsh plugin add of a git URL gives a working headless profile", async () => {
+  using home = await createDshHome()
+  expect(addFromGit(home, gitUrl(), "headless")).toMatchObject({ exitCode: 0 })
+  await using app = await launchSample()
+  await using dsh = await home.start({ config, approve: allow })
+  await dsh.call("pc_control")
+  await dsh.call("click", await clickInput(dsh, app))
+  expect(await clicksOf(app)).toEqual(["submit"])
+})
