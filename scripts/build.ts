@@ -1,6 +1,6 @@
 // Builds dist/. Every package is bundled, so an install downloads nothing and runs no script.
 import { execFileSync } from "node:child_process"
-import { existsSync, rmSync } from "node:fs"
+import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { build, type InlineConfig } from "tsdown"
@@ -54,8 +54,8 @@ const singleFile = { outputOptions: { codeSplitting: false } }
 rmSync(dist, { recursive: true, force: true })
 await bundle({ plugin: "src/programs/dsh/plugin.ts" }, chunksIn("plugin"))
 await bundle({ farhand: "src/programs/cli/bin.ts" }, chunksIn("cli"))
-if (existsSync("src/programs/relay/main.ts")) await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
-if (existsSync("src/programs/agent/main.ts")) await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)
+await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
+await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)
 await bundle(
   { effect: "src/programs/effect.ts", testing: "src/programs/testing.ts" },
   { external: [hostEffect], minify: false, ...chunksIn("library") },

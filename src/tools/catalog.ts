@@ -24,7 +24,7 @@ export type ToolServices =
   | AnchorVerifier
   | ProjectSource
 
-const toolsets = { desktop, vimina, fleet }
+const toolsets: Record<Toolset, Record<string, CatalogTool>> = { desktop, vimina, fleet }
 
 export type CatalogTool = AnyTool<ToolServices>
 

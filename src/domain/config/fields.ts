@@ -7,6 +7,7 @@ export const withDefault = <S extends Schema.Top>(schema: S, value: S["Encoded"]
 
 /** A key that may be left out and has no default. */
 export const optional = <S extends Schema.Top>(schema: S, description: string) =>
-  Schema.optionalKey(schema.annotate({ description }) as S)
+  // The JSON Schema of a secret is that of its encoded side, so the description must go there.
+  Schema.optionalKey((schema.ast.encoding ? Schema.annotateEncoded({ description })(schema) : schema.annotate({ description })) as S)
 
 export const intBetween = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))

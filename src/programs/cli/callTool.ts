@@ -3,10 +3,9 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidInput } from "../../domain/errors.ts"
-import { ObservationsOnDisk } from "../../layers/desktop/ObservationsOnDisk.ts"
 import { Caller } from "../../services/Caller.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
-import { ToolsetsLive } from "../live.ts"
+import { ToolsetsOnDisk } from "../live.ts"
 import { ExitCode, setExitCode } from "./exitCodes.ts"
 import { findTool } from "./findTool.ts"
 import { CommandServices } from "./services.ts"
@@ -28,7 +27,7 @@ export const callTool = (options: { name: string; input: string; config: string 
     yield* Console.log(options.json ? JSON.stringify(output) : [tool.render(output), ...savedImages].join("\n"))
     if (reportsFailure(output)) yield* setExitCode(ExitCode.failed)
   }).pipe(
-    Effect.provide(Layer.provideMerge(Layer.merge(ToolsetsLive, ObservationsOnDisk), CommandServices(options.config))),
+    Effect.provide(Layer.provideMerge(ToolsetsOnDisk, CommandServices(options.config))),
     Effect.provideService(Caller, {
       conversation: `cli:${process.env.FARHAND_CONVERSATION ?? ""}`,
       readOnly: false,

@@ -6,6 +6,7 @@ export const ExitCode = { failed: 1, usage: 2, notApproved: 77 } as const
 const byTag: Readonly<Record<string, number>> = {
   InvalidInput: ExitCode.usage,
   InvalidConfig: ExitCode.usage,
+  ScriptSyntaxError: ExitCode.usage,
   UserError: ExitCode.usage,
   ApprovalDenied: ExitCode.notApproved,
   ApprovalUnavailable: ExitCode.notApproved,

@@ -1,0 +1,74 @@
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest"
+import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { scratchFolder } from "../support/core.ts"
+import { startDshRegistry } from "../support/dsh.ts"
+import { auditRecords } from "./support.ts"
+
+let fleet
+beforeAll(async () => void (fleet = await startFleet({ machines: ["alpha"] })))
+afterAll(() => fleet.stop())
+
+const start = async (options = {}) => {
+  const home = scratchFolder()
+  const dsh = await startDshRegistry({ home, ...options })
+  onTestFinished(dsh.stop)
+  return { ...dsh, home, names: () => dsh.ctx.tools.schemas().map((tool) => tool.name) }
+}
+const withFleet = (options, more) => start({ config: { lazyToolLoading: false, fleet: { ...fleet.config.fleet, ...more } }, ...options })
+const hello = { command_argv: ["node", "-p", "6 * 7"], wait: true }
+
+it("starts with pc_control alone, in under 600 characters of prompt", async () => {
+  const dsh = await start()
+  expect(dsh.names()).toEqual(["pc_control"])
+  expect(JSON.stringify(dsh.ctx.tools.schemas()).length).toBeLessThan(600)
+})
+
+it("loads the configured toolsets once, others when named, and takes all away when it unloads", async () => {
+  const dsh = await start({ config: { vimina: {} } })
+  const { value } = await dsh.call("pc_control")
+  expect(value).toMatchObject({ alreadyLoaded: false, tools: expect.arrayContaining(["click", "vimina_scan", "machines"]) })
+  expect(dsh.names()).not.toContain("w2m_run")
+  expect((await dsh.call("pc_control")).value.alreadyLoaded).toBe(true)
+  await dsh.call("pc_control", { toolsets: ["fleet"] })
+  expect(dsh.names()).toContain("w2m_run")
+  await dsh.stop()
+  expect(dsh.names()).toEqual([])
+})
+
+it("does not pass another plugin's tool off as its own", async () => {
+  const dsh = await start()
+  dsh.ctx.tools.register({ name: "click", description: "", parameters: {}, output: { schema: {}, render: () => [] }, execute: async () => 1 })
+  expect(await dsh.call("pc_control")).toMatchObject({ isError: true, text: expect.stringContaining("TOOL_NAME_TAKEN") })
+  expect(dsh.names().toSorted()).toEqual(["click", "pc_control"])
+})
+
+it("loads with a bad config, and says what is wrong at load and in each call", async () => {
+  const stderr = vi.spyOn(console, "error").mockImplementation(() => {})
+  onTestFinished(() => stderr.mockRestore())
+  const dsh = await start({ config: { requireAproval: false } })
+  expect(stderr).toHaveBeenCalledWith(expect.stringContaining('Did you mean "requireApproval"?'))
+  expect(await dsh.call("pc_control")).toMatchObject({ isError: true, text: expect.stringContaining("INVALID_CONFIG") })
+})
+
+it("asks DSH, and takes nothing but allowed-once for a yes", async () => {
+  const answers = ["rejected", "unavailable", "cancelled", "allowed-once"]
+  const dsh = await withFleet({ answer: () => answers.shift() })
+  while (answers.length > 1) expect((await dsh.call("w2m_run", hello)).text).toContain("APPROVAL_DENIED")
+  expect((await dsh.call("w2m_run", hello)).value.state).toBe("consistent")
+  expect(dsh.questions[0]).toMatch(/^On alpha, .*6 \* 7/s)
+  expect(auditRecords(dsh.home).map((record) => record.outcome)).toEqual(["error", "error", "error", "started", "ok"])
+})
+
+it("refuses an allowed change in read-only mode, and still reads", async () => {
+  const services = { sandboxPolicy: { resolve: () => ({ mode: "read-only" }) } }
+  const dsh = await withFleet({ services }, { autoApproveCommands: ["node"] })
+  expect((await dsh.call("w2m_run", hello)).text).toContain("READ_ONLY_MODE")
+  expect((await dsh.call("w2m_devices")).value.count).toBe(1)
+})
+
+it("does nothing for a call that is cancelled while the person decides", async () => {
+  const cancel = new AbortController()
+  const dsh = await withFleet({ answer: () => (cancel.abort(), "allowed-once") })
+  expect((await dsh.call("w2m_run", hello, { signal: cancel.signal })).isError).toBe(true)
+  expect(auditRecords(dsh.home).map((record) => record.outcome)).toEqual(["cancelled"])
+})

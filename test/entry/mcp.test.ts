@@ -1,0 +1,60 @@
+import { afterAll, beforeAll, expect, it } from "vitest"
+import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { w2mHistory } from "../../src/tools/fleet/index.ts"
+import { scratchFolder } from "../support/core.ts"
+import { auditRecords, connectMcp, writeConfig } from "./support.ts"
+
+let fleet
+beforeAll(async () => void (fleet = await startFleet({ machines: ["alpha"] })))
+afterAll(() => fleet.stop())
+
+const homeWith = (more = {}) => {
+  const home = scratchFolder()
+  writeConfig(home, { fleet: { ...fleet.config.fleet, ...more } })
+  return home
+}
+const hello = { command_argv: ["node", "-p", "6 * 7"], wait: true }
+const runs = async () => (await fleet.run(w2mHistory.run({}))).tasks
+
+it("lists annotated tools, and refuses changes to a client without elicitation unless a rule allows them", async () => {
+  await using mcp = await connectMcp(homeWith({ autoApproveCommands: ["node --version"] }))
+  const { tools } = await mcp.client.listTools()
+  expect(tools).toHaveLength(56)
+  const annotationsOf = (name) => tools.find((tool) => tool.name === name).annotations
+  expect(annotationsOf("screen_read")).toMatchObject({ readOnlyHint: true, destructiveHint: false })
+  expect(annotationsOf("click")).toMatchObject({ readOnlyHint: false, destructiveHint: true })
+
+  const before = (await runs()).length
+  expect(await mcp.call("w2m_run", hello)).toMatchObject({ isError: true, text: expect.stringContaining("--client-approves") })
+  expect(await runs()).toHaveLength(before)
+  expect((await mcp.call("w2m_run", { command_argv: ["node", "--version"], wait: true })).text).toContain("Verdict: consistent")
+  expect((await mcp.call("w2m_run", { argv: [] })).text).toContain("INVALID_INPUT")
+})
+
+it("runs only after an elicitation that says yes", async () => {
+  const answers = [{ action: "decline" }, { action: "cancel" }, { action: "accept", content: { allow: false } }, { action: "accept", content: {} }]
+  const questions = []
+  const elicit = ({ message }) => (questions.push(message), answers.shift() ?? { action: "accept", content: { allow: true } })
+  await using mcp = await connectMcp(homeWith(), { elicit })
+  const before = (await runs()).length
+  while (answers.length > 0) expect((await mcp.call("w2m_run", hello)).text).toContain("APPROVAL_DENIED")
+  expect(await runs()).toHaveLength(before)
+
+  expect(await mcp.call("w2m_run", hello)).toMatchObject({ isError: false, text: expect.stringContaining("42") })
+  expect(questions.at(-1)).toMatch(/^On alpha, .*6 \* 7/s)
+  expect(await mcp.call("w2m_run", { ...hello, command_argv: ["node", "-e", "process.exit(3)"] })).toMatchObject({ isError: true })
+})
+
+it("reports progress, and cancels the run when the client cancels", async () => {
+  const home = homeWith()
+  await using mcp = await connectMcp(home, { flags: ["--client-approves"] })
+  const cancel = new AbortController()
+  const endless = { command_argv: ["node", "-e", "setInterval(() => {}, 1000)"], wait: true }
+  await expect(mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress: () => cancel.abort() })).rejects.toThrow()
+  await expect.poll(() => auditRecords(home).at(-1).outcome, { timeout: 30_000 }).toBe("cancelled")
+  expect((await runs())[0].cancelled).toBe(true)
+
+  // The client's own prompt never showed this question, so its word does not cover it.
+  const ssh = { host: "127.0.0.1", port: 1, user: "me", password: "x" }
+  expect((await mcp.call("app_list", { ssh })).text).toContain("APPROVAL_UNAVAILABLE")
+})
