@@ -89,7 +89,7 @@ export const filesystemPull = changingTool({
   audit: ({ kind, sizeBytes }) => ({ kind, sizeBytes }),
   plan: ({ remotePath, ...choice }) =>
     Effect.map(resolveHost(choice), (host) => ({
-      change: changeOn(host, `read the file or folder ${quoted(remotePath)}`),
+      change: { ...changeOn(host, `read the file or folder ${quoted(remotePath)}`), readsOnly: true },
       run: pullFile(host, remotePath).pipe(
         Effect.catchTag("Unsupported", (notAFile) => Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile))),
       ),
