@@ -136,7 +136,10 @@ if ($Action -eq 'uninstall') {
   foreach ($folder in Get-Versions) {
     Get-Helper $folder.FullName | Stop-Process -Force -PassThru | Wait-Process -Timeout 10 -ErrorAction SilentlyContinue
     $null = Invoke-Schtasks /Delete /F /TN (Get-TaskName $folder.FullName)
-    Remove-Item -LiteralPath $folder.FullName -Recurse -Force
+    # A helper that is just leaving still holds its assembly open.
+    for ($try = 1; Test-Path -LiteralPath $folder.FullName; $try++) {
+      try { Remove-Item -LiteralPath $folder.FullName -Recurse -Force } catch { if ($try -ge 25) { throw }; Start-Sleep -Milliseconds 200 }
+    }
   }
   return Write-Outcome 'removed'
 }

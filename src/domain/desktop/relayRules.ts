@@ -12,6 +12,7 @@ export const DESKTOP_SYSTEM_FEATURE = "desktop-system"
 const desktopOps: ReadonlySet<unknown> = new Set<HelperOp>([
   "ping", "status", "stats", "shutdown", "windows", "window", "displays", "pointer", "read", "element", "readText",
   "readTable", "capture", "wait", "act", "input", "release", "launch", "clipboardGet", "clipboardSet", "notify", "beep",
+  "messageBox",
 ])
 
 export const needsSystemOptIn = (op: unknown): boolean => !desktopOps.has(op)

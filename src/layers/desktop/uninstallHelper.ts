@@ -25,7 +25,8 @@ export const uninstallHelper = Effect.fnUntraced(function* (place: Place) {
   const files = yield* helper.files
   // A helper that leaves by itself lets go of held keys; the script kills whichever is still there.
   const { id, frame } = clientMessages().request("shutdown", {}, config.helperTimeoutMs)
-  yield* Effect.ignore(files.write(`${folders.folder}/mailbox/${id}.req`, frame))
+  const request = `${folders.folder}/mailbox/${id}`
+  yield* Effect.ignore(Effect.flatMap(files.draft(`${request}.draft`), (publish) => publish(frame, `${request}.req`)))
   yield* helper.setUp({ action: "uninstall" })
   yield* Effect.ignore(files.removeEmptyFolder(folders.root))
 }, Effect.scoped)

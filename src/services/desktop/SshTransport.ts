@@ -6,13 +6,16 @@ import type { SshError } from "../../domain/desktop/connectionErrors.ts"
 import type { SshFailure } from "../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../domain/desktop/ssh/SshTarget.ts"
 
-/** Files over one SFTP channel. Relative paths start in the user's profile. */
+/** Files over one SFTP channel. Relative paths start in the user's profile. It waits out brief locks. */
 export interface RemoteFiles {
   readonly read: (path: string) => Effect.Effect<Buffer, SshFailure>
-  /** Windows lets nobody read the file meanwhile, so write under another name and then rename. */
-  readonly write: (path: string, data: Uint8Array) => Effect.Effect<void, SshFailure>
-  /** Fails when `to` exists. */
-  readonly rename: (from: string, to: string) => Effect.Effect<void, SshFailure>
+  /** Looks for the file after each `pauseMs`, without waiting for the last look's answer, and reads it once. */
+  readonly readOnceThere: (path: string, pauseMs: () => number) => Effect.Effect<Buffer, SshFailure>
+  /**
+   * Opens an empty file. The function fills it and then gives it its real name, which must be free, because Windows
+   * lets nobody read a file that is being written. That takes one round trip for a small file.
+   */
+  readonly draft: (path: string) => Effect.Effect<(data: Uint8Array, to: string) => Effect.Effect<void, SshFailure>, SshFailure>
   readonly remove: (path: string) => Effect.Effect<void, SshFailure>
   readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>, SshFailure>
   /** Fails when it exists. */

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from "node:child_process"
 import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
+import { enterArgs } from "../../../scripts/rig/guest.ts"
 import { liveDesktop, userWith } from "../../transport/support/client.ts"
 import { changeHostKey, sshdLog, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 
@@ -15,11 +16,15 @@ beforeAll(async () => {
 
 const reachesDesktop = async (desktop, choice) => expect((await desktop.request("status", {}, choice)).result.user).toContain(login.user)
 
+/** OpenSSH's own programs come from the rig, which sees this machine's files under /host. */
+const inRig = (program, ...args) => enterArgs([program, ...args.map((argument) => argument.replace(/^(\w+=)?\//, "$1/host/"))])
+const runInRig = (...command) => execFileSync("nsenter", inRig(...command), { stdio: "pipe" })
+
 /** A key made by ssh-keygen in a new home folder, and authorised on the rig. */
 const keyInHome = (name, type, passphrase = "", files = {}) => {
   const env = userWith({ known_hosts: "", ...files })
   const path = join(env.HOME, ".ssh", name)
-  execFileSync("ssh-keygen", ["-q", "-t", type, "-N", passphrase, "-f", path])
+  runInRig("ssh-keygen", "-q", "-t", type, "-N", passphrase, "-f", path)
   appendFileSync(rig.authorizedKeysPath, readFileSync(`${path}.pub`))
   return { env, path }
 }
@@ -43,10 +48,10 @@ it("logs in with a default key, here an RSA one", async () => {
 
 it("logs in with ssh-agent, and keeps the agent from a per-call target", async () => {
   const { env, path } = keyInHome("only-in-agent", "ecdsa")
-  const agent = spawn("ssh-agent", ["-D", "-a", env.SSH_AUTH_SOCK], { stdio: "ignore" })
-  onTestFinished(() => void agent.kill())
+  const agent = spawn("nsenter", inRig("ssh-agent", "-D", "-a", env.SSH_AUTH_SOCK), { stdio: "ignore", detached: true })
+  onTestFinished(() => void process.kill(-agent.pid))
   await waitFor("ssh-agent", () => existsSync(env.SSH_AUTH_SOCK))
-  execFileSync("ssh-add", ["-q", path], { env: { ...process.env, ...env } })
+  runInRig("env", `SSH_AUTH_SOCK=${env.SSH_AUTH_SOCK}`, "ssh-add", path)
   const desktop = liveDesktop({ ssh: login }, { env })
   await reachesDesktop(desktop)
   const { hostKey: _, ...ssh } = login
@@ -60,7 +65,7 @@ it("follows an alias through a jump host, by a known_hosts that ssh-keygen hashe
     config: `Host pc\n Port ${withoutForwarding}\n ProxyJump gate\nHost gate\n Port ${standard}\nHost *\n HostName 127.0.0.1\n User ${login.user}\n IdentityFile ~/.ssh/work\n`,
     known_hosts: [standard, withoutForwarding].map((port) => `[127.0.0.1]:${port} ${rig.hostPublicKey}\n`).join(""),
   })
-  execFileSync("ssh-keygen", ["-q", "-H", "-f", join(env.HOME, ".ssh/known_hosts")], { stdio: "ignore" })
+  runInRig("ssh-keygen", "-H", "-f", join(env.HOME, ".ssh/known_hosts"))
   const logins = () => sshdLog().match(/Accepted publickey/g)?.length ?? 0
   const before = logins()
   await reachesDesktop(liveDesktop({ hosts: { pc: {} } }, { env, answer: false }), { host: "pc" })

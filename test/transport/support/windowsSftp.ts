@@ -6,14 +6,14 @@ const { OPEN_MODE, STATUS_CODE } = ssh2.utils.sftp
  * An in-memory disk under the rules of Windows' SFTP server: an open file cannot be renamed or removed, one open for
  * writing cannot be read, a rename never replaces, and each of these is a bare failure.
  */
-export const windowsDisk = (onWritten) => {
+export const windowsDisk = (onRenamed) => {
   const files = new Map()
   const folders = new Set(["."])
   const handles = new Map()
   const parentOf = (path) => (path.includes("/") ? path.replace(/\/[^/]*$/, "") : ".")
   const openAs = (path) => [...handles.values()].filter((handle) => handle.path === path)
   let lastHandle = 0
-  const disk = { files, folders, writes: [], heldByAntivirus: (_path) => false, openFiles: () => handles.size }
+  const disk = { files, folders, writes: [], heldByAntivirus: (_path) => false }
 
   disk.serve = (sftp) => {
     const open = (id, entry) => {
@@ -44,13 +44,13 @@ export const windowsDisk = (onWritten) => {
       if (!writing) return "OK"
       files.set(path, Buffer.concat(pieces.toSorted(([a], [b]) => a - b).map(([, data]) => data)))
       disk.writes.push(path)
-      onWritten(path)
       return "OK"
     })
     on("REMOVE", (_id, path) => (!files.has(path) ? "NO_SUCH_FILE" : locked(path) ? "FAILURE" : (files.delete(path), "OK")))
     on("RENAME", (_id, from, to) => {
       if (files.has(to) || locked(from)) return "FAILURE"
       files.set(to, files.get(from)).delete(from)
+      onRenamed(to)
       return "OK"
     })
     on("MKDIR", (_id, path) => (folders.has(path) ? "FAILURE" : (folders.add(path), "OK")))

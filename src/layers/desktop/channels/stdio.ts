@@ -51,7 +51,8 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
 
   const exited = yield* Deferred.make<string>()
   const exitedSoon = Effect.timeoutOption(Deferred.await(exited), EXIT_MS)
-  let stderr = ""
+  let printed = ""
+  const keep = (text: Buffer) => (printed = `${printed}${text}`.slice(-8_000))
   const child = yield* Effect.acquireRelease(
     Effect.sync(() => {
       const powershell = join(process.env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe")
@@ -59,8 +60,8 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
       // Launched apps must not inherit our secrets, nor Windows PowerShell the module paths of PowerShell 7.
       const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(PSModulePath$|W2M_|FARHAND_|SSH_)/i.test(name)))
       const started = spawn(powershell, [...options, "-File", join(folder, "farhand.ps1"), "-Mode", "stdio"], { cwd: homedir(), env, windowsHide: true })
-      started.stderr.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-8_000)))
-      started.on("error", (error) => Deferred.doneUnsafe(exited, Effect.succeed((stderr = error.message))))
+      started.stderr.on("data", keep)
+      started.on("error", (error) => Deferred.doneUnsafe(exited, Effect.succeed((printed = error.message))))
       // Not `close`: an app that the helper launched can hold its pipes open.
       return started.on("exit", () => Deferred.doneUnsafe(exited, Effect.succeed("the helper ended")))
     }),
@@ -75,14 +76,16 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
       }),
   )
 
+  child.stdout.on("data", keep)
   const { link, hello } = yield* framedStream(child.stdout, child.stdin, Effect.tap(Deferred.await(exited), Effect.sleep(100)))
   const { instance } = yield* hello.pipe(
-    Effect.catch(() => Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(stderr)?.[1] ?? stderr)))),
+    Effect.catch(() => Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed)))),
     Effect.timeoutOrElse({
       duration: START_TIMEOUT_MS,
       orElse: () => Effect.fail(failed(`the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`)),
     }),
   )
+  child.stdout.off("data", keep)
   const channel: Channel = { ...link, kind: "stdio", instance }
   return channel
 })

@@ -1,4 +1,7 @@
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schedule from "effect/Schedule"
 import type { FileEntryWithStats, SFTPWrapper, Stats } from "ssh2"
 import type { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { RemoteFiles } from "../../../services/desktop/SshTransport.ts"
@@ -19,6 +22,10 @@ const kindByStatus = new Map<unknown, SshFailure["kind"]>([
   [3, "forbidden"],
 ])
 
+/** Windows reports a file that the helper or an antivirus has open as a bare failure, which soon passes. */
+const despiteLocks = <A>(step: Effect.Effect<A, SshFailure>) =>
+  Effect.retry(step, { while: (failure) => failure.kind === "failed", times: 7, schedule: Schedule.exponential("10 millis") })
+
 const eachChunk = (from: number, to: number, transfer: (offset: number, length: number) => Effect.Effect<unknown, SshFailure>) =>
   Effect.forEach(
     Array.from({ length: Math.max(0, Math.ceil((to - from) / CHUNK_BYTES)) }, (_, index) => from + index * CHUNK_BYTES),
@@ -31,6 +38,7 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
   const call = <A = void>(start: Start<A>) => step(start, (error) => kindByStatus.get(error.code) ?? "failed")
   const open = (path: string, mode: "r" | "w") => call<Buffer>((done) => sftp.open(path, mode, done))
   const close = (handle: Buffer) => call((done) => sftp.close(handle, done))
+  const remove = (path: string) => despiteLocks(call((done) => sftp.unlink(path, done)))
   // The server works in order, so a later request finds the file closed without anyone waiting for this answer.
   const closeUnawaited = (handle: Buffer) => Effect.forkDetach(Effect.ignore(close(handle)), { startImmediately: true })
 
@@ -54,17 +62,37 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     return data
   })
 
-  const writeAll = (handle: Buffer, bytes: Uint8Array) => {
+  const readAndClose = (handle: Buffer) => Effect.ensuring(readAll(handle), closeUnawaited(handle))
+
+  const openOnceThere = Effect.fnUntraced(function* (path: string, pauseMs: () => number) {
+    const opened = yield* Deferred.make<Buffer, SshFailure>()
+    const look = open(path, "r").pipe(
+      Effect.flatMap((handle) => (Deferred.doneUnsafe(opened, Effect.succeed(handle)) ? Effect.void : close(handle))),
+      Effect.catch((failure) => (failure.kind === "missing" || failure.kind === "failed" ? Effect.void : Deferred.fail(opened, failure))),
+    )
+    const keepLooking = Effect.forever(Effect.flatMap(Effect.forkDetach(look, { startImmediately: true }), () => Effect.sleep(pauseMs())))
+    return yield* Effect.ensuring(Effect.raceFirst(Deferred.await(opened), keepLooking), Deferred.interrupt(opened))
+  })
+
+  const publish = (path: string, handle: Buffer) => (bytes: Uint8Array, to: string) => {
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    return eachChunk(0, data.length, (offset, length) => call((done) => sftp.write(handle, data, offset, length, offset, done)))
+    const write = (offset: number, length: number) => call((done) => sftp.write(handle, data, offset, length, offset, done))
+    const rename = despiteLocks(call((done) => sftp.rename(path, to, done)))
+    if (data.length > CHUNK_BYTES) return Effect.andThen(Effect.ensuring(eachChunk(0, data.length, write), closeUnawaited(handle)), rename)
+    const inOneFlight = Effect.all([write(0, data.length), close(handle), rename], { concurrency: 3, mode: "result" })
+    return Effect.flatMap(inOneFlight, ([written, closed, renamed]) => {
+      const stored = Effect.fromResult(Result.andThen(written, closed))
+      // The rename did not wait to hear of a full disk.
+      const undo = Result.isSuccess(renamed) ? Effect.ignore(remove(to)) : Effect.void
+      return Effect.andThen(Effect.tapError(stored, () => undo), Effect.fromResult(renamed))
+    })
   }
 
   return {
-    read: (path) => Effect.flatMap(open(path, "r"), (handle) => Effect.ensuring(readAll(handle), closeUnawaited(handle))),
-    write: (path, data) =>
-      Effect.flatMap(open(path, "w"), (handle) => Effect.ensuring(writeAll(handle, data), closeUnawaited(handle))),
-    rename: (from, to) => call((done) => sftp.rename(from, to, done)),
-    remove: (path) => call((done) => sftp.unlink(path, done)),
+    read: (path) => Effect.flatMap(despiteLocks(open(path, "r")), readAndClose),
+    readOnceThere: (path, pauseMs) => Effect.flatMap(openOnceThere(path, pauseMs), readAndClose),
+    draft: (path) => Effect.map(open(path, "w"), (handle) => publish(path, handle)),
+    remove,
     makeFolder: (path) => call((done) => sftp.mkdir(path, done)),
     removeEmptyFolder: (path) => call((done) => sftp.rmdir(path, done)),
     list: (folder) =>

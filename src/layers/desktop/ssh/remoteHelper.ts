@@ -5,12 +5,13 @@ import { START_TIMEOUT_MS, type SetupAction, parseReadyFile, readSetupOutput, se
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../../domain/desktop/ssh/SshTarget.ts"
 import type { RemoteFiles, SshConnection } from "../../../services/desktop/SshTransport.ts"
-import { despiteLocks } from "../channels/mailbox.ts"
 import { helperFiles } from "../helperFiles.ts"
 import { helperVersion } from "../helperVersion.ts"
 
 /** Time for PowerShell itself to start, on top of the deadline that the script keeps. */
 const COMMAND_MARGIN_MS = 15_000
+/** Each holds a file open on the server. */
+const UPLOADS_AT_ONCE = 100
 
 /** The helper's folders, relative to the user's profile. */
 export const helperFolders = ({ remoteWorkdir: root = ".farhand", elevated }: SshTarget) =>
@@ -32,13 +33,12 @@ const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, f
   )
   const upload = Effect.fnUntraced(function* ([name, text]: [string, string]) {
     const partial = `${folder}/${randomUUID()}.tmp`
-    yield* files.write(partial, Buffer.from(text))
-    const place = Effect.catch(files.rename(partial, `${folder}/${name}`), (failure) =>
+    const publish = yield* files.draft(partial)
+    yield* Effect.catch(publish(Buffer.from(text), `${folder}/${name}`), (failure) =>
       Effect.flatMap(present, (names) => (names.has(name) ? files.remove(partial) : Effect.fail(failure))),
     )
-    yield* despiteLocks(place)
   })
-  yield* Effect.forEach(Object.entries(helperFiles).filter(([name]) => !before.has(name)), upload, { concurrency: 64, discard: true })
+  yield* Effect.forEach(Object.entries(helperFiles).filter(([name]) => !before.has(name)), upload, { concurrency: UPLOADS_AT_ONCE, discard: true })
 })
 
 /** The helper's files and process on the machine behind `connection`. `host` names that machine in errors. */
