@@ -30,7 +30,9 @@ const OFFSET = String.raw`[+-](?:0\d|1[0-4]):?(?:00|30|45)`
 
 const timestamp = new RegExp(
   String.raw`${START}(?:${[
-    String.raw`\d{4}[-/][01]\d[-/][0-3]\d[T ]${CLOCK}(?:,\d{3})?(?:Z| ?${OFFSET})?`,
+    // Python's logging; anywhere else, what follows a comma is the next value.
+    String.raw`\d{4}-[01]\d-[0-3]\d \d\d:\d\d:\d\d,\d{3}(?=\]| +[-|[A-Z])`,
+    String.raw`\d{4}[-/][01]\d[-/][0-3]\d[T ]${CLOCK}(?:Z| ?${OFFSET})?`,
     String.raw`${WEEKDAY}, \d\d? ${MONTH} \d{4} ${CLOCK} (?:GMT|${OFFSET})`,
     String.raw`${WEEKDAY} ${MONTH} \d\d \d{4} ${CLOCK} GMT${OFFSET}(?: \([\p{L} ]{1,48}\))?`,
     String.raw`${WEEKDAY} ${MONTH} [ \d]\d ${CLOCK}(?: [A-Z]{3,4})? \d{4}`,
@@ -39,7 +41,7 @@ const timestamp = new RegExp(
   "gu",
 )
 
-const SPAN = String.raw`(?:\d{1,4}h ?)?(?:\d{1,4}m ?)?${NUMBER} ?(?:[nuµμm]?s|(?:milli)?sec(?:ond)?s?)(?![\p{L}\p{N}_]|[-'/]\p{L})`
+const SPAN = String.raw`(?:\d{1,4}h ?)?(?:\d{1,4}m ?)?${NUMBER}(?:us| ?(?:[nµμm]?s|(?:milli)?sec(?:ond)?s?))(?![\p{L}\p{N}_]|[-'/]\p{L})`
 const duration = new RegExp(String.raw`${START}${SPAN}|(?<=\bduration_ms"?:? ?)${NUMBER}(?!\w)`, "gu")
 // Mocha and Jest add a time to slow tests only, and Vitest says how its total was spent.
 const occasionalDuration = new RegExp(String.raw` \((?:${SPAN}|(?:[a-z]{1,16} ${SPAN}(?:, )?){2,12})\)$`, "gmu")

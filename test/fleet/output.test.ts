@@ -1,0 +1,165 @@
+import { Struct } from "effect"
+import { describe, expect, it } from "vitest"
+import { masked, MASKS } from "../../src/domain/fleet/verdict/masks.ts"
+import { chance, judged, PLATFORMS, rootOf } from "./support/records.ts"
+
+const alike = (a, b, request = {}) => judged([{ name: "a", stdout: a }, { name: "b", stdout: b }], request)
+const across = (mac, win, request = {}) => judged([{ name: "mac", os: "macos", stdout: mac }, { name: "win", os: "windows", stdout: win }], request)
+
+describe("masks", () => {
+  it.each([
+    ["one\r\ntwo\r\n\r\n", "one\ntwo\n", ["line endings"]],
+    ["\x1b[32mok\x1b[0m \x1b]8;;http://x\x07link", "ok link", ["colour codes"]],
+    ["at /home/dev/src/a/lib.js:3", "at /home/dev/src/b/lib.js:3", ["project root"]],
+    ["took 12ms, 1.5 s, 1m 3s", "took 340.2ms, 900 ms, 59 seconds", ["durations"]],
+    ["ℹ duration_ms 141.95\n  duration_ms: 1.5", "ℹ duration_ms 99\n  duration_ms: 0.27", ["durations"]],
+    ["  ✓ adds (45ms)\n", "  ✓ adds\n", ["durations"]],
+    ["Duration  451ms (transform 43%, import 26%)", "Duration  1.20s (import 50%, transform 12%, tests 9%)", ["durations"]],
+    ["Duration  451ms (transform 20ms, setup 0ms)", "Duration  1.2s (transform 1.01s, setup 3ms)", ["durations"]],
+    ["[2027-01-02T08:08:27.787Z] at 08:08:27", "[2027-01-02T09:10:00+01:00] at 9:10:00 AM", ["timestamps"]],
+    ["2027-01-02 08:08:27,123 INFO up", "2027-01-02 08:08:29,004 INFO up", ["timestamps"]],
+    ["Sat Jan 02 2027 08:08:27 GMT+0000 (Coordinated Universal Time)", "Sun Jan 03 2027 00:08:27 GMT+0800 (中国标准时间)", ["timestamps"]],
+    ["\x1b[1mat 08:00:00 in 5ms", "\x1b[1mat 08:00:00 in 6ms", ["durations"]],
+    ["/home/dev/src/a in 5ms", "/home/dev/src/a in 6ms", ["durations"]],
+  ])("%j equals %j", (a, b, masks) => expect(alike(a, b)).toMatchObject({ status: "consistent", masks, outputs: [{ labels: ["a", "b"] }] }))
+
+  it.each([
+    "# passed", "# skipped", "# sec-tors", "# m", "# us", "abc#s", "v1.2.#", "0:#", "a.js:12:#", "00:11:#:33:44:55", "20#-01-02", "(# tests)",
+    "2027-01-02 08:08:27,#0", "2027-01-02T08:08:27Z,#", "/home/dev/src/a#", "#%", "Duration 5ms (# tests)", "# 5ms", "#,5ms", "5ms #", "pid #",
+  ])("keeps the number in %j", (form) => {
+    expect(across(form.replace("#", "41"), form.replace("#", "42")).status).toBe("divergent")
+  })
+
+  it("never hides 41 against 42, whatever sits next to it", () => {
+    const { pick, text } = chance(3)
+    const gaps = [" ", "\n", "\t", ", ", "=", "(", ")", " - ", "\x1b[0m ", " / ", '"', ": "]
+    for (let round = 0; round < 300; round++) {
+      const noise = (os, name) => [
+        os, PLATFORMS[os].node, PLATFORMS[os].home, PLATFORMS[os].temp, rootOf(os, name), PLATFORMS[os].platform.arch, `${name.length * round}ms`,
+        `1m 2.${round}s`, `08:08:2${name.length}`, `2027-01-02T08:08:27.${round}Z`, os === "windows" ? "a\\b" : "a/b", "\x1b[31m", "duration_ms 7",
+      ]
+      const [ours, theirs] = [noise("macos", "mac"), noise("windows", "win")]
+      const slots = ours.map((_, place) => `<${place}>${pick(gaps)}`)
+      const form = `${text(slots, 3)}#${pick(gaps)}${text(slots, 3)}`
+      const [mac, win] = [ours, theirs].map((values) => form.replace(/<(\d+)>/g, (_, place) => values[place]))
+      const compare = pick(["text", "lines"])
+      expect(across(mac.replace("#", "41"), win.replace("#", "42"), { compare }).status, form).toBe("divergent")
+      expect(across(mac.replace("#", "41"), win.replace("#", "41"), { compare }).status, form).not.toBe("divergent")
+    }
+  })
+
+  it("tells a printed placeholder from a masked value", () => expect(alike("‹duration›", "5ms").status).toBe("divergent"))
+
+  it("leaves out the masks that a W2M policy turns off", () => {
+    expect(alike("a\r\n", "a\n", { compare_policy: { normalize_crlf: false } }).status).toBe("divergent")
+  })
+
+  it.each(["1", "1.", "\r", "\n", " ", "\x1b[", "\x1b]", " (", "0:", "\\", " (a 1s, ", "1m "])("gets through a megabyte of %j", (piece) => {
+    expect(masked(`${piece.repeat(2 ** 20 / piece.length)}é41`, ["C:\\p"], MASKS).text.endsWith("41")).toBe(true)
+  })
+})
+
+describe("platforms", () => {
+  it.each([
+    ["/Users/dev/src/mac/lib/x.js", "c:\\users\\dev\\src\\win\\lib\\x.js", ["project root", "separators"]],
+    ['{"at":"/Users/dev/src/mac/x"}', '{"at":"C:\\\\Users\\\\dev\\\\src\\\\win\\\\x"}', ["project root", "separators"]],
+    ["darwin-arm64 node v22.19.0", "win32-x64 node v24.3.0", ["OS names", "architecture names", "node versions"]],
+    ["/Users/dev and /var/folders/zz/T", "C:\\Users\\dev and C:\\Users\\dev\\AppData\\Local\\Temp", ["home folders", "temp folders"]],
+    ["runs on darwin or win32; this is darwin", "runs on darwin or win32; this is win32", ["OS names"]],
+  ])("explain %j against %j", (mac, win, masks) => expect(across(mac, win)).toMatchObject({ status: "divergent-platform", masks }))
+
+  it("even out a root in a file URL", () => {
+    expect(across("file:///Users/dev/src/mac/x.js", "file:///C:/Users/dev/src/win/x.js").status).toBe("consistent")
+  })
+
+  it.each([["win32", "darwin"], ["v22.19.0", "v24.3.1"], ["a\\b", "a/b"], ["darwin", "x64"], ["22", "24"], ["darwin", "win32\nmore"]])(
+    "do not explain %j against %j",
+    (mac, win) => expect(across(mac, win).status).toBe("divergent"),
+  )
+
+  it("excuse nothing between two machines of one platform", () => {
+    const machines = [{ name: "a", os: "macos", stdout: "x/y" }, { name: "b", os: "windows", stdout: "x\\y" }, { name: "c", os: "windows", stdout: "x/y" }]
+    expect(judged(machines).status).toBe("divergent")
+  })
+})
+
+describe("compare", () => {
+  it("lines ignores order, not counts", () => {
+    expect(alike("a\nb\n", "b\na\n").status).toBe("divergent")
+    expect(alike("a\nb\n", "b\na\n", { compare: "lines" }).status).toBe("consistent")
+    expect(alike("a\nb\nb", "a\na\nb", { compare: "lines" }).status).toBe("divergent")
+    expect(across("a/z\naZ", "aZ\na\\z", { compare: "lines" }).status).toBe("divergent-platform")
+  })
+
+  it("exit_code ignores the text and still shows it", () => {
+    expect(alike("41", "42", { compare: "exit_code" })).toMatchObject({ status: "consistent", outputs: [{ stdout: "41" }, { stdout: "42" }] })
+  })
+
+  it("covers stderr, with the same masks", () => {
+    const warned = (a, b) => judged([{ name: "a", stderr: a }, { name: "b", stderr: b }])
+    expect(warned("done in 3ms", "done in 4ms").status).toBe("consistent")
+    expect(warned("41", "42").differences).toMatchObject([{ field: "stderr" }])
+  })
+
+  it("names each machine's value and shows a diff", () => {
+    expect(alike("start\ntotal 41 in 3ms\n", "start\ntotal 42 in 9ms\n").differences).toEqual([{
+      field: "stdout",
+      explained: false,
+      values: { "id-a": "total 41 in ‹duration›", "id-b": "total 42 in ‹duration›" },
+      diffs: [{ from: "a", to: "b", unified: "@@ -1,2 +1,2 @@\n start\n-total 41 in ‹duration›\n+total 42 in ‹duration›\n" }],
+    }])
+  })
+
+  it("finds a difference far along one line, and shows both sides of a total change", () => {
+    const long = (value) => `${"x".repeat(50_000)} ${value} ${"y".repeat(50_000)}`
+    expect(alike(long(41), long(42)).differences[0].values["id-b"]).toContain(" 42 ")
+    const { unified } = alike("a\n".repeat(5000), "b\n".repeat(5000)).differences[0].diffs[0]
+    expect(unified).toMatch(/^-a$[^]*^\+b$/m)
+    expect(unified.length).toBeLessThan(5000)
+  })
+
+  it("compares secrets and shows none", () => {
+    const report = alike("token=hunter41", "token=hunter42")
+    expect(report.status).toBe("divergent")
+    expect(JSON.stringify(report)).not.toContain("hunter")
+  })
+})
+
+describe("output that is not all there", () => {
+  const huge = (middle, end = "\n") => `${`line${end}`.repeat(300_000)}${middle}${end}${`line${end}`.repeat(300_000)}`
+
+  it("is equal only by a hash of all of it", () => {
+    const [a, b] = [huge(41), huge(42)]
+    expect(alike(a, b)).toMatchObject({ status: "divergent", notes: [expect.stringContaining("only hashes were compared")] })
+    expect(alike(a, huge(41, "\r\n")).status).toBe("consistent")
+  })
+
+  it("is compared raw when it does not decode", () => {
+    expect(alike([0xc4, 0x41], [0xc5, 0x41]).status).toBe("divergent")
+    expect(alike([0xc4, 0x41], [0xc4, 0x41]).status).toBe("consistent")
+  })
+
+  it("is equal as text across code pages", () => {
+    expect(judged([{ name: "mac", stdout: "你好" }, { name: "win", stdout: [0xc4, 0xe3, 0xba, 0xc3], encoding: "gbk" }]).status).toBe("consistent")
+  })
+})
+
+describe("W2M agents", () => {
+  const edit = (envelope) => ({ ...Struct.omit(envelope, ["stdout", "stderr", "facts", "changed_paths"]), stdout_head: envelope.stdout_tail })
+  const old = (a, b) => judged([{ name: "a", stdout: a, edit }, { name: "b", os: "windows", stdout: b, edit }]).status
+  const filler = "line\n".repeat(2000)
+
+  it("get the masks on short output", () => {
+    expect([old("ok 3ms\n", "ok 4ms\r\n"), old("linux", "win32"), old("41", "42")]).toEqual(["consistent", "divergent-platform", "divergent"])
+  })
+
+  it("are not believed on equal excerpts", () => {
+    expect(old(`41${filler}`, `42${filler}`)).toBe("divergent")
+    expect(old(filler, filler.replaceAll("\n", "\r\n"))).toBe("consistent")
+    expect(old([0xc4, 0x41], [0xc5, 0x41])).toBe("divergent")
+  })
+
+  it("can be compared with ours", () => {
+    expect(judged([{ name: "a", stdout: "ok 3ms", edit }, { name: "b", stdout: "ok 9ms" }]).status).toBe("consistent")
+  })
+})

@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { delimiter, dirname, join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { Layer, ManagedRuntime } from "effect"
+import { FleetLive } from "../../../src/layers/fleet/FleetLive.ts"
+import { relayProcess } from "../../relay/support/relay.ts"
+import { AGENT_MAIN, until } from "../../support/agents.ts"
+import { coreServices } from "../../support/core.ts"
+import { cloneRepository, gitEnv } from "../../support/repositories.ts"
+
+const CLI = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
+
+/** A relay and agents as processes of their own, each agent in a clone of `project`. The dispatcher has no config for the relay. */
+export const processFleet = async (folder, project, agents, relayFlags = []) => {
+  const home = join(folder, "home")
+  const PATH = dirname(process.execPath) + delimiter + process.env.PATH
+  const env = { ...gitEnv, PATH, DSH_HOME: folder, FARHAND_HOME: home, FARHAND_CONFIG: "", W2M_RABBIT_URL: "", W2M_OPERATOR_TOKEN: "" }
+  const started = []
+  const start = (args, cwd) => {
+    const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
+    const said = { stdout: "", stderr: "" }
+    for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (said[stream] += text))
+    const done = once(child, "close").then(([code]) => ({ code, ...said }))
+    const kill = (signal) => (child.kill(signal), done)
+    const says = (text) => until(`it says ${text}`, () => (said.stdout + said.stderr).includes(text))
+    return started[started.push({ done, kill, says }) - 1]
+  }
+
+  let relay = await relayProcess(join(home, "relay"), relayFlags)
+  const machines = Object.fromEntries(await Promise.all(Object.entries(agents).map(async ([name, flags]) => {
+    const checkout = cloneRepository(project, join(folder, name))
+    const { pairing_code } = await relay.ok("POST", "/v1/pairing-codes")
+    const where = ["--rabbit", relay.url, "--pair", pairing_code, "--name", name, "--state", join(folder, `${name}-state`)]
+    const agent = start([AGENT_MAIN, ...where, "--allow", "node", ...flags], checkout)
+    await agent.says("is online")
+    return [name, { checkout, ...agent }]
+  })))
+  const runtime = ManagedRuntime.make(Layer.provideMerge(FleetLive, coreServices({ home, env, config: { fleet: { projectDir: project } } }).layer))
+
+  return {
+    machines,
+    call: (tool, input = {}) => runtime.runPromise(tool.run(input)),
+    farhand: (...args) => start([CLI, ...args], project),
+    restartRelay: async () => {
+      await relay.stop()
+      relay = await relayProcess(join(home, "relay"), ["--port", String(relay.listening.port), ...relayFlags])
+    },
+    stop: async () => {
+      await runtime.dispose()
+      await Promise.all(started.map(({ kill }) => kill("SIGTERM")))
+      await relay.stop()
+    },
+  }
+}

@@ -1,0 +1,150 @@
+import { Schema } from "effect"
+import { describe, expect, it } from "vitest"
+import { Report } from "../../src/domain/fleet/Report.ts"
+import { judge } from "../../src/domain/fleet/verdict/judge.ts"
+import { chance, judged, recordOf } from "./support/records.ts"
+
+const verdict = (...args) => {
+  const { status, reason } = judged(...args)
+  return reason ? `${status}/${reason}` : status
+}
+
+const kinds = {
+  passes: {},
+  fails: { exit: 1 },
+  timesOut: { envelope: { status: "timeout", exit_code: null } },
+  refuses: { envelope: null, lease: { state: "refused", refusal_reason: "MISSING_NODE" } },
+  lost: { envelope: null, lease: { state: "expired" } },
+  restarted: { envelope: { status: "lost", exit_code: null }, lease: { state: "expired" } },
+  otherTree: { envelope: { pre_tree_fingerprint: "8".repeat(40) } },
+  prints41: { stdout: "41" },
+}
+const fleetOf = (...names) => names.map((kind, place) => ({ name: `m${place}`, ...kinds[kind] }))
+const absent = (reason) => ({ absent: [{ machine_id: "x", machine_name: "laptop", reason }] })
+
+describe("replicate", () => {
+  it.each([
+    ["passes passes", "consistent"],
+    ["passes", "consistent"],
+    ["passes prints41", "divergent"],
+    ["fails timesOut", "failed"],
+    ["passes fails", "partial/mixed"],
+    ["passes fails lost", "partial/mixed"],
+    ["passes lost", "partial/lost"],
+    ["passes passes restarted", "partial/lost"],
+    ["fails lost", "partial/lost"],
+    ["passes refuses refuses", "partial/refused"],
+    ["refuses refuses", "partial/refused"],
+    ["fails refuses", "partial/refused"],
+    ["fails fails otherTree", "unverifiable"],
+  ])("%s is %s", (machines, expected) => expect(verdict(fleetOf(...machines.split(" ")))).toBe(expected))
+
+  it("takes one witness only when the caller asked for just that one", () => {
+    expect(verdict(fleetOf("passes"), {}, absent("offline"))).toBe("partial/incomplete")
+    expect(verdict(fleetOf("passes"), {}, absent("not_selected"))).toBe("consistent")
+    expect(judged(fleetOf("passes", "passes"), {}, absent("offline"))).toMatchObject({ status: "consistent", ...absent("offline") })
+  })
+
+  it("gives no verdict while anything runs", () => {
+    const running = { name: "slow", envelope: null, lease: { state: "running" } }
+    expect(judged([...fleetOf("fails"), running], {}, { finished_at: null })).toMatchObject({ status: "pending", counts: { pending: 1, failed: 1 } })
+  })
+
+  it("calls a cancelled run incomplete, not failed, also when a W2M agent reports a crash", () => {
+    const stopped = (status) => ({ name: status, envelope: { status, exit_code: null }, lease: { state: "cancelled" } })
+    expect(verdict([stopped("cancelled"), stopped("crashed")], {}, { cancelled: true })).toBe("partial/incomplete")
+  })
+
+  it("does not believe a status of ok beside another exit code", () => {
+    expect(verdict([{ name: "a", envelope: { exit_code: 3 } }])).toBe("failed")
+  })
+})
+
+describe("anchors", () => {
+  it.each([
+    ["HEAD, whatever the envelope echoes", { envelope: { head_commit: "d".repeat(40) } }, {}, "commit"],
+    ["a fingerprint that could not be taken", { envelope: { pre_tree_fingerprint: null, fingerprint_error: "GIT_TIMEOUT" } }, {}, "tree"],
+    ["a task without a tree", {}, { base_tree: null }, "tree"],
+    ["another command", { envelope: { command_hash: "0".repeat(64) } }, {}, "command"],
+    ["an incomplete envelope", { lease: { validation_errors: ["stdout_sha256"] } }, {}, "envelope"],
+  ])("checks %s", (_, machine, request, anchor) => {
+    expect(judged([{ name: "a", ...machine }], request)).toMatchObject({ status: "unverifiable", anchor_problems: [{ machine_name: "a", anchor }] })
+  })
+
+  it("names anchor, machine and paths, offers sync and compares nothing", () => {
+    const mismatch = { anchor: "tree", expected: "a".repeat(40), actual: "b".repeat(40), paths: ["src/x.ts"] }
+    const report = judged([...fleetOf("passes", "prints41"), { name: "mac", envelope: { status: "unverifiable", anchor_mismatches: [mismatch] } }])
+    expect(report).toMatchObject({ differences: [], anchor_problems: [{ machine_name: "mac", anchor: "tree", paths: ["src/x.ts"] }] })
+    expect(report.notes.join()).toMatch(/on mac .* sync/)
+  })
+
+  it("lets a command commit, and notes CRLF checkouts of the same source", () => {
+    const committed = (name, line_endings) => ({ name, envelope: { pre_head_commit: "c".repeat(40), head_commit: "e".repeat(40), line_endings } })
+    const report = judged([committed("mac", "lf"), committed("win", "crlf")])
+    expect(report).toMatchObject({ status: "consistent", notes: [expect.stringMatching(/CRLF line endings on win/)] })
+  })
+})
+
+describe("split", () => {
+  const slices = (...indexes) => indexes.map((index, place) => ({ name: `m${place % 2}`, index, stdout: `slice ${index}` }))
+  const four = { mode: "split", index_total: 4 }
+
+  it("passes when every slice passed once, whatever they printed", () => expect(verdict(slices(0, 1, 2, 3), four)).toBe("consistent"))
+
+  it("names the slices without a result", () => {
+    expect(judged(slices(0), four)).toMatchObject({ status: "partial", reason: "incomplete", missing: ["slice 1", "slice 2", "slice 3"] })
+  })
+
+  it("does not count a lease that was handed on", () => {
+    const handedOn = { name: "gone", index: 3, envelope: null, lease: { state: "expired", superseded: true } }
+    expect(verdict([...slices(0, 1, 2, 3), handedOn], four)).toBe("consistent")
+    expect(verdict([...slices(0, 1, 2), { ...handedOn, envelope: {} }], four)).toBe("partial/incomplete")
+  })
+
+  it("is consistent exactly when every item has one passing result", () => {
+    const { below, shuffled } = chance(1)
+    const outcomes = new Set()
+    for (let round = 0; round < 150; round++) {
+      const items = Array.from({ length: 1 + below(4) }, (_, place) => `t${place}`)
+      const times = items.map(() => [0, 1, 1, 1, 1, 2][below(6)])
+      const batches = shuffled(items.flatMap((item, place) => Array(times[place]).fill(item)))
+        .map((item, index) => ({ name: `m${below(3)}`, index, exit: below(8) === 0 ? 1 : 0, lease: { items: [item] } }))
+      const sound = times.every((count) => count === 1) && batches.every(({ exit }) => exit === 0)
+      expect(verdict(batches, { items, command_argv: ["t", "{items}"] }) === "consistent").toBe(sound)
+      outcomes.add(sound)
+    }
+    expect(outcomes.size).toBe(2)
+  })
+})
+
+describe("what the command left behind", () => {
+  const pair = (first, second) => [{ name: "a", envelope: first }, { name: "b", envelope: second }]
+  const built = (digit) => ({ artifacts: [{ path: "dist/app.js", sha256: digit.repeat(64), bytes: 5 }] })
+
+  it.each([
+    [pair(built("1"), built("2")), {}, "artifact dist/app.js"],
+    [pair(built("1"), {}), {}, "artifact dist/app.js"],
+    [pair({ changed_paths: ["x"] }, {}), {}, "changed_paths"],
+    [pair({ post_tree_fingerprint: "1" }, { post_tree_fingerprint: "2" }), { write: true }, "post_tree_fingerprint"],
+  ])("is compared unless only exit codes are (%#)", (machines, request, field) => {
+    expect(judged(machines, request)).toMatchObject({ status: "divergent", differences: [{ field }] })
+    expect(verdict(machines, { ...request, compare: "exit_code" })).toBe("consistent")
+  })
+})
+
+it("gives the same valid report for any order of the machines", () => {
+  const { below, pick, shuffled } = chance(2)
+  const seen = new Set()
+  for (let round = 0; round < 150; round++) {
+    const machines = Array.from({ length: 2 + below(3) }, (_, place) => {
+      const os = pick(["linux", "macos", "windows"])
+      return { name: `m${place}`, os, stdout: round % 2 ? `on ${os} in ${below(99)}ms` : "", ...kinds[below(4) ? "passes" : pick(Object.keys(kinds))] }
+    })
+    const run = recordOf(round % 25 ? machines : fleetOf("fails", "timesOut"))
+    const report = judge(run, "now")
+    expect(judge({ ...run, leases: shuffled(run.leases) }, "now")).toEqual(report)
+    expect(Schema.is(Report)(report)).toBe(true)
+    seen.add(report.status)
+  }
+  expect(seen.size).toBe(6)
+})
