@@ -1,3 +1,4 @@
+import { hostname } from "node:os"
 import { resolve } from "node:path"
 import { setFlagsFromString } from "node:v8"
 import * as Console from "effect/Console"
@@ -41,15 +42,17 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
   const announce = Effect.gen(function*() {
     const { url, port, pairingCode: newCode } = yield* Relay
     const pairingCode = flags.pairingCode ?? (yield* newCode)
+    const loopback = /^(?:localhost|127\.[\d.]+|::1)$/.test(host)
+    const address = loopback ? url : url.replace(/127\.0\.0\.1|\[::1\]/, hostname())
     print({ event: "listening", url, host, port, stateDir: state, pairingCode, protocolVersion: PROTOCOL_VERSION }, [
       `Relay listening on ${url}`,
       `Operator token: in ${resolve(state, OPERATOR_TOKEN_FILE)}`,
       `Pairing code: ${pairingCode}`,
       "",
-      "On each machine, in its checkout of the project:",
-      `  farhand agent --rabbit ${url} --pair ${pairingCode} --allow "npm test"`,
+      `On ${loopback ? "this machine (others need --host or a proxy)" : "each machine"}, in a checkout of the project:`,
+      `  farhand agent --rabbit ${address} --pair ${pairingCode} --allow "npm test"`,
     ].join("\n"))
-    if (tlsCert === undefined && !flags.trustProxy && !/^(?:localhost|127\.[\d.]+|::1)$/.test(host)) {
+    if (tlsCert === undefined && !flags.trustProxy && !loopback) {
       yield* Console.error(
         "This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls-cert and --tls-key.",
       )

@@ -12,14 +12,14 @@ const text = (name: string, metavar: string, description: string) =>
 const whole = (name: string, fallback: number, [least, most]: readonly [number, number], description: string) =>
   Flag.Int(name).pipe(
     Flag.filter((value) => value >= least && value <= most, () => `a number from ${least} to ${most}`),
-    Flag.withDescription(`${description} (default: ${fallback})`),
+    Flag.withDescription(description),
     Flag.withDefault(fallback),
   )
 
 const flags = {
   host: Flag.String("host").pipe(
     Flag.filter((host) => host.trim() !== "", () => "an address, such as 0.0.0.0"),
-    Flag.withDescription(`Address to listen on; 0.0.0.0 for all (default: ${defaults.host})`),
+    Flag.withDescription("Address to listen on; 0.0.0.0 for all"),
     Flag.withDefault(defaults.host),
   ),
   port: whole("port", defaults.port, [0, 65_535], "Port; 0 for any free one"),

@@ -14,8 +14,10 @@ import { firstNumber, orUnavailable, ROWS_AT_ONCE } from "./sql.ts"
 
 const CODE_LIFE_MS = 24 * 3_600_000
 const NEW_CODE = "Get a new one with `farhand pair`."
+/** People type codes off another screen, so there is no I, O, 0 or 1. */
+const CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
-const randomCode = () => `PAIR-${Array.from({ length: 8 }, () => randomInt(36).toString(36)).join("").toUpperCase()}`
+const randomCode = () => `PAIR-${Array.from({ length: 8 }, () => CODE_LETTERS[randomInt(CODE_LETTERS.length)]).join("")}`
 const codeHash = (code: string) => sha256(code.trim().toUpperCase())
 
 export const randomToken = (): string => randomBytes(24).toString("hex")
