@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from "vitest"
 import { centreOf } from "../../src/domain/desktop/geometry.ts"
 import { drive, elementIn, idIn } from "./driver.ts"
 
-/** `setUp` gives a test `{ desktop, config, home, launchSample }`; `desktop` is the Layer under test. */
+/** `setUp` gives a test `{ desktop, config, launchSample }`; `desktop` is the Layer under test. */
 export const desktopContract = (setUp) => {
   const start = async ({ config, sample, ...options } = {}) => {
     const bench = await setUp()
@@ -15,7 +15,7 @@ export const desktopContract = (setUp) => {
       return app
     }
     const app = await open(sample)
-    const connect = () => drive(bench.desktop, { ...options, home: bench.home, config: { ...bench.config, ...config } })
+    const connect = () => drive(bench.desktop, { ...options, config: { ...bench.config, ...config } })
     const driver = connect()
     const read = (input, caller) => driver.call("screen_read", { target: { windowId: app.windowId }, ...input }, caller)
     const values = async () => (await app.state()).values
@@ -136,22 +136,23 @@ export const desktopContract = (setUp) => {
   })
 
   it("returns a dialog that it opened ready to drive, and then the window behind it", async () => {
-    const { call, refusal, app, basedOn } = await start()
+    const { call, refusal, app, seen, basedOn } = await start()
     const { opened: [{ reading }], shown } = await call("click", { basedOn, target: { name: "Open dialog" } })
     const inDialog = { observationId: reading.observationId, windowId: reading.window.windowId }
     expect(shown).toContain(`It opened a dialog. Drive that with:\nbasedOn: ${JSON.stringify(inDialog)}`)
     expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(reading.observationId)
+    expect(await refusal("click", { basedOn, target: { elementId: idIn(seen, "Submit") } })).toMatchObject({ _tag: "StaleObservation", detail: expect.stringContaining("Confirm") })
     const answered = await call("click", { basedOn: inDialog, target: { elementId: idIn(reading, "OK") } })
     expect(answered).toMatchObject({ closed: true, owner: { window: { windowId: app.windowId, enabled: true } } })
     await app.state()
     expect(app.events("dialogOk")).toHaveLength(1)
   })
 
-  it("names a context menu that it opened and clicks its item", async () => {
-    const { call, app, basedOn, clicks } = await start({ config: { focusFallback: "allow" } })
+  it("names a context menu that it opened, which keys can drive", async () => {
+    const { call, app, basedOn, clicks } = await start()
     const menu = await call("click", { basedOn, target: centreOf(app.rects.canvas), button: "right" })
-    expect(menu.shown).toMatch(/MenuItem "Refresh"[^]*It opened a menu/)
-    await call("click", { basedOn: menu.basedOn, target: { elementId: menu.changes.added.find(({ name }) => name === "Refresh").elementId } })
+    expect(menu.shown).toMatch(/\+ e\d+ Menu[^]*It opened a menu/)
+    await call("multi_action", { basedOn: menu.basedOn, steps: [{ kind: "key", keys: "Down" }, { kind: "key", keys: "Enter" }] })
     expect(await clicks()).toEqual(["refresh"])
   })
 

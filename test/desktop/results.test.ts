@@ -84,6 +84,16 @@ describe("what a model reads", () => {
     expect(ticked.changes).toMatchObject({ added: [], partial: true, changed: [{ was: { states: ["unchecked"] } }] })
   })
 
+  it("lists the items of a menu that opened, ready to click", async () => {
+    const items = [{ controlType: "Menu", children: [{ controlType: "MenuItem", name: "Copy" }] }]
+    const onRightClick = ({ machine, window }) => machine.open({ title: "", kind: "menu", owner: window, controls: items })
+    const { call, machine } = driveFake([{ ...form(), onRightClick }])
+    const menu = await call("click", { basedOn: (await call("screen_read")).basedOn, target: { name: "Name" }, button: "right" })
+    const [, elementId] = /\+ +(e\d+) MenuItem "Copy"/.exec(menu.shown)
+    await call("click", { basedOn: menu.basedOn, target: { elementId } })
+    expect(machine.received.at(-1).control.name).toBe("Copy")
+  })
+
   it("includes the window of an app that it started", async () => {
     const { call, machine } = driveFake([])
     machine.apps.set("shop", (args) => ({ ...form(), title: args.join("|") }))

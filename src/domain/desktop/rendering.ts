@@ -115,7 +115,7 @@ const renderChanges = (observationId: string, window: Window, { added, removed, 
 
 const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
   if (reading) return `It opened a ${window.kind}. Drive that with:\n${renderReading(reading)}`
-  if (window.kind === "menu") return "It opened a menu. Click an item by its id or name, or close it with the key Esc."
+  if (window.kind === "menu") return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 

@@ -1,10 +1,11 @@
-import { describe } from "vitest"
-import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
+import { afterAll, beforeAll, describe } from "vitest"
 import { desktopContract } from "../../desktop/contract.ts"
-import { launchSample, useRig } from "../support/index.ts"
+import { channelNames, openChannel } from "../support/channels.ts"
+import { launchSample } from "../support/index.ts"
 
-describe.each(["forward", "sftp"])("the helper over %s", (channel) =>
-  desktopContract(async () => {
-    const { config } = await useRig()
-    return { desktop: DesktopLive, config: { ssh: { ...config.ssh, channel } }, launchSample }
-  }))
+describe.each(channelNames)("the helper over %s", (name) => {
+  let channel
+  beforeAll(async () => void (channel = await openChannel(name)))
+  afterAll(() => channel?.close())
+  desktopContract(() => ({ ...channel, launchSample }))
+})

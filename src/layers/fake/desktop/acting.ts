@@ -25,7 +25,7 @@ const sent = (real: boolean) => done(real ? "hardware" : "posted", false)
 
 const usable = (machine: FakeMachine, window: FakeWindow, element?: Look.Placed) => {
   const dialog = Look.ownedBy(machine, element?.window ?? window, "dialog")
-  if (dialog) throw new E.Unsupported({ detail: `The dialog "${dialog.title}" blocks this window. Deal with it first.` })
+  if (dialog) throw new E.StaleObservation({ reason: "window", detail: `the dialog "${dialog.title}" blocks the window` })
   if (element?.enabled === false) throw new E.Unsupported({ detail: `This ${element.controlType} is disabled.` })
 }
 

@@ -148,7 +148,9 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
   if ("selector" in target) {
     const scope = ownedBy(machine, window, "menu") ?? ownedBy(machine, window, "dialog") ?? window
     const found = placedIn(scope).filter((element) => selects(target.selector, element, "whole"))
-    return onlyOne(found, "element", target.selector, ({ key, controlType, name }) => [key, `${controlType} "${name}"`])
+    // A field shares its name with the label before it.
+    const fields = found.filter(({ controlType }) => controlType !== "Text")
+    return onlyOne(fields.length > 0 ? fields : found, "element", target.selector, ({ key, controlType, name }) => [key, `${controlType} "${name}"`])
   }
   const element = treeOf(machine, window).find(({ key }) => key === target.key)
   const stale = (detail: string) => new E.StaleObservation({ reason: "element", detail })

@@ -61,6 +61,7 @@ export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
     machine.notifications.push({ title, message })
     return {}
   }),
+  messageBox: now(System.messageBox),
   powershell: now(System.powershell),
   fileRead: (machine, params) => Effect.sync(() => System.fileRead(machine, params)),
   fileWrite: now(System.fileWrite),

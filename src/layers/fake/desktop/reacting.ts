@@ -1,7 +1,8 @@
 /** How the fake's controls respond to input, however it was delivered. */
+import { parseKey } from "../../../domain/desktop/keyChord.ts"
 import type { Chord } from "../../../domain/desktop/protocol/steps.ts"
 import { type FakeControl, type FakeInput, type FakeMachine, type FakeWindow, allControls } from "./FakeMachine.ts"
-import { isTextual, isToggle, type Placed } from "./looking.ts"
+import { isTextual, isToggle, ownedBy, type Placed, placedIn } from "./looking.ts"
 
 export const select = (machine: FakeMachine, { control, window }: Placed, mode: "select" | "add" | "remove" | "toggle") => {
   const siblings = allControls(window.controls).find((parent) => parent.children?.includes(control))?.children ?? window.controls
@@ -27,7 +28,19 @@ export const setValue = (machine: FakeMachine, window: FakeWindow, control: Fake
   control.onChange?.({ machine, window, control })
 }
 
+const steerMenu = (machine: FakeMachine, menu: FakeWindow, { key }: Chord, real: boolean) => {
+  const items = placedIn(menu).filter(({ controlType }) => controlType === "MenuItem")
+  const current = items.findIndex(({ control }) => control === menu.focus)
+  const pressed = (name: string) => "vk" in key && key.vk === (parseKey(name) as { vk: number }).vk
+  const next = pressed("Down") ? items[(current + 1) % items.length] : pressed("Up") ? items.at(Math.max(current, 0) - 1) : undefined
+  if (next) menu.focus = next.control
+  if (pressed("Enter")) receiveClick(machine, items[current], { real, window: menu, button: "left" })
+  if (pressed("Esc")) machine.close(menu)
+}
+
 export const receiveChord = (machine: FakeMachine, window: FakeWindow | undefined, chord: Chord, real: boolean) => {
   machine.received.push({ kind: "key", real, window, control: window?.focus, chord })
-  window?.onKey?.({ machine, window, chord })
+  const menu = window && ownedBy(machine, window, "menu")
+  if (menu) steerMenu(machine, menu, chord, real)
+  else window?.onKey?.({ machine, window, chord })
 }

@@ -97,3 +97,12 @@ export const powershell = (machine: FakeMachine, { script, maxOutputLength }: Op
     timedOut,
   }
 }
+
+export const messageBox = (machine: FakeMachine, { title, text }: OpParams<"messageBox">): OpResult<"messageBox"> => {
+  const box = machine.open({
+    title,
+    kind: "dialog",
+    controls: [{ controlType: "Text", name: text }, { controlType: "Button", name: "OK", onClick: ({ window }) => machine.close(window) }],
+  })
+  return { window: infoOf(machine, box) }
+}
