@@ -1,6 +1,7 @@
 import { type Key, type KeyChord, formatChord } from "../desktop/keyChord.ts"
 import type { Point } from "../desktop/protocol/shapes.ts"
 import type { Button, RawStep } from "../desktop/protocol/steps.ts"
+import { counted } from "../desktop/rendering.ts"
 
 export interface ClickStyle {
   readonly right: boolean
@@ -60,7 +61,7 @@ export const describeAction = (action: Action, window: string): { readonly act: 
     case "scroll":
       return mouse(`scroll ${action.delta > 0 ? "up" : "down"} by ${Math.abs(action.delta)}`)
     case "input":
-      return { act: `type ${Array.from(action.text).length} characters ${place} with the real keyboard`, detail: action.text }
+      return { act: `type ${counted(Array.from(action.text).length, "character")} ${place} with the real keyboard`, detail: action.text }
     case "key":
       return keyWords("press", action.chord, place)
     case "keyDown":

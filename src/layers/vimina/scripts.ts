@@ -53,7 +53,7 @@ export const makeScripts = Effect.gen(function* () {
     yield* requireFree(job, conversation)
     const run = new ScriptRun(job, background ? () => Effect.void : progress)
     const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(`It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`))
-    const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { uninterruptible: false })
+    const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { startImmediately: true })
     const started = { conversation, run, fiber }
     active.add(started)
     fiber.addObserver((exit) => {

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { counted } from "../../domain/desktop/rendering.ts"
 import { InvalidInput } from "../../domain/errors.ts"
+import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import { parseScript } from "../../domain/vimina/vma/parse.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
 import { Caller } from "../../services/Caller.ts"
@@ -36,7 +37,10 @@ const approvingTheScript = Layer.effect(
 )
 
 const run = Effect.fnUntraced(function* (script: string, { host, json }: Options) {
-  const report = yield* viminaRunVma.run({ script, ...(host !== undefined && { host }) })
+  const report = yield* viminaRunVma.run({ script, ...(host !== undefined && { host }) }).pipe(
+    // The log is already on the terminal.
+    Effect.catchTag("ScriptFailed", (error) => Effect.fail(json ? error : new ScriptFailed({ ...error, log: [] }))),
+  )
   if (json) return yield* Console.log(JSON.stringify(report))
   for (const warning of report.warnings) yield* Console.error(warning)
 })

@@ -1,0 +1,205 @@
+import { globSync, readFileSync } from "node:fs"
+import { Effect, Layer } from "effect"
+import { describe, expect, it, vi } from "vitest"
+import { NoTarget } from "../../src/domain/desktop/connectionErrors.ts"
+import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
+import { memoryDesktop } from "../../src/layers/fake/MemoryDesktop.ts"
+import { ViminaOnDisk } from "../../src/layers/vimina/ViminaLive.ts"
+import { Attachments } from "../../src/services/Attachments.ts"
+import { plainSchema } from "../../src/tools/jsonSchema.ts"
+import { coreServices, scratchFolder } from "../support/core.ts"
+import { clientOf, form, onFake, tools } from "./support/harness.ts"
+
+const chat = () => ({ title: "Chat", executablePath: "C:\\Apps\\chat.exe", rect: { x: 1000, y: 100, width: 400, height: 400 }, controls: [{ controlType: "Button", name: "Send" }] })
+const buttons = (...names) => ({ title: "Buttons", controls: names.map((name) => ({ controlType: "Button", name })) })
+const clicked = (machine) => machine.received.filter(({ kind }) => kind === "click").map(({ control }) => control?.name)
+
+describe("the tools", () => {
+  it("keep the names and parameters of dsh-vimina, and each takes host", async () => {
+    const parameters = {
+      info: "", getWindows: "", scan: "title all offset", scanByTitle: "title* all offset", getElement: "name* window", getControlAt: "x* y* window",
+      activate: "title*", clickLabel: "label* right dbl", clickAt: "x* y* right dbl backend window", scroll: "delta*", getMousePos: "",
+      moveMouse: "x* y*", drag: "x1* y1* x2* y2*", mouseDown: "x* y* button", mouseUp: "x* y* button", input: "text* window", key: "keys* window",
+      keyDown: "keys*", keyUp: "keys*", runVma: "script* background", vmaStatus: "", vmaStop: "", vmaPause: "", vmaResume: "", vmaLog: "",
+      screenshot: "filename x y w h",
+    }
+    const declared = Object.entries(tools).map(([name, tool]) => {
+      const { properties, required = [] } = plainSchema(tool.input)
+      return [name, Object.keys(properties).map((key) => (required.includes(key) ? `${key}*` : key)).join(" ")]
+    })
+    expect(Object.fromEntries(declared)).toEqual(Object.fromEntries(Object.entries(parameters).map(([name, keys]) => [name, `${keys} host`.trim()])))
+    expect((await onFake().call("info")).tools).toEqual(Object.keys(parameters).map((name) => `vimina_${name}`))
+  })
+
+  it("give the guide when no machine is reachable", async () => {
+    const { call, failNext } = onFake()
+    failNext(new NoTarget({ known: [] }))
+    expect((await call("info")).text).toMatch(/Not reachable: No Windows machine[^]*Chromium[^]*ignore backend clicks/)
+  })
+
+  it.each([
+    ["mouseDown", { x: 1, y: 1, button: "back" }], ["key", { keys: "Ctrl+Nope" }], ["keyDown", { keys: "Ctrl+A" }], ["scroll", { delta: 0 }],
+    ["clickAt", { x: 1e6, y: 1 }], ["activate", { title: " " }], ["screenshot", { x: 0, y: 0 }], ["screenshot", { x: 0, y: 0, w: -1, h: 5 }],
+  ])("refuse %s %j before asking or sending", async (name, input) => {
+    const { failure, asked, requests } = onFake()
+    expect([(await failure(name, input))._tag, asked, requests]).toEqual(["InvalidInput", [], []])
+  })
+
+  it("send each action as asked", async () => {
+    const { call, machine } = onFake()
+    const at = { x: 150, y: 150 }
+    const calls = { clickAt: { ...at, right: true, dbl: true }, scroll: { delta: -3 }, drag: { x1: 150, y1: 150, x2: 200, y2: 210 }, mouseDown: { ...at, button: "middle" }, mouseUp: { ...at, button: "middle" }, key: { keys: "ctrl+PageDown" } }
+    for (const [name, input] of Object.entries(calls)) await call(name, input)
+    await call("clickAt", { ...at, backend: true })
+    expect(machine.received).toMatchObject([
+      { kind: "click", real: true, at, button: "right", count: 2 }, { kind: "scroll", at, text: "down", count: 3 }, { kind: "drag", at, to: { x: 200, y: 210 } },
+      { kind: "down", button: "middle" }, { kind: "up", button: "middle" }, { kind: "key", chord: { modifiers: ["ctrl"], key: { vk: 0x22 } } },
+      { kind: "click", real: false, at },
+    ])
+  })
+})
+
+describe("labels", () => {
+  it("are unique over several pages, and each clicks its own control", async () => {
+    const names = Array.from({ length: 1200 }, (_, index) => `Item ${index}`)
+    const { call, machine } = onFake({ windows: [buttons(...names)] })
+    const controls = []
+    for (let offset = 0; offset !== undefined;) {
+      const page = await call("scan", { offset })
+      controls.push(...page.controls)
+      offset = page.nextOffset
+    }
+    expect(new Set(controls.map(({ label }) => label)).size).toBe(1200)
+    for (const index of [25, 68, 1199]) await call("clickLabel", { label: controls[index].label })
+    expect(clicked(machine)).toEqual(["Item 25", "Item 68", "Item 1199"])
+  })
+
+  it("end with their scan, and are kept by controls that have not changed", async () => {
+    const { call, failure, machine } = onFake({ windows: [chat(), form()] })
+    const labelsOf = async (input) => (await call("scan", input)).controls.map(({ label }) => label)
+    expect(await labelsOf({})).toEqual(["DJ", "DK", "DL"])
+    expect(await labelsOf({ all: true })).toEqual(["SJ", "DJ", "DK", "DL"])
+    expect(await labelsOf({ title: "Chat" })).toEqual(["SK"])
+    expect([(await failure("clickLabel", { label: "DJ" }))._tag, clicked(machine)]).toEqual(["UnknownLabel", []])
+  })
+
+  it.each([
+    ["has gone", (machine) => machine.foreground.controls.splice(2, 1), "STALE_TREE"],
+    ["was ticked", (machine) => (machine.control("Subscribe").checked = true), "STALE_TREE"],
+    ["was disabled", (machine) => (machine.control("Subscribe").enabled = false), "UNSUPPORTED"],
+    ["lost its window", (machine) => machine.close(machine.foreground), "STALE_IDENTITY"],
+    ["belongs to another process", (machine) => machine.replaceProcess(machine.foreground), "PROCESS_CHANGED"],
+  ])("refuse a control that %s while the person decided", async (_, change, code) => {
+    const { call, failure, machine } = onFake({ answer: () => (change(machine), true) })
+    await call("scan")
+    expect([(await failure("clickLabel", { label: "Subscribe" })).code, clicked(machine)]).toEqual([code, []])
+  })
+
+  it("follow a window that moved, and expire", async () => {
+    const { call, failure, machine } = onFake()
+    await call("scan")
+    machine.foreground.rect = { x: 500, y: 300, width: 900, height: 600 }
+    await call("clickLabel", { label: "dl" })
+    const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 301_000)
+    const { code } = await failure("clickLabel", { label: "DL" }).finally(() => later.mockRestore())
+    expect([code, clicked(machine)]).toEqual(["EXPIRED", ["提交"]])
+  })
+
+  it("give way to a name only when it is whole and single", async () => {
+    const { call, failure, machine } = onFake({ windows: [buttons("DK", "Don't save", "提交(&S)", "Open...", "Row", "Row")] })
+    await call("scan")
+    for (const label of ["DK", "提交", "open"]) await call("clickLabel", { label })
+    expect(clicked(machine)).toEqual(["DK", "提交(&S)", "Open..."])
+    expect((await failure("clickLabel", { label: "Save" }))._tag).toBe("UnknownLabel")
+    expect((await failure("clickLabel", { label: "Row" })).message).toMatch(/\w\w Button "Row"; \w\w Button "Row"/)
+  })
+
+  it("stay with their machine", async () => {
+    const office = new FakeMachine()
+    office.open(chat())
+    const { call, failure, machine, asked } = onFake({ hosts: { office } })
+    await call("scan", { host: "office" })
+    expect((await failure("clickLabel", { label: "DJ", host: "default" })).message).toContain("seen on office")
+    await call("clickLabel", { label: "DJ" })
+    expect([clicked(office), clicked(machine), asked[0].machine]).toEqual([["Send"], [], "office"])
+  })
+
+  it("pass from one process to the next on disk, without secrets", async () => {
+    const [home, desktop] = [scratchFolder(), memoryDesktop({ windows: [buttons("token=hunter2")] })]
+    const start = () => clientOf(Layer.provide(ViminaOnDisk, desktop.layer), coreServices({ home }))
+    expect((await start().call("scan")).text).not.toContain("hunter2")
+    await start().call("clickLabel", { label: "DJ" })
+    expect(clicked(desktop.machine)).toEqual(["token=hunter2"])
+    expect(globSync("labels/*", { cwd: home }).map((file) => readFileSync(`${home}/${file}`, "utf8").includes("hunter2"))).toEqual([false])
+  })
+})
+
+describe("approval", () => {
+  const config = { autoApproveWindows: ["^orders"] }
+
+  it("is skipped only when the window that receives the input matches a rule", async () => {
+    const { call, asked } = onFake({ windows: [{ ...chat(), title: "orders" }, form()], config })
+    const asks = async (name, input) => {
+      const before = asked.length
+      await call(name, input)
+      return asked.length > before
+    }
+    expect(await asks("input", { text: "a" })).toBe(false)
+    expect(await asks("clickAt", { x: 150, y: 150 })).toBe(false)
+    expect(await asks("key", { keys: "Win+R" })).toBe(true)
+    expect(await asks("drag", { x1: 150, y1: 150, x2: 1100, y2: 150 })).toBe(true)
+    expect(await asks("runVma", { script: "click(150, 150)" })).toBe(true)
+    expect([await asks("keyDown", { keys: "Alt" }), await asks("key", { keys: "Tab" }), await asks("keyUp", { keys: "Alt" })]).toEqual([false, true, false])
+    expect(await asks("clickAt", { x: 1100, y: 150 })).toBe(true)
+    expect(await asks("input", { text: "a" })).toBe(true)
+    expect(asked.at(-1).act).toBe('type 1 character in "orders" (chat.exe) with the real keyboard')
+  })
+
+  it("holds for the window that it named, though answering brought another to the front", async () => {
+    const { call, machine } = onFake({ windows: [chat(), form()], answer: () => (machine.raise(machine.window("Chat")), true) })
+    await call("input", { text: "a" })
+    await call("runVma", { script: 'input("b")' })
+    expect(machine.received.map(({ window }) => window.title)).toEqual(["Order form", "Order form"])
+  })
+
+  it("sends nothing to a window that has since covered the point", async () => {
+    const { failure, machine } = onFake({ windows: [form(), chat()], answer: () => (machine.open({ title: "Update" }), true) })
+    expect([(await failure("clickAt", { x: 150, y: 150 }))._tag, machine.received]).toEqual(["InputBlocked", []])
+  })
+
+  it("hides text for a password field, and keeps single characters out of the audit log", async () => {
+    const { call, machine, asked, records } = onFake({ windows: [{ title: "Login", controls: [{ controlType: "Edit", name: "Pass", password: true }] }] })
+    machine.foreground.focus = machine.control("Pass")
+    const results = [await call("input", { text: "hunter2" }), await call("key", { keys: "§" })]
+    expect(JSON.stringify([asked, records, results, await call("scan")])).not.toMatch(/hunter2|§/)
+  })
+
+  it("releases a key whose keyUp was refused", async () => {
+    const { call, failure, machine } = onFake({ answer: ({ act }) => act.startsWith("hold") })
+    await call("keyDown", { keys: "Ctrl" })
+    await failure("keyUp", { keys: "Ctrl" })
+    expect(machine.held.size).toBe(0)
+  })
+
+  it("is not asked for a backend click on Chromium, which is refused with the reason", async () => {
+    const { failure, asked, machine } = onFake({ windows: [{ ...chat(), needsRealInput: true }, { ...form(), className: "Chrome_WidgetWin_1" }] })
+    expect((await failure("clickAt", { x: 150, y: 150, backend: true })).message).toMatch(/Chromium.*Leave out backend/)
+    expect(asked).toEqual([])
+    expect([(await failure("clickAt", { x: 1100, y: 150, backend: true }))._tag, machine.received]).toEqual(["BackendClickRefused", []])
+  })
+})
+
+describe("a screenshot", () => {
+  it("is not attached for a text-only model", async () => {
+    expect(await onFake({ config: { imageMode: "text" } }).call("screenshot")).not.toHaveProperty("image")
+  })
+
+  it("is saved whole, and attached within the model's limits", async () => {
+    const core = coreServices()
+    const small = Layer.effect(Attachments, Effect.map(Attachments, (store) => ({ ...store, imageLimits: Effect.succeed({ maxSide: 960, maxBytes: 1e6 }) })))
+    const { call } = clientOf(Layer.provide(ViminaOnDisk, [memoryDesktop().layer, small]), core)
+    const shot = await call("screenshot")
+    expect([readFileSync(shot.path).readUInt32BE(16), shot.image.width]).toEqual([1920, 960])
+    expect(shot.text).toContain("scaled to 960x540")
+  })
+})

@@ -1,0 +1,185 @@
+import { spawnSync } from "node:child_process"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { Layer } from "effect"
+import { TestClock } from "effect/testing"
+import { describe, expect, it } from "vitest"
+import { usageGuide } from "../../src/domain/vimina/guide.ts"
+import { fakeVimina } from "../../src/layers/fake/FakeVimina.ts"
+import { coreServices, scratchFolder } from "../support/core.ts"
+import { clientOf, eventually, form, onFake } from "./support/harness.ts"
+import { interpret } from "./support/vma.ts"
+
+const lines = (...parts) => ({ script: parts.join("\n") })
+
+describe("a script's actions", () => {
+  it("fill in a form by label and by name", async () => {
+    const { call, machine } = onFake()
+    const { log } = await call("runVma", lines('scanWindow("order")', "click DJ", "input 你好", "clickLabel(提交)", "loop 2", 'clickLabel("Subscribe")', "end",
+      'log(labelCount + " " + labels[1] + " " + getControlByTag("DL").name)', "show"))
+    expect(machine.received.map(({ kind, control }) => `${kind} ${control.name}`)).toEqual(["click Name", "type Name", "click 提交", "click Subscribe", "click Subscribe"])
+    expect([machine.control("Name").value, log[0], log[3]]).toEqual(["你好", "3 DJ 提交", 'DL Button "提交" at 110,182'])
+  })
+
+  it("take the labels that the conversation has seen, also after a scan of their own", async () => {
+    const { call, machine } = onFake({ windows: [form(), { ...form(), title: "Other" }] })
+    await call("scan", { title: "Other" })
+    const { label } = (await call("scan", { title: "Order" })).controls.at(-1)
+    await call("runVma", lines(`clickLabel ${label}`, 'scan("Order")', `clickLabel ${label}`))
+    expect(machine.received.map(({ control }) => control)).toEqual(Array(2).fill(machine.window("Order form").controls.at(-1)))
+  })
+
+  it("cost one request each", async () => {
+    const { call, requests } = onFake({ config: { requireApproval: false } })
+    await call("scan")
+    requests.length = 0
+    await call("runVma", lines("click(150, 150)", "moveTo(1, 2)", "drag(1, 2, 3, 4)", "scroll(2)", 'input("a")', 'key("Enter")', "keydown Shift", "keyup Shift", "activate Order", "clicklabel DL"))
+    expect(requests.map(({ op }) => op)).toEqual([...Array(9).fill("input"), "act"])
+  })
+
+  it("find, arrange and close windows", async () => {
+    const { call, failure, machine } = onFake({ windows: [{ title: "Notes 1" }, { title: "Notes 2" }, form()] })
+    const { variables } = await call("runVma", lines("activate Notes", 'front = windowActive("Notes 2")', 'none = findWindow("Nope")', 'findWindow("Notes 1")',
+      'minimizeWindow("hwnd:" + lastHwnd)', "maximizewindow Order", 'there = windowExists("Order")', "count = length(getWindows())", "moveTo(7, 8)", "getMousePos()", "getscreensize size"))
+    expect(variables).toMatchObject({ front: true, none: 0, there: true, count: 3, mouseX: 7, screenHeight: 1080, size: { width: 1920 } })
+    expect([machine.window("Notes 1").state, machine.window("Order form").state]).toEqual(["minimized", "maximized"])
+    expect((await failure("runVma", lines("closewindow Notes"))).message).toContain("More than one match")
+    expect((await failure("runVma", lines('closeWindow("")'))).message).toContain("title is empty")
+    await call("runVma", lines("restorewindow Order", "closewindow Notes 1"))
+    expect(machine.windows.map(({ title, state }) => `${title} ${state}`).toSorted()).toEqual(["Notes 2 normal", "Order form normal"])
+  })
+
+  it("click in the background when told to", async () => {
+    const { call, machine } = onFake()
+    await call("runVma", lines("click(150, 150, useBackend=1)", 'clickByTitle("Order", 150, 150, useBackend=1)', 'clickByTitle("Order", 150, 150, rightClick=true)'))
+    expect(machine.received.map(({ real, button }) => [real, button])).toEqual([[false, "left"], [false, "left"], [true, "right"]])
+  })
+
+  it("keep screenshots in the state folder and a message's text out of PowerShell", async () => {
+    const { call, machine, home } = onFake()
+    const scripts = []
+    machine.runScript = (script) => (scripts.push(script), { exitCode: 0 })
+    const { variables } = await call("runVma", lines('path = screenshot("../../x.png", 0, 0, 40, 30)', `msg("'); Stop-Computer; ('")`))
+    expect([variables.path.startsWith(home), existsSync(variables.path), scripts.length, scripts[0].includes("Stop-Computer")]).toEqual([true, true, 1, false])
+  })
+
+  it("do not begin when a later line does not parse", async () => {
+    const { failure, asked, requests } = onFake()
+    expect([(await failure("runVma", lines("click(1, 2)", "", "clik(3, 4)"))).message, asked, requests]).toEqual([
+      'Line 3, column 1: Unknown function "clik". Did you mean "click"? Nothing was run.', [], [],
+    ])
+  })
+
+  it("fail at their line, and leave no key down on an error or at the end", async () => {
+    const { call, failure, machine } = onFake()
+    expect(await failure("runVma", lines("keydown Ctrl", "// then", '  click("left", 5)'))).toMatchObject({ line: 3, column: 3 })
+    expect(machine.held.size).toBe(0)
+    expect([(await call("runVma", lines("keydown Ctrl"))).warnings.length, machine.held.size]).toEqual([1, 0])
+  })
+
+  it("leave variables for the conversation's next script, and return a bounded, redacted log", async () => {
+    const { call } = onFake()
+    await call("runVma", lines("n = 1", "return 5"))
+    const report = await call("runVma", lines("n = n + 1", "for i = 1 to 5000", 'log("token=abc" + i)', "push big, i", "next", "push big, big"))
+    expect([report.variables.n, report.variables._return === 5, report.log.length, report.logDropped, report.log[0]]).toEqual([2, false, 1000, 4000, "token=[redacted]"])
+    expect(report.text.length).toBeLessThan(15_000)
+  })
+})
+
+describe("control of a running script", () => {
+  const atLine = (call, line) => eventually(async () => expect((await call("vmaStatus")).currentLine).toBe(line))
+
+  it("pauses inside sleep, where neither the sleep nor the time limit runs on", async () => {
+    const core = coreServices({ config: { vimina: { scriptTimeoutMs: 15_000 } } })
+    const { call, run, asked } = clientOf(Layer.provideMerge(fakeVimina().layer, TestClock.layer()), core)
+    await call("runVma", { ...lines("log a", "sleep 10000", "log b", "sleep 10000"), background: true })
+    await atLine(call, 2)
+    await run(TestClock.adjust(4000))
+    expect(await call("vmaPause")).toMatchObject({ state: "paused", running: true, paused: true, currentLine: 2, totalLines: 4 })
+    await run(TestClock.adjust("1 hour"))
+    await call("vmaResume")
+    expect(asked.at(-1).act).toContain("go on from line 2")
+    await run(TestClock.adjust(5999))
+    expect((await call("vmaLog")).log).toEqual(["a"])
+    await run(TestClock.adjust(1))
+    await atLine(call, 4)
+    await run(TestClock.adjust(5000))
+    await eventually(async () => expect((await call("vmaStatus")).error).toMatch(/^Line 4.*scriptTimeoutMs/))
+  })
+
+  it("pauses inside waitFor, and acts on the window only after resume", async () => {
+    const { call, as, machine } = onFake()
+    await call("runVma", { ...lines('waitFor("Ready", 600)', "click(150, 150)"), background: true })
+    await atLine(call, 1)
+    await call("vmaPause")
+    machine.open({ title: "Ready" })
+    expect((await as("first", true).failure("vmaResume"))._tag).toBe("ReadOnlyMode")
+    await new Promise((resolve) => setTimeout(resolve, 250))
+    expect(machine.received).toEqual([])
+    await call("vmaResume")
+    await eventually(async () => expect((await call("vmaStatus")).success).toBe(true))
+    expect(machine.received).toHaveLength(1)
+  })
+
+  it("reports a waitFor that runs out", async () => {
+    expect((await onFake().failure("runVma", lines('waitFor("Order", 0)', 'waitFor("Never", 0.05)'))).message).toMatch(/^Line 2.*No window titled "Never"/)
+  })
+
+  it.each(['waitFor("Never", 600)', "while true\nend", "while true\nlog x\nend"])("stops %j, and tells the call that waits for it", async (script) => {
+    const { call, failure, as } = onFake({ config: { vimina: { maxScriptSteps: 1e9 } } })
+    const waiting = failure("runVma", { script })
+    await eventually(async () => expect((await call("vmaStatus")).linesExecuted).toBeGreaterThan(0))
+    expect((await as("second").failure("runVma", lines("click(1, 1)")))._tag).toBe("ScriptRunning")
+    await as("first", true).call("vmaStop")
+    expect((await waiting)._tag).toBe("ScriptStopped")
+  })
+
+  it("ends a script on cancel and on unload, with its key released", async () => {
+    const { call, machine, unload } = onFake()
+    const script = lines("keydown Alt", "sleep 600000")
+    const abort = new AbortController()
+    const cancelled = call("runVma", script, abort.signal).catch(() => {})
+    await atLine(call, 2)
+    abort.abort()
+    await cancelled
+    expect([(await call("vmaStatus")).state, machine.held.size]).toEqual(["stopped", 0])
+    await call("runVma", { ...script, background: true })
+    await eventually(() => expect(machine.held.size).toBe(1))
+    await unload()
+    expect(machine.held.size).toBe(0)
+  })
+})
+
+describe("farhand vma", () => {
+  const main = fileURLToPath(new URL("../../src/programs/cli/main.ts", import.meta.url))
+  const farhand = (content, ...flags) => {
+    const home = scratchFolder()
+    writeFileSync(join(home, "a.vma"), content)
+    const env = { SystemRoot: process.env.SystemRoot, FARHAND_HOME: home }
+    return spawnSync(process.execPath, [main, "vma", join(home, "a.vma"), ...flags], { encoding: "utf8", env })
+  }
+
+  it("runs a file with a BOM and CRLF, and prints its log", () => {
+    expect(farhand('\uFEFFfor i = 1 to 2\r\n\r\n  log("第" + i)\r\nnext\r\n', "--yes")).toMatchObject({ status: 0, stdout: "第1\n第2\n" })
+  })
+
+  it("refuses a syntax error and another encoding", () => {
+    expect(farhand("log a\nif", "--check")).toMatchObject({ status: 2, stderr: expect.stringContaining("Line 2, column 3") })
+    expect(farhand(Buffer.from("\uFEFFlog a", "utf16le"), "--yes")).toMatchObject({ status: 2, stderr: expect.stringContaining("Save it as UTF-8") })
+  })
+})
+
+describe("the examples", () => {
+  const pages = ["vma.md", "vimina.md"].map((page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8"))
+  const examples = [...pages.join("\n").matchAll(/```vma\n([^]*?)```/g)].map(([, script]) => script)
+
+  it.each(examples.map((script) => [script.split("\n")[0], script]))("of the docs run, and log what their comments say: %s", async (_, script) => {
+    const { log, warnings } = await onFake().call("runVma", { script })
+    expect([log, warnings]).toEqual([[...script.matchAll(/\/\/ logs (.*)/g)].flatMap(([, text]) => text.split(" | ")), []])
+  })
+
+  it("of the guide runs", () => {
+    expect(interpret(usageGuide.match(/^ {2}.*$/gm).join("\n")).actions).toHaveLength(7)
+  })
+})
