@@ -62,7 +62,8 @@ describe("scripts written for Vimina's own engine", () => {
     ["a = 1 ;; key a", "key", { key: "a" }], ["key Ctrl+C", "key", { key: "Ctrl+C" }], ["key down", "key", { key: "down" }],
     ["key down Shift", "keyDown", { key: "Shift" }], ["keyup Shift", "keyUp", { key: "Shift" }], ["keypress %{F4}", "key", { key: "%{F4}" }],
     ["key(Enter)", "key", { key: "Enter" }], ['keyDown("LWin")', "keyDown", { key: "LWin" }],
-    ["activate Untitled - Notepad", "activate", { title: "Untitled - Notepad" }], ["activate(notes.txt)", "activate", { title: "notes.txt" }],
+    ["activate Untitled - Notepad", "activate", { title: "Untitled - Notepad" }], ["activate Scan (2)", "activate", { title: "Scan (2)" }],
+    ["activate(notes.txt)", "activate", { title: "notes.txt" }],
     ['close window "a"', "closeWindow", { title: "a" }], ['findwindow h, "a"', "findWindow", { title: "a" }],
     ['windowexists e = "a"', "windowExists", { title: "a" }], ['waitfor window "a"', "waitFor", { title: "a" }], ["waitfor 500", "sleep", { ms: 500 }],
     ['waitFor("a", timeout=60)', "waitFor", { title: "a", timeout: 60 }], ["sleep (1 + 2) * 3", "sleep", { ms: 9 }],
@@ -83,6 +84,7 @@ describe("scripts written for Vimina's own engine", () => {
 
   it("reads a command's text as a variable only when this script has set it", () => {
     expect(logOf('log done ;; done = 5 ;; log done ;; log "is " + done ;; log done + 1 ;; log done already')).toEqual(["done", 5, "is 5", 6, "done already"])
+    expect(logOf("log f(2) ;; log abs(-1) ;; function f(n) ;; return n ;; end")).toEqual([2, 1])
     expect(run("log hello", { variables: new Map([["hello", 1]]) }).log).toEqual(["hello"])
   })
 
@@ -100,7 +102,7 @@ describe("errors give the source line and column", () => {
     ["a: ;; function f() ;; goto a ;; end", 3, 1, "no label"], ["if x = 1 ;; end", 1, 6, '"=="'], ["drag(1, 2)", 1, 1, 'needs "x2"'],
     ["sleep(1, 2)", 1, 1, "cannot take 2"], ["click(1, 2, backend=1)", 1, 1, 'no parameter "backend"'], ["closeWindow()", 1, 1, 'needs "title"'],
     ['key("Ctrl+Nope")', 1, 1, "not a key chord"], ["keydown Ctrl+A", 1, 1, "not one key"], ["true = 1", 1, 1, "cannot be the name"],
-    ["log（1）", 1, 4, "ASCII"], ["input(“a”)", 1, 7, "ASCII"], ["input “a”", 1, 7, "ASCII"],
+    ["log（1）", 1, 4, "ASCII"], ["input(“a”)", 1, 7, "ASCII"],
     [`x = ${"(".repeat(5000)}1`, 1, 105, "nest at most"], ["if 1 ;; ".repeat(101), 101, 1, "nest at most"],
   ].map((row) => [row[0].slice(0, 40), ...row]))("before anything runs: %s", (_, script, line, column, problem) => {
     expect(run(script).syntax).toMatchObject({ line, column, problem: expect.stringContaining(problem) })

@@ -1,5 +1,6 @@
-import { builtInVariables } from "./actions.ts"
+import { actionsByName, builtInVariables } from "./actions.ts"
 import { Fault, type Position } from "./Fault.ts"
+import { pureFunctions } from "./functions.ts"
 import type { Line } from "./Line.ts"
 import type { Call, CallSite, Instruction, Target } from "./Program.ts"
 
@@ -12,6 +13,16 @@ export class Emitter {
   readonly assigned = new Set(builtInVariables)
   readonly shared = new Set(builtInVariables)
   inFunction = false
+  private readonly defined: ReadonlySet<string>
+
+  /** `defined` holds the script's own functions, in lower case. */
+  constructor(defined: ReadonlySet<string>) {
+    this.defined = defined
+  }
+
+  isFunction(name: string): boolean {
+    return [this.defined, pureFunctions, actionsByName].some((known) => known.has(name.toLowerCase()))
+  }
 
   emit(instruction: Instruction): void {
     this.instructions.push(instruction)

@@ -7,6 +7,7 @@ type Form = (read: Expressions, name: string, at: Position) => void
 
 const receiver = /([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/uy
 const comma = /[^"']*,/y
+const afterName = /^[\s"'/]?$/
 const trailingComment = /\s\/\//
 
 const unnamed = (count: number) => Array.from({ length: count }, () => undefined)
@@ -40,8 +41,8 @@ const restAsText = (read: Expressions, isLiteral: (text: string) => boolean = ()
   }
   const text = (whole.split(trailingComment, 1)[0] ?? "").trimEnd()
   const end = line.offset + text.length
-  // What starts with a digit, such as 555-0100 or 007, is no sum.
-  if (line.peekName() !== undefined && !isLiteral(text)) read.words(text, end, true)
+  // What starts with a digit, such as 555-0100 or 007, is no sum, and `Scan (2)` is no call.
+  if (line.peekName() !== undefined && !/\w\s\(/.test(text) && !isLiteral(text)) read.words(text, end, true)
   else {
     out.emit({ op: "constant", value: text })
     line.moveTo(end)
@@ -163,7 +164,7 @@ export const readCommand = (read: Expressions): boolean => {
   const written = line.peek(spacedName)?.[0] ?? line.peekName() ?? ""
   const name = written.replaceAll(" ", "")
   const form = forms.get(name.toLowerCase())
-  if (form === undefined) return false
+  if (form === undefined || !afterName.test(line.text.charAt(line.offset + written.length))) return false
   line.moveTo(line.offset + written.length)
   form(read, name, at)
   return true

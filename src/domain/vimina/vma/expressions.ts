@@ -79,11 +79,13 @@ export class Expressions {
     const to = newTarget()
     const names: Array<string> = []
     const isExpression = out.attempt(line, () => {
-      const start = out.instructions.length
+      const [start, firstCall] = [out.instructions.length, out.calls.length]
       out.emit({ op: "words", names, text, command, to })
       this.expression()
       for (const step of out.instructions.slice(start)) if (step.op === "load") names.push(step.name)
-      return line.offset >= end
+      // `log True` and `log saved(all)` are text, though they parse.
+      const calls = out.calls.slice(firstCall)
+      return line.offset >= end && names.length + calls.length > 0 && calls.every(({ name }) => out.isFunction(name))
     })
     if (isExpression) return void out.place(to)
     out.emit({ op: "constant", value: text })

@@ -10,14 +10,16 @@ import { link } from "./link.ts"
 import type { Program, UserFunction } from "./Program.ts"
 import { readStatement } from "./statements.ts"
 
+const definition = /^\s*function\s+([^\s(]+)/i
+
 export const linesOf = (source: string): Array<string> => source.replace(/^\uFEFF/, "").replace(/(?:\r\n?|\n)$/, "").split(/\r\n?|\n/)
 
 const compile = (source: string): Program => {
   if (source.length > LIMITS.sourceLength) throw new Fault(`A script may hold at most ${LIMITS.sourceLength} characters.`)
-  const out = new Emitter()
+  const lines = linesOf(source)
+  const out = new Emitter(new Set(lines.flatMap((text) => definition.exec(text)?.[1]?.toLowerCase() ?? [])))
   const blocks = new Blocks(out)
   const functions = new Map<string, UserFunction>()
-  const lines = linesOf(source)
   lines.forEach((text, index) => {
     const line = new Line(text, index + 1)
     if (!line.ended) readStatement({ read: new Expressions(line, out), blocks, functions })
