@@ -80,7 +80,7 @@ const errorsIn = (file: string) => {
   const classes = source.matchAll(/(?:\/\*\*((?:(?!\*\/)[^])*)\*\/\n)?export class (\w+) extends Schema\.TaggedError([^]*?)\n\}\n/g)
   return [...classes].map(([, comment, tag, body]) => {
     if (!comment) throw new Error(`${tag} in ${file} needs a doc comment that says when it happens and the fix.`)
-    const [code] = /\bcode(?:\(\) \{\n|\b).*/.exec(body)
+    const [code] = /(?:readonly code\b|get code\(\) \{\n|code: Schema\.Literals).*/.exec(body)
     const lookup = /= (\w+)\[/.exec(code)?.[1]
     const codes = (lookup ? new RegExp(`const ${lookup}\\b[^}]*`).exec(source)[0] : code).match(/(?<=")[A-Z][A-Z\d_]+(?=")/g)
     if (!codes) throw new Error(`Cannot find the codes of ${tag} in ${file}. Write them as literals on its \`code\` line.`)

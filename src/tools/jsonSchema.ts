@@ -1,5 +1,4 @@
 import * as Schema from "effect/Schema"
-import * as SchemaAST from "effect/SchemaAST"
 
 /** The part of JSON Schema that DSH accepts. Models and MCP clients read it well too. */
 export type PlainSchema = {
@@ -99,10 +98,8 @@ const simplify = (full: FullSchema): PlainSchema => {
 }
 
 /** The schema of a tool's input or output, or of the config. It admits at least what `schema` admits. */
-export const plainSchema = (schema: Schema.Top): PlainSchema => {
-  const { ast } = schema
-  if (SchemaAST.isObjects(ast) && ast.propertySignatures.length + ast.indexSignatures.length === 0) {
-    return { type: "object", properties: {}, additionalProperties: false }
-  }
-  return simplify(Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" }).schema as FullSchema)
-}
+export const plainSchema = (schema: Schema.Top): PlainSchema => ({
+  // Some model providers refuse an object schema without `properties`.
+  properties: {},
+  ...simplify(Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" }).schema as FullSchema),
+})

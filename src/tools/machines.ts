@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { NoArguments } from "../domain/config/fields.ts"
 import { DESKTOP_SYSTEM_FEATURE } from "../domain/desktop/relayRules.ts"
 import { type Device, Feature } from "../domain/fleet/wire/device.ts"
 import { untrusted } from "../domain/untrusted.ts"
@@ -39,7 +40,7 @@ export const machines = readingTool({
   name: "machines",
   description:
     "List the machines and what each offers: desktop (pass its name as host), system (powershell, file and process tools), commands and sync (w2m_run). Connects to no desktop.",
-  input: Schema.Struct({}),
+  input: NoArguments,
   output: Schema.Struct({
     ok: Schema.Literal(true),
     machines: Schema.Array(Machine),

@@ -17,7 +17,7 @@ it("offers 57 tools, and powershell only when it is switched on", () => {
 
 it("merges a union's branches of one type, which oneOf would refuse when they overlap", () => {
   const union = Schema.Union([Schema.Struct({ a: Schema.Literal("x") }), Schema.Struct({ a: Schema.Literal("y"), b: Schema.Int }), Schema.Null])
-  expect(plainSchema(union)).toEqual({
+  expect(plainSchema(Schema.Struct({ union })).properties.union).toEqual({
     oneOf: [
       { type: "object", properties: { a: { type: "string", enum: ["x", "y"] }, b: { type: "integer" } }, required: ["a"], additionalProperties: false },
       { type: "null" },

@@ -11,3 +11,6 @@ export const optional = <S extends Schema.Top>(schema: S, description: string) =
   Schema.optionalKey((schema.ast.encoding ? Schema.annotateEncoded({ description })(schema) : schema.annotate({ description })) as S)
 
 export const intBetween = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))
+
+/** The input of a tool without parameters. `Schema.Struct({})` would take any value but null. */
+export const NoArguments = Schema.Record(Schema.String, Schema.Never.annotate({ message: "This tool takes no arguments" }))

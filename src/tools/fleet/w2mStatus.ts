@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { NoArguments } from "../../domain/config/fields.ts"
 import { FINGERPRINT_ALGO } from "../../domain/fleet/anchors.ts"
 import { wordsOf } from "../../domain/fleet/commandRules.ts"
 import { NullableString, PROTOCOL_VERSION, Strings } from "../../domain/fleet/wire/basics.ts"
@@ -16,7 +17,7 @@ const { Boolean: Flag, Int, NullOr, String: Text, Struct } = Schema
 export const w2mStatus = readingTool({
   name: "w2m_status",
   description: "Check the fleet's setup: the relay, the token, and this project's commit and working tree. Works unconfigured.",
-  input: Struct({}),
+  input: NoArguments,
   output: Struct({
     ok: Flag,
     /** Whether a run could be sent now. */
