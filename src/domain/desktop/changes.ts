@@ -7,6 +7,8 @@ const elementsOf = (observation: Observation | undefined) =>
 
 const placeWithin = ({ x, y, width, height }: Rect, window: Rect) => `${x - window.x} ${y - window.y} ${width} ${height}`
 
+const isShown = ({ states }: Element) => !states.includes("offscreen")
+
 const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) => JSON.stringify([title, rect, minimized, maximized, enabled])
 
 /** Losing the focus is not news: the element that gained it is. */
@@ -33,7 +35,8 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     added: [...now.values()].filter(({ elementId }) => !old.has(elementId)),
     removed: [...old.values()].filter(({ elementId }) => !now.has(elementId)).map(({ elementId, controlType, name }) => ({ elementId, controlType, name })),
     changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) => Object.keys(was).length > 0),
-    moved: kept.filter(({ element, earlier }) => placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)).length,
+    moved: kept.filter(({ element, earlier }) =>
+      isShown(earlier) && isShown(element) && placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)).length,
     window: before === undefined || looks(before.window) !== looks(after.window),
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }

@@ -67,6 +67,10 @@ const aimAt = (scene: Scene, { x, y, ...element }: PointChoice): Planned<Aim<Tar
 
 const isPassword = (element: Element) => element.states.includes("password")
 
+/** A field in a dialog that has yet to open can be judged only by what the caller calls it. */
+const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
+  elements.length > 0 ? elements.some(isPassword) : /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
+
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: Scene) =>
   basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
@@ -92,7 +96,7 @@ const type = (scene: Scene, action: ActionOf<"type">): Planned =>
     const { text, mode = aim && !scene.hardware ? "replace" : "insert" } = action
     if (holdsHiddenSecret(text)) return hiddenSecret
     const where = aim?.words ?? "the focused control"
-    const secret = aim ? aim.elements.some(isPassword) : focusMayBePassword(scene)
+    const secret = aim ? aimsAtPassword(aim) : focusMayBePassword(scene)
     return Result.succeed({
       step: { kind: "type", text, mode, rollback: scene.config.rollbackEnabled, ...(aim && { target: aim.target }) },
       words: { replace: `replace the text of ${where}`, append: `append text to ${where}`, insert: `type into ${where}` }[mode],
@@ -135,12 +139,13 @@ const move = (scene: Scene, action: ActionOf<"move">): Planned =>
   })
 
 const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
-  Result.flatMap(requireElement(scene.basis, action, scene.config.staleCheckTree), ({ target, words, elements }): Planned => {
+  Result.flatMap(requireElement(scene.basis, action, scene.config.staleCheckTree), (aim): Planned => {
+    const { target, words } = aim
     const { pattern, value } = action
     if (pattern === "setValue") {
       if (typeof value !== "string") return invalid("setValue needs value, a string.")
       if (holdsHiddenSecret(value)) return hiddenSecret
-      return Result.succeed({ step: { kind: "invoke", target, pattern, value }, words: `set the value of ${words}`, typed: shownText(value, elements.some(isPassword)) })
+      return Result.succeed({ step: { kind: "invoke", target, pattern, value }, words: `set the value of ${words}`, typed: shownText(value, aimsAtPassword(aim)) })
     }
     if (pattern === "setRangeValue") {
       if (typeof value !== "number") return invalid("setRangeValue needs value, a number.")

@@ -4,6 +4,7 @@ import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import type { Config } from "../../domain/config/Config.ts"
 import { intBetween, optional } from "../../domain/config/fields.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
+import { marksFor } from "../../domain/desktop/marks.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
 import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
@@ -43,9 +44,7 @@ const subjectOf = ({ region, wholeScreen, display, target, showIds }: typeof Inp
 const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, config: Config) {
   const { result: snapshot } = yield* ask(host, "read", { ...readOptions(config), window, accessibility: config.accessibility })
   const { elements } = (yield* observe(host, snapshot)).reading
-  const shown = elements.filter(({ patterns, states, rect }, index) =>
-    rect.width > 0 && !states.includes("offscreen") && (patterns.length > 0 || (elements[index + 1]?.depth ?? 0) <= (elements[index]?.depth ?? 0)))
-  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: shown.map(({ elementId, rect }) => ({ label: elementId, rect })) } }
+  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements) } }
 })
 
 const scaleNoteOf = ({ rect, width, height }: OpResult<"capture">) => {
