@@ -56,12 +56,20 @@ describe("a script's actions", () => {
     expect(machine.received.map(({ real, button }) => [real, button])).toEqual([[false, "left"], [false, "left"], [true, "right"]])
   })
 
-  it("keep screenshots in the state folder and a message's text out of PowerShell", async () => {
-    const { call, machine, home } = onFake()
-    const scripts = []
-    machine.runScript = (script) => (scripts.push(script), { exitCode: 0 })
-    const { variables } = await call("runVma", lines('path = screenshot("../../x.png", 0, 0, 40, 30)', `msg("'); Stop-Computer; ('")`))
-    expect([variables.path.startsWith(home), existsSync(variables.path), scripts.length, scripts[0].includes("Stop-Computer")]).toEqual([true, true, 1, false])
+  it("keep screenshots in the state folder", async () => {
+    const { call, home } = onFake()
+    const { variables } = await call("runVma", lines('path = screenshot("../../x.png", 0, 0, 40, 30)'))
+    expect([variables.path.startsWith(home), existsSync(variables.path)]).toEqual([true, true])
+  })
+
+  it("wait at a message until its box is closed, and close it on stop", async () => {
+    const { call, machine } = onFake()
+    await call("runVma", { ...lines("msg one", "msg two"), background: true })
+    const first = await eventually(() => machine.window("VMA Script"))
+    expect((await call("vmaLog")).log).toEqual(["one"])
+    machine.close(first)
+    await eventually(() => machine.window("VMA Script"))
+    expect([(await call("vmaStop")).log, machine.windows.length]).toEqual([["one", "two"], 1])
   })
 
   it("do not begin when a later line does not parse", async () => {

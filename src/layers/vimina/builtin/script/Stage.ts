@@ -63,7 +63,7 @@ export const inFrontmost = <A, E extends { readonly _tag: string; readonly match
     return first ? use({ windowId: Number(first.key) }) : Effect.fail(error)
   })
 
-export const DAY_MS = 86_400_000
+const DAY_MS = 86_400_000
 
 /** The actions that need no machine. */
 export const localActions = (run: ScriptRun) => ({

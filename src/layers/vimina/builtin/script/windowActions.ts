@@ -4,14 +4,9 @@ import type { WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
 import type { WindowAction } from "../../../../domain/desktop/protocol/steps.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, toNumber, toText } from "../../../../domain/vimina/vma/values.ts"
-import { DAY_MS, type Handlers, type Stage, inFrontmost, titled } from "./Stage.ts"
+import { type Handlers, type Stage, inFrontmost, titled } from "./Stage.ts"
 
 const POLL_MS = 100
-
-/** The text travels as base64, so none of it can be read as PowerShell. */
-const messageBox = (text: string) =>
-  "Add-Type -AssemblyName System.Windows.Forms; [void][Windows.Forms.MessageBox]::Show(" +
-  `[Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('${Buffer.from(headOf(text, 2000)).toString("base64")}')), 'VMA Script')`
 
 export const windowActions = ({ host, holder, hands, request, memory, looking, run }: Stage) => {
   const lookUp = (window: WindowRef) => Effect.map(request(host, "window", { window }), ({ result }) => result)
@@ -45,13 +40,14 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     waitFor: ({ title, timeout = 30 }) => waitFor(title, toNumber(timeout)),
     getWindows: () => Effect.map(looking.engine.windows(host), (windows) => windows.map((window) => ({ ...window }))),
 
-    // Stopping the script cancels the request, which closes the box.
     msg: Effect.fnUntraced(function* ({ message }) {
-      const text = toText(message)
+      const text = headOf(toText(message), 2000)
       yield* run.log(text)
-      const box = { script: messageBox(text), timeoutMs: DAY_MS, maxOutputLength: 500 }
-      const { exitCode, stderr } = (yield* request(host, "powershell", box, { timeoutMs: DAY_MS + 10_000 })).result
-      if (exitCode !== 0) return yield* Effect.fail(new Fault(`The message box could not be shown. ${stderr}`))
+      const { window: box } = (yield* request(host, "messageBox", { title: "VMA Script", text })).result
+      if (box === undefined) return yield* Effect.fail(new Fault("The message box did not appear."))
+      const dismissed = Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), { until: (open) => open === undefined })
+      const close = hands.act(host, box, { kind: "window", action: "close" }, "real")
+      yield* Effect.onInterrupt(dismissed, () => close.pipe(Effect.interruptible, Effect.timeout("3 seconds"), Effect.ignore))
     }),
   } satisfies Partial<Handlers>
 }
