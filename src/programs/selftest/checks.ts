@@ -1,6 +1,6 @@
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
-import { NotApplied } from "../../domain/desktop/errors.ts"
 import { imageIn } from "../../domain/desktop/fileContent.ts"
 import { centreOf } from "../../domain/desktop/geometry.ts"
 import type { Element } from "../../domain/desktop/results.ts"
@@ -18,7 +18,11 @@ export type Check = Effect.Effect<string | void, FarhandError, Desktop | Observa
 
 const TEXT = "Zoë 你好"
 
-const confirm = (holds: boolean | undefined, otherwise: string) => (holds ? Effect.void : Effect.fail(new NotApplied({ detail: otherwise })))
+class CheckFailed extends Data.TaggedError("CheckFailed")<{ readonly message: string }> {
+  readonly code = "WRONG_RESULT"
+}
+
+const confirm = (holds: boolean | undefined, otherwise: string) => (holds ? Effect.void : Effect.fail(new CheckFailed({ message: otherwise })))
 
 const edit = (name: string) => ({ name, controlType: "Edit" })
 

@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { NotFound } from "../../domain/desktop/errors.ts"
 import type { HostChoice } from "../../domain/desktop/Host.ts"
 import { ask, resolveHost } from "../../tools/desktop/ask.ts"
 import { sampleScript } from "./sampleScript.ts"
 
 const START_MS = 60_000
+const POLL_MS = 100
 const MAX_LOG_BYTES = 1_000_000
 
 /**
@@ -30,6 +32,8 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
 
   /** What the form says it has received, one line an event. */
   const log = Effect.map(ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) => Buffer.from(bytes).toString().split("\n"))
+  // A form is visible some time before it answers messages.
+  yield* Effect.repeat(log, { until: (lines) => lines.includes("idle"), schedule: Schedule.spaced(POLL_MS), times: START_MS / POLL_MS })
   return { host, title, windowId: window.windowId, processId: window.processId, scriptPath: path, log }
 })
 

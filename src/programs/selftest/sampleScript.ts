@@ -40,9 +40,9 @@ $canvas.add_MouseDown({ Write-Log "down $($_.Button) $($_.Clicks)"; Write-Log "d
 $canvas.add_MouseUp({ Write-Log "up at $($_.X),$($_.Y)" })
 $form.add_KeyDown({ Write-Log "key $($_.KeyCode) $($_.Modifiers)" })
 
-$script:top = 0
+$script:top = -1
 $watch = [Windows.Forms.Timer] @{ Interval = 50; Enabled = $true }
-$watch.add_Tick({ if ($numbers.TopIndex -gt $script:top) { Write-Log 'scrolled down' }; $script:top = $numbers.TopIndex })
+$watch.add_Tick({ if ($script:top -lt 0) { Write-Log 'idle' } elseif ($numbers.TopIndex -gt $script:top) { Write-Log 'scrolled down' }; $script:top = $numbers.TopIndex })
 $giveUp = [Windows.Forms.Timer] @{ Interval = 600000; Enabled = $true }
 $giveUp.add_Tick({ $form.Close() })
 
