@@ -63,8 +63,6 @@ export const Output = Schema.Struct({
   undecodable: optionalKey(Schema.Boolean),
   /** Of the whole decoded text, with colour codes, line endings and trailing blank lines evened out. */
   normalized_sha256: optionalKey(Sha256),
-  /** The whole decoded text as UTF-8, when something was omitted here and it could be uploaded. */
-  blob: optionalKey(Sha256),
 })
 export type Output = typeof Output.Type
 

@@ -58,7 +58,7 @@ const flags = {
   ),
   keepDays: whole("keep-days", defaults.keepDays, [1, 36_500], "Delete finished runs after this many days"),
   keepRuns: whole("keep-runs", defaults.keepRuns, [1, 1e7], "Keep at most this many finished runs"),
-  maxBlobMb: whole("max-blob-mb", defaults.maxBlobBytes / MiB, [1, 1e6], "Largest sync pack, artifact or output, in MiB"),
+  maxBlobMb: whole("max-blob-mb", defaults.maxBlobBytes / MiB, [1, 1e6], "Largest sync pack or artifact, in MiB"),
   maxStorageMb: whole("max-storage-mb", defaults.maxStorageBytes / MiB, [1, 1e8], "Room for all of those, in MiB"),
   json: switchFlag("json", "Print the address and each pairing code as JSON lines"),
 }
