@@ -29,7 +29,12 @@ const paired = (device: Device, nameIsTaken: boolean): Machine => {
     label: `${device.machine_name}, ${device.platform.os}`,
     isDefault: false,
     online: device.online,
-    offers: [...ifIt(Feature.desktop, "desktop"), ...ifIt(DESKTOP_SYSTEM_FEATURE, "system"), "commands", ...ifIt(Feature.sync, "sync")],
+    offers: [
+      ...ifIt(Feature.desktop, "desktop"),
+      ...ifIt(DESKTOP_SYSTEM_FEATURE, "system"),
+      "commands",
+      ...ifIt(Feature.sync, "sync"),
+    ],
   }
 }
 
@@ -51,7 +56,9 @@ export const machines = readingTool({
     const hosts = yield* (yield* Desktop).hosts
     const listing = yield* Effect.result((yield* RelayClient).devices)
     const devices = Result.getOrElse(listing, () => [])
-    const byName = Map.groupBy([...hosts.map(({ name }) => name), ...devices.map((device) => device.machine_name)], (name) => name.toLowerCase())
+    const byName = Map.groupBy([...hosts.map(({ name }) => name), ...devices.map((device) => device.machine_name)], (name) =>
+      name.toLowerCase(),
+    )
     return {
       ok: true,
       machines: [
@@ -63,7 +70,9 @@ export const machines = readingTool({
   }),
   render: ({ machines, relayProblem }) =>
     [
-      machines.length > 0 ? untrusted(machines.map(line).join("\n")) : "No machine is set up. Set ssh.host and ssh.user in the Farhand config.",
+      machines.length > 0
+        ? untrusted(machines.map(line).join("\n"))
+        : "No machine is set up. Set ssh.host and ssh.user in the Farhand config.",
       ...(relayProblem ? [`Paired machines are not listed. ${relayProblem}`] : []),
     ].join("\n"),
 })

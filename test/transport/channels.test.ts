@@ -13,7 +13,10 @@ describe.each(["forward", "sftp"])("by %s", (channel) => {
 
   it("carries bytes both ways, and matches replies that come out of order", async () => {
     const machine = await machineWith({
-      clipboardGet: async ({ params }) => (await new Promise((done) => setTimeout(done, params.ms)), { result: { text: `é${params.ms}` } }),
+      clipboardGet: async ({ params }) => (
+        await new Promise((done) => setTimeout(done, params.ms)),
+        { result: { text: `é${params.ms}` } }
+      ),
     })
     const desktop = liveDesktop({ ssh: machine.ssh })
     const bytes = randomBytes(700_001)
@@ -99,7 +102,8 @@ it("uploads once, and lets a new process reach the helper without SFTP or a comm
   const machine = await standInMachine()
   const first = liveDesktop({ ssh: machine.ssh })
   await first.request("ping")
-  for (const [name, text] of Object.entries(helperFiles)) expect(`${machine.disk.files.get(`${machine.folder}/${name}`)}`).toBe(text)
+  for (const [name, text] of Object.entries(helperFiles))
+    expect(`${machine.disk.files.get(`${machine.folder}/${name}`)}`).toBe(text)
   await liveDesktop({ ssh: machine.ssh }, { home: first.home }).request("ping")
   expect([machine.sftpSessions, machine.commands.length]).toEqual([1, 1])
 
@@ -124,13 +128,17 @@ it("sends nothing to a program that has the helper's port but not its secret", a
   await liveDesktop({ ssh: machine.ssh }).request("ping")
   machine.helper.ready.secret = "another"
   machine.disk.files.delete(`${machine.folder}/ready.json`)
-  expect((await liveDesktop({ ssh: { ...machine.ssh, channel: "forward" } }).failure("beep")).message).toContain("another program has its port")
+  expect((await liveDesktop({ ssh: { ...machine.ssh, channel: "forward" } }).failure("beep")).message).toContain(
+    "another program has its port",
+  )
   expect(machine.ran()).toEqual(["ping"])
 })
 
 it("says so when the forward channel is demanded and forbidden", async () => {
   const machine = await standInMachine({ forwarding: false })
-  expect((await liveDesktop({ ssh: { ...machine.ssh, channel: "forward" } }).failure("ping")).message).toContain("AllowTcpForwarding")
+  expect((await liveDesktop({ ssh: { ...machine.ssh, channel: "forward" } }).failure("ping")).message).toContain(
+    "AllowTcpForwarding",
+  )
 })
 
 const says = (outcome, detail = "") => `FARHAND ${JSON.stringify({ outcome, detail })}`
@@ -144,5 +152,8 @@ it.each([
   [says("timeout"), "SSH_BOOTSTRAP_FAILED", /did not come up/],
 ])("explains a start that prints %s", async (setupSays, code, message) => {
   const machine = await standInMachine({ setupSays })
-  expect(await liveDesktop({ ssh: machine.ssh }).failure("ping")).toMatchObject({ code, message: expect.stringMatching(message) })
+  expect(await liveDesktop({ ssh: machine.ssh }).failure("ping")).toMatchObject({
+    code,
+    message: expect.stringMatching(message),
+  })
 })

@@ -1,7 +1,13 @@
 import { describe, expect, it } from "vitest"
 import { decodeFrame, encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
 import { matchesHostPatterns, matchesWildcard } from "../../src/domain/desktop/ssh/hostPatterns.ts"
-import { decidingRecords, describeKey, judgeHostKey, knownHostsName, recordsFor } from "../../src/domain/desktop/ssh/knownHosts.ts"
+import {
+  decidingRecords,
+  describeKey,
+  judgeHostKey,
+  knownHostsName,
+  recordsFor,
+} from "../../src/domain/desktop/ssh/knownHosts.ts"
 import { powerShellString, readSetupOutput, setupCommand } from "../../src/domain/desktop/ssh/setupCommand.ts"
 import { parseDestination, sshOptionsFor } from "../../src/domain/desktop/ssh/sshConfig.ts"
 import { newKey } from "./support/standInMachine.ts"
@@ -20,10 +26,14 @@ describe("frames", () => {
         message: { text: text(["FHD1", "😀", "\n", '"'], 20) },
         bytes: Buffer.from(text(["FHD1", "\0", "x"], 40)),
       }))
-      const stream = Buffer.concat([Buffer.from(text(["\uFEFF", " ", "FHD"], 9)), ...sent.map(({ message, bytes }) => encodeFrame(message, bytes))])
+      const stream = Buffer.concat([
+        Buffer.from(text(["\uFEFF", " ", "FHD"], 9)),
+        ...sent.map(({ message, bytes }) => encodeFrame(message, bytes)),
+      ])
       const read = frameReader()
       const received = []
-      for (let at = 0; at < stream.length; ) received.push(...read(stream.subarray(at, (at += 1 + below(round % 2 ? 4 : 200)))))
+      for (let at = 0; at < stream.length;)
+        received.push(...read(stream.subarray(at, (at += 1 + below(round % 2 ? 4 : 200)))))
       expect(received).toEqual(sent)
     }
   })
@@ -56,7 +66,8 @@ describe("host patterns", () => {
 
 describe("known_hosts", () => {
   const [ours, other] = [newKey(), newKey()]
-  const judge = (name, ...files) => judgeHostKey(describeKey(ours.blob), decidingRecords(files.map((text) => recordsFor(name, text, "file")))).status
+  const judge = (name, ...files) =>
+    judgeHostKey(describeKey(ours.blob), decidingRecords(files.map((text) => recordsFor(name, text, "file")))).status
 
   it.each([
     ["pc", `a,PC,10.0.0.5 ${ours.line} a comment`, "trusted"],
@@ -85,7 +96,14 @@ describe("known_hosts", () => {
 
 describe("ssh_config", () => {
   const optionsOf = (text, files = {}) =>
-    Object.fromEntries(sshOptionsFor(text, { alias: "pc", user: undefined, localUser: "me", include: (name) => (name in files ? [files[name]] : []) }))
+    Object.fromEntries(
+      sshOptionsFor(text, {
+        alias: "pc",
+        user: undefined,
+        localUser: "me",
+        include: (name) => (name in files ? [files[name]] : []),
+      }),
+    )
 
   it.each([
     ["Host pc\n Port 1\nHost *\n Port 2\n User u", { port: ["1"], user: ["u"] }],
@@ -100,13 +118,25 @@ describe("ssh_config", () => {
 
   it("includes a file only where its block applies, and goes on in that block afterwards", () => {
     const files = { no: "Port 1", yes: "Port 2\nHost other\n User wrong" }
-    expect(optionsOf("Host other\n Include no\nHost pc\n Include absent yes\n User ann", files)).toEqual({ port: ["2"], user: ["ann"] })
+    expect(optionsOf("Host other\n Include no\nHost pc\n Include absent yes\n User ann", files)).toEqual({
+      port: ["2"],
+      user: ["ann"],
+    })
   })
 
   it("never gives one host the settings of another", () => {
     const { text } = seeded(5)
-    const lines = ["Host pc\n", "Host other\n User wrong\n", "Match host other\n User wrong\n", " Port 1\n", "\r\n", "# x\n", "Include a\n"]
-    for (let round = 0; round < 500; round++) expect(optionsOf(text(lines, 9), { a: text(lines.slice(0, -1), 5) }).user).toBeUndefined()
+    const lines = [
+      "Host pc\n",
+      "Host other\n User wrong\n",
+      "Match host other\n User wrong\n",
+      " Port 1\n",
+      "\r\n",
+      "# x\n",
+      "Include a\n",
+    ]
+    for (let round = 0; round < 500; round++)
+      expect(optionsOf(text(lines, 9), { a: text(lines.slice(0, -1), 5) }).user).toBeUndefined()
   })
 
   it.each([
@@ -124,7 +154,9 @@ describe("setup commands", () => {
       const hostile = text([..."'‘’‚‛\"`$;&%\n 你"], 30)
       const [, inside] = /^'((?:[^'‘’‚‛]|(['‘’‚‛])\2)*)'$/.exec(powerShellString(hostile))
       expect(inside.replace(/(['‘’‚‛])\1/g, "$1")).toBe(hostile)
-      expect(setupCommand(hostile, { action: "start", staleInstance: hostile, elevated: false })).toMatch(/^[\w .+/=-]{1,8000}$/)
+      expect(setupCommand(hostile, { action: "start", staleInstance: hostile, elevated: false })).toMatch(
+        /^[\w .+/=-]{1,8000}$/,
+      )
     }
   })
 

@@ -13,8 +13,12 @@ it("asks about an unknown key with its fingerprint, then remembers it", async ()
   const machine = await standInMachine()
   const first = liveDesktop(unpinned(machine))
   await first.request("ping")
-  expect(first.asked).toMatchObject([{ machine: `ann@127.0.0.1:${machine.port}`, act: expect.stringContaining(machine.ssh.hostKey) }])
-  expect(readFileSync(join(first.home, "known_hosts"), "utf8")).toMatch(/^\[127\.0\.0\.1\]:\d+ ecdsa-sha2-nistp256 AAAA\S+\n$/)
+  expect(first.asked).toMatchObject([
+    { machine: `ann@127.0.0.1:${machine.port}`, act: expect.stringContaining(machine.ssh.hostKey) },
+  ])
+  expect(readFileSync(join(first.home, "known_hosts"), "utf8")).toMatch(
+    /^\[127\.0\.0\.1\]:\d+ ecdsa-sha2-nistp256 AAAA\S+\n$/,
+  )
 
   const later = liveDesktop(unpinned(machine), { home: first.home, answer: false })
   await later.request("ping")
@@ -31,7 +35,10 @@ it("sends no credential and remembers nothing after a no, even with approvals of
 
 it("lets the person take longer than the connect timeout", async () => {
   const machine = await standInMachine()
-  const desktop = liveDesktop({ ...unpinned(machine), connectTimeoutMs: 2_000 }, { answer: () => Effect.as(Effect.sleep(2_100), true) })
+  const desktop = liveDesktop(
+    { ...unpinned(machine), connectTimeoutMs: 2_000 },
+    { answer: () => Effect.as(Effect.sleep(2_100), true) },
+  )
   await desktop.request("ping")
   expect(machine.ran()).toEqual(["ping"])
 })
@@ -47,14 +54,22 @@ it.each([
   ["a pinned fingerprint", () => [{ hostKey: newKey().fingerprint }, ""], "the hostKey setting"],
   ["a pinned key line", () => [{ hostKey: `${newKey().line} ann@pc` }, ""], "the hostKey setting"],
   ["known_hosts", (name) => [{}, `# mine\n${name} ${newKey().line}`], "known_hosts line 2"],
-  ["known_hosts, not strict", (name) => [{ strictHostKeyChecking: false }, `${name} ${newKey().line}`], "known_hosts line 1"],
+  [
+    "known_hosts, not strict",
+    (name) => [{ strictHostKeyChecking: false }, `${name} ${newKey().line}`],
+    "known_hosts line 1",
+  ],
   ["a key of another type", (name) => [{}, `${name} ${newKey("secp384r1").line}`], "known_hosts line 1"],
 ])("refuses a key that differs from %s, without asking or logging in", async (_, arrange, recordedIn) => {
   const machine = await standInMachine()
   const [ssh, known_hosts] = arrange(nameOf(machine))
   const desktop = liveDesktop(unpinned(machine, ssh), { env: userWith({ known_hosts }) })
   const error = await desktop.failure("ping")
-  expect(error).toMatchObject({ _tag: "HostKeyChanged", fingerprint: machine.ssh.hostKey, recordedIn: expect.stringContaining(recordedIn) })
+  expect(error).toMatchObject({
+    _tag: "HostKeyChanged",
+    fingerprint: machine.ssh.hostKey,
+    recordedIn: expect.stringContaining(recordedIn),
+  })
   expect([desktop.asked, machine.offered]).toEqual([[], []])
 })
 
@@ -71,7 +86,10 @@ it("finds the key on record when the host prefers another of its keys", async ()
   const machine = await standInMachine({ hostKeys: [newKey(), second] })
   const salt = Buffer.alloc(20, 7)
   const hashed = `|1|${salt.toString("base64")}|${createHmac("sha1", salt).update(nameOf(machine)).digest("base64")}`
-  await liveDesktop(unpinned(machine), { env: userWith({ known_hosts: `${hashed} ${second.line}` }), answer: false }).request("ping")
+  await liveDesktop(unpinned(machine), {
+    env: userWith({ known_hosts: `${hashed} ${second.line}` }),
+    answer: false,
+  }).request("ping")
   await liveDesktop(unpinned(machine, { hostKey: second.fingerprint }), { answer: false }).request("ping")
   await liveDesktop(unpinned(machine, { hostKey: second.line }), { answer: false }).request("ping")
   expect(machine.ran()).toHaveLength(3)
@@ -80,7 +98,10 @@ it("finds the key on record when the host prefers another of its keys", async ()
 it("reads knownHostsPath in place of the user's file, and says when it is missing", async () => {
   const key = newKey()
   const machine = await standInMachine({ hostKeys: [key] })
-  const env = userWith({ known_hosts: `${nameOf(machine)} ${newKey().line}`, team: `\uFEFF${nameOf(machine)} ${key.line}\r\n` })
+  const env = userWith({
+    known_hosts: `${nameOf(machine)} ${newKey().line}`,
+    team: `\uFEFF${nameOf(machine)} ${key.line}\r\n`,
+  })
   await liveDesktop(unpinned(machine, { knownHostsPath: "~/.ssh/team" }), { env, answer: false }).request("ping")
   const error = await liveDesktop(unpinned(machine, { knownHostsPath: "~/.ssh/taem" }), { env }).failure("ping")
   expect(error.message).toMatch(/taem does not exist/)

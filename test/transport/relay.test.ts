@@ -17,18 +17,24 @@ const startRelay = async (options) => {
   onTestFinished(() => relay.stop())
   return relay
 }
-const operatorOf = (relay, fleet = {}, config = {}) => liveDesktop({ fleet: { rabbitUrl: relay.url, operatorToken: relay.token, ...fleet }, ...config })
+const operatorOf = (relay, fleet = {}, config = {}) =>
+  liveDesktop({ fleet: { rabbitUrl: relay.url, operatorToken: relay.token, ...fleet }, ...config })
 const office = { host: "office" }
 
 it("carries requests and bytes to a paired machine by name, and stores none of it", async () => {
   const state = scratchFolder()
   const relay = await startRelay({ state })
-  await pairedDesktop(relay, { allowSystem: true, operations: { clipboardGet: ({ params }) => ({ result: { text: `on-the-screen ${params.n}` } }) } })
+  await pairedDesktop(relay, {
+    allowSystem: true,
+    operations: { clipboardGet: ({ params }) => ({ result: { text: `on-the-screen ${params.n}` } }) },
+  })
   const [desktop, another] = [operatorOf(relay), operatorOf(relay)]
   const bytes = randomBytes(3_000_000)
   await desktop.request("fileWrite", { path: "a" }, { ...office, bytes })
   expect(bytes.equals((await desktop.request("fileRead", { path: "a" }, office)).bytes)).toBe(true)
-  const answers = await Promise.all([desktop, another, desktop].map((client, n) => client.request("clipboardGet", { n }, office)))
+  const answers = await Promise.all(
+    [desktop, another, desktop].map((client, n) => client.request("clipboardGet", { n }, office)),
+  )
   expect(answers.map(({ result }) => result.text)).toEqual(["on-the-screen 0", "on-the-screen 1", "on-the-screen 2"])
   for (const file of readdirSync(state, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
     expect(readFileSync(join(file.parentPath, file.name)).includes("on-the-screen")).toBe(false)
@@ -52,12 +58,20 @@ it("takes calls only from the operator, links only from a device, and nothing bu
   await operatorOf(relay).request("ping", {}, office)
   const frame = encodeFrame({ client: "c", id: 1, op: "beep", params: {}, timeoutMs: 1000 })
   const status = async (path, token, body) =>
-    (await fetch(`${relay.url}/v1/desktop/${path}`, { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${token}` }, body })).status
+    (
+      await fetch(`${relay.url}/v1/desktop/${path}`, {
+        method: body ? "POST" : "GET",
+        headers: { authorization: `Bearer ${token}` },
+        body,
+      })
+    ).status
   expect(await status(`calls/${machine.id}/1`, machine.token, frame)).toBe(401)
   expect(await status("link", relay.token)).toBe(401)
   expect(await status("replies/1", "nobody", frame)).toBe(401)
   expect(await status(`calls/${machine.id}/1`, relay.token, frame.subarray(0, -1))).toBe(400)
-  expect((await operatorOf(relay, { operatorToken: "wrong-secret" }).failure("ping", {}, office)).message).toMatch(/^(?!.*wrong-secret).*operatorToken/)
+  expect((await operatorOf(relay, { operatorToken: "wrong-secret" }).failure("ping", {}, office)).message).toMatch(
+    /^(?!.*wrong-secret).*operatorToken/,
+  )
   expect(machine.ran()).toEqual(["ping"])
 })
 
@@ -74,7 +88,9 @@ it("says why a name leads to no desktop", async () => {
 it("passes a cancel on", async () => {
   const relay = await startRelay()
   let stopped = false
-  const machine = await pairedDesktop(relay, { operations: { beep: async ({ cancelled }) => (await cancelled, (stopped = true), { result: {} }) } })
+  const machine = await pairedDesktop(relay, {
+    operations: { beep: async ({ cancelled }) => (await cancelled, (stopped = true), { result: {} }) },
+  })
   const controller = new AbortController()
   const call = operatorOf(relay).request("beep", {}, { ...office, signal: controller.signal })
   await machine.untilItRan("beep")
@@ -87,7 +103,10 @@ it.each(["operator", "agent"])("runs an action once when the %s's link drops dur
   const relay = await startRelay()
   await using proxy = await startProxy(relay.port)
   const url = `http://127.0.0.1:${proxy.port}`
-  const machine = await pairedDesktop(relay, { ...(side === "agent" && { url }), operations: { beep: () => (proxy.drop(), { result: {} }) } })
+  const machine = await pairedDesktop(relay, {
+    ...(side === "agent" && { url }),
+    operations: { beep: () => (proxy.drop(), { result: {} }) },
+  })
   await operatorOf(relay, side === "operator" ? { rabbitUrl: url } : {}).request("beep", {}, office)
   expect(machine.ran()).toEqual(["beep"])
   await machine.stop()
@@ -95,7 +114,9 @@ it.each(["operator", "agent"])("runs an action once when the %s's link drops dur
 
 it("calls the outcome unknown when the agent's helper dies during an action, and heals", async () => {
   const relay = await startRelay()
-  const machine = await pairedDesktop(relay, { operations: { beep: () => (machine.helpers.at(-1).kill(), new Promise(() => {})) } })
+  const machine = await pairedDesktop(relay, {
+    operations: { beep: () => (machine.helpers.at(-1).kill(), new Promise(() => {})) },
+  })
   const desktop = operatorOf(relay)
   expect((await desktop.failure("beep", {}, office))._tag).toBe("UnknownOutcome")
   await desktop.request("ping", {}, office)
@@ -107,7 +128,9 @@ it("lists configured and paired machines with what each offers", async () => {
   await relay.pair("Office", { features: ["desktop", "desktop-system"] })
   const twin = await relay.pair("lab")
   const list = (desktop) => desktop.runtime.runPromise(Effect.provide(machines.run({}), FleetLive))
-  const output = await list(operatorOf(relay, {}, { ssh: { host: "pc", user: "ann" }, hosts: { lab: { host: "10.0.0.5" } } }))
+  const output = await list(
+    operatorOf(relay, {}, { ssh: { host: "pc", user: "ann" }, hosts: { lab: { host: "10.0.0.5" } } }),
+  )
   expect(output.machines.filter(({ kind }) => kind !== "local")).toMatchObject([
     { name: "default", kind: "ssh", label: "ann@pc", isDefault: true, offers: ["desktop", "system"] },
     { name: "lab", kind: "ssh", isDefault: false },

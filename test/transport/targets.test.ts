@@ -22,7 +22,9 @@ it.each([
   [{ hosts: { a: {}, b: {} } }, {}, "linux", undefined],
   [{ hosts: { a: {}, default: {} } }, {}, "linux", "default"],
 ])("with %j and %j on %s the default machine is %s", (config, env, platform, name) => {
-  expect(configuredPlaces({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name).toBe(name)
+  expect(configuredPlaces({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name).toBe(
+    name,
+  )
 })
 
 it("takes the six SSH variables, and the config over them", async () => {
@@ -31,7 +33,9 @@ it("takes the six SSH variables, and the config over them", async () => {
   const env = { ...userWith({ mine: key.text }), SSH_HOST: "127.0.0.1", SSH_PORT: `${machine.port}`, SSH_USER: "ann" }
   await liveDesktop({}, { env: { ...env, SSH_PASSWORD: PASSWORD } }).request("ping")
   await liveDesktop({}, { env: { ...env, SSH_KEY_PATH: "~/.ssh/mine", SSH_KEY_PASSPHRASE: "open sesame" } }).request("ping")
-  await liveDesktop({ ssh: { password: PASSWORD, port: null } }, { env: { ...env, SSH_PASSWORD: "outdated" } }).request("ping")
+  await liveDesktop({ ssh: { password: PASSWORD, port: null } }, { env: { ...env, SSH_PASSWORD: "outdated" } }).request(
+    "ping",
+  )
   expect(machine.ran()).toHaveLength(3)
 })
 
@@ -45,7 +49,10 @@ it("tries every default key, not only the first", async () => {
 
 it("sends each call to the host that it names, and gives a named host no variable", async () => {
   const [office, lab] = await Promise.all([standInMachine(), standInMachine()])
-  const desktop = liveDesktop({ hosts: { office: office.ssh, lab: withoutPassword(lab) } }, { env: { SSH_PASSWORD: PASSWORD } })
+  const desktop = liveDesktop(
+    { hosts: { office: office.ssh, lab: withoutPassword(lab) } },
+    { env: { SSH_PASSWORD: PASSWORD } },
+  )
   await desktop.request("ping", {}, { host: "Office" })
   expect((await desktop.failure("ping", {}, { host: "lab" }))._tag).toBe("LoginRefused")
   expect([office.ran(), lab.offered]).toEqual([["ping"], []])
@@ -55,7 +62,8 @@ it("sends each call to the host that it names, and gives a named host no variabl
 it("takes a host from another process only while its name means the same machine", async () => {
   const [before, after] = await Promise.all([standInMachine(), standInMachine()])
   const host = JSON.parse(JSON.stringify(await liveDesktop({ ssh: before.ssh }).resolve()))
-  const ping = (machine) => liveDesktop({ ssh: machine.ssh }).runtime.runPromise(Desktop.use((desktop) => desktop.request(host, "ping", {})))
+  const ping = (machine) =>
+    liveDesktop({ ssh: machine.ssh }).runtime.runPromise(Desktop.use((desktop) => desktop.request(host, "ping", {})))
   await ping(before)
   await expect(ping(after)).rejects.toMatchObject({ _tag: "UnknownHost" })
   expect([before.ran(), after.connections]).toEqual([["ping"], 0])
@@ -63,7 +71,11 @@ it("takes a host from another process only while its name means the same machine
 
 it("follows an alias through Include and two jump hosts, checking each key and keeping the password from them", async () => {
   const key = newKey()
-  const [first, second, target] = await Promise.all([standInMachine({ authorized: [key] }), standInMachine({ authorized: [key] }), standInMachine()])
+  const [first, second, target] = await Promise.all([
+    standInMachine({ authorized: [key] }),
+    standInMachine({ authorized: [key] }),
+    standInMachine(),
+  ])
   const env = userWith({
     config: "Include conf.d/*.conf\nHost *\n  User ann\n  IdentityFile %d/.ssh/jump\n",
     "conf.d/work.conf": `Host pc\n HostName 127.0.0.1\n Port ${target.port}\n ProxyJump gate,ann@127.0.0.1:${second.port}\nHost gate\n HostName 127.0.0.1\n Port ${first.port}`,
@@ -71,7 +83,9 @@ it("follows an alias through Include and two jump hosts, checking each key and k
   })
   const desktop = liveDesktop({ hosts: { pc: { password: PASSWORD } } }, { env })
   await desktop.request("ping", {}, { host: "pc" })
-  expect(desktop.asked.map((question) => question.machine)).toEqual([first, second, target].map(({ port }) => `ann@127.0.0.1:${port}`))
+  expect(desktop.asked.map((question) => question.machine)).toEqual(
+    [first, second, target].map(({ port }) => `ann@127.0.0.1:${port}`),
+  )
   expect([...first.offered, ...second.offered]).not.toContain("password")
   expect(target.ran()).toEqual(["ping"])
 })
@@ -112,7 +126,9 @@ it.each([
   [{ privateKeyPath: "~/.ssh/key", passphrase: "wrong-secret" }, { key: key.text }, /passphrase is wrong/],
   [{ privateKeyPath: "~/.ssh/key" }, { key: key.line }, /public key/],
   [{ privateKeyPath: "~/.ssh/key" }, { key: "wrong-secret" }, /not a private key/],
-  [{ privateKeyPath: "-----BEGIN PRIVATE KEY-----\nwrong-secret" }, {}, /given as text/],
+  [{ privateKeyPath: "-----BEGIN PRIVATE KEY-----\nwrong-secret" }, {}, /not the key's text/],
+  [{ privateKeyPath: "~/.ssh" }, { key: "" }, /no such file/],
+  [{}, { known_hosts: Buffer.from("\uFEFFpc ssh-rsa AAAA", "utf16le") }, /not UTF-8/],
   [{ host: "ann@pc" }, {}, /not a host name/],
   [{ host: "pc:22" }, {}, /not a host name/],
   [{ host: "" }, {}, /Set ssh.host or SSH_HOST/],
@@ -121,7 +137,7 @@ it.each([
   [{}, { config: "Host *\n ProxyCommand nc %h %p" }, /Use ProxyJump/],
   [{}, { config: "Host *\n ProxyJump ann@127.0.0.1" }, /circle/],
   [{}, { config: "Include config" }, /16 files deep/],
-])("explains %j with %j and shows no secret", async (ssh, files, message) => {
+])("explains bad settings, case %#, and shows no secret", async (ssh, files, message) => {
   const machine = await standInMachine()
   const error = await liveDesktop({ ssh: { ...machine.ssh, ...ssh } }, { env: userWith(files) }).failure("ping")
   expect(error.message).toMatch(message)

@@ -35,7 +35,10 @@ export const SshConfig = Schema.Struct({
     Schema.Boolean,
     "Default: false. With true, the helper and every app it starts run as administrator, so it can drive elevated windows.",
   ),
-  remoteWorkdir: optional(Schema.String, "The name of the helper's folder in the user's profile. Variable: `SSH_REMOTE_WORKDIR`."),
+  remoteWorkdir: optional(
+    Schema.String,
+    "The name of the helper's folder in the user's profile. Variable: `SSH_REMOTE_WORKDIR`.",
+  ),
 })
 export type SshConfig = typeof SshConfig.Type
 

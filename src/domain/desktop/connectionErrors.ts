@@ -49,7 +49,8 @@ export class LoginRefused extends Schema.TaggedError<LoginRefused>()("LoginRefus
 }) {
   readonly code = "SSH_CONNECT_FAILED"
   override get message() {
-    if (this.tried.length === 0) return `Cannot log in to ${this.host}: there is no password or usable key. Set password or privateKeyPath.`
+    if (this.tried.length === 0)
+      return `Cannot log in to ${this.host}: there is no password or usable key. Set password or privateKeyPath.`
     return `${this.host} refused the login (tried: ${this.tried.join(", ")}). Check the user name. Windows takes the account's password, not its PIN, and reads an administrator's keys from %ProgramData%\\ssh\\administrators_authorized_keys.`
   }
 }
@@ -78,9 +79,13 @@ export class HelperStartFailed extends Schema.TaggedError<HelperStartFailed>()("
   problem: Schema.String,
 }) {
   get code() {
-    return { shell: "SSH_EXEC_FAILED", upload: "SFTP_FAILED", task: "SCHEDULE_FAILED", start: "SSH_BOOTSTRAP_FAILED", channel: "CHANNEL_FAILED" }[
-      this.stage
-    ]
+    return {
+      shell: "SSH_EXEC_FAILED",
+      upload: "SFTP_FAILED",
+      task: "SCHEDULE_FAILED",
+      start: "SSH_BOOTSTRAP_FAILED",
+      channel: "CHANNEL_FAILED",
+    }[this.stage]
   }
   override get message() {
     return `Cannot use the desktop of ${this.host}: ${this.problem}`

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidTarget, NoTarget, UnknownHost } from "../../domain/desktop/connectionErrors.ts"
 import type { CallSsh, Host, HostChoice } from "../../domain/desktop/Host.ts"
-import { addressProblem } from "../../domain/desktop/ssh/SshTarget.ts"
+import { targetProblem } from "../../domain/desktop/ssh/SshTarget.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
@@ -35,13 +35,14 @@ const make = Effect.gen(function* () {
   })
 
   const perCall = Effect.fnUntraced(function* (target: CallSsh) {
-    const problem = addressProblem(target)
+    const problem = targetProblem(target)
     if (problem) return yield* new InvalidTarget({ problem })
     const place = perCallPlace(target)
     const approval = `${(yield* Caller).conversation}\n${place.host.id}`
     if (settings.config.requireApproval && !approved.has(approval)) {
-      const key = target.privateKeyPath && `the key file ${JSON.stringify(target.privateKeyPath.split(/-----|\n/, 1)[0])} of this machine`
-      const means = [key, target.password && "a password from the conversation"].filter(Boolean).join(" and ") || "no credential"
+      const key = target.privateKeyPath && `the key file ${JSON.stringify(target.privateKeyPath)} of this machine`
+      const means =
+        [key, target.password && "a password from the conversation"].filter(Boolean).join(" and ") || "no credential"
       yield* gate.ask({ machine: place.host.label, act: `log in with ${means}, start Farhand's helper and read the screen` })
       approved.add(approval)
     }
@@ -81,7 +82,12 @@ const make = Effect.gen(function* () {
         return clients.get(host.id)?.(call) ?? Effect.flatMap(clientOf(host), (client) => client(call))
       }),
     hosts: Effect.succeed(
-      configured.all.map((place) => ({ name: place.host.name, label: place.host.label, kind: place.kind, isDefault: place === configured.byDefault })),
+      configured.all.map((place) => ({
+        name: place.host.name,
+        label: place.host.label,
+        kind: place.kind,
+        isDefault: place === configured.byDefault,
+      })),
     ),
   })
 })

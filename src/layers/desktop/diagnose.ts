@@ -14,7 +14,19 @@ import { openPlace } from "./openPlace.ts"
 import type { Place } from "./places.ts"
 import { helperFolders, remoteHelper } from "./ssh/remoteHelper.ts"
 
-const sshChecks = ["settings", "reachable", "host key", "login", "shell", "PowerShell mode", "SFTP", "logged-on user", "helper start", "channel", "desktop"] as const
+const sshChecks = [
+  "settings",
+  "reachable",
+  "host key",
+  "login",
+  "shell",
+  "PowerShell mode",
+  "SFTP",
+  "logged-on user",
+  "helper start",
+  "channel",
+  "desktop",
+] as const
 type CheckName = (typeof sshChecks)[number]
 const otherChecks: ReadonlyArray<CheckName> = ["helper start", "channel", "desktop"]
 
@@ -43,7 +55,11 @@ const checkByCode: Readonly<Record<string, CheckName>> = {
 }
 
 const checkOf = (error: FarhandError): CheckName =>
-  error._tag === "LoginRefused" ? "login" : error._tag === "HostUnreachable" ? "reachable" : (checkByCode[error.code] ?? "channel")
+  error._tag === "LoginRefused"
+    ? "login"
+    : error._tag === "HostUnreachable"
+      ? "reachable"
+      : (checkByCode[error.code] ?? "channel")
 
 const channelNames: Record<Channel["kind"], string> = {
   forward: "SSH port forward",
@@ -80,7 +96,10 @@ const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, f
 const runChecks = Effect.fnUntraced(function* (place: Place, found: Found) {
   const { label } = place.host
   const settings = yield* Settings
-  const channel = place.kind === "ssh" ? yield* checkSsh(place.target, label, found) : yield* openPlace(place, settings, yield* SshTransport)
+  const channel =
+    place.kind === "ssh"
+      ? yield* checkSsh(place.target, label, found)
+      : yield* openPlace(place, settings, yield* SshTransport)
   if (place.kind !== "ssh") found.set("helper start", "it runs")
   const request = helperClient(label, Effect.succeed(channel), yield* Effect.scope)
   const ask = request({ op: "status", params: {}, timeoutMs: settings.config.helperTimeoutMs, bytes: undefined })
@@ -104,7 +123,14 @@ export const diagnose = Effect.fnUntraced(function* (place: Place) {
     .map((name): Check => {
       if (error && name === failed) {
         const unknownKey = error._tag.startsWith("Approval")
-        return { name, status: "failed", code: error.code, detail: unknownKey ? 'The host key is new and was not accepted. Run "farhand trust" for this machine.' : error.message }
+        return {
+          name,
+          status: "failed",
+          code: error.code,
+          detail: unknownKey
+            ? 'The host key is new and was not accepted. Run "farhand trust" for this machine.'
+            : error.message,
+        }
       }
       const detail = found.get(name)
       return { name, status: detail === undefined ? "not checked" : "ok", detail: detail ?? "" }

@@ -4,9 +4,15 @@ import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import { BadHelperResponse, type ConnectionError, ConnectionLost, type LinkError } from "../../domain/desktop/connectionErrors.ts"
+import {
+  BadHelperResponse,
+  type ConnectionError,
+  ConnectionLost,
+  type LinkError,
+} from "../../domain/desktop/connectionErrors.ts"
 import { HelperFailed, HelperTimeout, UnknownOutcome } from "../../domain/desktop/errors.ts"
 import { type Frame, frameLength } from "../../domain/desktop/protocol/frames.ts"
+import { Reply } from "../../domain/desktop/protocol/messages.ts"
 import { type HelperOp, HelperOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Answer } from "../../services/desktop/Desktop.ts"
 import { type Channel, ChannelBroken } from "./channels/Channel.ts"
@@ -20,6 +26,8 @@ const CANCEL_WAIT_MS = 250
 const LEASE_PING_MS = 10_000
 /** With these, keys stay held through the mailbox for as long as on any other channel. */
 const LEASE_PINGS = 27
+
+const isReply = Schema.is(Reply)
 
 interface Call {
   readonly op: HelperOp
@@ -36,12 +44,13 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
 
   /** A cancel can overtake its request on some channels, so it is repeated until the request has answered. */
   const cancel = (channel: KeptChannel, id: number, exchange: Fiber.Fiber<unknown, unknown>) =>
-    Effect.raceFirst(
-      Fiber.await(exchange),
-      Effect.repeat(Effect.raceFirst(Effect.andThen(channel.post(messages.cancel(id)), Effect.never), Effect.sleep(CANCEL_WAIT_MS)), {
-        times: CANCEL_TRIES - 1,
-      }),
-    ).pipe(Effect.interruptible, Effect.andThen(Fiber.interrupt(exchange)))
+    Effect.forkIn(channel.post(messages.cancel(id)), channel.scope, { startImmediately: true }).pipe(
+      Effect.andThen(Effect.sleep(CANCEL_WAIT_MS)),
+      Effect.repeat({ times: CANCEL_TRIES - 1 }),
+      Effect.raceFirst(Fiber.await(exchange)),
+      Effect.interruptible,
+      Effect.andThen(Fiber.interrupt(exchange)),
+    )
 
   /** The reply, or `undefined` when none came in time. */
   const exchange = Effect.fnUntraced(function* (channel: KeptChannel, id: number, frame: Buffer, waitMs: number) {
@@ -66,7 +75,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
       if (channel.instance !== sentTo.instance) return undelivered ? undefined : yield* unknown("its helper ended")
       const reply = yield* exchange(channel, id, messages.recall(id, sentTo.instance), call.timeoutMs + GRACE_MS)
       if (reply === undefined) return yield* unknown("no answer came")
-      return Predicate.hasProperty(reply.message, "notRun") ? undefined : reply
+      return isReply(reply.message) && reply.message.notRun ? undefined : reply
     },
     (asked, _sentTo, _id, { reason, undelivered }) =>
       Effect.mapError(asked, (error) => {
@@ -79,10 +88,16 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     const { changes } = HelperOps[call.op]
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
-      // Numbered only now: the helper relies on ids rising in the order of sending.
       const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes)
-      yield* Effect.try({ try: () => frameLength(frame), catch: () => new HelperFailed({ detail: "The request is too large to send. Split it." }) })
-      const reply = yield* Effect.catchTag(exchange(channel, id, frame, call.timeoutMs + GRACE_MS), "ChannelBroken", Effect.succeed)
+      yield* Effect.try({
+        try: () => frameLength(frame),
+        catch: () => new HelperFailed({ detail: "The request is too large to send. Split it." }),
+      })
+      const reply = yield* Effect.catchTag(
+        exchange(channel, id, frame, call.timeoutMs + GRACE_MS),
+        "ChannelBroken",
+        Effect.succeed,
+      )
       if (reply === undefined) {
         const silence = `no answer came within ${call.timeoutMs} ms`
         return yield* changes ? unknown(silence) : new HelperTimeout({ detail: `${silence} from ${host}` })
@@ -100,7 +115,10 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
       return channel.exchange(id, frame)
     })
     if (leaseRenewal) yield* Fiber.interrupt(leaseRenewal)
-    leaseRenewal = yield* Effect.forkIn(Effect.ignore(Effect.repeat(Effect.delay(ping, LEASE_PING_MS), { times: LEASE_PINGS - 1 })), channel.scope)
+    leaseRenewal = yield* Effect.forkIn(
+      Effect.ignore(Effect.repeat(Effect.delay(ping, LEASE_PING_MS), { times: LEASE_PINGS - 1 })),
+      channel.scope,
+    )
   })
 
   const request = Effect.fnUntraced(function* (call: Call) {
@@ -112,15 +130,18 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
   })
 
   // `readReply` has checked the result and the error against this operation's schemas.
-  return request as <Op extends HelperOp>(call: Call & { readonly op: Op }) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
+  return request as <Op extends HelperOp>(
+    call: Call & { readonly op: Op },
+  ) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
 }
 
 export type HelperClient = ReturnType<typeof helperClient>
 
 const readReply = (host: string, op: HelperOp, { message }: Frame): Effect.Effect<unknown, unknown> => {
   const { result, error }: Record<"result" | "error", Schema.Codec<unknown, unknown>> = HelperOps[op]
-  const decoded = Predicate.hasProperty(message, "error")
-    ? Option.map(Schema.decodeUnknownOption(error)(message.error), Effect.fail)
-    : Option.map(Schema.decodeUnknownOption(result)(Predicate.hasProperty(message, "result") && message.result), Effect.succeed)
-  return Option.getOrElse<Effect.Effect<unknown, unknown>, Effect.Effect<never, BadHelperResponse>>(decoded, () => Effect.fail(new BadHelperResponse({ host, op })))
+  const reply = isReply(message) ? message : undefined
+  const failed = reply?.error !== undefined
+  const decoded = failed ? Schema.decodeUnknownOption(error)(reply.error) : Schema.decodeUnknownOption(result)(reply?.result)
+  if (Option.isNone(decoded)) return Effect.fail(new BadHelperResponse({ host, op }))
+  return failed ? Effect.fail(decoded.value) : Effect.succeed(decoded.value)
 }

@@ -23,14 +23,22 @@ export const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
 /** The machines that the config names, and the one that a call gets when it names none. */
 export const configuredPlaces = ({ config, env }: Settings["Service"], platform = process.platform) => {
   const ssh = defaultTarget(config.ssh, env)
-  const local: ConfiguredPlace = { kind: "local", host: { id: "local", label: `this machine (${hostname()})`, name: "local" } }
+  const local: ConfiguredPlace = {
+    kind: "local",
+    host: { id: "local", label: `this machine (${hostname()})`, name: "local" },
+  }
   const listed = Object.entries(config.hosts).map(([name, entry]) => sshPlace(name, namedTarget(name, entry)))
   const builtIn = [...(ssh ? [sshPlace("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
   const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...listed]
   const byDefault = all.find(({ host }) => host.name === "default") ?? all.find(({ kind }) => kind === "local")
   const named = (name: string) =>
     all.find(({ host }) => host.name === name) ?? all.find(({ host }) => host.name.toLowerCase() === name.toLowerCase())
-  return { all, named, names: all.map(({ host }) => host.name), byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined) }
+  return {
+    all,
+    named,
+    names: all.map(({ host }) => host.name),
+    byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined),
+  }
 }
 
 /** Keyed, so that an id that gets stored or shown cannot be used to test guesses at the password. */
@@ -38,6 +46,8 @@ const digestKey = randomBytes(32)
 
 export const perCallPlace = (ssh: CallSsh): Place & { readonly kind: "ssh" } => {
   const target = callTarget(ssh)
-  const digest = createHmac("sha256", digestKey).update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase])).digest("hex")
+  const digest = createHmac("sha256", digestKey)
+    .update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase]))
+    .digest("hex")
   return { kind: "ssh", target, host: { id: `call:${addressOf(target)}:${digest.slice(0, 24)}`, label: addressOf(target) } }
 }

@@ -12,16 +12,26 @@ import { helperFolders, remoteHelper } from "./ssh/remoteHelper.ts"
 export const uninstallHelper = Effect.fnUntraced(function* (place: Place) {
   const { config, home } = yield* Settings
   if (place.kind === "paired") {
-    return yield* new InvalidTarget({ problem: "A paired machine's helper lives and ends with its agent. Stop the agent there." })
+    return yield* new InvalidTarget({
+      problem: "A paired machine's helper lives and ends with its agent. Stop the agent there.",
+    })
   }
   if (place.kind === "local") {
     return yield* Effect.tryPromise({
       try: () => rm(localHelperRoot(home), { recursive: true, force: true }),
-      catch: (cause) => new InvalidTarget({ problem: `The helper's files cannot be removed (${cause}). Close the programs that use Farhand first.` }),
+      catch: (cause) =>
+        new InvalidTarget({
+          problem: `The helper's files cannot be removed (${cause}). Close the programs that use Farhand first.`,
+        }),
     })
   }
   const folders = yield* helperFolders(place.target)
-  const helper = remoteHelper(yield* (yield* SshTransport).connect(place.target), place.host.label, folders, config.connectTimeoutMs)
+  const helper = remoteHelper(
+    yield* (yield* SshTransport).connect(place.target),
+    place.host.label,
+    folders,
+    config.connectTimeoutMs,
+  )
   const files = yield* helper.files
   // A helper that leaves by itself lets go of held keys; the script kills whichever is still there.
   const { id, frame } = clientMessages().request("shutdown", {}, config.helperTimeoutMs)

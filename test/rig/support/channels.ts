@@ -23,10 +23,19 @@ export const onWindowsNode = (file: string, ...args: Array<string>) => [
 const localChannel = () => {
   const open = Effect.gen(function* () {
     const child = yield* Effect.acquireRelease(
-      Effect.sync(() => spawnWindows(onWindowsNode("test/rig/support/stdioOnWindows.ts"), { stdio: ["pipe", "pipe", "inherit"] })),
+      Effect.sync(() =>
+        spawnWindows(onWindowsNode("test/rig/support/stdioOnWindows.ts"), { stdio: ["pipe", "pipe", "inherit"] }),
+      ),
       (running) => Effect.promise(running.stop),
     )
-    const { link, hello } = yield* framedStream(child.stdout, child.stdin, Effect.as(Effect.promise(() => child.exited), "node.exe ended"))
+    const { link, hello } = yield* framedStream(
+      child.stdout,
+      child.stdin,
+      Effect.as(
+        Effect.promise(() => child.exited),
+        "node.exe ended",
+      ),
+    )
     return { ...link, kind: "stdio", instance: (yield* hello).instance }
   })
   const scope = Scope.makeUnsafe()
@@ -44,14 +53,27 @@ const localChannel = () => {
 export const pairedWindows = async (flags = ["--desktop", "--desktop-system"]) => {
   const runtime = ManagedRuntime.make(RelayLive({ port: 0 }))
   const { url, operatorToken, pairingCode } = await runtime.runPromise(Relay)
-  const options = ["--rabbit", url, "--pair", await Effect.runPromise(pairingCode), "--name", "windows", "--state", `agent-${randomUUID()}`]
+  const options = [
+    "--rabbit",
+    url,
+    "--pair",
+    await Effect.runPromise(pairingCode),
+    "--name",
+    "windows",
+    "--state",
+    `agent-${randomUUID()}`,
+  ]
   const agent = spawnWindows(onWindowsNode("src/programs/agent/main.ts", ...options, ...flags))
   let said = ""
   for (const stream of [agent.stdout, agent.stderr]) stream.on("data", (text) => (said += text))
-  await waitFor("the agent to come online", () => {
-    if (agent.exitCode !== null) throw new Error(`The agent left:\n${said}`)
-    return said.includes("is online")
-  }, 150_000)
+  await waitFor(
+    "the agent to come online",
+    () => {
+      if (agent.exitCode !== null) throw new Error(`The agent left:\n${said}`)
+      return said.includes("is online")
+    },
+    150_000,
+  )
   return { config: { fleet: { rabbitUrl: url, operatorToken } }, close: () => agent.stop().then(() => runtime.dispose()) }
 }
 

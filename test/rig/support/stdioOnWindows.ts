@@ -16,7 +16,10 @@ const serve = Effect.gen(function* () {
         if (message.cancel) Effect.runFork(channel.post(frame))
         else {
           const exchange = Effect.runPromise(channel.exchange(message.recall ?? message.id, frame))
-          exchange.then((reply) => process.stdout.write(encodeFrame(reply.message, reply.bytes)), () => process.exit(1))
+          exchange.then(
+            (reply) => process.stdout.write(encodeFrame(reply.message, reply.bytes)),
+            () => process.exit(1),
+          )
         }
       }
     }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest"
 import { liveDesktop } from "../../transport/support/client.ts"
-import { profileFolder, runWindows, startProxy, useRig, waitFor } from "../support/index.ts"
+import { profileFolder, runPowerShell, runWindows, startProxy, useRig, waitFor } from "../support/index.ts"
 
 let rig
 beforeAll(async () => void (rig = await useRig()))
@@ -12,7 +12,11 @@ const marking = (then = "") => {
   const name = `marks-${crypto.randomUUID()}.txt`
   const marks = () => (existsSync(join(profileFolder, name)) ? readFileSync(join(profileFolder, name), "utf8").trim() : "")
   const script = `[IO.File]::AppendAllText("$env:USERPROFILE\\${name}", "x$PID "); ${then}; 'done'`
-  return { marks, params: { script, timeoutMs: 100_000, maxOutputLength: 100 }, hasRun: () => waitFor("the script to run", marks, 90_000) }
+  return {
+    marks,
+    params: { script, timeoutMs: 100_000, maxOutputLength: 100 },
+    hasRun: () => waitFor("the script to run", marks, 90_000),
+  }
 }
 const patiently = { timeoutMs: 110_000 }
 const kill = (pid) => runWindows(`taskkill /F /PID ${pid}`)
@@ -44,12 +48,18 @@ describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
     const pid = Number((await hasRun()).slice(1))
     controller.abort()
     await expect(action).rejects.toThrow()
-    await expect.poll(async () => (await desktop.request("processes")).result.processes.some((entry) => entry.pid === pid), { timeout: 30_000 }).toBe(false)
+    await expect
+      .poll(async () => (await desktop.request("processes")).result.processes.some((entry) => entry.pid === pid), {
+        timeout: 30_000,
+      })
+      .toBe(false)
   })
 
   it("runs an action on a new helper after the old one was killed", async () => {
     const { desktop, helper } = await connect()
     await kill(helper.processId)
+    // taskkill returns before the process is gone. An action sent in between is rightly of unknown outcome.
+    await runPowerShell(`Wait-Process -Id ${helper.processId} -ErrorAction SilentlyContinue`)
     await desktop.request("clipboardSet", { text: port })
     expect((await desktop.request("clipboardGet")).result.text).toBe(port)
     expect((await desktop.request("status")).result.instance).not.toBe(helper.instance)

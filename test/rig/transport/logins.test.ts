@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process"
-import { appendFileSync, existsSync, readFileSync } from "node:fs"
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { enterArgs } from "../../../scripts/rig/guest.ts"
@@ -14,10 +14,12 @@ beforeAll(async () => {
   login = rest
 })
 
-const reachesDesktop = async (desktop, choice) => expect((await desktop.request("status", {}, choice)).result.user).toContain(login.user)
+const reachesDesktop = async (desktop, choice) =>
+  expect((await desktop.request("status", {}, choice)).result.user).toContain(login.user)
 
 /** OpenSSH's own programs come from the rig, which sees this machine's files under /host. */
-const inRig = (program, ...args) => enterArgs([program, ...args.map((argument) => argument.replace(/^(\w+=)?\//, "$1/host/"))])
+const inRig = (program, ...args) =>
+  enterArgs([program, ...args.map((argument) => argument.replace(/^(\w+=)?\//, "$1/host/"))])
 const runInRig = (...command) => execFileSync("nsenter", inRig(...command), { stdio: "pipe" })
 
 /** A key made by ssh-keygen in a new home folder, and authorised on the rig. */
@@ -39,7 +41,9 @@ it("logs in with a password, from the variables alone", async () => {
 it("logs in with a key that has a passphrase", async () => {
   const { path } = keyInHome("locked", "ed25519", "open sesame")
   await reachesDesktop(liveDesktop({ ssh: { ...login, privateKeyPath: path, passphrase: "open sesame" } }))
-  expect((await liveDesktop({ ssh: { ...login, privateKeyPath: path, passphrase: "no" } }).failure("ping")).message).toContain("passphrase is wrong")
+  expect(
+    (await liveDesktop({ ssh: { ...login, privateKeyPath: path, passphrase: "no" } }).failure("ping")).message,
+  ).toContain("passphrase is wrong")
 })
 
 it("logs in with a default key, here an RSA one", async () => {
@@ -51,7 +55,13 @@ it("logs in with ssh-agent, and keeps the agent from a per-call target", async (
   const agent = spawn("nsenter", inRig("ssh-agent", "-D", "-a", env.SSH_AUTH_SOCK), { stdio: "ignore", detached: true })
   onTestFinished(() => void process.kill(-agent.pid))
   await waitFor("ssh-agent", () => existsSync(env.SSH_AUTH_SOCK))
-  runInRig("env", `SSH_AUTH_SOCK=${env.SSH_AUTH_SOCK}`, "ssh-add", path)
+  const add = (...keys) => runInRig("env", `SSH_AUTH_SOCK=${env.SSH_AUTH_SOCK}`, "ssh-add", ...keys)
+  // More keys than sshd allows tries.
+  const others = Array.from({ length: 7 }, (_, index) => `${path}-${index}`)
+  for (const other of others) runInRig("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", other)
+  add(...others, path)
+  expect((await liveDesktop({ ssh: login }, { env }).failure("ping"))._tag).toBe("LoginRefused")
+  writeFileSync(join(env.HOME, ".ssh/config"), `IdentityFile ${path}.pub\n`)
   const desktop = liveDesktop({ ssh: login }, { env })
   await reachesDesktop(desktop)
   const { hostKey: _, ...ssh } = login
@@ -73,7 +83,9 @@ it("follows an alias through a jump host, by a known_hosts that ssh-keygen hashe
 })
 
 it("names a wrong password, and a machine that is down until it is back", async () => {
-  expect((await liveDesktop({ ssh: { ...login, password: "wrong-secret" } }).failure("ping")).message).toMatch(/^(?!.*wrong-secret).*refused the login/)
+  expect((await liveDesktop({ ssh: { ...login, password: "wrong-secret" } }).failure("ping")).message).toMatch(
+    /^(?!.*wrong-secret).*refused the login/,
+  )
   const desktop = liveDesktop(rig.config)
   await desktop.request("ping")
   await stopSshd()
@@ -90,7 +102,10 @@ it("refuses a machine whose key has changed since it was trusted, before any log
   const desktop = liveDesktop({ ssh })
   await desktop.request("ping")
   await changeHostKey()
-  expect(await desktop.failure("ping")).toMatchObject({ _tag: "HostKeyChanged", recordedIn: `${join(desktop.home, "known_hosts")} line 1` })
+  expect(await desktop.failure("ping")).toMatchObject({
+    _tag: "HostKeyChanged",
+    recordedIn: `${join(desktop.home, "known_hosts")} line 1`,
+  })
   expect(desktop.asked).toHaveLength(1)
   expect(sshdLog()).not.toMatch(/Accepted|Failed/)
 })

@@ -3,13 +3,23 @@ import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { helperVersion } from "../../../src/layers/desktop/helperVersion.ts"
 import { liveDesktop } from "../../transport/support/client.ts"
-import { constrainPowerShell, launchSample, profileFolder, schtasksCalls, setCondition, sshCommands, useRig } from "../support/index.ts"
+import {
+  constrainPowerShell,
+  launchSample,
+  profileFolder,
+  schtasksCalls,
+  setCondition,
+  sshCommands,
+  useRig,
+} from "../support/index.ts"
 
 let rig
 beforeAll(async () => void (rig = await useRig()))
 
 /** A folder of its own makes it a first start. */
-const firstStart = (more = {}) => ({ ssh: { ...rig.config.ssh, remoteWorkdir: `start-${crypto.randomUUID().slice(0, 8)}`, ...more } })
+const firstStart = (more = {}) => ({
+  ssh: { ...rig.config.ssh, remoteWorkdir: `start-${crypto.randomUUID().slice(0, 8)}`, ...more },
+})
 const during = (...conditions) => {
   for (const condition of conditions) setCondition(condition, true)
   onTestFinished(() => conditions.forEach((condition) => setCondition(condition, false)))
@@ -18,7 +28,9 @@ const tasksMadeBy = async (work) => {
   const before = schtasksCalls().length
   await work()
   expect(schtasksCalls().at(-1).tasks).toEqual([])
-  return schtasksCalls().slice(before).flatMap(({ xml }) => xml ?? [])
+  return schtasksCalls()
+    .slice(before)
+    .flatMap(({ xml }) => xml ?? [])
 }
 
 it("starts one helper on the user's desktop for clients that arrive together, and clears old versions away", async () => {
@@ -36,7 +48,14 @@ it("starts one helper on the user's desktop for clients that arrive together, an
     expect(one.result.instance).toBe(two.result.instance)
   })
   expect(tasks).toHaveLength(1)
-  for (const setting of ["<UserId>S-1-5-", ">LeastPrivilege<", "IfOnBatteries>false<", "GoingOnBatteries>false<", ">PT0S<", "<Priority>4<"]) {
+  for (const setting of [
+    "<UserId>S-1-5-",
+    ">LeastPrivilege<",
+    "IfOnBatteries>false<",
+    "GoingOnBatteries>false<",
+    ">PT0S<",
+    "<Priority>4<",
+  ]) {
     expect(tasks[0]).toContain(setting)
   }
   expect(tasks[0]).not.toContain("Trigger>")
@@ -64,7 +83,10 @@ it("says that nobody is logged on, in any language, and leaves no task", async (
 
 it("quotes Task Scheduler when it refuses", async () => {
   during("tasksDenied")
-  expect(await liveDesktop(firstStart()).failure("ping")).toMatchObject({ code: "SCHEDULE_FAILED", message: expect.stringContaining("Access is denied") })
+  expect(await liveDesktop(firstStart()).failure("ping")).toMatchObject({
+    code: "SCHEDULE_FAILED",
+    message: expect.stringContaining("Access is denied"),
+  })
 })
 
 it("names Constrained Language Mode", async () => {

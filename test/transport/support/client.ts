@@ -22,7 +22,9 @@ export const liveDesktop = (config, { env = {}, ...options } = {}) => {
   const runtime = ManagedRuntime.make(Layer.provideMerge(DesktopLive, core.layer))
   onTestFinished(() => runtime.dispose())
   const program = (op, params = {}, { host, ssh, ...rest } = {}) =>
-    Desktop.use((desktop) => Effect.flatMap(desktop.resolve({ host, ssh }), (found) => desktop.request(found, op, params, rest)))
+    Desktop.use((desktop) =>
+      Effect.flatMap(desktop.resolve({ host, ssh }), (found) => desktop.request(found, op, params, rest)),
+    )
   return {
     ...core,
     runtime,

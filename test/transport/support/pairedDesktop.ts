@@ -6,7 +6,10 @@ import { desktopBridge } from "../../../src/layers/desktop/relay/bridge.ts"
 import { standInHelper } from "./standInHelper.ts"
 
 /** Pairs a machine with `relay` and runs the agent's real bridge for it, in front of a stand-in helper. */
-export const pairedDesktop = async (relay, { name = "office", features = ["desktop"], allowSystem = false, operations = {}, url = relay.url } = {}) => {
+export const pairedDesktop = async (
+  relay,
+  { name = "office", features = ["desktop"], allowSystem = false, operations = {}, url = relay.url } = {},
+) => {
   const { token, id } = await relay.pair(name, { features })
   const helpers = []
   const openHelper = Effect.promise(async () => {
@@ -20,16 +23,28 @@ export const pairedDesktop = async (relay, { name = "office", features = ["deskt
       isOpen: () => helper.alive,
       post: (frame) => Effect.asVoid(answer(frame)),
       exchange: (_id, frame) =>
-        Effect.flatMap(answer(frame), (reply) => (reply ? Effect.succeed(decodeFrame(reply)) : Effect.fail(new ChannelBroken({ reason: "the helper ended" })))),
+        Effect.flatMap(answer(frame), (reply) =>
+          reply ? Effect.succeed(decodeFrame(reply)) : Effect.fail(new ChannelBroken({ reason: "the helper ended" })),
+        ),
     }
   })
   const logged = []
-  const bridge = Effect.runFork(desktopBridge({ url, token: () => token, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }))
+  const bridge = Effect.runFork(
+    desktopBridge({ url, token: () => token, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }),
+  )
   const stop = async () => {
     await Effect.runPromise(Fiber.interrupt(bridge))
     for (const helper of helpers) helper.kill()
   }
   onTestFinished(stop)
   const ran = () => helpers.flatMap((helper) => helper.ran)
-  return { id, token, helpers, logged, stop, ran, untilItRan: (op) => vi.waitUntil(() => ran().includes(op), { timeout: 30_000, interval: 5 }) }
+  return {
+    id,
+    token,
+    helpers,
+    logged,
+    stop,
+    ran,
+    untilItRan: (op) => vi.waitUntil(() => ran().includes(op), { timeout: 30_000, interval: 5 }),
+  }
 }

@@ -3,7 +3,16 @@ import { once } from "node:events"
 import { createServer } from "node:net"
 import { encodeFrame, frameReader, proofOf } from "../../../src/domain/desktop/protocol/frames.ts"
 
-const status = { processId: 1, sessionId: 1, user: "ann", elevated: false, desktop: "active", windows: "10", powershell: "5.1", dpiAwareness: "system" }
+const status = {
+  processId: 1,
+  sessionId: 1,
+  user: "ann",
+  elevated: false,
+  desktop: "active",
+  windows: "10",
+  powershell: "5.1",
+  dpiAwareness: "system",
+}
 
 /** The helper's side of the protocol, with no Windows behind it. `ran` lists the operations that it has run. */
 export const standInHelper = async (operations = {}) => {
@@ -26,13 +35,14 @@ export const standInHelper = async (operations = {}) => {
     const key = `${client}/${id ?? cancel ?? recall}`
     if (cancel !== undefined) return void requests.get(key)?.cancel()
     if (recall !== undefined) {
-      if (message.instance !== instance) return encodeFrame({ id: recall, error: { _tag: "UnknownOutcome", detail: "another helper" } })
+      if (message.instance !== instance)
+        return encodeFrame({ id: recall, error: { _tag: "UnknownOutcome", detail: "another helper" } })
       return requests.get(key)?.reply ?? encodeFrame({ id: recall, notRun: true })
     }
     if (op !== "status") ran.push(op)
     const { promise: cancelled, resolve } = Promise.withResolvers()
-    const reply = Promise.resolve(handlers[op]?.({ params: message.params, bytes, cancelled }) ?? { result: {} }).then(({ bytes, ...rest }) =>
-      encodeFrame({ id, ...rest }, bytes),
+    const reply = Promise.resolve(handlers[op]?.({ params: message.params, bytes, cancelled }) ?? { result: {} }).then(
+      ({ bytes, ...rest }) => encodeFrame({ id, ...rest }, bytes),
     )
     requests.set(key, { reply, cancel: resolve })
     return reply

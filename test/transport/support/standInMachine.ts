@@ -20,7 +20,13 @@ export const newKey = (namedCurve = "prime256v1", passphrase = undefined) => {
 }
 
 /** An SSH server in this process that plays a Windows machine: its setup command starts a stand-in helper. */
-export const standInMachine = async ({ hostKeys = [newKey()], authorized = [], forwarding = true, operations = {}, setupSays = undefined } = {}) => {
+export const standInMachine = async ({
+  hostKeys = [newKey()],
+  authorized = [],
+  forwarding = true,
+  operations = {},
+  setupSays = undefined,
+} = {}) => {
   const folder = `.farhand/${helperVersion}`
   const sockets = new Set()
   const disk = windowsDisk(async (path) => {
@@ -44,7 +50,10 @@ export const standInMachine = async ({ hostKeys = [newKey()], authorized = [], f
     client.on("error", () => {})
     client.on("authentication", (attempt) => {
       machine.offered.push(attempt.method)
-      const accepted = attempt.method === "password" ? attempt.password === PASSWORD : authorized.some((key) => attempt.key?.data.equals(key.blob))
+      const accepted =
+        attempt.method === "password"
+          ? attempt.password === PASSWORD
+          : authorized.some((key) => attempt.key?.data.equals(key.blob))
       return accepted && attempt.username === "ann" ? attempt.accept() : attempt.reject()
     })
     client.on("session", (accept) => {
@@ -61,8 +70,14 @@ export const standInMachine = async ({ hostKeys = [newKey()], authorized = [], f
     client.on("tcpip", (accept, reject, { destPort }) => {
       const target = connect({ port: destPort, host: "127.0.0.1", noDelay: true }, () => {
         const channel = accept()
-        target.off("error", reject).on("error", () => {}).on("close", () => channel.close())
-        channel.on("error", () => {}).pipe(target).pipe(channel)
+        target
+          .off("error", reject)
+          .on("error", () => {})
+          .on("close", () => channel.close())
+        channel
+          .on("error", () => {})
+          .pipe(target)
+          .pipe(channel)
       })
       sockets.add(target.on("error", reject))
     })

@@ -58,7 +58,12 @@ export const windowsDisk = (onRenamed) => {
       folders.has(path) ? open(id, { names: [...files.keys()].filter((file) => parentOf(file) === path) }) : "NO_SUCH_FILE",
     )
     on("READDIR", (id, { names }) =>
-      names.length === 0 ? "EOF" : void sftp.name(id, names.splice(0).map((path) => ({ filename: path.split("/").at(-1), longname: "", attrs: {} }))),
+      names.length === 0
+        ? "EOF"
+        : void sftp.name(
+            id,
+            names.splice(0).map((path) => ({ filename: path.split("/").at(-1), longname: "", attrs: {} })),
+          ),
     )
   }
   return disk

@@ -46,13 +46,22 @@ export const addressOf = ({ user, host, port }: Pick<SshTarget, "user" | "host" 
   return user === undefined ? withPort : `${user}@${withPort}`
 }
 
-/** Host and user names go into questions and known_hosts, where a space, a wildcard or a line break would mislead. */
-export const addressProblem = ({ host, user, port }: Pick<SshTarget, "user" | "host" | "port">): string | undefined => {
+/** These go into questions, errors and known_hosts, where a wildcard or a line break would mislead and a key would leak. */
+export const targetProblem = ({
+  host,
+  user,
+  port,
+  privateKeyPath,
+}: Pick<SshTarget, "user" | "host" | "port" | "privateKeyPath">) => {
+  if (/PRIVATE KEY|\p{Cc}/u.test(privateKeyPath ?? ""))
+    return "privateKeyPath takes the path of a key file, not the key's text."
   if (host === "") return "An SSH login is configured but no machine. Set ssh.host or SSH_HOST."
   if (!/^[\p{L}\p{N}._:%-]{1,255}$/u.test(host) || /^[^:]*:[^:]*$/.test(host)) {
     return `${JSON.stringify(host.slice(0, 80))} is not a host name or address. Give the user and the port as their own settings.`
   }
-  if (user !== undefined && !/^\P{C}{1,256}$/u.test(user)) return `The user name for ${host} is too long or holds a control character.`
+  if (user === "") return `No user is set for ${host}. Set its user (SSH_USER for the default machine).`
+  if (user !== undefined && !/^\P{C}{1,256}$/u.test(user))
+    return `The user name for ${host} is too long or holds a control character.`
   if (port !== undefined && !(Number.isInteger(port) && port >= 1 && port <= 65_535)) {
     return `The port for ${host} is not a number from 1 to 65535. Check SSH_PORT and ~/.ssh/config.`
   }

@@ -3,7 +3,7 @@ export const matchesWildcard = (pattern: string, text: string): boolean => {
   let at = 0
   let star = -1
   let starredUpTo = 0
-  for (let position = 0; position < text.length; ) {
+  for (let position = 0; position < text.length;) {
     if (pattern[at] === "*") {
       star = at++
       starredUpTo = position

@@ -16,8 +16,7 @@ export interface HostKeyRecord {
 }
 
 export type HostKeyVerdict =
-  | { readonly status: "trusted" | "unknown" }
-  | { readonly status: "changed" | "revoked"; readonly recordedIn: string }
+  { readonly status: "trusted" | "unknown" } | { readonly status: "changed" | "revoked"; readonly recordedIn: string }
 
 /** Describes a public key in SSH wire format, which starts with its type. */
 export const describeKey = (blob: Buffer): HostKey => ({
@@ -29,7 +28,8 @@ export const describeKey = (blob: Buffer): HostKey => ({
 export const knownHostsName = (host: string, port: number): string =>
   port === 22 ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`
 
-export const knownHostsLine = (name: string, blob: Buffer): string => `${name} ${describeKey(blob).type} ${blob.toString("base64")}`
+export const knownHostsLine = (name: string, blob: Buffer): string =>
+  `${name} ${describeKey(blob).type} ${blob.toString("base64")}`
 
 const namesHost = (hosts: string, name: string) => {
   const [, version, salt, digest] = hosts.split("|")
@@ -46,7 +46,8 @@ export const recordsFor = (name: string, text: string, file: string): Array<Host
     const fields = line.trim().split(/\s+/)
     const marker = fields[0]?.startsWith("@") ? fields.shift() : undefined
     const [hosts = "", type, key = ""] = fields
-    if (hosts.startsWith("#") || type === undefined || (marker && marker !== "@revoked") || !namesHost(hosts, name)) return []
+    if (hosts.startsWith("#") || type === undefined || (marker && marker !== "@revoked") || !namesHost(hosts, name))
+      return []
     const { fingerprint } = describeKey(Buffer.from(key, "base64"))
     return [{ type, fingerprint, revoked: marker !== undefined, recordedIn: `${file} line ${index + 1}` }]
   })
@@ -54,7 +55,9 @@ export const recordsFor = (name: string, text: string, file: string): Array<Host
 /** Reads the `hostKey` setting, whose shape the config schema has checked. */
 export const pinnedRecord = (pin: string): HostKeyRecord => {
   const blob = /(?:^|\s)(AAAA\S+)/.exec(pin)?.[1]
-  const key = blob ? describeKey(Buffer.from(blob, "base64")) : { type: undefined, fingerprint: pin.trim().replace(/=$/, "") }
+  const key = blob
+    ? describeKey(Buffer.from(blob, "base64"))
+    : { type: undefined, fingerprint: pin.trim().replace(/=$/, "") }
   return { ...key, revoked: false, recordedIn: "the hostKey setting" }
 }
 

@@ -16,12 +16,12 @@ export const powerShellCommand = (script: string): string =>
   `powershell.exe -NoProfile -NonInteractive -InputFormat None -ExecutionPolicy Bypass -EncodedCommand ${Buffer.from(script, "utf16le").toString("base64")}`
 
 export type SetupAction =
-  | { readonly action: "uninstall" }
-  | { readonly action: "start"; readonly staleInstance: string; readonly elevated: boolean }
+  { readonly action: "uninstall" } | { readonly action: "start"; readonly staleInstance: string; readonly elevated: boolean }
 
 /** Runs `setup.ps1` of `folder`, which is relative to the profile. */
 export const setupCommand = (folder: string, setup: SetupAction): string => {
-  const options = setup.action === "start" ? `-StaleInstance ${powerShellString(setup.staleInstance)} -Elevated:$${setup.elevated}` : ""
+  const options =
+    setup.action === "start" ? `-StaleInstance ${powerShellString(setup.staleInstance)} -Elevated:$${setup.elevated}` : ""
   return powerShellCommand(`$ProgressPreference = 'SilentlyContinue'
 $script = Join-Path $env:USERPROFILE ${powerShellString(`${folder}/setup.ps1`)}
 if (-not (Test-Path -LiteralPath $script)) { 'FARHAND {"outcome":"not-found","detail":""}'; exit }
@@ -40,10 +40,16 @@ export const parseReadyFile = fromJson(ReadyFile)
 const parseStartFailure = fromJson(StartFailure)
 const parseOutcome = fromJson(Schema.Struct({ outcome: Schema.String, detail: Schema.String }))
 
-const brief = (text: string) => text.replace(/[\s\p{C}]+/gu, " ").trim().slice(0, 400)
+const brief = (text: string) =>
+  text
+    .replace(/[\s\p{C}]+/gu, " ")
+    .trim()
+    .slice(0, 400)
 
-const blockedByAntivirus = "the antivirus blocked the helper's script. Allow the helper's folder in it; the files there are plain source."
-const blockedByPolicy = "Group Policy forbids unsigned PowerShell scripts there. Ask its administrator to set the execution policy to RemoteSigned."
+const blockedByAntivirus =
+  "the antivirus blocked the helper's script. Allow the helper's folder in it; the files there are plain source."
+const blockedByPolicy =
+  "Group Policy forbids unsigned PowerShell scripts there. Ask its administrator to set the execution policy to RemoteSigned."
 
 /** What the helper's own report of a failed start means. `said` is its JSON, or whatever was printed in its place. */
 export const startErrorOf = (host: string, said: string): StartError => {
@@ -53,7 +59,9 @@ export const startErrorOf = (host: string, said: string): StartError => {
   if (reason === "antivirus" || detail.includes("ScriptContainedMaliciousContent")) return failed(blockedByAntivirus)
   if (/\bUnauthorizedAccess\b/.test(detail)) return failed(blockedByPolicy)
   const what = reason === "compile" ? "did not compile" : "failed"
-  return failed(`the helper ${what} (${brief(detail) || "it printed nothing"}). It needs Windows PowerShell 5.1 and .NET Framework 4.8.`)
+  return failed(
+    `the helper ${what} (${brief(detail) || "it printed nothing"}). It needs Windows PowerShell 5.1 and .NET Framework 4.8.`,
+  )
 }
 
 export interface CommandOutput {
@@ -71,7 +79,8 @@ export const noPowerShell = (host: string, { stdout, stderr }: CommandOutput) =>
 /** Gives the helper's announcement after a start, and `undefined` after an uninstall. */
 export const readSetupOutput = (host: string, output: CommandOutput): Result.Result<ReadyFile | undefined, StartError> => {
   const report = parseOutcome(/FARHAND (\{.*\})/.exec(output.stdout)?.[1])
-  const fail = (stage: HelperStartFailed["stage"], problem: string) => Result.fail(new HelperStartFailed({ host, stage, problem }))
+  const fail = (stage: HelperStartFailed["stage"], problem: string) =>
+    Result.fail(new HelperStartFailed({ host, stage, problem }))
   switch (report?.outcome) {
     case undefined:
       return Result.fail(noPowerShell(host, output))
@@ -83,13 +92,25 @@ export const readSetupOutput = (host: string, output: CommandOutput): Result.Res
     case "nobody-logged-on":
       return Result.fail(new NobodyLoggedOn({ host }))
     case "not-found":
-      return fail("upload", "SFTP does not start in the user's profile. Remove ChrootDirectory and sftp-server's -d option for this user from sshd_config.")
+      return fail(
+        "upload",
+        "SFTP does not start in the user's profile. Remove ChrootDirectory and sftp-server's -d option for this user from sshd_config.",
+      )
     case "task-refused":
-      return fail("task", `Task Scheduler refused the task that starts the helper (${brief(report.detail)}). The user must be allowed to create tasks, and be an administrator for elevated: true. "farhand agent --desktop" needs no task.`)
+      return fail(
+        "task",
+        `Task Scheduler refused the task that starts the helper (${brief(report.detail)}). The user must be allowed to create tasks, and be an administrator for elevated: true. "farhand agent --desktop" needs no task.`,
+      )
     case "timeout":
-      return fail("start", `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether the machine is overloaded or its antivirus holds powershell.exe, and try again.`)
+      return fail(
+        "start",
+        `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether the machine is overloaded or its antivirus holds powershell.exe, and try again.`,
+      )
     case "exited":
-      return fail("start", "the helper's PowerShell ended without a word. Check whether an antivirus or AppLocker rule stops powershell.exe when Task Scheduler starts it.")
+      return fail(
+        "start",
+        "the helper's PowerShell ended without a word. Check whether an antivirus or AppLocker rule stops powershell.exe when Task Scheduler starts it.",
+      )
     default:
       return Result.fail(startErrorOf(host, report?.detail ?? ""))
   }

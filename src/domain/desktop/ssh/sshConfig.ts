@@ -38,7 +38,12 @@ export const sshOptionsFor = (text: string, query: SshConfigQuery): SshOptions =
     if (criterion === "all" || criterion === "final") return !keyword.startsWith("!")
     const subject = subjectOf(criterion)
     if (subject === undefined) return false
-    return matchesHostPatterns(words(value).flatMap((list) => list.split(",")), subject) !== keyword.startsWith("!")
+    return (
+      matchesHostPatterns(
+        words(value).flatMap((list) => list.split(",")),
+        subject,
+      ) !== keyword.startsWith("!")
+    )
   }
 
   const read = (lines: ReadonlyArray<Line>, depth: number) => {
@@ -48,7 +53,8 @@ export const sshOptionsFor = (text: string, query: SshConfigQuery): SshOptions =
       const keyword = line.param.toLowerCase()
       const values = words(line.value)
       if ("config" in line) {
-        const applies = "criteria" in line ? Object.entries(line.criteria).every(meets) : matchesHostPatterns(values, query.alias)
+        const applies =
+          "criteria" in line ? Object.entries(line.criteria).every(meets) : matchesHostPatterns(values, query.alias)
         if (applies) read(line.config, depth)
       } else if (keyword === "include") {
         for (const included of values.flatMap(query.include)) read(parse(included), depth + 1)

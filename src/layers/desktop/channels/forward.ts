@@ -17,9 +17,13 @@ export const openForward = Effect.fnUntraced(
     yield* link.post(encodeFrame({ nonce }))
     const { instance, proof, nonce: helperNonce = "" } = yield* hello
     // The nonce is used once, so the time that this comparison takes gives nothing away.
-    if (proof !== proofOf("helper", secret, nonce, helperNonce)) return yield* new ChannelBroken({ reason: "another program has its port" })
+    if (proof !== proofOf("helper", secret, nonce, helperNonce))
+      return yield* new ChannelBroken({ reason: "another program has its port" })
     yield* link.post(encodeFrame({ proof: proofOf("client", secret, nonce, helperNonce) }))
     return { ...link, kind: "forward", instance } satisfies Channel as Channel
   },
-  Effect.timeoutOrElse({ duration: HANDSHAKE_MS, orElse: () => Effect.fail(new ChannelBroken({ reason: "its port stays silent" })) }),
+  Effect.timeoutOrElse({
+    duration: HANDSHAKE_MS,
+    orElse: () => Effect.fail(new ChannelBroken({ reason: "its port stays silent" })),
+  }),
 )

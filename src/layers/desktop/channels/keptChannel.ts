@@ -32,7 +32,9 @@ export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>
       closed = true
       return Scope.close(scope, Exit.void)
     })
-    const idle = Effect.repeat(Effect.sleep(IDLE_CHECK_MS), { until: () => busy === 0 && (!channel.isOpen() || Date.now() - lastUsed > IDLE_MS) })
+    const idle = Effect.repeat(Effect.sleep(IDLE_CHECK_MS), {
+      until: () => busy === 0 && (!channel.isOpen() || Date.now() - lastUsed > IDLE_MS),
+    })
     yield* Effect.forkIn(Effect.andThen(idle, Effect.forkIn(close, parent)), scope)
     const kept: KeptChannel = {
       ...channel,

@@ -52,7 +52,9 @@ export const openMailbox = Effect.fnUntraced(function* (connection: SshConnectio
   /** Polls at a tenth of the time waited so far, so that a quick reply is seen at once and a long wait costs little. */
   const collect = Effect.fnUntraced(function* (name: string) {
     const since = performance.now()
-    const reply = yield* files.readOnceThere(`${name}.res`, () => Math.min(MAX_POLL_MS, 1 + (performance.now() - since) / 10))
+    const reply = yield* files.readOnceThere(`${name}.res`, () =>
+      Math.min(MAX_POLL_MS, 1 + (performance.now() - since) / 10),
+    )
     yield* Effect.forkIn(Effect.ignore(files.remove(`${name}.res`)), scope, { startImmediately: true })
     return yield* Effect.try({ try: () => decodeFrame(reply), catch: (error) => broken((error as Error).message) })
   })

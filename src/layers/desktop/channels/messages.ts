@@ -27,4 +27,6 @@ const StatusReply = Schema.Struct({ result: Schema.Struct({ instance: Schema.Str
 
 /** A channel that has no greeting learns from a reply to `status` which helper it reaches. */
 export const instanceIn = ({ message }: Frame) =>
-  Schema.is(StatusReply)(message) ? Effect.succeed(message.result.instance) : Effect.fail(new ChannelBroken({ reason: "it gave no status" }))
+  Schema.is(StatusReply)(message)
+    ? Effect.succeed(message.result.instance)
+    : Effect.fail(new ChannelBroken({ reason: "it gave no status" }))

@@ -25,7 +25,11 @@ export const openOverSsh = Effect.fnUntraced(function* (
   let lastProblem = "it announced nothing"
 
   const failed = (problem: string) => new HelperStartFailed({ host, stage: "channel", problem })
-  const noted = (problem: string) => Effect.as(Effect.sync(() => (lastProblem = problem)), undefined)
+  const noted = (problem: string) =>
+    Effect.as(
+      Effect.sync(() => (lastProblem = problem)),
+      undefined,
+    )
 
   const byForward = Effect.fnUntraced(function* (ready: ReadyFile | undefined) {
     if (ready === undefined || wanted === "sftp" || forwardingForbidden) return undefined
@@ -34,7 +38,9 @@ export const openOverSsh = Effect.fnUntraced(function* (
       SshFailure: ({ kind, message }) => {
         forwardingForbidden = kind === "forbidden"
         return forwardingForbidden && wanted === "forward"
-          ? Effect.fail(failed(`sshd forbids port forwarding. Set channel to "auto", or AllowTcpForwarding to yes in sshd_config.`))
+          ? Effect.fail(
+              failed(`sshd forbids port forwarding. Set channel to "auto", or AllowTcpForwarding to yes in sshd_config.`),
+            )
           : noted(message)
       },
     })
@@ -61,8 +67,14 @@ export const openOverSsh = Effect.fnUntraced(function* (
   if (running) return { channel: running, started: false }
 
   yield* (yield* Caller).progress(`Starting the helper on ${host}`)
-  const ready = yield* helper.setUp({ action: "start", staleInstance: announced?.instance ?? "", elevated: target.elevated === true })
+  const ready = yield* helper.setUp({
+    action: "start",
+    staleInstance: announced?.instance ?? "",
+    elevated: target.elevated === true,
+  })
   const channel = yield* reach(ready, true)
   if (channel) return { channel, started: true }
-  return yield* failed(`the helper runs but cannot be reached (${lastProblem}). Run "farhand uninstall" for this machine and try again.`)
+  return yield* failed(
+    `the helper runs but cannot be reached (${lastProblem}). Run "farhand uninstall" for this machine and try again.`,
+  )
 })

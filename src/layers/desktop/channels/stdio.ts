@@ -14,6 +14,7 @@ import type { Channel } from "./Channel.ts"
 import { framedStream } from "./stream.ts"
 
 const EXIT_MS = 2_000
+const NOT_INHERITED = /^(PSModulePath$|SSH_PASSWORD$|SSH_KEY_|W2M_|FARHAND_|DEEPSEEK_)/i
 const KEEP_OLD_VERSIONS_MS = 7 * 24 * 3_600_000
 
 export const localHelperRoot = (stateFolder: string) => join(stateFolder, "helper")
@@ -21,7 +22,8 @@ export const localHelperRoot = (stateFolder: string) => join(stateFolder, "helpe
 const removeOldVersions = async (root: string) => {
   for (const name of await readdir(root)) {
     const folder = join(root, name)
-    if (name !== helperVersion && Date.now() - (await stat(folder)).mtimeMs > KEEP_OLD_VERSIONS_MS) await rm(folder, { recursive: true })
+    if (name !== helperVersion && Date.now() - (await stat(folder)).mtimeMs > KEEP_OLD_VERSIONS_MS)
+      await rm(folder, { recursive: true })
   }
 }
 
@@ -58,8 +60,12 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
       const powershell = join(process.env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe")
       const options = ["-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass"]
       // Launched apps must not inherit our secrets, nor Windows PowerShell the module paths of PowerShell 7.
-      const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(PSModulePath$|W2M_|FARHAND_|SSH_)/i.test(name)))
-      const started = spawn(powershell, [...options, "-File", join(folder, "farhand.ps1"), "-Mode", "stdio"], { cwd: homedir(), env, windowsHide: true })
+      const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)))
+      const started = spawn(powershell, [...options, "-File", join(folder, "farhand.ps1"), "-Mode", "stdio"], {
+        cwd: homedir(),
+        env,
+        windowsHide: true,
+      })
       started.stderr.on("data", keep)
       started.on("error", (error) => Deferred.doneUnsafe(exited, Effect.succeed((printed = error.message))))
       // Not `close`: an app that the helper launched can hold its pipes open.
@@ -77,12 +83,23 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
   )
 
   child.stdout.on("data", keep)
-  const { link, hello } = yield* framedStream(child.stdout, child.stdin, Effect.tap(Deferred.await(exited), Effect.sleep(100)))
+  const { link, hello } = yield* framedStream(
+    child.stdout,
+    child.stdin,
+    Effect.tap(Deferred.await(exited), Effect.sleep(100)),
+  )
   const { instance } = yield* hello.pipe(
-    Effect.catch(() => Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed)))),
+    Effect.catch(() =>
+      Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed))),
+    ),
     Effect.timeoutOrElse({
       duration: START_TIMEOUT_MS,
-      orElse: () => Effect.fail(failed(`the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`)),
+      orElse: () =>
+        Effect.fail(
+          failed(
+            `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`,
+          ),
+        ),
     }),
   )
   child.stdout.off("data", keep)

@@ -31,7 +31,10 @@ export const framedStream = Effect.fnUntraced(function* (input: Readable, output
   }
   const receive = (frame: Frame) => {
     if (Predicate.hasProperty(frame.message, "id")) return settle(frame.message.id, Effect.succeed(frame))
-    Deferred.doneUnsafe(hello, Effect.succeed(Option.getOrThrowWith(decodeHello(frame.message), () => new Error("it speaks another protocol"))))
+    Deferred.doneUnsafe(
+      hello,
+      Effect.succeed(Option.getOrThrowWith(decodeHello(frame.message), () => new Error("it speaks another protocol"))),
+    )
   }
 
   const read = frameReader()
@@ -52,7 +55,8 @@ export const framedStream = Effect.fnUntraced(function* (input: Readable, output
     post: (frame) => Effect.sync(() => void (brokenBecause ?? output.write(frame))),
     exchange: (id, frame) =>
       Effect.callback<Frame, ChannelBroken>((resume) => {
-        if (brokenBecause !== undefined) return resume(Effect.fail(new ChannelBroken({ reason: brokenBecause, undelivered: true })))
+        if (brokenBecause !== undefined)
+          return resume(Effect.fail(new ChannelBroken({ reason: brokenBecause, undelivered: true })))
         const waiters = waiting.get(id) ?? new Set()
         waiting.set(id, waiters.add(resume))
         output.write(frame)

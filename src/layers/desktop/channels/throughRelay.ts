@@ -35,21 +35,35 @@ export const openThroughRelay = Effect.fnUntraced(function* (host: string, machi
 
   // A status from 500 up can be a proxy's, given after the request went through.
   const explain = ({ status, message }: RelayHttpFailure) =>
-    status === 0 || status >= 500 ? new ChannelBroken({ reason: message }) : refused(status === MISDIRECTED ? notAttached : message)
+    status === 0 || status >= 500
+      ? new ChannelBroken({ reason: message })
+      : refused(status === MISDIRECTED ? notAttached : message)
 
   const exchange: Channel["exchange"] = Effect.fnUntraced(function* (id, frame) {
     const reply = yield* Effect.mapError(send(`${path}/${id}`, frame, onlyFrame), explain)
     if (Predicate.hasProperty(reply.message, "refused")) return yield* refused(String(reply.message.refused).slice(0, 600))
-    if (Predicate.hasProperty(reply.message, "broken")) return yield* new ChannelBroken({ reason: String(reply.message.broken).slice(0, 200) })
+    if (Predicate.hasProperty(reply.message, "broken"))
+      return yield* new ChannelBroken({ reason: String(reply.message.broken).slice(0, 200) })
     return reply
   })
 
   const status = clientMessages().request("status", {}, STATUS_MS)
   const instance = yield* exchange(status.id, status.frame).pipe(
     Effect.flatMap(instanceIn),
-    Effect.timeoutOrElse({ duration: START_TIMEOUT_MS + STATUS_MS, orElse: () => Effect.fail(new ChannelBroken({ reason: "no answer" })) }),
-    Effect.catchTag("ChannelBroken", ({ reason }) => Effect.fail(refused(`the link failed (${reason}). Check that the relay at ${url} and the agent run.`))),
+    Effect.timeoutOrElse({
+      duration: START_TIMEOUT_MS + STATUS_MS,
+      orElse: () => Effect.fail(new ChannelBroken({ reason: "no answer" })),
+    }),
+    Effect.catchTag("ChannelBroken", ({ reason }) =>
+      Effect.fail(refused(`the link failed (${reason}). Check that the relay at ${url} and the agent run.`)),
+    ),
   )
-  const channel: Channel = { kind: "relay", instance, exchange, post: (frame) => Effect.ignore(send(path, frame, text)), isOpen: () => true }
+  const channel: Channel = {
+    kind: "relay",
+    instance,
+    exchange,
+    post: (frame) => Effect.ignore(send(path, frame, text)),
+    isOpen: () => true,
+  }
   return channel
 })

@@ -55,11 +55,19 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
     const frame = encodeFrame(message, bytes)
     const id = message.recall ?? message.id
     if (!Predicate.isNumber(id)) {
-      return Effect.ignore(Effect.flatMap(helper, (channel) => channel.post(encodeFrame({ client: message.client, cancel: message.cancel }))))
+      return Effect.ignore(
+        Effect.flatMap(helper, (channel) => channel.post(encodeFrame({ client: message.client, cancel: message.cancel }))),
+      )
     }
     return answerTo(id, message, frame).pipe(
-      Effect.catch((error) => Effect.succeed(encodeFrame(error._tag === "ChannelBroken" ? { id, broken: error.reason } : { id, refused: error.message }))),
-      Effect.flatMap((answer) => Effect.retry(send(`/v1/desktop/replies/${id}`, answer, text), { while: ({ status }) => status === 0, times: 2 })),
+      Effect.catch((error) =>
+        Effect.succeed(
+          encodeFrame(error._tag === "ChannelBroken" ? { id, broken: error.reason } : { id, refused: error.message }),
+        ),
+      ),
+      Effect.flatMap((answer) =>
+        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, text), { while: ({ status }) => status === 0, times: 2 }),
+      ),
       Effect.ignore,
     )
   }

@@ -7,7 +7,10 @@ import * as Effect from "effect/Effect"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
 
 /** Status 0: there was no answer, or it broke off. */
-export class RelayHttpFailure extends Data.TaggedError("RelayHttpFailure")<{ readonly status: number; readonly message: string }> {}
+export class RelayHttpFailure extends Data.TaggedError("RelayHttpFailure")<{
+  readonly status: number
+  readonly message: string
+}> {}
 
 /** Quick tries find the right one of several relays; the slow ones wait for an agent that is dialling again. */
 const PAUSES_MS = [0, 0, 0, 0, 0, 0, 10, 20, 50, 100, 200, 400, 800, 1_200]
@@ -29,8 +32,15 @@ export const relayHttp = Effect.fnUntraced(function* (url: string, token: () => 
   const once = (path: string, body: Buffer | undefined, signal: AbortSignal) =>
     new Promise<http.IncomingMessage>((resolve, reject) => {
       const headers = { authorization: `Bearer ${token()}`, ...(body && { "content-type": "application/octet-stream" }) }
-      const request = client.request(url + path, { method: body ? "POST" : "GET", headers, agent, signal, timeout: RELAY_SILENCE_MS }, resolve)
-      request.on("error", reject).on("timeout", () => request.destroy(new Error("the relay went silent"))).end(body)
+      const request = client.request(
+        url + path,
+        { method: body ? "POST" : "GET", headers, agent, signal, timeout: RELAY_SILENCE_MS },
+        resolve,
+      )
+      request
+        .on("error", reject)
+        .on("timeout", () => request.destroy(new Error("the relay went silent")))
+        .end(body)
     })
 
   return <A>(path: string, body: Buffer | undefined, read: (response: http.IncomingMessage) => Promise<A>) =>

@@ -38,7 +38,8 @@ const streamed = (outlet: Outlet) =>
     headers: { "cache-control": "no-store, no-transform", "x-accel-buffering": "no" },
   })
 
-const hangUp = ({ requests, callers }: AgentLink) => [requests, ...callers.values()].forEach((outlet) => Queue.endUnsafe(outlet))
+const hangUp = ({ requests, callers }: AgentLink) =>
+  [requests, ...callers.values()].forEach((outlet) => Queue.endUnsafe(outlet))
 
 /** Passes helper frames between the operator and agents. It reads none of them, and holds them only in memory. */
 export const DesktopRoutes = HttpRouter.use(

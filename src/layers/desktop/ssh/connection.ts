@@ -52,7 +52,10 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
         start((error, value) => {
           waiting.delete(fail)
           if (!error) return resume(Effect.succeed(value as never))
-          const kind = endedBecause !== undefined || /No response from server|Not connected/.test(error.message) ? "closed" : kindOf(error)
+          const kind =
+            endedBecause !== undefined || /No response from server|Not connected/.test(error.message)
+              ? "closed"
+              : kindOf(error)
           resume(Effect.fail(new SshFailure({ kind, message: error.message })))
         })
       } catch (error) {
@@ -76,21 +79,41 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
     )
 
   const exec = Effect.fnUntraced(function* (command: string) {
-    const channel = yield* closing(step<ClientChannel>((done) => client.exec(command, done), () => "forbidden"))
+    const channel = yield* closing(
+      step<ClientChannel>(
+        (done) => client.exec(command, done),
+        () => "forbidden",
+      ),
+    )
     const stdout = textOf(channel)
     const stderr = textOf(channel.stderr)
-    yield* step<void>((done) => channel.on("close", () => done(undefined)).end(), () => "failed")
+    yield* step<void>(
+      (done) => channel.on("close", () => done(undefined)).end(),
+      () => "failed",
+    )
     if (endedBecause !== undefined) return yield* new SshFailure({ kind: "closed", message: endedBecause })
     return { stdout: stdout(), stderr: stderr() }
   }, Effect.scoped)
 
   const files: Effect.Effect<RemoteFiles, SshFailure> = yield* Effect.cached(
     Effect.map(
-      step<SFTPWrapper>((done) => client.sftp(done), () => "forbidden"),
-      (sftp) => remoteFiles(sftp.on("error", (error: Error) => end(error.message)), step),
+      step<SFTPWrapper>(
+        (done) => client.sftp(done),
+        () => "forbidden",
+      ),
+      (sftp) =>
+        remoteFiles(
+          sftp.on("error", (error: Error) => end(error.message)),
+          step,
+        ),
     ),
   )
 
-  const connection: SshConnection = { exec, files, forward: (port) => forwardTo("127.0.0.1", port), ended: Deferred.await(ended) }
+  const connection: SshConnection = {
+    exec,
+    files,
+    forward: (port) => forwardTo("127.0.0.1", port),
+    ended: Deferred.await(ended),
+  }
   return { ...connection, forwardTo }
 })

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
-import ssh2, { type AnyAuthMethod } from "ssh2"
+import * as Result from "effect/Result"
+import ssh2, { type AnyAuthMethod, type BaseAgent, type ParsedKey } from "ssh2"
 import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
 import type { Hop } from "./route.ts"
 import { type Env, expandHome, readIfPresent } from "./userFiles.ts"
@@ -16,17 +17,33 @@ const keyCredential = (path: string, hop: Hop): Credential | string => {
   let text
   try {
     text = readIfPresent(path)
-  } catch {
-    return "it cannot be read. Check its permissions"
+  } catch (error) {
+    return `it cannot be read (${error})`
   }
   if (text === undefined) return "there is no such file on this machine. Correct privateKeyPath"
   const key = ssh2.utils.parseKey(text, hop.passphrase && Redacted.value(hop.passphrase))
   if (key instanceof Error) {
     if (!/passphrase/i.test(key.message)) return "it is not a private key in OpenSSH or PEM format"
-    return `it is encrypted and the passphrase is ${hop.passphrase ? "wrong" : "not set"}. Set passphrase, or load the key into ssh-agent`
+    return `it is encrypted and the passphrase is ${hop.passphrase ? "wrong" : "not set"}. Set passphrase, or use ssh-agent in place of privateKeyPath`
   }
   if (!key.isPrivateKey()) return "it is a public key. Name the file without .pub"
   return { label: `the key ${path}`, method: { type: "publickey", username: hop.user, key } }
+}
+
+/** The agent with the keys that `IdentityFile` names first, since sshd allows only a few tries. */
+const agentFor = (socket: string, { identityFiles, identitiesOnly }: Hop) => {
+  const publicLines = identityFiles.map((path) =>
+    Result.getOrUndefined(Result.try(() => readIfPresent(`${path.replace(/\.pub$/, "")}.pub`))),
+  )
+  const isNamed = (key: ParsedKey) => publicLines.some((line) => line?.includes(key.getPublicSSH().toString("base64")))
+  const agent = ssh2.createAgent(socket) as BaseAgent<ParsedKey>
+  const list = agent.getIdentities.bind(agent)
+  agent.getIdentities = (done) =>
+    list((error, keys = []) => {
+      const all = keys as Array<ParsedKey>
+      done(error, [...all.filter(isNamed), ...(identitiesOnly ? [] : all.filter((key) => !isNamed(key)))])
+    })
+  return agent
 }
 
 /** What to log in with, in order. A password or key in the settings is used alone, so a mistake in it shows. */
@@ -35,15 +52,15 @@ export const credentialsOf = Effect.fnUntraced(function* (hop: Hop, env: Env) {
   const credentials: Array<Credential> = []
   if (privateKeyPath) {
     const key = keyCredential(expandHome(privateKeyPath, env), hop)
-    // A key pasted in place of its path must not be repeated.
-    const named = /PRIVATE KEY|\n/.test(privateKeyPath) ? "given as text" : privateKeyPath
-    if (typeof key === "string") return yield* new InvalidTarget({ problem: `Cannot use the key ${named}: ${key}.` })
+    if (typeof key === "string")
+      return yield* new InvalidTarget({ problem: `Cannot use the key ${privateKeyPath}: ${key}.` })
     credentials.push(key)
   }
-  if (password) credentials.push({ label: "the password", method: { type: "password", username, password: Redacted.value(password) } })
+  if (password)
+    credentials.push({ label: "the password", method: { type: "password", username, password: Redacted.value(password) } })
   if (credentials.length > 0) return credentials
 
   const keys = hop.identityFiles.map((path) => keyCredential(path, hop)).filter((key) => typeof key !== "string")
-  // Files first: an agent with many keys would use up the tries that sshd allows.
-  return agent ? [...keys, { label: "ssh-agent", method: { type: "agent", username, agent } } satisfies Credential] : keys
+  if (agent) keys.push({ label: "ssh-agent", method: { type: "agent", username, agent: agentFor(agent, hop) } })
+  return keys
 })

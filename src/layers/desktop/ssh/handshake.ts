@@ -40,7 +40,8 @@ export const handshake = (socket: Duplex, options: HandshakeOptions) =>
     client.on("error", (error) => {
       // ssh2 reports an absent agent and goes on to the next credential.
       if (error.level === "agent") return
-      const refused = error.level === "client-authentication" || (keyAccepted && /authentication failures/i.test(error.message))
+      const refused =
+        error.level === "client-authentication" || (keyAccepted && /authentication failures/i.test(error.message))
       finish(refused ? { outcome: "refused" } : { outcome: "broken", reason: error.message })
     })
     client.connect({

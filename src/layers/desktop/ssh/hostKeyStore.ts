@@ -20,7 +20,7 @@ export const hostKeyRecords = (hop: Hop, home: string) =>
       return decidingRecords([hop.hostKey ? [pinnedRecord(hop.hostKey)] : [], ...files])
     },
     catch: (cause) =>
-      new InvalidTarget({ problem: `Cannot read the known host keys (${cause}). Correct knownHostsPath or the file's permissions.` }),
+      new InvalidTarget({ problem: `Cannot read the known host keys (${cause}). Correct that file, or knownHostsPath.` }),
   })
 
 /** Appends to our own file; the user's known_hosts is never written. */

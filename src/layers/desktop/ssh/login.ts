@@ -29,7 +29,9 @@ const openTcp = ({ host, port }: Hop) =>
   Effect.acquireRelease(
     Effect.callback<Duplex, string>((resume) => {
       const socket = connectTcp({ host, port, noDelay: true }, () => resume(Effect.succeed(socket)))
-      socket.on("error", (error: NodeJS.ErrnoException) => resume(Effect.fail(reasonByCode[error.code ?? ""] ?? error.message)))
+      socket.on("error", (error: NodeJS.ErrnoException) =>
+        resume(Effect.fail(reasonByCode[error.code ?? ""] ?? error.message)),
+      )
       return Effect.sync(() => socket.destroy())
     }),
     (socket) => Effect.sync(() => socket.destroy()),
@@ -48,7 +50,10 @@ const attempt = Effect.fnUntraced(function* (
   const broken = (reason: string) => Effect.succeed<Exclude<Handshake, { outcome: "ready" }>>({ outcome: "broken", reason })
   const result = yield* Effect.gen(function* () {
     const socket = yield* via
-      ? Effect.mapError(via.forwardTo(hop.host, hop.port), (failure) => `the jump host could not reach it (${failure.message})`)
+      ? Effect.mapError(
+          via.forwardTo(hop.host, hop.port),
+          (failure) => `the jump host could not reach it (${failure.message})`,
+        )
       : openTcp(hop)
     const shaken = yield* handshake(socket, { ...options, user: hop.user, keepaliveMs })
     if (shaken.outcome !== "ready") return shaken
@@ -96,15 +101,22 @@ const reach = Effect.fnUntraced(function* (hop: Hop, via: Connection | undefined
   while (true) {
     const result = yield* attempt(hop, via, { keyTypes, accepts, credentials })
     if (result.outcome === "broken") return yield* mismatch ?? new HostUnreachable({ host, reason: result.reason })
-    if (result.outcome !== "key") return { fingerprint, connection: result.outcome === "ready" ? result.connection : undefined }
+    if (result.outcome !== "key")
+      return { fingerprint, connection: result.outcome === "ready" ? result.connection : undefined }
 
     const key = describeKey(result.blob)
     const verdict = judgeHostKey(key, records)
     if ("recordedIn" in verdict) {
-      mismatch ??= new HostKeyChanged({ host, fingerprint, recordedIn: verdict.recordedIn, revoked: verdict.status === "revoked" })
+      mismatch ??= new HostKeyChanged({
+        host,
+        fingerprint,
+        recordedIn: verdict.recordedIn,
+        revoked: verdict.status === "revoked",
+      })
       // A pinned fingerprint does not say which of the host's keys it belongs to.
       keyTypes = keyTypes.filter((type) => type !== key.type)
-      if (verdict.status === "revoked" || keyTypes.length === 0 || records.every((record) => record.type)) return yield* mismatch
+      if (verdict.status === "revoked" || keyTypes.length === 0 || records.every((record) => record.type))
+        return yield* mismatch
     } else {
       yield* acceptNewKey(hop, result.blob)
       records = [...records, { ...key, revoked: false, recordedIn: "the answer given a moment ago" }]

@@ -24,9 +24,17 @@ const kindByStatus = new Map<unknown, SshFailure["kind"]>([
 
 /** Windows reports a file that the helper or an antivirus has open as a bare failure, which soon passes. */
 const despiteLocks = <A>(step: Effect.Effect<A, SshFailure>) =>
-  Effect.retry(step, { while: (failure) => failure.kind === "failed", times: 7, schedule: Schedule.exponential("10 millis") })
+  Effect.retry(step, {
+    while: (failure) => failure.kind === "failed",
+    times: 7,
+    schedule: Schedule.exponential("10 millis"),
+  })
 
-const eachChunk = (from: number, to: number, transfer: (offset: number, length: number) => Effect.Effect<unknown, SshFailure>) =>
+const eachChunk = (
+  from: number,
+  to: number,
+  transfer: (offset: number, length: number) => Effect.Effect<unknown, SshFailure>,
+) =>
   Effect.forEach(
     Array.from({ length: Math.max(0, Math.ceil((to - from) / CHUNK_BYTES)) }, (_, index) => from + index * CHUNK_BYTES),
     (offset) => transfer(offset, Math.min(CHUNK_BYTES, to - offset)),
@@ -68,9 +76,13 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     const opened = yield* Deferred.make<Buffer, SshFailure>()
     const look = open(path, "r").pipe(
       Effect.flatMap((handle) => (Deferred.doneUnsafe(opened, Effect.succeed(handle)) ? Effect.void : close(handle))),
-      Effect.catch((failure) => (failure.kind === "missing" || failure.kind === "failed" ? Effect.void : Deferred.fail(opened, failure))),
+      Effect.catch((failure) =>
+        failure.kind === "missing" || failure.kind === "failed" ? Effect.void : Deferred.fail(opened, failure),
+      ),
     )
-    const keepLooking = Effect.forever(Effect.flatMap(Effect.forkDetach(look, { startImmediately: true }), () => Effect.sleep(pauseMs())))
+    const keepLooking = Effect.forever(
+      Effect.flatMap(Effect.forkDetach(look, { startImmediately: true }), () => Effect.sleep(pauseMs())),
+    )
     return yield* Effect.ensuring(Effect.raceFirst(Deferred.await(opened), keepLooking), Deferred.interrupt(opened))
   })
 
@@ -78,13 +90,17 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     const write = (offset: number, length: number) => call((done) => sftp.write(handle, data, offset, length, offset, done))
     const rename = despiteLocks(call((done) => sftp.rename(path, to, done)))
-    if (data.length > CHUNK_BYTES) return Effect.andThen(Effect.ensuring(eachChunk(0, data.length, write), closeUnawaited(handle)), rename)
+    if (data.length > CHUNK_BYTES)
+      return Effect.andThen(Effect.ensuring(eachChunk(0, data.length, write), closeUnawaited(handle)), rename)
     const inOneFlight = Effect.all([write(0, data.length), close(handle), rename], { concurrency: 3, mode: "result" })
     return Effect.flatMap(inOneFlight, ([written, closed, renamed]) => {
       const stored = Effect.fromResult(Result.andThen(written, closed))
       // The rename did not wait to hear of a full disk.
       const undo = Result.isSuccess(renamed) ? Effect.ignore(remove(to)) : Effect.void
-      return Effect.andThen(Effect.tapError(stored, () => undo), Effect.fromResult(renamed))
+      return Effect.andThen(
+        Effect.tapError(stored, () => undo),
+        Effect.fromResult(renamed),
+      )
     })
   }
 
@@ -96,8 +112,9 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     makeFolder: (path) => call((done) => sftp.mkdir(path, done)),
     removeEmptyFolder: (path) => call((done) => sftp.rmdir(path, done)),
     list: (folder) =>
-      Effect.map(call<Array<FileEntryWithStats>>((done) => sftp.readdir(folder, done)), (entries) =>
-        entries.map((entry) => entry.filename),
+      Effect.map(
+        call<Array<FileEntryWithStats>>((done) => sftp.readdir(folder, done)),
+        (entries) => entries.map((entry) => entry.filename),
       ),
   }
 }

@@ -1,7 +1,13 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { HelperStartFailed, HostUnreachable, InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
-import { START_TIMEOUT_MS, type SetupAction, parseReadyFile, readSetupOutput, setupCommand } from "../../../domain/desktop/ssh/setupCommand.ts"
+import {
+  START_TIMEOUT_MS,
+  type SetupAction,
+  parseReadyFile,
+  readSetupOutput,
+  setupCommand,
+} from "../../../domain/desktop/ssh/setupCommand.ts"
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../../domain/desktop/ssh/SshTarget.ts"
 import type { RemoteFiles, SshConnection } from "../../../services/desktop/SshTransport.ts"
@@ -17,19 +23,31 @@ const UPLOADS_AT_ONCE = 100
 export const helperFolders = ({ remoteWorkdir: root = ".farhand", elevated }: SshTarget) =>
   /^[\p{L}\p{N}._ -]{0,63}[\p{L}\p{N}_-]$/u.test(root)
     ? Effect.succeed({ root, folder: `${root}/${helperVersion}${elevated ? "-elevated" : ""}` })
-    : Effect.fail(new InvalidTarget({ problem: "remoteWorkdir must be one folder name, of letters, digits, dots and dashes, not a path." }))
+    : Effect.fail(
+        new InvalidTarget({
+          problem: "remoteWorkdir must be one folder name, of letters, digits, dots and dashes, not a path.",
+        }),
+      )
 
 export type HelperFolders = Effect.Success<ReturnType<typeof helperFolders>>
 
-const within = (ms: number) => <A>(step: Effect.Effect<A, SshFailure>) =>
-  Effect.timeoutOrElse(step, { duration: ms, orElse: () => Effect.fail(new SshFailure({ kind: "failed", message: `no answer within ${ms} ms` })) })
+const within =
+  (ms: number) =>
+  <A>(step: Effect.Effect<A, SshFailure>) =>
+    Effect.timeoutOrElse(step, {
+      duration: ms,
+      orElse: () => Effect.fail(new SshFailure({ kind: "failed", message: `no answer within ${ms} ms` })),
+    })
 
 /** Each file appears whole or not at all, so clients can upload at the same time and a cut upload does no harm. */
 const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, folder }: HelperFolders) {
   const present = Effect.map(files.list(folder), (names) => new Set(names))
   const before = yield* Effect.catch(present, () =>
     // Making a folder that exists fails just as a real problem does; the writes below tell them apart.
-    Effect.as(Effect.forEach([root, folder], (path) => Effect.ignore(files.makeFolder(path))), new Set<string>()),
+    Effect.as(
+      Effect.forEach([root, folder], (path) => Effect.ignore(files.makeFolder(path))),
+      new Set<string>(),
+    ),
   )
   const upload = Effect.fnUntraced(function* ([name, text]: [string, string]) {
     const partial = `${folder}/${randomUUID()}.tmp`
@@ -38,19 +56,29 @@ const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, f
       Effect.flatMap(present, (names) => (names.has(name) ? files.remove(partial) : Effect.fail(failure))),
     )
   })
-  yield* Effect.forEach(Object.entries(helperFiles).filter(([name]) => !before.has(name)), upload, { concurrency: UPLOADS_AT_ONCE, discard: true })
+  yield* Effect.forEach(
+    Object.entries(helperFiles).filter(([name]) => !before.has(name)),
+    upload,
+    { concurrency: UPLOADS_AT_ONCE, discard: true },
+  )
 })
 
 /** The helper's files and process on the machine behind `connection`. `host` names that machine in errors. */
 export const remoteHelper = (connection: SshConnection, host: string, folders: HelperFolders, connectTimeoutMs: number) => {
   const explain = (stage: HelperStartFailed["stage"], problem: (said: string) => string) =>
     Effect.mapError(({ kind, message }: SshFailure) =>
-      kind === "closed" ? new HostUnreachable({ host, reason: message }) : new HelperStartFailed({ host, stage, problem: problem(message) }),
+      kind === "closed"
+        ? new HostUnreachable({ host, reason: message })
+        : new HelperStartFailed({ host, stage, problem: problem(message) }),
     )
 
   const files = connection.files.pipe(
     within(connectTimeoutMs),
-    explain("upload", (said) => `SFTP did not start (${said}). sshd_config needs its "Subsystem sftp" line, and the login shell must print nothing.`),
+    explain(
+      "upload",
+      (said) =>
+        `SFTP did not start (${said}). sshd_config needs its "Subsystem sftp" line, and the login shell must print nothing.`,
+    ),
   )
 
   const exec = (command: string, timeoutMs: number) =>
@@ -62,7 +90,11 @@ export const remoteHelper = (connection: SshConnection, host: string, folders: H
   const setUp = Effect.fnUntraced(function* (action: SetupAction) {
     yield* uploadMissing(yield* files, folders).pipe(
       within(START_TIMEOUT_MS),
-      explain("upload", (said) => `the helper could not be written to ${folders.folder} in the user's profile (${said}). Check that folder's permissions and the free space.`),
+      explain(
+        "upload",
+        (said) =>
+          `the helper could not be written to ${folders.folder} in the user's profile (${said}). Check that folder's permissions and the free space.`,
+      ),
     )
     const output = yield* exec(setupCommand(folders.folder, action), START_TIMEOUT_MS + COMMAND_MARGIN_MS)
     return yield* Effect.fromResult(readSetupOutput(host, output))

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
 import { knownHostsName } from "../../../domain/desktop/ssh/knownHosts.ts"
 import { type SshOptions, parseDestination, sshOptionsFor } from "../../../domain/desktop/ssh/sshConfig.ts"
-import { type SshTarget, addressProblem } from "../../../domain/desktop/ssh/SshTarget.ts"
+import { type SshTarget, targetProblem } from "../../../domain/desktop/ssh/SshTarget.ts"
 import { type Env, expandHome, readIfPresent, readIncluded, userHome } from "./userFiles.ts"
 
 const MAX_JUMPS = 8
@@ -20,16 +20,24 @@ export interface Hop extends SshTarget {
   /** Keys to try where the settings name no password and no key. */
   readonly identityFiles: ReadonlyArray<string>
   readonly agent: string | undefined
+  /** Whether to offer only those of the agent's keys that `identityFiles` name. */
+  readonly identitiesOnly: boolean
 }
 
 const localUser = (env: Env) => env.USER || env.USERNAME || env.LOGNAME || ""
 
 const optionsOf = (target: SshTarget, env: Env) => {
   const path = join(userHome(env), ".ssh", "config")
-  const query = { alias: target.host, user: target.user, localUser: localUser(env), include: (pattern: string) => readIncluded(pattern, env) }
+  const query = {
+    alias: target.host,
+    user: target.user,
+    localUser: localUser(env),
+    include: (pattern: string) => readIncluded(pattern, env),
+  }
   return Effect.try({
     try: (): SshOptions => (target.ambient ? sshOptionsFor(readIfPresent(path) ?? "", query) : new Map()),
-    catch: (cause) => new InvalidTarget({ problem: `Cannot read ${path} or a file that it includes (${cause}). Correct that file.` }),
+    catch: (cause) =>
+      new InvalidTarget({ problem: `Cannot read ${path} or a file that it includes (${cause}). Correct that file.` }),
   })
 }
 
@@ -43,7 +51,15 @@ const agentOf = (options: SshOptions, env: Env) => {
 const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): Hop => {
   const host = options.get("hostname")?.[0]?.replaceAll("%h", target.host) ?? target.host
   const port = target.port ?? Number(options.get("port")?.[0] ?? 22)
-  const tokens: Record<string, string> = { "%": "%", d: userHome(env), h: host, n: target.host, p: `${port}`, r: user, u: localUser(env) }
+  const tokens: Record<string, string> = {
+    "%": "%",
+    d: userHome(env),
+    h: host,
+    n: target.host,
+    p: `${port}`,
+    r: user,
+    u: localUser(env),
+  }
   const expand = (path: string) => expandHome(path, env).replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
   const inSshFolder = (name: string) => join(userHome(env), ".ssh", name)
   const machineWide = process.platform === "win32" ? join(env.ProgramData ?? "C:\\ProgramData", "ssh") : "/etc/ssh"
@@ -55,9 +71,13 @@ const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): 
     keyName: options.get("hostkeyalias")?.[0]?.toLowerCase() ?? knownHostsName(host, port),
     knownHostsFiles: target.knownHostsPath
       ? [expandHome(target.knownHostsPath, env)]
-      : [...(options.get("userknownhostsfile")?.map(expand) ?? [inSshFolder("known_hosts")]), join(machineWide, "ssh_known_hosts")],
+      : [
+          ...(options.get("userknownhostsfile")?.map(expand) ?? [inSshFolder("known_hosts")]),
+          join(machineWide, "ssh_known_hosts"),
+        ],
     identityFiles: target.ambient ? (options.get("identityfile")?.map(expand) ?? DEFAULT_KEYS.map(inSshFolder)) : [],
     agent: target.ambient ? agentOf(options, env) : undefined,
+    identitiesOnly: options.get("identitiesonly")?.[0]?.toLowerCase() === "yes",
   }
 }
 
@@ -76,23 +96,32 @@ export const routeTo = Effect.fnUntraced(function* (
   { depth = 0, via, needsUser = false }: { depth?: number; via?: ReadonlyArray<Hop> | undefined; needsUser?: boolean },
 ): Effect.fn.Return<Route, InvalidTarget> {
   const refuse = (problem: string) => new InvalidTarget({ problem })
-  if (depth > MAX_JUMPS) return yield* refuse(`ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`)
+  if (depth > MAX_JUMPS)
+    return yield* refuse(`ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`)
   const options = yield* optionsOf(target, env)
   const user = target.user ?? options.get("user")?.[0] ?? (needsUser ? "" : localUser(env) || "nobody")
   const last = hopOf(target, options, user, env)
-  const problem = addressProblem({ host: last.host, port: last.port, ...(user && { user }) })
+  const problem = targetProblem(last)
   if (problem) return yield* refuse(problem)
-  if (user === "") return yield* refuse(`No user is set for ${target.host}. Set its user (SSH_USER for the default machine).`)
   if (via) return { jumps: via, last }
   if ((options.get("proxycommand")?.[0] ?? "none") !== "none") {
     return yield* refuse(`~/.ssh/config reaches ${target.host} by ProxyCommand, which Farhand does not run. Use ProxyJump.`)
   }
 
   const { knownHostsPath, strictHostKeyChecking = true } = target
-  const names = options.get("proxyjump")?.[0]?.split(",").filter((name) => name !== "none") ?? []
+  const names =
+    options
+      .get("proxyjump")?.[0]
+      ?.split(",")
+      .filter((name) => name !== "none") ?? []
   let jumps: ReadonlyArray<Hop> | undefined
   for (const name of names) {
-    const jump = { ...parseDestination(name), ...(knownHostsPath && { knownHostsPath }), strictHostKeyChecking, ambient: true }
+    const jump = {
+      ...parseDestination(name),
+      ...(knownHostsPath && { knownHostsPath }),
+      strictHostKeyChecking,
+      ambient: true,
+    }
     const route: Route = yield* routeTo(jump, env, { depth: depth + 1, via: jumps })
     jumps = [...route.jumps, route.last]
   }

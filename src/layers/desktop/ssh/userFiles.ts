@@ -1,8 +1,10 @@
-import { readFileSync, readdirSync } from "node:fs"
+import { readFileSync, readdirSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import { matchesWildcard } from "../../../domain/desktop/ssh/hostPatterns.ts"
 import type { Settings } from "../../../services/Settings.ts"
+
+const MAX_FILE_BYTES = 64 << 20
 
 export type Env = Settings["Service"]["env"]
 
@@ -14,13 +16,21 @@ const ifPresent = <A>(read: () => A): A | undefined => {
   try {
     return read()
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined
+    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined
     throw error
   }
 }
 
-/** `undefined` when there is no such file. One that exists and cannot be read throws. */
-export const readIfPresent = (path: string): string | undefined => ifPresent(() => new TextDecoder().decode(readFileSync(path)))
+/** `undefined` when there is no such file; a device or a pipe, which could block for ever, counts as none. */
+export const readIfPresent = (path: string): string | undefined => {
+  const stats = ifPresent(() => statSync(path))
+  if (!stats?.isFile()) return undefined
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is over 64 MiB`)
+  const text = new TextDecoder().decode(readFileSync(path))
+  // Read as empty, a known_hosts that PowerShell saved as UTF-16 would make a changed key look like a new one.
+  if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text; save it as that`)
+  return text
+}
 
 /** The paths that `*` and `?` in an absolute path stand for, in name order. */
 const expandWildcards = (path: string): Array<string> => {

@@ -26,12 +26,17 @@ const placeNamed = Effect.fnUntraced(function* (name: string | undefined) {
   const settings = yield* Settings
   const { all, named, names, byDefault } = configuredPlaces(settings)
   if (name === undefined) return byDefault ?? (yield* new NoTarget({ known: names }))
-  const configured = named(name) ?? all.find((place) => place.kind === "ssh" && (place.target.host === name || place.host.label === name))
+  const configured =
+    named(name) ?? all.find((place) => place.kind === "ssh" && (place.target.host === name || place.host.label === name))
   if (configured) return configured
 
   // A login that is set for no machine in particular is meant for this one.
   const login = defaultTarget(settings.config.ssh, settings.env)
-  const destination: Place = sshPlace("default", { ...(login?.host === "" && login), ...parseDestination(name), ambient: true })
+  const destination: Place = sshPlace("default", {
+    ...(login?.host === "" && login),
+    ...parseDestination(name),
+    ambient: true,
+  })
   if (/[@:]/.test(name)) return destination
   return yield* Effect.catchTag(pairedPlace(name, names, settings), "UnknownHost", () => Effect.succeed(destination))
 })
@@ -57,17 +62,26 @@ const acceptingOnly = (fingerprint: string) =>
     ask: ({ machine, act }) =>
       act.split(" ").includes(fingerprint)
         ? Effect.void
-        : Effect.fail(new ApprovalDenied({ reason: `--fingerprint names another key than the one in: on ${machine}, ${act}.` })),
+        : Effect.fail(
+            new ApprovalDenied({ reason: `--fingerprint names another key than the one in: on ${machine}, ${act}.` }),
+          ),
   })
 
 export const trust = ({ host, config, fingerprint }: Options & { readonly fingerprint: string | undefined }) =>
   Effect.gen(function* () {
     const place = yield* placeNamed(host)
-    if (place.kind !== "ssh") return yield* new InvalidTarget({ problem: `${place.host.label} is not reached over SSH, so it has no host key.` })
-    const transport = fingerprint === undefined ? SshTransportLive : Layer.provide(SshTransportLive, acceptingOnly(fingerprint))
-    const trusted = yield* Effect.provide(SshTransport.use((ssh) => ssh.trust({ ...place.target, strictHostKeyChecking: true })), transport)
+    if (place.kind !== "ssh")
+      return yield* new InvalidTarget({ problem: `${place.host.label} is not reached over SSH, so it has no host key.` })
+    const transport =
+      fingerprint === undefined ? SshTransportLive : Layer.provide(SshTransportLive, acceptingOnly(fingerprint))
+    const trusted = yield* Effect.provide(
+      SshTransport.use((ssh) => ssh.trust({ ...place.target, strictHostKeyChecking: true })),
+      transport,
+    )
     if (fingerprint !== undefined && trusted !== fingerprint) {
-      return yield* new InvalidTarget({ problem: `${place.host.label} is already trusted, but by the key ${trusted}. Compare that with the machine's keys.` })
+      return yield* new InvalidTarget({
+        problem: `${place.host.label} is already trusted, but by the key ${trusted}. Compare that with the machine's keys.`,
+      })
     }
     yield* Console.log(`${place.host.label} is trusted: ${trusted}`)
   }).pipe(Effect.provide(CommandServices(config)))
