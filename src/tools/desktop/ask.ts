@@ -21,7 +21,8 @@ export const cleanError = <E extends object>(error: E, basis?: Basis): E => {
   return Object.assign(error, { detail: cleanLabel(detail, MAX_DETAIL) }, matches && { matches: matches.map(withId) })
 }
 
-export const resolveHost = ({ host, ssh }: HostChoice) => Effect.flatMap(Desktop, (desktop) => desktop.resolve({ host, ssh }))
+export const resolveHost = ({ host, ssh }: HostChoice) =>
+  Effect.flatMap(Desktop, (desktop) => desktop.resolve({ ...(host && { host }), ...(ssh && { ssh }) }))
 
 interface AskOptions extends Pick<RequestOptions, "bytes"> {
   /** How long the operation waits on purpose; its deadline is that much later. */
