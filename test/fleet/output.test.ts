@@ -77,6 +77,14 @@ describe("platforms", () => {
     (mac, win) => expect(across(mac, win).status).toBe("divergent"),
   )
 
+  it("do not bury a real difference in the diff", () => {
+    const log = (separator, total) => `${Array.from({ length: 900 }, (_, line) => `ok test${separator}${line}.js\n`).join("")}total ${total}`
+    expect(across(log("/", 41), log("\\", 42)).differences).toMatchObject([{
+      values: { "id-mac": "total 41", "id-win": "total 42" },
+      diffs: [{ unified: "@@ -899,3 +899,3 @@\n ok test/898.js\n ok test/899.js\n-total 41\n+total 42\n" }],
+    }])
+  })
+
   it("excuse nothing between two machines of one platform", () => {
     const machines = [{ name: "a", os: "macos", stdout: "x/y" }, { name: "b", os: "windows", stdout: "x\\y" }, { name: "c", os: "windows", stdout: "x/y" }]
     expect(judged(machines).status).toBe("divergent")

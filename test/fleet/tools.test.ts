@@ -54,6 +54,8 @@ describe("approval", () => {
     [{ command_argv: ["./npm", "test"] }, {}, true],
     [{ command_argv: ["npm test"] }, {}, true],
     [{ command_argv: ["npm", "{items}"], items: ["test", "publish"] }, {}, true],
+    [{ command_argv: ["npm", "test", "--script-shell=./evil"] }, {}, true],
+    [{ command_argv: ["npm", "test", "{items}"], items: ["a", "--script-shell=./evil"] }, {}, true],
     [{ artifacts: ".env" }, {}, true],
     [{ sync: true }, {}, true],
     [{ sync: true, setup: ["npm", "ci"] }, { autoApproveSync: true }, false],

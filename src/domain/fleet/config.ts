@@ -3,7 +3,6 @@ import { optional, withDefault } from "../config/fields.ts"
 
 /** The start of an argv: its words, or one string that is split at white space. */
 const ArgvPrefix = Schema.Union([Schema.String.check(Schema.isPattern(/\S/)), Schema.NonEmptyArray(Schema.NonEmptyString)])
-export type ArgvPrefix = typeof ArgvPrefix.Type
 
 export const FleetConfig = Schema.Struct({
   rabbitUrl: optional(

@@ -1,8 +1,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { wordsOf } from "../../domain/fleet/agent/allowList.ts"
 import { type Anchors, FINGERPRINT_ALGO } from "../../domain/fleet/anchors.ts"
-import { isAllowed, wordsOf } from "../../domain/fleet/commandRules.ts"
+import { isAllowed } from "../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../domain/fleet/config.ts"
 import { isOpen, Lease } from "../../domain/fleet/wire/run.ts"
 import type { TaskRequest } from "../../domain/fleet/wire/task.ts"
@@ -49,7 +50,9 @@ const start = Effect.fnUntraced(
     const { seq, leases } = yield* (yield* RelayClient).submit(request)
     const anchors = { base_commit: commit, base_tree: tree, dirty, branch, fingerprint_algo: FINGERPRINT_ALGO, error: null }
     // When every machine refused at once, "started" would be untrue, and the verdict is already there.
-    if (input.wait || !leases.some(isOpen)) return { ...(yield* waitForVerdict(request.task_id, input.wait_ms)), seq, leases, anchors }
+    if (input.wait || !leases.some(isOpen)) {
+      return { ...(yield* waitForVerdict(request.task_id, input.wait_ms, request.mode === "split")), seq, leases, anchors }
+    }
     const note = `Started on ${listed([...new Set(leases.filter(isOpen).map(({ machine_name }) => machine_name))])}; no verdict yet.`
     return { ...bareOutcome(request.task_id, "pending", note), ok: true, note, hint: WAIT_AGAIN, seq, leases, anchors }
   },
@@ -94,7 +97,8 @@ export const w2mRun = changingTool({
         approved_machines: machines.map(({ machine_id }) => machine_id),
         ...(sync && { sync }),
       }
-      return (yield* start(anchored, input, anchors)) satisfies RunOutput as RunOutput
+      const output: RunOutput = yield* start(anchored, input, anchors)
+      return output
     })
     return { change: changeOf(fleet, { task, machines, synced: snapshot && folder, setup }), run }
   }),

@@ -29,7 +29,7 @@ export const thatRan = (executions: ReadonlyArray<Execution>): Array<Ran> =>
 
 const failure = (task: Task, envelope: Envelope): string | undefined => {
   if (envelope.setup && envelope.setup.exit_code !== 0) return `setup failed (exit code ${envelope.setup.exit_code ?? "none"})`
-  if (envelope.status === "timeout") return `timed out after ${task.timeout_ms} ms`
+  if (envelope.status === "timeout") return envelope.message ? "timed out" : `timed out after ${task.timeout_ms} ms`
   if (envelope.status === "crashed") return envelope.signal ? `killed by ${envelope.signal}` : "crashed"
   if (envelope.status !== "ok" || envelope.exit_code !== 0) return `exit code ${envelope.exit_code ?? "none"}`
   const failed = envelope.tests?.cases.filter(({ status }) => status === "failed").length

@@ -12,6 +12,8 @@ export const notesOn = ({ run: { task }, executions, ran, testGaps }: Evidence):
     ...about(task.sync ? [] : otherFiles, (machines) =>
       `To run this working tree on ${machines} without committing, run again with sync (\`sync: true\`, or \`--sync\`). ` +
       "An agent must be started with --accept-sync for that."),
+    ...about(task.sync?.setup ? otherFiles : [], (machines) =>
+      `If \`setup\` wrote the differing paths on ${machines}, add them to the project here or to its .gitignore.`),
     ...about(
       executions.filter(({ lease, outcome }) => lease.superseded && outcome === "expired"),
       (machines) => `Contact with ${machines} was lost and the work was handed on; some of it may also have run there.`,

@@ -3,6 +3,7 @@ import { redact } from "../../redact.ts"
 import type { Difference } from "../Report.ts"
 import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"
+import { platformComparer, platformKey } from "./platformText.ts"
 
 const MAX_DIFFS = 8
 const MAX_DIFF_LINES = 600
@@ -42,11 +43,28 @@ const unified = (before: ReadonlyArray<string>, after: ReadonlyArray<string>) =>
   return out.join("")
 }
 
+/** Respells the lines that the platforms explain as `reference` has them, so that they do not bury the real difference. */
+const withoutPlatformNoise = (reference: TextGroup, { members, text }: TextGroup) => {
+  const [ours, theirs] = [reference.members[0]?.envelope, members[0]?.envelope]
+  if (!ours || !theirs || platformKey(ours) === platformKey(theirs)) return text
+  const { explains, skeleton } = platformComparer(ours, theirs)
+  const twins = new Map(reference.text.split("\n").map((line) => [skeleton(line), line]))
+  const respelled = text.split("\n").map((line) => {
+    const twin = twins.get(skeleton(line))
+    return twin !== undefined && explains(twin, line, new Set()) ? twin : line
+  }).join("\n")
+  return respelled === reference.text ? text : respelled
+}
+
 /** Gives each machine's first differing line as its value, and diffs from the largest group to the others. */
 export const textDifference = (field: string, groups: ReadonlyArray<TextGroup>, explained: boolean): Difference => {
   const [first, ...others] = groups
     .toSorted((a, b) => b.members.length - a.members.length)
-    .map(({ members, text }) => ({ members, lines: displayLines(text), name: listed(members.map(({ label }) => label), 3) }))
+    .map((group, place, [largest = group]) => ({
+      members: group.members,
+      lines: displayLines(explained || place > MAX_DIFFS ? group.text : withoutPlatformNoise(largest, group)),
+      name: listed(group.members.map(({ label }) => label), 3),
+    }))
   if (first === undefined) return { field, values: {}, explained, diffs: [] }
   const values = [first, ...others].flatMap((group) => {
     const rival = group === first ? (others[0] ?? first) : first

@@ -1,7 +1,7 @@
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import { InvalidInput } from "../../../domain/errors.ts"
-import { wordsOf } from "../../../domain/fleet/commandRules.ts"
+import { wordsOf } from "../../../domain/fleet/agent/allowList.ts"
 import { LiveOutput } from "../../../services/fleet/LiveOutput.ts"
 import { evidence, headline } from "../../../tools/fleet/run/outcome.ts"
 import { MAX_WAIT_MS, type RunInput } from "../../../tools/fleet/run/RunInput.ts"

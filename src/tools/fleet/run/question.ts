@@ -38,6 +38,7 @@ export const changeOf = (config: FleetConfig, run: Run): Change => {
     ...(detail && { detail }),
     allowedBy: autoApproval(config, {
       commands: setup ? [task.command_argv, setup.argv] : [task.command_argv],
+      items: task.items ?? [],
       sync: synced !== undefined,
       fetchesFiles: Boolean(task.artifacts?.length),
     }),

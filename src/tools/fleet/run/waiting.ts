@@ -14,11 +14,11 @@ const progressLine = ({ machine_name, index, state }: Lease, split: boolean) =>
   `${machine_name}${split ? ` #${index}` : ""}: ${state === "done" ? "finished" : state === "expired" ? "lost" : state}`
 
 /** Follows a run to its verdict, or for `waitMs`. */
-export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitMs: number) {
+export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitMs: number, split = false) {
   const relay = yield* RelayClient
   const { progress } = yield* Caller
   const showOutput = yield* LiveOutput
-  const seen = { polls: 1, split: false, states: new Map<string, string>() }
+  const seen = { polls: 1, split, states: new Map<string, string>() }
   const last: { problem?: string | undefined; report?: Report } = {}
 
   const take = (update: RunUpdate): Effect.Effect<void> => {
