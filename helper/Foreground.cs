@@ -4,7 +4,7 @@ using System.Linq;
 namespace Farhand {
   /// Brings a window to the front, which Windows usually refuses to a background process at the first asking.
   static class Foreground {
-    const int Restore = 9;
+    const int Restore = 9, AsyncRaiseOnly = 0x4013;
 
     /// An open menu leaves its owner in front.
     public static bool IsHeldBy(Window window) {
@@ -27,6 +27,8 @@ namespace Farhand {
       User.SetForegroundWindow(wanted.Handle);
       if (!arrives(150)) AskAsForegroundThread(wanted);
       if (!arrives(2000)) throw Fault.InputBlocked("Windows would not bring " + window.Label + " to the front");
+      // Being active does not by itself put a window above the others.
+      User.SetWindowPos(wanted.Handle, IntPtr.Zero, 0, 0, 0, 0, AsyncRaiseOnly);
       wanted.Drain();
     }
 

@@ -28,12 +28,14 @@ function Stop-Helper([string] $Reason, [string] $Detail) {
   exit 1
 }
 
-function Get-References {
+function Get-CompilerSettings {
   $automation = 'UIAutomationClient', 'UIAutomationTypes', 'WindowsBase', 'Accessibility'
-  if ($PSVersionTable.PSEdition -ne 'Core') { return $automation + 'System.Core' }
-  # PowerShell 7 drops its default references as soon as one is named.
-  $defaults = [IO.Directory]::GetFiles("$PSHOME\ref", '*.dll') -match '\\(mscorlib|Microsoft\.Win32\.|System\.(Coll|Comp|Cons|Diag|IO|Linq\.dll|Mem|Net\.[PS]|Run|Sec|Text\.Enc|Thr))[^\\]*$'
-  $defaults + ($automation | ForEach-Object { "$PSHOME\$_.dll" })
+  $settings = @{ ReferencedAssemblies = $automation + 'System.Core'; IgnoreWarnings = $true; WarningAction = 'SilentlyContinue' }
+  if ($PSVersionTable.PSEdition -ne 'Core') { return $settings }
+  # PowerShell 7 drops its default references as soon as one is named, and does not optimise unless told to.
+  $needed = '\\(mscorlib|Microsoft\.Win32\.|System\.(Coll|Comp|Cons|Diag|IO|Linq\.dll|Mem|Net\.[PS]|Run|Sec|Text\.Enc|Thr))[^\\]*$'
+  $settings.ReferencedAssemblies = ([IO.Directory]::GetFiles("$PSHOME\ref", '*.dll') -match $needed) + ($automation | ForEach-Object { "$PSHOME\$_.dll" })
+  $settings + @{ CompilerOptions = '/optimize+', '/langversion:5', '/target:library' }
 }
 
 # The name holds the sources' hash, so an edited source is never served from the cache.
@@ -46,6 +48,7 @@ function Get-CachePath([string[]] $Sources) {
 
 function Import-Helper {
   $sources = [IO.Directory]::GetFiles($PSScriptRoot, '*.cs')
+  $settings = Get-CompilerSettings
   # A folder in LIB that no longer exists makes the compiler complain.
   $lib = $env:LIB
   $env:LIB = $null
@@ -55,7 +58,7 @@ function Import-Helper {
       try {
         $cached = Get-CachePath $sources
         if (-not [IO.File]::Exists($cached)) {
-          Add-Type -LiteralPath $sources -ReferencedAssemblies (Get-References) -IgnoreWarnings -WarningAction SilentlyContinue -OutputAssembly $fresh
+          Add-Type -LiteralPath $sources @settings -OutputAssembly $fresh
           if (-not [IO.File]::Exists($cached)) { [IO.File]::Move($fresh, $cached) }
         }
         [void][Reflection.Assembly]::LoadFrom($cached).GetType('Farhand.Program', $true)
@@ -67,7 +70,7 @@ function Import-Helper {
         if ([IO.File]::Exists($fresh)) { Remove-Item -LiteralPath $fresh -ErrorAction SilentlyContinue }
       }
     }
-    Add-Type -LiteralPath $sources -ReferencedAssemblies (Get-References) -IgnoreWarnings -WarningAction SilentlyContinue
+    Add-Type -LiteralPath $sources @settings
   } finally {
     $env:LIB = $lib
   }

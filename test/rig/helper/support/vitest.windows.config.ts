@@ -1,0 +1,16 @@
+import { fileURLToPath } from "node:url"
+import { defineConfig } from "vitest/config"
+
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
+
+export default defineConfig({
+  root: here("../../../.."),
+  resolve: { alias: [{ find: /^.*\/(guest|paths|components)\.ts$/, replacement: here("onWindows.ts") }] },
+  test: {
+    include: ["test/rig/helper/*.test.ts"],
+    exclude: ["**/*.wine.test.ts"],
+    fileParallelism: false,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+})
