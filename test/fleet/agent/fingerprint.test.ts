@@ -73,7 +73,13 @@ const traps = {
   ],
   "a file that becomes a folder, and back": [write({ "a.txt": null, "a.txt/in": "x" }), write({ src: null }), write({ src: "file" })],
   "odd names": [write({ "sp ace.txt": "x", "你好.txt": "x", "[a].txt": "x", "-n": "x" })],
-  "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`many/${n}`, `${n}`])))],
+  "names that sort round a folder": [write({ "src.txt": "x", "src-a/b": "x", "src0": "x", "src/é/深/x": "x" }), write({ "docs/c.txt": null })],
+  "a nested repository": [(repo) => makeRepository(join(repo, "src/nested"), { "n.txt": "n" }), (repo) => commitAll(join(repo, "src/nested"))],
+  "a new file in a folder whose case has changed": [run("config", "core.ignoreCase", "true"), write({ "SRC/new.txt": "x" })],
+  "CRLF that is already committed, under text=auto": [write({ ".gitattributes": "* text=auto\n" }), write({ "crlf.txt": "z\r\n", "a.txt": "z\r\n" })],
+  "a deleted .gitattributes": [write({ ".gitattributes": "* text\n" }), commitAll, write({ ".gitattributes": null, "src/b.txt": "z\r\n" })],
+  "no files left": [write(Object.fromEntries(Object.keys(FILES).map((path) => [path, null])))],
+  "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`])))],
   "moving HEAD": [write({ "a.txt": "new\n" }), commitAll, run("checkout", "-q", "HEAD~"), run("reset", "-q", "--soft", "main")],
   ...(posix && {
     "a restored mtime": [backdate("a.txt", "one\n"), backdate("a.txt", "two\n"), backdate("a.txt", "six\n"), backdate("a.txt", "one\n")],
@@ -129,7 +135,7 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     let seed = 7
     const pick = (choices) => choices[(seed = (seed * 48271) % 2147483647) % choices.length]
     for (let round = 0; round < 25; round++) {
-      const path = pick(["a.txt", "src/b.txt", "n.txt", "x.log", "build/o.txt"])
+      const path = pick(["a.txt", "src/b.txt", "n.txt", "x.log", "build/o.txt", "src/deep/er/f"])
       pick([
         write({ [path]: pick(["one\n", "two\n", "two\r\n"]) }),
         write({ [path]: pick(["one\n", "six\n"]) }),
@@ -144,6 +150,7 @@ describe("the warm fingerprint equals W2M's recipe", () => {
   it("in a SHA-256 repository, a linked work tree and a subfolder", async () => {
     const { folder, repo, take } = setUp({ initFlags: ["--object-format=sha256"] })
     git(repo, "worktree", "add", "-q", join(folder, "linked"))
+    await take(join(folder, "linked"))
     for (const root of [repo, join(folder, "linked")]) backdate("a.txt", "edited")(root)
     expect((await take(join(folder, "linked", "src"))).tree).toBe(v1Fingerprint(repo))
     expect((await take()).tree).toHaveLength(64)

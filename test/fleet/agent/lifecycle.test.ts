@@ -8,12 +8,13 @@ import { until } from "../../support/agents.ts"
 import { writeFiles } from "../../support/repositories.ts"
 import { gone, node, posix, textOf, world } from "./support.ts"
 
-/** Stands between agent and relay. `hold` swallows a route's requests, or with "reply" only their answers. */
+/** Stands between agent and relay. `hold` swallows a route's requests, with "reply" only their answers, or with "404" answers them itself. */
 const gateway = async (target) => {
   const state = { route: "", part: "request", held: 0, streams: [] }
   const server = createServer((incoming, outgoing) => {
     const holding = state.route !== "" && incoming.url.startsWith(state.route) && state.part
     if (holding === "request") return void state.held++
+    if (holding === "404") return void (state.held++, outgoing.writeHead(404).end("no backend"))
     const forwarded = request(target + incoming.url, { method: incoming.method, headers: incoming.headers }, (answer) => {
       if (holding === "reply") return void state.held++
       answer.on("error", () => {}).pipe(outgoing.writeHead(answer.statusCode, answer.headers))
@@ -78,6 +79,19 @@ it("notices a silent link, dials again and gets the offer that was lost on it", 
   link.state.streams[0].unpipe()
   expect((await fleet.run(node("1"))).verdict).toBe("consistent")
   expect(said.join("\n")).toContain("the relay went silent")
+})
+
+it("keeps a job and its result while a proxy answers 404 for the relay", async () => {
+  const { fleet, project } = await world()
+  const link = await gateway(fleet.relay.url)
+  await fleet.agent({ project, rabbit: link.url })
+  link.hold("/v1/heartbeat", "404")
+  const id = await fleet.submit(node("1"))
+  await link.held()
+  link.hold("/v1/result", "404")
+  await link.held()
+  link.hold("")
+  expect((await fleet.finished(id)).verdict).toBe("consistent")
 })
 
 it("does not start an offer that was cancelled while it could not hear", async () => {

@@ -29,7 +29,6 @@ beforeAll(async () => {
   writeFiles(join(folder, "project"), {
     "args.js": "console.log(JSON.stringify(process.argv.slice(2)))",
     "shim.cmd": '@echo off\r\nnode "%~dp0args.js" %*\r\n',
-    "node.cmd": "@echo planted\r\n",
     "family.js": `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
       console.log(process.pid, child.pid); if (process.argv[2] === "leave") child.unref()`,
     "family.cmd": "@node family.js\r\n",
@@ -57,6 +56,7 @@ afterAll(async () => {
 
 it("runs npm test, and never a node.cmd that lies in the project", async () => {
   expect(await fleet.devices()).toMatchObject([{ platform: { os: "windows" }, caps: { case_sensitive_fs: false, exec_bit: false } }])
+  writeFiles(join(folder, "project"), { "node.cmd": "@echo planted\r\n" })
   expect((await run(["NODE.exe", "args.js", "x"])).stdout.head).toBe('["x"]\n')
   expect((await run(["node", "args.js", "x"])).stdout.head).toBe('["x"]\n')
   expect((await run([".\\node.cmd"])).refusal_reason).toBe("COMMAND_NOT_ALLOWED")

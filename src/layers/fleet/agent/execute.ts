@@ -42,16 +42,27 @@ const gate = Effect.fnUntraced(function* (worker: Worker, offer: Offer, argv: Re
 const some = (paths: ReadonlyArray<string>) => paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "")
 
 /** The result is spooled before the uploads, which may take long, so that a crash during them does not lose it. */
-const withArtifacts = Effect.fnUntraced(function* (worker: Worker, { offer, cancelled }: Job, findings: Findings, files: ReadonlyArray<Match>) {
-  const hashed = yield* Effect.forEach(files, ({ file, path, bytes }) => Effect.map(hashFile(file), (sha256) => ({ path, bytes, sha256, stored: false })))
-  yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, { ...findings, artifacts: hashed })))
-  const upload = Effect.forEach(
-    hashed,
-    (artifact, at) => Effect.ignore(Effect.map(insist(worker.link.upload(artifact.sha256, offer.task_id, files[at]!.file), 6), () => (artifact.stored = true))),
-    { concurrency: 4 },
+const withArtifacts = Effect.fnUntraced(function* (worker: Worker, job: Job, findings: Findings, files: ReadonlyArray<Match>) {
+  const { offer } = job
+  const hashed = []
+  for (const { file, path, bytes } of files) {
+    const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
+    if (sha256 !== undefined) hashed.push({ file, artifact: { path, bytes, sha256, stored: false } })
+  }
+  const result: Findings = {
+    ...findings,
+    artifacts: hashed.map(({ artifact }) => artifact),
+    warnings: [...findings.warnings ?? [], ...(hashed.length < files.length ? ["ARTIFACT_UNREADABLE"] : [])],
+  }
+  yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, result)))
+  const uploads = hashed.map(({ file, artifact }) =>
+    insist(worker.link.upload(artifact.sha256, offer.task_id, file), 6).pipe(
+      Effect.map(() => (artifact.stored = true)),
+      Effect.ignore,
+    )
   )
-  yield* Effect.raceFirst(upload, cancelled)
-  return { ...findings, artifacts: hashed }
+  yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), job.cancelled)
+  return result
 })
 
 const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job: Job) {

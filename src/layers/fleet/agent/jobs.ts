@@ -12,7 +12,7 @@ import { execute } from "./execute.ts"
 import { CANCELLED_EARLY } from "./launch.ts"
 import { liveOutput } from "./liveOutput.ts"
 import { killTree } from "./processTree.ts"
-import { backoff, insist, isPassing } from "./relayLink.ts"
+import { backoff, insist, isFinal } from "./relayLink.ts"
 import { type Entry, leaseKey } from "./spool.ts"
 import type { Worker } from "./Worker.ts"
 import { workspaces } from "./workspace.ts"
@@ -55,7 +55,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
   const beat = ({ offer: { task_id, machine_id, index, attempt }, cancelled }: Lease, phase: string) =>
     link.post("/v1/heartbeat", { task_id, machine_id, index, attempt, phase, progress: 0 }, HeartbeatReply).pipe(
       Effect.map((reply) => reply.cancel),
-      Effect.catchIf((error) => !isPassing(error), () => Effect.succeed(true)),
+      Effect.catchIf(isFinal, () => Effect.succeed(true)),
       Effect.flatMap((cancel) => (cancel ? cancelled.open : Effect.void)),
     )
 
@@ -64,7 +64,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
 
   const deliver = (offer: Offer, envelope: CompleteEnvelope) =>
     postFitting(envelope).pipe(
-      Effect.retry({ while: (error) => isPassing(error) || error.status === 401, schedule: backoff }),
+      Effect.retry({ while: (error) => !isFinal(error) || error.status === 401, schedule: backoff }),
       Effect.catch((error) => Effect.sync(() => log(`The relay did not take the result of ${offer.task_id}: ${error.message}`))),
       Effect.andThen(Effect.ignore(spool.sent(offer))),
     )

@@ -20,11 +20,14 @@ export class LinkFailure extends Data.TaggedError("LinkFailure")<{
 
 export const isPassing = ({ status }: LinkFailure) => status === 0 || status === 408 || status === 429 || (status >= 500 && status !== 507)
 
+/** The relay itself said no. A proxy whose relay is down may answer 404, and that must end no job and drop no result. */
+export const isFinal = (error: LinkFailure) => error.status === 413 || (!isPassing(error) && error.code !== "HTTP")
+
 export const backoff = Schedule.min([Schedule.exponential("250 millis"), Schedule.spaced("10 seconds")]).pipe(Schedule.jittered)
 
 /** Rides out a relay that is down or busy: for ever, or for so many more tries. */
 export const insist = <A>(call: Effect.Effect<A, LinkFailure>, times = Number.POSITIVE_INFINITY) =>
-  Effect.retry(call, { while: isPassing, schedule: backoff, times })
+  Effect.retry(call, { until: isFinal, schedule: backoff, times })
 
 const SILENCE_MS = 30_000
 /** A proxy that buffers lets us connect and then passes nothing on. */

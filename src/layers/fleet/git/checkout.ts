@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -40,6 +41,13 @@ const WEEK_MS = 7 * 24 * 3600 * 1000
 
 export const inCache = <A>(directory: string, work: () => A) =>
   Effect.try({ try: work, catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }) })
+
+/** Lends the name of an index file that does not exist yet. */
+export const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
+  Effect.suspend(() => {
+    const index = join(checkout.scratch, `index-${randomUUID()}`)
+    return Effect.ensuring(use(index), Effect.ignore(inCache(checkout.directory, () => rmSync(index, { force: true }))))
+  })
 
 /** Changes when the folder comes to belong to another repository, or its repository is made anew. */
 const repositoryMark = (folder: string): string => {

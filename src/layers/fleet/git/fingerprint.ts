@@ -2,21 +2,21 @@
  * The tree id of `read-tree HEAD`, `add -A`, `write-tree` on a new index, without reading every file each time.
  *
  * A private index that always equals HEAD keeps the files' times between calls. `git status` against it names the few
- * paths that may differ, and only those are added, on a copy. The user's index is never read, so nothing staged or
+ * paths that may differ, and only those are added. The user's index is never read, so nothing staged or
  * flagged there can matter. Calls work on copies and publish by rename, so processes share the cache with no lock.
  */
-import { randomUUID } from "node:crypto"
-import { lstatSync, readFileSync, rmSync, statSync } from "node:fs"
+import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
-import { type Anchors, MAX_LISTED_CHANGES, Uncommitted } from "../../../domain/fleet/anchors.ts"
+import { type Anchors, Uncommitted } from "../../../domain/fleet/anchors.ts"
 import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { renameInsisting, replaceFile } from "../durableFile.ts"
-import { type Checkout, inCache } from "./checkout.ts"
+import { addAll, addSuspects, entriesByPath } from "./addFiles.ts"
+import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
 import { conversionRules, isAttributesFile, isOn, lineEndings, readConfig } from "./conversionRules.ts"
-import { diffTrees, fields, lines } from "./git.ts"
+import { fields, lines } from "./git.ts"
 import { copyIndex, distrustBackdatedEntries } from "./indexFile.ts"
 import { readStatus } from "./status.ts"
 
@@ -33,8 +33,6 @@ const Kept = Schema.Struct({
 type Kept = typeof Kept.Type
 const decodeKept = Schema.decodeUnknownSync(Schema.fromJsonString(Kept))
 
-/** Git matches every path against every pathspec, so past a few a whole scan is quicker. */
-const MAX_PATHSPECS = 50
 const MAX_REMEMBERED_FILES = 5000
 const MAX_SCANS = 5
 
@@ -74,7 +72,7 @@ const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loa
     : yield* seedIndex(checkout, index, loaded?.rules ?? null, baseline)
   for (let round = 0; round < MAX_SCANS; round++) {
     const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], { concurrency: 2 })
-    const committed = kept.attributeEntries.map((entry) => entry.slice(entry.indexOf("\t") + 1))
+    const committed = entriesByPath(kept.attributeEntries).keys()
     const attributeFiles = [...committed, ...status.suspects, ...status.ignored].filter(isAttributesFile)
     const rules = conversionRules(checkout, config, attributeFiles, kept.attributeEntries.join("\0"))
     const rulesHeld = kept.rules === null || kept.rules === rules
@@ -103,18 +101,6 @@ const markOfFiles = ({ root, scratch }: Checkout, paths: ReadonlyArray<string>):
   return sha256(marks.join("\0"))
 }
 
-const addFiles = Effect.fnUntraced(function* ({ git }: Checkout, index: string, seed: string, only: ReadonlyArray<string> | undefined) {
-  const env = { GIT_INDEX_FILE: index }
-  const addAll = git(["add", "-A"], { env })
-  yield* only === undefined || only.length > MAX_PATHSPECS
-    ? addAll
-    // Git refuses some paths by name, such as one in an ignored folder, that it takes in a whole scan.
-    : Effect.catch(git(["--literal-pathspecs", "add", "-A", "--", ...only], { env }), () => addAll)
-  const [tree = ""] = lines(yield* git(["write-tree"], { env }))
-  const changes = yield* diffTrees(git, seed, tree)
-  return { tree, uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length } }
-})
-
 const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
   const { directory } = checkout
   const startedAt = Date.now()
@@ -136,11 +122,15 @@ const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, 
   // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
   const sparse = isOn(config, "core.sparsecheckout")
   const files = sparse ? undefined : markOfFiles(checkout, status.suspects)
-  const { tree, uncommitted } = status.suspects.length === 0
-    ? { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
-    : kept.last !== null && kept.last.files === files
-    ? kept.last
-    : yield* addFiles(checkout, index, kept.seed, sparse ? undefined : status.suspects)
+  const addFiles = Effect.gen(function* () {
+    if (status.suspects.length === 0) return { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
+    // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
+    const rulesDeleted = !sparse && status.suspects.some((path) => isAttributesFile(path) && !existsSync(join(checkout.root, path)))
+    if (rulesDeleted) yield* checkout.git(["read-tree", kept.seed], { env: { GIT_INDEX_FILE: index } })
+    const patched = rulesDeleted || sparse || !loaded ? undefined : yield* addSuspects(checkout, kept.seed, status, kept.attributeEntries)
+    return patched ?? (yield* addAll(checkout, index, kept.seed))
+  })
+  const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* addFiles
 
   const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
   yield* inCache(directory, () => {
@@ -151,14 +141,7 @@ const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, 
   return { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) } satisfies Anchors
 })
 
-/** Lends the name of an index file that does not exist yet. */
-const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
-  Effect.suspend(() => {
-    const index = join(checkout.scratch, `index-${randomUUID()}`)
-    return Effect.ensuring(use(index), Effect.ignore(inCache(checkout.directory, () => rmSync(index, { force: true }))))
-  })
-
-/** With `cold`, every file is read again. */
+/** With `cold`, every file is read again and no short cut is taken. */
 export const fingerprint = (
   checkout: Checkout,
   { baseline, cold = false }: { readonly baseline?: string | undefined; readonly cold?: boolean },

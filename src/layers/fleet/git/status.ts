@@ -6,6 +6,8 @@ export interface Status {
   readonly branch: string | null
   /** Every path where the files may differ from the index. It can hold paths that turn out equal. */
   readonly suspects: ReadonlyArray<string>
+  /** What the index has for those of them that are tracked, as `MODE ID STAGE\tPATH`. */
+  readonly suspectEntries: ReadonlyArray<string>
   readonly ignored: ReadonlyArray<string>
 }
 
@@ -26,12 +28,16 @@ const STATUS = [
 export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) {
   const output = fields(yield* git(STATUS, { env: { GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" } }))
   const after = (start: string) => output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
-  const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => entry.split(" ").slice(7).join(" "))
+  const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => {
+    const [, , , mode, , , id, ...path] = entry.split(" ")
+    return { mode, id, path: path.join(" ") }
+  })
   const [branch] = after("# branch.head ")
   return {
     commit: after("# branch.oid ")[0] ?? "",
     branch: branch === undefined || branch === "(detached)" ? null : branch,
-    suspects: [...edited, ...after("? ")],
+    suspects: [...edited.map(({ path }) => path), ...after("? ")],
+    suspectEntries: edited.map(({ mode, id, path }) => `${mode} ${id} 0\t${path}`),
     ignored: after("! "),
   } satisfies Status
 })
