@@ -24,14 +24,29 @@ async function* rows(files: number): AsyncIterable<Row> {
     const afterEdit = await medianMs(() => (edit(here), take(here)), { samples: 11 })
     assert.equal((await take(here)).tree, v1Fingerprint(here))
     yield { name: `Fingerprint after an edit, ${size}`, unit: "ms", ours: afterEdit, baseline: recipe, ...target }
-    yield { name: `Fingerprint with no new edit, ${size}`, unit: "ms", ours: await medianMs(() => take(here), { samples: 11 }), baseline: recipe, ...target }
+    yield {
+      name: `Fingerprint with no new edit, ${size}`,
+      unit: "ms",
+      ours: await medianMs(() => take(here), { samples: 11 }),
+      baseline: recipe,
+      ...target,
+    }
 
     edit(here, there)
     await fleet.agent({ project: there })
     const samples = large ? 9 : 41
     const ours = await medianMs(async () => assert.equal((await fleet.run(NO_OP)).verdict, "consistent"), { samples })
     const name = `Submit to verdict for a no-op, ${size}`
-    yield { name, unit: "ms", ours, baseline: { name: "W2M's fingerprints alone", value: await medianMs(() => w2mFingerprints(here, there, scratch), slowly) }, ...target }
+    yield {
+      name,
+      unit: "ms",
+      ours,
+      baseline: {
+        name: "W2M's fingerprints alone",
+        value: await medianMs(() => w2mFingerprints(here, there, scratch), slowly),
+      },
+      ...target,
+    }
     if (files > 100) return
     const direct = await medianMs(async () => {
       await take(here)
@@ -39,7 +54,13 @@ async function* rows(files: number): AsyncIterable<Row> {
       await promisify(execFile)(NO_OP[0], NO_OP.slice(1), { cwd: there })
       await take(there)
     }, { samples })
-    yield { name, unit: "ms", ours, baseline: { name: "our fingerprints and the spawn, with no relay", value: direct }, target: { ratio: 1.5 } }
+    yield {
+      name,
+      unit: "ms",
+      ours,
+      baseline: { name: "our fingerprints and the spawn, with no relay", value: direct },
+      target: { ratio: 1.5 },
+    }
   } finally {
     await fleet.close()
   }

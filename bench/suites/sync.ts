@@ -26,8 +26,19 @@ async function* syncRows(files: number): AsyncIterable<Row> {
       w2mFingerprints(here, there, scratch)
     }, { samples: 3, warmUp: 0 })
     const baseline = { name: "commit, push, pull and W2M's fingerprints", value: byHand }
-    yield { name: `Sync, run and verdict for ${name}`, unit: "ms", ours, baseline, ...(large && { target: { speedup: 2 } }) }
-    yield { name: `Pack sent for ${name}`, unit: "kB", ours: fleet.packBytes[0] / 1000, ...(large && { target: { limit: 10 } }) }
+    yield {
+      name: `Sync, run and verdict for ${name}`,
+      unit: "ms",
+      ours,
+      baseline,
+      ...(large && { target: { speedup: 2 } }),
+    }
+    yield {
+      name: `Pack sent for ${name}`,
+      unit: "kB",
+      ours: fleet.packBytes[0] / 1000,
+      ...(large && { target: { limit: 10 } }),
+    }
   } finally {
     await fleet.close()
   }
@@ -37,11 +48,21 @@ async function* memoryRows(): AsyncIterable<Row> {
   using project = await checkouts(100)
   const fleet = await startFleet(project.scratch, project.here)
   try {
-    const agent = fleet.agentProcess(["--rabbit", fleet.relay.url, "--pair", await fleet.pairingCode(), "--project", project.there, "--allow", "node"])
+    const agent = fleet.agentProcess([
+      "--rabbit",
+      fleet.relay.url,
+      "--pair",
+      await fleet.pairingCode(),
+      "--project",
+      project.there,
+      "--allow",
+      "node",
+    ])
     await agent.online()
     const peakMb = async (megabytes: number) => {
       let peak = 0
-      const sample = () => (peak = Math.max(peak, Number(execFileSync("ps", ["-o", "rss=", "-p", String(agent.pid)])) / 1024))
+      const sample =
+        () => (peak = Math.max(peak, Number(execFileSync("ps", ["-o", "rss=", "-p", String(agent.pid)])) / 1024))
       const sampler = setInterval(sample, 100)
       const script = `const chunk = Buffer.alloc(1e6, "a line of test output\\n")
         stream.Readable.from(Array(${megabytes}).fill(chunk)).pipe(process.stdout)`
@@ -50,7 +71,13 @@ async function* memoryRows(): AsyncIterable<Row> {
       return sample()
     }
     const baseline = { name: "under 100 MB of output", value: await peakMb(100) }
-    yield { name: "Agent's peak memory under 1 GB of output", unit: "MB", ours: await peakMb(1000), baseline, target: { ratio: 1.25 } }
+    yield {
+      name: "Agent's peak memory under 1 GB of output",
+      unit: "MB",
+      ours: await peakMb(1000),
+      baseline,
+      target: { ratio: 1.25 },
+    }
   } finally {
     await fleet.close()
   }

@@ -6,14 +6,20 @@ import { cacheRoot } from "../../scripts/lib/paths.mjs"
 import { cloneRepository, git, gitEnv, makeRepository, v1Fingerprint } from "../../test/support/repositories.ts"
 
 const FILES_IN_FOLDER = 100
-const content = (file: number) => Array.from({ length: 100 }, (_, line) => `export const value${file}_${line} = ${file * 7919 + line}`.padEnd(40)).join("\n")
+const content = (file: number) =>
+  Array.from({ length: 100 }, (_, line) => `export const value${file}_${line} = ${file * 7919 + line}`.padEnd(40)).join(
+    "\n",
+  )
 
 /** Two checkouts of one commit with so many 4 kB files, and a bare repository between them. They are built once. */
 export const checkouts = async (files: number) => {
   const folder = join(cacheRoot, "bench", `checkouts-${files}`)
   if (!existsSync(folder)) {
     const draft = `${folder}-${process.pid}`
-    const paths = Array.from({ length: files }, (_, file) => [`src/d${Math.floor(file / FILES_IN_FOLDER)}/f${file % FILES_IN_FOLDER}.ts`, content(file)])
+    const paths = Array.from(
+      { length: files },
+      (_, file) => [`src/d${Math.floor(file / FILES_IN_FOLDER)}/f${file % FILES_IN_FOLDER}.ts`, content(file)],
+    )
     const here = makeRepository(join(draft, "here"), Object.fromEntries(paths))
     git(here, "tag", "start")
     git(here, "gc", "-q")
@@ -30,7 +36,10 @@ export const checkouts = async (files: number) => {
   const scratch = mkdtempSync(join(tmpdir(), "farhand-bench-"))
   let edits = 0
   return {
-    here, there, bare, scratch,
+    here,
+    there,
+    bare,
+    scratch,
     /** Makes the same new one-file edit in each of `folders`. */
     edit: (...folders: Array<string>) => {
       const text = `${content(0)}\n// edit ${++edits} ${scratch}\n`

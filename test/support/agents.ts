@@ -40,7 +40,10 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
 
   const request = async (method, path, body) => {
     const binary = body instanceof Uint8Array
-    const headers = { authorization: `Bearer ${relay.operatorToken}`, "content-type": binary ? "application/octet-stream" : "application/json" }
+    const headers = {
+      authorization: `Bearer ${relay.operatorToken}`,
+      "content-type": binary ? "application/octet-stream" : "application/json",
+    }
     const response = await fetch(relay.url + path, { method, headers, body: binary ? body : JSON.stringify(body) })
     if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`)
     return response
@@ -50,7 +53,14 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
   const pairingCode = () => Effect.runPromise(relay.pairingCode)
 
   const fleet = {
-    relay, env, request, api, devices, pairingCode, open, source,
+    relay,
+    env,
+    request,
+    api,
+    devices,
+    pairingCode,
+    open,
+    source,
     /** What the last sync sent to each machine. */
     packBytes: [],
 
@@ -66,7 +76,12 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
         fleet.packBytes.push(pack.length)
       }
       const base = { base_commit: anchors.commit, base_tree: anchors.tree, base_uncommitted: anchors.uncommitted }
-      return (await api("POST", "/v1/task", { command_argv, ...base, ...task, ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }) })).task_id
+      return (await api("POST", "/v1/task", {
+        command_argv,
+        ...base,
+        ...task,
+        ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }),
+      })).task_id
     },
     finished: async (id) => {
       const { run, aggregate } = await api("GET", `/v1/tasks/${id}/run?wait_ms=50000`)
@@ -78,11 +93,20 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
 
     agent: async (config, host = {}) => {
       const name = config.name ?? "one"
-      const defaults = { rabbit: relay.url, pair: await pairingCode(), name, state: join(folder, `state-${name}`), allow: ["node"] }
+      const defaults = {
+        rabbit: relay.url,
+        pair: await pairingCode(),
+        name,
+        state: join(folder, `state-${name}`),
+        allow: ["node"],
+      }
       return open(AgentLive({ ...defaults, ...config }, { ...host, env: { ...env, ...host.env } }), Agent)
     },
     agentProcess: (args, moreEnv = {}) => {
-      const child = spawn(process.execPath, [AGENT_MAIN, ...args], { env: { ...env, ...moreEnv }, stdio: ["ignore", "pipe", "pipe"] })
+      const child = spawn(process.execPath, [AGENT_MAIN, ...args], {
+        env: { ...env, ...moreEnv },
+        stdio: ["ignore", "pipe", "pipe"],
+      })
       let said = ""
       for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk))
       const exited = once(child, "close").then(([code]) => code)

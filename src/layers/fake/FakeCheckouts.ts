@@ -38,7 +38,9 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
 
   const take = (directory: string) =>
     Effect.suspend((): Effect.Effect<Anchors, UnverifiableAnchor> => {
-      if (!checkouts.has(directory)) return new UnverifiableAnchor({ directory, reason: "NOT_A_REPO", detail: "no such fake checkout" })
+      if (!checkouts.has(directory)) {
+        return new UnverifiableAnchor({ directory, reason: "NOT_A_REPO", detail: "no such fake checkout" })
+      }
       const { head, files } = checkoutAt(directory)
       const changes = changesBetween(head, files)
       return Effect.succeed({
@@ -63,7 +65,9 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
         return { actual, mismatch, paths }
       }),
     changedPaths: (_, before, after) =>
-      Effect.sync(() => changesBetween(objects.get(before.tree) ?? {}, objects.get(after.tree) ?? {}).map(({ path }) => path)),
+      Effect.sync(() =>
+        changesBetween(objects.get(before.tree) ?? {}, objects.get(after.tree) ?? {}).map(({ path }) => path)
+      ),
   })
 
   const packOf = (files: Files) => (haves: ReadonlyArray<string>, maxBytes: number) => {
@@ -75,10 +79,13 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
   }
 
   const source = Layer.succeed(ProjectSource, {
-    snapshot: (directory) => Effect.map(take(directory), (anchors) => ({ anchors, prefix: "", pack: packOf(checkoutAt(directory).files) })),
+    snapshot: (directory) =>
+      Effect.map(take(directory), (anchors) => ({ anchors, prefix: "", pack: packOf(checkoutAt(directory).files) })),
     listFiles: (directory, glob) =>
-      Effect.map(take(directory), () =>
-        Object.keys(checkoutAt(directory).files).filter((path) => Glob.match(Glob.make(glob), path)).toSorted()),
+      Effect.map(
+        take(directory),
+        () => Object.keys(checkoutAt(directory).files).filter((path) => Glob.match(Glob.make(glob), path)).toSorted(),
+      ),
   })
 
   return {

@@ -16,4 +16,10 @@ export const decodeAgentConfig = (input: unknown) =>
 
 /** An agent inside this process. Building it waits until the relay answers; closing it ends the commands that it runs. */
 export const AgentLive = (config: AgentConfigInput, host: Partial<AgentHost> = {}) =>
-  Layer.effect(Agent, Effect.flatMap(decodeAgentConfig(config), (decoded) => serve(decoded, { env: process.env, log: () => {}, version, ...host })))
+  Layer.effect(
+    Agent,
+    Effect.flatMap(
+      decodeAgentConfig(config),
+      (decoded) => serve(decoded, { env: process.env, log: () => {}, version, ...host }),
+    ),
+  )

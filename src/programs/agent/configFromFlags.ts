@@ -14,7 +14,9 @@ const PATH_KEYS = new Set(["project", "state", "logFile"])
 /** Paths in a file are relative to that file, so it means the same wherever the agent is started. */
 const fromFile = Effect.fnUntraced(function* (file: string) {
   const written = (yield* readDataFile(file)) ?? {}
-  if (!Predicate.isObject(written)) return yield* new InvalidConfig({ problem: `${file} must hold keys and values, such as "allow: [npm test]".` })
+  if (!Predicate.isObject(written)) {
+    return yield* new InvalidConfig({ problem: `${file} must hold keys and values, such as "allow: [npm test]".` })
+  }
   const anchored = (path: string) => resolve(dirname(file), path.replace(/^~(?=$|[\\/])/, () => homedir()))
   return Object.fromEntries(
     Object.entries(written).filter(([, value]) => value !== null && value !== "")
@@ -23,10 +25,14 @@ const fromFile = Effect.fnUntraced(function* (file: string) {
 })
 
 const parseAllowed = (json: string) =>
-  Effect.mapError(Schema.decodeUnknownEffect(Schema.fromJsonString(Schema.Array(AllowEntry)))(json), () =>
-    new InvalidConfig({
-      problem: `--allowed-commands takes a JSON array such as ["npm test"], and got ${json}. Shells strip its quotes; --allow "npm test" is easier.`,
-    }))
+  Effect.mapError(
+    Schema.decodeUnknownEffect(Schema.fromJsonString(Schema.Array(AllowEntry)))(json),
+    () =>
+      new InvalidConfig({
+        problem:
+          `--allowed-commands takes a JSON array such as ["npm test"], and got ${json}. Shells strip its quotes; --allow "npm test" is easier.`,
+      }),
+  )
 
 export const configFromFlags = Effect.fnUntraced(function* (flags: AgentFlags) {
   const { config: file, allowedCommands, allow = [], labels = [], passEnv = [], ...single } = flags

@@ -24,7 +24,10 @@ const output = ([program, ...args]: Step["argv"]) =>
       running.child.stdin?.end()
       return (await running).stdout.trim()
     },
-    catch: (error) => new AgentStopped({ problem: `${(error as Error).message.trim()}\nThe agent also runs under any supervisor of your own.` }),
+    catch: (error) =>
+      new AgentStopped({
+        problem: `${(error as Error).message.trim()}\nThe agent also runs under any supervisor of your own.`,
+      }),
   })
 
 const perform = (steps: ReadonlyArray<Step>) =>
@@ -40,7 +43,9 @@ const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
     state,
     home: homedir(),
     env: process.env,
-    user: onWindows ? yield* output(powershellCommand("[Security.Principal.WindowsIdentity]::GetCurrent().User.Value")) : String(process.getuid?.()),
+    user: onWindows
+      ? yield* output(powershellCommand("[Security.Principal.WindowsIdentity]::GetCurrent().User.Value"))
+      : String(process.getuid?.()),
     argv: [process.execPath, realpathSync(process.argv[1]!), ...subcommand, "--config", settingsFile],
   })
   return { ...plan, state, settingsFile }
@@ -49,15 +54,29 @@ const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
 export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentFlags & { readonly dryRun: boolean }) {
   const config = yield* configFromFlags(flags)
   const plan = yield* planFor(config)
-  if (dryRun) return yield* Console.log([`${plan.file}:`, plan.text, ...plan.start.map(({ argv }) => argv.join(" "))].join("\n"))
+  if (dryRun) {
+    return yield* Console.log([`${plan.file}:`, plan.text, ...plan.start.map(({ argv }) => argv.join(" "))].join("\n"))
+  }
 
   const replacing = existsSync(plan.file)
   if (replacing) yield* perform(plan.stop)
   // Pairing now shows a wrong code or address here, not in a log, and keeps the code out of the service's files.
   const settings = yield* Effect.gen(function* () {
     const { worker: { project, link }, greet } = yield* openAgent(config, { env: process.env, version, log: console.error })
-    yield* Effect.catchTag(greet, "LinkFailure", ({ message }) => new AgentStopped({ problem: `No link to ${link.url} (${message}), so nothing was installed.` }))
-    return { logFile: join(plan.state, "agent.log"), ...config, pair: undefined, once: undefined, rabbit: link.url, project, state: plan.state }
+    yield* Effect.catchTag(
+      greet,
+      "LinkFailure",
+      ({ message }) => new AgentStopped({ problem: `No link to ${link.url} (${message}), so nothing was installed.` }),
+    )
+    return {
+      logFile: join(plan.state, "agent.log"),
+      ...config,
+      pair: undefined,
+      once: undefined,
+      rabbit: link.url,
+      project,
+      state: plan.state,
+    }
   }).pipe(Effect.scoped, Effect.tapError(() => (replacing ? Effect.ignore(perform(plan.start)) : Effect.void)))
 
   yield* inState(plan.file, () => {
@@ -65,14 +84,21 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
     mkdirSync(dirname(plan.file), { recursive: true })
     replaceFile(plan.file, Buffer.from(plan.text, plan.encoding))
   })
-  yield* Effect.tapError(perform(plan.start), () => Effect.andThen(Effect.ignore(perform(plan.remove)), Effect.sync(() => rmSync(plan.file))))
-  yield* Console.error(`Installed, with its settings in ${plan.settingsFile} and its log in ${settings.logFile}. ${plan.advice}`)
+  yield* Effect.tapError(
+    perform(plan.start),
+    () => Effect.andThen(Effect.ignore(perform(plan.remove)), Effect.sync(() => rmSync(plan.file))),
+  )
+  yield* Console.error(
+    `Installed, with its settings in ${plan.settingsFile} and its log in ${settings.logFile}. ${plan.advice}`,
+  )
 })
 
 export const uninstall = Effect.fnUntraced(function* (flags: AgentFlags) {
   const plan = yield* planFor(yield* configFromFlags(flags))
   if (!existsSync(plan.file)) {
-    return yield* new AgentStopped({ problem: `No service is installed for ${plan.state}. Give the --state that it was installed with.` })
+    return yield* new AgentStopped({
+      problem: `No service is installed for ${plan.state}. Give the --state that it was installed with.`,
+    })
   }
   yield* perform([...plan.stop, ...plan.remove])
   yield* inState(plan.file, () => [plan.file, plan.settingsFile].forEach((file) => rmSync(file, { force: true })))

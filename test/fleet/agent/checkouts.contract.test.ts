@@ -10,7 +10,13 @@ import { ProjectSource } from "../../../src/services/fleet/ProjectSource.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { cloneRepository, commitAll, gitEnv, makeRepository, writeFiles } from "../../support/repositories.ts"
 
-const files = { "a.txt": "a\n", "big.txt": randomBytes(8000).toString("hex"), "t/B.test": "", "t/a.test": "", "t/_c.test": "" }
+const files = {
+  "a.txt": "a\n",
+  "big.txt": randomBytes(8000).toString("hex"),
+  "t/B.test": "",
+  "t/a.test": "",
+  "t/_c.test": "",
+}
 
 const worlds = {
   git: () => {
@@ -25,20 +31,31 @@ const worlds = {
       commit: commitAll,
     }
   },
-  fake: () => ({ here: "/here", there: "/there", nowhere: "/nowhere", ...fakeCheckouts({ "/here": files, "/there": files }) }),
+  fake: () => ({
+    here: "/here",
+    there: "/there",
+    nowhere: "/nowhere",
+    ...fakeCheckouts({ "/here": files, "/there": files }),
+  }),
 }
 
 describe.each(Object.keys(worlds))("checkouts on %s", (kind) => {
   const test = (title, body) =>
     it(title, () => {
       const world = worlds[kind]()
-      return Effect.runPromise(Effect.gen(function* () {
-        yield* body({ ...world, ...(yield* AnchorVerifier), ...(yield* ProjectSource) })
-      }).pipe(Effect.provide(world.layer)))
+      return Effect.runPromise(
+        Effect.gen(function* () {
+          yield* body({ ...world, ...(yield* AnchorVerifier), ...(yield* ProjectSource) })
+        }).pipe(Effect.provide(world.layer)),
+      )
     })
 
   test("equal checkouts match, also with the same uncommitted edit", function* ({ here, there, take, verify, write }) {
-    expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: null, paths: [], actual: { dirty: false, branch: "main" } })
+    expect(yield* verify(there, yield* take(here))).toMatchObject({
+      mismatch: null,
+      paths: [],
+      actual: { dirty: false, branch: "main" },
+    })
     for (const folder of [here, there]) write(folder, "a.txt", "b\n")
     expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: null, actual: { dirty: true } })
   })
@@ -48,14 +65,20 @@ describe.each(Object.keys(worlds))("checkouts on %s", (kind) => {
     write(here, "a.txt", "b\n")
     write(here, "t/a.test", null)
     write(there, "extra.txt", "x")
-    expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: "tree", paths: ["a.txt", "extra.txt", "t/a.test"] })
+    expect(yield* verify(there, yield* take(here))).toMatchObject({
+      mismatch: "tree",
+      paths: ["a.txt", "extra.txt", "t/a.test"],
+    })
   })
 
-  test("another commit is a mismatch even when the files are equal", function* ({ here, there, take, verify, write, commit }) {
-    for (const folder of [here, there]) write(folder, "a.txt", "b\n")
-    commit(there)
-    expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: "commit", paths: [] })
-  })
+  test(
+    "another commit is a mismatch even when the files are equal",
+    function* ({ here, there, take, verify, write, commit }) {
+      for (const folder of [here, there]) write(folder, "a.txt", "b\n")
+      commit(there)
+      expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: "commit", paths: [] })
+    },
+  )
 
   test("tells what changed between two states", function* ({ here, take, changedPaths, write }) {
     write(here, "before.txt", "x")

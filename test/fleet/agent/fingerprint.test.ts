@@ -6,10 +6,24 @@ import { CheckoutLive } from "../../../src/layers/fleet/git/CheckoutLive.ts"
 import { SettingsLive } from "../../../src/layers/SettingsLive.ts"
 import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
 import { scratchFolder } from "../../support/core.ts"
-import { cloneRepository, commitAll, git, gitEnv, makeRepository, v1Fingerprint, writeFiles } from "../../support/repositories.ts"
+import {
+  cloneRepository,
+  commitAll,
+  git,
+  gitEnv,
+  makeRepository,
+  v1Fingerprint,
+  writeFiles,
+} from "../../support/repositories.ts"
 
 const posix = process.platform !== "win32"
-const FILES = { "a.txt": "one\n", "crlf.txt": "x\r\ny\r\n", "src/b.txt": "two\n", "docs/c.txt": "three\n", ".gitignore": "*.log\nbuild/\n" }
+const FILES = {
+  "a.txt": "one\n",
+  "crlf.txt": "x\r\ny\r\n",
+  "src/b.txt": "two\n",
+  "docs/c.txt": "three\n",
+  ".gitignore": "*.log\nbuild/\n",
+}
 const LONG_AGO = 1_600_000_000
 
 const setUp = ({ env = {}, initFlags = [] } = {}) => {
@@ -41,7 +55,11 @@ const addSubmodule = (repo) => {
 const traps = {
   "assume-unchanged": [run("update-index", "--assume-unchanged", "a.txt"), write({ "a.txt": "edited\n" })],
   "skip-worktree": [run("update-index", "--skip-worktree", "a.txt"), write({ "a.txt": "edited\n" })],
-  "a sparse checkout": [run("sparse-checkout", "set", "src"), write({ "src/b.txt": "2\n" }), run("sparse-checkout", "disable")],
+  "a sparse checkout": [
+    run("sparse-checkout", "set", "src"),
+    write({ "src/b.txt": "2\n" }),
+    run("sparse-checkout", "disable"),
+  ],
   "same-size edits within a second": ["two", "six", "one", "ten"].map((text) => write({ "a.txt": `${text}\n` })),
   "a force-added ignored file": [write({ "x.log": "x" }), run("add", "-f", "x.log")],
   "a tracked ignored file": [
@@ -71,19 +89,53 @@ const traps = {
     },
     (repo) => expect(() => git(repo, "merge", "other")).toThrow(),
   ],
-  "a file that becomes a folder, and back": [write({ "a.txt": null, "a.txt/in": "x" }), write({ src: null }), write({ src: "file" })],
+  "a file that becomes a folder, and back": [
+    write({ "a.txt": null, "a.txt/in": "x" }),
+    write({ src: null }),
+    write({ src: "file" }),
+  ],
   "odd names": [write({ "sp ace.txt": "x", "你好.txt": "x", "[a].txt": "x", "-n": "x" })],
-  "names that sort round a folder": [write({ "src.txt": "x", "src-a/b": "x", "src0": "x", "src/é/深/x": "x" }), write({ "docs/c.txt": null })],
-  "a nested repository": [(repo) => makeRepository(join(repo, "src/nested"), { "n.txt": "n" }), (repo) => commitAll(join(repo, "src/nested"))],
-  "a new file in a folder whose case has changed": [run("config", "core.ignoreCase", "true"), write({ "SRC/new.txt": "x" })],
-  "CRLF that is already committed, under text=auto": [write({ ".gitattributes": "* text=auto\n" }), write({ "crlf.txt": "z\r\n", "a.txt": "z\r\n" })],
-  "a deleted .gitattributes": [write({ ".gitattributes": "* text\n" }), commitAll, write({ ".gitattributes": null, "src/b.txt": "z\r\n" })],
+  "names that sort round a folder": [
+    write({ "src.txt": "x", "src-a/b": "x", "src0": "x", "src/é/深/x": "x" }),
+    write({ "docs/c.txt": null }),
+  ],
+  "a nested repository": [
+    (repo) => makeRepository(join(repo, "src/nested"), { "n.txt": "n" }),
+    (repo) => commitAll(join(repo, "src/nested")),
+  ],
+  "a new file in a folder whose case has changed": [
+    run("config", "core.ignoreCase", "true"),
+    write({ "SRC/new.txt": "x" }),
+  ],
+  "CRLF that is already committed, under text=auto": [
+    write({ ".gitattributes": "* text=auto\n" }),
+    write({ "crlf.txt": "z\r\n", "a.txt": "z\r\n" }),
+  ],
+  "a deleted .gitattributes": [
+    write({ ".gitattributes": "* text\n" }),
+    commitAll,
+    write({ ".gitattributes": null, "src/b.txt": "z\r\n" }),
+  ],
   "no files left": [write(Object.fromEntries(Object.keys(FILES).map((path) => [path, null])))],
   "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`])))],
-  "moving HEAD": [write({ "a.txt": "new\n" }), commitAll, run("checkout", "-q", "HEAD~"), run("reset", "-q", "--soft", "main")],
+  "moving HEAD": [
+    write({ "a.txt": "new\n" }),
+    commitAll,
+    run("checkout", "-q", "HEAD~"),
+    run("reset", "-q", "--soft", "main"),
+  ],
   ...(posix && {
-    "a restored mtime": [backdate("a.txt", "one\n"), backdate("a.txt", "two\n"), backdate("a.txt", "six\n"), backdate("a.txt", "one\n")],
-    "modes and links": [(repo) => chmodSync(join(repo, "a.txt"), 0o755), write({ src: null }), (repo) => symlinkSync("docs", join(repo, "src"))],
+    "a restored mtime": [
+      backdate("a.txt", "one\n"),
+      backdate("a.txt", "two\n"),
+      backdate("a.txt", "six\n"),
+      backdate("a.txt", "one\n"),
+    ],
+    "modes and links": [
+      (repo) => chmodSync(join(repo, "a.txt"), 0o755),
+      write({ src: null }),
+      (repo) => symlinkSync("docs", join(repo, "src")),
+    ],
   }),
 }
 
@@ -161,7 +213,9 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     writeFiles(repo, { "a.txt": "edited" })
     const trees = (await Promise.all([take(), take(), take(), take()])).map(({ tree }) => tree)
     const cache = join(home, "anchors", readdirSync(join(home, "anchors"))[0])
-    for (const name of readdirSync(cache).filter((name) => name.startsWith("index-"))) writeFileSync(join(cache, name), "damaged")
+    for (const name of readdirSync(cache).filter((name) => name.startsWith("index-"))) {
+      writeFileSync(join(cache, name), "damaged")
+    }
     expect(new Set([...trees, (await take()).tree])).toEqual(new Set([v1Fingerprint(repo)]))
   })
 })
@@ -172,7 +226,12 @@ it("leaves every file of .git as it was, with a split index, a hook and a hook's
   git(repo, "config", "core.splitIndex", "true")
   git(repo, "config", "core.untrackedCache", "true")
   addSubmodule(repo)
-  writeFiles(repo, { "a.txt": "edited", "new.txt": "new", "sub/s.txt": "s", ".git/hooks/post-index-change": "#!/bin/sh\ntouch .git/ran\n" })
+  writeFiles(repo, {
+    "a.txt": "edited",
+    "new.txt": "new",
+    "sub/s.txt": "s",
+    ".git/hooks/post-index-change": "#!/bin/sh\ntouch .git/ran\n",
+  })
   chmodSync(join(repo, ".git/hooks/post-index-change"), 0o755)
   const contents = () =>
     readdirSync(repo, { recursive: true }).filter((path) => statSync(join(repo, path)).isFile())
@@ -197,7 +256,10 @@ it("matches a checkout with CRLF, no exec bits and no links, and still sees a on
 
   const expected = await take(unix)
   expect(expected.lineEndings).toBe("lf")
-  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({ mismatch: null, actual: { lineEndings: "crlf" } })
+  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({
+    mismatch: null,
+    actual: { lineEndings: "crlf" },
+  })
   writeFiles(windows, { "a.txt": "onE\r\n" })
   expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({ mismatch: "tree", paths: ["a.txt"] })
 })

@@ -39,13 +39,26 @@ it("loses nothing and repeats nothing when it is killed at any step", async () =
   const { fleet, project, folder } = await world()
   const link = await gateway(fleet.relay.url)
   const state = join(folder, "state")
-  const flags = ["--rabbit", link.url, "--pair", await fleet.pairingCode(), "--project", project, "--state", state, "--allow", "node"]
+  const flags = [
+    "--rabbit",
+    link.url,
+    "--pair",
+    await fleet.pairingCode(),
+    "--project",
+    project,
+    "--state",
+    state,
+    "--allow",
+    "node",
+  ]
   let agent = fleet.agentProcess(flags)
   await agent.online()
 
   const killedAt = async (step, reach, script = "") => {
     const log = join(folder, step)
-    const id = await fleet.submit(node(`fs.appendFileSync(process.argv[1], process.pid + " "); console.log("out"); ${script}`, log))
+    const id = await fleet.submit(
+      node(`fs.appendFileSync(process.argv[1], process.pid + " "); console.log("out"); ${script}`, log),
+    )
     await reach(log)
     await agent.kill()
     link.hold("")
@@ -54,12 +67,19 @@ it("loses nothing and repeats nothing when it is killed at any step", async () =
     await until("the spool is empty", () => spooled(state).length === 0)
     return { ...result, runs: textOf(log).trim().split(" ") }
   }
-  const ranOnce = { verdict: "consistent", stdout: { head: "out\n" }, runs: [expect.stringMatching(/\d/)], leases: [{ state: "done" }] }
+  const ranOnce = {
+    verdict: "consistent",
+    stdout: { head: "out\n" },
+    runs: [expect.stringMatching(/\d/)],
+    leases: [{ state: "done" }],
+  }
 
   link.state.streams.at(-1).unpipe()
   expect(await killedAt("offered", () => {})).toMatchObject(ranOnce)
   link.hold("/v1/heartbeat", "reply")
-  expect(await killedAt("preparing", async () => (await link.held(), until("it is spooled", () => spooled(state).length > 0)))).toMatchObject(ranOnce)
+  expect(
+    await killedAt("preparing", async () => (await link.held(), until("it is spooled", () => spooled(state).length > 0))),
+  ).toMatchObject(ranOnce)
   link.hold("/v1/result")
   expect(await killedAt("finished", link.held)).toMatchObject(ranOnce)
   link.hold("/v1/result", "reply")
@@ -130,7 +150,11 @@ it("adopts W2M's identity unless --state is given, and never replaces a damaged 
 
   const adopted = fleet.agentProcess(["--project", project, "--allow", "node", "--once"])
   await adopted.online()
-  expect(await fleet.run(node("1"))).toMatchObject({ verdict: "consistent", machine_id: original.machineId, machine_name: "old" })
+  expect(await fleet.run(node("1"))).toMatchObject({
+    verdict: "consistent",
+    machine_id: original.machineId,
+    machine_name: "old",
+  })
   expect(await adopted.exited).toBe(0)
 
   expect((await fleet.agent({ project, name: "new" })).machineId).not.toBe(original.machineId)
@@ -157,5 +181,8 @@ it("stops with the fix when it cannot or may not go on", async () => {
 it("works with its state folder inside the project", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project, state: join(project, "state"), acceptSync: true })
-  expect([(await fleet.run(node("1"), { sync: {} })).verdict, (await fleet.run(node("1"))).verdict]).toEqual(["consistent", "consistent"])
+  expect([(await fleet.run(node("1"), { sync: {} })).verdict, (await fleet.run(node("1"))).verdict]).toEqual([
+    "consistent",
+    "consistent",
+  ])
 })

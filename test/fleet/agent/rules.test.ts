@@ -27,10 +27,26 @@ describe("the allow-list", () => {
   ])("%s admits %s", (entry, further) => expect(objection(entry, further)).toBeUndefined())
 
   it.each([
-    ...["--require=x", "-r x", "--import x", "--eval=1", "-p 1", "--experimental_loader=x", "--env-file=.env", "--inspect", "--test-global-setup=x",
-      "--test-reporter=./x.js", "--test-reporter ./x.js", "--test-reporter=data:text/javascript,1", "../x.js", "/tmp/x.js", "C:\\x.js", "--a-future-flag",
+    ...[
+      "--require=x",
+      "-r x",
+      "--import x",
+      "--eval=1",
+      "-p 1",
+      "--experimental_loader=x",
+      "--env-file=.env",
+      "--inspect",
+      "--test-global-setup=x",
+      "--test-reporter=./x.js",
+      "--test-reporter ./x.js",
+      "--test-reporter=data:text/javascript,1",
+      "../x.js",
+      "/tmp/x.js",
+      "C:\\x.js",
+      "--a-future-flag",
     ].map((further) => ["node --test", further]),
-    ...["--node-options=-rx", "--script-sh=x", "-script-shell x", "--prefix /x", "-- --require x", "-- --reporter=./x.js"].map((further) => ["npm test", further]),
+    ...["--node-options=-rx", "--script-sh=x", "-script-shell x", "--prefix /x", "-- --require x", "-- --reporter=./x.js"]
+      .map((further) => ["npm test", further]),
     ["git fetch", "--upload-p=x"],
     ["go test", "-exec x"],
     ["python -m pytest", "-p plugin"],
@@ -41,7 +57,10 @@ describe("the allow-list", () => {
   it("finds a loading flag among any other words", () => {
     const { below, text } = seeded(1)
     for (let round = 0; round < 2000; round++) {
-      const words = Array.from({ length: below(5) }, () => text(["-", "--", "=", "a", "test", ".", "/", "\n", "\0", "{", "😀"], 6))
+      const words = Array.from(
+        { length: below(5) },
+        () => text(["-", "--", "=", "a", "test", ".", "/", "\n", "\0", "{", "😀"], 6),
+      )
       const further = words.toSpliced(below(words.length + 1), 0, "--require=x")
       expect(forbiddenArgument(["node", "--test"], further)).toBeDefined()
       expect(forbiddenArgument(["node"], further)).toBeUndefined()
@@ -61,14 +80,29 @@ it("expands placeholders once, in a split only", () => {
 })
 
 it("tells secrets from settings", () => {
-  const kept = { PATH: "/bin", PWD: "/", KEYBOARD: "us", GIT_AUTHOR_NAME: "a", TOKENIZERS_PARALLELISM: "0", HTTPS_PROXY: "http://u:p@proxy.invalid" }
-  const secret = { GH_TOKEN: "x", AWS_SECRET_ACCESS_KEY: "x", PGPASSWORD: "x", SSH_AUTH_SOCK: "x", DB: "postgres://u:p@db.invalid/d", W2M_PAIRING_CODE: "x" }
+  const kept = {
+    PATH: "/bin",
+    PWD: "/",
+    KEYBOARD: "us",
+    GIT_AUTHOR_NAME: "a",
+    TOKENIZERS_PARALLELISM: "0",
+    HTTPS_PROXY: "http://u:p@proxy.invalid",
+  }
+  const secret = {
+    GH_TOKEN: "x",
+    AWS_SECRET_ACCESS_KEY: "x",
+    PGPASSWORD: "x",
+    SSH_AUTH_SOCK: "x",
+    DB: "postgres://u:p@db.invalid/d",
+    W2M_PAIRING_CODE: "x",
+  }
   expect(withoutSecrets({ ...kept, ...secret }, [])).toEqual(kept)
 })
 
 it("holds changes against the declared scope", () => {
   const changed = ["dist/a", "distant", "pkg/r-1.xml", ".env"]
-  expect(undeclaredWrites({ write: true, write_scope: [".\\dist\\"], cwd_rel: "pkg", junit: ["r-{index}.xml"] }, changed)).toEqual(["distant", ".env"])
+  expect(undeclaredWrites({ write: true, write_scope: [".\\dist\\"], cwd_rel: "pkg", junit: ["r-{index}.xml"] }, changed))
+    .toEqual(["distant", ".env"])
   expect(undeclaredWrites({ write: false, write_scope: ["dist"], cwd_rel: "." }, changed)).toEqual(changed)
   expect(undeclaredWrites({ write: true, write_scope: ["."], cwd_rel: "." }, changed)).toEqual([])
 })
@@ -80,8 +114,14 @@ it("does not blame a path that a cut list leaves out", () => {
 
 it("sends tokens over plain HTTP only to loopback", () => {
   const base = (url, insecure = false) => relayBaseUrl(url, insecure).success
-  expect(["http://127.1:8/", "http://[::1]/a/", "https://r.invalid/fleet//"].map((url) => base(url))).toEqual(["http://127.0.0.1:8", "http://[::1]/a", "https://r.invalid/fleet"])
-  for (const url of ["http://r.invalid", "http://127.0.0.1.invalid", "http://localhost@r.invalid", "localhost:8787", ""]) expect(base(url)).toBeUndefined()
+  expect(["http://127.1:8/", "http://[::1]/a/", "https://r.invalid/fleet//"].map((url) => base(url))).toEqual([
+    "http://127.0.0.1:8",
+    "http://[::1]/a",
+    "https://r.invalid/fleet",
+  ])
+  for (const url of ["http://r.invalid", "http://127.0.0.1.invalid", "http://localhost@r.invalid", "localhost:8787", ""]) {
+    expect(base(url)).toBeUndefined()
+  }
   expect(base("http://r.invalid", true)).toBe("http://r.invalid")
 })
 
@@ -95,7 +135,10 @@ describe("captured output", () => {
   it("is the same however the bytes are cut", () => {
     const { below, text } = seeded(2)
     for (let round = 0; round < 3000; round++) {
-      const whole = text(["a", "你", "😀", "\r", "\n", "\r\n", " ", "\t", "\x1b[31m", "\x1b]0;t\x07", "\x1b]8;;u\x1b\\"], 14)
+      const whole = text(
+        ["a", "你", "😀", "\r", "\n", "\r\n", " ", "\t", "\x1b[31m", "\x1b]0;t\x07", "\x1b]8;;u\x1b\\"],
+        14,
+      )
       const bytes = Buffer.from(whole)
       const cuts = [0, ...[1, 2, 3].map(() => below(bytes.length + 1)).toSorted((a, b) => a - b), bytes.length]
       const normalized = withoutEscapes(whole).replaceAll("\r\n", "\n").replace(/(\n[ \t]*)+$/, "")
@@ -109,12 +152,18 @@ describe("captured output", () => {
 
   it("decodes a character that straddles two chunks, and flags bytes that do not decode", () => {
     const chunks = [Buffer.from("c4e3ba", "hex"), Buffer.from("c3", "hex")]
-    expect(capture(chunks, "gbk").output).toEqual({ head: "你好", tail: "", omitted_bytes: 0, normalized_sha256: sha256("你好") })
+    expect(capture(chunks, "gbk").output).toEqual({
+      head: "你好",
+      tail: "",
+      omitted_bytes: 0,
+      normalized_sha256: sha256("你好"),
+    })
     expect(capture(chunks).output.undecodable).toBe(true)
   })
 
   it("keeps the real start and end of a large stream, and hashes its middle", () => {
-    const stream = (middle) => ["start", "x".repeat(WHOLE_CHARS), middle, "y".repeat(WHOLE_CHARS), "end"].map((text) => Buffer.from(text))
+    const stream = (middle) =>
+      ["start", "x".repeat(WHOLE_CHARS), middle, "y".repeat(WHOLE_CHARS), "end"].map((text) => Buffer.from(text))
     const [{ output, bytes }, other] = [capture(stream("41")), capture(stream("42"))]
     expect([output.head.slice(0, 5), output.tail.slice(-3)]).toEqual(["start", "end"])
     expect(output.head.length + output.omitted_bytes + output.tail.length).toBe(bytes)

@@ -10,18 +10,43 @@ it("runs argv with no shell, without the agent's secrets, and reports what chang
   const { fleet, project } = await world({ "script.js": "console.log('script')" })
   const env = { W2M_OPERATOR_TOKEN: "op", DEEPSEEK_API_KEY: "key", NPM_TOKEN: "npm", PLAIN: "plain" }
   await fleet.agent({ project, labels: ["fast"], passEnv: ["NPM_TOKEN", "W2M_OPERATOR_TOKEN"] }, { env })
-  expect(await fleet.devices()).toMatchObject([{ machine_name: "one", labels: ["fast"], online: true, caps: { node: expect.stringMatching(/^v\d/) } }])
+  expect(await fleet.devices()).toMatchObject([{
+    machine_name: "one",
+    labels: ["fast"],
+    online: true,
+    caps: { node: expect.stringMatching(/^v\d/) },
+  }])
 
-  expect(await fleet.run(["node", "script.js"])).toMatchObject({ verdict: "consistent", stdout: { head: "script\n" }, changed_paths: [], warnings: [] })
+  expect(await fleet.run(["node", "script.js"])).toMatchObject({
+    verdict: "consistent",
+    stdout: { head: "script\n" },
+    changed_paths: [],
+    warnings: [],
+  })
   const odd = ["a b&c%PATH%", "$(x) `y` *", '"', "", "{index}"]
-  const echoed = await fleet.run(node("console.log(JSON.stringify([process.argv.slice(1), process.env]))", ...odd), { cwd_rel: "./pkg/" })
+  const echoed = await fleet.run(node("console.log(JSON.stringify([process.argv.slice(1), process.env]))", ...odd), {
+    cwd_rel: "./pkg/",
+  })
   const [args, seen] = JSON.parse(echoed.stdout.head)
   expect([echoed.verdict, echoed.cwd_rel, args]).toEqual(["consistent", "pkg", odd])
-  expect(seen).toMatchObject({ PLAIN: "plain", NPM_TOKEN: "npm", W2M_MACHINE_NAME: "one", W2M_INDEX: "0", W2M_TASK_ID: echoed.task_id })
+  expect(seen).toMatchObject({
+    PLAIN: "plain",
+    NPM_TOKEN: "npm",
+    W2M_MACHINE_NAME: "one",
+    W2M_INDEX: "0",
+    W2M_TASK_ID: echoed.task_id,
+  })
   expect(Object.keys(seen).filter((name) => /OPERATOR|DEEPSEEK/.test(name))).toEqual([])
 
-  expect(await fleet.run(node("console.error('no'); process.exit(3)"))).toMatchObject({ verdict: "failed", exit_code: 3, stderr: { head: "no\n" } })
-  const wrote = await fleet.run(node("fs.writeFileSync('pkg/new', ''); fs.rmSync('a.txt')"), { write: true, write_scope: ["pkg"] })
+  expect(await fleet.run(node("console.error('no'); process.exit(3)"))).toMatchObject({
+    verdict: "failed",
+    exit_code: 3,
+    stderr: { head: "no\n" },
+  })
+  const wrote = await fleet.run(node("fs.writeFileSync('pkg/new', ''); fs.rmSync('a.txt')"), {
+    write: true,
+    write_scope: ["pkg"],
+  })
   expect(wrote).toMatchObject({ changed_paths: ["a.txt", "pkg/new"], warnings: ["DIRTY_WORKTREE", "UNDECLARED_WRITE"] })
   expect(wrote.message).toContain("It changed a.txt, outside")
   expect(wrote.post_tree_fingerprint).not.toBe(wrote.pre_tree_fingerprint)
@@ -33,22 +58,39 @@ it("runs nothing unless all anchors match, and names what differs", async () => 
   const witness = join(folder, "ran")
   const run = (task) => fleet.run(node("fs.writeFileSync(process.argv[1], '')", witness), task)
 
-  expect(await run({ base_tree: null })).toMatchObject({ verdict: "unverifiable", anchor_mismatches: [{ anchor: "tree", actual: null }] })
+  expect(await run({ base_tree: null })).toMatchObject({
+    verdict: "unverifiable",
+    anchor_mismatches: [{ anchor: "tree", actual: null }],
+  })
   writeFiles(origin, { "pkg/b.txt": "B\n" })
-  expect(await run()).toMatchObject({ verdict: "unverifiable", anchor_mismatches: [{ anchor: "tree", paths: ["pkg/b.txt"] }] })
+  expect(await run()).toMatchObject({
+    verdict: "unverifiable",
+    anchor_mismatches: [{ anchor: "tree", paths: ["pkg/b.txt"] }],
+  })
   writeFiles(project, { "pkg/b.txt": "B\n" })
   commitAll(project)
-  expect(await run()).toMatchObject({ verdict: "unverifiable", anchor_mismatches: [{ anchor: "commit", actual: git(project, "rev-parse", "HEAD") }] })
+  expect(await run()).toMatchObject({
+    verdict: "unverifiable",
+    anchor_mismatches: [{ anchor: "commit", actual: git(project, "rev-parse", "HEAD") }],
+  })
   writeFiles(project, { ".git": null })
   expect(await run()).toMatchObject({ verdict: "unverifiable", fingerprint_error: "NOT_A_REPO" })
   expect(existsSync(witness)).toBe(false)
 })
 
 it("refuses what the allow-list, the requirements or the project's bounds rule out", async () => {
-  const { fleet, project, origin, folder } = await world({ "node": "#!/bin/sh\necho fake\n", "node.cmd": "echo fake", "x.test.js": "", ".gitignore": "out\n" })
+  const { fleet, project, origin, folder } = await world({
+    "node": "#!/bin/sh\necho fake\n",
+    "node.cmd": "echo fake",
+    "x.test.js": "",
+    ".gitignore": "out\n",
+  })
   for (const root of [origin, project]) chmodSync(join(root, "node"), 0o755)
   symlinkSync(folder, join(project, "out"), "junction")
-  await fleet.agent({ project, allow: ["node --test", "node --version", "absent"] }, { env: { PATH: [".", "", process.env.PATH].join(delimiter) } })
+  await fleet.agent(
+    { project, allow: ["node --test", "node --version", "absent"] },
+    { env: { PATH: [".", "", process.env.PATH].join(delimiter) } },
+  )
   const reason = async (argv, task) => (await fleet.run(argv, task)).leases[0].refusal_reason
 
   expect((await fleet.run(["node", "--version"])).stdout.head).toMatch(/^v\d/)
@@ -56,7 +98,9 @@ it("refuses what the allow-list, the requirements or the project's bounds rule o
   for (const argv of [["git", "status"], node("1"), ["./node", "--version"], ["node", "--test", "--import=./x.js"]]) {
     expect(await reason(argv), argv.join(" ")).toBe("COMMAND_NOT_ALLOWED")
   }
-  expect(await reason(["node", "--test", "{items}"], { mode: "split", items: ["--require=./x.js"] })).toBe("COMMAND_NOT_ALLOWED")
+  expect(await reason(["node", "--test", "{items}"], { mode: "split", items: ["--require=./x.js"] })).toBe(
+    "COMMAND_NOT_ALLOWED",
+  )
   expect(await reason(["absent"])).toBe("COMMAND_NOT_FOUND")
   expect(await reason(["node", "--version"], { cwd_rel: "out" })).toBe("CWD_OUTSIDE_PROJECT")
   expect(await reason(["node", "--version"], { cwd_rel: "nowhere" })).toBe("CWD_NOT_FOUND")
@@ -81,7 +125,11 @@ it("ends the whole process tree on a cancel and a timeout, keeps the output, and
   await fleet.api("POST", `/v1/tasks/${id}/cancel`)
   await gone(...textOf(pids).split(" "))
 
-  expect(await fleet.run(node(FAMILY, pids, "stay"), { timeout_ms: 2000 })).toMatchObject({ status: "timeout", exit_code: null, stdout: { head: "so far\n" } })
+  expect(await fleet.run(node(FAMILY, pids, "stay"), { timeout_ms: 2000 })).toMatchObject({
+    status: "timeout",
+    exit_code: null,
+    stdout: { head: "so far\n" },
+  })
   await gone(...textOf(pids).split(" "))
   expect((await fleet.run(node("1"))).verdict).toBe("consistent")
 })
@@ -89,7 +137,10 @@ it("ends the whole process tree on a cancel and a timeout, keeps the output, and
 it("is not held up by an orphan that keeps the output open", async () => {
   const { fleet, project, folder } = await world()
   await fleet.agent({ project })
-  expect(await fleet.run(node(FAMILY, join(folder, "pids")))).toMatchObject({ status: "ok", message: expect.stringContaining("left behind") })
+  expect(await fleet.run(node(FAMILY, join(folder, "pids")))).toMatchObject({
+    status: "ok",
+    message: expect.stringContaining("left behind"),
+  })
   await gone(...textOf(join(folder, "pids")).split(" "))
 })
 
@@ -97,7 +148,9 @@ it("compares GBK and UTF-8 output as text, and keeps the raw hashes", async () =
   const { fleet, project } = await world()
   await fleet.agent({ project, name: "gbk", encoding: "gbk" })
   await fleet.agent({ project, name: "utf" })
-  const { verdict, envelopes } = await fleet.run(node(`process.stdout.write(process.env.W2M_MACHINE_NAME === "gbk" ? Buffer.from("c4e3bac3", "hex") : "你好")`))
+  const { verdict, envelopes } = await fleet.run(
+    node(`process.stdout.write(process.env.W2M_MACHINE_NAME === "gbk" ? Buffer.from("c4e3bac3", "hex") : "你好")`),
+  )
   expect([verdict, ...envelopes.map(({ stdout }) => stdout.head)]).toEqual(["consistent", "你好", "你好"])
   expect(envelopes[0].stdout_sha256).toBe(sha256(Buffer.from("c4e3bac3", "hex")))
 })
@@ -106,29 +159,48 @@ it("keeps a lease alive for longer than the relay's patience, also while it wait
   const { fleet, project, folder } = await world({}, { heartbeatMs: 100, graceMs: 1300 })
   await fleet.agent({ project })
   const release = join(folder, "release")
-  const long = await fleet.submit(node("console.log('early'); setInterval(() => fs.existsSync(process.argv[1]) && process.exit(), 20)", release))
+  const long = await fleet.submit(
+    node("console.log('early'); setInterval(() => fs.existsSync(process.argv[1]) && process.exit(), 20)", release),
+  )
   const waiting = await fleet.submit(node("1"))
-  for await (const chunk of (await fleet.request("GET", `/v1/tasks/${long}/events?output=true`)).body) if (Buffer.from(chunk).includes('"early\\n"')) break
+  for await (const chunk of (await fleet.request("GET", `/v1/tasks/${long}/events?output=true`)).body) {
+    if (Buffer.from(chunk).includes('"early\\n"')) break
+  }
   await new Promise((done) => setTimeout(done, 2000))
   writeFiles(folder, { release: "" })
-  expect([(await fleet.finished(long)).verdict, (await fleet.finished(waiting)).verdict]).toEqual(["consistent", "consistent"])
+  expect([(await fleet.finished(long)).verdict, (await fleet.finished(waiting)).verdict]).toEqual([
+    "consistent",
+    "consistent",
+  ])
 })
 
 it("runs the slices of a split in its slots, and lets later ones find what earlier ones wrote", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project, slots: 2 })
   // Slices 0 and 1 each wait for the other, so they end only if they run at once.
-  const meet = `fs.writeFileSync("out-{index}", ""); console.log("{shard}/{total}", process.env.W2M_INDEX, process.env.W2M_INDEX_TOTAL)
+  const meet =
+    `fs.writeFileSync("out-{index}", ""); console.log("{shard}/{total}", process.env.W2M_INDEX, process.env.W2M_INDEX_TOTAL)
     setInterval(() => fs.existsSync("out-0") && fs.existsSync("out-1") && process.exit(), 10)`
   const sliced = await fleet.run(node(meet), { mode: "split", index_total: 3 })
-  expect([sliced.verdict, ...sliced.envelopes.map(({ stdout }) => stdout.head)]).toEqual(["consistent", "1/3 0 3\n", "2/3 1 3\n", "3/3 2 3\n"])
+  expect([sliced.verdict, ...sliced.envelopes.map(({ stdout }) => stdout.head)]).toEqual([
+    "consistent",
+    "1/3 0 3\n",
+    "2/3 1 3\n",
+    "3/3 2 3\n",
+  ])
   expect((await fleet.run(node("1"))).anchor_mismatches[0].paths).toEqual(["out-0", "out-1", "out-2"])
 
   git(project, "clean", "-fq")
   const items = ["a b", "{index}", "c", "d", "e"]
-  const queued = await fleet.run(node("fs.writeFileSync('report', String(Math.random())); console.log(process.argv.slice(1).join('\\n'))", "{items}"), {
-    mode: "split", items, batch_size: 2, artifacts: ["report"],
-  })
+  const queued = await fleet.run(
+    node("fs.writeFileSync('report', String(Math.random())); console.log(process.argv.slice(1).join('\\n'))", "{items}"),
+    {
+      mode: "split",
+      items,
+      batch_size: 2,
+      artifacts: ["report"],
+    },
+  )
   expect(queued.verdict).toBe("consistent")
   expect(queued.envelopes.flatMap(({ stdout }) => stdout.head.trim().split("\n")).toSorted()).toEqual(items.toSorted())
 })
@@ -136,15 +208,29 @@ it("runs the slices of a split in its slots, and lets later ones find what earli
 it("collects the reports and artifacts that this command wrote inside the project", async () => {
   const { fleet, project, folder } = await world({ "x.test.js": "require('node:test')('adds', () => {})" })
   await fleet.agent({ project })
-  writeFiles(project, { "ignored/old.xml": '<testsuite><testcase name="old"><failure/></testcase></testsuite>', "ignored/old.bin": "old" })
-  const tested = await fleet.run(["node", "--test", "--test-reporter=junit", "--test-reporter-destination=ignored/new.xml"], { junit: ["ignored/*.xml"] })
-  expect(tested).toMatchObject({ verdict: "consistent", tests: { cases: [{ name: "adds", status: "passed" }], unreadable: [] }, warnings: ["STALE_FILES"] })
+  writeFiles(project, {
+    "ignored/old.xml": '<testsuite><testcase name="old"><failure/></testcase></testsuite>',
+    "ignored/old.bin": "old",
+  })
+  const tested = await fleet.run(
+    ["node", "--test", "--test-reporter=junit", "--test-reporter-destination=ignored/new.xml"],
+    { junit: ["ignored/*.xml"] },
+  )
+  expect(tested).toMatchObject({
+    verdict: "consistent",
+    tests: { cases: [{ name: "adds", status: "passed" }], unreadable: [] },
+    warnings: ["STALE_FILES"],
+  })
 
   writeFiles(folder, { "outside/keep": "" })
   symlinkSync(join(folder, "outside"), join(project, "ignored", "link"), "junction")
-  const built = await fleet.run(node("for (const file of ['new.bin', 'link/secret.bin']) fs.writeFileSync('../ignored/' + file, 'new')"), {
-    cwd_rel: "pkg", artifacts: ["../ignored/*.bin", "../ignored/link/*.bin"],
-  })
+  const built = await fleet.run(
+    node("for (const file of ['new.bin', 'link/secret.bin']) fs.writeFileSync('../ignored/' + file, 'new')"),
+    {
+      cwd_rel: "pkg",
+      artifacts: ["../ignored/*.bin", "../ignored/link/*.bin"],
+    },
+  )
   expect(built.artifacts).toEqual([{ path: "ignored/new.bin", bytes: 3, sha256: sha256("new"), stored: true }])
   expect(await (await fleet.request("GET", `/v1/blobs/${sha256("new")}`)).text()).toBe("new")
 })
@@ -152,7 +238,13 @@ it("collects the reports and artifacts that this command wrote inside the projec
 it("delivers a result whose output is more than the relay takes", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project })
-  const noisy = await fleet.run(node("for (const stream of [process.stdout, process.stderr]) stream.write(Buffer.alloc(2e6, 1))"))
-  expect(noisy).toMatchObject({ status: "ok", stdout_sha256: sha256(Buffer.alloc(2e6, 1)), stdout: { omitted_bytes: 2e6 - 8192 } })
+  const noisy = await fleet.run(
+    node("for (const stream of [process.stdout, process.stderr]) stream.write(Buffer.alloc(2e6, 1))"),
+  )
+  expect(noisy).toMatchObject({
+    status: "ok",
+    stdout_sha256: sha256(Buffer.alloc(2e6, 1)),
+    stdout: { omitted_bytes: 2e6 - 8192 },
+  })
   expect(noisy.leases[0].validation_errors).toEqual([])
 })

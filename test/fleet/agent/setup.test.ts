@@ -28,13 +28,27 @@ describe("the config file", () => {
   const read = (text, flags = {}) => {
     const folder = scratchFolder()
     writeFiles(folder, { "agent.yaml": text, "app/x": "" })
-    return Effect.runPromise(configFromFlags({ config: join(folder, "agent.yaml"), ...flags })).then((config) => ({ config, folder }))
+    return Effect.runPromise(configFromFlags({ config: join(folder, "agent.yaml"), ...flags })).then((config) => ({
+      config,
+      folder,
+    }))
   }
 
   it("is read with a BOM, CRLF and blank keys; flags add to its lists; paths are relative to it", async () => {
-    const text = "\uFEFFproject: app\r\n\r\nname: file\r\nacceptSync: true\r\nlabels:\r\nallow:\r\n  - npm test\r\n  - [node, --test]\r\n"
-    const { config, folder } = await read(text, { name: "flag", acceptSync: false, allow: ["git status"], allowedCommands: '["make"]' })
-    expect(config).toMatchObject({ project: join(folder, "app"), name: "flag", acceptSync: true, allow: ["npm test", ["node", "--test"], "git status", "make"] })
+    const text =
+      "\uFEFFproject: app\r\n\r\nname: file\r\nacceptSync: true\r\nlabels:\r\nallow:\r\n  - npm test\r\n  - [node, --test]\r\n"
+    const { config, folder } = await read(text, {
+      name: "flag",
+      acceptSync: false,
+      allow: ["git status"],
+      allowedCommands: '["make"]',
+    })
+    expect(config).toMatchObject({
+      project: join(folder, "app"),
+      name: "flag",
+      acceptSync: true,
+      allow: ["npm test", ["node", "--test"], "git status", "make"],
+    })
   })
 
   it("names what is wrong", async () => {
@@ -50,7 +64,11 @@ describe("the config file", () => {
 it("reads the identity and the spool that version 1 wrote", async () => {
   const state = scratchFolder()
   cpSync(new URL("fixtures/state-1", import.meta.url), state, { recursive: true })
-  expect(await Effect.runPromise(readIdentity([join(state, "device.json")]))).toMatchObject({ version: 1, machine_name: "fixture", device_token: "0".repeat(48) })
+  expect(await Effect.runPromise(readIdentity([join(state, "device.json")]))).toMatchObject({
+    version: 1,
+    machine_name: "fixture",
+    device_token: "0".repeat(48),
+  })
   const spool = await Effect.runPromise(openSpool(state))
   const entries = (await Effect.runPromise(spool.unsent)).map(({ entry }) => entry)
   expect(entries.map(({ step }) => step).toSorted()).toEqual(["accepted", "finished", "started"])
@@ -64,10 +82,19 @@ it("reads the identity and the spool that version 1 wrote", async () => {
 })
 
 describe("the service", () => {
-  const service = { name: "farhand-agent-1", state: "/s", home: "/h", env: { PATH: "/a b:/50%" }, user: "501", argv: ["/n ode", "/a&b<.js", "$HOME/100%"] }
+  const service = {
+    name: "farhand-agent-1",
+    state: "/s",
+    home: "/h",
+    env: { PATH: "/a b:/50%" },
+    user: "501",
+    argv: ["/n ode", "/a&b<.js", "$HOME/100%"],
+  }
 
   it("keeps odd paths as text in each system's file", () => {
-    expect(servicePlan("linux", service).text).toContain('ExecStart="/n ode" "/a&b<.js" "$$HOME/100%%"\nEnvironment="PATH=/a b:/50%%"\n')
+    expect(servicePlan("linux", service).text).toContain(
+      'ExecStart="/n ode" "/a&b<.js" "$$HOME/100%%"\nEnvironment="PATH=/a b:/50%%"\n',
+    )
     for (const platform of ["darwin", "win32"]) {
       const parsed = Xml.parse(servicePlan(platform, service).text.replace(/^\uFEFF?<\?.*\n/, ""))
       expect(JSON.stringify(parsed.success)).toContain("/a&b<.js")
@@ -78,11 +105,25 @@ describe("the service", () => {
     const { fleet, folder, project } = await world()
     const calls = join(folder, "calls")
     const record = `echo "$@" >> "${calls}"`
-    const env = { PATH: standIns(folder, { systemctl: record, launchctl: record }), HOME: join(folder, "user"), XDG_CONFIG_HOME: "" }
+    const env = {
+      PATH: standIns(folder, { systemctl: record, launchctl: record }),
+      HOME: join(folder, "user"),
+      XDG_CONFIG_HOME: "",
+    }
     const code = await fleet.pairingCode()
     const definitions = () => readdirSync(env.HOME, { recursive: true }).filter((name) => /\.(service|plist)$/.test(name))
 
-    const install = fleet.agentProcess(["install", "--rabbit", fleet.relay.url, "--pair", code, "--project", project, "--allow", "node"], env)
+    const install = fleet.agentProcess([
+      "install",
+      "--rabbit",
+      fleet.relay.url,
+      "--pair",
+      code,
+      "--project",
+      project,
+      "--allow",
+      "node",
+    ], env)
     expect([await install.exited, install.said()]).toEqual([0, expect.stringContaining("Installed")])
     expect(textOf(calls)).toMatch(/--user enable --now farhand-agent|bootstrap gui/)
     const settings = join(folder, "home", "agent", "service.json")
@@ -94,7 +135,11 @@ describe("the service", () => {
     expect(textOf(join(folder, "home", "agent", "agent.log"))).toContain("is online")
 
     expect(await fleet.agentProcess(["uninstall"], env).exited).toBe(0)
-    expect([definitions(), existsSync(settings), existsSync(join(folder, "home", "agent", "device.json"))]).toEqual([[], false, true])
+    expect([definitions(), existsSync(settings), existsSync(join(folder, "home", "agent", "device.json"))]).toEqual([
+      [],
+      false,
+      true,
+    ])
   })
 })
 
@@ -105,13 +150,15 @@ it.runIf(posix)("holds off sleep while busy, and lets go after", async () => {
   const env = { PATH: standIns(folder, { "systemd-inhibit": holder, caffeinate: holder }) }
   let busy = true
   const logged = (text) => Effect.promise(() => until(text, () => textOf(log) === text))
-  await Effect.runPromise(Effect.gen(function* () {
-    const fiber = yield* Effect.forkChild(keepAwake(() => busy, env))
-    yield* TestClock.adjust("10 seconds")
-    yield* logged("held\n")
-    busy = false
-    yield* TestClock.adjust("2 seconds")
-    yield* logged("held\nreleased\n")
-    yield* Fiber.interrupt(fiber)
-  }).pipe(Effect.provide(TestClock.layer())))
+  await Effect.runPromise(
+    Effect.gen(function* () {
+      const fiber = yield* Effect.forkChild(keepAwake(() => busy, env))
+      yield* TestClock.adjust("10 seconds")
+      yield* logged("held\n")
+      busy = false
+      yield* TestClock.adjust("2 seconds")
+      yield* logged("held\nreleased\n")
+      yield* Fiber.interrupt(fiber)
+    }).pipe(Effect.provide(TestClock.layer())),
+  )
 })

@@ -12,7 +12,12 @@ export const node = (script, ...args) => ["node", "-e", script, "--", ...args]
 /** A relay, the dispatcher's checkout and a clone of it for an agent. */
 export const world = async (files = {}, relayOptions = {}) => {
   const folder = scratchFolder()
-  const origin = makeRepository(join(folder, "origin"), { "a.txt": "a\n", "pkg/b.txt": "b\n", ".gitignore": "ignored/\n", ...files })
+  const origin = makeRepository(join(folder, "origin"), {
+    "a.txt": "a\n",
+    "pkg/b.txt": "b\n",
+    ".gitignore": "ignored/\n",
+    ...files,
+  })
   const project = cloneRepository(origin, join(folder, "project"))
   const fleet = await startFleet(folder, origin, relayOptions)
   onTestFinished(fleet.close)
@@ -30,4 +35,5 @@ const isAlive = (pid) => {
   }
 }
 
-export const gone = (...pids) => until(`processes ${pids} are gone`, () => pids.every((pid) => Number(pid) > 0 && !isAlive(Number(pid))))
+export const gone = (...pids) =>
+  until(`processes ${pids} are gone`, () => pids.every((pid) => Number(pid) > 0 && !isAlive(Number(pid))))

@@ -12,14 +12,21 @@ const LIST = node(`console.log(fs.readdirSync(".", { recursive: true }).map((nam
   .filter((name) => !name.startsWith(".git") && fs.statSync(name).isFile()).sort().map((name) => name + "=" + fs.readFileSync(name, "utf8").slice(0, 5).trim()).join(" "))`)
 const listed = ({ stdout }) => stdout.head.trim()
 const everything = (folder) =>
-  readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile()).map((path) => [path, readFileSync(join(folder, path), "hex")])
+  readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile()).map((
+    path,
+  ) => [path, readFileSync(join(folder, path), "hex")])
 
 it("runs the dispatcher's working tree, sends only what is lacking, and touches neither checkout", async () => {
   const { fleet, origin, project } = await world({ big: `big  ${randomBytes(30_000).toString("hex")}` })
   await fleet.agent({ project, acceptSync: true })
   writeFiles(origin, { "unpushed.txt": "u" })
   commitAll(origin)
-  writeFiles(origin, { "a.txt": "edit\r\n", "new.txt": `new  ${randomBytes(30_000).toString("hex")}`, "pkg/b.txt": null, "ignored/secret": "s" })
+  writeFiles(origin, {
+    "a.txt": "edit\r\n",
+    "new.txt": `new  ${randomBytes(30_000).toString("hex")}`,
+    "pkg/b.txt": null,
+    "ignored/secret": "s",
+  })
   writeFiles(project, { "a.txt": "mine", "mine.txt": "m" })
   const before = [everything(origin), everything(project)]
 
@@ -29,7 +36,12 @@ it("runs the dispatcher's working tree, sends only what is lacking, and touches 
   expect(fleet.packBytes[0]).toBeLessThan(45_000)
   expect([everything(origin), everything(project)]).toEqual(before)
 
-  const messy = await fleet.run(node("fs.writeFileSync('big', 'x'); fs.writeFileSync('litter', ''); fs.mkdirSync('ignored'); fs.writeFileSync('ignored/dep', 'd')"), { sync })
+  const messy = await fleet.run(
+    node(
+      "fs.writeFileSync('big', 'x'); fs.writeFileSync('litter', ''); fs.mkdirSync('ignored'); fs.writeFileSync('ignored/dep', 'd')",
+    ),
+    { sync },
+  )
   expect(messy.changed_paths).toEqual(["big", "litter"])
   writeFiles(origin, { "a.txt": "again", "unpushed.txt": null })
   expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=again big=big ignored/dep=d new.txt=new")
@@ -50,12 +62,22 @@ it("runs setup the first time and when a lock file changes, under the allow-list
   const { fleet, origin, project, folder } = await world({ lock: "1" })
   await fleet.agent({ project, acceptSync: true })
   const log = join(folder, "setups")
-  const argv = node("const lock = fs.readFileSync('lock', 'utf8'); fs.appendFileSync(process.argv[1], lock); if (lock === '!') throw 'bad lock'", log)
-  const run = (files, setup = { argv, lock_files: ["lock"] }) => (writeFiles(origin, files), fleet.run(node("console.log('ran')"), { sync: { setup } }))
+  const argv = node(
+    "const lock = fs.readFileSync('lock', 'utf8'); fs.appendFileSync(process.argv[1], lock); if (lock === '!') throw 'bad lock'",
+    log,
+  )
+  const run = (
+    files,
+    setup = { argv, lock_files: ["lock"] },
+  ) => (writeFiles(origin, files), fleet.run(node("console.log('ran')"), { sync: { setup } }))
 
   expect(await run({})).toMatchObject({ verdict: "consistent", setup: { exit_code: 0 } })
   expect(await run({ "a.txt": "other" })).not.toHaveProperty("setup")
-  expect(await run({ lock: "!" })).toMatchObject({ verdict: "failed", stdout: { head: "" }, stderr: { head: expect.stringContaining("bad lock") } })
+  expect(await run({ lock: "!" })).toMatchObject({
+    verdict: "failed",
+    stdout: { head: "" },
+    stderr: { head: expect.stringContaining("bad lock") },
+  })
   expect((await run({ lock: "1" })).verdict).toBe("consistent")
   expect(textOf(log)).toBe("1!1")
   expect((await run({}, { argv: ["git", "status"], lock_files: [] })).refusal_reason).toBe("COMMAND_NOT_ALLOWED")
@@ -71,20 +93,29 @@ it("refuses submodules and LFS files by name", async () => {
   await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
 })
 
-it.runIf(process.platform === "linux")("refuses links and case clashes by name where the file system cannot hold them", async () => {
-  const { fleet, origin, folder } = await world()
-  const layOut = (abilities) =>
-    Effect.runPromise(Effect.gen(function* () {
-      const { anchors, pack } = yield* fleet.source.snapshot(origin)
-      writeFiles(folder, { pack: yield* pack([], 1e6) })
-      const tree = syncTree(join(folder, "state"), folder, fleet.env, abilities)
-      return yield* Effect.flip(tree.layOut(anchors.commit, anchors.tree, [join(folder, "pack")], false))
-    }))
-  symlinkSync("a.txt", join(origin, "link"))
-  writeFiles(origin, { "PKG/c.txt": "c" })
-  expect(await layOut({ symlinks: false, case_sensitive_fs: true })).toMatchObject({ reason: "SYNC_SYMLINK", subjects: ["link"] })
-  expect(await layOut({ symlinks: true, case_sensitive_fs: false })).toMatchObject({ reason: "SYNC_CASE_CLASH", subjects: ["PKG", "pkg"] })
-})
+it.runIf(process.platform === "linux")(
+  "refuses links and case clashes by name where the file system cannot hold them",
+  async () => {
+    const { fleet, origin, folder } = await world()
+    const layOut = (abilities) =>
+      Effect.runPromise(Effect.gen(function* () {
+        const { anchors, pack } = yield* fleet.source.snapshot(origin)
+        writeFiles(folder, { pack: yield* pack([], 1e6) })
+        const tree = syncTree(join(folder, "state"), folder, fleet.env, abilities)
+        return yield* Effect.flip(tree.layOut(anchors.commit, anchors.tree, [join(folder, "pack")], false))
+      }))
+    symlinkSync("a.txt", join(origin, "link"))
+    writeFiles(origin, { "PKG/c.txt": "c" })
+    expect(await layOut({ symlinks: false, case_sensitive_fs: true })).toMatchObject({
+      reason: "SYNC_SYMLINK",
+      subjects: ["link"],
+    })
+    expect(await layOut({ symlinks: true, case_sensitive_fs: false })).toMatchObject({
+      reason: "SYNC_CASE_CLASH",
+      subjects: ["PKG", "pkg"],
+    })
+  },
+)
 
 it.runIf(posix)("carries links and modes, and writes nothing through a link", async () => {
   const { fleet, origin, project, folder } = await world()

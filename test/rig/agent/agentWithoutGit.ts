@@ -5,4 +5,6 @@ import { fakeCheckouts } from "../../../src/layers/fake/FakeCheckouts.ts"
 import { AgentLive } from "../../../src/programs/agent/AgentLive.ts"
 
 const config = JSON.parse(process.env.AGENT_CONFIG)
-await Effect.runPromise(Layer.launch(AgentLive(config, { log: console.error, anchors: fakeCheckouts({ [config.project]: {} }).layer })))
+await Effect.runPromise(
+  Layer.launch(AgentLive(config, { log: console.error, anchors: fakeCheckouts({ [config.project]: {} }).layer })),
+)

@@ -12,7 +12,9 @@ import { AGENT_MAIN, startFleet, until } from "../../support/agents.ts"
 import { makeRepository, writeFiles } from "../../support/repositories.ts"
 import { profileFolder, runWindows, schtasksCalls, spawnWindows, toWindowsPath } from "../support/index.ts"
 
-const anchors = Effect.runSync(AnchorVerifier.use(({ take }) => take("here")).pipe(Effect.provide(fakeCheckouts({ here: {} }).layer)))
+const anchors = Effect.runSync(
+  AnchorVerifier.use(({ take }) => take("here")).pipe(Effect.provide(fakeCheckouts({ here: {} }).layer)),
+)
 let fleet, host, folder, agent
 const inWindows = (name) => toWindowsPath(join(folder, name))
 const run = (argv, task = {}) => fleet.run(argv, { base_commit: anchors.commit, base_tree: anchors.tree, ...task })
@@ -20,28 +22,47 @@ const run = (argv, task = {}) => fleet.run(argv, { base_commit: anchors.commit, 
 beforeAll(async () => {
   host = mkdtempSync(join(tmpdir(), "farhand-test-"))
   folder = mkdtempSync(join(profileFolder, "fleet agent "))
-  for (const [name, entry] of Object.entries({ agent: AGENT_MAIN, faked: fileURLToPath(new URL("agentWithoutGit.ts", import.meta.url)) })) {
+  for (const [name, entry] of Object.entries({
+    agent: AGENT_MAIN,
+    faked: fileURLToPath(new URL("agentWithoutGit.ts", import.meta.url)),
+  })) {
     await build({
-      config: false, entry: { [name]: entry }, outDir: folder, clean: false, dts: false, fixedExtension: true, logLevel: "error",
-      deps: { alwaysBundle: [/.*/], onlyBundle: false }, outputOptions: { codeSplitting: false },
+      config: false,
+      entry: { [name]: entry },
+      outDir: folder,
+      clean: false,
+      dts: false,
+      fixedExtension: true,
+      logLevel: "error",
+      deps: { alwaysBundle: [/.*/], onlyBundle: false },
+      outputOptions: { codeSplitting: false },
     })
   }
   writeFiles(join(folder, "project"), {
     "args.js": "console.log(JSON.stringify(process.argv.slice(2)))",
     "shim.cmd": '@echo off\r\nnode "%~dp0args.js" %*\r\n',
-    "family.js": `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
+    "family.js":
+      `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
       console.log(process.pid, child.pid); if (process.argv[2] === "leave") child.unref()`,
     "family.cmd": "@node family.js\r\n",
     "package.json": JSON.stringify({ scripts: { test: "node args.js tested" } }),
   })
   fleet = await startFleet(host, makeRepository(join(host, "origin"), {}))
   const config = {
-    rabbit: fleet.relay.url, pair: await fleet.pairingCode(), project: inWindows("project"), state: inWindows("state"), name: "win",
+    rabbit: fleet.relay.url,
+    pair: await fleet.pairingCode(),
+    project: inWindows("project"),
+    state: inWindows("state"),
+    name: "win",
     allow: ["node", "npm test", "./shim.cmd", "./family.cmd"],
   }
   // The rig's PATH has node.exe but not the npm that came with it.
   const withNpm = readdirSync(rigRoot).map((name) => join(rigRoot, name)).find((path) => existsSync(join(path, "npm.cmd")))
-  const env = { AGENT_CONFIG: JSON.stringify(config), WINEPATH: toWindowsPath(withNpm), npm_config_update_notifier: "false" }
+  const env = {
+    AGENT_CONFIG: JSON.stringify(config),
+    WINEPATH: toWindowsPath(withNpm),
+    npm_config_update_notifier: "false",
+  }
   agent = spawnWindows(["node.exe", inWindows("faked.mjs")], { env })
   let said = ""
   agent.stderr.on("data", (chunk) => (said += chunk))
@@ -55,13 +76,19 @@ afterAll(async () => {
 })
 
 it("runs npm test, and never a node.cmd that lies in the project", async () => {
-  expect(await fleet.devices()).toMatchObject([{ platform: { os: "windows" }, caps: { case_sensitive_fs: false, exec_bit: false } }])
+  expect(await fleet.devices()).toMatchObject([{
+    platform: { os: "windows" },
+    caps: { case_sensitive_fs: false, exec_bit: false },
+  }])
   writeFiles(join(folder, "project"), { "node.cmd": "@echo planted\r\n" })
   expect((await run(["NODE.exe", "args.js", "x"])).stdout.head).toBe('["x"]\n')
   expect((await run(["node", "args.js", "x"])).stdout.head).toBe('["x"]\n')
   expect((await run([".\\node.cmd"])).refusal_reason).toBe("COMMAND_NOT_ALLOWED")
   rmSync(join(folder, "project", "node.cmd"))
-  expect(await run(["npm", "test"])).toMatchObject({ status: "ok", stdout: { head: expect.stringContaining('["tested"]') } })
+  expect(await run(["npm", "test"])).toMatchObject({
+    status: "ok",
+    stdout: { head: expect.stringContaining('["tested"]') },
+  })
 })
 
 it("passes arguments through a batch file unchanged, or refuses them", async () => {
@@ -70,7 +97,10 @@ it("passes arguments through a batch file unchanged, or refuses them", async () 
     const { stdout, stderr, message } = await run([...program, ...args])
     expect(stdout.head, `${stderr.head} ${message}`).toBe(`${JSON.stringify(args)}\n`)
   }
-  expect(await run(["./shim.cmd", "a\r\necho no"])).toMatchObject({ status: "refused", message: expect.stringContaining("line breaks") })
+  expect(await run(["./shim.cmd", "a\r\necho no"])).toMatchObject({
+    status: "refused",
+    message: expect.stringContaining("line breaks"),
+  })
 })
 
 it.each([
@@ -80,7 +110,11 @@ it.each([
   const { status, stdout } = await run(argv, { timeout_ms })
   const pids = stdout.head.match(/\d+/g)
   expect([status, pids.length]).toEqual([expected, 2])
-  const alive = await run(["node", "-p", `[${pids}].filter((pid) => { try { return process.kill(pid, 0) } catch {} }).length`])
+  const alive = await run([
+    "node",
+    "-p",
+    `[${pids}].filter((pid) => { try { return process.kill(pid, 0) } catch {} }).length`,
+  ])
   expect(alive.stdout.head.trim()).toBe("0")
 })
 
@@ -92,10 +126,23 @@ it("lets only one agent use a state folder", async () => {
 it("installs a logon task that starts the single-file agent, and removes it", async () => {
   const cli = (...args) => runWindows(["node.exe", inWindows("agent.mjs"), ...args, "--state", inWindows("service")])
   const online = async () => (await fleet.devices()).some((device) => device.machine_name === "task" && device.online)
-  const installed = await cli("install", "--rabbit", fleet.relay.url, "--pair", await fleet.pairingCode(), "--name", "task", "--allow", "node")
+  const installed = await cli(
+    "install",
+    "--rabbit",
+    fleet.relay.url,
+    "--pair",
+    await fleet.pairingCode(),
+    "--name",
+    "task",
+    "--allow",
+    "node",
+  )
   expect(installed.exitCode, installed.stderr).toBe(0)
   await until("the task's agent is online", online)
-  expect(await run(["node", "-v"], { select: { machines: ["task"] } })).toMatchObject({ verdict: "unverifiable", fingerprint_error: "GIT_MISSING" })
+  expect(await run(["node", "-v"], { select: { machines: ["task"] } })).toMatchObject({
+    verdict: "unverifiable",
+    fingerprint_error: "GIT_MISSING",
+  })
   expect(readFileSync(join(folder, "service", "agent.log"), "utf8")).toContain("is online")
 
   const removed = await cli("uninstall")

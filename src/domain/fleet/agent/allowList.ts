@@ -20,13 +20,47 @@ const HARMLESS_NODE_FLAG = new RegExp(
   "^--(test(-(shard|concurrency|name-pattern|skip-pattern|only|timeout|force-exit|isolation|reporter|reporter-destination|coverage-[a-z]+))?"
     + "|experimental-(test-coverage|strip-types|vm-modules)|no-warnings|enable-source-maps|trace-(warnings|deprecation)|max-old-space-size)(=|$)",
 )
-const HARMLESS_NPM_FLAG = /^(-s|-w|--(silent|workspaces?|if-present|ignore-scripts|no-audit|no-fund|prefer-offline|offline|omit|include|loglevel|no-color))(=|$)/
+const HARMLESS_NPM_FLAG =
+  /^(-s|-w|--(silent|workspaces?|if-present|ignore-scripts|no-audit|no-fund|prefer-offline|offline|omit|include|loglevel|no-color))(=|$)/
 
 const LOADING_FLAGS = [
-  "require", "import", "loader", "experimental-loader", "eval", "print", "preload", "env-file", "env-file-if-exists", "inspect",
-  "inspect-brk", "node-options", "script-shell", "shell", "call", "package", "config", "config-env", "userconfig", "rcfile",
-  "plugin", "plugins", "setupfiles", "setupfilesafterenv", "globalsetup", "global-setup", "execargv", "exec", "exec-path",
-  "toolexec", "ext-diff", "upload-pack", "receive-pack", "open-files-in-pager", "init-script", "manifest-path", "makefile",
+  "require",
+  "import",
+  "loader",
+  "experimental-loader",
+  "eval",
+  "print",
+  "preload",
+  "env-file",
+  "env-file-if-exists",
+  "inspect",
+  "inspect-brk",
+  "node-options",
+  "script-shell",
+  "shell",
+  "call",
+  "package",
+  "config",
+  "config-env",
+  "userconfig",
+  "rcfile",
+  "plugin",
+  "plugins",
+  "setupfiles",
+  "setupfilesafterenv",
+  "globalsetup",
+  "global-setup",
+  "execargv",
+  "exec",
+  "exec-path",
+  "toolexec",
+  "ext-diff",
+  "upload-pack",
+  "receive-pack",
+  "open-files-in-pager",
+  "init-script",
+  "manifest-path",
+  "makefile",
 ]
 const TAKES_MODULE = /^--?(test-)?(reporters?|environment|env|runner|testrunner|transform|formatter)$/i
 

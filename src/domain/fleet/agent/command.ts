@@ -32,9 +32,12 @@ const URL_WITH_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@:]*:[^/@]+@/i
 /** The agent's environment less its own tokens and, unless `passEnv` names them, other secrets. */
 export const withoutSecrets = (env: Env, passEnv: ReadonlyArray<string>): Env => {
   const passed = new Set(passEnv.map((name) => name.toUpperCase()))
-  const isSecret = (name: string, value = "") => LOOKS_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name))
+  const isSecret = (name: string, value = "") =>
+    LOOKS_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name))
   return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => !AGENTS_OWN.test(name) && (passed.has(name.toUpperCase()) || !isSecret(name, value))),
+    Object.entries(env).filter(([name, value]) =>
+      !AGENTS_OWN.test(name) && (passed.has(name.toUpperCase()) || !isSecret(name, value))
+    ),
   )
 }
 
@@ -54,7 +57,9 @@ export const undeclaredWrites = (
   changed: ReadonlyArray<string>,
 ): Array<string> => {
   if (offer.write && !offer.write_scope?.length) return []
-  const outputs = [...offer.junit ?? [], ...offer.artifacts ?? []].map((glob) => `${offer.cwd_rel}/${glob.replace(PLACEHOLDER, "*")}`)
+  const outputs = [...offer.junit ?? [], ...offer.artifacts ?? []].map((glob) =>
+    `${offer.cwd_rel}/${glob.replace(PLACEHOLDER, "*")}`
+  )
   const globs = [...(offer.write ? offer.write_scope ?? [] : []), ...outputs]
     .map((pattern) => posix.normalize(pattern.replaceAll("\\", "/")).replace(/\/$/, ""))
     .flatMap((pattern) => (pattern === "." ? ["**"] : [pattern, `${pattern}/**`]))

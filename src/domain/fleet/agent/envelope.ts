@@ -31,7 +31,9 @@ export const outputFields = (stdout: Captured, stderr: Captured) => ({
 
 /** Canonical JSON cannot hold half of a surrogate pair, which cutting a text can leave. */
 const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEnvelope => {
-  const wellFormed = JSON.parse(JSON.stringify(envelope, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)))
+  const wellFormed = JSON.parse(
+    JSON.stringify(envelope, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
+  )
   return { ...wellFormed, envelope_sha256: envelopeHash(wellFormed) }
 }
 
@@ -41,7 +43,16 @@ export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings):
   const { task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv } = offer
   return sealed({
     envelope_version: "1.0",
-    task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv,
+    task_id,
+    attempt,
+    dedupe_key,
+    machine_id,
+    index,
+    index_total,
+    mode,
+    base_commit,
+    base_tree,
+    command_argv,
     machine_name: profile.machine_name,
     platform: profile.platform,
     caps: profile.caps,
@@ -81,6 +92,7 @@ export const shrunk = (envelope: CompleteEnvelope): CompleteEnvelope =>
     ...envelope,
     ...(envelope.stdout && { stdout: excerpt(envelope.stdout) }),
     ...(envelope.stderr && { stderr: excerpt(envelope.stderr) }),
-    ...(envelope.tests && { tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] } }),
+    ...(envelope.tests
+      && { tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] } }),
     warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],
   })

@@ -85,7 +85,13 @@ export const outputCapture = (encoding: string, policy: ComparePolicy = {}) => {
       const start = (head ?? recent).toWellFormed()
       const tail = head === undefined ? "" : recent.slice(-EXCERPT_CHARS).toWellFormed()
       const omitted_bytes = textBytes - Buffer.byteLength(start) - Buffer.byteLength(tail)
-      const output = { head: start, tail, omitted_bytes, normalized_sha256: normalized.digest(), ...(undecodable && { undecodable }) }
+      const output = {
+        head: start,
+        tail,
+        omitted_bytes,
+        normalized_sha256: normalized.digest(),
+        ...(undecodable && { undecodable }),
+      }
       return { sha256: raw.digest("hex"), bytes, output }
     },
   }

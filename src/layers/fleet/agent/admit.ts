@@ -29,7 +29,9 @@ export const folderInside = (root: string, path: string) => {
   const normalized = normalizeCwd(path)
   if (normalized === undefined) return outside()
   const folder = realPath(join(root, normalized))
-  if (folder === undefined || !statSync(folder).isDirectory()) return refuse("CWD_NOT_FOUND", `The project has no folder ${path} on this machine.`)
+  if (folder === undefined || !statSync(folder).isDirectory()) {
+    return refuse("CWD_NOT_FOUND", `The project has no folder ${path} on this machine.`)
+  }
   return isInside(root, folder) ? Effect.succeed(folder) : outside()
 }
 
@@ -49,23 +51,35 @@ export const admit = (
   )
   if (named.length === 0) {
     const allowed = allow.length === 0 ? "nothing" : allow.map(shown).join(", ")
-    return refuse("COMMAND_NOT_ALLOWED", `${shown([asked, ...args])} is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`)
+    return refuse(
+      "COMMAND_NOT_ALLOWED",
+      `${
+        shown([asked, ...args])
+      } is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`,
+    )
   }
   const file = realPath(findProgram(asked, cwd, env))
-  if (file === undefined) return refuse("COMMAND_NOT_FOUND", `${asked} was not found. Install it, or put it on the agent's PATH.`)
+  if (file === undefined) {
+    return refuse("COMMAND_NOT_FOUND", `${asked} was not found. Install it, or put it on the agent's PATH.`)
+  }
 
   const entries = named.flatMap((entry) => {
     const program = findProgram(entry[0]!, project, env)
     return program !== undefined && realPath(program) === file ? [{ entry, program }] : []
   })
   if (entries.length === 0) {
-    return refuse("COMMAND_NOT_ALLOWED", `${asked} is ${file}, which is not the ${named[0]![0]} on the allow-list. Use the name that the list has.`)
+    return refuse(
+      "COMMAND_NOT_ALLOWED",
+      `${asked} is ${file}, which is not the ${named[0]![0]} on the allow-list. Use the name that the list has.`,
+    )
   }
   const objections = entries.map(({ entry }) => forbiddenArgument(entry, args.slice(entry.length - 1)))
   const admitting = entries[objections.indexOf(undefined)]
   if (admitting) return Effect.succeed({ program: admitting.program, args })
   return refuse(
     "COMMAND_NOT_ALLOWED",
-    `The entry ${shown(entries[0]!.entry)} does not admit ${shown([objections[0]!])}, which could load other code. Put it in the entry, or allow the program as a whole.`,
+    `The entry ${shown(entries[0]!.entry)} does not admit ${
+      shown([objections[0]!])
+    }, which could load other code. Put it in the entry, or allow the program as a whole.`,
   )
 }

@@ -22,7 +22,9 @@ export interface Match {
 /** Regular files inside the project, links followed. `node_modules` and `.git` are entered only when a glob names them. */
 const matching = (project: string, cwd: string, globs: ReadonlyArray<string>) =>
   Effect.promise(async () => {
-    const skipped = ["node_modules", ".git"].filter((name) => !globs.some((pattern) => pattern.split(/[\\/]/).includes(name)))
+    const skipped = ["node_modules", ".git"].filter((name) =>
+      !globs.some((pattern) => pattern.split(/[\\/]/).includes(name))
+    )
     const found = new Map<string, Match>()
     if (globs.length === 0) return []
     for await (const name of glob([...globs], { cwd, exclude: (path: string) => skipped.includes(basename(path)) })) {
@@ -30,7 +32,12 @@ const matching = (project: string, cwd: string, globs: ReadonlyArray<string>) =>
       const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
       if (file === undefined || !stats?.isFile()) continue
       const path = relative(project, file).replaceAll(sep, "/")
-      found.set(path, { file, path, bytes: stats.size, mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` })
+      found.set(path, {
+        file,
+        path,
+        bytes: stats.size,
+        mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+      })
     }
     return [...found.keys()].toSorted().map((path) => found.get(path)!)
   })

@@ -21,49 +21,67 @@ const gate = Effect.fnUntraced(function* (worker: Worker, offer: Offer, argv: Re
   const unmet = unmetRequirement(requirements, { os: worker.profile.platform.os, tools })
   if (unmet) return yield* refuse(unmet.code, unmet.message)
   if (sync && !worker.config.acceptSync) {
-    return yield* refuse("SYNC_NOT_ACCEPTED", "This machine does not take synced files. Restart its agent with --accept-sync.")
+    return yield* refuse(
+      "SYNC_NOT_ACCEPTED",
+      "This machine does not take synced files. Restart its agent with --accept-sync.",
+    )
   }
-  if (offer.items?.length === 0) return yield* refuse("EMPTY_BATCH", "The batch has no items, and some programs would then run everything.")
+  if (offer.items?.length === 0) {
+    return yield* refuse("EMPTY_BATCH", "The batch has no items, and some programs would then run everything.")
+  }
   // A program that is named by its path may be among the files still to come.
   for (const words of [argv, ...(sync?.setup ? [sync.setup.argv] : [])].filter(([program = ""]) => isBareName(program))) {
     yield* admit(worker.allow, words, { project: worker.project, cwd: worker.project, env: worker.env })
   }
   const leaves = (glob: string) => /^([\\/]|[a-z]:)/i.test(glob) || normalizeCwd(`${offer.cwd_rel}/${glob}`) === undefined
-  if (leaves(".")) return yield* refuse("CWD_OUTSIDE_PROJECT", `${offer.cwd_rel} leads out of the project. Name a folder inside it.`)
+  if (leaves(".")) {
+    return yield* refuse("CWD_OUTSIDE_PROJECT", `${offer.cwd_rel} leads out of the project. Name a folder inside it.`)
+  }
   const outside = [...offer.junit ?? [], ...offer.artifacts ?? []].find(leaves)
-  if (outside) return yield* refuse("PATH_OUTSIDE_PROJECT", `${outside} leads out of the project. Give a glob relative to the command's folder.`)
+  if (outside) {
+    return yield* refuse(
+      "PATH_OUTSIDE_PROJECT",
+      `${outside} leads out of the project. Give a glob relative to the command's folder.`,
+    )
+  }
 
   const actual = commandHash(offer.command_argv, offer.cwd_rel)
   if (offer.command_hash !== undefined && offer.command_hash !== actual) {
-    return yield* unverifiable({ anchor: "command", expected: offer.command_hash, actual }, "The command is not the one that was hashed, so nothing was run.")
+    return yield* unverifiable(
+      { anchor: "command", expected: offer.command_hash, actual },
+      "The command is not the one that was hashed, so nothing was run.",
+    )
   }
 })
 
-const some = (paths: ReadonlyArray<string>) => paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "")
+const some = (paths: ReadonlyArray<string>) =>
+  paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "")
 
 /** The result is spooled before the uploads, which may take long, so that a crash during them does not lose it. */
-const withArtifacts = Effect.fnUntraced(function* (worker: Worker, job: Job, findings: Findings, files: ReadonlyArray<Match>) {
-  const { offer } = job
-  const hashed = []
-  for (const { file, path, bytes } of files) {
-    const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
-    if (sha256 !== undefined) hashed.push({ file, artifact: { path, bytes, sha256, stored: false } })
-  }
-  const result: Findings = {
-    ...findings,
-    artifacts: hashed.map(({ artifact }) => artifact),
-    warnings: [...findings.warnings ?? [], ...(hashed.length < files.length ? ["ARTIFACT_UNREADABLE"] : [])],
-  }
-  yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, result)))
-  const uploads = hashed.map(({ file, artifact }) =>
-    insist(worker.link.upload(artifact.sha256, offer.task_id, file), 6).pipe(
-      Effect.map(() => (artifact.stored = true)),
-      Effect.ignore,
+const withArtifacts = Effect.fnUntraced(
+  function* (worker: Worker, job: Job, findings: Findings, files: ReadonlyArray<Match>) {
+    const { offer } = job
+    const hashed = []
+    for (const { file, path, bytes } of files) {
+      const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
+      if (sha256 !== undefined) hashed.push({ file, artifact: { path, bytes, sha256, stored: false } })
+    }
+    const result: Findings = {
+      ...findings,
+      artifacts: hashed.map(({ artifact }) => artifact),
+      warnings: [...findings.warnings ?? [], ...(hashed.length < files.length ? ["ARTIFACT_UNREADABLE"] : [])],
+    }
+    yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, result)))
+    const uploads = hashed.map(({ file, artifact }) =>
+      insist(worker.link.upload(artifact.sha256, offer.task_id, file), 6).pipe(
+        Effect.map(() => (artifact.stored = true)),
+        Effect.ignore,
+      )
     )
-  )
-  yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), job.cancelled)
-  return result
-})
+    yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), job.cancelled)
+    return result
+  },
+)
 
 const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job: Job) {
   const { offer } = job
@@ -77,7 +95,8 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
   const ran = yield* launch(worker, job, argv, project, cwd)
 
   const after = yield* workspace.after
-  const changed = after && (yield* Effect.orElseSucceed(worker.verifier.changedPaths(project, before, after), () => undefined))
+  const changed = after
+    && (yield* Effect.orElseSucceed(worker.verifier.changedPaths(project, before, after), () => undefined))
   const undeclared = undeclaredWrites(offer, changed ?? [])
   const [reports, artifacts] = [yield* reportsAfter, yield* artifactsAfter]
   const stale = [...reports.stale, ...artifacts.stale].map(({ path }) => path)
@@ -85,7 +104,11 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
   const remarks: ReadonlyArray<readonly [applies: boolean, warning: string, message?: string]> = [
     [before.dirty || after?.dirty === true, "DIRTY_WORKTREE"],
     [changed === undefined, "FINGERPRINT_UNAVAILABLE", "What the command changed could not be found out."],
-    [undeclared.length > 0, "UNDECLARED_WRITE", `It changed ${some(undeclared)}, outside the run's write scope. Nothing was undone.`],
+    [
+      undeclared.length > 0,
+      "UNDECLARED_WRITE",
+      `It changed ${some(undeclared)}, outside the run's write scope. Nothing was undone.`,
+    ],
     [stale.length > 0, "STALE_FILES", `Left out, because this command did not write them: ${some(stale)}.`],
     [tooMany, "TOO_MANY_ARTIFACTS", `Only the first ${MAX_COLLECTED_FILES} artifacts were collected. Narrow the glob.`],
   ]
@@ -102,13 +125,20 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
     warnings: [...ran.warnings ?? [], ...made.map(([, warning]) => warning)],
     ...(message && { message }),
     ...(setup && { setup }),
-    ...(changed && { changed_paths: changed.slice(0, MAX_LISTED_PATHS), changed_paths_omitted: Math.max(0, changed.length - MAX_LISTED_PATHS) }),
+    ...(changed
+      && {
+        changed_paths: changed.slice(0, MAX_LISTED_PATHS),
+        changed_paths_omitted: Math.max(0, changed.length - MAX_LISTED_PATHS),
+      }),
     ...(offer.junit?.length && { tests: yield* readReports(project, reports.written) }),
   }
-  return offer.artifacts?.length ? yield* withArtifacts(worker, job, findings, artifacts.written.slice(0, MAX_COLLECTED_FILES)) : findings
+  return offer.artifacts?.length
+    ? yield* withArtifacts(worker, job, findings, artifacts.written.slice(0, MAX_COLLECTED_FILES))
+    : findings
 }, Effect.scoped)
 
-const refused = (reason: string, message: string) => Effect.succeed<Findings>({ status: "refused", refusal_reason: reason, message })
+const refused = (reason: string, message: string) =>
+  Effect.succeed<Findings>({ status: "refused", refusal_reason: reason, message })
 
 /** Takes an offer from its checks to its findings. Whatever goes wrong is a finding too. */
 export const execute = (worker: Worker, enter: Workspaces, job: Job): Effect.Effect<Findings> =>
@@ -119,12 +149,18 @@ export const execute = (worker: Worker, enter: Workspaces, job: Job): Effect.Eff
       SyncRefused: ({ reason, message }) => refused(reason, message),
       AgentStopped: ({ message }) => refused("SPOOL_UNWRITABLE", message),
       UnverifiableAnchor: ({ reason, message }) =>
-        Effect.succeed(unverifiable({ anchor: "tree", expected: job.offer.base_tree, actual: null, note: message }, message, {
-          fingerprint_error: reason,
-          warnings: ["FINGERPRINT_UNAVAILABLE"],
-        }).findings),
+        Effect.succeed(
+          unverifiable({ anchor: "tree", expected: job.offer.base_tree, actual: null, note: message }, message, {
+            fingerprint_error: reason,
+            warnings: ["FINGERPRINT_UNAVAILABLE"],
+          }).findings,
+        ),
     }),
     Effect.catchCause((cause) =>
-      Effect.succeed<Findings>({ status: "crashed", warnings: ["AGENT_ERROR"], message: `The agent failed: ${Cause.pretty(cause).slice(0, 1000)}` })
+      Effect.succeed<Findings>({
+        status: "crashed",
+        warnings: ["AGENT_ERROR"],
+        message: `The agent failed: ${Cause.pretty(cause).slice(0, 1000)}`,
+      })
     ),
   )

@@ -30,8 +30,11 @@ export const w2mIdentityFile = (env: Env) => env.DSH_DEVICE_FILE || join(dshHome
 export const readIdentity = (files: ReadonlyArray<string>) => {
   const file = files.find((path) => existsSync(path))
   return Effect.try({
-    try: () => (file === undefined ? undefined : Schema.decodeUnknownSync(Identity)(JSON.parse(new TextDecoder().decode(readFileSync(file))))),
-    catch: () => new AgentStopped({ problem: `${file} is damaged or from a later release. Restore it, or delete it and pair again.` }),
+    try: () => (file === undefined
+      ? undefined
+      : Schema.decodeUnknownSync(Identity)(JSON.parse(new TextDecoder().decode(readFileSync(file))))),
+    catch: () =>
+      new AgentStopped({ problem: `${file} is damaged or from a later release. Restore it, or delete it and pair again.` }),
   })
 }
 
@@ -41,6 +44,9 @@ export const saveIdentity = (state: string, identity: Identity) =>
     replaceFile(file, `${JSON.stringify({ version: 1, ...identity }, null, 2)}\n`)
     // A file mode means nothing on NTFS.
     if (onWindows) {
-      spawnSync(systemProgram("icacls.exe"), [file, "/inheritance:r", "/grant:r", `${userInfo().username}:F`], { stdio: "ignore", windowsHide: true })
+      spawnSync(systemProgram("icacls.exe"), [file, "/inheritance:r", "/grant:r", `${userInfo().username}:F`], {
+        stdio: "ignore",
+        windowsHide: true,
+      })
     }
   })

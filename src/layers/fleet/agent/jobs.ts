@@ -43,7 +43,8 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
   const giveTurns = () => {
     const running = inStage("running")
     for (const next of inStage("waiting")) {
-      const joins = running[0]?.offer.task_id === next.offer.task_id && running.length < config.slots && canShareWorkTree(next.offer)
+      const joins = running[0]?.offer.task_id === next.offer.task_id && running.length < config.slots
+        && canShareWorkTree(next.offer)
       if (running.length > 0 && !joins) return
       next.stage = "running"
       startedLately = true
@@ -60,12 +61,15 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     )
 
   const post = (envelope: CompleteEnvelope) => link.post("/v1/result", envelope, Schema.Unknown)
-  const postFitting = (envelope: CompleteEnvelope) => Effect.catchIf(post(envelope), ({ status }) => status === 413, () => post(shrunk(envelope)))
+  const postFitting = (envelope: CompleteEnvelope) =>
+    Effect.catchIf(post(envelope), ({ status }) => status === 413, () => post(shrunk(envelope)))
 
   const deliver = (offer: Offer, envelope: CompleteEnvelope) =>
     postFitting(envelope).pipe(
       Effect.retry({ while: (error) => !isFinal(error) || error.status === 401, schedule: backoff }),
-      Effect.catch((error) => Effect.sync(() => log(`The relay did not take the result of ${offer.task_id}: ${error.message}`))),
+      Effect.catch((error) =>
+        Effect.sync(() => log(`The relay did not take the result of ${offer.task_id}: ${error.message}`))
+      ),
       Effect.andThen(Effect.ignore(spool.sent(offer))),
     )
 
@@ -86,9 +90,20 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     log(`${offer.task_id} #${offer.index}: ${JSON.stringify(offer.command_argv).slice(0, 300)}`)
     // An offer may have waited through a night's sleep, so nothing starts until the relay says that it still stands.
     const confirmed = Latch.makeUnsafe()
-    yield* Effect.forkChild(Effect.andThen(insist(beat(lease, "preparing")), Effect.suspend(() => (cancelled.isOpen() ? Effect.void : confirmed.open))))
+    yield* Effect.forkChild(
+      Effect.andThen(
+        insist(beat(lease, "preparing")),
+        Effect.suspend(() => (cancelled.isOpen() ? Effect.void : confirmed.open)),
+      ),
+    )
     const live = yield* liveOutput(link, offer)
-    const job = { offer, marker: randomUUID(), cancelled: cancelled.await, confirmed: confirmed.await, onOutput: live.write }
+    const job = {
+      offer,
+      marker: randomUUID(),
+      cancelled: cancelled.await,
+      confirmed: confirmed.await,
+      onOutput: live.write,
+    }
     return yield* Effect.tap(execute(worker, enter, job), live.end)
   })
 

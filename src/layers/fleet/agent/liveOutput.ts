@@ -18,12 +18,16 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink, { task_i
   const ended = Latch.makeUnsafe()
 
   const send = Effect.suspend(() => {
-    const gap: Array<OutputChunk> = skipped > 0 ? [{ stream: "stderr", text: `\n[... ${skipped} characters not shown live ...]\n` }] : []
+    const gap: Array<OutputChunk> = skipped > 0
+      ? [{ stream: "stderr", text: `\n[... ${skipped} characters not shown live ...]\n` }]
+      : []
     const chunks = [...waiting, ...gap]
     waiting = []
     chars = skipped = 0
     pending.closeUnsafe()
-    return chunks.length === 0 ? Effect.void : Effect.ignore(link.post("/v1/output", { task_id, index, chunks }, Schema.Unknown))
+    return chunks.length === 0
+      ? Effect.void
+      : Effect.ignore(link.post("/v1/output", { task_id, index, chunks }, Schema.Unknown))
   })
 
   const pump = yield* Effect.forkChild(Effect.gen(function* () {

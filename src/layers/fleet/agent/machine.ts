@@ -14,11 +14,19 @@ import { realPath } from "./admit.ts"
 import { dshHome } from "./identity.ts"
 import { runCommand } from "./runCommand.ts"
 
-export const defaultName = () => `${{ windows: "win", macos: "mac" }[osName(process.platform)] ?? process.platform}-${hostname()}`.slice(0, 128)
+export const defaultName = () =>
+  `${{ windows: "win", macos: "mac" }[osName(process.platform)] ?? process.platform}-${hostname()}`.slice(0, 128)
 
 export const platformOf = (env: Env): Platform => {
   const shell = env[variableName(env, onWindows ? "ComSpec" : "SHELL")] ?? null
-  return { os: osName(process.platform), os_version: release(), arch: arch(), shell: shell && basename(shell), shell_version: null, shell_path: shell }
+  return {
+    os: osName(process.platform),
+    os_version: release(),
+    arch: arch(),
+    shell: shell && basename(shell),
+    shell_version: null,
+    shell_path: shell,
+  }
 }
 
 /** What commands get. The agent's own Node and the runtimes that DSH brings come last in PATH. */
@@ -26,11 +34,16 @@ export const commandEnvironment = (env: Env, passEnv: ReadonlyArray<string>): En
   const bundled = env.DSH_RUNTIME_DEPS || join(dshHome(env), "dsh-runtimes", "dsh-primary-runtime", "dependencies")
   const fallbacks = [
     ...(programName(process.execPath) === "node" ? [dirname(process.execPath)] : []),
-    ...["", "bin", "node", "node/bin", "python", "python/bin"].map((folder) => join(bundled, folder)).filter((folder) => existsSync(folder)),
+    ...["", "bin", "node", "node/bin", "python", "python/bin"].map((folder) => join(bundled, folder)).filter((folder) =>
+      existsSync(folder)
+    ),
   ]
   const path = variableName(env, "PATH")
   const inherited = Object.entries(withoutSecrets(env, passEnv)).filter(([name]) => !REPOSITORY_VARIABLE.test(name))
-  return { ...Object.fromEntries(inherited), [path]: [...new Set([...env[path]?.split(delimiter) ?? [], ...fallbacks])].join(delimiter) }
+  return {
+    ...Object.fromEntries(inherited),
+    [path]: [...new Set([...env[path]?.split(delimiter) ?? [], ...fallbacks])].join(delimiter),
+  }
 }
 
 export interface FileSystemCaps {
@@ -60,14 +73,23 @@ export const probeFileSystem = (folder: string): FileSystemCaps => {
   return caps
 }
 
-const spellings = (...folders: ReadonlyArray<string>) => [...new Set(folders.flatMap((folder) => [folder, realPath(folder) ?? folder]))]
+const spellings = (...folders: ReadonlyArray<string>) => [
+  ...new Set(folders.flatMap((folder) => [folder, realPath(folder) ?? folder])),
+]
 
-export const factsOf = (project: string): Facts => ({ project_root: spellings(project), home: spellings(homedir()), temp: spellings(tmpdir()) })
+export const factsOf = (project: string): Facts => ({
+  project_root: spellings(project),
+  home: spellings(homedir()),
+  temp: spellings(tmpdir()),
+})
 
 export const USUAL_TOOLS = ["node", "npm", "python", "git"]
 
 /** Asking for a version runs the program, so a run may name only these and what the allow-list has. */
-const KNOWN_TOOLS = [...USUAL_TOOLS, ..."python3 pnpm yarn bun deno go cargo rustc java dotnet ruby php gcc clang cmake make swift docker".split(" ")]
+const KNOWN_TOOLS = [
+  ...USUAL_TOOLS,
+  ..."python3 pnpm yarn bun deno go cargo rustc java dotnet ruby php gcc clang cmake make swift docker".split(" "),
+]
 const VERSION_ARGUMENT = new Map([["go", "version"], ["java", "-version"]])
 
 /** A tool's version, or null. It is asked again once the program's file has changed. */
@@ -91,7 +113,9 @@ export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<Readonl
     return known.get(key) ?? null
   })
   const versionOf = (tool: string) => {
-    if (tool === "python") return Effect.flatMap(ask("python"), (version) => (version ? Effect.succeed(version) : ask("python3")))
+    if (tool === "python") {
+      return Effect.flatMap(ask("python"), (version) => (version ? Effect.succeed(version) : ask("python3")))
+    }
     return KNOWN_TOOLS.includes(tool) || allow.some(([program]) => program === tool) ? ask(tool) : Effect.succeed(null)
   }
   return (tools: ReadonlyArray<string>): Effect.Effect<Record<string, string | null>> =>

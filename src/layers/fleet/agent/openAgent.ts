@@ -44,7 +44,10 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   if (config.desktop && !onWindows) return yield* invalid("--desktop works only on Windows.")
 
   const folder = agentStateFolder(config, env)
-  const identity = yield* readIdentity([identityFile(folder), ...(config.state === undefined ? [w2mIdentityFile(env)] : [])])
+  const identity = yield* readIdentity([
+    identityFile(folder),
+    ...(config.state === undefined ? [w2mIdentityFile(env)] : []),
+  ])
   const address = config.rabbit || env.W2M_RABBIT_URL || identity?.rabbit_url
   if (!address) return yield* invalid("no relay is named. Give --rabbit URL, or set W2M_RABBIT_URL.")
   const url = yield* Effect.mapError(Effect.fromResult(relayBaseUrl(address, config.insecure)), invalid)
@@ -59,7 +62,12 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
     platform: platformOf(env),
     caps: { ...abilities, ...yield* versions(USUAL_TOOLS) },
     labels: config.labels,
-    features: [Feature.extended, ...(config.acceptSync ? [Feature.sync] : []), ...(config.desktop ? [Feature.desktop] : []), ...(config.desktopSystem ? ["desktop-system"] : [])],
+    features: [
+      Feature.extended,
+      ...(config.acceptSync ? [Feature.sync] : []),
+      ...(config.desktop ? [Feature.desktop] : []),
+      ...(config.desktopSystem ? ["desktop-system"] : []),
+    ],
     slots: config.slots,
     agent_version: version,
   }
@@ -69,14 +77,37 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   const ownGit = Layer.provide(AnchorVerifierGit, SettingsLive({}, { ...env, FARHAND_HOME: state }))
   const verifier = yield* Effect.provide(AnchorVerifier, anchors ?? ownGit, { local: true })
   const sync = syncTree(state, project, env, abilities)
-  const worker: Worker = { config, project, state, allow, env: commandEnv, profile, versions, verifier, sync, link, spool: yield* openSpool(state), log }
+  const worker: Worker = {
+    config,
+    project,
+    state,
+    allow,
+    env: commandEnv,
+    profile,
+    versions,
+    verifier,
+    sync,
+    link,
+    spool: yield* openSpool(state),
+    log,
+  }
 
-  const withToken = pairing(link, state, credentials, profile, config.pair ? Redacted.value(config.pair) : env.W2M_PAIRING_CODE)
+  const withToken = pairing(
+    link,
+    state,
+    credentials,
+    profile,
+    config.pair ? Redacted.value(config.pair) : env.W2M_PAIRING_CODE,
+  )
   /** Pairs if need be and says what this machine has now. A W2M relay has no such route, and gives undefined. */
   const greet = withToken(Effect.gen(function* () {
     const caps = { ...abilities, ...yield* versions(USUAL_TOOLS) }
     const haves = config.acceptSync && { sync_has: yield* sync.haves }
-    return yield* Effect.catchIf(link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted), ({ status }) => status === 404, () => Effect.undefined)
+    return yield* Effect.catchIf(
+      link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted),
+      ({ status }) => status === 404,
+      () => Effect.undefined,
+    )
   }))
 
   return { worker, greet, withToken, identity: () => credentials.identity! }

@@ -24,7 +24,8 @@ interface Process {
 
 const outputOf = ([program, ...args]: readonly [string, ...Array<string>]) =>
   new Promise<string>((resolve) =>
-    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) => resolve(stdout)).stdin?.end()
+    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) => resolve(stdout))
+      .stdin?.end()
   )
 
 const procFile = (pid: string, name: string) => {
@@ -45,7 +46,12 @@ const livingProcesses = async (): Promise<Array<Process>> => {
     : (await outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="])).split("\n")
       .map((line) => /^\s*(\d+)\s+(\S)\S*\s+(\d+)\s+(\d+)(.*)/.exec(line)?.slice(1) ?? [])
   return rows.filter(([, state]) => state && state !== "Z")
-    .map(([pid, , parent, group, environment = ""]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group), environment }))
+    .map(([pid, , parent, group, environment = ""]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      environment,
+    }))
 }
 
 const signal = (pid: number, name: NodeJS.Signals) => {
@@ -61,7 +67,8 @@ const killOnUnix = async (marker: string, group: number | undefined) => {
   const members = async () => {
     const all = (await livingProcesses()).filter(({ pid }) => pid !== process.pid)
     const children = Map.groupBy(all, ({ parent }) => parent)
-    const isMember = (one: Process) => known.has(one.pid) || one.group === group || one.environment.includes(`${MARKER_VARIABLE}=${marker}`)
+    const isMember = (one: Process) =>
+      known.has(one.pid) || one.group === group || one.environment.includes(`${MARKER_VARIABLE}=${marker}`)
     known = new Set(all.filter(isMember).map(({ pid }) => pid))
     for (const pid of known) for (const child of children.get(pid) ?? []) known.add(child.pid)
     return [...known]
@@ -71,7 +78,7 @@ const killOnUnix = async (marker: string, group: number | undefined) => {
   while (known.size > 0 && Date.now() < forceAt + GRACE_MS) {
     await sleep(50)
     const left = await members()
-    if (Date.now() >= forceAt) for (const pid of left) signal(pid, "SIGKILL")
+    if (Date.now() >= forceAt) { for (const pid of left) signal(pid, "SIGKILL") }
   }
 }
 
@@ -95,5 +102,7 @@ export const killTree = async (marker: string, leader?: Leader): Promise<void> =
   if (!onWindows) return killOnUnix(marker, leader?.pid)
   if (leader === undefined) return
   const roots = leader.exitedAt === undefined ? [String(leader.pid)] : await orphansOnWindows(leader)
-  if (roots.length > 0) await outputOf([systemProgram("taskkill.exe"), "/T", "/F", ...roots.flatMap((pid) => ["/PID", pid])])
+  if (roots.length > 0) {
+    await outputOf([systemProgram("taskkill.exe"), "/T", "/F", ...roots.flatMap((pid) => ["/PID", pid])])
+  }
 }

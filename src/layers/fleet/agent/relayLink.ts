@@ -18,12 +18,15 @@ export class LinkFailure extends Data.TaggedError("LinkFailure")<{
   readonly message: string
 }> {}
 
-export const isPassing = ({ status }: LinkFailure) => status === 0 || status === 408 || status === 429 || (status >= 500 && status !== 507)
+export const isPassing = ({ status }: LinkFailure) =>
+  status === 0 || status === 408 || status === 429 || (status >= 500 && status !== 507)
 
 /** The relay itself said no. A proxy whose relay is down may answer 404, and that must end no job and drop no result. */
 export const isFinal = (error: LinkFailure) => error.status === 413 || (!isPassing(error) && error.code !== "HTTP")
 
-export const backoff = Schedule.min([Schedule.exponential("250 millis"), Schedule.spaced("10 seconds")]).pipe(Schedule.jittered)
+export const backoff = Schedule.min([Schedule.exponential("250 millis"), Schedule.spaced("10 seconds")]).pipe(
+  Schedule.jittered,
+)
 
 /** Rides out a relay that is down or busy: for ever, or for so many more tries. */
 export const insist = <A>(call: Effect.Effect<A, LinkFailure>, times = Number.POSITIVE_INFINITY) =>
@@ -124,7 +127,8 @@ export const relayLink = Effect.fnUntraced(function* (url: string, token: () => 
           throw new Error("the answer is not a relay's; check the URL")
         }
       }),
-    upload: (sha256: string, taskId: string, file: string) => call({ method: "PUT", path: `/v1/blobs/${sha256}?task_id=${taskId}`, file }, text),
+    upload: (sha256: string, taskId: string, file: string) =>
+      call({ method: "PUT", path: `/v1/blobs/${sha256}?task_id=${taskId}`, file }, text),
     download: (sha256: string, file: string) =>
       call({ method: "GET", path: `/v1/blobs/${sha256}` }, (response) => pipeline(response, createWriteStream(file))),
     /** Ends only by failing. */

@@ -73,7 +73,11 @@ export const runCommand = (command: Command): Effect.Effect<Findings, OfferRefus
     Effect.try({
       try: () => start(command),
       // Such as a line break for a `.cmd` file, or more arguments than the system takes.
-      catch: (error) => new OfferRefused({ reason: "COMMAND_NOT_STARTABLE", problem: `Cannot start ${command.program}: ${(error as Error).message}.` }),
+      catch: (error) =>
+        new OfferRefused({
+          reason: "COMMAND_NOT_STARTABLE",
+          problem: `Cannot start ${command.program}: ${(error as Error).message}.`,
+        }),
     }),
     Effect.fnUntraced(function* ({ child, startedAt, seen, exited, closesSoon, kill, endStdout, endStderr }) {
       const ending = yield* Effect.raceAll([

@@ -10,7 +10,9 @@ import { renameInsisting, replaceFile } from "../durableFile.ts"
 import { inState } from "./stateFolder.ts"
 
 /** It goes out exactly as it was sealed, also when another release wrote it. */
-const SealedEnvelope = Schema.declare((value): value is CompleteEnvelope => Schema.is(Schema.Struct({ task_id: Schema.String }))(value))
+const SealedEnvelope = Schema.declare((value): value is CompleteEnvelope =>
+  Schema.is(Schema.Struct({ task_id: Schema.String }))(value)
+)
 
 const version = Schema.Literal(1)
 const Entry = Schema.Union([
@@ -33,9 +35,11 @@ export const leaseKey = ({ task_id, index, attempt, dedupe_key }: Offer) =>
 export const openSpool = Effect.fnUntraced(function* (state: string) {
   const folder = join(state, "spool")
   const fileOf = (offer: Offer, ending = ".json") => join(folder, leaseKey(offer) + ending)
-  const files = (ending: string) => readdirSync(folder).filter((name) => name.endsWith(ending)).map((name) => join(folder, name))
+  const files = (ending: string) =>
+    readdirSync(folder).filter((name) => name.endsWith(ending)).map((name) => join(folder, name))
   const read = (file: string) => Option.getOrUndefined(decodeEntry(readFileSync(file, "utf8")))
-  const save = (entry: Entry) => inState(folder, () => replaceFile(fileOf(entry.offer), JSON.stringify(entry), { flush: entry.step !== "accepted" }))
+  const save = (entry: Entry) =>
+    inState(folder, () => replaceFile(fileOf(entry.offer), JSON.stringify(entry), { flush: entry.step !== "accepted" }))
 
   const prune = () => {
     const sent = files(".sent").map((file) => ({ file, at: statSync(file).mtimeMs })).toSorted((a, b) => b.at - a.at)

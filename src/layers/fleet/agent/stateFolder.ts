@@ -9,7 +9,10 @@ import { onWindows } from "../findProgram.ts"
 export const inState = <A>(path: string, work: () => A) =>
   Effect.try({
     try: work,
-    catch: (error) => new AgentStopped({ problem: `Cannot use ${path} (${(error as Error).message}). Free some space, or pick another --state.` }),
+    catch: (error) =>
+      new AgentStopped({
+        problem: `Cannot use ${path} (${(error as Error).message}). Free some space, or pick another --state.`,
+      }),
   })
 
 /** Node passes these flags on, and names neither. */
@@ -39,7 +42,8 @@ export const claimStateFolder = Effect.fnUntraced(function* (path: string) {
   yield* Effect.acquireRelease(
     Effect.tryPromise({
       try: () => lock(folder),
-      catch: () => new AgentStopped({ problem: `Another agent is using ${folder}. Stop it, or give this one its own --state.` }),
+      catch: () =>
+        new AgentStopped({ problem: `Another agent is using ${folder}. Stop it, or give this one its own --state.` }),
     }),
     (release) => Effect.sync(release),
   )

@@ -16,30 +16,33 @@ const pathsThatDiffer = Effect.fnUntraced(function* ({ git }: Checkout, expected
 })
 
 /** Keeps its cache under `anchors` in the state folder. */
-export const AnchorVerifierGit = Layer.effect(AnchorVerifier, Effect.gen(function* () {
-  const { home, env } = yield* Settings
-  const open = checkoutOpener(home, env)
-  return AnchorVerifier.of({
-    take: Effect.fn("AnchorVerifier.take")(function* (directory, options) {
-      return yield* fingerprint(yield* open(directory), { ...options })
-    }),
+export const AnchorVerifierGit = Layer.effect(
+  AnchorVerifier,
+  Effect.gen(function* () {
+    const { home, env } = yield* Settings
+    const open = checkoutOpener(home, env)
+    return AnchorVerifier.of({
+      take: Effect.fn("AnchorVerifier.take")(function* (directory, options) {
+        return yield* fingerprint(yield* open(directory), { ...options })
+      }),
 
-    verify: Effect.fn("AnchorVerifier.verify")(function* (directory, expected, options) {
-      const checkout = yield* open(directory)
-      const warm = yield* fingerprint(checkout, { ...options })
-      const onlyTreeDiffers = warm.commit === expected.commit && warm.tree !== expected.tree
-      const actual = onlyTreeDiffers ? yield* fingerprint(checkout, { ...options, cold: true }) : warm
-      const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
-      const paths = mismatch === null
-        ? []
-        : yield* Effect.orElseSucceed(pathsThatDiffer(checkout, expected, actual.tree), () => [])
-      return { actual, mismatch, paths } satisfies AnchorCheck
-    }),
+      verify: Effect.fn("AnchorVerifier.verify")(function* (directory, expected, options) {
+        const checkout = yield* open(directory)
+        const warm = yield* fingerprint(checkout, { ...options })
+        const onlyTreeDiffers = warm.commit === expected.commit && warm.tree !== expected.tree
+        const actual = onlyTreeDiffers ? yield* fingerprint(checkout, { ...options, cold: true }) : warm
+        const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
+        const paths = mismatch === null
+          ? []
+          : yield* Effect.orElseSucceed(pathsThatDiffer(checkout, expected, actual.tree), () => [])
+        return { actual, mismatch, paths } satisfies AnchorCheck
+      }),
 
-    changedPaths: Effect.fn("AnchorVerifier.changedPaths")(function* (directory, before, after) {
-      if (before.tree === after.tree) return []
-      const { git, prefix } = yield* open(directory)
-      return (yield* diffTrees(git, before.tree, after.tree)).map(({ path }) => posix.relative(`/${prefix}`, `/${path}`))
-    }),
-  })
-}))
+      changedPaths: Effect.fn("AnchorVerifier.changedPaths")(function* (directory, before, after) {
+        if (before.tree === after.tree) return []
+        const { git, prefix } = yield* open(directory)
+        return (yield* diffTrees(git, before.tree, after.tree)).map(({ path }) => posix.relative(`/${prefix}`, `/${path}`))
+      }),
+    })
+  }),
+)

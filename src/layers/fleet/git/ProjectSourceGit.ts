@@ -23,19 +23,21 @@ const refuseWhatCannotTravel = Effect.fnUntraced(function* ({ git }: Checkout, t
 })
 
 /** The commit and the two trees travel; history does not. */
-const packFor = Effect.fnUntraced(function* ({ git }: Checkout, anchors: Anchors, haves: ReadonlyArray<string>, maxBytes: number) {
-  const shared = yield* presentObjects(git, haves)
-  const wanted = [anchors.tree, `${anchors.commit}^{tree}`, ...shared.map((id) => `^${id}^{tree}`)]
-  const lacking = lines(yield* git(["rev-list", "--objects", "--stdin"], { input: `${wanted.join("\n")}\n` }))
-  // A line that starts with a dash offers a tree as a base for deltas, so a changed folder costs a few bytes.
-  const input = [...shared.slice(0, 3).map((id) => `-${id}`), anchors.commit, ...lacking, ""].join("\n")
-  return yield* git(["pack-objects", "--stdout", "-q", "--threads=1", "--delta-base-offset"], { input, maxBytes }).pipe(
-    Effect.catchIf(
-      (error) => error.detail === TOO_MUCH_OUTPUT,
-      () => new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }),
-    ),
-  )
-})
+const packFor = Effect.fnUntraced(
+  function* ({ git }: Checkout, anchors: Anchors, haves: ReadonlyArray<string>, maxBytes: number) {
+    const shared = yield* presentObjects(git, haves)
+    const wanted = [anchors.tree, `${anchors.commit}^{tree}`, ...shared.map((id) => `^${id}^{tree}`)]
+    const lacking = lines(yield* git(["rev-list", "--objects", "--stdin"], { input: `${wanted.join("\n")}\n` }))
+    // A line that starts with a dash offers a tree as a base for deltas, so a changed folder costs a few bytes.
+    const input = [...shared.slice(0, 3).map((id) => `-${id}`), anchors.commit, ...lacking, ""].join("\n")
+    return yield* git(["pack-objects", "--stdout", "-q", "--threads=1", "--delta-base-offset"], { input, maxBytes }).pipe(
+      Effect.catchIf(
+        (error) => error.detail === TOO_MUCH_OUTPUT,
+        () => new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }),
+      ),
+    )
+  },
+)
 
 const isFile = (path: string) => {
   try {
@@ -45,25 +47,29 @@ const isFile = (path: string) => {
   }
 }
 
-export const ProjectSourceGit = Layer.effect(ProjectSource, Effect.gen(function* () {
-  const { home, env } = yield* Settings
-  const verifier = yield* AnchorVerifier
-  const open = checkoutOpener(home, env)
-  return ProjectSource.of({
-    snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory) {
-      const anchors = yield* verifier.take(directory)
-      const checkout = yield* open(directory)
-      yield* refuseWhatCannotTravel(checkout, anchors.tree)
-      return { anchors, prefix: checkout.prefix, pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes) }
-    }),
+export const ProjectSourceGit = Layer.effect(
+  ProjectSource,
+  Effect.gen(function* () {
+    const { home, env } = yield* Settings
+    const verifier = yield* AnchorVerifier
+    const open = checkoutOpener(home, env)
+    return ProjectSource.of({
+      snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory) {
+        const anchors = yield* verifier.take(directory)
+        const checkout = yield* open(directory)
+        yield* refuseWhatCannotTravel(checkout, anchors.tree)
+        return { anchors, prefix: checkout.prefix, pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes) }
+      }),
 
-    listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {
-      const { tree } = yield* verifier.take(directory)
-      const { scratch } = yield* open(directory)
-      const glob = Glob.make(pattern)
-      // Run in `directory`, git lists just that part of the tree, with paths relative to it.
-      const entries = yield* listTree(gitIn(directory, env, {}, { GIT_OBJECT_DIRECTORY: scratch }), tree)
-      return entries.map(({ path }) => path).filter((path) => Glob.match(glob, path) && isFile(join(directory, path))).toSorted()
-    }),
-  })
-}))
+      listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {
+        const { tree } = yield* verifier.take(directory)
+        const { scratch } = yield* open(directory)
+        const glob = Glob.make(pattern)
+        // Run in `directory`, git lists just that part of the tree, with paths relative to it.
+        const entries = yield* listTree(gitIn(directory, env, {}, { GIT_OBJECT_DIRECTORY: scratch }), tree)
+        return entries.map(({ path }) => path).filter((path) => Glob.match(glob, path) && isFile(join(directory, path)))
+          .toSorted()
+      }),
+    })
+  }),
+)

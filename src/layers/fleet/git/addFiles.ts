@@ -29,25 +29,33 @@ export const addAll = Effect.fnUntraced(function* ({ git }: Checkout, index: str
  * The same tree at a cost that does not grow with the project: git adds the suspects to an index that holds only them
  * and the attributes files, and the result is patched into `seed`. Undefined when it takes `addAll`.
  */
-export const addSuspects = (checkout: Checkout, seed: string, { suspects, suspectEntries }: Status, attributeEntries: ReadonlyArray<string>) =>
-  withScratchIndex(checkout, Effect.fnUntraced(function* (index) {
-    if (suspects.length > MAX_PATHSPECS || suspects.some((path) => /[\r\n\uFFFD]/.test(path))) return undefined
-    const git = (args: ReadonlyArray<string>, input: ReadonlyArray<string> = []) =>
-      checkout.git(args, { env: { GIT_INDEX_FILE: index }, input: input.map((field) => `${field}\0`).join("") })
-    const known = [...attributeEntries, ...suspectEntries]
-    const added = Effect.gen(function* () {
-      if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
-      yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], suspects)
-      return entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
-    })
-    const [after, folders] = yield* Effect.all([added, readFolders(checkout, seed, suspects)], { concurrency: 2 })
-    const before = entriesByPath(known)
-    const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
-      .filter((path) => before.get(path) !== after.get(path))
-      .map((path) => ({ path, entry: after.get(path) ?? null }))
-    const tree = changes.length === 0 ? seed : yield* patchTree(checkout, seed, folders, changes)
-    return tree === undefined ? undefined : outcome(tree, changes)
-  })).pipe(
+export const addSuspects = (
+  checkout: Checkout,
+  seed: string,
+  { suspects, suspectEntries }: Status,
+  attributeEntries: ReadonlyArray<string>,
+) =>
+  withScratchIndex(
+    checkout,
+    Effect.fnUntraced(function* (index) {
+      if (suspects.length > MAX_PATHSPECS || suspects.some((path) => /[\r\n\uFFFD]/.test(path))) return undefined
+      const git = (args: ReadonlyArray<string>, input: ReadonlyArray<string> = []) =>
+        checkout.git(args, { env: { GIT_INDEX_FILE: index }, input: input.map((field) => `${field}\0`).join("") })
+      const known = [...attributeEntries, ...suspectEntries]
+      const added = Effect.gen(function* () {
+        if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
+        yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], suspects)
+        return entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
+      })
+      const [after, folders] = yield* Effect.all([added, readFolders(checkout, seed, suspects)], { concurrency: 2 })
+      const before = entriesByPath(known)
+      const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
+        .filter((path) => before.get(path) !== after.get(path))
+        .map((path) => ({ path, entry: after.get(path) ?? null }))
+      const tree = changes.length === 0 ? seed : yield* patchTree(checkout, seed, folders, changes)
+      return tree === undefined ? undefined : outcome(tree, changes)
+    }),
+  ).pipe(
     // Git refuses some paths by name, such as one in an ignored folder, that it takes in a whole scan.
     Effect.orElseSucceed(() => undefined),
   )

@@ -40,7 +40,10 @@ export const SAFE_SETTINGS = {
 const WEEK_MS = 7 * 24 * 3600 * 1000
 
 export const inCache = <A>(directory: string, work: () => A) =>
-  Effect.try({ try: work, catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }) })
+  Effect.try({
+    try: work,
+    catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
+  })
 
 /** Lends the name of an index file that does not exist yet. */
 export const withScratchIndex = <A, E>(checkout: Checkout, use: (index: string) => Effect.Effect<A, E>) =>
@@ -92,6 +95,16 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
     const cache = join(home, "anchors", sha256(`${root}\0${objects}`).slice(0, 16))
     const scratch = yield* inCache(directory, () => prepareScratch(cache, objects))
     const git = gitIn(root, env, { ...SAFE_SETTINGS, "index.version": "2" }, { GIT_OBJECT_DIRECTORY: scratch })
-    return { directory, root, prefix, objects, infoAttributes: resolve(directory, attributesPath), cache, scratch, env, git }
+    return {
+      directory,
+      root,
+      prefix,
+      objects,
+      infoAttributes: resolve(directory, attributesPath),
+      cache,
+      scratch,
+      env,
+      git,
+    }
   })
 }

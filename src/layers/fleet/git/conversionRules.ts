@@ -39,10 +39,17 @@ const contentOf = (file: string) => {
  * A hash of all that decides which blob a file becomes. When it changes, files that nobody touched may get other ids,
  * so the times recorded in an index prove nothing any more.
  */
-export const conversionRules = (checkout: Checkout, config: GitConfig, attributeFiles: ReadonlyArray<string>, committed: string) => {
+export const conversionRules = (
+  checkout: Checkout,
+  config: GitConfig,
+  attributeFiles: ReadonlyArray<string>,
+  committed: string,
+) => {
   const home = checkout.env.HOME || homedir()
   const personal = config.get("core.attributesfile")?.replace(/^~(?=\/)/, () => home)
     ?? join(checkout.env.XDG_CONFIG_HOME || join(home, ".config"), "git", "attributes")
   const files = [...new Set(attributeFiles)].toSorted().concat(checkout.infoAttributes, personal, "/etc/gitattributes")
-  return sha256(JSON.stringify([[...config], committed, files.map((file) => [file, contentOf(resolve(checkout.root, file))])]))
+  return sha256(
+    JSON.stringify([[...config], committed, files.map((file) => [file, contentOf(resolve(checkout.root, file))])]),
+  )
 }

@@ -37,7 +37,8 @@ const MAX_REMEMBERED_FILES = 5000
 const MAX_SCANS = 5
 
 const keptFile = (checkout: Checkout) => join(checkout.cache, "kept-1.json")
-const keptIndex = (checkout: Checkout, kept: Kept) => join(checkout.cache, `index-${sha256(`${kept.seed} ${kept.rules}`).slice(0, 16)}`)
+const keptIndex = (checkout: Checkout, kept: Kept) =>
+  join(checkout.cache, `index-${sha256(`${kept.seed} ${kept.rules}`).slice(0, 16)}`)
 
 const loadKept = (checkout: Checkout, index: string) =>
   Effect.promise(async () => {
@@ -51,20 +52,24 @@ const loadKept = (checkout: Checkout, index: string) =>
   })
 
 /** Sets the index to HEAD or the baseline. Entries that stay the same keep their times. */
-const seedIndex = Effect.fnUntraced(function* ({ git, directory }: Checkout, index: string, rules: string | null, baseline?: string) {
-  const [commit = "", headTree = ""] = lines(yield* git(["rev-parse", "HEAD", "HEAD^{tree}", "--"]).pipe(
-    Effect.catchIf(
-      (error) => /bad revision/.test(error.detail),
-      () => new UnverifiableAnchor({ directory, reason: "NO_HEAD", detail: "the repository has no commit" }),
-    ),
-  ))
-  const seed = baseline ?? headTree
-  const env = { GIT_INDEX_FILE: index }
-  if (rules === null) yield* inCache(directory, () => rmSync(index, { force: true }))
-  yield* git(["read-tree", "--reset", seed], { env })
-  const attributeEntries = fields(yield* git(["ls-files", "-s", "-z", "--", ":(icase)*.gitattributes"], { env }))
-  return { commit, headTree, seed, attributeEntries, rules, last: null } satisfies Kept
-})
+const seedIndex = Effect.fnUntraced(
+  function* ({ git, directory }: Checkout, index: string, rules: string | null, baseline?: string) {
+    const [commit = "", headTree = ""] = lines(
+      yield* git(["rev-parse", "HEAD", "HEAD^{tree}", "--"]).pipe(
+        Effect.catchIf(
+          (error) => /bad revision/.test(error.detail),
+          () => new UnverifiableAnchor({ directory, reason: "NO_HEAD", detail: "the repository has no commit" }),
+        ),
+      ),
+    )
+    const seed = baseline ?? headTree
+    const env = { GIT_INDEX_FILE: index }
+    if (rules === null) yield* inCache(directory, () => rmSync(index, { force: true }))
+    yield* git(["read-tree", "--reset", seed], { env })
+    const attributeEntries = fields(yield* git(["ls-files", "-s", "-z", "--", ":(icase)*.gitattributes"], { env }))
+    return { commit, headTree, seed, attributeEntries, rules, last: null } satisfies Kept
+  },
+)
 
 const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
   let kept: Kept = loaded && loaded.seed === (baseline ?? loaded.headTree)
@@ -101,58 +106,77 @@ const markOfFiles = ({ root, scratch }: Checkout, paths: ReadonlyArray<string>):
   return sha256(marks.join("\0"))
 }
 
-const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
-  const { directory } = checkout
-  const startedAt = Date.now()
-  const writtenAt = () => statSync(index, { throwIfNoEntry: false })?.mtimeMs
-  const before = writtenAt()
-  const { status, config, kept } = yield* scan(checkout, index, loaded, baseline)
+const measure = Effect.fnUntraced(
+  function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
+    const { directory } = checkout
+    const startedAt = Date.now()
+    const writtenAt = () => statSync(index, { throwIfNoEntry: false })?.mtimeMs
+    const before = writtenAt()
+    const { status, config, kept } = yield* scan(checkout, index, loaded, baseline)
 
-  if (writtenAt() !== before) {
-    yield* Effect.tryPromise({
-      try: async () => {
-        await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
-        await copyIndex(index, `${index}.keep`)
-        renameInsisting(`${index}.keep`, keptIndex(checkout, kept))
-      },
-      catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
+    if (writtenAt() !== before) {
+      yield* Effect.tryPromise({
+        try: async () => {
+          await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
+          await copyIndex(index, `${index}.keep`)
+          renameInsisting(`${index}.keep`, keptIndex(checkout, kept))
+        },
+        catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
+      })
+    }
+
+    // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
+    const sparse = isOn(config, "core.sparsecheckout")
+    const files = sparse ? undefined : markOfFiles(checkout, status.suspects)
+    const addFiles = Effect.gen(function* () {
+      if (status.suspects.length === 0) return { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
+      // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
+      const rulesDeleted = !sparse
+        && status.suspects.some((path) => isAttributesFile(path) && !existsSync(join(checkout.root, path)))
+      if (rulesDeleted) yield* checkout.git(["read-tree", kept.seed], { env: { GIT_INDEX_FILE: index } })
+      const patched = rulesDeleted || sparse || !loaded
+        ? undefined
+        : yield* addSuspects(checkout, kept.seed, status, kept.attributeEntries)
+      return patched ?? (yield* addAll(checkout, index, kept.seed))
     })
-  }
+    const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* addFiles
 
-  // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
-  const sparse = isOn(config, "core.sparsecheckout")
-  const files = sparse ? undefined : markOfFiles(checkout, status.suspects)
-  const addFiles = Effect.gen(function* () {
-    if (status.suspects.length === 0) return { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
-    // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
-    const rulesDeleted = !sparse && status.suspects.some((path) => isAttributesFile(path) && !existsSync(join(checkout.root, path)))
-    if (rulesDeleted) yield* checkout.git(["read-tree", kept.seed], { env: { GIT_INDEX_FILE: index } })
-    const patched = rulesDeleted || sparse || !loaded ? undefined : yield* addSuspects(checkout, kept.seed, status, kept.attributeEntries)
-    return patched ?? (yield* addAll(checkout, index, kept.seed))
-  })
-  const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* addFiles
-
-  const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
-  yield* inCache(directory, () => {
-    if (JSON.stringify(next) !== JSON.stringify(loaded)) replaceFile(keptFile(checkout), JSON.stringify(next), { flush: false })
-    if (loaded && keptIndex(checkout, loaded) !== keptIndex(checkout, next)) rmSync(keptIndex(checkout, loaded), { force: true })
-  })
-  const { commit, branch } = status
-  return { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) } satisfies Anchors
-})
+    const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
+    yield* inCache(directory, () => {
+      if (JSON.stringify(next) !== JSON.stringify(loaded)) {
+        replaceFile(keptFile(checkout), JSON.stringify(next), { flush: false })
+      }
+      if (loaded && keptIndex(checkout, loaded) !== keptIndex(checkout, next)) {
+        rmSync(keptIndex(checkout, loaded), { force: true })
+      }
+    })
+    const { commit, branch } = status
+    return {
+      commit,
+      tree,
+      branch,
+      dirty: tree !== kept.headTree,
+      uncommitted,
+      lineEndings: lineEndings(config),
+    } satisfies Anchors
+  },
+)
 
 /** With `cold`, every file is read again and no short cut is taken. */
 export const fingerprint = (
   checkout: Checkout,
   { baseline, cold = false }: { readonly baseline?: string | undefined; readonly cold?: boolean },
 ): Effect.Effect<Anchors, UnverifiableAnchor> =>
-  withScratchIndex(checkout, Effect.fnUntraced(function* (index) {
-    const loaded = cold ? undefined : yield* loadKept(checkout, index)
-    return yield* measure(checkout, index, loaded, baseline).pipe(
-      // What we kept may be damaged, or name objects that the user has since pruned.
-      Effect.catchIf(
-        (error) => loaded !== undefined && error.reason === "ANCHOR_COLLECTION_FAILED",
-        () => measure(checkout, index, undefined, baseline),
-      ),
-    )
-  }))
+  withScratchIndex(
+    checkout,
+    Effect.fnUntraced(function* (index) {
+      const loaded = cold ? undefined : yield* loadKept(checkout, index)
+      return yield* measure(checkout, index, loaded, baseline).pipe(
+        // What we kept may be damaged, or name objects that the user has since pruned.
+        Effect.catchIf(
+          (error) => loaded !== undefined && error.reason === "ANCHOR_COLLECTION_FAILED",
+          () => measure(checkout, index, undefined, baseline),
+        ),
+      )
+    }),
+  )

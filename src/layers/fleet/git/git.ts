@@ -24,7 +24,12 @@ export const TOO_MUCH_OUTPUT = "git printed more than the limit"
 export type Git = (args: ReadonlyArray<string>, options?: GitOptions) => Effect.Effect<Buffer, UnverifiableAnchor>
 
 /** Runs git in `directory`, with `settings` laid over the user's config. */
-export const gitIn = (directory: string, env: Env, settings: Readonly<Record<string, string>> = {}, variables: Env = {}): Git => {
+export const gitIn = (
+  directory: string,
+  env: Env,
+  settings: Readonly<Record<string, string>> = {},
+  variables: Env = {},
+): Git => {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)))
   const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${value}`])
   const program = findProgram(env.W2M_GIT || "git", process.cwd(), env)
@@ -35,7 +40,10 @@ export const gitIn = (directory: string, env: Env, settings: Readonly<Record<str
     if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return failure("ANCHOR_COLLECTION_FAILED", TOO_MUCH_OUTPUT)
     if (error.killed) return failure("GIT_TIMEOUT", `git took over ${STEP_TIMEOUT_MS / 1000} s`)
     const detail = stderr.trim().slice(-600) || error.message
-    return failure(/not a git repository|must be run in a work tree/.test(stderr) ? "NOT_A_REPO" : "ANCHOR_COLLECTION_FAILED", detail)
+    return failure(
+      /not a git repository|must be run in a work tree/.test(stderr) ? "NOT_A_REPO" : "ANCHOR_COLLECTION_FAILED",
+      detail,
+    )
   }
 
   return (args, options = {}) =>

@@ -33,7 +33,10 @@ export const distrustBackdatedEntries = async (path: string, sinceMs: number, id
     entry += (index.indexOf(0, name) - entry + 8) & ~7
   }
   if (!cleared) return
-  createHash(idBytes === 20 ? "sha1" : "sha256").update(index.subarray(0, -idBytes)).digest().copy(index, index.length - idBytes)
+  createHash(idBytes === 20 ? "sha1" : "sha256").update(index.subarray(0, -idBytes)).digest().copy(
+    index,
+    index.length - idBytes,
+  )
   const written = Math.floor((await stat(path)).mtimeMs / 1000)
   await writeFile(path, index)
   await utimes(path, written, written)

@@ -25,7 +25,10 @@ const parseTree = (body: Buffer, idBytes: number): Tree => {
   const tree: Tree = new Map()
   for (let at = 0; at < body.length;) {
     const [space, end] = [body.indexOf(" ", at), body.indexOf(0, at)]
-    tree.set(body.toString("latin1", space + 1, end), `${body.toString("latin1", at, space)} ${body.toString("hex", end + 1, end + 1 + idBytes)}`)
+    tree.set(
+      body.toString("latin1", space + 1, end),
+      `${body.toString("latin1", at, space)} ${body.toString("hex", end + 1, end + 1 + idBytes)}`,
+    )
     at = end + 1 + idBytes
   }
   return tree
@@ -34,18 +37,26 @@ const parseTree = (body: Buffer, idBytes: number): Tree => {
 /** The folders of `root` on the way to `paths`; one that it lacks is empty. No path may hold a line break. */
 export const readFolders = Effect.fnUntraced(function* ({ git }: Checkout, root: string, paths: ReadonlyArray<string>) {
   const folders = foldersOf(paths)
-  const output = yield* git(["cat-file", "--batch"], { input: folders.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join("") })
+  const output = yield* git(["cat-file", "--batch"], {
+    input: folders.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join(""),
+  })
   let at = 0
   return new Map(folders.map((folder) => {
     const start = output.indexOf("\n", at) + 1
     const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n/.exec(output.toString("latin1", at, start)) ?? []
     at = size === undefined ? start : start + Number(size) + 1
-    return [folder, type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map<string, string>()]
+    return [
+      folder,
+      type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map<string, string>(),
+    ]
   }))
 })
 
 const encodeTree = (tree: Tree, algorithm: string) => {
-  const sorted = [...tree].map(([name, entry]) => ({ name, entry, key: isFolder(entry) ? `${name}/` : name })).toSorted((a, b) => (a.key < b.key ? -1 : 1))
+  const sorted = [...tree].map(([name, entry]) => ({ name, entry, key: isFolder(entry) ? `${name}/` : name })).toSorted((
+    a,
+    b,
+  ) => (a.key < b.key ? -1 : 1))
   const body = Buffer.concat(sorted.flatMap(({ name, entry }) => {
     const [mode, id = ""] = entry.split(" ")
     return [Buffer.from(`${mode} ${name}\0`, "latin1"), Buffer.from(id, "hex")]
@@ -58,7 +69,12 @@ const encodeTree = (tree: Tree, algorithm: string) => {
  * Stores the tree that `changes` make of `root`, rewriting only the folders on their way, and gives its id. Undefined
  * where git would tidy a folder up, or might take a new name for an old one in another case.
  */
-export const patchTree = (checkout: Checkout, root: string, folders: Map<string, Tree>, changes: ReadonlyArray<PathChange>) =>
+export const patchTree = (
+  checkout: Checkout,
+  root: string,
+  folders: Map<string, Tree>,
+  changes: ReadonlyArray<PathChange>,
+) =>
   inCache(checkout.directory, (): string | undefined => {
     const algorithm = root.length === 40 ? "sha1" : "sha256"
     const emptyFolder = `${FOLDER} ${encodeTree(new Map(), algorithm).id}`

@@ -27,7 +27,8 @@ const STATUS = [
 /** One git process reads HEAD, scans the files and refreshes the times in the index. */
 export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) {
   const output = fields(yield* git(STATUS, { env: { GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" } }))
-  const after = (start: string) => output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
+  const after = (start: string) =>
+    output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
   const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => {
     const [, , , mode, , , id, ...path] = entry.split(" ")
     return { mode, id, path: path.join(" ") }

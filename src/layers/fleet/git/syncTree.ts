@@ -51,14 +51,24 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
     })
     yield* gitIn(root, env)(["init", "-q", "--template=", `--object-format=${format}`, "."])
     // The user's own settings for line endings and ignoring would make other files of the same tree.
-    const settings = { autocrlf: false, excludesFile: "", attributesFile: "", symlinks: abilities.symlinks, longpaths: true, logAllRefUpdates: false }
+    const settings = {
+      autocrlf: false,
+      excludesFile: "",
+      attributesFile: "",
+      symlinks: abilities.symlinks,
+      longpaths: true,
+      logAllRefUpdates: false,
+    }
     for (const [key, value] of Object.entries(settings)) yield* git(["config", `core.${key}`, String(value)])
     yield* onDisk(() => replaceFile(readyFile, ""))
   })
 
   const borrowObjects = Effect.fnUntraced(function* (format: string) {
     const [theirFormat, objects = ""] = lines(
-      yield* Effect.orElseSucceed(theirs(["rev-parse", "--show-object-format", "--git-path", "objects"]), () => Buffer.of()),
+      yield* Effect.orElseSucceed(
+        theirs(["rev-parse", "--show-object-format", "--git-path", "objects"]),
+        () => Buffer.of(),
+      ),
     )
     const borrowed = theirFormat === format ? `${resolve(project, objects)}\n` : ""
     yield* onDisk(() => replaceFile(inGit("objects", "info", "alternates"), borrowed, { flush: false }))
@@ -85,7 +95,9 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
       for (const pack of packs) yield* git(["index-pack", "--stdin", "--fix-thin"], { input: createReadStream(pack) })
       yield* refuseWhatCannotLand(tree)
       yield* onDisk(() => replaceFile(inGit("shallow"), `${commit}\n`, { flush: false }))
-      yield* git(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n` })
+      yield* git(["update-ref", "--no-deref", "--stdin"], {
+        input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n`,
+      })
       yield* git(["read-tree", "--reset", "-u", tree])
       yield* git(["clean", "-ffdq"])
       yield* onDisk(() => {
@@ -95,8 +107,10 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
       yield* Effect.ignore(git(["gc", "--auto", "--quiet"]))
     },
     // Objects that we announced may be gone, or were never here, as in a partial clone. Next time, ask for them all.
-    Effect.catchTag("UnverifiableAnchor", (error) =>
-      Effect.andThen(Effect.ignore(onDisk(() => replaceFile(distrustFile, ""))), Effect.fail(failed(error)))),
+    Effect.catchTag(
+      "UnverifiableAnchor",
+      (error) => Effect.andThen(Effect.ignore(onDisk(() => replaceFile(distrustFile, ""))), Effect.fail(failed(error))),
+    ),
   )
 
   const listed = (...args: Array<string>) => Effect.orElseSucceed(Effect.map(theirs(args), lines), () => [])
@@ -109,7 +123,14 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
       if (existsSync(distrustFile)) return []
       const [history, tips] = yield* Effect.all([
         listed("rev-list", "--first-parent", "--max-count=1025", "HEAD", "--"),
-        listed("for-each-ref", "--sort=-committerdate", "--count=32", "--format=%(objectname)", "refs/heads", "refs/remotes"),
+        listed(
+          "for-each-ref",
+          "--sort=-committerdate",
+          "--count=32",
+          "--format=%(objectname)",
+          "refs/heads",
+          "refs/remotes",
+        ),
       ], { concurrency: 2 })
       return [...new Set([...textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? [], ...history.filter(isSampled), ...tips])]
     }),
@@ -117,7 +138,10 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
     lockState: (prefix: string, lockFiles: ReadonlyArray<string>) =>
       lockFiles.length === 0
         ? Effect.succeed("")
-        : Effect.mapBoth(git(["ls-files", "-s", "--", ...lockFiles.map((path) => prefix + path.replaceAll("\\", "/"))]), { onSuccess: String, onFailure: failed }),
+        : Effect.mapBoth(git(["ls-files", "-s", "--", ...lockFiles.map((path) => prefix + path.replaceAll("\\", "/"))]), {
+          onSuccess: String,
+          onFailure: failed,
+        }),
     lastSetup: onDisk(() => textOf(setupFile)),
     recordSetup: (key: string) => onDisk(() => replaceFile(setupFile, key)),
   }

@@ -3,7 +3,8 @@ import * as Flag from "effect/cli/Flag"
 import { optionalFlag, switchFlag } from "../flags.ts"
 import { lazily } from "../lazily.ts"
 
-const text = (name: string, metavar: string, description: string) => optionalFlag(Flag.String(name).pipe(Flag.withMetavar(metavar)), description)
+const text = (name: string, metavar: string, description: string) =>
+  optionalFlag(Flag.String(name).pipe(Flag.withMetavar(metavar)), description)
 const whole = (name: string, description: string) => optionalFlag(Flag.Int(name), description)
 const many = (name: string, metavar: string, description: string) =>
   Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(`${description}; repeatable`), Flag.atLeast(0))
@@ -46,11 +47,19 @@ const service = () => import("../../agent/service.ts")
 /** `invocation` is how the examples call it. */
 export const agentCommand = <const Name extends string>(name: Name, invocation: string) =>
   Command.make(name, flags, lazily(async () => (await import("../../agent/runAgent.ts")).runAgent)).pipe(
-    Command.withDescription("Let this machine run a fleet's commands. Exit codes: 0 stopped, 1 cannot go on, 2 bad arguments"),
+    Command.withDescription(
+      "Let this machine run a fleet's commands. Exit codes: 0 stopped, 1 cannot go on, 2 bad arguments",
+    ),
     Command.withShortDescription("Join this machine to a fleet"),
     Command.withExamples([
-      { command: `${invocation} --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"`, description: "Pair, and run the tests of the checkout here" },
-      { command: `${invocation} --accept-sync --slots 4 --allow "npm ci" --allow "npm test"`, description: "Once paired: run whatever files the dispatcher has" },
+      {
+        command: `${invocation} --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"`,
+        description: "Pair, and run the tests of the checkout here",
+      },
+      {
+        command: `${invocation} --accept-sync --slots 4 --allow "npm ci" --allow "npm test"`,
+        description: "Once paired: run whatever files the dispatcher has",
+      },
     ]),
     Command.withSubcommands([
       Command.make(
@@ -58,8 +67,12 @@ export const agentCommand = <const Name extends string>(name: Name, invocation: 
         { ...settings, dryRun: switchFlag("dry-run", "Print the service's definition and commands, and change nothing") },
         lazily(async () => (await service()).install),
       ).pipe(
-        Command.withDescription("Pair, and keep the agent running: a systemd user unit, a launchd agent or a Windows logon task"),
-        Command.withExamples([{ command: `${invocation} install --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"` }]),
+        Command.withDescription(
+          "Pair, and keep the agent running: a systemd user unit, a launchd agent or a Windows logon task",
+        ),
+        Command.withExamples([{
+          command: `${invocation} install --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"`,
+        }]),
       ),
       Command.make("uninstall", where, lazily(async () => (await service()).uninstall)).pipe(
         Command.withDescription("Stop and remove the service. The machine stays paired"),
