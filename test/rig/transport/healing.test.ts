@@ -78,6 +78,13 @@ it("calls the outcome unknown when the helper is killed during an action", async
   expect(marks()).toMatch(/^x\d+$/)
 })
 
+it("replaces a helper that has frozen", async () => {
+  const { processId, instance } = (await liveDesktop(rig.config).request("status")).result
+  await runPowerShell(`$native = Add-Type -PassThru -Name Freeze -MemberDefinition '[DllImport("ntdll.dll")] public static extern int NtSuspendProcess(IntPtr process);'
+    $native::NtSuspendProcess((Get-Process -Id ${processId}).Handle)`)
+  expect((await liveDesktop(rig.config).request("status")).result.instance).not.toBe(instance)
+})
+
 it("takes one round trip for a warm request, and leaves a link that has stalled", async () => {
   await using proxy = await startProxy(rig.ports.standard)
   const desktop = liveDesktop({ ssh: { ...rig.config.ssh, port: proxy.port }, connectTimeoutMs: 4_000 })

@@ -6,8 +6,7 @@ import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
 import type { Channel } from "./Channel.ts"
 
 /** Less than the helper's own idle time, so that a channel is never used just as its helper leaves. */
-const IDLE_MS = 10 * 60_000
-const IDLE_CHECK_MS = 60_000
+const IDLE_MINUTES = 10
 
 export interface KeptChannel extends Channel {
   /** Work forked here ends with the channel. */
@@ -23,17 +22,17 @@ export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>
   const turn = Semaphore.makeUnsafe(1)
   let current: KeptChannel | undefined
   let lastFailure: LinkError | undefined
-  let lastUsed = 0
 
   const keep = Effect.fnUntraced(function* (channel: Channel, scope: Scope.Closeable) {
     let closed = false
     let busy = 0
+    let idleMinutes = 0
     const close = Effect.suspend(() => {
       closed = true
       return Scope.close(scope, Exit.void)
     })
-    const idle = Effect.repeat(Effect.sleep(IDLE_CHECK_MS), {
-      until: () => busy === 0 && (!channel.isOpen() || Date.now() - lastUsed > IDLE_MS),
+    const idle = Effect.repeat(Effect.sleep("1 minute"), {
+      until: () => busy === 0 && (++idleMinutes >= IDLE_MINUTES || !channel.isOpen()),
     })
     yield* Effect.forkIn(Effect.andThen(idle, Effect.forkIn(close, parent)), scope)
     const kept: KeptChannel = {
@@ -42,11 +41,14 @@ export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>
       close,
       isOpen: () => !closed && channel.isOpen(),
       exchange: (id, frame) =>
-        Effect.acquireUseRelease(
-          Effect.sync(() => busy++),
-          () => channel.exchange(id, frame),
-          () => Effect.sync(() => void (busy--, (lastUsed = Date.now()))),
-        ),
+        Effect.suspend(() => {
+          busy++
+          idleMinutes = 0
+          return Effect.ensuring(
+            channel.exchange(id, frame),
+            Effect.sync(() => busy--),
+          )
+        }),
     }
     return kept
   })
@@ -63,7 +65,6 @@ export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>
       Effect.onError(() => Scope.close(scope, Exit.void)),
     )
     lastFailure = undefined
-    lastUsed = Date.now()
     return (current = yield* keep(channel, scope))
   })
 

@@ -6,11 +6,13 @@ import { homedir } from "node:os"
 import { join } from "node:path"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { HelperStartFailed } from "../../../domain/desktop/connectionErrors.ts"
 import { START_TIMEOUT_MS, startErrorOf } from "../../../domain/desktop/ssh/setupCommand.ts"
 import { helperFiles } from "../helperFiles.ts"
 import { helperVersion } from "../helperVersion.ts"
 import type { Channel } from "./Channel.ts"
+import { clientMessages } from "./messages.ts"
 import { framedStream } from "./stream.ts"
 
 const EXIT_MS = 2_000
@@ -22,8 +24,8 @@ export const localHelperRoot = (stateFolder: string) => join(stateFolder, "helpe
 const removeOldVersions = async (root: string) => {
   for (const name of await readdir(root)) {
     const folder = join(root, name)
-    if (name !== helperVersion && Date.now() - (await stat(folder)).mtimeMs > KEEP_OLD_VERSIONS_MS)
-      await rm(folder, { recursive: true })
+    const isOld = name !== helperVersion && Date.now() - (await stat(folder)).mtimeMs > KEEP_OLD_VERSIONS_MS
+    if (isOld && name.startsWith("helper-")) await rm(folder, { recursive: true })
   }
 }
 
@@ -42,6 +44,17 @@ const unpack = async (root: string) => {
   await removeOldVersions(root).catch(() => undefined)
   return folder
 }
+
+const inSessionZero = Schema.is(Schema.Struct({ result: Schema.Struct({ sessionId: Schema.Literal(0) }) }))
+
+/** In session 0 every window list is empty and nothing fails, which would pass for a desktop with no windows. */
+export const requireUserSession = Effect.fnUntraced(function* (host: string, channel: Channel) {
+  const { id, frame } = clientMessages().request("status", {}, START_TIMEOUT_MS)
+  if (!inSessionZero((yield* channel.exchange(id, frame)).message)) return channel
+  const problem =
+    "Farhand runs there as a service or over SSH, in a session with no desktop. Start it from the user's own desktop."
+  return yield* new HelperStartFailed({ host, stage: "start", problem })
+})
 
 /** The helper as a child of this process, which must run on Windows in the user's session. */
 export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder: string) {
@@ -88,21 +101,14 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
     child.stdin,
     Effect.tap(Deferred.await(exited), Effect.sleep(100)),
   )
-  const { instance } = yield* hello.pipe(
-    Effect.catch(() =>
-      Effect.flatMap(exitedSoon, () => Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed))),
-    ),
-    Effect.timeoutOrElse({
-      duration: START_TIMEOUT_MS,
-      orElse: () =>
-        Effect.fail(
-          failed(
-            `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`,
-          ),
-        ),
-    }),
+  const explainExit = Effect.flatMap(exitedSoon, () =>
+    startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed),
   )
-  child.stdout.off("data", keep)
-  const channel: Channel = { ...link, kind: "stdio", instance }
-  return channel
+  const tooSlow = `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`
+  return yield* hello.pipe(
+    Effect.tap(() => Effect.sync(() => child.stdout.off("data", keep))),
+    Effect.flatMap(({ instance }) => requireUserSession(host, { ...link, kind: "stdio", instance })),
+    Effect.catchTag("ChannelBroken", () => explainExit),
+    Effect.timeoutOrElse({ duration: START_TIMEOUT_MS, orElse: () => failed(tooSlow) }),
+  )
 })

@@ -1,0 +1,53 @@
+import { expect, it } from "@effect/vitest"
+import { Effect } from "effect"
+import { TestClock } from "effect/testing"
+import { NO_BYTES, decodeFrame } from "../../src/domain/desktop/protocol/frames.ts"
+import { requireUserSession } from "../../src/layers/desktop/channels/stdio.ts"
+import { helperClient } from "../../src/layers/desktop/helperClient.ts"
+
+/** A client whose helper answers every request with `result`. `log` holds each operation, opening and closing. */
+const clientOver = Effect.fnUntraced(function* (kind, result = {}) {
+  const log = []
+  const exchange = (id, frame) =>
+    Effect.sync(() => (log.push(decodeFrame(frame).message.op), { message: { id, result }, bytes: NO_BYTES }))
+  const channel = { kind, instance: "one", isOpen: () => true, post: () => Effect.void, exchange }
+  const open = Effect.acquireRelease(
+    Effect.sync(() => (log.push("open"), channel)),
+    () => Effect.sync(() => log.push("close")),
+  )
+  const client = helperClient("pc", open, yield* Effect.scope)
+  return { log, channel, request: (op) => client({ op, params: {}, timeoutMs: 1_000 }) }
+})
+
+it.effect("closes a channel after ten idle minutes, and opens another for the next call", () =>
+  Effect.gen(function* () {
+    const { log, request } = yield* clientOver("forward")
+    for (const pause of ["9 minutes", "9 minutes", "12 minutes"]) {
+      yield* request("ping")
+      yield* TestClock.adjust(pause)
+    }
+    yield* request("ping")
+    expect(log).toEqual(["open", "ping", "ping", "ping", "close", "open", "ping"])
+  }),
+)
+
+it.effect.each([
+  ["sftp", 1, 27],
+  ["sftp", 0, 0],
+  ["forward", 1, 0],
+])("renews the lease on held keys only through the mailbox, and not for ever: %j", ([kind, held, pings]) =>
+  Effect.gen(function* () {
+    const { log, request } = yield* clientOver(kind, { cursor: { x: 0, y: 0 }, held })
+    yield* request("input")
+    yield* TestClock.adjust("9 minutes")
+    expect(log.filter((op) => op === "ping")).toHaveLength(pings)
+  }),
+)
+
+it.effect("refuses a local helper in session 0, which would report a desktop with no windows", () =>
+  Effect.gen(function* () {
+    const [service, user] = [yield* clientOver("stdio", { sessionId: 0 }), yield* clientOver("stdio", { sessionId: 2 })]
+    expect((yield* Effect.flip(requireUserSession("pc", service.channel))).message).toContain("no desktop")
+    expect(yield* requireUserSession("pc", user.channel)).toBe(user.channel)
+  }),
+)
