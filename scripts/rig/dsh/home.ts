@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
+import { rigRoot } from "../cache.ts"
 import { dshBinFolders } from "./install.ts"
 import { type Approve, startMockModel } from "./mockModel.ts"
 
@@ -36,7 +37,9 @@ export const createDshHome = async () => {
   const profileFile = (profile: string, name: string) => join(folder, "profiles", profile, name)
 
   const addPlugin = (spec: string, profile = "headless") => {
-    const options = { cwd: workFolder, env: { ...process.env, ...baseEnv }, encoding: "utf8" } as const
+    // `npm run -s` would silence pnpm too, errors included.
+    const env = { ...process.env, ...baseEnv, npm_config_loglevel: "info", npm_config_store_dir: join(rigRoot, "pnpm-store") }
+    const options = { cwd: workFolder, env, encoding: "utf8" } as const
     const { status, stderr, stdout } = spawnSync("dsh", ["plugin", "--profile", profile, "add", spec], options)
     return { exitCode: status, output: stdout + stderr }
   }

@@ -2,6 +2,7 @@
 import { afterAll, expect, it, onTestFinished } from "vitest"
 import {
   constrainPowerShell, dropSshConnections, launchSample, lockDesktop, runWindows, setCondition, startSshd, stopSshd, useRig,
+  waitFor,
 } from "../support/index.ts"
 import { dshWithPlugin } from "../support/packed.ts"
 import { allow, clickInput, clicksOf, endsWell, read } from "./support.ts"
@@ -12,7 +13,8 @@ afterAll(home.remove)
 
 const { ssh } = rig.config
 const start = (config = { ssh }) => home.start({ config: { lazyToolLoading: false, ...config }, approve: allow })
-const killHelper = () => runWindows("taskkill.exe /F /IM powershell.exe")
+const killHelper = () =>
+  waitFor("every helper to end", async () => (await runWindows("taskkill.exe /F /IM powershell.exe")).exitCode !== 0)
 
 it("names a misspelled config key, at boot and to the model", async () => {
   await using dsh = await start({ ssh, requireAproval: false })

@@ -7,11 +7,11 @@ import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
 import { createDshHome, launchSample, useRig } from "../support/index.ts"
 import { gitUrl, packedTarball } from "../support/packed.ts"
-import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn } from "./support.ts"
+import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn, slowInstall } from "./support.ts"
 
 const { config } = await useRig()
 
-it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of %s gives a working farhand command", async ([, spec]) => {
+it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of %s gives a working farhand command", slowInstall, async ([, spec]) => {
   const cwd = mkdtempSync(join(tmpdir(), "farhand-install-"))
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }))
   const env = { ...process.env, FARHAND_HOME: join(cwd, "state") }
@@ -27,7 +27,7 @@ it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of 
   expect(await clicksOf(app)).toEqual(["submit"])
 })
 
-it("dsh plugin add of a git URL gives a working headless profile", async () => {
+it("dsh plugin add of a git URL gives a working headless profile", slowInstall, async () => {
   using home = await createDshHome()
   expect(addFromGit(home, gitUrl(), "headless")).toMatchObject({ exitCode: 0 })
   await using app = await launchSample()

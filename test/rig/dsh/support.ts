@@ -32,9 +32,12 @@ export const clicksOf = async (app) => {
 export const allow = () => true
 export const endsWell = { exitCode: 0, stdout: "Done.\n" }
 
-/** The README's steps: pnpm builds a git dependency only once the profile allows it. */
+/** The first attempt creates the profile, and is refused unless pnpm has built this commit before. */
 export const addFromGit = (home, url, profile) => {
-  expect(home.addPlugin(url, profile).output).toContain("ERR_PNPM_GIT_DEP_PREPARE_NOT_ALLOWED")
+  home.addPlugin(url, profile)
   appendFileSync(home.profileFile(profile, "pnpm-workspace.yaml"), "\nallowBuilds:\n  dsh-farhand: true\n")
   return home.addPlugin(url, profile)
 }
+
+/** An install from git fetches the development packages and builds. */
+export const slowInstall = { timeout: 600_000 }

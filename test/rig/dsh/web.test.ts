@@ -2,7 +2,7 @@ import { chromium } from "playwright-core"
 import { expect, it } from "vitest"
 import { chromiumPath, createDshHome, launchSample, useRig, waitFor } from "../support/index.ts"
 import { gitUrl, packedTarball } from "../support/packed.ts"
-import { addFromGit, clickInput, clicksOf } from "./support.ts"
+import { addFromGit, clickInput, clicksOf, slowInstall } from "./support.ts"
 
 const { config } = await useRig()
 
@@ -19,7 +19,7 @@ const startConversation = async (browser, dsh) => {
 it.for([
   ["the tarball", (home) => home.addPlugin(packedTarball(), "web")],
   ["a git URL", (home) => addFromGit(home, gitUrl(), "web")],
-])("installed from %s, dsh web asks about a click and does as the user answers", async ([, install]) => {
+])("installed from %s, dsh web asks about a click and does as the user answers", slowInstall, async ([, install]) => {
   using home = await createDshHome()
   expect(install(home)).toMatchObject({ exitCode: 0 })
   await using app = await launchSample({ title: "Order form" })
@@ -31,7 +31,6 @@ it.for([
   const answer = async (button) => {
     const call = await dsh.send("click", await clickInput(dsh, app))
     await page.getByText(/On .*127\.0\.0\.1.*, click .*"Submit".*Order form/).waitFor()
-    await page.screenshot({ path: "/tmp/rig-web.png" })
     await page.getByRole("button", { name: button }).click()
     return dsh.resultOf(call)
   }
