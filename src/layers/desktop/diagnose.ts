@@ -75,7 +75,7 @@ const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, f
   const transport = yield* SshTransport
   const folders = yield* helperFolders(target)
   const fingerprint = yield* transport.trust(target)
-  found.set("settings", addressOf(target)).set("reachable", "sshd answers").set("host key", fingerprint)
+  found.set("reachable", "sshd answers").set("host key", fingerprint)
   const connection = yield* transport.connect(target)
   found.set("login", "accepted")
 
@@ -117,6 +117,7 @@ export const diagnose = Effect.fnUntraced(function* (place: Place) {
   const outcome = yield* Effect.result(runChecks(place, found))
   const error: FarhandError | undefined = Result.isFailure(outcome) ? outcome.failure : undefined
   const failed = error && checkOf(error)
+  if (place.kind === "ssh") found.set("settings", addressOf(place.target))
   if (failed === "host key") found.set("reachable", "sshd answers")
   return sshChecks
     .filter((name) => place.kind === "ssh" || otherChecks.includes(name) || name === failed)

@@ -102,7 +102,7 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
     Effect.tap(Deferred.await(exited), Effect.sleep(100)),
   )
   const explainExit = Effect.flatMap(exitedSoon, () =>
-    startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed),
+    Effect.fail(startErrorOf(host, /FARHAND_ERROR (.*)/.exec(printed)?.[1] ?? printed)),
   )
   const tooSlow = `the helper did not come up within ${START_TIMEOUT_MS / 1000} s. Check whether an antivirus holds powershell.exe.`
   return yield* hello.pipe(
