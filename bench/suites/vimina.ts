@@ -56,9 +56,14 @@ async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
     const name = `${line.split("(")[0]} in a VMA script`
     yield { name, unit: "ms", ours: scripted / ACTIONS, baseline: { name: tool, value: called / ACTIONS }, target: { ratio: 1 } }
   }
-  proxy.resetCounts()
-  await repeated(`click(${x}, ${y})`)
-  yield { name: "Round trips of an action in a VMA script", unit: "round trips", ours: proxy.counts.roundTrips / ACTIONS, target: { limit: 1 } }
+  const roundTrips = async (count: number) => {
+    proxy.resetCounts()
+    await repeated(`click(${x}, ${y})`, count)
+    return proxy.counts.roundTrips
+  }
+  // The difference leaves out the start of a script, which looks at the window in front.
+  const ours = ((await roundTrips(2 * ACTIONS)) - (await roundTrips(ACTIONS))) / ACTIONS
+  yield { name: "Round trips of an action in a VMA script", unit: "round trips", ours, target: { limit: 1 } }
 }
 
 const suite: Suite = async function* () {

@@ -30,6 +30,11 @@ describe("a script's actions", () => {
     expect(machine.received.map(({ control }) => control)).toEqual(Array(2).fill(machine.window("Order form").controls.at(-1)))
   })
 
+  it("warn when a scan is incomplete", async () => {
+    const { call } = onFake({ windows: [{ title: "Big", controls: Array.from({ length: 2001 }, () => ({ controlType: "Button" })) }] })
+    expect((await call("runVma", lines("scan"))).warnings).toEqual(["The scan ended after 2000 elements; the window has more."])
+  })
+
   it("cost one request each", async () => {
     const { call, requests } = onFake({ config: { requireApproval: false } })
     await call("scan")
@@ -77,6 +82,12 @@ describe("a script's actions", () => {
     expect([(await failure("runVma", lines("click(1, 2)", "", "clik(3, 4)"))).message, asked, requests]).toEqual([
       'Line 3, column 1: Unknown function "clik". Did you mean "click"? Nothing was run.', [], [],
     ])
+  })
+
+  it("begin though the window in front is out of reach, as an administrator's terminal is", async () => {
+    const { call, machine } = onFake({ windows: [form(), { title: "Terminal", elevated: true }] })
+    await call("runVma", lines("activate Order", "input a"))
+    expect(machine.received.map(({ window }) => window.title)).toEqual(["Order form"])
   })
 
   it("fail at their line, and leave no key down on an error or at the end", async () => {

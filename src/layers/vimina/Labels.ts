@@ -12,7 +12,10 @@ export const noLabels = (): StoredLabels => ({ version: 1, book: emptyBook })
 
 const decode = Schema.decodeUnknownOption(Schema.fromJsonString(StoredLabels))
 
-export const labelsFormat: StateFormat<StoredLabels> = { parse: (text) => Option.getOrElse(decode(text), noLabels), print: (stored) => JSON.stringify(stored) }
+export const labelsFormat: StateFormat<StoredLabels> = {
+  parse: (text) => Option.getOrElse(decode(text), noLabels),
+  print: (stored) => JSON.stringify(stored),
+}
 
 /** The calling conversation's labels. */
 export const labelsIn = (store: ConversationStore<StoredLabels>) => ({

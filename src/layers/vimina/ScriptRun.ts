@@ -8,6 +8,7 @@ import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import type { ScriptReport, ScriptState } from "../../domain/vimina/results.ts"
 import type { Position } from "../../domain/vimina/vma/Fault.ts"
 
+const WARNINGS = 20
 const LOG_LINES = 1000
 const LOG_LINE_LENGTH = 2000
 
@@ -37,6 +38,7 @@ export class ScriptRun {
   state: Exclude<ScriptState, "idle"> = "running"
   failure: ScriptFailed | undefined
   private readonly lines: Array<string> = []
+  private readonly warnings = new Set<string>()
   private dropped = 0
   private readonly going = Latch.makeUnsafe(true)
   private readonly halted = Latch.makeUnsafe(false)
@@ -86,6 +88,10 @@ export class ScriptRun {
     })
   }
 
+  warn(text: string): void {
+    if (this.warnings.size < WARNINGS) this.warnings.add(text)
+  }
+
   /** A failure at the place where the script now is. */
   fail(problem: string): Effect.Effect<never, ScriptFailed> {
     return Effect.suspend(() => Effect.fail(new ScriptFailed({ ...this.progress().position, problem: redact(problem), log: [...this.lines] })))
@@ -107,7 +113,7 @@ export class ScriptRun {
       linesExecuted,
       log: [...this.lines],
       logDropped: this.dropped,
-      warnings: warnings.map(redact),
+      warnings: [...warnings, ...this.warnings].map(redact),
       variables: this.variables(),
     }
   }

@@ -39,4 +39,7 @@ export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<
 export const ViminaLive = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels))))
 
 /** Keeps labels in `labels/` under the state folder, so that one process can click what another scanned. */
-export const ViminaOnDisk = Layer.effect(Vimina, Effect.flatMap(Settings, ({ home }) => viminaWith(storeOnDisk(join(home, "labels"), labelsFormat))))
+export const ViminaOnDisk = Layer.effect(
+  Vimina,
+  Effect.flatMap(Settings, ({ home }) => viminaWith(storeOnDisk(join(home, "labels"), labelsFormat))),
+)

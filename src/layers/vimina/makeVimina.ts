@@ -45,7 +45,8 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
   return Vimina.of({
     info: (choice) => {
       const engine = routes.to(choice).engine.name
-      return on(choice, ({ describe }, host) => Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })))
+      return on(choice, ({ describe }, host) =>
+        Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })))
         .pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
     },
 
@@ -84,7 +85,9 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       const host = yield* namedHost(input)
       const control = yield* Effect.fromResult(findLabel(yield* labels.book, input.label))
       const { source, label, seenAt } = control
-      if (host && host.id !== source.host.id) return yield* new UnknownLabel({ label, detail: `it was seen on ${source.host.label}, not on ${host.label}` })
+      if (host && host.id !== source.host.id) {
+        return yield* new UnknownLabel({ label, detail: `it was seen on ${source.host.label}, not on ${host.label}` })
+      }
       if ((yield* Clock.currentTimeMillis) - seenAt > maxObservationAgeMs) {
         return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
       }

@@ -52,7 +52,8 @@ export const makeScripts = Effect.gen(function* () {
     const { conversation, progress } = yield* Caller
     yield* requireFree(job, conversation)
     const run = new ScriptRun(job, background ? () => Effect.void : progress)
-    const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(`It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`))
+    const tooLong = `It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`
+    const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(tooLong))
     const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { startImmediately: true })
     const started = { conversation, run, fiber }
     active.add(started)

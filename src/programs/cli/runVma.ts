@@ -49,6 +49,7 @@ export const runVma = (options: Options) =>
   Effect.gen(function* () {
     const { file, json } = options
     const script = yield* readScript(file)
+    if (script.trim() === "") return yield* new InvalidInput({ problem: `${file} is empty.` })
     if (options.check) {
       const { totalLines } = yield* Effect.fromResult(parseScript(script))
       return yield* Console.log(json ? JSON.stringify({ ok: true, totalLines }) : `${file}: ${counted(totalLines, "line")}, no syntax errors.`)

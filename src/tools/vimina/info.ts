@@ -14,5 +14,6 @@ export const viminaInfo = readingTool({
   output: Schema.Struct({ ok: Schema.Literal(true), ...EngineInfo.fields, tools: Schema.Array(Schema.String), usageGuide: Schema.String }),
   render: ({ engine, version, machine, problem, usageGuide }) =>
     lines(`Engine: ${engine}${version ? ` ${version}` : ""}. ${problem ? `Not reachable: ${problem}` : `Connected to ${machine}.`}`, usageGuide),
-  read: (input) => Effect.map(withVimina((vimina) => vimina.info(input)), (info) => ({ ok: true as const, ...info, tools: toolNames, usageGuide })),
+  read: (input) =>
+    Effect.map(withVimina((vimina) => vimina.info(input)), (info) => ({ ok: true as const, ...info, tools: toolNames, usageGuide })),
 })

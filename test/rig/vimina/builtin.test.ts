@@ -6,6 +6,7 @@ import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
 import { coreServices } from "../../support/core.ts"
 import { viminaContract } from "../../vimina/support/contract.ts"
 import { clientOf, eventually } from "../../vimina/support/harness.ts"
+import { pairedWindows } from "../support/channels.ts"
 import { launchSample, startProxy, useRig } from "../support/index.ts"
 
 const rig = await useRig()
@@ -87,4 +88,15 @@ it("runs a script over SFTP that handles a dialog, a message box and the window"
   expect(await call("vmaStop")).toMatchObject({ state: "stopped", currentLine: 10 })
   expect(app.events().map(({ event }) => event)).toEqual(expect.arrayContaining(["dialogOk", "closed"]))
   await eventually(async () => expect((await call("getWindows")).text).not.toContain("VMA Script"))
+})
+
+it("works through a relay agent that offers only its desktop", async () => {
+  const paired = await pairedWindows(["--desktop"])
+  onTestFinished(paired.close)
+  const { call, app, title } = await open({ config: paired.config })
+  await call("scan", { title, host: "windows" })
+  await call("clickLabel", { label: "Subscribe" })
+  const { machine } = await call("runVma", { script: 'clickLabel("Submit")\nkey("Ctrl+S")', host: "windows" })
+  await app.state()
+  expect([machine, app.clicks()]).toEqual([expect.stringContaining("windows"), ["subscribe", "submit", "save"]])
 })

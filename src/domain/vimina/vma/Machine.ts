@@ -83,7 +83,9 @@ export class Machine {
     switch (step.op) {
       case "statement":
         this.line = step.line
-        if (this.steps >= this.maxSteps) throw new Fault(`The script ran ${this.maxSteps} statements, which is the limit (vimina.maxScriptSteps).`)
+        if (this.steps >= this.maxSteps) {
+          throw new Fault(`The script ran ${this.maxSteps} statements, which is the limit (vimina.maxScriptSteps).`)
+        }
         this.steps++
         return
       case "constant":

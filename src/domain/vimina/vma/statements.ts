@@ -89,7 +89,8 @@ const counted = (header: (read: Expressions) => Loop): Reader => ({ read, blocks
 }
 
 const defineFunction: Reader = ({ read: { line, out }, blocks, functions }, keyword, at) => {
-  if (blocks.innermost) throw new Fault(`A function cannot be defined inside the "${blocks.innermost.keyword}" of line ${blocks.innermost.at.line}.`, at)
+  const outer = blocks.innermost
+  if (outer) throw new Fault(`A function cannot be defined inside the "${outer.keyword}" of line ${outer.at.line}.`, at)
   const name = line.expectName("the name of the function")
   if (functions.has(name.toLowerCase())) throw new Fault(`The function "${name}" is defined twice.`, at)
   const parameters = new Set<string>()

@@ -14,7 +14,7 @@ import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
 import { type Hands, refuseChromium } from "./hands.ts"
 import type { Looking } from "./looking.ts"
-import { windowRef, windowWords } from "./windows.ts"
+import { anywhere, windowRef, windowWords } from "./windows.ts"
 
 const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
 
@@ -55,16 +55,20 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const place = dropsOn?.windowId === window?.windowId ? windowWords(window) : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
     const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, window.windowId))
-    const change = { machine: host.label, act, allowedBy, ...(detail !== undefined && { detail: isSecret ? "(hidden, since it may go to a password field)" : detail }) }
+    const shown = isSecret ? "(hidden, since it may go to a password field)" : detail
+    const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
     if (window && action.kind === "click" && action.backend && action.at) {
       const { at } = action
-      return { change, run: Effect.map(hands.clickInBackground(host, window, at, action), (read) => done(act, read, { ...titleOf(window), ...at })) }
+      const click = hands.clickInBackground(host, window, at, action)
+      return { change, run: Effect.map(click, (read) => done(act, read, { ...titleOf(window), ...at })) }
     }
     // Answering the question may have put another window in front of the one that it named.
     const raises = window && (action.window || (asks && window.foreground && action.kind !== "move" && !isRelease(action)))
-    const { rect: _rect, ...expect } = window ?? {}
-    const guard = { ...("windowId" in expect && action.kind !== "move" && { expect }), ...(raises && { activate: { windowId: window.windowId } }) }
+    const guard = {
+      ...(window && action.kind !== "move" && { expect: anywhere(window) }),
+      ...(raises && { activate: { windowId: window.windowId } }),
+    }
     const run = Effect.map(hands.send(host, conversation, action, guard), ({ cursor, receiver }) =>
       done(act, action.kind === "activate" || action.kind === "move", {
         ...titleOf(receiver ?? window),

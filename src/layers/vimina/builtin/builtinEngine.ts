@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import manifest from "../../../../package.json" with { type: "json" }
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import type { Engine } from "../Engine.ts"
@@ -15,7 +16,7 @@ export const makeBuiltinEngine = Effect.fnUntraced(function* (labels: Labels) {
   const hands = yield* makeHands
   const engine: Engine = {
     name: "builtin",
-    describe: (host) => Effect.as(request(host, "ping", {}), {}),
+    describe: (host) => Effect.as(request(host, "ping", {}), { version: manifest.version, apiPort: null, auth: null }),
     ...looking.engine,
     ...(yield* makeActing(looking, hands)),
     prepareScript: yield* makeScripting(looking, hands, labels),

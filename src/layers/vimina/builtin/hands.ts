@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { REDACTED } from "../../../domain/desktop/labels.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
-import type { ExpectedElement, Point, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import type { ExpectedElement, Point, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import type { InputMode, Step } from "../../../domain/desktop/protocol/steps.ts"
 import { StaleObservation, UnknownOutcome } from "../../../domain/desktop/errors.ts"
 import { type Action, type ClickStyle, clickOptions, rawSteps } from "../../../domain/vimina/Action.ts"
@@ -11,7 +11,7 @@ import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import type { Labelled } from "../../../domain/vimina/labels.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Settings } from "../../../services/Settings.ts"
-import { isChromium, windowWords } from "./windows.ts"
+import { anywhere, isChromium, windowWords } from "./windows.ts"
 
 /** A lost link must not hold up an error or an unload. The helper then lets go by itself. */
 const RELEASE_MS = 3000
@@ -51,9 +51,9 @@ export const makeHands = Effect.gen(function* () {
 
   /** One checked step in a window. Returns whether its effect was read back. */
   const act = Effect.fnUntraced(function* (host: Host, window: WindowInfo, step: Step, input: InputMode) {
-    const { rect: _rect, ...anywhere } = window
     const isPoint = "target" in step && step.target !== undefined && "x" in step.target
-    const { result: { steps: [outcome] } } = yield* request(host, "act", { window: isPoint ? window : anywhere, steps: [step], input, accessibility })
+    const { result } = yield* request(host, "act", { window: isPoint ? window : anywhere(window), steps: [step], input, accessibility })
+    const [outcome] = result.steps
     if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no outcome" })
     if (outcome.ok) return outcome.confirmed
     const { error } = outcome
@@ -62,6 +62,7 @@ export const makeHands = Effect.gen(function* () {
 
   return {
     send,
+    raise: (host: Host, holder: string, activate: WindowRef) => Effect.asVoid(request(host, "input", { steps: [], holder, activate })),
     act,
     /** Returns whether anything was still down. */
     release,

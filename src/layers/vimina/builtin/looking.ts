@@ -108,6 +108,8 @@ export const makeLooking = Effect.gen(function* () {
       Effect.orElseSucceed(() => false),
     )
 
-  return { engine, mayFocusPassword, scanWhole: (host: Host, window: WindowRef) => scanWindow(host, window, false, { maxElements: MOST_ELEMENTS }) }
+  const scanWhole = (host: Host, window: WindowRef) => scanWindow(host, window, false, { maxElements: MOST_ELEMENTS })
+
+  return { engine, mayFocusPassword, scanWhole }
 })
 export type Looking = Effect.Success<typeof makeLooking>

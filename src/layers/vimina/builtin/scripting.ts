@@ -5,7 +5,6 @@ import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { redact } from "../../../domain/redact.ts"
 import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
-import type { ActionName } from "../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../domain/vimina/vma/Fault.ts"
 import { Machine } from "../../../domain/vimina/vma/Machine.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
@@ -28,7 +27,6 @@ import { windowActions } from "./script/windowActions.ts"
 import { windowWords } from "./windows.ts"
 
 const SLICE_MS = 8
-const keyboardActions: ReadonlyArray<ActionName> = ["input", "key", "keyDown"]
 
 type Handler = (args: Readonly<Record<string, Value>>) => Effect.Effect<Value | void, { readonly message: string }>
 
@@ -63,6 +61,13 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     }
   })
 
+  const foregroundOf = (host: Host) => Effect.map(request(host, "pointer", {}), ({ result }) => result.foreground)
+
+  /** Answering the question may have put another window in front, which the script would then scan, click or type into. */
+  const returnTo = Effect.fnUntraced(function* (host: Host, holder: string, { windowId }: WindowInfo) {
+    if ((yield* foregroundOf(host))?.windowId !== windowId) yield* hands.raise(host, holder, { windowId })
+  })
+
   const execute = Effect.fnUntraced(function* (program: Program, host: Host | undefined, startIn: WindowInfo | undefined, run: ScriptRun) {
     const { conversation } = yield* Caller
     const kept = yield* memories((left) => left)
@@ -70,7 +75,11 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     // Scripts on two machines may run at once, so each works on a copy that it leaves behind at its end.
     const memory: Memory = { variables: new Map(kept.variables), book: lastSeen(kept.book) > lastSeen(scanned) ? kept.book : scanned }
     const machine = new Machine(program, memory.variables, config.vimina.maxScriptSteps)
-    run.progress = () => ({ ...(machine.steps > 0 && { position: machine.position }), linesExecuted: machine.steps, warnings: [...machine.warnings] })
+    run.progress = () => ({
+      ...(machine.steps > 0 && { position: machine.position }),
+      linesExecuted: machine.steps,
+      warnings: [...machine.warnings],
+    })
     run.variables = () => preview(memory.variables, redact)
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
@@ -78,11 +87,11 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const stage: Stage | undefined = host && { host, holder, run, memory, scanned, request, looking, hands, pictures }
     const handlers = { ...localActions(run), ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }) }
     const begin = host && startIn
-      ? Effect.catch(hands.send(host, holder, { kind: "activate", window: "" }, { activate: { windowId: startIn.windowId } }), (error) =>
-        run.fail(`The window that the script was to start in cannot be brought back. ${error.message}`))
+      ? Effect.catch(returnTo(host, holder, startIn), ({ message }) =>
+        run.fail(`The window that the script was to start in cannot be brought back. ${cleanLabel(message, 2000)}`))
       : Effect.void
     const end = Effect.map(hands.release(holder), (wasHolding) => {
-      if (wasHolding) machine.warnings.add("Keys or buttons were still down at the end, and were released.")
+      if (wasHolding) run.warn("Keys or buttons were still down at the end, and were released.")
       Object.assign(kept, memory)
     })
     yield* Effect.ensuring(Effect.andThen(begin, drive(machine, run, handlers)), end)
@@ -92,14 +101,14 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const program = yield* Effect.fromResult(parseScript(script))
     const needsMachine = [...program.actions].some((name) => name !== "log" && name !== "sleep" && name !== "hide")
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
-    // Answering the question may change the window in front, and a script that types at once would type there.
-    const pinsStart = host && config.requireApproval && keyboardActions.some((name) => program.actions.has(name))
-    const startIn = pinsStart ? (yield* Effect.orElseSucceed(request(host, "pointer", {}), () => undefined))?.result.foreground : undefined
+    const pinsStart = host && needsMachine && config.requireApproval
+    const startIn = pinsStart ? yield* Effect.orElseSucceed(foregroundOf(host), () => undefined) : undefined
+    const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
       host,
       totalLines: program.totalLines,
       canPause: true,
-      remark: needsMachine ? `, which can use the real mouse and keyboard in any window${startIn ? `, starting in ${windowWords(startIn)}` : ""}` : "",
+      remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}` : "",
       execute: (run) => execute(program, host, startIn, run),
     }
   })

@@ -1,5 +1,5 @@
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
-import type { WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import type { ExpectedWindow, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
 
 /** Part of a title, `hwnd:NUMBER`, or nothing for the window in front. */
@@ -9,6 +9,9 @@ export const windowRef = (title: string | undefined): WindowRef => {
   if (handle !== undefined) return { windowId: Number(handle) }
   return text === "" ? {} : { title: text }
 }
+
+/** The window wherever it now is and whatever its size. */
+export const anywhere = ({ rect: _rect, ...window }: WindowInfo): ExpectedWindow => window
 
 export const isChromium = ({ className }: WindowInfo): boolean => className.startsWith("Chrome_")
 

@@ -62,7 +62,8 @@ const refuseChromium = Effect.fnUntraced(function* (call: Call, title: string | 
   const part = title ?? (yield* foregroundTitle(call))
   const window = ("windows" in listed ? listed.windows : listed).find((other) => matches(other.title ?? "", part))
   if (window?.className?.startsWith("Chrome_")) {
-    return yield* new BackendClickRefused({ detail: `${titleWords(window.title ?? "")} is a Chromium window, whose pages ignore background clicks` })
+    const detail = `${titleWords(window.title ?? "")} is a Chromium window, whose pages ignore background clicks`
+    return yield* new BackendClickRefused({ detail })
   }
 })
 
@@ -92,7 +93,8 @@ export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine,
 
   prepareClick: (control, style) => {
     const { title } = control.source
-    const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${title ? titleWords(title) : "the window in front"} with the real mouse`
+    const window = title ? titleWords(title) : "the window in front"
+    const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${window} with the real mouse`
     // Vimina keeps one label map for everyone and clicks the old point whatever is there, so look again first.
     const run = exclusively(Effect.fnUntraced(function* (call) {
       const find = (all: boolean) =>

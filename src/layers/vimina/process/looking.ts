@@ -21,7 +21,8 @@ const findingOf = (window: string | undefined) => (control: Wire.WireControl): F
   const source = { host: processHost, title: control.windowTitle ?? window ?? "" }
   const seen = Wire.toSeen(control)
   if (seen) return { source, controls: [seen] }
-  return { source, controls: [], unplaced: control.name || control.type ? { name: control.name ?? "", type: control.type ?? "Unknown" } : undefined }
+  const { name, type } = control
+  return { source, controls: [], unplaced: name || type ? { name: name ?? "", type: type ?? "Unknown" } : undefined }
 }
 
 export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connection }: Session) {

@@ -27,7 +27,8 @@ const caller = (child: Child, timeoutMs: number): Call =>
     const failed = (detail: string) => new ViminaFailed({ method, detail: cleanLabel(detail, 500) })
     const failure = failureOf(reply)
     if (failure !== undefined) return yield* failed(failure)
-    return yield* Effect.mapError(Schema.decodeUnknownEffect(result)(reply.result ?? {}), ({ message }) => failed(`an unexpected reply: ${message}`))
+    const decoded = Schema.decodeUnknownEffect(result)(reply.result ?? {})
+    return yield* Effect.mapError(decoded, ({ message }) => failed(`an unexpected reply: ${message}`))
   })
 
 export const makeSession = Effect.gen(function* () {

@@ -12,7 +12,8 @@ const NAME_LENGTH = 1000
 /** Labels from another machine mean nothing here. */
 const controlsHere = ({ memory, host }: Stage) => memory.book.controls.filter(({ source }) => source.host.id === host.id)
 
-const lookUp = (stage: Stage, label: Value) => Effect.fromResult(findLabel({ ...stage.memory.book, controls: controlsHere(stage) }, toText(label)))
+const lookUp = (stage: Stage, label: Value) =>
+  Effect.fromResult(findLabel({ ...stage.memory.book, controls: controlsHere(stage) }, toText(label)))
 
 export const clickLabel = (stage: Stage, label: Value, style: ClickStyle) =>
   // A script may well click the same box twice, so its tick is not compared.
@@ -28,9 +29,11 @@ export const controlActions = (stage: Stage) => {
   const labelsHere = () => controlsHere(stage).map(({ label }) => label)
 
   const scan = Effect.fnUntraced(function* (window: WindowRef) {
-    const { source, controls } = yield* looking.scanWhole(host, window)
+    const { source, controls, nextOffset, notes } = yield* looking.scanWhole(host, window)
+    if (nextOffset !== undefined) run.warn(`The scan ended after ${nextOffset} elements; the window has more.`)
+    for (const note of notes) run.warn(note)
     // The labels that the conversation has seen for this window hold in its scripts. Any other window starts afresh, as in Vimina.
-    const isKnown = scanned.controls.some((control) => control.source.host.id === host.id && control.source.window?.windowId === source.window.windowId)
+    const isKnown = scanned.controls.some(({ source: seen }) => seen.host.id === host.id && seen.window?.windowId === source.window.windowId)
     memory.book = assignLabels(isKnown ? scanned : emptyBook, source, controls, yield* Clock.currentTimeMillis, true).book
     memory.variables.set("labels", labelsHere()).set("labelCount", controls.length)
     return controls.length
@@ -43,9 +46,11 @@ export const controlActions = (stage: Stage) => {
     getControlByTag: ({ label }) => Effect.map(lookUp(stage, label), fieldsOf),
     getControlList: () => Effect.sync(() => controlsHere(stage).map(fieldsOf)),
     show: () =>
-      Effect.forEach(controlsHere(stage), (control) => run.log(`${control.label} ${controlWords(control, 200)} at ${control.rect.x},${control.rect.y}`), {
-        discard: true,
-      }),
+      Effect.forEach(
+        controlsHere(stage),
+        (control) => run.log(`${control.label} ${controlWords(control, 200)} at ${control.rect.x},${control.rect.y}`),
+        { discard: true },
+      ),
 
     screenshot: Effect.fnUntraced(function* ({ filename = "", x, y, w, h }) {
       const isWhole = [x, y, w, h].every((part) => part === undefined)

@@ -6,6 +6,7 @@ import { readChord, readKey } from "../../../../domain/vimina/keys.ts"
 import type { ActionArguments } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, isTrue, toText } from "../../../../domain/vimina/vma/values.ts"
+import { anywhere } from "../windows.ts"
 import { clickLabel } from "./controlActions.ts"
 import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./Stage.ts"
 
@@ -13,7 +14,8 @@ type ClickArguments = ActionArguments<"click">
 
 const orFault = <A>(result: Result.Result<A, string>) => Result.getOrThrowWith(result, (problem) => new Fault(`Cannot press it: ${problem}`))
 
-const styleOf = ({ rightClick = false, doubleClick = false }: ClickArguments): ClickStyle => ({ right: isTrue(rightClick), double: isTrue(doubleClick) })
+const styleOf = ({ rightClick = false, doubleClick = false }: ClickArguments): ClickStyle =>
+  ({ right: isTrue(rightClick), double: isTrue(doubleClick) })
 
 const isBackend = ({ useBackend = false, useMouse = false }: ClickArguments) => isTrue(useBackend) && !isTrue(useMouse)
 
@@ -39,11 +41,13 @@ export const inputActions = (stage: Stage) => {
     const at = pointOf(args.x, args.y)
     const raises = isTrue(args.bringToFront ?? !isBackend(args))
     const { result: window } = yield* request(host, "window", { window: ref })
-    const { rect: _rect, ...expect } = window
-    const activate = raises ? { activate: { windowId: window.windowId } } : {}
-    if (!isBackend(args)) return void (yield* hands.send(host, holder, { kind: "click", at, backend: false, ...styleOf(args) }, { expect, ...activate }))
-    if (raises) yield* hands.send(host, holder, { kind: "activate", window: "" }, activate)
-    yield* hands.clickInBackground(host, window, at, styleOf(args))
+    const ofIt = { windowId: window.windowId }
+    if (isBackend(args)) {
+      if (raises) yield* hands.raise(host, holder, ofIt)
+      return void (yield* hands.clickInBackground(host, window, at, styleOf(args)))
+    }
+    const guard = { expect: anywhere(window), ...(raises && { activate: ofIt }) }
+    yield* hands.send(host, holder, { kind: "click", at, backend: false, ...styleOf(args) }, guard)
   })
 
   return {

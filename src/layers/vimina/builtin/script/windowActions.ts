@@ -16,7 +16,8 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, window, { kind: "window", action }, "real")))
 
   const waitFor = Effect.fnUntraced(function* (title: Value, seconds: number) {
-    const appears = Effect.repeat(Effect.tap(find(title), (window) => (window ? Effect.void : run.rest(POLL_MS))), { until: (window) => window !== undefined })
+    const look = Effect.tap(find(title), (window) => (window ? Effect.void : run.rest(POLL_MS)))
+    const appears = Effect.repeat(look, { until: (window) => window !== undefined })
     // One last look, so that a timeout of 0 still sees a window that is there.
     const window = yield* Effect.raceFirst(appears, Effect.andThen(run.rest(seconds * 1000), find(title)))
     if (window) return window.windowId
@@ -24,7 +25,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
   })
 
   return {
-    activate: ({ title }) => inFrontmost(title, (activate) => Effect.asVoid(hands.send(host, holder, { kind: "activate", window: "" }, { activate }))),
+    activate: ({ title }) => inFrontmost(title, (window) => hands.raise(host, holder, window)),
     // Closing can lose work, so here a title that matches several windows is an error.
     closeWindow: ({ title }) => control("close")(titled(title)),
     minimizeWindow: ({ title }) => inFrontmost(title, control("minimize")),
