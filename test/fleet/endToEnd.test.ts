@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest"
-import { w2mHistory, w2mReport, w2mRun, w2mWait } from "../../src/tools/fleet/index.ts"
+import { w2mDevices, w2mHistory, w2mReport, w2mRun, w2mWait } from "../../src/tools/fleet/index.ts"
 import { until } from "../support/agents.ts"
 import { git, makeRepository, writeFiles } from "../support/repositories.ts"
 import { processFleet } from "./support/processes.ts"
@@ -28,7 +28,7 @@ let folder, project, fleet
 beforeAll(async () => {
   folder = realpathSync(mkdtempSync(join(tmpdir(), "farhand-e2e-")))
   project = makeRepository(join(folder, "project"), files)
-  fleet = await processFleet(folder, project, { alpha: ["--accept-sync"], beta: ["--accept-sync"] }, ["--heartbeat-ms", "500", "--grace-ms", "3000"])
+  fleet = await processFleet(folder, project, { alpha: ["--accept-sync"], beta: ["--accept-sync"] }, ["--heartbeat-ms", "500"])
 })
 afterEach(() => {
   git(project, "reset", "-q", "--hard")
@@ -114,6 +114,15 @@ describe("the command line", () => {
     expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, "beta #0: 0", "beta #1: 1"])
   })
 
+  it("lists machines, makes pairing codes and reports errors as JSON", async () => {
+    const json = async (...args) => JSON.parse((await fleet.farhand(...args, "--json").done).stdout)
+    expect(await Promise.all([json("devices"), json("pair"), json("cancel", "nothing")])).toMatchObject([
+      { count: 2 },
+      { pairing_code: expect.stringMatching(/^PAIR-/) },
+      { ok: false, error: { code: "W2M_RABBIT_REFUSED" } },
+    ])
+  })
+
   // Windows has no way to send another process a Ctrl+C.
   it.skipIf(process.platform === "win32")("cancels on Ctrl+C", async () => {
     const cli = fleet.farhand("run", "--", "node", "until.cjs", join(folder, "never"))
@@ -136,6 +145,7 @@ describe("faults", () => {
   })
 
   it("a revoked machine's items go to the other", async () => {
+    await until("both are online", async () => (await fleet.call(w2mDevices)).count === 2)
     const gate = join(folder, "revoke")
     const waiting = run(["node", "until.cjs", gate, "{items}"], { items: ["one", "two"] })
     await until("both run", () => startedOn(gate).length === 2)

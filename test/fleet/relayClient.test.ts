@@ -13,6 +13,7 @@ import { RelayClient } from "../../src/services/fleet/RelayClient.ts"
 import { w2mDevices, w2mRun, w2mStatus, w2mWait } from "../../src/tools/fleet/index.ts"
 import { embeddedRelay } from "../relay/support/relay.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
+import { startDshRegistry } from "../support/dsh.ts"
 
 const PRINT = ["node", "-p", "42"]
 const HANG = ["node", "-e", "setInterval(() => {}, 1000)"]
@@ -146,4 +147,18 @@ describe("over HTTP", () => {
     expect([outcome.state, outcome.polls, faults.size]).toEqual(["consistent", 2, 0])
     expect(await fleet.run(RelayClient.use((relay) => relay.history({ limit: 9 })))).toHaveLength(1)
   })
+})
+
+it("serves every fleet tool through DSH's registry", async () => {
+  const fleet = await startFleet()
+  onTestFinished(fleet.stop)
+  const dsh = await startDshRegistry({ home: scratchFolder(), config: { ...fleet.config, lazyToolLoading: false } })
+  onTestFinished(dsh.stop)
+  const command_argv = ["node", "-p", `fs.writeFileSync("out.txt", "x"), process.env.W2M_MACHINE_NAME`]
+  const { value, text } = await dsh.call("w2m_run", { command_argv, wait: true, artifacts: "*.txt", requirements: { toolchain: { node: ">=20" } } })
+  expect(text).toMatch(/^Verdict: divergent[^]*-alpha\n\+beta[^]*out\.txt of alpha and beta is at /)
+  expect(dsh.questions).toEqual([expect.stringMatching(/^On alpha and beta, run `node -p /)])
+  const { task_id } = value
+  const calls = { w2m_wait: { task_id }, w2m_report: { task_id, format: "json" }, w2m_cancel: { task_id }, w2m_history: {}, w2m_devices: {}, w2m_status: {} }
+  for (const [name, input] of Object.entries(calls)) expect(await dsh.call(name, input), name).toMatchObject({ isError: false })
 })

@@ -34,7 +34,8 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
     const known = runs.get(request.task_id)
     if (known) return { seq: 0, leases: known.leases() }
     const now = yield* Clock.currentTimeMillis
-    const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) => refused(refusal("BAD_REQUEST", problem)))
+    const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) =>
+      refused(refusal("BAD_REQUEST", problem)))
     const board = yield* Effect.mapError(Effect.fromResult(startRun(task, { devices, timings: [], now, leaseMs: 0 })), refused)
     const run = new FakeRun(board, machines, store)
     const leases = run.leases()
@@ -54,13 +55,23 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
         devices: devices.length, tasks: runs.size, results: 0, pairing_codes: 0,
       },
     })),
-    identity: Effect.succeed({ file: "device.json", present: false, machineId: null, machineName: null, paired: false, problem: null }),
+    identity: Effect.succeed({
+      file: "device.json",
+      present: false,
+      machineId: null,
+      machineName: null,
+      paired: false,
+      problem: null,
+    }),
     devices: Effect.sync(() => devices),
     submit,
     watch: (id, { output }) =>
       Stream.unwrap(Effect.map(runOf(id), (run) =>
         Stream.concat(
-          Stream.fromIterable<RunUpdate>([...run.leases().map((lease) => ({ type: "lease" as const, lease })), ...(output ? run.printed : [])]),
+          Stream.fromIterable<RunUpdate>([
+            ...run.leases().map((lease) => ({ type: "lease" as const, lease })),
+            ...(output ? run.printed : []),
+          ]),
           Stream.fromEffect(Effect.map(Deferred.await(run.verdict), (report): RunUpdate => ({ type: "verdict", report }))),
         ))),
     report: (id) => Effect.map(runOf(id), (run) => run.report()),
@@ -78,7 +89,8 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
       expires_at: toTime(now + 86_400_000),
     })),
     revoke: Effect.fnUntraced(function* (name) {
-      const device = yield* Effect.mapError(Effect.fromResult(machineFinder(devices)(name)), (problem) => refused(refusal("NOT_FOUND", problem)))
+      const device = yield* Effect.mapError(Effect.fromResult(machineFinder(devices)(name)), (problem) =>
+        refused(refusal("NOT_FOUND", problem)))
       devices = devices.filter((other) => other !== device)
       return { machine_id: device.machine_id, machine_name: device.machine_name }
     }),

@@ -52,6 +52,15 @@ export const w2mReport = readingTool({
     const text = write(report)
     const { path, bytes } = yield* (yield* Attachments).saveFile(`${task_id}.${extension}`, new TextEncoder().encode(text))
     const files = yield* fetchArtifacts(report)
-    return { ok: passes(report.status), task_id, state: report.status, format, report: format === "json" ? report : text, bytes, path, files }
+    return {
+      ok: passes(report.status),
+      task_id,
+      state: report.status,
+      format,
+      report: format === "json" ? report : text,
+      bytes,
+      path,
+      files,
+    }
   }),
 })

@@ -41,7 +41,8 @@ export type RunOutput = typeof RunOutput.Type
 
 const notAllowed = (config: FleetConfig, argv: ReadonlyArray<string>): RunOutput => {
   const allowed = config.allowedCommands.map((prefix) => shownArgv(wordsOf(prefix)))
-  const message = `Nothing ran: fleet.allowedCommands does not cover \`${shownArgv(withoutSecrets(argv))}\`. It allows ${listed(allowed, 30)}.`
+  const command = shownArgv(withoutSecrets(argv))
+  const message = `Nothing ran: fleet.allowedCommands does not cover \`${command}\`. It allows ${listed(allowed, 30)}.`
   return { ...bareOutcome("", "refused", message), seq: 0, leases: [], refusal_reason: "COMMAND_NOT_ALLOWED", message, allowed }
 }
 

@@ -31,11 +31,14 @@ const machineLines = ({ machines }: Findings) => {
 const testLines = ({ tests }: Findings) =>
   tests ? [`${Phrase.testTotals(tests)}.`, ...upTo(SHOWN.findings, tests.findings.map(Phrase.findingLine))] : []
 
+const SAID_BY_OTHER_LINES = new Set(["exit_code", "tests"])
+
 const differenceLines = (findings: Findings) =>
-  // The machines' rows and the tests' findings already say these two.
-  findings.differences.filter(({ field }) => field !== "exit_code" && field !== "tests").slice(0, SHOWN.differences).flatMap((difference) => [
+  findings.differences.filter(({ field }) => !SAID_BY_OTHER_LINES.has(field)).slice(0, SHOWN.differences).flatMap((difference) => [
     `${Phrase.differenceTitle(difference)}:`,
-    ...(difference.diffs.length === 0 || difference.diffs.length > SHOWN.diffs ? upTo(SHOWN.rows, Phrase.valueLines(findings, difference)) : []),
+    ...(difference.diffs.length === 0 || difference.diffs.length > SHOWN.diffs
+      ? upTo(SHOWN.rows, Phrase.valueLines(findings, difference))
+      : []),
     ...difference.diffs.slice(0, SHOWN.diffs).map(({ from, to, unified }) =>
       `--- ${from}\n+++ ${to}\n${shortened(unified, CHARACTERS.diff).trimEnd()}`),
   ])

@@ -25,6 +25,8 @@ const section = (title: string, body: Content) => markup`<h2>${title}</h2>\n${bo
 const list = (lines: ReadonlyArray<string>) => markup`<ul>${lines.map((line) => markup`<li>${line}</li>`)}</ul>`
 const listSection = (title: string, lines: ReadonlyArray<string>) => lines.length > 0 && section(title, list(lines))
 
+const machineHeads = Phrase.MACHINE_COLUMNS.map((name) => markup`<th>${name}</th>`)
+
 const machineRow = (row: MachineRow) =>
   markup`<tr>${Phrase.machineCells(row).map((cell, column) =>
     Phrase.MACHINE_COLUMNS[column] === "Outcome"
@@ -38,6 +40,7 @@ const difference = (report: Report, one: Difference) =>
 export const htmlReport = (report: Report): string => {
   const { tests } = report
   const streams = report.outputs.flatMap(Phrase.printedStreams)
+    .map(({ title, text }) => markup`<details><summary>${title}</summary><pre>\n${text}</pre></details>`)
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -50,13 +53,13 @@ export const htmlReport = (report: Report): string => {
 <pre>${shownArgv(report.command_argv)}</pre>
 <dl>${Phrase.runFacts(report).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 ${[
-    section("Machines", markup`<table><tr>${Phrase.MACHINE_COLUMNS.map((name) => markup`<th>${name}</th>`)}</tr>${report.machines.map(machineRow)}</table>`),
+    section("Machines", markup`<table><tr>${machineHeads}</tr>${report.machines.map(machineRow)}</table>`),
     listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
     tests && section("Tests", [markup`<p>${Phrase.testTotals(tests)}.</p>`, list(tests.findings.map(Phrase.findingLine))]),
     report.differences.map((one) => difference(report, one)),
     listSection("Artifacts", report.artifacts.map(Phrase.artifactLine)),
     listSection("Notes", Phrase.remarks(report)),
-    streams.length > 0 && section("Output", streams.map(({ title, text }) => markup`<details><summary>${title}</summary><pre>\n${text}</pre></details>`)),
+    streams.length > 0 && section("Output", streams),
   ]}</html>
 `.text
 }

@@ -1,4 +1,4 @@
-import { passes, type Report } from "../Report.ts"
+import { passes, type Report, type TestSummary } from "../Report.ts"
 import type { TestCase } from "../TestResults.ts"
 import { evidenceText } from "./brief.ts"
 import { markup } from "./markup.ts"
@@ -17,6 +17,9 @@ const testCase = ({ file, name, status, duration_ms, message = "" }: TestCase) =
   return markup`    <testcase classname="${file}" name="${name}" time="${duration_ms / 1000}">${body}</testcase>\n`
 }
 
+const testSuite = ({ label, cases }: TestSummary["runs"][number]) =>
+  markup`  <testsuite name="${label}" ${totals(cases)}>\n${cases.map(testCase)}  </testsuite>\n`
+
 /** Without JUnit files, each execution stands for one test. */
 const executionSuites = ({ machines }: Report) =>
   machines.map((row) => {
@@ -34,6 +37,6 @@ export const junitReport = (report: Report): string => {
   const suites = unexplained ? [...runs, { label: "verdict", cases: [verdict] }] : runs
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="${report.task_id}" ${totals(suites.flatMap(({ cases }) => cases))}>
-${suites.map(({ label, cases }) => markup`  <testsuite name="${label}" ${totals(cases)}>\n${cases.map(testCase)}  </testsuite>\n`)}</testsuites>
+${suites.map(testSuite)}</testsuites>
 `.text
 }

@@ -3,7 +3,8 @@ import { printable } from "../terminalText.ts"
 import { shownArgv } from "../wording.ts"
 import * as Phrase from "./phrases.ts"
 
-const inline = (text: string) => printable(text).replace(/[\\`*[\]<>|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&").replaceAll("\n", " ")
+const inline = (text: string) =>
+  printable(text).replace(/[\\`*[\]<>|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&").replaceAll("\n", " ")
 
 /** The fence is longer than any run of backticks inside, so the text cannot close it. */
 const block = (text: string, language = "text") => {

@@ -18,7 +18,13 @@ export const rowDetails = (row: MachineRow) =>
   ].join("; ")
 
 export const MACHINE_COLUMNS = ["Machine", "OS", "Outcome", "Time", "Details"]
-export const machineCells = (row: MachineRow) => [row.label, row.os ?? "", outcomeName(row), timeTaken(row.duration_ms), rowDetails(row)]
+export const machineCells = (row: MachineRow) => [
+  row.label,
+  row.os ?? "",
+  outcomeName(row),
+  timeTaken(row.duration_ms),
+  rowDetails(row),
+]
 
 export const anchorLine = ({ machine_name, anchor, problem, paths }: AnchorProblem) =>
   `${machine_name}, ${anchor} anchor: ${problem}${paths.length > 0 ? `. Differing paths: ${listed(paths, 30)}` : ""}`
@@ -63,7 +69,7 @@ export const remarks = ({ masks, absent, missing, notes }: Pick<Report, "masks" 
 
 export const runFacts = (report: Report): Array<[string, string]> => [
   ["Run", report.task_id],
-  ["Mode", report.split ? `split (${report.split}, ${report.index_total})` : `replicate, comparing ${report.compare.replace("_", " ")}`],
+  ["Mode", report.split ? `split (${report.split}, ${report.index_total})` : `replicate, comparing ${report.compare}`],
   ["Commit", report.expected.base_commit ?? "none"],
   ["Working tree", `${report.expected.base_tree ?? "none"}${report.synced ? " (synced)" : ""}`],
   ["Started", `${report.created_at}${report.created_by ? ` by ${report.created_by}` : ""}`],

@@ -16,7 +16,9 @@ const highlighted = (line: string, other: string | undefined): Content => {
 }
 
 const side = (kind: string, number: number, content: Content) =>
-  content === undefined ? markup`<td class="n"></td><td class="none"></td>` : markup`<td class="n">${number}</td><td class="${kind}">${content}</td>`
+  content === undefined
+    ? markup`<td class="n"></td><td class="none"></td>`
+    : markup`<td class="n">${number}</td><td class="${kind}">${content}</td>`
 
 /** A unified diff as a table with one machine on each side. */
 export const sideBySide = ({ from, to, unified }: Difference["diffs"][number]): Content => {
@@ -38,7 +40,7 @@ export const sideBySide = ({ from, to, unified }: Difference["diffs"][number]): 
       flush()
       const hunk = /^@@ -(\d+),\d+ \+(\d+)/.exec(line)
       if (hunk) [left, right] = [Number(hunk[1]), Number(hunk[2])]
-      if (line.startsWith(" ")) rows.push(markup`<tr>${side("same", left++, line.slice(1))}${side("same", right++, line.slice(1))}</tr>`)
+      if (line.startsWith(" ")) rows.push(markup`<tr>${[left++, right++].map((at) => side("same", at, line.slice(1)))}</tr>`)
       else if (line !== "" && rows.length > 0) rows.push(markup`<tr><td class="gap" colspan="4">${hunk ? "⋯" : line}</td></tr>`)
     }
   }

@@ -40,7 +40,8 @@ export const anchorProblems = (task: Task, { envelope, validation_errors }: Leas
   }
   if (envelope.anchor_mismatches?.length) return envelope.anchor_mismatches.map(described)
   if (envelope.status === "unverifiable") {
-    return [{ anchor: "tree", problem: envelope.message ?? envelope.fingerprint_error ?? "it could not verify its checkout", paths: [] }]
+    const problem = envelope.message ?? envelope.fingerprint_error ?? "it could not verify its checkout"
+    return [{ anchor: "tree", problem, paths: [] }]
   }
   const ran = envelope.status === "ok" || envelope.status === "nonzero_exit" || envelope.status === "timeout"
   const mismatches = measuredMismatches(task, envelope)

@@ -22,7 +22,9 @@ export const artifactRows = (task: Task, executions: ReadonlyArray<Ran>): Array<
     .toSorted(([a], [b]) => Order.String(a, b))
     .map(([path, copies]) => ({
       path,
-      equal: task.mode === "split" ? null : copies.length === executions.length && new Set(copies.map((copy) => copy.sha256)).size === 1,
+      equal: task.mode === "split"
+        ? null
+        : copies.length === executions.length && new Set(copies.map((copy) => copy.sha256)).size === 1,
       copies: copies.map(({ label, sha256, bytes, stored = true }) => ({ label, sha256, bytes, stored })),
     }))
 }
@@ -36,7 +38,11 @@ const artifactDifferences = (artifacts: ReadonlyArray<ArtifactRow>, executions: 
   })
 
 /** Compares what a replicated command left behind: artifacts, the paths it changed and, for a run that writes, their content. */
-export const fileDifferences = (task: Task, artifacts: ReadonlyArray<ArtifactRow>, executions: ReadonlyArray<Ran>): Array<Difference> => {
+export const fileDifferences = (
+  task: Task,
+  artifacts: ReadonlyArray<ArtifactRow>,
+  executions: ReadonlyArray<Ran>,
+): Array<Difference> => {
   // A W2M agent reports neither.
   const reporting = executions.filter(({ envelope }) => envelope.changed_paths !== undefined)
   const measured = executions.filter(({ envelope }) => envelope.post_tree_fingerprint)

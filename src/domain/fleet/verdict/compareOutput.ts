@@ -81,7 +81,8 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
   }
   if (best?.size === 0) return { masks: needed, keyOf: () => "" }
 
-  const groups = [...Map.groupBy(all, ({ text }) => text)].map(([text, group]) => ({ text, members: group.map((one) => one.execution) }))
+  const groups = [...Map.groupBy(all, ({ text }) => text)]
+    .map(([text, group]) => ({ text, members: group.map((one) => one.execution) }))
   const groupOf = new Map(groups.flatMap(({ members }, place) => members.map((member) => [member, place])))
   return {
     masks: [...needed, ...[...(best ?? [])].toSorted()],
@@ -112,5 +113,7 @@ export const compareOutput = (task: Task, stream: StreamName, executions: Readon
   const witnesses = executions.map((execution) => ({ execution, ...captured(execution.envelope, stream) }))
   const [first, ...others] = witnesses
   if (first === undefined || others.length === 0 || allEqual(witnesses.map(({ raw }) => raw))) return { masks: [], keyOf: () => "" }
-  return witnesses.every(({ text }) => text !== undefined) ? compareTexts(task, stream, first, others) : compareHashes(stream, witnesses)
+  return witnesses.every(({ text }) => text !== undefined)
+    ? compareTexts(task, stream, first, others)
+    : compareHashes(stream, witnesses)
 }

@@ -37,7 +37,10 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
     return verdict("pending", `No verdict yet: waiting for ${listed(machineNames(ended("pending"))) || "the relay"}.`)
   }
   if (ended("unverifiable").length > 0) {
-    return verdict("unverifiable", `Nothing was compared: the anchors of ${listed(machineNames(ended("unverifiable")))} differ or could not be taken.`)
+    return verdict(
+      "unverifiable",
+      `Nothing was compared: the anchors of ${listed(machineNames(ended("unverifiable")))} differ or could not be taken.`,
+    )
   }
   if (complete && passed.length === 0) return verdict("failed", `Failed everywhere: ${labels(failed)}.`)
   if (passed.length > 0 && failed.length > 0) {
@@ -60,12 +63,17 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
   const where = listed(machineNames(ran))
   if (differences.length === 0) {
     const withTests = tests ? ` (${counted(tests.total, "test result")})` : ""
-    if (split) return verdict("consistent", `Each of ${counted(run.task.index_total, unit)} passed exactly once, on ${where}${withTests}.`)
-    return verdict("consistent", ran.length === 1 ? `Passed on ${where}, the only machine asked${withTests}.` : `Passed alike on ${where}${withTests}.`)
+    const finding =
+      split ? `Each of ${counted(run.task.index_total, unit)} passed exactly once, on ${where}`
+      : ran.length === 1 ? `Passed on ${where}, the only machine asked`
+      : `Passed alike on ${where}`
+    return verdict("consistent", `${finding}${withTests}.`)
   }
   if (differences.every(({ explained }) => explained)) {
     return verdict("divergent-platform", `Passed on ${where}; the output differs only as their platforms or toolchains do.`)
   }
-  const fields = new Set(differences.filter(({ explained }) => !explained).map(({ field }) => field.replace(/^artifact .*/s, "artifacts")))
+  const fields = new Set(
+    differences.filter(({ explained }) => !explained).map(({ field }) => field.replace(/^artifact .*/s, "artifacts")),
+  )
   return verdict("divergent", `Exited with 0 on ${where}, but they differ in ${listed([...fields])}.`)
 }

@@ -86,7 +86,12 @@ export const judge = (run: RunRecord, computedAt: string): Report => {
   const decision = decide(evidence)
   const { outputs, placeOf } = groupedOutputs(ran, comparisons)
   const compared = decision.status === "consistent" || decision.status.startsWith("divergent")
-  const steps = [count("refused") === 0, count("unverifiable") === 0, judged ? compared : null, compared ? differences.length === 0 : null]
+  const steps = [
+    count("refused") === 0,
+    count("unverifiable") === 0,
+    judged ? compared : null,
+    compared ? differences.length === 0 : null,
+  ]
 
   return {
     protocol_version: PROTOCOL_VERSION,
@@ -113,7 +118,9 @@ export const judge = (run: RunRecord, computedAt: string): Report => {
       passed: run.finished_at === null ? null : (steps[step] ?? null),
     })),
     // Each slice of a machine finds the same.
-    anchor_problems: [...new Map(executions.flatMap(({ problems }) => problems).map((one) => [one.machine_name + one.anchor, one])).values()],
+    anchor_problems: [
+      ...new Map(executions.flatMap(({ problems }) => problems).map((one) => [one.machine_name + one.anchor, one])).values(),
+    ],
     missing,
     differences,
     masks: [...new Set(comparisons.flatMap(({ masks }) => masks))],

@@ -75,6 +75,7 @@ export const textDifference = (field: string, groups: ReadonlyArray<TextGroup>, 
       hidden ? "(differs in text that is not shown)" : (group.lines[place] ?? "(no more lines)"),
     ])
   })
-  const diffs = others.slice(0, MAX_DIFFS).map(({ name, lines }) => ({ from: first.name, to: name, unified: unified(first.lines, lines) }))
+  const diffs = others.slice(0, MAX_DIFFS)
+    .map(({ name, lines }) => ({ from: first.name, to: name, unified: unified(first.lines, lines) }))
   return { field, values: Object.fromEntries(values), explained, diffs: diffs.filter((diff) => diff.unified !== "") }
 }

@@ -84,7 +84,11 @@ export class FakeRun {
     const { plan, leases, cancelled } = this.#board
     return {
       task: plan.task,
-      leases: leases.map((lease) => ({ ...publicLease(lease), envelope: this.#envelopes.get(lease.number) ?? null, validation_errors: [] })),
+      leases: leases.map((lease) => ({
+        ...publicLease(lease),
+        envelope: this.#envelopes.get(lease.number) ?? null,
+        validation_errors: [],
+      })),
       absent: absentFrom(plan, leases),
       cancelled,
       finished_at: this.#finishedAt,
@@ -127,7 +131,10 @@ export class FakeRun {
     const { machine_id, machine_name, index } = lease
     const { differingPaths: paths = [], run } = this.#machines.get(machine_id)!
     if (paths.length > 0 && !task.sync) {
-      return { status: "unverifiable", anchor_mismatches: [{ anchor: "tree", expected: task.base_tree, actual: sha256(paths.join()), paths }] }
+      return {
+        status: "unverifiable",
+        anchor_mismatches: [{ anchor: "tree", expected: task.base_tree, actual: sha256(paths.join()), paths }],
+      }
     }
     const result = run?.(expand(task.command_argv, offerOf(task, lease))) ?? {}
     if (result === "hangs") return undefined

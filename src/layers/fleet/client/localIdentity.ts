@@ -9,10 +9,19 @@ export const localIdentity = ({ config, env, home }: Settings["Service"]): Effec
   Effect.suspend(() => {
     const own = identityFile(config.fleet.stateDir ?? join(home, "agent"))
     const found = [own, w2mIdentityFile(env)].find((path) => existsSync(path))
-    const blank = { file: found ?? own, present: found !== undefined, machineId: null, machineName: null, paired: false, problem: null }
+    const blank = {
+      file: found ?? own,
+      present: found !== undefined,
+      machineId: null,
+      machineName: null,
+      paired: false,
+      problem: null,
+    }
     return Effect.match(readIdentity([blank.file]), {
       onFailure: ({ message }) => ({ ...blank, problem: message }),
       onSuccess: (device) =>
-        device ? { ...blank, machineId: device.machine_id, machineName: device.machine_name ?? null, paired: Boolean(device.device_token) } : blank,
+        device
+          ? { ...blank, machineId: device.machine_id, machineName: device.machine_name ?? null, paired: Boolean(device.device_token) }
+          : blank,
     })
   })

@@ -22,7 +22,7 @@ const REQUEST_LIMIT = "30 seconds"
 const TRANSFER_LIMIT = "30 minutes"
 /** The relay pings a stream far more often, so a longer silence is a dead link. */
 const SILENCE_LIMIT = "45 seconds"
-const MAX_EVENT_CHARACTERS = 2 ** 28
+const sseOptions = { maxEventSize: 2 ** 28 }
 
 const backoff = Schedule.min([Schedule.exponential("50 millis"), Schedule.spaced("2 seconds")])
 
@@ -32,13 +32,16 @@ const mayPass = (error: RelayError) =>
 
 /** Never quotes the failure itself, which may hold the request and with it the token. */
 const explain = (url: string) => (failure: unknown): RelayError => {
-  if (failure instanceof RelayRefusal) return new RelayRefused({ status: failure.status, reason: failure.code, detail: failure.message })
+  if (failure instanceof RelayRefusal) {
+    return new RelayRefused({ status: failure.status, reason: failure.code, detail: failure.message })
+  }
   if (Predicate.isTagged(failure, "TimeoutError")) return new RelayUnreachable({ url, reason: "timed out" })
   const notOurs = "is not that of a Farhand relay"
   if (!HttpClientError.isHttpClientError(failure)) return new RelayUnreachable({ url, reason: `the reply ${notOurs}` })
   const { cause } = failure.reason
   const code = Predicate.hasProperty(cause, "code") ? String(cause.code) : undefined
-  return new RelayUnreachable({ url, reason: code ?? (failure.response ? `HTTP ${failure.response.status} ${notOurs}` : "the connection failed") })
+  const reason = code ?? (failure.response ? `HTTP ${failure.response.status} ${notOurs}` : "the connection failed")
+  return new RelayUnreachable({ url, reason })
 }
 
 const toUpdates = (event: RunEvent): Array<RunUpdate> => {
@@ -102,7 +105,7 @@ export const makeRelayHttp = Effect.fnUntraced(function* (settings: Settings["Se
 
   const watchOnce = (id: string, output: boolean) =>
     Stream.unwrap(Effect.map(connect, ({ api, url }) =>
-      Stream.unwrap(api.operator.watch({ params: { id }, query: { output }, sseOptions: { maxEventSize: MAX_EVENT_CHARACTERS } })).pipe(
+      Stream.unwrap(api.operator.watch({ params: { id }, query: { output }, sseOptions })).pipe(
         Stream.mapError(explain(url)),
         Stream.timeoutOrElse({ duration: SILENCE_LIMIT, orElse: () => Stream.empty }),
         Stream.flatMap((event) => Stream.fromIterable(toUpdates(event))),
@@ -135,7 +138,8 @@ export const makeRelayHttp = Effect.fnUntraced(function* (settings: Settings["Se
     history,
     upload: (data) => {
       const params = { sha256: sha256(data) }
-      return Effect.as(call((api) => api.blobs.upload({ params, query: {}, payload: Stream.succeed(data) }), TRANSFER_LIMIT), params.sha256)
+      const sending = call((api) => api.blobs.upload({ params, query: {}, payload: Stream.succeed(data) }), TRANSFER_LIMIT)
+      return Effect.as(sending, params.sha256)
     },
     download,
     pairingCode: call((api) => api.operator.pairingCode()),

@@ -40,7 +40,8 @@ export const printReport = Effect.fnUntraced(
       ? Console.log(typeof report === "string" ? report.trimEnd() : JSON.stringify(report))
       : Effect.tryPromise({
         try: () => copyFile(path, out),
-        catch: (cause) => new InvalidInput({ problem: `cannot write ${out} (${(cause as NodeJS.ErrnoException).code}). The report is at ${path}` }),
+        catch: (cause) =>
+          new InvalidInput({ problem: `cannot write ${out} (${(cause as NodeJS.ErrnoException).code}). The report is at ${path}` }),
       })
     for (const file of files) yield* Console.error(fetchedLine(file))
     yield* setExitCode(EXIT_CODES[state])

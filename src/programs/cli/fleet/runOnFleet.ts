@@ -36,7 +36,8 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     mode: flags.split === undefined ? undefined : "split",
     index_total: flags.split,
     assignments: assigned.length === 0 ? undefined : Object.fromEntries(
-      [...Map.groupBy(assigned, ([name]) => name)].map(([name, all]) => [name, all.flatMap(([, list]) => list.split(",").map(Number))]),
+      [...Map.groupBy(assigned, ([name]) => name)]
+        .map(([name, all]) => [name, all.flatMap(([, list]) => list.split(",").map(Number))]),
     ),
     items: flags.items,
     items_glob: flags.itemsGlob,

@@ -22,11 +22,18 @@ export const EXIT_CODES: Record<RunStatus | "timeout" | "refused", number> = {
   refused: 77,
 }
 
-const overriding = ({ rabbit, insecure, project }: FleetFlags & { project?: string | undefined }) => (written: ConfigInput): ConfigInput => ({
+type Overrides = FleetFlags & { readonly project?: string | undefined }
+
+const overriding = ({ rabbit, insecure, project }: Overrides) => (written: ConfigInput): ConfigInput => ({
   ...written,
   // The person typed this very command.
   requireApproval: false,
-  fleet: { ...written.fleet, ...(rabbit && { rabbitUrl: rabbit }), ...(insecure && { insecure }), ...(project && { projectDir: project }) },
+  fleet: {
+    ...written.fleet,
+    ...(rabbit && { rabbitUrl: rabbit }),
+    ...(insecure && { insecure }),
+    ...(project && { projectDir: project }),
+  },
 })
 
 /** Gives a fleet command its services. With `--json`, an error is printed as JSON too. */

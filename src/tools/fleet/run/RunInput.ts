@@ -28,7 +28,10 @@ export const RunInput = Schema.Struct({
   mode: optional(Mode, "replicate (default) runs it everywhere and compares; split shares out slices or items."),
   index_total: optional(intBetween(1, LIMITS.slices), "Split: the number of slices. Default 1."),
   assignments: optional(Schema.Record(Schema.String, Schema.Array(Schema.Natural)), "Split: machine name to its slice indexes."),
-  items: optional(Schema.Array(NonEmptyText).check(Schema.isMaxLength(LIMITS.items)), "Split: machines pull batches of these into {items}."),
+  items: optional(
+    Schema.Array(NonEmptyText).check(Schema.isMaxLength(LIMITS.items)),
+    "Split: machines pull batches of these into {items}.",
+  ),
   items_glob: optional(NonEmptyText, "As items, from the files that match here."),
   batch_size: optional(intBetween(1, LIMITS.items), "The most items in a batch."),
   compare: withDefault(Schema.Literals(["text", "lines", "exit_code"]), "text", "lines: in any order."),

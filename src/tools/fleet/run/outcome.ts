@@ -11,7 +11,8 @@ import { FetchedFile, fetchedLine } from "./artifacts.ts"
 export const TaskId = Id.annotate({ description: "From w2m_run or w2m_history." })
 
 const FROM_REPORT = [
-  "reason", "summary", "machines", "counts", "differences", "notes", "masks", "absent", "anchor_problems", "missing", "outputs", "artifacts",
+  "reason", "summary", "machines", "counts", "differences", "notes", "masks", "absent", "anchor_problems",
+  "missing", "outputs", "artifacts",
 ] as const
 
 /** Where a run stands. `ok` is true only for a verdict that passes. */
@@ -88,7 +89,8 @@ export const headline = ({ state, reason, summary, complete, task_id, last_error
   ].filter(Boolean).join(" "))
 
 export const evidence = (outcome: RunOutcome, alreadySeen?: ReadonlySet<string>) =>
-  [evidenceText(outcome, alreadySeen), ...outcome.files.slice(0, SHOWN_FILES).map(fetchedLine).map(printable)].filter(Boolean).join("\n")
+  [evidenceText(outcome, alreadySeen), ...outcome.files.slice(0, SHOWN_FILES).map(fetchedLine).map(printable)]
+    .filter(Boolean).join("\n")
 
 export const renderOutcome = (outcome: RunOutcome) => {
   const body = evidence(outcome)

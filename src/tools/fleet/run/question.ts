@@ -18,7 +18,7 @@ const described = ({ task, synced, setup }: Run, shown: typeof shownArgv) =>
     synced !== undefined && `copy the working tree of ${synced} there`,
     setup && `set it up with \`${shown(setup.argv)}\``,
     `run \`${shown(task.command_argv)}\`${task.cwd_rel === "." ? "" : ` in ${shownArgv([task.cwd_rel])}`}`,
-    task.split && `split ${task.split === "queue" ? `over ${counted(task.index_total, "item")}` : `into ${counted(task.index_total, "slice")}`}`,
+    task.split && `split into ${counted(task.index_total, task.split === "queue" ? "item" : "slice")}`,
     task.write && `changing ${shownArgv(task.write_scope ?? [])}`,
     task.artifacts?.length && `fetch ${shownArgv(task.artifacts)}`,
   ].filter(Boolean).join(", ")

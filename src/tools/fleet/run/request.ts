@@ -42,14 +42,15 @@ const itemsMatching = Effect.fnUntraced(function* (glob: string, cwd: string) {
 
 export const setupOf = ({ setup, lock_files, cwd_rel }: RunInput): Setup | undefined => {
   const cwd = normalizeCwd(cwd_rel)
-  return setup && { argv: setup, lock_files: lock_files ?? [...LOCK_FILES, ...(cwd === "." ? [] : LOCK_FILES.map((name) => `${cwd}/${name}`))] }
+  const usual = [...LOCK_FILES, ...(cwd === "." ? [] : LOCK_FILES.map((name) => `${cwd}/${name}`))]
+  return setup && { argv: setup, lock_files: lock_files ?? usual }
 }
 
 /** The task that the input asks for, still without anchors, machines and packs. Items are listed here, once. */
 export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
   const mode = input.mode ?? (input.items || input.items_glob || input.assignments ? "split" : "replicate")
   const cwd_rel = normalizeCwd(input.cwd_rel)
-  if (cwd_rel === undefined) return yield* invalid("W2M_INVALID_ARGV", "cwd_rel must be a relative path that stays inside the project.")
+  if (cwd_rel === undefined) return yield* invalid("W2M_INVALID_ARGV", "cwd_rel must be a path inside the project.")
   const mistake = mistakeIn(input, mode === "split")
   if (mistake) return yield* mistake
   const items = input.items_glob === undefined ? input.items : yield* itemsMatching(input.items_glob, cwd_rel)
