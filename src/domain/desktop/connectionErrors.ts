@@ -72,21 +72,21 @@ export class HostKeyChanged extends Schema.TaggedError<HostKeyChanged>()("HostKe
   }
 }
 
+const codeByStage = {
+  shell: "SSH_EXEC_FAILED",
+  upload: "SFTP_FAILED",
+  task: "SCHEDULE_FAILED",
+  start: "SSH_BOOTSTRAP_FAILED",
+  channel: "CHANNEL_FAILED",
+} as const
+
 /** The helper could not be put on the machine or did not come up. The message holds the fix; `farhand doctor` says more. */
 export class HelperStartFailed extends Schema.TaggedError<HelperStartFailed>()("HelperStartFailed", {
   host: Schema.String,
   stage: Schema.Literals(["shell", "upload", "task", "start", "channel"]),
   problem: Schema.String,
 }) {
-  get code() {
-    return {
-      shell: "SSH_EXEC_FAILED",
-      upload: "SFTP_FAILED",
-      task: "SCHEDULE_FAILED",
-      start: "SSH_BOOTSTRAP_FAILED",
-      channel: "CHANNEL_FAILED",
-    }[this.stage]
-  }
+  readonly code = codeByStage[this.stage]
   override get message() {
     return `Cannot use the desktop of ${this.host}: ${this.problem}`
   }
