@@ -1,11 +1,11 @@
 // The real DSH CLI, in a home folder of its own.
-import { spawn, spawnSync } from "node:child_process"
+import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { rigRoot } from "../cache.ts"
+import { rigRoot, run } from "../cache.ts"
 import { dshBinFolders } from "./install.ts"
 import { type Approve, startMockModel } from "./mockModel.ts"
 
@@ -38,10 +38,9 @@ export const createDshHome = async () => {
 
   const addPlugin = (spec: string, profile = "headless") => {
     // `npm run -s` would silence pnpm too, errors included.
-    const env = { ...process.env, ...baseEnv, npm_config_loglevel: "info", npm_config_store_dir: join(rigRoot, "pnpm-store") }
-    const options = { cwd: workFolder, env, encoding: "utf8" } as const
-    const { status, stderr, stdout } = spawnSync("dsh", ["plugin", "--profile", profile, "add", spec], options)
-    return { exitCode: status, output: stdout + stderr }
+    const pnpm = { npm_config_loglevel: "info", npm_config_store_dir: join(rigRoot, "pnpm-store") }
+    const env = { ...process.env, ...baseEnv, ...pnpm }
+    run("dsh", ["plugin", "--profile", profile, "add", spec], { cwd: workFolder, env })
   }
 
   const start = async ({ approve, config = {}, env, profile = "headless", resume, vision }: DshOptions = {}) => {

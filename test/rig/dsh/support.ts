@@ -32,11 +32,15 @@ export const clicksOf = async (app) => {
 export const allow = () => true
 export const endsWell = { exitCode: 0, stdout: "Done.\n" }
 
-/** The first attempt creates the profile, and is refused unless pnpm has built this commit before. */
+/** As a user must: pnpm refuses to build a git dependency until the profile allows it. */
 export const addFromGit = (home, url, profile) => {
-  home.addPlugin(url, profile)
-  appendFileSync(home.profileFile(profile, "pnpm-workspace.yaml"), "\nallowBuilds:\n  dsh-farhand: true\n")
-  return home.addPlugin(url, profile)
+  try {
+    home.addPlugin(url, profile)
+  } catch (refusal) {
+    expect(refusal.message).toContain("ERR_PNPM_GIT_DEP_PREPARE_NOT_ALLOWED")
+    appendFileSync(home.profileFile(profile, "pnpm-workspace.yaml"), "\nallowBuilds:\n  dsh-farhand: true\n")
+    home.addPlugin(url, profile)
+  }
 }
 
 /** An install from git fetches the development packages and builds. */

@@ -1,7 +1,7 @@
 // The product as users get it. Each form is made once in a run, by the first test that needs it.
 import { cpSync, existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
-import { expect, inject } from "vitest"
+import { inject } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { run } from "../../../scripts/rig/cache.ts"
 import { createDshHome } from "./index.ts"
@@ -30,7 +30,6 @@ export const gitUrl = () => {
 /** A new DSH home in which `dsh plugin add` has installed the tarball. */
 export const dshWithPlugin = async (profile = "headless") => {
   const home = await createDshHome()
-  const { exitCode, output } = home.addPlugin(packedTarball(), profile)
-  expect(exitCode, output).toBe(0)
+  home.addPlugin(packedTarball(), profile)
   return home
 }
