@@ -93,7 +93,7 @@ describe("platforms", () => {
 
 describe("compare", () => {
   it("lines ignores order, not counts", () => {
-    expect(alike("a\nb\n", "b\na\n").status).toBe("divergent")
+    expect(alike("a\nb\n", "b\na\n")).toMatchObject({ status: "divergent", notes: [expect.stringContaining('compare to "lines"')] })
     expect(alike("a\nb\n", "b\na\n", { compare: "lines" }).status).toBe("consistent")
     expect(alike("a\nb\nb", "a\na\nb", { compare: "lines" }).status).toBe("divergent")
     expect(across("a/z\naZ", "aZ\na\\z", { compare: "lines" }).status).toBe("divergent-platform")

@@ -1,4 +1,3 @@
-import { writeFile } from "node:fs/promises"
 import { isIPv6 } from "node:net"
 import { join } from "node:path"
 import * as Clock from "effect/Clock"
@@ -8,6 +7,7 @@ import * as References from "effect/References"
 import { RelayCannotStart } from "../../domain/fleet/relay/errors.ts"
 import type { RelayOptions } from "../../domain/fleet/relay/options.ts"
 import { RELAY_URL_FILE } from "../../domain/fleet/relayState.ts"
+import { replaceFile } from "../../layers/fleet/durableFile.ts"
 import { CredentialsLive } from "../../layers/fleet/relay/CredentialsLive.ts"
 import { DeviceStreamsLive } from "../../layers/fleet/relay/DeviceStreamsLive.ts"
 import { listen } from "../../layers/fleet/relay/http/listen.ts"
@@ -35,7 +35,7 @@ const start = Effect.gen(function*() {
   const url = `${tls ? "https" : "http"}://${localName(host)}:${port}${basePath}`
   if (pairingCode !== undefined) yield* addCode(pairingCode)
   if (state !== undefined) {
-    yield* atStart(`write ${RELAY_URL_FILE}`, () => writeFile(join(state, RELAY_URL_FILE), `${url}\n`))
+    yield* atStart(`write ${RELAY_URL_FILE}`, async () => replaceFile(join(state, RELAY_URL_FILE), `${url}\n`))
   }
   return Relay.of({ url, port, operatorToken, pairingCode: Effect.orDie(Effect.map(addCode(), ({ code }) => code)) })
 })

@@ -28,6 +28,8 @@ const allowedMasks = ({ compare_policy: policy = {} }: Task) =>
     : mask === "line endings" ? policy.normalize_crlf !== false && policy.strip_trailing_blank_lines !== false
     : true)
 
+const withLinesSorted = (text: string) => text.split("\n").toSorted().join("\n")
+
 const allEqual = (values: ReadonlyArray<string | undefined>) => values.every((value) => value !== undefined && value === values[0])
 
 /** The kinds of platform fact that explain how the others differ from the first; undefined when they do not. */
@@ -57,7 +59,7 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
   const anyOrder = task.compare === "lines"
   const evened = ({ execution, text = "" }: Witness, masks: ReadonlyArray<Mask>) => {
     const result = masked(text, execution.envelope.facts?.project_root ?? [], masks)
-    return { execution, used: result.used, text: anyOrder ? result.text.split("\n").toSorted().join("\n") : result.text }
+    return { execution, used: result.used, text: anyOrder ? withLinesSorted(result.text) : result.text }
   }
   function* othersEvened(masks: ReadonlyArray<Mask>) {
     for (const witness of others) yield evened(witness, masks)
@@ -87,6 +89,8 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
   return {
     masks: [...needed, ...[...(best ?? [])].toSorted()],
     difference: textDifference(stream, groups, best !== undefined),
+    ...(best === undefined && allEqual(groups.map(({ text }) => withLinesSorted(text))) &&
+      { note: `Every ${stream} has the same lines, in another order. If the order does not matter, set compare to "lines".` }),
     keyOf: (execution) => groupOf.get(execution),
   }
 }
