@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url"
 import { Layer } from "effect"
 import { TestClock } from "effect/testing"
 import { describe, expect, it } from "vitest"
+import { NobodyLoggedOn } from "../../src/domain/desktop/connectionErrors.ts"
 import { usageGuide } from "../../src/domain/vimina/guide.ts"
 import { fakeVimina } from "../../src/layers/fake/FakeVimina.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
@@ -82,6 +83,12 @@ describe("a script's actions", () => {
     expect([(await failure("runVma", lines("click(1, 2)", "", "clik(3, 4)"))).message, asked, requests]).toEqual([
       'Line 3, column 1: Unknown function "clik". Did you mean "click"? Nothing was run.', [], [],
     ])
+  })
+
+  it("are not put to the person when the machine cannot be reached", async () => {
+    const { failure, asked, failNext } = onFake()
+    failNext(new NobodyLoggedOn({ host: "office" }))
+    expect([(await failure("runVma", lines("click(1, 2)")))._tag, asked]).toEqual(["NobodyLoggedOn", []])
   })
 
   it("begin though the window in front is out of reach, as an administrator's terminal is", async () => {

@@ -93,6 +93,9 @@ export type Done = typeof Done.Type
 export const Screenshot = Struct({ ok, path: Text, x: Num, y: Num, width: Num, height: Num, image: optionalKey(ImageRef) })
 export type Screenshot = typeof Screenshot.Type
 
+/** Marks the lines of a script's log among the progress messages of the call that waits for it. */
+export const LOG_PREFIX = "log: "
+
 export const ScriptState = Literals(["idle", "running", "paused", "finished", "failed", "stopped"])
 export type ScriptState = typeof ScriptState.Type
 

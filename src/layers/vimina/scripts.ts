@@ -8,7 +8,7 @@ import { Unsupported } from "../../domain/desktop/errors.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import { counted } from "../../domain/desktop/rendering.ts"
 import { ScriptFailed, ScriptRunning, ScriptStopped } from "../../domain/vimina/errors.ts"
-import type { ScriptReport } from "../../domain/vimina/results.ts"
+import { LOG_PREFIX, type ScriptReport } from "../../domain/vimina/results.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Settings } from "../../services/Settings.ts"
 import { storeInMemory } from "../conversationStore.ts"
@@ -51,7 +51,7 @@ export const makeScripts = Effect.gen(function* () {
   const start = Effect.fnUntraced(function* (job: Job, background: boolean) {
     const { conversation, progress } = yield* Caller
     yield* requireFree(job, conversation)
-    const run = new ScriptRun(job, background ? () => Effect.void : progress)
+    const run = new ScriptRun(job, (line) => (background ? Effect.void : progress(LOG_PREFIX + line)))
     const tooLong = `It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`
     const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(tooLong))
     const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { startImmediately: true })

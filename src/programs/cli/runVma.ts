@@ -4,8 +4,9 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { counted } from "../../domain/desktop/rendering.ts"
-import { InvalidInput } from "../../domain/errors.ts"
+import { ApprovalUnavailable, InvalidInput } from "../../domain/errors.ts"
 import { ScriptFailed } from "../../domain/vimina/errors.ts"
+import { LOG_PREFIX } from "../../domain/vimina/results.ts"
 import { parseScript } from "../../domain/vimina/vma/parse.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
 import { Caller } from "../../services/Caller.ts"
@@ -30,11 +31,16 @@ const readScript = (file: string) =>
       new InvalidInput({ problem: cause instanceof TypeError ? `${file} is not UTF-8. Save it as UTF-8.` : `cannot read ${file} (${cause}).` }),
   })
 
+const noTerminal = new ApprovalUnavailable({ reason: "there is no terminal. Run it in one, or pass --yes." })
+
 /** `--yes` answers for the script alone. A question that comes up on its way, such as a new host key, is still asked. */
-const approvingTheScript = Layer.effect(
-  ApprovalGate,
-  Effect.map(ApprovalGate, (gate) => ApprovalGate.of({ ask: (change) => (change.declared ? Effect.void : gate.ask(change)) })),
-)
+const approvalOf = (yes: boolean) =>
+  Layer.effect(ApprovalGate, Effect.map(ApprovalGate, (gate) => ApprovalGate.of({
+    ask: (change) => {
+      if (!change.declared) return gate.ask(change)
+      return yes ? Effect.void : Effect.catchTag(gate.ask(change), "ApprovalUnavailable", () => noTerminal)
+    },
+  })))
 
 const run = Effect.fnUntraced(function* (script: string, { host, json }: Options) {
   const report = yield* viminaRunVma.run({ script, ...(host !== undefined && { host }) }).pipe(
@@ -54,10 +60,12 @@ export const runVma = (options: Options) =>
       const { totalLines } = yield* Effect.fromResult(parseScript(script))
       return yield* Console.log(json ? JSON.stringify({ ok: true, totalLines }) : `${file}: ${counted(totalLines, "line")}, no syntax errors.`)
     }
+    const progress = (message: string) =>
+      message.startsWith(LOG_PREFIX) && !json ? Console.log(message.slice(LOG_PREFIX.length)) : Console.error(message)
     const services = Layer.provideMerge(ToolsetsLive, CommandServices(options.config))
     yield* run(script, options).pipe(
-      Effect.provide(options.yes ? Layer.provideMerge(approvingTheScript, services) : services),
-      Effect.provideService(Caller, { conversation: "cli:vma", readOnly: false, progress: (line) => (json ? Effect.void : Console.log(line)) }),
+      Effect.provide(Layer.provideMerge(approvalOf(options.yes), services)),
+      Effect.provideService(Caller, { conversation: "cli:vma", readOnly: false, progress }),
     )
   }).pipe(
     Effect.tapError(({ _tag, code, message }) =>

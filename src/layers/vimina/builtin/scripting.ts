@@ -102,7 +102,7 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const needsMachine = [...program.actions].some((name) => name !== "log" && name !== "sleep" && name !== "hide")
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
     const pinsStart = host && needsMachine && config.requireApproval
-    const startIn = pinsStart ? yield* Effect.orElseSucceed(foregroundOf(host), () => undefined) : undefined
+    const startIn = pinsStart ? yield* Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined) : undefined
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
       host,
