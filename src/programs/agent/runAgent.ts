@@ -1,4 +1,5 @@
 import { appendFileSync, renameSync, statSync } from "node:fs"
+import { setFlagsFromString } from "node:v8"
 import * as Effect from "effect/Effect"
 import { printable } from "../../domain/fleet/terminalText.ts"
 import { serve } from "../../layers/fleet/agent/serve.ts"
@@ -25,6 +26,8 @@ export const runAgent = Effect.fnUntraced(function* (flags: AgentFlags) {
     console.error(printable(line))
     record(line)
   }
+  // Under a flood of output V8 would keep doubling its young generation, by some 200 MB in all, to hold garbage.
+  setFlagsFromString("--semi-space-growth-factor=1")
   // Whoever read the messages may be gone, and the jobs must go on.
   process.stderr.on("error", () => {})
   // Being told to stop is how an agent is meant to end, and supervisors take any other code for a failure.

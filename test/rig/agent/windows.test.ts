@@ -10,7 +10,9 @@ import { fakeCheckouts } from "../../../src/layers/fake/FakeCheckouts.ts"
 import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
 import { AGENT_MAIN, startFleet, until } from "../../support/agents.ts"
 import { makeRepository, writeFiles } from "../../support/repositories.ts"
-import { profileFolder, runWindows, schtasksCalls, spawnWindows, toWindowsPath } from "../support/index.ts"
+import { profileFolder, runWindows, schtasksCalls, spawnWindows, toWindowsPath, useRig } from "../support/index.ts"
+
+await useRig()
 
 const anchors = Effect.runSync(
   AnchorVerifier.use(({ take }) => take("here")).pipe(Effect.provide(fakeCheckouts({ here: {} }).layer)),
