@@ -4,7 +4,8 @@ namespace Farhand {
   /// Edit and rich edit controls.
   sealed class EditControl : Control {
     public const int MaxText = 16 << 20;
-    const int EM_GETSEL = 0xB0, EM_SETSEL = 0xB1, EM_SCROLLCARET = 0xB7, EM_REPLACESEL = 0xC2, EM_GETFIRSTVISIBLELINE = 0xCE, EM_GETPASSWORDCHAR = 0xD2;
+    const int EM_GETSEL = 0xB0, EM_SETSEL = 0xB1, EM_SCROLLCARET = 0xB7, EM_REPLACESEL = 0xC2, EM_UNDO = 0xC7;
+    const int EM_GETFIRSTVISIBLELINE = 0xCE, EM_GETPASSWORDCHAR = 0xD2;
     const int Multiline = 4, Password = 0x20, ReadOnly = 0x800;
 
     public EditControl() : base("Edit") { }
@@ -44,6 +45,12 @@ namespace Farhand {
     public override void SetValue(string text) {
       SelectAll();
       Insert(text);
+    }
+
+    /// Setting the old text would lose its formatting.
+    public override void Restore(string value) {
+      if (Rich) Host.Tell(EM_UNDO);
+      else SetValue(value);
     }
 
     public override double ScrollPosition(bool horizontal) {

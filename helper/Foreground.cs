@@ -4,7 +4,7 @@ using System.Linq;
 namespace Farhand {
   /// Brings a window to the front, which Windows usually refuses to a background process at the first asking.
   static class Foreground {
-    const int Restore = 9, AsyncRaiseOnly = 0x4013;
+    const int Restore = 9, AlwaysOnTop = 8, AsyncRaiseOnly = 0x4013;
 
     /// An open menu leaves its owner in front.
     public static bool IsHeldBy(Window window) {
@@ -18,7 +18,15 @@ namespace Farhand {
         User.ShowWindowAsync(window.Handle, Restore);
         Call.Until(2000, () => !window.Minimized);
       }
-      if (IsHeldBy(window) && Window.Foreground.Enabled) return;
+      if (!IsHeldBy(window) || !Window.Foreground.Enabled) Activate(window);
+      // Being active does not by itself put a window above the others.
+      Window front = Window.Foreground;
+      if (front == null || !Windows.Shown().TakeWhile(other => !other.Is(front)).Any(other => (other.ExtendedStyle & AlwaysOnTop) == 0 && !other.IsPopupOf(front))) return;
+      User.SetWindowPos(front.Handle, IntPtr.Zero, 0, 0, 0, 0, AsyncRaiseOnly);
+      front.Drain();
+    }
+
+    static void Activate(Window window) {
       Window wanted = window.Enabled ? window : Windows.PopupsOf(window).FirstOrDefault(popup => popup.Enabled) ?? window;
       Func<int, bool> arrives = ms => Call.Until(ms, () => wanted.Is(Window.Foreground));
       Call.Check();
@@ -27,8 +35,6 @@ namespace Farhand {
       User.SetForegroundWindow(wanted.Handle);
       if (!arrives(150)) AskAsForegroundThread(wanted);
       if (!arrives(2000)) throw Fault.InputBlocked("Windows would not bring " + window.Label + " to the front");
-      // Being active does not by itself put a window above the others.
-      User.SetWindowPos(wanted.Handle, IntPtr.Zero, 0, 0, 0, 0, AsyncRaiseOnly);
       wanted.Drain();
     }
 

@@ -8,13 +8,13 @@ using System.Linq;
 namespace Farhand {
   /// Starts an app and finds its window, which often belongs to another process than the one that was started.
   sealed class Launch {
-    const int HandOverMs = 3000, ReuseMs = 1000;
+    const int ReuseMs = 1000, ConsoleMs = 1500;
     readonly List<Window> before = Windows.Listed();
     readonly long startedAt = DateTime.UtcNow.ToFileTimeUtc();
     string name, path;
     Process process;
     ProcessIdentity started;
-    long exitedAt = -1;
+    long exitedAt = -1, consoleSince = -1;
 
     public static Map Run(Map args) {
       Session.RequireActive();
@@ -42,11 +42,12 @@ namespace Farhand {
     Map Follow(Map args) {
       if (process != null) started = ProcessIdentity.Of(process.Id);
       Window window = null;
-      Call.Until(Math.Min(args.Int("waitMs", 6000), Call.Remaining * 2 / 3), () => {
+      int waitMs = Math.Min(args.Int("waitMs", 6000), Call.Remaining * 2 / 3);
+      Call.Until(waitMs, () => {
         if (exitedAt < 0 && (process == null || process.HasExited)) exitedAt = Call.Now;
         long sinceExit = exitedAt < 0 ? -1 : Call.Now - exitedAt;
-        window = Windows.Listed().FirstOrDefault(other => !before.Any(other.Is) && IsOurs(other)) ?? (sinceExit > ReuseMs ? Reused() : null);
-        return window != null || process != null && sinceExit > HandOverMs;
+        window = NewWindow() ?? (sinceExit > ReuseMs ? Reused() : null);
+        return window != null || process != null && sinceExit > waitMs / 2;
       });
       if (window != null) window.Drain();
       ProcessIdentity owner = window != null ? window.Process : started;
@@ -58,18 +59,32 @@ namespace Farhand {
         .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
     }
 
+    /// A launcher's console comes and goes, so one counts only when it has stayed.
+    Window NewWindow() {
+      var ours = Windows.Listed().Where(window => !before.Any(window.Is) && IsOurs(window)).OrderBy(IsConsole).ToList();
+      if (ours.Count == 0) consoleSince = -1;
+      else if (consoleSince < 0) consoleSince = Call.Now;
+      return ours.FirstOrDefault(window => !IsConsole(window) || Call.Now - consoleSince > ConsoleMs);
+    }
+
+    static bool IsConsole(Window window) { return window.ClassName.Holds("Console") || IsTerminal(window); }
+    static bool IsTerminal(Window window) { return window.ClassName.Begins("CASCADIA_"); }
+
     bool IsOurs(Window window) {
       ProcessIdentity owner = window.Process;
       // A Store app's frame appears before the app has moved into it.
       if (window.IsStoreFrame && owner.Id == window.ProcessId) return false;
+      // Windows Terminal shows a console program without being related to it.
+      if (IsTerminal(window) && started != null && exitedAt < 0) return true;
       ProcessIdentity ancestor = owner;
       for (int generation = 0; started != null && generation < 8 && ancestor.Id != 0; generation++) {
         if (ancestor.Id == started.Id) return true;
         ancestor = ProcessIdentity.Of(ancestor.ParentId);
       }
-      // A launcher that has handed over leaves only circumstance: the same name, or a packaged app that is just as new.
+      // A launcher that has handed over leaves only circumstance: the same name, or a process just as new
+      // that is packaged or whose parent has gone too. What the user starts meanwhile has a living parent.
       bool packaged = window.IsStoreFrame || owner.ExecutablePath.Holds("\\WindowsApps\\");
-      return exitedAt >= 0 && (HasOurName(window) || owner.StartedAt >= startedAt && (packaged || process == null));
+      return exitedAt >= 0 && (HasOurName(window) || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.Of(owner.ParentId).Running));
     }
 
     Window Reused() {

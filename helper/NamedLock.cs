@@ -1,11 +1,15 @@
 using System;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Farhand {
   /// A lock across the processes of this session, which Windows frees if its owner dies.
   sealed class NamedLock : IDisposable {
     readonly Mutex mutex;
-    bool held;
+    bool held, fineTimer;
+
+    [DllImport("winmm.dll")] static extern int timeBeginPeriod(int ms);
+    [DllImport("winmm.dll")] static extern int timeEndPeriod(int ms);
 
     public NamedLock(string name) { mutex = new Mutex(false, "Local\\" + name); }
 
@@ -14,6 +18,8 @@ namespace Farhand {
       var turn = new NamedLock("FarhandInput-" + Session.OwnIntegrity);
       try {
         while (!turn.TryEnter(20)) Call.Check();
+        // An action sleeps a millisecond several times, and by default Windows makes each of those sixteen.
+        turn.fineTimer = timeBeginPeriod(1) == 0;
         return turn;
       } catch (Fault) {
         turn.Dispose();
@@ -27,6 +33,7 @@ namespace Farhand {
     }
 
     public void Dispose() {
+      if (fineTimer) timeEndPeriod(1);
       if (held) mutex.ReleaseMutex();
       mutex.Dispose();
     }

@@ -40,6 +40,8 @@ namespace Farhand {
     public virtual void Select(string mode) { throw Lacks("selection"); }
     public virtual void ScrollIntoView() { throw Lacks("scrollIntoView"); }
     public virtual void SetValue(string text) { throw Lacks("setValue"); }
+    /// Takes back a change that went wrong.
+    public virtual void Restore(string value) { SetValue(value); }
     public virtual void SetRangeValue(double value) { throw Lacks("setRangeValue"); }
     /// Negative steps go up or left.
     public virtual void Scroll(bool horizontal, int steps, bool page) { throw Lacks("scroll"); }

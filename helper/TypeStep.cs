@@ -17,9 +17,11 @@ namespace Farhand {
       Scene.RequireUnblocked(node.Host.Root);
       RequireWritable(node);
       if (!scene.AlwaysReal) {
-        if (AsEdit(node) != null || node.Can("value") && mode != "insert") return InBackground(node, text, mode, rollback);
+        // Setting a document's value to append to it would lose its formatting.
+        bool settable = node.Can("value") && (mode == "replace" || mode == "append" && node.Type != "Document");
+        if (AsEdit(node) != null || settable) return InBackground(node, text, mode, rollback);
         string objection = PostedInput.Objection(node.Host);
-        if (target != null || mode != "insert" || objection != null) input = scene.Real(objection ?? node.Label + " has no value that can be set");
+        if (target != null || mode != "insert" || objection != null) input = scene.Real(objection ?? node.Label + " only takes this text from the keyboard");
         else {
           PostedInput.Text(node.Host, text);
           return Outcome.Sent("posted");
@@ -68,7 +70,7 @@ namespace Farhand {
       input.Text(text);
       // Enter and Tab may submit or leave the field, so what it holds afterwards proves nothing.
       bool leaves = text.Contains("\t") || text.WithLineFeeds().Contains("\n") && !(edit != null ? edit.TakesLineBreaks : node.Type == "Document");
-      return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && node.Can("value"));
+      return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && node.Can("value") && node.Type != "Document");
     }
 
     static Node Focused(Scene scene) {
@@ -100,7 +102,7 @@ namespace Farhand {
       Fault fault = Fault.NotApplied(node.Label + " did not take the text as given: it " + (now == before ? "is unchanged" : "then held " + now.Length + " characters")
         + ". It may limit, filter or reformat its input");
       if (!rollback || now == before) throw fault;
-      node.SetValue(before);
+      node.Restore(before);
       throw fault.With("restored", Call.Until(ReadBackMs, () => Current(node) == before));
     }
 

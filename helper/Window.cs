@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// A window handle, top-level or child. Nothing here sends it a message, so a hung app cannot block these.
   sealed class Window {
-    public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000;
+    public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000, ClickThroughStyle = 0x20;
     const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000, MaximizedStyle = 0x01000000;
     public readonly IntPtr Handle;
     string className;
@@ -95,6 +95,8 @@ namespace Farhand {
       }
     }
 
+    /// Such as the surface that Chromium draws on, which lies over the window that takes its input.
+    bool IsOverlay { get { return !Enabled && (ExtendedStyle & ClickThroughStyle) != 0; } }
     public bool IsMirrored { get { return (ExtendedStyle & 0x00400000) != 0; } }
 
     /// A Store app's frame belongs to a host that all such apps share; the app is the owner of its content.
@@ -148,7 +150,7 @@ namespace Farhand {
     /// The deepest visible child at a point, whatever covers this window. Group boxes let clicks through.
     public Window ChildAt(Spot point) {
       if (!Client.Contains(point)) return this;
-      var hits = Children().Where(child => (child.Style & VisibleStyle) != 0 && child.Rect.Contains(point));
+      var hits = Children().Where(child => (child.Style & VisibleStyle) != 0 && child.Rect.Contains(point) && !child.IsOverlay);
       // A tab control is often a sibling that lies over the page it shows, so the smallest wins.
       Window hit = hits.OrderBy(child => Controls.IsBackdrop(child) ? (long)child.Rect.Width * child.Rect.Height : 0).FirstOrDefault();
       return hit == null ? this : hit.ChildAt(point);

@@ -5,7 +5,7 @@ using System.Linq;
 namespace Farhand {
   /// A window's pixels, and the parts of them that are really other windows.
   sealed class WindowShot {
-    const int PrintMs = 2000, ClickThrough = 0x20;
+    const int PrintMs = 2000;
     public Window Window;
     public Picture Picture;
     public Box Bounds;
@@ -20,7 +20,7 @@ namespace Farhand {
       var shot = new WindowShot { Window = window, Bounds = window.Bounds };
       Box onScreen = shot.Bounds.Intersect(Displays.VirtualScreen);
       var inFront = Windows.Shown().TakeWhile(other => !other.Is(window))
-        .Where(other => (other.ExtendedStyle & ClickThrough) == 0 && !other.Bounds.Intersect(shot.Bounds).IsEmpty).ToList();
+        .Where(other => (other.ExtendedStyle & Window.ClickThroughStyle) == 0 && !other.Bounds.Intersect(shot.Bounds).IsEmpty).ToList();
       var strangers = inFront.Where(other => !other.IsPopupOf(window)).ToList();
       if (strangers.Count > 0 || !onScreen.Equals(shot.Bounds)) shot.Picture = Print(window, shot.Bounds);
       if (shot.Picture != null) return shot;

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { expect, it } from "vitest"
 import { constrainPowerShell, lockDesktop, toWindowsPath } from "../support/index.ts"
-import { click, drive, find, named, press, sharedHelper } from "./support/drive.ts"
+import { click, drive, named, press, sharedHelper } from "./support/drive.ts"
 import { installHelper, runLoader } from "./support/helper.ts"
 
 const helper = sharedHelper()
@@ -26,8 +26,8 @@ it("writes a file with Notepad and its Save dialog", async () => {
   expect(readFileSync(file, "utf8")).toContain("Hello\r\nthere")
 })
 
-it("types into WordPad and toggles a tool button", async () => {
-  await using wordpad = await launch("wordpad")
+it("types into WordPad and lists its tool buttons", async () => {
+  await using wordpad = await launch(String.raw`%ProgramFiles%\Windows NT\Accessories\wordpad`)
   const target = { selector: { controlType: "Document" } }
   await wordpad.do({ kind: "type", target, text: "one\ntwo", mode: "replace" })
   expect(await wordpad.do({ kind: "type", target, text: " 三", mode: "append" })).toMatchObject({ confirmed: true })
@@ -41,7 +41,7 @@ it("walks the registry editor's tree and reads its table and status bar", async 
   const expand = (name: string) => ({ kind: "invoke", target: named(name), pattern: "expand" }) as const
   const { snapshot, steps } = await regedit.act([expand("My Computer"), expand("HKEY_CURRENT_USER"), click("Environment")])
   expect(steps).toMatchObject(Array(3).fill({ ok: true }))
-  expect(find(snapshot, "HKEY_CURRENT_USER\\Environment", "Text")).toBeDefined()
+  expect(snapshot?.elements.at(-1)?.name).toContain("HKEY_CURRENT_USER\\Environment")
   const table = await helper.request("readTable", { window: regedit.window, target: { selector: { controlType: "List" } }, maxCells: 99 })
   expect([table.columnHeaders, table.cells.map(([name]) => name)]).toEqual([["Name", "Type", "Data"], expect.arrayContaining(["TEMP"])])
 })

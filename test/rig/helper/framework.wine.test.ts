@@ -1,11 +1,12 @@
 // The rig runs the helper on .NET 9, which has calls that a stock Windows lacks. Mono's reference assemblies do not.
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { installOnHost } from "../../../scripts/rig/cache.ts"
+import { runWindows, toWindowsPath } from "../support/index.ts"
 
 const api = "/usr/lib/mono/4.8-api"
 const scratch = mkdtempSync(join(tmpdir(), "farhand-mcs-"))
@@ -30,4 +31,13 @@ it("compiles as C# 5 against .NET Framework 4.8", () => {
 it.for(["string F() { return $\"{1}\"; }", "void F() { new System.Diagnostics.Process().Kill(true); }"])("would refuse %s", (member) => {
   writeFileSync(join(scratch, "Newer.cs"), `class Newer { ${member} }`)
   expect(compile([join(scratch, "Newer.cs")])).toContain("error CS")
+})
+
+it("gives each name one meaning in a block, as the compiler in Windows demands", async () => {
+  const folder = join(scratch, "names")
+  for (const source of ["test/rig/helper/standIn", "helper"]) cpSync(join(projectRoot, source), folder, { recursive: true })
+  writeFileSync(join(folder, "Clash.cs"), "class Clash { int size; void F() { size = 1; { int size = 2; } } }")
+  const script = join(projectRoot, "test/rig/helper/support/simpleNames.ps1")
+  const { stderr, stdout } = await runWindows(["powershell.exe", "-NoProfile", "-File", toWindowsPath(script), toWindowsPath(folder)])
+  expect(stderr + stdout.trim()).toBe("Clash.cs:1: size")
 })

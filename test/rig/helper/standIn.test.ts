@@ -145,11 +145,34 @@ it("names a locked, disconnected or secure desktop and an elevated app, and work
   expect(app.clicks()).toEqual(["button1"])
 })
 
-it("drives a menu bar in the background, and a menu that is on the screen", async () => {
+const openOwnWindow = async (className: string) => {
   const title = uniqueName()
-  stage({ menuWindow: title })
+  stage({ menuWindow: title, className })
   const { window } = await helper.request("wait", { until: { kind: "window", window: { title } }, timeoutMs: 30_000 })
-  const app = await drive(helper, window!, { accessibility: "win32" })
+  return drive(helper, window!, { accessibility: "win32" })
+}
+
+it("posts nothing to a toolkit that would drop it, and uses real input when allowed", async () => {
+  const app = await openOwnWindow("Chrome_WidgetWin_1")
+  const press: Step = { kind: "click", target: centre(app.window.rect) }
+  for (const step of [press, { kind: "type", text: "x", mode: "insert" }, { kind: "keys", chords: [{ modifiers: [], key: { char: "x" } }] }] as const) {
+    await expect(app.do(step)).rejects.toMatchObject({ _tag: "NeedsRealInput", detail: expect.stringContaining("Chromium") })
+  }
+  expect(await app.do(press, { input: "fallback" })).toMatchObject({ delivered: "hardware" })
+  await expect.poll(effects).toEqual([`input ${0x201}`])
+  await app.do({ kind: "window", action: "close" })
+})
+
+it("reports a busy clipboard instead of reading it as empty", async () => {
+  stage({ holdClipboard: true })
+  await helper.request("status", {})
+  await expect.poll(effects).toEqual(["clipboard held"])
+  await expect(helper.request("clipboardGet", {})).rejects.toThrow("another program holds it")
+  stage({})
+})
+
+it("drives a menu bar in the background, and a menu that is on the screen", async () => {
+  const app = await openOwnWindow("Menus")
   const { snapshot } = await app.act([click("Edit")])
   expect(snapshot?.elements.slice(2)).toMatchObject([{ name: "Copy", value: "Ctrl+C" }, { name: "Paste", enabled: false }, { name: "More" }])
   await app.act([click("More"), click("Cut & wrap")])

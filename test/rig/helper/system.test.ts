@@ -105,6 +105,12 @@ it("moves files byte for byte, and leaves the old one when it cannot write", asy
   expect(existsSync(file)).toBe(false)
 })
 
+it("shows a notification whose text would break XML, and beeps", async () => {
+  const appId = String.raw`{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe`
+  await expect(helper.request("notify", { title: "<a> & 你好", message: "]]>", appId })).resolves.toEqual({})
+  await expect(helper.request("beep", { ms: 1 })).resolves.toEqual({})
+})
+
 it("shows a message box without waiting for it", async () => {
   const { window } = await helper.request("messageBox", { title: "Note", text: "你好" })
   const box = await drive(helper, window!)

@@ -4,27 +4,38 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// A window with classic menus inside the helper's own process, because Wine shows no process another's menus.
   static class MenuWindow {
+    const int WM_CHAR = 0x102, WM_LBUTTONDOWN = 0x201;
     const int WM_COMMAND = 0x111, WM_INITMENUPOPUP = 0x117, WM_CONTEXTMENU = 0x7B, Grayed = 1, Checked = 8, Popup = 0x10, Separator = 0x800, Paste = 13;
     const string Dll = "user32.dll";
     delegate IntPtr Procedure(IntPtr window, int message, IntPtr w, IntPtr l);
     static readonly Procedure procedure = Handle;
+
+    [StructLayout(LayoutKind.Sequential, CharSet = CharSet.Unicode)]
+    struct WindowClass {
+      public int Style;
+      public Procedure Procedure;
+      public int ClassExtra, WindowExtra;
+      public IntPtr Instance, Icon, Cursor, Background;
+      public string Menu, Name;
+    }
 
     [DllImport(Dll)] static extern IntPtr CreateMenu();
     [DllImport(Dll)] static extern IntPtr CreatePopupMenu();
     [DllImport(Dll, CharSet = CharSet.Unicode)] static extern bool AppendMenuW(IntPtr menu, int flags, IntPtr id, string text);
     [DllImport(Dll)] static extern int EnableMenuItem(IntPtr menu, int id, int flags);
     [DllImport(Dll)] static extern bool TrackPopupMenu(IntPtr menu, int flags, int x, int y, int reserved, IntPtr window, IntPtr rect);
-    [DllImport(Dll)] static extern IntPtr SetWindowLongPtrW(IntPtr window, int index, Procedure value);
+    [DllImport(Dll)] static extern short RegisterClassW(ref WindowClass windowClass);
     [DllImport(Dll)] static extern IntPtr DefWindowProcW(IntPtr window, int message, IntPtr w, IntPtr l);
     [DllImport(Dll)] static extern int GetMessageW(IntPtr message, IntPtr window, int first, int last);
     [DllImport(Dll)] static extern IntPtr DispatchMessageW(IntPtr message);
 
-    public static void Open(string title) {
+    public static void Open(string title, string className) {
       Workers.Start(() => {
+        var windowClass = new WindowClass { Procedure = procedure, Name = className };
+        RegisterClassW(ref windowClass);
         IntPtr bar = CreateMenu();
         AppendMenuW(bar, Popup, Entries(), "&Edit");
-        IntPtr window = User.CreateWindowEx(0, "STATIC", title, 0x10CF0000, 900, 600, 300, 200, IntPtr.Zero, bar, IntPtr.Zero, IntPtr.Zero);
-        SetWindowLongPtrW(window, -4, procedure);
+        User.CreateWindowEx(0, className, title, 0x10CF0000, 900, 600, 300, 200, IntPtr.Zero, bar, IntPtr.Zero, IntPtr.Zero);
         for (IntPtr message = Marshal.AllocHGlobal(64); GetMessageW(message, IntPtr.Zero, 0, 0) > 0;) DispatchMessageW(message);
       });
     }
@@ -41,6 +52,7 @@ namespace Farhand {
 
     static IntPtr Handle(IntPtr window, int message, IntPtr w, IntPtr l) {
       if (message == WM_COMMAND) Scenario.Log("command " + w.ToInt64());
+      else if (message == WM_CHAR || message == WM_LBUTTONDOWN) Scenario.Log("input " + message);
       else if (message == WM_INITMENUPOPUP) EnableMenuItem(w, Paste, Grayed);
       else if (message == WM_CONTEXTMENU) TrackPopupMenu(Entries(), 0, 950, 700, 0, window, IntPtr.Zero);
       else return DefWindowProcW(window, message, w, l);

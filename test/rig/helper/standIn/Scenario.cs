@@ -13,6 +13,8 @@ namespace Farhand {
     static volatile bool invoking;
 
     [DllImport("user32.dll")] static extern IntPtr SendMessageW(IntPtr window, int message, IntPtr w, IntPtr l);
+    [DllImport("user32.dll")] static extern bool OpenClipboard(IntPtr owner);
+    [DllImport("user32.dll")] static extern bool CloseClipboard();
 
     public static Map Current {
       get {
@@ -21,7 +23,8 @@ namespace Farhand {
           if (now == text) return current;
           text = now;
           current = JsonReader.Parse(now);
-          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"));
+          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"), current.Text("className", "Menus"));
+          if (current.Flag("holdClipboard")) Workers.Start(HoldClipboard);
           return current;
         }
       }
@@ -46,6 +49,13 @@ namespace Farhand {
     }
 
     public static void WaitForPendingInvoke() { while (invoking) Thread.Sleep(10); }
+
+    static void HoldClipboard() {
+      IntPtr owner = User.CreateMessageWindow();
+      if (OpenClipboard(owner)) Log("clipboard held");
+      while (Current.Flag("holdClipboard")) Thread.Sleep(50);
+      CloseClipboard();
+    }
 
     static bool Within(Map tree, Map node) { return tree == node || tree.List<Map>("children").Any(child => Within(child, node)); }
   }
