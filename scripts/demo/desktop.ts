@@ -37,8 +37,14 @@ const fillInForm = Effect.gen(function* () {
     ...element("Edit", "Name"),
     text: "Zoë 你好",
   })
-  const ticked = yield* show("Tick the box.", click, { basedOn: after(typed), target: element("CheckBox", "Subscribe") })
-  yield* show("Submit. The form also renames a button.", click, { basedOn: after(ticked), target: element("Button", "Submit") })
+  const ticked = yield* show("Tick the box.", click, {
+    basedOn: after(typed),
+    target: element("CheckBox", "Subscribe"),
+  })
+  yield* show("Submit. The form also renames a button.", click, {
+    basedOn: after(ticked),
+    target: element("Button", "Submit"),
+  })
 
   const stale = { basedOn: after(ticked), target: element("Button", "Save draft") }
   yield* show('Click "Save draft", going by what was seen before that.', click, stale).pipe(
@@ -66,7 +72,8 @@ const runOn = (where: string, config = {}, env = process.env) => {
 const onRig = Effect.gen(function* () {
   const starting = Effect.tryPromise({ try: useRig, catch: (error) => (error as Error).message })
   const rig = yield* Effect.result(Effect.acquireRelease(starting, ({ release }) => Effect.promise(release)))
-  if (rig._tag === "Success") return yield* runOn("the rig (Wine behind sshd)", rig.success.config, { FARHAND_HOME: inInstance("demo") })
+  if (rig._tag === "Success")
+    return yield* runOn("the rig (Wine behind sshd)", rig.success.config, { FARHAND_HOME: inInstance("demo") })
   yield* Console.log(`\nThe desktop part is left out, because there is no Windows desktop to drive. ${rig.failure}`)
   yield* Console.log("To see it, set SSH_HOST and SSH_USER to a Windows machine and run the demo again.")
 }).pipe(Effect.scoped)

@@ -1,6 +1,7 @@
 // The parts that every checkout shares. Each is built on first use, in a folder named after its recipe.
-import { spawnSync, type SpawnSyncOptions } from "node:child_process"
+import { spawn, spawnSync, type SpawnSyncOptions } from "node:child_process"
 import { createHash } from "node:crypto"
+import { once } from "node:events"
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { cacheRoot } from "../lib/paths.mjs"
@@ -19,7 +20,11 @@ export const isInstalled = (program: string) => !spawnSync(program, ["--version"
  * The program dies with this process, so that a killed build does not go on beside the next one.
  */
 export const run = (program: string, args: ReadonlyArray<string>, options: SpawnSyncOptions = {}) => {
-  const result = spawnSync("setpriv", ["--pdeathsig=KILL", program, ...args], { maxBuffer: 1 << 28, ...options, encoding: "utf8" })
+  const result = spawnSync("setpriv", ["--pdeathsig=KILL", program, ...args], {
+    maxBuffer: 1 << 28,
+    ...options,
+    encoding: "utf8",
+  })
   if (result.status === 0) return result.stdout
   const detail = result.error?.message ?? `${result.stdout ?? ""}${result.stderr ?? ""}`.slice(-3000)
   throw new Error(`${program} ${args.join(" ")} failed:\n${detail}`)
@@ -31,7 +36,8 @@ export const withLock = async <A>(name: string, work: () => A | Promise<A>): Pro
   mkdirSync(rigRoot, { recursive: true })
   const lock = openSync(join(rigRoot, `${name}.lock`), "w")
   try {
-    run("flock", ["3"], { stdio: ["ignore", "pipe", "pipe", lock] })
+    // Not `run`: the holder may be this very process, which must be able to go on.
+    await once(spawn("flock", ["3"], { stdio: ["ignore", "ignore", "inherit", lock] }), "exit")
     return await work()
   } finally {
     closeSync(lock)

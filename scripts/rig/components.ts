@@ -32,7 +32,8 @@ const runInTree = (tree: string, work: string, script: string, env: NodeJS.Proce
     env: { ...env, ...guestEnv, PATH: `${guestEnv.PATH}:/sbin:/bin` },
   })
 
-const packages = "wine wine64 fonts-wine fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
+const packages =
+  "wine wine64 fonts-wine fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
 
 export const debianTree = () =>
   component({
@@ -53,9 +54,10 @@ export const debianTree = () =>
     },
   })
 
-/** Builds `<name>.exe` from a C file and returns its path. */
+/** Builds `<name>.exe` from a C file and the headers beside it that it includes, and returns its path. */
 export const windowsProgram = async (name: string, source: string, flags: string) => {
-  const code = readFileSync(new URL(source, import.meta.url), "utf8")
+  const read = (path: string) => readFileSync(new URL(path, new URL(source, import.meta.url)), "utf8")
+  const code = read("").replace(/^#include "(.*)"$/gm, (_, header) => read(header))
   const folder = await component({
     name,
     what: `${name}.exe, compiled from ${source},`,

@@ -20,7 +20,9 @@ export const enterArgs = (command: ReadonlyArray<string>, env: Record<string, st
 
 /** Quotes one argument the way that the Windows C runtime reads it back. */
 const quote = (argument: string) =>
-  /^[^\s"]+$/.test(argument) ? argument : `"${argument.replace(/(\\*)("|$)/g, (_, slashes, end) => slashes + slashes + (end && '\\"'))}"`
+  /^[^\s"]+$/.test(argument)
+    ? argument
+    : `"${argument.replace(/(\\*)("|$)/g, (_, slashes, end) => slashes + slashes + (end && '\\"'))}"`
 
 export const commandLine = (command: string | ReadonlyArray<string>) =>
   typeof command === "string" ? command : command.map(quote).join(" ")

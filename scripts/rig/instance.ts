@@ -1,7 +1,17 @@
 // One instance for each checkout: its own display, Wine prefix, ports and keys, made afresh at every start.
 import { spawn, spawnSync } from "node:child_process"
 import { createHash, randomBytes } from "node:crypto"
-import { closeSync, copyFileSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { isInstalled, RigUnavailable, run, withLock } from "./cache.ts"
@@ -17,7 +27,8 @@ const obstacle = () => {
   if (process.platform !== "linux" || process.arch !== "x64") return `this is ${process.platform} on ${process.arch}`
   if (process.getuid?.() !== 0) return "this user is not root"
   if (!isInstalled("apt-get")) return "apt-get is missing"
-  if (spawnSync("unshare", [...newNamespaces, "true"]).status !== 0) return "namespaces are not allowed (an unprivileged container?)"
+  if (spawnSync("unshare", [...newNamespaces, "true"]).status !== 0)
+    return "namespaces are not allowed (an unprivileged container?)"
   return undefined
 }
 
@@ -61,10 +72,14 @@ const start = async () => {
   const ports = { standard: await freePort(), withoutForwarding: await freePort(), powerShell: await freePort() }
   const state: State = { pid, startTime: startTimeOf(pid)!, tree, ports, password: randomBytes(18).toString("hex") }
   writeFileSync(stateFile, JSON.stringify(state))
-  await waitFor("Wine to start", () => {
-    if (!runningState()) throw new Error(`The rig stopped while starting:\n${readFileSync(logFile, "utf8")}`)
-    return existsSync(inInstance("ready"))
-  }, 180_000)
+  await waitFor(
+    "Wine to start",
+    () => {
+      if (!runningState()) throw new Error(`The rig stopped while starting:\n${readFileSync(logFile, "utf8")}`)
+      return existsSync(inInstance("ready"))
+    },
+    180_000,
+  )
   configureSshd()
   await startSshd()
   writeFileSync(inInstance("complete"), "")

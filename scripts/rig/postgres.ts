@@ -9,14 +9,28 @@ import { waitFor } from "./waitFor.ts"
 
 /** PostgreSQL refuses to run as root. A user namespace gives it another id without needing an account. */
 const asOrdinaryUser = (command: Array<string>): [string, Array<string>] =>
-  process.getuid?.() === 0 ? ["unshare", ["--map-user=65534", "--map-group=65534", ...command]] : [command[0]!, command.slice(1)]
+  process.getuid?.() === 0
+    ? ["unshare", ["--map-user=65534", "--map-group=65534", ...command]]
+    : [command[0]!, command.slice(1)]
 
 /** A new, empty server on 127.0.0.1. It does not need the rig to be running. */
 export const startPostgres = async () => {
   const bin = join(await condaComponent("postgres", "PostgreSQL", ["postgresql"]), "bin")
   const data = mkdtempSync(join(tmpdir(), "farhand-postgres-"))
   const port = await freePort()
-  run(...asOrdinaryUser([join(bin, "initdb"), "-D", data, "-U", "postgres", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C"]))
+  run(
+    ...asOrdinaryUser([
+      join(bin, "initdb"),
+      "-D",
+      data,
+      "-U",
+      "postgres",
+      "--auth=trust",
+      "--no-sync",
+      "--encoding=UTF8",
+      "--locale=C",
+    ]),
+  )
   const settings = ["listen_addresses=127.0.0.1", `port=${port}`, "unix_socket_directories=", "fsync=off"]
   const command = [join(bin, "postgres"), "-D", data, ...settings.flatMap((setting) => ["-c", setting])]
   const server = spawn(...asOrdinaryUser(command), { stdio: ["ignore", "ignore", "pipe"] })

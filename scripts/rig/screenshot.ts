@@ -20,5 +20,10 @@ export const screenshot = () => {
   }
   const header = Buffer.concat([xwd.subarray(16, 24), Buffer.from([8, 2, 0, 0, 0])])
   const signature = Buffer.from("89504e470d0a1a0a", "hex")
-  return Buffer.concat([signature, chunk("IHDR", header), chunk("IDAT", deflateSync(rows)), chunk("IEND", Buffer.alloc(0))])
+  return Buffer.concat([
+    signature,
+    chunk("IHDR", header),
+    chunk("IDAT", deflateSync(rows)),
+    chunk("IEND", Buffer.alloc(0)),
+  ])
 }

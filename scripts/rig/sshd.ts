@@ -16,7 +16,9 @@ const loginScript = `
 if [ "$1" = cmd ]; then RIG_COMMAND="cmd.exe /c \\"$SSH_ORIGINAL_COMMAND\\""
 else RIG_COMMAND="powershell.exe -c \\"$(printf %s "$SSH_ORIGINAL_COMMAND" | sed 's/"/\\\\"/g')\\""; fi
 printf '%s\\n' "$SSH_ORIGINAL_COMMAND" >> /rig/ssh/commands.log
-exec env -i ${Object.entries(sessionEnv).map(([name, value]) => `${name}='${value}'`).join(" ")} \\
+exec env -i ${Object.entries(sessionEnv)
+  .map(([name, value]) => `${name}='${value}'`)
+  .join(" ")} \\
   RIG_COMMAND="$RIG_COMMAND" RIG_FOLDER=%USERPROFILE% RIG_SESSION_0=1 ${wine} '${launcher}'
 `
 
@@ -35,7 +37,9 @@ export const configureSshd = () => {
     authorized_keys: readFileSync(inInstance("ssh/client_key.pub"), "utf8"),
     passwd: `${user}:x:0:0::/rig:/bin/sh\n${readFileSync(join(tree, "etc/passwd"), "utf8")}`,
     shadow: `${user}:${inGuest("perl", "-e", "print crypt($ARGV[0], q($6$rig))", password)}:::::::\n`,
-    sshd_config: `${Object.values(ports).map((port) => `ListenAddress 127.0.0.1:${port}`).join("\n")}
+    sshd_config: `${Object.values(ports)
+      .map((port) => `ListenAddress 127.0.0.1:${port}`)
+      .join("\n")}
 HostKey /rig/ssh/host_key
 PidFile none
 AuthorizedKeysFile /rig/ssh/authorized_keys

@@ -29,7 +29,10 @@ await once(start([wineserver, "-p"]), "exit")
 const session0 = { RIG_SESSION_0: "1" }
 
 // Wine closes a desktop with its last program, and takes a second to open it again.
-for (const [name, env] of [["user", {}], ["session-0", session0]] as const) {
+for (const [name, env] of [
+  ["user", {}],
+  ["session-0", session0],
+] as const) {
   start([wine, launcher, `C:\\rig\\${name}.open`], env)
   await waitFor(`the ${name} desktop`, () => existsSync(join(driveC, "rig", `${name}.open`)))
 }

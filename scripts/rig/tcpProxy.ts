@@ -12,7 +12,10 @@ export const startProxy = async (targetPort: number, { latencyMs = 0 } = {}) => 
     const target = connect({ port: targetPort, host: "127.0.0.1", noDelay: true, allowHalfOpen: true })
     let awaitingReply = false
     counts.connections++
-    for (const [from, to, direction] of [[client, target, "up"], [target, client, "down"]] as const) {
+    for (const [from, to, direction] of [
+      [client, target, "up"],
+      [target, client, "down"],
+    ] as const) {
       let inOrder: Promise<unknown> = Promise.resolve()
       const deliver = (action: () => void) => {
         const delay = proxy.latencyMs > 0 && new Promise((resolve) => setTimeout(resolve, proxy.latencyMs / 2))

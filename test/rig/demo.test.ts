@@ -12,14 +12,21 @@ const demo = ({ env = {}, prefix = [] } = {}) => {
   const HOME = mkdtempSync(join(tmpdir(), "farhand-demo-"))
   onTestFinished(() => rmSync(HOME, { recursive: true }))
   const [program, ...args] = [...prefix, process.execPath, "scripts/demo/main.ts"]
-  return spawnSync(program, args, { cwd: projectRoot, encoding: "utf8", env: { PATH: process.env.PATH, HOME, FARHAND_CACHE: cacheRoot, ...env } })
+  return spawnSync(program, args, {
+    cwd: projectRoot,
+    encoding: "utf8",
+    env: { PATH: process.env.PATH, HOME, FARHAND_CACHE: cacheRoot, ...env },
+  })
 }
 
 it("shows the fleet's verdicts, then fills in a form, has a stale click refused and saves a screenshot", () => {
   const picture = join(projectRoot, "demo-output/form.png")
   rmSync(picture, { force: true })
   const result = demo()
-  expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/unverifiable.*Hello, Zoë 你好.*Refused\. STALE/s) })
+  expect(result).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/unverifiable.*Hello, Zoë 你好.*Refused\. STALE/s),
+  })
   expect(readFileSync(picture).toString("latin1", 1, 4)).toBe("PNG")
 })
 
@@ -31,5 +38,8 @@ it("goes to SSH_HOST when that is set, and does not accept its unknown key by it
 
 it("succeeds with the fleet part alone where no desktop can be had", () => {
   const result = demo({ prefix: ["unshare", "--map-user=1000"] })
-  expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/unverifiable.*desktop part is left out.*not root/s) })
+  expect(result).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/unverifiable.*desktop part is left out.*not root/s),
+  })
 })

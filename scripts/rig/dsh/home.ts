@@ -26,7 +26,10 @@ const testPlugin = (file: string, config: object) => ({
   insert: [{ id: file, name: fileURLToPath(new URL(file, import.meta.url)), config }],
 })
 
-const visionRow = { id: "llm-deepseek", config: { models: [{ id: "deepseek-v4-flash", inputModalities: ["text", "image"] }] } }
+const visionRow = {
+  id: "llm-deepseek",
+  config: { models: [{ id: "deepseek-v4-flash", inputModalities: ["text", "image"] }] },
+}
 
 export const createDshHome = async () => {
   const folder = mkdtempSync(join(tmpdir(), "farhand-dsh-"))
@@ -46,18 +49,25 @@ export const createDshHome = async () => {
   const start = async ({ approve, config = {}, env, profile = "headless", resume, vision }: DshOptions = {}) => {
     const output = { stdout: "", stderr: "" }
     const model = await startMockModel(approve, () =>
-      dsh.exitCode === null && dsh.signalCode === null ? undefined : `DSH ended early:\n${output.stdout}${output.stderr}`,
+      dsh.exitCode === null && dsh.signalCode === null
+        ? undefined
+        : `DSH ended early:\n${output.stdout}${output.stderr}`,
     )
     /** DSH watches this file, and reloads the plugin when it changes. */
     const setConfig = (config: unknown) =>
       writeFileSync(profileFile(profile, "cordis.patch.yml"), JSON.stringify([{ id: "farhand", config }]))
     setConfig(config)
     const patch = join(folder, "test.patch.yml")
-    writeFileSync(patch, JSON.stringify([
-      ...(approve ? [testPlugin("approvalPlugin.mjs", { url: model.url })] : []),
-      ...(vision ? [visionRow] : []),
-      ...(resume ? [{ id: "headless-runner", disabled: true }, testPlugin("resumePlugin.mjs", { sessionId: resume })] : []),
-    ]))
+    writeFileSync(
+      patch,
+      JSON.stringify([
+        ...(approve ? [testPlugin("approvalPlugin.mjs", { url: model.url })] : []),
+        ...(vision ? [visionRow] : []),
+        ...(resume
+          ? [{ id: "headless-runner", disabled: true }, testPlugin("resumePlugin.mjs", { sessionId: resume })]
+          : []),
+      ]),
+    )
 
     const task = profile === "web" ? ["--no-open", "--port", "0"] : ["Do the task."]
     const urls = { DEEPSEEK_BASE_URL: model.url, DEEPSEEK_SEARCH_BASE_URL: model.url }
@@ -67,7 +77,8 @@ export const createDshHome = async () => {
       env: { ...baseEnv, ...urls, HOME: folder, DEEPSEEK_API_KEY: "unused", ...env },
       stdio: ["ignore", "pipe", "pipe"],
     })
-    for (const name of ["stdout", "stderr"] as const) dsh[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
+    for (const name of ["stdout", "stderr"] as const)
+      dsh[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
     const ended = once(dsh, "close").then(([exitCode]) => {
       model.close()
       return { exitCode: exitCode as number | null, ...output }

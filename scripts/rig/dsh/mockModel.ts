@@ -44,11 +44,15 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
   await once(server.listen(0, "127.0.0.1"), "listening")
 
   const asked = () =>
-    waitFor("DSH to ask the model", () => {
-      const gone = whyGone()
-      if (gone) throw new Error(gone)
-      return pending
-    }, 150_000)
+    waitFor(
+      "DSH to ask the model",
+      () => {
+        const gone = whyGone()
+        if (gone) throw new Error(gone)
+        return pending
+      },
+      150_000,
+    )
 
   const reply = async (delta: object, finish: string) => {
     const { response } = await asked()
@@ -63,7 +67,8 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
     await reply({ tool_calls: [call] }, "tool_calls")
     return id
   }
-  const resultOf = async (id: string) => `${(await asked()).request.messages.find((message) => message.tool_call_id === id)?.content}`
+  const resultOf = async (id: string) =>
+    `${(await asked()).request.messages.find((message) => message.tool_call_id === id)?.content}`
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

@@ -6,7 +6,12 @@ const resume = async (ctx, resumeSessionId) => {
   await ctx.get("loader").await()
   const { provider, model } = ctx.agentDefaultModel.currentSelection()
   const { agent } = await ctx.agents.resume({ resumeSessionId, agentOptions: { provider, model } })
-  agent.followup({ id: crypto.randomUUID(), role: "user", content: [{ type: "text", text: "Go on." }], source: { kind: "user" } })
+  agent.followup({
+    id: crypto.randomUUID(),
+    role: "user",
+    content: [{ type: "text", text: "Go on." }],
+    source: { kind: "user" },
+  })
   await agent.whenIdle()
   ctx.get("appExit")(0)
 }

@@ -24,7 +24,10 @@ export interface SampleState {
   /** By control name; `window` is the title. */
   readonly values: Record<string, unknown>
   /** In screen pixels. */
-  readonly rects: Record<string, { readonly x: number; readonly y: number; readonly width: number; readonly height: number }>
+  readonly rects: Record<
+    string,
+    { readonly x: number; readonly y: number; readonly width: number; readonly height: number }
+  >
 }
 
 export interface SampleOptions {
@@ -48,7 +51,11 @@ export const installSample = async (exeName = "sample.exe") => {
 export const sampleWitness = () => {
   const log = join(appsFolder, `${randomUUID()}.jsonl`)
   writeFileSync(log, "")
-  const entries = (): Array<SampleEvent> => readFileSync(log, "utf8").split("\n").slice(0, -1).map((line) => JSON.parse(line))
+  const entries = (): Array<SampleEvent> =>
+    readFileSync(log, "utf8")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
   const states = () => entries().filter((entry) => entry.event === "state")
   const events = (kind?: string) => entries().filter(({ event }) => (kind ? event === kind : event !== "state"))
   return {
@@ -58,8 +65,11 @@ export const sampleWitness = () => {
     /** Names of the buttons and menu items that were pressed, in order. */
     clicks: () => events("click").map((entry) => entry.control),
     waitForEvent: (expected: Partial<SampleEvent>) =>
-      waitFor(`the sample to log ${JSON.stringify(expected)}`, () =>
-        events().find((entry) => Object.entries(expected).every(([key, value]) => entry[key] === value)), 30_000),
+      waitFor(
+        `the sample to log ${JSON.stringify(expected)}`,
+        () => events().find((entry) => Object.entries(expected).every(([key, value]) => entry[key] === value)),
+        30_000,
+      ),
     /** The app's own view of its controls, taken after it has handled every message already queued. */
     state: async () => {
       const known = states().length
@@ -80,8 +90,9 @@ const launch = async (program: ReadonlyArray<string>, options: SampleOptions, ex
 }
 
 /** Opens the Win32 sample. With `buttons`, the window holds that many buttons and nothing else. */
-export const launchSample = async (options: SampleOptions & { readonly buttons?: number; readonly exeName?: string } = {}) =>
-  launch([await installSample(options.exeName)], options, [`${options.buttons ?? 0}`])
+export const launchSample = async (
+  options: SampleOptions & { readonly buttons?: number; readonly exeName?: string } = {},
+) => launch([await installSample(options.exeName)], options, [`${options.buttons ?? 0}`])
 
 export const launchWinFormsSample = (options: SampleOptions = {}) => {
   const script = toWindowsPath(fileURLToPath(new URL("winforms.ps1", import.meta.url)))

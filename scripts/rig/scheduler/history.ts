@@ -17,4 +17,9 @@ export const recordCall = (call: SchtasksCall) => appendFileSync(file, `${JSON.s
 
 /** Every call of schtasks since the instance started, oldest first. */
 export const schtasksCalls = (): Array<SchtasksCall> =>
-  existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1).map((line) => JSON.parse(line)) : []
+  existsSync(file)
+    ? readFileSync(file, "utf8")
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line))
+    : []

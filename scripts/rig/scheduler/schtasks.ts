@@ -37,7 +37,7 @@ const parseArguments = ([first = "/Query", ...rest]: ReadonlyArray<string>) => {
   const allowed = verbOptions[verb]
   if (!allowed) throw invalid(first)
   const options: Record<string, string> = {}
-  for (let argument; (argument = rest.shift()) !== undefined; ) {
+  for (let argument; (argument = rest.shift()) !== undefined;) {
     const name = optionName(argument)
     const value = allowed.includes(name) ? "" : allowed.includes(`${name}=`) ? rest.shift() : undefined
     if (value === undefined) throw invalid(argument)
@@ -86,9 +86,13 @@ export const makeSchtasks = (startAction: StartAction) => {
     const name = options.tn!.replace(/^\\/, "")
     if (holds("tasksDenied")) throw new Refusal(say("Access is denied.", "Zugriff verweigert"))
     if (/[<>:"/|?*]/.test(name) || name.length > 238) throw new Refusal("The parameter is incorrect.")
-    if (tasks.has(keyOf(name)) && options.f === undefined) throw new Refusal("Cannot create a file when that file already exists.")
-    const definition = options.xml ? fromXmlFile(toHostPath(win32.resolve(workingFolder, options.xml))) : fromOptions(options)
-    if (!knownAccount.test(definition.userId ?? user)) throw new Refusal("No mapping between account names and security IDs was done.")
+    if (tasks.has(keyOf(name)) && options.f === undefined)
+      throw new Refusal("Cannot create a file when that file already exists.")
+    const definition = options.xml
+      ? fromXmlFile(toHostPath(win32.resolve(workingFolder, options.xml)))
+      : fromOptions(options)
+    if (!knownAccount.test(definition.userId ?? user))
+      throw new Refusal("No mapping between account names and security IDs was done.")
     const running = tasks.get(keyOf(name))?.running ?? new Set()
     tasks.set(keyOf(name), { ...definition, name, running, lastResult: results.neverRan })
   }
@@ -96,13 +100,16 @@ export const makeSchtasks = (startAction: StartAction) => {
   const end = (task: Task) => task.running.forEach((action) => action.kill("SIGKILL"))
 
   const run = (task: Task) => {
-    if (!task.canRunOnDemand) throw new Refusal(`The scheduled task "${task.name}" could not run because it is disabled.`)
+    if (!task.canRunOnDemand)
+      throw new Refusal(`The scheduled task "${task.name}" could not run because it is disabled.`)
     const interactive = task.logonType.startsWith("InteractiveToken")
     if (interactive && holds("nobodyLoggedOn")) return (task.lastResult = results.notLoggedOn)
     if (task.running.size > 0 && task.instancesPolicy === "IgnoreNew") return undefined
     if (task.instancesPolicy === "StopExisting") end(task)
     // Wine's conhost.exe takes no command, so the command that it would host is started directly.
-    const hosted = /conhost(\.exe)?"?$/i.test(task.command) ? /^--headless\s+(.*)$/s.exec(task.arguments)?.[1] : undefined
+    const hosted = /conhost(\.exe)?"?$/i.test(task.command)
+      ? /^--headless\s+(.*)$/s.exec(task.arguments)?.[1]
+      : undefined
     if (hosted && holds("brokenConhost")) return (task.lastResult = results.failed)
     const commandLine = hosted ?? `"${task.command.replaceAll('"', "")}" ${task.arguments}`
     const action = startAction(commandLine, task.workingDirectory ?? "C:\\windows\\system32", !interactive)
@@ -116,7 +123,8 @@ export const makeSchtasks = (startAction: StartAction) => {
 
   const perform = (args: ReadonlyArray<string>, workingFolder: string) => {
     const { options, verb } = parseArguments(args)
-    if (options.tn === undefined) return { output: [...tasks.values()].map((task) => describe(task, options)).join("\n") }
+    if (options.tn === undefined)
+      return { output: [...tasks.values()].map((task) => describe(task, options)).join("\n") }
     if (verb === "create") create(options, workingFolder)
     const task = tasks.get(keyOf(options.tn))
     if (!task) throw new Refusal(say(notFound, "Das System kann die angegebene Datei nicht finden."))

@@ -24,7 +24,10 @@ const each = (names: string, rule: Rule) => Object.fromEntries(names.split(" ").
 
 const schema: Rule = {
   RegistrationInfo: each("URI SecurityDescriptor Source Date Author Version Description Documentation", anyText),
-  Triggers: each("BootTrigger RegistrationTrigger IdleTrigger TimeTrigger EventTrigger LogonTrigger CalendarTrigger", "anything"),
+  Triggers: each(
+    "BootTrigger RegistrationTrigger IdleTrigger TimeTrigger EventTrigger LogonTrigger CalendarTrigger",
+    "anything",
+  ),
   Principals: {
     Principal: {
       ...each("UserId GroupId DisplayName", /./),
@@ -44,10 +47,13 @@ const schema: Rule = {
   Actions: { Exec: { Command: path, Arguments: anyText, WorkingDirectory: path } },
 }
 
-const elementsOf = (parent: Xml.Element | undefined) => parent?.children.filter((node) => typeof node !== "string") ?? []
+const elementsOf = (parent: Xml.Element | undefined) =>
+  parent?.children.filter((node) => typeof node !== "string") ?? []
 
 const find = (root: Xml.Element, names: string) =>
-  names.split("/").reduce<Xml.Element | undefined>((parent, name) => elementsOf(parent).find((node) => node.name === name), root)
+  names
+    .split("/")
+    .reduce<Xml.Element | undefined>((parent, name) => elementsOf(parent).find((node) => node.name === name), root)
 
 const badValue = (where: string) =>
   new Refusal(`The task XML contains a value which is incorrectly formatted or out of range.\n${where}`)
@@ -62,7 +68,8 @@ const check = (element: Xml.Element, rule: Rule | undefined): void => {
   }
   const seen = new Set<string>()
   for (const child of elementsOf(element)) {
-    if (seen.has(child.name)) throw new Refusal(`The task XML contains too many nodes of the same type.\n${child.name}:`)
+    if (seen.has(child.name))
+      throw new Refusal(`The task XML contains too many nodes of the same type.\n${child.name}:`)
     seen.add(child.name)
     check(child, rule[child.name])
   }
@@ -81,7 +88,8 @@ export const readTaskXml = (bytes: Buffer): TaskDefinition => {
   }
   check(task, schema)
   const context = find(task, "Actions")?.attributes.Context
-  if (context !== undefined && context !== find(task, "Principals/Principal")?.attributes.id) throw badValue(`Context:${context}`)
+  if (context !== undefined && context !== find(task, "Principals/Principal")?.attributes.id)
+    throw badValue(`Context:${context}`)
 
   const value = (names: string) => {
     const element = find(task, names)

@@ -9,13 +9,17 @@
 
 #define LONGEST 32768
 
-typedef struct { HANDLE from, to; } Pump;
+typedef struct {
+  HANDLE from, to;
+} Pump;
 
 static DWORD WINAPI pump(void *argument) {
   Pump *ends = argument;
   char buffer[65536];
   DWORD count;
-  while (ReadFile(ends->from, buffer, sizeof buffer, &count, NULL) && count && WriteFile(ends->to, buffer, count, &count, NULL)) {}
+  while (ReadFile(ends->from, buffer, sizeof buffer, &count, NULL) && count &&
+         WriteFile(ends->to, buffer, count, &count, NULL)) {
+  }
   CloseHandle(ends->to);
   return 0;
 }
@@ -38,8 +42,10 @@ static BOOL take(const WCHAR *name, WCHAR *value, BOOL expand) {
   static WCHAR raw[LONGEST];
   if (!GetEnvironmentVariableW(name, raw, LONGEST)) return FALSE;
   SetEnvironmentVariableW(name, NULL);
-  if (expand) ExpandEnvironmentStringsW(raw, value, LONGEST);
-  else if (value) wcscpy(value, raw);
+  if (expand)
+    ExpandEnvironmentStringsW(raw, value, LONGEST);
+  else if (value)
+    wcscpy(value, raw);
   return TRUE;
 }
 
@@ -62,7 +68,8 @@ int WINAPI wWinMain(HINSTANCE instance, HINSTANCE previous, WCHAR *markFile, int
   take(L"RIG_FOLDER", folder, TRUE);
   HANDLE job = CreateJobObjectW(NULL, NULL), threads[3];
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {0};
-  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | (task ? JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK : 0);
+  limits.BasicLimitInformation.LimitFlags =
+      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | (task ? JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK : 0);
   SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
   if (!task) {
     startup.dwFlags = STARTF_USESTDHANDLES;
@@ -72,7 +79,8 @@ int WINAPI wWinMain(HINSTANCE instance, HINSTANCE previous, WCHAR *markFile, int
   }
 
   PROCESS_INFORMATION child;
-  if (!CreateProcessW(NULL, command, NULL, NULL, !task, CREATE_NO_WINDOW | CREATE_SUSPENDED, NULL, folder, &startup, &child)) {
+  if (!CreateProcessW(NULL, command, NULL, NULL, !task, CREATE_NO_WINDOW | CREATE_SUSPENDED, NULL, folder, &startup,
+                      &child)) {
     fprintf(stderr, "Cannot start %ls in %ls (error %lu).\n", command, folder, GetLastError());
     return 127;
   }

@@ -1,7 +1,15 @@
 // Each bad condition gives the model one named error, and DSH carries on.
 import { afterAll, expect, it, onTestFinished } from "vitest"
 import {
-  constrainPowerShell, dropSshConnections, launchSample, lockDesktop, runWindows, setCondition, startSshd, stopSshd, useRig,
+  constrainPowerShell,
+  dropSshConnections,
+  launchSample,
+  lockDesktop,
+  runWindows,
+  setCondition,
+  startSshd,
+  stopSshd,
+  useRig,
   waitFor,
 } from "../support/index.ts"
 import { dshWithPlugin } from "../support/packed.ts"
@@ -30,7 +38,10 @@ it("says how to name a target when there is none", async () => {
 
 it("refuses bad arguments, a wrong password and a changed host key", async () => {
   const { privateKeyPath: _, ...withoutKey } = ssh
-  const hosts = { wrong: { ...withoutKey, password: "not-the-password" }, changed: { ...ssh, hostKey: `SHA256:${"A".repeat(43)}` } }
+  const hosts = {
+    wrong: { ...withoutKey, password: "not-the-password" },
+    changed: { ...ssh, hostKey: `SHA256:${"A".repeat(43)}` },
+  }
   await using dsh = await start({ ssh, hosts })
   expect(await dsh.call("click", { target: "Submit" })).toMatch(/^Error: INVALID_INPUT.*basedOn/s)
   const refused = await dsh.call("app_list", { host: "wrong" })

@@ -20,8 +20,16 @@ it("opens an app, fills it in, clicks, sees the result and has a stale click ref
 
   const tree = await dsh.call("app_launch", { name: await installSample(), args: [app.logPath, "Order form"] })
   const button = (name) => ({ elementId: idIn(tree, "Button", name) })
-  const typed = await dsh.call("type", { basedOn: basedOnIn(tree), elementId: idIn(tree, "Edit", "Name"), text: "Zoë 你好" })
-  const secret = await dsh.call("type", { basedOn: basedOnIn(typed), elementId: idIn(tree, "Edit", "Password"), text: "hunter2-secret" })
+  const typed = await dsh.call("type", {
+    basedOn: basedOnIn(tree),
+    elementId: idIn(tree, "Edit", "Name"),
+    text: "Zoë 你好",
+  })
+  const secret = await dsh.call("type", {
+    basedOn: basedOnIn(typed),
+    elementId: idIn(tree, "Edit", "Password"),
+    text: "hunter2-secret",
+  })
   const clicked = await dsh.call("click", { basedOn: basedOnIn(secret), target: button("Submit") })
   expect(clicked).toContain("Submitted: Zoë 你好")
   expect((await app.state()).values).toMatchObject({ name: "Zoë 你好", password: "hunter2-secret" })
@@ -66,7 +74,11 @@ describe("a click", () => {
   it.for([
     ["the user says no", { approve: () => false }, "APPROVAL_DENIED"],
     ["nobody can be asked", {}, "APPROVAL_DENIED"],
-    ["DSH is read-only, whatever the rules allow", { approve: allow, config: { ...config, ...rule }, env: { DSH_PERMISSION_MODE: "read-only" } }, "READ_ONLY_MODE"],
+    [
+      "DSH is read-only, whatever the rules allow",
+      { approve: allow, config: { ...config, ...rule }, env: { DSH_PERMISSION_MODE: "read-only" } },
+      "READ_ONLY_MODE",
+    ],
   ])("is refused when %s", async ([, options, code]) => {
     await using app = await launchSample()
     await using dsh = await home.start({ config, ...options })

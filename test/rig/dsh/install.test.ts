@@ -11,7 +11,10 @@ import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn, slowInstall }
 
 const { config } = await useRig()
 
-it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of %s gives a working farhand command", slowInstall, async ([, spec]) => {
+it.for([
+  ["the tarball", packedTarball],
+  ["a git URL", gitUrl],
+])("npm install of %s gives a working farhand command", slowInstall, async ([, spec]) => {
   const cwd = mkdtempSync(join(tmpdir(), "farhand-install-"))
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }))
   const env = { ...process.env, FARHAND_HOME: join(cwd, "state") }
@@ -21,7 +24,8 @@ it.for([["the tarball", packedTarball], ["a git URL", gitUrl]])("npm install of 
   await run("npm", "install", "--no-audit", "--no-fund", spec())
 
   await using app = await launchSample()
-  const call = (tool, input) => run("node_modules/.bin/farhand", "call", tool, JSON.stringify(input), "--config", "farhand.json")
+  const call = (tool, input) =>
+    run("node_modules/.bin/farhand", "call", tool, JSON.stringify(input), "--config", "farhand.json")
   const tree = await call("screen_read", { target: { windowId: app.windowId } })
   await call("click", { basedOn: basedOnIn(tree), target: { elementId: idIn(tree, "Button", "Submit") } })
   expect(await clicksOf(app)).toEqual(["submit"])

@@ -38,10 +38,14 @@ it("keeps loaded tools through a reload, under the new config", async () => {
   expect(await dsh.toolNames()).not.toContain("powershell")
 
   dsh.setConfig({ ...config, enablePowerShellTool: true })
-  await waitFor("the reload", async () => {
-    await dsh.call("job_list")
-    return (await dsh.toolNames()).includes("powershell")
-  }, 30_000)
+  await waitFor(
+    "the reload",
+    async () => {
+      await dsh.call("job_list")
+      return (await dsh.toolNames()).includes("powershell")
+    },
+    30_000,
+  )
   expect(await dsh.call("app_list")).toContain(app.title)
   expect(await dsh.finish()).toEqual({ ...endsWell, stderr: "" })
 })

@@ -10,7 +10,8 @@ const startConversation = async (browser, dsh) => {
   const page = await browser.newPage({ locale: "en-US" })
   page.setDefaultTimeout(60_000)
   await page.goto(await waitFor("the web address", () => /http:\/\/127\.0\.0\.1:\d+/.exec(dsh.output.stdout)?.[0]))
-  for (const name of ["Continue", "Choose workspace", "work", "Open"]) await page.getByRole("button", { name, exact: true }).click()
+  for (const name of ["Continue", "Choose workspace", "work", "Open"])
+    await page.getByRole("button", { name, exact: true }).click()
   await page.getByPlaceholder(/describe|message/i).fill("Submit the order form.")
   await page.getByRole("button", { name: "Send message" }).click()
   return page

@@ -1,5 +1,15 @@
 import { spawnSync } from "node:child_process"
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
@@ -18,7 +28,8 @@ const pidNamespaceOf = (pid) => {
 it("runs a second checkout's instance beside this one, and leaves no process or mount of it", async () => {
   const rig = await useRig()
   const checkout = mkdtempSync(join(tmpdir(), "farhand-checkout-"))
-  for (const path of ["scripts", "package.json"]) cpSync(join(projectRoot, path), join(checkout, path), { recursive: true })
+  for (const path of ["scripts", "package.json"])
+    cpSync(join(projectRoot, path), join(checkout, path), { recursive: true })
   symlinkSync(join(projectRoot, "node_modules"), join(checkout, "node_modules"))
   const other = (...args) => run(process.execPath, ["scripts/rig/main.ts", ...args], { cwd: checkout })
   onTestFinished(() => {
@@ -29,7 +40,9 @@ it("runs a second checkout's instance beside this one, and leaves no process or 
   const { ssh } = JSON.parse(other("up")).config
   expect(ssh.hostKey).not.toBe(rig.config.ssh.hostKey)
   expect(other("exec", "node.exe", "-p", "process.platform").trim()).toBe("win32")
-  const namespace = pidNamespaceOf(JSON.parse(readFileSync(join(dirname(ssh.privateKeyPath), "../state.json"), "utf8")).pid)
+  const namespace = pidNamespaceOf(
+    JSON.parse(readFileSync(join(dirname(ssh.privateKeyPath), "../state.json"), "utf8")).pid,
+  )
   const members = () => readdirSync("/proc").filter((pid) => pidNamespaceOf(pid) === namespace)
   expect(members().length).toBeGreaterThan(5)
 
@@ -42,7 +55,8 @@ it("runs a second checkout's instance beside this one, and leaves no process or 
 it("builds a component afresh after an interrupted build, and only once after that", async () => {
   const name = `probe-${process.pid}`
   onTestFinished(() => {
-    for (const entry of readdirSync(rigRoot)) if (entry.startsWith(`${name}-`)) rmSync(join(rigRoot, entry), { recursive: true })
+    for (const entry of readdirSync(rigRoot))
+      if (entry.startsWith(`${name}-`)) rmSync(join(rigRoot, entry), { recursive: true })
   })
   const attempt = (file, outcome = () => {}) =>
     component({
@@ -56,8 +70,9 @@ it("builds a component afresh after an interrupted build, and only once after th
       },
     })
   await expect(attempt("half", () => Promise.reject(new Error("interrupted")))).rejects.toThrow("interrupted")
-  await attempt("whole")
-  expect(readdirSync(await attempt("again"))).toEqual(["whole"])
+  const [folder] = await Promise.all([attempt("first"), attempt("second")])
+  await attempt("again")
+  expect(readdirSync(folder)).toEqual([expect.stringMatching(/first|second/)])
 })
 
 it("says why it cannot run for a user who is not root", () => {

@@ -7,7 +7,15 @@ import { promisify } from "node:util"
 import ssh2 from "ssh2"
 import { describe, expect, it } from "vitest"
 import {
-  installSample, launchSample, profileFolder, runWindows, sampleWitness, schtasksCalls, setCondition, useRig, waitFor,
+  installSample,
+  launchSample,
+  profileFolder,
+  runWindows,
+  sampleWitness,
+  schtasksCalls,
+  setCondition,
+  useRig,
+  waitFor,
 } from "../support/index.ts"
 
 const rig = await useRig()
@@ -15,7 +23,13 @@ const { host, privateKeyPath, user } = rig.config.ssh
 
 const connect = async (options = {}) => {
   const client = new ssh2.Client()
-  client.connect({ host, port: rig.ports.standard, username: user, privateKey: readFileSync(privateKeyPath), ...options })
+  client.connect({
+    host,
+    port: rig.ports.standard,
+    username: user,
+    privateKey: readFileSync(privateKeyPath),
+    ...options,
+  })
   await once(client, "ready")
   return Object.assign(client, { [Symbol.dispose]: () => client.end() })
 }
@@ -98,7 +112,9 @@ describe("schtasks", () => {
 
   it("starts an action on the user's desktop once someone is logged on, and /End stops it", async () => {
     const witness = sampleWitness()
-    const xml = taskXml({ action: `<Command>${await installSample("task.exe")}</Command><Arguments>${witness.logPath} Task</Arguments>` })
+    const xml = taskXml({
+      action: `<Command>${await installSample("task.exe")}</Command><Arguments>${witness.logPath} Task</Arguments>`,
+    })
     await create(xml)
     expect(schtasksCalls().at(-1).xml).toBe(xml.slice(1))
 

@@ -22,7 +22,8 @@ export const gitUrl = () => {
       cpSync(join(projectRoot, file), join(repository, file))
     }
     const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for (const args of [["init"], ["add", "--all"], [...identity, "commit", "-m", "Snapshot"]]) run("git", args, { cwd: repository })
+    for (const args of [["init"], ["add", "--all"], [...identity, "commit", "-m", "Snapshot"]])
+      run("git", args, { cwd: repository })
   }
   return `git+file://${repository}`
 }
