@@ -226,10 +226,11 @@ describe("secrets", () => {
   })
 
   it("are masked in a question when they go to the focused password field, or to one not yet seen", async () => {
-    const { call, machine, asked } = await start({}, { controlType: "Edit", name: "Key", password: true })
+    const { call, machine, asked } = await start({}, { controlType: "Edit", name: "Key:", automationId: "Key", password: true })
     machine.windows[0].focus = machine.control("Key")
     const { basedOn } = await call("screen_read")
     await call("type", { basedOn, text: "hunter2" })
+    await call("type", { basedOn, name: "key", text: "hunter2" })
     await call("multi_action", { basedOn, steps: [{ kind: "click", name: "Save" }, { kind: "type", name: "New password", text: "hunter2" }] })
     expect(machine.control("Key").value).toBe("hunter2")
     expect(JSON.stringify(asked)).not.toContain("hunter2")
