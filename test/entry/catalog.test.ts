@@ -31,7 +31,7 @@ describe.each(tools.map((tool) => [tool.name, tool]))("%s", (name, tool) => {
       expect(schema.type).toBe("object")
       assertSupportedJsonSchema(schema)
     }
-    expect(embedded[name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())]).toBe(tool)
+    expect(Reflect.get(embedded, name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()))).toBe(tool)
   })
 
   const outputSchema = plainSchema(tool.output)

@@ -72,3 +72,10 @@ it("does nothing for a call that is cancelled while the person decides", async (
   expect((await dsh.call("w2m_run", hello, { signal: cancel.signal })).isError).toBe(true)
   expect(auditRecords(dsh.home).map((record) => record.outcome)).toEqual(["cancelled"])
 })
+
+it("keeps a script's lines apart, and lets a long word wrap, on a page that shows flowing text", async () => {
+  const config = { lazyToolLoading: false, enablePowerShellTool: true, ssh: { host: "127.0.0.1", port: 1, user: "me" } }
+  const dsh = await start({ config, answer: () => "rejected" })
+  await dsh.call("powershell", { script: `# a note\r\nRemove-Item ${"x".repeat(80)}` })
+  expect(dsh.questions[0]).toContain(`# a note \u23CE\nRemove-Item ${"x".repeat(72)}\u200B${"x".repeat(8)}`)
+})
