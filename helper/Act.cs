@@ -38,7 +38,7 @@ namespace Farhand {
       } catch (Exception error) {
         Fault fault = Fault.From(error);
         bool cutShort = fault.Tag == "AppHung" || fault.Tag == "HelperTimeout" || fault.Tag == "UiaFailed" || Call.Current.Cancelled;
-        if (cutShort && Call.Current.Effects > effects) fault = Fault.UnknownOutcome("it was sent, but its result could not be seen (" + fault.Tag + ": " + fault.Message + ")");
+        if (cutShort && Call.Current.Effects > effects) fault = Fault.UnknownOutcome("it was sent, but its result could not be seen (" + fault.Summary + ")");
         object restored;
         fault.Wire.TryGetValue("restored", out restored);
         return new Map { { "ok", false }, { "error", fault.Wire } }.With("restored", restored);
@@ -60,7 +60,7 @@ namespace Farhand {
           return Outcome.Confirmed("none");
         case "wait":
           if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) return Outcome.Confirmed("none");
-          throw Fault.Timeout("the condition was not met within " + step.Int("timeoutMs") + " ms");
+          throw Fault.Timeout("what the step waited for did not happen within its " + step.Int("timeoutMs") + " ms");
         default: throw Fault.Failed("The helper has no step \"" + kind + "\".");
       }
     }
@@ -98,8 +98,7 @@ namespace Farhand {
         if (options != null) Settle(scene);
         if (options != null && window.Visible) result["snapshot"] = Snapshot.Take(new Elements(window, args), options);
       } catch (Exception error) {
-        Fault fault = Fault.From(error);
-        if (window.Visible) result["note"] = "The window could not be read afterwards: " + fault.Message + (fault.Tag == "AppHung" ? " is not responding" : "");
+        if (window.Visible) result["note"] = "The window could not be read afterwards: " + Fault.From(error).Summary;
       }
       if (!window.Visible) result.Remove("snapshot");
       var opened = Family(window).Where(other => !before.Any(other.Is)).ToList();

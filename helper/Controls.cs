@@ -6,6 +6,8 @@ namespace Farhand {
   /// The Win32 source: which class of Node stands for which window class.
   static class Controls {
     const string FormsPrefix = "WindowsForms10.";
+    const int ManyControls = 500, RecheckMs = 30000;
+    static readonly Recent<long, long> standardUntil = new Recent<long, long>(64);
 
     static readonly Dictionary<string, Func<Control>> known = new Dictionary<string, Func<Control>>(StringComparer.OrdinalIgnoreCase) {
       { "Button", () => new ButtonControl() },
@@ -47,8 +49,12 @@ namespace Farhand {
 
     /// Whether messages tell as much about this window's controls as UI Automation would.
     public static bool AreAllStandard(Window window) {
+      if (Call.Now < standardUntil[window.Id]) return true;
       var children = window.Descendants();
-      return children.Count > 0 && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
+      bool standard = children.Count > 0 && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
+      // Looking at thousands of controls costs more than reading a page of them, so that answer is kept for a while.
+      if (standard && children.Count > ManyControls) standardUntil[window.Id] = Call.Now + RecheckMs;
+      return standard;
     }
 
     public static Control For(Window window, bool parentEnabled, IntPtr focus, int style) {

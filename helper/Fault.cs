@@ -13,6 +13,9 @@ namespace Farhand {
       Wire = new Map { { "_tag", tag }, { "detail", detail } };
     }
 
+    /// For quoting inside another message. The client words the error itself.
+    public string Summary { get { return Tag == "AppHung" ? Message + " is not responding" : Message; } }
+
     public Fault With(string field, object value) {
       Wire[field] = value;
       return this;

@@ -28,7 +28,7 @@ namespace Farhand {
     /// Null when the window has no answer.
     static T Query<T>(Window window, Func<IAccessible, T> ask) where T : class {
       try {
-        return Workers.Within(4000, () => {
+        return Workers.Within(10000, () => {
           Guid kind = typeof(IAccessible).GUID;
           object found;
           if (AccessibleObjectFromWindow(window.Handle, ClientObject, ref kind, out found) != 0 || found == null) return null;

@@ -32,7 +32,10 @@ namespace Farhand {
     static void RunOnStdio() {
       var connection = new Connection(Console.OpenStandardInput(), Console.OpenStandardOutput());
       connection.Send(Frame.Encode(Hello()));
-      var reader = new Thread(connection.Serve) { IsBackground = true };
+      var reader = new Thread(() => {
+        connection.Serve();
+        HeldInput.Release(null, null);
+      }) { IsBackground = true };
       reader.Start();
       KeepHouse(() => reader.IsAlive || Dispatcher.Busy);
     }

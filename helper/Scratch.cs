@@ -11,7 +11,7 @@ namespace Farhand {
     [ThreadStatic] static Dictionary<int, Scratch> open;
     readonly IntPtr process, address;
     readonly bool wide;
-    bool inUse;
+    int unanswered;
 
     /// A pointer-sized field of a structure.
     public struct Pointer { public long Value; }
@@ -43,18 +43,18 @@ namespace Farhand {
     /// Lays `fields` out as the target's compiler would, and sends the message with their address.
     public long Send(Window control, int message, long w, params object[] fields) {
       Write(fields);
-      inUse = true;
+      unanswered++;
       long result = control.Send(message, w, address.ToInt64());
-      inUse = false;
+      unanswered--;
       return result;
     }
 
     /// Sends a message whose parameter is the text buffer itself.
     public string SendForText(Window control, int message, long w) {
       Write();
-      inUse = true;
+      unanswered++;
       control.Send(message, w, TextBuffer.Value);
-      inUse = false;
+      unanswered--;
       return Text();
     }
 
@@ -69,7 +69,7 @@ namespace Farhand {
 
     public void Dispose() {
       // An app that has not answered may still write here, and would crash if the page were gone.
-      if (Usable && !inUse) Kernel.VirtualFreeEx(process, address, IntPtr.Zero, 0x8000);
+      if (Usable && unanswered == 0) Kernel.VirtualFreeEx(process, address, IntPtr.Zero, 0x8000);
       if (process != IntPtr.Zero) Kernel.CloseHandle(process);
     }
 

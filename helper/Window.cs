@@ -8,6 +8,7 @@ namespace Farhand {
   sealed class Window {
     public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000, ClickThroughStyle = 0x20;
     const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000, MaximizedStyle = 0x01000000;
+    static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
     public readonly IntPtr Handle;
     string className;
     int threadId, processId;
@@ -103,8 +104,11 @@ namespace Farhand {
     public ProcessIdentity Process {
       get {
         if (process != null) return process;
-        Window content = IsStoreFrame ? Of(User.FindWindowEx(Handle, IntPtr.Zero, "Windows.UI.Core.CoreWindow", null)) : null;
-        return process = ProcessIdentity.Of((content ?? this).ProcessId);
+        if (!IsStoreFrame) return process = ProcessIdentity.Of(ProcessId);
+        Window content = Of(User.FindWindowEx(Handle, IntPtr.Zero, "Windows.UI.Core.CoreWindow", null));
+        // The content leaves its frame while the app is minimised.
+        if (content != null) hosted[Id] = ProcessIdentity.Of(content.ProcessId);
+        return process = hosted[Id] ?? ProcessIdentity.Of(ProcessId);
       }
     }
 
