@@ -11,9 +11,24 @@ export const BASELINE = "a process per operation"
 
 /** Runs one helper operation in a process of its own, and gives its result. */
 export const inNewProcess = async (op: string, params: object) => {
-  const helper = spawnWindows(["powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass", "-File", loader, "-Mode", "stdio", "-NoCache"])
+  const helper = spawnWindows([
+    "powershell.exe",
+    "-NoProfile",
+    "-NonInteractive",
+    "-InputFormat",
+    "None",
+    "-ExecutionPolicy",
+    "Bypass",
+    "-File",
+    loader,
+    "-Mode",
+    "stdio",
+    "-NoCache",
+  ])
   helper.stdin!.end(encodeFrame({ client: "baseline", id: 1, op, params, timeoutMs: 120_000 }))
-  const reply = frameReader()(await buffer(helper.stdout!)).at(-1)?.message as { result?: Record<string, unknown> } | undefined
+  const reply = frameReader()(await buffer(helper.stdout!)).at(-1)?.message as
+    | { result?: Record<string, unknown> }
+    | undefined
   if (reply?.result === undefined) throw new Error(`The baseline's "${op}" failed: ${JSON.stringify(reply)}`)
   return reply.result
 }

@@ -41,29 +41,42 @@ const takeLock = (lock: string) =>
   Effect.try(() => {
     removeIfOlder(lock, ABANDONED_LOCK_MS)
     writeFileSync(lock, "", { flag: "wx" })
-  }).pipe(Effect.retry({ schedule: Schedule.spaced(20), times: 600, while: ({ cause }) => /EEXIST|EPERM/.test(String(cause)) }))
+  }).pipe(
+    Effect.retry({ schedule: Schedule.spaced(20), times: 600, while: ({ cause }) => /EEXIST|EPERM/.test(String(cause)) }),
+  )
 
 /** Keeps one private file a conversation in `folder`, which processes share. A file goes after an hour unused. */
-export const storeOnDisk = <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> => (use) =>
-  Effect.gen(function* () {
-    const file = join(folder, `${createHash("sha256").update((yield* Caller).conversation).digest("hex").slice(0, 32)}.json`)
-    yield* Effect.try(() => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 })
-      for (const name of readdirSync(folder)) removeIfOlder(join(folder, name), KEEP_MS)
-    })
-    const update = Effect.try(() => {
-      const state = parse(readFileSync(file, { encoding: "utf8", flag: "a+" }))
-      const result = use(state)
-      writeFileSync(`${file}.partial`, print(state), { mode: 0o600 })
-      renameSync(`${file}.partial`, file)
-      return result
-    })
-    return yield* Effect.acquireUseRelease(takeLock(`${file}.lock`), () => update, () => Effect.ignore(Effect.try(() => rmSync(`${file}.lock`))))
-  }).pipe(
-    // An action that was just done must not be reported as failed because what it saw cannot be kept.
-    Effect.catch(({ cause }) =>
-      Effect.map(
-        Console.error(`Cannot write to ${folder} (${cause}), so this call cannot back a later one. Set FARHAND_HOME to a writable folder.`),
-        () => use(parse("")),
-      )),
-  )
+export const storeOnDisk =
+  <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> => (use) =>
+    Effect.gen(function* () {
+      const file = join(
+        folder,
+        `${createHash("sha256").update((yield* Caller).conversation).digest("hex").slice(0, 32)}.json`,
+      )
+      yield* Effect.try(() => {
+        mkdirSync(folder, { recursive: true, mode: 0o700 })
+        for (const name of readdirSync(folder)) removeIfOlder(join(folder, name), KEEP_MS)
+      })
+      const update = Effect.try(() => {
+        const state = parse(readFileSync(file, { encoding: "utf8", flag: "a+" }))
+        const result = use(state)
+        writeFileSync(`${file}.partial`, print(state), { mode: 0o600 })
+        renameSync(`${file}.partial`, file)
+        return result
+      })
+      return yield* Effect.acquireUseRelease(
+        takeLock(`${file}.lock`),
+        () => update,
+        () => Effect.ignore(Effect.try(() => rmSync(`${file}.lock`))),
+      )
+    }).pipe(
+      // An action that was just done must not be reported as failed because what it saw cannot be kept.
+      Effect.catch(({ cause }) =>
+        Effect.map(
+          Console.error(
+            `Cannot write to ${folder} (${cause}), so this call cannot back a later one. Set FARHAND_HOME to a writable folder.`,
+          ),
+          () => use(parse("")),
+        )
+      ),
+    )

@@ -27,7 +27,10 @@ export const desktopContract = (setUp) => {
   it("lists and reads a window, with values, states and the app's own rectangles", async () => {
     const { call, app, seen, read } = await start()
     const { apps } = await call("app_list")
-    expect(apps.find(({ processId }) => processId === app.pid)).toMatchObject({ name: "sample", windows: [{ title: app.title }] })
+    expect(apps.find(({ processId }) => processId === app.pid)).toMatchObject({
+      name: "sample",
+      windows: [{ title: app.title }],
+    })
     expect(elementIn(seen, "Submit").rect).toEqual(app.rects.submit)
     expect(elementIn(seen, "Read only", "Edit")).toMatchObject({ value: "Fixed 你好", states: ["readonly"] })
     expect(seen.shown).toMatch(/Button "Disabled".*\[disabled\]/)
@@ -41,8 +44,18 @@ export const desktopContract = (setUp) => {
     await open({ x: 900 })
     const before = await app.state()
     const typed = await call("type", { basedOn, elementId: idIn(seen, "Name", "Edit"), text: "Zoë 你好 😀" })
-    expect(typed).toMatchObject({ confirmed: true, restored: false, changes: { changed: expect.arrayContaining([expect.objectContaining({ was: { value: "" } })]) } })
-    const appended = await call("type", { basedOn: typed.basedOn, name: "name", controlType: "Edit", text: "!", mode: "append" })
+    expect(typed).toMatchObject({
+      confirmed: true,
+      restored: false,
+      changes: { changed: expect.arrayContaining([expect.objectContaining({ was: { value: "" } })]) },
+    })
+    const appended = await call("type", {
+      basedOn: typed.basedOn,
+      name: "name",
+      controlType: "Edit",
+      text: "!",
+      mode: "append",
+    })
     const clicked = await call("click", { basedOn: appended.basedOn, target: { elementId: idIn(seen, "Submit") } })
     expect(await values()).toMatchObject({ name: "Zoë 你好 😀!", status: "Submitted: Zoë 你好 😀!" })
     expect(clicked.shown).toMatch(/~ e\d+ Text "Submitted: Zoë 你好 😀!".*\(was "Ready"\)/)
@@ -53,7 +66,11 @@ export const desktopContract = (setUp) => {
   it("keeps a password out of every result, question and audit record", async () => {
     const { call, read, basedOn, values, asked, records, refusal } = await start()
     const field = { name: "Password", controlType: "Edit" }
-    const results = [await call("type", { basedOn, ...field, text: "hunter2" }), await read(), await read({ search: "hunter" })]
+    const results = [
+      await call("type", { basedOn, ...field, text: "hunter2" }),
+      await read(),
+      await read({ search: "hunter" }),
+    ]
     const error = await refusal("read_text", { basedOn, ...field })
     expect((await values()).password).toBe("hunter2")
     expect(results[2].elements).toEqual([])
@@ -65,7 +82,9 @@ export const desktopContract = (setUp) => {
     const target = { elementId: idIn(seen, "Target") }
     await call("click", { basedOn, target: { name: "Move target" } })
     await call("click", { basedOn, target })
-    expect((await refusal("click", { basedOn, target: centreOf(elementIn(seen, "Target").rect) }))._tag).toBe("StaleObservation")
+    expect((await refusal("click", { basedOn, target: centreOf(elementIn(seen, "Target").rect) }))._tag).toBe(
+      "StaleObservation",
+    )
     const renamed = await call("click", { basedOn, target: { name: "Rename target" } })
     expect((await refusal("click", { basedOn, target })).code).toBe("STALE_TREE")
     const removed = await call("click", { basedOn: renamed.basedOn, target: { name: "Remove target" } })
@@ -80,7 +99,9 @@ export const desktopContract = (setUp) => {
     expect((await refusal("type", { basedOn, name: "Read only", controlType: "Edit", text: "x" })).code).toBe("UNSUPPORTED")
     expect((await refusal("invoke", { basedOn, name: "Submit", pattern: "expand" })).message).toMatch(/Button/)
     expect((await refusal("click", { basedOn, target: { name: "Nowhere" } })).code).toBe("NOT_FOUND")
-    expect((await refusal("click", { basedOn, target: { controlType: "Button" } })).message).toMatch(/e\d+ Button "Submit".*e\d+ Button "Disabled"/)
+    expect((await refusal("click", { basedOn, target: { controlType: "Button" } })).message).toMatch(
+      /e\d+ Button "Submit".*e\d+ Button "Disabled"/,
+    )
     expect((await refusal("key", { basedOn, keys: "Ctrl+S" })).message).toContain("focusFallback")
     expect(await clicks()).toEqual([])
     expect(app.events("char")).toEqual([])
@@ -99,7 +120,11 @@ export const desktopContract = (setUp) => {
     await app.state()
     expect(single.shown).toMatch(/^Sent as a window message, not confirmed/)
     expect(app.events("mouse")).toEqual(expect.arrayContaining([
-      mouse("leftDown", at(20, 30)), mouse("leftDouble", at(21, 31)), mouse("middleDown", at(22, 32)), mouse("leftDown", at(23, 33)), mouse("leftUp", at(90, 40)),
+      mouse("leftDown", at(20, 30)),
+      mouse("leftDouble", at(21, 31)),
+      mouse("middleDown", at(22, 32)),
+      mouse("leftDown", at(23, 33)),
+      mouse("leftUp", at(90, 40)),
     ]))
   })
 
@@ -117,13 +142,21 @@ export const desktopContract = (setUp) => {
     await call("invoke", { basedOn, controlType: "Slider", pattern: "setRangeValue", value: 40 })
     await call("type", { basedOn, elementId: { name: "Notes", controlType: "Edit" }, text: `one\r\n${"two ".repeat(400)}` })
     expect(await values()).toMatchObject({ subscribe: true, fruit: "Cherry", volume: 40 })
-    expect((await call("read_text", { basedOn, name: "Notes", controlType: "Edit" })).text).toBe(`one\r\n${"two ".repeat(400)}`)
+    expect((await call("read_text", { basedOn, name: "Notes", controlType: "Edit" })).text).toBe(
+      `one\r\n${"two ".repeat(400)}`,
+    )
     const grid = seen.elements.find(({ patterns }) => patterns.includes("grid")).elementId
-    expect(await call("read_table", { basedOn, elementId: grid, firstRow: 1 })).toMatchObject({ rowCount: 3, columnHeaders: ["File"], cells: [["b.txt"], ["c.txt"]] })
+    expect(await call("read_table", { basedOn, elementId: grid, firstRow: 1 })).toMatchObject({
+      rowCount: 3,
+      columnHeaders: ["File"],
+      cells: [["b.txt"], ["c.txt"]],
+    })
   })
 
   it("uses real input when allowed: a chord, a modifier click and the pointer", async () => {
-    const { call, app, open, basedOn, values } = await start({ config: { focusFallback: "allow", allowHardwareInput: true } })
+    const { call, app, open, basedOn, values } = await start({
+      config: { focusFallback: "allow", allowHardwareInput: true },
+    })
     await open({ x: 300 })
     expect((await call("key", { basedOn, keys: "Ctrl+S" })).delivered).toBe("hardware")
     const point = centreOf(app.rects.canvas)
@@ -132,7 +165,9 @@ export const desktopContract = (setUp) => {
     await call("move", { basedOn, target: point, hardware: true })
     expect(await call("cursor_location")).toMatchObject(point)
     expect(await values()).toMatchObject({ status: "Saved", name: "a.b-c 好" })
-    expect(app.events("mouse")).toContainEqual(expect.objectContaining({ action: "leftDown", keys: 9, screenX: point.x, screenY: point.y }))
+    expect(app.events("mouse")).toContainEqual(
+      expect.objectContaining({ action: "leftDown", keys: 9, screenX: point.x, screenY: point.y }),
+    )
   })
 
   it("returns a dialog that it opened ready to drive, and then the window behind it", async () => {
@@ -140,8 +175,13 @@ export const desktopContract = (setUp) => {
     const { opened: [{ reading }], shown } = await call("click", { basedOn, target: { name: "Open dialog" } })
     const inDialog = { observationId: reading.observationId, windowId: reading.window.windowId }
     expect(shown).toContain(`It opened a dialog. Drive that with:\nbasedOn: ${JSON.stringify(inDialog)}`)
-    expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(reading.observationId)
-    expect(await refusal("click", { basedOn, target: { elementId: idIn(seen, "Submit") } })).toMatchObject({ _tag: "StaleObservation", detail: expect.stringContaining("Confirm") })
+    expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(
+      reading.observationId,
+    )
+    expect(await refusal("click", { basedOn, target: { elementId: idIn(seen, "Submit") } })).toMatchObject({
+      _tag: "StaleObservation",
+      detail: expect.stringContaining("Confirm"),
+    })
     const answered = await call("click", { basedOn: inDialog, target: { elementId: idIn(reading, "OK") } })
     expect(answered).toMatchObject({ closed: true, owner: { window: { windowId: app.windowId, enabled: true } } })
     await app.state()
@@ -152,28 +192,38 @@ export const desktopContract = (setUp) => {
     const { call, app, basedOn, clicks } = await start()
     const menu = await call("click", { basedOn, target: centreOf(app.rects.canvas), button: "right" })
     expect(menu.shown).toMatch(/\+ e\d+ Menu[^]*It opened a menu/)
-    await call("multi_action", { basedOn: menu.basedOn, steps: [{ kind: "key", keys: "Down" }, { kind: "key", keys: "Enter" }] })
+    await call("multi_action", {
+      basedOn: menu.basedOn,
+      steps: [{ kind: "key", keys: "Down" }, { kind: "key", keys: "Enter" }],
+    })
     expect(await clicks()).toEqual(["refresh"])
   })
 
   it("runs a batch under one approval, through a dialog, and is not ok when a step fails", async () => {
     const { call, app, seen, basedOn, values, asked } = await start()
     const subscribe = { kind: "click", elementId: idIn(seen, "Subscribe") }
-    const batch = await call("multi_action", { basedOn, steps: [
-      { kind: "type", elementId: idIn(seen, "Name", "Edit"), text: "Ann" },
-      subscribe, subscribe, subscribe,
-      { kind: "click", name: "Open dialog" },
-      { kind: "wait_for", condition: { kind: "window", match: { title: "Confirm" } } },
-      { kind: "click", name: "Cancel" },
-      { kind: "wait_for", condition: { kind: "window", match: { title: "Confirm" }, gone: true } },
-      { kind: "click", name: "Rename target" },
-      { kind: "wait_for", condition: { kind: "element", match: { name: "delete every" } } },
-      { kind: "click", elementId: idIn(seen, "Target") },
-      { kind: "click", name: "Submit" },
-    ] })
+    const batch = await call("multi_action", {
+      basedOn,
+      steps: [
+        { kind: "type", elementId: idIn(seen, "Name", "Edit"), text: "Ann" },
+        subscribe,
+        subscribe,
+        subscribe,
+        { kind: "click", name: "Open dialog" },
+        { kind: "wait_for", condition: { kind: "window", match: { title: "Confirm" } } },
+        { kind: "click", name: "Cancel" },
+        { kind: "wait_for", condition: { kind: "window", match: { title: "Confirm" }, gone: true } },
+        { kind: "click", name: "Rename target" },
+        { kind: "wait_for", condition: { kind: "element", match: { name: "delete every" } } },
+        { kind: "click", elementId: idIn(seen, "Target") },
+        { kind: "click", name: "Submit" },
+      ],
+    })
     expect(batch.steps.map((step) => step.code ?? step.ok), batch.shown).toEqual([...Array(10).fill(true), "STALE_TREE"])
     expect(batch).toMatchObject({ ok: false, notRun: 1 })
-    expect(asked.filter(({ declared }) => declared)).toMatchObject([{ detail: expect.stringMatching(/^1\. replace the text of the Edit "Name": "Ann"\n[^]*\n12\. click/) }])
+    expect(asked.filter(({ declared }) => declared)).toMatchObject([{
+      detail: expect.stringMatching(/^1\. replace the text of the Edit "Name": "Ann"\n[^]*\n12\. click/),
+    }])
     expect(await values()).toMatchObject({ name: "Ann", subscribe: true, status: "Ready" })
     expect(app.events("dialogCancel")).toHaveLength(1)
   })
@@ -188,7 +238,9 @@ export const desktopContract = (setUp) => {
     const found = await read({ search: "button 117" })
     await call("click", { basedOn: found.basedOn, target: { elementId: idIn(found, "Button 117") } })
     await call("click", { basedOn: found.basedOn, target: { elementId: idIn(second, "Button 60") } })
-    const waited = await call("wait_for", { condition: { kind: "element", target: { windowId: seen.window.windowId }, match: { name: "Button 119" } } })
+    const waited = await call("wait_for", {
+      condition: { kind: "element", target: { windowId: seen.window.windowId }, match: { name: "Button 119" } },
+    })
     await call("click", { basedOn: waited.basedOn, target: { elementId: waited.matches[0].elementId } })
     expect(await clicks()).toEqual(["button117", "button60", "button119"])
   })
@@ -234,31 +286,49 @@ export const desktopContract = (setUp) => {
   it("pushes back a pulled file byte for byte, lists its folder, and uses the clipboard and processes", async () => {
     const { call, refusal, app } = await start()
     const folder = `farhand-test\\${crypto.randomUUID()} é 你`
-    for (const bytes of [Buffer.from("\ufeffone\r\ntoken=abc123\n"), Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 251))]) {
-      await call("filesystem_push", { remotePath: `${folder}\\a.dat`, content: bytes.toString("base64"), encoding: "base64" })
+    for (const bytes of [
+      Buffer.from("\ufeffone\r\ntoken=abc123\n"),
+      Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 251)),
+    ]) {
+      await call("filesystem_push", {
+        remotePath: `${folder}\\a.dat`,
+        content: bytes.toString("base64"),
+        encoding: "base64",
+      })
       const pulled = await call("filesystem_pull", { remotePath: `${folder}\\a.dat` })
       await call("filesystem_push", { remotePath: `${folder}\\b.dat`, file: pulled.file })
-      expect(readFileSync((await call("filesystem_pull", { remotePath: `${folder}\\b.dat` })).file.path).equals(bytes)).toBe(true)
+      expect(readFileSync((await call("filesystem_pull", { remotePath: `${folder}\\b.dat` })).file.path).equals(bytes))
+        .toBe(true)
       expect(JSON.stringify(pulled)).not.toContain("abc123")
     }
-    expect((await call("filesystem_pull", { remotePath: folder })).entries).toMatchObject([{ name: "a.dat", sizeBytes: 300_000 }, { name: "b.dat" }])
+    expect((await call("filesystem_pull", { remotePath: folder })).entries).toMatchObject([
+      { name: "a.dat", sizeBytes: 300_000 },
+      { name: "b.dat" },
+    ])
     expect((await refusal("filesystem_pull", { remotePath: `${folder}\\none` })).code).toBe("NOT_FOUND")
     await call("clipboard", { action: "set", text: "line\r\n你好" })
     expect((await call("clipboard", { action: "get" })).text).toBe("line\r\n你好")
     expect((await refusal("process", { action: "kill", name: "sam*" })).code).toBe("NOT_FOUND")
-    expect(await call("process", { action: "kill", pid: app.pid, force: true })).toMatchObject({ ok: true, killedPids: [app.pid] })
+    expect(await call("process", { action: "kill", pid: app.pid, force: true })).toMatchObject({
+      ok: true,
+      killedPids: [app.pid],
+    })
     expect((await call("process", { action: "list", pid: app.pid })).processes).toEqual([])
   })
 
   it("keeps two clients' observations apart and their input in order", async () => {
     const { call, refusal, connect, app, basedOn, clicks } = await start({ sample: { buttons: 2 } })
     const other = connect()
-    const batch = (name) => Array.from({ length: 8 }, (_, index) => (index % 2 ? { kind: "sleep", ms: 20 } : { kind: "click", name }))
+    const batch = (name) =>
+      Array.from({ length: 8 }, (_, index) => (index % 2 ? { kind: "sleep", ms: 20 } : { kind: "click", name }))
     const theirs = (await other.call("screen_read", { target: { windowId: app.windowId } })).basedOn
     const click = { basedOn, target: { name: "Button 1" } }
     expect((await refusal("click", click, { conversation: "another" })).code).toBe("UNKNOWN_OBSERVATION")
     expect((await other.refusal("click", click)).code).toBe("UNKNOWN_OBSERVATION")
-    await Promise.all([call("multi_action", { basedOn, steps: batch("Button 1") }), other.call("multi_action", { basedOn: theirs, steps: batch("Button 2") })])
+    await Promise.all([
+      call("multi_action", { basedOn, steps: batch("Button 1") }),
+      other.call("multi_action", { basedOn: theirs, steps: batch("Button 2") }),
+    ])
     expect((await clicks()).join("").replaceAll("button", "")).toMatch(/^(11112222|22221111)$/)
   })
 }

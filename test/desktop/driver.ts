@@ -37,7 +37,9 @@ export const driveFake = (windows, { hosts, ...options } = {}) => {
 }
 
 export const elementIn = (reading, name, controlType) => {
-  const found = reading.elements.filter((element) => element.name === name && (controlType ?? element.controlType) === element.controlType)
+  const found = reading.elements.filter((element) =>
+    element.name === name && (controlType ?? element.controlType) === element.controlType
+  )
   expect(found, `one ${controlType ?? "element"} "${name}" in\n${reading.shown}`).toHaveLength(1)
   return found[0]
 }

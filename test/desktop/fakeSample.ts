@@ -9,7 +9,10 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
   const events = []
   const log = (event, control) => events.push({ event, control })
   const button = (automationId, name, react, more) => ({
-    controlType: "Button", automationId, name, ...more,
+    controlType: "Button",
+    automationId,
+    name,
+    ...more,
     onClick: (scene) => {
       log("click", automationId)
       react?.(scene)
@@ -17,7 +20,8 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
   })
   const field = (controlType, automationId, name, more) => ({ controlType, automationId, name, ...more })
   const answer = (name, event) => ({
-    controlType: "Button", name,
+    controlType: "Button",
+    name,
     onClick: ({ window }) => {
       log(event, "dialog")
       machine.close(window)
@@ -40,11 +44,24 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
     field("List", "fruit", "Fruit", { children: items("ListItem", "Apple", "Banana", "Cherry") }),
     field("List", "files", "Files", { table: { headers: ["File"], rows: [["a.txt"], ["b.txt"], ["c.txt"]] } }),
     field("Slider", "volume", "Volume", { value: "0" }),
-    field("Pane", "canvas", "Canvas", { scrolled: { x: 0, y: 0 }, color: [0, 120, 215], rect: { x: 410, y: 266, width: 230, height: 92 } }),
+    field("Pane", "canvas", "Canvas", {
+      scrolled: { x: 0, y: 0 },
+      color: [0, 120, 215],
+      rect: { x: 410, y: 266, width: 230, height: 92 },
+    }),
     button("submit", "Submit", () => (status.name = `Submitted: ${name.value ?? ""}`)),
     button("disabled", "Disabled", undefined, { enabled: false }),
-    button("dialog", "Open dialog", () =>
-      machine.open({ title: "Confirm", kind: "dialog", owner: window, controls: [answer("OK", "dialogOk"), answer("Cancel", "dialogCancel")] })),
+    button(
+      "dialog",
+      "Open dialog",
+      () =>
+        machine.open({
+          title: "Confirm",
+          kind: "dialog",
+          owner: window,
+          controls: [answer("OK", "dialogOk"), answer("Cancel", "dialogCancel")],
+        }),
+    ),
     button("rename", "Rename target", () => (target.name = "Delete everything")),
     button("move", "Move target", () => (target.rect = { x: 530, y: 370, width: 120, height: 26 })),
     button("remove", "Remove target", () => window.controls.splice(window.controls.indexOf(target), 1)),
@@ -54,26 +71,47 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
   const window = machine.open({
     title,
     executablePath: "C:\\rig\\apps\\sample.exe",
-    controls: buttons ? Array.from({ length: buttons }, (_, index) => button(`button${index + 1}`, `Button ${index + 1}`)) : form,
+    controls: buttons
+      ? Array.from({ length: buttons }, (_, index) => button(`button${index + 1}`, `Button ${index + 1}`))
+      : form,
     onKey: ({ chord }) => chord.modifiers.includes("ctrl") && chord.key.vk === 83 && save(),
     onRightClick: () =>
-      machine.open({ title: "", kind: "menu", owner: window, controls: [
-        { controlType: "Menu", children: [button("refresh", "Refresh", undefined, { controlType: "MenuItem" })] },
-      ] }),
+      machine.open({
+        title: "",
+        kind: "menu",
+        owner: window,
+        controls: [
+          { controlType: "Menu", children: [button("refresh", "Refresh", undefined, { controlType: "MenuItem" })] },
+        ],
+      }),
   })
 
   const valueOf = (control) =>
-    control.controlType === "CheckBox" ? control.checked ?? false
-    : control.controlType === "Slider" ? Number(control.value)
-    : control.scrolled ?? control.children?.find((item) => item.selected)?.name ?? control.value ?? (control.controlType === "Edit" ? "" : control.name)
+    control.controlType === "CheckBox"
+      ? control.checked ?? false
+      : control.controlType === "Slider"
+      ? Number(control.value)
+      : control.scrolled ?? control.children?.find((item) => item.selected)?.name ?? control.value
+        ?? (control.controlType === "Edit" ? "" : control.name)
   const byId = (pick) => Object.fromEntries(placedIn(window).map((element) => [element.automationId, pick(element)]))
   const inputEvents = () =>
-    machine.received.filter((input) => input.window === window).flatMap(({ kind, control, at, to, button, count, modifiers, chord }) => {
-      const mouse = (action, { x, y }) => ({ event: "mouse", control: control?.automationId, action, screenX: x, screenY: y, keys: modifiers?.includes("ctrl") ? 9 : 1 })
-      if (kind === "click") return [mouse(`${button}${count === 2 ? "Double" : "Down"}`, at)]
-      if (kind === "drag") return [mouse("leftDown", at), mouse("leftUp", to)]
-      return kind === "key" ? [{ event: chord.key.vk ? "keyDown" : "char", key: chord.key.vk, value: chord.key.char }] : []
-    })
+    machine.received.filter((input) => input.window === window).flatMap(
+      ({ kind, control, at, to, button, count, modifiers, chord }) => {
+        const mouse = (action, { x, y }) => ({
+          event: "mouse",
+          control: control?.automationId,
+          action,
+          screenX: x,
+          screenY: y,
+          keys: modifiers?.includes("ctrl") ? 9 : 1,
+        })
+        if (kind === "click") return [mouse(`${button}${count === 2 ? "Double" : "Down"}`, at)]
+        if (kind === "drag") return [mouse("leftDown", at), mouse("leftUp", to)]
+        return kind === "key"
+          ? [{ event: chord.key.vk ? "keyDown" : "char", key: chord.key.vk, value: chord.key.char }]
+          : []
+      },
+    )
 
   return {
     title,

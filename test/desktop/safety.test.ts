@@ -18,7 +18,12 @@ const notepad = (...more) => ({
 const start = async (options, ...controls) => {
   const driver = driveFake([notepad(...controls)], options)
   const seen = await driver.call("screen_read")
-  return { ...driver, seen, basedOn: seen.basedOn, save: { basedOn: seen.basedOn, target: { elementId: idIn(seen, "Save") } } }
+  return {
+    ...driver,
+    seen,
+    basedOn: seen.basedOn,
+    save: { basedOn: seen.basedOn, target: { elementId: idIn(seen, "Save") } },
+  }
 }
 
 describe("a change while the person decides", () => {
@@ -52,13 +57,18 @@ describe("a change while the person decides", () => {
   ])("in the pixels at a point, with %j, gives %s", async (config, expected) => {
     const { call, machine, basedOn } = await start({ config })
     machine.control("Save").color = [255, 0, 0]
-    expect(await call("click", { basedOn, target: { x: 115, y: 115 } }).then(() => "clicked", (error) => error.code)).toBe(expected)
+    expect(await call("click", { basedOn, target: { x: 115, y: 115 } }).then(() => "clicked", (error) => error.code)).toBe(
+      expected,
+    )
   })
 })
 
 describe("observations", () => {
   it("expire with age, but not with time spent waiting for approval", async () => {
-    const { call, refusal, runtime, save } = await start({ extra: TestClock.layer(), answer: () => Effect.as(TestClock.adjust("1 hour"), true) })
+    const { call, refusal, runtime, save } = await start({
+      extra: TestClock.layer(),
+      answer: () => Effect.as(TestClock.adjust("1 hour"), true),
+    })
     await call("click", save)
     await call("click", save)
     await runtime.runPromise(TestClock.adjust("301 seconds"))
@@ -77,7 +87,9 @@ describe("observations", () => {
   it("are bounded, and tied to their window", async () => {
     const { call, refusal, save, basedOn, asked } = await start({ config: { maxCachedObservations: 3 } })
     expect((await refusal("click", { ...save, basedOn: { ...basedOn, windowId: 7 } })).code).toBe("UNKNOWN_OBSERVATION")
-    expect((await refusal("click", { ...save, basedOn: (await call("screen_shot", { wholeScreen: true })).basedOn })).message).toMatch(/names no window/)
+    expect(
+      (await refusal("click", { ...save, basedOn: (await call("screen_shot", { wholeScreen: true })).basedOn })).message,
+    ).toMatch(/names no window/)
     for (let round = 0; round < 3; round++) await call("screen_read")
     expect((await refusal("click", save)).code).toBe("UNKNOWN_OBSERVATION")
     expect(asked).toEqual([])
@@ -96,7 +108,11 @@ describe("observations", () => {
   describe("on disk", () => {
     const processes = () => {
       const home = scratchFolder()
-      const fake = memoryDesktop({ windows: [notepad({ controlType: "Text", name: "token=abc123" }, { controlType: "Edit", value: "password: abc123" })] })
+      const fake = memoryDesktop({
+        windows: [
+          notepad({ controlType: "Text", name: "token=abc123" }, { controlType: "Edit", value: "password: abc123" }),
+        ],
+      })
       const files = () => readdirSync(join(home, "observations")).map((name) => join(home, "observations", name))
       return { ...fake, files, next: () => drive(fake.layer, { home, observations: ObservationsOnDisk }) }
     }
@@ -131,7 +147,10 @@ describe("observations", () => {
 
 describe("approval", () => {
   it("is skipped for an allowed window's actions, and for nothing else", async () => {
-    const { call, refusal, save, basedOn, records } = await start({ answer: false, config: { autoApproveWindows: [".*"], focusFallback: "allow", enablePowerShellTool: true } })
+    const { call, refusal, save, basedOn, records } = await start({
+      answer: false,
+      config: { autoApproveWindows: [".*"], focusFallback: "allow", enablePowerShellTool: true },
+    })
     await call("click", save)
     expect(records.at(-1)).toMatchObject({ approved: "allowlist" })
     expect((await refusal("click", save, { readOnly: true })).code).toBe("READ_ONLY_MODE")
@@ -149,18 +168,30 @@ describe("approval", () => {
   })
 
   it("is asked again once the title has left the rule", async () => {
-    const { call, refusal, machine, save } = await start({ answer: false, config: { autoApproveWindows: [{ exe: "^notepad", title: "^notes" }] } })
+    const { call, refusal, machine, save } = await start({
+      answer: false,
+      config: { autoApproveWindows: [{ exe: "^notepad", title: "^notes" }] },
+    })
     await call("click", save)
     machine.windows[0].title = "wallet - Notepad"
     expect((await refusal("click", save)).code).toBe("APPROVAL_DENIED")
   })
 
   it("names the exact act, and keeps what is typed out of the audit log", async () => {
-    const { call, refusal, basedOn, asked, records, machine } = await start({ config: { allowHardwareInput: true, enablePowerShellTool: true } })
+    const { call, refusal, basedOn, asked, records, machine } = await start({
+      config: { allowHardwareInput: true, enablePowerShellTool: true },
+    })
     const place = '"notes - Notepad" (notepad.exe)'
     const script = `${"# padding\n".repeat(100)}Remove-Item private`
     await call("type", { basedOn, name: "Text", text: "private\n" })
-    await call("click", { basedOn, target: { x: 115, y: 115 }, button: "right", count: 2, modifiers: ["shift"], hardware: true })
+    await call("click", {
+      basedOn,
+      target: { x: 115, y: 115 },
+      button: "right",
+      count: 2,
+      modifiers: ["shift"],
+      hardware: true,
+    })
     await call("key", { basedOn, keys: "§" })
     await call("window_control", { basedOn, action: "move", x: 1, y: 2 })
     await call("powershell", { script })
@@ -181,7 +212,10 @@ describe("approval", () => {
 
 describe("no false success", () => {
   it("reports text that the control changed, and puts the old value back", async () => {
-    const { refusal, machine, basedOn } = await start({}, { controlType: "Edit", name: "Code", value: "123", accepts: (text) => text.slice(0, 3) })
+    const { refusal, machine, basedOn } = await start(
+      {},
+      { controlType: "Edit", name: "Code", value: "123", accepts: (text) => text.slice(0, 3) },
+    )
     expect((await refusal("type", { basedOn, name: "Code", text: "98765" })).message).toMatch(/old value was put back/)
     expect(machine.control("Code").value).toBe("123")
   })
@@ -189,16 +223,24 @@ describe("no false success", () => {
   it("does not take a broken link for a condition not yet met", async () => {
     const { refusal, failNext } = await start()
     failNext(new ConnectionLost({ host: "desk", reason: "reset" }))
-    expect((await refusal("wait_for", { condition: { kind: "window", match: { title: "x" } } })).code).toBe("CONNECTION_LOST")
+    expect((await refusal("wait_for", { condition: { kind: "window", match: { title: "x" } } })).code).toBe(
+      "CONNECTION_LOST",
+    )
   })
 
   it("is not ok after a failed step, a failed kill or a script that timed out", async () => {
     const { call, machine, basedOn } = await start({ config: { enablePowerShellTool: true } })
-    const batch = await call("multi_action", { basedOn, continueOnError: true, steps: [{ kind: "click", name: "None" }, { kind: "click", name: "Save" }] })
+    const batch = await call("multi_action", {
+      basedOn,
+      continueOnError: true,
+      steps: [{ kind: "click", name: "None" }, { kind: "click", name: "Save" }],
+    })
     expect(batch).toMatchObject({ ok: false, steps: [{ ok: false, code: "NOT_FOUND" }, { ok: true }] })
     machine.windows[0].elevated = true
     machine.runScript = () => ({ stdout: "half", timedOut: true })
-    expect((await call("process", { action: "kill", name: "NOTEPAD.exe" })).shown).toBe("NOT ended: 4001 (access is denied).")
+    expect((await call("process", { action: "kill", name: "NOTEPAD.exe" })).shown).toBe(
+      "NOT ended: 4001 (access is denied).",
+    )
     expect(await call("powershell", { script: "x" })).toMatchObject({ ok: false, timedOut: true, stdout: "half" })
   })
 })
@@ -208,16 +250,28 @@ describe("secrets", () => {
     const secret = "api_key=abc123"
     const { call, refusal, machine, basedOn, records } = await start(
       { config: { enablePowerShellTool: true } },
-      { controlType: "Document", name: secret, automationId: "doc", value: secret, table: { headers: [secret], rows: [[secret]] } },
+      {
+        controlType: "Document",
+        name: secret,
+        automationId: "doc",
+        value: secret,
+        table: { headers: [secret], rows: [[secret]] },
+      },
       { controlType: "Document", name: secret },
     )
     Object.assign(machine, { clipboard: secret, runScript: () => ({ stdout: secret, stderr: secret }) })
     machine.windows[0].title = secret
     machine.files.set("C:\\a.env", Buffer.from(secret))
     const results = [
-      await call("screen_read"), await call("screen_shot"), await call("app_list"), await call("process", { action: "list" }),
-      await call("read_text", { basedOn, automationId: "doc" }), await call("read_table", { basedOn, automationId: "doc" }),
-      await call("clipboard", { action: "get" }), await call("powershell", { script: "x" }), await call("filesystem_pull", { remotePath: "C:\\a.env" }),
+      await call("screen_read"),
+      await call("screen_shot"),
+      await call("app_list"),
+      await call("process", { action: "list" }),
+      await call("read_text", { basedOn, automationId: "doc" }),
+      await call("read_table", { basedOn, automationId: "doc" }),
+      await call("clipboard", { action: "get" }),
+      await call("powershell", { script: "x" }),
+      await call("filesystem_pull", { remotePath: "C:\\a.env" }),
       await call("multi_action", { basedOn, steps: [{ kind: "click", controlType: "Document" }] }),
     ]
     const error = await refusal("click", { basedOn, target: { controlType: "Document" } })
@@ -226,19 +280,27 @@ describe("secrets", () => {
   })
 
   it("are masked in a question when they go to the focused password field, or to one not yet seen", async () => {
-    const { call, machine, asked } = await start({}, { controlType: "Edit", name: "Key:", automationId: "Key", password: true })
+    const { call, machine, asked } = await start(
+      {},
+      { controlType: "Edit", name: "Key:", automationId: "Key", password: true },
+    )
     machine.windows[0].focus = machine.control("Key")
     const { basedOn } = await call("screen_read")
     await call("type", { basedOn, text: "hunter2" })
     await call("type", { basedOn, name: "key", text: "hunter2" })
-    await call("multi_action", { basedOn, steps: [{ kind: "click", name: "Save" }, { kind: "type", name: "New password", text: "hunter2" }] })
+    await call("multi_action", {
+      basedOn,
+      steps: [{ kind: "click", name: "Save" }, { kind: "type", name: "New password", text: "hunter2" }],
+    })
     expect(machine.control("Key").value).toBe("hunter2")
     expect(JSON.stringify(asked)).not.toContain("hunter2")
   })
 
   it("cannot be overwritten with their marker", async () => {
     const { call, refusal, basedOn } = await start()
-    expect((await refusal("filesystem_push", { remotePath: "a.env", content: "token=[redacted]" })).code).toBe("INVALID_INPUT")
+    expect((await refusal("filesystem_push", { remotePath: "a.env", content: "token=[redacted]" })).code).toBe(
+      "INVALID_INPUT",
+    )
     expect((await refusal("type", { basedOn, name: "Text", text: "token=[redacted]" })).code).toBe("INVALID_INPUT")
     await call("type", { basedOn, name: "Text", text: "The witness, [redacted], said so." })
   })

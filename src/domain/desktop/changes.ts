@@ -9,7 +9,8 @@ const placeWithin = ({ x, y, width, height }: Rect, window: Rect) => `${x - wind
 
 const isShown = ({ states }: Element) => !states.includes("offscreen")
 
-const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) => JSON.stringify([title, rect, minimized, maximized, enabled])
+const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) =>
+  JSON.stringify([title, rect, minimized, maximized, enabled])
 
 /** Losing the focus is not news: the element that gained it is. */
 const statesDiffer = (old: ReadonlyArray<State>, now: ReadonlyArray<State>) =>
@@ -33,10 +34,19 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   const oldFrame = (before ?? after).window.rect
   return {
     added: [...now.values()].filter(({ elementId }) => !old.has(elementId)),
-    removed: [...old.values()].filter(({ elementId }) => !now.has(elementId)).map(({ elementId, controlType, name }) => ({ elementId, controlType, name })),
-    changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) => Object.keys(was).length > 0),
-    moved: kept.filter(({ element, earlier }) =>
-      isShown(earlier) && isShown(element) && placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)).length,
+    removed: [...old.values()].filter(({ elementId }) => !now.has(elementId)).map(({ elementId, controlType, name }) => ({
+      elementId,
+      controlType,
+      name,
+    })),
+    changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) =>
+      Object.keys(was).length > 0
+    ),
+    moved:
+      kept.filter(({ element, earlier }) =>
+        isShown(earlier) && isShown(element)
+        && placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)
+      ).length,
     window: before === undefined || looks(before.window) !== looks(after.window),
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }

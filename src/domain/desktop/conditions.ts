@@ -10,7 +10,11 @@ export const ConditionChoice = Schema.Struct({
   kind: Schema.Literals(["element", "window", "foreground"]),
   target: optional(WindowChoice, "The window to watch, for element and foreground."),
   match: optional(
-    Schema.Struct({ ...selectorFields, value: Schema.optionalKey(Schema.NonEmptyString), title: Schema.optionalKey(Schema.NonEmptyString) }),
+    Schema.Struct({
+      ...selectorFields,
+      value: Schema.optionalKey(Schema.NonEmptyString),
+      title: Schema.optionalKey(Schema.NonEmptyString),
+    }),
     "Parts of text, in any case. title is for kind window.",
   ),
   gone: optional(Schema.Boolean, "Wait for the opposite."),
@@ -26,8 +30,12 @@ export const conditionOf = (choice: ConditionChoice, own?: WindowChoice): Result
   const { kind, target, gone = false } = choice
   const { title, ...selector } = choice.match ?? {}
   const hasSelector = Object.keys(selector).length > 0
-  if (kind === "element" && !hasSelector) return invalid("an element condition needs match.name, automationId, controlType or value.")
-  if (kind !== "element" && hasSelector) return invalid(`a ${kind} condition takes only title in match. Use kind element to wait for an element.`)
+  if (kind === "element" && !hasSelector) {
+    return invalid("an element condition needs match.name, automationId, controlType or value.")
+  }
+  if (kind !== "element" && hasSelector) {
+    return invalid(`a ${kind} condition takes only title in match. Use kind element to wait for an element.`)
+  }
   const named = title !== undefined && (kind === "window" || target === undefined) ? { windowTitle: title } : target ?? own
   if (named === undefined) return invalid(`a ${kind} condition needs ${kind === "window" ? "match.title" : "target"}.`)
   const window = windowRef(named)
@@ -37,5 +45,8 @@ export const conditionOf = (choice: ConditionChoice, own?: WindowChoice): Result
 export const conditionWords = (until: Condition): string => {
   const window = `the window ${JSON.stringify(until.window?.title ?? until.window?.windowId ?? until.window)}`
   const subject = until.kind === "element" ? `an element like ${JSON.stringify(until.selector)}` : window
-  return cleanLabel(`${subject} is ${until.gone ? "no longer " : ""}${until.kind === "foreground" ? "in front" : "there"}`, 1000)
+  return cleanLabel(
+    `${subject} is ${until.gone ? "no longer " : ""}${until.kind === "foreground" ? "in front" : "there"}`,
+    1000,
+  )
 }

@@ -55,7 +55,14 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
   }
 }
 
-export const record = (ledger: Ledger, config: Config, now: number, host: Host, snapshot: Snapshot, view: View): Observation => {
+export const record = (
+  ledger: Ledger,
+  config: Config,
+  now: number,
+  host: Host,
+  snapshot: Snapshot,
+  view: View,
+): Observation => {
   const { window, elements, cut, frame } = snapshot
   const process = `${host.id} ${window.processId} ${window.startedAt}`
   const observation: Observation = {
@@ -65,7 +72,9 @@ export const record = (ledger: Ledger, config: Config, now: number, host: Host, 
     window: { ...window, title: redact(window.title) },
     view,
     // Windows reuses keys, so the type is part of an element's identity.
-    seen: elements.map((raw) => seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength)),
+    seen: elements.map((raw) =>
+      seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength)
+    ),
     ...(cut && { cut }),
     ...(frame !== undefined && { frame }),
   }
@@ -76,13 +85,24 @@ export const record = (ledger: Ledger, config: Config, now: number, host: Host, 
   return observation
 }
 
-export const recall = (ledger: Ledger, config: Config, now: number, basedOn: BasedOn): Result.Result<Basis, StaleObservation> => {
+export const recall = (
+  ledger: Ledger,
+  config: Config,
+  now: number,
+  basedOn: BasedOn,
+): Result.Result<Basis, StaleObservation> => {
   const stale = (reason: "unknown" | "expired", detail: string) => Result.fail(new StaleObservation({ reason, detail }))
   const isFresh = ({ takenAt }: Observation) => now - takenAt <= config.maxObservationAgeMs
   const cited = ledger.observations.find(({ observationId }) => observationId === basedOn.observationId)
-  if (basedOn.windowId === 0) return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
-  if (cited === undefined) return stale("unknown", `it is not among this conversation's last ${config.maxCachedObservations} for its machine`)
-  if (cited.window.windowId !== basedOn.windowId) return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
+  if (basedOn.windowId === 0) {
+    return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
+  }
+  if (cited === undefined) {
+    return stale("unknown", `it is not among this conversation's last ${config.maxCachedObservations} for its machine`)
+  }
+  if (cited.window.windowId !== basedOn.windowId) {
+    return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
+  }
   if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
   const others = ledger.observations.filter((other) => other !== cited && other.host.id === cited.host.id && isFresh(other))
   return Result.succeed({ cited, others })
@@ -90,5 +110,7 @@ export const recall = (ledger: Ledger, config: Config, now: number, basedOn: Bas
 
 /** Takes the time from `since` to `now` off the age of what was observed before it. */
 export const excuse = (ledger: Ledger, since: number, now: number): void => {
-  ledger.observations = ledger.observations.map((old) => (old.takenAt <= since ? { ...old, takenAt: old.takenAt + now - since } : old))
+  ledger.observations = ledger.observations.map((
+    old,
+  ) => (old.takenAt <= since ? { ...old, takenAt: old.takenAt + now - since } : old))
 }

@@ -14,7 +14,15 @@ import type { Point, Target } from "./protocol/shapes.ts"
 import type { Step } from "./protocol/steps.ts"
 import { counted, rectText } from "./rendering.ts"
 import type { Element } from "./results.ts"
-import { type Aim, aimAtElement, elementWords, expectedElement, invalid, type PointChoice, requireElement } from "./targets.ts"
+import {
+  type Aim,
+  aimAtElement,
+  elementWords,
+  expectedElement,
+  invalid,
+  type PointChoice,
+  requireElement,
+} from "./targets.ts"
 import { matchesTitleOrExecutable } from "./windowRules.ts"
 
 export interface PlannedStep {
@@ -44,9 +52,14 @@ const aimAtPoint = ({ basis: { cited }, config, untouched }: Scene, point: Point
   const under = smallestAt(visible.map((seen) => ({ seen, rect: seen.element.rect })), point)?.seen
   // An open menu may reach past its window.
   if (!contains(cited.window.rect, point) && !under?.element.controlType.startsWith("Menu")) {
-    return invalid(`the point ${place} is outside the window ${rectText(cited.window.rect)}. Coordinates are screen pixels, not window or image pixels.`)
+    return invalid(
+      `the point ${place} is outside the window ${
+        rectText(cited.window.rect)
+      }. Coordinates are screen pixels, not window or image pixels.`,
+    )
   }
-  const checkPixels = untouched && config.staleCheckPixels && !matchesTitleOrExecutable(config.staleCheckPixelsExemptWindows, cited.window)
+  const checkPixels = untouched && config.staleCheckPixels
+    && !matchesTitleOrExecutable(config.staleCheckPixelsExemptWindows, cited.window)
   return Result.succeed({
     target: {
       ...point,
@@ -75,16 +88,26 @@ const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
 const focusMayBePassword = ({ basis, untouched }: Scene) =>
   basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
 
-const shownText = (text: string, secret: boolean) => (secret ? "(hidden, since it may go to a password field)" : JSON.stringify(text))
+const shownText = (
+  text: string,
+  secret: boolean,
+) => (secret ? "(hidden, since it may go to a password field)" : JSON.stringify(text))
 
 /** Text that was read with a secret hidden in it would overwrite that secret with the marker. */
-const holdsHiddenSecret = (text: string) => text.includes(REDACTED) && redact(text.replaceAll(REDACTED, "stand-in")).includes(REDACTED)
-const hiddenSecret = invalid(`the text has ${REDACTED} where a secret was hidden from you, and would overwrite it. Use mode append or insert, or ask the user.`)
+const holdsHiddenSecret = (text: string) =>
+  text.includes(REDACTED) && redact(text.replaceAll(REDACTED, "stand-in")).includes(REDACTED)
+const hiddenSecret = invalid(
+  `the text has ${REDACTED} where a secret was hidden from you, and would overwrite it. Use mode append or insert, or ask the user.`,
+)
 
 const click = (scene: Scene, action: ActionOf<"click">) =>
   Result.map(aimAt(scene, action), ({ target, words }): PlannedStep => {
     const { button, count, modifiers = [], selectionMode } = action
-    const how = [...modifiers.map(modifierName), ...(count > 1 ? [count === 2 ? "double" : "triple"] : []), ...(button === "left" ? [] : [button])]
+    const how = [
+      ...modifiers.map(modifierName),
+      ...(count > 1 ? [count === 2 ? "double" : "triple"] : []),
+      ...(button === "left" ? [] : [button]),
+    ]
     return {
       step: { kind: "click", target, button, count, modifiers, ...(selectionMode && { selectionMode }) },
       words: `${[...how, "click"].join("-")} ${words}${selectionMode ? ` (selection: ${selectionMode})` : ""}`,
@@ -99,7 +122,8 @@ const type = (scene: Scene, action: ActionOf<"type">): Planned =>
     const secret = aim ? aimsAtPassword(aim) : focusMayBePassword(scene)
     return Result.succeed({
       step: { kind: "type", text, mode, rollback: scene.config.rollbackEnabled, ...(aim && { target: aim.target }) },
-      words: { replace: `replace the text of ${where}`, append: `append text to ${where}`, insert: `type into ${where}` }[mode],
+      words:
+        { replace: `replace the text of ${where}`, append: `append text to ${where}`, insert: `type into ${where}` }[mode],
       typed: shownText(text, secret),
     })
   })
@@ -130,12 +154,17 @@ const scroll = (scene: Scene, action: ActionOf<"scroll">) =>
 
 const move = (scene: Scene, action: ActionOf<"move">): Planned =>
   Result.flatMap(aimAt(scene, action), ({ target, words }): Planned => {
-    if (action.drag === undefined) return Result.succeed({ step: { kind: "move", target }, words: `move the pointer to ${words}` })
+    if (action.drag === undefined) {
+      return Result.succeed({ step: { kind: "move", target }, words: `move the pointer to ${words}` })
+    }
     const { toX: x, toY: y, toElementId: elementId } = action.drag
     const end = x !== undefined && y !== undefined ? { x, y } : undefined
     const choice = elementId === undefined ? end : x === undefined && y === undefined ? { elementId } : undefined
     if (choice === undefined) return invalid("drag needs either toElementId, or both toX and toY.")
-    return Result.map(aimAt(scene, choice), (to) => ({ step: { kind: "drag", target, to: to.target }, words: `drag from ${words} to ${to.words}` }))
+    return Result.map(aimAt(scene, choice), (to) => ({
+      step: { kind: "drag", target, to: to.target },
+      words: `drag from ${words} to ${to.words}`,
+    }))
   })
 
 const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
@@ -145,7 +174,11 @@ const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
     if (pattern === "setValue") {
       if (typeof value !== "string") return invalid("setValue needs value, a string.")
       if (holdsHiddenSecret(value)) return hiddenSecret
-      return Result.succeed({ step: { kind: "invoke", target, pattern, value }, words: `set the value of ${words}`, typed: shownText(value, aimsAtPassword(aim)) })
+      return Result.succeed({
+        step: { kind: "invoke", target, pattern, value },
+        words: `set the value of ${words}`,
+        typed: shownText(value, aimsAtPassword(aim)),
+      })
     }
     if (pattern === "setRangeValue") {
       if (typeof value !== "number") return invalid("setRangeValue needs value, a number.")
@@ -153,31 +186,46 @@ const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
     }
     if (value !== undefined) return invalid(`${pattern} takes no value.`)
     const verb = pattern.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
-    return Result.succeed({ step: { kind: "invoke", target, pattern }, words: `${verb}${verb === pattern ? "" : ":"} ${words}` })
+    return Result.succeed({
+      step: { kind: "invoke", target, pattern },
+      words: `${verb}${verb === pattern ? "" : ":"} ${words}`,
+    })
   })
 
 const controlWindow = ({ action, x, y, width, height }: ActionOf<"window_control">): Planned => {
   const place = x !== undefined && y !== undefined && { x, y }
   const size = width !== undefined && height !== undefined && { width, height }
   if (action === "move") {
-    return place ? Result.succeed({ step: { kind: "window", action, ...place }, words: `move the window to (${x}, ${y})` }) : invalid("move needs x and y.")
+    return place
+      ? Result.succeed({ step: { kind: "window", action, ...place }, words: `move the window to (${x}, ${y})` })
+      : invalid("move needs x and y.")
   }
   if (action === "resize") {
-    return size ? Result.succeed({ step: { kind: "window", action, ...size }, words: `resize the window to ${width}x${height}` }) : invalid("resize needs width and height.")
+    return size
+      ? Result.succeed({ step: { kind: "window", action, ...size }, words: `resize the window to ${width}x${height}` })
+      : invalid("resize needs width and height.")
   }
   return Result.succeed({ step: { kind: "window", action }, words: `${action} the window` })
 }
 
 const planStep = (scene: Scene, action: Action): Planned => {
   switch (action.kind) {
-    case "click": return click(scene, action)
-    case "type": return type(scene, action)
-    case "key": return key(scene, action)
-    case "scroll": return scroll(scene, action)
-    case "move": return move(scene, action)
-    case "invoke": return invoke(scene, action)
-    case "window_control": return controlWindow(action)
-    case "sleep": return Result.succeed({ step: action, words: `wait ${action.ms} ms` })
+    case "click":
+      return click(scene, action)
+    case "type":
+      return type(scene, action)
+    case "key":
+      return key(scene, action)
+    case "scroll":
+      return scroll(scene, action)
+    case "move":
+      return move(scene, action)
+    case "invoke":
+      return invoke(scene, action)
+    case "window_control":
+      return controlWindow(action)
+    case "sleep":
+      return Result.succeed({ step: action, words: `wait ${action.ms} ms` })
     case "wait_for":
       return Result.map(conditionOf(action.condition, { windowId: scene.basis.cited.window.windowId }), (until) => ({
         step: { kind: "wait", until, timeoutMs: clampWait(action.timeoutMs ?? scene.config.waitForTimeoutMs) },
@@ -196,13 +244,24 @@ const withoutTicksSeenBefore = (planned: PlannedStep, touched: Set<string>): Pla
   const { states: _states, ...untick } = expected
   const again = touched.has(expected.key)
   touched.add(expected.key)
-  return again ? { ...planned, step: { ...step, target: "key" in target ? untick : { ...target, over: untick } } as Step } : planned
+  return again
+    ? { ...planned, step: { ...step, target: "key" in target ? untick : { ...target, over: untick } } as Step }
+    : planned
 }
 
 /** One result for each action, so that a caller can say which one is wrong. */
-export const planSteps = (basis: Basis, config: Config, hardware: boolean, actions: ReadonlyArray<Action>): Array<Planned> => {
+export const planSteps = (
+  basis: Basis,
+  config: Config,
+  hardware: boolean,
+  actions: ReadonlyArray<Action>,
+): Array<Planned> => {
   const touched = new Set<string>()
   const firstInput = actions.findIndex(({ kind }) => kind !== "sleep" && kind !== "wait_for")
   return actions.map((action, index) =>
-    Result.map(planStep({ basis, config, hardware, untouched: index <= firstInput }, action), (planned) => withoutTicksSeenBefore(planned, touched)))
+    Result.map(
+      planStep({ basis, config, hardware, untouched: index <= firstInput }, action),
+      (planned) => withoutTicksSeenBefore(planned, touched),
+    )
+  )
 }

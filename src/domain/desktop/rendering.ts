@@ -21,7 +21,8 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 
 export const rectText = ({ x, y, width, height }: Rect): string => `@${x},${y} ${width}x${height}`
 
-export const citation = (observationId: string, windowId: number): string => `basedOn: ${JSON.stringify({ observationId, windowId })}`
+export const citation = (observationId: string, windowId: number): string =>
+  `basedOn: ${JSON.stringify({ observationId, windowId })}`
 
 export const windowLine = (window: Window): string =>
   words(
@@ -38,7 +39,11 @@ export const windowLine = (window: Window): string =>
   )
 
 const flagsOf = ({ states, enabled, patterns }: Element) => {
-  const flags = [...states, ...(enabled ? [] : ["disabled"]), ...patterns.filter((pattern) => notablePatterns.includes(pattern))]
+  const flags = [
+    ...states,
+    ...(enabled ? [] : ["disabled"]),
+    ...patterns.filter((pattern) => notablePatterns.includes(pattern)),
+  ]
   return flags.length > 0 && `[${flags.join(" ")}]`
 }
 
@@ -69,11 +74,19 @@ const treeLines = ({ elements, pixels, searched }: Reading) => {
 }
 
 const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
-  if (cut === "elements") return `Cut after ${counted(elements.length, "element")}. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
+  if (cut === "elements") {
+    return `Cut after ${
+      counted(elements.length, "element")
+    }. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
+  }
   if (cut === "depth") return "Cut at the depth limit. screen_read with an elementId shows what is under that element."
-  if (cut === "time") return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
+  if (cut === "time") {
+    return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
+  }
   if (elements.length > 0) return undefined
-  return searched ? "Nothing matches." : "No elements. If the window draws its own content, use screen_shot and coordinates."
+  return searched
+    ? "Nothing matches."
+    : "No elements. If the window draws its own content, use screen_shot and coordinates."
 }
 
 export const renderReading = (reading: Reading): string =>
@@ -93,7 +106,8 @@ const wasText = ({ element, was }: Changes["changed"][number]) => {
   return old !== "" && `(was ${old})`
 }
 
-export const changeLine = (change: Changes["changed"][number]): string => words("~", elementLine(change.element), wasText(change))
+export const changeLine = (change: Changes["changed"][number]): string =>
+  words("~", elementLine(change.element), wasText(change))
 
 const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
   const top = Math.min(...added.map(({ depth }) => depth))
@@ -101,7 +115,9 @@ const renderChanges = (observationId: string, window: Window, { added, removed, 
     changes.window && `~ ${windowLine(window)}`,
     ...changed.map(changeLine),
     ...added.map((element) => `+ ${" ".repeat(element.depth - top)}${elementLine(element)}`),
-    ...removed.slice(0, REMOVED_SHOWN).map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name))),
+    ...removed.slice(0, REMOVED_SHOWN).map(({ elementId, controlType, name }) =>
+      words("-", elementId, controlType, name !== "" && quoted(name))
+    ),
     removed.length > REMOVED_SHOWN && `- and ${removed.length - REMOVED_SHOWN} more`,
   )
   return lines(
@@ -115,7 +131,9 @@ const renderChanges = (observationId: string, window: Window, { added, removed, 
 
 const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
   if (reading) return `It opened a ${window.kind}. Drive that with:\n${renderReading(reading)}`
-  if (window.kind === "menu") return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
+  if (window.kind === "menu") {
+    return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
+  }
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
@@ -129,7 +147,14 @@ export const renderAftermath = ({ observationId, window, changes, closed, opened
     ...opened.map(renderOpened),
   )
 
-const deliveries = { uia: " through UI Automation", posted: " as a window message", hardware: " as real input", none: "" } as const
+const deliveries = {
+  uia: " through UI Automation",
+  posted: " as a window message",
+  hardware: " as real input",
+  none: "",
+} as const
 
 export const renderOutcome = ({ confirmed, delivered, detail }: Outcome): string =>
-  `${confirmed ? "Done and confirmed" : `Sent${deliveries[delivered]}, not confirmed`}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
+  `${confirmed ? "Done and confirmed" : `Sent${deliveries[delivered]}, not confirmed`}${
+    detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`
+  }.`

@@ -61,7 +61,12 @@ export const Changes = Struct({
   removed: List(Struct({ elementId: Text, controlType: Text, name: Text })),
   changed: List(Struct({
     element: Element,
-    was: Struct({ name: optionalKey(Text), value: optionalKey(Text), states: optionalKey(List(State)), enabled: optionalKey(Flag) }),
+    was: Struct({
+      name: optionalKey(Text),
+      value: optionalKey(Text),
+      states: optionalKey(List(State)),
+      enabled: optionalKey(Flag),
+    }),
   })),
   /** How many elements have another place within the window. */
   moved: Int,
@@ -108,7 +113,10 @@ const MAX_PATH_LENGTH = 1000
 
 export const shownPath = (path: string | null): string | null => (path === null ? null : cleanPath(path, MAX_PATH_LENGTH))
 
-export const shownWindow = ({ startedAt: _startedAt, ownerId: _ownerId, ...window }: WindowInfo, maxLength: number): Window => ({
+export const shownWindow = (
+  { startedAt: _startedAt, ownerId: _ownerId, ...window }: WindowInfo,
+  maxLength: number,
+): Window => ({
   ...window,
   title: cleanLabel(window.title, maxLength),
   className: cleanLabel(window.className, maxLength),

@@ -14,12 +14,21 @@ const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
 
 const MAX_SHOWN = 1000
 
-export const Coordinate = Int.check(Schema.makeFilter((value: number) => Math.abs(value) <= 1_000_000 || "Expected a position on the screen"))
+export const Coordinate = Int.check(
+  Schema.makeFilter((value: number) => Math.abs(value) <= 1_000_000 || "Expected a position on the screen"),
+)
 
-export const WindowChoice = Struct({ windowId: optionalKey(Int), windowTitle: optionalKey(Schema.String), processId: optionalKey(Int) })
+export const WindowChoice = Struct({
+  windowId: optionalKey(Int),
+  windowTitle: optionalKey(Schema.String),
+  processId: optionalKey(Int),
+})
 export type WindowChoice = typeof WindowChoice.Type
 
-export const windowField = optional(WindowChoice, "The window; windowTitle is any part of its title. Default: the one in front.")
+export const windowField = optional(
+  WindowChoice,
+  "The window; windowTitle is any part of its title. Default: the one in front.",
+)
 
 export const windowRef = ({ windowId, windowTitle, processId }: WindowChoice = {}): WindowRef => {
   if (windowId !== undefined) return { windowId }
@@ -54,8 +63,13 @@ export interface Aim<Target> {
 export const elementWords = ({ controlType, name, automationId, elementId }: Element): string =>
   `the ${controlType} ${name === "" ? (automationId === "" ? elementId : `#${automationId}`) : quoted(name)}`
 
-export const selectorWords = ({ controlType, name, automationId }: Partial<Record<keyof typeof selectorFields, string>>): string =>
-  cleanLabel(`the ${controlType ?? "element"}${name ? ` ${quoted(name)}` : ""}${automationId ? ` #${automationId}` : ""}`, MAX_SHOWN)
+export const selectorWords = (
+  { controlType, name, automationId }: Partial<Record<keyof typeof selectorFields, string>>,
+): string =>
+  cleanLabel(
+    `the ${controlType ?? "element"}${name ? ` ${quoted(name)}` : ""}${automationId ? ` #${automationId}` : ""}`,
+    MAX_SHOWN,
+  )
 
 export const expectedElement = ({ key, exactName, element }: Seen, checkState: boolean): ExpectedElement => ({
   key,
@@ -65,16 +79,26 @@ export const expectedElement = ({ key, exactName, element }: Seen, checkState: b
 
 /** The cited observation first; then other pages and searches of the same window, whose ids hold too. */
 export const sameWindow = ({ cited, others }: Basis): Array<Observation> =>
-  [cited, ...others].filter(({ window }) => window.windowId === cited.window.windowId && window.startedAt === cited.window.startedAt)
+  [cited, ...others].filter(({ window }) =>
+    window.windowId === cited.window.windowId && window.startedAt === cited.window.startedAt
+  )
 
 const seenIn = (observation: Observation, id: string) => observation.seen.find(({ element }) => element.elementId === id)
 
 const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<Aim<ElementTarget>, NotFound> => {
   const seen = sameWindow(basis).map((observation) => seenIn(observation, id)).find(Boolean)
-  if (seen) return Result.succeed({ target: expectedElement(seen, checkState), words: elementWords(seen.element), elements: [seen.element] })
+  if (seen) {
+    return Result.succeed({
+      target: expectedElement(seen, checkState),
+      words: elementWords(seen.element),
+      elements: [seen.element],
+    })
+  }
   const home = basis.others.find((other) => seenIn(other, id))
   const hint = home ? ` (it is in window ${home.window.windowId}, observation ${home.observationId})` : ""
-  return Result.fail(new NotFound({ reason: "element", detail: `the id ${quoted(cleanLabel(id, 40))} in this window${hint}` }))
+  return Result.fail(
+    new NotFound({ reason: "element", detail: `the id ${quoted(cleanLabel(id, 40))} in this window${hint}` }),
+  )
 }
 
 /** `undefined` when the choice names no element. */
@@ -85,16 +109,22 @@ export const aimAtElement = (
 ): Result.Result<Aim<ElementTarget> | undefined, InvalidInput | NotFound> => {
   const beside = { ...(name && { name }), ...(controlType && { controlType }), ...(automationId && { automationId }) }
   const hasBeside = Object.keys(beside).length > 0
-  if (elementId !== undefined && hasBeside) return invalid("give elementId or a selector (name, controlType, automationId), not both.")
+  if (elementId !== undefined && hasBeside) {
+    return invalid("give elementId or a selector (name, controlType, automationId), not both.")
+  }
   if (typeof elementId === "string") return aimAtId(basis, elementId, checkState)
   if (elementId === undefined && !hasBeside) return Result.succeed(undefined)
   const selector = elementId ?? beside
   if (Object.keys(selector).length === 0) return invalid("a selector needs name, controlType or automationId.")
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
-  const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter((element) => selects(selector, element, "whole"))
+  const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter((element) =>
+    selects(selector, element, "whole")
+  )
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })
 }
 
 export const requireElement = (basis: Basis, choice: ElementChoice, checkState: boolean) =>
-  Result.flatMap(aimAtElement(basis, choice, checkState), (aim) =>
-    aim ? Result.succeed(aim) : invalid("name an element: give elementId, or name, controlType or automationId."))
+  Result.flatMap(
+    aimAtElement(basis, choice, checkState),
+    (aim) => aim ? Result.succeed(aim) : invalid("name an element: give elementId, or name, controlType or automationId."),
+  )

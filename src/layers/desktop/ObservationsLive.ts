@@ -12,7 +12,11 @@ export const observationsIn = Effect.fnUntraced(function* (store: ConversationSt
     Effect.flatMap(Clock.currentTimeMillis, (now) => store((ledger) => use(ledger, now)))
   return Observations.of({
     record: (host, snapshot, view) => withLedger((ledger, now) => record(ledger, config, now, host, snapshot, view)),
-    recall: (basedOn) => Effect.flatMap(withLedger((ledger, now) => recall(ledger, config, now, basedOn)), (found) => Effect.fromResult(found)),
+    recall: (basedOn) =>
+      Effect.flatMap(
+        withLedger((ledger, now) => recall(ledger, config, now, basedOn)),
+        (found) => Effect.fromResult(found),
+      ),
     excuse: (since) => withLedger((ledger, now) => excuse(ledger, since, now)),
   })
 })

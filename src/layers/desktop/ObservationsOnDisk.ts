@@ -24,7 +24,8 @@ const format: StateFormat<Ledger> = {
       onNone: emptyLedger,
       onSome: ({ lastId, ids, observations }) => ({ lastId, ids: new Map(ids), observations }),
     }),
-  print: ({ lastId, ids, observations }) => JSON.stringify({ version: 1, lastId, ids: [...ids], observations } satisfies typeof Stored.Type),
+  print: ({ lastId, ids, observations }) =>
+    JSON.stringify({ version: 1, lastId, ids: [...ids], observations } satisfies typeof Stored.Type),
 }
 
 /** Keeps observations in `observations/` under the state folder, so that what one process saw can back an action of the next. */

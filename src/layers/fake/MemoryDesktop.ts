@@ -33,7 +33,9 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
   }
 
   const layer = Layer.succeed(Desktop, {
-    hosts: Effect.succeed([...machines.keys()].map((name) => ({ name, label: name, kind: "ssh" as const, isDefault: name === "default" }))),
+    hosts: Effect.succeed(
+      [...machines.keys()].map((name) => ({ name, label: name, kind: "ssh" as const, isDefault: name === "default" })),
+    ),
     resolve: ({ host, ssh }) => {
       const name = host ?? ssh?.host ?? "default"
       return Effect.as(machineCalled(name), { id: name, label: name, name })
@@ -46,7 +48,9 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
         const running = operations[op](yield* machineCalled(host.id), params, options?.bytes ?? new Uint8Array())
         return yield* Effect.catchDefect(
           op === "act" || op === "input" ? oneInputAtATime.withPermit(running) : running,
-          (thrown) => (Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown)),
+          (
+            thrown,
+          ) => (Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown)),
         )
       }),
   })

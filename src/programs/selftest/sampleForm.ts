@@ -20,20 +20,39 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
   const script = { path: `AppData\\Local\\Temp\\farhand-sample-${tag}.ps1`, createDirectories: true }
   const { path } = (yield* ask(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
   const logPath = path.replace(/ps1$/, "log")
-  yield* Effect.addFinalizer(() => Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file }))))
+  yield* Effect.addFinalizer(() =>
+    Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file })))
+  )
 
   const args = ["-NoProfile", "-STA", "-WindowStyle", "Hidden", "-ExecutionPolicy", "Bypass", "-File", path, title]
   yield* ask(host, "launch", { name: "powershell.exe", args, waitMs: 0 })
-  const { window } = (yield* ask(host, "wait", { until: { kind: "window", window: { title } }, timeoutMs: START_MS }, { waitsMs: START_MS })).result
-  if (window === undefined) return yield* new NotFound({ reason: "window", detail: `"${title}": PowerShell did not show the sample form, perhaps because a policy forbids script files` })
+  const { window } =
+    (yield* ask(host, "wait", { until: { kind: "window", window: { title } }, timeoutMs: START_MS }, { waitsMs: START_MS }))
+      .result
+  if (window === undefined) {
+    return yield* new NotFound({
+      reason: "window",
+      detail: `"${title}": PowerShell did not show the sample form, perhaps because a policy forbids script files`,
+    })
+  }
   // Only while the window is there is its pid sure to be the form's.
-  const end = Effect.andThen(ask(host, "window", { window: { windowId: window.windowId } }), ask(host, "kill", { pid: window.processId, force: true }))
+  const end = Effect.andThen(
+    ask(host, "window", { window: { windowId: window.windowId } }),
+    ask(host, "kill", { pid: window.processId, force: true }),
+  )
   yield* Effect.addFinalizer(() => Effect.ignore(end))
 
   /** What the form says it has received, one line an event. */
-  const log = Effect.map(ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) => Buffer.from(bytes).toString().split("\n"))
+  const log = Effect.map(
+    ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }),
+    ({ bytes }) => Buffer.from(bytes).toString().split("\n"),
+  )
   // A form is visible some time before it answers messages.
-  yield* Effect.repeat(log, { until: (lines) => lines.includes("idle"), schedule: Schedule.spaced(POLL_MS), times: START_MS / POLL_MS })
+  yield* Effect.repeat(log, {
+    until: (lines) => lines.includes("idle"),
+    schedule: Schedule.spaced(POLL_MS),
+    times: START_MS / POLL_MS,
+  })
   return { host, title, windowId: window.windowId, processId: window.processId, scriptPath: path, log }
 })
 

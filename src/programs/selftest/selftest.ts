@@ -37,11 +37,18 @@ export const selftest = ({ host, config, json }: { host: string | undefined; con
     const form = yield* openSampleForm(on)
     const print = (line: string) => (json ? Effect.void : Console.log(line))
     yield* print(tableLine("Check", "Result", "ms", "Note"))
-    const rows = yield* Effect.forEach(Object.entries(checksOn(form, on)), ([check, program]) =>
-      Effect.tap(runCheck(check, program), ({ ok, ms, note }) => print(tableLine(check, ok ? "ok" : "FAILED", ms, note))))
+    const rows = yield* Effect.forEach(
+      Object.entries(checksOn(form, on)),
+      ([check, program]) =>
+        Effect.tap(runCheck(check, program), ({ ok, ms, note }) => print(tableLine(check, ok ? "ok" : "FAILED", ms, note))),
+    )
     const passed = rows.filter(({ ok }) => ok).length
     const ok = passed === rows.length
-    yield* Console.log(json ? JSON.stringify({ ok, machine: form.host.label, checks: rows }) : `\n${passed} of ${rows.length} checks passed on ${form.host.label}.`)
+    yield* Console.log(
+      json
+        ? JSON.stringify({ ok, machine: form.host.label, checks: rows })
+        : `\n${passed} of ${rows.length} checks passed on ${form.host.label}.`,
+    )
     if (!ok) yield* setExitCode(ExitCode.failed)
   }).pipe(
     Effect.scoped,

@@ -39,6 +39,13 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
     if (read === undefined || (info.kind === "menu" && listsMenu)) return Effect.succeed({ window })
     return Effect.map(observe(cited.host, read), ({ reading }) => ({ window, reading }))
   })
-  const aftermath: Aftermath = { windowId, ...own, closed, opened, ...(owner && { owner }), ...(note !== undefined && { note: cleanLabel(note, 500) }) }
+  const aftermath: Aftermath = {
+    windowId,
+    ...own,
+    closed,
+    opened,
+    ...(owner && { owner }),
+    ...(note !== undefined && { note: cleanLabel(note, 500) }),
+  }
   return aftermath
 })

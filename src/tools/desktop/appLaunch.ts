@@ -32,7 +32,9 @@ const render = ({ processId, reused, exitCode, window, reading }: typeof Output.
     return lines(headline, reading ? renderReading(reading) : untrusted(windowLine(window)))
   }
   if (exitCode !== undefined) return `The program ended with exit code ${exitCode} and showed no window.`
-  return `Started${processId === null ? "" : ` as process ${processId}`}, but no window has appeared yet. Use wait_for; do not start it again.`
+  return `Started${
+    processId === null ? "" : ` as process ${processId}`
+  }, but no window has appeared yet. Use wait_for; do not start it again.`
 }
 
 export const appLaunch = changingTool({
@@ -40,12 +42,19 @@ export const appLaunch = changingTool({
   description: "Start an app and return its window, already read.",
   input: Schema.Struct({
     ...hostFields,
-    name: Schema.NonEmptyString.annotate({ description: "A Start menu name, a program on the search path, or a full path." }),
+    name: Schema.NonEmptyString.annotate({
+      description: "A Start menu name, a program on the search path, or a full path.",
+    }),
     args: withDefault(Schema.Array(Schema.String), [], "Each arrives as one argument; add no quotes."),
   }),
   output: Output,
   render,
-  audit: ({ processId, executablePath, window, exitCode }) => ({ processId, executablePath, windowId: window?.windowId, exitCode }),
+  audit: ({ processId, executablePath, window, exitCode }) => ({
+    processId,
+    executablePath,
+    windowId: window?.windowId,
+    exitCode,
+  }),
   plan: Effect.fnUntraced(function* ({ name, args, ...choice }) {
     const { config } = yield* Settings
     const host = yield* resolveHost(choice)

@@ -31,6 +31,17 @@ interface AskOptions extends Pick<RequestOptions, "bytes"> {
 }
 
 /** One request to the helper, with errors that are fit to show. */
-export const ask = <Op extends HelperOp>(host: Host, op: Op, params: OpParams<Op>, { waitsMs = 0, basis, bytes }: AskOptions = {}) =>
-  Effect.flatMap(Effect.all([Desktop, Settings]), ([desktop, { config }]) =>
-    Effect.mapError(desktop.request(host, op, params, { bytes, timeoutMs: config.helperTimeoutMs + waitsMs }), (error) => cleanError(error, basis)))
+export const ask = <Op extends HelperOp>(
+  host: Host,
+  op: Op,
+  params: OpParams<Op>,
+  { waitsMs = 0, basis, bytes }: AskOptions = {},
+) =>
+  Effect.flatMap(
+    Effect.all([Desktop, Settings]),
+    ([desktop, { config }]) =>
+      Effect.mapError(
+        desktop.request(host, op, params, { bytes, timeoutMs: config.helperTimeoutMs + waitsMs }),
+        (error) => cleanError(error, basis),
+      ),
+  )

@@ -18,12 +18,19 @@ type Output = typeof Output.Type
 
 const get = Effect.fnUntraced(function* (host: Host) {
   const { result } = yield* ask(host, "clipboardGet", {})
-  const output: Output = { ok: true, action: "get", ...cleanText(result.text ?? "", (yield* Settings).config.maxReadTextLength) }
+  const output: Output = {
+    ok: true,
+    action: "get",
+    ...cleanText(result.text ?? "", (yield* Settings).config.maxReadTextLength),
+  }
   return output
 })
 
 const set = (host: Host, text: string) =>
-  Effect.as(ask(host, "clipboardSet", { text }), { ok: true, action: "set", text: redact(text), truncated: false } as Output)
+  Effect.as(
+    ask(host, "clipboardSet", { text }),
+    { ok: true, action: "set", text: redact(text), truncated: false } as Output,
+  )
 
 export const clipboard = changingTool({
   name: "clipboard",
@@ -33,14 +40,20 @@ export const clipboard = changingTool({
   render: ({ action, text, truncated }) => {
     if (action === "set") return "The clipboard holds the text now."
     if (text === "") return "The clipboard holds no text."
-    return lines(untrusted(text), text.includes(REDACTED) && "Secrets are hidden here; the clipboard still has them.", truncated && "Cut at maxReadTextLength.")
+    return lines(
+      untrusted(text),
+      text.includes(REDACTED) && "Secrets are hidden here; the clipboard still has them.",
+      truncated && "Cut at maxReadTextLength.",
+    )
   },
   plan: Effect.fnUntraced(function* ({ action, text, ...choice }) {
     if (action === "set" && text === undefined) return yield* new InvalidInput({ problem: "set needs text." })
     const host = yield* resolveHost(choice)
     const setting = action === "set" ? text : undefined
     return {
-      change: setting === undefined ? undefined : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
+      change: setting === undefined
+        ? undefined
+        : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
       run: Effect.suspend(() => (setting === undefined ? get(host) : set(host, setting))),
     }
   }),

@@ -6,7 +6,13 @@ import { Rect } from "../../domain/desktop/results.ts"
 import { readingTool } from "../Tool.ts"
 import { ask, resolveHost } from "./ask.ts"
 
-const Display = Schema.Struct({ index: Schema.Int, rect: Rect, workArea: Rect, primary: Schema.Boolean, scale: Schema.Finite })
+const Display = Schema.Struct({
+  index: Schema.Int,
+  rect: Rect,
+  workArea: Rect,
+  primary: Schema.Boolean,
+  scale: Schema.Finite,
+})
 
 export const displayList = readingTool({
   name: "display_list",
@@ -14,7 +20,11 @@ export const displayList = readingTool({
   input: Schema.Struct(hostFields),
   output: Schema.Struct({ ok: Schema.Literal(true), displays: Schema.Array(Display) }),
   render: ({ displays }) =>
-    lines(...displays.map(({ index, rect, primary, scale }) => `display ${index} ${rectText(rect)} at ${Math.round(scale * 100)}%${primary ? " primary" : ""}`)),
+    lines(
+      ...displays.map(({ index, rect, primary, scale }) =>
+        `display ${index} ${rectText(rect)} at ${Math.round(scale * 100)}%${primary ? " primary" : ""}`
+      ),
+    ),
   read: Effect.fnUntraced(function* (input) {
     const { result } = yield* ask(yield* resolveHost(input), "displays", {})
     return { ok: true as const, ...result }

@@ -17,7 +17,12 @@ import { visibleImageLimits } from "./imageLimits.ts"
 
 const MAX_ENTRIES = 1000
 
-const Entry = Schema.Struct({ name: Schema.String, kind: Schema.Literals(["file", "directory"]), sizeBytes: Schema.Int, modifiedAt: Schema.String })
+const Entry = Schema.Struct({
+  name: Schema.String,
+  kind: Schema.Literals(["file", "directory"]),
+  sizeBytes: Schema.Int,
+  modifiedAt: Schema.String,
+})
 
 const Output = Schema.Struct({
   ok: Schema.Literal(true),
@@ -40,8 +45,15 @@ const entryLine = ({ name, kind, sizeBytes, modifiedAt }: typeof Entry.Type) =>
 
 const render = ({ remotePath, sizeBytes, content, redacted, file, entries, truncated }: Output) =>
   lines(
-    `${remotePath}: ${entries ? `a folder of ${truncated ? "more than " : ""}${counted(entries.length, "item")}` : counted(sizeBytes, "byte")}.`,
-    file && `An exact copy is at ${file.path}. To push it, pass file: ${JSON.stringify({ attachmentId: file.attachmentId, name: file.name, bytes: file.bytes })}`,
+    `${remotePath}: ${
+      entries
+        ? `a folder of ${truncated ? "more than " : ""}${counted(entries.length, "item")}`
+        : counted(sizeBytes, "byte")
+    }.`,
+    file
+      && `An exact copy is at ${file.path}. To push it, pass file: ${
+        JSON.stringify({ attachmentId: file.attachmentId, name: file.name, bytes: file.bytes })
+      }`,
     redacted && "Secrets are hidden in the text below, so do not write it back.",
     content !== undefined && untrusted(content),
     entries && untrusted(lines(...entries.map(entryLine))),
@@ -63,9 +75,18 @@ const shown = Effect.fnUntraced(function* (name: string, data: Uint8Array) {
 })
 
 const pullFile = Effect.fnUntraced(function* (host: Host, path: string) {
-  const { result, bytes } = yield* ask(host, "fileRead", { path, maxBytes: (yield* Settings).config.maxFilesystemTransferBytes })
+  const { result, bytes } = yield* ask(host, "fileRead", {
+    path,
+    maxBytes: (yield* Settings).config.maxFilesystemTransferBytes,
+  })
   const file = yield* (yield* Attachments).saveFile(fileNameOf(result.path), bytes)
-  const output: Output = { ok: true, remotePath: cleanLabel(result.path, Infinity), sizeBytes: bytes.length, file, ...(yield* shown(file.name, bytes)) }
+  const output: Output = {
+    ok: true,
+    remotePath: cleanLabel(result.path, Infinity),
+    sizeBytes: bytes.length,
+    file,
+    ...(yield* shown(file.name, bytes)),
+  }
   return output
 })
 
@@ -91,7 +112,10 @@ export const filesystemPull = changingTool({
     Effect.map(resolveHost(choice), (host) => ({
       change: { ...changeOn(host, `read the file or folder ${quoted(remotePath)}`), readsOnly: true },
       run: pullFile(host, remotePath).pipe(
-        Effect.catchTag("Unsupported", (notAFile) => Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile))),
+        Effect.catchTag(
+          "Unsupported",
+          (notAFile) => Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile)),
+        ),
       ),
     })),
 })

@@ -30,17 +30,23 @@ const Input = Schema.Struct({
 const refuse = (problem: string) => Effect.fail(new InvalidInput({ problem }))
 
 const bytesOf = Effect.fnUntraced(function* ({ content, encoding, file, image }: typeof Input.Type) {
-  if ([content, file, image].filter((source) => source !== undefined).length !== 1) return yield* refuse("give exactly one of content, file and image.")
+  if ([content, file, image].filter((source) => source !== undefined).length !== 1) {
+    return yield* refuse("give exactly one of content, file and image.")
+  }
   const attachment = file ?? image
   if (attachment) return yield* (yield* Attachments).read(attachment)
   const text = content ?? ""
   if (encoding === "text") {
     if (!text.includes(REDACTED)) return Buffer.from(text)
-    return yield* refuse(`content has ${REDACTED}, which would overwrite a secret that was hidden from you. Push the pulled file instead, or use encoding base64 if you mean that word.`)
+    return yield* refuse(
+      `content has ${REDACTED}, which would overwrite a secret that was hidden from you. Push the pulled file instead, or use encoding base64 if you mean that word.`,
+    )
   }
   const bytes = Buffer.from(text, "base64")
   // Node skips what is not base64, which would write a damaged file.
-  return bytes.toString("base64url") === text.replace(/[\s=]/g, "").replaceAll("+", "-").replaceAll("/", "_") ? bytes : yield* refuse("content is not base64.")
+  return bytes.toString("base64url") === text.replace(/[\s=]/g, "").replaceAll("+", "-").replaceAll("/", "_")
+    ? bytes
+    : yield* refuse("content is not base64.")
 })
 
 /** The start of the text. A stored file's secrets stay hidden, since the question may be kept in the conversation. */
@@ -48,7 +54,9 @@ const preview = (bytes: Uint8Array, stored: boolean) => {
   const text = textIn(bytes)
   if (text === undefined) return undefined
   const start = headOf(text, MAX_PREVIEW)
-  return `${stored ? redact(start) : start}${start.length < text.length ? `\n… and ${text.length - start.length} more characters` : ""}`
+  return `${stored ? redact(start) : start}${
+    start.length < text.length ? `\n… and ${text.length - start.length} more characters` : ""
+  }`
 }
 
 export const filesystemPush = changingTool({
@@ -65,7 +73,11 @@ export const filesystemPush = changingTool({
     if (bytes.length > maxBytes) return yield* new FileTooLarge({ path: "The content", sizeBytes: bytes.length, maxBytes })
     const host = yield* resolveHost(input)
     return {
-      change: changeOn(host, `write ${counted(bytes.length, "byte")} to ${quoted(path)}, replacing any file there`, preview(bytes, input.content === undefined)),
+      change: changeOn(
+        host,
+        `write ${counted(bytes.length, "byte")} to ${quoted(path)}, replacing any file there`,
+        preview(bytes, input.content === undefined),
+      ),
       run: Effect.map(ask(host, "fileWrite", { path, createDirectories }, { bytes }), ({ result }) => ({
         ok: true as const,
         remotePath: cleanLabel(result.path, Infinity),

@@ -10,10 +10,17 @@ import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { hardwareField, planActions } from "./planActions.ts"
 
-const Failure = Schema.Struct({ ok: Schema.Literal(false), error: Schema.String, code: Schema.String, restored: Schema.optionalKey(Schema.Boolean) })
+const Failure = Schema.Struct({
+  ok: Schema.Literal(false),
+  error: Schema.String,
+  code: Schema.String,
+  restored: Schema.optionalKey(Schema.Boolean),
+})
 
 const renderStep = (step: Outcome | typeof Failure.Type) =>
-  step.ok ? renderOutcome(step) : `FAILED. ${step.code}: ${step.error}${step.restored ? " The old value was put back." : ""}`
+  step.ok
+    ? renderOutcome(step)
+    : `FAILED. ${step.code}: ${step.error}${step.restored ? " The old value was put back." : ""}`
 
 export const multiAction = changingTool({
   name: "multi_action",
@@ -25,7 +32,12 @@ export const multiAction = changingTool({
     continueOnError: withDefault(Schema.Boolean, false, "Go on after a step fails."),
     hardware: hardwareField,
   }),
-  output: Schema.Struct({ ok: Schema.Boolean, steps: Schema.Array(Schema.Union([Outcome, Failure])), notRun: Schema.Int, ...Aftermath.fields }),
+  output: Schema.Struct({
+    ok: Schema.Boolean,
+    steps: Schema.Array(Schema.Union([Outcome, Failure])),
+    notRun: Schema.Int,
+    ...Aftermath.fields,
+  }),
   render: (result) =>
     lines(
       !result.ok && "Not all steps succeeded. Those that did are not undone.",
@@ -42,14 +54,18 @@ export const multiAction = changingTool({
   plan: Effect.fnUntraced(function* ({ steps: actions, ...batch }) {
     const { maxMultiActionSteps } = (yield* Settings).config
     if (actions.length > maxMultiActionSteps) {
-      return yield* new InvalidInput({ problem: `there are ${actions.length} steps and maxMultiActionSteps is ${maxMultiActionSteps}. Split the batch.` })
+      return yield* new InvalidInput({
+        problem: `there are ${actions.length} steps and maxMultiActionSteps is ${maxMultiActionSteps}. Split the batch.`,
+      })
     }
     const { change, run } = yield* planActions({ ...batch, actions })
     return {
       change,
       run: Effect.gen(function* () {
         const { outcomes, aftermath } = yield* run
-        const steps = outcomes.map((step) => (step.ok ? step : { ...step, error: step.error.message, code: step.error.code }))
+        const steps = outcomes.map((
+          step,
+        ) => (step.ok ? step : { ...step, error: step.error.message, code: step.error.code }))
         const notRun = actions.length - steps.length
         return { ok: notRun === 0 && steps.every(({ ok }) => ok), steps, notRun, ...(yield* aftermath) }
       }),

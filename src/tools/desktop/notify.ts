@@ -25,7 +25,12 @@ export const notify = changingTool({
     const host = yield* resolveHost(choice)
     return {
       change: changeOn(host, `show a notification${sender ? ` from ${quoted(sender)}` : ""}`, `${title}\n${message}`),
-      run: Effect.as(ask(host, "notify", { title, message, appId }), { ok: true as const, title: redact(title), message: redact(message), appId }),
+      run: Effect.as(ask(host, "notify", { title, message, appId }), {
+        ok: true as const,
+        title: redact(title),
+        message: redact(message),
+        appId,
+      }),
     }
   }),
 })

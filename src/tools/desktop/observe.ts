@@ -27,7 +27,9 @@ const readingOf = ({ observationId, seen, view, cut }: Observation, snapshot: Sn
   elements: seen.map(({ element }) => element),
   pixels: seen.flatMap(({ element: { elementId, name, controlType, rect } }, index) => {
     const color = snapshot.elements[index]?.color
-    return color === undefined ? [] : [{ label: name || controlType, ...centreOf(rect), color: cleanLabel(color, 40), elementId }]
+    return color === undefined
+      ? []
+      : [{ label: name || controlType, ...centreOf(rect), color: cleanLabel(color, 40), elementId }]
   }),
   popups: snapshot.popups.map((popup) => shownWindow(popup, maxLength)),
   ...(cut && { cut }),
@@ -47,7 +49,10 @@ export const observe = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
  * show these, or an old id with the new observation would pass the stale check under a name that nobody has read.
  */
 export const changedSinceSeen = Effect.fnUntraced(function* (observation: Observation) {
-  const basis = yield* (yield* Observations).recall({ observationId: observation.observationId, windowId: observation.window.windowId })
+  const basis = yield* (yield* Observations).recall({
+    observationId: observation.observationId,
+    windowId: observation.window.windowId,
+  })
   const seen = sameWindow(basis).slice(1).toReversed().flatMap((earlier) => earlier.seen)
   return changesBetween({ ...observation, seen }, observation).changed
 }, Effect.orElseSucceed(() => []))

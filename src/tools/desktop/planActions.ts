@@ -37,7 +37,11 @@ interface Batch {
 /** A rule that rests on the title is tried again on the title of now: a browser may have gone to another page. */
 const ruleFor = Effect.fnUntraced(function* ({ autoApproveWindows: rules }: Config, { host, window }: Observation) {
   const machine = host.name ?? host.label
-  const untitled = allowingRule(rules.filter((rule) => typeof rule === "string" || rule.title === undefined), machine, window)
+  const untitled = allowingRule(
+    rules.filter((rule) => typeof rule === "string" || rule.title === undefined),
+    machine,
+    window,
+  )
   if (untitled !== undefined || allowingRule(rules, machine, window) === undefined) return untitled
   return yield* ask(host, "window", { window: { windowId: window.windowId } }).pipe(
     Effect.map(({ result }) => allowingRule(rules, machine, result)),
@@ -45,24 +49,34 @@ const ruleFor = Effect.fnUntraced(function* ({ autoApproveWindows: rules }: Conf
   )
 })
 
-const manners: Record<InputMode, string> = { background: "", fallback: ", taking the focus if need be", real: ", with the real mouse and keyboard" }
+const manners: Record<InputMode, string> = {
+  background: "",
+  fallback: ", taking the focus if need be",
+  real: ", with the real mouse and keyboard",
+}
 
 const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observation, input: InputMode): Change => {
   const app = fileNameOf(shownPath(window.executablePath) ?? `process ${window.processId}`)
   const place = `${quoted(cleanLabel(window.title, 200))} (${app})${manners[input]}`
   const [only] = planned
   if (only && planned.length === 1) {
-    const act = only.step.kind === "window" ? only.words.replace("the window", () => `the window ${place}`) : `${only.words} in ${place}`
+    const act = only.step.kind === "window"
+      ? only.words.replace("the window", () => `the window ${place}`)
+      : `${only.words} in ${place}`
     return { machine: host.label, act, ...(only.typed !== undefined && { detail: only.typed }) }
   }
   return {
     machine: host.label,
     act: `do ${counted(planned.length, "step")} in ${place}`,
-    detail: planned.map(({ words, typed }, index) => `${index + 1}. ${words}${typed === undefined ? "" : `: ${typed}`}`).join("\n"),
+    detail: planned.map(({ words, typed }, index) => `${index + 1}. ${words}${typed === undefined ? "" : `: ${typed}`}`)
+      .join("\n"),
   }
 }
 
-const processOf = ({ processId, executablePath }: ProcessIdentity) => ({ pid: processId, executablePath: shownPath(executablePath) })
+const processOf = ({ processId, executablePath }: ProcessIdentity) => ({
+  pid: processId,
+  executablePath: shownPath(executablePath),
+})
 
 const outcomeOf = (basis: Basis, after: ProcessIdentity | null, outcome: StepOutcome, step: Step | undefined) => {
   if (!outcome.ok) return { ...outcome, error: cleanError(outcome.error, basis) }
@@ -82,29 +96,41 @@ const waitingTime = (step: Step) => (step.kind === "wait" ? step.timeoutMs : ste
  * Plans actions on an observed window. The observation is looked up now, so that it cannot expire while the
  * person decides; the helper checks the window and each target again in the one request that acts.
  */
-export const planActions = Effect.fnUntraced(function* ({ basedOn, actions, hardware = false, continueOnError = false }: Batch) {
-  const { config } = yield* Settings
-  const observations = yield* Observations
-  if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
-  const basis = yield* observations.recall(basedOn)
-  const { cited } = basis
-  const planned = yield* Effect.forEach(planSteps(basis, config, hardware, actions), (step, index) =>
-    Effect.fromResult(Result.mapError(step, (error) =>
-      actions.length > 1 && error._tag === "InvalidInput" ? new InvalidInput({ problem: `step ${index + 1}: ${error.problem}` }) : error)))
-  const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
-  const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
-  const plannedAt = yield* Clock.currentTimeMillis
+export const planActions = Effect.fnUntraced(
+  function* ({ basedOn, actions, hardware = false, continueOnError = false }: Batch) {
+    const { config } = yield* Settings
+    const observations = yield* Observations
+    if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
+    const basis = yield* observations.recall(basedOn)
+    const { cited } = basis
+    const planned = yield* Effect.forEach(
+      planSteps(basis, config, hardware, actions),
+      (step, index) =>
+        Effect.fromResult(Result.mapError(step, (error) =>
+          actions.length > 1 && error._tag === "InvalidInput"
+            ? new InvalidInput({ problem: `step ${index + 1}: ${error.problem}` })
+            : error)),
+    )
+    const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
+    const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
+    const plannedAt = yield* Clock.currentTimeMillis
 
-  const run = Effect.gen(function* () {
-    if ((yield* Clock.currentTimeMillis) - plannedAt > APPROVAL_WAIT_MS) yield* observations.excuse(plannedAt)
-    const steps = planned.map(({ step }) => step)
-    // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
-    const keepFrame = config.staleCheckPixels && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
-    const read = { ...readOptions(config, cited.view), keepFrame }
-    const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read }
-    const { result } = yield* ask(cited.host, "act", params, { waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0) })
-    const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
-    return { outcomes, aftermath: aftermathOf(basis, result) }
-  })
-  return { change: { ...describe(planned, cited, input), allowedBy }, run }
-})
+    const run = Effect.gen(function* () {
+      if ((yield* Clock.currentTimeMillis) - plannedAt > APPROVAL_WAIT_MS) {
+        yield* observations.excuse(plannedAt)
+      }
+      const steps = planned.map(({ step }) => step)
+      // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
+      const keepFrame = config.staleCheckPixels
+        && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
+      const read = { ...readOptions(config, cited.view), keepFrame }
+      const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read }
+      const { result } = yield* ask(cited.host, "act", params, {
+        waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
+      })
+      const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
+      return { outcomes, aftermath: aftermathOf(basis, result) }
+    })
+    return { change: { ...describe(planned, cited, input), allowedBy }, run }
+  },
+)

@@ -44,11 +44,22 @@ export const powershell = changingTool({
     if (!enablePowerShellTool) return yield* new PowerShellDisabled()
     const host = yield* resolveHost(choice)
     const timeoutMs = wanted ?? powerShellTimeoutMs
-    const running = ask(host, "powershell", { script, timeoutMs, maxOutputLength: maxLength + REDACTION_MARGIN }, { waitsMs: timeoutMs })
+    const running = ask(
+      host,
+      "powershell",
+      { script, timeoutMs, maxOutputLength: maxLength + REDACTION_MARGIN },
+      { waitsMs: timeoutMs },
+    )
     const run = Effect.map(running, ({ result }) => {
       const stdout = cleanText(result.stdout, maxLength)
       const stderr = cleanText(result.stderr, maxLength)
-      return { ...result, ok: !result.timedOut, stdout: stdout.text, stderr: stderr.text, truncated: result.truncated || stdout.truncated || stderr.truncated }
+      return {
+        ...result,
+        ok: !result.timedOut,
+        stdout: stdout.text,
+        stderr: stderr.text,
+        truncated: result.truncated || stdout.truncated || stderr.truncated,
+      }
     })
     return { change: changeOn(host, "run a PowerShell script", script), run }
   }),

@@ -20,7 +20,9 @@ const Output = Struct({
   /** False when a process could not be ended. */
   ok: Schema.Boolean,
   action: Action,
-  processes: optionalKey(List(Struct({ pid: Int, name: Text, executablePath: Schema.NullOr(Text), mainWindowTitle: Text }))),
+  processes: optionalKey(
+    List(Struct({ pid: Int, name: Text, executablePath: Schema.NullOr(Text), mainWindowTitle: Text })),
+  ),
   killedPids: optionalKey(List(Int)),
   failed: optionalKey(List(Struct({ pid: Int, reason: Text }))),
 })
@@ -41,12 +43,23 @@ const list = Effect.fnUntraced(function* (host: Host, pid: number | undefined, n
 })
 
 const kill = (host: Host, params: OpParams<"kill">) =>
-  Effect.map(ask(host, "kill", params), ({ result }): Output => ({ ok: result.failed.length === 0, action: "kill", ...result }))
+  Effect.map(ask(host, "kill", params), ({ result }): Output => ({
+    ok: result.failed.length === 0,
+    action: "kill",
+    ...result,
+  }))
 
 const render = ({ processes, killedPids = [], failed = [] }: Output) => {
   if (processes?.length === 0) return "No process matches."
-  if (processes) return untrusted(lines(...processes.map(({ pid, name, mainWindowTitle: title }) => `${pid} ${name}${title && ` ${quoted(title)}`}`)))
-  return lines(killedPids.length > 0 && `Ended: ${killedPids.join(", ")}.`, ...failed.map(({ pid, reason }) => `NOT ended: ${pid} (${reason}).`))
+  if (processes) {
+    return untrusted(
+      lines(...processes.map(({ pid, name, mainWindowTitle: title }) => `${pid} ${name}${title && ` ${quoted(title)}`}`)),
+    )
+  }
+  return lines(
+    killedPids.length > 0 && `Ended: ${killedPids.join(", ")}.`,
+    ...failed.map(({ pid, reason }) => `NOT ended: ${pid} (${reason}).`),
+  )
 }
 
 export const process = changingTool({
@@ -61,16 +74,25 @@ export const process = changingTool({
   }),
   output: Output,
   render,
-  audit: ({ killedPids, failed }) => ({ killedPids: killedPids?.join(" "), failedPids: failed?.map(({ pid }) => pid).join(" ") }),
+  audit: ({ killedPids, failed }) => ({
+    killedPids: killedPids?.join(" "),
+    failedPids: failed?.map(({ pid }) => pid).join(" "),
+  }),
   plan: Effect.fnUntraced(function* ({ action, host: hostName, ssh, ...params }) {
     const { pid, name, force } = params
-    if (action === "kill" && (pid === undefined) === (name === undefined)) return yield* new InvalidInput({ problem: "kill needs exactly one of pid and name." })
+    if (action === "kill" && (pid === undefined) === (name === undefined)) {
+      return yield* new InvalidInput({ problem: "kill needs exactly one of pid and name." })
+    }
     const host = yield* resolveHost({ host: hostName, ssh })
     // A bare number tells the person nothing.
     const [known] = action === "kill" && pid !== undefined ? (yield* list(host, pid)).processes ?? [] : []
-    const victim = name === undefined ? `process ${pid}${known ? ` (${known.name})` : ""}` : `every process named ${quoted(name)}`
+    const victim = name === undefined
+      ? `process ${pid}${known ? ` (${known.name})` : ""}`
+      : `every process named ${quoted(name)}`
     return {
-      change: action === "list" ? undefined : changeOn(host, force ? `end ${victim} by force, losing unsaved work` : `ask ${victim} to close`),
+      change: action === "list"
+        ? undefined
+        : changeOn(host, force ? `end ${victim} by force, losing unsaved work` : `ask ${victim} to close`),
       run: Effect.suspend(() => (action === "list" ? list(host, pid, name) : kill(host, params))),
     }
   }),

@@ -15,7 +15,11 @@ const Row = Schema.Array(Schema.String)
 export const readTable = readingTool({
   name: "read_table",
   description: "Read the cells of a grid, table or list view, one row a line with tabs between cells.",
-  input: Schema.Struct({ basedOn: BasedOn, ...elementFields, firstRow: withDefault(intBetween(0, 100_000_000), 0, "For the next page.") }),
+  input: Schema.Struct({
+    basedOn: BasedOn,
+    ...elementFields,
+    firstRow: withDefault(intBetween(0, 100_000_000), 0, "For the next page."),
+  }),
   output: Schema.Struct({
     ok: Schema.Literal(true),
     rowCount: Schema.Int,
@@ -29,12 +33,19 @@ export const readTable = readingTool({
     lines(
       `${counted(rowCount, "row")}, ${counted(columnCount, "column")}${columnHeaders ? ", headers first" : ""}:`,
       untrusted([...(columnHeaders ? [columnHeaders] : []), ...cells].map((row) => row.join("\t")).join("\n")),
-      truncated && `Cut after ${counted(cells.length, "row")} (maxTableCells). Go on with firstRow: ${firstRow + cells.length}.`,
+      truncated
+        && `Cut after ${counted(cells.length, "row")} (maxTableCells). Go on with firstRow: ${firstRow + cells.length}.`,
     ),
   read: Effect.fnUntraced(function* ({ firstRow, ...input }) {
     const { config, basis, host, params } = yield* onElement(input)
     const { result } = yield* ask(host, "readTable", { ...params, firstRow, maxCells: config.maxTableCells }, { basis })
     const clean = (row: ReadonlyArray<string>) => row.map((cell) => cleanLabel(cell, config.maxTextLength))
-    return { ok: true as const, ...result, firstRow, cells: result.cells.map(clean), ...(result.columnHeaders && { columnHeaders: clean(result.columnHeaders) }) }
+    return {
+      ok: true as const,
+      ...result,
+      firstRow,
+      cells: result.cells.map(clean),
+      ...(result.columnHeaders && { columnHeaders: clean(result.columnHeaders) }),
+    }
   }),
 })

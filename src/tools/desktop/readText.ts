@@ -14,12 +14,26 @@ export const readText = readingTool({
   name: "read_text",
   description: "Read the whole text of an element, such as a document, and what is selected in it.",
   input: Schema.Struct({ basedOn: BasedOn, ...elementFields }),
-  output: Schema.Struct({ ok: Schema.Literal(true), text: Schema.String, truncated: Schema.Boolean, selectionText: Schema.optionalKey(Schema.String) }),
+  output: Schema.Struct({
+    ok: Schema.Literal(true),
+    text: Schema.String,
+    truncated: Schema.Boolean,
+    selectionText: Schema.optionalKey(Schema.String),
+  }),
   render: ({ text, truncated, selectionText }) =>
-    lines(untrusted(text), truncated && `Cut after ${text.length} characters (maxReadTextLength).`, selectionText && `Selected:\n${untrusted(selectionText)}`),
+    lines(
+      untrusted(text),
+      truncated && `Cut after ${text.length} characters (maxReadTextLength).`,
+      selectionText && `Selected:\n${untrusted(selectionText)}`,
+    ),
   read: Effect.fnUntraced(function* (input) {
     const { config: { maxReadTextLength }, basis, host, params } = yield* onElement(input)
-    const { result } = yield* ask(host, "readText", { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN }, { basis })
+    const { result } = yield* ask(
+      host,
+      "readText",
+      { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN },
+      { basis },
+    )
     const { text, truncated } = cleanText(result.text, maxReadTextLength)
     return {
       ok: true as const,

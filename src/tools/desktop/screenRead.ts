@@ -16,7 +16,10 @@ import { observe, observedFacts, readOptions } from "./observe.ts"
 const Input = Schema.Struct({
   ...hostFields,
   target: windowField,
-  search: optional(Schema.Union([Schema.NonEmptyString, Schema.Struct(selectorFields)]), "Only elements whose name, value or automationId holds this text, or that fit these parts."),
+  search: optional(
+    Schema.Union([Schema.NonEmptyString, Schema.Struct(selectorFields)]),
+    "Only elements whose name, value or automationId holds this text, or that fit these parts.",
+  ),
   elementId: optional(ElementId, "Only this element and what is under it. An id needs basedOn."),
   basedOn: optional(BasedOn, "Read that window again, in place of host and target."),
   offset: optional(intBetween(0, 1_000_000), "Elements to skip, for the next page."),
@@ -27,7 +30,9 @@ const Input = Schema.Struct({
 
 const subjectOf = Effect.fnUntraced(function* ({ basedOn, target, elementId, ...choice }: typeof Input.Type) {
   if (basedOn === undefined) {
-    if (typeof elementId === "string") return yield* new InvalidInput({ problem: "an element id needs the basedOn of the read that showed it." })
+    if (typeof elementId === "string") {
+      return yield* new InvalidInput({ problem: "an element id needs the basedOn of the read that showed it." })
+    }
     return { host: yield* resolveHost(choice), window: windowRef(target), root: elementId && { selector: elementId } }
   }
   const basis = yield* (yield* Observations).recall(basedOn)
@@ -54,7 +59,13 @@ export const screenRead = readingTool({
       ...(maxElements && { maxElements }),
       ...(maxDepth && { maxDepth }),
     }
-    const params = { ...readOptions(config, view), window, accessibility: config.accessibility, pixels, keepFrame: pixels && config.staleCheckPixels }
+    const params = {
+      ...readOptions(config, view),
+      window,
+      accessibility: config.accessibility,
+      pixels,
+      keepFrame: pixels && config.staleCheckPixels,
+    }
     const { result } = yield* ask(host, "read", params, { basis })
     return { ok: true as const, ...(yield* observe(host, result, view)).reading }
   }),

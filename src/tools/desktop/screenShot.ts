@@ -8,7 +8,15 @@ import { marksFor } from "../../domain/desktop/marks.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
 import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
-import { changeLine, citation, lines, popupLine, rectText, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import {
+  changeLine,
+  citation,
+  lines,
+  popupLine,
+  rectText,
+  renderReading,
+  windowLine,
+} from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { Coordinate, windowField, windowRef } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
@@ -25,7 +33,10 @@ const Input = Schema.Struct({
   target: windowField,
   wholeScreen: optional(Schema.Boolean, "A whole monitor instead of a window."),
   display: optional(intBetween(0, 63), "With wholeScreen: an index from display_list. Default: the primary."),
-  region: optional(Schema.Struct({ left: Coordinate, top: Coordinate, right: Coordinate, bottom: Coordinate }), "Screen pixels; beats the others."),
+  region: optional(
+    Schema.Struct({ left: Coordinate, top: Coordinate, right: Coordinate, bottom: Coordinate }),
+    "Screen pixels; beats the others.",
+  ),
   maxSide: optional(intBetween(320, 7680), "Longest side of the image."),
   showIds: optional(Schema.Boolean, "Draw element ids on a window's image."),
 })
@@ -34,7 +45,9 @@ const subjectOf = ({ region, wholeScreen, display, target, showIds }: typeof Inp
   if (showIds && (region || wholeScreen)) return "showIds needs a window, not wholeScreen or region."
   if (region) {
     const { left: x, top: y, right, bottom } = region
-    return right > x && bottom > y ? { region: { x, y, width: right - x, height: bottom - y } } : "region needs left < right and top < bottom."
+    return right > x && bottom > y
+      ? { region: { x, y, width: right - x, height: bottom - y } }
+      : "region needs left < right and top < bottom."
   }
   if (wholeScreen) return display === undefined ? {} : { display }
   return display === undefined ? { window: windowRef(target) } : "display needs wholeScreen: true."
@@ -42,57 +55,86 @@ const subjectOf = ({ region, wholeScreen, display, target, showIds }: typeof Inp
 
 /** Ids must be known before they can be drawn, so this costs a request of its own. */
 const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, config: Config) {
-  const { result: snapshot } = yield* ask(host, "read", { ...readOptions(config), window, accessibility: config.accessibility })
+  const { result: snapshot } = yield* ask(host, "read", {
+    ...readOptions(config),
+    window,
+    accessibility: config.accessibility,
+  })
   const { elements } = (yield* observe(host, snapshot)).reading
   return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements) } }
 })
 
 const scaleNoteOf = ({ rect, width, height }: OpResult<"capture">) => {
   const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
-  return `The ${width}x${height} image shows the screen ${rectText(rect)}. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(rect.height, height)}.`
+  return `The ${width}x${height} image shows the screen ${
+    rectText(rect)
+  }. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${
+    times(rect.height, height)
+  }.`
 }
 
 const screenAsWindow = (rect: Window["rect"]): Window => ({
-  windowId: 0, processId: 0, title: "screen", className: "", executablePath: null, rect, foreground: false,
-  kind: "window", minimized: false, maximized: false, enabled: true, hung: false,
+  windowId: 0,
+  processId: 0,
+  title: "screen",
+  className: "",
+  executablePath: null,
+  rect,
+  foreground: false,
+  kind: "window",
+  minimized: false,
+  maximized: false,
+  enabled: true,
+  hung: false,
 })
 
-const keep = Effect.fnUntraced(function* (data: Uint8Array, { width, height, rect }: OpResult<"capture">, visible: boolean) {
-  const attachments = yield* Attachments
-  const name = "screenshot.png"
-  const asFile = attachments.saveFile(name, data).pipe(
-    Effect.map((file) => ({ file })),
-    Effect.orElseSucceed(() => ({ imageBase64: Buffer.from(data).toString("base64") })),
-  )
-  if (!visible) return yield* asFile
-  const original = width !== rect.width && { originalDimensions: { width: rect.width, height: rect.height } }
-  return yield* attachments.saveImage({ data, mediaType: "image/png", name, width, height }).pipe(
-    Effect.map((image) => ({ image: { ...image, ...original } })),
-    Effect.catch(() => asFile),
-  )
-})
+const keep = Effect.fnUntraced(
+  function* (data: Uint8Array, { width, height, rect }: OpResult<"capture">, visible: boolean) {
+    const attachments = yield* Attachments
+    const name = "screenshot.png"
+    const asFile = attachments.saveFile(name, data).pipe(
+      Effect.map((file) => ({ file })),
+      Effect.orElseSucceed(() => ({ imageBase64: Buffer.from(data).toString("base64") })),
+    )
+    if (!visible) return yield* asFile
+    const original = width !== rect.width && { originalDimensions: { width: rect.width, height: rect.height } }
+    return yield* attachments.saveImage({ data, mediaType: "image/png", name, width, height }).pipe(
+      Effect.map((image) => ({ image: { ...image, ...original } })),
+      Effect.catch(() => asFile),
+    )
+  },
+)
 
 /** A picture of the screen backs no action. It comes with the windows in it when the caller cannot look at it. */
-const describeScreen = Effect.fnUntraced(function* (host: Host, rect: Window["rect"], listWindows: boolean, { maxTextLength }: Config) {
-  const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
-  const description = lines(
-    "To act on a window, read or shoot that window.",
-    windows.length > 0 && `The windows, front to back:\n${untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))}`,
-  )
-  return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
-})
+const describeScreen = Effect.fnUntraced(
+  function* (host: Host, rect: Window["rect"], listWindows: boolean, { maxTextLength }: Config) {
+    const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
+    const description = lines(
+      "To act on a window, read or shoot that window.",
+      windows.length > 0
+        && `The windows, front to back:\n${
+          untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))
+        }`,
+    )
+    return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
+  },
+)
 
 const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, withTree: boolean) {
   const { observation, reading } = yield* observe(host, snapshot)
   const { observationId, window, elements, popups } = reading
   const changed = yield* changedSinceSeen(observation)
-  const brief = lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...popups.map(popupLine), ...changed.map(changeLine))))
+  const brief = lines(
+    citation(observationId, window.windowId),
+    untrusted(lines(windowLine(window), ...popups.map(popupLine), ...changed.map(changeLine))),
+  )
   return { observationId, window, elements, description: withTree ? renderReading(reading) : brief }
 })
 
 export const screenShot = readingTool({
   name: "screen_shot",
-  description: "Take a picture of a window (even a covered one), a monitor or a region. A model that cannot see images gets the window's elements and a file path.",
+  description:
+    "Take a picture of a window (even a covered one), a monitor or a region. A model that cannot see images gets the window's elements and a file path.",
   input: Input,
   output: Schema.Struct({
     ok: Schema.Literal(true),
@@ -111,8 +153,13 @@ export const screenShot = readingTool({
   render: ({ description, scaleNote, coveredBy, image, file }) =>
     lines(
       description,
-      coveredBy.length > 0 && `The window could not draw itself, so the image shows what covers it:\n${untrusted(lines(...coveredBy.map(windowLine)))}`,
-      !image && (file ? `The image cannot be shown to you. It is saved as ${file.path}` : "The image could be neither shown nor saved."),
+      coveredBy.length > 0
+        && `The window could not draw itself, so the image shows what covers it:\n${
+          untrusted(lines(...coveredBy.map(windowLine)))
+        }`,
+      !image && (file
+        ? `The image cannot be shown to you. It is saved as ${file.path}`
+        : "The image could be neither shown nor saved."),
       scaleNote,
     ),
   images: ({ image }) => (image ? [image] : []),

@@ -33,6 +33,10 @@ export const planAction = (input: { readonly basedOn: BasedOn; readonly hardware
       if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no step" })
       if (outcome.ok) return { ...outcome, ...(yield* aftermath) }
       const { error, restored } = outcome
-      return yield* Effect.fail(restored && error._tag === "NotApplied" ? new NotApplied({ detail: `${error.detail}; the old value was put back` }) : error)
+      return yield* Effect.fail(
+        restored && error._tag === "NotApplied"
+          ? new NotApplied({ detail: `${error.detail}; the old value was put back` })
+          : error,
+      )
     }),
   }))

@@ -28,15 +28,20 @@ const renderSeen = ({ observationId, window, matches, changed, ...rest }: typeof
   if (observationId === undefined) return untrusted(windowLine(window))
   if (matches.length === 0) return renderReading({ ...rest, observationId, window })
   const others = changed.filter(({ element }) => matches.every(({ elementId }) => elementId !== element.elementId))
-  return lines(citation(observationId, window.windowId), untrusted(lines(windowLine(window), ...matches.map(elementLine), ...others.map(changeLine))))
+  return lines(
+    citation(observationId, window.windowId),
+    untrusted(lines(windowLine(window), ...matches.map(elementLine), ...others.map(changeLine))),
+  )
 }
 
 export const waitFor = readingTool({
   name: "wait_for",
-  description: "Wait until an element or window appears or goes, or a window is in front. A timeout is a result, not an error.",
+  description:
+    "Wait until an element or window appears or goes, or a window is in front. A timeout is a result, not an error.",
   input: Schema.Struct({ ...hostFields, condition: ConditionChoice, timeoutMs: waitTimeoutField }),
   output: Output,
-  render: (result) => lines(result.met ? "The condition is met." : "Timed out: the condition was NOT met.", renderSeen(result)),
+  render: (result) =>
+    lines(result.met ? "The condition is met." : "Timed out: the condition was NOT met.", renderSeen(result)),
   audit: (result) => ({ ...observedFacts(result), met: result.met }),
   read: Effect.fnUntraced(function* (input) {
     const { config } = yield* Settings
@@ -47,14 +52,31 @@ export const waitFor = readingTool({
     const { met, window, matches, snapshot } = (yield* ask(host, "wait", params, { waitsMs: timeoutMs })).result
     const verdict = { ok: true as const, met, timedOut: !met }
     if (snapshot === undefined) {
-      return { ...verdict, matches: [], changed: [], elements: [], pixels: [], popups: [], ...(window && { window: shownWindow(window, config.maxTextLength) }) }
+      return {
+        ...verdict,
+        matches: [],
+        changed: [],
+        elements: [],
+        pixels: [],
+        popups: [],
+        ...(window && { window: shownWindow(window, config.maxTextLength) }),
+      }
     }
     const matched = new Set(matches.map(({ key }) => key))
     const onFirstPage = snapshot.elements.filter(({ key }) => matched.has(key)).length === matched.size
     const { observation, reading } = yield* onFirstPage || until.kind !== "element"
       ? observe(host, snapshot)
-      : observe(host, { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches }, { search: until.selector })
+      : observe(
+        host,
+        { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches },
+        { search: until.selector },
+      )
     const changed = yield* changedSinceSeen(observation)
-    return { ...verdict, ...reading, changed, matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element) }
+    return {
+      ...verdict,
+      ...reading,
+      changed,
+      matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element),
+    }
   }),
 })

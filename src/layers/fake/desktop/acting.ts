@@ -20,7 +20,11 @@ interface Stage {
 }
 type StepOf<Kind> = Extract<Step, { readonly kind: Kind }>
 
-const done = (delivered: "uia" | "posted" | "hardware" | "none", confirmed: boolean): StepOutcome => ({ ok: true, delivered, confirmed })
+const done = (delivered: "uia" | "posted" | "hardware" | "none", confirmed: boolean): StepOutcome => ({
+  ok: true,
+  delivered,
+  confirmed,
+})
 const sent = (real: boolean) => done(real ? "hardware" : "posted", false)
 
 const usable = (machine: FakeMachine, window: FakeWindow, element?: Look.Placed) => {
@@ -50,7 +54,9 @@ const aim = ({ machine, window, seenAt }: Stage, target: Target): { at: Point; e
 
 /** Whether the step uses real input, which raises the window and moves the pointer. */
 const takeInput = ({ machine, window, input }: Stage, needed: boolean | undefined, at?: Point) => {
-  if (needed && input === "background") throw new E.NeedsRealInput({ detail: "the window would ignore it as a posted message" })
+  if (needed && input === "background") {
+    throw new E.NeedsRealInput({ detail: "the window would ignore it as a posted message" })
+  }
   const real = input === "real" || needed === true
   if (real) machine.raise(window)
   if (real && at) machine.cursor = at
@@ -71,8 +77,12 @@ const click = (stage: Stage, { target, button = "left", count = 1, modifiers = [
 }
 
 const type = (stage: Stage, { target, text, mode, rollback }: StepOf<"type">): StepOutcome => {
-  const element = target ? aim(stage, target).element : Look.placedIn(stage.window).find(({ states }) => states.includes("focused"))
-  if (!element?.patterns.includes("value") || element.control.readOnly) throw new E.Unsupported({ detail: "That control takes no text." })
+  const element = target
+    ? aim(stage, target).element
+    : Look.placedIn(stage.window).find(({ states }) => states.includes("focused"))
+  if (!element?.patterns.includes("value") || element.control.readOnly) {
+    throw new E.Unsupported({ detail: "That control takes no text." })
+  }
   const { machine } = stage
   const { control, window } = element
   const real = takeInput(stage, mode === "insert" && window.needsRealInput)
@@ -83,11 +93,16 @@ const type = (stage: Stage, { target, text, mode, rollback }: StepOf<"type">): S
   setValue(machine, window, control, wanted)
   if (control.password || control.value === wanted) return done(real ? "hardware" : "uia", !control.password)
   if (rollback) setValue(machine, window, control, old)
-  return { ok: false, error: new E.NotApplied({ detail: "the control holds other text than was typed" }), restored: rollback ?? false }
+  return {
+    ok: false,
+    error: new E.NotApplied({ detail: "the control holds other text than was typed" }),
+    restored: rollback ?? false,
+  }
 }
 
 const scroll = (stage: Stage, { target, direction, amount, page }: StepOf<"scroll">) => {
-  const control = (target ? aim(stage, target).element : Look.placedIn(stage.window).find(({ control }) => control.scrolled))?.control
+  const control =
+    (target ? aim(stage, target).element : Look.placedIn(stage.window).find(({ control }) => control.scrolled))?.control
   const real = takeInput(stage, false)
   stage.machine.received.push({ kind: "scroll", real, window: stage.window, control, text: direction, count: amount })
   if (!control?.scrolled) return sent(real)
@@ -99,9 +114,16 @@ const scroll = (stage: Stage, { target, direction, amount, page }: StepOf<"scrol
 }
 
 const patternFor = {
-  invoke: "invoke", toggle: "toggle", expand: "expand-collapse", collapse: "expand-collapse", select: "selection-item",
-  addToSelection: "selection-item", removeFromSelection: "selection-item", scrollIntoView: "selection-item",
-  setValue: "value", setRangeValue: "range-value",
+  invoke: "invoke",
+  toggle: "toggle",
+  expand: "expand-collapse",
+  collapse: "expand-collapse",
+  select: "selection-item",
+  addToSelection: "selection-item",
+  removeFromSelection: "selection-item",
+  scrollIntoView: "selection-item",
+  setValue: "value",
+  setRangeValue: "range-value",
 } as const
 
 const invoke = (stage: Stage, { target, pattern, value }: StepOf<"invoke">) => {
@@ -109,12 +131,18 @@ const invoke = (stage: Stage, { target, pattern, value }: StepOf<"invoke">) => {
   if (!element?.patterns.includes(patternFor[pattern])) {
     throw new E.Unsupported({ detail: `This ${element?.controlType} does not support ${pattern}.` })
   }
-  if (pattern === "invoke" || pattern === "toggle") return click({ ...stage, input: "background" }, { kind: "click", target })
-  if (pattern === "setValue") return type({ ...stage, input: "background" }, { kind: "type", target, text: String(value), mode: "replace" })
+  if (pattern === "invoke" || pattern === "toggle") {
+    return click({ ...stage, input: "background" }, { kind: "click", target })
+  }
+  if (pattern === "setValue") {
+    return type({ ...stage, input: "background" }, { kind: "type", target, text: String(value), mode: "replace" })
+  }
   if (pattern === "setRangeValue") setValue(stage.machine, element.window, element.control, String(value))
   if (pattern === "expand" || pattern === "collapse") element.control.expanded = pattern === "expand"
   if (pattern === "select") select(stage.machine, element, "select")
-  if (pattern === "addToSelection" || pattern === "removeFromSelection") select(stage.machine, element, pattern === "addToSelection" ? "add" : "remove")
+  if (pattern === "addToSelection" || pattern === "removeFromSelection") {
+    select(stage.machine, element, pattern === "addToSelection" ? "add" : "remove")
+  }
   return done("uia", true)
 }
 
@@ -129,11 +157,16 @@ const controlWindow = ({ machine, window }: Stage, { kind: _kind, action, ...bou
 const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
   const { machine, window } = stage
   switch (step.kind) {
-    case "click": return click(stage, step)
-    case "type": return type(stage, step)
-    case "scroll": return scroll(stage, step)
-    case "invoke": return invoke(stage, step)
-    case "window": return controlWindow(stage, step)
+    case "click":
+      return click(stage, step)
+    case "type":
+      return type(stage, step)
+    case "scroll":
+      return scroll(stage, step)
+    case "invoke":
+      return invoke(stage, step)
+    case "window":
+      return controlWindow(stage, step)
     case "keys": {
       const real = takeInput(stage, window.needsRealInput || step.chords.some(({ modifiers }) => modifiers.length > 0))
       for (const chord of step.chords) receiveChord(machine, Look.ownedBy(machine, window, "dialog") ?? window, chord, real)
@@ -147,7 +180,8 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
       machine.received.push({ kind: step.kind, real, window, control: element?.control, at, to })
       return sent(real)
     }
-    case "sleep": return yield* Effect.as(Effect.sleep(step.ms), done("none", true))
+    case "sleep":
+      return yield* Effect.as(Effect.sleep(step.ms), done("none", true))
     case "wait":
       if (yield* waitUntil(machine, step.until, step.timeoutMs, { windowId: window.windowId })) return done("none", true)
       throw new E.HelperTimeout({ detail: `the condition was not met within ${step.timeoutMs} ms` })
@@ -156,33 +190,40 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
 
 const isStepError = Schema.is(StepError)
 
-export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effect<OpResult<"act">> => Effect.gen(function* () {
-  const window = Look.expectedWindow(machine, params.window)
-  const stage = { machine, window, input: params.input, seenAt: params.window.rect ?? window.rect }
-  const before = new Set(machine.windows)
-  const steps: Array<StepOutcome> = []
-  for (const step of params.steps) {
-    const outcome = yield* Effect.suspend(() => {
-      if (step.kind !== "wait" && step.kind !== "sleep") Look.expectedWindow(machine, params.window)
-      return perform(stage, step)
-    }).pipe(Effect.catchDefect((error) => (isStepError(error) ? Effect.succeed({ ok: false, error } as const) : Effect.die(error))))
-    steps.push(outcome)
-    if (!outcome.ok && !params.continueOnError) break
-  }
-  const { read } = params
-  const ofProcess = machine.windows.filter(({ processId }) => processId === window.processId)
-  const opened = ofProcess.filter((other) => !before.has(other))
-  const closed = !ofProcess.includes(window)
-  const { root: _root, search: _search, offset: _offset, ...plainRead } = read ?? {}
-  const after = yield* Effect.try(() => (read && !closed ? { snapshot: snapshotOf(machine, window, read) } : {})).pipe(
-    Effect.orElseSucceed(() => ({ note: "it could not be read afterwards" })),
-  )
-  return {
-    steps,
-    processAfter: ofProcess.length > 0 ? { processId: window.processId, startedAt: window.startedAt, executablePath: window.executablePath } : null,
-    closed,
-    opened: opened.map((other) => Look.infoOf(machine, other)),
-    ...(read && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, plainRead)) }),
-    ...after,
-  }
-})
+export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effect<OpResult<"act">> =>
+  Effect.gen(function* () {
+    const window = Look.expectedWindow(machine, params.window)
+    const stage = { machine, window, input: params.input, seenAt: params.window.rect ?? window.rect }
+    const before = new Set(machine.windows)
+    const steps: Array<StepOutcome> = []
+    for (const step of params.steps) {
+      const outcome = yield* Effect.suspend(() => {
+        if (step.kind !== "wait" && step.kind !== "sleep") Look.expectedWindow(machine, params.window)
+        return perform(stage, step)
+      }).pipe(
+        Effect.catchDefect((
+          error,
+        ) => (isStepError(error) ? Effect.succeed({ ok: false, error } as const) : Effect.die(error))),
+      )
+      steps.push(outcome)
+      if (!outcome.ok && !params.continueOnError) break
+    }
+    const { read } = params
+    const ofProcess = machine.windows.filter(({ processId }) => processId === window.processId)
+    const opened = ofProcess.filter((other) => !before.has(other))
+    const closed = !ofProcess.includes(window)
+    const { root: _root, search: _search, offset: _offset, ...plainRead } = read ?? {}
+    const after = yield* Effect.try(() => (read && !closed ? { snapshot: snapshotOf(machine, window, read) } : {})).pipe(
+      Effect.orElseSucceed(() => ({ note: "it could not be read afterwards" })),
+    )
+    return {
+      steps,
+      processAfter: ofProcess.length > 0
+        ? { processId: window.processId, startedAt: window.startedAt, executablePath: window.executablePath }
+        : null,
+      closed,
+      opened: opened.map((other) => Look.infoOf(machine, other)),
+      ...(read && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, plainRead)) }),
+      ...after,
+    }
+  })

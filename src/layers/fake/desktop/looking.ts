@@ -18,7 +18,8 @@ const keyOf = (control: FakeControl) => {
   return keys.get(control) ?? ""
 }
 
-const those = <A extends string>(flags: Partial<Record<A, unknown>>) => (Object.keys(flags) as Array<A>).filter((flag) => flags[flag])
+const those = <A extends string>(flags: Partial<Record<A, unknown>>) =>
+  (Object.keys(flags) as Array<A>).filter((flag) => flags[flag])
 
 export const isTextual = (control: FakeControl) => ["Edit", "Document"].includes(control.controlType)
 export const isToggle = (control: FakeControl) => control.controlType === "CheckBox" || control.checked !== undefined
@@ -101,22 +102,36 @@ export const windowAt = (machine: FakeMachine, point: P.Point) =>
 export const windowsMatching = (machine: FakeMachine, { windowId, title, processId }: P.WindowRef): Array<FakeWindow> => {
   if (windowId !== undefined) return machine.windows.filter((window) => window.windowId === windowId)
   if (title !== undefined) {
-    const titled = (extent: "whole" | "part") => machine.windows.filter((window) => selects({ name: title }, { name: window.title }, extent))
+    const titled = (extent: "whole" | "part") =>
+      machine.windows.filter((window) => selects({ name: title }, { name: window.title }, extent))
     return titled("whole").length > 0 ? titled("whole") : titled("part")
   }
   if (processId !== undefined) return machine.windows.filter((window) => window.processId === processId).slice(0, 1)
   return machine.foreground ? [machine.foreground] : []
 }
 
-const onlyOne = <A>(found: ReadonlyArray<A>, reason: "window" | "element", wanted: object, describe: (match: A) => [string, string]) => {
+const onlyOne = <A>(
+  found: ReadonlyArray<A>,
+  reason: "window" | "element",
+  wanted: object,
+  describe: (match: A) => [string, string],
+) => {
   const detail = JSON.stringify(wanted)
   if (found[0] === undefined) throw new E.NotFound({ reason, detail })
   if (found.length === 1) return found[0]
-  throw new E.Ambiguous({ detail, matches: found.slice(0, 20).map(describe).map(([key, description]) => ({ key, description })) })
+  throw new E.Ambiguous({
+    detail,
+    matches: found.slice(0, 20).map(describe).map(([key, description]) => ({ key, description })),
+  })
 }
 
 export const findWindow = (machine: FakeMachine, ref: P.WindowRef) =>
-  onlyOne(windowsMatching(machine, ref), "window", ref, ({ windowId, title }) => [String(windowId), `"${title}" (windowId ${windowId})`])
+  onlyOne(
+    windowsMatching(machine, ref),
+    "window",
+    ref,
+    ({ windowId, title }) => [String(windowId), `"${title}" (windowId ${windowId})`],
+  )
 
 export const requireUnlocked = ({ desktop }: FakeMachine) => {
   if (desktop !== "active") throw new E.DesktopLocked({ reason: desktop })
@@ -150,13 +165,22 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
     const found = placedIn(scope).filter((element) => selects(target.selector, element, "whole"))
     // A field shares its name with the label before it.
     const fields = found.filter(({ controlType }) => controlType !== "Text")
-    return onlyOne(fields.length > 0 ? fields : found, "element", target.selector, ({ key, controlType, name }) => [key, `${controlType} "${name}"`])
+    return onlyOne(
+      fields.length > 0 ? fields : found,
+      "element",
+      target.selector,
+      ({ key, controlType, name }) => [key, `${controlType} "${name}"`],
+    )
   }
   const element = treeOf(machine, window).find(({ key }) => key === target.key)
   const stale = (detail: string) => new E.StaleObservation({ reason: "element", detail })
-  if (element === undefined || (target.controlType ?? element.controlType) !== element.controlType) throw stale("the element is gone")
+  if (element === undefined || (target.controlType ?? element.controlType) !== element.controlType) {
+    throw stale("the element is gone")
+  }
   if ((target.name ?? element.name) !== element.name) throw stale(`the element is now named "${element.name}"`)
-  if (target.states && tick(target.states) !== tick(element.states)) throw stale(`the element is now ${tick(element.states)}`)
+  if (target.states && tick(target.states) !== tick(element.states)) {
+    throw stale(`the element is now ${tick(element.states)}`)
+  }
   return element
 }
 
@@ -166,6 +190,10 @@ export const meeting = (machine: FakeMachine, until: P.Condition, own: P.WindowR
   const matches = until.kind === "element" && window
     ? treeOf(machine, reachable(machine, window)).filter((element) => selects(until.selector, element, "part"))
     : []
-  const present = { element: matches.length > 0, window: window !== undefined, foreground: window !== undefined && window === machine.foreground }
+  const present = {
+    element: matches.length > 0,
+    window: window !== undefined,
+    foreground: window !== undefined && window === machine.foreground,
+  }
   return present[until.kind] === (until.gone ?? false) ? undefined : { window, matches }
 }

@@ -15,8 +15,9 @@ type Operation<Op extends HelperOp> = (
 
 const withoutBytes = <A>(result: A) => ({ result, bytes: new Uint8Array() })
 
-const now = <Params, A>(run: (machine: FakeMachine, params: Params, bytes: Uint8Array) => A) =>
-(machine: FakeMachine, params: Params, bytes: Uint8Array) => Effect.sync(() => withoutBytes(run(machine, params, bytes)))
+const now =
+  <Params, A>(run: (machine: FakeMachine, params: Params, bytes: Uint8Array) => A) =>
+  (machine: FakeMachine, params: Params, bytes: Uint8Array) => Effect.sync(() => withoutBytes(run(machine, params, bytes)))
 
 /** Each fails by throwing one of the helper's errors, which `memoryDesktop` turns into a typed failure. */
 export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
@@ -24,13 +25,32 @@ export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
   shutdown: now(() => ({})),
   beep: now(() => ({})),
   status: now(({ desktop }) => ({
-    instance: "fake", processId: 1, sessionId: 1, user: "test", elevated: false, desktop, windows: "fake", powershell: "fake",
+    instance: "fake",
+    processId: 1,
+    sessionId: 1,
+    user: "test",
+    elevated: false,
+    desktop,
+    windows: "fake",
+    powershell: "fake",
     dpiAwareness: "per-monitor-v2" as const,
   })),
-  stats: now(() => ({ requests: 0, managedBytes: 0, privateBytes: 0, handles: 0, gdiObjects: 0, userObjects: 0, threads: 0 })),
-  windows: now((machine) => ({ windows: machine.windows.filter(({ title }) => title).map((window) => Look.infoOf(machine, window)) })),
+  stats: now(() => ({
+    requests: 0,
+    managedBytes: 0,
+    privateBytes: 0,
+    handles: 0,
+    gdiObjects: 0,
+    userObjects: 0,
+    threads: 0,
+  })),
+  windows: now((machine) => ({
+    windows: machine.windows.filter(({ title }) => title).map((window) => Look.infoOf(machine, window)),
+  })),
   window: now((machine, { window }) => Look.infoOf(machine, Look.findWindow(machine, window))),
-  displays: now(({ displays }) => ({ displays: displays.map((rect, index) => ({ index, rect, workArea: rect, primary: index === 0, scale: 1 })) })),
+  displays: now(({ displays }) => ({
+    displays: displays.map((rect, index) => ({ index, rect, workArea: rect, primary: index === 0, scale: 1 })),
+  })),
   pointer: now((machine, { at = machine.cursor }) => {
     Look.requireUnlocked(machine)
     const under = Look.windowAt(machine, at)

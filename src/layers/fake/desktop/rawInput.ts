@@ -45,7 +45,12 @@ const send = (machine: FakeMachine, { expect, holder }: OpParams<"input">, step:
       break
     case "wheel": {
       const [forward, backward] = step.horizontal ? ["right", "left"] as const : ["up", "down"] as const
-      machine.received.push({ ...mouse, kind: "scroll", text: step.notches > 0 ? forward : backward, count: Math.abs(step.notches) })
+      machine.received.push({
+        ...mouse,
+        kind: "scroll",
+        text: step.notches > 0 ? forward : backward,
+        count: Math.abs(step.notches),
+      })
       break
     }
     case "keyDown":

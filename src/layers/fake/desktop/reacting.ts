@@ -5,8 +5,11 @@ import { type FakeControl, type FakeInput, type FakeMachine, type FakeWindow, al
 import { isTextual, isToggle, ownedBy, type Placed, placedIn } from "./looking.ts"
 
 export const select = (machine: FakeMachine, { control, window }: Placed, mode: "select" | "add" | "remove" | "toggle") => {
-  const siblings = allControls(window.controls).find((parent) => parent.children?.includes(control))?.children ?? window.controls
-  if (mode === "select") for (const other of siblings) if (other.controlType === control.controlType) other.selected = false
+  const siblings = allControls(window.controls).find((parent) => parent.children?.includes(control))?.children
+    ?? window.controls
+  if (mode === "select") {
+    for (const other of siblings) if (other.controlType === control.controlType) other.selected = false
+  }
   control.selected = mode === "toggle" ? !control.selected : mode !== "remove"
   control.onChange?.({ machine, window, control })
 }
@@ -18,7 +21,9 @@ export const receiveClick = (machine: FakeMachine, element: Placed | undefined, 
   const { control, window } = element
   if (isTextual(control)) window.focus = control
   if (isToggle(control)) control.checked = !control.checked
-  if (element.patterns.includes("selection-item")) select(machine, element, click.modifiers?.includes("ctrl") ? "toggle" : "select")
+  if (element.patterns.includes("selection-item")) {
+    select(machine, element, click.modifiers?.includes("ctrl") ? "toggle" : "select")
+  }
   if (window.kind === "menu") machine.close(window)
   control.onClick?.({ machine, window, control })
 }
@@ -32,7 +37,11 @@ const steerMenu = (machine: FakeMachine, menu: FakeWindow, { key }: Chord, real:
   const items = placedIn(menu).filter(({ controlType }) => controlType === "MenuItem")
   const current = items.findIndex(({ control }) => control === menu.focus)
   const pressed = (name: string) => "vk" in key && key.vk === (parseKey(name) as { vk: number }).vk
-  const next = pressed("Down") ? items[(current + 1) % items.length] : pressed("Up") ? items.at(Math.max(current, 0) - 1) : undefined
+  const next = pressed("Down")
+    ? items[(current + 1) % items.length]
+    : pressed("Up")
+    ? items.at(Math.max(current, 0) - 1)
+    : undefined
   if (next) menu.focus = next.control
   if (pressed("Enter")) receiveClick(machine, items[current], { real, window: menu, button: "left" })
   if (pressed("Esc")) machine.close(menu)

@@ -11,12 +11,15 @@ import { colorOf, keepFrame, paint } from "./pictures.ts"
 const subtree = (tree: ReadonlyArray<Look.Placed>, root: Look.Placed) => {
   const rest = tree.slice(tree.findIndex(({ key }) => key === root.key) + 1)
   const end = rest.findIndex(({ depth }) => depth <= root.depth)
-  return [root, ...rest.slice(0, end < 0 ? undefined : end)].map((element) => ({ ...element, depth: element.depth - root.depth }))
+  return [root, ...rest.slice(0, end < 0 ? undefined : end)].map((element) => ({
+    ...element,
+    depth: element.depth - root.depth,
+  }))
 }
 
 const isFound = ({ text, ...selector }: NonNullable<ReadOptions["search"]>, element: Look.Placed) =>
-  selects(selector, element, "part") &&
-  (text === undefined || ["name", "value", "automationId"].some((field) => selects({ [field]: text }, element, "part")))
+  selects(selector, element, "part")
+  && (text === undefined || ["name", "value", "automationId"].some((field) => selects({ [field]: text }, element, "part")))
 
 export const snapshotOf = (machine: FakeMachine, window: FakeWindow, options: ReadOptions): Snapshot => {
   const { maxElements = 500, maxDepth = 32, maxValueLength = 1000, offset = 0, root, search = {} } = options
@@ -45,17 +48,18 @@ export const waitUntil = (machine: FakeMachine, until: Condition, timeoutMs: num
     Effect.timeoutOrElse({ duration: timeoutMs, orElse: () => Effect.undefined }),
   )
 
-export const wait = (machine: FakeMachine, params: OpParams<"wait">): Effect.Effect<OpResult<"wait">> => Effect.gen(function* () {
-  const { until, timeoutMs, read } = params
-  const met = yield* waitUntil(machine, until, timeoutMs)
-  const [window] = Look.windowsMatching(machine, until.window ?? {})
-  return {
-    met: met !== undefined,
-    matches: met?.matches.map(Look.elementOf) ?? [],
-    ...(window && { window: Look.infoOf(machine, window) }),
-    ...(window && read && { snapshot: snapshotOf(machine, window, read) }),
-  }
-})
+export const wait = (machine: FakeMachine, params: OpParams<"wait">): Effect.Effect<OpResult<"wait">> =>
+  Effect.gen(function* () {
+    const { until, timeoutMs, read } = params
+    const met = yield* waitUntil(machine, until, timeoutMs)
+    const [window] = Look.windowsMatching(machine, until.window ?? {})
+    return {
+      met: met !== undefined,
+      matches: met?.matches.map(Look.elementOf) ?? [],
+      ...(window && { window: Look.infoOf(machine, window) }),
+      ...(window && read && { snapshot: snapshotOf(machine, window, read) }),
+    }
+  })
 
 export const lookUp = (machine: FakeMachine, { window, target }: OpParams<"element">) =>
   Look.findElement(machine, Look.expectedWindow(machine, window), target)
@@ -81,14 +85,20 @@ export const readTable = (machine: FakeMachine, params: OpParams<"readTable">): 
   }
 }
 
-const overlap = (a: Rect, b: Rect) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
+const overlap = (a: Rect, b: Rect) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
 
 const screenRect = ({ displays }: FakeMachine, display: number | "all"): Rect => {
   const shown = displays.filter((_, index) => display === "all" || display === index)
   if (shown.length === 0) throw new E.NotFound({ reason: "display", detail: `index ${display}` })
   const x = Math.min(...shown.map((rect) => rect.x))
   const y = Math.min(...shown.map((rect) => rect.y))
-  return { x, y, width: Math.max(...shown.map((rect) => rect.x + rect.width)) - x, height: Math.max(...shown.map((rect) => rect.y + rect.height)) - y }
+  return {
+    x,
+    y,
+    width: Math.max(...shown.map((rect) => rect.x + rect.width)) - x,
+    height: Math.max(...shown.map((rect) => rect.y + rect.height)) - y,
+  }
 }
 
 export const capture = (machine: FakeMachine, params: OpParams<"capture">) => {
@@ -107,7 +117,8 @@ export const capture = (machine: FakeMachine, params: OpParams<"capture">) => {
     height,
     coveredBy: covering.map((other) => Look.infoOf(machine, other)),
     ...(window && { window: Look.infoOf(machine, window), frame: keepFrame(window) }),
-    ...(window && params.read && !window.hung && !window.elevated && { snapshot: snapshotOf(machine, window, params.read) }),
+    ...(window && params.read && !window.hung && !window.elevated
+      && { snapshot: snapshotOf(machine, window, params.read) }),
   }
   return { result, bytes: paint(window ? [...covering, window] : visible, rect, width, height) }
 }

@@ -45,11 +45,18 @@ export const fileDelete = (machine: FakeMachine, { path }: OpParams<"fileDelete"
 export const fileList = (machine: FakeMachine, params: OpParams<"fileList">): OpResult<"fileList"> => {
   const path = fullPath(params.path)
   if (!isFolder(machine, path)) throw missing(path)
-  const entries = new Map(filesUnder(machine, path).map(([file, bytes]) => {
-    const [name = "", ...deeper] = win32.relative(path, file).split("\\")
-    const kind = deeper.length > 0 ? "directory" : "file"
-    return [name, { name, kind, sizeBytes: kind === "file" ? bytes.length : 0, modifiedAt: new Date(0).toISOString() }] as const
-  }))
+  const entries = new Map(
+    filesUnder(machine, path).map(([file, bytes]) => {
+      const [name = "", ...deeper] = win32.relative(path, file).split("\\")
+      const kind = deeper.length > 0 ? "directory" : "file"
+      return [name, {
+        name,
+        kind,
+        sizeBytes: kind === "file" ? bytes.length : 0,
+        modifiedAt: new Date(0).toISOString(),
+      }] as const
+    }),
+  )
   return { path, entries: [...entries.values()].slice(0, params.maxEntries), truncated: entries.size > params.maxEntries }
 }
 
@@ -77,7 +84,9 @@ export const processes = (machine: FakeMachine) =>
 
 export const kill = (machine: FakeMachine, { pid, name, force }: OpParams<"kill">): OpResult<"kill"> => {
   const wanted = name?.toLowerCase().replace(/\.exe$/, "")
-  const pids = processes(machine).filter((found) => found.pid === pid || found.name.toLowerCase() === wanted).map((found) => found.pid)
+  const pids = processes(machine).filter((found) => found.pid === pid || found.name.toLowerCase() === wanted).map((found) =>
+    found.pid
+  )
   if (pids.length === 0) throw new E.NotFound({ reason: "process", detail: String(name ?? pid) })
   const failed = machine.windows
     .filter((window) => pids.includes(window.processId) && (window.elevated || (window.hung && !force)))
@@ -87,7 +96,10 @@ export const kill = (machine: FakeMachine, { pid, name, force }: OpParams<"kill"
   return { killedPids, failed }
 }
 
-export const powershell = (machine: FakeMachine, { script, maxOutputLength }: OpParams<"powershell">): OpResult<"powershell"> => {
+export const powershell = (
+  machine: FakeMachine,
+  { script, maxOutputLength }: OpParams<"powershell">,
+): OpResult<"powershell"> => {
   const { stdout = "", stderr = "", exitCode = 0, timedOut = false } = machine.runScript(script)
   return {
     exitCode: timedOut ? null : exitCode,
@@ -102,7 +114,10 @@ export const messageBox = (machine: FakeMachine, { title, text }: OpParams<"mess
   const box = machine.open({
     title,
     kind: "dialog",
-    controls: [{ controlType: "Text", name: text }, { controlType: "Button", name: "OK", onClick: ({ window }) => machine.close(window) }],
+    controls: [
+      { controlType: "Text", name: text },
+      { controlType: "Button", name: "OK", onClick: ({ window }) => machine.close(window) },
+    ],
   })
   return { window: infoOf(machine, box) }
 }
