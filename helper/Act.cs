@@ -37,8 +37,11 @@ namespace Farhand {
         return Perform(scene, step, kind);
       } catch (Exception error) {
         Fault fault = Fault.From(error);
-        bool cutShort = fault.Tag == "AppHung" || fault.Tag == "HelperTimeout" || fault.Tag == "UiaFailed" || Call.Current.Cancelled;
-        if (cutShort && Call.Current.Effects > effects) fault = Fault.UnknownOutcome("it was sent, but its result could not be seen (" + fault.Summary + ")");
+        bool cutShort = fault.Tag == "AppHung" || fault.Tag == "HelperTimeout" || fault.Tag == "UiaFailed"
+          || Call.Current.Cancelled;
+        if (cutShort && Call.Current.Effects > effects) {
+          fault = Fault.UnknownOutcome("it was sent, but its result could not be seen (" + fault.Summary + ")");
+        }
         object restored;
         fault.Wire.TryGetValue("restored", out restored);
         return new Map { { "ok", false }, { "error", fault.Wire } }.With("restored", restored);
@@ -59,14 +62,17 @@ namespace Farhand {
           Call.Sleep(step.Int("ms"));
           return Outcome.Confirmed("none");
         case "wait":
-          if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) return Outcome.Confirmed("none");
+          if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) {
+            return Outcome.Confirmed("none");
+          }
           throw Fault.Timeout("what the step waited for did not happen within its " + step.Int("timeoutMs") + " ms");
         default: throw Fault.Failed("The helper has no step \"" + kind + "\".");
       }
     }
 
     static List<Window> Family(Window window) {
-      return Windows.Shown().Where(other => other.ProcessId == window.ProcessId && !other.IsStoreFrame || other.BelongsTo(window)).ToList();
+      return Windows.Shown().Where(other => other.ProcessId == window.ProcessId && !other.IsStoreFrame
+        || other.BelongsTo(window)).ToList();
     }
 
     /// Waits until the app has taken its input and its windows have stopped coming and going.
@@ -81,7 +87,9 @@ namespace Farhand {
         if (!window.Drain()) return true;
         var family = Family(window);
         // A modal dialog disables its owner well before it shows itself.
-        if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) Call.Until(DialogMs, () => window.Enabled || Family(window).Any(other => other.Enabled));
+        if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) {
+          Call.Until(DialogMs, () => window.Enabled || Family(window).Any(other => other.Enabled));
+        }
         string now = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
         bool steady = now == last;
         last = now;
@@ -104,7 +112,8 @@ namespace Farhand {
       var opened = Family(window).Where(other => !before.Any(other.Is)).ToList();
       if (options != null) {
         var whole = new Map().With("accessibility", args.Text("accessibility", null)).With("read", WithoutScope(options));
-        result["openedSnapshots"] = opened.Take(MaxOpenedRead).Select(other => Snapshot.TakeIfPossible(other, whole)).Where(snapshot => snapshot != null).ToList();
+        result["openedSnapshots"] = opened.Take(MaxOpenedRead).Select(other => Snapshot.TakeIfPossible(other, whole))
+          .Where(snapshot => snapshot != null).ToList();
       }
       ProcessIdentity after = ProcessIdentity.Of(window.Process.Id);
       result["processAfter"] = after.Running && after.Key == window.Process.Key ? after.ToMap() : null;
@@ -113,7 +122,9 @@ namespace Farhand {
 
     static Map WithoutScope(Map options) {
       var plain = new Map();
-      foreach (var option in options.Where(each => each.Key != "root" && each.Key != "search" && each.Key != "offset")) plain[option.Key] = option.Value;
+      foreach (var option in options.Where(each => each.Key != "root" && each.Key != "search" && each.Key != "offset")) {
+        plain[option.Key] = option.Value;
+      }
       return plain;
     }
   }

@@ -15,18 +15,22 @@ namespace Farhand {
     public static string Resolve(string name) {
       if (name.Trim() == "" || name.IndexOfAny(Path.GetInvalidPathChars()) >= 0) throw Fault.NotFound("app", name.Quoted());
       bool isPath = name.IndexOfAny(new[] { '\\', '/' }) >= 0;
-      string program = isPath ? WithExtension(Path.Combine(Files.Profile, Environment.ExpandEnvironmentVariables(name))) : OnSearchPath(name) ?? Registered(name);
+      string program = isPath ? WithExtension(Path.Combine(Files.Profile, Environment.ExpandEnvironmentVariables(name)))
+        : OnSearchPath(name) ?? Registered(name);
       if (program != null) return program;
       if (isPath) throw Fault.NotFound("app", name.Quoted());
 
       var entries = Shortcuts();
       if (!entries.Any(entry => entry.Key.Is(name))) entries.AddRange(InAppsFolder());
       // The same shortcut is often in both the user's Start menu and everyone's.
-      var matches = entries.Where(entry => entry.Key.Is(name)).GroupBy(entry => entry.Value.Split(new[] { "\\Programs\\" }, StringSplitOptions.None).Last()).Select(same => same.First()).ToList();
+      var matches = entries.Where(entry => entry.Key.Is(name)).GroupBy(entry =>
+        entry.Value.Split(new[] { "\\Programs\\" }, StringSplitOptions.None).Last()).Select(same => same.First()).ToList();
       if (matches.Count == 1) return matches[0].Value;
       if (matches.Count > 1) throw Fault.Ambiguous(name.Quoted(), matches, entry => entry.Value, entry => entry.Value);
-      var near = entries.Select(entry => entry.Key).Where(key => key.Holds(name)).Distinct().Take(8).Select(Strings.Quoted).ToList();
-      throw Fault.NotFound("app", name.Quoted() + (near.Count == 0 ? "" : " (the Start menu has " + string.Join(", ", near) + ")"));
+      var near = entries.Select(entry => entry.Key).Where(key => key.Holds(name)).Distinct().Take(8)
+        .Select(Strings.Quoted).ToList();
+      throw Fault.NotFound("app", name.Quoted() + (near.Count == 0
+        ? "" : " (the Start menu has " + string.Join(", ", near) + ")"));
     }
 
     /// Quotes as the C runtime reads it back.
@@ -55,18 +59,23 @@ namespace Farhand {
 
     /// Where the Run box finds "chrome" or "winword".
     static string Registered(string name) {
-      string key = "\\Software\\Microsoft\\Windows\\CurrentVersion\\App Paths\\" + (Path.GetExtension(name).Is(".exe") ? name : name + ".exe");
-      return new[] { "HKEY_CURRENT_USER", "HKEY_LOCAL_MACHINE" }.Select(hive => Registry.GetValue(hive + key, "", null) as string)
-        .Where(path => path != null).Select(path => Environment.ExpandEnvironmentVariables(path).Trim('"')).FirstOrDefault(File.Exists);
+      string key = "\\Software\\Microsoft\\Windows\\CurrentVersion\\App Paths\\" + (Path.GetExtension(name).Is(".exe")
+        ? name : name + ".exe");
+      return new[] { "HKEY_CURRENT_USER",
+        "HKEY_LOCAL_MACHINE" }.Select(hive => Registry.GetValue(hive + key, "", null) as string)
+        .Where(path => path != null).Select(path => Environment.ExpandEnvironmentVariables(path).Trim('"'))
+          .FirstOrDefault(File.Exists);
     }
 
     static List<KeyValuePair<string, string>> Shortcuts() {
       var found = new List<KeyValuePair<string, string>>();
-      var folders = new Queue<string>(new[] { Environment.SpecialFolder.Programs, Environment.SpecialFolder.CommonPrograms }.Select(Environment.GetFolderPath).Where(Directory.Exists));
+      var folders = new Queue<string>(new[] { Environment.SpecialFolder.Programs,
+        Environment.SpecialFolder.CommonPrograms }.Select(Environment.GetFolderPath).Where(Directory.Exists));
       while (folders.Count > 0) {
         string folder = folders.Dequeue();
         Files.Attempt(() => {
-          found.AddRange(Directory.GetFiles(folder, "*.lnk").Select(path => new KeyValuePair<string, string>(Path.GetFileNameWithoutExtension(path), path)));
+          found.AddRange(Directory.GetFiles(folder, "*.lnk")
+            .Select(path => new KeyValuePair<string, string>(Path.GetFileNameWithoutExtension(path), path)));
           foreach (string below in Directory.GetDirectories(folder)) folders.Enqueue(below);
         });
       }
@@ -78,7 +87,8 @@ namespace Farhand {
       var found = new List<KeyValuePair<string, string>>();
       var thread = new Thread(() => {
         try {
-          object folder = Member(Activator.CreateInstance(Type.GetTypeFromProgID("Shell.Application")), "NameSpace", "shell:AppsFolder");
+          object folder = Member(Activator.CreateInstance(Type.GetTypeFromProgID("Shell.Application")), "NameSpace",
+            "shell:AppsFolder");
           object items = Member(folder, "Items");
           for (int i = 0, count = (int)Member(items, "Count"); i < count; i++) {
             object item = Member(items, "Item", i);

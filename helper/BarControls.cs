@@ -3,7 +3,8 @@ using System.Collections.Generic;
 
 namespace Farhand {
   sealed class TabControl : Control {
-    const int TCM_GETITEMCOUNT = 0x1304, TCM_GETITEMRECT = 0x130A, TCM_GETCURSEL = 0x130B, TCM_SETCURFOCUS = 0x1330, TCM_GETITEMW = 0x133C;
+    const int TCM_GETITEMCOUNT = 0x1304, TCM_GETITEMRECT = 0x130A, TCM_GETCURSEL = 0x130B, TCM_SETCURFOCUS = 0x1330,
+      TCM_GETITEMW = 0x133C;
     const int LooksLikeButtons = 0x100;
 
     public TabControl() : base("Tab") { }
@@ -42,7 +43,8 @@ namespace Farhand {
       int command = scratch.Int(4), state = scratch.Int(8), style = state >> 8;
       if ((style & Separator) != 0 || (state & HiddenState) != 0) return null;
       int length = Host.Ask(TB_GETBUTTONTEXTW, command);
-      string name = length > 0 && length < Scratch.TextCapacity ? scratch.SendForText(Host, TB_GETBUTTONTEXTW, command).WithoutMnemonic() : "";
+      string name = length > 0 && length < Scratch.TextCapacity
+        ? scratch.SendForText(Host, TB_GETBUTTONTEXTW, command).WithoutMnemonic() : "";
       scratch.Send(Host, TB_GETITEMRECT, index);
       Item tool = NewItem(index, "Button", name, scratch.Rect());
       tool.AutomationId = command.ToString();
@@ -81,11 +83,15 @@ namespace Farhand {
       Offer("range-value");
     }
 
-    protected override string ReadValue(int max) { return Host.Ask(TBM_GETPOS).ToString(System.Globalization.CultureInfo.InvariantCulture); }
+    protected override string ReadValue(int max) {
+      return Host.Ask(TBM_GETPOS).ToString(System.Globalization.CultureInfo.InvariantCulture);
+    }
 
     public override void SetRangeValue(double value) {
       int min = Host.Ask(TBM_GETRANGEMIN), max = Host.Ask(TBM_GETRANGEMAX), position = (int)value;
-      if (value < min || value > max || position != value) throw Fault.Unsupported(Label + " takes whole numbers from " + min + " to " + max + ".");
+      if (value < min || value > max || position != value) {
+        throw Fault.Unsupported(Label + " takes whole numbers from " + min + " to " + max + ".");
+      }
       Host.Tell(TBM_SETPOS, 1, position);
       int message = (Style & Vertical) != 0 ? WM_VSCROLL : WM_HSCROLL;
       Host.Parent.Post(message, position << 16 | ThumbPosition, Host.Handle.ToInt64());

@@ -34,7 +34,9 @@ namespace Farhand {
         Host.Post(BM_CLICK);
         return;
       }
-      if (kind == AutoCheckBox || kind == AutoThreeState) Host.Tell(BM_SETCHECK, (check + 1) % (kind == AutoCheckBox ? 2 : 3));
+      if (kind == AutoCheckBox || kind == AutoThreeState) {
+        Host.Tell(BM_SETCHECK, (check + 1) % (kind == AutoCheckBox ? 2 : 3));
+      }
       if (kind == AutoRadio) CheckWithinGroup();
       Host.NotifyParent(0);
     }
@@ -47,8 +49,11 @@ namespace Farhand {
     void CheckWithinGroup() {
       Window first = Host;
       while ((first.Style & StartsGroup) == 0 && first.Previous != null) first = first.Previous;
-      for (Window member = first; member != null && (member.Is(first) || (member.Style & StartsGroup) == 0); member = member.Next) {
-        if (member.ClassName.Is("Button") && (member.Style & 0xF) == AutoRadio) member.Tell(BM_SETCHECK, member.Is(Host) ? 1 : 0);
+      for (Window member = first; member != null
+        && (member.Is(first) || (member.Style & StartsGroup) == 0); member = member.Next) {
+        if (member.ClassName.Is("Button") && (member.Style & 0xF) == AutoRadio) {
+          member.Tell(BM_SETCHECK, member.Is(Host) ? 1 : 0);
+        }
       }
     }
   }

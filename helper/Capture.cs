@@ -8,21 +8,30 @@ namespace Farhand {
 
     public static Map Run(Map args) {
       Session.RequireActive();
-      if (args.Has("region") || args.Has("display") || !args.Has("window")) return Deliver(Canvas.OfScreen(Area(args)), args).With("coveredBy", new List<Map>());
+      if (args.Has("region") || args.Has("display") || !args.Has("window")) {
+        return Deliver(Canvas.OfScreen(Area(args)), args).With("coveredBy", new List<Map>());
+      }
       Window window = Windows.Find(args.Child("window"));
-      if (window.Minimized) throw Fault.Unsupported(window.Label + " is minimised, so it has no picture. Restore it, or read its elements.");
+      if (window.Minimized) {
+        throw Fault.Unsupported(window.Label + " is minimised, so it has no picture. Restore it, or read its elements.");
+      }
       WindowShot shot = WindowShot.Take(window);
-      if (shot.Picture.Width != shot.Picture.Area.Width) throw Fault.Unsupported(window.Label + " is off the screen and cannot draw itself. Move it onto a display.");
+      if (shot.Picture.Width != shot.Picture.Area.Width) {
+        throw Fault.Unsupported(window.Label + " is off the screen and cannot draw itself. Move it onto a display.");
+      }
       return Deliver(shot.Picture, args).With("window", window.Describe()).With("frame", Frames.Keep(shot))
         .With("coveredBy", Windows.Describe(shot.Covers)).With("snapshot", Snapshot.TakeIfPossible(window, args));
     }
 
     static Box Area(Map args) {
       Box screen = Displays.VirtualScreen;
-      if (!args.Has("region")) return args.Has("display") && "all".Equals(args["display"]) ? screen : Displays.Bounds(args.Int("display", 0));
+      if (!args.Has("region")) {
+        return args.Has("display") && "all".Equals(args["display"]) ? screen : Displays.Bounds(args.Int("display", 0));
+      }
       Box area = Box.From(args.Child("region")).Intersect(screen);
       if (!area.IsEmpty) return area;
-      throw Fault.Unsupported("The region is empty or outside the screen, which spans " + new Spot(screen.Left, screen.Top) + " to " + new Spot(screen.Right, screen.Bottom) + ".");
+      throw Fault.Unsupported("The region is empty or outside the screen, which spans " + new Spot(screen.Left,
+        screen.Top) + " to " + new Spot(screen.Right, screen.Bottom) + ".");
     }
 
     static Map Deliver(Picture full, Map args) {

@@ -22,11 +22,17 @@ namespace Farhand {
         if (IsClipboardFormatAvailable(RegisterClipboardFormat("ExcludeClipboardContentFromMonitorProcessing"))) {
           throw Fault.Failed("The program that filled the clipboard marked it as private, so it is not read.");
         }
-        IntPtr memory = GetClipboardData(UnicodeText), text = memory == IntPtr.Zero ? IntPtr.Zero : Kernel.GlobalLock(memory);
-        if (text == IntPtr.Zero) throw Fault.Failed("The program that filled the clipboard did not hand its text over. Try again.");
+        IntPtr memory = GetClipboardData(UnicodeText), text = memory == IntPtr.Zero
+          ? IntPtr.Zero : Kernel.GlobalLock(memory);
+        if (text == IntPtr.Zero) {
+          throw Fault.Failed("The program that filled the clipboard did not hand its text over. Try again.");
+        }
         try {
           long length = Kernel.GlobalSize(memory).ToInt64() / 2;
-          if (length > MaxCharacters) throw Fault.Failed("The clipboard holds over " + MaxCharacters + " characters. Paste it into a file and read that.");
+          if (length > MaxCharacters) {
+            throw Fault.Failed("The clipboard holds over " + MaxCharacters
+              + " characters. Paste it into a file and read that.");
+          }
           return new Map { { "text", Marshal.PtrToStringUni(text, (int)length).UpToNull() } };
         } finally {
           Kernel.GlobalUnlock(memory);
@@ -45,7 +51,9 @@ namespace Farhand {
         Open(owner);
         try {
           Call.Commit();
-          if (!EmptyClipboard() || SetClipboardData(UnicodeText, memory) == IntPtr.Zero) throw Fault.Failed("Windows refused the text for the clipboard.");
+          if (!EmptyClipboard() || SetClipboardData(UnicodeText, memory) == IntPtr.Zero) {
+            throw Fault.Failed("Windows refused the text for the clipboard.");
+          }
           memory = IntPtr.Zero;
           return new Map();
         } finally {
@@ -58,7 +66,9 @@ namespace Farhand {
     }
 
     static void Open(IntPtr owner) {
-      if (!Call.Until(BusyMs, () => OpenClipboard(owner))) throw Fault.Failed("The clipboard cannot be opened: another program holds it, or the desktop is locked. Try again.");
+      if (!Call.Until(BusyMs, () => OpenClipboard(owner))) {
+        throw Fault.Failed("The clipboard cannot be opened: another program holds it, or the desktop is locked. Try again.");
+      }
     }
   }
 }

@@ -43,7 +43,10 @@ namespace Farhand {
       if ((Style & 0x40000000) == 0 && User.GetMenuItemCount(User.GetMenu(Host.Handle)) > 0) yield return new MenuBar(this);
     }
 
-    public virtual Node FindItem(string id) { return Walk.Descend(Items(), int.MaxValue).Select(visit => visit.Node).FirstOrDefault(item => item.Key == Key + "." + id); }
+    public virtual Node FindItem(string id) {
+      return Walk.Descend(Items(), int.MaxValue).Select(visit => visit.Node)
+        .FirstOrDefault(item => item.Key == Key + "." + id);
+    }
 
     public override IEnumerable<Node> Children() { return Items().Concat(ChildControls()); }
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
@@ -77,7 +80,8 @@ namespace Farhand {
     protected string PrecedingLabel() {
       Window parent = Host.Parent, previous = Host.Previous;
       if (previous == null && parent != null && parent.ClassName == "ComboBoxEx32") previous = parent.Previous;
-      bool labels = previous != null && Controls.BaseClass(previous).Is("Static") && (previous.Style & Window.VisibleStyle) != 0;
+      bool labels = previous != null && Controls.BaseClass(previous).Is("Static")
+        && (previous.Style & Window.VisibleStyle) != 0;
       return labels ? previous.Title.WithoutMnemonic() : "";
     }
 
@@ -91,7 +95,8 @@ namespace Farhand {
       Box area = client.Value;
       Func<int, int> scale = length => (int)Math.Round(length * stretch);
       int left = mirrored ? area.Right - scale(inClient.Right) : area.Left + scale(inClient.Left);
-      Box visible = Box.At(left, area.Top + scale(inClient.Top), scale(inClient.Width), scale(inClient.Height)).Intersect(area);
+      Box visible = Box.At(left, area.Top + scale(inClient.Top), scale(inClient.Width), scale(inClient.Height))
+        .Intersect(area);
       return new Item(this, id, type, name, visible);
     }
 

@@ -9,7 +9,8 @@ namespace Farhand {
     const int ManyControls = 500, RecheckMs = 30000;
     static readonly Recent<long, long> standardUntil = new Recent<long, long>(64);
 
-    static readonly Dictionary<string, Func<Control>> known = new Dictionary<string, Func<Control>>(StringComparer.OrdinalIgnoreCase) {
+    static readonly Dictionary<string, Func<Control>> known = new Dictionary<string,
+      Func<Control>>(StringComparer.OrdinalIgnoreCase) {
       { "Button", () => new ButtonControl() },
       { "Edit", () => new EditControl() },
       { "RichEdit", () => new EditControl() },
@@ -44,14 +45,16 @@ namespace Farhand {
 
     public static bool IsBackdrop(Window window) {
       string name = BaseClass(window);
-      return name.Is("SysTabControl32") || name.Is("Static") || name.Is("Button") && (window.Style & 0xF) == ButtonControl.GroupBox;
+      return name.Is("SysTabControl32") || name.Is("Static")
+        || name.Is("Button") && (window.Style & 0xF) == ButtonControl.GroupBox;
     }
 
     /// Whether messages tell as much about this window's controls as UI Automation would.
     public static bool AreAllStandard(Window window) {
       if (Call.Now < standardUntil[window.Id]) return true;
       var children = window.Descendants();
-      bool standard = children.Count > 0 && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
+      bool standard = children.Count > 0
+        && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
       // Looking at thousands of controls costs more than reading a page of them, so that answer is kept for a while.
       if (standard && children.Count > ManyControls) standardUntil[window.Id] = Call.Now + RecheckMs;
       return standard;

@@ -40,7 +40,9 @@ namespace Farhand {
     /// Changing requests go on, so that their client can come back for the reply.
     public static void ClientLeft(string client) {
       lock (running) {
-        foreach (var entry in running.Values.Where(e => e.Call.Client == client && (!e.Changes || e.Call.Op == "input"))) entry.Call.Cancelled = true;
+        foreach (var entry in running.Values.Where(e => e.Call.Client == client && (!e.Changes || e.Call.Op == "input"))) {
+          entry.Call.Cancelled = true;
+        }
       }
       HeldInput.Release(client, null);
     }
@@ -66,7 +68,9 @@ namespace Farhand {
     }
 
     static byte[] Recall(Tuple<string, long> key, string instance, Action<byte[]> reply) {
-      if (instance != Program.Instance) return Refusal(key.Item2, Fault.UnknownOutcome("the helper restarted before it answered"));
+      if (instance != Program.Instance) {
+        return Refusal(key.Item2, Fault.UnknownOutcome("the helper restarted before it answered"));
+      }
       if (Join(key, reply)) return null;
       if (ledger.Find(key) != null) return ledger.Find(key);
       if (!ledger.ProvesNotRun(key)) return Forgotten(key);
@@ -84,7 +88,9 @@ namespace Farhand {
         call.Params = frame.Message.ChildOrNull("params") ?? new Map();
         call.Deadline = Call.Now + frame.Message.Long("timeoutMs");
         operation = Operation.Named(call.Op);
-        if (running.Count >= MaxRunning) throw Fault.Failed("The helper already runs " + MaxRunning + " requests. Wait for some to finish.");
+        if (running.Count >= MaxRunning) {
+          throw Fault.Failed("The helper already runs " + MaxRunning + " requests. Wait for some to finish.");
+        }
       } catch (Exception error) {
         return Refusal(call.Id, Fault.From(error));
       }
@@ -135,7 +141,9 @@ namespace Farhand {
       }
     }
 
-    static byte[] Forgotten(Tuple<string, long> key) { return Refusal(key.Item2, Fault.UnknownOutcome("its reply is no longer kept")); }
+    static byte[] Forgotten(Tuple<string, long> key) {
+      return Refusal(key.Item2, Fault.UnknownOutcome("its reply is no longer kept"));
+    }
     static byte[] Refusal(long id, Fault fault) { return Frame.Encode(new Map { { "id", id }, { "error", fault.Wire } }); }
   }
 }

@@ -9,7 +9,10 @@ namespace Farhand {
     [DllImport("shcore.dll")] static extern int GetDpiForMonitor(IntPtr monitor, int kind, out int x, out int y);
 
     public static Box VirtualScreen {
-      get { return Box.At(User.GetSystemMetrics(76), User.GetSystemMetrics(77), User.GetSystemMetrics(78), User.GetSystemMetrics(79)); }
+      get {
+        return Box.At(User.GetSystemMetrics(76), User.GetSystemMetrics(77), User.GetSystemMetrics(78),
+          User.GetSystemMetrics(79));
+      }
     }
 
     /// Covers threads that are not ours, such as UI Automation's, and Windows before 1607.
@@ -47,7 +50,9 @@ namespace Farhand {
 
     public static Box Bounds(int index) {
       var monitors = Monitors();
-      if (index < 0 || index >= monitors.Count) throw Fault.NotFound("display", "index " + index + " (there are " + monitors.Count + ")");
+      if (index < 0 || index >= monitors.Count) {
+        throw Fault.NotFound("display", "index " + index + " (there are " + monitors.Count + ")");
+      }
       return Info(monitors[index]).Monitor;
     }
 
@@ -56,7 +61,8 @@ namespace Farhand {
     /// The primary comes first.
     static List<IntPtr> Monitors() {
       var monitors = new List<IntPtr>();
-      User.EnumDisplayMonitors(IntPtr.Zero, IntPtr.Zero, (monitor, dc, rect, state) => { monitors.Add(monitor); return true; }, IntPtr.Zero);
+      User.EnumDisplayMonitors(IntPtr.Zero, IntPtr.Zero,
+        (monitor, dc, rect, state) => { monitors.Add(monitor); return true; }, IntPtr.Zero);
       return monitors.OrderByDescending(IsPrimary).ToList();
     }
 

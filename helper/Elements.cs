@@ -27,7 +27,8 @@ namespace Farhand {
       if (PrefersUia()) {
         try {
           Source = "uia";
-          return accessibility == "uia" ? use(Uia.Root(Window).Children()) : UiaHealth.Attempt(Window, () => use(Uia.Root(Window).Children()));
+          return accessibility == "uia"
+            ? use(Uia.Root(Window).Children()) : UiaHealth.Attempt(Window, () => use(Uia.Root(Window).Children()));
         } catch (Fault fault) {
           if (fault.Tag != "UiaFailed" || accessibility == "uia") throw;
           Note = PassedOver(fault.Message);
@@ -38,7 +39,9 @@ namespace Farhand {
     }
 
     /// Innermost first.
-    public IEnumerable<Node> OpenMenus(List<Window> popups) { return popups.Where(popup => popup.IsMenu).Select(menu => (Node)Controls.For(menu)); }
+    public IEnumerable<Node> OpenMenus(List<Window> popups) {
+      return popups.Where(popup => popup.IsMenu).Select(menu => (Node)Controls.For(menu));
+    }
 
     /// The element that a target names, provided that it is still what was observed.
     public Node Resolve(Map target) {
@@ -47,9 +50,13 @@ namespace Farhand {
       string was = (type ?? "the element") + (string.IsNullOrEmpty(name) ? "" : " " + name.Quoted());
       Node node = key.Begins("w") ? Controls.Find(Window, key) : FindThroughUia(key);
       if (node == null) throw Fault.Stale("element", was + " is gone");
-      if (type != null && type != node.Type || name != null && name != node.Name.Cut(Node.MaxName)) throw Fault.Stale("element", was + " is now " + node.Label);
+      if (type != null && type != node.Type || name != null && name != node.Name.Cut(Node.MaxName)) {
+        throw Fault.Stale("element", was + " is now " + node.Label);
+      }
       string check = target.List<string>("states").FirstOrDefault(Node.IsCheckState);
-      if (check != null && check != node.Checked) throw Fault.Stale("element", was + " was " + check + " and is now " + (node.Checked ?? "not"));
+      if (check != null && check != node.Checked) {
+        throw Fault.Stale("element", was + " was " + check + " and is now " + (node.Checked ?? "not"));
+      }
       return node;
     }
 
@@ -57,14 +64,19 @@ namespace Farhand {
 
     /// The dialog that blocks the window, or else the window.
     public Window Front(List<Window> popups) {
-      return Window.Enabled ? Window : popups.FirstOrDefault(popup => popup.Enabled && (popup.Kind == "dialog" || popup.Owner != null && !popup.IsMenu)) ?? Window;
+      if (Window.Enabled) return Window;
+      return popups.Find(popup => popup.Enabled && (popup.Kind == "dialog" || popup.Owner != null && !popup.IsMenu)) ?? Window;
     }
 
-    public Elements Of(Window other) { return other.Is(Window) ? this : new Elements(other, new Map { { "accessibility", accessibility } }); }
+    public Elements Of(Window other) {
+      return other.Is(Window) ? this : new Elements(other, new Map { { "accessibility", accessibility } });
+    }
 
     Node FindThroughUia(string key) {
       string objection = accessibility == "uia" ? null : UiaHealth.Objection(Window);
-      if (objection != null) throw Fault.Stale("element", "the element came from UI Automation, which cannot be used now (" + objection + ")");
+      if (objection != null) {
+        throw Fault.Stale("element", "the element came from UI Automation, which cannot be used now (" + objection + ")");
+      }
       return Uia.Find(Window, key);
     }
 
@@ -80,13 +92,19 @@ namespace Farhand {
         // A field shares its name with the label before it, and a button with the text inside it.
         matches = Prefer(matches, node => node.Type != "Text");
         if (matches.Count == 1) return matches[0];
-        if (matches.Count > 1) throw Fault.Ambiguous(selector.ToString(), matches, node => node.Key, node => node.Label + (node.AutomationId == "" ? "" : " #" + node.AutomationId) + " at " + node.Rect.Centre);
+        if (matches.Count > 1) {
+          throw Fault.Ambiguous(selector.ToString(), matches, node => node.Key,
+            node => node.Label + (node.AutomationId == "" ? "" : " #" + node.AutomationId) + " at " + node.Rect.Centre);
+        }
       }
       var near = front.All(selector.MatchesPart, 5);
-      throw Fault.NotFound("element", selector + (near.Count == 0 ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));
+      throw Fault.NotFound("element", selector + (near.Count == 0
+        ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));
     }
 
-    static List<Node> Prefer(List<Node> nodes, Func<Node, bool> better) { return nodes.Any(better) ? nodes.Where(better).ToList() : nodes; }
+    static List<Node> Prefer(List<Node> nodes, Func<Node, bool> better) {
+      return nodes.Any(better) ? nodes.Where(better).ToList() : nodes;
+    }
 
     static List<Node> Filter(IEnumerable<Node> top, Func<Node, bool> wanted, int max) {
       return Walk.Descend(top, MaxDepth).Select(visit => visit.Node).Where(wanted).Take(max).ToList();
@@ -95,12 +113,16 @@ namespace Farhand {
     bool PrefersUia() {
       if (accessibility != "auto") return accessibility == "uia";
       if (Window.IsMenu || Window.ClassName == "ComboLBox") return false;
-      if (Controls.AreAllStandard(Window) && (Window.ClassName == "#32770" || !UiaHealth.HasOwnProvider(Window))) return false;
+      if (Controls.AreAllStandard(Window) && (Window.ClassName == "#32770" || !UiaHealth.HasOwnProvider(Window))) {
+        return false;
+      }
       string objection = UiaHealth.Objection(Window);
       if (objection != null) Note = PassedOver(objection);
       return objection == null;
     }
 
-    static string PassedOver(string reason) { return "Only classic controls are listed, because UI Automation failed: " + reason; }
+    static string PassedOver(string reason) {
+      return "Only classic controls are listed, because UI Automation failed: " + reason;
+    }
   }
 }

@@ -23,8 +23,12 @@ namespace Farhand {
 
     public static Fault From(Exception error) { return error as Fault ?? Failed(error.GetBaseException().Message); }
     public static Fault Failed(string detail) { return new Fault("HelperFailed", detail); }
-    public static Fault Stale(string reason, string detail) { return new Fault("StaleObservation", detail).With("reason", reason); }
-    public static Fault NotFound(string reason, string detail) { return new Fault("NotFound", detail).With("reason", reason); }
+    public static Fault Stale(string reason, string detail) {
+      return new Fault("StaleObservation", detail).With("reason", reason);
+    }
+    public static Fault NotFound(string reason, string detail) {
+      return new Fault("NotFound", detail).With("reason", reason);
+    }
     public static Fault Unsupported(string detail) { return new Fault("Unsupported", detail); }
     public static Fault NeedsRealInput(string detail) { return new Fault("NeedsRealInput", detail); }
     public static Fault InputBlocked(string detail) { return new Fault("InputBlocked", detail); }

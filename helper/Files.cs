@@ -16,7 +16,9 @@ namespace Farhand {
       if (Directory.Exists(path)) throw Fault.Unsupported(path + " is a folder. List it instead.");
       using (var stream = OpenShared(path)) {
         long size = stream.Length, max = args.Long("maxBytes");
-        if (size > max) throw new Fault("FileTooLarge", path).With("path", path).With("sizeBytes", size).With("maxBytes", max);
+        if (size > max) {
+          throw new Fault("FileTooLarge", path).With("path", path).With("sizeBytes", size).With("maxBytes", max);
+        }
         Call.Current.ReplyBytes = new BinaryReader(stream).ReadBytes((int)size);
       }
       return new Map { { "path", path } };
@@ -24,9 +26,15 @@ namespace Farhand {
 
     public static Map Write(Map args) {
       string path = Resolve(args.Text("path")), folder = Path.GetDirectoryName(path);
-      if (Directory.Exists(path) || Path.GetFileName(path) == "") throw Fault.Unsupported(path + " is a folder. Add a file name.");
-      if (!args.Flag("createDirectories") && !Directory.Exists(folder)) throw Fault.NotFound("file", "the folder " + folder);
-      if (File.Exists(path) && new FileInfo(path).IsReadOnly) throw Fault.Unsupported(path + " is read-only, and was left as it is.");
+      if (Directory.Exists(path) || Path.GetFileName(path) == "") {
+        throw Fault.Unsupported(path + " is a folder. Add a file name.");
+      }
+      if (!args.Flag("createDirectories") && !Directory.Exists(folder)) {
+        throw Fault.NotFound("file", "the folder " + folder);
+      }
+      if (File.Exists(path) && new FileInfo(path).IsReadOnly) {
+        throw Fault.Unsupported(path + " is read-only, and was left as it is.");
+      }
       Call.Commit();
       Directory.CreateDirectory(folder);
       Replace(path, Call.Current.Bytes);
@@ -46,8 +54,10 @@ namespace Farhand {
       if (!Directory.Exists(path)) throw Fault.Unsupported(path + " is a file, not a folder.");
       int max = args.Int("maxEntries");
       var found = new DirectoryInfo(path).EnumerateFileSystemInfos().Take(max + 1).ToList();
-      var entries = found.Take(max).OrderBy(entry => entry is FileInfo).ThenBy(entry => entry.Name, StringComparer.OrdinalIgnoreCase).Select(entry => new Map {
-        { "name", entry.Name }, { "kind", entry is FileInfo ? "file" : "directory" }, { "sizeBytes", entry is FileInfo ? ((FileInfo)entry).Length : 0 },
+      var entries = found.Take(max).OrderBy(entry => entry is FileInfo)
+        .ThenBy(entry => entry.Name, StringComparer.OrdinalIgnoreCase).Select(entry => new Map {
+        { "name", entry.Name }, { "kind", entry is FileInfo ? "file" : "directory" }, { "sizeBytes", entry is FileInfo
+          ? ((FileInfo)entry).Length : 0 },
         { "modifiedAt", entry.LastWriteTimeUtc.ToString("s", CultureInfo.InvariantCulture) + "Z" },
       });
       return new Map { { "path", path }, { "entries", entries.ToList() }, { "truncated", found.Count > max } };
@@ -80,7 +90,9 @@ namespace Farhand {
     }
 
     /// Opens a file that another program may be writing.
-    public static FileStream OpenShared(string path) { return new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete); }
+    public static FileStream OpenShared(string path) {
+      return new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
+    }
 
     /// False when the file system refused.
     public static bool Attempt(Action action) {
@@ -108,9 +120,11 @@ namespace Farhand {
       bool hasDrive = path.Length > 1 && path[1] == ':';
       string rest = hasDrive ? path.Substring(2) : path;
       bool unsafeName = rest.Split('\\').Where(part => part != "" && part != "." && part != "..").Any(part =>
-        part.IndexOfAny(Path.GetInvalidFileNameChars()) >= 0 || part != part.TrimEnd('.', ' ') || DeviceNames.Any(part.Split('.')[0].TrimEnd().Is));
+        part.IndexOfAny(Path.GetInvalidFileNameChars()) >= 0 || part != part.TrimEnd('.', ' ')
+          || DeviceNames.Any(part.Split('.')[0].TrimEnd().Is));
       if (unsafeName || path.Begins("\\\\.\\") || hasDrive && !rest.Begins("\\")) {
-        throw Fault.Unsupported(given.Quoted() + " is not a plain Windows path. Give one like C:\\folder\\name.txt, with no device name, wildcard, colon, or trailing dot or space.");
+        throw Fault.Unsupported(given.Quoted()
+          + " is not a plain Windows path. Give one like C:\\folder\\name.txt, with no device name, wildcard, colon, or trailing dot or space.");
       }
       return Path.GetFullPath(Path.Combine(Profile, path));
     }

@@ -21,7 +21,8 @@ namespace Farhand {
       if (!IsHeldBy(window) || !Window.Foreground.Enabled) Activate(window);
       // Being active does not by itself put a window above the others.
       Window front = Window.Foreground;
-      if (front == null || !Windows.Shown().TakeWhile(other => !other.Is(front)).Any(other => (other.ExtendedStyle & AlwaysOnTop) == 0 && !other.IsPopupOf(front))) return;
+      if (front == null || !Windows.Shown().TakeWhile(other => !other.Is(front))
+        .Any(other => (other.ExtendedStyle & AlwaysOnTop) == 0 && !other.IsPopupOf(front))) return;
       User.SetWindowPos(front.Handle, IntPtr.Zero, 0, 0, 0, 0, AsyncRaiseOnly);
       front.Drain();
     }

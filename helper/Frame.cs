@@ -12,7 +12,9 @@ namespace Farhand {
     public static byte[] Encode(Map message, byte[] bytes = null) {
       byte[] json = Encoding.UTF8.GetBytes(JsonWriter.Write(message));
       bytes = bytes ?? new byte[0];
-      if (json.Length > MaxJson || bytes.Length > MaxBytes) throw Fault.Failed("The result is too large to send. Ask for less.");
+      if (json.Length > MaxJson || bytes.Length > MaxBytes) {
+        throw Fault.Failed("The result is too large to send. Ask for less.");
+      }
       var frame = new byte[HeaderSize + json.Length + bytes.Length];
       Buffer.BlockCopy(new[] { Magic, json.Length, bytes.Length }, 0, frame, 0, HeaderSize);
       json.CopyTo(frame, HeaderSize);

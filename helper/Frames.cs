@@ -16,7 +16,7 @@ namespace Farhand {
         WindowShot last = kept.Select(frame => frame.Value).LastOrDefault(other => other.Window.Is(shot.Window));
         if (last != null && Same(last.Picture, shot.Picture)) shot.Picture = last.Picture;
         kept.Add(new KeyValuePair<string, WindowShot>(id, shot));
-        while (kept.Count > MaxFrames || kept.Count > 2 && kept.Select(frame => frame.Value.Picture).Distinct().Sum(picture => (long)picture.Pixels.Length) > MaxPixels) kept.RemoveAt(0);
+        while (kept.Count > MaxFrames || kept.Count > 2 && PixelsKept() > MaxPixels) kept.RemoveAt(0);
         return id;
       }
     }
@@ -25,7 +25,9 @@ namespace Farhand {
     public static void RequireAlike(string id, Window window, Spot seen, Spot now) {
       WindowShot before;
       lock (kept) before = kept.FirstOrDefault(frame => frame.Key == id).Value;
-      if (before == null || !before.Window.Is(window)) throw Fault.Stale("pixels", "the picture that the point was chosen from is no longer kept");
+      if (before == null || !before.Window.Is(window)) {
+        throw Fault.Stale("pixels", "the picture that the point was chosen from is no longer kept");
+      }
       WindowShot after = WindowShot.Take(window);
       int compared = 0, changed = 0;
       for (int dy = -Radius; dy <= Radius; dy++) {
@@ -37,11 +39,19 @@ namespace Farhand {
         }
       }
       // The limits let a caret or a hover tint pass.
-      if (changed * 100 > compared * MaxChangedPercent) throw Fault.Stale("pixels", "what is shown at " + seen + " has changed");
+      if (changed * 100 > compared * MaxChangedPercent) {
+        throw Fault.Stale("pixels", "what is shown at " + seen + " has changed");
+      }
+    }
+
+    static long PixelsKept() {
+      return kept.Select(frame => frame.Value.Picture).Distinct().Sum(picture => (long)picture.Pixels.Length);
     }
 
     static bool Differ(int a, int b) {
-      for (int shift = 0; shift < 24; shift += 8) if (Math.Abs((a >> shift & 255) - (b >> shift & 255)) > ChannelTolerance) return true;
+      for (int shift = 0; shift < 24; shift += 8) {
+        if (Math.Abs((a >> shift & 255) - (b >> shift & 255)) > ChannelTolerance) return true;
+      }
       return false;
     }
 

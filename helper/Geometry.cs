@@ -20,7 +20,9 @@ namespace Farhand {
     public int Packed { get { return Y << 16 | X & 0xFFFF; } }
 
     /// The point `step` of `steps` along the way to `end`.
-    public Spot Toward(Spot end, int step, int steps) { return new Spot(X + (end.X - X) * step / steps, Y + (end.Y - Y) * step / steps); }
+    public Spot Toward(Spot end, int step, int steps) {
+      return new Spot(X + (end.X - X) * step / steps, Y + (end.Y - Y) * step / steps);
+    }
   }
 
   /// Windows' RECT.
@@ -28,7 +30,9 @@ namespace Farhand {
   struct Box {
     public int Left, Top, Right, Bottom;
 
-    public static Box At(int x, int y, int width, int height) { return new Box { Left = x, Top = y, Right = x + width, Bottom = y + height }; }
+    public static Box At(int x, int y, int width, int height) {
+      return new Box { Left = x, Top = y, Right = x + width, Bottom = y + height };
+    }
     public static Box From(Map rect) { return At(rect.Int("x"), rect.Int("y"), rect.Int("width"), rect.Int("height")); }
     public Map ToMap() { return new Map { { "x", Left }, { "y", Top }, { "width", Width }, { "height", Height } }; }
 

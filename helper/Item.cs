@@ -63,7 +63,9 @@ namespace Farhand {
 
     /// For controls in which exactly one item is selected.
     public static void RequireSingle(string mode) {
-      if (mode != "select") throw Fault.Unsupported("Only one item of this control can be selected. Select the one that you want.");
+      if (mode != "select") {
+        throw Fault.Unsupported("Only one item of this control can be selected. Select the one that you want.");
+      }
     }
   }
 }

@@ -48,7 +48,8 @@ namespace Farhand {
       int start = at;
       while (at < text.Length && "+-.eE0123456789".IndexOf(text[at]) >= 0) at++;
       double number;
-      if (!double.TryParse(text.Substring(start, at - start), NumberStyles.Float, CultureInfo.InvariantCulture, out number)) throw Malformed();
+      if (!double.TryParse(text.Substring(start, at - start), NumberStyles.Float, CultureInfo.InvariantCulture,
+        out number)) throw Malformed();
       return number;
     }
 
@@ -81,7 +82,9 @@ namespace Farhand {
 
     char Escaped() {
       char c = Next();
-      if (c == 'u') return (char)int.Parse(new string(new[] { Next(), Next(), Next(), Next() }), NumberStyles.AllowHexSpecifier);
+      if (c == 'u') {
+        return (char)int.Parse(new string(new[] { Next(), Next(), Next(), Next() }), NumberStyles.AllowHexSpecifier);
+      }
       int index = "\"\\/bfnrt".IndexOf(c);
       if (index < 0) throw Malformed();
       return "\"\\/\b\f\n\r\t"[index];

@@ -11,16 +11,26 @@ namespace Farhand {
     [DllImport(Dll)] public static extern bool CloseHandle(IntPtr handle);
     [DllImport(Dll)] public static extern bool SetHandleInformation(IntPtr handle, int mask, int flags);
     [DllImport(Dll)] public static extern int GetCurrentThreadId();
-    [DllImport(Dll)] public static extern bool GetProcessTimes(IntPtr process, out long created, out long exited, out long kernel, out long user);
+    [DllImport(Dll)]
+    public static extern bool GetProcessTimes(IntPtr process, out long created, out long exited, out long kernel,
+      out long user);
     [DllImport(Dll)] public static extern bool GetExitCodeProcess(IntPtr process, out int code);
     [DllImport(Dll)] public static extern bool IsWow64Process(IntPtr process, out bool wow64);
-    [DllImport(Dll, CharSet = CharSet.Unicode)] public static extern bool QueryFullProcessImageName(IntPtr process, int flags, [Out] char[] path, ref int size);
-    [DllImport("ntdll.dll")] public static extern int NtQueryInformationProcess(IntPtr process, int kind, [Out] IntPtr[] info, int size, IntPtr written);
+    [DllImport(Dll, CharSet = CharSet.Unicode)]
+    public static extern bool QueryFullProcessImageName(IntPtr process, int flags, [Out] char[] path, ref int size);
+    [DllImport("ntdll.dll")]
+    public static extern int NtQueryInformationProcess(IntPtr process, int kind, [Out] IntPtr[] info, int size,
+      IntPtr written);
 
-    [DllImport(Dll)] public static extern IntPtr VirtualAllocEx(IntPtr process, IntPtr address, IntPtr size, int kind, int protection);
+    [DllImport(Dll)]
+    public static extern IntPtr VirtualAllocEx(IntPtr process, IntPtr address, IntPtr size, int kind, int protection);
     [DllImport(Dll)] public static extern bool VirtualFreeEx(IntPtr process, IntPtr address, IntPtr size, int kind);
-    [DllImport(Dll)] public static extern bool ReadProcessMemory(IntPtr process, IntPtr address, [Out] byte[] buffer, IntPtr size, IntPtr read);
-    [DllImport(Dll)] public static extern bool WriteProcessMemory(IntPtr process, IntPtr address, byte[] buffer, IntPtr size, IntPtr written);
+    [DllImport(Dll)]
+    public static extern bool ReadProcessMemory(IntPtr process, IntPtr address, [Out] byte[] buffer, IntPtr size,
+      IntPtr read);
+    [DllImport(Dll)]
+    public static extern bool WriteProcessMemory(IntPtr process, IntPtr address, byte[] buffer, IntPtr size,
+      IntPtr written);
 
     [DllImport(Dll, CharSet = CharSet.Unicode)] public static extern IntPtr CreateJobObject(IntPtr security, string name);
     [DllImport(Dll, SetLastError = true)] public static extern bool AssignProcessToJobObject(IntPtr job, IntPtr process);

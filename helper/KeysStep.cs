@@ -5,7 +5,8 @@ namespace Farhand {
   static class KeysStep {
     public static Map Run(Scene scene, Map step) {
       var chords = step.List<Map>("chords");
-      string objection = chords.Any(IsCombination) ? "a key combination cannot be sent in the background" : PostedInput.Objection(scene.Focus());
+      string objection = chords.Any(IsCombination)
+        ? "a key combination cannot be sent in the background" : PostedInput.Objection(scene.Focus());
       if (scene.AlwaysReal || objection != null) {
         chords.ForEach(scene.Real(objection).Chord);
         return Outcome.Sent("hardware");
@@ -26,6 +27,8 @@ namespace Farhand {
       return Outcome.Sent("posted");
     }
 
-    static bool IsCombination(Map chord) { return Keys.Modifiers(chord).Count > 0 || Keys.AllModifiers.Contains(chord.Child("key").Int("vk", 0)); }
+    static bool IsCombination(Map chord) {
+      return Keys.Modifiers(chord).Count > 0 || Keys.AllModifiers.Contains(chord.Child("key").Int("vk", 0));
+    }
   }
 }

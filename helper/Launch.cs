@@ -25,7 +25,8 @@ namespace Farhand {
 
     static Process Start(string path, List<string> arguments) {
       string extension = Path.GetExtension(path);
-      if ((extension.Is(".bat") || extension.Is(".cmd")) && arguments.Any(argument => argument.IndexOfAny("\"%!^&|<>\r\n".ToCharArray()) >= 0)) {
+      if ((extension.Is(".bat") || extension.Is(".cmd"))
+        && arguments.Any(argument => argument.IndexOfAny("\"%!^&|<>\r\n".ToCharArray()) >= 0)) {
         throw Fault.Unsupported("cmd.exe would run parts of these arguments as commands, so they cannot be passed to a batch file.");
       }
       var start = new ProcessStartInfo(path, string.Join(" ", arguments.Select(Apps.Quote))) { UseShellExecute = true };
@@ -53,7 +54,8 @@ namespace Farhand {
       ProcessIdentity owner = window != null ? window.Process : started;
       return new Map {
         { "processId", owner == null ? null : (object)owner.Id },
-        { "executablePath", owner != null && owner.ExecutablePath != null ? owner.ExecutablePath : Path.GetExtension(path).Is(".exe") ? path : null },
+        { "executablePath", owner != null && owner.ExecutablePath != null
+          ? owner.ExecutablePath : Path.GetExtension(path).Is(".exe") ? path : null },
         { "reused", window != null && before.Any(window.Is) },
       }.With("window", Windows.Describe(window)).With("snapshot", Snapshot.TakeIfPossible(window, args))
         .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
@@ -84,7 +86,8 @@ namespace Farhand {
       // A launcher that has handed over leaves only circumstance: the same name, or a process just as new
       // that is packaged or whose parent has gone too. What the user starts meanwhile has a living parent.
       bool packaged = window.IsStoreFrame || owner.ExecutablePath.Holds("\\WindowsApps\\");
-      return exitedAt >= 0 && (HasOurName(window) || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.Of(owner.ParentId).Running));
+      return exitedAt >= 0 && (HasOurName(window)
+        || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.Of(owner.ParentId).Running));
     }
 
     Window Reused() {
@@ -94,7 +97,8 @@ namespace Farhand {
 
     bool HasOurName(Window window) {
       string program = started != null && started.ExecutablePath != null ? started.ExecutablePath : path;
-      return Path.GetFileNameWithoutExtension(window.Process.FileName).Is(Path.GetFileNameWithoutExtension(program)) || window.IsStoreFrame && window.Title.Is(name);
+      return Path.GetFileNameWithoutExtension(window.Process.FileName).Is(Path.GetFileNameWithoutExtension(program))
+        || window.IsStoreFrame && window.Title.Is(name);
     }
   }
 }

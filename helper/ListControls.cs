@@ -3,7 +3,8 @@ using System.Linq;
 
 namespace Farhand {
   sealed class ListBoxControl : Control {
-    const int LB_SETSEL = 0x185, LB_SETCURSEL = 0x186, LB_GETSEL = 0x187, LB_GETTEXT = 0x189, LB_GETTEXTLEN = 0x18A, LB_GETCOUNT = 0x18B;
+    const int LB_SETSEL = 0x185, LB_SETCURSEL = 0x186, LB_GETSEL = 0x187, LB_GETTEXT = 0x189, LB_GETTEXTLEN = 0x18A,
+      LB_GETCOUNT = 0x18B;
     const int LB_GETTOPINDEX = 0x18E, LB_SETTOPINDEX = 0x197, LB_GETITEMRECT = 0x198;
     const int MultipleSelection = 0x808, OwnerDrawn = 0x30, HasStrings = 0x40, SelectionChanged = 1;
 
@@ -12,7 +13,9 @@ namespace Farhand {
     protected override void Inspect() { Name = PrecedingLabel(); }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(LB_GETCOUNT), Row); }
     public override Node FindItem(string id) { return ItemAt(id, Host.Ask(LB_GETCOUNT), Row); }
-    public override double ScrollPosition(bool horizontal) { return horizontal ? base.ScrollPosition(true) : Host.Ask(LB_GETTOPINDEX); }
+    public override double ScrollPosition(bool horizontal) {
+      return horizontal ? base.ScrollPosition(true) : Host.Ask(LB_GETTOPINDEX);
+    }
 
     Node Row(int index) {
       bool hasText = (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0;
@@ -20,10 +23,12 @@ namespace Farhand {
       // The message takes no buffer size, so leave room for an item that has just grown.
       string name = length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
       int[] edges = Host.ReceiveNumbers(address => Host.Send(LB_GETITEMRECT, index, address));
-      Item row = NewItem(index, "ListItem", name, new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] });
+      Item row = NewItem(index, "ListItem", name,
+        new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] });
       // A combo box's list only takes its choice from a click.
       if (Host.ClassName == "ComboLBox") return row;
-      return row.Selectable(Host.Ask(LB_GETSEL, index) > 0, mode => Choose(index, mode)).Scrollable(() => Host.Tell(LB_SETTOPINDEX, index));
+      return row.Selectable(Host.Ask(LB_GETSEL, index) > 0, mode => Choose(index, mode))
+        .Scrollable(() => Host.Tell(LB_SETTOPINDEX, index));
     }
 
     void Choose(int index, string mode) {
@@ -39,7 +44,8 @@ namespace Farhand {
   }
 
   sealed class ComboBoxControl : Control {
-    const int CB_GETCOUNT = 0x146, CB_GETCURSEL = 0x147, CB_GETLBTEXT = 0x148, CB_GETLBTEXTLEN = 0x149, CB_SETCURSEL = 0x14E;
+    const int CB_GETCOUNT = 0x146, CB_GETCURSEL = 0x147, CB_GETLBTEXT = 0x148, CB_GETLBTEXTLEN = 0x149,
+      CB_SETCURSEL = 0x14E;
     const int CB_SHOWDROPDOWN = 0x14F, CB_GETDROPPEDSTATE = 0x157;
     const int OwnerDrawn = 0x30, HasStrings = 0x200, SelectionChanged = 1, SelectionAccepted = 9, MaxListedWhenClosed = 20;
 
@@ -50,7 +56,8 @@ namespace Farhand {
       get {
         Window parent = Host.Parent;
         var nearby = parent != null && parent.ClassName == "ComboBoxEx32" ? parent.Descendants() : Host.Descendants();
-        return nearby.Where(child => child.ClassName.Is("Edit") && child.Visible).Select(child => (EditControl)Controls.For(child)).FirstOrDefault();
+        return nearby.Where(child => child.ClassName.Is("Edit") && child.Visible)
+          .Select(child => (EditControl)Controls.For(child)).FirstOrDefault();
       }
     }
 
@@ -67,7 +74,9 @@ namespace Farhand {
     }
 
     protected override IEnumerable<Node> ChildControls() { return Enumerable.Empty<Node>(); }
-    public override Node FindItem(string id) { return ItemAt(id, Host.Ask(CB_GETCOUNT), index => Row(index, Host.Ask(CB_GETCURSEL))); }
+    public override Node FindItem(string id) {
+      return ItemAt(id, Host.Ask(CB_GETCOUNT), index => Row(index, Host.Ask(CB_GETCURSEL)));
+    }
 
     protected override IEnumerable<Node> Items() {
       int count = Host.Ask(CB_GETCOUNT), current = Host.Ask(CB_GETCURSEL);
@@ -81,7 +90,8 @@ namespace Farhand {
       var choices = Enumerable.Range(0, System.Math.Max(0, Host.Ask(CB_GETCOUNT))).Select(Choice).ToList();
       if (choices.Contains(text)) Choose(choices.IndexOf(text));
       else if (field != null) field.SetValue(text);
-      else throw Fault.Unsupported(Label + " takes only one of its choices: " + string.Join(", ", choices.Take(30).Select(Strings.Quoted)) + ".");
+      else throw Fault.Unsupported(Label + " takes only one of its choices: " + string.Join(", ",
+        choices.Take(30).Select(Strings.Quoted)) + ".");
     }
 
     Node Row(int index, int current) {
@@ -94,7 +104,8 @@ namespace Farhand {
     string Choice(int index) {
       Window parent = Host.Parent;
       // A ComboBoxEx draws its inner combo box itself, and keeps the texts.
-      Window keeper = parent != null && parent.ClassName == "ComboBoxEx32" ? parent : (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0 ? Host : null;
+      Window keeper = parent != null && parent.ClassName == "ComboBoxEx32"
+        ? parent : (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0 ? Host : null;
       int length = index < 0 || keeper == null ? 0 : keeper.Ask(CB_GETLBTEXTLEN, index);
       return length > 0 ? keeper.Receive(CB_GETLBTEXT, index, length + 4096) : "";
     }

@@ -5,8 +5,10 @@ using System.Linq;
 namespace Farhand {
   /// A row's name is its first column and its value the others.
   sealed class ListViewControl : Control {
-    const int LVM_GETITEMCOUNT = 0x1004, LVM_GETITEMRECT = 0x100E, LVM_ENSUREVISIBLE = 0x1013, LVM_GETHEADER = 0x101F, LVM_GETTOPINDEX = 0x1027;
-    const int LVM_SETITEMSTATE = 0x102B, LVM_GETITEMSTATE = 0x102C, LVM_GETEXTENDEDLISTVIEWSTYLE = 0x1037, LVM_GETITEMTEXTW = 0x1073;
+    const int LVM_GETITEMCOUNT = 0x1004, LVM_GETITEMRECT = 0x100E, LVM_ENSUREVISIBLE = 0x1013, LVM_GETHEADER = 0x101F,
+      LVM_GETTOPINDEX = 0x1027;
+    const int LVM_SETITEMSTATE = 0x102B, LVM_GETITEMSTATE = 0x102C, LVM_GETEXTENDEDLISTVIEWSTYLE = 0x1037,
+      LVM_GETITEMTEXTW = 0x1073;
     const int Focused = 1, Selected = 2, StateImage = 0xF000, Unchecked = 0x1000, CheckedImage = 0x2000, LabelArea = 2;
     const int ReportView = 1, SingleSelection = 4, CheckBoxes = 4;
     HeaderControl header;
@@ -27,10 +29,13 @@ namespace Farhand {
     int Count { get { return Host.Ask(LVM_GETITEMCOUNT); } }
     public override IEnumerable<Node> Children() { return ChildControls().Concat(Each(Count, Row)); }
     public override Node FindItem(string id) { return ItemAt(id, Count, Row); }
-    public override double ScrollPosition(bool horizontal) { return horizontal || header == null ? base.ScrollPosition(horizontal) : Host.Ask(LVM_GETTOPINDEX); }
+    public override double ScrollPosition(bool horizontal) {
+      return horizontal || header == null ? base.ScrollPosition(horizontal) : Host.Ask(LVM_GETTOPINDEX);
+    }
 
     public override Table Table() {
-      return new Table { Rows = Count, Columns = columns, Cell = Cell, Headers = header == null ? null : header.Children().Select(column => column.Name).ToList() };
+      return new Table { Rows = Count, Columns = columns, Cell = Cell, Headers = header == null
+        ? null : header.Children().Select(column => column.Name).ToList() };
     }
 
     Node Row(int index) {
@@ -42,14 +47,17 @@ namespace Farhand {
         .Scrollable(() => Host.Tell(LVM_ENSUREVISIBLE, index));
       bool isChecked = (state & StateImage) == CheckedImage;
       if (checkable) row.Checkable(isChecked, () => SetState(index, isChecked ? Unchecked : CheckedImage, StateImage));
-      if (columns > 1) row.Detail = () => string.Join(" | ", Enumerable.Range(1, columns - 1).Select(column => Cell(index, column)));
+      if (columns > 1) {
+        row.Detail = () => string.Join(" | ", Enumerable.Range(1, columns - 1).Select(column => Cell(index, column)));
+      }
       return row;
     }
 
     string Cell(int row, int column) {
       Scratch scratch = Scratch.In(Host);
       // LVITEM: mask, item, sub-item, state, state mask, text, its capacity.
-      return scratch.Send(Host, LVM_GETITEMTEXTW, row, 1, row, column, 0, 0, scratch.TextBuffer, Scratch.TextCapacity) > 0 ? scratch.Text() : "";
+      return scratch.Send(Host, LVM_GETITEMTEXTW, row, 1, row, column, 0, 0, scratch.TextBuffer,
+        Scratch.TextCapacity) > 0 ? scratch.Text() : "";
     }
 
     void Choose(int index, string mode) {

@@ -5,7 +5,8 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// One entry of a classic menu.
   sealed class MenuEntry {
-    const int StateIdSubMenuAndType = 0x107, ByPosition = 0x400, Separator = 0x800, Disabled = 3, CheckedState = 8, HighlightedState = 0x80;
+    const int StateIdSubMenuAndType = 0x107, ByPosition = 0x400, Separator = 0x800, Disabled = 3, CheckedState = 8,
+      HighlightedState = 0x80;
     public IntPtr Menu, SubMenu;
     public int Index, Command;
     string text;
@@ -19,7 +20,8 @@ namespace Farhand {
         if (!User.GetMenuItemInfo(menu, index, true, ref info) || (info.Type & Separator) != 0) continue;
         var text = new char[256];
         int length = User.GetMenuString(menu, index, text, text.Length, ByPosition);
-        yield return new MenuEntry { Menu = menu, Index = index, SubMenu = info.SubMenu, Command = info.Id, state = info.State, text = new string(text, 0, length) };
+        yield return new MenuEntry { Menu = menu, Index = index, SubMenu = info.SubMenu, Command = info.Id,
+          state = info.State, text = new string(text, 0, length) };
       }
     }
 
@@ -39,7 +41,8 @@ namespace Farhand {
   /// Windows shows a menu bar's menus only for the active window. So in the background a menu is opened
   /// for reading alone: the app is asked to update it, its entries are listed, and choosing one posts its command.
   sealed class MenuBar : Item {
-    const int WM_COMMAND = 0x111, WM_INITMENU = 0x116, WM_INITMENUPOPUP = 0x117, WM_MENUCOMMAND = 0x126, NotifyByPosition = 0x08000000;
+    const int WM_COMMAND = 0x111, WM_INITMENU = 0x116, WM_INITMENUPOPUP = 0x117, WM_MENUCOMMAND = 0x126,
+      NotifyByPosition = 0x08000000;
     static readonly Recent<long, string> openPaths = new Recent<long, string>(64);
     readonly Control control;
     readonly IntPtr bar;
@@ -55,7 +58,8 @@ namespace Farhand {
 
     static Box Strip(Window window) {
       Box first, client = window.Client;
-      return User.GetMenuItemRect(window.Handle, User.GetMenu(window.Handle), 0, out first) ? Box.At(client.Left, first.Top, client.Width, first.Height) : new Box();
+      return User.GetMenuItemRect(window.Handle, User.GetMenu(window.Handle), 0, out first)
+        ? Box.At(client.Left, first.Top, client.Width, first.Height) : new Box();
     }
 
     IEnumerable<Node> Entries(IntPtr menu, string parentPath) {
@@ -64,7 +68,8 @@ namespace Farhand {
         string path = parentPath + "." + entry.Index;
         Item item = entry.ToItem(control, path, Host.Handle, menu == bar);
         if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Choose(entry));
-        else item.Expandable((openPaths[Host.Id] + ".").Begins(path + "."), open => Show(entry, open ? path : menu == bar ? null : parentPath, open));
+        else item.Expandable((openPaths[Host.Id] + ".").Begins(path + "."), open => Show(entry, open
+          ? path : menu == bar ? null : parentPath, open));
         if (item.Is("expanded")) item.Below = () => Entries(entry.SubMenu, path);
         yield return item;
       }
@@ -100,16 +105,22 @@ namespace Farhand {
         MenuEntry entry = each;
         Item item = entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, true);
         if (entry.SubMenu == IntPtr.Zero) yield return item.Invokable(() => Press(entry, Enter));
-        else yield return item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)), open => Press(entry, open ? Right : Left));
+        else yield return item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)),
+          open => Press(entry, open ? Right : Left));
       }
     }
 
-    static bool Shows(Window window, IntPtr menu) { return window.IsMenu && window.Ask(MN_GETHMENU) == unchecked((int)menu.ToInt64()); }
+    static bool Shows(Window window, IntPtr menu) {
+      return window.IsMenu && window.Ask(MN_GETHMENU) == unchecked((int)menu.ToInt64());
+    }
 
     void Press(MenuEntry entry, int key) {
-      Func<bool> reached = () => new List<MenuEntry>(MenuEntry.Of(entry.Menu)).Exists(now => now.Index == entry.Index && now.Highlighted);
+      Func<bool> reached = () => new List<MenuEntry>(MenuEntry.Of(entry.Menu))
+        .Exists(now => now.Index == entry.Index && now.Highlighted);
       // Keys go to the innermost menu, so those that this one has opened are closed first.
-      for (int open = 0; key != Left && open < 16 && !Host.Is(Windows.Shown().Find(other => other.IsMenu)); open++) Step(Left);
+      for (int open = 0; key != Left && open < 16 && !Host.Is(Windows.Shown().Find(other => other.IsMenu)); open++) {
+        Step(Left);
+      }
       for (int steps = User.GetMenuItemCount(entry.Menu); steps > 0 && !reached(); steps--) Step(Down);
       if (!reached()) throw Fault.NotApplied("the menu did not move to that entry");
       PostedInput.Key(Host, key);

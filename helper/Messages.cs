@@ -16,7 +16,9 @@ namespace Farhand {
       throw Hung(window);
     }
 
-    public static int Ask(this Window window, int message, long w = 0, long l = 0) { return unchecked((int)window.Send(message, w, l)); }
+    public static int Ask(this Window window, int message, long w = 0, long l = 0) {
+      return unchecked((int)window.Send(message, w, l));
+    }
 
     /// Sends a change. Its handler may open a dialog and not return, which is no hang.
     public static void Tell(this Window window, int message, long w = 0, long l = 0) {
@@ -91,7 +93,8 @@ namespace Farhand {
       // Stopping short of the deadline leaves time to say that the app hangs.
       int limit = Math.Max(1, Math.Min(ms, Call.Remaining - 50));
       Call.Check();
-      bool answered = User.SendMessageTimeout(window.Handle, message, Pointer(w), Pointer(l), AbortIfHung, limit, out answer) != IntPtr.Zero;
+      bool answered = User.SendMessageTimeout(window.Handle, message, Pointer(w), Pointer(l), AbortIfHung, limit,
+        out answer) != IntPtr.Zero;
       if (!answered && limit < Math.Min(ms, 500)) throw Call.Current.Overdue();
       result = answered ? answer.ToInt64() : 0;
       return answered;

@@ -9,12 +9,14 @@ namespace Farhand {
     static readonly Recent<string, bool> plainButtons = new Recent<string, bool>(10000);
 
     [DllImport("oleacc.dll")]
-    static extern int AccessibleObjectFromWindow(IntPtr window, int id, ref Guid kind, [MarshalAs(UnmanagedType.Interface)] out object found);
+    static extern int AccessibleObjectFromWindow(IntPtr window, int id, ref Guid kind,
+      [MarshalAs(UnmanagedType.Interface)] out object found);
 
     /// An owner-drawn button, as all of Windows Forms' are, does not say by its style what kind it is.
     public static string ButtonType(Window button, out int check) {
       string key = button.ProcessId + "." + button.Id;
-      int[] facts = plainButtons[key] ? null : Query(button, self => new[] { Convert.ToInt32(self.get_accRole(0)), Convert.ToInt32(self.get_accState(0)) });
+      int[] facts = plainButtons[key] ? null : Query(button,
+        self => new[] { Convert.ToInt32(self.get_accRole(0)), Convert.ToInt32(self.get_accState(0)) });
       check = facts == null ? 0 : (facts[1] & MixedState) != 0 ? 2 : (facts[1] & CheckedState) != 0 ? 1 : 0;
       if (facts != null && facts[0] == CheckButton) return "CheckBox";
       if (facts != null && facts[0] == RadioButton) return "RadioButton";
@@ -31,7 +33,9 @@ namespace Farhand {
         return Workers.Within(10000, () => {
           Guid kind = typeof(IAccessible).GUID;
           object found;
-          if (AccessibleObjectFromWindow(window.Handle, ClientObject, ref kind, out found) != 0 || found == null) return null;
+          if (AccessibleObjectFromWindow(window.Handle, ClientObject, ref kind, out found) != 0 || found == null) {
+            return null;
+          }
           try { return ask((IAccessible)found); } finally { if (Marshal.IsComObject(found)) Marshal.ReleaseComObject(found); }
         });
       } catch (TimeoutException) {

@@ -51,7 +51,8 @@ namespace Farhand {
     public virtual bool Focus() { return false; }
 
     public Fault Lacks(string what) {
-      return Fault.Unsupported(Label + " does not support " + what + ". Its patterns: " + (Patterns.Count == 0 ? "none" : string.Join(", ", Patterns)) + ".");
+      return Fault.Unsupported(Label + " does not support " + what + ". Its patterns: " + (Patterns.Count == 0
+        ? "none" : string.Join(", ", Patterns)) + ".");
     }
 
     public void Offer(string pattern, bool offered = true) { if (offered) Patterns.Add(pattern); }
@@ -59,7 +60,8 @@ namespace Farhand {
 
     public Map Describe(int depth, int maxValue) {
       return new Map {
-        { "key", Key }, { "depth", depth }, { "controlType", Type }, { "name", Name.Cut(MaxName) }, { "automationId", AutomationId.Cut(MaxName) },
+        { "key", Key }, { "depth", depth }, { "controlType", Type }, { "name", Name.Cut(MaxName) },
+          { "automationId", AutomationId.Cut(MaxName) },
         { "rect", Rect.ToMap() }, { "enabled", Enabled }, { "patterns", Patterns }, { "states", States },
       }.With("value", Value(maxValue));
     }

@@ -25,8 +25,10 @@ namespace Farhand {
       public IntPtr BalloonIcon;
     }
 
-    [DllImport("shell32.dll", CharSet = CharSet.Unicode)] static extern bool Shell_NotifyIcon(int action, ref IconData data);
-    [DllImport("user32.dll", CharSet = CharSet.Unicode)] static extern int MessageBox(IntPtr owner, string text, string title, int kind);
+    [DllImport("shell32.dll", CharSet = CharSet.Unicode)]
+    static extern bool Shell_NotifyIcon(int action, ref IconData data);
+    [DllImport("user32.dll", CharSet = CharSet.Unicode)]
+    static extern int MessageBox(IntPtr owner, string text, string title, int kind);
     [DllImport("user32.dll", CharSet = CharSet.Unicode)] static extern IntPtr LoadIcon(IntPtr module, IntPtr name);
 
     public static Map Show(Map args) {
@@ -48,13 +50,16 @@ namespace Farhand {
         thread = Kernel.GetCurrentThreadId();
         MessageBox(IntPtr.Zero, text, title, InformationOnTop);
       });
-      if (!Call.Until(5000, () => (box = Windows.Shown().Find(window => window.ThreadId == thread)) != null)) throw Fault.Failed("The message box did not appear.");
+      if (!Call.Until(5000, () => (box = Windows.Shown().Find(window => window.ThreadId == thread)) != null)) {
+        throw Fault.Failed("The message box did not appear.");
+      }
       return new Map { { "window", box.Describe() } };
     }
 
     public static Map Beep(Map args) {
       Call.Commit();
-      if (!Kernel.Beep(Math.Max(37, Math.Min(32767, args.Int("frequency", 800))), Math.Max(1, Math.Min(5000, args.Int("ms", 200))))) throw new Win32Exception();
+      if (!Kernel.Beep(Math.Max(37, Math.Min(32767, args.Int("frequency", 800))),
+        Math.Max(1, Math.Min(5000, args.Int("ms", 200))))) throw new Win32Exception();
       return new Map();
     }
 
@@ -70,7 +75,8 @@ namespace Farhand {
     static void Toast(Type manager, string title, string message, string appId) {
       Type documentType = RuntimeType("Windows.Data.Xml.Dom", "XmlDocument");
       object document = Activator.CreateInstance(documentType);
-      string xml = "<toast><visual><binding template=\"ToastGeneric\"><text>" + SecurityElement.Escape(title) + "</text><text>"
+      string xml = "<toast><visual><binding template=\"ToastGeneric\"><text>" + SecurityElement.Escape(title)
+        + "</text><text>"
         + SecurityElement.Escape(message) + "</text></binding></visual></toast>";
       documentType.GetMethod("LoadXml", new[] { typeof(string) }).Invoke(document, new object[] { xml });
       object toast = Activator.CreateInstance(RuntimeType("Windows.UI.Notifications", "ToastNotification"), document);
@@ -83,7 +89,9 @@ namespace Farhand {
       } catch (System.Reflection.TargetInvocationException) {
         // Windows has no setting for an app until it has shown a toast.
       }
-      if (setting != "Enabled") throw Fault.Failed("Windows did not show the notification (" + setting + "). Turn notifications on in Settings.");
+      if (setting != "Enabled") {
+        throw Fault.Failed("Windows did not show the notification (" + setting + "). Turn notifications on in Settings.");
+      }
     }
 
     static void Balloon(string title, string message) {
@@ -93,14 +101,17 @@ namespace Farhand {
       Workers.Start(() => {
         var data = new IconData {
           Size = Marshal.SizeOf(typeof(IconData)), Window = User.CreateMessageWindow(), Flags = IconAndMessage, Tip = "",
-          Icon = LoadIcon(IntPtr.Zero, new IntPtr(InformationIcon)), Title = title.Cut(63), Message = message == "" ? " " : message.Cut(255),
+          Icon = LoadIcon(IntPtr.Zero, new IntPtr(InformationIcon)), Title = title.Cut(63), Message = message == ""
+            ? " " : message.Cut(255),
         };
         shown = Shell_NotifyIcon(Add, ref data);
         Thread.Sleep(BalloonMs);
         Shell_NotifyIcon(Delete, ref data);
         User.DestroyWindow(data.Window);
       });
-      if (!Call.Until(5000, () => shown.HasValue) || shown == false) throw Fault.Failed("This desktop has no notification area to show the message in.");
+      if (!Call.Until(5000, () => shown.HasValue) || shown == false) {
+        throw Fault.Failed("This desktop has no notification area to show the message in.");
+      }
     }
   }
 }

@@ -27,7 +27,8 @@ namespace Farhand {
       { "wait", Reading(Wait.Run) },
       { "act", Changing(Act.Run) },
       { "input", Changing(RawInput.Run) },
-      { "release", Reading(args => new Map { { "released", HeldInput.Release(Call.Current.Client, args.Text("holder", null)) } }) },
+      { "release", Reading(args =>
+        new Map { { "released", HeldInput.Release(Call.Current.Client, args.Text("holder", null)) } }) },
       { "launch", Changing(Launch.Run) },
       { "clipboardGet", Reading(Clipboard.Get) },
       { "clipboardSet", Changing(Clipboard.Set) },

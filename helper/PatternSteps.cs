@@ -16,14 +16,16 @@ namespace Farhand {
         case "select": return Select(Needing(node, "selection-item", pattern), "select");
         case "addToSelection": return Select(Needing(node, "selection-item", pattern), "add");
         case "removeFromSelection": return Select(Needing(node, "selection-item", pattern), "remove");
-        case "setValue": return TypeStep.InBackground(Needing(node, "value", pattern), step.Text("value"), "replace", false);
+        case "setValue": return TypeStep.InBackground(Needing(node, "value", pattern), step.Text("value"), "replace",
+          false);
         case "scrollIntoView":
           Needing(node, "scroll-item", pattern).ScrollIntoView();
           return ReadBack(node, now => !now.Is("offscreen"), "is still out of sight");
         case "setRangeValue":
           double wanted = step.Number("value");
           Needing(node, "range-value", pattern).SetRangeValue(wanted);
-          return ReadBack(node, now => Math.Abs(double.Parse(now.Value(64), CultureInfo.InvariantCulture) - wanted) <= 1e-6 * Math.Max(1, Math.Abs(wanted)), "took another value");
+          return ReadBack(node, now => Math.Abs(double.Parse(now.Value(64),
+            CultureInfo.InvariantCulture) - wanted) <= 1e-6 * Math.Max(1, Math.Abs(wanted)), "took another value");
         default: throw node.Lacks(pattern);
       }
     }
@@ -51,7 +53,8 @@ namespace Farhand {
       if (mode == "toggle") mode = node.Is("selected") ? "remove" : "add";
       node.Select(mode);
       Scene.NoteUsed(node.Host);
-      return ReadBack(node, now => now.Is("selected") == (mode != "remove"), mode == "remove" ? "is still selected" : "is not selected");
+      return ReadBack(node, now => now.Is("selected") == (mode != "remove"), mode == "remove"
+        ? "is still selected" : "is not selected");
     }
 
     static Map Toggle(Node node) {
@@ -60,10 +63,13 @@ namespace Farhand {
     }
 
     static Map Expand(Node node, bool open) {
-      if (node.Is("expanded") == open) return Outcome.Confirmed("none", "it already was " + (open ? "expanded" : "collapsed"));
+      if (node.Is("expanded") == open) {
+        return Outcome.Confirmed("none", "it already was " + (open ? "expanded" : "collapsed"));
+      }
       node.Expand(open);
       // A branch that turns out to be empty stops being expandable.
-      return ReadBack(node, now => now.Is("expanded") == open || !now.Can("expand-collapse"), open ? "did not open" : "did not close");
+      return ReadBack(node, now => now.Is("expanded") == open || !now.Can("expand-collapse"), open
+        ? "did not open" : "did not close");
     }
 
     static Node Needing(Node node, string pattern, string action) {

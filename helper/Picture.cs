@@ -24,7 +24,9 @@ namespace Farhand {
       if (part.IsEmpty) return true;
       int first = At(new Spot(part.Left, part.Top));
       for (int y = part.Top - Area.Top; y < part.Bottom - Area.Top; y++) {
-        for (int i = y * Width + part.Left - Area.Left, end = i + part.Width; i < end; i++) if (((Pixels[i] ^ first) & 0xFFFFFF) != 0) return false;
+        for (int i = y * Width + part.Left - Area.Left, end = i + part.Width; i < end; i++) {
+          if (((Pixels[i] ^ first) & 0xFFFFFF) != 0) return false;
+        }
       }
       return true;
     }
@@ -33,7 +35,8 @@ namespace Farhand {
       if (part.Equals(Area)) return this;
       var result = new Picture(part, part.Width, part.Height);
       for (int y = 0; y < part.Height; y++) {
-        Array.Copy(Pixels, (part.Top - Area.Top + y) * Width + part.Left - Area.Left, result.Pixels, y * part.Width, part.Width);
+        Array.Copy(Pixels, (part.Top - Area.Top + y) * Width + part.Left - Area.Left, result.Pixels, y * part.Width,
+          part.Width);
       }
       return result;
     }
@@ -42,12 +45,15 @@ namespace Farhand {
     public Picture Shrink(int maxSide) {
       int longest = Math.Max(Width, Height);
       if (longest <= maxSide) return this;
-      var result = new Picture(Area, Math.Max(1, (Width * maxSide + longest / 2) / longest), Math.Max(1, (Height * maxSide + longest / 2) / longest));
+      var result = new Picture(Area, Math.Max(1, (Width * maxSide + longest / 2) / longest),
+        Math.Max(1, (Height * maxSide + longest / 2) / longest));
       Share[] columns = Shares(Width, result.Width), rows = Shares(Height, result.Height);
       var line = new int[Width];
       for (int y = 0; y < result.Height; y++) {
         for (int x = 0; x < Width; x++) line[x] = Blend(Pixels, rows[y].First * Width + x, Width, rows[y].Weights);
-        for (int x = 0; x < result.Width; x++) result.Pixels[y * result.Width + x] = Blend(line, columns[x].First, 1, columns[x].Weights);
+        for (int x = 0; x < result.Width; x++) {
+          result.Pixels[y * result.Width + x] = Blend(line, columns[x].First, 1, columns[x].Weights);
+        }
       }
       return result;
     }

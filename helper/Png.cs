@@ -8,13 +8,15 @@ namespace Farhand {
   /// Writes a PNG at the fastest compression level, which GDI+ offers no way to choose.
   static class Png {
     static readonly uint[] CrcTable = Enumerable.Range(0, 256)
-      .Select(n => Enumerable.Range(0, 8).Aggregate((uint)n, (c, bit) => (c & 1) != 0 ? 0xEDB88320 ^ c >> 1 : c >> 1)).ToArray();
+      .Select(n => Enumerable.Range(0, 8).Aggregate((uint)n, (c, bit) => (c & 1) != 0 ? 0xEDB88320 ^ c >> 1 : c >> 1))
+        .ToArray();
 
     public static byte[] Encode(Picture picture) {
       var file = new MemoryStream();
       Write(file, new byte[] { 0x89, 0x50, 0x4E, 0x47, 13, 10, 26, 10 });
       byte[] eightBitRgb = { 8, 2, 0, 0, 0 };
-      Chunk(file, "IHDR", BigEndian((uint)picture.Width).Concat(BigEndian((uint)picture.Height)).Concat(eightBitRgb).ToArray());
+      Chunk(file, "IHDR", BigEndian((uint)picture.Width).Concat(BigEndian((uint)picture.Height)).Concat(eightBitRgb)
+        .ToArray());
       Chunk(file, "IDAT", Compress(picture));
       Chunk(file, "IEND", new byte[0]);
       return file.ToArray();
@@ -62,7 +64,9 @@ namespace Farhand {
       return crc;
     }
 
-    static byte[] BigEndian(uint value) { return new[] { (byte)(value >> 24), (byte)(value >> 16), (byte)(value >> 8), (byte)value }; }
+    static byte[] BigEndian(uint value) {
+      return new[] { (byte)(value >> 24), (byte)(value >> 16), (byte)(value >> 8), (byte)value };
+    }
     static void Write(Stream stream, byte[] bytes) { stream.Write(bytes, 0, bytes.Length); }
   }
 }

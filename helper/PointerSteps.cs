@@ -10,20 +10,25 @@ namespace Farhand {
       int count = step.Int("count", 1);
       var modifiers = Keys.Modifiers(step);
       bool plain = button == MouseButton.Left && count == 1 && modifiers.Count == 0;
-      if (node != null && step.Has("selectionMode") && node.Can("selection-item")) return PatternSteps.Select(node, step.Text("selectionMode"));
+      if (node != null && step.Has("selectionMode") && node.Can("selection-item")) {
+        return PatternSteps.Select(node, step.Text("selectionMode"));
+      }
       // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
-      if (node != null && plain && (!scene.AlwaysReal || node.Rect.IsEmpty && !node.Can("scroll-item") && !scene.Window.Minimized)) {
+      if (node != null && plain
+        && (!scene.AlwaysReal || node.Rect.IsEmpty && !node.Can("scroll-item") && !scene.Window.Minimized)) {
         Map outcome = PatternSteps.Activate(node);
         if (outcome != null) return outcome;
       }
-      return Deliver(scene, target, node, modifiers.Count > 0 ? "a click with Ctrl, Shift, Alt or Win cannot be sent in the background" : null,
+      return Deliver(scene, target, node, modifiers.Count > 0
+        ? "a click with Ctrl, Shift, Alt or Win cannot be sent in the background" : null,
         (receiver, point) => PostClick(receiver, point, button, count, plain),
         (input, point) => input.Click(button, count, modifiers));
     }
 
     public static Map Move(Scene scene, Map step) {
       Map target = step.Child("target");
-      return Deliver(scene, target, scene.ElementOf(target), null, (receiver, point) => PostedInput.Move(receiver, point), (input, point) => { });
+      return Deliver(scene, target, scene.ElementOf(target), null,
+        (receiver, point) => PostedInput.Move(receiver, point), (input, point) => { });
     }
 
     public static Map Drag(Scene scene, Map step) {
@@ -46,7 +51,9 @@ namespace Farhand {
       if (target == null) Scene.RequireUnblocked(scene.Window);
       Node node = target == null ? LargestScrollable(scene) : scene.ElementOf(target);
       Node scrollable = node is Item ? Controls.For(node.Host) : node;
-      if (scrollable != null && scrollable.Can("scroll") && !scene.AlwaysReal) return ByPattern(scrollable, horizontal, steps, page);
+      if (scrollable != null && scrollable.Can("scroll") && !scene.AlwaysReal) {
+        return ByPattern(scrollable, horizontal, steps, page);
+      }
       // The wheel turns the other way: positive is up, but also right.
       int notches = (horizontal ? steps : -steps) * (page ? 3 : 1);
       return Deliver(scene, target, node ?? (target == null ? Controls.For(scene.Window) : null), null,
@@ -67,7 +74,8 @@ namespace Farhand {
       node.Scroll(horizontal, steps, page);
       if (double.IsNaN(before)) return Outcome.Sent(node.Delivery);
       bool moved = Call.Until(200, () => node.ScrollPosition(horizontal) != before);
-      return moved ? Outcome.Confirmed(node.Delivery) : Outcome.Sent(node.Delivery, node.Label + " did not move; it may be at its end");
+      return moved ? Outcome.Confirmed(node.Delivery) : Outcome.Sent(node.Delivery,
+        node.Label + " did not move; it may be at its end");
     }
 
     static void PostClick(Window receiver, Spot point, MouseButton button, int count, bool plain) {
@@ -79,13 +87,16 @@ namespace Farhand {
     }
 
     /// Posts when that can work, and otherwise uses the real mouse if the request allows it.
-    static Map Deliver(Scene scene, Map target, Node node, string objection, Action<Window, Spot> post, Action<RealInput, Spot> real) {
+    static Map Deliver(Scene scene, Map target, Node node, string objection, Action<Window, Spot> post,
+      Action<RealInput, Spot> real) {
       // A point is checked before the window is raised, which changes how it looks.
       Spot point = node == null || !scene.AlwaysReal ? scene.PointOf(target, node) : new Spot();
       if (!scene.AlwaysReal) {
         Window receiver = scene.ReceiverAt(point, node);
         objection = objection ?? PostedInput.Objection(receiver);
-        if (receiver.IsMenu || !receiver.Client.Contains(point)) objection = objection ?? "menus, title bars, borders and scroll bars follow the real pointer";
+        if (receiver.IsMenu || !receiver.Client.Contains(point)) {
+          objection = objection ?? "menus, title bars, borders and scroll bars follow the real pointer";
+        }
         if (objection == null) {
           post(receiver, point);
           return Outcome.Sent("posted");

@@ -2,14 +2,18 @@ using System;
 using System.Linq;
 
 namespace Farhand {
-  /// Mouse and key messages for a window in the background. Posting always succeeds, so apps known to drop them are named here.
+  /// Mouse and key messages for a window in the background. Posting always succeeds, so apps known to drop them are
+  /// named here.
   static class PostedInput {
-    const int WM_KEYDOWN = 0x100, WM_KEYUP = 0x101, WM_CHAR = 0x102, WM_MOUSEMOVE = 0x200, WM_MOUSEWHEEL = 0x20A, WM_MOUSEHWHEEL = 0x20E;
+    const int WM_KEYDOWN = 0x100, WM_KEYUP = 0x101, WM_CHAR = 0x102, WM_MOUSEMOVE = 0x200, WM_MOUSEWHEEL = 0x20A,
+      WM_MOUSEHWHEEL = 0x20E;
 
     /// The start of a window class, and the toolkit that it gives away.
     static readonly string[][] Deaf = {
-      new[] { "Chrome_", "Chromium" }, new[] { "Mozilla", "Firefox" }, new[] { "HwndWrapper[", "WPF" }, new[] { "Tk", "Tk" }, new[] { "gdk", "GTK" },
-      new[] { "ApplicationFrame", "XAML" }, new[] { "Windows.UI.", "XAML" }, new[] { "Microsoft.UI.", "XAML" }, new[] { "WinUIDesktop", "XAML" },
+      new[] { "Chrome_", "Chromium" }, new[] { "Mozilla", "Firefox" }, new[] { "HwndWrapper[", "WPF" },
+        new[] { "Tk", "Tk" }, new[] { "gdk", "GTK" },
+      new[] { "ApplicationFrame", "XAML" }, new[] { "Windows.UI.", "XAML" }, new[] { "Microsoft.UI.", "XAML" },
+        new[] { "WinUIDesktop", "XAML" },
       new[] { "CASCADIA_", "XAML" }, new[] { "InputSiteWindowClass", "XAML" },
     };
 
@@ -19,7 +23,9 @@ namespace Farhand {
       return toolkit == null ? null : toolkit[1] + " content ignores input that is sent in the background";
     }
 
-    public static void Move(Window receiver, Spot point, int held = 0) { receiver.Post(WM_MOUSEMOVE, held, InClient(receiver, point)); }
+    public static void Move(Window receiver, Spot point, int held = 0) {
+      receiver.Post(WM_MOUSEMOVE, held, InClient(receiver, point));
+    }
 
     public static void Click(Window receiver, Spot point, MouseButton button, int count) {
       const int ClassStyle = -26, WantsDoubleClicks = 8;
@@ -43,7 +49,9 @@ namespace Farhand {
 
     /// Unlike the other mouse messages, the wheel's are in screen coordinates.
     public static void Wheel(Window receiver, Spot point, bool horizontal, int notches) {
-      for (int i = 0; i < Math.Abs(notches); i++) receiver.Post(horizontal ? WM_MOUSEHWHEEL : WM_MOUSEWHEEL, (uint)(Math.Sign(notches) * 120 << 16), point.Packed);
+      for (int i = 0; i < Math.Abs(notches); i++) {
+        receiver.Post(horizontal ? WM_MOUSEHWHEEL : WM_MOUSEWHEEL, (uint)(Math.Sign(notches) * 120 << 16), point.Packed);
+      }
     }
 
     public static void Key(Window receiver, int key) {

@@ -22,7 +22,9 @@ namespace Farhand {
       if (Kernel.QueryFullProcessImageName(process, 0, path, ref size)) identity.ExecutablePath = new string(path, 0, size);
       identity.Running = Kernel.GetExitCodeProcess(process, out exitCode) && exitCode == StillActive;
       var basics = new IntPtr[6];
-      if (Kernel.NtQueryInformationProcess(process, 0, basics, basics.Length * IntPtr.Size, IntPtr.Zero) == 0) identity.ParentId = (int)basics[5].ToInt64();
+      if (Kernel.NtQueryInformationProcess(process, 0, basics, basics.Length * IntPtr.Size, IntPtr.Zero) == 0) {
+        identity.ParentId = (int)basics[5].ToInt64();
+      }
       Kernel.CloseHandle(process);
       return identity;
     }
@@ -30,10 +32,13 @@ namespace Farhand {
     public string FileName { get { return ExecutablePath == null ? "process " + Id : Path.GetFileName(ExecutablePath); } }
     public string Key { get { return Id + "@" + StartedAt; } }
 
-    public Map ToMap() { return new Map { { "processId", Id }, { "startedAt", StartedAt.ToString() }, { "executablePath", ExecutablePath } }; }
+    public Map ToMap() {
+      return new Map { { "processId", Id }, { "startedAt", StartedAt.ToString() }, { "executablePath", ExecutablePath } };
+    }
 
     public bool Matches(Map expected) {
-      return Id == expected.Int("processId") && StartedAt.ToString() == expected.Text("startedAt") && ExecutablePath.Is(expected.Text("executablePath", null));
+      return Id == expected.Int("processId") && StartedAt.ToString() == expected.Text("startedAt")
+        && ExecutablePath.Is(expected.Text("executablePath", null));
     }
   }
 }

@@ -8,9 +8,11 @@ namespace Farhand {
     const int ExitMs = 3000;
 
     public static Map List(Map args) {
-      var titles = Windows.Listed().Where(window => window.Kind != "popup").OrderBy(window => window.Owner != null).ToLookup(window => window.Process.Id, window => window.Title);
+      var titles = Windows.Listed().Where(window => window.Kind != "popup").OrderBy(window => window.Owner != null)
+        .ToLookup(window => window.Process.Id, window => window.Title);
       return WithAll(all => new Map { { "processes", all.Select(process => new Map {
-        { "pid", process.Id }, { "name", process.ProcessName }, { "executablePath", ProcessIdentity.Of(process.Id).ExecutablePath },
+        { "pid", process.Id }, { "name", process.ProcessName },
+          { "executablePath", ProcessIdentity.Of(process.Id).ExecutablePath },
         { "mainWindowTitle", titles[process.Id].FirstOrDefault() ?? "" },
       }).ToList() } });
     }
@@ -18,14 +20,17 @@ namespace Farhand {
     public static Map Kill(Map args) {
       string name = args.Has("pid") ? null : args.Text("name");
       return WithAll(all => {
-        var targets = all.Where(process => name == null ? process.Id == args.Int("pid") : name.Is(process.ProcessName) || name.Is(process.ProcessName + ".exe")).ToList();
+        var targets = all.Where(process => name == null
+          ? process.Id == args.Int("pid") : name.Is(process.ProcessName) || name.Is(process.ProcessName + ".exe")).ToList();
         if (targets.Count == 0) throw Fault.NotFound("process", name == null ? "pid " + args.Int("pid") : name.Quoted());
         var refusals = targets.ToDictionary(process => process.Id, process => End(process, args.Flag("force")));
         Func<int, bool> gone = id => refusals[id] == null && !ProcessIdentity.Of(id).Running;
         Call.Until(ExitMs, () => refusals.Keys.All(id => refusals[id] != null || gone(id)));
         var killed = refusals.Keys.Where(gone).ToList();
-        string stillRunning = args.Flag("force") ? "it is still running" : "it was asked to close and is still running; it may be asking to save";
-        var failed = refusals.Keys.Except(killed).Select(id => new Map { { "pid", id }, { "reason", refusals[id] ?? stillRunning } });
+        string stillRunning = args.Flag("force")
+          ? "it is still running" : "it was asked to close and is still running; it may be asking to save";
+        var failed = refusals.Keys.Except(killed)
+          .Select(id => new Map { { "pid", id }, { "reason", refusals[id] ?? stillRunning } });
         return new Map { { "killedPids", killed }, { "failed", failed.ToList() } };
       });
     }
@@ -40,7 +45,8 @@ namespace Farhand {
           process.Kill();
           return null;
         }
-        var windows = Windows.Listed().Where(window => window.Process.Id == process.Id && window.Enabled && (window.Owner == null || !window.Owner.Visible)).ToList();
+        var windows = Windows.Listed().Where(window => window.Process.Id == process.Id && window.Enabled
+          && (window.Owner == null || !window.Owner.Visible)).ToList();
         foreach (Window window in windows) window.Post(WindowStep.WM_CLOSE);
         return windows.Count > 0 ? null : "it has no window that can be asked to close; use force";
       } catch (Exception error) {

@@ -47,7 +47,8 @@ namespace Farhand {
         string secret = Secret.Random(32), readyPath = Path.Combine(Folder, "ready.json");
         var tcp = new TcpChannel(secret);
         Mailbox.Open(Path.Combine(Folder, "mailbox"));
-        Map ready = Hello().With("processId", Diagnostics.ProcessId).With("sessionId", Diagnostics.SessionId).With("port", tcp.Port).With("secret", secret);
+        Map ready = Hello().With("processId", Diagnostics.ProcessId).With("sessionId", Diagnostics.SessionId)
+          .With("port", tcp.Port).With("secret", secret);
         byte[] announcement = Encoding.ASCII.GetBytes(JsonWriter.Write(ready));
         File.Delete(Path.Combine(Folder, "error.json"));
         Files.Replace(readyPath, announcement);

@@ -20,7 +20,8 @@ namespace Farhand {
       int max = args.Int("maxLength");
       string text = node.Text(max + 2) ?? (node.Type == "Text" ? node.Name : null);
       if (text == null) throw node.Lacks("reading text");
-      return new Map { { "text", text.Cut(max) }, { "truncated", text.Length > max } }.With("selectionText", node.SelectedText(max));
+      return new Map { { "text", text.Cut(max) }, { "truncated", text.Length > max } }.With("selectionText",
+        node.SelectedText(max));
     }
 
     public static Map Table(Map args) {
@@ -30,7 +31,8 @@ namespace Farhand {
       int maxCells = args.Int("maxCells"), first = Math.Max(0, args.Int("firstRow", 0));
       int columns = Math.Min(table.Columns, maxCells);
       int rows = columns <= 0 ? 0 : Math.Max(0, Math.Min(table.Rows - first, maxCells / columns));
-      var cells = Enumerable.Range(first, rows).Select(row => Enumerable.Range(0, columns).Select(column => table.Cell(row, column)).ToList()).ToList();
+      var cells = Enumerable.Range(first, rows)
+        .Select(row => Enumerable.Range(0, columns).Select(column => table.Cell(row, column)).ToList()).ToList();
       return new Map {
         { "rowCount", table.Rows }, { "columnCount", table.Columns }, { "cells", cells },
         { "truncated", columns < table.Columns || columns > 0 && first + rows < table.Rows },

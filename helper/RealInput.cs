@@ -17,12 +17,16 @@ namespace Farhand {
     }
 
     public void Move(Spot point) {
-      if (!Displays.Show(point)) throw Fault.Unsupported(point + " is on no display. List the displays to see their bounds.");
+      if (!Displays.Show(point)) {
+        throw Fault.Unsupported(point + " is on no display. List the displays to see their bounds.");
+      }
       RequireOwnDevices();
       Call.Check();
       Devices.Send(Devices.Move(point, Displays.VirtualScreen));
       if (!Call.Until(20, () => Devices.Cursor.Equals(point))) User.SetCursorPos(point.X, point.Y);
-      if (!Call.Until(200, () => Devices.Cursor.Equals(point))) throw Fault.InputBlocked("the pointer would not go to " + point + "; someone may be using the mouse");
+      if (!Call.Until(200, () => Devices.Cursor.Equals(point))) {
+        throw Fault.InputBlocked("the pointer would not go to " + point + "; someone may be using the mouse");
+      }
     }
 
     /// Moves there, unless another window would get what follows.
@@ -33,7 +37,8 @@ namespace Farhand {
 
     public void Click(MouseButton button, int count, List<int> modifiers) {
       AdmitPointer();
-      var clicks = Enumerable.Range(0, count).SelectMany(n => new[] { Devices.Button(button, true), Devices.Button(button, false) });
+      var clicks = Enumerable.Range(0, count)
+        .SelectMany(n => new[] { Devices.Button(button, true), Devices.Button(button, false) });
       SendHolding(modifiers, clicks);
     }
 
@@ -87,7 +92,9 @@ namespace Farhand {
 
     public void Press(params int[] keys) {
       AdmitKeys();
-      if (keys.Contains(Keys.Control) && keys.Contains(Keys.Alt) && keys.Contains(Keys.Delete)) throw Fault.Unsupported("Windows lets no program send Ctrl+Alt+Delete.");
+      if (keys.Contains(Keys.Control) && keys.Contains(Keys.Alt) && keys.Contains(Keys.Delete)) {
+        throw Fault.Unsupported("Windows lets no program send Ctrl+Alt+Delete.");
+      }
       int last = keys[keys.Length - 1];
       SendHolding(keys.Take(keys.Length - 1).ToList(), new[] { Devices.Key(last, true), Devices.Key(last, false) });
       if (Receiver != null) Receiver.Drain();
@@ -128,7 +135,8 @@ namespace Farhand {
     void SendHolding(List<int> modifiers, IEnumerable<Devices.Input> inputs) {
       var fresh = modifiers.Where(key => !HeldInput.Holds(key)).ToList();
       Call.Commit();
-      Devices.Send(fresh.Select(key => Devices.Key(key, true)).Concat(inputs).Concat(Enumerable.Reverse(fresh).Select(key => Devices.Key(key, false))).ToArray());
+      Devices.Send(fresh.Select(key => Devices.Key(key, true)).Concat(inputs)
+        .Concat(Enumerable.Reverse(fresh).Select(key => Devices.Key(key, false))).ToArray());
     }
 
     void AdmitPointer() {
@@ -143,14 +151,18 @@ namespace Farhand {
 
     void Admit(Window receiver, string where) {
       RequireOwnDevices();
-      if (expected != null && (receiver == null || !receiver.BelongsTo(expected) && !(receiver.IsMenu && expected.IsMenu))) {
-        throw Fault.InputBlocked((receiver == null ? "no window" : receiver.Label) + " is " + where + ", not " + expected.Label);
+      if (expected != null && (receiver == null
+        || !receiver.BelongsTo(expected) && !(receiver.IsMenu && expected.IsMenu))) {
+        throw Fault.InputBlocked((receiver == null
+          ? "no window" : receiver.Label) + " is " + where + ", not " + expected.Label);
       }
       if (receiver != null && !receiver.Is(Receiver)) Session.RequireReachable(receiver);
       Receiver = receiver;
       // What the person holds would combine with our input: their Ctrl turns typed text into commands.
       Func<bool> free = () => Keys.AllModifiers.All(key => User.GetAsyncKeyState(key) >= 0);
-      if (!HeldInput.HoldsAnyKey && !Call.Until(1000, free)) throw Fault.InputBlocked("Ctrl, Shift, Alt or Win is being held down on that machine");
+      if (!HeldInput.HoldsAnyKey && !Call.Until(1000, free)) {
+        throw Fault.InputBlocked("Ctrl, Shift, Alt or Win is being held down on that machine");
+      }
     }
 
     void RequireOwnDevices() {

@@ -4,7 +4,8 @@ using System.Linq;
 namespace Farhand {
   /// What the steps of one action share: the window, how targets are checked, and whether real input may be used.
   sealed class Scene {
-    static readonly Recent<long, Window> lastUsed = new Recent<long, Window>(256), focusWhenUsed = new Recent<long, Window>(256);
+    static readonly Recent<long, Window> lastUsed = new Recent<long, Window>(256);
+    static readonly Recent<long, Window> focusWhenUsed = new Recent<long, Window>(256);
     public readonly Window Window;
     public readonly Map Request;
     public readonly Elements Elements;
@@ -43,7 +44,9 @@ namespace Farhand {
 
     /// Where a target is on the screen now. An element that is out of sight is scrolled into it.
     public Spot PointOf(Map target, Node node) {
-      if (Window.Minimized) throw Fault.Unsupported("The window is minimised, so nothing in it has a position. Restore it first.");
+      if (Window.Minimized) {
+        throw Fault.Unsupported("The window is minimised, so nothing in it has a position. Restore it first.");
+      }
       if (node == null) return CheckedPoint(target);
       // Bringing the window to the front may have restored or moved it.
       node = node.Refresh() ?? node;
@@ -53,15 +56,20 @@ namespace Farhand {
       }
       Box visible = node.Rect.Intersect(node.Host.Root.Bounds);
       if (node.Delivery != "uia" && node.Type != "MenuItem") {
-        for (Window above = node.Host; above != null && !above.Is(above.Root); above = above.Parent) visible = visible.Intersect(above.Rect);
+        for (Window above = node.Host; above != null && !above.Is(above.Root); above = above.Parent) {
+          visible = visible.Intersect(above.Rect);
+        }
       }
-      if (visible.IsEmpty || node.Is("offscreen")) throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
+      if (visible.IsEmpty || node.Is("offscreen")) {
+        throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
+      }
       return visible.Centre;
     }
 
     /// The window that takes posted mouse messages for a target.
     public Window ReceiverAt(Spot point, Node node) {
-      Window receiver = node != null && node.Delivery != "uia" ? node.Host : (node == null ? Window : node.Host).ChildAt(point);
+      Window receiver = node != null && node.Delivery != "uia"
+        ? node.Host : (node == null ? Window : node.Host).ChildAt(point);
       if (!receiver.Enabled) throw Fault.Unsupported("The control at " + point + " is disabled.");
       return receiver;
     }
@@ -81,16 +89,20 @@ namespace Farhand {
       Window front = Elements.Front(popups), focus = Window.Of(front.Gui.Focus), used = lastUsed[front.Id];
       if (focus != null && !focus.Root.BelongsTo(front)) focus = null;
       // Actions in the background do not move the real focus. If it has moved since, the person or the app chose it.
-      if (used != null && used.Visible && used.Root.Is(front) && (focus == null || focus.Is(focusWhenUsed[front.Id]))) return used;
+      if (used != null && used.Visible && used.Root.Is(front) && (focus == null || focus.Is(focusWhenUsed[front.Id]))) {
+        return used;
+      }
       if (focus != null) return focus;
-      var fields = front.Descendants().Where(child => child.Visible && child.Enabled && Controls.BaseClass(child).Holds("Edit")).ToList();
+      var fields = front.Descendants()
+        .Where(child => child.Visible && child.Enabled && Controls.BaseClass(child).Holds("Edit")).ToList();
       return fields.Count == 1 ? fields[0] : front;
     }
 
     public static void RequireUnblocked(Window window) {
       if (window.Enabled) return;
       Window dialog = Windows.PopupsOf(window).FirstOrDefault(popup => popup.Enabled);
-      throw Fault.Stale("window", dialog == null ? "the window takes no input just now" : "the dialog " + dialog.Title.Quoted() + " (windowId " + dialog.Id + ") blocks the window");
+      throw Fault.Stale("window", dialog == null ? "the window takes no input just now" : "the dialog "
+        + dialog.Title.Quoted() + " (windowId " + dialog.Id + ") blocks the window");
     }
 
     Spot CheckedPoint(Map target) {
@@ -100,11 +112,18 @@ namespace Farhand {
       Map expected = Request.Child("window");
       if (expected.Has("rect")) {
         Box then = Box.From(expected.Child("rect"));
-        if (then.Width != now.Width || then.Height != now.Height) throw Fault.Stale("window", "the window was resized, so its points have moved");
+        if (then.Width != now.Width || then.Height != now.Height) {
+          throw Fault.Stale("window", "the window was resized, so its points have moved");
+        }
         point = new Spot(seen.X + now.Left - then.Left, seen.Y + now.Top - then.Top);
       }
-      if (!now.Contains(point)) throw Fault.Unsupported(seen + " is outside the window. Coordinates are screen pixels, not pixels of the image or the window.");
-      if (target.Has("over") && !Elements.Resolve(target.Child("over")).Rect.Contains(point)) throw Fault.Stale("element", "the element that was at " + seen + " has moved");
+      if (!now.Contains(point)) {
+        throw Fault.Unsupported(seen
+          + " is outside the window. Coordinates are screen pixels, not pixels of the image or the window.");
+      }
+      if (target.Has("over") && !Elements.Resolve(target.Child("over")).Rect.Contains(point)) {
+        throw Fault.Stale("element", "the element that was at " + seen + " has moved");
+      }
       if (target.Has("frame")) Frames.RequireAlike(target.Text("frame"), Window, seen, point);
       return point;
     }

@@ -74,7 +74,9 @@ namespace Farhand {
     }
 
     void Write(params object[] fields) {
-      if (!Usable) throw Fault.Unsupported("Windows does not let the helper read this app's controls. Work from a screenshot.");
+      if (!Usable) {
+        throw Fault.Unsupported("Windows does not let the helper read this app's controls. Work from a screenshot.");
+      }
       // The zeros after the fields also empty the text buffer.
       var bytes = new byte[TextOffset + 2];
       var writer = new BinaryWriter(new MemoryStream(bytes));

@@ -11,7 +11,7 @@ namespace Farhand {
     public static Map Run(Map args) {
       string path = Path.Combine(Path.GetTempPath(), "farhand-" + Secret.Random(8) + ".ps1");
       // Without a byte order mark, Windows PowerShell reads a script in the ANSI code page.
-      File.WriteAllText(path, args.Text("script"), new UTF8Encoding(true));
+      File.WriteAllText(path, args.Text("script").TrimStart('\uFEFF'), new UTF8Encoding(true));
       IntPtr job = Kernel.CreateJobObject(IntPtr.Zero, null);
       try {
         EndWithJob(job, true);
@@ -24,9 +24,12 @@ namespace Farhand {
     }
 
     static ProcessStartInfo StartInfo(string path) {
-      string host = ProcessIdentity.Of(Diagnostics.ProcessId).ExecutablePath, runner = Path.Combine(Program.Folder, "run-script.ps1");
-      return new ProcessStartInfo(host, "-NoProfile -NonInteractive -InputFormat None -ExecutionPolicy Bypass -File " + Apps.Quote(runner) + " " + Apps.Quote(path)) {
-        UseShellExecute = false, CreateNoWindow = true, RedirectStandardInput = true, RedirectStandardOutput = true, RedirectStandardError = true,
+      string host = ProcessIdentity.Of(Diagnostics.ProcessId).ExecutablePath,
+        runner = Path.Combine(Program.Folder, "run-script.ps1");
+      return new ProcessStartInfo(host, "-NoProfile -NonInteractive -InputFormat None -ExecutionPolicy Bypass -File "
+        + Apps.Quote(runner) + " " + Apps.Quote(path)) {
+        UseShellExecute = false, CreateNoWindow = true, RedirectStandardInput = true, RedirectStandardOutput = true,
+          RedirectStandardError = true,
         StandardOutputEncoding = Encoding.UTF8, StandardErrorEncoding = Encoding.UTF8,
       };
     }

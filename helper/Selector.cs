@@ -22,10 +22,14 @@ namespace Farhand {
         && node.Name.Holds(wanted.Text("name", ""))
         && node.AutomationId.Holds(wanted.Text("automationId", ""))
         && (!wanted.Has("value") || node.Value(EditControl.MaxText).Holds(wanted.Text("value")))
-        && (text == null || node.Name.Holds(text) || node.AutomationId.Holds(text) || node.Value(EditControl.MaxText).Holds(text));
+        && (text == null || node.Name.Holds(text) || node.AutomationId.Holds(text)
+          || node.Value(EditControl.MaxText).Holds(text));
     }
 
-    public override string ToString() { return "{" + string.Join(", ", Fields.Where(wanted.Has).Select(field => field + ": " + wanted.Text(field).Quoted())) + "}"; }
+    public override string ToString() {
+      return "{" + string.Join(", ",
+        Fields.Where(wanted.Has).Select(field => field + ": " + wanted.Text(field).Quoted())) + "}";
+    }
 
     bool HasType(Node node) { return !wanted.Has("controlType") || node.Type.Is(wanted.Text("controlType")); }
 

@@ -14,7 +14,9 @@ namespace Farhand {
       return desktop == null || desktop.Is("Winlogon") ? "secure" : "active";
     }
 
-    public static Fault Unavailable(string state) { return new Fault("DesktopLocked", "the desktop is " + state).With("reason", state); }
+    public static Fault Unavailable(string state) {
+      return new Fault("DesktopLocked", "the desktop is " + state).With("reason", state);
+    }
 
     public static void RequireActive() {
       string state = State();

@@ -6,13 +6,17 @@ namespace Farhand {
   static class SessionQueries {
     public const int Unknown = -1, Denied = -2;
 
-    [DllImport("wtsapi32.dll", CharSet = CharSet.Unicode)] static extern bool WTSQuerySessionInformation(IntPtr server, int session, int kind, out IntPtr buffer, out int size);
+    [DllImport("wtsapi32.dll", CharSet = CharSet.Unicode)]
+    static extern bool WTSQuerySessionInformation(IntPtr server, int session, int kind, out IntPtr buffer, out int size);
     [DllImport("wtsapi32.dll")] static extern void WTSFreeMemory(IntPtr buffer);
     [DllImport("user32.dll")] static extern IntPtr OpenInputDesktop(int flags, bool inherit, int access);
     [DllImport("user32.dll")] static extern bool CloseDesktop(IntPtr desktop);
-    [DllImport("user32.dll", CharSet = CharSet.Unicode)] static extern bool GetUserObjectInformation(IntPtr handle, int kind, [Out] char[] value, int size, IntPtr needed);
-    [DllImport("advapi32.dll", SetLastError = true)] static extern bool OpenProcessToken(IntPtr process, int access, out IntPtr token);
-    [DllImport("advapi32.dll")] static extern bool GetTokenInformation(IntPtr token, int kind, IntPtr buffer, int size, out int needed);
+    [DllImport("user32.dll", CharSet = CharSet.Unicode)]
+    static extern bool GetUserObjectInformation(IntPtr handle, int kind, [Out] char[] value, int size, IntPtr needed);
+    [DllImport("advapi32.dll", SetLastError = true)]
+    static extern bool OpenProcessToken(IntPtr process, int access, out IntPtr token);
+    [DllImport("advapi32.dll")]
+    static extern bool GetTokenInformation(IntPtr token, int kind, IntPtr buffer, int size, out int needed);
 
     /// WTS_CONNECTSTATE_CLASS: 0 is active, 4 disconnected.
     public static int ConnectState() { return SessionNumber(8, 0); }
@@ -35,7 +39,9 @@ namespace Farhand {
       const int AccessDenied = 5, TokenQuery = 8, TokenIntegrityLevel = 25, Size = 128;
       IntPtr process = Kernel.OpenProcess(Kernel.QueryLimited, false, processId), token = IntPtr.Zero, label = IntPtr.Zero;
       try {
-        if (process == IntPtr.Zero || !OpenProcessToken(process, TokenQuery, out token)) return Marshal.GetLastWin32Error() == AccessDenied ? Denied : Unknown;
+        if (process == IntPtr.Zero || !OpenProcessToken(process, TokenQuery, out token)) {
+          return Marshal.GetLastWin32Error() == AccessDenied ? Denied : Unknown;
+        }
         int needed;
         label = Marshal.AllocHGlobal(Size);
         if (!GetTokenInformation(token, TokenIntegrityLevel, label, Size, out needed)) return Unknown;

@@ -21,7 +21,8 @@ namespace Farhand {
       } else {
         page = elements.Read(top => new Snapshot(elements.OpenMenus(popups).Concat(top), options));
       }
-      var snapshot = new Map { { "window", window.Describe() }, { "source", elements.Source }, { "elements", page.described }, { "popups", Windows.Describe(popups) } };
+      var snapshot = new Map { { "window", window.Describe() }, { "source", elements.Source },
+        { "elements", page.described }, { "popups", Windows.Describe(popups) } };
       if ((options.Flag("pixels") || options.Flag("keepFrame")) && !window.Minimized) {
         WindowShot shot = WindowShot.Take(window);
         if (options.Flag("pixels")) page.AddColors(shot);
@@ -42,7 +43,8 @@ namespace Farhand {
     }
 
     Snapshot(IEnumerable<Node> top, Map options) {
-      int max = options.Int("maxElements", 500), maxDepth = options.Int("maxDepth", 32), maxValue = options.Int("maxValueLength", 1000);
+      int max = options.Int("maxElements", 500), maxDepth = options.Int("maxDepth", 32),
+        maxValue = options.Int("maxValueLength", 1000);
       int skip = options.Int("offset", 0);
       Selector search = options.Has("search") ? new Selector(options.Child("search")) : null;
       long end = Call.Now + Math.Min(BudgetMs, Call.Remaining * 2 / 3);

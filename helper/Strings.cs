@@ -2,9 +2,15 @@ using System;
 
 namespace Farhand {
   static class Strings {
-    public static bool Is(this string text, string other) { return string.Equals(text, other, StringComparison.OrdinalIgnoreCase); }
-    public static bool Holds(this string text, string part) { return text != null && text.IndexOf(part, StringComparison.OrdinalIgnoreCase) >= 0; }
-    public static bool Begins(this string text, string start) { return text.StartsWith(start, StringComparison.OrdinalIgnoreCase); }
+    public static bool Is(this string text, string other) {
+      return string.Equals(text, other, StringComparison.OrdinalIgnoreCase);
+    }
+    public static bool Holds(this string text, string part) {
+      return text != null && text.IndexOf(part, StringComparison.OrdinalIgnoreCase) >= 0;
+    }
+    public static bool Begins(this string text, string start) {
+      return text.StartsWith(start, StringComparison.OrdinalIgnoreCase);
+    }
 
     /// Never splits a surrogate pair.
     public static string Cut(this string text, int max) {
@@ -16,7 +22,9 @@ namespace Farhand {
     public static string WithLineFeeds(this string text) { return text.Replace("\r\n", "\n").Replace('\r', '\n'); }
 
     /// "&Save && exit" is shown as "Save & exit".
-    public static string WithoutMnemonic(this string text) { return text.Replace("&&", "\0").Replace("&", "").Replace('\0', '&'); }
+    public static string WithoutMnemonic(this string text) {
+      return text.Replace("&&", "\0").Replace("&", "").Replace('\0', '&');
+    }
 
     public static string UpToNull(this string text) {
       int end = text.IndexOf('\0');

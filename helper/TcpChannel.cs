@@ -63,7 +63,8 @@ namespace Farhand {
         Frame opening = Frame.Read(stream, MaxHandshakeSize);
         if (opening == null) return false;
         string nonce = Secret.Random(16), nonces = opening.Message.Text("nonce") + ":" + nonce;
-        connection.Send(Frame.Encode(Program.Hello().With("nonce", nonce).With("proof", Secret.Proof(secret, "helper:" + nonces))));
+        connection.Send(Frame.Encode(Program.Hello().With("nonce", nonce)
+          .With("proof", Secret.Proof(secret, "helper:" + nonces))));
         Frame answer = Frame.Read(stream, MaxHandshakeSize);
         return answer != null && Secret.Same(Secret.Proof(secret, "client:" + nonces), answer.Message.Text("proof"));
       } catch (Exception) {

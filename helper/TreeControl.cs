@@ -3,7 +3,8 @@ using System.Collections.Generic;
 namespace Farhand {
   /// An item's id is its handle, which is a pointer: one is only ever sent back after a walk has just found it.
   sealed class TreeControl : Control {
-    const int TVM_EXPAND = 0x1102, TVM_GETITEMRECT = 0x1104, TVM_GETNEXTITEM = 0x110A, TVM_SELECTITEM = 0x110B, TVM_ENSUREVISIBLE = 0x1114, TVM_GETITEMW = 0x113E;
+    const int TVM_EXPAND = 0x1102, TVM_GETITEMRECT = 0x1104, TVM_GETNEXTITEM = 0x110A, TVM_SELECTITEM = 0x110B,
+      TVM_ENSUREVISIBLE = 0x1114, TVM_GETITEMW = 0x113E;
     const int First = 0, Next = 1, Child = 4, Caret = 9, TextStateAndChildren = 0x49, Selected = 2, Expanded = 0x20;
     const int CheckBoxes = 0x100, StateImage = 0xF000, CheckedImage = 0x2000, Space = 0x20;
 
@@ -13,14 +14,16 @@ namespace Farhand {
     protected override IEnumerable<Node> Items() { return Siblings(First, 0); }
 
     IEnumerable<Node> Siblings(int relation, long from) {
-      for (long item = Host.Send(TVM_GETNEXTITEM, relation, from); item != 0; item = Host.Send(TVM_GETNEXTITEM, Next, item)) yield return Branch(item);
+      for (long item = Host.Send(TVM_GETNEXTITEM, relation, from); item != 0; item = Host.Send(TVM_GETNEXTITEM, Next,
+        item)) yield return Branch(item);
     }
 
     Node Branch(long item) {
       Scratch scratch = Scratch.In(Host);
       var handle = new Scratch.Pointer { Value = item };
       // TVITEM: mask, item, state, state mask, text, its capacity, two images, children.
-      scratch.Send(Host, TVM_GETITEMW, 0, TextStateAndChildren, handle, 0, 0xFFFF, scratch.TextBuffer, Scratch.TextCapacity);
+      scratch.Send(Host, TVM_GETITEMW, 0, TextStateAndChildren, handle, 0, 0xFFFF, scratch.TextBuffer,
+        Scratch.TextCapacity);
       string name = scratch.Text();
       int state = scratch.Int(2 * scratch.PointerSize), children = scratch.Int(3 * scratch.PointerSize + 20);
       Box area = scratch.Send(Host, TVM_GETITEMRECT, 1, handle) != 0 ? scratch.Rect() : new Box();

@@ -38,7 +38,9 @@ namespace Farhand {
       }
       if (edit != null && node.Type != "ComboBox") node = edit;
       string before = node.Value(EditControl.MaxText);
-      if (edit == null && mode == "append" && before == null) throw Fault.Unsupported(node.Label + " cannot be read, so it cannot be appended to. Replace its text.");
+      if (edit == null && mode == "append" && before == null) {
+        throw Fault.Unsupported(node.Label + " cannot be read, so it cannot be appended to. Replace its text.");
+      }
       if (edit == null) node.SetValue(mode == "append" ? before + text : text);
       else {
         if (mode == "replace") edit.SelectAll();
@@ -53,11 +55,15 @@ namespace Farhand {
       string before = node.Value(EditControl.MaxText);
       EditControl edit = AsEdit(node);
       if (target != null && !(node.Refresh() ?? node).Is("focused") && !node.Focus()) {
-        if (node.Patterns.Any(pattern => pattern == "invoke" || pattern == "toggle") && !node.Can("value")) throw node.Lacks("typing");
+        if (node.Patterns.Any(pattern => pattern == "invoke" || pattern == "toggle") && !node.Can("value")) {
+          throw node.Lacks("typing");
+        }
         input.Aim(scene.PointOf(target, node));
         input.Click(MouseButton.Left, 1, new List<int>());
         node.Host.Drain();
-        if (edit != null && !Call.Until(ReadBackMs, () => edit.Host.Gui.Focus == edit.Host.Handle)) throw Fault.InputBlocked(node.Label + " did not take the focus");
+        if (edit != null && !Call.Until(ReadBackMs, () => edit.Host.Gui.Focus == edit.Host.Handle)) {
+          throw Fault.InputBlocked(node.Label + " did not take the focus");
+        }
         // The click put the caret wherever the middle of the field is.
         if (edit != null) edit.CaretToEnd();
       }
@@ -69,8 +75,10 @@ namespace Farhand {
       if (mode == "replace" && text == "") input.Press(Keys.Delete);
       input.Text(text);
       // Enter and Tab may submit or leave the field, so what it holds afterwards proves nothing.
-      bool leaves = text.Contains("\t") || text.WithLineFeeds().Contains("\n") && !(edit != null ? edit.TakesLineBreaks : node.Type == "Document");
-      return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && node.Can("value") && node.Type != "Document");
+      bool leaves = text.Contains("\t")
+        || text.WithLineFeeds().Contains("\n") && !(edit != null ? edit.TakesLineBreaks : node.Type == "Document");
+      bool restorable = node.Can("value") && node.Type != "Document";
+      return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && restorable);
     }
 
     static Node Focused(Scene scene) {
@@ -94,12 +102,14 @@ namespace Farhand {
       Window root = node.Host.Root;
       string now = null;
       node.Host.Drain();
-      bool matches = Call.Until(ReadBackMs, () => !root.Enabled || (now = Current(node)) == null || Holds(now, before, text, mode));
+      bool matches = Call.Until(ReadBackMs, () => !root.Enabled || (now = Current(node)) == null
+        || Holds(now, before, text, mode));
       if (!root.Enabled) return Outcome.Sent(delivered, "the app answered with a dialog");
       if (now == null) return Outcome.Sent(delivered, "the field went away afterwards");
       if (matches) return Outcome.Confirmed(delivered);
       // The text itself stays out of the message, which is logged.
-      Fault fault = Fault.NotApplied(node.Label + " did not take the text as given: it " + (now == before ? "is unchanged" : "then held " + now.Length + " characters")
+      Fault fault = Fault.NotApplied(node.Label + " did not take the text as given: it " + (now == before
+        ? "is unchanged" : "then held " + now.Length + " characters")
         + ". It may limit, filter or reformat its input");
       if (!rollback || now == before) throw fault;
       node.Restore(before);
@@ -118,7 +128,8 @@ namespace Farhand {
       if (mode == "insert") return now.Contains(text) && (now != before || text == "" || now == text);
       // A rich text document ends in a paragraph mark of its own.
       if (mode == "replace") return now == text || now == text + "\n";
-      return now == before + text || before.EndsWith("\n", StringComparison.Ordinal) && now == before.Substring(0, before.Length - 1) + text + "\n";
+      return now == before + text
+        || before.EndsWith("\n", StringComparison.Ordinal) && now == before.Substring(0, before.Length - 1) + text + "\n";
     }
   }
 }

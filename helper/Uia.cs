@@ -15,7 +15,8 @@ namespace Farhand {
 
     public static Node Root(Window window) {
       if (!started) Guard(window, StartMs, Start);
-      foreach (Window page in window.Descendants().Where(child => child.ClassName == "Chrome_RenderWidgetHostHWND" && !woken[child.Id])) Wake(page);
+      foreach (Window page in window.Descendants()
+        .Where(child => child.ClassName == "Chrome_RenderWidgetHostHWND" && !woken[child.Id])) Wake(page);
       Node root = Guard(window, () => UiaNode.Read(AutomationElement.FromHandle(window.Handle), window, window));
       if (root == null) throw Fault.NotFound("window", "id " + window.Id);
       return root;

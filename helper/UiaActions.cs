@@ -9,9 +9,15 @@ namespace Farhand {
 
     public override void Invoke() { Perform(() => Pattern<InvokePattern>(InvokePattern.Pattern).Invoke()); }
     public override void Toggle() { Perform(() => Pattern<TogglePattern>(TogglePattern.Pattern).Toggle()); }
-    public override void ScrollIntoView() { Perform(() => Pattern<ScrollItemPattern>(ScrollItemPattern.Pattern).ScrollIntoView()); }
-    public override void SetValue(string text) { Perform(() => Pattern<ValuePattern>(ValuePattern.Pattern).SetValue(text)); }
-    public override void SetRangeValue(double value) { Perform(() => Pattern<RangeValuePattern>(RangeValuePattern.Pattern).SetValue(value)); }
+    public override void ScrollIntoView() {
+      Perform(() => Pattern<ScrollItemPattern>(ScrollItemPattern.Pattern).ScrollIntoView());
+    }
+    public override void SetValue(string text) {
+      Perform(() => Pattern<ValuePattern>(ValuePattern.Pattern).SetValue(text));
+    }
+    public override void SetRangeValue(double value) {
+      Perform(() => Pattern<RangeValuePattern>(RangeValuePattern.Pattern).SetValue(value));
+    }
 
     public override void Expand(bool open) {
       Perform(() => {
@@ -36,18 +42,21 @@ namespace Farhand {
         ? page ? ScrollAmount.LargeDecrement : ScrollAmount.SmallDecrement
         : page ? ScrollAmount.LargeIncrement : ScrollAmount.SmallIncrement;
       for (int i = 0; i < Math.Abs(steps); i++) {
-        Perform(() => Pattern<ScrollPattern>(ScrollPattern.Pattern).Scroll(horizontal ? amount : ScrollAmount.NoAmount, horizontal ? ScrollAmount.NoAmount : amount));
+        Perform(() => Pattern<ScrollPattern>(ScrollPattern.Pattern).Scroll(horizontal
+          ? amount : ScrollAmount.NoAmount, horizontal ? ScrollAmount.NoAmount : amount));
       }
     }
 
     public override double ScrollPosition(bool horizontal) {
-      object percent = Ask(() => element.GetCurrentPropertyValue(horizontal ? ScrollPattern.HorizontalScrollPercentProperty : ScrollPattern.VerticalScrollPercentProperty));
+      object percent = Ask(() => element.GetCurrentPropertyValue(horizontal
+        ? ScrollPattern.HorizontalScrollPercentProperty : ScrollPattern.VerticalScrollPercentProperty));
       return percent is double ? (double)percent : double.NaN;
     }
 
     public override bool Focus() {
       Call.Commit();
-      return Ask(() => { element.SetFocus(); return this; }) != null && Call.Until(200, () => (Refresh() ?? this).Is("focused"));
+      return Ask(() => { element.SetFocus(); return this; }) != null
+        && Call.Until(200, () => (Refresh() ?? this).Is("focused"));
     }
 
     /// A pattern may not return until the dialog that it opened is closed. It is then left running, and never called again.
@@ -71,7 +80,9 @@ namespace Farhand {
       if (!accounted) throw Fault.UnknownOutcome(Label + " was told, and the app has not answered");
       if (failure == null) return;
       if (Uia.IsGone(failure)) throw Fault.UnknownOutcome(Label + " went away while it was being told");
-      if (failure is InvalidOperationException || failure is ArgumentException) throw Fault.Unsupported(Label + " refused: " + failure.Message);
+      if (failure is InvalidOperationException || failure is ArgumentException) {
+        throw Fault.Unsupported(Label + " refused: " + failure.Message);
+      }
       throw Fault.UnknownOutcome("UI Automation reported: " + failure.Message);
     }
   }

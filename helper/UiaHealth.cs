@@ -35,7 +35,8 @@ namespace Farhand {
     public static bool HasOwnProvider(Window window) {
       string key = window.Process.Key + "." + window.Id;
       try {
-        providers[key] = providers[key] ?? (Workers.Within(2000, () => UiaHasServerSideProvider(window.Handle)) ? "own" : "none");
+        providers[key] = providers[key]
+          ?? (Workers.Within(2000, () => UiaHasServerSideProvider(window.Handle)) ? "own" : "none");
       } catch (TimeoutException) {
         providers[key] = "none";
       }
@@ -47,7 +48,8 @@ namespace Farhand {
       string program = window.Process.FileName.ToLowerInvariant();
       if (survived[program]) return read();
       string marker = Path.Combine(Program.Folder, "uia-" + program + ".crashed");
-      if (File.Exists(marker) && DateTime.UtcNow - File.GetLastWriteTimeUtc(marker) < TimeSpan.FromHours(1) && !IsInUse(marker)) {
+      if (File.Exists(marker) && DateTime.UtcNow - File.GetLastWriteTimeUtc(marker) < TimeSpan.FromHours(1)
+        && !IsInUse(marker)) {
         throw new Fault("UiaFailed", "it crashed the helper on " + program + " within the last hour");
       }
       FileStream held = null;

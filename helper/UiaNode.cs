@@ -12,15 +12,18 @@ namespace Farhand {
       { "invoke", AE.IsInvokePatternAvailableProperty }, { "value", AE.IsValuePatternAvailableProperty },
       { "toggle", AE.IsTogglePatternAvailableProperty }, { "selection-item", AE.IsSelectionItemPatternAvailableProperty },
       { "expand-collapse", AE.IsExpandCollapsePatternAvailableProperty }, { "scroll", AE.IsScrollPatternAvailableProperty },
-      { "scroll-item", AE.IsScrollItemPatternAvailableProperty }, { "range-value", AE.IsRangeValuePatternAvailableProperty },
+      { "scroll-item", AE.IsScrollItemPatternAvailableProperty },
+        { "range-value", AE.IsRangeValuePatternAvailableProperty },
       { "text", AE.IsTextPatternAvailableProperty }, { "grid", AE.IsGridPatternAvailableProperty },
     };
 
     // Values are not among these, so that a password is never fetched.
     static readonly AutomationProperty[] properties = {
       AE.RuntimeIdProperty, AE.ControlTypeProperty, AE.NameProperty, AE.AutomationIdProperty, AE.BoundingRectangleProperty,
-      AE.IsEnabledProperty, AE.IsOffscreenProperty, AE.HasKeyboardFocusProperty, AE.IsPasswordProperty, AE.NativeWindowHandleProperty,
-      TogglePattern.ToggleStateProperty, SelectionItemPattern.IsSelectedProperty, ExpandCollapsePattern.ExpandCollapseStateProperty,
+      AE.IsEnabledProperty, AE.IsOffscreenProperty, AE.HasKeyboardFocusProperty, AE.IsPasswordProperty,
+        AE.NativeWindowHandleProperty,
+      TogglePattern.ToggleStateProperty, SelectionItemPattern.IsSelectedProperty,
+        ExpandCollapsePattern.ExpandCollapseStateProperty,
       ValuePattern.IsReadOnlyProperty, RangeValuePattern.ValueProperty,
     };
 
@@ -33,7 +36,8 @@ namespace Farhand {
       this.window = window;
       int[] runtimeId = Cached<int[]>(AE.RuntimeIdProperty);
       Key = runtimeId == null || runtimeId.Length == 0 ? fallbackKey : "u" + string.Join(".", runtimeId);
-      Type = (Cached<ControlType>(AE.ControlTypeProperty) ?? ControlType.Custom).ProgrammaticName.Replace("ControlType.", "");
+      Type = (Cached<ControlType>(AE.ControlTypeProperty)
+        ?? ControlType.Custom).ProgrammaticName.Replace("ControlType.", "");
       Name = Cached<string>(AE.NameProperty) ?? "";
       AutomationId = Cached<string>(AE.AutomationIdProperty) ?? "";
       Rect = ToBox(Cached<System.Windows.Rect>(AE.BoundingRectangleProperty));
@@ -59,7 +63,8 @@ namespace Farhand {
     public override IEnumerable<Node> Children() {
       return Uia.Guard(window, () => {
         var children = element.GetUpdatedCache(Request(TreeScope.Element | TreeScope.Children)).CachedChildren;
-        return children == null ? null : children.Cast<AE>().Select((child, index) => (Node)new UiaNode(child, window, Host, Key + "/" + index)).ToList();
+        return children == null ? null : children.Cast<AE>()
+          .Select((child, index) => (Node)new UiaNode(child, window, Host, Key + "/" + index)).ToList();
       }) ?? base.Children();
     }
 
@@ -67,7 +72,9 @@ namespace Farhand {
     public T AsControl<T>() where T : Control { return ownsHost ? Controls.For(Host) as T : null; }
 
     protected override string ReadValue(int max) {
-      if (Can("range-value")) return Cached<double>(RangeValuePattern.ValueProperty).ToString("R", CultureInfo.InvariantCulture);
+      if (Can("range-value")) {
+        return Cached<double>(RangeValuePattern.ValueProperty).ToString("R", CultureInfo.InvariantCulture);
+      }
       if (Can("value")) return Ask(() => element.GetCurrentPropertyValue(ValuePattern.ValueProperty) as string);
       return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
     }
@@ -78,7 +85,8 @@ namespace Farhand {
 
     public override string SelectedText(int max) {
       if (!Can("text")) return null;
-      string text = Ask(() => string.Join("\n", Pattern<TextPattern>(TextPattern.Pattern).GetSelection().Select(range => range.GetText(max))));
+      string text = Ask(() => string.Join("\n",
+        Pattern<TextPattern>(TextPattern.Pattern).GetSelection().Select(range => range.GetText(max))));
       return string.IsNullOrEmpty(text) ? null : text.Cut(max);
     }
 
@@ -86,10 +94,12 @@ namespace Farhand {
       Table table = Ask(() => {
         var grid = Pattern<GridPattern>(GridPattern.Pattern);
         object headed;
-        AE[] headers = element.TryGetCurrentPattern(TablePattern.Pattern, out headed) ? ((TablePattern)headed).Current.GetColumnHeaders() : null;
+        AE[] headers = element.TryGetCurrentPattern(TablePattern.Pattern, out headed)
+          ? ((TablePattern)headed).Current.GetColumnHeaders() : null;
         return new Table {
           Rows = grid.Current.RowCount, Columns = grid.Current.ColumnCount,
-          Headers = headers == null || headers.Length == 0 ? null : headers.Select(header => header.GetCurrentPropertyValue(AE.NameProperty) as string ?? "").ToList(),
+          Headers = headers == null || headers.Length == 0
+            ? null : headers.Select(header => header.GetCurrentPropertyValue(AE.NameProperty) as string ?? "").ToList(),
           Cell = (row, column) => CellText(Ask(() => {
             AE cell = grid.GetItem(row, column);
             return cell == null ? null : Read(cell, window, Host);

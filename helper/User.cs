@@ -55,25 +55,35 @@ namespace Farhand {
     [DllImport(Dll, CharSet = Wide)] public static extern int GetWindowLong(IntPtr window, int index);
     [DllImport(Dll, CharSet = Wide)] public static extern int GetClassLong(IntPtr window, int index);
     [DllImport(Dll, CharSet = Wide)] public static extern int GetClassName(IntPtr window, [Out] char[] name, int size);
-    [DllImport(Dll, CharSet = Wide)] public static extern int InternalGetWindowText(IntPtr window, [Out] char[] text, int size);
-    [DllImport(Dll, CharSet = Wide)] public static extern IntPtr FindWindowEx(IntPtr parent, IntPtr after, string className, string title);
-    [DllImport(Dll, CharSet = Wide)] public static extern IntPtr CreateWindowEx(int extendedStyle, string className, string title, int style, int x, int y, int width, int height, IntPtr parent, IntPtr menu, IntPtr instance, IntPtr parameter);
+    [DllImport(Dll, CharSet = Wide)]
+    public static extern int InternalGetWindowText(IntPtr window, [Out] char[] text, int size);
+    [DllImport(Dll, CharSet = Wide)]
+    public static extern IntPtr FindWindowEx(IntPtr parent, IntPtr after, string className, string title);
+    [DllImport(Dll, CharSet = Wide)]
+    public static extern IntPtr CreateWindowEx(int extendedStyle, string className, string title, int style, int x,
+      int y, int width, int height, IntPtr parent, IntPtr menu, IntPtr instance, IntPtr parameter);
     [DllImport(Dll)] public static extern bool DestroyWindow(IntPtr window);
 
-    [DllImport(Dll, CharSet = Wide, SetLastError = true)] public static extern IntPtr SendMessageTimeout(IntPtr window, int message, IntPtr w, IntPtr l, int flags, int ms, out IntPtr result);
-    [DllImport(Dll, CharSet = Wide, SetLastError = true)] public static extern bool PostMessage(IntPtr window, int message, IntPtr w, IntPtr l);
+    [DllImport(Dll, CharSet = Wide, SetLastError = true)]
+    public static extern IntPtr SendMessageTimeout(IntPtr window, int message, IntPtr w, IntPtr l, int flags, int ms,
+      out IntPtr result);
+    [DllImport(Dll, CharSet = Wide, SetLastError = true)]
+    public static extern bool PostMessage(IntPtr window, int message, IntPtr w, IntPtr l);
     [DllImport(Dll, CharSet = Wide)] public static extern int RegisterWindowMessage(string name);
 
     [DllImport(Dll)] public static extern bool SetForegroundWindow(IntPtr window);
     [DllImport(Dll)] public static extern bool AttachThreadInput(int from, int to, bool attach);
     [DllImport(Dll)] public static extern bool ShowWindowAsync(IntPtr window, int command);
-    [DllImport(Dll)] public static extern bool SetWindowPos(IntPtr window, IntPtr after, int x, int y, int width, int height, int flags);
+    [DllImport(Dll)]
+    public static extern bool SetWindowPos(IntPtr window, IntPtr after, int x, int y, int width, int height, int flags);
 
     [DllImport(Dll)] public static extern IntPtr GetMenu(IntPtr window);
     [DllImport(Dll)] public static extern int GetMenuItemCount(IntPtr menu);
     [DllImport(Dll)] public static extern bool GetMenuItemRect(IntPtr window, IntPtr menu, int index, out Box rect);
-    [DllImport(Dll, CharSet = Wide)] public static extern bool GetMenuItemInfo(IntPtr menu, int index, bool byPosition, ref MenuItemInfo info);
-    [DllImport(Dll, CharSet = Wide)] public static extern int GetMenuString(IntPtr menu, int index, [Out] char[] text, int size, int flags);
+    [DllImport(Dll, CharSet = Wide)]
+    public static extern bool GetMenuItemInfo(IntPtr menu, int index, bool byPosition, ref MenuItemInfo info);
+    [DllImport(Dll, CharSet = Wide)]
+    public static extern int GetMenuString(IntPtr menu, int index, [Out] char[] text, int size, int flags);
     [DllImport(Dll)] public static extern bool GetMenuInfo(IntPtr menu, [In, Out] int[] info);
 
     [DllImport(Dll)] public static extern bool GetCursorPos(out Spot point);
@@ -85,7 +95,8 @@ namespace Farhand {
     [DllImport(Dll, CharSet = Wide)] public static extern short VkKeyScanEx(char character, IntPtr layout);
     [DllImport(Dll, CharSet = Wide)] public static extern int MapVirtualKey(int code, int kind);
 
-    [DllImport(Dll)] public static extern bool EnumDisplayMonitors(IntPtr dc, IntPtr clip, MonitorVisitor visit, IntPtr state);
+    [DllImport(Dll)]
+    public static extern bool EnumDisplayMonitors(IntPtr dc, IntPtr clip, MonitorVisitor visit, IntPtr state);
     [DllImport(Dll, CharSet = Wide)] public static extern bool GetMonitorInfo(IntPtr monitor, ref MonitorInfo info);
     [DllImport(Dll)] public static extern IntPtr MonitorFromWindow(IntPtr window, int otherwise);
     [DllImport(Dll)] public static extern bool SetProcessDPIAware();
@@ -96,8 +107,10 @@ namespace Farhand {
     [DllImport(Dll)] public static extern bool PrintWindow(IntPtr window, IntPtr dc, int flags);
     [DllImport(Dll)] public static extern int GetGuiResources(IntPtr process, int kind);
 
-    [DllImport("dwmapi.dll")] public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out int value, int size);
-    [DllImport("dwmapi.dll")] public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out Box value, int size);
+    [DllImport("dwmapi.dll")]
+    public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out int value, int size);
+    [DllImport("dwmapi.dll")]
+    public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out Box value, int size);
 
     /// An invisible window for the calls that need an owner. Destroy it on the thread that made it.
     public static IntPtr CreateMessageWindow() {

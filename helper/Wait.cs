@@ -44,7 +44,8 @@ namespace Farhand {
     bool Holds() {
       Session.RequireActive();
       string kind = condition.Text("kind");
-      Map reference = condition.ChildOrNull("window") ?? (own == null ? new Map() : new Map { { "windowId", (double)own.Id } });
+      Map reference = condition.ChildOrNull("window")
+        ?? (own == null ? new Map() : new Map { { "windowId", (double)own.Id } });
       if (kind == "element") return HasElement(Windows.Single(reference));
       var found = Windows.Matching(reference);
       Window front = Window.Foreground;

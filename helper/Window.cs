@@ -7,7 +7,8 @@ namespace Farhand {
   /// A window handle, top-level or child. Nothing here sends it a message, so a hung app cannot block these.
   sealed class Window {
     public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000, ClickThroughStyle = 0x20;
-    const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000, MaximizedStyle = 0x01000000;
+    const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000,
+      MaximizedStyle = 0x01000000;
     static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
     public readonly IntPtr Handle;
     string className;
@@ -41,7 +42,8 @@ namespace Farhand {
     public Window Owner { get { return Of(User.GetWindow(Handle, 4)); } }
     public Window Previous { get { return Of(User.GetWindow(Handle, 3)); } }
     public Window Next { get { return Of(User.GetWindow(Handle, 2)); } }
-    public int ThreadId { get { return threadId != 0 ? threadId : threadId = User.GetWindowThreadProcessId(Handle, out processId); } }
+    public int ThreadId { get { return threadId != 0
+      ? threadId : threadId = User.GetWindowThreadProcessId(Handle, out processId); } }
     public int ProcessId { get { return ThreadId == 0 ? 0 : processId; } }
     public string Label { get { return Root.Title.Quoted() + " (" + Root.Process.FileName + ")"; } }
 
@@ -125,7 +127,9 @@ namespace Farhand {
       get {
         if (IsMenu) return "menu";
         int style = Style;
-        if ((style & CaptionStyle) != CaptionStyle && ClassName != "#32770") return (style & PopupStyle) != 0 && (Owner != null || Title == "") ? "popup" : "window";
+        if ((style & CaptionStyle) != CaptionStyle && ClassName != "#32770") {
+          return (style & PopupStyle) != 0 && (Owner != null || Title == "") ? "popup" : "window";
+        }
         return ClassName == "#32770" || Owner != null && Owner.Visible ? "dialog" : "window";
       }
     }
@@ -146,7 +150,8 @@ namespace Farhand {
     public bool IsPopupOf(Window window) {
       if (Is(window)) return false;
       for (Window owner = Owner; owner != null; owner = owner.Owner) if (owner.Is(window)) return true;
-      return ThreadId == window.ThreadId && window.Kind != "menu" && (IsMenu || Kind == "popup" && (Owner == null || !Owner.Visible));
+      return ThreadId == window.ThreadId && window.Kind != "menu"
+        && (IsMenu || Kind == "popup" && (Owner == null || !Owner.Visible));
     }
 
     public bool BelongsTo(Window window) { return Is(window) || IsPopupOf(window); }
@@ -154,16 +159,19 @@ namespace Farhand {
     /// The deepest visible child at a point, whatever covers this window. Group boxes let clicks through.
     public Window ChildAt(Spot point) {
       if (!Client.Contains(point)) return this;
-      var hits = Children().Where(child => (child.Style & VisibleStyle) != 0 && child.Rect.Contains(point) && !child.IsOverlay);
+      var hits = Children().Where(child => (child.Style & VisibleStyle) != 0 && child.Rect.Contains(point)
+        && !child.IsOverlay);
       // A tab control is often a sibling that lies over the page it shows, so the smallest wins.
-      Window hit = hits.OrderBy(child => Controls.IsBackdrop(child) ? (long)child.Rect.Width * child.Rect.Height : 0).FirstOrDefault();
+      Window hit = hits.OrderBy(child => Controls.IsBackdrop(child)
+        ? (long)child.Rect.Width * child.Rect.Height : 0).FirstOrDefault();
       return hit == null ? this : hit.ChildAt(point);
     }
 
     public Map Describe() {
       Window owner = Owner;
       int style = Style;
-      return Process.ToMap().With("windowId", Id).With("title", Title).With("className", ClassName).With("rect", Bounds.ToMap())
+      return Process.ToMap().With("windowId", Id).With("title", Title).With("className", ClassName)
+        .With("rect", Bounds.ToMap())
         .With("kind", Kind).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(Foreground))
         .With("minimized", (style & MinimizedStyle) != 0).With("maximized", (style & MaximizedStyle) != 0)
         .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle));

@@ -20,7 +20,8 @@ namespace Farhand {
       var shot = new WindowShot { Window = window, Bounds = window.Bounds };
       Box onScreen = shot.Bounds.Intersect(Displays.VirtualScreen);
       var inFront = Windows.Shown().TakeWhile(other => !other.Is(window))
-        .Where(other => (other.ExtendedStyle & Window.ClickThroughStyle) == 0 && !other.Bounds.Intersect(shot.Bounds).IsEmpty).ToList();
+        .Where(other => (other.ExtendedStyle & Window.ClickThroughStyle) == 0
+          && !other.Bounds.Intersect(shot.Bounds).IsEmpty).ToList();
       var strangers = inFront.Where(other => !other.IsPopupOf(window)).ToList();
       if (strangers.Count > 0 || !onScreen.Equals(shot.Bounds)) shot.Picture = Print(window, shot.Bounds);
       if (shot.Picture != null) return shot;

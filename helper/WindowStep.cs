@@ -14,7 +14,8 @@ namespace Farhand {
           return Outcome.Confirmed("posted");
         case "minimize": return Show(window, MinimizeWithoutActivating, () => window.Minimized);
         case "maximize": return Show(window, Maximize, () => window.Maximized && !window.Minimized);
-        case "restore": return window.Minimized ? Show(window, ShowWithoutActivating, () => !window.Minimized) : Show(window, Restore, () => !window.Maximized);
+        case "restore": return window.Minimized
+          ? Show(window, ShowWithoutActivating, () => !window.Minimized) : Show(window, Restore, () => !window.Maximized);
         case "move": case "resize": return Place(window, step);
         case "close": return Close(window);
         default: throw Fault.Failed("The helper has no window action \"" + action + "\".");
@@ -34,8 +35,11 @@ namespace Farhand {
       if (window.Minimized) Show(window, ShowWithoutActivating, () => !window.Minimized);
       if (window.Maximized) Show(window, Restore, () => !window.Maximized);
       Box seen = window.Bounds, outer = window.Rect;
-      Box wanted = Box.At(step.Int("x", seen.Left), step.Int("y", seen.Top), step.Int("width", seen.Width), step.Int("height", seen.Height));
-      if (wanted.Intersect(Displays.VirtualScreen).IsEmpty) throw Fault.Unsupported("That would put the window off every display. List the displays to see their bounds.");
+      Box wanted = Box.At(step.Int("x", seen.Left), step.Int("y", seen.Top), step.Int("width", seen.Width),
+        step.Int("height", seen.Height));
+      if (wanted.Intersect(Displays.VirtualScreen).IsEmpty) {
+        throw Fault.Unsupported("That would put the window off every display. List the displays to see their bounds.");
+      }
       Call.Commit();
       // Callers mean the visible frame; Windows means the frame with its invisible borders.
       User.SetWindowPos(window.Handle, IntPtr.Zero, wanted.Left + outer.Left - seen.Left, wanted.Top + outer.Top - seen.Top,
@@ -44,7 +48,8 @@ namespace Farhand {
       if (Call.Until(500, () => window.Bounds.Equals(wanted))) return Outcome.Confirmed("posted");
       Box now = window.Bounds;
       if (now.Equals(seen)) throw Fault.NotApplied("the window kept its place and size");
-      return Outcome.Sent("posted", "the app chose " + now.Width + " by " + now.Height + " at " + new Spot(now.Left, now.Top));
+      return Outcome.Sent("posted",
+        "the app chose " + now.Width + " by " + now.Height + " at " + new Spot(now.Left, now.Top));
     }
 
     static Map Close(Window window) {
@@ -53,7 +58,8 @@ namespace Farhand {
       if (window.IsMenu) PostedInput.Key(window, Keys.Escape);
       else window.Post(WM_CLOSE);
       Call.Until(WaitMs, () => !window.Visible || !window.Enabled || Windows.PopupsOf(window).Count > popups);
-      return window.Visible ? Outcome.Sent("posted", "the window is still open; the app may be asking something") : Outcome.Confirmed("posted");
+      return window.Visible ? Outcome.Sent("posted",
+        "the window is still open; the app may be asking something") : Outcome.Confirmed("posted");
     }
   }
 }

@@ -11,7 +11,8 @@ namespace Farhand {
     public static List<Window> Shown() {
       var all = new List<Window>();
       User.EnumWindows((handle, state) => { all.Add(Window.Of(handle)); return true; }, IntPtr.Zero);
-      return all.Where(window => window.Shown && !Decorations.Any(window.ClassName.Is) && !window.ClassName.Holds(".tooltips_class32.") && !window.Rect.IsEmpty).ToList();
+      return all.Where(window => window.Shown && !Decorations.Any(window.ClassName.Is)
+        && !window.ClassName.Holds(".tooltips_class32.") && !window.Rect.IsEmpty).ToList();
     }
 
     public static List<Window> Listed() {
@@ -20,21 +21,27 @@ namespace Farhand {
     }
 
     public static List<Window> PopupsOf(Window window) { return Shown().Where(other => other.IsPopupOf(window)).ToList(); }
-    public static List<Map> Describe(IEnumerable<Window> windows) { return windows.Select(window => window.Describe()).ToList(); }
+    public static List<Map> Describe(IEnumerable<Window> windows) {
+      return windows.Select(window => window.Describe()).ToList();
+    }
     public static Map Describe(Window window) { return window == null ? null : window.Describe(); }
     public static Map List(Map args) { return new Map { { "windows", Describe(Listed()) } }; }
 
     public static Map Pointer(Map args) {
       Spot cursor = Devices.Cursor;
       Window under = Window.Under(args.Has("at") ? Spot.From(args.Child("at")) : cursor);
-      return new Map { { "cursor", cursor.ToMap() } }.With("foreground", Describe(Window.Foreground)).With("under", Describe(under));
+      return new Map { { "cursor", cursor.ToMap() } }.With("foreground", Describe(Window.Foreground))
+        .With("under", Describe(under));
     }
 
     public static List<Window> Matching(Map reference) {
-      if (reference.Has("windowId")) return new[] { Window.WithId(reference.Long("windowId")) }.Where(w => w.Visible && w.Root.Is(w)).ToList();
+      if (reference.Has("windowId")) {
+        return new[] { Window.WithId(reference.Long("windowId")) }.Where(w => w.Visible && w.Root.Is(w)).ToList();
+      }
       string title = reference.Text("title", "").Trim();
       if (title == "" && !reference.Has("processId")) return new[] { Window.Foreground }.Where(w => w != null).ToList();
-      var matches = Listed().Where(w => w.Title.Holds(title) && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
+      var matches = Listed().Where(w => w.Title.Holds(title)
+        && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
       var whole = matches.Where(w => w.Title.Is(title)).ToList();
       if (whole.Count > 0) return whole;
       // A process means its main window, whose dialogs are then listed with it.
@@ -44,7 +51,9 @@ namespace Farhand {
     /// Null when there is none.
     public static Window Single(Map reference) {
       var matches = Matching(reference);
-      if (matches.Count > 1) throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
+      if (matches.Count > 1) {
+        throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
+      }
       return matches.FirstOrDefault();
     }
 
@@ -59,9 +68,12 @@ namespace Farhand {
       Window window = Window.WithId(expected.Long("windowId"));
       if (!window.Visible) throw Fault.Stale("window", "the window has closed");
       if (!window.Process.Matches(expected)) {
-        throw new Fault("ProcessChanged", "it was pid " + expected.Int("processId") + " and is now a different " + window.Process.FileName + ", pid " + window.Process.Id);
+        throw new Fault("ProcessChanged", "it was pid " + expected.Int("processId") + " and is now a different "
+          + window.Process.FileName + ", pid " + window.Process.Id);
       }
-      if (window.ClassName != expected.Text("className")) throw Fault.Stale("window", "its id now belongs to another window");
+      if (window.ClassName != expected.Text("className")) {
+        throw Fault.Stale("window", "its id now belongs to another window");
+      }
       return window;
     }
 

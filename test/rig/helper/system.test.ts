@@ -58,7 +58,7 @@ it("kills by whole name only, and reports what it could not end", async () => {
 })
 
 it("runs a script with its text, streams and exit code intact", async () => {
-  expect(await run("param($Unused)\n'é你好😀'; [Console]::Error.Write('ü'); exit 3"))
+  expect(await run("\uFEFFparam($Unused)\r\n'é你好😀'; [Console]::Error.Write('ü'); exit 3"))
     .toEqual({ exitCode: 3, stdout: "é你好😀\r\n", stderr: "ü", truncated: false, timedOut: false })
   expect(await run("'x' * 200000; throw 'boom'")).toMatchObject({ exitCode: 1, stdout: "x".repeat(200), truncated: true })
 })
