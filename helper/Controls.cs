@@ -9,8 +9,8 @@ namespace Farhand {
     const int ManyControls = 500, RecheckMs = 30000;
     static readonly Recent<long, long> standardUntil = new Recent<long, long>(64);
 
-    static readonly Dictionary<string, Func<Control>> known = new Dictionary<string,
-      Func<Control>>(StringComparer.OrdinalIgnoreCase) {
+    static readonly Dictionary<string, Func<Control>> known =
+      new Dictionary<string, Func<Control>>(StringComparer.OrdinalIgnoreCase) {
       { "Button", () => new ButtonControl() },
       { "Edit", () => new EditControl() },
       { "RichEdit", () => new EditControl() },

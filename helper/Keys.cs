@@ -7,8 +7,8 @@ namespace Farhand {
   static class Keys {
     public const int Tab = 0x09, Enter = 0x0D, Shift = 0x10, Control = 0x11, Alt = 0x12, Escape = 0x1B, End = 0x23,
       Delete = 0x2E, Win = 0x5B;
-    static readonly Dictionary<string, int> modifiers = new Dictionary<string,
-      int> { { "ctrl", Control }, { "shift", Shift }, { "alt", Alt }, { "win", Win } };
+    static readonly Dictionary<string, int> modifiers =
+      new Dictionary<string, int> { { "ctrl", Control }, { "shift", Shift }, { "alt", Alt }, { "win", Win } };
     public static readonly int[] AllModifiers = { Shift, Control, Alt, Win, Win + 1 };
 
     public static List<int> Modifiers(Map holder) {
