@@ -1,0 +1,63 @@
+import { execFileSync } from "node:child_process"
+import { mkdtempSync } from "node:fs"
+import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { expect, it } from "vitest"
+import { enterArgs } from "../../../scripts/rig/guest.ts"
+import { requireState } from "../../../scripts/rig/state.ts"
+import { scratchFolder } from "../../support/core.ts"
+import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+import { BUTTONS, desktopJobs } from "./support/desktopJobs.ts"
+import { faultRun, linkFaults, TIME_LIMIT } from "./support/faultRun.ts"
+import { processesMatching } from "./support/processes.ts"
+import { product } from "./support/product.ts"
+import { smallDisk } from "./support/smallDisk.ts"
+
+const rig = await useRig()
+
+/** In the numbering of this checkout's rig, which holds no process but its own. */
+const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
+const helpers = () => inRig(/^(?!.*(conhost|run)\.exe).*farhand\.ps1/is)
+const killHelper = () => execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${helpers().join(" ")}; true`]), { stdio: "ignore" })
+
+it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its promises under faults over %s", TIME_LIMIT, async (channel, port) => {
+  await using app = await launchSample({ buttons: BUTTONS })
+  await using proxy = await startProxy(rig.ports[port], { latencyMs: 6 })
+  using disk = smallDisk(join(scratchFolder(), "disk"), 4)
+  await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: join(disk.folder, "home") })
+  const { jobs, checkWitness, strayFiles } = desktopJobs(farhand, app, mkdtempSync(join(profileFolder, "faults-")))
+  const shiftIsDown = () => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
+  let sshdIsDown = false
+
+  await faultRun(`Desktop over ${channel}`, {
+    jobs,
+    approval: farhand.approval,
+    mostFaultsARound: 4,
+    faults: {
+      ...linkFaults(() => proxy, 12),
+      cancel: { weight: 8, strike: (_roll, round) => round.cancel() },
+      deny: { weight: 3, strike: () => {} },
+      "fill disk": { weight: 5, strike: disk.fill },
+      "kill sshd": { weight: 2, strike: () => ((sshdIsDown = true), stopSshd()) },
+      "kill helper": { weight: 1, strike: killHelper },
+    },
+    heal: async (roll) => {
+      await sleep(roll.below(50))
+      disk.free()
+      if (sshdIsDown) await startSshd()
+      sshdIsDown = false
+    },
+    afterwards: async () => {
+      await farhand.call("cursor_location")
+      await checkWitness()
+      await waitFor("Shift to be released", () => !shiftIsDown(), 20_000).catch(async (error) => {
+        await farhand.call("vimina_keyUp", { keys: "Shift" })
+        throw error
+      })
+    },
+  })
+
+  await waitFor("no scheduled task to be left", () => schtasksCalls().at(-1).tasks.length === 0, 20_000)
+  await waitFor("one helper and no setup to be left", () => helpers().length === 1 && inRig(/setup\.ps1/).length === 0, 20_000)
+  expect(strayFiles()).toEqual([])
+})

@@ -1,0 +1,48 @@
+import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { expect, it } from "vitest"
+import { scratchFolder } from "../../support/core.ts"
+import { makeRepository } from "../../support/repositories.ts"
+import { waitFor } from "../support/index.ts"
+import { faultRun, linkFaults, TIME_LIMIT } from "./support/faultRun.ts"
+import { faultyFleet } from "./support/faultyFleet.ts"
+import { fleetJobs, PROJECT_FILES } from "./support/fleetJobs.ts"
+import { processesMatching } from "./support/processes.ts"
+
+it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
+  const folder = scratchFolder()
+  const project = makeRepository(join(folder, "project"), PROJECT_FILES)
+  await using fleet = await faultyFleet(folder, project)
+  const { relay, agents, farhand } = fleet
+  const { jobs, ranAfterItsVerdict } = fleetJobs(farhand, project, folder)
+  const onAgent = (how, harm) => (roll, round) => {
+    const agent = roll.pick(agents)
+    round.harmed = [...round.harmed ?? [], `${how} ${agent.name}`]
+    return harm(agent)
+  }
+
+  await faultRun("Fleet", {
+    jobs,
+    approval: farhand.approval,
+    mostFaultsARound: 8,
+    faults: {
+      ...linkFaults((roll) => roll.pick([fleet, ...agents]).link, 10),
+      cancel: { weight: 2, strike: (_roll, round) => round.cancel() },
+      deny: { weight: 1, strike: () => {} },
+      "fill relay's disk": { weight: 4, strike: relay.disk.fill },
+      "fill agent's disk": { weight: 4, strike: onAgent("filled", ({ disk }) => disk.fill()) },
+      "kill relay": { weight: 2, strike: relay.kill },
+      "kill agent": { weight: 3, strike: onAgent("killed", ({ kill }) => kill()) },
+    },
+    heal: async (roll) => {
+      await sleep(roll.below(300))
+      for (const { disk } of [relay, ...agents]) disk.free()
+      await Promise.all([relay, ...agents].map(({ start }) => start()))
+    },
+    afterwards: async () => {
+      await fleet.allOnline()
+      await waitFor("no command to be left", () => processesMatching(new RegExp(`job\\.sh.${folder}`)).length === 0, 10_000)
+    },
+  })
+  expect(ranAfterItsVerdict()).toEqual([])
+})

@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { expect } from "vitest"
+import { dice } from "../../../support/dice.ts"
+
+const seed = Number(process.env.FARHAND_FAULT_SEED || 1)
+const wanted = Number(process.env.FARHAND_FAULTS || 30)
+const HANG_MS = 240_000
+
+/** The test's own limit. A round that hangs fails long before it. */
+export const TIME_LIMIT = { timeout: 2 * HANG_MS + wanted * 20_000 }
+
+const count = (tally, key) => void (tally[key] = (tally[key] ?? 0) + 1)
+
+/** How a call ended, as a value. */
+export const settled = (call) =>
+  call.then((output) => ({ output, code: output.state ?? (output.ok ? "ok" : "not ok") }), (error) => ({ error, code: error.code ?? "ABORTED" }))
+
+/**
+ * Plays rounds until enough faults were struck. The seed fixes each round's job, its faults and how far into the job
+ * each falls; where that is in the product's work also depends on the machine's speed.
+ *
+ * - `faults`: by name, `{ weight, strike(roll, round) }`. A fault's effect lasts until `heal`, unless it ends it itself.
+ * - `jobs`: by name, `{ weight, prepare?, play(roll, round, prepared) }`. `play` starts the job and returns `{ ending, check }`.
+ * - `check` throws when an invariant is broken. `afterwards` does so for what holds after any job.
+ */
+export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, afterwards, approval }) => {
+  const weightsOf = (table) => Object.fromEntries(Object.entries(table).map(([name, { weight }]) => [name, weight]))
+  const [struck, endings, usualMs, broken] = [{}, {}, {}, []]
+  const [deck, deckRoll] = [Object.keys(faults), dice(seed)]
+  let [total, midCall] = [0, 0]
+
+  const play = async (round, roll) => {
+    const job = roll.weighted(weightsOf(jobs))
+    const controller = new AbortController()
+    // A job's first round has no fault: it shows that the job works, and how long it takes.
+    const planned = Array.from({ length: job in usualMs ? 1 + roll.below(mostFaultsARound) : 0 }, () => ({
+      // Every kind is dealt once before the weights apply, so that a short run has them all.
+      name: deck.length > 0 ? deck.splice(deckRoll.below(deck.length), 1)[0] : roll.weighted(weightsOf(faults)),
+      roll: dice(roll.below(2 ** 20)),
+    }))
+    Object.assign(round, { job, signal: controller.signal, cancel: () => controller.abort(), denied: planned.some(({ name }) => name === "deny") })
+    const prepared = await jobs[job].prepare?.()
+    approval.given = !round.denied
+    const { ending, check } = jobs[job].play(roll, round, prepared)
+    const started = performance.now()
+    let [running, tookMs] = [true, 0]
+    const ended = ending.finally(() => ([running, tookMs] = [false, performance.now() - started]))
+    for (const { name, roll } of planned) {
+      await sleep((roll.random() * 1.5 * usualMs[job]) / planned.length)
+      count(struck, name)
+      total++
+      if (running || name === "deny") midCall++
+      round.faults.push(name)
+      await faults[name].strike(roll, round)
+    }
+    await heal(roll)
+    round.ending = await ended
+    count(endings, round.ending.code)
+    if (!round.ending.error) usualMs[job] = Math.min(tookMs, 1.2 * (usualMs[job] ?? tookMs))
+    approval.given = true
+    await check(round.ending)
+    await afterwards(round)
+  }
+
+  for (let number = 1; total < wanted && broken.length < 10 && number <= wanted + 100; number++) {
+    const round = { number, faults: [] }
+    const watchdog = new AbortController()
+    const played = play(round, dice(seed * 100_003 + number)).catch((error) => {
+      const { code, error: failure } = round.ending ?? {}
+      broken.push(`Seed ${seed}, round ${number}: ${round.job} under [${round.faults}] ended as ${code} ${failure?.message ?? ""}\n  ${error.message}`)
+      console.error(broken.at(-1))
+    })
+    const hung = await Promise.race([played, sleep(HANG_MS, true, { signal: watchdog.signal })])
+    watchdog.abort()
+    expect(hung, `Seed ${seed}, round ${number} hangs: ${round.job} under [${round.faults}]`).toBeUndefined()
+  }
+  console.log(`${title}, seed ${seed}: ${total} faults, ${midCall} of them while the call ran\n${JSON.stringify(struck)}\n${JSON.stringify(endings)}`)
+  expect(broken).toEqual([])
+  expect(total).toBeGreaterThanOrEqual(wanted)
+}
+
+/** What a bad network does, on the proxy that `choose` picks. */
+export const linkFaults = (choose, weight) => {
+  const stall = async (roll) => {
+    const proxy = choose(roll)
+    proxy.stall(roll.pick(["up", "down", "both"]))
+    await sleep(roll.below(200))
+    return proxy
+  }
+  return {
+    "drop link": { weight, strike: (roll) => choose(roll).drop() },
+    "stall link": { weight, strike: async (roll) => (await stall(roll)).resume() },
+    "stall, then drop link": { weight, strike: async (roll) => (await stall(roll)).drop() },
+  }
+}

@@ -1,0 +1,95 @@
+// What a fleet round runs, and how its verdict is held against the log that the command itself keeps.
+import { readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect } from "vitest"
+import { settled } from "./faultRun.ts"
+import { MACHINES } from "./faultyFleet.ts"
+
+export const PROJECT_FILES = {
+  "content.txt": "committed",
+  "job.sh": `log=$1 plan=$2; shift 2
+for unit; do echo "start $W2M_MACHINE_NAME $unit $(cat content.txt)" >> "$log"; done
+sleep 0.15
+code=0
+case $plan,$W2M_MACHINE_NAME in fails,* | failsOnBeta,beta) code=1 ;; differs,alpha) echo 41 ;; *) echo 42 ;; esac
+for unit; do echo "end $W2M_MACHINE_NAME $unit $code" >> "$log"; done
+exit $code
+`,
+}
+
+const SHAPES = {
+  replicate: { word: "all", input: {} },
+  sync: { word: "all", input: { sync: true } },
+  split: { word: "{index}", input: { mode: "split", index_total: 3 }, units: ["0", "1", "2"] },
+  queue: { word: "{items}", input: { items: ["a", "b", "c", "d", "e"] }, units: ["a", "b", "c", "d", "e"] },
+}
+
+/** The fault without which a machine may not end that way. A bad link or a dead relay excuses nothing. */
+const isExcused = ({ outcome, machine_name }, { faults, harmed = [] }) =>
+  outcome === "cancelled" ? faults.includes("cancel")
+  : outcome === "expired" ? harmed.includes(`killed ${machine_name}`)
+  : harmed.includes(`filled ${machine_name}`)
+
+const rightVerdicts = (rows, { units }, plan, codes) => {
+  if (rows.some(({ outcome }) => outcome === "unverifiable")) return ["unverifiable"]
+  const complete = codes.length === (units ?? MACHINES).length
+  // One machine took part, because the other was offline at the start.
+  if (!units && rows.length === 1 && codes[0] === "1") return ["failed"]
+  if (!complete) return ["partial"]
+  if (codes.every((code) => code === "1")) return ["failed"]
+  return [codes.includes("1") ? "partial" : plan === "differs" && !units ? "divergent" : "consistent"]
+}
+
+const checkVerdict = (verdict, log, shape, plan, round) => {
+  const said = `${verdict.summary} ${JSON.stringify(verdict.machines.map(({ label, outcome, reasons }) => [label, outcome, reasons]))}`
+  const unitsOf = (row) => row.items ?? [shape.units ? `${row.index}` : "all"]
+  const logged = (kind, row) => log.filter(([what, machine, unit]) => what === kind && machine === row.machine_name && unitsOf(row).includes(unit))
+  const codes = []
+  for (const row of verdict.machines) {
+    if (row.outcome === "ok" || row.outcome === "failed") {
+      const ends = logged("end", row).map(([, , , code]) => code)
+      expect(ends, `how ${row.label} really ended. ${said}`).toEqual(unitsOf(row).map(() => (row.outcome === "ok" ? "0" : "1")))
+      if (!row.superseded) codes.push(...ends)
+      continue
+    }
+    expect(isExcused(row, round), `no fault explains ${row.label}. ${said}`).toBe(true)
+    if (row.outcome === "refused" || row.outcome === "unverifiable") expect(logged("start", row), `${row.label} ran. ${said}`).toEqual([])
+  }
+  const starts = log.filter(([what]) => what === "start")
+  expect(verdict.machines.flatMap((row) => logged("start", row)).toSorted(), `every start is reported, once. ${said}`).toEqual(starts.toSorted())
+  const keys = starts.map(([, machine, unit]) => (shape === SHAPES.split ? unit : `${machine} ${unit}`))
+  expect(keys, `nothing starts twice. ${said}`).toEqual([...new Set(keys)])
+  expect(rightVerdicts(verdict.machines, shape, plan, codes), said).toContain(verdict.state)
+  expect(verdict.ok).toBe(verdict.state === "consistent")
+}
+
+export const fleetJobs = ({ call }, project, folder) => {
+  const finished = []
+  const read = (file) => readFileSync(file, "utf8").split("\n").slice(0, -1).map((line) => line.split(" "))
+  const play = (shape) => (roll, round) => {
+    const plan = roll.pick(["passes", "passes", "passes", "differs", "failsOnBeta", "fails"])
+    const content = shape.input.sync ? `edit${round.number}` : "committed"
+    const file = join(folder, `round-${round.number}.log`)
+    writeFileSync(file, "")
+    writeFileSync(join(project, "content.txt"), content)
+    const input = { command_argv: ["sh", "job.sh", file, plan, shape.word], wait: true, ...shape.input }
+
+    const check = async ({ output, error, code }) => {
+      const run = (await call("w2m_history", { limit: 5 })).tasks.filter(({ command_argv }) => command_argv.includes(file))
+      const mayHaveStarted = !round.denied && (!error || code === "ABORTED" || error.taskId !== undefined)
+      expect(run.length, "runs that the call started").toBeLessThanOrEqual(mayHaveStarted ? 1 : 0)
+      const verdict = output ?? (run[0] && (await call("w2m_wait", { task_id: run[0].task_id })))
+      const log = read(file)
+      finished.push({ file, log })
+      if (!verdict) return expect(log).toEqual([])
+      checkVerdict(verdict, log, shape, plan, round)
+      expect(log.filter(([what, , , seen]) => what === "start" && seen !== content), "runs on other content").toEqual([])
+      expect((await call("w2m_wait", { task_id: verdict.task_id })).state, "the verdict when asked again").toBe(verdict.state)
+    }
+    return { ending: settled(call("w2m_run", input, round.signal)), check }
+  }
+  return {
+    jobs: Object.fromEntries(Object.entries(SHAPES).map(([name, shape]) => [name, { weight: 1, play: play(shape) }])),
+    ranAfterItsVerdict: () => finished.filter(({ file, log }) => read(file).length !== log.length).map(({ file }) => file),
+  }
+}

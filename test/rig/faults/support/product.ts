@@ -1,0 +1,24 @@
+import { Layer, ManagedRuntime } from "effect"
+import { decodeConfig } from "../../../../src/domain/config/decodeConfig.ts"
+import { AttachmentsFolder } from "../../../../src/layers/AttachmentsFolder.ts"
+import { scriptedApproval } from "../../../../src/layers/fake/ScriptedApproval.ts"
+import { SettingsLive } from "../../../../src/layers/SettingsLive.ts"
+import { ToolsetsLive } from "../../../../src/programs/live.ts"
+import { toolsOf } from "../../../../src/tools/catalog.ts"
+
+/** Every tool on the live Layers. Only the person is scripted: `approval.given` is the answer. */
+export const product = (config, env, toolsets = ToolsetsLive) => {
+  const approval = { given: true }
+  const gate = scriptedApproval(() => approval.given)
+  const runtime = ManagedRuntime.make(
+    toolsets.pipe(Layer.provideMerge([AttachmentsFolder, gate.layer]), Layer.provideMerge(SettingsLive(config, env))),
+  )
+  const tools = new Map(toolsOf(decodeConfig(config, env).success).map((tool) => [tool.name, tool]))
+  return {
+    approval,
+    asked: gate.asked,
+    tools,
+    call: (name, input = {}, signal) => runtime.runPromise(tools.get(name).run(input), { signal }),
+    [Symbol.asyncDispose]: () => runtime.dispose(),
+  }
+}
