@@ -24,7 +24,7 @@ it.for([
   using home = await createDshHome()
   install(home)
   await using app = await launchSample({ title: "Order form" })
-  await using dsh = await home.start({ profile: "web", config })
+  await using dsh = await home.start({ profile: "web", config: { ...config, enablePowerShellTool: true } })
   await using browser = await chromium.launch({ executablePath: await chromiumPath() })
   const page = await startConversation(browser, dsh)
   await dsh.call("pc_control")
@@ -39,4 +39,10 @@ it.for([
   expect(await clicksOf(app)).toEqual([])
   expect(await answer("Allow once")).toContain("Submitted")
   expect(await clicksOf(app)).toEqual(["submit"])
+
+  // The page shows a question as flowing text: a script's lines must stay apart, and its end in sight.
+  await dsh.send("powershell", { script: `# note\nGet-Date;${"x".repeat(300)}` })
+  const question = page.getByText(/^On .*# note/s)
+  expect(await question.innerText()).not.toMatch(/# note +Get-Date/)
+  expect(await question.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0)
 })
