@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from "node:fs"
+import { accessSync, constants, lstatSync, statSync } from "node:fs"
 import { basename, delimiter, extname, isAbsolute, join, resolve } from "node:path"
 import type { Settings } from "../../services/Settings.ts"
 
@@ -21,6 +21,10 @@ const isProgram = (file: string) => {
   }
 }
 
+/** How Store apps such as Python, PowerShell and winget get onto PATH. They run, but Node's `stat` and `realpath` fail. */
+const isAppAlias = (file: string) =>
+  /[\\/]Microsoft[\\/]WindowsApps[\\/][^\\/]+\.exe$/i.test(file) && lstatSync(file, { throwIfNoEntry: false }) !== undefined
+
 export const isBareName = (program: string) => basename(program) === program
 
 /**
@@ -33,7 +37,9 @@ export const findProgram = (program: string, cwd: string, env: Env): string | un
     ? folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, program))
     : [resolve(cwd, program)]
   const extensions = onWindows && !WINDOWS_EXTENSIONS.includes(extname(program).toLowerCase()) ? WINDOWS_EXTENSIONS : [""]
-  return stems.flatMap((stem) => extensions.map((extension) => stem + extension)).find(isProgram)
+  const candidates = stems.flatMap((stem) => extensions.map((extension) => stem + extension))
+  // An alias comes last, because Windows ships one for Python that only advertises it.
+  return candidates.find(isProgram) ?? candidates.find(isAppAlias)
 }
 
 /** A program of Windows itself, by its full path: a bare name would be looked for in the current folder first. */

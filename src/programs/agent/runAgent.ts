@@ -19,7 +19,11 @@ const appendTo = (file: string, line: string) => {
   }
 }
 
-export const runAgent = Effect.fnUntraced(function* (flags: AgentFlags) {
+/** Signal 0 sends nothing, and throws when there is no such process. */
+const ended = (pid: number) =>
+  Effect.try(() => process.kill(pid, 0)).pipe(Effect.andThen(Effect.sleep("500 millis")), Effect.forever, Effect.ignore)
+
+export const runAgent = Effect.fnUntraced(function* ({ exitWithParent, ...flags }: AgentFlags) {
   const config = yield* configFromFlags(flags)
   const record = (line: string) => config.logFile !== undefined && appendTo(config.logFile, line)
   const log = (line: string) => {
@@ -34,6 +38,7 @@ export const runAgent = Effect.fnUntraced(function* (flags: AgentFlags) {
   process.on("exit", (code) => code === INTERRUPTED && (process.exitCode = 0))
   yield* Effect.flatMap(serve(config, { env: process.env, version, log }), (agent) => agent.finished).pipe(
     Effect.scoped,
+    Effect.raceFirst(exitWithParent ? ended(process.ppid) : Effect.never),
     Effect.tapError((error) => Effect.sync(() => record(error.message))),
   )
 })

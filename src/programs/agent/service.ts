@@ -1,18 +1,20 @@
 import { execFile } from "node:child_process"
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs"
-import { homedir } from "node:os"
+import { homedir, userInfo } from "node:os"
 import { dirname, join } from "node:path"
 import { promisify } from "node:util"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import type { AgentConfig } from "../../domain/fleet/agent/config.ts"
 import { AgentStopped } from "../../domain/fleet/agent/errors.ts"
 import { servicePlan, type Step } from "../../domain/fleet/agent/servicePlan.ts"
 import { sha256 } from "../../domain/fleet/wire/hashes.ts"
+import { windowsSid } from "../../layers/fleet/agent/identity.ts"
 import { agentStateFolder, openAgent } from "../../layers/fleet/agent/openAgent.ts"
-import { inState } from "../../layers/fleet/agent/stateFolder.ts"
+import { claimStateFolder, inState } from "../../layers/fleet/agent/stateFolder.ts"
 import { replaceFile } from "../../layers/fleet/durableFile.ts"
-import { onWindows, powershellCommand } from "../../layers/fleet/findProgram.ts"
+import { onWindows } from "../../layers/fleet/findProgram.ts"
 import type { AgentFlags } from "../cli/commands/agent.ts"
 import { version } from "../version.ts"
 import { configFromFlags } from "./configFromFlags.ts"
@@ -34,7 +36,7 @@ const perform = (steps: ReadonlyArray<Step>) =>
   Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(output(argv)) : output(argv)), { discard: true })
 
 /** Each state folder has a service of its own, so one machine can serve several projects. */
-const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
+const planFor = (config: AgentConfig) => {
   const state = agentStateFolder(config, process.env)
   const settingsFile = join(state, "service.json")
   const subcommand = process.argv[2] === "agent" ? ["agent"] : []
@@ -43,23 +45,25 @@ const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
     state,
     home: homedir(),
     env: process.env,
-    user: onWindows
-      ? yield* output(powershellCommand("[Security.Principal.WindowsIdentity]::GetCurrent().User.Value"))
-      : String(process.getuid?.()),
+    user: onWindows ? windowsSid() ?? userInfo().username : String(process.getuid?.()),
     argv: [process.execPath, realpathSync(process.argv[1]!), ...subcommand, "--config", settingsFile],
   })
   return { ...plan, state, settingsFile }
-})
+}
+
+/** Task Scheduler and launchd report a service as stopped while its agent is still ending its jobs. */
+const agentLeft = (state: string) =>
+  Effect.scoped(claimStateFolder(state)).pipe(Effect.retry({ schedule: Schedule.spaced(250), times: 60 }), Effect.ignore)
 
 export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentFlags & { readonly dryRun: boolean }) {
   const config = yield* configFromFlags(flags)
-  const plan = yield* planFor(config)
+  const plan = planFor(config)
   if (dryRun) {
     return yield* Console.log([`${plan.file}:`, plan.text, ...plan.start.map(({ argv }) => argv.join(" "))].join("\n"))
   }
 
   const replacing = existsSync(plan.file)
-  if (replacing) yield* perform(plan.stop)
+  if (replacing) yield* Effect.andThen(perform(plan.stop), agentLeft(plan.state))
   // Pairing now shows a wrong code or address here, not in a log, and keeps the code out of the service's files.
   const settings = yield* Effect.gen(function* () {
     const { worker: { project, link }, greet } = yield* openAgent(config, { env: process.env, version, log: console.error })
@@ -94,7 +98,7 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
 })
 
 export const uninstall = Effect.fnUntraced(function* (flags: AgentFlags) {
-  const plan = yield* planFor(yield* configFromFlags(flags))
+  const plan = planFor(yield* configFromFlags(flags))
   if (!existsSync(plan.file)) {
     return yield* new AgentStopped({
       problem: `No service is installed for ${plan.state}. Give the --state that it was installed with.`,

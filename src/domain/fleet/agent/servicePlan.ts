@@ -94,7 +94,10 @@ const launchd = (service: Service): ServicePlan => {
   }
 }
 
-/** Task Scheduler restarts only a task that failed to launch, so a trigger each minute stands in; a running task ignores it. */
+/**
+ * Task Scheduler restarts only a task that failed to launch, so a trigger each minute stands in; a running task ignores it.
+ * Ending the task ends only its own process, the console host, so the agent has to follow by itself.
+ */
 const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
   const file = win32.join(state, "task.xml")
   const system = (program: string) => win32.join(env.SystemRoot ?? "C:\\Windows", "System32", program)
@@ -124,7 +127,7 @@ const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
   <Actions Context="User">
     <Exec><Command>${xml(system("conhost.exe"))}</Command><Arguments>--headless ${
       xml(argv.map((word) => `"${word}"`).join(" "))
-    }</Arguments></Exec>
+    } --exit-with-parent</Arguments></Exec>
   </Actions>
 </Task>
 `,

@@ -17,6 +17,9 @@ export const realPath = (path: string | undefined) => {
   }
 }
 
+/** What `findProgram` found, with links resolved where they can be. */
+export const programFile = (program: string | undefined) => realPath(program) ?? program
+
 /** Both must be real paths. */
 export const isInside = (root: string, path: string) => {
   const way = relative(root, path)
@@ -58,14 +61,14 @@ export const admit = (
       } is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`,
     )
   }
-  const file = realPath(findProgram(asked, cwd, env))
+  const file = programFile(findProgram(asked, cwd, env))
   if (file === undefined) {
     return refuse("COMMAND_NOT_FOUND", `${asked} was not found. Install it, or put it on the agent's PATH.`)
   }
 
   const entries = named.flatMap((entry) => {
     const program = findProgram(entry[0]!, project, env)
-    return program !== undefined && realPath(program) === file ? [{ entry, program }] : []
+    return program !== undefined && programFile(program) === file ? [{ entry, program }] : []
   })
   if (entries.length === 0) {
     return refuse(

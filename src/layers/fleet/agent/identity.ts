@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process"
 import { existsSync, readFileSync } from "node:fs"
-import { homedir, userInfo } from "node:os"
+import { homedir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -38,15 +38,17 @@ export const readIdentity = (files: ReadonlyArray<string>) => {
   })
 }
 
+const system = (program: string, ...args: Array<string>) =>
+  spawnSync(systemProgram(program), args, { encoding: "latin1", windowsHide: true }).stdout ?? ""
+
+/** A name will not do: one that the computer shares resolves to the computer, and a domain's or Entra's may not resolve. */
+export const windowsSid = () => /S-1(-\d+)+(?=\s*$)/.exec(system("whoami.exe", "/user"))?.[0]
+
 export const saveIdentity = (state: string, identity: Identity) =>
   inState(state, () => {
     const file = identityFile(state)
     replaceFile(file, `${JSON.stringify({ version: 1, ...identity }, null, 2)}\n`)
     // A file mode means nothing on NTFS.
-    if (onWindows) {
-      spawnSync(systemProgram("icacls.exe"), [file, "/inheritance:r", "/grant:r", `${userInfo().username}:F`], {
-        stdio: "ignore",
-        windowsHide: true,
-      })
-    }
+    const sid = onWindows ? windowsSid() : undefined
+    if (sid) system("icacls.exe", file, "/inheritance:r", "/grant:r", `*${sid}:F`)
   })

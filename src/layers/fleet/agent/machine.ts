@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import { chmodSync, existsSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { chmodSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { arch, homedir, hostname, release, tmpdir } from "node:os"
 import { basename, delimiter, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -10,7 +10,7 @@ import type { Facts } from "../../../domain/fleet/wire/envelope.ts"
 import { osName } from "../../../domain/fleet/wire/requirements.ts"
 import { type Env, findProgram, onWindows, variableName } from "../findProgram.ts"
 import { REPOSITORY_VARIABLE } from "../git/git.ts"
-import { realPath } from "./admit.ts"
+import { programFile, realPath } from "./admit.ts"
 import { dshHome } from "./identity.ts"
 import { runCommand } from "./runCommand.ts"
 
@@ -97,10 +97,10 @@ export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<Readonl
   const known = new Map<string, string | null>()
   const ask = Effect.fnUntraced(function* (tool: string) {
     const program = findProgram(tool, cwd, env)
-    const file = realPath(program)
+    const file = programFile(program)
     if (program === undefined || file === undefined) return null
     if (tool === "node" && file === realPath(process.execPath)) return process.version
-    const key = `${program} ${file} ${statSync(file).ctimeMs}`
+    const key = `${program} ${file} ${lstatSync(file).ctimeMs}`
     if (!known.has(key)) {
       const args = [VERSION_ARGUMENT.get(tool) ?? "--version"]
       const answer = yield* Effect.orElseSucceed(

@@ -38,6 +38,7 @@ const flags = {
   ...settings,
   once: switchFlag("once", "Answer one offer, then exit"),
   onceIdleMs: whole("once-idle-ms", "With --once, exit after this long without an offer"),
+  exitWithParent: switchFlag("exit-with-parent", "Stop when the process that started the agent ends"),
 }
 
 export type AgentFlags = Partial<Command.Command.Config.Infer<typeof flags>>
