@@ -18,6 +18,7 @@ import { isInstalled, RigUnavailable, run, withLock } from "./cache.ts"
 import { debianTree, newNamespaces, prefixTemplate, user, windowsProgram } from "./components.ts"
 import { freePort } from "./freePort.ts"
 import { driveC, inInstance, instanceFolder, instanceName } from "./paths.ts"
+import { shareMenus } from "./sharedMenus.ts"
 import { configureSshd, startSshd } from "./sshd.ts"
 import { requireState, runningState, startTimeOf, type State, stateFile } from "./state.ts"
 import { waitFor } from "./waitFor.ts"
@@ -48,6 +49,7 @@ const createPrefix = async () => {
   for (const folder of ["scheduler", "conditions", "apps"]) mkdirSync(join(driveC, "rig", folder), { recursive: true })
   replace(await windowsProgram("run", "windows/run.c", "-mwindows"), join(driveC, "rig/run.exe"))
   replace(await windowsProgram("schtasks", "windows/schtasks.c", ""), join(driveC, "windows/system32/schtasks.exe"))
+  await shareMenus()
 }
 
 const start = async () => {
