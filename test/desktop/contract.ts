@@ -94,7 +94,7 @@ export const desktopContract = (setUp) => {
   })
 
   it("refuses what cannot work, and sends nothing", async () => {
-    const { refusal, app, basedOn, clicks } = await start()
+    const { call, refusal, app, basedOn, clicks } = await start()
     expect((await refusal("click", { basedOn, target: { name: "Disabled" } })).code).toBe("UNSUPPORTED")
     expect((await refusal("type", { basedOn, name: "Read only", controlType: "Edit", text: "x" })).code).toBe("UNSUPPORTED")
     expect((await refusal("invoke", { basedOn, name: "Submit", pattern: "expand" })).message).toMatch(/Button/)
@@ -106,6 +106,7 @@ export const desktopContract = (setUp) => {
     expect(await clicks()).toEqual([])
     expect(app.events("char")).toEqual([])
     await app.close()
+    await call("wait_for", { condition: { kind: "window", target: { windowId: app.windowId }, gone: true } })
     expect((await refusal("click", { basedOn, target: { name: "Submit" } })).code).toBe("STALE_IDENTITY")
   })
 
@@ -160,6 +161,9 @@ export const desktopContract = (setUp) => {
     await open({ x: 300 })
     expect((await call("key", { basedOn, keys: "Ctrl+S" })).delivered).toBe("hardware")
     const point = centreOf(app.rects.canvas)
+    // Wine takes its modifier state from X again when the pointer enters a window, so let that happen first.
+    await call("move", { basedOn, target: point, hardware: true })
+    await app.state()
     await call("click", { basedOn, target: point, modifiers: ["ctrl"], hardware: true })
     await call("type", { basedOn, name: "Name", controlType: "Edit", text: "a.b-c 好", hardware: true })
     await call("move", { basedOn, target: point, hardware: true })
