@@ -12,6 +12,7 @@ import { ask } from "../../tools/desktop/ask.ts"
 import * as T from "../../tools/desktop/index.ts"
 import type { GateServices } from "../../tools/pipeline.ts"
 import type { SampleForm } from "./sampleForm.ts"
+import { CANVAS_HEIGHT } from "./sampleScript.ts"
 
 /** A check may end with a remark for the table. */
 export type Check = Effect.Effect<string | void, FarhandError, Desktop | Observations | Attachments | GateServices>
@@ -47,8 +48,10 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
     act: Parameters<typeof withForm<A, E, R>>[0],
   ) => Effect.flatMap(withForm(act), ({ delivered }) => Effect.as(logged(line), delivered))
   const onCanvas = (elements: ReadonlyArray<Element>, x: number, y: number) => {
-    const rect = elements.find(({ name }) => name === "Canvas")?.rect ?? { x: 0, y: 0 }
-    return { x: rect.x + x, y: rect.y + y }
+    const rect = elements.find(({ name }) => name === "Canvas")?.rect ?? { x: 0, y: 0, height: 0 }
+    // On a scaled display Windows stretches the form, which goes on counting in its own pixels.
+    const stretched = (length: number) => Math.round(length * rect.height / CANVAS_HEIGHT)
+    return { x: rect.x + stretched(x), y: rect.y + stretched(y) }
   }
   const control = (input: Omit<Parameters<typeof T.windowControl.run>[0], "basedOn">) =>
     withForm((basedOn) => T.windowControl.run({ basedOn, ...input }))
@@ -167,7 +170,7 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
     })),
     "window_control: move": Effect.flatMap(
       control({ action: "move", x: 140, y: 120 }),
-      ({ window }) => confirm(window?.rect.x === 140, "the form is elsewhere"),
+      ({ window }) => confirm(window && Math.abs(window.rect.x - 140) <= 2, "the form is elsewhere"),
     ),
     "filesystem_push, filesystem_pull": Effect.gen(function* () {
       const remotePath = form.scriptPath.replace(/ps1$/, "bin")

@@ -1,3 +1,5 @@
+export const CANVAS_HEIGHT = 90
+
 /** The sample form: ASCII that Windows PowerShell 5.1 runs as it is. It logs what it receives and removes its files when closed. */
 export const sampleScript = String.raw`param([string] $Title)
 $ErrorActionPreference = 'Stop'
@@ -23,7 +25,7 @@ $draft = Add-Control Button draft 90 240 @{ Text = 'Save draft' }
 $status = Add-Control Label status 90 275 @{ Text = 'Ready' }
 $numbers = Add-Control ListBox numbers 410 10 @{ Height = 70 } 'Numbers'
 $stock = Add-Control ListView stock 410 90 @{ Height = 90; View = 'Details' } 'Stock'
-$canvas = Add-Control Label canvas 410 190 @{ Text = 'Canvas'; Height = 90; BackColor = 'SteelBlue'; ForeColor = 'White'; TextAlign = 'MiddleCenter' }
+$canvas = Add-Control Label canvas 410 190 @{ Text = 'Canvas'; Height = ${CANVAS_HEIGHT}; BackColor = 'SteelBlue'; ForeColor = 'White'; TextAlign = 'MiddleCenter' }
 
 1..30 | ForEach-Object { [void] $numbers.Items.Add("Item $_") }
 'Fruit', 'Count' | ForEach-Object { [void] $stock.Columns.Add($_, 90) }
@@ -36,8 +38,10 @@ $numbers.add_SelectedIndexChanged({ Write-Log "numbers=$($this.SelectedItem)" })
 $submit.add_Click({ $status.Text = "Hello, $($name.Text)"; $draft.Text = 'Delete entry'; Write-Log 'submit' })
 $draft.add_Click({ Write-Log 'draft' })
 $dialog.add_Click({ Write-Log "dialog=$([Windows.Forms.MessageBox]::Show($form, 'Are you sure?', 'Confirm', 'OKCancel'))" })
-$canvas.add_MouseDown({ Write-Log "down $($_.Button) $($_.Clicks)"; Write-Log "down at $($_.X),$($_.Y)" })
-$canvas.add_MouseUp({ Write-Log "up at $($_.X),$($_.Y)" })
+# To the nearest five, because a scaled display rounds each position.
+function Format-Point($Mouse) { ($Mouse.X, $Mouse.Y | ForEach-Object { 5 * [int]($_ / 5) }) -join ',' }
+$canvas.add_MouseDown({ Write-Log "down $($_.Button) $($_.Clicks)"; Write-Log "down at $(Format-Point $_)" })
+$canvas.add_MouseUp({ Write-Log "up at $(Format-Point $_)" })
 $form.add_KeyDown({ Write-Log "key $($_.KeyCode) $($_.Modifiers)" })
 
 $script:top = -1

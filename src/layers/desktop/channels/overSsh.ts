@@ -60,10 +60,13 @@ export const openOverSsh = Effect.fnUntraced(function* (
     return channel
   })
 
-  const hinted = yield* byForward(yield* hint.recall)
+  const recalled = yield* hint.recall
+  const hinted = yield* byForward(recalled)
   if (hinted) return { channel: hinted, started: false }
   const announced = yield* helper.announcement
-  const running = yield* reach(announced, false)
+  // A reboot leaves ready.json behind, and Windows takes seconds to refuse a port, so a dead one is asked only once.
+  const knownDead = wanted !== "sftp" && !forwardingForbidden && announced?.instance === recalled?.instance
+  const running = knownDead ? undefined : yield* reach(announced, false)
   if (running) return { channel: running, started: false }
 
   yield* (yield* Caller).progress(`Starting the helper on ${host}`)
