@@ -109,7 +109,8 @@ namespace Farhand {
         if (window.Visible) result["note"] = "The window could not be read afterwards: " + Fault.From(error).Summary;
       }
       if (!window.Visible) result.Remove("snapshot");
-      var opened = Family(window).Where(other => !before.Any(other.Is)).ToList();
+      // A combo box's list is a window of its own, but its rows are the box's elements.
+      var opened = Family(window).Where(other => !before.Any(other.Is) && other.ClassName != "ComboLBox").ToList();
       if (options != null) {
         var whole = new Map().With("accessibility", args.Text("accessibility", null)).With("read", WithoutScope(options));
         result["openedSnapshots"] = opened.Take(MaxOpenedRead).Select(other => Snapshot.TakeIfPossible(other, whole))

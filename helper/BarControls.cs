@@ -30,7 +30,9 @@ namespace Farhand {
 
   sealed class ToolbarControl : Control {
     const int TB_GETBUTTON = 0x417, TB_BUTTONCOUNT = 0x418, TB_GETITEMRECT = 0x41D, TB_GETBUTTONTEXTW = 0x44B;
+    const int TB_GETTOOLTIPS = 0x423, TTM_GETTEXTW = 0x438;
     const int CheckedState = 1, EnabledState = 4, HiddenState = 8, Separator = 1, CheckStyle = 2;
+    List<MenuEntry> menu;
 
     public ToolbarControl() : base("ToolBar") { }
 
@@ -45,6 +47,8 @@ namespace Farhand {
       int length = Host.Ask(TB_GETBUTTONTEXTW, command);
       string name = length > 0 && length < Scratch.TextCapacity
         ? scratch.SendForText(Host, TB_GETBUTTONTEXTW, command).WithoutMnemonic() : "";
+      if (name == "") name = Tip(command);
+      if (name == "") name = NameInMenu(command);
       scratch.Send(Host, TB_GETITEMRECT, index);
       Item tool = NewItem(index, "Button", name, scratch.Rect());
       tool.AutomationId = command.ToString();
@@ -52,6 +56,24 @@ namespace Farhand {
       if (tool.Rect.IsEmpty) return tool;
       Action press = () => PostedInput.Click(Host, tool.Rect.Centre, MouseButton.Left, 1);
       return (style & CheckStyle) != 0 ? tool.Checkable((state & CheckedState) != 0, press) : tool.Invokable(press);
+    }
+
+    string Tip(int command) {
+      long tips = Host.Send(TB_GETTOOLTIPS);
+      if (tips == 0) return "";
+      Scratch scratch = Scratch.In(Host);
+      // TOOLINFO: size, flags, window, id, rectangle, instance, text.
+      scratch.Send(Window.WithId(tips), TTM_GETTEXTW, Scratch.TextCapacity, 24 + 4 * scratch.PointerSize, 0,
+        new Scratch.Pointer { Value = Host.Handle.ToInt64() }, new Scratch.Pointer { Value = command }, 0, 0, 0, 0,
+        new Scratch.Pointer(), scratch.TextBuffer);
+      return scratch.Text().Split('\r', '\n', '\t')[0].WithoutMnemonic();
+    }
+
+    /// A tool button and the menu entry that does the same share their command.
+    string NameInMenu(int command) {
+      menu = menu ?? MenuBar.EntriesOf(Host.Root);
+      MenuEntry same = menu.Find(entry => entry.Command == command && entry.SubMenu == IntPtr.Zero);
+      return same == null ? "" : same.Name;
     }
   }
 

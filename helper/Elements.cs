@@ -91,11 +91,21 @@ namespace Farhand {
         if (MenuBar.IsOpenIn(layer.Window)) matches = Prefer(matches, node => node.Type == "MenuItem");
         // A field shares its name with the label before it, and a button with the text inside it.
         matches = Prefer(matches, node => node.Type != "Text");
+        // A file list and the closed "Save in" box above it both hold "Documents".
+        matches = Prefer(matches, node => node.Type != "ListItem" || !node.Rect.IsEmpty || node.Can("scroll-item"));
         if (matches.Count == 1) return matches[0];
         if (matches.Count > 1) {
           throw Fault.Ambiguous(selector.ToString(), matches, node => node.Key,
-            node => node.Label + (node.AutomationId == "" ? "" : " #" + node.AutomationId) + " at " + node.Rect.Centre);
+            node => node.Label + (node.AutomationId == "" ? "" : " #" + node.AutomationId)
+              + (node.Rect.IsEmpty ? " out of sight" : " at " + node.Rect.Centre));
         }
+      }
+      Control frame = Controls.For(front.Window);
+      var closed = MenuBar.EntriesOf(front.Window)
+        .Where(entry => selector.MatchesWhole(entry.ToItem(frame, "", IntPtr.Zero, false))).ToList();
+      if (closed.Count > 0) {
+        throw Fault.NotFound("element", selector + " now (a closed menu has it; click each of "
+          + string.Join(", or of ", closed.Take(3).Select(entry => entry.Route)) + ")");
       }
       var near = front.All(selector.MatchesPart, 5);
       throw Fault.NotFound("element", selector + (near.Count == 0

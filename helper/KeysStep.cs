@@ -1,10 +1,13 @@
 using System.Linq;
 
 namespace Farhand {
-  /// A posted Ctrl changes no key state, so Ctrl+S would type an "s". Chords are real input or refused, all or none.
+  /// A posted Ctrl changes no key state, so Ctrl+S would type an "s". Chords are a menu's command,
+  /// real input or refused, all or none.
   static class KeysStep {
     public static Map Run(Scene scene, Map step) {
       var chords = step.List<Map>("chords");
+      Map byMenu = scene.Background && chords.Count == 1 && IsCombination(chords[0]) ? Shortcuts.Run(scene, chords[0]) : null;
+      if (byMenu != null) return byMenu;
       string objection = chords.Any(IsCombination)
         ? "a key combination cannot be sent in the background" : PostedInput.Objection(scene.Focus());
       if (scene.AlwaysReal || objection != null) {

@@ -1,17 +1,26 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.InteropServices;
 
 namespace Farhand {
   /// One entry of a classic menu.
   sealed class MenuEntry {
     const int StateIdSubMenuAndType = 0x107, ByPosition = 0x400, Separator = 0x800, Disabled = 3, CheckedState = 8,
-      HighlightedState = 0x80;
+      HighlightedState = 0x80, MaxEntries = 5000;
     public IntPtr Menu, SubMenu;
     public int Index, Command;
     string text;
     int state;
 
+    /// Null for an entry of the menu that was asked for.
+    public MenuEntry Parent;
+
+    public string Name { get { return text.Split('\t')[0].WithoutMnemonic(); } }
+    /// The text after a tab.
+    public string Shortcut { get { return text.Contains("\t") ? text.Split('\t')[1].Trim() : null; } }
+    public string Route { get { return (Parent == null ? "" : Parent.Route + " > ") + Name.Quoted(); } }
+    public bool Enabled { get { return (state & Disabled) == 0; } }
     public bool Highlighted { get { return (state & HighlightedState) != 0; } }
 
     public static IEnumerable<MenuEntry> Of(IntPtr menu) {
@@ -25,13 +34,25 @@ namespace Farhand {
       }
     }
 
-    /// The text after a tab is the shortcut, and becomes the value.
+    /// The entries at every level, as they are while their menus are closed.
+    public static List<MenuEntry> AllOf(IntPtr menu) {
+      var all = new List<MenuEntry>(Of(menu));
+      // A menu can hold itself.
+      for (int i = 0; i < all.Count && all.Count < MaxEntries; i++) {
+        if (all[i].SubMenu == IntPtr.Zero) continue;
+        foreach (MenuEntry below in Of(all[i].SubMenu)) {
+          below.Parent = all[i];
+          all.Add(below);
+        }
+      }
+      return all;
+    }
+
+    /// The shortcut becomes the value.
     public Item ToItem(Control control, string id, IntPtr barWindow, bool onScreen) {
       Box rect;
       if (!onScreen || !User.GetMenuItemRect(barWindow, Menu, Index, out rect)) rect = new Box();
-      string[] parts = text.Split('\t');
-      var item = new Item(control, id, "MenuItem", parts[0].WithoutMnemonic(), rect) { Enabled = (state & Disabled) == 0 };
-      if (parts.Length > 1) item.Detail = () => parts[1];
+      var item = new Item(control, id, "MenuItem", Name, rect) { Enabled = Enabled, Detail = () => Shortcut };
       if (SubMenu == IntPtr.Zero) item.AutomationId = Command.ToString();
       item.Mark("checked", (state & CheckedState) != 0);
       return item;
@@ -55,6 +76,21 @@ namespace Farhand {
 
     public static bool IsOpenIn(Window window) { return openPaths[window.Id] != null; }
     public static void CloseIn(Window window) { if (IsOpenIn(window)) openPaths[window.Id] = null; }
+
+    public static List<MenuEntry> EntriesOf(Window window) { return MenuEntry.AllOf(User.GetMenu(window.Handle)); }
+
+    /// Opens the menus that lead to an entry, in which the app may enable, disable or replace it, and chooses it.
+    public void Run(MenuEntry entry) {
+      var route = new List<MenuEntry>();
+      for (MenuEntry step = entry; step != null; step = step.Parent) route.Insert(0, step);
+      foreach (MenuEntry step in route) {
+        MenuEntry now = MenuEntry.Of(step.Menu).FirstOrDefault(other => other.Name == step.Name
+          && other.SubMenu == step.SubMenu && other.Shortcut == step.Shortcut);
+        if (now == null || !now.Enabled) throw Fault.Unsupported("The menu entry " + entry.Route + " is disabled.");
+        if (step == entry) Choose(now);
+        else Show(now, null, true);
+      }
+    }
 
     static Box Strip(Window window) {
       Box first, client = window.Client;

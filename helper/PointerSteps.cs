@@ -19,8 +19,12 @@ namespace Farhand {
         Map outcome = PatternSteps.Activate(node);
         if (outcome != null) return outcome;
       }
-      return Deliver(scene, target, node, modifiers.Count > 0
-        ? "a click with Ctrl, Shift, Alt or Win cannot be sent in the background" : null,
+      string objection = modifiers.Count > 0 ? "a click with Ctrl, Shift, Alt or Win cannot be sent in the background" : null;
+      if (objection == null && button == MouseButton.Right && !scene.AlwaysReal && MenuFollowsPointer(scene, target, node)) {
+        if (scene.Background && node != null) return AskForMenu(scene, target, node);
+        objection = "this control opens its menu for the row under the real pointer; name the row instead of a point";
+      }
+      return Deliver(scene, target, node, objection,
         (receiver, point) => PostClick(receiver, point, button, count, plain),
         (input, point) => input.Click(button, count, modifiers));
     }
@@ -59,6 +63,21 @@ namespace Farhand {
       return Deliver(scene, target, node ?? (target == null ? Controls.For(scene.Window) : null), null,
         (receiver, point) => PostedInput.Wheel(receiver, point, horizontal, notches),
         (input, point) => input.Wheel(horizontal, notches));
+    }
+
+    /// Trees and list views tell their app where the real pointer is, not where a posted click was. A tree does not
+    /// even select the row. So the menu, with its Delete, could be another row's.
+    static bool MenuFollowsPointer(Scene scene, Map target, Node node) {
+      Window receiver = scene.ReceiverAt(scene.PointOf(target, node), node);
+      string kind = Controls.BaseClass(receiver);
+      return kind.Is("SysTreeView32") || kind.Is("SysListView32") && receiver.Rect.Contains(Devices.Cursor);
+    }
+
+    static Map AskForMenu(Scene scene, Map target, Node node) {
+      const int WM_CONTEXTMENU = 0x7B;
+      if (node.Can("selection-item") && !node.Is("selected")) PatternSteps.Select(node, "select");
+      node.Host.Post(WM_CONTEXTMENU, node.Host.Handle.ToInt64(), scene.PointOf(target, node).Packed);
+      return Outcome.Sent("posted", "as a request for its menu; if none opened, the app needs the real mouse");
     }
 
     static Node LargestScrollable(Scene scene) {

@@ -19,10 +19,11 @@ namespace Farhand {
     }
 
     public bool AlwaysReal { get { return Request.Text("input") == "real"; } }
+    public bool Background { get { return Request.Text("input") == "background"; } }
 
     /// Real input, with the window in front. Refused, with `why` it was needed, unless the request allows it.
     public RealInput Real(string why) {
-      if (Request.Text("input") == "background") throw Fault.NeedsRealInput(why);
+      if (Background) throw Fault.NeedsRealInput(why);
       Foreground.Take(Window);
       lastUsed[Window.Id] = null;
       DrawsLater |= PostedInput.Objection(Window) != null;

@@ -23,6 +23,16 @@ const differences = (old: Element, now: Element): Changes["changed"][number]["wa
   ...(old.enabled !== now.enabled && { enabled: old.enabled }),
 })
 
+/** The matches of a search are no tree, and have no parents. */
+const withParents = (observation: Observation | undefined): Changes["added"] => {
+  const ancestors: Array<string> = []
+  return (observation?.seen ?? []).map(({ element }) => {
+    ancestors[element.depth] = element.elementId
+    const parentId = observation?.view.search ? undefined : ancestors[element.depth - 1]
+    return parentId === undefined ? element : { ...element, parentId }
+  })
+}
+
 /** How `after` differs from an earlier observation of the same window. With none, every element is new. */
 export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
   const old = elementsOf(before)
@@ -33,12 +43,13 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   })
   const oldFrame = (before ?? after).window.rect
   return {
-    added: [...now.values()].filter(({ elementId }) => !old.has(elementId)),
-    removed: [...old.values()].filter(({ elementId }) => !now.has(elementId)).map(({ elementId, controlType, name }) => ({
-      elementId,
-      controlType,
-      name,
-    })),
+    added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
+    removed: withParents(before).filter(({ elementId }) => !now.has(elementId)).map(
+      ({ elementId, controlType, name, parentId }) => {
+        const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
+        return { elementId, controlType, name, ...(withParent && { withParent }) }
+      },
+    ),
     changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) =>
       Object.keys(was).length > 0
     ),

@@ -18,7 +18,10 @@ export class StaleObservation extends Schema.TaggedError<StaleObservation>()("St
 }) {
   readonly code = staleCodes[this.reason]
   override get message() {
-    return `Refused, because the observation is stale: ${this.detail}. Read the window again and use the new observation.`
+    const next = this.detail.endsWith("has closed")
+      ? "app_list shows what is open now."
+      : "Read the window again and use the new observation."
+    return `Refused, because the observation is stale: ${this.detail}. ${next}`
   }
 }
 

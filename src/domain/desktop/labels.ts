@@ -17,6 +17,10 @@ export const cleanLabel = (text: string, maxLength: number): string => {
   return line.length <= maxLength ? line : `${headOf(line, maxLength - 1)}…`
 }
 
+/** Like `cleanLabel`, but a line break stays apart from a space. */
+export const cleanValue = (text: string, maxLength: number): string =>
+  cleanLabel(redact(text).trim().replace(/\r\n|[\r\n]/g, " ⏎ "), maxLength)
+
 /** Like `cleanLabel`, but keeps the tail, where a path's file name is. */
 export const cleanPath = (path: string, maxLength: number): string => {
   const line = oneLine(path)

@@ -4,7 +4,7 @@ import type { Config } from "../config/Config.ts"
 import { redact } from "../redact.ts"
 import { StaleObservation } from "./errors.ts"
 import type { Host } from "./Host.ts"
-import { cleanLabel } from "./labels.ts"
+import { cleanLabel, cleanValue } from "./labels.ts"
 import { type BasedOn, type Basis, newObservationId, type Observation, type Seen, type View } from "./Observation.ts"
 import type { Element, Snapshot } from "./protocol/shapes.ts"
 
@@ -50,9 +50,16 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
       patterns: raw.patterns,
       depth: raw.depth,
       states: raw.states,
-      ...(raw.value !== undefined && !raw.states.includes("password") && { value: cleanLabel(raw.value, maxLength) }),
+      ...(raw.value !== undefined && !raw.states.includes("password") && { value: cleanValue(raw.value, maxLength) }),
     },
   }
+}
+
+/** The oldest go first, but not a window's newest: work in one window must not cost the way back to another. */
+const surplus = (newestFirst: ReadonlyArray<Observation>, max: number) => {
+  const isLatest = (one: Observation) => newestFirst.find(({ window }) => window.windowId === one.window.windowId) === one
+  const isKeptFirst = (one: Observation, index: number) => index < max / 2 || isLatest(one)
+  return [...newestFirst.filter(isKeptFirst), ...newestFirst.filter((one, index) => !isKeptFirst(one, index))].slice(max)
 }
 
 export const record = (
@@ -80,7 +87,7 @@ export const record = (
   }
   forgetOldIds(ledger)
   const all = [observation, ...ledger.observations]
-  const evicted = new Set(all.filter((other) => other.host.id === host.id).slice(config.maxCachedObservations))
+  const evicted = new Set(surplus(all.filter((other) => other.host.id === host.id), config.maxCachedObservations))
   ledger.observations = all.filter((other) => !evicted.has(other))
   return observation
 }
@@ -98,7 +105,7 @@ export const recall = (
     return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
   }
   if (cited === undefined) {
-    return stale("unknown", `it is not among this conversation's last ${config.maxCachedObservations} for its machine`)
+    return stale("unknown", `it is not among the ${config.maxCachedObservations} that this conversation keeps for its machine`)
   }
   if (cited.window.windowId !== basedOn.windowId) {
     return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)

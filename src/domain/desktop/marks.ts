@@ -1,15 +1,37 @@
+import { contains } from "./geometry.ts"
 import type { Element } from "./results.ts"
 
-const LABEL_WIDTH = 30
+const LABEL = { width: 28, height: 13 }
+/** A guess at the usual font, which only decides where a label goes. */
+const CHARACTER_WIDTH = 6
 
 /** Their text starts at the left, where a label would hide it. */
-const leftAligned = ["Edit", "Document", "ComboBox", "ListItem", "DataItem", "HeaderItem", "MenuItem"]
+const leftAligned = [
+  "Edit", "Document", "ComboBox", "ListItem", "DataItem", "HeaderItem", "MenuItem", "TreeItem", "CheckBox", "RadioButton",
+]
+const fields = ["Edit", "Document", "ComboBox"]
 
-/** Where to draw ids on a picture: on what can be operated, not on labels and containers. */
-export const marksFor = (elements: ReadonlyArray<Element>) =>
-  elements.flatMap(({ elementId, controlType, rect, depth, patterns, states }, index) => {
-    const isContainer = (elements[index + 1]?.depth ?? 0) > depth && patterns.length === 0
-    if (controlType === "Text" || isContainer || rect.width === 0 || states.includes("offscreen")) return []
-    const inset = leftAligned.includes(controlType) ? Math.max(0, rect.width - LABEL_WIDTH) : 0
-    return [{ label: elementId, rect: { ...rect, x: rect.x + inset, width: rect.width - inset } }]
+/** The label's top left corner: in or beside the element, where it hides the least text. */
+const placeOf = ({ controlType, name, rect: { x, y, width, height } }: Element, inBar: boolean, holdsOthers: boolean) => {
+  if (inBar) return { x, y: y - LABEL.height + 2 }
+  if (!leftAligned.includes(controlType)) return { x, y: holdsOthers ? y + Math.max(0, height - LABEL.height) : y }
+  const hasRoom = fields.includes(controlType) || name.length * CHARACTER_WIDTH + LABEL.width <= width
+  return { x: x + Math.max(0, hasRoom ? width - LABEL.width : width), y }
+}
+
+/** Where to draw ids on a picture: on what can be operated, not on labels, containers or what an open menu hides. */
+export const marksFor = (elements: ReadonlyArray<Element>, picture: Element["rect"]) => {
+  const menus = elements.filter(({ controlType }) => controlType === "Menu")
+  const bars = elements.filter(({ controlType }) => controlType === "MenuBar")
+  return elements.flatMap((element, index) => {
+    const { elementId, controlType, rect, depth, patterns, states } = element
+    const holdsOthers = (elements[index + 1]?.depth ?? 0) > depth
+    if (controlType === "Text" || (holdsOthers && patterns.length === 0)) return []
+    if (rect.width === 0 || states.includes("offscreen")) return []
+    const isEntry = controlType === "MenuItem"
+    const beside = placeOf(element, isEntry && bars.some((bar) => contains(bar.rect, rect)), holdsOthers)
+    const corner = contains(picture, beside) ? beside : rect
+    if (!isEntry && menus.some((menu) => contains(menu.rect, corner))) return []
+    return [{ label: elementId, rect: { x: corner.x, y: corner.y, ...LABEL } }]
   })
+}

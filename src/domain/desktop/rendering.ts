@@ -38,9 +38,10 @@ export const windowLine = (window: Window): string =>
     window.hung && "not responding",
   )
 
-const flagsOf = ({ states, enabled, patterns }: Element) => {
+const flagsOf = ({ controlType, states, enabled, patterns }: Element) => {
   const flags = [
-    ...states,
+    // The entries of a menu that was opened in the background are not drawn, yet can be clicked.
+    ...states.filter((state) => state !== "offscreen" || controlType !== "MenuItem"),
     ...(enabled ? [] : ["disabled"]),
     ...patterns.filter((pattern) => notablePatterns.includes(pattern)),
   ]
@@ -64,13 +65,27 @@ export const elementLine = (element: Element): string => {
 
 export const popupLine = (popup: Window): string => `open: ${windowLine(popup)}`
 
+/** A line for each element, except that the choices of a closed combo box follow it on its own line. */
+const outline = (elements: ReadonlyArray<Element>, lineOf: (element: Element, index: number) => string) => {
+  const rows: Array<{ element: Element; line: string; choices: Array<string> }> = []
+  elements.forEach((element, index) => {
+    const above = rows.at(-1)
+    const isChoice = above?.element.controlType === "ComboBox" && element.depth === above.element.depth + 1
+      && element.controlType === "ListItem" && element.enabled && element.states.includes("offscreen")
+    if (isChoice) above.choices.push(`${element.elementId} ${quoted(element.name)}`)
+    else rows.push({ element, line: lineOf(element, index), choices: [] })
+  })
+  return rows.map(({ line, choices }) => words(line, choices.length > 0 && `choices: ${choices.join(", ")}`))
+}
+
 const treeLines = ({ elements, pixels, searched }: Reading) => {
   const colors = new Map(pixels.map(({ elementId, color }) => [elementId, color]))
-  return elements.map((element, index) => {
+  const lineOf = (element: Element, index: number) => {
     const isBare = element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
     const color = (isBare || elements.length <= FEW_ELEMENTS) && colors.get(element.elementId)
     return " ".repeat(searched ? 0 : element.depth) + words(elementLine(element), color)
-  })
+  }
+  return searched ? elements.map(lineOf) : outline(elements, lineOf)
 }
 
 const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
@@ -83,10 +98,10 @@ const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
   if (cut === "time") {
     return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
   }
-  if (elements.length > 0) return undefined
-  return searched
-    ? "Nothing matches."
-    : "No elements. If the window draws its own content, use screen_shot and coordinates."
+  if (searched) return elements.length === 0 && "Nothing matches."
+  const onlyMenus = elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu"))
+  return (elements.length === 0 || onlyMenus)
+    && `No elements${onlyMenus ? " but menus" : ""}. If the window draws its own content, use screen_shot and coordinates.`
 }
 
 export const renderReading = (reading: Reading): string =>
@@ -110,15 +125,17 @@ export const changeLine = (change: Changes["changed"][number]): string =>
   words("~", elementLine(change.element), wasText(change))
 
 const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
-  const top = Math.min(...added.map(({ depth }) => depth))
+  // Each new branch starts at the margin, so that it cannot seem part of the one before.
+  const indents = new Map<string | undefined, number>()
+  for (const { elementId, parentId } of added) indents.set(elementId, (indents.get(parentId) ?? -1) + 1)
+  const gone = removed.filter(({ withParent }) => !withParent)
+    .map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name)))
   const body = lines(
     changes.window && `~ ${windowLine(window)}`,
     ...changed.map(changeLine),
-    ...added.map((element) => `+ ${" ".repeat(element.depth - top)}${elementLine(element)}`),
-    ...removed.slice(0, REMOVED_SHOWN).map(({ elementId, controlType, name }) =>
-      words("-", elementId, controlType, name !== "" && quoted(name))
-    ),
-    removed.length > REMOVED_SHOWN && `- and ${removed.length - REMOVED_SHOWN} more`,
+    ...outline(added, (element) => `+ ${" ".repeat(indents.get(element.elementId) ?? 0)}${elementLine(element)}`),
+    ...gone.slice(0, REMOVED_SHOWN),
+    gone.length > REMOVED_SHOWN && `- and ${gone.length - REMOVED_SHOWN} more`,
   )
   return lines(
     citation(observationId, window.windowId),
@@ -137,9 +154,9 @@ const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
-export const renderAftermath = ({ observationId, window, changes, closed, opened, owner, note }: Aftermath): string =>
+export const renderAftermath = ({ observationId, window, changes, closed, exited, opened, owner, note }: Aftermath): string =>
   lines(
-    closed && "The window has closed.",
+    closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
     observationId !== undefined && window && changes && renderChanges(observationId, window, changes),
     !closed && observationId === undefined && "The window could not be read afterwards; read it before the next action.",
     note !== undefined && untrusted(note),

@@ -57,8 +57,9 @@ export const Reading = Struct({
 export type Reading = typeof Reading.Type
 
 export const Changes = Struct({
-  added: List(Element),
-  removed: List(Struct({ elementId: Text, controlType: Text, name: Text })),
+  added: List(Struct({ ...Element.fields, parentId: optionalKey(Text) })),
+  /** `withParent` when its parent went too, or collapsed. */
+  removed: List(Struct({ elementId: Text, controlType: Text, name: Text, withParent: optionalKey(Flag) })),
   changed: List(Struct({
     element: Element,
     was: Struct({
@@ -85,6 +86,8 @@ export const Aftermath = Struct({
   window: optionalKey(Window),
   changes: optionalKey(Changes),
   closed: Flag,
+  /** The window's program is no longer running. */
+  exited: optionalKey(Flag),
   /** Dialogs, menus and windows that the action opened. A menu's items are among `changes.added` when it has no `reading`. */
   opened: List(Struct({ window: Window, reading: optionalKey(Reading) })),
   /** The window behind a dialog that closed. */

@@ -43,6 +43,7 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
     windowId,
     ...own,
     closed,
+    ...(result.processAfter === null && { exited: true }),
     opened,
     ...(owner && { owner }),
     ...(note !== undefined && { note: cleanLabel(note, 500) }),

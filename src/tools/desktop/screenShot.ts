@@ -61,7 +61,7 @@ const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, confi
     accessibility: config.accessibility,
   })
   const { elements } = (yield* observe(host, snapshot)).reading
-  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements) } }
+  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements, snapshot.window.rect) } }
 })
 
 const scaleNoteOf = ({ rect, width, height }: OpResult<"capture">) => {

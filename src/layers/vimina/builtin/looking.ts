@@ -50,8 +50,15 @@ export const makeLooking = Effect.gen(function* () {
       ({ result }) => ({ ...result, source: { host, title: result.window.title, window: result.window }, notes: notesOn(result) }),
     )
 
+  /** A dialog that the last click opened may come to the front while its owner is being read. */
+  const readLatest = (host: Host, window: WindowRef, options: ReadOptions) =>
+    Effect.flatMap(read(host, window, options), (first) => {
+      const overtaken = Object.keys(window).length === 0 && !first.window.enabled && first.popups.some(({ enabled }) => enabled)
+      return overtaken ? read(host, window, options) : Effect.succeed(first)
+    })
+
   const scanWindow = (host: Host, window: WindowRef, all: boolean, options: ReadOptions) =>
-    Effect.map(read(host, window, options), ({ source, elements, cut, notes }) => ({
+    Effect.map(readLatest(host, window, options), ({ source, elements, cut, notes }) => ({
       source,
       controls: (all ? elements : elements.filter(isInteractive)).map(toSeen),
       nextOffset: cut === "elements" ? (options.offset ?? 0) + elements.length : undefined,

@@ -1,0 +1,82 @@
+// Whole jobs in editors that this project did not write, judged by the bytes that they save.
+import { readFileSync } from "node:fs"
+import { expect, it } from "vitest"
+import { click, fileInProfile, menu, press, startModel, until, untilWindow } from "./model.ts"
+
+const uniqueName = (extension) => `报告 ${crypto.randomUUID().slice(0, 8)}.${extension}`
+const inProfile = (name) => `C:\\users\\farhand\\${name}`
+
+it.for([
+  ["its menu", {}, menu("File", "Save as"), "Sent as a window message"],
+  ["Ctrl+S, in the background", {}, press("Ctrl+S"), 'as the menu entry "File" > "Save"'],
+  ["Ctrl+S, for real", { focusFallback: "allow" }, press("Ctrl+S"), "Sent as real input"],
+])("saves a file with a Chinese name in Notepad by %s, and pulls it back", async ([, config, save, delivery]) => {
+  const { launch, act, steps, call } = await startModel(config)
+  const name = uniqueName("txt")
+  await launch("notepad", "Notepad")
+  expect(await act("type", { text: "你好, world\nline 2" })).toContain('="你好, world ⏎ line 2"')
+  const dialog = await steps(save, until({ name: "Unicode (UTF-8)" }))
+  expect(dialog).toContain(delivery)
+  expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* choices: e\d+ "ANSI/)
+  await steps({ kind: "type", name: "File name", text: inProfile(name) }, click("Unicode (UTF-8)"), click("Save"), untilWindow(name))
+
+  const expected = Buffer.from("\ufeff你好, world\r\nline 2")
+  await expect.poll(() => fileInProfile(name)).toEqual(expected)
+  const pulled = await call("filesystem_pull", { remotePath: inProfile(name) })
+  expect(readFileSync(/exact copy is at (.*?\.txt)/.exec(pulled)[1])).toEqual(expected)
+})
+
+it("leads the way through Notepad's menus, and through its question on closing", async () => {
+  const { launch, act, steps, refusal, call } = await startModel()
+  await launch("notepad", "Notepad")
+  expect(await refusal("click", { target: { name: "Time/Date" } })).toContain('click each of "Edit" > "Time/Date"')
+  expect(await refusal("key", { keys: "Ctrl+Z" })).toContain('The menu entry "Edit" > "Undo" is disabled')
+  expect(await refusal("key", { keys: "Ctrl+Shift+S" })).toContain("focusFallback")
+
+  await act("type", { text: "cut me" })
+  await steps({ kind: "click", controlType: "Edit", button: "right" }, until({ name: "Select All" }))
+  const cut = await steps(click("Select All"), press("Ctrl+X"))
+  expect(cut).toMatch(/\n- e\d+ Menu\n/)
+  expect(cut).not.toMatch(/- e\d+ MenuItem/)
+  expect(await call("clipboard", { action: "get" })).toContain("cut me")
+
+  await act("type", { text: "unsaved" })
+  expect(await steps(menu("File", "Exit"), until({ name: "has been modified" }))).toMatch(/Button "No"/)
+  await act("click", { target: { name: "No" } })
+  await call("wait_for", { condition: { kind: "window", match: { title: "Notepad" }, gone: true } })
+  expect(await refusal("key", { keys: "Enter" })).toContain("the window has closed. app_list shows")
+})
+
+it("writes and formats a document in WordPad, whose tool buttons have no text", async () => {
+  const { launch, steps } = await startModel()
+  const name = uniqueName("rtf")
+  await launch("write", "Wordpad")
+  const bold = { kind: "click", automationId: "1400" }
+  await steps({ kind: "type", controlType: "Document", text: "Quarterly 季度" }, press("Ctrl+A"), bold)
+  await steps(click("Save", { controlType: "Button" }), until({ name: "Files of type" }))
+  // The closed "Save in" box has a "Documents" too.
+  await steps(click("Documents", { controlType: "ListItem" }))
+  await steps({ kind: "type", name: "File name", text: inProfile(name) }, click("Save"), untilWindow(name))
+  await expect.poll(() => fileInProfile(name).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
+})
+
+it("saves a WordPad document with the Vimina tools", async () => {
+  const { launch, call, waitForWindow } = await startModel({ vimina: {} })
+  const name = uniqueName("rtf")
+  const labelOf = async (control) => {
+    const line = new RegExp(`^(\\w+) ${control}`, "m")
+    let scan
+    await expect.poll(async () => (scan = await call("vimina_scan")), { timeout: 60_000 }).toMatch(line)
+    return line.exec(scan)[1]
+  }
+  await launch("write", "Wordpad")
+  await call("vimina_clickLabel", { label: await labelOf("Document") })
+  await call("vimina_input", { text: "By label 季度" })
+  await call("vimina_clickLabel", { label: "File" })
+  await call("vimina_clickLabel", { label: await labelOf('MenuItem "Save as') })
+  await call("vimina_clickLabel", { label: await labelOf('ComboBox "File name') })
+  await call("vimina_input", { text: inProfile(name) })
+  await call("vimina_key", { keys: "Enter" })
+  await waitForWindow(name)
+  await expect.poll(() => fileInProfile(name).toString()).toMatch(/By label[^]*\\u23395.*\\u24230/)
+})
