@@ -20,6 +20,6 @@ const showInvisible = (text: string) =>
 
 /** The question as every entry point shows it. */
 export const question = ({ machine, act, detail }: Change): string => {
-  const headline = `On ${machine}, ${act}`.replace(/\s*\n\s*/g, " ")
+  const headline = `On ${machine}, ${act}`.replace(/\s+/g, (space) => (space.includes("\n") ? " " : space))
   return showInvisible(detail ? `${headline}:\n${detail.replaceAll("\r\n", "\n")}` : headline)
 }

@@ -6,7 +6,7 @@ export const safeFileName = (name: string): string => {
   const plain = Array.from(lastSegment.replace(/[^\p{L}\p{N}\p{M} ._()+-]/gu, "_"))
     .slice(-MAX_LENGTH)
     .join("")
-    .replace(/^[. ]+|[. ]+$/g, "")
+    .replace(/^[. ]+|(?<![. ])[. ]+$/g, "")
   if (plain === "") return "file"
   return /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)/i.test(plain) ? `_${plain}` : plain
 }

@@ -16,10 +16,15 @@ import {
   InvalidInput,
   ReadOnlyMode,
 } from "../domain/errors.ts"
+import { shortened } from "../domain/fleet/terminalText.ts"
+import { sizeProblem } from "../domain/inputLimits.ts"
+import { redact } from "../domain/redact.ts"
 import { ApprovalGate } from "../services/ApprovalGate.ts"
 import { Audit, type AuditFacts, type AuditRecord } from "../services/Audit.ts"
 import { Caller } from "../services/Caller.ts"
 import { Settings } from "../services/Settings.ts"
+
+const MAX_AUDITED_ACT = 8000
 
 export interface Plan<A, E, R> {
   /** `undefined` when this call only reads, as `clipboard` with `get` does. */
@@ -52,7 +57,11 @@ const audited = <I, A, E extends FarhandError, R>(
   tool: Subject<I, A>,
   body: (input: I, trail: Trail) => Effect.Effect<A, E, R>,
 ) => {
-  const decode = decodeStrictly(tool.input)
+  const strictly = decodeStrictly(tool.input)
+  const decode = (raw: unknown) => {
+    const problem = sizeProblem(raw)
+    return problem === undefined ? strictly(raw) : Result.fail(problem)
+  }
   return Effect.fnUntraced(function* (raw: unknown) {
     const audit = yield* Audit
     const { conversation } = yield* Caller
@@ -86,7 +95,8 @@ export const changePipeline = <I, A, E1 extends FarhandError, R1, E2 extends Far
       const { change, run } = yield* plan(input)
       if (change !== undefined) {
         trail.machine = change.machine
-        trail.act = change.act
+        // Redacted first: a cut could part a secret from the name that marks it.
+        trail.act = change.act.length > MAX_AUDITED_ACT ? shortened(redact(change.act), MAX_AUDITED_ACT) : change.act
         trail.approved = yield* approve(tool.name, change)
         // Written first, so that no change goes unrecorded even if this process dies during it.
         yield* (yield* Audit).record({ ...trail, outcome: "started" })

@@ -21,7 +21,7 @@ export type HostKeyVerdict =
 /** Describes a public key in SSH wire format, which starts with its type. */
 export const describeKey = (blob: Buffer): HostKey => ({
   type: blob.length < 4 ? "" : blob.toString("latin1", 4, 4 + blob.readUInt32BE(0)),
-  fingerprint: `SHA256:${createHash("sha256").update(blob).digest("base64").replace(/=+$/, "")}`,
+  fingerprint: `SHA256:${createHash("sha256").update(blob).digest("base64").replace("=", "")}`,
 })
 
 /** The name under which OpenSSH files a host's keys. */
