@@ -235,6 +235,15 @@ it("collects the reports and artifacts that this command wrote inside the projec
   expect(await (await fleet.request("GET", `/v1/blobs/${sha256("new")}`)).text()).toBe("new")
 })
 
+it("outlives globs that expand or backtrack without end, and still collects by the others", async () => {
+  const { fleet, project } = await world()
+  await fleet.agent({ project })
+  const name = "a".repeat(60)
+  const artifacts = ["{1..99999999}", "{a,b}".repeat(40), `${"*a".repeat(20)}b`, "b".repeat(5000), "!x", "a*"]
+  const built = await fleet.run(node(`for (const name of ['${name}', 'other']) fs.writeFileSync(name, '')`), { artifacts })
+  expect(built.artifacts.map(({ path }) => path)).toEqual([name])
+})
+
 it("delivers a result whose output is more than the relay takes", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project })

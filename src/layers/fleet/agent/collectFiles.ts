@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto"
 import { createReadStream, statSync } from "node:fs"
-import { glob, readFile } from "node:fs/promises"
-import { basename, join, relative, sep } from "node:path"
+import { readFile } from "node:fs/promises"
+import { join, posix, relative, sep } from "node:path"
 import { pipeline } from "node:stream/promises"
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Glob from "effect/Glob"
 import { MAX_JUNIT_BYTES, readJUnit } from "../../../domain/fleet/junit.ts"
 import type { TestResults } from "../../../domain/fleet/TestResults.ts"
 import { isInside, realPath } from "./admit.ts"
@@ -19,28 +22,33 @@ export interface Match {
   readonly mark: string
 }
 
+/**
+ * Not Node's glob, which runs out of memory on `{1..99999999}` and takes exponential time on `*a*a*a*a`. This one
+ * fails on a pattern that no file can match, such as one with an overlong name.
+ */
+const namesMatching = (project: string, pattern: string) => {
+  const skipped = ["node_modules", ".git"].filter((name) => !pattern.split("/").includes(name))
+  const rules = [pattern.replace(/^!/, "\\!"), ...skipped.map((name) => `!**/${name}`)]
+  return FileSystem.FileSystem.use((files) => files.glob(rules, { root: project })).pipe(
+    Effect.provide(NodeFileSystem.layer),
+    Effect.catchCause(() => Effect.succeed([])),
+  )
+}
+
 /** Regular files inside the project, links followed. `node_modules` and `.git` are entered only when a glob names them. */
-const matching = (project: string, cwd: string, globs: ReadonlyArray<string>) =>
-  Effect.promise(async () => {
-    const skipped = ["node_modules", ".git"].filter((name) =>
-      !globs.some((pattern) => pattern.split(/[\\/]/).includes(name))
-    )
-    const found = new Map<string, Match>()
-    if (globs.length === 0) return []
-    for await (const name of glob([...globs], { cwd, exclude: (path: string) => skipped.includes(basename(path)) })) {
-      const file = realPath(join(cwd, name))
-      const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
-      if (file === undefined || !stats?.isFile()) continue
-      const path = relative(project, file).replaceAll(sep, "/")
-      found.set(path, {
-        file,
-        path,
-        bytes: stats.size,
-        mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
-      })
-    }
-    return [...found.keys()].toSorted().map((path) => found.get(path)!)
-  })
+const matching = Effect.fnUntraced(function* (project: string, cwd: string, globs: ReadonlyArray<string>) {
+  const folder = Glob.escape(relative(project, cwd).replaceAll(sep, "/"))
+  const names = yield* Effect.forEach(globs, (glob) => namesMatching(project, posix.join(folder, glob.replaceAll("\\", "/"))))
+  const found = new Map<string, Match>()
+  for (const name of names.flat()) {
+    const file = realPath(join(project, name))
+    const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
+    if (file === undefined || !stats?.isFile()) continue
+    const path = relative(project, file).replaceAll(sep, "/")
+    found.set(path, { file, path, bytes: stats.size, mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` })
+  }
+  return [...found.keys()].toSorted().map((path) => found.get(path)!)
+})
 
 /** Call it before the command. The effect that it returns then parts what the command wrote from what was there already. */
 export const watchFiles = Effect.fnUntraced(function* (project: string, cwd: string, globs: ReadonlyArray<string>) {
