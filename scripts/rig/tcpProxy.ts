@@ -4,6 +4,7 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net"
 /** A bad network between a client and a port on 127.0.0.1. `latencyMs` is per round trip, and can be changed later. */
 export const startProxy = async (targetPort: number, { latencyMs = 0 } = {}) => {
   const sockets = new Set<Socket>()
+  const targetOf = new WeakMap<Socket, Socket>()
   const counts = { connections: 0, roundTrips: 0, bytesUp: 0, bytesDown: 0 }
   const stalled = { up: false, down: false }
   let held: Array<() => void> = []
@@ -12,6 +13,7 @@ export const startProxy = async (targetPort: number, { latencyMs = 0 } = {}) => 
     const target = connect({ port: targetPort, host: "127.0.0.1", noDelay: true, allowHalfOpen: true })
     let awaitingReply = false
     counts.connections++
+    targetOf.set(client, target)
     for (const [from, to, direction] of [
       [client, target, "up"],
       [target, client, "down"],
@@ -57,6 +59,18 @@ export const startProxy = async (targetPort: number, { latencyMs = 0 } = {}) => 
       held = []
       proxy.resume()
       for (const socket of sockets) socket.destroy()
+    },
+    /** Like `drop`, but the server does not notice. The function that it returns delivers what was held back, late. */
+    dropClients: () => {
+      const late = held.splice(0)
+      proxy.resume()
+      const clients = [...sockets].filter((socket) => targetOf.has(socket))
+      for (const client of clients) client.destroy()
+      return () => {
+        for (const action of late) action()
+        // A server may discard what arrives together with the end of its connection.
+        setTimeout(() => clients.forEach((client) => targetOf.get(client)?.destroy()), 200)
+      }
     },
     close,
     [Symbol.asyncDispose]: close,

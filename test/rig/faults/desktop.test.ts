@@ -1,24 +1,16 @@
-import { execFileSync } from "node:child_process"
 import { mkdtempSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect, it } from "vitest"
-import { enterArgs } from "../../../scripts/rig/guest.ts"
-import { requireState } from "../../../scripts/rig/state.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
-import { BUTTONS, desktopJobs } from "./support/desktopJobs.ts"
+import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
 import { faultRun, linkFaults, TIME_LIMIT } from "./support/faultRun.ts"
-import { processesMatching } from "./support/processes.ts"
+import { helpers, inRig, killHelper } from "./support/processes.ts"
 import { product } from "./support/product.ts"
 import { smallDisk } from "./support/smallDisk.ts"
 
 const rig = await useRig()
-
-/** In the numbering of this checkout's rig, which holds no process but its own. */
-const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
-const helpers = () => inRig(/^(?!.*(conhost|run)\.exe).*farhand\.ps1/is)
-const killHelper = () => execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${helpers().join(" ")}; true`]), { stdio: "ignore" })
 
 it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its promises under faults over %s", TIME_LIMIT, async (channel, port) => {
   await using app = await launchSample({ buttons: BUTTONS })
@@ -26,7 +18,6 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
   using disk = smallDisk(join(scratchFolder(), "disk"), 4)
   await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: join(disk.folder, "home") })
   const { jobs, checkWitness, strayFiles } = desktopJobs(farhand, app, mkdtempSync(join(profileFolder, "faults-")))
-  const shiftIsDown = () => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
   let sshdIsDown = false
 
   await faultRun(`Desktop over ${channel}`, {
@@ -34,7 +25,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     approval: farhand.approval,
     mostFaultsARound: 4,
     faults: {
-      ...linkFaults(() => proxy, 12),
+      ...linkFaults(() => proxy, 8),
       cancel: { weight: 8, strike: (_roll, round) => round.cancel() },
       deny: { weight: 3, strike: () => {} },
       "fill disk": { weight: 5, strike: disk.fill },
@@ -50,7 +41,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     afterwards: async () => {
       await farhand.call("cursor_location")
       await checkWitness()
-      await waitFor("Shift to be released", () => !shiftIsDown(), 20_000).catch(async (error) => {
+      await waitFor("Shift to be released", () => !shiftIsDown(app), 20_000).catch(async (error) => {
         await farhand.call("vimina_keyUp", { keys: "Shift" })
         throw error
       })

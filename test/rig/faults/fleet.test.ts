@@ -26,7 +26,7 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
     approval: farhand.approval,
     mostFaultsARound: 8,
     faults: {
-      ...linkFaults((roll) => roll.pick([fleet, ...agents]).link, 10),
+      ...linkFaults((roll) => roll.pick([fleet, ...agents]).link, 8),
       cancel: { weight: 2, strike: (_roll, round) => round.cancel() },
       deny: { weight: 1, strike: () => {} },
       "fill relay's disk": { weight: 4, strike: relay.disk.fill },

@@ -78,7 +78,7 @@ export const noPowerShell = (host: string, { stdout, stderr }: CommandOutput) =>
 
 /** Gives the helper's announcement after a start, and `undefined` after an uninstall. */
 export const readSetupOutput = (host: string, output: CommandOutput): Result.Result<ReadyFile | undefined, StartError> => {
-  const report = parseOutcome(/FARHAND (\{.*\})/.exec(output.stdout)?.[1])
+  const report = parseOutcome(/FARHAND (\{.*)/.exec(output.stdout)?.[1])
   const fail = (stage: HelperStartFailed["stage"], problem: string) =>
     Result.fail(new HelperStartFailed({ host, stage, problem }))
   switch (report?.outcome) {

@@ -15,6 +15,15 @@ export interface SshConfigQuery {
   readonly include: (pattern: string) => ReadonlyArray<string>
 }
 
+/** The parser throws a `TypeError` of its own on a `Match` line that lacks a value. */
+const linesOf = (text: string): ReadonlyArray<Line> => {
+  try {
+    return parse(text)
+  } catch (cause) {
+    throw cause instanceof TypeError ? new Error("a line lacks its value, as a bare Match does", { cause }) : cause
+  }
+}
+
 const words = (value: string | ReadonlyArray<{ readonly val: string }>) =>
   typeof value === "string" ? [value.trim()] : value.map((word) => word.val)
 
@@ -57,7 +66,7 @@ export const sshOptionsFor = (text: string, query: SshConfigQuery): SshOptions =
           "criteria" in line ? Object.entries(line.criteria).every(meets) : matchesHostPatterns(values, query.alias)
         if (applies) read(line.config, depth)
       } else if (keyword === "include") {
-        for (const included of values.flatMap(query.include)) read(parse(included), depth + 1)
+        for (const included of values.flatMap(query.include)) read(linesOf(included), depth + 1)
       } else if (keyword === "identityfile") {
         options.set(keyword, [...(options.get(keyword) ?? []), ...values])
       } else if (!options.has(keyword) && !(keyword === "proxycommand" && options.has("proxyjump"))) {
@@ -66,7 +75,7 @@ export const sshOptionsFor = (text: string, query: SshConfigQuery): SshOptions =
     }
   }
 
-  read(parse(text), 0)
+  read(linesOf(text), 0)
   return options
 }
 

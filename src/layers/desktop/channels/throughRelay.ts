@@ -1,11 +1,11 @@
 import type { IncomingMessage } from "node:http"
-import { text } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { RelayDesktopRefused } from "../../../domain/desktop/connectionErrors.ts"
 import { type Frame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
 import { MISDIRECTED } from "../../../domain/desktop/relayRules.ts"
 import { START_TIMEOUT_MS } from "../../../domain/desktop/ssh/setupCommand.ts"
+import { replyText } from "../../replyText.ts"
 import { type RelayHttpFailure, relayHttp } from "../relay/relayHttp.ts"
 import { type Channel, ChannelBroken } from "./Channel.ts"
 import { clientMessages, instanceIn } from "./messages.ts"
@@ -62,7 +62,7 @@ export const openThroughRelay = Effect.fnUntraced(function* (host: string, machi
     kind: "relay",
     instance,
     exchange,
-    post: (frame) => Effect.ignore(send(path, frame, text)),
+    post: (frame) => Effect.ignore(send(path, frame, replyText)),
     isOpen: () => true,
   }
   return channel

@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Predicate from "effect/Predicate"
@@ -6,6 +5,7 @@ import type * as Scope from "effect/Scope"
 import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
 import { type Frame, encodeFrame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
 import { needsSystemOptIn } from "../../../domain/desktop/relayRules.ts"
+import { replyText } from "../../replyText.ts"
 import type { Channel } from "../channels/Channel.ts"
 import { keptChannel } from "../channels/keptChannel.ts"
 import { openStdio } from "../channels/stdio.ts"
@@ -66,7 +66,7 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
         ),
       ),
       Effect.flatMap((answer) =>
-        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, text), { while: ({ status }) => status === 0, times: 2 }),
+        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, replyText), { while: ({ status }) => status === 0, times: 2 }),
       ),
       Effect.ignore,
     )

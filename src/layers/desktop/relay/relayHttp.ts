@@ -1,10 +1,10 @@
 import * as http from "node:http"
 import * as https from "node:https"
-import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
+import { replyText } from "../../replyText.ts"
 
 /** Status 0: there was no answer, or it broke off. */
 export class RelayHttpFailure extends Data.TaggedError("RelayHttpFailure")<{
@@ -17,7 +17,7 @@ const PAUSES_MS = [0, 0, 0, 0, 0, 0, 10, 20, 50, 100, 200, 400, 800, 1_200]
 
 const failureOf = async (response: http.IncomingMessage) => {
   const status = response.statusCode ?? 0
-  const said = /"message":"((?:[^"\\]|\\.){1,400})"/.exec(await text(response))?.[1]
+  const said = /"message":"((?:[^"\\]|\\.){1,400})"/.exec(await replyText(response))?.[1]
   return new RelayHttpFailure({ status, message: said ?? `HTTP ${status}` })
 }
 

@@ -1,7 +1,6 @@
 import { createReadStream, createWriteStream } from "node:fs"
 import * as http from "node:http"
 import * as https from "node:https"
-import { text } from "node:stream/consumers"
 import { pipeline } from "node:stream/promises"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
@@ -10,6 +9,7 @@ import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { DeviceEvent } from "../../../domain/fleet/wire/events.ts"
+import { replyText } from "../../replyText.ts"
 
 /** Status 0: there was no answer. */
 export class LinkFailure extends Data.TaggedError("LinkFailure")<{
@@ -84,7 +84,7 @@ export const relayLink = Effect.fnUntraced(function* (url: string, token: () => 
         const response = await send(what, signal)
         const status = response.statusCode ?? 0
         if (status >= 200 && status < 300) return read(response)
-        const refusal = Option.getOrUndefined(decodeRefusal(await text(response)))
+        const refusal = Option.getOrUndefined(decodeRefusal(await replyText(response)))
         throw new LinkFailure({ status, code: "HTTP", message: `HTTP ${status}`, ...refusal?.error })
       },
       catch: asFailure,
@@ -120,7 +120,7 @@ export const relayLink = Effect.fnUntraced(function* (url: string, token: () => 
     url,
     post: <A>(path: string, json: unknown, reply: Schema.ConstraintDecoder<A>) =>
       call({ method: "POST", path, json }, async (response) => {
-        const body = await text(response)
+        const body = await replyText(response)
         try {
           return Schema.decodeUnknownSync(reply)(JSON.parse(body))
         } catch {
@@ -128,7 +128,7 @@ export const relayLink = Effect.fnUntraced(function* (url: string, token: () => 
         }
       }),
     upload: (sha256: string, taskId: string, file: string) =>
-      call({ method: "PUT", path: `/v1/blobs/${sha256}?task_id=${taskId}`, file }, text),
+      call({ method: "PUT", path: `/v1/blobs/${sha256}?task_id=${taskId}`, file }, replyText),
     download: (sha256: string, file: string) =>
       call({ method: "GET", path: `/v1/blobs/${sha256}` }, (response) => pipeline(response, createWriteStream(file))),
     /** Ends only by failing. */

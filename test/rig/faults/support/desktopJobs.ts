@@ -1,6 +1,7 @@
 // What a desktop round does, and what the sample app and the disk must show afterwards.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { expect } from "vitest"
 import { toWindowsPath } from "../../support/index.ts"
 import { settled } from "./faultRun.ts"
@@ -9,6 +10,8 @@ export const BUTTONS = 40
 
 /** The endings that tell a model to look before it repeats. Any other error promises that nothing was done. */
 const MAY_HAVE_ACTED = ["ABORTED", "UNKNOWN_OUTCOME"]
+
+export const shiftIsDown = (app) => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
 
 export const desktopJobs = ({ call }, app, folder) => {
   // Each press goes to a button of its own, so one that lands rounds later is still put down to its call.
@@ -22,7 +25,7 @@ export const desktopJobs = ({ call }, app, folder) => {
     return { name: `Button ${button}`, allow: (counts, round) => presses.set(button, { before, counts, round: round.number }) }
   }
   const timesFor = ({ error, code }, { denied }) => (denied ? [0] : !error ? [1] : MAY_HAVE_ACTED.includes(code) ? [0, 1] : [0])
-  const observe = async () => ({ observationId: (await call("screen_read", { window: { windowId: app.windowId } })).observationId, windowId: app.windowId })
+  const observe = async () => ({ observationId: (await call("screen_read", { target: { windowId: app.windowId } })).observationId, windowId: app.windowId })
   const face = () => call("vimina_activate", { title: app.title }).then(() => call("vimina_scan", { title: app.title }))
 
   /** A job that is one call which presses one button. */
@@ -67,7 +70,7 @@ export const desktopJobs = ({ call }, app, folder) => {
         const before = app.events("keyDown").length
         return {
           // A cancel between two calls reaches neither, so the second is made without it.
-          ending: settled(key("vimina_keyDown").then(() => (round.signal.aborted ? call("vimina_keyUp", { keys: "Shift" }) : key("vimina_keyUp")))),
+          ending: settled(key("vimina_keyDown").then(() => sleep(60)).then(() => (round.signal.aborted ? call("vimina_keyUp", { keys: "Shift" }) : key("vimina_keyUp")))),
           check: async ({ error }) => {
             await app.state()
             expect(round.denied ? [0] : error ? [0, 1] : [1], "times that the key went down").toContain(app.events("keyDown").length - before)

@@ -5,6 +5,7 @@ import { dice } from "../../../support/dice.ts"
 const seed = Number(process.env.FARHAND_FAULT_SEED || 1)
 const wanted = Number(process.env.FARHAND_FAULTS || 30)
 const HANG_MS = 240_000
+const MOST_BROKEN = 10
 
 /** The test's own limit. A round that hangs fails long before it. */
 export const TIME_LIMIT = { timeout: 2 * HANG_MS + wanted * 20_000 }
@@ -62,7 +63,8 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
     await afterwards(round)
   }
 
-  for (let number = 1; total < wanted && broken.length < 10 && number <= wanted + 100; number++) {
+  for (let number = 1;; number++) {
+    if (total >= wanted || broken.length >= MOST_BROKEN) break
     const round = { number, faults: [] }
     const watchdog = new AbortController()
     const played = play(round, dice(seed * 100_003 + number)).catch((error) => {
@@ -81,9 +83,9 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
 
 /** What a bad network does, on the proxy that `choose` picks. */
 export const linkFaults = (choose, weight) => {
-  const stall = async (roll) => {
+  const stall = async (roll, direction = roll.pick(["up", "down", "both"])) => {
     const proxy = choose(roll)
-    proxy.stall(roll.pick(["up", "down", "both"]))
+    proxy.stall(direction)
     await sleep(roll.below(200))
     return proxy
   }
@@ -91,5 +93,9 @@ export const linkFaults = (choose, weight) => {
     "drop link": { weight, strike: (roll) => choose(roll).drop() },
     "stall link": { weight, strike: async (roll) => (await stall(roll)).resume() },
     "stall, then drop link": { weight, strike: async (roll) => (await stall(roll)).drop() },
+    "drop link, deliver late": {
+      weight,
+      strike: async (roll) => void setTimeout((await stall(roll, "up")).dropClients(), roll.below(600)),
+    },
   }
 }

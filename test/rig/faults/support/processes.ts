@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process"
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { enterArgs } from "../../../../scripts/rig/guest.ts"
+import { requireState } from "../../../../scripts/rig/state.ts"
 
 /** Ids of the processes whose command line matches. */
 export const processesMatching = (pattern, proc = "/proc") =>
@@ -10,3 +13,11 @@ export const processesMatching = (pattern, proc = "/proc") =>
       return false
     }
   })
+
+/** In the numbering of this checkout's rig, which holds no process but its own. */
+export const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
+
+export const helpers = () => inRig(/^(?!.*(conhost|run)\.exe).*farhand\.ps1/is)
+
+export const killHelper = () =>
+  execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${helpers().join(" ")}; true`]), { stdio: "ignore" })

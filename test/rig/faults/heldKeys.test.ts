@@ -1,0 +1,35 @@
+import { expect, it, onTestFinished } from "vitest"
+import { scratchFolder } from "../../support/core.ts"
+import { launchSample, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+import { shiftIsDown } from "./support/desktopJobs.ts"
+import { killHelper } from "./support/processes.ts"
+import { product } from "./support/product.ts"
+
+const rig = await useRig()
+
+const holdingShift = async (port) => {
+  const app = await launchSample({ buttons: 1 })
+  onTestFinished(app.close)
+  const farhand = product({ ssh: { ...rig.config.ssh, port } }, { FARHAND_HOME: scratchFolder() })
+  onTestFinished(farhand[Symbol.asyncDispose])
+  await farhand.call("vimina_activate", { title: app.title })
+  await farhand.call("vimina_keyDown", { keys: "Shift" })
+  await waitFor("Shift to go down", () => shiftIsDown(app))
+  /** Goes on with other work, which keeps the helper's lease on held keys alive. */
+  const releasedDuringOtherWork = () =>
+    waitFor("Shift to be released", async () => (await farhand.call("cursor_location"), !shiftIsDown(app)), 25_000)
+  return { farhand, releasedDuringOtherWork }
+}
+
+it("releases a key that a killed helper held, when the next one starts", async () => {
+  const { releasedDuringOtherWork } = await holdingShift(rig.ports.standard)
+  killHelper()
+  await releasedDuringOtherWork()
+})
+
+it("releases a key whose keyUp failed while sshd was away, over SFTP", async () => {
+  const { farhand, releasedDuringOtherWork } = await holdingShift(rig.ports.withoutForwarding)
+  await stopSshd()
+  await expect(farhand.call("vimina_keyUp", { keys: "Shift" }).finally(startSshd)).rejects.toThrow()
+  await releasedDuringOtherWork()
+})
