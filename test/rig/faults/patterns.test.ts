@@ -15,8 +15,8 @@ const literalsIn = (node) =>
 const nearMatches = ({ source }) => {
   const plain = source.replace(/\\p\{\w+\}|\\[a-z]|\(\?<?[:=!]|\{[\d,]+\}/gi, " ").replaceAll("\\", "")
   const pieces = [...new Set([...plain.match(/[a-z]{2,}|[^\w()|*+?^$]/gi) ?? [], ..."a0 \n\\(\x1b"])].slice(0, 24)
-  const openings = [4, 6, 8, 10, 12, 16].map((length) => source.replaceAll("\\", "").replaceAll("(", "").slice(0, length))
-  const runs = [...pieces, ...openings, ...openings.map((opening) => opening.slice(0, -1)), ...pieces.flatMap((piece) => [`${piece}a`, `${piece}0`, `${piece} `])]
+  const openings = [4, 6, 8, 10, 12, 16].map((length) => source.replaceAll("\\", "").replaceAll("(", "").slice(0, length) || "a")
+  const runs = [...pieces, ...openings, ...openings.map((opening) => opening.slice(0, -1) || "a"), ...pieces.flatMap((piece) => [`${piece}a`, `${piece}0`, `${piece} `])]
   return ["", ...pieces].flatMap((start) => runs.map((run) => (length) => `${start}${run.repeat(length / run.length)}\0!`))
 }
 
