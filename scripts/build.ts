@@ -21,6 +21,14 @@ const inlineHelper = {
   },
 }
 
+/** In a single file, an import would load SQLite at once, before its warning can be held back. */
+const lazySqlite = {
+  name: "lazy-sqlite",
+  resolveId: { order: "pre" as const, handler: (id: string) => (id === "node:sqlite" ? "\0sqlite" : undefined) },
+  load: (id: string) =>
+    id === "\0sqlite" ? 'export const { backup, DatabaseSync } = process.getBuiltinModule("node:sqlite")' : undefined,
+}
+
 // ssh2 tries these native add-ons and works without them.
 const nativeAddOns = ["cpu-features", /\.node$/]
 const hostEffect = /^effect(\/|$)/
@@ -39,7 +47,7 @@ const bundle = (entry: Record<string, string>, { external = [] as Array<RegExp>,
     shims: true,
     fixedExtension: true,
     logLevel: "error",
-    plugins: [inlineHelper],
+    plugins: [lazySqlite, inlineHelper],
     deps: {
       neverBundle: [...nativeAddOns, ...external],
       alwaysBundle: (id) => !external.some((pattern) => pattern.test(id)),

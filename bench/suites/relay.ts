@@ -9,7 +9,9 @@ import { median, medianMs, type Suite } from "../measure.ts"
 const ROUNDS = 9
 
 /** As a real agent does: a heartbeat, then the result. */
-const answer = (event, machine) => event.type === "task.offer" && machine.beat(event).then(() => machine.report(event))
+// The verdict is checked; the relay may be stopped before its last reply.
+const answer = (event, machine) =>
+  event.type === "task.offer" && machine.beat(event).then(() => machine.report(event)).catch(() => {})
 
 const startFleet = async (size: number, stack: AsyncDisposableStack) => {
   const state = mkdtempSync(join(tmpdir(), "farhand-bench-"))

@@ -4,12 +4,12 @@ import { EXTENDED } from "./wire.ts"
 const QUEUE = { command_argv: ["test", "{items}"] }
 const REFUSAL = { status: "refused", refusal_reason: "COMMAND_NOT_ALLOWED", exit_code: null }
 
-/** Answers each offer at once. */
+/** Answers each offer at once. The verdict, and so the test's end, may come before the relay's reply. */
 const worker = (relay, name, resultOf = () => ({}), profile = {}) =>
   relay.join(
     name,
     { ...EXTENDED, ...profile },
-    (event, machine) => event.type === "task.offer" && machine.report(event, resultOf(event)),
+    (event, machine) => event.type === "task.offer" && machine.report(event, resultOf(event)).catch(() => {}),
   )
 
 const counted = ({ leases }) => leases.filter((lease) => !lease.superseded)

@@ -11,6 +11,7 @@ import { envelopeHash } from "../../../../domain/fleet/wire/hashes.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
+import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
 import { eventStream, stamp } from "./sse.ts"
@@ -32,6 +33,7 @@ const validationErrors = (envelope: Envelope, sent: unknown) => {
 
 export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUntraced(function*(handlers) {
   const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
+  const { flush } = yield* Durability
   const { nextSeq, heartbeatMs } = yield* RelayConfig
   const seen = (machineId: string, busy: boolean) =>
     Effect.flatMap(Clock.currentTimeMillis, (now) => devices.seen(machineId, now, busy))
@@ -69,7 +71,8 @@ export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUn
       // Before the verdict goes out: the next dispatch may follow it at once.
       if (sync_has) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, sync_has }))
       yield* seen(machineId, true)
-      return { task_id: payload.task_id, seq: nextSeq(), ...yield* runs.report(machineId, payload, errors) }
+      const fate = yield* Effect.tap(runs.report(machineId, payload, errors), flush)
+      return { task_id: payload.task_id, seq: nextSeq(), ...fate }
     }),
   })
 }))

@@ -9,6 +9,7 @@ import type { PairRequest } from "../../../../domain/fleet/wire/messages.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
+import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
@@ -18,6 +19,7 @@ const MINUTE_MS = 60_000
 
 export const OpenRoutes = HttpApiBuilder.group(RelayApi, "open", Effect.fnUntraced(function*(handlers) {
   const [devices, runs, streams, peers] = yield* Effect.all([DeviceStore, RunStore, DeviceStreams, Peers])
+  const { flush } = yield* Durability
   const { relayId, nextSeq, trustProxy, pairRateLimit, onPairingCode } = yield* RelayConfig
   const startedAt = yield* Clock.currentTimeMillis
 
@@ -47,7 +49,7 @@ export const OpenRoutes = HttpApiBuilder.group(RelayApi, "open", Effect.fnUntrac
   }, oneAtATime)
 
   return handlers.handleAll({
-    pair: ({ payload, request }) => pair(payload, addressOf(request)),
+    pair: ({ payload, request }) => Effect.tap(pair(payload, addressOf(request)), Effect.ignore(flush)),
 
     health: Effect.fnUntraced(function*() {
       const now = yield* Clock.currentTimeMillis

@@ -12,6 +12,7 @@ import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { machineFinder } from "../../../../domain/fleet/wire/selection.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
+import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
@@ -21,6 +22,7 @@ import { eventStream, stamp } from "./sse.ts"
 
 export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.fnUntraced(function*(handlers) {
   const [runs, store, devices, streams, peers] = yield* Effect.all([Runs, RunStore, DeviceStore, DeviceStreams, Peers])
+  const { flush } = yield* Durability
   const { nextSeq, heartbeatMs } = yield* RelayConfig
   const metrics = yield* makeMetrics
   const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
@@ -33,7 +35,8 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
     }))
 
   return handlers.handleAll({
-    submit: ({ payload }) => Effect.map(runs.submit(payload), (accepted) => ({ ...accepted, seq: nextSeq() })),
+    submit: ({ payload }) =>
+      runs.submit(payload).pipe(Effect.tap(flush), Effect.map((accepted) => ({ ...accepted, seq: nextSeq() }))),
 
     history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
 
@@ -61,7 +64,8 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
           ? aggregate
           : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" })),
 
-    cancel: ({ params }) => Effect.map(runs.cancel(params.id), (outcome) => ({ task_id: params.id, ...outcome })),
+    cancel: ({ params }) =>
+      runs.cancel(params.id).pipe(Effect.tap(flush), Effect.map((outcome) => ({ task_id: params.id, ...outcome }))),
 
     devices: () => Effect.map(listDevices, (devices) => ({ ...stamp(), devices })),
 
@@ -73,6 +77,7 @@ export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.
       yield* peers.tell({ kind: "unpaired", machineId: machine_id })
       yield* streams.recheck(machine_id)
       yield* runs.sweep
+      yield* flush
       return { machine_id, machine_name }
     }, Effect.uninterruptible),
 

@@ -6,6 +6,7 @@ import * as Schedule from "effect/Schedule"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
+import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { type PeerMessage, Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { migrate } from "./migrations.ts"
@@ -53,4 +54,6 @@ export const postgresDatabase = (url: string) =>
       Layer.effectContext<SqlClient | Peers, RelayCannotStart, never>(
         Effect.fail(new RelayCannotStart({ problem: `PostgreSQL failed (${describeSqlError(error)}). Check --database.` })),
       )),
+    // PostgreSQL answers a commit only once it is on the disk.
+    Layer.merge(Layer.succeed(Durability, { flush: Effect.void })),
   )

@@ -9,12 +9,14 @@ export const describeSqlError = ({ reason }: SqlError.SqlError): string =>
   reason.cause instanceof Error && reason.cause.message ? reason.cause.message : reason.message ?? reason._tag
 
 /** The cause goes to the log only: it can name the database's host and user. */
+export const unavailable = (cause: string) =>
+  Effect.andThen(
+    Effect.logWarning(`The database failed: ${cause}`),
+    Effect.fail(refusal("STORE_UNAVAILABLE", "The relay's database failed. Try again; the relay's log has the cause.")),
+  )
+
 export const orUnavailable = <A, R>(effect: Effect.Effect<A, SqlError.SqlError | RelayRefusal, R>) =>
-  Effect.catchIf(effect, SqlError.isSqlError, (error) =>
-    Effect.andThen(
-      Effect.logWarning(`The database failed: ${describeSqlError(error)}`),
-      Effect.fail(refusal("STORE_UNAVAILABLE", "The relay's database failed. Try again; the relay's log has the cause.")),
-    ))
+  Effect.catchIf(effect, SqlError.isSqlError, (error) => unavailable(describeSqlError(error)))
 
 /** PostgreSQL returns counts and sums as bigint or text. */
 export const firstNumber = (rows: ReadonlyArray<{ readonly n: unknown }>): number => Number(rows[0]?.n ?? 0)

@@ -6,7 +6,9 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
+import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { Peers } from "../../../../services/fleet/relay/Peers.ts"
+import { journalFlush } from "./journal.ts"
 import { migrate } from "./migrations.ts"
 import { describeSqlError } from "./sql.ts"
 
@@ -17,7 +19,7 @@ const prepare = Effect.gen(function*() {
   // A second relay on this file would never hear of this one's runs, so it must not start.
   yield* sql`PRAGMA locking_mode = EXCLUSIVE`
   yield* sql`PRAGMA journal_mode = WAL`
-  // Safe against a killed process. A power cut can lose the last moments, but corrupts nothing.
+  // Safe against a killed process and never corrupt. `Durability` does the rest, where it matters.
   yield* sql`PRAGMA synchronous = NORMAL`
   yield* sql`PRAGMA journal_size_limit = 67108864`
   yield* sql`PRAGMA foreign_keys = ON`
@@ -45,4 +47,5 @@ export const sqliteDatabase = (filename: string) =>
     Layer.catchTag("SqlError", (error) => Layer.effect(SqlClient, Effect.fail(explain(filename, error)))),
     Layer.provide(Layer.effectDiscard(createPrivately(filename))),
     Layer.merge(Layer.succeed(Peers, { tell: () => Effect.void, messages: Stream.empty })),
+    Layer.merge(Layer.succeed(Durability, { flush: filename === IN_MEMORY ? Effect.void : journalFlush(filename) })),
   )
