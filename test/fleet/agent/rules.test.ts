@@ -6,12 +6,7 @@ import { differingPaths } from "../../../src/domain/fleet/anchors.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
 import { withoutEscapes } from "../../../src/domain/fleet/terminalText.ts"
 import { sha256 } from "../../../src/domain/fleet/wire/hashes.ts"
-
-const seeded = (seed) => {
-  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit
-  const text = (parts, most) => Array.from({ length: below(most) }, () => parts[below(parts.length)]).join("")
-  return { below, text }
-}
+import { chance } from "../support/records.ts"
 
 describe("the allow-list", () => {
   const objection = (entry, further) => forbiddenArgument(wordsOf(entry), wordsOf(further))
@@ -24,6 +19,10 @@ describe("the allow-list", () => {
     ["go test", "-run X -race -count=1 ./..."],
     ["python -m pytest", "-x -k name tests/a.py"],
     ["node --test --import tsx", "a.test.ts"],
+    ["node --test", "--test-name-pattern=/adds/i --test-skip-pattern /slow/ .github/a.test.js"],
+    ["git log", "main..topic"],
+    ["make test", "-j4 lint"],
+    ["cmd /c dir", "/b"],
   ])("%s admits %s", (entry, further) => expect(objection(entry, further)).toBeUndefined())
 
   it.each([
@@ -52,10 +51,22 @@ describe("the allow-list", () => {
     ["python -m pytest", "-p plugin"],
     ["python -u", "-c 1"],
     ["cmd /c dir", "&calc"],
+    ["node --test", "--test-reporter-destination=/home/dev/.profile"],
+    ["node --test", "--test-reporter-destination=../x"],
+    ["node --test", "--test-reporter-destination=.git/hooks/pre-commit"],
+    ["node --test", "{/tmp/x.js,a.js}"],
+    ["npm test", "--workspace=../other"],
+    ["npm test", "-- /tmp/x.test.js"],
+    ["npx vitest run", "--root C:\\other"],
+    ["python -m pytest", "../x.py"],
+    ["git log", "--output=/tmp/x"],
+    ["tar -x", "-f/tmp/x"],
+    ["make test", "CC=other"],
+    ["make test", "-f other.mk"],
   ])("%s does not admit %s", (entry, further) => expect(objection(entry, further)).toBeDefined())
 
   it("finds a loading flag among any other words", () => {
-    const { below, text } = seeded(1)
+    const { below, text } = chance(1)
     for (let round = 0; round < 2000; round++) {
       const words = Array.from(
         { length: below(5) },
@@ -133,7 +144,7 @@ describe("captured output", () => {
   }
 
   it("is the same however the bytes are cut", () => {
-    const { below, text } = seeded(2)
+    const { below, text } = chance(2)
     for (let round = 0; round < 3000; round++) {
       const whole = text(
         ["a", "你", "😀", "\r", "\n", "\r\n", " ", "\t", "\x1b[31m", "\x1b]0;t\x07", "\x1b]8;;u\x1b\\"],

@@ -1,7 +1,8 @@
 /**
  * What an allow-list entry admits after its own words. An entry of one word admits any arguments. A longer one was
- * written to narrow the program down, so what follows may not make it load other code. For interpreters and npm only
- * flags known to be harmless pass; for other programs, the usual names of such flags are refused. It is not a sandbox.
+ * written to narrow the program down, so what follows may not make it load other code or name a path outside the
+ * project. For interpreters, npm and make only flags known to be harmless pass; for other programs, the usual names of
+ * such flags are refused. It is not a sandbox.
  */
 import type { AllowEntry } from "./config.ts"
 
@@ -22,6 +23,7 @@ const HARMLESS_NODE_FLAG = new RegExp(
 )
 const HARMLESS_NPM_FLAG =
   /^(-s|-w|--(silent|workspaces?|if-present|ignore-scripts|no-audit|no-fund|prefer-offline|offline|omit|include|loglevel|no-color))(=|$)/
+const HARMLESS_MAKE_WORD = /^(-[ks]|-j\d*|--(jobs(=\d+)?|keep-going|silent)|[^-=][^=]*)$/
 
 const LOADING_FLAGS = [
   "require",
@@ -61,11 +63,19 @@ const LOADING_FLAGS = [
   "init-script",
   "manifest-path",
   "makefile",
+  "ldflags",
+  "vettool",
+  "override-ini",
 ]
 const TAKES_MODULE = /^--?(test-)?(reporters?|environment|env|runner|testrunner|transform|formatter)$/i
 
 const isFlag = (word: string) => word.startsWith("-") && word !== "--"
-const leavesProject = (word: string) => /^([\\/]|[a-z]:|file:)|(^|[\\/{,])\.\.([\\/,}]|$)/i.test(word)
+const TAKES_PATTERN = /^(-[tkg]|-run|-skip|--([\w-]*(name-?|skip-)pattern|grep))$/i
+/** A path that starts a word, a flag's value or one of a list; git's own folder counts as outside, since it holds hooks. */
+const OUTSIDE = /(^(-[a-z])?|[={,])([\\/]|[a-z]:[\\/]|file:)|^[a-z]:|(^(-[a-z])?|[\\/={,])(\.\.|\.git)([\\/,}]|$)/i
+
+const leavesProject = (word: string, previous = "") =>
+  OUTSIDE.test(word) && !TAKES_PATTERN.test(isFlag(word) ? word.split("=")[0]! : previous)
 
 const hasLoadingName = (flag: string) => {
   const name = flag.replace(/^-+/, "").split(/[=.]/)[0]!.toLowerCase().replaceAll("_", "-")
@@ -89,8 +99,12 @@ export const forbiddenArgument = (entry: ReadonlyArray<string>, further: Readonl
   return further.find((word, at) => {
     if (/(^|=)data:/i.test(word) || namesModule(word, further[at + 1])) return true
     if (REPARSING_SHELL.test(name) && !/^[\w./\\:=,-]+$/.test(word)) return true
-    if (interpreterReads) return isFlag(word) ? !HARMLESS_NODE_FLAG.test(word) : leavesProject(word)
+    const isSwitch = name === "cmd" && /^\/\w+$/.test(word)
+    if (!isSwitch && leavesProject(word, further[at - 1])) return true
+    // A variable replaces what the makefile runs.
+    if (/^g?make$/.test(name)) return !HARMLESS_MAKE_WORD.test(word)
     if (!isFlag(word)) return false
+    if (interpreterReads) return !HARMLESS_NODE_FLAG.test(word)
     return at < npmReadsUntil ? !HARMLESS_NPM_FLAG.test(word) : hasLoadingName(word)
   })
 }

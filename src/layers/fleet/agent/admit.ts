@@ -83,6 +83,6 @@ export const admit = (
     "COMMAND_NOT_ALLOWED",
     `The entry ${shown(entries[0]!.entry)} does not admit ${
       shown([objections[0]!])
-    }, which could load other code. Put it in the entry, or allow the program as a whole.`,
+    }, which could load other code or reach outside the project. Put it in the entry, or allow the program as a whole.`,
   )
 }
