@@ -134,6 +134,14 @@ it.runIf(posix)("carries links and modes, and writes nothing through a link", as
   expect(everything(outside)).toEqual([["keep", Buffer.from("keep").toString("hex")]])
 })
 
+it.runIf(posix)("refuses a folder that some file systems take for .git, whatever the machine's git config allows", async () => {
+  const { fleet, origin, project } = await world()
+  await fleet.agent({ project, acceptSync: true }, { env: { GIT_CONFIG_PARAMETERS: "'core.protectNTFS=false'" } })
+  git(origin, "config", "core.protectNTFS", "false")
+  writeFiles(origin, { "GIT~1/config": "" })
+  expect(await fleet.run(LIST, { sync })).toMatchObject({ refusal_reason: "SYNC_FAILED", message: expect.stringContaining("GIT~1") })
+})
+
 it("asks for everything again once objects that it announced are gone", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project, acceptSync: true })

@@ -34,8 +34,11 @@ const onDisk = <A>(work: () => A) => Effect.try({ try: work, catch: (error) => f
 export const syncTree = (state: string, project: string, env: Env, abilities: Abilities) => {
   const root = join(state, "sync")
   const inGit = (...names: Array<string>) => join(root, ".git", ...names)
+  // People turn these guards off to check out odd names; here they keep a tree from writing into `.git` under an alias.
+  const guards = { "core.protectNTFS": "true", "core.protectHFS": "true" }
   // Named outright, so that git never walks up to a repository round the state folder.
-  const git = gitIn(root, env, { ...SAFE_SETTINGS, "gc.autoDetach": "false" }, { GIT_DIR: inGit(), GIT_WORK_TREE: root })
+  const overrides = { ...SAFE_SETTINGS, ...guards, "gc.autoDetach": "false" }
+  const git = gitIn(root, env, overrides, { GIT_DIR: inGit(), GIT_WORK_TREE: root })
   const theirs = gitIn(project, env)
   const heldFile = inGit("farhand-held")
   const distrustFile = inGit("farhand-distrust")
