@@ -114,6 +114,17 @@ it("keeps a job and its result while a proxy answers 404 for the relay", async (
   expect((await fleet.finished(id)).verdict).toBe("consistent")
 })
 
+it("keeps its lease for as long as a result is on its way", async () => {
+  const { fleet, project } = await world({}, { heartbeatMs: 100 })
+  const link = await gateway(fleet.relay.url)
+  await fleet.agent({ project, rabbit: link.url })
+  link.hold("/v1/result", "404")
+  const id = await fleet.submit(node("1"))
+  await until("the lease is renewed", async () => (await fleet.api("GET", `/v1/tasks/${id}`)).leases[0].phase === "finalizing")
+  link.hold("")
+  expect((await fleet.finished(id)).verdict).toBe("consistent")
+})
+
 it("does not start an offer that was cancelled while it could not hear", async () => {
   const { fleet, project, folder } = await world()
   const link = await gateway(fleet.relay.url)

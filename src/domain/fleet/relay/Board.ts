@@ -104,7 +104,7 @@ export class Board {
     }
     if (now > (lease.overdue_at ?? Infinity)) return stop("OVERDUE")
     const { message: _whyItExpired, ...revived } = lease
-    const limit = beat.phase === "running" && { overdue_at: now + 2 * this.plan.task.timeout_ms + OVERTIME_MS }
+    const limit = beat.phase !== "preparing" && { overdue_at: now + 2 * this.plan.task.timeout_ms + OVERTIME_MS }
     const until = now + this.#leaseMs
     const phase = beat.phase ?? lease.phase
     const progress = typeof beat.progress === "number" ? beat.progress / (beat.progress > 1 ? 100 : 1) : lease.progress

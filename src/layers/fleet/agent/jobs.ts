@@ -24,6 +24,8 @@ interface Lease {
   stage: "waiting" | "running" | "reporting"
 }
 
+const PHASES = { waiting: "preparing", running: "running", reporting: "finalizing" }
+
 const LOST: Findings = {
   status: "lost",
   message: "The agent was stopped after the command had started. It may have run, in part or whole, and was not run again.",
@@ -159,11 +161,11 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     cancel: (taskId: string) => {
       for (const { offer, cancelled } of leases.values()) if (offer.task_id === taskId) cancelled.openUnsafe()
     },
-    /** A W2M relay lets an offer expire that waits without heartbeats of its own. */
+    /** A large result may be long on its way. A W2M relay also lets an offer expire that waits without heartbeats. */
     heartbeats: (alsoWaiting: boolean) =>
       Effect.forEach(
-        [...inStage("running"), ...(alsoWaiting ? inStage("waiting") : [])],
-        (lease) => Effect.ignore(beat(lease, lease.stage === "running" ? "running" : "preparing")),
+        [...leases.values()].filter(({ stage }) => alsoWaiting || stage !== "waiting"),
+        (lease) => Effect.ignore(beat(lease, PHASES[lease.stage])),
         { concurrency: 8, discard: true },
       ),
     wasBusy: () => {
