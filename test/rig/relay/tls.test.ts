@@ -1,21 +1,29 @@
-import { execFileSync } from "node:child_process"
+import { execFile, execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
+import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { relayProcess } from "../../relay/support/relay.ts"
 import { call } from "../../relay/support/wire.ts"
+import { AGENT_MAIN, until } from "../../support/agents.ts"
 import { scratchFolder } from "../../support/core.ts"
+import { gitEnv, makeRepository } from "../../support/repositories.ts"
 
-it("serves TLS, and nothing in clear, when given a certificate", async () => {
+const tlsRelay = async (...flags) => {
   const state = scratchFolder()
   const [cert, key] = [join(state, "cert.pem"), join(state, "key.pem")]
   const subject = ["-subj", "/CN=relay", "-addext", "subjectAltName=IP:127.0.0.1"]
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, "-keyout", key, "-out", cert], {
     stdio: "pipe",
   })
-  const relay = await relayProcess(state, ["--tls-cert", cert, "--tls-key", key])
+  const relay = await relayProcess(state, ["--tls-cert", cert, "--tls-key", key, ...flags])
   onTestFinished(() => relay.stop())
+  return { relay, cert }
+}
 
+it("serves TLS, and nothing in clear, when given a certificate", async () => {
+  const { relay, cert } = await tlsRelay()
   expect(relay.url).toMatch(/^https:/)
   expect(await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).toMatchObject({
     status: 200,
@@ -24,4 +32,26 @@ it("serves TLS, and nothing in clear, when given a certificate", async () => {
   await expect(call(`${relay.url}/healthz`)).rejects.toThrow("self-signed")
   await expect(call(`${relay.url.replace("https", "http")}/healthz`)).rejects.toThrow("socket hang up")
   expect(await relay.stop("SIGINT")).toBe(0)
+})
+
+it("carries a synced run and its artifact between a dispatcher and an agent that trust the certificate", async () => {
+  const { relay, cert } = await tlsRelay("--base-path", "/fleet")
+  const folder = scratchFolder()
+  const project = makeRepository(join(folder, "project"), { "build.cjs": `require("fs").writeFileSync("out.txt", "built")` })
+  const env = { ...gitEnv, FARHAND_HOME: join(folder, "home"), W2M_RABBIT_URL: relay.url, W2M_OPERATOR_TOKEN: relay.token }
+  const node = (args, more) => promisify(execFile)(process.execPath, args, { cwd: project, env: { ...env, ...more } })
+  const farhand = (args, more) => node([join(projectRoot, "src/programs/cli/main.ts"), ...args], more)
+  const trusting = { NODE_EXTRA_CA_CERTS: cert }
+
+  const flags = ["--pair", relay.listening.pairingCode, "--project", scratchFolder(), "--state", join(folder, "agent")]
+  const agent = node([AGENT_MAIN, ...flags, "--allow", "node", "--accept-sync", "--once"], trusting)
+  onTestFinished(() => void agent.child.kill())
+  const devices = async () => (await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).body.devices
+  await until("the agent is online", async () => (await devices())[0]?.online)
+
+  await expect(farhand(["devices"])).rejects.toThrow("SELF_SIGNED")
+  const { stdout } = await farhand(["run", "--json", "--sync", "--artifacts", "out.txt", "--", "node", "build.cjs"], trusting)
+  const { state, files } = JSON.parse(stdout)
+  expect([state, readFileSync(files[0].saved, "utf8")]).toEqual(["consistent", "built"])
+  await agent
 })

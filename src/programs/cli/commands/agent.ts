@@ -1,13 +1,10 @@
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import { optionalFlag, switchFlag } from "../flags.ts"
+import { repeatedFlag as many, textFlag as text } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
 
-const text = (name: string, metavar: string, description: string) =>
-  optionalFlag(Flag.String(name).pipe(Flag.withMetavar(metavar)), description)
 const whole = (name: string, description: string) => optionalFlag(Flag.Int(name), description)
-const many = (name: string, metavar: string, description: string) =>
-  Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(`${description}; repeatable`), Flag.atLeast(0))
 
 const where = {
   state: text("state", "DIR", "Folder for identity, spool and synced files (default: agent in Farhand's state folder)"),

@@ -1,13 +1,11 @@
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import { RELAY_DEFAULTS as defaults } from "../../../domain/fleet/relay/defaults.ts"
-import { optionalFlag, switchFlag } from "../flags.ts"
+import { switchFlag } from "../flags.ts"
+import { textFlag as text } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
 
 const MiB = 2 ** 20
-
-const text = (name: string, metavar: string, description: string) =>
-  optionalFlag(Flag.String(name).pipe(Flag.withMetavar(metavar)), description)
 
 const whole = (name: string, fallback: number, [least, most]: readonly [number, number], description: string) =>
   Flag.Int(name).pipe(
