@@ -12,6 +12,7 @@ import { scratchFolder } from "../../support/core.ts"
 import { launchSample, useRig } from "../support/index.ts"
 import { packedTarball } from "../support/packed.ts"
 
+const rig = await useRig()
 const app = join(inject("runFolder"), "embedding")
 
 const node = async (args, { cwd = app, env = {}, home = scratchFolder() } = {}) => {
@@ -48,16 +49,16 @@ it("runs the example that swaps Layers", async () => {
   expect([code, /# pass 2/.test(output)], output).toEqual([0, true])
 })
 
-const rigEnvironment = async () => {
-  const { ssh } = (await useRig()).config
+const rigEnvironment = () => {
+  const { ssh } = rig.config
   const home = scratchFolder()
-  writeFileSync(join(home, "known_hosts"), `[${ssh.host}]:${ssh.port} ${(await useRig()).hostPublicKey}\n`)
+  writeFileSync(join(home, "known_hosts"), `[${ssh.host}]:${ssh.port} ${rig.hostPublicKey}\n`)
   return { home, env: { SSH_HOST: ssh.host, SSH_PORT: `${ssh.port}`, SSH_USER: ssh.user, SSH_KEY_PATH: ssh.privateKeyPath } }
 }
 
 it("runs the example that fills in a form", async () => {
   await using form = await launchSample()
-  const { code, output } = await node(["fill-form.ts", form.title], await rigEnvironment())
+  const { code, output } = await node(["fill-form.ts", form.title], rigEnvironment())
   expect(code, output).toBe(0)
   expect(JSON.stringify(await form.state())).toContain('"Ada"')
   expect(form.clicks()).toEqual(["submit"])
@@ -66,7 +67,7 @@ it("runs the example that fills in a form", async () => {
 it("runs the manual's code", async () => {
   const files = codeBlocks()
   expect(files.length).toBeGreaterThan(1)
-  for (const file of files) expect(await node([file], await rigEnvironment())).toMatchObject({ code: 0 })
+  for (const file of files) expect(await node([file], rigEnvironment())).toMatchObject({ code: 0 })
 })
 
 it("runs the example that gates a release", async () => {
