@@ -51,7 +51,7 @@ namespace Farhand {
       while ((first.Style & StartsGroup) == 0 && first.Previous != null) first = first.Previous;
       for (Window member = first; member != null
         && (member.Is(first) || (member.Style & StartsGroup) == 0); member = member.Next) {
-        if (member.ClassName.Is("Button") && (member.Style & 0xF) == AutoRadio) {
+        if (Controls.BaseClass(member).Is("Button") && (member.Style & 0xF) == AutoRadio) {
           member.Tell(BM_SETCHECK, member.Is(Host) ? 1 : 0);
         }
       }

@@ -7,8 +7,15 @@ namespace Farhand {
   /// A window as an element. Subclasses add what their window class can tell and do.
   class Control : Node {
     const int WM_HSCROLL = 0x114, WM_VSCROLL = 0x115, ScrollBars = 0x00300000, EndScroll = 8;
+    /// Longer text before a control is a paragraph about it.
+    const int MaxLabel = 100;
     static readonly int WM_GETCONTROLNAME = User.RegisterWindowMessage("WM_GETCONTROLNAME");
     static readonly Recent<string, string> formsNames = new Recent<string, string>(10000);
+    static readonly Recent<string, string> givenNames = new Recent<string, string>(10000);
+    /// Describes the windows inside it, where it is part of a UI Automation tree.
+    public Func<Window, Node> Foreign;
+    /// Its text only repeats that of a control inside it.
+    public bool Nameless;
     protected int Style;
     IntPtr focus;
     Box? client;
@@ -16,6 +23,9 @@ namespace Farhand {
     bool mirrored;
 
     public Control(string type) { Type = type; }
+
+    /// A name that only accessibility knows, such as that of a file dialog's field, for as long as the control lives.
+    public static void NameIfNameless(Window window, string name) { givenNames[window.ProcessId + "w" + window.Id] = name; }
 
     public void Load(Window window, bool parentEnabled, IntPtr focused, int style) {
       Host = window;
@@ -27,12 +37,13 @@ namespace Farhand {
       if ((style & 0x40000000) != 0) AutomationId = Controls.IsForms(window) ? FormsName() : DialogId();
       Mark("focused", window.Handle == focused);
       Inspect();
+      if (Name == "") Name = givenNames[window.ProcessId + Key] ?? "";
       Offer("scroll", (style & ScrollBars) != 0);
     }
 
     /// Fills in the name, patterns and states.
     protected virtual void Inspect() {
-      Name = Caption();
+      Name = Nameless ? "" : Caption();
       const int Icon = 3, Bitmap = 14;
       if (Type != "Text" || Controls.IsForms(Host) || (Style & 0x1F) != Icon && (Style & 0x1F) != Bitmap) return;
       Type = "Image";
@@ -40,7 +51,7 @@ namespace Farhand {
     }
 
     protected virtual IEnumerable<Node> Items() {
-      if ((Style & 0x40000000) == 0 && User.GetMenuItemCount(User.GetMenu(Host.Handle)) > 0) yield return new MenuBar(this);
+      if (Host.HasMenuBar) yield return new MenuBar(this);
     }
 
     public virtual Node FindItem(string id) {
@@ -55,8 +66,8 @@ namespace Farhand {
       foreach (Window child in Host.Children()) {
         int style = child.Style;
         if ((style & Window.VisibleStyle) == 0) continue;
-        Control control = Controls.For(child, Enabled, focus, style);
-        if (!control.Rect.IsEmpty) yield return control;
+        Node node = Foreign != null ? Foreign(child) : Controls.For(child, Enabled, focus, style);
+        if (node != null && !node.Rect.IsEmpty) yield return node;
       }
     }
 
@@ -82,7 +93,7 @@ namespace Farhand {
       if (previous == null && parent != null && parent.ClassName == "ComboBoxEx32") previous = parent.Previous;
       bool labels = previous != null && Controls.BaseClass(previous).Is("Static")
         && (previous.Style & Window.VisibleStyle) != 0;
-      return labels ? previous.Title.WithoutMnemonic() : "";
+      return labels && previous.Title.Length <= MaxLabel ? previous.Title.WithoutMnemonic() : "";
     }
 
     /// A part of this control that has no window. `inClient` is in the control's own pixels.

@@ -19,7 +19,7 @@ namespace Farhand {
       { "ListBox", () => new ListBoxControl() },
       { "ComboLBox", () => new ListBoxControl() },
       { "ComboBox", () => new ComboBoxControl() },
-      { "ComboBoxEx32", () => new Control("Pane") },
+      { "ComboBoxEx32", () => new Control("Pane") { Nameless = true } },
       { "SysListView32", () => new ListViewControl() },
       { "SysHeader32", () => new HeaderControl() },
       { "SysTreeView32", () => new TreeControl() },
@@ -40,7 +40,16 @@ namespace Farhand {
     /// Windows Forms wraps a class as "WindowsForms10.EDIT.app.0.1", and rich edits carry a version.
     public static string BaseClass(Window window) {
       string name = IsForms(window) ? window.ClassName.Split('.')[1] : window.ClassName;
-      return name.Begins("RichEdit") ? "RichEdit" : name;
+      if (name.Begins("RichEdit")) return "RichEdit";
+      return known.ContainsKey(name) || IsForms(window) || !window.IsChild ? name : WindowClasses.Behind(window);
+    }
+
+    /// Whether messages can work this control, and tell all that UI Automation would.
+    public static bool IsClassic(Window window) {
+      const int OwnerDrawn = 0x30;
+      string name = BaseClass(window);
+      if (name.Is("ListBox") && (window.Style & OwnerDrawn) != 0) return false;
+      return known.ContainsKey(name) && known[name]().GetType() != typeof(Control);
     }
 
     public static bool IsBackdrop(Window window) {

@@ -7,6 +7,7 @@ namespace Farhand {
   /// Monitors, and the DPI awareness that makes every coordinate a physical pixel.
   static class Displays {
     [DllImport("shcore.dll")] static extern int GetDpiForMonitor(IntPtr monitor, int kind, out int x, out int y);
+    [DllImport("shcore.dll")] static extern int SetProcessDpiAwareness(int awareness);
 
     public static Box VirtualScreen {
       get {
@@ -15,8 +16,11 @@ namespace Farhand {
       }
     }
 
-    /// Covers threads that are not ours, such as UI Automation's, and Windows before 1607.
-    public static void MakeProcessDpiAware() { User.SetProcessDPIAware(); }
+    /// Covers threads that are not ours, such as UI Automation's.
+    public static void MakeProcessDpiAware() {
+      const int PerMonitor = 2;
+      SetProcessDpiAwareness(PerMonitor);
+    }
 
     public static string MakeThreadDpiAware() {
       try {

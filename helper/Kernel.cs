@@ -11,6 +11,7 @@ namespace Farhand {
     [DllImport(Dll)] public static extern bool CloseHandle(IntPtr handle);
     [DllImport(Dll)] public static extern bool SetHandleInformation(IntPtr handle, int mask, int flags);
     [DllImport(Dll)] public static extern int GetCurrentThreadId();
+    [DllImport(Dll, CharSet = CharSet.Unicode)] public static extern bool DeleteFile(string path);
     [DllImport(Dll)]
     public static extern bool GetProcessTimes(IntPtr process, out long created, out long exited, out long kernel,
       out long user);

@@ -48,7 +48,7 @@ namespace Farhand {
         if (exitedAt < 0 && (process == null || process.HasExited)) exitedAt = Call.Now;
         long sinceExit = exitedAt < 0 ? -1 : Call.Now - exitedAt;
         window = NewWindow() ?? (sinceExit > ReuseMs ? Reused() : null);
-        return window != null || process != null && sinceExit > waitMs / 2;
+        return window != null || process != null && sinceExit > waitMs / 2 && !Fresh().Any(fresh => fresh.IsStoreFrame);
       });
       if (window != null) window.Drain();
       ProcessIdentity owner = window != null ? window.Process : started;
@@ -61,9 +61,11 @@ namespace Farhand {
         .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
     }
 
+    IEnumerable<Window> Fresh() { return Windows.Listed().Where(window => !before.Any(window.Is)); }
+
     /// A launcher's console comes and goes, so one counts only when it has stayed.
     Window NewWindow() {
-      var ours = Windows.Listed().Where(window => !before.Any(window.Is) && IsOurs(window)).OrderBy(IsConsole).ToList();
+      var ours = Fresh().Where(IsOurs).OrderBy(IsConsole).ToList();
       if (ours.Count == 0) consoleSince = -1;
       else if (consoleSince < 0) consoleSince = Call.Now;
       return ours.FirstOrDefault(window => !IsConsole(window) || Call.Now - consoleSince > ConsoleMs);
@@ -85,8 +87,9 @@ namespace Farhand {
       }
       // A launcher that has handed over leaves only circumstance: the same name, or a process just as new
       // that is packaged or whose parent has gone too. What the user starts meanwhile has a living parent.
-      bool packaged = window.IsStoreFrame || owner.ExecutablePath.Holds("\\WindowsApps\\");
-      return exitedAt >= 0 && (HasOurName(window)
+      // A Store app may be older than its frame: Windows starts them ahead of time, and one process serves all its windows.
+      bool packaged = owner.ExecutablePath.Holds("\\WindowsApps\\");
+      return exitedAt >= 0 && (HasOurName(window) || window.IsStoreFrame
         || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.Of(owner.ParentId).Running));
     }
 

@@ -45,8 +45,8 @@ namespace Farhand {
         Files.Attempt(() => {
           using (var stream = Files.OpenShared(path)) frame = Frame.Read(stream);
         });
-        // Only a request that is gone cannot be picked up twice.
-        if (frame == null || !Files.Attempt(() => File.Delete(path))) return false;
+        // Only a request that is gone cannot be picked up twice. File.Delete would not say that the client withdrew it first.
+        if (frame == null || !Kernel.DeleteFile(path)) return false;
         activeUntil = Call.Now + ActiveMs;
         Dispatcher.Receive(frame, LeaseMs, reply => Deliver(Path.ChangeExtension(path, ".res"), reply));
         return true;

@@ -88,7 +88,7 @@ namespace Farhand {
       return numbers;
     }
 
-    static bool TrySend(this Window window, int message, long w, long l, int ms, out long result) {
+    public static bool TrySend(this Window window, int message, long w, long l, int ms, out long result) {
       IntPtr answer;
       // Stopping short of the deadline leaves time to say that the app hangs.
       int limit = Math.Max(1, Math.Min(ms, Call.Remaining - 50));

@@ -42,11 +42,8 @@ namespace Farhand {
     }
 
     public static Map Invoke(Node node) {
-      // UI Automation would focus a classic button, and wait for any dialog that it opens.
-      var automated = node as UiaNode;
-      Node button = (automated == null ? null : automated.AsControl<ButtonControl>()) ?? node;
-      button.Invoke();
-      return Outcome.Sent(button.Delivery);
+      node.Invoke();
+      return Outcome.Sent(node.Delivery);
     }
 
     public static Map Select(Node node, string mode) {

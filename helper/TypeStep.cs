@@ -89,7 +89,6 @@ namespace Farhand {
     }
 
     static EditControl AsEdit(Node node) {
-      if (node is UiaNode) return ((UiaNode)node).AsControl<EditControl>();
       return node is ComboBoxControl ? ((ComboBoxControl)node).Field : node as EditControl;
     }
 

@@ -17,9 +17,15 @@ namespace Farhand {
       if (!started) Guard(window, StartMs, Start);
       foreach (Window page in window.Descendants()
         .Where(child => child.ClassName == "Chrome_RenderWidgetHostHWND" && !woken[child.Id])) Wake(page);
-      Node root = Guard(window, () => UiaNode.Read(AutomationElement.FromHandle(window.Handle), window, window));
+      Node root = Of(window, window);
       if (root == null) throw Fault.NotFound("window", "id " + window.Id);
       return root;
+    }
+
+    /// Null when `part` has gone.
+    public static Node Of(Window part, Window window) {
+      UiaNode node = Guard(window, () => UiaNode.Read(AutomationElement.FromHandle(part.Handle), window, part));
+      return node == null ? null : node.Served(null);
     }
 
     public static void Remember(Node node) { seen[node.Key] = node; }
@@ -74,7 +80,7 @@ namespace Farhand {
       woken[page.Id] = true;
       Msaa.Touch(page);
       Call.Until(1500, () => {
-        Node content = Guard(page.Root, () => UiaNode.Read(AutomationElement.FromHandle(page.Handle), page.Root, page));
+        Node content = Of(page, page.Root);
         return content == null || content.Children().Any();
       });
     }

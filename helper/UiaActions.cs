@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Windows.Automation;
 
@@ -61,7 +62,10 @@ namespace Farhand {
 
     /// A pattern may not return until the dialog that it opened is closed. It is then left running, and never called again.
     void Perform(Action action) {
-      var before = Windows.PopupsOf(window);
+      // A drop-down's entry opens a dialog that belongs to the form behind it.
+      int thread = Host.ThreadId;
+      Func<List<Window>> nearby = () => Windows.Shown().FindAll(other => other.ThreadId == thread || other.IsPopupOf(window));
+      var before = nearby();
       bool finished = false;
       Exception failure = null;
       var gate = new object();
@@ -74,7 +78,7 @@ namespace Farhand {
         }
       });
       Func<bool> done = () => { lock (gate) return finished; };
-      Func<bool> dialogOpened = () => Windows.PopupsOf(window).Any(popup => !before.Any(popup.Is));
+      Func<bool> dialogOpened = () => nearby().Any(shown => !before.Any(shown.Is));
       bool accounted = Call.Until(100, done) || Call.Until(ActionMs, () => done() || dialogOpened());
       lock (gate) if (!finished) UiaHealth.SetBlocked(window, true);
       if (!accounted) throw Fault.UnknownOutcome(Label + " was told, and the app has not answered");

@@ -2,7 +2,9 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Runtime.ExceptionServices;
 using System.Windows.Automation;
+using System.Windows.Automation.Text;
 using AE = System.Windows.Automation.AutomationElement;
 
 namespace Farhand {
@@ -12,8 +14,7 @@ namespace Farhand {
       { "invoke", AE.IsInvokePatternAvailableProperty }, { "value", AE.IsValuePatternAvailableProperty },
       { "toggle", AE.IsTogglePatternAvailableProperty }, { "selection-item", AE.IsSelectionItemPatternAvailableProperty },
       { "expand-collapse", AE.IsExpandCollapsePatternAvailableProperty }, { "scroll", AE.IsScrollPatternAvailableProperty },
-      { "scroll-item", AE.IsScrollItemPatternAvailableProperty },
-        { "range-value", AE.IsRangeValuePatternAvailableProperty },
+      { "scroll-item", AE.IsScrollItemPatternAvailableProperty }, { "range-value", AE.IsRangeValuePatternAvailableProperty },
       { "text", AE.IsTextPatternAvailableProperty }, { "grid", AE.IsGridPatternAvailableProperty },
     };
 
@@ -21,10 +22,8 @@ namespace Farhand {
     static readonly AutomationProperty[] properties = {
       AE.RuntimeIdProperty, AE.ControlTypeProperty, AE.NameProperty, AE.AutomationIdProperty, AE.BoundingRectangleProperty,
       AE.IsEnabledProperty, AE.IsOffscreenProperty, AE.HasKeyboardFocusProperty, AE.IsPasswordProperty,
-        AE.NativeWindowHandleProperty,
-      TogglePattern.ToggleStateProperty, SelectionItemPattern.IsSelectedProperty,
-        ExpandCollapsePattern.ExpandCollapseStateProperty,
-      ValuePattern.IsReadOnlyProperty, RangeValuePattern.ValueProperty,
+      AE.NativeWindowHandleProperty, TogglePattern.ToggleStateProperty, SelectionItemPattern.IsSelectedProperty,
+      ExpandCollapsePattern.ExpandCollapseStateProperty, ValuePattern.IsReadOnlyProperty, RangeValuePattern.ValueProperty,
     };
 
     readonly AE element;
@@ -41,16 +40,17 @@ namespace Farhand {
       Name = Cached<string>(AE.NameProperty) ?? "";
       AutomationId = Cached<string>(AE.AutomationIdProperty) ?? "";
       Rect = ToBox(Cached<System.Windows.Rect>(AE.BoundingRectangleProperty));
-      Enabled = Cached<bool>(AE.IsEnabledProperty);
+      Enabled = Cached(AE.IsEnabledProperty, true);
       int handle = Cached<int>(AE.NativeWindowHandleProperty);
       ownsHost = handle != 0;
       Host = ownsHost ? Window.WithId(handle) : parentHost;
       foreach (var pattern in patterns) Offer(pattern.Key, Cached<bool>(pattern.Value));
       ReadStates();
+      WithdrawRealClicks();
       Uia.Remember(this);
     }
 
-    public static Node Read(AE element, Window window, Window host, string fallbackKey = "u") {
+    public static UiaNode Read(AE element, Window window, Window host, string fallbackKey = "u") {
       return new UiaNode(element.GetUpdatedCache(Request(TreeScope.Element)), window, host, fallbackKey);
     }
 
@@ -61,15 +61,14 @@ namespace Farhand {
 
     /// One level at a time: a whole subtree in one call ignores every limit, and hangs some apps.
     public override IEnumerable<Node> Children() {
-      return Uia.Guard(window, () => {
+      List<UiaNode> found = Uia.Guard(window, () => {
         var children = element.GetUpdatedCache(Request(TreeScope.Element | TreeScope.Children)).CachedChildren;
         return children == null ? null : children.Cast<AE>()
-          .Select((child, index) => (Node)new UiaNode(child, window, Host, Key + "/" + index)).ToList();
-      }) ?? base.Children();
+          .Select((child, index) => Tolerantly(() => new UiaNode(child, window, Host, Key + "/" + index))).ToList();
+      });
+      if (found == null) return base.Children();
+      return found.Where(node => node != null).Select(node => node.Served(this)).Where(node => node != null);
     }
-
-    /// The same control through messages, when it is a classic one. Null otherwise.
-    public T AsControl<T>() where T : Control { return ownsHost ? Controls.For(Host) as T : null; }
 
     protected override string ReadValue(int max) {
       if (Can("range-value")) {
@@ -80,13 +79,24 @@ namespace Farhand {
     }
 
     public override string Text(int max) {
-      return Can("text") ? Ask(() => Pattern<TextPattern>(TextPattern.Pattern).DocumentRange.GetText(max)) : Value(max);
+      if (!Can("text")) return Value(max);
+      // Consoles pad their text to the length that was asked for.
+      string text = Ask(() => Pattern<TextPattern>(TextPattern.Pattern).DocumentRange.GetText(max).UpToNull());
+      return text ?? (Can("value") ? Value(max) : null);
     }
 
     public override string SelectedText(int max) {
       if (!Can("text")) return null;
-      string text = Ask(() => string.Join("\n",
-        Pattern<TextPattern>(TextPattern.Pattern).GetSelection().Select(range => range.GetText(max))));
+      string text = Ask(() => {
+        var pattern = Pattern<TextPattern>(TextPattern.Pattern);
+        // On Windows 11, asking a range of the selection for its text is an access violation. It can still place another.
+        return string.Join("\n", pattern.GetSelection().Select(selected => {
+          TextPatternRange range = pattern.DocumentRange;
+          range.MoveEndpointByRange(TextPatternRangeEndpoint.Start, selected, TextPatternRangeEndpoint.Start);
+          range.MoveEndpointByRange(TextPatternRangeEndpoint.End, selected, TextPatternRangeEndpoint.End);
+          return range.GetText(max).UpToNull();
+        }));
+      });
       return string.IsNullOrEmpty(text) ? null : text.Cut(max);
     }
 
@@ -129,7 +139,7 @@ namespace Farhand {
 
     void ReadStates() {
       Mark("focused", Cached<bool>(AE.HasKeyboardFocusProperty));
-      Mark("password", Cached<bool>(AE.IsPasswordProperty));
+      Mark("password", Cached(AE.IsPasswordProperty, Can("value") || Can("text")));
       Mark("offscreen", Cached<bool>(AE.IsOffscreenProperty));
       Mark("readonly", Can("value") && Cached<bool>(ValuePattern.IsReadOnlyProperty));
       Mark("selected", Can("selection-item") && Cached<bool>(SelectionItemPattern.IsSelectedProperty));
@@ -140,18 +150,30 @@ namespace Farhand {
       Mark(expansion == ExpandCollapseState.Collapsed ? "collapsed" : "expanded", Can("expand-collapse"));
     }
 
-    T Cached<T>(AutomationProperty property) {
-      object value = element.GetCachedPropertyValue(property);
-      return value is T ? (T)value : default(T);
+    /// A provider's error for one property is cached with the rest, and thrown here.
+    T Cached<T>(AutomationProperty property, T onError = default(T)) {
+      try {
+        object value = element.GetCachedPropertyValue(property);
+        return value is T ? (T)value : default(T);
+      } catch (Exception error) {
+        if (Uia.IsGone(error)) throw;
+        return onError;
+      }
     }
 
     T Pattern<T>(AutomationPattern pattern) { return (T)element.GetCurrentPattern(pattern); }
 
-    /// One element that refuses a question is no reason to give up on its app.
-    T Ask<T>(Func<T> question) where T : class {
-      return Uia.Guard(window, () => {
-        try { return question(); } catch (InvalidOperationException) { return null; } catch (ArgumentException) { return null; }
-      });
+    T Ask<T>(Func<T> question) where T : class { return Uia.Guard(window, () => Tolerantly(question)); }
+
+    /// One element that fails is no reason to give up on its app. The attribute lets an access violation be caught.
+    [HandleProcessCorruptedStateExceptions]
+    static T Tolerantly<T>(Func<T> question) where T : class {
+      try {
+        return question();
+      } catch (Exception error) {
+        if (error is Fault || error is TimeoutException) throw;
+        return null;
+      }
     }
   }
 }

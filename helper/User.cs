@@ -99,7 +99,6 @@ namespace Farhand {
     public static extern bool EnumDisplayMonitors(IntPtr dc, IntPtr clip, MonitorVisitor visit, IntPtr state);
     [DllImport(Dll, CharSet = Wide)] public static extern bool GetMonitorInfo(IntPtr monitor, ref MonitorInfo info);
     [DllImport(Dll)] public static extern IntPtr MonitorFromWindow(IntPtr window, int otherwise);
-    [DllImport(Dll)] public static extern bool SetProcessDPIAware();
     [DllImport(Dll)] public static extern IntPtr SetThreadDpiAwarenessContext(IntPtr context);
     [DllImport(Dll)] public static extern int GetDpiForWindow(IntPtr window);
     [DllImport(Dll)] public static extern IntPtr GetDC(IntPtr window);

@@ -36,6 +36,8 @@ namespace Farhand {
     public bool Minimized { get { return (Style & MinimizedStyle) != 0; } }
     public bool Maximized { get { return (Style & MaximizedStyle) != 0; } }
     public bool IsMenu { get { return ClassName == "#32768"; } }
+    public bool IsChild { get { return (Style & 0x40000000) != 0; } }
+    public bool HasMenuBar { get { return !IsChild && User.GetMenuItemCount(User.GetMenu(Handle)) > 0; } }
     public bool IsStoreFrame { get { return ClassName == "ApplicationFrameWindow"; } }
     public Window Parent { get { return Of(User.GetAncestor(Handle, 1)); } }
     public Window Root { get { return Of(User.GetAncestor(Handle, 2)) ?? this; } }

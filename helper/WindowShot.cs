@@ -33,7 +33,8 @@ namespace Farhand {
     }
 
     static Picture Print(Window window, Box bounds) {
-      if (User.IsHungAppWindow(window.Handle)) return null;
+      // A window that Windows stretches draws itself at its own size, so the picture's points would not be the screen's.
+      if (User.IsHungAppWindow(window.Handle) || Displays.Stretch(window.Handle) != 1) return null;
       try {
         Picture picture = Workers.Within(PrintMs, () => Canvas.OfWindow(window));
         // Some apps report success and draw nothing, or only their frame.

@@ -99,6 +99,32 @@ it("reads text and tables through their patterns", async () => {
     .toEqual({ rowCount: 2, columnCount: 2, columnHeaders: ["K", "V"], cells: [["a", "1"], ["b", ""]], truncated: false })
 })
 
+it("reads on past an element that fails, and takes it for a password if it will not say", async () => {
+  await using app = await open([
+    node("Text", "Lost", [], { goneWhenCached: true }), node("Edit", "Mute", ["value"], { valueFails: true }),
+    node("Edit", "Shy", ["value"], { value: "hunter2", flagsFail: true }),
+  ])
+  const { elements, source } = await app.read()
+  expect([source, elements]).toMatchObject(["uia", [{ name: "Mute" }, { name: "Shy", enabled: true, states: ["password"] }]])
+  expect(elements.filter((element) => "value" in element)).toEqual([])
+})
+
+it("works classic controls by messages, because UI Automation would use the real mouse on them", async () => {
+  await using app = await open([])
+  const classic = await app.read({ accessibility: "win32" })
+  const handleOf = (name: string, controlType?: string) => Number(find(classic, name, controlType).key.slice(1))
+  app.show([
+    node("TitleBar", "", [], { children: [node("MenuBar", "System")] }),
+    node("CheckBox", "Subscribe", ["toggle"], { handle: handleOf("Subscribe") }),
+    node("DataGrid", "Files", [], { handle: handleOf("Files"), children: [node("DataItem", "b.txt", ["selection-item"])] }),
+    node("Text", "", [], { handle: handleOf("Ready", "Text"), children: [node("Hyperlink", "Help", ["invoke"], { rect: app.rects.status })] }),
+  ])
+  const { snapshot, steps } = await app.act([click("Subscribe"), click("b.txt"), click("Help")])
+  expect(steps).toMatchObject(Array(3).fill({ ok: true, delivered: "posted" }))
+  expect((await app.state()).values).toMatchObject({ subscribe: true, files: "b.txt" })
+  expect([snapshot?.source, effects(), snapshot?.elements.some(({ name }) => name === "System")]).toEqual(["uia", [], false])
+})
+
 it("refuses an id that now belongs to another element, and never invokes for a right click", async () => {
   const button = node("Button", "Save", ["invoke"])
   await using app = await open([button])
@@ -145,9 +171,9 @@ it("names a locked, disconnected or secure desktop and an elevated app, and work
   expect(app.clicks()).toEqual(["button1"])
 })
 
-const openOwnWindow = async (className: string) => {
+const openOwnWindow = async (className: string, button?: string) => {
   const title = uniqueName()
-  stage({ menuWindow: title, className })
+  stage({ menuWindow: title, className, button })
   const { window } = await helper.request("wait", { until: { kind: "window", window: { title } }, timeoutMs: 30_000 })
   return drive(helper, window!, { accessibility: "win32" })
 }
@@ -160,6 +186,16 @@ it("posts nothing to a toolkit that would drop it, and uses real input when allo
   }
   expect(await app.do(press, { input: "fallback" })).toMatchObject({ delivered: "hardware" })
   await expect.poll(effects).toEqual([`input ${0x201}`])
+  await app.do({ kind: "window", action: "close" })
+})
+
+it("knows a standard control under another class name, and serves it and the menu bar in a UI Automation tree", async () => {
+  const app = await openOwnWindow("TForm", "")
+  const handle = Number(find(await app.read(), "", "Button").key.slice(1))
+  const children = [node("MenuBar", "Application", [], { children: [node("MenuItem", "Edit", ["expand-collapse"])] }), node("Button", "Print", ["invoke"], { handle })]
+  stage({ tree: node("Window", "", [], { handle: app.window.windowId, children }) })
+  await app.act([click("Edit"), click("Copy"), click("Print")], { accessibility: "uia" })
+  await expect.poll(effects).toEqual(["command 11", "command 7"])
   await app.do({ kind: "window", action: "close" })
 })
 

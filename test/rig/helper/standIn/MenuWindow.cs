@@ -4,7 +4,7 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// A window with classic menus inside the helper's own process, because Wine shows no process another's menus.
   static class MenuWindow {
-    const int WM_CHAR = 0x102, WM_LBUTTONDOWN = 0x201;
+    const int WM_CHAR = 0x102, WM_LBUTTONDOWN = 0x201, WM_GETOBJECT = 0x3D, QueryClassNameIndex = -12, ButtonIndex = 65538;
     const int WM_COMMAND = 0x111, WM_INITMENUPOPUP = 0x117, WM_CONTEXTMENU = 0x7B, Grayed = 1, Checked = 8, Popup = 0x10, Separator = 0x800, Paste = 13;
     const string Dll = "user32.dll";
     delegate IntPtr Procedure(IntPtr window, int message, IntPtr w, IntPtr l);
@@ -29,13 +29,15 @@ namespace Farhand {
     [DllImport(Dll)] static extern int GetMessageW(IntPtr message, IntPtr window, int first, int last);
     [DllImport(Dll)] static extern IntPtr DispatchMessageW(IntPtr message);
 
-    public static void Open(string title, string className) {
+    public static void Open(string title, string className, string button) {
       Workers.Start(() => {
         var windowClass = new WindowClass { Procedure = procedure, Name = className };
         RegisterClassW(ref windowClass);
         IntPtr bar = CreateMenu();
         AppendMenuW(bar, Popup, Entries(), "&Edit");
-        User.CreateWindowEx(0, className, title, 0x10CF0000, 900, 600, 300, 200, IntPtr.Zero, bar, IntPtr.Zero, IntPtr.Zero);
+        IntPtr form = User.CreateWindowEx(0, className, title, 0x10CF0000, 900, 600, 300, 200, IntPtr.Zero, bar, IntPtr.Zero, IntPtr.Zero);
+        // A button under another class's name, as Delphi makes them.
+        if (button != null) User.CreateWindowEx(0, className, button, 0x50000000, 5, 5, 80, 20, form, new IntPtr(7), IntPtr.Zero, IntPtr.Zero);
         for (IntPtr message = Marshal.AllocHGlobal(64); GetMessageW(message, IntPtr.Zero, 0, 0) > 0;) DispatchMessageW(message);
       });
     }
@@ -51,6 +53,7 @@ namespace Farhand {
     }
 
     static IntPtr Handle(IntPtr window, int message, IntPtr w, IntPtr l) {
+      if (message == WM_GETOBJECT && l.ToInt64() == QueryClassNameIndex) return new IntPtr(ButtonIndex);
       if (message == WM_COMMAND) Scenario.Log("command " + w.ToInt64());
       else if (message == WM_CHAR || message == WM_LBUTTONDOWN) Scenario.Log("input " + message);
       else if (message == WM_INITMENUPOPUP) EnableMenuItem(w, Paste, Grayed);

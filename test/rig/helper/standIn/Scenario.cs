@@ -23,7 +23,7 @@ namespace Farhand {
           if (now == text) return current;
           text = now;
           current = JsonReader.Parse(now);
-          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"), current.Text("className", "Menus"));
+          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"), current.Text("className", "Menus"), current.Text("button", null));
           if (current.Flag("holdClipboard")) Workers.Start(HoldClipboard);
           return current;
         }

@@ -66,7 +66,8 @@ namespace System.Windows.Automation {
 
     public static AutomationElement FromHandle(IntPtr window) {
       Scenario.Log("FromHandle " + window.ToInt64());
-      return new AutomationElement(Scenario.Current.Child("tree"));
+      Map pane = new Map { { "id", 0.0 }, { "type", "Pane" }, { "handle", (double)window.ToInt64() } };
+      return new AutomationElement(Farhand.Window.Of(window).IsChild ? pane : Scenario.Current.Child("tree"));
     }
 
     public IEnumerable<AutomationElement> CachedChildren {
@@ -91,6 +92,9 @@ namespace System.Windows.Automation {
 
     public object GetCachedPropertyValue(AutomationProperty property) {
       if (cache == null || !cache.ContainsKey(property)) throw new InvalidOperationException("The property was not cached.");
+      // The original caches a provider's error in the value's place.
+      if (node.Flag("goneWhenCached")) throw new ElementNotAvailableException();
+      if (node.Flag("flagsFail") && (property == IsEnabledProperty || property == IsPasswordProperty)) throw new NotImplementedException();
       return cache[property];
     }
 

@@ -1,5 +1,6 @@
 // Each pattern changes its node in the scenario and logs that it was called.
 using System.Linq;
+using System.Windows.Automation.Text;
 using Farhand;
 using AE = System.Windows.Automation.AutomationElement;
 
@@ -26,6 +27,7 @@ namespace System.Windows.Automation {
 
     static object Read(Map node) {
       if (node.Flag("password")) Scenario.Log("PasswordRead");
+      if (node.Flag("valueFails")) throw new System.Runtime.InteropServices.COMException("Unspecified error");
       return node.Text("value", "");
     }
   }
@@ -78,15 +80,15 @@ namespace System.Windows.Automation {
     }
   }
 
-  class TextPatternRange {
-    public string Content;
-    public string GetText(int max) { return Content.Cut(max); }
-  }
-
   class TextPattern : BasePattern {
     public static readonly AutomationPattern Pattern = Named<TextPattern>("text");
-    public TextPatternRange DocumentRange { get { return new TextPatternRange { Content = Node.Text("text") }; } }
-    public TextPatternRange[] GetSelection() { return new[] { new TextPatternRange { Content = Node.Text("selection", "") } }; }
+    public TextPatternRange DocumentRange { get { return new TextPatternRange { Content = Node.Text("text"), End = Node.Text("text").Length }; } }
+
+    public TextPatternRange[] GetSelection() {
+      string selection = Node.Text("selection", "");
+      int start = Node.Text("text").IndexOf(selection, StringComparison.Ordinal);
+      return new[] { new TextPatternRange { Start = start, End = start + selection.Length } };
+    }
   }
 
   class GridPattern : BasePattern {
@@ -101,5 +103,26 @@ namespace System.Windows.Automation {
     public static readonly AutomationPattern Pattern = Named<TablePattern>("grid");
     public TablePattern Current { get { return this; } }
     public AE[] GetColumnHeaders() { return Node.List<string>("headers").Select(name => new AE(new Map { { "id", 0.0 }, { "name", name } })).ToArray(); }
+  }
+}
+
+namespace System.Windows.Automation.Text {
+  enum TextPatternRangeEndpoint { Start, End }
+
+  class TextPatternRange {
+    /// Null in a range of the selection, whose text takes the process down on Windows 11.
+    public string Content;
+    public int Start, End;
+
+    public string GetText(int max) {
+      if (Content == null) System.Diagnostics.Process.GetCurrentProcess().Kill();
+      return Content.Substring(Start, End - Start).Cut(max);
+    }
+
+    public void MoveEndpointByRange(TextPatternRangeEndpoint own, TextPatternRange other, TextPatternRangeEndpoint its) {
+      int place = its == TextPatternRangeEndpoint.Start ? other.Start : other.End;
+      if (own == TextPatternRangeEndpoint.Start) Start = place;
+      else End = place;
+    }
   }
 }

@@ -1,0 +1,28 @@
+namespace Farhand {
+  /// The managed client works classic controls through proxies in this process. Those take the foreground, and click and
+  /// type with the real mouse and keyboard, whatever is in front. So messages serve such controls in this tree too.
+  sealed partial class UiaNode {
+    /// What stands in the tree for this element: itself, the control that it is, or nothing.
+    public Node Served(UiaNode parent) {
+      // An open menu is listed by itself, and the system menu holds only what the window step does.
+      if (parent != null && (Host.IsMenu || Type == "MenuBar" && parent.Type == "TitleBar")) return null;
+      if (Type == "MenuBar" && !ownsHost && parent != null && parent.ownsHost && Host.HasMenuBar) {
+        return new MenuBar(Controls.For(Host));
+      }
+      if (!ownsHost || !Controls.IsClassic(Host)) return this;
+      if (!Is("password")) Control.NameIfNameless(Host, Name);
+      Control control = Controls.For(Host);
+      control.Foreign = child => Uia.Of(child, window);
+      return control;
+    }
+
+    /// Links, and the ticks of a list that draws itself, are worked by real clicks too. Without these, a click is posted.
+    void WithdrawRealClicks() {
+      if (!Can("invoke") && !Can("toggle")) return;
+      string kind = Controls.BaseClass(Host);
+      if (!kind.Is("SysLink") && !kind.Is("Static") && !kind.Is("ListBox")) return;
+      Patterns.Remove("invoke");
+      Patterns.Remove("toggle");
+    }
+  }
+}
