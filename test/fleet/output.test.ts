@@ -20,6 +20,11 @@ describe("masks", () => {
     ["2027-01-02 08:08:27,123 INFO up", "2027-01-02 08:08:29,004 INFO up", ["timestamps"]],
     ["Sat Jan 02 2027 08:08:27 GMT+0000 (Coordinated Universal Time)", "Sun Jan 03 2027 00:08:27 GMT+0800 (中国标准时间)", ["timestamps"]],
     ["\x1b[1mat 08:00:00 in 5ms", "\x1b[1mat 08:00:00 in 6ms", ["durations"]],
+    ["(node:15958) Warning: old", "(node:71) Warning: old", ["process ids"]],
+    ["Time:        1.2 s, estimated 2 s", "Time:        0.91 s", ["durations"]],
+    ["===== 3 passed in 9.99s =====", "== 3 passed in 65.12s (0:01:05) ===", ["timestamps", "durations"]],
+    ["✓ returns the result 3ms", "✓ returns the result 4ms", ["durations"]],
+    ["cloned 2024-03-01 10:02:11", "cloned 2024-05-09 16:40:57", ["timestamps"]],
     ["/home/dev/src/a in 5ms", "/home/dev/src/a in 6ms", ["durations"]],
   ])("%j equals %j", (a, b, masks) => expect(alike(a, b)).toMatchObject({ status: "consistent", masks, outputs: [{ labels: ["a", "b"] }] }))
 
@@ -29,6 +34,17 @@ describe("masks", () => {
   ])("keeps the number in %j", (form) => {
     expect(across(form.replace("#", "41"), form.replace("#", "42")).status).toBe("divergent")
   })
+
+  it.each([
+    ["timeout=5s", "timeout=6s"],
+    ['{"requestTimeout": "30s"}', '{"requestTimeout": "60s"}'],
+    ["Result: 1m 3s", "Result: 1m 4s"],
+    ["expected: 08:00:00", "expected: 09:00:00"],
+    ["the 1980s", "the 1990s"],
+    ["2020-01-01T00:00:00.000Z", "2019-12-31T16:00:00.000Z"],
+    ["due 2020-06-01 12:00:00 at 08:08:27", "due 2020-06-01 17:45:00 at 08:08:28"],
+    ["Thu Jan 01 1970 00:00:00 GMT+0000", "Thu Jan 01 1970 00:00:00 GMT+0800"],
+  ])("keeps the computed time in %j", (a, b) => expect(alike(a, b).status).toBe("divergent"))
 
   it("never hides 41 against 42, whatever sits next to it", () => {
     const { pick, text } = chance(3)
@@ -65,6 +81,10 @@ describe("platforms", () => {
     ['{"at":"/Users/dev/src/mac/x"}', '{"at":"C:\\\\Users\\\\dev\\\\src\\\\win\\\\x"}', ["project root", "separators"]],
     ["darwin-arm64 node v22.19.0", "win32-x64 node v24.3.0", ["OS names", "architecture names", "node versions"]],
     ["/Users/dev and /var/folders/zz/T", "C:\\Users\\dev and C:\\Users\\dev\\AppData\\Local\\Temp", ["home folders", "temp folders"]],
+    ["sep: / delimiter: :", "sep: \\ delimiter: ;", ["separators"]],
+    ["bin:lib/1/2 logs/2024/01 2024/01/a.md", "bin;lib\\1\\2 logs\\2024\\01 2024\\01\\a.md", ["separators"]],
+    ["https://r.invalid/darwin/x to a/b", "https://r.invalid/win32/x to a\\b", ["OS names", "separators"]],
+    ["  ✓ adds", "  √ adds", ["check marks"]],
     ["runs on darwin or win32; this is darwin", "runs on darwin or win32; this is win32", ["OS names"]],
   ])("explain %j against %j", (mac, win, masks) => expect(across(mac, win)).toMatchObject({ status: "divergent-platform", masks }))
 
@@ -72,10 +92,18 @@ describe("platforms", () => {
     expect(across("file:///Users/dev/src/mac/x.js", "file:///C:/Users/dev/src/win/x.js").status).toBe("consistent")
   })
 
-  it.each([["win32", "darwin"], ["v22.19.0", "v24.3.1"], ["a\\b", "a/b"], ["darwin", "x64"], ["22", "24"], ["darwin", "win32\nmore"]])(
+  it.each([
+    ["win32", "darwin"], ["v22.19.0", "v24.3.1"], ["a\\b", "a/b"], ["darwin", "x64"], ["22", "24"], ["darwin", "win32\nmore"],
+    ["7/2", "7\\2"], ["x=7 / 2.", "x=7 \\ 2."], ["on 1/2/2027", "on 1\\2\\2027"], ["at 12:30", "at 12;30"], ["error: x", "error; x"],
+    ["GET https://r.invalid/api/users", "GET https://r.invalid/api\\users"], ["ratio:7/2", "ratio:7\\\\2"],
+  ])(
     "do not explain %j against %j",
     (mac, win) => expect(across(mac, win).status).toBe("divergent"),
   )
+
+  it.each(["/", "1/", "1", "a:", "https:"])("get through a long line of %j", (piece) => {
+    expect(across(`${piece.repeat(2 ** 17 / piece.length)} 41`, `${piece.repeat(2 ** 17 / piece.length)} 42`).status).toBe("divergent")
+  })
 
   it("do not bury a real difference in the diff", () => {
     const log = (separator, total) => `${Array.from({ length: 900 }, (_, line) => `ok test${separator}${line}.js\n`).join("")}total ${total}`

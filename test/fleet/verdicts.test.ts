@@ -130,6 +130,12 @@ describe("what the command left behind", () => {
     expect(judged(machines, request)).toMatchObject({ status: "divergent", differences: [{ field }] })
     expect(verdict(machines, { ...request, compare: "exit_code" })).toBe("consistent")
   })
+
+  it("says so when files that the run did not declare differ", () => {
+    const wrote = (post_tree_fingerprint) => ({ changed_paths: ["run.log"], post_tree_fingerprint })
+    expect([judged(pair(wrote("1"), wrote("2"))).notes, judged(pair(wrote("1"), wrote("1"))).notes])
+      .toEqual([[expect.stringContaining("other content")], []])
+  })
 })
 
 it("gives the same valid report for any order of the machines", () => {

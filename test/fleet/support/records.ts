@@ -31,6 +31,7 @@ const leaseOf = (task, machine) => {
     exit_code: exit,
     head_commit: COMMIT,
     pre_tree_fingerprint: TREE,
+    started_at: NOW,
     duration_ms: 1200,
     toolchain: { node },
     facts: { project_root: [rootOf(os, name)], home: [home], temp: [temp] },

@@ -7,6 +7,7 @@ import type { Ran } from "./executions.ts"
 import { type Mask, masked, MASKS } from "./masks.ts"
 import { platformComparer, platformKey } from "./platformText.ts"
 import { textDifference } from "./textDifference.ts"
+import { computedTimestamps } from "./times.ts"
 
 export interface OutputComparison {
   readonly masks: ReadonlyArray<string>
@@ -57,8 +58,11 @@ const alikePerPlatform = (texts: ReadonlyArray<Evened>) =>
 
 const compareTexts = (task: Task, stream: StreamName, first: Witness, others: ReadonlyArray<Witness>): OutputComparison => {
   const anyOrder = task.compare === "lines"
+  const computed = computedTimestamps([first, ...others].map(({ execution, text = "" }) => (
+    { text, startedAt: Date.parse(execution.envelope.started_at ?? task.created_at) }
+  )))
   const evened = ({ execution, text = "" }: Witness, masks: ReadonlyArray<Mask>) => {
-    const result = masked(text, execution.envelope.facts?.project_root ?? [], masks)
+    const result = masked(text, execution.envelope.facts?.project_root ?? [], masks, computed)
     return { execution, used: result.used, text: anyOrder ? withLinesSorted(result.text) : result.text }
   }
   function* othersEvened(masks: ReadonlyArray<Mask>) {

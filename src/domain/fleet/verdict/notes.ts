@@ -6,9 +6,13 @@ const about = (executions: ReadonlyArray<Execution>, note: (machines: string) =>
   executions.length > 0 ? [note(listed(machineNames(executions)))] : []
 
 /** What a reader should know besides the verdict, and what to do next. */
-export const notesOn = ({ run: { task }, executions, ran, testGaps }: Evidence): Array<string> => {
+export const notesOn = ({ run: { task }, executions, ran, testGaps, differences }: Evidence): Array<string> => {
   const otherFiles = executions.filter(({ problems }) => problems.some(({ anchor }) => anchor === "commit" || anchor === "tree"))
+  const leftAs = new Set(ran.flatMap(({ envelope }) => envelope.post_tree_fingerprint || []))
+  const contentIgnored = task.mode === "replicate" && !task.write && !task.junit?.length && task.compare !== "exit_code"
   return [
+    ...about(contentIgnored && differences.every(({ explained }) => explained) && leftAs.size > 1 ? ran : [], (machines) =>
+      `The command wrote the same files on ${machines}, with other content. To count that, name them in \`write\` or \`artifacts\`.`),
     ...about(task.sync ? [] : otherFiles, (machines) =>
       `To run this working tree on ${machines} without committing, run again with sync (\`sync: true\`, or \`--sync\`). ` +
       "An agent must be started with --accept-sync for that."),

@@ -36,7 +36,23 @@ const factsOf = (envelope: Envelope) => {
   return { windows: os === "windows", words: new Map(facts.map(([kind, words]) => [kind, words.map((word) => word.toLowerCase())])) }
 }
 
-const SEPARATOR_PAIRS = new Set(["\\ /", "\\\\ /", "; :"])
+/** What Windows prints, then what the others do. Jest and Mocha avoid the signs that its old console lacks. */
+const WINDOWS_PAIRS = new Map([
+  ["\\ /", "separators"],
+  ["\\\\ /", "separators"],
+  ["; :", "separators"],
+  ["√ ✓", "check marks"],
+  ["√ ✔", "check marks"],
+])
+
+/** Where these signs separate no paths, each pattern placed just after the sign. A backslash in a URL is a usual Windows bug. */
+const NOT_IN_A_PATH = [
+  String.raw`(?<=(?:https?|wss?):[^\s"'<>()]{0,256})`,
+  // Between numbers: 7/2, 1/2/2027, 12:30.
+  String.raw`(?<=(?<![\w./\\])\d[\d./\\:;]{0,32} ?[/\\:;])(?= ?\d[\d./\\:;]{0,32}(?![\w./\\:;-]))`,
+  String.raw`(?<=\w[:;])(?=\s|$)`,
+]
+const SIGN = String.raw`(?:\\\\?|[/;:])(?!${NOT_IN_A_PATH.join("|")})|[√✓✔]`
 
 /**
  * Compares lines of two machines. They may differ only where each prints its own value of the same fact, so a
@@ -45,10 +61,11 @@ const SEPARATOR_PAIRS = new Set(["\\ /", "\\\\ /", "; :"])
 export const platformComparer = (first: Envelope, second: Envelope) => {
   const [a, b] = [factsOf(first), factsOf(second)]
   const words = [...a.words.values(), ...b.words.values()].flat().filter(Boolean)
-  const token = new RegExp(String.raw`(${wholeNames(words)}|\\\\?|[/;:])`, "iu")
+  const token = new RegExp(String.raw`(${wholeNames(words)}|${SIGN})`, "iu")
 
   const kindOf = (left: string, right: string) => {
-    if (a.windows !== b.windows && SEPARATOR_PAIRS.has(a.windows ? `${left} ${right}` : `${right} ${left}`)) return "separators"
+    const sign = a.windows === b.windows ? undefined : WINDOWS_PAIRS.get(a.windows ? `${left} ${right}` : `${right} ${left}`)
+    if (sign) return sign
     for (const [kind, own] of a.words) {
       if (own.includes(left.toLowerCase()) && b.words.get(kind)?.includes(right.toLowerCase())) return kind
     }
