@@ -80,7 +80,7 @@ describe("a task request", () => {
     [{ index_total: 2 }, `need mode "split"`],
     [{ items: [] }, "nothing to run"],
     [{ items: ["a", "b", "a"] }, `"a" twice`],
-    [{ items: ["a"], command_argv: ["x"] }, "must be {items}"],
+    [{ items: ["a"], command_argv: ["x"] }, "must hold {items}"],
     [{ assignments: { a: [0], b: [0] } }, "index 0 twice"],
     [{ assignments: { a: [0, 2] }, index_total: 3 }, "each index from 0 to 2"],
     [{ assignments: {} }, "each index"],

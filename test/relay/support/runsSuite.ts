@@ -62,6 +62,24 @@ export const runsSuite = (start) => {
     expect(await relay.ok("GET", "/healthz")).toMatchObject({ ok: true, protocol_version: 1, devices: 2, tasks: 1, results: 2 })
   })
 
+  it("keeps a run that writes off a read-only machine, and off several machines when it must be alone", async () => {
+    const relay = await start()
+    await Promise.all([relay.join("open"), relay.join("locked", { caps: { writable: false } })])
+    const reasons = async (task) => (await relay.submit(task)).leases.map((lease) => lease.refusal_reason ?? "").toSorted()
+    expect([await reasons({ write: true }), await reasons({})]).toEqual([["", "READ_ONLY_MACHINE"], ["", ""]])
+    const alone = { write: true, require_exclusive_write: true }
+    await expect(relay.submit(alone)).rejects.toThrow(/409.*WRITE_NOT_EXCLUSIVE/)
+    expect(await reasons({ ...alone, target_machines: ["open"] })).toEqual([""])
+  })
+
+  it("takes for a placeholder just what an agent would fill in", async () => {
+    const relay = await start()
+    await relay.join("w2m")
+    const reason = async (word, task) => (await relay.submit({ command_argv: ["node", word], ...task })).leases[0].refusal_reason
+    expect([await reason("const {total} = x"), await reason("`${index}`", { mode: "split" })]).toEqual([null, null])
+    expect(await reason("--file={items}", { items: ["a"] })).toBe("AGENT_TOO_OLD")
+  })
+
   it("counts a result once, however often and however differently it is sent", async () => {
     const relay = await start()
     const machine = await relay.join("m")
@@ -107,7 +125,7 @@ export const runsSuite = (start) => {
     expect(await leased({ approved_machines: [(await relay.devices())[1].machine_id] })).toEqual(["old offered"])
     expect(await leased({ requirements: { toolchain: { node: ">=20", cargo: "1" } } })).toEqual(["Win offered", "old MISSING_NODE"])
     expect(await leased({ requirements: { platform: ["linux"] } })).toEqual(["Win PLATFORM_MISMATCH", "old offered"])
-    expect(await leased({ command_argv: ["test", "--shard={shard}"] })).toEqual(["Win offered", "old AGENT_TOO_OLD"])
+    expect(await leased({ command_argv: ["test", "--shard={shard}"], mode: "split" })).toEqual(["old AGENT_TOO_OLD", "Win offered"])
     const { task_id } = await relay.submit({ sync: { prefix: "", packs: {} } })
     expect((await relay.view(task_id)).aggregate.machines.map((row) => row.refusal_reason).toSorted()).toEqual([
       "AGENT_TOO_OLD",

@@ -7,6 +7,10 @@ type Slice = Pick<Offer, "mode" | "index" | "index_total" | "items">
 // `${index}` belongs to a script, not to us.
 const PLACEHOLDER = /(?<!\$)\{(index|shard|total|items)\}/g
 
+/** The names of the placeholders in these words. */
+export const placeholdersIn = (words: ReadonlyArray<string>): Set<string | undefined> =>
+  new Set(words.flatMap((word) => [...word.matchAll(PLACEHOLDER)].map(([, name]) => name)))
+
 /** Only a split has placeholders. A word with `{items}` is repeated for each item, and items are not expanded again. */
 export const expand = (words: ReadonlyArray<string>, { mode, index, index_total, items }: Slice): Array<string> => {
   if (mode !== "split") return [...words]
@@ -15,13 +19,13 @@ export const expand = (words: ReadonlyArray<string>, { mode, index, index_total,
     return word.replace(PLACEHOLDER, (_, name: string) => String(values[name]))
   }
   return words.flatMap((word) =>
-    items && word.match(PLACEHOLDER)?.includes("{items}") ? items.map((item) => fill(word, item)) : fill(word, "{items}")
+    items && placeholdersIn([word]).has("items") ? items.map((item) => fill(word, item)) : fill(word, "{items}")
   )
 }
 
 /** Slices that write the same report or artifact would overwrite each other's. */
 export const canShareWorkTree = ({ junit = [], artifacts = [] }: Pick<Offer, "junit" | "artifacts">): boolean =>
-  [...junit, ...artifacts].every((glob) => /\{(index|shard)\}/.test(glob))
+  [...junit, ...artifacts].every((glob) => ["index", "shard"].some((name) => placeholdersIn([glob]).has(name)))
 
 type Env = Readonly<Record<string, string | undefined>>
 

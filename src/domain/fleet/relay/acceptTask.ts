@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto"
 import * as Result from "effect/Result"
+import { placeholdersIn } from "../agent/command.ts"
 import { toTime } from "../wire/basics.ts"
 import { commandHash, commandHashAsWritten, normalizeCwd } from "../wire/hashes.ts"
 import { parseRange } from "../wire/requirements.ts"
@@ -20,7 +21,7 @@ const firstRepeat = <A>(values: ReadonlyArray<A>): A | undefined => {
 const queueProblem = (items: ReadonlyArray<string>, { command_argv, assignments }: TaskRequest) => {
   if (assignments) return "Give items or assignments, not both."
   if (items.length === 0) return "items is empty, so there is nothing to run."
-  if (!command_argv.includes("{items}")) return "With items, one argument of the command must be {items}."
+  if (!placeholdersIn(command_argv).has("items")) return "With items, an argument of the command must hold {items}."
   const repeated = firstRepeat(items)
   return repeated === undefined ? undefined : `items holds ${JSON.stringify(repeated)} twice.`
 }

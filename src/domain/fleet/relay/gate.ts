@@ -1,8 +1,7 @@
+import { placeholdersIn } from "../agent/command.ts"
 import { Feature, type Profile } from "../wire/device.ts"
 import { type Unmet, unmetRequirement } from "../wire/requirements.ts"
 import type { Task } from "../wire/task.ts"
-
-const PLACEHOLDER = /\{(?:index|shard|total|items)\}/
 
 export const hasFeature = (profile: Profile, feature: string): boolean => profile.features?.includes(feature) ?? false
 
@@ -13,8 +12,11 @@ export const gate = (task: Task, profile: Profile): Unmet | undefined => {
   const listed = Object.fromEntries(Object.entries(toolchain).filter(([tool]) => Object.hasOwn(profile.caps, tool)))
   const unmet = unmetRequirement({ platform, toolchain: listed }, { os: profile.platform.os, tools: profile.caps })
   if (unmet) return unmet
+  if (task.write && !task.sync && profile.caps.writable === false) {
+    return { code: "READ_ONLY_MACHINE", message: "This machine's agent may not write to its project. Let it, or use sync." }
+  }
   const extended = task.sync || task.junit?.length || task.artifacts?.length ||
-    task.command_argv.some((argument) => PLACEHOLDER.test(argument))
+    (task.mode === "split" && placeholdersIn(task.command_argv).size > 0)
   if (extended && !hasFeature(profile, Feature.extended)) {
     return {
       code: "AGENT_TOO_OLD",

@@ -40,6 +40,10 @@ export const startRun = (
     (!task.sync || Object.hasOwn(task.sync.packs, device.machine_id) || gate(task, device) !== undefined)
   const present = new Set(selected.success.filter((device) => device.online && foreseen(device)))
   if (present.size === 0) return Result.fail(refusal("NO_ONLINE_DEVICE", nobodyToRunIt(devices, selected.success)))
+  if (task.write && task.require_exclusive_write && present.size > 1) {
+    const problem = `require_exclusive_write allows one machine and ${present.size} would run it. Name one.`
+    return Result.fail(refusal("WRITE_NOT_EXCLUSIVE", problem))
+  }
 
   const absent = devices.filter((device) => !present.has(device)).map((device): Absentee => ({
     machine_id: device.machine_id,

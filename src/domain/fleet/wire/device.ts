@@ -16,7 +16,7 @@ export const Platform = Schema.Struct({
 })
 export type Platform = typeof Platform.Type
 
-/** Booleans (`case_sensitive_fs`, `symlinks`, `exec_bit`) and tool versions, null for a tool that is missing. */
+/** Booleans (`case_sensitive_fs`, `symlinks`, `exec_bit`, `writable`) and tool versions, null for a tool that is missing. */
 export const Caps = Schema.Record(Schema.String, Schema.NullOr(Schema.Union([Schema.Boolean, Schema.String])))
 export type Caps = typeof Caps.Type
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import { chmodSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { accessSync, chmodSync, constants, existsSync, lstatSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { arch, homedir, hostname, release, tmpdir } from "node:os"
 import { basename, delimiter, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -52,17 +52,20 @@ export interface FileSystemCaps {
   readonly exec_bit: boolean
 }
 
+const holds = (attempt: () => void, check = () => true) => {
+  try {
+    attempt()
+    return check()
+  } catch {
+    return false
+  }
+}
+
+export const isWritable = (folder: string) => holds(() => accessSync(folder, constants.W_OK))
+
 export const probeFileSystem = (folder: string): FileSystemCaps => {
   const probe = mkdtempSync(join(folder, "probe-"))
   const file = join(probe, "file")
-  const holds = (attempt: () => void, check: () => boolean) => {
-    try {
-      attempt()
-      return check()
-    } catch {
-      return false
-    }
-  }
   writeFileSync(file, "")
   const caps = {
     case_sensitive_fs: !existsSync(join(probe, "FILE")),

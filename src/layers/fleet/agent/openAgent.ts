@@ -15,7 +15,7 @@ import { AnchorVerifierGit } from "../git/AnchorVerifierGit.ts"
 import { syncTree } from "../git/syncTree.ts"
 import { realPath } from "./admit.ts"
 import { identityFile, readIdentity, w2mIdentityFile } from "./identity.ts"
-import { commandEnvironment, defaultName, platformOf, probeFileSystem, toolVersions, USUAL_TOOLS } from "./machine.ts"
+import { commandEnvironment, defaultName, isWritable, platformOf, probeFileSystem, toolVersions, USUAL_TOOLS } from "./machine.ts"
 import { type Credentials, pairing } from "./pairing.ts"
 import { relayLink } from "./relayLink.ts"
 import { openSpool } from "./spool.ts"
@@ -57,10 +57,11 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   const commandEnv = commandEnvironment(env, config.passEnv)
   const versions = toolVersions(commandEnv, state, allow)
   const abilities = yield* inState(state, () => probeFileSystem(state))
+  const capsNow = Effect.map(versions(USUAL_TOOLS), (tools) => ({ ...abilities, writable: isWritable(project), ...tools }))
   const profile: Profile = {
     machine_name: config.name ?? identity?.machine_name ?? defaultName(),
     platform: platformOf(env),
-    caps: { ...abilities, ...yield* versions(USUAL_TOOLS) },
+    caps: yield* capsNow,
     labels: config.labels,
     features: [
       Feature.extended,
@@ -101,7 +102,7 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   )
   /** Pairs if need be and says what this machine has now. A W2M relay has no such route, and gives undefined. */
   const greet = withToken(Effect.gen(function* () {
-    const caps = { ...abilities, ...yield* versions(USUAL_TOOLS) }
+    const caps = yield* capsNow
     const haves = config.acceptSync && { sync_has: yield* sync.haves }
     return yield* Effect.catchIf(
       link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted),

@@ -13,13 +13,9 @@ export const taskOf = (request: TaskRequest, now: number) =>
 /** The machines that are wanted and online. */
 export const participants = Effect.fnUntraced(function* (task: Task, devices: ReadonlyArray<Device>) {
   const { plan } = yield* Effect.fromResult(startRun(task, { devices, timings: [], now: 0, leaseMs: 0 })).pipe(
-    Effect.mapError(({ message }) => new NoMachine({ problem: message })),
+    Effect.mapError(({ code, message: problem }) =>
+      code === "WRITE_NOT_EXCLUSIVE" ? new InvalidRun({ code: "W2M_WRITE_SCOPE", problem }) : new NoMachine({ problem })),
   )
   const absent = new Set(plan.absent.map(({ machine_id }) => machine_id))
-  const machines = devices.filter(({ machine_id }) => !absent.has(machine_id))
-  if (task.write && task.require_exclusive_write && machines.length > 1) {
-    const problem = `require_exclusive_write allows one machine and ${machines.length} would run it. Name one in machines.`
-    return yield* new InvalidRun({ code: "W2M_WRITE_SCOPE", problem })
-  }
-  return machines
+  return devices.filter(({ machine_id }) => !absent.has(machine_id))
 })

@@ -2,6 +2,7 @@ import { hostname } from "node:os"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
+import { placeholdersIn } from "../../../domain/fleet/agent/command.ts"
 import { InvalidRun } from "../../../domain/fleet/dispatchErrors.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
 import type { Setup, TaskRequest } from "../../../domain/fleet/wire/task.ts"
@@ -22,7 +23,8 @@ const invalid = (code: InvalidRun["code"], problem: string) => new InvalidRun({ 
 const mistakeIn = (input: RunInput, split: boolean) => {
   const queue = input.items !== undefined || input.items_glob !== undefined
   if (!input.command_argv[0]) return invalid("W2M_INVALID_ARGV", "command_argv must start with a program.")
-  if (!queue && input.command_argv.includes("{items}")) return invalid("W2M_BAD_MODE", "{items} needs items or items_glob.")
+  const wantsItems = split ? placeholdersIn(input.command_argv).has("items") : input.command_argv.includes("{items}")
+  if (wantsItems && !queue) return invalid("W2M_BAD_MODE", "{items} needs items or items_glob.")
   if (input.items && input.items_glob) return invalid("W2M_BAD_MODE", "give items or items_glob, not both.")
   if (!split && (input.index_total ?? 1) !== 1) return invalid("W2M_BAD_INDEX", 'an index_total above 1 needs mode "split".')
   if (input.setup && !(input.sync && input.setup.length > 0)) return invalid("W2M_BAD_MODE", "setup needs sync, and a program to run.")
