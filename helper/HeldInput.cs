@@ -29,6 +29,7 @@ namespace Farhand {
     public static void Press(string holder, object what, Devices.Input down, Devices.Input up) {
       lock (held) {
         Call.Commit();
+        HeldNote.Write(held.Select(entry => entry.What).Union(new[] { what }));
         Devices.Send(down);
         if (!Holds(what)) held.Add(new Held { Client = Call.Current.Client, Holder = holder, What = what, Up = up });
       }
@@ -38,6 +39,7 @@ namespace Farhand {
       lock (held) {
         Devices.Send(up);
         held.RemoveAll(entry => entry.What.Equals(what));
+        HeldNote.Write(held.Select(entry => entry.What));
       }
     }
 
@@ -56,6 +58,7 @@ namespace Farhand {
           entry.Abandoned = true;
           if (Devices.TrySend(entry.Up) && held.Remove(entry)) released++;
         }
+        if (released > 0) HeldNote.Write(held.Select(entry => entry.What));
         return released;
       }
     }

@@ -18,6 +18,7 @@ namespace Farhand {
       // A process's current folder cannot be deleted, and launched apps inherit it.
       Environment.CurrentDirectory = Files.Profile;
       Displays.MakeProcessDpiAware();
+      HeldNote.ReleaseOrphans();
       if (mode == "stdio") RunOnStdio();
       else RunResident(idleSeconds * 1000L);
     }

@@ -121,6 +121,14 @@ export class ConnectionLost extends Schema.TaggedError<ConnectionLost>()("Connec
   }
 }
 
+/** The link broke while a key or button was held down, which released it. Press it again and repeat the input. */
+export class HeldInputLost extends Schema.TaggedError<HeldInputLost>()("HeldInputLost", { host: Schema.String }) {
+  readonly code = "HELD_INPUT_LOST"
+  override get message() {
+    return `The link to ${this.host} broke, which released the keys and buttons that were held down. This input was not sent. Press them again if it needs them.`
+  }
+}
+
 /** The helper's answer does not follow the protocol. Run `farhand uninstall` and try again. */
 export class BadHelperResponse extends Schema.TaggedError<BadHelperResponse>()("BadHelperResponse", {
   host: Schema.String,
@@ -155,4 +163,4 @@ export type SshError = InvalidTarget | HostUnreachable | LoginRefused | HostKeyC
 export type LinkError = SshError | HelperStartFailed | NobodyLoggedOn | PowerShellConstrained | RelayDesktopRefused
 
 /** What any request can fail with, whatever its operation. */
-export type ConnectionError = LinkError | UnknownHost | ConnectionLost | BadHelperResponse
+export type ConnectionError = LinkError | UnknownHost | ConnectionLost | HeldInputLost | BadHelperResponse

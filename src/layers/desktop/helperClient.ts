@@ -8,6 +8,7 @@ import {
   BadHelperResponse,
   type ConnectionError,
   ConnectionLost,
+  HeldInputLost,
   type LinkError,
 } from "../../domain/desktop/connectionErrors.ts"
 import { HelperFailed, HelperTimeout, UnknownOutcome } from "../../domain/desktop/errors.ts"
@@ -18,6 +19,7 @@ import type { Answer } from "../../services/desktop/Desktop.ts"
 import { type Channel, ChannelBroken } from "./channels/Channel.ts"
 import { type KeptChannel, keptChannel } from "./channels/keptChannel.ts"
 import { clientMessages } from "./channels/messages.ts"
+import { heldInput } from "./heldInput.ts"
 
 /** The helper answers by its deadline whatever the app does, so silence this long after it is the link's fault. */
 const GRACE_MS = 3_000
@@ -38,8 +40,14 @@ interface Call {
 
 /** Sends requests to the helper of one machine, and decides what may be sent again when the link breaks. */
 export const helperClient = (host: string, open: Effect.Effect<Channel, LinkError, Scope.Scope>, scope: Scope.Scope) => {
-  const connected = keptChannel(open, scope)
   const messages = clientMessages()
+  const held = heldInput()
+  /** The helper may not have seen the last channel end: a mailbox has no connection, and a dead one closes late. */
+  const releaseHeld = (channel: Channel) => {
+    const { id, frame } = messages.request("release", {}, GRACE_MS)
+    return Effect.ignore(Effect.timeout(channel.exchange(id, frame), GRACE_MS))
+  }
+  const connected = keptChannel(Effect.tap(open, (channel) => (held.mayHold() ? releaseHeld(channel) : Effect.void)), scope)
   let leaseRenewal: Fiber.Fiber<void> | undefined
 
   /** A cancel can overtake its request on some channels, so it is repeated until the request has answered. */
@@ -88,6 +96,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     const { changes } = HelperOps[call.op]
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
+      if (held.wasLostFor(call, channel)) return yield* new HeldInputLost({ host })
       const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes)
       yield* Effect.try({
         try: () => frameLength(frame),
@@ -102,9 +111,9 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
         const silence = `no answer came within ${call.timeoutMs} ms`
         return yield* changes ? unknown(silence) : new HelperTimeout({ detail: `${silence} from ${host}` })
       }
-      if (!(reply instanceof ChannelBroken)) return { reply, channel }
+      if (!(reply instanceof ChannelBroken)) return { reply, channel, sentOn: channel }
       const recalled = changes ? yield* recall(channel, id, reply, call) : undefined
-      if (recalled) return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel) }
+      if (recalled) return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel), sentOn: channel }
       if (isRetry || call.op === "shutdown") return yield* new ConnectionLost({ host, reason: reply.reason })
     }
   })
@@ -122,8 +131,9 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
   })
 
   const request = Effect.fnUntraced(function* (call: Call) {
-    const { reply, channel } = yield* send(call)
+    const { reply, channel, sentOn } = yield* send(call)
     const result = yield* readReply(host, call.op, reply)
+    held.answered(call, sentOn, result)
     if (channel.kind === "sftp" && Predicate.hasProperty(result, "held") && result.held !== 0) yield* keepKeysHeld(channel)
     if (call.op === "shutdown") yield* channel.close
     return { result, bytes: reply.bytes }

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
-import { launchSample, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+import { dropSshConnections, launchSample, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 import { shiftIsDown } from "./support/desktopJobs.ts"
 import { killHelper } from "./support/processes.ts"
 import { product } from "./support/product.ts"
@@ -18,7 +18,7 @@ const holdingShift = async (port) => {
   /** Goes on with other work, which keeps the helper's lease on held keys alive. */
   const releasedDuringOtherWork = () =>
     waitFor("Shift to be released", async () => (await farhand.call("cursor_location"), !shiftIsDown(app)), 25_000)
-  return { farhand, releasedDuringOtherWork }
+  return { app, farhand, releasedDuringOtherWork }
 }
 
 it("releases a key that a killed helper held, when the next one starts", async () => {
@@ -32,4 +32,13 @@ it("releases a key whose keyUp failed while sshd was away, over SFTP", async () 
   await stopSshd()
   await expect(farhand.call("vimina_keyUp", { keys: "Shift" }).finally(startSshd)).rejects.toThrow()
   await releasedDuringOtherWork()
+})
+
+it.each(["standard", "withoutForwarding"])("sends no key without the Shift that a lost link released, through sshd %s", async (port) => {
+  const { app, farhand } = await holdingShift(rig.ports[port])
+  await dropSshConnections()
+  await expect(farhand.call("vimina_key", { keys: "Delete" })).rejects.toMatchObject({ code: "HELD_INPUT_LOST" })
+  await app.state()
+  expect([shiftIsDown(app), app.events("keyDown").map(({ key }) => key)]).toEqual([false, [16]])
+  await farhand.call("vimina_key", { keys: "Delete" })
 })
