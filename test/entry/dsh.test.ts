@@ -1,5 +1,10 @@
+import { createScope } from "@deepseek-ai/dsh-scope"
+import { Result } from "effect"
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
+import { toolsetsInUse } from "../../src/programs/dsh/toolsetsInUse.ts"
+import { toolsOf } from "../../src/tools/catalog.ts"
 import { scratchFolder } from "../support/core.ts"
 import { startDshRegistry } from "../support/dsh.ts"
 import { auditRecords } from "./support.ts"
@@ -78,4 +83,44 @@ it("keeps a script's lines apart, and lets a long word wrap, on a page that show
   const dsh = await start({ config, answer: () => "rejected" })
   await dsh.call("powershell", { script: `# a note\r\nRemove-Item ${"x".repeat(80)}` })
   expect(dsh.questions[0]).toContain(`# a note \u23CE\nRemove-Item ${"x".repeat(72)}\u200B${"x".repeat(8)}`)
+})
+
+it("does not hand an agent a tool that DSH withholds from it", async () => {
+  const dsh = await start({ config: { lazyToolLoading: false } })
+  const agent = dsh.newAgent()
+  await dsh.ctx.inject(["tools"], (ctx) => void (agent.ctx = createScope(ctx, agent).ctx))
+  agent.ctx.tools.restrict({ deny: ["click"] })
+  const { value } = await dsh.call("pc_control", { toolsets: ["desktop", "fleet"] }, { agent })
+  const names = dsh.ctx.tools.schemas(agent).map((tool) => tool.name)
+  expect(names).toEqual(expect.arrayContaining(["screen_read", "w2m_run"]))
+  expect([...names, ...value.tools]).not.toContain("click")
+})
+
+it("finds Code Mode's tools in a system prompt that is part of the history", () => {
+  const config = Result.getOrThrow(decodeConfig({}))
+  const text = toolsOf(config, ["fleet"]).map(({ name }) => `  ${name}: {};`).join("\n")
+  const session = {
+    requestHeader: () => ({ tools: [{ name: "run_code" }] }),
+    deriveMessages: () => [{ role: "system", content: [{ type: "text", text: `click, type or scroll\n${text}` }] }],
+  }
+  expect(toolsetsInUse(config, session)).toEqual(["fleet"])
+})
+
+it("stops a background script when its own conversation's turn is cancelled", async () => {
+  const dsh = await start({ config: { lazyToolLoading: false, vimina: {} } })
+  const agents = [dsh.newAgent(), dsh.newAgent()]
+  const states = () => Promise.all(agents.map(async (agent) => (await dsh.call("vimina_vmaStatus", {}, { agent })).value.state))
+  for (const agent of agents) await dsh.call("vimina_runVma", { script: "sleep(500000)", background: true }, { agent })
+  agents[0].session.append("turn/end", { turn: 1, reason: { kind: "completed" } })
+  agents[1].session.append("turn/end", { turn: 1, reason: { kind: "aborted", reason: { kind: "user" } } })
+  await expect.poll(states).toEqual(["running", "stopped"])
+})
+
+it("withdraws a question that is open when the plugin reloads", async () => {
+  const asked = Promise.withResolvers()
+  const dsh = await withFleet({ answer: ({ signal }) => (asked.resolve(signal), new Promise(() => {})) })
+  const calling = dsh.call("w2m_run", hello)
+  const signal = await asked.promise
+  await dsh.stop()
+  expect([(await calling).text, signal.aborted]).toEqual([expect.stringContaining("ABORTED"), true])
 })

@@ -7,11 +7,13 @@ interface SandboxPolicy {
   resolve(request: { session?: unknown }): { readonly mode: string }
 }
 
+export const conversationOf = (sessionId = ""): string => `dsh:${sessionId}`
+
 export const callerOf = (ctx: Context, { agent }: ToolRunContext): CallerShape => {
   // DSH leaves its access mode for plugin tools to apply themselves.
   const policy: SandboxPolicy | undefined = ctx.get("sandboxPolicy")
   return {
-    conversation: `dsh:${agent?.id ?? ""}`,
+    conversation: conversationOf(agent?.id),
     readOnly: policy?.resolve(agent ? { session: agent.session } : {}).mode === "read-only",
     progress: () => Effect.void,
   }

@@ -6,7 +6,6 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { ConfigInput } from "../../domain/config/Config.ts"
 import { decodeConfig } from "../../domain/config/decodeConfig.ts"
-import { Toolset } from "../../domain/Toolset.ts"
 import type { ToolLoader } from "../../services/ToolLoader.ts"
 import { toolsOf, type ToolServices } from "../../tools/catalog.ts"
 import { pcControl } from "../../tools/pcControl.ts"
@@ -14,6 +13,7 @@ import { definitionWith } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
 import { makeRegistry } from "./registry.ts"
 import type { makeRuntime } from "./runtime.ts"
+import { toolsetsInUse } from "./toolsetsInUse.ts"
 
 export const name = "farhand"
 export const inject = ["tools"]
@@ -36,23 +36,22 @@ export const apply = (ctx: Context, written?: ConfigInput | null): void => {
   })
   ctx.effect(() => () => runtime?.then((started) => started.dispose()).catch(warn))
 
+  // Between two calls nothing else would end a background script, or let go of a held key.
+  const abandon = (sessionId: string) => void runtime?.then((started) => started.abandon(sessionId)).catch(warn)
+  ctx.on("agent/disposed", ({ agent }) => abandon(agent.id))
+  ctx.on("session/event", ({ id }, event) => {
+    if (event.type === "turn/end" && ["aborted", "error"].includes(event.data.reason.kind)) abandon(id)
+  })
+
   const load: ToolLoader["Service"]["load"] = Effect.fnUntraced(function* (toolsets) {
-    const tools = toolsOf(config, toolsets)
-    const offered = registry.offer(tools.map(definitionOf), (yield* DshCall)?.agent)
-    if (offered instanceof Error) return yield* offered
-    return { alreadyLoaded: offered.added === 0, tools: tools.map((tool) => tool.name) }
+    const offered = registry.offer(toolsOf(config, toolsets).map(definitionOf), (yield* DshCall)?.agent)
+    return offered instanceof Error ? yield* offered : offered
   })
 
   /** A resumed conversation, or one that outlived a reload, still calls the tools of its last request. */
   const restore = (agent: Agent) => {
     try {
-      const named = new Set(agent.session.requestHeader()?.tools?.map((tool) => tool.name))
-      const used = Toolset.literals.filter((toolset) => {
-        const tools = toolsOf(config, [toolset])
-        // Most, not all: an upgrade or a new config may have added a tool since.
-        return tools.filter((tool) => named.has(tool.name)).length > tools.length / 2
-      })
-      registry.offer(toolsOf(config, used).map(definitionOf), agent)
+      registry.offer(toolsOf(config, toolsetsInUse(config, agent.session)).map(definitionOf), agent)
     } catch (error) {
       warn(error)
     }

@@ -15,20 +15,24 @@ export const makeRegistry = (ctx: Context) => {
   ctx.effect(() => () => disposers.forEach((_, owner) => release(owner)))
   ctx.on("agent/disposed", ({ agent }) => release(agent))
 
+  const isOurs = (name: string, owner?: Agent) => {
+    const present = ctx.tools.get(name, owner)
+    return present !== undefined && ours.has(present)
+  }
+
   /** Offers the tools to one agent, or to all without one. Offers none if a name is taken. */
-  const offer = (definitions: ReadonlyArray<ToolDefinition>, agent?: Agent): ToolNameTaken | { readonly added: number } => {
+  const offer = (definitions: ReadonlyArray<ToolDefinition>, agent?: Agent) => {
     const owner = agent?.ctx ? agent : undefined
-    const missing = definitions.filter((definition) => {
-      const present = ctx.tools.get(definition.name, owner)
-      return present === undefined || !ours.has(present)
-    })
-    const taken = missing.find((definition) => ctx.tools.get(definition.name, owner))
+    // A tool that all have but this agent cannot see was withheld from it. Its own copy would get round that.
+    const wanted = definitions.filter(({ name }) => !isOurs(name) || ctx.tools.get(name, owner) !== undefined)
+    const missing = wanted.filter(({ name }) => !isOurs(name, owner))
+    const taken = missing.find(({ name }) => ctx.tools.get(name, owner))
     if (taken) return new ToolNameTaken({ tool: taken.name })
     for (const definition of missing) {
       ours.add(definition)
       disposers.set(owner, [...(disposers.get(owner) ?? []), (owner?.ctx ?? ctx).tools.register(definition)])
     }
-    return { added: missing.length }
+    return { alreadyLoaded: missing.length === 0, tools: wanted.map(({ name }) => name) }
   }
   return { offer }
 }

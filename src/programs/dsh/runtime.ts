@@ -7,12 +7,13 @@ import type { ConfigInput } from "../../domain/config/Config.ts"
 import { SettingsLive } from "../../layers/SettingsLive.ts"
 import { Caller } from "../../services/Caller.ts"
 import { ToolLoader } from "../../services/ToolLoader.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import type { ToolServices } from "../../tools/catalog.ts"
 import { failureText } from "../failureText.ts"
 import { ToolsetsLive } from "../live.ts"
 import { ApprovalDsh } from "./ApprovalDsh.ts"
 import { AttachmentsDsh } from "./AttachmentsDsh.ts"
-import { callerOf } from "./caller.ts"
+import { callerOf, conversationOf } from "./caller.ts"
 import type { Execute } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
 
@@ -30,5 +31,13 @@ export const makeRuntime = (ctx: Context, config: ConfigInput, loader: ToolLoade
     if (Exit.isFailure(exit)) throw new Error(failureText(exit.cause))
     return exit.value
   }
-  return { execute, dispose: () => runtime.dispose() }
+
+  /** Stops the conversation's scripts and releases its keys. */
+  const abandon = (sessionId: string) =>
+    Vimina.use((vimina) => Effect.andThen(vimina.stopScript({}), vimina.releaseHeld)).pipe(
+      Effect.updateService(Caller, (caller) => ({ ...caller, conversation: conversationOf(sessionId) })),
+      runtime.runPromiseExit,
+    )
+
+  return { execute, abandon, dispose: () => runtime.dispose() }
 }
