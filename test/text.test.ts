@@ -15,6 +15,8 @@ describe("redact", () => {
     ["Authorization: Bearer abcdef123456", "Authorization: Bearer [redacted]"],
     ["x eyJhbGciOi.eyJzdWIiOi.c2ln y", "x [redacted] y"],
     ["-----BEGIN OPENSSH PRIVATE KEY-----\nabc\n-----END OPENSSH PRIVATE KEY-----\nrest", "[redacted]\nrest"],
+    ["postgres://ann:hunter2@db/app", "postgres://ann:[redacted]@db/app"],
+    ["https://db:5432/@scope/a", "https://db:5432/@scope/a"],
     ["Password:", "Password:"],
     ["Password:\nUser name", "Password:\nUser name"],
   ])("%j", (text, expected) => expect(redact(text)).toBe(expected))

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { nearest } from "./nearest.ts"
+import { redact } from "./redact.ts"
 
 const MAX_PROBLEMS = 4
 const MAX_KEY_LENGTH = 80
@@ -13,7 +14,7 @@ const formatIssue = SchemaIssue.makeFormatterStandardSchemaV1()
 
 const formatPath = (path: Path) =>
   path
-    .map((key, index) => typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${String(key).slice(0, MAX_KEY_LENGTH)}`)
+    .map((key, index) => typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${redact(String(key).slice(0, MAX_KEY_LENGTH))}`)
     .join("")
 
 const fieldsOf = (ast: SchemaAST.AST) => (SchemaAST.isObjects(ast) ? ast.propertySignatures : [])

@@ -5,7 +5,7 @@ import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
-import { faultRun, linkFaults, TIME_LIMIT } from "./support/faultRun.ts"
+import { faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
 import { helpers, inRig, killHelper } from "./support/processes.ts"
 import { product } from "./support/product.ts"
 import { smallDisk } from "./support/smallDisk.ts"
@@ -26,6 +26,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     mostFaultsARound: 4,
     faults: {
       ...linkFaults(() => proxy, 8),
+      ...outage("stall link past the timeouts", (roll) => (proxy.stall(roll.pick(["up", "down", "both"])), proxy.resume)),
       cancel: { weight: 8, strike: (_roll, round) => round.cancel() },
       deny: { weight: 3, strike: () => {} },
       "fill disk": { weight: 5, strike: disk.fill },

@@ -4,7 +4,7 @@ import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { makeRepository } from "../../support/repositories.ts"
 import { waitFor } from "../support/index.ts"
-import { faultRun, linkFaults, TIME_LIMIT } from "./support/faultRun.ts"
+import { faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
 import { faultyFleet } from "./support/faultyFleet.ts"
 import { fleetJobs, PROJECT_FILES } from "./support/fleetJobs.ts"
 import { processesMatching } from "./support/processes.ts"
@@ -27,12 +27,13 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
     mostFaultsARound: 8,
     faults: {
       ...linkFaults((roll) => roll.pick([fleet, ...agents]).link, 8),
+      ...outage("stall link past the lease", onAgent("lost", ({ link }) => (link.stall(), link.resume))),
       cancel: { weight: 2, strike: (_roll, round) => round.cancel() },
       deny: { weight: 1, strike: () => {} },
       "fill relay's disk": { weight: 4, strike: relay.disk.fill },
       "fill agent's disk": { weight: 4, strike: onAgent("filled", ({ disk }) => disk.fill()) },
       "kill relay": { weight: 2, strike: relay.kill },
-      "kill agent": { weight: 3, strike: onAgent("killed", ({ kill }) => kill()) },
+      "kill agent": { weight: 3, strike: onAgent("lost", ({ kill }) => kill()) },
     },
     heal: async (roll) => {
       await sleep(roll.below(300))

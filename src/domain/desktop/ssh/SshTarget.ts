@@ -41,7 +41,11 @@ export const callTarget = ({ password, passphrase, ...rest }: CallSsh): SshTarge
   ambient: false,
 })
 
-export const addressOf = ({ user, host, port }: Pick<SshTarget, "user" | "host" | "port">): string => {
+/** A whole `user:password@host` given as the host is refused, and must not be shown on the way. */
+const shownHost = (host: string) => (host.includes("@") ? `…${host.slice(host.lastIndexOf("@"))}` : host)
+
+export const addressOf = ({ user, host: given, port }: Pick<SshTarget, "user" | "host" | "port">): string => {
+  const host = shownHost(given)
   const withPort = port === undefined || port === 22 ? host : `${host.includes(":") ? `[${host}]` : host}:${port}`
   return user === undefined ? withPort : `${user}@${withPort}`
 }
@@ -57,7 +61,7 @@ export const targetProblem = ({
     return "privateKeyPath takes the path of a key file, not the key's text."
   if (host === "") return "An SSH login is configured but no machine. Set ssh.host or SSH_HOST."
   if (!/^[\p{L}\p{N}._:%-]{1,255}$/u.test(host) || /^[^:]*:[^:]*$/.test(host)) {
-    return `${JSON.stringify(host.slice(0, 80))} is not a host name or address. Give the user and the port as their own settings.`
+    return `${JSON.stringify(shownHost(host).slice(0, 80))} is not a host name or address. Give the user and the port as their own settings.`
   }
   if (user === "") return `No user is set for ${host}. Set its user (SSH_USER for the default machine).`
   if (user !== undefined && !/^\P{C}{1,256}$/u.test(user))

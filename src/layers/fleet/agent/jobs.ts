@@ -8,6 +8,7 @@ import { envelopeFor, type Findings, shrunk } from "../../../domain/fleet/agent/
 import type { CompleteEnvelope } from "../../../domain/fleet/wire/envelope.ts"
 import { HeartbeatReply } from "../../../domain/fleet/wire/messages.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
+import { withoutSecrets } from "../../../domain/fleet/wording.ts"
 import { execute } from "./execute.ts"
 import { CANCELLED_EARLY } from "./launch.ts"
 import { liveOutput } from "./liveOutput.ts"
@@ -89,7 +90,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     giveTurns()
     yield* Effect.raceFirst(turn.await, cancelled.await)
     if (cancelled.isOpen()) return CANCELLED_EARLY
-    log(`${offer.task_id} #${offer.index}: ${JSON.stringify(offer.command_argv).slice(0, 300)}`)
+    log(`${offer.task_id} #${offer.index}: ${JSON.stringify(withoutSecrets(offer.command_argv)).slice(0, 300)}`)
     // An offer may have waited through a night's sleep, so nothing starts until the relay says that it still stands.
     const confirmed = Latch.makeUnsafe()
     yield* Effect.forkChild(

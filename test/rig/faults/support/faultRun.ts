@@ -3,9 +3,12 @@ import { expect } from "vitest"
 import { dice } from "../../../support/dice.ts"
 
 const seed = Number(process.env.FARHAND_FAULT_SEED || 1)
-const wanted = Number(process.env.FARHAND_FAULTS || 30)
+const SHORT_RUN = 30
+const wanted = Number(process.env.FARHAND_FAULTS || SHORT_RUN)
 const HANG_MS = 240_000
 const MOST_BROKEN = 10
+/** Longer than a lease and than an operation's timeout, at their defaults. */
+const OUTAGE_MS = 36_000
 
 /** The test's own limit. A round that hangs fails long before it. */
 export const TIME_LIMIT = { timeout: 2 * HANG_MS + wanted * 20_000 }
@@ -80,6 +83,10 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
   expect(broken).toEqual([])
   expect(total).toBeGreaterThanOrEqual(wanted)
 }
+
+/** A fault that outlasts the product's timeouts, and so is left out of a short run. `begin` returns its end. */
+export const outage = (name, begin) =>
+  wanted > SHORT_RUN && { [name]: { weight: 1, strike: (roll, round) => sleep(OUTAGE_MS, begin(roll, round)).then((end) => end()) } }
 
 /** What a bad network does, on the proxy that `choose` picks. */
 export const linkFaults = (choose, weight) => {

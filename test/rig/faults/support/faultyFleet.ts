@@ -11,9 +11,9 @@ import { smallDisk } from "./smallDisk.ts"
 
 export const MACHINES = ["alpha", "beta"]
 
-export const faultyFleet = async (folder, project) => {
+export const faultyFleet = async (folder, project, variables = {}) => {
   await using stack = new AsyncDisposableStack()
-  const env = { ...gitEnv, DSH_HOME: folder, FARHAND_HOME: join(folder, "home"), NODE_COMPILE_CACHE: join(folder, "compiled") }
+  const env = { ...gitEnv, ...variables, DSH_HOME: folder, FARHAND_HOME: join(folder, "home"), NODE_COMPILE_CACHE: join(folder, "compiled") }
   const port = await freePort()
   const linkToRelay = async () => {
     const proxy = stack.use(await startProxy(port))
@@ -24,6 +24,7 @@ export const faultyFleet = async (folder, project) => {
   let running
   const relay = {
     disk: relayDisk,
+    said: () => running.stderr(),
     start: async () => (running ??= await relayProcess(join(relayDisk.folder, "state"), ["--port", `${port}`, "--heartbeat-ms", "1000"], { env })),
     kill: async () => void (running = void (await running?.stop())),
   }

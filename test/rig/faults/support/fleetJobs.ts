@@ -24,10 +24,10 @@ const SHAPES = {
   queue: { word: "{items}", input: { items: ["a", "b", "c", "d", "e"] }, units: ["a", "b", "c", "d", "e"] },
 }
 
-/** The fault without which a machine may not end that way. A bad link or a dead relay excuses nothing. */
+/** The fault without which a machine may not end that way. A brief loss of link or a dead relay excuses nothing. */
 const isExcused = ({ outcome, machine_name }, { faults, harmed = [] }) =>
   outcome === "cancelled" ? faults.includes("cancel")
-  : outcome === "expired" ? harmed.includes(`killed ${machine_name}`)
+  : outcome === "expired" ? harmed.includes(`lost ${machine_name}`)
   : harmed.includes(`filled ${machine_name}`)
 
 const rightVerdicts = (rows, { units }, plan, codes) => {
