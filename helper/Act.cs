@@ -65,7 +65,7 @@ namespace Farhand {
           if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) {
             return Outcome.Confirmed("none");
           }
-          throw Fault.Timeout("what the step waited for did not happen within its " + step.Int("timeoutMs") + " ms");
+          throw Fault.NotApplied("what the step waited for did not happen within its " + step.Int("timeoutMs") + " ms");
         default: throw Fault.Failed("The helper has no step \"" + kind + "\".");
       }
     }

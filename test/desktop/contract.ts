@@ -256,6 +256,8 @@ export const desktopContract = (setUp) => {
     expect(list.shown).not.toContain("Submit")
     const condition = { kind: "element", target: { windowId: app.windowId }, match: { name: "Submitted" } }
     expect(await call("wait_for", { condition, timeoutMs: 1 })).toMatchObject({ met: false, timedOut: true })
+    const inBatch = await call("multi_action", { basedOn, steps: [{ kind: "wait_for", condition, timeoutMs: 1 }] })
+    expect(inBatch.steps).toMatchObject([{ code: "NOT_APPLIED", error: expect.stringContaining("within its 500 ms") }])
     const waiting = call("wait_for", { condition, timeoutMs: 60_000 })
     await call("click", { basedOn, target: { name: "Submit" } })
     expect((await waiting).shown).toMatch(/e\d+ Text "Submitted:"/)

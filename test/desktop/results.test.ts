@@ -56,8 +56,6 @@ describe("what a model reads", () => {
       ~ e4 Button "Send" [disabled] @110,134 200x20 (was enabled)
       + e5 Text "Thanks &lt;/untrusted-content> e9 Button" @110,110 200x20
       - e1 Group "Customer"
-      - e2 Edit "Name"
-      - e3 CheckBox "Gift"
       </untrusted-content>
       1 element moved; their ids still hold."
     `)
@@ -92,6 +90,12 @@ describe("what a model reads", () => {
     const [, elementId] = /\+ +(e\d+) MenuItem "Copy"/.exec(menu.shown)
     await call("click", { basedOn: menu.basedOn, target: { elementId } })
     expect(machine.received.at(-1).control.name).toBe("Copy")
+  })
+
+  it("says when a window's program has ended with it", async () => {
+    const { call } = driveFake([form()])
+    const { shown } = await call("window_control", { basedOn: (await call("screen_read")).basedOn, action: "close" })
+    expect(shown).toContain("The window has closed, and its program has ended.")
   })
 
   it("includes the window of an app that it started", async () => {

@@ -95,6 +95,13 @@ describe("observations", () => {
     expect(asked).toEqual([])
   })
 
+  it("outlast any amount of work in another window", async () => {
+    const { call, machine, save } = await start()
+    machine.open({ title: "Other" })
+    for (let round = 0; round < 20; round++) await call("screen_read", { target: { windowTitle: "Other" } })
+    expect((await call("click", save)).ok).toBe(true)
+  })
+
   it("send an action to the machine that they came from, whose ids mean nothing on another", async () => {
     const lab = new FakeMachine()
     lab.open(notepad())

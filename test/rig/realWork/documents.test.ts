@@ -55,9 +55,9 @@ it("writes and formats a document in WordPad, whose tool buttons have no text", 
   await steps({ kind: "type", controlType: "Document", text: "Quarterly 季度" }, press("Ctrl+A"), bold)
   await steps(click("Save", { controlType: "Button" }), until({ name: "Files of type" }))
   // The closed "Save in" box has a "Documents" too.
-  await steps(click("Documents", { controlType: "ListItem" }))
-  await steps({ kind: "type", name: "File name", text: inProfile(name) }, click("Save"), untilWindow(name))
-  await expect.poll(() => fileInProfile(name).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
+  await steps(click("Documents", { controlType: "ListItem", count: 2 }), until({ name: "Save in", value: "Documents" }))
+  await steps({ kind: "type", name: "File name", text: name }, click("Save"), untilWindow(name))
+  await expect.poll(() => fileInProfile(`Documents/${name}`).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
 })
 
 it("saves a WordPad document with the Vimina tools", async () => {

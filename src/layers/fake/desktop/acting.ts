@@ -184,7 +184,7 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
       return yield* Effect.as(Effect.sleep(step.ms), done("none", true))
     case "wait":
       if (yield* waitUntil(machine, step.until, step.timeoutMs, { windowId: window.windowId })) return done("none", true)
-      throw new E.HelperTimeout({ detail: `the condition was not met within ${step.timeoutMs} ms` })
+      throw new E.NotApplied({ detail: `what the step waited for did not happen within its ${step.timeoutMs} ms` })
   }
 })
 
