@@ -114,6 +114,11 @@ describe("the command line", () => {
     expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, "beta #0: 0", "beta #1: 1"])
   })
 
+  it("leaves to the program all that follows its name, also without --", async () => {
+    const { code, stdout } = await fleet.farhand("run", "--on", "beta", "--json", "node", "-v", "--", "--help").done
+    expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, `beta: ${process.version}`])
+  })
+
   it("lists machines, makes pairing codes and reports errors as JSON", async () => {
     const json = async (...args) => JSON.parse((await fleet.farhand(...args, "--json").done).stdout)
     expect(await Promise.all([json("devices"), json("pair"), json("cancel", "nothing")])).toMatchObject([

@@ -1,6 +1,9 @@
 import * as Command from "effect/cli/Command"
 import { commands } from "./commands/index.ts"
+import { withSeparator } from "./commands/run.ts"
 import { runCli } from "./runCli.ts"
+
+const args = process.argv.slice(2)
 
 runCli(
   Command.make("farhand").pipe(
@@ -12,4 +15,5 @@ runCli(
     ]),
     Command.withSubcommands(commands),
   ),
+  args[0] === "run" ? ["run", ...withSeparator(args.slice(1))] : args,
 )

@@ -30,10 +30,11 @@ const report = (error: unknown) => {
 /** Runs a command as this process. A failure prints its message on stderr and sets the exit code. */
 export const runCli = <Name extends string, Input, ContextInput, E>(
   command: Command.Command<Name, Input, ContextInput, E, Command.Environment>,
+  args: ReadonlyArray<string> = process.argv.slice(2),
 ): void => {
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => process.exit())
-  Command.run(command, { version }).pipe(
+  Command.runWith(command, { version })(args).pipe(
     Effect.catch(report),
     Effect.provide(Layer.mergeAll(
       NodeServices.layer,

@@ -1,6 +1,8 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
+import * as CommandSpec from "effect/cli/CommandSpec"
 import * as Flag from "effect/cli/Flag"
+import * as Option from "effect/Option"
 import { optionalFlag, switchFlag } from "../flags.ts"
 import { fleetFlags, repeatedFlag, textFlag } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
@@ -47,3 +49,15 @@ export const run = Command.make("run", flags, lazily(async () => (await import("
     },
   ]),
 )
+
+/**
+ * The arguments of `farhand run`, with `--` before the program. Otherwise `farhand run node -v` would print our own
+ * version and exit with 0. It cannot simply be demanded, because PowerShell drops it on the way to a script.
+ */
+export const withSeparator = (args: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const { flags } = Option.getOrThrow(CommandSpec.resolve(run, ["run"]))
+  const takesValue = new Set(flags.filter(({ type }) => type._tag !== "Boolean").map(({ name }) => `--${name}`))
+  let at = 0
+  while (args[at]?.startsWith("-") && args[at] !== "--") at += takesValue.has(args[at]!) ? 2 : 1
+  return at >= args.length || args[at] === "--" ? args : args.toSpliced(at, 0, "--")
+}
