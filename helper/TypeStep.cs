@@ -101,8 +101,15 @@ namespace Farhand {
       Window root = node.Host.Root;
       string now = null;
       node.Host.Drain();
-      bool matches = Call.Until(ReadBackMs, () => !root.Enabled || (now = Current(node)) == null
-        || Holds(now, before, text, mode));
+      bool matches = false;
+      long changedAt = Call.Now;
+      // A slow app is still working through the keys, so the time counts from the field's last change.
+      Call.Until(Call.Remaining / 2, () => {
+        string last = now;
+        if (!root.Enabled || (now = Current(node)) == null) return true;
+        if (now != last) changedAt = Call.Now;
+        return (matches = Holds(now, before, text, mode)) || Call.Now - changedAt > ReadBackMs;
+      });
       if (!root.Enabled) return Outcome.Sent(delivered, "the app answered with a dialog");
       if (now == null) return Outcome.Sent(delivered, "the field went away afterwards");
       if (matches) return Outcome.Confirmed(delivered);

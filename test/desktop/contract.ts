@@ -102,7 +102,7 @@ export const desktopContract = (setUp) => {
     expect((await refusal("click", { basedOn, target: { controlType: "Button" } })).message).toMatch(
       /e\d+ Button "Submit".*e\d+ Button "Disabled"/,
     )
-    expect((await refusal("key", { basedOn, keys: "Ctrl+S" })).message).toContain("focusFallback")
+    expect((await refusal("key", { basedOn, keys: "Ctrl+B" })).message).toContain("focusFallback")
     expect(await clicks()).toEqual([])
     expect(app.events("char")).toEqual([])
     await app.close()

@@ -69,7 +69,7 @@ it("scrolls the way it was told, on both axes", async () => {
 
 it("refuses a chord in the background with no stray letter, and sends it for real when allowed", async () => {
   await using app = await open()
-  await expect(app.do(press("s", "ctrl"))).rejects.toMatchObject({ _tag: "NeedsRealInput" })
+  await expect(app.do(press("b", "ctrl"))).rejects.toMatchObject({ _tag: "NeedsRealInput" })
   await expect(app.do({ kind: "click", target: canvas, modifiers: ["shift"] })).rejects.toMatchObject({ _tag: "NeedsRealInput" })
   await app.state()
   expect([...app.events("keyDown"), ...app.events("char")]).toEqual([])
