@@ -2,29 +2,17 @@
 // It starts on the rig directly, so it is spared the SSH, SFTP and scheduled task that the real thing also pays for.
 import { buffer } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
-import { spawnWindows, toWindowsPath } from "../../scripts/rig/index.ts"
+import { runWindows, spawnWindows, toWindowsPath } from "../../scripts/rig/index.ts"
 import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
+import { onceMs } from "../measure.ts"
 
 const loader = toWindowsPath(fileURLToPath(new URL("../../helper/farhand.ps1", import.meta.url)))
 
-export const BASELINE = "a process per operation"
+const powerShell = ["powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass"]
 
 /** Runs one helper operation in a process of its own, and gives its result. */
 export const inNewProcess = async (op: string, params: object) => {
-  const helper = spawnWindows([
-    "powershell.exe",
-    "-NoProfile",
-    "-NonInteractive",
-    "-InputFormat",
-    "None",
-    "-ExecutionPolicy",
-    "Bypass",
-    "-File",
-    loader,
-    "-Mode",
-    "stdio",
-    "-NoCache",
-  ])
+  const helper = spawnWindows([...powerShell, "-File", loader, "-Mode", "stdio", "-NoCache"])
   helper.stdin!.end(encodeFrame({ client: "baseline", id: 1, op, params, timeoutMs: 120_000 }))
   const reply = frameReader()(await buffer(helper.stdout!)).at(-1)?.message as
     | { result?: Record<string, unknown> }
@@ -39,3 +27,17 @@ export const clickInNewProcesses = async (windowId: number, name: string) => {
   const { key } = (elements as Array<{ key: string; name: string }>).find((element) => element.name === name)!
   await inNewProcess("act", { window, input: "background", steps: [{ kind: "click", target: { key } }] })
 }
+
+const bareStart = async () => {
+  const { exitCode, stderr } = await runWindows([...powerShell, "-Command", "exit 0"])
+  if (exitCode !== 0) throw new Error(`PowerShell did not start: ${stderr}`)
+}
+
+/**
+ * The `baseline` and `floor` of a row. Our helper is large, so compiling it flatters us. The floor is what no
+ * helper that starts anew can beat: a PowerShell that exits at once, for each operation.
+ */
+export const processPerOperation = async (run: () => Promise<unknown>, operations = 1) => ({
+  baseline: { name: "a process per operation", value: await onceMs(run) },
+  floor: { name: "its floor", value: operations * (await onceMs(bareStart)) },
+})

@@ -1,32 +1,17 @@
 // What each way to the helper costs. The desktop suite compares the tools with a process per operation.
 import { randomBytes } from "node:crypto"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
-import { Effect, Layer, ManagedRuntime } from "effect"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
-import { DesktopLive } from "../../src/layers/desktop/DesktopLive.ts"
-import { scriptedApproval } from "../../src/layers/fake/ScriptedApproval.ts"
-import { SettingsLive } from "../../src/layers/SettingsLive.ts"
-import { Desktop } from "../../src/services/desktop/Desktop.ts"
 import { pairedWindows } from "../../test/rig/support/channels.ts"
-import { BASELINE, inNewProcess } from "../desktop/baseline.ts"
-import { medianMs, type Row, type Suite } from "../measure.ts"
+import { inNewProcess, processPerOperation } from "../desktop/baseline.ts"
+import { bareRequests, scratchHome } from "../desktop/callers.ts"
+import { medianMs, onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 
 const LATENCY_MS = 50
-const once = { samples: 1, warmUp: 0 }
 const few = { samples: 5, warmUp: 1 }
 
 const connect = (home: string, config, host?: string) => {
-  const runtime = ManagedRuntime.make(
-    Layer.provide(DesktopLive, [SettingsLive(config, { FARHAND_HOME: home }), scriptedApproval(true).layer]),
-  )
-  const request = (op, params = {}, bytes?: Uint8Array) =>
-    runtime.runPromise(
-      Desktop.use((desktop) =>
-        Effect.flatMap(desktop.resolve({ host }), (found) => desktop.request(found, op, params, { bytes })),
-      ),
-    )
+  const client = bareRequests(home, config, host)
+  const { request } = client
   /** Gives a function that clicks, with the checks and the new observation that the `click` tool asks for. */
   const clicker = async ({ windowId }) => {
     const { window, elements } = (await request("read", { window: { windowId } })).result
@@ -38,7 +23,7 @@ const connect = (home: string, config, host?: string) => {
       if (steps[0].error) throw steps[0].error
     }
   }
-  return { request, clicker, [Symbol.asyncDispose]: () => runtime.dispose() }
+  return { ...client, clicker }
 }
 
 async function* starting(home: string, ssh): AsyncIterable<Row> {
@@ -47,29 +32,29 @@ async function* starting(home: string, ssh): AsyncIterable<Row> {
     await client.request(op)
   }
   const fresh = { ...ssh, remoteWorkdir: `bench-${Date.now()}` }
-  const baseline = { name: BASELINE, value: await medianMs(() => inNewProcess("windows", {}), once) }
+  const others = await processPerOperation(() => inNewProcess("windows", {}))
   yield {
     name: "First call ever: upload, task, compile",
     unit: "ms",
-    ours: await medianMs(() => firstCall(fresh), once),
-    baseline,
+    ours: await onceMs(() => firstCall(fresh)),
+    ...others,
   }
   yield {
     name: "First call of a new client, helper running",
     unit: "ms",
     ours: await medianMs(() => firstCall(fresh), few),
-    baseline,
+    ...others,
     target: { speedup: 10 },
   }
   await using proxy = await startProxy(ssh.port, { latencyMs: LATENCY_MS })
   const far = await medianMs(() => firstCall({ ...fresh, port: proxy.port }), few)
-  yield { name: `The same, ${LATENCY_MS} ms away`, unit: "ms", ours: far, baseline }
+  yield { name: `The same, ${LATENCY_MS} ms away`, unit: "ms", ours: far, ...others }
   await firstCall(fresh, "shutdown")
   yield {
     name: "First call after the helper has left",
     unit: "ms",
-    ours: await medianMs(() => firstCall(fresh), once),
-    baseline,
+    ours: await onceMs(() => firstCall(fresh)),
+    ...others,
   }
   await firstCall(fresh, "shutdown")
 }
@@ -103,43 +88,22 @@ async function* warm(home: string, ssh): AsyncIterable<Row> {
 
   for (const buttons of [20, 200]) {
     await using app = await launchSample({ buttons })
-    const baseline = { name: "over SSH", value: await medianMs(await forward.clicker(app)) }
+    const [ours, value] = await sideBySide([await relay.clicker(app), await forward.clicker(app)], { samples: 41, warmUp: 10 })
     yield {
       name: `A click through a loopback relay, ${buttons} controls`,
       unit: "ms",
-      ours: await medianMs(await relay.clicker(app)),
-      baseline,
-      target: { ratio: 2 },
-    }
-  }
-
-  for (const [name, channel] of [
-    ["port forward", "forward"],
-    ["SFTP", "sftp"],
-  ]) {
-    await using proxy = await startProxy(ssh.port)
-    await using client = connect(home, { ssh: { ...ssh, port: proxy.port, channel } })
-    const near = await medianMs(() => client.request("windows"))
-    proxy.latencyMs = LATENCY_MS
-    const ours = ((await medianMs(() => client.request("windows"))) - near) / LATENCY_MS
-    yield {
-      name: `What ${LATENCY_MS} ms of latency adds to a request, ${name}`,
-      unit: "round trips",
       ours,
-      ...(channel === "forward" && { target: { limit: 1.3 } }),
+      baseline: { name: "over SSH", value },
+      target: { ratio: 2 },
     }
   }
 }
 
 const suite: Suite = async function* () {
-  await using rig = await useRig()
-  const home = mkdtempSync(join(tmpdir(), "farhand-bench-"))
-  try {
-    yield* starting(home, rig.config.ssh)
-    yield* warm(home, rig.config.ssh)
-  } finally {
-    rmSync(home, { recursive: true, force: true })
-  }
+  const { config } = await useRig()
+  using home = scratchHome()
+  yield* starting(home.path, config.ssh)
+  yield* warm(home.path, config.ssh)
 }
 
 export default suite

@@ -1,13 +1,10 @@
 // The Vimina tools through DSH's tool registry, over SSH to the rig, and VMA by itself.
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import { Result } from "effect"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
 import { Machine } from "../../src/domain/vimina/vma/Machine.ts"
 import { parseScript } from "../../src/domain/vimina/vma/parse.ts"
-import { startDshRegistry } from "../../test/support/dsh.ts"
-import { median, medianMs, type Row, type Suite } from "../measure.ts"
+import { scratchHome, throughDsh } from "../desktop/callers.ts"
+import { medianMs, type Row, sideBySide, type Suite } from "../measure.ts"
 
 const ACTIONS = 20
 
@@ -27,22 +24,12 @@ async function* language(): AsyncIterable<Row> {
   yield { name: "Run 1,000,000 VMA statements", unit: "ms", ours: await medianMs(() => new Machine(program, new Map(), 2e6).run(() => false), { samples: 5 }) }
 }
 
-/** Takes turns, so that both meet the same state of the machine. */
-const sideBySide = async (rounds: number, ...runs: Array<() => Promise<unknown>>) => {
-  const times = runs.map((): Array<number> => [])
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, run] of runs.entries()) times[index].push(await medianMs(run, { samples: 1, warmUp: Number(round === 0) }))
-  }
-  return times.map(median)
-}
-
 async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
   await using app = await launchSample({ buttons })
-  const [scan, read] = await sideBySide(
-    21,
+  const [scan, read] = await sideBySide([
     () => call("vimina_scan", { title: app.title }),
     () => call("screen_read", { target: { windowTitle: app.title } }),
-  )
+  ], { samples: buttons > 200 ? 7 : 21 })
   yield { name: `vimina_scan, ${buttons} controls`, unit: "ms", ours: scan, baseline: { name: "screen_read", value: read }, target: { ratio: 1.2 } }
   if (buttons > 200) return
 
@@ -50,9 +37,9 @@ async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
   await call("vimina_activate", { title: app.title })
   const repeated = (line: string, count = ACTIONS) => call("vimina_runVma", { script: `loop ${count}\n${line}\nendloop` })
   for (const [line, tool, input] of [[`click(${x}, ${y})`, "vimina_clickAt", { x, y }], ['key("F6")', "vimina_key", { keys: "F6" }]] as const) {
-    const [scripted, called] = await sideBySide(5, () => repeated(line), async () => {
+    const [scripted, called] = await sideBySide([() => repeated(line), async () => {
       for (let count = 0; count < ACTIONS; count++) await call(tool, input)
-    })
+    }], { samples: 5 })
     const name = `${line.split("(")[0]} in a VMA script`
     yield { name, unit: "ms", ours: scripted / ACTIONS, baseline: { name: tool, value: called / ACTIONS }, target: { ratio: 1 } }
   }
@@ -68,24 +55,11 @@ async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
 
 const suite: Suite = async function* () {
   yield* language()
-  const rig = await useRig()
-  const home = mkdtempSync(join(tmpdir(), "farhand-bench-"))
-  const proxy = await startProxy(rig.config.ssh.port)
-  const config = { ssh: { ...rig.config.ssh, port: proxy.port }, lazyToolLoading: false, toolsets: ["desktop", "vimina"], maxElements: 2000 }
-  const dsh = await startDshRegistry({ home, config })
-  const call = async (name, input) => {
-    const result = await dsh.call(name, input)
-    if (result.isError) throw new Error(`${name} failed: ${result.text}`)
-    return result
-  }
-  try {
-    for (const buttons of [200, 2000]) yield* onWindow(call, proxy, buttons)
-  } finally {
-    await dsh.stop()
-    await proxy.close()
-    await rig.release()
-    rmSync(home, { recursive: true, force: true })
-  }
+  const { ssh } = (await useRig()).config
+  using home = scratchHome()
+  await using proxy = await startProxy(ssh.port)
+  await using dsh = await throughDsh(home.path, { ssh: { ...ssh, port: proxy.port }, maxElements: 2000 })
+  for (const buttons of [200, 2000]) yield* onWindow(dsh.call, proxy, buttons)
 }
 
 export default suite

@@ -9,7 +9,7 @@ import * as farhand from "../../src/programs/dsh/plugin.ts"
  * DSH's real tool registry and approval service in this process, with the plugin applied and `home` as its
  * state folder. `answer` plays the user; `services` stand in for DSH services that have no in-process form.
  */
-export const startDshRegistry = async ({ home, config = {}, answer = () => "allowed-once", services = {} }) => {
+export const startDshRegistry = async ({ home, config = {}, answer = () => "allowed-once", services = {}, plugin: module = farhand }) => {
   const outerHome = process.env.FARHAND_HOME
   process.env.FARHAND_HOME = home
   const ctx = new Context()
@@ -18,7 +18,7 @@ export const startDshRegistry = async ({ home, config = {}, answer = () => "allo
   await ctx.plugin(Tools, {})
   await ctx.plugin(Approval, {})
   for (const [name, service] of Object.entries(services)) ctx.provide(name, service)
-  const plugin = await ctx.plugin(farhand, config)
+  const plugin = await ctx.plugin(module, config)
 
   const questions = []
   ctx.on("approval/request", async (request) => {

@@ -13,6 +13,8 @@ export interface DshOptions {
   readonly profile?: "headless" | "web"
   /** The plugin's config, written to the profile's patch file as a user would. */
   readonly config?: unknown
+  /** Boots DSH without loading the plugin. */
+  readonly disabled?: boolean
   /** Plays the user. Without it nobody answers, as in the stock headless profile. */
   readonly approve?: Approve
   /** Gives the model image input. */
@@ -46,7 +48,7 @@ export const createDshHome = async () => {
     run("dsh", ["plugin", "--profile", profile, "add", spec], { cwd: workFolder, env })
   }
 
-  const start = async ({ approve, config = {}, env, profile = "headless", resume, vision }: DshOptions = {}) => {
+  const start = async ({ approve, config = {}, disabled, env, profile = "headless", resume, vision }: DshOptions = {}) => {
     const output = { stdout: "", stderr: "" }
     const model = await startMockModel(approve, () =>
       dsh.exitCode === null && dsh.signalCode === null
@@ -55,7 +57,7 @@ export const createDshHome = async () => {
     )
     /** DSH watches this file, and reloads the plugin when it changes. */
     const setConfig = (config: unknown) =>
-      writeFileSync(profileFile(profile, "cordis.patch.yml"), JSON.stringify([{ id: "farhand", config }]))
+      writeFileSync(profileFile(profile, "cordis.patch.yml"), JSON.stringify([{ id: "farhand", config, disabled }]))
     setConfig(config)
     const patch = join(folder, "test.patch.yml")
     writeFileSync(

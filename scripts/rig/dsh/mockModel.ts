@@ -67,6 +67,7 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
     await reply({ tool_calls: [call] }, "tool_calls")
     return id
   }
+  const tools = async () => (await asked()).request.tools ?? []
   const resultOf = async (id: string) =>
     `${(await asked()).request.messages.find((message) => message.tool_call_id === id)?.content}`
 
@@ -81,7 +82,8 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
     /** Ends the turn. */
     say: (content: string) => reply({ content }, "stop"),
     sessionId: async () => (await asked()).sessionId,
-    toolNames: async () => (await asked()).request.tools?.map((tool) => tool.function.name) ?? [],
+    tools,
+    toolNames: async () => (await tools()).map((tool) => tool.function.name),
     /** Every image in the conversation, as the model receives it. */
     images: async () =>
       (await asked()).request.messages
