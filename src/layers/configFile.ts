@@ -10,6 +10,10 @@ import { SettingsLive, stateFolder } from "./SettingsLive.ts"
 
 const MAX_BYTES = 1_000_000
 
+/** The parser quotes what it cannot read, which may be a password that starts with `!` or `*`. */
+const syntaxProblem = ({ message }: { readonly message: string }) =>
+  `is not YAML or JSON: ${message.replace(/(?<!Duplicate key) '.*'(?:, only the core tags.*)?/s, "")}. Put passwords and Windows paths in single quotes.`
+
 /** Reads a YAML file, or a JSON file, which is YAML too. */
 export const readDataFile = Effect.fnUntraced(function* (path: string) {
   const invalid = (problem: string) => new InvalidConfig({ problem: `${path} ${problem}` })
@@ -21,7 +25,7 @@ export const readDataFile = Effect.fnUntraced(function* (path: string) {
     try: () => new TextDecoder("utf-8", { fatal: true }).decode(bytes),
     catch: () => invalid("is not UTF-8 text. Save it as UTF-8."),
   })
-  return yield* Effect.mapError(Effect.fromResult(Yaml.parse(text)), (error) => invalid(`is not YAML or JSON: ${error.message}`))
+  return yield* Effect.mapError(Effect.fromResult(Yaml.parse(text)), (error) => invalid(syntaxProblem(error)))
 })
 
 /** `Settings` from the named file, else `FARHAND_CONFIG`, else the config file in the state folder, if there is one. */

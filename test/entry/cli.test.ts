@@ -1,9 +1,13 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { SettingsFromFile } from "../../src/layers/configFile.ts"
 import { scratchFolder } from "../support/core.ts"
-import { runCli, writeConfig } from "./support.ts"
+import { cliFromSource, runCli, writeConfig } from "./support.ts"
 
 it("prints help with examples, and completions", async () => {
   const help = await runCli(scratchFolder(), ["--help"], { env: { NO_COLOR: "1" } })
@@ -31,6 +35,37 @@ it("names a misspelled key of the config file", async () => {
   const home = scratchFolder()
   writeFileSync(join(home, "config.yaml"), "requireAproval: false\n")
   expect(await runCli(home, ["call", "machines"])).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "requireApproval"?') })
+})
+
+it.each([
+  ["ssh:\n  password: !hunter2\n", "single quotes"],
+  ["ssh:\n  password: *hunter2\n", "single quotes"],
+  ["ssh: {password:hunter2}\n", "single quotes"],
+  ["maxElements: 1\nmaxElements: 2\n", "'maxElements' at line 2"],
+  ["- id: farhand\n", "under `config:`"],
+])("explains the config %j without quoting a value", async (text, advice) => {
+  const path = join(scratchFolder(), "config.yaml")
+  writeFileSync(path, text)
+  const { message } = await Effect.runPromise(Effect.flip(Effect.provide(Effect.void, SettingsFromFile(path))))
+  expect(message).toMatch(new RegExp(advice))
+  expect(message).not.toContain("hunter2")
+})
+
+it.each([
+  [["doctor", "--config", "missing.yaml"], "INVALID_CONFIG"],
+  [["call", "powershell", '{"script":"1"}'], "POWERSHELL_DISABLED"],
+])("prints the error of %j as JSON", async (args, code) => {
+  const { stdout } = await runCli(scratchFolder(), [...args, "--json"])
+  expect(JSON.parse(stdout)).toMatchObject({ ok: false, error: { code } })
+})
+
+it("keeps its exit code when its reader leaves early", async () => {
+  const script = join(scratchFolder(), "late.vma")
+  writeFileSync(script, "loop 5\nlog a\nsleep 20\nend\nx = 1 / 0")
+  const env = { ...process.env, FARHAND_HOME: scratchFolder(), SSH_HOST: "" }
+  const child = spawn(process.execPath, [cliFromSource, "vma", script, "--yes"], { env })
+  child.stdout.destroy()
+  expect(await once(child, "exit")).toEqual([1, null])
 })
 
 it("refuses a change with no terminal, and follows the result with its exit code", async () => {

@@ -6,6 +6,8 @@ import { Config } from "./Config.ts"
 
 type Env = Readonly<Record<string, string | undefined>>
 
+const NOT_KEYS = "it must be keys with values, such as `ssh:`. Of a DSH patch file, take only what stands under `config:`."
+
 const decode = decodeStrictly(Config)
 
 /** YAML gives `null` for a key with nothing after it, and the replaced plugins shipped such keys. */
@@ -26,8 +28,7 @@ const configuredToolsets = (input: object, env: Env) => [
 
 export const decodeConfig = (input: unknown, env: Env = {}): Result.Result<Config, InvalidConfig> => {
   const written = input ?? {}
-  const complete = Predicate.isObject(written)
-    ? { toolsets: configuredToolsets(written, env), ...(withoutBlanks({ ...written }) as object) }
-    : written
+  if (!Predicate.isObject(written)) return Result.fail(new InvalidConfig({ problem: NOT_KEYS }))
+  const complete = { toolsets: configuredToolsets(written, env), ...(withoutBlanks({ ...written }) as object) }
   return Result.mapError(decode(complete), (problem) => new InvalidConfig({ problem }))
 }

@@ -33,7 +33,4 @@ export const callTool = (options: { name: string; input: string; config: string 
       readOnly: false,
       progress: (message) => Console.error(message),
     }),
-    Effect.tapError(({ _tag, code, message }) =>
-      options.json ? Console.log(JSON.stringify({ ok: false, error: { tag: _tag, code, message } })) : Effect.void
-    ),
   )

@@ -5,7 +5,8 @@ import { Settings } from "../../services/Settings.ts"
 import { toolsOf } from "../../tools/catalog.ts"
 
 export const findTool = Effect.fnUntraced(function* (name: string) {
-  const tools = toolsOf((yield* Settings).config)
+  // A tool that is switched off is found too: it names its own switch.
+  const tools = toolsOf({ ...(yield* Settings).config, enablePowerShellTool: true })
   const tool = tools.find((tool) => tool.name === name)
   if (tool) return tool
   const guess = nearest(name, tools.map((tool) => tool.name))

@@ -32,8 +32,8 @@ export const runCli = <Name extends string, Input, ContextInput, E>(
   command: Command.Command<Name, Input, ContextInput, E, Command.Environment>,
   args: ReadonlyArray<string> = process.argv.slice(2),
 ): void => {
-  // A reader such as `head` may leave early.
-  process.stdout.on("error", () => process.exit())
+  // A reader such as `head` may leave early. The command goes on, so that its exit code is still true.
+  for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
   Command.runWith(command, { version })(args).pipe(
     Effect.catch(report),
     Effect.provide(Layer.mergeAll(

@@ -67,8 +67,4 @@ export const runVma = (options: Options) =>
       Effect.provide(Layer.provideMerge(approvalOf(options.yes), services)),
       Effect.provideService(Caller, { conversation: "cli:vma", readOnly: false, progress }),
     )
-  }).pipe(
-    Effect.tapError(({ _tag, code, message }) =>
-      options.json ? Console.log(JSON.stringify({ ok: false, error: { tag: _tag, code, message } })) : Effect.void
-    ),
-  )
+  })

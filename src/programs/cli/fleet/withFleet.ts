@@ -36,13 +36,11 @@ const overriding = ({ rabbit, insecure, project }: Overrides) => (written: Confi
   },
 })
 
-/** Gives a fleet command its services. With `--json`, an error is printed as JSON too. */
+/** Gives a fleet command its services. */
 export const withFleet = <A, E extends FarhandError, R>(program: Effect.Effect<A, E, R>, flags: FleetFlags) =>
   program.pipe(
     Effect.provide(Layer.provideMerge(FleetLive, CommandServices(flags.config, overriding(flags)))),
     Effect.provideService(Caller, { conversation: "cli", readOnly: false, progress: (message) => Console.error(message) }),
-    Effect.tapError(({ _tag, code, message }) =>
-      flags.json ? Console.log(JSON.stringify({ ok: false, error: { tag: _tag, code, message } })) : Effect.void),
   )
 
 export const print = ({ json }: FleetFlags, data: unknown, text: string) => Console.log(json ? JSON.stringify(data) : text)
