@@ -2,11 +2,11 @@ import * as McpProtocol from "effect/ai/McpProtocol"
 import * as McpServer from "effect/ai/McpServer"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { AttachmentsFolder } from "../../layers/AttachmentsFolder.ts"
 import { SettingsFromFile } from "../../layers/configFile.ts"
 import { ToolsetsLive } from "../live.ts"
 import { version } from "../version.ts"
 import { ApprovalMcp } from "./ApprovalMcp.ts"
+import { AttachmentsMcp } from "./AttachmentsMcp.ts"
 import { registerTools } from "./registerTools.ts"
 
 export const serveMcp = (options: { config: string | undefined; clientApproves: boolean }) =>
@@ -21,7 +21,7 @@ export const serveMcp = (options: { config: string | undefined; clientApproves: 
     maxBufferSize: 140_000_000,
   }).pipe(
     Effect.provide(Layer.merge(McpServer.McpServer.layer, ToolsetsLive).pipe(
-      Layer.provideMerge(Layer.merge(ApprovalMcp(options.clientApproves), AttachmentsFolder)),
+      Layer.provideMerge(Layer.merge(ApprovalMcp(options.clientApproves), AttachmentsMcp)),
       Layer.provideMerge(SettingsFromFile(options.config)),
     )),
   )

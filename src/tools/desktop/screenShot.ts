@@ -64,7 +64,8 @@ const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, confi
   return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements, snapshot.window.rect) } }
 })
 
-const scaleNoteOf = ({ rect, width, height }: OpResult<"capture">) => {
+/** An image store may keep a smaller image than it was given, so the size is that of the stored one. */
+const scaleNoteOf = (rect: Window["rect"], { width, height }: Pick<ImageRef, "width" | "height">) => {
   const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
   return `The ${width}x${height} image shows the screen ${
     rectText(rect)
@@ -185,6 +186,6 @@ export const screenShot = readingTool({
       ? yield* describeWindow(host, { ...tree, window, ...(frame !== undefined && { frame }) }, blind || ids !== undefined)
       : yield* describeScreen(host, rect, blind, config)
     const coveredBy = result.coveredBy.map((cover) => shownWindow(cover, config.maxTextLength))
-    return { ok: true as const, ...seen, ...picture, rect, scaleNote: scaleNoteOf(result), coveredBy }
+    return { ok: true as const, ...seen, ...picture, rect, scaleNote: scaleNoteOf(rect, "image" in picture ? picture.image : result), coveredBy }
   }),
 })
