@@ -184,6 +184,13 @@ describe("approval", () => {
     expect((await refusal("click", save)).code).toBe("APPROVAL_DENIED")
   })
 
+  it("does not end a program that got the pid while the person decided", async () => {
+    const { refusal, machine } = await start({ answer: () => ((machine.windows[0].executablePath = "C:\\other.exe"), true) })
+    const { processId: pid } = machine.windows[0]
+    expect((await refusal("process", { action: "kill", pid, force: true })).code).toBe("NOT_FOUND")
+    expect(machine.windows.map(({ processId }) => processId)).toContain(pid)
+  })
+
   it("names the exact act, and keeps what is typed out of the audit log", async () => {
     const { call, refusal, basedOn, asked, records, machine } = await start({
       config: { allowHardwareInput: true, enablePowerShellTool: true },

@@ -134,6 +134,14 @@ describe("labels", () => {
   })
 })
 
+it("does not claim to hold a key or run a script beyond a process that makes one call", async () => {
+  const { failure, asked } = clientOf(Layer.provide(ViminaOnDisk, memoryDesktop({ windows: [form()] }).layer), coreServices())
+  for (const call of [["keyDown", { keys: "Shift" }], ["mouseDown", { x: 150, y: 150 }], ["runVma", { script: "sleep(1)", background: true }]]) {
+    expect((await failure(...call)).message).toContain("would end with this call")
+  }
+  expect(asked).toEqual([])
+})
+
 describe("approval", () => {
   const config = { autoApproveWindows: ["^orders"] }
 
@@ -155,6 +163,22 @@ describe("approval", () => {
     expect(asked.at(-1).act).toBe('type 1 character in "orders" (chat.exe) with the real keyboard')
   })
 
+  it("is asked for a label once the window's title has left the rule", async () => {
+    const { call, machine, asked } = onFake({ config: { autoApproveWindows: [{ exe: "^orders", title: "^Order" }] } })
+    await call("scan")
+    await call("clickLabel", { label: "提交" })
+    expect(asked).toEqual([])
+    machine.foreground.title = "Bank"
+    await call("clickLabel", { label: "提交" })
+    expect(asked).toHaveLength(1)
+  })
+
+  it("is not asked for a key that no window would get, unless Windows takes it", async () => {
+    const { call, failure, asked } = onFake({ windows: [] })
+    expect([(await failure("key", { keys: "Enter" }))._tag, asked]).toEqual(["NotFound", []])
+    await call("key", { keys: "Win+R" })
+  })
+
   it("holds for the window that it named, though answering brought another to the front", async () => {
     const { call, machine } = onFake({ windows: [chat(), form()], answer: () => (machine.raise(machine.window("Chat")), true) })
     await call("input", { text: "a" })
@@ -172,6 +196,8 @@ describe("approval", () => {
     machine.foreground.focus = machine.control("Pass")
     const results = [await call("input", { text: "hunter2" }), await call("key", { keys: "§" })]
     expect(JSON.stringify([asked, records, results, await call("scan")])).not.toMatch(/hunter2|§/)
+    await call("input", { text: "ab\tdel *\n" })
+    expect(asked.at(-1).detail).toContain(String.raw`"••\t•••••\n"`)
   })
 
   it("releases a key whose keyUp was refused", async () => {

@@ -215,6 +215,17 @@ describe("what Vimina itself does not check", () => {
     expect((await failure("scan"))._tag).toBe("ScriptRunning")
   })
 
+  it("gets no script that does not parse, or whose screenshot could leave our folder", async () => {
+    const { failure, seen, asked } = onProcess()
+    const refused = ["clik(1, 2)", "screenshot C:\\a.png", 'screenshot("../a.png")', "screenshot(name)", "screenshot name", "screenshot nul.png", "screenshot a.png // ../b",
+      "screenshot ../a.png\nfunction screenshot(name)\nend"]
+    for (const line of refused) expect(await failure("runVma", { script: `log a\n${line}` }), line).toMatchObject({ _tag: "ScriptSyntaxError", line: 2 })
+    expect([asked, seen("method")]).toEqual([[], []])
+    const script = 'screenshot\nscreenshot()\nscreenshot 封面.png 0 0 4 3\nscreenshot("a.png", -1, 0, 4, 3)'
+    await failure("runVma", { script })
+    expect(seen("params").at(-1)).toEqual({ script })
+  })
+
   it("bounds and redacts a scan", async () => {
     const controls = Array.from({ length: 30 }, (_, row) => wireControl(`L${row}`, "Edit", `token=abc${row} ${"x".repeat(5000)}`, row))
     const { call } = onProcess({ world: { windows: [{ title: "Big", controls }] }, config: { maxElements: 20 } })

@@ -35,3 +35,7 @@ export const cleanText = (raw: string, maxLength: number) => {
   const text = redact(raw)
   return { text: headOf(text, maxLength), truncated: text.length > maxLength }
 }
+
+/** Stands in a question for text that may be a password. Its shape shows, so that a command or a move to another field cannot pass for one. */
+export const maskedText = (text: string): string =>
+  `(hidden, since it may go to a password field) ${JSON.stringify(text.replace(/[^\t\r\n]/gu, "•"))}`

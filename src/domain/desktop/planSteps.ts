@@ -8,7 +8,7 @@ import { clampWait, conditionOf, conditionWords } from "./conditions.ts"
 import type { NotFound } from "./errors.ts"
 import { contains, smallestAt } from "./geometry.ts"
 import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
-import { REDACTED } from "./labels.ts"
+import { maskedText, REDACTED } from "./labels.ts"
 import type { Basis } from "./Observation.ts"
 import type { Point, Target } from "./protocol/shapes.ts"
 import type { Step } from "./protocol/steps.ts"
@@ -91,7 +91,7 @@ const focusMayBePassword = ({ basis, untouched }: Scene) =>
 const shownText = (
   text: string,
   secret: boolean,
-) => (secret ? "(hidden, since it may go to a password field)" : JSON.stringify(text))
+) => (secret ? maskedText(text) : JSON.stringify(text))
 
 /** Text that was read with a secret hidden in it would overwrite that secret with the marker. */
 const holdsHiddenSecret = (text: string) =>

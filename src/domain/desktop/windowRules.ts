@@ -1,3 +1,4 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 
@@ -47,6 +48,18 @@ export const allowingRule = (rules: ReadonlyArray<WindowRule>, machine: string, 
         (rule.host === undefined || compile(`^(?:${rule.host})$`).test(machine)),
   )
   return found === undefined ? undefined : JSON.stringify(found)
+}
+
+/** For a window that was seen earlier. A rule that rests on the title is tried again on `now`: a browser may have gone to another page. */
+export const allowingRuleNow = <E, R>(
+  rules: ReadonlyArray<WindowRule>,
+  machine: string,
+  seen: RuledWindow,
+  now: Effect.Effect<RuledWindow | undefined, E, R>,
+): Effect.Effect<string | undefined, E, R> => {
+  const untitled = allowingRule(rules.filter((rule) => typeof rule === "string" || rule.title === undefined), machine, seen)
+  if (untitled !== undefined || allowingRule(rules, machine, seen) === undefined) return Effect.succeed(untitled)
+  return Effect.map(now, (window) => window && allowingRule(rules, machine, window))
 }
 
 export const matchesTitleOrExecutable = (patterns: ReadonlyArray<string>, window: RuledWindow): boolean =>

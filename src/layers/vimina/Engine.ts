@@ -46,7 +46,7 @@ export interface Engine {
   /** The same picture within an image store's limits, if the engine can scale. */
   readonly captureWithin: (host: Host, region: Rect, limits: ImageLimits) => Effect.Effect<Picture | undefined>
   readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, ActError>, LookError | BackendClickRefused>
-  readonly prepareClick: (control: Labelled, style: ClickStyle) => Prepared<R.Done, ActError>
+  readonly prepareClick: (control: Labelled, style: ClickStyle) => Effect.Effect<Prepared<R.Done, ActError>, EngineError>
   /** `host` runs only if the script needs a machine. */
   readonly prepareScript: (host: Effect.Effect<Host, EngineError>, script: string) => Effect.Effect<Job, EngineError | ScriptSyntaxError>
   readonly releaseHeld: Effect.Effect<void>

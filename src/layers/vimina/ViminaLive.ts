@@ -38,8 +38,19 @@ export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<
 /** Picks the engine by `vimina.engine`. Under `auto`, a named remote machine always gets the builtin one. */
 export const ViminaLive = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels))))
 
-/** Keeps labels in `labels/` under the state folder, so that one process can click what another scanned. */
+const endsWithCall = new Unsupported({
+  detail: "Nothing was done: a held key or button and a background script would end with this call. Put the steps in one script, and wait for it.",
+})
+
+/** For a process that makes one call. Labels wait in `labels/` under the state folder, so that the next can click them. */
 export const ViminaOnDisk = Layer.effect(
   Vimina,
-  Effect.flatMap(Settings, ({ home }) => viminaWith(storeOnDisk(join(home, "labels"), labelsFormat))),
+  Effect.gen(function* () {
+    const vimina = yield* viminaWith(storeOnDisk(join((yield* Settings).home, "labels"), labelsFormat))
+    return Vimina.of({
+      ...vimina,
+      prepare: (on, action) => (action.kind === "keyDown" || action.kind === "mouseDown" ? Effect.fail(endsWithCall) : vimina.prepare(on, action)),
+      prepareScript: (input) => (input.background ? Effect.fail(endsWithCall) : vimina.prepareScript(input)),
+    })
+  }),
 )

@@ -91,7 +91,7 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       if ((yield* Clock.currentTimeMillis) - seenAt > maxObservationAgeMs) {
         return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
       }
-      return routes.of(source).prepareClick(control, input)
+      return yield* routes.of(source).prepareClick(control, input)
     }),
 
     releaseHeld: Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),

@@ -14,7 +14,7 @@ import type { InputMode, Step, StepOutcome } from "../../domain/desktop/protocol
 import { counted } from "../../domain/desktop/rendering.ts"
 import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
-import { allowingRule, fileNameOf } from "../../domain/desktop/windowRules.ts"
+import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
@@ -34,20 +34,13 @@ interface Batch {
   readonly continueOnError?: boolean | undefined
 }
 
-/** A rule that rests on the title is tried again on the title of now: a browser may have gone to another page. */
-const ruleFor = Effect.fnUntraced(function* ({ autoApproveWindows: rules }: Config, { host, window }: Observation) {
-  const machine = host.name ?? host.label
-  const untitled = allowingRule(
-    rules.filter((rule) => typeof rule === "string" || rule.title === undefined),
-    machine,
-    window,
-  )
-  if (untitled !== undefined || allowingRule(rules, machine, window) === undefined) return untitled
-  return yield* ask(host, "window", { window: { windowId: window.windowId } }).pipe(
-    Effect.map(({ result }) => allowingRule(rules, machine, result)),
+const ruleFor = ({ autoApproveWindows }: Config, { host, window }: Observation) => {
+  const now = ask(host, "window", { window: { windowId: window.windowId } }).pipe(
+    Effect.map(({ result }) => result),
     Effect.catchTag(["NotFound", "Ambiguous"], () => Effect.undefined),
   )
-})
+  return allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, now)
+}
 
 const manners: Record<InputMode, string> = {
   background: "",

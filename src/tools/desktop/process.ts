@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../../domain/config/fields.ts"
+import { NotFound } from "../../domain/desktop/errors.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
 import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
 import type { OpParams } from "../../domain/desktop/protocol/ops.ts"
@@ -40,6 +41,19 @@ const list = Effect.fnUntraced(function* (host: Host, pid: number | undefined, n
     }))
   const output: Output = { ok: true, action: "list", processes }
   return output
+})
+
+/** A bare number tells the person nothing, and Windows may give it to another program while they decide. */
+const pinned = Effect.fnUntraced(function* (host: Host, pid: number) {
+  const find = Effect.map(list(host, pid), ({ processes = [] }) => processes[0])
+  const seen = yield* find
+  if (seen === undefined) return yield* new NotFound({ reason: "process", detail: `pid ${pid}` })
+  const confirm = Effect.filterOrFail(
+    find,
+    (now) => now?.name === seen.name && now.executablePath === seen.executablePath,
+    () => new NotFound({ reason: "process", detail: `pid ${pid} (${seen.name}), which has ended` }),
+  )
+  return { words: `process ${pid} (${seen.name})`, confirm: Effect.asVoid(confirm) }
 })
 
 const kill = (host: Host, params: OpParams<"kill">) =>
@@ -84,16 +98,11 @@ export const process = changingTool({
       return yield* new InvalidInput({ problem: "kill needs exactly one of pid and name." })
     }
     const host = yield* resolveHost({ host: hostName, ssh })
-    // A bare number tells the person nothing.
-    const [known] = action === "kill" && pid !== undefined ? (yield* list(host, pid)).processes ?? [] : []
-    const victim = name === undefined
-      ? `process ${pid}${known ? ` (${known.name})` : ""}`
-      : `every process named ${quoted(name)}`
+    if (action === "list") return { change: undefined, run: Effect.suspend(() => list(host, pid, name)) }
+    const victim = pid === undefined ? { words: `every process named ${quoted(name ?? "")}`, confirm: Effect.void } : yield* pinned(host, pid)
     return {
-      change: action === "list"
-        ? undefined
-        : changeOn(host, force ? `end ${victim} by force, losing unsaved work` : `ask ${victim} to close`),
-      run: Effect.suspend(() => (action === "list" ? list(host, pid, name) : kill(host, params))),
+      change: changeOn(host, force ? `end ${victim.words} by force, losing unsaved work` : `ask ${victim.words} to close`),
+      run: Effect.andThen(victim.confirm, kill(host, params)),
     }
   }),
 })

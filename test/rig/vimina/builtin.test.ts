@@ -1,20 +1,20 @@
-// The builtin engine against the real helper and a real window, over SSH.
+// The builtin engine against the real helper and a real window.
 import { Layer } from "effect"
-import { describe, expect, it, onTestFinished } from "vitest"
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
 import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
 import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
 import { coreServices } from "../../support/core.ts"
 import { viminaContract } from "../../vimina/support/contract.ts"
 import { clientOf, eventually } from "../../vimina/support/harness.ts"
-import { pairedWindows } from "../support/channels.ts"
+import { openChannel, pairedWindows } from "../support/channels.ts"
 import { launchSample, startProxy, useRig } from "../support/index.ts"
 
 const rig = await useRig()
 
-const open = async ({ ssh = {}, config = {}, sample = {}, ...options } = {}) => {
+const open = async ({ ssh = {}, config = {}, sample = {}, desktop = DesktopLive, ...options } = {}) => {
   const app = await launchSample(sample)
   onTestFinished(app.close)
-  const connect = (more) => clientOf(Layer.provide(ViminaLive, DesktopLive), coreServices(more))
+  const connect = (more) => clientOf(Layer.provide(ViminaLive, desktop), coreServices(more))
   const client = connect({ ...options, config: { ...config, ssh: { ...rig.config.ssh, ...ssh } } })
   const press = (name) => {
     const { x, y } = app.rects[name]
@@ -35,7 +35,14 @@ const open = async ({ ssh = {}, config = {}, sample = {}, ...options } = {}) => 
   }
 }
 
-describe("the contract", () => viminaContract(open))
+describe("the contract over SSH", () => viminaContract(open))
+
+describe("the contract on the machine itself", () => {
+  let channel
+  beforeAll(async () => void (channel = await openChannel("local")))
+  afterAll(() => channel?.close())
+  viminaContract((options) => open({ ...options, desktop: channel.desktop }))
+})
 
 it("sends a double click, the wheel, a drag and chords to the exact place", async () => {
   const { call, app, title, events } = await open()

@@ -23,7 +23,7 @@ it("scans a form, clicks by label, types Chinese, runs and stops a script, and t
 
   const script = 'loop 2\n  clickLabel("Target")\nendloop\nlog("两次")\nsleep(600000)\nclickLabel("Submit")'
   expect(await dsh.call("vimina_runVma", { script, background: true })).toContain("is running")
-  expect(dsh.questions.at(-1)).toContain(script)
+  expect(dsh.questions.at(-1)).toContain(script.replaceAll("\n", " \u23CE\n"))
   await waitFor("the script to reach its sleep", async () => (await dsh.call("vimina_vmaStatus")).includes("line 5 of 6"))
   expect(await dsh.call("vimina_vmaStop")).toMatch(/was stopped at line 5[^]*两次/)
   await app.state()

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { NotFound } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { reachesShell } from "../../../domain/desktop/keyChord.ts"
-import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import { cleanLabel, maskedText } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
-import { allowingRule } from "../../../domain/desktop/windowRules.ts"
+import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
 import { type Action, clickVerb, describeAction, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
@@ -32,6 +32,12 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   const ruleFor = (host: Host, window: WindowInfo | undefined) => window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
   const titleOf = (window: WindowInfo | undefined) => (window ? { windowTitle: cleanLabel(window.title, maxTextLength) } : {})
 
+  const lookAgain = (host: Host, { windowId }: WindowInfo) =>
+    request(host, "window", { window: { windowId } }).pipe(
+      Effect.map(({ result }) => result),
+      Effect.catchTag(["NotFound", "Ambiguous"], () => Effect.undefined),
+    )
+
   const aim = Effect.fnUntraced(function* (host: Host, action: Action) {
     if (action.window) return { action, window: (yield* request(host, "window", { window: windowRef(action.window) })).result }
     const { cursor, foreground, under } = (yield* request(host, "pointer", "at" in action && action.at ? { at: action.at } : {})).result
@@ -43,7 +49,9 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const { conversation } = yield* Caller
     const { action, window } = yield* aim(host, wanted)
     const isBackend = action.kind === "click" && action.backend
-    if (window === undefined && (isBackend || action.kind === "input")) {
+    // With no window to hold them to, keys would go to whichever one the person answered in.
+    const types = usesKeyboard(action) && !isRelease(action) && !leavesItsWindow(action, false)
+    if (window === undefined && (isBackend || types)) {
       return yield* new NotFound({ reason: "window", detail: isBackend ? "that point" : "the keyboard focus" })
     }
     if (window && isBackend) yield* refuseChromium(window)
@@ -55,7 +63,7 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const place = dropsOn?.windowId === window?.windowId ? windowWords(window) : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
     const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, window.windowId))
-    const shown = isSecret ? "(hidden, since it may go to a password field)" : detail
+    const shown = isSecret ? maskedText(action.kind === "input" ? action.text : "?") : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
     if (window && action.kind === "click" && action.backend && action.at) {
@@ -77,14 +85,15 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     return { change, run }
   })
 
-  const prepareClick: Engine["prepareClick"] = (control, style) => {
+  const prepareClick: Engine["prepareClick"] = Effect.fnUntraced(function* (control, style) {
     const { host, window } = control.source
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
+    const allowedBy = window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
-      change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
+      change: { machine: host.label, act, allowedBy },
       run: Effect.map(hands.clickControl(control, style, true), (read) => done(act, read, titleOf(window))),
     }
-  }
+  })
 
   return { prepare, prepareClick }
 })

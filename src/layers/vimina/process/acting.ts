@@ -113,6 +113,6 @@ export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine,
         : call("clickAt", { ...centreOf(same.rect), ...how, backend: false, window: title || undefined }, Schema.Unknown)
       return done(act, false)
     }))
-    return { change: { machine: processHost.label, act }, run }
+    return Effect.succeed({ change: { machine: processHost.label, act }, run })
   },
 })

@@ -4,7 +4,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import { redact } from "../../../domain/redact.ts"
-import { linesOf } from "../../../domain/vimina/vma/parse.ts"
+import { parseScript } from "../../../domain/vimina/vma/parse.ts"
+import { unconfinedScreenshot } from "../../../domain/vimina/vma/screenshotNames.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
 import { ScriptResult, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
@@ -55,14 +56,17 @@ export const scriptingWith = ({ connection, state, hold, release }: Session): En
     )
 
   return Effect.fnUntraced(function* (resolveHost, script) {
+    const program = yield* Effect.fromResult(parseScript(script))
+    const unconfined = unconfinedScreenshot(script)
+    if (unconfined) return yield* unconfined
     yield* resolveHost
     // A build that cannot serve is reported before the person is asked to read a script.
     if (!state.scriptIsRunning) yield* connection.exclusively(() => Effect.void)
     return {
       host: processHost,
-      totalLines: linesOf(script).length,
+      totalLines: program.totalLines,
       canPause: false,
-      remark: " in Vimina.exe, which can use the real mouse and keyboard in any window and write screenshots to any path",
+      remark: " in Vimina.exe, which can use the real mouse and keyboard in any window",
       execute: (run) => execute(script, run),
     }
   })
