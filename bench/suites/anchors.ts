@@ -3,64 +3,81 @@ import { execFile } from "node:child_process"
 import { promisify } from "node:util"
 import * as Effect from "effect/Effect"
 import { startFleet } from "../../test/support/agents.ts"
-import { v1Fingerprint } from "../../test/support/repositories.ts"
-import { medianMs, type Row, type Suite } from "../measure.ts"
-import { checkouts, w2mFingerprints } from "../support/checkouts.ts"
+import { git, v1Fingerprint } from "../../test/support/repositories.ts"
+import { median, medianMs, type Row, type Suite } from "../measure.ts"
+import { checkouts, w2mFingerprints, w2mQuestions } from "../support/checkouts.ts"
 
 const NO_OP = ["node", "-e", "0"]
+
+type Step = readonly [run: () => unknown, prepare?: () => unknown]
+
+/** The median time of each step. They take turns, so that a busy moment costs all of them alike. */
+const inTurns = async (rounds: number, steps: ReadonlyArray<Step>) => {
+  const times = steps.map((): Array<number> => [])
+  for (let round = 0; round < rounds; round++) {
+    for (const [at, [run, prepare]] of steps.entries()) {
+      await prepare?.()
+      times[at].push(await medianMs(run, { samples: 1, warmUp: 0 }))
+    }
+  }
+  return times.map(median)
+}
 
 async function* rows(files: number): AsyncIterable<Row> {
   using project = await checkouts(files)
   const { here, there, scratch, edit } = project
   const large = files === 50_000
   const size = `${files.toLocaleString("en-US")} files`
-  const slowly = large ? { samples: 3, warmUp: 0 } : { samples: 5, warmUp: 1 }
+  const rounds = { 100: 31, 5000: 7 }[files] ?? 5
   const fleet = await startFleet(scratch, here, { state: `${scratch}/relay` })
+  const take = (folder: string) => Effect.runPromise(fleet.source.take(folder))
+  const row = (name: string, ours: number, against: string, value: number, target?: Row["target"]): Row => (
+    { name, unit: "ms", ours, baseline: { name: against, value }, ...(target && { target }) }
+  )
+  const speedup = { speedup: large ? 10 : 2 }
+
+  const fingerprints = async (folder: string, ...twins: Array<string>) => {
+    let [ours, theirs] = [(await take(folder)).tree, ""]
+    const times = await inTurns(rounds, [
+      [async () => (ours = (await take(folder)).tree), () => edit(folder, ...twins)],
+      [() => (theirs = v1Fingerprint(folder))],
+      [() => take(folder), () => assert.equal(ours, theirs)],
+      [() => git(folder, "status", "--porcelain")],
+    ])
+    return { afterEdit: times[0], recipe: times[1], unchanged: times[2], status: times[3] }
+  }
+
   try {
-    const take = (folder: string) => Effect.runPromise(fleet.source.take(folder))
-    edit(here, there)
-    const recipe = { name: "W2M's recipe", value: await medianMs(() => v1Fingerprint(here), slowly) }
-    const target = large ? { target: { speedup: 10 } } : {}
-    const afterEdit = await medianMs(() => (edit(here), take(here)), { samples: 11 })
-    assert.equal((await take(here)).tree, v1Fingerprint(here))
-    yield { name: `Fingerprint after an edit, ${size}`, unit: "ms", ours: afterEdit, baseline: recipe, ...target }
-    yield {
-      name: `Fingerprint with no new edit, ${size}`,
-      unit: "ms",
-      ours: await medianMs(() => take(here), { samples: 11 }),
-      baseline: recipe,
-      ...target,
+    const { afterEdit, recipe, unchanged, status } = await fingerprints(here, there)
+    yield row(`Fingerprint after an edit, ${size}`, afterEdit, "W2M's recipe", recipe, speedup)
+    yield row(`Fingerprint with no new edit, ${size}`, unchanged, "W2M's recipe", recipe, speedup)
+    if (large) yield row(`Fingerprint after an edit, ${size}`, afterEdit, "a bare git status", status)
+    if (files === 5000) {
+      const messy = await fingerprints(await project.cluttered())
+      const name = `Fingerprint after an edit, ${size}, 5,000 ignored and 2,000 untracked`
+      yield row(name, messy.afterEdit, "W2M's recipe", messy.recipe, speedup)
     }
 
-    edit(here, there)
     await fleet.agent({ project: there })
-    const samples = large ? 9 : 41
-    const ours = await medianMs(async () => assert.equal((await fleet.run(NO_OP)).verdict, "consistent"), { samples })
-    const name = `Submit to verdict for a no-op, ${size}`
-    yield {
-      name,
-      unit: "ms",
-      ours,
-      baseline: {
-        name: "W2M's fingerprints alone",
-        value: await medianMs(() => w2mFingerprints(here, there, scratch), slowly),
-      },
-      ...target,
-    }
-    if (files > 100) return
-    const direct = await medianMs(async () => {
+    const submit = async () => assert.equal((await fleet.run(NO_OP)).verdict, "consistent")
+    const direct = async () => {
       await take(here)
       await take(there)
       await promisify(execFile)(NO_OP[0], NO_OP.slice(1), { cwd: there })
       await take(there)
-    }, { samples })
-    yield {
-      name,
-      unit: "ms",
-      ours,
-      baseline: { name: "our fingerprints and the spawn, with no relay", value: direct },
-      target: { ratio: 1.5 },
     }
+    await medianMs(submit, { samples: 1, warmUp: 2 })
+    const [ours, w2m, withoutRelay] = await inTurns(large ? 3 : rounds, [
+      [submit],
+      [() => (w2mFingerprints(here, there, scratch), w2mQuestions(here, there))],
+      ...(files === 100 ? [[direct] as const] : []),
+    ])
+    const name = `Submit to verdict for a no-op, ${size}`
+    yield row(name, ours, "the git calls of a W2M task", w2m, large ? speedup : undefined)
+    if (withoutRelay) yield row(name, ours, "our fingerprints and the spawn, with no relay", withoutRelay, { ratio: 1.5 })
+
+    const [afterCommit] = await inTurns(rounds, [[() => take(here), () => (edit(here), git(here, "commit", "-qam", "edit"))]])
+    yield row(`First fingerprint after a commit, ${size}`, afterCommit, "W2M's recipe", recipe)
   } finally {
     await fleet.close()
   }

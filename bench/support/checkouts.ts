@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { cacheRoot } from "../../scripts/lib/paths.mjs"
-import { cloneRepository, git, gitEnv, makeRepository, v1Fingerprint } from "../../test/support/repositories.ts"
+import { cloneRepository, git, gitEnv, makeRepository, v1Fingerprint, writeFiles } from "../../test/support/repositories.ts"
 
 const FILES_IN_FOLDER = 100
 const content = (file: number) =>
@@ -11,15 +11,17 @@ const content = (file: number) =>
     "\n",
   )
 
+/** Git reads a file again and again until it is a second old. */
+const settle = () => new Promise((done) => setTimeout(done, 1100))
+
+const pathOf = (file: number) => `src/d${Math.floor(file / FILES_IN_FOLDER)}/f${file % FILES_IN_FOLDER}.ts`
+
 /** Two checkouts of one commit with so many 4 kB files, and a bare repository between them. They are built once. */
 export const checkouts = async (files: number) => {
   const folder = join(cacheRoot, "bench", `checkouts-${files}`)
   if (!existsSync(folder)) {
     const draft = `${folder}-${process.pid}`
-    const paths = Array.from(
-      { length: files },
-      (_, file) => [`src/d${Math.floor(file / FILES_IN_FOLDER)}/f${file % FILES_IN_FOLDER}.ts`, content(file)],
-    )
+    const paths = Array.from({ length: files }, (_, file) => [pathOf(file), content(file)])
     const here = makeRepository(join(draft, "here"), Object.fromEntries(paths))
     git(here, "tag", "start")
     git(here, "gc", "-q")
@@ -30,8 +32,8 @@ export const checkouts = async (files: number) => {
   const [here, there, bare] = ["here", "there", "bare"].map((name) => join(folder, name))
   for (const checkout of [here, there]) git(checkout, "reset", "-q", "--hard", "start")
   git(bare, "update-ref", "refs/heads/main", "start")
-  // Git reads a file again and again until it is a second old.
-  await new Promise((done) => setTimeout(done, 1100))
+  await settle()
+  for (const checkout of [here, there]) git(checkout, "status", "--short")
 
   const scratch = mkdtempSync(join(tmpdir(), "farhand-bench-"))
   let edits = 0
@@ -40,10 +42,20 @@ export const checkouts = async (files: number) => {
     there,
     bare,
     scratch,
-    /** Makes the same new one-file edit in each of `folders`. */
+    /** Edits one more file, the same in each of `folders`. They are spread over the project. */
     edit: (...folders: Array<string>) => {
-      const text = `${content(0)}\n// edit ${++edits} ${scratch}\n`
-      for (const checkout of folders) writeFileSync(join(checkout, "src/d0/f0.ts"), text)
+      const file = (++edits * 7919) % files
+      for (const checkout of folders) writeFileSync(join(checkout, pathOf(file)), `${content(file)}\n// ${edits} ${scratch}\n`)
+    },
+    /** A third checkout, as a build leaves it: an ignored file beside each source, and two untracked for every five. */
+    cluttered: async () => {
+      const checkout = cloneRepository(here, join(scratch, "cluttered"))
+      writeFiles(checkout, { ".gitignore": "*.js\n", ".gitattributes": "* text=auto\n" })
+      for (let file = 0; file < files; file++) {
+        writeFiles(checkout, { [`${pathOf(file)}.js`]: "", ...(file % 5 < 2 && { [`new/${pathOf(file)}`]: content(-file) }) })
+      }
+      await settle()
+      return checkout
     },
     [Symbol.dispose]: () => rmSync(scratch, { recursive: true, force: true }),
   }
@@ -56,4 +68,15 @@ export const w2mFingerprints = (here: string, there: string, scratch: string) =>
   for (const args of [["add", "-A", "--", "."], ["write-tree"]]) execFileSync("git", args, { cwd: here, env })
   v1Fingerprint(there)
   v1Fingerprint(there)
+}
+
+/** What a W2M task asks git besides: in its plugin, and in its agent before and after the command. */
+export const w2mQuestions = (here: string, there: string) => {
+  const ask = (cwd: string, ...questions: Array<string>) => {
+    for (const question of questions) execFileSync("git", question.split(" "), { cwd, env: { ...gitEnv, GIT_OPTIONAL_LOCKS: "0" } })
+  }
+  const [head, dirty, untracked] = ["rev-parse HEAD", "status --porcelain -z", "ls-files --others --exclude-standard -z"]
+  ask(here, head, dirty)
+  ask(there, head, dirty, untracked, "rev-parse HEAD^{tree}", "rev-parse --git-path objects")
+  ask(there, head, untracked, "diff --numstat -z --no-renames HEAD", "rev-parse --git-path objects")
 }

@@ -46,6 +46,8 @@ const settle = (path) => async (repo) => {
   utimesSync(join(repo, path), LONG_AGO, LONG_AGO)
   await new Promise((done) => setTimeout(done, 2050 - (Date.now() % 1000)))
 }
+/** Lets what was just written become old enough to be remembered. */
+const age = () => new Promise((done) => setTimeout(done, 60))
 const addSubmodule = (repo) => {
   makeRepository(join(repo, "sub"), { "s.txt": "s" })
   commitAll(repo)
@@ -116,6 +118,39 @@ const traps = {
     commitAll,
     write({ ".gitattributes": null, "src/b.txt": "z\r\n" }),
   ],
+  "a filter, $Id$ or an encoding on an edited file": [
+    run("config", "filter.hash.clean", "git hash-object --stdin"),
+    write({ ".gitattributes": "a.txt filter=hash\n" }),
+    write({ "a.txt": "edited\n" }),
+    write({ ".gitattributes": '"a.txt"ident\n', "a.txt": "$Id: 1 $\n" }),
+    write({ ".gitattributes": "a.txt working-tree-encoding=ISO-8859-1\n", "a.txt": Buffer.of(0xe9) }),
+  ],
+  "an attributes file in an ignored folder that has tracked files": [
+    write({ "build/x": "x" }),
+    run("add", "-f", "build/x"),
+    commitAll,
+    write({ "build/.gitattributes": "x ident\n", "build/x": "$Id: 1 $\n" }),
+  ],
+  "edits that pile up, and go again": [
+    write({ "a.txt": "two\n", "new/n": "n" }),
+    age,
+    write({ "src/b.txt": "2\r\n" }),
+    age,
+    write({ "a.txt": "six\n", "docs/c.txt": null }),
+    age,
+    write({ ".gitattributes": "* text\n" }),
+    age,
+    write({ "new/n": null, "a.txt": "one\n", "docs/c.txt": "3" }),
+  ],
+  "new folders that differ only in case": [
+    run("config", "core.ignoreCase", "true"),
+    write({ "New/a": "x" }),
+    age,
+    write({ "new/b": "x", "SRC/c": "x" }),
+    age,
+    write({ "SRC/d": "x" }),
+    write({ SRC: null }),
+  ],
   "no files left": [write(Object.fromEntries(Object.keys(FILES).map((path) => [path, null])))],
   "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`])))],
   "moving HEAD": [
@@ -130,6 +165,13 @@ const traps = {
       backdate("a.txt", "two\n"),
       backdate("a.txt", "six\n"),
       backdate("a.txt", "one\n"),
+    ],
+    "a new executable file": [
+      write({ tool: "x" }),
+      age,
+      (repo) => chmodSync(join(repo, "tool"), 0o755),
+      age,
+      run("config", "core.fileMode", "false"),
     ],
     "modes and links": [
       (repo) => chmodSync(join(repo, "a.txt"), 0o755),
@@ -182,6 +224,25 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     }
   })
 
+  it("when a config file appears, changes or is included", async () => {
+    const personal = join(scratchFolder(), "config")
+    const { folder, repo, take } = setUp({ env: { GIT_CONFIG_GLOBAL: personal } })
+    const autocrlf = (file, value) => () => writeFileSync(file, `[core]\nautocrlf = ${value}\n`)
+    writeFiles(repo, { "a.txt": "edited\r\n" })
+    const raw = v1Fingerprint(repo)
+    const steps = [
+      [() => {}, true],
+      [autocrlf(personal, "input"), false],
+      [autocrlf(personal, "false"), true],
+      [() => git(repo, "config", "include.path", join(folder, "later")), true],
+      [autocrlf(join(folder, "later"), "input"), false],
+    ]
+    for (const [step, storedRaw] of steps) {
+      step()
+      for (let call = 0; call < 3; call++) expect((await take()).tree === raw).toBe(storedRaw)
+    }
+  })
+
   it("through a seeded run of random edits", async () => {
     const { repo, take } = setUp()
     let seed = 7
@@ -218,6 +279,18 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     }
     expect(new Set([...trees, (await take()).tree])).toEqual(new Set([v1Fingerprint(repo)]))
   })
+})
+
+it("starts one git process for an edit in a folder that it has seen", async () => {
+  const trace = join(scratchFolder(), "trace")
+  const { repo, take } = setUp({ env: { GIT_TRACE: trace } })
+  writeFiles(repo, Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`many/${n}`, `${n}`])))
+  for (const text of ["1", "2", "3", "4"]) {
+    writeFiles(repo, { "src/b.txt": text })
+    writeFileSync(trace, "")
+    expect((await take()).tree).toBe(v1Fingerprint(repo))
+  }
+  expect(readFileSync(trace, "utf8").match(/(?<=built-in: git )\S+/g)).toEqual(["status"])
 })
 
 it("leaves every file of .git as it was, with a split index, a hook and a hook's variables", async () => {

@@ -1,61 +1,132 @@
+import { lstatSync, statSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { MAX_LISTED_CHANGES, type PathChange } from "../../../domain/fleet/anchors.ts"
-import { type Checkout, withScratchIndex } from "./checkout.ts"
+import type { PathChange } from "../../../domain/fleet/anchors.ts"
+import { caseClashes } from "./caseClashes.ts"
+import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
+import { isAttributesFile, type Rules } from "./conversionRules.ts"
 import { diffTrees, fields, lines } from "./git.ts"
+import { type GitConfig, isOn } from "./gitConfig.ts"
 import { patchTree, readFolders } from "./patchTree.ts"
-import type { Status } from "./status.ts"
+import type { Suspect } from "./status.ts"
+import { isGone, type Marked, storePlainFiles } from "./suspects.ts"
 
 /** Git matches every path against every pathspec, so past this many a whole scan is quicker. */
 const MAX_PATHSPECS = 500
 
-const outcome = (tree: string, changes: ReadonlyArray<PathChange>) => ({
-  tree,
-  uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length },
-})
+/** What a scan against an index that equals `seed` has found. */
+export interface Scanned {
+  readonly seed: string
+  readonly attributeEntries: ReadonlyArray<string>
+  readonly config: GitConfig
+  readonly rules: Rules
+  readonly suspects: ReadonlyArray<Suspect>
+}
 
 /** `MODE ID` by path, from lines of the form `MODE ID STAGE\tPATH`. */
 export const entriesByPath = (entries: ReadonlyArray<string>) =>
   new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, entry.indexOf("\t") - 2)]))
 
+const trackedEntries = (suspects: ReadonlyArray<Suspect>) =>
+  suspects.flatMap(({ path, entry }) => (entry === undefined ? [] : [`${entry} 0\t${path}`]))
+
 /** The tree of all files, by the recipe itself. `index` equals `seed`, and is used up. */
-export const addAll = Effect.fnUntraced(function* ({ git }: Checkout, index: string, seed: string) {
+const addAll = Effect.fnUntraced(function* ({ git }: Checkout, index: string, seed: string) {
   const env = { GIT_INDEX_FILE: index }
   yield* git(["add", "-A"], { env })
   const [tree = ""] = lines(yield* git(["write-tree"], { env }))
-  return outcome(tree, yield* diffTrees(git, seed, tree))
+  return { tree, changes: yield* diffTrees(git, seed, tree) }
 })
 
-/**
- * The same tree at a cost that does not grow with the project: git adds the suspects to an index that holds only them
- * and the attributes files, and the result is patched into `seed`. Undefined when it takes `addAll`.
- */
-export const addSuspects = (
-  checkout: Checkout,
-  seed: string,
-  { suspects, suspectEntries }: Status,
-  attributeEntries: ReadonlyArray<string>,
-) =>
+/** Git adds `files` to an index that holds only them and the attributes files. Gives what that index then holds. */
+const addByName = (checkout: Checkout, { attributeEntries }: Scanned, files: ReadonlyArray<Suspect>) =>
   withScratchIndex(
     checkout,
     Effect.fnUntraced(function* (index) {
-      if (suspects.length > MAX_PATHSPECS || suspects.some((path) => /[\r\n\uFFFD]/.test(path))) return undefined
       const git = (args: ReadonlyArray<string>, input: ReadonlyArray<string> = []) =>
         checkout.git(args, { env: { GIT_INDEX_FILE: index }, input: input.map((field) => `${field}\0`).join("") })
-      const known = [...attributeEntries, ...suspectEntries]
-      const added = Effect.gen(function* () {
-        if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
-        yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], suspects)
-        return entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
-      })
-      const [after, folders] = yield* Effect.all([added, readFolders(checkout, seed, suspects)], { concurrency: 2 })
-      const before = entriesByPath(known)
-      const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
-        .filter((path) => before.get(path) !== after.get(path))
-        .map((path) => ({ path, entry: after.get(path) ?? null }))
-      const tree = changes.length === 0 ? seed : yield* patchTree(checkout, seed, folders, changes)
-      return tree === undefined ? undefined : outcome(tree, changes)
+      const known = [...attributeEntries, ...trackedEntries(files)]
+      if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
+      const paths = files.map(({ path }) => path)
+      yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], paths)
+      return entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
     }),
-  ).pipe(
-    // Git refuses some paths by name, such as one in an ignored folder, that it takes in a whole scan.
-    Effect.orElseSucceed(() => undefined),
   )
+
+/** `MODE ID` by mark and path. */
+type Added = ReadonlyMap<string, string>
+const remembered = new WeakMap<object, { readonly under: string; readonly added: Added }>()
+const keyOf = ({ mark, path }: Marked) => `${mark}\0${path}`
+
+/**
+ * The same tree at a cost that does not grow with the project: only suspects that changed since `added` are read, and
+ * the result is patched into `seed`. Undefined when it takes `addAll`.
+ */
+const addSuspects = Effect.fnUntraced(
+  function* (checkout: Checkout, scanned: Scanned, suspects: ReadonlyArray<Marked>, added: Added) {
+    const { seed, config, rules, attributeEntries } = scanned
+    const paths = suspects.map(({ path }) => path)
+    const unread = suspects.filter((file) => !added.has(keyOf(file)) && (!isGone(file) || file.found !== undefined))
+    if (unread.length > MAX_PATHSPECS) return undefined
+    if (isOn(config, "core.ignorecase") && caseClashes(paths).length > 0) return undefined
+    const plain = rules.onlyLineEndings || unread.length === 0
+      ? yield* inCache(checkout.directory, () => storePlainFiles(checkout, seed, config, unread))
+      : undefined
+    const [read, folders] = yield* Effect.all(
+      [plain ? Effect.succeed(plain) : addByName(checkout, scanned, unread), readFolders(checkout, seed, paths)],
+      { concurrency: 2 },
+    )
+    const before = entriesByPath([...(plain ? [] : attributeEntries), ...trackedEntries(suspects)])
+    const after = new Map(read)
+    for (const file of suspects) if (added.has(keyOf(file))) after.set(file.path, added.get(keyOf(file))!)
+    const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
+      .filter((path) => before.get(path) !== after.get(path))
+      .map((path): PathChange => ({ path, entry: after.get(path) ?? null }))
+    const tree = changes.length === 0 ? seed : yield* patchTree(checkout, seed, folders, changes)
+    return tree === undefined ? undefined : { tree, changes }
+  },
+  // Git refuses some paths by name, such as one in an ignored folder, that it takes in a whole scan.
+  Effect.orElseSucceed(() => undefined),
+)
+
+const isFile = (path: string) => {
+  try {
+    return lstatSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+/**
+ * The tree that `git add -A` would make of `index`, which is used up, and how it differs from the seed. `marked` is
+ * undefined where the files' times cannot be used; with `whole`, no short cut is taken.
+ */
+export const addFiles = Effect.fnUntraced(
+  function* (checkout: Checkout, index: string, scanned: Scanned, marked: ReadonlyArray<Marked> | undefined, whole: boolean) {
+    const { seed, suspects, config, rules } = scanned
+    if (suspects.length === 0) return { tree: seed, changes: [] }
+    // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
+    const rulesDeleted = !isOn(config, "core.sparsecheckout")
+      && suspects.some(({ path }) => isAttributesFile(path) && !isFile(join(checkout.root, path)))
+    if (rulesDeleted) yield* checkout.git(["read-tree", seed], { env: { GIT_INDEX_FILE: index } })
+    if (rulesDeleted || !marked) return yield* addAll(checkout, index, seed)
+
+    // The blobs must still be there, so a cache that was deleted and made anew counts as another.
+    const { ino, birthtimeMs } = yield* inCache(checkout.directory, () => statSync(checkout.scratch))
+    const under = `${seed} ${rules.hash} ${checkout.scratch} ${ino} ${birthtimeMs}`
+    const known = remembered.get(checkout.memory)
+    const patched = whole
+      ? undefined
+      : yield* addSuspects(checkout, scanned, marked, known?.under === under ? known.added : new Map())
+    const outcome = patched ?? (yield* addAll(checkout, index, seed))
+
+    const changed = new Map(outcome.changes.map(({ path, entry }) => [path, entry]))
+    const added = new Map<string, string>()
+    for (const file of marked) {
+      const entry = changed.has(file.path) ? changed.get(file.path) : file.entry
+      if (entry && file.found && file.mark !== undefined) added.set(keyOf(file), entry)
+    }
+    remembered.set(checkout.memory, { under, added })
+    return outcome
+  },
+)

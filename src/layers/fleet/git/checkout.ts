@@ -6,7 +6,7 @@ import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { replaceFile } from "../durableFile.ts"
 import type { Env } from "../findProgram.ts"
-import { type Git, gitIn, lines } from "./git.ts"
+import { type Git, gitIn, gitProgram, lines } from "./git.ts"
 
 /** A user's checkout, seen through a git whose new objects go to our cache. */
 export interface Checkout {
@@ -16,11 +16,17 @@ export interface Checkout {
   readonly prefix: string
   readonly objects: string
   readonly infoAttributes: string
+  /** The file that holds HEAD, and the folder that the name of a branch starts from. */
+  readonly head: string
+  readonly refs: string
   readonly cache: string
   /** This week's folder in `cache`, for objects and passing files. */
   readonly scratch: string
   readonly env: Env
   readonly git: Git
+  readonly program: string | undefined
+  /** The same object each time this checkout is opened: the key to what this process remembers of it. */
+  readonly memory: object
 }
 
 /** What would let git miss an edit, run a program of the user's, or leave a file in `.git`. */
@@ -77,8 +83,16 @@ const prepareScratch = (cache: string, objects: string) => {
 
 export type OpenCheckout = (directory: string) => Effect.Effect<Checkout, UnverifiableAnchor>
 
+const LAYOUT = [
+  "rev-parse",
+  "--show-toplevel",
+  "--show-prefix",
+  "--git-common-dir",
+  ...["objects", "info/attributes", "HEAD"].flatMap((path) => ["--git-path", path]),
+]
+
 export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
-  const layouts = new Map<string, ReadonlyArray<string>>()
+  const opened = new Map<string, Checkout>()
   return Effect.fnUntraced(function* (given) {
     const { directory, mark } = yield* Effect.try({
       try: () => {
@@ -87,24 +101,19 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
       },
       catch: () => new UnverifiableAnchor({ directory: given, reason: "NOT_A_REPO", detail: "there is no such folder" }),
     })
-    const ask = ["rev-parse", "--show-toplevel", "--show-prefix", "--git-path", "objects", "--git-path", "info/attributes"]
-    const layout = layouts.get(mark) ?? lines(yield* gitIn(directory, env)(ask))
-    layouts.set(mark, layout)
-    const [root = "", prefix = "", objectsPath = "", attributesPath = ""] = layout
-    const objects = resolve(directory, objectsPath)
+    const known = opened.get(mark)
+    if (known?.program !== undefined && existsSync(known.program)) {
+      const scratch = yield* inCache(directory, () => prepareScratch(known.cache, known.objects))
+      if (scratch === known.scratch) return known
+    }
+    const [root = "", prefix = "", ...paths] = lines(yield* gitIn(directory, env)(LAYOUT))
+    const [refs = "", objects = "", infoAttributes = "", head = ""] = paths.map((path) => resolve(directory, path))
     const cache = join(home, "anchors", sha256(`${root}\0${objects}`).slice(0, 16))
     const scratch = yield* inCache(directory, () => prepareScratch(cache, objects))
     const git = gitIn(root, env, { ...SAFE_SETTINGS, "index.version": "2" }, { GIT_OBJECT_DIRECTORY: scratch })
-    return {
-      directory,
-      root,
-      prefix,
-      objects,
-      infoAttributes: resolve(directory, attributesPath),
-      cache,
-      scratch,
-      env,
-      git,
-    }
+    const places = { directory, root, prefix, objects, infoAttributes, head, refs, cache, scratch }
+    const checkout = { ...places, env, git, program: gitProgram(env), memory: {} }
+    opened.set(mark, checkout)
+    return checkout
   })
 }

@@ -1,23 +1,8 @@
-import { readFileSync } from "node:fs"
-import { homedir } from "node:os"
-import { join, resolve } from "node:path"
-import * as Effect from "effect/Effect"
+import { resolve } from "node:path"
 import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { onWindows } from "../findProgram.ts"
 import type { Checkout } from "./checkout.ts"
-import { fields } from "./git.ts"
-
-export type GitConfig = ReadonlyMap<string, string>
-
-export const readConfig = Effect.fnUntraced(function* ({ git }: Checkout) {
-  const entries = fields(yield* git(["config", "-z", "--get-regexp", String.raw`^(core|filter|attr)\.`]))
-  return new Map(entries.map((entry) => {
-    const [key = "", ...value] = entry.split("\n")
-    return [key, value.length === 0 ? "true" : value.join("\n")]
-  })) satisfies GitConfig
-})
-
-export const isOn = (config: GitConfig, key: string) => /^(true|yes|on|1)$/i.test(config.get(key) ?? "")
+import { contentOf, type GitConfig, homeOf, isOn, personalFile, systemFiles } from "./gitConfig.ts"
 
 export const lineEndings = (config: GitConfig) => {
   if (isOn(config, "core.autocrlf")) return "crlf"
@@ -27,29 +12,28 @@ export const lineEndings = (config: GitConfig) => {
 
 export const isAttributesFile = (path: string) => /(^|\/)\.gitattributes$/i.test(path)
 
-const contentOf = (file: string) => {
-  try {
-    return readFileSync(file, "latin1")
-  } catch {
-    return null
-  }
+/** All that decides which blob a file becomes. */
+export interface Rules {
+  /** When it changes, files that nobody touched may get other ids, so the times recorded in an index prove nothing. */
+  readonly hash: string
+  /** Git converts nothing but line endings, so a file with no CR is stored as it is. */
+  readonly onlyLineEndings: boolean
 }
 
-/**
- * A hash of all that decides which blob a file becomes. When it changes, files that nobody touched may get other ids,
- * so the times recorded in an index prove nothing any more.
- */
 export const conversionRules = (
   checkout: Checkout,
   config: GitConfig,
   attributeFiles: ReadonlyArray<string>,
   committed: string,
-) => {
-  const home = checkout.env.HOME || homedir()
-  const personal = config.get("core.attributesfile")?.replace(/^~(?=\/)/, () => home)
-    ?? join(checkout.env.XDG_CONFIG_HOME || join(home, ".config"), "git", "attributes")
-  const files = [...new Set(attributeFiles)].toSorted().concat(checkout.infoAttributes, personal, "/etc/gitattributes")
-  return sha256(
-    JSON.stringify([[...config], committed, files.map((file) => [file, contentOf(resolve(checkout.root, file))])]),
-  )
+): Rules => {
+  const personal = config.get("core.attributesfile")?.replace(/^~(?=\/)/, () => homeOf(checkout))
+    ?? personalFile(checkout, "attributes")
+  const files = [...new Set(attributeFiles)].toSorted()
+    .concat(checkout.infoAttributes, personal, systemFiles(checkout, "gitattributes"))
+  const texts = files.map((file) => [file, contentOf(resolve(checkout.root, file))] as const)
+  const outOfSight = config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
+  return {
+    hash: sha256(JSON.stringify([[...config], committed, texts])),
+    onlyLineEndings: !outOfSight && !texts.some(([, text]) => /[\s"](filter|ident|working-tree-encoding)\b/.test(text ?? "")),
+  }
 }

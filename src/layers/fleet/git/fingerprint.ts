@@ -5,20 +5,22 @@
  * paths that may differ, and only those are added. The user's index is never read, so nothing staged or
  * flagged there can matter. Calls work on copies and publish by rename, so processes share the cache with no lock.
  */
-import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs"
+import { readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
-import { type Anchors, Uncommitted } from "../../../domain/fleet/anchors.ts"
+import { type Anchors, MAX_LISTED_CHANGES, Uncommitted } from "../../../domain/fleet/anchors.ts"
 import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
 import { renameInsisting, replaceFile } from "../durableFile.ts"
-import { addAll, addSuspects, entriesByPath } from "./addFiles.ts"
+import { addFiles, entriesByPath } from "./addFiles.ts"
 import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
-import { conversionRules, isAttributesFile, isOn, lineEndings, readConfig } from "./conversionRules.ts"
+import { conversionRules, isAttributesFile, lineEndings } from "./conversionRules.ts"
 import { fields, lines } from "./git.ts"
+import { contentOf, forgetConfig, isOn, readConfig } from "./gitConfig.ts"
 import { copyIndex, distrustBackdatedEntries } from "./indexFile.ts"
 import { readStatus } from "./status.ts"
+import { markOfAll, markSuspects } from "./suspects.ts"
 
 const Kept = Schema.Struct({
   commit: Schema.String,
@@ -33,7 +35,6 @@ const Kept = Schema.Struct({
 type Kept = typeof Kept.Type
 const decodeKept = Schema.decodeUnknownSync(Schema.fromJsonString(Kept))
 
-const MAX_REMEMBERED_FILES = 5000
 const MAX_SCANS = 5
 
 const keptFile = (checkout: Checkout) => join(checkout.cache, "kept-1.json")
@@ -71,50 +72,42 @@ const seedIndex = Effect.fnUntraced(
   },
 )
 
+/** Only a hint, which saves a scan against the old commit. The scan itself reads HEAD. */
+const headSeemsMoved = ({ head, refs }: Checkout, commit: string) => {
+  const text = contentOf(head)
+  const id = (text?.startsWith("ref: ") ? contentOf(join(refs, text.slice(5).trim())) : text)?.trim()
+  return id?.length === commit.length && id !== commit
+}
+
 const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
-  let kept: Kept = loaded && loaded.seed === (baseline ?? loaded.headTree)
+  let kept: Kept = loaded && loaded.seed === (baseline ?? loaded.headTree) && !headSeemsMoved(checkout, loaded.commit)
     ? loaded
     : yield* seedIndex(checkout, index, loaded?.rules ?? null, baseline)
   for (let round = 0; round < MAX_SCANS; round++) {
     const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], { concurrency: 2 })
     const committed = entriesByPath(kept.attributeEntries).keys()
-    const attributeFiles = [...committed, ...status.suspects, ...status.ignored].filter(isAttributesFile)
+    const attributeFiles = [...committed, ...status.suspects.map(({ path }) => path), ...status.ignored].filter(isAttributesFile)
     const rules = conversionRules(checkout, config, attributeFiles, kept.attributeEntries.join("\0"))
-    const rulesHeld = kept.rules === null || kept.rules === rules
-    if (rulesHeld && status.commit === kept.commit) return { status, config, kept: { ...kept, rules } }
-    kept = yield* seedIndex(checkout, index, rulesHeld ? rules : null, baseline)
+    const rulesHeld = kept.rules === null || kept.rules === rules.hash
+    if (rulesHeld && status.commit === kept.commit) return { status, config, rules, kept: { ...kept, rules: rules.hash } }
+    kept = yield* seedIndex(checkout, index, rulesHeld ? rules.hash : null, baseline)
   }
   const detail = "HEAD or the git config keeps changing"
   return yield* new UnverifiableAnchor({ directory: checkout.directory, reason: "ANCHOR_COLLECTION_FAILED", detail })
 })
 
-/** Equal marks mean equal files. There is none when the times cannot tell: for a submodule, or a file written just now. */
-const markOfFiles = ({ root, scratch }: Checkout, paths: ReadonlyArray<string>): string | undefined => {
-  if (paths.length > MAX_REMEMBERED_FILES || paths.some((path) => path.includes("\uFFFD"))) return undefined
-  const marks = [scratch]
-  for (const path of paths) {
-    let found
-    try {
-      found = lstatSync(join(root, path), { throwIfNoEntry: false })
-    } catch {
-      return undefined
-    }
-    const clockStepMs = found && found.ctimeMs % 10 === 0 ? 2500 : 50
-    if (found && (found.isDirectory() || found.ctimeMs > Date.now() - clockStepMs)) return undefined
-    marks.push(`${path}\0${found?.mode} ${found?.size} ${found?.ino} ${found?.mtimeMs} ${found?.ctimeMs}`)
-  }
-  return sha256(marks.join("\0"))
-}
-
 const measure = Effect.fnUntraced(
   function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
     const { directory } = checkout
     const startedAt = Date.now()
-    const writtenAt = () => statSync(index, { throwIfNoEntry: false })?.mtimeMs
-    const before = writtenAt()
-    const { status, config, kept } = yield* scan(checkout, index, loaded, baseline)
+    const version = () => {
+      const found = statSync(index, { throwIfNoEntry: false })
+      return `${found?.ino} ${found?.mtimeMs}`
+    }
+    const before = version()
+    const { status, config, rules, kept } = yield* scan(checkout, index, loaded, baseline)
 
-    if (writtenAt() !== before) {
+    if (version() !== before) {
       yield* Effect.tryPromise({
         try: async () => {
           await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
@@ -126,20 +119,13 @@ const measure = Effect.fnUntraced(
     }
 
     // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
-    const sparse = isOn(config, "core.sparsecheckout")
-    const files = sparse ? undefined : markOfFiles(checkout, status.suspects)
-    const addFiles = Effect.gen(function* () {
-      if (status.suspects.length === 0) return { tree: kept.seed, uncommitted: { changes: [], total: 0 } }
-      // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
-      const rulesDeleted = !sparse
-        && status.suspects.some((path) => isAttributesFile(path) && !existsSync(join(checkout.root, path)))
-      if (rulesDeleted) yield* checkout.git(["read-tree", kept.seed], { env: { GIT_INDEX_FILE: index } })
-      const patched = rulesDeleted || sparse || !loaded
-        ? undefined
-        : yield* addSuspects(checkout, kept.seed, status, kept.attributeEntries)
-      return patched ?? (yield* addAll(checkout, index, kept.seed))
-    })
-    const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* addFiles
+    const marked = isOn(config, "core.sparsecheckout") ? undefined : markSuspects(checkout, status.suspects)
+    const files = marked && markOfAll(checkout, marked)
+    const scanned = { ...kept, config, rules, suspects: status.suspects }
+    const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* Effect.map(
+      addFiles(checkout, index, scanned, marked, !loaded),
+      ({ tree, changes }) => ({ tree, uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length } }),
+    )
 
     const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
     yield* inCache(directory, () => {
@@ -170,6 +156,7 @@ export const fingerprint = (
   withScratchIndex(
     checkout,
     Effect.fnUntraced(function* (index) {
+      if (cold) forgetConfig(checkout)
       const loaded = cold ? undefined : yield* loadKept(checkout, index)
       return yield* measure(checkout, index, loaded, baseline).pipe(
         // What we kept may be damaged, or name objects that the user has since pruned.

@@ -23,6 +23,8 @@ export const TOO_MUCH_OUTPUT = "git printed more than the limit"
 
 export type Git = (args: ReadonlyArray<string>, options?: GitOptions) => Effect.Effect<Buffer, UnverifiableAnchor>
 
+export const gitProgram = (env: Env) => findProgram(env.W2M_GIT || "git", process.cwd(), env)
+
 /** Runs git in `directory`, with `settings` laid over the user's config. */
 export const gitIn = (
   directory: string,
@@ -32,7 +34,7 @@ export const gitIn = (
 ): Git => {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)))
   const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${value}`])
-  const program = findProgram(env.W2M_GIT || "git", process.cwd(), env)
+  const program = gitProgram(env)
   const failure = (reason: UnverifiableAnchor["reason"], detail: string) =>
     Effect.fail(new UnverifiableAnchor({ directory, reason, detail }))
 

@@ -1,8 +1,19 @@
 import { createHash } from "node:crypto"
+import { linkSync } from "node:fs"
 import { copyFile, readFile, stat, utimes, writeFile } from "node:fs/promises"
+import { onWindows } from "../findProgram.ts"
 
-/** Git trusts a file's times only if they are older than the index, so a copy must not look newer than its original. */
+/**
+ * Git never writes into an index, it replaces it, so a hard link is as good as a copy. Not on Windows, where a file that
+ * is open under one name can hold up the others.
+ */
 export const copyIndex = async (from: string, to: string): Promise<void> => {
+  try {
+    if (!onWindows) return linkSync(from, to)
+  } catch {
+    // The file system has no hard links.
+  }
+  // Git trusts a file's times only if they are older than the index, so a copy must not look newer than its original.
   const written = Math.floor((await stat(from)).mtimeMs / 1000)
   await copyFile(from, to)
   await utimes(to, written, written)

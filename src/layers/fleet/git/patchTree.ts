@@ -1,16 +1,13 @@
-import { hash } from "node:crypto"
-import { existsSync, mkdirSync } from "node:fs"
-import { dirname, join } from "node:path"
-import { deflateSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
-import { replaceFile } from "../durableFile.ts"
 import { type Checkout, inCache } from "./checkout.ts"
+import { gitObject, storeObject } from "./looseObject.ts"
 
 /** `MODE ID` by name. Names are bytes, held as Latin-1, which also sorts them as git does. */
 type Tree = Map<string, string>
 
 const FOLDER = "40000"
+const MAX_REMEMBERED_FOLDERS = 5000
 const USUAL_MODE = /^(40000|100644|100755|120000|160000) /
 
 const asBytes = (text: string) => Buffer.from(text).toString("latin1")
@@ -34,25 +31,28 @@ const parseTree = (body: Buffer, idBytes: number): Tree => {
   return tree
 }
 
+const remembered = new WeakMap<object, { readonly root: string; readonly folders: ReadonlyMap<string, Tree> }>()
+
 /** The folders of `root` on the way to `paths`; one that it lacks is empty. No path may hold a line break. */
-export const readFolders = Effect.fnUntraced(function* ({ git }: Checkout, root: string, paths: ReadonlyArray<string>) {
-  const folders = foldersOf(paths)
-  const output = yield* git(["cat-file", "--batch"], {
-    input: folders.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join(""),
-  })
+export const readFolders = Effect.fnUntraced(function* ({ git, memory }: Checkout, root: string, paths: ReadonlyArray<string>) {
+  const wanted = foldersOf(paths)
+  const known = remembered.get(memory)
+  const folders = new Map(known?.root === root ? known.folders : [])
+  const lacking = wanted.filter((folder) => !folders.has(folder))
+  const input = lacking.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join("")
+  const output = lacking.length === 0 ? Buffer.of() : yield* git(["cat-file", "--batch"], { input })
   let at = 0
-  return new Map(folders.map((folder) => {
+  for (const folder of lacking) {
     const start = output.indexOf("\n", at) + 1
     const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n/.exec(output.toString("latin1", at, start)) ?? []
     at = size === undefined ? start : start + Number(size) + 1
-    return [
-      folder,
-      type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map<string, string>(),
-    ]
-  }))
+    folders.set(folder, type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map())
+  }
+  if (folders.size <= MAX_REMEMBERED_FOLDERS) remembered.set(memory, { root, folders })
+  return new Map(wanted.map((folder) => [folder, new Map(folders.get(folder))]))
 })
 
-const encodeTree = (tree: Tree, algorithm: string) => {
+const encodeTree = (tree: Tree, root: string) => {
   const sorted = [...tree].map(([name, entry]) => ({ name, entry, key: isFolder(entry) ? `${name}/` : name })).toSorted((
     a,
     b,
@@ -61,8 +61,7 @@ const encodeTree = (tree: Tree, algorithm: string) => {
     const [mode, id = ""] = entry.split(" ")
     return [Buffer.from(`${mode} ${name}\0`, "latin1"), Buffer.from(id, "hex")]
   }))
-  const object = Buffer.concat([Buffer.from(`tree ${body.length}\0`), body])
-  return { object, id: hash(algorithm, object, "hex") }
+  return gitObject("tree", body, root)
 }
 
 /**
@@ -76,8 +75,7 @@ export const patchTree = (
   changes: ReadonlyArray<PathChange>,
 ) =>
   inCache(checkout.directory, (): string | undefined => {
-    const algorithm = root.length === 40 ? "sha1" : "sha256"
-    const emptyFolder = `${FOLDER} ${encodeTree(new Map(), algorithm).id}`
+    const emptyFolder = `${FOLDER} ${encodeTree(new Map(), root).id}`
     const place = (path: string) => {
       const cut = path.lastIndexOf("/") + 1
       return { tree: folders.get(path.slice(0, cut)), name: path.slice(cut) }
@@ -97,13 +95,7 @@ export const patchTree = (
       if (entry === null) tree!.delete(asBytes(name))
       else tree!.set(asBytes(name), entry)
     }
-    const store = (tree: Tree) => {
-      const { object, id } = encodeTree(tree, algorithm)
-      const file = join(checkout.scratch, id.slice(0, 2), id.slice(2))
-      mkdirSync(dirname(file), { recursive: true })
-      if (!existsSync(file)) replaceFile(file, deflateSync(object, { level: 1 }), { flush: false })
-      return id
-    }
+    const store = (tree: Tree) => storeObject(checkout.scratch, encodeTree(tree, root))
     for (const folder of touched.slice(0, -1)) {
       const { tree: parent, name } = place(folder.slice(0, -1))
       if (folders.get(folder)!.size > 0) parent!.set(asBytes(name), `${FOLDER} ${store(folders.get(folder)!)}`)

@@ -1,13 +1,19 @@
 import * as Effect from "effect/Effect"
 import { fields, type Git } from "./git.ts"
 
+export interface Suspect {
+  readonly path: string
+  /** What the index has, as `MODE ID`, if it is tracked. */
+  readonly entry?: string
+  /** The mode that git would give a tracked file; all zeros when it is gone. */
+  readonly modeNow?: string
+}
+
 export interface Status {
   readonly commit: string
   readonly branch: string | null
   /** Every path where the files may differ from the index. It can hold paths that turn out equal. */
-  readonly suspects: ReadonlyArray<string>
-  /** What the index has for those of them that are tracked, as `MODE ID STAGE\tPATH`. */
-  readonly suspectEntries: ReadonlyArray<string>
+  readonly suspects: ReadonlyArray<Suspect>
   readonly ignored: ReadonlyArray<string>
 }
 
@@ -30,15 +36,14 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
   const after = (start: string) =>
     output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
   const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => {
-    const [, , , mode, , , id, ...path] = entry.split(" ")
-    return { mode, id, path: path.join(" ") }
+    const [, , , mode, modeNow = "", , id, ...path] = entry.split(" ")
+    return { path: path.join(" "), entry: `${mode} ${id}`, modeNow }
   })
   const [branch] = after("# branch.head ")
   return {
     commit: after("# branch.oid ")[0] ?? "",
     branch: branch === undefined || branch === "(detached)" ? null : branch,
-    suspects: [...edited.map(({ path }) => path), ...after("? ")],
-    suspectEntries: edited.map(({ mode, id, path }) => `${mode} ${id} 0\t${path}`),
+    suspects: [...edited, ...after("? ").map((path) => ({ path }))],
     ignored: after("! "),
   } satisfies Status
 })

@@ -4,19 +4,13 @@ import * as Effect from "effect/Effect"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import { replaceFile } from "../durableFile.ts"
 import type { Env } from "../findProgram.ts"
+import { caseClashes } from "./caseClashes.ts"
 import { SAFE_SETTINGS } from "./checkout.ts"
 import { gitIn, lines, listTree } from "./git.ts"
 
 interface Abilities {
   readonly case_sensitive_fs: boolean
   readonly symlinks: boolean
-}
-
-/** Paths, folders included, that one file system entry would stand for where case and Unicode form are ignored. */
-export const caseClashes = (paths: ReadonlyArray<string>): Array<string> => {
-  const all = new Set(paths)
-  for (const path of all) if (path.includes("/")) all.add(path.slice(0, path.lastIndexOf("/")))
-  return [...Map.groupBy(all, (path) => path.normalize().toLowerCase()).values()].filter((same) => same.length > 1).flat()
 }
 
 /** Near commits densely and far ones thinly, so that a dispatcher which is behind still knows one. */

@@ -1,0 +1,19 @@
+import { hash } from "node:crypto"
+import { existsSync, mkdirSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { deflateSync } from "node:zlib"
+import { replaceFile } from "../durableFile.ts"
+
+/** An object of the repository that `sibling`, any of its ids, comes from. */
+export const gitObject = (type: "blob" | "tree", body: Buffer, sibling: string) => {
+  const bytes = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body])
+  return { bytes, id: hash(sibling.length === 40 ? "sha1" : "sha256", bytes, "hex") }
+}
+
+export const storeObject = (objects: string, { bytes, id }: ReturnType<typeof gitObject>): string => {
+  const file = join(objects, id.slice(0, 2), id.slice(2))
+  if (existsSync(file)) return id
+  mkdirSync(dirname(file), { recursive: true })
+  replaceFile(file, deflateSync(bytes, { level: 1 }), { flush: false })
+  return id
+}
