@@ -63,6 +63,9 @@ describe("scripts written for Vimina's own engine", () => {
     ["key down Shift", "keyDown", { key: "Shift" }], ["keyup Shift", "keyUp", { key: "Shift" }], ["keypress %{F4}", "key", { key: "%{F4}" }],
     ["key(Enter)", "key", { key: "Enter" }], ['keyDown("LWin")', "keyDown", { key: "LWin" }],
     ["activate Untitled - Notepad", "activate", { title: "Untitled - Notepad" }], ["activate Scan (2)", "activate", { title: "Scan (2)" }],
+    ["input(192.168.0.1)", "input", { text: "192.168.0.1" }], ["log(It's done!)", "log", { message: "It's done!" }],
+    ["v = 1.2.3 // why ;; input(v)", "input", { text: "1.2.3" }], ["input(110101199003071234)", "input", { text: "110101199003071234" }],
+    ["input(12 % 5)", "input", { text: 2 }], ["key(Ctrl+Shift+N)", "key", { key: "Ctrl+Shift+N" }],
     ["activate(notes.txt)", "activate", { title: "notes.txt" }],
     ['close window "a"', "closeWindow", { title: "a" }], ['findwindow h, "a"', "findWindow", { title: "a" }],
     ['windowexists e = "a"', "windowExists", { title: "a" }], ['waitfor window "a"', "waitFor", { title: "a" }], ["waitfor 500", "sleep", { ms: 500 }],
@@ -102,6 +105,7 @@ describe("errors give the source line and column", () => {
     ["a: ;; function f() ;; goto a ;; end", 3, 1, "no label"], ["if x = 1 ;; end", 1, 6, '"=="'], ["drag(1, 2)", 1, 1, 'needs "x2"'],
     ["sleep(1, 2)", 1, 1, "cannot take 2"], ["click(1, 2, backend=1)", 1, 1, 'no parameter "backend"'], ["closeWindow()", 1, 1, 'needs "title"'],
     ['key("Ctrl+Nope")', 1, 1, "not a key chord"], ["keydown Ctrl+A", 1, 1, "not one key"], ["true = 1", 1, 1, "cannot be the name"],
+    ["url = https://example.com", 1, 7, "Put quotes"], ["sleep(100ms)", 1, 10, "Expected"], ["x = 1 + 110101199003071234", 1, 9, "lose digits"],
     ["log（1）", 1, 4, "ASCII"], ["input(“a”)", 1, 7, "ASCII"],
     [`x = ${"(".repeat(5000)}1`, 1, 105, "nest at most"], ["if 1 ;; ".repeat(101), 101, 1, "nest at most"],
   ].map((row) => [row[0].slice(0, 40), ...row]))("before anything runs: %s", (_, script, line, column, problem) => {

@@ -2,7 +2,8 @@ import { Result } from "effect"
 import { expect, it } from "vitest"
 import { assignLabels, emptyBook, findLabel, labelAt } from "../../src/domain/vimina/labels.ts"
 import { readReply, requestLine } from "../../src/domain/vimina/wire.ts"
-import { dice, interpret } from "./support/vma.ts"
+import { dice } from "../support/dice.ts"
+import { interpret } from "./support/vma.ts"
 
 it("computes any arithmetic, written with the fewest brackets, as its tree does", () => {
   const { below, pick } = dice(1)

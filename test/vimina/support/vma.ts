@@ -19,9 +19,3 @@ export const interpret = (source, { maxSteps = 1_000_000, variables = new Map() 
     machine.resume(null)
   }
 }
-
-/** Seeded choices, so that a failure can be repeated. */
-export const dice = (seed) => {
-  const below = (bound) => Math.floor(((seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32) * bound)
-  return { below, pick: (items) => items[below(items.length)] }
-}

@@ -10,6 +10,10 @@ const binarySymbol = /==|!=|<=|>=|&&|\|\||[-+*%<>]|\/(?!\/)/y
 const argumentName = /([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/uy
 /** Stops at anything that could make it more than words. */
 const plainWords = /[\p{L}_][^-+*/%<>=!&|"'()[\],“”‘’（）]*/uy
+/** What Vimina reads as text, since it finds no operator between two operands. */
+const looseText = /[\p{L}\p{N}_][^-+*/<>=!"()[\],“”‘’（）]*!*/uy
+const chord = /(?:(?:ctrl|control|shift|alt|win) ?\+ ?){1,4}\w+(?=\s*\))/iy
+const takesText = /^(?:input|type|log|msg|clickLabel|activate|waitFor|scan|window\w+|\w+Window)$/i
 const endOfValue = /$|\/\/|[,)\]]/y
 
 const constants = new Map<string, Value>([["true", true], ["false", false], ["null", null], ["nil", null]])
@@ -70,7 +74,19 @@ export class Expressions {
     const end = line.offset
     line.offset = start
     if (words === undefined || !standsAlone) this.expression()
+    else if (words.endsWith(":") && line.text.startsWith("://", end - 1)) line.fail("Put quotes round this address: // starts a comment.")
     else this.words(words, end, false)
+  }
+
+  /** A value where a text is usual, so that `192.168.0.1` and `Done!` are texts and not mistakes. */
+  valueOrText(): void {
+    const { line, out } = this
+    const loose = line.peek(looseText)?.[0]
+    const standsAlone = loose !== undefined && /^\s*(?:$|\)|\/\/)/.test(line.text.slice(line.offset + loose.length))
+    if (!standsAlone || loose.endsWith(":")) return this.value()
+    if (out.attempt(line, () => (this.value(), line.peek(endOfValue) !== undefined))) return
+    out.emit({ op: "constant", value: loose.trimEnd() })
+    line.take(looseText)
   }
 
   /** Emits `text`, which reaches to `end`: as an expression when it is one and its names turn out to be variables. */
@@ -100,7 +116,10 @@ export class Expressions {
     line.expectSymbol("(")
     this.listUntil(")", () => {
       names.push(line.take(argumentName)?.[1])
-      this.value()
+      const keys = /^key(?:press)?$/i.test(name) ? line.take(chord)?.[0] : undefined
+      if (keys !== undefined) out.emit({ op: "constant", value: keys })
+      else if (takesText.test(name)) this.valueOrText()
+      else this.value()
     })
     out.call(name, at, names, out.literalSince(start))
   }
@@ -165,6 +184,7 @@ export class Expressions {
     const digits = line.peek(number)?.[0]
     if (digits !== undefined) {
       if (!Number.isFinite(Number(digits))) line.fail("This number is too large.")
+      if (/^\d+$/.test(digits) && !Number.isSafeInteger(Number(digits))) line.fail("This number would lose digits. Put quotes round it.")
       line.take(number)
       out.emit({ op: "constant", value: Number(digits) })
       return false

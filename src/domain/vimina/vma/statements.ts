@@ -53,7 +53,7 @@ const assign = (read: Expressions, declares: boolean) => {
   } else if (declares && line.ended) out.emit({ op: "constant", value: null })
   else {
     line.expectSymbol("=")
-    read.value()
+    read.valueOrText()
   }
   out.store(name, declares)
 }
