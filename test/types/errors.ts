@@ -1,5 +1,5 @@
 // Compiled, never run: a tool's type lists the errors that it can really have.
-import { appList, click, FarhandLive, screenRead, viminaClickLabel, w2mDevices, w2mRun } from "dsh-farhand/effect"
+import { appList, click, FarhandLive, screenRead, viminaClickAt, viminaClickLabel, viminaKey, w2mDevices, w2mRun } from "dsh-farhand/effect"
 import { fakeFarhand } from "dsh-farhand/testing"
 import { Effect } from "effect"
 
@@ -10,7 +10,10 @@ clicking.pipe(Effect.catchTag("StaleObservation", (error) => Effect.succeed(erro
 clicking.pipe(Effect.catchTag(["ApprovalDenied", "ProcessChanged", "HostKeyChanged", "UnknownOutcome"], () => Effect.void))
 running.pipe(Effect.catchTag(["UnverifiableAnchor", "ApprovalDenied"], () => Effect.void))
 viminaClickLabel.run({ label: "DJ" }).pipe(Effect.catchTag(["StaleObservation", "UnknownLabel"], () => Effect.void))
+viminaClickAt.run({ x: 1, y: 1 }).pipe(Effect.catchTag(["BackendClickRefused", "InputBlocked"], () => Effect.void))
 
+// @ts-expect-error a key is no click
+viminaKey.run({ keys: "A" }).pipe(Effect.catchTag("BackendClickRefused", () => Effect.void))
 // @ts-expect-error a click takes no anchors
 clicking.pipe(Effect.catchTag("UnverifiableAnchor", () => Effect.void))
 // @ts-expect-error a run cites no observation

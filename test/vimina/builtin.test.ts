@@ -8,7 +8,7 @@ import { ViminaOnDisk } from "../../src/layers/vimina/ViminaLive.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
 import { plainSchema } from "../../src/tools/jsonSchema.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
-import { clientOf, form, onFake, tools } from "./support/harness.ts"
+import { clientOf, eventually, form, onFake, tools } from "./support/harness.ts"
 
 const chat = () => ({ title: "Chat", executablePath: "C:\\Apps\\chat.exe", rect: { x: 1000, y: 100, width: 400, height: 400 }, controls: [{ controlType: "Button", name: "Send" }] })
 const buttons = (...names) => ({ title: "Buttons", controls: names.map((name) => ({ controlType: "Button", name })) })
@@ -184,6 +184,16 @@ describe("approval", () => {
     await call("input", { text: "a" })
     await call("runVma", { script: 'input("b")' })
     expect(machine.received.map(({ window }) => window.title)).toEqual(["Order form", "Order form"])
+  })
+
+  it("holds for a paused script too, whose machine other conversations leave alone while it runs", async () => {
+    const { call, as, machine } = onFake({ windows: [chat(), form()], answer: () => (machine.raise(machine.window("Chat")), true) })
+    await call("runVma", { script: 'log(1)\nwaitFor("Go")\nactivate("Go")', background: true })
+    expect((await as("second").failure("activate", { title: "Chat" }))._tag).toBe("ScriptRunning")
+    await eventually(async () => expect((await call("vmaLog")).log).toEqual(["1"]))
+    await call("vmaPause")
+    await call("vmaResume")
+    expect(machine.foreground.title).toBe("Order form")
   })
 
   it("sends nothing to a window that has since covered the point", async () => {

@@ -8,12 +8,18 @@ export interface ClickStyle {
   readonly double: boolean
 }
 
-/** One act of the mouse or keyboard. `window` is a title; that window is brought to the front first. */
+/** A click that moves neither the pointer nor the focus. `window` is the title of the window that must get it. */
+export interface BackgroundClick extends ClickStyle {
+  readonly at: Point
+  readonly window?: string | undefined
+}
+
+/** One act of the real mouse or keyboard. `window` is a title; that window is brought to the front first. */
 export type Action =
   & { readonly window?: string | undefined }
   & (
     | { readonly kind: "activate"; readonly window: string }
-    | ({ readonly kind: "click"; readonly at?: Point | undefined; readonly backend: boolean } & ClickStyle)
+    | ({ readonly kind: "click"; readonly at?: Point | undefined } & ClickStyle)
     | { readonly kind: "move"; readonly at: Point }
     | { readonly kind: "drag"; readonly at: Point; readonly to: Point }
     | { readonly kind: "mouseDown" | "mouseUp"; readonly at: Point; readonly button: Button }
@@ -46,10 +52,8 @@ export const describeAction = (action: Action, window: string): { readonly act: 
   switch (action.kind) {
     case "activate":
       return { act: `bring ${window} to the front` }
-    case "click": {
-      const what = `${clickVerb(action)} at ${action.at ? point(action.at) : "the pointer"}`
-      return action.backend ? { act: `${what} ${place} in the background` } : mouse(what)
-    }
+    case "click":
+      return mouse(`${clickVerb(action)} at ${action.at ? point(action.at) : "the pointer"}`)
     case "move":
       return mouse(`point at ${point(action.at)}`)
     case "drag":
@@ -69,6 +73,9 @@ export const describeAction = (action: Action, window: string): { readonly act: 
       return keyWords(action.kind === "keyDown" ? "hold down" : "release", { modifiers: [], key: action.key }, place)
   }
 }
+
+export const describeBackgroundClick = (click: BackgroundClick, window: string): string =>
+  `${clickVerb(click)} at ${point(click.at)} in ${window} in the background`
 
 /** The helper's steps for the action with real input. */
 export const rawSteps = (action: Action): Array<RawStep> => {

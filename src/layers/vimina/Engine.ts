@@ -2,12 +2,12 @@ import type * as Effect from "effect/Effect"
 import type { Host } from "../../domain/desktop/Host.ts"
 import type { OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect } from "../../domain/desktop/protocol/shapes.ts"
-import type { Action, ClickStyle } from "../../domain/vimina/Action.ts"
+import type { Action, BackgroundClick, ClickStyle } from "../../domain/vimina/Action.ts"
 import type { BackendClickRefused, ScriptSyntaxError } from "../../domain/vimina/errors.ts"
 import type { Labelled, Seen, Source } from "../../domain/vimina/labels.ts"
 import type * as R from "../../domain/vimina/results.ts"
 import type { ImageLimits } from "../../services/Attachments.ts"
-import type { ActError, EngineError, LookError, Prepared } from "../../services/vimina/Vimina.ts"
+import type { ClickError, EngineError, InputError, LookError, Prepared } from "../../services/vimina/Vimina.ts"
 import type { Job } from "./ScriptRun.ts"
 
 export interface Reading {
@@ -45,8 +45,10 @@ export interface Engine {
   readonly capture: (host: Host, region: Rect | undefined) => Effect.Effect<Picture, EngineError | OpError<"capture">>
   /** The same picture within an image store's limits, if the engine can scale. */
   readonly captureWithin: (host: Host, region: Rect, limits: ImageLimits) => Effect.Effect<Picture | undefined>
-  readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, ActError>, LookError | BackendClickRefused>
-  readonly prepareClick: (control: Labelled, style: ClickStyle) => Effect.Effect<Prepared<R.Done, ActError>, EngineError>
+  readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, InputError>, LookError>
+  readonly prepareBackgroundClick: (host: Host, click: BackgroundClick) =>
+    Effect.Effect<Prepared<R.Done, ClickError | BackendClickRefused>, LookError | BackendClickRefused>
+  readonly prepareClick: (control: Labelled, style: ClickStyle) => Effect.Effect<Prepared<R.Done, ClickError>, EngineError>
   /** `host` runs only if the script needs a machine. */
   readonly prepareScript: (host: Effect.Effect<Host, EngineError>, script: string) => Effect.Effect<Job, EngineError | ScriptSyntaxError>
   readonly releaseHeld: Effect.Effect<void>

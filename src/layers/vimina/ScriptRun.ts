@@ -7,6 +7,7 @@ import { redact } from "../../domain/redact.ts"
 import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import type { ScriptReport, ScriptState } from "../../domain/vimina/results.ts"
 import type { Position } from "../../domain/vimina/vma/Fault.ts"
+import type { EngineError, InputError } from "../../services/vimina/Vimina.ts"
 
 const WARNINGS = 20
 const LOG_LINES = 1000
@@ -20,6 +21,8 @@ export interface Job {
   readonly canPause: boolean
   /** Words that the approval question adds, such as the window that it starts in. */
   readonly remark: string
+  /** Notes the window in front, and gives the program that brings it back once a question has been answered. */
+  readonly wayBack: Effect.Effect<Effect.Effect<void, InputError>, EngineError>
   readonly execute: (run: ScriptRun) => Effect.Effect<void, ScriptFailed>
 }
 

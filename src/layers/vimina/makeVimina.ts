@@ -8,7 +8,7 @@ import { UnknownLabel } from "../../domain/vimina/errors.ts"
 import { type Source, findLabel, toControl } from "../../domain/vimina/labels.ts"
 import type { FoundControl } from "../../domain/vimina/results.ts"
 import { Settings } from "../../services/Settings.ts"
-import { type On, Vimina } from "../../services/vimina/Vimina.ts"
+import { type On, type Prepared, Vimina } from "../../services/vimina/Vimina.ts"
 import type { Engine, Finding } from "./Engine.ts"
 import type { Labels } from "./Labels.ts"
 import { makePictures } from "./pictures.ts"
@@ -34,6 +34,12 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
     return Effect.flatMap(host, (resolved) => use(engine, resolved))
   }
   const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : routes.to(choice).host)
+
+  /** Real input moves the focus, and the keys of another conversation's script would follow it. */
+  const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) => {
+    const check = scripts.requireNoneOfOthers(host)
+    return Effect.map(Effect.andThen(check, preparing), ({ change, run }) => ({ change, run: Effect.andThen(check, run) }))
+  }
 
   const labelFirst = Effect.fnUntraced(function* ({ source, controls: [best], unplaced }: Finding): Effect.fn.Return<FoundControl> {
     const window = source.title === "" ? {} : { windowTitle: clean(source.title) }
@@ -79,7 +85,9 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
         Effect.flatMap(engine.capture(host, input.region), (picture) =>
           pictures.saveAndAttach(picture, input.filename, (limits) => engine.captureWithin(host, picture.rect, limits)))),
 
-    prepare: (choice, action) => on(choice, (engine, host) => engine.prepare(host, action)),
+    prepare: (choice, action) => on(choice, (engine, host) => clearOfScripts(host, engine.prepare(host, action))),
+
+    prepareBackgroundClick: (choice, click) => on(choice, (engine, host) => engine.prepareBackgroundClick(host, click)),
 
     prepareClick: Effect.fn("Vimina.prepareClick")(function* (input) {
       const host = yield* namedHost(input)
@@ -91,7 +99,7 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       if ((yield* Clock.currentTimeMillis) - seenAt > maxObservationAgeMs) {
         return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
       }
-      return yield* routes.of(source).prepareClick(control, input)
+      return yield* clearOfScripts(source.host, routes.of(source).prepareClick(control, input))
     }),
 
     releaseHeld: Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),

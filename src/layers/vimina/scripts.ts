@@ -93,6 +93,11 @@ export const makeScripts = Effect.gen(function* () {
 
   return {
     prepare,
+    requireNoneOfOthers: (host: Host) =>
+      Effect.flatMap(Caller, ({ conversation }) =>
+        [...active].some((other) => other.conversation !== conversation && other.run.job.host?.id === host.id && other.run.state === "running")
+          ? Effect.fail(new ScriptRunning({ machine: host.label }))
+          : Effect.void),
     report: (host: Host | undefined) => Effect.map(addressed(host), reportOf),
     stop: Effect.fnUntraced(function* (host: Host | undefined) {
       const runs = yield* addressed(host)
@@ -114,9 +119,10 @@ export const makeScripts = Effect.gen(function* () {
       const paused = runs.filter(({ run }) => run.state === "paused")
       const machine = paused.map(({ run }) => run.job.host?.label ?? NO_MACHINE).join(" and ")
       const lines = paused.map(({ run }) => run.progress().position?.line ?? 1).join(" and ")
+      const ways = yield* Effect.forEach(paused, ({ run }) => run.job.wayBack)
       return {
         change: paused.length === 0 ? undefined : { machine, act: `let the paused VMA script go on from line ${lines}` },
-        run: Effect.sync(() => {
+        run: Effect.map(Effect.all(ways), () => {
           for (const { run } of paused) run.setPaused(false)
           return reportOf(runs)
         }),

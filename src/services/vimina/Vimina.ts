@@ -7,14 +7,15 @@ import type { OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect } from "../../domain/desktop/protocol/shapes.ts"
 import type { StepError } from "../../domain/desktop/protocol/steps.ts"
 import type { AttachmentFailed } from "../../domain/errors.ts"
-import type { Action, ClickStyle } from "../../domain/vimina/Action.ts"
+import type { Action, BackgroundClick, ClickStyle } from "../../domain/vimina/Action.ts"
 import type * as E from "../../domain/vimina/errors.ts"
 import type * as R from "../../domain/vimina/results.ts"
 
 /** Why either engine can be out of reach. */
 export type EngineError = ResolveError | ConnectionError | HelperTimeout | HelperFailed | Unsupported | E.ViminaProcessError
 export type LookError = EngineError | OpError<"read">
-export type ActError = EngineError | Exclude<StepError, { readonly _tag: "NeedsRealInput" }> | E.BackendClickRefused
+export type InputError = EngineError | OpError<"input">
+export type ClickError = EngineError | Exclude<StepError, { readonly _tag: "NeedsRealInput" }>
 
 /** A change that is worked out but not made. `run` makes exactly that change. */
 export interface Prepared<A, Error> {
@@ -43,10 +44,12 @@ export class Vimina extends Context.Service<Vimina, {
   readonly screenshot: (input: On & { readonly filename?: string | undefined; readonly region?: Rect | undefined }) =>
     Effect.Effect<R.Screenshot, EngineError | OpError<"capture"> | AttachmentFailed>
 
-  readonly prepare: (on: On, action: Action) => Effect.Effect<Prepared<R.Done, ActError>, LookError | E.BackendClickRefused>
+  readonly prepare: (on: On, action: Action) => Effect.Effect<Prepared<R.Done, InputError>, LookError>
+  readonly prepareBackgroundClick: (on: On, click: BackgroundClick) =>
+    Effect.Effect<Prepared<R.Done, ClickError | E.BackendClickRefused>, LookError | E.BackendClickRefused>
   /** Without `host`, the label's own machine. */
   readonly prepareClick: (input: On & ClickStyle & { readonly label: string }) =>
-    Effect.Effect<Prepared<R.Done, ActError>, EngineError | E.UnknownLabel | Ambiguous | StaleObservation | NotFound>
+    Effect.Effect<Prepared<R.Done, ClickError>, EngineError | E.UnknownLabel | Ambiguous | StaleObservation | NotFound>
   /** Lets go of the keys and buttons that this conversation left down. */
   readonly releaseHeld: Effect.Effect<void>
 
@@ -57,5 +60,5 @@ export class Vimina extends Context.Service<Vimina, {
   /** Returns once the script has ended and its keys are released. */
   readonly stopScript: (on: On) => Effect.Effect<R.ScriptReport, ResolveError | Unsupported>
   readonly pauseScript: (on: On) => Effect.Effect<R.ScriptReport, ResolveError | Unsupported>
-  readonly prepareResume: (on: On) => Effect.Effect<Prepared<R.ScriptReport, never>, ResolveError | Unsupported>
+  readonly prepareResume: (on: On) => Effect.Effect<Prepared<R.ScriptReport, InputError>, EngineError>
 }>()("dsh-farhand/Vimina") {}

@@ -1,9 +1,14 @@
 import * as Schema from "effect/Schema"
 import { optional, withDefault } from "../../domain/config/fields.ts"
-import { actionTool } from "./declare.ts"
+import { renderDone } from "../../domain/vimina/rendering.ts"
+import { Done } from "../../domain/vimina/results.ts"
+import type { Vimina } from "../../services/vimina/Vimina.ts"
+import { viminaChangingTool } from "./declare.ts"
 import { clickStyle, host, point } from "./fields.ts"
 
-export const viminaClickAt = actionTool({
+type Preparing = ReturnType<Vimina["Service"]["prepareBackgroundClick"]>
+
+export const viminaClickAt = viminaChangingTool({
   name: "vimina_clickAt",
   description: "Click a point with the real mouse.",
   input: Schema.Struct({
@@ -13,5 +18,10 @@ export const viminaClickAt = actionTool({
     window: optional(Schema.String, "Title of the window that must get the click."),
     host,
   }),
-  action: ({ x, y, right, dbl, backend, window }) => ({ kind: "click", at: { x, y }, right, double: dbl, backend, window }),
+  output: Done,
+  render: renderDone,
+  prepare: (vimina, { x, y, right, dbl, backend, window, host }): Preparing => {
+    const click = { at: { x, y }, right, double: dbl, window: window?.trim() }
+    return backend ? vimina.prepareBackgroundClick({ host }, click) : vimina.prepare({ host }, { kind: "click", ...click })
+  },
 })

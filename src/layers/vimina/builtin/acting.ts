@@ -6,7 +6,7 @@ import { reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, maskedText } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
-import { type Action, clickVerb, describeAction, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { type Action, clickVerb, describeAction, describeBackgroundClick, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
@@ -48,13 +48,9 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
     const { conversation } = yield* Caller
     const { action, window } = yield* aim(host, wanted)
-    const isBackend = action.kind === "click" && action.backend
     // With no window to hold them to, keys would go to whichever one the person answered in.
     const types = usesKeyboard(action) && !isRelease(action) && !leavesItsWindow(action, false)
-    if (window === undefined && (isBackend || types)) {
-      return yield* new NotFound({ reason: "window", detail: isBackend ? "that point" : "the keyboard focus" })
-    }
-    if (window && isBackend) yield* refuseChromium(window)
+    if (window === undefined && types) return yield* new NotFound({ reason: "window", detail: "the keyboard focus" })
 
     const dropsOn = action.kind === "drag" ? (yield* request(host, "pointer", { at: action.to })).result.under : window
     const isSystemWide = leavesItsWindow(action, hands.holdsAnything(host))
@@ -66,11 +62,6 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const shown = isSecret ? maskedText(action.kind === "input" ? action.text : "?") : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
-    if (window && action.kind === "click" && action.backend && action.at) {
-      const { at } = action
-      const click = hands.clickInBackground(host, window, at, action)
-      return { change, run: Effect.map(click, (read) => done(act, read, { ...titleOf(window), ...at })) }
-    }
     // Answering the question may have put another window in front of the one that it named.
     const raises = window && (action.window || (asks && window.foreground && action.kind !== "move" && !isRelease(action)))
     const guard = {
@@ -85,6 +76,17 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     return { change, run }
   })
 
+  const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (host, click) {
+    const { window } = yield* aim(host, { kind: "click", ...click })
+    if (window === undefined) return yield* new NotFound({ reason: "window", detail: "that point" })
+    yield* refuseChromium(window)
+    const act = describeBackgroundClick(click, windowWords(window))
+    return {
+      change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
+      run: Effect.map(hands.clickInBackground(host, window, click.at, click), (read) => done(act, read, { ...titleOf(window), ...click.at })),
+    }
+  })
+
   const prepareClick: Engine["prepareClick"] = Effect.fnUntraced(function* (control, style) {
     const { host, window } = control.source
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
@@ -95,5 +97,5 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     }
   })
 
-  return { prepare, prepareClick }
+  return { prepare, prepareBackgroundClick, prepareClick }
 })

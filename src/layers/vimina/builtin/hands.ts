@@ -50,15 +50,15 @@ export const makeHands = Effect.gen(function* () {
   })
 
   /** One checked step in a window. Returns whether its effect was read back. */
-  const act = Effect.fnUntraced(function* (host: Host, window: WindowInfo, step: Step, input: InputMode) {
+  const perform = Effect.fnUntraced(function* (host: Host, window: WindowInfo, step: Step, input: InputMode) {
     const isPoint = "target" in step && step.target !== undefined && "x" in step.target
     const { result } = yield* request(host, "act", { window: isPoint ? window : anywhere(window), steps: [step], input, accessibility })
     const [outcome] = result.steps
     if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no outcome" })
-    if (outcome.ok) return outcome.confirmed
-    const { error } = outcome
-    return yield* Effect.fail(error._tag === "NeedsRealInput" ? new BackendClickRefused({ detail: error.detail }) : error)
+    return outcome.ok ? outcome.confirmed : yield* Effect.fail(outcome.error)
   })
+
+  const act = (host: Host, window: WindowInfo, step: Step) => Effect.catchTag(perform(host, window, step, "real"), "NeedsRealInput", Effect.die)
 
   return {
     send,
@@ -69,7 +69,10 @@ export const makeHands = Effect.gen(function* () {
     holdsAnything: (host: Host) => [...holding.values()].some((hosts) => hosts.has(host.id)),
 
     clickInBackground: (host: Host, window: WindowInfo, at: Point, style: ClickStyle) =>
-      Effect.andThen(refuseChromium(window), act(host, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
+      refuseChromium(window).pipe(
+        Effect.andThen(perform(host, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
+        Effect.catchTag("NeedsRealInput", ({ detail }) => new BackendClickRefused({ detail })),
+      ),
 
     /** With `sameState`, a box that was ticked or cleared since the scan counts as changed. */
     clickControl: Effect.fnUntraced(function* ({ source, key, type, name, states }: Labelled, style: ClickStyle, sameState: boolean) {
@@ -80,7 +83,7 @@ export const makeHands = Effect.gen(function* () {
         ...(staleCheckTree && !name.includes(REDACTED) && { name }),
         ...(staleCheckTree && sameState && { states }),
       }
-      return yield* act(source.host, source.window, { kind: "click", target, ...clickOptions(style) }, "real")
+      return yield* act(source.host, source.window, { kind: "click", target, ...clickOptions(style) })
     }),
   }
 })

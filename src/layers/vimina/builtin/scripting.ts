@@ -30,6 +30,8 @@ const SLICE_MS = 8
 
 type Handler = (args: Readonly<Record<string, Value>>) => Effect.Effect<Value | void, { readonly message: string }>
 
+const holderOf = (conversation: string) => `${conversation} script`
+
 const lastSeen = (book: LabelBook) => book.controls.at(-1)?.seenAt ?? -1
 
 export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hands: Hands, labels: Labels) {
@@ -83,7 +85,7 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     run.variables = () => preview(memory.variables, redact)
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
-    const holder = `${conversation} script`
+    const holder = holderOf(conversation)
     const stage: Stage | undefined = host && { host, holder, run, memory, scanned, request, looking, hands, pictures }
     const handlers = { ...localActions(run), ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }) }
     const begin = host && startIn
@@ -101,14 +103,18 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const program = yield* Effect.fromResult(parseScript(script))
     const needsMachine = [...program.actions].some((name) => name !== "log" && name !== "sleep" && name !== "hide")
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
-    const pinsStart = host && needsMachine && config.requireApproval
-    const startIn = pinsStart ? yield* Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined) : undefined
+    const inFront = host && needsMachine && config.requireApproval
+      ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
+      : Effect.undefined
+    const holder = holderOf((yield* Caller).conversation)
+    const startIn = yield* inFront
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
       host,
       totalLines: program.totalLines,
       canPause: true,
       remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}` : "",
+      wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),
       execute: (run) => execute(program, host, startIn, run),
     }
   })

@@ -6,7 +6,7 @@ import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { formatChord } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
 import { redact } from "../../../domain/redact.ts"
-import { type Action, clickVerb, describeAction, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { type Action, clickVerb, describeAction, describeBackgroundClick, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Windows } from "../../../domain/vimina/wire.ts"
@@ -24,7 +24,7 @@ const wireOf = (action: Action): readonly [method: string, params: object] => {
     case "activate":
       return [kind, { title: window }]
     case "click":
-      return ["clickAt", { ...action.at, right: action.right, dbl: action.double, backend: action.backend, window }]
+      return ["clickAt", { ...action.at, right: action.right, dbl: action.double, backend: false, window }]
     case "move":
       return ["moveMouse", action.at]
     case "drag":
@@ -67,13 +67,9 @@ const refuseChromium = Effect.fnUntraced(function* (call: Call, title: string | 
   }
 })
 
-export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine, "prepare" | "prepareClick"> => ({
+export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine, "prepare" | "prepareBackgroundClick" | "prepareClick"> => ({
   prepare: Effect.fnUntraced(function* (_, action) {
     const { conversation } = yield* Caller
-    if (action.kind === "click" && action.backend) {
-      if (action.right || action.double) return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
-      yield* exclusively((call) => refuseChromium(call, action.window))
-    }
     const types = usesKeyboard(action) && action.kind !== "keyUp"
     const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
     const words = describeAction(action, title ? titleWords(title) : usesKeyboard(action) ? "the window in front" : "the window at that place")
@@ -89,6 +85,15 @@ export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine,
       return done(words.act, false)
     }))
     return { change: { machine: processHost.label, ...words }, run }
+  }),
+
+  prepareBackgroundClick: Effect.fnUntraced(function* (_, click) {
+    const { at, window } = click
+    if (click.right || click.double) return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
+    yield* exclusively((call) => refuseChromium(call, window))
+    const act = describeBackgroundClick(click, window ? titleWords(window) : "the window at that place")
+    const send = exclusively((call) => call("clickAt", { ...at, right: false, dbl: false, backend: true, window }, Schema.Unknown))
+    return { change: { machine: processHost.label, act }, run: Effect.as(send, done(act, false)) }
   }),
 
   prepareClick: (control, style) => {

@@ -67,6 +67,7 @@ export const scriptingWith = ({ connection, state, hold, release }: Session): En
       totalLines: program.totalLines,
       canPause: false,
       remark: " in Vimina.exe, which can use the real mouse and keyboard in any window",
+      wayBack: Effect.succeed(Effect.void),
       execute: (run) => execute(script, run),
     }
   })

@@ -34,7 +34,7 @@ export const inputActions = (stage: Stage) => {
     if (typeof x === "string" && y === undefined) return clickLabel(stage, x, styleOf(args))
     if ((x === undefined) !== (y === undefined)) throw new Fault("A click takes x and y, a label, or nothing.")
     const at = x === undefined || y === undefined ? undefined : pointOf(x, y)
-    return isBackend(args) ? clickBehind(at, styleOf(args)) : send({ kind: "click", at, backend: false, ...styleOf(args) })
+    return isBackend(args) ? clickBehind(at, styleOf(args)) : send({ kind: "click", at, ...styleOf(args) })
   }
 
   const clickIn = Effect.fnUntraced(function* (ref: WindowRef, args: ActionArguments<"clickByTitle">) {
@@ -47,7 +47,7 @@ export const inputActions = (stage: Stage) => {
       return void (yield* hands.clickInBackground(host, window, at, styleOf(args)))
     }
     const guard = { expect: anywhere(window), ...(raises && { activate: ofIt }) }
-    yield* hands.send(host, holder, { kind: "click", at, backend: false, ...styleOf(args) }, guard)
+    yield* hands.send(host, holder, { kind: "click", at, ...styleOf(args) }, guard)
   })
 
   return {

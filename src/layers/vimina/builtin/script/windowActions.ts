@@ -13,7 +13,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
   const find = (title: Value) => Effect.catchTag(inFrontmost(title, lookUp), "NotFound", () => Effect.undefined)
 
   const control = (action: WindowAction) => (ref: WindowRef) =>
-    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, window, { kind: "window", action }, "real")))
+    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, window, { kind: "window", action })))
 
   const waitFor = Effect.fnUntraced(function* (title: Value, seconds: number) {
     const look = Effect.tap(find(title), (window) => (window ? Effect.void : run.rest(POLL_MS)))
@@ -47,7 +47,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
       const { window: box } = (yield* request(host, "messageBox", { title: "VMA Script", text })).result
       if (box === undefined) return yield* Effect.fail(new Fault("The message box did not appear."))
       const dismissed = Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), { until: (open) => open === undefined })
-      const close = hands.act(host, box, { kind: "window", action: "close" }, "real")
+      const close = hands.act(host, box, { kind: "window", action: "close" })
       yield* Effect.onInterrupt(dismissed, () => close.pipe(Effect.interruptible, Effect.timeout("3 seconds"), Effect.ignore))
     }),
   } satisfies Partial<Handlers>
