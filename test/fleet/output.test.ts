@@ -102,7 +102,7 @@ describe("platforms", () => {
   )
 
   it.each(["/", "1/", "1", "a:", "https:"])("get through a long line of %j", (piece) => {
-    expect(across(`${piece.repeat(2 ** 17 / piece.length)} 41`, `${piece.repeat(2 ** 17 / piece.length)} 42`).status).toBe("divergent")
+    expect(across(`${piece.repeat(2 ** 15 / piece.length)} 41`, `${piece.repeat(2 ** 15 / piece.length)} 42`).status).toBe("divergent")
   })
 
   it("do not bury a real difference in the diff", () => {

@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process"
-import { once } from "node:events"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Effect, Layer, ManagedRuntime } from "effect"
@@ -10,6 +8,7 @@ import { Agent, AgentLive } from "../../src/programs/agent/AgentLive.ts"
 import { Relay, RelayLive } from "../../src/programs/relay/RelayLive.ts"
 import { AnchorVerifier } from "../../src/services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../src/services/fleet/ProjectSource.ts"
+import { startNode } from "./nodeProcess.ts"
 import { gitEnv } from "./repositories.ts"
 
 export const AGENT_MAIN = fileURLToPath(new URL("../../src/programs/agent/main.ts", import.meta.url))
@@ -103,20 +102,15 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
       return open(AgentLive({ ...defaults, ...config }, { ...host, env: { ...env, ...host.env } }), Agent)
     },
     agentProcess: (args, moreEnv = {}) => {
-      const child = spawn(process.execPath, [AGENT_MAIN, ...args], {
-        env: { ...env, ...moreEnv },
-        stdio: ["ignore", "pipe", "pipe"],
-      })
-      let said = ""
-      for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk))
-      const exited = once(child, "close").then(([code]) => code)
+      const { child, done, said } = startNode([AGENT_MAIN, ...args], { env: { ...env, ...moreEnv } })
+      const exited = done.then(({ code }) => code)
       const kill = (signal = "SIGKILL") => (child.kill(signal), exited)
       closers.push(() => kill("SIGTERM"))
       const online = () => until("the agent is online", () => {
-        if (child.exitCode !== null && !said.includes("is online")) throw new Error(`The agent left: ${said}`)
-        return said.includes("is online")
+        if (child.exitCode !== null && !said().includes("is online")) throw new Error(`The agent left: ${said()}`)
+        return said().includes("is online")
       })
-      return { pid: child.pid, said: () => said, exited, kill, online }
+      return { pid: child.pid, said, exited, kill, online }
     },
     close: async () => {
       for (const close of closers.toReversed()) await close()

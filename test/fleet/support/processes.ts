@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process"
-import { once } from "node:events"
 import { delimiter, dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Layer, ManagedRuntime } from "effect"
@@ -7,6 +5,7 @@ import { FleetLive } from "../../../src/layers/fleet/FleetLive.ts"
 import { relayProcess } from "../../relay/support/relay.ts"
 import { AGENT_MAIN, until } from "../../support/agents.ts"
 import { coreServices } from "../../support/core.ts"
+import { startNode } from "../../support/nodeProcess.ts"
 import { cloneRepository, gitEnv } from "../../support/repositories.ts"
 
 const CLI = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
@@ -18,12 +17,8 @@ export const processFleet = async (folder, project, agents, relayFlags = []) => 
   const env = { ...gitEnv, PATH, DSH_HOME: folder, FARHAND_HOME: home, FARHAND_CONFIG: "", W2M_RABBIT_URL: "", W2M_OPERATOR_TOKEN: "" }
   const started = []
   const start = (args, cwd) => {
-    const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
-    const said = { stdout: "", stderr: "" }
-    for (const stream of ["stdout", "stderr"]) child[stream].setEncoding("utf8").on("data", (text) => (said[stream] += text))
-    const done = once(child, "close").then(([code]) => ({ code, ...said }))
-    const kill = (signal) => (child.kill(signal), done)
-    const says = (text) => until(`it says ${text}`, () => (said.stdout + said.stderr).includes(text))
+    const { done, kill, said } = startNode(args, { cwd, env })
+    const says = (text) => until(`it says ${text}`, () => said().includes(text))
     return started[started.push({ done, kill, says }) - 1]
   }
 
