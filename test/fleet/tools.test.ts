@@ -5,9 +5,11 @@ import { describe, expect, it, onTestFinished } from "vitest"
 import { question } from "../../src/domain/Change.ts"
 import { fakeCheckouts } from "../../src/layers/fake/FakeCheckouts.ts"
 import { fakeRelay } from "../../src/layers/fake/FakeRelay.ts"
+import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
 import { Caller } from "../../src/services/Caller.ts"
 import { w2mCancel, w2mDevices, w2mHistory, w2mReport, w2mRun, w2mStatus, w2mWait } from "../../src/tools/fleet/index.ts"
-import { coreServices } from "../support/core.ts"
+import { coreServices, scratchFolder } from "../support/core.ts"
+import { makeRepository } from "../support/repositories.ts"
 
 const PROJECT = resolve("/project")
 const TWO = [{ name: "mac", os: "macos", labels: ["gpu"], tools: { node: "v22.19.0" } }, { name: "win", os: "windows", tools: { node: "v24.1.0" } }]
@@ -40,6 +42,14 @@ describe("approval", () => {
     expect(question(asked[0])).toMatch(/--password hunter2[^]*Items: \.\/-b\.test a\.test$/)
     const later = [await call(w2mHistory), await call(w2mReport, { task_id: outcome.task_id, format: "json" })]
     expect(JSON.stringify([records, outcome, later])).not.toContain("hunter2")
+  })
+
+  it("says that a sync from a subfolder sends the whole repository", async () => {
+    const projectDir = join(makeRepository(scratchFolder(), { "pkg/a": "" }), "pkg")
+    const { layer, asked } = coreServices({ config: { fleet: { projectDir } }, env: { PATH: process.env.PATH }, answer: false })
+    const services = Layer.merge(Layer.provideMerge(CheckoutLive, layer), fakeRelay(TWO).layer)
+    await Effect.runPromise(Effect.flip(Effect.provide(w2mRun.run({ ...NPM_TEST, sync: true }), services)))
+    expect(question(asked[0])).toContain(`the whole repository that holds ${projectDir}`)
   })
 
   it("sends nothing after a no", async () => {

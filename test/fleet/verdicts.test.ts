@@ -91,6 +91,11 @@ describe("split", () => {
 
   it("passes when every slice passed once, whatever they printed", () => expect(verdict(slices(0, 1, 2, 3), four)).toBe("consistent"))
 
+  it("warns that a W2M agent may not have told the command its slice", () => {
+    const old = slices(0, 1, 2, 3).map((slice) => ({ ...slice, edit: ({ stdout: _ours, ...envelope }) => envelope }))
+    expect([judged(old, four).notes, judged(slices(0, 1, 2, 3), four).notes]).toEqual([[expect.stringContaining("W2M_INDEX")], []])
+  })
+
   it("names the slices without a result", () => {
     expect(judged(slices(0), four)).toMatchObject({ status: "partial", reason: "incomplete", missing: ["slice 1", "slice 2", "slice 3"] })
   })

@@ -101,6 +101,7 @@ export const w2mRun = changingTool({
       const output: RunOutput = yield* start(anchored, input, anchors)
       return output
     })
-    return { change: changeOf(fleet, { task, machines, synced: snapshot && folder, setup }), run }
+    const synced = snapshot && (snapshot.prefix === "" ? folder : `the whole repository that holds ${folder}`)
+    return { change: changeOf(fleet, { task, machines, synced, setup }), run }
   }),
 })

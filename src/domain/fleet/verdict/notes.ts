@@ -30,6 +30,10 @@ export const notesOn = ({ run: { task }, executions, ran, testGaps, differences 
       ran.filter(({ envelope }) => task.artifacts?.length && !envelope.artifacts?.length),
       (machines) => `No file matched ${listed(task.artifacts ?? [])} on ${machines}.`,
     ),
+    ...about(
+      task.mode === "split" ? ran.filter(({ envelope }) => envelope.stdout === undefined) : [],
+      (machines) => `W2M's agent runs on ${machines}. Before 1.1.15 it does not pass on W2M_INDEX, so the command may not have known its slice.`,
+    ),
     ...testGaps.map((gap) => `JUnit: ${gap}.`),
   ]
 }

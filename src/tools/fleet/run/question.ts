@@ -8,7 +8,7 @@ import { counted, listed, shownArgv, withoutSecrets } from "../../../domain/flee
 interface Run {
   readonly task: Task
   readonly machines: ReadonlyArray<Device>
-  /** The folder that is sent. */
+  /** What is sent. */
   readonly synced: string | undefined
   readonly setup: Setup | undefined
 }
