@@ -107,6 +107,7 @@ namespace Farhand {
         throw Fault.NotFound("element", selector + " now (a closed menu has it; click each of "
           + string.Join(", or of ", closed.Take(3).Select(entry => entry.Route)) + ")");
       }
+      if (front.Window.Minimized) throw Fault.NotFound("element", selector + " while the window is minimised (restore it)");
       var near = front.All(selector.MatchesPart, 5);
       throw Fault.NotFound("element", selector + (near.Count == 0
         ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));

@@ -88,7 +88,7 @@ const treeLines = ({ elements, pixels, searched }: Reading) => {
   return searched ? elements.map(lineOf) : outline(elements, lineOf)
 }
 
-const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
+const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => {
   if (cut === "elements") {
     return `Cut after ${
       counted(elements.length, "element")
@@ -98,6 +98,7 @@ const cutNotice = ({ cut, nextOffset, elements, searched }: Reading) => {
   if (cut === "time") {
     return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
   }
+  if (window.minimized) return "A minimized window may hide its elements. window_control restores it."
   if (searched) return elements.length === 0 && "Nothing matches."
   const onlyMenus = elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu"))
   return (elements.length === 0 || onlyMenus)

@@ -1,7 +1,7 @@
 // Whole jobs in editors that this project did not write, judged by the bytes that they save.
 import { readFileSync } from "node:fs"
 import { expect, it } from "vitest"
-import { click, fileInProfile, menu, press, startModel, until, untilWindow } from "./model.ts"
+import { click, eventually, fileInProfile, menu, press, startModel, until, untilWindow } from "./model.ts"
 
 const uniqueName = (extension) => `报告 ${crypto.randomUUID().slice(0, 8)}.${extension}`
 const inProfile = (name) => `C:\\users\\farhand\\${name}`
@@ -21,7 +21,7 @@ it.for([
   await steps({ kind: "type", name: "File name", text: inProfile(name) }, click("Unicode (UTF-8)"), click("Save"), untilWindow(name))
 
   const expected = Buffer.from("\ufeff你好, world\r\nline 2")
-  await expect.poll(() => fileInProfile(name)).toEqual(expected)
+  await eventually(() => fileInProfile(name)).toEqual(expected)
   const pulled = await call("filesystem_pull", { remotePath: inProfile(name) })
   expect(readFileSync(/exact copy is at (.*?\.txt)/.exec(pulled)[1])).toEqual(expected)
 })
@@ -57,7 +57,7 @@ it("writes and formats a document in WordPad, whose tool buttons have no text", 
   // The closed "Save in" box has a "Documents" too.
   await steps(click("Documents", { controlType: "ListItem", count: 2 }), until({ name: "Save in", value: "Documents" }))
   await steps({ kind: "type", name: "File name", text: name }, click("Save"), untilWindow(name))
-  await expect.poll(() => fileInProfile(`Documents/${name}`).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
+  await eventually(() => fileInProfile(`Documents/${name}`).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
 })
 
 it("saves a WordPad document with the Vimina tools", async () => {
@@ -66,7 +66,7 @@ it("saves a WordPad document with the Vimina tools", async () => {
   const labelOf = async (control) => {
     const line = new RegExp(`^(\\w+) ${control}`, "m")
     let scan
-    await expect.poll(async () => (scan = await call("vimina_scan")), { timeout: 60_000 }).toMatch(line)
+    await eventually(async () => (scan = await call("vimina_scan"))).toMatch(line)
     return line.exec(scan)[1]
   }
   await launch("write", "Wordpad")
@@ -78,5 +78,5 @@ it("saves a WordPad document with the Vimina tools", async () => {
   await call("vimina_input", { text: inProfile(name) })
   await call("vimina_key", { keys: "Enter" })
   await waitForWindow(name)
-  await expect.poll(() => fileInProfile(name).toString()).toMatch(/By label[^]*\\u23395.*\\u24230/)
+  await eventually(() => fileInProfile(name).toString()).toMatch(/By label[^]*\\u23395.*\\u24230/)
 })

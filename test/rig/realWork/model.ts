@@ -55,6 +55,8 @@ export const press = (keys) => ({ kind: "key", keys })
 export const until = (match) => ({ kind: "wait_for", condition: { kind: "element", match } })
 export const untilWindow = (title) => ({ kind: "wait_for", condition: { kind: "window", match: { title } } })
 
+export const eventually = (look) => expect.poll(look, { timeout: PATIENCE_MS })
+
 export const fileInProfile = (name) => readFileSync(join(profileFolder, name))
 
 /** What Windows' own tool says of a key. An export is UTF-16, whatever the console's code page. */

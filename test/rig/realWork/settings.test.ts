@@ -2,11 +2,11 @@
 import { readFileSync } from "node:fs"
 import { expect, it, onTestFinished } from "vitest"
 import { launchSample, runWindows } from "../support/index.ts"
-import { click, menu, press, registry, startModel, until } from "./model.ts"
+import { click, eventually, menu, press, registry, startModel, until } from "./model.ts"
 
 const expand = (name) => ({ kind: "invoke", name, pattern: "expand" })
 const rename = (text) => [until({ controlType: "Edit" }), { kind: "type", text }, press("Enter"), until({ name: text })]
-const inRegistry = (key) => expect.poll(() => registry(key), { timeout: 60_000 })
+const inRegistry = (key) => eventually(() => registry(key))
 const deleteAfterwards = (...args) => onTestFinished(() => runWindows(["reg.exe", "delete", ...args, "/f"]))
 
 it.for([["in the background", {}], ["with real input", { focusFallback: "allow" }]])(
@@ -28,6 +28,14 @@ it.for([["in the background", {}], ["with real input", { focusFallback: "allow" 
     expect(await call("cursor_location") === pointer).toBe(config.focusFallback === undefined)
   },
 )
+
+it("says why a minimised registry editor shows nothing", async () => {
+  const { launch, act, refusal } = await startModel()
+  await launch("regedit", "Registry Editor")
+  await act("window_control", { action: "minimize" })
+  expect(await act("screen_read")).toContain("window_control restores it")
+  expect(await refusal("click", { target: { name: "HKEY_USERS" } })).toContain("while the window is minimised")
+})
 
 it("changes a setting on a tab of winecfg", async () => {
   const { launch, act, steps } = await startModel()
@@ -73,7 +81,7 @@ it("plays a move in WineMine, which draws its own board, and changes its level",
   const covered = await look()
   const basedOn = JSON.parse(/basedOn: (.*)/.exec(game)[1])
   await act("click", { basedOn, target: square })
-  await expect.poll(look).not.toEqual(covered)
+  await eventually(look).not.toEqual(covered)
 
   await act("multi_action", { basedOn, steps: menu("Game", "Expert") })
   expect(await steps(menu("Game"))).toMatch(/MenuItem "Expert" \[checked\]/)
