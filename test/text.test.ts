@@ -49,6 +49,6 @@ it("lets no text close the fence round untrusted content", () => {
 })
 
 it("shows characters that could hide part of a question", () => {
-  expect(question({ machine: "pc", act: "run\n a script", detail: "ok\r\nrm\u001b[2K\rok\u202e" }))
-    .toBe("On pc, run a script:\nok\nrm\\u{1b}[2K\\u{d}ok\\u{202e}")
+  expect(question({ machine: "pc", act: "run\n a script", detail: "ok\r\nrm\u001b[2K\rok\u202e\u{e0041}" }))
+    .toBe("On pc, run a script:\nok\nrm\\u{1b}[2K\nok\\u{202e}\\u{e0041}")
 })

@@ -14,12 +14,17 @@ export interface Change {
   readonly declared?: true
 }
 
-/** Control and direction characters could hide part of a question or rewrite a terminal's line. */
-const showInvisible = (text: string) =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
+/** A pause this long between planning a change and making it was a person deciding. */
+export const APPROVAL_WAIT_MS = 250
+
+/** These could hide part of a question or rewrite a terminal's line. The two joiners are part of ordinary writing. */
+const invisible = /(?![\n\t\u200C]|\u200D)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
+
+const showInvisible = (text: string) => text.replace(invisible, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
 
 /** The question as every entry point shows it. */
 export const question = ({ machine, act, detail }: Change): string => {
   const headline = `On ${machine}, ${act}`.replace(/\s+/g, (space) => (space.includes("\n") ? " " : space))
-  return showInvisible(detail ? `${headline}:\n${detail.replaceAll("\r\n", "\n")}` : headline)
+  // PowerShell and VMA end a line, and so a comment, at a lone carriage return too.
+  return showInvisible(detail ? `${headline}:\n${detail.replace(/\r\n?/g, "\n")}` : headline)
 }
