@@ -1,5 +1,8 @@
+import { Result } from "effect"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
+import { toolsOf } from "../../src/tools/catalog.ts"
 import { w2mHistory } from "../../src/tools/fleet/index.ts"
 import { scratchFolder } from "../support/core.ts"
 import { auditRecords, connectMcp, writeConfig } from "./support.ts"
@@ -19,7 +22,7 @@ const runs = async () => (await fleet.run(w2mHistory.run({}))).tasks
 it("lists annotated tools, and refuses changes to a client without elicitation unless a rule allows them", async () => {
   await using mcp = await connectMcp(homeWith({ autoApproveCommands: ["node --version"] }))
   const { tools } = await mcp.client.listTools()
-  expect(tools).toHaveLength(56)
+  expect(tools).toHaveLength(toolsOf(Result.getOrThrow(decodeConfig({}))).length)
   const annotationsOf = (name) => tools.find((tool) => tool.name === name).annotations
   expect(annotationsOf("screen_read")).toMatchObject({ readOnlyHint: true, destructiveHint: false })
   expect(annotationsOf("click")).toMatchObject({ readOnlyHint: false, destructiveHint: true })

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs"
 import { Effect, Layer } from "effect"
-import { describe, expect, it, vi } from "vitest"
+import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { NoTarget } from "../../src/domain/desktop/connectionErrors.ts"
 import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
 import { memoryDesktop } from "../../src/layers/fake/MemoryDesktop.ts"
@@ -93,6 +93,15 @@ describe("labels", () => {
     const { call, failure, machine } = onFake({ answer: () => (change(machine), true) })
     await call("scan")
     expect([(await failure("clickLabel", { label: "Subscribe" })).code, clicked(machine)]).toEqual([code, []])
+  })
+
+  it("do not age while the person decides", async () => {
+    const now = vi.spyOn(Date, "now").mockReturnValue(Date.now())
+    onTestFinished(() => now.mockRestore())
+    const { call, machine } = onFake({ answer: () => (now.mockReturnValue(Date.now() + 301_000), true) })
+    await call("scan")
+    for (const label of ["Name", "提交"]) await call("clickLabel", { label })
+    expect(clicked(machine)).toEqual(["Name", "提交"])
   })
 
   it("follow a window that moved, and expire", async () => {

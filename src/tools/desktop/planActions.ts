@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import type { Change } from "../../domain/Change.ts"
+import { APPROVAL_WAIT_MS, type Change } from "../../domain/Change.ts"
 import type { Config } from "../../domain/config/Config.ts"
 import { optional } from "../../domain/config/fields.ts"
 import type { Action } from "../../domain/desktop/actions.ts"
@@ -21,9 +21,6 @@ import { Settings } from "../../services/Settings.ts"
 import { aftermathOf } from "./aftermath.ts"
 import { ask, cleanError } from "./ask.ts"
 import { readOptions } from "./observe.ts"
-
-/** A pause this long between planning and running was a person deciding. */
-const APPROVAL_WAIT_MS = 250
 
 export const hardwareField = optional(Schema.Boolean, "Use the real mouse and keyboard. Needs allowHardwareInput.")
 
