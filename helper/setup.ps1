@@ -102,7 +102,7 @@ function Start-ByTask([string]$command, [string]$arguments) {
       # Last results: 267009 running, 267045 queued, 267011 never ran; the negative ones mean that there is no logon.
       $state = Invoke-Schtasks /Query /TN $name /V /FO CSV /NH
       $neverRan = $state -match '"267011"'
-      if ($state -match '"(-2147216608|-2147020576)"' -or ($neverRan -and (Get-Date) -gt $started.AddSeconds(10))) {
+      if ($state -match '"(-2147023651|-2147216608|-2147020576)"' -or ($neverRan -and (Get-Date) -gt $started.AddSeconds(10))) {
         return Write-Outcome 'nobody-logged-on'
       }
       if (-not $neverRan -and $state -notmatch '"(267009|267045)"') { return Wait-Announcement 1500 }

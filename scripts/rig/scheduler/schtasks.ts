@@ -17,7 +17,7 @@ interface Task extends TaskDefinition {
   lastResult: number
 }
 
-const results = { running: 0x41301, neverRan: 0x41303, notLoggedOn: 0x80041320 | 0, failed: 1 }
+const results = { running: 0x41301, neverRan: 0x41303, notLoggedOn: 0x800704dd | 0, failed: 1 }
 const notFound = "The system cannot find the file specified."
 
 /** A trailing `=` marks an option that takes a value. */

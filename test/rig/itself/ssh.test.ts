@@ -121,7 +121,7 @@ describe("schtasks", () => {
     setCondition("nobodyLoggedOn", true)
     const unattended = await ssh("schtasks /Run /TN probe && schtasks /Query /TN probe /V")
     setCondition("nobodyLoggedOn", false)
-    expect(unattended).toEqual({ exitCode: 0, output: expect.stringContaining(`${0x80041320 | 0}`) })
+    expect(unattended).toEqual({ exitCode: 0, output: expect.stringContaining(`${0x800704dd | 0}`) })
 
     await ssh("schtasks /Run /TN probe")
     expect(await witness.state()).toMatchObject({ foreground: true, values: { window: "Task" } })
