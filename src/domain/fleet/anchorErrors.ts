@@ -6,6 +6,7 @@ const nextStep = {
   NO_HEAD: "Make a first commit.",
   GIT_TIMEOUT: "Ignore large generated folders in .gitignore and try again.",
   TEMP_INDEX_FAILED: "Make the state folder writable.",
+  SUBMODULE_DIRTY: "The fingerprint cannot cover them. Commit or stash them in the submodule.",
   ANCHOR_COLLECTION_FAILED: "Check that `git status` and `git add -A --dry-run` work there.",
 }
 
@@ -18,6 +19,7 @@ export class UnverifiableAnchor extends Schema.TaggedError<UnverifiableAnchor>()
     "NO_HEAD",
     "GIT_TIMEOUT",
     "TEMP_INDEX_FAILED",
+    "SUBMODULE_DIRTY",
     "ANCHOR_COLLECTION_FAILED",
   ]),
   detail: Schema.String,

@@ -7,6 +7,7 @@ import { Settings } from "../../../services/Settings.ts"
 import { type Checkout, checkoutOpener } from "./checkout.ts"
 import { fingerprint } from "./fingerprint.ts"
 import { diffTrees, presentObjects } from "./git.ts"
+import { refuseEditedSubmodules } from "./submodules.ts"
 
 const pathsThatDiffer = Effect.fnUntraced(function* ({ git }: Checkout, expected: ExpectedAnchors, tree: string) {
   const present = yield* presentObjects(git, [expected.tree, expected.commit])
@@ -20,7 +21,8 @@ export const AnchorVerifierGit = Layer.effect(
   AnchorVerifier,
   Effect.gen(function* () {
     const { home, env } = yield* Settings
-    const open = checkoutOpener(home, env)
+    const openAny = checkoutOpener(home, env)
+    const open = (directory: string) => Effect.tap(openAny(directory), refuseEditedSubmodules)
     return AnchorVerifier.of({
       take: Effect.fn("AnchorVerifier.take")(function* (directory, options) {
         return yield* fingerprint(yield* open(directory), { ...options })
