@@ -14,26 +14,27 @@ const mine = named.length ? named.map((item) => all[item]) : all.filter((_, plac
 setTimeout(() => {}, mine.reduce((sum, ms) => sum + ms) * (W2M_MACHINE_NAME === "slow" ? ${SLOWDOWN} : 1))
 `
 
-const suite: Suite = async function* () {
+const withFleet = async <A>(use: (seconds: (input) => Promise<number>) => Promise<A>) => {
   const fleet = await startFleet({ machines: ["fast", "slow"], files: { "work.cjs": work } })
-  const seconds = async (input) => {
-    const run = async () => {
-      const { ok, summary } = await fleet.run(w2mRun.run({ ...input, wait: true }))
-      if (!ok) throw new Error(summary)
-    }
-    return (await medianMs(run, { samples: 1, warmUp: 0 })) / 1000
+  const run = async (input) => {
+    const { ok, summary } = await fleet.run(w2mRun.run({ ...input, wait: true }))
+    if (!ok) throw new Error(summary)
   }
-  try {
-    const modulo = { name: "modulo", value: await seconds({ command_argv: ["node", "work.cjs"], mode: "split", index_total: 2 }) }
-    const ideal = { name: "ideal", value: ITEM_MS.reduce((sum, ms) => sum + ms) / (1 + 1 / SLOWDOWN) / 1000 }
-    const queue = { command_argv: ["node", "work.cjs", "{items}"], items: ITEM_MS.map((_, place) => String(place)) }
-    const [first, timed] = [await seconds(queue), await seconds(queue)]
-    const name = `Queue of ${ITEM_MS.length} uneven items, one of two machines ${SLOWDOWN}x slower`
-    yield { name: `${name}, first run`, unit: "s", ours: first, baseline: modulo }
-    yield { name, unit: "s", ours: timed, baseline: modulo, target: { speedup: 2 } }
-    yield { name, unit: "s", ours: timed, baseline: ideal, target: { ratio: 1.15 } }
-  } finally {
-    await fleet.stop()
-  }
+  return use(async (input) => (await medianMs(() => run(input), { samples: 1, warmUp: 0 })) / 1000).finally(fleet.stop)
+}
+
+const suite: Suite = async function* () {
+  const queue = { command_argv: ["node", "work.cjs", "{items}"], items: ITEM_MS.map((_, place) => String(place)) }
+  // Modulo sleeps on a fleet of its own meanwhile.
+  const [value, [first, timed]] = await Promise.all([
+    withFleet((seconds) => seconds({ command_argv: ["node", "work.cjs"], mode: "split", index_total: 2 })),
+    withFleet(async (seconds) => [await seconds(queue), await seconds(queue)]),
+  ])
+  const modulo = { name: "modulo", value }
+  const ideal = { name: "ideal", value: ITEM_MS.reduce((sum, ms) => sum + ms) / (1 + 1 / SLOWDOWN) / 1000 }
+  const name = `Queue of ${ITEM_MS.length} uneven items, one of two machines ${SLOWDOWN}x slower`
+  yield { name: `${name}, first run`, unit: "s", ours: first, baseline: modulo }
+  yield { name, unit: "s", ours: timed, baseline: modulo, target: { speedup: 2 } }
+  yield { name, unit: "s", ours: timed, baseline: ideal, target: { ratio: 1.15 } }
 }
 export default suite

@@ -93,6 +93,12 @@ describe("the queue", () => {
     }
   })
 
+  it("does not end in a trail of tiny batches, each of which pays for a start", () => {
+    const costs = new Map(named(400).map((item) => [item, 100]))
+    const { timings } = playQueue(costs, { a: 1, b: 1 })
+    expect(playQueue(costs, { a: 1, b: 1 }, { timings, startMs: 300 }).leases.length).toBeLessThanOrEqual(18)
+  })
+
   it("spreads few items over the machines before it fills the slots of one", () => {
     const board = newBoard({ items: named(2) }, [device("a", { slots: 8 }), device("b", { slots: 8 })])
     expect(board.leases.map(({ machine_id }) => machine_id)).toEqual(["a", "b"])

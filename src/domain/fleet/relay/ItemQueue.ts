@@ -10,7 +10,9 @@ const BATCH_CHARACTERS = 6000
 /** Before any timing exists, small batches balance the run and time the items for the next. */
 const UNTIMED_BATCHES_PER_SLOT = 16
 /** A batch takes this part of the time that is left, so that later, smaller ones can absorb a wrong estimate. */
-const BATCH_SHARE = 0.4
+const BATCH_SHARE = 0.5
+/** Every batch pays for a start, so they stop shrinking at this part of the whole run. */
+const LEAST_BATCH_SHARE = 0.1
 /** Paces closer than this count as equal. */
 const PACE_NOISE = 1.25
 
@@ -28,6 +30,7 @@ export class ItemQueue {
   readonly #weights: ReadonlyMap<string, number>
   readonly #timed: boolean
   readonly #mostItems: number
+  readonly #wholeWork: number
   #work: number
 
   constructor({ task, weights, workers }: RunPlan, held: ReadonlySet<string>) {
@@ -36,6 +39,7 @@ export class ItemQueue {
     this.#weights = new Map(items.map(({ name, weight }) => [name, weight]))
     this.#waiting = items.filter(({ name }) => !held.has(name)).toReversed().toSorted((a, b) => a.weight - b.weight)
     this.#work = this.#waiting.reduce((total, item) => total + item.weight, 0)
+    this.#wholeWork = items.reduce((total, item) => total + item.weight, 0)
     this.#timed = weights !== null
     this.#mostItems = task.batch_size ??
       (this.#timed ? Infinity : Math.ceil(items.length / slots / UNTIMED_BATCHES_PER_SLOT))
@@ -62,12 +66,14 @@ export class ItemQueue {
     const doneSoonerWithoutIt = (weight: number) => weight * pace > work / (speed - 1 / pace)
     if (end === 0 && this.#waiting[0] && !doneSoonerWithoutIt(this.#waiting[0].weight)) end = 1
 
+    const leastBatch = this.#timed ? Math.min(fairShare, this.#wholeWork * LEAST_BATCH_SHARE / speed / pace) : 0
+    const room = Math.max(fairShare * BATCH_SHARE, leastBatch)
     let start = end
     let weight = 0
     let characters = 0
     for (let item = this.#waiting[start - 1]; item && end - start < this.#mostItems; item = this.#waiting[start - 1]) {
       characters += item.name.length + 3
-      if (start < end && (weight + item.weight > fairShare * BATCH_SHARE || characters > BATCH_CHARACTERS)) break
+      if (start < end && (weight + item.weight > room || characters > BATCH_CHARACTERS)) break
       weight += item.weight
       start--
     }
