@@ -47,6 +47,7 @@ const toolsPage = () => {
   return page(
     "# Tool reference",
     "`farhand tools NAME --json` prints a tool's whole input and output schemas. Unknown keys are refused.",
+    "A text may have 32,767 characters, `text` and `script` 16 million, and `content` 140 million, unless a tool states less. A call may hold 250,000 values.",
     "## Shared parameters",
     fieldTable("Parameter", [...new Map(shared.map((field) => [field.path, field])).values()]),
     "## Any toolset",

@@ -1,6 +1,5 @@
 import { mkdtempSync } from "node:fs"
 import { join } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
@@ -33,8 +32,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
       "kill sshd": { weight: 2, strike: () => ((sshdIsDown = true), stopSshd()) },
       "kill helper": { weight: 1, strike: killHelper },
     },
-    heal: async (roll) => {
-      await sleep(roll.below(50))
+    heal: async () => {
       disk.free()
       if (sshdIsDown) await startSshd()
       sshdIsDown = false
@@ -42,6 +40,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     afterwards: async () => {
       await farhand.call("cursor_location")
       await checkWitness()
+      await waitFor("no scheduled task to be left", () => schtasksCalls().at(-1).tasks.length === 0, 20_000)
       await waitFor("Shift to be released", () => !shiftIsDown(app), 20_000).catch(async (error) => {
         await farhand.call("vimina_keyUp", { keys: "Shift" })
         throw error
@@ -49,7 +48,6 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     },
   })
 
-  await waitFor("no scheduled task to be left", () => schtasksCalls().at(-1).tasks.length === 0, 20_000)
   await waitFor("one helper and no setup to be left", () => helpers().length === 1 && inRig(/setup\.ps1/).length === 0, 20_000)
   expect(strayFiles()).toEqual([])
 })

@@ -1,5 +1,4 @@
 import { join } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { makeRepository } from "../../support/repositories.ts"
@@ -35,8 +34,7 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
       "kill relay": { weight: 2, strike: relay.kill },
       "kill agent": { weight: 3, strike: onAgent("lost", ({ kill }) => kill()) },
     },
-    heal: async (roll) => {
-      await sleep(roll.below(300))
+    heal: async () => {
       for (const { disk } of [relay, ...agents]) disk.free()
       await Promise.all([relay, ...agents].map(({ start }) => start()))
     },

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { expect } from "vitest"
 import { toWindowsPath } from "../../support/index.ts"
 import { settled } from "./faultRun.ts"
+import { killHelper } from "./processes.ts"
 
 export const BUTTONS = 40
 
@@ -91,6 +92,8 @@ export const desktopJobs = ({ call }, app, folder) => {
       },
     },
   }
+  // So that faults also fall into the helper's start.
+  jobs["filesystem_push on a stopped helper"] = { ...jobs.filesystem_push, prepare: () => (killHelper(), sleep(200)) }
 
   const checkWitness = async () => {
     await app.state()

@@ -31,7 +31,7 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
   const weightsOf = (table) => Object.fromEntries(Object.entries(table).map(([name, { weight }]) => [name, weight]))
   const [struck, endings, usualMs, broken] = [{}, {}, {}, []]
   const [deck, deckRoll] = [Object.keys(faults), dice(seed)]
-  let [total, midCall] = [0, 0]
+  let [total, late] = [0, 0]
 
   const play = async (round, roll) => {
     const job = roll.weighted(weightsOf(jobs))
@@ -45,19 +45,24 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
     Object.assign(round, { job, signal: controller.signal, cancel: () => controller.abort(), denied: planned.some(({ name }) => name === "deny") })
     const prepared = await jobs[job].prepare?.()
     approval.given = !round.denied
+    const strike = ({ name, roll }) => {
+      count(struck, name)
+      total++
+      round.faults.push(name)
+      return faults[name].strike(roll, round)
+    }
+    if (planned.length > 0 && roll.below(3) === 0) await strike(planned.shift())
     const { ending, check } = jobs[job].play(roll, round, prepared)
     const started = performance.now()
     let [running, tookMs] = [true, 0]
     const ended = ending.finally(() => ([running, tookMs] = [false, performance.now() - started]))
-    for (const { name, roll } of planned) {
-      await sleep((roll.random() * 1.5 * usualMs[job]) / planned.length)
-      count(struck, name)
-      total++
-      if (running || name === "deny") midCall++
-      round.faults.push(name)
-      await faults[name].strike(roll, round)
+    for (const fault of planned) {
+      await sleep((roll.random() * 1.2 * usualMs[job]) / planned.length)
+      if (!running && fault.name !== "deny") late++
+      await strike(fault)
     }
-    await heal(roll)
+    await sleep(roll.random() * (usualMs[job] ?? 0) / 2)
+    await heal()
     round.ending = await ended
     count(endings, round.ending.code)
     if (!round.ending.error) usualMs[job] = Math.min(tookMs, 1.2 * (usualMs[job] ?? tookMs))
@@ -79,7 +84,7 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
     watchdog.abort()
     expect(hung, `Seed ${seed}, round ${number} hangs: ${round.job} under [${round.faults}]`).toBeUndefined()
   }
-  console.log(`${title}, seed ${seed}: ${total} faults, ${midCall} of them while the call ran\n${JSON.stringify(struck)}\n${JSON.stringify(endings)}`)
+  console.log(`${title}, seed ${seed}: ${total} faults, ${late} of them after the call had returned\n${JSON.stringify(struck)}\n${JSON.stringify(endings)}`)
   expect(broken).toEqual([])
   expect(total).toBeGreaterThanOrEqual(wanted)
 }

@@ -51,7 +51,8 @@ export const faultyFleet = async (folder, project, variables = {}) => {
   }))
 
   const link = await linkToRelay()
-  const farhand = stack.use(product({ fleet: { rabbitUrl: link.url, operatorToken: operator.token, projectDir: project } }, env))
+  const config = { fleet: { rabbitUrl: link.url, operatorToken: operator.token, projectDir: project } }
+  const farhand = stack.use(product(config, env))
   const allOnline = () =>
     waitFor("both agents to be online", async () => {
       const left = agents.find(({ hasLeft }) => hasLeft())
@@ -60,5 +61,5 @@ export const faultyFleet = async (folder, project, variables = {}) => {
     })
   await allOnline()
   const owned = stack.move()
-  return { relay, agents, link, farhand, allOnline, [Symbol.asyncDispose]: () => owned.disposeAsync() }
+  return { relay, agents, link, config, farhand, allOnline, [Symbol.asyncDispose]: () => owned.disposeAsync() }
 }
