@@ -4,8 +4,9 @@ import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { NoTarget } from "../../src/domain/desktop/connectionErrors.ts"
 import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
 import { memoryDesktop } from "../../src/layers/fake/MemoryDesktop.ts"
-import { ViminaOnDisk } from "../../src/layers/vimina/ViminaLive.ts"
+import { ViminaLive, ViminaOnDisk } from "../../src/layers/vimina/ViminaLive.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
+import { Desktop } from "../../src/services/desktop/Desktop.ts"
 import { plainSchema } from "../../src/tools/jsonSchema.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
 import { clientOf, eventually, form, onFake, tools } from "./support/harness.ts"
@@ -149,6 +150,19 @@ it("does not claim to hold a key or run a script beyond a process that makes one
     expect((await failure(...call)).message).toContain("would end with this call")
   }
   expect(asked).toEqual([])
+})
+
+it("closes a script's message box though the stop came before the reply that names it", async () => {
+  const { layer, machine } = memoryDesktop()
+  const slow = Layer.effect(Desktop, Effect.map(Desktop, (desktop) => ({
+    ...desktop,
+    request: (host, op, ...rest) => Effect.tap(desktop.request(host, op, ...rest), () => Effect.sleep(op === "messageBox" ? 500 : 0)),
+  })))
+  const { call } = clientOf(ViminaLive.pipe(Layer.provide(slow), Layer.provide(layer)), coreServices())
+  await call("runVma", { script: 'msg("a")', background: true })
+  await eventually(() => expect(machine.windows).toHaveLength(1))
+  await call("vmaStop")
+  expect(machine.windows).toEqual([])
 })
 
 describe("approval", () => {

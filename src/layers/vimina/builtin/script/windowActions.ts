@@ -1,12 +1,14 @@
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { cleanLabel, headOf, quoted } from "../../../../domain/desktop/labels.ts"
-import type { WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
+import type { WindowInfo, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
 import type { WindowAction } from "../../../../domain/desktop/protocol/steps.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, toNumber, toText } from "../../../../domain/vimina/vma/values.ts"
 import { type Handlers, type Stage, inFrontmost, titled } from "./Stage.ts"
 
 const POLL_MS = 100
+const CLOSE_MS = 10_000
 
 export const windowActions = ({ host, holder, hands, request, memory, looking, run }: Stage) => {
   const lookUp = (window: WindowRef) => Effect.map(request(host, "window", { window }), ({ result }) => result)
@@ -22,6 +24,11 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     const window = yield* Effect.raceFirst(appears, Effect.andThen(run.rest(seconds * 1000), find(title)))
     if (window) return window.windowId
     return yield* Effect.fail(new Fault(`No window titled ${quoted(cleanLabel(toText(title), 80))} appeared within ${seconds} s.`))
+  })
+
+  const untilDismissed = Effect.fnUntraced(function* (box: WindowInfo | undefined) {
+    if (box === undefined) return yield* Effect.fail(new Fault("The message box did not appear."))
+    yield* Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), { until: (open) => open === undefined })
   })
 
   return {
@@ -44,11 +51,12 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     msg: Effect.fnUntraced(function* ({ message }) {
       const text = headOf(toText(message), 2000)
       yield* run.log(text)
-      const { window: box } = (yield* request(host, "messageBox", { title: "VMA Script", text })).result
-      if (box === undefined) return yield* Effect.fail(new Fault("The message box did not appear."))
-      const dismissed = Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), { until: (open) => open === undefined })
-      const close = hands.act(host, box, { kind: "window", action: "close" })
-      yield* Effect.onInterrupt(dismissed, () => close.pipe(Effect.interruptible, Effect.timeout("3 seconds"), Effect.ignore))
+      // Apart, because a stop that comes before the reply must still learn which box to close.
+      const opening = yield* Effect.forkChild(Effect.map(request(host, "messageBox", { title: "VMA Script", text }), ({ result }) => result.window))
+      const close = Effect.flatMap(Fiber.join(opening), (box) => (box ? hands.act(host, box, { kind: "window", action: "close" }) : Effect.void))
+      yield* Effect.flatMap(Fiber.join(opening), untilDismissed).pipe(
+        Effect.onInterrupt(() => close.pipe(Effect.interruptible, Effect.timeout(CLOSE_MS), Effect.ignore)),
+      )
     }),
   } satisfies Partial<Handlers>
 }
