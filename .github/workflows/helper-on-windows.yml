@@ -1,4 +1,4 @@
-# The rig runs the helper under Wine and PowerShell 7. This runs the same tests on real Windows PowerShell 5.1.
+# The rig runs the helper under Wine and PowerShell 7. This runs its tests on Windows PowerShell 5.1, and npm test off Linux.
 name: Helper on Windows
 
 on:
@@ -32,3 +32,21 @@ jobs:
       - name: Test the helper
         shell: cmd
         run: npx vitest run --config test/rig/helper/support/vitest.windows.config.ts
+      - name: Run the self-test on the runner's desktop
+        if: ${{ !cancelled() }}
+        shell: cmd
+        run: node src/programs/cli/main.ts selftest
+
+  unit:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-2025, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: npm test

@@ -81,7 +81,7 @@ it("says why a name leads to no desktop", async () => {
   await (await pairedDesktop(relay)).stop()
   const desktop = operatorOf(relay)
   expect((await desktop.failure("ping", {}, { host: "builder" })).message).toContain("start it with --desktop")
-  expect((await desktop.failure("ping", {}, { host: "ofice" })).message).toContain("Use one of office")
+  expect((await desktop.failure("ping", {}, { host: "ofice" })).message).toMatch(/Use one of (local, )?office/)
   expect((await desktop.failure("ping", {}, office)).message).toContain("its agent is not connected")
 })
 
