@@ -39,7 +39,7 @@ describe("config", () => {
     [{ rabbitUrl: "http://127.0.0.1" }, `Did you mean "fleet.rabbitUrl"?`],
     [{ exePath: "C:\\Vimina.exe" }, `Did you mean "vimina.exePath"?`],
     [{ maxElements: 0 }, "maxElements: Expected"],
-    ["text", "Expected object"],
+    ["text", "must be keys with values"],
   ])("names what is wrong with %j", (input, expected) => expect(problem(input)).toContain(expected))
 
   it("never repeats a value, which may be a secret", () => {
