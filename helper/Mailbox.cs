@@ -57,10 +57,23 @@ namespace Farhand {
     }
 
     static void Deliver(string path, byte[] reply) {
+      if (Files.Attempt(() => Fill(Path.ChangeExtension(path, ".slot"), reply))) return;
       string draft = path + ".tmp";
       for (int attempt = 0; attempt < 50; attempt++) {
         if (Files.Attempt(() => { File.WriteAllBytes(draft, reply); File.Move(draft, path); })) return;
         Thread.Sleep(10);
+      }
+    }
+
+    /// The client reads the file while it is written, so the bytes that mark a frame come last.
+    static void Fill(string slot, byte[] reply) {
+      const int Mark = 4;
+      using (var stream = new FileStream(slot, FileMode.Open, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete)) {
+        stream.Position = Mark;
+        stream.Write(reply, Mark, reply.Length - Mark);
+        stream.Flush();
+        stream.Position = 0;
+        stream.Write(reply, 0, Mark);
       }
     }
 

@@ -1,7 +1,7 @@
 // One call of each tool. A case with a `size` runs at scale 1 and 10; `input`, `before` and `after` get its scene.
 import { installSample } from "../../scripts/rig/index.ts"
 
-const CONTROLS = "200 / 2,000 controls"
+const CONTROLS = "50 / 500 controls"
 const button = { name: "Button 1" }
 const notes = { name: "Notes", controlType: "Edit" }
 
@@ -19,7 +19,7 @@ const plain = (tool: string, input: object = {}, size?: string) => ({
 const text = (length: number) => "lorem ipsu".repeat(length / 10)
 const file = ({ scale }) => ({ remotePath: `C:\\rig\\apps\\bench-${scale}.txt` })
 
-/** On a window of 200 buttons, then on one of 2,000. */
+/** On a window of 50 buttons, then on one of 500, the most that a read lists by default. */
 export const onButtons = [
   plain("screen_read", ({ app }) => ({ target: { windowId: app.windowId } }), CONTROLS),
   onWindow("click", { target: button }, CONTROLS),

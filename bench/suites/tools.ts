@@ -59,9 +59,9 @@ const suite: Suite = async function* () {
   const fleet = await startFleet()
   await using _ = { [Symbol.asyncDispose]: fleet.stop }
   const permissions = { enablePowerShellTool: true, focusFallback: "allow", allowHardwareInput: true }
-  await using entry = await builtEntryPoints(home.path, { ssh, ...fleet.config, maxElements: 2000, ...permissions })
+  await using entry = await builtEntryPoints(home.path, { ssh, ...fleet.config, ...permissions })
 
-  yield* timed(onButtons, entry.ways, (scale) => launchSample({ buttons: 200 * scale }))
+  yield* timed(onButtons, entry.ways, (scale) => launchSample({ buttons: 50 * scale }))
   yield* timed(onForm, entry.ways, () => launchSample())
   yield* timed(onFleet, entry.ways, () => undefined)
 

@@ -8,6 +8,18 @@ import { standInMachine } from "./support/standInMachine.ts"
 const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 5 })
 const never = () => new Promise(() => {})
 
+it.each([true, false])("gets whole replies through the mailbox, and leaves only spare files (slots work: %s)", async (sharesOpenFiles) => {
+  const machine = await standInMachine({ forwarding: false, sharesOpenFiles })
+  const desktop = liveDesktop({ ssh: machine.ssh })
+  for (const size of [0, 30_900, 31_000, 100_000]) {
+    const bytes = randomBytes(size)
+    await desktop.request("fileWrite", { path: "a" }, { bytes })
+    expect(bytes.equals((await desktop.request("fileRead", { path: "a" })).bytes)).toBe(true)
+  }
+  const left = () => [...machine.disk.files.keys()].filter((path) => path.includes("/mailbox/")).map((path) => path.split(".").at(-1))
+  await expect.poll(() => left().toSorted(), { timeout: 30_000 }).toEqual(["draft", "slot"])
+})
+
 describe.each(["forward", "sftp"])("by %s", (channel) => {
   const machineWith = (operations = {}) => standInMachine({ forwarding: channel === "forward", operations })
 

@@ -6,9 +6,7 @@ import type { Settings } from "../../services/Settings.ts"
 import type { Channel } from "./channels/Channel.ts"
 import { openOverSsh } from "./channels/overSsh.ts"
 import { openStdio } from "./channels/stdio.ts"
-import { openThroughRelay } from "./channels/throughRelay.ts"
 import type { Place } from "./places.ts"
-import { accessFor } from "./relay/pairedMachines.ts"
 
 /** Opens the channel that suits a place. */
 export const openPlace = (
@@ -21,7 +19,12 @@ export const openPlace = (
     case "local":
       return openStdio(label, settings.home)
     case "paired":
-      return Effect.flatMap(accessFor(label, settings), (access) => openThroughRelay(label, place.machineId, access))
+      // Loading Node's HTTP modules would slow every `farhand call` over SSH.
+      return Effect.gen(function* () {
+        const { accessFor } = yield* Effect.promise(() => import("./relay/pairedMachines.ts"))
+        const { openThroughRelay } = yield* Effect.promise(() => import("./channels/throughRelay.ts"))
+        return yield* openThroughRelay(label, place.machineId, yield* accessFor(label, settings))
+      })
     case "ssh":
       return ssh.connect(place.target).pipe(
         Effect.flatMap((connection) => openOverSsh(connection, place.target, label, settings)),

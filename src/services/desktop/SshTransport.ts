@@ -6,6 +6,14 @@ import type { SshError } from "../../domain/desktop/connectionErrors.ts"
 import type { SshFailure } from "../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../domain/desktop/ssh/SshTarget.ts"
 
+/** An empty file that is held open until the other side fills it. Reading a small one then takes no round trip to open it. */
+export interface Slot {
+  /** Reads the file's start after each `pauseMs` until `lengthOf` knows its length, and gives that many bytes. */
+  readonly readOnceFull: (lengthOf: (start: Buffer) => number | undefined, pauseMs: () => number) => Effect.Effect<Buffer, SshFailure>
+  /** Closes and removes it. */
+  readonly discard: Effect.Effect<void>
+}
+
 /** Files over one SFTP channel. Relative paths start in the user's profile. It waits out brief locks. */
 export interface RemoteFiles {
   readonly read: (path: string) => Effect.Effect<Buffer, SshFailure>
@@ -16,6 +24,7 @@ export interface RemoteFiles {
    * lets nobody read a file that is being written. That takes one round trip for a small file.
    */
   readonly draft: (path: string) => Effect.Effect<(data: Uint8Array, to: string) => Effect.Effect<void, SshFailure>, SshFailure>
+  readonly slot: (path: string) => Effect.Effect<Slot, SshFailure>
   readonly remove: (path: string) => Effect.Effect<void, SshFailure>
   readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>, SshFailure>
   /** Fails when it exists. */

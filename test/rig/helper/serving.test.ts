@@ -121,6 +121,15 @@ it("serves the mailbox, waiting for a request that is half written", async () =>
   expect(readdirSync(helper.inFolder("mailbox")).toSorted()).toEqual(["a.res", "b.res"])
 })
 
+it("writes a mailbox reply into its slot", async () => {
+  const slot = helper.inFolder("mailbox/d.slot")
+  writeFileSync(slot, "")
+  writeFileSync(helper.inFolder("mailbox/d.req"), encodeFrame({ client: "box", id: 3, op: "ping", params: {}, timeoutMs: 9000 }))
+  await waitFor("a reply", () => readFileSync(slot, "latin1").startsWith("FHD1"))
+  expect(decodeFrame(readFileSync(slot)).message).toEqual({ id: 3, result: {} })
+  expect(existsSync(helper.inFolder("mailbox/d.res"))).toBe(false)
+})
+
 it("is the only helper of its folder, and announces itself again when its file is deleted", async () => {
   expect(await runLoader(helper.folder).exited).toBe(0)
   rmSync(helper.inFolder("ready.json"))

@@ -24,6 +24,7 @@ export const standInMachine = async ({
   hostKeys = [newKey()],
   authorized = [],
   forwarding = true,
+  sharesOpenFiles = true,
   operations = {},
   setupSays = undefined,
 } = {}) => {
@@ -35,7 +36,11 @@ export const standInMachine = async ({
     const frame = decodeFrame(disk.files.get(path))
     disk.files.delete(path)
     const reply = await helper.answer(frame)
-    if (reply && helper.alive) disk.files.set(path.replace(/req$/, "res"), reply)
+    if (!reply || !helper.alive) return
+    const slot = path.replace(/req$/, "slot")
+    if (!sharesOpenFiles || !disk.files.has(slot)) return void disk.files.set(path.replace(/req$/, "res"), reply)
+    disk.files.set(slot, Buffer.from(reply).fill(0, 0, 4))
+    setTimeout(() => disk.files.has(slot) && disk.files.set(slot, reply), 3)
   })
 
   let starting = Promise.resolve()

@@ -29,9 +29,10 @@ export const windowsDisk = (onRenamed) => {
 
     on("OPEN", (id, path, flags) => {
       const writing = (flags & OPEN_MODE.WRITE) !== 0
-      if (writing ? !folders.has(parentOf(path)) : !files.has(path)) return "NO_SUCH_FILE"
+      const creating = (flags & OPEN_MODE.CREAT) !== 0
+      if (creating ? !folders.has(parentOf(path)) : !files.has(path)) return "NO_SUCH_FILE"
       if (openAs(path).some((handle) => handle.writing) || (!writing && disk.heldByAntivirus(path))) return "FAILURE"
-      if (writing) files.set(path, Buffer.alloc(0))
+      if (creating) files.set(path, Buffer.alloc(0))
       return open(id, { path, writing, pieces: [] })
     })
     on("WRITE", (_id, handle, offset, data) => (handle.pieces.push([offset, Buffer.from(data)]), "OK"))

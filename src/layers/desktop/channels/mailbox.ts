@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
-import { decodeFrame } from "../../../domain/desktop/protocol/frames.ts"
+import * as Result from "effect/Result"
+import { decodeFrame, frameLength } from "../../../domain/desktop/protocol/frames.ts"
 import type { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { RemoteFiles, SshConnection } from "../../../services/desktop/SshTransport.ts"
 import { type Channel, ChannelBroken } from "./Channel.ts"
@@ -12,8 +13,15 @@ import { clientMessages, instanceIn } from "./messages.ts"
 const PICKUP_MS = 3_000
 const CHECK_EVERY_MS = 1_500
 const MAX_POLL_MS = 40
+/** Every look under way when a reply lands brings a copy of its start, so a far machine is asked less often. */
+const LOOKS_IN_FLIGHT = 5
+/** How much less often to look for a reply that could not be written into its slot. */
+const FALLBACK_FACTOR = 10
 /** The helper sweeps files away after five minutes. */
 const DRAFT_KEEPS_MS = 4 * 60_000
+
+/** The helper writes a reply's first bytes last. */
+const lengthOnceWhole = (start: Buffer) => Result.getOrUndefined(Result.try(() => frameLength(start)))
 
 /** Requests and replies as files in the helper's `mailbox` folder, for an sshd that forbids forwarding. */
 export const openMailbox = Effect.fnUntraced(function* (connection: SshConnection, files: RemoteFiles, folder: string) {
@@ -22,6 +30,7 @@ export const openMailbox = Effect.fnUntraced(function* (connection: SshConnectio
   const prefix = `${folder}/mailbox/${randomBytes(8).toString("hex")}`
   let count = 0
   let open = true
+  let roundTripMs = Infinity
   yield* Effect.forkScoped(Effect.map(connection.ended, () => (open = false)))
 
   const broken = (reason: string, undelivered = false) => {
@@ -29,33 +38,58 @@ export const openMailbox = Effect.fnUntraced(function* (connection: SshConnectio
     return new ChannelBroken({ reason, undelivered })
   }
 
-  const newName = () => `${prefix}-${String(++count).padStart(10, "0")}`
-  let spare: { readonly since: number; readonly publish: Effect.Success<ReturnType<RemoteFiles["draft"]>> } | undefined
+  const inBackground = (work: Effect.Effect<unknown, SshFailure>) =>
+    Effect.forkIn(Effect.ignore(work), scope, { startImmediately: true })
+
+  /** Opens the files of one request and its reply. */
+  const newEnvelope = Effect.gen(function* () {
+    const name = `${prefix}-${String(++count).padStart(10, "0")}`
+    const since = Date.now()
+    const [publish, slot] = yield* Effect.all(
+      [files.draft(`${name}.draft`), Effect.orElseSucceed(files.slot(`${name}.slot`), () => undefined)],
+      { concurrency: 2 },
+    )
+    roundTripMs = Math.min(roundTripMs, Date.now() - since)
+    return {
+      name,
+      since,
+      slot,
+      send: (frame: Buffer) => publish(frame, `${name}.req`),
+      discard: slot ? inBackground(slot.discard) : Effect.void,
+    }
+  })
+  type Envelope = Effect.Success<typeof newEnvelope>
+
+  let spare: Envelope | undefined
   let restocking = false
-  const newDraft = Effect.suspend(() => files.draft(`${newName()}.draft`))
-  const restock = Effect.map(newDraft, (publish) => {
-    spare = { since: Date.now(), publish }
+  const restock = Effect.map(newEnvelope, (envelope) => {
+    spare = envelope
     restocking = false
   })
 
-  /** Keeps the next request's file open ahead of time, which saves that request a round trip. */
-  const send = Effect.fnUntraced(function* (name: string, frame: Buffer) {
-    const ready = spare && Date.now() - spare.since < DRAFT_KEEPS_MS ? spare.publish : undefined
+  /** Keeps the next request's files open ahead of time, which saves that request two round trips. */
+  const withEnvelope = Effect.fnUntraced(function* <A, E>(use: (envelope: Envelope) => Effect.Effect<A, E>) {
+    const ready = spare
     spare = undefined
     if (!restocking) {
       restocking = true
-      yield* Effect.forkIn(Effect.ignore(restock), scope, { startImmediately: true })
+      yield* inBackground(restock)
     }
-    yield* (ready ?? (yield* newDraft))(frame, `${name}.req`)
+    const fresh = ready && Date.now() - ready.since < DRAFT_KEEPS_MS
+    if (ready && !fresh) yield* ready.discard
+    const envelope = fresh ? ready : yield* newEnvelope
+    return yield* Effect.ensuring(use(envelope), envelope.discard)
   })
 
   /** Polls at a tenth of the time waited so far, so that a quick reply is seen at once and a long wait costs little. */
-  const collect = Effect.fnUntraced(function* (name: string) {
+  const collect = Effect.fnUntraced(function* ({ name, slot }: Envelope) {
     const since = performance.now()
-    const reply = yield* files.readOnceThere(`${name}.res`, () =>
-      Math.min(MAX_POLL_MS, 1 + (performance.now() - since) / 10),
-    )
-    yield* Effect.forkIn(Effect.ignore(files.remove(`${name}.res`)), scope, { startImmediately: true })
+    const pauseMs = () =>
+      Math.min(MAX_POLL_MS, Math.max(roundTripMs / LOOKS_IN_FLIGHT, 1 + (performance.now() - since) / 10))
+    const asFile = files
+      .readOnceThere(`${name}.res`, () => pauseMs() * (slot ? FALLBACK_FACTOR : 1))
+      .pipe(Effect.tap(() => inBackground(files.remove(`${name}.res`))))
+    const reply = yield* slot ? Effect.raceFirst(slot.readOnceFull(lengthOnceWhole, pauseMs), asFile) : asFile
     return yield* Effect.try({ try: () => decodeFrame(reply), catch: (error) => broken((error as Error).message) })
   })
 
@@ -63,38 +97,39 @@ export const openMailbox = Effect.fnUntraced(function* (connection: SshConnectio
   const withdraw = (name: string) => Effect.isSuccess(files.remove(`${name}.req`))
 
   /** A reply to `status`, which shows that a helper lives and which one. */
-  const probe = Effect.gen(function* () {
-    const name = newName()
+  const probe = withEnvelope((envelope) => {
     const giveUp = Effect.gen(function* () {
-      yield* send(name, messages.request("status", {}, PICKUP_MS).frame)
+      yield* envelope.send(messages.request("status", {}, PICKUP_MS).frame)
       yield* Effect.sleep(PICKUP_MS)
-      if (!(yield* withdraw(name))) yield* Effect.sleep(4 * PICKUP_MS)
+      if (!(yield* withdraw(envelope.name))) yield* Effect.sleep(4 * PICKUP_MS)
       return yield* broken("the helper ended")
     })
-    return yield* Effect.raceFirst(giveUp, collect(name))
+    return Effect.raceFirst(giveUp, collect(envelope))
   })
 
   const asBroken = <A>(program: Effect.Effect<A, SshFailure | ChannelBroken>) =>
     Effect.mapError(program, (error) => (error._tag === "SshFailure" ? broken(error.message) : error))
 
-  const exchange = Effect.fnUntraced(function* (_id: number, frame: Buffer) {
-    const name = newName()
-    // Forked, so that a check under way still collects its reply when this request is answered first.
-    const check = Effect.forkIn(asBroken(probe), scope).pipe(
-      Effect.flatMap(Fiber.await),
-      Effect.flatMap((exit) => (Exit.hasInterrupts(exit) ? Effect.fail(broken("the link was closed")) : exit)),
+  // Forked, so that a check under way still collects its reply when the request is answered first.
+  const check = Effect.forkIn(asBroken(probe), scope).pipe(
+    Effect.flatMap(Fiber.await),
+    Effect.flatMap((exit) => (Exit.hasInterrupts(exit) ? Effect.fail(broken("the link was closed")) : exit)),
+  )
+
+  const exchange = (envelope: Envelope, frame: Buffer) => {
+    const sendAndWatch = Effect.andThen(asBroken(envelope.send(frame)), Effect.forever(Effect.delay(check, CHECK_EVERY_MS)))
+    return Effect.raceFirst(sendAndWatch, asBroken(collect(envelope))).pipe(
+      Effect.catch(({ reason }) =>
+        Effect.flatMap(withdraw(envelope.name), (withdrawn) => Effect.fail(broken(reason, withdrawn))),
+      ),
     )
-    const sendAndWatch = Effect.andThen(asBroken(send(name, frame)), Effect.forever(Effect.delay(check, CHECK_EVERY_MS)))
-    return yield* Effect.raceFirst(sendAndWatch, asBroken(collect(name))).pipe(
-      Effect.catch(({ reason }) => Effect.flatMap(withdraw(name), (withdrawn) => Effect.fail(broken(reason, withdrawn)))),
-    )
-  })
+  }
 
   const channel: Channel = {
     kind: "sftp",
     instance: yield* Effect.flatMap(asBroken(probe), instanceIn),
-    exchange,
-    post: (frame) => Effect.ignore(send(newName(), frame)),
+    exchange: (_id, frame) => asBroken(withEnvelope((envelope) => exchange(envelope, frame))),
+    post: (frame) => Effect.ignore(withEnvelope((envelope) => envelope.send(frame))),
     isOpen: () => open,
   }
   return channel

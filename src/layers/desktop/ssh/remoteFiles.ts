@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
 import type { FileEntryWithStats, SFTPWrapper, Stats } from "ssh2"
 import type { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
-import type { RemoteFiles } from "../../../services/desktop/SshTransport.ts"
+import type { RemoteFiles, Slot } from "../../../services/desktop/SshTransport.ts"
 
 type Start<A> = (done: (error: Error | null | undefined, value?: A) => void) => void
 
@@ -17,6 +17,8 @@ export type Step = <A>(
 /** Fits one SFTP packet on every server. */
 const CHUNK_BYTES = 31_000
 const CHUNKS_IN_FLIGHT = 64
+/** SSH_FXF_READ and SSH_FXF_CREAT. Windows lets another process write only to a file that is open for reading alone. */
+const CREATE_FOR_READING = 0x01 | 0x08
 const kindByStatus = new Map<unknown, SshFailure["kind"]>([
   [2, "missing"],
   [3, "forbidden"],
@@ -41,10 +43,31 @@ const eachChunk = (
     { concurrency: CHUNKS_IN_FLIGHT, discard: true },
   )
 
+/** Starts a `look` after each pause, without waiting for the last one's answer. What later looks find goes to `drop`. */
+const firstFound = Effect.fnUntraced(function* <A>(
+  look: Effect.Effect<A | undefined, SshFailure>,
+  pauseMs: () => number,
+  drop: (found: A) => Effect.Effect<unknown, SshFailure> = () => Effect.void,
+) {
+  const first = yield* Deferred.make<A, SshFailure>()
+  const lookOnce = look.pipe(
+    Effect.flatMap((found) =>
+      found === undefined || Deferred.doneUnsafe(first, Effect.succeed(found)) ? Effect.void : drop(found),
+    ),
+    Effect.catch((failure) =>
+      failure.kind === "missing" || failure.kind === "failed" ? Effect.void : Deferred.fail(first, failure),
+    ),
+  )
+  const keepLooking = Effect.forever(
+    Effect.flatMap(Effect.forkDetach(lookOnce, { startImmediately: true }), () => Effect.sleep(pauseMs())),
+  )
+  return yield* Effect.ensuring(Effect.raceFirst(Deferred.await(first), keepLooking), Deferred.interrupt(first))
+})
+
 /** ssh2's own `readFile` and `writeFile` wait for each chunk in turn, which costs a round trip apiece. */
 export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
   const call = <A = void>(start: Start<A>) => step(start, (error) => kindByStatus.get(error.code) ?? "failed")
-  const open = (path: string, mode: "r" | "w") => call<Buffer>((done) => sftp.open(path, mode, done))
+  const open = (path: string, mode: "r" | "w" | typeof CREATE_FOR_READING) => call<Buffer>((done) => sftp.open(path, mode, done))
   const close = (handle: Buffer) => call((done) => sftp.close(handle, done))
   const remove = (path: string) => despiteLocks(call((done) => sftp.unlink(path, done)))
   // The server works in order, so a later request finds the file closed without anyone waiting for this answer.
@@ -58,32 +81,34 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
       count === 0 || count === length ? Effect.void : fill(handle, data, offset + count, length - count),
     )
 
-  const readAll = Effect.fnUntraced(function* (handle: Buffer) {
-    const head = Buffer.allocUnsafe(CHUNK_BYTES)
-    const [{ size }, count] = yield* Effect.all(
-      [call<Stats>((done) => sftp.fstat(handle, done)), readInto(handle, head, 0, CHUNK_BYTES)],
-      { concurrency: 2 },
-    )
-    if (count >= size) return head.subarray(0, count)
-    const data = Buffer.concat([head.subarray(0, count)], size)
-    yield* eachChunk(count, size, (offset, length) => fill(handle, data, offset, length))
-    return data
-  })
+  const readStart = (handle: Buffer) =>
+    Effect.suspend(() => {
+      const start = Buffer.allocUnsafe(CHUNK_BYTES)
+      return Effect.map(readInto(handle, start, 0, CHUNK_BYTES), (count) => start.subarray(0, count))
+    })
 
-  const readAndClose = (handle: Buffer) => Effect.ensuring(readAll(handle), closeUnawaited(handle))
+  const readRest = (handle: Buffer, start: Buffer, size: number) => {
+    if (start.length >= size) return Effect.succeed(start)
+    const data = Buffer.concat([start], size)
+    return Effect.as(eachChunk(start.length, size, (offset, length) => fill(handle, data, offset, length)), data)
+  }
 
-  const openOnceThere = Effect.fnUntraced(function* (path: string, pauseMs: () => number) {
-    const opened = yield* Deferred.make<Buffer, SshFailure>()
-    const look = open(path, "r").pipe(
-      Effect.flatMap((handle) => (Deferred.doneUnsafe(opened, Effect.succeed(handle)) ? Effect.void : close(handle))),
-      Effect.catch((failure) =>
-        failure.kind === "missing" || failure.kind === "failed" ? Effect.void : Deferred.fail(opened, failure),
-      ),
+  const readAndClose = (handle: Buffer) =>
+    Effect.all([call<Stats>((done) => sftp.fstat(handle, done)), readStart(handle)], { concurrency: 2 }).pipe(
+      Effect.flatMap(([{ size }, start]) => readRest(handle, start, size)),
+      Effect.ensuring(closeUnawaited(handle)),
     )
-    const keepLooking = Effect.forever(
-      Effect.flatMap(Effect.forkDetach(look, { startImmediately: true }), () => Effect.sleep(pauseMs())),
-    )
-    return yield* Effect.ensuring(Effect.raceFirst(Deferred.await(opened), keepLooking), Deferred.interrupt(opened))
+
+  const slot = (path: string, handle: Buffer): Slot => ({
+    readOnceFull: Effect.fnUntraced(function* (lengthOf, pauseMs) {
+      const look = Effect.map(readStart(handle), (start) => {
+        const size = lengthOf(start)
+        return size === undefined ? undefined : { start, size }
+      })
+      const { start, size } = yield* firstFound(look, pauseMs)
+      return yield* readRest(handle, start, size)
+    }),
+    discard: Effect.andThen(closeUnawaited(handle), Effect.ignore(remove(path))),
   })
 
   const publish = (path: string, handle: Buffer) => (bytes: Uint8Array, to: string) => {
@@ -106,7 +131,8 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
 
   return {
     read: (path) => Effect.flatMap(despiteLocks(open(path, "r")), readAndClose),
-    readOnceThere: (path, pauseMs) => Effect.flatMap(openOnceThere(path, pauseMs), readAndClose),
+    readOnceThere: (path, pauseMs) => Effect.flatMap(firstFound(open(path, "r"), pauseMs, close), readAndClose),
+    slot: (path) => Effect.map(open(path, CREATE_FOR_READING), (handle) => slot(path, handle)),
     draft: (path) => Effect.map(open(path, "w"), (handle) => publish(path, handle)),
     remove,
     makeFolder: (path) => call((done) => sftp.mkdir(path, done)),
