@@ -9,6 +9,7 @@ namespace Farhand {
 
     public TabControl() : base("Tab") { }
 
+    protected override string ItemType { get { return "TabItem"; } }
     protected override void Inspect() { }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(TCM_GETITEMCOUNT), Tab); }
 
@@ -18,7 +19,7 @@ namespace Farhand {
       scratch.Send(Host, TCM_GETITEMW, index, 1, 0, 0, scratch.TextBuffer, Scratch.TextCapacity);
       string name = scratch.Text().WithoutMnemonic();
       scratch.Send(Host, TCM_GETITEMRECT, index);
-      Item tab = NewItem(index, "TabItem", name, scratch.Rect());
+      Item tab = NewItem(index, ItemType, name, scratch.Rect());
       return tab.Selectable(Host.Ask(TCM_GETCURSEL) == index, mode => {
         Item.RequireSingle(mode);
         // TCM_SETCURSEL would move the highlight without telling the app to change the page.
@@ -36,6 +37,7 @@ namespace Farhand {
 
     public ToolbarControl() : base("ToolBar") { }
 
+    protected override string ItemType { get { return "Button"; } }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(TB_BUTTONCOUNT), Tool); }
 
     Node Tool(int index) {
@@ -50,7 +52,7 @@ namespace Farhand {
       if (name == "") name = Tip(command);
       if (name == "") name = NameInMenu(command);
       scratch.Send(Host, TB_GETITEMRECT, index);
-      Item tool = NewItem(index, "Button", name, scratch.Rect());
+      Item tool = NewItem(index, ItemType, name, scratch.Rect());
       tool.AutomationId = command.ToString();
       tool.Enabled &= (state & EnabledState) != 0;
       if (tool.Rect.IsEmpty) return tool;
@@ -82,6 +84,7 @@ namespace Farhand {
 
     public StatusBarControl() : base("StatusBar") { }
 
+    protected override string ItemType { get { return "Text"; } }
     protected override void Inspect() { }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(SB_GETPARTS), Part); }
 
@@ -90,7 +93,7 @@ namespace Farhand {
       int length = Host.Ask(SB_GETTEXTLENGTHW, index) & 0xFFFF;
       string text = length > 0 && length < Scratch.TextCapacity ? scratch.SendForText(Host, SB_GETTEXTW, index) : "";
       scratch.Send(Host, SB_GETRECT, index);
-      return NewItem(index, "Text", text, scratch.Rect());
+      return NewItem(index, ItemType, text, scratch.Rect());
     }
   }
 

@@ -60,6 +60,13 @@ namespace Farhand {
     }
 
     public override IEnumerable<Node> Children() { return Items().Concat(ChildControls()); }
+
+    /// The type of all its items, if they have one. Each item costs several messages, and a list can have thousands.
+    protected virtual string ItemType { get { return null; } }
+    public override IEnumerable<Node> ChildrenToSearchFor(string type) {
+      return ItemType == null || ItemType.Is(type) ? Children() : ChildControls();
+    }
+
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
 
     protected virtual IEnumerable<Node> ChildControls() {

@@ -60,7 +60,9 @@ namespace Farhand {
       return node;
     }
 
-    public List<Node> All(Func<Node, bool> wanted, int max) { return Read(top => Filter(top, wanted, max)); }
+    public List<Node> All(Func<Node, bool> wanted, int max, string type = null) {
+      return Read(top => Walk.Descend(top, MaxDepth, type).Select(visit => visit.Node).Where(wanted).Take(max).ToList());
+    }
 
     /// The dialog that blocks the window, or else the window.
     public Window Front(List<Window> popups) {
@@ -87,7 +89,7 @@ namespace Farhand {
       var layers = popups.Where(popup => popup.Kind != "dialog").Select(Of).Concat(new[] { front })
         .Concat(popups.Where(popup => popup.Kind == "dialog" && popup.Enabled && !popup.Is(front.Window)).Select(Of));
       foreach (Elements layer in layers) {
-        var matches = layer.All(selector.MatchesWhole, 40);
+        var matches = layer.All(selector.MatchesWhole, 40, selector.Type);
         if (MenuBar.IsOpenIn(layer.Window)) matches = Prefer(matches, node => node.Type == "MenuItem");
         // A field shares its name with the label before it, and a button with the text inside it.
         matches = Prefer(matches, node => node.Type != "Text");
@@ -108,17 +110,13 @@ namespace Farhand {
           + string.Join(", or of ", closed.Take(3).Select(entry => entry.Route)) + ")");
       }
       if (front.Window.Minimized) throw Fault.NotFound("element", selector + " while the window is minimised (restore it)");
-      var near = front.All(selector.MatchesPart, 5);
+      var near = front.All(selector.MatchesPart, 5, selector.Type);
       throw Fault.NotFound("element", selector + (near.Count == 0
         ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));
     }
 
     static List<Node> Prefer(List<Node> nodes, Func<Node, bool> better) {
       return nodes.Any(better) ? nodes.Where(better).ToList() : nodes;
-    }
-
-    static List<Node> Filter(IEnumerable<Node> top, Func<Node, bool> wanted, int max) {
-      return Walk.Descend(top, MaxDepth).Select(visit => visit.Node).Where(wanted).Take(max).ToList();
     }
 
     bool PrefersUia() {

@@ -10,6 +10,7 @@ namespace Farhand {
 
     public ListBoxControl() : base("List") { }
 
+    protected override string ItemType { get { return "ListItem"; } }
     protected override void Inspect() { Name = PrecedingLabel(); }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(LB_GETCOUNT), Row); }
     public override Node FindItem(string id) { return ItemAt(id, Host.Ask(LB_GETCOUNT), Row); }
@@ -23,7 +24,7 @@ namespace Farhand {
       // The message takes no buffer size, so leave room for an item that has just grown.
       string name = length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
       int[] edges = Host.ReceiveNumbers(address => Host.Send(LB_GETITEMRECT, index, address));
-      Item row = NewItem(index, "ListItem", name,
+      Item row = NewItem(index, ItemType, name,
         new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] });
       // A combo box's list only takes its choice from a click.
       if (Host.ClassName == "ComboLBox") return row;
@@ -50,6 +51,8 @@ namespace Farhand {
     const int OwnerDrawn = 0x30, HasStrings = 0x200, SelectionChanged = 1, SelectionAccepted = 9, MaxListedWhenClosed = 20;
 
     public ComboBoxControl() : base("ComboBox") { }
+
+    protected override string ItemType { get { return "ListItem"; } }
 
     /// Null for a drop-down list.
     public EditControl Field {
@@ -95,7 +98,7 @@ namespace Farhand {
     }
 
     Node Row(int index, int current) {
-      return new Item(this, index, "ListItem", Choice(index), new Box()).Selectable(index == current, mode => {
+      return new Item(this, index, ItemType, Choice(index), new Box()).Selectable(index == current, mode => {
         Item.RequireSingle(mode);
         Choose(index);
       });

@@ -17,6 +17,8 @@ namespace Farhand {
 
     public ListViewControl() : base("List") { }
 
+    protected override string ItemType { get { return "ListItem"; } }
+
     protected override void Inspect() {
       Name = PrecedingLabel();
       Offer("grid");
@@ -42,7 +44,7 @@ namespace Farhand {
       Scratch scratch = Scratch.In(Host);
       Box area = scratch.Send(Host, LVM_GETITEMRECT, index, LabelArea) != 0 ? scratch.Rect() : new Box();
       int state = Host.Ask(LVM_GETITEMSTATE, index, Selected | StateImage);
-      Item row = NewItem(index, "ListItem", Cell(index, 0), area)
+      Item row = NewItem(index, ItemType, Cell(index, 0), area)
         .Selectable((state & Selected) != 0, mode => Choose(index, mode))
         .Scrollable(() => Host.Tell(LVM_ENSUREVISIBLE, index));
       bool isChecked = (state & StateImage) == CheckedImage;
@@ -77,6 +79,7 @@ namespace Farhand {
 
     public HeaderControl() : base("Header") { }
 
+    protected override string ItemType { get { return "HeaderItem"; } }
     public int Count { get { return Host.Ask(HDM_GETITEMCOUNT); } }
     protected override void Inspect() { }
     protected override IEnumerable<Node> Items() { return Each(Count, Column); }
@@ -87,7 +90,7 @@ namespace Farhand {
       scratch.Send(Host, HDM_GETITEMW, index, 2, 0, scratch.TextBuffer, new Scratch.Pointer(), Scratch.TextCapacity);
       string name = scratch.Text();
       scratch.Send(Host, HDM_GETITEMRECT, index);
-      return NewItem(index, "HeaderItem", name, scratch.Rect());
+      return NewItem(index, ItemType, name, scratch.Rect());
     }
   }
 }

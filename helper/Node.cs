@@ -22,6 +22,8 @@ namespace Farhand {
     /// How its actions are delivered.
     public virtual string Delivery { get { return "posted"; } }
     public virtual IEnumerable<Node> Children() { return Enumerable.Empty<Node>(); }
+    /// May leave out children that neither are nor hold an element of this type.
+    public virtual IEnumerable<Node> ChildrenToSearchFor(string type) { return Children(); }
 
     /// The element as it is now, or null if it has gone.
     public abstract Node Refresh();

@@ -95,7 +95,7 @@ namespace Farhand {
       }
       if (focus != null) return focus;
       var fields = front.Descendants()
-        .Where(child => child.Visible && child.Enabled && Controls.BaseClass(child).Holds("Edit")).ToList();
+        .Where(child => Controls.BaseClass(child).Holds("Edit") && child.Visible && child.Enabled).ToList();
       return fields.Count == 1 ? fields[0] : front;
     }
 

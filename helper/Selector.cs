@@ -8,6 +8,9 @@ namespace Farhand {
 
     public Selector(Map wanted) { this.wanted = wanted; }
 
+    /// Null when any will do.
+    public string Type { get { return wanted.Text("controlType", null); } }
+
     /// For a target. A part would not do: "Save" must never pick "Don't Save".
     public bool MatchesWhole(Node node) {
       return HasType(node)
@@ -31,7 +34,7 @@ namespace Farhand {
         Fields.Where(wanted.Has).Select(field => field + ": " + wanted.Text(field).Quoted())) + "}";
     }
 
-    bool HasType(Node node) { return !wanted.Has("controlType") || node.Type.Is(wanted.Text("controlType")); }
+    bool HasType(Node node) { return Type == null || node.Type.Is(Type); }
 
     /// A label's colon and a command's ellipsis are not part of what people call it.
     static string Bare(string name) {

@@ -48,7 +48,7 @@ namespace Farhand {
       int skip = options.Int("offset", 0);
       Selector search = options.Has("search") ? new Selector(options.Child("search")) : null;
       long end = Call.Now + Math.Min(BudgetMs, Call.Remaining * 2 / 3);
-      foreach (var visit in Walk.Descend(top, maxDepth)) {
+      foreach (var visit in Walk.Descend(top, maxDepth, search == null ? null : search.Type)) {
         if (Call.Now > end) {
           cut = "time";
           return;

@@ -10,6 +10,7 @@ namespace Farhand {
 
     public TreeControl() : base("Tree") { }
 
+    protected override string ItemType { get { return "TreeItem"; } }
     protected override void Inspect() { Name = PrecedingLabel(); }
     protected override IEnumerable<Node> Items() { return Siblings(First, 0); }
 
@@ -27,7 +28,7 @@ namespace Farhand {
       string name = scratch.Text();
       int state = scratch.Int(2 * scratch.PointerSize), children = scratch.Int(3 * scratch.PointerSize + 20);
       Box area = scratch.Send(Host, TVM_GETITEMRECT, 1, handle) != 0 ? scratch.Rect() : new Box();
-      Item branch = NewItem(item, "TreeItem", name, area).Scrollable(() => Host.Tell(TVM_ENSUREVISIBLE, 0, item));
+      Item branch = NewItem(item, ItemType, name, area).Scrollable(() => Host.Tell(TVM_ENSUREVISIBLE, 0, item));
       branch.Selectable((state & Selected) != 0, mode => {
         Item.RequireSingle(mode);
         Host.Tell(TVM_SELECTITEM, Caret, item);

@@ -61,7 +61,7 @@ namespace Farhand {
       var selector = new Selector(condition.Child("selector"));
       foreach (Window surface in new[] { found }.Concat(Windows.PopupsOf(found))) {
         try {
-          matches = new Elements(surface, request).All(selector.MatchesPart, 20);
+          matches = new Elements(surface, request).All(selector.MatchesPart, 20, selector.Type);
         } catch (Fault) {
           if (surface.Visible) throw;
         }

@@ -8,7 +8,8 @@ namespace Farhand {
       public int Depth;
     }
 
-    public static IEnumerable<Visit> Descend(IEnumerable<Node> roots, int maxDepth) {
+    /// With a `type`, it may pass over elements of other types.
+    public static IEnumerable<Visit> Descend(IEnumerable<Node> roots, int maxDepth, string type = null) {
       var levels = new Stack<IEnumerator<Node>>();
       // Some providers list an ancestor among the children.
       var visited = new HashSet<string>();
@@ -22,7 +23,8 @@ namespace Farhand {
         Node node = levels.Peek().Current;
         bool first = visited.Add(node.Key);
         yield return new Visit { Node = node, Depth = levels.Count - 1 };
-        if (first && levels.Count < maxDepth) levels.Push(node.Children().GetEnumerator());
+        if (!first || levels.Count >= maxDepth) continue;
+        levels.Push((type == null ? node.Children() : node.ChildrenToSearchFor(type)).GetEnumerator());
       }
     }
   }

@@ -39,10 +39,10 @@ export const onButtons = [
 const spot = ({ app }) => ({ x: app.rects.canvas.x + 20, y: app.rects.canvas.y + 20 })
 const heldKey = { keys: "F7" }
 const sleeper = { script: "sleep(60000)", background: true }
+/** The CLI refuses held keys and background scripts, which would end with the command. */
+const acrossCalls = (tool: string, input?: object) => ({ ...plain(tool, input), notFor: "CLI" })
 const duringScript = (tool: string) => ({
-  ...plain(tool),
-  // A background script ends with the command that started it.
-  notFor: "CLI",
+  ...acrossCalls(tool),
   before: async ({ call }) => {
     await call("vimina_runVma", sleeper)
     if (tool === "vimina_vmaResume") await call("vimina_vmaPause")
@@ -74,14 +74,14 @@ export const onForm = [
   plain("vimina_screenshot"),
   plain("vimina_moveMouse", spot),
   plain("vimina_scroll", { delta: -1 }),
-  { ...plain("vimina_mouseDown", spot), after: (scene) => scene.call("vimina_mouseUp", spot(scene)) },
-  { ...plain("vimina_mouseUp", spot), before: (scene) => scene.call("vimina_mouseDown", spot(scene)) },
+  { ...acrossCalls("vimina_mouseDown", spot), after: (scene) => scene.call("vimina_mouseUp", spot(scene)) },
+  { ...acrossCalls("vimina_mouseUp", spot), before: (scene) => scene.call("vimina_mouseDown", spot(scene)) },
   plain("vimina_drag", (scene) => (({ x, y }) => ({ x1: x, y1: y, x2: x + 40, y2: y }))(spot(scene))),
   plain("vimina_clickAt", ({ app }) => ({ x: app.rects.name.x + 9, y: app.rects.name.y + 9 })),
   plain("vimina_input", ({ scale }) => ({ text: text(10 * scale) }), "10 / 100 characters"),
   plain("vimina_key", { keys: "F6" }),
-  { ...plain("vimina_keyDown", heldKey), after: ({ call }) => call("vimina_keyUp", heldKey) },
-  { ...plain("vimina_keyUp", heldKey), before: ({ call }) => call("vimina_keyDown", heldKey) },
+  { ...acrossCalls("vimina_keyDown", heldKey), after: ({ call }) => call("vimina_keyUp", heldKey) },
+  { ...acrossCalls("vimina_keyUp", heldKey), before: ({ call }) => call("vimina_keyDown", heldKey) },
   plain("vimina_runVma", ({ scale }) => ({ script: `loop ${2 * scale}\nkey("F6")\nendloop` }), "2 / 20 actions"),
   plain("vimina_vmaStatus"),
   plain("vimina_vmaLog"),

@@ -55,6 +55,17 @@ it("reads types, labels, values, states and positions", async () => {
   expect(snapshot.cut).toBeUndefined()
 })
 
+it("finds by type exactly the elements of that type that a whole read lists", async () => {
+  const { elements } = await form.read()
+  const types = new Set(elements.map(({ controlType }) => controlType))
+  expect([...types]).toEqual(expect.arrayContaining(["ListItem", "HeaderItem", "TreeItem", "TabItem", "MenuItem"]))
+  for (const controlType of types) {
+    const found = await form.read({ search: { controlType: controlType.toLowerCase() } })
+    const expected = elements.filter((element) => element.controlType === controlType)
+    expect(found.elements.map(({ key }) => key)).toEqual(expected.map(({ key }) => key))
+  }
+})
+
 it("never gives a password away, by reading or by searching", async () => {
   const result = await form.act([type("Password", "hunter2")])
   expect((await app.state()).values.password).toBe("hunter2")
