@@ -99,6 +99,19 @@ describe("the queue", () => {
     expect(playQueue(costs, { a: 1, b: 1 }, { timings, startMs: 300 }).leases.length).toBeLessThanOrEqual(18)
   })
 
+  it("gives each item out once when two relays take turns, also after a refusal", () => {
+    const first = newBoard({ items: named(100) }, [device("a"), device("b"), device("c")])
+    const boards = [first, new Board(first.plan, LEASE_MS)]
+    boards[1].restore(structuredClone(first.takeChanges()))
+    for (let turn = 0; !first.idle; turn++) {
+      const [board, other] = turn % 2 ? boards : boards.toReversed()
+      board.report(board.leases.find(isOpen), result(turn === 7 ? "refused" : "ok"), turn)
+      other.restore(structuredClone(board.takeChanges()))
+    }
+    const done = first.leases.filter(({ state }) => state === "done").flatMap(({ items }) => items)
+    expect(done.toSorted()).toEqual(named(100).toSorted())
+  })
+
   it("spreads few items over the machines before it fills the slots of one", () => {
     const board = newBoard({ items: named(2) }, [device("a", { slots: 8 }), device("b", { slots: 8 })])
     expect(board.leases.map(({ machine_id }) => machine_id)).toEqual(["a", "b"])

@@ -50,8 +50,10 @@ export class Board {
 
   /** Takes in leases that were read from the store, in order of their numbers. */
   restore(leases: ReadonlyArray<StoredLease>): void {
+    const newlyHeld = leases.flatMap(({ number, items = [] }) => (this.leases[number] ? [] : items))
     for (const lease of leases) this.#index(lease)
-    if (leases.length > 0) this.#queue = undefined
+    if (leases.some(({ superseded }) => superseded)) this.#queue = undefined
+    else this.#queue?.remove(new Set(newlyHeld))
   }
 
   takeChanges(): Array<StoredLease> {

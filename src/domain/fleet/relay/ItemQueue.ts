@@ -26,7 +26,7 @@ export interface Outlook {
 /** The items that no lease holds, and the choice of the next batch. */
 export class ItemQueue {
   /** Lightest first, so that the heaviest leave from the cheap end. */
-  readonly #waiting: Array<Item>
+  #waiting: Array<Item>
   readonly #weights: ReadonlyMap<string, number>
   readonly #timed: boolean
   readonly #mostItems: number
@@ -55,6 +55,13 @@ export class ItemQueue {
 
   weightOf(names: ReadonlyArray<string>): number {
     return names.reduce((total, name) => total + (this.#weights.get(name) ?? 0), 0)
+  }
+
+  /** Another relay has given these out. */
+  remove(names: ReadonlySet<string>): void {
+    if (names.size === 0) return
+    this.#waiting = this.#waiting.filter(({ name }) => !names.has(name))
+    this.#work = this.#waiting.reduce((total, item) => total + item.weight, 0)
   }
 
   /** Heaviest first. Empty when a slow machine would only hold the run up. */
