@@ -52,6 +52,10 @@ async function* rows(files: number): AsyncIterable<Row> {
     yield row(`Fingerprint after an edit, ${size}`, afterEdit, "W2M's recipe", recipe, speedup)
     yield row(`Fingerprint with no new edit, ${size}`, unchanged, "W2M's recipe", recipe, speedup)
     if (large) yield row(`Fingerprint after an edit, ${size}`, afterEdit, "a bare git status", status)
+    if (files === 100) {
+      const crlf = await fingerprints(await project.withCrlf())
+      yield row(`Fingerprint after an edit, ${size} with CRLF`, crlf.afterEdit, "W2M's recipe", crlf.recipe)
+    }
     if (files === 5000) {
       const messy = await fingerprints(await project.cluttered())
       const name = `Fingerprint after an edit, ${size}, 5,000 ignored and 2,000 untracked`

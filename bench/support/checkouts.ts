@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { appendFileSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { cacheRoot } from "../../scripts/lib/paths.mjs"
@@ -45,7 +45,13 @@ export const checkouts = async (files: number) => {
     /** Edits one more file, the same in each of `folders`. They are spread over the project. */
     edit: (...folders: Array<string>) => {
       const file = (++edits * 7919) % files
-      for (const checkout of folders) writeFileSync(join(checkout, pathOf(file)), `${content(file)}\n// ${edits} ${scratch}\n`)
+      for (const checkout of folders) appendFileSync(join(checkout, pathOf(file)), ` // ${edits} ${scratch}`)
+    },
+    /** A third checkout, as Git for Windows makes it. */
+    withCrlf: async () => {
+      const checkout = cloneRepository(here, join(scratch, "crlf"), "-c", "core.autocrlf=true")
+      await settle()
+      return checkout
     },
     /** A third checkout, as a build leaves it: an ignored file beside each source, and two untracked for every five. */
     cluttered: async () => {

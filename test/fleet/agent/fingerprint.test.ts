@@ -113,6 +113,11 @@ const traps = {
     write({ ".gitattributes": "* text=auto\n" }),
     write({ "crlf.txt": "z\r\n", "a.txt": "z\r\n" }),
   ],
+  "CRLF that is new, under autocrlf": [
+    run("config", "core.autocrlf", "true"),
+    write({ "a.txt": "z\r\n", "new.txt": "z\r\n", "binary": "\0\r\n" }),
+    write({ "crlf.txt": "z\r\n" }),
+  ],
   "a deleted .gitattributes": [
     write({ ".gitattributes": "* text\n" }),
     commitAll,

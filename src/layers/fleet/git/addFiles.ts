@@ -3,32 +3,13 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
 import { caseClashes } from "./caseClashes.ts"
-import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
-import { isAttributesFile, type Rules } from "./conversionRules.ts"
-import { diffTrees, fields, lines } from "./git.ts"
-import { type GitConfig, isOn } from "./gitConfig.ts"
+import { type Checkout, inCache } from "./checkout.ts"
+import { isAttributesFile } from "./conversionRules.ts"
+import { diffTrees, lines } from "./git.ts"
+import { isOn } from "./gitConfig.ts"
 import { patchTree, readFolders } from "./patchTree.ts"
-import type { Suspect } from "./status.ts"
-import { isGone, type Marked, storePlainFiles } from "./suspects.ts"
-
-/** Git matches every path against every pathspec, so past this many a whole scan is quicker. */
-const MAX_PATHSPECS = 500
-
-/** What a scan against an index that equals `seed` has found. */
-export interface Scanned {
-  readonly seed: string
-  readonly attributeEntries: ReadonlyArray<string>
-  readonly config: GitConfig
-  readonly rules: Rules
-  readonly suspects: ReadonlyArray<Suspect>
-}
-
-/** `MODE ID` by path, from lines of the form `MODE ID STAGE\tPATH`. */
-export const entriesByPath = (entries: ReadonlyArray<string>) =>
-  new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, entry.indexOf("\t") - 2)]))
-
-const trackedEntries = (suspects: ReadonlyArray<Suspect>) =>
-  suspects.flatMap(({ path, entry }) => (entry === undefined ? [] : [`${entry} 0\t${path}`]))
+import { type Scanned, storeFiles } from "./storeFiles.ts"
+import { isGone, type Marked } from "./suspects.ts"
 
 /** The tree of all files, by the recipe itself. `index` equals `seed`, and is used up. */
 const addAll = Effect.fnUntraced(function* ({ git }: Checkout, index: string, seed: string) {
@@ -37,21 +18,6 @@ const addAll = Effect.fnUntraced(function* ({ git }: Checkout, index: string, se
   const [tree = ""] = lines(yield* git(["write-tree"], { env }))
   return { tree, changes: yield* diffTrees(git, seed, tree) }
 })
-
-/** Git adds `files` to an index that holds only them and the attributes files. Gives what that index then holds. */
-const addByName = (checkout: Checkout, { attributeEntries }: Scanned, files: ReadonlyArray<Suspect>) =>
-  withScratchIndex(
-    checkout,
-    Effect.fnUntraced(function* (index) {
-      const git = (args: ReadonlyArray<string>, input: ReadonlyArray<string> = []) =>
-        checkout.git(args, { env: { GIT_INDEX_FILE: index }, input: input.map((field) => `${field}\0`).join("") })
-      const known = [...attributeEntries, ...trackedEntries(files)]
-      if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
-      const paths = files.map(({ path }) => path)
-      yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], paths)
-      return entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
-    }),
-  )
 
 /** `MODE ID` by mark and path. */
 type Added = ReadonlyMap<string, string>
@@ -64,19 +30,16 @@ const keyOf = ({ mark, path }: Marked) => `${mark}\0${path}`
  */
 const addSuspects = Effect.fnUntraced(
   function* (checkout: Checkout, scanned: Scanned, suspects: ReadonlyArray<Marked>, added: Added) {
-    const { seed, config, rules, attributeEntries } = scanned
+    const { seed, config } = scanned
     const paths = suspects.map(({ path }) => path)
     const unread = suspects.filter((file) => !added.has(keyOf(file)) && (!isGone(file) || file.found !== undefined))
-    if (unread.length > MAX_PATHSPECS) return undefined
     if (isOn(config, "core.ignorecase") && caseClashes(paths).length > 0) return undefined
-    const plain = rules.onlyLineEndings || unread.length === 0
-      ? yield* inCache(checkout.directory, () => storePlainFiles(checkout, seed, config, unread))
-      : undefined
     const [read, folders] = yield* Effect.all(
-      [plain ? Effect.succeed(plain) : addByName(checkout, scanned, unread), readFolders(checkout, seed, paths)],
+      [storeFiles(checkout, scanned, unread), readFolders(checkout, seed, paths)],
       { concurrency: 2 },
     )
-    const before = entriesByPath([...(plain ? [] : attributeEntries), ...trackedEntries(suspects)])
+    if (read === undefined) return undefined
+    const before = new Map(suspects.map(({ path, entry }) => [path, entry]))
     const after = new Map(read)
     for (const file of suspects) if (added.has(keyOf(file))) after.set(file.path, added.get(keyOf(file))!)
     const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
