@@ -24,17 +24,16 @@ namespace Farhand {
     }
 
     public static void Move(Window receiver, Spot point, int held = 0) {
-      receiver.Post(WM_MOUSEMOVE, held, InClient(receiver, point));
+      PostAt(receiver, WM_MOUSEMOVE, held, point);
     }
 
     public static void Click(Window receiver, Spot point, MouseButton button, int count) {
       const int ClassStyle = -26, WantsDoubleClicks = 8;
-      int at = InClient(receiver, point);
       bool doubles = (User.GetClassLong(receiver.Handle, ClassStyle) & WantsDoubleClicks) != 0;
-      receiver.Post(WM_MOUSEMOVE, 0, at);
+      Move(receiver, point);
       for (int click = 0; click < count; click++) {
-        receiver.Post(button.DownMessage + (doubles && click % 2 == 1 ? 2 : 0), button.HeldFlag, at);
-        receiver.Post(button.DownMessage + 1, 0, at);
+        PostAt(receiver, button.DownMessage + (doubles && click % 2 == 1 ? 2 : 0), button.HeldFlag, point);
+        PostAt(receiver, button.DownMessage + 1, 0, point);
       }
     }
 
@@ -42,15 +41,14 @@ namespace Farhand {
       const int Steps = 8;
       MouseButton left = MouseButton.Left;
       Move(receiver, from);
-      receiver.Post(left.DownMessage, left.HeldFlag, InClient(receiver, from));
+      PostAt(receiver, left.DownMessage, left.HeldFlag, from);
       for (int step = 1; step <= Steps; step++) Move(receiver, from.Toward(to, step, Steps), left.HeldFlag);
-      receiver.Post(left.DownMessage + 1, 0, InClient(receiver, to));
+      PostAt(receiver, left.DownMessage + 1, 0, to);
     }
 
-    /// Unlike the other mouse messages, the wheel's are in screen coordinates.
     public static void Wheel(Window receiver, Spot point, bool horizontal, int notches) {
       for (int i = 0; i < Math.Abs(notches); i++) {
-        receiver.Post(horizontal ? WM_MOUSEHWHEEL : WM_MOUSEWHEEL, (uint)(Math.Sign(notches) * 120 << 16), point.Packed);
+        PostAt(receiver, horizontal ? WM_MOUSEHWHEEL : WM_MOUSEWHEEL, (uint)(Math.Sign(notches) * 120 << 16), point);
       }
     }
 
@@ -70,10 +68,19 @@ namespace Farhand {
       }
     }
 
-    /// Windows itself rescales the coordinates of mouse messages for a window of another DPI awareness.
-    static int InClient(Window receiver, Spot point) {
+    /// In the receiver's own pixels, so that it does not matter whether Windows rescales a message between two kinds.
+    static void PostAt(Window receiver, int message, long w, Spot point) {
+      double stretch = Displays.Stretch(receiver.Handle);
       User.ScreenToClient(receiver.Handle, ref point);
-      return point.Packed;
+      var own = new Spot((int)Math.Round(point.X / stretch), (int)Math.Round(point.Y / stretch));
+      if (stretch != 1) User.SetThreadDpiAwarenessContext(User.GetWindowDpiAwarenessContext(receiver.Handle));
+      try {
+        // Unlike the other mouse messages, the wheel's are in screen coordinates.
+        if (message == WM_MOUSEWHEEL || message == WM_MOUSEHWHEEL) User.ClientToScreen(receiver.Handle, ref own);
+        receiver.Post(message, w, own.Packed);
+      } finally {
+        if (stretch != 1) Displays.MakeThreadDpiAware();
+      }
     }
   }
 }

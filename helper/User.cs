@@ -100,6 +100,7 @@ namespace Farhand {
     [DllImport(Dll, CharSet = Wide)] public static extern bool GetMonitorInfo(IntPtr monitor, ref MonitorInfo info);
     [DllImport(Dll)] public static extern IntPtr MonitorFromWindow(IntPtr window, int otherwise);
     [DllImport(Dll)] public static extern IntPtr SetThreadDpiAwarenessContext(IntPtr context);
+    [DllImport(Dll)] public static extern IntPtr GetWindowDpiAwarenessContext(IntPtr window);
     [DllImport(Dll)] public static extern int GetDpiForWindow(IntPtr window);
     [DllImport(Dll)] public static extern IntPtr GetDC(IntPtr window);
     [DllImport(Dll)] public static extern int ReleaseDC(IntPtr window, IntPtr dc);

@@ -33,7 +33,7 @@ const obstacle = () => {
   return undefined
 }
 
-const createPrefix = async () => {
+const createPrefix = async (dpi: number) => {
   const template = await prefixTemplate()
   const prefix = inInstance("prefix")
   // Hard links make the copy instant. The registry is written in place, so it is really copied.
@@ -43,6 +43,8 @@ const createPrefix = async () => {
     copyFileSync(source, target)
   }
   for (const hive of ["system.reg", "user.reg", "userdef.reg"]) replace(join(template, hive), join(prefix, hive))
+  const scaling = `\n[Control Panel\\\\Desktop]\n"LogPixels"=dword:${dpi.toString(16).padStart(8, "0")}\n`
+  writeFileSync(join(prefix, "user.reg"), scaling, { flag: "a" })
   rmSync(join(prefix, "dosdevices/z:"))
   symlinkSync("/host", join(prefix, "dosdevices/z:"))
   symlinkSync("users", join(driveC, "Users"))
@@ -52,10 +54,10 @@ const createPrefix = async () => {
   await shareMenus()
 }
 
-const start = async () => {
+const start = async (dpi: number) => {
   rmSync(instanceFolder, { recursive: true, force: true })
   mkdirSync(inInstance("ssh"), { recursive: true, mode: 0o700 })
-  await createPrefix()
+  await createPrefix(dpi)
   const tree = await debianTree()
 
   const logFile = inInstance("rig.log")
@@ -96,14 +98,14 @@ const stop = async () => {
 }
 
 /** Builds what is missing and starts this checkout's instance. Returns false if it was already running. */
-export const up = async () => {
+export const up = async ({ dpi = 96 } = {}) => {
   const reason = obstacle()
   if (reason) throw new RigUnavailable(`The rig needs root on x64 Debian or Ubuntu, but ${reason}.`)
   return withLock(instanceName, async () => {
     if (runningState() && existsSync(inInstance("complete"))) return false
     await stop()
     try {
-      await start()
+      await start(dpi)
     } catch (error) {
       await stop()
       throw error

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
+import { down, up } from "../../../scripts/rig/instance.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, useRig } from "../support/index.ts"
 
@@ -44,4 +45,13 @@ it("passes its self-test, and leaves the clipboard, windows and files as they we
   expect((await farhand("call", "clipboard", '{"action":"get"}')).text).toBe("mine")
   expect(JSON.stringify(await farhand("call", "app_list"))).not.toContain("Farhand sample")
   expect(readdirSync(join(profileFolder, "AppData/Local/Temp")).filter((name) => name.startsWith("farhand-sample"))).toEqual([])
+})
+
+it("passes its self-test at 150%, where Windows stretches the form", async () => {
+  onTestFinished(() => down().then(() => up()).then(() => {}), 300_000)
+  await down()
+  await up({ dpi: 144 })
+  const farhand = await commandLine({ requireApproval: false })
+  expect((await farhand("call", "display_list")).displays).toMatchObject([{ scale: 1.5 }])
+  expect((await farhand("selftest")).checks.filter(({ ok }) => !ok)).toEqual([])
 })
