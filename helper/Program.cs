@@ -53,6 +53,7 @@ namespace Farhand {
         byte[] announcement = Encoding.ASCII.GetBytes(JsonWriter.Write(ready));
         File.Delete(Path.Combine(Folder, "error.json"));
         Files.Replace(readyPath, announcement);
+        Workers.Start(StartTask.DeleteIfAbandoned);
         long nextLook = 0;
         KeepHouse(() => {
           if (Call.Now < nextLook) return true;

@@ -90,7 +90,8 @@ function Write-TaskXml([string]$path, [string]$command, [string]$arguments) {
 # Gives no outcome when the task's program ended without a word.
 function Start-ByTask([string]$command, [string]$arguments) {
   $name = Get-TaskName $PSScriptRoot
-  $xmlFile = Join-Path $PSScriptRoot 'task.xml'
+  # If this script is killed, the helper finds the task by this file's name and deletes it.
+  $xmlFile = Join-Path $PSScriptRoot "$name.xml"
   try {
     Write-TaskXml $xmlFile $command $arguments
     $said = Invoke-Schtasks /Create /F /TN $name /XML $xmlFile

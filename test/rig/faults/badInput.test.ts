@@ -15,7 +15,6 @@ const expectEachToolCopes = async (...args) => {
   const options = { env: { ...gitEnv, FARHAND_HOME: scratchFolder() }, timeout, maxBuffer: 2 ** 26 }
   const [error, stdout] = await new Promise((resolve) =>
     execFile(process.execPath, ["--max-old-space-size=512", program, ...args], options, (...ending) => resolve(ending)))
-  if (process.env.DBG) (await import("node:fs")).writeFileSync(process.env.DBG, stdout)
   const lines = stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line))
   expect.soft(lines.flatMap(({ problem }) => problem ?? [])).toEqual([])
   expect(error?.message.slice(0, 2000), lines.at(-1)?.sent).toBeUndefined()

@@ -5,7 +5,7 @@ import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
 import { faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
-import { helpers, inRig, killHelper } from "./support/processes.ts"
+import { helpers, killHelper, setups } from "./support/processes.ts"
 import { product } from "./support/product.ts"
 import { smallDisk } from "./support/smallDisk.ts"
 
@@ -48,6 +48,6 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     },
   })
 
-  await waitFor("one helper and no setup to be left", () => helpers().length === 1 && inRig(/setup\.ps1/).length === 0, 20_000)
+  await waitFor("one helper and no setup to be left", () => helpers().length === 1 && setups().length === 0, 20_000)
   expect(strayFiles()).toEqual([])
 })

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { enterArgs } from "../../../../scripts/rig/guest.ts"
 import { requireState } from "../../../../scripts/rig/state.ts"
+import { helperVersion } from "../../../../src/layers/desktop/helperVersion.ts"
 
 /** Ids of the processes whose command line matches. */
 export const processesMatching = (pattern, proc = "/proc") =>
@@ -15,9 +16,13 @@ export const processesMatching = (pattern, proc = "/proc") =>
   })
 
 /** In the numbering of this checkout's rig, which holds no process but its own. */
-export const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
+const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
 
-export const helpers = () => inRig(/^(?!.*(conhost|run)\.exe).*farhand\.ps1/is)
+export const helpers = () => inRig(new RegExp(String.raw`^(?!.*(conhost|run)\.exe).*${helperVersion}.farhand\.ps1`, "is"))
 
-export const killHelper = () =>
-  execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${helpers().join(" ")}; true`]), { stdio: "ignore" })
+/** Commands that were started over SSH, as the helper's setup is. */
+export const setups = () => inRig(/-EncodedCommand/)
+
+export const killInRig = (ids) => execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${ids.join(" ")}; true`]), { stdio: "ignore" })
+
+export const killHelper = () => killInRig(helpers())

@@ -84,7 +84,6 @@ const problemWith = async (tool, input) => {
   if (spent > LIMITS.cpuMs) return `took ${Math.round(spent)} ms`
   if (text.length > (Exit.isSuccess(exit) ? LIMITS.result : LIMITS.error)) return `answered in ${text.length} characters: ${text.slice(0, 60)}`
   if (records.some((record) => JSON.stringify(record).length > LIMITS.audit)) return "left a huge audit record"
-  if (process.env.DBG) say({dbg: tool.name+" "+text.slice(0,170)})
 }
 
 for (const tool of tools) {
