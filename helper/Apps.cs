@@ -59,6 +59,8 @@ namespace Farhand {
 
     /// Where the Run box finds "chrome" or "winword".
     static string Registered(string name) {
+      const int LongestKeyName = 255;
+      if (name.Length + ".exe".Length > LongestKeyName) return null;
       string key = "\\Software\\Microsoft\\Windows\\CurrentVersion\\App Paths\\" + (Path.GetExtension(name).Is(".exe")
         ? name : name + ".exe");
       return new[] { "HKEY_CURRENT_USER",

@@ -12,7 +12,8 @@ namespace Farhand {
     }
 
     static void Append(StringBuilder json, object value) {
-      if (value == null) json.Append("null");
+      // JSON has no NaN and no infinity, and one unreadable reply would end the client's channel.
+      if (value == null || value is double && (double.IsNaN((double)value) || double.IsInfinity((double)value))) json.Append("null");
       else if (value is string) AppendString(json, (string)value);
       else if (value is bool) json.Append((bool)value ? "true" : "false");
       else if (value is Map) AppendObject(json, (Map)value);

@@ -20,7 +20,11 @@ namespace Farhand {
     public string Text(string key, string otherwise) { return Has(key) ? Text(key) : otherwise; }
     public double Number(string key) { return Get<double>(key); }
     public long Long(string key) { return checked((long)Number(key)); }
-    public int Int(string key) { return checked((int)Math.Round(Number(key))); }
+    public int Int(string key) {
+      double number = Math.Round(Number(key));
+      if (Math.Abs(number) <= int.MaxValue) return (int)number;
+      throw Fault.Failed("\"" + key + "\" is out of range. Give a number of at most " + int.MaxValue + ".");
+    }
     public int Int(string key, int otherwise) { return Has(key) ? Int(key) : otherwise; }
     public bool Flag(string key) { return Has(key) && Get<bool>(key); }
     public Map Child(string key) { return Get<Map>(key); }
