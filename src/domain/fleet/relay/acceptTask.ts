@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto"
 import * as Result from "effect/Result"
 import { placeholdersIn } from "../agent/command.ts"
-import { toTime } from "../wire/basics.ts"
+import { LIMITS, toTime } from "../wire/basics.ts"
 import { commandHash, commandHashAsWritten, normalizeCwd } from "../wire/hashes.ts"
 import { parseRange } from "../wire/requirements.ts"
 import type { Task, TaskRequest } from "../wire/task.ts"
@@ -38,6 +38,9 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
   if (request.command_argv[0] === "") return "The first element of command_argv must name a program."
   if (mode === "replicate" && (items || assignments || index_total !== 1)) {
     return "items, assignments and an index_total above 1 need mode \"split\"."
+  }
+  if ([request.junit, request.artifacts].some((globs = []) => globs.length > LIMITS.globs)) {
+    return `junit and artifacts take at most ${LIMITS.globs} globs each. Use wildcards.`
   }
   if (request.sync && !(request.base_commit && request.base_tree)) return "sync needs base_commit and base_tree."
   for (const [tool, range] of Object.entries(request.requirements?.toolchain ?? {})) {

@@ -9,6 +9,7 @@ export const LIMITS = {
   bodyBytes: 16 * MiB,
   slices: 10_000,
   items: 100_000,
+  globs: 1000,
   slots: 256,
   timeoutMs: 24 * 3_600_000,
 } as const

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { forbiddenArgument, programName } from "../../../domain/fleet/agent/allowList.ts"
 import { OfferRefused } from "../../../domain/fleet/agent/errors.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
+import { withoutSecrets } from "../../../domain/fleet/wording.ts"
 import { type Env, findProgram } from "../findProgram.ts"
 
 export const refuse = (reason: string, problem: string) => Effect.fail(new OfferRefused({ reason, problem }))
@@ -38,7 +39,7 @@ export const folderInside = (root: string, path: string) => {
   return isInside(root, folder) ? Effect.succeed(folder) : outside()
 }
 
-const shown = (words: ReadonlyArray<string>) => JSON.stringify(words.join(" ").slice(0, 200))
+const shown = (words: ReadonlyArray<string>) => JSON.stringify(withoutSecrets(words).join(" ").slice(0, 200))
 
 /**
  * The program to start for `argv`, if an entry admits it. The two must be the same file under the same name: the file
