@@ -30,8 +30,8 @@ export const runAgent = Effect.fnUntraced(function* ({ exitWithParent, ...flags 
     console.error(printable(line))
     record(line)
   }
-  // Under a flood of output V8 would keep doubling its young generation, by some 200 MB in all, to hold garbage.
-  setFlagsFromString("--semi-space-growth-factor=1")
+  // Under a flood of output V8 would keep growing both its generations, by some 250 MB in all, to hold garbage.
+  setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1")
   // Whoever read the messages may be gone, and the jobs must go on.
   process.stderr.on("error", () => {})
   // Being told to stop is how an agent is meant to end, and supervisors take any other code for a failure.
