@@ -62,10 +62,10 @@ async function* windowOf(buttons: number, forward, sftp) {
 }
 
 /** From the moment that the app logs the change until the wait has returned, with its read of the window. */
-const waitLatency = async ({ call, read }, app) => {
+const waitLatency = async ({ call }, helper, app) => {
   const delays = []
+  const window = (await helper.request("window", { window: { windowId: app.windowId } })).result
   for (let round = 0; round < 9; round++) {
-    const basedOn = { observationId: (await read(app)).value.observationId, windowId: app.windowId }
     const condition = {
       kind: "element",
       target: { windowId: app.windowId },
@@ -73,7 +73,9 @@ const waitLatency = async ({ call, read }, app) => {
     }
     const waiting = call("wait_for", { condition }).then(({ value }) => (value.met ? performance.now() : Number.NaN))
     await sleep(150 + round * 13)
-    const typing = call("type", { basedOn, name: "Name", controlType: "Edit", text: `round ${round}` })
+    // Not the `type` tool, whose own read of the window would compete with the wait's.
+    const step = { kind: "type", target: { selector: { name: "Name", controlType: "Edit" } }, text: `round ${round}`, mode: "replace" }
+    const typing = helper.request("act", { window, input: "background", steps: [step] })
     const giveUpAt = performance.now() + 30_000
     while (app.events("change").at(-1)?.value !== `round ${round}` && performance.now() < giveUpAt) await sleep(1)
     const changedAt = performance.now()
@@ -85,11 +87,12 @@ const waitLatency = async ({ call, read }, app) => {
 async function* overDistance(home: string, ssh): AsyncIterable<Row> {
   await using app = await launchSample({ buttons: 20 })
   await using proxy = await startProxy(ssh.port)
+  await using slowProxy = await startProxy(ssh.port, { latencyMs: LATENCY_MS })
   for (const [channel, suffix] of [["forward", ""], ["sftp", " over SFTP"]]) {
     await using client = await connect(home, { ...ssh, port: proxy.port, channel })
+    await using farClient = await connect(home, { ...ssh, port: slowProxy.port, channel })
     const click = await client.clicker(app)
-    const [near, far] = await sideBySide([0, LATENCY_MS].map((ms) => () => ((proxy.latencyMs = ms), click())))
-    proxy.latencyMs = 0
+    const [near, far] = await sideBySide([click, await farClient.clicker(app)])
     const name = `What ${LATENCY_MS} ms of latency adds to a click${suffix}`
     yield { name, unit: "round trips", ours: (far - near) / LATENCY_MS, target: { limit: 1.3 } }
     if (channel === "sftp") continue
@@ -99,9 +102,8 @@ async function* overDistance(home: string, ssh): AsyncIterable<Row> {
   }
 }
 
-async function* soak(client, home: string, ssh) {
+async function* soak(client, helper) {
   await using app = await launchSample({ buttons: 20 })
-  await using helper = bareRequests(home, { ssh })
   const operation = (index: number) => {
     if (index % 40 === 0) return client.clicker(app).then((click) => click())
     if (index % 100 === 1) return client.call("screen_shot", { target: { windowId: app.windowId } })
@@ -131,6 +133,7 @@ const suite: Suite = async function* () {
   using home = scratchHome()
   await using forward = await connect(home.path, ssh)
   await using sftp = await connect(home.path, { ...ssh, channel: "sftp" })
+  await using helper = bareRequests(home.path, { ssh })
   await using form = await launchSample()
 
   const listing = await medianMs(() => forward.call("app_list"))
@@ -142,9 +145,10 @@ const suite: Suite = async function* () {
   yield* windowOf(5000, forward, sftp)
   const { text } = await (await forward.clicker(form, "Subscribe"))()
   yield smaller("Result of a one-control change", text, "a read of 200 controls", fullRead, 0.1)
-  yield { name: "wait_for, after the change", unit: "ms", ours: await waitLatency(forward, form), target: { limit: 100 } }
+  const delay = await waitLatency(forward, helper, form)
+  yield { name: "wait_for, after the change", unit: "ms", ours: delay, target: { limit: 100 } }
   yield* overDistance(home.path, ssh)
-  yield* soak(forward, home.path, ssh)
+  yield* soak(forward, helper)
 }
 
 export default suite
