@@ -123,6 +123,7 @@ describe("w2m_run", () => {
     [{ command_argv: [] }, "W2M_INVALID_ARGV"],
     [{ cwd_rel: "../x" }, "W2M_INVALID_ARGV"],
     [{ index_total: 2 }, "W2M_BAD_INDEX"],
+    [{ artifacts: Array(1001).fill("a") }, "W2M_BAD_INDEX"],
     [{ assignments: { mac: [0], win: [2] } }, "W2M_BAD_INDEX"],
     [{ command_argv: ["t", "{items}"], items_glob: "*.none" }, "W2M_BAD_INDEX"],
     [{ command_argv: ["t", "{items}"], items: [] }, "W2M_BAD_INDEX"],

@@ -28,7 +28,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
       ...outage("stall link past the timeouts", (roll) => (proxy.stall(roll.pick(["up", "down", "both"])), proxy.resume)),
       cancel: { weight: 8, strike: (_roll, round) => round.cancel() },
       deny: { weight: 3, strike: () => {} },
-      "fill disk": { weight: 5, strike: disk.fill },
+      "fill disk": { weight: 5, strike: () => disk.fill(join(disk.folder, "home/audit.jsonl")) },
       "kill sshd": { weight: 2, strike: () => ((sshdIsDown = true), stopSshd()) },
       "kill helper": { weight: 1, strike: killHelper },
     },

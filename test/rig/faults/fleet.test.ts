@@ -29,7 +29,7 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
       ...outage("stall link past the lease", onAgent("lost", ({ link }) => (link.stall(), link.resume))),
       cancel: { weight: 2, strike: (_roll, round) => round.cancel() },
       deny: { weight: 1, strike: () => {} },
-      "fill relay's disk": { weight: 4, strike: relay.disk.fill },
+      "fill relay's disk": { weight: 4, strike: () => relay.disk.fill() },
       "fill agent's disk": { weight: 4, strike: onAgent("filled", ({ disk }) => disk.fill()) },
       "kill relay": { weight: 2, strike: relay.kill },
       "kill agent": { weight: 3, strike: onAgent("lost", ({ kill }) => kill()) },

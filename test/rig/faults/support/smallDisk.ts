@@ -9,11 +9,14 @@ export const smallDisk = (folder, megabytes) => {
   const filler = join(folder, "filler")
   return {
     folder,
-    fill: () => {
-      try {
-        appendFileSync(filler, Buffer.alloc((megabytes + 1) * 2 ** 20))
-      } catch (error) {
-        if (error.code !== "ENOSPC") throw error
+    /** A log can still grow into its last page, so each of `logs` is filled up with blank lines. */
+    fill: (...logs) => {
+      for (const file of [filler, ...logs]) {
+        try {
+          appendFileSync(file, Buffer.alloc((megabytes + 1) * 2 ** 20, "\n"))
+        } catch (error) {
+          if (error.code !== "ENOSPC") throw error
+        }
       }
     },
     free: () => rmSync(filler, { force: true }),
