@@ -9,6 +9,9 @@ interface Request {
 
 const field = (value: unknown, name: string) => (Predicate.hasProperty(value, name) ? value[name] : undefined)
 
+const pressesDown = (params: unknown) =>
+  [field(params, "steps")].flat().some((step) => field(step, "kind") === "keyDown" || field(step, "kind") === "down")
+
 /**
  * Remembers who holds a key or button down, and on which channel. They are released when that channel ends, and input
  * that counted on them must not go out without: Ctrl and A would type a letter.
@@ -20,22 +23,28 @@ export const heldInput = () => {
     /** True once input was sent, because a key may go down though its reply never comes. */
     mayHold: () => everSent,
 
-    /** Call it before each request. It is true once for each loss. */
+    /** A holder that lets go counts on nothing any more, whether or not its `release` gets through. */
+    asked: ({ op, params }: Request): void => {
+      if (op === "release" && field(params, "holder") === held?.holder) held = undefined
+    },
+
+    /** Call it before each sending. It is true once for each loss. */
     wasLostFor: ({ op, params }: Request, channel: Channel): boolean => {
       everSent ||= op === "input"
       if (held === undefined) return false
       const isHolders = field(params, "holder") === held.holder
       const relies = op === "input" ? isHolders : op === "act" && field(params, "input") !== "background"
       const lost = relies && channel !== held.channel
-      if (lost || (op === "release" && isHolders)) held = undefined
+      if (lost) held = undefined
       return lost
     },
 
     answered: ({ op, params }: Request, sentOn: Channel, result: unknown): void => {
       if (op !== "input") return
       const holder = field(params, "holder")
-      if (field(result, "held") !== 0) held ??= { holder, channel: sentOn }
-      else if (holder === held?.holder) held = undefined
+      const holds = field(result, "held") !== 0
+      if (holds && pressesDown(params)) held ??= { holder, channel: sentOn }
+      if (!holds && holder === held?.holder) held = undefined
     },
   }
 }

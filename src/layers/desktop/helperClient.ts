@@ -131,6 +131,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
   })
 
   const request = Effect.fnUntraced(function* (call: Call) {
+    held.asked(call)
     const { reply, channel, sentOn } = yield* send(call)
     const result = yield* readReply(host, call.op, reply)
     held.answered(call, sentOn, result)

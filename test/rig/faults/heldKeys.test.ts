@@ -32,6 +32,7 @@ it("releases a key whose keyUp failed while sshd was away, over SFTP", async () 
   await stopSshd()
   await expect(farhand.call("vimina_keyUp", { keys: "Shift" }).finally(startSshd)).rejects.toThrow()
   await releasedDuringOtherWork()
+  await farhand.call("vimina_key", { keys: "Delete" })
 })
 
 it.each(["standard", "withoutForwarding"])("sends no key without the Shift that a lost link released, through sshd %s", async (port) => {

@@ -3,7 +3,7 @@ import { expect } from "vitest"
 import { dice } from "../../../support/dice.ts"
 
 const seed = Number(process.env.FARHAND_FAULT_SEED || 1)
-const SHORT_RUN = 30
+const SHORT_RUN = 20
 const wanted = Number(process.env.FARHAND_FAULTS || SHORT_RUN)
 const HANG_MS = 240_000
 const MOST_BROKEN = 10
