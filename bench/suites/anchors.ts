@@ -28,7 +28,7 @@ async function* rows(files: number): AsyncIterable<Row> {
   const { here, there, scratch, edit } = project
   const large = files === 50_000
   const size = `${files.toLocaleString("en-US")} files`
-  const rounds = { 100: 31, 5000: 7 }[files] ?? 5
+  const rounds = files === 100 ? 31 : 7
   const fleet = await startFleet(scratch, here, { state: `${scratch}/relay` })
   const take = (folder: string) => Effect.runPromise(fleet.source.take(folder))
   const row = (name: string, ours: number, against: string, value: number, target?: Row["target"]): Row => (
