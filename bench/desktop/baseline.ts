@@ -28,6 +28,8 @@ export const clickInNewProcesses = async (windowId: number, name: string) => {
   await inNewProcess("act", { window, input: "background", steps: [{ kind: "click", target: { key } }] })
 }
 
+let quickestStart = Infinity
+
 const bareStart = async () => {
   const { exitCode, stderr } = await runWindows([...powerShell, "-Command", "exit 0"])
   if (exitCode !== 0) throw new Error(`PowerShell did not start: ${stderr}`)
@@ -39,5 +41,5 @@ const bareStart = async () => {
  */
 export const processPerOperation = async (run: () => Promise<unknown>, operations = 1) => ({
   baseline: { name: "a process per operation", value: await onceMs(run) },
-  floor: { name: "its floor", value: operations * (await onceMs(bareStart)) },
+  floor: { name: "its floor", value: operations * (quickestStart = Math.min(quickestStart, await onceMs(bareStart))) },
 })

@@ -110,7 +110,11 @@ async function* soak(client, helper) {
     return index % 10 === 2 ? client.read(app) : client.call(index % 2 ? "app_list" : "cursor_location")
   }
   const statsAfter = async (count: number) => {
-    for (let index = 0; index < count; index++) await operation(index)
+    let next = 0
+    const work = async () => {
+      while (next < count) await operation(next++)
+    }
+    await Promise.all([work(), work(), work()])
     return (await helper.request("stats")).result
   }
   const before = await statsAfter(SOAK_OPERATIONS / 10)
