@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ["test/rig/**/*.test.ts"],
     globalSetup: "test/rig/support/globalSetup.ts",
+    setupFiles: "test/rig/support/rigUp.ts",
     // There is one desktop, with one focus and one pointer.
     fileParallelism: false,
     testTimeout: 180_000,

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { down } from "../../../scripts/rig/instance.ts"
 import { runningState } from "../../../scripts/rig/state.ts"
 
-/** Test files start the rig with `useRig`. It is stopped after the run, unless it was running before. */
+/** The rig is stopped after the run, unless it was running before. */
 export default (project) => {
   const wasRunning = runningState() !== undefined
   const runFolder = mkdtempSync(join(tmpdir(), "farhand-rig-run-"))

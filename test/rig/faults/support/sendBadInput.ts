@@ -22,6 +22,8 @@ const WAIT_FOR_MS = 50
 
 const config = { enablePowerShellTool: true, allowHardwareInput: true }
 const isReal = process.argv[2] !== undefined
+/** Real machines take minutes over all inputs, so they get every 13th unless asked for more. */
+const every = isReal ? Number(process.env.FARHAND_BAD_INPUT_EVERY ?? 13) : 1
 
 const realMachines = () => {
   const { asked, layer } = scriptedApproval(true)
@@ -90,8 +92,9 @@ for (const tool of tools) {
   const schema = plainSchema(tool.input)
   const plain = await runtime.runPromiseExit(run(tool, await goodInput(tool, schema)))
   if (Exit.isFailure(plain)) say({ problem: `${tool.name} refuses its good input: ${failureText(plain.cause)}` })
+  let index = 0
   for (const [what, input] of badInputs(schema, await goodInput(tool, schema))) {
-    if (isReal && /^input\.(host|ssh)\b/.test(what)) continue
+    if ((isReal && /^input\.(host|ssh)\b/.test(what)) || index++ % every !== 0) continue
     const sent = `${tool.name}: ${what}`
     say({ tool: tool.name, sent })
     const problem = await problemWith(tool, input)
