@@ -41,11 +41,13 @@ namespace Farhand {
     /// Asks often at first, then every 20 ms. False when `ms` ran out.
     public static bool Until(int ms, Func<bool> done) {
       long end = Now + ms;
-      for (int pause = 1; !done(); pause = Math.Min(20, pause * 2)) {
+      for (int period = 1; ; period = Math.Min(20, period * 2)) {
+        long next = Now + period;
+        if (done()) return true;
         if (Now >= end) return false;
-        Sleep(pause);
+        // A slow question counts towards the period, but the app still gets a rest.
+        Sleep((int)Math.Max(Math.Min(period, 5), next - Now));
       }
-      return true;
     }
 
     public Fault Overdue() { return Fault.Timeout(Op + " did not finish by its deadline"); }

@@ -45,7 +45,7 @@ async function* timed(cases, ways, open: (scale: number) => unknown): AsyncItera
     for (const [each, ms] of results) {
       for (const [way, scene] of scenes) {
         if (way === each.notFor || (scale > 1 && !each.size)) continue
-        ms[way].push(await caseMs(each, scene, way === "CLI" || each.slow ? 1 : SAMPLES))
+        ms[way].push(await caseMs(each, scene, way === "CLI" || each.slow || scale > 1 ? 1 : SAMPLES))
       }
     }
   }
