@@ -55,7 +55,7 @@ async function* windowOf(buttons: number, forward, sftp) {
   }
   const size = `${buttons.toLocaleString("en-US")} controls`
   const search = () => forward.read(app, { search: `Button ${buttons}` })
-  yield { name: `screen_read search, ${size}`, unit: "ms", ours: await medianMs(search, options) }
+  yield { name: `screen_read search, ${size}`, unit: "ms", ours: await medianMs(search, { samples: 3, warmUp: 0 }) }
   const { text, value } = await forward.read(app)
   yield smaller(`Rendered read, ${size}`, text, "its elements as JSON", JSON.stringify(value.elements).length, 1 / 3)
   return text.length

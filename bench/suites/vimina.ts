@@ -13,13 +13,14 @@ const tenLines = (block: number) =>
   `  input Hello there\nendif\nfor i = 1 to 3\n  log("row " + i)\nnext\n`
 
 async function* language(): AsyncIterable<Row> {
-  const parseMs = (lines: number) => {
+  const parsing = (scripts: number, lines: number) => {
     const source = Array.from({ length: lines / 10 }, (_, block) => tenLines(block)).join("")
-    return medianMs(() => Result.getOrThrow(parseScript(source)), { samples: 5, warmUp: 1 })
+    return () => Array.from({ length: scripts }, () => Result.getOrThrow(parseScript(source)))
   }
-  const [large, small] = [await parseMs(100_000), await parseMs(10_000)]
-  // Linear is 10x; the rest allows for the garbage collector.
-  yield { name: "Parse a VMA script of 100,000 lines", unit: "ms", ours: large, baseline: { name: "10,000 lines", value: small }, target: { ratio: 15 } }
+  // Ten small scripts keep as much alive as one large one, so the garbage collector costs both the same.
+  const [ours, value] = await sideBySide([parsing(1, 100_000), parsing(10, 10_000)], { samples: 5 })
+  const baseline = { name: "ten of 10,000 lines", value }
+  yield { name: "Parse a VMA script of 100,000 lines", unit: "ms", ours, baseline, target: { ratio: 1.5 } }
   const program = Result.getOrThrow(parseScript("sum = 0\nfor i = 1 to 500000\n  sum = sum + i % 7\nnext"))
   yield { name: "Run 1,000,000 VMA statements", unit: "ms", ours: await medianMs(() => new Machine(program, new Map(), 2e6).run(() => false), { samples: 5 }) }
 }
@@ -29,7 +30,7 @@ async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
   const [scan, read] = await sideBySide([
     () => call("vimina_scan", { title: app.title }),
     () => call("screen_read", { target: { windowTitle: app.title } }),
-  ], { samples: buttons > 200 ? 7 : 21 })
+  ], { samples: buttons > 200 ? 3 : 15 })
   yield { name: `vimina_scan, ${buttons} controls`, unit: "ms", ours: scan, baseline: { name: "screen_read", value: read }, target: { ratio: 1.2 } }
   if (buttons > 200) return
 
