@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto"
+import { randomUUID } from "node:crypto"
 import { mkdir, readFile, readdir, rename, rm, stat, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { AttachmentFailed } from "../domain/errors.ts"
 import { safeFileName } from "../domain/safeFileName.ts"
+import { sha256 } from "../domain/sha256.ts"
 import { Attachments } from "../services/Attachments.ts"
 import { Settings } from "../services/Settings.ts"
 
@@ -27,7 +28,7 @@ export const AttachmentsFolder = Layer.effect(
 
     const saveFile = Effect.fnUntraced(function* (wantedName: string, data: Uint8Array) {
       const name = safeFileName(wantedName)
-      const hash = createHash("sha256").update(data).digest("hex").slice(0, 32)
+      const hash = sha256(data).slice(0, 32)
       const path = join(root, hash, name)
       yield* tidyUp
       yield* Effect.tryPromise({

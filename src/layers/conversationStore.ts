@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto"
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import { sha256 } from "../domain/sha256.ts"
 import { Caller } from "../services/Caller.ts"
 
 const CONVERSATIONS_IN_MEMORY = 64
@@ -51,7 +51,7 @@ export const storeOnDisk =
     Effect.gen(function* () {
       const file = join(
         folder,
-        `${createHash("sha256").update((yield* Caller).conversation).digest("hex").slice(0, 32)}.json`,
+        `${sha256((yield* Caller).conversation).slice(0, 32)}.json`,
       )
       yield* Effect.try(() => {
         mkdirSync(folder, { recursive: true, mode: 0o700 })

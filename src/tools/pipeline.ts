@@ -16,7 +16,7 @@ import {
   InvalidInput,
   ReadOnlyMode,
 } from "../domain/errors.ts"
-import { shortened } from "../domain/fleet/terminalText.ts"
+import { shortened } from "../domain/shortened.ts"
 import { sizeProblem } from "../domain/inputLimits.ts"
 import { redact } from "../domain/redact.ts"
 import { ApprovalGate } from "../services/ApprovalGate.ts"

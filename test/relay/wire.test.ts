@@ -3,10 +3,11 @@ import { Result, Schema } from "effect"
 import { acceptTask } from "../../src/domain/fleet/relay/acceptTask.ts"
 import { estimate, learn } from "../../src/domain/fleet/relay/timings.ts"
 import { DeviceEvent } from "../../src/domain/fleet/wire/events.ts"
-import { commandHash, commandHashAsWritten, dedupeKey, envelopeHash, normalizeCwd, sha256 } from "../../src/domain/fleet/wire/hashes.ts"
+import { commandHash, commandHashAsWritten, dedupeKey, envelopeHash, normalizeCwd } from "../../src/domain/fleet/wire/hashes.ts"
 import { unmetRequirement, versionMatches } from "../../src/domain/fleet/wire/requirements.ts"
 import { selectMachines } from "../../src/domain/fleet/wire/selection.ts"
 import { Task, TaskRequest } from "../../src/domain/fleet/wire/task.ts"
+import { sha256 } from "../../src/domain/sha256.ts"
 import { device } from "./support/boards.ts"
 
 const seeded = { arbitrary: { seed: 1 } }

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Effect, Layer, ManagedRuntime } from "effect"
-import { sha256 } from "../../src/domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../src/domain/sha256.ts"
 import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
 import { SettingsLive } from "../../src/layers/SettingsLive.ts"
 import { Agent, AgentLive } from "../../src/programs/agent/AgentLive.ts"

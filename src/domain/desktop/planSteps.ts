@@ -1,6 +1,7 @@
 /** Turns actions into the helper's steps and into the words that the person approves. */
 import * as Result from "effect/Result"
 import type { Config } from "../config/Config.ts"
+import { counted } from "../counted.ts"
 import type { InvalidInput } from "../errors.ts"
 import { redact } from "../redact.ts"
 import type { Action } from "./actions.ts"
@@ -12,7 +13,7 @@ import { maskedText, REDACTED } from "./labels.ts"
 import type { Basis } from "./Observation.ts"
 import type { Point, Target } from "./protocol/shapes.ts"
 import type { Step } from "./protocol/steps.ts"
-import { counted, rectText } from "./rendering.ts"
+import { rectText } from "./rendering.ts"
 import type { Element } from "./results.ts"
 import {
   type Aim,

@@ -1,4 +1,5 @@
 /** What a model reads of windows and elements. Screen text goes only inside `untrusted`. */
+import { counted } from "../counted.ts"
 import { untrusted } from "../untrusted.ts"
 import { quoted } from "./labels.ts"
 import type { Pattern, Rect } from "./protocol/shapes.ts"
@@ -16,8 +17,6 @@ type Part = string | false | undefined
 
 const words = (...parts: ReadonlyArray<Part>) => parts.filter(Boolean).join(" ")
 export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boolean).join("\n")
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 
 export const rectText = ({ x, y, width, height }: Rect): string => `@${x},${y} ${width}x${height}`
 

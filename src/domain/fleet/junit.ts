@@ -1,6 +1,7 @@
 import * as Xml from "effect/encoding/Xml"
 import * as Result from "effect/Result"
-import { printable, shortened } from "./terminalText.ts"
+import { shortened } from "../shortened.ts"
+import { printable } from "./terminalText.ts"
 import type { TestCase, TestResults } from "./TestResults.ts"
 
 export const MAX_JUNIT_BYTES = 64 * 1024 * 1024

@@ -7,11 +7,3 @@ export const withoutEscapes = (text: string): string =>
 /** Text that is safe in a terminal and legal in XML: no escape sequences, and no control characters but tab and LF. */
 export const printable = (text: string): string =>
   withoutEscapes(text).replaceAll("\r\n", "\n").replaceAll("\r", "\n").replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]/g, "\ufffd")
-
-/** Keeps the start and, since failures come last, more of the end. */
-export const shortened = (text: string, limit: number): string => {
-  if (text.length <= limit) return text
-  const head = text.slice(0, limit >> 2)
-  const tail = text.slice(head.length - limit)
-  return `${head}\n[... ${text.length - limit} characters left out ...]\n${tail}`.toWellFormed()
-}

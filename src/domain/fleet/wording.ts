@@ -6,8 +6,6 @@ export const listed = (names: ReadonlyArray<string>, limit = 8): string => {
   return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
-
 /** An argv on one line, such that each word's bounds and every invisible character can be seen. Never run. */
 export const shownArgv = (argv: ReadonlyArray<string>): string =>
   argv

@@ -1,7 +1,7 @@
 import { type Key, type KeyChord, formatChord } from "../desktop/keyChord.ts"
 import type { Point } from "../desktop/protocol/shapes.ts"
 import type { Button, RawStep } from "../desktop/protocol/steps.ts"
-import { counted } from "../desktop/rendering.ts"
+import { counted } from "../counted.ts"
 
 export interface ClickStyle {
   readonly right: boolean

@@ -1,6 +1,7 @@
 /** What a model sees of each result. */
+import { counted } from "../counted.ts"
 import { quoted } from "../desktop/labels.ts"
-import { counted, lines } from "../desktop/rendering.ts"
+import { lines } from "../desktop/rendering.ts"
 import { untrusted } from "../untrusted.ts"
 import type { Done, FoundControl, ListedWindow, Scan, ScriptReport } from "./results.ts"
 

@@ -11,7 +11,7 @@ import type { BasedOn, Basis, Observation } from "../../domain/desktop/Observati
 import { type PlannedStep, planSteps } from "../../domain/desktop/planSteps.ts"
 import type { ProcessIdentity } from "../../domain/desktop/protocol/shapes.ts"
 import type { InputMode, Step, StepOutcome } from "../../domain/desktop/protocol/steps.ts"
-import { counted } from "../../domain/desktop/rendering.ts"
+import { counted } from "../../domain/counted.ts"
 import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
 import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"

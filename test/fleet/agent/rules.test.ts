@@ -5,7 +5,7 @@ import { outputCapture, WHOLE_CHARS } from "../../../src/domain/fleet/agent/outp
 import { differingPaths } from "../../../src/domain/fleet/anchors.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
 import { withoutEscapes } from "../../../src/domain/fleet/terminalText.ts"
-import { sha256 } from "../../../src/domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../src/domain/sha256.ts"
 import { chance } from "../support/records.ts"
 
 describe("the allow-list", () => {

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { expect, it } from "vitest"
-import { sha256 } from "../../../src/domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../src/domain/sha256.ts"
 import { until } from "../../support/agents.ts"
 import { commitAll, git, writeFiles } from "../../support/repositories.ts"
 import { gone, node, textOf, world } from "./support.ts"

@@ -1,5 +1,6 @@
+import { shortened } from "../../shortened.ts"
 import type { MachineRow, Report } from "../Report.ts"
-import { printable, shortened } from "../terminalText.ts"
+import { printable } from "../terminalText.ts"
 import { listed } from "../wording.ts"
 import * as Phrase from "./phrases.ts"
 

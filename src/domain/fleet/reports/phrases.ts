@@ -1,6 +1,7 @@
 // What every form of the report says alike.
+import { counted } from "../../counted.ts"
 import type { AnchorProblem, ArtifactRow, Difference, MachineRow, OutputGroup, Report, TestSummary } from "../Report.ts"
-import { counted, listed } from "../wording.ts"
+import { listed } from "../wording.ts"
 
 export const verdictName = ({ status, reason }: { readonly status: string; readonly reason: string | null }) =>
   (reason ? `${status} (${reason})` : status)

@@ -1,5 +1,5 @@
 import type { Envelope } from "../wire/envelope.ts"
-import { sha256 } from "../wire/hashes.ts"
+import { sha256 } from "../../sha256.ts"
 
 export const STREAMS = ["stdout", "stderr"] as const
 export type StreamName = (typeof STREAMS)[number]

@@ -1,8 +1,9 @@
+import { counted } from "../../counted.ts"
 import { redact } from "../../redact.ts"
 import type { TestSummary } from "../Report.ts"
 import type { TestCase } from "../TestResults.ts"
 import type { Task } from "../wire/task.ts"
-import { counted, listed } from "../wording.ts"
+import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"
 
 const MAX_FINDINGS = 500

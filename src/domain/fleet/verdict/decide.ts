@@ -1,6 +1,7 @@
+import { counted } from "../../counted.ts"
 import type { Difference, Outcome, Report, TestSummary } from "../Report.ts"
 import type { RunRecord } from "../wire/run.ts"
-import { counted, listed } from "../wording.ts"
+import { listed } from "../wording.ts"
 import type { Execution, Ran } from "./executions.ts"
 
 export interface Evidence {

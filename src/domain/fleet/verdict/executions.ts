@@ -3,7 +3,7 @@ import type { AnchorProblem, Outcome } from "../Report.ts"
 import type { Envelope } from "../wire/envelope.ts"
 import { isOpen, type LeaseRecord, type RunRecord } from "../wire/run.ts"
 import type { Task } from "../wire/task.ts"
-import { counted } from "../wording.ts"
+import { counted } from "../../counted.ts"
 import { anchorProblems } from "./anchorProblems.ts"
 
 /** One lease, judged by itself. */

@@ -1,7 +1,7 @@
 import * as Order from "effect/Order"
 import { redact } from "../../redact.ts"
 import type { Difference, MachineRow, Outcome, Report, TestSummary } from "../Report.ts"
-import { shortened } from "../terminalText.ts"
+import { shortened } from "../../shortened.ts"
 import { PROTOCOL_VERSION } from "../wire/basics.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { listed, withoutSecrets } from "../wording.ts"

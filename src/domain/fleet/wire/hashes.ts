@@ -1,10 +1,8 @@
-import { hash } from "node:crypto"
 import { posix } from "node:path"
 import canonicalize from "canonicalize"
+import { sha256 } from "../../sha256.ts"
 
 export const SHELL_ID = "direct-exec"
-
-export const sha256 = (data: string | Uint8Array): string => hash("sha256", data, "hex")
 
 /** Forward slashes, no `./`, `..` or trailing slash; the root is `.`. Undefined if it is absolute or leaves the root. */
 export const normalizeCwd = (cwd: string): string | undefined => {

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto"
 import { mkdir, readFile, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ReadyFile } from "../../../domain/desktop/protocol/messages.ts"
 import { parseReadyFile } from "../../../domain/desktop/ssh/setupCommand.ts"
 import { type SshTarget, addressOf } from "../../../domain/desktop/ssh/SshTarget.ts"
+import { sha256 } from "../../../domain/sha256.ts"
 import { helperVersion } from "../helperVersion.ts"
 
 /**
@@ -13,7 +13,7 @@ import { helperVersion } from "../helperVersion.ts"
  */
 export const lastHelper = (home: string, target: SshTarget) => {
   const key = JSON.stringify([addressOf(target), target.remoteWorkdir, target.elevated === true])
-  const path = join(home, "helpers", `${createHash("sha256").update(key).digest("hex").slice(0, 32)}.txt`)
+  const path = join(home, "helpers", `${sha256(key).slice(0, 32)}.txt`)
   return {
     recall: Effect.promise(async () => {
       const [version, json] = (await readFile(path, "utf8").catch(() => "")).split("\n")

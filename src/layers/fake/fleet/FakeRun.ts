@@ -12,7 +12,7 @@ import { judge } from "../../../domain/fleet/verdict/judge.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import { type Device, Feature } from "../../../domain/fleet/wire/device.ts"
 import type { Envelope } from "../../../domain/fleet/wire/envelope.ts"
-import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../domain/sha256.ts"
 import { isOpen, type RunRecord } from "../../../domain/fleet/wire/run.ts"
 import type { OutputUpdate } from "../../../services/fleet/RelayClient.ts"
 

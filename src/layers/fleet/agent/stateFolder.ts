@@ -3,7 +3,7 @@ import { createServer } from "node:net"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { AgentStopped } from "../../../domain/fleet/agent/errors.ts"
-import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../domain/sha256.ts"
 import { onWindows } from "../findProgram.ts"
 
 export const inState = <A>(path: string, work: () => A) =>

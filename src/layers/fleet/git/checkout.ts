@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, wri
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
-import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../domain/sha256.ts"
 import { replaceFile } from "../durableFile.ts"
 import type { Env } from "../findProgram.ts"
 import { type Git, gitIn, gitProgram, lines } from "./git.ts"

@@ -1,7 +1,7 @@
 /** What can be told of the paths that `git status` names without starting git again. */
 import { lstatSync, type Stats } from "node:fs"
 import { join } from "node:path"
-import { sha256 } from "../../../domain/fleet/wire/hashes.ts"
+import { sha256 } from "../../../domain/sha256.ts"
 import type { Checkout } from "./checkout.ts"
 import type { Suspect } from "./status.ts"
 

@@ -1,9 +1,10 @@
 import type { Change } from "../../../domain/Change.ts"
+import { counted } from "../../../domain/counted.ts"
 import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
 import type { Setup, Task } from "../../../domain/fleet/wire/task.ts"
-import { counted, listed, shownArgv, withoutSecrets } from "../../../domain/fleet/wording.ts"
+import { listed, shownArgv, withoutSecrets } from "../../../domain/fleet/wording.ts"
 
 interface Run {
   readonly task: Task
