@@ -3,19 +3,25 @@ import { spawn, type SpawnOptions } from "node:child_process"
 import { once } from "node:events"
 import { text } from "node:stream/consumers"
 import { guestEnv, wine } from "./components.ts"
+import { noDevicesEnv } from "./noDevices.ts"
 import { requireState } from "./state.ts"
 
 /** Its socket is in the instance's own /tmp, so every instance can use the same number. */
 export const display = ":4242"
-export const sessionEnv = { ...guestEnv, DISPLAY: display }
+export const sessionEnv = { ...guestEnv, ...noDevicesEnv, DISPLAY: display }
 
 export const launcher = "C:\\rig\\run.exe"
+
+/** Arguments for `chroot` that run a Linux program with the session's environment. */
+export const inTree = (tree: string, command: ReadonlyArray<string>, env: Record<string, string>) => {
+  const variables = Object.entries({ ...sessionEnv, ...env }).map(([name, value]) => `${name}=${value}`)
+  return [tree, "env", "-i", ...variables, ...command]
+}
 
 /** Arguments for `nsenter` that run a Linux program in the Debian tree. */
 export const enterArgs = (command: ReadonlyArray<string>, env: Record<string, string> = {}) => {
   const { pid, tree } = requireState()
-  const variables = Object.entries({ ...sessionEnv, ...env }).map(([name, value]) => `${name}=${value}`)
-  return ["--target", `${pid}`, "--mount", "--pid", "chroot", tree, "env", "-i", ...variables, ...command]
+  return ["--target", `${pid}`, "--mount", "--pid", "chroot", ...inTree(tree, command, env)]
 }
 
 /** Quotes one argument the way that the Windows C runtime reads it back. */

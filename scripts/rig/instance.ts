@@ -17,6 +17,7 @@ import { fileURLToPath } from "node:url"
 import { isInstalled, RigUnavailable, run, withLock } from "./cache.ts"
 import { debianTree, newNamespaces, prefixTemplate, user, windowsProgram } from "./components.ts"
 import { freePort } from "./freePort.ts"
+import { unplugDevices } from "./noDevices.ts"
 import { driveC, inInstance, instanceFolder, instanceName } from "./paths.ts"
 import { shareMenus } from "./sharedMenus.ts"
 import { configureSshd, startSshd } from "./sshd.ts"
@@ -58,6 +59,7 @@ const start = async (dpi: number) => {
   rmSync(instanceFolder, { recursive: true, force: true })
   mkdirSync(inInstance("ssh"), { recursive: true, mode: 0o700 })
   await createPrefix(dpi)
+  await unplugDevices()
   const tree = await debianTree()
 
   const logFile = inInstance("rig.log")

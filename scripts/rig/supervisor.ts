@@ -5,7 +5,7 @@ import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { run } from "./cache.ts"
 import { wine, wineserver } from "./components.ts"
-import { display, launcher, sessionEnv } from "./guest.ts"
+import { display, inTree, launcher } from "./guest.ts"
 import { driveC, inInstance, instanceFolder } from "./paths.ts"
 import { serveScheduler } from "./scheduler/serve.ts"
 import { waitFor } from "./waitFor.ts"
@@ -20,7 +20,7 @@ run("mount", ["--bind", instanceFolder, join(tree, "rig")])
 run("mount", ["--bind", driveC, join(tree, "C:")])
 
 const start = (command: ReadonlyArray<string>, env: Record<string, string> = {}) =>
-  spawn("chroot", [tree, ...command], { env: { ...sessionEnv, ...env }, stdio: ["ignore", "inherit", "inherit"] })
+  spawn("chroot", inTree(tree, command, env), { stdio: ["ignore", "inherit", "inherit"] })
 
 start(["Xvfb", display, "-screen", "0", "1920x1080x24", "-fbdir", "/rig", "-nolisten", "local", "-noreset", "-s", "0"])
 await waitFor("Xvfb", () => existsSync(join(tree, "tmp/.X11-unix", display.replace(":", "X"))))

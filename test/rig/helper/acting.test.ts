@@ -108,6 +108,18 @@ it("clicks with modifiers and drags with the real mouse", async () => {
   expect(presses[3]).toMatchObject({ action: "leftUp", screenX: from.x - 40, keys: 0 })
 })
 
+it("keeps a modifier down for a click that has just brought the pointer into the window", async () => {
+  await using app = await open()
+  const rounds = 30
+  for (let round = 0; round < rounds; round++) {
+    await helper.request("input", { steps: [{ kind: "move", at: { x: 10, y: 10 } }] })
+    await app.act([{ kind: "click", target: canvas, modifiers: ["ctrl"] }], { input: "real", read: undefined })
+    await app.state()
+  }
+  const releases = app.events("mouse").filter((event) => event.action === "leftUp")
+  expect(releases.map((event) => event.keys)).toEqual(Array(rounds).fill(8))
+})
+
 it("reports a field that took other text, and puts the old value back", async () => {
   await using app = await open()
   const { steps } = await app.act(
