@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { execFile } from "node:child_process"
+import { execFile, execFileSync } from "node:child_process"
 import { promisify } from "node:util"
 import * as Effect from "effect/Effect"
 import { startFleet } from "../../test/support/agents.ts"
@@ -8,6 +8,8 @@ import { median, medianMs, type Row, type Suite } from "../measure.ts"
 import { checkouts, w2mFingerprints, w2mQuestions } from "../support/checkouts.ts"
 
 const NO_OP = ["node", "-e", "0"]
+/** Node's own start takes longer than all else on 100 files. This one shows what is left. */
+const QUICKEST = ["git", "--version"]
 
 type Step = readonly [run: () => unknown, prepare?: () => unknown]
 
@@ -54,7 +56,7 @@ async function* rows(files: number): AsyncIterable<Row> {
     if (large) yield row(`Fingerprint after an edit, ${size}`, afterEdit, "a bare git status", status)
     if (files === 100) {
       const crlf = await fingerprints(await project.withCrlf())
-      yield row(`Fingerprint after an edit, ${size} with CRLF`, crlf.afterEdit, "W2M's recipe", crlf.recipe)
+      yield row(`Fingerprint after an edit, ${size} with CRLF`, crlf.afterEdit, "W2M's recipe", crlf.recipe, speedup)
     }
     if (files === 5000) {
       const messy = await fingerprints(await project.cluttered())
@@ -62,26 +64,36 @@ async function* rows(files: number): AsyncIterable<Row> {
       yield row(name, messy.afterEdit, "W2M's recipe", messy.recipe, speedup)
     }
 
-    await fleet.agent({ project: there })
-    const submit = async () => assert.equal((await fleet.run(NO_OP)).verdict, "consistent")
+    await fleet.agent({ project: there, allow: ["node", "git"] })
+    const submit = (argv: Array<string>) => async () => assert.equal((await fleet.run(argv)).verdict, "consistent")
+    const w2mTask = ([program, ...args]: Array<string>) => () => {
+      w2mFingerprints(here, there, scratch)
+      w2mQuestions(here, there)
+      execFileSync(program, args, { cwd: there })
+    }
     const direct = async () => {
       await take(here)
       await take(there)
       await promisify(execFile)(NO_OP[0], NO_OP.slice(1), { cwd: there })
       await take(there)
     }
-    await medianMs(submit, { samples: 1, warmUp: 2 })
-    const [ours, w2m, withoutRelay] = await inTurns(large ? 3 : rounds, [
-      [submit],
-      [() => (w2mFingerprints(here, there, scratch), w2mQuestions(here, there))],
-      ...(files === 100 ? [[direct] as const] : []),
+    await medianMs(submit(NO_OP), { samples: 1, warmUp: 2 })
+    const [ours, w2m, withoutRelay, oursQuickest, w2mQuickest] = await inTurns(large ? 3 : rounds, [
+      [submit(NO_OP)],
+      [w2mTask(NO_OP)],
+      ...(files === 100 ? [[direct], [submit(QUICKEST)], [w2mTask(QUICKEST)]] as const : []),
     ])
-    const name = `Submit to verdict for a no-op, ${size}`
-    yield row(name, ours, "the git calls of a W2M task", w2m, large ? speedup : undefined)
+    const name = `Submit to verdict for node -e 0, ${size}`
+    const against = "a W2M task's git calls and the command"
+    yield row(name, ours, against, w2m, files === 100 ? undefined : speedup)
     if (withoutRelay) yield row(name, ours, "our fingerprints and the spawn, with no relay", withoutRelay, { ratio: 1.5 })
+    if (oursQuickest) yield row(`Submit to verdict for git --version, ${size}`, oursQuickest, against, w2mQuickest, speedup)
 
-    const [afterCommit] = await inTurns(rounds, [[() => take(here), () => (edit(here), git(here, "commit", "-qam", "edit"))]])
-    yield row(`First fingerprint after a commit, ${size}`, afterCommit, "W2M's recipe", recipe)
+    const [afterCommit, recipeAfterCommit] = await inTurns(rounds, [
+      [() => take(here), () => (edit(here), git(here, "commit", "-qam", "edit"))],
+      [() => v1Fingerprint(here)],
+    ])
+    yield row(`First fingerprint after a commit, ${size}`, afterCommit, "W2M's recipe", recipeAfterCommit)
   } finally {
     await fleet.close()
   }

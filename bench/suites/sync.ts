@@ -24,14 +24,15 @@ async function* syncRows(files: number): AsyncIterable<Row> {
       git(here, "push", "-q", bare, "main")
       git(there, "pull", "-q", "--ff-only", bare, "main")
       w2mFingerprints(here, there, scratch)
+      execFileSync("node", ["-e", "0"], { cwd: there })
     }, { samples: 3, warmUp: 0 })
-    const baseline = { name: "commit, push, pull and W2M's fingerprints", value: byHand }
+    const baseline = { name: "commit, push, pull, W2M's fingerprints and the command", value: byHand }
     yield {
       name: `Sync, run and verdict for ${name}`,
       unit: "ms",
       ours,
       baseline,
-      ...(large && { target: { speedup: 2 } }),
+      target: { speedup: 2 },
     }
     yield {
       name: `Pack sent for ${name}`,

@@ -156,6 +156,19 @@ const traps = {
     write({ "SRC/d": "x" }),
     write({ SRC: null }),
   ],
+  "a config that asks for another index format": [
+    run("config", "index.version", "4"),
+    run("config", "feature.manyFiles", "true"),
+    write({ "a.txt": "edited\r\n", "src/.gitattributes": "* text\n" }),
+    commitAll,
+    write({ "src/b.txt": "z\r\n" }),
+  ],
+  "a packed branch": [write({ "a.txt": "new\n" }), (repo) => (commitAll(repo), git(repo, "pack-refs", "--all"))],
+  "names that sort differently as UTF-8 and UTF-16, with CRLF": [
+    write({ "\u{1F600}": "1\n", "\uFF5E": "1\n", "a": "1\n", "a.b/c": "1\n" }),
+    commitAll,
+    write({ "\u{1F600}": "2\r\n", "\uFF5E": "2\r\n", "a": "2\r\n", "a.b/c": "2\r\n" }),
+  ],
   "no files left": [write(Object.fromEntries(Object.keys(FILES).map((path) => [path, null])))],
   "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`])))],
   "moving HEAD": [
@@ -271,7 +284,9 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     await take(join(folder, "linked"))
     for (const root of [repo, join(folder, "linked")]) backdate("a.txt", "edited")(root)
     expect((await take(join(folder, "linked", "src"))).tree).toBe(v1Fingerprint(repo))
+    writeFiles(repo, { "src/b.txt": "edited\r\n" })
     expect((await take()).tree).toHaveLength(64)
+    expect((await take()).tree).toBe(v1Fingerprint(repo))
   })
 
   it("when calls overlap, and when the cache is damaged", async () => {
@@ -286,16 +301,20 @@ describe("the warm fingerprint equals W2M's recipe", () => {
   })
 })
 
-it("starts one git process for an edit in a folder that it has seen", async () => {
+it.each([
+  ["an edit in a folder that it has seen", (text) => write({ "src/b.txt": text }), ["status"]],
+  ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["status", "add"]],
+  ["a commit", (text) => (repo) => (writeFiles(repo, { "src/b.txt": text }), commitAll(repo)), ["read-tree", "status"]],
+])("starts few git processes after %s", async (_, change, expected) => {
   const trace = join(scratchFolder(), "trace")
   const { repo, take } = setUp({ env: { GIT_TRACE: trace } })
   writeFiles(repo, Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`many/${n}`, `${n}`])))
   for (const text of ["1", "2", "3", "4"]) {
-    writeFiles(repo, { "src/b.txt": text })
+    change(text)(repo)
     writeFileSync(trace, "")
     expect((await take()).tree).toBe(v1Fingerprint(repo))
   }
-  expect(readFileSync(trace, "utf8").match(/(?<=built-in: git )\S+/g)).toEqual(["status"])
+  expect(readFileSync(trace, "utf8").match(/(?<=built-in: git )\S+/g)).toEqual(expected)
 })
 
 it("leaves every file of .git as it was, with a split index, a hook and a hook's variables", async () => {

@@ -91,6 +91,16 @@ it("refuses submodules and LFS files by name", async () => {
   await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*LFS/)
   makeRepository(join(origin, "vendor"), { "v.txt": "v" })
   await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
+  writeFiles(origin, { ".gitattributes": null })
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
+  commitAll(origin)
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
+})
+
+it("refuses LFS files that a sparse checkout leaves out, with their attributes file", async () => {
+  const { fleet, origin } = await world({ "art/.gitattributes": "*.psd filter=lfs\n", "art/logo.psd": "x" })
+  git(origin, "sparse-checkout", "set", "pkg")
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*LFS/)
 })
 
 it.runIf(process.platform === "linux")(

@@ -103,7 +103,7 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   /** Pairs if need be and says what this machine has now. A W2M relay has no such route, and gives undefined. */
   const greet = withToken(Effect.gen(function* () {
     const caps = yield* capsNow
-    const haves = config.acceptSync && { sync_has: yield* sync.haves }
+    const haves = config.acceptSync && { sync_has: yield* Effect.andThen(sync.survey, sync.haves) }
     return yield* Effect.catchIf(
       link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted),
       ({ status }) => status === 404,

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Scope } from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import { type Findings, MAX_LISTED_PATHS } from "../../../domain/fleet/agent/envelope.ts"
 import { type AnchorCheck, type Anchors, type ExpectedAnchors, GitId } from "../../../domain/fleet/anchors.ts"
@@ -103,6 +104,7 @@ const synced = Effect.fnUntraced(
 
     const before = yield* matched(checked, expected, true)
     const project = yield* folderInside(sync.root, prefix)
+    yield* Effect.forkScoped(sync.survey)
     const installed = setup && (yield* runSetup(worker, job, project, prefix, setup))
     if (!installed) return { project, before, baseline }
     if (installed.ran.status !== "ok") {
@@ -126,7 +128,7 @@ export const workspaces = (worker: Worker) => {
     Effect.orElseSucceed(worker.verifier.take(project, { baseline }), () => undefined)
 
   const prepare = Effect.fnUntraced(
-    function* (job: Job): Effect.fn.Return<Workspace, Effect.Error<ReturnType<typeof synced>>> {
+    function* (job: Job): Effect.fn.Return<Workspace, Effect.Error<ReturnType<typeof synced>>, Scope> {
       const expected = yield* expectedOf(job.offer)
       if (job.offer.sync) return yield* synced(worker, job, expected, job.offer.sync)
       const checked = yield* unlessCancelled(job, worker.verifier.verify(worker.project, expected))

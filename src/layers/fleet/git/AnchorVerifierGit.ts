@@ -25,14 +25,14 @@ export const AnchorVerifierGit = Layer.effect(
     const open = (directory: string) => Effect.tap(openAny(directory), refuseEditedSubmodules)
     return AnchorVerifier.of({
       take: Effect.fn("AnchorVerifier.take")(function* (directory, options) {
-        return yield* fingerprint(yield* open(directory), { ...options })
+        return (yield* fingerprint(yield* open(directory), { ...options })).anchors
       }),
 
       verify: Effect.fn("AnchorVerifier.verify")(function* (directory, expected, options) {
         const checkout = yield* open(directory)
-        const warm = yield* fingerprint(checkout, { ...options })
+        const { anchors: warm } = yield* fingerprint(checkout, { ...options })
         const onlyTreeDiffers = warm.commit === expected.commit && warm.tree !== expected.tree
-        const actual = onlyTreeDiffers ? yield* fingerprint(checkout, { ...options, cold: true }) : warm
+        const actual = onlyTreeDiffers ? (yield* fingerprint(checkout, { ...options, cold: true })).anchors : warm
         const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
         const paths = mismatch === null
           ? []

@@ -1,23 +1,24 @@
-import { statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import type { Anchors } from "../../../domain/fleet/anchors.ts"
-import { AnchorVerifier } from "../../../services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { isFile } from "../../isFile.ts"
 import { type Checkout, checkoutOpener } from "./checkout.ts"
-import { fields, gitIn, lines, listTree, presentObjects, TOO_MUCH_OUTPUT } from "./git.ts"
+import { fingerprint } from "./fingerprint.ts"
+import { fields, gitIn, isSubmodule, lines, listTree, presentObjects, TOO_MUCH_OUTPUT } from "./git.ts"
 
 /** A filtered file's blob is a pointer or cipher text: it would arrive with the right id and the wrong content. */
 const refuseWhatCannotTravel = Effect.fnUntraced(function* ({ git }: Checkout, tree: string) {
   const entries = yield* listTree(git, tree)
-  const submodules = entries.filter(({ mode }) => mode === "160000").map(({ path }) => path)
+  const submodules = entries.filter(({ mode }) => isSubmodule(mode)).map(({ path }) => path)
   if (submodules.length > 0) return yield* new SyncRefused({ reason: "SYNC_SUBMODULE", subjects: submodules })
   const input = entries.map(({ path }) => `${path}\0`).join("")
-  const answers = fields(yield* git(["check-attr", "-z", "--stdin", "filter"], { input }))
+  // Otherwise git passes over the attributes files of folders that a sparse checkout leaves out.
+  const answers = fields(yield* git(["-c", "core.sparseCheckout=false", "check-attr", "-z", "--stdin", "filter"], { input }))
   const filtered = entries.filter((_, at) => !/^(unspecified|unset)$/.test(answers[3 * at + 2]!)).map(({ path }) => path)
   if (filtered.length > 0) return yield* new SyncRefused({ reason: "SYNC_FILTER", subjects: filtered })
 })
@@ -39,34 +40,25 @@ const packFor = Effect.fnUntraced(
   },
 )
 
-const isFile = (path: string) => {
-  try {
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
-}
-
 export const ProjectSourceGit = Layer.effect(
   ProjectSource,
   Effect.gen(function* () {
     const { home, env } = yield* Settings
-    const verifier = yield* AnchorVerifier
     const open = checkoutOpener(home, env)
     return ProjectSource.of({
       snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory) {
-        const anchors = yield* verifier.take(directory)
         const checkout = yield* open(directory)
-        yield* refuseWhatCannotTravel(checkout, anchors.tree)
+        const { anchors, plain } = yield* fingerprint(checkout, {})
+        if (!plain) yield* refuseWhatCannotTravel(checkout, anchors.tree)
         return { anchors, prefix: checkout.prefix, pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes) }
       }),
 
       listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {
-        const { tree } = yield* verifier.take(directory)
-        const { scratch } = yield* open(directory)
+        const checkout = yield* open(directory)
+        const { tree } = (yield* fingerprint(checkout, {})).anchors
         const glob = Glob.make(pattern)
         // Run in `directory`, git lists just that part of the tree, with paths relative to it.
-        const entries = yield* listTree(gitIn(directory, env, {}, { GIT_OBJECT_DIRECTORY: scratch }), tree)
+        const entries = yield* listTree(gitIn(directory, env, {}, { GIT_OBJECT_DIRECTORY: checkout.scratch }), tree)
         return entries.map(({ path }) => path).filter((path) => Glob.match(glob, path) && isFile(join(directory, path)))
           .toSorted()
       }),

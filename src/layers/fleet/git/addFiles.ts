@@ -1,7 +1,8 @@
-import { lstatSync, statSync } from "node:fs"
+import { statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
+import { isRegularFile } from "../../isFile.ts"
 import { caseClashes } from "./caseClashes.ts"
 import { type Checkout, inCache } from "./checkout.ts"
 import { isAttributesFile } from "./conversionRules.ts"
@@ -52,14 +53,6 @@ const addSuspects = Effect.fnUntraced(
   Effect.orElseSucceed(() => undefined),
 )
 
-const isFile = (path: string) => {
-  try {
-    return lstatSync(path).isFile()
-  } catch {
-    return false
-  }
-}
-
 /**
  * The tree that `git add -A` would make of `index`, which is used up, and how it differs from the seed. `marked` is
  * undefined where the files' times cannot be used; with `whole`, no short cut is taken.
@@ -70,7 +63,7 @@ export const addFiles = Effect.fnUntraced(
     if (suspects.length === 0) return { tree: seed, changes: [] }
     // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
     const rulesDeleted = !isOn(config, "core.sparsecheckout")
-      && suspects.some(({ path }) => isAttributesFile(path) && !isFile(join(checkout.root, path)))
+      && suspects.some(({ path }) => isAttributesFile(path) && !isRegularFile(join(checkout.root, path)))
     if (rulesDeleted) yield* checkout.git(["read-tree", seed], { env: { GIT_INDEX_FILE: index } })
     if (rulesDeleted || !marked) return yield* addAll(checkout, index, seed)
 

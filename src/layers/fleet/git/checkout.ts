@@ -110,7 +110,7 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
     const [refs = "", objects = "", infoAttributes = "", head = ""] = paths.map((path) => resolve(directory, path))
     const cache = join(home, "anchors", sha256(`${root}\0${objects}`).slice(0, 16))
     const scratch = yield* inCache(directory, () => prepareScratch(cache, objects))
-    const git = gitIn(root, env, { ...SAFE_SETTINGS, "index.version": "2" }, { GIT_OBJECT_DIRECTORY: scratch })
+    const git = gitIn(root, env, SAFE_SETTINGS, { GIT_OBJECT_DIRECTORY: scratch, GIT_INDEX_VERSION: "2" })
     const places = { directory, root, prefix, objects, infoAttributes, head, refs, cache, scratch }
     const checkout = { ...places, env, git, program: gitProgram(env), memory: {} }
     opened.set(mark, checkout)

@@ -31,7 +31,9 @@ export const conversionRules = (
   const files = [...new Set(attributeFiles)].toSorted()
     .concat(checkout.infoAttributes, personal, systemFiles(checkout, "gitattributes"))
   const texts = files.map((file) => [file, contentOf(resolve(checkout.root, file))] as const)
-  const outOfSight = config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
+  // For a file that a sparse checkout leaves out, or that was deleted, git may go by the committed text.
+  const missing = texts.some(([file, text]) => text === null && attributeFiles.includes(file))
+  const outOfSight = missing || config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
   return {
     hash: sha256(JSON.stringify([[...config], committed, texts])),
     onlyLineEndings: !outOfSight && !texts.some(([, text]) => /[\s"](filter|ident|working-tree-encoding)\b/.test(text ?? "")),

@@ -16,19 +16,15 @@ import { renameInsisting, replaceFile } from "../durableFile.ts"
 import { addFiles } from "./addFiles.ts"
 import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
 import { conversionRules, isAttributesFile, lineEndings } from "./conversionRules.ts"
-import { fields, lines } from "./git.ts"
-import { contentOf, forgetConfig, isOn, readConfig } from "./gitConfig.ts"
+import { isSubmodule } from "./git.ts"
+import { forgetConfig, isOn, readConfig } from "./gitConfig.ts"
 import { copyIndex, distrustBackdatedEntries } from "./indexFile.ts"
+import { likelyHead, Seeded, seedIndex } from "./seedIndex.ts"
 import { readStatus } from "./status.ts"
-import { entriesByPath } from "./storeFiles.ts"
 import { markOfAll, markSuspects } from "./suspects.ts"
 
 const Kept = Schema.Struct({
-  commit: Schema.String,
-  headTree: Schema.String,
-  /** The tree that the index equals. */
-  seed: Schema.String,
-  attributeEntries: Schema.Array(Schema.String),
+  ...Seeded.fields,
   /** Null until the index has recorded any times. */
   rules: Schema.NullOr(Schema.String),
   last: Schema.NullOr(Schema.Struct({ files: Schema.String, tree: Schema.String, uncommitted: Uncommitted })),
@@ -53,45 +49,23 @@ const loadKept = (checkout: Checkout, index: string) =>
     }
   })
 
-/** Sets the index to HEAD or the baseline. Entries that stay the same keep their times. */
-const seedIndex = Effect.fnUntraced(
-  function* ({ git, directory }: Checkout, index: string, rules: string | null, baseline?: string) {
-    const [commit = "", headTree = ""] = lines(
-      yield* git(["rev-parse", "HEAD", "HEAD^{tree}", "--"]).pipe(
-        Effect.catchIf(
-          (error) => /bad revision/.test(error.detail),
-          () => new UnverifiableAnchor({ directory, reason: "NO_HEAD", detail: "the repository has no commit" }),
-        ),
-      ),
-    )
-    const seed = baseline ?? headTree
-    const env = { GIT_INDEX_FILE: index }
-    if (rules === null) yield* inCache(directory, () => rmSync(index, { force: true }))
-    yield* git(["read-tree", "--reset", seed], { env })
-    const attributeEntries = fields(yield* git(["ls-files", "-s", "-z", "--", ":(icase)*.gitattributes"], { env }))
-    return { commit, headTree, seed, attributeEntries, rules, last: null } satisfies Kept
-  },
-)
-
-/** Only a hint, which saves a scan against the old commit. The scan itself reads HEAD. */
-const headSeemsMoved = ({ head, refs }: Checkout, commit: string) => {
-  const text = contentOf(head)
-  const id = (text?.startsWith("ref: ") ? contentOf(join(refs, text.slice(5).trim())) : text)?.trim()
-  return id?.length === commit.length && id !== commit
-}
-
 const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
-  let kept: Kept = loaded && loaded.seed === (baseline ?? loaded.headTree) && !headSeemsMoved(checkout, loaded.commit)
+  const seeded = (head: string | undefined, rules: string | null) =>
+    Effect.map(
+      seedIndex(checkout, index, { head, baseline, before: loaded, afresh: rules === null }),
+      (seeded): Kept => ({ ...seeded, rules, last: null }),
+    )
+  const head = likelyHead(checkout)
+  let kept = loaded && loaded.seed === (baseline ?? loaded.headTree) && loaded.commit === (head ?? loaded.commit)
     ? loaded
-    : yield* seedIndex(checkout, index, loaded?.rules ?? null, baseline)
+    : yield* seeded(head, loaded?.rules ?? null)
   for (let round = 0; round < MAX_SCANS; round++) {
     const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], { concurrency: 2 })
-    const committed = entriesByPath(kept.attributeEntries).keys()
-    const attributeFiles = [...committed, ...status.suspects.map(({ path }) => path), ...status.ignored].filter(isAttributesFile)
-    const rules = conversionRules(checkout, config, attributeFiles, kept.attributeEntries.join("\0"))
+    const attributeFiles = [...Object.keys(kept.attributes), ...status.suspects.map(({ path }) => path), ...status.ignored]
+    const rules = conversionRules(checkout, config, attributeFiles.filter(isAttributesFile), JSON.stringify(kept.attributes))
     const rulesHeld = kept.rules === null || kept.rules === rules.hash
     if (rulesHeld && status.commit === kept.commit) return { status, config, rules, kept: { ...kept, rules: rules.hash } }
-    kept = yield* seedIndex(checkout, index, rulesHeld ? rules.hash : null, baseline)
+    kept = yield* seeded(undefined, rulesHeld ? rules.hash : null)
   }
   const detail = "HEAD or the git config keeps changing"
   return yield* new UnverifiableAnchor({ directory: checkout.directory, reason: "ANCHOR_COLLECTION_FAILED", detail })
@@ -138,22 +112,25 @@ const measure = Effect.fnUntraced(
       }
     })
     const { commit, branch } = status
-    return {
-      commit,
-      tree,
-      branch,
-      dirty: tree !== kept.headTree,
-      uncommitted,
-      lineEndings: lineEndings(config),
-    } satisfies Anchors
+    const anchors: Anchors = { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) }
+    const { changes, total } = uncommitted
+    const plain = rules.onlyLineEndings && !kept.hasSubmodules && changes.length === total
+      && !changes.some(({ entry }) => isSubmodule(entry))
+    return { anchors, plain }
   },
 )
+
+export interface Fingerprint {
+  readonly anchors: Anchors
+  /** The tree is sure to hold no submodule and no file that git filters. */
+  readonly plain: boolean
+}
 
 /** With `cold`, every file is read again and no short cut is taken. */
 export const fingerprint = (
   checkout: Checkout,
   { baseline, cold = false }: { readonly baseline?: string | undefined; readonly cold?: boolean },
-): Effect.Effect<Anchors, UnverifiableAnchor> =>
+): Effect.Effect<Fingerprint, UnverifiableAnchor> =>
   withScratchIndex(
     checkout,
     Effect.fnUntraced(function* (index) {

@@ -96,6 +96,9 @@ export const presentObjects = Effect.fnUntraced(function* (git: Git, ids: Readon
   return ids.filter((_, at) => !found[at]?.endsWith(" missing"))
 })
 
+/** Takes a mode, or `MODE ID`. */
+export const isSubmodule = (entry: string | null) => entry?.startsWith("160000") === true
+
 export const listTree = Effect.fnUntraced(function* (git: Git, tree: string) {
   const entries = fields(yield* git(["ls-tree", "-r", "-z", tree]))
   return entries.map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }))

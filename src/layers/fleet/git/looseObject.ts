@@ -4,10 +4,12 @@ import { dirname, join } from "node:path"
 import { deflateSync } from "node:zlib"
 import { replaceFile } from "../durableFile.ts"
 
+export const gitHash = (bytes: Buffer, idBytes: number) => hash(idBytes === 20 ? "sha1" : "sha256", bytes, "buffer")
+
 /** An object of the repository that `sibling`, any of its ids, comes from. */
 export const gitObject = (type: "blob" | "tree", body: Buffer, sibling: string) => {
   const bytes = Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body])
-  return { bytes, id: hash(sibling.length === 40 ? "sha1" : "sha256", bytes, "hex") }
+  return { bytes, id: gitHash(bytes, sibling.length / 2).toString("hex") }
 }
 
 export const storeObject = (objects: string, { bytes, id }: ReturnType<typeof gitObject>): string => {

@@ -1,11 +1,11 @@
-/** Three ways to store changed files as `git add` would, the quickest first. Each gives `MODE ID` by path. */
+/** Stores changed files as `git add` would: here when git would not convert them, else by git. */
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
 import type { Rules } from "./conversionRules.ts"
-import { fields, lines } from "./git.ts"
 import type { GitConfig } from "./gitConfig.ts"
+import { readIndex, writeIndex } from "./indexFile.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
 import type { Suspect } from "./status.ts"
 import type { Marked } from "./suspects.ts"
@@ -13,22 +13,18 @@ import type { Marked } from "./suspects.ts"
 /** These are read with the event loop held. */
 const MAX_PLAIN_FILES = 64
 const MAX_PLAIN_BYTES = 1_000_000
-const MAX_COMMITTED_BYTES = 20_000_000
 /** Git matches every path against every pathspec, so past this many a whole scan is quicker. */
 const MAX_PATHSPECS = 500
 
 /** What a scan against an index that equals `seed` has found. */
 export interface Scanned {
   readonly seed: string
-  readonly attributeEntries: ReadonlyArray<string>
+  /** The attributes files in `seed`: `MODE ID` by path. */
+  readonly attributes: Readonly<Record<string, string>>
   readonly config: GitConfig
   readonly rules: Rules
   readonly suspects: ReadonlyArray<Suspect>
 }
-
-/** `MODE ID` by path, from lines of the form `MODE ID STAGE\tPATH`. */
-export const entriesByPath = (entries: ReadonlyArray<string>) =>
-  new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, entry.indexOf("\t") - 2)]))
 
 /** Undefined for all but a regular file whose mode is certain. */
 const modeOf = ({ modeNow, found }: Marked, config: GitConfig) => {
@@ -40,56 +36,37 @@ const modeOf = ({ modeNow, found }: Marked, config: GitConfig) => {
 }
 
 /** A few small files that git would not convert need no process. */
-const plainIds = ({ root, scratch }: Checkout, { seed, rules }: Scanned, files: ReadonlyArray<Marked>) => {
+const storePlain = ({ root, scratch }: Checkout, { seed, rules, config }: Scanned, files: ReadonlyArray<Marked>) => {
+  const modes = files.map((file) => modeOf(file, config))
   const bytes = files.reduce((total, { found }) => total + (found?.size ?? 0), 0)
-  if (!rules.onlyLineEndings || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES) return undefined
+  if (!rules.onlyLineEndings || modes.includes(undefined) || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES) return undefined
   const contents = files.map(({ path }) => readFileSync(join(root, path)))
   if (contents.some((content) => content.includes("\r"))) return undefined
-  return contents.map((content) => storeObject(scratch, gitObject("blob", content, seed)))
+  return new Map(files.map(({ path }, at) => [path, `${modes[at]} ${storeObject(scratch, gitObject("blob", contents[at]!, seed))}`]))
 }
 
-/** `hash-object` converts as `add` does, unless the committed text has a CR: `add` then keeps the file's CRs. */
-const convertedIds = (checkout: Checkout, files: ReadonlyArray<Marked>) =>
-  withScratchIndex(
-    checkout,
-    Effect.fnUntraced(function* (noIndex) {
-      if (files.some(({ path }) => path.startsWith('"'))) return undefined
-      const input = files.flatMap(({ entry }) => (entry ? [`${entry.split(" ")[1]}\n`] : [])).join("")
-      const [committed, ids] = yield* Effect.all([
-        input ? checkout.git(["cat-file", "--batch"], { input, maxBytes: MAX_COMMITTED_BYTES }) : Effect.succeed(Buffer.of()),
-        checkout.git(["hash-object", "-w", "--stdin-paths"], {
-          env: { GIT_INDEX_FILE: noIndex },
-          input: files.map(({ path }) => `${path}\n`).join(""),
-        }),
-      ], { concurrency: 2 })
-      return committed.includes("\r") ? undefined : lines(ids)
-    }),
-  ).pipe(Effect.orElseSucceed(() => undefined))
-
-/** Git adds `files` to an index that holds only them and the attributes files. */
-const addByName = (checkout: Checkout, { attributeEntries }: Scanned, files: ReadonlyArray<Suspect>) =>
+/** Git adds `files` to an index that holds only what is committed of them, and the attributes files. */
+const addByName = (checkout: Checkout, { seed, attributes }: Scanned, files: ReadonlyArray<Suspect>) =>
   withScratchIndex(
     checkout,
     Effect.fnUntraced(function* (index) {
-      const git = (args: ReadonlyArray<string>, input: ReadonlyArray<string> = []) =>
-        checkout.git(args, { env: { GIT_INDEX_FILE: index }, input: input.map((field) => `${field}\0`).join("") })
-      const known = [...attributeEntries, ...files.flatMap(({ path, entry }) => (entry ? [`${entry} 0\t${path}`] : []))]
-      if (known.length > 0) yield* git(["update-index", "-z", "--index-info"], known)
+      const known = new Map(Object.entries(attributes))
+      for (const { path, entry } of files) if (entry) known.set(path, entry)
+      yield* inCache(checkout.directory, () => writeIndex(index, seed.length / 2, known))
       const paths = files.map(({ path }) => path)
-      yield* git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], paths)
-      const entries = entriesByPath(fields(yield* git(["ls-files", "-s", "-z"])))
-      for (const path of entriesByPath(attributeEntries).keys()) if (!paths.includes(path)) entries.delete(path)
+      yield* checkout.git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        env: { GIT_INDEX_FILE: index },
+        input: paths.map((path) => `${path}\0`).join(""),
+      })
+      const { entries } = yield* inCache(checkout.directory, () => readIndex(index, seed.length / 2))
+      for (const path of Object.keys(attributes)) if (!paths.includes(path)) entries.delete(path)
       return entries
     }),
   )
 
-/** A path that is gone has no entry. Undefined when a whole `add -A` is quicker. */
+/** `MODE ID` by path; a path that is gone has no entry. Undefined when a whole `add -A` is quicker. */
 export const storeFiles = Effect.fnUntraced(function* (checkout: Checkout, scanned: Scanned, files: ReadonlyArray<Marked>) {
   if (files.length === 0) return new Map<string, string>()
-  const modes = files.map((file) => modeOf(file, scanned.config))
-  const ids = modes.includes(undefined)
-    ? undefined
-    : (yield* inCache(checkout.directory, () => plainIds(checkout, scanned, files))) ?? (yield* convertedIds(checkout, files))
-  if (ids) return new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`]))
-  return files.length > MAX_PATHSPECS ? undefined : yield* addByName(checkout, scanned, files)
+  if (files.length > MAX_PATHSPECS) return undefined
+  return (yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))) ?? (yield* addByName(checkout, scanned, files))
 })

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
+import { createReadStream, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
@@ -13,8 +13,18 @@ interface Abilities {
   readonly symlinks: boolean
 }
 
+/** What the user's checkout has to lend. */
+interface Survey {
+  readonly format: string | undefined
+  readonly objects: string
+  readonly commits: ReadonlyArray<string>
+}
+
 /** Near commits densely and far ones thinly, so that a dispatcher which is behind still knows one. */
 const isSampled = (_: string, distance: number) => distance < 8 || (distance & (distance - 1)) === 0
+
+/** Each sync adds a pack. This is git's own default for `gc.autoPackLimit`. */
+const MAX_PACKS = 50
 
 const failed = (error: { readonly message: string; readonly detail?: string }) =>
   new SyncRefused({ reason: "SYNC_FAILED", subjects: [error.detail ?? error.message] })
@@ -60,14 +70,20 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
     yield* onDisk(() => replaceFile(readyFile, ""))
   })
 
+  const listed = (...args: Array<string>) => Effect.orElseSucceed(Effect.map(theirs(args), lines), () => [])
+  let lastSurvey: Survey | undefined
+  const survey = Effect.all([
+    listed("rev-parse", "--show-object-format", "--git-path", "objects"),
+    listed("rev-list", "--first-parent", "--max-count=1025", "HEAD", "--"),
+    listed("for-each-ref", "--sort=-committerdate", "--count=32", "--format=%(objectname)", "refs/heads", "refs/remotes"),
+  ]).pipe(Effect.map(([[format, objects = ""], history, tips]): Survey => (
+    lastSurvey = { format, objects: resolve(project, objects), commits: [...history.filter(isSampled), ...tips] }
+  )))
+  const surveyed = Effect.suspend(() => (lastSurvey ? Effect.succeed(lastSurvey) : survey))
+
   const borrowObjects = Effect.fnUntraced(function* (format: string) {
-    const [theirFormat, objects = ""] = lines(
-      yield* Effect.orElseSucceed(
-        theirs(["rev-parse", "--show-object-format", "--git-path", "objects"]),
-        () => Buffer.of(),
-      ),
-    )
-    const borrowed = theirFormat === format ? `${resolve(project, objects)}\n` : ""
+    const lent = yield* surveyed
+    const borrowed = lent.format === format ? `${lent.objects}\n` : ""
     yield* onDisk(() => replaceFile(inGit("objects", "info", "alternates"), borrowed, { flush: false }))
   })
 
@@ -92,44 +108,34 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
       for (const pack of packs) yield* git(["index-pack", "--stdin", "--fix-thin"], { input: createReadStream(pack) })
       yield* refuseWhatCannotLand(tree)
       yield* onDisk(() => replaceFile(inGit("shallow"), `${commit}\n`, { flush: false }))
-      yield* git(["update-ref", "--no-deref", "--stdin"], {
-        input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n`,
-      })
-      yield* git(["read-tree", "--reset", "-u", tree])
+      yield* Effect.all([
+        git(["read-tree", "--reset", "-u", tree]),
+        git(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n` }),
+      ], { concurrency: 2 })
       yield* git(["clean", "-ffdq"])
       yield* onDisk(() => {
         replaceFile(heldFile, `${tree} ${commit}`, { flush: false })
         rmSync(distrustFile, { force: true })
       })
-      yield* Effect.ignore(git(["gc", "--auto", "--quiet"]))
+      const stored = yield* onDisk(() => readdirSync(inGit("objects", "pack")).filter((name) => name.endsWith(".pack")))
+      if (stored.length > MAX_PACKS) yield* Effect.ignore(git(["gc", "--auto", "--quiet"]))
     },
     // Objects that we announced may be gone, or were never here, as in a partial clone. Next time, ask for them all.
-    Effect.catchTag(
-      "UnverifiableAnchor",
-      (error) => Effect.andThen(Effect.ignore(onDisk(() => replaceFile(distrustFile, ""))), Effect.fail(failed(error))),
-    ),
+    Effect.catchTag("UnverifiableAnchor", (error) => {
+      lastSurvey = undefined
+      return Effect.andThen(Effect.ignore(onDisk(() => replaceFile(distrustFile, ""))), Effect.fail(failed(error)))
+    }),
   )
-
-  const listed = (...args: Array<string>) => Effect.orElseSucceed(Effect.map(theirs(args), lines), () => [])
 
   return {
     root,
     layOut,
+    /** Looks at the user's checkout again. `haves` and `layOut` go by the last look, so that they need not wait for one. */
+    survey: Effect.asVoid(survey),
     /** The ids to announce, likeliest first. */
     haves: Effect.gen(function* () {
       if (existsSync(distrustFile)) return []
-      const [history, tips] = yield* Effect.all([
-        listed("rev-list", "--first-parent", "--max-count=1025", "HEAD", "--"),
-        listed(
-          "for-each-ref",
-          "--sort=-committerdate",
-          "--count=32",
-          "--format=%(objectname)",
-          "refs/heads",
-          "refs/remotes",
-        ),
-      ], { concurrency: 2 })
-      return [...new Set([...textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? [], ...history.filter(isSampled), ...tips])]
+      return [...new Set([...textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? [], ...(yield* surveyed).commits])]
     }),
     /** The ids of the lock files now laid out under `prefix`. */
     lockState: (prefix: string, lockFiles: ReadonlyArray<string>) =>
