@@ -60,7 +60,7 @@ describe("scripts written for Vimina's own engine", () => {
     ["log Done (3 files)", "log", { message: "Done (3 files)" }], ["log saved(all)", "log", { message: "saved(all)" }], ["log true", "log", { message: "true" }],
     ["log not found", "log", { message: "not found" }], ["log 第一步：开始", "log", { message: "第一步：开始" }], ["log(hello world)", "log", { message: "hello world" }],
     ["a = 1 ;; key a", "key", { key: "a" }], ["key Ctrl+C", "key", { key: "Ctrl+C" }], ["key down", "key", { key: "down" }],
-    ["key down Shift", "keyDown", { key: "Shift" }], ["keyup Shift", "keyUp", { key: "Shift" }], ["keypress %{F4}", "key", { key: "%{F4}" }],
+    ["key down Shift", "keyDown", { key: "Shift" }], ["keyup Shift", "keyUp", { key: "Shift" }], ["key %{F4}", "key", { key: "%{F4}" }],
     ["key(Enter)", "key", { key: "Enter" }], ['keyDown("LWin")', "keyDown", { key: "LWin" }],
     ["activate Untitled - Notepad", "activate", { title: "Untitled - Notepad" }], ["activate Scan (2)", "activate", { title: "Scan (2)" }],
     ["input(192.168.0.1)", "input", { text: "192.168.0.1" }], ["log(It's done!)", "log", { message: "It's done!" }],
@@ -99,10 +99,10 @@ describe("scripts written for Vimina's own engine", () => {
 describe("errors give the source line and column", () => {
   it.each([
     ["// note ;;  ;; log(1 +)", 3, 8, "Expected a value"], ['log("a)', 1, 5, "no closing"], ["  clik(1, 2)", 1, 3, 'Did you mean "click"'],
-    ["frobnicate 1", 1, 1, "Unknown command"], ["log(1) ;; if true ;; log(2)", 2, 1, "never closed"], ["endif", 1, 1, "no open if"],
-    ["loop 2 ;; endif", 2, 1, '"loop" of line 1'], ["if 1 ;; else ;; else ;; end", 3, 1, "already had"], ["break", 1, 1, "outside any loop"],
-    ["goto nowhere", 1, 1, "no label"], ["goto in ;; loop 2 ;; in: ;; end", 1, 1, "cannot enter"], ["a: ;; a:", 2, 1, "already on line 1"],
-    ["a: ;; function f() ;; goto a ;; end", 3, 1, "no label"], ["if x = 1 ;; end", 1, 6, '"=="'], ["drag(1, 2)", 1, 1, 'needs "x2"'],
+    ["frobnicate 1", 1, 1, "Unknown command"], ["endfunction", 1, 1, "no open function"],
+    ["loop 2 ;; else ;; endloop", 2, 1, '"loop" of line 1'], ["if 1 ;; else ;; else ;; end", 3, 1, "already had"], ["break", 1, 1, "outside any loop"],
+    ["goto nowhere", 1, 1, "no label"], ["goto in ;; loop 2 ;; in: ;; end", 1, 1, "cannot enter"],
+    ["a: ;; function f() ;; goto a ;; end ;; f()", 3, 1, "no label"], ["if x = 1 ;; end", 1, 6, '"=="'], ["drag(1, 2)", 1, 1, 'needs "x2"'],
     ["sleep(1, 2)", 1, 1, "cannot take 2"], ["click(1, 2, backend=1)", 1, 1, 'no parameter "backend"'], ["closeWindow()", 1, 1, 'needs "title"'],
     ['key("Ctrl+Nope")', 1, 1, "not a key chord"], ["keydown Ctrl+A", 1, 1, "not one key"], ["true = 1", 1, 1, "cannot be the name"],
     ["url = https://example.com", 1, 7, "Put quotes"], ["sleep(100ms)", 1, 10, "Expected"], ["x = 1 + 110101199003071234", 1, 9, "lose digits"],

@@ -57,8 +57,10 @@ export const runVma = (options: Options) =>
     const script = yield* readScript(file)
     if (script.trim() === "") return yield* new InvalidInput({ problem: `${file} is empty.` })
     if (options.check) {
-      const { totalLines } = yield* Effect.fromResult(parseScript(script))
-      return yield* Console.log(json ? JSON.stringify({ ok: true, totalLines }) : `${file}: ${counted(totalLines, "line")}, no syntax errors.`)
+      const { totalLines, warnings } = yield* Effect.fromResult(parseScript(script))
+      if (json) return yield* Console.log(JSON.stringify({ ok: true, totalLines, warnings }))
+      for (const warning of warnings) yield* Console.error(warning)
+      return yield* Console.log(`${file}: ${counted(totalLines, "line")}, ${warnings.length > 0 ? counted(warnings.length, "warning") : "no syntax errors"}.`)
     }
     const progress = (message: string) =>
       message.startsWith(LOG_PREFIX) && !json ? Console.log(message.slice(LOG_PREFIX.length)) : Console.error(message)

@@ -1,7 +1,6 @@
-import { type Emitter, newTarget } from "./Emitter.ts"
+import type { Emitter } from "./Emitter.ts"
 import { Fault, type Position } from "./Fault.ts"
 import { LIMITS } from "./limits.ts"
-import type { Line } from "./Line.ts"
 import type { Target } from "./Program.ts"
 
 interface Opened {
@@ -13,55 +12,85 @@ interface Opened {
 export type Block =
   /** `otherwise` is where the last condition jumps when false; `else` clears it. */
   | (Opened & { readonly kind: "if"; otherwise: Target | undefined })
-  | (Opened & { readonly kind: "loop"; readonly again: Target })
+  | (Opened & { readonly kind: "loop"; readonly again: Target; readonly runsOnce?: boolean })
   | (Opened & { readonly kind: "function" })
+
+/** What tells how far a block reaches, should its closing line be missing. */
+interface Shape {
+  /** The last instruction of its opening line. */
+  readonly start: number
+  isIndented: boolean
+  mayEndEarlier: boolean
+}
 
 const closers = { if: "endif", loop: "endloop", function: "endfunction" }
 
-interface Place {
-  readonly name: string
-  readonly at: Position
-  /** The loops and the function round it, outermost first. */
-  readonly within: ReadonlyArray<Block>
-}
-
-/** The blocks that are open at the current line, and the jumps between them. */
+/**
+ * The blocks that are open at the current line. Vimina's engine passes over a closing line that closes nothing, and
+ * lets an `if` stay open. Both are accepted here, with a warning, where they can be read in one way only.
+ */
 export class Blocks {
+  /** Vimina's engine passes over an `end` in a loop, while its specification has it close the loop. */
+  endClosedALoop = false
   private readonly out: Emitter
-  private readonly stack: Array<Block> = []
-  private readonly labels = new Map<string, Place & { readonly target: Target }>()
-  private readonly jumps: Array<Place & { readonly to: Target }> = []
+  private readonly endClosesLoops: boolean
+  private readonly stack: Array<Block & Shape> = []
+  /** Whether a block so far may have been meant to end elsewhere. */
+  private isUncertain = false
 
-  constructor(out: Emitter) {
+  constructor(out: Emitter, endClosesLoops: boolean) {
     this.out = out
+    this.endClosesLoops = endClosesLoops
   }
 
   get innermost(): Block | undefined {
     return this.stack.at(-1)
   }
 
+  /** The loops and the function round the current line, outermost first. */
+  get scopes(): ReadonlyArray<Block> {
+    return this.stack.filter((block) => block.kind !== "if")
+  }
+
   open(block: Block): void {
-    if (this.stack.length >= LIMITS.nesting) throw new Fault(`Blocks may nest at most ${LIMITS.nesting} deep.`, block.at)
-    this.stack.push(block)
+    if (this.stack.length >= LIMITS.nesting) return this.out.refuse(new Fault(`Blocks may nest at most ${LIMITS.nesting} deep.`, block.at))
+    this.stack.push({ ...block, start: this.out.instructions.length - 1, isIndented: false, mayEndEarlier: false })
   }
 
-  /** The innermost block, which must be of the kind that `word` belongs to. */
-  current<K extends Block["kind"]>(kind: K | undefined, word: string, at: Position): Extract<Block, { kind: K }> {
+  /** Takes note of a statement. One that is indented less than those before it, or that follows a jump, may be meant for outside. */
+  notice({ column }: Position): void {
+    for (const block of this.stack) {
+      if (column > block.at.column) block.isIndented = true
+      else block.mayEndEarlier ||= block.isIndented
+    }
+    const innermost = this.stack.at(-1)
+    if (innermost && this.out.hasJustLeft) innermost.mayEndEarlier = true
+  }
+
+  /** A line that cannot be read may be meant to open or close a block. */
+  noticeUnreadable(fault: Fault, looksLikeAnEnd: boolean): void {
+    const innermost = this.stack.at(-1)
+    if (innermost && looksLikeAnEnd) this.out.doubt(fault, innermost.start)
+    this.isUncertain ||= innermost !== undefined
+    for (const block of this.stack) block.mayEndEarlier = true
+  }
+
+  /** The `if` that an `else` belongs to. */
+  branching(word: string, at: Position): Extract<Block, { kind: "if" }> {
     const block = this.innermost
-    if (block === undefined) throw new Fault(`"${word}" has no open ${kind ?? "block"} to belong to.`, at)
-    if (kind === undefined || block.kind === kind) return block as Extract<Block, { kind: K }>
-    throw new Fault(`Found "${word}" while the "${block.keyword}" of line ${block.at.line} needs "${closers[block.kind]}".`, at)
+    if (block?.kind === "if") return block
+    throw block ? this.mismatch(block, word, at) : new Fault(`"${word}" has no open if to belong to.`, at)
   }
 
+  /** With no `kind`, the word is `end`. */
   close(kind: Block["kind"] | undefined, word: string, at: Position): void {
-    const block = this.current(kind, word, at)
-    this.stack.pop()
-    if (block.kind === "loop") this.out.emit({ op: "jump", to: block.again })
-    else if (block.kind === "function") {
-      this.out.emit({ op: "return", hasValue: false })
-      this.out.inFunction = false
-    } else if (block.otherwise) this.out.place(block.otherwise)
-    this.out.place(block.end)
+    const { innermost } = this
+    const wanted = kind ?? (innermost?.kind === "loop" && !this.endClosesLoops ? undefined : innermost?.kind)
+    const depth = this.stack.findLastIndex((block) => block.kind === wanted)
+    if (depth < 0) return this.passOver(kind, word, at)
+    while (this.stack.length > depth + 1) this.closeUnclosed(`line ${at.line}`, (block) => this.mismatch(block, word, at))
+    this.endClosedALoop ||= kind === undefined && wanted === "loop"
+    this.closeInnermost()
   }
 
   loop(word: string, at: Position): Extract<Block, { kind: "loop" }> {
@@ -70,38 +99,44 @@ export class Blocks {
     return block
   }
 
-  label(name: string, line: Line, at: Position): void {
-    const place = this.placeOf(name, at)
-    const earlier = this.labels.get(this.keyOf(place))
-    if (earlier) throw new Fault(`The label "${name}" is already on line ${earlier.at.line}.`, at)
-    this.labels.set(this.keyOf(place), { ...place, target: this.out.place() })
-    line.expectEnd()
-  }
-
-  goto(name: string, at: Position): void {
-    const to = newTarget()
-    this.jumps.push({ ...this.placeOf(name, at), to })
-    this.out.emit({ op: "jump", to })
-  }
-
-  /** Checks that every block is closed and points each `goto` at its label. */
   finish(): void {
-    const open = this.innermost
-    if (open) throw new Fault(`This "${open.keyword}" is never closed. Add "${closers[open.kind]}".`, open.at)
-    for (const jump of this.jumps) {
-      const label = this.labels.get(this.keyOf(jump))
-      if (!label) throw new Fault(`There is no label "${jump.name}:" here. A goto cannot enter or leave a function.`, jump.at)
-      const entered = label.within.find((block, depth) => block !== jump.within[depth])
-      if (entered) throw new Fault(`A goto cannot enter the loop of line ${entered.at.line}.`, jump.at)
-      jump.to.index = label.target.index
+    while (this.stack.length > 0) {
+      this.closeUnclosed("the end of the script", ({ keyword, kind, at }) => new Fault(`This "${keyword}" is never closed. Add "${closers[kind]}".`, at))
     }
   }
 
-  private placeOf(name: string, at: Position): Place {
-    return { name, at, within: this.stack.filter((block) => block.kind !== "if") }
+  private mismatch(block: Block, word: string, at: Position): Fault {
+    return new Fault(`Found "${word}" while the "${block.keyword}" of line ${block.at.line} needs "${closers[block.kind]}".`, at)
   }
 
-  private keyOf({ name, within: [outermost] }: Place): string {
-    return `${outermost?.kind === "function" ? outermost.at.line : 0} ${name}`
+  private passOver(kind: Block["kind"] | undefined, word: string, at: Position): void {
+    const fault = new Fault(`"${word}" has no open ${kind ?? "block"} to belong to.`, at)
+    if (kind === "function") throw fault
+    // It may then be the true end of a block that was taken to end earlier.
+    if (this.isUncertain || (kind === "loop" && this.endClosedALoop)) this.out.refuse(fault)
+    else this.out.warn(at, `"${word}" closes nothing, so it was passed over.`)
+  }
+
+  private closeUnclosed(where: string, faultOf: (block: Block) => Fault): void {
+    const block = this.stack.at(-1)
+    if (block === undefined) return
+    if (block.kind === "function") this.out.refuse(faultOf(block))
+    else if (block.mayEndEarlier) this.out.doubt(faultOf(block), block.start)
+    // Vimina's engine would not repeat it, so it is clear only if it never comes to its end.
+    else if (block.kind === "loop" && !block.runsOnce) this.out.doubt(faultOf(block), this.out.instructions.length)
+    else this.out.warn(block.at, `This "${block.keyword}" is never closed, so it was taken to reach to ${where}.`)
+    this.isUncertain = true
+    this.closeInnermost()
+  }
+
+  private closeInnermost(): void {
+    const block = this.stack.pop()
+    if (block === undefined) return
+    if (block.kind === "loop") this.out.emit({ op: "jump", to: block.again })
+    else if (block.kind === "function") {
+      this.out.emit({ op: "return", hasValue: false })
+      this.out.inFunction = false
+    } else if (block.otherwise) this.out.place(block.otherwise)
+    this.out.place(block.end)
   }
 }

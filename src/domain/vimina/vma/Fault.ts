@@ -13,3 +13,13 @@ export class Fault extends Error {
     this.at = at
   }
 }
+
+/** Runs `work`, and returns the fault that it throws. */
+export const faultIn = (work: () => void): Fault | undefined => {
+  try {
+    return void work()
+  } catch (error) {
+    if (error instanceof Fault) return error
+    throw error
+  }
+}

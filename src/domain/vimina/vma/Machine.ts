@@ -29,12 +29,11 @@ interface Frame {
 }
 
 const CLOCK_EVERY = 64
-const MAX_WARNINGS = 20
 
 export class Machine {
   /** Statements executed so far. */
   steps = 0
-  readonly warnings = new Set<string>()
+  readonly warnings: Set<string>
   private line = 0
   private column = 0
   private next = 0
@@ -48,6 +47,7 @@ export class Machine {
 
   constructor(program: Program, globals: Map<string, Value>, maxSteps: number) {
     this.program = program
+    this.warnings = new Set(program.warnings)
     this.globals = globals
     this.maxSteps = maxSteps
     this.frame = { variables: globals, loops: new Map(), returnTo: program.instructions.length, callerLine: 0 }
@@ -177,7 +177,7 @@ export class Machine {
     // What an earlier script left behind must not change what `input hello` types.
     if (command) return names.every((name) => assigned.has(name) && this.find(name) !== undefined)
     if (names.some((name) => assigned.has(name) || this.find(name) !== undefined)) return true
-    if (this.warnings.size < MAX_WARNINGS) this.warnings.add(`Line ${this.line}: ${text.slice(0, 40)} is no variable, so it was read as text.`)
+    if (this.warnings.size < LIMITS.warnings) this.warnings.add(`Line ${this.line}: ${text.slice(0, 40)} is no variable, so it was read as text.`)
     return false
   }
 

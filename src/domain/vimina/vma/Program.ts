@@ -24,7 +24,7 @@ export interface Call {
   readonly column: number
   readonly count: number
   /** Set once the whole script is read, since a function may be defined below its use. */
-  callee?: Callee
+  callee?: Callee | undefined
   /** For each argument as written, the parameter that it fills. */
   slots?: ReadonlyArray<number>
 }
@@ -69,15 +69,25 @@ export interface Program {
   readonly shared: ReadonlySet<string>
   /** The actions that it can call. */
   readonly actions: ReadonlySet<ActionName>
+  /** What was passed over or guessed, each with its line. */
+  readonly warnings: ReadonlyArray<string>
 }
 
 /** A call as written, kept until every function is known. */
 export interface CallSite {
   readonly call: Call
+  /** Where it stands among the instructions. */
+  readonly index: number
   readonly name: string
   readonly at: Position
   /** For each argument, its name if it has one. */
   readonly argumentNames: ReadonlyArray<string | undefined>
   /** The first argument, if it is written out as a text. */
-  readonly literal: string | undefined
+  readonly literal: Literal | undefined
+}
+
+export interface Literal {
+  readonly text: string
+  /** For the unquoted words of a command: they are an expression if the script sets all of these. */
+  readonly names?: ReadonlyArray<string>
 }

@@ -13,6 +13,7 @@ export const actionParameters = {
   getMousePos: [],
   input: ["text"],
   key: ["key"],
+  sendKeys: ["keys"],
   keyDown: ["key"],
   keyUp: ["key"],
   activate: ["title"],
@@ -34,7 +35,7 @@ export const actionParameters = {
   screenshot: ["filename?", "x?", "y?", "w?", "h?"],
   getScreenSize: [],
   sleep: ["ms"],
-  log: ["message"],
+  log: ["message?"],
   msg: ["message"],
   beep: ["freq?", "duration?"],
 } as const satisfies Record<string, ReadonlyArray<string>>

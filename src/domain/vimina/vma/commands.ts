@@ -2,12 +2,14 @@
 import type { Expressions } from "./expressions.ts"
 import type { Position } from "./Fault.ts"
 import { operators } from "./operators.ts"
+import type { Literal } from "./Program.ts"
 
 type Form = (read: Expressions, name: string, at: Position) => void
 
 const receiver = /([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/uy
 const comma = /[^"']*,/y
 const afterName = /^[\s"'/]?$/
+const quoteThenWords = /^(?:"[^"]*"|'[^']*')\s*\p{L}/u
 const trailingComment = /\s\/\//
 
 const unnamed = (count: number) => Array.from({ length: count }, () => undefined)
@@ -23,18 +25,19 @@ const list = (read: Expressions): Array<string | undefined> => {
   return names
 }
 
-/** Reads the rest of the line as one text. Returns it when it cannot be anything else. */
-const restAsText = (read: Expressions, isLiteral: (text: string) => boolean = () => false): string | undefined => {
+/** Reads the rest of the line as one text. Returns it when it is written out. */
+const restAsText = (read: Expressions, isLiteral: (text: string) => boolean = () => false): Literal | undefined => {
   const { line, out } = read
   if (line.ended) line.expected("a text")
   const start = out.instructions.length
   const whole = line.text.slice(line.offset).trimEnd()
   if (line.next === '"' || line.next === "'") {
     const quote = line.next
-    if (whole.length < 2 || !whole.endsWith(quote)) read.expression()
+    const isEnclosed = whole.length > 1 && whole.endsWith(quote)
+    if (!isEnclosed && !quoteThenWords.test(whole)) read.expression()
     else if (!out.attempt(line, () => (read.expression(), line.ended))) {
-      // Vimina takes all between the outer quotes, further quotes included.
-      out.emit({ op: "constant", value: whole.slice(1, -1) })
+      // Vimina takes all between the outer quotes, further quotes included, or else the whole line.
+      out.emit({ op: "constant", value: isEnclosed ? whole.slice(1, -1) : whole })
       line.moveTo(line.text.length)
     }
     return out.literalSince(start)
@@ -50,7 +53,7 @@ const restAsText = (read: Expressions, isLiteral: (text: string) => boolean = ()
   return out.literalSince(start)
 }
 
-const statement = ({ out }: Expressions, name: string, at: Position, names: Array<string | undefined>, literal?: string) => {
+const statement = ({ out }: Expressions, name: string, at: Position, names: Array<string | undefined>, literal?: Literal) => {
   out.call(name, at, names, literal)
   out.emit({ op: "keep" })
 }
@@ -62,6 +65,11 @@ const withText: Form = (read, name, at) => statement(read, name, at, unnamed(1),
 /** `key a` and `key Ctrl+C` press those keys even where variables have these names. */
 const withKey: Form = (read, name, at) =>
   statement(read, name, at, unnamed(1), restAsText(read, (text) => text.length === 1 || text.includes("+")))
+
+/** As in Vimina, only the command takes a sequence of keys. The call `keyPress(...)` is `key`. */
+const keyPress: Form = (read, _, at) => withKey(read, "sendKeys", at)
+
+const sleep: Form = (read, name, at) => (read.groupedNumber() ? statement(read, name, at, unnamed(1)) : withValues(read, name, at))
 
 const withOptionalText: Form = (read, name, at) => (read.line.ended ? withValues : withText)(read, name, at)
 
@@ -115,9 +123,10 @@ const screenshot: Form = (read, name, at) => {
 const adding: Form = (read, name, at) => {
   const array = read.line.expectName("the name of an array")
   read.out.assign(array)
+  read.out.pushedTo.add(array)
   read.out.emit({ op: "loadArray", name: array })
   read.line.expectSymbol(",")
-  read.value()
+  read.assignedValue()
   statement(read, name, at, unnamed(2))
 }
 
@@ -136,10 +145,10 @@ const each = (names: string, form: Form) => names.split(" ").map((name) => [name
 
 const forms: ReadonlyMap<string, Form> = new Map([
   ...each("click rightclick clickr doubleclick dblclick", withPointOrLabel),
-  ...each("move moveto scroll sleep beep show hide clickbytitle", withValues),
+  ...each("move moveto scroll beep show hide clickbytitle", withValues),
   ...each("input log msg clicklabel clicktag activate activatewindow scanwindow", withText),
   ...each("closewindow minimizewindow maximizewindow restorewindow", withText),
-  ...each("key keypress keydown keyup", withKey),
+  ...each("key keydown keyup", withKey),
   ...each("abs floor ceil round sqrt pow min max toint tostring len length isarray substr split", assigning(list)),
   ...each("rand random", assigning(randomArguments)),
   ...each("windowexists windowactive", assigning((read) => (restAsText(read), unnamed(1)))),
@@ -147,7 +156,7 @@ const forms: ReadonlyMap<string, Form> = new Map([
   ...each("findwindow getcontrolbytag", into),
   ...each("push unshift", adding),
   ...each("pop shift", removing),
-  ...Object.entries({ scan: withOptionalText, drag, waitfor: waitFor, screenshot, type }),
+  ...Object.entries({ scan: withOptionalText, keypress: keyPress, sleep, drag, waitfor: waitFor, screenshot, type }),
 ])
 
 /** Commands that may be written as several words. `key down` with nothing after it is the arrow key. */

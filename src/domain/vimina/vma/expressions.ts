@@ -12,6 +12,11 @@ const argumentName = /([\p{L}_][\p{L}\p{N}_]*)\s*=(?!=)/uy
 const plainWords = /[\p{L}_][^-+*/%<>=!&|"'()[\],“”‘’（）]*/uy
 /** What Vimina reads as text, since it finds no operator between two operands. */
 const looseText = /[\p{L}\p{N}_][^-+*/<>=!"()[\],“”‘’（）]*!*/uy
+/** The same where nothing else can follow, so that commas and a leading sign such as # belong to it. */
+const looseLine = /(?!')[^-+*/<>=!"()[\]“”‘’（）]+!*/uy
+/** The same among the items of an array, where a space is more likely a missing comma. */
+const looseItem = /[^-+*/<>=!"'()[\],“”‘’（），\s]+/uy
+const thousands = /\d{1,3}(?:,\d{3}){1,4}\s*(?=$|\/\/)/y
 const chord = /(?:(?:ctrl|control|shift|alt|win) ?\+ ?){1,4}\w+(?=\s*\))/iy
 const takesText = /^(?:input|type|log|msg|clickLabel|activate|waitFor|scan|window\w+|\w+Window)$/i
 const endOfValue = /$|\/\/|[,)\]]/y
@@ -79,14 +84,28 @@ export class Expressions {
   }
 
   /** A value where a text is usual, so that `192.168.0.1` and `Done!` are texts and not mistakes. */
-  valueOrText(): void {
+  private valueOrText(pattern: RegExp): void {
     const { line, out } = this
-    const loose = line.peek(looseText)?.[0]
-    const standsAlone = loose !== undefined && /^\s*(?:$|\)|\/\/)/.test(line.text.slice(line.offset + loose.length))
-    if (!standsAlone || loose.endsWith(":")) return this.value()
-    if (out.attempt(line, () => (this.value(), line.peek(endOfValue) !== undefined))) return
+    const start = line.offset
+    const loose = line.take(pattern)?.[0]
+    const [end, standsAlone] = [line.offset, line.peek(endOfValue) !== undefined]
+    line.offset = start
+    if (loose === undefined || !standsAlone || loose.endsWith(":")) return this.value()
+    if (out.attempt(line, () => (this.value(), line.offset >= end))) return
     out.emit({ op: "constant", value: loose.trimEnd() })
-    line.take(looseText)
+    line.offset = end
+  }
+
+  /** A value that takes the rest of the line. */
+  assignedValue(): void {
+    if (!this.groupedNumber()) this.valueOrText(looseLine)
+  }
+
+  /** Reads a number such as `1,000`, if it is the rest of the line. */
+  groupedNumber(): boolean {
+    const digits = this.line.take(thousands)?.[0]
+    if (digits !== undefined) this.out.emit({ op: "constant", value: Number(digits.replaceAll(",", "")) })
+    return digits !== undefined
   }
 
   /** Emits `text`, which reaches to `end`: as an expression when it is one and its names turn out to be variables. */
@@ -118,7 +137,7 @@ export class Expressions {
       names.push(line.take(argumentName)?.[1])
       const keys = /^key(?:press)?$/i.test(name) ? line.take(chord)?.[0] : undefined
       if (keys !== undefined) out.emit({ op: "constant", value: keys })
-      else if (takesText.test(name)) this.valueOrText()
+      else if (takesText.test(name)) this.valueOrText(looseText)
       else this.value()
     })
     out.call(name, at, names, out.literalSince(start))
@@ -127,8 +146,9 @@ export class Expressions {
   private listUntil(closer: string, item: () => void): number {
     let count = 0
     while (!this.line.takeSymbol(closer)) {
-      if (count++ > 0 && !this.line.takeSymbol(",")) this.line.expected(`"," or "${closer}"`)
       item()
+      count++
+      if (!this.line.takeSymbol(",") && this.line.next !== closer) this.line.expected(`"," or "${closer}"`)
     }
     return count
   }
@@ -178,7 +198,7 @@ export class Expressions {
       return isText
     }
     if (line.takeSymbol("[")) {
-      out.emit({ op: "array", count: this.listUntil("]", () => this.value()) })
+      out.emit({ op: "array", count: this.listUntil("]", () => this.valueOrText(looseItem)) })
       return false
     }
     const digits = line.peek(number)?.[0]
@@ -186,6 +206,7 @@ export class Expressions {
       if (!Number.isFinite(Number(digits))) line.fail("This number is too large.")
       if (/^\d+$/.test(digits) && !Number.isSafeInteger(Number(digits))) line.fail("This number would lose digits. Put quotes round it.")
       line.take(number)
+      if (line.next === ".") line.expected("an operator")
       out.emit({ op: "constant", value: Number(digits) })
       return false
     }

@@ -1,21 +1,28 @@
 /** Points each call at its function and checks its arguments, so that such mistakes show before anything acts. */
 import * as Result from "effect/Result"
 import { nearest } from "../../nearest.ts"
-import { readChord, readKey } from "../keys.ts"
+import { readKey, readKeys, readSendKeys } from "../keys.ts"
 import { type ActionName, actionParameters, actionsByName } from "./actions.ts"
-import { Fault } from "./Fault.ts"
+import type { Emitter } from "./Emitter.ts"
+import { Fault, faultIn } from "./Fault.ts"
 import { pureFunctions } from "./functions.ts"
+import { LIMITS } from "./limits.ts"
 import type { CallSite, Callee, UserFunction } from "./Program.ts"
 
 const keyReaders: Partial<Record<ActionName, (text: string) => Result.Result<unknown, string>>> =
-  { key: readChord, keyDown: readKey, keyUp: readKey }
+  { key: readKeys, sendKeys: readSendKeys, keyDown: readKey, keyUp: readKey }
 
-const calleeOf = ({ name, at }: CallSite, functions: ReadonlyMap<string, UserFunction>): Callee => {
+type Functions = ReadonlyMap<string, UserFunction>
+
+export const calleeOf = (name: string, functions: Functions): Callee | undefined => {
   const lower = name.toLowerCase()
   const [own, pure, action] = [functions.get(lower), pureFunctions.get(lower), actionsByName.get(lower)]
   if (own) return { kind: "user", function: own }
   if (pure) return { kind: "pure", function: pure }
-  if (action) return { kind: "action", name: action }
+  return action && { kind: "action", name: action }
+}
+
+const unknown = ({ name, at }: CallSite, functions: Functions): never => {
   const guess = nearest(name, [...functions.keys(), ...Object.keys(actionParameters), ...pureFunctions.keys()])
   throw new Fault(`Unknown function "${name.slice(0, 40)}".${guess === undefined ? "" : ` Did you mean "${guess}"?`}`, at)
 }
@@ -37,17 +44,27 @@ const slotsOf = ({ name, at, argumentNames }: CallSite, parameters: ReadonlyArra
   return missing === undefined ? slots : fail(`needs "${missing}"`)
 }
 
-/** Returns the actions that the calls reach. */
-export const link = (sites: ReadonlyArray<CallSite>, functions: ReadonlyMap<string, UserFunction>): Set<ActionName> => {
+const check = (site: CallSite, functions: Functions, out: Emitter) => {
+  const { call, literal, name, at } = site
+  const callee = call.callee ?? unknown(site, functions)
+  call.slots = slotsOf(site, callee.kind === "action" ? actionParameters[callee.name] : callee.function.parameters)
+  if (callee.kind !== "action" || literal === undefined || literal.names?.every((variable) => out.assigned.has(variable))) return
+  const { text } = literal
+  const key = keyReaders[callee.name]?.(text)
+  if (key && Result.isFailure(key)) throw new Fault(`${name}: ${key.failure}`, at)
+  if (callee.name === "sendKeys" && /^\w+$/.test(text) && Result.isFailure(readKey(text))) out.warn(at, "That is no key, so it is typed as text.")
+  if (callee.name === "input" && /\S~$/.test(text)) out.warn(at, 'The "~" is typed. Vimina would press Enter; for that, write key("Enter").')
+}
+
+/** Checks the calls, up to the first bad one that can be reached. Returns the actions that can be. */
+export const link = (out: Emitter, functions: Functions, isReached: (index: number) => boolean): Set<ActionName> => {
   const actions = new Set<ActionName>()
-  for (const site of sites) {
-    const callee = calleeOf(site, functions)
-    site.call.callee = callee
-    site.call.slots = slotsOf(site, callee.kind === "action" ? actionParameters[callee.name] : callee.function.parameters)
-    if (callee.kind !== "action") continue
-    actions.add(callee.name)
-    const key = site.literal === undefined ? undefined : keyReaders[callee.name]?.(site.literal)
-    if (key && Result.isFailure(key)) throw new Fault(`${site.name}: ${key.failure}`, site.at)
+  for (const site of out.calls) {
+    const counts = isReached(site.index)
+    const fault = counts || out.doubts.length < LIMITS.warnings ? faultIn(() => check(site, functions, out)) : undefined
+    if (fault) out.doubt(fault, site.index)
+    if (fault && counts) break
+    if (counts && site.call.callee?.kind === "action") actions.add(site.call.callee.name)
   }
   return actions
 }

@@ -2,7 +2,8 @@ import type { Block, Blocks } from "./Blocks.ts"
 import { readCommand } from "./commands.ts"
 import { newTarget } from "./Emitter.ts"
 import { type Expressions, isReserved } from "./expressions.ts"
-import { Fault, type Position } from "./Fault.ts"
+import { Fault, type Position, faultIn } from "./Fault.ts"
+import type { Jumps } from "./Jumps.ts"
 import type { Line } from "./Line.ts"
 import { member, operators } from "./operators.ts"
 import type { Loop, UserFunction } from "./Program.ts"
@@ -10,6 +11,7 @@ import type { Loop, UserFunction } from "./Program.ts"
 export interface Context {
   readonly read: Expressions
   readonly blocks: Blocks
+  readonly jumps: Jumps
   /** By lower-case name. */
   readonly functions: Map<string, UserFunction>
 }
@@ -19,6 +21,8 @@ type Reader = (context: Context, word: string, at: Position) => void
 const label = /([\p{L}\p{N}_]+):\s*(?=$|\/\/)/uy
 const labelName = /[\p{L}\p{N}_]+/uy
 const assignment = /[\p{L}_][\p{L}\p{N}\p{M}_]*(?:\s*(?::\s*\w+\s*|[-+*/])?=(?!=)|\[)/uy
+/** Such a line that cannot be read may be what makes the lines after it reachable. */
+const likeStructure = /el(?:s|if)|end|otherwise|fi\b|\}/iy
 const updateSign = /([-+*/])=/y
 
 const variableName = (line: Line): string => {
@@ -53,21 +57,28 @@ const assign = (read: Expressions, declares: boolean) => {
   } else if (declares && line.ended) out.emit({ op: "constant", value: null })
   else {
     line.expectSymbol("=")
-    read.valueOrText()
+    read.assignedValue()
   }
   out.store(name, declares)
 }
 
+/** Reads the rest of a line that opens a block. The block opens even if that fails, so that its closing line finds it. */
+const header = ({ line, out }: Expressions, readRest: () => void) => {
+  const statement = out.instructions.length - 1
+  const fault = faultIn(() => (readRest(), line.expectEnd()))
+  if (fault) out.doubt(fault, statement)
+  line.moveTo(line.text.length)
+}
+
 const condition = (read: Expressions) => {
   const to = newTarget()
-  read.expression()
-  read.line.takeWord("then")
+  header(read, () => (read.expression(), read.line.takeWord("then")))
   read.out.emit({ op: "jumpUnless", to })
   return to
 }
 
 const otherwise: Reader = ({ read, blocks }, word, at) => {
-  const block = blocks.current("if", word, at)
+  const block = blocks.branching(word, at)
   if (!block.otherwise) throw new Fault(`The "if" of line ${block.at.line} already had its "else".`, at)
   read.out.emit({ op: "jump", to: block.end })
   read.out.place(block.otherwise)
@@ -77,30 +88,33 @@ const otherwise: Reader = ({ read, blocks }, word, at) => {
   block.otherwise = condition(read)
 }
 
-const counted = (header: (read: Expressions) => Loop): Reader => ({ read, blocks }, keyword, at) => {
-  const loop = header(read)
+const counted = (readLoop: (read: Expressions) => Loop): Reader => ({ read, blocks }, keyword, at) => {
+  const runsOnce = read.line.peek(/(?:1|\(1\))\s*$/y) !== undefined
+  let loop = { kind: "loop" } as Loop
+  header(read, () => (loop = readLoop(read)))
   const end = newTarget()
   if (loop.kind !== "loop") read.out.assign(loop.variable)
   read.out.emit({ op: "enterLoop", loop })
   const again = read.out.place()
   begin(read, at)
   read.out.emit({ op: "nextRound", loop, to: end })
-  blocks.open({ kind: "loop", keyword, at, again, end })
+  blocks.open({ kind: "loop", keyword, at, again, end, runsOnce })
 }
 
 const defineFunction: Reader = ({ read: { line, out }, blocks, functions }, keyword, at) => {
   const outer = blocks.innermost
   if (outer) throw new Fault(`A function cannot be defined inside the "${outer.keyword}" of line ${outer.at.line}.`, at)
   const name = line.expectName("the name of the function")
-  if (functions.has(name.toLowerCase())) throw new Fault(`The function "${name}" is defined twice.`, at)
+  if (functions.has(name.toLowerCase())) out.refuse(new Fault(`The function "${name}" is defined twice.`, at))
   const parameters = new Set<string>()
-  out.inFunction = true
   line.expectSymbol("(")
   while (!line.takeSymbol(")")) {
     if (parameters.size > 0) line.expectSymbol(",")
     if (parameters.has(line.peekName() ?? "")) line.fail("Two parameters have this name.")
     parameters.add(variableName(line))
   }
+  line.expectEnd()
+  out.inFunction = true
   for (const parameter of parameters) out.assign(parameter)
   const end = newTarget()
   out.emit({ op: "jump", to: end })
@@ -116,6 +130,7 @@ const close: Reader = ({ read: { line }, blocks }, word, at) => {
   const second = word === "end" ? (line.peekName()?.toLowerCase() ?? "") : ""
   if (closes.has(word + second) && second !== "") line.takeWord(second)
   if (word === "next" && !line.ended) variableName(line)
+  line.expectEnd()
   blocks.close(closes.get(word + second), word + second, at)
 }
 
@@ -159,12 +174,16 @@ const keywords = new Map(Object.entries<Reader>({
   foreach: counted((read) => {
     const variable = variableName(read.line)
     if (!read.line.takeWord("in")) read.line.expected('"in"')
-    read.expression()
+    const name = read.line.peek(/(\S+)\s*$/y)?.[1] ?? ""
+    // No `push` may have run yet, and then there is nothing to go through.
+    if (read.out.pushedTo.has(name)) read.out.emit({ op: "loadArray", name: read.line.expectName("an array") })
+    else read.expression()
     return { kind: "foreach", variable }
   }),
   break: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).end }),
   continue: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).again }),
-  goto: ({ read: { line }, blocks }, _, at) => blocks.goto(line.take(labelName)?.[0] ?? line.expected("a label"), at),
+  goto: ({ read: { line }, blocks, jumps }, _, at) =>
+    jumps.goto({ name: line.take(labelName)?.[0] ?? line.expected("a label"), at, within: blocks.scopes }),
   return: ({ read }) => {
     const hasValue = !read.line.ended
     if (hasValue) read.value()
@@ -194,21 +213,34 @@ const callOrCommand = (read: Expressions, name: string, at: Position) => {
   throw new Fault(`Unknown command "${name.slice(0, 40)}". To call a function, write ${name.slice(0, 40)}(...).`, at)
 }
 
-/** Reads the one statement of a line that is neither blank nor a comment. */
-export const readStatement = (context: Context): void => {
-  const { read, blocks } = context
+const readLine = (context: Context, at: Position): void => {
+  const { read, blocks, jumps } = context
   const { line } = read
-  const at = line.position
   const labelled = line.take(label)?.[1]
-  if (labelled !== undefined) return blocks.label(labelled, line, at)
+  if (labelled !== undefined) return jumps.label({ name: labelled, at, within: blocks.scopes })
 
   const name = line.peekName() ?? line.expected("a statement")
   const word = name.toLowerCase()
   const assigns = line.peek(assignment) !== undefined && !(word === "return" && line.text[line.offset + name.length] === "[")
   const keyword = assigns ? undefined : (structure.get(word) ?? keywords.get(word))
-  if (assigns || !structure.has(word)) begin(read, at)
+  if (assigns || !structure.has(word)) {
+    blocks.notice(at)
+    begin(read, at)
+  }
   if (assigns) assign(read, false)
   else if (keyword && line.takeWord(word)) keyword(context, word, at)
   else callOrCommand(read, name, at)
   line.expectEnd()
+}
+
+/** Reads the one statement of a line that is neither blank nor a comment. A mistake is noted, and judged at the end. */
+export const readStatement = (context: Context): void => {
+  const { read, read: { line, out }, blocks } = context
+  const [at, start] = [line.position, out.instructions.length]
+  const mayShapeABlock = line.peek(likeStructure) !== undefined
+  const fault = faultIn(() => readLine(context, at))
+  if (fault === undefined) return
+  begin(read, at)
+  out.doubt(fault, start)
+  blocks.noticeUnreadable(fault, mayShapeABlock)
 }

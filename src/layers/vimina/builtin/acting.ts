@@ -6,7 +6,7 @@ import { reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, maskedText } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
-import { type Action, clickVerb, describeAction, describeBackgroundClick, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { type Action, clickVerb, describeAction, describeBackgroundClick, rawSteps, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
@@ -68,7 +68,7 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
       ...(window && action.kind !== "move" && { expect: anywhere(window) }),
       ...(raises && { activate: { windowId: window.windowId } }),
     }
-    const run = Effect.map(hands.send(host, conversation, action, guard), ({ cursor, receiver }) =>
+    const run = Effect.map(hands.send(host, conversation, rawSteps(action), guard), ({ cursor, receiver }) =>
       done(act, action.kind === "activate" || action.kind === "move", {
         ...titleOf(receiver ?? window),
         ...("at" in action && cursor),

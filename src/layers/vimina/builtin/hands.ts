@@ -4,9 +4,9 @@ import type { Host } from "../../../domain/desktop/Host.ts"
 import { REDACTED } from "../../../domain/desktop/labels.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { ExpectedElement, Point, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
-import type { InputMode, Step } from "../../../domain/desktop/protocol/steps.ts"
+import type { InputMode, RawStep, Step } from "../../../domain/desktop/protocol/steps.ts"
 import { StaleObservation, UnknownOutcome } from "../../../domain/desktop/errors.ts"
-import { type Action, type ClickStyle, clickOptions, rawSteps } from "../../../domain/vimina/Action.ts"
+import { type ClickStyle, clickOptions } from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import type { Labelled } from "../../../domain/vimina/labels.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
@@ -15,6 +15,11 @@ import { anywhere, isChromium, windowWords } from "./windows.ts"
 
 /** A lost link must not hold up an error or an unload. The helper then lets go by itself. */
 const RELEASE_MS = 3000
+const KEY_MS = 25
+
+type Guard = Pick<OpParams<"input">, "expect" | "activate">
+
+const keysIn = (step: RawStep) => (step.kind === "text" ? step.text.length : step.kind === "keys" ? step.chords.length : 0)
 
 export const refuseChromium = (window: WindowInfo) =>
   isChromium(window)
@@ -39,11 +44,11 @@ export const makeHands = Effect.gen(function* () {
 
   yield* Effect.addFinalizer(() => Effect.forEach([...holding.keys()], release, { concurrency: "unbounded" }))
 
-  const send = Effect.fnUntraced(function* (host: Host, holder: string, action: Action, guard: Pick<OpParams<"input">, "expect" | "activate">) {
+  const send = Effect.fnUntraced(function* (host: Host, holder: string, steps: ReadonlyArray<RawStep>, guard: Guard) {
     // Noted first: the key may go down though its reply never comes.
-    if (action.kind === "keyDown" || action.kind === "mouseDown") holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
-    const timeoutMs = helperTimeoutMs + (action.kind === "input" ? action.text.length * 25 : 0)
-    const { result } = yield* request(host, "input", { steps: rawSteps(action), holder, ...guard }, { timeoutMs })
+    if (steps.some(({ kind }) => kind === "keyDown" || kind === "down")) holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
+    const timeoutMs = steps.reduce((ms, step) => ms + keysIn(step) * KEY_MS, helperTimeoutMs)
+    const { result } = yield* request(host, "input", { steps, holder, ...guard }, { timeoutMs })
     const hosts = holding.get(holder)
     if (result.held === 0 && hosts?.delete(host.id) && hosts.size === 0) holding.delete(holder)
     return result

@@ -68,7 +68,7 @@ const DAY_MS = 86_400_000
 /** The actions that need no machine. */
 export const localActions = (run: ScriptRun) => ({
   sleep: ({ ms }) => run.rest(wholeNumber(ms, "A wait in milliseconds", 0, DAY_MS)),
-  log: ({ message }) => run.log(toText(message)),
+  log: ({ message = "" }) => run.log(toText(message)),
   // There is no overlay of labels to hide.
   hide: () => Effect.void,
 } satisfies Partial<Handlers>)

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Point, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
-import { type Action, type ClickStyle, MAX_NOTCHES, MAX_TEXT_LENGTH } from "../../../../domain/vimina/Action.ts"
-import { readChord, readKey } from "../../../../domain/vimina/keys.ts"
+import type { RawStep } from "../../../../domain/desktop/protocol/steps.ts"
+import { type Action, type ClickStyle, MAX_NOTCHES, MAX_TEXT_LENGTH, rawSteps } from "../../../../domain/vimina/Action.ts"
+import { readKey, readKeys, readSendKeys } from "../../../../domain/vimina/keys.ts"
 import type { ActionArguments } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, isTrue, toText } from "../../../../domain/vimina/vma/values.ts"
@@ -21,7 +22,8 @@ const isBackend = ({ useBackend = false, useMouse = false }: ClickArguments) => 
 
 export const inputActions = (stage: Stage) => {
   const { host, holder, hands, request, memory } = stage
-  const send = (action: Action) => Effect.asVoid(hands.send(host, holder, action, {}))
+  const sendSteps = (steps: ReadonlyArray<RawStep>) => Effect.asVoid(hands.send(host, holder, steps, {}))
+  const send = (action: Action) => sendSteps(rawSteps(action))
 
   const clickBehind = Effect.fnUntraced(function* (wanted: Point | undefined, style: ClickStyle) {
     const { cursor, under } = (yield* request(host, "pointer", wanted ? { at: wanted } : {})).result
@@ -47,7 +49,7 @@ export const inputActions = (stage: Stage) => {
       return void (yield* hands.clickInBackground(host, window, at, styleOf(args)))
     }
     const guard = { expect: anywhere(window), ...(raises && { activate: ofIt }) }
-    yield* hands.send(host, holder, { kind: "click", at, ...styleOf(args) }, guard)
+    yield* hands.send(host, holder, rawSteps({ kind: "click", at, ...styleOf(args) }), guard)
   })
 
   return {
@@ -71,7 +73,8 @@ export const inputActions = (stage: Stage) => {
       if (text.length > MAX_TEXT_LENGTH) throw new Fault(`One input may type at most ${MAX_TEXT_LENGTH} characters.`)
       return text === "" ? Effect.void : send({ kind: "input", text })
     },
-    key: ({ key }) => send({ kind: "key", chord: orFault(readChord(toText(key))) }),
+    key: ({ key }) => sendSteps(orFault(readKeys(toText(key)))),
+    sendKeys: ({ keys }) => sendSteps(orFault(readSendKeys(toText(keys)))),
     keyDown: ({ key }) => send({ kind: "keyDown", key: orFault(readKey(toText(key))) }),
     keyUp: ({ key }) => send({ kind: "keyUp", key: orFault(readKey(toText(key))) }),
     beep: ({ freq = 800, duration = 200 }) =>
