@@ -32,7 +32,12 @@ describe("config", () => {
     expect(config({ ssh: { host: null, password: "" }, requireApproval: null })).toEqual(config({ ssh: {} }))
   })
 
+  it("keeps a machine that has a name and no settings", () => {
+    expect(config({ hosts: { pc: null, hosts: { host: "lab", user: null } } }).hosts).toEqual({ pc: {}, hosts: { host: "lab" } })
+  })
+
   it.each([
+    [{ ssh: { password: 1234 } }, "ssh.password: Expected text. Put it in single quotes."],
     [{ requireAproval: false }, `Did you mean "requireApproval"?`],
     [{ require_approval: false }, `Did you mean "requireApproval"?`],
     [{ ssh: { hots: "a" } }, `unknown key "ssh.hots". Did you mean "host"?`],

@@ -10,13 +10,18 @@ const NOT_KEYS = "it must be keys with values, such as `ssh:`. Of a DSH patch fi
 
 const decode = decodeStrictly(Config)
 
-/** YAML gives `null` for a key with nothing after it, and the replaced plugins shipped such keys. */
-const withoutBlanks = (value: unknown): unknown =>
+const isBlank = (value: unknown) => value === null || value === undefined || value === ""
+
+/**
+ * YAML gives `null` for a key with nothing after it, and the replaced plugins shipped such keys. Under `hosts`, such
+ * a key still names a machine: dropping it could make another one the default.
+ */
+const withoutBlanks = (value: unknown, path = ""): unknown =>
   Predicate.isObject(value) && Object.getPrototypeOf(value) === Object.prototype
     ? Object.fromEntries(
       Object.entries(value)
-        .filter(([, field]) => field !== null && field !== undefined && field !== "")
-        .map(([key, field]) => [key, withoutBlanks(field)]),
+        .filter(([, field]) => path === ".hosts" || !isBlank(field))
+        .map(([key, field]) => [key, isBlank(field) ? {} : withoutBlanks(field, `${path}.${key}`)]),
     )
     : value
 

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../config/fields.ts"
 
-const Secret = Schema.RedactedFromValue(Schema.String)
+const Secret = Schema.RedactedFromValue(Schema.String.annotate({ message: "Expected text. Put it in single quotes" }))
 const Port = intBetween(1, 65_535)
 
 export const ChannelChoice = Schema.Literals(["auto", "forward", "sftp"])
