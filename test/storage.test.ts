@@ -71,6 +71,15 @@ describe("attachments folder", () => {
       }
     }))
 
+  it.live("leaves no part of a file that it could not save", () =>
+    Effect.gen(function* () {
+      const home = scratchFolder()
+      const folder = dirname((yield* inHome(home, (store) => store.saveFile("a", bytes))).path)
+      mkdirSync(join(folder, "b"))
+      expect((yield* Effect.flip(inHome(home, (store) => store.saveFile("b", bytes))))._tag).toBe("AttachmentFailed")
+      expect(readdirSync(folder).toSorted()).toEqual(["a", "b"])
+    }))
+
   it.live("removes what is over a week old", () =>
     Effect.gen(function* () {
       const home = scratchFolder()

@@ -35,8 +35,14 @@ export const AttachmentsFolder = Layer.effect(
         try: async () => {
           const partial = join(root, hash, randomUUID())
           await mkdir(join(root, hash), { recursive: true, mode: 0o700 })
-          await writeFile(partial, data, { mode: 0o600 })
-          await rename(partial, path)
+          try {
+            await writeFile(partial, data, { mode: 0o600 })
+            await rename(partial, path)
+          } catch (error) {
+            // Half a file would keep the disk full, and a full disk refuses every change.
+            await rm(partial, { force: true })
+            throw error
+          }
         },
         catch: (cause) => new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` }),
       })
