@@ -8,6 +8,7 @@ export default defineConfig({
     maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000 } },
     // Loading Effect once per worker, not once per file, halves the run.
     isolate: false,
   },

@@ -8,6 +8,7 @@ export default defineConfig({
     // There is one desktop, with one focus and one pointer.
     fileParallelism: false,
     testTimeout: 180_000,
+    expect: { poll: { timeout: 60_000 } },
     // A hook may have to install a component first.
     hookTimeout: 900_000,
   },

@@ -1,10 +1,14 @@
 // Starts programs inside the running instance.
 import { spawn, type SpawnOptions } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { once } from "node:events"
+import { readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { guestEnv, wine } from "./components.ts"
 import { noDevicesEnv } from "./noDevices.ts"
 import { requireState } from "./state.ts"
+import { waitFor } from "./waitFor.ts"
 
 /** Its socket is in the instance's own /tmp, so every instance can use the same number. */
 export const display = ":4242"
@@ -24,6 +28,16 @@ export const enterArgs = (command: ReadonlyArray<string>, env: Record<string, st
   return ["--target", `${pid}`, "--mount", "--pid", "chroot", ...inTree(tree, command, env)]
 }
 
+/** Ids of the processes whose `file` in `proc` passes the test. By default the instance's, in its own numbering. */
+export const processesWhose = (file: string, test: (text: string) => boolean, proc = `/proc/${requireState().pid}/root/proc`) =>
+  readdirSync(proc).filter((id) => {
+    try {
+      return /^\d+$/.test(id) && test(readFileSync(join(proc, id, file), "utf8"))
+    } catch {
+      return false
+    }
+  })
+
 /** Quotes one argument the way that the Windows C runtime reads it back. */
 const quote = (argument: string) =>
   /^[^\s"]+$/.test(argument)
@@ -42,12 +56,15 @@ export interface WindowsOptions {
 
 /** Starts a Windows program on the user's desktop. `stop` ends it and everything that it started. */
 export const spawnWindows = (command: string | ReadonlyArray<string>, options: WindowsOptions = {}) => {
-  const env = { ...options.env, RIG_COMMAND: commandLine(command), RIG_FOLDER: options.cwd ?? "%USERPROFILE%" }
+  const job = randomUUID()
+  const env = { ...options.env, RIG_JOB: job, RIG_COMMAND: commandLine(command), RIG_FOLDER: options.cwd ?? "%USERPROFILE%" }
   const child = spawn("nsenter", enterArgs([wine, launcher], env), { detached: true, stdio: options.stdio ?? "pipe" })
   const exited = once(child, "exit").then(([code]) => code as number | null)
   const stop = async () => {
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL")
     await exited
+    // Wine ends the rest only once it has noticed that the launcher is gone.
+    await waitFor("a stopped program to end", () => processesWhose("environ", (text) => text.includes(job)).length === 0)
   }
   return Object.assign(child, { exited, stop })
 }

@@ -1,9 +1,9 @@
 // A real OpenSSH server whose one account exists only in the instance's mount namespace.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { run } from "./cache.ts"
 import { user, wine } from "./components.ts"
-import { enterArgs, launcher, sessionEnv } from "./guest.ts"
+import { enterArgs, launcher, processesWhose, sessionEnv } from "./guest.ts"
 import { inInstance } from "./paths.ts"
 import { requireState } from "./state.ts"
 import { waitFor } from "./waitFor.ts"
@@ -72,21 +72,9 @@ export const sshdLog = () => readFileSync(inInstance("ssh/sshd.log"), "utf8")
 /** Every command that was run over SSH, oldest first. */
 export const sshCommands = () => readFileSync(inInstance("ssh/commands.log"), "utf8").split("\n").slice(0, -1)
 
-/** Ids, in the instance's own numbering, of its processes that have one of these names. */
-const processesNamed = (names: ReadonlyArray<string>) => {
-  const proc = `/proc/${requireState().pid}/root/proc`
-  return readdirSync(proc).filter((id) => {
-    try {
-      return /^\d+$/.test(id) && names.includes(readFileSync(join(proc, id, "comm"), "utf8").trim())
-    } catch {
-      return false
-    }
-  })
-}
-
 const endProcesses = (...names: Array<string>) =>
   waitFor(`${names.join(", ")} to end`, () => {
-    const ids = processesNamed(names)
+    const ids = processesWhose("comm", (name) => names.includes(name.trim()))
     if (ids.length > 0) inGuest("sh", "-c", `kill -9 ${ids.join(" ")}; true`)
     return ids.length === 0
   })

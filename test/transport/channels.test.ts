@@ -24,18 +24,19 @@ describe.each(["forward", "sftp"])("by %s", (channel) => {
   const machineWith = (operations = {}) => standInMachine({ forwarding: channel === "forward", operations })
 
   it("carries bytes both ways, and matches replies that come out of order", async () => {
+    const answers = []
     const machine = await machineWith({
-      clipboardGet: async ({ params }) => (
-        await new Promise((done) => setTimeout(done, params.ms)),
-        { result: { text: `é${params.ms}` } }
-      ),
+      clipboardGet: async ({ params: { place } }) => {
+        await answers[place + 1]
+        return { result: { text: `é${place}` } }
+      },
     })
     const desktop = liveDesktop({ ssh: machine.ssh })
     const bytes = randomBytes(700_001)
     await desktop.request("fileWrite", { path: "a" }, { bytes })
     expect(bytes.equals((await desktop.request("fileRead", { path: "a" })).bytes)).toBe(true)
-    const answers = await Promise.all([60, 0, 30].map((ms) => desktop.request("clipboardGet", { ms })))
-    expect(answers.map(({ result }) => result.text)).toEqual(["é60", "é0", "é30"])
+    answers.push(...[0, 1, 2].map((place) => desktop.request("clipboardGet", { place })))
+    expect((await Promise.all(answers)).map(({ result }) => result.text)).toEqual(["é0", "é1", "é2"])
     expect([machine.connections, machine.sftpSessions]).toEqual([1, 1])
     await until(() => ![...machine.disk.files.keys()].some((path) => /\.(req|res|tmp)$/.test(path)))
   })
@@ -69,7 +70,7 @@ describe.each(["forward", "sftp"])("by %s", (channel) => {
 
   it("runs an action that was lost on its way exactly once", async () => {
     const machine = await machineWith()
-    const proxy = await startProxy(machine.port)
+    await using proxy = await startProxy(machine.port)
     const desktop = liveDesktop({ ssh: { ...machine.ssh, port: proxy.port } })
     await desktop.request("ping")
     proxy.stall()
@@ -79,7 +80,6 @@ describe.each(["forward", "sftp"])("by %s", (channel) => {
     proxy.drop()
     await action
     expect(machine.ran()).toEqual(["ping", "beep"])
-    await proxy.close()
   })
 
   it("calls the outcome unknown when the helper dies during an action, and heals", async () => {
@@ -107,7 +107,7 @@ it("times a silent helper out: a read as a timeout, an action as of unknown outc
   const [reader, actor] = [1, 2].map(() => liveDesktop({ ssh: machine.ssh, helperTimeoutMs: 1 }))
   const errors = await Promise.all([reader.failure("windows"), actor.failure("beep")])
   expect(errors.map((error) => error._tag)).toEqual(["HelperTimeout", "UnknownOutcome"])
-  await actor.request("ping")
+  await actor.request("ping", {}, { timeoutMs: 60_000 })
 })
 
 it("uploads once, and lets a new process reach the helper without SFTP or a command", async () => {

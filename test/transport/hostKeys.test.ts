@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
+import { TestClock } from "effect/testing"
 import { expect, it } from "vitest"
 import { liveDesktop, userWith } from "./support/client.ts"
 import { newKey, standInMachine } from "./support/standInMachine.ts"
@@ -35,12 +36,9 @@ it("sends no credential and remembers nothing after a no, even with approvals of
 
 it("lets the person take longer than the connect timeout", async () => {
   const machine = await standInMachine()
-  const desktop = liveDesktop(
-    { ...unpinned(machine), connectTimeoutMs: 2_000 },
-    { answer: () => Effect.as(Effect.sleep(2_100), true) },
-  )
-  await desktop.request("ping")
-  expect(machine.ran()).toEqual(["ping"])
+  const desktop = liveDesktop(unpinned(machine), { answer: () => Effect.as(TestClock.adjust("1 hour"), true) })
+  await desktop.runtime.runPromise(Effect.provide(desktop.program("ping"), TestClock.layer()))
+  expect([machine.ran(), machine.connections]).toEqual([["ping"], 2])
 })
 
 it("asks once for calls that arrive together", async () => {

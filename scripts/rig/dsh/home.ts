@@ -34,11 +34,13 @@ const visionRow = {
 }
 
 export const createDshHome = async () => {
+  const PATH = [...(await dshBinFolders()), dirname(process.execPath), process.env.PATH].join(delimiter)
   const folder = mkdtempSync(join(tmpdir(), "farhand-dsh-"))
   const workFolder = join(folder, "work")
-  mkdirSync(workFolder)
-  const PATH = [...(await dshBinFolders()), dirname(process.execPath), process.env.PATH].join(delimiter)
-  const baseEnv = { PATH, DSH_HOME: folder, DSH_TELEMETRY_DISABLED: "1" }
+  // Each start of DSH leaves a folder in the temp folder.
+  const TMPDIR = join(folder, "tmp")
+  for (const made of [workFolder, TMPDIR]) mkdirSync(made)
+  const baseEnv = { PATH, TMPDIR, DSH_HOME: folder, DSH_TELEMETRY_DISABLED: "1" }
   const profileFile = (profile: string, name: string) => join(folder, "profiles", profile, name)
 
   const addPlugin = (spec: string, profile = "headless") => {

@@ -86,6 +86,7 @@ it("gets past a dropped connection, a killed helper, a locked desktop and a hung
     expect(await dsh.call("click", submit)).toMatch(/^Error: DESKTOP_LOCKED/)
   }
   await dsh.call("click", await clickInput(dsh, app, "Hang"))
+  await app.waitForEvent({ event: "click", control: "hang" })
   expect(await read(dsh, app)).toMatch(/^Error: APP_HUNG/)
   app.resume()
   await app.state()

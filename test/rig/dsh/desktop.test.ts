@@ -35,6 +35,7 @@ it("opens an app, fills it in, clicks, sees the result and has a stale click ref
   expect((await app.state()).values).toMatchObject({ name: "Zoë 你好", password: "hunter2-secret" })
 
   const renamed = await dsh.call("click", { basedOn: basedOnIn(clicked), target: button("Rename target") })
+  await app.state()
   expect(await dsh.call("click", { basedOn: basedOnIn(clicked), target: button("Target") })).toMatch(/^Error: STALE/)
   expect(await clicksOf(app)).toEqual(["submit", "rename"])
 

@@ -120,7 +120,7 @@ describe("schtasks", () => {
 
     setCondition("nobodyLoggedOn", true)
     const unattended = await ssh("schtasks /Run /TN probe && schtasks /Query /TN probe /V")
-    setCondition("nobodyLoggedOn", false)
+      .finally(() => setCondition("nobodyLoggedOn", false))
     expect(unattended).toEqual({ exitCode: 0, output: expect.stringContaining(`${0x800704dd | 0}`) })
 
     await ssh("schtasks /Run /TN probe")

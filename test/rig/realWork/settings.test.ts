@@ -61,7 +61,7 @@ it("reads Task Manager's list, and ends a process from its context menu", async 
   await steps(click("doomed.exe", { button: "right" }), until({ name: "End Process Tree" }), menu("End Process"), until({ name: "Yes" }))
   await act("click", { target: { name: "Yes" } })
   await call("wait_for", { condition: { kind: "window", match: { title: app.title }, gone: true } })
-  expect((await runWindows("tasklist.exe")).stdout).toMatch(/^(?![^]*doomed)[^]*taskmgr/)
+  await eventually(async () => (await runWindows("tasklist.exe")).stdout).toMatch(/^(?![^]*doomed)[^]*taskmgr/)
 })
 
 it("plays a move in WineMine, which draws its own board, and changes its level", async () => {

@@ -30,7 +30,9 @@ export const gitUrl = () => {
 
 /** A new DSH home in which `dsh plugin add` has installed the tarball. */
 export const dshWithPlugin = async (profile = "headless") => {
-  const home = await createDshHome()
+  using onFailure = new DisposableStack()
+  const home = onFailure.use(await createDshHome())
   home.addPlugin(packedTarball(), profile)
+  onFailure.move()
   return home
 }

@@ -51,12 +51,14 @@ it("takes a new machine from doctor through trust to uninstall", async () => {
   }
 
   const { processId } = (await liveDesktop({ ssh: { ...rig.config.ssh, remoteWorkdir } }).request("status")).result
+  // Started first, or this other helper could get the process id that the uninstalled one gives up.
+  const onlooker = liveDesktop(rig.config)
+  const processIds = async () => (await onlooker.request("processes")).result.processes.map(({ pid }) => pid)
+  expect(await processIds()).toContain(processId)
   writeFileSync(join(profileFolder, remoteWorkdir, "mine.txt"), "")
   expect(await farhand("uninstall", "office")).toMatchObject({ code: 0 })
   expect(readdirSync(join(profileFolder, remoteWorkdir))).toEqual(["mine.txt"])
-  expect((await liveDesktop(rig.config).request("processes")).result.processes.map(({ pid }) => pid)).not.toContain(
-    processId,
-  )
+  expect(await processIds()).not.toContain(processId)
 })
 
 it("leaves no folder on a machine that never had the helper, and names a refused login", async () => {

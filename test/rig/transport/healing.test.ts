@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest"
 import { liveDesktop } from "../../transport/support/client.ts"
@@ -7,13 +7,17 @@ import { profileFolder, runPowerShell, runWindows, startProxy, useRig, waitFor }
 let rig
 beforeAll(async () => void (rig = await useRig()))
 
-/** A script that leaves a mark each time it runs. */
-const marking = (then = "") => {
+/** A script that leaves a mark each time it runs, and then waits for `finish`. */
+const marking = () => {
   const name = `marks-${crypto.randomUUID()}.txt`
   const marks = () => (existsSync(join(profileFolder, name)) ? readFileSync(join(profileFolder, name), "utf8").trim() : "")
-  const script = `[IO.File]::AppendAllText("$env:USERPROFILE\\${name}", "x$PID "); ${then}; 'done'`
+  const path = `$env:USERPROFILE\\${name}`
+  const script = `[IO.File]::AppendAllText("${path}", "x$PID "); while (!(Test-Path "${path}.go")) { Start-Sleep -m 50 }; 'done'`
+  const finish = () => writeFileSync(join(profileFolder, `${name}.go`), "")
+  onTestFinished(finish)
   return {
     marks,
+    finish,
     params: { script, timeoutMs: 100_000, maxOutputLength: 100 },
     hasRun: () => waitFor("the script to run", marks, 90_000),
   }
@@ -31,10 +35,11 @@ describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
 
   it("recovers the reply of an action whose link dropped, without running it again", async () => {
     const { proxy, desktop } = await connect()
-    const { params, marks, hasRun } = marking("Start-Sleep 1")
+    const { params, marks, hasRun, finish } = marking()
     const action = desktop.request("powershell", params, patiently)
     await hasRun()
     proxy.drop()
+    finish()
     expect((await action).result.stdout).toContain("done")
     expect(marks()).toMatch(/^x\d+$/)
     expect(proxy.counts.connections).toBe(2)
@@ -42,7 +47,7 @@ describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
 
   it("stops a cancelled script on Windows", async () => {
     const { desktop } = await connect()
-    const { params, hasRun } = marking("Start-Sleep 90")
+    const { params, hasRun } = marking()
     const controller = new AbortController()
     const action = desktop.request("powershell", params, { ...patiently, signal: controller.signal })
     const pid = Number((await hasRun()).slice(1))
@@ -69,7 +74,7 @@ describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
 it("calls the outcome unknown when the helper is killed during an action", async () => {
   const desktop = liveDesktop(rig.config)
   const { processId } = (await desktop.request("status")).result
-  const { params, marks, hasRun } = marking("Start-Sleep 20")
+  const { params, marks, hasRun } = marking()
   const action = desktop.failure("powershell", params, patiently)
   await hasRun()
   await kill(processId)
@@ -87,7 +92,7 @@ it("replaces a helper that has frozen", async () => {
 
 it("takes one round trip for a warm request, and leaves a link that has stalled", async () => {
   await using proxy = await startProxy(rig.ports.standard)
-  const desktop = liveDesktop({ ssh: { ...rig.config.ssh, port: proxy.port }, connectTimeoutMs: 4_000 })
+  const desktop = liveDesktop({ ssh: { ...rig.config.ssh, port: proxy.port } })
   await desktop.request("ping")
   const trips = []
   for (let round = 0; round < 5; round++) {
@@ -99,7 +104,7 @@ it("takes one round trip for a warm request, and leaves a link that has stalled"
   expect(trips.toSorted()[2]).toBe(1)
 
   proxy.stall()
-  const action = desktop.request("clipboardSet", { text: "after a stall" })
+  const action = desktop.request("clipboardSet", { text: "after a stall" }, patiently)
   await waitFor("a new connection", () => proxy.counts.connections === 1)
   proxy.resume()
   await action

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer } from "node:net"
+import { freePort } from "../../../scripts/rig/freePort.ts"
 import { encodeFrame, frameReader, proofOf } from "../../../src/domain/desktop/protocol/frames.ts"
 
 const status = {
@@ -64,7 +65,7 @@ export const standInHelper = async (operations = {}) => {
       }
     })
   })
-  await once(server.listen(0, "127.0.0.1"), "listening")
+  await once(server.listen(await freePort(), "127.0.0.1"), "listening")
 
   const helper = {
     ready: { protocol: 1, instance, processId: 1, sessionId: 1, port: server.address().port, secret },

@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { connect, createServer } from "node:net"
 import ssh2 from "ssh2"
 import { onTestFinished } from "vitest"
+import { freePort } from "../../../scripts/rig/freePort.ts"
 import { decodeFrame } from "../../../src/domain/desktop/protocol/frames.ts"
 import { describeKey } from "../../../src/domain/desktop/ssh/knownHosts.ts"
 import { helperVersion } from "../../../src/layers/desktop/helperVersion.ts"
@@ -89,13 +90,13 @@ export const standInMachine = async ({
   }
 
   const sshd = new ssh2.Server({ hostKeys: hostKeys.map((key) => key.text) }, serve)
+  const port = await freePort()
   const listener = createServer({ noDelay: true }, (socket) => {
     machine.connections++
     sockets.add(socket)
     sshd.injectSocket(socket)
   })
-  await once(listener.listen(0, "127.0.0.1"), "listening")
-  const { port } = listener.address()
+  await once(listener.listen(port, "127.0.0.1"), "listening")
 
   const machine = {
     port,
