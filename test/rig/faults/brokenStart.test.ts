@@ -8,7 +8,7 @@ const rig = await useRig()
 
 it("leaves no scheduled task when the link breaks while the helper starts", async () => {
   await using farhand = product(rig.config, { FARHAND_HOME: scratchFolder() })
-  killHelper()
+  await killHelper()
   const known = schtasksCalls().length
   const starting = farhand.call("cursor_location").catch((error) => error)
   await waitFor("the task to run", () => schtasksCalls().slice(known).some(({ args }) => args[0] === "/Run"))

@@ -4,7 +4,7 @@ import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
-import { faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
+import { callerFaults, faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
 import { helpers, killHelper, setups } from "./support/processes.ts"
 import { product } from "./support/product.ts"
 import { smallDisk } from "./support/smallDisk.ts"
@@ -15,20 +15,22 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
   await using app = await launchSample({ buttons: BUTTONS })
   await using proxy = await startProxy(rig.ports[port], { latencyMs: 6 })
   using disk = smallDisk(join(scratchFolder(), "disk"), 4)
-  await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: join(disk.folder, "home") })
+  const home = join(disk.folder, "home")
+  await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: home })
   const { jobs, checkWitness, strayFiles } = desktopJobs(farhand, app, mkdtempSync(join(profileFolder, "faults-")))
   let sshdIsDown = false
+  // The helper's start must not count as the time that a job takes.
+  await farhand.call("cursor_location")
 
   await faultRun(`Desktop over ${channel}`, {
     jobs,
+    home,
     approval: farhand.approval,
     mostFaultsARound: 4,
     faults: {
       ...linkFaults(() => proxy, 8),
       ...outage("stall link past the timeouts", (roll) => (proxy.stall(roll.pick(["up", "down", "both"])), proxy.resume)),
-      cancel: { weight: 8, strike: (_roll, round) => round.cancel() },
-      deny: { weight: 3, strike: () => {} },
-      "fill disk": { weight: 5, strike: () => disk.fill(join(disk.folder, "home/audit.jsonl")) },
+      ...callerFaults(disk, home, { cancel: 8, deny: 3, fill: 4 }),
       "kill sshd": { weight: 2, strike: () => ((sshdIsDown = true), stopSshd()) },
       "kill helper": { weight: 1, strike: killHelper },
     },

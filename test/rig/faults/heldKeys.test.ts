@@ -23,7 +23,7 @@ const holdingShift = async (port) => {
 
 it("releases a key that a killed helper held, when the next one starts", async () => {
   const { releasedDuringOtherWork } = await holdingShift(rig.ports.standard)
-  killHelper()
+  await killHelper()
   await releasedDuringOtherWork()
 })
 

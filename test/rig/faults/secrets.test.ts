@@ -157,7 +157,7 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
     { rabbitUrl: `http://127.0.0.1:${await freePort()}` },
   ]
   for (const settings of failing) {
-    await using farhand = product({ fleet: { rabbitUrl: url, operatorToken: secrets.operator, ...settings } }, { FARHAND_HOME: join(folder, "home") })
+    await using farhand = product({ fleet: { rabbitUrl: url, operatorToken: secrets.operator, ...settings } }, { FARHAND_HOME: fleet.home })
     expect(await hay.call(farhand, "w2m_devices")).toBeInstanceOf(Error)
     for (const name of ["w2m_status", "machines"]) await hay.call(farhand, name)
     await hay.call(farhand, "app_list", { host: "alpha" })
@@ -165,7 +165,7 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
 
   for (const { name, said } of fleet.agents) hay.add(`log of ${name}`, said())
   hay.add("log of the relay", fleet.relay.said())
-  hay.addFolder(join(folder, "home"))
+  hay.addFolder(fleet.home)
   // The person must see the command whole, and the relay and the agents must keep it in order to run it.
   expect.soft(hay.find({ argument })).toEqual(["argument in question of w2m_run"])
   for (const { disk } of [fleet.relay, ...fleet.agents]) hay.addFolder(disk.folder, /operator-token\.txt$/)

@@ -12,6 +12,9 @@ export const BUTTONS = 40
 /** The endings that tell a model to look before it repeats. Any other error promises that nothing was done. */
 const MAY_HAVE_ACTED = ["ABORTED", "UNKNOWN_OUTCOME"]
 
+/** A call that was denied or left no audit record must not have acted, whatever it says. */
+const allowedIn = ({ denied, unrecorded }, times) => (denied || unrecorded ? times.filter((each) => each === 0) : times)
+
 export const shiftIsDown = (app) => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
 
 export const desktopJobs = ({ call }, app, folder) => {
@@ -25,7 +28,7 @@ export const desktopJobs = ({ call }, app, folder) => {
     const before = pressesOf(button)
     return { name: `Button ${button}`, allow: (counts, round) => presses.set(button, { before, counts, round: round.number }) }
   }
-  const timesFor = ({ error, code }, { denied }) => (denied ? [0] : !error ? [1] : MAY_HAVE_ACTED.includes(code) ? [0, 1] : [0])
+  const timesFor = ({ error, code }, round) => allowedIn(round, !error ? [1] : MAY_HAVE_ACTED.includes(code) ? [0, 1] : [0])
   const observe = async () => ({ observationId: (await call("screen_read", { target: { windowId: app.windowId } })).observationId, windowId: app.windowId })
   const face = () => call("vimina_activate", { title: app.title }).then(() => call("vimina_scan", { title: app.title }))
 
@@ -47,7 +50,7 @@ export const desktopJobs = ({ call }, app, folder) => {
       face,
       "vimina_runVma",
       (name) => ({ script: `keyDown("Shift")\nsleep(30)\nkeyUp("Shift")\nclickLabel("${name}")\nkeyDown("Shift")` }),
-      ({ output }, { denied }) => (denied ? [0] : output?.success ? [1] : [0, 1]),
+      ({ output }, round) => allowedIn(round, output?.success ? [1] : [0, 1]),
     ),
     multi_action: {
       weight: 3,
@@ -74,7 +77,7 @@ export const desktopJobs = ({ call }, app, folder) => {
           ending: settled(key("vimina_keyDown").then(() => sleep(60)).then(() => (round.signal.aborted ? call("vimina_keyUp", { keys: "Shift" }) : key("vimina_keyUp")))),
           check: async ({ error }) => {
             await app.state()
-            expect(round.denied ? [0] : error ? [0, 1] : [1], "times that the key went down").toContain(app.events("keyDown").length - before)
+            expect(allowedIn(round, error ? [0, 1] : [1]), "times that the key went down").toContain(app.events("keyDown").length - before)
           },
         }
       },
@@ -93,7 +96,7 @@ export const desktopJobs = ({ call }, app, folder) => {
     },
   }
   // So that faults also fall into the helper's start.
-  jobs["filesystem_push on a stopped helper"] = { ...jobs.filesystem_push, prepare: () => (killHelper(), sleep(200)) }
+  jobs["filesystem_push on a stopped helper"] = { ...jobs.filesystem_push, prepare: killHelper }
 
   const checkWitness = async () => {
     await app.state()

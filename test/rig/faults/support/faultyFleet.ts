@@ -1,4 +1,4 @@
-// A relay and two agents as processes, each with a small disk and behind a proxy of its own.
+// A relay and two agents as processes, and a dispatcher. Each has a small disk, and each client a proxy of its own.
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { join } from "node:path"
@@ -52,7 +52,9 @@ export const faultyFleet = async (folder, project, variables = {}) => {
 
   const link = await linkToRelay()
   const config = { fleet: { rabbitUrl: link.url, operatorToken: operator.token, projectDir: project } }
-  const farhand = stack.use(product(config, env))
+  const disk = stack.use(smallDisk(join(folder, "dispatcher-disk"), 16))
+  const home = join(disk.folder, "home")
+  const farhand = stack.use(product(config, { ...env, FARHAND_HOME: home }))
   const allOnline = () =>
     waitFor("both agents to be online", async () => {
       const left = agents.find(({ hasLeft }) => hasLeft())
@@ -61,5 +63,5 @@ export const faultyFleet = async (folder, project, variables = {}) => {
     })
   await allOnline()
   const owned = stack.move()
-  return { relay, agents, link, config, farhand, allOnline, [Symbol.asyncDispose]: () => owned.disposeAsync() }
+  return { relay, agents, link, config, farhand, disk, home, allOnline, [Symbol.asyncDispose]: () => owned.disposeAsync() }
 }

@@ -76,7 +76,7 @@ export const fleetJobs = ({ call }, project, folder) => {
 
     const check = async ({ output, error, code }) => {
       const run = (await call("w2m_history", { limit: 5 })).tasks.filter(({ command_argv }) => command_argv.includes(file))
-      const mayHaveStarted = !round.denied && (!error || code === "ABORTED" || error.taskId !== undefined)
+      const mayHaveStarted = !round.denied && !round.unrecorded && (!error || code === "ABORTED" || error.taskId !== undefined)
       expect(run.length, "runs that the call started").toBeLessThanOrEqual(mayHaveStarted ? 1 : 0)
       const verdict = output ?? (run[0] && (await call("w2m_wait", { task_id: run[0].task_id })))
       const log = read(file)

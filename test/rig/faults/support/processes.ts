@@ -1,22 +1,13 @@
 import { execFileSync } from "node:child_process"
-import { readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
-import { enterArgs } from "../../../../scripts/rig/guest.ts"
-import { requireState } from "../../../../scripts/rig/state.ts"
+import { enterArgs, processesWhose } from "../../../../scripts/rig/guest.ts"
+import { waitFor } from "../../../../scripts/rig/waitFor.ts"
 import { helperVersion } from "../../../../src/layers/desktop/helperVersion.ts"
 
-/** Ids of the processes whose command line matches. */
-export const processesMatching = (pattern, proc = "/proc") =>
-  readdirSync(proc).filter((id) => {
-    try {
-      return /^\d+$/.test(id) && pattern.test(readFileSync(join(proc, id, "cmdline"), "utf8"))
-    } catch {
-      return false
-    }
-  })
+/** Ids of this machine's processes whose command line matches. */
+export const processesMatching = (pattern) => processesWhose("cmdline", (text) => pattern.test(text), "/proc")
 
 /** In the numbering of this checkout's rig, which holds no process but its own. */
-const inRig = (pattern) => processesMatching(pattern, `/proc/${requireState().pid}/root/proc`)
+const inRig = (pattern) => processesWhose("cmdline", (text) => pattern.test(text))
 
 export const helpers = () => inRig(new RegExp(String.raw`^(?!.*(conhost|run)\.exe).*${helperVersion}.farhand\.ps1`, "is"))
 
@@ -25,4 +16,9 @@ export const setups = () => inRig(/-EncodedCommand/)
 
 export const killInRig = (ids) => execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${ids.join(" ")}; true`]), { stdio: "ignore" })
 
-export const killHelper = () => killInRig(helpers())
+/** Kills the helpers of every folder, and waits until they are gone. */
+export const killHelper = () => {
+  const killed = helpers()
+  killInRig(killed)
+  return waitFor("the helper to end", () => !helpers().some((id) => killed.includes(id)))
+}

@@ -1,4 +1,4 @@
-import { Layer, ManagedRuntime } from "effect"
+import { Effect, Layer, ManagedRuntime } from "effect"
 import { decodeConfig } from "../../../../src/domain/config/decodeConfig.ts"
 import { AttachmentsFolder } from "../../../../src/layers/AttachmentsFolder.ts"
 import { scriptedApproval } from "../../../../src/layers/fake/ScriptedApproval.ts"
@@ -6,10 +6,10 @@ import { SettingsLive } from "../../../../src/layers/SettingsLive.ts"
 import { ToolsetsLive } from "../../../../src/programs/live.ts"
 import { toolsOf } from "../../../../src/tools/catalog.ts"
 
-/** Every tool on the live Layers. Only the person is scripted: `approval.given` is the answer. */
+/** Every tool on the live Layers. Only the person is scripted: `approval.given` is the answer, once `approval.decide` is done. */
 export const product = (config, env, toolsets = ToolsetsLive) => {
-  const approval = { given: true }
-  const gate = scriptedApproval(() => approval.given)
+  const approval = { given: true, decide: async () => {} }
+  const gate = scriptedApproval(() => Effect.promise(() => approval.decide().then(() => approval.given)))
   const runtime = ManagedRuntime.make(
     toolsets.pipe(Layer.provideMerge([AttachmentsFolder, gate.layer]), Layer.provideMerge(SettingsLive(config, env))),
   )
