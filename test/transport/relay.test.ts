@@ -123,6 +123,18 @@ it("calls the outcome unknown when the agent's helper dies during an action, and
   expect(machine.ran()).toEqual(["beep", "ping"])
 })
 
+it("sends no key without the one that the agent's last helper held", async () => {
+  const relay = await startRelay()
+  const machine = await pairedDesktop(relay, { operations: { input: () => ({ result: { cursor: { x: 0, y: 0 }, held: 1 } }) } })
+  const desktop = operatorOf(relay)
+  const press = { holder: "me", steps: [{ kind: "keyDown" }] }
+  await desktop.request("input", press, office)
+  machine.helpers[0].kill()
+  expect((await desktop.failure("input", press, office))._tag).toBe("HeldInputLost")
+  expect(machine.helpers[1].ran).toEqual(["release"])
+  await desktop.request("input", press, office)
+})
+
 it("lists configured and paired machines with what each offers", async () => {
   const relay = await startRelay()
   await relay.pair("Office", { features: ["desktop", "desktop-system"] })

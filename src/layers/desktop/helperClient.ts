@@ -30,6 +30,7 @@ const LEASE_PING_MS = 10_000
 const LEASE_PINGS = 27
 
 const isReply = Schema.is(Reply)
+const saysNotRun = ({ message }: Frame) => Predicate.hasProperty(message, "notRun")
 
 interface Call {
   readonly op: HelperOp
@@ -83,7 +84,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
       if (channel.instance !== sentTo.instance) return undelivered ? undefined : yield* unknown("its helper ended")
       const reply = yield* exchange(channel, id, messages.recall(id, sentTo.instance), call.timeoutMs + GRACE_MS)
       if (reply === undefined) return yield* unknown("no answer came")
-      return isReply(reply.message) && reply.message.notRun ? undefined : reply
+      return saysNotRun(reply) ? undefined : reply
     },
     (asked, _sentTo, _id, { reason, undelivered }) =>
       Effect.mapError(asked, (error) => {
@@ -97,7 +98,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
       if (held.wasLostFor(call, channel)) return yield* new HeldInputLost({ host })
-      const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes)
+      const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes, channel.instance)
       yield* Effect.try({
         try: () => frameLength(frame),
         catch: () => new HelperFailed({ detail: "The request is too large to send. Split it." }),
@@ -111,7 +112,13 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
         const silence = `no answer came within ${call.timeoutMs} ms`
         return yield* changes ? unknown(silence) : new HelperTimeout({ detail: `${silence} from ${host}` })
       }
-      if (!(reply instanceof ChannelBroken)) return { reply, channel, sentOn: channel }
+      if (!(reply instanceof ChannelBroken)) {
+        if (!saysNotRun(reply)) return { reply, channel, sentOn: channel }
+        // A mailbox and a relay outlive their helper. Its successor holds none of the keys that this channel stood for.
+        yield* channel.close
+        if (isRetry) return yield* new ConnectionLost({ host, reason: "its helper keeps restarting" })
+        continue
+      }
       const recalled = changes ? yield* recall(channel, id, reply, call) : undefined
       if (recalled) return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel), sentOn: channel }
       if (isRetry || call.op === "shutdown") return yield* new ConnectionLost({ host, reason: reply.reason })

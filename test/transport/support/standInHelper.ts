@@ -40,6 +40,7 @@ export const standInHelper = async (operations = {}) => {
         return encodeFrame({ id: recall, error: { _tag: "UnknownOutcome", detail: "another helper" } })
       return requests.get(key)?.reply ?? encodeFrame({ id: recall, notRun: true })
     }
+    if (message.instance && message.instance !== instance) return encodeFrame({ id, notRun: true })
     if (op !== "status") ran.push(op)
     const { promise: cancelled, resolve } = Promise.withResolvers()
     const reply = Promise.resolve(handlers[op]?.({ params: message.params, bytes, cancelled }) ?? { result: {} }).then(

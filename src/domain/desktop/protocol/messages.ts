@@ -6,12 +6,20 @@ export const protocolVersion = 1
 
 /** `client` is random per client process, of letters and digits. `id` rises with each of its requests. */
 export type ClientMessage =
-  | { readonly client: string; readonly id: number; readonly op: HelperOp; readonly params: unknown; readonly timeoutMs: number }
+  | {
+    readonly client: string
+    readonly id: number
+    readonly op: HelperOp
+    readonly params: unknown
+    readonly timeoutMs: number
+    /** Any other helper answers `notRun`. */
+    readonly instance?: string | undefined
+  }
   /** Asks for the reply to a changing request that was sent to `instance`. */
   | { readonly client: string; readonly recall: number; readonly instance: string }
   | { readonly client: string; readonly cancel: number }
 
-/** Holds one of `result`, `error` and `notRun`. `notRun` answers a recall: the request never arrived, and now never will run. */
+/** Holds one of `result`, `error` and `notRun`. `notRun` says that the request has not run, and now never will. */
 export const Reply = Schema.Struct({
   id: Schema.Number,
   result: Schema.optionalKey(Schema.Unknown),

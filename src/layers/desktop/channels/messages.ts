@@ -14,9 +14,9 @@ export const clientMessages = () => {
   // A reply names only the id, and an agent passes many clients through one helper, so ids must differ between them.
   let lastId = randomInt(2 ** 47)
   return {
-    request: (op: HelperOp, params: unknown, timeoutMs: number, bytes?: Uint8Array) => {
+    request: (op: HelperOp, params: unknown, timeoutMs: number, bytes?: Uint8Array, instance?: string) => {
       const id = ++lastId
-      return { id, frame: frameOf({ client, id, op, params, timeoutMs }, bytes) }
+      return { id, frame: frameOf({ client, id, op, params, timeoutMs, instance }, bytes) }
     },
     recall: (id: number, instance: string) => frameOf({ client, recall: id, instance }),
     cancel: (id: number) => frameOf({ client, cancel: id }),
