@@ -92,6 +92,23 @@ export const runsSuite = (start) => {
     expect((await relay.view(task_id)).aggregate).toEqual(given.aggregate)
   })
 
+  it("gives each of many machines that answer at once its own reply", async () => {
+    const relay = await start()
+    const machines = []
+    for (let n = 0; n < 12; n++) machines.push(await relay.join(`m${n}`))
+    const stranger = await relay.pair("stranger")
+    const { task_id } = await relay.submit({ mode: "split", index_total: 12 })
+    const offers = await Promise.all(machines.map((machine) => machine.offer()))
+    const [intruding, ...beats] = await Promise.all([
+      refused(stranger.call("POST", "/v1/heartbeat", { task_id })),
+      ...machines.map((machine, at) => machine.beat(offers[at], { progress: at / 100 })),
+    ])
+    expect([intruding, beats.map(({ progress }) => progress)]).toEqual(["404 NOT_FOUND", machines.map((_, at) => at / 100)])
+    const replies = await Promise.all(machines.map((machine, at) => machine.report(offers[at])))
+    expect(replies).toMatchObject(offers.map(({ dedupe_key }) => ({ dedupe_key, deduped: false })))
+    expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "consistent", counts: { ok: 12 } })
+  })
+
   it("accepts a task id once, and says so even when nobody is online any more", async () => {
     const relay = await start()
     const machine = await relay.join("m")

@@ -31,7 +31,7 @@ const orNoLease = (taskId: string) => <A>(step: Step<A | undefined>) =>
 export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
   const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
   const { leaseMs, sweepMs } = yield* RelayConfig
-  const { begin, change, open } = yield* makeOpenRuns
+  const { begin, change, changeTogether, open } = yield* makeOpenRuns
   const inspect = <A>(taskId: string, look: (board: Board) => A) => change(taskId, (board) => Effect.sync(() => look(board)))
   const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
 
@@ -80,7 +80,7 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
     }),
 
     heartbeat: (machineId, taskId, beat) =>
-      change(taskId, (board, now) =>
+      changeTogether(taskId, (board, now) =>
         Effect.sync(() => {
           const lease = board.find(machineId, beat)
           return lease && board.heartbeat(lease, beat, now)
@@ -104,7 +104,7 @@ export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
     }),
 
     report: (machineId, envelope, validation_errors) =>
-      change(envelope.task_id, Effect.fnUntraced(function*(board, now) {
+      changeTogether(envelope.task_id, Effect.fnUntraced(function*(board, now) {
         const lease = board.find(machineId, envelope)
         if (!lease) return undefined
         const result = {

@@ -1,4 +1,5 @@
 import * as Clock from "effect/Clock"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { Board } from "../../../domain/fleet/relay/Board.ts"
@@ -6,6 +7,7 @@ import { publicLease, type StoredLease } from "../../../domain/fleet/relay/store
 import { learn } from "../../../domain/fleet/relay/timings.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
+import type { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
 import { Peers } from "../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
@@ -22,6 +24,11 @@ export interface OpenRun {
 
 /** Fails only when the store does: any failure makes this process forget its copy of the run. */
 type Rule<A> = (board: Board, now: number) => Step<A>
+
+interface Batch {
+  readonly rules: Array<Rule<unknown>>
+  readonly values: Deferred.Deferred<ReadonlyArray<unknown>, RelayRefusal>
+}
 
 /**
  * The one way in which a run changes: lock it, catch up with the store, apply a rule, save, and only then tell
@@ -108,6 +115,27 @@ export const makeOpenRuns = Effect.gen(function*() {
       }))
     }))
 
+  const gathering = new Map<string, Batch>()
+
+  const applyBatch = (taskId: string, batch: Batch) => {
+    const close = Effect.sync(() => gathering.get(taskId) === batch && gathering.delete(taskId))
+    const all: Rule<Array<unknown>> = (board, now) => Effect.andThen(close, Effect.forEach(batch.rules, (rule) => rule(board, now)))
+    return Effect.andThen(Effect.yieldNow, change(taskId, all)).pipe(Effect.ensuring(close), Deferred.into(batch.values))
+  }
+
+  /**
+   * A `change` that shares its transaction with the others that arrive before the run is locked, as a fleet's answers
+   * do. So its rule sees changes that are not saved yet, and must tell nobody of them.
+   */
+  const changeTogether = <A>(taskId: string, rule: Rule<A>): Step<A> =>
+    Effect.uninterruptible(Effect.gen(function*() {
+      const batch: Batch = gathering.get(taskId) ?? { rules: [], values: Deferred.makeUnsafe() }
+      gathering.set(taskId, batch)
+      const place = batch.rules.push(rule) - 1
+      if (place === 0) yield* applyBatch(taskId, batch)
+      return (yield* Deferred.await(batch.values))[place] as A
+    }))
+
   /** Stores a new run. */
   const begin = (board: Board): Step =>
     Effect.uninterruptible(Effect.gen(function*() {
@@ -119,5 +147,5 @@ export const makeOpenRuns = Effect.gen(function*() {
       if (board.idle) yield* change(taskId, () => Effect.void)
     }))
 
-  return { begin, change, open: open as ReadonlyMap<string, OpenRun> }
+  return { begin, change, changeTogether, open: open as ReadonlyMap<string, OpenRun> }
 })

@@ -35,8 +35,14 @@ export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUn
   const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
   const { flush } = yield* Durability
   const { nextSeq, heartbeatMs } = yield* RelayConfig
-  const seen = (machineId: string, busy: boolean) =>
-    Effect.flatMap(Clock.currentTimeMillis, (now) => devices.seen(machineId, now, busy))
+  // A job's requests come in bursts. Presence is judged over several heartbeats, so one write covers a tenth of one.
+  const busyWrittenAt = new Map<string, number>()
+  const seen = Effect.fnUntraced(function*(machineId: string, busy: boolean) {
+    const now = yield* Clock.currentTimeMillis
+    if (Math.abs(now - (busyWrittenAt.get(machineId) ?? 0)) < heartbeatMs / 10) return
+    yield* devices.seen(machineId, now, busy)
+    if (busy) busyWrittenAt.set(machineId, now)
+  })
 
   return handlers.handleAll({
     hello: Effect.fnUntraced(function*({ payload }) {

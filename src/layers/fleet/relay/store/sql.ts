@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as SqlError from "effect/sql/SqlError"
 import { refusal, type RelayRefusal } from "../../../../domain/fleet/wire/errors.ts"
 
-/** Far below the number of parameters that either database takes in a statement. */
-export const ROWS_AT_ONCE = 500
+/** Each number of rows makes another prepared statement, and the database keeps them all. */
+export const ROWS_AT_ONCE = 64
 
 export const describeSqlError = ({ reason }: SqlError.SqlError): string =>
   reason.cause instanceof Error && reason.cause.message ? reason.cause.message : reason.message ?? reason._tag
