@@ -18,13 +18,20 @@ describe("masks", () => {
     ["Duration  451ms (transform 20ms, setup 0ms)", "Duration  1.2s (transform 1.01s, setup 3ms)", ["durations"]],
     ["[2027-01-02T08:08:27.787Z] at 08:08:27", "[2027-01-02T09:10:00+01:00] at 9:10:00 AM", ["timestamps"]],
     ["2027-01-02 08:08:27,123 INFO up", "2027-01-02 08:08:29,004 INFO up", ["timestamps"]],
-    ["Sat Jan 02 2027 08:08:27 GMT+0000 (Coordinated Universal Time)", "Sun Jan 03 2027 00:08:27 GMT+0800 (中国标准时间)", ["timestamps"]],
+    ["Sat Jan 02 2027 08:00:01 GMT+0000 (Coordinated Universal Time)", "Sun Jan 03 2027 00:00:01 GMT+0800 (中国标准时间)", ["timestamps"]],
     ["\x1b[1mat 08:00:00 in 5ms", "\x1b[1mat 08:00:00 in 6ms", ["durations"]],
     ["(node:15958) Warning: old", "(node:71) Warning: old", ["process ids"]],
     ["Time:        1.2 s, estimated 2 s", "Time:        0.91 s", ["durations"]],
     ["===== 3 passed in 9.99s =====", "== 3 passed in 65.12s (0:01:05) ===", ["timestamps", "durations"]],
     ["✓ returns the result 3ms", "✓ returns the result 4ms", ["durations"]],
     ["cloned 2024-03-01 10:02:11", "cloned 2024-05-09 16:40:57", ["timestamps"]],
+    ["[00:00:09.10] a\n[00:00:09.20] b", "[00:00:09.05] a\n[00:00:09.10] b", ["timestamps"]],
+    ...[
+      "ok  \tpkg/a\t0.0#3s", "--- PASS: TestA (0.#s)", "Finished `test` profile in #.2s", "[INFO] Total time:  #.2 s", "  Passed A.B [# ms]",
+      "1/1 Test: a ....   Passed    0.# sec", "0.#s call     test_a.py::test_b", " ✓ a.test.ts (3 tests) #ms", "BUILD SUCCESSFUL in #s",
+      "added 3 packages in #s", "real\t0m0.#1s", "parse: #.2ms", "GET / 200 #.123 ms - 12", "app:db connect +#ms", "time=#ms", "耗时 #ms",
+      "Elapsed: #ms", "3 passing (#ms)", "exited after # seconds",
+    ].map((form) => [form.replace("#", "41"), form.replace("#", "42"), ["durations"]]),
     ["/home/dev/src/a in 5ms", "/home/dev/src/a in 6ms", ["durations"]],
   ])("%j equals %j", (a, b, masks) => expect(alike(a, b)).toMatchObject({ status: "consistent", masks, outputs: [{ labels: ["a", "b"] }] }))
 
@@ -40,19 +47,32 @@ describe("masks", () => {
     ['{"requestTimeout": "30s"}', '{"requestTimeout": "60s"}'],
     ["Result: 1m 3s", "Result: 1m 4s"],
     ["expected: 08:00:00", "expected: 09:00:00"],
+    ["41ms", "42ms"],
+    ["done in 3ms\n1m 30s", "done in 4ms\n90s"],
+    ["backoff: 200ms 400ms", "backoff: 200ms 800ms"],
+    ["half of it is 1.5 s", "half of it is 2.5 s"],
+    ["expires in 30s", "expires in 60s"],
+    ["retrying after 5 seconds", "retrying after 6 seconds"],
+    ["opens at 09:05:00", "opens at 17:05:00"],
+    ["2027-01-02T09:05:00Z", "2027-01-03T01:05:00Z"],
     ["the 1980s", "the 1990s"],
     ["2020-01-01T00:00:00.000Z", "2019-12-31T16:00:00.000Z"],
     ["due 2020-06-01 12:00:00 at 08:08:27", "due 2020-06-01 17:45:00 at 08:08:28"],
     ["Thu Jan 01 1970 00:00:00 GMT+0000", "Thu Jan 01 1970 00:00:00 GMT+0800"],
   ])("keeps the computed time in %j", (a, b) => expect(alike(a, b).status).toBe("divergent"))
 
+  it("says so when only durations that may be results differ", () => {
+    expect(alike("a 41ms", "a 42ms").notes).toEqual([expect.stringContaining("differs only in durations")])
+    expect(alike("a 41ms", "b 42ms").notes).toEqual([])
+  })
+
   it("never hides 41 against 42, whatever sits next to it", () => {
     const { pick, text } = chance(3)
     const gaps = [" ", "\n", "\t", ", ", "=", "(", ")", " - ", "\x1b[0m ", " / ", '"', ": "]
     for (let round = 0; round < 300; round++) {
       const noise = (os, name) => [
-        os, PLATFORMS[os].node, PLATFORMS[os].home, PLATFORMS[os].temp, rootOf(os, name), PLATFORMS[os].platform.arch, `${name.length * round}ms`,
-        `1m 2.${round}s`, `08:08:2${name.length}`, `2027-01-02T08:08:27.${round}Z`, os === "windows" ? "a\\b" : "a/b", "\x1b[31m", "duration_ms 7",
+        os, PLATFORMS[os].node, PLATFORMS[os].home, PLATFORMS[os].temp, rootOf(os, name), PLATFORMS[os].platform.arch, `took ${name.length * round}ms`,
+        `in 1m 2.${round}s`, `08:08:2${name.length}`, `2027-01-02T08:08:27.${round}Z`, os === "windows" ? "a\\b" : "a/b", "\x1b[31m", "duration_ms 7",
       ]
       const [ours, theirs] = [noise("macos", "mac"), noise("windows", "win")]
       const slots = ours.map((_, place) => `<${place}>${pick(gaps)}`)
@@ -70,7 +90,7 @@ describe("masks", () => {
     expect(alike("a\r\n", "a\n", { compare_policy: { normalize_crlf: false } }).status).toBe("divergent")
   })
 
-  it.each(["1", "1.", "\r", "\n", " ", "\x1b[", "\x1b]", " (", "0:", "\\", " (a 1s, ", "1m "])("gets through a megabyte of %j", (piece) => {
+  it.each(["1", "1.", "\r", "\n", " ", "\x1b[", "\x1b]", " (", "0:", "\\", " (a 1s, ", "1m ", "1s ", "1s\n"])("gets through a megabyte of %j", (piece) => {
     expect(masked(`${piece.repeat(2 ** 20 / piece.length)}é41`, ["C:\\p"], MASKS).text.endsWith("41")).toBe(true)
   })
 })

@@ -7,7 +7,7 @@ import type { Ran } from "./executions.ts"
 import { type Mask, masked, MASKS } from "./masks.ts"
 import { platformComparer, platformKey } from "./platformText.ts"
 import { textDifference } from "./textDifference.ts"
-import { computedTimestamps } from "./times.ts"
+import { computedTimestamps, withoutAnyDuration } from "./times.ts"
 
 export interface OutputComparison {
   readonly masks: ReadonlyArray<string>
@@ -56,10 +56,17 @@ const alikePerPlatform = (texts: ReadonlyArray<Evened>) =>
   [...Map.groupBy(texts, ({ execution }) => platformKey(execution.envelope)).values()].every((group) =>
     allEqual(group.map(({ text }) => text)))
 
+const adviceOn = (stream: StreamName, texts: ReadonlyArray<string>) =>
+  allEqual(texts.map(withLinesSorted))
+    ? `Every ${stream} has the same lines, in another order. If the order does not matter, set compare to "lines".`
+    : allEqual(texts.map(withoutAnyDuration))
+    && `The ${stream} differs only in durations that may be results, as nothing shows that they were measured. ` +
+      'If they were, set compare to "exit_code", or compare JUnit files.'
+
 const compareTexts = (task: Task, stream: StreamName, first: Witness, others: ReadonlyArray<Witness>): OutputComparison => {
   const anyOrder = task.compare === "lines"
-  const computed = computedTimestamps([first, ...others].map(({ execution, text = "" }) => (
-    { text, startedAt: Date.parse(execution.envelope.started_at ?? task.created_at) }
+  const computed = computedTimestamps([first, ...others].map(({ execution: { envelope }, text = "" }) => (
+    { text, startedAt: Date.parse(envelope.started_at ?? task.created_at), durationMs: envelope.duration_ms ?? Infinity }
   )))
   const evened = ({ execution, text = "" }: Witness, masks: ReadonlyArray<Mask>) => {
     const result = masked(text, execution.envelope.facts?.project_root ?? [], masks, computed)
@@ -90,11 +97,11 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
   const groups = [...Map.groupBy(all, ({ text }) => text)]
     .map(([text, group]) => ({ text, members: group.map((one) => one.execution) }))
   const groupOf = new Map(groups.flatMap(({ members }, place) => members.map((member) => [member, place])))
+  const note = best === undefined && adviceOn(stream, groups.map(({ text }) => text))
   return {
     masks: [...needed, ...[...(best ?? [])].toSorted()],
     difference: textDifference(stream, groups, best !== undefined),
-    ...(best === undefined && allEqual(groups.map(({ text }) => withLinesSorted(text))) &&
-      { note: `Every ${stream} has the same lines, in another order. If the order does not matter, set compare to "lines".` }),
+    ...(note && { note }),
     keyOf: (execution) => groupOf.get(execution),
   }
 }

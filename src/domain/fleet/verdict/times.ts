@@ -35,16 +35,42 @@ const paddedTotal = /^={1,200} (.{1,200} in ‹duration›)(?: \(‹time›\))? 
 const NAMED_VALUE = /(?:timeout|ttl|interval|delay|limit|expected|received|actual|result|answer|value)["']?(?:: ?| ?= ?)["']?$/i
 const DECADE = /^(?:1[89]|20)\d0s$/
 
-const unlessComputed = (placeholder: string, isData: (found: string) => boolean) => (found: string, at: number, text: string) =>
-  isData(found) || NAMED_VALUE.test(text.slice(Math.max(0, at - 16), at)) ? found : placeholder
+/** Words and marks with which a line reports on work that was timed. */
+const TIMED_LINE = new RegExp(
+  String.raw`(?<![a-z])(?:${[
+    "took|takes?|taken|elapsed|duration|run ?time|times?|timing|latency|spent|waited|real|user|sys|uptime",
+    "ran|done|finished|completed?|built|compiled|ok|pass(?:ed|ing)?|fail(?:ed|ing)?|skipped|succeeded",
+  ].join("|")})(?![a-z])|[✓✔√✗✘✖×❯↓]|耗时|用时|^ *\d+\.\d\ds (?:call|setup|teardown) `,
+  "iu",
+)
+const TIMED_AFTER = /(?:(?<!(?:expir|retry|again|due)\w{0,3} )\b(?:in|after) |[([]| \+)$/i
+/** Finer than anyone sets or computes a time. */
+const CLOCK_READING = /\.\d+ ?[nuµμm]s$|\.\d{3}/u
+
+const isNamed = (text: string, at: number) => NAMED_VALUE.test(text.slice(Math.max(0, at - 16), at))
 
 export const withoutTimestamps = (text: string, computed: ReadonlySet<string>): string =>
-  text.replace(timestamp, unlessComputed("‹time›", (found) => computed.has(found)))
+  text.replace(timestamp, (found, at: number) => (computed.has(found) || isNamed(text, at) ? found : "‹time›"))
+
+/** A duration with no sign of having been measured may be the command's result, so it stays. */
+const withoutMeasured = (text: string) => {
+  let line = { end: -1, timed: false }
+  return text.replace(duration, (found, at: number) => {
+    if (at > line.end) {
+      const next = text.indexOf("\n", at)
+      const end = next < 0 ? text.length : next
+      line = { end, timed: TIMED_LINE.test(text.slice(text.lastIndexOf("\n", at) + 1, end)) }
+    }
+    const measured = line.timed || CLOCK_READING.test(found) || TIMED_AFTER.test(text.slice(Math.max(0, at - 16), at))
+    return measured && !DECADE.test(found) && !isNamed(text, at) ? "‹duration›" : found
+  })
+}
+
+/** For telling the reader that two texts differ only in durations that were left alone. */
+export const withoutAnyDuration = (text: string): string => text.replace(duration, "‹duration›")
 
 export const withoutDurations = (text: string): string =>
-  text
-    .replace(occasionalDuration, "")
-    .replace(duration, unlessComputed("‹duration›", (found) => DECADE.test(found)))
+  withoutMeasured(text.replace(occasionalDuration, ""))
     .replace(sharesOfDuration, "")
     .replace(estimate, "")
     .replace(paddedTotal, "= $1 =")
@@ -52,26 +78,42 @@ export const withoutDurations = (text: string): string =>
 /** More than any time zone can put between a clock's reading and the run. */
 const NEAR_MS = 2 * 24 * 3_600_000
 
-/** The dates far from `startedAt`, each with the part of its time that no time zone changes. */
-const farDates = (text: string, startedAt: number) =>
+/** Time zones differ by whole quarters of an hour. */
+const QUARTER_MS = 15 * 60_000
+/** A printed time is cut to the second. */
+const SLACK_MS = 2000
+
+interface Output {
+  readonly text: string
+  readonly startedAt: number
+  readonly durationMs: number
+}
+
+/** The times that no clock showed during the run, each with the part of it that no time zone changes. */
+const strayTimes = ({ text, startedAt, durationMs }: Output) =>
   [...text.matchAll(timestamp)].flatMap(([found]) => {
-    if (!(Math.abs(Date.parse(found.replace(/(?<=\d),(?=\d)/, ".")) - startedAt) > NEAR_MS)) return []
-    const [, minutes, seconds] = /:(\d\d):(\d\d(?:[.,]\d+)?)/.exec(found) ?? []
-    return [{ found, unshifted: `${Number(minutes) % 15}:${seconds}` }]
+    const far = Math.abs(Date.parse(found.replace(/(?<=\d),(?=\d)/, ".")) - startedAt) > NEAR_MS
+    const [, minutes, seconds = ""] = /:(\d\d):(\d\d(?:[.,]\d+)?)/.exec(found) ?? []
+    const unshifted = (Number(minutes) % 15) * 60_000 + Number(seconds.replace(",", ".")) * 1000
+    const intoRun = (unshifted - (startedAt - SLACK_MS) % QUARTER_MS + QUARTER_MS) % QUARTER_MS
+    return far || intoRun > durationMs + 2 * SLACK_MS ? [{ found, far, unshifted }] : []
   })
 
 /**
- * The timestamps that are no clock's reading: far from the run, and alike on every machine but for whole quarters of
- * an hour. That is how a date comes out of code that gets time zones wrong.
+ * The timestamps that are no clock's reading: outside the run, and alike on every machine but for whole quarters of
+ * an hour. That is how a time comes out of code that gets time zones wrong.
  */
-export const computedTimestamps = (outputs: ReadonlyArray<{ readonly text: string; readonly startedAt: number }>): Set<string> => {
-  const dates: Array<{ found: string; unshifted: string }> = []
-  let shared: Set<string> | undefined
-  for (const { text, startedAt } of outputs) {
-    const own = farDates(text, startedAt).filter(({ unshifted }) => shared?.has(unshifted) ?? true)
+export const computedTimestamps = (outputs: ReadonlyArray<Output>): Set<string> => {
+  const times: ReturnType<typeof strayTimes> = []
+  let shared: Set<number> | undefined
+  for (const output of outputs) {
+    const own = strayTimes(output).filter(({ unshifted }) => shared?.has(unshifted) ?? true)
     shared = new Set(own.map(({ unshifted }) => unshifted))
     if (shared.size === 0) break
-    for (const date of own) dates.push(date)
+    for (const time of own) times.push(time)
   }
-  return new Set(dates.filter(({ unshifted }) => shared?.has(unshifted)).map(({ found }) => found))
+  const alike = Map.groupBy(times.filter(({ unshifted }) => shared?.has(unshifted)), ({ unshifted }) => unshifted)
+  // A stopwatch, which also prints as a time of day, shows the same reading on several machines by chance.
+  const computed = [...alike.values()].filter((group) => group.some(({ far, found }) => far || found !== group[0]?.found))
+  return new Set(computed.flat().map(({ found }) => found))
 }
