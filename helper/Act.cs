@@ -8,7 +8,7 @@ namespace Farhand {
     const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, MaxOpenedRead = 3;
 
     public static Map Run(Map args) {
-      using (NamedLock.ForInput()) {
+      using (Turn.Take(() => NeedsTurn(args))) {
         Session.RequireActive();
         Window window = Windows.Expected(args.Child("window"));
         Session.RequireReachable(window);
@@ -23,6 +23,13 @@ namespace Farhand {
         }
         return Observe(scene, args, before).With("steps", outcomes);
       }
+    }
+
+    /// Work in the background on an app that is not in front meets nobody's keys, and goes on meanwhile.
+    static bool NeedsTurn(Map args) {
+      Window front = Window.Foreground;
+      return args.Text("input") != "background" || args.List<Map>("steps").Any(step => step.Text("kind", "") == "window")
+        || front != null && front.Process.Id == args.Child("window").Int("processId");
     }
 
     static Map Attempt(Scene scene, Map step, bool first) {

@@ -45,6 +45,7 @@ namespace Farhand {
         }
       }
       HeldInput.Release(client, null);
+      Turn.ClientLeft(client);
     }
 
     public static void CancelAll() {

@@ -6,7 +6,7 @@ namespace Farhand {
   /// Keys and buttons that a client has left down, so that none outlives the client.
   static class HeldInput {
     sealed class Held {
-      public string Client, Holder;
+      public Sender By;
       /// A virtual key, or a MouseButton.
       public object What;
       public Devices.Input Up;
@@ -17,21 +17,22 @@ namespace Farhand {
     static readonly Recent<string, long> leaseEnds = new Recent<string, long>(1024);
 
     public static void Renew(string client, int leaseMs) { leaseEnds[client] = Call.Now + leaseMs; }
-    public static int Count(string client) { lock (held) return held.Count(entry => entry.Client == client); }
+    public static int Count(string client) { lock (held) return held.Count(entry => entry.By.Client == client); }
     public static bool Holds(object what) { lock (held) return held.Any(entry => entry.What.Equals(what)); }
+    public static bool HoldsAnything { get { lock (held) return held.Count > 0; } }
     public static bool HoldsAnyKey { get { lock (held) return held.Any(entry => entry.What is int); } }
 
-    /// A null `holder` stands for every holder of the current client.
-    public static bool ByOthers(string holder) {
-      lock (held) return held.Any(entry => entry.Client != Call.Current.Client || holder != null && entry.Holder != holder);
+    /// Null when nobody else holds anything.
+    public static Sender HolderOtherThan(Sender sender) {
+      lock (held) return held.Select(entry => entry.By).FirstOrDefault(by => !by.Is(sender));
     }
 
-    public static void Press(string holder, object what, Devices.Input down, Devices.Input up) {
+    public static void Press(object what, Devices.Input down, Devices.Input up) {
       lock (held) {
         Call.Commit();
         HeldNote.Write(held.Select(entry => entry.What).Union(new[] { what }));
         Devices.Send(down);
-        if (!Holds(what)) held.Add(new Held { Client = Call.Current.Client, Holder = holder, What = what, Up = up });
+        if (!Holds(what)) held.Add(new Held { By = Sender.Current, What = what, Up = up });
       }
     }
 
@@ -45,10 +46,10 @@ namespace Farhand {
 
     /// Null stands for every client, or every holder.
     public static int Release(string client, string holder) {
-      return Release(entry => (client == null || entry.Client == client) && (holder == null || entry.Holder == holder));
+      return Release(entry => (client == null || entry.By.Client == client) && (holder == null || entry.By.Holder == holder));
     }
 
-    public static void ReleaseExpired() { Release(entry => entry.Abandoned || Call.Now > leaseEnds[entry.Client]); }
+    public static void ReleaseExpired() { Release(entry => entry.Abandoned || Call.Now > leaseEnds[entry.By.Client]); }
 
     static int Release(Func<Held, bool> which) {
       lock (held) {

@@ -18,6 +18,8 @@ namespace Farhand {
 
     public static Map Run(Map args) {
       Session.RequireActive();
+      // The new window will take the focus.
+      Turn.Take().Dispose();
       string name = args.Text("name"), path = Apps.Resolve(name);
       var launch = new Launch { name = name, path = path };
       using (launch.process = Start(path, args.List<string>("args"))) return launch.Follow(args);

@@ -29,6 +29,7 @@ namespace Farhand {
       { "input", Changing(RawInput.Run) },
       { "release", Reading(args =>
         new Map { { "released", HeldInput.Release(Call.Current.Client, args.Text("holder", null)) } }) },
+      { "turn", Reading(Turn.Keep) },
       { "launch", Changing(Launch.Run) },
       { "clipboardGet", Reading(Clipboard.Get) },
       { "clipboardSet", Changing(Clipboard.Set) },

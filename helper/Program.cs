@@ -72,6 +72,7 @@ namespace Farhand {
         Thread.Sleep(TickMs);
         Dispatcher.AnswerOverdue();
         HeldInput.ReleaseExpired();
+        Turn.Publish();
       }
       Dispatcher.CancelAll();
       for (long end = Call.Now + 2000; Dispatcher.Busy && Call.Now < end;) Thread.Sleep(5);

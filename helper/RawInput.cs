@@ -7,12 +7,13 @@ namespace Farhand {
     public static Map Run(Map args) {
       string client = Call.Current.Client, holder = args.Text("holder", "");
       try {
-        using (NamedLock.ForInput()) {
+        using (Turn.Take()) {
           Session.RequireActive();
-          var input = new RealInput(args.Has("expect") ? Windows.Expected(args.Child("expect")) : null, holder);
+          var input = new RealInput(args.Has("expect") ? Windows.Expected(args.Child("expect")) : null);
           if (args.Has("activate")) Activate(Windows.Find(args.Child("activate")));
           Spot start = Devices.Cursor;
           foreach (Map step in args.List<Map>("steps")) Perform(input, step);
+          Turn.Publish();
           Window receiver = input.Receiver;
           if (receiver != null) receiver.Drain();
           if (args.Flag("restorePointer")) input.Move(start);

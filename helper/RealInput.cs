@@ -3,24 +3,19 @@ using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// Real input that checks, before each burst, which window would receive it.
+  /// Real input that checks, before each burst, which window would receive it. Its user must have the Turn.
   sealed class RealInput {
     const int BurstLength = 16, DragSteps = 8;
     readonly Window expected;
-    readonly string holder;
     public Window Receiver;
 
     /// With a null `expected`, any window that Windows lets us reach will do.
-    public RealInput(Window expected, string holder) {
-      this.expected = expected;
-      this.holder = holder;
-    }
+    public RealInput(Window expected) { this.expected = expected; }
 
     public void Move(Spot point) {
       if (!Displays.Show(point)) {
         throw Fault.Unsupported(point + " is on no display. List the displays to see their bounds.");
       }
-      RequireOwnDevices();
       Call.Check();
       Devices.Send(Devices.Move(point, Displays.VirtualScreen));
       if (!Call.Until(20, () => Devices.Cursor.Equals(point))) User.SetCursorPos(point.X, point.Y);
@@ -127,8 +122,8 @@ namespace Farhand {
       return found >> 8 == 0 && (User.GetKeyState(0x14) & 1) == 0;
     }
 
-    void Set(object what, bool down, Devices.Input press, Devices.Input lift) {
-      if (down) HeldInput.Press(holder, what, press, lift);
+    static void Set(object what, bool down, Devices.Input press, Devices.Input lift) {
+      if (down) HeldInput.Press(what, press, lift);
       else HeldInput.Lift(what, lift);
     }
 
@@ -150,7 +145,6 @@ namespace Farhand {
     }
 
     void Admit(Window receiver, string where) {
-      RequireOwnDevices();
       if (expected != null && (receiver == null
         || !receiver.BelongsTo(expected) && !(receiver.IsMenu && expected.IsMenu))) {
         throw Fault.InputBlocked((receiver == null
@@ -163,10 +157,6 @@ namespace Farhand {
       if (!HeldInput.HoldsAnyKey && !Call.Until(1000, free)) {
         throw Fault.InputBlocked("Ctrl, Shift, Alt or Win is being held down on that machine");
       }
-    }
-
-    void RequireOwnDevices() {
-      if (HeldInput.ByOthers(holder)) throw Fault.InputBlocked("another conversation is holding a key or button down");
     }
   }
 }

@@ -27,7 +27,7 @@ namespace Farhand {
       Foreground.Take(Window);
       lastUsed[Window.Id] = null;
       DrawsLater |= PostedInput.Objection(Window) != null;
-      return new RealInput(Window, null);
+      return new RealInput(Window);
     }
 
     /// A checked element that a person could use now.

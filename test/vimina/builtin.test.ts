@@ -1,5 +1,5 @@
 import { globSync, readFileSync } from "node:fs"
-import { Effect, Layer } from "effect"
+import { Effect, Latch, Layer } from "effect"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { NoTarget } from "../../src/domain/desktop/connectionErrors.ts"
 import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
@@ -154,14 +154,18 @@ it("does not claim to hold a key or run a script beyond a process that makes one
 
 it("closes a script's message box though the stop came before the reply that names it", async () => {
   const { layer, machine } = memoryDesktop()
+  const replied = Latch.makeUnsafe(false)
   const slow = Layer.effect(Desktop, Effect.map(Desktop, (desktop) => ({
     ...desktop,
-    request: (host, op, ...rest) => Effect.tap(desktop.request(host, op, ...rest), () => Effect.sleep(op === "messageBox" ? 500 : 0)),
+    request: (host, op, ...rest) => Effect.tap(desktop.request(host, op, ...rest), () => (op === "messageBox" ? replied.await : Effect.void)),
   })))
   const { call } = clientOf(ViminaLive.pipe(Layer.provide(slow), Layer.provide(layer)), coreServices())
   await call("runVma", { script: 'msg("a")', background: true })
   await eventually(() => expect(machine.windows).toHaveLength(1))
-  await call("vmaStop")
+  const stopping = call("vmaStop")
+  await call("vmaStatus")
+  replied.openUnsafe()
+  await stopping
   expect(machine.windows).toEqual([])
 })
 

@@ -3,7 +3,9 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { syncBuiltinESMExports } from "node:module"
 import { delimiter, join, relative } from "node:path"
 import { Result } from "effect"
+import { TestClock } from "effect/testing"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { NobodyLoggedOn } from "../../src/domain/desktop/connectionErrors.ts"
 import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
 import { findProgram } from "../../src/layers/vimina/process/findProgram.ts"
 import { scratchFolder } from "../support/core.ts"
@@ -134,10 +136,11 @@ describe("a child that misbehaves", () => {
   })
 
   it("is ended when late, and a call that waited behind it gets its full time", async () => {
-    const { call, failure, pids } = onProcess({ world: { faults: { drag: "hang" } }, vimina: { timeoutMs: 1500 } })
+    const { call, failure, pids, seen, run } = onProcess({ world: { faults: { drag: "hang" } }, vimina: { timeoutMs: 1500 }, clock: TestClock.layer() })
     const late = failure("drag", { x1: 1, y1: 1, x2: 2, y2: 2 })
-    await eventually(() => expect(pids()).toHaveLength(1))
+    await eventually(() => expect(seen("method")).toContain("drag"))
     const waiting = call("getWindows")
+    await run(TestClock.adjust(1500))
     expect((await late).code).toBe("VIMINA_TIMEOUT")
     expect([(await waiting).windows.length, isAlive(pids()[0])]).toEqual([1, false])
   })
@@ -209,10 +212,48 @@ describe("what Vimina itself does not check", () => {
   })
 
   it("says that a running script cannot be paused, and refuses other calls at once", async () => {
-    const { call, failure } = onProcess()
+    const { call, failure, asked } = onProcess()
     await call("runVma", { script: "sleep(600000)", background: true })
+    expect(asked[0].act).toContain("cannot pause")
+    await eventually(async () => expect((await call("vmaStatus")).text).toMatch(/is running[^]*cannot pause a script, and tells its line/))
     expect((await failure("vmaPause")).message).toContain("the script goes on")
-    expect((await failure("scan"))._tag).toBe("ScriptRunning")
+    expect([(await call("vmaResume")).state, (await failure("scan"))._tag]).toEqual(["running", "ScriptRunning"])
+  })
+
+  it("hides text for a window that shows any sign of a password field", async () => {
+    const windowWith = (title, control) => ({ title, controls: [{ ...wireControl("DJ", "Text", "", 0), ...control }] })
+    const windows = [windowWith("Flagged", { isPassword: true }), windowWith("English", { name: "Password:" }), windowWith("登录", { name: "密码" })]
+    const { call, asked, records, seen } = onProcess({ world: { windows } })
+    for (const { title } of windows) await call("input", { text: "hunter2", window: title })
+    await call("key", { keys: "§" })
+    expect([seen("typed"), asked[0].detail]).toEqual([Array(3).fill("hunter2"), expect.stringContaining("•••••••")])
+    expect(JSON.stringify([asked, records])).not.toMatch(/hunter2|§/)
+  })
+
+  it("asks the helper on the same machine which field has the focus, and works on when that cannot start", async () => {
+    const local = new FakeMachine()
+    const window = local.open({ title: "Order form", controls: [{ controlType: "Edit", name: "Name" }, { controlType: "Edit", name: "Key", password: true }] })
+    const { call, asked, failNext } = onProcess({ hosts: { local } })
+    for (const control of window.controls) {
+      window.focus = control
+      await call("input", { text: "ab" })
+    }
+    failNext(new NobodyLoggedOn({ host: "local" }))
+    await call("input", { text: "cd" })
+    expect(asked.map(({ detail }) => detail)).toEqual(["ab", expect.stringContaining('"••"'), "cd"])
+  })
+
+  it("takes the handle that getWindows gave, unless Vimina would pick another window for its title", async () => {
+    const { call, failure } = onProcess({ world: { windows: [wireForm(), { title: "Chat", controls: [] }, { title: "Order", controls: [] }] } })
+    await call("activate", { title: "hwnd:101" })
+    expect([(await call("scan")).windowTitle, (await call("scan", { title: "hwnd:100" })).windowTitle]).toEqual(["Chat", "Order form"])
+    expect([(await failure("scan", { title: "hwnd:102" }))._tag, (await failure("activate", { title: "hwnd:7" }))._tag]).toEqual(["Unsupported", "NotFound"])
+  })
+
+  it("clicks no label of a window that stays covered", async () => {
+    const { call, failure, seen } = onProcess({ world: { windows: [wireForm(), { title: "Chat", controls: [] }], stuckInFront: "Chat" } })
+    await call("scan", { title: "Order" })
+    expect([(await failure("clickLabel", { label: "提交" }))._tag, seen("clicked")]).toEqual(["InputBlocked", []])
   })
 
   it("gets no script that does not parse, or whose screenshot could leave our folder", async () => {

@@ -14,6 +14,13 @@ import { interpret } from "./support/vma.ts"
 
 const lines = (...parts) => ({ script: parts.join("\n") })
 
+/** Time passes only by `pass`, however slow the machine is. */
+const onStoppedClock = (config = {}) => {
+  const { layer, ...desktop } = fakeVimina({ windows: [form()] })
+  const client = clientOf(Layer.provideMerge(layer, TestClock.layer()), coreServices({ config }))
+  return { ...desktop, ...client, pass: (time) => client.run(TestClock.adjust(time)) }
+}
+
 describe("a script's actions", () => {
   it("fill in a form by label and by name", async () => {
     const { call, machine } = onFake()
@@ -36,12 +43,12 @@ describe("a script's actions", () => {
     expect((await call("runVma", lines("scan"))).warnings).toEqual(["The scan ended after 2000 elements; the window has more."])
   })
 
-  it("cost one request each", async () => {
-    const { call, requests } = onFake({ config: { requireApproval: false } })
+  it("cost one request each, between taking the turn and giving it up", async () => {
+    const { call, requests } = onStoppedClock({ requireApproval: false })
     await call("scan")
     requests.length = 0
     await call("runVma", lines("click(150, 150)", "moveTo(1, 2)", "drag(1, 2, 3, 4)", "scroll(2)", 'input("a")', 'key("Enter")', "keydown Shift", "keyup Shift", "activate Order", "clicklabel DL"))
-    expect(requests.map(({ op }) => op)).toEqual([...Array(9).fill("input"), "act"])
+    expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "act", "turn"])
   })
 
   it("find, arrange and close windows", async () => {
@@ -117,35 +124,43 @@ describe("control of a running script", () => {
   const atLine = (call, line) => eventually(async () => expect((await call("vmaStatus")).currentLine).toBe(line))
 
   it("pauses inside sleep, where neither the sleep nor the time limit runs on", async () => {
-    const core = coreServices({ config: { vimina: { scriptTimeoutMs: 15_000 } } })
-    const { call, run, asked } = clientOf(Layer.provideMerge(fakeVimina().layer, TestClock.layer()), core)
+    const { call, pass, asked } = onStoppedClock({ vimina: { scriptTimeoutMs: 15_000 } })
     await call("runVma", { ...lines("log a", "sleep 10000", "log b", "sleep 10000"), background: true })
     await atLine(call, 2)
-    await run(TestClock.adjust(4000))
+    await pass(4000)
     expect(await call("vmaPause")).toMatchObject({ state: "paused", running: true, paused: true, currentLine: 2, totalLines: 4 })
-    await run(TestClock.adjust("1 hour"))
+    await pass("1 hour")
     await call("vmaResume")
     expect(asked.at(-1).act).toContain("go on from line 2")
-    await run(TestClock.adjust(5999))
+    await pass(5999)
     expect((await call("vmaLog")).log).toEqual(["a"])
-    await run(TestClock.adjust(1))
+    await pass(1)
     await atLine(call, 4)
-    await run(TestClock.adjust(5000))
+    await pass(5000)
     await eventually(async () => expect((await call("vmaStatus")).error).toMatch(/^Line 4.*scriptTimeoutMs/))
   })
 
   it("pauses inside waitFor, and acts on the window only after resume", async () => {
-    const { call, as, machine } = onFake()
+    const { call, as, machine, pass } = onStoppedClock()
     await call("runVma", { ...lines('waitFor("Ready", 600)', "click(150, 150)"), background: true })
     await atLine(call, 1)
     await call("vmaPause")
     machine.open({ title: "Ready" })
     expect((await as("first", true).failure("vmaResume"))._tag).toBe("ReadOnlyMode")
-    await new Promise((resolve) => setTimeout(resolve, 250))
+    await pass("1 minute")
     expect(machine.received).toEqual([])
     await call("vmaResume")
-    await eventually(async () => expect((await call("vmaStatus")).success).toBe(true))
+    await eventually(async () => expect((await pass(100), await call("vmaStatus")).success).toBe(true))
     expect(machine.received).toHaveLength(1)
+  })
+
+  it("renews its turn for as long as it runs", async () => {
+    const { call, pass, machine } = onStoppedClock()
+    await call("runVma", { ...lines("input a", "sleep 600000"), background: true })
+    await atLine(call, 2)
+    machine.turn = undefined
+    await pass(3000)
+    await eventually(() => expect(machine.turn).toMatchObject({ conversation: "first" }))
   })
 
   it("reports a waitFor that runs out", async () => {
@@ -188,6 +203,10 @@ describe("farhand vma", () => {
 
   it("runs a file with a BOM and CRLF, and prints its log", () => {
     expect(farhand('\uFEFFfor i = 1 to 2\r\n\r\n  log("第" + i)\r\nnext\r\n', "--yes")).toMatchObject({ status: 0, stdout: "第1\n第2\n" })
+  })
+
+  it("names the lines that it would pass over", () => {
+    expect(farhand("log a\nend", "--check")).toMatchObject({ status: 0, stdout: expect.stringContaining("1 warning"), stderr: expect.stringContaining("Line 2") })
   })
 
   it("refuses a syntax error and another encoding", () => {

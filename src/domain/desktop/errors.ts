@@ -114,10 +114,16 @@ export class NeedsRealInput extends Schema.TaggedError<NeedsRealInput>()("NeedsR
   }
 }
 
-/** Real input would have reached another window, so it was held back. Clear what is in front and try again. */
-export class InputBlocked extends Schema.TaggedError<InputBlocked>()("InputBlocked", { detail }) {
+/** Input was held back: it would have reached another window, or mixed with a script or a held key. Clear the way, or wait, and try again. */
+export class InputBlocked extends Schema.TaggedError<InputBlocked>()("InputBlocked", {
+  detail,
+  /** Another conversation has the turn, or this one holds a key down. */
+  reason: Schema.optionalKey(Schema.Literals(["busy", "held"])),
+}) {
   readonly code = "INPUT_BLOCKED"
   override get message() {
+    if (this.reason === "busy") return `Nothing was sent: ${this.detail} on that desktop. Try again when it has finished.`
+    if (this.reason === "held") return `Nothing was sent: ${this.detail}. Call vimina_keyUp, vimina_mouseUp or vimina_vmaStop first.`
     return `Real input was held back: ${this.detail}. Take a screenshot of the screen to see what is in the way.`
   }
 }

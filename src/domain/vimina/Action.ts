@@ -1,4 +1,5 @@
 import { type Key, type KeyChord, formatChord } from "../desktop/keyChord.ts"
+import { maskedText } from "../desktop/labels.ts"
 import type { Point } from "../desktop/protocol/shapes.ts"
 import type { Button, RawStep } from "../desktop/protocol/steps.ts"
 import { counted } from "../counted.ts"
@@ -73,6 +74,9 @@ export const describeAction = (action: Action, window: string): { readonly act: 
       return keyWords(action.kind === "keyDown" ? "hold down" : "release", { modifiers: [], key: action.key }, place)
   }
 }
+
+/** The detail in place of that, when the keys may go to a password field. */
+export const maskedDetail = (action: Action): string => maskedText(action.kind === "input" ? action.text : "?")
 
 export const describeBackgroundClick = (click: BackgroundClick, window: string): string =>
   `${clickVerb(click)} at ${point(click.at)} in ${window} in the background`

@@ -25,4 +25,4 @@ VMA scripts (vimina_runVma) do many steps under one approval, one statement a li
   next
 Blocks: if/elseif/else/endif, loop N/endloop, while/endwhile, for/next, foreach x in a/next, function f(a)/return/endfunction. Arrays count from 1. Texts have no escapes.
 Calls: click(x, y), rightClick, doubleClick, moveTo, drag(x1, y1, x2, y2), scroll(notches), input, key, keyDown, keyUp, scan(title), clickLabel(labelOrName), activate, closeWindow, windowExists, waitFor(title, seconds), sleep(ms), screenshot(name), log.
-With background: true the call returns at once; then use vimina_vmaStatus, vimina_vmaLog, vimina_vmaPause, vimina_vmaResume and vimina_vmaStop.`
+With background: true the call returns at once; then use vimina_vmaStatus, vimina_vmaLog, vimina_vmaPause, vimina_vmaResume and vimina_vmaStop. The process engine can stop a script but not pause it.`

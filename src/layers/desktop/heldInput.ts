@@ -33,7 +33,7 @@ export const heldInput = () => {
       everSent ||= op === "input"
       if (held === undefined) return false
       const isHolders = field(params, "holder") === held.holder
-      const relies = op === "input" ? isHolders : op === "act" && field(params, "input") !== "background"
+      const relies = isHolders && (op === "input" || (op === "act" && field(params, "input") !== "background"))
       const lost = relies && channel !== held.channel
       if (lost) held = undefined
       return lost

@@ -7,6 +7,7 @@ import { type HelperOp, HelperOps, type OpError } from "../../domain/desktop/pro
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { FakeMachine, type FakeWindowSpec } from "./desktop/FakeMachine.ts"
 import { operations } from "./desktop/operations.ts"
+import { inTurn } from "./desktop/turn.ts"
 
 export interface MemoryDesktopOptions {
   /** Open on the default machine, the last one in front. */
@@ -34,7 +35,7 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
 
   const layer = Layer.succeed(Desktop, {
     hosts: Effect.succeed(
-      [...machines.keys()].map((name) => ({ name, label: name, kind: "ssh" as const, isDefault: name === "default" })),
+      [...machines.keys()].map((name) => ({ name, label: name, kind: name === "local" ? "local" : "ssh", isDefault: name === "default" }) as const),
     ),
     resolve: ({ host, ssh }) => {
       const name = host ?? ssh?.host ?? "default"
@@ -45,9 +46,10 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
         requests.push({ host: host.id, op, params })
         const failure = failures.shift()
         if (failure) return yield* Effect.fail(failure)
-        const running = operations[op](yield* machineCalled(host.id), params, options?.bytes ?? new Uint8Array())
+        const target = yield* machineCalled(host.id)
+        const running = operations[op](target, params, options?.bytes ?? new Uint8Array())
         return yield* Effect.catchDefect(
-          op === "act" || op === "input" ? oneInputAtATime.withPermit(running) : running,
+          inTurn(oneInputAtATime, target, op, params)(running),
           (
             thrown,
           ) => (Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown)),

@@ -8,6 +8,7 @@ import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import type { ScriptReport, ScriptState } from "../../domain/vimina/results.ts"
 import type { Position } from "../../domain/vimina/vma/Fault.ts"
 import type { EngineError, InputError } from "../../services/vimina/Vimina.ts"
+import type { Turn } from "./turn.ts"
 
 const WARNINGS = 20
 const LOG_LINES = 1000
@@ -19,6 +20,8 @@ export interface Job {
   readonly host: Host | undefined
   readonly totalLines: number
   readonly canPause: boolean
+  /** Kept while it runs, and given up while it is paused. */
+  readonly turn: Turn
   /** Words that the approval question adds, such as the window that it starts in. */
   readonly remark: string
   /** Notes the window in front, and gives the program that brings it back once a question has been answered. */

@@ -54,7 +54,9 @@ export const makeScripts = Effect.gen(function* () {
     const run = new ScriptRun(job, (line) => (background ? Effect.void : progress(LOG_PREFIX + line)))
     const tooLong = `It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`
     const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(tooLong))
-    const fiber = yield* Effect.forkIn(Effect.raceFirst(job.execute(run), outOfTime), scope, { startImmediately: true })
+    const inItsTurn = Effect.catch(job.turn.during(job.execute(run)), (error) =>
+      error._tag === "ScriptFailed" ? Effect.fail(error) : run.fail(error.message))
+    const fiber = yield* Effect.forkIn(Effect.raceFirst(inItsTurn, outOfTime), scope, { startImmediately: true })
     const started = { conversation, run, fiber }
     active.add(started)
     fiber.addObserver((exit) => {
@@ -112,6 +114,7 @@ export const makeScripts = Effect.gen(function* () {
         })
       }
       for (const { run } of runs) run.setPaused(true)
+      yield* Effect.forEach(runs, ({ run }) => run.job.turn.giveUp)
       return reportOf(runs)
     }),
     prepareResume: Effect.fnUntraced(function* (host: Host | undefined) {
@@ -119,13 +122,12 @@ export const makeScripts = Effect.gen(function* () {
       const paused = runs.filter(({ run }) => run.state === "paused")
       const machine = paused.map(({ run }) => run.job.host?.label ?? NO_MACHINE).join(" and ")
       const lines = paused.map(({ run }) => run.progress().position?.line ?? 1).join(" and ")
-      const ways = yield* Effect.forEach(paused, ({ run }) => run.job.wayBack)
+      const resumes = yield* Effect.forEach(paused, ({ run, run: { job: { turn, wayBack } } }) =>
+        Effect.map(wayBack, (goBack) =>
+          turn.take.pipe(Effect.andThen(goBack), Effect.onError(() => turn.giveUp), Effect.map(() => run.setPaused(false)))))
       return {
         change: paused.length === 0 ? undefined : { machine, act: `let the paused VMA script go on from line ${lines}` },
-        run: Effect.map(Effect.all(ways), () => {
-          for (const { run } of paused) run.setPaused(false)
-          return reportOf(runs)
-        }),
+        run: Effect.map(Effect.all(resumes), () => reportOf(runs)),
       }
     }),
   }

@@ -7,6 +7,7 @@ import { quoted } from "../../domain/desktop/labels.ts"
 import { lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Reading, shownPath, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Caller } from "../../services/Caller.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { ask, resolveHost } from "./ask.ts"
@@ -60,7 +61,8 @@ export const appLaunch = changingTool({
     const { config } = yield* Settings
     const host = yield* resolveHost(choice)
     const run = Effect.gen(function* () {
-      const params = { name, args, waitMs: WINDOW_WAIT_MS, read: readOptions(config), accessibility: config.accessibility }
+      const { conversation } = yield* Caller
+      const params = { name, args, conversation, waitMs: WINDOW_WAIT_MS, read: readOptions(config), accessibility: config.accessibility }
       const { snapshot, window, ...result } = (yield* ask(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
       return {

@@ -16,6 +16,7 @@ import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
 import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
+import { Caller } from "../../services/Caller.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 import { aftermathOf } from "./aftermath.ts"
@@ -114,7 +115,8 @@ export const planActions = Effect.fnUntraced(
       const keepFrame = config.staleCheckPixels
         && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
       const read = { ...readOptions(config, cited.view), keepFrame }
-      const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read }
+      const { conversation } = yield* Caller
+      const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read, conversation }
       const { result } = yield* ask(cited.host, "act", params, {
         waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
       })

@@ -6,7 +6,7 @@ import { onHost } from "./fields.ts"
 
 export const viminaVmaPause = readingTool({
   name: "vimina_vmaPause",
-  description: "Pause the running script before its next action.",
+  description: "Pause the running script before its next action. The process engine cannot.",
   input: onHost,
   output: ScriptReport,
   render: (report) => renderScript(report, 5),

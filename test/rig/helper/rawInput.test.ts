@@ -40,7 +40,7 @@ it("lets go of held keys on release, on a failure and when the client leaves, an
   const hold = () => client.request("input", { activate: { windowId: app.windowId }, holder: "a", steps: [{ kind: "keyDown", key: shift }] })
   const releases = async () => (await app.state()) && app.events("keyUp").length
   expect(await hold()).toMatchObject({ held: 1 })
-  await expect(helper.request("input", { steps: [{ kind: "text", text: "x" }] })).rejects.toThrow("another conversation")
+  await expect(helper.request("input", { steps: [{ kind: "text", text: "x" }] }, { timeoutMs: 6000 })).rejects.toThrow("another conversation")
   expect(await client.request("release", { holder: "b" })).toEqual({ released: 0 })
   expect(await client.request("release", {})).toEqual({ released: 1 })
   expect(await releases()).toBe(1)

@@ -1,6 +1,7 @@
 // The packed plugin in the real DSH, over SSH. The test plays the model and the user.
 import { readFileSync } from "node:fs"
 import { afterAll, expect, it } from "vitest"
+import { eventually } from "../../vimina/support/harness.ts"
 import { allow, endsWell, pngSize } from "../dsh/support.ts"
 import { launchSample, useRig, waitFor } from "../support/index.ts"
 import { dshWithPlugin } from "../support/packed.ts"
@@ -18,7 +19,7 @@ it("scans a form, clicks by label, types Chinese, runs and stops a script, and t
   await dsh.call("vimina_clickLabel", { label: /^(\w+) Edit "Name"/m.exec(scan)[1] })
   await dsh.call("vimina_input", { text: "你好，世界" })
   await dsh.call("vimina_clickLabel", { label: "Submit" })
-  expect((await app.state()).values).toMatchObject({ name: "你好，世界", status: "Submitted: 你好，世界" })
+  await eventually(async () => expect((await app.state()).values).toMatchObject({ name: "你好，世界", status: "Submitted: 你好，世界" }))
   expect(dsh.questions[1]).toMatch(/^On .*, type 5 characters in .*sample\.exe.* real keyboard:\n你好，世界$/)
 
   const script = 'loop 2\n  clickLabel("Target")\nendloop\nlog("两次")\nsleep(600000)\nclickLabel("Submit")'
@@ -26,8 +27,7 @@ it("scans a form, clicks by label, types Chinese, runs and stops a script, and t
   expect(dsh.questions.at(-1)).toContain(script.replaceAll("\n", " \u23CE\n"))
   await waitFor("the script to reach its sleep", async () => (await dsh.call("vimina_vmaStatus")).includes("line 5 of 6"))
   expect(await dsh.call("vimina_vmaStop")).toMatch(/was stopped at line 5[^]*两次/)
-  await app.state()
-  expect(app.clicks()).toEqual(["submit", "target", "target"])
+  await eventually(() => expect(app.clicks()).toEqual(["submit", "target", "target"]))
   expect(await dsh.call("vimina_runVma", { script: "log(1)\nx = 1 / 0" })).toMatch(/^Error: VMA_FAILED: Line 2, column 7/)
 
   const shot = await dsh.call("vimina_screenshot", { filename: "cover.png", x: 100, y: 200, w: 400, h: 300 })

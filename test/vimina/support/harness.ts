@@ -6,23 +6,26 @@ import { fakeVimina } from "../../../src/layers/fake/FakeVimina.ts"
 import { memoryDesktop } from "../../../src/layers/fake/MemoryDesktop.ts"
 import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
 import { Caller } from "../../../src/services/Caller.ts"
+import * as desktopTools from "../../../src/tools/desktop/index.ts"
 import * as exported from "../../../src/tools/vimina/index.ts"
 import { coreServices } from "../../support/core.ts"
 
 export const tools = Object.fromEntries(Object.values(exported).map((tool) => [tool.name.replace("vimina_", ""), tool]))
 
+const allTools = { ...Object.fromEntries(Object.values(desktopTools).map((tool) => [tool.name, tool])), ...tools }
+
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 })
 
-/** Calls tools by their short names. Every result is checked against its tool's output schema, and rendered. */
+/** Calls Vimina's tools by their short names, which hide the desktop's `key` and `scroll`. Every result is checked against its tool's output schema, and rendered. */
 export const clientOf = (layer, core) => {
   const runtime = ManagedRuntime.make(Layer.provideMerge(layer, core.layer))
   onTestFinished(() => runtime.dispose())
   const as = (conversation, readOnly = false) => {
-    const program = (name, input) => Effect.provideService(tools[name].run(input), Caller, { conversation, readOnly, progress: () => Effect.void })
+    const program = (name, input) => Effect.provideService(allTools[name].run(input), Caller, { conversation, readOnly, progress: () => Effect.void })
     const call = async (name, input = {}, signal = undefined) => {
       const output = await runtime.runPromise(program(name, input), { signal })
-      Schema.decodeUnknownSync(tools[name].output)(output, { onExcessProperty: "error" })
-      return Object.defineProperty(output, "text", { value: tools[name].render(output) })
+      Schema.decodeUnknownSync(allTools[name].output)(output, { onExcessProperty: "error" })
+      return Object.defineProperty(output, "text", { value: allTools[name].render(output) })
     }
     return { call, failure: (name, input = {}) => runtime.runPromise(Effect.flip(program(name, input))) }
   }
@@ -62,7 +65,7 @@ export const isAlive = (pid) => {
 }
 
 /** The process engine on a real child. Node is the program, so `node serve` runs `serve.js` from the engine's working directory. */
-export const onProcess = ({ world: first = {}, vimina = {}, config = {}, env = {}, ...options } = {}) => {
+export const onProcess = ({ world: first = {}, vimina = {}, config = {}, env = {}, clock = Layer.empty, ...options } = {}) => {
   const core = coreServices({
     ...options,
     env: { SystemRoot: process.env.SystemRoot, ...env },
@@ -83,5 +86,5 @@ export const onProcess = ({ world: first = {}, vimina = {}, config = {}, env = {
   const held = () => [...journal().reduce((down, entry) => (entry.down ? down.add(entry.down) : (down.delete(entry.up), down)), new Set())]
   const pids = () => journal().filter(({ started }) => started).map(({ pid }) => pid)
   const desktop = memoryDesktop({ windows: [form()], hosts: options.hosts })
-  return { ...clientOf(Layer.provide(ViminaLive, desktop.layer), core), folder, arrange, journal, seen, held, pids }
+  return { ...clientOf(Layer.provideMerge(Layer.provide(ViminaLive, desktop.layer), clock), core), failNext: desktop.failNext, folder, arrange, journal, seen, held, pids }
 }

@@ -37,6 +37,13 @@ export interface OnElement extends Sourced {
   readonly target: ElementTarget
 }
 
+/** Who sends input. It waits while another conversation has the turn, and never combines with another holder's keys. */
+export interface Sender {
+  readonly conversation?: string
+  /** Who answers for keys and buttons left down: a conversation, or its script. */
+  readonly holder?: string
+}
+
 export const HelperOps = {
   /** Renews the lease on held keys. */
   ping: reading<None>()(Nothing),
@@ -111,7 +118,7 @@ export const HelperOps = {
   ),
 
   /** Fails as a whole only before the first step. After that each failure is a step's outcome, and unreached steps are absent. */
-  act: changing<Sourced & {
+  act: changing<Sourced & Sender & {
     readonly window: ExpectedWindow
     readonly steps: ReadonlyArray<Step>
     readonly input: InputMode
@@ -133,13 +140,11 @@ export const HelperOps = {
       openedSnapshots: optionalKey(List(Snapshot)),
       note: optionalKey(Text),
     }),
-    E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung,
+    E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.InputBlocked,
   ),
   /** Stops at the first failure, and then releases all that `holder` holds. */
-  input: changing<{
+  input: changing<Sender & {
     readonly steps: ReadonlyArray<RawStep>
-    /** Who answers for keys and buttons left down, such as a conversation. */
-    readonly holder?: string
     /** Each step is refused unless this window, or a pop-up of it, would receive it. Releases are never refused. */
     readonly expect?: ExpectedWindow
     /** Bring this window to the front first. */
@@ -152,9 +157,11 @@ export const HelperOps = {
   ),
   /** Lets go of what `holder` holds, or of all that this client holds. */
   release: reading<{ readonly holder?: string }>()(Struct({ released: Num })),
+  /** Keeps the turn at the desktop for the conversation, for 30 seconds from now, or gives it up. */
+  turn: reading<Sender & { readonly keep: boolean }>()(Nothing, E.InputBlocked, E.DesktopLocked),
 
   /** `processId` and `executablePath` are the window's when one appeared within `waitMs` (default 6,000). */
-  launch: changing<Sourced & {
+  launch: changing<Sourced & Sender & {
     readonly name: string
     readonly args?: ReadonlyArray<string>
     readonly waitMs?: number
@@ -169,7 +176,7 @@ export const HelperOps = {
       exitCode: optionalKey(Num),
       snapshot: optionalKey(Snapshot),
     }),
-    ...lookupErrors, E.DesktopLocked, E.Unsupported,
+    ...lookupErrors, E.DesktopLocked, E.InputBlocked, E.Unsupported,
   ),
   /** Null when the clipboard holds no text. */
   clipboardGet: reading<None>()(Struct({ text: NullOr(Text) })),

@@ -42,6 +42,17 @@ export const actionParameters = {
 
 export type ActionName = keyof typeof actionParameters
 
+/** These need no machine. */
+const local: ReadonlyArray<ActionName> = ["log", "sleep", "hide"]
+/** These send no input and move no window. */
+const passive: ReadonlyArray<ActionName> = [
+  ...local, "getMousePos", "findWindow", "windowExists", "windowActive", "waitFor", "getWindows", "scan", "getLabels",
+  "getControlByTag", "getControlList", "show", "screenshot", "getScreenSize", "beep",
+]
+
+export const needsMachine = (name: ActionName): boolean => !local.includes(name)
+export const needsTurn = (name: ActionName): boolean => !passive.includes(name)
+
 type Required<P> = P extends `${string}?` ? never : P
 type Optional<P> = P extends `${infer Name}?` ? Name : never
 type ParameterOf<N extends ActionName> = (typeof actionParameters)[N][number]

@@ -1,3 +1,4 @@
+import type { Sender } from "../../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Button, Chord, Modifier } from "../../../domain/desktop/protocol/steps.ts"
 
@@ -102,7 +103,11 @@ export class FakeMachine {
   readonly received: Array<FakeInput> = []
   readonly notifications: Array<{ readonly title: string; readonly message: string }> = []
   /** The keys and buttons that are down, each with its holder. */
-  readonly held = new Map<string, string | undefined>()
+  readonly held = new Map<string, Sender>()
+  /** Whose script keeps the turn. */
+  turn: Sender | undefined
+  /** How long input waits for its turn before it is refused. */
+  turnWaitMs = 10_000
   #serial = 0
 
   /** Opens a window in front. One with an `owner` belongs to the owner's process. */

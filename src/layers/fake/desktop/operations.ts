@@ -69,6 +69,10 @@ export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
   act: (machine, params) => Effect.map(act(machine, params), withoutBytes),
   input: (machine, params) => Effect.map(input(machine, params), withoutBytes),
   release: now((machine, { holder }) => release(machine, holder)),
+  turn: now((machine, params) => {
+    if (params.keep || machine.turn?.conversation === params.conversation) machine.turn = params.keep ? params : undefined
+    return {}
+  }),
   launch: now(System.launch),
   clipboardGet: now(({ clipboard }) => ({ text: clipboard })),
   clipboardSet: now((machine, { text }) => {

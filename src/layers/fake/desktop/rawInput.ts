@@ -9,17 +9,17 @@ import * as Look from "./looking.ts"
 import { receiveChord, receiveClick, setValue } from "./reacting.ts"
 
 export const release = (machine: FakeMachine, holder: string | undefined) => {
-  const mine = [...machine.held].filter(([, heldBy]) => holder === undefined || heldBy === holder)
+  const mine = [...machine.held].filter(([, heldBy]) => holder === undefined || heldBy.holder === holder)
   for (const [name] of mine) machine.held.delete(name)
   return { released: mine.length }
 }
 
-const send = (machine: FakeMachine, { expect, holder }: OpParams<"input">, step: Exclude<RawStep, { kind: "sleep" }>) => {
+const send = (machine: FakeMachine, params: OpParams<"input">, step: Exclude<RawStep, { kind: "sleep" }>) => {
   Look.requireUnlocked(machine)
   const at = ("at" in step ? step.at : undefined) ?? machine.cursor
   const window = ["keyDown", "keyUp", "keys", "text"].includes(step.kind) ? machine.foreground : Look.windowAt(machine, at)
   if (step.kind !== "up" && step.kind !== "keyUp") {
-    const expected = expect && Look.expectedWindow(machine, expect)
+    const expected = params.expect && Look.expectedWindow(machine, params.expect)
     if (expected && window !== expected && window?.owner !== expected) {
       throw new E.InputBlocked({ detail: `"${window?.title ?? "the desktop"}" would have received it` })
     }
@@ -28,7 +28,7 @@ const send = (machine: FakeMachine, { expect, holder }: OpParams<"input">, step:
   machine.cursor = step.kind === "drag" ? step.to : at
   const element = window && smallestAt(Look.placedIn(window), at)
   const mouse = { real: true, window, control: element?.control, at }
-  const hold = (name: string, down: boolean) => (down ? machine.held.set(name, holder) : machine.held.delete(name))
+  const hold = (name: string, down: boolean) => (down ? machine.held.set(name, params) : machine.held.delete(name))
   switch (step.kind) {
     case "click":
       if (window) machine.raise(window)

@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect"
 import { NotFound } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { reachesShell } from "../../../domain/desktop/keyChord.ts"
-import { cleanLabel, maskedText } from "../../../domain/desktop/labels.ts"
+import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
-import { type Action, clickVerb, describeAction, describeBackgroundClick, rawSteps, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { type Action, clickVerb, describeAction, describeBackgroundClick, maskedDetail, rawSteps, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
@@ -58,8 +58,8 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const asks = requireApproval && allowedBy === undefined
     const place = dropsOn?.windowId === window?.windowId ? windowWords(window) : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
-    const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, window.windowId))
-    const shown = isSecret ? maskedText(action.kind === "input" ? action.text : "?") : detail
+    const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, { windowId: window.windowId }))
+    const shown = isSecret ? maskedDetail(action) : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
     // Answering the question may have put another window in front of the one that it named.
@@ -77,23 +77,26 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   })
 
   const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (host, click) {
+    const { conversation } = yield* Caller
     const { window } = yield* aim(host, { kind: "click", ...click })
     if (window === undefined) return yield* new NotFound({ reason: "window", detail: "that point" })
     yield* refuseChromium(window)
     const act = describeBackgroundClick(click, windowWords(window))
     return {
       change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
-      run: Effect.map(hands.clickInBackground(host, window, click.at, click), (read) => done(act, read, { ...titleOf(window), ...click.at })),
+      run: Effect.map(hands.clickInBackground(host, conversation, window, click.at, click), (read) =>
+        done(act, read, { ...titleOf(window), ...click.at })),
     }
   })
 
   const prepareClick: Engine["prepareClick"] = Effect.fnUntraced(function* (control, style) {
+    const { conversation } = yield* Caller
     const { host, window } = control.source
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
     const allowedBy = window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
       change: { machine: host.label, act, allowedBy },
-      run: Effect.map(hands.clickControl(control, style, true), (read) => done(act, read, titleOf(window))),
+      run: Effect.map(hands.clickControl(conversation, control, style, true), (read) => done(act, read, titleOf(window))),
     }
   })
 

@@ -1,5 +1,6 @@
 /** Sends input, one request an action, and remembers who may have left a key or button down. */
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { REDACTED } from "../../../domain/desktop/labels.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
@@ -9,12 +10,12 @@ import { StaleObservation, UnknownOutcome } from "../../../domain/desktop/errors
 import { type ClickStyle, clickOptions } from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import type { Labelled } from "../../../domain/vimina/labels.ts"
+import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { lettingGo } from "../turn.ts"
 import { anywhere, isChromium, windowWords } from "./windows.ts"
 
-/** A lost link must not hold up an error or an unload. The helper then lets go by itself. */
-const RELEASE_MS = 3000
 const KEY_MS = 25
 
 type Guard = Pick<OpParams<"input">, "expect" | "activate">
@@ -35,12 +36,8 @@ export const makeHands = Effect.gen(function* () {
     Effect.suspend(() => {
       const hosts = [...(holding.get(holder)?.values() ?? [])]
       holding.delete(holder)
-      return Effect.forEach(hosts, (host) =>
-        request(host, "release", { holder }).pipe(Effect.interruptible, Effect.timeout(RELEASE_MS), Effect.match({
-          onSuccess: ({ result }) => result.released,
-          onFailure: () => 0,
-        })), { concurrency: "unbounded" })
-    }).pipe(Effect.map((counts) => counts.some((count) => count > 0)))
+      return Effect.forEach(hosts, (host) => lettingGo(request(host, "release", { holder })), { concurrency: "unbounded" })
+    }).pipe(Effect.map((answers) => answers.some(Option.exists(({ result }) => result.released > 0))))
 
   yield* Effect.addFinalizer(() => Effect.forEach([...holding.keys()], release, { concurrency: "unbounded" }))
 
@@ -48,39 +45,44 @@ export const makeHands = Effect.gen(function* () {
     // Noted first: the key may go down though its reply never comes.
     if (steps.some(({ kind }) => kind === "keyDown" || kind === "down")) holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
     const timeoutMs = steps.reduce((ms, step) => ms + keysIn(step) * KEY_MS, helperTimeoutMs)
-    const { result } = yield* request(host, "input", { steps, holder, ...guard }, { timeoutMs })
+    const { conversation } = yield* Caller
+    const { result } = yield* request(host, "input", { steps, conversation, holder, ...guard }, { timeoutMs })
     const hosts = holding.get(holder)
     if (result.held === 0 && hosts?.delete(host.id) && hosts.size === 0) holding.delete(holder)
     return result
   })
 
   /** One checked step in a window. Returns whether its effect was read back. */
-  const perform = Effect.fnUntraced(function* (host: Host, window: WindowInfo, step: Step, input: InputMode) {
+  const perform = Effect.fnUntraced(function* (host: Host, holder: string, window: WindowInfo, step: Step, input: InputMode) {
     const isPoint = "target" in step && step.target !== undefined && "x" in step.target
-    const { result } = yield* request(host, "act", { window: isPoint ? window : anywhere(window), steps: [step], input, accessibility })
+    const { conversation } = yield* Caller
+    const expected = isPoint ? window : anywhere(window)
+    const { result } = yield* request(host, "act", { window: expected, steps: [step], input, accessibility, conversation, holder })
     const [outcome] = result.steps
     if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no outcome" })
     return outcome.ok ? outcome.confirmed : yield* Effect.fail(outcome.error)
   })
 
-  const act = (host: Host, window: WindowInfo, step: Step) => Effect.catchTag(perform(host, window, step, "real"), "NeedsRealInput", Effect.die)
+  const act = (host: Host, holder: string, window: WindowInfo, step: Step) =>
+    Effect.catchTag(perform(host, holder, window, step, "real"), "NeedsRealInput", Effect.die)
 
   return {
     send,
-    raise: (host: Host, holder: string, activate: WindowRef) => Effect.asVoid(request(host, "input", { steps: [], holder, activate })),
+    raise: (host: Host, holder: string, activate: WindowRef) => Effect.asVoid(send(host, holder, [], { activate })),
     act,
     /** Returns whether anything was still down. */
     release,
     holdsAnything: (host: Host) => [...holding.values()].some((hosts) => hosts.has(host.id)),
 
-    clickInBackground: (host: Host, window: WindowInfo, at: Point, style: ClickStyle) =>
+    clickInBackground: (host: Host, holder: string, window: WindowInfo, at: Point, style: ClickStyle) =>
       refuseChromium(window).pipe(
-        Effect.andThen(perform(host, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
+        Effect.andThen(perform(host, holder, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
         Effect.catchTag("NeedsRealInput", ({ detail }) => new BackendClickRefused({ detail })),
       ),
 
     /** With `sameState`, a box that was ticked or cleared since the scan counts as changed. */
-    clickControl: Effect.fnUntraced(function* ({ source, key, type, name, states }: Labelled, style: ClickStyle, sameState: boolean) {
+    clickControl: Effect.fnUntraced(function* (holder: string, control: Labelled, style: ClickStyle, sameState: boolean) {
+      const { source, key, type, name, states } = control
       if (source.window === undefined) return yield* new StaleObservation({ reason: "unknown", detail: "the other engine made that scan" })
       const target: ExpectedElement = {
         key,
@@ -88,7 +90,7 @@ export const makeHands = Effect.gen(function* () {
         ...(staleCheckTree && !name.includes(REDACTED) && { name }),
         ...(staleCheckTree && sameState && { states }),
       }
-      return yield* act(source.host, source.window, { kind: "click", target, ...clickOptions(style) })
+      return yield* act(source.host, holder, source.window, { kind: "click", target, ...clickOptions(style) })
     }),
   }
 })

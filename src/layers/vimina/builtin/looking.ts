@@ -105,14 +105,14 @@ export const makeLooking = Effect.gen(function* () {
     captureWithin: (host, region, limits) => Effect.orElseSucceed(picture(host, { region, ...limits }), () => undefined),
   }
 
-  /** Whether typed text may land in a password field. When the window cannot be read, the person sees the text. */
-  const mayFocusPassword = (host: Host, windowId: number) =>
-    read(host, { windowId }, { search: { controlType: "Edit" } }).pipe(
+  /** Whether typed text may land in a password field. `undefined` when the window cannot be read. */
+  const mayFocusPassword = (host: Host, window: WindowRef) =>
+    read(host, window, { search: { controlType: "Edit" } }).pipe(
       Effect.map(({ elements }) => {
         const focused = elements.filter(({ states }) => states.includes("focused"))
         return (focused.length > 0 ? focused : elements).some(({ states }) => states.includes("password"))
       }),
-      Effect.orElseSucceed(() => false),
+      Effect.orElseSucceed(() => undefined),
     )
 
   const scanWhole = (host: Host, window: WindowRef) => scanWindow(host, window, false, { maxElements: MOST_ELEMENTS })

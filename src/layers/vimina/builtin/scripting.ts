@@ -5,6 +5,7 @@ import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { redact } from "../../../domain/redact.ts"
 import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
+import * as Actions from "../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../domain/vimina/vma/Fault.ts"
 import { Machine } from "../../../domain/vimina/vma/Machine.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
@@ -18,6 +19,7 @@ import type { Engine } from "../Engine.ts"
 import type { Labels } from "../Labels.ts"
 import { makePictures } from "../pictures.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
+import { askForTurn, makeTurn, noTurn } from "../turn.ts"
 import type { Hands } from "./hands.ts"
 import type { Looking } from "./looking.ts"
 import { controlActions } from "./script/controlActions.ts"
@@ -101,18 +103,20 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
 
   const prepareScript: Engine["prepareScript"] = Effect.fnUntraced(function* (resolveHost, script) {
     const program = yield* Effect.fromResult(parseScript(script))
-    const needsMachine = [...program.actions].some((name) => name !== "log" && name !== "sleep" && name !== "hide")
+    const needsMachine = [...program.actions].some(Actions.needsMachine)
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
     const inFront = host && needsMachine && config.requireApproval
       ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
       : Effect.undefined
-    const holder = holderOf((yield* Caller).conversation)
+    const { conversation } = yield* Caller
+    const holder = holderOf(conversation)
     const startIn = yield* inFront
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
       host,
       totalLines: program.totalLines,
       canPause: true,
+      turn: host && [...program.actions].some(Actions.needsTurn) ? makeTurn(askForTurn(request, host, { conversation, holder })) : noTurn,
       remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}` : "",
       wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),
       execute: (run) => execute(program, host, startIn, run),

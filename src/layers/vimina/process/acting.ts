@@ -6,17 +6,17 @@ import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { formatChord } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
 import { redact } from "../../../domain/redact.ts"
-import { type Action, clickVerb, describeAction, describeBackgroundClick, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import { type Action, clickVerb, describeAction, describeBackgroundClick, maskedDetail, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
-import { Windows } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
+import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
-import { scanWith } from "./looking.ts"
+import type { LocalHelper } from "./localHelper.ts"
+import { hasInTitle, listWindows, scanWith, titleFor } from "./looking.ts"
 import { type Call, type Holdable, type Session, processHost } from "./session.ts"
 
 const titleWords = (title: string) => quoted(cleanLabel(title, 80))
-const matches = (title: string, part: string) => title.toLowerCase().includes(part.trim().toLowerCase())
 
 const wireOf = (action: Action): readonly [method: string, params: object] => {
   const { kind, window } = action
@@ -54,28 +54,45 @@ const foregroundTitle = (call: Call) => Effect.map(scanWith(call, "", false), ({
 const bringToFront = Effect.fnUntraced(function* (call: Call, title: string) {
   yield* call("activate", { title }, Schema.Unknown)
   const inFront = yield* foregroundTitle(call)
-  if (!matches(inFront, title)) return yield* new InputBlocked({ detail: `${titleWords(inFront)} is in front, not ${titleWords(title)}` })
+  if (!hasInTitle(inFront, title)) return yield* new InputBlocked({ detail: `${titleWords(inFront)} is in front, not ${titleWords(title)}` })
 })
 
 const refuseChromium = Effect.fnUntraced(function* (call: Call, title: string | undefined) {
-  const listed = yield* call("getWindows", {}, Windows)
   const part = title ?? (yield* foregroundTitle(call))
-  const window = ("windows" in listed ? listed.windows : listed).find((other) => matches(other.title ?? "", part))
+  const window = (yield* listWindows(call)).find((other) => hasInTitle(other.title ?? "", part))
   if (window?.className?.startsWith("Chrome_")) {
     const detail = `${titleWords(window.title ?? "")} is a Chromium window, whose pages ignore background clicks`
     return yield* new BackendClickRefused({ detail })
   }
 })
 
-export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine, "prepare" | "prepareBackgroundClick" | "prepareClick"> => ({
-  prepare: Effect.fnUntraced(function* (_, action) {
+const passwordWords = /pass(?:word|code|phrase|wort)|\bpin\b|密码|密碼|口令/i
+
+/** Vimina tells neither the focus nor, in its public builds, which fields are for passwords. So any sign of one counts. */
+const showsPassword = (call: Call, title: string) =>
+  Effect.map(scanWith(call, title, true), ({ controls }) => controls.some(({ name, states }) => states.includes("password") || passwordWords.test(name)))
+
+export const makeActing = Effect.fnUntraced(function* ({ exclusively, hold, forget, requireOwnDevices }: Session, helper: LocalHelper) {
+  const { requireApproval } = (yield* Settings).config
+
+  const inTurn = <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>
+    Effect.flatMap(helper.turn, (turn) => turn.during(exclusively((call) => Effect.andThen(requireOwnDevices, use(call)))))
+
+  const mayBeSecret = Effect.fnUntraced(function* (title: string) {
+    const seen = yield* helper.mayFocusPassword(title)
+    return seen ?? (yield* Effect.catchTag(exclusively((call) => showsPassword(call, title)), "ViminaFailed", () => Effect.succeed(false)))
+  })
+
+  const prepare: Engine["prepare"] = Effect.fnUntraced(function* (_, wanted) {
     const { conversation } = yield* Caller
+    const action: Action = wanted.window ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) } : wanted
     const types = usesKeyboard(action) && action.kind !== "keyUp"
     const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
     const words = describeAction(action, title ? titleWords(title) : usesKeyboard(action) ? "the window in front" : "the window at that place")
+    const isSecret = requireApproval && words.detail !== undefined && (yield* mayBeSecret(title))
     const holdable = holdableOf(action)
 
-    const run = exclusively(Effect.fnUntraced(function* (call) {
+    const send = Effect.fnUntraced(function* (call: Call) {
       const isInFront = types && !action.window && (yield* foregroundTitle(call)) === title
       if (title && (action.kind === "activate" || (types && !isInFront))) yield* bringToFront(call, title)
       if (action.kind === "activate") return done(words.act, true)
@@ -83,25 +100,26 @@ export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine,
       yield* call(...wireOf(action), Schema.Unknown)
       if (holdable && action.kind.endsWith("Up")) forget(holdable)
       return done(words.act, false)
-    }))
-    return { change: { machine: processHost.label, ...words }, run }
-  }),
+    })
+    return { change: { machine: processHost.label, ...words, ...(isSecret && { detail: maskedDetail(action) }) }, run: inTurn(send) }
+  })
 
-  prepareBackgroundClick: Effect.fnUntraced(function* (_, click) {
-    const { at, window } = click
+  const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (_, click) {
     if (click.right || click.double) return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
+    const window = yield* titleFor(exclusively, click.window)
     yield* exclusively((call) => refuseChromium(call, window))
     const act = describeBackgroundClick(click, window ? titleWords(window) : "the window at that place")
-    const send = exclusively((call) => call("clickAt", { ...at, right: false, dbl: false, backend: true, window }, Schema.Unknown))
+    const send = inTurn((call) => call("clickAt", { ...click.at, right: false, dbl: false, backend: true, window }, Schema.Unknown))
     return { change: { machine: processHost.label, act }, run: Effect.as(send, done(act, false)) }
-  }),
+  })
 
-  prepareClick: (control, style) => {
+  const prepareClick: Engine["prepareClick"] = (control, style) => {
     const { title } = control.source
     const window = title ? titleWords(title) : "the window in front"
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${window} with the real mouse`
     // Vimina keeps one label map for everyone and clicks the old point whatever is there, so look again first.
-    const run = exclusively(Effect.fnUntraced(function* (call) {
+    const run = inTurn(Effect.fnUntraced(function* (call) {
+      if (title && !hasInTitle(yield* foregroundTitle(call), title)) yield* bringToFront(call, title)
       const find = (all: boolean) =>
         Effect.map(scanWith(call, title, all), ({ controls }) => ({
           controls,
@@ -119,5 +137,7 @@ export const actingWith = ({ exclusively, hold, forget }: Session): Pick<Engine,
       return done(act, false)
     }))
     return Effect.succeed({ change: { machine: processHost.label, act }, run })
-  },
+  }
+
+  return { prepare, prepareBackgroundClick, prepareClick }
 })

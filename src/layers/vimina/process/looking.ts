@@ -1,14 +1,35 @@
 import { readFile, rm } from "node:fs/promises"
 import { basename, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { NotFound, Unsupported } from "../../../domain/desktop/errors.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import { ViminaFailed } from "../../../domain/vimina/errors.ts"
 import * as Wire from "../../../domain/vimina/wire.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { windowRef } from "../builtin/windows.ts"
 import type { Engine, Finding } from "../Engine.ts"
 import { type Call, type Session, processHost } from "./session.ts"
 
 const PNG_SIGNATURE = "89504e470d0a1a0a"
+
+export const listWindows = (call: Call) =>
+  Effect.map(call("getWindows", {}, Wire.Windows), (result) => ("windows" in result ? result.windows : result))
+
+export const hasInTitle = (title: string, part: string) => title.toLowerCase().includes(part.trim().toLowerCase())
+
+/** Vimina takes only titles, and picks the first window that has one in its own. So a handle works if its title leads back to it. */
+export const titleFor = Effect.fnUntraced(function* <Title extends string | undefined>(exclusively: Session["exclusively"], wanted: Title) {
+  const { windowId } = windowRef(wanted)
+  if (windowId === undefined) return wanted
+  const windows = yield* exclusively(listWindows)
+  const window = windows.find(({ hwnd }) => Number(hwnd) === windowId)
+  if (!window?.title) return yield* new NotFound({ reason: "window", detail: `hwnd:${windowId}` })
+  const { title } = window
+  if (windows.find((other) => hasInTitle(other.title ?? "", title)) === window) return title
+  return yield* new Unsupported({
+    detail: "Vimina.exe finds windows by title only, and would take another window for this one. Close that one, or set vimina.engine: builtin.",
+  })
+})
 
 /** Only `scanByTitle` is sure to store the labels that Vimina's `clickLabel` uses. */
 export const scanWith = (call: Call, title: string, all: boolean) =>
@@ -29,6 +50,10 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
   const { maxElements, maxTextLength } = (yield* Settings).config
   const clean = (text: string) => cleanLabel(text, maxTextLength)
 
+  const find = (method: string, params: object, wanted: string | undefined) =>
+    Effect.flatMap(titleFor(exclusively, wanted), (window) =>
+      Effect.map(exclusively((call) => call(method, { ...params, window }, Wire.WireControl)), findingOf(window)))
+
   const looking: Pick<Engine, "describe" | "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"> = {
     describe: () =>
       Effect.map(exclusively((call) => call("info", {}, Wire.Info)), ({ version, apiPort, auth }) => ({
@@ -39,8 +64,8 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
       })),
 
     windows: () =>
-      Effect.map(exclusively((call) => call("getWindows", {}, Wire.Windows)), (result) =>
-        ("windows" in result ? result.windows : result).slice(0, maxElements).map(({ title, className, hwnd, processId }) => ({
+      Effect.map(exclusively(listWindows), (windows) =>
+        windows.slice(0, maxElements).map(({ title, className, hwnd, processId }) => ({
           title: clean(title ?? ""),
           ...(className && { className: clean(className) }),
           ...(hwnd && Number.isFinite(Number(hwnd)) && { hwnd: Number(hwnd) }),
@@ -48,16 +73,16 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
         }))),
 
     scan: (_, title, all, offset) =>
-      Effect.map(exclusively((call) => scanWith(call, title.trim(), all)), ({ source, controls }) => ({
+      Effect.map(Effect.flatMap(titleFor(exclusively, title.trim()), (known) => exclusively((call) => scanWith(call, known, all))), ({ source, controls }) => ({
         source,
         controls: controls.slice(offset, offset + maxElements),
         nextOffset: controls.length > offset + maxElements ? offset + maxElements : undefined,
         notes: [],
       })),
 
-    findByName: (_, name, window) => Effect.map(exclusively((call) => call("getElement", { name, window }, Wire.WireControl)), findingOf(window)),
+    findByName: (_, name, window) => find("getElement", { name }, window),
 
-    findAt: (_, at, window) => Effect.map(exclusively((call) => call("getControlAt", { ...at, window }, Wire.WireControl)), findingOf(window)),
+    findAt: (_, at, window) => find("getControlAt", at, window),
 
     mousePosition: () => exclusively((call) => call("getMousePos", {}, Wire.Position)),
 

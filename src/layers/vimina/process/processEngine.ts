@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { Caller } from "../../../services/Caller.ts"
 import type { Engine } from "../Engine.ts"
-import { actingWith } from "./acting.ts"
+import { makeActing } from "./acting.ts"
+import { makeLocalHelper } from "./localHelper.ts"
 import { makeLooking } from "./looking.ts"
 import { scriptingWith } from "./scripting.ts"
 import { makeSession } from "./session.ts"
@@ -9,11 +10,12 @@ import { makeSession } from "./session.ts"
 /** Vimina's tools through `Vimina.exe serve` on this machine. Building it starts nothing. */
 export const makeProcessEngine = Effect.gen(function* () {
   const session = yield* makeSession
+  const helper = yield* makeLocalHelper
   const engine: Engine = {
     name: "process",
     ...(yield* makeLooking(session)),
-    ...actingWith(session),
-    prepareScript: scriptingWith(session),
+    ...(yield* makeActing(session, helper)),
+    prepareScript: scriptingWith(session, helper),
     // While a script blocks the process, the release has to wait for its end.
     releaseHeld: Effect.flatMap(Caller, ({ conversation }) =>
       session.state.scriptIsRunning ? Effect.sync(() => session.handOver(conversation)) : session.release(conversation)),

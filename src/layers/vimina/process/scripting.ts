@@ -11,7 +11,10 @@ import { ScriptResult, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { Engine } from "../Engine.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
+import type { LocalHelper } from "./localHelper.ts"
 import { type Holdable, SCRIPT, type Session, processHost } from "./session.ts"
+
+const BLIND = "Vimina.exe cannot pause a script, and tells its line, log and variables only at its end. vimina_vmaStop ends it."
 
 const decodeResult = Schema.decodeUnknownOption(ScriptResult)
 
@@ -23,7 +26,8 @@ const mayHold = (script: string, wasCutShort: boolean): Array<Holdable> => {
   return wasCutShort && /drag|click/i.test(script) ? [...keys, { button: "left" }] : keys
 }
 
-export const scriptingWith = ({ connection, state, hold, release }: Session): Engine["prepareScript"] => {
+export const scriptingWith = (session: Session, helper: LocalHelper): Engine["prepareScript"] => {
+  const { connection, state, hold, release, requireOwnDevices } = session
   let variablesOwner: string | undefined
 
   const send = Effect.fnUntraced(function* (script: string, run: ScriptRun) {
@@ -66,9 +70,14 @@ export const scriptingWith = ({ connection, state, hold, release }: Session): En
       host: processHost,
       totalLines: program.totalLines,
       canPause: false,
-      remark: " in Vimina.exe, which can use the real mouse and keyboard in any window",
+      turn: yield* helper.turn,
+      remark: " in Vimina.exe, which cannot pause it and can use the real mouse and keyboard in any window",
       wayBack: Effect.succeed(Effect.void),
-      execute: (run) => execute(script, run),
+      execute: (run) => {
+        for (const warning of program.warnings) run.warn(warning)
+        run.progress = () => ({ linesExecuted: 0, warnings: run.active ? [BLIND] : [] })
+        return Effect.andThen(Effect.catch(requireOwnDevices, ({ message }) => run.fail(message)), execute(script, run))
+      },
     }
   })
 }

@@ -2,10 +2,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
+import { InputBlocked } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import { ScriptRunning, ViminaFailed } from "../../../domain/vimina/errors.ts"
 import { Position, failureOf } from "../../../domain/vimina/wire.ts"
+import { Caller } from "../../../services/Caller.ts"
 import { Settings } from "../../../services/Settings.ts"
 import type { Child } from "./Child.ts"
 import { makeConnection } from "./connection.ts"
@@ -61,6 +63,11 @@ export const makeSession = Effect.gen(function* () {
     hold: (what: Holdable, holder: string) => void held.set(JSON.stringify(what), { what, holder }),
     /** Makes what `holder` holds the running script's, to be released at its end. */
     handOver: (holder: string) => held.forEach((entry, name) => entry.holder === holder && held.set(name, { ...entry, holder: SCRIPT })),
+    /** Input would combine with what another conversation holds down. */
+    requireOwnDevices: Effect.flatMap(Caller, ({ conversation }) =>
+      [...held.values()].some(({ holder }) => holder !== conversation && holder !== SCRIPT)
+        ? Effect.fail(new InputBlocked({ reason: "busy", detail: "another conversation is holding a key or button down" }))
+        : Effect.void),
     forget: (what: Holdable) => void held.delete(JSON.stringify(what)),
     /** Refuses at once while a script blocks the process. */
     exclusively: <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>

@@ -17,7 +17,7 @@ const lookUp = (stage: Stage, label: Value) =>
 
 export const clickLabel = (stage: Stage, label: Value, style: ClickStyle) =>
   // A script may well click the same box twice, so its tick is not compared.
-  Effect.flatMap(lookUp(stage, label), (control) => Effect.asVoid(stage.hands.clickControl(control, style, false)))
+  Effect.flatMap(lookUp(stage, label), (control) => Effect.asVoid(stage.hands.clickControl(stage.holder, control, style, false)))
 
 const fieldsOf = (control: Labelled): Value => {
   const { states = [], ...fields } = toControl(control, undefined, NAME_LENGTH)

@@ -28,7 +28,7 @@ export const inputActions = (stage: Stage) => {
   const clickBehind = Effect.fnUntraced(function* (wanted: Point | undefined, style: ClickStyle) {
     const { cursor, under } = (yield* request(host, "pointer", wanted ? { at: wanted } : {})).result
     if (under === undefined) return yield* Effect.fail(new Fault("There is no window at that point."))
-    yield* hands.clickInBackground(host, under, wanted ?? cursor, style)
+    yield* hands.clickInBackground(host, holder, under, wanted ?? cursor, style)
   })
 
   const click: Handlers["click"] = (args) => {
@@ -46,7 +46,7 @@ export const inputActions = (stage: Stage) => {
     const ofIt = { windowId: window.windowId }
     if (isBackend(args)) {
       if (raises) yield* hands.raise(host, holder, ofIt)
-      return void (yield* hands.clickInBackground(host, window, at, styleOf(args)))
+      return void (yield* hands.clickInBackground(host, holder, window, at, styleOf(args)))
     }
     const guard = { expect: anywhere(window), ...(raises && { activate: ofIt }) }
     yield* hands.send(host, holder, rawSteps({ kind: "click", at, ...styleOf(args) }), guard)

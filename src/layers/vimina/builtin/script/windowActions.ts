@@ -15,7 +15,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
   const find = (title: Value) => Effect.catchTag(inFrontmost(title, lookUp), "NotFound", () => Effect.undefined)
 
   const control = (action: WindowAction) => (ref: WindowRef) =>
-    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, window, { kind: "window", action })))
+    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, holder, window, { kind: "window", action })))
 
   const waitFor = Effect.fnUntraced(function* (title: Value, seconds: number) {
     const look = Effect.tap(find(title), (window) => (window ? Effect.void : run.rest(POLL_MS)))
@@ -53,7 +53,8 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
       yield* run.log(text)
       // Apart, because a stop that comes before the reply must still learn which box to close.
       const opening = yield* Effect.forkChild(Effect.map(request(host, "messageBox", { title: "VMA Script", text }), ({ result }) => result.window))
-      const close = Effect.flatMap(Fiber.join(opening), (box) => (box ? hands.act(host, box, { kind: "window", action: "close" }) : Effect.void))
+      const close = Effect.flatMap(Fiber.join(opening), (box) =>
+        (box ? hands.act(host, holder, box, { kind: "window", action: "close" }) : Effect.void))
       yield* Effect.flatMap(Fiber.join(opening), untilDismissed).pipe(
         Effect.onInterrupt(() => close.pipe(Effect.interruptible, Effect.timeout(CLOSE_MS), Effect.ignore)),
       )

@@ -1,0 +1,104 @@
+using System;
+using System.Threading;
+
+namespace Farhand {
+  /// Whose turn it is at the desktop. A request has it while it runs; a script, and whoever holds a key down, also in between.
+  static class Turn {
+    const int WaitMs = 10000, KeptMs = 30000, ReconnectMs = 8000;
+    static readonly object gate = new object();
+    static readonly string flagName = "Local\\FarhandTurn-" + Session.OwnIntegrity;
+    static Sender keeper;
+    static long keptUntil;
+    /// Exists while this helper's clients have the turn, so that other helpers in the session can tell.
+    static Mutex flag;
+
+    /// Waits until nobody else has the turn, or it is no longer `needed`, and returns the input lock.
+    public static NamedLock Take(Func<bool> needed) {
+      Sender sender = Sender.Current;
+      for (long end = Call.Now + Math.Min(WaitMs, Call.Remaining / 2); ; Call.Sleep(20)) {
+        NamedLock input = NamedLock.ForInput();
+        try {
+          Sender holding = HeldInput.HolderOtherThan(sender);
+          string obstacle = holding != null ? "another conversation is holding a key or button down" : KeptFrom(sender);
+          if (obstacle == null || !needed()) return input;
+          Session.RequireActive();
+          if (holding != null && holding.SharesConversation(sender)) {
+            throw Busy("held", "this conversation or its script holds a key or button down");
+          }
+          if (Call.Now >= end) throw Busy("busy", obstacle);
+        } catch (Exception) {
+          input.Dispose();
+          throw;
+        }
+        input.Dispose();
+      }
+    }
+
+    public static NamedLock Take() { return Take(() => true); }
+
+    /// The turn operation.
+    public static Map Keep(Map args) {
+      Sender sender = Sender.Current;
+      lock (gate) {
+        bool hasIt = keeper != null && keeper.SharesConversation(sender) && Call.Now < keptUntil;
+        if (hasIt) keptUntil = args.Flag("keep") ? Call.Now + KeptMs : 0;
+        Publish();
+        if (hasIt || !args.Flag("keep")) return new Map();
+      }
+      using (Take()) {
+        lock (gate) {
+          Call.Check();
+          keeper = sender;
+          keptUntil = Call.Now + KeptMs;
+          Publish();
+        }
+      }
+      return new Map();
+    }
+
+    /// Its script goes on if the client connects again.
+    public static void ClientLeft(string client) {
+      lock (gate) if (keeper != null && keeper.Client == client) keptUntil = Math.Min(keptUntil, Call.Now + ReconnectMs);
+    }
+
+    /// Brings the flag up to date. After a press, call it before the input lock is given up.
+    public static void Publish() {
+      lock (gate) {
+        if (Call.Now >= keptUntil) keeper = null;
+        if (keeper != null || HeldInput.HoldsAnything) flag = flag ?? new Mutex(false, flagName);
+        else if (flag != null) {
+          flag.Dispose();
+          flag = null;
+        }
+      }
+    }
+
+    static string KeptFrom(Sender sender) {
+      lock (gate) {
+        Publish();
+        if (keeper != null) return keeper.SharesConversation(sender) ? null : "another conversation is running a script";
+        if (flag != null) return null;
+        bool isFree;
+        new Mutex(false, flagName, out isFree).Dispose();
+        return isFree ? null : "another conversation is running a script or holding a key or button down";
+      }
+    }
+
+    static Fault Busy(string reason, string detail) { return Fault.InputBlocked(detail).With("reason", reason); }
+  }
+
+  /// Who made a request. A conversation and its script are two holders.
+  sealed class Sender {
+    public string Client, Conversation, Holder;
+
+    public static Sender Current {
+      get {
+        Map args = Call.Current.Params;
+        return new Sender { Client = Call.Current.Client, Conversation = args.Text("conversation", ""), Holder = args.Text("holder", "") };
+      }
+    }
+
+    public bool SharesConversation(Sender other) { return Client == other.Client && Conversation == other.Conversation; }
+    public bool Is(Sender other) { return SharesConversation(other) && Holder == other.Holder; }
+  }
+}
