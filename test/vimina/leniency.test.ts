@@ -63,6 +63,8 @@ describe("is refused before anything acts, since it can mean two things", () => 
     ["debug = 0 ;; loop 2 ;; if debug ;; dump all ;; endif ;; debug = 1 ;; endloop", 4, 1, "Unknown command"],
     ["f() ;; debug = 0 ;; function f() ;; if debug ;; dump all ;; endif ;; endfunction", 5, 1, "Unknown command"],
     ["f() ;; exit ;; function f() ;; end ;; function f() ;; end", 5, 1, "defined twice"],
+    ["while false ;; end ;; clik(1)", 3, 1, "Unknown function"],
+    [`${"loop 2 ;; end ;; ".repeat(2000)}clik(1)`, 4001, 1, "Unknown function"],
     ["goto a ;; a: ;; a:", 3, 1, "already on line 2"],
     ["x = [1 2]", 1, 8, "Expected"],
     ["log(1) ;; key Entr", 2, 1, "not a key chord"], ["keypress Entr", 1, 1, "Did you mean Enter"], ["keypress Ctrl+Nope", 1, 1, "not a key chord"], ["keypress {TAB", 1, 1, "SendKeys"],

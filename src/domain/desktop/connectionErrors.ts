@@ -121,11 +121,11 @@ export class ConnectionLost extends Schema.TaggedError<ConnectionLost>()("Connec
   }
 }
 
-/** The link broke while a key or button was held down, which released it. Press it again and repeat the input. */
+/** A held key or button was released, because the link broke or five minutes passed without input. Press it again and repeat the input. */
 export class HeldInputLost extends Schema.TaggedError<HeldInputLost>()("HeldInputLost", { host: Schema.String }) {
   readonly code = "HELD_INPUT_LOST"
   override get message() {
-    return `The link to ${this.host} broke, which released the keys and buttons that were held down. This input was not sent. Press them again if it needs them.`
+    return `The link to ${this.host} broke, or five minutes passed without input, which released the keys and buttons that were held down. This input was not sent. Press them again if it needs them.`
   }
 }
 

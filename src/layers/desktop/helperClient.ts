@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
@@ -97,7 +98,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     const { changes } = HelperOps[call.op]
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
-      if (held.wasLostFor(call, channel)) return yield* new HeldInputLost({ host })
+      if (held.wasLostFor(call, channel, yield* Clock.currentTimeMillis)) return yield* new HeldInputLost({ host })
       const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes, channel.instance)
       yield* Effect.try({
         try: () => frameLength(frame),
@@ -141,7 +142,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     held.asked(call)
     const { reply, channel, sentOn } = yield* send(call)
     const result = yield* readReply(host, call.op, reply)
-    held.answered(call, sentOn, result)
+    held.answered(call, sentOn, result, yield* Clock.currentTimeMillis)
     if (channel.kind === "sftp" && Predicate.hasProperty(result, "held") && result.held !== 0) yield* keepKeysHeld(channel)
     if (call.op === "shutdown") yield* channel.close
     return { result, bytes: reply.bytes }

@@ -24,7 +24,7 @@ import { shownArgv, withoutSecrets } from "../../../src/domain/fleet/wording.ts"
 import { redact } from "../../../src/domain/redact.ts"
 import { safeFileName } from "../../../src/domain/safeFileName.ts"
 import { untrusted } from "../../../src/domain/untrusted.ts"
-import { readChord, readKey } from "../../../src/domain/vimina/keys.ts"
+import { readChord, readKey, readKeys, readSendKeys } from "../../../src/domain/vimina/keys.ts"
 import { parseScript } from "../../../src/domain/vimina/vma/parse.ts"
 import { readReply } from "../../../src/domain/vimina/wire.ts"
 import { labelledLines } from "../../../src/programs/cli/fleet/labelledLines.ts"
@@ -51,7 +51,8 @@ const mayRefuse = (read) => (text) => {
 
 /** By name: a good input, and a function that reads any input and asserts what must hold. */
 const readers = {
-  "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey].map((read) => read(text))],
+  "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey, readKeys].map((read) => read(text))],
+  "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
   "helper frames": [encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"), mayRefuse((text) => frameReader()(bytes(text)))],
   "helper announcements": [READY, parseReadyFile],
   "setup output": [`noise\r\nFARHAND {"outcome":"ready","detail":${JSON.stringify(READY)}}`, (stdout) => readSetupOutput("pc", { stdout, stderr: "" })],

@@ -18,7 +18,7 @@ const connect = (desktop) =>
   )
 
 const open = async () => {
-  const app = await launchSample({ buttons: 1 })
+  const app = await launchSample()
   onTestFinished(app.close)
   const realClick = async ({ call }) => {
     const { observationId } = await call("screen_read", { target: { windowId: app.windowId } })

@@ -120,7 +120,7 @@ export class Blocks {
   private closeUnclosed(where: string, faultOf: (block: Block) => Fault): void {
     const block = this.stack.at(-1)
     if (block === undefined) return
-    if (block.kind === "function") this.out.refuse(faultOf(block))
+    if (block.kind === "function" || (block.kind === "loop" && !this.endClosesLoops)) this.out.refuse(faultOf(block))
     else if (block.mayEndEarlier) this.out.doubt(faultOf(block), block.start)
     // Vimina's engine would not repeat it, so it is clear only if it never comes to its end.
     else if (block.kind === "loop" && !block.runsOnce) this.out.doubt(faultOf(block), this.out.instructions.length)
