@@ -6,21 +6,25 @@ namespace Farhand {
     const int TCM_GETITEMCOUNT = 0x1304, TCM_GETITEMRECT = 0x130A, TCM_GETCURSEL = 0x130B, TCM_SETCURFOCUS = 0x1330,
       TCM_GETITEMW = 0x133C;
     const int LooksLikeButtons = 0x100;
+    readonly Lazy<int> current;
 
-    public TabControl() : base("Tab") { }
+    public TabControl() : base("Tab") { current = new Lazy<int>(() => Host.Ask(TCM_GETCURSEL)); }
 
     protected override string ItemType { get { return "TabItem"; } }
-    protected override void Inspect() { }
+    protected override string OwnName() { return ""; }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(TCM_GETITEMCOUNT), Tab); }
 
-    Node Tab(int index) {
+    Node Tab(int index) { return new Item(this, index, ItemType, () => TabText(index), tab => InspectTab(tab, index)); }
+
+    string TabText(int index) {
       Scratch scratch = Scratch.In(Host);
       // TCITEM: mask, state, state mask, text, its capacity.
       scratch.Send(Host, TCM_GETITEMW, index, 1, 0, 0, scratch.TextBuffer, Scratch.TextCapacity);
-      string name = scratch.Text().WithoutMnemonic();
-      scratch.Send(Host, TCM_GETITEMRECT, index);
-      Item tab = NewItem(index, ItemType, name, scratch.Rect());
-      return tab.Selectable(Host.Ask(TCM_GETCURSEL) == index, mode => {
+      return scratch.Text().WithoutMnemonic();
+    }
+
+    void InspectTab(Item tab, int index) {
+      tab.At(BoxFrom(TCM_GETITEMRECT, index)).Selectable(index == current.Value, mode => {
         Item.RequireSingle(mode);
         // TCM_SETCURSEL would move the highlight without telling the app to change the page.
         if ((Style & LooksLikeButtons) == 0) Host.Post(TCM_SETCURFOCUS, index);
@@ -33,9 +37,9 @@ namespace Farhand {
     const int TB_GETBUTTON = 0x417, TB_BUTTONCOUNT = 0x418, TB_GETITEMRECT = 0x41D, TB_GETBUTTONTEXTW = 0x44B;
     const int TB_GETTOOLTIPS = 0x423, TTM_GETTEXTW = 0x438;
     const int CheckedState = 1, EnabledState = 4, HiddenState = 8, Separator = 1, CheckStyle = 2;
-    List<MenuEntry> menu;
+    readonly Lazy<List<MenuEntry>> menu;
 
-    public ToolbarControl() : base("ToolBar") { }
+    public ToolbarControl() : base("ToolBar") { menu = new Lazy<List<MenuEntry>>(() => MenuBar.EntriesOf(Host.Root)); }
 
     protected override string ItemType { get { return "Button"; } }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(TB_BUTTONCOUNT), Tool); }
@@ -46,18 +50,24 @@ namespace Farhand {
       scratch.Send(Host, TB_GETBUTTON, index);
       int command = scratch.Int(4), state = scratch.Int(8), style = state >> 8;
       if ((style & Separator) != 0 || (state & HiddenState) != 0) return null;
+      return new Item(this, index, ItemType, () => ToolName(command), tool => InspectTool(tool, index, state, style)) {
+        AutomationId = command.ToString(), Enabled = Enabled && (state & EnabledState) != 0,
+      };
+    }
+
+    void InspectTool(Item tool, int index, int state, int style) {
+      if (tool.At(BoxFrom(TB_GETITEMRECT, index)).Rect.IsEmpty) return;
+      Action press = () => PostedInput.Click(Host, tool.Rect.Centre, MouseButton.Left, 1);
+      if ((style & CheckStyle) != 0) tool.Checkable((state & CheckedState) != 0, press);
+      else tool.Invokable(press);
+    }
+
+    string ToolName(int command) {
       int length = Host.Ask(TB_GETBUTTONTEXTW, command);
       string name = length > 0 && length < Scratch.TextCapacity
-        ? scratch.SendForText(Host, TB_GETBUTTONTEXTW, command).WithoutMnemonic() : "";
+        ? Scratch.In(Host).SendForText(Host, TB_GETBUTTONTEXTW, command).WithoutMnemonic() : "";
       if (name == "") name = Tip(command);
-      if (name == "") name = NameInMenu(command);
-      scratch.Send(Host, TB_GETITEMRECT, index);
-      Item tool = NewItem(index, ItemType, name, scratch.Rect());
-      tool.AutomationId = command.ToString();
-      tool.Enabled &= (state & EnabledState) != 0;
-      if (tool.Rect.IsEmpty) return tool;
-      Action press = () => PostedInput.Click(Host, tool.Rect.Centre, MouseButton.Left, 1);
-      return (style & CheckStyle) != 0 ? tool.Checkable((state & CheckedState) != 0, press) : tool.Invokable(press);
+      return name != "" ? name : NameInMenu(command);
     }
 
     string Tip(int command) {
@@ -73,8 +83,7 @@ namespace Farhand {
 
     /// A tool button and the menu entry that does the same share their command.
     string NameInMenu(int command) {
-      menu = menu ?? MenuBar.EntriesOf(Host.Root);
-      MenuEntry same = menu.Find(entry => entry.Command == command && entry.SubMenu == IntPtr.Zero);
+      MenuEntry same = menu.Value.Find(entry => entry.Command == command && entry.SubMenu == IntPtr.Zero);
       return same == null ? "" : same.Name;
     }
   }
@@ -85,15 +94,16 @@ namespace Farhand {
     public StatusBarControl() : base("StatusBar") { }
 
     protected override string ItemType { get { return "Text"; } }
-    protected override void Inspect() { }
+    protected override string OwnName() { return ""; }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(SB_GETPARTS), Part); }
 
     Node Part(int index) {
-      Scratch scratch = Scratch.In(Host);
+      return new Item(this, index, ItemType, () => PartText(index), part => part.At(BoxFrom(SB_GETRECT, index)));
+    }
+
+    string PartText(int index) {
       int length = Host.Ask(SB_GETTEXTLENGTHW, index) & 0xFFFF;
-      string text = length > 0 && length < Scratch.TextCapacity ? scratch.SendForText(Host, SB_GETTEXTW, index) : "";
-      scratch.Send(Host, SB_GETRECT, index);
-      return NewItem(index, ItemType, text, scratch.Rect());
+      return length > 0 && length < Scratch.TextCapacity ? Scratch.In(Host).SendForText(Host, SB_GETTEXTW, index) : "";
     }
   }
 
@@ -103,10 +113,8 @@ namespace Farhand {
 
     public SliderControl() : base("Slider") { }
 
-    protected override void Inspect() {
-      Name = PrecedingLabel();
-      Offer("range-value");
-    }
+    protected override string OwnName() { return PrecedingLabel(); }
+    protected override void InspectClass() { Offer("range-value"); }
 
     protected override string ReadValue(int max) {
       return Host.Ask(TBM_GETPOS).ToString(System.Globalization.CultureInfo.InvariantCulture);
@@ -129,7 +137,7 @@ namespace Farhand {
 
     public ProgressControl() : base("ProgressBar") { }
 
-    protected override void Inspect() { Name = PrecedingLabel(); }
+    protected override string OwnName() { return PrecedingLabel(); }
     protected override string ReadValue(int max) { return Host.Ask(PBM_GETPOS).ToString(); }
   }
 }

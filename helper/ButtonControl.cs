@@ -11,16 +11,19 @@ namespace Farhand {
 
     public ButtonControl() : base("Button") { }
 
-    protected override void Inspect() {
-      Name = Caption();
+    protected override string Classify() {
       kind = Style & 0xF;
-      if (kind == GroupBox) Type = "Group";
-      else if (kind == Radio || kind == AutoRadio) Type = "RadioButton";
-      else if (kind == CheckBox || kind == AutoCheckBox || kind == ThreeState || kind == AutoThreeState) Type = "CheckBox";
+      switch (kind) {
+        case GroupBox: return "Group";
+        case Radio: case AutoRadio: return "RadioButton";
+        case CheckBox: case AutoCheckBox: case ThreeState: case AutoThreeState: return "CheckBox";
+        case OwnerDrawn: return Msaa.ButtonType(Host, out check);
+        default: return "Button";
+      }
+    }
 
-      if (kind == OwnerDrawn) Type = Msaa.ButtonType(Host, out check);
-      else if (Type == "CheckBox" || Type == "RadioButton") check = Math.Min(2, Host.Ask(BM_GETCHECK) & 3);
-
+    protected override void InspectClass() {
+      if (kind != OwnerDrawn && (Type == "CheckBox" || Type == "RadioButton")) check = Math.Min(2, Host.Ask(BM_GETCHECK) & 3);
       Offer("invoke", Type == "Button");
       Offer("toggle", Type == "CheckBox");
       Offer("selection-item", Type == "RadioButton");

@@ -15,6 +15,8 @@ namespace Farhand {
     public volatile bool Cancelled;
     /// How many side effects have been started.
     public volatile int Effects;
+    /// By window id. A window keeps its class, but in time another window gets its id.
+    public readonly Recent<long, string> ClassNames = new Recent<long, string>(20000);
 
     public static long Now { get { return clock.ElapsedMilliseconds; } }
     public static int Remaining { get { return (int)Math.Max(0, Math.Min(int.MaxValue, Current.Deadline - Now)); } }

@@ -18,9 +18,7 @@ namespace Farhand {
     public bool Nameless;
     protected int Style;
     IntPtr focus;
-    Box? client;
-    double stretch;
-    bool mirrored;
+    Lazy<Func<Box, Box>> toScreen;
 
     public Control(string type) { Type = type; }
 
@@ -34,24 +32,38 @@ namespace Farhand {
       Key = "w" + window.Id;
       Rect = window.Rect;
       Enabled = parentEnabled && (style & Window.DisabledStyle) == 0;
-      if ((style & 0x40000000) != 0) AutomationId = Controls.IsForms(window) ? FormsName() : DialogId();
-      Mark("focused", window.Handle == focused);
-      Inspect();
-      if (Name == "") Name = givenNames[window.ProcessId + Key] ?? "";
-      Offer("scroll", (style & ScrollBars) != 0);
+      toScreen = new Lazy<Func<Box, Box>>(MapToScreen);
+      Type = Classify();
     }
 
-    /// Fills in the name, patterns and states.
-    protected virtual void Inspect() {
-      Name = Nameless ? "" : Caption();
+    bool IsChild { get { return (Style & Window.ChildStyle) != 0; } }
+
+    /// Its type, where the window class alone does not tell.
+    protected virtual string Classify() {
       const int Icon = 3, Bitmap = 14;
-      if (Type != "Text" || Controls.IsForms(Host) || (Style & 0x1F) != Icon && (Style & 0x1F) != Bitmap) return;
-      Type = "Image";
-      Name = "";
+      bool picture = (Style & 0x1F) == Icon || (Style & 0x1F) == Bitmap;
+      return Type == "Text" && picture && !Controls.IsForms(Host) ? "Image" : Type;
+    }
+
+    protected virtual string OwnName() { return Nameless || Type == "Image" ? "" : Caption(); }
+    /// Adds the patterns and states that go with the window class.
+    protected virtual void InspectClass() { }
+
+    protected sealed override string ReadName() {
+      string own = OwnName();
+      return own != "" ? own : givenNames[Host.ProcessId + Key] ?? "";
+    }
+
+    protected sealed override string ReadId() { return !IsChild ? "" : Controls.IsForms(Host) ? FormsName() : DialogId(); }
+
+    protected sealed override void Inspect() {
+      Mark("focused", Host.Handle == focus);
+      InspectClass();
+      Offer("scroll", (Style & ScrollBars) != 0);
     }
 
     protected virtual IEnumerable<Node> Items() {
-      if (Host.HasMenuBar) yield return new MenuBar(this);
+      if (!IsChild && Host.HasMenuBar) yield return new MenuBar(this);
     }
 
     public virtual Node FindItem(string id) {
@@ -70,12 +82,13 @@ namespace Farhand {
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
 
     protected virtual IEnumerable<Node> ChildControls() {
-      foreach (Window child in Host.Children()) {
-        int style = child.Style;
-        if ((style & Window.VisibleStyle) == 0) continue;
-        Node node = Foreign != null ? Foreign(child) : Controls.For(child, Enabled, focus, style);
-        if (node != null && !node.Rect.IsEmpty) yield return node;
-      }
+      return Host.Children().InLanes(ChildControl).Where(node => node != null && !node.Rect.IsEmpty);
+    }
+
+    Node ChildControl(Window child) {
+      int style = child.Style;
+      if ((style & Window.VisibleStyle) == 0) return null;
+      return Foreign != null ? Foreign(child) : Controls.For(child, Enabled, focus, style);
     }
 
     public override void Scroll(bool horizontal, int steps, bool page) {
@@ -96,26 +109,30 @@ namespace Farhand {
 
     /// An input has no caption; by convention the text just before it names it.
     protected string PrecedingLabel() {
-      Window parent = Host.Parent, previous = Host.Previous;
-      if (previous == null && parent != null && parent.ClassName == "ComboBoxEx32") previous = parent.Previous;
+      Window previous = Host.Previous, parent = previous == null ? Host.Parent : null;
+      if (parent != null && parent.ClassName == "ComboBoxEx32") previous = parent.Previous;
       bool labels = previous != null && Controls.BaseClass(previous).Is("Static")
         && (previous.Style & Window.VisibleStyle) != 0;
-      return labels && previous.Title.Length <= MaxLabel ? previous.Title.WithoutMnemonic() : "";
+      string text = labels ? previous.Title : "";
+      return text.Length <= MaxLabel ? text.WithoutMnemonic() : "";
     }
 
-    /// A part of this control that has no window. `inClient` is in the control's own pixels.
-    public Item NewItem(object id, string type, string name, Box inClient) {
-      if (client == null) {
-        client = Host.Client;
-        stretch = Displays.Stretch(Host.Handle);
-        mirrored = Host.IsMirrored;
-      }
-      Box area = client.Value;
+    /// The visible part of a box that is given in the control's own pixels.
+    protected Box OnScreen(Box inClient) { return toScreen.Value(inClient); }
+
+    /// For the common controls' messages that put an item's box in their own process.
+    protected Box BoxFrom(int message, long w, params object[] fields) {
+      Scratch scratch = Scratch.In(Host);
+      return scratch.Send(Host, message, w, fields) != 0 ? OnScreen(scratch.Rect()) : new Box();
+    }
+
+    Func<Box, Box> MapToScreen() {
+      Box area = Host.Client;
+      double stretch = Displays.Stretch(Host.Handle);
+      bool mirrored = Host.IsMirrored;
       Func<int, int> scale = length => (int)Math.Round(length * stretch);
-      int left = mirrored ? area.Right - scale(inClient.Right) : area.Left + scale(inClient.Left);
-      Box visible = Box.At(left, area.Top + scale(inClient.Top), scale(inClient.Width), scale(inClient.Height))
-        .Intersect(area);
-      return new Item(this, id, type, name, visible);
+      return box => Box.At(mirrored ? area.Right - scale(box.Right) : area.Left + scale(box.Left),
+        area.Top + scale(box.Top), scale(box.Width), scale(box.Height)).Intersect(area);
     }
 
     /// Items 0 to count - 1, made as they are asked for.

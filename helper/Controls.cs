@@ -63,7 +63,7 @@ namespace Farhand {
       if (Call.Now < standardUntil[window.Id]) return true;
       var children = window.Descendants();
       bool standard = children.Count > 0
-        && children.All(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible);
+        && !children.InLanes(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible).Contains(false);
       // Looking at thousands of controls costs more than reading a page of them, so that answer is kept for a while.
       if (standard && children.Count > ManyControls) standardUntil[window.Id] = Call.Now + RecheckMs;
       return standard;
@@ -81,7 +81,8 @@ namespace Farhand {
       Window root = window.Root;
       // A top-level window is disabled by its dialog. That is reported once, for the window, not on each control.
       for (Window above = window; above != null && !above.Is(root); above = above.Parent) enabled &= above.Enabled;
-      return For(window, enabled, window.Gui.Focus, window.Is(root) ? window.Style & ~Window.DisabledStyle : window.Style);
+      int style = window.Is(root) ? window.Style & ~Window.DisabledStyle : window.Style;
+      return (Control)For(window, enabled, window.Gui.Focus, style).Inspected();
     }
 
     /// A key is "w" and a handle, then "." and an item's id. Null when it is gone or not part of `window`.
@@ -92,7 +93,8 @@ namespace Farhand {
       Window host = Window.WithId(id);
       if (!host.Visible || !host.Root.BelongsTo(window)) return null;
       Control control = For(host);
-      return parts.Length == 1 ? control : control.FindItem(parts[1]);
+      Node node = parts.Length == 1 ? control : control.FindItem(parts[1]);
+      return node == null ? null : node.Inspected();
     }
   }
 }

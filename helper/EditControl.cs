@@ -12,9 +12,10 @@ namespace Farhand {
 
     bool Rich { get { return Controls.BaseClass(Host) == "RichEdit"; } }
 
-    protected override void Inspect() {
-      Name = PrecedingLabel();
-      if (Rich && (Style & Multiline) != 0) Type = "Document";
+    protected override string Classify() { return Rich && (Style & Multiline) != 0 ? "Document" : Type; }
+    protected override string OwnName() { return PrecedingLabel(); }
+
+    protected override void InspectClass() {
       Mark("password", (Style & Password) != 0 || Host.Ask(EM_GETPASSWORDCHAR) != 0);
       Mark("readonly", (Style & ReadOnly) != 0);
       Offer("value");

@@ -61,7 +61,8 @@ namespace Farhand {
     }
 
     public List<Node> All(Func<Node, bool> wanted, int max, string type = null) {
-      return Read(top => Walk.Descend(top, MaxDepth, type).Select(visit => visit.Node).Where(wanted).Take(max).ToList());
+      return Read(top => Walk.Descend(top, MaxDepth, type).InLanes(visit => wanted(visit.Node) ? visit.Node : null)
+        .Where(node => node != null).Take(max).Select(node => node.Inspected()).ToList());
     }
 
     /// The dialog that blocks the window, or else the window.
@@ -104,7 +105,7 @@ namespace Farhand {
       }
       Control frame = Controls.For(front.Window);
       var closed = MenuBar.EntriesOf(front.Window)
-        .Where(entry => selector.MatchesWhole(entry.ToItem(frame, "", IntPtr.Zero, false))).ToList();
+        .Where(entry => selector.MatchesWhole(entry.ToItem(frame, "", null, item => { }))).ToList();
       if (closed.Count > 0) {
         throw Fault.NotFound("element", selector + " now (a closed menu has it; click each of "
           + string.Join(", or of ", closed.Take(3).Select(entry => entry.Route)) + ")");

@@ -7,17 +7,33 @@ namespace Farhand {
     Action invoke, scrollIntoView;
     Action<string> select;
     Action<bool> expand;
+    readonly Func<string> readName;
+    readonly Action<Item> inspect;
     public Func<IEnumerable<Node>> Below;
     public Func<string> Detail;
 
-    public Item(Control control, object id, string type, string name, Box rect) {
+    /// `inspect` gives it its place, patterns and states.
+    public Item(Control control, object id, string type, Func<string> readName, Action<Item> inspect) {
       Host = control.Host;
       Key = control.Key + "." + id;
       Type = type;
-      Name = name;
       Enabled = control.Enabled;
+      this.readName = readName;
+      this.inspect = inspect;
+    }
+
+    public override Box Rect {
+      get {
+        Inspected();
+        return base.Rect;
+      }
+    }
+
+    /// An empty box means that it is out of sight.
+    public Item At(Box rect) {
       Rect = rect.IsEmpty ? new Box() : rect;
       Mark("offscreen", rect.IsEmpty);
+      return this;
     }
 
     public Item Invokable(Action action) {
@@ -55,7 +71,10 @@ namespace Farhand {
 
     public override IEnumerable<Node> Children() { return Below == null ? base.Children() : Below(); }
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
-    protected override string ReadValue(int max) { return Detail == null ? null : Detail(); }
+    protected override string ReadName() { return readName(); }
+    protected override void Inspect() { inspect(this); }
+    /// No item is a password field.
+    public override string Value(int max) { return Detail == null ? null : Detail().Cut(max); }
     public override void Invoke() { invoke(); }
     public override void Select(string mode) { select(mode); }
     public override void Expand(bool open) { expand(open); }

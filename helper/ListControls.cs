@@ -1,35 +1,41 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
   sealed class ListBoxControl : Control {
-    const int LB_SETSEL = 0x185, LB_SETCURSEL = 0x186, LB_GETSEL = 0x187, LB_GETTEXT = 0x189, LB_GETTEXTLEN = 0x18A,
-      LB_GETCOUNT = 0x18B;
+    const int LB_SETSEL = 0x185, LB_SETCURSEL = 0x186, LB_GETSEL = 0x187, LB_GETCURSEL = 0x188, LB_GETTEXT = 0x189,
+      LB_GETTEXTLEN = 0x18A, LB_GETCOUNT = 0x18B;
     const int LB_GETTOPINDEX = 0x18E, LB_SETTOPINDEX = 0x197, LB_GETITEMRECT = 0x198;
     const int MultipleSelection = 0x808, OwnerDrawn = 0x30, HasStrings = 0x40, SelectionChanged = 1;
+    readonly Lazy<int> current;
 
-    public ListBoxControl() : base("List") { }
+    public ListBoxControl() : base("List") { current = new Lazy<int>(() => Host.Ask(LB_GETCURSEL)); }
 
     protected override string ItemType { get { return "ListItem"; } }
-    protected override void Inspect() { Name = PrecedingLabel(); }
+    protected override string OwnName() { return PrecedingLabel(); }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(LB_GETCOUNT), Row); }
     public override Node FindItem(string id) { return ItemAt(id, Host.Ask(LB_GETCOUNT), Row); }
     public override double ScrollPosition(bool horizontal) {
       return horizontal ? base.ScrollPosition(true) : Host.Ask(LB_GETTOPINDEX);
     }
 
-    Node Row(int index) {
+    Node Row(int index) { return new Item(this, index, ItemType, () => RowText(index), row => InspectRow(row, index)); }
+
+    string RowText(int index) {
       bool hasText = (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0;
       int length = hasText ? Host.Ask(LB_GETTEXTLEN, index) : 0;
       // The message takes no buffer size, so leave room for an item that has just grown.
-      string name = length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
+      return length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
+    }
+
+    void InspectRow(Item row, int index) {
       int[] edges = Host.ReceiveNumbers(address => Host.Send(LB_GETITEMRECT, index, address));
-      Item row = NewItem(index, ItemType, name,
-        new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] });
+      row.At(OnScreen(new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] }));
       // A combo box's list only takes its choice from a click.
-      if (Host.ClassName == "ComboLBox") return row;
-      return row.Selectable(Host.Ask(LB_GETSEL, index) > 0, mode => Choose(index, mode))
-        .Scrollable(() => Host.Tell(LB_SETTOPINDEX, index));
+      if (Host.ClassName == "ComboLBox") return;
+      bool selected = (Style & MultipleSelection) == 0 ? index == current.Value : Host.Ask(LB_GETSEL, index) > 0;
+      row.Selectable(selected, mode => Choose(index, mode)).Scrollable(() => Host.Tell(LB_SETTOPINDEX, index));
     }
 
     void Choose(int index, string mode) {
@@ -49,8 +55,9 @@ namespace Farhand {
       CB_SETCURSEL = 0x14E;
     const int CB_SHOWDROPDOWN = 0x14F, CB_GETDROPPEDSTATE = 0x157;
     const int OwnerDrawn = 0x30, HasStrings = 0x200, SelectionChanged = 1, SelectionAccepted = 9, MaxListedWhenClosed = 20;
+    readonly Lazy<int> current;
 
-    public ComboBoxControl() : base("ComboBox") { }
+    public ComboBoxControl() : base("ComboBox") { current = new Lazy<int>(() => Host.Ask(CB_GETCURSEL)); }
 
     protected override string ItemType { get { return "ListItem"; } }
 
@@ -64,8 +71,9 @@ namespace Farhand {
       }
     }
 
-    protected override void Inspect() {
-      Name = PrecedingLabel();
+    protected override string OwnName() { return PrecedingLabel(); }
+
+    protected override void InspectClass() {
       Offer("value");
       Offer("expand-collapse");
       Mark(Host.Ask(CB_GETDROPPEDSTATE) != 0 ? "expanded" : "collapsed");
@@ -73,35 +81,34 @@ namespace Farhand {
 
     protected override string ReadValue(int max) {
       EditControl field = Field;
-      return field != null ? field.Value(max) : Choice(Host.Ask(CB_GETCURSEL));
+      return field != null ? field.Value(max) : Choice(current.Value);
     }
 
     protected override IEnumerable<Node> ChildControls() { return Enumerable.Empty<Node>(); }
-    public override Node FindItem(string id) {
-      return ItemAt(id, Host.Ask(CB_GETCOUNT), index => Row(index, Host.Ask(CB_GETCURSEL)));
-    }
+    public override Node FindItem(string id) { return ItemAt(id, Host.Ask(CB_GETCOUNT), Row); }
 
     protected override IEnumerable<Node> Items() {
-      int count = Host.Ask(CB_GETCOUNT), current = Host.Ask(CB_GETCURSEL);
-      return Each(Is("expanded") || count <= MaxListedWhenClosed ? count : 0, index => Row(index, current));
+      int count = Host.Ask(CB_GETCOUNT);
+      return Each(count <= MaxListedWhenClosed || Is("expanded") ? count : 0, Row);
     }
 
     public override void Expand(bool open) { Host.Tell(CB_SHOWDROPDOWN, open ? 1 : 0); }
 
     public override void SetValue(string text) {
       EditControl field = Field;
-      var choices = Enumerable.Range(0, System.Math.Max(0, Host.Ask(CB_GETCOUNT))).Select(Choice).ToList();
+      var choices = Enumerable.Range(0, Math.Max(0, Host.Ask(CB_GETCOUNT))).Select(Choice).ToList();
       if (choices.Contains(text)) Choose(choices.IndexOf(text));
       else if (field != null) field.SetValue(text);
       else throw Fault.Unsupported(Label + " takes only one of its choices: " + string.Join(", ",
         choices.Take(30).Select(Strings.Quoted)) + ".");
     }
 
-    Node Row(int index, int current) {
-      return new Item(this, index, ItemType, Choice(index), new Box()).Selectable(index == current, mode => {
-        Item.RequireSingle(mode);
-        Choose(index);
-      });
+    Node Row(int index) {
+      return new Item(this, index, ItemType, () => Choice(index), row => row.At(new Box())
+        .Selectable(index == current.Value, mode => {
+          Item.RequireSingle(mode);
+          Choose(index);
+        }));
     }
 
     string Choice(int index) {

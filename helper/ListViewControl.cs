@@ -11,48 +11,50 @@ namespace Farhand {
       LVM_GETITEMTEXTW = 0x1073;
     const int Focused = 1, Selected = 2, StateImage = 0xF000, Unchecked = 0x1000, CheckedImage = 0x2000, LabelArea = 2;
     const int ReportView = 1, SingleSelection = 4, CheckBoxes = 4;
-    HeaderControl header;
-    int columns = 1;
-    bool checkable;
+    readonly Lazy<HeaderControl> header;
+    readonly Lazy<int> columns;
+    readonly Lazy<bool> checkable;
 
-    public ListViewControl() : base("List") { }
+    public ListViewControl() : base("List") {
+      header = new Lazy<HeaderControl>(FindHeader);
+      columns = new Lazy<int>(() => header.Value == null ? 1 : Math.Max(1, header.Value.Count));
+      checkable = new Lazy<bool>(() => (Host.Ask(LVM_GETEXTENDEDLISTVIEWSTYLE) & CheckBoxes) != 0);
+    }
 
     protected override string ItemType { get { return "ListItem"; } }
-
-    protected override void Inspect() {
-      Name = PrecedingLabel();
-      Offer("grid");
-      checkable = (Host.Ask(LVM_GETEXTENDEDLISTVIEWSTYLE) & CheckBoxes) != 0;
-      long headerId = (Style & 3) == ReportView ? Host.Send(LVM_GETHEADER) : 0;
-      header = headerId == 0 ? null : Controls.For(Window.WithId(headerId)) as HeaderControl;
-      if (header != null) columns = Math.Max(1, header.Count);
-    }
+    protected override string OwnName() { return PrecedingLabel(); }
+    protected override void InspectClass() { Offer("grid"); }
 
     int Count { get { return Host.Ask(LVM_GETITEMCOUNT); } }
     public override IEnumerable<Node> Children() { return ChildControls().Concat(Each(Count, Row)); }
     public override Node FindItem(string id) { return ItemAt(id, Count, Row); }
     public override double ScrollPosition(bool horizontal) {
-      return horizontal || header == null ? base.ScrollPosition(horizontal) : Host.Ask(LVM_GETTOPINDEX);
+      return horizontal || header.Value == null ? base.ScrollPosition(horizontal) : Host.Ask(LVM_GETTOPINDEX);
     }
 
     public override Table Table() {
-      return new Table { Rows = Count, Columns = columns, Cell = Cell, Headers = header == null
-        ? null : header.Children().Select(column => column.Name).ToList() };
+      return new Table { Rows = Count, Columns = columns.Value, Cell = Cell, Headers = header.Value == null
+        ? null : header.Value.Children().Select(column => column.Name).ToList() };
+    }
+
+    HeaderControl FindHeader() {
+      long id = (Style & 3) == ReportView ? Host.Send(LVM_GETHEADER) : 0;
+      return id == 0 ? null : Controls.For(Window.WithId(id)) as HeaderControl;
     }
 
     Node Row(int index) {
-      Scratch scratch = Scratch.In(Host);
-      Box area = scratch.Send(Host, LVM_GETITEMRECT, index, LabelArea) != 0 ? scratch.Rect() : new Box();
+      return new Item(this, index, ItemType, () => Cell(index, 0), row => InspectRow(row, index)) {
+        Detail = () => columns.Value == 1
+          ? null : string.Join(" | ", Enumerable.Range(1, columns.Value - 1).Select(column => Cell(index, column))),
+      };
+    }
+
+    void InspectRow(Item row, int index) {
       int state = Host.Ask(LVM_GETITEMSTATE, index, Selected | StateImage);
-      Item row = NewItem(index, ItemType, Cell(index, 0), area)
-        .Selectable((state & Selected) != 0, mode => Choose(index, mode))
+      row.At(BoxFrom(LVM_GETITEMRECT, index, LabelArea)).Selectable((state & Selected) != 0, mode => Choose(index, mode))
         .Scrollable(() => Host.Tell(LVM_ENSUREVISIBLE, index));
       bool isChecked = (state & StateImage) == CheckedImage;
-      if (checkable) row.Checkable(isChecked, () => SetState(index, isChecked ? Unchecked : CheckedImage, StateImage));
-      if (columns > 1) {
-        row.Detail = () => string.Join(" | ", Enumerable.Range(1, columns - 1).Select(column => Cell(index, column)));
-      }
-      return row;
+      if (checkable.Value) row.Checkable(isChecked, () => SetState(index, isChecked ? Unchecked : CheckedImage, StateImage));
     }
 
     string Cell(int row, int column) {
@@ -81,16 +83,18 @@ namespace Farhand {
 
     protected override string ItemType { get { return "HeaderItem"; } }
     public int Count { get { return Host.Ask(HDM_GETITEMCOUNT); } }
-    protected override void Inspect() { }
+    protected override string OwnName() { return ""; }
     protected override IEnumerable<Node> Items() { return Each(Count, Column); }
 
     Node Column(int index) {
+      return new Item(this, index, ItemType, () => Heading(index), column => column.At(BoxFrom(HDM_GETITEMRECT, index)));
+    }
+
+    string Heading(int index) {
       Scratch scratch = Scratch.In(Host);
       // HDITEM: mask, width, text, bitmap, the text's capacity.
       scratch.Send(Host, HDM_GETITEMW, index, 2, 0, scratch.TextBuffer, new Scratch.Pointer(), Scratch.TextCapacity);
-      string name = scratch.Text();
-      scratch.Send(Host, HDM_GETITEMRECT, index);
-      return NewItem(index, ItemType, name, scratch.Rect());
+      return scratch.Text();
     }
   }
 }

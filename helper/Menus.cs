@@ -48,14 +48,14 @@ namespace Farhand {
       return all;
     }
 
-    /// The shortcut becomes the value.
-    public Item ToItem(Control control, string id, IntPtr barWindow, bool onScreen) {
-      Box rect;
-      if (!onScreen || !User.GetMenuItemRect(barWindow, Menu, Index, out rect)) rect = new Box();
-      var item = new Item(control, id, "MenuItem", Name, rect) { Enabled = Enabled, Detail = () => Shortcut };
-      if (SubMenu == IntPtr.Zero) item.AutomationId = Command.ToString();
-      item.Mark("checked", (state & CheckedState) != 0);
-      return item;
+    /// The shortcut becomes the value. `barWindow` is zero for a pop-up menu, and null for one that is not on the screen.
+    public Item ToItem(Control control, string id, IntPtr? barWindow, Action<Item> offer) {
+      return new Item(control, id, "MenuItem", () => Name, item => {
+        var rect = new Box();
+        item.At(barWindow != null && User.GetMenuItemRect(barWindow.Value, Menu, Index, out rect) ? rect : new Box());
+        item.Mark("checked", (state & CheckedState) != 0);
+        offer(item);
+      }) { Enabled = Enabled, Detail = () => Shortcut, AutomationId = SubMenu == IntPtr.Zero ? Command.ToString() : "" };
     }
   }
 
@@ -68,10 +68,14 @@ namespace Farhand {
     readonly Control control;
     readonly IntPtr bar;
 
-    public MenuBar(Control control) : base(control, "m", "MenuBar", "", Strip(control.Host)) {
+    public MenuBar(Control control) : base(control, "m", "MenuBar", () => "", self => self.At(Strip(control.Host))) {
       this.control = control;
       bar = User.GetMenu(Host.Handle);
       Below = () => Entries(bar, "m");
+    }
+
+    public override IEnumerable<Node> ChildrenToSearchFor(string type) {
+      return type.Is("MenuItem") ? Children() : Enumerable.Empty<Node>();
     }
 
     public static bool IsOpenIn(Window window) { return openPaths[window.Id] != null; }
@@ -102,11 +106,13 @@ namespace Farhand {
       foreach (MenuEntry each in MenuEntry.Of(menu)) {
         MenuEntry entry = each;
         string path = parentPath + "." + entry.Index;
-        Item item = entry.ToItem(control, path, Host.Handle, menu == bar);
-        if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Choose(entry));
-        else item.Expandable((openPaths[Host.Id] + ".").Begins(path + "."), open => Show(entry, open
-          ? path : menu == bar ? null : parentPath, open));
-        if (item.Is("expanded")) item.Below = () => Entries(entry.SubMenu, path);
+        bool expanded = entry.SubMenu != IntPtr.Zero && (openPaths[Host.Id] + ".").Begins(path + ".");
+        string closedPath = menu == bar ? null : parentPath;
+        Item item = entry.ToItem(control, path, menu == bar ? Host.Handle : (IntPtr?)null, self => {
+          if (entry.SubMenu == IntPtr.Zero) self.Invokable(() => Choose(entry));
+          else self.Expandable(expanded, open => Show(entry, open ? path : closedPath, open));
+        });
+        if (expanded) item.Below = () => Entries(entry.SubMenu, path);
         yield return item;
       }
     }
@@ -134,16 +140,15 @@ namespace Farhand {
 
     public OpenMenuControl() : base("Menu") { }
 
-    protected override void Inspect() { }
+    protected override string OwnName() { return ""; }
 
     protected override IEnumerable<Node> Items() {
-      foreach (MenuEntry each in MenuEntry.Of(new IntPtr(Host.Send(MN_GETHMENU)))) {
-        MenuEntry entry = each;
-        Item item = entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, true);
-        if (entry.SubMenu == IntPtr.Zero) yield return item.Invokable(() => Press(entry, Enter));
-        else yield return item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)),
-          open => Press(entry, open ? Right : Left));
-      }
+      return MenuEntry.Of(new IntPtr(Host.Send(MN_GETHMENU)))
+        .Select(entry => (Node)entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, item => {
+          if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Press(entry, Enter));
+          else item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)),
+            open => Press(entry, open ? Right : Left));
+        }));
     }
 
     static bool Shows(Window window, IntPtr menu) {

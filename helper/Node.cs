@@ -3,15 +3,36 @@ using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// An element from either source, as it was when it was read. An action is only called for a pattern that it lists.
+  /// An element from either source. Each fact is asked of the app when it is first needed, and then kept, so that a
+  /// search pays only for what it compares. An action is only called for a pattern that the element lists.
   abstract class Node {
     public const int MaxName = 1000;
-    public string Key, Type, Name = "", AutomationId = "";
-    public Box Rect;
+    public string Key, Type;
     public bool Enabled = true;
     /// The window that takes this element's messages.
     public Window Host;
-    public readonly List<string> Patterns = new List<string>(), States = new List<string>();
+    readonly List<string> patterns = new List<string>(), states = new List<string>();
+    string name, automationId;
+    bool inspected;
+
+    public string Name { get { return name ?? (name = ReadName()); } set { name = value; } }
+    public string AutomationId { get { return automationId ?? (automationId = ReadId()); } set { automationId = value; } }
+    public virtual Box Rect { get; set; }
+    public List<string> Patterns { get { return Inspected().patterns; } }
+    public List<string> States { get { return Inspected().states; } }
+
+    protected virtual string ReadName() { return ""; }
+    protected virtual string ReadId() { return ""; }
+    /// Fills in the patterns and states.
+    protected virtual void Inspect() { }
+
+    /// An element that is about to be acted on must know its states from before the action.
+    public Node Inspected() {
+      if (inspected) return this;
+      inspected = true;
+      Inspect();
+      return this;
+    }
 
     public bool Can(string pattern) { return Patterns.Contains(pattern); }
     public bool Is(string state) { return States.Contains(state); }
@@ -29,7 +50,7 @@ namespace Farhand {
     public abstract Node Refresh();
 
     /// Null when it has none. A password is never asked for.
-    public string Value(int max) { return Is("password") ? null : ReadValue(max).Cut(max); }
+    public virtual string Value(int max) { return Is("password") ? null : ReadValue(max).Cut(max); }
     protected virtual string ReadValue(int max) { return null; }
     public virtual string Text(int max) { return Value(max); }
     public virtual string SelectedText(int max) { return null; }

@@ -22,8 +22,8 @@ namespace Farhand {
     public bool MatchesPart(Node node) {
       string text = wanted.Text("text", null);
       return HasType(node)
-        && node.Name.Holds(wanted.Text("name", ""))
-        && node.AutomationId.Holds(wanted.Text("automationId", ""))
+        && (!wanted.Has("name") || node.Name.Holds(wanted.Text("name")))
+        && (!wanted.Has("automationId") || node.AutomationId.Holds(wanted.Text("automationId")))
         && (!wanted.Has("value") || node.Value(EditControl.MaxText).Holds(wanted.Text("value")))
         && (text == null || node.Name.Holds(text) || node.AutomationId.Holds(text)
           || node.Value(EditControl.MaxText).Holds(text));

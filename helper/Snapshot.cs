@@ -6,9 +6,14 @@ namespace Farhand {
   /// One read of a window: a page of its elements, and why that is not all of them.
   sealed class Snapshot {
     const int BudgetMs = 10000, MaxColors = 200;
-    readonly List<Map> described = new List<Map>();
-    readonly List<Node> nodes = new List<Node>();
+    readonly List<Entry> entries = new List<Entry>();
     string cut;
+
+    sealed class Entry {
+      public Node Node;
+      /// Null when the search passes over it.
+      public Map Described;
+    }
 
     public static Map Take(Elements elements, Map options) {
       Window window = elements.Window;
@@ -22,7 +27,7 @@ namespace Farhand {
         page = elements.Read(top => new Snapshot(elements.OpenMenus(popups).Concat(top), options));
       }
       var snapshot = new Map { { "window", window.Describe() }, { "source", elements.Source },
-        { "elements", page.described }, { "popups", Windows.Describe(popups) } };
+        { "elements", page.entries.Select(entry => entry.Described).ToList() }, { "popups", Windows.Describe(popups) } };
       if ((options.Flag("pixels") || options.Flag("keepFrame")) && !window.Minimized) {
         WindowShot shot = WindowShot.Take(window);
         if (options.Flag("pixels")) page.AddColors(shot);
@@ -48,28 +53,41 @@ namespace Farhand {
       int skip = options.Int("offset", 0);
       Selector search = options.Has("search") ? new Selector(options.Child("search")) : null;
       long end = Call.Now + Math.Min(BudgetMs, Call.Remaining * 2 / 3);
-      foreach (var visit in Walk.Descend(top, maxDepth, search == null ? null : search.Type)) {
+      var visits = Visits(top, maxDepth, search == null ? null : search.Type, end);
+      if (search == null) {
+        visits = visits.Skip(skip).Take(max + 1);
+        skip = 0;
+      }
+      foreach (Entry entry in visits.InLanes(visit => Call.Now > end ? null : new Entry {
+        Node = visit.Node,
+        Described = search == null || search.MatchesPart(visit.Node) ? visit.Node.Describe(visit.Depth, maxValue) : null,
+      })) {
+        if (entry != null && (entry.Described == null || skip-- > 0)) continue;
+        if (entry == null || entries.Count == max) {
+          cut = entry == null ? "time" : "elements";
+          return;
+        }
+        entries.Add(entry);
+      }
+    }
+
+    IEnumerable<Walk.Visit> Visits(IEnumerable<Node> top, int maxDepth, string type, long end) {
+      foreach (var visit in Walk.Descend(top, maxDepth, type)) {
         if (Call.Now > end) {
           cut = "time";
-          return;
+          yield break;
         }
         if (cut == null && visit.Depth == maxDepth - 1 && visit.Node.Children().Any()) cut = "depth";
-        if (search != null && !search.MatchesPart(visit.Node) || skip-- > 0) continue;
-        if (nodes.Count == max) {
-          cut = "elements";
-          return;
-        }
-        nodes.Add(visit.Node);
-        described.Add(visit.Node.Describe(visit.Depth, maxValue));
+        yield return visit;
       }
     }
 
     void AddColors(WindowShot shot) {
-      for (int i = 0; i < Math.Min(MaxColors, nodes.Count); i++) {
-        Spot centre = nodes[i].Rect.Centre;
-        if (nodes[i].Rect.IsEmpty || !shot.Shows(centre)) continue;
-        int color = shot.Picture.At(centre);
-        described[i]["color"] = "rgb(" + (color >> 16 & 255) + ", " + (color >> 8 & 255) + ", " + (color & 255) + ")";
+      foreach (Entry entry in entries.Take(MaxColors)) {
+        Box rect = entry.Node.Rect;
+        if (rect.IsEmpty || !shot.Shows(rect.Centre)) continue;
+        int color = shot.Picture.At(rect.Centre);
+        entry.Described["color"] = "rgb(" + (color >> 16 & 255) + ", " + (color >> 8 & 255) + ", " + (color & 255) + ")";
       }
     }
   }

@@ -11,7 +11,7 @@ namespace Farhand {
     public TreeControl() : base("Tree") { }
 
     protected override string ItemType { get { return "TreeItem"; } }
-    protected override void Inspect() { Name = PrecedingLabel(); }
+    protected override string OwnName() { return PrecedingLabel(); }
     protected override IEnumerable<Node> Items() { return Siblings(First, 0); }
 
     IEnumerable<Node> Siblings(int relation, long from) {
@@ -27,20 +27,24 @@ namespace Farhand {
         Scratch.TextCapacity);
       string name = scratch.Text();
       int state = scratch.Int(2 * scratch.PointerSize), children = scratch.Int(3 * scratch.PointerSize + 20);
-      Box area = scratch.Send(Host, TVM_GETITEMRECT, 1, handle) != 0 ? scratch.Rect() : new Box();
-      Item branch = NewItem(item, ItemType, name, area).Scrollable(() => Host.Tell(TVM_ENSUREVISIBLE, 0, item));
-      branch.Selectable((state & Selected) != 0, mode => {
-        Item.RequireSingle(mode);
-        Host.Tell(TVM_SELECTITEM, Caret, item);
-      });
-      if (children != 0) branch.Expandable((state & Expanded) != 0, open => Host.Tell(TVM_EXPAND, open ? 2 : 1, item));
+      var branch = new Item(this, item, ItemType, () => name, self => InspectBranch(self, item, state, children != 0));
       if ((state & Expanded) != 0) branch.Below = () => Siblings(Child, item);
+      return branch;
+    }
+
+    void InspectBranch(Item branch, long item, int state, bool hasChildren) {
+      branch.At(BoxFrom(TVM_GETITEMRECT, 1, new Scratch.Pointer { Value = item }))
+        .Scrollable(() => Host.Tell(TVM_ENSUREVISIBLE, 0, item))
+        .Selectable((state & Selected) != 0, mode => {
+          Item.RequireSingle(mode);
+          Host.Tell(TVM_SELECTITEM, Caret, item);
+        });
+      if (hasChildren) branch.Expandable((state & Expanded) != 0, open => Host.Tell(TVM_EXPAND, open ? 2 : 1, item));
       // Only the key, not a change of state, makes the control tell its app.
       if ((Style & CheckBoxes) != 0) branch.Checkable((state & StateImage) == CheckedImage, () => {
         branch.Select("select");
         PostedInput.Key(Host, Space);
       });
-      return branch;
     }
   }
 }

@@ -10,7 +10,7 @@ using AE = System.Windows.Automation.AutomationElement;
 namespace Farhand {
   /// A UI Automation element, described from one cached read of its parent's children.
   sealed partial class UiaNode : Node {
-    static readonly Dictionary<string, AutomationProperty> patterns = new Dictionary<string, AutomationProperty> {
+    static readonly Dictionary<string, AutomationProperty> availability = new Dictionary<string, AutomationProperty> {
       { "invoke", AE.IsInvokePatternAvailableProperty }, { "value", AE.IsValuePatternAvailableProperty },
       { "toggle", AE.IsTogglePatternAvailableProperty }, { "selection-item", AE.IsSelectionItemPatternAvailableProperty },
       { "expand-collapse", AE.IsExpandCollapsePatternAvailableProperty }, { "scroll", AE.IsScrollPatternAvailableProperty },
@@ -44,7 +44,7 @@ namespace Farhand {
       int handle = Cached<int>(AE.NativeWindowHandleProperty);
       ownsHost = handle != 0;
       Host = ownsHost ? Window.WithId(handle) : parentHost;
-      foreach (var pattern in patterns) Offer(pattern.Key, Cached<bool>(pattern.Value));
+      foreach (var pattern in availability) Offer(pattern.Key, Cached<bool>(pattern.Value));
       ReadStates();
       WithdrawRealClicks();
       Uia.Remember(this);
@@ -127,7 +127,7 @@ namespace Farhand {
 
     static CacheRequest Request(TreeScope scope) {
       var request = new CacheRequest { TreeScope = scope, TreeFilter = Automation.ControlViewCondition };
-      foreach (var property in properties.Concat(patterns.Values)) request.Add(property);
+      foreach (var property in properties.Concat(availability.Values)) request.Add(property);
       return request;
     }
 

@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// A window handle, top-level or child. Nothing here sends it a message, so a hung app cannot block these.
   sealed class Window {
-    public const int VisibleStyle = 0x10000000, DisabledStyle = 0x08000000, ClickThroughStyle = 0x20;
+    public const int ChildStyle = 0x40000000, VisibleStyle = 0x10000000, DisabledStyle = 0x08000000, ClickThroughStyle = 0x20;
     const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000,
       MaximizedStyle = 0x01000000;
     static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
@@ -36,7 +36,7 @@ namespace Farhand {
     public bool Minimized { get { return (Style & MinimizedStyle) != 0; } }
     public bool Maximized { get { return (Style & MaximizedStyle) != 0; } }
     public bool IsMenu { get { return ClassName == "#32768"; } }
-    public bool IsChild { get { return (Style & 0x40000000) != 0; } }
+    public bool IsChild { get { return (Style & ChildStyle) != 0; } }
     public bool HasMenuBar { get { return !IsChild && User.GetMenuItemCount(User.GetMenu(Handle)) > 0; } }
     public bool IsStoreFrame { get { return ClassName == "ApplicationFrameWindow"; } }
     public Window Parent { get { return Of(User.GetAncestor(Handle, 1)); } }
@@ -51,9 +51,9 @@ namespace Farhand {
 
     public string ClassName {
       get {
-        if (className != null) return className;
+        if (className != null || (className = Call.Current.ClassNames[Id]) != null) return className;
         var name = new char[128];
-        return className = new string(name, 0, User.GetClassName(Handle, name, name.Length));
+        return Call.Current.ClassNames[Id] = className = new string(name, 0, User.GetClassName(Handle, name, name.Length));
       }
     }
 

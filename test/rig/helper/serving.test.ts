@@ -173,18 +173,21 @@ it.concurrent("lets go of a key whose mailbox client has gone quiet", async () =
 it.concurrent("keeps its memory and handles flat over 10,000 operations", async () => {
   const ref = { windowId: app.windowId }
   const target = find(await form.read(), "Button 1")
+  const repeat = async (count, work) => {
+    for (let done = 0; done < count; done++) await work()
+  }
+  // Few at a time: Wine reports the size of the handle table, which the handles of 50 worker threads would double.
   const rounds = async (count: number) => {
-    for (let round = 0; round < count; round++) {
-      await Promise.all([
+    await repeat(count, () =>
+      Promise.all([
         form.act([{ kind: "click", target }], { read: { keepFrame: true } }),
         form.read({ pixels: true }),
         helper.request("capture", { region: target.rect, marks: [{ label: "e1", rect: target.rect }] }),
         helper.request("windows", {}),
         helper.request("pointer", {}),
-        ...Array.from({ length: 15 }, () => helper.request("act", { window: form.window, input: "background", steps: [] })),
-        ...Array.from({ length: 30 }, () => helper.request("window", { window: ref })),
-      ])
-    }
+        repeat(15, () => helper.request("act", { window: form.window, input: "background", steps: [] })),
+        repeat(30, () => helper.request("window", { window: ref })),
+      ]))
     return helper.request("stats", {})
   }
   const warm = await rounds(70)
