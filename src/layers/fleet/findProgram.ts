@@ -1,6 +1,7 @@
-import { accessSync, constants, lstatSync, statSync } from "node:fs"
+import { accessSync, constants, lstatSync } from "node:fs"
 import { basename, delimiter, extname, isAbsolute, join, resolve } from "node:path"
 import type { Settings } from "../../services/Settings.ts"
+import { isFile } from "../isFile.ts"
 
 export type Env = Settings["Service"]["env"]
 
@@ -15,7 +16,7 @@ const WINDOWS_EXTENSIONS = [".com", ".exe", ".bat", ".cmd"]
 const isProgram = (file: string) => {
   try {
     accessSync(file, constants.X_OK)
-    return statSync(file).isFile()
+    return isFile(file)
   } catch {
     return false
   }

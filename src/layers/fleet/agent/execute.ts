@@ -5,6 +5,7 @@ import { envelopeFor, type Findings, MAX_LISTED_PATHS } from "../../../domain/fl
 import { commandHash, normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
 import { unmetRequirement } from "../../../domain/fleet/wire/requirements.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
+import { listed } from "../../../domain/fleet/wording.ts"
 import { isBareName } from "../findProgram.ts"
 import { admit, folderInside, refuse } from "./admit.ts"
 import { hashFile, type Match, MAX_COLLECTED_FILES, readReports, watchFiles } from "./collectFiles.ts"
@@ -53,9 +54,6 @@ const gate = Effect.fnUntraced(function* (worker: Worker, offer: Offer, argv: Re
     )
   }
 })
-
-const some = (paths: ReadonlyArray<string>) =>
-  paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "")
 
 /** The result is spooled before the uploads, which may take long, so that a crash during them does not lose it. */
 const withArtifacts = Effect.fnUntraced(
@@ -107,9 +105,9 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
     [
       undeclared.length > 0,
       "UNDECLARED_WRITE",
-      `It changed ${some(undeclared)}, outside the run's write scope. Nothing was undone.`,
+      `It changed ${listed(undeclared)}, outside the run's write scope. Nothing was undone.`,
     ],
-    [stale.length > 0, "STALE_FILES", `Left out, because this command did not write them: ${some(stale)}.`],
+    [stale.length > 0, "STALE_FILES", `Left out, because this command did not write them: ${listed(stale)}.`],
     [tooMany, "TOO_MANY_ARTIFACTS", `Only the first ${MAX_COLLECTED_FILES} artifacts were collected. Narrow the glob.`],
   ]
   const made = remarks.filter(([applies]) => applies)

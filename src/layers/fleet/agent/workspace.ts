@@ -69,16 +69,24 @@ const unlessCancelled = <A, E>(job: Job, work: Effect.Effect<A, E>) =>
 
 const runSetup = Effect.fnUntraced(
   function* (worker: Worker, job: Job, project: string, prefix: string, { argv, lock_files }: Setup) {
-    const key = sha256(JSON.stringify([argv, prefix, yield* worker.sync.lockState(prefix, lock_files)]))
-    if (key === (yield* worker.sync.lastSetup)) return undefined
+    const locks = yield* worker.sync.lockState(prefix, lock_files)
+    const wanted = { command: sha256(JSON.stringify(argv)), prefix, lockFiles: lock_files, locks }
+    const last = yield* worker.sync.lastSetup
+    if (last?.command === wanted.command && last.prefix === prefix && last.locks === locks) return undefined
     // A setup that stops half way leaves neither the old dependencies nor the new.
-    yield* worker.sync.recordSetup("")
+    yield* worker.sync.recordSetup(null)
     const ran = yield* launch(worker, job, argv, project, project)
     const setup = { exit_code: ran.exit_code ?? null, duration_ms: ran.duration_ms ?? 0 }
-    if (ran.status === "ok") yield* worker.sync.recordSetup(key)
+    if (ran.status === "ok") yield* worker.sync.recordSetup(wanted)
     return { ran, setup }
   },
 )
+
+/** A run with other lock files and no setup may install by itself, or be of a project that clears the dependencies away. */
+const forgetOutdatedSetup = Effect.fnUntraced(function* ({ sync }: Worker) {
+  const last = yield* sync.lastSetup
+  if (last && last.locks !== (yield* sync.lockState(last.prefix, last.lockFiles))) yield* sync.recordSetup(null)
+})
 
 const synced = Effect.fnUntraced(
   function* (worker: Worker, job: Job, expected: ExpectedAnchors, { packs, prefix, setup }: OfferSync) {
@@ -105,6 +113,7 @@ const synced = Effect.fnUntraced(
     const before = yield* matched(checked, expected, true)
     const project = yield* folderInside(sync.root, prefix)
     yield* Effect.forkScoped(sync.survey)
+    if (!setup) yield* forgetOutdatedSetup(worker)
     const installed = setup && (yield* runSetup(worker, job, project, prefix, setup))
     if (!installed) return { project, before, baseline }
     if (installed.ran.status !== "ok") {

@@ -1,6 +1,8 @@
 import { createReadStream, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import { replaceFile } from "../durableFile.ts"
 import type { Env } from "../findProgram.ts"
@@ -19,6 +21,16 @@ interface Survey {
   readonly objects: string
   readonly commits: ReadonlyArray<string>
 }
+
+/** The setup whose results are in the work tree: a hash of its argv, and its lock files with their `lockState`. */
+const DoneSetup = Schema.Struct({
+  command: Schema.String,
+  prefix: Schema.String,
+  lockFiles: Schema.Array(Schema.String),
+  locks: Schema.String,
+})
+type DoneSetup = typeof DoneSetup.Type
+const decodeSetup = Schema.decodeUnknownOption(Schema.fromJsonString(DoneSetup))
 
 /** Near commits densely and far ones thinly, so that a dispatcher which is behind still knows one. */
 const isSampled = (_: string, distance: number) => distance < 8 || (distance & (distance - 1)) === 0
@@ -145,8 +157,8 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
           onSuccess: String,
           onFailure: failed,
         }),
-    lastSetup: onDisk(() => textOf(setupFile)),
-    recordSetup: (key: string) => onDisk(() => replaceFile(setupFile, key)),
+    lastSetup: onDisk(() => Option.getOrUndefined(decodeSetup(textOf(setupFile)))),
+    recordSetup: (setup: DoneSetup | null) => onDisk(() => replaceFile(setupFile, JSON.stringify(setup))),
   }
 }
 
