@@ -2,7 +2,7 @@ import assert from "node:assert/strict"
 import { execFile, execFileSync } from "node:child_process"
 import { promisify } from "node:util"
 import * as Effect from "effect/Effect"
-import { startFleet } from "../../test/support/agents.ts"
+import { bareFleet } from "../../test/support/agents.ts"
 import { git, v1Fingerprint } from "../../test/support/repositories.ts"
 import { median, medianMs, type Row, type Suite } from "../measure.ts"
 import { checkouts, w2mFingerprints, w2mQuestions } from "../support/checkouts.ts"
@@ -31,7 +31,7 @@ async function* rows(files: number): AsyncIterable<Row> {
   const large = files === 50_000
   const size = `${files.toLocaleString("en-US")} files`
   const rounds = files === 100 ? 31 : 7
-  const fleet = await startFleet(scratch, here, { state: `${scratch}/relay` })
+  const fleet = await bareFleet({ project: here, relay: { state: `${scratch}/relay` } })
   const take = (folder: string) => Effect.runPromise(fleet.source.take(folder))
   const row = (name: string, ours: number, against: string, value: number, target?: Row["target"]): Row => (
     { name, unit: "ms", ours, baseline: { name: against, value }, ...(target && { target }) }
@@ -95,7 +95,7 @@ async function* rows(files: number): AsyncIterable<Row> {
     ])
     yield row(`First fingerprint after a commit, ${size}`, afterCommit, "W2M's recipe", recipeAfterCommit)
   } finally {
-    await fleet.close()
+    await fleet.stop()
   }
 }
 

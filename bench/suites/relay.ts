@@ -13,7 +13,7 @@ const ROUNDS = 9
 const answer = (event, machine) =>
   event.type === "task.offer" && machine.beat(event).then(() => machine.report(event)).catch(() => {})
 
-const startFleet = async (size: number, stack: AsyncDisposableStack) => {
+const simulatedAgents = async (size: number, stack: AsyncDisposableStack) => {
   const state = mkdtempSync(join(tmpdir(), "farhand-bench-"))
   stack.defer(() => rmSync(state, { recursive: true }))
   const relay = await relayProcess(state)
@@ -34,14 +34,14 @@ export default (async function*() {
   // Every real agent keeps a connection of its own.
   globalAgent.maxFreeSockets = 2000
 
-  const single = await startFleet(1, stack)
+  const single = await simulatedAgents(1, stack)
   yield {
     name: "Relay: submit to verdict, one simulated agent",
     unit: "ms",
     ours: await medianMs(single.run, { samples: 101, warmUp: 50 }),
   }
 
-  const [small, large] = [await startFleet(100, stack), await startFleet(1000, stack)]
+  const [small, large] = [await simulatedAgents(100, stack), await simulatedAgents(1000, stack)]
   await medianMs(small.run, { samples: 1, warmUp: 20 })
   await medianMs(large.run, { samples: 1, warmUp: 1 })
   const times = { small: [], large: [] }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { join } from "node:path"
-import { startFleet } from "../../test/support/agents.ts"
+import { bareFleet } from "../../test/support/agents.ts"
 import { git } from "../../test/support/repositories.ts"
 import { medianMs, type Row, type Suite } from "../measure.ts"
 import { checkouts, w2mFingerprints } from "../support/checkouts.ts"
@@ -11,7 +11,7 @@ async function* syncRows(files: number): AsyncIterable<Row> {
   const { here, there, bare, scratch, edit } = project
   const large = files === 50_000
   const name = `a one-file edit in ${files.toLocaleString("en-US")} files`
-  const fleet = await startFleet(scratch, here, { state: join(scratch, "relay") })
+  const fleet = await bareFleet({ project: here, relay: { state: join(scratch, "relay") } })
   try {
     await fleet.agent({ project: there, acceptSync: true })
     const ours = await medianMs(async () => {
@@ -41,13 +41,13 @@ async function* syncRows(files: number): AsyncIterable<Row> {
       ...(large && { target: { limit: 10 } }),
     }
   } finally {
-    await fleet.close()
+    await fleet.stop()
   }
 }
 
 async function* memoryRows(): AsyncIterable<Row> {
   using project = await checkouts(100)
-  const fleet = await startFleet(project.scratch, project.here)
+  const fleet = await bareFleet({ project: project.here })
   try {
     const agent = fleet.agentProcess([
       "--rabbit",
@@ -80,7 +80,7 @@ async function* memoryRows(): AsyncIterable<Row> {
       target: { ratio: 1.25 },
     }
   } finally {
-    await fleet.close()
+    await fleet.stop()
   }
 }
 

@@ -28,7 +28,7 @@ let folder, project, fleet
 beforeAll(async () => {
   folder = realpathSync(mkdtempSync(join(tmpdir(), "farhand-e2e-")))
   project = makeRepository(join(folder, "project"), files)
-  fleet = await processFleet(folder, project, { alpha: ["--accept-sync"], beta: ["--accept-sync"] }, ["--heartbeat-ms", "500"])
+  fleet = await processFleet(folder, project, { alpha: ["--accept-sync"], beta: ["--accept-sync"] })
 })
 afterEach(() => {
   git(project, "reset", "-q", "--hard")

@@ -131,7 +131,8 @@ describe("over HTTP", () => {
     const client = dispatcher({ config: { fleet: { rabbitUrl, operatorToken: "t" } } })
     expect(await client.failure(w2mDevices)).toMatchObject({ code: "W2M_UNREACHABLE", message: expect.stringContaining("HTTP 302") })
     expect(seen).not.toContain("/elsewhere")
-    expect(await client.call(w2mWait, { task_id: "T1", wait_ms: 300 })).toMatchObject({ ok: false, state: "timeout", last_error: expect.any(String) })
+    // On a busy machine, a wait may run out before its first answer.
+    await expect.poll(() => client.call(w2mWait, { task_id: "T1", wait_ms: 300 })).toMatchObject({ ok: false, state: "timeout", last_error: expect.any(String) })
   })
 
   it("runs once when the reply to a submit is lost, and waits through a proxy's errors", async () => {

@@ -2,7 +2,7 @@ import { once } from "node:events"
 import { request } from "node:http"
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
 import { seededRandom } from "./support/boards.ts"
-import { embeddedRelay, PATIENTLY, refused } from "./support/relay.ts"
+import { embeddedRelay, refused } from "./support/relay.ts"
 import { ANCHORS, call, EXTENDED, sha256 } from "./support/wire.ts"
 
 let relay, machine
@@ -64,9 +64,9 @@ it("keeps nothing of an upload that breaks off", async () => {
   const bytes = async () => Number(/^farhand_blob_bytes (\d+)$/m.exec(await relay.ok("GET", "/metrics"))[1])
   const upload = request(`${relay.url}/v1/blobs/${sha256("")}`, { method: "PUT", headers: { authorization: `Bearer ${relay.token}` } })
   upload.write(Buffer.alloc(600_000))
-  await expect.poll(bytes, PATIENTLY).toBeGreaterThan(0)
+  await expect.poll(bytes).toBeGreaterThan(0)
   await Promise.all([once(upload, "error"), upload.destroy()])
-  await expect.poll(bytes, PATIENTLY).toBe(0)
+  await expect.poll(bytes).toBe(0)
 })
 
 it("answers no damaged request with a 500, and gives every run that got a result its verdict", async () => {

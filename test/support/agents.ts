@@ -1,15 +1,10 @@
-import { join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { Effect, Layer, ManagedRuntime } from "effect"
+import { Effect } from "effect"
+import { startFleet } from "../../scripts/lib/localFleet.ts"
 import { sha256 } from "../../src/domain/sha256.ts"
-import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
-import { SettingsLive } from "../../src/layers/SettingsLive.ts"
-import { Agent, AgentLive } from "../../src/programs/agent/AgentLive.ts"
-import { Relay, RelayLive } from "../../src/programs/relay/RelayLive.ts"
 import { AnchorVerifier } from "../../src/services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../src/services/fleet/ProjectSource.ts"
 import { startNode } from "./nodeProcess.ts"
-import { gitEnv } from "./repositories.ts"
 
 export const AGENT_MAIN = fileURLToPath(new URL("../../src/programs/agent/main.ts", import.meta.url))
 
@@ -22,20 +17,10 @@ export const until = async (what, probe) => {
   throw new Error(`Gave up waiting until ${what}`)
 }
 
-/** A real relay and a bare dispatcher for the checkout `origin`, to drive agents with. State goes under `folder`. */
-export const startFleet = async (folder, origin, relayOptions = {}) => {
-  const closers = []
-  const open = async (layer, service) => {
-    const runtime = ManagedRuntime.make(layer)
-    closers.push(() => runtime.dispose())
-    return { ...(await runtime.runPromise(service)), stop: () => runtime.dispose() }
-  }
-  const env = { ...gitEnv, DSH_HOME: join(folder, "dsh"), FARHAND_HOME: join(folder, "home") }
-  const relay = await open(RelayLive({ port: 0, ...relayOptions }), Relay)
-  const source = await open(
-    Layer.provide(CheckoutLive, SettingsLive({}, env)),
-    Effect.zipWith(AnchorVerifier, ProjectSource, (verifier, source) => ({ ...verifier, ...source })),
-  )
+/** A fleet with no agents yet, driven over the relay's routes: it can send what no tool would, and shows whole envelopes. */
+export const bareFleet = async (options) => {
+  const { folder, env, project: origin, relay, pairingCode, addAgent, run, defer, stop } = await startFleet({ machines: [], ...options })
+  const source = { ...await run(AnchorVerifier), ...await run(ProjectSource) }
 
   const request = async (method, path, body) => {
     const binary = body instanceof Uint8Array
@@ -49,17 +34,18 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
   }
   const api = async (...args) => (await request(...args)).json()
   const devices = async () => (await api("GET", "/v1/devices")).devices
-  const pairingCode = () => Effect.runPromise(relay.pairingCode)
 
   const fleet = {
+    folder,
+    origin,
     relay,
     env,
     request,
     api,
     devices,
     pairingCode,
-    open,
     source,
+    stop,
     /** What the last sync sent to each machine. */
     packBytes: [],
 
@@ -89,31 +75,25 @@ export const startFleet = async (folder, origin, relayOptions = {}) => {
     },
     /** The first envelope's fields, with the verdict and all envelopes beside them. */
     run: async (argv, task) => fleet.finished(await fleet.submit(argv, task)),
-
-    agent: async (config, host = {}) => {
-      const name = config.name ?? "one"
-      const defaults = {
-        rabbit: relay.url,
-        pair: await pairingCode(),
-        name,
-        state: join(folder, `state-${name}`),
-        allow: ["node"],
+    /** Lets a command that never ends time out after it has printed something, however slowly it starts. */
+    runUntilTimeout: async (argv, task) => {
+      for (let timeout_ms = 500;; timeout_ms *= 2) {
+        const result = await fleet.run(argv, { ...task, timeout_ms })
+        if (result.status !== "timeout" || result.stdout.head !== "") return result
       }
-      return open(AgentLive({ ...defaults, ...config }, { ...host, env: { ...env, ...host.env } }), Agent)
     },
+
+    agent: addAgent,
     agentProcess: (args, moreEnv = {}) => {
       const { child, done, said } = startNode([AGENT_MAIN, ...args], { env: { ...env, ...moreEnv } })
       const exited = done.then(({ code }) => code)
       const kill = (signal = "SIGKILL") => (child.kill(signal), exited)
-      closers.push(() => kill("SIGTERM"))
+      defer(() => kill("SIGTERM"))
       const online = () => until("the agent is online", () => {
         if (child.exitCode !== null && !said().includes("is online")) throw new Error(`The agent left: ${said()}`)
         return said().includes("is online")
       })
       return { pid: child.pid, said, exited, kill, online }
-    },
-    close: async () => {
-      for (const close of closers.toReversed()) await close()
     },
   }
   return fleet

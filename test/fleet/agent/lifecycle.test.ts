@@ -8,17 +8,24 @@ import { until } from "../../support/agents.ts"
 import { writeFiles } from "../../support/repositories.ts"
 import { gone, node, posix, textOf, world } from "./support.ts"
 
-/** Stands between agent and relay. `hold` swallows a route's requests, with "reply" only their answers, or with "404" answers them itself. */
+/**
+ * Stands between agent and relay. `hold` swallows a route's requests, with "reply" only their answers, or with "404"
+ * answers them itself. The next answer that holds the text `silentFrom` passes nothing more on.
+ */
 const gateway = async (target) => {
-  const state = { route: "", part: "request", held: 0, streams: [] }
+  const state = { route: "", part: "request", held: 0, silentFrom: "" }
   const server = createServer((incoming, outgoing) => {
     const holding = state.route !== "" && incoming.url.startsWith(state.route) && state.part
     if (holding === "request") return void state.held++
     if (holding === "404") return void (state.held++, outgoing.writeHead(404).end("no backend"))
     const forwarded = request(target + incoming.url, { method: incoming.method, headers: incoming.headers }, (answer) => {
       if (holding === "reply") return void state.held++
-      answer.on("error", () => {}).pipe(outgoing.writeHead(answer.statusCode, answer.headers))
-      if (incoming.url.startsWith("/v1/stream")) state.streams.push(answer)
+      let silent = false
+      outgoing.writeHead(answer.statusCode, answer.headers)
+      answer.on("error", () => {}).on("end", () => outgoing.end()).on("data", (chunk) => {
+        if (state.silentFrom && chunk.includes(state.silentFrom)) [silent, state.silentFrom] = [true, ""]
+        if (!silent) outgoing.write(chunk)
+      })
     })
     incoming.pipe(forwarded.on("error", () => outgoing.destroy()))
     outgoing.on("close", () => forwarded.destroy())
@@ -74,8 +81,8 @@ it("loses nothing and repeats nothing when it is killed at any step", async () =
     leases: [{ state: "done" }],
   }
 
-  link.state.streams.at(-1).unpipe()
-  expect(await killedAt("offered", () => {})).toMatchObject(ranOnce)
+  link.state.silentFrom = "task.offer"
+  expect(await killedAt("offered", () => until("the offer is swallowed", () => !link.state.silentFrom))).toMatchObject(ranOnce)
   link.hold("/v1/heartbeat", "reply")
   expect(
     await killedAt("preparing", async () => (await link.held(), until("it is spooled", () => spooled(state).length > 0))),
@@ -96,7 +103,8 @@ it("notices a silent link, dials again and gets the offer that was lost on it", 
   const link = await gateway(fleet.relay.url)
   const said = []
   await fleet.agent({ project, rabbit: link.url }, { log: (line) => said.push(line) })
-  link.state.streams[0].unpipe()
+  // Silent from the offer on: any sooner, and the agent may be between two links when the run is submitted.
+  link.state.silentFrom = "task.offer"
   expect((await fleet.run(node("1"))).verdict).toBe("consistent")
   expect(said.join("\n")).toContain("the relay went silent")
 })

@@ -112,8 +112,8 @@ it("refuses what the allow-list, the requirements or the project's bounds rule o
 const FAMILY = `
   const child = child_process.spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
   child.unref()
-  console.log("so far")
   fs.writeFileSync(process.argv[1], process.pid + " " + child.pid)
+  console.log("so far")
   if (process.argv[2] === "stay") setInterval(() => {}, 1000)`
 
 it("ends the whole process tree on a cancel and a timeout, keeps the output, and goes on", async () => {
@@ -125,7 +125,7 @@ it("ends the whole process tree on a cancel and a timeout, keeps the output, and
   await fleet.api("POST", `/v1/tasks/${id}/cancel`)
   await gone(...textOf(pids).split(" "))
 
-  expect(await fleet.run(node(FAMILY, pids, "stay"), { timeout_ms: 2000 })).toMatchObject({
+  expect(await fleet.runUntilTimeout(node(FAMILY, pids, "stay"))).toMatchObject({
     status: "timeout",
     exit_code: null,
     stdout: { head: "so far\n" },
@@ -163,8 +163,9 @@ it("keeps a lease alive for longer than the relay's patience, also while it wait
     node("console.log('early'); setInterval(() => fs.existsSync(process.argv[1]) && process.exit(), 20)", release),
   )
   const waiting = await fleet.submit(node("1"))
+  let events = ""
   for await (const chunk of (await fleet.request("GET", `/v1/tasks/${long}/events?output=true`)).body) {
-    if (Buffer.from(chunk).includes('"early\\n"')) break
+    if ((events += Buffer.from(chunk)).includes('"early\\n"')) break
   }
   await new Promise((done) => setTimeout(done, 2000))
   writeFiles(folder, { release: "" })

@@ -1,27 +1,19 @@
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
-import { startFleet, until } from "../../support/agents.ts"
-import { scratchFolder } from "../../support/core.ts"
-import { cloneRepository, makeRepository } from "../../support/repositories.ts"
+import { bareFleet, until } from "../../support/agents.ts"
+import { cloneRepository } from "../../support/repositories.ts"
 
 export const posix = process.platform !== "win32"
 
 export const node = (script, ...args) => ["node", "-e", script, "--", ...args]
 
 /** A relay, the dispatcher's checkout and a clone of it for an agent. */
-export const world = async (files = {}, relayOptions = {}) => {
-  const folder = scratchFolder()
-  const origin = makeRepository(join(folder, "origin"), {
-    "a.txt": "a\n",
-    "pkg/b.txt": "b\n",
-    ".gitignore": "ignored/\n",
-    ...files,
-  })
-  const project = cloneRepository(origin, join(folder, "project"))
-  const fleet = await startFleet(folder, origin, relayOptions)
-  onTestFinished(fleet.close)
-  return { folder, origin, project, fleet }
+export const world = async (files = {}, relay = {}) => {
+  const fleet = await bareFleet({ files: { "a.txt": "a\n", "pkg/b.txt": "b\n", ".gitignore": "ignored/\n", ...files }, relay })
+  onTestFinished(fleet.stop)
+  const { folder, origin } = fleet
+  return { folder, origin, project: cloneRepository(origin, join(folder, "clone")), fleet }
 }
 
 export const textOf = (file) => (existsSync(file) ? readFileSync(file, "utf8") : "")

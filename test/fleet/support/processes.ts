@@ -1,20 +1,21 @@
-import { delimiter, dirname, join } from "node:path"
+import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Layer, ManagedRuntime } from "effect"
+import { fleetEnv } from "../../../scripts/lib/localFleet.ts"
+import { freePort } from "../../../scripts/rig/freePort.ts"
 import { FleetLive } from "../../../src/layers/fleet/FleetLive.ts"
 import { relayProcess } from "../../relay/support/relay.ts"
 import { AGENT_MAIN, until } from "../../support/agents.ts"
 import { coreServices } from "../../support/core.ts"
 import { startNode } from "../../support/nodeProcess.ts"
-import { cloneRepository, gitEnv } from "../../support/repositories.ts"
+import { cloneRepository } from "../../support/repositories.ts"
 
 const CLI = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
 
 /** A relay and agents as processes of their own, each agent in a clone of `project`. The dispatcher has no config for the relay. */
-export const processFleet = async (folder, project, agents, relayFlags = []) => {
-  const home = join(folder, "home")
-  const PATH = dirname(process.execPath) + delimiter + process.env.PATH
-  const env = { ...gitEnv, PATH, DSH_HOME: folder, FARHAND_HOME: home, FARHAND_CONFIG: "", W2M_RABBIT_URL: "", W2M_OPERATOR_TOKEN: "" }
+export const processFleet = async (folder, project, agents) => {
+  const env = fleetEnv(folder)
+  const home = env.FARHAND_HOME
   const started = []
   const start = (args, cwd) => {
     const { done, kill, said } = startNode(args, { cwd, env })
@@ -22,11 +23,12 @@ export const processFleet = async (folder, project, agents, relayFlags = []) => 
     return started[started.push({ done, kill, says }) - 1]
   }
 
-  let relay = await relayProcess(join(home, "relay"), relayFlags)
+  const port = await freePort()
+  const startRelay = () => relayProcess(join(home, "relay"), ["--port", String(port)])
+  let relay = await startRelay()
   const machines = Object.fromEntries(await Promise.all(Object.entries(agents).map(async ([name, flags]) => {
     const checkout = cloneRepository(project, join(folder, name))
-    const { pairing_code } = await relay.ok("POST", "/v1/pairing-codes")
-    const where = ["--rabbit", relay.url, "--pair", pairing_code, "--name", name, "--state", join(folder, `${name}-state`)]
+    const where = ["--rabbit", relay.url, "--pair", await relay.code(), "--name", name, "--state", join(folder, `${name}-state`)]
     const agent = start([AGENT_MAIN, ...where, "--allow", "node", ...flags], checkout)
     await agent.says("is online")
     return [name, { checkout, ...agent }]
@@ -39,7 +41,7 @@ export const processFleet = async (folder, project, agents, relayFlags = []) => 
     farhand: (...args) => start([CLI, ...args], project),
     restartRelay: async () => {
       await relay.stop()
-      relay = await relayProcess(join(home, "relay"), ["--port", String(relay.listening.port), ...relayFlags])
+      relay = await startRelay()
     },
     stop: async () => {
       await runtime.dispose()

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { PATIENTLY, refused } from "./relay.ts"
+import { refused } from "./relay.ts"
 import { Machine } from "./wire.ts"
 
 const tryPairing = (machine, pairing_code, more, options) =>
@@ -63,7 +63,7 @@ export const devicesSuite = (start) => {
       expect(await refused(a.call("GET", path)), path).toBe("401 OPERATOR_REQUIRED")
     }
     await relay.pair("newcomer")
-    expect(outsider.stream.events.map(({ type }) => type)).toEqual(["ready"])
+    expect(outsider.stream.events.map(({ type }) => type).filter((type) => type !== "ping")).toEqual(["ready"])
     expect((await relay.view(task_id)).run.leases.map(({ state }) => state)).toEqual(["offered", "offered"])
   })
 
@@ -73,9 +73,9 @@ export const devicesSuite = (start) => {
     const first = gone.stream
     await gone.attach()
     first.close()
-    await expect.poll(async () => (await relay.devices())[1], PATIENTLY).toMatchObject({ online: true, streams: 1 })
+    await expect.poll(async () => (await relay.devices())[1]).toMatchObject({ online: true, streams: 1 })
     gone.stream.close()
-    await expect.poll(async () => (await relay.devices()).map(({ online }) => online), PATIENTLY).toEqual([true, false])
+    await expect.poll(async () => (await relay.devices()).map(({ online }) => online)).toEqual([true, false])
 
     expect(await refused(relay.call("POST", "/v1/task", { command_argv: ["x"], select: { machines: ["gone"] } }))).toBe(
       "503 NO_ONLINE_DEVICE",

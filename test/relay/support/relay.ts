@@ -37,17 +37,6 @@ export const relayProcess = async (state, flags = [], { main = RELAY_MAIN, env =
   return Object.assign(new Operator(listening.url, token), { listening, nextLine, stop, pid: child.pid, stderr: () => stderr })
 }
 
-/** Leases that expire soon. A machine that must outlive one calls `keepBeating`. */
-export const IMPATIENT = { heartbeatMs: 50, graceMs: 400 }
-
-/** Returns the function that stops it. */
-export const keepBeating = (machine, offer) => {
-  const timer = setInterval(() => machine.beat(offer).catch(() => {}), 30)
-  return () => clearInterval(timer)
-}
-
-export const PATIENTLY = { timeout: 40_000, interval: 20 }
-
 /** The status and code of a reply, to compare in one go. */
 export const refused = async (reply) => {
   const { status, body } = await reply

@@ -1,5 +1,5 @@
-import { expect, it } from "vitest"
-import { IMPATIENT, keepBeating, PATIENTLY, refused } from "./relay.ts"
+import { expect, it, onTestFinished, vi } from "vitest"
+import { refused } from "./relay.ts"
 import { ANCHORS, EXTENDED, sha256 } from "./wire.ts"
 
 const NODE_TEST_HASH = "02bc02060745d32859c9a1354235d5411d77b2c7c11318d82d73e5ccab111d64"
@@ -165,21 +165,24 @@ export const runsSuite = (start) => {
   })
 
   it("keeps a long command and the offer behind it alive, and loses a silent machine for good", async () => {
-    const relay = await start(IMPATIENT)
+    // The relay's clock moves only after a heartbeat, so a busy machine cannot make one late.
+    let now = Date.now()
+    const clock = vi.spyOn(Date, "now").mockImplementation(() => now)
+    onTestFinished(() => clock.mockRestore())
+    const relay = await start({ heartbeatMs: 50, graceMs: 400 })
     const [busy, asleep] = [await relay.join("busy"), await relay.join("asleep")]
     await relay.submit({ task_id: "long", target_machines: ["busy"] })
     const long = await busy.offer()
-    const stop = keepBeating(busy, long)
     await relay.submit({ task_id: "behind" })
     const interrupted = await asleep.offer()
     await asleep.beat(interrupted)
-    await expect.poll(async () => (await relay.view("behind")).run.leases.map(({ state }) => state), PATIENTLY).toEqual([
-      "offered",
-      "expired",
-    ])
+    await expect.poll(async () => {
+      await busy.beat(long)
+      now += 50
+      return (await relay.view("behind")).run.leases.map(({ state }) => state)
+    }).toEqual(["offered", "expired"])
     await busy.report(long)
     await busy.work()
-    stop()
     expect((await relay.verdict("long")).aggregate.status).toBe("consistent")
     const { aggregate } = await relay.verdict("behind")
     expect(aggregate).toMatchObject({ status: "partial", reason: "lost" })

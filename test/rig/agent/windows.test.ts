@@ -1,5 +1,4 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
@@ -8,8 +7,8 @@ import { afterAll, beforeAll, expect, it } from "vitest"
 import { rigRoot } from "../../../scripts/rig/cache.ts"
 import { fakeCheckouts } from "../../../src/layers/fake/FakeCheckouts.ts"
 import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
-import { AGENT_MAIN, startFleet, until } from "../../support/agents.ts"
-import { makeRepository, writeFiles } from "../../support/repositories.ts"
+import { AGENT_MAIN, bareFleet, until } from "../../support/agents.ts"
+import { writeFiles } from "../../support/repositories.ts"
 import { profileFolder, runWindows, schtasksCalls, spawnWindows, toWindowsPath, useRig } from "../support/index.ts"
 
 await useRig()
@@ -17,12 +16,12 @@ await useRig()
 const anchors = Effect.runSync(
   AnchorVerifier.use(({ take }) => take("here")).pipe(Effect.provide(fakeCheckouts({ here: {} }).layer)),
 )
-let fleet, host, folder, agent
+let fleet, folder, agent
 const inWindows = (name) => toWindowsPath(join(folder, name))
-const run = (argv, task = {}) => fleet.run(argv, { base_commit: anchors.commit, base_tree: anchors.tree, ...task })
+const base = { base_commit: anchors.commit, base_tree: anchors.tree }
+const run = (argv, task = {}) => fleet.run(argv, { ...base, ...task })
 
 beforeAll(async () => {
-  host = mkdtempSync(join(tmpdir(), "farhand-test-"))
   folder = mkdtempSync(join(profileFolder, "fleet agent "))
   for (const [name, entry] of Object.entries({
     agent: AGENT_MAIN,
@@ -49,7 +48,7 @@ beforeAll(async () => {
     "family.cmd": "@node family.js\r\n",
     "package.json": JSON.stringify({ scripts: { test: "node args.js tested" } }),
   })
-  fleet = await startFleet(host, makeRepository(join(host, "origin"), {}))
+  fleet = await bareFleet()
   const config = {
     rabbit: fleet.relay.url,
     pair: await fleet.pairingCode(),
@@ -73,8 +72,8 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await agent?.stop()
-  await fleet?.close()
-  for (const made of [host, folder]) rmSync(made, { recursive: true, force: true, maxRetries: 5 })
+  await fleet?.stop()
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
 })
 
 it("runs npm test, and never a node.cmd that lies in the project", async () => {
@@ -106,10 +105,10 @@ it("passes arguments through a batch file unchanged, or refuses them", async () 
 })
 
 it.each([
-  ["under a batch file on a timeout", ["./family.cmd"], 5000, "timeout"],
-  ["when an orphan keeps the output open", ["node", "family.js", "leave"], 60_000, "ok"],
-])("ends the whole tree %s", async (_, argv, timeout_ms, expected) => {
-  const { status, stdout } = await run(argv, { timeout_ms })
+  ["under a batch file on a timeout", () => fleet.runUntilTimeout(["./family.cmd"], base), "timeout"],
+  ["when an orphan keeps the output open", () => run(["node", "family.js", "leave"]), "ok"],
+])("ends the whole tree %s", async (_, start, expected) => {
+  const { status, stdout } = await start()
   const pids = stdout.head.match(/\d+/g)
   expect([status, pids.length]).toEqual([expected, 2])
   const alive = await run([

@@ -38,7 +38,7 @@ it("shows nothing without the operator token, also under a base path", async () 
   await page.reload()
   await page.getByText("1 of 1 machine online").waitFor()
   await page.getByRole("button", { name: "Sign out" }).click()
-  expect(await page.content()).not.toContain("secret-box")
+  await expect.poll(() => page.content()).not.toContain("secret-box")
 })
 
 it("follows a run to its verdict, only reads, and keeps names and output as text", async () => {
@@ -52,14 +52,12 @@ it("follows a run to its verdict, only reads, and keeps names and output as text
   await signIn()
   await page.getByText("printed before the page opened").waitFor()
   await print(one, offer, `\u001b[31m${markup}\u001b[0m`)
-  await expect.poll(() => page.locator("pre").first().textContent(), { timeout: 20_000 }).toBe(
-    `printed before the page opened\n${markup}`,
-  )
+  await expect.poll(() => page.locator("pre").first().textContent()).toBe(`printed before the page opened\n${markup}`)
 
   await one.report(offer, { stdout: `${markup}\n` })
   await two.work({ stdout: "other\n" })
   await page.locator("#run .badge", { hasText: "divergent" }).waitFor()
-  expect(await page.locator("#run").textContent()).toContain("Differences")
+  await expect.poll(() => page.locator("#run").textContent()).toContain("Differences")
   expect(await page.locator("main img, main b, main script").count()).toBe(0)
   expect([await page.title(), seen.errors, [...seen.methods]]).toEqual(["Farhand relay", [], ["GET"]])
 })
@@ -98,8 +96,8 @@ it("lists machines and runs, and opens the run that is clicked", async () => {
   }
   await signIn()
   await page.getByText("test/search.test.ts").waitFor()
-  expect(await page.locator("#machines .badge").allTextContents()).toEqual(["online", "online", "online", "offline"])
-  expect(await page.locator("#runs .badge").allTextContents()).toEqual(["running", "divergent", "partial: mixed", "consistent"])
+  await expect.poll(() => page.locator("#machines .badge").allTextContents()).toEqual(["online", "online", "online", "offline"])
+  await expect.poll(() => page.locator("#runs .badge").allTextContents()).toEqual(["running", "divergent", "partial: mixed", "consistent"])
   await picture("relay-page-live")
 
   await page.getByRole("link", { name: "scripts/invoice.js" }).click()

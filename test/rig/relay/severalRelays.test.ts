@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
-import { embeddedRelay, PATIENTLY, refused, relayProcess } from "../../relay/support/relay.ts"
+import { embeddedRelay, refused, relayProcess } from "../../relay/support/relay.ts"
 import { EXTENDED, Machine, sha256 } from "../../relay/support/wire.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { startPostgres, startProxy } from "../support/index.ts"
@@ -38,7 +38,7 @@ it("lets two relays that start at once on an empty database act as one", async (
   await one.submit({ task_id: "printing" })
   const reader = await one.watch("printing", "?output=true")
   await machine.ok("POST", "/v1/output", { task_id: "printing", index: 0, chunks: [{ stream: "stdout", text }] })
-  await expect.poll(() => reader.of("output").map((event) => event.text).join(""), PATIENTLY).toBe(text)
+  await expect.poll(() => reader.of("output").map((event) => event.text).join("")).toBe(text)
   await one.ok("POST", "/v1/tasks/printing/cancel")
   expect(await machine.stream.next("task.cancel")).toMatchObject({ task_id: "printing" })
   await one.ok("POST", "/v1/revoke", { machine: "m" })
@@ -92,13 +92,13 @@ it("answers 503 while its database is away, then catches up with what it missed"
   const [machine, revoked] = [await cutOff.join("m"), await cutOff.join("revoked")]
   const cutting = setInterval(() => proxy.drop(), 1)
   onTestFinished(() => clearInterval(cutting))
-  await expect.poll(() => refused(cutOff.call("GET", "/healthz")), PATIENTLY).toBe("503 STORE_UNAVAILABLE")
+  await expect.poll(() => refused(cutOff.call("GET", "/healthz"))).toBe("503 STORE_UNAVAILABLE")
   await direct.ok("POST", "/v1/revoke", { machine: "revoked" })
   const { task_id } = await direct.submit()
   clearInterval(cutting)
 
   const offer = await machine.offer()
-  await expect.poll(() => machine.report(offer), PATIENTLY).toMatchObject({ task_id })
+  await expect.poll(() => machine.report(offer)).toMatchObject({ task_id })
   expect((await direct.verdict(task_id)).aggregate.status).toBe("consistent")
   await revoked.stream.ended
 })
