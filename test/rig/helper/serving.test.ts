@@ -162,15 +162,14 @@ it("names a compile error in either mode", async () => {
   expect(JSON.parse(readFileSync(join(folder, "error.json"), "utf8"))).toMatchObject({ reason: "compile", detail: expect.stringContaining("Newer.cs") })
 })
 
-// These two run side by side, so that the lease's half minute costs nothing.
-it.concurrent("lets go of a key whose mailbox client has gone quiet", async () => {
+it("lets go of a key whose mailbox client has gone quiet", async () => {
   const params = { activate: { windowId: app.windowId }, steps: [{ kind: "keyDown", key: { vk: 0x10 } }] }
   writeFileSync(helper.inFolder("mailbox/c.req"), encodeFrame({ client: "quiet", id: 1, op: "input", params, timeoutMs: 60_000 }))
   await app.waitForEvent({ event: "keyDown" })
   expect(await waitFor("the key's release", () => app.events("keyUp")[0])).toMatchObject({ key: 0x10 })
 })
 
-it.concurrent("keeps its memory and handles flat over 10,000 operations", async () => {
+it("keeps its memory and handles flat over 10,000 operations", async () => {
   const ref = { windowId: app.windowId }
   const target = find(await form.read(), "Button 1")
   const repeat = async (count, work) => {
