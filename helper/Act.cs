@@ -119,13 +119,24 @@ namespace Farhand {
       // A combo box's list is a window of its own, but its rows are the box's elements.
       var opened = Family(window).Where(other => !before.Any(other.Is) && other.ClassName != "ComboLBox").ToList();
       if (options != null) {
-        var whole = new Map().With("accessibility", args.Text("accessibility", null)).With("read", WithoutScope(options));
-        result["openedSnapshots"] = opened.Take(MaxOpenedRead).Select(other => Snapshot.TakeIfPossible(other, whole))
+        result["openedSnapshots"] = opened.Take(MaxOpenedRead)
+          .Select(other => Snapshot.TakeIfPossible(other, args, WithoutScope(options)))
           .Where(snapshot => snapshot != null).ToList();
       }
+      if (!window.Visible && args.Has("owner")) result.With("ownerSnapshot", ReadOwner(args));
       ProcessIdentity after = ProcessIdentity.Of(window.Process.Id);
       result["processAfter"] = after.Running && after.Key == window.Process.Key ? after.ToMap() : null;
       return result.With("closed", !window.Visible).With("opened", Windows.Describe(opened));
+    }
+
+    /// What a dialog did shows in the window behind it.
+    static Map ReadOwner(Map args) {
+      Window owner = Window.WithId(args.Child("owner").Long("windowId"));
+      try {
+        return owner.Visible && owner.Drain() ? Snapshot.TakeIfPossible(owner, args, args.Child("owner").Child("read")) : null;
+      } catch (Fault) {
+        return null;
+      }
     }
 
     static Map WithoutScope(Map options) {

@@ -20,7 +20,7 @@ namespace Farhand {
         throw Fault.Unsupported(window.Label + " is off the screen and cannot draw itself. Move it onto a display.");
       }
       return Deliver(shot.Picture, args).With("window", window.Describe()).With("frame", Frames.Keep(shot))
-        .With("coveredBy", Windows.Describe(shot.Covers)).With("snapshot", Snapshot.TakeIfPossible(window, args));
+        .With("coveredBy", Windows.Describe(shot.Covers)).With("snapshot", Snapshot.IfAsked(window, args));
     }
 
     static Box Area(Map args) {

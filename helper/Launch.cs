@@ -59,7 +59,7 @@ namespace Farhand {
         { "executablePath", owner != null && owner.ExecutablePath != null
           ? owner.ExecutablePath : Path.GetExtension(path).Is(".exe") ? path : null },
         { "reused", window != null && before.Any(window.Is) },
-      }.With("window", Windows.Describe(window)).With("snapshot", Snapshot.TakeIfPossible(window, args))
+      }.With("window", Windows.Describe(window)).With("snapshot", Snapshot.IfAsked(window, args))
         .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
     }
 

@@ -36,12 +36,15 @@ namespace Farhand {
       return snapshot.With("cut", page.cut).With("note", elements.Note);
     }
 
+    public static Map IfAsked(Window window, Map request) {
+      return window != null && request.Has("read") ? TakeIfPossible(window, request, request.Child("read")) : null;
+    }
+
     /// Null when the window cannot be read, for callers whose own result stands without it.
-    public static Map TakeIfPossible(Window window, Map request) {
-      if (window == null || !request.Has("read")) return null;
+    public static Map TakeIfPossible(Window window, Map request, Map options) {
       try {
         Elements.RequireReadable(window);
-        return Take(new Elements(window, request), request.Child("read"));
+        return Take(new Elements(window, request), options);
       } catch (Fault) {
         return null;
       }

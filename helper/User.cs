@@ -2,7 +2,7 @@ using System;
 using System.Runtime.InteropServices;
 
 namespace Farhand {
-  /// user32.dll and dwmapi.dll.
+  /// user32.dll.
   static class User {
     const string Dll = "user32.dll";
     const CharSet Wide = CharSet.Unicode;
@@ -106,11 +106,6 @@ namespace Farhand {
     [DllImport(Dll)] public static extern int ReleaseDC(IntPtr window, IntPtr dc);
     [DllImport(Dll)] public static extern bool PrintWindow(IntPtr window, IntPtr dc, int flags);
     [DllImport(Dll)] public static extern int GetGuiResources(IntPtr process, int kind);
-
-    [DllImport("dwmapi.dll")]
-    public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out int value, int size);
-    [DllImport("dwmapi.dll")]
-    public static extern int DwmGetWindowAttribute(IntPtr window, int attribute, out Box value, int size);
 
     /// An invisible window for the calls that need an owner. Destroy it on the thread that made it.
     public static IntPtr CreateMessageWindow() {

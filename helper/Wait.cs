@@ -21,7 +21,7 @@ namespace Farhand {
       bool met = wait.For(args.Int("timeoutMs"));
       Window window = wait.window != null && wait.window.Visible ? wait.window : null;
       return new Map { { "met", met }, { "matches", wait.matches.Select(node => node.Describe(0, Node.MaxName)).ToList() } }
-        .With("window", Windows.Describe(window)).With("snapshot", Snapshot.TakeIfPossible(window, args));
+        .With("window", Windows.Describe(window)).With("snapshot", Snapshot.IfAsked(window, args));
     }
 
     public bool For(int ms) {

@@ -65,12 +65,7 @@ namespace Farhand {
     }
 
     /// Suspended Store apps and windows on other virtual desktops are cloaked, yet count as visible.
-    public bool Shown {
-      get {
-        int cloaked;
-        return Visible && !(User.DwmGetWindowAttribute(Handle, 14, out cloaked, 4) == 0 && cloaked != 0);
-      }
-    }
+    public bool Shown { get { return Visible && !Compositor.Cloaks(this); } }
 
     /// Includes the invisible resize borders of a top-level window.
     public Box Rect {
@@ -82,12 +77,7 @@ namespace Farhand {
     }
 
     /// What a person sees of a top-level window.
-    public Box Bounds {
-      get {
-        Box frame;
-        return User.DwmGetWindowAttribute(Handle, 9, out frame, 16) == 0 && !frame.IsEmpty ? frame : Rect;
-      }
-    }
+    public Box Bounds { get { return Compositor.VisibleFrame(this) ?? Rect; } }
 
     public Box Client {
       get {

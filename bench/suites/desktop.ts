@@ -61,25 +61,33 @@ async function* windowOf(buttons: number, forward, sftp) {
   return text.length
 }
 
+const typing = (text: string) => ({ kind: "type", target: { selector: { name: "Name", controlType: "Edit" } }, text, mode: "replace" })
+const submitting = { kind: "click", target: { selector: { name: "Submit", controlType: "Button" } } }
+
+/** The label that Submit sets is at the end of the form, so a search by name passes every row on its way there. */
+const waitCases = {
+  "a field's value": (text) => ({ match: { controlType: "Edit", value: text }, before: [], step: typing(text), event: "change" }),
+  "a name alone": (text) => ({ match: { name: `Submitted: ${text}` }, before: [typing(text)], step: submitting, event: "click" }),
+}
+
 /** From the moment that the app logs the change until the wait has returned, with its read of the window. */
-const waitLatency = async ({ call }, helper, app) => {
+const waitLatency = async ({ call }, helper, app, caseOf) => {
   const delays = []
   const window = (await helper.request("window", { window: { windowId: app.windowId } })).result
-  for (let round = 0; round < 9; round++) {
-    const condition = {
-      kind: "element",
-      target: { windowId: app.windowId },
-      match: { controlType: "Edit", value: `round ${round}` },
-    }
+  // Not the tools, whose own read of the window would compete with the wait's.
+  const act = (steps) => helper.request("act", { window, input: "background", steps })
+  for (let round = 0; round < 21; round++) {
+    const { match, before, step, event } = caseOf(crypto.randomUUID())
+    await act(before)
+    const condition = { kind: "element", target: { windowId: app.windowId }, match }
     const waiting = call("wait_for", { condition }).then(({ value }) => (value.met ? performance.now() : Number.NaN))
-    await sleep(150 + round * 13)
-    // Not the `type` tool, whose own read of the window would compete with the wait's.
-    const step = { kind: "type", target: { selector: { name: "Name", controlType: "Edit" } }, text: `round ${round}`, mode: "replace" }
-    const typing = helper.request("act", { window, input: "background", steps: [step] })
+    await sleep(150 + round * 7)
+    const logged = app.events(event).length
+    const acting = act([step])
     const giveUpAt = performance.now() + 30_000
-    while (app.events("change").at(-1)?.value !== `round ${round}` && performance.now() < giveUpAt) await sleep(1)
+    while (app.events(event).length === logged && performance.now() < giveUpAt) await sleep(1)
     const changedAt = performance.now()
-    delays.push((await Promise.all([waiting, typing]))[0] - changedAt)
+    delays.push((await Promise.all([waiting, acting]))[0] - changedAt)
   }
   return median(delays)
 }
@@ -149,8 +157,10 @@ const suite: Suite = async function* () {
   yield* windowOf(5000, forward, sftp)
   const { text } = await (await forward.clicker(form, "Subscribe"))()
   yield smaller("Result of a one-control change", text, "a read of 200 controls", fullRead, 0.1)
-  const delay = await waitLatency(forward, helper, form)
-  yield { name: "wait_for, after the change", unit: "ms", ours: delay, target: { limit: 100 } }
+  for (const [what, caseOf] of Object.entries(waitCases)) {
+    const delay = await waitLatency(forward, helper, form, caseOf)
+    yield { name: `wait_for ${what}, after the change`, unit: "ms", ours: delay, target: { limit: 100 } }
+  }
   yield* overDistance(home.path, ssh)
   yield* soak(forward, helper)
 }

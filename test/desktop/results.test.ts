@@ -92,6 +92,15 @@ describe("what a model reads", () => {
     expect(machine.received.at(-1).control.name).toBe("Copy")
   })
 
+  it("reads the window behind a dialog in the request that closes the dialog", async () => {
+    const { call, machine, requests } = driveFake([form()])
+    machine.open({ title: "Confirm", kind: "dialog", owner: machine.windows[0], controls: [] })
+    const { basedOn } = await call("screen_read", { target: { windowTitle: "Confirm" } })
+    const { owner } = await call("window_control", { basedOn, action: "close" })
+    expect(owner.window).toMatchObject({ title: form().title, enabled: true })
+    expect(requests.map(({ op }) => op)).toEqual(["read", "act"])
+  })
+
   it("says when a window's program has ended with it", async () => {
     const { call } = driveFake([form()])
     const { shown } = await call("window_control", { basedOn: (await call("screen_read")).basedOn, action: "close" })

@@ -19,7 +19,7 @@ import { InvalidInput } from "../../domain/errors.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
-import { aftermathOf } from "./aftermath.ts"
+import { aftermathOf, ownerAsSeen } from "./aftermath.ts"
 import { ask, cleanError } from "./ask.ts"
 import { readOptions } from "./observe.ts"
 
@@ -116,7 +116,11 @@ export const planActions = Effect.fnUntraced(
         && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
       const read = { ...readOptions(config, cited.view), keepFrame }
       const { conversation } = yield* Caller
-      const params = { window: cited.window, steps, input, continueOnError, accessibility: config.accessibility, read, conversation }
+      const { window } = cited
+      const owner = window.ownerId === undefined
+        ? undefined
+        : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
+      const params = { window, steps, input, continueOnError, accessibility: config.accessibility, read, owner, conversation }
       const { result } = yield* ask(cited.host, "act", params, {
         waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
       })

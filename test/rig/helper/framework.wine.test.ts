@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process"
 import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { installOnHost } from "../../../scripts/rig/cache.ts"
@@ -24,7 +24,7 @@ const compile = (sources: Array<string>) => {
 
 it("compiles as C# 5 against .NET Framework 4.8", () => {
   // Mono has no UI Automation. The rig compiles those calls against Microsoft's own assemblies.
-  const automation = sourcesIn("test/rig/helper/standIn").filter((path) => !path.endsWith("SessionQueries.cs"))
+  const automation = sourcesIn("test/rig/helper/standIn").filter((path) => !existsSync(join(projectRoot, "helper", basename(path))))
   expect(compile([...sourcesIn("helper"), ...automation])).toBe("")
 })
 

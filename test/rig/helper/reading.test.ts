@@ -27,11 +27,12 @@ const decodePng = (png: Buffer) => {
 const blue = [0, 120, 215]
 
 it("lists a window with its process, and finds it by a title with brackets", async () => {
+  await using untitled = await launchSample({ title: "", buttons: 1, x: 900 })
   const { windows } = await helper.request("windows", {})
   expect(windows.find((window) => window.windowId === app.windowId)).toMatchObject({
     title: app.title, processId: app.pid, kind: "window", executablePath: expect.stringMatching(/sample\.exe$/), hung: false,
   })
-  expect(windows.map((window) => window.title)).not.toContain("")
+  expect(windows.map((window) => window.windowId)).not.toContain(untitled.windowId)
   expect(await helper.request("window", { window: { title: "ING [1]" } })).toMatchObject({ windowId: app.windowId })
   await expect(helper.request("window", { window: { title: "Reading [2]" } })).rejects.toMatchObject({ _tag: "NotFound" })
 })
@@ -66,6 +67,14 @@ it("finds by type exactly the elements of that type that a whole read lists", as
   }
 })
 
+it("finds by name each element just as a whole read describes it", async () => {
+  const { elements } = await form.read()
+  for (const name of ["a", "e", "o"]) {
+    const expected = elements.filter((element) => element.name.toLowerCase().includes(name))
+    expect((await form.read({ search: { name } })).elements).toEqual(expected)
+  }
+})
+
 it("never gives a password away, by reading or by searching", async () => {
   const result = await form.act([type("Password", "hunter2")])
   expect((await app.state()).values.password).toBe("hunter2")
@@ -84,6 +93,8 @@ it("pages, searches and reads subtrees, and says when it cut", async () => {
   const last = await read({ offset: 198, maxElements: 2 })
   expect([names(last), last.cut]).toEqual([["Button 199", "Button 200"], undefined])
   expect(names(await read({ search: { name: "button 20" } }))).toEqual(["Button 20", "Button 200"])
+  const fromThe61st = Array.from({ length: 100 }, (_, index) => `Button ${index + 61}`)
+  expect(names(await read({ search: { name: "button" }, offset: 60, maxElements: 100 }))).toEqual(fromThe61st)
   expect(names(await form.read({ root: named("Tabs", "Text") }))).toEqual(["Tabs"])
   expect(names(await form.read({ root: named("Colour") }))).toEqual(["Colour", "Red", "Green", "Blue"])
   expect((await form.read({ maxDepth: 1 })).cut).toBe("depth")

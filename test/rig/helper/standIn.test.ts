@@ -1,4 +1,4 @@
-// Runs the helper's UI Automation code, and its checks for a locked session and an elevated app, against stand-ins.
+// Runs the helper's UI Automation code, and its checks for a locked session, an elevated app and a cloaked window, against stand-ins.
 import { readFileSync, renameSync, writeFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { expect, it } from "vitest"
@@ -56,6 +56,15 @@ it("touches only its window, stops at the limit, and skips a branch that vanishe
   expect([cut, elements.map((element) => element.name)]).toEqual(["elements", ["Going", "Row 0", "Row 1"]])
   expect(calls().length).toBeLessThan(10)
   expect(calls()).not.toContain(`FromHandle ${bystander.windowId}`)
+})
+
+it.for(["childrenMs", "valueMs"])("returns the start of a window that is too slow to read whole (%s)", async (slowness) => {
+  const fields = Array.from({ length: 400 }, (_, index) => node("Edit", `Field ${index}`, ["value"], { value: "a", [slowness]: 100 }))
+  await using app = await open(fields)
+  await app.read({ maxElements: 1 })
+  const { cut, elements } = await helper.request("read", { window: { windowId: app.windowId } }, { timeoutMs: 6000 })
+  expect([cut, elements[0]?.value]).toEqual(["time", "a"])
+  expect(elements.map(({ name }) => name)).toEqual(fields.slice(0, elements.length).map(({ name }) => name))
 })
 
 it("uses each pattern and reads it back", async () => {
@@ -169,6 +178,26 @@ it("names a locked, disconnected or secure desktop and an elevated app, and work
   await app.do(click("Button 1"))
   await app.state()
   expect(app.clicks()).toEqual(["button1"])
+})
+
+it("neither lists nor finds a cloaked window", async () => {
+  await using app = await open([], { buttons: 1 })
+  const listed = async () => (await helper.request("windows", {})).windows.map(({ windowId }) => windowId)
+  expect(await listed()).toContain(app.windowId)
+  stage({ cloaked: app.windowId })
+  expect(await listed()).not.toContain(app.windowId)
+  await expect(helper.request("window", { window: { title: app.title } })).rejects.toMatchObject({ _tag: "NotFound" })
+})
+
+it("leaves a window's invisible borders out of its rectangle, its picture and a move", async () => {
+  await using app = await launchSample({ buttons: 1 })
+  stage({ invisibleBorder: 7 })
+  const { window, do: step } = await drive(helper, app, { accessibility: "win32" })
+  const { x, y, width, height } = app.rects.window
+  expect(window.rect).toEqual({ x: x + 7, y, width: width - 14, height: height - 7 })
+  expect(await helper.request("capture", { window: { windowId: app.windowId } })).toMatchObject({ rect: window.rect })
+  await step({ kind: "window", action: "move", x: 300, y: 200 })
+  expect((await app.state()).rects.window).toEqual({ x: 293, y: 200, width, height })
 })
 
 const openOwnWindow = async (className: string, button?: string) => {

@@ -125,6 +125,8 @@ export const HelperOps = {
     readonly continueOnError?: boolean
     /** How to read the window afterwards. Absent: do not settle or read. */
     readonly read?: ReadOptions
+    /** The window to read instead, and how, if this one closes. */
+    readonly owner?: { readonly windowId: number; readonly read: ReadOptions } | undefined
   }>()(
     Struct({
       steps: List(StepOutcome),
@@ -138,6 +140,8 @@ export const HelperOps = {
       opened: List(WindowInfo),
       /** The first three of `opened`, read like the window. */
       openedSnapshots: optionalKey(List(Snapshot)),
+      /** Absent when the owner has closed too. */
+      ownerSnapshot: optionalKey(Snapshot),
       note: optionalKey(Text),
     }),
     E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.InputBlocked,

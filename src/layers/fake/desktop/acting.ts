@@ -216,6 +216,10 @@ export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effec
     const after = yield* Effect.try(() => (read && !closed ? { snapshot: snapshotOf(machine, window, read) } : {})).pipe(
       Effect.orElseSucceed(() => ({ note: "it could not be read afterwards" })),
     )
+    const owner = closed ? ofProcess.find(({ windowId }) => windowId === params.owner?.windowId) : undefined
+    const behind = yield* Effect.try(() => owner && { ownerSnapshot: snapshotOf(machine, owner, params.owner?.read ?? {}) }).pipe(
+      Effect.orElseSucceed(() => undefined),
+    )
     return {
       steps,
       processAfter: ofProcess.length > 0
@@ -225,5 +229,6 @@ export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effec
       opened: opened.map((other) => Look.infoOf(machine, other)),
       ...(read && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, plainRead)) }),
       ...after,
+      ...behind,
     }
   })

@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace Farhand {
   /// A window with classic menus inside the helper's own process, because Wine shows no process another's menus.
@@ -30,7 +31,8 @@ namespace Farhand {
     [DllImport(Dll)] static extern IntPtr DispatchMessageW(IntPtr message);
 
     public static void Open(string title, string className, string button) {
-      Workers.Start(() => {
+      // Not a worker: a thread that has taken no message for five seconds counts as hung.
+      new Thread(() => {
         var windowClass = new WindowClass { Procedure = procedure, Name = className };
         RegisterClassW(ref windowClass);
         IntPtr bar = CreateMenu();
@@ -39,7 +41,7 @@ namespace Farhand {
         // A button under another class's name, as Delphi makes them.
         if (button != null) User.CreateWindowEx(0, className, button, 0x50000000, 5, 5, 80, 20, form, new IntPtr(7), IntPtr.Zero, IntPtr.Zero);
         for (IntPtr message = Marshal.AllocHGlobal(64); GetMessageW(message, IntPtr.Zero, 0, 0) > 0;) DispatchMessageW(message);
-      });
+      }) { IsBackground = true }.Start();
     }
 
     static IntPtr Entries() {

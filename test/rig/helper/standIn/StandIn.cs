@@ -84,6 +84,7 @@ namespace System.Windows.Automation {
       if ((request.TreeScope & TreeScope.Children) == 0) return updated;
       Scenario.Log("Children " + node.Int("id"));
       if (node.Flag("vanishes")) throw new ElementNotAvailableException();
+      Thread.Sleep(node.Int("childrenMs", 0));
       if (node.Flag("hangs")) Thread.Sleep(Timeout.Infinite);
       if (node.Flag("crashes")) System.Diagnostics.Process.GetCurrentProcess().Kill();
       updated.children = node.List<Map>("children").Select(child => Cached(child, request)).ToList();
@@ -100,6 +101,7 @@ namespace System.Windows.Automation {
 
     public object GetCurrentPropertyValue(AutomationProperty property) {
       Reach();
+      Thread.Sleep(node.Int("valueMs", 0));
       return property.Of(node);
     }
 
