@@ -48,6 +48,11 @@ it("runs only after an elicitation that says yes", async () => {
   expect(await mcp.call("w2m_run", { ...hello, command_argv: ["node", "-e", "process.exit(3)"] })).toMatchObject({ isError: true })
 })
 
+it("does not put a client's failure to ask down to its user", async () => {
+  await using mcp = await connectMcp(homeWith(), { elicit: () => Promise.reject(new Error("No window to ask in.")) })
+  expect((await mcp.call("w2m_run", hello)).text).toMatch(/^APPROVAL_UNAVAILABLE.*--client-approves/)
+})
+
 it("reports progress, and cancels the run when the client cancels", async () => {
   const home = homeWith()
   await using mcp = await connectMcp(home, { flags: ["--client-approves"] })

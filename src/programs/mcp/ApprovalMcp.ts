@@ -16,17 +16,17 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
   // The client's own prompt shows the tool call, not what came up during it, such as an unknown host key.
   if (clientApproves && change.declared) return
   const client = Option.getOrUndefined(yield* Effect.serviceOption(McpSchema.McpServerClient))
-  if (!client?.clientCapabilities.elicitation) {
-    const next = change.declared
-      ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
-      : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."
-    return yield* new ApprovalUnavailable({ reason: `this MCP client has no elicitation. ${next}` })
-  }
+  const next = change.declared
+    ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
+    : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."
+  const unavailable = (why: string) => new ApprovalUnavailable({ reason: `this MCP client ${why}. ${next}` })
+  if (!client?.clientCapabilities.elicitation) return yield* unavailable("has no elicitation")
   // `elicit` ends as an interruption when the person dismisses the form.
   const answer = yield* McpServer.elicit({ message: question(change), schema: Answer }).pipe(
     Effect.provideService(McpSchema.McpServerClient, client),
     Effect.exit,
   )
+  if (Option.exists(Exit.findErrorOption(answer), ({ cause }) => cause !== undefined)) return yield* unavailable("could not show the form")
   if (Exit.isFailure(answer) || !answer.value.allow) {
     return yield* new ApprovalDenied({ reason: "the user did not allow it. Do not retry unless they ask." })
   }
