@@ -49,7 +49,7 @@ async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
     await repeated(`click(${x}, ${y})`, count)
     return proxy.counts.roundTrips
   }
-  // The difference leaves out the start of a script, which looks at the window in front.
+  // The difference leaves out what a script does once: it looks at the window in front, and takes and gives up its turn.
   const ours = ((await roundTrips(2 * ACTIONS)) - (await roundTrips(ACTIONS))) / ACTIONS
   yield { name: "Round trips of an action in a VMA script", unit: "round trips", ours, target: { limit: 1 } }
 }

@@ -14,9 +14,6 @@ export interface Change {
   readonly declared?: true
 }
 
-/** A pause this long between planning a change and making it was a person deciding. */
-export const APPROVAL_WAIT_MS = 250
-
 /** These could hide part of a question or rewrite a terminal's line. The two joiners are part of ordinary writing. */
 const invisible = /(?![\n\t\u200C]|\u200D)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
 

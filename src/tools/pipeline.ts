@@ -20,6 +20,7 @@ import { shortened } from "../domain/shortened.ts"
 import { sizeProblem } from "../domain/inputLimits.ts"
 import { redact } from "../domain/redact.ts"
 import { ApprovalGate } from "../services/ApprovalGate.ts"
+import { ApprovalWaits } from "../services/ApprovalWaits.ts"
 import { Audit, type AuditFacts, type AuditRecord } from "../services/Audit.ts"
 import { Caller } from "../services/Caller.ts"
 import { Settings } from "../services/Settings.ts"
@@ -78,7 +79,7 @@ const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
   if ((yield* Caller).readOnly && !change.readsOnly) return yield* new ReadOnlyMode({ tool })
   if (!(yield* Settings).config.requireApproval) return "none" as const
   if (change.allowedBy !== undefined) return "allowlist" as const
-  yield* (yield* ApprovalGate).ask({ ...change, declared: true })
+  yield* (yield* ApprovalWaits).during((yield* ApprovalGate).ask({ ...change, declared: true }))
   return "approval" as const
 })
 

@@ -95,11 +95,11 @@ export const record = (
 export const recall = (
   ledger: Ledger,
   config: Config,
-  now: number,
+  ageOf: (takenAt: number) => number,
   basedOn: BasedOn,
 ): Result.Result<Basis, StaleObservation> => {
   const stale = (reason: "unknown" | "expired", detail: string) => Result.fail(new StaleObservation({ reason, detail }))
-  const isFresh = ({ takenAt }: Observation) => now - takenAt <= config.maxObservationAgeMs
+  const isFresh = ({ takenAt }: Observation) => ageOf(takenAt) <= config.maxObservationAgeMs
   const cited = ledger.observations.find(({ observationId }) => observationId === basedOn.observationId)
   if (basedOn.windowId === 0) {
     return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
@@ -113,11 +113,4 @@ export const recall = (
   if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
   const others = ledger.observations.filter((other) => other !== cited && other.host.id === cited.host.id && isFresh(other))
   return Result.succeed({ cited, others })
-}
-
-/** Takes the time from `since` to `now` off the age of what was observed before it. */
-export const excuse = (ledger: Ledger, since: number, now: number): void => {
-  ledger.observations = ledger.observations.map((
-    old,
-  ) => (old.takenAt <= since ? { ...old, takenAt: old.takenAt + now - since } : old))
 }

@@ -4,6 +4,7 @@ import { InvalidTarget, NoTarget, UnknownHost } from "../../domain/desktop/conne
 import type { CallSsh, Host, HostChoice } from "../../domain/desktop/Host.ts"
 import { targetProblem } from "../../domain/desktop/ssh/SshTarget.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
+import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { SshTransport } from "../../services/desktop/SshTransport.ts"
@@ -43,7 +44,8 @@ const make = Effect.gen(function* () {
       const key = target.privateKeyPath && `the key file ${JSON.stringify(target.privateKeyPath)} of this machine`
       const means =
         [key, target.password && "a password from the conversation"].filter(Boolean).join(" and ") || "no credential"
-      yield* gate.ask({ machine: place.host.label, act: `log in with ${means}, start Farhand's helper and read the screen` })
+      const act = `log in with ${means}, start Farhand's helper and read the screen`
+      yield* (yield* ApprovalWaits).during(gate.ask({ machine: place.host.label, act }))
       approved.add(approval)
     }
     places.set(place.host.id, place)

@@ -7,6 +7,7 @@ import { emptyLedger, type Ledger } from "../../domain/desktop/ledger.ts"
 import { Observation } from "../../domain/desktop/Observation.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
+import { ApprovalWaitsOnDisk } from "../ApprovalWaitsLive.ts"
 import { type StateFormat, storeOnDisk } from "../conversationStore.ts"
 import { observationsIn } from "./ObservationsLive.ts"
 
@@ -32,4 +33,4 @@ const format: StateFormat<Ledger> = {
 export const ObservationsOnDisk = Layer.effect(
   Observations,
   Effect.flatMap(Settings, ({ home }) => observationsIn(storeOnDisk(join(home, "observations"), format))),
-)
+).pipe(Layer.merge(ApprovalWaitsOnDisk))

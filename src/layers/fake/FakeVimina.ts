@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Vimina } from "../../services/vimina/Vimina.ts"
+import { ApprovalWaitsLive } from "../ApprovalWaitsLive.ts"
 import { storeInMemory } from "../conversationStore.ts"
 import { noLabels } from "../vimina/Labels.ts"
 import { viminaWith } from "../vimina/ViminaLive.ts"
@@ -13,5 +14,5 @@ import { type MemoryDesktopOptions, memoryDesktop } from "./MemoryDesktop.ts"
 export const fakeVimina = (options?: MemoryDesktopOptions) => {
   const desktop = memoryDesktop(options)
   const vimina = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels), "builtin")))
-  return { ...desktop, layer: Layer.provideMerge(vimina, desktop.layer) }
+  return { ...desktop, layer: Layer.provideMerge(Layer.merge(vimina, ApprovalWaitsLive), desktop.layer) }
 }

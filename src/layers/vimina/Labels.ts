@@ -5,14 +5,7 @@ import * as Schema from "effect/Schema"
 import { LabelBook, type Seen, type Source, assignLabels, emptyBook } from "../../domain/vimina/labels.ts"
 import type { ConversationStore, StateFormat } from "../conversationStore.ts"
 
-const WAITS_KEPT = 100
-
-const StoredLabels = Schema.Struct({
-  version: Schema.Literal(1),
-  book: Schema.mutableKey(LabelBook),
-  /** When the person was deciding. That time does not age a label. */
-  waits: Schema.mutableKey(Schema.optionalKey(Schema.Array(Schema.Struct({ since: Schema.Finite, ms: Schema.Finite })))),
-})
+const StoredLabels = Schema.Struct({ version: Schema.Literal(1), book: Schema.mutableKey(LabelBook) })
 export type StoredLabels = typeof StoredLabels.Type
 
 export const noLabels = (): StoredLabels => ({ version: 1, book: emptyBook })
@@ -27,10 +20,6 @@ export const labelsFormat: StateFormat<StoredLabels> = {
 /** The calling conversation's labels. */
 export const labelsIn = (store: ConversationStore<StoredLabels>) => ({
   book: store(({ book }) => book),
-  excuse: (since: number, ms: number) => store((stored) => void (stored.waits = [...(stored.waits ?? []), { since, ms }].slice(-WAITS_KEPT))),
-  ageOf: (seenAt: number) =>
-    Effect.flatMap(Clock.currentTimeMillis, (now) =>
-      store(({ waits = [] }) => waits.reduce((age, { since, ms }) => (since >= seenAt ? age - ms : age), now - seenAt))),
   assign: Effect.fnUntraced(function* (source: Source, seen: ReadonlyArray<Seen>, replace: boolean) {
     const now = yield* Clock.currentTimeMillis
     return yield* store((stored) => {

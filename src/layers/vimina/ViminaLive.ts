@@ -5,6 +5,7 @@ import { Unsupported } from "../../domain/desktop/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Settings } from "../../services/Settings.ts"
 import { Vimina } from "../../services/vimina/Vimina.ts"
+import { ApprovalWaitsLive, ApprovalWaitsOnDisk } from "../ApprovalWaitsLive.ts"
 import { type ConversationStore, storeInMemory, storeOnDisk } from "../conversationStore.ts"
 import { makeBuiltinEngine } from "./builtin/builtinEngine.ts"
 import { type StoredLabels, labelsFormat, labelsIn, noLabels } from "./Labels.ts"
@@ -36,7 +37,7 @@ export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<
 })
 
 /** Picks the engine by `vimina.engine`. Under `auto`, a named remote machine always gets the builtin one. */
-export const ViminaLive = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels))))
+export const ViminaLive = Layer.merge(Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels)))), ApprovalWaitsLive)
 
 const endsWithCall = new Unsupported({
   detail: "Nothing was done: a held key or button and a background script would end with this call. Put the steps in one script, and wait for it.",
@@ -53,4 +54,4 @@ export const ViminaOnDisk = Layer.effect(
       prepareScript: (input) => (input.background ? Effect.fail(endsWithCall) : vimina.prepareScript(input)),
     })
   }),
-)
+).pipe(Layer.merge(ApprovalWaitsOnDisk))

@@ -1,6 +1,4 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { APPROVAL_WAIT_MS } from "../../domain/Change.ts"
 import type { ResolveError } from "../../domain/desktop/connectionErrors.ts"
 import { StaleObservation, type Unsupported } from "../../domain/desktop/errors.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
@@ -8,6 +6,7 @@ import { cleanLabel } from "../../domain/desktop/labels.ts"
 import { UnknownLabel } from "../../domain/vimina/errors.ts"
 import { type Source, findLabel, toControl } from "../../domain/vimina/labels.ts"
 import type { FoundControl } from "../../domain/vimina/results.ts"
+import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Settings } from "../../services/Settings.ts"
 import { type On, type Prepared, Vimina } from "../../services/vimina/Vimina.ts"
 import type { Engine, Finding } from "./Engine.ts"
@@ -36,17 +35,10 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
   }
   const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : routes.to(choice).host)
 
-  /** What passes between preparing a change and making it is the person deciding. */
-  const excusingTheWait = <A, E1, E2>(preparing: Effect.Effect<Prepared<A, E1>, E2>) =>
-    Effect.zipWith(preparing, Clock.currentTimeMillis, ({ change, run }, since) => {
-      const excuse = Effect.flatMap(Clock.currentTimeMillis, (now) => (now - since > APPROVAL_WAIT_MS ? labels.excuse(since, now - since) : Effect.void))
-      return { change, run: Effect.andThen(excuse, run) }
-    })
-
   /** Real input moves the focus, and the keys of another conversation's script would follow it. */
   const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) => {
     const check = scripts.requireNoneOfOthers(host)
-    return Effect.map(Effect.andThen(check, excusingTheWait(preparing)), ({ change, run }) => ({ change, run: Effect.andThen(check, run) }))
+    return Effect.map(Effect.andThen(check, preparing), ({ change, run }) => ({ change, run: Effect.andThen(check, run) }))
   }
 
   const labelFirst = Effect.fnUntraced(function* ({ source, controls: [best], unplaced }: Finding): Effect.fn.Return<FoundControl> {
@@ -95,7 +87,7 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
 
     prepare: (choice, action) => on(choice, (engine, host) => clearOfScripts(host, engine.prepare(host, action))),
 
-    prepareBackgroundClick: (choice, click) => on(choice, (engine, host) => excusingTheWait(engine.prepareBackgroundClick(host, click))),
+    prepareBackgroundClick: (choice, click) => on(choice, (engine, host) => engine.prepareBackgroundClick(host, click)),
 
     prepareClick: Effect.fn("Vimina.prepareClick")(function* (input) {
       const host = yield* namedHost(input)
@@ -104,7 +96,8 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       if (host && host.id !== source.host.id) {
         return yield* new UnknownLabel({ label, detail: `it was seen on ${source.host.label}, not on ${host.label}` })
       }
-      if ((yield* labels.ageOf(seenAt)) > maxObservationAgeMs) {
+      const ageOf = yield* (yield* ApprovalWaits).ages
+      if (ageOf(seenAt) > maxObservationAgeMs) {
         return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
       }
       return yield* clearOfScripts(source.host, routes.of(source).prepareClick(control, input))
@@ -114,7 +107,7 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
 
     prepareScript: Effect.fn("Vimina.prepareScript")(function* (input) {
       const { engine, host } = routes.to(input)
-      return yield* excusingTheWait(scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background))
+      return yield* scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background)
     }),
     scriptReport: (choice) => Effect.flatMap(namedHost(choice), scripts.report),
     stopScript: (choice) => Effect.flatMap(namedHost(choice), scripts.stop),

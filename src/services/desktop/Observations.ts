@@ -10,6 +10,4 @@ export class Observations extends Context.Service<Observations, {
   /** Gives the elements their ids, which last as long as the elements do, and drops every secret. */
   readonly record: (host: Host, snapshot: Snapshot, view: View) => Effect.Effect<Observation>
   readonly recall: (basedOn: BasedOn) => Effect.Effect<Basis, StaleObservation>
-  /** The time from `since` until now was spent waiting for a person, and ages nothing. */
-  readonly excuse: (since: number) => Effect.Effect<void>
 }>()("dsh-farhand/Observations") {}

@@ -1,8 +1,7 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { APPROVAL_WAIT_MS, type Change } from "../../domain/Change.ts"
+import type { Change } from "../../domain/Change.ts"
 import type { Config } from "../../domain/config/Config.ts"
 import { optional } from "../../domain/config/fields.ts"
 import type { Action } from "../../domain/desktop/actions.ts"
@@ -104,12 +103,8 @@ export const planActions = Effect.fnUntraced(
     )
     const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
     const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
-    const plannedAt = yield* Clock.currentTimeMillis
 
     const run = Effect.gen(function* () {
-      if ((yield* Clock.currentTimeMillis) - plannedAt > APPROVAL_WAIT_MS) {
-        yield* observations.excuse(plannedAt)
-      }
       const steps = planned.map(({ step }) => step)
       // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
       const keepFrame = config.staleCheckPixels

@@ -7,6 +7,7 @@ import { HostKeyChanged, HostUnreachable, LoginRefused } from "../../../domain/d
 import { type HostKeyRecord, describeKey, judgeHostKey } from "../../../domain/desktop/ssh/knownHosts.ts"
 import { type SshTarget, addressOf } from "../../../domain/desktop/ssh/SshTarget.ts"
 import { ApprovalGate } from "../../../services/ApprovalGate.ts"
+import { ApprovalWaits } from "../../../services/ApprovalWaits.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { SILENT_KEEPALIVES, connectionOf } from "./connection.ts"
 import { type Credential, credentialsOf } from "./credentials.ts"
@@ -81,7 +82,7 @@ const acceptNewKey = Effect.fnUntraced(function* (hop: Hop, blob: Buffer) {
       machine: addressOf(hop),
       act: `trust the new host key ${fingerprint} (${type})`,
       detail: `Farhand has not seen this machine before. To compare, run there: ssh-keygen -lf C:\\ProgramData\\ssh\\ssh_host_${/ed25519|ecdsa|rsa/.exec(type)?.[0]}_key.pub`,
-    })
+    }).pipe((yield* ApprovalWaits).during)
   }
   yield* rememberHostKey(hop, blob, (yield* Settings).home)
 })

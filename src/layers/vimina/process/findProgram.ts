@@ -1,15 +1,13 @@
-import { statSync } from "node:fs"
 import { basename, delimiter, isAbsolute, join } from "node:path"
 import * as Result from "effect/Result"
 import { ViminaNotFound } from "../../../domain/vimina/errors.ts"
 import type { Settings } from "../../../services/Settings.ts"
+import { isFile } from "../../isFile.ts"
 
 type Env = Settings["Service"]["env"]
 
 /** Windows spells these names in any case. */
 const variable = (env: Env, name: string) => Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1] ?? ""
-
-const isFile = (path: string) => Result.getOrElse(Result.try(() => statSync(path).isFile()), () => false)
 
 const unquoted = (path: string) => path.trim().replace(/^"(.*)"$/, "$1")
 
