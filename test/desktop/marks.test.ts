@@ -16,6 +16,15 @@ it("draws an id where it hides no text, and inside the picture", () => {
   )).toEqual({ "Edit": [40, 19], "Software": [70, 60], "Wide": [272, 60], "At the edge": [340, 90] })
 })
 
+it("keeps the ids of small neighbours apart, and draws none on a group box's caption", () => {
+  expect(corners(
+    element("Button", "e102", [10, 50, 23, 21]),
+    element("Button", "e103", [33, 50, 23, 21]),
+    element("Button", "e104", [56, 50, 23, 21]),
+    element("Group", "e105", [10, 100, 200, 60]),
+  )).toEqual({ e102: [10, 50], e103: [33, 71], e104: [56, 50] })
+})
+
 it("draws no id of another element on an open menu", () => {
   expect(corners(
     element("Menu", "menu", [50, 50, 150, 100]),

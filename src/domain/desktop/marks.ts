@@ -1,4 +1,4 @@
-import { contains } from "./geometry.ts"
+import { contains, overlap } from "./geometry.ts"
 import type { Element } from "./results.ts"
 
 const LABEL = { width: 28, height: 13 }
@@ -19,19 +19,29 @@ const placeOf = ({ controlType, name, rect: { x, y, width, height } }: Element, 
   return { x: x + Math.max(0, hasRoom ? width - LABEL.width : width), y }
 }
 
+/** In a row of small buttons, a label that would cover its neighbour's moves below or above its element. */
+const clearOf = (taken: ReadonlyArray<Element["rect"]>, label: Element["rect"], own: Element["rect"], picture: Element["rect"]) =>
+  [label.y, own.y + own.height - LABEL.height, own.y + own.height, own.y - LABEL.height]
+    .map((y) => ({ ...label, y }))
+    .find((place) => contains(picture, place) && !taken.some((other) => overlap(other, place))) ?? label
+
 /** Where to draw ids on a picture: on what can be operated, not on labels, containers or what an open menu hides. */
 export const marksFor = (elements: ReadonlyArray<Element>, picture: Element["rect"]) => {
   const menus = elements.filter(({ controlType }) => controlType === "Menu")
   const bars = elements.filter(({ controlType }) => controlType === "MenuBar")
+  const taken: Array<Element["rect"]> = []
   return elements.flatMap((element, index) => {
     const { elementId, controlType, rect, depth, patterns, states } = element
     const holdsOthers = (elements[index + 1]?.depth ?? 0) > depth
-    if (controlType === "Text" || (holdsOthers && patterns.length === 0)) return []
+    if (controlType === "Text" || ((holdsOthers || controlType === "Group") && patterns.length === 0)) return []
     if (rect.width === 0 || states.includes("offscreen")) return []
     const isEntry = controlType === "MenuItem"
     const beside = placeOf(element, isEntry && bars.some((bar) => contains(bar.rect, rect)), holdsOthers)
     const corner = contains(picture, beside) ? beside : rect
     if (!isEntry && menus.some((menu) => contains(menu.rect, corner))) return []
-    return [{ label: elementId, rect: { x: corner.x, y: corner.y, ...LABEL } }]
+    const label = { x: corner.x, y: corner.y, width: elementId.length * CHARACTER_WIDTH + 2, height: LABEL.height }
+    const place = clearOf(taken, label, rect, picture)
+    taken.push(place)
+    return [{ label: elementId, rect: place }]
   })
 }
