@@ -8,6 +8,7 @@ import { changesBetween } from "../../src/domain/desktop/changes.ts"
 import { imageIn } from "../../src/domain/desktop/fileContent.ts"
 import { emptyLedger, record } from "../../src/domain/desktop/ledger.ts"
 import { planSteps } from "../../src/domain/desktop/planSteps.ts"
+import { renderAftermath } from "../../src/domain/desktop/rendering.ts"
 import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
 import { snapshotOf } from "../../src/layers/fake/desktop/reading.ts"
 import { FakeMachine } from "../../src/programs/testing.ts"
@@ -80,6 +81,32 @@ describe("what a model reads", () => {
     expect(part.elements.map(({ name }) => name)).toEqual(["Customer", "Name", "Gift"])
     const ticked = await deep.call("click", { basedOn: part.basedOn, target: { elementId: idIn(part, "Gift") } })
     expect(ticked.changes).toMatchObject({ added: [], partial: true, changed: [{ was: { states: ["unchecked"] } }] })
+  })
+
+  it("says what holds a new element, and does not call gone what was pushed off the page", async () => {
+    const rows = (...names) => names.map((name) => ({ controlType: "ListItem", name }))
+    const onClick = ({ machine }) => {
+      machine.control("Styles").children = rows("Bold", "Italic")
+      machine.control("Sizes").children = rows("8")
+    }
+    const list = (name, ...names) => ({ controlType: "List", name, children: rows(...names) })
+    const controls = [{ controlType: "Button", name: "Fill", onClick }, list("Styles", "Old"), list("Sizes"), list("Last"), list("Very last")]
+    const { call } = driveFake([{ title: "Font", controls }], { config: { maxElements: 6 } })
+    const { shown } = await call("click", { basedOn: (await call("screen_read")).basedOn, target: { name: "Fill" } })
+    expect(shown.match(/^[-+] .*/gm).map((line) => line.replace(/ @\S+ \S+/, ""))).toEqual([
+      '+ e7 ListItem "Bold" (in e2)', '+ e8 ListItem "Italic"', '+ e9 ListItem "8" (in e4)', '- e3 ListItem "Old"',
+    ])
+  })
+
+  it("counts the rows that only went out of sight, and lists one that also changed", () => {
+    const rect = { x: 0, y: 0, width: 0, height: 0 }
+    const hide = (index, states = [], was = {}) => ({
+      element: { elementId: `e${index}`, controlType: "ListItem", name: "Row", automationId: "", rect, enabled: true, patterns: [], states: ["offscreen", ...states] },
+      was: { states: [], ...was },
+    })
+    const changed = [...Array.from({ length: 30 }, (_, index) => hide(index)), hide(30, ["selected"]), hide(31, [], { name: "Old" }), hide(32, [], { states: ["selected"] })]
+    const shown = renderAftermath({ observationId: "a", window: { windowId: 1 }, changes: { added: [], removed: [], changed, moved: 0 }, opened: [] })
+    expect(shown.match(/^~ \w+ \w+/gm)).toEqual(["~ e30 ListItem", "~ e31 ListItem", "~ e32 ListItem", "~ 30 elements"])
   })
 
   it("lists the items of a menu that opened, ready to click", async () => {

@@ -33,6 +33,12 @@ const withParents = (observation: Observation | undefined): Changes["added"] => 
   })
 }
 
+/** After a read that stopped early, what came after its last known element may only have been pushed off the page. */
+const withinReach = (earlier: Changes["added"], after: Observation, now: ReadonlyMap<string, Element>) =>
+  after.cut === "elements" || after.cut === "time"
+    ? earlier.slice(0, earlier.findLastIndex(({ elementId }) => now.has(elementId)) + 1)
+    : earlier
+
 /** How `after` differs from an earlier observation of the same window. With none, every element is new. */
 export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
   const old = elementsOf(before)
@@ -44,7 +50,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   const oldFrame = (before ?? after).window.rect
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
-    removed: withParents(before).filter(({ elementId }) => !now.has(elementId)).map(
+    removed: withinReach(withParents(before), after, now).filter(({ elementId }) => !now.has(elementId)).map(
       ({ elementId, controlType, name, parentId }) => {
         const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
         return { elementId, controlType, name, ...(withParent && { withParent }) }

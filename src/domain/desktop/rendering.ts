@@ -124,16 +124,35 @@ const wasText = ({ element, was }: Changes["changed"][number]) => {
 export const changeLine = (change: Changes["changed"][number]): string =>
   words("~", elementLine(change.element), wasText(change))
 
-const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
-  // Each new branch starts at the margin, so that it cannot seem part of the one before.
+const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed"][number]) =>
+  states !== undefined && Object.keys(others).length === 0 && !states.includes("offscreen")
+  && element.states.filter((state) => !states.includes(state)).join() === "offscreen"
+  && states.every((state) => state === "focused" || element.states.includes(state))
+
+/** Each new branch starts at the margin, so that it cannot seem part of the one before, and says what holds it. */
+const addedLines = (added: Changes["added"]) => {
   const indents = new Map<string | undefined, number>()
-  for (const { elementId, parentId } of added) indents.set(elementId, (indents.get(parentId) ?? -1) + 1)
+  let holder: string | undefined
+  return outline(added, (element, index) => {
+    const { elementId, parentId } = added[index]!
+    const indent = (indents.get(parentId) ?? -1) + 1
+    indents.set(elementId, indent)
+    const hasNewHolder = indent === 0 && parentId !== holder
+    if (indent === 0) holder = parentId
+    return words(`+ ${" ".repeat(indent)}${elementLine(element)}`, hasNewHolder && `(in ${parentId ?? "the window"})`)
+  })
+}
+
+const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
+  const hidden = changed.filter(onlyLeftSight).length
+  const countsHidden = hidden > FEW_ELEMENTS
   const gone = removed.filter(({ withParent }) => !withParent)
     .map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name)))
   const body = lines(
     changes.window && `~ ${windowLine(window)}`,
-    ...changed.map(changeLine),
-    ...outline(added, (element) => `+ ${" ".repeat(indents.get(element.elementId) ?? 0)}${elementLine(element)}`),
+    ...changed.filter((change) => !countsHidden || !onlyLeftSight(change)).map(changeLine),
+    countsHidden && `~ ${hidden} elements went out of sight`,
+    ...addedLines(added),
     ...gone.slice(0, REMOVED_SHOWN),
     gone.length > REMOVED_SHOWN && `- and ${gone.length - REMOVED_SHOWN} more`,
   )
