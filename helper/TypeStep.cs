@@ -131,11 +131,21 @@ namespace Farhand {
       now = now.WithLineFeeds();
       before = before.WithLineFeeds();
       text = text.WithLineFeeds();
-      if (mode == "insert") return now.Contains(text) && (now != before || text == "" || now == text);
+      if (mode == "insert") return text == "" || (before.Contains(text) ? IsSplicedIn(now, before, text) : now.Contains(text));
       // A rich text document ends in a paragraph mark of its own.
       if (mode == "replace") return now == text || now == text + "\n";
       return now == before + text
         || before.EndsWith("\n", StringComparison.Ordinal) && now == before.Substring(0, before.Length - 1) + text + "\n";
+    }
+
+    /// A field that held the text already proves nothing by holding it. It must stand whole where the field changed.
+    static bool IsSplicedIn(string now, string before, string text) {
+      if (now == before) return now == text;
+      int shortest = Math.Min(now.Length, before.Length), head = 0, tail = 0;
+      while (head < shortest && now[head] == before[head]) head++;
+      while (tail < shortest && now[now.Length - 1 - tail] == before[before.Length - 1 - tail]) tail++;
+      int first = Math.Max(0, now.Length - tail - text.Length), end = Math.Min(now.Length, head + text.Length);
+      return now.Length - text.Length <= before.Length && end > first && now.Substring(first, end - first).Contains(text);
     }
   }
 }

@@ -132,6 +132,13 @@ it("reports a field that took other text, and puts the old value back", async ()
   expect((await app.state()).values.digits).toBe("12")
 })
 
+it("does not confirm inserted text that was cut short, though the field held the same text before", async () => {
+  await using app = await open()
+  const twice = (text: string) => [type("Digits", text), type("Digits", text, "insert")]
+  const { steps } = await app.act([...twice("12"), ...twice("123"), ...twice("11")], { continueOnError: true })
+  expect(errorsOf(steps).filter((_, index) => index % 2 === 1)).toEqual([undefined, "NotApplied", undefined])
+})
+
 it("checks each step's own target, and stops at the first that changed", async () => {
   await using app = await open()
   const snapshot = await app.read()
