@@ -8,7 +8,7 @@ using System.Windows.Automation;
 namespace Farhand {
   /// The UI Automation source. Every call into it goes through Guard, because any of them can hang for good.
   static class Uia {
-    const int PatienceMs = 5000, StartMs = 20000;
+    const int PatienceMs = 5000, StartMs = 20000, BusyMs = 1500;
     static readonly Recent<string, Node> seen = new Recent<string, Node>(10000);
     static readonly Recent<long, bool> woken = new Recent<long, bool>(256);
     static volatile bool started;
@@ -48,6 +48,10 @@ namespace Farhand {
         throw;
       } catch (Exception error) {
         if (IsGone(error)) return default(T);
+        // A busy app answers nothing. Its UI Automation will work again as soon as it does.
+        if (error is TimeoutException && (User.IsHungAppWindow(window.Handle) || !window.Responds(BusyMs))) {
+          throw Messages.Hung(window);
+        }
         throw UiaHealth.Failed(window, error, !started);
       }
     }

@@ -7,6 +7,7 @@ namespace Farhand {
     readonly Map condition, request;
     readonly Window own;
     Window window;
+    bool seenThroughUia;
     List<Node> matches = new List<Node>();
 
     /// `own` stands in for a window that the condition does not name.
@@ -59,17 +60,22 @@ namespace Farhand {
       if (found == null) return false;
       Session.RequireReachable(found);
       var selector = new Selector(condition.Child("selector"));
+      bool blind = false;
       foreach (Window surface in new[] { found }.Concat(Windows.PopupsOf(found))) {
+        var elements = new Elements(surface, request);
         try {
-          matches = new Elements(surface, request).All(selector.MatchesPart, 20, selector.Type);
+          matches = elements.All(selector.MatchesPart, 20, selector.Type);
         } catch (Fault) {
           if (surface.Visible) throw;
         }
+        blind |= elements.Note != null && surface.Visible;
         if (matches.Count == 0) continue;
+        seenThroughUia = matches[0].Delivery == "uia";
         if (!surface.IsMenu) window = surface;
         return true;
       }
-      return false;
+      // An app that has become too busy for UI Automation has not thereby removed its "Loading".
+      return blind && seenThroughUia;
     }
   }
 }
