@@ -50,7 +50,8 @@ namespace Farhand {
       scratch.Send(Host, TB_GETBUTTON, index);
       int command = scratch.Int(4), state = scratch.Int(8), style = state >> 8;
       if ((style & Separator) != 0 || (state & HiddenState) != 0) return null;
-      return new Item(this, index, ItemType, () => ToolName(command), tool => InspectTool(tool, index, state, style)) {
+      return new Item(this, index + "." + command, ItemType, () => ToolName(command),
+        tool => InspectTool(tool, index, state, style)) {
         AutomationId = command.ToString(), Enabled = Enabled && (state & EnabledState) != 0,
       };
     }

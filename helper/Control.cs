@@ -142,7 +142,7 @@ namespace Farhand {
 
     protected static Node ItemAt(string id, int count, Func<int, Node> item) {
       int index;
-      return int.TryParse(id, out index) && index >= 0 && index < count ? item(index) : null;
+      return int.TryParse(id.Split('.')[0], out index) && index >= 0 && index < count ? item(index) : null;
     }
 
     string DialogId() {

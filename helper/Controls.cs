@@ -76,13 +76,16 @@ namespace Farhand {
       return control;
     }
 
-    public static Control For(Window window) {
-      bool enabled = true;
+    /// A top-level window is disabled by its dialog. That is reported once, for the window, not on each control.
+    public static bool IsEnabled(Window window) {
       Window root = window.Root;
-      // A top-level window is disabled by its dialog. That is reported once, for the window, not on each control.
-      for (Window above = window; above != null && !above.Is(root); above = above.Parent) enabled &= above.Enabled;
-      int style = window.Is(root) ? window.Style & ~Window.DisabledStyle : window.Style;
-      return (Control)For(window, enabled, window.Gui.Focus, style).Inspected();
+      for (Window above = window; above != null && !above.Is(root); above = above.Parent) if (!above.Enabled) return false;
+      return true;
+    }
+
+    public static Control For(Window window) {
+      int style = window.Is(window.Root) ? window.Style & ~Window.DisabledStyle : window.Style;
+      return (Control)For(window, IsEnabled(window), window.Gui.Focus, style).Inspected();
     }
 
     /// A key is "w" and a handle, then "." and an item's id. Null when it is gone or not part of `window`.
@@ -94,7 +97,7 @@ namespace Farhand {
       if (!host.Visible || !host.Root.BelongsTo(window)) return null;
       Control control = For(host);
       Node node = parts.Length == 1 ? control : control.FindItem(parts[1]);
-      return node == null ? null : node.Inspected();
+      return node == null || node.Key != key ? null : node.Inspected();
     }
   }
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 using System.Linq;
 
 namespace Farhand {
@@ -52,6 +53,9 @@ namespace Farhand {
       if (node == null) throw Fault.Stale("element", was + " is gone");
       if (type != null && type != node.Type || name != null && name != node.Name.Cut(Node.MaxName)) {
         throw Fault.Stale("element", was + " is now " + node.Label);
+      }
+      if (target.Has("cells") && Printed(target.Text("cells")) != Printed(node.Value(EditControl.MaxText) ?? "")) {
+        throw Fault.Stale("element", was + " now holds other values, and may be another row of that name");
       }
       string check = target.List<string>("states").FirstOrDefault(Node.IsCheckState);
       if (check != null && check != node.Checked) {
@@ -114,6 +118,11 @@ namespace Farhand {
       var near = front.All(selector.MatchesPart, 5, selector.Type);
       throw Fault.NotFound("element", selector + (near.Count == 0
         ? "" : " whole (in part: " + string.Join(", ", near.Select(node => node.Label)) + ")"));
+    }
+
+    static string Printed(string text) {
+      return new string(text.Where(c => !char.IsWhiteSpace(c) && !char.IsControl(c)
+        && char.GetUnicodeCategory(c) != UnicodeCategory.Format).ToArray());
     }
 
     static List<Node> Prefer(List<Node> nodes, Func<Node, bool> better) {

@@ -6,7 +6,7 @@ namespace Farhand {
   sealed class ListBoxControl : Control {
     const int LB_SETSEL = 0x185, LB_SETCURSEL = 0x186, LB_GETSEL = 0x187, LB_GETCURSEL = 0x188, LB_GETTEXT = 0x189,
       LB_GETTEXTLEN = 0x18A, LB_GETCOUNT = 0x18B;
-    const int LB_GETTOPINDEX = 0x18E, LB_SETTOPINDEX = 0x197, LB_GETITEMRECT = 0x198;
+    const int LB_GETTOPINDEX = 0x18E, LB_SETTOPINDEX = 0x197, LB_GETITEMRECT = 0x198, LB_GETITEMDATA = 0x199;
     const int MultipleSelection = 0x808, OwnerDrawn = 0x30, HasStrings = 0x40, SelectionChanged = 1;
     readonly Lazy<int> current;
 
@@ -20,11 +20,16 @@ namespace Farhand {
       return horizontal ? base.ScrollPosition(true) : Host.Ask(LB_GETTOPINDEX);
     }
 
-    Node Row(int index) { return new Item(this, index, ItemType, () => RowText(index), row => InspectRow(row, index)); }
+    bool HasText { get { return (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0; } }
+
+    /// Without a text, only the app's own number for a row tells it from the one that takes its place.
+    Node Row(int index) {
+      string id = HasText ? index.ToString() : index + "." + Host.Send(LB_GETITEMDATA, index);
+      return new Item(this, id, ItemType, () => RowText(index), row => InspectRow(row, index));
+    }
 
     string RowText(int index) {
-      bool hasText = (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0;
-      int length = hasText ? Host.Ask(LB_GETTEXTLEN, index) : 0;
+      int length = HasText ? Host.Ask(LB_GETTEXTLEN, index) : 0;
       // The message takes no buffer size, so leave room for an item that has just grown.
       return length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
     }
@@ -61,6 +66,9 @@ namespace Farhand {
 
     protected override string ItemType { get { return "ListItem"; } }
 
+    /// As in the Font dialog.
+    bool ListIsAlwaysShown { get { return (Style & 3) == 1; } }
+
     /// Null for a drop-down list.
     public EditControl Field {
       get {
@@ -75,6 +83,7 @@ namespace Farhand {
 
     protected override void InspectClass() {
       Offer("value");
+      if (ListIsAlwaysShown) return;
       Offer("expand-collapse");
       Mark(Host.Ask(CB_GETDROPPEDSTATE) != 0 ? "expanded" : "collapsed");
     }
@@ -89,7 +98,7 @@ namespace Farhand {
 
     protected override IEnumerable<Node> Items() {
       int count = Host.Ask(CB_GETCOUNT);
-      return Each(count <= MaxListedWhenClosed || Is("expanded") ? count : 0, Row);
+      return Each(count <= MaxListedWhenClosed || !Is("collapsed") ? count : 0, Row);
     }
 
     public override void Expand(bool open) { Host.Tell(CB_SHOWDROPDOWN, open ? 1 : 0); }

@@ -16,7 +16,7 @@ namespace Farhand {
     /// Null for an entry of the menu that was asked for.
     public MenuEntry Parent;
 
-    public string Name { get { return text.Split('\t')[0].WithoutMnemonic(); } }
+    public string Name { get { return text == "" ? NameOfPicture(Command) : text.Split('\t')[0].WithoutMnemonic(); } }
     /// The text after a tab.
     public string Shortcut { get { return text.Contains("\t") ? text.Split('\t')[1].Trim() : null; } }
     public string Route { get { return (Parent == null ? "" : Parent.Route + " > ") + Name.Quoted(); } }
@@ -32,6 +32,13 @@ namespace Farhand {
         yield return new MenuEntry { Menu = menu, Index = index, SubMenu = info.SubMenu, Command = info.Id,
           state = info.State, text = new string(text, 0, length) };
       }
+    }
+
+    /// A maximised document puts its title bar's buttons in the menu bar, as pictures.
+    static string NameOfPicture(int command) {
+      const int SC_MINIMIZE = 0xF020, SC_CLOSE = 0xF060, SC_RESTORE = 0xF120;
+      return command == SC_MINIMIZE ? "Minimize document" : command == SC_RESTORE ? "Restore document"
+        : command == SC_CLOSE ? "Close document" : "";
     }
 
     /// The entries at every level, as they are while their menus are closed.

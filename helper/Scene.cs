@@ -71,7 +71,8 @@ namespace Farhand {
     public Window ReceiverAt(Spot point, Node node) {
       Window receiver = node != null && node.Delivery != "uia"
         ? node.Host : (node == null ? Window : node.Host).ChildAt(point);
-      if (!receiver.Enabled) throw Fault.Unsupported("The control at " + point + " is disabled.");
+      // A real click never gets inside a disabled panel, whose controls do not count themselves as disabled.
+      if (!Controls.IsEnabled(receiver)) throw Fault.Unsupported("The control at " + point + " is disabled.");
       return receiver;
     }
 

@@ -41,6 +41,21 @@ describe("a change while the person decides", () => {
     expect(records.at(-1)).toMatchObject({ outcome: "error", error: code })
   })
 
+  it.each([
+    ["svchost.exe", {}, "STALE_TREE"],
+    ["svchost.exe", { search: "4012" }, "STALE_TREE"],
+    ["other.exe", {}, "clicked"],
+  ])("in the cells of a row beside %s, read with %j, gives %s", async (neighbour, view, expected) => {
+    const rows = [["svchost.exe", "4012 | 1 MB"], [neighbour, "77 | 1 MB"]].map(([name, value]) => ({ controlType: "ListItem", name, value }))
+    const { call, machine } = driveFake([notepad(...rows)])
+    const { basedOn, elements } = await call("screen_read", view)
+    const { elementId } = elements.find(({ value }) => value?.startsWith("4012"))
+    const click = () => call("click", { basedOn, target: { elementId } }).then(() => "clicked", (error) => error.code)
+    expect(await click()).toBe("clicked")
+    machine.control("svchost.exe").value = "90 | 1 MB"
+    expect(await click()).toBe(expected)
+  })
+
   it("refuses nothing when it is elsewhere: a clock, the title, the window's place", async () => {
     const { call, machine, save, basedOn } = await start({}, { controlType: "Text", name: "12:00" })
     Object.assign(machine.windows[0], { title: "*notes", rect: { ...machine.windows[0].rect, x: -900 } })

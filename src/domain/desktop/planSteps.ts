@@ -235,14 +235,14 @@ const planStep = (scene: Scene, action: Action): Planned => {
   }
 }
 
-/** A box that an earlier step of the batch has ticked is expected to differ from the observation. */
+/** A box or row that an earlier step of the batch has used is expected to differ from the observation. */
 const withoutTicksSeenBefore = (planned: PlannedStep, touched: Set<string>): PlannedStep => {
   const { step } = planned
   if (!("target" in step) || step.target === undefined) return planned
   const { target } = step
   const expected = "key" in target ? target : "over" in target ? target.over : undefined
   if (expected === undefined) return planned
-  const { states: _states, ...untick } = expected
+  const { states: _states, cells: _cells, ...untick } = expected
   const again = touched.has(expected.key)
   touched.add(expected.key)
   return again

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
 import { NotFound } from "./errors.ts"
-import { cleanLabel, quoted } from "./labels.ts"
+import { cleanLabel, quoted, REDACTED } from "./labels.ts"
 import type { Basis, Observation, Seen } from "./Observation.ts"
 import type { ElementTarget, ExpectedElement, WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
@@ -85,11 +85,21 @@ export const sameWindow = ({ cited, others }: Basis): Array<Observation> =>
 
 const seenIn = (observation: Observation, id: string) => observation.seen.find(({ element }) => element.elementId === id)
 
+/** A list's rows are known by their place. Where another row may have the same name, the other cells tell them apart. */
+const cellsToCheck = ({ seen, view, cut }: Observation, row: Element) => {
+  const { controlType, name, value } = row
+  if (controlType !== "ListItem" || !value || ["…", "⏎", REDACTED].some((mark) => value.includes(mark))) return undefined
+  const mayHaveTwin = cut !== undefined || Object.keys(view).length > 0
+    || seen.some(({ element }) => element !== row && element.controlType === controlType && element.name === name)
+  return mayHaveTwin ? { cells: value } : undefined
+}
+
 const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<Aim<ElementTarget>, NotFound> => {
-  const seen = sameWindow(basis).map((observation) => seenIn(observation, id)).find(Boolean)
+  const source = sameWindow(basis).find((observation) => seenIn(observation, id))
+  const seen = source && seenIn(source, id)
   if (seen) {
     return Result.succeed({
-      target: expectedElement(seen, checkState),
+      target: { ...expectedElement(seen, checkState), ...(checkState && cellsToCheck(source, seen.element)) },
       words: elementWords(seen.element),
       elements: [seen.element],
     })

@@ -200,9 +200,9 @@ it("leaves a window's invisible borders out of its rectangle, its picture and a 
   expect((await app.state()).rects.window).toEqual({ x: 293, y: 200, width, height })
 })
 
-const openOwnWindow = async (className: string, button?: string) => {
+const openOwnWindow = async (className: string, more: object = {}) => {
   const title = uniqueName()
-  stage({ menuWindow: title, className, button })
+  stage({ menuWindow: title, className, ...more })
   const { window } = await helper.request("wait", { until: { kind: "window", window: { title } }, timeoutMs: 30_000 })
   return drive(helper, window!, { accessibility: "win32" })
 }
@@ -219,13 +219,73 @@ it("posts nothing to a toolkit that would drop it, and uses real input when allo
 })
 
 it("knows a standard control under another class name, and serves it and the menu bar in a UI Automation tree", async () => {
-  const app = await openOwnWindow("TForm", "")
+  const app = await openOwnWindow("TForm", { controls: [{ className: "TForm" }] })
   const handle = Number(find(await app.read(), "", "Button").key.slice(1))
   const children = [node("MenuBar", "Application", [], { children: [node("MenuItem", "Edit", ["expand-collapse"])] }), node("Button", "Print", ["invoke"], { handle })]
   stage({ tree: node("Window", "", [], { handle: app.window.windowId, children }) })
   await app.act([click("Edit"), click("Copy"), click("Print")], { accessibility: "uia" })
   await expect.poll(effects).toEqual(["command 11", "command 7"])
   await app.do({ kind: "window", action: "close" })
+})
+
+it("refuses a row without text once another has taken its place", async () => {
+  const [ownerDrawn, add, remove] = [0x10, 0x180, 0x182]
+  const app = await openOwnWindow("Rows", { controls: [{ className: "ListBox", style: ownerDrawn, messages: [11, 22].map((l) => ({ number: add, l })) }] })
+  const { elements } = await app.read()
+  const [list, row] = ["List", "ListItem"].map((type) => elements.find(({ controlType }) => controlType === type)!)
+  expect(await app.do({ kind: "click", target: row })).toMatchObject({ confirmed: true })
+  stage({ handle: Number(list.key.slice(1)), messages: [{ number: remove }] })
+  await expect(app.do({ kind: "click", target: row })).rejects.toMatchObject({ code: "STALE_TREE" })
+  await app.do({ kind: "window", action: "close" })
+})
+
+it("refuses a row whose cells differ from those it is expected with", async () => {
+  await using app = await open([node("ListItem", "svchost.exe", ["selection-item", "value"], { value: " 4012 |\t\u202a1 MB" })])
+  const row = find(await app.read(), "svchost.exe")
+  await expect(app.do({ kind: "click", target: { ...row, cells: "401 | 1 MB" } })).rejects.toMatchObject({ code: "STALE_TREE" })
+  await app.do({ kind: "click", target: { ...row, cells: "4012 | 1 MB" } })
+  expect(effects()).toEqual(["svchost.exe selected=true"])
+})
+
+it("lists every choice of a combo box whose list is always shown, and names a document's close button", async () => {
+  const [simple, add, closeCommand] = [1, 0x143, 0xf060]
+  const fonts = Array.from({ length: 30 }, (_, index) => `Font ${index}`)
+  const controls = [{ className: "ComboBox", style: simple, messages: fonts.map((text) => ({ number: add, text })) }]
+  const app = await openOwnWindow("Fonts", { controls, picture: closeCommand })
+  const { snapshot } = await app.act([click("Font 29")])
+  expect(find(snapshot, "", "ComboBox")).toMatchObject({ value: "Font 29", patterns: ["value"] })
+  expect(find(snapshot, "Close document").automationId).toBe(String(closeCommand))
+  await app.do({ kind: "window", action: "close" })
+})
+
+it("does not press, by its position, a button inside a disabled panel", async () => {
+  const disabled = 0x08000000
+  const app = await openOwnWindow("Panel", { controls: [{ className: "Static", style: disabled, controls: [{ className: "Button", text: "Erase" }] }] })
+  await expect(app.do({ kind: "click", target: centre(find(await app.read(), "Erase").rect) })).rejects.toThrow("is disabled")
+  await app.do({ kind: "window", action: "close" })
+})
+
+it("does not take an element for gone because its app has stopped answering UI Automation", async () => {
+  const loading = node("Text", "Loading")
+  await using app = await open([loading])
+  const until = { kind: "element", window: { windowId: app.windowId }, selector: { name: "Loading" }, gone: true } as const
+  await app.read()
+  app.show([{ ...loading, hangsAfter: 1 }])
+  expect(await helper.request("wait", { until, timeoutMs: 2000 })).toMatchObject({ met: false })
+})
+
+it("takes a busy app for busy, not for one without UI Automation", async () => {
+  await using app = await open([node("Text", "Loading")])
+  await app.read()
+  await app.do(click("Hang"), { accessibility: "win32", read: undefined })
+  await app.waitForEvent({ control: "hang" })
+  app.show([node("Text", "Loading", [], { hangs: true })])
+  const until = { kind: "element", window: { windowId: app.windowId }, selector: { name: "Loading" }, gone: true } as const
+  await expect(helper.request("wait", { until, timeoutMs: 0 })).rejects.toMatchObject({ _tag: "AppHung" })
+  app.resume()
+  await app.state()
+  app.show([node("Text", "Done")])
+  expect(await app.read()).toMatchObject({ source: "uia", elements: [{ name: "Done" }] })
 })
 
 it("reports a busy clipboard instead of reading it as empty", async () => {

@@ -104,6 +104,8 @@ export interface ExpectedElement {
   readonly key: string
   readonly controlType?: string
   readonly name?: string
+  /** A row's value, compared without its spaces and invisible characters. */
+  readonly cells?: string
   readonly states?: ReadonlyArray<State>
 }
 

@@ -178,6 +178,9 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
     throw stale("the element is gone")
   }
   if ((target.name ?? element.name) !== element.name) throw stale(`the element is now named "${element.name}"`)
+  if (target.cells !== undefined && target.cells.replace(/\s/g, "") !== element.value?.replace(/\s/g, "")) {
+    throw stale("the element now holds other values")
+  }
   if (target.states && tick(target.states) !== tick(element.states)) {
     throw stale(`the element is now ${tick(element.states)}`)
   }

@@ -23,7 +23,8 @@ namespace Farhand {
           if (now == text) return current;
           text = now;
           current = JsonReader.Parse(now);
-          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"), current.Text("className", "Menus"), current.Text("button", null));
+          if (current.Has("menuWindow")) MenuWindow.Open(current.Text("menuWindow"), current.Text("className", "Menus"), current);
+          if (current.Has("messages")) MenuWindow.Tell(new IntPtr(current.Int("handle")), current);
           if (current.Flag("holdClipboard")) Workers.Start(HoldClipboard);
           return current;
         }

@@ -85,7 +85,8 @@ namespace System.Windows.Automation {
       Scenario.Log("Children " + node.Int("id"));
       if (node.Flag("vanishes")) throw new ElementNotAvailableException();
       Thread.Sleep(node.Int("childrenMs", 0));
-      if (node.Flag("hangs")) Thread.Sleep(Timeout.Infinite);
+      if (node.Has("hangsAfter")) node["hangsAfter"] = node.Number("hangsAfter") - 1;
+      if (node.Flag("hangs") || node.Int("hangsAfter", 0) < 0) Thread.Sleep(Timeout.Infinite);
       if (node.Flag("crashes")) System.Diagnostics.Process.GetCurrentProcess().Kill();
       updated.children = node.List<Map>("children").Select(child => Cached(child, request)).ToList();
       return updated;
