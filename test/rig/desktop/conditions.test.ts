@@ -29,6 +29,7 @@ it("refuses to type on a locked desktop, and works again once it is unlocked", a
 it("names a hung app, and never delivers the refused click later", async () => {
   const { call, refusal, app, seen, basedOn } = await start()
   await call("click", { basedOn, target: { elementId: idIn(seen, "Hang") } })
+  await app.waitForEvent({ control: "hang" })
   expect((await refusal("click", { basedOn, target: { elementId: idIn(seen, "Submit") } })).code).toBe("APP_HUNG")
   app.resume()
   await app.state()
@@ -38,6 +39,7 @@ it("names a hung app, and never delivers the refused click later", async () => {
 it("refuses a point whose pixels changed, whatever the tree says", async () => {
   const { call, refusal, app, basedOn } = await start({ staleCheckTree: false })
   await call("click", { basedOn, target: { name: "Remove target" } })
+  await app.state()
   expect((await refusal("click", { basedOn, target: centreOf(app.rects.target) })).code).toBe("STALE_PIXELS")
 })
 

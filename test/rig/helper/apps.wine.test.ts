@@ -49,7 +49,7 @@ it("walks the registry editor's tree and reads its table and status bar", async 
 it.for([["winecfg", "Graphics", "Slider"], ["taskmgr", "Processes", "HeaderItem"]])("changes the page of %s", async ([name, tab, shown]) => {
   await using app = await launch(name)
   await app.do(click(tab, "TabItem"))
-  expect((await app.read({ search: { controlType: shown } })).elements).not.toEqual([])
+  await app.do({ kind: "wait", until: { kind: "element", selector: { controlType: shown } }, timeoutMs: 30_000 })
 })
 
 it("notices a real change of input desktop", async () => {

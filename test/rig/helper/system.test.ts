@@ -52,6 +52,7 @@ it("kills by whole name only, and reports what it could not end", async () => {
   await using app = await launchSample({ exeName })
   await expect(helper.request("kill", { name: `${exeName.slice(0, 8)}*`, force: true })).rejects.toMatchObject({ _tag: "NotFound" })
   await (await drive(helper, app, { accessibility: "win32" })).do(click("Open dialog"))
+  await helper.request("wait", { until: { kind: "window", window: { title: "Confirm", processId: app.pid } }, timeoutMs: 30_000 })
   expect(await helper.request("kill", { name: exeName })).toMatchObject({ killedPids: [], failed: [{ pid: app.pid }] })
   expect(await helper.request("kill", { name: exeName.toUpperCase(), force: true })).toEqual({ killedPids: [app.pid], failed: [] })
   expect(await helper.request("kill", { pid: helper.ready.processId, force: true })).toMatchObject({ killedPids: [] })
@@ -115,5 +116,7 @@ it("shows a message box without waiting for it", async () => {
   const { window } = await helper.request("messageBox", { title: "Note", text: "你好" })
   const box = await drive(helper, window!)
   expect((await box.read()).elements.map((element) => element.name)).toContain("你好")
-  expect(await box.act([click("OK")])).toMatchObject({ closed: true })
+  await box.do(click("OK"))
+  const gone = { kind: "window", window: { windowId: window!.windowId }, gone: true } as const
+  expect(await helper.request("wait", { until: gone, timeoutMs: 30_000 })).toMatchObject({ met: true })
 })
