@@ -98,6 +98,9 @@ namespace Farhand {
         if (MenuBar.IsOpenIn(layer.Window)) matches = Prefer(matches, node => node.Type == "MenuItem");
         // A field shares its name with the label before it, and a button with the text inside it.
         matches = Prefer(matches, node => node.Type != "Text");
+        // A group box is often named like a button in it, and a page like its tab.
+        matches = Prefer(matches, node => node.Patterns.Count > 0
+          || node.Type != "Group" && !(node.Type == "Pane" && node.Host.ClassName == "#32770"));
         // A file list and the closed "Save in" box above it both hold "Documents".
         matches = Prefer(matches, node => node.Type != "ListItem" || !node.Rect.IsEmpty || node.Can("scroll-item"));
         if (matches.Count == 1) return matches[0];

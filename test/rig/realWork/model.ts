@@ -40,8 +40,8 @@ export const startModel = async (config = {}) => {
     waitForWindow,
     steps: (...steps) => act("multi_action", { steps: steps.flat() }),
     refusal: async (name, input) => (await attempt(name, { basedOn, ...input })).text,
-    launch: async (name, title) => {
-      const started = await call("app_launch", { name })
+    launch: async (name, title, args = []) => {
+      const started = await call("app_launch", { name, args })
       const text = started.includes("basedOn") ? started : await waitForWindow(title)
       programs.push(Number(/pid=(\d+)/.exec(text)[1]))
       return text

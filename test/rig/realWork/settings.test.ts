@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs"
 import { expect, it, onTestFinished } from "vitest"
 import { launchSample, runWindows } from "../support/index.ts"
-import { click, eventually, menu, press, registry, startModel, until } from "./model.ts"
+import { click, eventually, menu, press, registry, startModel, until, untilWindow } from "./model.ts"
 
 const expand = (name) => ({ kind: "invoke", name, pattern: "expand" })
 const rename = (text) => [until({ controlType: "Edit" }), { kind: "type", text }, press("Enter"), until({ name: text })]
@@ -50,6 +50,12 @@ it("changes a setting on a tab of winecfg", async () => {
   expect(await registry(key)).not.toContain("GrabFullscreen")
   await act("click", { target: { name: "OK" } })
   await inRegistry(key).toContain('"GrabFullscreen"="Y"')
+})
+
+it("takes a name for the tab and the button, not for the page and the group box that share it", async () => {
+  const { launch, steps } = await startModel()
+  await launch("control", "Internet Settings", ["inetcpl.cpl"])
+  await steps(click("General"), click("Content"), until({ name: "Publishers" }), click("Certificates"), untilWindow("Certificates"))
 })
 
 it("reads Task Manager's list, and ends a process from its context menu", async () => {

@@ -163,10 +163,10 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
   if ("selector" in target) {
     const scope = ownedBy(machine, window, "menu") ?? ownedBy(machine, window, "dialog") ?? window
     const found = placedIn(scope).filter((element) => selects(target.selector, element, "whole"))
-    // A field shares its name with the label before it.
-    const fields = found.filter(({ controlType }) => controlType !== "Text")
+    // A field shares its name with the label before it, and a button with the group round it.
+    const without = (...types: Array<string>) => found.filter(({ controlType }) => !types.includes(controlType))
     return onlyOne(
-      fields.length > 0 ? fields : found,
+      [without("Text", "Group"), without("Text")].find((some) => some.length > 0) ?? found,
       "element",
       target.selector,
       ({ key, controlType, name }) => [key, `${controlType} "${name}"`],
