@@ -14,7 +14,7 @@ namespace Farhand {
         Session.RequireReachable(window);
         window.RequireResponsive();
         var before = Family(window);
-        var scene = new Scene(window, args);
+        var scene = new Scene(window, args, before);
         var outcomes = new List<Map>();
         foreach (Map step in args.List<Map>("steps")) {
           Map outcome = Attempt(scene, step, outcomes.Count == 0);

@@ -27,7 +27,7 @@ namespace Farhand {
       front.Drain();
     }
 
-    static void Activate(Window window) {
+    public static void Activate(Window window) {
       Window wanted = window.Enabled ? window : Windows.PopupsOf(window).FirstOrDefault(popup => popup.Enabled) ?? window;
       Func<int, bool> arrives = ms => Call.Until(ms, () => wanted.Is(Window.Foreground));
       Call.Check();

@@ -44,7 +44,7 @@ namespace Farhand {
       bool follows = !start.Is(scene.ReceiverAt(end, destination)) || Controls.BaseClass(start).Begins("Sys");
       return Deliver(scene, from, source, follows ? "drag and drop follows the real pointer" : null,
         (receiver, point) => PostedInput.Drag(receiver, point, end),
-        (input, point) => input.Drag(point, end, MouseButton.Left));
+        (input, point) => input.Drag(point, destination == null ? end : scene.BarePointOf(to, destination), MouseButton.Left));
     }
 
     public static Map Scroll(Scene scene, Map step) {
@@ -122,7 +122,7 @@ namespace Farhand {
         }
       }
       RealInput input = scene.Real(objection);
-      if (node != null) point = scene.PointOf(target, node);
+      if (node != null) point = scene.BarePointOf(target, node);
       input.Aim(point);
       real(input, point);
       return Outcome.Sent("hardware");

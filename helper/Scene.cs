@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
@@ -9,13 +10,16 @@ namespace Farhand {
     public readonly Window Window;
     public readonly Map Request;
     public readonly Elements Elements;
+    /// Dialogs such as Find that were already open beside the window. Its keys are not for them until a step has used one.
+    readonly List<Window> beside;
     public bool DrawsLater;
     public int SettledAt;
 
-    public Scene(Window window, Map request) {
+    public Scene(Window window, Map request, List<Window> open) {
       Window = window;
       Request = request;
       Elements = new Elements(window, request);
+      beside = open.FindAll(other => window.Enabled && other.IsPopupOf(window) && other.Kind == "dialog");
     }
 
     public bool AlwaysReal { get { return Request.Text("input") == "real"; } }
@@ -24,6 +28,7 @@ namespace Farhand {
     /// Real input, with the window in front. Refused, with `why` it was needed, unless the request allows it.
     public RealInput Real(string why) {
       if (Background) throw Fault.NeedsRealInput(why);
+      if (Window.Enabled && IsBeside(Window.Foreground)) Foreground.Activate(Window);
       Foreground.Take(Window);
       lastUsed[Window.Id] = null;
       DrawsLater |= PostedInput.Objection(Window) != null;
@@ -36,6 +41,7 @@ namespace Farhand {
       RequireUnblocked(node.Host.Root);
       if (!node.Enabled) throw Fault.Unsupported(node.Label + " is disabled.");
       DrawsLater |= node.Delivery == "uia";
+      beside.RemoveAll(node.Host.Root.Is);
       if (node.Type != "MenuItem") MenuBar.CloseIn(node.Host.Root);
       return node;
     }
@@ -67,6 +73,9 @@ namespace Farhand {
       return visible.Centre;
     }
 
+    /// For the real pointer, which hits whatever is on top.
+    public Spot BarePointOf(Map target, Node node) { return Uncovered(PointOf(target, node), node.Host.Root); }
+
     /// The window that takes posted mouse messages for a target.
     public Window ReceiverAt(Spot point, Node node) {
       Window receiver = node != null && node.Delivery != "uia"
@@ -89,7 +98,7 @@ namespace Farhand {
       Window menu = Window.IsMenu ? Window : popups.FirstOrDefault(popup => popup.IsMenu);
       if (menu != null) return menu;
       Window front = Elements.Front(popups), focus = Window.Of(front.Gui.Focus), used = lastUsed[front.Id];
-      if (focus != null && !focus.Root.BelongsTo(front)) focus = null;
+      if (focus != null && (!focus.Root.BelongsTo(front) || Window.Enabled && IsBeside(focus.Root))) focus = null;
       // Actions in the background do not move the real focus. If it has moved since, the person or the app chose it.
       if (used != null && used.Visible && used.Root.Is(front) && (focus == null || focus.Is(focusWhenUsed[front.Id]))) {
         return used;
@@ -105,6 +114,15 @@ namespace Farhand {
       Window dialog = Windows.PopupsOf(window).FirstOrDefault(popup => popup.Enabled);
       throw Fault.Stale("window", dialog == null ? "the window takes no input just now" : "the dialog "
         + dialog.Title.Quoted() + " (windowId " + dialog.Id + ") blocks the window");
+    }
+
+    bool IsBeside(Window other) { return beside.Exists(dialog => dialog.Is(other)); }
+
+    static Spot Uncovered(Spot point, Window window) {
+      Window cover = Windows.PopupsOf(window).Find(popup => popup.Kind == "dialog" && popup.Bounds.Contains(point));
+      if (cover == null) return point;
+      throw Fault.Unsupported("The dialog " + cover.Title.Quoted() + " (windowId " + cover.Id + ") lies over " + point
+        + ". Act on that dialog, or move or close it first.");
     }
 
     Spot CheckedPoint(Map target) {
@@ -127,7 +145,7 @@ namespace Farhand {
         throw Fault.Stale("element", "the element that was at " + seen + " has moved");
       }
       if (target.Has("frame")) Frames.RequireAlike(target.Text("frame"), Window, seen, point);
-      return point;
+      return Uncovered(point, Window);
     }
   }
 }

@@ -58,7 +58,7 @@ namespace Farhand {
         if (node.Patterns.Any(pattern => pattern == "invoke" || pattern == "toggle") && !node.Can("value")) {
           throw node.Lacks("typing");
         }
-        input.Aim(scene.PointOf(target, node));
+        input.Aim(scene.BarePointOf(target, node));
         input.Click(MouseButton.Left, 1, new List<int>());
         node.Host.Drain();
         if (edit != null && !Call.Until(ReadBackMs, () => edit.Host.Gui.Focus == edit.Host.Handle)) {

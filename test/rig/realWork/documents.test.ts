@@ -47,6 +47,24 @@ it("leads the way through Notepad's menus, and through its question on closing",
   expect(await refusal("key", { keys: "Enter" })).toContain("the window has closed. app_list shows")
 })
 
+it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (hardware: %s)", async (hardware) => {
+  const { launch, act, steps, refusal } = await startModel({ allowHardwareInput: true })
+  const notepad = await launch("notepad", "Notepad")
+  const basedOn = JSON.parse(/basedOn: (.*)/.exec(notepad)[1])
+  const elementId = /(e\d+) Edit/.exec(notepad)[1]
+  const [left, top, width, height] = /\d Edit.*@(\d+),(\d+) (\d+)x(\d+)/.exec(notepad).slice(1).map(Number)
+  const middle = { x: left + (width >> 1), y: top + (height >> 1) }
+  const typed = (text) => ({ kind: "type", text })
+  // A dialog that the batch itself opens takes its keys.
+  await steps(typed("one"), press("Ctrl+F"), until({ name: "Find Next" }), typed("needle"), until({ name: "Find What", value: "needle" }))
+  await act("window_control", { action: "move", x: middle.x - 100, y: middle.y - 60 })
+
+  await act("multi_action", { basedOn, hardware, steps: [press("Enter"), typed("two"), until({ value: "one\r\ntwo" })] })
+  const covered = hardware ? { elementId } : middle
+  const fresh = JSON.parse(/basedOn: (.*)/.exec(await act("screen_read"))[1])
+  expect(await refusal("click", { basedOn: fresh, hardware, target: covered })).toMatch(/The dialog "Find" .* lies over/)
+})
+
 it("writes and formats a document in WordPad, whose tool buttons have no text", async () => {
   const { launch, steps } = await startModel()
   const name = uniqueName("rtf")
