@@ -75,6 +75,24 @@ it("ends a cancelled script's whole tree, and a script that runs out of time", a
   expect(await run("Start-Sleep 600", 300)).toMatchObject({ timedOut: true, exitCode: null })
 })
 
+it("aims the real pointer at the exact pixel of monitors left of and above the primary", async () => {
+  const screen = { x: -2560, y: -1080, width: 8320, height: 3240 }
+  const points = [[-2560, -1080], [-1, -1], [0, 0], [-1234, 777], [5759, 2159]]
+  const library = toWindowsPath(helper.inFolder(readdirSync(helper.folder).find((name) => name.endsWith(".dll"))!))
+  const { stdout, stderr } = await run(`
+    $helper = [Reflection.Assembly]::LoadFrom('${library.replaceAll("'", "''")}')
+    $screen = $helper.GetType('Farhand.Box').GetMethod('At').Invoke($null, @(${Object.values(screen)}))
+    foreach ($point in ${points.map((point) => `@(${point})`)}) {
+      $spot = [Activator]::CreateInstance($helper.GetType('Farhand.Spot'), $point)
+      $mouse = $helper.GetType('Farhand.Devices').GetMethod('Move').Invoke($null, @($spot, $screen)).Event.Mouse
+      "$($mouse.X) $($mouse.Y) $($mouse.Flags)"
+    }`)
+  const acrossAllMonitors = 0xc001
+  const reached = stdout.trim().split("\r\n").map((line) => line.split(" ").map(Number)).map(([x, y, flags]) =>
+    [screen.x + Math.floor(x * screen.width / 65_536), screen.y + Math.floor(y * screen.height / 65_536), flags])
+  expect(reached, stderr).toEqual(points.map((point) => [...point, acrossAllMonitors]))
+})
+
 it("sets the clipboard so that another program reads it", async () => {
   await helper.request("clipboardSet", { text: "línea 你好\r\n😀" })
   expect(await helper.request("clipboardGet", {})).toEqual({ text: "línea 你好\r\n😀" })
