@@ -283,6 +283,8 @@ export const desktopContract = (setUp) => {
     await control({ action: "move", x: -20, y: 40 })
     await control({ action: "resize", width: 700, height: 560 })
     expect((await app.state()).rects.window).toEqual({ x: -20, y: 40, width: 700, height: 560 })
+    await control({ action: "move", x: 30, y: 50, width: 680, height: 540 })
+    expect((await app.state()).rects.window).toEqual({ x: 30, y: 50, width: 680, height: 540 })
     expect((await control({ action: "minimize" })).window.minimized).toBe(true)
     expect((await control({ action: "activate" })).window).toMatchObject({ minimized: false, foreground: true })
     expect((await app.state()).foreground).toBe(true)

@@ -182,6 +182,8 @@ describe("bad calls", () => {
     ["click", { target: { elementId: {} } }, /selector needs/],
     ["click", { target: { x: 5, y: 5 } }, /outside the window @100,100 800x600/],
     ["click", { target: { name: "Send" }, hardware: true }, /allowHardwareInput/],
+    ["click", { target: { name: "Send" }, selectionMode: "select", count: 2 }, /only selects/],
+    ["window_control", { action: "move", x: 1, y: 1, width: 500 }, /width and height/],
     ["type", { name: "Name", text: "x".repeat(10_001) }, /10000/],
     ["key", { keys: "Ctrl+Foo" }, /not a key chord/],
     ["move", { target: { name: "Send" }, drag: { toX: 200 } }, /toX and toY/],

@@ -101,18 +101,21 @@ const hiddenSecret = invalid(
   `the text has ${REDACTED} where a secret was hidden from you, and would overwrite it. Use mode append or insert, or ask the user.`,
 )
 
-const click = (scene: Scene, action: ActionOf<"click">) =>
-  Result.map(aimAt(scene, action), ({ target, words }): PlannedStep => {
+const click = (scene: Scene, action: ActionOf<"click">): Planned =>
+  Result.flatMap(aimAt(scene, action), ({ target, words }): Planned => {
     const { button, count, modifiers = [], selectionMode } = action
     const how = [
       ...modifiers.map(modifierName),
       ...(count > 1 ? [count === 2 ? "double" : "triple"] : []),
       ...(button === "left" ? [] : [button]),
     ]
-    return {
+    if (selectionMode && (count > 1 || button !== "left")) {
+      return invalid("selectionMode only selects. Make the double, right or middle click a step of its own.")
+    }
+    return Result.succeed({
       step: { kind: "click", target, button, count, modifiers, ...(selectionMode && { selectionMode }) },
       words: `${[...how, "click"].join("-")} ${words}${selectionMode ? ` (selection: ${selectionMode})` : ""}`,
-    }
+    })
   })
 
 const type = (scene: Scene, action: ActionOf<"type">): Planned =>
@@ -196,17 +199,17 @@ const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
 const controlWindow = ({ action, x, y, width, height }: ActionOf<"window_control">): Planned => {
   const place = x !== undefined && y !== undefined && { x, y }
   const size = width !== undefined && height !== undefined && { width, height }
-  if (action === "move") {
-    return place
-      ? Result.succeed({ step: { kind: "window", action, ...place }, words: `move the window to (${x}, ${y})` })
-      : invalid("move needs x and y.")
+  if (action !== "move" && action !== "resize") {
+    return Result.succeed({ step: { kind: "window", action }, words: `${action} the window` })
   }
-  if (action === "resize") {
-    return size
-      ? Result.succeed({ step: { kind: "window", action, ...size }, words: `resize the window to ${width}x${height}` })
-      : invalid("resize needs width and height.")
-  }
-  return Result.succeed({ step: { kind: "window", action }, words: `${action} the window` })
+  if (!place && (action === "move" || (x ?? y) !== undefined)) return invalid("a move needs x and y.")
+  if (!size && (action === "resize" || (width ?? height) !== undefined)) return invalid("a resize needs width and height.")
+  return Result.succeed({
+    step: { kind: "window", action, ...place, ...size },
+    words: place
+      ? `move the window to (${x}, ${y})${size ? ` and resize it to ${width}x${height}` : ""}`
+      : `resize the window to ${width}x${height}`,
+  })
 }
 
 const planStep = (scene: Scene, action: Action): Planned => {
