@@ -103,6 +103,8 @@ export const desktopContract = (setUp) => {
       /e\d+ Button "Submit".*e\d+ Button "Disabled"/,
     )
     expect((await refusal("key", { basedOn, keys: "Ctrl+B" })).message).toContain("focusFallback")
+    const dragAndDrop = { basedOn, target: { name: "Submit" }, drag: { toElementId: { name: "Target" } } }
+    expect((await refusal("move", dragAndDrop)).code).toBe("NEEDS_REAL_INPUT")
     expect(await clicks()).toEqual([])
     expect(app.events("char")).toEqual([])
     await app.close()

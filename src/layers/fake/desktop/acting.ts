@@ -175,8 +175,9 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
     case "move":
     case "drag": {
       const { at, element } = aim(stage, step.target)
-      const to = step.kind === "drag" ? aim(stage, step.to).at : at
-      const real = takeInput(stage, window.needsRealInput, to)
+      const { at: to, element: destination } = step.kind === "drag" ? aim(stage, step.to) : { at, element }
+      // Drag and drop between two controls follows the real pointer.
+      const real = takeInput(stage, window.needsRealInput || destination?.control !== element?.control, to)
       machine.received.push({ kind: step.kind, real, window, control: element?.control, at, to })
       return sent(real)
     }
