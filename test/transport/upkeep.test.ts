@@ -1,7 +1,9 @@
 import { expect, it } from "@effect/vitest"
-import { Effect } from "effect"
+import { Effect, Fiber } from "effect"
 import { TestClock } from "effect/testing"
+import { HostUnreachable, LoginRefused } from "../../src/domain/desktop/connectionErrors.ts"
 import { NO_BYTES, decodeFrame } from "../../src/domain/desktop/protocol/frames.ts"
+import { ChannelBroken } from "../../src/layers/desktop/channels/Channel.ts"
 import { requireUserSession } from "../../src/layers/desktop/channels/stdio.ts"
 import { helperClient } from "../../src/layers/desktop/helperClient.ts"
 
@@ -41,6 +43,28 @@ it.effect.each([
     yield* request("input")
     yield* TestClock.adjust("9 minutes")
     expect(log.filter((op) => op === "ping")).toHaveLength(pings)
+  }),
+)
+
+const unreachable = Effect.fail(new HostUnreachable({ host: "pc", reason: "reset" }))
+const broken = Effect.fail(new ChannelBroken({ reason: "reset" }))
+
+it.effect.each([
+  ["its link breaks again", [unreachable, unreachable], "ok", 4],
+  ["the machine stays away", Array(9).fill(unreachable), "UnknownOutcome", 6],
+  ["a connection times out", [Effect.delay(unreachable, "20 seconds")], "UnknownOutcome", 2],
+  ["the login is refused", [Effect.fail(new LoginRefused({ host: "pc", tried: [] }))], "UnknownOutcome", 2],
+])("asks for an action's lost reply, but not for long, when %s", ([, reconnections, ending, connections]) =>
+  Effect.gen(function* () {
+    const { log, channel } = yield* clientOver("forward")
+    const ways = [Effect.succeed({ ...channel, exchange: () => broken }), ...reconnections]
+    let opened = 0
+    const client = helperClient("pc", Effect.suspend(() => ways[opened++] ?? Effect.succeed(channel)), yield* Effect.scope)
+    const call = yield* Effect.forkChild(client({ op: "beep", params: {}, timeoutMs: 1_000 }))
+    yield* TestClock.adjust("1 minute")
+    const ended = yield* Effect.match(Fiber.join(call), { onSuccess: () => "ok", onFailure: ({ _tag }) => _tag })
+    expect([ended, opened]).toEqual([ending, connections])
+    expect(log).not.toContain("beep")
   }),
 )
 

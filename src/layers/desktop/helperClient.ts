@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import {
@@ -24,6 +25,10 @@ import { heldInput } from "./heldInput.ts"
 
 /** The helper answers by its deadline whatever the app does, so silence this long after it is the link's fault. */
 const GRACE_MS = 3_000
+const RECALL_RETRIES = 4
+const RECALL_RETRIES_WITHIN_MS = 5_000
+/** Never a refused login, of which a few more would lock the account. */
+const BROKEN_LINK = new Set(["ChannelBroken", "HostUnreachable"])
 const CANCEL_TRIES = 8
 const CANCEL_WAIT_MS = 250
 const LEASE_PING_MS = 10_000
@@ -32,6 +37,16 @@ const LEASE_PINGS = 27
 
 const isReply = Schema.is(Reply)
 const saysNotRun = ({ message }: Frame) => Predicate.hasProperty(message, "notRun")
+
+/** A link that has just broken often breaks again, and asking twice does no harm. A try that was slow to fail is the last. */
+const persisting = <A, E extends { readonly _tag: string }>(recall: Effect.Effect<A, E>) =>
+  Effect.flatMap(Clock.currentTimeMillis, (since) =>
+    Effect.retry(recall, {
+      times: RECALL_RETRIES,
+      schedule: Schedule.exponential("50 millis"),
+      while: ({ _tag }) =>
+        Effect.map(Clock.currentTimeMillis, (now) => BROKEN_LINK.has(_tag) && now - since < RECALL_RETRIES_WITHIN_MS),
+    }))
 
 interface Call {
   readonly op: HelperOp
@@ -87,6 +102,7 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
       if (reply === undefined) return yield* unknown("no answer came")
       return saysNotRun(reply) ? undefined : reply
     },
+    (asked) => persisting(asked),
     (asked, _sentTo, _id, { reason, undelivered }) =>
       Effect.mapError(asked, (error) => {
         if (error._tag === "UnknownOutcome" || (undelivered && error._tag !== "ChannelBroken")) return error
