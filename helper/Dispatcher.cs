@@ -75,11 +75,14 @@ namespace Farhand {
       if (Join(key, reply)) return null;
       if (ledger.Find(key) != null) return ledger.Find(key);
       if (!ledger.ProvesNotRun(key)) return Forgotten(key);
-      ledger.Keep(key, Frame.Encode(new Map { { "id", key.Item2 }, { "notRun", true } }));
+      ledger.Keep(key, NotRun(key.Item2));
       return ledger.Find(key);
     }
 
+    static byte[] NotRun(long id) { return Frame.Encode(new Map { { "id", id }, { "notRun", true } }); }
+
     static byte[] Begin(Tuple<string, long> key, Frame frame, Action<byte[]> reply) {
+      if (frame.Message.Text("instance", Program.Instance) != Program.Instance) return NotRun(key.Item2);
       if (Join(key, reply)) return null;
       if (ledger.Find(key) != null) return ledger.Find(key);
       var call = new Call { Client = key.Item1, Id = key.Item2, Bytes = frame.Bytes, Cancelled = cancelledEarly[key] };

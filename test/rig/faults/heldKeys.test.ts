@@ -43,3 +43,13 @@ it.each(["standard", "withoutForwarding"])("sends no key without the Shift that 
   expect([shiftIsDown(app), app.events("keyDown").map(({ key }) => key)]).toEqual([false, [16]])
   await farhand.call("vimina_key", { keys: "Delete" })
 })
+
+it("sends no key without the Shift of a helper that another client has replaced, over SFTP", async () => {
+  const { app, farhand } = await holdingShift(rig.ports.withoutForwarding)
+  await killHelper()
+  await using another = product(rig.config, { FARHAND_HOME: scratchFolder() })
+  await another.call("cursor_location")
+  await expect(farhand.call("vimina_key", { keys: "Delete" })).rejects.toMatchObject({ code: "HELD_INPUT_LOST" })
+  await app.state()
+  expect([shiftIsDown(app), app.events("keyDown").map(({ key }) => key)]).toEqual([false, [16]])
+})
