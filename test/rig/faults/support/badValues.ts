@@ -40,6 +40,12 @@ export const plainValue = (schema, known = {}) => {
   return Object.fromEntries((schema.required ?? []).map((key) => [key, known[key] ?? plainValue(schema.properties[key], known)]))
 }
 
+/** The part of `schema` that `value` uses. */
+export const usedBy = (value, schema) =>
+  schema.items ? { ...schema, items: usedBy(value[0], schema.items) }
+  : schema.properties ? { ...schema, properties: Object.fromEntries(Object.keys(value).map((key) => [key, usedBy(value[key], schema.properties[key])])) }
+  : schema
+
 /** Pairs of a description and an input. */
 export function* badInputs(schema, good, path = "input") {
   if (schema.oneOf) {

@@ -13,17 +13,19 @@ import { toolsOf } from "../../../../src/tools/catalog.ts"
 import { plainSchema } from "../../../../src/tools/jsonSchema.ts"
 import { pcControl } from "../../../../src/tools/pcControl.ts"
 import { openFakeSample } from "../../../desktop/fakeSample.ts"
-import { badInputs, plainValue } from "./badValues.ts"
+import { badInputs, plainValue, usedBy } from "./badValues.ts"
 import { cpuMs } from "./cpu.ts"
+import { otherForms, usualForms } from "./goodInputs.ts"
 
 const LIMITS = { cpuMs: 3000, waitMs: 60_000, error: 3200, result: 100_000, audit: 20_000 }
-/** `wait_for` is meant to wait, so it is cancelled early. */
-const WAIT_FOR_MS = 50
 
-const config = { enablePowerShellTool: true, allowHardwareInput: true }
+const config = { enablePowerShellTool: true, allowHardwareInput: true, focusFallback: "allow" }
 const isReal = process.argv[2] !== undefined
 /** Real machines take minutes over all inputs, so they get every 13th unless asked for more. */
 const every = isReal ? Number(process.env.FARHAND_BAD_INPUT_EVERY ?? 13) : 1
+
+/** A wait or a sleep is meant to take long, so it is cancelled early. The real helper gets time to end a short one. */
+const CANCEL_WAITS_MS = isReal ? 2000 : 50
 
 const realMachines = () => {
   const { asked, layer } = scriptedApproval(true)
@@ -42,44 +44,40 @@ const tools = [pcControl, ...toolsOf((await runtime.runPromise(Settings)).config
 const loader = { load: () => Effect.succeed({ alreadyLoaded: false, tools: [] }) }
 const run = (tool, input) => Effect.provideService(tool.run(input), ToolLoader, loader)
 const call = (name, input) => runtime.runPromise(run(tools.find((tool) => tool.name === name), input))
-const say = (line) => writeSync(1, `${JSON.stringify(line)}\n`)
+// Node's line reader would also end a line at these two.
+const say = (line) => writeSync(1, `${JSON.stringify(line).replace(/[\u2028\u2029]/g, " ")}\n`)
 
 const [title, remotePath, command_argv] = ["Farhand sample", "C:\\bad-input.txt", ["sh", "-c", "true"]]
 const { task_id } = await call("w2m_run", { command_argv, wait: true })
 await call("filesystem_push", { remotePath, content: "a" })
+const { file } = await call("filesystem_pull", { remotePath })
 
-/** Inputs that get past each tool's own checks, so that the bad value reaches the code behind them. */
-const goodInput = async (tool, schema) => {
+const read = () => call("screen_read", { target: { windowTitle: title } })
+const { windowId, rect } = (await read()).window
+const [x, y] = [rect.x + 300, rect.y + rect.height - 15]
+/** Shared by all inputs, and kept fresh in place. */
+const basedOn = { windowId }
+const known = { basedOn, windowId, rect, file, x, y, x1: x, y1: y, x2: x, y2: y, task_id, command_argv, title, remotePath, keys: "A", label: "Submit" }
+
+/** Undoes what earlier inputs did to the sample's window and to its observation. */
+const lookAfresh = async () => {
+  basedOn.observationId = (await read()).observationId
+  const { x, y, width, height } = rect
+  for (const input of [{ action: "move", x, y }, { action: "resize", width, height }]) await call("window_control", { basedOn, ...input })
   await call("vimina_activate", { title })
   await call("vimina_scan", { title })
-  const { observationId, window: { windowId, rect } } = await call("screen_read", { target: { windowTitle: title } })
-  const [x, y] = [rect.x + 300, rect.y + rect.height - 15]
-  const known = { basedOn: { observationId, windowId }, x, y, x1: x, y1: y, x2: x, y2: y, task_id, command_argv, title, remotePath, keys: "A", label: "Submit" }
-  const more = {
-    app_launch: { name: "hostname" },
-    click: { target: { name: "Submit" } },
-    move: { target: { name: "Submit" } },
-    type: { name: "Name", controlType: "Edit" },
-    scroll: { name: "Notes", controlType: "Edit" },
-    invoke: { name: "Submit" },
-    read_text: { name: "Name", controlType: "Edit" },
-    read_table: { name: "Files", controlType: "List" },
-    multi_action: { steps: [{ kind: "click", name: "Submit" }] },
-    wait_for: { condition: { kind: "element", match: { name: "Submit" }, target: { windowId } } },
-    filesystem_push: { content: "a" },
-    vimina_runVma: { script: "log(1)" },
-    w2m_run: { wait: true },
-  }
-  return { ...plainValue(schema, known), ...more[tool.name] }
+  basedOn.observationId = (await read()).observationId
 }
 
 const problemWith = async (tool, input) => {
   asked.length = records.length = 0
   const before = cpuMs()
-  const waits = tool.name === "wait_for"
-  const exit = await runtime.runPromiseExit(run(tool, input), { signal: AbortSignal.timeout(waits ? WAIT_FOR_MS : LIMITS.waitMs) })
+  const waits = [tool.name, input?.steps?.[0]?.kind].some((kind) => kind === "wait_for" || kind === "sleep")
+  const exit = await runtime.runPromiseExit(run(tool, input), { signal: AbortSignal.timeout(waits ? CANCEL_WAITS_MS : LIMITS.waitMs) })
   const text = Exit.isSuccess(exit) ? tool.render(exit.value) : failureText(exit.cause)
   asked.forEach(question)
+  if (Exit.isSuccess(exit) && input?.basedOn === basedOn) basedOn.observationId = exit.value.observationId ?? basedOn.observationId
+  if (text.startsWith("UNKNOWN_OBSERVATION") && input.basedOn === basedOn) return "never got past its observation"
   const spent = cpuMs() - before
   if (/^(INTERNAL|UNKNOWN_OUTCOME|CONNECTION_LOST|BAD_HELPER_RESPONSE|HELPER_TIMEOUT|W2M_UNREACHABLE)/.test(text)) return text.slice(0, 200)
   if (text.startsWith("ABORTED") && !waits) return "hangs"
@@ -88,17 +86,28 @@ const problemWith = async (tool, input) => {
   if (records.some((record) => JSON.stringify(record).length > LIMITS.audit)) return "left a huge audit record"
 }
 
-for (const tool of tools) {
+let index = 0
+
+const sendAll = async (tool, form, schemaOf) => {
   const schema = plainSchema(tool.input)
-  const plain = await runtime.runPromiseExit(run(tool, await goodInput(tool, schema)))
-  if (Exit.isFailure(plain)) say({ problem: `${tool.name} refuses its good input: ${failureText(plain.cause)}` })
-  let index = 0
-  for (const [what, input] of badInputs(schema, await goodInput(tool, schema))) {
+  const good = { ...plainValue(schema, known), ...form }
+  await lookAfresh()
+  const plain = await runtime.runPromiseExit(run(tool, good))
+  if (Exit.isFailure(plain)) say({ problem: `${tool.name} refuses its good input ${JSON.stringify(form)}: ${failureText(plain.cause)}` })
+  else if (plain.value.steps?.[0].error) say({ problem: `${tool.name} fails its good step ${JSON.stringify(form)}: ${plain.value.steps[0].error}` })
+  await lookAfresh()
+  for (const [what, input] of badInputs(schemaOf(schema), good)) {
     if ((isReal && /^input\.(host|ssh)\b/.test(what)) || index++ % every !== 0) continue
     const sent = `${tool.name}: ${what}`
     say({ tool: tool.name, sent })
     const problem = await problemWith(tool, input)
     if (problem) say({ problem: `${sent}: ${problem}` })
   }
+}
+
+for (const tool of tools) {
+  index = 0
+  await sendAll(tool, usualForms(known)[tool.name], (schema) => schema)
+  for (const [name, form] of otherForms(known)) if (name === tool.name) await sendAll(tool, form, (schema) => usedBy(form, schema))
 }
 await runtime.dispose()
