@@ -123,15 +123,16 @@ namespace Farhand {
           .Select(other => Snapshot.TakeIfPossible(other, args, WithoutScope(options)))
           .Where(snapshot => snapshot != null).ToList();
       }
-      if (!window.Visible && args.Has("owner")) result.With("ownerSnapshot", ReadOwner(args));
+      if (args.Has("owner")) result.With("ownerSnapshot", ReadOwner(window, args));
       ProcessIdentity after = ProcessIdentity.Of(window.Process.Id);
       result["processAfter"] = after.Running && after.Key == window.Process.Key ? after.ToMap() : null;
       return result.With("closed", !window.Visible).With("opened", Windows.Describe(opened));
     }
 
-    /// What a dialog did shows in the window behind it.
-    static Map ReadOwner(Map args) {
+    /// What a dialog did shows in the window behind it: when it closes, or at once if it leaves that window usable.
+    static Map ReadOwner(Window dialog, Map args) {
       Window owner = Window.WithId(args.Child("owner").Long("windowId"));
+      if (dialog.Visible && (!owner.Enabled || dialog.Kind != "dialog")) return null;
       try {
         return owner.Visible && owner.Drain() ? Snapshot.TakeIfPossible(owner, args, args.Child("owner").Child("read")) : null;
       } catch (Fault) {

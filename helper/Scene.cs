@@ -74,7 +74,11 @@ namespace Farhand {
     }
 
     /// For the real pointer, which hits whatever is on top.
-    public Spot BarePointOf(Map target, Node node) { return Uncovered(PointOf(target, node), node.Host.Root); }
+    public Spot BarePointOf(Map target, Node node) {
+      Spot point = PointOf(target, node);
+      RequireUncovered(point, node.Host.Root);
+      return point;
+    }
 
     /// The window that takes posted mouse messages for a target.
     public Window ReceiverAt(Spot point, Node node) {
@@ -118,9 +122,9 @@ namespace Farhand {
 
     bool IsBeside(Window other) { return beside.Exists(dialog => dialog.Is(other)); }
 
-    static Spot Uncovered(Spot point, Window window) {
+    static void RequireUncovered(Spot point, Window window) {
       Window cover = Windows.PopupsOf(window).Find(popup => popup.Kind == "dialog" && popup.Bounds.Contains(point));
-      if (cover == null) return point;
+      if (cover == null) return;
       throw Fault.Unsupported("The dialog " + cover.Title.Quoted() + " (windowId " + cover.Id + ") lies over " + point
         + ". Act on that dialog, or move or close it first.");
     }
@@ -141,11 +145,12 @@ namespace Farhand {
         throw Fault.Unsupported(seen
           + " is outside the window. Coordinates are screen pixels, not pixels of the image or the window.");
       }
+      RequireUncovered(point, Window);
       if (target.Has("over") && !Elements.Resolve(target.Child("over")).Rect.Contains(point)) {
         throw Fault.Stale("element", "the element that was at " + seen + " has moved");
       }
       if (target.Has("frame")) Frames.RequireAlike(target.Text("frame"), Window, seen, point);
-      return Uncovered(point, Window);
+      return point;
     }
   }
 }

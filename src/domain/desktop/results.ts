@@ -90,7 +90,7 @@ export const Aftermath = Struct({
   exited: optionalKey(Flag),
   /** Dialogs, menus and windows that the action opened. A menu's items are among `changes.added` when it has no `reading`. */
   opened: List(Struct({ window: Window, reading: optionalKey(Reading) })),
-  /** The window behind a dialog that closed. */
+  /** The window behind a dialog that closed, or that stayed open and changed it. */
   owner: optionalKey(Struct({ observationId: Text, window: Window, changes: Changes })),
   note: optionalKey(Text),
 })

@@ -25,6 +25,7 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
   const { snapshot, ownerSnapshot, closed, note } = result
   const own = snapshot && (yield* compared(basis, cited, snapshot))
   const owner = ownerSnapshot && (yield* compared(basis, ownerAsSeen(basis), ownerSnapshot))
+  const showsOwner = owner && (closed || [owner.changes.added, owner.changes.removed, owner.changes.changed].flat().length > 0)
   const listsMenu = snapshot?.elements[0]?.controlType === "Menu"
   const opened = yield* Effect.forEach(result.opened, (info) => {
     const window = shownWindow(info, config.maxTextLength)
@@ -38,7 +39,7 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
     closed,
     ...(result.processAfter === null && { exited: true }),
     opened,
-    ...(owner && { owner }),
+    ...(showsOwner && { owner }),
     ...(note !== undefined && { note: cleanLabel(note, 500) }),
   }
   return aftermath

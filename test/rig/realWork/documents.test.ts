@@ -56,13 +56,21 @@ it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (har
   const middle = { x: left + (width >> 1), y: top + (height >> 1) }
   const typed = (text) => ({ kind: "type", text })
   // A dialog that the batch itself opens takes its keys.
-  await steps(typed("one"), press("Ctrl+F"), until({ name: "Find Next" }), typed("needle"), until({ name: "Find What", value: "needle" }))
-  await act("window_control", { action: "move", x: middle.x - 100, y: middle.y - 60 })
+  const opened = await steps(typed("one"), press("Ctrl+F"), until({ name: "Find Next" }), typed("needle"), until({ name: "Find What", value: "needle" }))
+  await act("window_control", { basedOn: JSON.parse(/Drive that with:\nbasedOn: (.*)/.exec(opened)[1]), action: "move", x: middle.x - 100, y: middle.y - 60 })
 
-  await act("multi_action", { basedOn, hardware, steps: [press("Enter"), typed("two"), until({ value: "one\r\ntwo" })] })
-  const covered = hardware ? { elementId } : middle
-  const fresh = JSON.parse(/basedOn: (.*)/.exec(await act("screen_read"))[1])
-  expect(await refusal("click", { basedOn: fresh, hardware, target: covered })).toMatch(/The dialog "Find" .* lies over/)
+  await act("multi_action", { basedOn, hardware, steps: [press("Enter"), until({ value: "one\r\n" })] })
+  expect(await refusal("click", { hardware, target: hardware ? { elementId } : middle })).toMatch(/The dialog "Find" .* lies over/)
+})
+
+it("shows what the Replace dialog did to the window behind it, and only then", async () => {
+  const { launch, act, steps } = await startModel()
+  const { windowId } = JSON.parse(/basedOn: (.*)/.exec(await launch("notepad", "Notepad"))[1])
+  await steps({ kind: "type", text: "a two b two" }, press("Home"), press("Ctrl+H"), until({ name: "Find Next" }))
+  expect(await act("type", { name: "Find What", text: "two" })).not.toContain("The window behind it")
+  const replaced = { kind: "wait_for", condition: { kind: "element", target: { windowId }, match: { value: "a 2 b" } } }
+  expect(await steps({ kind: "type", name: "Replace With", text: "2" }, click("Find Next"), click("Replace"), replaced))
+    .toMatch(/The window behind it:[^]*~ e\d+ Edit ="a 2 b two"/)
 })
 
 it("writes and formats a document in WordPad, whose tool buttons have no text", async () => {

@@ -125,7 +125,7 @@ export const HelperOps = {
     readonly continueOnError?: boolean
     /** How to read the window afterwards. Absent: do not settle or read. */
     readonly read?: ReadOptions
-    /** The window to read instead, and how, if this one closes. */
+    /** The window behind this one, and how to read it, for when this one closes or is a dialog that does not block it. */
     readonly owner?: { readonly windowId: number; readonly read: ReadOptions } | undefined
   }>()(
     Struct({
