@@ -61,6 +61,7 @@ namespace Farhand {
       if (check != null && check != node.Checked) {
         throw Fault.Stale("element", was + " was " + check + " and is now " + (node.Checked ?? "not"));
       }
+      foreach (Map other in target.List<Map>("beside")) Resolve(other);
       return node;
     }
 

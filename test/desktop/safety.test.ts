@@ -42,6 +42,25 @@ describe("a change while the person decides", () => {
   })
 
   it.each([
+    ["Invoice 7", "STALE_TREE"],
+    ["Orders.Row", "STALE_TREE"],
+    ["2 minutes ago", "clicked"],
+    ["Invoice 6", "clicked"],
+  ])("in %j, beside a row's own button, gives %s", async (changed, expected) => {
+    const row = (name, ...texts) => ({
+      controlType: "DataItem",
+      name,
+      children: [...texts.map((name) => ({ controlType: "Text", name })), { controlType: "Group", children: [{ controlType: "Button", name: "Delete" }] }],
+    })
+    const { call, machine, asked } = driveFake([notepad(row("", "Invoice 6"), row("Orders.Row", "Invoice 7", "2 minutes ago"))])
+    const { basedOn, elements } = await call("screen_read")
+    machine.control(changed).name = "Another"
+    const { elementId } = elements.findLast(({ name }) => name === "Delete")
+    expect(await call("click", { basedOn, target: { elementId } }).then(() => "clicked", (error) => error.code)).toBe(expected)
+    expect(asked[0].act).toContain('the Button "Delete" of the row "Invoice 7"')
+  })
+
+  it.each([
     ["svchost.exe", {}, "STALE_TREE"],
     ["svchost.exe", { search: "4012" }, "STALE_TREE"],
     ["other.exe", {}, "clicked"],

@@ -4,10 +4,11 @@ import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
 import { NotFound } from "./errors.ts"
-import { cleanLabel, quoted, REDACTED } from "./labels.ts"
+import { cleanLabel, quoted } from "./labels.ts"
 import type { Basis, Observation, Seen } from "./Observation.ts"
 import type { ElementTarget, ExpectedElement, WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
+import { cellsToCheck, rowAround } from "./rows.ts"
 import { selects } from "./selectors.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
@@ -85,22 +86,19 @@ export const sameWindow = ({ cited, others }: Basis): Array<Observation> =>
 
 const seenIn = (observation: Observation, id: string) => observation.seen.find(({ element }) => element.elementId === id)
 
-/** A list's rows are known by their place. Where another row may have the same name, the other cells tell them apart. */
-const cellsToCheck = ({ seen, view, cut }: Observation, row: Element) => {
-  const { controlType, name, value } = row
-  if (controlType !== "ListItem" || !value || ["…", "⏎", REDACTED].some((mark) => value.includes(mark))) return undefined
-  const mayHaveTwin = cut !== undefined || Object.keys(view).length > 0
-    || seen.some(({ element }) => element !== row && element.controlType === controlType && element.name === name)
-  return mayHaveTwin ? { cells: value } : undefined
-}
-
 const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<Aim<ElementTarget>, NotFound> => {
   const source = sameWindow(basis).find((observation) => seenIn(observation, id))
   const seen = source && seenIn(source, id)
   if (seen) {
+    const row = rowAround(source, seen)
+    const rowName = row.findLast(({ element }) => element.name !== "")?.element.name
+    const beside = row.map((part) => ({ ...expectedElement(part, true), states: [] }))
     return Result.succeed({
-      target: { ...expectedElement(seen, checkState), ...(checkState && cellsToCheck(source, seen.element)) },
-      words: elementWords(seen.element),
+      target: {
+        ...expectedElement(seen, checkState),
+        ...(checkState && { ...cellsToCheck(source, seen.element), ...(beside.length > 0 && { beside }) }),
+      },
+      words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quoted(rowName)}`}`,
       elements: [seen.element],
     })
   }

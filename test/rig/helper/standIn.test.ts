@@ -67,6 +67,18 @@ it.for(["childrenMs", "valueMs"])("returns the start of a window that is too slo
   expect(elements.map(({ name }) => name)).toEqual(fields.slice(0, elements.length).map(({ name }) => name))
 })
 
+it("refuses a row's button once the row holds other data", async () => {
+  const row = node("ListItem", "Invoice 7", [], { children: [node("Button", "Delete", ["invoke"])] })
+  await using app = await open([row])
+  const [seenRow, button] = (await app.read()).elements
+  const deleting: Step = { kind: "click", target: { ...button, beside: [seenRow] } }
+  await app.do(deleting)
+  expect(effects()).toEqual(["Delete invoked"])
+  app.show([{ ...row, name: "Invoice 31" }])
+  await expect(app.do(deleting)).rejects.toMatchObject({ _tag: "StaleObservation", detail: expect.stringContaining("Invoice 31") })
+  expect(effects()).toEqual([])
+})
+
 it("uses each pattern and reads it back", async () => {
   await using app = await open([
     node("Button", "Go", ["invoke"]), node("CheckBox", "Box", ["toggle"]), node("Edit", "Field", ["value"], { value: "a" }),

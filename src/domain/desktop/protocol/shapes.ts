@@ -107,6 +107,8 @@ export interface ExpectedElement {
   /** A row's value, compared without its spaces and invisible characters. */
   readonly cells?: string
   readonly states?: ReadonlyArray<State>
+  /** Other elements that must be as they were too. */
+  readonly beside?: ReadonlyArray<ExpectedElement>
 }
 
 /** A selector is looked up in the window's open menu, else in the dialog that blocks it, else in the window. */

@@ -184,6 +184,7 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
   if (target.states && tick(target.states) !== tick(element.states)) {
     throw stale(`the element is now ${tick(element.states)}`)
   }
+  for (const other of target.beside ?? []) findElement(machine, window, other)
   return element
 }
 
