@@ -9,6 +9,7 @@ import { fakeFarhand } from "../../../../src/programs/fakeFarhand.ts"
 import { FarhandLive } from "../../../../src/programs/live.ts"
 import { Settings } from "../../../../src/services/Settings.ts"
 import { ToolLoader } from "../../../../src/services/ToolLoader.ts"
+import { Vimina } from "../../../../src/services/vimina/Vimina.ts"
 import { toolsOf } from "../../../../src/tools/catalog.ts"
 import { plainSchema } from "../../../../src/tools/jsonSchema.ts"
 import { pcControl } from "../../../../src/tools/pcControl.ts"
@@ -59,8 +60,9 @@ const [x, y] = [rect.x + 300, rect.y + rect.height - 15]
 const basedOn = { windowId }
 const known = { basedOn, windowId, rect, file, x, y, x1: x, y1: y, x2: x, y2: y, task_id, command_argv, title, remotePath, keys: "A", label: "Submit" }
 
-/** Undoes what earlier inputs did to the sample's window and to its observation. */
+/** Undoes what earlier inputs did to the keyboard, the sample's window and its observation. */
 const lookAfresh = async () => {
+  await runtime.runPromise(Vimina.use((vimina) => vimina.releaseHeld))
   basedOn.observationId = (await read()).observationId
   const { x, y, width, height } = rect
   for (const input of [{ action: "move", x, y }, { action: "resize", width, height }]) await call("window_control", { basedOn, ...input })
