@@ -33,6 +33,9 @@ namespace Farhand {
     public static Box At(int x, int y, int width, int height) {
       return new Box { Left = x, Top = y, Right = x + width, Bottom = y + height };
     }
+    public static Box FromEdges(int[] edges) {
+      return new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] };
+    }
     public static Box From(Map rect) { return At(rect.Int("x"), rect.Int("y"), rect.Int("width"), rect.Int("height")); }
     public Map ToMap() { return new Map { { "x", Left }, { "y", Top }, { "width", Width }, { "height", Height } }; }
 

@@ -8,9 +8,14 @@ namespace Farhand {
       LB_GETTEXTLEN = 0x18A, LB_GETCOUNT = 0x18B;
     const int LB_GETTOPINDEX = 0x18E, LB_SETTOPINDEX = 0x197, LB_GETITEMRECT = 0x198, LB_GETITEMDATA = 0x199;
     const int MultipleSelection = 0x808, OwnerDrawn = 0x30, HasStrings = 0x40, SelectionChanged = 1;
+    const int VariableHeight = 0x20, MultiColumn = 0x200;
     readonly Lazy<int> current;
+    readonly Lazy<Box> firstBox;
 
-    public ListBoxControl() : base("List") { current = new Lazy<int>(() => Host.Ask(LB_GETCURSEL)); }
+    public ListBoxControl() : base("List") {
+      current = new Lazy<int>(() => Host.Ask(LB_GETCURSEL));
+      firstBox = new Lazy<Box>(() => AskBox(0));
+    }
 
     protected override string ItemType { get { return "ListItem"; } }
     protected override string OwnName() { return PrecedingLabel(); }
@@ -34,9 +39,19 @@ namespace Farhand {
       return length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
     }
 
+    Box AskBox(int index) {
+      return Box.FromEdges(Host.ReceiveNumbers(address => Host.Send(LB_GETITEMRECT, index, address)));
+    }
+
+    /// Rows of one height in one column follow from the first, which saves a message for each.
+    Box RowBox(int index) {
+      if ((Style & (VariableHeight | MultiColumn)) != 0) return AskBox(index);
+      Box first = firstBox.Value;
+      return Box.At(first.Left, first.Top + index * first.Height, first.Width, first.Height);
+    }
+
     void InspectRow(Item row, int index) {
-      int[] edges = Host.ReceiveNumbers(address => Host.Send(LB_GETITEMRECT, index, address));
-      row.At(OnScreen(new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] }));
+      row.At(OnScreen(RowBox(index)));
       // A combo box's list only takes its choice from a click.
       if (Host.ClassName == "ComboLBox") return;
       bool selected = (Style & MultipleSelection) == 0 ? index == current.Value : Host.Ask(LB_GETSEL, index) > 0;

@@ -64,7 +64,7 @@ namespace Farhand {
     public Box Rect() {
       var numbers = new int[4];
       Buffer.BlockCopy(Read(0, 16), 0, numbers, 0, 16);
-      return new Box { Left = numbers[0], Top = numbers[1], Right = numbers[2], Bottom = numbers[3] };
+      return Box.FromEdges(numbers);
     }
 
     public void Dispose() {

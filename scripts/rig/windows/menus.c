@@ -37,16 +37,25 @@ static WCHAR *pipeOf(DWORD process, WCHAR name[64]) {
   return name;
 }
 
-// On a thread of its own, since Windows also reads the menus of a hung app.
 static DWORD WINAPI serve(void *pipe) {
-  for (;; DisconnectNamedPipe(pipe)) {
-    Call call;
-    DWORD count;
-    ConnectNamedPipe(pipe, NULL);
-    if (!ReadFile(pipe, &call, sizeof call, &count, NULL)) continue;
+  Call call;
+  for (DWORD count; ReadFile(pipe, &call, sizeof call, &count, NULL); WriteFile(pipe, &call, sizeof call, &count, NULL))
     answer(&call);
-    WriteFile(pipe, &call, sizeof call, &count, NULL);
-    FlushFileBuffers(pipe);
+  return CloseHandle(pipe);
+}
+
+static HANDLE newPipe(void) {
+  WCHAR name[64];
+  return CreateNamedPipeW(pipeOf(GetCurrentProcessId(), name), PIPE_ACCESS_DUPLEX, PIPE_TYPE_MESSAGE | PIPE_READMODE_MESSAGE,
+                          PIPE_UNLIMITED_INSTANCES, sizeof(Call), sizeof(Call), 0, NULL);
+}
+
+// On threads of their own, since Windows also reads the menus of a hung app.
+static DWORD WINAPI admit(void *pipe) {
+  for (HANDLE next;; pipe = next) {
+    ConnectNamedPipe(pipe, NULL);
+    next = newPipe();
+    CloseHandle(CreateThread(NULL, 0, serve, pipe, 0, NULL));
   }
   return 0;
 }
@@ -61,32 +70,43 @@ static void loadInto(DWORD id) {
   CloseHandle(process);
 }
 
-static BOOL askProcess(DWORD process, Call *call) {
-  WCHAR name[64];
+// The pipe to the last menu's owner stays open, since on Windows these calls cost next to nothing.
+static HANDLE lastOwner = INVALID_HANDLE_VALUE;
+static SRWLOCK asking;
+
+static BOOL askLastOwner(Call *call) {
   DWORD count;
-  for (BOOL loaded = FALSE; !CallNamedPipeW(pipeOf(process, name), call, sizeof *call, call, sizeof *call, &count, 10000);) {
+  return TransactNamedPipe(lastOwner, call, sizeof *call, call, sizeof *call, &count, NULL) && call->answered;
+}
+
+static void connectTo(DWORD process) {
+  WCHAR name[64];
+  CloseHandle(lastOwner);
+  for (BOOL loaded = FALSE;;) {
+    lastOwner = CreateFileW(pipeOf(process, name), GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL);
+    if (lastOwner != INVALID_HANDLE_VALUE) break;
     if (GetLastError() == ERROR_PIPE_BUSY) continue;
-    if (loaded) return FALSE;
+    if (loaded) return;
     loadInto(process);
     loaded = TRUE;
   }
-  return call->answered;
+  SetNamedPipeHandleState(lastOwner, &(DWORD){PIPE_READMODE_MESSAGE}, NULL, NULL);
 }
 
-// A menu's handle does not say whose it is, so each window that has or is a menu is tried, the last owner's first.
-static HWND lastOwner;
-
+// A menu's handle does not say whose it is, so each window that has or is a menu is tried.
 static BOOL CALLBACK tryWindow(HWND window, LPARAM call) {
   DWORD process;
   if (!IsWindowVisible(window) || !GetWindowThreadProcessId(window, &process)) return TRUE;
-  BOOL isMenu = GetClassWord(window, GCW_ATOM) == 32768;
-  if (!(isMenu || GetMenu(window)) || !askProcess(process, (Call *)call)) return TRUE;
-  lastOwner = window;
-  return FALSE;
+  if (GetClassWord(window, GCW_ATOM) != 32768 && !GetMenu(window)) return TRUE;
+  connectTo(process);
+  return !askLastOwner((Call *)call);
 }
 
 static int ask(Call *call) {
-  if (!answer(call) && call->menu && tryWindow(lastOwner, (LPARAM)call)) EnumWindows(tryWindow, (LPARAM)call);
+  if (answer(call) || !call->menu) return call->result;
+  AcquireSRWLockExclusive(&asking);
+  if (!askLastOwner(call)) EnumWindows(tryWindow, (LPARAM)call);
+  ReleaseSRWLockExclusive(&asking);
   return call->result;
 }
 
@@ -143,11 +163,8 @@ __asm__(".section .drectve\n.ascii \" -export:MessageBoxW=user32.MessageBoxW\"\n
 
 BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void *atStart) {
   if (reason != DLL_PROCESS_ATTACH) return TRUE;
-  WCHAR name[64];
   GetModuleFileNameW(self, ownPath, MAX_PATH);
-  HANDLE pipe = CreateNamedPipeW(pipeOf(GetCurrentProcessId(), name), PIPE_ACCESS_DUPLEX,
-                                 PIPE_TYPE_MESSAGE | PIPE_READMODE_MESSAGE, 1, sizeof(Call), sizeof(Call), 0, NULL);
-  CloseHandle(CreateThread(NULL, 0, serve, pipe, 0, NULL));
+  CloseHandle(CreateThread(NULL, 0, admit, newPipe(), 0, NULL));
   if (!atStart) return TRUE;
   redirect("GetMenuItemCount", count);
   redirect("GetMenuItemInfoW", itemInfo);
