@@ -1,58 +1,69 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using System.Runtime.ExceptionServices;
 using System.Threading;
 
 namespace Farhand {
   /// Asks about several elements at once. A question mostly waits for the app's turn, in which it answers all that wait.
   static class Lanes {
-    const int ExtraLanes = 3, BatchSize = 64, GatherMs = 20, AloneMs = 1;
+    const int ExtraLanes = 3, BatchSize = 64, GatherMs = 20, AloneMs = 1, WorthWaking = 6;
     /// One for all batches, because each lock that is waited for keeps a handle until it is collected.
     static readonly object gate = new object();
 
-    /// Like Select, but a batch ahead. `source` is enumerated on this thread, and never while `ask` runs.
+    /// Like Select, but a batch ahead. `source` is enumerated on this thread, while `ask` runs for earlier items.
     public static IEnumerable<TAnswer> InLanes<T, TAnswer>(this IEnumerable<T> source, Func<T, TAnswer> ask) {
-      return Batches(source).SelectMany(batch => new Batch<T, TAnswer>(batch, ask).Run());
-    }
-
-    /// A slow source gives small batches, so that a reader with a time limit keeps what has come.
-    static IEnumerable<List<T>> Batches<T>(IEnumerable<T> source) {
-      var batch = new List<T>();
-      long end = Call.Now + GatherMs;
-      foreach (T item in source) {
-        batch.Add(item);
-        if (batch.Count < BatchSize && Call.Now < end) continue;
-        yield return batch;
-        batch = new List<T>();
-        end = Call.Now + GatherMs;
+      using (IEnumerator<T> items = source.GetEnumerator()) {
+        for (bool more = true; more;) {
+          var batch = new Batch<T, TAnswer>(ask);
+          more = batch.Run(items);
+          foreach (TAnswer answer in batch.Answers) yield return answer;
+        }
       }
-      yield return batch;
     }
 
     sealed class Batch<T, TAnswer> {
-      readonly Call call = Call.Current;
-      readonly List<T> items;
+      public readonly List<TAnswer> Answers = new List<TAnswer>();
+      readonly List<T> questions = new List<T>();
       readonly Func<T, TAnswer> ask;
-      readonly TAnswer[] answers;
-      int started, finished;
+      readonly Call call = Call.Current;
+      readonly long start = Call.Now;
+      int started, finished, lanes;
+      bool gathered;
       Exception failure;
 
-      public Batch(List<T> items, Func<T, TAnswer> ask) {
-        this.items = items;
-        this.ask = ask;
-        answers = new TAnswer[items.Count];
-      }
+      public Batch(Func<T, TAnswer> ask) { this.ask = ask; }
 
-      public TAnswer[] Run() {
-        // Quick answers are not worth waking a thread for.
-        long end = Call.Now + AloneMs;
-        while (Call.Now <= end && AskNext()) { }
-        for (int lane = Math.Min(ExtraLanes, items.Count - started - 1); lane > 0; lane--) Workers.Start(Help);
-        while (AskNext()) { }
+      /// False when `items` has ended. A slow source gives small batches, so that a reader with a time limit keeps them.
+      public bool Run(IEnumerator<T> items) {
+        bool more = true;
+        Attempt(() => {
+          do {
+            if (more = items.MoveNext()) Add(items.Current);
+          } while (more && questions.Count < BatchSize && Call.Now < start + GatherMs);
+        }, () => {
+          gathered = true;
+          Monitor.PulseAll(gate);
+        });
+        while (AskNext()) lock (gate) Recruit();
         lock (gate) while (finished < started) Monitor.Wait(gate);
         if (failure != null) ExceptionDispatchInfo.Capture(failure).Throw();
-        return answers;
+        return more;
+      }
+
+      void Add(T item) {
+        lock (gate) {
+          questions.Add(item);
+          Answers.Add(default(TAnswer));
+          if (questions.Count - started < WorthWaking) return;
+          Recruit();
+          Monitor.PulseAll(gate);
+        }
+      }
+
+      /// Quick answers are not worth waking a thread for.
+      void Recruit() {
+        if (Call.Now <= start + AloneMs) return;
+        for (; lanes < Math.Min(ExtraLanes, questions.Count - started - 1); lanes++) Workers.Start(Help);
       }
 
       void Help() {
@@ -63,18 +74,29 @@ namespace Farhand {
 
       bool AskNext() {
         int index;
+        T question;
         lock (gate) {
-          if (failure != null || started == items.Count) return false;
-          index = started++;
+          while (started == questions.Count && !gathered) Monitor.Wait(gate);
+          if (started == questions.Count || failure != null) return false;
+          question = questions[index = started++];
         }
+        TAnswer answer = default(TAnswer);
+        Attempt(() => answer = ask(question), () => {
+          Answers[index] = answer;
+          finished++;
+        });
+        return true;
+      }
+
+      /// Keeps the first failure for the batch's own thread, which must not leave while a lane still talks to the app.
+      void Attempt(Action work, Action record) {
         Exception thrown = null;
-        try { answers[index] = ask(items[index]); } catch (Exception error) { thrown = error; }
+        try { work(); } catch (Exception error) { thrown = error; }
         lock (gate) {
           failure = failure ?? thrown;
-          finished++;
-          if (finished == started) Monitor.PulseAll(gate);
+          record();
+          if (gathered && finished == started) Monitor.PulseAll(gate);
         }
-        return true;
       }
     }
   }

@@ -76,8 +76,12 @@ namespace Farhand {
     const int CB_SHOWDROPDOWN = 0x14F, CB_GETDROPPEDSTATE = 0x157;
     const int OwnerDrawn = 0x30, HasStrings = 0x200, SelectionChanged = 1, SelectionAccepted = 9, MaxListedWhenClosed = 20;
     readonly Lazy<int> current;
+    readonly Lazy<bool> dropped;
 
-    public ComboBoxControl() : base("ComboBox") { current = new Lazy<int>(() => Host.Ask(CB_GETCURSEL)); }
+    public ComboBoxControl() : base("ComboBox") {
+      current = new Lazy<int>(() => Host.Ask(CB_GETCURSEL));
+      dropped = new Lazy<bool>(() => Host.Ask(CB_GETDROPPEDSTATE) != 0);
+    }
 
     protected override string ItemType { get { return "ListItem"; } }
 
@@ -100,7 +104,7 @@ namespace Farhand {
       Offer("value");
       if (ListIsAlwaysShown) return;
       Offer("expand-collapse");
-      Mark(Host.Ask(CB_GETDROPPEDSTATE) != 0 ? "expanded" : "collapsed");
+      Mark(dropped.Value ? "expanded" : "collapsed");
     }
 
     protected override string ReadValue(int max) {
@@ -113,7 +117,7 @@ namespace Farhand {
 
     protected override IEnumerable<Node> Items() {
       int count = Host.Ask(CB_GETCOUNT);
-      return Each(count <= MaxListedWhenClosed || !Is("collapsed") ? count : 0, Row);
+      return Each(count <= MaxListedWhenClosed || ListIsAlwaysShown || dropped.Value ? count : 0, Row);
     }
 
     public override void Expand(bool open) { Host.Tell(CB_SHOWDROPDOWN, open ? 1 : 0); }

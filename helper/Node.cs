@@ -42,6 +42,7 @@ namespace Farhand {
 
     /// How its actions are delivered.
     public virtual string Delivery { get { return "posted"; } }
+    /// Must not use this element's name, patterns or states: another thread may be reading those.
     public virtual IEnumerable<Node> Children() { return Enumerable.Empty<Node>(); }
     /// May leave out children that neither are nor hold an element of this type.
     public virtual IEnumerable<Node> ChildrenToSearchFor(string type) { return Children(); }
