@@ -15,6 +15,7 @@ namespace Farhand {
 
     static readonly Dictionary<Tuple<string, long>, Running> running = new Dictionary<Tuple<string, long>, Running>();
     static readonly Recent<Tuple<string, long>, bool> cancelledEarly = new Recent<Tuple<string, long>, bool>(256);
+    static readonly Recent<string, int> newestLinks = new Recent<string, int>(1024);
     static readonly Ledger ledger = new Ledger();
     static long lastActive;
     static int unsent;
@@ -45,7 +46,6 @@ namespace Farhand {
         }
       }
       HeldInput.Release(client, null);
-      Turn.ClientLeft(client);
     }
 
     public static void CancelAll() {
@@ -85,6 +85,10 @@ namespace Farhand {
       if (frame.Message.Text("instance", Program.Instance) != Program.Instance) return NotRun(key.Item2);
       if (Join(key, reply)) return null;
       if (ledger.Find(key) != null) return ledger.Find(key);
+      // A dead link can still deliver. Its client has moved on, and may have let go of what this would press.
+      int link = frame.Message.Int("link", 0);
+      if (link < newestLinks[key.Item1]) return NotRun(key.Item2);
+      newestLinks[key.Item1] = link;
       var call = new Call { Client = key.Item1, Id = key.Item2, Bytes = frame.Bytes, Cancelled = cancelledEarly[key] };
       Operation operation;
       try {

@@ -4,7 +4,8 @@ using System.Threading;
 namespace Farhand {
   /// Whose turn it is at the desktop. A request has it while it runs; a script, and whoever holds a key down, also in between.
   static class Turn {
-    const int WaitMs = 10000, KeptMs = 30000, ReconnectMs = 8000;
+    /// The wait is the longer, so that a turn whose keeper has vanished refuses nobody.
+    const int WaitMs = 10000, KeptMs = 8000;
     static readonly object gate = new object();
     static readonly string flagName = "Local\\FarhandTurn-" + Session.OwnIntegrity;
     static Sender keeper;
@@ -54,11 +55,6 @@ namespace Farhand {
         }
       }
       return new Map();
-    }
-
-    /// Its script goes on if the client connects again.
-    public static void ClientLeft(string client) {
-      lock (gate) if (keeper != null && keeper.Client == client) keptUntil = Math.Min(keptUntil, Call.Now + ReconnectMs);
     }
 
     /// Brings the flag up to date. After a press, call it before the input lock is given up.

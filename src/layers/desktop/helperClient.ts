@@ -64,7 +64,11 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     const { id, frame } = messages.request("release", {}, GRACE_MS)
     return Effect.ignore(Effect.timeout(channel.exchange(id, frame), GRACE_MS))
   }
-  const connected = keptChannel(Effect.tap(open, (channel) => (held.mayHold() ? releaseHeld(channel) : Effect.void)), scope)
+  const begin = (channel: Channel) => {
+    messages.nextLink()
+    return held.mayHold() ? releaseHeld(channel) : Effect.void
+  }
+  const connected = keptChannel(Effect.tap(open, begin), scope)
   let leaseRenewal: Fiber.Fiber<void> | undefined
 
   /** A cancel can overtake its request on some channels, so it is repeated until the request has answered. */

@@ -6,7 +6,7 @@ import type { Sender } from "../../domain/desktop/protocol/ops.ts"
 import type { Desktop } from "../../services/desktop/Desktop.ts"
 import type { InputError } from "../../services/vimina/Vimina.ts"
 
-/** Well within the 8 seconds for which the helper keeps a turn after its connection has closed. */
+/** Well within the 8 seconds for which the helper keeps a turn. */
 const RENEW_MS = 3000
 const LETTING_GO_MS = 3000
 

@@ -17,6 +17,7 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
   using disk = smallDisk(join(scratchFolder(), "disk"), 4)
   const home = join(disk.folder, "home")
   await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: home })
+  await using neighbour = product(rig.config, { FARHAND_HOME: scratchFolder() })
   const { jobs, checkWitness, strayFiles } = desktopJobs(farhand, app, mkdtempSync(join(profileFolder, "faults-")))
   let sshdIsDown = false
   // The helper's start must not count as the time that a job takes.
@@ -47,6 +48,9 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
         await farhand.call("vimina_keyUp", { keys: "Shift" })
         throw error
       })
+      // A turn that the round left behind must not keep another client out.
+      await neighbour.call("cursor_location")
+      await neighbour.call("vimina_moveMouse", { x: 5, y: 5 })
     },
   })
 

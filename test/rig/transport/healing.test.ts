@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest"
 import { liveDesktop } from "../../transport/support/client.ts"
 import { profileFolder, runPowerShell, runWindows, startProxy, useRig, waitFor } from "../support/index.ts"
@@ -43,6 +44,23 @@ describe.each(["standard", "withoutForwarding"])("through sshd %s", (port) => {
     expect((await action).result.stdout).toContain("done")
     expect(marks()).toMatch(/^x\d+$/)
     expect(proxy.counts.connections).toBe(2)
+  })
+
+  it("does not run a cancelled action that a dead link delivers after the next one", async () => {
+    const { proxy, desktop } = await connect()
+    const controller = new AbortController()
+    // These pauses only give the late action its chance: to be ready, to reach the proxy, and to run.
+    await sleep(300)
+    proxy.stall("up")
+    const action = desktop.request("clipboardSet", { text: "late" }, { signal: controller.signal })
+    await sleep(300)
+    const deliver = proxy.dropClients()
+    controller.abort()
+    await expect(action).rejects.toThrow()
+    await desktop.request("clipboardSet", { text: "next" })
+    deliver()
+    await sleep(1000)
+    expect((await desktop.request("clipboardGet")).result.text).toBe("next")
   })
 
   it("stops a cancelled script on Windows", async () => {

@@ -14,6 +14,8 @@ export type ClientMessage =
     readonly timeoutMs: number
     /** Any other helper answers `notRun`. */
     readonly instance?: string | undefined
+    /** Counts the client's channels. A request that arrives after one of a later channel is answered `notRun`. */
+    readonly link?: number
   }
   /** Asks for the reply to a changing request that was sent to `instance`. */
   | { readonly client: string; readonly recall: number; readonly instance: string }

@@ -161,7 +161,7 @@ export const HelperOps = {
   ),
   /** Lets go of what `holder` holds, or of all that this client holds. */
   release: reading<{ readonly holder?: string }>()(Struct({ released: Num })),
-  /** Keeps the turn at the desktop for the conversation, for 30 seconds from now, or gives it up. */
+  /** Keeps the turn at the desktop for the conversation, for 8 seconds from now, or gives it up. */
   turn: reading<Sender & { readonly keep: boolean }>()(Nothing, E.InputBlocked, E.DesktopLocked),
 
   /** `processId` and `executablePath` are the window's when one appeared within `waitMs` (default 6,000). */

@@ -13,10 +13,13 @@ export const clientMessages = () => {
   const client = randomBytes(12).toString("hex")
   // A reply names only the id, and an agent passes many clients through one helper, so ids must differ between them.
   let lastId = randomInt(2 ** 47)
+  let link = 0
   return {
+    /** Call it for each new channel. What an earlier one still delivers is then not run. */
+    nextLink: () => void link++,
     request: (op: HelperOp, params: unknown, timeoutMs: number, bytes?: Uint8Array, instance?: string) => {
       const id = ++lastId
-      return { id, frame: frameOf({ client, id, op, params, timeoutMs, instance }, bytes) }
+      return { id, frame: frameOf({ client, id, op, params, timeoutMs, instance, link }, bytes) }
     },
     recall: (id: number, instance: string) => frameOf({ client, recall: id, instance }),
     cancel: (id: number) => frameOf({ client, cancel: id }),
