@@ -15,7 +15,8 @@ const tasks = {
   bench: ["bench/main.ts"],
   rig: ["scripts/rig/main.ts"],
   build: ["scripts/build.ts"],
-  lint: ["node_modules/oxlint/bin/oxlint", "--deny-warnings"],
+  lint: ["scripts/lint.ts"],
+  format: ["node_modules/oxfmt/bin/oxfmt"],
   typecheck: ["node_modules/typescript/bin/tsc"],
   docs: ["scripts/docs/main.ts"],
 }
