@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Schema } from "effect"
 import { question } from "../src/domain/Change.ts"
-import { redact } from "../src/domain/redact.ts"
+import { redact } from "../src/domain/secrets/redact.ts"
 import { safeFileName } from "../src/domain/safeFileName.ts"
 import { untrusted } from "../src/domain/untrusted.ts"
 

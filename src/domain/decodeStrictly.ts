@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { nearest } from "./nearest.ts"
-import { redact } from "./redact.ts"
+import { redact } from "./secrets/redact.ts"
 
 const MAX_PROBLEMS = 4
 const MAX_KEY_LENGTH = 80

@@ -4,7 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { AuditUnwritable } from "../domain/errors.ts"
-import { redact } from "../domain/redact.ts"
+import { redact } from "../domain/secrets/redact.ts"
 import { Audit, type AuditRecord } from "../services/Audit.ts"
 import { Settings } from "../services/Settings.ts"
 

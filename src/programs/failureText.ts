@@ -2,7 +2,7 @@ import * as Cause from "effect/Cause"
 import * as Option from "effect/Option"
 import type { FarhandError } from "../domain/errors.ts"
 import { shortened } from "../domain/shortened.ts"
-import { redact } from "../domain/redact.ts"
+import { redact } from "../domain/secrets/redact.ts"
 
 /** A message may quote a long input. Its start has the cause and its end the next step. */
 const MAX_LENGTH = 3000

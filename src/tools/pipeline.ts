@@ -18,7 +18,7 @@ import {
 } from "../domain/errors.ts"
 import { shortened } from "../domain/shortened.ts"
 import { sizeProblem } from "../domain/inputLimits.ts"
-import { redact } from "../domain/redact.ts"
+import { redact } from "../domain/secrets/redact.ts"
 import { ApprovalGate } from "../services/ApprovalGate.ts"
 import { ApprovalWaits } from "../services/ApprovalWaits.ts"
 import { Audit, type AuditFacts, type AuditRecord } from "../services/Audit.ts"

@@ -1,4 +1,4 @@
-import { redact } from "../redact.ts"
+import { redact } from "../secrets/redact.ts"
 
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu

@@ -1,7 +1,7 @@
 /** One conversation's observations and element ids, wherever they are kept. */
 import * as Result from "effect/Result"
 import type { Config } from "../config/Config.ts"
-import { redact } from "../redact.ts"
+import { redact } from "../secrets/redact.ts"
 import { StaleObservation } from "./errors.ts"
 import type { Host } from "./Host.ts"
 import { cleanLabel, cleanValue } from "./labels.ts"

@@ -1,4 +1,4 @@
-import { redact } from "../redact.ts"
+import { redact } from "../secrets/redact.ts"
 
 /** "a, b and c", cut after `limit` names. */
 export const listed = (names: ReadonlyArray<string>, limit = 8): string => {

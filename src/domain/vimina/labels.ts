@@ -6,7 +6,7 @@ import { centreOf } from "../desktop/geometry.ts"
 import { Host } from "../desktop/Host.ts"
 import { cleanLabel, quoted } from "../desktop/labels.ts"
 import { Rect, State, WindowInfo } from "../desktop/protocol/shapes.ts"
-import { redact } from "../redact.ts"
+import { redact } from "../secrets/redact.ts"
 import { UnknownLabel } from "./errors.ts"
 import type { Control } from "./results.ts"
 

@@ -21,7 +21,7 @@ import { textDifference } from "../../../src/domain/fleet/verdict/textDifference
 import { normalizeCwd } from "../../../src/domain/fleet/wire/hashes.ts"
 import { versionMatches } from "../../../src/domain/fleet/wire/requirements.ts"
 import { shownArgv, withoutSecrets } from "../../../src/domain/fleet/wording.ts"
-import { redact } from "../../../src/domain/redact.ts"
+import { redact } from "../../../src/domain/secrets/redact.ts"
 import { safeFileName } from "../../../src/domain/safeFileName.ts"
 import { untrusted } from "../../../src/domain/untrusted.ts"
 import { readChord, readKey, readKeys, readSendKeys } from "../../../src/domain/vimina/keys.ts"

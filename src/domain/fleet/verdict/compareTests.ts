@@ -1,5 +1,5 @@
 import { counted } from "../../counted.ts"
-import { redact } from "../../redact.ts"
+import { redact } from "../../secrets/redact.ts"
 import type { TestSummary } from "../Report.ts"
 import type { TestCase } from "../TestResults.ts"
 import type { Task } from "../wire/task.ts"

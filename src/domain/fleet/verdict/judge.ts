@@ -1,5 +1,5 @@
 import * as Order from "effect/Order"
-import { redact } from "../../redact.ts"
+import { redact } from "../../secrets/redact.ts"
 import type { Difference, MachineRow, Outcome, Report, TestSummary } from "../Report.ts"
 import { shortened } from "../../shortened.ts"
 import { PROTOCOL_VERSION } from "../wire/basics.ts"

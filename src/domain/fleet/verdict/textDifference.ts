@@ -1,5 +1,5 @@
 import * as TextDiff from "effect/TextDiff"
-import { redact } from "../../redact.ts"
+import { redact } from "../../secrets/redact.ts"
 import type { Difference } from "../Report.ts"
 import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"

@@ -5,7 +5,7 @@ import { InputBlocked, StaleObservation, Unsupported } from "../../../domain/des
 import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { formatChord } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
-import { redact } from "../../../domain/redact.ts"
+import { redact } from "../../../domain/secrets/redact.ts"
 import { type Action, clickVerb, describeAction, describeBackgroundClick, maskedDetail, usesKeyboard } from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"

@@ -1,5 +1,5 @@
 import { printable } from "../../../domain/fleet/terminalText.ts"
-import { redact } from "../../../domain/redact.ts"
+import { redact } from "../../../domain/secrets/redact.ts"
 import type { OutputUpdate } from "../../../services/fleet/RelayClient.ts"
 
 const LONGEST_LINE = 16_384
