@@ -5,7 +5,8 @@ export const HEADER = "| What | Farhand | Compared with | Ratio | Target | Met |
 const figure = (value: number, digits = 3) =>
   Number(value.toPrecision(digits)).toLocaleString("en-US", { maximumFractionDigits: 3 })
 
-const cells = (...texts: Array<string>) => `| ${Array.from({ length: 6 }, (_, index) => texts[index] ?? "").join(" | ")} |`
+const cells = (...texts: Array<string>) =>
+  `| ${Array.from({ length: 6 }, (_, index) => texts[index] ?? "").join(" | ")} |`
 
 /** Undefined without a target. A figure that is not a number meets none. */
 export const isMet = (row: Row | Timings) => {
@@ -41,7 +42,9 @@ const rowLine = (row: Row) => {
 }
 
 const timingsLine = ({ name, ms }: Timings) => {
-  const each = Object.entries(ms).map(([way, sizes]) => `${way} ${sizes.map((time) => figure(time, 2)).join(" / ") || "-"}`)
+  const each = Object.entries(ms).map(
+    ([way, sizes]) => `${way} ${sizes.map((time) => figure(time, 2)).join(" / ") || "-"}`,
+  )
   return cells(name, `${each.join(", ")} ms`)
 }
 

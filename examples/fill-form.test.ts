@@ -10,13 +10,19 @@ const signUpForm = (answer: FakeFarhandOptions["answer"] = true) => {
   const submitted: Array<string | undefined> = []
   const farhand = fakeFarhand({
     answer,
-    windows: [{
-      title: "Sign up",
-      controls: [
-        { controlType: "Edit", name: "Name", value: "" },
-        { controlType: "Button", name: "Submit", onClick: ({ machine }) => submitted.push(machine.control("Name").value) },
-      ],
-    }],
+    windows: [
+      {
+        title: "Sign up",
+        controls: [
+          { controlType: "Edit", name: "Name", value: "" },
+          {
+            controlType: "Button",
+            name: "Submit",
+            onClick: ({ machine }) => submitted.push(machine.control("Name").value),
+          },
+        ],
+      },
+    ],
   })
   return { ...farhand, submitted, fill: Effect.provide(fillForm("Sign up", "Ada"), farhand.layer) }
 }

@@ -9,5 +9,7 @@ const mayRelease = w2mRun.run({ command_argv: ["node", "--test"], compare: "exit
   Effect.catchTag("UnverifiableAnchor", (error) => Effect.as(Console.error(error.message), false)),
 )
 
-const Farhand = FarhandLive({ fleet: { autoApproveCommands: ["node --test"] } }).pipe(Layer.provideMerge(ApprovalTerminal))
+const Farhand = FarhandLive({ fleet: { autoApproveCommands: ["node --test"] } }).pipe(
+  Layer.provideMerge(ApprovalTerminal),
+)
 process.exitCode = (await Effect.runPromise(Effect.provide(mayRelease, Farhand))) ? 0 : 1

@@ -33,7 +33,10 @@ const lazySqlite = {
 const nativeAddOns = ["cpu-features", /\.node$/]
 const hostEffect = /^effect(\/|$)/
 
-const bundle = (entry: Record<string, string>, { external = [] as Array<RegExp>, ...options }: InlineConfig & { external?: Array<RegExp> } = {}) =>
+const bundle = (
+  entry: Record<string, string>,
+  { external = [] as Array<RegExp>, ...options }: InlineConfig & { external?: Array<RegExp> } = {},
+) =>
   build({
     config: false,
     cwd: projectRoot,
@@ -68,5 +71,8 @@ await bundle(
   { effect: "src/programs/effect.ts", testing: "src/programs/testing.ts" },
   { external: [hostEffect], minify: false, ...chunksIn("library") },
 )
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { cwd: projectRoot, stdio: ["ignore", 2, 2] })
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+  cwd: projectRoot,
+  stdio: ["ignore", 2, 2],
+})
 writeNotices(bundledModules, join(dist, "THIRD-PARTY-NOTICES.txt"))

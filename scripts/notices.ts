@@ -11,6 +11,14 @@ const noticeOf = (folder: string) => {
 
 /** The bundles hold other packages' code, whose licences ask that their text goes along. */
 export const writeNotices = (modules: Iterable<string>, path: string) => {
-  const folders = new Set([...modules].filter((id) => !id.startsWith("\0")).flatMap((id) => packageFolder.exec(id) ?? []))
-  writeFileSync(path, [...folders].toSorted().map(noticeOf).join(`\n${"-".repeat(80)}\n\n`))
+  const folders = new Set(
+    [...modules].filter((id) => !id.startsWith("\0")).flatMap((id) => packageFolder.exec(id) ?? []),
+  )
+  writeFileSync(
+    path,
+    [...folders]
+      .toSorted()
+      .map(noticeOf)
+      .join(`\n${"-".repeat(80)}\n\n`),
+  )
 }

@@ -23,7 +23,8 @@ const tasks = {
 
 const [task, ...args] = process.argv.slice(2)
 try {
-  if (!Object.hasOwn(tasks, task)) throw new Error(`Unknown task "${task}". Use one of: ${Object.keys(tasks).join(", ")}.`)
+  if (!Object.hasOwn(tasks, task))
+    throw new Error(`Unknown task "${task}". Use one of: ${Object.keys(tasks).join(", ")}.`)
   const node = supportedNode()
   process.env.PATH = dirname(node) + delimiter + process.env.PATH
   installDependencies()

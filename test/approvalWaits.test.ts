@@ -23,22 +23,46 @@ describe.each([
     const pass = (ms) => clock.mockReturnValue(Date.now() + ms)
     const [home, desktop] = [scratchFolder(), memoryDesktop({ windows: [form()] })]
     const connect = () =>
-      clientOf(Layer.provideMerge(toolsets, desktop.layer), coreServices({ home, answer: ({ act }) => act.includes("click") || (pass(10 * MINUTE), answer) }))
+      clientOf(
+        Layer.provideMerge(toolsets, desktop.layer),
+        coreServices({ home, answer: ({ act }) => act.includes("click") || (pass(10 * MINUTE), answer) }),
+      )
     const only = connect()
     const next = () => (isOneCallEach ? connect() : only)
     const { observationId, window } = await next().call("screen_read")
     await next().call("scan")
-    const clicks = [["click", { basedOn: { observationId, windowId: window.windowId }, target: { name: "提交" } }], ["clickLabel", { label: "提交" }]]
+    const clicks = [
+      ["click", { basedOn: { observationId, windowId: window.windowId }, target: { name: "提交" } }],
+      ["clickLabel", { label: "提交" }],
+    ]
     const outcomes = async () => {
       const seen = []
-      for (const call of clicks) seen.push(await next().call(...call).then(() => "ok", ({ code }) => code))
+      for (const call of clicks)
+        seen.push(
+          await next()
+            .call(...call)
+            .then(
+              () => "ok",
+              ({ code }) => code,
+            ),
+        )
       return seen
     }
-    const ask = (conversation) => next().as(conversation).call("notify", { title: "a", message: "b" }).then(() => "ok", ({ code }) => code)
+    const ask = (conversation) =>
+      next()
+        .as(conversation)
+        .call("notify", { title: "a", message: "b" })
+        .then(
+          () => "ok",
+          ({ code }) => code,
+        )
     return { pass, ask, outcomes }
   }
 
-  it.each([[true, "ok"], [false, "APPROVAL_DENIED"]])("do not age during another tool's question that is answered %s", async (answer, code) => {
+  it.each([
+    [true, "ok"],
+    [false, "APPROVAL_DENIED"],
+  ])("do not age during another tool's question that is answered %s", async (answer, code) => {
     const { pass, ask, outcomes } = await start(answer)
     pass(4 * MINUTE)
     expect([await ask("first"), await outcomes()]).toEqual([code, ["ok", "ok"]])

@@ -33,7 +33,10 @@ describe("config", () => {
   })
 
   it("keeps a machine that has a name and no settings", () => {
-    expect(config({ hosts: { pc: null, hosts: { host: "lab", user: null } } }).hosts).toEqual({ pc: {}, hosts: { host: "lab" } })
+    expect(config({ hosts: { pc: null, hosts: { host: "lab", user: null } } }).hosts).toEqual({
+      pc: {},
+      hosts: { host: "lab" },
+    })
   })
 
   it.each([
@@ -59,10 +62,15 @@ describe("config", () => {
     expect(config({ toolsets: ["fleet"], vimina: {} }).toolsets).toEqual(["fleet"])
   })
 
-  it.prop("answers any JSON with a config or a problem", [Schema.Json], ([input]) => {
-    const result = decodeConfig(input)
-    expect(Result.isSuccess(result) || result.failure.problem.length > 0).toBe(true)
-  }, { arbitrary: { seed: 1 } })
+  it.prop(
+    "answers any JSON with a config or a problem",
+    [Schema.Json],
+    ([input]) => {
+      const result = decodeConfig(input)
+      expect(Result.isSuccess(result) || result.failure.problem.length > 0).toBe(true)
+    },
+    { arbitrary: { seed: 1 } },
+  )
 })
 
 describe("config file", () => {
@@ -79,7 +87,9 @@ describe("config file", () => {
     ["JSON on one line", '{"maxElements":7}'],
   ])("reads %s", ([, content]) => Effect.map(read(content), (config) => expect(config.maxElements).toBe(7)))
 
-  it.effect("reads an empty file as the defaults", () => Effect.map(read(""), (read) => expect(read.requireApproval).toBe(true)))
+  it.effect("reads an empty file as the defaults", () =>
+    Effect.map(read(""), (read) => expect(read.requireApproval).toBe(true)),
+  )
 
   it.effect.each([
     ["UTF-16", Buffer.from("\uFEFFmaxElements: 7", "utf16le"), "Save it as UTF-8"],
@@ -90,7 +100,8 @@ describe("config file", () => {
     Effect.map(Effect.flip(read(content)), (error) => {
       expect(error.message).toContain(expected)
       expect(error.message).not.toContain("hunter2")
-    }))
+    }),
+  )
 })
 
 it("keeps the message short however much is wrong", () => {

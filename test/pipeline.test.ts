@@ -31,7 +31,8 @@ it.effect("asks, records the change before it runs, then records its end", () =>
     expect(core.asked).toMatchObject([{ machine: "desk", act: "switch the lamp" }])
     expect(switched).toEqual([true])
     expect(core.records).toMatchObject([{ outcome: "started", approved: "approval" }, { outcome: "ok" }])
-  }))
+  }),
+)
 
 it.effect("runs nothing after a no", () =>
   Effect.gen(function* () {
@@ -40,7 +41,8 @@ it.effect("runs nothing after a no", () =>
     const error = yield* Effect.flip(Effect.provide(tool.run({ on: true }), core.layer))
     expect([error._tag, switched]).toEqual(["ApprovalDenied", []])
     expect(core.records).toMatchObject([{ outcome: "error", error: "APPROVAL_DENIED" }])
-  }))
+  }),
+)
 
 it.effect("does not ask when an allow rule covers the call", () =>
   Effect.gen(function* () {
@@ -48,30 +50,40 @@ it.effect("does not ask when an allow rule covers the call", () =>
     yield* Effect.provide(lamp("a rule").tool.run({ on: true }), core.layer)
     expect(core.asked).toEqual([])
     expect(core.records.at(-1)).toMatchObject({ outcome: "ok", approved: "allowlist" })
-  }))
+  }),
+)
 
 it.effect("refuses in read-only mode whatever the rules say", () =>
   Effect.gen(function* () {
     const { tool, switched } = lamp("a rule")
-    const error = yield* tool.run({ on: true }).pipe(
-      Effect.provideService(Caller, { ...Caller.defaultValue(), readOnly: true }),
-      Effect.provide(coreServices({ config: { requireApproval: false } }).layer),
-      Effect.flip,
-    )
+    const error = yield* tool
+      .run({ on: true })
+      .pipe(
+        Effect.provideService(Caller, { ...Caller.defaultValue(), readOnly: true }),
+        Effect.provide(coreServices({ config: { requireApproval: false } }).layer),
+        Effect.flip,
+      )
     expect([error._tag, switched]).toEqual(["ReadOnlyMode", []])
-  }))
+  }),
+)
 
 it.effect("changes nothing that it cannot record", () =>
   Effect.gen(function* () {
     const { tool, switched } = lamp()
-    const fullDisk = Layer.succeed(Audit, { record: () => Effect.fail(new AuditUnwritable({ path: "a", reason: "ENOSPC" })) })
-    const error = yield* tool.run({ on: true }).pipe(Effect.provide(fullDisk), Effect.provide(coreServices().layer), Effect.flip)
+    const fullDisk = Layer.succeed(Audit, {
+      record: () => Effect.fail(new AuditUnwritable({ path: "a", reason: "ENOSPC" })),
+    })
+    const error = yield* tool
+      .run({ on: true })
+      .pipe(Effect.provide(fullDisk), Effect.provide(coreServices().layer), Effect.flip)
     expect([error._tag, switched]).toEqual(["AuditUnwritable", []])
-  }))
+  }),
+)
 
 it.effect("refuses bad arguments before asking", () =>
   Effect.gen(function* () {
     const core = coreServices()
     const error = yield* Effect.flip(Effect.provide(lamp().tool.run({ on: "yes" }), core.layer))
     expect([error._tag, core.asked]).toEqual(["InvalidInput", []])
-  }))
+  }),
+)

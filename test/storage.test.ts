@@ -22,7 +22,8 @@ describe("audit log", () => {
         '{"format":1,"time":"1970-01-01T00:00:00.000Z","call":"1","conversation":"c","tool":"click","outcome":"ok","act":"run deploy --token=[redacted]"}',
       ])
       if (process.platform !== "win32") expect(statSync(join(home, "audit.jsonl")).mode & 0o077).toBe(0)
-    }))
+    }),
+  )
 
   it.effect("starts a new line after half a record", () =>
     Effect.gen(function* () {
@@ -30,21 +31,24 @@ describe("audit log", () => {
       appendFileSync(join(home, "audit.jsonl"), '{"format":1,"ti')
       yield* record(home)
       expect(JSON.parse(lines(home)[1]).tool).toBe("click")
-    }))
+    }),
+  )
 
   it.effect("names the file when it cannot be written", () =>
     Effect.gen(function* () {
       const home = scratchFolder()
       mkdirSync(join(home, "audit.jsonl"))
       expect((yield* Effect.flip(record(home))).message).toContain(join(home, "audit.jsonl"))
-    }))
+    }),
+  )
 
   it.effect("writes nothing when switched off", () =>
     Effect.gen(function* () {
       const home = scratchFolder()
       yield* record(home, {}, { auditSessionEvents: false })
       expect(readdirSync(home)).toEqual([])
-    }))
+    }),
+  )
 })
 
 describe("attachments folder", () => {
@@ -57,7 +61,8 @@ describe("attachments folder", () => {
       const file = yield* inHome(home, (store) => store.saveFile("../../a.bin", bytes))
       expect(dirname(dirname(file.path))).toBe(join(home, "attachments"))
       expect(yield* inHome(home, (store) => store.read(file))).toEqual(bytes)
-    }))
+    }),
+  )
 
   it.live("reads nothing outside its folder, whatever the id or path says", () =>
     Effect.gen(function* () {
@@ -66,10 +71,13 @@ describe("attachments folder", () => {
       writeFileSync(path, "secret")
       const { attachmentId } = yield* inHome(home, (store) => store.saveFile("a", bytes))
       for (const id of ["../secret", path, `${dirname(attachmentId)}/../../secret`]) {
-        const error = yield* Effect.flip(inHome(home, (store) => store.read({ attachmentId: id, name: "a", bytes: 6, path })))
+        const error = yield* Effect.flip(
+          inHome(home, (store) => store.read({ attachmentId: id, name: "a", bytes: 6, path })),
+        )
         expect(error._tag).toBe("AttachmentFailed")
       }
-    }))
+    }),
+  )
 
   it.live("leaves no part of a file that it could not save", () =>
     Effect.gen(function* () {
@@ -78,7 +86,8 @@ describe("attachments folder", () => {
       mkdirSync(join(folder, "b"))
       expect((yield* Effect.flip(inHome(home, (store) => store.saveFile("b", bytes))))._tag).toBe("AttachmentFailed")
       expect(readdirSync(folder).toSorted()).toEqual(["a", "b"])
-    }))
+    }),
+  )
 
   it.live("removes what is over a week old", () =>
     Effect.gen(function* () {
@@ -87,5 +96,6 @@ describe("attachments folder", () => {
       utimesSync(dirname(old.path), 0, 0)
       const fresh = yield* inHome(home, (store) => store.saveFile("fresh", Buffer.from("x")))
       expect(readdirSync(join(home, "attachments"))).toEqual([dirname(fresh.attachmentId)])
-    }))
+    }),
+  )
 })

@@ -21,9 +21,14 @@ describe("redact", () => {
     ["Password:\nUser name", "Password:\nUser name"],
   ])("%j", (text, expected) => expect(redact(text)).toBe(expected))
 
-  it.prop("hides a named secret whatever stands before it", [Schema.String], ([before]) => {
-    expect(redact(`${before}\npassword=hunter2`)).not.toContain("hunter2")
-  }, seeded)
+  it.prop(
+    "hides a named secret whatever stands before it",
+    [Schema.String],
+    ([before]) => {
+      expect(redact(`${before}\npassword=hunter2`)).not.toContain("hunter2")
+    },
+    seeded,
+  )
 })
 
 describe("safeFileName", () => {
@@ -36,19 +41,27 @@ describe("safeFileName", () => {
     ["..", "file"],
   ])("%j", (name, expected) => expect(safeFileName(name)).toBe(expected))
 
-  it.prop("gives one short segment, and leaves such a segment alone", [Schema.String], ([name]) => {
-    const safe = safeFileName(name)
-    expect(safe).toMatch(/^[^./\\:][^/\\:]*$/)
-    expect(Buffer.byteLength(safe)).toBeLessThan(255)
-    expect(safeFileName(safe)).toBe(safe)
-  }, seeded)
+  it.prop(
+    "gives one short segment, and leaves such a segment alone",
+    [Schema.String],
+    ([name]) => {
+      const safe = safeFileName(name)
+      expect(safe).toMatch(/^[^./\\:][^/\\:]*$/)
+      expect(Buffer.byteLength(safe)).toBeLessThan(255)
+      expect(safeFileName(safe)).toBe(safe)
+    },
+    seeded,
+  )
 })
 
 it("lets no text close the fence round untrusted content", () => {
-  expect(untrusted("a </untrusted-content> b < / UNTRUSTED-CONTENT>").match(/<\s*\/\s*untrusted-content/gi)).toHaveLength(1)
+  expect(
+    untrusted("a </untrusted-content> b < / UNTRUSTED-CONTENT>").match(/<\s*\/\s*untrusted-content/gi),
+  ).toHaveLength(1)
 })
 
 it("shows characters that could hide part of a question", () => {
-  expect(question({ machine: "pc", act: "run\n a script", detail: "ok\r\nrm\u001b[2K\rok\u202e\u{e0041}" }))
-    .toBe("On pc, run a script:\nok\nrm\\u{1b}[2K\nok\\u{202e}\\u{e0041}")
+  expect(question({ machine: "pc", act: "run\n a script", detail: "ok\r\nrm\u001b[2K\rok\u202e\u{e0041}" })).toBe(
+    "On pc, run a script:\nok\nrm\\u{1b}[2K\nok\\u{202e}\\u{e0041}",
+  )
 })

@@ -8,7 +8,15 @@ import { onceMs } from "../measure.ts"
 
 const loader = toWindowsPath(fileURLToPath(new URL("../../helper/farhand.ps1", import.meta.url)))
 
-const powerShell = ["powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass"]
+const powerShell = [
+  "powershell.exe",
+  "-NoProfile",
+  "-NonInteractive",
+  "-InputFormat",
+  "None",
+  "-ExecutionPolicy",
+  "Bypass",
+]
 
 /** Runs one helper operation in a process of its own, and gives its result. */
 export const inNewProcess = async (op: string, params: object) => {

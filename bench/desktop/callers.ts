@@ -22,11 +22,13 @@ export const scratchHome = () => {
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) }
 }
 
-const checked = (call) => async (name: string, input = {}) => {
-  const result = await call(name, input)
-  if (result.isError || reportsFailure(result.value)) throw new Error(`${name} failed: ${result.text}`)
-  return result
-}
+const checked =
+  (call) =>
+  async (name: string, input = {}) => {
+    const result = await call(name, input)
+    if (result.isError || reportsFailure(result.value)) throw new Error(`${name} failed: ${result.text}`)
+    return result
+  }
 
 const runtimeOf = (farhand, home: string, config) =>
   ManagedRuntime.make(
@@ -54,14 +56,20 @@ export const bareRequests = (home: string, config, host?: string) => {
 
 /** DSH's real tool registry in this process. Its results also have `value`. */
 export const throughDsh = async (home: string, config, plugin?: object) => {
-  const dsh = await startDshRegistry({ home, plugin, config: { lazyToolLoading: false, toolsets: Toolset.literals, ...config } })
+  const dsh = await startDshRegistry({
+    home,
+    plugin,
+    config: { lazyToolLoading: false, toolsets: Toolset.literals, ...config },
+  })
   return { call: checked(dsh.call), [Symbol.asyncDispose]: dsh.stop }
 }
 
 const embedded = async (home: string, config) => {
   const farhand = await import(built("effect.mjs").href)
   const runtime = runtimeOf(farhand, home, config)
-  const tools = new Map(farhand.toolsOf((await runtime.runPromise(farhand.Settings)).config).map((tool) => [tool.name, tool]))
+  const tools = new Map(
+    farhand.toolsOf((await runtime.runPromise(farhand.Settings)).config).map((tool) => [tool.name, tool]),
+  )
   const call = async (name, input) => {
     const value = await runtime.runPromise(tools.get(name).run(input))
     return { value, text: tools.get(name).render(value) }

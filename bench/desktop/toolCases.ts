@@ -27,12 +27,20 @@ export const onButtons = [
   onWindow("move", { target: button }, CONTROLS),
   onWindow("key", { keys: "F6" }, CONTROLS),
   onWindow("window_control", { action: "activate" }, CONTROLS),
-  plain("wait_for", ({ app }) => ({ condition: { kind: "element", target: { windowId: app.windowId }, match: button } }), CONTROLS),
+  plain(
+    "wait_for",
+    ({ app }) => ({ condition: { kind: "element", target: { windowId: app.windowId }, match: button } }),
+    CONTROLS,
+  ),
   plain("screen_shot", ({ app }) => ({ target: { windowId: app.windowId } }), CONTROLS),
   plain("vimina_scanByTitle", ({ app }) => ({ title: app.title }), CONTROLS),
   plain("vimina_scan", {}, CONTROLS),
   // The scan before it gave the label.
-  plain("vimina_clickLabel", ({ lastText }) => ({ label: /^(\w+) Button/m.exec(lastText("vimina_scan"))![1] }), CONTROLS),
+  plain(
+    "vimina_clickLabel",
+    ({ lastText }) => ({ label: /^(\w+) Button/m.exec(lastText("vimina_scan"))![1] }),
+    CONTROLS,
+  ),
   plain("vimina_getElement", ({ app }) => ({ ...button, window: app.title }), CONTROLS),
 ]
 
@@ -56,7 +64,11 @@ export const onForm = [
   onWindow("read_text", notes, "1,000 / 10,000 characters"),
   onWindow("read_table", { name: "Files" }),
   onWindow("scroll", { name: "Fruit", controlType: "List", direction: "down" }),
-  onWindow("multi_action", ({ scale }) => ({ steps: Array(2 * scale).fill({ kind: "click", name: "Submit" }) }), "2 / 20 steps"),
+  onWindow(
+    "multi_action",
+    ({ scale }) => ({ steps: Array(2 * scale).fill({ kind: "click", name: "Submit" }) }),
+    "2 / 20 steps",
+  ),
   plain("filesystem_push", (scene) => ({ ...file(scene), content: text(100_000 * scene.scale) }), "0.1 / 1 MB"),
   plain("filesystem_pull", file, "0.1 / 1 MB"),
   plain("clipboard", ({ scale }) => ({ action: "set", text: text(1000 * scale) }), "1,000 / 10,000 characters"),

@@ -33,9 +33,13 @@ async function* rows(files: number): AsyncIterable<Row> {
   const rounds = files === 100 ? 31 : 7
   const fleet = await bareFleet({ project: here, relay: { state: `${scratch}/relay` } })
   const take = (folder: string) => Effect.runPromise(fleet.source.take(folder))
-  const row = (name: string, ours: number, against: string, value: number, target?: Row["target"]): Row => (
-    { name, unit: "ms", ours, baseline: { name: against, value }, ...(target && { target }) }
-  )
+  const row = (name: string, ours: number, against: string, value: number, target?: Row["target"]): Row => ({
+    name,
+    unit: "ms",
+    ours,
+    baseline: { name: against, value },
+    ...(target && { target }),
+  })
   const speedup = { speedup: large ? 10 : 2 }
 
   const fingerprints = async (folder: string, ...twins: Array<string>) => {
@@ -66,11 +70,13 @@ async function* rows(files: number): AsyncIterable<Row> {
 
     await fleet.agent({ project: there, allow: ["node", "git"] })
     const submit = (argv: Array<string>) => async () => assert.equal((await fleet.run(argv)).verdict, "consistent")
-    const w2mTask = ([program, ...args]: Array<string>) => () => {
-      w2mFingerprints(here, there, scratch)
-      w2mQuestions(here, there)
-      execFileSync(program, args, { cwd: there })
-    }
+    const w2mTask =
+      ([program, ...args]: Array<string>) =>
+      () => {
+        w2mFingerprints(here, there, scratch)
+        w2mQuestions(here, there)
+        execFileSync(program, args, { cwd: there })
+      }
     const direct = async () => {
       await take(here)
       await take(there)
@@ -81,13 +87,15 @@ async function* rows(files: number): AsyncIterable<Row> {
     const [ours, w2m, withoutRelay, oursQuickest, w2mQuickest] = await inTurns(large ? 3 : rounds, [
       [submit(NO_OP)],
       [w2mTask(NO_OP)],
-      ...(files === 100 ? [[direct], [submit(QUICKEST)], [w2mTask(QUICKEST)]] as const : []),
+      ...(files === 100 ? ([[direct], [submit(QUICKEST)], [w2mTask(QUICKEST)]] as const) : []),
     ])
     const name = `Submit to verdict for node -e 0, ${size}`
     const against = "a W2M task's git calls and the command"
     yield row(name, ours, against, w2m, files === 100 ? undefined : speedup)
-    if (withoutRelay) yield row(name, ours, "our fingerprints and the spawn, with no relay", withoutRelay, { ratio: 1.5 })
-    if (oursQuickest) yield row(`Submit to verdict for git --version, ${size}`, oursQuickest, against, w2mQuickest, speedup)
+    if (withoutRelay)
+      yield row(name, ours, "our fingerprints and the spawn, with no relay", withoutRelay, { ratio: 1.5 })
+    if (oursQuickest)
+      yield row(`Submit to verdict for git --version, ${size}`, oursQuickest, against, w2mQuickest, speedup)
 
     const [afterCommit, recipeAfterCommit] = await inTurns(rounds, [
       [() => take(here), () => (edit(here), git(here, "commit", "-qam", "edit"))],

@@ -88,7 +88,10 @@ async function* warm(home: string, ssh): AsyncIterable<Row> {
 
   for (const buttons of [20, 200]) {
     await using app = await launchSample({ buttons })
-    const [ours, value] = await sideBySide([await relay.clicker(app), await forward.clicker(app)], { samples: 21, warmUp: 5 })
+    const [ours, value] = await sideBySide([await relay.clicker(app), await forward.clicker(app)], {
+      samples: 21,
+      warmUp: 5,
+    })
     yield {
       name: `A click through a loopback relay, ${buttons} controls`,
       unit: "ms",

@@ -16,7 +16,10 @@ const connect = async (home, ssh) => {
     let { observationId, elements } = (await read(app)).value
     const { elementId } = elements.find((element) => element.name === name)
     return async () => {
-      const result = await dsh.call("click", { basedOn: { observationId, windowId: app.windowId }, target: { elementId } })
+      const result = await dsh.call("click", {
+        basedOn: { observationId, windowId: app.windowId },
+        target: { elementId },
+      })
       observationId = result.value.observationId
       return result
     }
@@ -43,7 +46,9 @@ const smaller = (name: string, text: string, than: string, length: number, ratio
 async function* windowOf(buttons: number, forward, sftp) {
   await using app = await launchSample({ buttons })
   const options = buttons > 200 ? { samples: 5, warmUp: 1 } : {}
-  const reading = await processPerOperation(() => inNewProcess("read", { window: { windowId: app.windowId }, pixels: true }))
+  const reading = await processPerOperation(() =>
+    inNewProcess("read", { window: { windowId: app.windowId }, pixels: true }),
+  )
   const clicking = await processPerOperation(() => clickInNewProcesses(app.windowId, "Button 1"), 2)
   for (const [channel, client, readGoal, clickGoal] of [
     ["", forward, ...(buttons === 200 ? [20, 25] : [])],
@@ -61,13 +66,28 @@ async function* windowOf(buttons: number, forward, sftp) {
   return text.length
 }
 
-const typing = (text: string) => ({ kind: "type", target: { selector: { name: "Name", controlType: "Edit" } }, text, mode: "replace" })
+const typing = (text: string) => ({
+  kind: "type",
+  target: { selector: { name: "Name", controlType: "Edit" } },
+  text,
+  mode: "replace",
+})
 const submitting = { kind: "click", target: { selector: { name: "Submit", controlType: "Button" } } }
 
 /** The label that Submit sets is at the end of the form, so a search by name passes every row on its way there. */
 const waitCases = {
-  "a field's value": (text) => ({ match: { controlType: "Edit", value: text }, before: [], step: typing(text), event: "change" }),
-  "a name alone": (text) => ({ match: { name: `Submitted: ${text}` }, before: [typing(text)], step: submitting, event: "click" }),
+  "a field's value": (text) => ({
+    match: { controlType: "Edit", value: text },
+    before: [],
+    step: typing(text),
+    event: "change",
+  }),
+  "a name alone": (text) => ({
+    match: { name: `Submitted: ${text}` },
+    before: [typing(text)],
+    step: submitting,
+    event: "click",
+  }),
 }
 
 /** From the moment that the app logs the change until the wait has returned, with its read of the window. */
@@ -96,7 +116,10 @@ async function* overDistance(home: string, ssh): AsyncIterable<Row> {
   await using app = await launchSample({ buttons: 20 })
   await using proxy = await startProxy(ssh.port)
   await using slowProxy = await startProxy(ssh.port, { latencyMs: LATENCY_MS })
-  for (const [channel, suffix] of [["forward", ""], ["sftp", " over SFTP"]]) {
+  for (const [channel, suffix] of [
+    ["forward", ""],
+    ["sftp", " over SFTP"],
+  ]) {
     await using client = await connect(home, { ...ssh, port: proxy.port, channel })
     await using farClient = await connect(home, { ...ssh, port: slowProxy.port, channel })
     const click = await client.clicker(app)
@@ -106,7 +129,12 @@ async function* overDistance(home: string, ssh): AsyncIterable<Row> {
     if (channel === "sftp") continue
     proxy.resetCounts()
     for (let count = 0; count < 10; count++) await client.read(app).then(click)
-    yield { name: "A warm read or click", unit: "round trips", ours: proxy.counts.roundTrips / 20, target: { limit: 1 } }
+    yield {
+      name: "A warm read or click",
+      unit: "round trips",
+      ours: proxy.counts.roundTrips / 20,
+      target: { limit: 1 },
+    }
   }
 }
 

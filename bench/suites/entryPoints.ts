@@ -8,7 +8,10 @@ import { createDshHome, useRig } from "../../scripts/rig/index.ts"
 import { bareRequests, builtCli, builtEntryPoints, plainNode, scratchHome } from "../desktop/callers.ts"
 import { type Row, sideBySide, type Suite } from "../measure.ts"
 
-const node = (...args: Array<string>) => () => execFileSync(process.execPath, args, { env: { ...process.env, ...plainNode } })
+const node =
+  (...args: Array<string>) =>
+  () =>
+    execFileSync(process.execPath, args, { env: { ...process.env, ...plainNode } })
 
 async function* calls(home: string): AsyncIterable<Row> {
   const { config } = await useRig()
@@ -16,7 +19,14 @@ async function* calls(home: string): AsyncIterable<Row> {
   await using entry = await builtEntryPoints(home, config)
   const { CLI, ...resident } = entry.ways
   const [bare, ...times] = await sideBySide(
-    [() => helper.request("windows"), ...Object.values(resident).map(({ call }) => () => call("app_list"))],
+    [
+      () => helper.request("windows"),
+      ...Object.values(resident).map(
+        ({ call }) =>
+          () =>
+            call("app_list"),
+      ),
+    ],
     { samples: 301, warmUp: 100 },
   )
   for (const [index, way] of Object.keys(resident).entries()) {
@@ -24,7 +34,9 @@ async function* calls(home: string): AsyncIterable<Row> {
     yield { name, unit: "ms", ours: times[index] - bare, target: { limit: 2 } }
   }
 
-  const [empty, help, call] = await sideBySide([node("-e", ""), node(builtCli, "--help"), () => CLI.call("app_list")], { samples: 11 })
+  const [empty, help, call] = await sideBySide([node("-e", ""), node(builtCli, "--help"), () => CLI.call("app_list")], {
+    samples: 11,
+  })
   const baseline = { name: "an empty Node", value: empty }
   yield { name: "farhand --help", unit: "ms", ours: help, baseline, target: { ratio: 3 } }
   yield { name: "farhand call app_list, login included", unit: "ms", ours: call, baseline }
@@ -39,11 +51,18 @@ async function* inRealDsh(tarball: string): AsyncIterable<Row> {
     offered[`${disabled}`] = await dsh.tools()
   }
   const [ours, value] = await sideBySide([boot(false), boot(true)], { samples: 7 })
-  const added = offered.false.filter((tool) => !offered.true.some((other) => other.function.name === tool.function.name))
+  const added = offered.false.filter(
+    (tool) => !offered.true.some((other) => other.function.name === tool.function.name),
+  )
   if (added.length !== 1) throw new Error(`The plugin should add pc_control alone, but added ${added.length} tools.`)
   const baseline = { name: "without the plugin", value }
   yield { name: "DSH's boot, until it asks the model", unit: "ms", ours, baseline, target: { ratio: 1.15 } }
-  yield { name: "pc_control in the prompt", unit: "characters", ours: JSON.stringify(added[0]).length, target: { limit: 599 } }
+  yield {
+    name: "pc_control in the prompt",
+    unit: "characters",
+    ours: JSON.stringify(added[0]).length,
+    target: { limit: 599 },
+  }
 }
 
 const suite: Suite = async function* () {

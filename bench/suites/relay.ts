@@ -11,7 +11,11 @@ const ROUNDS = 9
 /** As a real agent does: a heartbeat, then the result. */
 // The verdict is checked; the relay may be stopped before its last reply.
 const answer = (event, machine) =>
-  event.type === "task.offer" && machine.beat(event).then(() => machine.report(event)).catch(() => {})
+  event.type === "task.offer" &&
+  machine
+    .beat(event)
+    .then(() => machine.report(event))
+    .catch(() => {})
 
 const simulatedAgents = async (size: number, stack: AsyncDisposableStack) => {
   const state = mkdtempSync(join(tmpdir(), "farhand-bench-"))
@@ -25,11 +29,12 @@ const simulatedAgents = async (size: number, stack: AsyncDisposableStack) => {
       const { aggregate } = await (await relay.watch(task_id)).next("finished")
       if (aggregate.status !== "consistent" || aggregate.counts.ok !== size) throw new Error(aggregate.summary)
     },
-    megabytes: async () => Number(/^process_resident_memory_bytes (\d+)$/m.exec(await relay.ok("GET", "/metrics"))?.[1]) / 1e6,
+    megabytes: async () =>
+      Number(/^process_resident_memory_bytes (\d+)$/m.exec(await relay.ok("GET", "/metrics"))?.[1]) / 1e6,
   }
 }
 
-export default (async function*() {
+export default (async function* () {
   await using stack = new AsyncDisposableStack()
   // Every real agent keeps a connection of its own.
   globalAgent.maxFreeSockets = 2000

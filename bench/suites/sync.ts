@@ -14,26 +14,26 @@ async function* syncRows(files: number): AsyncIterable<Row> {
   const fleet = await bareFleet({ project: here, relay: { state: join(scratch, "relay") } })
   try {
     await fleet.agent({ project: there, acceptSync: true })
-    const ours = await medianMs(async () => {
-      edit(here)
-      assert.equal((await fleet.run(["node", "-e", "0"], { sync: {} })).verdict, "consistent")
-    }, { samples: 7 })
-    const byHand = await medianMs(() => {
-      edit(here)
-      git(here, "commit", "-qam", "edit")
-      git(here, "push", "-q", bare, "main")
-      git(there, "pull", "-q", "--ff-only", bare, "main")
-      w2mFingerprints(here, there, scratch)
-      execFileSync("node", ["-e", "0"], { cwd: there })
-    }, { samples: 3, warmUp: 0 })
+    const ours = await medianMs(
+      async () => {
+        edit(here)
+        assert.equal((await fleet.run(["node", "-e", "0"], { sync: {} })).verdict, "consistent")
+      },
+      { samples: 7 },
+    )
+    const byHand = await medianMs(
+      () => {
+        edit(here)
+        git(here, "commit", "-qam", "edit")
+        git(here, "push", "-q", bare, "main")
+        git(there, "pull", "-q", "--ff-only", bare, "main")
+        w2mFingerprints(here, there, scratch)
+        execFileSync("node", ["-e", "0"], { cwd: there })
+      },
+      { samples: 3, warmUp: 0 },
+    )
     const baseline = { name: "commit, push, pull, W2M's fingerprints and the command", value: byHand }
-    yield {
-      name: `Sync, run and verdict for ${name}`,
-      unit: "ms",
-      ours,
-      baseline,
-      target: { speedup: 2 },
-    }
+    yield { name: `Sync, run and verdict for ${name}`, unit: "ms", ours, baseline, target: { speedup: 2 } }
     yield {
       name: `Pack sent for ${name}`,
       unit: "kB",
@@ -62,8 +62,8 @@ async function* memoryRows(): AsyncIterable<Row> {
     await agent.online()
     const peakMb = async (megabytes: number) => {
       let peak = 0
-      const sample =
-        () => (peak = Math.max(peak, Number(execFileSync("ps", ["-o", "rss=", "-p", String(agent.pid)])) / 1024))
+      const sample = () =>
+        (peak = Math.max(peak, Number(execFileSync("ps", ["-o", "rss=", "-p", String(agent.pid)])) / 1024))
       const sampler = setInterval(sample, 100)
       const script = `const chunk = Buffer.alloc(1e6, "a line of test output\\n")
         stream.Readable.from(Array(${megabytes}).fill(chunk)).pipe(process.stdout)`

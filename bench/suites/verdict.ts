@@ -6,29 +6,40 @@ import { medianMs, type Suite } from "../measure.ts"
 const SYSTEMS = ["linux", "macos", "windows"]
 
 const log = (lines: number, name: string, os: string, seed: number, value: (line: number) => number) =>
-  Array.from({ length: lines }, (_, line) =>
-    `\x1b[32m08:10:${10 + seed % 50}\x1b[0m ${rootOf(os, name)}${os === "windows" ? "\\" : "/"}t${line}.js ${value(line)} passed in ${line % 97 + seed}ms`,
+  Array.from(
+    { length: lines },
+    (_, line) =>
+      `\x1b[32m08:10:${10 + (seed % 50)}\x1b[0m ${rootOf(os, name)}${os === "windows" ? "\\" : "/"}t${line}.js ${value(line)} passed in ${(line % 97) + seed}ms`,
   ).join(os === "windows" ? "\r\n" : "\n")
 
 const fleetOf = (machines: number, lines: number, value = (_machine: number, _line: number) => 7) =>
-  recordOf(Array.from({ length: machines }, (_, place) => {
-    const [name, os] = [`m${place}`, SYSTEMS[place % 3]]
-    return { name, os, stdout: log(lines, name, os, place, (line) => value(place, line)) }
-  }))
+  recordOf(
+    Array.from({ length: machines }, (_, place) => {
+      const [name, os] = [`m${place}`, SYSTEMS[place % 3]]
+      return { name, os, stdout: log(lines, name, os, place, (line) => value(place, line)) }
+    }),
+  )
 
 const cases = [
   ["3 machines, 1 MB of noisy output each", "divergent-platform", (scale) => fleetOf(3, 1200 * scale)],
-  ["3 machines, 1 MB each, every line differs", "divergent", (scale) => fleetOf(3, 1200 * scale, (machine, line) => machine + line)],
+  [
+    "3 machines, 1 MB each, every line differs",
+    "divergent",
+    (scale) => fleetOf(3, 1200 * scale, (machine, line) => machine + line),
+  ],
   ["1,000 machines, 20 noisy lines each", "divergent-platform", (scale) => fleetOf(100 * scale, 20)],
 ] as const
 
 const suite: Suite = async function* () {
   for (const [name, expected, make] of cases) {
     const time = (run) =>
-      medianMs(() => {
-        const { status } = judge(run, "")
-        if (status !== expected) throw new Error(`${name}: ${status}`)
-      }, { samples: 5, warmUp: 1 })
+      medianMs(
+        () => {
+          const { status } = judge(run, "")
+          if (status !== expected) throw new Error(`${name}: ${status}`)
+        },
+        { samples: 5, warmUp: 1 },
+      )
     const baseline = { name: "a tenth of it", value: await time(make(1)) }
     yield { name: `Verdict on ${name}`, unit: "ms", ours: await time(make(10)), baseline, target: { ratio: 12 } }
   }

@@ -22,27 +22,56 @@ async function* language(): AsyncIterable<Row> {
   const baseline = { name: "ten of 10,000 lines", value }
   yield { name: "Parse a VMA script of 100,000 lines", unit: "ms", ours, baseline, target: { ratio: 1.5 } }
   const program = Result.getOrThrow(parseScript("sum = 0\nfor i = 1 to 500000\n  sum = sum + i % 7\nnext"))
-  yield { name: "Run 1,000,000 VMA statements", unit: "ms", ours: await medianMs(() => new Machine(program, new Map(), 2e6).run(() => false), { samples: 5 }) }
+  yield {
+    name: "Run 1,000,000 VMA statements",
+    unit: "ms",
+    ours: await medianMs(() => new Machine(program, new Map(), 2e6).run(() => false), { samples: 5 }),
+  }
 }
 
 async function* onWindow(call, proxy, buttons: number): AsyncIterable<Row> {
   await using app = await launchSample({ buttons })
-  const [scan, read] = await sideBySide([
-    () => call("vimina_scan", { title: app.title }),
-    () => call("screen_read", { target: { windowTitle: app.title } }),
-  ], { samples: buttons > 200 ? 3 : 15 })
-  yield { name: `vimina_scan, ${buttons} controls`, unit: "ms", ours: scan, baseline: { name: "screen_read", value: read }, target: { ratio: 1.2 } }
+  const [scan, read] = await sideBySide(
+    [
+      () => call("vimina_scan", { title: app.title }),
+      () => call("screen_read", { target: { windowTitle: app.title } }),
+    ],
+    { samples: buttons > 200 ? 3 : 15 },
+  )
+  yield {
+    name: `vimina_scan, ${buttons} controls`,
+    unit: "ms",
+    ours: scan,
+    baseline: { name: "screen_read", value: read },
+    target: { ratio: 1.2 },
+  }
   if (buttons > 200) return
 
   const { centerX: x, centerY: y } = (await call("vimina_getElement", { name: "Button 1", window: app.title })).value
   await call("vimina_activate", { title: app.title })
-  const repeated = (line: string, count = ACTIONS) => call("vimina_runVma", { script: `loop ${count}\n${line}\nendloop` })
-  for (const [line, tool, input] of [[`click(${x}, ${y})`, "vimina_clickAt", { x, y }], ['key("F6")', "vimina_key", { keys: "F6" }]] as const) {
-    const [scripted, called] = await sideBySide([() => repeated(line), async () => {
-      for (let count = 0; count < ACTIONS; count++) await call(tool, input)
-    }], { samples: 5 })
+  const repeated = (line: string, count = ACTIONS) =>
+    call("vimina_runVma", { script: `loop ${count}\n${line}\nendloop` })
+  for (const [line, tool, input] of [
+    [`click(${x}, ${y})`, "vimina_clickAt", { x, y }],
+    ['key("F6")', "vimina_key", { keys: "F6" }],
+  ] as const) {
+    const [scripted, called] = await sideBySide(
+      [
+        () => repeated(line),
+        async () => {
+          for (let count = 0; count < ACTIONS; count++) await call(tool, input)
+        },
+      ],
+      { samples: 5 },
+    )
     const name = `${line.split("(")[0]} in a VMA script`
-    yield { name, unit: "ms", ours: scripted / ACTIONS, baseline: { name: tool, value: called / ACTIONS }, target: { ratio: 1 } }
+    yield {
+      name,
+      unit: "ms",
+      ours: scripted / ACTIONS,
+      baseline: { name: tool, value: called / ACTIONS },
+      target: { ratio: 1 },
+    }
   }
   const roundTrips = async (count: number) => {
     proxy.resetCounts()

@@ -3,7 +3,14 @@ import { appendFileSync, existsSync, mkdtempSync, renameSync, rmSync } from "nod
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { cacheRoot } from "../../scripts/lib/paths.mjs"
-import { cloneRepository, git, gitEnv, makeRepository, v1Fingerprint, writeFiles } from "../../test/support/repositories.ts"
+import {
+  cloneRepository,
+  git,
+  gitEnv,
+  makeRepository,
+  v1Fingerprint,
+  writeFiles,
+} from "../../test/support/repositories.ts"
 
 const FILES_IN_FOLDER = 100
 const content = (file: number) =>
@@ -58,7 +65,10 @@ export const checkouts = async (files: number) => {
       const checkout = cloneRepository(here, join(scratch, "cluttered"))
       writeFiles(checkout, { ".gitignore": "*.js\n", ".gitattributes": "* text=auto\n" })
       for (let file = 0; file < files; file++) {
-        writeFiles(checkout, { [`${pathOf(file)}.js`]: "", ...(file % 5 < 2 && { [`new/${pathOf(file)}`]: content(-file) }) })
+        writeFiles(checkout, {
+          [`${pathOf(file)}.js`]: "",
+          ...(file % 5 < 2 && { [`new/${pathOf(file)}`]: content(-file) }),
+        })
       }
       await settle()
       return checkout
@@ -79,9 +89,14 @@ export const w2mFingerprints = (here: string, there: string, scratch: string) =>
 /** What a W2M task asks git besides: in its plugin, and in its agent before and after the command. */
 export const w2mQuestions = (here: string, there: string) => {
   const ask = (cwd: string, ...questions: Array<string>) => {
-    for (const question of questions) execFileSync("git", question.split(" "), { cwd, env: { ...gitEnv, GIT_OPTIONAL_LOCKS: "0" } })
+    for (const question of questions)
+      execFileSync("git", question.split(" "), { cwd, env: { ...gitEnv, GIT_OPTIONAL_LOCKS: "0" } })
   }
-  const [head, dirty, untracked] = ["rev-parse HEAD", "status --porcelain -z", "ls-files --others --exclude-standard -z"]
+  const [head, dirty, untracked] = [
+    "rev-parse HEAD",
+    "status --porcelain -z",
+    "ls-files --others --exclude-standard -z",
+  ]
   ask(here, head, dirty)
   ask(there, head, dirty, untracked, "rev-parse HEAD^{tree}", "rev-parse --git-path objects")
   ask(there, head, untracked, "diff --numstat -z --no-renames HEAD", "rev-parse --git-path objects")

@@ -43,12 +43,16 @@ export const fleetDemo = async (): Promise<void> => {
 
     writeFiles(fleet.checkouts.alpha, { "local.json": '{ "discount": 0 }' })
     writeFiles(fleet.checkouts.beta, { "local.json": '{ "discount": 1 }' })
-    await show("An ignored settings file on beta changes a number.", "divergent", "", { command_argv: ["node", "invoice.mjs"] })
+    await show("An ignored settings file on beta changes a number.", "divergent", "", {
+      command_argv: ["node", "invoice.mjs"],
+    })
 
     const slices = { command_argv: ["node", "slice.mjs", "{index}", "{total}"], mode: "split", index_total: 3 }
     await show("A split: three slices over two machines.", "consistent", "--split 3 ", slices)
 
-    writeFiles(fleet.project, { "total.mjs": "export const total = (prices) => prices.reduce((sum, price) => sum + price, 8)\n" })
+    writeFiles(fleet.project, {
+      "total.mjs": "export const total = (prices) => prices.reduce((sum, price) => sum + price, 8)\n",
+    })
     await show("An uncommitted edit here that the machines do not have.", "unverifiable", "", check)
     await show("The same edit, sent along.", "consistent", "--sync ", { ...check, sync: true })
   } finally {

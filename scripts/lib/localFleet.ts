@@ -52,7 +52,13 @@ export const startFleet = async ({
     const relay = await open(RelayLive({ port: 0, ...relayOptions })).runPromise(Relay)
     const pairingCode = () => Effect.runPromise(relay.pairingCode)
     const addAgent = async ({ name = "one", ...config }, host = {}) => {
-      const usual = { rabbit: relay.url, pair: await pairingCode(), name, state: join(folder, `state-${name}`), allow: ["node"] }
+      const usual = {
+        rabbit: relay.url,
+        pair: await pairingCode(),
+        name,
+        state: join(folder, `state-${name}`),
+        allow: ["node"],
+      }
       const runtime = open(AgentLive({ ...usual, ...config }, { ...host, env: { ...env, ...host.env } }))
       return { ...(await runtime.runPromise(Agent)), stop: () => runtime.dispose() }
     }

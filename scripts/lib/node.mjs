@@ -20,9 +20,21 @@ export const supportedNode = () => {
     throw new Error(`${tooOld} Install Node 24 from https://nodejs.org and run this command again.`)
   }
   console.error(`${tooOld} Installing Node 24 from conda-forge into ${prefix}.`)
-  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", "nodejs=24"]
+  const args = [
+    "create",
+    "--yes",
+    "--quiet",
+    "--prefix",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    "nodejs=24",
+  ]
   if (spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] }).status !== 0) {
-    throw new Error("micromamba could not install Node. Install Node 24 from https://nodejs.org and run this command again.")
+    throw new Error(
+      "micromamba could not install Node. Install Node 24 from https://nodejs.org and run this command again.",
+    )
   }
   return node
 }

@@ -29,7 +29,11 @@ export const enterArgs = (command: ReadonlyArray<string>, env: Record<string, st
 }
 
 /** Ids of the processes whose `file` in `proc` passes the test. By default the instance's, in its own numbering. */
-export const processesWhose = (file: string, test: (text: string) => boolean, proc = `/proc/${requireState().pid}/root/proc`) =>
+export const processesWhose = (
+  file: string,
+  test: (text: string) => boolean,
+  proc = `/proc/${requireState().pid}/root/proc`,
+) =>
   readdirSync(proc).filter((id) => {
     try {
       return /^\d+$/.test(id) && test(readFileSync(join(proc, id, file), "utf8"))
@@ -57,14 +61,22 @@ export interface WindowsOptions {
 /** Starts a Windows program on the user's desktop. `stop` ends it and everything that it started. */
 export const spawnWindows = (command: string | ReadonlyArray<string>, options: WindowsOptions = {}) => {
   const job = randomUUID()
-  const env = { ...options.env, RIG_JOB: job, RIG_COMMAND: commandLine(command), RIG_FOLDER: options.cwd ?? "%USERPROFILE%" }
+  const env = {
+    ...options.env,
+    RIG_JOB: job,
+    RIG_COMMAND: commandLine(command),
+    RIG_FOLDER: options.cwd ?? "%USERPROFILE%",
+  }
   const child = spawn("nsenter", enterArgs([wine, launcher], env), { detached: true, stdio: options.stdio ?? "pipe" })
   const exited = once(child, "exit").then(([code]) => code as number | null)
   const stop = async () => {
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL")
     await exited
     // Wine ends the rest only once it has noticed that the launcher is gone.
-    await waitFor("a stopped program to end", () => processesWhose("environ", (text) => text.includes(job)).length === 0)
+    await waitFor(
+      "a stopped program to end",
+      () => processesWhose("environ", (text) => text.includes(job)).length === 0,
+    )
   }
   return Object.assign(child, { exited, stop })
 }

@@ -14,7 +14,9 @@ const formatIssue = SchemaIssue.makeFormatterStandardSchemaV1()
 
 const formatPath = (path: Path) =>
   path
-    .map((key, index) => typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${redact(String(key).slice(0, MAX_KEY_LENGTH))}`)
+    .map((key, index) =>
+      typeof key === "number" ? `[${key}]` : `${index ? "." : ""}${redact(String(key).slice(0, MAX_KEY_LENGTH))}`,
+    )
     .join("")
 
 const fieldsOf = (ast: SchemaAST.AST) => (SchemaAST.isObjects(ast) ? ast.propertySignatures : [])
@@ -33,7 +35,8 @@ const hintFor = (key: string, struct: SchemaAST.AST) => {
 const problemsOf = (issue: SchemaIssue.Issue, path: Path): Array<string> => {
   if (issue._tag === "Pointer") return problemsOf(issue.issue, [...path, ...issue.path])
   if (issue._tag === "Encoding") return problemsOf(issue.issue, path)
-  if (issue._tag === "UnexpectedKey") return [`unknown key "${formatPath(path)}". ${hintFor(String(path.at(-1)), issue.ast)}`]
+  if (issue._tag === "UnexpectedKey")
+    return [`unknown key "${formatPath(path)}". ${hintFor(String(path.at(-1)), issue.ast)}`]
   if (issue._tag === "MissingKey") return [`"${formatPath(path)}" is required.`]
   if ((issue._tag === "Composite" || issue._tag === "AnyOf") && issue.issues.length > 0) {
     return issue.issues.slice(0, MAX_PROBLEMS).flatMap((inner) => problemsOf(inner, path))

@@ -1,7 +1,11 @@
 /** The longest path or command line that Windows takes. */
 const MAX_TEXT = 32_767
 /** Keys that carry a document. A file's content is further held to `maxFilesystemTransferBytes`. */
-const MAX_DOCUMENT = new Map([["text", 16_000_000], ["script", 16_000_000], ["content", 140_000_000]])
+const MAX_DOCUMENT = new Map([
+  ["text", 16_000_000],
+  ["script", 16_000_000],
+  ["content", 140_000_000],
+])
 const MAX_ALL_TEXTS = 16_000_000
 const MAX_KEY = 256
 const MAX_VALUES = 250_000
@@ -17,13 +21,16 @@ export const sizeProblem = (input: unknown): string | undefined => {
       const limit = (depth === 1 && MAX_DOCUMENT.get(name)) || MAX_TEXT
       if (value.length > limit) return `a text in "${name}" has ${value.length} characters, and the limit is ${limit}.`
       if (limit === MAX_TEXT) characters += value.length
-      return characters > MAX_ALL_TEXTS ? `its texts have over ${MAX_ALL_TEXTS} characters in all. Split the call.` : undefined
+      return characters > MAX_ALL_TEXTS
+        ? `its texts have over ${MAX_ALL_TEXTS} characters in all. Split the call.`
+        : undefined
     }
     if (typeof value !== "object" || value === null) return undefined
     if (depth > MAX_DEPTH) return `"${name}" is nested more than ${MAX_DEPTH} deep.`
     const keys = Array.isArray(value) ? undefined : Object.keys(value)
     const parts: ReadonlyArray<unknown> = Array.isArray(value) ? value : Object.values(value)
-    if ((values += parts.length) > MAX_VALUES) return `"${name}" brings the input to over ${MAX_VALUES} values. Split the call.`
+    if ((values += parts.length) > MAX_VALUES)
+      return `"${name}" brings the input to over ${MAX_VALUES} values. Split the call.`
     if (keys?.some((key) => key.length > MAX_KEY)) return `a key in "${name}" has over ${MAX_KEY} characters.`
     for (const [place, part] of parts.entries()) {
       const problem = problemIn(part, keys?.[place] ?? name, depth + 1)

@@ -20,12 +20,13 @@ const readAnswer = (change: Change) =>
 
 const ask = Effect.fnUntraced(function* (change: Change) {
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    const reason = `there is no terminal. Run it in one, or set an allow rule in the config. The question was: ${
-      question({ machine: change.machine, act: change.act })
-    }`
+    const reason = `there is no terminal. Run it in one, or set an allow rule in the config. The question was: ${question(
+      { machine: change.machine, act: change.act },
+    )}`
     return yield* new ApprovalUnavailable({ reason })
   }
-  if (!/^y(es)?$/i.test((yield* readAnswer(change)).trim())) return yield* new ApprovalDenied({ reason: "the answer was no." })
+  if (!/^y(es)?$/i.test((yield* readAnswer(change)).trim()))
+    return yield* new ApprovalDenied({ reason: "the answer was no." })
 })
 
 /** Asks on stderr, one question at a time, and refuses when there is no terminal. */

@@ -21,7 +21,10 @@ type Stored = typeof Stored.Type
 
 const none = (): Stored => ({ version: 1, waits: [] })
 const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Stored))
-const format: StateFormat<Stored> = { parse: (text) => Option.getOrElse(decode(text), none), print: (stored) => JSON.stringify(stored) }
+const format: StateFormat<Stored> = {
+  parse: (text) => Option.getOrElse(decode(text), none),
+  print: (stored) => JSON.stringify(stored),
+}
 
 const waitsIn = (store: ConversationStore<Stored>): ApprovalWaitsShape => {
   const note = (since: number, until: number) =>
@@ -33,13 +36,26 @@ const waitsIn = (store: ConversationStore<Stored>): ApprovalWaitsShape => {
   return {
     during: (asking) =>
       Effect.flatMap(Clock.currentTimeMillis, (since) =>
-        Effect.ensuring(asking, Effect.flatMap(Clock.currentTimeMillis, (now) => (now - since < SHORTEST_MS ? Effect.void : note(since, now))))),
-    ages: Effect.zipWith(store(({ waits }) => waits), Clock.currentTimeMillis, (waits, now) => (seenAt) =>
-      waits.reduce((age, { since, until }) => age - Math.max(0, until - Math.max(since, seenAt)), now - seenAt)),
+        Effect.ensuring(
+          asking,
+          Effect.flatMap(Clock.currentTimeMillis, (now) =>
+            now - since < SHORTEST_MS ? Effect.void : note(since, now),
+          ),
+        ),
+      ),
+    ages: Effect.zipWith(
+      store(({ waits }) => waits),
+      Clock.currentTimeMillis,
+      (waits, now) => (seenAt) =>
+        waits.reduce((age, { since, until }) => age - Math.max(0, until - Math.max(since, seenAt)), now - seenAt),
+    ),
   }
 }
 
 export const ApprovalWaitsLive = Layer.sync(ApprovalWaits, () => waitsIn(storeInMemory(none)))
 
 /** Keeps them in `waits/` under the state folder, for processes that make one call each. */
-export const ApprovalWaitsOnDisk = Layer.effect(ApprovalWaits, Effect.map(Settings, ({ home }) => waitsIn(storeOnDisk(join(home, "waits"), format))))
+export const ApprovalWaitsOnDisk = Layer.effect(
+  ApprovalWaits,
+  Effect.map(Settings, ({ home }) => waitsIn(storeOnDisk(join(home, "waits"), format))),
+)

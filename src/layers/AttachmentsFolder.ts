@@ -44,7 +44,8 @@ export const AttachmentsFolder = Layer.effect(
             throw error
           }
         },
-        catch: (cause) => new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` }),
+        catch: (cause) =>
+          new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` }),
       })
       return { attachmentId: `${hash}/${name}`, name, bytes: data.byteLength, path }
     })
@@ -56,7 +57,9 @@ export const AttachmentsFolder = Layer.effect(
         Effect.map(saveFile(name, data), (file) => ({ ...file, mediaType, width, height })),
       read: ({ attachmentId }) => {
         const missing = () =>
-          new AttachmentFailed({ problem: "No attachment has that id; they are kept for a week. Fetch the file again." })
+          new AttachmentFailed({
+            problem: "No attachment has that id; they are kept for a week. Fetch the file again.",
+          })
         const [, hash, name] = idPattern.exec(attachmentId) ?? []
         if (hash === undefined || name === undefined) return Effect.fail(missing())
         return Effect.tryPromise({ try: () => readFile(join(root, hash, safeFileName(name))), catch: missing })

@@ -43,8 +43,10 @@ export const AuditFile = Layer.effect(
             mkdirSync(home, { recursive: true, mode: 0o700 })
             appendLine(path, JSON.stringify({ format: FORMAT, time: new Date(now), ...record }, hideSecrets))
           },
-          catch: (cause) => new AuditUnwritable({ path, reason: (cause as NodeJS.ErrnoException).code ?? String(cause) }),
-        }))
+          catch: (cause) =>
+            new AuditUnwritable({ path, reason: (cause as NodeJS.ErrnoException).code ?? String(cause) }),
+        }),
+      )
     return Audit.of({ record: config.auditSessionEvents ? record : () => Effect.void })
   }),
 )

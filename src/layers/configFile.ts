@@ -17,7 +17,8 @@ const syntaxProblem = ({ message }: { readonly message: string }) =>
 /** Reads a YAML file, or a JSON file, which is YAML too. */
 export const readDataFile = Effect.fnUntraced(function* (path: string) {
   const invalid = (problem: string) => new InvalidConfig({ problem: `${path} ${problem}` })
-  const unreadable = (cause: unknown) => invalid(`cannot be read (${(cause as NodeJS.ErrnoException).code}). Check the path.`)
+  const unreadable = (cause: unknown) =>
+    invalid(`cannot be read (${(cause as NodeJS.ErrnoException).code}). Check the path.`)
   const { size } = yield* Effect.tryPromise({ try: () => stat(path), catch: unreadable })
   if (size > MAX_BYTES) return yield* invalid("is over 1 MB, so it is not a config file. Check the path.")
   const bytes = yield* Effect.tryPromise({ try: () => readFile(path), catch: unreadable })
@@ -29,10 +30,15 @@ export const readDataFile = Effect.fnUntraced(function* (path: string) {
 })
 
 /** `Settings` from the named file, else `FARHAND_CONFIG`, else the config file in the state folder, if there is one. */
-export const SettingsFromFile = (named: string | undefined, overrides: (written: ConfigInput) => ConfigInput = (same) => same) =>
-  Layer.unwrap(Effect.gen(function* () {
-    const usual = ["config.yaml", "config.yml", "config.json"].map((name) => join(stateFolder(process.env), name))
-    const path = named || process.env.FARHAND_CONFIG || usual.find((file) => existsSync(file))
-    const written = path === undefined ? undefined : yield* readDataFile(path)
-    return SettingsLive(overrides((written ?? {}) as ConfigInput))
-  }))
+export const SettingsFromFile = (
+  named: string | undefined,
+  overrides: (written: ConfigInput) => ConfigInput = (same) => same,
+) =>
+  Layer.unwrap(
+    Effect.gen(function* () {
+      const usual = ["config.yaml", "config.yml", "config.json"].map((name) => join(stateFolder(process.env), name))
+      const path = named || process.env.FARHAND_CONFIG || usual.find((file) => existsSync(file))
+      const written = path === undefined ? undefined : yield* readDataFile(path)
+      return SettingsLive(overrides((written ?? {}) as ConfigInput))
+    }),
+  )

@@ -42,17 +42,19 @@ const takeLock = (lock: string) =>
     removeIfOlder(lock, ABANDONED_LOCK_MS)
     writeFileSync(lock, "", { flag: "wx" })
   }).pipe(
-    Effect.retry({ schedule: Schedule.spaced(20), times: 600, while: ({ cause }) => /EEXIST|EPERM/.test(String(cause)) }),
+    Effect.retry({
+      schedule: Schedule.spaced(20),
+      times: 600,
+      while: ({ cause }) => /EEXIST|EPERM/.test(String(cause)),
+    }),
   )
 
 /** Keeps one private file a conversation in `folder`, which processes share. A file goes after an hour unused. */
 export const storeOnDisk =
-  <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> => (use) =>
+  <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> =>
+  (use) =>
     Effect.gen(function* () {
-      const file = join(
-        folder,
-        `${sha256((yield* Caller).conversation).slice(0, 32)}.json`,
-      )
+      const file = join(folder, `${sha256((yield* Caller).conversation).slice(0, 32)}.json`)
       yield* Effect.try(() => {
         mkdirSync(folder, { recursive: true, mode: 0o700 })
         for (const name of readdirSync(folder)) removeIfOlder(join(folder, name), KEEP_MS)
@@ -77,6 +79,6 @@ export const storeOnDisk =
             `Cannot write to ${folder} (${cause}), so this call cannot back a later one. Set FARHAND_HOME to a writable folder.`,
           ),
           () => use(parse("")),
-        )
+        ),
       ),
     )

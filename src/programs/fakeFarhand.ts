@@ -34,7 +34,14 @@ export const fakeFarhand = ({ config = {}, answer = true, fleet = [], ...desktop
   const checkouts = fakeCheckouts({ [resolve(config.fleet?.projectDir ?? "")]: {} })
   const approval = scriptedApproval(answer)
   const audit = memoryAudit()
-  const layer = Layer.mergeAll(desktop.layer, ObservationsLive, relay.layer, checkouts.layer, approval.layer, audit.layer).pipe(
+  const layer = Layer.mergeAll(
+    desktop.layer,
+    ObservationsLive,
+    relay.layer,
+    checkouts.layer,
+    approval.layer,
+    audit.layer,
+  ).pipe(
     Layer.provideMerge(AttachmentsFolder),
     Layer.provideMerge(Layer.unwrap(Effect.map(scratchHome, (home) => SettingsLive(config, { FARHAND_HOME: home })))),
   )

@@ -1,6 +1,12 @@
 // `dsh-farhand/testing`: fake Layers, which pass the same contract tests as the live ones.
 export { fakeFarhand, type FakeFarhandOptions } from "./fakeFarhand.ts"
-export { FakeMachine, type FakeControl, type FakeInput, type FakeWindow, type FakeWindowSpec } from "../layers/fake/desktop/FakeMachine.ts"
+export {
+  FakeMachine,
+  type FakeControl,
+  type FakeInput,
+  type FakeWindow,
+  type FakeWindowSpec,
+} from "../layers/fake/desktop/FakeMachine.ts"
 export { fakeCheckouts } from "../layers/fake/FakeCheckouts.ts"
 export { fakeRelay } from "../layers/fake/FakeRelay.ts"
 export { fakeVimina } from "../layers/fake/FakeVimina.ts"

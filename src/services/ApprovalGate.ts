@@ -7,6 +7,7 @@ import type { ApprovalDenied, ApprovalUnavailable } from "../domain/errors.ts"
  * Puts a question to the person behind the current call, and succeeds only on a yes. It applies no allow rule.
  * It finds that person through the fiber's context, so ask from the calling fiber or a child of it.
  */
-export class ApprovalGate extends Context.Service<ApprovalGate, {
-  readonly ask: (change: Change) => Effect.Effect<void, ApprovalDenied | ApprovalUnavailable>
-}>()("dsh-farhand/ApprovalGate") {}
+export class ApprovalGate extends Context.Service<
+  ApprovalGate,
+  { readonly ask: (change: Change) => Effect.Effect<void, ApprovalDenied | ApprovalUnavailable> }
+>()("dsh-farhand/ApprovalGate") {}

@@ -14,5 +14,8 @@ export interface ApprovalWaitsShape {
  * so read it in a method, never while building a Layer.
  */
 export const ApprovalWaits = Context.Reference<ApprovalWaitsShape>("dsh-farhand/ApprovalWaits", {
-  defaultValue: () => ({ during: (asking) => asking, ages: Effect.map(Clock.currentTimeMillis, (now) => (seenAt) => now - seenAt) }),
+  defaultValue: () => ({
+    during: (asking) => asking,
+    ages: Effect.map(Clock.currentTimeMillis, (now) => (seenAt) => now - seenAt),
+  }),
 })

@@ -18,6 +18,7 @@ export interface AuditRecord {
   readonly facts?: AuditFacts | undefined
 }
 
-export class Audit extends Context.Service<Audit, {
-  readonly record: (record: AuditRecord) => Effect.Effect<void, AuditUnwritable>
-}>()("dsh-farhand/Audit") {}
+export class Audit extends Context.Service<
+  Audit,
+  { readonly record: (record: AuditRecord) => Effect.Effect<void, AuditUnwritable> }
+>()("dsh-farhand/Audit") {}

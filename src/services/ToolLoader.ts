@@ -4,9 +4,11 @@ import type { ToolNameTaken } from "../domain/errors.ts"
 import type { Toolset } from "../domain/Toolset.ts"
 
 /** Offers more tools to the current conversation, in a host that starts with few. */
-export class ToolLoader extends Context.Service<ToolLoader, {
-  readonly load: (toolsets: ReadonlyArray<Toolset>) => Effect.Effect<
-    { readonly alreadyLoaded: boolean; readonly tools: ReadonlyArray<string> },
-    ToolNameTaken
-  >
-}>()("dsh-farhand/ToolLoader") {}
+export class ToolLoader extends Context.Service<
+  ToolLoader,
+  {
+    readonly load: (
+      toolsets: ReadonlyArray<Toolset>,
+    ) => Effect.Effect<{ readonly alreadyLoaded: boolean; readonly tools: ReadonlyArray<string> }, ToolNameTaken>
+  }
+>()("dsh-farhand/ToolLoader") {}

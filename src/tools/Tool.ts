@@ -48,8 +48,17 @@ export const readingTool = <I extends Codec, O extends Codec, E extends FarhandE
  * A tool that can change a machine. `plan` may read but changes nothing: it says what would change and
  * returns the program that does it, so what was approved is exactly what runs.
  */
-export const changingTool = <I extends Codec, O extends Codec, E1 extends FarhandError, R1, E2 extends FarhandError, R2>(
-  declaration: Declaration<I, O> & { readonly plan: (input: I["Type"]) => Effect.Effect<Plan<O["Type"], E2, R2>, E1, R1> },
+export const changingTool = <
+  I extends Codec,
+  O extends Codec,
+  E1 extends FarhandError,
+  R1,
+  E2 extends FarhandError,
+  R2,
+>(
+  declaration: Declaration<I, O> & {
+    readonly plan: (input: I["Type"]) => Effect.Effect<Plan<O["Type"], E2, R2>, E1, R1>
+  },
 ): Tool<I, O, E1 | E2 | InvalidInput | GateError, R1 | R2 | GateServices> => ({
   ...declaration,
   changes: true,

@@ -29,9 +29,11 @@ const toolsets: Record<Toolset, Record<string, CatalogTool>> = { desktop, vimina
 export type CatalogTool = AnyTool<ToolServices>
 
 /** Node, bundlers and test runners each list a module's exports in an order of their own. */
-const byName = (toolset: Record<string, CatalogTool>) => Object.values(toolset).toSorted((a, b) => (a.name < b.name ? -1 : 1))
+const byName = (toolset: Record<string, CatalogTool>) =>
+  Object.values(toolset).toSorted((a, b) => (a.name < b.name ? -1 : 1))
 
 /** The tools of these toolsets that exist under `config`. `machines` comes with any of them. */
 export const toolsOf = (config: Config, wanted: ReadonlyArray<Toolset> = Toolset.literals): Array<CatalogTool> =>
-  [...new Set(wanted.flatMap((name): Array<CatalogTool> => [machines, ...byName(toolsets[name])]))]
-    .filter((tool) => tool.enabled?.(config) ?? true)
+  [...new Set(wanted.flatMap((name): Array<CatalogTool> => [machines, ...byName(toolsets[name])]))].filter(
+    (tool) => tool.enabled?.(config) ?? true,
+  )

@@ -54,7 +54,10 @@ const merge = (nodes: ReadonlyArray<PlainSchema>): PlainSchema => {
     return { ...(type && { type }), ...(values && { enum: values }) }
   }
   if (nodes.some((node) => !node.properties)) return { type: "object" }
-  const variants = Map.groupBy(nodes.flatMap((node) => Object.entries(node.properties ?? {})), ([name]) => name)
+  const variants = Map.groupBy(
+    nodes.flatMap((node) => Object.entries(node.properties ?? {})),
+    ([name]) => name,
+  )
   const required = (first.required ?? []).filter((name) => nodes.every((node) => node.required?.includes(name)))
   return {
     type: "object",
@@ -94,7 +97,11 @@ const shapeOf = (node: FullSchema): PlainSchema => {
 const simplify = (full: FullSchema): PlainSchema => {
   const node: FullSchema = Object.assign({}, ...(full.allOf ?? []), full)
   const description = [node.description, boundsOf(node)].filter(Boolean).join(" ")
-  return { ...shapeOf(node), ...(description && { description }), ...(node.default !== undefined && { default: node.default }) }
+  return {
+    ...shapeOf(node),
+    ...(description && { description }),
+    ...(node.default !== undefined && { default: node.default }),
+  }
 }
 
 /** The schema of a tool's input or output, or of the config. It admits at least what `schema` admits. */

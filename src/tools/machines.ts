@@ -56,8 +56,9 @@ export const machines = readingTool({
     const hosts = yield* (yield* Desktop).hosts
     const listing = yield* Effect.result((yield* RelayClient).devices)
     const devices = Result.getOrElse(listing, () => [])
-    const byName = Map.groupBy([...hosts.map(({ name }) => name), ...devices.map((device) => device.machine_name)], (name) =>
-      name.toLowerCase(),
+    const byName = Map.groupBy(
+      [...hosts.map(({ name }) => name), ...devices.map((device) => device.machine_name)],
+      (name) => name.toLowerCase(),
     )
     return {
       ok: true,

@@ -49,9 +49,13 @@ type Trail = Types.Mutable<Omit<AuditRecord, "outcome">>
 export const reportsFailure = (output: unknown): boolean => Predicate.hasProperty(output, "ok") && output.ok === false
 
 const ending = <A>(exit: Exit.Exit<A, FarhandError>, facts: Subject<unknown, A>["audit"]) => {
-  if (Exit.isSuccess(exit)) return { outcome: reportsFailure(exit.value) ? "error" : "ok", facts: facts?.(exit.value) } as const
+  if (Exit.isSuccess(exit))
+    return { outcome: reportsFailure(exit.value) ? "error" : "ok", facts: facts?.(exit.value) } as const
   if (Cause.hasInterruptsOnly(exit.cause)) return { outcome: "cancelled" } as const
-  return { outcome: "error", error: Option.getOrUndefined(Cause.findErrorOption(exit.cause))?.code ?? "INTERNAL" } as const
+  return {
+    outcome: "error",
+    error: Option.getOrUndefined(Cause.findErrorOption(exit.cause))?.code ?? "INTERNAL",
+  } as const
 }
 
 const audited = <I, A, E extends FarhandError, R>(
@@ -83,8 +87,10 @@ const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
   return "approval" as const
 })
 
-export const readPipeline = <I, A, E extends FarhandError, R>(tool: Subject<I, A>, read: (input: I) => Effect.Effect<A, E, R>) =>
-  audited(tool, (input) => read(input))
+export const readPipeline = <I, A, E extends FarhandError, R>(
+  tool: Subject<I, A>,
+  read: (input: I) => Effect.Effect<A, E, R>,
+) => audited(tool, (input) => read(input))
 
 export const changePipeline = <I, A, E1 extends FarhandError, R1, E2 extends FarhandError, R2>(
   tool: Subject<I, A>,

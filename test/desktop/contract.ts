@@ -96,7 +96,9 @@ export const desktopContract = (setUp) => {
   it("refuses what cannot work, and sends nothing", async () => {
     const { call, refusal, app, basedOn, clicks } = await start()
     expect((await refusal("click", { basedOn, target: { name: "Disabled" } })).code).toBe("UNSUPPORTED")
-    expect((await refusal("type", { basedOn, name: "Read only", controlType: "Edit", text: "x" })).code).toBe("UNSUPPORTED")
+    expect((await refusal("type", { basedOn, name: "Read only", controlType: "Edit", text: "x" })).code).toBe(
+      "UNSUPPORTED",
+    )
     expect((await refusal("invoke", { basedOn, name: "Submit", pattern: "expand" })).message).toMatch(/Button/)
     expect((await refusal("click", { basedOn, target: { name: "Nowhere" } })).code).toBe("NOT_FOUND")
     expect((await refusal("click", { basedOn, target: { controlType: "Button" } })).message).toMatch(
@@ -122,18 +124,22 @@ export const desktopContract = (setUp) => {
     await call("move", { basedOn, target: at(23, 33), drag: { toX: at(90, 40).x, toY: at(90, 40).y } })
     await app.state()
     expect(single.shown).toMatch(/^Sent as a window message, not confirmed/)
-    expect(app.events("mouse")).toEqual(expect.arrayContaining([
-      mouse("leftDown", at(20, 30)),
-      mouse("leftDouble", at(21, 31)),
-      mouse("middleDown", at(22, 32)),
-      mouse("leftDown", at(23, 33)),
-      mouse("leftUp", at(90, 40)),
-    ]))
+    expect(app.events("mouse")).toEqual(
+      expect.arrayContaining([
+        mouse("leftDown", at(20, 30)),
+        mouse("leftDouble", at(21, 31)),
+        mouse("middleDown", at(22, 32)),
+        mouse("leftDown", at(23, 33)),
+        mouse("leftUp", at(90, 40)),
+      ]),
+    )
   })
 
   it("scrolls the way it is told, toggles, selects, sets a range and reads text and tables", async () => {
     const { call, app, seen, basedOn, values } = await start()
-    const elementId = seen.elements.find(({ rect }) => JSON.stringify(rect) === JSON.stringify(app.rects.canvas)).elementId
+    const elementId = seen.elements.find(
+      ({ rect }) => JSON.stringify(rect) === JSON.stringify(app.rects.canvas),
+    ).elementId
     await call("scroll", { basedOn, elementId, direction: "page-down", amount: 2 })
     await call("scroll", { basedOn, elementId, direction: "right" })
     const { canvas } = await values()
@@ -143,7 +149,11 @@ export const desktopContract = (setUp) => {
     expect((await call("invoke", { basedOn, name: "Subscribe", pattern: "toggle" })).confirmed).toBe(true)
     await call("click", { basedOn, target: { name: "Cherry" }, selectionMode: "select" })
     await call("invoke", { basedOn, controlType: "Slider", pattern: "setRangeValue", value: 40 })
-    await call("type", { basedOn, elementId: { name: "Notes", controlType: "Edit" }, text: `one\r\n${"two ".repeat(400)}` })
+    await call("type", {
+      basedOn,
+      elementId: { name: "Notes", controlType: "Edit" },
+      text: `one\r\n${"two ".repeat(400)}`,
+    })
     expect(await values()).toMatchObject({ subscribe: true, fruit: "Cherry", volume: 40 })
     expect((await call("read_text", { basedOn, name: "Notes", controlType: "Edit" })).text).toBe(
       `one\r\n${"two ".repeat(400)}`,
@@ -178,7 +188,10 @@ export const desktopContract = (setUp) => {
 
   it("returns a dialog that it opened ready to drive, and then the window behind it", async () => {
     const { call, refusal, app, seen, basedOn } = await start()
-    const { opened: [{ reading }], shown } = await call("click", { basedOn, target: { name: "Open dialog" } })
+    const {
+      opened: [{ reading }],
+      shown,
+    } = await call("click", { basedOn, target: { name: "Open dialog" } })
     const inDialog = { observationId: reading.observationId, windowId: reading.window.windowId }
     expect(shown).toContain(`It opened a dialog. Drive that with:\nbasedOn: ${JSON.stringify(inDialog)}`)
     expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(
@@ -200,7 +213,10 @@ export const desktopContract = (setUp) => {
     expect(menu.shown).toMatch(/\+ e\d+ Menu[^]*It opened a menu/)
     await call("multi_action", {
       basedOn: menu.basedOn,
-      steps: [{ kind: "key", keys: "Down" }, { kind: "key", keys: "Enter" }],
+      steps: [
+        { kind: "key", keys: "Down" },
+        { kind: "key", keys: "Enter" },
+      ],
     })
     expect(await clicks()).toEqual(["refresh"])
   })
@@ -225,11 +241,14 @@ export const desktopContract = (setUp) => {
         { kind: "click", name: "Submit" },
       ],
     })
-    expect(batch.steps.map((step) => step.code ?? step.ok), batch.shown).toEqual([...Array(10).fill(true), "STALE_TREE"])
+    expect(
+      batch.steps.map((step) => step.code ?? step.ok),
+      batch.shown,
+    ).toEqual([...Array(10).fill(true), "STALE_TREE"])
     expect(batch).toMatchObject({ ok: false, notRun: 1 })
-    expect(asked.filter(({ declared }) => declared)).toMatchObject([{
-      detail: expect.stringMatching(/^1\. replace the text of the Edit "Name": "Ann"\n[^]*\n12\. click/),
-    }])
+    expect(asked.filter(({ declared }) => declared)).toMatchObject([
+      { detail: expect.stringMatching(/^1\. replace the text of the Edit "Name": "Ann"\n[^]*\n12\. click/) },
+    ])
     expect(await values()).toMatchObject({ name: "Ann", subscribe: true, status: "Ready" })
     expect(app.events("dialogCancel")).toHaveLength(1)
   })
@@ -268,7 +287,11 @@ export const desktopContract = (setUp) => {
   it("scales a screenshot and says how to map it back", async () => {
     const { call, app } = await start()
     const shot = await call("screen_shot", { target: { windowId: app.windowId }, maxSide: 320, showIds: true })
-    expect(imageMeta(readFileSync(shot.image.path))).toMatchObject({ type: "png", width: 320, height: shot.image.height })
+    expect(imageMeta(readFileSync(shot.image.path))).toMatchObject({
+      type: "png",
+      width: 320,
+      height: shot.image.height,
+    })
     const [, origin, scale] = /x = (-?\d+) \+ imageX \* ([\d.]+)/.exec(shot.shown)
     expect(Number(origin) + 320 * Number(scale)).toBeCloseTo(shot.rect.x + shot.rect.width, 1)
     await call("click", { basedOn: shot.basedOn, target: centreOf(app.rects.submit) })
@@ -307,8 +330,9 @@ export const desktopContract = (setUp) => {
       })
       const pulled = await call("filesystem_pull", { remotePath: `${folder}\\a.dat` })
       await call("filesystem_push", { remotePath: `${folder}\\b.dat`, file: pulled.file })
-      expect(readFileSync((await call("filesystem_pull", { remotePath: `${folder}\\b.dat` })).file.path).equals(bytes))
-        .toBe(true)
+      expect(
+        readFileSync((await call("filesystem_pull", { remotePath: `${folder}\\b.dat` })).file.path).equals(bytes),
+      ).toBe(true)
       expect(JSON.stringify(pulled)).not.toContain("abc123")
     }
     expect((await call("filesystem_pull", { remotePath: folder })).entries).toMatchObject([

@@ -26,7 +26,10 @@ export const drive = (desktop, { observations = ObservationsLive, extra = Layer.
 
   /** The error of a call that must fail. */
   const refusal = (...args) =>
-    call(...args).then((output) => expect.unreachable(`${args[0]} succeeded: ${output.shown}`), (error) => error)
+    call(...args).then(
+      (output) => expect.unreachable(`${args[0]} succeeded: ${output.shown}`),
+      (error) => error,
+    )
 
   return { ...core, call, refusal, runtime }
 }
@@ -37,8 +40,8 @@ export const driveFake = (windows, { hosts, ...options } = {}) => {
 }
 
 export const elementIn = (reading, name, controlType) => {
-  const found = reading.elements.filter((element) =>
-    element.name === name && (controlType ?? element.controlType) === element.controlType
+  const found = reading.elements.filter(
+    (element) => element.name === name && (controlType ?? element.controlType) === element.controlType,
   )
   expect(found, `one ${controlType ?? "element"} "${name}" in\n${reading.shown}`).toHaveLength(1)
   return found[0]

@@ -51,16 +51,13 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
     }),
     button("submit", "Submit", () => (status.name = `Submitted: ${name.value ?? ""}`)),
     button("disabled", "Disabled", undefined, { enabled: false }),
-    button(
-      "dialog",
-      "Open dialog",
-      () =>
-        machine.open({
-          title: "Confirm",
-          kind: "dialog",
-          owner: window,
-          controls: [answer("OK", "dialogOk"), answer("Cancel", "dialogCancel")],
-        }),
+    button("dialog", "Open dialog", () =>
+      machine.open({
+        title: "Confirm",
+        kind: "dialog",
+        owner: window,
+        controls: [answer("OK", "dialogOk"), answer("Cancel", "dialogCancel")],
+      }),
     ),
     button("rename", "Rename target", () => (target.name = "Delete everything")),
     button("move", "Move target", () => (target.rect = { x: 530, y: 370, width: 120, height: 26 })),
@@ -88,15 +85,18 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
 
   const valueOf = (control) =>
     control.controlType === "CheckBox"
-      ? control.checked ?? false
+      ? (control.checked ?? false)
       : control.controlType === "Slider"
-      ? Number(control.value)
-      : control.scrolled ?? control.children?.find((item) => item.selected)?.name ?? control.value
-        ?? (control.controlType === "Edit" ? "" : control.name)
+        ? Number(control.value)
+        : (control.scrolled ??
+          control.children?.find((item) => item.selected)?.name ??
+          control.value ??
+          (control.controlType === "Edit" ? "" : control.name))
   const byId = (pick) => Object.fromEntries(placedIn(window).map((element) => [element.automationId, pick(element)]))
   const inputEvents = () =>
-    machine.received.filter((input) => input.window === window).flatMap(
-      ({ kind, control, at, to, button, count, modifiers, chord }) => {
+    machine.received
+      .filter((input) => input.window === window)
+      .flatMap(({ kind, control, at, to, button, count, modifiers, chord }) => {
         const mouse = (action, { x, y }) => ({
           event: "mouse",
           control: control?.automationId,
@@ -110,8 +110,7 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
         return kind === "key"
           ? [{ event: chord.key.vk ? "keyDown" : "char", key: chord.key.vk, value: chord.key.char }]
           : []
-      },
-    )
+      })
 
   return {
     title,

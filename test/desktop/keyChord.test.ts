@@ -23,16 +23,25 @@ it("leaves punctuation to the keyboard layout, so that . is not Delete and - is 
 })
 
 it.each(["", "Ctrl+", "A+B", "Hyper+A", "F25", "constructor", "Ctrl++S", "\n", "Ctrl+Alt+Del"])("refuses %j", (text) =>
-  expect(Result.isFailure(parseChord(text))).toBe(true))
+  expect(Result.isFailure(parseChord(text))).toBe(true),
+)
 
 it("does not repeat text that was not a chord", () => expect(parseChord("hunter2").failure).not.toContain("hunter2"))
 
-const Part = Schema.Union([Schema.Literals(["Ctrl", "alt", "SHIFT", "win", "", " ", "a", "F5", "é", "pgup"]), Schema.String])
+const Part = Schema.Union([
+  Schema.Literals(["Ctrl", "alt", "SHIFT", "win", "", " ", "a", "F5", "é", "pgup"]),
+  Schema.String,
+])
 
-it.prop("a chord that parses reads back the same from its own name", [Schema.Array(Part)], ([parts]) => {
-  for (const text of [parts.join("+"), parts.slice(0, 2).join("+"), parts[0] ?? ""]) {
-    const parsed = parseChord(text)
-    if (Result.isSuccess(parsed)) expect(chord(formatChord(parsed.success))).toEqual(parsed.success)
-    else expect(parsed.failure).toContain("Ctrl+")
-  }
-}, { arbitrary: { seed: 1, runs: 500 } })
+it.prop(
+  "a chord that parses reads back the same from its own name",
+  [Schema.Array(Part)],
+  ([parts]) => {
+    for (const text of [parts.join("+"), parts.slice(0, 2).join("+"), parts[0] ?? ""]) {
+      const parsed = parseChord(text)
+      if (Result.isSuccess(parsed)) expect(chord(formatChord(parsed.success))).toEqual(parsed.success)
+      else expect(parsed.failure).toContain("Ctrl+")
+    }
+  },
+  { arbitrary: { seed: 1, runs: 500 } },
+)

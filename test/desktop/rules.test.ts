@@ -20,13 +20,19 @@ it("narrows a rule by title and by the machine's whole name", () => {
   expect(allowingRule(rules, "lab", { ...notepad, title: "passwords.txt" })).toBeUndefined()
 })
 
-it.prop("no title earns a window another program's rule", [Schema.String], ([text]) => {
-  const page = { title: `Notepad${text}`, executablePath: "C:\\Apps\\chrome.exe" }
-  expect(allowingRule(["^Notepad", { exe: "^Notepad", title: "Notepad" }], "desk", page)).toBeUndefined()
-}, seeded)
+it.prop(
+  "no title earns a window another program's rule",
+  [Schema.String],
+  ([text]) => {
+    const page = { title: `Notepad${text}`, executablePath: "C:\\Apps\\chrome.exe" }
+    expect(allowingRule(["^Notepad", { exe: "^Notepad", title: "Notepad" }], "desk", page)).toBeUndefined()
+  },
+  seeded,
+)
 
 it.each([["("], [{ exe: "a", title: "[" }], ["C:\\Program Files\\x.exe"]])("refuses the rule %j at load", (rule) =>
-  expect(decodeConfig({ autoApproveWindows: [rule] }).failure.message).toMatch(/autoApproveWindows/))
+  expect(decodeConfig({ autoApproveWindows: [rule] }).failure.message).toMatch(/autoApproveWindows/),
+)
 
 it("refuses a rule that would match every window by accident", () => {
   expect(decodeConfig({ autoApproveWindows: [{ title: "Notepad" }] }).failure.message).toMatch(/exe/)
@@ -39,8 +45,13 @@ it("hides a secret before cutting, and keeps a path's tail", () => {
   expect(cleanLabel("😀".repeat(20), 16).isWellFormed()).toBe(true)
 })
 
-it.prop("a label is one short line", [Schema.String], ([text]) => {
-  const label = cleanLabel(`${text}\n\u202e${text}`, 16)
-  expect(label.length).toBeLessThanOrEqual(16)
-  expect(label).not.toMatch(/[\p{Cc}\u202e]/u)
-}, seeded)
+it.prop(
+  "a label is one short line",
+  [Schema.String],
+  ([text]) => {
+    const label = cleanLabel(`${text}\n\u202e${text}`, 16)
+    expect(label.length).toBeLessThanOrEqual(16)
+    expect(label).not.toMatch(/[\p{Cc}\u202e]/u)
+  },
+  seeded,
+)

@@ -50,13 +50,23 @@ describe("a change while the person decides", () => {
     const row = (name, ...texts) => ({
       controlType: "DataItem",
       name,
-      children: [...texts.map((name) => ({ controlType: "Text", name })), { controlType: "Group", children: [{ controlType: "Button", name: "Delete" }] }],
+      children: [
+        ...texts.map((name) => ({ controlType: "Text", name })),
+        { controlType: "Group", children: [{ controlType: "Button", name: "Delete" }] },
+      ],
     })
-    const { call, machine, asked } = driveFake([notepad(row("", "Invoice 6"), row("Orders.Row", "Invoice 7", "2 minutes ago"))])
+    const { call, machine, asked } = driveFake([
+      notepad(row("", "Invoice 6"), row("Orders.Row", "Invoice 7", "2 minutes ago")),
+    ])
     const { basedOn, elements } = await call("screen_read")
     machine.control(changed).name = "Another"
     const { elementId } = elements.findLast(({ name }) => name === "Delete")
-    expect(await call("click", { basedOn, target: { elementId } }).then(() => "clicked", (error) => error.code)).toBe(expected)
+    expect(
+      await call("click", { basedOn, target: { elementId } }).then(
+        () => "clicked",
+        (error) => error.code,
+      ),
+    ).toBe(expected)
     expect(asked[0].act).toContain('the Button "Delete" of the row "Invoice 7"')
   })
 
@@ -65,11 +75,18 @@ describe("a change while the person decides", () => {
     ["svchost.exe", { search: "4012" }, "STALE_TREE"],
     ["other.exe", {}, "clicked"],
   ])("in the cells of a row beside %s, read with %j, gives %s", async (neighbour, view, expected) => {
-    const rows = [["svchost.exe", "4012 | 1 MB"], [neighbour, "77 | 1 MB"]].map(([name, value]) => ({ controlType: "ListItem", name, value }))
+    const rows = [
+      ["svchost.exe", "4012 | 1 MB"],
+      [neighbour, "77 | 1 MB"],
+    ].map(([name, value]) => ({ controlType: "ListItem", name, value }))
     const { call, machine } = driveFake([notepad(...rows)])
     const { basedOn, elements } = await call("screen_read", view)
     const { elementId } = elements.find(({ value }) => value?.startsWith("4012"))
-    const click = () => call("click", { basedOn, target: { elementId } }).then(() => "clicked", (error) => error.code)
+    const click = () =>
+      call("click", { basedOn, target: { elementId } }).then(
+        () => "clicked",
+        (error) => error.code,
+      )
     expect(await click()).toBe("clicked")
     machine.control("svchost.exe").value = "90 | 1 MB"
     expect(await click()).toBe(expected)
@@ -91,9 +108,12 @@ describe("a change while the person decides", () => {
   ])("in the pixels at a point, with %j, gives %s", async (config, expected) => {
     const { call, machine, basedOn } = await start({ config })
     machine.control("Save").color = [255, 0, 0]
-    expect(await call("click", { basedOn, target: { x: 115, y: 115 } }).then(() => "clicked", (error) => error.code)).toBe(
-      expected,
-    )
+    expect(
+      await call("click", { basedOn, target: { x: 115, y: 115 } }).then(
+        () => "clicked",
+        (error) => error.code,
+      ),
+    ).toBe(expected)
   })
 })
 
@@ -122,7 +142,8 @@ describe("observations", () => {
     const { call, refusal, save, basedOn, asked } = await start({ config: { maxCachedObservations: 3 } })
     expect((await refusal("click", { ...save, basedOn: { ...basedOn, windowId: 7 } })).code).toBe("UNKNOWN_OBSERVATION")
     expect(
-      (await refusal("click", { ...save, basedOn: (await call("screen_shot", { wholeScreen: true })).basedOn })).message,
+      (await refusal("click", { ...save, basedOn: (await call("screen_shot", { wholeScreen: true })).basedOn }))
+        .message,
     ).toMatch(/names no window/)
     for (let round = 0; round < 3; round++) await call("screen_read")
     expect((await refusal("click", save)).code).toBe("UNKNOWN_OBSERVATION")
@@ -197,7 +218,16 @@ describe("approval", () => {
     expect((await refusal("click", save, { readOnly: true })).code).toBe("READ_ONLY_MODE")
     for (const [tool, input] of [
       ["key", { basedOn, keys: "Win+R" }],
-      ["multi_action", { basedOn, steps: [{ kind: "key", keys: "F5" }, { kind: "key", keys: "Ctrl+Esc" }] }],
+      [
+        "multi_action",
+        {
+          basedOn,
+          steps: [
+            { kind: "key", keys: "F5" },
+            { kind: "key", keys: "Ctrl+Esc" },
+          ],
+        },
+      ],
       ["app_launch", { name: "notepad.exe" }],
       ["powershell", { script: "Notepad" }],
       ["filesystem_pull", { remotePath: "notepad.exe" }],
@@ -205,7 +235,8 @@ describe("approval", () => {
       ["clipboard", { action: "set", text: "Notepad" }],
       ["process", { action: "kill", name: "notepad" }],
       ["notify", { title: "Notepad", message: "" }],
-    ]) expect((await refusal(tool, input)).code, tool).toBe("APPROVAL_DENIED")
+    ])
+      expect((await refusal(tool, input)).code, tool).toBe("APPROVAL_DENIED")
   })
 
   it("is asked again once the title has left the rule", async () => {
@@ -219,7 +250,9 @@ describe("approval", () => {
   })
 
   it("does not end a program that got the pid while the person decided", async () => {
-    const { refusal, machine } = await start({ answer: () => ((machine.windows[0].executablePath = "C:\\other.exe"), true) })
+    const { refusal, machine } = await start({
+      answer: () => ((machine.windows[0].executablePath = "C:\\other.exe"), true),
+    })
     const { processId: pid } = machine.windows[0]
     expect((await refusal("process", { action: "kill", pid, force: true })).code).toBe("NOT_FOUND")
     expect(machine.windows.map(({ processId }) => processId)).toContain(pid)
@@ -247,7 +280,10 @@ describe("approval", () => {
     await call("process", { action: "kill", pid: machine.windows[0].processId, force: true })
     expect(asked.map(({ act, detail }) => [act, detail])).toEqual([
       [`replace the text of the element "Text" in ${place}`, '"private\\n"'],
-      [`Shift-double-right-click (115, 115) on the Button "Save" in ${place}, with the real mouse and keyboard`, undefined],
+      [
+        `Shift-double-right-click (115, 115) on the Button "Save" in ${place}, with the real mouse and keyboard`,
+        undefined,
+      ],
       [`press a character key in ${place}`, '"§"'],
       [`move the window ${place} to (1, 2)`, undefined],
       ["run a PowerShell script", script],
@@ -281,7 +317,10 @@ describe("no false success", () => {
     const batch = await call("multi_action", {
       basedOn,
       continueOnError: true,
-      steps: [{ kind: "click", name: "None" }, { kind: "click", name: "Save" }],
+      steps: [
+        { kind: "click", name: "None" },
+        { kind: "click", name: "Save" },
+      ],
     })
     expect(batch).toMatchObject({ ok: false, steps: [{ ok: false, code: "NOT_FOUND" }, { ok: true }] })
     machine.windows[0].elevated = true
@@ -338,7 +377,10 @@ describe("secrets", () => {
     await call("type", { basedOn, name: "key", text: "hunter2" })
     await call("multi_action", {
       basedOn,
-      steps: [{ kind: "click", name: "Save" }, { kind: "type", name: "New password", text: "hunter2" }],
+      steps: [
+        { kind: "click", name: "Save" },
+        { kind: "type", name: "New password", text: "hunter2" },
+      ],
     })
     expect(machine.control("Key").value).toBe("hunter2")
     expect(JSON.stringify(asked)).not.toContain("hunter2")

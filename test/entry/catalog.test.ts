@@ -16,10 +16,19 @@ it("offers 57 tools, and powershell only when it is switched on", () => {
 })
 
 it("merges a union's branches of one type, which oneOf would refuse when they overlap", () => {
-  const union = Schema.Union([Schema.Struct({ a: Schema.Literal("x") }), Schema.Struct({ a: Schema.Literal("y"), b: Schema.Int }), Schema.Null])
+  const union = Schema.Union([
+    Schema.Struct({ a: Schema.Literal("x") }),
+    Schema.Struct({ a: Schema.Literal("y"), b: Schema.Int }),
+    Schema.Null,
+  ])
   expect(plainSchema(Schema.Struct({ union })).properties.union).toEqual({
     oneOf: [
-      { type: "object", properties: { a: { type: "string", enum: ["x", "y"] }, b: { type: "integer" } }, required: ["a"], additionalProperties: false },
+      {
+        type: "object",
+        properties: { a: { type: "string", enum: ["x", "y"] }, b: { type: "integer" } },
+        required: ["a"],
+        additionalProperties: false,
+      },
       { type: "null" },
     ],
   })
@@ -31,21 +40,35 @@ describe.each(tools.map((tool) => [tool.name, tool]))("%s", (name, tool) => {
       expect(schema.type).toBe("object")
       assertSupportedJsonSchema(schema)
     }
-    expect(Reflect.get(embedded, name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()))).toBe(tool)
+    expect(
+      Reflect.get(
+        embedded,
+        name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+      ),
+    ).toBe(tool)
   })
 
   const outputSchema = plainSchema(tool.output)
-  it.prop("gives DSH a schema that admits every result", [tool.output], ([output]) => {
-    expect(validateJsonSchemaValue(outputSchema, JSON.parse(JSON.stringify(output)))).toEqual([])
-  }, { arbitrary: { seed: 1, runs: 5 } })
+  it.prop(
+    "gives DSH a schema that admits every result",
+    [tool.output],
+    ([output]) => {
+      expect(validateJsonSchemaValue(outputSchema, JSON.parse(JSON.stringify(output)))).toEqual([])
+    },
+    { arbitrary: { seed: 1, runs: 5 } },
+  )
 
   it.effect("refuses input that is not its arguments, before anything happens", () =>
     Effect.gen(function* () {
       const { layer, asked, machine } = fakeFarhand()
       const deep = JSON.parse(`${'{"a":'.repeat(2000)}1${"}".repeat(2000)}`)
       const inputs = ['{"broken', null, [], 7, { nonsense: 1 }, deep, JSON.parse('{"__proto__":{"a":1}}')]
-      const errors = yield* Effect.provide(Effect.forEach(inputs, (input) => Effect.flip(tool.run(input))), layer)
+      const errors = yield* Effect.provide(
+        Effect.forEach(inputs, (input) => Effect.flip(tool.run(input))),
+        layer,
+      )
       expect(errors.map((error) => error._tag)).toEqual(inputs.map(() => "InvalidInput"))
       expect([asked, machine.received]).toEqual([[], []])
-    }))
+    }),
+  )
 })

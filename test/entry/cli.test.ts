@@ -17,7 +17,9 @@ it("prints help with examples, and completions", async () => {
 })
 
 it("describes a tool", async () => {
-  expect((await runCli(scratchFolder(), ["tools", "click"])).stdout).toContain("basedOn.observationId (string; required)")
+  expect((await runCli(scratchFolder(), ["tools", "click"])).stdout).toContain(
+    "basedOn.observationId (string; required)",
+  )
 })
 
 it.each([
@@ -34,7 +36,10 @@ it.each([
 it("names a misspelled key of the config file", async () => {
   const home = scratchFolder()
   writeFileSync(join(home, "config.yaml"), "requireAproval: false\n")
-  expect(await runCli(home, ["call", "machines"])).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "requireApproval"?') })
+  expect(await runCli(home, ["call", "machines"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Did you mean "requireApproval"?'),
+  })
 })
 
 it.each([

@@ -10,7 +10,8 @@ import { AgentConfig } from "../../src/domain/fleet/agent/config.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
 
 const pages = globSync(["*.md", "docs/*.md"]).map((path) => ({ path, text: readFileSync(path, "utf8") }))
-const matches = (pattern) => pages.flatMap(({ path, text }) => [...text.matchAll(pattern)].map((match) => [path, ...match.slice(1)]))
+const matches = (pattern) =>
+  pages.flatMap(({ path, text }) => [...text.matchAll(pattern)].map((match) => [path, ...match.slice(1)]))
 
 it.each(Object.entries(referencePages()))("%s is current (npm run docs)", (path, text) => {
   expect(readFileSync(path, "utf8")).toBe(text)
@@ -25,11 +26,19 @@ it("links only to files that exist", () => {
 it.each(matches(/```yaml\n([^]*?)```/g))("%s shows a config that loads", (_path, yaml) => {
   const written = Result.getOrThrow(Yaml.parse(yaml.replaceAll("!!js ", "")))
   if ("allowBuilds" in written) return expect(written.allowBuilds).toEqual({ "dsh-farhand": true })
-  const decoded = "allow" in written ? decodeStrictly(AgentConfig)(written) : decodeConfig(Array.isArray(written) ? written[0].config : written)
+  const decoded =
+    "allow" in written
+      ? decodeStrictly(AgentConfig)(written)
+      : decodeConfig(Array.isArray(written) ? written[0].config : written)
   expect(decoded.failure).toBeUndefined()
 })
 
-it.each(matches(/^farhand call (\w+)(?: '(\{.*\})')?/gm))("%s calls %s with arguments that it takes", (_path, name, json = "{}") => {
-  const tool = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true }))).find((tool) => tool.name === name)
-  expect(decodeStrictly(tool.input)(JSON.parse(json)).failure).toBeUndefined()
-})
+it.each(matches(/^farhand call (\w+)(?: '(\{.*\})')?/gm))(
+  "%s calls %s with arguments that it takes",
+  (_path, name, json = "{}") => {
+    const tool = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true }))).find(
+      (tool) => tool.name === name,
+    )
+    expect(decodeStrictly(tool.input)(JSON.parse(json)).failure).toBeUndefined()
+  },
+)

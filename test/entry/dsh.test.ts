@@ -19,7 +19,8 @@ const start = async (options = {}) => {
   onTestFinished(dsh.stop)
   return { ...dsh, home, names: () => dsh.ctx.tools.schemas().map((tool) => tool.name) }
 }
-const withFleet = (options, more) => start({ config: { lazyToolLoading: false, fleet: { ...fleet.config.fleet, ...more } }, ...options })
+const withFleet = (options, more) =>
+  start({ config: { lazyToolLoading: false, fleet: { ...fleet.config.fleet, ...more } }, ...options })
 const hello = { command_argv: ["node", "-p", "6 * 7"], wait: true }
 
 it("starts with pc_control alone, in under 600 characters of prompt", async () => {
@@ -31,7 +32,10 @@ it("starts with pc_control alone, in under 600 characters of prompt", async () =
 it("loads the configured toolsets once, others when named, and takes all away when it unloads", async () => {
   const dsh = await start({ config: { vimina: {} } })
   const { value } = await dsh.call("pc_control")
-  expect(value).toMatchObject({ alreadyLoaded: false, tools: expect.arrayContaining(["click", "vimina_scan", "machines"]) })
+  expect(value).toMatchObject({
+    alreadyLoaded: false,
+    tools: expect.arrayContaining(["click", "vimina_scan", "machines"]),
+  })
   expect(dsh.names()).not.toContain("w2m_run")
   expect((await dsh.call("pc_control")).value.alreadyLoaded).toBe(true)
   await dsh.call("pc_control", { toolsets: ["fleet"] })
@@ -42,8 +46,17 @@ it("loads the configured toolsets once, others when named, and takes all away wh
 
 it("does not pass another plugin's tool off as its own", async () => {
   const dsh = await start()
-  dsh.ctx.tools.register({ name: "click", description: "", parameters: {}, output: { schema: {}, render: () => [] }, execute: async () => 1 })
-  expect(await dsh.call("pc_control")).toMatchObject({ isError: true, text: expect.stringContaining("TOOL_NAME_TAKEN") })
+  dsh.ctx.tools.register({
+    name: "click",
+    description: "",
+    parameters: {},
+    output: { schema: {}, render: () => [] },
+    execute: async () => 1,
+  })
+  expect(await dsh.call("pc_control")).toMatchObject({
+    isError: true,
+    text: expect.stringContaining("TOOL_NAME_TAKEN"),
+  })
   expect(dsh.names().toSorted()).toEqual(["click", "pc_control"])
 })
 
@@ -98,7 +111,9 @@ it("does not hand an agent a tool that DSH withholds from it", async () => {
 
 it("finds Code Mode's tools in a system prompt that is part of the history", () => {
   const config = Result.getOrThrow(decodeConfig({}))
-  const text = toolsOf(config, ["fleet"]).map(({ name }) => `  ${name}: {};`).join("\n")
+  const text = toolsOf(config, ["fleet"])
+    .map(({ name }) => `  ${name}: {};`)
+    .join("\n")
   const session = {
     requestHeader: () => ({ tools: [{ name: "run_code" }] }),
     deriveMessages: () => [{ role: "system", content: [{ type: "text", text: `click, type or scroll\n${text}` }] }],
@@ -109,7 +124,8 @@ it("finds Code Mode's tools in a system prompt that is part of the history", () 
 it("stops a background script when its own conversation's turn is cancelled", async () => {
   const dsh = await start({ config: { lazyToolLoading: false, vimina: {} } })
   const agents = [dsh.newAgent(), dsh.newAgent()]
-  const states = () => Promise.all(agents.map(async (agent) => (await dsh.call("vimina_vmaStatus", {}, { agent })).value.state))
+  const states = () =>
+    Promise.all(agents.map(async (agent) => (await dsh.call("vimina_vmaStatus", {}, { agent })).value.state))
   for (const agent of agents) await dsh.call("vimina_runVma", { script: "sleep(500000)", background: true }, { agent })
   agents[0].session.append("turn/end", { turn: 1, reason: { kind: "completed" } })
   agents[1].session.append("turn/end", { turn: 1, reason: { kind: "aborted", reason: { kind: "user" } } })

@@ -15,6 +15,11 @@ it("gives an MCP client no image that its model would refuse", async () => {
 })
 
 it("states the scale of the image as the store kept it", async () => {
-  const shrinking = Effect.map(Attachments, (store) => ({ ...store, saveImage: (image) => store.saveImage({ ...image, width: 1000, height: 100 }) }))
-  expect((await shootWideScreen(Layer.effect(Attachments, shrinking), 4000)).scaleNote).toMatch(/1000x100 .* imageX \* 4/)
+  const shrinking = Effect.map(Attachments, (store) => ({
+    ...store,
+    saveImage: (image) => store.saveImage({ ...image, width: 1000, height: 100 }),
+  }))
+  expect((await shootWideScreen(Layer.effect(Attachments, shrinking), 4000)).scaleNote).toMatch(
+    /1000x100 .* imageX \* 4/,
+  )
 })

@@ -28,16 +28,29 @@ it("lists annotated tools, and refuses changes to a client without elicitation u
   expect(annotationsOf("click")).toMatchObject({ readOnlyHint: false, destructiveHint: true })
 
   const before = (await runs()).length
-  expect(await mcp.call("w2m_run", hello)).toMatchObject({ isError: true, text: expect.stringContaining("--client-approves") })
+  expect(await mcp.call("w2m_run", hello)).toMatchObject({
+    isError: true,
+    text: expect.stringContaining("--client-approves"),
+  })
   expect(await runs()).toHaveLength(before)
-  expect((await mcp.call("w2m_run", { command_argv: ["node", "--version"], wait: true })).text).toContain("Verdict: consistent")
+  expect((await mcp.call("w2m_run", { command_argv: ["node", "--version"], wait: true })).text).toContain(
+    "Verdict: consistent",
+  )
   expect((await mcp.call("w2m_run", { argv: [] })).text).toContain("INVALID_INPUT")
 })
 
 it("runs only after an elicitation that says yes", async () => {
-  const answers = [{ action: "decline" }, { action: "cancel" }, { action: "accept", content: { allow: false } }, { action: "accept", content: {} }]
+  const answers = [
+    { action: "decline" },
+    { action: "cancel" },
+    { action: "accept", content: { allow: false } },
+    { action: "accept", content: {} },
+  ]
   const questions = []
-  const elicit = ({ message }) => (questions.push(message), answers.shift() ?? { action: "accept", content: { allow: true } })
+  const elicit = ({ message }) => (
+    questions.push(message),
+    answers.shift() ?? { action: "accept", content: { allow: true } }
+  )
   await using mcp = await connectMcp(homeWith(), { elicit })
   const before = (await runs()).length
   while (answers.length > 0) expect((await mcp.call("w2m_run", hello)).text).toContain("APPROVAL_DENIED")
@@ -45,7 +58,9 @@ it("runs only after an elicitation that says yes", async () => {
 
   expect(await mcp.call("w2m_run", hello)).toMatchObject({ isError: false, text: expect.stringContaining("42") })
   expect(questions.at(-1)).toMatch(/^On alpha, .*6 \* 7/s)
-  expect(await mcp.call("w2m_run", { ...hello, command_argv: ["node", "-e", "process.exit(3)"] })).toMatchObject({ isError: true })
+  expect(await mcp.call("w2m_run", { ...hello, command_argv: ["node", "-e", "process.exit(3)"] })).toMatchObject({
+    isError: true,
+  })
 })
 
 it("does not put a client's failure to ask down to its user", async () => {
@@ -58,7 +73,9 @@ it("reports progress, and cancels the run when the client cancels", async () => 
   await using mcp = await connectMcp(home, { flags: ["--client-approves"] })
   const cancel = new AbortController()
   const endless = { command_argv: ["node", "-e", "setInterval(() => {}, 1000)"], wait: true }
-  await expect(mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress: () => cancel.abort() })).rejects.toThrow()
+  await expect(
+    mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress: () => cancel.abort() }),
+  ).rejects.toThrow()
   await expect.poll(() => auditRecords(home).at(-1).outcome, { timeout: 30_000 }).toBe("cancelled")
   expect((await runs())[0].cancelled).toBe(true)
 

@@ -10,12 +10,18 @@ export const cliFromSource = fileURLToPath(new URL("../../src/programs/cli/main.
 
 export const writeConfig = (home, config) => writeFileSync(join(home, "config.json"), JSON.stringify(config))
 
-export const auditRecords = (home) => readFileSync(join(home, "audit.jsonl"), "utf8").trimEnd().split("\n").map((line) => JSON.parse(line))
+export const auditRecords = (home) =>
+  readFileSync(join(home, "audit.jsonl"), "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line))
 
 export const runCli = (home, args, { input = "", env = {}, cli = cliFromSource } = {}) =>
   new Promise((resolve) => {
     const options = { env: { ...process.env, FARHAND_HOME: home, DSH_HOME: home, ...env }, maxBuffer: Infinity }
-    const child = execFile(process.execPath, [cli, ...args], options, (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }))
+    const child = execFile(process.execPath, [cli, ...args], options, (_, stdout, stderr) =>
+      resolve({ code: child.exitCode, stdout, stderr }),
+    )
     child.stdin.end(input)
   })
 

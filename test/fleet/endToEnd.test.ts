@@ -41,11 +41,15 @@ afterAll(async () => {
 
 const run = (command_argv, input = {}) => fleet.call(w2mRun, { command_argv, wait: true, ...input })
 const printed = ({ outputs }) => outputs.map(({ labels, stdout }) => `${labels}: ${stdout.trim()}`).toSorted()
-const startedOn = (gate) => (existsSync(`${gate}.log`) ? readFileSync(`${gate}.log`, "utf8").trim().split("\n").toSorted() : [])
+const startedOn = (gate) =>
+  existsSync(`${gate}.log`) ? readFileSync(`${gate}.log`, "utf8").trim().split("\n").toSorted() : []
 
 describe("replicate", () => {
   it("is consistent across folders and clocks, also in a folder written with ./", async () => {
-    expect(await run(["node", "print.cjs"])).toMatchObject({ state: "consistent", masks: expect.arrayContaining(["project root", "durations"]) })
+    expect(await run(["node", "print.cjs"])).toMatchObject({
+      state: "consistent",
+      masks: expect.arrayContaining(["project root", "durations"]),
+    })
     expect((await run(["node", "-p", "process.cwd()"], { cwd_rel: "./test/" })).state).toBe("consistent")
   })
 
@@ -71,7 +75,10 @@ describe("replicate", () => {
   })
 
   it("says which machine refused a command, and why", async () => {
-    expect(await run(["git", "status"])).toMatchObject({ reason: "refused", machines: Array(2).fill({ refusal_reason: "COMMAND_NOT_ALLOWED" }) })
+    expect(await run(["git", "status"])).toMatchObject({
+      reason: "refused",
+      machines: Array(2).fill({ refusal_reason: "COMMAND_NOT_ALLOWED" }),
+    })
   })
 })
 
@@ -80,22 +87,39 @@ describe("split", () => {
 
   it("runs every slice by modulo, or where the caller says", async () => {
     const modulo = await run(slice, { mode: "split", index_total: 3 })
-    expect([modulo.state, ...modulo.outputs.map(({ stdout }) => stdout.trim())]).toEqual(["consistent", "1 of 3", "2 of 3", "3 of 3"])
-    expect(printed(await run(slice, { assignments: { beta: [0, 1], alpha: [2] } }))).toEqual(["alpha #2: 3 of 3", "beta #0: 1 of 3", "beta #1: 2 of 3"])
+    expect([modulo.state, ...modulo.outputs.map(({ stdout }) => stdout.trim())]).toEqual([
+      "consistent",
+      "1 of 3",
+      "2 of 3",
+      "3 of 3",
+    ])
+    expect(printed(await run(slice, { assignments: { beta: [0, 1], alpha: [2] } }))).toEqual([
+      "alpha #2: 3 of 3",
+      "beta #0: 1 of 3",
+      "beta #1: 2 of 3",
+    ])
   })
 
   it("lists files once, runs each once, and merges reports that share a name", async () => {
     const outcome = await run([...NODE_TEST, "{items}"], { items_glob: "test/*.test.mjs", junit: "junit.xml" })
     expect(outcome).toMatchObject({ state: "consistent", tests: { total: 3, passed: 3 } })
-    expect(outcome.machines.flatMap(({ items }) => items).toSorted()).toEqual(["test/B.test.mjs", "test/_c.test.mjs", "test/a.test.mjs"])
+    expect(outcome.machines.flatMap(({ items }) => items).toSorted()).toEqual([
+      "test/B.test.mjs",
+      "test/_c.test.mjs",
+      "test/a.test.mjs",
+    ])
     const { report } = await fleet.call(w2mReport, { task_id: outcome.task_id, format: "junit" })
     expect(report.match(/ name="(upper|lower|underscore)"/g)).toHaveLength(3)
     expect(report).not.toContain(folder)
   })
 
   it("starts no empty batch", async () => {
-    expect(await run([...NODE_TEST, "{items}"], { items_glob: "test/a.*", junit: "junit.xml" }))
-      .toMatchObject({ state: "consistent", machines: [{ items: ["test/a.test.mjs"] }], absent: [{ reason: "not_needed" }], tests: { total: 1 } })
+    expect(await run([...NODE_TEST, "{items}"], { items_glob: "test/a.*", junit: "junit.xml" })).toMatchObject({
+      state: "consistent",
+      machines: [{ items: ["test/a.test.mjs"] }],
+      absent: [{ reason: "not_needed" }],
+      tests: { total: 1 },
+    })
   })
 })
 
@@ -110,7 +134,18 @@ describe("the command line", () => {
   })
 
   it("prints only JSON on stdout with --json", async () => {
-    const { code, stdout } = await fleet.farhand("run", "--json", "--split", "2", "--on", "beta", "--", "node", "-p", "{index}").done
+    const { code, stdout } = await fleet.farhand(
+      "run",
+      "--json",
+      "--split",
+      "2",
+      "--on",
+      "beta",
+      "--",
+      "node",
+      "-p",
+      "{index}",
+    ).done
     expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, "beta #0: 0", "beta #1: 1"])
   })
 
@@ -134,7 +169,10 @@ describe("the command line", () => {
     await cli.says("[beta] waiting")
     expect((await cli.kill("SIGINT")).code).toBe(130)
     const [{ task_id }] = (await fleet.call(w2mHistory)).tasks
-    expect(await fleet.call(w2mWait, { task_id })).toMatchObject({ state: "partial", states: ["cancelled", "cancelled"] })
+    expect(await fleet.call(w2mWait, { task_id })).toMatchObject({
+      state: "partial",
+      states: ["cancelled", "cancelled"],
+    })
   })
 })
 

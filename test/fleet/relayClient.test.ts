@@ -20,12 +20,18 @@ const HANG = ["node", "-e", "setInterval(() => {}, 1000)"]
 
 const fakeFleet = async () => {
   const run = (argv) => (argv[1] === "-e" ? "hangs" : { stdout: "42\n" })
-  const relay = fakeRelay([{ name: "alpha", run }, { name: "beta", run }])
+  const relay = fakeRelay([
+    { name: "alpha", run },
+    { name: "beta", run },
+  ])
   const runtime = ManagedRuntime.make(Layer.merge(relay.layer, fakeCheckouts({ project: {} }).layer))
   return { project: "project", run: runtime.runPromise, stop: () => runtime.dispose() }
 }
 
-describe.each([["fake", fakeFleet], ["live", startFleet]])("the %s RelayClient", (_, start) => {
+describe.each([
+  ["fake", fakeFleet],
+  ["live", startFleet],
+])("the %s RelayClient", (_, start) => {
   let fleet, relay
   beforeAll(async () => {
     fleet = await start()
@@ -41,7 +47,10 @@ describe.each([["fake", fakeFleet], ["live", startFleet]])("the %s RelayClient",
   const refusal = (effect) => fleet.run(Effect.flip(effect))
 
   it("lists machines and finds nothing wrong", async () => {
-    expect(await fleet.run(relay.devices)).toMatchObject([{ machine_name: "alpha", online: true }, { machine_name: "beta", online: true }])
+    expect(await fleet.run(relay.devices)).toMatchObject([
+      { machine_name: "alpha", online: true },
+      { machine_name: "beta", online: true },
+    ])
     expect(await fleet.run(relay.probe)).toMatchObject({ problem: null, health: { devices: 2 } })
   })
 
@@ -49,8 +58,14 @@ describe.each([["fake", fakeFleet], ["live", startFleet]])("the %s RelayClient",
     const [first, again] = [await submit("once", PRINT), await submit("once", PRINT)]
     expect(again.leases.map(({ dedupe_key }) => dedupe_key)).toEqual(first.leases.map(({ dedupe_key }) => dedupe_key))
     const last = (await updates("once")).at(-1)
-    expect(last).toMatchObject({ type: "verdict", report: { status: "consistent", outputs: [{ labels: ["alpha", "beta"], stdout: "42\n" }] } })
-    expect([await fleet.run(relay.report("once")), (await updates("once")).at(-1).report]).toEqual([last.report, last.report])
+    expect(last).toMatchObject({
+      type: "verdict",
+      report: { status: "consistent", outputs: [{ labels: ["alpha", "beta"], stdout: "42\n" }] },
+    })
+    expect([await fleet.run(relay.report("once")), (await updates("once")).at(-1).report]).toEqual([
+      last.report,
+      last.report,
+    ])
     expect(await fleet.run(relay.cancel("once"))).toBe(false)
   })
 
@@ -60,7 +75,11 @@ describe.each([["fake", fakeFleet], ["live", startFleet]])("the %s RelayClient",
     expect(await fleet.run(relay.cancel("long"))).toBe(true)
     expect((await updates("long")).at(-1).report).toMatchObject({ status: "partial", cancelled: true })
     const ids = async (query) => (await fleet.run(relay.history({ limit: 9, ...query }))).map(({ task_id }) => task_id)
-    expect([await ids({}), await ids({ status: "partial" }), await ids({ before: "long" })]).toEqual([["long", "once"], ["long"], ["once"]])
+    expect([await ids({}), await ids({ status: "partial" }), await ids({ before: "long" })]).toEqual([
+      ["long", "once"],
+      ["long"],
+      ["once"],
+    ])
   })
 
   it("gives back the bytes that it was given", async () => {
@@ -69,11 +88,20 @@ describe.each([["fake", fakeFleet], ["live", startFleet]])("the %s RelayClient",
   })
 
   it("refuses with the relay's reason", async () => {
-    for (const missing of [relay.report("none"), relay.cancel("none"), Stream.runDrain(relay.watch("none", { output: false })), relay.download("0".repeat(64))]) {
+    for (const missing of [
+      relay.report("none"),
+      relay.cancel("none"),
+      Stream.runDrain(relay.watch("none", { output: false })),
+      relay.download("0".repeat(64)),
+    ]) {
       expect(await refusal(missing)).toMatchObject({ _tag: "RelayRefused", reason: "NOT_FOUND" })
     }
-    expect(await refusal(relay.submit({ task_id: "bad", command_argv: PRINT, index_total: 2 }))).toMatchObject({ reason: "BAD_REQUEST" })
-    expect(await refusal(relay.submit({ task_id: "bad", command_argv: PRINT, select: { os: ["plan9"] } }))).toMatchObject({ reason: "NO_ONLINE_DEVICE" })
+    expect(await refusal(relay.submit({ task_id: "bad", command_argv: PRINT, index_total: 2 }))).toMatchObject({
+      reason: "BAD_REQUEST",
+    })
+    expect(
+      await refusal(relay.submit({ task_id: "bad", command_argv: PRINT, select: { os: ["plan9"] } })),
+    ).toMatchObject({ reason: "NO_ONLINE_DEVICE" })
   })
 
   it("makes pairing codes and revokes", async () => {
@@ -87,7 +115,10 @@ describe("over HTTP", () => {
   const dispatcher = (options) => {
     const runtime = ManagedRuntime.make(Layer.provideMerge(FleetLive, coreServices(options).layer))
     onTestFinished(() => runtime.dispose())
-    return { call: (tool, input = {}) => runtime.runPromise(tool.run(input)), failure: (tool) => runtime.runPromise(Effect.flip(tool.run({}))) }
+    return {
+      call: (tool, input = {}) => runtime.runPromise(tool.run(input)),
+      failure: (tool) => runtime.runPromise(Effect.flip(tool.run({}))),
+    }
   }
   const serve = async (handler) => {
     const server = createServer(handler).listen(0, "127.0.0.1")
@@ -98,14 +129,20 @@ describe("over HTTP", () => {
 
   it("finds a relay that runs here with its defaults, and gives its token to no other", async () => {
     const home = scratchFolder()
-    expect((await dispatcher({ home }).call(w2mStatus)).relay).toMatchObject({ reachable: false, error: expect.stringContaining("farhand relay") })
+    expect((await dispatcher({ home }).call(w2mStatus)).relay).toMatchObject({
+      reachable: false,
+      error: expect.stringContaining("farhand relay"),
+    })
     const relay = await embeddedRelay({ state: join(home, "relay") })
     onTestFinished(relay.stop)
     expect((await dispatcher({ home }).call(w2mDevices)).note).toMatch(/No machine is paired/)
 
     const seen = []
     const rabbitUrl = await serve((incoming, reply) => (seen.push(incoming.url), reply.end()))
-    expect([(await dispatcher({ home, config: { fleet: { rabbitUrl } } }).failure(w2mDevices)).code, seen]).toEqual(["W2M_NO_TOKEN", []])
+    expect([(await dispatcher({ home, config: { fleet: { rabbitUrl } } }).failure(w2mDevices)).code, seen]).toEqual([
+      "W2M_NO_TOKEN",
+      [],
+    ])
   })
 
   it("takes the token from the variable or from a file saved on Windows, and says when it is wrong", async () => {
@@ -114,25 +151,38 @@ describe("over HTTP", () => {
     const stateDir = join(scratchFolder(), "state")
     mkdirSync(stateDir)
     writeFileSync(join(stateDir, "operator-token.txt"), `\ufeff${relay.token}\r\n`)
-    expect((await dispatcher({ config: { fleet: { rabbitUrl: `${relay.url}/`, stateDir } } }).call(w2mDevices)).ok).toBe(true)
-    const wrong = await dispatcher({ env: { W2M_RABBIT_URL: relay.url, W2M_OPERATOR_TOKEN: "hunter2" } }).failure(w2mDevices)
+    expect(
+      (await dispatcher({ config: { fleet: { rabbitUrl: `${relay.url}/`, stateDir } } }).call(w2mDevices)).ok,
+    ).toBe(true)
+    const wrong = await dispatcher({ env: { W2M_RABBIT_URL: relay.url, W2M_OPERATOR_TOKEN: "hunter2" } }).failure(
+      w2mDevices,
+    )
     expect(wrong).toMatchObject({ status: 401, message: expect.stringContaining("W2M_OPERATOR_TOKEN") })
     expect(JSON.stringify(wrong)).not.toContain("hunter2")
   })
 
   it("refuses plain HTTP beyond loopback before it dials", async () => {
-    const failure = await dispatcher({ config: { fleet: { rabbitUrl: "http://relay.invalid", operatorToken: "t" } } }).failure(w2mDevices)
+    const failure = await dispatcher({
+      config: { fleet: { rabbitUrl: "http://relay.invalid", operatorToken: "t" } },
+    }).failure(w2mDevices)
     expect(failure).toMatchObject({ code: "W2M_CONFIG", message: expect.stringMatching(/plain HTTP.*fleet\.insecure/) })
   })
 
   it("says so when something else answers, and follows no redirect", async () => {
     const seen = []
-    const rabbitUrl = await serve((incoming, reply) => (seen.push(incoming.url), reply.writeHead(302, { location: "/elsewhere" }).end("<html>")))
+    const rabbitUrl = await serve(
+      (incoming, reply) => (seen.push(incoming.url), reply.writeHead(302, { location: "/elsewhere" }).end("<html>")),
+    )
     const client = dispatcher({ config: { fleet: { rabbitUrl, operatorToken: "t" } } })
-    expect(await client.failure(w2mDevices)).toMatchObject({ code: "W2M_UNREACHABLE", message: expect.stringContaining("HTTP 302") })
+    expect(await client.failure(w2mDevices)).toMatchObject({
+      code: "W2M_UNREACHABLE",
+      message: expect.stringContaining("HTTP 302"),
+    })
     expect(seen).not.toContain("/elsewhere")
     // On a busy machine, a wait may run out before its first answer.
-    await expect.poll(() => client.call(w2mWait, { task_id: "T1", wait_ms: 300 })).toMatchObject({ ok: false, state: "timeout", last_error: expect.any(String) })
+    await expect
+      .poll(() => client.call(w2mWait, { task_id: "T1", wait_ms: 300 }))
+      .toMatchObject({ ok: false, state: "timeout", last_error: expect.any(String) })
   })
 
   it("runs once when the reply to a submit is lost, and waits through a proxy's errors", async () => {
@@ -141,10 +191,21 @@ describe("over HTTP", () => {
     const faults = new Set(["drop", "502"])
     const rabbitUrl = await serve((incoming, reply) => {
       if (incoming.url.includes("/events") && faults.delete("502")) return reply.writeHead(502).end("Bad Gateway")
-      incoming.pipe(request(fleet.config.fleet.rabbitUrl + incoming.url, { method: incoming.method, headers: incoming.headers }, (answer) =>
-        incoming.url === "/v1/task" && faults.delete("drop") ? reply.destroy() : answer.pipe(reply.writeHead(answer.statusCode, answer.headers))))
+      incoming.pipe(
+        request(
+          fleet.config.fleet.rabbitUrl + incoming.url,
+          { method: incoming.method, headers: incoming.headers },
+          (answer) =>
+            incoming.url === "/v1/task" && faults.delete("drop")
+              ? reply.destroy()
+              : answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
+        ),
+      )
     })
-    const outcome = await dispatcher({ env: { PATH: process.env.PATH }, config: { fleet: { ...fleet.config.fleet, rabbitUrl } } }).call(w2mRun, { command_argv: PRINT, wait: true })
+    const outcome = await dispatcher({
+      env: { PATH: process.env.PATH },
+      config: { fleet: { ...fleet.config.fleet, rabbitUrl } },
+    }).call(w2mRun, { command_argv: PRINT, wait: true })
     expect([outcome.state, outcome.polls, faults.size]).toEqual(["consistent", 2, 0])
     expect(await fleet.run(RelayClient.use((relay) => relay.history({ limit: 9 })))).toHaveLength(1)
   })
@@ -156,10 +217,23 @@ it("serves every fleet tool through DSH's registry", async () => {
   const dsh = await startDshRegistry({ home: scratchFolder(), config: { ...fleet.config, lazyToolLoading: false } })
   onTestFinished(dsh.stop)
   const command_argv = ["node", "-p", `fs.writeFileSync("out.txt", "x"), process.env.W2M_MACHINE_NAME`]
-  const { value, text } = await dsh.call("w2m_run", { command_argv, wait: true, artifacts: "*.txt", requirements: { toolchain: { node: ">=20" } } })
+  const { value, text } = await dsh.call("w2m_run", {
+    command_argv,
+    wait: true,
+    artifacts: "*.txt",
+    requirements: { toolchain: { node: ">=20" } },
+  })
   expect(text).toMatch(/^Verdict: divergent[^]*-alpha\n\+beta[^]*out\.txt of alpha and beta is at /)
   expect(dsh.questions).toEqual([expect.stringMatching(/^On alpha and beta, run `node -p /)])
   const { task_id } = value
-  const calls = { w2m_wait: { task_id }, w2m_report: { task_id, format: "json" }, w2m_cancel: { task_id }, w2m_history: {}, w2m_devices: {}, w2m_status: {} }
-  for (const [name, input] of Object.entries(calls)) expect(await dsh.call(name, input), name).toMatchObject({ isError: false })
+  const calls = {
+    w2m_wait: { task_id },
+    w2m_report: { task_id, format: "json" },
+    w2m_cancel: { task_id },
+    w2m_history: {},
+    w2m_devices: {},
+    w2m_status: {},
+  }
+  for (const [name, input] of Object.entries(calls))
+    expect(await dsh.call(name, input), name).toMatchObject({ isError: false })
 })

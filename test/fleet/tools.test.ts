@@ -7,12 +7,23 @@ import { fakeCheckouts } from "../../src/layers/fake/FakeCheckouts.ts"
 import { fakeRelay } from "../../src/layers/fake/FakeRelay.ts"
 import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
 import { Caller } from "../../src/services/Caller.ts"
-import { w2mCancel, w2mDevices, w2mHistory, w2mReport, w2mRun, w2mStatus, w2mWait } from "../../src/tools/fleet/index.ts"
+import {
+  w2mCancel,
+  w2mDevices,
+  w2mHistory,
+  w2mReport,
+  w2mRun,
+  w2mStatus,
+  w2mWait,
+} from "../../src/tools/fleet/index.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
 import { makeRepository } from "../support/repositories.ts"
 
 const PROJECT = resolve("/project")
-const TWO = [{ name: "mac", os: "macos", labels: ["gpu"], tools: { node: "v22.19.0" } }, { name: "win", os: "windows", tools: { node: "v24.1.0" } }]
+const TWO = [
+  { name: "mac", os: "macos", labels: ["gpu"], tools: { node: "v22.19.0" } },
+  { name: "win", os: "windows", tools: { node: "v24.1.0" } },
+]
 const NPM_TEST = { command_argv: ["npm", "test"], wait: true }
 
 const setUp = ({ machines = TWO, fleet = {}, answer = true } = {}) => {
@@ -21,7 +32,8 @@ const setUp = ({ machines = TWO, fleet = {}, answer = true } = {}) => {
   const checkouts = fakeCheckouts({ [PROJECT]: { "a.test": "", "-b.test": "", "lib.js": "" } })
   const runtime = ManagedRuntime.make(Layer.mergeAll(core.layer, relay.layer, checkouts.layer))
   onTestFinished(() => runtime.dispose())
-  const call = async (tool, input = {}) => Schema.decodeUnknownSync(tool.output)(await runtime.runPromise(tool.run(input)), { onExcessProperty: "error" })
+  const call = async (tool, input = {}) =>
+    Schema.decodeUnknownSync(tool.output)(await runtime.runPromise(tool.run(input)), { onExcessProperty: "error" })
   const failure = (tool, input) => runtime.runPromise(Effect.flip(tool.run(input)))
   return { ...core, submitted: relay.submitted, runtime, call, failure }
 }
@@ -29,7 +41,12 @@ const setUp = ({ machines = TWO, fleet = {}, answer = true } = {}) => {
 describe("approval", () => {
   it("names the online machines, the exact argv and setup, and pins the run to those machines", async () => {
     const { call, asked, submitted } = setUp({ machines: [...TWO, { name: "laptop", online: false }] })
-    const { machines } = await call(w2mRun, { command_argv: ["node", "-e", "a b\n\u202e"], sync: true, setup: ["npm", "ci"], wait: true })
+    const { machines } = await call(w2mRun, {
+      command_argv: ["node", "-e", "a b\n\u202e"],
+      sync: true,
+      setup: ["npm", "ci"],
+      wait: true,
+    })
     expect(asked.map(question)).toEqual([
       `On mac and win, copy the working tree of ${PROJECT} there, set it up with \`npm ci\`, run \`node -e "a b\\n\\u{202e}"\``,
     ])
@@ -38,7 +55,10 @@ describe("approval", () => {
 
   it("shows items and secrets to the person and keeps secrets out of the audit log", async () => {
     const { call, asked, records } = setUp()
-    const outcome = await call(w2mRun, { command_argv: ["t", "--password", "hunter2", "{items}"], items_glob: "*.test" })
+    const outcome = await call(w2mRun, {
+      command_argv: ["t", "--password", "hunter2", "{items}"],
+      items_glob: "*.test",
+    })
     expect(question(asked[0])).toMatch(/--password hunter2[^]*Items: \.\/-b\.test a\.test$/)
     const later = [await call(w2mHistory), await call(w2mReport, { task_id: outcome.task_id, format: "json" })]
     expect(JSON.stringify([records, outcome, later])).not.toContain("hunter2")
@@ -46,7 +66,11 @@ describe("approval", () => {
 
   it("says that a sync from a subfolder sends the whole repository", async () => {
     const projectDir = join(makeRepository(scratchFolder(), { "pkg/a": "" }), "pkg")
-    const { layer, asked } = coreServices({ config: { fleet: { projectDir } }, env: { PATH: process.env.PATH }, answer: false })
+    const { layer, asked } = coreServices({
+      config: { fleet: { projectDir } },
+      env: { PATH: process.env.PATH },
+      answer: false,
+    })
     const services = Layer.merge(Layer.provideMerge(CheckoutLive, layer), fakeRelay(TWO).layer)
     await Effect.runPromise(Effect.flip(Effect.provide(w2mRun.run({ ...NPM_TEST, sync: true }), services)))
     expect(question(asked[0])).toContain(`the whole repository that holds ${projectDir}`)
@@ -80,10 +104,23 @@ describe("approval", () => {
 describe("w2m_run", () => {
   it("returns the verdict in the same call, or an id to wait on", async () => {
     const { call } = setUp()
-    expect(await call(w2mRun, NPM_TEST)).toMatchObject({ ok: true, complete: true, state: "consistent", anchors: { branch: "main", dirty: false } })
+    expect(await call(w2mRun, NPM_TEST)).toMatchObject({
+      ok: true,
+      complete: true,
+      state: "consistent",
+      anchors: { branch: "main", dirty: false },
+    })
     const started = await call(w2mRun, { command_argv: ["npm", "test"] })
-    expect(started).toMatchObject({ complete: false, state: "pending", leases: [{ machine_name: "mac" }, { machine_name: "win" }] })
-    expect(await call(w2mWait, { task_id: started.task_id, poll_ms: 750 })).toMatchObject({ state: "consistent", states: ["ok", "ok"], polls: 1 })
+    expect(started).toMatchObject({
+      complete: false,
+      state: "pending",
+      leases: [{ machine_name: "mac" }, { machine_name: "win" }],
+    })
+    expect(await call(w2mWait, { task_id: started.task_id, poll_ms: 750 })).toMatchObject({
+      state: "consistent",
+      states: ["ok", "ok"],
+      polls: 1,
+    })
   })
 
   it.each([
@@ -95,24 +132,46 @@ describe("w2m_run", () => {
   ])("is not ok, and neither is its report, when the verdict is not (%#)", async (other, state) => {
     const { call } = setUp({ machines: [{ name: "a" }, { name: "b", ...other }] })
     const outcome = await call(w2mRun, NPM_TEST)
-    expect([outcome, await call(w2mReport, { task_id: outcome.task_id })]).toMatchObject([{ ok: false, state }, { ok: false, state }])
+    expect([outcome, await call(w2mReport, { task_id: outcome.task_id })]).toMatchObject([
+      { ok: false, state },
+      { ok: false, state },
+    ])
     expect(w2mRun.render(outcome)).toMatch(new RegExp(`^Verdict: ${state}`))
   })
 
-  it.each([[{ machines: ["WIN"] }, "win"], [{ os: ["darwin"] }, "mac"], [{ labels: ["gpu"] }, "mac"]])("picks by %j", async (selection, name) => {
+  it.each([
+    [{ machines: ["WIN"] }, "win"],
+    [{ os: ["darwin"] }, "mac"],
+    [{ labels: ["gpu"] }, "mac"],
+  ])("picks by %j", async (selection, name) => {
     const { call, asked } = setUp()
-    expect(await call(w2mRun, { ...NPM_TEST, ...selection })).toMatchObject({ state: "consistent", machines: [{ machine_name: name }] })
+    expect(await call(w2mRun, { ...NPM_TEST, ...selection })).toMatchObject({
+      state: "consistent",
+      machines: [{ machine_name: name }],
+    })
     expect(asked[0].machine).toBe(name)
   })
 
   it("does not say started when every machine refused", async () => {
-    const outcome = await setUp().call(w2mRun, { command_argv: ["npm", "test"], requirements: { toolchain: { node: ">=30" } } })
-    expect(outcome).toMatchObject({ ok: false, reason: "refused", machines: [{ refusal_reason: "MISSING_NODE" }, { refusal_reason: "MISSING_NODE" }] })
+    const outcome = await setUp().call(w2mRun, {
+      command_argv: ["npm", "test"],
+      requirements: { toolchain: { node: ">=30" } },
+    })
+    expect(outcome).toMatchObject({
+      ok: false,
+      reason: "refused",
+      machines: [{ refusal_reason: "MISSING_NODE" }, { refusal_reason: "MISSING_NODE" }],
+    })
   })
 
   it("refuses what allowedCommands leaves out, setup included", async () => {
     const { call, asked } = setUp({ fleet: { allowedCommands: ["node --test", "npm"] } })
-    const refusal = { ok: false, state: "refused", refusal_reason: "COMMAND_NOT_ALLOWED", allowed: ["node --test", "npm"] }
+    const refusal = {
+      ok: false,
+      state: "refused",
+      refusal_reason: "COMMAND_NOT_ALLOWED",
+      allowed: ["node --test", "npm"],
+    }
     expect(await call(w2mRun, { command_argv: ["node", "x.js"] })).toMatchObject(refusal)
     expect(await call(w2mRun, { ...NPM_TEST, sync: true, setup: ["curl"] })).toMatchObject(refusal)
     expect(asked).toEqual([])
@@ -147,8 +206,14 @@ describe("w2m_run", () => {
     const building = (name) => ({ name, run: () => ({ artifacts: { "same.txt": "x", "../../CON": name } }) })
     const { call, home } = setUp({ machines: [building("a"), building("b")] })
     const { state, files } = await call(w2mRun, { ...NPM_TEST, artifacts: "**" })
-    expect([state, files.map(({ labels, saved }) => [labels.join(), readFileSync(saved, "utf8")])])
-      .toEqual(["divergent", [["a", "a"], ["b", "b"], ["a,b", "x"]]])
+    expect([state, files.map(({ labels, saved }) => [labels.join(), readFileSync(saved, "utf8")])]).toEqual([
+      "divergent",
+      [
+        ["a", "a"],
+        ["b", "b"],
+        ["a,b", "x"],
+      ],
+    ])
     expect(files.every(({ saved }) => saved.startsWith(join(home, "attachments") + sep))).toBe(true)
   })
 })
@@ -159,37 +224,68 @@ describe("a run that goes on", () => {
   it("outlasts a wait, which is not ok, and can be cancelled", async () => {
     const { call, asked } = hanging()
     const { task_id, ...waited } = await call(w2mRun, { ...NPM_TEST, wait_ms: 1 })
-    expect(waited).toMatchObject({ ok: false, complete: false, state: "timeout", last_state: "pending", states: ["ok", "pending"] })
+    expect(waited).toMatchObject({
+      ok: false,
+      complete: false,
+      state: "timeout",
+      last_state: "pending",
+      states: ["ok", "pending"],
+    })
     expect((await call(w2mCancel, { task_id })).cancelled).toBe(true)
-    expect(await call(w2mWait, { task_id, wait_ms: 0 })).toMatchObject({ complete: true, state: "partial", states: ["ok", "cancelled"] })
+    expect(await call(w2mWait, { task_id, wait_ms: 0 })).toMatchObject({
+      complete: true,
+      state: "partial",
+      states: ["ok", "cancelled"],
+    })
     expect([(await call(w2mCancel, { task_id })).cancelled, asked.length]).toEqual([false, 2])
   })
 
   it("reports progress, and is cancelled with the call that started it", async () => {
     const { call, runtime } = hanging()
     const abort = new AbortController()
-    const progress = (message) => Effect.sync(() => void (message === "b: running" && queueMicrotask(() => abort.abort())))
-    await runtime.runPromiseExit(Effect.provideService(w2mRun.run(NPM_TEST), Caller, { conversation: "c", readOnly: false, progress }), { signal: abort.signal })
+    const progress = (message) =>
+      Effect.sync(() => void (message === "b: running" && queueMicrotask(() => abort.abort())))
+    await runtime.runPromiseExit(
+      Effect.provideService(w2mRun.run(NPM_TEST), Caller, { conversation: "c", readOnly: false, progress }),
+      { signal: abort.signal },
+    )
     expect((await call(w2mHistory)).tasks).toMatchObject([{ cancelled: true, status: "partial" }])
   })
 })
 
 it("w2m_devices leaves offline machines out unless asked", async () => {
   const { call } = setUp({ machines: [TWO[0], { name: "laptop", online: false }] })
-  expect(await call(w2mDevices)).toMatchObject({ count: 1, excluded_stale: 1, devices: [{ name: "mac", os: "macos", state: "online" }] })
-  expect(w2mDevices.render(await call(w2mDevices, { include_stale: true }))).toMatch(/mac: online; macos x64; node v22.19.0[^]*laptop: offline/)
+  expect(await call(w2mDevices)).toMatchObject({
+    count: 1,
+    excluded_stale: 1,
+    devices: [{ name: "mac", os: "macos", state: "online" }],
+  })
+  expect(w2mDevices.render(await call(w2mDevices, { include_stale: true }))).toMatch(
+    /mac: online; macos x64; node v22.19.0[^]*laptop: offline/,
+  )
 })
 
 it("w2m_report saves each format", async () => {
   const { call } = setUp()
   const { task_id } = await call(w2mRun, NPM_TEST)
-  for (const [format, start] of Object.entries({ md: "# Verdict: consistent", json: "{", junit: "<?xml", html: "<!doctype html>" })) {
+  for (const [format, start] of Object.entries({
+    md: "# Verdict: consistent",
+    json: "{",
+    junit: "<?xml",
+    html: "<!doctype html>",
+  })) {
     expect(readFileSync((await call(w2mReport, { task_id, format })).path, "utf8").startsWith(start)).toBe(true)
   }
 })
 
 it("w2m_status says what is in the way and shows no secret", async () => {
-  const status = await setUp({ fleet: { projectDir: resolve("/elsewhere"), operatorToken: "hunter2", pairingCode: "hunter2" } }).call(w2mStatus)
-  expect(status).toMatchObject({ ready: false, config: { pairingCode_configured: true }, project: { error: expect.stringContaining("NOT_A_REPO") } })
+  const status = await setUp({
+    fleet: { projectDir: resolve("/elsewhere"), operatorToken: "hunter2", pairingCode: "hunter2" },
+  }).call(w2mStatus)
+  expect(status).toMatchObject({
+    ready: false,
+    config: { pairingCode_configured: true },
+    project: { error: expect.stringContaining("NOT_A_REPO") },
+  })
   expect(JSON.stringify(status)).not.toContain("hunter2")
 })

@@ -42,12 +42,18 @@ describe("replicate", () => {
   it("takes one witness only when the caller asked for just that one", () => {
     expect(verdict(fleetOf("passes"), {}, absent("offline"))).toBe("partial/incomplete")
     expect(verdict(fleetOf("passes"), {}, absent("not_selected"))).toBe("consistent")
-    expect(judged(fleetOf("passes", "passes"), {}, absent("offline"))).toMatchObject({ status: "consistent", ...absent("offline") })
+    expect(judged(fleetOf("passes", "passes"), {}, absent("offline"))).toMatchObject({
+      status: "consistent",
+      ...absent("offline"),
+    })
   })
 
   it("gives no verdict while anything runs", () => {
     const running = { name: "slow", envelope: null, lease: { state: "running" } }
-    expect(judged([...fleetOf("fails"), running], {}, { finished_at: null })).toMatchObject({ status: "pending", counts: { pending: 1, failed: 1 } })
+    expect(judged([...fleetOf("fails"), running], {}, { finished_at: null })).toMatchObject({
+      status: "pending",
+      counts: { pending: 1, failed: 1 },
+    })
   })
 
   it("calls a cancelled run incomplete, not failed, also when a W2M agent reports a crash", () => {
@@ -63,41 +69,67 @@ describe("replicate", () => {
 describe("anchors", () => {
   it.each([
     ["HEAD, whatever the envelope echoes", { envelope: { head_commit: "d".repeat(40) } }, {}, "commit"],
-    ["a fingerprint that could not be taken", { envelope: { pre_tree_fingerprint: null, fingerprint_error: "GIT_TIMEOUT" } }, {}, "tree"],
+    [
+      "a fingerprint that could not be taken",
+      { envelope: { pre_tree_fingerprint: null, fingerprint_error: "GIT_TIMEOUT" } },
+      {},
+      "tree",
+    ],
     ["a task without a tree", {}, { base_tree: null }, "tree"],
     ["another command", { envelope: { command_hash: "0".repeat(64) } }, {}, "command"],
     ["an incomplete envelope", { lease: { validation_errors: ["stdout_sha256"] } }, {}, "envelope"],
   ])("checks %s", (_, machine, request, anchor) => {
-    expect(judged([{ name: "a", ...machine }], request)).toMatchObject({ status: "unverifiable", anchor_problems: [{ machine_name: "a", anchor }] })
+    expect(judged([{ name: "a", ...machine }], request)).toMatchObject({
+      status: "unverifiable",
+      anchor_problems: [{ machine_name: "a", anchor }],
+    })
   })
 
   it("names anchor, machine and paths, offers sync and compares nothing", () => {
     const mismatch = { anchor: "tree", expected: "a".repeat(40), actual: "b".repeat(40), paths: ["src/x.ts"] }
-    const report = judged([...fleetOf("passes", "prints41"), { name: "mac", envelope: { status: "unverifiable", anchor_mismatches: [mismatch] } }])
-    expect(report).toMatchObject({ differences: [], anchor_problems: [{ machine_name: "mac", anchor: "tree", paths: ["src/x.ts"] }] })
+    const report = judged([
+      ...fleetOf("passes", "prints41"),
+      { name: "mac", envelope: { status: "unverifiable", anchor_mismatches: [mismatch] } },
+    ])
+    expect(report).toMatchObject({
+      differences: [],
+      anchor_problems: [{ machine_name: "mac", anchor: "tree", paths: ["src/x.ts"] }],
+    })
     expect(report.notes.join()).toMatch(/on mac .* sync/)
   })
 
   it("lets a command commit, and notes CRLF checkouts of the same source", () => {
-    const committed = (name, line_endings) => ({ name, envelope: { pre_head_commit: "c".repeat(40), head_commit: "e".repeat(40), line_endings } })
+    const committed = (name, line_endings) => ({
+      name,
+      envelope: { pre_head_commit: "c".repeat(40), head_commit: "e".repeat(40), line_endings },
+    })
     const report = judged([committed("mac", "lf"), committed("win", "crlf")])
     expect(report).toMatchObject({ status: "consistent", notes: [expect.stringMatching(/CRLF line endings on win/)] })
   })
 })
 
 describe("split", () => {
-  const slices = (...indexes) => indexes.map((index, place) => ({ name: `m${place % 2}`, index, stdout: `slice ${index}` }))
+  const slices = (...indexes) =>
+    indexes.map((index, place) => ({ name: `m${place % 2}`, index, stdout: `slice ${index}` }))
   const four = { mode: "split", index_total: 4 }
 
-  it("passes when every slice passed once, whatever they printed", () => expect(verdict(slices(0, 1, 2, 3), four)).toBe("consistent"))
+  it("passes when every slice passed once, whatever they printed", () =>
+    expect(verdict(slices(0, 1, 2, 3), four)).toBe("consistent"))
 
   it("warns that a W2M agent may not have told the command its slice", () => {
     const old = slices(0, 1, 2, 3).map((slice) => ({ ...slice, edit: ({ stdout: _ours, ...envelope }) => envelope }))
-    expect([judged(old, four).notes, judged(slices(0, 1, 2, 3), four).notes]).toEqual([[expect.stringContaining("W2M_INDEX")], []])
+    expect([judged(old, four).notes, judged(slices(0, 1, 2, 3), four).notes]).toEqual([
+      [expect.stringContaining("W2M_INDEX")],
+      [],
+    ])
   })
 
   it("names the slices without a result", () => {
-    expect(judged(slices(0), four)).toMatchObject({ status: "partial", reason: "incomplete", missing: ["slice 1", "slice 2", "slice 3"] })
+    expect(judged(slices(0), four)).toMatchObject({
+      status: "partial",
+      reason: "incomplete",
+      missing: ["slice 1", "slice 2", "slice 3"],
+    })
   })
 
   it("does not count a lease that was handed on", () => {
@@ -112,8 +144,12 @@ describe("split", () => {
     for (let round = 0; round < 150; round++) {
       const items = Array.from({ length: 1 + below(4) }, (_, place) => `t${place}`)
       const times = items.map(() => [0, 1, 1, 1, 1, 2][below(6)])
-      const batches = shuffled(items.flatMap((item, place) => Array(times[place]).fill(item)))
-        .map((item, index) => ({ name: `m${below(3)}`, index, exit: below(8) === 0 ? 1 : 0, lease: { items: [item] } }))
+      const batches = shuffled(items.flatMap((item, place) => Array(times[place]).fill(item))).map((item, index) => ({
+        name: `m${below(3)}`,
+        index,
+        exit: below(8) === 0 ? 1 : 0,
+        lease: { items: [item] },
+      }))
       const sound = times.every((count) => count === 1) && batches.every(({ exit }) => exit === 0)
       expect(verdict(batches, { items, command_argv: ["t", "{items}"] }) === "consistent").toBe(sound)
       outcomes.add(sound)
@@ -123,7 +159,10 @@ describe("split", () => {
 })
 
 describe("what the command left behind", () => {
-  const pair = (first, second) => [{ name: "a", envelope: first }, { name: "b", envelope: second }]
+  const pair = (first, second) => [
+    { name: "a", envelope: first },
+    { name: "b", envelope: second },
+  ]
   const built = (digit) => ({ artifacts: [{ path: "dist/app.js", sha256: digit.repeat(64), bytes: 5 }] })
 
   it.each([
@@ -138,8 +177,10 @@ describe("what the command left behind", () => {
 
   it("says so when files that the run did not declare differ", () => {
     const wrote = (post_tree_fingerprint) => ({ changed_paths: ["run.log"], post_tree_fingerprint })
-    expect([judged(pair(wrote("1"), wrote("2"))).notes, judged(pair(wrote("1"), wrote("1"))).notes])
-      .toEqual([[expect.stringContaining("other content")], []])
+    expect([judged(pair(wrote("1"), wrote("2"))).notes, judged(pair(wrote("1"), wrote("1"))).notes]).toEqual([
+      [expect.stringContaining("other content")],
+      [],
+    ])
   })
 })
 
@@ -149,7 +190,12 @@ it("gives the same valid report for any order of the machines", () => {
   for (let round = 0; round < 150; round++) {
     const machines = Array.from({ length: 2 + below(3) }, (_, place) => {
       const os = pick(["linux", "macos", "windows"])
-      return { name: `m${place}`, os, stdout: round % 2 ? `on ${os} in ${below(99)}ms` : "", ...kinds[below(4) ? "passes" : pick(Object.keys(kinds))] }
+      return {
+        name: `m${place}`,
+        os,
+        stdout: round % 2 ? `on ${os} in ${below(99)}ms` : "",
+        ...kinds[below(4) ? "passes" : pick(Object.keys(kinds))],
+      }
     })
     const run = recordOf(round % 25 ? machines : fleetOf("fails", "timesOut"))
     const report = judge(run, "now")

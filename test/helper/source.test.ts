@@ -13,8 +13,13 @@ it("is pure ASCII, which Windows PowerShell reads alike in every code page", () 
 })
 
 it("has the protocol's operations, and agrees on which of them change something", () => {
-  const served = [...source("Operation.cs").matchAll(/\{ "(\w+)", (Reading|Changing)\(/g)].map(([, op, kind]) => [op, kind === "Changing"])
-  expect(Object.fromEntries(served)).toEqual(Object.fromEntries(Object.entries(HelperOps).map(([op, { changes }]) => [op, changes])))
+  const served = [...source("Operation.cs").matchAll(/\{ "(\w+)", (Reading|Changing)\(/g)].map(([, op, kind]) => [
+    op,
+    kind === "Changing",
+  ])
+  expect(Object.fromEntries(served)).toEqual(
+    Object.fromEntries(Object.entries(HelperOps).map(([op, { changes }]) => [op, changes])),
+  )
 })
 
 it("raises exactly the errors that the protocol declares", () => {

@@ -18,14 +18,17 @@ describe("whatever machines do and whenever the relay restarts", () => {
       const random = seededRandom(seed)
       const pick = (choices) => choices[Math.floor(random() * choices.length)]
       const size = pick([1, 2, 7, 40])
-      const devices = ["sound", "a", "b", "c"].slice(0, pick([1, 2, 4])).map((name) => device(name, { slots: pick([1, 3]) }))
+      const devices = ["sound", "a", "b", "c"]
+        .slice(0, pick([1, 2, 4]))
+        .map((name) => device(name, { slots: pick([1, 3]) }))
       let board = newBoard(SHAPES[shape](size), devices)
       const stored = []
       const unitsOf = (lease) => lease.items ?? [lease.index]
 
       for (let now = 0, steps = 0; !board.idle; now += pick([1, 1, LEASE_MS / 3])) {
         expect(steps++, `seed ${seed} never ends`).toBeLessThan(5000)
-        for (const lease of board.leases) if (lease.machine_id === "sound" && isOpen(lease)) board.heartbeat(lease, {}, now)
+        for (const lease of board.leases)
+          if (lease.machine_id === "sound" && isOpen(lease)) board.heartbeat(lease, {}, now)
         const lease = pick(random() < 0.7 ? board.leases.filter(isOpen) : board.leases)
         const outcome = lease.machine_id === "sound" ? "ok" : pick(["ok", "ok", "nonzero_exit", "refused", "lost"])
         pick([
@@ -42,7 +45,8 @@ describe("whatever machines do and whenever the relay restarts", () => {
       const lostForGood = board.leases.filter((lease) => lease.state === "expired" && !lease.superseded)
       const done = board.leases.filter((lease) => lease.state === "done")
       expect([...done, ...lostForGood].flatMap(unitsOf), `seed ${seed}`).toHaveLength(size)
-      if (shape === "modulo") expect(board.leases.filter((lease) => lease.superseded && lease.state !== "refused")).toEqual([])
+      if (shape === "modulo")
+        expect(board.leases.filter((lease) => lease.superseded && lease.state !== "refused")).toEqual([])
       else expect(lostForGood, `seed ${seed}`).toEqual([])
       expect(board.leases.filter((lease) => lease.items?.length === 0)).toEqual([])
     }
@@ -50,7 +54,10 @@ describe("whatever machines do and whenever the relay restarts", () => {
 })
 
 describe("a lease", () => {
-  const busy = new Map([["a", 0], ["b", 0]])
+  const busy = new Map([
+    ["a", 0],
+    ["b", 0],
+  ])
 
   it("comes back to a machine that wakes before the verdict", () => {
     const board = newBoard({}, [device("a"), device("b")])
@@ -61,7 +68,10 @@ describe("a lease", () => {
     expect(board.report(board.leases[0], result("ok"), LEASE_MS + 3)).toBe("counted")
   })
 
-  it.each([["is cancelled", 100_000], ["is far past its time limit", 5_000_000]])("cannot be held for ever by a hung agent when it %s", (why, end) => {
+  it.each([
+    ["is cancelled", 100_000],
+    ["is far past its time limit", 5_000_000],
+  ])("cannot be held for ever by a hung agent when it %s", (why, end) => {
     const board = newBoard({}, [device("a")])
     board.heartbeat(board.leases[0], { phase: "running" }, 0)
     if (why === "is cancelled") board.cancel(0)

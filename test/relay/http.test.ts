@@ -33,7 +33,10 @@ it.each([
   ["GET", "/v1/tasks/%E0%A4%A", undefined, 404, "no route"],
   ["DELETE", "/v1/task", undefined, 404, "no route DELETE /v1/task"],
 ])("%s %s with %j names the cause", async (method, path, body, status, cause) => {
-  expect(await relay.call(method, path, body)).toMatchObject({ status, body: { error: { message: expect.stringContaining(cause) } } })
+  expect(await relay.call(method, path, body)).toMatchObject({
+    status,
+    body: { error: { message: expect.stringContaining(cause) } },
+  })
 })
 
 it("refuses an oversized body, with or without its length, and a stranger's before reading it", async () => {
@@ -45,13 +48,19 @@ it("refuses an oversized body, with or without its length, and a stranger's befo
       body: { error: { code: "FRAME_TOO_LARGE", message: expect.stringContaining("65536 bytes") } },
     })
   }
-  expect(await refused(relay.call("POST", "/v1/task", Buffer.alloc(17 * 2 ** 20, " "), { agent: false }))).toBe("413 FRAME_TOO_LARGE")
-  expect(await refused(call(`${relay.url}/v1/task`, { method: "POST", body: "{not json" }))).toBe("401 OPERATOR_REQUIRED")
+  expect(await refused(relay.call("POST", "/v1/task", Buffer.alloc(17 * 2 ** 20, " "), { agent: false }))).toBe(
+    "413 FRAME_TOO_LARGE",
+  )
+  expect(await refused(call(`${relay.url}/v1/task`, { method: "POST", body: "{not json" }))).toBe(
+    "401 OPERATOR_REQUIRED",
+  )
 })
 
 it("reads a body with a BOM, and asks for JSON when given a form", async () => {
   expect((await relay.call("POST", "/v1/task", `\uFEFF{"command_argv":["x"]}\r\n`)).status).toBe(200)
-  const form = await relay.call("POST", "/v1/task", "{}", { headers: { "content-type": "application/x-www-form-urlencoded" } })
+  const form = await relay.call("POST", "/v1/task", "{}", {
+    headers: { "content-type": "application/x-www-form-urlencoded" },
+  })
   expect(form.body.error.message).toContain("Content-Type: application/json")
 })
 
@@ -62,7 +71,10 @@ it("takes the longest task id that it accepts in a path", async () => {
 
 it("keeps nothing of an upload that breaks off", async () => {
   const bytes = async () => Number(/^farhand_blob_bytes (\d+)$/m.exec(await relay.ok("GET", "/metrics"))[1])
-  const upload = request(`${relay.url}/v1/blobs/${sha256("")}`, { method: "PUT", headers: { authorization: `Bearer ${relay.token}` } })
+  const upload = request(`${relay.url}/v1/blobs/${sha256("")}`, {
+    method: "PUT",
+    headers: { authorization: `Bearer ${relay.token}` },
+  })
   upload.write(Buffer.alloc(600_000))
   await expect.poll(bytes).toBeGreaterThan(0)
   await Promise.all([once(upload, "error"), upload.destroy()])
@@ -110,14 +122,23 @@ it("answers no damaged request with a 500, and gives every run that got a result
     while (offer?.task_id !== task_id) offer = await machine.offer()
     const replies = [
       await relay.call("POST", "/v1/task", damage(task)),
-      await machine.call("POST", "/v1/heartbeat", damage({ task_id, attempt: 1, index: 0, phase: "running", progress: 0 })),
-      await machine.call("POST", "/v1/output", damage({ task_id, index: 0, chunks: [{ stream: "stdout", text: "x" }] })),
+      await machine.call(
+        "POST",
+        "/v1/heartbeat",
+        damage({ task_id, attempt: 1, index: 0, phase: "running", progress: 0 }),
+      ),
+      await machine.call(
+        "POST",
+        "/v1/output",
+        damage({ task_id, index: 0, chunks: [{ stream: "stdout", text: "x" }] }),
+      ),
       await machine.call("POST", "/v1/pair", damage({ ...machine.profile, pairing_code: await relay.code() })),
       await machine.call("POST", "/v1/result", damage(machine.envelope(offer))),
       await relay.call("GET", `/v1/tasks/${task_id}/report?format=md`),
       await relay.call("GET", `/v1/tasks/${task_id}/run`),
     ]
-    for (const { status, body } of replies) if (status !== 200) expect(body.error.code, `round ${round}`).not.toMatch(/INTERNAL|STORE/)
+    for (const { status, body } of replies)
+      if (status !== 200) expect(body.error.code, `round ${round}`).not.toMatch(/INTERNAL|STORE/)
     if (replies[4].status === 200) expect(replies[6].body.aggregate, `round ${round}`).not.toBeNull()
   }
 })

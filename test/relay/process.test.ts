@@ -14,24 +14,34 @@ const start = async (...args) => {
 
 const failure = (...args) =>
   new Promise((resolve) =>
-    execFile(
-      process.execPath,
-      [RELAY_MAIN, ...args],
-      (error, stdout, stderr) => resolve({ code: error?.code, stdout, stderr }),
-    )
+    execFile(process.execPath, [RELAY_MAIN, ...args], (error, stdout, stderr) =>
+      resolve({ code: error?.code, stdout, stderr }),
+    ),
   )
 
 it("prints its address and each new pairing code, keeps the token to itself, and stops cleanly", async () => {
   const state = join(scratchFolder(), "new folder")
-  const relay = await start(state, ["--pairing-code", "PAIR-MYOWN123"], { env: { W2M_OPERATOR_TOKEN: "from-the-environment" } })
-  expect(relay.listening).toEqual({
-    event: "listening", url: `http://127.0.0.1:${relay.listening.port}`, host: "127.0.0.1", port: expect.any(Number), stateDir: state,
-    pairingCode: "PAIR-MYOWN123", protocolVersion: 1,
+  const relay = await start(state, ["--pairing-code", "PAIR-MYOWN123"], {
+    env: { W2M_OPERATOR_TOKEN: "from-the-environment" },
   })
-  expect([relay.token, readFileSync(join(state, "relay-url.txt"), "utf8")]).toEqual(["from-the-environment", `${relay.url}\n`])
+  expect(relay.listening).toEqual({
+    event: "listening",
+    url: `http://127.0.0.1:${relay.listening.port}`,
+    host: "127.0.0.1",
+    port: expect.any(Number),
+    stateDir: state,
+    pairingCode: "PAIR-MYOWN123",
+    protocolVersion: 1,
+  })
+  expect([relay.token, readFileSync(join(state, "relay-url.txt"), "utf8")]).toEqual([
+    "from-the-environment",
+    `${relay.url}\n`,
+  ])
   let { pairingCode } = relay.listening
   for (const machine of ["a", "b"].map((name) => new Machine(relay.url, name))) {
-    machine.token = (await machine.ok("POST", "/v1/pair", { ...machine.profile, pairing_code: pairingCode })).device_token
+    machine.token = (
+      await machine.ok("POST", "/v1/pair", { ...machine.profile, pairing_code: pairingCode })
+    ).device_token
     await machine.attach()
     ;({ pairingCode } = await relay.nextLine())
   }
@@ -93,7 +103,9 @@ it("says why it cannot start, and leaves a damaged database alone", async () => 
   const taken = await embeddedRelay()
   onTestFinished(taken.stop)
   await expect(embeddedRelay({ port: taken.port })).rejects.toThrow(/EADDRINUSE.*Choose another --port/)
-  await expect(embeddedRelay({ tls: { cert: "missing.pem", key: "missing.pem" } })).rejects.toThrow(/--tls-cert.*missing\.pem/)
+  await expect(embeddedRelay({ tls: { cert: "missing.pem", key: "missing.pem" } })).rejects.toThrow(
+    /--tls-cert.*missing\.pem/,
+  )
   await expect(embeddedRelay({ operatorToken: "" })).rejects.toThrow("8 to 512")
   const state = scratchFolder()
   const damaged = "not a database\n".repeat(100)
@@ -108,5 +120,8 @@ it("reads a token file as Notepad saves it, and writes no database with persist 
   writeFileSync(join(state, "operator-token.txt"), "\uFEFFmy-own-token\r\n\r\n")
   const relay = await embeddedRelay({ state, persist: false })
   onTestFinished(relay.stop)
-  expect([relay.token, readdirSync(state).toSorted()]).toEqual(["my-own-token", ["operator-token.txt", "relay-url.txt"]])
+  expect([relay.token, readdirSync(state).toSorted()]).toEqual([
+    "my-own-token",
+    ["operator-token.txt", "relay-url.txt"],
+  ])
 })

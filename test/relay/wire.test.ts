@@ -3,7 +3,13 @@ import { Result, Schema } from "effect"
 import { acceptTask } from "../../src/domain/fleet/relay/acceptTask.ts"
 import { estimate, learn } from "../../src/domain/fleet/relay/timings.ts"
 import { DeviceEvent } from "../../src/domain/fleet/wire/events.ts"
-import { commandHash, commandHashAsWritten, dedupeKey, envelopeHash, normalizeCwd } from "../../src/domain/fleet/wire/hashes.ts"
+import {
+  commandHash,
+  commandHashAsWritten,
+  dedupeKey,
+  envelopeHash,
+  normalizeCwd,
+} from "../../src/domain/fleet/wire/hashes.ts"
 import { unmetRequirement, versionMatches } from "../../src/domain/fleet/wire/requirements.ts"
 import { selectMachines } from "../../src/domain/fleet/wire/selection.ts"
 import { Task, TaskRequest } from "../../src/domain/fleet/wire/task.ts"
@@ -28,7 +34,12 @@ describe("hashes", () => {
   })
 
   it.each([
-    ["", "."], ["./", "."], ["./pkg", "pkg"], ["pkg/", "pkg"], ["pkg\\a\\..\\b//", "pkg/b"], ["..pkg", "..pkg"],
+    ["", "."],
+    ["./", "."],
+    ["./pkg", "pkg"],
+    ["pkg/", "pkg"],
+    ["pkg\\a\\..\\b//", "pkg/b"],
+    ["..pkg", "..pkg"],
     ["..", undefined],
     ["a/../../b", undefined],
     ["/etc", undefined],
@@ -37,21 +48,39 @@ describe("hashes", () => {
     ["\\\\server\\share", undefined],
   ])("read the folder %j as %j", (cwd, normal) => expect(normalizeCwd(cwd)).toBe(normal))
 
-  it.prop("leave a normal folder as it is, and inside the project", [Schema.Array(Schema.Literals(["..", ".", "/", "\\", "a", "C:"]))], ([parts]) => {
-    const normal = normalizeCwd(parts.join("")) ?? "."
-    expect(normalizeCwd(normal)).toBe(normal)
-    expect(normal.split("/").filter((part) => part === ".." || part === "")).toEqual([])
-  }, seeded)
+  it.prop(
+    "leave a normal folder as it is, and inside the project",
+    [Schema.Array(Schema.Literals(["..", ".", "/", "\\", "a", "C:"]))],
+    ([parts]) => {
+      const normal = normalizeCwd(parts.join("")) ?? "."
+      expect(normalizeCwd(normal)).toBe(normal)
+      expect(normal.split("/").filter((part) => part === ".." || part === "")).toEqual([])
+    },
+    seeded,
+  )
 })
 
 describe("requirements", () => {
   it.each([
-    ["v20.11.1", "20", true], ["v20.11.1", ">=18 <21", true], ["v20.11.1", ">=18, <20", false], ["3.12.0", "==3.12.0", true],
-    ["v22.1.0", "^20 || ^22", true], ["v22.1.0", "~22.0", false], ["git version 2.39.2.windows.1", ">=2.39", true],
-    ["Python 3.13.0rc1", ">= 3.12", true], ["v25.0.0-nightly", "*", true], ["unknown", "*", false], ["1.0.0", "latest", false],
+    ["v20.11.1", "20", true],
+    ["v20.11.1", ">=18 <21", true],
+    ["v20.11.1", ">=18, <20", false],
+    ["3.12.0", "==3.12.0", true],
+    ["v22.1.0", "^20 || ^22", true],
+    ["v22.1.0", "~22.0", false],
+    ["git version 2.39.2.windows.1", ">=2.39", true],
+    ["Python 3.13.0rc1", ">= 3.12", true],
+    ["v25.0.0-nightly", "*", true],
+    ["unknown", "*", false],
+    ["1.0.0", "latest", false],
   ])("%s against %s is %s", (version, range, fits) => expect(versionMatches(version, range)).toBe(fits))
 
-  it.prop("never throw", [Schema.String, Schema.String], ([version, range]) => void versionMatches(`${version}1`, range), seeded)
+  it.prop(
+    "never throw",
+    [Schema.String, Schema.String],
+    ([version, range]) => void versionMatches(`${version}1`, range),
+    seeded,
+  )
 
   it("name what is needed and what is there", () => {
     const machine = { os: "macos", tools: { node: "v18.0.0", python: null } }
@@ -65,7 +94,11 @@ describe("requirements", () => {
 })
 
 it("refuses a name that is unknown or shared, and lets an id win over a name", () => {
-  const devices = [device("1", { machine_name: "twin" }), device("2", { machine_name: "Twin" }), device("3", { machine_name: "1" })]
+  const devices = [
+    device("1", { machine_name: "twin" }),
+    device("2", { machine_name: "Twin" }),
+    device("3", { machine_name: "1" }),
+  ]
   const pick = (name) => Result.merge(selectMachines(devices, { select: { machines: [name] } }))
   expect(pick("twin")).toBe(`Several machines are called "twin". Use an id: 1, 2.`)
   expect(pick("twine")).toBe(`No paired machine is called "twine". Paired: twin, Twin, 1.`)
@@ -97,19 +130,34 @@ describe("a task request", () => {
     expect(accept({ command_hash: "0".repeat(64) }).command_hash).toBe("0".repeat(64))
   })
 
-  it.prop("becomes a valid task or a reason", [TaskRequest], ([request]) => {
-    const accepted = Result.merge(acceptTask(request, 0))
-    expect(typeof accepted === "string" || Schema.is(Task)(accepted)).toBe(true)
-  }, seeded)
+  it.prop(
+    "becomes a valid task or a reason",
+    [TaskRequest],
+    ([request]) => {
+      const accepted = Result.merge(acceptTask(request, 0))
+      expect(typeof accepted === "string" || Schema.is(Task)(accepted)).toBe(true)
+    },
+    seeded,
+  )
 })
 
-it.prop("any event decodes, so that one from a later release breaks no stream", [Schema.Json], ([data]) => {
-  expect(Schema.decodeUnknownSync(DeviceEvent)({ type: "task.offer", data }).type).toBe("unknown")
-}, seeded)
+it.prop(
+  "any event decodes, so that one from a later release breaks no stream",
+  [Schema.Json],
+  ([data]) => {
+    expect(Schema.decodeUnknownSync(DeviceEvent)({ type: "task.offer", data }).type).toBe("unknown")
+  },
+  seeded,
+)
 
 it("times the items of a batch from its test report", () => {
-  const cases = [{ file: "pkg/a.js", duration_ms: 9 }, { file: "pkg/b.js", duration_ms: 89 }]
+  const cases = [
+    { file: "pkg/a.js", duration_ms: 9 },
+    { file: "pkg/b.js", duration_ms: 89 },
+  ]
   const items = ["a.js", "./b.js"]
   const leases = [{ machine_id: "m", items, envelope: { status: "ok", duration_ms: 1000, tests: { cases } } }]
-  expect(estimate(learn([], { task: { items, cwd_rel: "pkg" }, leases }), [...items, "new.js"]).weights).toEqual([100, 900, 500])
+  expect(estimate(learn([], { task: { items, cwd_rel: "pkg" }, leases }), [...items, "new.js"]).weights).toEqual([
+    100, 900, 500,
+  ])
 })

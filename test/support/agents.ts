@@ -19,8 +19,18 @@ export const until = async (what, probe) => {
 
 /** A fleet with no agents yet, driven over the relay's routes: it can send what no tool would, and shows whole envelopes. */
 export const bareFleet = async (options) => {
-  const { folder, env, project: origin, relay, pairingCode, addAgent, run, defer, stop } = await startFleet({ machines: [], ...options })
-  const source = { ...await run(AnchorVerifier), ...await run(ProjectSource) }
+  const {
+    folder,
+    env,
+    project: origin,
+    relay,
+    pairingCode,
+    addAgent,
+    run,
+    defer,
+    stop,
+  } = await startFleet({ machines: [], ...options })
+  const source = { ...(await run(AnchorVerifier)), ...(await run(ProjectSource)) }
 
   const request = async (method, path, body) => {
     const binary = body instanceof Uint8Array
@@ -50,8 +60,8 @@ export const bareFleet = async (options) => {
     packBytes: [],
 
     submit: async (command_argv, { sync, from = origin, ...task } = {}) => {
-      const snapshot = sync && await Effect.runPromise(source.snapshot(from))
-      const anchors = snapshot?.anchors ?? await Effect.runPromise(source.take(from))
+      const snapshot = sync && (await Effect.runPromise(source.snapshot(from)))
+      const anchors = snapshot?.anchors ?? (await Effect.runPromise(source.take(from)))
       const packs = {}
       fleet.packBytes = []
       for (const device of sync ? await devices() : []) {
@@ -61,12 +71,14 @@ export const bareFleet = async (options) => {
         fleet.packBytes.push(pack.length)
       }
       const base = { base_commit: anchors.commit, base_tree: anchors.tree, base_uncommitted: anchors.uncommitted }
-      return (await api("POST", "/v1/task", {
-        command_argv,
-        ...base,
-        ...task,
-        ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }),
-      })).task_id
+      return (
+        await api("POST", "/v1/task", {
+          command_argv,
+          ...base,
+          ...task,
+          ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }),
+        })
+      ).task_id
     },
     finished: async (id) => {
       const { run, aggregate } = await api("GET", `/v1/tasks/${id}/run?wait_ms=50000`)
@@ -77,7 +89,7 @@ export const bareFleet = async (options) => {
     run: async (argv, task) => fleet.finished(await fleet.submit(argv, task)),
     /** Lets a command that never ends time out after it has printed something, however slowly it starts. */
     runUntilTimeout: async (argv, task) => {
-      for (let timeout_ms = 500;; timeout_ms *= 2) {
+      for (let timeout_ms = 500; ; timeout_ms *= 2) {
         const result = await fleet.run(argv, { ...task, timeout_ms })
         if (result.status !== "timeout" || result.stdout.head !== "") return result
       }
@@ -89,10 +101,11 @@ export const bareFleet = async (options) => {
       const exited = done.then(({ code }) => code)
       const kill = (signal = "SIGKILL") => (child.kill(signal), exited)
       defer(() => kill("SIGTERM"))
-      const online = () => until("the agent is online", () => {
-        if (child.exitCode !== null && !said().includes("is online")) throw new Error(`The agent left: ${said()}`)
-        return said().includes("is online")
-      })
+      const online = () =>
+        until("the agent is online", () => {
+          if (child.exitCode !== null && !said().includes("is online")) throw new Error(`The agent left: ${said()}`)
+          return said().includes("is online")
+        })
       return { pid: child.pid, said, exited, kill, online }
     },
   }

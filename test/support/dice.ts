@@ -1,6 +1,6 @@
 /** Seeded choices, so that a failure can be repeated. */
 export const dice = (seed) => {
-  let state = (seed * 2_654_435_761) % 2_147_483_646 + 1
+  let state = ((seed * 2_654_435_761) % 2_147_483_646) + 1
   const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647
   const below = (bound) => Math.floor(random() * bound)
   const pick = (items) => items[below(items.length)]

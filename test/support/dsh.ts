@@ -9,7 +9,13 @@ import * as farhand from "../../src/programs/dsh/plugin.ts"
  * DSH's real tool registry and approval service in this process, with the plugin applied and `home` as its
  * state folder. `answer` plays the user; `services` stand in for DSH services that have no in-process form.
  */
-export const startDshRegistry = async ({ home, config = {}, answer = () => "allowed-once", services = {}, plugin: module = farhand }) => {
+export const startDshRegistry = async ({
+  home,
+  config = {},
+  answer = () => "allowed-once",
+  services = {},
+  plugin: module = farhand,
+}) => {
   const outerHome = process.env.FARHAND_HOME
   process.env.FARHAND_HOME = home
   const ctx = new Context()

@@ -7,7 +7,11 @@ const NODE_COMPILE_CACHE = fileURLToPath(new URL("../../node_modules/.cache/comp
 
 /** Starts Node with `args`. `done` gives its exit code and both streams; `said` gives them so far, as they came. */
 export const startNode = (args, { cwd = undefined, env }) => {
-  const child = spawn(process.execPath, args, { cwd, env: { NODE_COMPILE_CACHE, ...env }, stdio: ["ignore", "pipe", "pipe"] })
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { NODE_COMPILE_CACHE, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  })
   const printed = { stdout: "", stderr: "" }
   let said = ""
   for (const stream of ["stdout", "stderr"]) {

@@ -8,17 +8,21 @@ import { standInMachine } from "./support/standInMachine.ts"
 const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 5 })
 const never = () => new Promise(() => {})
 
-it.each([true, false])("gets whole replies through the mailbox, and leaves only spare files (slots work: %s)", async (sharesOpenFiles) => {
-  const machine = await standInMachine({ forwarding: false, sharesOpenFiles })
-  const desktop = liveDesktop({ ssh: machine.ssh })
-  for (const size of [0, 30_900, 31_000, 100_000]) {
-    const bytes = randomBytes(size)
-    await desktop.request("fileWrite", { path: "a" }, { bytes })
-    expect(bytes.equals((await desktop.request("fileRead", { path: "a" })).bytes)).toBe(true)
-  }
-  const left = () => [...machine.disk.files.keys()].filter((path) => path.includes("/mailbox/")).map((path) => path.split(".").at(-1))
-  await expect.poll(() => left().toSorted(), { timeout: 30_000 }).toEqual(["draft", "slot"])
-})
+it.each([true, false])(
+  "gets whole replies through the mailbox, and leaves only spare files (slots work: %s)",
+  async (sharesOpenFiles) => {
+    const machine = await standInMachine({ forwarding: false, sharesOpenFiles })
+    const desktop = liveDesktop({ ssh: machine.ssh })
+    for (const size of [0, 30_900, 31_000, 100_000]) {
+      const bytes = randomBytes(size)
+      await desktop.request("fileWrite", { path: "a" }, { bytes })
+      expect(bytes.equals((await desktop.request("fileRead", { path: "a" })).bytes)).toBe(true)
+    }
+    const left = () =>
+      [...machine.disk.files.keys()].filter((path) => path.includes("/mailbox/")).map((path) => path.split(".").at(-1))
+    await expect.poll(() => left().toSorted(), { timeout: 30_000 }).toEqual(["draft", "slot"])
+  },
+)
 
 describe.each(["forward", "sftp"])("by %s", (channel) => {
   const machineWith = (operations = {}) => standInMachine({ forwarding: channel === "forward", operations })
@@ -50,7 +54,9 @@ describe.each(["forward", "sftp"])("by %s", (channel) => {
 
   it("passes a cancel on", async () => {
     let stopped = false
-    const machine = await machineWith({ beep: async ({ cancelled }) => (await cancelled, (stopped = true), { result: {} }) })
+    const machine = await machineWith({
+      beep: async ({ cancelled }) => (await cancelled, (stopped = true), { result: {} }),
+    })
     const desktop = liveDesktop({ ssh: machine.ssh })
     const controller = new AbortController()
     const call = desktop.request("beep", {}, { signal: controller.signal })
@@ -159,7 +165,11 @@ it.each([
   [says("not-found"), "SFTP_FAILED", /ChrootDirectory/],
   [says("script-failed", "UnauthorizedAccess: nicht signiert"), "SSH_BOOTSTRAP_FAILED", /Group Policy/],
   [says("script-failed", "ScriptContainedMaliciousContent: x"), "SSH_BOOTSTRAP_FAILED", /antivirus/],
-  [says("helper-failed", '{"reason":"compile","detail":"CS0001"}'), "SSH_BOOTSTRAP_FAILED", /did not compile \(CS0001\)/],
+  [
+    says("helper-failed", '{"reason":"compile","detail":"CS0001"}'),
+    "SSH_BOOTSTRAP_FAILED",
+    /did not compile \(CS0001\)/,
+  ],
   [says("helper-failed", '{"reason":"constrained-language","detail":""}'), "POWERSHELL_CONSTRAINED", /AppLocker/],
   [says("timeout"), "SSH_BOOTSTRAP_FAILED", /did not come up/],
 ])("explains a start that prints %s", async (setupSays, code, message) => {

@@ -60,7 +60,11 @@ describe("host patterns", () => {
   })
 
   it("let a negation win, and never match by a negation alone", () => {
-    expect(["A.lan", "b.lan", "c"].map((host) => matchesHostPatterns(["*.lan", "!b.*"], host))).toEqual([true, false, false])
+    expect(["A.lan", "b.lan", "c"].map((host) => matchesHostPatterns(["*.lan", "!b.*"], host))).toEqual([
+      true,
+      false,
+      false,
+    ])
   })
 })
 

@@ -125,7 +125,9 @@ it("calls the outcome unknown when the agent's helper dies during an action, and
 
 it("sends no key without the one that the agent's last helper held", async () => {
   const relay = await startRelay()
-  const machine = await pairedDesktop(relay, { operations: { input: () => ({ result: { cursor: { x: 0, y: 0 }, held: 1 } }) } })
+  const machine = await pairedDesktop(relay, {
+    operations: { input: () => ({ result: { cursor: { x: 0, y: 0 }, held: 1 } }) },
+  })
   const desktop = operatorOf(relay)
   const press = { holder: "me", steps: [{ kind: "keyDown" }] }
   await desktop.request("input", press, office)

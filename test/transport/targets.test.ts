@@ -22,9 +22,9 @@ it.each([
   [{ hosts: { a: {}, b: {} } }, {}, "linux", undefined],
   [{ hosts: { a: {}, default: {} } }, {}, "linux", "default"],
 ])("with %j and %j on %s the default machine is %s", (config, env, platform, name) => {
-  expect(configuredPlaces({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name).toBe(
-    name,
-  )
+  expect(
+    configuredPlaces({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name,
+  ).toBe(name)
 })
 
 it("takes the six SSH variables, and the config over them", async () => {
@@ -32,7 +32,9 @@ it("takes the six SSH variables, and the config over them", async () => {
   const machine = await standInMachine({ authorized: [key] })
   const env = { ...userWith({ mine: key.text }), SSH_HOST: "127.0.0.1", SSH_PORT: `${machine.port}`, SSH_USER: "ann" }
   await liveDesktop({}, { env: { ...env, SSH_PASSWORD: PASSWORD } }).request("ping")
-  await liveDesktop({}, { env: { ...env, SSH_KEY_PATH: "~/.ssh/mine", SSH_KEY_PASSPHRASE: "open sesame" } }).request("ping")
+  await liveDesktop({}, { env: { ...env, SSH_KEY_PATH: "~/.ssh/mine", SSH_KEY_PASSPHRASE: "open sesame" } }).request(
+    "ping",
+  )
   await liveDesktop({ ssh: { password: PASSWORD, port: null } }, { env: { ...env, SSH_PASSWORD: "outdated" } }).request(
     "ping",
   )
@@ -56,7 +58,9 @@ it("sends each call to the host that it names, and gives a named host no variabl
   await desktop.request("ping", {}, { host: "Office" })
   expect((await desktop.failure("ping", {}, { host: "lab" }))._tag).toBe("LoginRefused")
   expect([office.ran(), lab.offered]).toEqual([["ping"], []])
-  expect((await desktop.failure("ping", {}, { host: "ofice" })).message).toMatch(/No machine is called "ofice".*office, lab/)
+  expect((await desktop.failure("ping", {}, { host: "ofice" })).message).toMatch(
+    /No machine is called "ofice".*office, lab/,
+  )
 })
 
 it("takes a host from another process only while its name means the same machine", async () => {
@@ -109,7 +113,10 @@ it("asks before the first connection to a per-call target, once per conversation
 it("lends a per-call target no key, no configured password and no open connection", async () => {
   const key = newKey()
   const machine = await standInMachine({ authorized: [key] })
-  const desktop = liveDesktop({ ssh: machine.ssh }, { env: { ...userWith({ id_ecdsa: key.text }), SSH_PASSWORD: PASSWORD } })
+  const desktop = liveDesktop(
+    { ssh: machine.ssh },
+    { env: { ...userWith({ id_ecdsa: key.text }), SSH_PASSWORD: PASSWORD } },
+  )
   const ssh = { host: "127.0.0.1", port: machine.port, user: "ann" }
   await desktop.request("ping")
   expect(await desktop.failure("ping", {}, { ssh })).toMatchObject({ _tag: "LoginRefused", tried: [] })

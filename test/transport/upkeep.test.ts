@@ -59,7 +59,11 @@ it.effect.each([
     const { log, channel } = yield* clientOver("forward")
     const ways = [Effect.succeed({ ...channel, exchange: () => broken }), ...reconnections]
     let opened = 0
-    const client = helperClient("pc", Effect.suspend(() => ways[opened++] ?? Effect.succeed(channel)), yield* Effect.scope)
+    const client = helperClient(
+      "pc",
+      Effect.suspend(() => ways[opened++] ?? Effect.succeed(channel)),
+      yield* Effect.scope,
+    )
     const call = yield* Effect.forkChild(client({ op: "beep", params: {}, timeoutMs: 1_000 }))
     yield* TestClock.adjust("1 minute")
     const ended = yield* Effect.match(Fiber.join(call), { onSuccess: () => "ok", onFailure: ({ _tag }) => _tag })

@@ -1,5 +1,15 @@
 // Compiled, never run: a tool's type lists the errors that it can really have.
-import { appList, click, FarhandLive, screenRead, viminaClickAt, viminaClickLabel, viminaKey, w2mDevices, w2mRun } from "dsh-farhand/effect"
+import {
+  appList,
+  click,
+  FarhandLive,
+  screenRead,
+  viminaClickAt,
+  viminaClickLabel,
+  viminaKey,
+  w2mDevices,
+  w2mRun,
+} from "dsh-farhand/effect"
 import { fakeFarhand } from "dsh-farhand/testing"
 import { Effect } from "effect"
 
@@ -7,7 +17,9 @@ const clicking = click.run({ basedOn: { observationId: "", windowId: 1 }, target
 const running = w2mRun.run({ command_argv: ["npm", "test"] })
 
 clicking.pipe(Effect.catchTag("StaleObservation", (error) => Effect.succeed(error.reason)))
-clicking.pipe(Effect.catchTag(["ApprovalDenied", "ProcessChanged", "HostKeyChanged", "UnknownOutcome"], () => Effect.void))
+clicking.pipe(
+  Effect.catchTag(["ApprovalDenied", "ProcessChanged", "HostKeyChanged", "UnknownOutcome"], () => Effect.void),
+)
 running.pipe(Effect.catchTag(["UnverifiableAnchor", "ApprovalDenied"], () => Effect.void))
 viminaClickLabel.run({ label: "DJ" }).pipe(Effect.catchTag(["StaleObservation", "UnknownLabel"], () => Effect.void))
 viminaClickAt.run({ x: 1, y: 1 }).pipe(Effect.catchTag(["BackendClickRefused", "InputBlocked"], () => Effect.void))

@@ -11,24 +11,57 @@ import { plainSchema } from "../../src/tools/jsonSchema.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
 import { clientOf, eventually, form, onFake, tools } from "./support/harness.ts"
 
-const chat = () => ({ title: "Chat", executablePath: "C:\\Apps\\chat.exe", rect: { x: 1000, y: 100, width: 400, height: 400 }, controls: [{ controlType: "Button", name: "Send" }] })
+const chat = () => ({
+  title: "Chat",
+  executablePath: "C:\\Apps\\chat.exe",
+  rect: { x: 1000, y: 100, width: 400, height: 400 },
+  controls: [{ controlType: "Button", name: "Send" }],
+})
 const buttons = (...names) => ({ title: "Buttons", controls: names.map((name) => ({ controlType: "Button", name })) })
 const clicked = (machine) => machine.received.filter(({ kind }) => kind === "click").map(({ control }) => control?.name)
 
 describe("the tools", () => {
   it("keep the names and parameters of dsh-vimina, and each takes host", async () => {
     const parameters = {
-      info: "", getWindows: "", scan: "title all offset", scanByTitle: "title* all offset", getElement: "name* window", getControlAt: "x* y* window",
-      activate: "title*", clickLabel: "label* right dbl", clickAt: "x* y* right dbl backend window", scroll: "delta*", getMousePos: "",
-      moveMouse: "x* y*", drag: "x1* y1* x2* y2*", mouseDown: "x* y* button", mouseUp: "x* y* button", input: "text* window", key: "keys* window",
-      keyDown: "keys*", keyUp: "keys*", runVma: "script* background", vmaStatus: "", vmaStop: "", vmaPause: "", vmaResume: "", vmaLog: "",
+      info: "",
+      getWindows: "",
+      scan: "title all offset",
+      scanByTitle: "title* all offset",
+      getElement: "name* window",
+      getControlAt: "x* y* window",
+      activate: "title*",
+      clickLabel: "label* right dbl",
+      clickAt: "x* y* right dbl backend window",
+      scroll: "delta*",
+      getMousePos: "",
+      moveMouse: "x* y*",
+      drag: "x1* y1* x2* y2*",
+      mouseDown: "x* y* button",
+      mouseUp: "x* y* button",
+      input: "text* window",
+      key: "keys* window",
+      keyDown: "keys*",
+      keyUp: "keys*",
+      runVma: "script* background",
+      vmaStatus: "",
+      vmaStop: "",
+      vmaPause: "",
+      vmaResume: "",
+      vmaLog: "",
       screenshot: "filename x y w h",
     }
     const declared = Object.entries(tools).map(([name, tool]) => {
       const { properties, required = [] } = plainSchema(tool.input)
-      return [name, Object.keys(properties).map((key) => (required.includes(key) ? `${key}*` : key)).join(" ")]
+      return [
+        name,
+        Object.keys(properties)
+          .map((key) => (required.includes(key) ? `${key}*` : key))
+          .join(" "),
+      ]
     })
-    expect(Object.fromEntries(declared)).toEqual(Object.fromEntries(Object.entries(parameters).map(([name, keys]) => [name, `${keys} host`.trim()])))
+    expect(Object.fromEntries(declared)).toEqual(
+      Object.fromEntries(Object.entries(parameters).map(([name, keys]) => [name, `${keys} host`.trim()])),
+    )
     expect((await onFake().call("info")).tools).toEqual(Object.keys(parameters).map((name) => `vimina_${name}`))
   })
 
@@ -39,8 +72,14 @@ describe("the tools", () => {
   })
 
   it.each([
-    ["mouseDown", { x: 1, y: 1, button: "back" }], ["key", { keys: "Ctrl+Nope" }], ["keyDown", { keys: "Ctrl+A" }], ["scroll", { delta: 0 }],
-    ["clickAt", { x: 1e6, y: 1 }], ["activate", { title: " " }], ["screenshot", { x: 0, y: 0 }], ["screenshot", { x: 0, y: 0, w: -1, h: 5 }],
+    ["mouseDown", { x: 1, y: 1, button: "back" }],
+    ["key", { keys: "Ctrl+Nope" }],
+    ["keyDown", { keys: "Ctrl+A" }],
+    ["scroll", { delta: 0 }],
+    ["clickAt", { x: 1e6, y: 1 }],
+    ["activate", { title: " " }],
+    ["screenshot", { x: 0, y: 0 }],
+    ["screenshot", { x: 0, y: 0, w: -1, h: 5 }],
   ])("refuse %s %j before asking or sending", async (name, input) => {
     const { failure, asked, requests } = onFake()
     expect([(await failure(name, input))._tag, asked, requests]).toEqual(["InvalidInput", [], []])
@@ -49,12 +88,23 @@ describe("the tools", () => {
   it("send each action as asked", async () => {
     const { call, machine } = onFake()
     const at = { x: 150, y: 150 }
-    const calls = { clickAt: { ...at, right: true, dbl: true }, scroll: { delta: -3 }, drag: { x1: 150, y1: 150, x2: 200, y2: 210 }, mouseDown: { ...at, button: "middle" }, mouseUp: { ...at, button: "middle" }, key: { keys: "ctrl+PageDown" } }
+    const calls = {
+      clickAt: { ...at, right: true, dbl: true },
+      scroll: { delta: -3 },
+      drag: { x1: 150, y1: 150, x2: 200, y2: 210 },
+      mouseDown: { ...at, button: "middle" },
+      mouseUp: { ...at, button: "middle" },
+      key: { keys: "ctrl+PageDown" },
+    }
     for (const [name, input] of Object.entries(calls)) await call(name, input)
     await call("clickAt", { ...at, backend: true })
     expect(machine.received).toMatchObject([
-      { kind: "click", real: true, at, button: "right", count: 2 }, { kind: "scroll", at, text: "down", count: 3 }, { kind: "drag", at, to: { x: 200, y: 210 } },
-      { kind: "down", button: "middle" }, { kind: "up", button: "middle" }, { kind: "key", chord: { modifiers: ["ctrl"], key: { vk: 0x22 } } },
+      { kind: "click", real: true, at, button: "right", count: 2 },
+      { kind: "scroll", at, text: "down", count: 3 },
+      { kind: "drag", at, to: { x: 200, y: 210 } },
+      { kind: "down", button: "middle" },
+      { kind: "up", button: "middle" },
+      { kind: "key", chord: { modifiers: ["ctrl"], key: { vk: 0x22 } } },
       { kind: "click", real: false, at },
     ])
   })
@@ -116,7 +166,9 @@ describe("labels", () => {
   })
 
   it("give way to a name only when it is whole and single", async () => {
-    const { call, failure, machine } = onFake({ windows: [buttons("DK", "Don't save", "提交(&S)", "Open...", "Row", "Row")] })
+    const { call, failure, machine } = onFake({
+      windows: [buttons("DK", "Don't save", "提交(&S)", "Open...", "Row", "Row")],
+    })
     await call("scan")
     for (const label of ["DK", "提交", "open"]) await call("clickLabel", { label })
     expect(clicked(machine)).toEqual(["DK", "提交(&S)", "Open..."])
@@ -140,13 +192,22 @@ describe("labels", () => {
     expect((await start().call("scan")).text).not.toContain("hunter2")
     await start().call("clickLabel", { label: "DJ" })
     expect(clicked(desktop.machine)).toEqual(["token=hunter2"])
-    expect(globSync("labels/*", { cwd: home }).map((file) => readFileSync(`${home}/${file}`, "utf8").includes("hunter2"))).toEqual([false])
+    expect(
+      globSync("labels/*", { cwd: home }).map((file) => readFileSync(`${home}/${file}`, "utf8").includes("hunter2")),
+    ).toEqual([false])
   })
 })
 
 it("does not claim to hold a key or run a script beyond a process that makes one call", async () => {
-  const { failure, asked } = clientOf(Layer.provide(ViminaOnDisk, memoryDesktop({ windows: [form()] }).layer), coreServices())
-  for (const call of [["keyDown", { keys: "Shift" }], ["mouseDown", { x: 150, y: 150 }], ["runVma", { script: "sleep(1)", background: true }]]) {
+  const { failure, asked } = clientOf(
+    Layer.provide(ViminaOnDisk, memoryDesktop({ windows: [form()] }).layer),
+    coreServices(),
+  )
+  for (const call of [
+    ["keyDown", { keys: "Shift" }],
+    ["mouseDown", { x: 150, y: 150 }],
+    ["runVma", { script: "sleep(1)", background: true }],
+  ]) {
     expect((await failure(...call)).message).toContain("would end with this call")
   }
   expect(asked).toEqual([])
@@ -155,10 +216,14 @@ it("does not claim to hold a key or run a script beyond a process that makes one
 it("closes a script's message box though the stop came before the reply that names it", async () => {
   const { layer, machine } = memoryDesktop()
   const replied = Latch.makeUnsafe(false)
-  const slow = Layer.effect(Desktop, Effect.map(Desktop, (desktop) => ({
-    ...desktop,
-    request: (host, op, ...rest) => Effect.tap(desktop.request(host, op, ...rest), () => (op === "messageBox" ? replied.await : Effect.void)),
-  })))
+  const slow = Layer.effect(
+    Desktop,
+    Effect.map(Desktop, (desktop) => ({
+      ...desktop,
+      request: (host, op, ...rest) =>
+        Effect.tap(desktop.request(host, op, ...rest), () => (op === "messageBox" ? replied.await : Effect.void)),
+    })),
+  )
   const { call } = clientOf(ViminaLive.pipe(Layer.provide(slow), Layer.provide(layer)), coreServices())
   await call("runVma", { script: 'msg("a")', background: true })
   await eventually(() => expect(machine.windows).toHaveLength(1))
@@ -184,7 +249,11 @@ describe("approval", () => {
     expect(await asks("key", { keys: "Win+R" })).toBe(true)
     expect(await asks("drag", { x1: 150, y1: 150, x2: 1100, y2: 150 })).toBe(true)
     expect(await asks("runVma", { script: "click(150, 150)" })).toBe(true)
-    expect([await asks("keyDown", { keys: "Alt" }), await asks("key", { keys: "Tab" }), await asks("keyUp", { keys: "Alt" })]).toEqual([false, true, false])
+    expect([
+      await asks("keyDown", { keys: "Alt" }),
+      await asks("key", { keys: "Tab" }),
+      await asks("keyUp", { keys: "Alt" }),
+    ]).toEqual([false, true, false])
     expect(await asks("clickAt", { x: 1100, y: 150 })).toBe(true)
     expect(await asks("input", { text: "a" })).toBe(true)
     expect(asked.at(-1).act).toBe('type 1 character in "orders" (chat.exe) with the real keyboard')
@@ -207,14 +276,20 @@ describe("approval", () => {
   })
 
   it("holds for the window that it named, though answering brought another to the front", async () => {
-    const { call, machine } = onFake({ windows: [chat(), form()], answer: () => (machine.raise(machine.window("Chat")), true) })
+    const { call, machine } = onFake({
+      windows: [chat(), form()],
+      answer: () => (machine.raise(machine.window("Chat")), true),
+    })
     await call("input", { text: "a" })
     await call("runVma", { script: 'input("b")' })
     expect(machine.received.map(({ window }) => window.title)).toEqual(["Order form", "Order form"])
   })
 
   it("holds for a paused script too, whose machine other conversations leave alone while it runs", async () => {
-    const { call, as, machine } = onFake({ windows: [chat(), form()], answer: () => (machine.raise(machine.window("Chat")), true) })
+    const { call, as, machine } = onFake({
+      windows: [chat(), form()],
+      answer: () => (machine.raise(machine.window("Chat")), true),
+    })
     await call("runVma", { script: 'log(1)\nwaitFor("Go")\nactivate("Go")', background: true })
     expect((await as("second").failure("activate", { title: "Chat" }))._tag).toBe("ScriptRunning")
     await eventually(async () => expect((await call("vmaLog")).log).toEqual(["1"]))
@@ -224,12 +299,17 @@ describe("approval", () => {
   })
 
   it("sends nothing to a window that has since covered the point", async () => {
-    const { failure, machine } = onFake({ windows: [form(), chat()], answer: () => (machine.open({ title: "Update" }), true) })
+    const { failure, machine } = onFake({
+      windows: [form(), chat()],
+      answer: () => (machine.open({ title: "Update" }), true),
+    })
     expect([(await failure("clickAt", { x: 150, y: 150 }))._tag, machine.received]).toEqual(["InputBlocked", []])
   })
 
   it("hides text for a password field, and keeps single characters out of the audit log", async () => {
-    const { call, machine, asked, records } = onFake({ windows: [{ title: "Login", controls: [{ controlType: "Edit", name: "Pass", password: true }] }] })
+    const { call, machine, asked, records } = onFake({
+      windows: [{ title: "Login", controls: [{ controlType: "Edit", name: "Pass", password: true }] }],
+    })
     machine.foreground.focus = machine.control("Pass")
     const results = [await call("input", { text: "hunter2" }), await call("key", { keys: "§" })]
     expect(JSON.stringify([asked, records, results, await call("scan")])).not.toMatch(/hunter2|§/)
@@ -245,10 +325,18 @@ describe("approval", () => {
   })
 
   it("is not asked for a backend click on Chromium, which is refused with the reason", async () => {
-    const { failure, asked, machine } = onFake({ windows: [{ ...chat(), needsRealInput: true }, { ...form(), className: "Chrome_WidgetWin_1" }] })
+    const { failure, asked, machine } = onFake({
+      windows: [
+        { ...chat(), needsRealInput: true },
+        { ...form(), className: "Chrome_WidgetWin_1" },
+      ],
+    })
     expect((await failure("clickAt", { x: 150, y: 150, backend: true })).message).toMatch(/Chromium.*Leave out backend/)
     expect(asked).toEqual([])
-    expect([(await failure("clickAt", { x: 1100, y: 150, backend: true }))._tag, machine.received]).toEqual(["BackendClickRefused", []])
+    expect([(await failure("clickAt", { x: 1100, y: 150, backend: true }))._tag, machine.received]).toEqual([
+      "BackendClickRefused",
+      [],
+    ])
   })
 })
 
@@ -259,7 +347,10 @@ describe("a screenshot", () => {
 
   it("is saved whole, and attached within the model's limits", async () => {
     const core = coreServices()
-    const small = Layer.effect(Attachments, Effect.map(Attachments, (store) => ({ ...store, imageLimits: Effect.succeed({ maxSide: 960, maxBytes: 1e6 }) })))
+    const small = Layer.effect(
+      Attachments,
+      Effect.map(Attachments, (store) => ({ ...store, imageLimits: Effect.succeed({ maxSide: 960, maxBytes: 1e6 }) })),
+    )
     const { call } = clientOf(Layer.provide(ViminaOnDisk, [memoryDesktop().layer, small]), core)
     const shot = await call("screenshot")
     expect([readFileSync(shot.path).readUInt32BE(16), shot.image.width]).toEqual([1920, 960])

@@ -27,7 +27,8 @@ describe("the process engine", () =>
       ...client,
       ...names,
       focusField: () => {},
-      renameButton: () => client.arrange({ windows: [JSON.parse(JSON.stringify(wireForm()).replace("提交", "Delete all"))] }),
+      renameButton: () =>
+        client.arrange({ windows: [JSON.parse(JSON.stringify(wireForm()).replace("提交", "Delete all"))] }),
       clicks: () => client.seen("clicked").length,
       typed: () => client.seen("typed").join(""),
       heldCount: () => client.held().length,

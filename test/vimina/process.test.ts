@@ -21,8 +21,13 @@ describe("finding Vimina.exe", () => {
 
   it("tries exePath, the variable, the install folders, then PATH", () => {
     const root = scratchFolder()
-    const [configured, variable, local, shared, onPath] =
-      [["a"], ["b"], ["local", "Programs", "Vimina"], ["files", "Vimina"], ["bin"]].map((parts) => install(root, ...parts))
+    const [configured, variable, local, shared, onPath] = [
+      ["a"],
+      ["b"],
+      ["local", "Programs", "Vimina"],
+      ["files", "Vimina"],
+      ["bin"],
+    ].map((parts) => install(root, ...parts))
     const env = { Path: ["", join(root, "bin")].join(delimiter) }
     expect(find(undefined, env)).toBe(onPath)
     expect(find(undefined, Object.assign(env, { ProgramFiles: join(root, "files") }))).toBe(shared)
@@ -38,7 +43,9 @@ describe("finding Vimina.exe", () => {
     // On Windows there is no relative path to another drive.
     const path = nearby.includes(":") ? join("tools", "Vimina.exe") : nearby
     expect(find(path, {})).toContain("relative path")
-    expect(find(undefined, { PATH: join(path, ".."), ProgramFiles: join(path, "..", "..") })).toContain("neither in the usual install folders")
+    expect(find(undefined, { PATH: join(path, ".."), ProgramFiles: join(path, "..", "..") })).toContain(
+      "neither in the usual install folders",
+    )
     expect(find(join(root, "gone.exe"), {})).toMatch(/vimina.exePath names .* not a file.*engine: builtin/)
   })
 
@@ -55,13 +62,20 @@ describe("finding Vimina.exe", () => {
 
 describe("starting it", () => {
   it("starts once, on first use, with a token and without the harness's keys", async () => {
-    const { call, seen, pids } = onProcess({ env: { DEEPSEEK_API_KEY: "sk-1", SSH_PASSWORD: "p", VIMINA_API_PORT: "6000" } })
+    const { call, seen, pids } = onProcess({
+      env: { DEEPSEEK_API_KEY: "sk-1", SSH_PASSWORD: "p", VIMINA_API_PORT: "6000" },
+    })
     await call("vmaStatus")
     expect(pids()).toEqual([])
     const [info] = await Promise.all([call("info"), call("getWindows"), call("getMousePos")])
     expect(info).toMatchObject({ engine: "process", version: "9.9", apiPort: 51401, auth: true })
     const [env, ...others] = seen("started")
-    expect([others, env.DEEPSEEK_API_KEY, env.SSH_PASSWORD, env.VIMINA_API_PORT]).toEqual([[], undefined, undefined, "6000"])
+    expect([others, env.DEEPSEEK_API_KEY, env.SSH_PASSWORD, env.VIMINA_API_PORT]).toEqual([
+      [],
+      undefined,
+      undefined,
+      "6000",
+    ])
     expect(env.VIMINA_API_TOKEN.length).toBeGreaterThan(30)
   })
 
@@ -115,7 +129,11 @@ describe("a child that misbehaves", () => {
 
   it("fails on each way of saying no, and on a reply of the wrong shape", async () => {
     const { failure, arrange } = onProcess()
-    const refusals = [{ ok: false, error: "不行" }, { ok: true, result: { success: false, message: "不行" } }, { ok: true, result: { error: "不行" } }]
+    const refusals = [
+      { ok: false, error: "不行" },
+      { ok: true, result: { success: false, message: "不行" } },
+      { ok: true, result: { error: "不行" } },
+    ]
     for (const reply of refusals) {
       arrange({ faults: { clickAt: { reply }, runVma: { reply } } })
       expect((await failure("clickAt", { x: 1, y: 1 })).message).toContain("不行")
@@ -136,7 +154,11 @@ describe("a child that misbehaves", () => {
   })
 
   it("is ended when late, and a call that waited behind it gets its full time", async () => {
-    const { call, failure, pids, seen, run } = onProcess({ world: { faults: { drag: "hang" } }, vimina: { timeoutMs: 1500 }, clock: TestClock.layer() })
+    const { call, failure, pids, seen, run } = onProcess({
+      world: { faults: { drag: "hang" } },
+      vimina: { timeoutMs: 1500 },
+      clock: TestClock.layer(),
+    })
     const late = failure("drag", { x1: 1, y1: 1, x2: 2, y2: 2 })
     await eventually(() => expect(seen("method")).toContain("drag"))
     const waiting = call("getWindows")
@@ -155,11 +177,16 @@ describe("a child that misbehaves", () => {
   })
 
   it("is ended when it writes an endless line", async () => {
-    expect((await onProcess({ world: { faults: { scan: "flood" } } }).failure("scan")).message).toContain("writing a line of over")
+    expect((await onProcess({ world: { faults: { scan: "flood" } } }).failure("scan")).message).toContain(
+      "writing a line of over",
+    )
   })
 
   it("cannot crash the host by closing its input", async () => {
-    const { call, failure } = onProcess({ world: { faults: { getWindows: "closeInput" } }, vimina: { timeoutMs: 20_000 } })
+    const { call, failure } = onProcess({
+      world: { faults: { getWindows: "closeInput" } },
+      vimina: { timeoutMs: 20_000 },
+    })
     await call("getWindows")
     expect((await failure("scan"))._tag).toBe("ViminaLost")
     expect((await call("scan")).total).toBe(2)
@@ -198,7 +225,9 @@ describe("what Vimina itself does not check", () => {
   })
 
   it("types nothing when the window does not come to the front", async () => {
-    const { failure, seen } = onProcess({ world: { windows: [wireForm(), { title: "Chat", controls: [] }], stuckInFront: "Chat" } })
+    const { failure, seen } = onProcess({
+      world: { windows: [wireForm(), { title: "Chat", controls: [] }], stuckInFront: "Chat" },
+    })
     expect((await failure("input", { text: "secret", window: "Order" }))._tag).toBe("InputBlocked")
     expect(seen("typed")).toEqual([])
   })
@@ -215,14 +244,20 @@ describe("what Vimina itself does not check", () => {
     const { call, failure, asked } = onProcess()
     await call("runVma", { script: "sleep(600000)", background: true })
     expect(asked[0].act).toContain("cannot pause")
-    await eventually(async () => expect((await call("vmaStatus")).text).toMatch(/is running[^]*cannot pause a script, and tells its line/))
+    await eventually(async () =>
+      expect((await call("vmaStatus")).text).toMatch(/is running[^]*cannot pause a script, and tells its line/),
+    )
     expect((await failure("vmaPause")).message).toContain("the script goes on")
     expect([(await call("vmaResume")).state, (await failure("scan"))._tag]).toEqual(["running", "ScriptRunning"])
   })
 
   it("hides text for a window that shows any sign of a password field", async () => {
     const windowWith = (title, control) => ({ title, controls: [{ ...wireControl("DJ", "Text", "", 0), ...control }] })
-    const windows = [windowWith("Flagged", { isPassword: true }), windowWith("English", { name: "Password:" }), windowWith("登录", { name: "密码" })]
+    const windows = [
+      windowWith("Flagged", { isPassword: true }),
+      windowWith("English", { name: "Password:" }),
+      windowWith("登录", { name: "密码" }),
+    ]
     const { call, asked, records, seen } = onProcess({ world: { windows } })
     for (const { title } of windows) await call("input", { text: "hunter2", window: title })
     await call("key", { keys: "§" })
@@ -232,7 +267,13 @@ describe("what Vimina itself does not check", () => {
 
   it("asks the helper on the same machine which field has the focus, and works on when that cannot start", async () => {
     const local = new FakeMachine()
-    const window = local.open({ title: "Order form", controls: [{ controlType: "Edit", name: "Name" }, { controlType: "Edit", name: "Key", password: true }] })
+    const window = local.open({
+      title: "Order form",
+      controls: [
+        { controlType: "Edit", name: "Name" },
+        { controlType: "Edit", name: "Key", password: true },
+      ],
+    })
     const { call, asked, failNext } = onProcess({ hosts: { local } })
     for (const control of window.controls) {
       window.focus = control
@@ -244,23 +285,45 @@ describe("what Vimina itself does not check", () => {
   })
 
   it("takes the handle that getWindows gave, unless Vimina would pick another window for its title", async () => {
-    const { call, failure } = onProcess({ world: { windows: [wireForm(), { title: "Chat", controls: [] }, { title: "Order", controls: [] }] } })
+    const { call, failure } = onProcess({
+      world: { windows: [wireForm(), { title: "Chat", controls: [] }, { title: "Order", controls: [] }] },
+    })
     await call("activate", { title: "hwnd:101" })
-    expect([(await call("scan")).windowTitle, (await call("scan", { title: "hwnd:100" })).windowTitle]).toEqual(["Chat", "Order form"])
-    expect([(await failure("scan", { title: "hwnd:102" }))._tag, (await failure("activate", { title: "hwnd:7" }))._tag]).toEqual(["Unsupported", "NotFound"])
+    expect([(await call("scan")).windowTitle, (await call("scan", { title: "hwnd:100" })).windowTitle]).toEqual([
+      "Chat",
+      "Order form",
+    ])
+    expect([
+      (await failure("scan", { title: "hwnd:102" }))._tag,
+      (await failure("activate", { title: "hwnd:7" }))._tag,
+    ]).toEqual(["Unsupported", "NotFound"])
   })
 
   it("clicks no label of a window that stays covered", async () => {
-    const { call, failure, seen } = onProcess({ world: { windows: [wireForm(), { title: "Chat", controls: [] }], stuckInFront: "Chat" } })
+    const { call, failure, seen } = onProcess({
+      world: { windows: [wireForm(), { title: "Chat", controls: [] }], stuckInFront: "Chat" },
+    })
     await call("scan", { title: "Order" })
     expect([(await failure("clickLabel", { label: "提交" }))._tag, seen("clicked")]).toEqual(["InputBlocked", []])
   })
 
   it("gets no script that does not parse, or whose screenshot could leave our folder", async () => {
     const { failure, seen, asked } = onProcess()
-    const refused = ["clik(1, 2)", "screenshot C:\\a.png", 'screenshot("../a.png")', "screenshot(name)", "screenshot name", "screenshot nul.png", "screenshot a.png // ../b",
-      "screenshot ../a.png\nfunction screenshot(name)\nend"]
-    for (const line of refused) expect(await failure("runVma", { script: `log a\n${line}` }), line).toMatchObject({ _tag: "ScriptSyntaxError", line: 2 })
+    const refused = [
+      "clik(1, 2)",
+      "screenshot C:\\a.png",
+      'screenshot("../a.png")',
+      "screenshot(name)",
+      "screenshot name",
+      "screenshot nul.png",
+      "screenshot a.png // ../b",
+      "screenshot ../a.png\nfunction screenshot(name)\nend",
+    ]
+    for (const line of refused)
+      expect(await failure("runVma", { script: `log a\n${line}` }), line).toMatchObject({
+        _tag: "ScriptSyntaxError",
+        line: 2,
+      })
     expect([asked, seen("method")]).toEqual([[], []])
     const script = 'screenshot\nscreenshot()\nscreenshot 封面.png 0 0 4 3\nscreenshot("a.png", -1, 0, 4, 3)'
     await failure("runVma", { script })
@@ -268,7 +331,9 @@ describe("what Vimina itself does not check", () => {
   })
 
   it("bounds and redacts a scan", async () => {
-    const controls = Array.from({ length: 30 }, (_, row) => wireControl(`L${row}`, "Edit", `token=abc${row} ${"x".repeat(5000)}`, row))
+    const controls = Array.from({ length: 30 }, (_, row) =>
+      wireControl(`L${row}`, "Edit", `token=abc${row} ${"x".repeat(5000)}`, row),
+    )
     const { call } = onProcess({ world: { windows: [{ title: "Big", controls }] }, config: { maxElements: 20 } })
     const [first, rest] = [await call("scan"), await call("scan", { offset: 20 })]
     expect([first.total, first.nextOffset, rest.total, rest.nextOffset]).toEqual([20, 20, 10, undefined])

@@ -24,10 +24,32 @@ const onStoppedClock = (config = {}) => {
 describe("a script's actions", () => {
   it("fill in a form by label and by name", async () => {
     const { call, machine } = onFake()
-    const { log } = await call("runVma", lines('scanWindow("order")', "click DJ", "input 你好", "clickLabel(提交)", "loop 2", 'clickLabel("Subscribe")', "end",
-      'log(labelCount + " " + labels[1] + " " + getControlByTag("DL").name)', "show"))
-    expect(machine.received.map(({ kind, control }) => `${kind} ${control.name}`)).toEqual(["click Name", "type Name", "click 提交", "click Subscribe", "click Subscribe"])
-    expect([machine.control("Name").value, log[0], log[3]]).toEqual(["你好", "3 DJ 提交", 'DL Button "提交" at 110,182'])
+    const { log } = await call(
+      "runVma",
+      lines(
+        'scanWindow("order")',
+        "click DJ",
+        "input 你好",
+        "clickLabel(提交)",
+        "loop 2",
+        'clickLabel("Subscribe")',
+        "end",
+        'log(labelCount + " " + labels[1] + " " + getControlByTag("DL").name)',
+        "show",
+      ),
+    )
+    expect(machine.received.map(({ kind, control }) => `${kind} ${control.name}`)).toEqual([
+      "click Name",
+      "type Name",
+      "click 提交",
+      "click Subscribe",
+      "click Subscribe",
+    ])
+    expect([machine.control("Name").value, log[0], log[3]]).toEqual([
+      "你好",
+      "3 DJ 提交",
+      'DL Button "提交" at 110,182',
+    ])
   })
 
   it("take the labels that the conversation has seen, also after a scan of their own", async () => {
@@ -35,38 +57,94 @@ describe("a script's actions", () => {
     await call("scan", { title: "Other" })
     const { label } = (await call("scan", { title: "Order" })).controls.at(-1)
     await call("runVma", lines(`clickLabel ${label}`, 'scan("Order")', `clickLabel ${label}`))
-    expect(machine.received.map(({ control }) => control)).toEqual(Array(2).fill(machine.window("Order form").controls.at(-1)))
+    expect(machine.received.map(({ control }) => control)).toEqual(
+      Array(2).fill(machine.window("Order form").controls.at(-1)),
+    )
   })
 
   it("warn when a scan is incomplete", async () => {
-    const { call } = onFake({ windows: [{ title: "Big", controls: Array.from({ length: 2001 }, () => ({ controlType: "Button" })) }] })
-    expect((await call("runVma", lines("scan"))).warnings).toEqual(["The scan ended after 2000 elements; the window has more."])
+    const { call } = onFake({
+      windows: [{ title: "Big", controls: Array.from({ length: 2001 }, () => ({ controlType: "Button" })) }],
+    })
+    expect((await call("runVma", lines("scan"))).warnings).toEqual([
+      "The scan ended after 2000 elements; the window has more.",
+    ])
   })
 
   it("cost one request each, between taking the turn and giving it up", async () => {
     const { call, requests } = onStoppedClock({ requireApproval: false })
     await call("scan")
     requests.length = 0
-    await call("runVma", lines("click(150, 150)", "moveTo(1, 2)", "drag(1, 2, 3, 4)", "scroll(2)", 'input("a")', 'key("Enter")', "keydown Shift", "keyup Shift", "activate Order", "clicklabel DL"))
+    await call(
+      "runVma",
+      lines(
+        "click(150, 150)",
+        "moveTo(1, 2)",
+        "drag(1, 2, 3, 4)",
+        "scroll(2)",
+        'input("a")',
+        'key("Enter")',
+        "keydown Shift",
+        "keyup Shift",
+        "activate Order",
+        "clicklabel DL",
+      ),
+    )
     expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "act", "turn"])
   })
 
   it("find, arrange and close windows", async () => {
     const { call, failure, machine } = onFake({ windows: [{ title: "Notes 1" }, { title: "Notes 2" }, form()] })
-    const { variables } = await call("runVma", lines("activate Notes", 'front = windowActive("Notes 2")', 'none = findWindow("Nope")', 'findWindow("Notes 1")',
-      'minimizeWindow("hwnd:" + lastHwnd)', "maximizewindow Order", 'there = windowExists("Order")', "count = length(getWindows())", "moveTo(7, 8)", "getMousePos()", "getscreensize size"))
-    expect(variables).toMatchObject({ front: true, none: 0, there: true, count: 3, mouseX: 7, screenHeight: 1080, size: { width: 1920 } })
+    const { variables } = await call(
+      "runVma",
+      lines(
+        "activate Notes",
+        'front = windowActive("Notes 2")',
+        'none = findWindow("Nope")',
+        'findWindow("Notes 1")',
+        'minimizeWindow("hwnd:" + lastHwnd)',
+        "maximizewindow Order",
+        'there = windowExists("Order")',
+        "count = length(getWindows())",
+        "moveTo(7, 8)",
+        "getMousePos()",
+        "getscreensize size",
+      ),
+    )
+    expect(variables).toMatchObject({
+      front: true,
+      none: 0,
+      there: true,
+      count: 3,
+      mouseX: 7,
+      screenHeight: 1080,
+      size: { width: 1920 },
+    })
     expect([machine.window("Notes 1").state, machine.window("Order form").state]).toEqual(["minimized", "maximized"])
     expect((await failure("runVma", lines("closewindow Notes"))).message).toContain("More than one match")
     expect((await failure("runVma", lines('closeWindow("")'))).message).toContain("title is empty")
     await call("runVma", lines("restorewindow Order", "closewindow Notes 1"))
-    expect(machine.windows.map(({ title, state }) => `${title} ${state}`).toSorted()).toEqual(["Notes 2 normal", "Order form normal"])
+    expect(machine.windows.map(({ title, state }) => `${title} ${state}`).toSorted()).toEqual([
+      "Notes 2 normal",
+      "Order form normal",
+    ])
   })
 
   it("click in the background when told to", async () => {
     const { call, machine } = onFake()
-    await call("runVma", lines("click(150, 150, useBackend=1)", 'clickByTitle("Order", 150, 150, useBackend=1)', 'clickByTitle("Order", 150, 150, rightClick=true)'))
-    expect(machine.received.map(({ real, button }) => [real, button])).toEqual([[false, "left"], [false, "left"], [true, "right"]])
+    await call(
+      "runVma",
+      lines(
+        "click(150, 150, useBackend=1)",
+        'clickByTitle("Order", 150, 150, useBackend=1)',
+        'clickByTitle("Order", 150, 150, rightClick=true)',
+      ),
+    )
+    expect(machine.received.map(({ real, button }) => [real, button])).toEqual([
+      [false, "left"],
+      [false, "left"],
+      [true, "right"],
+    ])
   })
 
   it("keep screenshots in the state folder", async () => {
@@ -88,7 +166,9 @@ describe("a script's actions", () => {
   it("do not begin when a later line does not parse", async () => {
     const { failure, asked, requests } = onFake()
     expect([(await failure("runVma", lines("click(1, 2)", "", "clik(3, 4)"))).message, asked, requests]).toEqual([
-      'Line 3, column 1: Unknown function "clik". Did you mean "click"? Nothing was run.', [], [],
+      'Line 3, column 1: Unknown function "clik". Did you mean "click"? Nothing was run.',
+      [],
+      [],
     ])
   })
 
@@ -106,7 +186,10 @@ describe("a script's actions", () => {
 
   it("fail at their line, and leave no key down on an error or at the end", async () => {
     const { call, failure, machine } = onFake()
-    expect(await failure("runVma", lines("keydown Ctrl", "// then", '  click("left", 5)'))).toMatchObject({ line: 3, column: 3 })
+    expect(await failure("runVma", lines("keydown Ctrl", "// then", '  click("left", 5)'))).toMatchObject({
+      line: 3,
+      column: 3,
+    })
     expect(machine.held.size).toBe(0)
     expect([(await call("runVma", lines("keydown Ctrl"))).warnings.length, machine.held.size]).toEqual([1, 0])
   })
@@ -114,8 +197,17 @@ describe("a script's actions", () => {
   it("leave variables for the conversation's next script, and return a bounded, redacted log", async () => {
     const { call } = onFake()
     await call("runVma", lines("n = 1", "return 5"))
-    const report = await call("runVma", lines("n = n + 1", "for i = 1 to 5000", 'log("token=abc" + i)', "push big, i", "next", "push big, big"))
-    expect([report.variables.n, report.variables._return === 5, report.log.length, report.logDropped, report.log[0]]).toEqual([2, false, 1000, 4000, "token=[redacted]"])
+    const report = await call(
+      "runVma",
+      lines("n = n + 1", "for i = 1 to 5000", 'log("token=abc" + i)', "push big, i", "next", "push big, big"),
+    )
+    expect([
+      report.variables.n,
+      report.variables._return === 5,
+      report.log.length,
+      report.logDropped,
+      report.log[0],
+    ]).toEqual([2, false, 1000, 4000, "token=[redacted]"])
     expect(report.text.length).toBeLessThan(15_000)
   })
 })
@@ -128,7 +220,13 @@ describe("control of a running script", () => {
     await call("runVma", { ...lines("log a", "sleep 10000", "log b", "sleep 10000"), background: true })
     await atLine(call, 2)
     await pass(4000)
-    expect(await call("vmaPause")).toMatchObject({ state: "paused", running: true, paused: true, currentLine: 2, totalLines: 4 })
+    expect(await call("vmaPause")).toMatchObject({
+      state: "paused",
+      running: true,
+      paused: true,
+      currentLine: 2,
+      totalLines: 4,
+    })
     await pass("1 hour")
     await call("vmaResume")
     expect(asked.at(-1).act).toContain("go on from line 2")
@@ -164,17 +262,22 @@ describe("control of a running script", () => {
   })
 
   it("reports a waitFor that runs out", async () => {
-    expect((await onFake().failure("runVma", lines('waitFor("Order", 0)', 'waitFor("Never", 0.05)'))).message).toMatch(/^Line 2.*No window titled "Never"/)
+    expect((await onFake().failure("runVma", lines('waitFor("Order", 0)', 'waitFor("Never", 0.05)'))).message).toMatch(
+      /^Line 2.*No window titled "Never"/,
+    )
   })
 
-  it.each(['waitFor("Never", 600)', "while true\nend", "while true\nlog x\nend"])("stops %j, and tells the call that waits for it", async (script) => {
-    const { call, failure, as } = onFake({ config: { vimina: { maxScriptSteps: 1e9 } } })
-    const waiting = failure("runVma", { script })
-    await eventually(async () => expect((await call("vmaStatus")).linesExecuted).toBeGreaterThan(0))
-    expect((await as("second").failure("runVma", lines("click(1, 1)")))._tag).toBe("ScriptRunning")
-    await as("first", true).call("vmaStop")
-    expect((await waiting)._tag).toBe("ScriptStopped")
-  })
+  it.each(['waitFor("Never", 600)', "while true\nend", "while true\nlog x\nend"])(
+    "stops %j, and tells the call that waits for it",
+    async (script) => {
+      const { call, failure, as } = onFake({ config: { vimina: { maxScriptSteps: 1e9 } } })
+      const waiting = failure("runVma", { script })
+      await eventually(async () => expect((await call("vmaStatus")).linesExecuted).toBeGreaterThan(0))
+      expect((await as("second").failure("runVma", lines("click(1, 1)")))._tag).toBe("ScriptRunning")
+      await as("first", true).call("vmaStop")
+      expect((await waiting)._tag).toBe("ScriptStopped")
+    },
+  )
 
   it("ends a script on cancel and on unload, with its key released", async () => {
     const { call, machine, unload } = onFake()
@@ -202,27 +305,48 @@ describe("farhand vma", () => {
   }
 
   it("runs a file with a BOM and CRLF, and prints its log", () => {
-    expect(farhand('\uFEFFfor i = 1 to 2\r\n\r\n  log("第" + i)\r\nnext\r\n', "--yes")).toMatchObject({ status: 0, stdout: "第1\n第2\n" })
+    expect(farhand('\uFEFFfor i = 1 to 2\r\n\r\n  log("第" + i)\r\nnext\r\n', "--yes")).toMatchObject({
+      status: 0,
+      stdout: "第1\n第2\n",
+    })
   })
 
   it("names the lines that it would pass over", () => {
-    expect(farhand("log a\nend", "--check")).toMatchObject({ status: 0, stdout: expect.stringContaining("1 warning"), stderr: expect.stringContaining("Line 2") })
+    expect(farhand("log a\nend", "--check")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("1 warning"),
+      stderr: expect.stringContaining("Line 2"),
+    })
   })
 
   it("refuses a syntax error and another encoding", () => {
-    expect(farhand("log a\nif", "--check")).toMatchObject({ status: 2, stderr: expect.stringContaining("Line 2, column 3") })
-    expect(farhand(Buffer.from("\uFEFFlog a", "utf16le"), "--yes")).toMatchObject({ status: 2, stderr: expect.stringContaining("Save it as UTF-8") })
+    expect(farhand("log a\nif", "--check")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("Line 2, column 3"),
+    })
+    expect(farhand(Buffer.from("\uFEFFlog a", "utf16le"), "--yes")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("Save it as UTF-8"),
+    })
   })
 })
 
 describe("the examples", () => {
-  const pages = ["vma.md", "vimina.md"].map((page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8"))
+  const pages = ["vma.md", "vimina.md"].map((page) =>
+    readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8"),
+  )
   const examples = [...pages.join("\n").matchAll(/```vma\n([^]*?)```/g)].map(([, script]) => script)
 
-  it.each(examples.map((script) => [script.split("\n")[0], script]))("of the docs run, and log what their comments say: %s", async (_, script) => {
-    const { log, warnings } = await onFake().call("runVma", { script })
-    expect([log, warnings]).toEqual([[...script.matchAll(/\/\/ logs (.*)/g)].flatMap(([, text]) => text.split(" | ")), []])
-  })
+  it.each(examples.map((script) => [script.split("\n")[0], script]))(
+    "of the docs run, and log what their comments say: %s",
+    async (_, script) => {
+      const { log, warnings } = await onFake().call("runVma", { script })
+      expect([log, warnings]).toEqual([
+        [...script.matchAll(/\/\/ logs (.*)/g)].flatMap(([, text]) => text.split(" | ")),
+        [],
+      ])
+    },
+  )
 
   it("of the guide runs", () => {
     expect(interpret(usageGuide.match(/^ {2}.*$/gm).join("\n")).actions).toHaveLength(7)

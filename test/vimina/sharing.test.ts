@@ -28,7 +28,10 @@ const clickOn = async ({ call }, windowTitle, name, more = {}) => {
   return { basedOn: { observationId, windowId: window.windowId }, target: { name }, ...more }
 }
 
-const untilGo = { script: 'scan("Order")\nclickLabel("Name")\nwaitFor("Go", 600)\nclickLabel("提交")', background: true }
+const untilGo = {
+  script: 'scan("Order")\nclickLabel("Name")\nwaitFor("Go", 600)\nclickLabel("提交")',
+  background: true,
+}
 const atLine = ({ call }, line) => eventually(async () => expect((await call("vmaStatus")).currentLine).toBe(line))
 const busy = { code: "INPUT_BLOCKED", reason: "busy" }
 
@@ -54,11 +57,16 @@ describe("while a script runs", () => {
     await atLine(first, 3)
     const { target: _, ...onNotes } = await clickOn(second, "Notes", "Save")
     const refused = [
-      ["click", await clickOn(second, "Order", "Subscribe")], ["type", { ...onNotes, text: "x", hardware: true }],
-      ["window_control", { ...onNotes, action: "activate" }], ["app_launch", { name: "calc" }], ["input", { text: "x" }],
+      ["click", await clickOn(second, "Order", "Subscribe")],
+      ["type", { ...onNotes, text: "x", hardware: true }],
+      ["window_control", { ...onNotes, action: "activate" }],
+      ["app_launch", { name: "calc" }],
+      ["input", { text: "x" }],
     ]
     for (const [name, input] of refused) expect(await second.failure(name, input), name).toMatchObject(busy)
-    expect((await second.failure("runVma", { script: "input x" })).message).toContain("another conversation is running a script")
+    expect((await second.failure("runVma", { script: "input x" })).message).toContain(
+      "another conversation is running a script",
+    )
     await second.call("click", await clickOn(second, "Notes", "Save"))
     await first.call("click", await clickOn(first, "Order", "Subscribe", { hardware: true }))
     expect(received()).toEqual(["Name", "Save", "Subscribe"])
@@ -98,9 +106,15 @@ it("combines a held key only with the Vimina input of the conversation that hold
   await first.call("keyDown", { keys: "Ctrl" })
   for (const hardware of [true, false]) {
     expect(await second.failure("click", await clickOn(second, "Order", "提交", { hardware }))).toMatchObject(busy)
-    expect((await first.failure("click", await clickOn(first, "Order", "提交", { hardware }))).message).toContain("vimina_keyUp")
+    expect((await first.failure("click", await clickOn(first, "Order", "提交", { hardware }))).message).toContain(
+      "vimina_keyUp",
+    )
   }
-  for (const [name, input] of [["clickLabel", { label: "提交" }], ["keyUp", { keys: "Ctrl" }]]) expect(await second.failure(name, input)).toMatchObject(busy)
+  for (const [name, input] of [
+    ["clickLabel", { label: "提交" }],
+    ["keyUp", { keys: "Ctrl" }],
+  ])
+    expect(await second.failure(name, input)).toMatchObject(busy)
   await first.call("clickLabel", { label: "提交" })
   expect([received(), machine.held.size]).toEqual([["keyDown", "提交"], 1])
 })

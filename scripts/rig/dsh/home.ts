@@ -50,7 +50,15 @@ export const createDshHome = async () => {
     run("dsh", ["plugin", "--profile", profile, "add", spec], { cwd: workFolder, env })
   }
 
-  const start = async ({ approve, config = {}, disabled, env, profile = "headless", resume, vision }: DshOptions = {}) => {
+  const start = async ({
+    approve,
+    config = {},
+    disabled,
+    env,
+    profile = "headless",
+    resume,
+    vision,
+  }: DshOptions = {}) => {
     const output = { stdout: "", stderr: "" }
     const model = await startMockModel(approve, () =>
       dsh.exitCode === null && dsh.signalCode === null

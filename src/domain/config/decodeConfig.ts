@@ -6,7 +6,8 @@ import { Config } from "./Config.ts"
 
 type Env = Readonly<Record<string, string | undefined>>
 
-const NOT_KEYS = "it must be keys with values, such as `ssh:`. Of a DSH patch file, take only what stands under `config:`."
+const NOT_KEYS =
+  "it must be keys with values, such as `ssh:`. Of a DSH patch file, take only what stands under `config:`."
 
 const decode = decodeStrictly(Config)
 
@@ -19,10 +20,10 @@ const isBlank = (value: unknown) => value === null || value === undefined || val
 const withoutBlanks = (value: unknown, path = ""): unknown =>
   Predicate.isObject(value) && Object.getPrototypeOf(value) === Object.prototype
     ? Object.fromEntries(
-      Object.entries(value)
-        .filter(([, field]) => path === ".hosts" || !isBlank(field))
-        .map(([key, field]) => [key, isBlank(field) ? {} : withoutBlanks(field, `${path}.${key}`)]),
-    )
+        Object.entries(value)
+          .filter(([, field]) => path === ".hosts" || !isBlank(field))
+          .map(([key, field]) => [key, isBlank(field) ? {} : withoutBlanks(field, `${path}.${key}`)]),
+      )
     : value
 
 const configuredToolsets = (input: object, env: Env) => [

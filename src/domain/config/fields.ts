@@ -8,9 +8,14 @@ export const withDefault = <S extends Schema.Top>(schema: S, value: S["Encoded"]
 /** A key that may be left out and has no default. */
 export const optional = <S extends Schema.Top>(schema: S, description: string) =>
   // The JSON Schema of a secret is that of its encoded side, so the description must go there.
-  Schema.optionalKey((schema.ast.encoding ? Schema.annotateEncoded({ description })(schema) : schema.annotate({ description })) as S)
+  Schema.optionalKey(
+    (schema.ast.encoding ? Schema.annotateEncoded({ description })(schema) : schema.annotate({ description })) as S,
+  )
 
 export const intBetween = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))
 
 /** The input of a tool without parameters. `Schema.Struct({})` would take any value but null. */
-export const NoArguments = Schema.Record(Schema.String, Schema.Never.annotate({ message: "This tool takes no arguments" }))
+export const NoArguments = Schema.Record(
+  Schema.String,
+  Schema.Never.annotate({ message: "This tool takes no arguments" }),
+)

@@ -19,7 +19,10 @@ export const clickFields = {
 export const typeFields = {
   ...elementFields,
   text: TypedText,
-  mode: optional(Literals(["replace", "append", "insert"]), "Default: replace the element's whole value; insert at the caret with hardware or no element."),
+  mode: optional(
+    Literals(["replace", "append", "insert"]),
+    "Default: replace the element's whole value; insert at the caret with hardware or no element.",
+  ),
 }
 
 export const keyFields = { keys: Schema.String.annotate({ description: "One key or chord, such as Enter or Ctrl+S." }) }
@@ -40,7 +43,16 @@ export const moveFields = {
 export const invokeFields = {
   ...elementFields,
   pattern: Literals([
-    "invoke", "toggle", "expand", "collapse", "select", "addToSelection", "removeFromSelection", "scrollIntoView", "setValue", "setRangeValue",
+    "invoke",
+    "toggle",
+    "expand",
+    "collapse",
+    "select",
+    "addToSelection",
+    "removeFromSelection",
+    "scrollIntoView",
+    "setValue",
+    "setRangeValue",
   ]),
   value: optional(Schema.Union([TypedText, Schema.Finite]), "Text for setValue, a number for setRangeValue."),
 }

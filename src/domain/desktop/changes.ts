@@ -5,7 +5,8 @@ import type { Changes, Element } from "./results.ts"
 const elementsOf = (observation: Observation | undefined) =>
   new Map(observation?.seen.map(({ element }) => [element.elementId, element]))
 
-const placeWithin = ({ x, y, width, height }: Rect, window: Rect) => `${x - window.x} ${y - window.y} ${width} ${height}`
+const placeWithin = ({ x, y, width, height }: Rect, window: Rect) =>
+  `${x - window.x} ${y - window.y} ${width} ${height}`
 
 const isShown = ({ states }: Element) => !states.includes("offscreen")
 
@@ -50,20 +51,21 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   const oldFrame = (before ?? after).window.rect
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
-    removed: withinReach(withParents(before), after, now).filter(({ elementId }) => !now.has(elementId)).map(
-      ({ elementId, controlType, name, parentId }) => {
+    removed: withinReach(withParents(before), after, now)
+      .filter(({ elementId }) => !now.has(elementId))
+      .map(({ elementId, controlType, name, parentId }) => {
         const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
         return { elementId, controlType, name, ...(withParent && { withParent }) }
-      },
-    ),
-    changed: kept.map(({ element, earlier }) => ({ element, was: differences(earlier, element) })).filter(({ was }) =>
-      Object.keys(was).length > 0
-    ),
-    moved:
-      kept.filter(({ element, earlier }) =>
-        isShown(earlier) && isShown(element)
-        && placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect)
-      ).length,
+      }),
+    changed: kept
+      .map(({ element, earlier }) => ({ element, was: differences(earlier, element) }))
+      .filter(({ was }) => Object.keys(was).length > 0),
+    moved: kept.filter(
+      ({ element, earlier }) =>
+        isShown(earlier) &&
+        isShown(element) &&
+        placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect),
+    ).length,
     window: before === undefined || looks(before.window) !== looks(after.window),
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }

@@ -21,7 +21,10 @@ export const ConditionChoice = Schema.Struct({
 })
 export type ConditionChoice = typeof ConditionChoice.Type
 
-export const waitTimeoutField = optional(Schema.Int, "Clamped to 500..120000. Default: from the config, 10000 unless set.")
+export const waitTimeoutField = optional(
+  Schema.Int,
+  "Clamped to 500..120000. Default: from the config, 10000 unless set.",
+)
 
 export const clampWait = (timeoutMs: number): number => Math.min(120_000, Math.max(500, timeoutMs))
 
@@ -36,7 +39,8 @@ export const conditionOf = (choice: ConditionChoice, own?: WindowChoice): Result
   if (kind !== "element" && hasSelector) {
     return invalid(`a ${kind} condition takes only title in match. Use kind element to wait for an element.`)
   }
-  const named = title !== undefined && (kind === "window" || target === undefined) ? { windowTitle: title } : target ?? own
+  const named =
+    title !== undefined && (kind === "window" || target === undefined) ? { windowTitle: title } : (target ?? own)
   if (named === undefined) return invalid(`a ${kind} condition needs ${kind === "window" ? "match.title" : "target"}.`)
   const window = windowRef(named)
   return Result.succeed(kind === "element" ? { kind, window, selector, gone } : { kind, window, gone })

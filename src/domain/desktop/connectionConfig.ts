@@ -17,7 +17,10 @@ const HostKeyPin = Schema.String.check(
 export const SshConfig = Schema.Struct({
   host: optional(Schema.String, "Host name, address or `~/.ssh/config` alias. Variable: `SSH_HOST`."),
   port: optional(Port, "Default: `SSH_PORT`, then `~/.ssh/config`, then 22."),
-  user: optional(Schema.String, "The account that is logged on at the desktop. Default: `SSH_USER`, then `~/.ssh/config`."),
+  user: optional(
+    Schema.String,
+    "The account that is logged on at the desktop. Default: `SSH_USER`, then `~/.ssh/config`.",
+  ),
   password: optional(Secret, "The account's password, not its PIN. Variable: `SSH_PASSWORD`."),
   privateKeyPath: optional(
     Schema.String,

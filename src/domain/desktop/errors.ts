@@ -35,7 +35,8 @@ export class ProcessChanged extends Schema.TaggedError<ProcessChanged>()("Proces
 
 const lockAdvice = {
   locked: "The desktop is locked. Ask the user to unlock it.",
-  disconnected: "The session is disconnected, or its Remote Desktop window is minimised. Ask the user to reconnect or restore it.",
+  disconnected:
+    "The session is disconnected, or its Remote Desktop window is minimised. Ask the user to reconnect or restore it.",
   secure: "A UAC prompt or the Ctrl+Alt+Del screen is showing, which no program can reach. Ask the user to answer it.",
 } as const
 
@@ -122,8 +123,10 @@ export class InputBlocked extends Schema.TaggedError<InputBlocked>()("InputBlock
 }) {
   readonly code = "INPUT_BLOCKED"
   override get message() {
-    if (this.reason === "busy") return `Nothing was sent: ${this.detail} on that desktop. Try again when it has finished.`
-    if (this.reason === "held") return `Nothing was sent: ${this.detail}. Call vimina_keyUp, vimina_mouseUp or vimina_vmaStop first.`
+    if (this.reason === "busy")
+      return `Nothing was sent: ${this.detail} on that desktop. Try again when it has finished.`
+    if (this.reason === "held")
+      return `Nothing was sent: ${this.detail}. Call vimina_keyUp, vimina_mouseUp or vimina_vmaStop first.`
     return `Real input was held back: ${this.detail}. Take a screenshot of the screen to see what is in the way.`
   }
 }

@@ -12,7 +12,13 @@ export interface KeyChord {
 }
 
 const modifierNames = new Map<string, Modifier>([
-  ["ctrl", "ctrl"], ["control", "ctrl"], ["shift", "shift"], ["alt", "alt"], ["menu", "alt"], ["win", "win"], ["windows", "win"],
+  ["ctrl", "ctrl"],
+  ["control", "ctrl"],
+  ["shift", "shift"],
+  ["alt", "alt"],
+  ["menu", "alt"],
+  ["win", "win"],
+  ["windows", "win"],
 ])
 
 const numbered = (prefix: string, first: number, count: number, vk: number) =>
@@ -20,18 +26,39 @@ const numbered = (prefix: string, first: number, count: number, vk: number) =>
 
 /** A code, the key's name, then its other names. */
 const namedKeys: ReadonlyArray<readonly [number, string, ...Array<string>]> = [
-  [0x08, "Backspace", "Back"], [0x09, "Tab"], [0x0d, "Enter", "Return"], [0x1b, "Esc", "Escape"], [0x20, "Space"],
-  [0x10, "Shift"], [0x11, "Ctrl", "Control"], [0x12, "Alt", "Menu"], [0x5b, "Win", "Windows"], [0x5d, "Apps", "ContextMenu"],
-  [0x21, "PageUp", "PgUp"], [0x22, "PageDown", "PgDn"], [0x23, "End"], [0x24, "Home"],
-  [0x25, "Left", "ArrowLeft"], [0x26, "Up", "ArrowUp"], [0x27, "Right", "ArrowRight"], [0x28, "Down", "ArrowDown"],
-  [0x2d, "Insert", "Ins"], [0x2e, "Delete", "Del"], [0x2c, "PrintScreen", "PrtSc"], [0x13, "Pause"],
-  [0x14, "CapsLock"], [0x90, "NumLock"], [0x91, "ScrollLock"],
+  [0x08, "Backspace", "Back"],
+  [0x09, "Tab"],
+  [0x0d, "Enter", "Return"],
+  [0x1b, "Esc", "Escape"],
+  [0x20, "Space"],
+  [0x10, "Shift"],
+  [0x11, "Ctrl", "Control"],
+  [0x12, "Alt", "Menu"],
+  [0x5b, "Win", "Windows"],
+  [0x5d, "Apps", "ContextMenu"],
+  [0x21, "PageUp", "PgUp"],
+  [0x22, "PageDown", "PgDn"],
+  [0x23, "End"],
+  [0x24, "Home"],
+  [0x25, "Left", "ArrowLeft"],
+  [0x26, "Up", "ArrowUp"],
+  [0x27, "Right", "ArrowRight"],
+  [0x28, "Down", "ArrowDown"],
+  [0x2d, "Insert", "Ins"],
+  [0x2e, "Delete", "Del"],
+  [0x2c, "PrintScreen", "PrtSc"],
+  [0x13, "Pause"],
+  [0x14, "CapsLock"],
+  [0x90, "NumLock"],
+  [0x91, "ScrollLock"],
   ...numbered("F", 1, 24, 0x70),
   ...numbered("Numpad", 0, 10, 0x60),
 ]
 
 const keysByName = new Map<string, Key>([
-  ...namedKeys.flatMap(([vk, name, ...others]) => [name, ...others].map((alias) => [alias.toLowerCase(), { name, vk }] as const)),
+  ...namedKeys.flatMap(([vk, name, ...others]) =>
+    [name, ...others].map((alias) => [alias.toLowerCase(), { name, vk }] as const),
+  ),
   ["plus", { name: "+", char: "+" }],
   ["minus", { name: "-", char: "-" }],
 ])
@@ -62,9 +89,12 @@ export const parseChord = (text: string): Result.Result<KeyChord, string> => {
 
 export const modifierName = (modifier: Modifier): string => modifier.charAt(0).toUpperCase() + modifier.slice(1)
 
-export const formatChord = ({ modifiers, key }: KeyChord): string => [...modifiers.map(modifierName), key.name].join("+")
+export const formatChord = ({ modifiers, key }: KeyChord): string =>
+  [...modifiers.map(modifierName), key.name].join("+")
 
 /** Windows itself takes these chords, whichever window is in front, so no window rule may cover them. */
 export const reachesShell = ({ modifiers, key }: KeyChord): boolean =>
-  modifiers.includes("win") || ["Win", "PrintScreen"].includes(key.name) ||
-  (key.name === "Tab" && modifiers.includes("alt")) || (key.name === "Esc" && modifiers.some((held) => held !== "shift"))
+  modifiers.includes("win") ||
+  ["Win", "PrintScreen"].includes(key.name) ||
+  (key.name === "Tab" && modifiers.includes("alt")) ||
+  (key.name === "Esc" && modifiers.some((held) => held !== "shift"))

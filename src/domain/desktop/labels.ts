@@ -9,7 +9,8 @@ export const REDACTED = "[redacted]"
 const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
 
 /** At most `maxLength` UTF-16 units from the start, never half a character. */
-export const headOf = (text: string, maxLength: number): string => text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")
+export const headOf = (text: string, maxLength: number): string =>
+  text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")
 
 /** A title, name or value as one redacted line of at most `maxLength` characters. */
 export const cleanLabel = (text: string, maxLength: number): string => {
@@ -19,7 +20,12 @@ export const cleanLabel = (text: string, maxLength: number): string => {
 
 /** Like `cleanLabel`, but a line break stays apart from a space. */
 export const cleanValue = (text: string, maxLength: number): string =>
-  cleanLabel(redact(text).trim().replace(/\r\n|[\r\n]/g, " ⏎ "), maxLength)
+  cleanLabel(
+    redact(text)
+      .trim()
+      .replace(/\r\n|[\r\n]/g, " ⏎ "),
+    maxLength,
+  )
 
 /** Like `cleanLabel`, but keeps the tail, where a path's file name is. */
 export const cleanPath = (path: string, maxLength: number): string => {

@@ -57,9 +57,12 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
 
 /** The oldest go first, but not a window's newest: work in one window must not cost the way back to another. */
 const surplus = (newestFirst: ReadonlyArray<Observation>, max: number) => {
-  const isLatest = (one: Observation) => newestFirst.find(({ window }) => window.windowId === one.window.windowId) === one
+  const isLatest = (one: Observation) =>
+    newestFirst.find(({ window }) => window.windowId === one.window.windowId) === one
   const isKeptFirst = (one: Observation, index: number) => index < max / 2 || isLatest(one)
-  return [...newestFirst.filter(isKeptFirst), ...newestFirst.filter((one, index) => !isKeptFirst(one, index))].slice(max)
+  return [...newestFirst.filter(isKeptFirst), ...newestFirst.filter((one, index) => !isKeptFirst(one, index))].slice(
+    max,
+  )
 }
 
 export const record = (
@@ -80,14 +83,19 @@ export const record = (
     view,
     // Windows reuses keys, so the type is part of an element's identity.
     seen: elements.map((raw) =>
-      seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength)
+      seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength),
     ),
     ...(cut && { cut }),
     ...(frame !== undefined && { frame }),
   }
   forgetOldIds(ledger)
   const all = [observation, ...ledger.observations]
-  const evicted = new Set(surplus(all.filter((other) => other.host.id === host.id), config.maxCachedObservations))
+  const evicted = new Set(
+    surplus(
+      all.filter((other) => other.host.id === host.id),
+      config.maxCachedObservations,
+    ),
+  )
   ledger.observations = all.filter((other) => !evicted.has(other))
   return observation
 }
@@ -105,12 +113,17 @@ export const recall = (
     return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
   }
   if (cited === undefined) {
-    return stale("unknown", `it is not among the ${config.maxCachedObservations} that this conversation keeps for its machine`)
+    return stale(
+      "unknown",
+      `it is not among the ${config.maxCachedObservations} that this conversation keeps for its machine`,
+    )
   }
   if (cited.window.windowId !== basedOn.windowId) {
     return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
   }
   if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
-  const others = ledger.observations.filter((other) => other !== cited && other.host.id === cited.host.id && isFresh(other))
+  const others = ledger.observations.filter(
+    (other) => other !== cited && other.host.id === cited.host.id && isFresh(other),
+  )
   return Result.succeed({ cited, others })
 }

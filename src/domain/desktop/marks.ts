@@ -7,12 +7,25 @@ const CHARACTER_WIDTH = 6
 
 /** Their text starts at the left, where a label would hide it. */
 const leftAligned = [
-  "Edit", "Document", "ComboBox", "ListItem", "DataItem", "HeaderItem", "MenuItem", "TreeItem", "CheckBox", "RadioButton",
+  "Edit",
+  "Document",
+  "ComboBox",
+  "ListItem",
+  "DataItem",
+  "HeaderItem",
+  "MenuItem",
+  "TreeItem",
+  "CheckBox",
+  "RadioButton",
 ]
 const fields = ["Edit", "Document", "ComboBox"]
 
 /** The label's top left corner: in or beside the element, where it hides the least text. */
-const placeOf = ({ controlType, name, rect: { x, y, width, height } }: Element, inBar: boolean, holdsOthers: boolean) => {
+const placeOf = (
+  { controlType, name, rect: { x, y, width, height } }: Element,
+  inBar: boolean,
+  holdsOthers: boolean,
+) => {
   if (inBar) return { x, y: y - LABEL.height + 2 }
   if (!leftAligned.includes(controlType)) return { x, y: holdsOthers ? y + Math.max(0, height - LABEL.height) : y }
   const hasRoom = fields.includes(controlType) || name.length * CHARACTER_WIDTH + LABEL.width <= width
@@ -20,7 +33,12 @@ const placeOf = ({ controlType, name, rect: { x, y, width, height } }: Element, 
 }
 
 /** In a row of small buttons, a label that would cover its neighbour's moves below or above its element. */
-const clearOf = (taken: ReadonlyArray<Element["rect"]>, label: Element["rect"], own: Element["rect"], picture: Element["rect"]) =>
+const clearOf = (
+  taken: ReadonlyArray<Element["rect"]>,
+  label: Element["rect"],
+  own: Element["rect"],
+  picture: Element["rect"],
+) =>
   [label.y, own.y + own.height - LABEL.height, own.y + own.height, own.y - LABEL.height]
     .map((y) => ({ ...label, y }))
     .find((place) => contains(picture, place) && !taken.some((other) => overlap(other, place))) ?? label

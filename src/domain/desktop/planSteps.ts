@@ -50,17 +50,22 @@ type ActionOf<Kind> = Extract<Action, { readonly kind: Kind }>
 const aimAtPoint = ({ basis: { cited }, config, untouched }: Scene, point: Point): Planned<Aim<Target>> => {
   const place = `(${point.x}, ${point.y})`
   const visible = cited.seen.filter(({ element }) => !element.states.includes("offscreen"))
-  const under = smallestAt(visible.map((seen) => ({ seen, rect: seen.element.rect })), point)?.seen
+  const under = smallestAt(
+    visible.map((seen) => ({ seen, rect: seen.element.rect })),
+    point,
+  )?.seen
   // An open menu may reach past its window.
   if (!contains(cited.window.rect, point) && !under?.element.controlType.startsWith("Menu")) {
     return invalid(
-      `the point ${place} is outside the window ${
-        rectText(cited.window.rect)
-      }. Coordinates are screen pixels, not window or image pixels.`,
+      `the point ${place} is outside the window ${rectText(
+        cited.window.rect,
+      )}. Coordinates are screen pixels, not window or image pixels.`,
     )
   }
-  const checkPixels = untouched && config.staleCheckPixels
-    && !matchesTitleOrExecutable(config.staleCheckPixelsExemptWindows, cited.window)
+  const checkPixels =
+    untouched &&
+    config.staleCheckPixels &&
+    !matchesTitleOrExecutable(config.staleCheckPixelsExemptWindows, cited.window)
   return Result.succeed({
     target: {
       ...point,
@@ -89,10 +94,7 @@ const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
 const focusMayBePassword = ({ basis, untouched }: Scene) =>
   basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
 
-const shownText = (
-  text: string,
-  secret: boolean,
-) => (secret ? maskedText(text) : JSON.stringify(text))
+const shownText = (text: string, secret: boolean) => (secret ? maskedText(text) : JSON.stringify(text))
 
 /** Text that was read with a secret hidden in it would overwrite that secret with the marker. */
 const holdsHiddenSecret = (text: string) =>
@@ -126,8 +128,11 @@ const type = (scene: Scene, action: ActionOf<"type">): Planned =>
     const secret = aim ? aimsAtPassword(aim) : focusMayBePassword(scene)
     return Result.succeed({
       step: { kind: "type", text, mode, rollback: scene.config.rollbackEnabled, ...(aim && { target: aim.target }) },
-      words:
-        { replace: `replace the text of ${where}`, append: `append text to ${where}`, insert: `type into ${where}` }[mode],
+      words: {
+        replace: `replace the text of ${where}`,
+        append: `append text to ${where}`,
+        insert: `type into ${where}`,
+      }[mode],
       typed: shownText(text, secret),
     })
   })
@@ -148,7 +153,8 @@ const key = (scene: Scene, { keys }: ActionOf<"key">): Planned => {
 
 const scroll = (scene: Scene, action: ActionOf<"scroll">) =>
   Result.map(aimAtElement(scene.basis, action, scene.config.staleCheckTree), (aim): PlannedStep => {
-    const direction = action.direction === "page-up" ? "up" : action.direction === "page-down" ? "down" : action.direction
+    const direction =
+      action.direction === "page-up" ? "up" : action.direction === "page-down" ? "down" : action.direction
     const page = direction !== action.direction
     return {
       step: { kind: "scroll", direction, amount: action.amount, page, ...(aim && { target: aim.target }) },
@@ -203,7 +209,8 @@ const controlWindow = ({ action, x, y, width, height }: ActionOf<"window_control
     return Result.succeed({ step: { kind: "window", action }, words: `${action} the window` })
   }
   if (!place && (action === "move" || (x ?? y) !== undefined)) return invalid("a move needs x and y.")
-  if (!size && (action === "resize" || (width ?? height) !== undefined)) return invalid("a resize needs width and height.")
+  if (!size && (action === "resize" || (width ?? height) !== undefined))
+    return invalid("a resize needs width and height.")
   return Result.succeed({
     step: { kind: "window", action, ...place, ...size },
     words: place
@@ -263,9 +270,8 @@ export const planSteps = (
   const touched = new Set<string>()
   const firstInput = actions.findIndex(({ kind }) => kind !== "sleep" && kind !== "wait_for")
   return actions.map((action, index) =>
-    Result.map(
-      planStep({ basis, config, hardware, untouched: index <= firstInput }, action),
-      (planned) => withoutTicksSeenBefore(planned, touched),
-    )
+    Result.map(planStep({ basis, config, hardware, untouched: index <= firstInput }, action), (planned) =>
+      withoutTicksSeenBefore(planned, touched),
+    ),
   )
 }

@@ -10,9 +10,30 @@ export const DESKTOP_SYSTEM_FEATURE = "desktop-system"
 
 /** What `--desktop` alone offers. It lists the allowed, so that an operation added later starts out refused. */
 const desktopOps: ReadonlySet<unknown> = new Set<HelperOp>([
-  "ping", "status", "stats", "shutdown", "windows", "window", "displays", "pointer", "read", "element", "readText",
-  "readTable", "capture", "wait", "act", "input", "release", "turn", "launch", "clipboardGet", "clipboardSet", "notify",
-  "beep", "messageBox",
+  "ping",
+  "status",
+  "stats",
+  "shutdown",
+  "windows",
+  "window",
+  "displays",
+  "pointer",
+  "read",
+  "element",
+  "readText",
+  "readTable",
+  "capture",
+  "wait",
+  "act",
+  "input",
+  "release",
+  "turn",
+  "launch",
+  "clipboardGet",
+  "clipboardSet",
+  "notify",
+  "beep",
+  "messageBox",
 ])
 
 export const needsSystemOptIn = (op: unknown): boolean => !desktopOps.has(op)

@@ -69,8 +69,12 @@ const outline = (elements: ReadonlyArray<Element>, lineOf: (element: Element, in
   const rows: Array<{ element: Element; line: string; choices: Array<string> }> = []
   elements.forEach((element, index) => {
     const above = rows.at(-1)
-    const isChoice = above?.element.controlType === "ComboBox" && element.depth === above.element.depth + 1
-      && element.controlType === "ListItem" && element.enabled && element.states.includes("offscreen")
+    const isChoice =
+      above?.element.controlType === "ComboBox" &&
+      element.depth === above.element.depth + 1 &&
+      element.controlType === "ListItem" &&
+      element.enabled &&
+      element.states.includes("offscreen")
     if (isChoice) above.choices.push(`${element.elementId} ${quoted(element.name)}`)
     else rows.push({ element, line: lineOf(element, index), choices: [] })
   })
@@ -80,7 +84,8 @@ const outline = (elements: ReadonlyArray<Element>, lineOf: (element: Element, in
 const treeLines = ({ elements, pixels, searched }: Reading) => {
   const colors = new Map(pixels.map(({ elementId, color }) => [elementId, color]))
   const lineOf = (element: Element, index: number) => {
-    const isBare = element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
+    const isBare =
+      element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
     const color = (isBare || elements.length <= FEW_ELEMENTS) && colors.get(element.elementId)
     return " ".repeat(searched ? 0 : element.depth) + words(elementLine(element), color)
   }
@@ -89,9 +94,10 @@ const treeLines = ({ elements, pixels, searched }: Reading) => {
 
 const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => {
   if (cut === "elements") {
-    return `Cut after ${
-      counted(elements.length, "element")
-    }. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
+    return `Cut after ${counted(
+      elements.length,
+      "element",
+    )}. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
   }
   if (cut === "depth") return "Cut at the depth limit. screen_read with an elementId shows what is under that element."
   if (cut === "time") {
@@ -99,9 +105,12 @@ const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => 
   }
   if (window.minimized) return "A minimized window may hide its elements. window_control restores it."
   if (searched) return elements.length === 0 && "Nothing matches."
-  const onlyMenus = elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu"))
-  return (elements.length === 0 || onlyMenus)
-    && `No elements${onlyMenus ? " but menus" : ""}. If the window draws its own content, use screen_shot and coordinates.`
+  const onlyMenus =
+    elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu"))
+  return (
+    (elements.length === 0 || onlyMenus) &&
+    `No elements${onlyMenus ? " but menus" : ""}. If the window draws its own content, use screen_shot and coordinates.`
+  )
 }
 
 export const renderReading = (reading: Reading): string =>
@@ -125,9 +134,11 @@ export const changeLine = (change: Changes["changed"][number]): string =>
   words("~", elementLine(change.element), wasText(change))
 
 const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed"][number]) =>
-  states !== undefined && Object.keys(others).length === 0 && !states.includes("offscreen")
-  && element.states.filter((state) => !states.includes(state)).join() === "offscreen"
-  && states.every((state) => state === "focused" || element.states.includes(state))
+  states !== undefined &&
+  Object.keys(others).length === 0 &&
+  !states.includes("offscreen") &&
+  element.states.filter((state) => !states.includes(state)).join() === "offscreen" &&
+  states.every((state) => state === "focused" || element.states.includes(state))
 
 /** Each new branch starts at the margin, so that it cannot seem part of the one before, and says what holds it. */
 const addedLines = (added: Changes["added"]) => {
@@ -143,10 +154,15 @@ const addedLines = (added: Changes["added"]) => {
   })
 }
 
-const renderChanges = (observationId: string, window: Window, { added, removed, changed, moved, ...changes }: Changes) => {
+const renderChanges = (
+  observationId: string,
+  window: Window,
+  { added, removed, changed, moved, ...changes }: Changes,
+) => {
   const hidden = changed.filter(onlyLeftSight).length
   const countsHidden = hidden > FEW_ELEMENTS
-  const gone = removed.filter(({ withParent }) => !withParent)
+  const gone = removed
+    .filter(({ withParent }) => !withParent)
     .map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name)))
   const body = lines(
     changes.window && `~ ${windowLine(window)}`,
@@ -173,11 +189,22 @@ const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
-export const renderAftermath = ({ observationId, window, changes, closed, exited, opened, owner, note }: Aftermath): string =>
+export const renderAftermath = ({
+  observationId,
+  window,
+  changes,
+  closed,
+  exited,
+  opened,
+  owner,
+  note,
+}: Aftermath): string =>
   lines(
     closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
     observationId !== undefined && window && changes && renderChanges(observationId, window, changes),
-    !closed && observationId === undefined && "The window could not be read afterwards; read it before the next action.",
+    !closed &&
+      observationId === undefined &&
+      "The window could not be read afterwards; read it before the next action.",
     note !== undefined && untrusted(note),
     owner && `The window behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
     ...opened.map(renderOpened),

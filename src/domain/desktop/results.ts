@@ -60,15 +60,17 @@ export const Changes = Struct({
   added: List(Struct({ ...Element.fields, parentId: optionalKey(Text) })),
   /** `withParent` when its parent went too, or collapsed. */
   removed: List(Struct({ elementId: Text, controlType: Text, name: Text, withParent: optionalKey(Flag) })),
-  changed: List(Struct({
-    element: Element,
-    was: Struct({
-      name: optionalKey(Text),
-      value: optionalKey(Text),
-      states: optionalKey(List(State)),
-      enabled: optionalKey(Flag),
+  changed: List(
+    Struct({
+      element: Element,
+      was: Struct({
+        name: optionalKey(Text),
+        value: optionalKey(Text),
+        states: optionalKey(List(State)),
+        enabled: optionalKey(Flag),
+      }),
     }),
-  })),
+  ),
   /** How many elements have another place within the window. */
   moved: Int,
   /** Whether the window's title, place or state is another. */
@@ -114,7 +116,8 @@ export type Outcome = typeof Outcome.Type
 
 const MAX_PATH_LENGTH = 1000
 
-export const shownPath = (path: string | null): string | null => (path === null ? null : cleanPath(path, MAX_PATH_LENGTH))
+export const shownPath = (path: string | null): string | null =>
+  path === null ? null : cleanPath(path, MAX_PATH_LENGTH)
 
 export const shownWindow = (
   { startedAt: _startedAt, ownerId: _ownerId, ...window }: WindowInfo,

@@ -8,9 +8,12 @@ const isRow = ({ element }: Seen) => ["ListItem", "DataItem", "TreeItem"].includ
 /** A list's rows are known by their place. Where another row may have the same name, the other cells tell them apart. */
 export const cellsToCheck = ({ seen, view, cut }: Observation, row: Element) => {
   const { controlType, name, value } = row
-  if (controlType !== "ListItem" || !value || ["…", "⏎", REDACTED].some((mark) => value.includes(mark))) return undefined
-  const mayHaveTwin = cut !== undefined || Object.keys(view).length > 0
-    || seen.some(({ element }) => element !== row && element.controlType === controlType && element.name === name)
+  if (controlType !== "ListItem" || !value || ["…", "⏎", REDACTED].some((mark) => value.includes(mark)))
+    return undefined
+  const mayHaveTwin =
+    cut !== undefined ||
+    Object.keys(view).length > 0 ||
+    seen.some(({ element }) => element !== row && element.controlType === controlType && element.name === name)
   return mayHaveTwin ? { cells: value } : undefined
 }
 
@@ -28,6 +31,8 @@ export const rowAround = ({ seen, view }: Observation, control: Seen): Array<See
   })
   const row = seen[start]
   if (row === undefined) return []
-  const after = seen.slice(start + 1).find(({ element }) => element.depth <= depth || (element.controlType === "Text" && element.name !== ""))
+  const after = seen
+    .slice(start + 1)
+    .find(({ element }) => element.depth <= depth || (element.controlType === "Text" && element.name !== ""))
   return after && after.element.depth > depth ? [row, after] : [row]
 }

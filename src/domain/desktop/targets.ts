@@ -37,7 +37,11 @@ export const windowRef = ({ windowId, windowTitle, processId }: WindowChoice = {
   return processId === undefined ? {} : { processId }
 }
 
-export const selectorFields = { name: optionalKey(Text), controlType: optionalKey(Text), automationId: optionalKey(Text) }
+export const selectorFields = {
+  name: optionalKey(Text),
+  controlType: optionalKey(Text),
+  automationId: optionalKey(Text),
+}
 
 export const ElementId = Schema.Union([Text, Struct(selectorFields)])
 
@@ -64,9 +68,11 @@ export interface Aim<Target> {
 export const elementWords = ({ controlType, name, automationId, elementId }: Element): string =>
   `the ${controlType} ${name === "" ? (automationId === "" ? elementId : `#${automationId}`) : quoted(name)}`
 
-export const selectorWords = (
-  { controlType, name, automationId }: Partial<Record<keyof typeof selectorFields, string>>,
-): string =>
+export const selectorWords = ({
+  controlType,
+  name,
+  automationId,
+}: Partial<Record<keyof typeof selectorFields, string>>): string =>
   cleanLabel(
     `the ${controlType ?? "element"}${name ? ` ${quoted(name)}` : ""}${automationId ? ` #${automationId}` : ""}`,
     MAX_SHOWN,
@@ -80,11 +86,12 @@ export const expectedElement = ({ key, exactName, element }: Seen, checkState: b
 
 /** The cited observation first; then other pages and searches of the same window, whose ids hold too. */
 export const sameWindow = ({ cited, others }: Basis): Array<Observation> =>
-  [cited, ...others].filter(({ window }) =>
-    window.windowId === cited.window.windowId && window.startedAt === cited.window.startedAt
+  [cited, ...others].filter(
+    ({ window }) => window.windowId === cited.window.windowId && window.startedAt === cited.window.startedAt,
   )
 
-const seenIn = (observation: Observation, id: string) => observation.seen.find(({ element }) => element.elementId === id)
+const seenIn = (observation: Observation, id: string) =>
+  observation.seen.find(({ element }) => element.elementId === id)
 
 const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<Aim<ElementTarget>, NotFound> => {
   const source = sameWindow(basis).find((observation) => seenIn(observation, id))
@@ -125,14 +132,13 @@ export const aimAtElement = (
   const selector = elementId ?? beside
   if (Object.keys(selector).length === 0) return invalid("a selector needs name, controlType or automationId.")
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
-  const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter((element) =>
-    selects(selector, element, "whole")
-  )
+  const elements = known
+    .flatMap(({ seen }) => seen.map(({ element }) => element))
+    .filter((element) => selects(selector, element, "whole"))
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })
 }
 
 export const requireElement = (basis: Basis, choice: ElementChoice, checkState: boolean) =>
-  Result.flatMap(
-    aimAtElement(basis, choice, checkState),
-    (aim) => aim ? Result.succeed(aim) : invalid("name an element: give elementId, or name, controlType or automationId."),
+  Result.flatMap(aimAtElement(basis, choice, checkState), (aim) =>
+    aim ? Result.succeed(aim) : invalid("name an element: give elementId, or name, controlType or automationId."),
   )

@@ -39,7 +39,11 @@ const matchesExecutable = (source: string, path: string | null) =>
  * The first rule that covers actions on this window, as text for `Change.allowedBy`. A title can only narrow a rule,
  * because any web page or file name can set it.
  */
-export const allowingRule = (rules: ReadonlyArray<WindowRule>, machine: string, window: RuledWindow): string | undefined => {
+export const allowingRule = (
+  rules: ReadonlyArray<WindowRule>,
+  machine: string,
+  window: RuledWindow,
+): string | undefined => {
   const found = rules.find((rule) =>
     typeof rule === "string"
       ? matchesExecutable(rule, window.executablePath)
@@ -57,7 +61,11 @@ export const allowingRuleNow = <E, R>(
   seen: RuledWindow,
   now: Effect.Effect<RuledWindow | undefined, E, R>,
 ): Effect.Effect<string | undefined, E, R> => {
-  const untitled = allowingRule(rules.filter((rule) => typeof rule === "string" || rule.title === undefined), machine, seen)
+  const untitled = allowingRule(
+    rules.filter((rule) => typeof rule === "string" || rule.title === undefined),
+    machine,
+    seen,
+  )
   if (untitled !== undefined || allowingRule(rules, machine, seen) === undefined) return Effect.succeed(untitled)
   return Effect.map(now, (window) => window && allowingRule(rules, machine, window))
 }

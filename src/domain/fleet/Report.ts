@@ -4,7 +4,14 @@ import { TestCase, TestStatus } from "./TestResults.ts"
 const Strings = Schema.Array(Schema.String)
 const TextOrNull = Schema.NullOr(Schema.String)
 
-export const Verdict = Schema.Literals(["consistent", "divergent-platform", "divergent", "partial", "failed", "unverifiable"])
+export const Verdict = Schema.Literals([
+  "consistent",
+  "divergent-platform",
+  "divergent",
+  "partial",
+  "failed",
+  "unverifiable",
+])
 export type Verdict = typeof Verdict.Type
 
 /** `pending` until nothing is still running. */
@@ -92,7 +99,9 @@ export const ArtifactRow = Schema.Struct({
   path: Schema.String,
   /** Null in a split, where each slice makes its own files. */
   equal: Schema.NullOr(Schema.Boolean),
-  copies: Schema.Array(Schema.Struct({ label: Schema.String, sha256: Schema.String, bytes: Schema.Int, stored: Schema.Boolean })),
+  copies: Schema.Array(
+    Schema.Struct({ label: Schema.String, sha256: Schema.String, bytes: Schema.Int, stored: Schema.Boolean }),
+  ),
 })
 export type ArtifactRow = typeof ArtifactRow.Type
 
@@ -120,7 +129,9 @@ export const Report = Schema.Struct({
   expected: Schema.Struct({ base_commit: TextOrNull, base_tree: TextOrNull, command_hash: Schema.String }),
   machines: Schema.Array(MachineRow),
   /** Paired machines that did not take part. */
-  absent: Schema.Array(Schema.Struct({ machine_id: Schema.String, machine_name: Schema.String, reason: Schema.String })),
+  absent: Schema.Array(
+    Schema.Struct({ machine_id: Schema.String, machine_name: Schema.String, reason: Schema.String }),
+  ),
   steps: Schema.Array(Schema.Struct({ step: Schema.Int, name: Schema.String, passed: Schema.NullOr(Schema.Boolean) })),
   anchor_problems: Schema.Array(AnchorProblem),
   /** Slices or items that have no result. */

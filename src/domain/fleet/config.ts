@@ -2,7 +2,10 @@ import * as Schema from "effect/Schema"
 import { optional, withDefault } from "../config/fields.ts"
 
 /** The start of an argv: its words, or one string that is split at white space. */
-const ArgvPrefix = Schema.Union([Schema.String.check(Schema.isPattern(/\S/)), Schema.NonEmptyArray(Schema.NonEmptyString)])
+const ArgvPrefix = Schema.Union([
+  Schema.String.check(Schema.isPattern(/\S/)),
+  Schema.NonEmptyArray(Schema.NonEmptyString),
+])
 
 export const FleetConfig = Schema.Struct({
   rabbitUrl: optional(
@@ -13,9 +16,16 @@ export const FleetConfig = Schema.Struct({
     Schema.RedactedFromValue(Schema.String),
     "The relay's operator token. Default: `W2M_OPERATOR_TOKEN`, else `operator-token.txt` of a relay on this machine.",
   ),
-  insecure: withDefault(Schema.Boolean, false, "Send the token over plain HTTP to a relay that is not on this machine."),
+  insecure: withDefault(
+    Schema.Boolean,
+    false,
+    "Send the token over plain HTTP to a relay that is not on this machine.",
+  ),
   projectDir: optional(Schema.String, "The git checkout that the machines must match. Default: the current folder."),
-  stateDir: optional(Schema.String, "A folder that holds `operator-token.txt`, or the `device.json` that `w2m_status` shows."),
+  stateDir: optional(
+    Schema.String,
+    "A folder that holds `operator-token.txt`, or the `device.json` that `w2m_status` shows.",
+  ),
   machineName: optional(Schema.String, "The name that runs are recorded under. Default: the host name."),
   allowedCommands: withDefault(
     Schema.Array(ArgvPrefix),
@@ -32,7 +42,14 @@ export const FleetConfig = Schema.Struct({
     false,
     "Let `autoApproveCommands` cover runs with `sync`, which can send the machines any code for that command to execute.",
   ),
-  pairingCode: optional(Schema.RedactedFromValue(Schema.String), "Accepted and unused: pair with `farhand agent --pair`."),
-  autoStartAgent: withDefault(Schema.Boolean, false, "Accepted and unused: `farhand agent install` keeps an agent running."),
+  pairingCode: optional(
+    Schema.RedactedFromValue(Schema.String),
+    "Accepted and unused: pair with `farhand agent --pair`.",
+  ),
+  autoStartAgent: withDefault(
+    Schema.Boolean,
+    false,
+    "Accepted and unused: `farhand agent install` keeps an agent running.",
+  ),
 })
 export type FleetConfig = typeof FleetConfig.Type

@@ -1,7 +1,9 @@
 import * as Schema from "effect/Schema"
 
 /** No relay is set, or its address cannot be used. Set `fleet.rabbitUrl`, or start `farhand relay` on this machine. */
-export class RelayNotConfigured extends Schema.TaggedError<RelayNotConfigured>()("RelayNotConfigured", { problem: Schema.String }) {
+export class RelayNotConfigured extends Schema.TaggedError<RelayNotConfigured>()("RelayNotConfigured", {
+  problem: Schema.String,
+}) {
   readonly code = "W2M_CONFIG"
   override get message() {
     return this.problem
@@ -25,7 +27,9 @@ export class RelayUnreachable extends Schema.TaggedError<RelayUnreachable>()("Re
 }) {
   readonly code = "W2M_UNREACHABLE"
   override get message() {
-    const doubt = this.taskId ? ` The run may have started as ${this.taskId}: look for it in the history before running it again.` : ""
+    const doubt = this.taskId
+      ? ` The run may have started as ${this.taskId}: look for it in the history before running it again.`
+      : ""
     return `No answer from the relay at ${this.url} (${this.reason}). Check that it runs and that the address is right.${doubt}`
   }
 }

@@ -23,7 +23,8 @@ const projectRelative = (path: string, root: string) => {
 }
 
 // Node's runner escapes the quotes of an attribute twice.
-const attribute = (element: Xml.Element, name: string) => (element.attributes[name] ?? "").replaceAll("&quot;", '"').trim()
+const attribute = (element: Xml.Element, name: string) =>
+  (element.attributes[name] ?? "").replaceAll("&quot;", '"').trim()
 
 const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root: string): TestCase => {
   const className = attribute(element, "classname")
@@ -33,9 +34,16 @@ const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root
   const file = projectRelative(path ?? (fromNode ? "" : className), root)
   const owners = fromNode || className === "" ? suites.map((suite) => attribute(suite, "name")) : [className]
   const named = (text: string) => (forwardSlashes(text).endsWith(file) ? projectRelative(text, root) : text)
-  const name = [...owners.map(named).filter((owner) => owner !== "" && owner !== file), named(attribute(element, "name"))].join(" > ")
+  const name = [
+    ...owners.map(named).filter((owner) => owner !== "" && owner !== file),
+    named(attribute(element, "name")),
+  ].join(" > ")
   const seconds = Number(attribute(element, "time"))
-  const common = { file, name, duration_ms: Number.isFinite(seconds * 1000) && seconds > 0 ? Math.round(seconds * 1000) : 0 }
+  const common = {
+    file,
+    name,
+    duration_ms: Number.isFinite(seconds * 1000) && seconds > 0 ? Math.round(seconds * 1000) : 0,
+  }
 
   const failure = Xml.children(element, "failure")[0] ?? Xml.children(element, "error")[0]
   const skipped = Xml.children(element, "skipped")[0]
@@ -44,7 +52,11 @@ const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root
     const notRun = skipped !== undefined || /^(notrun|disabled|skipped)$/.test(attribute(element, "status"))
     return { ...common, status: notRun ? "skipped" : "passed" }
   }
-  return { ...common, status: "failed", message: shortened(attribute(failure, "message") || Xml.text(failure).trim(), MAX_MESSAGE) }
+  return {
+    ...common,
+    status: "failed",
+    message: shortened(attribute(failure, "message") || Xml.text(failure).trim(), MAX_MESSAGE),
+  }
 }
 
 const casesUnder = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root: string): Array<TestCase> => {
@@ -72,6 +84,8 @@ export const readJUnit = (files: ReadonlyArray<JUnitFile>, root: string): TestRe
   const read = files.map(({ path, data }) => ({ path, result: readFile(data, root) }))
   return {
     cases: read.flatMap(({ result }) => (Result.isSuccess(result) ? result.success : [])),
-    unreadable: read.flatMap(({ path, result }) => (Result.isFailure(result) ? [{ path, problem: result.failure }] : [])),
+    unreadable: read.flatMap(({ path, result }) =>
+      Result.isFailure(result) ? [{ path, problem: result.failure }] : [],
+    ),
   }
 }

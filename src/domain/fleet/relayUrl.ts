@@ -6,7 +6,11 @@ const isLoopback = (hostname: string) => /^(localhost|127(\.\d+){3}|\[::1\])$/.t
  * The relay's address with no trailing slash, ready for a route to be appended, or why no token may be sent there.
  * `insecureHint` names the caller's own way to allow plain HTTP.
  */
-export const relayBaseUrl = (text: string, insecure: boolean, insecureHint = "--insecure"): Result.Result<string, string> => {
+export const relayBaseUrl = (
+  text: string,
+  insecure: boolean,
+  insecureHint = "--insecure",
+): Result.Result<string, string> => {
   const url = URL.parse(text.trim())
   if (url === null || !["http:", "https:"].includes(url.protocol)) {
     return Result.fail("The relay's address must be a URL that starts with http:// or https://.")

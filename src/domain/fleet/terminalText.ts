@@ -6,4 +6,7 @@ export const withoutEscapes = (text: string): string =>
 
 /** Text that is safe in a terminal and legal in XML: no escape sequences, and no control characters but tab and LF. */
 export const printable = (text: string): string =>
-  withoutEscapes(text).replaceAll("\r\n", "\n").replaceAll("\r", "\n").replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]/g, "\ufffd")
+  withoutEscapes(text)
+    .replaceAll("\r\n", "\n")
+    .replaceAll("\r", "\n")
+    .replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]/g, "\ufffd")

@@ -16,30 +16,31 @@ export interface BackgroundClick extends ClickStyle {
 }
 
 /** One act of the real mouse or keyboard. `window` is a title; that window is brought to the front first. */
-export type Action =
-  & { readonly window?: string | undefined }
-  & (
-    | { readonly kind: "activate"; readonly window: string }
-    | ({ readonly kind: "click"; readonly at?: Point | undefined } & ClickStyle)
-    | { readonly kind: "move"; readonly at: Point }
-    | { readonly kind: "drag"; readonly at: Point; readonly to: Point }
-    | { readonly kind: "mouseDown" | "mouseUp"; readonly at: Point; readonly button: Button }
-    | { readonly kind: "scroll"; readonly at?: Point | undefined; readonly delta: number }
-    | { readonly kind: "input"; readonly text: string }
-    | { readonly kind: "key"; readonly chord: KeyChord }
-    | { readonly kind: "keyDown" | "keyUp"; readonly key: Key }
-  )
+export type Action = { readonly window?: string | undefined } & (
+  | { readonly kind: "activate"; readonly window: string }
+  | ({ readonly kind: "click"; readonly at?: Point | undefined } & ClickStyle)
+  | { readonly kind: "move"; readonly at: Point }
+  | { readonly kind: "drag"; readonly at: Point; readonly to: Point }
+  | { readonly kind: "mouseDown" | "mouseUp"; readonly at: Point; readonly button: Button }
+  | { readonly kind: "scroll"; readonly at?: Point | undefined; readonly delta: number }
+  | { readonly kind: "input"; readonly text: string }
+  | { readonly kind: "key"; readonly chord: KeyChord }
+  | { readonly kind: "keyDown" | "keyUp"; readonly key: Key }
+)
 
 export const usesKeyboard = ({ kind }: Action): boolean => kind === "input" || kind.startsWith("key")
 
-export const clickOptions = ({ right, double }: ClickStyle) => ({ button: right ? "right" : "left", count: double ? 2 : 1 }) as const
+export const clickOptions = ({ right, double }: ClickStyle) =>
+  ({ button: right ? "right" : "left", count: double ? 2 : 1 }) as const
 
-export const clickVerb = ({ right, double }: ClickStyle): string => `${double ? "double-" : ""}${right ? "right-" : ""}click`
+export const clickVerb = ({ right, double }: ClickStyle): string =>
+  `${double ? "double-" : ""}${right ? "right-" : ""}click`
 
 const point = ({ x, y }: Point) => `${x},${y}`
 
 /** A character with at most Shift is typed text, which must stay out of the audit log. */
-const isTyping = ({ modifiers, key }: KeyChord) => key.name.length === 1 && modifiers.every((modifier) => modifier === "shift")
+const isTyping = ({ modifiers, key }: KeyChord) =>
+  key.name.length === 1 && modifiers.every((modifier) => modifier === "shift")
 
 const keyWords = (verb: string, chord: KeyChord, place: string) =>
   isTyping(chord)
@@ -66,7 +67,10 @@ export const describeAction = (action: Action, window: string): { readonly act: 
     case "scroll":
       return mouse(`scroll ${action.delta > 0 ? "up" : "down"} by ${Math.abs(action.delta)}`)
     case "input":
-      return { act: `type ${counted(Array.from(action.text).length, "character")} ${place} with the real keyboard`, detail: action.text }
+      return {
+        act: `type ${counted(Array.from(action.text).length, "character")} ${place} with the real keyboard`,
+        detail: action.text,
+      }
     case "key":
       return keyWords("press", action.chord, place)
     case "keyDown":

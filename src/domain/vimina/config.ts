@@ -14,13 +14,21 @@ export const ViminaConfig = Schema.Struct({
     Schema.String,
     "Absolute path of Vimina.exe, or a bare name to look for. Default: `VIMINA_EXE`, the usual install folders, then PATH.",
   ),
-  timeoutMs: withDefault(intBetween(1, DAY_MS), 60_000, "How long Vimina.exe may take over one request that is not a script."),
+  timeoutMs: withDefault(
+    intBetween(1, DAY_MS),
+    60_000,
+    "How long Vimina.exe may take over one request that is not a script.",
+  ),
   startTimeoutMs: withDefault(
     intBetween(1, 300_000),
     5000,
     "How long Vimina.exe may take to start and answer before it counts as a build without `serve`.",
   ),
-  scriptTimeoutMs: withDefault(intBetween(1, DAY_MS), 600_000, "How long a VMA script may run. Time spent paused does not count."),
+  scriptTimeoutMs: withDefault(
+    intBetween(1, DAY_MS),
+    600_000,
+    "How long a VMA script may run. Time spent paused does not count.",
+  ),
   maxScriptSteps: withDefault(
     intBetween(1, 1_000_000_000),
     5_000_000,

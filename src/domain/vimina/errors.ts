@@ -34,7 +34,9 @@ export class ScriptFailed extends Schema.TaggedError<ScriptFailed>()("ScriptFail
 }
 
 /** A VMA script was stopped before its end. Look at the window to see how far it came. */
-export class ScriptStopped extends Schema.TaggedError<ScriptStopped>()("ScriptStopped", { log: Schema.Array(Schema.String) }) {
+export class ScriptStopped extends Schema.TaggedError<ScriptStopped>()("ScriptStopped", {
+  log: Schema.Array(Schema.String),
+}) {
   readonly code = "VMA_STOPPED"
   override get message() {
     return withLog("The script was stopped before its end; what it did until then stays done.", this.log)
@@ -50,7 +52,10 @@ export class ScriptRunning extends Schema.TaggedError<ScriptRunning>()("ScriptRu
 }
 
 /** The conversation's latest scan has no control with that label or name. Scan again and take a label from the result. */
-export class UnknownLabel extends Schema.TaggedError<UnknownLabel>()("UnknownLabel", { label: Schema.String, detail: Schema.String }) {
+export class UnknownLabel extends Schema.TaggedError<UnknownLabel>()("UnknownLabel", {
+  label: Schema.String,
+  detail: Schema.String,
+}) {
   readonly code = "UNKNOWN_LABEL"
   override get message() {
     return `Cannot use ${JSON.stringify(this.label)}: ${this.detail}. Scan the window and take a label from that result.`
@@ -58,7 +63,9 @@ export class UnknownLabel extends Schema.TaggedError<UnknownLabel>()("UnknownLab
 }
 
 /** The window ignores background clicks, as Chromium pages do. Click it with the real mouse. */
-export class BackendClickRefused extends Schema.TaggedError<BackendClickRefused>()("BackendClickRefused", { detail: Schema.String }) {
+export class BackendClickRefused extends Schema.TaggedError<BackendClickRefused>()("BackendClickRefused", {
+  detail: Schema.String,
+}) {
   readonly code = "BACKEND_CLICK_REFUSED"
   override get message() {
     return `No click was sent: ${this.detail}. Leave out backend to use the real mouse.`
@@ -81,9 +88,10 @@ export class ViminaStartRefused extends Schema.TaggedError<ViminaStartRefused>()
 }) {
   readonly code = "VIMINA_START_REFUSED"
   override get message() {
-    const next = this.reason === "EPERM"
-      ? "A sandbox or security product forbids starting it with pipes. Run the harness outside that sandbox or allow the program there"
-      : "Check that it is a program which this user may run on this system"
+    const next =
+      this.reason === "EPERM"
+        ? "A sandbox or security product forbids starting it with pipes. Run the harness outside that sandbox or allow the program there"
+        : "Check that it is a program which this user may run on this system"
     return `Cannot start ${this.path} (${this.reason}). ${next}, or set vimina.engine: builtin.`
   }
 }
@@ -95,9 +103,10 @@ export class ViminaCannotServe extends Schema.TaggedError<ViminaCannotServe>()("
 }) {
   readonly code = "VIMINA_CANNOT_SERVE"
   override get message() {
-    const seen = this.reason === "silent"
-      ? "gave no answer within vimina.startTimeoutMs, so it was ended: a build without serve opens an unauthenticated port on every interface"
-      : "quit without answering, as it does when Vimina is already running"
+    const seen =
+      this.reason === "silent"
+        ? "gave no answer within vimina.startTimeoutMs, so it was ended: a build without serve opens an unauthenticated port on every interface"
+        : "quit without answering, as it does when Vimina is already running"
     return `"${this.path} serve" ${seen}. No public Vimina build has serve. Set vimina.engine: builtin, which offers the same tools.`
   }
 }
@@ -115,7 +124,10 @@ export class ViminaLost extends Schema.TaggedError<ViminaLost>()("ViminaLost", {
 }
 
 /** Vimina.exe reported a failure, or sent a reply that cannot be read. The message quotes it. */
-export class ViminaFailed extends Schema.TaggedError<ViminaFailed>()("ViminaFailed", { method: Schema.String, detail: Schema.String }) {
+export class ViminaFailed extends Schema.TaggedError<ViminaFailed>()("ViminaFailed", {
+  method: Schema.String,
+  detail: Schema.String,
+}) {
   readonly code = "VIMINA_FAILED"
   override get message() {
     return `Vimina's ${this.method} failed. Scan the window to see its state. The reason given:\n${untrusted(this.detail)}`
@@ -123,4 +135,10 @@ export class ViminaFailed extends Schema.TaggedError<ViminaFailed>()("ViminaFail
 }
 
 /** What any request to Vimina.exe can fail with. */
-export type ViminaProcessError = ViminaNotFound | ViminaStartRefused | ViminaCannotServe | ViminaLost | ViminaFailed | ScriptRunning
+export type ViminaProcessError =
+  | ViminaNotFound
+  | ViminaStartRefused
+  | ViminaCannotServe
+  | ViminaLost
+  | ViminaFailed
+  | ScriptRunning

@@ -31,19 +31,28 @@ export type LabelBook = typeof LabelBook.Type
 export const emptyBook: LabelBook = { issued: 0, controls: [] }
 
 // Vimina's own order, so that its scripts find the labels they know.
-const firstLabels = ("DJ DK DL SJ SK SL AJ AK AL JD JK JL KD KJ KL LD LK LJ DS DA DH SD SA SH AD AS AH JH JA JS KH KA KS LH LA LS " +
-  "DR DE DT SR SE ST AR AE AT RD RS RA RJ RK RL ED ES EA EJ EK EL TD TS TA TJ TK TL GD GS GJ GK").split(" ")
+const firstLabels = (
+  "DJ DK DL SJ SK SL AJ AK AL JD JK JL KD KJ KL LD LK LJ DS DA DH SD SA SH AD AS AH JH JA JS KH KA KS LH LA LS " +
+  "DR DE DT SR SE ST AR AE AT RD RS RA RJ RK RL ED ES EA EJ EK EL TD TS TA TJ TK TL GD GS GJ GK"
+).split(" ")
 const letters = Array.from("ASDFGHJKLQWERTYUIOPZXCVBNM")
 /** These would be taken for a button's name or a word of a script. */
 const words = new Set(["OK", "NO", "GO", "UP", "ON", "OR", "IF", "IN", "TO"])
-const pairs = [...new Set([...firstLabels, ...letters.flatMap((first) => letters.map((second) => first + second))])]
-  .filter((pair) => !words.has(pair))
+const pairs = [
+  ...new Set([...firstLabels, ...letters.flatMap((first) => letters.map((second) => first + second))]),
+].filter((pair) => !words.has(pair))
 
 export const labelAt = (index: number): string => pairs[index] ?? `Z${index + 1}`
 
 /** A name without its access key and trailing marks: `提交(S)`, `&Save...` and `Name:` as a person would say them. */
 const plainName = (name: string) =>
-  name.slice(0, 1000).replace(/[(（]&?\w[)）]|&(?=\S)/g, "").trim().replace(/(?:\.\.\.|[…:：])$/, "").trim().toUpperCase()
+  name
+    .slice(0, 1000)
+    .replace(/[(（]&?\w[)）]|&(?=\S)/g, "")
+    .trim()
+    .replace(/(?:\.\.\.|[…:：])$/, "")
+    .trim()
+    .toUpperCase()
 
 const identity = ({ host, title, window }: Source, { key, type, name }: Seen) =>
   `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}`
@@ -54,7 +63,13 @@ const MAX_LABELS = 20_000
  * Labels what was seen. A control that is still the same keeps its label; any other gets one that was never issued.
  * With `replace`, all other labels end. A label that Vimina.exe proposes is taken unless it is in use.
  */
-export const assignLabels = (book: LabelBook, rawSource: Source, rawSeen: ReadonlyArray<Seen>, now: number, replace: boolean) => {
+export const assignLabels = (
+  book: LabelBook,
+  rawSource: Source,
+  rawSeen: ReadonlyArray<Seen>,
+  now: number,
+  replace: boolean,
+) => {
   // The command line keeps the book in a file.
   const title = redact(rawSource.title)
   const source = { ...rawSource, title, ...(rawSource.window && { window: { ...rawSource.window, title } }) }
@@ -67,8 +82,9 @@ export const assignLabels = (book: LabelBook, rawSource: Source, rawSeen: Readon
   const isFree = (label: string) => !used.has(label) && !names.has(label.toUpperCase())
   let { issued } = book
   const labelled = seen.map(({ value: _value, label: proposed, ...control }, index): Labelled => {
-    let label = [kept[index], proposed !== undefined && !taken.has(proposed) ? proposed : undefined]
-      .find((candidate) => candidate !== undefined && isFree(candidate))
+    let label = [kept[index], proposed !== undefined && !taken.has(proposed) ? proposed : undefined].find(
+      (candidate) => candidate !== undefined && isFree(candidate),
+    )
     while (label === undefined) {
       const next = labelAt(issued++)
       if (isFree(next) && !taken.has(next)) label = next
@@ -98,17 +114,24 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
   const [first] = matches
   const shown = cleanLabel(wanted, 80)
   if (first === undefined) {
-    const detail = book.controls.length === 0 && book.issued === 0
-      ? "nothing has been scanned in this conversation"
-      : "the latest scan has no control with that label or name, and the labels of earlier scans have ended"
+    const detail =
+      book.controls.length === 0 && book.issued === 0
+        ? "nothing has been scanned in this conversation"
+        : "the latest scan has no control with that label or name, and the labels of earlier scans have ended"
     return Result.fail(new UnknownLabel({ label: shown, detail }))
   }
   if (matches.length === 1) return Result.succeed(first)
-  const listed = matches.slice(0, 20).map((match) => ({ key: match.label, description: `${match.label} ${controlWords(match, 80)}` }))
+  const listed = matches
+    .slice(0, 20)
+    .map((match) => ({ key: match.label, description: `${match.label} ${controlWords(match, 80)}` }))
   return Result.fail(new Ambiguous({ detail: `the name ${quoted(shown)}`, matches: listed }))
 }
 
-export const toControl = ({ label, name, type, rect, enabled, states }: Labelled, value: string | undefined, maxLength: number): Control => {
+export const toControl = (
+  { label, name, type, rect, enabled, states }: Labelled,
+  value: string | undefined,
+  maxLength: number,
+): Control => {
   const centre = centreOf(rect)
   return {
     label,

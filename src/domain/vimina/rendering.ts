@@ -9,7 +9,18 @@ const LOG_TAIL = 50
 
 const words = (...parts: ReadonlyArray<string | false | undefined>) => parts.filter(Boolean).join(" ")
 
-const controlLine = ({ label, type, name, value, centerX, centerY, width, height, enabled, states = [] }: Omit<FoundControl, "ok" | "found">) =>
+const controlLine = ({
+  label,
+  type,
+  name,
+  value,
+  centerX,
+  centerY,
+  width,
+  height,
+  enabled,
+  states = [],
+}: Omit<FoundControl, "ok" | "found">) =>
   words(
     label,
     type,
@@ -32,16 +43,27 @@ export const renderScan = ({ windowTitle, controls, nextOffset, notes }: Scan): 
 export const renderFound = (found: FoundControl): string =>
   found.found
     ? lines(
-      `${found.matches ? `The best of ${found.matches} matches` : "Found"} (${LEGEND}):`,
-      untrusted(words(controlLine(found), found.windowTitle && `in ${quoted(found.windowTitle)}`)),
-    )
+        `${found.matches ? `The best of ${found.matches} matches` : "Found"} (${LEGEND}):`,
+        untrusted(words(controlLine(found), found.windowTitle && `in ${quoted(found.windowTitle)}`)),
+      )
     : "No control is there."
 
 export const renderWindows = (windows: ReadonlyArray<ListedWindow>): string =>
   lines(
     `${counted(windows.length, "window")}:`,
-    untrusted(windows.map(({ title, exe, className, hwnd, foreground, minimized }) =>
-      words(quoted(title), exe ?? className, hwnd !== undefined && `hwnd:${hwnd}`, foreground && "in front", minimized && "minimised")).join("\n")),
+    untrusted(
+      windows
+        .map(({ title, exe, className, hwnd, foreground, minimized }) =>
+          words(
+            quoted(title),
+            exe ?? className,
+            hwnd !== undefined && `hwnd:${hwnd}`,
+            foreground && "in front",
+            minimized && "minimised",
+          ),
+        )
+        .join("\n"),
+    ),
   )
 
 /** The message quotes the names of the window and the control. */
@@ -61,7 +83,8 @@ export const renderScript = (report: ScriptReport, logLines = LOG_TAIL): string 
   const body = lines(
     error,
     ...warnings,
-    log.length > 0 && `Log${skipped > 0 ? ` (without its first ${counted(skipped, "line")})` : ""}:\n${log.slice(-logLines).join("\n")}`,
+    log.length > 0 &&
+      `Log${skipped > 0 ? ` (without its first ${counted(skipped, "line")})` : ""}:\n${log.slice(-logLines).join("\n")}`,
     Object.keys(variables).length > 0 && `Variables: ${JSON.stringify(variables)}`,
   )
   return lines(headline(report), body !== "" && untrusted(body))

@@ -90,7 +90,15 @@ export const Done = Struct({
 })
 export type Done = typeof Done.Type
 
-export const Screenshot = Struct({ ok, path: Text, x: Num, y: Num, width: Num, height: Num, image: optionalKey(ImageRef) })
+export const Screenshot = Struct({
+  ok,
+  path: Text,
+  x: Num,
+  y: Num,
+  width: Num,
+  height: Num,
+  image: optionalKey(ImageRef),
+})
 export type Screenshot = typeof Screenshot.Type
 
 /** Marks the lines of a script's log among the progress messages of the call that waits for it. */
@@ -104,7 +112,9 @@ export const ScriptReport = Struct({
   state: ScriptState,
   running: Flag,
   paused: Flag,
-  success: optionalKey(Flag.annotate({ description: "Whether the script reached its end. Absent until it has ended." })),
+  success: optionalKey(
+    Flag.annotate({ description: "Whether the script reached its end. Absent until it has ended." }),
+  ),
   error: optionalKey(Text),
   machine: optionalKey(Text),
   currentLine: optionalKey(Num.annotate({ description: "The source line, counted from 1." })),

@@ -18,7 +18,9 @@ const decodeReply = Schema.decodeUnknownOption(Schema.fromJsonString(Reply))
 /** `undefined` for noise. A log message that lacks its line end may stand before the reply. */
 export const readReply = (line: string): Reply | undefined => {
   const starts = new Set([line.indexOf("{"), line.search(/\{\s*"id"/)])
-  return Option.getOrUndefined(Option.firstSomeOf([...starts].filter((start) => start >= 0).map((start) => decodeReply(line.slice(start)))))
+  return Option.getOrUndefined(
+    Option.firstSomeOf([...starts].filter((start) => start >= 0).map((start) => decodeReply(line.slice(start)))),
+  )
 }
 
 const field = (value: unknown, name: string) => (Predicate.hasProperty(value, name) ? value[name] : undefined)
@@ -33,7 +35,12 @@ export const failureOf = ({ ok, result, error }: Reply): string | undefined => {
 
 export const Info = Struct({ version: maybe(Schema.Union([Text, Num])), apiPort: maybe(Unknown), auth: maybe(Unknown) })
 
-const Window = Struct({ title: maybe(Text), className: maybe(Text), hwnd: maybe(Schema.Union([Num, Text])), processId: maybe(Num) })
+const Window = Struct({
+  title: maybe(Text),
+  className: maybe(Text),
+  hwnd: maybe(Schema.Union([Num, Text])),
+  processId: maybe(Num),
+})
 export const Windows = Schema.Union([List(Window), Struct({ windows: List(Window) })])
 
 export const WireControl = Struct({
@@ -51,16 +58,35 @@ export const WireControl = Struct({
 })
 export type WireControl = typeof WireControl.Type
 
-export const WireScan = Struct({ windowTitle: maybe(Text), window: maybe(Struct({ title: maybe(Text) })), controls: List(WireControl) })
+export const WireScan = Struct({
+  windowTitle: maybe(Text),
+  window: maybe(Struct({ title: maybe(Text) })),
+  controls: List(WireControl),
+})
 
 export const Position = Struct({ x: Num, y: Num })
 
 export const Saved = Struct({ path: maybe(Text), x: maybe(Num), y: maybe(Num) })
 
-export const ScriptResult = Struct({ linesExecuted: maybe(Num), log: maybe(List(Unknown)), variables: maybe(Schema.Record(Text, Schema.Json)) })
+export const ScriptResult = Struct({
+  linesExecuted: maybe(Num),
+  log: maybe(List(Unknown)),
+  variables: maybe(Schema.Record(Text, Schema.Json)),
+})
 
 /** `undefined` for a control without a place. Its place is all that tells it from others of the same name. */
-export const toSeen = ({ label, name, type, x, y, width, height, enabled, isEnabled, isPassword }: WireControl): Seen | undefined => {
+export const toSeen = ({
+  label,
+  name,
+  type,
+  x,
+  y,
+  width,
+  height,
+  enabled,
+  isEnabled,
+  isPassword,
+}: WireControl): Seen | undefined => {
   if (typeof x !== "number" || typeof y !== "number") return undefined
   const rect = { x, y, width: width ?? 0, height: height ?? 0 }
   return {

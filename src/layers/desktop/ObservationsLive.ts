@@ -12,7 +12,9 @@ export const observationsIn = Effect.fnUntraced(function* (store: ConversationSt
   const { config } = yield* Settings
   return Observations.of({
     record: (host, snapshot, view) =>
-      Effect.flatMap(Clock.currentTimeMillis, (now) => store((ledger) => record(ledger, config, now, host, snapshot, view))),
+      Effect.flatMap(Clock.currentTimeMillis, (now) =>
+        store((ledger) => record(ledger, config, now, host, snapshot, view)),
+      ),
     recall: Effect.fnUntraced(function* (basedOn) {
       const ageOf = yield* (yield* ApprovalWaits).ages
       return yield* Effect.fromResult(yield* store((ledger) => recall(ledger, config, ageOf, basedOn)))
@@ -22,6 +24,9 @@ export const observationsIn = Effect.fnUntraced(function* (store: ConversationSt
 
 /** Keeps observations in memory. */
 export const ObservationsLive = Layer.merge(
-  Layer.effect(Observations, Effect.suspend(() => observationsIn(storeInMemory(emptyLedger)))),
+  Layer.effect(
+    Observations,
+    Effect.suspend(() => observationsIn(storeInMemory(emptyLedger))),
+  ),
   ApprovalWaitsLive,
 )

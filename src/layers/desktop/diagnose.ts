@@ -68,7 +68,9 @@ const channelNames: Record<Channel["kind"], string> = {
   relay: "through the relay",
 }
 
-const PROBE = powerShellCommand(`'FARHAND ' + $PSVersionTable.PSVersion + ' ' + $ExecutionContext.SessionState.LanguageMode`)
+const PROBE = powerShellCommand(
+  `'FARHAND ' + $PSVersionTable.PSVersion + ' ' + $ExecutionContext.SessionState.LanguageMode`,
+)
 
 const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, found: Found) {
   const settings = yield* Settings

@@ -46,7 +46,8 @@ const persisting = <A, E extends { readonly _tag: string }>(recall: Effect.Effec
       schedule: Schedule.exponential("50 millis"),
       while: ({ _tag }) =>
         Effect.map(Clock.currentTimeMillis, (now) => BROKEN_LINK.has(_tag) && now - since < RECALL_RETRIES_WITHIN_MS),
-    }))
+    }),
+  )
 
 interface Call {
   readonly op: HelperOp
@@ -56,7 +57,11 @@ interface Call {
 }
 
 /** Sends requests to the helper of one machine, and decides what may be sent again when the link breaks. */
-export const helperClient = (host: string, open: Effect.Effect<Channel, LinkError, Scope.Scope>, scope: Scope.Scope) => {
+export const helperClient = (
+  host: string,
+  open: Effect.Effect<Channel, LinkError, Scope.Scope>,
+  scope: Scope.Scope,
+) => {
   const messages = clientMessages()
   const held = heldInput()
   /** The helper may not have seen the last channel end: a mailbox has no connection, and a dead one closes late. */
@@ -141,7 +146,8 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
         continue
       }
       const recalled = changes ? yield* recall(channel, id, reply, call) : undefined
-      if (recalled) return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel), sentOn: channel }
+      if (recalled)
+        return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel), sentOn: channel }
       if (isRetry || call.op === "shutdown") return yield* new ConnectionLost({ host, reason: reply.reason })
     }
   })
@@ -163,7 +169,8 @@ export const helperClient = (host: string, open: Effect.Effect<Channel, LinkErro
     const { reply, channel, sentOn } = yield* send(call)
     const result = yield* readReply(host, call.op, reply)
     held.answered(call, sentOn, result, yield* Clock.currentTimeMillis)
-    if (channel.kind === "sftp" && Predicate.hasProperty(result, "held") && result.held !== 0) yield* keepKeysHeld(channel)
+    if (channel.kind === "sftp" && Predicate.hasProperty(result, "held") && result.held !== 0)
+      yield* keepKeysHeld(channel)
     if (call.op === "shutdown") yield* channel.close
     return { result, bytes: reply.bytes }
   })
@@ -180,7 +187,9 @@ const readReply = (host: string, op: HelperOp, { message }: Frame): Effect.Effec
   const { result, error }: Record<"result" | "error", Schema.Codec<unknown, unknown>> = HelperOps[op]
   const reply = isReply(message) ? message : undefined
   const failed = reply?.error !== undefined
-  const decoded = failed ? Schema.decodeUnknownOption(error)(reply.error) : Schema.decodeUnknownOption(result)(reply?.result)
+  const decoded = failed
+    ? Schema.decodeUnknownOption(error)(reply.error)
+    : Schema.decodeUnknownOption(result)(reply?.result)
   if (Option.isNone(decoded)) return Effect.fail(new BadHelperResponse({ host, op }))
   return failed ? Effect.fail(decoded.value) : Effect.succeed(decoded.value)
 }

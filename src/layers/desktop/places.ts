@@ -1,7 +1,13 @@
 import { createHmac, randomBytes } from "node:crypto"
 import { hostname } from "node:os"
 import type { CallSsh, Host } from "../../domain/desktop/Host.ts"
-import { type SshTarget, addressOf, callTarget, defaultTarget, namedTarget } from "../../domain/desktop/ssh/SshTarget.ts"
+import {
+  type SshTarget,
+  addressOf,
+  callTarget,
+  defaultTarget,
+  namedTarget,
+} from "../../domain/desktop/ssh/SshTarget.ts"
 import type { Settings } from "../../services/Settings.ts"
 
 /** A host and the way to it. Unlike a `Host`, it can hold secrets. */
@@ -49,5 +55,9 @@ export const perCallPlace = (ssh: CallSsh): Place & { readonly kind: "ssh" } => 
   const digest = createHmac("sha256", digestKey)
     .update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase]))
     .digest("hex")
-  return { kind: "ssh", target, host: { id: `call:${addressOf(target)}:${digest.slice(0, 24)}`, label: addressOf(target) } }
+  return {
+    kind: "ssh",
+    target,
+    host: { id: `call:${addressOf(target)}:${digest.slice(0, 24)}`, label: addressOf(target) },
+  }
 }

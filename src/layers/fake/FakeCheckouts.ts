@@ -59,19 +59,22 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
       Effect.map(take(directory), (actual) => {
         const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
         const base = objects.get(expected.commit)
-        const paths = base && expected.uncommitted
-          ? differingPaths(expected.uncommitted, changesBetween(base, checkoutAt(directory).files))
-          : []
+        const paths =
+          base && expected.uncommitted
+            ? differingPaths(expected.uncommitted, changesBetween(base, checkoutAt(directory).files))
+            : []
         return { actual, mismatch, paths }
       }),
     changedPaths: (_, before, after) =>
       Effect.sync(() =>
-        changesBetween(objects.get(before.tree) ?? {}, objects.get(after.tree) ?? {}).map(({ path }) => path)
+        changesBetween(objects.get(before.tree) ?? {}, objects.get(after.tree) ?? {}).map(({ path }) => path),
       ),
   })
 
   const packOf = (files: Files) => (haves: ReadonlyArray<string>, maxBytes: number) => {
-    const lacking = Object.entries(files).filter(([path, text]) => !haves.some((id) => objects.get(id)?.[path] === text))
+    const lacking = Object.entries(files).filter(
+      ([path, text]) => !haves.some((id) => objects.get(id)?.[path] === text),
+    )
     const pack = Buffer.from(JSON.stringify(lacking))
     return pack.length > maxBytes
       ? Effect.fail(new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }))
@@ -82,9 +85,10 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
     snapshot: (directory) =>
       Effect.map(take(directory), (anchors) => ({ anchors, prefix: "", pack: packOf(checkoutAt(directory).files) })),
     listFiles: (directory, glob) =>
-      Effect.map(
-        take(directory),
-        () => Object.keys(checkoutAt(directory).files).filter((path) => Glob.match(Glob.make(glob), path)).toSorted(),
+      Effect.map(take(directory), () =>
+        Object.keys(checkoutAt(directory).files)
+          .filter((path) => Glob.match(Glob.make(glob), path))
+          .toSorted(),
       ),
   })
 

@@ -28,15 +28,20 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
   const runs = new Map<string, FakeRun>()
   const blobs = new Map<string, Uint8Array>()
   const store = (data: Uint8Array) => (blobs.set(sha256(data), data), sha256(data))
-  const runOf = (id: string) => Effect.suspend(() => Effect.mapError(Effect.fromNullishOr(runs.get(id)), () => notFound(`run ${id}`)))
+  const runOf = (id: string) =>
+    Effect.suspend(() => Effect.mapError(Effect.fromNullishOr(runs.get(id)), () => notFound(`run ${id}`)))
 
   const submit = Effect.fnUntraced(function* (request: TaskRequest & { readonly task_id: string }) {
     const known = runs.get(request.task_id)
     if (known) return { seq: 0, leases: known.leases() }
     const now = yield* Clock.currentTimeMillis
     const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) =>
-      refused(refusal("BAD_REQUEST", problem)))
-    const board = yield* Effect.mapError(Effect.fromResult(startRun(task, { devices, timings: [], now, leaseMs: 0 })), refused)
+      refused(refusal("BAD_REQUEST", problem)),
+    )
+    const board = yield* Effect.mapError(
+      Effect.fromResult(startRun(task, { devices, timings: [], now, leaseMs: 0 })),
+      refused,
+    )
     const run = new FakeRun(board, machines, store)
     const leases = run.leases()
     runs.set(task.task_id, run)
@@ -51,8 +56,16 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
       httpStatus: 200,
       problem: null,
       health: {
-        ok: true, protocol_version: PROTOCOL_VERSION, rabbit_time: toTime(now), uptime_ms: 0, seq: runs.size, buffered_events: 0,
-        devices: devices.length, tasks: runs.size, results: 0, pairing_codes: 0,
+        ok: true,
+        protocol_version: PROTOCOL_VERSION,
+        rabbit_time: toTime(now),
+        uptime_ms: 0,
+        seq: runs.size,
+        buffered_events: 0,
+        devices: devices.length,
+        tasks: runs.size,
+        results: 0,
+        pairing_codes: 0,
       },
     })),
     identity: Effect.succeed({
@@ -66,14 +79,19 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
     devices: Effect.sync(() => devices),
     submit,
     watch: (id, { output }) =>
-      Stream.unwrap(Effect.map(runOf(id), (run) =>
-        Stream.concat(
-          Stream.fromIterable<RunUpdate>([
-            ...run.leases().map((lease) => ({ type: "lease" as const, lease })),
-            ...(output ? run.printed : []),
-          ]),
-          Stream.fromEffect(Effect.map(Deferred.await(run.verdict), (report): RunUpdate => ({ type: "verdict", report }))),
-        ))),
+      Stream.unwrap(
+        Effect.map(runOf(id), (run) =>
+          Stream.concat(
+            Stream.fromIterable<RunUpdate>([
+              ...run.leases().map((lease) => ({ type: "lease" as const, lease })),
+              ...(output ? run.printed : []),
+            ]),
+            Stream.fromEffect(
+              Effect.map(Deferred.await(run.verdict), (report): RunUpdate => ({ type: "verdict", report })),
+            ),
+          ),
+        ),
+      ),
     report: (id) => Effect.map(runOf(id), (run) => run.report()),
     cancel: (id) => Effect.zipWith(runOf(id), Clock.currentTimeMillis, (run, now) => run.cancel(now)),
     history: ({ limit, status, before }) =>
@@ -83,14 +101,16 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
         return older.filter((run) => status === undefined || run.status === status).slice(0, limit)
       }),
     upload: (data) => Effect.sync(() => store(data)),
-    download: (hash) => Effect.suspend(() => Effect.mapError(Effect.fromNullishOr(blobs.get(hash)), () => notFound(`blob ${hash}`))),
+    download: (hash) =>
+      Effect.suspend(() => Effect.mapError(Effect.fromNullishOr(blobs.get(hash)), () => notFound(`blob ${hash}`))),
     pairingCode: Effect.map(Clock.currentTimeMillis, (now) => ({
       pairing_code: `PAIR-${crypto.randomUUID().slice(0, 8).toUpperCase()}`,
       expires_at: toTime(now + 86_400_000),
     })),
     revoke: Effect.fnUntraced(function* (name) {
       const device = yield* Effect.mapError(Effect.fromResult(machineFinder(devices)(name)), (problem) =>
-        refused(refusal("NOT_FOUND", problem)))
+        refused(refusal("NOT_FOUND", problem)),
+      )
       devices = devices.filter((other) => other !== device)
       return { machine_id: device.machine_id, machine_name: device.machine_name }
     }),

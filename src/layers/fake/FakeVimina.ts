@@ -13,6 +13,9 @@ import { type MemoryDesktopOptions, memoryDesktop } from "./MemoryDesktop.ts"
  */
 export const fakeVimina = (options?: MemoryDesktopOptions) => {
   const desktop = memoryDesktop(options)
-  const vimina = Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels), "builtin")))
+  const vimina = Layer.effect(
+    Vimina,
+    Effect.suspend(() => viminaWith(storeInMemory(noLabels), "builtin")),
+  )
   return { ...desktop, layer: Layer.provideMerge(Layer.merge(vimina, ApprovalWaitsLive), desktop.layer) }
 }

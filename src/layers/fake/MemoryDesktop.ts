@@ -35,7 +35,10 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
 
   const layer = Layer.succeed(Desktop, {
     hosts: Effect.succeed(
-      [...machines.keys()].map((name) => ({ name, label: name, kind: name === "local" ? "local" : "ssh", isDefault: name === "default" }) as const),
+      [...machines.keys()].map(
+        (name) =>
+          ({ name, label: name, kind: name === "local" ? "local" : "ssh", isDefault: name === "default" }) as const,
+      ),
     ),
     resolve: ({ host, ssh }) => {
       const name = host ?? ssh?.host ?? "default"
@@ -48,11 +51,8 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
         if (failure) return yield* Effect.fail(failure)
         const target = yield* machineCalled(host.id)
         const running = operations[op](target, params, options?.bytes ?? new Uint8Array())
-        return yield* Effect.catchDefect(
-          inTurn(oneInputAtATime, target, op, params)(running),
-          (
-            thrown,
-          ) => (Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown)),
+        return yield* Effect.catchDefect(inTurn(oneInputAtATime, target, op, params)(running), (thrown) =>
+          Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown),
         )
       }),
   })

@@ -6,7 +6,7 @@ const HELD_OPEN = new Set(["EPERM", "EBUSY", "EACCES"])
 
 /** On Windows a virus scanner or an indexer holds a new file open for a moment, which fails a rename. */
 export const renameInsisting = (from: string, to: string): void => {
-  for (let attempt = 1;; attempt++) {
+  for (let attempt = 1; ; attempt++) {
     try {
       return renameSync(from, to)
     } catch (error) {

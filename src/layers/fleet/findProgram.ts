@@ -24,7 +24,8 @@ const isProgram = (file: string) => {
 
 /** How Store apps such as Python, PowerShell and winget get onto PATH. They run, but Node's `stat` and `realpath` fail. */
 const isAppAlias = (file: string) =>
-  /[\\/]Microsoft[\\/]WindowsApps[\\/][^\\/]+\.exe$/i.test(file) && lstatSync(file, { throwIfNoEntry: false }) !== undefined
+  /[\\/]Microsoft[\\/]WindowsApps[\\/][^\\/]+\.exe$/i.test(file) &&
+  lstatSync(file, { throwIfNoEntry: false }) !== undefined
 
 export const isBareName = (program: string) => basename(program) === program
 
@@ -33,11 +34,14 @@ export const isBareName = (program: string) => basename(program) === program
  * A bare name is looked up only in PATH's absolute folders: a file in the project never stands in for `node`.
  */
 export const findProgram = (program: string, cwd: string, env: Env): string | undefined => {
-  const folders = (env[variableName(env, "PATH")] ?? "").split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, "$1"))
+  const folders = (env[variableName(env, "PATH")] ?? "")
+    .split(delimiter)
+    .map((folder) => folder.replace(/^"(.*)"$/, "$1"))
   const stems = isBareName(program)
     ? folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, program))
     : [resolve(cwd, program)]
-  const extensions = onWindows && !WINDOWS_EXTENSIONS.includes(extname(program).toLowerCase()) ? WINDOWS_EXTENSIONS : [""]
+  const extensions =
+    onWindows && !WINDOWS_EXTENSIONS.includes(extname(program).toLowerCase()) ? WINDOWS_EXTENSIONS : [""]
   const candidates = stems.flatMap((stem) => extensions.map((extension) => stem + extension))
   // An alias comes last, because Windows ships one for Python that only advertises it.
   return candidates.find(isProgram) ?? candidates.find(isAppAlias)

@@ -46,14 +46,27 @@ export interface Engine {
   /** The same picture within an image store's limits, if the engine can scale. */
   readonly captureWithin: (host: Host, region: Rect, limits: ImageLimits) => Effect.Effect<Picture | undefined>
   readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, InputError>, LookError>
-  readonly prepareBackgroundClick: (host: Host, click: BackgroundClick) =>
-    Effect.Effect<Prepared<R.Done, ClickError | BackendClickRefused>, LookError | BackendClickRefused>
-  readonly prepareClick: (control: Labelled, style: ClickStyle) => Effect.Effect<Prepared<R.Done, ClickError>, EngineError>
+  readonly prepareBackgroundClick: (
+    host: Host,
+    click: BackgroundClick,
+  ) => Effect.Effect<Prepared<R.Done, ClickError | BackendClickRefused>, LookError | BackendClickRefused>
+  readonly prepareClick: (
+    control: Labelled,
+    style: ClickStyle,
+  ) => Effect.Effect<Prepared<R.Done, ClickError>, EngineError>
   /** `host` runs only if the script needs a machine. */
-  readonly prepareScript: (host: Effect.Effect<Host, EngineError>, script: string) => Effect.Effect<Job, EngineError | ScriptSyntaxError>
+  readonly prepareScript: (
+    host: Effect.Effect<Host, EngineError>,
+    script: string,
+  ) => Effect.Effect<Job, EngineError | ScriptSyntaxError>
   readonly releaseHeld: Effect.Effect<void>
 }
 
 /** The result of an action that was approved as `act`. */
-export const done = (act: string, confirmed: boolean, rest: Pick<R.Done, "windowTitle" | "x" | "y"> = {}): R.Done =>
-  ({ ok: true, success: true, message: `${confirmed ? "Done" : "Sent, not confirmed"}: ${act}.`, confirmed, ...rest })
+export const done = (act: string, confirmed: boolean, rest: Pick<R.Done, "windowTitle" | "x" | "y"> = {}): R.Done => ({
+  ok: true,
+  success: true,
+  message: `${confirmed ? "Done" : "Sent, not confirmed"}: ${act}.`,
+  confirmed,
+  ...rest,
+})

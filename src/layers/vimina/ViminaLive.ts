@@ -14,33 +14,51 @@ import { makeProcessEngine } from "./process/processEngine.ts"
 import { processHost } from "./process/session.ts"
 
 const onlyLocal = new Unsupported({
-  detail: "Vimina.exe drives only the machine that it runs on. Leave out host, or set vimina.engine to auto or builtin.",
+  detail:
+    "Vimina.exe drives only the machine that it runs on. Leave out host, or set vimina.engine to auto or builtin.",
 })
 
 /** `engine` overrides `vimina.engine`. */
 export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<StoredLabels>, engine?: "builtin") {
-  const { config: { vimina }, env } = yield* Settings
+  const {
+    config: { vimina },
+    env,
+  } = yield* Settings
   const desktop = yield* Desktop
   const labels = labelsIn(store)
   const builtin = yield* makeBuiltinEngine(labels)
   const external = yield* makeProcessEngine
   const chosen = engine ?? vimina.engine
-  const prefersProcess = chosen === "process" || (chosen === "auto" && Boolean(vimina.exePath?.trim() || env.VIMINA_EXE?.trim()))
-  return yield* makeVimina({
-    engines: [builtin, external],
-    to: ({ host }) => {
-      if (prefersProcess && (host === undefined || host === processHost.name)) return { engine: external, host: Effect.succeed(processHost) }
-      return chosen === "process" ? { engine: external, host: Effect.fail(onlyLocal) } : { engine: builtin, host: desktop.resolve({ host }) }
+  const prefersProcess =
+    chosen === "process" || (chosen === "auto" && Boolean(vimina.exePath?.trim() || env.VIMINA_EXE?.trim()))
+  return yield* makeVimina(
+    {
+      engines: [builtin, external],
+      to: ({ host }) => {
+        if (prefersProcess && (host === undefined || host === processHost.name))
+          return { engine: external, host: Effect.succeed(processHost) }
+        return chosen === "process"
+          ? { engine: external, host: Effect.fail(onlyLocal) }
+          : { engine: builtin, host: desktop.resolve({ host }) }
+      },
+      of: ({ host }) => (host.id === processHost.id ? external : builtin),
     },
-    of: ({ host }) => (host.id === processHost.id ? external : builtin),
-  }, labels)
+    labels,
+  )
 })
 
 /** Picks the engine by `vimina.engine`. Under `auto`, a named remote machine always gets the builtin one. */
-export const ViminaLive = Layer.merge(Layer.effect(Vimina, Effect.suspend(() => viminaWith(storeInMemory(noLabels)))), ApprovalWaitsLive)
+export const ViminaLive = Layer.merge(
+  Layer.effect(
+    Vimina,
+    Effect.suspend(() => viminaWith(storeInMemory(noLabels))),
+  ),
+  ApprovalWaitsLive,
+)
 
 const endsWithCall = new Unsupported({
-  detail: "Nothing was done: a held key or button and a background script would end with this call. Put the steps in one script, and wait for it.",
+  detail:
+    "Nothing was done: a held key or button and a background script would end with this call. Put the steps in one script, and wait for it.",
 })
 
 /** For a process that makes one call. Labels wait in `labels/` under the state folder, so that the next can click them. */
@@ -50,7 +68,10 @@ export const ViminaOnDisk = Layer.effect(
     const vimina = yield* viminaWith(storeOnDisk(join((yield* Settings).home, "labels"), labelsFormat))
     return Vimina.of({
       ...vimina,
-      prepare: (on, action) => (action.kind === "keyDown" || action.kind === "mouseDown" ? Effect.fail(endsWithCall) : vimina.prepare(on, action)),
+      prepare: (on, action) =>
+        action.kind === "keyDown" || action.kind === "mouseDown"
+          ? Effect.fail(endsWithCall)
+          : vimina.prepare(on, action),
       prepareScript: (input) => (input.background ? Effect.fail(endsWithCall) : vimina.prepareScript(input)),
     })
   }),

@@ -38,28 +38,42 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
   /** Real input moves the focus, and the keys of another conversation's script would follow it. */
   const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) => {
     const check = scripts.requireNoneOfOthers(host)
-    return Effect.map(Effect.andThen(check, preparing), ({ change, run }) => ({ change, run: Effect.andThen(check, run) }))
+    return Effect.map(Effect.andThen(check, preparing), ({ change, run }) => ({
+      change,
+      run: Effect.andThen(check, run),
+    }))
   }
 
-  const labelFirst = Effect.fnUntraced(function* ({ source, controls: [best], unplaced }: Finding): Effect.fn.Return<FoundControl> {
+  const labelFirst = Effect.fnUntraced(function* ({
+    source,
+    controls: [best],
+    unplaced,
+  }: Finding): Effect.fn.Return<FoundControl> {
     const window = source.title === "" ? {} : { windowTitle: clean(source.title) }
     if (unplaced) return { ok: true, found: true, name: clean(unplaced.name), type: clean(unplaced.type), ...window }
     const [labelled] = best ? yield* labels.assign(source, [best], false) : []
-    return { ok: true, found: labelled !== undefined, ...(labelled && toControl(labelled, best?.value, maxTextLength)), ...window }
+    return {
+      ok: true,
+      found: labelled !== undefined,
+      ...(labelled && toControl(labelled, best?.value, maxTextLength)),
+      ...window,
+    }
   })
 
   return Vimina.of({
     info: (choice) => {
       const engine = routes.to(choice).engine.name
       return on(choice, ({ describe }, host) =>
-        Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })))
-        .pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
+        Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })),
+      ).pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
     },
 
     windows: (choice) => on(choice, (engine, host) => engine.windows(host)),
 
     scan: Effect.fn("Vimina.scan")(function* (input) {
-      const { source, controls, nextOffset, notes } = yield* on(input, (engine, host) => engine.scan(host, input.title, input.all, input.offset))
+      const { source, controls, nextOffset, notes } = yield* on(input, (engine, host) =>
+        engine.scan(host, input.title, input.all, input.offset),
+      )
       const labelled = yield* labels.assign(source, controls, input.offset === 0)
       return {
         ok: true as const,
@@ -73,17 +87,26 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
 
     findByName: Effect.fn("Vimina.findByName")(function* (input) {
       const finding = yield* on(input, (engine, host) => engine.findByName(host, input.name, input.window))
-      return { ...(yield* labelFirst(finding)), ...(finding.controls.length > 1 && { matches: finding.controls.length }) }
+      return {
+        ...(yield* labelFirst(finding)),
+        ...(finding.controls.length > 1 && { matches: finding.controls.length }),
+      }
     }),
 
-    findAt: (input) => Effect.flatMap(on(input, (engine, host) => engine.findAt(host, { x: input.x, y: input.y }, input.window)), labelFirst),
+    findAt: (input) =>
+      Effect.flatMap(
+        on(input, (engine, host) => engine.findAt(host, { x: input.x, y: input.y }, input.window)),
+        labelFirst,
+      ),
 
     mousePosition: (choice) => on(choice, (engine, host) => engine.mousePosition(host)),
 
     screenshot: (input) =>
       on(input, (engine, host) =>
         Effect.flatMap(engine.capture(host, input.region), (picture) =>
-          pictures.saveAndAttach(picture, input.filename, (limits) => engine.captureWithin(host, picture.rect, limits)))),
+          pictures.saveAndAttach(picture, input.filename, (limits) => engine.captureWithin(host, picture.rect, limits)),
+        ),
+      ),
 
     prepare: (choice, action) => on(choice, (engine, host) => clearOfScripts(host, engine.prepare(host, action))),
 
@@ -98,7 +121,10 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       }
       const ageOf = yield* (yield* ApprovalWaits).ages
       if (ageOf(seenAt) > maxObservationAgeMs) {
-        return yield* new StaleObservation({ reason: "expired", detail: `the scan is more than ${maxObservationAgeMs} ms old` })
+        return yield* new StaleObservation({
+          reason: "expired",
+          detail: `the scan is more than ${maxObservationAgeMs} ms old`,
+        })
       }
       return yield* clearOfScripts(source.host, routes.of(source).prepareClick(control, input))
     }),

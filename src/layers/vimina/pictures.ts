@@ -11,7 +11,10 @@ export const makePictures = Effect.gen(function* () {
   const { imageMode } = (yield* Settings).config
 
   const save = (picture: Picture, filename: string | undefined) =>
-    attachments.saveFile(`${safeFileName(filename || "screenshot").replace(/\.(?:png|jpe?g|bmp|gif)$/i, "")}.png`, picture.png)
+    attachments.saveFile(
+      `${safeFileName(filename || "screenshot").replace(/\.(?:png|jpe?g|bmp|gif)$/i, "")}.png`,
+      picture.png,
+    )
 
   /** `shrink` takes the same picture again within limits, where the engine can. */
   const saveAndAttach = Effect.fnUntraced(function* (

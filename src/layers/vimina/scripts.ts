@@ -22,16 +22,27 @@ interface Started {
 
 const NO_MACHINE = "this computer"
 
-const idle: ScriptReport =
-  { ok: true, state: "idle", running: false, paused: false, linesExecuted: 0, log: [], logDropped: 0, warnings: [], variables: {} }
+const idle: ScriptReport = {
+  ok: true,
+  state: "idle",
+  running: false,
+  paused: false,
+  linesExecuted: 0,
+  log: [],
+  logDropped: 0,
+  warnings: [],
+  variables: {},
+}
 
 const settle = (run: ScriptRun, exit: Exit.Exit<void, ScriptFailed>) => {
   if (Exit.isSuccess(exit)) run.state = "finished"
   else if (Cause.hasInterruptsOnly(exit.cause)) run.state = "stopped"
   else {
     run.state = "failed"
-    run.failure = Option.getOrElse(Cause.findErrorOption(exit.cause), () =>
-      new ScriptFailed({ problem: `Farhand itself failed (${Cause.squash(exit.cause)}).`, log: [] }))
+    run.failure = Option.getOrElse(
+      Cause.findErrorOption(exit.cause),
+      () => new ScriptFailed({ problem: `Farhand itself failed (${Cause.squash(exit.cause)}).`, log: [] }),
+    )
   }
 }
 
@@ -44,7 +55,9 @@ export const makeScripts = Effect.gen(function* () {
 
   const requireFree = (job: Job, conversation: string) =>
     Effect.suspend(() => {
-      const isBusy = [...active].some((other) => other.run.job.host?.id === job.host?.id && (job.host || other.conversation === conversation))
+      const isBusy = [...active].some(
+        (other) => other.run.job.host?.id === job.host?.id && (job.host || other.conversation === conversation),
+      )
       return isBusy ? Effect.fail(new ScriptRunning({ machine: job.host?.label ?? NO_MACHINE })) : Effect.void
     })
 
@@ -55,7 +68,8 @@ export const makeScripts = Effect.gen(function* () {
     const tooLong = `It ran for ${scriptTimeoutMs} ms, which is the limit (vimina.scriptTimeoutMs).`
     const outOfTime = Effect.andThen(run.rest(scriptTimeoutMs), run.fail(tooLong))
     const inItsTurn = Effect.catch(job.turn.during(job.execute(run)), (error) =>
-      error._tag === "ScriptFailed" ? Effect.fail(error) : run.fail(error.message))
+      error._tag === "ScriptFailed" ? Effect.fail(error) : run.fail(error.message),
+    )
     const fiber = yield* Effect.forkIn(Effect.raceFirst(inItsTurn, outOfTime), scope, { startImmediately: true })
     const started = { conversation, run, fiber }
     active.add(started)
@@ -63,7 +77,9 @@ export const makeScripts = Effect.gen(function* () {
       settle(run, exit)
       active.delete(started)
     })
-    yield* history((kept) => (kept.runs = [...kept.runs.filter((other) => other.run.job.host?.id !== job.host?.id), started]))
+    yield* history(
+      (kept) => (kept.runs = [...kept.runs.filter((other) => other.run.job.host?.id !== job.host?.id), started]),
+    )
     return started
   })
 
@@ -86,7 +102,8 @@ export const makeScripts = Effect.gen(function* () {
   /** The running scripts that a call addresses, else the latest one. */
   const addressed = Effect.fnUntraced(function* (host: Host | undefined) {
     const { conversation } = yield* Caller
-    const isMeant = (started: Started) => started.conversation === conversation && (!host || started.run.job.host?.id === host.id)
+    const isMeant = (started: Started) =>
+      started.conversation === conversation && (!host || started.run.job.host?.id === host.id)
     const running = [...active].filter(isMeant)
     return running.length > 0 ? running : yield* history(({ runs }) => runs.filter(isMeant).slice(-1))
   })
@@ -97,9 +114,13 @@ export const makeScripts = Effect.gen(function* () {
     prepare,
     requireNoneOfOthers: (host: Host) =>
       Effect.flatMap(Caller, ({ conversation }) =>
-        [...active].some((other) => other.conversation !== conversation && other.run.job.host?.id === host.id && other.run.state === "running")
+        [...active].some(
+          (other) =>
+            other.conversation !== conversation && other.run.job.host?.id === host.id && other.run.state === "running",
+        )
           ? Effect.fail(new ScriptRunning({ machine: host.label }))
-          : Effect.void),
+          : Effect.void,
+      ),
     report: (host: Host | undefined) => Effect.map(addressed(host), reportOf),
     stop: Effect.fnUntraced(function* (host: Host | undefined) {
       const runs = yield* addressed(host)
@@ -110,7 +131,8 @@ export const makeScripts = Effect.gen(function* () {
       const runs = yield* addressed(host)
       if (runs.some(({ run }) => run.active && !run.job.canPause)) {
         return yield* new Unsupported({
-          detail: "Vimina.exe takes no request while it runs a script, so the script goes on. Stop it with vimina_vmaStop, or set vimina.engine: builtin.",
+          detail:
+            "Vimina.exe takes no request while it runs a script, so the script goes on. Stop it with vimina_vmaStop, or set vimina.engine: builtin.",
         })
       }
       for (const { run } of runs) run.setPaused(true)
@@ -122,11 +144,25 @@ export const makeScripts = Effect.gen(function* () {
       const paused = runs.filter(({ run }) => run.state === "paused")
       const machine = paused.map(({ run }) => run.job.host?.label ?? NO_MACHINE).join(" and ")
       const lines = paused.map(({ run }) => run.progress().position?.line ?? 1).join(" and ")
-      const resumes = yield* Effect.forEach(paused, ({ run, run: { job: { turn, wayBack } } }) =>
-        Effect.map(wayBack, (goBack) =>
-          turn.take.pipe(Effect.andThen(goBack), Effect.onError(() => turn.giveUp), Effect.map(() => run.setPaused(false)))))
+      const resumes = yield* Effect.forEach(
+        paused,
+        ({
+          run,
+          run: {
+            job: { turn, wayBack },
+          },
+        }) =>
+          Effect.map(wayBack, (goBack) =>
+            turn.take.pipe(
+              Effect.andThen(goBack),
+              Effect.onError(() => turn.giveUp),
+              Effect.map(() => run.setPaused(false)),
+            ),
+          ),
+      )
       return {
-        change: paused.length === 0 ? undefined : { machine, act: `let the paused VMA script go on from line ${lines}` },
+        change:
+          paused.length === 0 ? undefined : { machine, act: `let the paused VMA script go on from line ${lines}` },
         run: Effect.map(Effect.all(resumes), () => reportOf(runs)),
       }
     }),

@@ -11,7 +11,8 @@ const RENEW_MS = 3000
 const LETTING_GO_MS = 3000
 
 /** A lost link must not hold up an error or an unload. The helper then lets go by itself. */
-export const lettingGo = <A, E>(request: Effect.Effect<A, E>) => request.pipe(Effect.interruptible, Effect.timeout(LETTING_GO_MS), Effect.option)
+export const lettingGo = <A, E>(request: Effect.Effect<A, E>) =>
+  request.pipe(Effect.interruptible, Effect.timeout(LETTING_GO_MS), Effect.option)
 
 export interface Turn<E = InputError> {
   readonly take: Effect.Effect<void, E>
@@ -31,11 +32,13 @@ export const makeTurn = <E>(ask: (keep: boolean) => Effect.Effect<unknown, E>): 
   let hasEnded = false
 
   const want = (keep: () => boolean) =>
-    inOrder.withPermit(Effect.suspend(() => {
-      const wasWanted = isWanted
-      isWanted = keep()
-      return isWanted ? Effect.asVoid(ask(true)) : wasWanted ? Effect.asVoid(lettingGo(ask(false))) : Effect.void
-    }))
+    inOrder.withPermit(
+      Effect.suspend(() => {
+        const wasWanted = isWanted
+        isWanted = keep()
+        return isWanted ? Effect.asVoid(ask(true)) : wasWanted ? Effect.asVoid(lettingGo(ask(false))) : Effect.void
+      }),
+    )
 
   const take = want(() => !hasEnded)
   const giveUp = Effect.ignore(want(() => false))

@@ -18,8 +18,7 @@ export const decodeAgentConfig = (input: unknown) =>
 export const AgentLive = (config: AgentConfigInput, host: Partial<AgentHost> = {}) =>
   Layer.effect(
     Agent,
-    Effect.flatMap(
-      decodeAgentConfig(config),
-      (decoded) => serve(decoded, { env: process.env, log: () => {}, version, ...host }),
+    Effect.flatMap(decodeAgentConfig(config), (decoded) =>
+      serve(decoded, { env: process.env, log: () => {}, version, ...host }),
     ),
   )

@@ -17,9 +17,14 @@ const fromFile = Effect.fnUntraced(function* (file: string) {
   if (!Predicate.isObject(written)) {
     return yield* new InvalidConfig({ problem: `${file} must hold keys and values, such as "allow: [npm test]".` })
   }
-  const anchored = (path: string) => resolve(dirname(file), path.replace(/^~(?=$|[\\/])/, () => homedir()))
+  const anchored = (path: string) =>
+    resolve(
+      dirname(file),
+      path.replace(/^~(?=$|[\\/])/, () => homedir()),
+    )
   return Object.fromEntries(
-    Object.entries(written).filter(([, value]) => value !== null && value !== "")
+    Object.entries(written)
+      .filter(([, value]) => value !== null && value !== "")
       .map(([key, value]) => [key, PATH_KEYS.has(key) && typeof value === "string" ? anchored(value) : value]),
   )
 })
@@ -29,8 +34,7 @@ const parseAllowed = (json: string) =>
     Schema.decodeUnknownEffect(Schema.fromJsonString(Schema.Array(AllowEntry)))(json),
     () =>
       new InvalidConfig({
-        problem:
-          `--allowed-commands takes a JSON array such as ["npm test"], and got ${json}. Shells strip its quotes; --allow "npm test" is easier.`,
+        problem: `--allowed-commands takes a JSON array such as ["npm test"], and got ${json}. Shells strip its quotes; --allow "npm test" is easier.`,
       }),
   )
 

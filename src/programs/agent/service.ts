@@ -33,7 +33,9 @@ const output = ([program, ...args]: Step["argv"]) =>
   })
 
 const perform = (steps: ReadonlyArray<Step>) =>
-  Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(output(argv)) : output(argv)), { discard: true })
+  Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(output(argv)) : output(argv)), {
+    discard: true,
+  })
 
 /** Each state folder has a service of its own, so one machine can serve several projects. */
 const planFor = (config: AgentConfig) => {
@@ -45,7 +47,7 @@ const planFor = (config: AgentConfig) => {
     state,
     home: homedir(),
     env: process.env,
-    user: onWindows ? windowsSid() ?? userInfo().username : String(process.getuid?.()),
+    user: onWindows ? (windowsSid() ?? userInfo().username) : String(process.getuid?.()),
     argv: [process.execPath, realpathSync(process.argv[1]!), ...subcommand, "--config", settingsFile],
   })
   return { ...plan, state, settingsFile }
@@ -53,7 +55,10 @@ const planFor = (config: AgentConfig) => {
 
 /** Task Scheduler and launchd report a service as stopped while its agent is still ending its jobs. */
 const agentLeft = (state: string) =>
-  Effect.scoped(claimStateFolder(state)).pipe(Effect.retry({ schedule: Schedule.spaced(250), times: 60 }), Effect.ignore)
+  Effect.scoped(claimStateFolder(state)).pipe(
+    Effect.retry({ schedule: Schedule.spaced(250), times: 60 }),
+    Effect.ignore,
+  )
 
 export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentFlags & { readonly dryRun: boolean }) {
   const config = yield* configFromFlags(flags)
@@ -66,7 +71,10 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
   if (replacing) yield* Effect.andThen(perform(plan.stop), agentLeft(plan.state))
   // Pairing now shows a wrong code or address here, not in a log, and keeps the code out of the service's files.
   const settings = yield* Effect.gen(function* () {
-    const { worker: { project, link }, greet } = yield* openAgent(config, { env: process.env, version, log: console.error })
+    const {
+      worker: { project, link },
+      greet,
+    } = yield* openAgent(config, { env: process.env, version, log: console.error })
     yield* Effect.catchTag(
       greet,
       "LinkFailure",
@@ -81,16 +89,21 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
       project,
       state: plan.state,
     }
-  }).pipe(Effect.scoped, Effect.tapError(() => (replacing ? Effect.ignore(perform(plan.start)) : Effect.void)))
+  }).pipe(
+    Effect.scoped,
+    Effect.tapError(() => (replacing ? Effect.ignore(perform(plan.start)) : Effect.void)),
+  )
 
   yield* inState(plan.file, () => {
     replaceFile(plan.settingsFile, `${JSON.stringify(settings, null, 2)}\n`)
     mkdirSync(dirname(plan.file), { recursive: true })
     replaceFile(plan.file, Buffer.from(plan.text, plan.encoding))
   })
-  yield* Effect.tapError(
-    perform(plan.start),
-    () => Effect.andThen(Effect.ignore(perform(plan.remove)), Effect.sync(() => rmSync(plan.file))),
+  yield* Effect.tapError(perform(plan.start), () =>
+    Effect.andThen(
+      Effect.ignore(perform(plan.remove)),
+      Effect.sync(() => rmSync(plan.file)),
+    ),
   )
   yield* Console.error(
     `Installed, with its settings in ${plan.settingsFile} and its log in ${settings.logFile}. ${plan.advice}`,

@@ -15,7 +15,8 @@ const readArguments = Effect.fnUntraced(function* (argument: string) {
   return yield* Effect.try({
     try: (): unknown => JSON.parse(json),
     // The parser's own message quotes the text, which may hold a password.
-    catch: () => new InvalidInput({ problem: "they are not JSON. If your shell drops the quotes, pass - and pipe them in." }),
+    catch: () =>
+      new InvalidInput({ problem: "they are not JSON. If your shell drops the quotes, pass - and pipe them in." }),
   })
 })
 

@@ -9,7 +9,10 @@ export const findTool = Effect.fnUntraced(function* (name: string) {
   const tools = toolsOf({ ...(yield* Settings).config, enablePowerShellTool: true })
   const tool = tools.find((tool) => tool.name === name)
   if (tool) return tool
-  const guess = nearest(name, tools.map((tool) => tool.name))
+  const guess = nearest(
+    name,
+    tools.map((tool) => tool.name),
+  )
   const next = guess ? `Did you mean "${guess}"?` : "`farhand tools` lists those that this config offers."
   return yield* new InvalidInput({ problem: `there is no tool "${name}". ${next}` })
 })

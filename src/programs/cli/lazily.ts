@@ -12,8 +12,12 @@ const asJson = (error: unknown) => {
  * A command handler whose code loads only when the command runs, so that `--help` stays quick.
  * Under `--json`, its error is printed as JSON too.
  */
-export const lazily = <Input, A, E, R>(load: () => Promise<(input: Input) => Effect.Effect<A, E, R>>) => (input: Input) =>
-  Effect.flatMap(Effect.promise(load), (handle) => handle(input)).pipe(
-    Effect.tapError((error) => (Predicate.hasProperty(input, "json") && input.json ? Console.log(asJson(error)) : Effect.void)),
-    Effect.asVoid,
-  )
+export const lazily =
+  <Input, A, E, R>(load: () => Promise<(input: Input) => Effect.Effect<A, E, R>>) =>
+  (input: Input) =>
+    Effect.flatMap(Effect.promise(load), (handle) => handle(input)).pipe(
+      Effect.tapError((error) =>
+        Predicate.hasProperty(input, "json") && input.json ? Console.log(asJson(error)) : Effect.void,
+      ),
+      Effect.asVoid,
+    )

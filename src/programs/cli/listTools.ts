@@ -23,7 +23,11 @@ const manual = (tool: CatalogTool) =>
   [
     `${tool.name}: ${tool.description}\n`,
     ...fieldsOf(plainSchema(tool.input)).map((field) => {
-      const presence = field.required ? "; required" : field.default === undefined ? "" : `; default ${JSON.stringify(field.default)}`
+      const presence = field.required
+        ? "; required"
+        : field.default === undefined
+          ? ""
+          : `; default ${JSON.stringify(field.default)}`
       return `  ${field.path} (${field.type}${presence}) ${field.description}`.trimEnd()
     }),
   ].join("\n")

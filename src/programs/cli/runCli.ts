@@ -17,12 +17,15 @@ import { ExitCode, exitCodeOf, setExitCode } from "./exitCodes.ts"
 const presenter: CliOutput.Presenter = {
   present: (event) =>
     event._tag === "InvalidInvocation"
-      ? Console.error(`${event.errors.map((error) => error.message).join("\n")}\nSee ${event.commandPath.join(" ")} --help.`)
+      ? Console.error(
+          `${event.errors.map((error) => error.message).join("\n")}\nSee ${event.commandPath.join(" ")} --help.`,
+        )
       : CliOutput.defaultPresenter.present(event),
 }
 
 const report = (error: unknown) => {
-  if (CliError.isCliError(error) && error._tag === "ShowHelp") return setExitCode(error.errors.length ? ExitCode.usage : 0)
+  if (CliError.isCliError(error) && error._tag === "ShowHelp")
+    return setExitCode(error.errors.length ? ExitCode.usage : 0)
   const message = Predicate.hasProperty(error, "message") ? error.message : error
   return Effect.andThen(Console.error(String(message)), setExitCode(exitCodeOf(error)))
 }
@@ -36,11 +39,13 @@ export const runCli = <Name extends string, Input, ContextInput, E>(
   for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
   Command.runWith(command, { version })(args).pipe(
     Effect.catch(report),
-    Effect.provide(Layer.mergeAll(
-      NodeServices.layer,
-      CliOutput.layerPresenter(presenter),
-      CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
-    )),
+    Effect.provide(
+      Layer.mergeAll(
+        NodeServices.layer,
+        CliOutput.layerPresenter(presenter),
+        CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
+      ),
+    ),
     Effect.provideService(References.LogToStderr, true),
     NodeRuntime.runMain,
   )

@@ -26,21 +26,30 @@ interface Options {
 const readScript = (file: string) =>
   Effect.tryPromise({
     // Strict, because a script in another encoding would type garbage.
-    try: async () => new TextDecoder("utf-8", { fatal: true }).decode(await (file === "-" ? buffer(process.stdin) : readFile(file))),
+    try: async () =>
+      new TextDecoder("utf-8", { fatal: true }).decode(await (file === "-" ? buffer(process.stdin) : readFile(file))),
     catch: (cause) =>
-      new InvalidInput({ problem: cause instanceof TypeError ? `${file} is not UTF-8. Save it as UTF-8.` : `cannot read ${file} (${cause}).` }),
+      new InvalidInput({
+        problem:
+          cause instanceof TypeError ? `${file} is not UTF-8. Save it as UTF-8.` : `cannot read ${file} (${cause}).`,
+      }),
   })
 
 const noTerminal = new ApprovalUnavailable({ reason: "there is no terminal. Run it in one, or pass --yes." })
 
 /** `--yes` answers for the script alone. A question that comes up on its way, such as a new host key, is still asked. */
 const approvalOf = (yes: boolean) =>
-  Layer.effect(ApprovalGate, Effect.map(ApprovalGate, (gate) => ApprovalGate.of({
-    ask: (change) => {
-      if (!change.declared) return gate.ask(change)
-      return yes ? Effect.void : Effect.catchTag(gate.ask(change), "ApprovalUnavailable", () => noTerminal)
-    },
-  })))
+  Layer.effect(
+    ApprovalGate,
+    Effect.map(ApprovalGate, (gate) =>
+      ApprovalGate.of({
+        ask: (change) => {
+          if (!change.declared) return gate.ask(change)
+          return yes ? Effect.void : Effect.catchTag(gate.ask(change), "ApprovalUnavailable", () => noTerminal)
+        },
+      }),
+    ),
+  )
 
 const run = Effect.fnUntraced(function* (script: string, { host, json }: Options) {
   const report = yield* viminaRunVma.run({ script, ...(host !== undefined && { host }) }).pipe(
@@ -60,7 +69,9 @@ export const runVma = (options: Options) =>
       const { totalLines, warnings } = yield* Effect.fromResult(parseScript(script))
       if (json) return yield* Console.log(JSON.stringify({ ok: true, totalLines, warnings }))
       for (const warning of warnings) yield* Console.error(warning)
-      return yield* Console.log(`${file}: ${counted(totalLines, "line")}, ${warnings.length > 0 ? counted(warnings.length, "warning") : "no syntax errors"}.`)
+      return yield* Console.log(
+        `${file}: ${counted(totalLines, "line")}, ${warnings.length > 0 ? counted(warnings.length, "warning") : "no syntax errors"}.`,
+      )
     }
     const progress = (message: string) =>
       message.startsWith(LOG_PREFIX) && !json ? Console.log(message.slice(LOG_PREFIX.length)) : Console.error(message)

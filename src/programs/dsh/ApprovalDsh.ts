@@ -25,17 +25,21 @@ export const ApprovalDsh = (ctx: Context) =>
       const approval = ctx.get("approval")
       const agent = call?.agent
       if (!call || !agent || !approval) {
-        return yield* new ApprovalUnavailable({ reason: `this call has no agent or DSH has no approval service. ${ALLOW_RULES}` })
+        return yield* new ApprovalUnavailable({
+          reason: `this call has no agent or DSH has no approval service. ${ALLOW_RULES}`,
+        })
       }
       const reason = forWebPage(question(change))
       const outcome = yield* Effect.tryPromise({
         try: (signal) => approval.request({ agent, toolName: call.name, callId: call.callId, reason, signal }),
-        catch: (cause) => new ApprovalUnavailable({ reason: `DSH could not put the question (${cause}). ${ALLOW_RULES}` }),
+        catch: (cause) =>
+          new ApprovalUnavailable({ reason: `DSH could not put the question (${cause}). ${ALLOW_RULES}` }),
       })
       if (outcome === "allowed-once") return
-      const why = outcome === "rejected"
-        ? "it was rejected. Do not retry unless the user asks. Inside a subagent and under danger-full-access (approval policy \"never\"), DSH rejects without asking."
-        : `nobody answered (${outcome}). Use a DSH profile that can ask, such as web.`
+      const why =
+        outcome === "rejected"
+          ? 'it was rejected. Do not retry unless the user asks. Inside a subagent and under danger-full-access (approval policy "never"), DSH rejects without asking.'
+          : `nobody answered (${outcome}). Use a DSH profile that can ask, such as web.`
       return yield* new ApprovalDenied({ reason: `${why} ${ALLOW_RULES}` })
     }),
   })

@@ -15,7 +15,8 @@ const modelSeesImages = (ctx: Context) =>
       const { provider, model } = call?.agent?.session.requestHeader()?.config ?? call?.agent?.options ?? {}
       const info = provider && model ? await ctx.get("llm")?.resolveModelInfo(provider, model, signal) : undefined
       return info?.inputModalities?.includes("image") ?? false
-    })).pipe(Effect.orElseSucceed(() => false))
+    }),
+  ).pipe(Effect.orElseSucceed(() => false))
 
 /** Images go to DSH's attachment store. DSH has none for other files, so those stay in our folder. */
 export const AttachmentsDsh = (ctx: Context) =>
@@ -29,7 +30,8 @@ export const AttachmentsDsh = (ctx: Context) =>
             const store = ctx.get("attachments")
             return store ? use(store) : Promise.reject(new Error("it is not mounted"))
           },
-          catch: (cause) => new AttachmentFailed({ problem: `DSH's attachment store could not ${what} the image: ${cause}` }),
+          catch: (cause) =>
+            new AttachmentFailed({ problem: `DSH's attachment store could not ${what} the image: ${cause}` }),
         })
 
       return Attachments.of({
@@ -42,7 +44,13 @@ export const AttachmentsDsh = (ctx: Context) =>
         }),
         saveImage: ({ data, mediaType, name }) =>
           withStore("save", async (store) => {
-            const { attachmentId, mediaType: storedType, bytes, width, height } = await store.saveImage({ data, mediaType, name })
+            const {
+              attachmentId,
+              mediaType: storedType,
+              bytes,
+              width,
+              height,
+            } = await store.saveImage({ data, mediaType, name })
             return { attachmentId, mediaType: storedType, bytes, width, height, name }
           }),
         read: (ref) =>

@@ -7,7 +7,8 @@ import type { AnyTool } from "../../tools/Tool.ts"
 export type Execute<R> = (tool: AnyTool<R>, input: unknown, call: ToolRunContext) => Promise<unknown>
 
 /** DSH reads `{{word}}` in a description as a prompt variable, and fails the turn on an unknown one. */
-const withoutVariables = <A>(value: A): A => JSON.parse(JSON.stringify(value, (_, part) => typeof part === "string" ? part.replaceAll("{{", "{ {") : part))
+const withoutVariables = <A>(value: A): A =>
+  JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? part.replaceAll("{{", "{ {") : part)))
 
 /** A tool as DSH registers it. */
 export const definitionWith = <R>(execute: Execute<R>) =>
@@ -19,7 +20,10 @@ export const definitionWith = <R>(execute: Execute<R>) =>
       schema: withoutVariables(plainSchema(tool.output)) as JsonSchemaNode,
       render: (_input, output) => [
         { type: "text", text: tool.render(output) },
-        ...(tool.images?.(output) ?? []).map((image) => ({ type: "image" as const, attachment: image as ImageAttachmentRef })),
+        ...(tool.images?.(output) ?? []).map((image) => ({
+          type: "image" as const,
+          attachment: image as ImageAttachmentRef,
+        })),
       ],
     },
     // DSH refuses `undefined` and `-0` anywhere in a result, after the change has happened.

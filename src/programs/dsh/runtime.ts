@@ -18,15 +18,19 @@ import type { Execute } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
 
 export const makeRuntime = (ctx: Context, config: ConfigInput, loader: ToolLoader["Service"]) => {
-  const runtime = ManagedRuntime.make(ToolsetsLive.pipe(
-    Layer.provideMerge(Layer.mergeAll(ApprovalDsh(ctx), AttachmentsDsh(ctx), Layer.succeed(ToolLoader, loader))),
-    Layer.provideMerge(SettingsLive(config)),
-  ))
+  const runtime = ManagedRuntime.make(
+    ToolsetsLive.pipe(
+      Layer.provideMerge(Layer.mergeAll(ApprovalDsh(ctx), AttachmentsDsh(ctx), Layer.succeed(ToolLoader, loader))),
+      Layer.provideMerge(SettingsLive(config)),
+    ),
+  )
 
   const execute: Execute<ToolServices | ToolLoader> = async (tool, input, call) => {
     // An aborted signal does not stop an Effect's synchronous start.
     call.signal.throwIfAborted()
-    const program = tool.run(input).pipe(Effect.provideService(Caller, callerOf(ctx, call)), Effect.provideService(DshCall, call))
+    const program = tool
+      .run(input)
+      .pipe(Effect.provideService(Caller, callerOf(ctx, call)), Effect.provideService(DshCall, call))
     const exit = await runtime.runPromiseExit(program, { signal: call.signal })
     if (Exit.isFailure(exit)) throw new Error(failureText(exit.cause))
     return exit.value

@@ -8,9 +8,9 @@ type Session = Agent["session"]
 /** Early releases of DSH keep it in the request's header, later ones in the history. */
 const systemPromptOf = (session: Session) =>
   session.requestHeader()?.system ??
-    (session.deriveMessages().findLast(({ role }) => role === "system")?.content ?? [])
-      .map((block) => (block.type === "text" ? block.text : ""))
-      .join("\n")
+  (session.deriveMessages().findLast(({ role }) => role === "system")?.content ?? [])
+    .map((block) => (block.type === "text" ? block.text : ""))
+    .join("\n")
 
 /** In Code Mode a request lists only `run_code`, and the system prompt declares the other tools. */
 const lastOffered = (session: Session) => {

@@ -26,10 +26,12 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
     Effect.provideService(McpSchema.McpServerClient, client),
     Effect.exit,
   )
-  if (Option.exists(Exit.findErrorOption(answer), ({ cause }) => cause !== undefined)) return yield* unavailable("could not show the form")
+  if (Option.exists(Exit.findErrorOption(answer), ({ cause }) => cause !== undefined))
+    return yield* unavailable("could not show the form")
   if (Exit.isFailure(answer) || !answer.value.allow) {
     return yield* new ApprovalDenied({ reason: "the user did not allow it. Do not retry unless they ask." })
   }
 })
 
-export const ApprovalMcp = (clientApproves: boolean) => Layer.succeed(ApprovalGate, { ask: (change) => ask(change, clientApproves) })
+export const ApprovalMcp = (clientApproves: boolean) =>
+  Layer.succeed(ApprovalGate, { ask: (change) => ask(change, clientApproves) })

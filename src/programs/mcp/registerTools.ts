@@ -13,7 +13,9 @@ import { failureText } from "../failureText.ts"
 
 const progressReporter = Effect.fnUntraced(function* (server: McpServer.McpServer["Service"]) {
   const { requestMetadata } = yield* McpSchema.McpRequestContext
-  const progressToken = Predicate.hasProperty(requestMetadata, "progressToken") ? requestMetadata.progressToken : undefined
+  const progressToken = Predicate.hasProperty(requestMetadata, "progressToken")
+    ? requestMetadata.progressToken
+    : undefined
   let progress = 0
   return (message: string) =>
     typeof progressToken === "string" || typeof progressToken === "number"
@@ -27,12 +29,15 @@ const callTool = Effect.fnUntraced(
     const output: unknown = yield* tool.run(input ?? {})
     const attachments = yield* Attachments
     const images = yield* Effect.forEach(tool.images?.(output) ?? [], (image) =>
-      Effect.map(attachments.read(image), (data) => ({ type: "image" as const, mimeType: image.mediaType, data })))
+      Effect.map(attachments.read(image), (data) => ({ type: "image" as const, mimeType: image.mediaType, data })),
+    )
     const content = [{ type: "text" as const, text: tool.render(output) }, ...images]
     return new McpSchema.CallToolResult({ isError: reportsFailure(output), content })
   },
   Effect.catchCause((cause) =>
-    Effect.succeed(new McpSchema.CallToolResult({ isError: true, content: [{ type: "text", text: failureText(cause) }] }))
+    Effect.succeed(
+      new McpSchema.CallToolResult({ isError: true, content: [{ type: "text", text: failureText(cause) }] }),
+    ),
   ),
 )
 
@@ -46,7 +51,12 @@ export const registerTools = Effect.gen(function* () {
         name: tool.name,
         description: tool.description,
         inputSchema: { ...plainSchema(tool.input), type: "object" },
-        annotations: { readOnlyHint: !tool.changes, destructiveHint: tool.changes, idempotentHint: !tool.changes, openWorldHint: true },
+        annotations: {
+          readOnlyHint: !tool.changes,
+          destructiveHint: tool.changes,
+          idempotentHint: !tool.changes,
+          openWorldHint: true,
+        },
       }),
       annotations: Context.empty(),
       handle: Effect.fnUntraced(function* (input: unknown) {

@@ -20,8 +20,10 @@ export const serveMcp = (options: { config: string | undefined; clientApproves: 
     // Room for the largest file that `filesystem_push` takes, as base64.
     maxBufferSize: 140_000_000,
   }).pipe(
-    Effect.provide(Layer.merge(McpServer.McpServer.layer, ToolsetsLive).pipe(
-      Layer.provideMerge(Layer.merge(ApprovalMcp(options.clientApproves), AttachmentsMcp)),
-      Layer.provideMerge(SettingsFromFile(options.config)),
-    )),
+    Effect.provide(
+      Layer.merge(McpServer.McpServer.layer, ToolsetsLive).pipe(
+        Layer.provideMerge(Layer.merge(ApprovalMcp(options.clientApproves), AttachmentsMcp)),
+        Layer.provideMerge(SettingsFromFile(options.config)),
+      ),
+    ),
   )

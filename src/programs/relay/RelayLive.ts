@@ -26,7 +26,7 @@ export { Relay }
 const localName = (host: string) =>
   host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : isIPv6(host) ? `[${host}]` : host
 
-const start = Effect.gen(function*() {
+const start = Effect.gen(function* () {
   const { host, tls, basePath, state, pairingCode } = yield* RelayConfig
   const { operatorToken } = yield* Credentials
   const devices = yield* DeviceStore
@@ -49,9 +49,8 @@ export const RelayLive = (options: RelayOptions = {}): Layer.Layer<Relay, RelayC
     Layer.provide(StoresLive),
     Layer.provide(RelayConfigLive(options)),
     Layer.provide(Layer.succeed(References.TracerEnabled, false)),
-    Layer.catchTag(
-      "RelayRefusal",
-      ({ message }) => Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message }))),
+    Layer.catchTag("RelayRefusal", ({ message }) =>
+      Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message }))),
     ),
     // Two relays in one program must share nothing.
     Layer.fresh,

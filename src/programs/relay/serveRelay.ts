@@ -28,7 +28,7 @@ const usageProblem = ({ tlsCert, tlsKey, database, noPersist, pairingCode, baseP
 }
 
 /** Runs until the process is told to stop. */
-export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
+export const serveRelay = Effect.fnUntraced(function* (given: RelayFlags) {
   const { env } = process
   const flags = { ...given, database: given.database ?? (env.FARHAND_DATABASE_URL || undefined) }
   const problem = usageProblem(flags)
@@ -39,19 +39,22 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
   const state = resolve(flags.state ?? defaultRelayState(stateFolder(env)))
   const print = (data: object, text: string) => console.log(json ? JSON.stringify(data) : text)
 
-  const announce = Effect.gen(function*() {
+  const announce = Effect.gen(function* () {
     const { url, port, pairingCode: newCode } = yield* Relay
     const pairingCode = flags.pairingCode ?? (yield* newCode)
     const loopback = /^(?:localhost|127\.[\d.]+|::1)$/.test(host)
     const address = loopback ? url : url.replace(/127\.0\.0\.1|\[::1\]/, hostname())
-    print({ event: "listening", url, host, port, stateDir: state, pairingCode, protocolVersion: PROTOCOL_VERSION }, [
-      `Relay listening on ${url}`,
-      `Operator token: in ${resolve(state, OPERATOR_TOKEN_FILE)}`,
-      `Pairing code: ${pairingCode}`,
-      "",
-      `On ${loopback ? "this machine (others need --host or a proxy)" : "each machine"}, in a checkout of the project:`,
-      `  farhand agent --rabbit ${address} --pair ${pairingCode} --allow "npm test"`,
-    ].join("\n"))
+    print(
+      { event: "listening", url, host, port, stateDir: state, pairingCode, protocolVersion: PROTOCOL_VERSION },
+      [
+        `Relay listening on ${url}`,
+        `Operator token: in ${resolve(state, OPERATOR_TOKEN_FILE)}`,
+        `Pairing code: ${pairingCode}`,
+        "",
+        `On ${loopback ? "this machine (others need --host or a proxy)" : "each machine"}, in a checkout of the project:`,
+        `  farhand agent --rabbit ${address} --pair ${pairingCode} --allow "npm test"`,
+      ].join("\n"),
+    )
     if (tlsCert === undefined && !flags.trustProxy && !loopback) {
       yield* Console.error(
         "This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls-cert and --tls-key.",
@@ -60,18 +63,22 @@ export const serveRelay = Effect.fnUntraced(function*(given: RelayFlags) {
   })
 
   yield* Effect.andThen(announce, Effect.never).pipe(
-    Effect.provide(RelayLive({
-      ...flags,
-      state,
-      persist: !flags.noPersist,
-      operatorToken: flags.operatorToken ?? (env.W2M_OPERATOR_TOKEN || undefined),
-      tls: tlsCert === undefined || tlsKey === undefined ? undefined : { cert: tlsCert, key: tlsKey },
-      maxBlobBytes: flags.maxBlobMb * MiB,
-      maxStorageBytes: flags.maxStorageMb * MiB,
-      onPairingCode: (pairingCode) =>
-        print({ event: "pairing_code", pairingCode }, `A machine paired. Next pairing code: ${pairingCode}`),
-    })),
-    Effect.catchTag("RelayCannotStart", ({ message }) => Effect.andThen(Console.error(message), setExitCode(CANNOT_START))),
+    Effect.provide(
+      RelayLive({
+        ...flags,
+        state,
+        persist: !flags.noPersist,
+        operatorToken: flags.operatorToken ?? (env.W2M_OPERATOR_TOKEN || undefined),
+        tls: tlsCert === undefined || tlsKey === undefined ? undefined : { cert: tlsCert, key: tlsKey },
+        maxBlobBytes: flags.maxBlobMb * MiB,
+        maxStorageBytes: flags.maxStorageMb * MiB,
+        onPairingCode: (pairingCode) =>
+          print({ event: "pairing_code", pairingCode }, `A machine paired. Next pairing code: ${pairingCode}`),
+      }),
+    ),
+    Effect.catchTag("RelayCannotStart", ({ message }) =>
+      Effect.andThen(Console.error(message), setExitCode(CANNOT_START)),
+    ),
     // Being told to stop is how a server ends well, and service managers read any other code as a crash.
     Effect.onInterrupt(() => Effect.sync(() => process.once("exit", () => void (process.exitCode = 0)))),
   )

@@ -21,14 +21,17 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
   const { path } = (yield* ask(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
   const logPath = path.replace(/ps1$/, "log")
   yield* Effect.addFinalizer(() =>
-    Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file })))
+    Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file }))),
   )
 
   const args = ["-NoProfile", "-STA", "-WindowStyle", "Hidden", "-ExecutionPolicy", "Bypass", "-File", path, title]
   yield* ask(host, "launch", { name: "powershell.exe", args, waitMs: 0 })
-  const { window } =
-    (yield* ask(host, "wait", { until: { kind: "window", window: { title } }, timeoutMs: START_MS }, { waitsMs: START_MS }))
-      .result
+  const { window } = (yield* ask(
+    host,
+    "wait",
+    { until: { kind: "window", window: { title } }, timeoutMs: START_MS },
+    { waitsMs: START_MS },
+  )).result
   if (window === undefined) {
     return yield* new NotFound({
       reason: "window",
@@ -43,9 +46,8 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
   yield* Effect.addFinalizer(() => Effect.ignore(end))
 
   /** What the form says it has received, one line an event. */
-  const log = Effect.map(
-    ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }),
-    ({ bytes }) => Buffer.from(bytes).toString().split("\n"),
+  const log = Effect.map(ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) =>
+    Buffer.from(bytes).toString().split("\n"),
   )
   // A form is visible some time before it answers messages.
   yield* Effect.repeat(log, {

@@ -30,17 +30,25 @@ const runCheck = Effect.fnUntraced(function* (check: string, program: Check) {
 /** Running the command is the approval: every change is to the form and files that it makes itself. */
 const testConfig = { requireApproval: false, allowHardwareInput: true, enablePowerShellTool: true } as const
 
-export const selftest = ({ host, config, json }: { host: string | undefined; config: string | undefined; json: boolean }) =>
+export const selftest = ({
+  host,
+  config,
+  json,
+}: {
+  host: string | undefined
+  config: string | undefined
+  json: boolean
+}) =>
   Effect.gen(function* () {
     const on = host === undefined ? {} : { host }
     yield* Console.error("Opening a sample form. Leave that machine's mouse and keyboard alone until it closes.")
     const form = yield* openSampleForm(on)
     const print = (line: string) => (json ? Effect.void : Console.log(line))
     yield* print(tableLine("Check", "Result", "ms", "Note"))
-    const rows = yield* Effect.forEach(
-      Object.entries(checksOn(form, on)),
-      ([check, program]) =>
-        Effect.tap(runCheck(check, program), ({ ok, ms, note }) => print(tableLine(check, ok ? "ok" : "FAILED", ms, note))),
+    const rows = yield* Effect.forEach(Object.entries(checksOn(form, on)), ([check, program]) =>
+      Effect.tap(runCheck(check, program), ({ ok, ms, note }) =>
+        print(tableLine(check, ok ? "ok" : "FAILED", ms, note)),
+      ),
     )
     const passed = rows.filter(({ ok }) => ok).length
     const ok = passed === rows.length
@@ -52,5 +60,10 @@ export const selftest = ({ host, config, json }: { host: string | undefined; con
     if (!ok) yield* setExitCode(ExitCode.failed)
   }).pipe(
     Effect.scoped,
-    Effect.provide(Layer.provideMerge(ToolsetsLive, CommandServices(config, (written) => ({ ...written, ...testConfig })))),
+    Effect.provide(
+      Layer.provideMerge(
+        ToolsetsLive,
+        CommandServices(config, (written) => ({ ...written, ...testConfig })),
+      ),
+    ),
   )

@@ -17,16 +17,19 @@ export interface Answer<Op extends HelperOp> {
 }
 
 /** Carries requests to the helper on a Windows machine, over whichever channel reaches it. It approves no operation. */
-export class Desktop extends Context.Service<Desktop, {
-  /** Connects to no desktop. Asks the person about a per-call `ssh` target, once per conversation. */
-  readonly resolve: (choice: HostChoice) => Effect.Effect<Host, ResolveError>
-  /** Connects when it must. Interrupting it cancels the operation. A changing operation never runs twice. */
-  readonly request: <Op extends HelperOp>(
-    host: Host,
-    op: Op,
-    params: OpParams<Op>,
-    options?: RequestOptions,
-  ) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
-  /** This machine, when it runs Windows, and the configured SSH machines. */
-  readonly hosts: Effect.Effect<ReadonlyArray<ListedHost>>
-}>()("dsh-farhand/Desktop") {}
+export class Desktop extends Context.Service<
+  Desktop,
+  {
+    /** Connects to no desktop. Asks the person about a per-call `ssh` target, once per conversation. */
+    readonly resolve: (choice: HostChoice) => Effect.Effect<Host, ResolveError>
+    /** Connects when it must. Interrupting it cancels the operation. A changing operation never runs twice. */
+    readonly request: <Op extends HelperOp>(
+      host: Host,
+      op: Op,
+      params: OpParams<Op>,
+      options?: RequestOptions,
+    ) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
+    /** This machine, when it runs Windows, and the configured SSH machines. */
+    readonly hosts: Effect.Effect<ReadonlyArray<ListedHost>>
+  }
+>()("dsh-farhand/Desktop") {}

@@ -6,8 +6,11 @@ import type { BasedOn, Basis, Observation, View } from "../../domain/desktop/Obs
 import type { Snapshot } from "../../domain/desktop/protocol/shapes.ts"
 
 /** What the current conversation has seen. It cannot tell whether a window has changed since: the helper checks that. */
-export class Observations extends Context.Service<Observations, {
-  /** Gives the elements their ids, which last as long as the elements do, and drops every secret. */
-  readonly record: (host: Host, snapshot: Snapshot, view: View) => Effect.Effect<Observation>
-  readonly recall: (basedOn: BasedOn) => Effect.Effect<Basis, StaleObservation>
-}>()("dsh-farhand/Observations") {}
+export class Observations extends Context.Service<
+  Observations,
+  {
+    /** Gives the elements their ids, which last as long as the elements do, and drops every secret. */
+    readonly record: (host: Host, snapshot: Snapshot, view: View) => Effect.Effect<Observation>
+    readonly recall: (basedOn: BasedOn) => Effect.Effect<Basis, StaleObservation>
+  }
+>()("dsh-farhand/Observations") {}

@@ -9,7 +9,10 @@ import type { SshTarget } from "../../domain/desktop/ssh/SshTarget.ts"
 /** An empty file that is held open until the other side fills it. Reading a small one then takes no round trip to open it. */
 export interface Slot {
   /** Reads the file's start after each `pauseMs` until `lengthOf` knows its length, and gives that many bytes. */
-  readonly readOnceFull: (lengthOf: (start: Buffer) => number | undefined, pauseMs: () => number) => Effect.Effect<Buffer, SshFailure>
+  readonly readOnceFull: (
+    lengthOf: (start: Buffer) => number | undefined,
+    pauseMs: () => number,
+  ) => Effect.Effect<Buffer, SshFailure>
   /** Closes and removes it. */
   readonly discard: Effect.Effect<void>
 }
@@ -23,7 +26,9 @@ export interface RemoteFiles {
    * Opens an empty file. The function fills it and then gives it its real name, which must be free, because Windows
    * lets nobody read a file that is being written. That takes one round trip for a small file.
    */
-  readonly draft: (path: string) => Effect.Effect<(data: Uint8Array, to: string) => Effect.Effect<void, SshFailure>, SshFailure>
+  readonly draft: (
+    path: string,
+  ) => Effect.Effect<(data: Uint8Array, to: string) => Effect.Effect<void, SshFailure>, SshFailure>
   readonly slot: (path: string) => Effect.Effect<Slot, SshFailure>
   readonly remove: (path: string) => Effect.Effect<void, SshFailure>
   readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>, SshFailure>
@@ -44,9 +49,12 @@ export interface SshConnection {
 }
 
 /** Logs in to machines. It sends no credential before the host key is trusted, and it pools nothing. */
-export class SshTransport extends Context.Service<SshTransport, {
-  /** May ask the person about an unknown host key, so call it from the fiber of their call. */
-  readonly connect: (target: SshTarget) => Effect.Effect<SshConnection, SshError, Scope.Scope>
-  /** Checks and, after a yes, remembers the host key, without logging in to the target. Gives its fingerprint. */
-  readonly trust: (target: SshTarget) => Effect.Effect<string, SshError>
-}>()("dsh-farhand/SshTransport") {}
+export class SshTransport extends Context.Service<
+  SshTransport,
+  {
+    /** May ask the person about an unknown host key, so call it from the fiber of their call. */
+    readonly connect: (target: SshTarget) => Effect.Effect<SshConnection, SshError, Scope.Scope>
+    /** Checks and, after a yes, remembers the host key, without logging in to the target. Gives its fingerprint. */
+    readonly trust: (target: SshTarget) => Effect.Effect<string, SshError>
+  }
+>()("dsh-farhand/SshTransport") {}

@@ -42,26 +42,31 @@ export interface HistoryQuery {
 }
 
 /** The relay, as its operator sees it. It asks nobody for approval and takes no anchors. */
-export class RelayClient extends Context.Service<RelayClient, {
-  readonly probe: Effect.Effect<RelayProbe>
-  readonly identity: Effect.Effect<LocalIdentity>
-  readonly devices: Effect.Effect<ReadonlyArray<Device>, RelayError>
-  /** Starts one run at most for each `task_id`, however often it is sent. */
-  readonly submit: (
-    request: TaskRequest & { readonly task_id: string },
-  ) => Effect.Effect<{ readonly seq: number; readonly leases: ReadonlyArray<Lease> }, RelayError>
-  /** The leases as they stand, each change, and last the verdict. It dials again for as long as the relay is away. */
-  readonly watch: (taskId: string, options: { readonly output: boolean }) => Stream.Stream<RunUpdate, RelayError>
-  /** The report as it stands: `pending` until there is a verdict. */
-  readonly report: (taskId: string) => Effect.Effect<Report, RelayError>
-  /** False when the run already had its verdict. */
-  readonly cancel: (taskId: string) => Effect.Effect<boolean, RelayError>
-  /** Newest first. */
-  readonly history: (query: HistoryQuery) => Effect.Effect<ReadonlyArray<RunSummary>, RelayError>
-  /** Gives the bytes' SHA-256, which names them on the relay. */
-  readonly upload: (data: Uint8Array) => Effect.Effect<string, RelayError>
-  /** Only ever the bytes that have this hash. */
-  readonly download: (sha256: string) => Effect.Effect<Uint8Array, RelayError>
-  readonly pairingCode: Effect.Effect<{ readonly pairing_code: string; readonly expires_at: string }, RelayError>
-  readonly revoke: (machine: string) => Effect.Effect<{ readonly machine_id: string; readonly machine_name: string }, RelayError>
-}>()("dsh-farhand/RelayClient") {}
+export class RelayClient extends Context.Service<
+  RelayClient,
+  {
+    readonly probe: Effect.Effect<RelayProbe>
+    readonly identity: Effect.Effect<LocalIdentity>
+    readonly devices: Effect.Effect<ReadonlyArray<Device>, RelayError>
+    /** Starts one run at most for each `task_id`, however often it is sent. */
+    readonly submit: (
+      request: TaskRequest & { readonly task_id: string },
+    ) => Effect.Effect<{ readonly seq: number; readonly leases: ReadonlyArray<Lease> }, RelayError>
+    /** The leases as they stand, each change, and last the verdict. It dials again for as long as the relay is away. */
+    readonly watch: (taskId: string, options: { readonly output: boolean }) => Stream.Stream<RunUpdate, RelayError>
+    /** The report as it stands: `pending` until there is a verdict. */
+    readonly report: (taskId: string) => Effect.Effect<Report, RelayError>
+    /** False when the run already had its verdict. */
+    readonly cancel: (taskId: string) => Effect.Effect<boolean, RelayError>
+    /** Newest first. */
+    readonly history: (query: HistoryQuery) => Effect.Effect<ReadonlyArray<RunSummary>, RelayError>
+    /** Gives the bytes' SHA-256, which names them on the relay. */
+    readonly upload: (data: Uint8Array) => Effect.Effect<string, RelayError>
+    /** Only ever the bytes that have this hash. */
+    readonly download: (sha256: string) => Effect.Effect<Uint8Array, RelayError>
+    readonly pairingCode: Effect.Effect<{ readonly pairing_code: string; readonly expires_at: string }, RelayError>
+    readonly revoke: (
+      machine: string,
+    ) => Effect.Effect<{ readonly machine_id: string; readonly machine_name: string }, RelayError>
+  }
+>()("dsh-farhand/RelayClient") {}

@@ -9,14 +9,18 @@ import { Settings } from "../../services/Settings.ts"
 import { observe } from "./observe.ts"
 
 const compared = (basis: Basis, before: Observation | undefined, snapshot: Snapshot) =>
-  Effect.map(observe(basis.cited.host, snapshot, before?.view), ({ observation, reading: { observationId, window } }) => ({
-    observationId,
-    window,
-    changes: changesBetween(before, observation),
-  }))
+  Effect.map(
+    observe(basis.cited.host, snapshot, before?.view),
+    ({ observation, reading: { observationId, window } }) => ({
+      observationId,
+      window,
+      changes: changesBetween(before, observation),
+    }),
+  )
 
 /** The newest observation of the window behind the cited dialog. */
-export const ownerAsSeen = ({ cited, others }: Basis) => others.find(({ window }) => window.windowId === cited.window.ownerId)
+export const ownerAsSeen = ({ cited, others }: Basis) =>
+  others.find(({ window }) => window.windowId === cited.window.ownerId)
 
 /** Records what the helper saw after an action, and says how it differs from what the action rested on. */
 export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: OpResult<"act">) {
@@ -25,7 +29,8 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
   const { snapshot, ownerSnapshot, closed, note } = result
   const own = snapshot && (yield* compared(basis, cited, snapshot))
   const owner = ownerSnapshot && (yield* compared(basis, ownerAsSeen(basis), ownerSnapshot))
-  const showsOwner = owner && (closed || [owner.changes.added, owner.changes.removed, owner.changes.changed].flat().length > 0)
+  const showsOwner =
+    owner && (closed || [owner.changes.added, owner.changes.removed, owner.changes.changed].flat().length > 0)
   const listsMenu = snapshot?.elements[0]?.controlType === "Menu"
   const opened = yield* Effect.forEach(result.opened, (info) => {
     const window = shownWindow(info, config.maxTextLength)

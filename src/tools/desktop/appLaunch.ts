@@ -30,7 +30,9 @@ const Output = Schema.Struct({
 
 const render = ({ processId, reused, exitCode, window, reading }: typeof Output.Type) => {
   if (window) {
-    const headline = reused ? "The app showed a window that it already had, which may hold the user's work." : "Started."
+    const headline = reused
+      ? "The app showed a window that it already had, which may hold the user's work."
+      : "Started."
     return lines(headline, reading ? renderReading(reading) : untrusted(windowLine(window)))
   }
   if (exitCode !== undefined) return `The program ended with exit code ${exitCode} and showed no window.`
@@ -62,7 +64,14 @@ export const appLaunch = changingTool({
     const host = yield* resolveHost(choice)
     const run = Effect.gen(function* () {
       const { conversation } = yield* Caller
-      const params = { name, args, conversation, waitMs: WINDOW_WAIT_MS, read: readOptions(config), accessibility: config.accessibility }
+      const params = {
+        name,
+        args,
+        conversation,
+        waitMs: WINDOW_WAIT_MS,
+        read: readOptions(config),
+        accessibility: config.accessibility,
+      }
       const { snapshot, window, ...result } = (yield* ask(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
       return {

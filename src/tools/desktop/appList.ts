@@ -21,9 +21,8 @@ export const appList = readingTool({
   description: "List the open windows of a Windows desktop, by app.",
   input: Schema.Struct(hostFields),
   output: Schema.Struct({ ok: Schema.Literal(true), apps: Schema.Array(App) }),
-  render: (
-    { apps },
-  ) => (apps.length === 0 ? "No window is open." : untrusted(lines(...apps.flatMap((app) => app.windows.map(windowLine))))),
+  render: ({ apps }) =>
+    apps.length === 0 ? "No window is open." : untrusted(lines(...apps.flatMap((app) => app.windows.map(windowLine)))),
   read: Effect.fnUntraced(function* (input) {
     const { maxTextLength } = (yield* Settings).config
     const { result } = yield* ask(yield* resolveHost(input), "windows", {})

@@ -37,11 +37,9 @@ export const ask = <Op extends HelperOp>(
   params: OpParams<Op>,
   { waitsMs = 0, basis, bytes }: AskOptions = {},
 ) =>
-  Effect.flatMap(
-    Effect.all([Desktop, Settings]),
-    ([desktop, { config }]) =>
-      Effect.mapError(
-        desktop.request(host, op, params, { bytes, timeoutMs: config.helperTimeoutMs + waitsMs }),
-        (error) => cleanError(error, basis),
-      ),
+  Effect.flatMap(Effect.all([Desktop, Settings]), ([desktop, { config }]) =>
+    Effect.mapError(
+      desktop.request(host, op, params, { bytes, timeoutMs: config.helperTimeoutMs + waitsMs }),
+      (error) => cleanError(error, basis),
+    ),
   )

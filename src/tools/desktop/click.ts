@@ -10,7 +10,12 @@ export const click = changingTool({
   name: "click",
   description:
     "Click an element, or a point in screen pixels. Like every action, it returns the new observation, what changed and what opened, so no new read is needed.",
-  input: Schema.Struct({ basedOn: BasedOn, target: Schema.Struct(pointFields), ...clickFields, hardware: hardwareField }),
+  input: Schema.Struct({
+    basedOn: BasedOn,
+    target: Schema.Struct(pointFields),
+    ...clickFields,
+    hardware: hardwareField,
+  }),
   ...actionResult,
   plan: (input) => planAction(input, { kind: "click", ...input, ...input.target }),
 })

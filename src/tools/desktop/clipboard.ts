@@ -14,7 +14,12 @@ import { ask, resolveHost } from "./ask.ts"
 import { changeOn } from "./changeOn.ts"
 
 const Action = Schema.Literals(["get", "set"])
-const Output = Schema.Struct({ ok: Schema.Literal(true), action: Action, text: Schema.String, truncated: Schema.Boolean })
+const Output = Schema.Struct({
+  ok: Schema.Literal(true),
+  action: Action,
+  text: Schema.String,
+  truncated: Schema.Boolean,
+})
 type Output = typeof Output.Type
 
 const get = Effect.fnUntraced(function* (host: Host) {
@@ -28,10 +33,12 @@ const get = Effect.fnUntraced(function* (host: Host) {
 })
 
 const set = (host: Host, text: string) =>
-  Effect.as(
-    ask(host, "clipboardSet", { text }),
-    { ok: true, action: "set", text: redact(text), truncated: false } as Output,
-  )
+  Effect.as(ask(host, "clipboardSet", { text }), {
+    ok: true,
+    action: "set",
+    text: redact(text),
+    truncated: false,
+  } as Output)
 
 export const clipboard = changingTool({
   name: "clipboard",
@@ -52,9 +59,10 @@ export const clipboard = changingTool({
     const host = yield* resolveHost(choice)
     const setting = action === "set" ? text : undefined
     return {
-      change: setting === undefined
-        ? undefined
-        : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
+      change:
+        setting === undefined
+          ? undefined
+          : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
       run: Effect.suspend(() => (setting === undefined ? get(host) : set(host, setting))),
     }
   }),

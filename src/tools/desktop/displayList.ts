@@ -21,8 +21,9 @@ export const displayList = readingTool({
   output: Schema.Struct({ ok: Schema.Literal(true), displays: Schema.Array(Display) }),
   render: ({ displays }) =>
     lines(
-      ...displays.map(({ index, rect, primary, scale }) =>
-        `display ${index} ${rectText(rect)} at ${Math.round(scale * 100)}%${primary ? " primary" : ""}`
+      ...displays.map(
+        ({ index, rect, primary, scale }) =>
+          `display ${index} ${rectText(rect)} at ${Math.round(scale * 100)}%${primary ? " primary" : ""}`,
       ),
     ),
   read: Effect.fnUntraced(function* (input) {

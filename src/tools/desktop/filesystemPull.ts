@@ -51,10 +51,12 @@ const render = ({ remotePath, sizeBytes, content, redacted, file, entries, trunc
         ? `a folder of ${truncated ? "more than " : ""}${counted(entries.length, "item")}`
         : counted(sizeBytes, "byte")
     }.`,
-    file
-      && `An exact copy is at ${file.path}. To push it, pass file: ${
-        JSON.stringify({ attachmentId: file.attachmentId, name: file.name, bytes: file.bytes })
-      }`,
+    file &&
+      `An exact copy is at ${file.path}. To push it, pass file: ${JSON.stringify({
+        attachmentId: file.attachmentId,
+        name: file.name,
+        bytes: file.bytes,
+      })}`,
     redacted && "Secrets are hidden in the text below, so do not write it back.",
     content !== undefined && untrusted(content),
     entries && untrusted(lines(...entries.map(entryLine))),
@@ -113,9 +115,8 @@ export const filesystemPull = changingTool({
     Effect.map(resolveHost(choice), (host) => ({
       change: { ...changeOn(host, `read the file or folder ${quoted(remotePath)}`), readsOnly: true },
       run: pullFile(host, remotePath).pipe(
-        Effect.catchTag(
-          "Unsupported",
-          (notAFile) => Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile)),
+        Effect.catchTag("Unsupported", (notAFile) =>
+          Effect.catchTag(listFolder(host, remotePath), "NotFound", () => Effect.fail(notAFile)),
         ),
       ),
     })),

@@ -70,7 +70,8 @@ export const filesystemPush = changingTool({
     const { remotePath: path, createDirectories } = input
     const { maxFilesystemTransferBytes: maxBytes } = (yield* Settings).config
     const bytes = yield* bytesOf(input)
-    if (bytes.length > maxBytes) return yield* new FileTooLarge({ path: "The content", sizeBytes: bytes.length, maxBytes })
+    if (bytes.length > maxBytes)
+      return yield* new FileTooLarge({ path: "The content", sizeBytes: bytes.length, maxBytes })
     const host = yield* resolveHost(input)
     return {
       change: changeOn(

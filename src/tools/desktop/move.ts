@@ -9,7 +9,12 @@ import { actionResult, planAction } from "./singleAction.ts"
 export const move = changingTool({
   name: "move",
   description: "Move the pointer to an element or point, or drag from it.",
-  input: Schema.Struct({ basedOn: BasedOn, target: Schema.Struct(pointFields), ...moveFields, hardware: hardwareField }),
+  input: Schema.Struct({
+    basedOn: BasedOn,
+    target: Schema.Struct(pointFields),
+    ...moveFields,
+    hardware: hardwareField,
+  }),
   ...actionResult,
   plan: (input) => planAction(input, { kind: "move", ...input, ...input.target }),
 })

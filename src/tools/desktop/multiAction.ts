@@ -63,9 +63,9 @@ export const multiAction = changingTool({
       change,
       run: Effect.gen(function* () {
         const { outcomes, aftermath } = yield* run
-        const steps = outcomes.map((
-          step,
-        ) => (step.ok ? step : { ...step, error: step.error.message, code: step.error.code }))
+        const steps = outcomes.map((step) =>
+          step.ok ? step : { ...step, error: step.error.message, code: step.error.code },
+        )
         const notRun = actions.length - steps.length
         return { ok: notRun === 0 && steps.every(({ ok }) => ok), steps, notRun, ...(yield* aftermath) }
       }),

@@ -18,7 +18,12 @@ export const notify = changingTool({
     message: Schema.String,
     appId: optional(Schema.NonEmptyString, "The app shown as its sender."),
   }),
-  output: Schema.Struct({ ok: Schema.Literal(true), title: Schema.String, message: Schema.String, appId: Schema.String }),
+  output: Schema.Struct({
+    ok: Schema.Literal(true),
+    title: Schema.String,
+    message: Schema.String,
+    appId: Schema.String,
+  }),
   render: () => "Sent, not confirmed: Windows hides notifications under Do Not Disturb.",
   plan: Effect.fnUntraced(function* ({ title, message, appId: sender, ...choice }) {
     const appId = sender ?? (yield* Settings).config.notifyAppId

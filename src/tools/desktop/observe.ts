@@ -21,7 +21,11 @@ export const readOptions = (config: Config, view: View = {}): ReadOptions => ({
   maxValueLength: config.maxTextLength + REDACTION_MARGIN,
 })
 
-const readingOf = ({ observationId, seen, view, cut }: Observation, snapshot: Snapshot, maxLength: number): Reading => ({
+const readingOf = (
+  { observationId, seen, view, cut }: Observation,
+  snapshot: Snapshot,
+  maxLength: number,
+): Reading => ({
   observationId,
   window: shownWindow(snapshot.window, maxLength),
   elements: seen.map(({ element }) => element),
@@ -48,14 +52,20 @@ export const observe = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
  * The elements that differ from when the caller last saw them. A result that does not list the whole tree must
  * show these, or an old id with the new observation would pass the stale check under a name that nobody has read.
  */
-export const changedSinceSeen = Effect.fnUntraced(function* (observation: Observation) {
-  const basis = yield* (yield* Observations).recall({
-    observationId: observation.observationId,
-    windowId: observation.window.windowId,
-  })
-  const seen = sameWindow(basis).slice(1).toReversed().flatMap((earlier) => earlier.seen)
-  return changesBetween({ ...observation, seen }, observation).changed
-}, Effect.orElseSucceed(() => []))
+export const changedSinceSeen = Effect.fnUntraced(
+  function* (observation: Observation) {
+    const basis = yield* (yield* Observations).recall({
+      observationId: observation.observationId,
+      windowId: observation.window.windowId,
+    })
+    const seen = sameWindow(basis)
+      .slice(1)
+      .toReversed()
+      .flatMap((earlier) => earlier.seen)
+    return changesBetween({ ...observation, seen }, observation).changed
+  },
+  Effect.orElseSucceed(() => []),
+)
 
 interface Observed {
   readonly observationId?: string

@@ -50,15 +50,17 @@ const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observa
   const place = `${quoted(cleanLabel(window.title, 200))} (${app})${manners[input]}`
   const [only] = planned
   if (only && planned.length === 1) {
-    const act = only.step.kind === "window"
-      ? only.words.replace("the window", () => `the window ${place}`)
-      : `${only.words} in ${place}`
+    const act =
+      only.step.kind === "window"
+        ? only.words.replace("the window", () => `the window ${place}`)
+        : `${only.words} in ${place}`
     return { machine: host.label, act, ...(only.typed !== undefined && { detail: only.typed }) }
   }
   return {
     machine: host.label,
     act: `do ${counted(planned.length, "step")} in ${place}`,
-    detail: planned.map(({ words, typed }, index) => `${index + 1}. ${words}${typed === undefined ? "" : `: ${typed}`}`)
+    detail: planned
+      .map(({ words, typed }, index) => `${index + 1}. ${words}${typed === undefined ? "" : `: ${typed}`}`)
       .join("\n"),
   }
 }
@@ -86,42 +88,57 @@ const waitingTime = (step: Step) => (step.kind === "wait" ? step.timeoutMs : ste
  * Plans actions on an observed window. The observation is looked up now, so that it cannot expire while the
  * person decides; the helper checks the window and each target again in the one request that acts.
  */
-export const planActions = Effect.fnUntraced(
-  function* ({ basedOn, actions, hardware = false, continueOnError = false }: Batch) {
-    const { config } = yield* Settings
-    const observations = yield* Observations
-    if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
-    const basis = yield* observations.recall(basedOn)
-    const { cited } = basis
-    const planned = yield* Effect.forEach(
-      planSteps(basis, config, hardware, actions),
-      (step, index) =>
-        Effect.fromResult(Result.mapError(step, (error) =>
-          actions.length > 1 && error._tag === "InvalidInput"
-            ? new InvalidInput({ problem: `step ${index + 1}: ${error.problem}` })
-            : error)),
-    )
-    const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
-    const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
+export const planActions = Effect.fnUntraced(function* ({
+  basedOn,
+  actions,
+  hardware = false,
+  continueOnError = false,
+}: Batch) {
+  const { config } = yield* Settings
+  const observations = yield* Observations
+  if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
+  const basis = yield* observations.recall(basedOn)
+  const { cited } = basis
+  const planned = yield* Effect.forEach(planSteps(basis, config, hardware, actions), (step, index) =>
+    Effect.fromResult(
+      Result.mapError(step, (error) =>
+        actions.length > 1 && error._tag === "InvalidInput"
+          ? new InvalidInput({ problem: `step ${index + 1}: ${error.problem}` })
+          : error,
+      ),
+    ),
+  )
+  const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
+  const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
 
-    const run = Effect.gen(function* () {
-      const steps = planned.map(({ step }) => step)
-      // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
-      const keepFrame = config.staleCheckPixels
-        && steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
-      const read = { ...readOptions(config, cited.view), keepFrame }
-      const { conversation } = yield* Caller
-      const { window } = cited
-      const owner = window.ownerId === undefined
+  const run = Effect.gen(function* () {
+    const steps = planned.map(({ step }) => step)
+    // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
+    const keepFrame =
+      config.staleCheckPixels &&
+      steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
+    const read = { ...readOptions(config, cited.view), keepFrame }
+    const { conversation } = yield* Caller
+    const { window } = cited
+    const owner =
+      window.ownerId === undefined
         ? undefined
         : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
-      const params = { window, steps, input, continueOnError, accessibility: config.accessibility, read, owner, conversation }
-      const { result } = yield* ask(cited.host, "act", params, {
-        waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
-      })
-      const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
-      return { outcomes, aftermath: aftermathOf(basis, result) }
+    const params = {
+      window,
+      steps,
+      input,
+      continueOnError,
+      accessibility: config.accessibility,
+      read,
+      owner,
+      conversation,
+    }
+    const { result } = yield* ask(cited.host, "act", params, {
+      waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
     })
-    return { change: { ...describe(planned, cited, input), allowedBy }, run }
-  },
-)
+    const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
+    return { outcomes, aftermath: aftermathOf(basis, result) }
+  })
+  return { change: { ...describe(planned, cited, input), allowedBy }, run }
+})

@@ -32,7 +32,9 @@ type Output = typeof Output.Type
 const list = Effect.fnUntraced(function* (host: Host, pid: number | undefined, name = "") {
   const { maxTextLength } = (yield* Settings).config
   const processes = (yield* ask(host, "processes", {})).result.processes
-    .filter((found) => (pid ?? found.pid) === found.pid && `${found.name}.exe`.toLowerCase().includes(name.toLowerCase()))
+    .filter(
+      (found) => (pid ?? found.pid) === found.pid && `${found.name}.exe`.toLowerCase().includes(name.toLowerCase()),
+    )
     .map((found) => ({
       pid: found.pid,
       name: cleanLabel(found.name, maxTextLength),
@@ -67,7 +69,9 @@ const render = ({ processes, killedPids = [], failed = [] }: Output) => {
   if (processes?.length === 0) return "No process matches."
   if (processes) {
     return untrusted(
-      lines(...processes.map(({ pid, name, mainWindowTitle: title }) => `${pid} ${name}${title && ` ${quoted(title)}`}`)),
+      lines(
+        ...processes.map(({ pid, name, mainWindowTitle: title }) => `${pid} ${name}${title && ` ${quoted(title)}`}`),
+      ),
     )
   }
   return lines(
@@ -99,9 +103,15 @@ export const process = changingTool({
     }
     const host = yield* resolveHost({ host: hostName, ssh })
     if (action === "list") return { change: undefined, run: Effect.suspend(() => list(host, pid, name)) }
-    const victim = pid === undefined ? { words: `every process named ${quoted(name ?? "")}`, confirm: Effect.void } : yield* pinned(host, pid)
+    const victim =
+      pid === undefined
+        ? { words: `every process named ${quoted(name ?? "")}`, confirm: Effect.void }
+        : yield* pinned(host, pid)
     return {
-      change: changeOn(host, force ? `end ${victim.words} by force, losing unsaved work` : `ask ${victim.words} to close`),
+      change: changeOn(
+        host,
+        force ? `end ${victim.words} by force, losing unsaved work` : `ask ${victim.words} to close`,
+      ),
       run: Effect.andThen(victim.confirm, kill(host, params)),
     }
   }),

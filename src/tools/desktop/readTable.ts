@@ -34,8 +34,8 @@ export const readTable = readingTool({
     lines(
       `${counted(rowCount, "row")}, ${counted(columnCount, "column")}${columnHeaders ? ", headers first" : ""}:`,
       untrusted([...(columnHeaders ? [columnHeaders] : []), ...cells].map((row) => row.join("\t")).join("\n")),
-      truncated
-        && `Cut after ${counted(cells.length, "row")} (maxTableCells). Go on with firstRow: ${firstRow + cells.length}.`,
+      truncated &&
+        `Cut after ${counted(cells.length, "row")} (maxTableCells). Go on with firstRow: ${firstRow + cells.length}.`,
     ),
   read: Effect.fnUntraced(function* ({ firstRow, ...input }) {
     const { config, basis, host, params } = yield* onElement(input)

@@ -27,7 +27,12 @@ export const readText = readingTool({
       selectionText && `Selected:\n${untrusted(selectionText)}`,
     ),
   read: Effect.fnUntraced(function* (input) {
-    const { config: { maxReadTextLength }, basis, host, params } = yield* onElement(input)
+    const {
+      config: { maxReadTextLength },
+      basis,
+      host,
+      params,
+    } = yield* onElement(input)
     const { result } = yield* ask(
       host,
       "readText",

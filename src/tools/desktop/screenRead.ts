@@ -36,7 +36,8 @@ const subjectOf = Effect.fnUntraced(function* ({ basedOn, target, elementId, ...
     return { host: yield* resolveHost(choice), window: windowRef(target), root: elementId && { selector: elementId } }
   }
   const basis = yield* (yield* Observations).recall(basedOn)
-  const aim = elementId === undefined ? undefined : yield* Effect.fromResult(requireElement(basis, { elementId }, false))
+  const aim =
+    elementId === undefined ? undefined : yield* Effect.fromResult(requireElement(basis, { elementId }, false))
   return { host: basis.cited.host, window: { windowId: basedOn.windowId }, root: aim?.target, basis }
 })
 

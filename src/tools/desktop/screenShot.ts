@@ -41,7 +41,13 @@ const Input = Schema.Struct({
   showIds: optional(Schema.Boolean, "Draw element ids on a window's image."),
 })
 
-const subjectOf = ({ region, wholeScreen, display, target, showIds }: typeof Input.Type): OpParams<"capture"> | string => {
+const subjectOf = ({
+  region,
+  wholeScreen,
+  display,
+  target,
+  showIds,
+}: typeof Input.Type): OpParams<"capture"> | string => {
   if (showIds && (region || wholeScreen)) return "showIds needs a window, not wholeScreen or region."
   if (region) {
     const { left: x, top: y, right, bottom } = region
@@ -61,17 +67,21 @@ const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, confi
     accessibility: config.accessibility,
   })
   const { elements } = (yield* observe(host, snapshot)).reading
-  return { snapshot, params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements, snapshot.window.rect) } }
+  return {
+    snapshot,
+    params: { window: { windowId: snapshot.window.windowId }, marks: marksFor(elements, snapshot.window.rect) },
+  }
 })
 
 /** An image store may keep a smaller image than it was given, so the size is that of the stored one. */
 const scaleNoteOf = (rect: Window["rect"], { width, height }: Pick<ImageRef, "width" | "height">) => {
   const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
-  return `The ${width}x${height} image shows the screen ${
-    rectText(rect)
-  }. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${
-    times(rect.height, height)
-  }.`
+  return `The ${width}x${height} image shows the screen ${rectText(
+    rect,
+  )}. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(
+    rect.height,
+    height,
+  )}.`
 }
 
 const screenAsWindow = (rect: Window["rect"]): Window => ({
@@ -89,37 +99,42 @@ const screenAsWindow = (rect: Window["rect"]): Window => ({
   hung: false,
 })
 
-const keep = Effect.fnUntraced(
-  function* (data: Uint8Array, { width, height, rect }: OpResult<"capture">, visible: boolean) {
-    const attachments = yield* Attachments
-    const name = "screenshot.png"
-    const asFile = attachments.saveFile(name, data).pipe(
-      Effect.map((file) => ({ file })),
-      Effect.orElseSucceed(() => ({ imageBase64: Buffer.from(data).toString("base64") })),
-    )
-    if (!visible) return yield* asFile
-    const original = width !== rect.width && { originalDimensions: { width: rect.width, height: rect.height } }
-    return yield* attachments.saveImage({ data, mediaType: "image/png", name, width, height }).pipe(
-      Effect.map((image) => ({ image: { ...image, ...original } })),
-      Effect.catch(() => asFile),
-    )
-  },
-)
+const keep = Effect.fnUntraced(function* (
+  data: Uint8Array,
+  { width, height, rect }: OpResult<"capture">,
+  visible: boolean,
+) {
+  const attachments = yield* Attachments
+  const name = "screenshot.png"
+  const asFile = attachments.saveFile(name, data).pipe(
+    Effect.map((file) => ({ file })),
+    Effect.orElseSucceed(() => ({ imageBase64: Buffer.from(data).toString("base64") })),
+  )
+  if (!visible) return yield* asFile
+  const original = width !== rect.width && { originalDimensions: { width: rect.width, height: rect.height } }
+  return yield* attachments.saveImage({ data, mediaType: "image/png", name, width, height }).pipe(
+    Effect.map((image) => ({ image: { ...image, ...original } })),
+    Effect.catch(() => asFile),
+  )
+})
 
 /** A picture of the screen backs no action. It comes with the windows in it when the caller cannot look at it. */
-const describeScreen = Effect.fnUntraced(
-  function* (host: Host, rect: Window["rect"], listWindows: boolean, { maxTextLength }: Config) {
-    const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
-    const description = lines(
-      "To act on a window, read or shoot that window.",
-      windows.length > 0
-        && `The windows, front to back:\n${
-          untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))
-        }`,
-    )
-    return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
-  },
-)
+const describeScreen = Effect.fnUntraced(function* (
+  host: Host,
+  rect: Window["rect"],
+  listWindows: boolean,
+  { maxTextLength }: Config,
+) {
+  const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
+  const description = lines(
+    "To act on a window, read or shoot that window.",
+    windows.length > 0 &&
+      `The windows, front to back:\n${untrusted(
+        lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))),
+      )}`,
+  )
+  return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
+})
 
 const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, withTree: boolean) {
   const { observation, reading } = yield* observe(host, snapshot)
@@ -154,13 +169,14 @@ export const screenShot = readingTool({
   render: ({ description, scaleNote, coveredBy, image, file }) =>
     lines(
       description,
-      coveredBy.length > 0
-        && `The window could not draw itself, so the image shows what covers it:\n${
-          untrusted(lines(...coveredBy.map(windowLine)))
-        }`,
-      !image && (file
-        ? `The image cannot be shown to you. It is saved as ${file.path}`
-        : "The image could be neither shown nor saved."),
+      coveredBy.length > 0 &&
+        `The window could not draw itself, so the image shows what covers it:\n${untrusted(
+          lines(...coveredBy.map(windowLine)),
+        )}`,
+      !image &&
+        (file
+          ? `The image cannot be shown to you. It is saved as ${file.path}`
+          : "The image could be neither shown nor saved."),
       scaleNote,
     ),
   images: ({ image }) => (image ? [image] : []),
@@ -183,9 +199,20 @@ export const screenShot = readingTool({
     const { window, frame, rect } = result
     const tree = ids?.snapshot ?? result.snapshot ?? { source: "win32", elements: [], popups: [] }
     const seen = window
-      ? yield* describeWindow(host, { ...tree, window, ...(frame !== undefined && { frame }) }, blind || ids !== undefined)
+      ? yield* describeWindow(
+          host,
+          { ...tree, window, ...(frame !== undefined && { frame }) },
+          blind || ids !== undefined,
+        )
       : yield* describeScreen(host, rect, blind, config)
     const coveredBy = result.coveredBy.map((cover) => shownWindow(cover, config.maxTextLength))
-    return { ok: true as const, ...seen, ...picture, rect, scaleNote: scaleNoteOf(rect, "image" in picture ? picture.image : result), coveredBy }
+    return {
+      ok: true as const,
+      ...seen,
+      ...picture,
+      rect,
+      scaleNote: scaleNoteOf(rect, "image" in picture ? picture.image : result),
+      coveredBy,
+    }
   }),
 })

@@ -26,17 +26,23 @@ export const actionResult = {
 
 /** A batch of one, whose step's failure is the call's. */
 export const planAction = (input: { readonly basedOn: BasedOn; readonly hardware?: boolean }, action: Action) =>
-  Effect.map(planActions({ basedOn: input.basedOn, hardware: input.hardware, actions: [action] }), ({ change, run }) => ({
-    change,
-    run: Effect.gen(function* () {
-      const { outcomes: [outcome], aftermath } = yield* run
-      if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no step" })
-      if (outcome.ok) return { ...outcome, ...(yield* aftermath) }
-      const { error, restored } = outcome
-      return yield* Effect.fail(
-        restored && error._tag === "NotApplied"
-          ? new NotApplied({ detail: `${error.detail}; the old value was put back` })
-          : error,
-      )
+  Effect.map(
+    planActions({ basedOn: input.basedOn, hardware: input.hardware, actions: [action] }),
+    ({ change, run }) => ({
+      change,
+      run: Effect.gen(function* () {
+        const {
+          outcomes: [outcome],
+          aftermath,
+        } = yield* run
+        if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no step" })
+        if (outcome.ok) return { ...outcome, ...(yield* aftermath) }
+        const { error, restored } = outcome
+        return yield* Effect.fail(
+          restored && error._tag === "NotApplied"
+            ? new NotApplied({ detail: `${error.detail}; the old value was put back` })
+            : error,
+        )
+      }),
     }),
-  }))
+  )

@@ -67,10 +67,10 @@ export const waitFor = readingTool({
     const { observation, reading } = yield* onFirstPage || until.kind !== "element"
       ? observe(host, snapshot)
       : observe(
-        host,
-        { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches },
-        { search: until.selector },
-      )
+          host,
+          { window: snapshot.window, source: snapshot.source, popups: snapshot.popups, elements: matches },
+          { search: until.selector },
+        )
     const changed = yield* changedSinceSeen(observation)
     return {
       ...verdict,

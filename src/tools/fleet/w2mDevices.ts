@@ -43,14 +43,21 @@ const rowOf = ({ platform, ...device }: Device): typeof DeviceRow.Type => ({
 })
 
 export const deviceLine = (device: typeof DeviceRow.Type) =>
-  printable([
-    `${device.name}: ${device.state === "online" ? "online" : `offline, last seen ${device.last_seen ?? "never"}`}`,
-    [device.os, device.os_version, device.arch].filter(Boolean).join(" "),
-    Object.entries(device.caps).filter(([, version]) => typeof version === "string").map((tool) => tool.join(" ")).join(", "),
-    device.labels.length > 0 && `labels ${device.labels.join(", ")}`,
-    device.slots > 1 && counted(device.slots, "slot"),
-    device.features.includes(Feature.sync) && "accepts sync",
-  ].filter(Boolean).join("; "))
+  printable(
+    [
+      `${device.name}: ${device.state === "online" ? "online" : `offline, last seen ${device.last_seen ?? "never"}`}`,
+      [device.os, device.os_version, device.arch].filter(Boolean).join(" "),
+      Object.entries(device.caps)
+        .filter(([, version]) => typeof version === "string")
+        .map((tool) => tool.join(" "))
+        .join(", "),
+      device.labels.length > 0 && `labels ${device.labels.join(", ")}`,
+      device.slots > 1 && counted(device.slots, "slot"),
+      device.features.includes(Feature.sync) && "accepts sync",
+    ]
+      .filter(Boolean)
+      .join("; "),
+  )
 
 export const w2mDevices = readingTool({
   name: "w2m_devices",
@@ -71,9 +78,10 @@ export const w2mDevices = readingTool({
     const paired = yield* (yield* RelayClient).devices
     const offline = paired.filter(({ online }) => !online).map(({ machine_name }) => machine_name)
     const devices = paired.filter(({ online }) => online || include_stale).map(rowOf)
-    const note = paired.length === 0
-      ? "No machine is paired. `farhand pair` prints the command to run on one."
-      : `${counted(paired.length - offline.length, "machine")} online.${offline.length > 0 ? ` Offline: ${listed(offline)}.` : ""}`
+    const note =
+      paired.length === 0
+        ? "No machine is paired. `farhand pair` prints the command to run on one."
+        : `${counted(paired.length - offline.length, "machine")} online.${offline.length > 0 ? ` Offline: ${listed(offline)}.` : ""}`
     return {
       ok: true,
       protocol_version: PROTOCOL_VERSION,

@@ -26,6 +26,10 @@ export const w2mHistory = readingTool({
   render: ({ tasks }) => (tasks.length === 0 ? "No runs." : untrusted(tasks.map(runLine).join("\n"))),
   read: Effect.fnUntraced(function* (query) {
     const runs = yield* (yield* RelayClient).history(query)
-    return { ok: true, count: runs.length, tasks: runs.map((run) => ({ ...run, command_argv: withoutSecrets(run.command_argv) })) }
+    return {
+      ok: true,
+      count: runs.length,
+      tasks: runs.map((run) => ({ ...run, command_argv: withoutSecrets(run.command_argv) })),
+    }
   }),
 })

@@ -27,7 +27,8 @@ const formats = {
 
 export const w2mReport = readingTool({
   name: "w2m_report",
-  description: "A run's full report, also saved as a file: Markdown, JSON, merged JUnit, or an HTML page with a side-by-side diff.",
+  description:
+    "A run's full report, also saved as a file: Markdown, JSON, merged JUnit, or an HTML page with a side-by-side diff.",
   input: Schema.Struct({ task_id: TaskId, format: withDefault(Format, "md", "junit and html are only saved.") }),
   output: Schema.Struct({
     /** True only for a verdict that passes. */
@@ -41,7 +42,8 @@ export const w2mReport = readingTool({
     files: Schema.Array(FetchedFile),
   }),
   render: ({ state, format, report, path, files }) => {
-    const text = format === "md" || format === "json" ? [typeof report === "string" ? report : JSON.stringify(report)] : []
+    const text =
+      format === "md" || format === "json" ? [typeof report === "string" ? report : JSON.stringify(report)] : []
     const body = shortened([...text, ...files.map(fetchedLine)].join("\n"), SHOWN_CHARACTERS)
     return `${state === "pending" ? "No verdict yet" : `Verdict: ${state}`}. The report is at ${path}${body && `\n${untrusted(body)}`}`
   },
@@ -50,7 +52,10 @@ export const w2mReport = readingTool({
     const report = yield* (yield* RelayClient).report(task_id)
     const { extension, write } = formats[format]
     const text = write(report)
-    const { path, bytes } = yield* (yield* Attachments).saveFile(`${task_id}.${extension}`, new TextEncoder().encode(text))
+    const { path, bytes } = yield* (yield* Attachments).saveFile(
+      `${task_id}.${extension}`,
+      new TextEncoder().encode(text),
+    )
     const files = yield* fetchArtifacts(report)
     return {
       ok: passes(report.status),

@@ -25,14 +25,16 @@ const RunOutput = Schema.Struct({
   ...RunOutcome.fields,
   seq: Schema.Finite,
   leases: Schema.Array(Lease),
-  anchors: Schema.optionalKey(Schema.Struct({
-    base_commit: Schema.String,
-    base_tree: Schema.String,
-    dirty: Schema.Boolean,
-    branch: Schema.NullOr(Schema.String),
-    fingerprint_algo: Schema.String,
-    error: Schema.Null,
-  })),
+  anchors: Schema.optionalKey(
+    Schema.Struct({
+      base_commit: Schema.String,
+      base_tree: Schema.String,
+      dirty: Schema.Boolean,
+      branch: Schema.NullOr(Schema.String),
+      fingerprint_algo: Schema.String,
+      error: Schema.Null,
+    }),
+  ),
   refusal_reason: Schema.optionalKey(Schema.String),
   message: Schema.optionalKey(Schema.String),
   allowed: Schema.optionalKey(Schema.Array(Schema.String)),
@@ -43,16 +45,35 @@ const notAllowed = (config: FleetConfig, argv: ReadonlyArray<string>): RunOutput
   const allowed = config.allowedCommands.map((prefix) => shownArgv(wordsOf(prefix)))
   const command = shownArgv(withoutSecrets(argv))
   const message = `Nothing ran: fleet.allowedCommands does not cover \`${command}\`. It allows ${listed(allowed, 30)}.`
-  return { ...bareOutcome("", "refused", message), seq: 0, leases: [], refusal_reason: "COMMAND_NOT_ALLOWED", message, allowed }
+  return {
+    ...bareOutcome("", "refused", message),
+    seq: 0,
+    leases: [],
+    refusal_reason: "COMMAND_NOT_ALLOWED",
+    message,
+    allowed,
+  }
 }
 
 const start = Effect.fnUntraced(
   function* (request: TaskRequest & { task_id: string }, input: RunInput, { commit, tree, dirty, branch }: Anchors) {
     const { seq, leases } = yield* (yield* RelayClient).submit(request)
-    const anchors = { base_commit: commit, base_tree: tree, dirty, branch, fingerprint_algo: FINGERPRINT_ALGO, error: null }
+    const anchors = {
+      base_commit: commit,
+      base_tree: tree,
+      dirty,
+      branch,
+      fingerprint_algo: FINGERPRINT_ALGO,
+      error: null,
+    }
     // When every machine refused at once, "started" would be untrue, and the verdict is already there.
     if (input.wait || !leases.some(isOpen)) {
-      return { ...(yield* waitForVerdict(request.task_id, input.wait_ms, request.mode === "split")), seq, leases, anchors }
+      return {
+        ...(yield* waitForVerdict(request.task_id, input.wait_ms, request.mode === "split")),
+        seq,
+        leases,
+        anchors,
+      }
     }
     const note = `Started on ${listed([...new Set(leases.filter(isOpen).map(({ machine_name }) => machine_name))])}; no verdict yet.`
     return { ...bareOutcome(request.task_id, "pending", note), ok: true, note, hint: WAIT_AGAIN, seq, leases, anchors }
@@ -60,7 +81,12 @@ const start = Effect.fnUntraced(
   // A caller that gives up on this call never learns the id, and so could not stop the run later.
   (running, { task_id }) =>
     Effect.onInterrupt(running, () =>
-      RelayClient.use((relay) => relay.cancel(task_id)).pipe(Effect.interruptible, Effect.timeout("5 seconds"), Effect.ignore)),
+      RelayClient.use((relay) => relay.cancel(task_id)).pipe(
+        Effect.interruptible,
+        Effect.timeout("5 seconds"),
+        Effect.ignore,
+      ),
+    ),
 )
 
 export const w2mRun = changingTool({
@@ -82,13 +108,25 @@ export const w2mRun = changingTool({
 
     const folder = yield* projectFolder
     const checkout = input.sync
-      ? Effect.map(ProjectSource.use((source) => source.snapshot(folder)), (snapshot) => ({ snapshot, anchors: snapshot.anchors }))
-      : Effect.map(AnchorVerifier.use((verifier) => verifier.take(folder)), (anchors) => ({ snapshot: undefined, anchors }))
-    const [{ anchors, snapshot }, devices] = yield* Effect.all([checkout, (yield* RelayClient).devices], { concurrency: 2 })
+      ? Effect.map(
+          ProjectSource.use((source) => source.snapshot(folder)),
+          (snapshot) => ({ snapshot, anchors: snapshot.anchors }),
+        )
+      : Effect.map(
+          AnchorVerifier.use((verifier) => verifier.take(folder)),
+          (anchors) => ({ snapshot: undefined, anchors }),
+        )
+    const [{ anchors, snapshot }, devices] = yield* Effect.all([checkout, (yield* RelayClient).devices], {
+      concurrency: 2,
+    })
     const machines = yield* participants(task, devices)
 
     const run = Effect.gen(function* () {
-      const sync = snapshot && { prefix: snapshot.prefix, packs: yield* uploadPacks(snapshot, machines), ...(setup && { setup }) }
+      const sync = snapshot && {
+        prefix: snapshot.prefix,
+        packs: yield* uploadPacks(snapshot, machines),
+        ...(setup && { setup }),
+      }
       const anchored = {
         ...request,
         task_id: task.task_id,

@@ -17,7 +17,8 @@ const { Boolean: Flag, Int, NullOr, String: Text, Struct } = Schema
 
 export const w2mStatus = readingTool({
   name: "w2m_status",
-  description: "Check the fleet's setup: the relay, the token, and this project's commit and working tree. Works unconfigured.",
+  description:
+    "Check the fleet's setup: the relay, the token, and this project's commit and working tree. Works unconfigured.",
   input: NoArguments,
   output: Struct({
     ok: Flag,
@@ -64,19 +65,30 @@ export const w2mStatus = readingTool({
     [
       ready ? "Ready to run." : "Not ready to run.",
       `Relay: ${relay.error ?? `${relay.probed_url}, with ${counted(relay.healthz?.devices ?? 0, "paired machine")}.`}`,
-      `Project: ${project.error ?? `${config.projectDir} at ${project.base_commit} (${project.branch ?? "detached"}), ${
-        project.dirty ? "with uncommitted changes, which need sync" : "clean"}.`}`,
+      `Project: ${
+        project.error ??
+        `${config.projectDir} at ${project.base_commit} (${project.branch ?? "detached"}), ${
+          project.dirty ? "with uncommitted changes, which need sync" : "clean"
+        }.`
+      }`,
       config.allowedCommands.length > 0 && `Allowed: ${config.allowedCommands.join("; ")}`,
       config.autoApproveCommands.length > 0 && `Run without a question: ${config.autoApproveCommands.join("; ")}`,
-    ].filter(Boolean).join("\n"),
+    ]
+      .filter(Boolean)
+      .join("\n"),
   read: Effect.fnUntraced(function* () {
-    const { config: { fleet }, env } = yield* Settings
+    const {
+      config: { fleet },
+      env,
+    } = yield* Settings
     const [relay, verifier, projectDir] = [yield* RelayClient, yield* AnchorVerifier, yield* projectFolder]
     const taking = Effect.match(verifier.take(projectDir), {
       onSuccess: (anchors) => ({ anchors, error: null }),
       onFailure: ({ message }) => ({ anchors: undefined, error: message }),
     })
-    const [probe, identity, { anchors, error }] = yield* Effect.all([relay.probe, relay.identity, taking], { concurrency: 3 })
+    const [probe, identity, { anchors, error }] = yield* Effect.all([relay.probe, relay.identity, taking], {
+      concurrency: 3,
+    })
     // An address that was refused may hold a password.
     const configuredUrl = fleet.rabbitUrl || env.W2M_RABBIT_URL ? probe.url : null
     return {

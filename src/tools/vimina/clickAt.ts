@@ -22,6 +22,8 @@ export const viminaClickAt = viminaChangingTool({
   render: renderDone,
   prepare: (vimina, { x, y, right, dbl, backend, window, host }): Preparing => {
     const click = { at: { x, y }, right, double: dbl, window: window?.trim() }
-    return backend ? vimina.prepareBackgroundClick({ host }, click) : vimina.prepare({ host }, { kind: "click", ...click })
+    return backend
+      ? vimina.prepareBackgroundClick({ host }, click)
+      : vimina.prepare({ host }, { kind: "click", ...click })
   },
 })

@@ -23,13 +23,16 @@ export const viminaChangingTool = <I extends Codec, O extends Codec, E1 extends 
   const tool = changingTool({
     ...declaration,
     plan: (input) =>
-      Effect.map(withVimina((vimina) => declaration.prepare(vimina, input)), ({ change, run }) => ({
-        change,
-        run: Effect.mapError(run, (error) => cleanError(error)),
-      })),
+      Effect.map(
+        withVimina((vimina) => declaration.prepare(vimina, input)),
+        ({ change, run }) => ({ change, run: Effect.mapError(run, (error) => cleanError(error)) }),
+      ),
   })
   // Round the whole pipeline, because a refused keyUp must not leave its key down either.
-  return { ...tool, run: (input: I["Encoded"]) => Effect.onError(tool.run(input), () => Vimina.use((vimina) => vimina.releaseHeld)) }
+  return {
+    ...tool,
+    run: (input: I["Encoded"]) => Effect.onError(tool.run(input), () => Vimina.use((vimina) => vimina.releaseHeld)),
+  }
 }
 
 /** A tool that performs one action. `action` fails with what is wrong in the input. */
@@ -44,7 +47,10 @@ export const actionTool = <I extends Schema.Codec<On, unknown>>(
     render: renderDone,
     prepare: Effect.fnUntraced(function* (vimina: Vimina["Service"], input: I["Type"]) {
       const given = declaration.action(input)
-      const action = "kind" in given ? given : yield* Effect.fromResult(Result.mapError(given, (problem) => new InvalidInput({ problem })))
+      const action =
+        "kind" in given
+          ? given
+          : yield* Effect.fromResult(Result.mapError(given, (problem) => new InvalidInput({ problem })))
       return yield* vimina.prepare(input, { ...action, window: action.window?.trim() } as Action)
     }),
   })

@@ -10,7 +10,9 @@ export const onHost = Schema.Struct({ host })
 export const coordinate = (description: string) =>
   Schema.Int.annotate({ description }).check(
     // A filter, so that every coordinate does not repeat its bounds in the prompt.
-    Schema.makeFilter((value: number) => Math.abs(value) <= MAX_COORDINATE || `Expected a screen position within ±${MAX_COORDINATE}`),
+    Schema.makeFilter(
+      (value: number) => Math.abs(value) <= MAX_COORDINATE || `Expected a screen position within ±${MAX_COORDINATE}`,
+    ),
   )
 
 export const point = { x: coordinate("Screen pixel."), y: coordinate("Screen pixel.") }

@@ -10,5 +10,9 @@ export const viminaGetMousePos = readingTool({
   input: onHost,
   output: Schema.Struct({ ok: Schema.Literal(true), x: Schema.Finite, y: Schema.Finite }),
   render: ({ x, y }) => `The pointer is at ${x},${y}.`,
-  read: (input) => Effect.map(withVimina((vimina) => vimina.mousePosition(input)), (at) => ({ ok: true as const, ...at })),
+  read: (input) =>
+    Effect.map(
+      withVimina((vimina) => vimina.mousePosition(input)),
+      (at) => ({ ok: true as const, ...at }),
+    ),
 })

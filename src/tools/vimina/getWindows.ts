@@ -12,5 +12,9 @@ export const viminaGetWindows = readingTool({
   input: onHost,
   output: Schema.Struct({ ok: Schema.Literal(true), windows: Schema.Array(ListedWindow) }),
   render: ({ windows }) => renderWindows(windows),
-  read: (input) => Effect.map(withVimina((vimina) => vimina.windows(input)), (windows) => ({ ok: true as const, windows })),
+  read: (input) =>
+    Effect.map(
+      withVimina((vimina) => vimina.windows(input)),
+      (windows) => ({ ok: true as const, windows }),
+    ),
 })

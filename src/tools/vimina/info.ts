@@ -11,9 +11,20 @@ export const viminaInfo = readingTool({
   name: "vimina_info",
   description: "Read this first: how to use the vimina_ tools, and whether the machine is reachable.",
   input: onHost,
-  output: Schema.Struct({ ok: Schema.Literal(true), ...EngineInfo.fields, tools: Schema.Array(Schema.String), usageGuide: Schema.String }),
+  output: Schema.Struct({
+    ok: Schema.Literal(true),
+    ...EngineInfo.fields,
+    tools: Schema.Array(Schema.String),
+    usageGuide: Schema.String,
+  }),
   render: ({ engine, version, machine, problem, usageGuide }) =>
-    lines(`Engine: ${engine}${version ? ` ${version}` : ""}. ${problem ? `Not reachable: ${problem}` : `Connected to ${machine}.`}`, usageGuide),
+    lines(
+      `Engine: ${engine}${version ? ` ${version}` : ""}. ${problem ? `Not reachable: ${problem}` : `Connected to ${machine}.`}`,
+      usageGuide,
+    ),
   read: (input) =>
-    Effect.map(withVimina((vimina) => vimina.info(input)), (info) => ({ ok: true as const, ...info, tools: toolNames, usageGuide })),
+    Effect.map(
+      withVimina((vimina) => vimina.info(input)),
+      (info) => ({ ok: true as const, ...info, tools: toolNames, usageGuide }),
+    ),
 })

@@ -7,6 +7,10 @@ import { host, windowToRaise } from "./fields.ts"
 export const viminaKey = actionTool({
   name: "vimina_key",
   description: "Press a key or chord on the real keyboard.",
-  input: Schema.Struct({ keys: Schema.String.annotate({ description: "Such as Enter or Ctrl+A." }), window: windowToRaise, host }),
+  input: Schema.Struct({
+    keys: Schema.String.annotate({ description: "Such as Enter or Ctrl+A." }),
+    window: windowToRaise,
+    host,
+  }),
   action: ({ keys, window }) => Result.map(readChord(keys), (chord) => ({ kind: "key", chord, window })),
 })

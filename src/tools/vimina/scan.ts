@@ -9,7 +9,10 @@ import { scanFields } from "./fields.ts"
 export const viminaScan = readingTool({
   name: "vimina_scan",
   description: "List a window's controls, each with a label for vimina_clickLabel.",
-  input: Schema.Struct({ title: withDefault(Schema.String, "", "Part of the window's title. Empty: the one in front."), ...scanFields }),
+  input: Schema.Struct({
+    title: withDefault(Schema.String, "", "Part of the window's title. Empty: the one in front."),
+    ...scanFields,
+  }),
   output: Scan,
   render: renderScan,
   audit: ({ total }) => ({ total }),

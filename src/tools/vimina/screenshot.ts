@@ -24,13 +24,19 @@ export const viminaScreenshot = readingTool({
   render: (shot) =>
     lines(
       `Saved the screen ${rectText(shot)} as ${shot.path}`,
-      shot.image && shot.image.width !== shot.width && `The image is scaled to ${shot.image.width}x${shot.image.height}; actions take screen pixels.`,
+      shot.image &&
+        shot.image.width !== shot.width &&
+        `The image is scaled to ${shot.image.width}x${shot.image.height}; actions take screen pixels.`,
     ),
   images: ({ image }) => (image ? [image] : []),
   audit: ({ path }) => ({ path }),
   read: Effect.fnUntraced(function* ({ x, y, w, h, ...input }) {
-    const region = x !== undefined && y !== undefined && w !== undefined && h !== undefined ? { x, y, width: w, height: h } : undefined
-    if (!region && (x ?? y ?? w ?? h) !== undefined) return yield* new InvalidInput({ problem: "a region needs all of x, y, w and h." })
+    const region =
+      x !== undefined && y !== undefined && w !== undefined && h !== undefined
+        ? { x, y, width: w, height: h }
+        : undefined
+    if (!region && (x ?? y ?? w ?? h) !== undefined)
+      return yield* new InvalidInput({ problem: "a region needs all of x, y, w and h." })
     return yield* withVimina((vimina) => vimina.screenshot({ ...input, region }))
   }),
 })

@@ -71,14 +71,18 @@ describe.each(Object.keys(worlds))("checkouts on %s", (kind) => {
     })
   })
 
-  test(
-    "another commit is a mismatch even when the files are equal",
-    function* ({ here, there, take, verify, write, commit }) {
-      for (const folder of [here, there]) write(folder, "a.txt", "b\n")
-      commit(there)
-      expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: "commit", paths: [] })
-    },
-  )
+  test("another commit is a mismatch even when the files are equal", function* ({
+    here,
+    there,
+    take,
+    verify,
+    write,
+    commit,
+  }) {
+    for (const folder of [here, there]) write(folder, "a.txt", "b\n")
+    commit(there)
+    expect(yield* verify(there, yield* take(here))).toMatchObject({ mismatch: "commit", paths: [] })
+  })
 
   test("tells what changed between two states", function* ({ here, take, changedPaths, write }) {
     write(here, "before.txt", "x")

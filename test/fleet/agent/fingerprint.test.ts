@@ -36,7 +36,10 @@ const setUp = ({ env = {}, initFlags = [] } = {}) => {
 }
 
 const write = (files) => (repo) => writeFiles(repo, files)
-const run = (...args) => (repo) => git(repo, ...args)
+const run =
+  (...args) =>
+  (repo) =>
+    git(repo, ...args)
 const backdate = (path, text) => (repo) => {
   writeFiles(repo, { [path]: text })
   utimesSync(join(repo, path), LONG_AGO, LONG_AGO)
@@ -73,7 +76,10 @@ const traps = {
     write({ "build/x.log": "back" }),
   ],
   "an untracked file that becomes ignored": [write({ "new.txt": "x" }), write({ ".git/info/exclude": "new.txt\n" })],
-  "a staged mode with no exec bits": [run("config", "core.fileMode", "false"), run("update-index", "--chmod=+x", "a.txt")],
+  "a staged mode with no exec bits": [
+    run("config", "core.fileMode", "false"),
+    run("update-index", "--chmod=+x", "a.txt"),
+  ],
   "a staged pointer of a submodule that is not there": [
     addSubmodule,
     (repo) => commitAll(join(repo, "sub")),
@@ -98,7 +104,7 @@ const traps = {
   ],
   "odd names": [write({ "sp ace.txt": "x", "你好.txt": "x", "[a].txt": "x", "-n": "x" })],
   "names that sort round a folder": [
-    write({ "src.txt": "x", "src-a/b": "x", "src0": "x", "src/é/深/x": "x" }),
+    write({ "src.txt": "x", "src-a/b": "x", src0: "x", "src/é/深/x": "x" }),
     write({ "docs/c.txt": null }),
   ],
   "a nested repository": [
@@ -115,7 +121,7 @@ const traps = {
   ],
   "CRLF that is new, under autocrlf": [
     run("config", "core.autocrlf", "true"),
-    write({ "a.txt": "z\r\n", "new.txt": "z\r\n", "binary": "\0\r\n" }),
+    write({ "a.txt": "z\r\n", "new.txt": "z\r\n", binary: "\0\r\n" }),
     write({ "crlf.txt": "z\r\n" }),
   ],
   "a deleted .gitattributes": [
@@ -165,12 +171,14 @@ const traps = {
   ],
   "a packed branch": [write({ "a.txt": "new\n" }), (repo) => (commitAll(repo), git(repo, "pack-refs", "--all"))],
   "names that sort differently as UTF-8 and UTF-16, with CRLF": [
-    write({ "\u{1F600}": "1\n", "\uFF5E": "1\n", "a": "1\n", "a.b/c": "1\n" }),
+    write({ "\u{1F600}": "1\n", "\uFF5E": "1\n", a: "1\n", "a.b/c": "1\n" }),
     commitAll,
-    write({ "\u{1F600}": "2\r\n", "\uFF5E": "2\r\n", "a": "2\r\n", "a.b/c": "2\r\n" }),
+    write({ "\u{1F600}": "2\r\n", "\uFF5E": "2\r\n", a: "2\r\n", "a.b/c": "2\r\n" }),
   ],
   "no files left": [write(Object.fromEntries(Object.keys(FILES).map((path) => [path, null])))],
-  "more changes than pathspecs": [write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`])))],
+  "more changes than pathspecs": [
+    write(Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`many/${n}`, `${n}`]))),
+  ],
   "moving HEAD": [
     write({ "a.txt": "new\n" }),
     commitAll,
@@ -331,7 +339,8 @@ it("leaves every file of .git as it was, with a split index, a hook and a hook's
   })
   chmodSync(join(repo, ".git/hooks/post-index-change"), 0o755)
   const contents = () =>
-    readdirSync(repo, { recursive: true }).filter((path) => statSync(join(repo, path)).isFile())
+    readdirSync(repo, { recursive: true })
+      .filter((path) => statSync(join(repo, path)).isFile())
       .map((path) => [path, readFileSync(join(repo, path), "hex")])
   const before = contents()
   await take()
@@ -346,7 +355,14 @@ it("matches a checkout with CRLF, no exec bits and no links, and still sees a on
   git(repo, "update-index", "--chmod=+x", "a.txt")
   git(repo, "commit", "-qm", "modes")
   const unix = cloneRepository(repo, join(folder, "unix"), "-c", "core.eol=lf")
-  const windows = cloneRepository(repo, join(folder, "windows"), "-c", "core.autocrlf=true", "-c", "core.symlinks=false")
+  const windows = cloneRepository(
+    repo,
+    join(folder, "windows"),
+    "-c",
+    "core.autocrlf=true",
+    "-c",
+    "core.symlinks=false",
+  )
   git(windows, "config", "core.fileMode", "false")
   chmodSync(join(windows, "a.txt"), 0o644)
   expect(readFileSync(join(windows, "a.txt"), "utf8")).toBe("one\r\n")
@@ -358,13 +374,18 @@ it("matches a checkout with CRLF, no exec bits and no links, and still sees a on
     actual: { lineEndings: "crlf" },
   })
   writeFiles(windows, { "a.txt": "onE\r\n" })
-  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({ mismatch: "tree", paths: ["a.txt"] })
+  expect(await Effect.runPromise(verifier.verify(windows, expected))).toMatchObject({
+    mismatch: "tree",
+    paths: ["a.txt"],
+  })
 })
 
 it("says why there is no anchor", async () => {
   const { folder, verifier, repo } = setUp()
   git(folder, "init", "-q", "empty")
-  expect(await Effect.runPromise(Effect.flip(verifier.take(join(folder, "empty"))))).toMatchObject({ reason: "NO_HEAD" })
+  expect(await Effect.runPromise(Effect.flip(verifier.take(join(folder, "empty"))))).toMatchObject({
+    reason: "NO_HEAD",
+  })
   const withoutGit = setUp({ env: { W2M_GIT: join(folder, "no-git") } })
   expect(await Effect.runPromise(Effect.flip(withoutGit.verifier.take(repo)))).toMatchObject({ reason: "GIT_MISSING" })
 })

@@ -18,15 +18,22 @@ const gateway = async (target) => {
     const holding = state.route !== "" && incoming.url.startsWith(state.route) && state.part
     if (holding === "request") return void state.held++
     if (holding === "404") return void (state.held++, outgoing.writeHead(404).end("no backend"))
-    const forwarded = request(target + incoming.url, { method: incoming.method, headers: incoming.headers }, (answer) => {
-      if (holding === "reply") return void state.held++
-      let silent = false
-      outgoing.writeHead(answer.statusCode, answer.headers)
-      answer.on("error", () => {}).on("end", () => outgoing.end()).on("data", (chunk) => {
-        if (state.silentFrom && chunk.includes(state.silentFrom)) [silent, state.silentFrom] = [true, ""]
-        if (!silent) outgoing.write(chunk)
-      })
-    })
+    const forwarded = request(
+      target + incoming.url,
+      { method: incoming.method, headers: incoming.headers },
+      (answer) => {
+        if (holding === "reply") return void state.held++
+        let silent = false
+        outgoing.writeHead(answer.statusCode, answer.headers)
+        answer
+          .on("error", () => {})
+          .on("end", () => outgoing.end())
+          .on("data", (chunk) => {
+            if (state.silentFrom && chunk.includes(state.silentFrom)) [silent, state.silentFrom] = [true, ""]
+            if (!silent) outgoing.write(chunk)
+          })
+      },
+    )
     incoming.pipe(forwarded.on("error", () => outgoing.destroy()))
     outgoing.on("close", () => forwarded.destroy())
   })
@@ -82,10 +89,15 @@ it("loses nothing and repeats nothing when it is killed at any step", async () =
   }
 
   link.state.silentFrom = "task.offer"
-  expect(await killedAt("offered", () => until("the offer is swallowed", () => !link.state.silentFrom))).toMatchObject(ranOnce)
+  expect(await killedAt("offered", () => until("the offer is swallowed", () => !link.state.silentFrom))).toMatchObject(
+    ranOnce,
+  )
   link.hold("/v1/heartbeat", "reply")
   expect(
-    await killedAt("preparing", async () => (await link.held(), until("it is spooled", () => spooled(state).length > 0))),
+    await killedAt(
+      "preparing",
+      async () => (await link.held(), until("it is spooled", () => spooled(state).length > 0)),
+    ),
   ).toMatchObject(ranOnce)
   link.hold("/v1/result")
   expect(await killedAt("finished", link.held)).toMatchObject(ranOnce)
@@ -128,7 +140,10 @@ it("keeps its lease for as long as a result is on its way", async () => {
   await fleet.agent({ project, rabbit: link.url })
   link.hold("/v1/result", "404")
   const id = await fleet.submit(node("1"))
-  await until("the lease is renewed", async () => (await fleet.api("GET", `/v1/tasks/${id}`)).leases[0].phase === "finalizing")
+  await until(
+    "the lease is renewed",
+    async () => (await fleet.api("GET", `/v1/tasks/${id}`)).leases[0].phase === "finalizing",
+  )
   link.hold("")
   expect((await fleet.finished(id)).verdict).toBe("consistent")
 })

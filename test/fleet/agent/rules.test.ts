@@ -44,8 +44,14 @@ describe("the allow-list", () => {
       "C:\\x.js",
       "--a-future-flag",
     ].map((further) => ["node --test", further]),
-    ...["--node-options=-rx", "--script-sh=x", "-script-shell x", "--prefix /x", "-- --require x", "-- --reporter=./x.js"]
-      .map((further) => ["npm test", further]),
+    ...[
+      "--node-options=-rx",
+      "--script-sh=x",
+      "-script-shell x",
+      "--prefix /x",
+      "-- --require x",
+      "-- --reporter=./x.js",
+    ].map((further) => ["npm test", further]),
     ["git fetch", "--upload-p=x"],
     ["go test", "-exec x"],
     ["python -m pytest", "-p plugin"],
@@ -68,9 +74,8 @@ describe("the allow-list", () => {
   it("finds a loading flag among any other words", () => {
     const { below, text } = chance(1)
     for (let round = 0; round < 2000; round++) {
-      const words = Array.from(
-        { length: below(5) },
-        () => text(["-", "--", "=", "a", "test", ".", "/", "\n", "\0", "{", "😀"], 6),
+      const words = Array.from({ length: below(5) }, () =>
+        text(["-", "--", "=", "a", "test", ".", "/", "\n", "\0", "{", "😀"], 6),
       )
       const further = words.toSpliced(below(words.length + 1), 0, "--require=x")
       expect(forbiddenArgument(["node", "--test"], further)).toBeDefined()
@@ -112,8 +117,9 @@ it("tells secrets from settings", () => {
 
 it("holds changes against the declared scope", () => {
   const changed = ["dist/a", "distant", "pkg/r-1.xml", ".env"]
-  expect(undeclaredWrites({ write: true, write_scope: [".\\dist\\"], cwd_rel: "pkg", junit: ["r-{index}.xml"] }, changed))
-    .toEqual(["distant", ".env"])
+  expect(
+    undeclaredWrites({ write: true, write_scope: [".\\dist\\"], cwd_rel: "pkg", junit: ["r-{index}.xml"] }, changed),
+  ).toEqual(["distant", ".env"])
   expect(undeclaredWrites({ write: false, write_scope: ["dist"], cwd_rel: "." }, changed)).toEqual(changed)
   expect(undeclaredWrites({ write: true, write_scope: ["."], cwd_rel: "." }, changed)).toEqual([])
 })
@@ -130,7 +136,13 @@ it("sends tokens over plain HTTP only to loopback", () => {
     "http://[::1]/a",
     "https://r.invalid/fleet",
   ])
-  for (const url of ["http://r.invalid", "http://127.0.0.1.invalid", "http://localhost@r.invalid", "localhost:8787", ""]) {
+  for (const url of [
+    "http://r.invalid",
+    "http://127.0.0.1.invalid",
+    "http://localhost@r.invalid",
+    "localhost:8787",
+    "",
+  ]) {
     expect(base(url)).toBeUndefined()
   }
   expect(base("http://r.invalid", true)).toBe("http://r.invalid")
@@ -152,7 +164,9 @@ describe("captured output", () => {
       )
       const bytes = Buffer.from(whole)
       const cuts = [0, ...[1, 2, 3].map(() => below(bytes.length + 1)).toSorted((a, b) => a - b), bytes.length]
-      const normalized = withoutEscapes(whole).replaceAll("\r\n", "\n").replace(/(\n[ \t]*)+$/, "")
+      const normalized = withoutEscapes(whole)
+        .replaceAll("\r\n", "\n")
+        .replace(/(\n[ \t]*)+$/, "")
       expect(capture(cuts.slice(1).map((end, at) => bytes.subarray(cuts[at], end))), JSON.stringify(whole)).toEqual({
         sha256: sha256(bytes),
         bytes: bytes.length,

@@ -10,12 +10,9 @@ it("runs argv with no shell, without the agent's secrets, and reports what chang
   const { fleet, project } = await world({ "script.js": "console.log('script')" })
   const env = { W2M_OPERATOR_TOKEN: "op", DEEPSEEK_API_KEY: "key", NPM_TOKEN: "npm", PLAIN: "plain" }
   await fleet.agent({ project, labels: ["fast"], passEnv: ["NPM_TOKEN", "W2M_OPERATOR_TOKEN"] }, { env })
-  expect(await fleet.devices()).toMatchObject([{
-    machine_name: "one",
-    labels: ["fast"],
-    online: true,
-    caps: { node: expect.stringMatching(/^v\d/) },
-  }])
+  expect(await fleet.devices()).toMatchObject([
+    { machine_name: "one", labels: ["fast"], online: true, caps: { node: expect.stringMatching(/^v\d/) } },
+  ])
 
   expect(await fleet.run(["node", "script.js"])).toMatchObject({
     verdict: "consistent",
@@ -80,7 +77,7 @@ it("runs nothing unless all anchors match, and names what differs", async () => 
 
 it("refuses what the allow-list, the requirements or the project's bounds rule out", async () => {
   const { fleet, project, origin, folder } = await world({
-    "node": "#!/bin/sh\necho fake\n",
+    node: "#!/bin/sh\necho fake\n",
     "node.cmd": "echo fake",
     "x.test.js": "",
     ".gitignore": "out\n",
@@ -179,8 +176,7 @@ it("runs the slices of a split in its slots, and lets later ones find what earli
   const { fleet, project } = await world()
   await fleet.agent({ project, slots: 2 })
   // Slices 0 and 1 each wait for the other, so they end only if they run at once.
-  const meet =
-    `fs.writeFileSync("out-{index}", ""); console.log("{shard}/{total}", process.env.W2M_INDEX, process.env.W2M_INDEX_TOTAL)
+  const meet = `fs.writeFileSync("out-{index}", ""); console.log("{shard}/{total}", process.env.W2M_INDEX, process.env.W2M_INDEX_TOTAL)
     setInterval(() => fs.existsSync("out-0") && fs.existsSync("out-1") && process.exit(), 10)`
   const sliced = await fleet.run(node(meet), { mode: "split", index_total: 3 })
   expect([sliced.verdict, ...sliced.envelopes.map(({ stdout }) => stdout.head)]).toEqual([
@@ -194,13 +190,11 @@ it("runs the slices of a split in its slots, and lets later ones find what earli
   git(project, "clean", "-fq")
   const items = ["a b", "{index}", "c", "d", "e"]
   const queued = await fleet.run(
-    node("fs.writeFileSync('report', String(Math.random())); console.log(process.argv.slice(1).join('\\n'))", "{items}"),
-    {
-      mode: "split",
-      items,
-      batch_size: 2,
-      artifacts: ["report"],
-    },
+    node(
+      "fs.writeFileSync('report', String(Math.random())); console.log(process.argv.slice(1).join('\\n'))",
+      "{items}",
+    ),
+    { mode: "split", items, batch_size: 2, artifacts: ["report"] },
   )
   expect(queued.verdict).toBe("consistent")
   expect(queued.envelopes.flatMap(({ stdout }) => stdout.head.trim().split("\n")).toSorted()).toEqual(items.toSorted())
@@ -227,10 +221,7 @@ it("collects the reports and artifacts that this command wrote inside the projec
   symlinkSync(join(folder, "outside"), join(project, "ignored", "link"), "junction")
   const built = await fleet.run(
     node("for (const file of ['new.bin', 'link/secret.bin']) fs.writeFileSync('../ignored/' + file, 'new')"),
-    {
-      cwd_rel: "pkg",
-      artifacts: ["../ignored/*.bin", "../ignored/link/*.bin"],
-    },
+    { cwd_rel: "pkg", artifacts: ["../ignored/*.bin", "../ignored/link/*.bin"] },
   )
   expect(built.artifacts).toEqual([{ path: "ignored/new.bin", bytes: 3, sha256: sha256("new"), stored: true }])
   expect(await (await fleet.request("GET", `/v1/blobs/${sha256("new")}`)).text()).toBe("new")
@@ -241,7 +232,9 @@ it("outlives globs that expand or backtrack without end, and still collects by t
   await fleet.agent({ project })
   const name = "a".repeat(60)
   const artifacts = ["{1..99999999}", "{a,b}".repeat(40), `${"*a".repeat(20)}b`, "b".repeat(5000), "!x", "a*"]
-  const built = await fleet.run(node(`for (const name of ['${name}', 'other']) fs.writeFileSync(name, '')`), { artifacts })
+  const built = await fleet.run(node(`for (const name of ['${name}', 'other']) fs.writeFileSync(name, '')`), {
+    artifacts,
+  })
   expect(built.artifacts.map(({ path }) => path)).toEqual([name])
 })
 

@@ -76,7 +76,9 @@ it("reads the identity and the spool that version 1 wrote", async () => {
   const { envelope, offer } = entries.find(({ step }) => step === "finished")
   expect(envelopeHash(envelope)).toBe(envelope.envelope_sha256)
 
-  const name = readdirSync(join(state, "spool")).find((name) => textOf(join(state, "spool", name)).includes('"finished"'))
+  const name = readdirSync(join(state, "spool")).find((name) =>
+    textOf(join(state, "spool", name)).includes('"finished"'),
+  )
   writeFiles(state, { [`spool/${name}`]: '{"version":2}' })
   expect(await Effect.runPromise(spool.find(offer))).toBe("unreadable")
 })
@@ -111,19 +113,13 @@ describe("the service", () => {
       XDG_CONFIG_HOME: "",
     }
     const code = await fleet.pairingCode()
-    const definitions = () => readdirSync(env.HOME, { recursive: true }).filter((name) => /\.(service|plist)$/.test(name))
+    const definitions = () =>
+      readdirSync(env.HOME, { recursive: true }).filter((name) => /\.(service|plist)$/.test(name))
 
-    const install = fleet.agentProcess([
-      "install",
-      "--rabbit",
-      fleet.relay.url,
-      "--pair",
-      code,
-      "--project",
-      project,
-      "--allow",
-      "node",
-    ], env)
+    const install = fleet.agentProcess(
+      ["install", "--rabbit", fleet.relay.url, "--pair", code, "--project", project, "--allow", "node"],
+      env,
+    )
     expect([await install.exited, install.said()]).toEqual([0, expect.stringContaining("Installed")])
     expect(textOf(calls)).toMatch(/--user enable --now farhand-agent|bootstrap gui/)
     const settings = join(folder, "home", "agent", "service.json")

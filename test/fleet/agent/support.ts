@@ -10,7 +10,10 @@ export const node = (script, ...args) => ["node", "-e", script, "--", ...args]
 
 /** A relay, the dispatcher's checkout and a clone of it for an agent. */
 export const world = async (files = {}, relay = {}) => {
-  const fleet = await bareFleet({ files: { "a.txt": "a\n", "pkg/b.txt": "b\n", ".gitignore": "ignored/\n", ...files }, relay })
+  const fleet = await bareFleet({
+    files: { "a.txt": "a\n", "pkg/b.txt": "b\n", ".gitignore": "ignored/\n", ...files },
+    relay,
+  })
   onTestFinished(fleet.stop)
   const { folder, origin } = fleet
   return { folder, origin, project: cloneRepository(origin, join(folder, "clone")), fleet }

@@ -12,9 +12,9 @@ const LIST = node(`console.log(fs.readdirSync(".", { recursive: true }).map((nam
   .filter((name) => !name.startsWith(".git") && fs.statSync(name).isFile()).sort().map((name) => name + "=" + fs.readFileSync(name, "utf8").slice(0, 5).trim()).join(" "))`)
 const listed = ({ stdout }) => stdout.head.trim()
 const everything = (folder) =>
-  readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile()).map((
-    path,
-  ) => [path, readFileSync(join(folder, path), "hex")])
+  readdirSync(folder, { recursive: true })
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => [path, readFileSync(join(folder, path), "hex")])
 
 it("runs the dispatcher's working tree, sends only what is lacking, and touches neither checkout", async () => {
   const { fleet, origin, project } = await world({ big: `big  ${randomBytes(30_000).toString("hex")}` })
@@ -66,10 +66,10 @@ it("runs setup the first time and when a lock file changes, under the allow-list
     "const lock = fs.readFileSync('lock', 'utf8'); fs.appendFileSync(process.argv[1], lock); if (lock === '!') throw 'bad lock'",
     log,
   )
-  const run = (
-    files,
-    setup = { argv, lock_files: ["lock"] },
-  ) => (writeFiles(origin, files), fleet.run(node("console.log('ran')"), { sync: { setup } }))
+  const run = (files, setup = { argv, lock_files: ["lock"] }) => (
+    writeFiles(origin, files),
+    fleet.run(node("console.log('ran')"), { sync: { setup } })
+  )
 
   expect(await run({})).toMatchObject({ verdict: "consistent", setup: { exit_code: 0 } })
   expect(await run({ "a.txt": "other" })).not.toHaveProperty("setup")
@@ -86,8 +86,10 @@ it("runs setup the first time and when a lock file changes, under the allow-list
   await fleet.run(node("1"), { sync })
   expect(await run({ lock: "1" })).toHaveProperty("setup")
   expect((await run({}, { argv: ["git", "status"], lock_files: [] })).refusal_reason).toBe("COMMAND_NOT_ALLOWED")
-  expect(await run({}, { argv: node("fs.writeFileSync('a.txt', 'patched')"), lock_files: [] }))
-    .toMatchObject({ verdict: "unverifiable", anchor_mismatches: [{ paths: ["a.txt"] }] })
+  expect(await run({}, { argv: node("fs.writeFileSync('a.txt', 'patched')"), lock_files: [] })).toMatchObject({
+    verdict: "unverifiable",
+    anchor_mismatches: [{ paths: ["a.txt"] }],
+  })
 })
 
 it("refuses submodules and LFS files by name", async () => {
@@ -113,12 +115,14 @@ it.runIf(process.platform === "linux")(
   async () => {
     const { fleet, origin, folder } = await world()
     const layOut = (abilities) =>
-      Effect.runPromise(Effect.gen(function* () {
-        const { anchors, pack } = yield* fleet.source.snapshot(origin)
-        writeFiles(folder, { pack: yield* pack([], 1e6) })
-        const tree = syncTree(join(folder, "state"), folder, fleet.env, abilities)
-        return yield* Effect.flip(tree.layOut(anchors.commit, anchors.tree, [join(folder, "pack")], false))
-      }))
+      Effect.runPromise(
+        Effect.gen(function* () {
+          const { anchors, pack } = yield* fleet.source.snapshot(origin)
+          writeFiles(folder, { pack: yield* pack([], 1e6) })
+          const tree = syncTree(join(folder, "state"), folder, fleet.env, abilities)
+          return yield* Effect.flip(tree.layOut(anchors.commit, anchors.tree, [join(folder, "pack")], false))
+        }),
+      )
     symlinkSync("a.txt", join(origin, "link"))
     writeFiles(origin, { "PKG/c.txt": "c" })
     expect(await layOut({ symlinks: false, case_sensitive_fs: true })).toMatchObject({
@@ -143,19 +147,27 @@ it.runIf(posix)("carries links and modes, and writes nothing through a link", as
   expect(listed(await fleet.run(["./run.sh"], { sync }))).toBe(outside)
   expect((await fleet.run(LIST, { sync, cwd_rel: "door" })).refusal_reason).toBe("CWD_OUTSIDE_PROJECT")
 
-  await fleet.run(node("fs.rmSync('pkg', { recursive: true }); fs.symlinkSync(process.argv[1], 'pkg')", outside), { sync })
+  await fleet.run(node("fs.rmSync('pkg', { recursive: true }); fs.symlinkSync(process.argv[1], 'pkg')", outside), {
+    sync,
+  })
   writeFiles(origin, { door: null, "door/keep": "new" })
   expect(listed(await fleet.run(LIST, { sync }))).toContain("door/keep=new pkg/b.txt=b")
   expect(everything(outside)).toEqual([["keep", Buffer.from("keep").toString("hex")]])
 })
 
-it.runIf(posix)("refuses a folder that some file systems take for .git, whatever the machine's git config allows", async () => {
-  const { fleet, origin, project } = await world()
-  await fleet.agent({ project, acceptSync: true }, { env: { GIT_CONFIG_PARAMETERS: "'core.protectNTFS=false'" } })
-  git(origin, "config", "core.protectNTFS", "false")
-  writeFiles(origin, { "GIT~1/config": "" })
-  expect(await fleet.run(LIST, { sync })).toMatchObject({ refusal_reason: "SYNC_FAILED", message: expect.stringContaining("GIT~1") })
-})
+it.runIf(posix)(
+  "refuses a folder that some file systems take for .git, whatever the machine's git config allows",
+  async () => {
+    const { fleet, origin, project } = await world()
+    await fleet.agent({ project, acceptSync: true }, { env: { GIT_CONFIG_PARAMETERS: "'core.protectNTFS=false'" } })
+    git(origin, "config", "core.protectNTFS", "false")
+    writeFiles(origin, { "GIT~1/config": "" })
+    expect(await fleet.run(LIST, { sync })).toMatchObject({
+      refusal_reason: "SYNC_FAILED",
+      message: expect.stringContaining("GIT~1"),
+    })
+  },
+)
 
 it("asks for everything again once objects that it announced are gone", async () => {
   const { fleet, project } = await world()

@@ -16,7 +16,13 @@ it("stops when Task Scheduler ends its console host, and nothing else", async ()
   const { text } = servicePlan("win32", { name: "a", state: "s", home: "h", env: {}, user: "u", argv: ["node"] })
   const added = /node&#34; (.*)<\/Arguments>/.exec(text)[1]
   const log = join(folder, "log")
-  const settings = { rabbit: fleet.relay.url, pair: await fleet.pairingCode(), project, state: join(folder, "state"), "log-file": log }
+  const settings = {
+    rabbit: fleet.relay.url,
+    pair: await fleet.pairingCode(),
+    project,
+    state: join(folder, "state"),
+    "log-file": log,
+  }
   const argv = [AGENT_MAIN, ...Object.entries(settings).flatMap(([flag, value]) => [`--${flag}`, value]), added]
   const hosting = `console.log(child_process.spawn(process.execPath, ${JSON.stringify(argv)}, { detached: true }).pid)`
   const host = spawn(process.execPath, ["-e", hosting])
@@ -32,6 +38,10 @@ it("admits a Store app's alias, which cannot be opened or resolved", () => {
   const aliases = join(folder, "Microsoft", "WindowsApps")
   mkdirSync(aliases, { recursive: true })
   symlinkSync(join(folder, "out of reach"), join(aliases, "python.exe"), "junction")
-  const admitted = admit([["python.exe"]], ["python.exe", "a.py"], { project: folder, cwd: folder, env: { PATH: aliases } })
+  const admitted = admit([["python.exe"]], ["python.exe", "a.py"], {
+    project: folder,
+    cwd: folder,
+    env: { PATH: aliases },
+  })
   expect(Effect.runSync(admitted)).toEqual({ program: join(aliases, "python.exe"), args: ["a.py"] })
 })

@@ -26,14 +26,29 @@ export const processFleet = async (folder, project, agents) => {
   const port = await freePort()
   const startRelay = () => relayProcess(join(home, "relay"), ["--port", String(port)])
   let relay = await startRelay()
-  const machines = Object.fromEntries(await Promise.all(Object.entries(agents).map(async ([name, flags]) => {
-    const checkout = cloneRepository(project, join(folder, name))
-    const where = ["--rabbit", relay.url, "--pair", await relay.code(), "--name", name, "--state", join(folder, `${name}-state`)]
-    const agent = start([AGENT_MAIN, ...where, "--allow", "node", ...flags], checkout)
-    await agent.says("is online")
-    return [name, { checkout, ...agent }]
-  })))
-  const runtime = ManagedRuntime.make(Layer.provideMerge(FleetLive, coreServices({ home, env, config: { fleet: { projectDir: project } } }).layer))
+  const machines = Object.fromEntries(
+    await Promise.all(
+      Object.entries(agents).map(async ([name, flags]) => {
+        const checkout = cloneRepository(project, join(folder, name))
+        const where = [
+          "--rabbit",
+          relay.url,
+          "--pair",
+          await relay.code(),
+          "--name",
+          name,
+          "--state",
+          join(folder, `${name}-state`),
+        ]
+        const agent = start([AGENT_MAIN, ...where, "--allow", "node", ...flags], checkout)
+        await agent.says("is online")
+        return [name, { checkout, ...agent }]
+      }),
+    ),
+  )
+  const runtime = ManagedRuntime.make(
+    Layer.provideMerge(FleetLive, coreServices({ home, env, config: { fleet: { projectDir: project } } }).layer),
+  )
 
   return {
     machines,

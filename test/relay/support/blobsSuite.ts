@@ -33,7 +33,11 @@ export const blobsSuite = (start) => {
 
   it("gives each machine its own packs while the run lasts, and its own uploads", async () => {
     const relay = await start()
-    const [a, b, outsider] = [await relay.join("a", SYNCING), await relay.join("b", SYNCING), await relay.join("outsider", SYNCING)]
+    const [a, b, outsider] = [
+      await relay.join("a", SYNCING),
+      await relay.join("b", SYNCING),
+      await relay.join("outsider", SYNCING),
+    ]
     const [forA, forB, artifact] = [randomBytes(50), randomBytes(50), randomBytes(50)]
     const task = { task_id: "T", sync: { prefix: "", packs: { [a.id]: [sha256(forA)], [b.id]: [sha256(forB)] } } }
     await put(relay, forA)
@@ -46,9 +50,13 @@ export const blobsSuite = (start) => {
     expect(await refused(put(a, artifact))).toBe("403 FORBIDDEN")
     expect(await refused(put(outsider, artifact, "?task_id=T"))).toBe("404 NOT_FOUND")
     await put(a, artifact, "?task_id=T")
-    const readable = (who) => Promise.all([forA, forB, artifact].map(async (data) => (await get(who, data)).status === 200))
+    const readable = (who) =>
+      Promise.all([forA, forB, artifact].map(async (data) => (await get(who, data)).status === 200))
     expect(await Promise.all([a, b, outsider, relay].map(readable))).toEqual([
-      [true, false, true], [false, true, false], [false, false, false], [true, true, true],
+      [true, false, true],
+      [false, true, false],
+      [false, false, false],
+      [true, true, true],
     ])
 
     await a.report(offer, { sync_has: ["a".repeat(40)] })

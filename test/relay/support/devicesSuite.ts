@@ -10,7 +10,9 @@ export const devicesSuite = (start) => {
     const relay = await start()
     const code = await relay.code()
     expect(code).toMatch(/^PAIR-[A-Z0-9]{8}$/)
-    const replies = await Promise.all(["a", "b"].map((name) => tryPairing(new Machine(relay.url, name), ` ${code.toLowerCase()}\r\n`)))
+    const replies = await Promise.all(
+      ["a", "b"].map((name) => tryPairing(new Machine(relay.url, name), ` ${code.toLowerCase()}\r\n`)),
+    )
     expect((await Promise.all(replies.map(refused))).toSorted()).toEqual(["200 undefined", "400 PAIRING_INVALID"])
     expect(replies.find(({ status }) => status === 200).body).toEqual({
       protocol_version: 1,
@@ -37,10 +39,17 @@ export const devicesSuite = (start) => {
     for (const trustProxy of [false, true]) {
       const relay = await start({ pairRateLimit: 2, trustProxy })
       const from = (address, code) =>
-        refused(tryPairing(new Machine(relay.url, "m"), code, {}, { headers: { "x-forwarded-for": `${code}, ${address}` } }))
+        refused(
+          tryPairing(new Machine(relay.url, "m"), code, {}, { headers: { "x-forwarded-for": `${code}, ${address}` } }),
+        )
       for (const name of ["a", "b", "c"]) await relay.pair(name)
       const guesses = await Promise.all(["1", "2", "3", "4"].map((guess) => from("192.0.2.1", guess)))
-      expect(guesses.toSorted()).toEqual(["400 PAIRING_INVALID", "400 PAIRING_INVALID", "429 RATE_LIMITED", "429 RATE_LIMITED"])
+      expect(guesses.toSorted()).toEqual([
+        "400 PAIRING_INVALID",
+        "400 PAIRING_INVALID",
+        "429 RATE_LIMITED",
+        "429 RATE_LIMITED",
+      ])
       expect(await from("192.0.2.2", await relay.code())).toBe(trustProxy ? "200 undefined" : "429 RATE_LIMITED")
     }
   })
@@ -59,7 +68,12 @@ export const devicesSuite = (start) => {
     for (const path of ["/v1/task", "/v1/revoke", "/v1/pairing-codes", `/v1/tasks/${task_id}/cancel`]) {
       expect(await refused(a.call("POST", path, {})), path).toBe("401 OPERATOR_REQUIRED")
     }
-    for (const path of ["/v1/devices", "/v1/tasks", "/metrics", ...["", "/run", "/events", "/report"].map((end) => `/v1/tasks/${task_id}${end}`)]) {
+    for (const path of [
+      "/v1/devices",
+      "/v1/tasks",
+      "/metrics",
+      ...["", "/run", "/events", "/report"].map((end) => `/v1/tasks/${task_id}${end}`),
+    ]) {
       expect(await refused(a.call("GET", path)), path).toBe("401 OPERATOR_REQUIRED")
     }
     await relay.pair("newcomer")
@@ -91,13 +105,15 @@ export const devicesSuite = (start) => {
   it("learns of a machine again at each hello", async () => {
     const relay = await start()
     const machine = await relay.pair("old")
-    await machine.ok("POST", "/v1/hello", { ...machine.profile, machine_name: "new", caps: { node: "v24.1.0" }, labels: ["gpu"] })
-    expect(await relay.devices()).toMatchObject([{
-      machine_id: machine.id,
+    await machine.ok("POST", "/v1/hello", {
+      ...machine.profile,
       machine_name: "new",
       caps: { node: "v24.1.0" },
       labels: ["gpu"],
-    }])
+    })
+    expect(await relay.devices()).toMatchObject([
+      { machine_id: machine.id, machine_name: "new", caps: { node: "v24.1.0" }, labels: ["gpu"] },
+    ])
   })
 
   it("cuts a revoked machine off and reports its lease as lost", async () => {
@@ -106,7 +122,10 @@ export const devicesSuite = (start) => {
     const { task_id } = await relay.submit()
     await kept.work()
     const offer = await stolen.offer()
-    expect(await relay.ok("POST", "/v1/revoke", { machine: "STOLEN" })).toEqual({ machine_id: stolen.id, machine_name: "stolen" })
+    expect(await relay.ok("POST", "/v1/revoke", { machine: "STOLEN" })).toEqual({
+      machine_id: stolen.id,
+      machine_name: "stolen",
+    })
     await stolen.stream.ended
     expect(await refused(stolen.call("POST", "/v1/result", stolen.envelope(offer)))).toBe("401 UNAUTHORIZED")
     expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "partial", reason: "lost" })

@@ -10,11 +10,20 @@ export const checkFormat1 = async (options) => {
   const relay = await embeddedRelay({ ...options, keepDays: 36_500 })
   onTestFinished(relay.stop)
   const attach = (name) =>
-    Object.assign(new Machine(relay.url, name, { machine_id: `machine-${name}` }), { token: `token-of-machine-${name}` }).attach()
+    Object.assign(new Machine(relay.url, name, { machine_id: `machine-${name}` }), {
+      token: `token-of-machine-${name}`,
+    }).attach()
   const [a, b] = [await attach("a"), await attach("b")]
   expect(await relay.devices()).toMatchObject([{ machine_name: "a", labels: ["gpu"] }, { machine_name: "b" }])
-  expect((await relay.ok("GET", "/v1/tasks")).tasks.map(({ status }) => status)).toEqual(["pending", "consistent", "divergent"])
-  expect((await relay.view("divergent")).run.leases.map(({ envelope }) => envelope.stdout_head)).toEqual(["41\n", "42\n"])
+  expect((await relay.ok("GET", "/v1/tasks")).tasks.map(({ status }) => status)).toEqual([
+    "pending",
+    "consistent",
+    "divergent",
+  ])
+  expect((await relay.view("divergent")).run.leases.map(({ envelope }) => envelope.stdout_head)).toEqual([
+    "41\n",
+    "42\n",
+  ])
   expect(await relay.ok("GET", "/v1/tasks/divergent/report?format=md")).toContain("41")
   expect(await a.ok("GET", `/v1/blobs/${sha256("artifact")}`)).toBe("artifact")
 

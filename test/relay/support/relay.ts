@@ -19,9 +19,11 @@ export const embeddedRelay = async (options = {}) => {
 
 /** `w2m-rabbit` as a process of its own. `nextLine` gives the JSON lines after the first. */
 export const relayProcess = async (state, flags = [], { main = RELAY_MAIN, env = {} } = {}) => {
-  const child = spawn(process.execPath, [main, "--json", "--state", state, ...flags.includes("--port") ? [] : ["--port", "0"], ...flags], {
-    env: { ...process.env, W2M_OPERATOR_TOKEN: "", FARHAND_DATABASE_URL: "", ...env },
-  })
+  const child = spawn(
+    process.execPath,
+    [main, "--json", "--state", state, ...(flags.includes("--port") ? [] : ["--port", "0"]), ...flags],
+    { env: { ...process.env, W2M_OPERATOR_TOKEN: "", FARHAND_DATABASE_URL: "", ...env } },
+  )
   let stderr = ""
   child.stderr.on("data", (text) => (stderr += text))
   const exited = once(child, "close")
@@ -34,7 +36,13 @@ export const relayProcess = async (state, flags = [], { main = RELAY_MAIN, env =
   const listening = await nextLine()
   const stop = async (signal = "SIGKILL") => (child.kill(signal), (await exited)[0])
   const token = readFileSync(join(state, "operator-token.txt"), "utf8").trim()
-  return Object.assign(new Operator(listening.url, token), { listening, nextLine, stop, pid: child.pid, stderr: () => stderr })
+  return Object.assign(new Operator(listening.url, token), {
+    listening,
+    nextLine,
+    stop,
+    pid: child.pid,
+    stderr: () => stderr,
+  })
 }
 
 /** The status and code of a reply, to compare in one go. */

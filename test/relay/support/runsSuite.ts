@@ -35,7 +35,11 @@ export const runsSuite = (start) => {
       cwd_rel: ".",
       write: false,
       write_scope: [],
-      timeout_ms: 300_000, ...ANCHORS, requirements: {}, compare_policy: {}, command_hash: NODE_TEST_HASH,
+      timeout_ms: 300_000,
+      ...ANCHORS,
+      requirements: {},
+      compare_policy: {},
+      command_hash: NODE_TEST_HASH,
       dedupe_key: sha256(`${task_id}|0|${NODE_TEST_HASH}|${ANCHORS.base_tree}`),
     })
     expect(await a.beat(offer, { progress: 90 })).toEqual({
@@ -44,7 +48,10 @@ export const runsSuite = (start) => {
       phase: "running",
       progress: 0.9,
     })
-    expect(await a.report(offer, { untracked: Array(9000).fill("some/untracked/file") })).toMatchObject({ deduped: false, task_id })
+    expect(await a.report(offer, { untracked: Array(9000).fill("some/untracked/file") })).toMatchObject({
+      deduped: false,
+      task_id,
+    })
     expect(await relay.ok("GET", `/v1/tasks/${task_id}`)).toMatchObject({
       protocol_version: 1,
       task: {
@@ -57,16 +64,29 @@ export const runsSuite = (start) => {
       aggregate: { status: "pending", counts: { ok: 1, pending: 1 } },
     })
     await b.work({ a_later_key: { kept: "out of the way" } })
-    expect(await relay.ok("GET", `/v1/tasks/${task_id}/report`)).toMatchObject({ status: "consistent", counts: { ok: 2 } })
+    expect(await relay.ok("GET", `/v1/tasks/${task_id}/report`)).toMatchObject({
+      status: "consistent",
+      counts: { ok: 2 },
+    })
     expect(await relay.ok("GET", `/v1/tasks/${task_id}/report?format=md`)).toMatch(/^# .*consistent/i)
-    expect(await relay.ok("GET", "/healthz")).toMatchObject({ ok: true, protocol_version: 1, devices: 2, tasks: 1, results: 2 })
+    expect(await relay.ok("GET", "/healthz")).toMatchObject({
+      ok: true,
+      protocol_version: 1,
+      devices: 2,
+      tasks: 1,
+      results: 2,
+    })
   })
 
   it("keeps a run that writes off a read-only machine, and off several machines when it must be alone", async () => {
     const relay = await start()
     await Promise.all([relay.join("open"), relay.join("locked", { caps: { writable: false } })])
-    const reasons = async (task) => (await relay.submit(task)).leases.map((lease) => lease.refusal_reason ?? "").toSorted()
-    expect([await reasons({ write: true }), await reasons({})]).toEqual([["", "READ_ONLY_MACHINE"], ["", ""]])
+    const reasons = async (task) =>
+      (await relay.submit(task)).leases.map((lease) => lease.refusal_reason ?? "").toSorted()
+    expect([await reasons({ write: true }), await reasons({})]).toEqual([
+      ["", "READ_ONLY_MACHINE"],
+      ["", ""],
+    ])
     const alone = { write: true, require_exclusive_write: true }
     await expect(relay.submit(alone)).rejects.toThrow(/409.*WRITE_NOT_EXCLUSIVE/)
     expect(await reasons({ ...alone, target_machines: ["open"] })).toEqual([""])
@@ -75,7 +95,8 @@ export const runsSuite = (start) => {
   it("takes for a placeholder just what an agent would fill in", async () => {
     const relay = await start()
     await relay.join("w2m")
-    const reason = async (word, task) => (await relay.submit({ command_argv: ["node", word], ...task })).leases[0].refusal_reason
+    const reason = async (word, task) =>
+      (await relay.submit({ command_argv: ["node", word], ...task })).leases[0].refusal_reason
     expect([await reason("const {total} = x"), await reason("`${index}`", { mode: "split" })]).toEqual([null, null])
     expect(await reason("--file={items}", { items: ["a"] })).toBe("AGENT_TOO_OLD")
   })
@@ -103,7 +124,10 @@ export const runsSuite = (start) => {
       refused(stranger.call("POST", "/v1/heartbeat", { task_id })),
       ...machines.map((machine, at) => machine.beat(offers[at], { progress: at / 100 })),
     ])
-    expect([intruding, beats.map(({ progress }) => progress)]).toEqual(["404 NOT_FOUND", machines.map((_, at) => at / 100)])
+    expect([intruding, beats.map(({ progress }) => progress)]).toEqual([
+      "404 NOT_FOUND",
+      machines.map((_, at) => at / 100),
+    ])
     const replies = await Promise.all(machines.map((machine, at) => machine.report(offers[at])))
     expect(replies).toMatchObject(offers.map(({ dedupe_key }) => ({ dedupe_key, deduped: false })))
     expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "consistent", counts: { ok: 12 } })
@@ -140,9 +164,15 @@ export const runsSuite = (start) => {
     expect(await leased({ select: { os: ["win32"], labels: ["gpu"] } })).toEqual(["Win offered"])
     expect(await leased({ select: { labels: ["gpu", "big"] } })).toEqual(["old offered"])
     expect(await leased({ approved_machines: [(await relay.devices())[1].machine_id] })).toEqual(["old offered"])
-    expect(await leased({ requirements: { toolchain: { node: ">=20", cargo: "1" } } })).toEqual(["Win offered", "old MISSING_NODE"])
+    expect(await leased({ requirements: { toolchain: { node: ">=20", cargo: "1" } } })).toEqual([
+      "Win offered",
+      "old MISSING_NODE",
+    ])
     expect(await leased({ requirements: { platform: ["linux"] } })).toEqual(["Win PLATFORM_MISMATCH", "old offered"])
-    expect(await leased({ command_argv: ["test", "--shard={shard}"], mode: "split" })).toEqual(["old AGENT_TOO_OLD", "Win offered"])
+    expect(await leased({ command_argv: ["test", "--shard={shard}"], mode: "split" })).toEqual([
+      "old AGENT_TOO_OLD",
+      "Win offered",
+    ])
     const { task_id } = await relay.submit({ sync: { prefix: "", packs: {} } })
     expect((await relay.view(task_id)).aggregate.machines.map((row) => row.refusal_reason).toSorted()).toEqual([
       "AGENT_TOO_OLD",
@@ -176,11 +206,13 @@ export const runsSuite = (start) => {
     await relay.submit({ task_id: "behind" })
     const interrupted = await asleep.offer()
     await asleep.beat(interrupted)
-    await expect.poll(async () => {
-      await busy.beat(long)
-      now += 50
-      return (await relay.view("behind")).run.leases.map(({ state }) => state)
-    }).toEqual(["offered", "expired"])
+    await expect
+      .poll(async () => {
+        await busy.beat(long)
+        now += 50
+        return (await relay.view("behind")).run.leases.map(({ state }) => state)
+      })
+      .toEqual(["offered", "expired"])
     await busy.report(long)
     await busy.work()
     expect((await relay.verdict("long")).aggregate.status).toBe("consistent")
@@ -204,9 +236,11 @@ export const runsSuite = (start) => {
     await running.beat(offer)
     const reply = await relay.ok("POST", `/v1/tasks/${task_id}/cancel`)
     expect(reply).toMatchObject({ cancelled: true, leases: [{ state: "running" }, { state: "cancelled" }] })
-    for (const machine of [running, waiting]) expect(await machine.stream.next("task.cancel")).toMatchObject({ task_id })
+    for (const machine of [running, waiting])
+      expect(await machine.stream.next("task.cancel")).toMatchObject({ task_id })
     expect(await (await running.attach()).stream.next("task.cancel")).toMatchObject({ task_id })
-    for (const machine of [running, waiting]) expect(await machine.beat(offer)).toMatchObject({ cancel: true, reason: "CANCELLED" })
+    for (const machine of [running, waiting])
+      expect(await machine.beat(offer)).toMatchObject({ cancel: true, reason: "CANCELLED" })
     expect((await relay.view(task_id)).aggregate).toBeNull()
     await running.report(offer, { status: "cancelled", exit_code: null })
     expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "partial", cancelled: true })
@@ -217,7 +251,8 @@ export const runsSuite = (start) => {
     const machine = await relay.join("m", EXTENDED)
     const { task_id } = await relay.submit()
     const offer = await machine.offer()
-    const print = (text) => machine.ok("POST", "/v1/output", { task_id, index: 0, chunks: [{ stream: "stdout", text }] })
+    const print = (text) =>
+      machine.ok("POST", "/v1/output", { task_id, index: 0, chunks: [{ stream: "stdout", text }] })
     await print("early")
     const [loud, quiet] = [await relay.watch(task_id, "?output=true"), await relay.watch(task_id)]
     expect(await relay.ok("GET", `/v1/tasks/${task_id}/run?wait_ms=1`)).toMatchObject({ aggregate: null })
@@ -239,7 +274,8 @@ export const runsSuite = (start) => {
     for (const task_id of ["first", "second", "third"]) await relay.submit({ task_id })
     await machine.work({ status: "nonzero_exit", exit_code: 1 })
     await machine.work()
-    const listed = async (query) => (await relay.ok("GET", `/v1/tasks${query}`)).tasks.map((run) => `${run.task_id} ${run.status}`)
+    const listed = async (query) =>
+      (await relay.ok("GET", `/v1/tasks${query}`)).tasks.map((run) => `${run.task_id} ${run.status}`)
     expect(await listed("")).toEqual(["third pending", "second consistent", "first failed"])
     expect(await listed("?status=failed")).toEqual(["first failed"])
     expect(await listed("?before=third&limit=1")).toEqual(["second consistent"])

@@ -13,7 +13,10 @@ const worker = (relay, name, resultOf = () => ({}), profile = {}) =>
   )
 
 const counted = ({ leases }) => leases.filter((lease) => !lease.superseded)
-const slices = (run) => counted(run).map(({ machine_name, index }) => `${index} ${machine_name}`).toSorted()
+const slices = (run) =>
+  counted(run)
+    .map(({ machine_name, index }) => `${index} ${machine_name}`)
+    .toSorted()
 
 export const splitsSuite = (start) => {
   it("runs every slice when there are fewer machines, and spares a machine when there are more", async () => {
@@ -44,7 +47,10 @@ export const splitsSuite = (start) => {
     await worker(relay, "steady")
     const run = async (halt) => relay.verdict((await relay.submit({ mode: "split", index_total: 2, halt })).task_id)
     expect((await run("never")).aggregate).toMatchObject({ status: "partial", reason: "lost", missing: ["slice 0"] })
-    expect(counted((await run("now")).run)).toMatchObject([{ index: 1, attempt: 1 }, { machine_name: "steady", index: 0, attempt: 2 }])
+    expect(counted((await run("now")).run)).toMatchObject([
+      { index: 1, attempt: 1 },
+      { machine_name: "steady", index: 0, attempt: 2 },
+    ])
   })
 
   it("gives each item one result, and a lost machine's items to the others", async () => {
@@ -59,7 +65,11 @@ export const splitsSuite = (start) => {
     await relay.ok("POST", "/v1/revoke", { machine: "lost" })
     const { run, aggregate } = await relay.verdict(task_id)
     expect(aggregate.status).toBe("consistent")
-    expect(counted(run).flatMap((lease) => lease.items).toSorted()).toEqual(items.toSorted())
+    expect(
+      counted(run)
+        .flatMap((lease) => lease.items)
+        .toSorted(),
+    ).toEqual(items.toSorted())
     expect(run.leases.filter((lease) => lease.machine_name === "lost").map((lease) => lease.state)).toEqual([
       "expired",
       "done",

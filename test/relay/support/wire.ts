@@ -12,8 +12,12 @@ export const ANCHORS = { base_commit: "c".repeat(40), base_tree: "7".repeat(40) 
 const send = (url, { method = "GET", token, headers, body, ...options } = {}) =>
   new Promise((resolve, reject) => {
     const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array
-    const all = { "content-type": "application/json", ...token && { authorization: `Bearer ${token}` }, ...headers }
-    const request = (url.startsWith("https") ? httpsRequest : httpRequest)(url, { method, headers: all, ...options }, resolve)
+    const all = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }), ...headers }
+    const request = (url.startsWith("https") ? httpsRequest : httpRequest)(
+      url,
+      { method, headers: all, ...options },
+      resolve,
+    )
     request.on("error", reject).end(raw ? body : JSON.stringify(body))
   })
 
@@ -21,7 +25,12 @@ export const call = async (url, options) => {
   const response = await send(url, options)
   const bytes = Buffer.concat(await response.toArray())
   const json = response.headers["content-type"]?.includes("json")
-  return { status: response.statusCode, headers: response.headers, bytes, body: json ? JSON.parse(bytes) : bytes.toString() }
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    bytes,
+    body: json ? JSON.parse(bytes) : bytes.toString(),
+  }
 }
 
 /** An open SSE response. `next(type)` takes the first event of that type which has not been taken yet. */
@@ -32,19 +41,23 @@ export const listen = async (url, token, onEvent = () => {}) => {
   const taken = new Set()
   let changed = Promise.withResolvers()
   let rest = ""
-  response.setEncoding("utf8").on("error", () => {}).on("data", (text) => {
-    const frames = (rest + text).split("\n\n")
-    rest = frames.pop()
-    for (const frame of frames) {
-      const [, id, type, data] = /^id: (\d+)\nevent: (.+)\ndata: ([^\n]+)$/.exec(frame)
-      const event = JSON.parse(data)
-      if (event.type !== type || event.seq !== Number(id)) throw new Error(`The frame disagrees with its data: ${frame}`)
-      events.push(event)
-      onEvent(event)
-    }
-    changed.resolve()
-    changed = Promise.withResolvers()
-  })
+  response
+    .setEncoding("utf8")
+    .on("error", () => {})
+    .on("data", (text) => {
+      const frames = (rest + text).split("\n\n")
+      rest = frames.pop()
+      for (const frame of frames) {
+        const [, id, type, data] = /^id: (\d+)\nevent: (.+)\ndata: ([^\n]+)$/.exec(frame)
+        const event = JSON.parse(data)
+        if (event.type !== type || event.seq !== Number(id))
+          throw new Error(`The frame disagrees with its data: ${frame}`)
+        events.push(event)
+        onEvent(event)
+      }
+      changed.resolve()
+      changed = Promise.withResolvers()
+    })
   const ended = new Promise((resolve) => response.on("close", resolve))
   const next = async (type) => {
     for (;;) {
@@ -92,7 +105,9 @@ export class Operator {
   }
   async pair(name, profile) {
     const machine = new Machine(this.url, name, profile)
-    machine.token = (await machine.ok("POST", "/v1/pair", { ...machine.profile, pairing_code: await this.code() })).device_token
+    machine.token = (
+      await machine.ok("POST", "/v1/pair", { ...machine.profile, pairing_code: await this.code() })
+    ).device_token
     return machine
   }
   /** A paired machine with its stream open. */
@@ -110,14 +125,23 @@ export class Machine extends Operator {
     this.profile = {
       machine_id: randomUUID(),
       machine_name: name,
-      platform: { os: "linux", os_version: "6.1", arch: "x64", shell: "bash", shell_version: null, shell_path: "/bin/bash" },
+      platform: {
+        os: "linux",
+        os_version: "6.1",
+        arch: "x64",
+        shell: "bash",
+        shell_version: null,
+        shell_path: "/bin/bash",
+      },
       caps: { case_sensitive_fs: true, symlinks: true, exec_bit: true, python: null, npm: "10.9.0", node: "v22.19.0" },
       ...profile,
     }
     this.id = this.profile.machine_id
   }
   async attach(onEvent) {
-    this.stream = await listen(`${this.url}/v1/stream?machine_id=${this.id}&seq=1`, this.token, (event) => onEvent?.(event, this))
+    this.stream = await listen(`${this.url}/v1/stream?machine_id=${this.id}&seq=1`, this.token, (event) =>
+      onEvent?.(event, this),
+    )
     await this.stream.next("ready")
     return this
   }
@@ -137,19 +161,51 @@ export class Machine extends Operator {
     })
   }
   envelope(offer, { stdout = "ok\n", stderr = "", ...more } = {}) {
-    const { task_id, attempt, dedupe_key, index, index_total, mode, cwd_rel, base_commit, base_tree, command_argv } = offer
+    const { task_id, attempt, dedupe_key, index, index_total, mode, cwd_rel, base_commit, base_tree, command_argv } =
+      offer
     const { machine_id, machine_name, platform, caps } = this.profile
     const unsigned = {
-      envelope_version: "1.0", task_id, attempt, dedupe_key, machine_id, machine_name, platform, caps, index, index_total, mode,
-      cwd_rel, base_commit, base_tree, pre_tree_fingerprint: base_tree, post_tree_fingerprint: null,
-      fingerprint_algo: "git-temp-index-tree/v1", fingerprint_error: null, head_commit: base_commit, dirty_before: false,
-      command_argv, command_hash: sha256(`${canonicalize(command_argv)}|direct-exec|${cwd_rel}`), shell_id: "direct-exec",
-      started_at: new Date().toISOString(), ended_at: new Date().toISOString(), duration_ms: 5, exit_code: 0, status: "ok",
-      refusal_reason: null, stdout_sha256: sha256(stdout), stdout_bytes: Buffer.byteLength(stdout), stderr_sha256: sha256(stderr),
+      envelope_version: "1.0",
+      task_id,
+      attempt,
+      dedupe_key,
+      machine_id,
+      machine_name,
+      platform,
+      caps,
+      index,
+      index_total,
+      mode,
+      cwd_rel,
+      base_commit,
+      base_tree,
+      pre_tree_fingerprint: base_tree,
+      post_tree_fingerprint: null,
+      fingerprint_algo: "git-temp-index-tree/v1",
+      fingerprint_error: null,
+      head_commit: base_commit,
+      dirty_before: false,
+      command_argv,
+      command_hash: sha256(`${canonicalize(command_argv)}|direct-exec|${cwd_rel}`),
+      shell_id: "direct-exec",
+      started_at: new Date().toISOString(),
+      ended_at: new Date().toISOString(),
+      duration_ms: 5,
+      exit_code: 0,
+      status: "ok",
+      refusal_reason: null,
+      stdout_sha256: sha256(stdout),
+      stdout_bytes: Buffer.byteLength(stdout),
+      stderr_sha256: sha256(stderr),
       stderr_bytes: Buffer.byteLength(stderr),
       warnings: [],
       stdout_normalized_sha256: sha256(stdout.replaceAll("\r\n", "\n").trimEnd()),
-      stdout_head: stdout, stdout_tail: stdout, stderr_head: stderr, stderr_tail: stderr, untracked: [], diff_numstat: [],
+      stdout_head: stdout,
+      stdout_tail: stdout,
+      stderr_head: stderr,
+      stderr_tail: stderr,
+      untracked: [],
+      diff_numstat: [],
       toolchain: { node: caps.node, python: null, npm: caps.npm, git: "2.39.5" },
       ...more,
     }

@@ -42,8 +42,7 @@ beforeAll(async () => {
   writeFiles(join(folder, "project"), {
     "args.js": "console.log(JSON.stringify(process.argv.slice(2)))",
     "shim.cmd": '@echo off\r\nnode "%~dp0args.js" %*\r\n',
-    "family.js":
-      `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
+    "family.js": `const child = require("child_process").spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "inherit", detached: true })
       console.log(process.pid, child.pid); if (process.argv[2] === "leave") child.unref()`,
     "family.cmd": "@node family.js\r\n",
     "package.json": JSON.stringify({ scripts: { test: "node args.js tested" } }),
@@ -58,7 +57,9 @@ beforeAll(async () => {
     allow: ["node", "npm test", "./shim.cmd", "./family.cmd"],
   }
   // The rig's PATH has node.exe but not the npm that came with it.
-  const withNpm = readdirSync(rigRoot).map((name) => join(rigRoot, name)).find((path) => existsSync(join(path, "npm.cmd")))
+  const withNpm = readdirSync(rigRoot)
+    .map((name) => join(rigRoot, name))
+    .find((path) => existsSync(join(path, "npm.cmd")))
   const env = {
     AGENT_CONFIG: JSON.stringify(config),
     WINEPATH: toWindowsPath(withNpm),
@@ -77,10 +78,9 @@ afterAll(async () => {
 })
 
 it("runs npm test, and never a node.cmd that lies in the project", async () => {
-  expect(await fleet.devices()).toMatchObject([{
-    platform: { os: "windows" },
-    caps: { case_sensitive_fs: false, exec_bit: false },
-  }])
+  expect(await fleet.devices()).toMatchObject([
+    { platform: { os: "windows" }, caps: { case_sensitive_fs: false, exec_bit: false } },
+  ])
   writeFiles(join(folder, "project"), { "node.cmd": "@echo planted\r\n" })
   expect((await run(["NODE.exe", "args.js", "x"])).stdout.head).toBe('["x"]\n')
   expect((await run(["node", "args.js", "x"])).stdout.head).toBe('["x"]\n')

@@ -15,7 +15,9 @@ const commandLine = async (config = {}) => {
   const home = scratchFolder()
   writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...(await useRig()).config, ...config }))
   return async (...args) => {
-    const run = promisify(execFile)(process.execPath, [main, ...args, "--json"], { env: { ...process.env, FARHAND_HOME: home } })
+    const run = promisify(execFile)(process.execPath, [main, ...args, "--json"], {
+      env: { ...process.env, FARHAND_HOME: home },
+    })
     const { stdout, stderr, code = 0 } = await run.catch((failure) => failure)
     expect(stdout, stderr).not.toBe("")
     return { ...JSON.parse(stdout), exitCode: code }
@@ -26,12 +28,18 @@ it("acts in one process on what another saw", async () => {
   const farhand = await commandLine({ autoApproveWindows: ["^sample\\.exe$"] })
   const app = await launchSample()
   onTestFinished(app.close)
-  const { observationId, elements } = await farhand("call", "screen_read", JSON.stringify({ target: { windowTitle: app.title } }))
+  const { observationId, elements } = await farhand(
+    "call",
+    "screen_read",
+    JSON.stringify({ target: { windowTitle: app.title } }),
+  )
   const basedOn = { observationId, windowId: app.windowId }
   const { elementId } = elements.find(({ name }) => name === "Submit")
   const { x, y } = app.rects.target
   expect(await farhand("call", "click", JSON.stringify({ basedOn, target: { elementId } }))).toMatchObject({ ok: true })
-  expect(await farhand("call", "click", JSON.stringify({ basedOn, target: { x: x + 9, y: y + 9 } }))).toMatchObject({ ok: true })
+  expect(await farhand("call", "click", JSON.stringify({ basedOn, target: { x: x + 9, y: y + 9 } }))).toMatchObject({
+    ok: true,
+  })
   await app.state()
   expect(app.clicks()).toEqual(["submit", "target"])
 })
@@ -44,11 +52,19 @@ it("passes its self-test, and leaves the clipboard, windows and files as they we
   expect([checks.length > 25, exitCode]).toEqual([true, 0])
   expect((await farhand("call", "clipboard", '{"action":"get"}')).text).toBe("mine")
   expect(JSON.stringify(await farhand("call", "app_list"))).not.toContain("Farhand sample")
-  expect(readdirSync(join(profileFolder, "AppData/Local/Temp")).filter((name) => name.startsWith("farhand-sample"))).toEqual([])
+  expect(
+    readdirSync(join(profileFolder, "AppData/Local/Temp")).filter((name) => name.startsWith("farhand-sample")),
+  ).toEqual([])
 })
 
 it("passes its self-test at 150%, where Windows stretches the form", async () => {
-  onTestFinished(() => down().then(() => up()).then(() => {}), 300_000)
+  onTestFinished(
+    () =>
+      down()
+        .then(() => up())
+        .then(() => {}),
+    300_000,
+  )
   await down()
   await up({ dpi: 144 })
   const farhand = await commandLine({ requireApproval: false })

@@ -47,14 +47,20 @@ it("does not report text as typed when the control cut it short", async () => {
   const { call, refusal, app, basedOn } = await start({ allowHardwareInput: true })
   const digits = { basedOn, name: "Digits", controlType: "Edit" }
   await call("type", { ...digits, text: "12" })
-  expect((await refusal("type", { ...digits, text: "1234567", mode: "replace", hardware: true })).code).toBe("NOT_APPLIED")
+  expect((await refusal("type", { ...digits, text: "1234567", mode: "replace", hardware: true })).code).toBe(
+    "NOT_APPLIED",
+  )
   expect((await app.state()).values.digits).toBe("12")
 })
 
 it("stops a batch when the call is cancelled", async () => {
   const { call, app, basedOn } = await start()
   const cancel = new AbortController()
-  const steps = [{ kind: "click", name: "Submit" }, { kind: "sleep", ms: 20_000 }, { kind: "click", name: "Target" }]
+  const steps = [
+    { kind: "click", name: "Submit" },
+    { kind: "sleep", ms: 20_000 },
+    { kind: "click", name: "Target" },
+  ]
   const batch = call("multi_action", { basedOn, steps }, { signal: cancel.signal })
   await app.waitForEvent({ event: "click", control: "submit" })
   cancel.abort()
@@ -78,7 +84,11 @@ it("leaves the old file alone when a push fails", async () => {
   const folder = `push-${crypto.randomUUID()}`
   await call("filesystem_push", { remotePath: `${folder}\\inner\\a.txt`, content: "old" })
   await refusal("filesystem_push", { remotePath: `${folder}\\inner`, content: "new" })
-  await refusal("filesystem_push", { remotePath: `${folder}\\missing\\a.txt`, content: "new", createDirectories: false })
+  await refusal("filesystem_push", {
+    remotePath: `${folder}\\missing\\a.txt`,
+    content: "new",
+    createDirectories: false,
+  })
   expect(readdirSync(join(profileFolder, folder), { recursive: true })).toEqual(["inner", "inner/a.txt"])
   expect(readFileSync(join(profileFolder, folder, "inner/a.txt"), "utf8")).toBe("old")
 })

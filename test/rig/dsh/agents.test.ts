@@ -35,7 +35,11 @@ it("refuses a subagent's change, and lets go of its key when it ends", async () 
   await using app = await launchSample()
   const rules = { ...config, lazyToolLoading: false, vimina: {}, autoApproveWindows: ["^sample"] }
   await using dsh = await home.start({ config: rules, approve: allow })
-  const delegated = await dsh.send("subagent", { description: "A test", prompt: "Hold Shift.", run_in_background: false })
+  const delegated = await dsh.send("subagent", {
+    description: "A test",
+    prompt: "Hold Shift.",
+    run_in_background: false,
+  })
   expect(await dsh.call("clipboard", { action: "set", text: "x" })).toContain("Inside a subagent")
   await dsh.call("vimina_activate", { title: app.title })
   await dsh.call("vimina_keyDown", { keys: "Shift" })

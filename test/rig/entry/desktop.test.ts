@@ -29,12 +29,30 @@ it("shows an MCP client a screenshot, and clicks after its elicitation", async (
 it("asks at the terminal, and takes only yes for a yes", async () => {
   await using app = await launchSample()
   const home = rigHome()
-  const read = await runCli(home, ["call", "screen_read", JSON.stringify({ target: { windowId: app.windowId } }), "--json"])
-  const input = { basedOn: { observationId: JSON.parse(read.stdout).observationId, windowId: app.windowId }, target: { name: "Submit" } }
+  const read = await runCli(home, [
+    "call",
+    "screen_read",
+    JSON.stringify({ target: { windowId: app.windowId } }),
+    "--json",
+  ])
+  const input = {
+    basedOn: { observationId: JSON.parse(read.stdout).observationId, windowId: app.windowId },
+    target: { name: "Submit" },
+  }
 
   const answering = async (keys) => {
-    const env = { ...process.env, FARHAND_HOME: home, NODE: process.execPath, CLI: cliFromSource, INPUT: JSON.stringify(input) }
-    const terminal = spawn("script", ["--quiet", "--return", "--command", '"$NODE" "$CLI" call click "$INPUT"', "/dev/null"], { env })
+    const env = {
+      ...process.env,
+      FARHAND_HOME: home,
+      NODE: process.execPath,
+      CLI: cliFromSource,
+      INPUT: JSON.stringify(input),
+    }
+    const terminal = spawn(
+      "script",
+      ["--quiet", "--return", "--command", '"$NODE" "$CLI" call click "$INPUT"', "/dev/null"],
+      { env },
+    )
     let screen = ""
     terminal.stdout.on("data", (chunk) => {
       const waiting = !screen.includes("[y/N]")

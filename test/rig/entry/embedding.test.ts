@@ -16,7 +16,10 @@ const rig = await useRig()
 const app = join(inject("runFolder"), "embedding")
 
 const node = async (args, { cwd = app, env = {}, home = scratchFolder() } = {}) => {
-  const running = promisify(execFile)(process.execPath, args, { cwd, env: { ...process.env, FARHAND_HOME: home, ...env } })
+  const running = promisify(execFile)(process.execPath, args, {
+    cwd,
+    env: { ...process.env, FARHAND_HOME: home, ...env },
+  })
   const { stdout, stderr, code = 0 } = await running.catch((failure) => failure)
   return { code, output: stdout + stderr }
 }
@@ -30,16 +33,24 @@ beforeAll(() => {
 }, 300_000)
 
 const codeBlocks = () =>
-  [...readFileSync(join(projectRoot, "docs/embedding.md"), "utf8").matchAll(/```ts\n([^]*?)```/g)].map(([, code], index) => {
-    writeFileSync(join(app, `doc-${index}.ts`), code)
-    return `doc-${index}.ts`
-  })
+  [...readFileSync(join(projectRoot, "docs/embedding.md"), "utf8").matchAll(/```ts\n([^]*?)```/g)].map(
+    ([, code], index) => {
+      writeFileSync(join(app, `doc-${index}.ts`), code)
+      return `doc-${index}.ts`
+    },
+  )
 
 it("brings no DSH package along", () => expect(existsSync(join(app, "node_modules/@deepseek-ai"))).toBe(false))
 
 it("type-checks the examples, the manual's code and the type tests against the published types", async () => {
   codeBlocks()
-  const compilerOptions = { strict: true, module: "nodenext", noEmit: true, allowImportingTsExtensions: true, types: ["node"] }
+  const compilerOptions = {
+    strict: true,
+    module: "nodenext",
+    noEmit: true,
+    allowImportingTsExtensions: true,
+    types: ["node"],
+  }
   writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }))
   expect(await node([join(projectRoot, "node_modules/typescript/bin/tsc")])).toEqual({ code: 0, output: "" })
 })
@@ -53,7 +64,10 @@ const rigEnvironment = () => {
   const { ssh } = rig.config
   const home = scratchFolder()
   writeFileSync(join(home, "known_hosts"), `[${ssh.host}]:${ssh.port} ${rig.hostPublicKey}\n`)
-  return { home, env: { SSH_HOST: ssh.host, SSH_PORT: `${ssh.port}`, SSH_USER: ssh.user, SSH_KEY_PATH: ssh.privateKeyPath } }
+  return {
+    home,
+    env: { SSH_HOST: ssh.host, SSH_PORT: `${ssh.port}`, SSH_USER: ssh.user, SSH_KEY_PATH: ssh.privateKeyPath },
+  }
 }
 
 it("runs the example that fills in a form", async () => {
@@ -71,10 +85,19 @@ it("runs the manual's code", async () => {
 })
 
 it("runs the example that gates a release", async () => {
-  const fleet = await startFleet({ files: { "a.test.js": 'require("node:assert").ok(!require("node:fs").existsSync(".broken"))\n', ".gitignore": ".broken\n" } })
+  const fleet = await startFleet({
+    files: {
+      "a.test.js": 'require("node:assert").ok(!require("node:fs").existsSync(".broken"))\n',
+      ".gitignore": ".broken\n",
+    },
+  })
   onTestFinished(fleet.stop)
   const { rabbitUrl, operatorToken } = fleet.config.fleet
-  const gate = () => node([join(app, "release-gate.ts")], { cwd: fleet.project, env: { W2M_RABBIT_URL: rabbitUrl, W2M_OPERATOR_TOKEN: operatorToken } })
+  const gate = () =>
+    node([join(app, "release-gate.ts")], {
+      cwd: fleet.project,
+      env: { W2M_RABBIT_URL: rabbitUrl, W2M_OPERATOR_TOKEN: operatorToken },
+    })
   expect(await gate()).toMatchObject({ code: 0, output: expect.stringContaining("consistent") })
   writeFileSync(join(fleet.checkouts.beta, ".broken"), "")
   expect(await gate()).toMatchObject({ code: 1, output: expect.stringContaining("partial") })

@@ -30,7 +30,9 @@ const expectEachToolCopes = async (signal, ...args) => {
   expect(new Set(lines.flatMap(({ tool }) => tool ?? [])).size).toBeGreaterThanOrEqual(57)
 }
 
-it("has each tool handle bad and oversized input, or refuse it in a few words", { timeout }, ({ signal }) => expectEachToolCopes(signal))
+it("has each tool handle bad and oversized input, or refuse it in a few words", { timeout }, ({ signal }) =>
+  expectEachToolCopes(signal),
+)
 
 it("has the real helper, relay and agents outlive whatever the tools let through", { timeout }, async ({ signal }) => {
   const { config } = await useRig()

@@ -11,7 +11,11 @@ it("leaves no scheduled task when the link breaks while the helper starts", asyn
   await killHelper()
   const known = schtasksCalls().length
   const starting = farhand.call("cursor_location").catch((error) => error)
-  await waitFor("the task to run", () => schtasksCalls().slice(known).some(({ args }) => args[0] === "/Run"))
+  await waitFor("the task to run", () =>
+    schtasksCalls()
+      .slice(known)
+      .some(({ args }) => args[0] === "/Run"),
+  )
   // Windows OpenSSH ends the commands of a connection that has gone.
   killInRig(setups())
   await dropSshConnections()

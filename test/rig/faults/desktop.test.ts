@@ -2,7 +2,16 @@ import { mkdtempSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
-import { launchSample, profileFolder, schtasksCalls, startProxy, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+import {
+  launchSample,
+  profileFolder,
+  schtasksCalls,
+  startProxy,
+  startSshd,
+  stopSshd,
+  useRig,
+  waitFor,
+} from "../support/index.ts"
 import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
 import { callerFaults, faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
 import { helpers, killHelper, setups } from "./support/processes.ts"
@@ -11,7 +20,10 @@ import { smallDisk } from "./support/smallDisk.ts"
 
 const rig = await useRig()
 
-it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its promises under faults over %s", TIME_LIMIT, async (channel, port) => {
+it.each([
+  ["forward", "standard"],
+  ["SFTP", "withoutForwarding"],
+])("keeps its promises under faults over %s", TIME_LIMIT, async (channel, port) => {
   await using app = await launchSample({ buttons: BUTTONS })
   await using proxy = await startProxy(rig.ports[port], { latencyMs: 6 })
   using disk = smallDisk(join(scratchFolder(), "disk"), 4)
@@ -30,7 +42,10 @@ it.each([["forward", "standard"], ["SFTP", "withoutForwarding"]])("keeps its pro
     mostFaultsARound: 4,
     faults: {
       ...linkFaults(() => proxy, 8),
-      ...outage("stall link past the timeouts", (roll) => (proxy.stall(roll.pick(["up", "down", "both"])), proxy.resume)),
+      ...outage(
+        "stall link past the timeouts",
+        (roll) => (proxy.stall(roll.pick(["up", "down", "both"])), proxy.resume),
+      ),
       ...callerFaults(disk, home, { cancel: 8, deny: 3, fill: 4 }),
       "kill sshd": { weight: 2, strike: () => ((sshdIsDown = true), stopSshd()) },
       "kill helper": { weight: 1, strike: killHelper },

@@ -16,7 +16,7 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
   const { jobs, ranAfterItsVerdict } = fleetJobs(farhand, project, folder)
   const onAgent = (how, harm) => (roll, round) => {
     const agent = roll.pick(agents)
-    round.harmed = [...round.harmed ?? [], `${how} ${agent.name}`]
+    round.harmed = [...(round.harmed ?? []), `${how} ${agent.name}`]
     return harm(agent)
   }
 
@@ -27,7 +27,10 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
     mostFaultsARound: 8,
     faults: {
       ...linkFaults((roll) => roll.pick([fleet, ...agents]).link, 8),
-      ...outage("stall link past the lease", onAgent("lost", ({ link }) => (link.stall(), link.resume))),
+      ...outage(
+        "stall link past the lease",
+        onAgent("lost", ({ link }) => (link.stall(), link.resume)),
+      ),
       ...callerFaults(disk, home, { cancel: 2, deny: 1, fill: 2 }),
       "fill relay's disk": { weight: 4, strike: () => relay.disk.fill() },
       "fill agent's disk": { weight: 4, strike: onAgent("filled", ({ disk }) => disk.fill()) },
@@ -40,7 +43,11 @@ it("keeps its promises under faults on a fleet", TIME_LIMIT, async () => {
     },
     afterwards: async () => {
       await fleet.allOnline()
-      await waitFor("no command to be left", () => processesMatching(new RegExp(`job\\.sh.${folder}`)).length === 0, 10_000)
+      await waitFor(
+        "no command to be left",
+        () => processesMatching(new RegExp(`job\\.sh.${folder}`)).length === 0,
+        10_000,
+      )
     },
   })
   expect(ranAfterItsVerdict()).toEqual([])

@@ -35,14 +35,17 @@ it("releases a key whose keyUp failed while sshd was away, over SFTP", async () 
   await farhand.call("vimina_key", { keys: "Delete" })
 })
 
-it.each(["standard", "withoutForwarding"])("sends no key without the Shift that a lost link released, through sshd %s", async (port) => {
-  const { app, farhand } = await holdingShift(rig.ports[port])
-  await dropSshConnections()
-  await expect(farhand.call("vimina_key", { keys: "Delete" })).rejects.toMatchObject({ code: "HELD_INPUT_LOST" })
-  await app.state()
-  expect([shiftIsDown(app), app.events("keyDown").map(({ key }) => key)]).toEqual([false, [16]])
-  await farhand.call("vimina_key", { keys: "Delete" })
-})
+it.each(["standard", "withoutForwarding"])(
+  "sends no key without the Shift that a lost link released, through sshd %s",
+  async (port) => {
+    const { app, farhand } = await holdingShift(rig.ports[port])
+    await dropSshConnections()
+    await expect(farhand.call("vimina_key", { keys: "Delete" })).rejects.toMatchObject({ code: "HELD_INPUT_LOST" })
+    await app.state()
+    expect([shiftIsDown(app), app.events("keyDown").map(({ key }) => key)]).toEqual([false, [16]])
+    await farhand.call("vimina_key", { keys: "Delete" })
+  },
+)
 
 it("sends no key without the Shift of a helper that another client has replaced, over SFTP", async () => {
   const { app, farhand } = await holdingShift(rig.ports.withoutForwarding)

@@ -12,7 +12,7 @@ import { damaged } from "./support/damage.ts"
 await useRig()
 
 const roll = dice(1)
-const text = () => roll.text([..."a\"\\/\0\b\n\x1f\x7fé李\u2028", "😀", "\ud800", "\udc00", "\\u"], 8)
+const text = () => roll.text([...'a"\\/\0\b\n\x1f\x7fé李\u2028', "😀", "\ud800", "\udc00", "\\u"], 8)
 const some = (make) => Array.from({ length: roll.below(4) }, make)
 // No backslash in a key: Node 24's JSON.parse can take such a key for another that it has seen.
 const object = (depth) => Object.fromEntries(some(() => [text().replaceAll("\\", ""), value(depth)]))
@@ -25,10 +25,13 @@ const value = (depth) =>
 
 /** The helper sends half a character as U+FFFD. */
 const wellFormed = (part) =>
-  typeof part === "string" ? part.toWellFormed()
-  : Array.isArray(part) ? part.map(wellFormed)
-  : part instanceof Object ? Object.fromEntries(wellFormed(Object.entries(part)))
-  : part
+  typeof part === "string"
+    ? part.toWellFormed()
+    : Array.isArray(part)
+      ? part.map(wellFormed)
+      : part instanceof Object
+        ? Object.fromEntries(wellFormed(Object.entries(part)))
+        : part
 
 const framed = (json) => {
   const body = Buffer.from(json)
@@ -41,9 +44,18 @@ const framed = (json) => {
 const throughHelper = async (frames) => {
   const [input, output] = ["in", "out"].map((name) => join(scratchFolder(), name))
   writeFileSync(input, frames.map((frame) => frame.toString("base64")).join("\n"))
-  const sources = ["helper/Frame.cs", "helper/JsonReader.cs", "helper/JsonWriter.cs", "helper/Map.cs", "helper/Fault.cs", "test/rig/faults/support/Echo.cs"]
+  const sources = [
+    "helper/Frame.cs",
+    "helper/JsonReader.cs",
+    "helper/JsonWriter.cs",
+    "helper/Map.cs",
+    "helper/Fault.cs",
+    "test/rig/faults/support/Echo.cs",
+  ]
   const paths = sources.map((source) => `'${toWindowsPath(join(projectRoot, source))}'`)
-  const { stderr } = await runPowerShell(`Add-Type -Path ${paths}; [Farhand.Echo]::Run('${toWindowsPath(input)}', '${toWindowsPath(output)}')`)
+  const { stderr } = await runPowerShell(
+    `Add-Type -Path ${paths}; [Farhand.Echo]::Run('${toWindowsPath(input)}', '${toWindowsPath(output)}')`,
+  )
   expect(stderr).toBe("")
   return readFileSync(output, "utf8").trim().split(/\r?\n/)
 }
@@ -52,13 +64,21 @@ it("reads and writes any message as Node does, and refuses damage only as malfor
   const messages = Array.from({ length: 2000 }, () => object(0))
   const broken = [
     ...messages.map((message) => framed(damaged(JSON.stringify(message), roll))),
-    ...messages.map((message) => Buffer.from(`F${damaged(encodeFrame(message).toString("latin1").slice(1), roll)}`, "latin1")),
+    ...messages.map((message) =>
+      Buffer.from(`F${damaged(encodeFrame(message).toString("latin1").slice(1), roll)}`, "latin1"),
+    ),
   ]
   const deep = ["[", '{"a":'].map((opening) => framed(`{"a":${opening.repeat(1_000_000)}`))
-  const answers = await throughHelper([...messages.map((message) => encodeFrame(message, Buffer.of(0, 255))), ...deep, ...broken])
+  const answers = await throughHelper([
+    ...messages.map((message) => encodeFrame(message, Buffer.of(0, 255))),
+    ...deep,
+    ...broken,
+  ])
 
   const echoed = answers.splice(0, messages.length).map((answer) => decodeFrame(Buffer.from(answer, "base64")))
-  expect(echoed.map(({ message, bytes }) => [message, [...bytes]])).toEqual(messages.map((message) => [wellFormed(message), [0, 255]]))
+  expect(echoed.map(({ message, bytes }) => [message, [...bytes]])).toEqual(
+    messages.map((message) => [wellFormed(message), [0, 255]]),
+  )
   expect(answers.splice(0, deep.length)).toEqual(["!FormatException", "!FormatException"])
   expect(new Set(answers.filter((answer) => answer.startsWith("!")))).toEqual(new Set(["!FormatException", "!short"]))
   for (const answer of answers.filter((line) => !line.startsWith("!"))) decodeFrame(Buffer.from(answer, "base64"))

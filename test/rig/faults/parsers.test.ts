@@ -36,8 +36,10 @@ const bytes = (text) => Buffer.from(text, "latin1")
 const fixture = (path) => readFileSync(new URL(path, import.meta.url), "latin1")
 const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
 const READY = '{"protocol":1,"instance":"ab","processId":4,"sessionId":1,"port":80,"secret":"cd"}'
-const OUTPUT = "\x1b[32m✓\x1b[0m C:\\app\\a.ts (12ms, setup 3 s)\r\n\x1b]0;title\x07Tue, 3 Feb 2026 10:11:12 GMT win32 v22.1.0 2026-02-03T10:11:12.5Z\n"
-const SECRETS = 'password = "a b" Bearer abcdefghij eyJabcde.abcdef.abc -----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----'
+const OUTPUT =
+  "\x1b[32m✓\x1b[0m C:\\app\\a.ts (12ms, setup 3 s)\r\n\x1b]0;title\x07Tue, 3 Feb 2026 10:11:12 GMT win32 v22.1.0 2026-02-03T10:11:12.5Z\n"
+const SECRETS =
+  'password = "a b" Bearer abcdefghij eyJabcde.abcdef.abc -----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----'
 const machine = (os, node) => ({ platform: { os }, toolchain: { node } })
 
 /** For a reader whose caller turns an `Error` into a message. A `TypeError` or `RangeError` is still a bug. */
@@ -53,51 +55,119 @@ const mayRefuse = (read) => (text) => {
 const readers = {
   "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey, readKeys].map((read) => read(text))],
   "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
-  "helper frames": [encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"), mayRefuse((text) => frameReader()(bytes(text)))],
+  "helper frames": [
+    encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"),
+    mayRefuse((text) => frameReader()(bytes(text))),
+  ],
   "helper announcements": [READY, parseReadyFile],
-  "setup output": [`noise\r\nFARHAND {"outcome":"ready","detail":${JSON.stringify(READY)}}`, (stdout) => readSetupOutput("pc", { stdout, stderr: "" })],
-  "start failures": ['#< CLIXML <S S="Error">a_x000D_</S>{"reason":"compile","detail":"x"}', (text) => startErrorOf("pc", text).message],
-  known_hosts: [`@revoked [pc]:2,*.a?,!b ${KEY} c\n|1|c2FsdA==|aGFzaA== ${KEY}\npc ${KEY}`, (text) => recordsFor("pc", text, "file")],
+  "setup output": [
+    `noise\r\nFARHAND {"outcome":"ready","detail":${JSON.stringify(READY)}}`,
+    (stdout) => readSetupOutput("pc", { stdout, stderr: "" }),
+  ],
+  "start failures": [
+    '#< CLIXML <S S="Error">a_x000D_</S>{"reason":"compile","detail":"x"}',
+    (text) => startErrorOf("pc", text).message,
+  ],
+  known_hosts: [
+    `@revoked [pc]:2,*.a?,!b ${KEY} c\n|1|c2FsdA==|aGFzaA== ${KEY}\npc ${KEY}`,
+    (text) => recordsFor("pc", text, "file"),
+  ],
   "host key pins": [KEY, pinnedRecord],
   ssh_config: [
     'Host pc *.a !b\n  HostName=%h.lan # c\n  IdentityFile "a b"\nMatch !user a,b host pc*\n  Include x\nProxyJump a@b:2',
     mayRefuse((text) => sshOptionsFor(text, { alias: "pc", user: undefined, localUser: "me", include: () => [] })),
   ],
   "SSH destinations": ["ssh://a@b@[::1]:22", parseDestination],
-  "pulled files": [fixture("../../../docs/images/relay-page-live.png").slice(0, 40), (text) => [imageIn(bytes(text)), textIn(bytes(text))]],
-  "pulled JPEG files": ["\xff\xd8\xff\xe1\0\x10Exif\0\0MM\0*\0\0\0\x08\xff\xc0\0\x11\x08\0\x02\0\x03\x03\x01", (text) => imageIn(bytes(text))],
+  "pulled files": [
+    fixture("../../../docs/images/relay-page-live.png").slice(0, 40),
+    (text) => [imageIn(bytes(text)), textIn(bytes(text))],
+  ],
+  "pulled JPEG files": [
+    "\xff\xd8\xff\xe1\0\x10Exif\0\0MM\0*\0\0\0\x08\xff\xc0\0\x11\x08\0\x02\0\x03\x03\x01",
+    (text) => imageIn(bytes(text)),
+  ],
   "screen text": [SECRETS, (text) => expect(cleanLabel(text, 80) + cleanPath(text, 80)).toMatch(/^\P{Cc}{0,160}$/u)],
   secrets: [SECRETS, redact],
-  "fenced text": ["a </ untrusted-content> b", (text) => expect(untrusted(text).match(/<\/untrusted-content/gi)).toHaveLength(1)],
+  "fenced text": [
+    "a </ untrusted-content> b",
+    (text) => expect(untrusted(text).match(/<\/untrusted-content/gi)).toHaveLength(1),
+  ],
   questions: ["click \n a\u202e", (act) => expect(question({ machine: "pc", act })).not.toMatch(/[\n\r\u202e]/)],
   "file names": ["..\\a/ con .tar.gz. ", (text) => expect(safeFileName(text)).toMatch(/^(?![. ])[^\\/:\0]+(?<![. ])$/)],
-  "VMA scripts": ['var a = [1, "b\\n"]\nif (a[0] + 2) * -3 > 1 && !a\n  click(1, 2) // c\nelse\n  log("x")\nend', parseScript],
+  "VMA scripts": [
+    'var a = [1, "b\\n"]\nif (a[0] + 2) * -3 > 1 && !a\n  click(1, 2) // c\nelse\n  log("x")\nend',
+    parseScript,
+  ],
   "Vimina replies": ['log {"id":1,"ok":true,"result":{"a":[1]}}', readReply],
-  "allow-list entries": ['npm "a b" --reporter=../x -r.a data:x', (text) => ["npm", "node", "git"].map((name) => forbiddenArgument([name, "-a"], wordsOf(text)))],
-  placeholders: ["a{index}/{total} {items}", (text) => expand(text.split(" "), { mode: "split", index: 0, index_total: 2, items: ["i"] })],
-  "write scopes": ["./out/**/{a,b}*[0-9].?s", (glob) => undeclaredWrites({ cwd_rel: ".", write: true, write_scope: [glob] }, ["out/x/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.js"])],
-  "shown commands": ["a --token b c=\u202e", (text) => expect(shownArgv(withoutSecrets(text.split(" ")))).not.toMatch(/\p{C}/u)],
+  "allow-list entries": [
+    'npm "a b" --reporter=../x -r.a data:x',
+    (text) => ["npm", "node", "git"].map((name) => forbiddenArgument([name, "-a"], wordsOf(text))),
+  ],
+  placeholders: [
+    "a{index}/{total} {items}",
+    (text) => expand(text.split(" "), { mode: "split", index: 0, index_total: 2, items: ["i"] }),
+  ],
+  "write scopes": [
+    "./out/**/{a,b}*[0-9].?s",
+    (glob) =>
+      undeclaredWrites({ cwd_rel: ".", write: true, write_scope: [glob] }, [
+        "out/x/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.js",
+      ]),
+  ],
+  "shown commands": [
+    "a --token b c=\u202e",
+    (text) => expect(shownArgv(withoutSecrets(text.split(" ")))).not.toMatch(/\p{C}/u),
+  ],
   "project folders": ["./a\\..//b/", (text) => expect(normalizeCwd(text)?.split("/") ?? []).not.toContain("..")],
-  "version ranges": [">=22.1, <23 || ^1.2.x || 1 - 2", (text) => [versionMatches("v22.3.0", text), versionMatches(text, ">=1")]],
+  "version ranges": [
+    ">=22.1, <23 || ^1.2.x || 1 - 2",
+    (text) => [versionMatches("v22.3.0", text), versionMatches(text, ">=1")],
+  ],
   "relay addresses": ["https://relay.invalid:8/a//", (text) => relayBaseUrl(text, false)],
-  "JUnit files": [fixture("../../fleet/fixtures/node.xml").slice(0, 400), (text) => readJUnit([{ path: "a", data: bytes(text) }], "/app")],
+  "JUnit files": [
+    fixture("../../fleet/fixtures/node.xml").slice(0, 400),
+    (text) => readJUnit([{ path: "a", data: bytes(text) }], "/app"),
+  ],
   "JUnit names": [
     '<testsuite name="s"><testcase name="a &amp; b" file="/app/a"><failure><![CDATA[c]]></failure></testcase></testsuite>',
     (text) => readJUnit([{ path: "a", data: bytes(text) }], "/app"),
   ],
-  "command output": [OUTPUT, (text) => {
-    const captured = (size) => {
-      const [capture, data] = [outputCapture("utf-8"), Buffer.from(text)]
-      for (let at = 0; at < data.length; at += size) capture.write(data.subarray(at, at + size))
-      return capture.end()
-    }
-    expect(captured(Math.ceil(text.length / 7) + 1).sha256).toBe(captured(Infinity).sha256)
-  }],
+  "command output": [
+    OUTPUT,
+    (text) => {
+      const captured = (size) => {
+        const [capture, data] = [outputCapture("utf-8"), Buffer.from(text)]
+        for (let at = 0; at < data.length; at += size) capture.write(data.subarray(at, at + size))
+        return capture.end()
+      }
+      expect(captured(Math.ceil(text.length / 7) + 1).sha256).toBe(captured(Infinity).sha256)
+    },
+  ],
   "terminal text": [OUTPUT, (text) => expect(printable(text)).not.toMatch(/(?![\n\t])\p{Cc}/u)],
-  "live output": [OUTPUT, (text) => labelledLines(false, (_, line) => expect(line).toMatch(/^\[a\] /)).add({ machine_name: "a", stream: "stdout", text })],
+  "live output": [
+    OUTPUT,
+    (text) =>
+      labelledLines(false, (_, line) => expect(line).toMatch(/^\[a\] /)).add({
+        machine_name: "a",
+        stream: "stdout",
+        text,
+      }),
+  ],
   masks: [OUTPUT, (text) => masked(text, ["C:\\app"], MASKS)],
-  "platform facts": [OUTPUT, (text) => platformComparer(machine("windows", "22.1.0"), machine("linux", text)).explains(text, `${text}/`, new Set())],
-  diffs: [OUTPUT, (text) => textDifference("stdout", [text, [...text].toReversed().join("")].map((side) => ({ text: side, members: [] })), true)],
+  "platform facts": [
+    OUTPUT,
+    (text) =>
+      platformComparer(machine("windows", "22.1.0"), machine("linux", text)).explains(text, `${text}/`, new Set()),
+  ],
+  diffs: [
+    OUTPUT,
+    (text) =>
+      textDifference(
+        "stdout",
+        [text, [...text].toReversed().join("")].map((side) => ({ text: side, members: [] })),
+        true,
+      ),
+  ],
 }
 
 describe.each(Object.entries(readers))("%s", (_name, [good, read]) => {
@@ -114,7 +184,10 @@ describe.each(Object.entries(readers))("%s", (_name, [good, read]) => {
     const roll = dice(2)
     for (let round = 0; round < 25; round++) {
       const { text, description } = swollen(good, roll, 100_000)
-      expect(cpuMsOf(() => expect(() => read(text), description).not.toThrow()), description).toBeLessThan(1000)
+      expect(
+        cpuMsOf(() => expect(() => read(text), description).not.toThrow()),
+        description,
+      ).toBeLessThan(1000)
     }
   })
 })

@@ -19,7 +19,9 @@ const CLI = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.me
 
 const planted = (...names) => Object.fromEntries(names.map((name) => [name, `s${randomBytes(12).toString("hex")}`]))
 const runCli = (args, env) =>
-  new Promise((resolve) => execFile(process.execPath, [CLI, ...args], { env }, (_, stdout, stderr) => resolve(stdout + stderr)).stdin.end())
+  new Promise((resolve) =>
+    execFile(process.execPath, [CLI, ...args], { env }, (_, stdout, stderr) => resolve(stdout + stderr)).stdin.end(),
+  )
 
 const addWindowsSide = (hay) => {
   hay.addFolder(profileFolder)
@@ -53,7 +55,14 @@ it("keeps login secrets out of everything, whether the login works or not", asyn
     ["failed", { privateKeyPath: key.private, passphrase }],
     ["failed", { host: `ssh://${user}:${password}@${host}` }],
   ]
-  const variables = { host: "SSH_HOST", port: "SSH_PORT", user: "SSH_USER", password: "SSH_PASSWORD", privateKeyPath: "SSH_KEY_PATH", passphrase: "SSH_KEY_PASSPHRASE" }
+  const variables = {
+    host: "SSH_HOST",
+    port: "SSH_PORT",
+    user: "SSH_USER",
+    password: "SSH_PASSWORD",
+    privateKeyPath: "SSH_KEY_PATH",
+    passphrase: "SSH_KEY_PASSPHRASE",
+  }
   const base = { FARHAND_HOME: home, HOME: own }
 
   for (const [expected, login] of logins) {
@@ -65,7 +74,8 @@ it("keeps login secrets out of everything, whether the login works or not", asyn
       expect(ok ? "ok" : "failed", Object.keys(login).join()).toBe(expected)
       await hay.call(farhand, "machines")
       await hay.call(farhand, "app_list", { ...input, misspelled: password })
-      if (ok && more?.SSH_PASSWORD) await hay.call(farhand, "powershell", { script: "Get-ChildItem env: | Out-String -Width 999" })
+      if (ok && more?.SSH_PASSWORD)
+        await hay.call(farhand, "powershell", { script: "Get-ChildItem env: | Out-String -Width 999" })
     }
   }
 
@@ -78,11 +88,13 @@ it("keeps login secrets out of everything, whether the login works or not", asyn
     `ssh: {password:${wrong}}`,
     `{"ssh": {"password": "${password}" "user": "x"}}`,
   ]
-  await Promise.all(files.map(async (text, index) => {
-    const FARHAND_CONFIG = join(own, `${index}.yaml`)
-    writeFileSync(FARHAND_CONFIG, text)
-    hay.add(`doctor with config ${index}`, await runCli(["doctor"], { ...base, FARHAND_CONFIG }))
-  }))
+  await Promise.all(
+    files.map(async (text, index) => {
+      const FARHAND_CONFIG = join(own, `${index}.yaml`)
+      writeFileSync(FARHAND_CONFIG, text)
+      hay.add(`doctor with config ${index}`, await runCli(["doctor"], { ...base, FARHAND_CONFIG }))
+    }),
+  )
 
   hay.addFolder(home)
   addWindowsSide(hay)
@@ -102,7 +114,13 @@ it("keeps what is typed into a password field out of everything", async () => {
 
   await call("type", { basedOn, elementId, text: secrets.typed })
   await call("invoke", { basedOn, elementId, pattern: "setValue", value: secrets.set })
-  await call("multi_action", { basedOn, steps: [{ kind: "type", elementId, text: secrets.step }, { kind: "click", name: "Disabled" }] })
+  await call("multi_action", {
+    basedOn,
+    steps: [
+      { kind: "type", elementId, text: secrets.step },
+      { kind: "click", name: "Disabled" },
+    ],
+  })
   await call("vimina_clickAt", { ...at, window: app.title })
   await call("vimina_input", { text: secrets.real })
   const focused = await call("screen_read", { target: { windowId: app.windowId } })
@@ -111,8 +129,17 @@ it("keeps what is typed into a password field out of everything", async () => {
   await call("vimina_key", { keys: secrets.asKeys })
   await call("vimina_keyDown", { keys: secrets.asKeys })
   await app.state()
-  const received = app.events("change").map(({ value }) => value).join()
-  expect(Object.keys(secrets).filter((name) => received.includes(secrets[name]))).toEqual(["typed", "set", "step", "atFocus", "real"])
+  const received = app
+    .events("change")
+    .map(({ value }) => value)
+    .join()
+  expect(Object.keys(secrets).filter((name) => received.includes(secrets[name]))).toEqual([
+    "typed",
+    "set",
+    "step",
+    "atFocus",
+    "real",
+  ])
 
   await call("read_text", { basedOn, elementId })
   await call("screen_read", { target: { windowId: app.windowId }, includePixels: true })
@@ -136,11 +163,20 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
   const [hay, folder] = [haystack(), scratchFolder()]
   const { argument, ...secrets } = planted("operator", "variable", "inUrl", "wrong", "argument")
   const project = makeRepository(join(folder, "project"), { "job.sh": "env; cat /proc/self/cmdline; exit 1" })
-  const env = { W2M_OPERATOR_TOKEN: secrets.operator, SSH_PASSWORD: secrets.variable, NPM_TOKEN: secrets.variable, DATABASE: `pg://a:${secrets.inUrl}@127.0.0.1` }
+  const env = {
+    W2M_OPERATOR_TOKEN: secrets.operator,
+    SSH_PASSWORD: secrets.variable,
+    NPM_TOKEN: secrets.variable,
+    DATABASE: `pg://a:${secrets.inUrl}@127.0.0.1`,
+  }
   await using fleet = await faultyFleet(folder, project, env)
   const call = (name, input) => hay.call(fleet.farhand, name, input)
 
-  const { task_id, outputs } = await call("w2m_run", { command_argv: ["sh", "job.sh", "--token", argument], wait: true, sync: true })
+  const { task_id, outputs } = await call("w2m_run", {
+    command_argv: ["sh", "job.sh", "--token", argument],
+    wait: true,
+    sync: true,
+  })
   expect(outputs[0].stdout).toContain("W2M_TASK_ID")
   await call("w2m_run", { command_argv: ["git", `--password=${argument}`], wait: true })
   for (const format of ["markdown", "json", "junit", "html"]) await call("w2m_report", { task_id, format })
@@ -157,7 +193,10 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
     { rabbitUrl: `http://127.0.0.1:${await freePort()}` },
   ]
   for (const settings of failing) {
-    await using farhand = product({ fleet: { rabbitUrl: url, operatorToken: secrets.operator, ...settings } }, { FARHAND_HOME: fleet.home })
+    await using farhand = product(
+      { fleet: { rabbitUrl: url, operatorToken: secrets.operator, ...settings } },
+      { FARHAND_HOME: fleet.home },
+    )
     expect(await hay.call(farhand, "w2m_devices")).toBeInstanceOf(Error)
     for (const name of ["w2m_status", "machines"]) await hay.call(farhand, name)
     await hay.call(farhand, "app_list", { host: "alpha" })

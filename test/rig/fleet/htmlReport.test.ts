@@ -6,7 +6,9 @@ import { chromiumPath } from "../support/index.ts"
 
 it("shows a diff side by side in Chromium, with output as text and nothing loaded", async () => {
   const markup = `</td></pre><img src="x.png"><script>document.title = "taken"</script>`
-  const report = judged([41, 42].map((total) => ({ name: `<i>m${total}`, stdout: `${markup}\ntotal ${total} ${"wide".repeat(50)}\n` })))
+  const report = judged(
+    [41, 42].map((total) => ({ name: `<i>m${total}`, stdout: `${markup}\ntotal ${total} ${"wide".repeat(50)}\n` })),
+  )
   const browser = await chromium.launch({ executablePath: await chromiumPath() })
   onTestFinished(() => browser.close())
   const page = await browser.newPage({ viewport: { width: 800, height: 600 } })

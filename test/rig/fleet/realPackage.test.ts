@@ -10,7 +10,15 @@ import { git, makeRepository, writeFiles } from "../../support/repositories.ts"
 
 const PACKAGE = "@fastify/merge-json-schemas@1.0.0"
 const SYNC = ["--sync", "--setup", "npm install --omit=dev --ignore-scripts --no-audit --no-fund"]
-const WITH_JUNIT = ["--junit", "junit.xml", "--", "node", "--test", "--test-reporter=junit", "--test-reporter-destination=junit.xml"]
+const WITH_JUNIT = [
+  "--junit",
+  "junit.xml",
+  "--",
+  "node",
+  "--test",
+  "--test-reporter=junit",
+  "--test-reporter-destination=junit.xml",
+]
 
 let folder, project, fleet
 const read = (path) => readFileSync(join(project, path), "utf8")
@@ -22,7 +30,10 @@ beforeAll(async () => {
   project = join(folder, "package")
   // Resolving the linters and type checkers that the tests do not use would take most of the time.
   const { devDependencies: _, ...manifest } = JSON.parse(read("package.json"))
-  makeRepository(project, { ".gitignore": "node_modules\npackage-lock.json\njunit.xml\n", "package.json": JSON.stringify(manifest) })
+  makeRepository(project, {
+    ".gitignore": "node_modules\npackage-lock.json\njunit.xml\n",
+    "package.json": JSON.stringify(manifest),
+  })
   const flags = ["--accept-sync", "--allow", "npm install"]
   fleet = await processFleet(folder, project, { alpha: flags, beta: flags })
   writeFiles(project, {
@@ -48,7 +59,12 @@ it("names the edits without sync", async () => {
 
 it("replicates by text, then splits the same tests", async () => {
   const replicated = await farhandRun(...SYNC, "--", "node", "--test", "test/*.test.js")
-  expect(replicated).toMatchObject({ code: 0, state: "consistent", masks: ["durations"], outputs: [{ labels: ["alpha", "beta"] }] })
+  expect(replicated).toMatchObject({
+    code: 0,
+    state: "consistent",
+    masks: ["durations"],
+    outputs: [{ labels: ["alpha", "beta"] }],
+  })
   expect(replicated.outputs[0].stdout).toContain("sees the edit")
   const total = Number(/^\S+ tests (\d+)$/m.exec(replicated.outputs[0].stdout)[1])
   expect(total).toBeGreaterThan(100)
@@ -60,9 +76,18 @@ it("replicates by text, then splits the same tests", async () => {
 
 it("names the test that an edit broke, in shards", async () => {
   writeFiles(project, { "lib/errors.js": read("lib/errors.js").replace("Failed to merge", "Cannot merge") })
-  const { code, tests } = await farhandRun(...SYNC, "--split", "2", ...WITH_JUNIT, "--test-shard={shard}/{total}", "test/c*.test.js")
+  const { code, tests } = await farhandRun(
+    ...SYNC,
+    "--split",
+    "2",
+    ...WITH_JUNIT,
+    "--test-shard={shard}/{total}",
+    "test/c*.test.js",
+  )
   expect(code).toBe(4)
-  expect(tests.findings).toContainEqual(expect.objectContaining({ test: expect.stringMatching(/^test\/const\.test\.js > /) }))
+  expect(tests.findings).toContainEqual(
+    expect.objectContaining({ test: expect.stringMatching(/^test\/const\.test\.js > /) }),
+  )
   expect(git(fleet.machines.alpha.checkout, "status", "--porcelain", "--ignored")).toBe("")
 })
 
@@ -76,7 +101,9 @@ it("depends on the machine", () => expect(process.env.W2M_MACHINE_NAME).toBe("al
   })
   const vitest = ["node", join(projectRoot, "node_modules/vitest/vitest.mjs"), "run", "spec/"]
   expect(await farhandRun("--sync", "--", ...vitest, "-t", "adds")).toMatchObject({ state: "consistent" })
-  expect(await farhandRun("--sync", "--junit", "junit.xml", "--", ...vitest, "--reporter=junit", "--outputFile=junit.xml")).toMatchObject({
+  expect(
+    await farhandRun("--sync", "--junit", "junit.xml", "--", ...vitest, "--reporter=junit", "--outputFile=junit.xml"),
+  ).toMatchObject({
     reason: "mixed",
     tests: { findings: [{ test: "spec/sum.spec.mjs > depends on the machine", finding: "fails on beta only" }] },
   })

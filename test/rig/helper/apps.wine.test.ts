@@ -10,18 +10,26 @@ import { installHelper, runLoader } from "./support/helper.ts"
 const helper = sharedHelper()
 const launch = async (name: string) => {
   const { processId, window } = await helper.request("launch", { name, waitMs: 30_000 })
-  return { ...(await drive(helper, window!)), [Symbol.asyncDispose]: async () => void (await helper.request("kill", { pid: processId!, force: true })) }
+  return {
+    ...(await drive(helper, window!)),
+    [Symbol.asyncDispose]: async () => void (await helper.request("kill", { pid: processId!, force: true })),
+  }
 }
 
 it("writes a file with Notepad and its Save dialog", async () => {
   await using notepad = await launch("notepad")
   const file = helper.inFolder("note.txt")
-  const { steps } = await notepad.act([
-    { kind: "type", text: "Hello\nthere", mode: "insert" }, press("s", "ctrl"),
-    { kind: "wait", until: { kind: "element", selector: { name: "File name" } }, timeoutMs: 30_000 },
-    { kind: "type", target: named("File name"), text: toWindowsPath(file), mode: "replace" }, click("Save", "Button"),
-    { kind: "wait", until: { kind: "window", window: { title: "note.txt" } }, timeoutMs: 30_000 },
-  ], { input: "fallback" })
+  const { steps } = await notepad.act(
+    [
+      { kind: "type", text: "Hello\nthere", mode: "insert" },
+      press("s", "ctrl"),
+      { kind: "wait", until: { kind: "element", selector: { name: "File name" } }, timeoutMs: 30_000 },
+      { kind: "type", target: named("File name"), text: toWindowsPath(file), mode: "replace" },
+      click("Save", "Button"),
+      { kind: "wait", until: { kind: "window", window: { title: "note.txt" } }, timeoutMs: 30_000 },
+    ],
+    { input: "fallback" },
+  )
   expect(steps).toMatchObject(Array(6).fill({ ok: true }))
   expect(readFileSync(file, "utf8")).toContain("Hello\r\nthere")
 })
@@ -31,7 +39,9 @@ it("types into WordPad and lists its tool buttons", async () => {
   const target = { selector: { controlType: "Document" } }
   await wordpad.do({ kind: "type", target, text: "one\ntwo", mode: "replace" })
   expect(await wordpad.do({ kind: "type", target, text: " 三", mode: "append" })).toMatchObject({ confirmed: true })
-  expect(await helper.request("readText", { window: wordpad.window, target, maxLength: 99 })).toMatchObject({ text: "one\r\ntwo 三" })
+  expect(await helper.request("readText", { window: wordpad.window, target, maxLength: 99 })).toMatchObject({
+    text: "one\r\ntwo 三",
+  })
   const { elements } = await wordpad.read({ search: { controlType: "Button" } })
   expect(elements.length).toBeGreaterThan(10)
 })
@@ -39,14 +49,28 @@ it("types into WordPad and lists its tool buttons", async () => {
 it("walks the registry editor's tree and reads its table and status bar", async () => {
   await using regedit = await launch("regedit")
   const expand = (name: string) => ({ kind: "invoke", target: named(name), pattern: "expand" }) as const
-  const { snapshot, steps } = await regedit.act([expand("My Computer"), expand("HKEY_CURRENT_USER"), click("Environment")])
+  const { snapshot, steps } = await regedit.act([
+    expand("My Computer"),
+    expand("HKEY_CURRENT_USER"),
+    click("Environment"),
+  ])
   expect(steps).toMatchObject(Array(3).fill({ ok: true }))
   expect(snapshot?.elements.at(-1)?.name).toContain("HKEY_CURRENT_USER\\Environment")
-  const table = await helper.request("readTable", { window: regedit.window, target: { selector: { controlType: "List" } }, maxCells: 99 })
-  expect([table.columnHeaders, table.cells.map(([name]) => name)]).toEqual([["Name", "Type", "Data"], expect.arrayContaining(["TEMP"])])
+  const table = await helper.request("readTable", {
+    window: regedit.window,
+    target: { selector: { controlType: "List" } },
+    maxCells: 99,
+  })
+  expect([table.columnHeaders, table.cells.map(([name]) => name)]).toEqual([
+    ["Name", "Type", "Data"],
+    expect.arrayContaining(["TEMP"]),
+  ])
 })
 
-it.for([["winecfg", "Graphics", "Slider"], ["taskmgr", "Processes", "HeaderItem"]])("changes the page of %s", async ([name, tab, shown]) => {
+it.for([
+  ["winecfg", "Graphics", "Slider"],
+  ["taskmgr", "Processes", "HeaderItem"],
+])("changes the page of %s", async ([name, tab, shown]) => {
   await using app = await launch(name)
   await app.do(click(tab, "TabItem"))
   await app.do({ kind: "wait", until: { kind: "element", selector: { controlType: shown } }, timeoutMs: 30_000 })
@@ -61,7 +85,9 @@ it("names Constrained Language Mode in either mode", async () => {
   await using _ = await constrainPowerShell()
   const folder = installHelper()
   const [resident, stdio] = [runLoader(folder), runLoader(folder, "-Mode", "stdio")]
-  expect(JSON.parse(/FARHAND_ERROR (.*)/.exec(await text(stdio.stderr!))![1])).toMatchObject({ reason: "constrained-language" })
+  expect(JSON.parse(/FARHAND_ERROR (.*)/.exec(await text(stdio.stderr!))![1])).toMatchObject({
+    reason: "constrained-language",
+  })
   await resident.exited
   expect(JSON.parse(readFileSync(join(folder, "error.json"), "utf8"))).toMatchObject({ reason: "constrained-language" })
 })

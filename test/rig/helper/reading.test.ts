@@ -30,23 +30,43 @@ it("lists a window with its process, and finds it by a title with brackets", asy
   await using untitled = await launchSample({ title: "", buttons: 1, x: 900 })
   const { windows } = await helper.request("windows", {})
   expect(windows.find((window) => window.windowId === app.windowId)).toMatchObject({
-    title: app.title, processId: app.pid, kind: "window", executablePath: expect.stringMatching(/sample\.exe$/), hung: false,
+    title: app.title,
+    processId: app.pid,
+    kind: "window",
+    executablePath: expect.stringMatching(/sample\.exe$/),
+    hung: false,
   })
   expect(windows.map((window) => window.windowId)).not.toContain(untitled.windowId)
   expect(await helper.request("window", { window: { title: "ING [1]" } })).toMatchObject({ windowId: app.windowId })
-  await expect(helper.request("window", { window: { title: "Reading [2]" } })).rejects.toMatchObject({ _tag: "NotFound" })
+  await expect(helper.request("window", { window: { title: "Reading [2]" } })).rejects.toMatchObject({
+    _tag: "NotFound",
+  })
 })
 
 it("refuses a title that fits two windows, unless one has it whole", async () => {
   await using other = await launchSample({ title: "Reading [1]", buttons: 1, x: 900 })
-  await expect(helper.request("window", { window: { title: "Reading" } })).rejects.toMatchObject({ _tag: "Ambiguous", matches: { length: 2 } })
-  expect(await helper.request("window", { window: { title: "reading [1]" } })).toMatchObject({ windowId: other.windowId })
+  await expect(helper.request("window", { window: { title: "Reading" } })).rejects.toMatchObject({
+    _tag: "Ambiguous",
+    matches: { length: 2 },
+  })
+  expect(await helper.request("window", { window: { title: "reading [1]" } })).toMatchObject({
+    windowId: other.windowId,
+  })
 })
 
 it("reads types, labels, values, states and positions", async () => {
   const snapshot = await form.read()
-  expect(find(snapshot, "Read only")).toMatchObject({ controlType: "Edit", value: "Fixed 你好", states: ["readonly"], rect: app.rects.readOnly })
-  expect(find(snapshot, "Subscribe")).toMatchObject({ controlType: "CheckBox", states: ["unchecked"], patterns: ["toggle"] })
+  expect(find(snapshot, "Read only")).toMatchObject({
+    controlType: "Edit",
+    value: "Fixed 你好",
+    states: ["readonly"],
+    rect: app.rects.readOnly,
+  })
+  expect(find(snapshot, "Subscribe")).toMatchObject({
+    controlType: "CheckBox",
+    states: ["unchecked"],
+    patterns: ["toggle"],
+  })
   expect(find(snapshot, "Small").states).toEqual(["selected"])
   expect(find(snapshot, "Colour").value).toBe("Red")
   expect(find(snapshot, "Disabled").enabled).toBe(false)
@@ -81,8 +101,9 @@ it("never gives a password away, by reading or by searching", async () => {
   expect(result.steps).toMatchObject([{ ok: true, confirmed: false }])
   expect(JSON.stringify(result)).not.toContain("hunter2")
   expect((await form.read({ search: { text: "hunter" } })).elements).toEqual([])
-  await expect(helper.request("readText", { ...win32, window: form.window, target: named("Password"), maxLength: 99 }))
-    .rejects.toMatchObject({ _tag: "Unsupported" })
+  await expect(
+    helper.request("readText", { ...win32, window: form.window, target: named("Password"), maxLength: 99 }),
+  ).rejects.toMatchObject({ _tag: "Unsupported" })
 })
 
 it("pages, searches and reads subtrees, and says when it cut", async () => {
@@ -103,11 +124,25 @@ it("pages, searches and reads subtrees, and says when it cut", async () => {
 it("reads text and tables within their limits", async () => {
   await form.do(type("Notes", "one\ntwo 😀"))
   const on = (name: string) => ({ ...win32, window: form.window, target: named(name) })
-  expect(await helper.request("readText", { ...on("Notes"), maxLength: 99 })).toEqual({ text: "one\r\ntwo 😀", truncated: false })
-  expect(await helper.request("readText", { ...on("Notes"), maxLength: 10 })).toEqual({ text: "one\r\ntwo ", truncated: true })
-  expect(await helper.request("readTable", { ...on("Files"), maxCells: 2 }))
-    .toEqual({ rowCount: 3, columnCount: 1, columnHeaders: ["File"], cells: [["a.txt"], ["b.txt"]], truncated: true })
-  expect(await helper.request("readTable", { ...on("Files"), maxCells: 2, firstRow: 2 })).toMatchObject({ cells: [["c.txt"]], truncated: false })
+  expect(await helper.request("readText", { ...on("Notes"), maxLength: 99 })).toEqual({
+    text: "one\r\ntwo 😀",
+    truncated: false,
+  })
+  expect(await helper.request("readText", { ...on("Notes"), maxLength: 10 })).toEqual({
+    text: "one\r\ntwo ",
+    truncated: true,
+  })
+  expect(await helper.request("readTable", { ...on("Files"), maxCells: 2 })).toEqual({
+    rowCount: 3,
+    columnCount: 1,
+    columnHeaders: ["File"],
+    cells: [["a.txt"], ["b.txt"]],
+    truncated: true,
+  })
+  expect(await helper.request("readTable", { ...on("Files"), maxCells: 2, firstRow: 2 })).toMatchObject({
+    cells: [["c.txt"]],
+    truncated: false,
+  })
 })
 
 it("states an image's origin and scale, so that a point in a shrunken image maps back", async () => {
@@ -116,9 +151,16 @@ it("states an image's origin and scale, so that a point in a shrunken image maps
     const { bytes, height, rect, width } = await helper.request("capture", where)
     const image = decodePng(bytes)
     expect(image).toMatchObject({ width, height })
-    expect(image.at(Math.floor((target.x - rect.x) * width / rect.width), Math.floor((target.y - rect.y) * height / rect.height))).toEqual(blue)
+    expect(
+      image.at(
+        Math.floor(((target.x - rect.x) * width) / rect.width),
+        Math.floor(((target.y - rect.y) * height) / rect.height),
+      ),
+    ).toEqual(blue)
   }
-  expect((await form.read({ pixels: true })).elements.find((element) => element.automationId === "114")?.color).toBe("rgb(0, 120, 215)")
+  expect((await form.read({ pixels: true })).elements.find((element) => element.automationId === "114")?.color).toBe(
+    "rgb(0, 120, 215)",
+  )
 })
 
 it("shrinks an image to a byte limit, draws marks, and refuses an empty region", async () => {
@@ -126,9 +168,14 @@ it("shrinks an image to a byte limit, draws marks, and refuses an empty region",
   const full = await helper.request("capture", { window })
   const small = await helper.request("capture", { window, maxBytes: full.bytes.length >> 1 })
   expect(small.bytes.length).toBeLessThanOrEqual(full.bytes.length >> 1)
-  const marked = await helper.request("capture", { region: app.rects.canvas, marks: [{ label: " e12", rect: app.rects.canvas }] })
+  const marked = await helper.request("capture", {
+    region: app.rects.canvas,
+    marks: [{ label: " e12", rect: app.rects.canvas }],
+  })
   expect(decodePng(marked.bytes).at(0, 0)).toEqual([255, 255, 0])
-  await expect(helper.request("capture", { region: { x: -90_000, y: 0, width: 5, height: 5 } })).rejects.toMatchObject({ _tag: "Unsupported" })
+  await expect(helper.request("capture", { region: { x: -90_000, y: 0, width: 5, height: 5 } })).rejects.toMatchObject({
+    _tag: "Unsupported",
+  })
 })
 
 it("shows a covered window or says what covers it", async () => {
@@ -136,7 +183,10 @@ it("shows a covered window or says what covers it", async () => {
   await using cover = await launchSample({ buttons: 50, x: target.x - 100, y: target.y - 60 })
   await (await drive(helper, cover)).do({ kind: "window", action: "activate" })
   const { bytes, coveredBy, rect } = await helper.request("capture", { window: { windowId: app.windowId } })
-  const showsWindow = decodePng(bytes).at(target.x - rect.x, target.y - rect.y).join() === blue.join()
+  const showsWindow =
+    decodePng(bytes)
+      .at(target.x - rect.x, target.y - rect.y)
+      .join() === blue.join()
   expect(coveredBy.map((window) => window.windowId)).toEqual(showsWindow ? [] : [cover.windowId])
 })
 
@@ -146,10 +196,19 @@ it("waits for a value, and reports running out of time as a result", async () =>
   const waiting = helper.request("wait", { ...win32, until, timeoutMs: 30_000, read: {} })
   await form.do(click("Submit"))
   expect(await waiting).toMatchObject({ met: true, matches: [{ name: "Submitted: " }], snapshot: { source: "win32" } })
-  expect(await helper.request("wait", { until: { kind: "window", window: { title: "No such" }, gone: true }, timeoutMs: 0 })).toMatchObject({ met: true })
+  expect(
+    await helper.request("wait", { until: { kind: "window", window: { title: "No such" }, gone: true }, timeoutMs: 0 }),
+  ).toMatchObject({ met: true })
 })
 
 it("lists the displays, primary first", async () => {
-  expect((await helper.request("displays", {})).displays[0]).toMatchObject({ index: 0, primary: true, rect: { x: 0, y: 0 } })
-  await expect(helper.request("capture", { display: 99 })).rejects.toMatchObject({ _tag: "NotFound", reason: "display" })
+  expect((await helper.request("displays", {})).displays[0]).toMatchObject({
+    index: 0,
+    primary: true,
+    rect: { x: 0, y: 0 },
+  })
+  await expect(helper.request("capture", { display: 99 })).rejects.toMatchObject({
+    _tag: "NotFound",
+    reason: "display",
+  })
 })

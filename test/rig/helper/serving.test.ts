@@ -20,7 +20,12 @@ beforeAll(async () => {
 })
 afterAll(() => app.close())
 
-const act = (id: number, steps: Array<Step>, timeoutMs = 60_000) => ({ id, op: "act", params: { window: form.window, input: "background", steps }, timeoutMs })
+const act = (id: number, steps: Array<Step>, timeoutMs = 60_000) => ({
+  id,
+  op: "act",
+  params: { window: form.window, input: "background", steps },
+  timeoutMs,
+})
 const clicksDuring = async (work: () => Promise<unknown>) => {
   const before = app.clicks().length
   await work()
@@ -43,14 +48,26 @@ it("outlives damaged frames and malformed requests", async () => {
   const random = (below: number) => (seed = (seed * 48_271) % 0x7fffffff) % below
   for (let round = 0; round < 40; round++) {
     const client = await connectTo(helper.ready)
-    const frame = encodeFrame({ client: client.client, id: 1, op: "window", params: { window: { title: "é\n\"", x: [1.5e3, null, true] } }, timeoutMs: 999 })
+    const frame = encodeFrame({
+      client: client.client,
+      id: 1,
+      op: "window",
+      params: { window: { title: 'é\n"', x: [1.5e3, null, true] } },
+      timeoutMs: 999,
+    })
     frame[random(frame.length)] = random(256)
     client.socket.end(frame)
     await client.closed
   }
-  const early = connect(helper.ready.port, "127.0.0.1").on("error", () => {}).end("GET / HTTP/1.1\r\n\r\n").resume()
+  const early = connect(helper.ready.port, "127.0.0.1")
+    .on("error", () => {})
+    .end("GET / HTTP/1.1\r\n\r\n")
+    .resume()
   await new Promise((resolve) => early.on("close", resolve))
-  for (const [id, op] of ["noSuchOp", ...Object.keys(HelperOps).filter((name) => /^(act|read|file|kill|wait)/.test(name))].entries()) {
+  for (const [id, op] of [
+    "noSuchOp",
+    ...Object.keys(HelperOps).filter((name) => /^(act|read|file|kill|wait)/.test(name)),
+  ].entries()) {
     helper.send({ id, op, params: { window: 3 }, timeoutMs: 9000 })
     expect(await helper.replyTo(id)).toMatchObject({ error: { _tag: "HelperFailed" } })
   }
@@ -111,20 +128,29 @@ it("serves the mailbox, waiting for a request that is half written", async () =>
   const frame = encodeFrame({ client: "box", ...act(1, [click("Button 5")]) })
   const clicks = await clicksDuring(async () => {
     writeFileSync(helper.inFolder("mailbox/a.req"), frame.subarray(0, 40))
-    writeFileSync(helper.inFolder("mailbox/b.req"), encodeFrame({ client: "box", id: 2, op: "ping", params: {}, timeoutMs: 9000 }))
+    writeFileSync(
+      helper.inFolder("mailbox/b.req"),
+      encodeFrame({ client: "box", id: 2, op: "ping", params: {}, timeoutMs: 9000 }),
+    )
     await waitFor("a reply", () => existsSync(helper.inFolder("mailbox/b.res")))
     appendFileSync(helper.inFolder("mailbox/a.req"), frame.subarray(40))
     await waitFor("a reply", () => existsSync(helper.inFolder("mailbox/a.res")))
   })
   expect(clicks).toEqual(["button5"])
-  expect(decodeFrame(readFileSync(helper.inFolder("mailbox/a.res"))).message).toMatchObject({ id: 1, result: { steps: [{ ok: true }] } })
+  expect(decodeFrame(readFileSync(helper.inFolder("mailbox/a.res"))).message).toMatchObject({
+    id: 1,
+    result: { steps: [{ ok: true }] },
+  })
   expect(readdirSync(helper.inFolder("mailbox")).toSorted()).toEqual(["a.res", "b.res"])
 })
 
 it("writes a mailbox reply into its slot", async () => {
   const slot = helper.inFolder("mailbox/d.slot")
   writeFileSync(slot, "")
-  writeFileSync(helper.inFolder("mailbox/d.req"), encodeFrame({ client: "box", id: 3, op: "ping", params: {}, timeoutMs: 9000 }))
+  writeFileSync(
+    helper.inFolder("mailbox/d.req"),
+    encodeFrame({ client: "box", id: 3, op: "ping", params: {}, timeoutMs: 9000 }),
+  )
   await waitFor("a reply", () => readFileSync(slot, "latin1").startsWith("FHD1"))
   expect(decodeFrame(readFileSync(slot)).message).toEqual({ id: 3, result: {} })
   expect(existsSync(helper.inFolder("mailbox/d.res"))).toBe(false)
@@ -159,12 +185,18 @@ it("names a compile error in either mode", async () => {
   const [resident, stdio] = [runLoader(folder), runLoader(folder, "-Mode", "stdio")]
   expect(JSON.parse(/FARHAND_ERROR (.*)/.exec(await text(stdio.stderr!))![1])).toMatchObject({ reason: "compile" })
   expect(await resident.exited).toBe(1)
-  expect(JSON.parse(readFileSync(join(folder, "error.json"), "utf8"))).toMatchObject({ reason: "compile", detail: expect.stringContaining("Newer.cs") })
+  expect(JSON.parse(readFileSync(join(folder, "error.json"), "utf8"))).toMatchObject({
+    reason: "compile",
+    detail: expect.stringContaining("Newer.cs"),
+  })
 })
 
 it("lets go of a key whose mailbox client has gone quiet", async () => {
   const params = { activate: { windowId: app.windowId }, steps: [{ kind: "keyDown", key: { vk: 0x10 } }] }
-  writeFileSync(helper.inFolder("mailbox/c.req"), encodeFrame({ client: "quiet", id: 1, op: "input", params, timeoutMs: 60_000 }))
+  writeFileSync(
+    helper.inFolder("mailbox/c.req"),
+    encodeFrame({ client: "quiet", id: 1, op: "input", params, timeoutMs: 60_000 }),
+  )
   await app.waitForEvent({ event: "keyDown" })
   expect(await waitFor("the key's release", () => app.events("keyUp")[0])).toMatchObject({ key: 0x10 })
 })
@@ -186,7 +218,8 @@ it("keeps its memory and handles flat over 10,000 operations", async () => {
         helper.request("pointer", {}),
         repeat(15, () => helper.request("act", { window: form.window, input: "background", steps: [] })),
         repeat(30, () => helper.request("window", { window: ref })),
-      ]))
+      ]),
+    )
     return helper.request("stats", {})
   }
   const warm = await rounds(70)

@@ -119,8 +119,9 @@ describe("schtasks", () => {
     expect(schtasksCalls().at(-1).xml).toBe(xml.slice(1))
 
     setCondition("nobodyLoggedOn", true)
-    const unattended = await ssh("schtasks /Run /TN probe && schtasks /Query /TN probe /V")
-      .finally(() => setCondition("nobodyLoggedOn", false))
+    const unattended = await ssh("schtasks /Run /TN probe && schtasks /Query /TN probe /V").finally(() =>
+      setCondition("nobodyLoggedOn", false),
+    )
     expect(unattended).toEqual({ exitCode: 0, output: expect.stringContaining(`${0x800704dd | 0}`) })
 
     await ssh("schtasks /Run /TN probe")

@@ -18,7 +18,12 @@ it.for([
   const dialog = await steps(save, until({ name: "Unicode (UTF-8)" }))
   expect(dialog).toContain(delivery)
   expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* choices: e\d+ "ANSI/)
-  await steps({ kind: "type", name: "File name", text: inProfile(name) }, click("Unicode (UTF-8)"), click("Save"), untilWindow(name))
+  await steps(
+    { kind: "type", name: "File name", text: inProfile(name) },
+    click("Unicode (UTF-8)"),
+    click("Save"),
+    untilWindow(name),
+  )
 
   const expected = Buffer.from("\ufeff你好, world\r\nline 2")
   await eventually(() => fileInProfile(name)).toEqual(expected)
@@ -56,11 +61,24 @@ it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (har
   const middle = { x: left + (width >> 1), y: top + (height >> 1) }
   const typed = (text) => ({ kind: "type", text })
   // A dialog that the batch itself opens takes its keys.
-  const opened = await steps(typed("one"), press("Ctrl+F"), until({ name: "Find Next" }), typed("needle"), until({ name: "Find What", value: "needle" }))
-  await act("window_control", { basedOn: JSON.parse(/Drive that with:\nbasedOn: (.*)/.exec(opened)[1]), action: "move", x: middle.x - 100, y: middle.y - 60 })
+  const opened = await steps(
+    typed("one"),
+    press("Ctrl+F"),
+    until({ name: "Find Next" }),
+    typed("needle"),
+    until({ name: "Find What", value: "needle" }),
+  )
+  await act("window_control", {
+    basedOn: JSON.parse(/Drive that with:\nbasedOn: (.*)/.exec(opened)[1]),
+    action: "move",
+    x: middle.x - 100,
+    y: middle.y - 60,
+  })
 
   await act("multi_action", { basedOn, hardware, steps: [press("Enter"), until({ value: "one\r\n" })] })
-  expect(await refusal("click", { hardware, target: hardware ? { elementId } : middle })).toMatch(/The dialog "Find" .* lies over/)
+  expect(await refusal("click", { hardware, target: hardware ? { elementId } : middle })).toMatch(
+    /The dialog "Find" .* lies over/,
+  )
 })
 
 it("shows what the Replace dialog did to the window behind it, and only then", async () => {
@@ -69,8 +87,9 @@ it("shows what the Replace dialog did to the window behind it, and only then", a
   await steps({ kind: "type", text: "a two b two" }, press("Home"), press("Ctrl+H"), until({ name: "Find Next" }))
   expect(await act("type", { name: "Find What", text: "two" })).not.toContain("The window behind it")
   const replaced = { kind: "wait_for", condition: { kind: "element", target: { windowId }, match: { value: "a 2 b" } } }
-  expect(await steps({ kind: "type", name: "Replace With", text: "2" }, click("Find Next"), click("Replace"), replaced))
-    .toMatch(/The window behind it:[^]*~ e\d+ Edit ="a 2 b two"/)
+  expect(
+    await steps({ kind: "type", name: "Replace With", text: "2" }, click("Find Next"), click("Replace"), replaced),
+  ).toMatch(/The window behind it:[^]*~ e\d+ Edit ="a 2 b two"/)
 })
 
 it("writes and formats a document in WordPad, whose tool buttons have no text", async () => {
@@ -83,7 +102,9 @@ it("writes and formats a document in WordPad, whose tool buttons have no text", 
   // The closed "Save in" box has a "Documents" too.
   await steps(click("Documents", { controlType: "ListItem", count: 2 }), until({ name: "Save in", value: "Documents" }))
   await steps({ kind: "type", name: "File name", text: name }, click("Save"), untilWindow(name))
-  await eventually(() => fileInProfile(`Documents/${name}`).toString()).toMatch(/\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/)
+  await eventually(() => fileInProfile(`Documents/${name}`).toString()).toMatch(
+    /\\b[^}]*Quarterly[^]*\\u23395.*\\u24230/,
+  )
 })
 
 it("saves a WordPad document with the Vimina tools", async () => {

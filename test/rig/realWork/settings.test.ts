@@ -9,25 +9,30 @@ const rename = (text) => [until({ controlType: "Edit" }), { kind: "type", text }
 const inRegistry = (key) => eventually(() => registry(key))
 const deleteAfterwards = (...args) => onTestFinished(() => runWindows(["reg.exe", "delete", ...args, "/f"]))
 
-it.for([["in the background", {}], ["with real input", { focusFallback: "allow" }]])(
-  "creates a registry key from a context menu, and a value in it, %s",
-  async ([, config]) => {
-    const { launch, steps, act, call } = await startModel({ ...config, allowHardwareInput: true })
-    const key = "HKCU\\Software\\Farhand 测试"
-    deleteAfterwards(key)
-    await launch("regedit", "Registry Editor")
-    await steps(expand("HKEY_CURRENT_USER"))
-    // The menu must be the named row's, though the real pointer rests on another.
-    await act("move", { target: { name: "Control Panel" }, hardware: true })
-    const pointer = await call("cursor_location")
-    await steps(click("Software", { button: "right" }), until({ name: "Copy Key Name" }), menu("New", "Key"), rename("Farhand 测试"))
-    await steps(menu("Edit", "New", "String Value"), rename("Greeting"))
-    await steps(click("Greeting", { count: 2 }), until({ name: "Value data" }))
-    await steps({ kind: "type", name: "Value data", text: "你好" }, click("OK"))
-    await inRegistry(key).toContain('"Greeting"="你好"')
-    expect(await call("cursor_location") === pointer).toBe(config.focusFallback === undefined)
-  },
-)
+it.for([
+  ["in the background", {}],
+  ["with real input", { focusFallback: "allow" }],
+])("creates a registry key from a context menu, and a value in it, %s", async ([, config]) => {
+  const { launch, steps, act, call } = await startModel({ ...config, allowHardwareInput: true })
+  const key = "HKCU\\Software\\Farhand 测试"
+  deleteAfterwards(key)
+  await launch("regedit", "Registry Editor")
+  await steps(expand("HKEY_CURRENT_USER"))
+  // The menu must be the named row's, though the real pointer rests on another.
+  await act("move", { target: { name: "Control Panel" }, hardware: true })
+  const pointer = await call("cursor_location")
+  await steps(
+    click("Software", { button: "right" }),
+    until({ name: "Copy Key Name" }),
+    menu("New", "Key"),
+    rename("Farhand 测试"),
+  )
+  await steps(menu("Edit", "New", "String Value"), rename("Greeting"))
+  await steps(click("Greeting", { count: 2 }), until({ name: "Value data" }))
+  await steps({ kind: "type", name: "Value data", text: "你好" }, click("OK"))
+  await inRegistry(key).toContain('"Greeting"="你好"')
+  expect((await call("cursor_location")) === pointer).toBe(config.focusFallback === undefined)
+})
 
 it("says why a minimised registry editor shows nothing", async () => {
   const { launch, act, refusal } = await startModel()
@@ -55,7 +60,13 @@ it("changes a setting on a tab of winecfg", async () => {
 it("takes a name for the tab and the button, not for the page and the group box that share it", async () => {
   const { launch, steps } = await startModel()
   await launch("control", "Internet Settings", ["inetcpl.cpl"])
-  await steps(click("General"), click("Content"), until({ name: "Publishers" }), click("Certificates"), untilWindow("Certificates"))
+  await steps(
+    click("General"),
+    click("Content"),
+    until({ name: "Publishers" }),
+    click("Certificates"),
+    untilWindow("Certificates"),
+  )
 })
 
 it("reads Task Manager's list, and ends a process from its context menu", async () => {
@@ -63,8 +74,15 @@ it("reads Task Manager's list, and ends a process from its context menu", async 
   await using app = await launchSample({ exeName: "doomed.exe" })
   await launch("taskmgr", "Task Manager")
   await steps(click("Processes"), until({ name: "doomed.exe" }))
-  expect(await act("read_table", { controlType: "List" })).toMatch(new RegExp(`Image Name\tPID[^]*\ndoomed.exe\t${app.pid}\t`))
-  await steps(click("doomed.exe", { button: "right" }), until({ name: "End Process Tree" }), menu("End Process"), until({ name: "Yes" }))
+  expect(await act("read_table", { controlType: "List" })).toMatch(
+    new RegExp(`Image Name\tPID[^]*\ndoomed.exe\t${app.pid}\t`),
+  )
+  await steps(
+    click("doomed.exe", { button: "right" }),
+    until({ name: "End Process Tree" }),
+    menu("End Process"),
+    until({ name: "Yes" }),
+  )
   await act("click", { target: { name: "Yes" } })
   await call("wait_for", { condition: { kind: "window", match: { title: app.title }, gone: true } })
   await eventually(async () => (await runWindows("tasklist.exe")).stdout).toMatch(/^(?![^]*doomed)[^]*taskmgr/)

@@ -13,7 +13,10 @@ const openPage = async (options) => {
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 } })
   const seen = { errors: [], methods: new Set() }
   page.on("pageerror", (error) => seen.errors.push(error.message))
-  page.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && seen.errors.push(message.text()))
+  page.on(
+    "console",
+    (message) => /Content Security Policy|Trusted/.test(message.text()) && seen.errors.push(message.text()),
+  )
   page.on("request", (request) => seen.methods.add(request.method()))
   onTestFinished(() => page.close().then(relay.stop))
   await page.goto(relay.url)
@@ -65,7 +68,8 @@ it("follows a run to its verdict, only reads, and keeps names and output as text
 // With FARHAND_PICTURES set to a folder, this also takes the pictures for the docs.
 it("lists machines and runs, and opens the run that is clicked", async () => {
   const { relay, page, signIn } = await openPage()
-  const picture = (name) => process.env.FARHAND_PICTURES && page.screenshot({ path: `${process.env.FARHAND_PICTURES}/${name}.png` })
+  const picture = (name) =>
+    process.env.FARHAND_PICTURES && page.screenshot({ path: `${process.env.FARHAND_PICTURES}/${name}.png` })
   const on = (os, arch, more) => ({ ...EXTENDED, platform: { os, arch }, ...more })
   const fleet = [
     await relay.join("win-desktop", on("windows", "x64", { labels: ["gpu"] })),
@@ -74,10 +78,11 @@ it("lists machines and runs, and opens the run that is clicked", async () => {
   ]
   const run = async (command_argv, resultOn) => {
     await relay.submit({ command_argv, created_by: "linux-builder" })
-    for (const [place, machine] of fleet.entries()) await machine.work({ duration_ms: 2400 - 500 * place, ...resultOn(place) })
+    for (const [place, machine] of fleet.entries())
+      await machine.work({ duration_ms: 2400 - 500 * place, ...resultOn(place) })
   }
   await run(["npm", "run", "lint"], () => ({}))
-  await run(["npm", "run", "build"], (place) => place === 0 ? { status: "nonzero_exit", exit_code: 1 } : {})
+  await run(["npm", "run", "build"], (place) => (place === 0 ? { status: "nonzero_exit", exit_code: 1 } : {}))
   await run(["node", "scripts/invoice.js"], (place) => ({
     stdout: `orders: 12\nshipping: 4.90\ntotal: ${place === 0 ? 41 : 42}.00\n`,
   }))
@@ -90,14 +95,21 @@ it("lists machines and runs, and opens the run that is clicked", async () => {
     await print(
       machine,
       offer,
-      `> shop@1.4.0 test\n\n${files.slice(0, 4 + place).map((file) => ` ✓ test/${file}.test.ts\n`).join("")}`,
+      `> shop@1.4.0 test\n\n${files
+        .slice(0, 4 + place)
+        .map((file) => ` ✓ test/${file}.test.ts\n`)
+        .join("")}`,
     )
     if (place === 0) await print(machine, offer, " ✗ test/paths.test.ts\n   expected 'a\\b' to be 'a/b'\n", "stderr")
   }
   await signIn()
   await page.getByText("test/search.test.ts").waitFor()
-  await expect.poll(() => page.locator("#machines .badge").allTextContents()).toEqual(["online", "online", "online", "offline"])
-  await expect.poll(() => page.locator("#runs .badge").allTextContents()).toEqual(["running", "divergent", "partial: mixed", "consistent"])
+  await expect
+    .poll(() => page.locator("#machines .badge").allTextContents())
+    .toEqual(["online", "online", "online", "offline"])
+  await expect
+    .poll(() => page.locator("#runs .badge").allTextContents())
+    .toEqual(["running", "divergent", "partial: mixed", "consistent"])
   await picture("relay-page-live")
 
   await page.getByRole("link", { name: "scripts/invoice.js" }).click()

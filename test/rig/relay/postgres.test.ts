@@ -13,7 +13,10 @@ relaySuites(() => ({ database: postgres.createDatabase() }))
 
 it("opens a database of format 1 and carries on with it", async () => {
   const database = postgres.createDatabase()
-  const statements = FORMAT_1.replace("data BLOB", "data BYTEA").replace(/ X'(\w+)'/g, " decode('$1', 'hex')").trim().split(";\n")
+  const statements = FORMAT_1.replace("data BLOB", "data BYTEA")
+    .replace(/ X'(\w+)'/g, " decode('$1', 'hex')")
+    .trim()
+    .split(";\n")
   await PgClient.PgClient.use((sql) => Effect.forEach(statements, (statement) => sql.unsafe(statement))).pipe(
     Effect.provide(PgClient.layer({ url: Redacted.make(database) })),
     Effect.runPromise,

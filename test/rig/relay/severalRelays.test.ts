@@ -38,7 +38,14 @@ it("lets two relays that start at once on an empty database act as one", async (
   await one.submit({ task_id: "printing" })
   const reader = await one.watch("printing", "?output=true")
   await machine.ok("POST", "/v1/output", { task_id: "printing", index: 0, chunks: [{ stream: "stdout", text }] })
-  await expect.poll(() => reader.of("output").map((event) => event.text).join("")).toBe(text)
+  await expect
+    .poll(() =>
+      reader
+        .of("output")
+        .map((event) => event.text)
+        .join(""),
+    )
+    .toBe(text)
   await one.ok("POST", "/v1/tasks/printing/cancel")
   expect(await machine.stream.next("task.cancel")).toMatchObject({ task_id: "printing" })
   await one.ok("POST", "/v1/revoke", { machine: "m" })
@@ -69,11 +76,18 @@ it("loses nothing when one of two relays is killed in the middle of a queue", as
     if (offer.type !== "task.offer" || seen.size === seen.add(offer.dedupe_key).size) return
     ran.push(...offer.items)
     if (ran.length === 60) void doomed.stop("SIGKILL")
-    while (!await machine.beat(offer).then(() => machine.report(offer)).catch(() => false)) await sleep(20)
+    while (
+      !(await machine
+        .beat(offer)
+        .then(() => machine.report(offer))
+        .catch(() => false))
+    )
+      await sleep(20)
   }
   for (const [n, relay] of [doomed, survivor, doomed, survivor].entries()) {
     const machine = await relay.join(`m${n}`, { ...EXTENDED, slots: 3 }, work)
-    if (relay === doomed) void machine.stream.ended.then(() => Object.assign(machine, { url: survivor.url }).attach(work))
+    if (relay === doomed)
+      void machine.stream.ended.then(() => Object.assign(machine, { url: survivor.url }).attach(work))
   }
 
   const items = Array.from({ length: 200 }, (_, n) => `t${n}`)
@@ -88,7 +102,10 @@ it("answers 503 while its database is away, then catches up with what it missed"
   const database = postgres.createDatabase()
   const proxy = await startProxy(postgres.port)
   onTestFinished(() => proxy.close())
-  const [direct, cutOff] = [await embedded(database), await embedded(database.replace(`:${postgres.port}`, `:${proxy.port}`))]
+  const [direct, cutOff] = [
+    await embedded(database),
+    await embedded(database.replace(`:${postgres.port}`, `:${proxy.port}`)),
+  ]
   const [machine, revoked] = [await cutOff.join("m"), await cutOff.join("revoked")]
   const cutting = setInterval(() => proxy.drop(), 1)
   onTestFinished(() => clearInterval(cutting))

@@ -37,8 +37,15 @@ it("serves TLS, and nothing in clear, when given a certificate", async () => {
 it("carries a synced run and its artifact between a dispatcher and an agent that trust the certificate", async () => {
   const { relay, cert } = await tlsRelay("--base-path", "/fleet")
   const folder = scratchFolder()
-  const project = makeRepository(join(folder, "project"), { "build.cjs": `require("fs").writeFileSync("out.txt", "built")` })
-  const env = { ...gitEnv, FARHAND_HOME: join(folder, "home"), W2M_RABBIT_URL: relay.url, W2M_OPERATOR_TOKEN: relay.token }
+  const project = makeRepository(join(folder, "project"), {
+    "build.cjs": `require("fs").writeFileSync("out.txt", "built")`,
+  })
+  const env = {
+    ...gitEnv,
+    FARHAND_HOME: join(folder, "home"),
+    W2M_RABBIT_URL: relay.url,
+    W2M_OPERATOR_TOKEN: relay.token,
+  }
   const node = (args, more) => promisify(execFile)(process.execPath, args, { cwd: project, env: { ...env, ...more } })
   const farhand = (args, more) => node([join(projectRoot, "src/programs/cli/main.ts"), ...args], more)
   const trusting = { NODE_EXTRA_CA_CERTS: cert }
@@ -46,11 +53,15 @@ it("carries a synced run and its artifact between a dispatcher and an agent that
   const flags = ["--pair", relay.listening.pairingCode, "--project", scratchFolder(), "--state", join(folder, "agent")]
   const agent = node([AGENT_MAIN, ...flags, "--allow", "node", "--accept-sync", "--once"], trusting)
   onTestFinished(() => void agent.child.kill())
-  const devices = async () => (await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).body.devices
+  const devices = async () =>
+    (await relay.call("GET", "/v1/devices", undefined, { ca: readFileSync(cert) })).body.devices
   await until("the agent is online", async () => (await devices())[0]?.online)
 
   await expect(farhand(["devices"])).rejects.toThrow("SELF_SIGNED")
-  const { stdout } = await farhand(["run", "--json", "--sync", "--artifacts", "out.txt", "--", "node", "build.cjs"], trusting)
+  const { stdout } = await farhand(
+    ["run", "--json", "--sync", "--artifacts", "out.txt", "--", "node", "build.cjs"],
+    trusting,
+  )
   const { state, files } = JSON.parse(stdout)
   expect([state, readFileSync(files[0].saved, "utf8")]).toEqual(["consistent", "built"])
   await agent

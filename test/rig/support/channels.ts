@@ -74,7 +74,10 @@ export const pairedWindows = async (flags = ["--desktop", "--desktop-system"]) =
     },
     150_000,
   )
-  return { config: { fleet: { rabbitUrl: url, operatorToken } }, close: () => agent.stop().then(() => runtime.dispose()) }
+  return {
+    config: { fleet: { rabbitUrl: url, operatorToken } },
+    close: () => agent.stop().then(() => runtime.dispose()),
+  }
 }
 
 const pairedByDefault = Layer.effect(

@@ -91,7 +91,9 @@ it("reaches the desktop of an agent on Windows, which keeps the system tools to 
       stdout: expect.stringContaining("through the relay"),
     })
     expect((await farhand("call", "machines")).stdout).toMatch(/"windows" paired .*: desktop, commands/)
-    expect((await farhand("call", "process", '{"host":"windows","action":"list"}')).stderr).toContain("--desktop-system")
+    expect((await farhand("call", "process", '{"host":"windows","action":"list"}')).stderr).toContain(
+      "--desktop-system",
+    )
   } finally {
     await close()
   }

@@ -11,7 +11,8 @@ beforeAll(async () => void (rig = await useRig()))
 /** A script that leaves a mark each time it runs, and then waits for `finish`. */
 const marking = () => {
   const name = `marks-${crypto.randomUUID()}.txt`
-  const marks = () => (existsSync(join(profileFolder, name)) ? readFileSync(join(profileFolder, name), "utf8").trim() : "")
+  const marks = () =>
+    existsSync(join(profileFolder, name)) ? readFileSync(join(profileFolder, name), "utf8").trim() : ""
   const path = `$env:USERPROFILE\\${name}`
   const script = `[IO.File]::AppendAllText("${path}", "x$PID "); while (!(Test-Path "${path}.go")) { Start-Sleep -m 50 }; 'done'`
   const finish = () => writeFileSync(join(profileFolder, `${name}.go`), "")

@@ -28,7 +28,10 @@ const open = async ({ ssh = {}, config = {}, sample = {}, desktop = DesktopLive,
     title: app.title,
     button: "Target",
     focusField: () => press("name"),
-    renameButton: async () => (await press("rename"), eventually(() => expect(app.clicks()).toContain("rename")).then(() => app.state())),
+    renameButton: async () => (
+      await press("rename"),
+      eventually(() => expect(app.clicks()).toContain("rename")).then(() => app.state())
+    ),
     clicks: async () => (await events("click")).filter(({ control }) => control === "target").length,
     typed: async () => (await app.state()).values.name,
     heldCount: async () => (await events("keyDown")).length - (await events("keyUp")).length,
@@ -50,11 +53,22 @@ it("sends a double click, the wheel, a drag and chords to the exact place", asyn
   await call("clickAt", { x: x + 20, y: y + 10, dbl: true, window: title })
   await call("scroll", { delta: -2 })
   await call("drag", { x1: x + 10, y1: y + 10, x2: x + 60, y2: y + 30 })
-  const seen = async () => (await events("mouse")).filter(({ action }) => action !== "move")
-    .map(({ action, screenX, screenY, delta }) => `${action} ${delta || [screenX - x, screenY - y]}`)
-  await eventually(async () => expect(await seen()).toEqual([
-    "leftDown 20,10", "leftUp 20,10", "leftDouble 20,10", "leftUp 20,10", "wheel -120", "wheel -120", "leftDown 10,10", "leftUp 60,30",
-  ]))
+  const seen = async () =>
+    (await events("mouse"))
+      .filter(({ action }) => action !== "move")
+      .map(({ action, screenX, screenY, delta }) => `${action} ${delta || [screenX - x, screenY - y]}`)
+  await eventually(async () =>
+    expect(await seen()).toEqual([
+      "leftDown 20,10",
+      "leftUp 20,10",
+      "leftDouble 20,10",
+      "leftUp 20,10",
+      "wheel -120",
+      "wheel -120",
+      "leftDown 10,10",
+      "leftUp 60,30",
+    ]),
+  )
   await call("scan", { title })
   await call("clickLabel", { label: "Subscribe" })
   await call("key", { keys: "Ctrl+S" })
@@ -89,14 +103,31 @@ it("types a password under an allow rule, with no question and no trace", async 
 it("runs a script over SFTP that handles a dialog, a message box and the window", async () => {
   const { call, app, title } = await open({ ssh: { channel: "sftp" } })
   const script = [
-    `scan("${title}")`, 'clickLabel("Open dialog")', 'waitFor("Confirm")', 'scan("Confirm")', 'clickLabel("OK")',
-    'while windowExists("Confirm")', "sleep(20)", "wend", "beep(800, 1)",
-    `minimizeWindow("${title}")`, `restoreWindow("${title}")`, `closeWindow("${title}")`, "msg(\"完成\")",
+    `scan("${title}")`,
+    'clickLabel("Open dialog")',
+    'waitFor("Confirm")',
+    'scan("Confirm")',
+    'clickLabel("OK")',
+    'while windowExists("Confirm")',
+    "sleep(20)",
+    "wend",
+    "beep(800, 1)",
+    `minimizeWindow("${title}")`,
+    `restoreWindow("${title}")`,
+    `closeWindow("${title}")`,
+    'msg("完成")',
   ].join("\n")
   await call("runVma", { script, background: true })
-  await eventually(async () => expect((await call("getWindows")).windows.map((window) => window.title), (await call("vmaStatus")).text).toContain("VMA Script"))
+  await eventually(async () =>
+    expect(
+      (await call("getWindows")).windows.map((window) => window.title),
+      (await call("vmaStatus")).text,
+    ).toContain("VMA Script"),
+  )
   expect(await call("vmaStop")).toMatchObject({ state: "stopped", currentLine: 13 })
-  await eventually(() => expect(app.events().map(({ event }) => event)).toEqual(expect.arrayContaining(["dialogOk", "closed"])))
+  await eventually(() =>
+    expect(app.events().map(({ event }) => event)).toEqual(expect.arrayContaining(["dialogOk", "closed"])),
+  )
   await eventually(async () => expect((await call("getWindows")).text).not.toContain("VMA Script"))
 })
 
@@ -107,12 +138,16 @@ it("works through a relay agent that offers only its desktop", async () => {
   await call("scan", { title, host: "windows" })
   await call("clickLabel", { label: "Subscribe" })
   const { machine } = await call("runVma", { script: 'clickLabel("Submit")\nkey("Ctrl+S")', host: "windows" })
-  await eventually(() => expect([machine, app.clicks()]).toEqual([expect.stringContaining("windows"), ["subscribe", "submit", "save"]]))
+  await eventually(() =>
+    expect([machine, app.clicks()]).toEqual([expect.stringContaining("windows"), ["subscribe", "submit", "save"]]),
+  )
 })
 
 it("presses a sequence in SendKeys notation, and several keys at once", async () => {
   const { call, title, focusField, typed, heldCount } = await open()
   await focusField()
-  const { warnings } = await call("runVma", { script: `activate("${title}")\nkeypress ab{LEFT 2}+(xy){END}1{+}\nkey Shift+C+D` })
+  const { warnings } = await call("runVma", {
+    script: `activate("${title}")\nkeypress ab{LEFT 2}+(xy){END}1{+}\nkey Shift+C+D`,
+  })
   await eventually(async () => expect([await typed(), await heldCount(), warnings]).toEqual(["XYab1+CD", 0, []]))
 })

@@ -35,7 +35,10 @@ describe.each(["forward", "local"])("with the script's process on the channel %s
   it("a real click is kept out of the script, and goes in once that has ended", async () => {
     const { app, realClick, clicked } = await open()
     const [first, second] = [connect(channel.desktop), connect(DesktopLive)]
-    await first.call("runVma", { script: `scan("${app.title}")\nclickLabel("Target")\nsleep(600000)`, background: true })
+    await first.call("runVma", {
+      script: `scan("${app.title}")\nclickLabel("Target")\nsleep(600000)`,
+      background: true,
+    })
     await eventually(async () => expect((await first.call("vmaStatus")).currentLine).toBe(3))
     const click = await realClick(second)
     expect(await second.failure("click", click)).toMatchObject({ code: "INPUT_BLOCKED", reason: "busy" })
@@ -59,5 +62,10 @@ it("a real click of another conversation in the same process waits until a held 
   await first.call("keyUp", { keys: "Shift" })
   await clicking
   await clicked(["submit"])
-  expect(app.events().map(({ event }) => event).filter((event) => /^(?:keyDown|keyUp|click)$/.test(event))).toEqual(["keyDown", "keyUp", "click"])
+  expect(
+    app
+      .events()
+      .map(({ event }) => event)
+      .filter((event) => /^(?:keyDown|keyUp|click)$/.test(event)),
+  ).toEqual(["keyDown", "keyUp", "click"])
 })

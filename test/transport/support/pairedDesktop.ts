@@ -30,7 +30,14 @@ export const pairedDesktop = async (
   })
   const logged = []
   const bridge = Effect.runFork(
-    desktopBridge({ url, token: () => token, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }),
+    desktopBridge({
+      url,
+      token: () => token,
+      stateFolder: "",
+      allowSystem,
+      log: (line) => logged.push(line),
+      openHelper,
+    }),
   )
   const stop = async () => {
     await Effect.runPromise(Fiber.interrupt(bridge))

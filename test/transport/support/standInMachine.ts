@@ -14,7 +14,11 @@ export const PASSWORD = "hunter2-secret"
 
 export const newKey = (namedCurve = "prime256v1", passphrase = undefined) => {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve })
-  const text = privateKey.export({ type: "sec1", format: "pem", ...(passphrase && { cipher: "aes-128-cbc", passphrase }) })
+  const text = privateKey.export({
+    type: "sec1",
+    format: "pem",
+    ...(passphrase && { cipher: "aes-128-cbc", passphrase }),
+  })
   const blob = ssh2.utils.parseKey(text, passphrase).getPublicSSH()
   const { type, fingerprint } = describeKey(blob)
   return { text, blob, fingerprint, line: `${type} ${blob.toString("base64")}` }

@@ -47,7 +47,9 @@ export const windowsDisk = (onRenamed) => {
       disk.writes.push(path)
       return "OK"
     })
-    on("REMOVE", (_id, path) => (!files.has(path) ? "NO_SUCH_FILE" : locked(path) ? "FAILURE" : (files.delete(path), "OK")))
+    on("REMOVE", (_id, path) =>
+      !files.has(path) ? "NO_SUCH_FILE" : locked(path) ? "FAILURE" : (files.delete(path), "OK"),
+    )
     on("RENAME", (_id, from, to) => {
       if (files.has(to) || locked(from)) return "FAILURE"
       files.set(to, files.get(from)).delete(from)
@@ -56,7 +58,9 @@ export const windowsDisk = (onRenamed) => {
     })
     on("MKDIR", (_id, path) => (folders.has(path) ? "FAILURE" : (folders.add(path), "OK")))
     on("OPENDIR", (id, path) =>
-      folders.has(path) ? open(id, { names: [...files.keys()].filter((file) => parentOf(file) === path) }) : "NO_SUCH_FILE",
+      folders.has(path)
+        ? open(id, { names: [...files.keys()].filter((file) => parentOf(file) === path) })
+        : "NO_SUCH_FILE",
     )
     on("READDIR", (id, { names }) =>
       names.length === 0

@@ -56,7 +56,11 @@ export const viminaContract = (open) => {
   it("changes nothing without approval or in read-only mode", async () => {
     const { call, failure, as, title, button, clicks, typed } = await open({ answer: false })
     await call("scan", { title })
-    const changes = [["clickLabel", { label: button }], ["input", { text: "x", window: title }], ["runVma", { script: 'log("x")' }]]
+    const changes = [
+      ["clickLabel", { label: button }],
+      ["input", { text: "x", window: title }],
+      ["runVma", { script: 'log("x")' }],
+    ]
     for (const [name, input] of changes) {
       expect((await failure(name, input))._tag).toBe("ApprovalDenied")
       expect((await as("first", true).failure(name, input))._tag).toBe("ReadOnlyMode")
@@ -86,7 +90,12 @@ export const viminaContract = (open) => {
   it("runs a script and keeps its log and variables to its conversation", async () => {
     const { call, as, asked } = await open()
     const script = 'total = 7\nlog("开始")\nreturn total'
-    expect(await call("runVma", { script })).toMatchObject({ success: true, linesExecuted: 3, log: ["开始"], variables: { total: 7, _return: 7 } })
+    expect(await call("runVma", { script })).toMatchObject({
+      success: true,
+      linesExecuted: 3,
+      log: ["开始"],
+      variables: { total: 7, _return: 7 },
+    })
     expect(asked[0].detail).toBe(script)
     await call("scroll", { delta: -1 })
     expect((await call("vmaLog")).log).toEqual(["开始"])
@@ -96,7 +105,10 @@ export const viminaContract = (open) => {
 
   it("reports a script that fails as an error, with its log", async () => {
     const { call, failure } = await open()
-    expect(await failure("runVma", { script: 'log("before")\nclickLabel("ZZ")' })).toMatchObject({ _tag: "ScriptFailed", log: ["before"] })
+    expect(await failure("runVma", { script: 'log("before")\nclickLabel("ZZ")' })).toMatchObject({
+      _tag: "ScriptFailed",
+      log: ["before"],
+    })
     expect(await call("vmaStatus")).toMatchObject({ state: "failed", running: false, success: false })
   })
 
@@ -115,7 +127,12 @@ export const viminaContract = (open) => {
 
   it("saves a region under the state folder, whatever the name tries, and attaches it", async () => {
     const { call, home } = await open()
-    const names = { "cover.png": "cover.png", "../../up.png": "up.png", "C:\\Windows\\win.ini": "win.ini.png", NUL: "_NUL.png" }
+    const names = {
+      "cover.png": "cover.png",
+      "../../up.png": "up.png",
+      "C:\\Windows\\win.ini": "win.ini.png",
+      NUL: "_NUL.png",
+    }
     for (const [filename, saved] of Object.entries(names)) {
       const shot = await call("screenshot", { filename, x: 100, y: 200, w: 400, h: 300 })
       const png = readFileSync(shot.path)

@@ -21,7 +21,8 @@ export const clientOf = (layer, core) => {
   const runtime = ManagedRuntime.make(Layer.provideMerge(layer, core.layer))
   onTestFinished(() => runtime.dispose())
   const as = (conversation, readOnly = false) => {
-    const program = (name, input) => Effect.provideService(allTools[name].run(input), Caller, { conversation, readOnly, progress: () => Effect.void })
+    const program = (name, input) =>
+      Effect.provideService(allTools[name].run(input), Caller, { conversation, readOnly, progress: () => Effect.void })
     const call = async (name, input = {}, signal = undefined) => {
       const output = await runtime.runPromise(program(name, input), { signal })
       Schema.decodeUnknownSync(allTools[name].output)(output, { onExcessProperty: "error" })
@@ -49,11 +50,24 @@ export const onFake = ({ windows = [form()], hosts = {}, ...options } = {}) => {
   return { ...desktop, ...clientOf(layer, coreServices(options)) }
 }
 
-export const wireControl = (label, type, name, row) => ({ label, type, name, x: 110, y: 110 + 24 * row, width: 200, height: 20, enabled: true })
+export const wireControl = (label, type, name, row) => ({
+  label,
+  type,
+  name,
+  x: 110,
+  y: 110 + 24 * row,
+  width: 200,
+  height: 20,
+  enabled: true,
+})
 
 export const wireForm = () => ({
   title: "Order form",
-  controls: [wireControl("SJ", "Text", "Please fill in", 0), wireControl("DJ", "Edit", "Name", 1), wireControl("DK", "Button", "提交", 2)],
+  controls: [
+    wireControl("SJ", "Text", "Please fill in", 0),
+    wireControl("DJ", "Edit", "Name", 1),
+    wireControl("DK", "Button", "提交", 2),
+  ],
 })
 
 export const isAlive = (pid) => {
@@ -65,7 +79,14 @@ export const isAlive = (pid) => {
 }
 
 /** The process engine on a real child. Node is the program, so `node serve` runs `serve.js` from the engine's working directory. */
-export const onProcess = ({ world: first = {}, vimina = {}, config = {}, env = {}, clock = Layer.empty, ...options } = {}) => {
+export const onProcess = ({
+  world: first = {},
+  vimina = {},
+  config = {},
+  env = {},
+  clock = Layer.empty,
+  ...options
+} = {}) => {
   const core = coreServices({
     ...options,
     env: { SystemRoot: process.env.SystemRoot, ...env },
@@ -76,15 +97,41 @@ export const onProcess = ({ world: first = {}, vimina = {}, config = {}, env = {
   writeFileSync(join(folder, "serve.js"), `import(${JSON.stringify(new URL("serve.mjs", import.meta.url).href)})`)
   let world = { windows: [wireForm()] }
   const arrange = (changes) => {
-    writeFileSync(join(folder, "next.json"), JSON.stringify(world = { ...world, ...changes }))
+    writeFileSync(join(folder, "next.json"), JSON.stringify((world = { ...world, ...changes })))
     renameSync(join(folder, "next.json"), join(folder, "world.json"))
   }
   arrange(first)
   const path = join(folder, "journal.jsonl")
-  const journal = () => (existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1).map((line) => JSON.parse(line)) : [])
-  const seen = (field) => journal().filter((entry) => field in entry).map((entry) => entry[field])
-  const held = () => [...journal().reduce((down, entry) => (entry.down ? down.add(entry.down) : (down.delete(entry.up), down)), new Set())]
-  const pids = () => journal().filter(({ started }) => started).map(({ pid }) => pid)
+  const journal = () =>
+    existsSync(path)
+      ? readFileSync(path, "utf8")
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      : []
+  const seen = (field) =>
+    journal()
+      .filter((entry) => field in entry)
+      .map((entry) => entry[field])
+  const held = () => [
+    ...journal().reduce(
+      (down, entry) => (entry.down ? down.add(entry.down) : (down.delete(entry.up), down)),
+      new Set(),
+    ),
+  ]
+  const pids = () =>
+    journal()
+      .filter(({ started }) => started)
+      .map(({ pid }) => pid)
   const desktop = memoryDesktop({ windows: [form()], hosts: options.hosts })
-  return { ...clientOf(Layer.provideMerge(Layer.provide(ViminaLive, desktop.layer), clock), core), failNext: desktop.failNext, folder, arrange, journal, seen, held, pids }
+  return {
+    ...clientOf(Layer.provideMerge(Layer.provide(ViminaLive, desktop.layer), clock), core),
+    failNext: desktop.failNext,
+    folder,
+    arrange,
+    journal,
+    seen,
+    held,
+    pids,
+  }
 }

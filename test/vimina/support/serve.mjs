@@ -14,7 +14,9 @@ let inFront
 
 const windowTitled = (title) => {
   const { windows, stuckInFront } = world()
-  const found = windows.find((window) => window.title.toLowerCase().includes((title || stuckInFront || inFront || "").toLowerCase()))
+  const found = windows.find((window) =>
+    window.title.toLowerCase().includes((title || stuckInFront || inFront || "").toLowerCase()),
+  )
   if (!found) throw new Error(`未找到窗口: ${title}`)
   return found
 }
@@ -27,7 +29,9 @@ const scan = ({ title, all }) => {
 }
 
 const controlAt = ({ x, y, window }) =>
-  windowTitled(window).controls.find((control) => x >= control.x && x < control.x + control.width && y >= control.y && y < control.y + control.height)
+  windowTitled(window).controls.find(
+    (control) => x >= control.x && x < control.x + control.width && y >= control.y && y < control.y + control.height,
+  )
 
 /** Knows just enough VMA for the tests. */
 const runVma = async ({ script }) => {
@@ -48,11 +52,15 @@ const runVma = async ({ script }) => {
 
 const methods = {
   info: () => ({ version: "9.9", apiPort: 51401, auth: true }),
-  getWindows: () => ({ windows: world().windows.map(({ title, className = "Form" }, index) => ({ title, className, hwnd: 100 + index })) }),
+  getWindows: () => ({
+    windows: world().windows.map(({ title, className = "Form" }, index) => ({ title, className, hwnd: 100 + index })),
+  }),
   scan,
   scanByTitle: scan,
   getElement: ({ name, window }) => {
-    const found = windowTitled(window).controls.find((control) => control.name.toLowerCase().includes(name.toLowerCase()))
+    const found = windowTitled(window).controls.find((control) =>
+      control.name.toLowerCase().includes(name.toLowerCase()),
+    )
     if (!found) throw new Error("未找到元素")
     return found
   },
@@ -120,10 +128,16 @@ for await (const line of createInterface({ input: process.stdin })) {
     process.stdin.destroy()
     closeSync(0)
   }
-  await send(fault?.reply ? { id, ...fault.reply } : await Promise.resolve(params).then(methods[method]).then(
-    (result) => ({ id, ok: true, result }),
-    (error) => ({ id, ok: false, error: error.message }),
-  ))
+  await send(
+    fault?.reply
+      ? { id, ...fault.reply }
+      : await Promise.resolve(params)
+          .then(methods[method])
+          .then(
+            (result) => ({ id, ok: true, result }),
+            (error) => ({ id, ok: false, error: error.message }),
+          ),
+  )
   if (fault === "closeInput") await forever()
 }
 if (world().ignoresExit) await forever()

@@ -27,10 +27,12 @@ export const encodeFrame = (message: unknown, bytes: Uint8Array = NO_BYTES): Buf
 
 /** The whole length of the frame that `data` starts with. Throws when that is no frame or too large a one. */
 export const frameLength = (data: Buffer): number => {
-  if (data.length < HEADER_BYTES || MAGIC.compare(data, 0, MAGIC.length) !== 0) throw new Error("the data is not a frame")
+  if (data.length < HEADER_BYTES || MAGIC.compare(data, 0, MAGIC.length) !== 0)
+    throw new Error("the data is not a frame")
   const jsonBytes = data.readUInt32LE(4)
   const rawBytes = data.readUInt32LE(8)
-  if (jsonBytes > MAX_JSON_BYTES || rawBytes > MAX_RAW_BYTES) throw new Error("a frame holds over 32 MiB of text or 128 MiB of bytes")
+  if (jsonBytes > MAX_JSON_BYTES || rawBytes > MAX_RAW_BYTES)
+    throw new Error("a frame holds over 32 MiB of text or 128 MiB of bytes")
   return HEADER_BYTES + jsonBytes + rawBytes
 }
 

@@ -7,16 +7,16 @@ export const protocolVersion = 1
 /** `client` is random per client process, of letters and digits. `id` rises with each of its requests. */
 export type ClientMessage =
   | {
-    readonly client: string
-    readonly id: number
-    readonly op: HelperOp
-    readonly params: unknown
-    readonly timeoutMs: number
-    /** Any other helper answers `notRun`. */
-    readonly instance?: string | undefined
-    /** Counts the client's channels. A request that arrives after one of a later channel is answered `notRun`. */
-    readonly link?: number
-  }
+      readonly client: string
+      readonly id: number
+      readonly op: HelperOp
+      readonly params: unknown
+      readonly timeoutMs: number
+      /** Any other helper answers `notRun`. */
+      readonly instance?: string | undefined
+      /** Counts the client's channels. A request that arrives after one of a later channel is answered `notRun`. */
+      readonly link?: number
+    }
   /** Asks for the reply to a changing request that was sent to `instance`. */
   | { readonly client: string; readonly recall: number; readonly instance: string }
   | { readonly client: string; readonly cancel: number }

@@ -11,16 +11,17 @@ type Codec = Schema.Codec<unknown, unknown>
 type None = Record<string, never>
 const Nothing = Struct({})
 
-const op = <const Changes extends boolean, const Common extends ReadonlyArray<Codec>>(changes: Changes, common: Common) =>
-<Params>() =>
-<Result extends Codec, const Errors extends ReadonlyArray<Codec>>(result: Result, ...errors: Errors) => ({
-  /** A changing request is never sent twice: its lost reply is asked for with `recall`. */
-  changes,
-  result,
-  error: Schema.Union([...common, ...errors] as const),
-  /** Only its type is used. */
-  params: undefined as Params | undefined,
-})
+const op =
+  <const Changes extends boolean, const Common extends ReadonlyArray<Codec>>(changes: Changes, common: Common) =>
+  <Params>() =>
+  <Result extends Codec, const Errors extends ReadonlyArray<Codec>>(result: Result, ...errors: Errors) => ({
+    /** A changing request is never sent twice: its lost reply is asked for with `recall`. */
+    changes,
+    result,
+    error: Schema.Union([...common, ...errors] as const),
+    /** Only its type is used. */
+    params: undefined as Params | undefined,
+  })
 const reading = op(false, [E.HelperTimeout, E.HelperFailed])
 const changing = op(true, [E.HelperTimeout, E.HelperFailed, E.UnknownOutcome])
 
@@ -47,29 +48,39 @@ export interface Sender {
 export const HelperOps = {
   /** Renews the lease on held keys. */
   ping: reading<None>()(Nothing),
-  status: reading<None>()(Struct({
-    instance: Text,
-    processId: Num,
-    sessionId: Num,
-    user: Text,
-    elevated: Flag,
-    desktop: Literals(["active", "locked", "disconnected", "secure"]),
-    windows: Text,
-    powershell: Text,
-    dpiAwareness: Literals(["per-monitor-v2", "per-monitor", "system"]),
-  })),
+  status: reading<None>()(
+    Struct({
+      instance: Text,
+      processId: Num,
+      sessionId: Num,
+      user: Text,
+      elevated: Flag,
+      desktop: Literals(["active", "locked", "disconnected", "secure"]),
+      windows: Text,
+      powershell: Text,
+      dpiAwareness: Literals(["per-monitor-v2", "per-monitor", "system"]),
+    }),
+  ),
   /** Collects garbage first. */
-  stats: reading<None>()(Struct({
-    requests: Num, managedBytes: Num, privateBytes: Num, handles: Num, gdiObjects: Num, userObjects: Num, threads: Num,
-  })),
+  stats: reading<None>()(
+    Struct({
+      requests: Num,
+      managedBytes: Num,
+      privateBytes: Num,
+      handles: Num,
+      gdiObjects: Num,
+      userObjects: Num,
+      threads: Num,
+    }),
+  ),
   shutdown: reading<None>()(Nothing),
 
   /** Visible, titled, uncloaked top-level windows, front to back. */
   windows: reading<None>()(Struct({ windows: List(WindowInfo) })),
   window: reading<{ readonly window: WindowRef }>()(WindowInfo, ...lookupErrors),
-  displays: reading<None>()(Struct({
-    displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })),
-  })),
+  displays: reading<None>()(
+    Struct({ displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })) }),
+  ),
   /** The pointer, the window in front, and the window under `at` (default: under the pointer). */
   pointer: reading<{ readonly at?: Point }>()(
     Struct({ cursor: Point, foreground: optionalKey(WindowInfo), under: optionalKey(WindowInfo) }),
@@ -84,20 +95,28 @@ export const HelperOps = {
     ...elementErrors,
   ),
   readTable: reading<OnElement & { readonly maxCells: number; readonly firstRow?: number }>()(
-    Struct({ rowCount: Num, columnCount: Num, cells: List(List(Text)), columnHeaders: optionalKey(List(Text)), truncated: Flag }),
+    Struct({
+      rowCount: Num,
+      columnCount: Num,
+      cells: List(List(Text)),
+      columnHeaders: optionalKey(List(Text)),
+      truncated: Flag,
+    }),
     ...elementErrors,
   ),
   /** The reply's bytes are a PNG. Give one of `region`, `display` and `window`; with none it is the primary display. */
-  capture: reading<Sourced & {
-    readonly window?: WindowRef
-    readonly display?: number | "all"
-    readonly region?: Rect
-    readonly maxSide?: number
-    readonly maxBytes?: number
-    readonly marks?: ReadonlyArray<{ readonly label: string; readonly rect: Rect }>
-    /** Also read the window's elements. If that fails, the picture comes without them. */
-    readonly read?: ReadOptions
-  }>()(
+  capture: reading<
+    Sourced & {
+      readonly window?: WindowRef
+      readonly display?: number | "all"
+      readonly region?: Rect
+      readonly maxSide?: number
+      readonly maxBytes?: number
+      readonly marks?: ReadonlyArray<{ readonly label: string; readonly rect: Rect }>
+      /** Also read the window's elements. If that fails, the picture comes without them. */
+      readonly read?: ReadOptions
+    }
+  >()(
     Struct({
       /** The part of the screen shown; `width` and `height` are the image's. */
       rect: Rect,
@@ -109,7 +128,9 @@ export const HelperOps = {
       coveredBy: List(WindowInfo),
       snapshot: optionalKey(Snapshot),
     }),
-    ...lookupErrors, E.DesktopLocked, E.Unsupported,
+    ...lookupErrors,
+    E.DesktopLocked,
+    E.Unsupported,
   ),
   /** Running out of `timeoutMs` is a result, so give the request a later deadline. `matches` are the elements that met it. */
   wait: reading<Sourced & { readonly until: Condition; readonly timeoutMs: number; readonly read?: ReadOptions }>()(
@@ -118,16 +139,19 @@ export const HelperOps = {
   ),
 
   /** Fails as a whole only before the first step. After that each failure is a step's outcome, and unreached steps are absent. */
-  act: changing<Sourced & Sender & {
-    readonly window: ExpectedWindow
-    readonly steps: ReadonlyArray<Step>
-    readonly input: InputMode
-    readonly continueOnError?: boolean
-    /** How to read the window afterwards. Absent: do not settle or read. */
-    readonly read?: ReadOptions
-    /** The window behind this one, and how to read it, for when this one closes or is a dialog that does not block it. */
-    readonly owner?: { readonly windowId: number; readonly read: ReadOptions } | undefined
-  }>()(
+  act: changing<
+    Sourced &
+      Sender & {
+        readonly window: ExpectedWindow
+        readonly steps: ReadonlyArray<Step>
+        readonly input: InputMode
+        readonly continueOnError?: boolean
+        /** How to read the window afterwards. Absent: do not settle or read. */
+        readonly read?: ReadOptions
+        /** The window behind this one, and how to read it, for when this one closes or is a dialog that does not block it. */
+        readonly owner?: { readonly windowId: number; readonly read: ReadOptions } | undefined
+      }
+  >()(
     Struct({
       steps: List(StepOutcome),
       /** Null when the process has ended. */
@@ -144,19 +168,32 @@ export const HelperOps = {
       ownerSnapshot: optionalKey(Snapshot),
       note: optionalKey(Text),
     }),
-    E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.InputBlocked,
+    E.StaleObservation,
+    E.ProcessChanged,
+    E.DesktopLocked,
+    E.ElevatedTarget,
+    E.AppHung,
+    E.InputBlocked,
   ),
   /** Stops at the first failure, and then releases all that `holder` holds. */
-  input: changing<Sender & {
-    readonly steps: ReadonlyArray<RawStep>
-    /** Each step is refused unless this window, or a pop-up of it, would receive it. Releases are never refused. */
-    readonly expect?: ExpectedWindow
-    /** Bring this window to the front first. */
-    readonly activate?: WindowRef
-    readonly restorePointer?: boolean
-  }>()(
+  input: changing<
+    Sender & {
+      readonly steps: ReadonlyArray<RawStep>
+      /** Each step is refused unless this window, or a pop-up of it, would receive it. Releases are never refused. */
+      readonly expect?: ExpectedWindow
+      /** Bring this window to the front first. */
+      readonly activate?: WindowRef
+      readonly restorePointer?: boolean
+    }
+  >()(
     Struct({ cursor: Point, receiver: optionalKey(WindowInfo), held: Num }),
-    ...lookupErrors, E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.InputBlocked,
+    ...lookupErrors,
+    E.StaleObservation,
+    E.ProcessChanged,
+    E.DesktopLocked,
+    E.ElevatedTarget,
+    E.AppHung,
+    E.InputBlocked,
     E.Unsupported,
   ),
   /** Lets go of what `holder` holds, or of all that this client holds. */
@@ -165,12 +202,15 @@ export const HelperOps = {
   turn: reading<Sender & { readonly keep: boolean }>()(Nothing, E.InputBlocked, E.DesktopLocked),
 
   /** `processId` and `executablePath` are the window's when one appeared within `waitMs` (default 6,000). */
-  launch: changing<Sourced & Sender & {
-    readonly name: string
-    readonly args?: ReadonlyArray<string>
-    readonly waitMs?: number
-    readonly read?: ReadOptions
-  }>()(
+  launch: changing<
+    Sourced &
+      Sender & {
+        readonly name: string
+        readonly args?: ReadonlyArray<string>
+        readonly waitMs?: number
+        readonly read?: ReadOptions
+      }
+  >()(
     Struct({
       processId: NullOr(Num),
       executablePath: NullOr(Text),
@@ -180,14 +220,17 @@ export const HelperOps = {
       exitCode: optionalKey(Num),
       snapshot: optionalKey(Snapshot),
     }),
-    ...lookupErrors, E.DesktopLocked, E.InputBlocked, E.Unsupported,
+    ...lookupErrors,
+    E.DesktopLocked,
+    E.InputBlocked,
+    E.Unsupported,
   ),
   /** Null when the clipboard holds no text. */
   clipboardGet: reading<None>()(Struct({ text: NullOr(Text) })),
   clipboardSet: changing<{ readonly text: string }>()(Nothing),
-  processes: reading<None>()(Struct({
-    processes: List(Struct({ pid: Num, name: Text, executablePath: NullOr(Text), mainWindowTitle: Text })),
-  })),
+  processes: reading<None>()(
+    Struct({ processes: List(Struct({ pid: Num, name: Text, executablePath: NullOr(Text), mainWindowTitle: Text })) }),
+  ),
   /** `name` is matched whole, with or without `.exe`. Without `force` the process's windows are asked to close. */
   kill: changing<{ readonly pid?: number; readonly name?: string; readonly force?: boolean }>()(
     Struct({ killedPids: List(Num), failed: List(Struct({ pid: Num, reason: Text })) }),
@@ -195,18 +238,26 @@ export const HelperOps = {
   ),
   notify: changing<{ readonly title: string; readonly message: string; readonly appId: string }>()(Nothing),
   /** Shows a box with an OK button, and returns once it is on the screen. */
-  messageBox: changing<{ readonly title: string; readonly text: string }>()(Struct({ window: optionalKey(WindowInfo) })),
+  messageBox: changing<{ readonly title: string; readonly text: string }>()(
+    Struct({ window: optionalKey(WindowInfo) }),
+  ),
   beep: changing<{ readonly frequency?: number; readonly ms?: number }>()(Nothing),
   /** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
   powershell: changing<{ readonly script: string; readonly timeoutMs: number; readonly maxOutputLength: number }>()(
     Struct({ exitCode: NullOr(Num), stdout: Text, stderr: Text, truncated: Flag, timedOut: Flag }),
   ),
   /** The reply's bytes are the file. A relative path starts in the user's profile. */
-  fileRead: reading<{ readonly path: string; readonly maxBytes: number }>()(Struct({ path: Text }), E.NotFound, E.FileTooLarge, E.Unsupported),
+  fileRead: reading<{ readonly path: string; readonly maxBytes: number }>()(
+    Struct({ path: Text }),
+    E.NotFound,
+    E.FileTooLarge,
+    E.Unsupported,
+  ),
   /** The request's bytes replace the file in one step. */
   fileWrite: changing<{ readonly path: string; readonly createDirectories: boolean }>()(
     Struct({ path: Text, bytesWritten: Num }),
-    E.NotFound, E.Unsupported,
+    E.NotFound,
+    E.Unsupported,
   ),
   /** Removes one file or empty folder. */
   fileDelete: changing<{ readonly path: string }>()(Nothing, E.NotFound, E.Unsupported),
@@ -216,7 +267,8 @@ export const HelperOps = {
       entries: List(Struct({ name: Text, kind: Literals(["file", "directory"]), sizeBytes: Num, modifiedAt: Text })),
       truncated: Flag,
     }),
-    E.NotFound, E.Unsupported,
+    E.NotFound,
+    E.Unsupported,
   ),
 }
 

@@ -32,12 +32,30 @@ export const WindowInfo = Struct({
 export type WindowInfo = typeof WindowInfo.Type
 
 export const Pattern = Literals([
-  "invoke", "value", "toggle", "selection-item", "expand-collapse", "scroll", "scroll-item", "range-value", "text", "grid",
+  "invoke",
+  "value",
+  "toggle",
+  "selection-item",
+  "expand-collapse",
+  "scroll",
+  "scroll-item",
+  "range-value",
+  "text",
+  "grid",
 ])
 export type Pattern = typeof Pattern.Type
 
 export const State = Literals([
-  "focused", "checked", "unchecked", "mixed", "selected", "expanded", "collapsed", "readonly", "password", "offscreen",
+  "focused",
+  "checked",
+  "unchecked",
+  "mixed",
+  "selected",
+  "expanded",
+  "collapsed",
+  "readonly",
+  "password",
+  "offscreen",
 ])
 export type State = typeof State.Type
 

@@ -15,50 +15,63 @@ export interface Chord {
 }
 
 export type InvokePattern =
-  | "invoke" | "toggle" | "expand" | "collapse" | "select" | "addToSelection" | "removeFromSelection"
-  | "scrollIntoView" | "setValue" | "setRangeValue"
+  | "invoke"
+  | "toggle"
+  | "expand"
+  | "collapse"
+  | "select"
+  | "addToSelection"
+  | "removeFromSelection"
+  | "scrollIntoView"
+  | "setValue"
+  | "setRangeValue"
 
 export type WindowAction = "activate" | "minimize" | "maximize" | "restore" | "move" | "resize" | "close"
 
 export type Step =
   | {
-    readonly kind: "click"
-    readonly target: Target
-    readonly button?: Button
-    readonly count?: number
-    readonly modifiers?: ReadonlyArray<Modifier>
-    /** Falls back to an ordinary click on an element that cannot be selected. */
-    readonly selectionMode?: "select" | "add" | "remove" | "toggle"
-  }
+      readonly kind: "click"
+      readonly target: Target
+      readonly button?: Button
+      readonly count?: number
+      readonly modifiers?: ReadonlyArray<Modifier>
+      /** Falls back to an ordinary click on an element that cannot be selected. */
+      readonly selectionMode?: "select" | "add" | "remove" | "toggle"
+    }
   | {
-    readonly kind: "type"
-    /** The focused control when absent. */
-    readonly target?: ElementTarget
-    readonly text: string
-    /** `insert` types at the caret. */
-    readonly mode: "replace" | "append" | "insert"
-    /** Put the old value back when the read-back differs. */
-    readonly rollback?: boolean
-  }
+      readonly kind: "type"
+      /** The focused control when absent. */
+      readonly target?: ElementTarget
+      readonly text: string
+      /** `insert` types at the caret. */
+      readonly mode: "replace" | "append" | "insert"
+      /** Put the old value back when the read-back differs. */
+      readonly rollback?: boolean
+    }
   | { readonly kind: "keys"; readonly chords: ReadonlyArray<Chord> }
   | {
-    readonly kind: "scroll"
-    readonly target?: Target
-    readonly direction: "up" | "down" | "left" | "right"
-    readonly amount: number
-    readonly page?: boolean
-  }
+      readonly kind: "scroll"
+      readonly target?: Target
+      readonly direction: "up" | "down" | "left" | "right"
+      readonly amount: number
+      readonly page?: boolean
+    }
   | { readonly kind: "move"; readonly target: Target }
   | { readonly kind: "drag"; readonly target: Target; readonly to: Target }
-  | { readonly kind: "invoke"; readonly target: ElementTarget; readonly pattern: InvokePattern; readonly value?: string | number }
   | {
-    readonly kind: "window"
-    readonly action: WindowAction
-    readonly x?: number
-    readonly y?: number
-    readonly width?: number
-    readonly height?: number
-  }
+      readonly kind: "invoke"
+      readonly target: ElementTarget
+      readonly pattern: InvokePattern
+      readonly value?: string | number
+    }
+  | {
+      readonly kind: "window"
+      readonly action: WindowAction
+      readonly x?: number
+      readonly y?: number
+      readonly width?: number
+      readonly height?: number
+    }
   /** Fails with `HelperTimeout` when the condition is not met. */
   | { readonly kind: "wait"; readonly until: Condition; readonly timeoutMs: number }
   | { readonly kind: "sleep"; readonly ms: number }
@@ -67,8 +80,20 @@ export type Step =
 export type InputMode = "background" | "fallback" | "real"
 
 export const StepError = Schema.Union([
-  E.StaleObservation, E.ProcessChanged, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.NotFound, E.Ambiguous,
-  E.Unsupported, E.NeedsRealInput, E.InputBlocked, E.NotApplied, E.UiaFailed, E.HelperTimeout, E.UnknownOutcome,
+  E.StaleObservation,
+  E.ProcessChanged,
+  E.DesktopLocked,
+  E.ElevatedTarget,
+  E.AppHung,
+  E.NotFound,
+  E.Ambiguous,
+  E.Unsupported,
+  E.NeedsRealInput,
+  E.InputBlocked,
+  E.NotApplied,
+  E.UiaFailed,
+  E.HelperTimeout,
+  E.UnknownOutcome,
   E.HelperFailed,
 ])
 export type StepError = typeof StepError.Type

@@ -21,6 +21,8 @@ export const matchesWildcard = (pattern: string, text: string): boolean => {
 
 /** OpenSSH's rule for a list of host patterns: one matches, and none that starts with `!` does. Case is ignored. */
 export const matchesHostPatterns = (patterns: ReadonlyArray<string>, host: string): boolean => {
-  const matching = patterns.filter((pattern) => matchesWildcard(pattern.replace(/^!/, "").toLowerCase(), host.toLowerCase()))
+  const matching = patterns.filter((pattern) =>
+    matchesWildcard(pattern.replace(/^!/, "").toLowerCase(), host.toLowerCase()),
+  )
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith("!"))
 }

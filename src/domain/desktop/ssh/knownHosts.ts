@@ -16,7 +16,8 @@ export interface HostKeyRecord {
 }
 
 export type HostKeyVerdict =
-  { readonly status: "trusted" | "unknown" } | { readonly status: "changed" | "revoked"; readonly recordedIn: string }
+  | { readonly status: "trusted" | "unknown" }
+  | { readonly status: "changed" | "revoked"; readonly recordedIn: string }
 
 /** Describes a public key in SSH wire format, which starts with its type. */
 export const describeKey = (blob: Buffer): HostKey => ({
@@ -64,7 +65,8 @@ export const pinnedRecord = (pin: string): HostKeyRecord => {
 /** The first source that knows the host decides, so a stale record further down cannot vouch for an old key. */
 export const decidingRecords = (sources: ReadonlyArray<ReadonlyArray<HostKeyRecord>>): Array<HostKeyRecord> => [
   ...sources.flat().filter((record) => record.revoked),
-  ...(sources.map((records) => records.filter((record) => !record.revoked)).find((records) => records.length > 0) ?? []),
+  ...(sources.map((records) => records.filter((record) => !record.revoked)).find((records) => records.length > 0) ??
+    []),
 ]
 
 /** A known host that shows a key of a new type counts as changed: an impostor could otherwise pass as a new host. */

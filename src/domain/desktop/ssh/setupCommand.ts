@@ -16,12 +16,15 @@ export const powerShellCommand = (script: string): string =>
   `powershell.exe -NoProfile -NonInteractive -InputFormat None -ExecutionPolicy Bypass -EncodedCommand ${Buffer.from(script, "utf16le").toString("base64")}`
 
 export type SetupAction =
-  { readonly action: "uninstall" } | { readonly action: "start"; readonly staleInstance: string; readonly elevated: boolean }
+  | { readonly action: "uninstall" }
+  | { readonly action: "start"; readonly staleInstance: string; readonly elevated: boolean }
 
 /** Runs `setup.ps1` of `folder`, which is relative to the profile. */
 export const setupCommand = (folder: string, setup: SetupAction): string => {
   const options =
-    setup.action === "start" ? `-StaleInstance ${powerShellString(setup.staleInstance)} -Elevated:$${setup.elevated}` : ""
+    setup.action === "start"
+      ? `-StaleInstance ${powerShellString(setup.staleInstance)} -Elevated:$${setup.elevated}`
+      : ""
   return powerShellCommand(`$ProgressPreference = 'SilentlyContinue'
 $script = Join-Path $env:USERPROFILE ${powerShellString(`${folder}/setup.ps1`)}
 if (-not (Test-Path -LiteralPath $script)) { 'FARHAND {"outcome":"not-found","detail":""}'; exit }
@@ -77,7 +80,10 @@ export const noPowerShell = (host: string, { stdout, stderr }: CommandOutput) =>
   })
 
 /** Gives the helper's announcement after a start, and `undefined` after an uninstall. */
-export const readSetupOutput = (host: string, output: CommandOutput): Result.Result<ReadyFile | undefined, StartError> => {
+export const readSetupOutput = (
+  host: string,
+  output: CommandOutput,
+): Result.Result<ReadyFile | undefined, StartError> => {
   const report = parseOutcome(/FARHAND (\{.*)/.exec(output.stdout)?.[1])
   const fail = (stage: HelperStartFailed["stage"], problem: string) =>
     Result.fail(new HelperStartFailed({ host, stage, problem }))

@@ -8,18 +8,24 @@ import type { AllowEntry } from "./config.ts"
 
 /** Double quotes keep a path with spaces together; a backslash is no escape. */
 export const wordsOf = (entry: AllowEntry): ReadonlyArray<string> =>
-  typeof entry === "string" ? (entry.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', "")) : entry
+  typeof entry === "string"
+    ? (entry.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""))
+    : entry
 
 /** `C:\tools\NPM.cmd` and `/usr/bin/npm` are both `npm`. */
 export const programName = (program: string): string =>
-  program.split(/[\\/]/).at(-1)!.toLowerCase().replace(/\.(exe|com|cmd|bat)$/, "")
+  program
+    .split(/[\\/]/)
+    .at(-1)!
+    .toLowerCase()
+    .replace(/\.(exe|com|cmd|bat)$/, "")
 
 const INTERPRETER = /^(node(js)?|python[\d.]*|py|ruby|perl|php|(ba|z|da|k)?sh)$/
 const REPARSING_SHELL = /^(cmd|powershell|pwsh)$/
 
 const HARMLESS_NODE_FLAG = new RegExp(
-  "^--(test(-(shard|concurrency|name-pattern|skip-pattern|only|timeout|force-exit|isolation|reporter|reporter-destination|coverage-[a-z]+))?"
-    + "|experimental-(test-coverage|strip-types|vm-modules)|no-warnings|enable-source-maps|trace-(warnings|deprecation)|max-old-space-size)(=|$)",
+  "^--(test(-(shard|concurrency|name-pattern|skip-pattern|only|timeout|force-exit|isolation|reporter|reporter-destination|coverage-[a-z]+))?" +
+    "|experimental-(test-coverage|strip-types|vm-modules)|no-warnings|enable-source-maps|trace-(warnings|deprecation)|max-old-space-size)(=|$)",
 )
 const HARMLESS_NPM_FLAG =
   /^(-s|-w|--(silent|workspaces?|if-present|ignore-scripts|no-audit|no-fund|prefer-offline|offline|omit|include|loglevel|no-color))(=|$)/

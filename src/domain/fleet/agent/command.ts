@@ -19,7 +19,7 @@ export const expand = (words: ReadonlyArray<string>, { mode, index, index_total,
     return word.replace(PLACEHOLDER, (_, name: string) => String(values[name]))
   }
   return words.flatMap((word) =>
-    items && placeholdersIn([word]).has("items") ? items.map((item) => fill(word, item)) : fill(word, "{items}")
+    items && placeholdersIn([word]).has("items") ? items.map((item) => fill(word, item)) : fill(word, "{items}"),
   )
 }
 
@@ -39,8 +39,8 @@ export const withoutSecrets = (env: Env, passEnv: ReadonlyArray<string>): Env =>
   const isSecret = (name: string, value = "") =>
     LOOKS_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name))
   return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) =>
-      !AGENTS_OWN.test(name) && (passed.has(name.toUpperCase()) || !isSecret(name, value))
+    Object.entries(env).filter(
+      ([name, value]) => !AGENTS_OWN.test(name) && (passed.has(name.toUpperCase()) || !isSecret(name, value)),
     ),
   )
 }
@@ -61,10 +61,10 @@ export const undeclaredWrites = (
   changed: ReadonlyArray<string>,
 ): Array<string> => {
   if (offer.write && !offer.write_scope?.length) return []
-  const outputs = [...offer.junit ?? [], ...offer.artifacts ?? []].map((glob) =>
-    `${offer.cwd_rel}/${glob.replace(PLACEHOLDER, "*")}`
+  const outputs = [...(offer.junit ?? []), ...(offer.artifacts ?? [])].map(
+    (glob) => `${offer.cwd_rel}/${glob.replace(PLACEHOLDER, "*")}`,
   )
-  const globs = [...(offer.write ? offer.write_scope ?? [] : []), ...outputs]
+  const globs = [...(offer.write ? (offer.write_scope ?? []) : []), ...outputs]
     .map((pattern) => posix.normalize(pattern.replaceAll("\\", "/")).replace(/\/$/, ""))
     .flatMap((pattern) => (pattern === "." ? ["**"] : [pattern, `${pattern}/**`]))
     .map((pattern) => Glob.make(pattern, { dot: true }))

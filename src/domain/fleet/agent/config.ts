@@ -43,7 +43,11 @@ export const AgentConfig = Schema.Struct({
   ),
   labels: withDefault(Schema.Array(Name), [], "Words by which a run can pick this machine."),
   slots: withDefault(intBetween(1, LIMITS.slots), 1, "How many slices or batches of one run go at once."),
-  acceptSync: withDefault(Schema.Boolean, false, "Let a dispatcher send its working tree, and so any code, to run here."),
+  acceptSync: withDefault(
+    Schema.Boolean,
+    false,
+    "Let a dispatcher send its working tree, and so any code, to run here.",
+  ),
   encoding: withDefault(Encoding, "utf-8", "How commands' output is decoded."),
   passEnv: withDefault(
     Schema.Array(NonEmptyText),
@@ -64,7 +68,11 @@ export const AgentConfig = Schema.Struct({
     false,
     "Offer this Windows desktop to the desktop and Vimina tools, through the relay.",
   ),
-  desktopSystem: withDefault(Schema.Boolean, false, "With `desktop`, also offer the `powershell`, file and process tools."),
+  desktopSystem: withDefault(
+    Schema.Boolean,
+    false,
+    "With `desktop`, also offer the `powershell`, file and process tools.",
+  ),
 })
 export type AgentConfig = typeof AgentConfig.Type
 export type AgentConfigInput = typeof AgentConfig.Encoded

@@ -40,7 +40,8 @@ const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEn
 export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings): CompleteEnvelope => {
   const silence = outputCapture("utf-8").end()
   const now = toTime(Date.now())
-  const { task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv } = offer
+  const { task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv } =
+    offer
   return sealed({
     envelope_version: "1.0",
     task_id,
@@ -92,7 +93,8 @@ export const shrunk = (envelope: CompleteEnvelope): CompleteEnvelope =>
     ...envelope,
     ...(envelope.stdout && { stdout: excerpt(envelope.stdout) }),
     ...(envelope.stderr && { stderr: excerpt(envelope.stderr) }),
-    ...(envelope.tests
-      && { tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] } }),
+    ...(envelope.tests && {
+      tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] },
+    }),
     warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],
   })

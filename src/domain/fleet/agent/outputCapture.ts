@@ -22,7 +22,11 @@ const openEscapeAt = (text: string) => {
 }
 
 /** Hashes text with colour codes, CRLF and trailing blank lines evened out, however it is cut into chunks. */
-const normalizedHash = ({ strip_ansi = true, normalize_crlf = true, strip_trailing_blank_lines = true }: ComparePolicy) => {
+const normalizedHash = ({
+  strip_ansi = true,
+  normalize_crlf = true,
+  strip_trailing_blank_lines = true,
+}: ComparePolicy) => {
   const hash = createHash("sha256")
   let beforeBlankLines: Hash | undefined
   let openEscape = ""

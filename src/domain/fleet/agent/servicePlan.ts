@@ -33,9 +33,9 @@ const xml = (text: string) => text.replace(/[&<>"\r\n]/g, (character) => `&#${ch
 
 /** A service starts with almost no PATH, so it gets the one under which it was installed. */
 const keptVariables = ({ env }: Service) =>
-  ["PATH", "LANG", "W2M_GIT", "NODE_EXTRA_CA_CERTS", "DSH_HOME", "DSH_RUNTIME_DEPS"].flatMap((
-    name,
-  ) => (env[name] ? [[name, env[name]] as const] : []))
+  ["PATH", "LANG", "W2M_GIT", "NODE_EXTRA_CA_CERTS", "DSH_HOME", "DSH_RUNTIME_DEPS"].flatMap((name) =>
+    env[name] ? [[name, env[name]] as const] : [],
+  )
 
 const systemd = (service: Service): ServicePlan => {
   const unit = `${service.name}.service`
@@ -78,9 +78,9 @@ const launchd = (service: Service): ServicePlan => {
 <dict>
   <key>Label</key><string>${service.name}</string>
   <key>ProgramArguments</key><array>${service.argv.map((word) => `<string>${xml(word)}</string>`).join("")}</array>
-  <key>EnvironmentVariables</key><dict>${
-    keptVariables(service).map(([name, value]) => `<key>${name}</key><string>${xml(value)}</string>`).join("")
-  }</dict>
+  <key>EnvironmentVariables</key><dict>${keptVariables(service)
+    .map(([name, value]) => `<key>${name}</key><string>${xml(value)}</string>`)
+    .join("")}</dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><true/>
   <key>ProcessType</key><string>Interactive</string>
@@ -101,7 +101,8 @@ const launchd = (service: Service): ServicePlan => {
 const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
   const file = win32.join(state, "task.xml")
   const system = (program: string) => win32.join(env.SystemRoot ?? "C:\\Windows", "System32", program)
-  const schtasks = (verb: string, ...args: Array<string>) => [system("schtasks.exe"), verb, "/TN", name, ...args] as const
+  const schtasks = (verb: string, ...args: Array<string>) =>
+    [system("schtasks.exe"), verb, "/TN", name, ...args] as const
   return {
     file,
     encoding: "utf16le",
@@ -113,9 +114,9 @@ const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
     <TimeTrigger><Repetition><Interval>PT1M</Interval></Repetition><StartBoundary>2020-01-01T00:00:00</StartBoundary></TimeTrigger>
   </Triggers>
   <Principals>
-    <Principal id="User"><UserId>${
-      xml(user)
-    }</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
+    <Principal id="User"><UserId>${xml(
+      user,
+    )}</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
   </Principals>
   <Settings>
     <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
@@ -125,9 +126,9 @@ const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
     <Priority>4</Priority>
   </Settings>
   <Actions Context="User">
-    <Exec><Command>${xml(system("conhost.exe"))}</Command><Arguments>--headless ${
-      xml(argv.map((word) => `"${word}"`).join(" "))
-    } --exit-with-parent</Arguments></Exec>
+    <Exec><Command>${xml(system("conhost.exe"))}</Command><Arguments>--headless ${xml(
+      argv.map((word) => `"${word}"`).join(" "),
+    )} --exit-with-parent</Arguments></Exec>
   </Actions>
 </Task>
 `,

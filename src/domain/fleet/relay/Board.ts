@@ -63,17 +63,16 @@ export class Board {
   }
 
   leasesOf(machineId: string): Array<StoredLease> {
-    return [...this.#numbers.get(machineId)?.values() ?? []].flatMap((number) => this.leases[number] ?? [])
+    return [...(this.#numbers.get(machineId)?.values() ?? [])].flatMap((number) => this.leases[number] ?? [])
   }
 
   /** A W2M heartbeat names no index: it means the lease that runs, or else the next in line. */
   find(machineId: string, { index, attempt }: Pick<Heartbeat, "index" | "attempt">): StoredLease | undefined {
-    const all = index === undefined
-      ? this.leasesOf(machineId)
-      : [this.leases[this.#numbers.get(machineId)?.get(index) ?? -1]]
-    const fitting = all.filter((lease) => lease !== undefined).filter((lease) =>
-      (attempt ?? lease.attempt) === lease.attempt
-    )
+    const all =
+      index === undefined ? this.leasesOf(machineId) : [this.leases[this.#numbers.get(machineId)?.get(index) ?? -1]]
+    const fitting = all
+      .filter((lease) => lease !== undefined)
+      .filter((lease) => (attempt ?? lease.attempt) === lease.attempt)
     return fitting.find((lease) => lease.state === "running") ?? fitting.find(isOpen) ?? fitting.at(-1)
   }
 
@@ -164,10 +163,10 @@ export class Board {
   /** Gives each free slot of a queue run its next batch, the fastest machines first. */
   fillSlots(now: number): void {
     if (this.plan.task.split !== "queue" || this.cancelled) return
-    const queue = this.#queue ??= new ItemQueue(
+    const queue = (this.#queue ??= new ItemQueue(
       this.plan,
-      new Set(this.leases.flatMap((lease) => lease.superseded ? [] : lease.items ?? [])),
-    )
+      new Set(this.leases.flatMap((lease) => (lease.superseded ? [] : (lease.items ?? [])))),
+    ))
     if (queue.isEmpty) return
     const open = this.#openByMachine()
     const workers = this.#fitWorkers().toSorted((a, b) => a.pace - b.pace)

@@ -37,12 +37,15 @@ export class ItemQueue {
     const items = (task.items ?? []).map((name, place) => ({ name, weight: weights?.[place] ?? 1 }))
     const slots = workers.reduce((total, worker) => total + worker.slots, 0)
     this.#weights = new Map(items.map(({ name, weight }) => [name, weight]))
-    this.#waiting = items.filter(({ name }) => !held.has(name)).toReversed().toSorted((a, b) => a.weight - b.weight)
+    this.#waiting = items
+      .filter(({ name }) => !held.has(name))
+      .toReversed()
+      .toSorted((a, b) => a.weight - b.weight)
     this.#work = this.#waiting.reduce((total, item) => total + item.weight, 0)
     this.#wholeWork = items.reduce((total, item) => total + item.weight, 0)
     this.#timed = weights !== null
-    this.#mostItems = task.batch_size ??
-      (this.#timed ? Infinity : Math.ceil(items.length / slots / UNTIMED_BATCHES_PER_SLOT))
+    this.#mostItems =
+      task.batch_size ?? (this.#timed ? Infinity : Math.ceil(items.length / slots / UNTIMED_BATCHES_PER_SLOT))
   }
 
   get isEmpty(): boolean {
@@ -73,7 +76,7 @@ export class ItemQueue {
     const doneSoonerWithoutIt = (weight: number) => weight * pace > work / (speed - 1 / pace)
     if (end === 0 && this.#waiting[0] && !doneSoonerWithoutIt(this.#waiting[0].weight)) end = 1
 
-    const leastBatch = this.#timed ? Math.min(fairShare, this.#wholeWork * LEAST_BATCH_SHARE / speed / pace) : 0
+    const leastBatch = this.#timed ? Math.min(fairShare, (this.#wholeWork * LEAST_BATCH_SHARE) / speed / pace) : 0
     const room = Math.max(fairShare * BATCH_SHARE, leastBatch)
     let start = end
     let weight = 0
@@ -85,7 +88,10 @@ export class ItemQueue {
       start--
     }
     this.#work -= weight
-    return this.#waiting.splice(start, end - start).map((item) => item.name).toReversed()
+    return this.#waiting
+      .splice(start, end - start)
+      .map((item) => item.name)
+      .toReversed()
   }
 
   #countUpTo(weight: number): number {

@@ -10,8 +10,10 @@ const DEFAULT_TIMEOUT_MS = 300_000
 const CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 const ulid = (now: number) =>
-  Array.from({ length: 26 }, (_, place) => CROCKFORD[place < 10 ? Math.floor(now / 32 ** (9 - place)) % 32 : randomInt(32)])
-    .join("")
+  Array.from(
+    { length: 26 },
+    (_, place) => CROCKFORD[place < 10 ? Math.floor(now / 32 ** (9 - place)) % 32 : randomInt(32)],
+  ).join("")
 
 const firstRepeat = <A>(values: ReadonlyArray<A>): A | undefined => {
   const seen = new Set<A>()
@@ -37,7 +39,7 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
   const { items, assignments } = request
   if (request.command_argv[0] === "") return "The first element of command_argv must name a program."
   if (mode === "replicate" && (items || assignments || index_total !== 1)) {
-    return "items, assignments and an index_total above 1 need mode \"split\"."
+    return 'items, assignments and an index_total above 1 need mode "split".'
   }
   if ([request.junit, request.artifacts].some((globs = []) => globs.length > LIMITS.globs)) {
     return `junit and artifacts take at most ${LIMITS.globs} globs each. Use wildcards.`

@@ -13,9 +13,15 @@ export const gate = (task: Task, profile: Profile): Unmet | undefined => {
   const unmet = unmetRequirement({ platform, toolchain: listed }, { os: profile.platform.os, tools: profile.caps })
   if (unmet) return unmet
   if (task.write && !task.sync && profile.caps.writable === false) {
-    return { code: "READ_ONLY_MACHINE", message: "This machine's agent may not write to its project. Let it, or use sync." }
+    return {
+      code: "READ_ONLY_MACHINE",
+      message: "This machine's agent may not write to its project. Let it, or use sync.",
+    }
   }
-  const extended = task.sync || task.junit?.length || task.artifacts?.length ||
+  const extended =
+    task.sync ||
+    task.junit?.length ||
+    task.artifacts?.length ||
     (task.mode === "split" && placeholdersIn(task.command_argv).size > 0)
   if (extended && !hasFeature(profile, Feature.extended)) {
     return {

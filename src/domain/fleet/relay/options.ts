@@ -20,7 +20,11 @@ export const resolveOptions = (options: RelayOptions) => {
   const given = { ...RELAY_DEFAULTS, ...options }
   return {
     ...given,
-    basePath: given.basePath.split("/").filter(Boolean).map((part) => `/${part}`).join(""),
+    basePath: given.basePath
+      .split("/")
+      .filter(Boolean)
+      .map((part) => `/${part}`)
+      .join(""),
     leaseMs: 2 * given.heartbeatMs + given.graceMs,
     sweepMs: Math.min(given.heartbeatMs, 1000),
     /** A machine that has been silent for this long is offline. */

@@ -11,7 +11,10 @@ import { estimate, type Timings } from "./timings.ts"
 const nobodyToRunIt = (paired: ReadonlyArray<Device>, wanted: ReadonlyArray<Device>) => {
   if (paired.length === 0) return "No machine is paired. Start `farhand agent` with a pairing code on each machine."
   if (wanted.length === 0) return "No paired machine matches the selection. `farhand devices` lists them."
-  const names = wanted.slice(0, 20).map((device) => device.machine_name).join(", ")
+  const names = wanted
+    .slice(0, 20)
+    .map((device) => device.machine_name)
+    .join(", ")
   return `Every machine for this run is offline: ${names}. Wake one and check that its agent runs.`
 }
 
@@ -20,7 +23,7 @@ const assignedIndexes = (task: Task, devices: ReadonlyArray<Device>) => {
   const indexes = new Map<Device, ReadonlyArray<number>>()
   for (const [name, assigned] of Object.entries(task.assignments ?? {})) {
     const device = Result.getOrThrow(find(name))
-    indexes.set(device, [...indexes.get(device) ?? [], ...assigned])
+    indexes.set(device, [...(indexes.get(device) ?? []), ...assigned])
   }
   return indexes
 }
@@ -28,7 +31,12 @@ const assignedIndexes = (task: Task, devices: ReadonlyArray<Device>) => {
 /** Chooses a task's machines and makes its first leases. A machine that is offline gets none. */
 export const startRun = (
   task: Task,
-  { devices, timings, now, leaseMs }: { devices: ReadonlyArray<Device>; timings: Timings; now: number; leaseMs: number },
+  {
+    devices,
+    timings,
+    now,
+    leaseMs,
+  }: { devices: ReadonlyArray<Device>; timings: Timings; now: number; leaseMs: number },
 ): Result.Result<Board, RelayRefusal> => {
   const selected = selectMachines(devices, task)
   if (Result.isFailure(selected)) return Result.fail(refusal("BAD_REQUEST", selected.failure))
@@ -45,28 +53,35 @@ export const startRun = (
     return Result.fail(refusal("WRITE_NOT_EXCLUSIVE", problem))
   }
 
-  const absent = devices.filter((device) => !present.has(device)).map((device): Absentee => ({
-    machine_id: device.machine_id,
-    machine_name: device.machine_name,
-    reason: wanted.has(device) ? "offline" : "not_selected",
-  }))
+  const absent = devices
+    .filter((device) => !present.has(device))
+    .map((device): Absentee => ({
+      machine_id: device.machine_id,
+      machine_name: device.machine_name,
+      reason: wanted.has(device) ? "offline" : "not_selected",
+    }))
   const gated = [...present].map((device) => ({ device, unmet: gate(task, device) }))
   const { weights, paceOf } = estimate(timings, task.items ?? [])
-  const workers = gated.filter(({ unmet }) => !unmet).map(({ device: { machine_id, machine_name, slots = 1 } }) => (
-    { machine_id, machine_name, slots, pace: paceOf(machine_id) }
-  ))
+  const workers = gated
+    .filter(({ unmet }) => !unmet)
+    .map(({ device: { machine_id, machine_name, slots = 1 } }) => ({
+      machine_id,
+      machine_name,
+      slots,
+      pace: paceOf(machine_id),
+    }))
   const board = new Board({ task, workers, absent, weights }, leaseMs)
 
   const shared = task.split === "modulo" || task.split === "queue"
   const assigned = assignedIndexes(task, devices)
   for (const { device, unmet } of gated) {
-    const indexes = task.split === "explicit" ? assigned.get(device) ?? [] : shared && !unmet ? [] : [0]
+    const indexes = task.split === "explicit" ? (assigned.get(device) ?? []) : shared && !unmet ? [] : [0]
     const refused = unmet && {
       state: "refused" as const,
       refusal_reason: unmet.code,
       message: unmet.message,
       ended_at: toTime(now),
-      ...shared && workers.length > 0 && { superseded: true },
+      ...(shared && workers.length > 0 && { superseded: true }),
     }
     for (const index of indexes) board.offer(device, index, now, refused)
   }

@@ -22,8 +22,11 @@ const fit = (timings: Timings) => {
   const rows = timings.map(([, samples]) => samples)
   const byMachine = Map.groupBy(rows.flat(), ([machine]) => machine)
   const overall = mean(rows.flat().map(([, ms]) => ms))
-  const paces = new Map([...byMachine].map(([machine, samples]) => [machine, mean(samples.map(([, ms]) => ms)) / overall]))
-  const weightOf = (samples: ReadonlyArray<Sample>) => mean(samples.map(([machine, ms]) => ms / (paces.get(machine) ?? 1)))
+  const paces = new Map(
+    [...byMachine].map(([machine, samples]) => [machine, mean(samples.map(([, ms]) => ms)) / overall]),
+  )
+  const weightOf = (samples: ReadonlyArray<Sample>) =>
+    mean(samples.map(([machine, ms]) => ms / (paces.get(machine) ?? 1)))
   const shared = rows.filter((samples) => samples.length > 1)
   for (let round = 0; round < FITTING_ROUNDS; round++) {
     const totals = new Map<string, readonly [ms: number, weight: number]>()

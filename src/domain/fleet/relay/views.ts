@@ -18,8 +18,8 @@ export const offerOf = (task: Task, lease: Lease): Offer => {
     ...told,
     ...Struct.pick(lease, ["machine_id", "index", "attempt", "dedupe_key"]),
     deadline: toTime(Date.parse(task.created_at) + task.timeout_ms),
-    ...lease.items && { items: lease.items },
-    ...sync && { sync: { ...sync, packs: sync.packs[lease.machine_id] ?? [] } },
+    ...(lease.items && { items: lease.items }),
+    ...(sync && { sync: { ...sync, packs: sync.packs[lease.machine_id] ?? [] } }),
   }
 }
 
@@ -37,7 +37,16 @@ type Summarized = Pick<RunRecord, "task" | "cancelled" | "finished_at"> & { read
 export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, report: Report | null): RunSummary => {
   const latest = [...new Map(leases.map((lease) => [lease.machine_id, lease])).values()]
   return {
-    ...Struct.pick(task, ["task_id", "mode", "split", "command_argv", "cwd_rel", "base_commit", "created_at", "index_total"]),
+    ...Struct.pick(task, [
+      "task_id",
+      "mode",
+      "split",
+      "command_argv",
+      "cwd_rel",
+      "base_commit",
+      "created_at",
+      "index_total",
+    ]),
     created_by: task.created_by ?? null,
     finished_at,
     cancelled,

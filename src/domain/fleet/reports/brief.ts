@@ -25,7 +25,10 @@ const rowLine = (row: MachineRow) => {
 
 const machineLines = ({ machines }: Findings) => {
   const rows = machines.filter(({ outcome }) => outcome !== "unverifiable")
-  const troubledFirst = [...rows.filter(({ outcome }) => outcome !== "ok"), ...rows.filter(({ outcome }) => outcome === "ok")]
+  const troubledFirst = [
+    ...rows.filter(({ outcome }) => outcome !== "ok"),
+    ...rows.filter(({ outcome }) => outcome === "ok"),
+  ]
   return upTo(SHOWN.rows, troubledFirst.map(rowLine))
 }
 
@@ -35,28 +38,39 @@ const testLines = ({ tests }: Findings) =>
 const SAID_BY_OTHER_LINES = new Set(["exit_code", "tests"])
 
 const differenceLines = (findings: Findings) =>
-  findings.differences.filter(({ field }) => !SAID_BY_OTHER_LINES.has(field)).slice(0, SHOWN.differences).flatMap((difference) => [
-    `${Phrase.differenceTitle(difference)}:`,
-    ...(difference.diffs.length === 0 || difference.diffs.length > SHOWN.diffs
-      ? upTo(SHOWN.rows, Phrase.valueLines(findings, difference))
-      : []),
-    ...difference.diffs.slice(0, SHOWN.diffs).map(({ from, to, unified }) =>
-      `--- ${from}\n+++ ${to}\n${shortened(unified, CHARACTERS.diff).trimEnd()}`),
-  ])
+  findings.differences
+    .filter(({ field }) => !SAID_BY_OTHER_LINES.has(field))
+    .slice(0, SHOWN.differences)
+    .flatMap((difference) => [
+      `${Phrase.differenceTitle(difference)}:`,
+      ...(difference.diffs.length === 0 || difference.diffs.length > SHOWN.diffs
+        ? upTo(SHOWN.rows, Phrase.valueLines(findings, difference))
+        : []),
+      ...difference.diffs
+        .slice(0, SHOWN.diffs)
+        .map(({ from, to, unified }) => `--- ${from}\n+++ ${to}\n${shortened(unified, CHARACTERS.diff).trimEnd()}`),
+    ])
 
 const outputLines = ({ machines, outputs, differences }: Findings, alreadySeen: ReadonlySet<string>) => {
   const failing = new Set(machines.filter(({ outcome }) => outcome === "failed").map(({ output }) => output))
   const diffed = differences.some(({ diffs }) => diffs.length > 0)
   // Beside a diff, one passing output is enough to read the others from.
-  const passing = outputs.filter((_, place) => !failing.has(place)).slice(0, failing.size > 0 && diffed ? 0 : diffed ? 1 : undefined)
+  const passing = outputs
+    .filter((_, place) => !failing.has(place))
+    .slice(0, failing.size > 0 && diffed ? 0 : diffed ? 1 : undefined)
   const groups = [
     ...outputs.filter((_, place) => failing.has(place)).map((group) => ({ group, limit: CHARACTERS.failing })),
     ...passing.map((group) => ({ group, limit: CHARACTERS.passing })),
-  ].filter(({ group }) => Phrase.printedStreams(group).length > 0 && !group.labels.some((label) => alreadySeen.has(label)))
+  ].filter(
+    ({ group }) => Phrase.printedStreams(group).length > 0 && !group.labels.some((label) => alreadySeen.has(label)),
+  )
   const rest = groups.slice(SHOWN.groups).flatMap(({ group }) => group.labels)
   return [
-    ...groups.slice(0, SHOWN.groups).flatMap(({ group, limit }) =>
-      Phrase.printedStreams(group).map(({ title, text }) => `${title}:\n${shortened(text, limit).trimEnd()}`)),
+    ...groups
+      .slice(0, SHOWN.groups)
+      .flatMap(({ group, limit }) =>
+        Phrase.printedStreams(group).map(({ title, text }) => `${title}:\n${shortened(text, limit).trimEnd()}`),
+      ),
     ...(rest.length > 0 ? [`The output of ${listed(rest)} is in the full report.`] : []),
   ]
 }
@@ -64,14 +78,16 @@ const outputLines = ({ machines, outputs, differences }: Findings, alreadySeen: 
 /** The evidence for a verdict in a bounded number of characters, without the output of the executions in `alreadySeen`. */
 export const evidenceText = (findings: Findings, alreadySeen: ReadonlySet<string> = new Set()): string =>
   shortened(
-    printable([
-      ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
-      ...machineLines(findings),
-      ...testLines(findings),
-      ...differenceLines(findings),
-      ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
-      ...outputLines(findings, alreadySeen),
-      ...upTo(SHOWN.rows, Phrase.remarks(findings)),
-    ].join("\n")),
+    printable(
+      [
+        ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
+        ...machineLines(findings),
+        ...testLines(findings),
+        ...differenceLines(findings),
+        ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
+        ...outputLines(findings, alreadySeen),
+        ...upTo(SHOWN.rows, Phrase.remarks(findings)),
+      ].join("\n"),
+    ),
     CHARACTERS.all,
   )

@@ -31,7 +31,8 @@ const machineRow = (row: MachineRow) =>
   markup`<tr>${Phrase.machineCells(row).map((cell, column) =>
     Phrase.MACHINE_COLUMNS[column] === "Outcome"
       ? markup`<td class="${row.outcome === "ok" ? "good" : "bad"}">${cell}</td>`
-      : markup`<td>${cell}</td>`)}</tr>`
+      : markup`<td>${cell}</td>`,
+  )}</tr>`
 
 const difference = (report: Report, one: Difference) =>
   section(Phrase.differenceTitle(one), [list(Phrase.valueLines(report, one)), one.diffs.map(sideBySide)])
@@ -39,7 +40,8 @@ const difference = (report: Report, one: Difference) =>
 /** One page with no script and no link; its policy forbids both. */
 export const htmlReport = (report: Report): string => {
   const { tests } = report
-  const streams = report.outputs.flatMap(Phrase.printedStreams)
+  const streams = report.outputs
+    .flatMap(Phrase.printedStreams)
     .map(({ title, text }) => markup`<details><summary>${title}</summary><pre>\n${text}</pre></details>`)
   return markup`<!doctype html>
 <html lang="en">
@@ -53,13 +55,14 @@ export const htmlReport = (report: Report): string => {
 <pre>${shownArgv(report.command_argv)}</pre>
 <dl>${Phrase.runFacts(report).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 ${[
-    section("Machines", markup`<table><tr>${machineHeads}</tr>${report.machines.map(machineRow)}</table>`),
-    listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
-    tests && section("Tests", [markup`<p>${Phrase.testTotals(tests)}.</p>`, list(tests.findings.map(Phrase.findingLine))]),
-    report.differences.map((one) => difference(report, one)),
-    listSection("Artifacts", report.artifacts.map(Phrase.artifactLine)),
-    listSection("Notes", Phrase.remarks(report)),
-    streams.length > 0 && section("Output", streams),
-  ]}</html>
+  section("Machines", markup`<table><tr>${machineHeads}</tr>${report.machines.map(machineRow)}</table>`),
+  listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
+  tests &&
+    section("Tests", [markup`<p>${Phrase.testTotals(tests)}.</p>`, list(tests.findings.map(Phrase.findingLine))]),
+  report.differences.map((one) => difference(report, one)),
+  listSection("Artifacts", report.artifacts.map(Phrase.artifactLine)),
+  listSection("Notes", Phrase.remarks(report)),
+  streams.length > 0 && section("Output", streams),
+]}</html>
 `.text
 }

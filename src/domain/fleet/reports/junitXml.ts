@@ -11,9 +11,10 @@ const totals = (cases: ReadonlyArray<TestCase>) => {
 }
 
 const testCase = ({ file, name, status, duration_ms, message = "" }: TestCase) => {
-  const body = status === "failed"
-    ? markup`<failure message="${message.split("\n", 1)}">${message}</failure>`
-    : status === "skipped" && markup`<skipped/>`
+  const body =
+    status === "failed"
+      ? markup`<failure message="${message.split("\n", 1)}">${message}</failure>`
+      : status === "skipped" && markup`<skipped/>`
   return markup`    <testcase classname="${file}" name="${name}" time="${duration_ms / 1000}">${body}</testcase>\n`
 }
 
@@ -24,14 +25,21 @@ const testSuite = ({ label, cases }: TestSummary["runs"][number]) =>
 const executionSuites = ({ machines }: Report) =>
   machines.map((row) => {
     const status = row.outcome === "ok" ? "passed" : row.outcome === "failed" ? "failed" : "skipped"
-    const test: TestCase = { file: "farhand", name: row.label, status, duration_ms: row.duration_ms ?? 0, message: rowDetails(row) }
+    const test: TestCase = {
+      file: "farhand",
+      name: row.label,
+      status,
+      duration_ms: row.duration_ms ?? 0,
+      message: rowDetails(row),
+    }
     return { label: row.label, cases: [test] }
   })
 
 /** One suite for each execution. A verdict that does not pass always shows as a failure, even when every test passed. */
 export const junitReport = (report: Report): string => {
   const runs = report.tests?.runs ?? executionSuites(report)
-  const unexplained = !passes(report.status) && !runs.some(({ cases }) => cases.some(({ status }) => status === "failed"))
+  const unexplained =
+    !passes(report.status) && !runs.some(({ cases }) => cases.some(({ status }) => status === "failed"))
   const message = `${verdictName(report)}: ${report.summary}\n${evidenceText(report)}`
   const verdict: TestCase = { file: "farhand", name: "verdict", status: "failed", duration_ms: 0, message }
   const suites = unexplained ? [...runs, { label: "verdict", cases: [verdict] }] : runs

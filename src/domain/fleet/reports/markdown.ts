@@ -4,7 +4,9 @@ import { shownArgv } from "../wording.ts"
 import * as Phrase from "./phrases.ts"
 
 const inline = (text: string) =>
-  printable(text).replace(/[\\`*[\]<>|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&").replaceAll("\n", " ")
+  printable(text)
+    .replace(/[\\`*[\]<>|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replaceAll("\n", " ")
 
 /** The fence is longer than any run of backticks inside, so the text cannot close it. */
 const block = (text: string, language = "text") => {
@@ -15,11 +17,16 @@ const block = (text: string, language = "text") => {
 
 const bullets = (lines: ReadonlyArray<string>) => lines.map((line) => `- ${inline(line)}`).join("\n")
 const row = (cells: ReadonlyArray<string>) => `| ${cells.map(inline).join(" | ")} |`
-const section = (title: string, ...parts: ReadonlyArray<string>) => (parts.some(Boolean) ? [`## ${inline(title)}`, ...parts] : [])
+const section = (title: string, ...parts: ReadonlyArray<string>) =>
+  parts.some(Boolean) ? [`## ${inline(title)}`, ...parts] : []
 
 export const markdownReport = (report: Report): string => {
   const { tests } = report
-  const table = [Phrase.MACHINE_COLUMNS, Phrase.MACHINE_COLUMNS.map(() => "---"), ...report.machines.map(Phrase.machineCells)]
+  const table = [
+    Phrase.MACHINE_COLUMNS,
+    Phrase.MACHINE_COLUMNS.map(() => "---"),
+    ...report.machines.map(Phrase.machineCells),
+  ]
   const parts = [
     `# Verdict: ${Phrase.verdictName(report)}`,
     inline(report.summary),
@@ -33,7 +40,8 @@ export const markdownReport = (report: Report): string => {
         Phrase.differenceTitle(difference),
         bullets(Phrase.valueLines(report, difference)),
         ...difference.diffs.map(({ from, to, unified }) => block(`--- ${from}\n+++ ${to}\n${unified}`, "diff")),
-      )),
+      ),
+    ),
     ...section("Artifacts", bullets(report.artifacts.map(Phrase.artifactLine))),
     ...section("Notes", bullets(Phrase.remarks(report))),
     ...report.outputs.flatMap(Phrase.printedStreams).flatMap(({ title, text }) => section(title, block(text))),

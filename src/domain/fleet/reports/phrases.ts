@@ -4,12 +4,13 @@ import type { AnchorProblem, ArtifactRow, Difference, MachineRow, OutputGroup, R
 import { listed } from "../wording.ts"
 
 export const verdictName = ({ status, reason }: { readonly status: string; readonly reason: string | null }) =>
-  (reason ? `${status} (${reason})` : status)
+  reason ? `${status} (${reason})` : status
 
 export const outcomeName = ({ outcome, superseded }: MachineRow) =>
   `${outcome === "expired" ? "lost" : outcome}${superseded ? ", handed on" : ""}`
 
-export const timeTaken = (ms: number | null) => (ms === null ? "" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
+export const timeTaken = (ms: number | null) =>
+  ms === null ? "" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`
 
 export const rowDetails = (row: MachineRow) =>
   [
@@ -43,26 +44,29 @@ export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
   return `${path}: ${equal === null ? `from ${from}` : equal ? `equal on ${from}` : `not equal everywhere (on ${from})`}`
 }
 
-export const differenceTitle = ({ field, explained }: Difference) => `${field} differs${explained ? ", as the platforms explain" : ""}`
+export const differenceTitle = ({ field, explained }: Difference) =>
+  `${field} differs${explained ? ", as the platforms explain" : ""}`
 
 /** Each distinct value with the machines that have it. */
 export const valueLines = (report: Pick<Report, "machines">, { values }: Difference) => {
   const holders = report.machines.filter(({ machine_id }) => Object.hasOwn(values, machine_id))
-  return [...Map.groupBy(holders, ({ machine_id }) => values[machine_id])]
-    .map(([value, rows]) => `${listed(rows.map(({ label }) => label))}: ${value}`)
+  return [...Map.groupBy(holders, ({ machine_id }) => values[machine_id])].map(
+    ([value, rows]) => `${listed(rows.map(({ label }) => label))}: ${value}`,
+  )
 }
 
 export const printedStreams = (group: OutputGroup) =>
-  (["stdout", "stderr"] as const).filter((stream) => group[stream].trim() !== "").map((stream) => ({
-    title: `${stream} of ${listed(group.labels)}`,
-    text: group[stream],
-  }))
+  (["stdout", "stderr"] as const)
+    .filter((stream) => group[stream].trim() !== "")
+    .map((stream) => ({ title: `${stream} of ${listed(group.labels)}`, text: group[stream] }))
 
 /** Masks, machines that stayed out, work without a result, and the notes. */
 export const remarks = ({ masks, absent, missing, notes }: Pick<Report, "masks" | "absent" | "missing" | "notes">) => [
   ...(masks.length > 0 ? [`Evened out before comparing: ${listed(masks, 20)}.`] : []),
   ...(absent.length > 0
-    ? [`Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replace("_", " ")})`))}.`]
+    ? [
+        `Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replace("_", " ")})`))}.`,
+      ]
     : []),
   ...(missing.length > 0 ? [`Without exactly one result: ${listed(missing, 20)}.`] : []),
   ...notes,

@@ -28,8 +28,13 @@ export const sideBySide = ({ from, to, unified }: Difference["diffs"][number]): 
   const flush = () => {
     for (let place = 0; place < Math.max(removed.length, added.length); place++) {
       const [before, after] = [removed[place], added[place]]
-      rows.push(markup`<tr>${side("removed", left + place, before && highlighted(before, after))}${
-        side("added", right + place, after && highlighted(after, before))}</tr>`)
+      rows.push(
+        markup`<tr>${side("removed", left + place, before && highlighted(before, after))}${side(
+          "added",
+          right + place,
+          after && highlighted(after, before),
+        )}</tr>`,
+      )
     }
     ;[left, right, removed, added] = [left + removed.length, right + added.length, [], []]
   }
@@ -40,8 +45,10 @@ export const sideBySide = ({ from, to, unified }: Difference["diffs"][number]): 
       flush()
       const hunk = /^@@ -(\d+),\d+ \+(\d+)/.exec(line)
       if (hunk) [left, right] = [Number(hunk[1]), Number(hunk[2])]
-      if (line.startsWith(" ")) rows.push(markup`<tr>${[left++, right++].map((at) => side("same", at, line.slice(1)))}</tr>`)
-      else if (line !== "" && rows.length > 0) rows.push(markup`<tr><td class="gap" colspan="4">${hunk ? "⋯" : line}</td></tr>`)
+      if (line.startsWith(" "))
+        rows.push(markup`<tr>${[left++, right++].map((at) => side("same", at, line.slice(1)))}</tr>`)
+      else if (line !== "" && rows.length > 0)
+        rows.push(markup`<tr><td class="gap" colspan="4">${hunk ? "⋯" : line}</td></tr>`)
     }
   }
   return markup`<table class="diff"><colgroup><col class="n"><col><col class="n"><col></colgroup>

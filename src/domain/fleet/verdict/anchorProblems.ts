@@ -9,9 +9,11 @@ const NAMES = { commit: "commit", tree: "working tree", command: "command hash" 
 
 const described = ({ anchor, expected, actual, paths = [], paths_omitted, note }: AnchorMismatch): Problem => {
   const what =
-    expected === null ? `the dispatcher gave no ${NAMES[anchor]}`
-    : actual === null ? `its ${NAMES[anchor]} could not be taken`
-    : `its ${NAMES[anchor]} is ${actual.slice(0, 12)}, not ${expected.slice(0, 12)}`
+    expected === null
+      ? `the dispatcher gave no ${NAMES[anchor]}`
+      : actual === null
+        ? `its ${NAMES[anchor]} could not be taken`
+        : `its ${NAMES[anchor]} is ${actual.slice(0, 12)}, not ${expected.slice(0, 12)}`
   const remarks = [note, paths_omitted ? `${paths_omitted} more paths differ` : ""].filter(Boolean)
   return { anchor, problem: remarks.length > 0 ? `${what} (${remarks.join("; ")})` : what, paths }
 }
@@ -46,5 +48,7 @@ export const anchorProblems = (task: Task, { envelope, validation_errors }: Leas
   const ran = envelope.status === "ok" || envelope.status === "nonzero_exit" || envelope.status === "timeout"
   const mismatches = measuredMismatches(task, envelope)
   // An agent that broke down early has measured nothing, and that is its failure, not a mismatch.
-  return (ran ? mismatches : envelope.status === "crashed" ? mismatches.filter(({ actual }) => actual !== null) : []).map(described)
+  return (
+    ran ? mismatches : envelope.status === "crashed" ? mismatches.filter(({ actual }) => actual !== null) : []
+  ).map(described)
 }

@@ -23,7 +23,9 @@ const fromW2m = (envelope: Envelope, stream: StreamName, raw: string | undefined
   const [head, tail] = [envelope[`${stream}_head`] ?? "", envelope[`${stream}_tail`] ?? ""]
   const text = [head, tail].find((excerpt) => sha256(excerpt) === raw)
   const hashCoversIt =
-    stream === "stdout" && (envelope.stdout_bytes ?? Infinity) <= W2M_NORMALIZED_BYTES && !`${head}${tail}`.includes("\ufffd")
+    stream === "stdout" &&
+    (envelope.stdout_bytes ?? Infinity) <= W2M_NORMALIZED_BYTES &&
+    !`${head}${tail}`.includes("\ufffd")
   const normalized = (hashCoversIt ? envelope.stdout_normalized_sha256 : undefined) ?? undefined
   return { raw, text, normalized, shown: text ?? (head === tail ? head : `${head}\n[...]\n${tail}`) }
 }

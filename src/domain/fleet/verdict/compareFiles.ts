@@ -17,14 +17,17 @@ export const fieldDifference = (
 }
 
 export const artifactRows = (task: Task, executions: ReadonlyArray<Ran>): Array<ArtifactRow> => {
-  const files = executions.flatMap(({ label, envelope }) => (envelope.artifacts ?? []).map((file) => ({ label, ...file })))
+  const files = executions.flatMap(({ label, envelope }) =>
+    (envelope.artifacts ?? []).map((file) => ({ label, ...file })),
+  )
   return [...Map.groupBy(files, ({ path }) => path)]
     .toSorted(([a], [b]) => Order.String(a, b))
     .map(([path, copies]) => ({
       path,
-      equal: task.mode === "split"
-        ? null
-        : copies.length === executions.length && new Set(copies.map((copy) => copy.sha256)).size === 1,
+      equal:
+        task.mode === "split"
+          ? null
+          : copies.length === executions.length && new Set(copies.map((copy) => copy.sha256)).size === 1,
       copies: copies.map(({ label, sha256, bytes, stored = true }) => ({ label, sha256, bytes, stored })),
     }))
 }
@@ -32,10 +35,13 @@ export const artifactRows = (task: Task, executions: ReadonlyArray<Ran>): Array<
 const MAX_ARTIFACT_DIFFERENCES = 20
 
 const artifactDifferences = (artifacts: ReadonlyArray<ArtifactRow>, executions: ReadonlyArray<Ran>) =>
-  artifacts.filter(({ equal }) => equal === false).slice(0, MAX_ARTIFACT_DIFFERENCES).flatMap(({ path, copies }) => {
-    const described = new Map(copies.map(({ label, sha256, bytes }) => [label, `${bytes} bytes, sha256 ${sha256}`]))
-    return fieldDifference(`artifact ${path}`, executions, ({ label }) => described.get(label) ?? "missing")
-  })
+  artifacts
+    .filter(({ equal }) => equal === false)
+    .slice(0, MAX_ARTIFACT_DIFFERENCES)
+    .flatMap(({ path, copies }) => {
+      const described = new Map(copies.map(({ label, sha256, bytes }) => [label, `${bytes} bytes, sha256 ${sha256}`]))
+      return fieldDifference(`artifact ${path}`, executions, ({ label }) => described.get(label) ?? "missing")
+    })
 
 /** Compares what a replicated command left behind: artifacts, the paths it changed and, for a run that writes, their content. */
 export const fileDifferences = (
@@ -54,8 +60,9 @@ export const fileDifferences = (
     (execution) => JSON.stringify([paths(execution), execution.envelope.changed_paths_omitted ?? 0]),
   )
   // JUnit files hold timings, so trees with them never match.
-  const content = task.write && !task.junit?.length && changed.length === 0
-    ? fieldDifference("post_tree_fingerprint", measured, ({ envelope }) => envelope.post_tree_fingerprint ?? "")
-    : []
+  const content =
+    task.write && !task.junit?.length && changed.length === 0
+      ? fieldDifference("post_tree_fingerprint", measured, ({ envelope }) => envelope.post_tree_fingerprint ?? "")
+      : []
   return [...artifactDifferences(artifacts, executions), ...changed, ...content]
 }

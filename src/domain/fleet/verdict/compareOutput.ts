@@ -25,13 +25,17 @@ interface Evened {
 
 const allowedMasks = ({ compare_policy: policy = {} }: Task) =>
   MASKS.filter((mask) =>
-    mask === "colour codes" ? policy.strip_ansi !== false
-    : mask === "line endings" ? policy.normalize_crlf !== false && policy.strip_trailing_blank_lines !== false
-    : true)
+    mask === "colour codes"
+      ? policy.strip_ansi !== false
+      : mask === "line endings"
+        ? policy.normalize_crlf !== false && policy.strip_trailing_blank_lines !== false
+        : true,
+  )
 
 const withLinesSorted = (text: string) => text.split("\n").toSorted().join("\n")
 
-const allEqual = (values: ReadonlyArray<string | undefined>) => values.every((value) => value !== undefined && value === values[0])
+const allEqual = (values: ReadonlyArray<string | undefined>) =>
+  values.every((value) => value !== undefined && value === values[0])
 
 /** The kinds of platform fact that explain how the others differ from the first; undefined when they do not. */
 const explanation = (first: Evened, others: Iterable<Evened>, anyOrder: boolean): Set<string> | undefined => {
@@ -43,10 +47,14 @@ const explanation = (first: Evened, others: Iterable<Evened>, anyOrder: boolean)
     const { explains, skeleton } = platformComparer(first.execution.envelope, execution.envelope)
     const paired = (lines: Array<string>) =>
       anyOrder
-        ? lines.map((line) => ({ line, key: skeleton(line) })).toSorted((a, b) => Order.String(a.key, b.key)).map(({ line }) => line)
+        ? lines
+            .map((line) => ({ line, key: skeleton(line) }))
+            .toSorted((a, b) => Order.String(a.key, b.key))
+            .map(({ line }) => line)
         : lines
     const [ours, theirs] = [paired((firstLines ??= first.text.split("\n"))), paired(text.split("\n"))]
-    if (ours.length !== theirs.length || !ours.every((line, place) => explains(line, theirs[place] ?? "", kinds))) return undefined
+    if (ours.length !== theirs.length || !ours.every((line, place) => explains(line, theirs[place] ?? "", kinds)))
+      return undefined
   }
   return kinds
 }
@@ -54,20 +62,30 @@ const explanation = (first: Evened, others: Iterable<Evened>, anyOrder: boolean)
 /** Machines of one platform have no excuse for differing from each other, whatever they share with a third. */
 const alikePerPlatform = (texts: ReadonlyArray<Evened>) =>
   [...Map.groupBy(texts, ({ execution }) => platformKey(execution.envelope)).values()].every((group) =>
-    allEqual(group.map(({ text }) => text)))
+    allEqual(group.map(({ text }) => text)),
+  )
 
 const adviceOn = (stream: StreamName, texts: ReadonlyArray<string>) =>
   allEqual(texts.map(withLinesSorted))
     ? `Every ${stream} has the same lines, in another order. If the order does not matter, set compare to "lines".`
-    : allEqual(texts.map(withoutAnyDuration))
-    && `The ${stream} differs only in durations that may be results, as nothing shows that they were measured. ` +
-      'If they were, set compare to "exit_code", or compare JUnit files.'
+    : allEqual(texts.map(withoutAnyDuration)) &&
+      `The ${stream} differs only in durations that may be results, as nothing shows that they were measured. ` +
+        'If they were, set compare to "exit_code", or compare JUnit files.'
 
-const compareTexts = (task: Task, stream: StreamName, first: Witness, others: ReadonlyArray<Witness>): OutputComparison => {
+const compareTexts = (
+  task: Task,
+  stream: StreamName,
+  first: Witness,
+  others: ReadonlyArray<Witness>,
+): OutputComparison => {
   const anyOrder = task.compare === "lines"
-  const computed = computedTimestamps([first, ...others].map(({ execution: { envelope }, text = "" }) => (
-    { text, startedAt: Date.parse(envelope.started_at ?? task.created_at), durationMs: envelope.duration_ms ?? Infinity }
-  )))
+  const computed = computedTimestamps(
+    [first, ...others].map(({ execution: { envelope }, text = "" }) => ({
+      text,
+      startedAt: Date.parse(envelope.started_at ?? task.created_at),
+      durationMs: envelope.duration_ms ?? Infinity,
+    })),
+  )
   const evened = ({ execution, text = "" }: Witness, masks: ReadonlyArray<Mask>) => {
     const result = masked(text, execution.envelope.facts?.project_root ?? [], masks, computed)
     return { execution, used: result.used, text: anyOrder ? withLinesSorted(result.text) : result.text }
@@ -94,10 +112,17 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
   }
   if (best?.size === 0) return { masks: needed, keyOf: () => "" }
 
-  const groups = [...Map.groupBy(all, ({ text }) => text)]
-    .map(([text, group]) => ({ text, members: group.map((one) => one.execution) }))
+  const groups = [...Map.groupBy(all, ({ text }) => text)].map(([text, group]) => ({
+    text,
+    members: group.map((one) => one.execution),
+  }))
   const groupOf = new Map(groups.flatMap(({ members }, place) => members.map((member) => [member, place])))
-  const note = best === undefined && adviceOn(stream, groups.map(({ text }) => text))
+  const note =
+    best === undefined &&
+    adviceOn(
+      stream,
+      groups.map(({ text }) => text),
+    )
   return {
     masks: [...needed, ...[...(best ?? [])].toSorted()],
     difference: textDifference(stream, groups, best !== undefined),
@@ -108,10 +133,13 @@ const compareTexts = (task: Task, stream: StreamName, first: Witness, others: Re
 
 /** Without the whole text of each, only hashes can prove anything. */
 const compareHashes = (stream: StreamName, witnesses: ReadonlyArray<Witness>): OutputComparison => {
-  if (allEqual(witnesses.map(({ normalized }) => normalized))) return { masks: ["colour codes", "line endings"], keyOf: () => "" }
+  if (allEqual(witnesses.map(({ normalized }) => normalized)))
+    return { masks: ["colour codes", "line endings"], keyOf: () => "" }
   const keys = new Map(witnesses.map(({ execution, raw }) => [execution, raw ?? execution.label]))
-  const groups = [...Map.groupBy(witnesses, ({ execution }) => keys.get(execution)).values()]
-    .map((group) => ({ text: group[0]?.shown ?? "", members: group.map(({ execution }) => execution) }))
+  const groups = [...Map.groupBy(witnesses, ({ execution }) => keys.get(execution)).values()].map((group) => ({
+    text: group[0]?.shown ?? "",
+    members: group.map(({ execution }) => execution),
+  }))
   const opaque = witnesses.filter(({ text }) => text === undefined).map(({ execution }) => execution.label)
   return {
     masks: [],
@@ -127,7 +155,8 @@ const compareHashes = (stream: StreamName, witnesses: ReadonlyArray<Witness>): O
 export const compareOutput = (task: Task, stream: StreamName, executions: ReadonlyArray<Ran>): OutputComparison => {
   const witnesses = executions.map((execution) => ({ execution, ...captured(execution.envelope, stream) }))
   const [first, ...others] = witnesses
-  if (first === undefined || others.length === 0 || allEqual(witnesses.map(({ raw }) => raw))) return { masks: [], keyOf: () => "" }
+  if (first === undefined || others.length === 0 || allEqual(witnesses.map(({ raw }) => raw)))
+    return { masks: [], keyOf: () => "" }
   return witnesses.every(({ text }) => text !== undefined)
     ? compareTexts(task, stream, first, others)
     : compareHashes(stream, witnesses)

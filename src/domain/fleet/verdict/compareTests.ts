@@ -44,11 +44,22 @@ const finding = (test: string, sightings: ReadonlyArray<Sighting>, expected: Rea
     ...sightings.map(({ label, test }) => [label, test.status] as const),
   ])
   const labelsOf = (status: Status) => [...statuses].filter((entry) => entry[1] === status).map(([label]) => label)
-  const status = (["failed", "absent", "skipped"] as const).find((candidate) => labelsOf(candidate).length > 0) ?? "passed"
+  const status =
+    (["failed", "absent", "skipped"] as const).find((candidate) => labelsOf(candidate).length > 0) ?? "passed"
   const labels = labelsOf(status)
-  const where = expected.length < 2 ? listed(labels) : labels.length === expected.length ? "every machine" : `${listed(labels)} only`
+  const where =
+    expected.length < 2
+      ? listed(labels)
+      : labels.length === expected.length
+        ? "every machine"
+        : `${listed(labels)} only`
   const message = sightings.find((sighting) => sighting.test.message)?.test.message
-  return { test, finding: `${VERBS[status]} on ${where}`, statuses: Object.fromEntries(statuses), ...(message && { message }) }
+  return {
+    test,
+    finding: `${VERBS[status]} on ${where}`,
+    statuses: Object.fromEntries(statuses),
+    ...(message && { message }),
+  }
 }
 
 const hasFailed = (sightings: ReadonlyArray<Sighting>) => sightings.some(({ test }) => test.status === "failed")
@@ -64,19 +75,26 @@ export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestCo
   const byTest = [...sightingsByTest(runs)]
   const uneven = (sightings: ReadonlyArray<Sighting>) =>
     !split && (sightings.length < reporting.length || new Set(sightings.map(({ test }) => test.status)).size > 1)
-  const findings = [...byTest.filter(([, seen]) => hasFailed(seen)), ...byTest.filter(([, seen]) => !hasFailed(seen) && uneven(seen))]
+  const findings = [
+    ...byTest.filter(([, seen]) => hasFailed(seen)),
+    ...byTest.filter(([, seen]) => !hasFailed(seen) && uneven(seen)),
+  ]
     .slice(0, MAX_FINDINGS)
     .map(([test, sightings]) => finding(test, sightings, split ? [] : reporting))
 
   // Only a test that names its file can be recognised again.
   const repeated = split ? byTest.filter(([, seen]) => seen.length > 1 && seen[0]?.test.file).map(([test]) => test) : []
-  const silent = split && reporting.length > 0 ? [] : runs.filter(({ cases }) => cases.length === 0).map(({ label }) => label)
+  const silent =
+    split && reporting.length > 0 ? [] : runs.filter(({ cases }) => cases.length === 0).map(({ label }) => label)
   const unreadable = executions.flatMap(({ label, envelope: { tests } }) =>
-    (tests?.unreadable ?? []).map(({ path, problem }) => `${path} of ${label} is unreadable: ${problem}`))
+    (tests?.unreadable ?? []).map(({ path, problem }) => `${path} of ${label} is unreadable: ${problem}`),
+  )
   const gaps = [
     ...unreadable.slice(0, 10),
     ...(silent.length > 0 ? [`no test was reported by ${listed(silent)} in ${listed(task.junit ?? [])}`] : []),
-    ...(repeated.length > 0 ? [`${counted(repeated.length, "test")} ran in more than one slice, such as ${repeated[0]}`] : []),
+    ...(repeated.length > 0
+      ? [`${counted(repeated.length, "test")} ran in more than one slice, such as ${repeated[0]}`]
+      : []),
   ]
 
   const cases = runs.flatMap((run) => run.cases)

@@ -16,7 +16,9 @@ export interface Evidence {
 
 type Decision = Pick<Report, "status" | "reason" | "summary">
 
-export const machineNames = (executions: ReadonlyArray<Execution>) => [...new Set(executions.map(({ lease }) => lease.machine_name))]
+export const machineNames = (executions: ReadonlyArray<Execution>) => [
+  ...new Set(executions.map(({ lease }) => lease.machine_name)),
+]
 const labels = (executions: ReadonlyArray<Execution>) => listed(executions.map(({ label }) => label))
 
 /**
@@ -29,7 +31,10 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
   const split = run.task.mode === "split"
   const unit = run.task.split === "queue" ? "item" : "slice"
   const ended = (wanted: Outcome) => executions.filter(({ outcome }) => outcome === wanted)
-  const [passed, failed] = [ran.filter(({ outcome }) => outcome === "ok"), ran.filter(({ outcome }) => outcome === "failed")]
+  const [passed, failed] = [
+    ran.filter(({ outcome }) => outcome === "ok"),
+    ran.filter(({ outcome }) => outcome === "failed"),
+  ]
   // In a split a machine may drop out, as long as others did its work.
   const complete = ran.length > 0 && (split ? missing.length === 0 : ran.length === executions.length)
   const gap = split ? ` ${counted(missing.length, unit)} did not get exactly one result.` : ""
@@ -48,30 +53,43 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
     return partial("mixed", `Fails on ${labels(failed)}; passes on ${labels(passed)}.${complete ? "" : gap}`)
   }
   if (!complete) {
-    const rest = failed.length > 0 ? ` Failed on ${labels(failed)}.` : passed.length > 0 ? ` Passed on ${labels(passed)}.` : ""
+    const rest =
+      failed.length > 0 ? ` Failed on ${labels(failed)}.` : passed.length > 0 ? ` Passed on ${labels(passed)}.` : ""
     const [lost, refused] = [machineNames(ended("expired")), machineNames(ended("refused"))]
     if (run.cancelled) return partial("incomplete", `The run was cancelled.${gap}${rest}`)
-    if (lost.length > 0) return partial("lost", `Contact with ${listed(lost)} was lost, which is not a test failure.${gap}${rest}`)
+    if (lost.length > 0)
+      return partial("lost", `Contact with ${listed(lost)} was lost, which is not a test failure.${gap}${rest}`)
     if (refused.length > 0) return partial("refused", `Refused by ${listed(refused)}.${gap}${rest}`)
     return partial("incomplete", `Not everything ran.${gap}${rest}`)
   }
-  const offline = run.absent.filter(({ reason }) => reason === "offline").map(({ machine_name }) => machine_name).toSorted()
+  const offline = run.absent
+    .filter(({ reason }) => reason === "offline")
+    .map(({ machine_name }) => machine_name)
+    .toSorted()
   if (!split && ran.length === 1 && offline.length > 0) {
-    return partial("incomplete", `Passed on ${labels(ran)}, but nothing could be compared with it. Offline: ${listed(offline)}.`)
+    return partial(
+      "incomplete",
+      `Passed on ${labels(ran)}, but nothing could be compared with it. Offline: ${listed(offline)}.`,
+    )
   }
-  if (testGaps.length > 0) return partial("incomplete", "The command passed, but its JUnit files do not show each test once.")
+  if (testGaps.length > 0)
+    return partial("incomplete", "The command passed, but its JUnit files do not show each test once.")
 
   const where = listed(machineNames(ran))
   if (differences.length === 0) {
     const withTests = tests ? ` (${counted(tests.total, "test result")})` : ""
-    const finding =
-      split ? `Each of ${counted(run.task.index_total, unit)} passed exactly once, on ${where}`
-      : ran.length === 1 ? `Passed on ${where}, the only machine asked`
-      : `Passed alike on ${where}`
+    const finding = split
+      ? `Each of ${counted(run.task.index_total, unit)} passed exactly once, on ${where}`
+      : ran.length === 1
+        ? `Passed on ${where}, the only machine asked`
+        : `Passed alike on ${where}`
     return verdict("consistent", `${finding}${withTests}.`)
   }
   if (differences.every(({ explained }) => explained)) {
-    return verdict("divergent-platform", `Passed on ${where}; the output differs only as their platforms or toolchains do.`)
+    return verdict(
+      "divergent-platform",
+      `Passed on ${where}; the output differs only as their platforms or toolchains do.`,
+    )
   }
   const fields = new Set(
     differences.filter(({ explained }) => !explained).map(({ field }) => field.replace(/^artifact .*/s, "artifacts")),

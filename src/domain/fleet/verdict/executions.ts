@@ -23,12 +23,16 @@ export interface Ran extends Execution {
 
 export const thatRan = (executions: ReadonlyArray<Execution>): Array<Ran> =>
   executions.flatMap((execution) => {
-    const { outcome, lease: { envelope, superseded } } = execution
+    const {
+      outcome,
+      lease: { envelope, superseded },
+    } = execution
     return envelope && !superseded && (outcome === "ok" || outcome === "failed") ? [{ ...execution, envelope }] : []
   })
 
 const failure = (task: Task, envelope: Envelope): string | undefined => {
-  if (envelope.setup && envelope.setup.exit_code !== 0) return `setup failed (exit code ${envelope.setup.exit_code ?? "none"})`
+  if (envelope.setup && envelope.setup.exit_code !== 0)
+    return `setup failed (exit code ${envelope.setup.exit_code ?? "none"})`
   if (envelope.status === "timeout") return envelope.message ? "timed out" : `timed out after ${task.timeout_ms} ms`
   if (envelope.status === "crashed") return envelope.signal ? `killed by ${envelope.signal}` : "crashed"
   if (envelope.status !== "ok" || envelope.exit_code !== 0) return `exit code ${envelope.exit_code ?? "none"}`
@@ -45,7 +49,8 @@ const ending = (task: Task, lease: LeaseRecord): [Outcome, string | undefined] =
   }
   const finished = envelope?.status === "ok" || envelope?.status === "nonzero_exit"
   if (envelope?.status === "cancelled" || (state === "cancelled" && !finished)) return ["cancelled", message]
-  if (envelope === null || envelope.status === "lost") return ["expired", message ?? "contact was lost; the command may have run"]
+  if (envelope === null || envelope.status === "lost")
+    return ["expired", message ?? "contact was lost; the command may have run"]
   const reason = failure(task, envelope)
   return [reason === undefined ? "ok" : "failed", [...new Set([reason, envelope.message])].filter(Boolean).join("; ")]
 }
@@ -57,7 +62,10 @@ const canonicalOrder = Order.mapInput(
 
 /** In an order that does not depend on who paired or finished first. */
 export const executionsOf = ({ task, leases }: RunRecord): Array<Execution> => {
-  const idsByName = Map.groupBy(new Map(leases.map((lease) => [lease.machine_id, lease.machine_name])), ([, name]) => name)
+  const idsByName = Map.groupBy(
+    new Map(leases.map((lease) => [lease.machine_id, lease.machine_name])),
+    ([, name]) => name,
+  )
   return leases.toSorted(canonicalOrder).map((lease) => {
     const { machine_id, machine_name } = lease
     const name = idsByName.get(machine_name)?.length === 1 ? machine_name : `${machine_name} (${machine_id})`

@@ -19,15 +19,24 @@ const OUTPUT_BUDGET = { all: 1_000_000, least: 500, most: 64_000 }
 
 /** Executions whose output counts as the same share a group; where output is not compared, that takes equal bytes. */
 const groupedOutputs = (executions: ReadonlyArray<Ran>, comparisons: ReadonlyArray<OutputComparison>) => {
-  const groups = [...Map.groupBy(executions, (execution) => {
-    const { outcome, envelope } = execution
-    const hashes = [envelope.stdout_sha256, envelope.stderr_sha256]
-    return JSON.stringify([outcome, comparisons.length > 0 ? comparisons.map(({ keyOf }) => keyOf(execution)) : hashes])
-  }).values()]
-  const limit = Math.max(OUTPUT_BUDGET.least, Math.min(OUTPUT_BUDGET.most, Math.floor(OUTPUT_BUDGET.all / groups.length)))
+  const groups = [
+    ...Map.groupBy(executions, (execution) => {
+      const { outcome, envelope } = execution
+      const hashes = [envelope.stdout_sha256, envelope.stderr_sha256]
+      return JSON.stringify([
+        outcome,
+        comparisons.length > 0 ? comparisons.map(({ keyOf }) => keyOf(execution)) : hashes,
+      ])
+    }).values(),
+  ]
+  const limit = Math.max(
+    OUTPUT_BUDGET.least,
+    Math.min(OUTPUT_BUDGET.most, Math.floor(OUTPUT_BUDGET.all / groups.length)),
+  )
   const outputs = groups.map((members) => {
-    const [stdout = "", stderr = ""] = STREAMS.map((stream) =>
-      members[0] && shortened(redact(captured(members[0].envelope, stream).shown), limit))
+    const [stdout = "", stderr = ""] = STREAMS.map(
+      (stream) => members[0] && shortened(redact(captured(members[0].envelope, stream).shown), limit),
+    )
     return { labels: members.map(({ label }) => label), stdout, stderr }
   })
   return { outputs, placeOf: new Map(groups.flatMap((members, place) => members.map(({ lease }) => [lease, place]))) }
@@ -57,7 +66,12 @@ const machineRow = ({ label, lease, outcome, reasons }: Execution, output: numbe
 const testDifferences = (tests: TestSummary | undefined, executions: ReadonlyArray<Ran>): Array<Difference> => {
   const uneven = tests?.findings.filter(({ statuses }) => new Set(Object.values(statuses)).size > 1) ?? []
   const states = ({ label }: Ran) => uneven.map(({ test, statuses }) => `${test}: ${statuses[label] ?? "absent"}`)
-  return fieldDifference("tests", executions, (one) => listed(states(one), 3), (one) => states(one).join())
+  return fieldDifference(
+    "tests",
+    executions,
+    (one) => listed(states(one), 3),
+    (one) => states(one).join(),
+  )
 }
 
 /**
@@ -82,7 +96,15 @@ export const judge = (run: RunRecord, computedAt: string): Report => {
     ...(deeply ? [...testDifferences(tests?.summary, ran), ...fileDifferences(task, artifacts, ran)] : []),
   ]
   const missing = judged ? withoutOneResult(task, ran) : []
-  const evidence: Evidence = { run, executions, ran, missing, tests: tests?.summary, testGaps: tests?.gaps ?? [], differences }
+  const evidence: Evidence = {
+    run,
+    executions,
+    ran,
+    missing,
+    tests: tests?.summary,
+    testGaps: tests?.gaps ?? [],
+    differences,
+  }
   const decision = decide(evidence)
   const { outputs, placeOf } = groupedOutputs(ran, comparisons)
   const compared = decision.status === "consistent" || decision.status.startsWith("divergent")
@@ -119,7 +141,9 @@ export const judge = (run: RunRecord, computedAt: string): Report => {
     })),
     // Each slice of a machine finds the same.
     anchor_problems: [
-      ...new Map(executions.flatMap(({ problems }) => problems).map((one) => [one.machine_name + one.anchor, one])).values(),
+      ...new Map(
+        executions.flatMap(({ problems }) => problems).map((one) => [one.machine_name + one.anchor, one]),
+      ).values(),
     ],
     missing,
     differences,

@@ -19,7 +19,10 @@ export const spellings = (folder: string): Array<string> => {
 
 /** Matches any of these names as a whole word or path, the longest first. */
 export const wholeNames = (names: ReadonlyArray<string>) =>
-  `(?<![\\w.])(?:${names.toSorted((a, b) => b.length - a.length).map(escapeRegExp).join("|")})(?![\\p{L}\\p{N}_]|\\.\\w)`
+  `(?<![\\w.])(?:${names
+    .toSorted((a, b) => b.length - a.length)
+    .map(escapeRegExp)
+    .join("|")})(?![\\p{L}\\p{N}_]|\\.\\w)`
 
 const withoutLastNewlines = (text: string) => {
   let end = text.length
@@ -45,7 +48,12 @@ const steps: Record<Mask, (text: string, roots: ReadonlyArray<string>, computed:
 }
 
 /** Applies `masks` in order, and says which of them found anything. `computed` are timestamps to leave alone. */
-export const masked = (text: string, roots: ReadonlyArray<string>, masks: ReadonlyArray<Mask>, computed = new Set<string>()) => {
+export const masked = (
+  text: string,
+  roots: ReadonlyArray<string>,
+  masks: ReadonlyArray<Mask>,
+  computed = new Set<string>(),
+) => {
   const used: Array<Mask> = []
   // Doubled, so that a program that prints a placeholder does not equal one whose text was masked.
   let result = text.replaceAll("‹", "‹‹")

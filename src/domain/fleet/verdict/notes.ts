@@ -7,23 +7,36 @@ const about = (executions: ReadonlyArray<Execution>, note: (machines: string) =>
 
 /** What a reader should know besides the verdict, and what to do next. */
 export const notesOn = ({ run: { task }, executions, ran, testGaps, differences }: Evidence): Array<string> => {
-  const otherFiles = executions.filter(({ problems }) => problems.some(({ anchor }) => anchor === "commit" || anchor === "tree"))
+  const otherFiles = executions.filter(({ problems }) =>
+    problems.some(({ anchor }) => anchor === "commit" || anchor === "tree"),
+  )
   const leftAs = new Set(ran.flatMap(({ envelope }) => envelope.post_tree_fingerprint || []))
   const contentIgnored = task.mode === "replicate" && !task.write && !task.junit?.length && task.compare !== "exit_code"
   return [
-    ...about(contentIgnored && differences.every(({ explained }) => explained) && leftAs.size > 1 ? ran : [], (machines) =>
-      `The command wrote the same files on ${machines}, with other content. To count that, name them in \`write\` or \`artifacts\`.`),
-    ...about(task.sync ? [] : otherFiles, (machines) =>
-      `To run this working tree on ${machines} without committing, run again with sync (\`sync: true\`, or \`--sync\`). ` +
-      "An agent must be started with --accept-sync for that."),
-    ...about(task.sync?.setup ? otherFiles : [], (machines) =>
-      `If \`setup\` wrote the differing paths on ${machines}, add them to the project here or to its .gitignore.`),
+    ...about(
+      contentIgnored && differences.every(({ explained }) => explained) && leftAs.size > 1 ? ran : [],
+      (machines) =>
+        `The command wrote the same files on ${machines}, with other content. To count that, name them in \`write\` or \`artifacts\`.`,
+    ),
+    ...about(
+      task.sync ? [] : otherFiles,
+      (machines) =>
+        `To run this working tree on ${machines} without committing, run again with sync (\`sync: true\`, or \`--sync\`). ` +
+        "An agent must be started with --accept-sync for that.",
+    ),
+    ...about(
+      task.sync?.setup ? otherFiles : [],
+      (machines) =>
+        `If \`setup\` wrote the differing paths on ${machines}, add them to the project here or to its .gitignore.`,
+    ),
     ...about(
       executions.filter(({ lease, outcome }) => lease.superseded && outcome === "expired"),
       (machines) => `Contact with ${machines} was lost and the work was handed on; some of it may also have run there.`,
     ),
     ...about(
-      ran.some(({ envelope }) => envelope.line_endings === "lf") ? ran.filter(({ envelope }) => envelope.line_endings === "crlf") : [],
+      ran.some(({ envelope }) => envelope.line_endings === "lf")
+        ? ran.filter(({ envelope }) => envelope.line_endings === "crlf")
+        : [],
       (machines) => `The source is the same, but git checks it out with CRLF line endings on ${machines}.`,
     ),
     ...about(
@@ -32,7 +45,8 @@ export const notesOn = ({ run: { task }, executions, ran, testGaps, differences 
     ),
     ...about(
       task.mode === "split" ? ran.filter(({ envelope }) => envelope.stdout === undefined) : [],
-      (machines) => `W2M's agent runs on ${machines}. Before 1.1.15 it does not pass on W2M_INDEX, so the command may not have known its slice.`,
+      (machines) =>
+        `W2M's agent runs on ${machines}. Before 1.1.15 it does not pass on W2M_INDEX, so the command may not have known its slice.`,
     ),
     ...testGaps.map((gap) => `JUnit: ${gap}.`),
   ]

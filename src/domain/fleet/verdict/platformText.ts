@@ -6,16 +6,23 @@ const OS_NAMES = new Map([
   ["windows", ["windows", "win32", "win64", "windows_nt"]],
   ["macos", ["macos", "darwin", "osx", "mac os x"]],
 ])
-const ARCH_NAMES = [["x64", "x86_64", "amd64"], ["arm64", "aarch64"], ["ia32", "x86", "i386", "i686"]]
+const ARCH_NAMES = [
+  ["x64", "x86_64", "amd64"],
+  ["arm64", "aarch64"],
+  ["ia32", "x86", "i386", "i686"],
+]
 
 /** A bare number is never a version: "41" against "42" must stay a difference. */
 const versionNames = (version: unknown) => {
-  const found = typeof version === "string" ? /(?<!\d)(\d{1,9}(?:\.\d{1,9}){1,4})(?:[.-][\w.-]{1,64})?/.exec(version) : null
+  const found =
+    typeof version === "string" ? /(?<!\d)(\d{1,9}(?:\.\d{1,9}){1,4})(?:[.-][\w.-]{1,64})?/.exec(version) : null
   return found ? [found[0], found[1] ?? ""].flatMap((name) => [name, `v${name}`]) : []
 }
 
 const toolchainOf = ({ caps, toolchain }: Envelope) =>
-  Object.entries({ ...caps, ...toolchain }).filter(([, version]) => typeof version === "string").toSorted()
+  Object.entries({ ...caps, ...toolchain })
+    .filter(([, version]) => typeof version === "string")
+    .toSorted()
 
 /** Equal for two machines exactly when neither platform nor toolchain differs. */
 export const platformKey = (envelope: Envelope): string =>
@@ -31,9 +38,15 @@ const factsOf = (envelope: Envelope) => {
     ["OS versions", versionNames(envelope.platform?.os_version)],
     ["temp folders", envelope.facts?.temp.flatMap(spellings) ?? []],
     ["home folders", envelope.facts?.home.flatMap(spellings) ?? []],
-    ...toolchainOf(envelope).map(([tool, version]): [string, Array<string>] => [`${tool} versions`, versionNames(version)]),
+    ...toolchainOf(envelope).map(([tool, version]): [string, Array<string>] => [
+      `${tool} versions`,
+      versionNames(version),
+    ]),
   ]
-  return { windows: os === "windows", words: new Map(facts.map(([kind, words]) => [kind, words.map((word) => word.toLowerCase())])) }
+  return {
+    windows: os === "windows",
+    words: new Map(facts.map(([kind, words]) => [kind, words.map((word) => word.toLowerCase())])),
+  }
 }
 
 /** What Windows prints, then what the others do. Jest and Mocha avoid the signs that its old console lacks. */
@@ -64,7 +77,8 @@ export const platformComparer = (first: Envelope, second: Envelope) => {
   const token = new RegExp(String.raw`(${wholeNames(words)}|${SIGN})`, "iu")
 
   const kindOf = (left: string, right: string) => {
-    const sign = a.windows === b.windows ? undefined : WINDOWS_PAIRS.get(a.windows ? `${left} ${right}` : `${right} ${left}`)
+    const sign =
+      a.windows === b.windows ? undefined : WINDOWS_PAIRS.get(a.windows ? `${left} ${right}` : `${right} ${left}`)
     if (sign) return sign
     for (const [kind, own] of a.words) {
       if (own.includes(left.toLowerCase()) && b.words.get(kind)?.includes(right.toLowerCase())) return kind
@@ -74,17 +88,24 @@ export const platformComparer = (first: Envelope, second: Envelope) => {
 
   return {
     /** A line without its facts, so that lines in any order can be paired up. */
-    skeleton: (line: string) => line.split(token).filter((_, place) => place % 2 === 0).join("\0"),
+    skeleton: (line: string) =>
+      line
+        .split(token)
+        .filter((_, place) => place % 2 === 0)
+        .join("\0"),
     /** Adds the kinds of fact that explain the difference to `kinds`; false when something is left over. */
     explains: (left: string, right: string, kinds: Set<string>): boolean => {
       if (left === right) return true
       const [ours, theirs] = [left.split(token), right.split(token)]
-      return ours.length === theirs.length && ours.every((part, place) => {
-        if (part === theirs[place]) return true
-        const kind = place % 2 === 1 ? kindOf(part, theirs[place] ?? "") : undefined
-        if (kind !== undefined) kinds.add(kind)
-        return kind !== undefined
-      })
+      return (
+        ours.length === theirs.length &&
+        ours.every((part, place) => {
+          if (part === theirs[place]) return true
+          const kind = place % 2 === 1 ? kindOf(part, theirs[place] ?? "") : undefined
+          if (kind !== undefined) kinds.add(kind)
+          return kind !== undefined
+        })
+      )
     },
   }
 }

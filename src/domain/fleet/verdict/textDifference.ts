@@ -19,7 +19,9 @@ export interface TextGroup {
 
 /** Long lines are cut into several, so that a difference far to the right is still seen. */
 const displayLines = (text: string) =>
-  redact(text).split("\n").flatMap((line) => (line.length <= LINE_WIDTH ? line : (line.match(/[^]{1,240}/gu) ?? [])))
+  redact(text)
+    .split("\n")
+    .flatMap((line) => (line.length <= LINE_WIDTH ? line : (line.match(/[^]{1,240}/gu) ?? [])))
 
 const firstDifference = (a: ReadonlyArray<string>, b: ReadonlyArray<string>) => {
   const place = a.findIndex((line, index) => line !== b[index])
@@ -49,10 +51,13 @@ const withoutPlatformNoise = (reference: TextGroup, { members, text }: TextGroup
   if (!ours || !theirs || platformKey(ours) === platformKey(theirs)) return text
   const { explains, skeleton } = platformComparer(ours, theirs)
   const twins = new Map(reference.text.split("\n").map((line) => [skeleton(line), line]))
-  const respelled = text.split("\n").map((line) => {
-    const twin = twins.get(skeleton(line))
-    return twin !== undefined && explains(twin, line, new Set()) ? twin : line
-  }).join("\n")
+  const respelled = text
+    .split("\n")
+    .map((line) => {
+      const twin = twins.get(skeleton(line))
+      return twin !== undefined && explains(twin, line, new Set()) ? twin : line
+    })
+    .join("\n")
   return respelled === reference.text ? text : respelled
 }
 
@@ -63,7 +68,10 @@ export const textDifference = (field: string, groups: ReadonlyArray<TextGroup>, 
     .map((group, place, [largest = group]) => ({
       members: group.members,
       lines: displayLines(explained || place > MAX_DIFFS ? group.text : withoutPlatformNoise(largest, group)),
-      name: listed(group.members.map(({ label }) => label), 3),
+      name: listed(
+        group.members.map(({ label }) => label),
+        3,
+      ),
     }))
   if (first === undefined) return { field, values: {}, explained, diffs: [] }
   const values = [first, ...others].flatMap((group) => {
@@ -75,7 +83,8 @@ export const textDifference = (field: string, groups: ReadonlyArray<TextGroup>, 
       hidden ? "(differs in text that is not shown)" : (group.lines[place] ?? "(no more lines)"),
     ])
   })
-  const diffs = others.slice(0, MAX_DIFFS)
+  const diffs = others
+    .slice(0, MAX_DIFFS)
     .map(({ name, lines }) => ({ from: first.name, to: name, unified: unified(first.lines, lines) }))
   return { field, values: Object.fromEntries(values), explained, diffs: diffs.filter((diff) => diff.unified !== "") }
 }

@@ -32,7 +32,8 @@ const estimate = /(?<=^Time: {1,16}‹duration›), estimated ‹duration›$/gm
 const paddedTotal = /^={1,200} (.{1,200} in ‹duration›)(?: \(‹time›\))? ={1,200}$/gm
 
 /** What follows one of these names was set or computed. Without `:` or `=` the word may just end a test's title. */
-const NAMED_VALUE = /(?:timeout|ttl|interval|delay|limit|expected|received|actual|result|answer|value)["']?(?:: ?| ?= ?)["']?$/i
+const NAMED_VALUE =
+  /(?:timeout|ttl|interval|delay|limit|expected|received|actual|result|answer|value)["']?(?:: ?| ?= ?)["']?$/i
 const DECADE = /^(?:1[89]|20)\d0s$/
 
 /** Words and marks with which a line reports on work that was timed. */
@@ -95,7 +96,7 @@ const strayTimes = ({ text, startedAt, durationMs }: Output) =>
     const far = Math.abs(Date.parse(found.replace(/(?<=\d),(?=\d)/, ".")) - startedAt) > NEAR_MS
     const [, minutes, seconds = ""] = /:(\d\d):(\d\d(?:[.,]\d+)?)/.exec(found) ?? []
     const unshifted = (Number(minutes) % 15) * 60_000 + Number(seconds.replace(",", ".")) * 1000
-    const intoRun = (unshifted - (startedAt - SLACK_MS) % QUARTER_MS + QUARTER_MS) % QUARTER_MS
+    const intoRun = (unshifted - ((startedAt - SLACK_MS) % QUARTER_MS) + QUARTER_MS) % QUARTER_MS
     return far || intoRun > durationMs + 2 * SLACK_MS ? [{ found, far, unshifted }] : []
   })
 
@@ -112,8 +113,13 @@ export const computedTimestamps = (outputs: ReadonlyArray<Output>): Set<string> 
     if (shared.size === 0) break
     for (const time of own) times.push(time)
   }
-  const alike = Map.groupBy(times.filter(({ unshifted }) => shared?.has(unshifted)), ({ unshifted }) => unshifted)
+  const alike = Map.groupBy(
+    times.filter(({ unshifted }) => shared?.has(unshifted)),
+    ({ unshifted }) => unshifted,
+  )
   // A stopwatch, which also prints as a time of day, shows the same reading on several machines by chance.
-  const computed = [...alike.values()].filter((group) => group.some(({ far, found }) => far || found !== group[0]?.found))
+  const computed = [...alike.values()].filter((group) =>
+    group.some(({ far, found }) => far || found !== group[0]?.found),
+  )
   return new Set(computed.flat().map(({ found }) => found))
 }

@@ -24,7 +24,9 @@ export const Name = Schema.String.check(
 export const Id = Schema.String.check(
   Schema.isPattern(/^[A-Za-z0-9][\w.-]{0,99}$/, { expected: "an id of up to 100 letters, digits, '_', '.' and '-'" }),
 )
-export const Sha256 = Schema.String.check(Schema.isPattern(/^[0-9a-f]{64}$/, { expected: "a SHA-256 in lowercase hex" }))
+export const Sha256 = Schema.String.check(
+  Schema.isPattern(/^[0-9a-f]{64}$/, { expected: "a SHA-256 in lowercase hex" }),
+)
 export const Strings = Schema.Array(Schema.String)
 export const NullableString = Schema.NullOr(Schema.String)
 /** RFC 3339, in UTC. */

@@ -9,7 +9,14 @@ const { optionalKey, NullOr } = Schema
 
 /** `lost`: the agent was restarted and the command may have run. */
 export const EnvelopeStatus = Schema.Literals([
-  "ok", "nonzero_exit", "timeout", "crashed", "refused", "unverifiable", "cancelled", "lost",
+  "ok",
+  "nonzero_exit",
+  "timeout",
+  "crashed",
+  "refused",
+  "unverifiable",
+  "cancelled",
+  "lost",
 ])
 export type EnvelopeStatus = typeof EnvelopeStatus.Type
 
@@ -90,12 +97,14 @@ const optional = {
   stderr_head: NullableString,
   stderr_tail: NullableString,
   untracked: Strings,
-  diff_numstat: Schema.Array(Schema.Struct({
-    path: Schema.String,
-    added: NullOr(Schema.Natural),
-    deleted: NullOr(Schema.Natural),
-    is_binary: Schema.Boolean,
-  })),
+  diff_numstat: Schema.Array(
+    Schema.Struct({
+      path: Schema.String,
+      added: NullOr(Schema.Natural),
+      deleted: NullOr(Schema.Natural),
+      is_binary: Schema.Boolean,
+    }),
+  ),
   toolchain: Schema.Record(Schema.String, NullableString),
 
   // Added to W2M's.
@@ -133,4 +142,5 @@ export const Envelope = Schema.Struct({
 })
 export type Envelope = typeof Envelope.Type
 
-export const missingKeys = (envelope: Envelope): Array<string> => Object.keys(required).filter((key) => !(key in envelope))
+export const missingKeys = (envelope: Envelope): Array<string> =>
+  Object.keys(required).filter((key) => !(key in envelope))

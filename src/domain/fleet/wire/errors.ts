@@ -50,5 +50,5 @@ export const WireErrors = [...new Set(Object.values(STATUS_OF_CODE))].map((statu
       }),
     ),
     HttpApiSchema.status(status),
-  )
+  ),
 )

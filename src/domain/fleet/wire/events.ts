@@ -14,13 +14,15 @@ const event = <const Type extends string, Fields extends Schema.Struct.Fields>(t
 const Ping = event("ping", {})
 
 /** An event of another release, or a malformed one. Ignore it. */
-const Unknown = Schema.Unknown.pipe(Schema.decodeTo(
-  event("unknown", { data: Schema.Unknown }),
-  SchemaTransformation.transform({
-    decode: (data) => ({ type: "unknown" as const, data }),
-    encode: ({ data }) => data,
-  }),
-))
+const Unknown = Schema.Unknown.pipe(
+  Schema.decodeTo(
+    event("unknown", { data: Schema.Unknown }),
+    SchemaTransformation.transform({
+      decode: (data) => ({ type: "unknown" as const, data }),
+      encode: ({ data }) => data,
+    }),
+  ),
+)
 
 /** On a device's stream. On the wire each also has `seq` and `rabbit_time`; delivery does not depend on them. */
 export const DeviceEvent = Schema.Union([

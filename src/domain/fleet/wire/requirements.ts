@@ -9,7 +9,12 @@ export interface Unmet {
   readonly message: string
 }
 
-const OS_NAMES = new Map([["win32", "windows"], ["win", "windows"], ["darwin", "macos"], ["mac", "macos"]])
+const OS_NAMES = new Map([
+  ["win32", "windows"],
+  ["win", "windows"],
+  ["darwin", "macos"],
+  ["mac", "macos"],
+])
 
 /** `windows`, `macos` or `linux`, also from Node's names for them. */
 export const osName = (name: string): string => OS_NAMES.get(name.toLowerCase()) ?? name.toLowerCase()
@@ -32,13 +37,19 @@ export const unmetRequirement = (
   machine: { readonly os: string; readonly tools: Caps },
 ): Unmet | undefined => {
   if (platform.length > 0 && !platform.some((os) => osName(os) === osName(machine.os))) {
-    return { code: "PLATFORM_MISMATCH", message: `The run needs ${platform.join(" or ")}; this machine is ${machine.os}.` }
+    return {
+      code: "PLATFORM_MISMATCH",
+      message: `The run needs ${platform.join(" or ")}; this machine is ${machine.os}.`,
+    }
   }
   for (const [tool, range] of Object.entries(toolchain)) {
     const version = machine.tools[tool]
     if (typeof version === "string" && versionMatches(version, range)) continue
     const found = typeof version === "string" ? version : "none"
-    return { code: `MISSING_${tool.toUpperCase()}`, message: `The run needs ${tool} ${range}; this machine has ${found}.` }
+    return {
+      code: `MISSING_${tool.toUpperCase()}`,
+      message: `The run needs ${tool} ${range}; this machine has ${found}.`,
+    }
   }
   return undefined
 }

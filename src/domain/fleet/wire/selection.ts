@@ -6,7 +6,10 @@ import type { TaskRequest } from "./task.ts"
 type Machine = Pick<Device, "machine_id" | "machine_name" | "platform" | "labels">
 
 const namesOf = (devices: ReadonlyArray<Machine>) =>
-  devices.slice(0, 20).map((device) => device.machine_name).join(", ") || "none"
+  devices
+    .slice(0, 20)
+    .map((device) => device.machine_name)
+    .join(", ") || "none"
 
 /** Finds the one machine of an id or name. The failure is a text for the caller. */
 export const machineFinder = <M extends Machine>(devices: ReadonlyArray<M>) => {
@@ -14,7 +17,7 @@ export const machineFinder = <M extends Machine>(devices: ReadonlyArray<M>) => {
   const byName = Map.groupBy(devices, (device) => device.machine_name.toLowerCase())
   return (name: string): Result.Result<M, string> => {
     const exact = byId.get(name)
-    const [found, ...others] = exact ? [exact] : byName.get(name.toLowerCase()) ?? []
+    const [found, ...others] = exact ? [exact] : (byName.get(name.toLowerCase()) ?? [])
     if (!found) return Result.fail(`No paired machine is called ${JSON.stringify(name)}. Paired: ${namesOf(devices)}.`)
     if (others.length === 0) return Result.succeed(found)
     const ids = [found, ...others].map((device) => device.machine_id).join(", ")
@@ -28,13 +31,14 @@ export const selectMachines = <M extends Machine>(
   { select = {}, target_machines, assignments = {} }: Pick<TaskRequest, "select" | "target_machines" | "assignments">,
 ): Result.Result<Array<M>, string> => {
   const { os = [], labels = [] } = select
-  const names = [...select.machines ?? [], ...target_machines ?? [], ...Object.keys(assignments)]
+  const names = [...(select.machines ?? []), ...(target_machines ?? []), ...Object.keys(assignments)]
   return Result.map(Result.all(names.map(machineFinder(devices))), (found) => {
     const named = new Set(found)
-    return devices.filter((device) =>
-      (named.size === 0 || named.has(device)) &&
-      (os.length === 0 || os.some((name) => osName(name) === osName(device.platform.os))) &&
-      labels.every((label) => device.labels?.includes(label))
+    return devices.filter(
+      (device) =>
+        (named.size === 0 || named.has(device)) &&
+        (os.length === 0 || os.some((name) => osName(name) === osName(device.platform.os))) &&
+        labels.every((label) => device.labels?.includes(label)),
     )
   })
 }

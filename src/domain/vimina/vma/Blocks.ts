@@ -53,7 +53,8 @@ export class Blocks {
   }
 
   open(block: Block): void {
-    if (this.stack.length >= LIMITS.nesting) return this.out.refuse(new Fault(`Blocks may nest at most ${LIMITS.nesting} deep.`, block.at))
+    if (this.stack.length >= LIMITS.nesting)
+      return this.out.refuse(new Fault(`Blocks may nest at most ${LIMITS.nesting} deep.`, block.at))
     this.stack.push({ ...block, start: this.out.instructions.length - 1, isIndented: false, mayEndEarlier: false })
   }
 
@@ -88,7 +89,8 @@ export class Blocks {
     const wanted = kind ?? (innermost?.kind === "loop" && !this.endClosesLoops ? undefined : innermost?.kind)
     const depth = this.stack.findLastIndex((block) => block.kind === wanted)
     if (depth < 0) return this.passOver(kind, word, at)
-    while (this.stack.length > depth + 1) this.closeUnclosed(`line ${at.line}`, (block) => this.mismatch(block, word, at))
+    while (this.stack.length > depth + 1)
+      this.closeUnclosed(`line ${at.line}`, (block) => this.mismatch(block, word, at))
     this.endClosedALoop ||= kind === undefined && wanted === "loop"
     this.closeInnermost()
   }
@@ -101,12 +103,18 @@ export class Blocks {
 
   finish(): void {
     while (this.stack.length > 0) {
-      this.closeUnclosed("the end of the script", ({ keyword, kind, at }) => new Fault(`This "${keyword}" is never closed. Add "${closers[kind]}".`, at))
+      this.closeUnclosed(
+        "the end of the script",
+        ({ keyword, kind, at }) => new Fault(`This "${keyword}" is never closed. Add "${closers[kind]}".`, at),
+      )
     }
   }
 
   private mismatch(block: Block, word: string, at: Position): Fault {
-    return new Fault(`Found "${word}" while the "${block.keyword}" of line ${block.at.line} needs "${closers[block.kind]}".`, at)
+    return new Fault(
+      `Found "${word}" while the "${block.keyword}" of line ${block.at.line} needs "${closers[block.kind]}".`,
+      at,
+    )
   }
 
   private passOver(kind: Block["kind"] | undefined, word: string, at: Position): void {

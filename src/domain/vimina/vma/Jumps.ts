@@ -10,7 +10,8 @@ export interface Place {
   readonly within: ReadonlyArray<Block>
 }
 
-const keyOf = ({ name, within: [outermost] }: Place) => `${outermost?.kind === "function" ? outermost.at.line : 0} ${name}`
+const keyOf = ({ name, within: [outermost] }: Place) =>
+  `${outermost?.kind === "function" ? outermost.at.line : 0} ${name}`
 
 const onlyRound = (place: Place, other: Place) => place.within.filter((block, depth) => block !== other.within[depth])
 
@@ -45,7 +46,8 @@ export class Jumps {
       const doubt = (problem: string, at = jump.at) => this.out.doubt(new Fault(problem, at), jump.index)
       const entered = label && onlyRound(label, jump).find((loop) => !left.has(loop))
       if (!label) doubt(`There is no label "${jump.name}:" here. A goto cannot enter or leave a function.`)
-      else if (label.repeatedAt) doubt(`The label "${label.name}" is already on line ${label.at.line}.`, label.repeatedAt)
+      else if (label.repeatedAt)
+        doubt(`The label "${label.name}" is already on line ${label.at.line}.`, label.repeatedAt)
       else if (entered) doubt(`A goto cannot enter the loop of line ${entered.at.line}.`)
       else jump.to.index = label.target.index
     }

@@ -81,7 +81,9 @@ export class Line {
   expected(what: string): never {
     if (this.ended) this.fail(`Expected ${what} but the line ends.`)
     const found = this.peekName()?.slice(0, 40) ?? String.fromCodePoint(this.text.codePointAt(this.offset) ?? 0)
-    const hint = /[“”‘’（），；：＝]/.test(found) ? " Outside a text, write quotes and punctuation in their ASCII form." : ""
+    const hint = /[“”‘’（），；：＝]/.test(found)
+      ? " Outside a text, write quotes and punctuation in their ASCII form."
+      : ""
     return this.fail(`Expected ${what} but found ${JSON.stringify(found)}.${hint}`)
   }
 

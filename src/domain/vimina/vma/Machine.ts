@@ -177,7 +177,8 @@ export class Machine {
     // What an earlier script left behind must not change what `input hello` types.
     if (command) return names.every((name) => assigned.has(name) && this.find(name) !== undefined)
     if (names.some((name) => assigned.has(name) || this.find(name) !== undefined)) return true
-    if (this.warnings.size < LIMITS.warnings) this.warnings.add(`Line ${this.line}: ${text.slice(0, 40)} is no variable, so it was read as text.`)
+    if (this.warnings.size < LIMITS.warnings)
+      this.warnings.add(`Line ${this.line}: ${text.slice(0, 40)} is no variable, so it was read as text.`)
     return false
   }
 
@@ -204,12 +205,21 @@ export class Machine {
     this.take(count).forEach((value, index) => (args[slots[index] ?? index] = value))
     if (callee?.kind === "pure") return this.pushNew(callee.function.apply(args))
     const named = (parameters: ReadonlyArray<string>) =>
-      parameters.flatMap((name, slot) => (args[slot] === undefined ? [] : [[name.replace("?", ""), args[slot]] as const]))
-    if (callee?.kind === "action") return { kind: "action", name: callee.name, args: Object.fromEntries(named(actionParameters[callee.name])) }
+      parameters.flatMap((name, slot) =>
+        args[slot] === undefined ? [] : [[name.replace("?", ""), args[slot]] as const],
+      )
+    if (callee?.kind === "action")
+      return { kind: "action", name: callee.name, args: Object.fromEntries(named(actionParameters[callee.name])) }
     if (callee === undefined) return
-    if (this.callers.length >= LIMITS.callDepth) throw new Fault(`Functions may call each other at most ${LIMITS.callDepth} deep.`)
+    if (this.callers.length >= LIMITS.callDepth)
+      throw new Fault(`Functions may call each other at most ${LIMITS.callDepth} deep.`)
     this.callers.push(this.frame)
-    this.frame = { variables: new Map(named(callee.function.parameters)), loops: new Map(), returnTo: this.next, callerLine: this.line }
+    this.frame = {
+      variables: new Map(named(callee.function.parameters)),
+      loops: new Map(),
+      returnTo: this.next,
+      callerLine: this.line,
+    }
     this.next = callee.function.start
   }
 
@@ -225,8 +235,10 @@ export class Machine {
 
   private checkMemory(): void {
     this.allocated = 0
-    const held = [...this.callers, this.frame].flatMap(({ variables, loops }) =>
-      [...variables.values(), ...[...loops.values()].flatMap(({ values }) => values)])
+    const held = [...this.callers, this.frame].flatMap(({ variables, loops }) => [
+      ...variables.values(),
+      ...[...loops.values()].flatMap(({ values }) => values),
+    ])
     if (weigh([held, this.stack]) <= LIMITS.memory) return
     // They would otherwise stay for the next script, and fail it too.
     this.globals.clear()

@@ -48,7 +48,13 @@ export type Instruction =
   /** `and` and `or`: jumps and keeps the left side when it decides the result. */
   | { readonly op: "decide"; readonly when: boolean; readonly to: Target }
   /** Unquoted words: pushes `text` and skips the expression that follows, unless `names` are variables. */
-  | { readonly op: "words"; readonly names: ReadonlyArray<string>; readonly text: string; readonly command: boolean; readonly to: Target }
+  | {
+      readonly op: "words"
+      readonly names: ReadonlyArray<string>
+      readonly text: string
+      readonly command: boolean
+      readonly to: Target
+    }
   | { readonly op: "enterLoop"; readonly loop: Loop }
   | { readonly op: "nextRound"; readonly loop: Loop; readonly to: Target }
   | Call

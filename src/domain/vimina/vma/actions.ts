@@ -46,8 +46,21 @@ export type ActionName = keyof typeof actionParameters
 const local: ReadonlyArray<ActionName> = ["log", "sleep", "hide"]
 /** These send no input and move no window. */
 const passive: ReadonlyArray<ActionName> = [
-  ...local, "getMousePos", "findWindow", "windowExists", "windowActive", "waitFor", "getWindows", "scan", "getLabels",
-  "getControlByTag", "getControlList", "show", "screenshot", "getScreenSize", "beep",
+  ...local,
+  "getMousePos",
+  "findWindow",
+  "windowExists",
+  "windowActive",
+  "waitFor",
+  "getWindows",
+  "scan",
+  "getLabels",
+  "getControlByTag",
+  "getControlList",
+  "show",
+  "screenshot",
+  "getScreenSize",
+  "beep",
 ]
 
 export const needsMachine = (name: ActionName): boolean => !local.includes(name)
@@ -57,9 +70,9 @@ type Required<P> = P extends `${string}?` ? never : P
 type Optional<P> = P extends `${infer Name}?` ? Name : never
 type ParameterOf<N extends ActionName> = (typeof actionParameters)[N][number]
 
-export type ActionArguments<N extends ActionName> =
-  & { readonly [P in Required<ParameterOf<N>>]: Value }
-  & { readonly [P in Optional<ParameterOf<N>>]?: Value }
+export type ActionArguments<N extends ActionName> = { readonly [P in Required<ParameterOf<N>>]: Value } & {
+  readonly [P in Optional<ParameterOf<N>>]?: Value
+}
 
 const aliases: Record<string, ActionName> = {
   clickR: "rightClick",
@@ -81,5 +94,14 @@ export const actionsByName: ReadonlyMap<string, ActionName> = new Map([
 ])
 
 /** Variables that built-ins set. */
-export const builtInVariables: ReadonlyArray<string> =
-  ["_", "_return", "labels", "labelCount", "mouseX", "mouseY", "screenWidth", "screenHeight", "lastHwnd"]
+export const builtInVariables: ReadonlyArray<string> = [
+  "_",
+  "_return",
+  "labels",
+  "labelCount",
+  "mouseX",
+  "mouseY",
+  "screenWidth",
+  "screenHeight",
+  "lastHwnd",
+]

@@ -53,7 +53,13 @@ const restAsText = (read: Expressions, isLiteral: (text: string) => boolean = ()
   return out.literalSince(start)
 }
 
-const statement = ({ out }: Expressions, name: string, at: Position, names: Array<string | undefined>, literal?: Literal) => {
+const statement = (
+  { out }: Expressions,
+  name: string,
+  at: Position,
+  names: Array<string | undefined>,
+  literal?: Literal,
+) => {
   out.call(name, at, names, literal)
   out.emit({ op: "keep" })
 }
@@ -64,24 +70,34 @@ const withText: Form = (read, name, at) => statement(read, name, at, unnamed(1),
 
 /** `key a` and `key Ctrl+C` press those keys even where variables have these names. */
 const withKey: Form = (read, name, at) =>
-  statement(read, name, at, unnamed(1), restAsText(read, (text) => text.length === 1 || text.includes("+")))
+  statement(
+    read,
+    name,
+    at,
+    unnamed(1),
+    restAsText(read, (text) => text.length === 1 || text.includes("+")),
+  )
 
 /** As in Vimina, only the command takes a sequence of keys. The call `keyPress(...)` is `key`. */
 const keyPress: Form = (read, _, at) => withKey(read, "sendKeys", at)
 
-const sleep: Form = (read, name, at) => (read.groupedNumber() ? statement(read, name, at, unnamed(1)) : withValues(read, name, at))
+const sleep: Form = (read, name, at) =>
+  read.groupedNumber() ? statement(read, name, at, unnamed(1)) : withValues(read, name, at)
 
 const withOptionalText: Form = (read, name, at) => (read.line.ended ? withValues : withText)(read, name, at)
 
-const withPointOrLabel: Form = (read, name, at) => (read.line.peek(comma) ? withValues : withOptionalText)(read, name, at)
+const withPointOrLabel: Form = (read, name, at) =>
+  (read.line.peek(comma) ? withValues : withOptionalText)(read, name, at)
 
 /** `name variable = arguments` */
-const assigning = (readArguments: (read: Expressions) => Array<string | undefined>): Form => (read, name, at) => {
-  const variable = read.line.take(receiver)?.[1]
-  read.out.call(name, at, readArguments(read))
-  if (variable === undefined) read.out.emit({ op: "keep" })
-  else read.out.store(variable)
-}
+const assigning =
+  (readArguments: (read: Expressions) => Array<string | undefined>): Form =>
+  (read, name, at) => {
+    const variable = read.line.take(receiver)?.[1]
+    read.out.call(name, at, readArguments(read))
+    if (variable === undefined) read.out.emit({ op: "keep" })
+    else read.out.store(variable)
+  }
 
 /** `name variable` or `name variable, argument` */
 const into: Form = (read, name, at) => {
@@ -139,7 +155,8 @@ const removing: Form = (read, name, at) => {
   else out.emit({ op: "keep" })
 }
 
-const type: Form = (read, _, at) => (read.line.peek(receiver) ? assigning(list)(read, "typeOf", at) : withText(read, "input", at))
+const type: Form = (read, _, at) =>
+  read.line.peek(receiver) ? assigning(list)(read, "typeOf", at) : withText(read, "input", at)
 
 const each = (names: string, form: Form) => names.split(" ").map((name) => [name, form] as const)
 
@@ -151,7 +168,10 @@ const forms: ReadonlyMap<string, Form> = new Map([
   ...each("key keydown keyup", withKey),
   ...each("abs floor ceil round sqrt pow min max toint tostring len length isarray substr split", assigning(list)),
   ...each("rand random", assigning(randomArguments)),
-  ...each("windowexists windowactive", assigning((read) => (restAsText(read), unnamed(1)))),
+  ...each(
+    "windowexists windowactive",
+    assigning((read) => (restAsText(read), unnamed(1))),
+  ),
   ...each("getmousepos getscreensize gettimestamp getversion getwindowlist getwindows getcontrollist", into),
   ...each("findwindow getcontrolbytag", into),
   ...each("push unshift", adding),

@@ -21,12 +21,33 @@ const chord = /(?:(?:ctrl|control|shift|alt|win) ?\+ ?){1,4}\w+(?=\s*\))/iy
 const takesText = /^(?:input|type|log|msg|clickLabel|activate|waitFor|scan|window\w+|\w+Window)$/i
 const endOfValue = /$|\/\/|[,)\]]/y
 
-const constants = new Map<string, Value>([["true", true], ["false", false], ["null", null], ["nil", null]])
+const constants = new Map<string, Value>([
+  ["true", true],
+  ["false", false],
+  ["null", null],
+  ["nil", null],
+])
 const NOT = 3
 const SIGN = 7
-const precedence = new Map(Object.entries({
-  or: 1, "||": 1, and: 2, "&&": 2, "==": 4, "!=": 4, "<": 4, ">": 4, "<=": 4, ">=": 4, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6,
-}))
+const precedence = new Map(
+  Object.entries({
+    or: 1,
+    "||": 1,
+    and: 2,
+    "&&": 2,
+    "==": 4,
+    "!=": 4,
+    "<": 4,
+    ">": 4,
+    "<=": 4,
+    ">=": 4,
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    "%": 6,
+  }),
+)
 
 export const isReserved = (name: string): boolean => constants.has(name.toLowerCase()) || /^(?:and|or|not)$/i.test(name)
 
@@ -79,7 +100,8 @@ export class Expressions {
     const end = line.offset
     line.offset = start
     if (words === undefined || !standsAlone) this.expression()
-    else if (words.endsWith(":") && line.text.startsWith("://", end - 1)) line.fail("Put quotes round this address: // starts a comment.")
+    else if (words.endsWith(":") && line.text.startsWith("://", end - 1))
+      line.fail("Put quotes round this address: // starts a comment.")
     else this.words(words, end, false)
   }
 
@@ -204,7 +226,8 @@ export class Expressions {
     const digits = line.peek(number)?.[0]
     if (digits !== undefined) {
       if (!Number.isFinite(Number(digits))) line.fail("This number is too large.")
-      if (/^\d+$/.test(digits) && !Number.isSafeInteger(Number(digits))) line.fail("This number would lose digits. Put quotes round it.")
+      if (/^\d+$/.test(digits) && !Number.isSafeInteger(Number(digits)))
+        line.fail("This number would lose digits. Put quotes round it.")
       line.take(number)
       if (line.next === ".") line.expected("an operator")
       out.emit({ op: "constant", value: Number(digits) })

@@ -51,35 +51,38 @@ const removing = (method: "pop" | "shift") =>
   })
 
 /** By lower-case name. */
-export const pureFunctions: ReadonlyMap<string, PureFunction> = new Map(Object.entries({
-  abs: numeric(Math.abs),
-  floor: numeric(Math.floor),
-  ceil: numeric(Math.ceil),
-  round: numeric((x) => Math.sign(x) * Math.round(Math.abs(x))),
-  sqrt: numeric(Math.sqrt),
-  toint: numeric(Math.trunc),
-  pow: pure("x y", (x, y) => finite(toNumber(x) ** toNumber(y))),
-  min: extreme(Math.min),
-  max: extreme(Math.max),
-  rand,
-  random: rand,
-  randomfloat: pure("", () => Math.random()),
-  tostring: pure("x", toText),
-  len: length,
-  length,
-  typeof: pure("x", typeName),
-  isarray: pure("x", (x) => Array.isArray(x)),
-  substr: pure("text start count?", (text, start, count = Number.MAX_SAFE_INTEGER) => {
-    const from = Math.max(0, toNumber(start))
-    return toText(text).slice(from, from + Math.max(0, toNumber(count)))
+export const pureFunctions: ReadonlyMap<string, PureFunction> = new Map(
+  Object.entries({
+    abs: numeric(Math.abs),
+    floor: numeric(Math.floor),
+    ceil: numeric(Math.ceil),
+    round: numeric((x) => Math.sign(x) * Math.round(Math.abs(x))),
+    sqrt: numeric(Math.sqrt),
+    toint: numeric(Math.trunc),
+    pow: pure("x y", (x, y) => finite(toNumber(x) ** toNumber(y))),
+    min: extreme(Math.min),
+    max: extreme(Math.max),
+    rand,
+    random: rand,
+    randomfloat: pure("", () => Math.random()),
+    tostring: pure("x", toText),
+    len: length,
+    length,
+    typeof: pure("x", typeName),
+    isarray: pure("x", (x) => Array.isArray(x)),
+    substr: pure("text start count?", (text, start, count = Number.MAX_SAFE_INTEGER) => {
+      const from = Math.max(0, toNumber(start))
+      return toText(text).slice(from, from + Math.max(0, toNumber(count)))
+    }),
+    split: pure("text separator", (text, separator) =>
+      separator === "" ? Array.from(toText(text)) : toText(text).split(toText(separator)),
+    ),
+    push: adding("push"),
+    unshift: adding("unshift"),
+    pop: removing("pop"),
+    shift: removing("shift"),
+    gettimestamp: pure("", () => Date.now()),
+    // The version of Vimina's engine whose scripts run here.
+    getversion: pure("", () => "1.5.0"),
   }),
-  split: pure("text separator", (text, separator) =>
-    separator === "" ? Array.from(toText(text)) : toText(text).split(toText(separator))),
-  push: adding("push"),
-  unshift: adding("unshift"),
-  pop: removing("pop"),
-  shift: removing("shift"),
-  gettimestamp: pure("", () => Date.now()),
-  // The version of Vimina's engine whose scripts run here.
-  getversion: pure("", () => "1.5.0"),
-}))
+)

@@ -9,8 +9,12 @@ import { pureFunctions } from "./functions.ts"
 import { LIMITS } from "./limits.ts"
 import type { CallSite, Callee, UserFunction } from "./Program.ts"
 
-const keyReaders: Partial<Record<ActionName, (text: string) => Result.Result<unknown, string>>> =
-  { key: readKeys, sendKeys: readSendKeys, keyDown: readKey, keyUp: readKey }
+const keyReaders: Partial<Record<ActionName, (text: string) => Result.Result<unknown, string>>> = {
+  key: readKeys,
+  sendKeys: readSendKeys,
+  keyDown: readKey,
+  keyUp: readKey,
+}
 
 type Functions = ReadonlyMap<string, UserFunction>
 
@@ -24,7 +28,10 @@ export const calleeOf = (name: string, functions: Functions): Callee | undefined
 
 const unknown = ({ name, at }: CallSite, functions: Functions): never => {
   const guess = nearest(name, [...functions.keys(), ...Object.keys(actionParameters), ...pureFunctions.keys()])
-  throw new Fault(`Unknown function "${name.slice(0, 40)}".${guess === undefined ? "" : ` Did you mean "${guess}"?`}`, at)
+  throw new Fault(
+    `Unknown function "${name.slice(0, 40)}".${guess === undefined ? "" : ` Did you mean "${guess}"?`}`,
+    at,
+  )
 }
 
 const slotsOf = ({ name, at, argumentNames }: CallSite, parameters: ReadonlyArray<string>): Array<number> => {
@@ -33,7 +40,9 @@ const slotsOf = ({ name, at, argumentNames }: CallSite, parameters: ReadonlyArra
   }
   const slots = argumentNames.map((written, position) => {
     if (written === undefined) {
-      return position < parameters.length || parameters.at(-1) === "..." ? position : fail(`cannot take ${argumentNames.length} arguments`)
+      return position < parameters.length || parameters.at(-1) === "..."
+        ? position
+        : fail(`cannot take ${argumentNames.length} arguments`)
     }
     const slot = parameters.findIndex((parameter) => parameter.replace("?", "").toLowerCase() === written.toLowerCase())
     return slot >= 0 ? slot : fail(`has no parameter "${written}"`)
@@ -48,12 +57,19 @@ const check = (site: CallSite, functions: Functions, out: Emitter) => {
   const { call, literal, name, at } = site
   const callee = call.callee ?? unknown(site, functions)
   call.slots = slotsOf(site, callee.kind === "action" ? actionParameters[callee.name] : callee.function.parameters)
-  if (callee.kind !== "action" || literal === undefined || literal.names?.every((variable) => out.assigned.has(variable))) return
+  if (
+    callee.kind !== "action" ||
+    literal === undefined ||
+    literal.names?.every((variable) => out.assigned.has(variable))
+  )
+    return
   const { text } = literal
   const key = keyReaders[callee.name]?.(text)
   if (key && Result.isFailure(key)) throw new Fault(`${name}: ${key.failure}`, at)
-  if (callee.name === "sendKeys" && /^\w+$/.test(text) && Result.isFailure(readKey(text))) out.warn(at, "That is no key, so it is typed as text.")
-  if (callee.name === "input" && /\S~$/.test(text)) out.warn(at, 'The "~" is typed. Vimina would press Enter; for that, write key("Enter").')
+  if (callee.name === "sendKeys" && /^\w+$/.test(text) && Result.isFailure(readKey(text)))
+    out.warn(at, "That is no key, so it is typed as text.")
+  if (callee.name === "input" && /\S~$/.test(text))
+    out.warn(at, 'The "~" is typed. Vimina would press Enter; for that, write key("Enter").')
 }
 
 /** Checks the calls, up to the first bad one that can be reached. Returns the actions that can be. */

@@ -20,12 +20,17 @@ const add: Operator = (left, right) => {
 const equals = (left: Value, right: Value): boolean => {
   if (left === right) return true
   if (left === null || right === null) return false
-  if (typeof left === "object" || typeof right === "object") return typeof left === typeof right && toText(left) === toText(right)
+  if (typeof left === "object" || typeof right === "object")
+    return typeof left === typeof right && toText(left) === toText(right)
   return typeof left !== typeof right && (asNumber(left) === asNumber(right) || String(left) === String(right))
 }
 
 const order = (left: Value, right: Value): number => {
-  if (typeof left === "string" && typeof right === "string" && (asNumber(left) === undefined || asNumber(right) === undefined)) {
+  if (
+    typeof left === "string" &&
+    typeof right === "string" &&
+    (asNumber(left) === undefined || asNumber(right) === undefined)
+  ) {
     return left < right ? -1 : Number(left > right)
   }
   return toNumber(left) - toNumber(right)

@@ -14,7 +14,11 @@ import { readStatement } from "./statements.ts"
 
 const definition = /^\s*function\s+([^\s(]+)/i
 
-export const linesOf = (source: string): Array<string> => source.replace(/^\uFEFF/, "").replace(/(?:\r\n?|\n)$/, "").split(/\r\n?|\n/)
+export const linesOf = (source: string): Array<string> =>
+  source
+    .replace(/^\uFEFF/, "")
+    .replace(/(?:\r\n?|\n)$/, "")
+    .split(/\r\n?|\n/)
 
 const compile = (lines: ReadonlyArray<string>, out: Emitter, blocks: Blocks): Program => {
   const [jumps, functions] = [new Jumps(out), new Map<string, UserFunction>()]

@@ -7,22 +7,29 @@ type Instructions = ReadonlyArray<Instruction>
 
 const SETTING_LENGTH = 100
 
-const calledStart = (step: Instruction) => (step.op === "call" && step.callee?.kind === "user" ? step.callee.function.start : undefined)
+const calledStart = (step: Instruction) =>
+  step.op === "call" && step.callee?.kind === "user" ? step.callee.function.start : undefined
 
 /** Switches such as `debug = 0`: variables that are set once, to a literal, before the script first branches. */
 const settingsOf = (instructions: Instructions, setTwice: ReadonlySet<string>) => {
   const settings = new Map<string, Value>()
   for (const [index, step] of instructions.entries()) {
-    if (step.op === "jump" || step.op === "jumpUnless" || step.op === "nextRound" || calledStart(step) !== undefined) break
+    if (step.op === "jump" || step.op === "jumpUnless" || step.op === "nextRound" || calledStart(step) !== undefined)
+      break
     const [start, literal] = [instructions[index - 2], instructions[index - 1]]
-    if (step.op !== "store" || start?.op !== "statement" || literal?.op !== "constant" || setTwice.has(step.name)) continue
+    if (step.op !== "store" || start?.op !== "statement" || literal?.op !== "constant" || setTwice.has(step.name))
+      continue
     if (String(literal.value).length <= SETTING_LENGTH) settings.set(step.name, literal.value)
   }
   return settings
 }
 
 /** The value of the condition that ends before `end`, if it is the same in every run. */
-const fixedCondition = (instructions: Instructions, end: number, settings: ReadonlyMap<string, Value>): boolean | undefined => {
+const fixedCondition = (
+  instructions: Instructions,
+  end: number,
+  settings: ReadonlyMap<string, Value>,
+): boolean | undefined => {
   let start = end
   while (start > 0 && instructions[start - 1]?.op !== "statement") start--
   const stack: Array<Value> = []
@@ -50,7 +57,8 @@ export const reachable = (instructions: Instructions, setTwice: ReadonlySet<stri
     reached[index] = 1
     const step = instructions[index]
     if (step === undefined || step.op === "exit" || step.op === "return") continue
-    const goesOn = step.op === "jump" ? false : step.op === "jumpUnless" ? fixedCondition(instructions, index, settings) : undefined
+    const goesOn =
+      step.op === "jump" ? false : step.op === "jumpUnless" ? fixedCondition(instructions, index, settings) : undefined
     if (goesOn !== false) waiting.push(index + 1)
     const other = "to" in step ? step.to.index : calledStart(step)
     if (goesOn !== true && other !== undefined) waiting.push(other)

@@ -88,18 +88,20 @@ const otherwise: Reader = ({ read, blocks }, word, at) => {
   block.otherwise = condition(read)
 }
 
-const counted = (readLoop: (read: Expressions) => Loop): Reader => ({ read, blocks }, keyword, at) => {
-  const runsOnce = read.line.peek(/(?:1|\(1\))\s*$/y) !== undefined
-  let loop = { kind: "loop" } as Loop
-  header(read, () => (loop = readLoop(read)))
-  const end = newTarget()
-  if (loop.kind !== "loop") read.out.assign(loop.variable)
-  read.out.emit({ op: "enterLoop", loop })
-  const again = read.out.place()
-  begin(read, at)
-  read.out.emit({ op: "nextRound", loop, to: end })
-  blocks.open({ kind: "loop", keyword, at, again, end, runsOnce })
-}
+const counted =
+  (readLoop: (read: Expressions) => Loop): Reader =>
+  ({ read, blocks }, keyword, at) => {
+    const runsOnce = read.line.peek(/(?:1|\(1\))\s*$/y) !== undefined
+    let loop = { kind: "loop" } as Loop
+    header(read, () => (loop = readLoop(read)))
+    const end = newTarget()
+    if (loop.kind !== "loop") read.out.assign(loop.variable)
+    read.out.emit({ op: "enterLoop", loop })
+    const again = read.out.place()
+    begin(read, at)
+    read.out.emit({ op: "nextRound", loop, to: end })
+    blocks.open({ kind: "loop", keyword, at, again, end, runsOnce })
+  }
 
 const defineFunction: Reader = ({ read: { line, out }, blocks, functions }, keyword, at) => {
   const outer = blocks.innermost
@@ -122,9 +124,18 @@ const defineFunction: Reader = ({ read: { line, out }, blocks, functions }, keyw
   blocks.open({ kind: "function", keyword, at, end })
 }
 
-const closes = new Map<string, Block["kind"]>(Object.entries({
-  endif: "if", endfunction: "function", endloop: "loop", endwhile: "loop", endfor: "loop", endforeach: "loop", wend: "loop", next: "loop",
-} as const))
+const closes = new Map<string, Block["kind"]>(
+  Object.entries({
+    endif: "if",
+    endfunction: "function",
+    endloop: "loop",
+    endwhile: "loop",
+    endfor: "loop",
+    endforeach: "loop",
+    wend: "loop",
+    next: "loop",
+  } as const),
+)
 
 const close: Reader = ({ read: { line }, blocks }, word, at) => {
   const second = word === "end" ? (line.peekName()?.toLowerCase() ?? "") : ""
@@ -142,58 +153,61 @@ const structure = new Map<string, Reader>([
   ["function", defineFunction],
 ])
 
-const keywords = new Map(Object.entries<Reader>({
-  var: ({ read }) => assign(read, true),
-  array: ({ read: { line, out }, read }) => {
-    if (line.peek(assignment)) return assign(read, true)
-    const name = line.take(/\(\s*(?:name\s*=\s*)?(["']?)([\p{L}_][\p{L}\p{N}_]*)\1\s*\)/uy)?.[2] ?? variableName(line)
-    out.emit({ op: "array", count: 0 })
-    out.store(name, true)
-  },
-  if: ({ read, blocks }, keyword, at) => blocks.open({ kind: "if", keyword, at, end: newTarget(), otherwise: condition(read) }),
-  while: ({ read, blocks }, keyword, at) => {
-    const again = { index: read.out.instructions.length - 1 }
-    blocks.open({ kind: "loop", keyword, at, again, end: condition(read) })
-  },
-  loop: counted((read) => {
-    const named = read.line.take(/\(\s*count\s*=(?!=)/y)
-    read.expression()
-    if (named) read.line.expectSymbol(")")
-    return { kind: "loop" }
+const keywords = new Map(
+  Object.entries<Reader>({
+    var: ({ read }) => assign(read, true),
+    array: ({ read: { line, out }, read }) => {
+      if (line.peek(assignment)) return assign(read, true)
+      const name = line.take(/\(\s*(?:name\s*=\s*)?(["']?)([\p{L}_][\p{L}\p{N}_]*)\1\s*\)/uy)?.[2] ?? variableName(line)
+      out.emit({ op: "array", count: 0 })
+      out.store(name, true)
+    },
+    if: ({ read, blocks }, keyword, at) =>
+      blocks.open({ kind: "if", keyword, at, end: newTarget(), otherwise: condition(read) }),
+    while: ({ read, blocks }, keyword, at) => {
+      const again = { index: read.out.instructions.length - 1 }
+      blocks.open({ kind: "loop", keyword, at, again, end: condition(read) })
+    },
+    loop: counted((read) => {
+      const named = read.line.take(/\(\s*count\s*=(?!=)/y)
+      read.expression()
+      if (named) read.line.expectSymbol(")")
+      return { kind: "loop" }
+    }),
+    for: counted((read) => {
+      const variable = variableName(read.line)
+      read.line.expectSymbol("=")
+      read.expression()
+      if (!read.line.takeWord("to")) read.line.expected('"to"')
+      read.expression()
+      if (read.line.takeWord("step")) read.expression()
+      else read.out.emit({ op: "constant", value: 1 })
+      return { kind: "for", variable }
+    }),
+    foreach: counted((read) => {
+      const variable = variableName(read.line)
+      if (!read.line.takeWord("in")) read.line.expected('"in"')
+      const name = read.line.peek(/(\S+)\s*$/y)?.[1] ?? ""
+      // No `push` may have run yet, and then there is nothing to go through.
+      if (read.out.pushedTo.has(name)) read.out.emit({ op: "loadArray", name: read.line.expectName("an array") })
+      else read.expression()
+      return { kind: "foreach", variable }
+    }),
+    break: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).end }),
+    continue: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).again }),
+    goto: ({ read: { line }, blocks, jumps }, _, at) =>
+      jumps.goto({ name: line.take(labelName)?.[0] ?? line.expected("a label"), at, within: blocks.scopes }),
+    return: ({ read }) => {
+      const hasValue = !read.line.ended
+      if (hasValue) read.value()
+      read.out.emit({ op: "return", hasValue })
+    },
+    exit: ({ read }) => {
+      read.line.take(/\(\s*\)/y)
+      read.out.emit({ op: "exit" })
+    },
   }),
-  for: counted((read) => {
-    const variable = variableName(read.line)
-    read.line.expectSymbol("=")
-    read.expression()
-    if (!read.line.takeWord("to")) read.line.expected('"to"')
-    read.expression()
-    if (read.line.takeWord("step")) read.expression()
-    else read.out.emit({ op: "constant", value: 1 })
-    return { kind: "for", variable }
-  }),
-  foreach: counted((read) => {
-    const variable = variableName(read.line)
-    if (!read.line.takeWord("in")) read.line.expected('"in"')
-    const name = read.line.peek(/(\S+)\s*$/y)?.[1] ?? ""
-    // No `push` may have run yet, and then there is nothing to go through.
-    if (read.out.pushedTo.has(name)) read.out.emit({ op: "loadArray", name: read.line.expectName("an array") })
-    else read.expression()
-    return { kind: "foreach", variable }
-  }),
-  break: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).end }),
-  continue: ({ read, blocks }, word, at) => read.out.emit({ op: "jump", to: blocks.loop(word, at).again }),
-  goto: ({ read: { line }, blocks, jumps }, _, at) =>
-    jumps.goto({ name: line.take(labelName)?.[0] ?? line.expected("a label"), at, within: blocks.scopes }),
-  return: ({ read }) => {
-    const hasValue = !read.line.ended
-    if (hasValue) read.value()
-    read.out.emit({ op: "return", hasValue })
-  },
-  exit: ({ read }) => {
-    read.line.take(/\(\s*\)/y)
-    read.out.emit({ op: "exit" })
-  },
-}))
+)
 
 const callOrCommand = (read: Expressions, name: string, at: Position) => {
   const { line, out } = read
@@ -221,7 +235,8 @@ const readLine = (context: Context, at: Position): void => {
 
   const name = line.peekName() ?? line.expected("a statement")
   const word = name.toLowerCase()
-  const assigns = line.peek(assignment) !== undefined && !(word === "return" && line.text[line.offset + name.length] === "[")
+  const assigns =
+    line.peek(assignment) !== undefined && !(word === "return" && line.text[line.offset + name.length] === "[")
   const keyword = assigns ? undefined : (structure.get(word) ?? keywords.get(word))
   if (assigns || !structure.has(word)) {
     blocks.notice(at)
@@ -235,7 +250,11 @@ const readLine = (context: Context, at: Position): void => {
 
 /** Reads the one statement of a line that is neither blank nor a comment. A mistake is noted, and judged at the end. */
 export const readStatement = (context: Context): void => {
-  const { read, read: { line, out }, blocks } = context
+  const {
+    read,
+    read: { line, out },
+    blocks,
+  } = context
   const [at, start] = [line.position, out.instructions.length]
   const mayShapeABlock = line.peek(likeStructure) !== undefined
   const fault = faultIn(() => readLine(context, at))

@@ -9,7 +9,8 @@ export interface Fields {
 
 const numeral = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i
 
-export const typeName = (value: Value): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value)
+export const typeName = (value: Value): string =>
+  value === null ? "null" : Array.isArray(value) ? "array" : typeof value
 
 /** Names a value in an error without quoting much of it. */
 export const describe = (value: Value): string => {
@@ -90,7 +91,10 @@ export const weigh = (roots: Iterable<Value>): number => {
 const PREVIEW = { variables: 200, items: 2000, depth: 8, textLength: 2000, characters: 40_000 }
 
 /** A copy of the variables that is small enough to return, with `…` where something was left out. */
-export const preview = (variables: ReadonlyMap<string, Value>, clean: (text: string) => string): Record<string, Value> => {
+export const preview = (
+  variables: ReadonlyMap<string, Value>,
+  clean: (text: string) => string,
+): Record<string, Value> => {
   let items = PREVIEW.items
   let characters = PREVIEW.characters
   const copy = (value: Value, depth: number): Value => {
@@ -102,7 +106,8 @@ export const preview = (variables: ReadonlyMap<string, Value>, clean: (text: str
     }
     if (typeof value !== "object" || value === null) return value
     if (depth >= PREVIEW.depth) return "…"
-    if (!Array.isArray(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item, depth + 1)]))
+    if (!Array.isArray(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item, depth + 1)]))
     const kept: Array<Value> = []
     for (const item of value) {
       if (items <= 0) return [...kept, "…"]
@@ -111,5 +116,7 @@ export const preview = (variables: ReadonlyMap<string, Value>, clean: (text: str
     return kept
   }
   const names = new Set([...(variables.has("_return") ? ["_return"] : []), ...variables.keys()])
-  return Object.fromEntries([...names].slice(0, PREVIEW.variables).map((name) => [name, copy(variables.get(name) ?? null, 0)]))
+  return Object.fromEntries(
+    [...names].slice(0, PREVIEW.variables).map((name) => [name, copy(variables.get(name) ?? null, 0)]),
+  )
 }

@@ -61,7 +61,9 @@ export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>
     const scope = yield* Scope.fork(parent)
     const channel = yield* open.pipe(
       Scope.provide(scope),
-      Effect.tapError((error) => Effect.sync(() => (lastFailure = error._tag.startsWith("Approval") ? undefined : error))),
+      Effect.tapError((error) =>
+        Effect.sync(() => (lastFailure = error._tag.startsWith("Approval") ? undefined : error)),
+      ),
       Effect.onError(() => Scope.close(scope, Exit.void)),
     )
     lastFailure = undefined

@@ -117,7 +117,10 @@ export const openMailbox = Effect.fnUntraced(function* (connection: SshConnectio
   )
 
   const exchange = (envelope: Envelope, frame: Buffer) => {
-    const sendAndWatch = Effect.andThen(asBroken(envelope.send(frame)), Effect.forever(Effect.delay(check, CHECK_EVERY_MS)))
+    const sendAndWatch = Effect.andThen(
+      asBroken(envelope.send(frame)),
+      Effect.forever(Effect.delay(check, CHECK_EVERY_MS)),
+    )
     return Effect.raceFirst(sendAndWatch, asBroken(collect(envelope))).pipe(
       Effect.catch(({ reason }) =>
         Effect.flatMap(withdraw(envelope.name), (withdrawn) => Effect.fail(broken(reason, withdrawn))),

@@ -39,7 +39,9 @@ export const openOverSsh = Effect.fnUntraced(function* (
         forwardingForbidden = kind === "forbidden"
         return forwardingForbidden && wanted === "forward"
           ? Effect.fail(
-              failed(`sshd forbids port forwarding. Set channel to "auto", or AllowTcpForwarding to yes in sshd_config.`),
+              failed(
+                `sshd forbids port forwarding. Set channel to "auto", or AllowTcpForwarding to yes in sshd_config.`,
+              ),
             )
           : noted(message)
       },

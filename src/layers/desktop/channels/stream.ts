@@ -13,7 +13,11 @@ type Waiter = (reply: Effect.Effect<Frame, ChannelBroken>) => void
 const decodeHello = Schema.decodeUnknownOption(Hello)
 
 /** Frames over a byte stream, which is all that a port forward and a child's stdio have in common. */
-export const framedStream = Effect.fnUntraced(function* (input: Readable, output: Writable, ended: Effect.Effect<string>) {
+export const framedStream = Effect.fnUntraced(function* (
+  input: Readable,
+  output: Writable,
+  ended: Effect.Effect<string>,
+) {
   const hello = yield* Deferred.make<Hello, ChannelBroken>()
   // A recall can wait for the same reply as a request whose sender has gone away.
   const waiting = new Map<unknown, Set<Waiter>>()

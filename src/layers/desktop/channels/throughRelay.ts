@@ -28,7 +28,11 @@ const onlyFrame = async (response: IncomingMessage) => {
 }
 
 /** A paired machine's helper: one HTTP request to the relay for each request to the helper. */
-export const openThroughRelay = Effect.fnUntraced(function* (host: string, machineId: string, { url, token }: RelayAccess) {
+export const openThroughRelay = Effect.fnUntraced(function* (
+  host: string,
+  machineId: string,
+  { url, token }: RelayAccess,
+) {
   const send = yield* relayHttp(url, () => token)
   const path = `/v1/desktop/calls/${encodeURIComponent(machineId)}`
   const refused = (problem: string) => new RelayDesktopRefused({ host, problem })
@@ -41,7 +45,8 @@ export const openThroughRelay = Effect.fnUntraced(function* (host: string, machi
 
   const exchange: Channel["exchange"] = Effect.fnUntraced(function* (id, frame) {
     const reply = yield* Effect.mapError(send(`${path}/${id}`, frame, onlyFrame), explain)
-    if (Predicate.hasProperty(reply.message, "refused")) return yield* refused(String(reply.message.refused).slice(0, 600))
+    if (Predicate.hasProperty(reply.message, "refused"))
+      return yield* refused(String(reply.message.refused).slice(0, 600))
     if (Predicate.hasProperty(reply.message, "broken"))
       return yield* new ChannelBroken({ reason: String(reply.message.broken).slice(0, 200) })
     return reply

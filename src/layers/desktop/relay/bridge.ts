@@ -37,7 +37,8 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
 
   const answerTo = Effect.fnUntraced(function* (id: number, message: Record<PropertyKey, unknown>, frame: Buffer) {
     if ("op" in message && !options.allowSystem && needsSystemOptIn(message.op)) {
-      const refused = "its agent does not offer the powershell, file and process tools. Its owner can add --desktop-system."
+      const refused =
+        "its agent does not offer the powershell, file and process tools. Its owner can add --desktop-system."
       return encodeFrame({ id, refused })
     }
     const channel = yield* helper
@@ -56,7 +57,9 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
     const id = message.recall ?? message.id
     if (!Predicate.isNumber(id)) {
       return Effect.ignore(
-        Effect.flatMap(helper, (channel) => channel.post(encodeFrame({ client: message.client, cancel: message.cancel }))),
+        Effect.flatMap(helper, (channel) =>
+          channel.post(encodeFrame({ client: message.client, cancel: message.cancel })),
+        ),
       )
     }
     return answerTo(id, message, frame).pipe(
@@ -66,7 +69,10 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
         ),
       ),
       Effect.flatMap((answer) =>
-        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, replyText), { while: ({ status }) => status === 0, times: 2 }),
+        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, replyText), {
+          while: ({ status }) => status === 0,
+          times: 2,
+        }),
       ),
       Effect.ignore,
     )

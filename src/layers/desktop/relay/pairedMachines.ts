@@ -24,7 +24,8 @@ export const pairedPlace = Effect.fnUntraced(function* (
   settings: Settings["Service"],
 ) {
   const refused = (problem: string) => new RelayDesktopRefused({ host: name, problem })
-  const unknown = (paired: ReadonlyArray<string> = []) => new UnknownHost({ host: name, known: [...configured, ...paired] })
+  const unknown = (paired: ReadonlyArray<string> = []) =>
+    new UnknownHost({ host: name, known: [...configured, ...paired] })
   // With no relay in the settings, a name that is not found is far more likely misspelled than paired.
   const relayIsSet = Boolean(settings.config.fleet.rabbitUrl ?? settings.env.W2M_RABBIT_URL)
 

@@ -31,7 +31,10 @@ export const relayHttp = Effect.fnUntraced(function* (url: string, token: () => 
 
   const once = (path: string, body: Buffer | undefined, signal: AbortSignal) =>
     new Promise<http.IncomingMessage>((resolve, reject) => {
-      const headers = { authorization: `Bearer ${token()}`, ...(body && { "content-type": "application/octet-stream" }) }
+      const headers = {
+        authorization: `Bearer ${token()}`,
+        ...(body && { "content-type": "application/octet-stream" }),
+      }
       const request = client.request(
         url + path,
         { method: body ? "POST" : "GET", headers, agent, signal, timeout: RELAY_SILENCE_MS },
@@ -59,7 +62,9 @@ export const relayHttp = Effect.fnUntraced(function* (url: string, token: () => 
       },
       catch: (error) => {
         const { message, code } = error as NodeJS.ErrnoException
-        return error instanceof RelayHttpFailure ? error : new RelayHttpFailure({ status: 0, message: message || `${code}` })
+        return error instanceof RelayHttpFailure
+          ? error
+          : new RelayHttpFailure({ status: 0, message: message || `${code}` })
       },
     })
 })

@@ -27,9 +27,13 @@ const misdirected = HttpServerResponse.empty({ status: MISDIRECTED })
 const bearerOf = (request: HttpServerRequest) => request.headers.authorization?.replace(/^Bearer /i, "") ?? ""
 
 const frameOf = Effect.fnUntraced(function* (request: HttpServerRequest) {
-  const body = Buffer.from(yield* Effect.provideService(request.arrayBuffer, MaxBodySize, ByteSize.bytes(MAX_FRAME_BYTES)))
+  const body = Buffer.from(
+    yield* Effect.provideService(request.arrayBuffer, MaxBodySize, ByteSize.bytes(MAX_FRAME_BYTES)),
+  )
   const notAFrame = () => refusal("BAD_REQUEST", "The body must be exactly one frame of the helper protocol.")
-  return (yield* Effect.try({ try: () => frameLength(body), catch: notAFrame })) === body.length ? body : yield* notAFrame()
+  return (yield* Effect.try({ try: () => frameLength(body), catch: notAFrame })) === body.length
+    ? body
+    : yield* notAFrame()
 })
 
 const streamed = (outlet: Outlet) =>

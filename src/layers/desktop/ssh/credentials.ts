@@ -57,7 +57,10 @@ export const credentialsOf = Effect.fnUntraced(function* (hop: Hop, env: Env) {
     credentials.push(key)
   }
   if (password)
-    credentials.push({ label: "the password", method: { type: "password", username, password: Redacted.value(password) } })
+    credentials.push({
+      label: "the password",
+      method: { type: "password", username, password: Redacted.value(password) },
+    })
   if (credentials.length > 0) return credentials
 
   const keys = hop.identityFiles.map((path) => keyCredential(path, hop)).filter((key) => typeof key !== "string")

@@ -20,7 +20,9 @@ export const hostKeyRecords = (hop: Hop, home: string) =>
       return decidingRecords([hop.hostKey ? [pinnedRecord(hop.hostKey)] : [], ...files])
     },
     catch: (cause) =>
-      new InvalidTarget({ problem: `Cannot read the known host keys (${cause}). Correct that file, or knownHostsPath.` }),
+      new InvalidTarget({
+        problem: `Cannot read the known host keys (${cause}). Correct that file, or knownHostsPath.`,
+      }),
   })
 
 /** Appends to our own file; the user's known_hosts is never written. */
@@ -29,8 +31,12 @@ export const rememberHostKey = (hop: Hop, blob: Buffer, home: string) =>
     try: async () => {
       await mkdir(home, { recursive: true, mode: 0o700 })
       const lastLineIsOpen = /[^\n]$/.test(readIfPresent(ownFile(home)) ?? "")
-      await appendFile(ownFile(home), `${lastLineIsOpen ? "\n" : ""}${knownHostsLine(hop.keyName, blob)}\n`, { mode: 0o600 })
+      await appendFile(ownFile(home), `${lastLineIsOpen ? "\n" : ""}${knownHostsLine(hop.keyName, blob)}\n`, {
+        mode: 0o600,
+      })
     },
     catch: (cause) =>
-      new InvalidTarget({ problem: `Cannot remember the host key (${cause}). Point FARHAND_HOME at a writable folder.` }),
+      new InvalidTarget({
+        problem: `Cannot remember the host key (${cause}). Point FARHAND_HOME at a writable folder.`,
+      }),
   })

@@ -43,12 +43,17 @@ const openTcp = ({ host, port }: Hop) =>
 const attempt = Effect.fnUntraced(function* (
   hop: Hop,
   via: Connection | undefined,
-  options: { keyTypes: ReadonlyArray<string>; accepts: (blob: Buffer) => boolean; credentials: ReadonlyArray<Credential> },
+  options: {
+    keyTypes: ReadonlyArray<string>
+    accepts: (blob: Buffer) => boolean
+    credentials: ReadonlyArray<Credential>
+  },
 ) {
   const { connectTimeoutMs } = (yield* Settings).config
   const keepaliveMs = Math.ceil(Math.min(connectTimeoutMs, MAX_SILENCE_MS) / SILENT_KEEPALIVES)
   const scope = yield* Scope.fork(yield* Effect.scope)
-  const broken = (reason: string) => Effect.succeed<Exclude<Handshake, { outcome: "ready" }>>({ outcome: "broken", reason })
+  const broken = (reason: string) =>
+    Effect.succeed<Exclude<Handshake, { outcome: "ready" }>>({ outcome: "broken", reason })
   const result = yield* Effect.gen(function* () {
     const socket = yield* via
       ? Effect.mapError(
@@ -61,7 +66,10 @@ const attempt = Effect.fnUntraced(function* (
     return { outcome: "ready", connection: yield* connectionOf(shaken.client, socket, keepaliveMs) } as const
   }).pipe(
     Effect.catch(broken),
-    Effect.timeoutOrElse({ duration: connectTimeoutMs, orElse: () => broken(`no answer within ${connectTimeoutMs} ms`) }),
+    Effect.timeoutOrElse({
+      duration: connectTimeoutMs,
+      orElse: () => broken(`no answer within ${connectTimeoutMs} ms`),
+    }),
     Scope.provide(scope),
   )
   if (result.outcome !== "ready") yield* Scope.close(scope, Exit.void)
@@ -78,17 +86,23 @@ const keyTypesFor = (records: ReadonlyArray<HostKeyRecord>) => {
 const acceptNewKey = Effect.fnUntraced(function* (hop: Hop, blob: Buffer) {
   const { type, fingerprint } = describeKey(blob)
   if (hop.strictHostKeyChecking !== false) {
-    yield* (yield* ApprovalGate).ask({
-      machine: addressOf(hop),
-      act: `trust the new host key ${fingerprint} (${type})`,
-      detail: `Farhand has not seen this machine before. To compare, run there: ssh-keygen -lf C:\\ProgramData\\ssh\\ssh_host_${/ed25519|ecdsa|rsa/.exec(type)?.[0]}_key.pub`,
-    }).pipe((yield* ApprovalWaits).during)
+    yield* (yield* ApprovalGate)
+      .ask({
+        machine: addressOf(hop),
+        act: `trust the new host key ${fingerprint} (${type})`,
+        detail: `Farhand has not seen this machine before. To compare, run there: ssh-keygen -lf C:\\ProgramData\\ssh\\ssh_host_${/ed25519|ecdsa|rsa/.exec(type)?.[0]}_key.pub`,
+      })
+      .pipe((yield* ApprovalWaits).during)
   }
   yield* rememberHostKey(hop, blob, (yield* Settings).home)
 })
 
 /** Connects until the host shows a trusted key, then tries `credentials`. */
-const reach = Effect.fnUntraced(function* (hop: Hop, via: Connection | undefined, credentials: ReadonlyArray<Credential>) {
+const reach = Effect.fnUntraced(function* (
+  hop: Hop,
+  via: Connection | undefined,
+  credentials: ReadonlyArray<Credential>,
+) {
   const { home } = yield* Settings
   const host = addressOf(hop)
   let records = yield* hostKeyRecords(hop, home)

@@ -67,7 +67,8 @@ const firstFound = Effect.fnUntraced(function* <A>(
 /** ssh2's own `readFile` and `writeFile` wait for each chunk in turn, which costs a round trip apiece. */
 export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
   const call = <A = void>(start: Start<A>) => step(start, (error) => kindByStatus.get(error.code) ?? "failed")
-  const open = (path: string, mode: "r" | "w" | typeof CREATE_FOR_READING) => call<Buffer>((done) => sftp.open(path, mode, done))
+  const open = (path: string, mode: "r" | "w" | typeof CREATE_FOR_READING) =>
+    call<Buffer>((done) => sftp.open(path, mode, done))
   const close = (handle: Buffer) => call((done) => sftp.close(handle, done))
   const remove = (path: string) => despiteLocks(call((done) => sftp.unlink(path, done)))
   // The server works in order, so a later request finds the file closed without anyone waiting for this answer.
@@ -90,7 +91,10 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
   const readRest = (handle: Buffer, start: Buffer, size: number) => {
     if (start.length >= size) return Effect.succeed(start)
     const data = Buffer.concat([start], size)
-    return Effect.as(eachChunk(start.length, size, (offset, length) => fill(handle, data, offset, length)), data)
+    return Effect.as(
+      eachChunk(start.length, size, (offset, length) => fill(handle, data, offset, length)),
+      data,
+    )
   }
 
   const readAndClose = (handle: Buffer) =>
@@ -113,7 +117,8 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
 
   const publish = (path: string, handle: Buffer) => (bytes: Uint8Array, to: string) => {
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    const write = (offset: number, length: number) => call((done) => sftp.write(handle, data, offset, length, offset, done))
+    const write = (offset: number, length: number) =>
+      call((done) => sftp.write(handle, data, offset, length, offset, done))
     const rename = despiteLocks(call((done) => sftp.rename(path, to, done)))
     if (data.length > CHUNK_BYTES)
       return Effect.andThen(Effect.ensuring(eachChunk(0, data.length, write), closeUnawaited(handle)), rename)

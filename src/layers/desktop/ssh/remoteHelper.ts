@@ -64,7 +64,12 @@ const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, f
 })
 
 /** The helper's files and process on the machine behind `connection`. `host` names that machine in errors. */
-export const remoteHelper = (connection: SshConnection, host: string, folders: HelperFolders, connectTimeoutMs: number) => {
+export const remoteHelper = (
+  connection: SshConnection,
+  host: string,
+  folders: HelperFolders,
+  connectTimeoutMs: number,
+) => {
   const explain = (stage: HelperStartFailed["stage"], problem: (said: string) => string) =>
     Effect.mapError(({ kind, message }: SshFailure) =>
       kind === "closed"
@@ -84,7 +89,10 @@ export const remoteHelper = (connection: SshConnection, host: string, folders: H
   const exec = (command: string, timeoutMs: number) =>
     connection.exec(command).pipe(
       within(timeoutMs),
-      explain("shell", (said) => `a command did not run over SSH (${said}). Check that sshd lets this user run commands.`),
+      explain(
+        "shell",
+        (said) => `a command did not run over SSH (${said}). Check that sshd lets this user run commands.`,
+      ),
     )
 
   const setUp = Effect.fnUntraced(function* (action: SetupAction) {

@@ -60,7 +60,8 @@ const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): 
     r: user,
     u: localUser(env),
   }
-  const expand = (path: string) => expandHome(path, env).replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
+  const expand = (path: string) =>
+    expandHome(path, env).replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
   const inSshFolder = (name: string) => join(userHome(env), ".ssh", name)
   const machineWide = process.platform === "win32" ? join(env.ProgramData ?? "C:\\ProgramData", "ssh") : "/etc/ssh"
   return {
@@ -97,7 +98,9 @@ export const routeTo = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Route, InvalidTarget> {
   const refuse = (problem: string) => new InvalidTarget({ problem })
   if (depth > MAX_JUMPS)
-    return yield* refuse(`ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`)
+    return yield* refuse(
+      `ProxyJump in ~/.ssh/config goes in a circle at ${target.host}. Give that host "ProxyJump none".`,
+    )
   const options = yield* optionsOf(target, env)
   const user = target.user ?? options.get("user")?.[0] ?? (needsUser ? "" : localUser(env) || "nobody")
   const last = hopOf(target, options, user, env)
@@ -105,7 +108,9 @@ export const routeTo = Effect.fnUntraced(function* (
   if (problem) return yield* refuse(problem)
   if (via) return { jumps: via, last }
   if ((options.get("proxycommand")?.[0] ?? "none") !== "none") {
-    return yield* refuse(`~/.ssh/config reaches ${target.host} by ProxyCommand, which Farhand does not run. Use ProxyJump.`)
+    return yield* refuse(
+      `~/.ssh/config reaches ${target.host} by ProxyCommand, which Farhand does not run. Use ProxyJump.`,
+    )
   }
 
   const { knownHostsPath, strictHostKeyChecking = true } = target

@@ -155,7 +155,8 @@ export class FakeMachine {
   /** The first control with this automation id, else with this name. */
   control(name: string): FakeControl {
     const controls = this.windows.flatMap((window) => allControls(window.controls))
-    const found = controls.find((control) => control.automationId === name) ?? controls.find((control) => control.name === name)
+    const found =
+      controls.find((control) => control.automationId === name) ?? controls.find((control) => control.name === name)
     if (found === undefined) throw new Error(`The fake machine has no control called "${name}".`)
     return found
   }

@@ -29,7 +29,8 @@ const sent = (real: boolean) => done(real ? "hardware" : "posted", false)
 
 const usable = (machine: FakeMachine, window: FakeWindow, element?: Look.Placed) => {
   const dialog = Look.ownedBy(machine, element?.window ?? window, "dialog")
-  if (dialog) throw new E.StaleObservation({ reason: "window", detail: `the dialog "${dialog.title}" blocks the window` })
+  if (dialog)
+    throw new E.StaleObservation({ reason: "window", detail: `the dialog "${dialog.title}" blocks the window` })
   if (element?.enabled === false) throw new E.Unsupported({ detail: `This ${element.controlType} is disabled.` })
 }
 
@@ -63,14 +64,18 @@ const takeInput = ({ machine, window, input }: Stage, needed: boolean | undefine
   return real
 }
 
-const click = (stage: Stage, { target, button = "left", count = 1, modifiers = [], selectionMode }: StepOf<"click">) => {
+const click = (
+  stage: Stage,
+  { target, button = "left", count = 1, modifiers = [], selectionMode }: StepOf<"click">,
+) => {
   const { at, element } = aim(stage, target)
   if (selectionMode && element?.patterns.includes("selection-item")) {
     select(stage.machine, element, selectionMode)
     return done("uia", true)
   }
   const plain = button === "left" && count === 1 && modifiers.length === 0 && !("x" in target)
-  const byPattern = plain && element?.patterns.some((pattern) => ["invoke", "toggle", "selection-item"].includes(pattern))
+  const byPattern =
+    plain && element?.patterns.some((pattern) => ["invoke", "toggle", "selection-item"].includes(pattern))
   const real = takeInput(stage, !byPattern && stage.window.needsRealInput, at)
   receiveClick(stage.machine, element, { real, window: element?.window ?? stage.window, at, button, count, modifiers })
   return byPattern && !real ? done("uia", !element?.patterns.includes("invoke")) : sent(real)
@@ -101,8 +106,9 @@ const type = (stage: Stage, { target, text, mode, rollback }: StepOf<"type">): S
 }
 
 const scroll = (stage: Stage, { target, direction, amount, page }: StepOf<"scroll">) => {
-  const control =
-    (target ? aim(stage, target).element : Look.placedIn(stage.window).find(({ control }) => control.scrolled))?.control
+  const control = (
+    target ? aim(stage, target).element : Look.placedIn(stage.window).find(({ control }) => control.scrolled)
+  )?.control
   const real = takeInput(stage, false)
   stage.machine.received.push({ kind: "scroll", real, window: stage.window, control, text: direction, count: amount })
   if (!control?.scrolled) return sent(real)
@@ -169,7 +175,8 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
       return controlWindow(stage, step)
     case "keys": {
       const real = takeInput(stage, window.needsRealInput || step.chords.some(({ modifiers }) => modifiers.length > 0))
-      for (const chord of step.chords) receiveChord(machine, Look.ownedBy(machine, window, "dialog") ?? window, chord, real)
+      for (const chord of step.chords)
+        receiveChord(machine, Look.ownedBy(machine, window, "dialog") ?? window, chord, real)
       return sent(real)
     }
     case "move":
@@ -184,7 +191,8 @@ const perform = Effect.fnUntraced(function* (stage: Stage, step: Step) {
     case "sleep":
       return yield* Effect.as(Effect.sleep(step.ms), done("none", true))
     case "wait":
-      if (yield* waitUntil(machine, step.until, step.timeoutMs, { windowId: window.windowId })) return done("none", true)
+      if (yield* waitUntil(machine, step.until, step.timeoutMs, { windowId: window.windowId }))
+        return done("none", true)
       throw new E.NotApplied({ detail: `what the step waited for did not happen within its ${step.timeoutMs} ms` })
   }
 })
@@ -202,9 +210,9 @@ export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effec
         if (step.kind !== "wait" && step.kind !== "sleep") Look.expectedWindow(machine, params.window)
         return perform(stage, step)
       }).pipe(
-        Effect.catchDefect((
-          error,
-        ) => (isStepError(error) ? Effect.succeed({ ok: false, error } as const) : Effect.die(error))),
+        Effect.catchDefect((error) =>
+          isStepError(error) ? Effect.succeed({ ok: false, error } as const) : Effect.die(error),
+        ),
       )
       steps.push(outcome)
       if (!outcome.ok && !params.continueOnError) break
@@ -214,18 +222,19 @@ export const act = (machine: FakeMachine, params: OpParams<"act">): Effect.Effec
     const opened = ofProcess.filter((other) => !before.has(other))
     const closed = !ofProcess.includes(window)
     const { root: _root, search: _search, offset: _offset, ...plainRead } = read ?? {}
-    const after = yield* Effect.try(() => (read && !closed ? { snapshot: snapshotOf(machine, window, read) } : {})).pipe(
-      Effect.orElseSucceed(() => ({ note: "it could not be read afterwards" })),
-    )
+    const after = yield* Effect.try(() =>
+      read && !closed ? { snapshot: snapshotOf(machine, window, read) } : {},
+    ).pipe(Effect.orElseSucceed(() => ({ note: "it could not be read afterwards" })))
     const owner = closed ? ofProcess.find(({ windowId }) => windowId === params.owner?.windowId) : undefined
-    const behind = yield* Effect.try(() => owner && { ownerSnapshot: snapshotOf(machine, owner, params.owner?.read ?? {}) }).pipe(
-      Effect.orElseSucceed(() => undefined),
-    )
+    const behind = yield* Effect.try(
+      () => owner && { ownerSnapshot: snapshotOf(machine, owner, params.owner?.read ?? {}) },
+    ).pipe(Effect.orElseSucceed(() => undefined))
     return {
       steps,
-      processAfter: ofProcess.length > 0
-        ? { processId: window.processId, startedAt: window.startedAt, executablePath: window.executablePath }
-        : null,
+      processAfter:
+        ofProcess.length > 0
+          ? { processId: window.processId, startedAt: window.startedAt, executablePath: window.executablePath }
+          : null,
       closed,
       opened: opened.map((other) => Look.infoOf(machine, other)),
       ...(read && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, plainRead)) }),

@@ -26,15 +26,15 @@ export const isToggle = (control: FakeControl) => control.controlType === "Check
 
 const patternsOf = (control: FakeControl) =>
   those<P.Pattern>({
-    "invoke": ["Button", "MenuItem", "Hyperlink"].includes(control.controlType),
-    "value": isTextual(control) || control.controlType === "ComboBox",
-    "toggle": isToggle(control),
+    invoke: ["Button", "MenuItem", "Hyperlink"].includes(control.controlType),
+    value: isTextual(control) || control.controlType === "ComboBox",
+    toggle: isToggle(control),
     "selection-item": ["ListItem", "TabItem", "TreeItem", "RadioButton"].includes(control.controlType),
     "expand-collapse": control.expanded !== undefined,
-    "scroll": control.scrolled,
+    scroll: control.scrolled,
     "range-value": control.controlType === "Slider",
-    "text": isTextual(control) && !control.password,
-    "grid": control.table,
+    text: isTextual(control) && !control.password,
+    grid: control.table,
   })
 
 const statesOf = (control: FakeControl, window: FakeWindow) =>
@@ -53,7 +53,7 @@ export const placedIn = (window: FakeWindow): Array<Placed> => {
   const placed: Array<Placed> = []
   const place = (control: FakeControl, depth: number) => {
     const rect = control.rect ?? { x: 10, y: 10 + 24 * placed.length, width: 200, height: 20 }
-    const value = control.password ? undefined : control.value ?? (isTextual(control) ? "" : undefined)
+    const value = control.password ? undefined : (control.value ?? (isTextual(control) ? "" : undefined))
     placed.push({
       control,
       window,
@@ -99,7 +99,10 @@ export const infoOf = (machine: FakeMachine, window: FakeWindow): P.WindowInfo =
 export const windowAt = (machine: FakeMachine, point: P.Point) =>
   machine.windows.find((window) => window.state !== "minimized" && contains(window.rect, point))
 
-export const windowsMatching = (machine: FakeMachine, { windowId, title, processId }: P.WindowRef): Array<FakeWindow> => {
+export const windowsMatching = (
+  machine: FakeMachine,
+  { windowId, title, processId }: P.WindowRef,
+): Array<FakeWindow> => {
   if (windowId !== undefined) return machine.windows.filter((window) => window.windowId === windowId)
   if (title !== undefined) {
     const titled = (extent: "whole" | "part") =>
@@ -121,17 +124,18 @@ const onlyOne = <A>(
   if (found.length === 1) return found[0]
   throw new E.Ambiguous({
     detail,
-    matches: found.slice(0, 20).map(describe).map(([key, description]) => ({ key, description })),
+    matches: found
+      .slice(0, 20)
+      .map(describe)
+      .map(([key, description]) => ({ key, description })),
   })
 }
 
 export const findWindow = (machine: FakeMachine, ref: P.WindowRef) =>
-  onlyOne(
-    windowsMatching(machine, ref),
-    "window",
-    ref,
-    ({ windowId, title }) => [String(windowId), `"${title}" (windowId ${windowId})`],
-  )
+  onlyOne(windowsMatching(machine, ref), "window", ref, ({ windowId, title }) => [
+    String(windowId),
+    `"${title}" (windowId ${windowId})`,
+  ])
 
 export const requireUnlocked = ({ desktop }: FakeMachine) => {
   if (desktop !== "active") throw new E.DesktopLocked({ reason: desktop })
@@ -157,7 +161,8 @@ export const expectedWindow = (machine: FakeMachine, expected: P.ExpectedWindow)
 export const treeOf = (machine: FakeMachine, window: FakeWindow) =>
   [ownedBy(machine, window, "menu"), window].flatMap((part) => (part ? placedIn(part) : []))
 
-const tick = (states: ReadonlyArray<P.State>) => states.find((state) => ["checked", "unchecked", "mixed"].includes(state))
+const tick = (states: ReadonlyArray<P.State>) =>
+  states.find((state) => ["checked", "unchecked", "mixed"].includes(state))
 
 export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.ElementTarget): Placed => {
   if ("selector" in target) {
@@ -191,9 +196,10 @@ export const findElement = (machine: FakeMachine, window: FakeWindow, target: P.
 /** The window that meets the condition, with the elements that do; `undefined` while it is not met. */
 export const meeting = (machine: FakeMachine, until: P.Condition, own: P.WindowRef = {}) => {
   const [window] = windowsMatching(machine, until.window ?? own)
-  const matches = until.kind === "element" && window
-    ? treeOf(machine, reachable(machine, window)).filter((element) => selects(until.selector, element, "part"))
-    : []
+  const matches =
+    until.kind === "element" && window
+      ? treeOf(machine, reachable(machine, window)).filter((element) => selects(until.selector, element, "part"))
+      : []
   const present = {
     element: matches.length > 0,
     window: window !== undefined,

@@ -17,7 +17,8 @@ const withoutBytes = <A>(result: A) => ({ result, bytes: new Uint8Array() })
 
 const now =
   <Params, A>(run: (machine: FakeMachine, params: Params, bytes: Uint8Array) => A) =>
-  (machine: FakeMachine, params: Params, bytes: Uint8Array) => Effect.sync(() => withoutBytes(run(machine, params, bytes)))
+  (machine: FakeMachine, params: Params, bytes: Uint8Array) =>
+    Effect.sync(() => withoutBytes(run(machine, params, bytes)))
 
 /** Each fails by throwing one of the helper's errors, which `memoryDesktop` turns into a typed failure. */
 export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
@@ -70,7 +71,8 @@ export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
   input: (machine, params) => Effect.map(input(machine, params), withoutBytes),
   release: now((machine, { holder }) => release(machine, holder)),
   turn: now((machine, params) => {
-    if (params.keep || machine.turn?.conversation === params.conversation) machine.turn = params.keep ? params : undefined
+    if (params.keep || machine.turn?.conversation === params.conversation)
+      machine.turn = params.keep ? params : undefined
     return {}
   }),
   launch: now(System.launch),

@@ -44,11 +44,15 @@ const chunk = (type: string, data: Uint8Array) => {
 export const paint = (windows: ReadonlyArray<FakeWindow>, shown: Rect, width: number, height: number): Uint8Array => {
   const stride = 1 + width * 3
   const rows = Buffer.alloc(stride * height)
-  const column = (x: number) => Math.max(0, Math.min(width, Math.round((x - shown.x) * width / shown.width)))
-  const row = (y: number) => Math.max(0, Math.min(height, Math.round((y - shown.y) * height / shown.height)))
+  const column = (x: number) => Math.max(0, Math.min(width, Math.round(((x - shown.x) * width) / shown.width)))
+  const row = (y: number) => Math.max(0, Math.min(height, Math.round(((y - shown.y) * height) / shown.height)))
   const fill = (rect: Rect, color: ReadonlyArray<number>) => {
     for (let y = row(rect.y); y < row(rect.y + rect.height); y++) {
-      rows.fill(Uint8Array.from(color), y * stride + 1 + column(rect.x) * 3, y * stride + 1 + column(rect.x + rect.width) * 3)
+      rows.fill(
+        Uint8Array.from(color),
+        y * stride + 1 + column(rect.x) * 3,
+        y * stride + 1 + column(rect.x + rect.width) * 3,
+      )
     }
   }
   for (const window of windows.toReversed()) {

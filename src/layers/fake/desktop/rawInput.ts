@@ -17,7 +17,9 @@ export const release = (machine: FakeMachine, holder: string | undefined) => {
 const send = (machine: FakeMachine, params: OpParams<"input">, step: Exclude<RawStep, { kind: "sleep" }>) => {
   Look.requireUnlocked(machine)
   const at = ("at" in step ? step.at : undefined) ?? machine.cursor
-  const window = ["keyDown", "keyUp", "keys", "text"].includes(step.kind) ? machine.foreground : Look.windowAt(machine, at)
+  const window = ["keyDown", "keyUp", "keys", "text"].includes(step.kind)
+    ? machine.foreground
+    : Look.windowAt(machine, at)
   if (step.kind !== "up" && step.kind !== "keyUp") {
     const expected = params.expect && Look.expectedWindow(machine, params.expect)
     if (expected && window !== expected && window?.owner !== expected) {
@@ -44,7 +46,7 @@ const send = (machine: FakeMachine, params: OpParams<"input">, step: Exclude<Raw
       machine.received.push({ ...mouse, kind: step.kind, to: machine.cursor })
       break
     case "wheel": {
-      const [forward, backward] = step.horizontal ? ["right", "left"] as const : ["up", "down"] as const
+      const [forward, backward] = step.horizontal ? (["right", "left"] as const) : (["up", "down"] as const)
       machine.received.push({
         ...mouse,
         kind: "scroll",

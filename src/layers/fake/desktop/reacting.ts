@@ -4,9 +4,13 @@ import type { Chord } from "../../../domain/desktop/protocol/steps.ts"
 import { type FakeControl, type FakeInput, type FakeMachine, type FakeWindow, allControls } from "./FakeMachine.ts"
 import { isTextual, isToggle, ownedBy, type Placed, placedIn } from "./looking.ts"
 
-export const select = (machine: FakeMachine, { control, window }: Placed, mode: "select" | "add" | "remove" | "toggle") => {
-  const siblings = allControls(window.controls).find((parent) => parent.children?.includes(control))?.children
-    ?? window.controls
+export const select = (
+  machine: FakeMachine,
+  { control, window }: Placed,
+  mode: "select" | "add" | "remove" | "toggle",
+) => {
+  const siblings =
+    allControls(window.controls).find((parent) => parent.children?.includes(control))?.children ?? window.controls
   if (mode === "select") {
     for (const other of siblings) if (other.controlType === control.controlType) other.selected = false
   }
@@ -40,8 +44,8 @@ const steerMenu = (machine: FakeMachine, menu: FakeWindow, { key }: Chord, real:
   const next = pressed("Down")
     ? items[(current + 1) % items.length]
     : pressed("Up")
-    ? items.at(Math.max(current, 0) - 1)
-    : undefined
+      ? items.at(Math.max(current, 0) - 1)
+      : undefined
   if (next) menu.focus = next.control
   if (pressed("Enter")) receiveClick(machine, items[current], { real, window: menu, button: "left" })
   if (pressed("Esc")) machine.close(menu)

@@ -18,8 +18,8 @@ const subtree = (tree: ReadonlyArray<Look.Placed>, root: Look.Placed) => {
 }
 
 const isFound = ({ text, ...selector }: NonNullable<ReadOptions["search"]>, element: Look.Placed) =>
-  selects(selector, element, "part")
-  && (text === undefined || ["name", "value", "automationId"].some((field) => selects({ [field]: text }, element, "part")))
+  selects(selector, element, "part") &&
+  (text === undefined || ["name", "value", "automationId"].some((field) => selects({ [field]: text }, element, "part")))
 
 export const snapshotOf = (machine: FakeMachine, window: FakeWindow, options: ReadOptions): Snapshot => {
   const { maxElements = 500, maxDepth = 32, maxValueLength = 1000, offset = 0, root, search = {} } = options
@@ -31,11 +31,13 @@ export const snapshotOf = (machine: FakeMachine, window: FakeWindow, options: Re
   return {
     window: Look.infoOf(machine, window),
     source: "uia",
-    elements: found.slice(offset, offset + maxElements).map((element, index) => ({
-      ...Look.elementOf(element),
-      ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }),
-      ...(options.pixels && index < 200 && { color: colorOf(element.control) }),
-    })),
+    elements: found
+      .slice(offset, offset + maxElements)
+      .map((element, index) => ({
+        ...Look.elementOf(element),
+        ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }),
+        ...(options.pixels && index < 200 && { color: colorOf(element.control) }),
+      })),
     ...(cut && { cut }),
     popups: machine.windows.filter(({ owner }) => owner === window).map((popup) => Look.infoOf(machine, popup)),
     ...(options.keepFrame && { frame: keepFrame(window) }),
@@ -71,7 +73,10 @@ export const readText = (machine: FakeMachine, params: OpParams<"readText">): Op
 }
 
 export const readTable = (machine: FakeMachine, params: OpParams<"readTable">): OpResult<"readTable"> => {
-  const { control: { table }, controlType } = lookUp(machine, params)
+  const {
+    control: { table },
+    controlType,
+  } = lookUp(machine, params)
   if (table === undefined) throw new E.Unsupported({ detail: `This ${controlType} is not a grid or table.` })
   const { firstRow = 0, maxCells } = params
   const columnCount = (table.headers ?? table.rows[0] ?? []).length
@@ -117,8 +122,10 @@ export const capture = (machine: FakeMachine, params: OpParams<"capture">) => {
     height,
     coveredBy: covering.map((other) => Look.infoOf(machine, other)),
     ...(window && { window: Look.infoOf(machine, window), frame: keepFrame(window) }),
-    ...(window && params.read && !window.hung && !window.elevated
-      && { snapshot: snapshotOf(machine, window, params.read) }),
+    ...(window &&
+      params.read &&
+      !window.hung &&
+      !window.elevated && { snapshot: snapshotOf(machine, window, params.read) }),
   }
   return { result, bytes: paint(window ? [...covering, window] : visible, rect, width, height) }
 }

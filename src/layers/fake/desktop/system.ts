@@ -49,15 +49,17 @@ export const fileList = (machine: FakeMachine, params: OpParams<"fileList">): Op
     filesUnder(machine, path).map(([file, bytes]) => {
       const [name = "", ...deeper] = win32.relative(path, file).split("\\")
       const kind = deeper.length > 0 ? "directory" : "file"
-      return [name, {
+      return [
         name,
-        kind,
-        sizeBytes: kind === "file" ? bytes.length : 0,
-        modifiedAt: new Date(0).toISOString(),
-      }] as const
+        { name, kind, sizeBytes: kind === "file" ? bytes.length : 0, modifiedAt: new Date(0).toISOString() },
+      ] as const
     }),
   )
-  return { path, entries: [...entries.values()].slice(0, params.maxEntries), truncated: entries.size > params.maxEntries }
+  return {
+    path,
+    entries: [...entries.values()].slice(0, params.maxEntries),
+    truncated: entries.size > params.maxEntries,
+  }
 }
 
 export const launch = (machine: FakeMachine, { name, args = [], read }: OpParams<"launch">): OpResult<"launch"> => {
@@ -75,18 +77,20 @@ export const launch = (machine: FakeMachine, { name, args = [], read }: OpParams
 }
 
 export const processes = (machine: FakeMachine) =>
-  machine.windows.filter(({ owner }) => owner === undefined).map(({ processId, executablePath, title }) => ({
-    pid: processId,
-    name: win32.parse(executablePath).name,
-    executablePath,
-    mainWindowTitle: title,
-  }))
+  machine.windows
+    .filter(({ owner }) => owner === undefined)
+    .map(({ processId, executablePath, title }) => ({
+      pid: processId,
+      name: win32.parse(executablePath).name,
+      executablePath,
+      mainWindowTitle: title,
+    }))
 
 export const kill = (machine: FakeMachine, { pid, name, force }: OpParams<"kill">): OpResult<"kill"> => {
   const wanted = name?.toLowerCase().replace(/\.exe$/, "")
-  const pids = processes(machine).filter((found) => found.pid === pid || found.name.toLowerCase() === wanted).map((found) =>
-    found.pid
-  )
+  const pids = processes(machine)
+    .filter((found) => found.pid === pid || found.name.toLowerCase() === wanted)
+    .map((found) => found.pid)
   if (pids.length === 0) throw new E.NotFound({ reason: "process", detail: String(name ?? pid) })
   const failed = machine.windows
     .filter((window) => pids.includes(window.processId) && (window.elevated || (window.hung && !force)))

@@ -10,7 +10,11 @@ const needsTurn = (machine: FakeMachine, op: HelperOp, params: object) => {
   if (op === "turn") return (params as OpParams<"turn">).keep
   if (op !== "act") return op === "input" || op === "launch"
   const { input, steps, window } = params as OpParams<"act">
-  return input !== "background" || steps.some(({ kind }) => kind === "window") || machine.foreground?.processId === window.processId
+  return (
+    input !== "background" ||
+    steps.some(({ kind }) => kind === "window") ||
+    machine.foreground?.processId === window.processId
+  )
 }
 
 const obstacleTo = ({ held, turn }: FakeMachine, { conversation, holder }: Sender) => {
@@ -18,7 +22,9 @@ const obstacleTo = ({ held, turn }: FakeMachine, { conversation, holder }: Sende
   if (holding && holding.conversation === conversation) {
     return new InputBlocked({ reason: "held", detail: "this conversation or its script holds a key or button down" })
   }
-  const doing = holding ? "holding a key or button down" : turn && turn.conversation !== conversation && "running a script"
+  const doing = holding
+    ? "holding a key or button down"
+    : turn && turn.conversation !== conversation && "running a script"
   return doing ? new InputBlocked({ reason: "busy", detail: `another conversation is ${doing}` }) : undefined
 }
 
@@ -27,10 +33,12 @@ export const inTurn = (lock: Semaphore.Semaphore, machine: FakeMachine, op: Help
   Effect.fnUntraced(function* <A>(operation: Effect.Effect<A>) {
     if (op !== "act" && !needsTurn(machine, op, params)) return yield* operation
     for (let left = machine.turnWaitMs; ; left -= POLL_MS) {
-      const outcome = yield* lock.withPermit(Effect.suspend((): Effect.Effect<A | InputBlocked> => {
-        const obstacle = needsTurn(machine, op, params) ? obstacleTo(machine, params) : undefined
-        return obstacle ? Effect.succeed(obstacle) : operation
-      }))
+      const outcome = yield* lock.withPermit(
+        Effect.suspend((): Effect.Effect<A | InputBlocked> => {
+          const obstacle = needsTurn(machine, op, params) ? obstacleTo(machine, params) : undefined
+          return obstacle ? Effect.succeed(obstacle) : operation
+        }),
+      )
       if (!(outcome instanceof InputBlocked)) return outcome
       if (outcome.reason === "held" || left <= 0) return yield* Effect.die(outcome)
       yield* Effect.sleep(POLL_MS)

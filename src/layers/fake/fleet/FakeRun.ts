@@ -151,7 +151,9 @@ export class FakeRun {
       pre_tree_fingerprint: task.base_tree,
       ...outputFields(captured(result.stdout), captured(result.stderr)),
       ...(result.tests && { tests: { cases: result.tests, unreadable: [] } }),
-      ...(task.artifacts && { artifacts: files.map(({ path, data }) => ({ path, bytes: data.length, sha256: this.#store(data) })) }),
+      ...(task.artifacts && {
+        artifacts: files.map(({ path, data }) => ({ path, bytes: data.length, sha256: this.#store(data) })),
+      }),
     }
   }
 }

@@ -50,16 +50,18 @@ export const admit = (
   [asked = "", ...args]: ReadonlyArray<string>,
   { project, cwd, env }: { readonly project: string; readonly cwd: string; readonly env: Env },
 ): Effect.Effect<{ readonly program: string; readonly args: ReadonlyArray<string> }, OfferRefused> => {
-  const named = allow.filter(([program = "", ...fixed]) =>
-    programName(program) === programName(asked) && fixed.every((word, at) => word === args[at])
+  const named = allow.filter(
+    ([program = "", ...fixed]) =>
+      programName(program) === programName(asked) && fixed.every((word, at) => word === args[at]),
   )
   if (named.length === 0) {
     const allowed = allow.length === 0 ? "nothing" : allow.map(shown).join(", ")
     return refuse(
       "COMMAND_NOT_ALLOWED",
-      `${
-        shown([asked, ...args])
-      } is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`,
+      `${shown([
+        asked,
+        ...args,
+      ])} is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`,
     )
   }
   const file = programFile(findProgram(asked, cwd, env))
@@ -82,8 +84,8 @@ export const admit = (
   if (admitting) return Effect.succeed({ program: admitting.program, args })
   return refuse(
     "COMMAND_NOT_ALLOWED",
-    `The entry ${shown(entries[0]!.entry)} does not admit ${
-      shown([objections[0]!])
-    }, which could load other code or reach outside the project. Put it in the entry, or allow the program as a whole.`,
+    `The entry ${shown(entries[0]!.entry)} does not admit ${shown([
+      objections[0]!,
+    ])}, which could load other code or reach outside the project. Put it in the entry, or allow the program as a whole.`,
   )
 }

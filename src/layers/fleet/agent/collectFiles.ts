@@ -38,14 +38,21 @@ const namesMatching = (project: string, pattern: string) => {
 /** Regular files inside the project, links followed. `node_modules` and `.git` are entered only when a glob names them. */
 const matching = Effect.fnUntraced(function* (project: string, cwd: string, globs: ReadonlyArray<string>) {
   const folder = Glob.escape(relative(project, cwd).replaceAll(sep, "/"))
-  const names = yield* Effect.forEach(globs, (glob) => namesMatching(project, posix.join(folder, glob.replaceAll("\\", "/"))))
+  const names = yield* Effect.forEach(globs, (glob) =>
+    namesMatching(project, posix.join(folder, glob.replaceAll("\\", "/"))),
+  )
   const found = new Map<string, Match>()
   for (const name of names.flat()) {
     const file = realPath(join(project, name))
     const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
     if (file === undefined || !stats?.isFile()) continue
     const path = relative(project, file).replaceAll(sep, "/")
-    found.set(path, { file, path, bytes: stats.size, mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` })
+    found.set(path, {
+      file,
+      path,
+      bytes: stats.size,
+      mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+    })
   }
   return [...found.keys()].toSorted().map((path) => found.get(path)!)
 })
@@ -66,7 +73,8 @@ export const readReports = (project: string, reports: ReadonlyArray<Match>) =>
     let bytes = 0
     for (const { file, path, bytes: size } of reports) {
       try {
-        if ((bytes += size) > MAX_JUNIT_BYTES) throw new Error(`The reports are over ${MAX_JUNIT_BYTES} bytes together.`)
+        if ((bytes += size) > MAX_JUNIT_BYTES)
+          throw new Error(`The reports are over ${MAX_JUNIT_BYTES} bytes together.`)
         files.push({ path, data: await readFile(file) })
       } catch (error) {
         unreadable.push({ path, problem: (error as Error).message })

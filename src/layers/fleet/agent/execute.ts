@@ -31,14 +31,17 @@ const gate = Effect.fnUntraced(function* (worker: Worker, offer: Offer, argv: Re
     return yield* refuse("EMPTY_BATCH", "The batch has no items, and some programs would then run everything.")
   }
   // A program that is named by its path may be among the files still to come.
-  for (const words of [argv, ...(sync?.setup ? [sync.setup.argv] : [])].filter(([program = ""]) => isBareName(program))) {
+  for (const words of [argv, ...(sync?.setup ? [sync.setup.argv] : [])].filter(([program = ""]) =>
+    isBareName(program),
+  )) {
     yield* admit(worker.allow, words, { project: worker.project, cwd: worker.project, env: worker.env })
   }
-  const leaves = (glob: string) => /^([\\/]|[a-z]:)/i.test(glob) || normalizeCwd(`${offer.cwd_rel}/${glob}`) === undefined
+  const leaves = (glob: string) =>
+    /^([\\/]|[a-z]:)/i.test(glob) || normalizeCwd(`${offer.cwd_rel}/${glob}`) === undefined
   if (leaves(".")) {
     return yield* refuse("CWD_OUTSIDE_PROJECT", `${offer.cwd_rel} leads out of the project. Name a folder inside it.`)
   }
-  const outside = [...offer.junit ?? [], ...offer.artifacts ?? []].find(leaves)
+  const outside = [...(offer.junit ?? []), ...(offer.artifacts ?? [])].find(leaves)
   if (outside) {
     return yield* refuse(
       "PATH_OUTSIDE_PROJECT",
@@ -56,30 +59,33 @@ const gate = Effect.fnUntraced(function* (worker: Worker, offer: Offer, argv: Re
 })
 
 /** The result is spooled before the uploads, which may take long, so that a crash during them does not lose it. */
-const withArtifacts = Effect.fnUntraced(
-  function* (worker: Worker, job: Job, findings: Findings, files: ReadonlyArray<Match>) {
-    const { offer } = job
-    const hashed = []
-    for (const { file, path, bytes } of files) {
-      const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
-      if (sha256 !== undefined) hashed.push({ file, artifact: { path, bytes, sha256, stored: false } })
-    }
-    const result: Findings = {
-      ...findings,
-      artifacts: hashed.map(({ artifact }) => artifact),
-      warnings: [...findings.warnings ?? [], ...(hashed.length < files.length ? ["ARTIFACT_UNREADABLE"] : [])],
-    }
-    yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, result)))
-    const uploads = hashed.map(({ file, artifact }) =>
-      insist(worker.link.upload(artifact.sha256, offer.task_id, file), 6).pipe(
-        Effect.map(() => (artifact.stored = true)),
-        Effect.ignore,
-      )
-    )
-    yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), job.cancelled)
-    return result
-  },
-)
+const withArtifacts = Effect.fnUntraced(function* (
+  worker: Worker,
+  job: Job,
+  findings: Findings,
+  files: ReadonlyArray<Match>,
+) {
+  const { offer } = job
+  const hashed = []
+  for (const { file, path, bytes } of files) {
+    const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
+    if (sha256 !== undefined) hashed.push({ file, artifact: { path, bytes, sha256, stored: false } })
+  }
+  const result: Findings = {
+    ...findings,
+    artifacts: hashed.map(({ artifact }) => artifact),
+    warnings: [...(findings.warnings ?? []), ...(hashed.length < files.length ? ["ARTIFACT_UNREADABLE"] : [])],
+  }
+  yield* Effect.ignore(worker.spool.finished(offer, envelopeFor(offer, worker.profile, result)))
+  const uploads = hashed.map(({ file, artifact }) =>
+    insist(worker.link.upload(artifact.sha256, offer.task_id, file), 6).pipe(
+      Effect.map(() => (artifact.stored = true)),
+      Effect.ignore,
+    ),
+  )
+  yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), job.cancelled)
+  return result
+})
 
 const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job: Job) {
   const { offer } = job
@@ -93,8 +99,8 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
   const ran = yield* launch(worker, job, argv, project, cwd)
 
   const after = yield* workspace.after
-  const changed = after
-    && (yield* Effect.orElseSucceed(worker.verifier.changedPaths(project, before, after), () => undefined))
+  const changed =
+    after && (yield* Effect.orElseSucceed(worker.verifier.changedPaths(project, before, after), () => undefined))
   const undeclared = undeclaredWrites(offer, changed ?? [])
   const [reports, artifacts] = [yield* reportsAfter, yield* artifactsAfter]
   const stale = [...reports.stale, ...artifacts.stale].map(({ path }) => path)
@@ -120,14 +126,13 @@ const run = Effect.fnUntraced(function* (worker: Worker, enter: Workspaces, job:
     head_commit: after?.commit ?? before.commit,
     facts: factsOf(project),
     toolchain: yield* worker.versions(USUAL_TOOLS),
-    warnings: [...ran.warnings ?? [], ...made.map(([, warning]) => warning)],
+    warnings: [...(ran.warnings ?? []), ...made.map(([, warning]) => warning)],
     ...(message && { message }),
     ...(setup && { setup }),
-    ...(changed
-      && {
-        changed_paths: changed.slice(0, MAX_LISTED_PATHS),
-        changed_paths_omitted: Math.max(0, changed.length - MAX_LISTED_PATHS),
-      }),
+    ...(changed && {
+      changed_paths: changed.slice(0, MAX_LISTED_PATHS),
+      changed_paths_omitted: Math.max(0, changed.length - MAX_LISTED_PATHS),
+    }),
     ...(offer.junit?.length && { tests: yield* readReports(project, reports.written) }),
   }
   return offer.artifacts?.length
@@ -159,6 +164,6 @@ export const execute = (worker: Worker, enter: Workspaces, job: Job): Effect.Eff
         status: "crashed",
         warnings: ["AGENT_ERROR"],
         message: `The agent failed: ${Cause.pretty(cause).slice(0, 1000)}`,
-      })
+      }),
     ),
   )

@@ -30,11 +30,14 @@ export const w2mIdentityFile = (env: Env) => env.DSH_DEVICE_FILE || join(dshHome
 export const readIdentity = (files: ReadonlyArray<string>) => {
   const file = files.find((path) => existsSync(path))
   return Effect.try({
-    try: () => (file === undefined
-      ? undefined
-      : Schema.decodeUnknownSync(Identity)(JSON.parse(new TextDecoder().decode(readFileSync(file))))),
+    try: () =>
+      file === undefined
+        ? undefined
+        : Schema.decodeUnknownSync(Identity)(JSON.parse(new TextDecoder().decode(readFileSync(file)))),
     catch: () =>
-      new AgentStopped({ problem: `${file} is damaged or from a later release. Restore it, or delete it and pair again.` }),
+      new AgentStopped({
+        problem: `${file} is damaged or from a later release. Restore it, or delete it and pair again.`,
+      }),
   })
 }
 

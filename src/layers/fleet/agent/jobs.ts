@@ -29,7 +29,8 @@ const PHASES = { waiting: "preparing", running: "running", reporting: "finalizin
 
 const LOST: Findings = {
   status: "lost",
-  message: "The agent was stopped after the command had started. It may have run, in part or whole, and was not run again.",
+  message:
+    "The agent was stopped after the command had started. It may have run, in part or whole, and was not run again.",
 }
 
 /** An agent's leases, from offer to delivered result. Runs take turns in order of arrival, as they share a work tree. */
@@ -46,8 +47,10 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
   const giveTurns = () => {
     const running = inStage("running")
     for (const next of inStage("waiting")) {
-      const joins = running[0]?.offer.task_id === next.offer.task_id && running.length < config.slots
-        && canShareWorkTree(next.offer)
+      const joins =
+        running[0]?.offer.task_id === next.offer.task_id &&
+        running.length < config.slots &&
+        canShareWorkTree(next.offer)
       if (running.length > 0 && !joins) return
       next.stage = "running"
       startedLately = true
@@ -65,13 +68,17 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
 
   const post = (envelope: CompleteEnvelope) => link.post("/v1/result", envelope, Schema.Unknown)
   const postFitting = (envelope: CompleteEnvelope) =>
-    Effect.catchIf(post(envelope), ({ status }) => status === 413, () => post(shrunk(envelope)))
+    Effect.catchIf(
+      post(envelope),
+      ({ status }) => status === 413,
+      () => post(shrunk(envelope)),
+    )
 
   const deliver = (offer: Offer, envelope: CompleteEnvelope) =>
     postFitting(envelope).pipe(
       Effect.retry({ while: (error) => !isFinal(error) || error.status === 401, schedule: backoff }),
       Effect.catch((error) =>
-        Effect.sync(() => log(`The relay did not take the result of ${offer.task_id}: ${error.message}`))
+        Effect.sync(() => log(`The relay did not take the result of ${offer.task_id}: ${error.message}`)),
       ),
       Effect.andThen(Effect.ignore(spool.sent(offer))),
     )
@@ -134,7 +141,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
         yield* postFitting(entry.step === "finished" ? entry.envelope : yield* conclude(entry.offer, LOST))
         yield* spool.sent(entry.offer)
       }
-    }).pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore)
+    }).pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore),
   )
   const fork = yield* FiberSet.makeRuntime()
 

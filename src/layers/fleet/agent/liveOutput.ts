@@ -18,9 +18,8 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink, { task_i
   const ended = Latch.makeUnsafe()
 
   const send = Effect.suspend(() => {
-    const gap: Array<OutputChunk> = skipped > 0
-      ? [{ stream: "stderr", text: `\n[... ${skipped} characters not shown live ...]\n` }]
-      : []
+    const gap: Array<OutputChunk> =
+      skipped > 0 ? [{ stream: "stderr", text: `\n[... ${skipped} characters not shown live ...]\n` }] : []
     const chunks = [...waiting, ...gap]
     waiting = []
     chars = skipped = 0
@@ -30,14 +29,16 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink, { task_i
       : Effect.ignore(link.post("/v1/output", { task_id, index, chunks }, Schema.Unknown))
   })
 
-  const pump = yield* Effect.forkChild(Effect.gen(function* () {
-    while (!ended.isOpen()) {
-      yield* Effect.raceFirst(pending.await, ended.await)
+  const pump = yield* Effect.forkChild(
+    Effect.gen(function* () {
+      while (!ended.isOpen()) {
+        yield* Effect.raceFirst(pending.await, ended.await)
+        yield* send
+        yield* Effect.timeoutOption(ended.await, PAUSE)
+      }
       yield* send
-      yield* Effect.timeoutOption(ended.await, PAUSE)
-    }
-    yield* send
-  }))
+    }),
+  )
 
   return {
     write: ({ stream, text }: OutputChunk) => {

@@ -1,5 +1,16 @@
 import { randomUUID } from "node:crypto"
-import { accessSync, chmodSync, constants, existsSync, lstatSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { arch, homedir, hostname, release, tmpdir } from "node:os"
 import { basename, delimiter, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -34,15 +45,15 @@ export const commandEnvironment = (env: Env, passEnv: ReadonlyArray<string>): En
   const bundled = env.DSH_RUNTIME_DEPS || join(dshHome(env), "dsh-runtimes", "dsh-primary-runtime", "dependencies")
   const fallbacks = [
     ...(programName(process.execPath) === "node" ? [dirname(process.execPath)] : []),
-    ...["", "bin", "node", "node/bin", "python", "python/bin"].map((folder) => join(bundled, folder)).filter((folder) =>
-      existsSync(folder)
-    ),
+    ...["", "bin", "node", "node/bin", "python", "python/bin"]
+      .map((folder) => join(bundled, folder))
+      .filter((folder) => existsSync(folder)),
   ]
   const path = variableName(env, "PATH")
   const inherited = Object.entries(withoutSecrets(env, passEnv)).filter(([name]) => !REPOSITORY_VARIABLE.test(name))
   return {
     ...Object.fromEntries(inherited),
-    [path]: [...new Set([...env[path]?.split(delimiter) ?? [], ...fallbacks])].join(delimiter),
+    [path]: [...new Set([...(env[path]?.split(delimiter) ?? []), ...fallbacks])].join(delimiter),
   }
 }
 
@@ -69,8 +80,14 @@ export const probeFileSystem = (folder: string): FileSystemCaps => {
   writeFileSync(file, "")
   const caps = {
     case_sensitive_fs: !existsSync(join(probe, "FILE")),
-    symlinks: holds(() => symlinkSync("file", join(probe, "link")), () => existsSync(join(probe, "link"))),
-    exec_bit: holds(() => chmodSync(file, 0o755), () => (statSync(file).mode & 0o100) !== 0),
+    symlinks: holds(
+      () => symlinkSync("file", join(probe, "link")),
+      () => existsSync(join(probe, "link")),
+    ),
+    exec_bit: holds(
+      () => chmodSync(file, 0o755),
+      () => (statSync(file).mode & 0o100) !== 0,
+    ),
   }
   rmSync(probe, { recursive: true, force: true, maxRetries: 5 })
   return caps
@@ -93,7 +110,10 @@ const KNOWN_TOOLS = [
   ...USUAL_TOOLS,
   ..."python3 pnpm yarn bun deno go cargo rustc java dotnet ruby php gcc clang cmake make swift docker".split(" "),
 ]
-const VERSION_ARGUMENT = new Map([["go", "version"], ["java", "-version"]])
+const VERSION_ARGUMENT = new Map([
+  ["go", "version"],
+  ["java", "-version"],
+])
 
 /** A tool's version, or null. It is asked again once the program's file has changed. */
 export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<ReadonlyArray<string>>) => {

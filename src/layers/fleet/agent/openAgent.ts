@@ -15,7 +15,15 @@ import { AnchorVerifierGit } from "../git/AnchorVerifierGit.ts"
 import { syncTree } from "../git/syncTree.ts"
 import { realPath } from "./admit.ts"
 import { identityFile, readIdentity, w2mIdentityFile } from "./identity.ts"
-import { commandEnvironment, defaultName, isWritable, platformOf, probeFileSystem, toolVersions, USUAL_TOOLS } from "./machine.ts"
+import {
+  commandEnvironment,
+  defaultName,
+  isWritable,
+  platformOf,
+  probeFileSystem,
+  toolVersions,
+  USUAL_TOOLS,
+} from "./machine.ts"
 import { type Credentials, pairing } from "./pairing.ts"
 import { relayLink } from "./relayLink.ts"
 import { openSpool } from "./spool.ts"
@@ -30,7 +38,8 @@ export interface AgentHost {
   readonly anchors?: Layer.Layer<AnchorVerifier>
 }
 
-export const agentStateFolder = (config: AgentConfig, env: Env) => resolve(config.state ?? join(stateFolder(env), "agent"))
+export const agentStateFolder = (config: AgentConfig, env: Env) =>
+  resolve(config.state ?? join(stateFolder(env), "agent"))
 
 const invalid = (problem: string) => new InvalidConfig({ problem })
 
@@ -39,7 +48,8 @@ const Greeted = Schema.Struct({ heartbeat_ms: Schema.Natural })
 /** Claims the state folder and looks the machine over. It does not dial the relay; `greet` does. */
 export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env, version, log, anchors }: AgentHost) {
   const project = realPath(config.project)
-  if (project === undefined) return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)
+  if (project === undefined)
+    return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)
   if (config.desktopSystem && !config.desktop) return yield* invalid("--desktop-system adds to --desktop. Give both.")
   if (config.desktop && !onWindows) return yield* invalid("--desktop works only on Windows.")
 
@@ -57,7 +67,11 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
   const commandEnv = commandEnvironment(env, config.passEnv)
   const versions = toolVersions(commandEnv, state, allow)
   const abilities = yield* inState(state, () => probeFileSystem(state))
-  const capsNow = Effect.map(versions(USUAL_TOOLS), (tools) => ({ ...abilities, writable: isWritable(project), ...tools }))
+  const capsNow = Effect.map(versions(USUAL_TOOLS), (tools) => ({
+    ...abilities,
+    writable: isWritable(project),
+    ...tools,
+  }))
   const profile: Profile = {
     machine_name: config.name ?? identity?.machine_name ?? defaultName(),
     platform: platformOf(env),
@@ -101,15 +115,17 @@ export const openAgent = Effect.fnUntraced(function* (config: AgentConfig, { env
     config.pair ? Redacted.value(config.pair) : env.W2M_PAIRING_CODE,
   )
   /** Pairs if need be and says what this machine has now. A W2M relay has no such route, and gives undefined. */
-  const greet = withToken(Effect.gen(function* () {
-    const caps = yield* capsNow
-    const haves = config.acceptSync && { sync_has: yield* Effect.andThen(sync.survey, sync.haves) }
-    return yield* Effect.catchIf(
-      link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted),
-      ({ status }) => status === 404,
-      () => Effect.undefined,
-    )
-  }))
+  const greet = withToken(
+    Effect.gen(function* () {
+      const caps = yield* capsNow
+      const haves = config.acceptSync && { sync_has: yield* Effect.andThen(sync.survey, sync.haves) }
+      return yield* Effect.catchIf(
+        link.post("/v1/hello", { ...profile, caps, ...haves }, Greeted),
+        ({ status }) => status === 404,
+        () => Effect.undefined,
+      )
+    }),
+  )
 
   return { worker, greet, withToken, identity: () => credentials.identity! }
 })

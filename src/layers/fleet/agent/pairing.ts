@@ -36,25 +36,33 @@ export const pairing = (
     const reply = yield* link.post("/v1/pair", { ...profile, pairing_code: code, machine_id }, Paired)
     if ((reply.protocol_version ?? PROTOCOL_VERSION) !== PROTOCOL_VERSION) {
       return yield* new AgentStopped({
-        problem:
-          `The relay speaks protocol ${reply.protocol_version}, and this agent ${PROTOCOL_VERSION}. Update the agent.`,
+        problem: `The relay speaks protocol ${reply.protocol_version}, and this agent ${PROTOCOL_VERSION}. Update the agent.`,
       })
     }
     code = undefined
-    yield* adopt({ machine_id, machine_name: profile.machine_name, device_token: reply.device_token, rabbit_url: link.url })
+    yield* adopt({
+      machine_id,
+      machine_name: profile.machine_name,
+      device_token: reply.device_token,
+      rabbit_url: link.url,
+    })
   })
 
   const pair = (otherwise: string) =>
-    Effect.suspend(() => (code
-      ? pairAs(credentials.identity?.machine_id ?? randomUUID())
-      : Effect.fail(new AgentStopped({ problem: otherwise })))
+    Effect.suspend(() =>
+      code
+        ? pairAs(credentials.identity?.machine_id ?? randomUUID())
+        : Effect.fail(new AgentStopped({ problem: otherwise })),
     ).pipe(
       // The id is taken and we lack its token, so to the relay this is a new machine.
-      Effect.catchIf((error) => error.code === "MACHINE_EXISTS", () => pairAs(randomUUID())),
+      Effect.catchIf(
+        (error) => error.code === "MACHINE_EXISTS",
+        () => pairAs(randomUUID()),
+      ),
       Effect.mapError((error) =>
         error._tag === "LinkFailure" && !isPassing(error)
           ? new AgentStopped({ problem: `${link.url} refused to pair: ${error.message}` })
-          : error
+          : error,
       ),
     )
 
@@ -71,14 +79,11 @@ export const pairing = (
         () => Effect.void,
       )
     }
-    const result = yield* Effect.catchIf(
-      call,
-      isUnauthorized,
-      () =>
-        Effect.andThen(
-          pair(`${link.url} does not know this machine: it was revoked, or the relay is a new one. ${NEXT}`),
-          call,
-        ),
+    const result = yield* Effect.catchIf(call, isUnauthorized, () =>
+      Effect.andThen(
+        pair(`${link.url} does not know this machine: it was revoked, or the relay is a new one. ${NEXT}`),
+        call,
+      ),
     )
     const identity = credentials.identity!
     if (identity.rabbit_url !== link.url || identity.machine_name !== profile.machine_name) {

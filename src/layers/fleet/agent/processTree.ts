@@ -24,8 +24,9 @@ interface Process {
 
 const outputOf = ([program, ...args]: readonly [string, ...Array<string>]) =>
   new Promise<string>((resolve) =>
-    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) => resolve(stdout))
-      .stdin?.end()
+    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) =>
+      resolve(stdout),
+    ).stdin?.end(),
   )
 
 const procFile = (pid: string, name: string) => {
@@ -37,15 +38,20 @@ const procFile = (pid: string, name: string) => {
 }
 
 const livingProcesses = async (): Promise<Array<Process>> => {
-  const rows = process.platform === "linux"
-    ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)).map((pid) => {
-      const stat = procFile(pid, "stat")
-      const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-      return [pid, state, parent, group, procFile(pid, "environ")]
-    })
-    : (await outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="])).split("\n")
-      .map((line) => /^\s*(\d+)\s+(\S)\S*\s+(\d+)\s+(\d+)(.*)/.exec(line)?.slice(1) ?? [])
-  return rows.filter(([, state]) => state && state !== "Z")
+  const rows =
+    process.platform === "linux"
+      ? readdirSync("/proc")
+          .filter((name) => /^\d+$/.test(name))
+          .map((pid) => {
+            const stat = procFile(pid, "stat")
+            const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+            return [pid, state, parent, group, procFile(pid, "environ")]
+          })
+      : (await outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="]))
+          .split("\n")
+          .map((line) => /^\s*(\d+)\s+(\S)\S*\s+(\d+)\s+(\d+)(.*)/.exec(line)?.slice(1) ?? [])
+  return rows
+    .filter(([, state]) => state && state !== "Z")
     .map(([pid, , parent, group, environment = ""]) => ({
       pid: Number(pid),
       parent: Number(parent),
@@ -78,7 +84,9 @@ const killOnUnix = async (marker: string, group: number | undefined) => {
   while (known.size > 0 && Date.now() < forceAt + GRACE_MS) {
     await sleep(50)
     const left = await members()
-    if (Date.now() >= forceAt) { for (const pid of left) signal(pid, "SIGKILL") }
+    if (Date.now() >= forceAt) {
+      for (const pid of left) signal(pid, "SIGKILL")
+    }
   }
 }
 

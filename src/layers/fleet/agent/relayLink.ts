@@ -95,15 +95,21 @@ export const relayLink = Effect.fnUntraced(function* (url: string, token: () => 
     let watchdog = giveUpAfter(READY_WITHIN_MS, "no event arrived; a proxy may be buffering the stream")
     let ready = false
     response.socket.setTimeout(0)
-    const parser = Sse.makeParser((frame) => {
-      const event = frame._tag === "Event" ? Option.getOrUndefined(decodeEvent(frame.data)) : undefined
-      if (event?.type === "ready") {
-        ready = true
-        clearTimeout(watchdog)
-        watchdog = giveUpAfter(MISSED_PINGS * Math.max(event.heartbeat_ms ?? W2M_PING_MS, 500), "the relay went silent")
-      }
-      if (event) onEvent(event)
-    }, { maxEventSize: 32 * 2 ** 20 })
+    const parser = Sse.makeParser(
+      (frame) => {
+        const event = frame._tag === "Event" ? Option.getOrUndefined(decodeEvent(frame.data)) : undefined
+        if (event?.type === "ready") {
+          ready = true
+          clearTimeout(watchdog)
+          watchdog = giveUpAfter(
+            MISSED_PINGS * Math.max(event.heartbeat_ms ?? W2M_PING_MS, 500),
+            "the relay went silent",
+          )
+        }
+        if (event) onEvent(event)
+      },
+      { maxEventSize: 32 * 2 ** 20 },
+    )
     try {
       for await (const chunk of response.setEncoding("utf8")) {
         if (ready) watchdog.refresh()

@@ -42,10 +42,12 @@ const start = (command: Command) => {
   const seen: { exitedAt?: number; error?: Error } = {}
   const capture = (stream: OutputChunk["stream"]) => {
     const taken = outputCapture(command.encoding, command.policy)
-    child[stream]?.on("error", () => {}).on("data", (chunk: Buffer) => {
-      const text = taken.write(chunk)
-      command.onOutput?.({ stream, text })
-    })
+    child[stream]
+      ?.on("error", () => {})
+      .on("data", (chunk: Buffer) => {
+        const text = taken.write(chunk)
+        command.onOutput?.({ stream, text })
+      })
     return () => {
       child[stream]?.removeAllListeners("data").destroy()
       return taken.end()
@@ -55,16 +57,28 @@ const start = (command: Command) => {
     seen.exitedAt ??= Date.now()
     Deferred.doneUnsafe(exited, Effect.void)
   }
-  child.on("exit", onExit).on("close", () => Deferred.doneUnsafe(closed, Effect.void)).on("error", (error) => {
-    seen.error = error
-    onExit()
-  })
+  child
+    .on("exit", onExit)
+    .on("close", () => Deferred.doneUnsafe(closed, Effect.void))
+    .on("error", (error) => {
+      seen.error = error
+      onExit()
+    })
   const kill = Effect.promise(async () => {
     if (child.pid !== undefined) await killTree(command.marker, { pid: child.pid, startedAt, exitedAt: seen.exitedAt })
     child.kill("SIGKILL")
   })
   const closesSoon = Effect.map(Effect.timeoutOption(Deferred.await(closed), LINGER), (done) => done._tag === "Some")
-  return { child, startedAt, seen, exited, closesSoon, kill, endStdout: capture("stdout"), endStderr: capture("stderr") }
+  return {
+    child,
+    startedAt,
+    seen,
+    exited,
+    closesSoon,
+    kill,
+    endStdout: capture("stdout"),
+    endStderr: capture("stderr"),
+  }
 }
 
 /** Runs a program with no shell and no input. On timeout, cancel or interruption, its whole process tree is ended. */
@@ -94,8 +108,8 @@ export const runCommand = (command: Command): Effect.Effect<Findings, OfferRefus
       const message = seen.error
         ? `Cannot start ${command.program}: ${seen.error.message}.`
         : ending === "timeout"
-        ? `It was still running after ${command.timeoutMs} ms. Raise the timeout if it needs longer.`
-        : lingers && "Processes that it left behind kept its output open, and were ended."
+          ? `It was still running after ${command.timeoutMs} ms. Raise the timeout if it needs longer.`
+          : lingers && "Processes that it left behind kept its output open, and were ended."
       return {
         status: ending !== "exit" ? ending : exitCode === null ? "crashed" : exitCode === 0 ? "ok" : "nonzero_exit",
         exit_code: exitCode,

@@ -14,13 +14,16 @@ const LONGEST_PAUSE_MS = 10_000
 /** A link that drops sooner than this does not count as recovered, so a flapping relay is not hammered. */
 const STEADY_MS = 5000
 
-const isOffer = Schema.is(Schema.Struct({ type: Schema.Literal("task.offer"), task_id: Id, index: Schema.Unknown, attempt: Schema.Unknown }))
+const isOffer = Schema.is(
+  Schema.Struct({ type: Schema.Literal("task.offer"), task_id: Id, index: Schema.Unknown, attempt: Schema.Unknown }),
+)
 
 /** Starts an agent that lives as long as the scope, and returns once it is online. It keeps dialling until then. */
 export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) {
   const { worker, greet, withToken, identity } = yield* openAgent(config, host)
   const { link, log, profile } = worker
-  if (worker.allow.length === 0 && !config.desktop) log('The allow-list is empty, so every command will be refused. Add one with --allow "npm test".')
+  if (worker.allow.length === 0 && !config.desktop)
+    log('The allow-list is empty, so every command will be refused. Add one with --allow "npm test".')
   const jobs = yield* makeJobs(worker)
   const online = Deferred.makeUnsafe<void>()
   let relay: { readonly heartbeat_ms: number } | undefined
@@ -29,7 +32,15 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
   const refuseUnreadable = ({ task_id, index, attempt }: { task_id: string; index: unknown; attempt: unknown }) => {
     const message = "The agent cannot read this offer. It may be from a later release: update the agent."
     log(`${task_id}: ${message}`)
-    const envelope = { task_id, index, attempt, machine_id: identity().machine_id, status: "refused", refusal_reason: "OFFER_UNREADABLE", message }
+    const envelope = {
+      task_id,
+      index,
+      attempt,
+      machine_id: identity().machine_id,
+      status: "refused",
+      refusal_reason: "OFFER_UNREADABLE",
+      message,
+    }
     Effect.runFork(Effect.ignore(link.post("/v1/result", envelope, Schema.Unknown)))
   }
 
@@ -55,7 +66,8 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       const error = yield* Effect.flip(session)
       if (error._tag === "AgentStopped") return yield* error
-      if (onlineAt !== undefined || error.message !== lastProblem) log(`No link to ${link.url} (${error.message}). Trying again.`)
+      if (onlineAt !== undefined || error.message !== lastProblem)
+        log(`No link to ${link.url} (${error.message}). Trying again.`)
       if (onlineAt !== undefined && Date.now() - onlineAt > STEADY_MS) pause = FIRST_PAUSE_MS
       lastProblem = error.message
       onlineAt = undefined
@@ -64,11 +76,16 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
   })
 
   // A beat that hangs on a dead connection must not hold up the next one.
-  const heartbeats = Effect.forever(Effect.suspend(() => {
-    const presence = relay === undefined ? Effect.void : Effect.ignore(link.post("/v1/heartbeat", {}, Schema.Unknown))
-    const beats = Effect.all([presence, jobs.heartbeats(relay === undefined)], { concurrency: 2 })
-    return Effect.andThen(Effect.forkChild(beats), Effect.sleep(Math.min(config.heartbeatMs, relay?.heartbeat_ms ?? config.heartbeatMs)))
-  }))
+  const heartbeats = Effect.forever(
+    Effect.suspend(() => {
+      const presence = relay === undefined ? Effect.void : Effect.ignore(link.post("/v1/heartbeat", {}, Schema.Unknown))
+      const beats = Effect.all([presence, jobs.heartbeats(relay === undefined)], { concurrency: 2 })
+      return Effect.andThen(
+        Effect.forkChild(beats),
+        Effect.sleep(Math.min(config.heartbeatMs, relay?.heartbeat_ms ?? config.heartbeatMs)),
+      )
+    }),
+  )
 
   const connection = yield* Effect.forkScoped(stayConnected)
   yield* Effect.raceFirst(Deferred.await(online), Fiber.join(connection))
@@ -77,7 +94,9 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
   if (config.desktop) {
     const { desktopBridge } = yield* Effect.promise(() => import("../../desktop/relay/bridge.ts"))
     const token = () => identity().device_token ?? null
-    yield* Effect.forkScoped(desktopBridge({ url: link.url, token, stateFolder: worker.state, allowSystem: config.desktopSystem, log }))
+    yield* Effect.forkScoped(
+      desktopBridge({ url: link.url, token, stateFolder: worker.state, allowSystem: config.desktopSystem, log }),
+    )
   }
 
   const idledOut = Effect.flatMap(
@@ -89,6 +108,9 @@ export const serve = Effect.fnUntraced(function* (config: AgentConfig, host: Age
     name: profile.machine_name,
     state: worker.state,
     /** Succeeds when `once` is done, and fails when the agent cannot go on, as after it was revoked. */
-    finished: Effect.raceFirst(Fiber.join(connection), config.once ? Effect.raceFirst(jobs.answeredOne, idledOut) : Effect.never),
+    finished: Effect.raceFirst(
+      Fiber.join(connection),
+      config.once ? Effect.raceFirst(jobs.answeredOne, idledOut) : Effect.never,
+    ),
   }
 })

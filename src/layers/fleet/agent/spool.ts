@@ -11,7 +11,7 @@ import { inState } from "./stateFolder.ts"
 
 /** It goes out exactly as it was sealed, also when another release wrote it. */
 const SealedEnvelope = Schema.declare((value): value is CompleteEnvelope =>
-  Schema.is(Schema.Struct({ task_id: Schema.String }))(value)
+  Schema.is(Schema.Struct({ task_id: Schema.String }))(value),
 )
 
 const version = Schema.Literal(1)
@@ -36,14 +36,19 @@ export const openSpool = Effect.fnUntraced(function* (state: string) {
   const folder = join(state, "spool")
   const fileOf = (offer: Offer, ending = ".json") => join(folder, leaseKey(offer) + ending)
   const files = (ending: string) =>
-    readdirSync(folder).filter((name) => name.endsWith(ending)).map((name) => join(folder, name))
+    readdirSync(folder)
+      .filter((name) => name.endsWith(ending))
+      .map((name) => join(folder, name))
   const read = (file: string) => Option.getOrUndefined(decodeEntry(readFileSync(file, "utf8")))
   const save = (entry: Entry) =>
     inState(folder, () => replaceFile(fileOf(entry.offer), JSON.stringify(entry), { flush: entry.step !== "accepted" }))
 
   const prune = () => {
-    const sent = files(".sent").map((file) => ({ file, at: statSync(file).mtimeMs })).toSorted((a, b) => b.at - a.at)
-    for (const [rank, { file, at }] of sent.entries()) if (rank >= KEPT_RESULTS || at < Date.now() - KEPT_MS) rmSync(file)
+    const sent = files(".sent")
+      .map((file) => ({ file, at: statSync(file).mtimeMs }))
+      .toSorted((a, b) => b.at - a.at)
+    for (const [rank, { file, at }] of sent.entries())
+      if (rank >= KEPT_RESULTS || at < Date.now() - KEPT_MS) rmSync(file)
   }
 
   yield* inState(folder, () => {
@@ -65,7 +70,7 @@ export const openSpool = Effect.fnUntraced(function* (state: string) {
     find: (offer: Offer) =>
       inState(folder, () => {
         const file = [fileOf(offer), fileOf(offer, ".sent")].find((path) => existsSync(path))
-        return file === undefined ? undefined : read(file) ?? "unreadable" as const
+        return file === undefined ? undefined : (read(file) ?? ("unreadable" as const))
       }),
     unsent: inState(folder, () => files(".json").map((file) => ({ file, entry: read(file) }))),
   }

@@ -17,7 +17,8 @@ export const RelayClientLive = Layer.effect(
     )
     // A call that is cancelled while loading must not leave its interruption in the cache.
     const client = Effect.uninterruptible(yield* Effect.cached(loading))
-    const use = <A, E>(method: (client: RelayClient["Service"]) => Effect.Effect<A, E>) => Effect.flatMap(client, method)
+    const use = <A, E>(method: (client: RelayClient["Service"]) => Effect.Effect<A, E>) =>
+      Effect.flatMap(client, method)
     return RelayClient.of({
       probe: use((relay) => relay.probe),
       identity: use((relay) => relay.identity),

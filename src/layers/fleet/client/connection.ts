@@ -8,10 +8,17 @@ import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
 import type { Settings } from "../../../services/Settings.ts"
 
 const readLine = (folder: string, name: string) =>
-  Effect.promise(() => readFile(join(folder, name), "utf8").then((text) => text.trim(), () => ""))
+  Effect.promise(() =>
+    readFile(join(folder, name), "utf8").then(
+      (text) => text.trim(),
+      () => "",
+    ),
+  )
 
 const sameRelay = (a: string, b: string) => {
-  const [first, second] = [a, b].map((url) => URL.parse(url.replace("//localhost:", "//127.0.0.1:"))?.href.replace(/\/$/, ""))
+  const [first, second] = [a, b].map((url) =>
+    URL.parse(url.replace("//localhost:", "//127.0.0.1:"))?.href.replace(/\/$/, ""),
+  )
   return first !== undefined && first === second
 }
 
@@ -20,10 +27,14 @@ export const connectionOf = ({ config: { fleet }, env, home }: Settings["Service
   const localRelay = defaultRelayState(home)
 
   const url = Effect.gen(function* () {
-    const text = fleet.rabbitUrl || env.W2M_RABBIT_URL ||
-      (fleet.stateDir && (yield* readLine(fleet.stateDir, RELAY_URL_FILE))) || (yield* readLine(localRelay, RELAY_URL_FILE))
+    const text =
+      fleet.rabbitUrl ||
+      env.W2M_RABBIT_URL ||
+      (fleet.stateDir && (yield* readLine(fleet.stateDir, RELAY_URL_FILE))) ||
+      (yield* readLine(localRelay, RELAY_URL_FILE))
     if (!text) {
-      const problem = "No relay is set. Start one on this machine with `farhand relay`, or set fleet.rabbitUrl or W2M_RABBIT_URL."
+      const problem =
+        "No relay is set. Start one on this machine with `farhand relay`, or set fleet.rabbitUrl or W2M_RABBIT_URL."
       return yield* new RelayNotConfigured({ problem })
     }
     return yield* Effect.fromResult(relayBaseUrl(text, fleet.insecure, "fleet.insecure (--insecure)")).pipe(
@@ -32,11 +43,16 @@ export const connectionOf = ({ config: { fleet }, env, home }: Settings["Service
   })
 
   const tokenFor = Effect.fnUntraced(function* (url: string) {
-    const given = (fleet.operatorToken && Redacted.value(fleet.operatorToken)) || env.W2M_OPERATOR_TOKEN ||
+    const given =
+      (fleet.operatorToken && Redacted.value(fleet.operatorToken)) ||
+      env.W2M_OPERATOR_TOKEN ||
       (fleet.stateDir && (yield* readLine(fleet.stateDir, OPERATOR_TOKEN_FILE)))
     // The token of a relay on this machine must not go to any other.
-    const token = given?.trim() ||
-      (sameRelay(url, yield* readLine(localRelay, RELAY_URL_FILE)) ? yield* readLine(localRelay, OPERATOR_TOKEN_FILE) : "")
+    const token =
+      given?.trim() ||
+      (sameRelay(url, yield* readLine(localRelay, RELAY_URL_FILE))
+        ? yield* readLine(localRelay, OPERATOR_TOKEN_FILE)
+        : "")
     return /^[!-~]+$/.test(token) ? token : yield* new NoOperatorToken({ url })
   })
 

@@ -21,7 +21,12 @@ export const localIdentity = ({ config, env, home }: Settings["Service"]): Effec
       onFailure: ({ message }) => ({ ...blank, problem: message }),
       onSuccess: (device) =>
         device
-          ? { ...blank, machineId: device.machine_id, machineName: device.machine_name ?? null, paired: Boolean(device.device_token) }
+          ? {
+              ...blank,
+              machineId: device.machine_id,
+              machineName: device.machine_name ?? null,
+              paired: Boolean(device.device_token),
+            }
           : blank,
     })
   })

@@ -27,22 +27,27 @@ const sseOptions = { maxEventSize: 2 ** 28 }
 const backoff = Schedule.min([Schedule.exponential("50 millis"), Schedule.spaced("2 seconds")])
 
 const mayPass = (error: RelayError) =>
-  error._tag === "RelayUnreachable" || (error._tag === "RelayRefused" && [429, 500, 502, 503, 504].includes(error.status) &&
+  error._tag === "RelayUnreachable" ||
+  (error._tag === "RelayRefused" &&
+    [429, 500, 502, 503, 504].includes(error.status) &&
     error.reason !== "NO_ONLINE_DEVICE")
 
 /** Never quotes the failure itself, which may hold the request and with it the token. */
-const explain = (url: string) => (failure: unknown): RelayError => {
-  if (failure instanceof RelayRefusal) {
-    return new RelayRefused({ status: failure.status, reason: failure.code, detail: failure.message })
+const explain =
+  (url: string) =>
+  (failure: unknown): RelayError => {
+    if (failure instanceof RelayRefusal) {
+      return new RelayRefused({ status: failure.status, reason: failure.code, detail: failure.message })
+    }
+    if (Predicate.isTagged(failure, "TimeoutError")) return new RelayUnreachable({ url, reason: "timed out" })
+    const notOurs = "is not that of a Farhand relay"
+    if (!HttpClientError.isHttpClientError(failure))
+      return new RelayUnreachable({ url, reason: `the reply ${notOurs}` })
+    const { cause } = failure.reason
+    const code = Predicate.hasProperty(cause, "code") ? String(cause.code) : undefined
+    const reason = code ?? (failure.response ? `HTTP ${failure.response.status} ${notOurs}` : "the connection failed")
+    return new RelayUnreachable({ url, reason })
   }
-  if (Predicate.isTagged(failure, "TimeoutError")) return new RelayUnreachable({ url, reason: "timed out" })
-  const notOurs = "is not that of a Farhand relay"
-  if (!HttpClientError.isHttpClientError(failure)) return new RelayUnreachable({ url, reason: `the reply ${notOurs}` })
-  const { cause } = failure.reason
-  const code = Predicate.hasProperty(cause, "code") ? String(cause.code) : undefined
-  const reason = code ?? (failure.response ? `HTTP ${failure.response.status} ${notOurs}` : "the connection failed")
-  return new RelayUnreachable({ url, reason })
-}
 
 const toUpdates = (event: RunEvent): Array<RunUpdate> => {
   if (event.type === "finished") return event.aggregate ? [{ type: "verdict", report: event.aggregate }] : []
@@ -56,7 +61,10 @@ export const makeRelayHttp = Effect.fnUntraced(function* (settings: Settings["Se
   )
   const connection = connectionOf(settings)
   const makeApi = (baseUrl: string, token: string) =>
-    HttpApiClient.makeWith(RelayApi, { baseUrl, httpClient: HttpClient.mapRequest(http, HttpClientRequest.bearerToken(token)) })
+    HttpApiClient.makeWith(RelayApi, {
+      baseUrl,
+      httpClient: HttpClient.mapRequest(http, HttpClientRequest.bearerToken(token)),
+    })
   type Api = Effect.Success<ReturnType<typeof makeApi>>
 
   let current: { readonly url: string; readonly token: string; readonly api: Api } | undefined
@@ -79,7 +87,10 @@ export const makeRelayHttp = Effect.fnUntraced(function* (settings: Settings["Se
     })
 
   const history: RelayClient["Service"]["history"] = (query) =>
-    Effect.map(call((api) => api.operator.history({ query })), ({ tasks }) => tasks)
+    Effect.map(
+      call((api) => api.operator.history({ query })),
+      ({ tasks }) => tasks,
+    )
 
   const probe = Effect.gen(function* () {
     const url = yield* connection.url
@@ -87,58 +98,104 @@ export const makeRelayHttp = Effect.fnUntraced(function* (settings: Settings["Se
     const health = yield* open.health().pipe(Effect.timeout("5 seconds"), Effect.mapError(explain(url)), Effect.result)
     if (health._tag === "Failure") {
       const { failure } = health
-      return { url, health: null, httpStatus: failure._tag === "RelayRefused" ? failure.status : null, problem: failure.message }
+      return {
+        url,
+        health: null,
+        httpStatus: failure._tag === "RelayRefused" ? failure.status : null,
+        problem: failure.message,
+      }
     }
-    const problem = yield* Effect.match(history({ limit: 1 }), { onFailure: (error) => error.message, onSuccess: () => null })
+    const problem = yield* Effect.match(history({ limit: 1 }), {
+      onFailure: (error) => error.message,
+      onSuccess: () => null,
+    })
     return { url, health: health.success, httpStatus: 200, problem }
-  }).pipe(Effect.catch(({ message }) => Effect.succeed<RelayProbe>({ url: null, health: null, httpStatus: null, problem: message })))
+  }).pipe(
+    Effect.catch(({ message }) =>
+      Effect.succeed<RelayProbe>({ url: null, health: null, httpStatus: null, problem: message }),
+    ),
+  )
 
   const submit: RelayClient["Service"]["submit"] = (payload) =>
     once((api) => api.operator.submit({ payload })).pipe(
       Effect.catchIf(
         (error) => error._tag === "RelayRefused" && error.reason === "TASK_EXISTS",
-        () => Effect.map(once((api) => api.operator.task({ params: { id: payload.task_id } })), ({ leases }) => ({ seq: 0, leases })),
+        () =>
+          Effect.map(
+            once((api) => api.operator.task({ params: { id: payload.task_id } })),
+            ({ leases }) => ({ seq: 0, leases }),
+          ),
       ),
       Effect.retry({ while: mayPass, schedule: Schedule.upTo(backoff, { duration: "20 seconds" }) }),
-      Effect.catchTag("RelayUnreachable", ({ url, reason }) => new RelayUnreachable({ url, reason, taskId: payload.task_id })),
+      Effect.catchTag(
+        "RelayUnreachable",
+        ({ url, reason }) => new RelayUnreachable({ url, reason, taskId: payload.task_id }),
+      ),
     )
 
   const watchOnce = (id: string, output: boolean) =>
-    Stream.unwrap(Effect.map(connect, ({ api, url }) =>
-      Stream.unwrap(api.operator.watch({ params: { id }, query: { output }, sseOptions })).pipe(
-        Stream.mapError(explain(url)),
-        Stream.timeoutOrElse({ duration: SILENCE_LIMIT, orElse: () => Stream.empty }),
-        Stream.flatMap((event) => Stream.fromIterable(toUpdates(event))),
-        Stream.concat(Stream.fail(new RelayUnreachable({ url, reason: "the stream ended before the verdict" }))),
-      )))
+    Stream.unwrap(
+      Effect.map(connect, ({ api, url }) =>
+        Stream.unwrap(api.operator.watch({ params: { id }, query: { output }, sseOptions })).pipe(
+          Stream.mapError(explain(url)),
+          Stream.timeoutOrElse({ duration: SILENCE_LIMIT, orElse: () => Stream.empty }),
+          Stream.flatMap((event) => Stream.fromIterable(toUpdates(event))),
+          Stream.concat(Stream.fail(new RelayUnreachable({ url, reason: "the stream ended before the verdict" }))),
+        ),
+      ),
+    )
 
   const watch: RelayClient["Service"]["watch"] = (id, { output }) =>
     watchOnce(id, output).pipe(
-      Stream.catchIf(mayPass, (error): Stream.Stream<RunUpdate> => Stream.succeed({ type: "disconnected", problem: error.message })),
+      Stream.catchIf(mayPass, (error): Stream.Stream<RunUpdate> =>
+        Stream.succeed({ type: "disconnected", problem: error.message }),
+      ),
       Stream.repeat(backoff),
       Stream.takeUntil(({ type }) => type === "verdict"),
     )
 
   const download = (hash: string) =>
-    call((api) => Effect.flatMap(api.blobs.download({ params: { sha256: hash } }), Stream.mkUint8Array), TRANSFER_LIMIT).pipe(
+    call(
+      (api) => Effect.flatMap(api.blobs.download({ params: { sha256: hash } }), Stream.mkUint8Array),
+      TRANSFER_LIMIT,
+    ).pipe(
       Effect.filterOrFail(
         (data) => sha256(data) === hash,
-        () => new RelayRefused({ status: 200, reason: "BAD_BLOB", detail: `The bytes that came do not have the hash ${hash}.` }),
+        () =>
+          new RelayRefused({
+            status: 200,
+            reason: "BAD_BLOB",
+            detail: `The bytes that came do not have the hash ${hash}.`,
+          }),
       ),
     )
 
   const client: RelayClient["Service"] = {
     probe,
     identity: localIdentity(settings),
-    devices: Effect.map(call((api) => api.operator.devices()), ({ devices }) => devices),
+    devices: Effect.map(
+      call((api) => api.operator.devices()),
+      ({ devices }) => devices,
+    ),
     submit,
     watch,
-    report: (id) => Effect.map(call((api) => api.operator.task({ params: { id } })), ({ aggregate }) => aggregate),
-    cancel: (id) => Effect.map(call((api) => api.operator.cancel({ params: { id } })), ({ cancelled }) => cancelled),
+    report: (id) =>
+      Effect.map(
+        call((api) => api.operator.task({ params: { id } })),
+        ({ aggregate }) => aggregate,
+      ),
+    cancel: (id) =>
+      Effect.map(
+        call((api) => api.operator.cancel({ params: { id } })),
+        ({ cancelled }) => cancelled,
+      ),
     history,
     upload: (data) => {
       const params = { sha256: sha256(data) }
-      const sending = call((api) => api.blobs.upload({ params, query: {}, payload: Stream.succeed(data) }), TRANSFER_LIMIT)
+      const sending = call(
+        (api) => api.blobs.upload({ params, query: {}, payload: Stream.succeed(data) }),
+        TRANSFER_LIMIT,
+      )
       return Effect.as(sending, params.sha256)
     },
     download,

@@ -34,16 +34,19 @@ export const AnchorVerifierGit = Layer.effect(
         const onlyTreeDiffers = warm.commit === expected.commit && warm.tree !== expected.tree
         const actual = onlyTreeDiffers ? (yield* fingerprint(checkout, { ...options, cold: true })).anchors : warm
         const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
-        const paths = mismatch === null
-          ? []
-          : yield* Effect.orElseSucceed(pathsThatDiffer(checkout, expected, actual.tree), () => [])
+        const paths =
+          mismatch === null
+            ? []
+            : yield* Effect.orElseSucceed(pathsThatDiffer(checkout, expected, actual.tree), () => [])
         return { actual, mismatch, paths } satisfies AnchorCheck
       }),
 
       changedPaths: Effect.fn("AnchorVerifier.changedPaths")(function* (directory, before, after) {
         if (before.tree === after.tree) return []
         const { git, prefix } = yield* open(directory)
-        return (yield* diffTrees(git, before.tree, after.tree)).map(({ path }) => posix.relative(`/${prefix}`, `/${path}`))
+        return (yield* diffTrees(git, before.tree, after.tree)).map(({ path }) =>
+          posix.relative(`/${prefix}`, `/${path}`),
+        )
       }),
     })
   }),

@@ -18,27 +18,34 @@ const refuseWhatCannotTravel = Effect.fnUntraced(function* ({ git }: Checkout, t
   if (submodules.length > 0) return yield* new SyncRefused({ reason: "SYNC_SUBMODULE", subjects: submodules })
   const input = entries.map(({ path }) => `${path}\0`).join("")
   // Otherwise git passes over the attributes files of folders that a sparse checkout leaves out.
-  const answers = fields(yield* git(["-c", "core.sparseCheckout=false", "check-attr", "-z", "--stdin", "filter"], { input }))
-  const filtered = entries.filter((_, at) => !/^(unspecified|unset)$/.test(answers[3 * at + 2]!)).map(({ path }) => path)
+  const answers = fields(
+    yield* git(["-c", "core.sparseCheckout=false", "check-attr", "-z", "--stdin", "filter"], { input }),
+  )
+  const filtered = entries
+    .filter((_, at) => !/^(unspecified|unset)$/.test(answers[3 * at + 2]!))
+    .map(({ path }) => path)
   if (filtered.length > 0) return yield* new SyncRefused({ reason: "SYNC_FILTER", subjects: filtered })
 })
 
 /** The commit and the two trees travel; history does not. */
-const packFor = Effect.fnUntraced(
-  function* ({ git }: Checkout, anchors: Anchors, haves: ReadonlyArray<string>, maxBytes: number) {
-    const shared = yield* presentObjects(git, haves)
-    const wanted = [anchors.tree, `${anchors.commit}^{tree}`, ...shared.map((id) => `^${id}^{tree}`)]
-    const lacking = lines(yield* git(["rev-list", "--objects", "--stdin"], { input: `${wanted.join("\n")}\n` }))
-    // A line that starts with a dash offers a tree as a base for deltas, so a changed folder costs a few bytes.
-    const input = [...shared.slice(0, 3).map((id) => `-${id}`), anchors.commit, ...lacking, ""].join("\n")
-    return yield* git(["pack-objects", "--stdout", "-q", "--threads=1", "--delta-base-offset"], { input, maxBytes }).pipe(
-      Effect.catchIf(
-        (error) => error.detail === TOO_MUCH_OUTPUT,
-        () => new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }),
-      ),
-    )
-  },
-)
+const packFor = Effect.fnUntraced(function* (
+  { git }: Checkout,
+  anchors: Anchors,
+  haves: ReadonlyArray<string>,
+  maxBytes: number,
+) {
+  const shared = yield* presentObjects(git, haves)
+  const wanted = [anchors.tree, `${anchors.commit}^{tree}`, ...shared.map((id) => `^${id}^{tree}`)]
+  const lacking = lines(yield* git(["rev-list", "--objects", "--stdin"], { input: `${wanted.join("\n")}\n` }))
+  // A line that starts with a dash offers a tree as a base for deltas, so a changed folder costs a few bytes.
+  const input = [...shared.slice(0, 3).map((id) => `-${id}`), anchors.commit, ...lacking, ""].join("\n")
+  return yield* git(["pack-objects", "--stdout", "-q", "--threads=1", "--delta-base-offset"], { input, maxBytes }).pipe(
+    Effect.catchIf(
+      (error) => error.detail === TOO_MUCH_OUTPUT,
+      () => new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }),
+    ),
+  )
+})
 
 export const ProjectSourceGit = Layer.effect(
   ProjectSource,
@@ -50,7 +57,11 @@ export const ProjectSourceGit = Layer.effect(
         const checkout = yield* open(directory)
         const { anchors, plain } = yield* fingerprint(checkout, {})
         if (!plain) yield* refuseWhatCannotTravel(checkout, anchors.tree)
-        return { anchors, prefix: checkout.prefix, pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes) }
+        return {
+          anchors,
+          prefix: checkout.prefix,
+          pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes),
+        }
       }),
 
       listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {
@@ -59,7 +70,9 @@ export const ProjectSourceGit = Layer.effect(
         const glob = Glob.make(pattern)
         // Run in `directory`, git lists just that part of the tree, with paths relative to it.
         const entries = yield* listTree(gitIn(directory, env, {}, { GIT_OBJECT_DIRECTORY: checkout.scratch }), tree)
-        return entries.map(({ path }) => path).filter((path) => Glob.match(glob, path) && isFile(join(directory, path)))
+        return entries
+          .map(({ path }) => path)
+          .filter((path) => Glob.match(glob, path) && isFile(join(directory, path)))
           .toSorted()
       }),
     })

@@ -43,7 +43,8 @@ const addSuspects = Effect.fnUntraced(
     const before = new Map(suspects.map(({ path, entry }) => [path, entry]))
     const after = new Map(read)
     for (const file of suspects) if (added.has(keyOf(file))) after.set(file.path, added.get(keyOf(file))!)
-    const changes = [...new Set([...before.keys(), ...after.keys()])].toSorted()
+    const changes = [...new Set([...before.keys(), ...after.keys()])]
+      .toSorted()
       .filter((path) => before.get(path) !== after.get(path))
       .map((path): PathChange => ({ path, entry: after.get(path) ?? null }))
     const tree = changes.length === 0 ? seed : yield* patchTree(checkout, seed, folders, changes)
@@ -57,32 +58,37 @@ const addSuspects = Effect.fnUntraced(
  * The tree that `git add -A` would make of `index`, which is used up, and how it differs from the seed. `marked` is
  * undefined where the files' times cannot be used; with `whole`, no short cut is taken.
  */
-export const addFiles = Effect.fnUntraced(
-  function* (checkout: Checkout, index: string, scanned: Scanned, marked: ReadonlyArray<Marked> | undefined, whole: boolean) {
-    const { seed, suspects, config, rules } = scanned
-    if (suspects.length === 0) return { tree: seed, changes: [] }
-    // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
-    const rulesDeleted = !isOn(config, "core.sparsecheckout")
-      && suspects.some(({ path }) => isAttributesFile(path) && !isRegularFile(join(checkout.root, path)))
-    if (rulesDeleted) yield* checkout.git(["read-tree", seed], { env: { GIT_INDEX_FILE: index } })
-    if (rulesDeleted || !marked) return yield* addAll(checkout, index, seed)
+export const addFiles = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  index: string,
+  scanned: Scanned,
+  marked: ReadonlyArray<Marked> | undefined,
+  whole: boolean,
+) {
+  const { seed, suspects, config, rules } = scanned
+  if (suspects.length === 0) return { tree: seed, changes: [] }
+  // `status` goes by the committed text of a deleted attributes file and `add` does not, so no file can be passed over.
+  const rulesDeleted =
+    !isOn(config, "core.sparsecheckout") &&
+    suspects.some(({ path }) => isAttributesFile(path) && !isRegularFile(join(checkout.root, path)))
+  if (rulesDeleted) yield* checkout.git(["read-tree", seed], { env: { GIT_INDEX_FILE: index } })
+  if (rulesDeleted || !marked) return yield* addAll(checkout, index, seed)
 
-    // The blobs must still be there, so a cache that was deleted and made anew counts as another.
-    const { ino, birthtimeMs } = yield* inCache(checkout.directory, () => statSync(checkout.scratch))
-    const under = `${seed} ${rules.hash} ${checkout.scratch} ${ino} ${birthtimeMs}`
-    const known = remembered.get(checkout.memory)
-    const patched = whole
-      ? undefined
-      : yield* addSuspects(checkout, scanned, marked, known?.under === under ? known.added : new Map())
-    const outcome = patched ?? (yield* addAll(checkout, index, seed))
+  // The blobs must still be there, so a cache that was deleted and made anew counts as another.
+  const { ino, birthtimeMs } = yield* inCache(checkout.directory, () => statSync(checkout.scratch))
+  const under = `${seed} ${rules.hash} ${checkout.scratch} ${ino} ${birthtimeMs}`
+  const known = remembered.get(checkout.memory)
+  const patched = whole
+    ? undefined
+    : yield* addSuspects(checkout, scanned, marked, known?.under === under ? known.added : new Map())
+  const outcome = patched ?? (yield* addAll(checkout, index, seed))
 
-    const changed = new Map(outcome.changes.map(({ path, entry }) => [path, entry]))
-    const added = new Map<string, string>()
-    for (const file of marked) {
-      const entry = changed.has(file.path) ? changed.get(file.path) : file.entry
-      if (entry && file.found && file.mark !== undefined) added.set(keyOf(file), entry)
-    }
-    remembered.set(checkout.memory, { under, added })
-    return outcome
-  },
-)
+  const changed = new Map(outcome.changes.map(({ path, entry }) => [path, entry]))
+  const added = new Map<string, string>()
+  for (const file of marked) {
+    const entry = changed.has(file.path) ? changed.get(file.path) : file.entry
+    if (entry && file.found && file.mark !== undefined) added.set(keyOf(file), entry)
+  }
+  remembered.set(checkout.memory, { under, added })
+  return outcome
+})

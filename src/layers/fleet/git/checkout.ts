@@ -99,7 +99,8 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
         const directory = realpathSync.native(given)
         return { directory, mark: `${directory} ${repositoryMark(directory)}` }
       },
-      catch: () => new UnverifiableAnchor({ directory: given, reason: "NOT_A_REPO", detail: "there is no such folder" }),
+      catch: () =>
+        new UnverifiableAnchor({ directory: given, reason: "NOT_A_REPO", detail: "there is no such folder" }),
     })
     const known = opened.get(mark)
     if (known?.program !== undefined && existsSync(known.program)) {

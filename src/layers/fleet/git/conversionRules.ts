@@ -26,16 +26,20 @@ export const conversionRules = (
   attributeFiles: ReadonlyArray<string>,
   committed: string,
 ): Rules => {
-  const personal = config.get("core.attributesfile")?.replace(/^~(?=\/)/, () => homeOf(checkout))
-    ?? personalFile(checkout, "attributes")
-  const files = [...new Set(attributeFiles)].toSorted()
+  const personal =
+    config.get("core.attributesfile")?.replace(/^~(?=\/)/, () => homeOf(checkout)) ??
+    personalFile(checkout, "attributes")
+  const files = [...new Set(attributeFiles)]
+    .toSorted()
     .concat(checkout.infoAttributes, personal, systemFiles(checkout, "gitattributes"))
   const texts = files.map((file) => [file, contentOf(resolve(checkout.root, file))] as const)
   // For a file that a sparse checkout leaves out, or that was deleted, git may go by the committed text.
   const missing = texts.some(([file, text]) => text === null && attributeFiles.includes(file))
-  const outOfSight = missing || config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
+  const outOfSight =
+    missing || config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
   return {
     hash: sha256(JSON.stringify([[...config], committed, texts])),
-    onlyLineEndings: !outOfSight && !texts.some(([, text]) => /[\s"](filter|ident|working-tree-encoding)\b/.test(text ?? "")),
+    onlyLineEndings:
+      !outOfSight && !texts.some(([, text]) => /[\s"](filter|ident|working-tree-encoding)\b/.test(text ?? "")),
   }
 }

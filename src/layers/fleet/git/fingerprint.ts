@@ -49,76 +49,110 @@ const loadKept = (checkout: Checkout, index: string) =>
     }
   })
 
-const scan = Effect.fnUntraced(function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
+const scan = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  index: string,
+  loaded: Kept | undefined,
+  baseline?: string,
+) {
   const seeded = (head: string | undefined, rules: string | null) =>
     Effect.map(
       seedIndex(checkout, index, { head, baseline, before: loaded, afresh: rules === null }),
       (seeded): Kept => ({ ...seeded, rules, last: null }),
     )
   const head = likelyHead(checkout)
-  let kept = loaded && loaded.seed === (baseline ?? loaded.headTree) && loaded.commit === (head ?? loaded.commit)
-    ? loaded
-    : yield* seeded(head, loaded?.rules ?? null)
+  let kept =
+    loaded && loaded.seed === (baseline ?? loaded.headTree) && loaded.commit === (head ?? loaded.commit)
+      ? loaded
+      : yield* seeded(head, loaded?.rules ?? null)
   for (let round = 0; round < MAX_SCANS; round++) {
-    const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], { concurrency: 2 })
-    const attributeFiles = [...Object.keys(kept.attributes), ...status.suspects.map(({ path }) => path), ...status.ignored]
-    const rules = conversionRules(checkout, config, attributeFiles.filter(isAttributesFile), JSON.stringify(kept.attributes))
+    const [status, config] = yield* Effect.all([readStatus(checkout.git, index), readConfig(checkout)], {
+      concurrency: 2,
+    })
+    const attributeFiles = [
+      ...Object.keys(kept.attributes),
+      ...status.suspects.map(({ path }) => path),
+      ...status.ignored,
+    ]
+    const rules = conversionRules(
+      checkout,
+      config,
+      attributeFiles.filter(isAttributesFile),
+      JSON.stringify(kept.attributes),
+    )
     const rulesHeld = kept.rules === null || kept.rules === rules.hash
-    if (rulesHeld && status.commit === kept.commit) return { status, config, rules, kept: { ...kept, rules: rules.hash } }
+    if (rulesHeld && status.commit === kept.commit)
+      return { status, config, rules, kept: { ...kept, rules: rules.hash } }
     kept = yield* seeded(undefined, rulesHeld ? rules.hash : null)
   }
   const detail = "HEAD or the git config keeps changing"
   return yield* new UnverifiableAnchor({ directory: checkout.directory, reason: "ANCHOR_COLLECTION_FAILED", detail })
 })
 
-const measure = Effect.fnUntraced(
-  function* (checkout: Checkout, index: string, loaded: Kept | undefined, baseline?: string) {
-    const { directory } = checkout
-    const startedAt = Date.now()
-    const version = () => {
-      const found = statSync(index, { throwIfNoEntry: false })
-      return `${found?.ino} ${found?.mtimeMs}`
-    }
-    const before = version()
-    const { status, config, rules, kept } = yield* scan(checkout, index, loaded, baseline)
+const measure = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  index: string,
+  loaded: Kept | undefined,
+  baseline?: string,
+) {
+  const { directory } = checkout
+  const startedAt = Date.now()
+  const version = () => {
+    const found = statSync(index, { throwIfNoEntry: false })
+    return `${found?.ino} ${found?.mtimeMs}`
+  }
+  const before = version()
+  const { status, config, rules, kept } = yield* scan(checkout, index, loaded, baseline)
 
-    if (version() !== before) {
-      yield* Effect.tryPromise({
-        try: async () => {
-          await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
-          await copyIndex(index, `${index}.keep`)
-          renameInsisting(`${index}.keep`, keptIndex(checkout, kept))
-        },
-        catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
-      })
-    }
-
-    // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
-    const marked = isOn(config, "core.sparsecheckout") ? undefined : markSuspects(checkout, status.suspects)
-    const files = marked && markOfAll(checkout, marked)
-    const scanned = { ...kept, config, rules, suspects: status.suspects }
-    const { tree, uncommitted } = kept.last !== null && kept.last.files === files ? kept.last : yield* Effect.map(
-      addFiles(checkout, index, scanned, marked, !loaded),
-      ({ tree, changes }) => ({ tree, uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length } }),
-    )
-
-    const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
-    yield* inCache(directory, () => {
-      if (JSON.stringify(next) !== JSON.stringify(loaded)) {
-        replaceFile(keptFile(checkout), JSON.stringify(next), { flush: false })
-      }
-      if (loaded && keptIndex(checkout, loaded) !== keptIndex(checkout, next)) {
-        rmSync(keptIndex(checkout, loaded), { force: true })
-      }
+  if (version() !== before) {
+    yield* Effect.tryPromise({
+      try: async () => {
+        await distrustBackdatedEntries(index, startedAt, kept.seed.length / 2)
+        await copyIndex(index, `${index}.keep`)
+        renameInsisting(`${index}.keep`, keptIndex(checkout, kept))
+      },
+      catch: (error) => new UnverifiableAnchor({ directory, reason: "TEMP_INDEX_FAILED", detail: String(error) }),
     })
-    const { commit, branch } = status
-    const anchors: Anchors = { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) }
-    const { changes, total } = uncommitted
-    const plain = rules.onlyLineEndings && !kept.hasSubmodules && changes.length === total
-      && !changes.some(({ entry }) => isSubmodule(entry))
-    return { anchors, plain }
-  },
-)
+  }
+
+  // In a sparse checkout, only a whole `add -A` knows which missing files count as present.
+  const marked = isOn(config, "core.sparsecheckout") ? undefined : markSuspects(checkout, status.suspects)
+  const files = marked && markOfAll(checkout, marked)
+  const scanned = { ...kept, config, rules, suspects: status.suspects }
+  const { tree, uncommitted } =
+    kept.last !== null && kept.last.files === files
+      ? kept.last
+      : yield* Effect.map(addFiles(checkout, index, scanned, marked, !loaded), ({ tree, changes }) => ({
+          tree,
+          uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length },
+        }))
+
+  const next = { ...kept, last: files === undefined ? null : { files, tree, uncommitted } }
+  yield* inCache(directory, () => {
+    if (JSON.stringify(next) !== JSON.stringify(loaded)) {
+      replaceFile(keptFile(checkout), JSON.stringify(next), { flush: false })
+    }
+    if (loaded && keptIndex(checkout, loaded) !== keptIndex(checkout, next)) {
+      rmSync(keptIndex(checkout, loaded), { force: true })
+    }
+  })
+  const { commit, branch } = status
+  const anchors: Anchors = {
+    commit,
+    tree,
+    branch,
+    dirty: tree !== kept.headTree,
+    uncommitted,
+    lineEndings: lineEndings(config),
+  }
+  const { changes, total } = uncommitted
+  const plain =
+    rules.onlyLineEndings &&
+    !kept.hasSubmodules &&
+    changes.length === total &&
+    !changes.some(({ entry }) => isSubmodule(entry))
+  return { anchors, plain }
+})
 
 export interface Fingerprint {
   readonly anchors: Anchors

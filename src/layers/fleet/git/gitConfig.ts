@@ -23,8 +23,10 @@ export const personalFile = (checkout: Checkout, name: string) =>
   join(checkout.env.XDG_CONFIG_HOME || join(homeOf(checkout), ".config"), "git", name)
 
 /** Where a distribution's git, and one with a prefix of its own such as Homebrew's or Git for Windows, look for it. */
-export const systemFiles = ({ program }: Checkout, name: string) =>
-  [`/etc/${name}`, ...["../..", "../../.."].map((up) => resolve(program ?? "/", up, "etc", name))]
+export const systemFiles = ({ program }: Checkout, name: string) => [
+  `/etc/${name}`,
+  ...["../..", "../../.."].map((up) => resolve(program ?? "/", up, "etc", name)),
+]
 
 const RELEVANT = /^(core|filter|attr)\./
 /** These bring in files that may not exist yet, or that depend on the branch. */
@@ -39,7 +41,7 @@ export const readConfig = Effect.fnUntraced(function* (checkout: Checkout) {
   const known = remembered.get(checkout.memory)
   const { GIT_CONFIG_GLOBAL: global, GIT_CONFIG_SYSTEM: system } = checkout.env
   const files = [
-    ...known?.origins ?? [],
+    ...(known?.origins ?? []),
     ...(global ? [global] : [join(homeOf(checkout), ".gitconfig"), personalFile(checkout, "config")]),
     ...(system ? [system] : systemFiles(checkout, "gitconfig")),
   ]
@@ -49,13 +51,16 @@ export const readConfig = Effect.fnUntraced(function* (checkout: Checkout) {
 
   const output = fields(yield* checkout.git(["config", "-z", "--show-origin", "--list"]))
   const origins = output.filter((field, at) => at % 2 === 0 && field.startsWith("file:")).map((field) => field.slice(5))
-  const entries = output.filter((_, at) => at % 2 === 1).map((entry) => {
-    const [key = "", ...value] = entry.split("\n")
-    return [key, value.length === 0 ? "true" : value.join("\n")] as const
-  })
+  const entries = output
+    .filter((_, at) => at % 2 === 1)
+    .map((entry) => {
+      const [key = "", ...value] = entry.split("\n")
+      return [key, value.length === 0 ? "true" : value.join("\n")] as const
+    })
   const config: GitConfig = new Map(entries.filter(([key]) => RELEVANT.test(key)))
-  const watchable = !entries.some(([key]) => REACHES_FURTHER.test(key))
-    && origins.every((file) => contentOf(resolve(checkout.root, file)) !== null)
+  const watchable =
+    !entries.some(([key]) => REACHES_FURTHER.test(key)) &&
+    origins.every((file) => contentOf(resolve(checkout.root, file)) !== null)
   remembered.set(checkout.memory, { origins: [...new Set(origins)], text: watchable ? text : null, config })
   return config
 })

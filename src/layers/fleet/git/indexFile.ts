@@ -76,15 +76,20 @@ export const readIndex = (path: string, idBytes: number, wanted = (_mode: number
 export const writeIndex = (path: string, idBytes: number, entries: Entries): void => {
   const header = Buffer.from("DIRC\0\0\0\x02\0\0\0\0", "latin1")
   header.writeUInt32BE(entries.size, 8)
-  const sorted = [...entries].map(([name, entry]) => ({ name: Buffer.from(name), entry })).toSorted((a, b) => a.name.compare(b.name))
-  const body = Buffer.concat([header, ...sorted.map(({ name, entry }) => {
-    const [mode = "", id = ""] = entry.split(" ")
-    const bytes = Buffer.alloc(padded(STAT_BYTES + idBytes + 2 + name.length))
-    bytes.writeUInt32BE(Number.parseInt(mode, 8), MODE_AT)
-    bytes.write(id, STAT_BYTES, "hex")
-    name.copy(bytes, bytes.writeUInt16BE(Math.min(name.length, NAME_LENGTH_MASK), STAT_BYTES + idBytes))
-    return bytes
-  })])
+  const sorted = [...entries]
+    .map(([name, entry]) => ({ name: Buffer.from(name), entry }))
+    .toSorted((a, b) => a.name.compare(b.name))
+  const body = Buffer.concat([
+    header,
+    ...sorted.map(({ name, entry }) => {
+      const [mode = "", id = ""] = entry.split(" ")
+      const bytes = Buffer.alloc(padded(STAT_BYTES + idBytes + 2 + name.length))
+      bytes.writeUInt32BE(Number.parseInt(mode, 8), MODE_AT)
+      bytes.write(id, STAT_BYTES, "hex")
+      name.copy(bytes, bytes.writeUInt16BE(Math.min(name.length, NAME_LENGTH_MASK), STAT_BYTES + idBytes))
+      return bytes
+    }),
+  ])
   writeFileSync(path, Buffer.concat([body, gitHash(body, idBytes)]))
 }
 

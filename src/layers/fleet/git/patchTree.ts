@@ -34,7 +34,11 @@ const parseTree = (body: Buffer, idBytes: number): Tree => {
 const remembered = new WeakMap<object, { readonly root: string; readonly folders: ReadonlyMap<string, Tree> }>()
 
 /** The folders of `root` on the way to `paths`; one that it lacks is empty. No path may hold a line break. */
-export const readFolders = Effect.fnUntraced(function* ({ git, memory }: Checkout, root: string, paths: ReadonlyArray<string>) {
+export const readFolders = Effect.fnUntraced(function* (
+  { git, memory }: Checkout,
+  root: string,
+  paths: ReadonlyArray<string>,
+) {
   const wanted = foldersOf(paths)
   const known = remembered.get(memory)
   const folders = new Map(known?.root === root ? known.folders : [])
@@ -53,14 +57,15 @@ export const readFolders = Effect.fnUntraced(function* ({ git, memory }: Checkou
 })
 
 const encodeTree = (tree: Tree, root: string) => {
-  const sorted = [...tree].map(([name, entry]) => ({ name, entry, key: isFolder(entry) ? `${name}/` : name })).toSorted((
-    a,
-    b,
-  ) => (a.key < b.key ? -1 : 1))
-  const body = Buffer.concat(sorted.flatMap(({ name, entry }) => {
-    const [mode, id = ""] = entry.split(" ")
-    return [Buffer.from(`${mode} ${name}\0`, "latin1"), Buffer.from(id, "hex")]
-  }))
+  const sorted = [...tree]
+    .map(([name, entry]) => ({ name, entry, key: isFolder(entry) ? `${name}/` : name }))
+    .toSorted((a, b) => (a.key < b.key ? -1 : 1))
+  const body = Buffer.concat(
+    sorted.flatMap(({ name, entry }) => {
+      const [mode, id = ""] = entry.split(" ")
+      return [Buffer.from(`${mode} ${name}\0`, "latin1"), Buffer.from(id, "hex")]
+    }),
+  )
   return gitObject("tree", body, root)
 }
 
@@ -83,10 +88,12 @@ export const patchTree = (
     const touched = foldersOf(changes.map(({ path }) => path)).toSorted((a, b) => b.length - a.length)
     const isPlain = (folder: string) => {
       const { tree: parent, name } = place(folder.slice(0, -1))
-      const names = folder === "" || parent?.has(asBytes(name)) ? [] : [...parent?.keys() ?? []]
-      return folders.has(folder)
-        && [...folders.get(folder)!.values()].every((entry) => USUAL_MODE.test(entry) && entry !== emptyFolder)
-        && !names.some((other) => other.toLowerCase() === asBytes(name).toLowerCase())
+      const names = folder === "" || parent?.has(asBytes(name)) ? [] : [...(parent?.keys() ?? [])]
+      return (
+        folders.has(folder) &&
+        [...folders.get(folder)!.values()].every((entry) => USUAL_MODE.test(entry) && entry !== emptyFolder) &&
+        !names.some((other) => other.toLowerCase() === asBytes(name).toLowerCase())
+      )
     }
     if (!touched.every(isPlain)) return undefined
 

@@ -53,14 +53,17 @@ interface Seeding {
 }
 
 /** Sets the index to the baseline, or else to HEAD. */
-export const seedIndex = Effect.fnUntraced(function* (checkout: Checkout, index: string, { head, baseline, before, afresh }: Seeding) {
+export const seedIndex = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  index: string,
+  { head, baseline, before, afresh }: Seeding,
+) {
   const { git, directory } = checkout
   const commit = head ?? (yield* resolved(checkout, "HEAD"))
   if (afresh) yield* inCache(directory, () => rmSync(index, { force: true }))
   yield* git(["read-tree", "--reset", baseline ?? commit], { env: { GIT_INDEX_FILE: index } })
-  const { entries, tree } = yield* inCache(
-    directory,
-    () => readIndex(index, commit.length / 2, (mode, initial) => mode === SUBMODULE_MODE || initial === DOT),
+  const { entries, tree } = yield* inCache(directory, () =>
+    readIndex(index, commit.length / 2, (mode, initial) => mode === SUBMODULE_MODE || initial === DOT),
   )
   const knownTree = baseline === undefined ? tree : before?.commit === commit ? before.headTree : undefined
   const headTree = knownTree ?? (yield* resolved(checkout, `${commit}^{tree}`))

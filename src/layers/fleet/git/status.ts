@@ -35,10 +35,12 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
   const output = fields(yield* git(STATUS, { env: { GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" } }))
   const after = (start: string) =>
     output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
-  const edited = after("1 ").filter((entry) => entry[1] !== ".").map((entry) => {
-    const [, , , mode, modeNow = "", , id, ...path] = entry.split(" ")
-    return { path: path.join(" "), entry: `${mode} ${id}`, modeNow }
-  })
+  const edited = after("1 ")
+    .filter((entry) => entry[1] !== ".")
+    .map((entry) => {
+      const [, , , mode, modeNow = "", , id, ...path] = entry.split(" ")
+      return { path: path.join(" "), entry: `${mode} ${id}`, modeNow }
+    })
   const [branch] = after("# branch.head ")
   return {
     commit: after("# branch.oid ")[0] ?? "",

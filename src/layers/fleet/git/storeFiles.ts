@@ -39,10 +39,13 @@ const modeOf = ({ modeNow, found }: Marked, config: GitConfig) => {
 const storePlain = ({ root, scratch }: Checkout, { seed, rules, config }: Scanned, files: ReadonlyArray<Marked>) => {
   const modes = files.map((file) => modeOf(file, config))
   const bytes = files.reduce((total, { found }) => total + (found?.size ?? 0), 0)
-  if (!rules.onlyLineEndings || modes.includes(undefined) || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES) return undefined
+  if (!rules.onlyLineEndings || modes.includes(undefined) || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES)
+    return undefined
   const contents = files.map(({ path }) => readFileSync(join(root, path)))
   if (contents.some((content) => content.includes("\r"))) return undefined
-  return new Map(files.map(({ path }, at) => [path, `${modes[at]} ${storeObject(scratch, gitObject("blob", contents[at]!, seed))}`]))
+  return new Map(
+    files.map(({ path }, at) => [path, `${modes[at]} ${storeObject(scratch, gitObject("blob", contents[at]!, seed))}`]),
+  )
 }
 
 /** Git adds `files` to an index that holds only what is committed of them, and the attributes files. */
@@ -65,8 +68,15 @@ const addByName = (checkout: Checkout, { seed, attributes }: Scanned, files: Rea
   )
 
 /** `MODE ID` by path; a path that is gone has no entry. Undefined when a whole `add -A` is quicker. */
-export const storeFiles = Effect.fnUntraced(function* (checkout: Checkout, scanned: Scanned, files: ReadonlyArray<Marked>) {
+export const storeFiles = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  scanned: Scanned,
+  files: ReadonlyArray<Marked>,
+) {
   if (files.length === 0) return new Map<string, string>()
   if (files.length > MAX_PATHSPECS) return undefined
-  return (yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))) ?? (yield* addByName(checkout, scanned, files))
+  return (
+    (yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))) ??
+    (yield* addByName(checkout, scanned, files))
+  )
 })

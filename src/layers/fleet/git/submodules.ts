@@ -12,12 +12,20 @@ export const refuseEditedSubmodules = Effect.fnUntraced(function* ({ directory, 
   const paths = fields(yield* git(["config", "-z", "--file", ".gitmodules", "--list"]))
     .flatMap((entry) => /^submodule\.[^\n]*\.path\n(.+)$/s.exec(entry)?.[1] ?? [])
     .filter((path) => existsSync(join(root, path, ".git")))
-  const edited = yield* Effect.filter(paths, (path) => {
-    // Without optional locks, `status` leaves the submodule's index as it is.
-    const inside = gitIn(join(root, path), env, SAFE_SETTINGS, { GIT_OPTIONAL_LOCKS: "0" })
-    const status = inside(["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"])
-    return Effect.map(status, (changes) => changes.length > 0)
-  }, { concurrency: 4 })
+  const edited = yield* Effect.filter(
+    paths,
+    (path) => {
+      // Without optional locks, `status` leaves the submodule's index as it is.
+      const inside = gitIn(join(root, path), env, SAFE_SETTINGS, { GIT_OPTIONAL_LOCKS: "0" })
+      const status = inside(["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"])
+      return Effect.map(status, (changes) => changes.length > 0)
+    },
+    { concurrency: 4 },
+  )
   if (edited.length === 0) return
-  return yield* new UnverifiableAnchor({ directory, reason: "SUBMODULE_DIRTY", detail: `uncommitted edits in ${listed(edited)}` })
+  return yield* new UnverifiableAnchor({
+    directory,
+    reason: "SUBMODULE_DIRTY",
+    detail: `uncommitted edits in ${listed(edited)}`,
+  })
 })

@@ -87,10 +87,20 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
   const survey = Effect.all([
     listed("rev-parse", "--show-object-format", "--git-path", "objects"),
     listed("rev-list", "--first-parent", "--max-count=1025", "HEAD", "--"),
-    listed("for-each-ref", "--sort=-committerdate", "--count=32", "--format=%(objectname)", "refs/heads", "refs/remotes"),
-  ]).pipe(Effect.map(([[format, objects = ""], history, tips]): Survey => (
-    lastSurvey = { format, objects: resolve(project, objects), commits: [...history.filter(isSampled), ...tips] }
-  )))
+    listed(
+      "for-each-ref",
+      "--sort=-committerdate",
+      "--count=32",
+      "--format=%(objectname)",
+      "refs/heads",
+      "refs/remotes",
+    ),
+  ]).pipe(
+    Effect.map(
+      ([[format, objects = ""], history, tips]): Survey =>
+        (lastSurvey = { format, objects: resolve(project, objects), commits: [...history.filter(isSampled), ...tips] }),
+    ),
+  )
   const surveyed = Effect.suspend(() => (lastSurvey ? Effect.succeed(lastSurvey) : survey))
 
   const borrowObjects = Effect.fnUntraced(function* (format: string) {
@@ -120,10 +130,15 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
       for (const pack of packs) yield* git(["index-pack", "--stdin", "--fix-thin"], { input: createReadStream(pack) })
       yield* refuseWhatCannotLand(tree)
       yield* onDisk(() => replaceFile(inGit("shallow"), `${commit}\n`, { flush: false }))
-      yield* Effect.all([
-        git(["read-tree", "--reset", "-u", tree]),
-        git(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n` }),
-      ], { concurrency: 2 })
+      yield* Effect.all(
+        [
+          git(["read-tree", "--reset", "-u", tree]),
+          git(["update-ref", "--no-deref", "--stdin"], {
+            input: `update HEAD ${commit}\nupdate refs/farhand/tree ${tree}\n`,
+          }),
+        ],
+        { concurrency: 2 },
+      )
       yield* git(["clean", "-ffdq"])
       yield* onDisk(() => {
         replaceFile(heldFile, `${tree} ${commit}`, { flush: false })
@@ -147,16 +162,16 @@ export const syncTree = (state: string, project: string, env: Env, abilities: Ab
     /** The ids to announce, likeliest first. */
     haves: Effect.gen(function* () {
       if (existsSync(distrustFile)) return []
-      return [...new Set([...textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? [], ...(yield* surveyed).commits])]
+      return [...new Set([...(textOf(heldFile).match(/[0-9a-f]{40,64}/g) ?? []), ...(yield* surveyed).commits])]
     }),
     /** The ids of the lock files now laid out under `prefix`. */
     lockState: (prefix: string, lockFiles: ReadonlyArray<string>) =>
       lockFiles.length === 0
         ? Effect.succeed("")
-        : Effect.mapBoth(git(["ls-files", "-s", "--", ...lockFiles.map((path) => prefix + path.replaceAll("\\", "/"))]), {
-          onSuccess: String,
-          onFailure: failed,
-        }),
+        : Effect.mapBoth(
+            git(["ls-files", "-s", "--", ...lockFiles.map((path) => prefix + path.replaceAll("\\", "/"))]),
+            { onSuccess: String, onFailure: failed },
+          ),
     lastSetup: onDisk(() => Option.getOrUndefined(decodeSetup(textOf(setupFile)))),
     recordSetup: (setup: DoneSetup | null) => onDisk(() => replaceFile(setupFile, JSON.stringify(setup))),
   }

@@ -17,7 +17,7 @@ import { randomToken } from "./store/DeviceStoreSql.ts"
 const USABLE_TOKEN = /^[!-~]{8,512}$/
 
 /** The one given, else the one in the state folder, else a new one. */
-const settleOperatorToken = Effect.gen(function*() {
+const settleOperatorToken = Effect.gen(function* () {
   const { operatorToken, state, database } = yield* RelayConfig
   const file = state === undefined ? undefined : join(state, OPERATOR_TOKEN_FILE)
   const kept = file && existsSync(file) ? (yield* atStart(`read ${file}`, () => readFile(file, "utf8"))).trim() : ""
@@ -37,33 +37,38 @@ const settleOperatorToken = Effect.gen(function*() {
   return token
 })
 
-export const CredentialsLive = Layer.effect(Credentials, Effect.gen(function*() {
-  const devices = yield* DeviceStore
-  const operatorToken = yield* settleOperatorToken
-  const operatorHash = Buffer.from(sha256(operatorToken))
-  const isOperator = (token: string) => timingSafeEqual(Buffer.from(sha256(token)), operatorHash)
+export const CredentialsLive = Layer.effect(
+  Credentials,
+  Effect.gen(function* () {
+    const devices = yield* DeviceStore
+    const operatorToken = yield* settleOperatorToken
+    const operatorHash = Buffer.from(sha256(operatorToken))
+    const isOperator = (token: string) => timingSafeEqual(Buffer.from(sha256(token)), operatorHash)
 
-  const device = (token: string) =>
-    Effect.filterOrFail(
-      devices.machineOfToken(token),
-      (machineId) => machineId !== undefined,
-      () =>
-        refusal(
-          "UNAUTHORIZED",
-          "This device token is unknown or was revoked. Pair again with a code from `farhand pair`.",
-        ),
-    )
+    const device = (token: string) =>
+      Effect.filterOrFail(
+        devices.machineOfToken(token),
+        (machineId) => machineId !== undefined,
+        () =>
+          refusal(
+            "UNAUTHORIZED",
+            "This device token is unknown or was revoked. Pair again with a code from `farhand pair`.",
+          ),
+      )
 
-  return Credentials.of({
-    operatorToken,
-    device,
-    either: (token) => isOperator(token) ? Effect.succeed(null) : device(token),
-    operator: (token) =>
-      isOperator(token) ? Effect.void : Effect.fail(
-        refusal(
-          "OPERATOR_REQUIRED",
-          `This needs the operator token, which is in ${OPERATOR_TOKEN_FILE} in the relay's state folder.`,
-        ),
-      ),
-  })
-}))
+    return Credentials.of({
+      operatorToken,
+      device,
+      either: (token) => (isOperator(token) ? Effect.succeed(null) : device(token)),
+      operator: (token) =>
+        isOperator(token)
+          ? Effect.void
+          : Effect.fail(
+              refusal(
+                "OPERATOR_REQUIRED",
+                `This needs the operator token, which is in ${OPERATOR_TOKEN_FILE} in the relay's state folder.`,
+              ),
+            ),
+    })
+  }),
+)

@@ -15,9 +15,17 @@ export const atStart = <A>(what: string, work: () => Promise<A>) =>
   })
 
 export const RelayConfigLive = (options: RelayOptions) =>
-  Layer.effect(RelayConfig, Effect.gen(function*() {
-    const { state } = options
-    if (state !== undefined) yield* atStart("make its --state folder", () => mkdir(state, { recursive: true, mode: 0o700 }))
-    let seq = 0
-    return { ...resolveOptions(options), relayId: randomUUID(), nextSeq: () => (seq = Math.max(seq + 1, Date.now() * 1000)) }
-  }))
+  Layer.effect(
+    RelayConfig,
+    Effect.gen(function* () {
+      const { state } = options
+      if (state !== undefined)
+        yield* atStart("make its --state folder", () => mkdir(state, { recursive: true, mode: 0o700 }))
+      let seq = 0
+      return {
+        ...resolveOptions(options),
+        relayId: randomUUID(),
+        nextSeq: () => (seq = Math.max(seq + 1, Date.now() * 1000)),
+      }
+    }),
+  )

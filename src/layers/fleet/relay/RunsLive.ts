@@ -21,133 +21,160 @@ import { makeOpenRuns } from "./openRuns.ts"
 /** Of each piece of live output, the end is passed on. */
 const LIVE_CHARACTERS = 64 * 1024
 
-const orNoLease = (taskId: string) => <A>(step: Step<A | undefined>) =>
-  Effect.filterOrFail(
-    step,
-    (found) => found !== undefined,
-    () => refusal("NOT_FOUND", `This machine has no such lease in run ${taskId}.`),
-  )
+const orNoLease =
+  (taskId: string) =>
+  <A>(step: Step<A | undefined>) =>
+    Effect.filterOrFail(
+      step,
+      (found) => found !== undefined,
+      () => refusal("NOT_FOUND", `This machine has no such lease in run ${taskId}.`),
+    )
 
-export const RunsLive = Layer.effect(Runs, Effect.gen(function*() {
-  const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
-  const { leaseMs, sweepMs } = yield* RelayConfig
-  const { begin, change, changeTogether, open } = yield* makeOpenRuns
-  const inspect = <A>(taskId: string, look: (board: Board) => A) => change(taskId, (board) => Effect.sync(() => look(board)))
-  const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
+export const RunsLive = Layer.effect(
+  Runs,
+  Effect.gen(function* () {
+    const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
+    const { leaseMs, sweepMs } = yield* RelayConfig
+    const { begin, change, changeTogether, open } = yield* makeOpenRuns
+    const inspect = <A>(taskId: string, look: (board: Board) => A) =>
+      change(taskId, (board) => Effect.sync(() => look(board)))
+    const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
 
-  // While this relay was down, asleep or without its database, no machine could renew a lease.
-  let sweptAt = 0
-  let expireNotBefore = 0
+    // While this relay was down, asleep or without its database, no machine could renew a lease.
+    let sweptAt = 0
+    let expireNotBefore = 0
 
-  const watch = Effect.fnUntraced(function*(taskId: string, { leases, output }: { leases: boolean; output: boolean }) {
-    const events = yield* Queue.make<RunEvent, Cause.Done>()
-    yield* Effect.addFinalizer(() => Effect.sync(() => open.get(taskId)?.audience.leave(events)))
-    yield* inspect(taskId, (board) => {
-      if (leases) Queue.offerAllUnsafe(events, board.leases.map((lease) => ({ type: "lease", lease: publicLease(lease) })))
-      open.get(taskId)?.audience.join(events, output)
+    const watch = Effect.fnUntraced(function* (
+      taskId: string,
+      { leases, output }: { leases: boolean; output: boolean },
+    ) {
+      const events = yield* Queue.make<RunEvent, Cause.Done>()
+      yield* Effect.addFinalizer(() => Effect.sync(() => open.get(taskId)?.audience.leave(events)))
+      yield* inspect(taskId, (board) => {
+        if (leases)
+          Queue.offerAllUnsafe(
+            events,
+            board.leases.map((lease) => ({ type: "lease", lease: publicLease(lease) })),
+          )
+        open.get(taskId)?.audience.join(events, output)
+      })
+      return Stream.fromQueue(events)
     })
-    return Stream.fromQueue(events)
-  })
 
-  yield* Effect.forkScoped(Stream.runForEachArray(peers.messages, Effect.fnUntraced(function*(messages) {
-    // Output first: a refresh can end the run, and with it the watchers' streams.
-    const changed = new Set<string>()
-    for (const message of messages) {
-      if (message.kind === "output") {
-        if (!open.has(message.taskId)) yield* refresh(message.taskId)
-        open.get(message.taskId)?.audience.output(message.event)
-      } else if (message.kind === "run") changed.add(message.taskId)
-      else yield* Effect.ignore(streams.recheck(message.kind === "unpaired" ? message.machineId : undefined))
-    }
-    yield* Effect.forEach(changed, refresh, { discard: true })
-  })))
+    yield* Effect.forkScoped(
+      Stream.runForEachArray(
+        peers.messages,
+        Effect.fnUntraced(function* (messages) {
+          // Output first: a refresh can end the run, and with it the watchers' streams.
+          const changed = new Set<string>()
+          for (const message of messages) {
+            if (message.kind === "output") {
+              if (!open.has(message.taskId)) yield* refresh(message.taskId)
+              open.get(message.taskId)?.audience.output(message.event)
+            } else if (message.kind === "run") changed.add(message.taskId)
+            else yield* Effect.ignore(streams.recheck(message.kind === "unpaired" ? message.machineId : undefined))
+          }
+          yield* Effect.forEach(changed, refresh, { discard: true })
+        }),
+      ),
+    )
 
-  return Runs.of({
-    submit: Effect.fnUntraced(function*(request) {
-      const now = yield* Clock.currentTimeMillis
-      const task = yield* Effect.mapError(
-        Effect.fromResult(acceptTask(request, now)),
-        (problem) => refusal("BAD_REQUEST", problem),
-      )
-      const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
-      const board = yield* Effect.fromResult(startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs })).pipe(
-        // A retry must learn that its first try was accepted, whoever is online by now.
-        Effect.tapError(() => store.requireNew(task.task_id)),
-      )
-      const leases = board.leases.map(publicLease)
-      yield* begin(board)
-      return { task_id: task.task_id, leases }
-    }),
+    return Runs.of({
+      submit: Effect.fnUntraced(function* (request) {
+        const now = yield* Clock.currentTimeMillis
+        const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) =>
+          refusal("BAD_REQUEST", problem),
+        )
+        const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
+        const board = yield* Effect.fromResult(
+          startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs }),
+        ).pipe(
+          // A retry must learn that its first try was accepted, whoever is online by now.
+          Effect.tapError(() => store.requireNew(task.task_id)),
+        )
+        const leases = board.leases.map(publicLease)
+        yield* begin(board)
+        return { task_id: task.task_id, leases }
+      }),
 
-    heartbeat: (machineId, taskId, beat) =>
-      changeTogether(taskId, (board, now) =>
-        Effect.sync(() => {
-          const lease = board.find(machineId, beat)
-          return lease && board.heartbeat(lease, beat, now)
-        })).pipe(orNoLease(taskId)),
+      heartbeat: (machineId, taskId, beat) =>
+        changeTogether(taskId, (board, now) =>
+          Effect.sync(() => {
+            const lease = board.find(machineId, beat)
+            return lease && board.heartbeat(lease, beat, now)
+          }),
+        ).pipe(orNoLease(taskId)),
 
-    output: Effect.fnUntraced(function*(machineId, { task_id: taskId, index, chunks }) {
-      const find = (board: Board | undefined) => board?.find(machineId, { index })
-      const { machine_id, machine_name } = find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
-      for (const { stream, text } of chunks) {
-        const event: OutputEvent = {
-          type: "output",
-          machine_id,
-          machine_name,
-          index,
-          stream,
-          text: text.slice(-LIVE_CHARACTERS),
+      output: Effect.fnUntraced(function* (machineId, { task_id: taskId, index, chunks }) {
+        const find = (board: Board | undefined) => board?.find(machineId, { index })
+        const { machine_id, machine_name } =
+          find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
+        for (const { stream, text } of chunks) {
+          const event: OutputEvent = {
+            type: "output",
+            machine_id,
+            machine_name,
+            index,
+            stream,
+            text: text.slice(-LIVE_CHARACTERS),
+          }
+          open.get(taskId)?.audience.output(event)
+          yield* peers.tell({ kind: "output", taskId, event })
         }
-        open.get(taskId)?.audience.output(event)
-        yield* peers.tell({ kind: "output", taskId, event })
-      }
-    }),
+      }),
 
-    report: (machineId, envelope, validation_errors) =>
-      changeTogether(envelope.task_id, Effect.fnUntraced(function*(board, now) {
-        const lease = board.find(machineId, envelope)
-        if (!lease) return undefined
-        const result = {
-          outcome: envelope.status ?? "unverifiable",
-          refusal_reason: envelope.refusal_reason ?? null,
-          validation_errors,
+      report: (machineId, envelope, validation_errors) =>
+        changeTogether(
+          envelope.task_id,
+          Effect.fnUntraced(function* (board, now) {
+            const lease = board.find(machineId, envelope)
+            if (!lease) return undefined
+            const result = {
+              outcome: envelope.status ?? "unverifiable",
+              refusal_reason: envelope.refusal_reason ?? null,
+              validation_errors,
+            }
+            const fate = board.report(lease, result, now)
+            if (fate !== "repeat") yield* store.saveEnvelope(envelope.task_id, lease.number, envelope)
+            return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }
+          }),
+        ).pipe(orNoLease(envelope.task_id)),
+
+      cancel: (taskId) =>
+        change(taskId, (board, now) =>
+          Effect.sync(() => {
+            board.cancel(now)
+            return { cancelled: board.cancelled, leases: board.leases.map(publicLease) }
+          }),
+        ),
+
+      redeliver: Effect.fnUntraced(function* (machineId) {
+        for (const taskId of yield* store.unfinished(machineId)) {
+          yield* inspect(taskId, (board) => {
+            for (const lease of board.leasesOf(machineId)) streams.deliver(board.plan.task, lease, board.cancelled)
+          })
         }
-        const fate = board.report(lease, result, now)
-        if (fate !== "repeat") yield* store.saveEnvelope(envelope.task_id, lease.number, envelope)
-        return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }
-      })).pipe(orNoLease(envelope.task_id)),
+      }),
 
-    cancel: (taskId) =>
-      change(taskId, (board, now) =>
-        Effect.sync(() => {
-          board.cancel(now)
-          return { cancelled: board.cancelled, leases: board.leases.map(publicLease) }
-        })),
+      requireLease: (machineId, taskId) =>
+        Effect.asVoid(
+          orNoLease(taskId)(inspect(taskId, (board) => (board.finished ? undefined : board.find(machineId, {})))),
+        ),
 
-    redeliver: Effect.fnUntraced(function*(machineId) {
-      for (const taskId of yield* store.unfinished(machineId)) {
-        yield* inspect(taskId, (board) => {
-          for (const lease of board.leasesOf(machineId)) streams.deliver(board.plan.task, lease, board.cancelled)
-        })
-      }
-    }),
+      watch: (taskId, output) => watch(taskId, { leases: true, output }),
 
-    requireLease: (machineId, taskId) =>
-      Effect.asVoid(orNoLease(taskId)(inspect(taskId, (board) => board.finished ? undefined : board.find(machineId, {})))),
+      awaitVerdict: (taskId) => Stream.runDrain(Stream.unwrap(watch(taskId, { leases: false, output: false }))),
 
-    watch: (taskId, output) => watch(taskId, { leases: true, output }),
-
-    awaitVerdict: (taskId) => Stream.runDrain(Stream.unwrap(watch(taskId, { leases: false, output: false }))),
-
-    sweep: Effect.gen(function*() {
-      const taskIds = new Set([...open.keys(), ...yield* store.unfinished()])
-      const busyAt = taskIds.size === 0 ? new Map<string, number>() : yield* devices.busyAt
-      const now = yield* Clock.currentTimeMillis
-      if (now - sweptAt > Math.max(5 * sweepMs, leaseMs / 4)) expireNotBefore = now + leaseMs
-      sweptAt = now
-      for (const taskId of taskIds) {
-        yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))
-      }
-    }),
-  })
-}))
+      sweep: Effect.gen(function* () {
+        const taskIds = new Set([...open.keys(), ...(yield* store.unfinished())])
+        const busyAt = taskIds.size === 0 ? new Map<string, number>() : yield* devices.busyAt
+        const now = yield* Clock.currentTimeMillis
+        if (now - sweptAt > Math.max(5 * sweepMs, leaseMs / 4)) expireNotBefore = now + leaseMs
+        sweptAt = now
+        for (const taskId of taskIds) {
+          yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))
+        }
+      }),
+    })
+  }),
+)

@@ -34,18 +34,23 @@ interface Batch {
  * The one way in which a run changes: lock it, catch up with the store, apply a rule, save, and only then tell
  * machines, watchers and other relays. What another relay changed is told here too, on catching up.
  */
-export const makeOpenRuns = Effect.gen(function*() {
+export const makeOpenRuns = Effect.gen(function* () {
   const [store, streams, peers] = yield* Effect.all([RunStore, DeviceStreams, Peers])
   const { leaseMs } = yield* RelayConfig
   const open = new Map<string, OpenRun>()
 
   const entry = (taskId: string): OpenRun => {
-    const run = open.get(taskId) ?? { turn: Semaphore.makeUnsafe(1), audience: new Audience(), board: undefined, version: 0 }
+    const run = open.get(taskId) ?? {
+      turn: Semaphore.makeUnsafe(1),
+      audience: new Audience(),
+      board: undefined,
+      version: 0,
+    }
     open.set(taskId, run)
     return run
   }
 
-  const catchUp = Effect.fnUntraced(function*(taskId: string, run: OpenRun, state: RunState) {
+  const catchUp = Effect.fnUntraced(function* (taskId: string, run: OpenRun, state: RunState) {
     const seen = run.board ? run.version : 0
     const board = run.board ?? new Board(yield* store.plan(taskId), leaseMs)
     // Until the transaction is known to have committed, the board may be ahead of the store.
@@ -64,16 +69,19 @@ export const makeOpenRuns = Effect.gen(function*() {
     }
   }
 
-  const commit = Effect.fnUntraced(function*<A>(taskId: string, run: OpenRun, rule: Rule<A>) {
-    const done = yield* store.locked(taskId, Effect.fnUntraced(function*(state) {
-      const { board, news } = yield* catchUp(taskId, run, state)
-      const value = yield* rule(board, yield* Clock.currentTimeMillis)
-      const changes = board.takeChanges()
-      const changed = changes.length > 0 || board.cancelled !== state.cancelled
-      const version = state.version + Number(changed)
-      if (changed) yield* store.save(taskId, { version, cancelled: board.cancelled }, changes)
-      return { value, board, version, changed, leases: [...news, ...changes] }
-    }))
+  const commit = Effect.fnUntraced(function* <A>(taskId: string, run: OpenRun, rule: Rule<A>) {
+    const done = yield* store.locked(
+      taskId,
+      Effect.fnUntraced(function* (state) {
+        const { board, news } = yield* catchUp(taskId, run, state)
+        const value = yield* rule(board, yield* Clock.currentTimeMillis)
+        const changes = board.takeChanges()
+        const changed = changes.length > 0 || board.cancelled !== state.cancelled
+        const version = state.version + Number(changed)
+        if (changed) yield* store.save(taskId, { version, cancelled: board.cancelled }, changes)
+        return { value, board, version, changed, leases: [...news, ...changes] }
+      }),
+    )
     run.board = done.board
     run.version = done.version
     announce(run, done.board, done.leases)
@@ -81,7 +89,7 @@ export const makeOpenRuns = Effect.gen(function*() {
     return done
   })
 
-  const giveVerdict = Effect.fnUntraced(function*(taskId: string, now: number) {
+  const giveVerdict = Effect.fnUntraced(function* (taskId: string, now: number) {
     const run = { ...(yield* store.view(taskId)).run, finished_at: toTime(now) }
     const aggregate = judge(run, run.finished_at)
     yield* store.finish(run, aggregate)
@@ -91,11 +99,12 @@ export const makeOpenRuns = Effect.gen(function*() {
   })
 
   /** A transaction of its own, so that a result is safe even if judging fails. The sweep then tries again. */
-  const conclude = Effect.fnUntraced(function*(taskId: string, run: OpenRun) {
+  const conclude = Effect.fnUntraced(function* (taskId: string, run: OpenRun) {
     const { value: given, board } = yield* commit(taskId, run, (board, now) =>
-      board.idle && !board.finished ? giveVerdict(taskId, now) : Effect.undefined)
+      board.idle && !board.finished ? giveVerdict(taskId, now) : Effect.undefined,
+    )
     if (!board.idle) return
-    const aggregate = run.audience.isEmpty ? null : given ?? (yield* store.view(taskId)).aggregate
+    const aggregate = run.audience.isEmpty ? null : (given ?? (yield* store.view(taskId)).aggregate)
     if (aggregate) run.audience.tell({ type: "finished", aggregate })
     open.delete(taskId)
     if (given) yield* peers.tell({ kind: "run", taskId })
@@ -103,24 +112,36 @@ export const makeOpenRuns = Effect.gen(function*() {
 
   /** Fails with `NOT_FOUND` for an unknown run. A client that hangs up does not interrupt it. */
   const change = <A>(taskId: string, rule: Rule<A>): Step<A> =>
-    Effect.uninterruptible(Effect.suspend(() => {
-      const run = entry(taskId)
-      return run.turn.withPermit(Effect.gen(function*() {
-        // The run was concluded while this call waited for its turn.
-        if (open.get(taskId) !== run) return yield* change(taskId, rule)
-        const { value, board } = yield* Effect.tapError(commit(taskId, run, rule), ({ code }) =>
-          Effect.sync(() => code === "NOT_FOUND" && open.delete(taskId) && run.audience.dismiss()))
-        if (board.idle) yield* Effect.ignoreCause(conclude(taskId, run), { log: true })
-        return value
-      }))
-    }))
+    Effect.uninterruptible(
+      Effect.suspend(() => {
+        const run = entry(taskId)
+        return run.turn.withPermit(
+          Effect.gen(function* () {
+            // The run was concluded while this call waited for its turn.
+            if (open.get(taskId) !== run) return yield* change(taskId, rule)
+            const { value, board } = yield* Effect.tapError(commit(taskId, run, rule), ({ code }) =>
+              Effect.sync(() => code === "NOT_FOUND" && open.delete(taskId) && run.audience.dismiss()),
+            )
+            if (board.idle) yield* Effect.ignoreCause(conclude(taskId, run), { log: true })
+            return value
+          }),
+        )
+      }),
+    )
 
   const gathering = new Map<string, Batch>()
 
   const applyBatch = (taskId: string, batch: Batch) => {
     const close = Effect.sync(() => gathering.get(taskId) === batch && gathering.delete(taskId))
-    const all: Rule<Array<unknown>> = (board, now) => Effect.andThen(close, Effect.forEach(batch.rules, (rule) => rule(board, now)))
-    return Effect.andThen(Effect.yieldNow, change(taskId, all)).pipe(Effect.ensuring(close), Deferred.into(batch.values))
+    const all: Rule<Array<unknown>> = (board, now) =>
+      Effect.andThen(
+        close,
+        Effect.forEach(batch.rules, (rule) => rule(board, now)),
+      )
+    return Effect.andThen(Effect.yieldNow, change(taskId, all)).pipe(
+      Effect.ensuring(close),
+      Deferred.into(batch.values),
+    )
   }
 
   /**
@@ -128,24 +149,28 @@ export const makeOpenRuns = Effect.gen(function*() {
    * do. So its rule sees changes that are not saved yet, and must tell nobody of them.
    */
   const changeTogether = <A>(taskId: string, rule: Rule<A>): Step<A> =>
-    Effect.uninterruptible(Effect.gen(function*() {
-      const batch: Batch = gathering.get(taskId) ?? { rules: [], values: Deferred.makeUnsafe() }
-      gathering.set(taskId, batch)
-      const place = batch.rules.push(rule) - 1
-      if (place === 0) yield* applyBatch(taskId, batch)
-      return (yield* Deferred.await(batch.values))[place] as A
-    }))
+    Effect.uninterruptible(
+      Effect.gen(function* () {
+        const batch: Batch = gathering.get(taskId) ?? { rules: [], values: Deferred.makeUnsafe() }
+        gathering.set(taskId, batch)
+        const place = batch.rules.push(rule) - 1
+        if (place === 0) yield* applyBatch(taskId, batch)
+        return (yield* Deferred.await(batch.values))[place] as A
+      }),
+    )
 
   /** Stores a new run. */
   const begin = (board: Board): Step =>
-    Effect.uninterruptible(Effect.gen(function*() {
-      const taskId = board.plan.task.task_id
-      const leases = board.takeChanges()
-      yield* store.create(board.plan, leases)
-      if (!open.has(taskId)) announce(Object.assign(entry(taskId), { board, version: 1 }), board, leases)
-      yield* peers.tell({ kind: "run", taskId })
-      if (board.idle) yield* change(taskId, () => Effect.void)
-    }))
+    Effect.uninterruptible(
+      Effect.gen(function* () {
+        const taskId = board.plan.task.task_id
+        const leases = board.takeChanges()
+        yield* store.create(board.plan, leases)
+        if (!open.has(taskId)) announce(Object.assign(entry(taskId), { board, version: 1 }), board, leases)
+        yield* peers.tell({ kind: "run", taskId })
+        if (board.idle) yield* change(taskId, () => Effect.void)
+      }),
+    )
 
   return { begin, change, changeTogether, open: open as ReadonlyMap<string, OpenRun> }
 })

@@ -17,15 +17,26 @@ const every = (ms: number, job: Step) =>
   Effect.forkScoped(Effect.repeat(Effect.ignoreCause(Effect.ignore(job), { log: true }), Schedule.spaced(ms)))
 
 /** What a relay does without being asked. */
-export const Upkeep = Layer.effectDiscard(Effect.gen(function*() {
-  const [runs, streams, store, devices, blobs] = yield* Effect.all([Runs, DeviceStreams, RunStore, DeviceStore, BlobStore])
-  const { heartbeatMs, sweepMs, keepDays, keepRuns } = yield* RelayConfig
-  yield* every(sweepMs, runs.sweep)
-  yield* every(heartbeatMs, streams.keepAlive)
-  yield* every(PRUNE_EVERY_MS, Effect.gen(function*() {
-    const now = yield* Clock.currentTimeMillis
-    yield* store.prune({ before: now - keepDays * DAY_MS, keep: keepRuns })
-    yield* blobs.prune(now)
-    yield* devices.prune(now)
-  }))
-}))
+export const Upkeep = Layer.effectDiscard(
+  Effect.gen(function* () {
+    const [runs, streams, store, devices, blobs] = yield* Effect.all([
+      Runs,
+      DeviceStreams,
+      RunStore,
+      DeviceStore,
+      BlobStore,
+    ])
+    const { heartbeatMs, sweepMs, keepDays, keepRuns } = yield* RelayConfig
+    yield* every(sweepMs, runs.sweep)
+    yield* every(heartbeatMs, streams.keepAlive)
+    yield* every(
+      PRUNE_EVERY_MS,
+      Effect.gen(function* () {
+        const now = yield* Clock.currentTimeMillis
+        yield* store.prune({ before: now - keepDays * DAY_MS, keep: keepRuns })
+        yield* blobs.prune(now)
+        yield* devices.prune(now)
+      }),
+    )
+  }),
+)

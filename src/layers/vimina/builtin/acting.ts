@@ -6,7 +6,15 @@ import { reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
-import { type Action, clickVerb, describeAction, describeBackgroundClick, maskedDetail, rawSteps, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import {
+  type Action,
+  clickVerb,
+  describeAction,
+  describeBackgroundClick,
+  maskedDetail,
+  rawSteps,
+  usesKeyboard,
+} from "../../../domain/vimina/Action.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
@@ -21,7 +29,8 @@ const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
 /** A key that is already down can complete a chord that Windows takes for itself, such as Alt+Tab. */
 const leavesItsWindow = (action: Action, keysAreHeld: boolean) => {
   if (action.kind === "input") return keysAreHeld
-  const chord = action.kind === "key" ? action.chord : action.kind === "keyDown" ? { modifiers: [], key: action.key } : undefined
+  const chord =
+    action.kind === "key" ? action.chord : action.kind === "keyDown" ? { modifiers: [], key: action.key } : undefined
   return chord !== undefined && reachesShell(keysAreHeld ? { ...chord, modifiers: [...chord.modifiers, "alt"] } : chord)
 }
 
@@ -29,8 +38,10 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   const { request } = yield* Desktop
   const { autoApproveWindows, requireApproval, maxTextLength } = (yield* Settings).config
 
-  const ruleFor = (host: Host, window: WindowInfo | undefined) => window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
-  const titleOf = (window: WindowInfo | undefined) => (window ? { windowTitle: cleanLabel(window.title, maxTextLength) } : {})
+  const ruleFor = (host: Host, window: WindowInfo | undefined) =>
+    window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
+  const titleOf = (window: WindowInfo | undefined) =>
+    window ? { windowTitle: cleanLabel(window.title, maxTextLength) } : {}
 
   const lookAgain = (host: Host, { windowId }: WindowInfo) =>
     request(host, "window", { window: { windowId } }).pipe(
@@ -39,10 +50,18 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     )
 
   const aim = Effect.fnUntraced(function* (host: Host, action: Action) {
-    if (action.window) return { action, window: (yield* request(host, "window", { window: windowRef(action.window) })).result }
-    const { cursor, foreground, under } = (yield* request(host, "pointer", "at" in action && action.at ? { at: action.at } : {})).result
+    if (action.window)
+      return { action, window: (yield* request(host, "window", { window: windowRef(action.window) })).result }
+    const { cursor, foreground, under } = (yield* request(
+      host,
+      "pointer",
+      "at" in action && action.at ? { at: action.at } : {},
+    )).result
     // Someone at the same machine moves the pointer to answer the question.
-    return { action: action.kind === "scroll" ? { ...action, at: cursor } : action, window: usesKeyboard(action) ? foreground : under }
+    return {
+      action: action.kind === "scroll" ? { ...action, at: cursor } : action,
+      window: usesKeyboard(action) ? foreground : under,
+    }
   })
 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
@@ -56,14 +75,19 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const isSystemWide = leavesItsWindow(action, hands.holdsAnything(host))
     const allowedBy = !isSystemWide && ruleFor(host, dropsOn) !== undefined ? ruleFor(host, window) : undefined
     const asks = requireApproval && allowedBy === undefined
-    const place = dropsOn?.windowId === window?.windowId ? windowWords(window) : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
+    const place =
+      dropsOn?.windowId === window?.windowId
+        ? windowWords(window)
+        : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
-    const isSecret = asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, { windowId: window.windowId }))
+    const isSecret =
+      asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, { windowId: window.windowId }))
     const shown = isSecret ? maskedDetail(action) : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
     // Answering the question may have put another window in front of the one that it named.
-    const raises = window && (action.window || (asks && window.foreground && action.kind !== "move" && !isRelease(action)))
+    const raises =
+      window && (action.window || (asks && window.foreground && action.kind !== "move" && !isRelease(action)))
     const guard = {
       ...(window && action.kind !== "move" && { expect: anywhere(window) }),
       ...(raises && { activate: { windowId: window.windowId } }),
@@ -72,7 +96,8 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
       done(act, action.kind === "activate" || action.kind === "move", {
         ...titleOf(receiver ?? window),
         ...("at" in action && cursor),
-      }))
+      }),
+    )
     return { change, run }
   })
 
@@ -85,7 +110,8 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     return {
       change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
       run: Effect.map(hands.clickInBackground(host, conversation, window, click.at, click), (read) =>
-        done(act, read, { ...titleOf(window), ...click.at })),
+        done(act, read, { ...titleOf(window), ...click.at }),
+      ),
     }
   })
 
@@ -93,10 +119,13 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
     const { conversation } = yield* Caller
     const { host, window } = control.source
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
-    const allowedBy = window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
+    const allowedBy =
+      window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
       change: { machine: host.label, act, allowedBy },
-      run: Effect.map(hands.clickControl(conversation, control, style, true), (read) => done(act, read, titleOf(window))),
+      run: Effect.map(hands.clickControl(conversation, control, style, true), (read) =>
+        done(act, read, titleOf(window)),
+      ),
     }
   })
 

@@ -20,11 +20,16 @@ const KEY_MS = 25
 
 type Guard = Pick<OpParams<"input">, "expect" | "activate">
 
-const keysIn = (step: RawStep) => (step.kind === "text" ? step.text.length : step.kind === "keys" ? step.chords.length : 0)
+const keysIn = (step: RawStep) =>
+  step.kind === "text" ? step.text.length : step.kind === "keys" ? step.chords.length : 0
 
 export const refuseChromium = (window: WindowInfo) =>
   isChromium(window)
-    ? Effect.fail(new BackendClickRefused({ detail: `${windowWords(window)} is a Chromium window, whose pages ignore background clicks` }))
+    ? Effect.fail(
+        new BackendClickRefused({
+          detail: `${windowWords(window)} is a Chromium window, whose pages ignore background clicks`,
+        }),
+      )
     : Effect.void
 
 export const makeHands = Effect.gen(function* () {
@@ -36,14 +41,17 @@ export const makeHands = Effect.gen(function* () {
     Effect.suspend(() => {
       const hosts = [...(holding.get(holder)?.values() ?? [])]
       holding.delete(holder)
-      return Effect.forEach(hosts, (host) => lettingGo(request(host, "release", { holder })), { concurrency: "unbounded" })
+      return Effect.forEach(hosts, (host) => lettingGo(request(host, "release", { holder })), {
+        concurrency: "unbounded",
+      })
     }).pipe(Effect.map((answers) => answers.some(Option.exists(({ result }) => result.released > 0))))
 
   yield* Effect.addFinalizer(() => Effect.forEach([...holding.keys()], release, { concurrency: "unbounded" }))
 
   const send = Effect.fnUntraced(function* (host: Host, holder: string, steps: ReadonlyArray<RawStep>, guard: Guard) {
     // Noted first: the key may go down though its reply never comes.
-    if (steps.some(({ kind }) => kind === "keyDown" || kind === "down")) holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
+    if (steps.some(({ kind }) => kind === "keyDown" || kind === "down"))
+      holding.set(holder, (holding.get(holder) ?? new Map()).set(host.id, host))
     const timeoutMs = steps.reduce((ms, step) => ms + keysIn(step) * KEY_MS, helperTimeoutMs)
     const { conversation } = yield* Caller
     const { result } = yield* request(host, "input", { steps, conversation, holder, ...guard }, { timeoutMs })
@@ -53,11 +61,24 @@ export const makeHands = Effect.gen(function* () {
   })
 
   /** One checked step in a window. Returns whether its effect was read back. */
-  const perform = Effect.fnUntraced(function* (host: Host, holder: string, window: WindowInfo, step: Step, input: InputMode) {
+  const perform = Effect.fnUntraced(function* (
+    host: Host,
+    holder: string,
+    window: WindowInfo,
+    step: Step,
+    input: InputMode,
+  ) {
     const isPoint = "target" in step && step.target !== undefined && "x" in step.target
     const { conversation } = yield* Caller
     const expected = isPoint ? window : anywhere(window)
-    const { result } = yield* request(host, "act", { window: expected, steps: [step], input, accessibility, conversation, holder })
+    const { result } = yield* request(host, "act", {
+      window: expected,
+      steps: [step],
+      input,
+      accessibility,
+      conversation,
+      holder,
+    })
     const [outcome] = result.steps
     if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no outcome" })
     return outcome.ok ? outcome.confirmed : yield* Effect.fail(outcome.error)
@@ -76,14 +97,22 @@ export const makeHands = Effect.gen(function* () {
 
     clickInBackground: (host: Host, holder: string, window: WindowInfo, at: Point, style: ClickStyle) =>
       refuseChromium(window).pipe(
-        Effect.andThen(perform(host, holder, window, { kind: "click", target: at, ...clickOptions(style) }, "background")),
+        Effect.andThen(
+          perform(host, holder, window, { kind: "click", target: at, ...clickOptions(style) }, "background"),
+        ),
         Effect.catchTag("NeedsRealInput", ({ detail }) => new BackendClickRefused({ detail })),
       ),
 
     /** With `sameState`, a box that was ticked or cleared since the scan counts as changed. */
-    clickControl: Effect.fnUntraced(function* (holder: string, control: Labelled, style: ClickStyle, sameState: boolean) {
+    clickControl: Effect.fnUntraced(function* (
+      holder: string,
+      control: Labelled,
+      style: ClickStyle,
+      sameState: boolean,
+    ) {
       const { source, key, type, name, states } = control
-      if (source.window === undefined) return yield* new StaleObservation({ reason: "unknown", detail: "the other engine made that scan" })
+      if (source.window === undefined)
+        return yield* new StaleObservation({ reason: "unknown", detail: "the other engine made that scan" })
       const target: ExpectedElement = {
         key,
         controlType: type,

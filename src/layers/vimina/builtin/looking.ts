@@ -16,26 +16,53 @@ const MOST_ELEMENTS = 2000
 const FULL_SIZE = 32_767
 
 const interactiveTypes = new Set([
-  "Button", "CheckBox", "ComboBox", "DataItem", "Document", "Edit", "HeaderItem", "Hyperlink", "ListItem", "MenuItem",
-  "RadioButton", "Slider", "Spinner", "SplitButton", "TabItem", "TreeItem",
+  "Button",
+  "CheckBox",
+  "ComboBox",
+  "DataItem",
+  "Document",
+  "Edit",
+  "HeaderItem",
+  "Hyperlink",
+  "ListItem",
+  "MenuItem",
+  "RadioButton",
+  "Slider",
+  "Spinner",
+  "SplitButton",
+  "TabItem",
+  "TreeItem",
 ])
 const interactivePatterns = new Set(["invoke", "toggle", "selection-item", "expand-collapse"])
 
 const isOnScreen = ({ rect, states }: Element) => rect.width > 0 && rect.height > 0 && !states.includes("offscreen")
 
 const isInteractive = (element: Element) =>
-  isOnScreen(element) && (interactiveTypes.has(element.controlType) || element.patterns.some((pattern) => interactivePatterns.has(pattern)))
+  isOnScreen(element) &&
+  (interactiveTypes.has(element.controlType) || element.patterns.some((pattern) => interactivePatterns.has(pattern)))
 
-const toSeen = ({ key, name, controlType, rect, enabled, states, value }: Element): Seen =>
-  ({ key, name, type: controlType, rect, enabled, states, ...(value !== undefined && { value }) })
+const toSeen = ({ key, name, controlType, rect, enabled, states, value }: Element): Seen => ({
+  key,
+  name,
+  type: controlType,
+  rect,
+  enabled,
+  states,
+  ...(value !== undefined && { value }),
+})
 
-const cutNotes = { depth: "Deeper controls were left out (maxTreeDepth).", time: "The window was slow, so the scan is incomplete." }
+const cutNotes = {
+  depth: "Deeper controls were left out (maxTreeDepth).",
+  time: "The window was slow, so the scan is incomplete.",
+}
 
 const notesOn = ({ window, popups, cut, note }: Snapshot): Array<string> => [
   ...(cut === "depth" || cut === "time" ? [cutNotes[cut]] : []),
   ...(note === undefined ? [] : [cleanLabel(note, 300)]),
   ...(window.minimized ? ["The window is minimised. Activate it and scan again."] : []),
-  ...popups.filter(({ kind }) => kind === "dialog").map((dialog) => `Its dialog ${windowWords(dialog)} is open: scan "hwnd:${dialog.windowId}".`),
+  ...popups
+    .filter(({ kind }) => kind === "dialog")
+    .map((dialog) => `Its dialog ${windowWords(dialog)} is open: scan "hwnd:${dialog.windowId}".`),
   ...(isChromium(window) ? ["Chromium: if the page is missing, move the mouse over it, scroll, and scan again."] : []),
 ]
 
@@ -46,14 +73,26 @@ export const makeLooking = Effect.gen(function* () {
   const read = (host: Host, window: WindowRef, options: ReadOptions) =>
     Effect.map(
       // A value is fetched longer than it is shown, so that a secret at the cut is still recognised.
-      request(host, "read", { window, accessibility, maxDepth: maxTreeDepth, maxValueLength: maxTextLength + 100, maxElements, ...options }),
-      ({ result }) => ({ ...result, source: { host, title: result.window.title, window: result.window }, notes: notesOn(result) }),
+      request(host, "read", {
+        window,
+        accessibility,
+        maxDepth: maxTreeDepth,
+        maxValueLength: maxTextLength + 100,
+        maxElements,
+        ...options,
+      }),
+      ({ result }) => ({
+        ...result,
+        source: { host, title: result.window.title, window: result.window },
+        notes: notesOn(result),
+      }),
     )
 
   /** A dialog that the last click opened may come to the front while its owner is being read. */
   const readLatest = (host: Host, window: WindowRef, options: ReadOptions) =>
     Effect.flatMap(read(host, window, options), (first) => {
-      const overtaken = Object.keys(window).length === 0 && !first.window.enabled && first.popups.some(({ enabled }) => enabled)
+      const overtaken =
+        Object.keys(window).length === 0 && !first.window.enabled && first.popups.some(({ enabled }) => enabled)
       return overtaken ? read(host, window, options) : Effect.succeed(first)
     })
 
@@ -66,9 +105,17 @@ export const makeLooking = Effect.gen(function* () {
     }))
 
   const picture = (host: Host, params: OpParams<"capture">) =>
-    Effect.map(request(host, "capture", params), ({ result: { rect, width, height }, bytes }) => ({ png: bytes, rect, width, height }))
+    Effect.map(request(host, "capture", params), ({ result: { rect, width, height }, bytes }) => ({
+      png: bytes,
+      rect,
+      width,
+      height,
+    }))
 
-  const engine: Pick<Engine, "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"> = {
+  const engine: Pick<
+    Engine,
+    "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"
+  > = {
     windows: (host) =>
       Effect.map(request(host, "windows", {}), ({ result }) =>
         result.windows.map((window) => ({
@@ -79,30 +126,37 @@ export const makeLooking = Effect.gen(function* () {
           exe: exeOf(window),
           foreground: window.foreground,
           minimized: window.minimized,
-        }))),
+        })),
+      ),
 
     scan: (host, title, all, offset) => scanWindow(host, windowRef(title), all, { offset }),
 
     findByName: Effect.fnUntraced(function* (host, name, window) {
       const { source, elements } = yield* read(host, windowRef(window), { search: { name } })
-      if (elements.length === 0) return yield* new NotFound({ reason: "element", detail: `the name ${quoted(cleanLabel(name, 80))}` })
-      const rank = (element: Element) => 2 * Number(element.name.toLowerCase() === name.toLowerCase()) + Number(isInteractive(element))
+      if (elements.length === 0)
+        return yield* new NotFound({ reason: "element", detail: `the name ${quoted(cleanLabel(name, 80))}` })
+      const rank = (element: Element) =>
+        2 * Number(element.name.toLowerCase() === name.toLowerCase()) + Number(isInteractive(element))
       return { source, controls: elements.toSorted((a, b) => rank(b) - rank(a)).map(toSeen) }
     }),
 
     findAt: Effect.fnUntraced(function* (host, at, window) {
       const under = window ? undefined : (yield* request(host, "pointer", { at })).result.under
       if (!window && !under) return { source: { host, title: "" }, controls: [] }
-      const { source, elements } = yield* read(host, under ? { windowId: under.windowId } : windowRef(window), { maxElements: MOST_ELEMENTS })
+      const { source, elements } = yield* read(host, under ? { windowId: under.windowId } : windowRef(window), {
+        maxElements: MOST_ELEMENTS,
+      })
       const smallest = smallestAt(elements.filter(isOnScreen), at)
       return { source, controls: smallest ? [toSeen(smallest)] : [] }
     }),
 
     mousePosition: (host) => Effect.map(request(host, "pointer", {}), ({ result }) => result.cursor),
 
-    capture: (host, region) => picture(host, { ...(region && { region }), maxSide: FULL_SIZE, maxBytes: maxHelperOutputBytes }),
+    capture: (host, region) =>
+      picture(host, { ...(region && { region }), maxSide: FULL_SIZE, maxBytes: maxHelperOutputBytes }),
 
-    captureWithin: (host, region, limits) => Effect.orElseSucceed(picture(host, { region, ...limits }), () => undefined),
+    captureWithin: (host, region, limits) =>
+      Effect.orElseSucceed(picture(host, { region, ...limits }), () => undefined),
   }
 
   /** Whether typed text may land in a password field. `undefined` when the window cannot be read. */

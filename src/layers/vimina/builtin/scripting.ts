@@ -72,12 +72,20 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     if ((yield* foregroundOf(host))?.windowId !== windowId) yield* hands.raise(host, holder, { windowId })
   })
 
-  const execute = Effect.fnUntraced(function* (program: Program, host: Host | undefined, startIn: WindowInfo | undefined, run: ScriptRun) {
+  const execute = Effect.fnUntraced(function* (
+    program: Program,
+    host: Host | undefined,
+    startIn: WindowInfo | undefined,
+    run: ScriptRun,
+  ) {
     const { conversation } = yield* Caller
     const kept = yield* memories((left) => left)
     const scanned = yield* labels.book
     // Scripts on two machines may run at once, so each works on a copy that it leaves behind at its end.
-    const memory: Memory = { variables: new Map(kept.variables), book: lastSeen(kept.book) > lastSeen(scanned) ? kept.book : scanned }
+    const memory: Memory = {
+      variables: new Map(kept.variables),
+      book: lastSeen(kept.book) > lastSeen(scanned) ? kept.book : scanned,
+    }
     const machine = new Machine(program, memory.variables, config.vimina.maxScriptSteps)
     run.progress = () => ({
       ...(machine.steps > 0 && { position: machine.position }),
@@ -89,11 +97,16 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
 
     const holder = holderOf(conversation)
     const stage: Stage | undefined = host && { host, holder, run, memory, scanned, request, looking, hands, pictures }
-    const handlers = { ...localActions(run), ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }) }
-    const begin = host && startIn
-      ? Effect.catch(returnTo(host, holder, startIn), ({ message }) =>
-        run.fail(`The window that the script was to start in cannot be brought back. ${cleanLabel(message, 2000)}`))
-      : Effect.void
+    const handlers = {
+      ...localActions(run),
+      ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }),
+    }
+    const begin =
+      host && startIn
+        ? Effect.catch(returnTo(host, holder, startIn), ({ message }) =>
+            run.fail(`The window that the script was to start in cannot be brought back. ${cleanLabel(message, 2000)}`),
+          )
+        : Effect.void
     const end = Effect.map(hands.release(holder), (wasHolding) => {
       if (wasHolding) run.warn("Keys or buttons were still down at the end, and were released.")
       Object.assign(kept, memory)
@@ -105,9 +118,10 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const program = yield* Effect.fromResult(parseScript(script))
     const needsMachine = [...program.actions].some(Actions.needsMachine)
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
-    const inFront = host && needsMachine && config.requireApproval
-      ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
-      : Effect.undefined
+    const inFront =
+      host && needsMachine && config.requireApproval
+        ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
+        : Effect.undefined
     const { conversation } = yield* Caller
     const holder = holderOf(conversation)
     const startIn = yield* inFront
@@ -116,7 +130,10 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
       host,
       totalLines: program.totalLines,
       canPause: true,
-      turn: host && [...program.actions].some(Actions.needsTurn) ? makeTurn(askForTurn(request, host, { conversation, holder })) : noTurn,
+      turn:
+        host && [...program.actions].some(Actions.needsTurn)
+          ? makeTurn(askForTurn(request, host, { conversation, holder }))
+          : noTurn,
       remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}` : "",
       wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),
       execute: (run) => execute(program, host, startIn, run),

@@ -15,7 +15,8 @@ export const anywhere = ({ rect: _rect, ...window }: WindowInfo): ExpectedWindow
 
 export const isChromium = ({ className }: WindowInfo): boolean => className.startsWith("Chrome_")
 
-export const exeOf = ({ executablePath }: WindowInfo): string => cleanLabel(fileNameOf(executablePath ?? "an unknown program"), 80)
+export const exeOf = ({ executablePath }: WindowInfo): string =>
+  cleanLabel(fileNameOf(executablePath ?? "an unknown program"), 80)
 
 export const windowWords = (window: WindowInfo | undefined): string =>
   window ? `${quoted(cleanLabel(window.title, 80))} (${exeOf(window)})` : "no window"

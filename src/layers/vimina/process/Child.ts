@@ -31,7 +31,14 @@ export class Child {
   static start(launch: Launch): Effect.Effect<Child, ViminaStartRefused> {
     return Effect.callback((resume) => {
       const refused = (error: unknown) =>
-        resume(Effect.fail(new ViminaStartRefused({ path: launch.path, reason: (error as NodeJS.ErrnoException).code ?? String(error) })))
+        resume(
+          Effect.fail(
+            new ViminaStartRefused({
+              path: launch.path,
+              reason: (error as NodeJS.ErrnoException).code ?? String(error),
+            }),
+          ),
+        )
       // Node throws some errors, EPERM among them, and emits others.
       try {
         const started = spawn(launch.path, ["serve"], { cwd: launch.cwd, env: launch.env, windowsHide: true })
@@ -77,11 +84,20 @@ export class Child {
       this.process.stdin.write(requestLine(this.lastId, method, params))
     })
     const lost = (reason: "timeout" | "exited", what: string) => {
-      const lastOutput = this.noise.trim() === "" ? "" : ` (its last other output: ${JSON.stringify(cleanLabel(this.noise, NOISE_KEPT))})`
+      const lastOutput =
+        this.noise.trim() === ""
+          ? ""
+          : ` (its last other output: ${JSON.stringify(cleanLabel(this.noise, NOISE_KEPT))})`
       return Effect.fail(new ViminaLost({ reason, detail: `${what} during ${method}${lastOutput}` }))
     }
-    return Effect.raceFirst(answered, Effect.flatMap(Deferred.await(this.ended), (why) => lost("exited", why))).pipe(
-      Effect.timeoutOrElse({ duration: timeoutMs, orElse: () => lost("timeout", `was ended after ${timeoutMs} ms without an answer`) }),
+    return Effect.raceFirst(
+      answered,
+      Effect.flatMap(Deferred.await(this.ended), (why) => lost("exited", why)),
+    ).pipe(
+      Effect.timeoutOrElse({
+        duration: timeoutMs,
+        orElse: () => lost("timeout", `was ended after ${timeoutMs} ms without an answer`),
+      }),
       Effect.onError(() => this.kill("was ended")),
     )
   }

@@ -6,7 +6,14 @@ import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { formatChord } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
 import { redact } from "../../../domain/secrets/redact.ts"
-import { type Action, clickVerb, describeAction, describeBackgroundClick, maskedDetail, usesKeyboard } from "../../../domain/vimina/Action.ts"
+import {
+  type Action,
+  clickVerb,
+  describeAction,
+  describeBackgroundClick,
+  maskedDetail,
+  usesKeyboard,
+} from "../../../domain/vimina/Action.ts"
 import { BackendClickRefused } from "../../../domain/vimina/errors.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
@@ -54,7 +61,8 @@ const foregroundTitle = (call: Call) => Effect.map(scanWith(call, "", false), ({
 const bringToFront = Effect.fnUntraced(function* (call: Call, title: string) {
   yield* call("activate", { title }, Schema.Unknown)
   const inFront = yield* foregroundTitle(call)
-  if (!hasInTitle(inFront, title)) return yield* new InputBlocked({ detail: `${titleWords(inFront)} is in front, not ${titleWords(title)}` })
+  if (!hasInTitle(inFront, title))
+    return yield* new InputBlocked({ detail: `${titleWords(inFront)} is in front, not ${titleWords(title)}` })
 })
 
 const refuseChromium = Effect.fnUntraced(function* (call: Call, title: string | undefined) {
@@ -70,17 +78,31 @@ const passwordWords = /pass(?:word|code|phrase|wort)|\bpin\b|密码|密碼|口�
 
 /** Vimina tells neither the focus nor, in its public builds, which fields are for passwords. So any sign of one counts. */
 const showsPassword = (call: Call, title: string) =>
-  Effect.map(scanWith(call, title, true), ({ controls }) => controls.some(({ name, states }) => states.includes("password") || passwordWords.test(name)))
+  Effect.map(scanWith(call, title, true), ({ controls }) =>
+    controls.some(({ name, states }) => states.includes("password") || passwordWords.test(name)),
+  )
 
-export const makeActing = Effect.fnUntraced(function* ({ exclusively, hold, forget, requireOwnDevices }: Session, helper: LocalHelper) {
+export const makeActing = Effect.fnUntraced(function* (
+  { exclusively, hold, forget, requireOwnDevices }: Session,
+  helper: LocalHelper,
+) {
   const { requireApproval } = (yield* Settings).config
 
   const inTurn = <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>
-    Effect.flatMap(helper.turn, (turn) => turn.during(exclusively((call) => Effect.andThen(requireOwnDevices, use(call)))))
+    Effect.flatMap(helper.turn, (turn) =>
+      turn.during(exclusively((call) => Effect.andThen(requireOwnDevices, use(call)))),
+    )
 
   const mayBeSecret = Effect.fnUntraced(function* (title: string) {
     const seen = yield* helper.mayFocusPassword(title)
-    return seen ?? (yield* Effect.catchTag(exclusively((call) => showsPassword(call, title)), "ViminaFailed", () => Effect.succeed(false)))
+    return (
+      seen ??
+      (yield* Effect.catchTag(
+        exclusively((call) => showsPassword(call, title)),
+        "ViminaFailed",
+        () => Effect.succeed(false),
+      ))
+    )
   })
 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (_, wanted) {
@@ -88,7 +110,10 @@ export const makeActing = Effect.fnUntraced(function* ({ exclusively, hold, forg
     const action: Action = wanted.window ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) } : wanted
     const types = usesKeyboard(action) && action.kind !== "keyUp"
     const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
-    const words = describeAction(action, title ? titleWords(title) : usesKeyboard(action) ? "the window in front" : "the window at that place")
+    const words = describeAction(
+      action,
+      title ? titleWords(title) : usesKeyboard(action) ? "the window in front" : "the window at that place",
+    )
     const isSecret = requireApproval && words.detail !== undefined && (yield* mayBeSecret(title))
     const holdable = holdableOf(action)
 
@@ -101,15 +126,21 @@ export const makeActing = Effect.fnUntraced(function* ({ exclusively, hold, forg
       if (holdable && action.kind.endsWith("Up")) forget(holdable)
       return done(words.act, false)
     })
-    return { change: { machine: processHost.label, ...words, ...(isSecret && { detail: maskedDetail(action) }) }, run: inTurn(send) }
+    return {
+      change: { machine: processHost.label, ...words, ...(isSecret && { detail: maskedDetail(action) }) },
+      run: inTurn(send),
+    }
   })
 
   const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (_, click) {
-    if (click.right || click.double) return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
+    if (click.right || click.double)
+      return yield* new BackendClickRefused({ detail: "Vimina.exe would make it a single left click" })
     const window = yield* titleFor(exclusively, click.window)
     yield* exclusively((call) => refuseChromium(call, window))
     const act = describeBackgroundClick(click, window ? titleWords(window) : "the window at that place")
-    const send = inTurn((call) => call("clickAt", { ...click.at, right: false, dbl: false, backend: true, window }, Schema.Unknown))
+    const send = inTurn((call) =>
+      call("clickAt", { ...click.at, right: false, dbl: false, backend: true, window }, Schema.Unknown),
+    )
     return { change: { machine: processHost.label, act }, run: Effect.as(send, done(act, false)) }
   })
 
@@ -118,24 +149,40 @@ export const makeActing = Effect.fnUntraced(function* ({ exclusively, hold, forg
     const window = title ? titleWords(title) : "the window in front"
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${window} with the real mouse`
     // Vimina keeps one label map for everyone and clicks the old point whatever is there, so look again first.
-    const run = inTurn(Effect.fnUntraced(function* (call) {
-      if (title && !hasInTitle(yield* foregroundTitle(call), title)) yield* bringToFront(call, title)
-      const find = (all: boolean) =>
-        Effect.map(scanWith(call, title, all), ({ controls }) => ({
-          controls,
-          same: controls.find(({ key, type, name }) => key === control.key && type === control.type && redact(name) === control.name),
-        }))
-      const quick = yield* find(false)
-      const { controls, same } = quick.same ? quick : yield* find(true)
-      if (!same) return yield* new StaleObservation({ reason: "element", detail: `the ${controlWords(control, 80)} has gone, moved or changed` })
-      if (!same.enabled) return yield* new Unsupported({ detail: `The ${controlWords(control, 80)} is disabled, so no click was sent.` })
-      const how = { right: style.right, dbl: style.double }
-      const isUnique = title !== "" && same.label !== undefined && controls.filter(({ label }) => label === same.label).length === 1
-      yield* isUnique
-        ? call("clickLabel", { label: same.label, ...how }, Schema.Unknown)
-        : call("clickAt", { ...centreOf(same.rect), ...how, backend: false, window: title || undefined }, Schema.Unknown)
-      return done(act, false)
-    }))
+    const run = inTurn(
+      Effect.fnUntraced(function* (call) {
+        if (title && !hasInTitle(yield* foregroundTitle(call), title)) yield* bringToFront(call, title)
+        const find = (all: boolean) =>
+          Effect.map(scanWith(call, title, all), ({ controls }) => ({
+            controls,
+            same: controls.find(
+              ({ key, type, name }) => key === control.key && type === control.type && redact(name) === control.name,
+            ),
+          }))
+        const quick = yield* find(false)
+        const { controls, same } = quick.same ? quick : yield* find(true)
+        if (!same)
+          return yield* new StaleObservation({
+            reason: "element",
+            detail: `the ${controlWords(control, 80)} has gone, moved or changed`,
+          })
+        if (!same.enabled)
+          return yield* new Unsupported({
+            detail: `The ${controlWords(control, 80)} is disabled, so no click was sent.`,
+          })
+        const how = { right: style.right, dbl: style.double }
+        const isUnique =
+          title !== "" && same.label !== undefined && controls.filter(({ label }) => label === same.label).length === 1
+        yield* isUnique
+          ? call("clickLabel", { label: same.label, ...how }, Schema.Unknown)
+          : call(
+              "clickAt",
+              { ...centreOf(same.rect), ...how, backend: false, window: title || undefined },
+              Schema.Unknown,
+            )
+        return done(act, false)
+      }),
+    )
     return Effect.succeed({ change: { machine: processHost.label, act }, run })
   }
 

@@ -13,7 +13,11 @@ import { childEnvironment, findProgram } from "./findProgram.ts"
 const REMEMBER_MS = { silent: 600_000, exited: 30_000 }
 
 export const makeConnection = Effect.fnUntraced(function* (onLost: () => Effect.Effect<void>) {
-  const { config: { vimina }, env, home } = yield* Settings
+  const {
+    config: { vimina },
+    env,
+    home,
+  } = yield* Settings
   const scope = yield* Effect.scope
   /** Vimina's working directory, so that a relative file name lands in a folder of ours. */
   const folder = join(home, "vimina")
@@ -36,14 +40,18 @@ export const makeConnection = Effect.fnUntraced(function* (onLost: () => Effect.
     if (refusal?.build === build && now < refusal.until) return yield* refusal.error
 
     const child = yield* Effect.acquireUseRelease(
-      Effect.tap(Child.start({ path, cwd: folder, env: childEnvironment(env) }), (started) => Effect.sync(() => (current = started))),
+      Effect.tap(Child.start({ path, cwd: folder, env: childEnvironment(env) }), (started) =>
+        Effect.sync(() => (current = started)),
+      ),
       (started) => Effect.as(started.request("info", {}, vimina.startTimeoutMs), started),
       (started, exit) => (exit._tag === "Failure" ? started.kill("was ended") : Effect.void),
-    ).pipe(Effect.catchTag("ViminaLost", (lost) => {
-      const reason = lost.reason === "timeout" ? "silent" : "exited"
-      refusal = { build, until: now + REMEMBER_MS[reason], error: new ViminaCannotServe({ path, reason }) }
-      return Effect.fail(refusal.error)
-    }))
+    ).pipe(
+      Effect.catchTag("ViminaLost", (lost) => {
+        const reason = lost.reason === "timeout" ? "silent" : "exited"
+        refusal = { build, until: now + REMEMBER_MS[reason], error: new ViminaCannotServe({ path, reason }) }
+        return Effect.fail(refusal.error)
+      }),
+    )
     yield* Effect.forkIn(Effect.andThen(child.awaitEnd, onLost), scope)
     return child
   })
@@ -51,17 +59,24 @@ export const makeConnection = Effect.fnUntraced(function* (onLost: () => Effect.
   const running = Effect.suspend(() => (current?.alive && !closed ? Effect.succeed(current) : start))
   const quit = Effect.suspend(() => current?.quit() ?? Effect.void)
 
-  yield* Effect.addFinalizer(() => Effect.andThen(Effect.sync(() => (closed = true)), quit))
+  yield* Effect.addFinalizer(() =>
+    Effect.andThen(
+      Effect.sync(() => (closed = true)),
+      quit,
+    ),
+  )
 
   return {
     folder,
     /** Runs `use` with no other request in between. Time spent waiting for that turn counts against no deadline. */
-    exclusively: <A, E>(use: (child: Child) => Effect.Effect<A, E>) => oneAtATime.withPermit(Effect.flatMap(running, use)),
+    exclusively: <A, E>(use: (child: Child) => Effect.Effect<A, E>) =>
+      oneAtATime.withPermit(Effect.flatMap(running, use)),
     /** Ends the process in good order, and with it its variables and labels. */
     restart: oneAtATime.withPermit(quit),
     /** Ends the process if a request is under way. */
     interrupt: Effect.flatMap(oneAtATime.withPermitsIfAvailable(1)(Effect.void), (free) =>
-      free._tag === "None" && current ? current.kill("was ended") : Effect.void),
+      free._tag === "None" && current ? current.kill("was ended") : Effect.void,
+    ),
   }
 })
 export type Connection = Effect.Success<ReturnType<typeof makeConnection>>

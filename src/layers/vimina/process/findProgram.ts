@@ -18,7 +18,8 @@ export const findProgram = (exePath: string | undefined, env: Env): Result.Resul
   // `Vimina.exe` was dsh-vimina's default, and must not hide the variable.
   const fromEnv = configured === "" || /^vimina\.exe$/i.test(configured) ? unquoted(env.VIMINA_EXE ?? "") : ""
   const [setting, name] = fromEnv ? ["VIMINA_EXE", fromEnv] : ["vimina.exePath", configured || "Vimina.exe"]
-  if (isAbsolute(name)) return isFile(name) ? Result.succeed(name) : notFound(`${setting} names ${name}, which is not a file`)
+  if (isAbsolute(name))
+    return isFile(name) ? Result.succeed(name) : notFound(`${setting} names ${name}, which is not a file`)
   if (basename(name) !== name) return notFound(`${setting} names ${name}, which is a relative path`)
 
   const folders = [
@@ -27,9 +28,14 @@ export const findProgram = (exePath: string | undefined, env: Env): Result.Resul
     join(variable(env, "PROGRAMFILES(X86)"), "Vimina"),
     ...variable(env, "PATH").split(delimiter).map(unquoted),
   ]
-  const found = folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name)).find(isFile)
+  const found = folders
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, name))
+    .find(isFile)
   const platform = process.platform === "win32" ? "" : ", and Vimina runs only on Windows"
-  return found ? Result.succeed(found) : notFound(`${name} is neither in the usual install folders nor on PATH${platform}`)
+  return found
+    ? Result.succeed(found)
+    : notFound(`${name} is neither in the usual install folders nor on PATH${platform}`)
 }
 
 const passedOn = new RegExp(

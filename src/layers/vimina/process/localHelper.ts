@@ -34,7 +34,9 @@ export const makeLocalHelper = Effect.gen(function* () {
       makeTurn((keep) =>
         ifThere((host) => askForTurn(desktop.request, host, { conversation })(keep)).pipe(
           Effect.catch((error) => (error._tag === "InputBlocked" ? Effect.fail(error) : Effect.void)),
-        ))),
+        ),
+      ),
+    ),
   }
 })
 export type LocalHelper = Effect.Success<typeof makeLocalHelper>

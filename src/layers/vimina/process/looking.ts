@@ -18,7 +18,10 @@ export const listWindows = (call: Call) =>
 export const hasInTitle = (title: string, part: string) => title.toLowerCase().includes(part.trim().toLowerCase())
 
 /** Vimina takes only titles, and picks the first window that has one in its own. So a handle works if its title leads back to it. */
-export const titleFor = Effect.fnUntraced(function* <Title extends string | undefined>(exclusively: Session["exclusively"], wanted: Title) {
+export const titleFor = Effect.fnUntraced(function* <Title extends string | undefined>(
+  exclusively: Session["exclusively"],
+  wanted: Title,
+) {
   const { windowId } = windowRef(wanted)
   if (windowId === undefined) return wanted
   const windows = yield* exclusively(listWindows)
@@ -27,7 +30,8 @@ export const titleFor = Effect.fnUntraced(function* <Title extends string | unde
   const { title } = window
   if (windows.find((other) => hasInTitle(other.title ?? "", title)) === window) return title
   return yield* new Unsupported({
-    detail: "Vimina.exe finds windows by title only, and would take another window for this one. Close that one, or set vimina.engine: builtin.",
+    detail:
+      "Vimina.exe finds windows by title only, and would take another window for this one. Close that one, or set vimina.engine: builtin.",
   })
 })
 
@@ -38,13 +42,15 @@ export const scanWith = (call: Call, title: string, all: boolean) =>
     controls: scan.controls.flatMap((control) => Wire.toSeen(control) ?? []),
   }))
 
-const findingOf = (window: string | undefined) => (control: Wire.WireControl): Finding => {
-  const source = { host: processHost, title: control.windowTitle ?? window ?? "" }
-  const seen = Wire.toSeen(control)
-  if (seen) return { source, controls: [seen] }
-  const { name, type } = control
-  return { source, controls: [], unplaced: name || type ? { name: name ?? "", type: type ?? "Unknown" } : undefined }
-}
+const findingOf =
+  (window: string | undefined) =>
+  (control: Wire.WireControl): Finding => {
+    const source = { host: processHost, title: control.windowTitle ?? window ?? "" }
+    const seen = Wire.toSeen(control)
+    if (seen) return { source, controls: [seen] }
+    const { name, type } = control
+    return { source, controls: [], unplaced: name || type ? { name: name ?? "", type: type ?? "Unknown" } : undefined }
+  }
 
 export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connection }: Session) {
   const { maxElements, maxTextLength } = (yield* Settings).config
@@ -52,33 +58,51 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
 
   const find = (method: string, params: object, wanted: string | undefined) =>
     Effect.flatMap(titleFor(exclusively, wanted), (window) =>
-      Effect.map(exclusively((call) => call(method, { ...params, window }, Wire.WireControl)), findingOf(window)))
+      Effect.map(
+        exclusively((call) => call(method, { ...params, window }, Wire.WireControl)),
+        findingOf(window),
+      ),
+    )
 
-  const looking: Pick<Engine, "describe" | "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"> = {
+  const looking: Pick<
+    Engine,
+    "describe" | "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"
+  > = {
     describe: () =>
-      Effect.map(exclusively((call) => call("info", {}, Wire.Info)), ({ version, apiPort, auth }) => ({
-        ...(version && { version: clean(String(version)) }),
-        ...(typeof apiPort === "number" && { apiPort }),
-        // Reduced to yes or no, in case a build reports the token itself.
-        ...(auth !== undefined && { auth: Boolean(auth) && !/^(?:none|off|false|disabled)$/i.test(String(auth)) }),
-      })),
+      Effect.map(
+        exclusively((call) => call("info", {}, Wire.Info)),
+        ({ version, apiPort, auth }) => ({
+          ...(version && { version: clean(String(version)) }),
+          ...(typeof apiPort === "number" && { apiPort }),
+          // Reduced to yes or no, in case a build reports the token itself.
+          ...(auth !== undefined && { auth: Boolean(auth) && !/^(?:none|off|false|disabled)$/i.test(String(auth)) }),
+        }),
+      ),
 
     windows: () =>
       Effect.map(exclusively(listWindows), (windows) =>
-        windows.slice(0, maxElements).map(({ title, className, hwnd, processId }) => ({
-          title: clean(title ?? ""),
-          ...(className && { className: clean(className) }),
-          ...(hwnd && Number.isFinite(Number(hwnd)) && { hwnd: Number(hwnd) }),
-          ...(processId && { processId }),
-        }))),
+        windows
+          .slice(0, maxElements)
+          .map(({ title, className, hwnd, processId }) => ({
+            title: clean(title ?? ""),
+            ...(className && { className: clean(className) }),
+            ...(hwnd && Number.isFinite(Number(hwnd)) && { hwnd: Number(hwnd) }),
+            ...(processId && { processId }),
+          })),
+      ),
 
     scan: (_, title, all, offset) =>
-      Effect.map(Effect.flatMap(titleFor(exclusively, title.trim()), (known) => exclusively((call) => scanWith(call, known, all))), ({ source, controls }) => ({
-        source,
-        controls: controls.slice(offset, offset + maxElements),
-        nextOffset: controls.length > offset + maxElements ? offset + maxElements : undefined,
-        notes: [],
-      })),
+      Effect.map(
+        Effect.flatMap(titleFor(exclusively, title.trim()), (known) =>
+          exclusively((call) => scanWith(call, known, all)),
+        ),
+        ({ source, controls }) => ({
+          source,
+          controls: controls.slice(offset, offset + maxElements),
+          nextOffset: controls.length > offset + maxElements ? offset + maxElements : undefined,
+          notes: [],
+        }),
+      ),
 
     findByName: (_, name, window) => find("getElement", { name }, window),
 
@@ -98,7 +122,8 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
         try: () => readFile(path).finally(() => rm(path, { force: true })),
         catch: () => failed(`it reported success, but ${path} cannot be read`),
       })
-      if (png.length < 24 || png.toString("hex", 0, 8) !== PNG_SIGNATURE) return yield* failed("the file that it wrote is not a PNG")
+      if (png.length < 24 || png.toString("hex", 0, 8) !== PNG_SIGNATURE)
+        return yield* failed("the file that it wrote is not a PNG")
       const [width, height] = [png.readUInt32BE(16), png.readUInt32BE(20)]
       return { png, width, height, rect: { x: saved.x ?? region?.x ?? 0, y: saved.y ?? region?.y ?? 0, width, height } }
     }),

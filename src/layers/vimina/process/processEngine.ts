@@ -18,7 +18,8 @@ export const makeProcessEngine = Effect.gen(function* () {
     prepareScript: scriptingWith(session, helper),
     // While a script blocks the process, the release has to wait for its end.
     releaseHeld: Effect.flatMap(Caller, ({ conversation }) =>
-      session.state.scriptIsRunning ? Effect.sync(() => session.handOver(conversation)) : session.release(conversation)),
+      session.state.scriptIsRunning ? Effect.sync(() => session.handOver(conversation)) : session.release(conversation),
+    ),
   }
   return engine
 })

@@ -14,7 +14,8 @@ import type { ScriptRun } from "../ScriptRun.ts"
 import type { LocalHelper } from "./localHelper.ts"
 import { type Holdable, SCRIPT, type Session, processHost } from "./session.ts"
 
-const BLIND = "Vimina.exe cannot pause a script, and tells its line, log and variables only at its end. vimina_vmaStop ends it."
+const BLIND =
+  "Vimina.exe cannot pause a script, and tells its line, log and variables only at its end. vimina_vmaStop ends it."
 
 const decodeResult = Schema.decodeUnknownOption(ScriptResult)
 
@@ -37,8 +38,13 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
     variablesOwner = conversation
     const reply = yield* connection.exclusively((child) =>
       Effect.onExit(child.request("runVma", { script }, Number.POSITIVE_INFINITY), (exit) =>
-        Effect.sync(() => mayHold(script, exit._tag === "Failure").forEach((what) => hold(what, SCRIPT)))))
-    const { linesExecuted, log, variables } = Option.getOrElse(decodeResult(reply.result), (): typeof ScriptResult.Type => ({}))
+        Effect.sync(() => mayHold(script, exit._tag === "Failure").forEach((what) => hold(what, SCRIPT))),
+      ),
+    )
+    const { linesExecuted, log, variables } = Option.getOrElse(
+      decodeResult(reply.result),
+      (): typeof ScriptResult.Type => ({}),
+    )
     const shown = preview(new Map(Object.entries(variables ?? {}) as Array<[string, Value]>), redact)
     run.progress = () => ({ linesExecuted: linesExecuted ?? 0, warnings: [] })
     run.variables = () => shown
@@ -49,10 +55,14 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
   const execute = (script: string, run: ScriptRun) =>
     Effect.acquireUseRelease(
       Effect.sync(() => (state.scriptIsRunning = true)),
-      () => Effect.matchEffect(send(script, run), {
-        onFailure: ({ message }) => run.fail(message),
-        onSuccess: (failure) => (failure === undefined ? Effect.void : run.fail(`Vimina reports: ${JSON.stringify(cleanLabel(failure, 500))}.`)),
-      }),
+      () =>
+        Effect.matchEffect(send(script, run), {
+          onFailure: ({ message }) => run.fail(message),
+          onSuccess: (failure) =>
+            failure === undefined
+              ? Effect.void
+              : run.fail(`Vimina reports: ${JSON.stringify(cleanLabel(failure, 500))}.`),
+        }),
       (_, exit) => {
         state.scriptIsRunning = false
         return exit._tag === "Failure" ? release() : release(SCRIPT)
@@ -76,7 +86,10 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
       execute: (run) => {
         for (const warning of program.warnings) run.warn(warning)
         run.progress = () => ({ linesExecuted: 0, warnings: run.active ? [BLIND] : [] })
-        return Effect.andThen(Effect.catch(requireOwnDevices, ({ message }) => run.fail(message)), execute(script, run))
+        return Effect.andThen(
+          Effect.catch(requireOwnDevices, ({ message }) => run.fail(message)),
+          execute(script, run),
+        )
       },
     }
   })

@@ -20,8 +20,11 @@ const RELEASE_MS = 5000
 
 export type Holdable = { readonly key: string } | { readonly button: string }
 
-export type Call = <A>(method: string, params: object, result: Schema.Codec<A, unknown>) =>
-  Effect.Effect<A, Effect.Error<ReturnType<Child["request"]>> | ViminaFailed>
+export type Call = <A>(
+  method: string,
+  params: object,
+  result: Schema.Codec<A, unknown>,
+) => Effect.Effect<A, Effect.Error<ReturnType<Child["request"]>> | ViminaFailed>
 
 const caller = (child: Child, timeoutMs: number): Call =>
   Effect.fnUntraced(function* (method, params, result) {
@@ -46,12 +49,22 @@ export const makeSession = Effect.gen(function* () {
 
   /** Each is tried once, so that a build which crashes on a release is not restarted without end. */
   const release = (holder?: string): Effect.Effect<void> =>
-    releasing.withPermit(Effect.suspend(() => {
-      const mine = [...held].filter(([, entry]) => holder === undefined || entry.holder === holder)
-      for (const [name] of mine) held.delete(name)
-      return Effect.forEach(mine, ([, { what }]) =>
-        Effect.ignore(connection.exclusively((child) => letGo(caller(child, Math.min(timeoutMs, RELEASE_MS)), what))), { discard: true })
-    })).pipe(Effect.uninterruptible)
+    releasing
+      .withPermit(
+        Effect.suspend(() => {
+          const mine = [...held].filter(([, entry]) => holder === undefined || entry.holder === holder)
+          for (const [name] of mine) held.delete(name)
+          return Effect.forEach(
+            mine,
+            ([, { what }]) =>
+              Effect.ignore(
+                connection.exclusively((child) => letGo(caller(child, Math.min(timeoutMs, RELEASE_MS)), what)),
+              ),
+            { discard: true },
+          )
+        }),
+      )
+      .pipe(Effect.uninterruptible)
 
   const connection = yield* makeConnection(() => (state.scriptIsRunning ? Effect.void : release()))
   yield* Effect.addFinalizer(() => Effect.andThen(connection.interrupt, release()))
@@ -62,12 +75,16 @@ export const makeSession = Effect.gen(function* () {
     release,
     hold: (what: Holdable, holder: string) => void held.set(JSON.stringify(what), { what, holder }),
     /** Makes what `holder` holds the running script's, to be released at its end. */
-    handOver: (holder: string) => held.forEach((entry, name) => entry.holder === holder && held.set(name, { ...entry, holder: SCRIPT })),
+    handOver: (holder: string) =>
+      held.forEach((entry, name) => entry.holder === holder && held.set(name, { ...entry, holder: SCRIPT })),
     /** Input would combine with what another conversation holds down. */
     requireOwnDevices: Effect.flatMap(Caller, ({ conversation }) =>
       [...held.values()].some(({ holder }) => holder !== conversation && holder !== SCRIPT)
-        ? Effect.fail(new InputBlocked({ reason: "busy", detail: "another conversation is holding a key or button down" }))
-        : Effect.void),
+        ? Effect.fail(
+            new InputBlocked({ reason: "busy", detail: "another conversation is holding a key or button down" }),
+          )
+        : Effect.void,
+    ),
     forget: (what: Holdable) => void held.delete(JSON.stringify(what)),
     /** Refuses at once while a script blocks the process. */
     exclusively: <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>

@@ -44,7 +44,11 @@ const service = () => import("../../agent/service.ts")
 
 /** `invocation` is how the examples call it. */
 export const agentCommand = <const Name extends string>(name: Name, invocation: string) =>
-  Command.make(name, flags, lazily(async () => (await import("../../agent/runAgent.ts")).runAgent)).pipe(
+  Command.make(
+    name,
+    flags,
+    lazily(async () => (await import("../../agent/runAgent.ts")).runAgent),
+  ).pipe(
     Command.withDescription(
       "Let this machine run a fleet's commands. Exit codes: 0 stopped, 1 cannot go on, 2 bad arguments",
     ),
@@ -62,19 +66,24 @@ export const agentCommand = <const Name extends string>(name: Name, invocation: 
     Command.withSubcommands([
       Command.make(
         "install",
-        { ...settings, dryRun: switchFlag("dry-run", "Print the service's definition and commands, and change nothing") },
+        {
+          ...settings,
+          dryRun: switchFlag("dry-run", "Print the service's definition and commands, and change nothing"),
+        },
         lazily(async () => (await service()).install),
       ).pipe(
         Command.withDescription(
           "Pair, and keep the agent running: a systemd user unit, a launchd agent or a Windows logon task",
         ),
-        Command.withExamples([{
-          command: `${invocation} install --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"`,
-        }]),
+        Command.withExamples([
+          { command: `${invocation} install --rabbit https://relay.example --pair PAIR-ABCD1234 --allow "npm test"` },
+        ]),
       ),
-      Command.make("uninstall", where, lazily(async () => (await service()).uninstall)).pipe(
-        Command.withDescription("Stop and remove the service. The machine stays paired"),
-      ),
+      Command.make(
+        "uninstall",
+        where,
+        lazily(async () => (await service()).uninstall),
+      ).pipe(Command.withDescription("Stop and remove the service. The machine stays paired")),
     ]),
   )
 

@@ -5,7 +5,10 @@ import { lazily } from "../lazily.ts"
 
 export const history = Command.make(
   "history",
-  { limit: Flag.Int("limit").pipe(Flag.withDescription("How many (default: 20)"), Flag.withDefault(20)), ...fleetFlags },
+  {
+    limit: Flag.Int("limit").pipe(Flag.withDescription("How many (default: 20)"), Flag.withDefault(20)),
+    ...fleetFlags,
+  },
   lazily(async () => (await import("../fleet/operate.ts")).listRuns),
 ).pipe(
   Command.withDescription("List runs and their verdicts, newest first"),

@@ -9,14 +9,20 @@ const MiB = 2 ** 20
 
 const whole = (name: string, fallback: number, [least, most]: readonly [number, number], description: string) =>
   Flag.Int(name).pipe(
-    Flag.filter((value) => value >= least && value <= most, () => `a number from ${least} to ${most}`),
+    Flag.filter(
+      (value) => value >= least && value <= most,
+      () => `a number from ${least} to ${most}`,
+    ),
     Flag.withDescription(description),
     Flag.withDefault(fallback),
   )
 
 const flags = {
   host: Flag.String("host").pipe(
-    Flag.filter((host) => host.trim() !== "", () => "an address, such as 0.0.0.0"),
+    Flag.filter(
+      (host) => host.trim() !== "",
+      () => "an address, such as 0.0.0.0",
+    ),
     Flag.withDescription("Address to listen on; 0.0.0.0 for all"),
     Flag.withDefault(defaults.host),
   ),
@@ -65,14 +71,21 @@ export type RelayFlags = Command.Command.Config.Infer<typeof flags>
 
 /** `invocation` is how the examples call it. */
 export const relayCommand = <const Name extends string>(name: Name, invocation: string) =>
-  Command.make(name, flags, lazily(async () => (await import("../../relay/serveRelay.ts")).serveRelay)).pipe(
+  Command.make(
+    name,
+    flags,
+    lazily(async () => (await import("../../relay/serveRelay.ts")).serveRelay),
+  ).pipe(
     Command.withDescription(
       "Run the relay that machines dial out to. Exit codes: 0 stopped, 2 bad arguments, 3 cannot start",
     ),
     Command.withShortDescription("Run the fleet's relay"),
     Command.withExamples([
       { command: invocation, description: "Start on loopback and print a pairing code" },
-      { command: `${invocation} --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem`, description: "Serve other machines" },
+      {
+        command: `${invocation} --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem`,
+        description: "Serve other machines",
+      },
       { command: `${invocation} --base-path /fleet --trust-proxy`, description: "Behind a reverse proxy" },
     ]),
   )

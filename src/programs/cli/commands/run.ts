@@ -8,7 +8,10 @@ import { fleetFlags, repeatedFlag, textFlag } from "../fleet/flags.ts"
 import { lazily } from "../lazily.ts"
 
 const flags = {
-  command: Argument.String("COMMAND").pipe(Argument.withDescription("The program and its arguments, after --"), Argument.atLeast(1)),
+  command: Argument.String("COMMAND").pipe(
+    Argument.withDescription("The program and its arguments, after --"),
+    Argument.atLeast(1),
+  ),
   on: repeatedFlag("on", "NAME", "Run only on this machine"),
   os: repeatedFlag("os", "OS", "Run only on windows, macos or linux"),
   labels: repeatedFlag("label", "LABEL", "Run only on machines with this label"),
@@ -16,12 +19,18 @@ const flags = {
   sync: switchFlag("sync", "Send this working tree, uncommitted files included, and run in a copy of it"),
   setup: textFlag("setup", "COMMAND", "With --sync: words to run first, and again whenever a lock file changes"),
   lockFiles: repeatedFlag("lock-file", "PATH", "For --setup, in place of the usual lock files"),
-  split: optionalFlag(Flag.Int("split").pipe(Flag.withMetavar("N")), "Run N slices, filling in {index}, {shard} and {total}"),
+  split: optionalFlag(
+    Flag.Int("split").pipe(Flag.withMetavar("N")),
+    "Run N slices, filling in {index}, {shard} and {total}",
+  ),
   assign: repeatedFlag("assign", "NAME=0,1", "Give these slices to this machine"),
   itemsGlob: textFlag("items", "GLOB", "Share out the matching files in batches, filling in {items}"),
   items: repeatedFlag("item", "TEXT", "Share out this item"),
   batchSize: optionalFlag(Flag.Int("batch-size"), "The most items in one batch"),
-  compare: optionalFlag(Flag.Literals("compare", ["text", "lines", "exit_code"]), "What must be equal; lines may come in any order (default: text)"),
+  compare: optionalFlag(
+    Flag.Literals("compare", ["text", "lines", "exit_code"]),
+    "What must be equal; lines may come in any order (default: text)",
+  ),
   junit: repeatedFlag("junit", "GLOB", "JUnit files that the command writes; tests are then compared, not text"),
   artifacts: repeatedFlag("artifacts", "GLOB", "Files to hash, compare and fetch"),
   write: repeatedFlag("write", "PATH", "A path that the command is meant to change"),
@@ -34,14 +43,21 @@ const flags = {
 }
 export type RunFlags = Command.Command.Config.Infer<typeof flags>
 
-export const run = Command.make("run", flags, lazily(async () => (await import("../fleet/runOnFleet.ts")).runOnFleet)).pipe(
+export const run = Command.make(
+  "run",
+  flags,
+  lazily(async () => (await import("../fleet/runOnFleet.ts")).runOnFleet),
+).pipe(
   Command.withDescription(
     "Run a command on the paired machines and give a verdict. Ctrl+C cancels it. " +
       "Exit codes: 0 consistent or divergent-platform, 1 failed or an error, 2 bad arguments, 3 divergent, 4 partial, 5 unverifiable",
   ),
   Command.withShortDescription("Run a command on the fleet"),
   Command.withExamples([
-    { command: `farhand run --sync --setup "npm ci" -- npm test`, description: "Test the working tree, as it is, on every machine" },
+    {
+      command: `farhand run --sync --setup "npm ci" -- npm test`,
+      description: "Test the working tree, as it is, on every machine",
+    },
     { command: `farhand run --split 4 -- npx vitest run "--shard={shard}/{total}"`, description: "Run four slices" },
     {
       command: `farhand run --items "test/**/*.test.js" -- node --test "{items}"`,

@@ -27,7 +27,8 @@ const placeNamed = Effect.fnUntraced(function* (name: string | undefined) {
   const { all, named, names, byDefault } = configuredPlaces(settings)
   if (name === undefined) return byDefault ?? (yield* new NoTarget({ known: names }))
   const configured =
-    named(name) ?? all.find((place) => place.kind === "ssh" && (place.target.host === name || place.host.label === name))
+    named(name) ??
+    all.find((place) => place.kind === "ssh" && (place.target.host === name || place.host.label === name))
   if (configured) return configured
 
   // A login that is set for no machine in particular is meant for this one.
@@ -71,7 +72,9 @@ export const trust = ({ host, config, fingerprint }: Options & { readonly finger
   Effect.gen(function* () {
     const place = yield* placeNamed(host)
     if (place.kind !== "ssh")
-      return yield* new InvalidTarget({ problem: `${place.host.label} is not reached over SSH, so it has no host key.` })
+      return yield* new InvalidTarget({
+        problem: `${place.host.label} is not reached over SSH, so it has no host key.`,
+      })
     const transport =
       fingerprint === undefined ? SshTransportLive : Layer.provide(SshTransportLive, acceptingOnly(fingerprint))
     const trusted = yield* Effect.provide(

@@ -22,4 +22,7 @@ export const fleetFlags = {
 }
 export type FleetFlags = Command.Command.Config.Infer<typeof fleetFlags>
 
-export const runArgument = Argument.String("RUN").pipe(Argument.withDescription("A run's id, or `last`"), Argument.withDefault("last"))
+export const runArgument = Argument.String("RUN").pipe(
+  Argument.withDescription("A run's id, or `last`"),
+  Argument.withDefault("last"),
+)

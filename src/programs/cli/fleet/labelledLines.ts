@@ -11,7 +11,13 @@ export const labelledLines = (split: boolean, write: Write) => {
   const open = new Map<string, { label: string; stream: OutputUpdate["stream"]; text: string }>()
   const labels = new Set<string>()
   const emit = (label: string, stream: OutputUpdate["stream"], text: string) =>
-    write(stream, redact(printable(text.replace(/\r$/, ""))).split("\n").map((line) => `[${label}] ${line}\n`).join(""))
+    write(
+      stream,
+      redact(printable(text.replace(/\r$/, "")))
+        .split("\n")
+        .map((line) => `[${label}] ${line}\n`)
+        .join(""),
+    )
   return {
     /** The executions of which something was shown. */
     labels,

@@ -17,7 +17,9 @@ import { EXIT_CODES, print, withFleet } from "./withFleet.ts"
 const idOf = Effect.fnUntraced(function* (run: string) {
   if (run !== "last") return run
   const [latest] = yield* (yield* RelayClient).history({ limit: 1 })
-  return latest ? latest.task_id : yield* new InvalidInput({ problem: "the relay has no runs yet. Start one with `farhand run`." })
+  return latest
+    ? latest.task_id
+    : yield* new InvalidInput({ problem: "the relay has no runs yet. Start one with `farhand run`." })
 })
 
 export const listDevices = Effect.fnUntraced(function* (flags: FleetFlags) {
@@ -30,24 +32,25 @@ export const listRuns = Effect.fnUntraced(function* (flags: FleetFlags & { limit
   yield* print(flags, output, output.tasks.map(runLine).join("\n") || "No runs.")
 }, withFleet)
 
-export const printReport = Effect.fnUntraced(
-  function* (flags: FleetFlags & { run: string; format: ReportFormat; out: string | undefined; wait: boolean }) {
-    const task_id = yield* idOf(flags.run)
-    if (flags.wait) yield* waitForVerdict(task_id, MAX_WAIT_MS)
-    const { report, path, state, files } = yield* w2mReport.run({ task_id, format: flags.json ? "json" : flags.format })
-    const { out } = flags
-    yield* out === undefined
-      ? Console.log(typeof report === "string" ? report.trimEnd() : JSON.stringify(report))
-      : Effect.tryPromise({
+export const printReport = Effect.fnUntraced(function* (
+  flags: FleetFlags & { run: string; format: ReportFormat; out: string | undefined; wait: boolean },
+) {
+  const task_id = yield* idOf(flags.run)
+  if (flags.wait) yield* waitForVerdict(task_id, MAX_WAIT_MS)
+  const { report, path, state, files } = yield* w2mReport.run({ task_id, format: flags.json ? "json" : flags.format })
+  const { out } = flags
+  yield* out === undefined
+    ? Console.log(typeof report === "string" ? report.trimEnd() : JSON.stringify(report))
+    : Effect.tryPromise({
         try: () => copyFile(path, out),
         catch: (cause) =>
-          new InvalidInput({ problem: `cannot write ${out} (${(cause as NodeJS.ErrnoException).code}). The report is at ${path}` }),
+          new InvalidInput({
+            problem: `cannot write ${out} (${(cause as NodeJS.ErrnoException).code}). The report is at ${path}`,
+          }),
       })
-    for (const file of files) yield* Console.error(fetchedLine(file))
-    yield* setExitCode(EXIT_CODES[state])
-  },
-  withFleet,
-)
+  for (const file of files) yield* Console.error(fetchedLine(file))
+  yield* setExitCode(EXIT_CODES[state])
+}, withFleet)
 
 export const cancelRun = Effect.fnUntraced(function* (flags: FleetFlags & { run: string }) {
   const output = yield* w2mCancel.run({ task_id: yield* idOf(flags.run) })

@@ -20,7 +20,12 @@ const pairs = (flag: string, texts: ReadonlyArray<string>, form: RegExp, example
   })
 
 const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
-  const toolchain = yield* pairs("--require", flags.require, /^([\w.-]+) ?@?((?<=@).+|[<>=^~].+)$/, `"node>=22" or node@22`)
+  const toolchain = yield* pairs(
+    "--require",
+    flags.require,
+    /^([\w.-]+) ?@?((?<=@).+|[<>=^~].+)$/,
+    `"node>=22" or node@22`,
+  )
   const assigned = yield* pairs("--assign", flags.assign, /^(.+)=(\d+(?:,\d+)*)$/, "mac=0,1")
   const input: { [Key in keyof RunInput]?: RunInput[Key] | undefined } = {
     command_argv: flags.command,
@@ -35,10 +40,15 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     requirements: toolchain.length > 0 ? { toolchain: Object.fromEntries(toolchain) } : undefined,
     mode: flags.split === undefined ? undefined : "split",
     index_total: flags.split,
-    assignments: assigned.length === 0 ? undefined : Object.fromEntries(
-      [...Map.groupBy(assigned, ([name]) => name)]
-        .map(([name, all]) => [name, all.flatMap(([, list]) => list.split(",").map(Number))]),
-    ),
+    assignments:
+      assigned.length === 0
+        ? undefined
+        : Object.fromEntries(
+            [...Map.groupBy(assigned, ([name]) => name)].map(([name, all]) => [
+              name,
+              all.flatMap(([, list]) => list.split(",").map(Number)),
+            ]),
+          ),
     items: flags.items,
     items_glob: flags.itemsGlob,
     batch_size: flags.batchSize,
@@ -50,19 +60,23 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     write: flags.write.length > 0,
     write_scope: flags.write,
   }
-  const given = Object.entries(input).filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
+  const given = Object.entries(input).filter(
+    ([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0),
+  )
   return { ...Object.fromEntries(given), command_argv: flags.command }
 })
 
 export const runOnFleet = Effect.fnUntraced(function* (flags: RunFlags) {
-  const split = flags.split !== undefined || flags.itemsGlob !== undefined || flags.items.length + flags.assign.length > 0
+  const split =
+    flags.split !== undefined || flags.itemsGlob !== undefined || flags.items.length + flags.assign.length > 0
   const lines = labelledLines(split, (stream, text) => process[flags.json ? "stderr" : stream].write(text))
   const outcome = yield* w2mRun.run(yield* inputOf(flags)).pipe(
     Effect.provideService(LiveOutput, flags.quiet ? undefined : (update) => Effect.sync(() => lines.add(update))),
     Effect.ensuring(Effect.sync(lines.end)),
     Effect.onInterrupt(() => Console.error("Interrupted. Whatever had started was told to stop.")),
   )
-  const ending = outcome.state === "pending" ? outcome.task_id : `\n${evidence(outcome, lines.labels)}\n${headline(outcome)}`
+  const ending =
+    outcome.state === "pending" ? outcome.task_id : `\n${evidence(outcome, lines.labels)}\n${headline(outcome)}`
   yield* print(flags, outcome, ending)
   yield* setExitCode(outcome.ok ? 0 : EXIT_CODES[outcome.state])
 }, withFleet)

@@ -24,23 +24,30 @@ export const EXIT_CODES: Record<RunStatus | "timeout" | "refused", number> = {
 
 type Overrides = FleetFlags & { readonly project?: string | undefined }
 
-const overriding = ({ rabbit, insecure, project }: Overrides) => (written: ConfigInput): ConfigInput => ({
-  ...written,
-  // The person typed this very command.
-  requireApproval: false,
-  fleet: {
-    ...written.fleet,
-    ...(rabbit && { rabbitUrl: rabbit }),
-    ...(insecure && { insecure }),
-    ...(project && { projectDir: project }),
-  },
-})
+const overriding =
+  ({ rabbit, insecure, project }: Overrides) =>
+  (written: ConfigInput): ConfigInput => ({
+    ...written,
+    // The person typed this very command.
+    requireApproval: false,
+    fleet: {
+      ...written.fleet,
+      ...(rabbit && { rabbitUrl: rabbit }),
+      ...(insecure && { insecure }),
+      ...(project && { projectDir: project }),
+    },
+  })
 
 /** Gives a fleet command its services. */
 export const withFleet = <A, E extends FarhandError, R>(program: Effect.Effect<A, E, R>, flags: FleetFlags) =>
   program.pipe(
     Effect.provide(Layer.provideMerge(FleetLive, CommandServices(flags.config, overriding(flags)))),
-    Effect.provideService(Caller, { conversation: "cli", readOnly: false, progress: (message) => Console.error(message) }),
+    Effect.provideService(Caller, {
+      conversation: "cli",
+      readOnly: false,
+      progress: (message) => Console.error(message),
+    }),
   )
 
-export const print = ({ json }: FleetFlags, data: unknown, text: string) => Console.log(json ? JSON.stringify(data) : text)
+export const print = ({ json }: FleetFlags, data: unknown, text: string) =>
+  Console.log(json ? JSON.stringify(data) : text)

@@ -13,7 +13,7 @@ export type PeerMessage =
   | { readonly kind: "gap" }
 
 /** Wakes the other relays on the same database. A message can be lost; each relay's sweep makes up for that. */
-export class Peers extends Context.Service<Peers, {
-  readonly tell: (message: PeerMessage) => Effect.Effect<void>
-  readonly messages: Stream.Stream<PeerMessage>
-}>()("dsh-farhand/Peers") {}
+export class Peers extends Context.Service<
+  Peers,
+  { readonly tell: (message: PeerMessage) => Effect.Effect<void>; readonly messages: Stream.Stream<PeerMessage> }
+>()("dsh-farhand/Peers") {}

@@ -2,11 +2,14 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 
 /** A relay that is listening in this process. */
-export class Relay extends Context.Service<Relay, {
-  /** With the base path, and no trailing slash. */
-  readonly url: string
-  readonly port: number
-  readonly operatorToken: string
-  /** A new code each time, good for one machine. */
-  readonly pairingCode: Effect.Effect<string>
-}>()("dsh-farhand/Relay") {}
+export class Relay extends Context.Service<
+  Relay,
+  {
+    /** With the base path, and no trailing slash. */
+    readonly url: string
+    readonly port: number
+    readonly operatorToken: string
+    /** A new code each time, good for one machine. */
+    readonly pairingCode: Effect.Effect<string>
+  }
+>()("dsh-farhand/Relay") {}

@@ -25,26 +25,29 @@ export interface HistoryQuery {
 }
 
 /** Runs, leases, results and verdicts. It keeps them; the rules for changing them are the `Board`'s. */
-export class RunStore extends Context.Service<RunStore, {
-  /** Fails with `TASK_EXISTS`. */
-  readonly requireNew: (taskId: string) => Step
-  /** At version 1. Fails with `TASK_EXISTS`, or `BAD_REQUEST` when a sync pack is not stored. */
-  readonly create: (plan: RunPlan, leases: ReadonlyArray<StoredLease>) => Step
-  /** One transaction, during which no relay can change the run. Fails with `NOT_FOUND`. */
-  readonly locked: <A>(taskId: string, use: (state: RunState) => Step<A>) => Step<A>
-  readonly plan: (taskId: string) => Step<RunPlan>
-  readonly leasesSince: (taskId: string, version: number) => Step<ReadonlyArray<StoredLease>>
-  /** Within `locked`, as are the next two. */
-  readonly save: (taskId: string, state: Omit<RunState, "finished">, leases: ReadonlyArray<StoredLease>) => Step
-  readonly saveEnvelope: (taskId: string, lease: number, envelope: Envelope) => Step
-  readonly finish: (run: RunRecord, report: Report) => Step
-  readonly view: (taskId: string) => Step<RunView>
-  readonly history: (query: HistoryQuery) => Step<ReadonlyArray<RunSummary>>
-  /** The ids of runs without a verdict, oldest first; with a machine, those where it has an open lease. */
-  readonly unfinished: (machineId?: string) => Step<ReadonlyArray<string>>
-  readonly timings: (commandHash: string) => Step<Timings>
-  readonly saveTimings: (commandHash: string, timings: Timings, now: number) => Step
-  /** Deletes finished runs that are older than `before`, or not among the newest `keep`. */
-  readonly prune: (limits: { readonly before: number; readonly keep: number }) => Step
-  readonly counts: Step<{ readonly results: number; readonly runs: ReadonlyMap<string, number> }>
-}>()("dsh-farhand/RunStore") {}
+export class RunStore extends Context.Service<
+  RunStore,
+  {
+    /** Fails with `TASK_EXISTS`. */
+    readonly requireNew: (taskId: string) => Step
+    /** At version 1. Fails with `TASK_EXISTS`, or `BAD_REQUEST` when a sync pack is not stored. */
+    readonly create: (plan: RunPlan, leases: ReadonlyArray<StoredLease>) => Step
+    /** One transaction, during which no relay can change the run. Fails with `NOT_FOUND`. */
+    readonly locked: <A>(taskId: string, use: (state: RunState) => Step<A>) => Step<A>
+    readonly plan: (taskId: string) => Step<RunPlan>
+    readonly leasesSince: (taskId: string, version: number) => Step<ReadonlyArray<StoredLease>>
+    /** Within `locked`, as are the next two. */
+    readonly save: (taskId: string, state: Omit<RunState, "finished">, leases: ReadonlyArray<StoredLease>) => Step
+    readonly saveEnvelope: (taskId: string, lease: number, envelope: Envelope) => Step
+    readonly finish: (run: RunRecord, report: Report) => Step
+    readonly view: (taskId: string) => Step<RunView>
+    readonly history: (query: HistoryQuery) => Step<ReadonlyArray<RunSummary>>
+    /** The ids of runs without a verdict, oldest first; with a machine, those where it has an open lease. */
+    readonly unfinished: (machineId?: string) => Step<ReadonlyArray<string>>
+    readonly timings: (commandHash: string) => Step<Timings>
+    readonly saveTimings: (commandHash: string, timings: Timings, now: number) => Step
+    /** Deletes finished runs that are older than `before`, or not among the newest `keep`. */
+    readonly prune: (limits: { readonly before: number; readonly keep: number }) => Step
+    readonly counts: Step<{ readonly results: number; readonly runs: ReadonlyMap<string, number> }>
+  }
+>()("dsh-farhand/RunStore") {}

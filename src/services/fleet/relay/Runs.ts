@@ -11,22 +11,28 @@ import type { TaskRequest } from "../../../domain/fleet/wire/task.ts"
 import type { Step } from "./RunStore.ts"
 
 /** Everything that can happen to a run. Each change is stored before anyone hears of it. */
-export class Runs extends Context.Service<Runs, {
-  readonly submit: (request: TaskRequest) => Step<{ readonly task_id: string; readonly leases: ReadonlyArray<Lease> }>
-  readonly heartbeat: (machineId: string, taskId: string, beat: Heartbeat) => Step<HeartbeatReply>
-  readonly output: (machineId: string, output: LiveOutput) => Step
-  readonly report: (
-    machineId: string,
-    envelope: Envelope,
-    validationErrors: ReadonlyArray<string>,
-  ) => Step<{ readonly dedupe_key: string; readonly deduped: boolean; readonly late: boolean }>
-  readonly cancel: (taskId: string) => Step<{ readonly cancelled: boolean; readonly leases: ReadonlyArray<Lease> }>
-  /** Sends a machine what its open leases call for. */
-  readonly redeliver: (machineId: string) => Step
-  /** Fails unless the machine has a lease in this run and the run has no verdict yet. */
-  readonly requireLease: (machineId: string, taskId: string) => Step
-  readonly awaitVerdict: (taskId: string) => Step
-  readonly watch: (taskId: string, output: boolean) => Effect.Effect<Stream.Stream<RunEvent>, RelayRefusal, Scope.Scope>
-  /** Expires leases, gives overdue verdicts and catches up with other relays. */
-  readonly sweep: Step
-}>()("dsh-farhand/Runs") {}
+export class Runs extends Context.Service<
+  Runs,
+  {
+    readonly submit: (request: TaskRequest) => Step<{ readonly task_id: string; readonly leases: ReadonlyArray<Lease> }>
+    readonly heartbeat: (machineId: string, taskId: string, beat: Heartbeat) => Step<HeartbeatReply>
+    readonly output: (machineId: string, output: LiveOutput) => Step
+    readonly report: (
+      machineId: string,
+      envelope: Envelope,
+      validationErrors: ReadonlyArray<string>,
+    ) => Step<{ readonly dedupe_key: string; readonly deduped: boolean; readonly late: boolean }>
+    readonly cancel: (taskId: string) => Step<{ readonly cancelled: boolean; readonly leases: ReadonlyArray<Lease> }>
+    /** Sends a machine what its open leases call for. */
+    readonly redeliver: (machineId: string) => Step
+    /** Fails unless the machine has a lease in this run and the run has no verdict yet. */
+    readonly requireLease: (machineId: string, taskId: string) => Step
+    readonly awaitVerdict: (taskId: string) => Step
+    readonly watch: (
+      taskId: string,
+      output: boolean,
+    ) => Effect.Effect<Stream.Stream<RunEvent>, RelayRefusal, Scope.Scope>
+    /** Expires leases, gives overdue verdicts and catches up with other relays. */
+    readonly sweep: Step
+  }
+>()("dsh-farhand/Runs") {}

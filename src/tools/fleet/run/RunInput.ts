@@ -11,23 +11,34 @@ export const MAX_WAIT_MS = 2 ** 31 - 1
 
 export const RunInput = Schema.Struct({
   command_argv: Schema.Array(Text).annotate({
-    description: "Program and arguments; no shell. A split fills in {index} (from 0), {shard} (from 1), {total}, or {items}.",
+    description:
+      "Program and arguments; no shell. A split fills in {index} (from 0), {shard} (from 1), {total}, or {items}.",
   }),
   wait: withDefault(Schema.Boolean, false, "Return the verdict from this call."),
   wait_ms: withDefault(intBetween(0, MAX_WAIT_MS), 600_000, "With wait: how long."),
-  sync: withDefault(Schema.Boolean, false, "Send this working tree, uncommitted files included, and run in a copy of it."),
+  sync: withDefault(
+    Schema.Boolean,
+    false,
+    "Send this working tree, uncommitted files included, and run in a copy of it.",
+  ),
   setup: optional(Words, 'With sync: an argv such as ["npm","ci"], run first and whenever a lock file changes.'),
   lock_files: optional(Words, "For setup, relative to the project. Default: the usual lock files."),
   machines: optional(Words, "Names or ids. Default: all."),
   os: optional(Words, "Only machines with one of: windows, macos, linux."),
   labels: optional(Words, "Only machines with all of these labels."),
   requirements: optional(
-    Schema.Struct({ toolchain: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)), platform: Schema.optionalKey(Words) }),
+    Schema.Struct({
+      toolchain: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
+      platform: Schema.optionalKey(Words),
+    }),
     'A machine that fails them refuses, e.g. {"toolchain":{"node":">=22"}}.',
   ),
   mode: optional(Mode, "replicate (default) runs it everywhere and compares; split shares out slices or items."),
   index_total: optional(intBetween(1, LIMITS.slices), "Split: the number of slices. Default 1."),
-  assignments: optional(Schema.Record(Schema.String, Schema.Array(Schema.Natural)), "Split: machine name to its slice indexes."),
+  assignments: optional(
+    Schema.Record(Schema.String, Schema.Array(Schema.Natural)),
+    "Split: machine name to its slice indexes.",
+  ),
   items: optional(
     Schema.Array(NonEmptyText).check(Schema.isMaxLength(LIMITS.items)),
     "Split: machines pull batches of these into {items}.",
@@ -41,7 +52,11 @@ export const RunInput = Schema.Struct({
   timeout_ms: withDefault(intBetween(1, LIMITS.timeoutMs), 300_000, "For each execution."),
   write: withDefault(Schema.Boolean, false, "The command is meant to change files."),
   write_scope: optional(Words, "With write: the paths that it may change."),
-  require_exclusive_write: withDefault(Schema.Boolean, false, "With write: refuse if more than one machine would run it."),
+  require_exclusive_write: withDefault(
+    Schema.Boolean,
+    false,
+    "With write: refuse if more than one machine would run it.",
+  ),
   halt: withDefault(Schema.Literals(["never", "now"]), "never", "now: a lost machine's slice is run again elsewhere."),
 })
 export type RunInput = typeof RunInput.Type

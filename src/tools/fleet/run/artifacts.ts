@@ -25,16 +25,18 @@ export const fetchedLine = ({ path, labels, saved, problem }: FetchedFile) =>
 export const fetchArtifacts = Effect.fnUntraced(function* (report: Report) {
   const [relay, attachments] = [yield* RelayClient, yield* Attachments]
   const versions = report.artifacts.flatMap(({ path, copies }) =>
-    [...Map.groupBy(copies, ({ sha256 }) => sha256)].map(([sha256, equal]) => ({ path, sha256, equal })))
+    [...Map.groupBy(copies, ({ sha256 }) => sha256)].map(([sha256, equal]) => ({ path, sha256, equal })),
+  )
   const fetched: Array<FetchedFile> = []
   let total = 0
   for (const { path, sha256, equal } of versions) {
     const bytes = equal[0]?.bytes ?? 0
     const tooMuch = fetched.length >= LIMITS.files || bytes > LIMITS.fileBytes || total + bytes > LIMITS.allBytes
-    const fetching: Effect.Effect<{ readonly path: string }, { readonly message: string }> =
-      tooMuch ? Effect.fail({ message: "the limits are 256 MiB a file, and 1 GiB or 1,000 files a run." })
-      : !equal.some(({ stored }) => stored) ? Effect.fail({ message: "the agent could not upload it." })
-      : Effect.flatMap(relay.download(sha256), (data) => attachments.saveFile(path, data))
+    const fetching: Effect.Effect<{ readonly path: string }, { readonly message: string }> = tooMuch
+      ? Effect.fail({ message: "the limits are 256 MiB a file, and 1 GiB or 1,000 files a run." })
+      : !equal.some(({ stored }) => stored)
+        ? Effect.fail({ message: "the agent could not upload it." })
+        : Effect.flatMap(relay.download(sha256), (data) => attachments.saveFile(path, data))
     if (!tooMuch) total += bytes
     const outcome = yield* Effect.match(fetching, {
       onSuccess: (file) => ({ saved: file.path, problem: null }),

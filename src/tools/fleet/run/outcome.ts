@@ -11,8 +11,18 @@ import { FetchedFile, fetchedLine } from "./artifacts.ts"
 export const TaskId = Id.annotate({ description: "From w2m_run or w2m_history." })
 
 const FROM_REPORT = [
-  "reason", "summary", "machines", "counts", "differences", "notes", "masks", "absent", "anchor_problems",
-  "missing", "outputs", "artifacts",
+  "reason",
+  "summary",
+  "machines",
+  "counts",
+  "differences",
+  "notes",
+  "masks",
+  "absent",
+  "anchor_problems",
+  "missing",
+  "outputs",
+  "artifacts",
 ] as const
 
 /** Where a run stands. `ok` is true only for a verdict that passes. */
@@ -49,8 +59,10 @@ export const outcomeOf = (report: Report): RunOutcome => ({
   files: [],
   unknown_fields: [],
   polls: 1,
-  ...(!report.synced && report.anchor_problems.some(({ anchor }) => anchor === "commit" || anchor === "tree") &&
-    { hint: "Next: call w2m_run again with sync:true, or bring the machines to this commit." }),
+  ...(!report.synced &&
+    report.anchor_problems.some(({ anchor }) => anchor === "commit" || anchor === "tree") && {
+      hint: "Next: call w2m_run again with sync:true, or bring the machines to this commit.",
+    }),
 })
 
 /** For a run of which there is no report. */
@@ -81,16 +93,21 @@ export const bareOutcome = (task_id: string, state: RunOutcome["state"], summary
 const SHOWN_FILES = 20
 
 export const headline = ({ state, reason, summary, complete, task_id, last_error }: RunOutcome) =>
-  printable([
-    complete ? `Verdict: ${verdictName({ status: state, reason })}.` : "",
-    summary,
-    task_id && `Run ${task_id}.`,
-    last_error,
-  ].filter(Boolean).join(" "))
+  printable(
+    [
+      complete ? `Verdict: ${verdictName({ status: state, reason })}.` : "",
+      summary,
+      task_id && `Run ${task_id}.`,
+      last_error,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  )
 
 export const evidence = (outcome: RunOutcome, alreadySeen?: ReadonlySet<string>) =>
   [evidenceText(outcome, alreadySeen), ...outcome.files.slice(0, SHOWN_FILES).map(fetchedLine).map(printable)]
-    .filter(Boolean).join("\n")
+    .filter(Boolean)
+    .join("\n")
 
 export const renderOutcome = (outcome: RunOutcome) => {
   const body = evidence(outcome)

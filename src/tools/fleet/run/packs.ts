@@ -13,11 +13,16 @@ export const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, mach
   const { progress } = yield* Caller
   const accepting = machines.filter(({ features }) => features?.includes(Feature.sync))
   const alike = Map.groupBy(accepting, ({ sync_has = [] }) => sync_has.toSorted().join())
-  const entries = yield* Effect.forEach(alike.values(), Effect.fnUntraced(function* (group) {
-    const pack = yield* snapshot.pack(group[0]?.sync_has ?? [], MAX_PACK_BYTES)
-    if (pack.length > 0) yield* progress(`Sending ${pack.length} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
-    const blobs = pack.length > 0 ? [yield* relay.upload(pack)] : []
-    return group.map(({ machine_id }) => [machine_id, blobs] as const)
-  }), { concurrency: 2 })
+  const entries = yield* Effect.forEach(
+    alike.values(),
+    Effect.fnUntraced(function* (group) {
+      const pack = yield* snapshot.pack(group[0]?.sync_has ?? [], MAX_PACK_BYTES)
+      if (pack.length > 0)
+        yield* progress(`Sending ${pack.length} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
+      const blobs = pack.length > 0 ? [yield* relay.upload(pack)] : []
+      return group.map(({ machine_id }) => [machine_id, blobs] as const)
+    }),
+    { concurrency: 2 },
+  )
   return Object.fromEntries(entries.flat())
 })

@@ -22,7 +22,9 @@ const described = ({ task, synced, setup }: Run, shown: typeof shownArgv) =>
     task.split && `split into ${counted(task.index_total, task.split === "queue" ? "item" : "slice")}`,
     task.write && `changing ${shownArgv(task.write_scope ?? [])}`,
     task.artifacts?.length && `fetch ${shownArgv(task.artifacts)}`,
-  ].filter(Boolean).join(", ")
+  ]
+    .filter(Boolean)
+    .join(", ")
 
 /** Names every machine and every word that will be run. The audit log gets `act`, so a secret goes only into `detail`. */
 export const changeOf = (config: FleetConfig, run: Run): Change => {
@@ -32,9 +34,14 @@ export const changeOf = (config: FleetConfig, run: Run): Change => {
     exact !== act && `Exactly: ${exact}`,
     task.items && `Items: ${shownArgv(task.items)}`,
     task.assignments && `Slices: ${JSON.stringify(task.assignments)}`,
-  ].filter(Boolean).join("\n")
+  ]
+    .filter(Boolean)
+    .join("\n")
   return {
-    machine: listed(machines.map(({ machine_name }) => machine_name), Infinity),
+    machine: listed(
+      machines.map(({ machine_name }) => machine_name),
+      Infinity,
+    ),
     act,
     ...(detail && { detail }),
     allowedBy: autoApproval(config, {

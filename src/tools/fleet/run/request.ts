@@ -11,8 +11,21 @@ import { Settings } from "../../../services/Settings.ts"
 import type { RunInput } from "./RunInput.ts"
 
 const LOCK_FILES = [
-  "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "package.json", "Cargo.lock", "go.sum",
-  "uv.lock", "poetry.lock", "Pipfile.lock", "requirements.txt", "Gemfile.lock", "composer.lock", "packages.lock.json",
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+  "bun.lock",
+  "package.json",
+  "Cargo.lock",
+  "go.sum",
+  "uv.lock",
+  "poetry.lock",
+  "Pipfile.lock",
+  "requirements.txt",
+  "Gemfile.lock",
+  "composer.lock",
+  "packages.lock.json",
 ]
 
 export const projectFolder = Settings.useSync(({ config }) => resolve(config.fleet.projectDir ?? "."))
@@ -26,10 +39,13 @@ const mistakeIn = (input: RunInput, split: boolean) => {
   const wantsItems = split ? placeholdersIn(input.command_argv).has("items") : input.command_argv.includes("{items}")
   if (wantsItems && !queue) return invalid("W2M_BAD_MODE", "{items} needs items or items_glob.")
   if (input.items && input.items_glob) return invalid("W2M_BAD_MODE", "give items or items_glob, not both.")
-  if (!split && (input.index_total ?? 1) !== 1) return invalid("W2M_BAD_INDEX", 'an index_total above 1 needs mode "split".')
-  if (input.setup && !(input.sync && input.setup.length > 0)) return invalid("W2M_BAD_MODE", "setup needs sync, and a program to run.")
+  if (!split && (input.index_total ?? 1) !== 1)
+    return invalid("W2M_BAD_INDEX", 'an index_total above 1 needs mode "split".')
+  if (input.setup && !(input.sync && input.setup.length > 0))
+    return invalid("W2M_BAD_MODE", "setup needs sync, and a program to run.")
   if (input.lock_files && !input.setup) return invalid("W2M_BAD_MODE", "lock_files needs setup.")
-  if (input.write && !input.write_scope?.length) return invalid("W2M_WRITE_SCOPE", "write needs a write_scope that names paths.")
+  if (input.write && !input.write_scope?.length)
+    return invalid("W2M_WRITE_SCOPE", "write needs a write_scope that names paths.")
   if (input.machines?.length === 0) return invalid("W2M_BAD_MODE", "machines is empty. Leave it out to run on all.")
   return undefined
 }
@@ -37,7 +53,8 @@ const mistakeIn = (input: RunInput, split: boolean) => {
 const itemsMatching = Effect.fnUntraced(function* (glob: string, cwd: string) {
   const folder = join(yield* projectFolder, cwd)
   const files = yield* (yield* ProjectSource).listFiles(folder, glob)
-  if (files.length === 0) return yield* invalid("W2M_BAD_INDEX", `no file in ${folder} that git does not ignore matches ${glob}.`)
+  if (files.length === 0)
+    return yield* invalid("W2M_BAD_INDEX", `no file in ${folder} that git does not ignore matches ${glob}.`)
   // A file must not pass for a flag.
   return files.map((file) => (file.startsWith("-") ? `./${file}` : file))
 })
@@ -59,8 +76,17 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
   const { config } = yield* Settings
   const request: TaskRequest = {
     ...Struct.pick(input, [
-      "command_argv", "index_total", "assignments", "batch_size", "requirements", "compare", "timeout_ms", "write", "write_scope",
-      "require_exclusive_write", "halt",
+      "command_argv",
+      "index_total",
+      "assignments",
+      "batch_size",
+      "requirements",
+      "compare",
+      "timeout_ms",
+      "write",
+      "write_scope",
+      "require_exclusive_write",
+      "halt",
     ]),
     mode,
     cwd_rel,

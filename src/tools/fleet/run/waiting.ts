@@ -37,20 +37,24 @@ export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitM
     seen.split ||= lease.index > 0 || lease.items !== undefined
     return changed && lease.state !== "offered" ? progress(progressLine(lease, seen.split)) : Effect.void
   }
-  yield* Effect.timeoutOption(Stream.runForEach(relay.watch(taskId, { output: showOutput !== undefined }), take), waitMs)
+  yield* Effect.timeoutOption(
+    Stream.runForEach(relay.watch(taskId, { output: showOutput !== undefined }), take),
+    waitMs,
+  )
 
   const report = last.report ?? (last.problem === undefined ? yield* relay.report(taskId) : undefined)
   const outcome = report ? outcomeOf(report) : bareOutcome(taskId, "timeout", "No verdict yet.")
-  const result: RunOutcome = report && outcome.complete
-    ? { ...outcome, polls: seen.polls, files: yield* fetchArtifacts(report) }
-    : {
-      ...outcome,
-      polls: seen.polls,
-      state: "timeout",
-      last_state: "pending",
-      note: `The wait of ${waitMs} ms ran out; the run did not.`,
-      hint: WAIT_AGAIN,
-      ...(last.problem !== undefined && { last_error: last.problem }),
-    }
+  const result: RunOutcome =
+    report && outcome.complete
+      ? { ...outcome, polls: seen.polls, files: yield* fetchArtifacts(report) }
+      : {
+          ...outcome,
+          polls: seen.polls,
+          state: "timeout",
+          last_state: "pending",
+          note: `The wait of ${waitMs} ms ran out; the run did not.`,
+          hint: WAIT_AGAIN,
+          ...(last.problem !== undefined && { last_error: last.problem }),
+        }
   return result
 })

@@ -26,10 +26,17 @@ export const desktopJobs = ({ call }, app, folder) => {
     const button = (next++ % BUTTONS) + 1
     presses.delete(button)
     const before = pressesOf(button)
-    return { name: `Button ${button}`, allow: (counts, round) => presses.set(button, { before, counts, round: round.number }) }
+    return {
+      name: `Button ${button}`,
+      allow: (counts, round) => presses.set(button, { before, counts, round: round.number }),
+    }
   }
-  const timesFor = ({ error, code }, round) => allowedIn(round, !error ? [1] : MAY_HAVE_ACTED.includes(code) ? [0, 1] : [0])
-  const observe = async () => ({ observationId: (await call("screen_read", { target: { windowId: app.windowId } })).observationId, windowId: app.windowId })
+  const timesFor = ({ error, code }, round) =>
+    allowedIn(round, !error ? [1] : MAY_HAVE_ACTED.includes(code) ? [0, 1] : [0])
+  const observe = async () => ({
+    observationId: (await call("screen_read", { target: { windowId: app.windowId } })).observationId,
+    windowId: app.windowId,
+  })
   const face = () => call("vimina_activate", { title: app.title }).then(() => call("vimina_scan", { title: app.title }))
 
   /** A job that is one call which presses one button. */
@@ -38,7 +45,10 @@ export const desktopJobs = ({ call }, app, folder) => {
     prepare,
     play: (_roll, round, prepared) => {
       const button = takeButton()
-      return { ending: settled(call(tool, input(button.name, prepared), round.signal)), check: (ending) => button.allow(times(ending, round), round) }
+      return {
+        ending: settled(call(tool, input(button.name, prepared), round.signal)),
+        check: (ending) => button.allow(times(ending, round), round),
+      }
     },
   })
 
@@ -57,12 +67,17 @@ export const desktopJobs = ({ call }, app, folder) => {
       prepare: observe,
       play: (_roll, round, basedOn) => {
         const buttons = [takeButton(), takeButton(), takeButton()]
-        const steps = buttons.flatMap(({ name }) => [{ kind: "click", name }, { kind: "sleep", ms: 10 }])
+        const steps = buttons.flatMap(({ name }) => [
+          { kind: "click", name },
+          { kind: "sleep", ms: 10 },
+        ])
         const stepEnding = (step) => (step?.ok ? {} : { error: true, code: step?.code })
         return {
           ending: settled(call("multi_action", { basedOn, steps }, round.signal)),
           check: (ending) =>
-            buttons.forEach(({ allow }, index) => allow(timesFor(ending.output ? stepEnding(ending.output.steps[2 * index]) : ending, round), round)),
+            buttons.forEach(({ allow }, index) =>
+              allow(timesFor(ending.output ? stepEnding(ending.output.steps[2 * index]) : ending, round), round),
+            ),
         }
       },
     },
@@ -74,10 +89,16 @@ export const desktopJobs = ({ call }, app, folder) => {
         const before = app.events("keyDown").length
         return {
           // A cancel between two calls reaches neither, so the second is made without it.
-          ending: settled(key("vimina_keyDown").then(() => sleep(60)).then(() => (round.signal.aborted ? call("vimina_keyUp", { keys: "Shift" }) : key("vimina_keyUp")))),
+          ending: settled(
+            key("vimina_keyDown")
+              .then(() => sleep(60))
+              .then(() => (round.signal.aborted ? call("vimina_keyUp", { keys: "Shift" }) : key("vimina_keyUp"))),
+          ),
           check: async ({ error }) => {
             await app.state()
-            expect(allowedIn(round, error ? [0, 1] : [1]), "times that the key went down").toContain(app.events("keyDown").length - before)
+            expect(allowedIn(round, error ? [0, 1] : [1]), "times that the key went down").toContain(
+              app.events("keyDown").length - before,
+            )
           },
         }
       },
@@ -89,8 +110,13 @@ export const desktopJobs = ({ call }, app, folder) => {
         const contents = ["old", "new ".repeat(20_000)]
         writeFileSync(file, contents[0])
         return {
-          ending: settled(call("filesystem_push", { remotePath: toWindowsPath(file), content: contents[1] }, round.signal)),
-          check: (ending) => expect(timesFor(ending, round), "0 is the old file, 1 the new").toContain(contents.indexOf(readFileSync(file, "utf8"))),
+          ending: settled(
+            call("filesystem_push", { remotePath: toWindowsPath(file), content: contents[1] }, round.signal),
+          ),
+          check: (ending) =>
+            expect(timesFor(ending, round), "0 is the old file, 1 the new").toContain(
+              contents.indexOf(readFileSync(file, "utf8")),
+            ),
         }
       },
     },

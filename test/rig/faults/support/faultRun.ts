@@ -19,7 +19,10 @@ const count = (tally, key) => void (tally[key] = (tally[key] ?? 0) + 1)
 
 /** How a call ended, as a value. */
 export const settled = (call) =>
-  call.then((output) => ({ output, code: output.state ?? (output.ok ? "ok" : "not ok") }), (error) => ({ error, code: error.code ?? "ABORTED" }))
+  call.then(
+    (output) => ({ output, code: output.state ?? (output.ok ? "ok" : "not ok") }),
+    (error) => ({ error, code: error.code ?? "ABORTED" }),
+  )
 
 /** When a fault strikes: just before the call, while the person decides, or at a random time of the call. */
 const MOMENTS = { before: 1, question: 2, during: 9 }
@@ -72,7 +75,10 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
     const answered = Promise.withResolvers()
     let deciding
     approval.decide = async () => {
-      await (deciding ??= dueAt("question").reduce((earlier, fault) => earlier.then(() => strike(fault)), Promise.resolve()))
+      await (deciding ??= dueAt("question").reduce(
+        (earlier, fault) => earlier.then(() => strike(fault)),
+        Promise.resolve(),
+      ))
       approval.given = !round.denied
       answered.resolve()
     }
@@ -100,20 +106,24 @@ export const faultRun = async (title, { faults, jobs, mostFaultsARound, heal, af
   }
 
   const isDone = () => total >= wanted && Object.keys(faults).every((name) => name in struck)
-  for (let number = 1;; number++) {
+  for (let number = 1; ; number++) {
     if (isDone() || broken.length >= MOST_BROKEN) break
     const round = { number, faults: [] }
     const watchdog = new AbortController()
     const played = play(round, dice(seed * 100_003 + number)).catch((error) => {
       const { code, error: failure } = round.ending ?? {}
-      broken.push(`Seed ${seed}, round ${number}: ${round.job} under [${round.faults}] ended as ${code} ${failure?.message ?? ""}\n  ${error.message}`)
+      broken.push(
+        `Seed ${seed}, round ${number}: ${round.job} under [${round.faults}] ended as ${code} ${failure?.message ?? ""}\n  ${error.message}`,
+      )
       console.error(broken.at(-1))
     })
     const hung = await Promise.race([played, sleep(HANG_MS, true, { signal: watchdog.signal })])
     watchdog.abort()
     expect(hung, `Seed ${seed}, round ${number} hangs: ${round.job} under [${round.faults}]`).toBeUndefined()
   }
-  console.log(`${title}, seed ${seed}: ${total} faults\n${[struck, moments, endings].map((tally) => JSON.stringify(tally)).join("\n")}`)
+  console.log(
+    `${title}, seed ${seed}: ${total} faults\n${[struck, moments, endings].map((tally) => JSON.stringify(tally)).join("\n")}`,
+  )
   expect(broken).toEqual([])
   expect(Object.keys(endings)).toEqual(expect.arrayContaining(["APPROVAL_DENIED", "AUDIT_UNWRITABLE"]))
 }
@@ -130,11 +140,14 @@ export const callerFaults = (disk, home, weights) => {
 }
 
 /** How many changes the audit log says were begun. A full disk may leave blank lines and half a record. */
-const changesOnRecord = (home) => readFileSync(join(home, "audit.jsonl"), "utf8").match(/"outcome":"started"\}$/gm)?.length ?? 0
+const changesOnRecord = (home) =>
+  readFileSync(join(home, "audit.jsonl"), "utf8").match(/"outcome":"started"\}$/gm)?.length ?? 0
 
 /** A fault that outlasts the product's timeouts, and so is left out of a short run. `begin` returns its end. */
 export const outage = (name, begin) =>
-  wanted > SHORT_RUN && { [name]: { weight: 1, strike: (roll, round) => sleep(OUTAGE_MS, begin(roll, round)).then((end) => end()) } }
+  wanted > SHORT_RUN && {
+    [name]: { weight: 1, strike: (roll, round) => sleep(OUTAGE_MS, begin(roll, round)).then((end) => end()) },
+  }
 
 /** What a bad network does, on the proxy that `choose` picks. */
 export const linkFaults = (choose, weight) => {

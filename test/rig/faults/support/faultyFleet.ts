@@ -13,7 +13,13 @@ export const MACHINES = ["alpha", "beta"]
 
 export const faultyFleet = async (folder, project, variables = {}) => {
   await using stack = new AsyncDisposableStack()
-  const env = { ...gitEnv, ...variables, DSH_HOME: folder, FARHAND_HOME: join(folder, "home"), NODE_COMPILE_CACHE: join(folder, "compiled") }
+  const env = {
+    ...gitEnv,
+    ...variables,
+    DSH_HOME: folder,
+    FARHAND_HOME: join(folder, "home"),
+    NODE_COMPILE_CACHE: join(folder, "compiled"),
+  }
   const port = await freePort()
   const linkToRelay = async () => {
     const proxy = stack.use(await startProxy(port))
@@ -25,30 +31,54 @@ export const faultyFleet = async (folder, project, variables = {}) => {
   const relay = {
     disk: relayDisk,
     said: () => running.stderr(),
-    start: async () => (running ??= await relayProcess(join(relayDisk.folder, "state"), ["--port", `${port}`, "--heartbeat-ms", "1000"], { env })),
+    start: async () =>
+      (running ??= await relayProcess(
+        join(relayDisk.folder, "state"),
+        ["--port", `${port}`, "--heartbeat-ms", "1000"],
+        { env },
+      )),
     kill: async () => void (running = void (await running?.stop())),
   }
   const operator = await relay.start()
   stack.defer(relay.kill)
 
-  const agents = await Promise.all(MACHINES.map(async (name) => {
-    const [disk, link] = [stack.use(smallDisk(join(folder, `${name}-disk`), 16)), await linkToRelay()]
-    const cwd = cloneRepository(project, join(folder, name))
-    const flags = ["--rabbit", link.url, "--name", name, "--state", join(disk.folder, "state"), "--allow", "sh", "--accept-sync", "--slots", "2"]
-    let [child, said] = [undefined, ""]
-    const start = (...more) => {
-      if (child) return
-      child = spawn(process.execPath, [AGENT_MAIN, ...flags, ...more], { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
-      for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (said = (said + text).slice(-3000)))
-    }
-    const kill = async (signal = "SIGKILL") => {
-      if (child?.kill(signal)) await once(child, "exit")
-      child = undefined
-    }
-    stack.defer(() => kill("SIGTERM"))
-    start("--pair", (await operator.ok("POST", "/v1/pairing-codes")).pairing_code)
-    return { name, disk, link, start, kill, said: () => said, hasLeft: () => child.exitCode !== null }
-  }))
+  const agents = await Promise.all(
+    MACHINES.map(async (name) => {
+      const [disk, link] = [stack.use(smallDisk(join(folder, `${name}-disk`), 16)), await linkToRelay()]
+      const cwd = cloneRepository(project, join(folder, name))
+      const flags = [
+        "--rabbit",
+        link.url,
+        "--name",
+        name,
+        "--state",
+        join(disk.folder, "state"),
+        "--allow",
+        "sh",
+        "--accept-sync",
+        "--slots",
+        "2",
+      ]
+      let [child, said] = [undefined, ""]
+      const start = (...more) => {
+        if (child) return
+        child = spawn(process.execPath, [AGENT_MAIN, ...flags, ...more], {
+          cwd,
+          env,
+          stdio: ["ignore", "pipe", "pipe"],
+        })
+        for (const stream of [child.stdout, child.stderr])
+          stream.on("data", (text) => (said = (said + text).slice(-3000)))
+      }
+      const kill = async (signal = "SIGKILL") => {
+        if (child?.kill(signal)) await once(child, "exit")
+        child = undefined
+      }
+      stack.defer(() => kill("SIGTERM"))
+      start("--pair", (await operator.ok("POST", "/v1/pairing-codes")).pairing_code)
+      return { name, disk, link, start, kill, said: () => said, hasLeft: () => child.exitCode !== null }
+    }),
+  )
 
   const link = await linkToRelay()
   const config = { fleet: { rabbitUrl: link.url, operatorToken: operator.token, projectDir: project } }
@@ -63,5 +93,15 @@ export const faultyFleet = async (folder, project, variables = {}) => {
     })
   await allOnline()
   const owned = stack.move()
-  return { relay, agents, link, config, farhand, disk, home, allOnline, [Symbol.asyncDispose]: () => owned.disposeAsync() }
+  return {
+    relay,
+    agents,
+    link,
+    config,
+    farhand,
+    disk,
+    home,
+    allOnline,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  }
 }

@@ -26,9 +26,11 @@ const SHAPES = {
 
 /** The fault without which a machine may not end that way. A brief loss of link or a dead relay excuses nothing. */
 const isExcused = ({ outcome, machine_name }, { faults, harmed = [] }) =>
-  outcome === "cancelled" ? faults.includes("cancel")
-  : outcome === "expired" ? harmed.includes(`lost ${machine_name}`)
-  : harmed.includes(`filled ${machine_name}`)
+  outcome === "cancelled"
+    ? faults.includes("cancel")
+    : outcome === "expired"
+      ? harmed.includes(`lost ${machine_name}`)
+      : harmed.includes(`filled ${machine_name}`)
 
 const rightVerdicts = (rows, { units }, plan, codes) => {
   if (rows.some(({ outcome }) => outcome === "unverifiable")) return ["unverifiable"]
@@ -43,20 +45,27 @@ const rightVerdicts = (rows, { units }, plan, codes) => {
 const checkVerdict = (verdict, log, shape, plan, round) => {
   const said = `${verdict.summary} ${JSON.stringify(verdict.machines.map(({ label, outcome, reasons }) => [label, outcome, reasons]))}`
   const unitsOf = (row) => row.items ?? [shape.units ? `${row.index}` : "all"]
-  const logged = (kind, row) => log.filter(([what, machine, unit]) => what === kind && machine === row.machine_name && unitsOf(row).includes(unit))
+  const logged = (kind, row) =>
+    log.filter(([what, machine, unit]) => what === kind && machine === row.machine_name && unitsOf(row).includes(unit))
   const codes = []
   for (const row of verdict.machines) {
     if (row.outcome === "ok" || row.outcome === "failed") {
       const ends = logged("end", row).map(([, , , code]) => code)
-      expect(ends, `how ${row.label} really ended. ${said}`).toEqual(unitsOf(row).map(() => (row.outcome === "ok" ? "0" : "1")))
+      expect(ends, `how ${row.label} really ended. ${said}`).toEqual(
+        unitsOf(row).map(() => (row.outcome === "ok" ? "0" : "1")),
+      )
       if (!row.superseded) codes.push(...ends)
       continue
     }
     expect(isExcused(row, round), `no fault explains ${row.label}. ${said}`).toBe(true)
-    if (row.outcome === "refused" || row.outcome === "unverifiable") expect(logged("start", row), `${row.label} ran. ${said}`).toEqual([])
+    if (row.outcome === "refused" || row.outcome === "unverifiable")
+      expect(logged("start", row), `${row.label} ran. ${said}`).toEqual([])
   }
   const starts = log.filter(([what]) => what === "start")
-  expect(verdict.machines.flatMap((row) => logged("start", row)).toSorted(), `every start is reported, once. ${said}`).toEqual(starts.toSorted())
+  expect(
+    verdict.machines.flatMap((row) => logged("start", row)).toSorted(),
+    `every start is reported, once. ${said}`,
+  ).toEqual(starts.toSorted())
   const keys = starts.map(([, machine, unit]) => (shape === SHAPES.split ? unit : `${machine} ${unit}`))
   expect(keys, `nothing starts twice. ${said}`).toEqual([...new Set(keys)])
   expect(rightVerdicts(verdict.machines, shape, plan, codes), said).toContain(verdict.state)
@@ -65,7 +74,11 @@ const checkVerdict = (verdict, log, shape, plan, round) => {
 
 export const fleetJobs = ({ call }, project, folder) => {
   const finished = []
-  const read = (file) => readFileSync(file, "utf8").split("\n").slice(0, -1).map((line) => line.split(" "))
+  const read = (file) =>
+    readFileSync(file, "utf8")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => line.split(" "))
   const play = (shape) => (roll, round) => {
     const plan = roll.pick(["passes", "passes", "passes", "differs", "failsOnBeta", "fails"])
     const content = shape.input.sync ? `edit${round.number}` : "committed"
@@ -75,21 +88,30 @@ export const fleetJobs = ({ call }, project, folder) => {
     const input = { command_argv: ["sh", "job.sh", file, plan, shape.word], wait: true, ...shape.input }
 
     const check = async ({ output, error, code }) => {
-      const run = (await call("w2m_history", { limit: 5 })).tasks.filter(({ command_argv }) => command_argv.includes(file))
-      const mayHaveStarted = !round.denied && !round.unrecorded && (!error || code === "ABORTED" || error.taskId !== undefined)
+      const run = (await call("w2m_history", { limit: 5 })).tasks.filter(({ command_argv }) =>
+        command_argv.includes(file),
+      )
+      const mayHaveStarted =
+        !round.denied && !round.unrecorded && (!error || code === "ABORTED" || error.taskId !== undefined)
       expect(run.length, "runs that the call started").toBeLessThanOrEqual(mayHaveStarted ? 1 : 0)
       const verdict = output ?? (run[0] && (await call("w2m_wait", { task_id: run[0].task_id })))
       const log = read(file)
       finished.push({ file, log })
       if (!verdict) return expect(log).toEqual([])
       checkVerdict(verdict, log, shape, plan, round)
-      expect(log.filter(([what, , , seen]) => what === "start" && seen !== content), "runs on other content").toEqual([])
-      expect((await call("w2m_wait", { task_id: verdict.task_id })).state, "the verdict when asked again").toBe(verdict.state)
+      expect(
+        log.filter(([what, , , seen]) => what === "start" && seen !== content),
+        "runs on other content",
+      ).toEqual([])
+      expect((await call("w2m_wait", { task_id: verdict.task_id })).state, "the verdict when asked again").toBe(
+        verdict.state,
+      )
     }
     return { ending: settled(call("w2m_run", input, round.signal)), check }
   }
   return {
     jobs: Object.fromEntries(Object.entries(SHAPES).map(([name, shape]) => [name, { weight: 1, play: play(shape) }])),
-    ranAfterItsVerdict: () => finished.filter(({ file, log }) => read(file).length !== log.length).map(({ file }) => file),
+    ranAfterItsVerdict: () =>
+      finished.filter(({ file, log }) => read(file).length !== log.length).map(({ file }) => file),
   }
 }

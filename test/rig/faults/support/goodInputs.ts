@@ -38,7 +38,10 @@ export const otherForms = ({ windowId, title, x, y, rect, file }) => {
     { kind: "wait_for", condition, timeoutMs: 1 },
     { kind: "sleep", ms: 1 },
   ]
-  const single = actions.map(([tool, target, rest]) => [tool, { ...(Object.keys(target).length > 0 && { target }), ...rest }])
+  const single = actions.map(([tool, target, rest]) => [
+    tool,
+    { ...(Object.keys(target).length > 0 && { target }), ...rest },
+  ])
   return [
     ...single,
     ...steps.map((step) => ["multi_action", { steps: [step] }]),

@@ -17,7 +17,16 @@ const spellings = (secret) =>
 export const haystack = () => {
   const pieces = []
   const add = (where, content) =>
-    void pieces.push({ where, content: Buffer.from(content instanceof Buffer ? content : typeof content === "string" ? content : inspect(content, { depth: null, maxStringLength: null, maxArrayLength: null })) })
+    void pieces.push({
+      where,
+      content: Buffer.from(
+        content instanceof Buffer
+          ? content
+          : typeof content === "string"
+            ? content
+            : inspect(content, { depth: null, maxStringLength: null, maxArrayLength: null }),
+      ),
+    })
   return {
     add,
     addFolder: (folder, skipped = /$^/) => {
@@ -38,8 +47,13 @@ export const haystack = () => {
     },
     /** Each of `secrets` that was found, with the place. */
     find: (secrets) => [
-      ...new Set(Object.entries(secrets).flatMap(([name, secret]) =>
-        pieces.filter(({ content }) => spellings(secret).some((spelling) => content.includes(spelling))).map(({ where }) => `${name} in ${where}`))),
+      ...new Set(
+        Object.entries(secrets).flatMap(([name, secret]) =>
+          pieces
+            .filter(({ content }) => spellings(secret).some((spelling) => content.includes(spelling)))
+            .map(({ where }) => `${name} in ${where}`),
+        ),
+      ),
     ],
   }
 }

@@ -9,12 +9,14 @@ export const processesMatching = (pattern) => processesWhose("cmdline", (text) =
 /** In the numbering of this checkout's rig, which holds no process but its own. */
 const inRig = (pattern) => processesWhose("cmdline", (text) => pattern.test(text))
 
-export const helpers = () => inRig(new RegExp(String.raw`^(?!.*(conhost|run)\.exe).*${helperVersion}.farhand\.ps1`, "is"))
+export const helpers = () =>
+  inRig(new RegExp(String.raw`^(?!.*(conhost|run)\.exe).*${helperVersion}.farhand\.ps1`, "is"))
 
 /** Commands that were started over SSH, as the helper's setup is. */
 export const setups = () => inRig(/-EncodedCommand/)
 
-export const killInRig = (ids) => execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${ids.join(" ")}; true`]), { stdio: "ignore" })
+export const killInRig = (ids) =>
+  execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${ids.join(" ")}; true`]), { stdio: "ignore" })
 
 /** Kills the helpers of every folder, and waits until they are gone. */
 export const killHelper = () => {

@@ -30,7 +30,11 @@ const CANCEL_WAITS_MS = isReal ? 2000 : 50
 
 const realMachines = () => {
   const { asked, layer } = scriptedApproval(true)
-  return { asked, records: [], layer: Layer.provide(FarhandLive({ ...config, ...JSON.parse(process.argv[2]) }), layer).pipe(Layer.merge(layer)) }
+  return {
+    asked,
+    records: [],
+    layer: Layer.provide(FarhandLive({ ...config, ...JSON.parse(process.argv[2]) }), layer).pipe(Layer.merge(layer)),
+  }
 }
 const fakeMachines = () => {
   const fake = fakeFarhand({ config, fleet: [{ name: "a" }, { name: "b" }] })
@@ -44,7 +48,13 @@ const runtime = ManagedRuntime.make(layer)
 const tools = [pcControl, ...toolsOf((await runtime.runPromise(Settings)).config)]
 const loader = { load: () => Effect.succeed({ alreadyLoaded: false, tools: [] }) }
 const run = (tool, input) => Effect.provideService(tool.run(input), ToolLoader, loader)
-const call = (name, input) => runtime.runPromise(run(tools.find((tool) => tool.name === name), input))
+const call = (name, input) =>
+  runtime.runPromise(
+    run(
+      tools.find((tool) => tool.name === name),
+      input,
+    ),
+  )
 // Node's line reader would also end a line at these two.
 const say = (line) => writeSync(1, `${JSON.stringify(line).replace(/[\u2028\u2029]/g, " ")}\n`)
 
@@ -58,14 +68,35 @@ const { windowId, rect } = (await read()).window
 const [x, y] = [rect.x + 300, rect.y + rect.height - 15]
 /** Shared by all inputs, and kept fresh in place. */
 const basedOn = { windowId }
-const known = { basedOn, windowId, rect, file, x, y, x1: x, y1: y, x2: x, y2: y, task_id, command_argv, title, remotePath, keys: "A", label: "Submit" }
+const known = {
+  basedOn,
+  windowId,
+  rect,
+  file,
+  x,
+  y,
+  x1: x,
+  y1: y,
+  x2: x,
+  y2: y,
+  task_id,
+  command_argv,
+  title,
+  remotePath,
+  keys: "A",
+  label: "Submit",
+}
 
 /** Undoes what earlier inputs did to the keyboard, the sample's window and its observation. */
 const lookAfresh = async () => {
   await runtime.runPromise(Vimina.use((vimina) => vimina.releaseHeld))
   basedOn.observationId = (await read()).observationId
   const { x, y, width, height } = rect
-  for (const input of [{ action: "move", x, y }, { action: "resize", width, height }]) await call("window_control", { basedOn, ...input })
+  for (const input of [
+    { action: "move", x, y },
+    { action: "resize", width, height },
+  ])
+    await call("window_control", { basedOn, ...input })
   await call("vimina_activate", { title })
   await call("vimina_scan", { title })
   basedOn.observationId = (await read()).observationId
@@ -75,16 +106,21 @@ const problemWith = async (tool, input) => {
   asked.length = records.length = 0
   const before = cpuMs()
   const waits = [tool.name, input?.steps?.[0]?.kind].some((kind) => kind === "wait_for" || kind === "sleep")
-  const exit = await runtime.runPromiseExit(run(tool, input), { signal: AbortSignal.timeout(waits ? CANCEL_WAITS_MS : LIMITS.waitMs) })
+  const exit = await runtime.runPromiseExit(run(tool, input), {
+    signal: AbortSignal.timeout(waits ? CANCEL_WAITS_MS : LIMITS.waitMs),
+  })
   const text = Exit.isSuccess(exit) ? tool.render(exit.value) : failureText(exit.cause)
   asked.forEach(question)
-  if (Exit.isSuccess(exit) && input?.basedOn === basedOn) basedOn.observationId = exit.value.observationId ?? basedOn.observationId
+  if (Exit.isSuccess(exit) && input?.basedOn === basedOn)
+    basedOn.observationId = exit.value.observationId ?? basedOn.observationId
   if (text.startsWith("UNKNOWN_OBSERVATION") && input.basedOn === basedOn) return "never got past its observation"
   const spent = cpuMs() - before
-  if (/^(INTERNAL|UNKNOWN_OUTCOME|CONNECTION_LOST|BAD_HELPER_RESPONSE|HELPER_TIMEOUT|W2M_UNREACHABLE)/.test(text)) return text.slice(0, 200)
+  if (/^(INTERNAL|UNKNOWN_OUTCOME|CONNECTION_LOST|BAD_HELPER_RESPONSE|HELPER_TIMEOUT|W2M_UNREACHABLE)/.test(text))
+    return text.slice(0, 200)
   if (text.startsWith("ABORTED") && !waits) return "hangs"
   if (spent > LIMITS.cpuMs) return `took ${Math.round(spent)} ms`
-  if (text.length > (Exit.isSuccess(exit) ? LIMITS.result : LIMITS.error)) return `answered in ${text.length} characters: ${text.slice(0, 60)}`
+  if (text.length > (Exit.isSuccess(exit) ? LIMITS.result : LIMITS.error))
+    return `answered in ${text.length} characters: ${text.slice(0, 60)}`
   if (records.some((record) => JSON.stringify(record).length > LIMITS.audit)) return "left a huge audit record"
 }
 
@@ -95,8 +131,10 @@ const sendAll = async (tool, form, schemaOf) => {
   const good = { ...plainValue(schema, known), ...form }
   await lookAfresh()
   const plain = await runtime.runPromiseExit(run(tool, good))
-  if (Exit.isFailure(plain)) say({ problem: `${tool.name} refuses its good input ${JSON.stringify(form)}: ${failureText(plain.cause)}` })
-  else if (plain.value.steps?.[0].error) say({ problem: `${tool.name} fails its good step ${JSON.stringify(form)}: ${plain.value.steps[0].error}` })
+  if (Exit.isFailure(plain))
+    say({ problem: `${tool.name} refuses its good input ${JSON.stringify(form)}: ${failureText(plain.cause)}` })
+  else if (plain.value.steps?.[0].error)
+    say({ problem: `${tool.name} fails its good step ${JSON.stringify(form)}: ${plain.value.steps[0].error}` })
   await lookAfresh()
   for (const [what, input] of badInputs(schemaOf(schema), good)) {
     if ((isReal && /^input\.(host|ssh)\b/.test(what)) || index++ % every !== 0) continue
@@ -110,6 +148,7 @@ const sendAll = async (tool, form, schemaOf) => {
 for (const tool of tools) {
   index = 0
   await sendAll(tool, usualForms(known)[tool.name], (schema) => schema)
-  for (const [name, form] of otherForms(known)) if (name === tool.name) await sendAll(tool, form, (schema) => usedBy(form, schema))
+  for (const [name, form] of otherForms(known))
+    if (name === tool.name) await sendAll(tool, form, (schema) => usedBy(form, schema))
 }
 await runtime.dispose()

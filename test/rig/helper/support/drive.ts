@@ -12,7 +12,9 @@ export const sharedHelper = (start: () => Promise<Helper> = startHelper) => {
   return helper
 }
 
-export const named = (name: string, controlType?: string) => ({ selector: { name, ...(controlType && { controlType }) } })
+export const named = (name: string, controlType?: string) => ({
+  selector: { name, ...(controlType && { controlType }) },
+})
 export const click = (name: string, controlType?: string): Step => ({ kind: "click", target: named(name, controlType) })
 export const type = (name: string, text: string, mode: "replace" | "append" | "insert" = "replace") =>
   ({ kind: "type", target: named(name), text, mode }) as const
@@ -21,21 +23,28 @@ export const press = (key: string | number, ...modifiers: Array<Modifier>) =>
 export const centre = ({ height, width, x, y }: Rect) => ({ x: x + (width >> 1), y: y + (height >> 1) })
 
 export const find = (snapshot: Snapshot | undefined, name: string, controlType?: string) => {
-  const fits = (element: Snapshot["elements"][number]) => controlType ? element.controlType === controlType : element.controlType !== "Text"
+  const fits = (element: Snapshot["elements"][number]) =>
+    controlType ? element.controlType === controlType : element.controlType !== "Text"
   const element = snapshot?.elements.find((element) => element.name === name && fits(element))
-  if (!element) throw new Error(`No element is named ${name}: ${snapshot?.elements.map((each) => each.name).join(", ")}`)
+  if (!element)
+    throw new Error(`No element is named ${name}: ${snapshot?.elements.map((each) => each.name).join(", ")}`)
   return element
 }
 
 /** Reads and acts on one window as it is now. */
-export const drive = async (helper: Client, { windowId }: { windowId: number }, defaults: Partial<OpParams<"act">> = {}) => {
+export const drive = async (
+  helper: Client,
+  { windowId }: { windowId: number },
+  defaults: Partial<OpParams<"act">> = {},
+) => {
   const window = await helper.request("window", { window: { windowId } })
   const act = (steps: ReadonlyArray<Step>, options: Partial<OpParams<"act">> = {}) =>
     helper.request("act", { window, steps, input: "background", read: {}, ...defaults, ...options })
   return {
     window,
     act,
-    read: (options: Partial<OpParams<"read">> = {}) => helper.request("read", { window: { windowId }, ...defaults, ...options }),
+    read: (options: Partial<OpParams<"read">> = {}) =>
+      helper.request("read", { window: { windowId }, ...defaults, ...options }),
     /** One step's outcome. Throws its error. */
     do: async (step: Step, options: Partial<OpParams<"act">> = {}) => {
       const [outcome] = (await act([step], options)).steps

@@ -27,8 +27,16 @@ let compiled: { path: string; name: string } | undefined
 
 export const runLoader = (folder: string, ...args: Array<string>) =>
   spawnWindows([
-    "powershell.exe", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-ExecutionPolicy", "Bypass",
-    "-File", toWindowsPath(join(folder, "farhand.ps1")), ...args,
+    "powershell.exe",
+    "-NoProfile",
+    "-NonInteractive",
+    "-InputFormat",
+    "None",
+    "-ExecutionPolicy",
+    "Bypass",
+    "-File",
+    toWindowsPath(join(folder, "farhand.ps1")),
+    ...args,
   ])
 
 /** `request` decodes each result and error with the protocol's own schemas, so every test also checks the contract. */
@@ -54,14 +62,22 @@ export const clientOver = (input: Readable, output: Writable, client = uniqueNam
   const send = (message: object, bytes?: Uint8Array) => output.write(encodeFrame({ client, ...message }, bytes))
   const replyTo = async (id: number) => (await next((reply) => reply.id === id)).message as Reply
   let lastId = 2 ** 52
-  const request = async <Op extends HelperOp>(op: Op, params: OpParams<Op>, options: { timeoutMs?: number; bytes?: Uint8Array } = {}) => {
+  const request = async <Op extends HelperOp>(
+    op: Op,
+    params: OpParams<Op>,
+    options: { timeoutMs?: number; bytes?: Uint8Array } = {},
+  ) => {
     const id = ++lastId
     send({ id, op, params, timeoutMs: options.timeoutMs ?? 60_000 }, options.bytes)
     const { message, bytes } = await next((reply) => reply.id === id)
     const { result, error } = message as Reply
     if (error) throw Schema.decodeUnknownSync(HelperOps[op].error as Schema.Codec<unknown, unknown>)(error)
-    const decoded = Schema.decodeUnknownSync(HelperOps[op].result as Schema.Codec<unknown, unknown>)(result) as OpResult<Op>
-    return Object.defineProperty(decoded, "bytes", { value: Buffer.from(bytes) }) as OpResult<Op> & { readonly bytes: Buffer }
+    const decoded = Schema.decodeUnknownSync(HelperOps[op].result as Schema.Codec<unknown, unknown>)(
+      result,
+    ) as OpResult<Op>
+    return Object.defineProperty(decoded, "bytes", { value: Buffer.from(bytes) }) as OpResult<Op> & {
+      readonly bytes: Buffer
+    }
   }
   return { client, send, next, replyTo, request }
 }
@@ -83,11 +99,23 @@ export const connectTo = async (ready: ReadyFile, options: { client?: string; se
 export const startHelper = async (folder = installHelper(), ...args: Array<string>) => {
   const child = runLoader(folder, ...args)
   const inFolder = (name: string) => join(folder, name)
-  await waitFor("the helper to start", () => existsSync(inFolder("ready.json")) || existsSync(inFolder("error.json")), 120_000)
+  await waitFor(
+    "the helper to start",
+    () => existsSync(inFolder("ready.json")) || existsSync(inFolder("error.json")),
+    120_000,
+  )
   if (existsSync(inFolder("error.json"))) throw new Error(readFileSync(inFolder("error.json"), "utf8"))
   const ready = Schema.decodeUnknownSync(ReadyFile)(JSON.parse(readFileSync(inFolder("ready.json"), "utf8")))
   const name = readdirSync(folder).find((file) => file.endsWith(".dll"))
   if (name && !existsSync(inFolder("StandIn.cs"))) compiled ??= { name, path: inFolder(name) }
-  return { ...(await connectTo(ready)), ready, folder, inFolder, child, stop: child.stop, [Symbol.asyncDispose]: child.stop }
+  return {
+    ...(await connectTo(ready)),
+    ready,
+    folder,
+    inFolder,
+    child,
+    stop: child.stop,
+    [Symbol.asyncDispose]: child.stop,
+  }
 }
 export type Helper = Awaited<ReturnType<typeof startHelper>>

@@ -21,64 +21,73 @@ const speakingFor = (claimed: string | undefined) =>
   Effect.filterOrFail(
     CallingDevice,
     (machineId) => (claimed ?? machineId) === machineId,
-    (machineId) => refusal("FORBIDDEN", `This token belongs to the machine ${machineId} and cannot speak for ${claimed}.`),
+    (machineId) =>
+      refusal("FORBIDDEN", `This token belongs to the machine ${machineId} and cannot speak for ${claimed}.`),
   )
 
 /** The hash is of the envelope as it was sent, keys that we do not know included. */
 const validationErrors = (envelope: Envelope, sent: unknown) => {
   const hash = Result.getOrUndefined(Result.try(() => envelopeHash(Object(sent))))
   const forged = envelope.envelope_sha256 !== undefined && envelope.envelope_sha256 !== hash
-  return [...missingKeys(envelope), ...forged ? ["envelope_sha256"] : []]
+  return [...missingKeys(envelope), ...(forged ? ["envelope_sha256"] : [])]
 }
 
-export const DeviceRoutes = HttpApiBuilder.group(RelayApi, "device", Effect.fnUntraced(function*(handlers) {
-  const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
-  const { flush } = yield* Durability
-  const { nextSeq, heartbeatMs } = yield* RelayConfig
-  // A job's requests come in bursts. Presence is judged over several heartbeats, so one write covers a tenth of one.
-  const busyWrittenAt = new Map<string, number>()
-  const seen = Effect.fnUntraced(function*(machineId: string, busy: boolean) {
-    const now = yield* Clock.currentTimeMillis
-    if (Math.abs(now - (busyWrittenAt.get(machineId) ?? 0)) < heartbeatMs / 10) return
-    yield* devices.seen(machineId, now, busy)
-    if (busy) busyWrittenAt.set(machineId, now)
-  })
+export const DeviceRoutes = HttpApiBuilder.group(
+  RelayApi,
+  "device",
+  Effect.fnUntraced(function* (handlers) {
+    const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
+    const { flush } = yield* Durability
+    const { nextSeq, heartbeatMs } = yield* RelayConfig
+    // A job's requests come in bursts. Presence is judged over several heartbeats, so one write covers a tenth of one.
+    const busyWrittenAt = new Map<string, number>()
+    const seen = Effect.fnUntraced(function* (machineId: string, busy: boolean) {
+      const now = yield* Clock.currentTimeMillis
+      if (Math.abs(now - (busyWrittenAt.get(machineId) ?? 0)) < heartbeatMs / 10) return
+      yield* devices.seen(machineId, now, busy)
+      if (busy) busyWrittenAt.set(machineId, now)
+    })
 
-  return handlers.handleAll({
-    hello: Effect.fnUntraced(function*({ payload }) {
-      yield* devices.updateProfile(yield* CallingDevice, () => payload)
-      return { ...stamp(), heartbeat_ms: heartbeatMs }
-    }),
+    return handlers.handleAll({
+      hello: Effect.fnUntraced(function* ({ payload }) {
+        yield* devices.updateProfile(yield* CallingDevice, () => payload)
+        return { ...stamp(), heartbeat_ms: heartbeatMs }
+      }),
 
-    stream: Effect.fnUntraced(function*({ query }) {
-      const machineId = yield* speakingFor(query.machine_id)
-      const events = yield* streams.open(
-        machineId,
-        Redacted.value(yield* HttpApiBuilder.securityDecode(HttpApiSecurity.bearer)),
-      )
-      yield* runs.redeliver(machineId)
-      return eventStream(events, nextSeq)
-    }),
+      stream: Effect.fnUntraced(function* ({ query }) {
+        const machineId = yield* speakingFor(query.machine_id)
+        const events = yield* streams.open(
+          machineId,
+          Redacted.value(yield* HttpApiBuilder.securityDecode(HttpApiSecurity.bearer)),
+        )
+        yield* runs.redeliver(machineId)
+        return eventStream(events, nextSeq)
+      }),
 
-    heartbeat: Effect.fnUntraced(function*({ payload }) {
-      const machineId = yield* speakingFor(payload.machine_id)
-      yield* seen(machineId, payload.task_id !== undefined)
-      return payload.task_id === undefined
-        ? { lease_until: null, cancel: false }
-        : yield* runs.heartbeat(machineId, payload.task_id, payload)
-    }),
+      heartbeat: Effect.fnUntraced(function* ({ payload }) {
+        const machineId = yield* speakingFor(payload.machine_id)
+        yield* seen(machineId, payload.task_id !== undefined)
+        return payload.task_id === undefined
+          ? { lease_until: null, cancel: false }
+          : yield* runs.heartbeat(machineId, payload.task_id, payload)
+      }),
 
-    output: ({ payload }) => Effect.as(CallingDevice.use((machineId) => runs.output(machineId, payload)), { ok: true }),
+      output: ({ payload }) =>
+        Effect.as(
+          CallingDevice.use((machineId) => runs.output(machineId, payload)),
+          { ok: true },
+        ),
 
-    result: Effect.fnUntraced(function*({ payload, request }) {
-      const machineId = yield* speakingFor(payload.machine_id)
-      const errors = validationErrors(payload, yield* Effect.orDie(request.json))
-      const { sync_has } = payload
-      // Before the verdict goes out: the next dispatch may follow it at once.
-      if (sync_has) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, sync_has }))
-      yield* seen(machineId, true)
-      const fate = yield* Effect.tap(runs.report(machineId, payload, errors), flush)
-      return { task_id: payload.task_id, seq: nextSeq(), ...fate }
-    }),
-  })
-}))
+      result: Effect.fnUntraced(function* ({ payload, request }) {
+        const machineId = yield* speakingFor(payload.machine_id)
+        const errors = validationErrors(payload, yield* Effect.orDie(request.json))
+        const { sync_has } = payload
+        // Before the verdict goes out: the next dispatch may follow it at once.
+        if (sync_has) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, sync_has }))
+        yield* seen(machineId, true)
+        const fate = yield* Effect.tap(runs.report(machineId, payload, errors), flush)
+        return { task_id: payload.task_id, seq: nextSeq(), ...fate }
+      }),
+    })
+  }),
+)

@@ -29,7 +29,8 @@ const explain = (error: unknown, request: string, limit: number | undefined): Re
   }
   if (!HttpServerError.isHttpServerError(error)) return undefined
   const { reason } = error
-  if (reason._tag === "RouteNotFound") return refusal("NOT_FOUND", `There is no route ${request}. /openapi.json lists them.`)
+  if (reason._tag === "RouteNotFound")
+    return refusal("NOT_FOUND", `There is no route ${request}. /openapi.json lists them.`)
   if (reason._tag !== "RequestParseError") return undefined
   return reason.reason === "BodyTooLarge"
     ? refusal("FRAME_TOO_LARGE", `The body of ${request} may have ${limit} bytes. Store anything larger as a blob.`)
@@ -37,7 +38,9 @@ const explain = (error: unknown, request: string, limit: number | undefined): Re
 }
 
 /** Round every route: the base path, the body limit, and an error body that names the cause. */
-export const frontDoor = Effect.fnUntraced(function*<E, R>(routes: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>) {
+export const frontDoor = Effect.fnUntraced(function* <E, R>(
+  routes: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>,
+) {
   const { basePath } = yield* RelayConfig
   const counts = yield* ResponseCounts
 
@@ -53,7 +56,7 @@ export const frontDoor = Effect.fnUntraced(function*<E, R>(routes: Effect.Effect
       Effect.map((response) =>
         response.status === 415
           ? answer(refusal("BAD_REQUEST", "Send the body with Content-Type: application/json."))
-          : response
+          : response,
       ),
       Effect.catchCause((cause) => {
         if (Cause.hasInterruptsOnly(cause)) return Effect.failCause(cause as Cause.Cause<never>)

@@ -24,13 +24,14 @@ const SERVER_OPTIONS = {
 const BACKLOG = 4096
 
 const createServer = ({ tls }: RelayConfig["Service"]) =>
-  tls === undefined ? Effect.sync(() => http.createServer(SERVER_OPTIONS)) : atStart(
-    "use --tls-cert and --tls-key",
-    async () => https.createServer({ ...SERVER_OPTIONS, cert: await readFile(tls.cert), key: await readFile(tls.key) }),
-  )
+  tls === undefined
+    ? Effect.sync(() => http.createServer(SERVER_OPTIONS))
+    : atStart("use --tls-cert and --tls-key", async () =>
+        https.createServer({ ...SERVER_OPTIONS, cert: await readFile(tls.cert), key: await readFile(tls.key) }),
+      )
 
 /** Serves for the life of the scope, and returns the port. */
-export const listen = Effect.gen(function*() {
+export const listen = Effect.gen(function* () {
   const config = yield* RelayConfig
   const { host, port } = config
   const handler = yield* frontDoor(yield* HttpRouter.toHttpEffect(Routes))
@@ -38,7 +39,9 @@ export const listen = Effect.gen(function*() {
   const listening = yield* Effect.mapError(
     NodeHttpServer.make(() => server, { host, port, backlog: BACKLOG, disablePreemptiveShutdown: true }),
     ({ cause }) =>
-      new RelayCannotStart({ problem: `cannot listen on ${host}:${port} (${cause}). Choose another --port or --host.` }),
+      new RelayCannotStart({
+        problem: `cannot listen on ${host}:${port} (${cause}). Choose another --port or --host.`,
+      }),
   )
   // Streams never end by themselves, and every client knows how to come back.
   yield* Effect.addFinalizer(() => Effect.sync(() => server.close().closeAllConnections()))

@@ -10,19 +10,27 @@ import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
 
 /** How many responses this process has sent, by HTTP status. */
-export class ResponseCounts extends Context.Service<ResponseCounts, Map<number, number>>()("dsh-farhand/ResponseCounts") {
+export class ResponseCounts extends Context.Service<ResponseCounts, Map<number, number>>()(
+  "dsh-farhand/ResponseCounts",
+) {
   static readonly layer = Layer.sync(ResponseCounts, () => new Map())
 }
 
 /** No label holds anything that a user or a machine wrote. */
-const family = (name: string, help: string, samples: number | ReadonlyArray<readonly [labels: string, value: number]>) => [
+const family = (
+  name: string,
+  help: string,
+  samples: number | ReadonlyArray<readonly [labels: string, value: number]>,
+) => [
   `# HELP ${name} ${help}`,
   `# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}`,
-  ...typeof samples === "number" ? [`${name} ${samples}`] : samples.map(([labels, value]) => `${name}{${labels}} ${value}`),
+  ...(typeof samples === "number"
+    ? [`${name} ${samples}`]
+    : samples.map(([labels, value]) => `${name}{${labels}} ${value}`)),
 ]
 
 /** Makes the handler of `/metrics`. */
-export const makeMetrics = Effect.gen(function*() {
+export const makeMetrics = Effect.gen(function* () {
   const [runs, devices, blobs, streams, responses] = yield* Effect.all([
     RunStore,
     DeviceStore,
@@ -30,7 +38,7 @@ export const makeMetrics = Effect.gen(function*() {
     DeviceStreams,
     ResponseCounts,
   ])
-  return Effect.gen(function*() {
+  return Effect.gen(function* () {
     const machines = yield* devices.list(yield* Clock.currentTimeMillis)
     const online = machines.filter((machine) => machine.online).length
     const counts = yield* runs.counts

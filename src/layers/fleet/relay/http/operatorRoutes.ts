@@ -20,72 +20,91 @@ import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
 import { makeMetrics } from "./metrics.ts"
 import { eventStream, stamp } from "./sse.ts"
 
-export const OperatorRoutes = HttpApiBuilder.group(RelayApi, "operator", Effect.fnUntraced(function*(handlers) {
-  const [runs, store, devices, streams, peers] = yield* Effect.all([Runs, RunStore, DeviceStore, DeviceStreams, Peers])
-  const { flush } = yield* Durability
-  const { nextSeq, heartbeatMs } = yield* RelayConfig
-  const metrics = yield* makeMetrics
-  const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
-  const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
-  /** Until there is a verdict, the report says `pending`. */
-  const reported = (taskId: string) =>
-    Effect.map(store.view(taskId), ({ run, aggregate }) => ({
-      run,
-      aggregate: aggregate ?? judge(run, stamp().rabbit_time),
-    }))
+export const OperatorRoutes = HttpApiBuilder.group(
+  RelayApi,
+  "operator",
+  Effect.fnUntraced(function* (handlers) {
+    const [runs, store, devices, streams, peers] = yield* Effect.all([
+      Runs,
+      RunStore,
+      DeviceStore,
+      DeviceStreams,
+      Peers,
+    ])
+    const { flush } = yield* Durability
+    const { nextSeq, heartbeatMs } = yield* RelayConfig
+    const metrics = yield* makeMetrics
+    const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
+    const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
+    /** Until there is a verdict, the report says `pending`. */
+    const reported = (taskId: string) =>
+      Effect.map(store.view(taskId), ({ run, aggregate }) => ({
+        run,
+        aggregate: aggregate ?? judge(run, stamp().rabbit_time),
+      }))
 
-  return handlers.handleAll({
-    submit: ({ payload }) =>
-      runs.submit(payload).pipe(Effect.tap(flush), Effect.map((accepted) => ({ ...accepted, seq: nextSeq() }))),
+    return handlers.handleAll({
+      submit: ({ payload }) =>
+        runs.submit(payload).pipe(
+          Effect.tap(flush),
+          Effect.map((accepted) => ({ ...accepted, seq: nextSeq() })),
+        ),
 
-    history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
+      history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
 
-    task: ({ params }) =>
-      Effect.map(reported(params.id), ({ run, aggregate }) => ({
-        ...stamp(),
-        task: summarize(run, aggregate),
-        leases: run.leases,
-        aggregate,
-      })),
+      task: ({ params }) =>
+        Effect.map(reported(params.id), ({ run, aggregate }) => ({
+          ...stamp(),
+          task: summarize(run, aggregate),
+          leases: run.leases,
+          aggregate,
+        })),
 
-    run: ({ params, query: { wait_ms } }) =>
-      Effect.andThen(
-        wait_ms ? Effect.timeoutOption(runs.awaitVerdict(params.id), wait_ms) : Effect.void,
-        store.view(params.id),
-      ),
+      run: ({ params, query: { wait_ms } }) =>
+        Effect.andThen(
+          wait_ms ? Effect.timeoutOption(runs.awaitVerdict(params.id), wait_ms) : Effect.void,
+          store.view(params.id),
+        ),
 
-    watch: ({ params, query }) =>
-      Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
-        eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), nextSeq)),
+      watch: ({ params, query }) =>
+        Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
+          eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), nextSeq),
+        ),
 
-    report: ({ params, query: { format = "json" } }) =>
-      Effect.map(reported(params.id), ({ aggregate }) =>
-        format === "json"
-          ? aggregate
-          : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" })),
+      report: ({ params, query: { format = "json" } }) =>
+        Effect.map(reported(params.id), ({ aggregate }) =>
+          format === "json"
+            ? aggregate
+            : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" }),
+        ),
 
-    cancel: ({ params }) =>
-      runs.cancel(params.id).pipe(Effect.tap(flush), Effect.map((outcome) => ({ task_id: params.id, ...outcome }))),
+      cancel: ({ params }) =>
+        runs.cancel(params.id).pipe(
+          Effect.tap(flush),
+          Effect.map((outcome) => ({ task_id: params.id, ...outcome })),
+        ),
 
-    devices: () => Effect.map(listDevices, (devices) => ({ ...stamp(), devices })),
+      devices: () => Effect.map(listDevices, (devices) => ({ ...stamp(), devices })),
 
-    revoke: Effect.fnUntraced(function*({ payload }) {
-      const { machine_id, machine_name } = yield* Effect.fromResult(machineFinder(yield* listDevices)(payload.machine)).pipe(
-        Effect.mapError((problem) => refusal("NOT_FOUND", problem)),
-      )
-      yield* devices.remove(machine_id)
-      yield* peers.tell({ kind: "unpaired", machineId: machine_id })
-      yield* streams.recheck(machine_id)
-      yield* runs.sweep
-      yield* flush
-      return { machine_id, machine_name }
-    }, Effect.uninterruptible),
+      revoke: Effect.fnUntraced(function* ({ payload }) {
+        const { machine_id, machine_name } = yield* Effect.fromResult(
+          machineFinder(yield* listDevices)(payload.machine),
+        ).pipe(Effect.mapError((problem) => refusal("NOT_FOUND", problem)))
+        yield* devices.remove(machine_id)
+        yield* peers.tell({ kind: "unpaired", machineId: machine_id })
+        yield* streams.recheck(machine_id)
+        yield* runs.sweep
+        yield* flush
+        return { machine_id, machine_name }
+      }, Effect.uninterruptible),
 
-    pairingCode: () =>
-      Effect.map(Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now)), ({ code, expiresAt }) => (
-        { pairing_code: code, expires_at: toTime(expiresAt) }
-      )),
+      pairingCode: () =>
+        Effect.map(
+          Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now)),
+          ({ code, expiresAt }) => ({ pairing_code: code, expires_at: toTime(expiresAt) }),
+        ),
 
-    metrics: () => metrics,
-  })
-}))
+      metrics: () => metrics,
+    })
+  }),
+)

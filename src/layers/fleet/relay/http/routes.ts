@@ -15,8 +15,4 @@ const ApiRoutes = HttpApiBuilder.layer(RelayApi, { openapiPath: "/openapi.json" 
 )
 
 /** Everything that the relay serves. A route may fail with a `RelayRefusal`, which becomes its answer. */
-export const Routes = Layer.mergeAll(
-  ApiRoutes,
-  PageRoute,
-  DesktopRoutes,
-)
+export const Routes = Layer.mergeAll(ApiRoutes, PageRoute, DesktopRoutes)

@@ -11,9 +11,12 @@ export const eventStream = (events: Stream.Stream<{ readonly type: string }>, ne
     const data = JSON.stringify({ ...event, seq, rabbit_time: toTime(Date.now()) })
     return `id: ${seq}\nevent: ${event.type}\ndata: ${data}\n\n`
   }
-  return HttpServerResponse.stream(Stream.mapArray(events, (ready) => [Buffer.from(ready.map(frame).join(""))]), {
-    contentType: "text/event-stream",
-    // A proxy that buffers or compresses would hold events back.
-    headers: { "cache-control": "no-cache, no-transform", "x-accel-buffering": "no" },
-  })
+  return HttpServerResponse.stream(
+    Stream.mapArray(events, (ready) => [Buffer.from(ready.map(frame).join(""))]),
+    {
+      contentType: "text/event-stream",
+      // A proxy that buffers or compresses would hold events back.
+      headers: { "cache-control": "no-cache, no-transform", "x-accel-buffering": "no" },
+    },
+  )
 }

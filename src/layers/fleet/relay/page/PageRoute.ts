@@ -45,7 +45,15 @@ const policy = [
 ].join("; ")
 
 /** The page itself holds no data. It reads the operator's routes with the token that its user types in. */
-export const PageRoute = HttpRouter.add("GET", "/", HttpServerResponse.text(page, {
-  contentType: "text/html; charset=utf-8",
-  headers: { "content-security-policy": policy, "referrer-policy": "no-referrer", "x-content-type-options": "nosniff" },
-}))
+export const PageRoute = HttpRouter.add(
+  "GET",
+  "/",
+  HttpServerResponse.text(page, {
+    contentType: "text/html; charset=utf-8",
+    headers: {
+      "content-security-policy": policy,
+      "referrer-policy": "no-referrer",
+      "x-content-type-options": "nosniff",
+    },
+  }),
+)

@@ -19,101 +19,115 @@ interface BlobRow {
 }
 
 /** In the database, in chunks, so that every relay on it can serve every blob. */
-export const BlobStoreSql = Layer.effect(BlobStore, Effect.gen(function*() {
-  const sql = yield* SqlClient
-  const { maxBlobBytes, maxStorageBytes } = yield* RelayConfig
-  const totalBytes = Effect.map(sql<{ n: unknown }>`SELECT sum(bytes) AS n FROM blobs`, firstNumber)
-  const remove = (blobId: string) => sql`DELETE FROM blobs WHERE blob_id = ${blobId}`
+export const BlobStoreSql = Layer.effect(
+  BlobStore,
+  Effect.gen(function* () {
+    const sql = yield* SqlClient
+    const { maxBlobBytes, maxStorageBytes } = yield* RelayConfig
+    const totalBytes = Effect.map(sql<{ n: unknown }>`SELECT sum(bytes) AS n FROM blobs`, firstNumber)
+    const remove = (blobId: string) => sql`DELETE FROM blobs WHERE blob_id = ${blobId}`
 
-  /** Gives up the oldest blobs of finished runs before it refuses a new one. */
-  const stayWithinQuota = Effect.fnUntraced(function*(now: number) {
-    let excess = (yield* totalBytes) - maxStorageBytes
-    if (excess <= 0) return
-    const spare = yield* sql<BlobRow>`SELECT blob_id, bytes FROM blobs WHERE stored_at < ${now - FRESH_MS} AND NOT EXISTS
+    /** Gives up the oldest blobs of finished runs before it refuses a new one. */
+    const stayWithinQuota = Effect.fnUntraced(function* (now: number) {
+      let excess = (yield* totalBytes) - maxStorageBytes
+      if (excess <= 0) return
+      const spare =
+        yield* sql<BlobRow>`SELECT blob_id, bytes FROM blobs WHERE stored_at < ${now - FRESH_MS} AND NOT EXISTS
       (SELECT 1 FROM blob_uses JOIN runs USING (task_id) WHERE blob_uses.sha256 = blobs.sha256 AND finished_at IS NULL)
       ORDER BY stored_at`
-    for (const { blob_id, bytes } of spare) {
-      yield* remove(blob_id)
-      if ((excess -= bytes) <= 0) return
-    }
-    return yield* refusal(
-      "STORAGE_FULL",
-      `The relay's ${maxStorageBytes} bytes for blobs are in use. Raise --max-storage-mb.`,
-    )
-  })
-
-  const receive = Effect.fnUntraced(function*(blobId: string, body: Parameters<BlobStore["Service"]["put"]>[1]) {
-    const hash = createHash("sha256")
-    let held: Array<Uint8Array> = []
-    let [bytes, written, chunks] = [0, 0, 0]
-    const flush = Effect.gen(function*() {
-      const now = yield* Clock.currentTimeMillis
-      yield* sql`UPDATE blobs SET bytes = ${bytes}, stored_at = ${now} WHERE blob_id = ${blobId}`
-      yield* stayWithinQuota(now)
-      yield* sql`INSERT INTO blob_chunks VALUES (${blobId}, ${chunks++}, ${Buffer.concat(held)})`
-      held = []
-      written = bytes
-    })
-    yield* Stream.runForEach(body, (piece) => {
-      bytes += piece.length
-      if (bytes > maxBlobBytes) {
-        return Effect.fail(
-          refusal("FRAME_TOO_LARGE", `A blob may have ${maxBlobBytes} bytes. Raise the relay's --max-blob-mb.`),
-        )
+      for (const { blob_id, bytes } of spare) {
+        yield* remove(blob_id)
+        if ((excess -= bytes) <= 0) return
       }
-      hash.update(piece)
-      held.push(piece)
-      return bytes - written >= CHUNK_BYTES ? orUnavailable(flush) : Effect.void
+      return yield* refusal(
+        "STORAGE_FULL",
+        `The relay's ${maxStorageBytes} bytes for blobs are in use. Raise --max-storage-mb.`,
+      )
     })
-    if (bytes > written) yield* flush
-    return { bytes, actual: hash.digest("hex") }
-  })
 
-  return BlobStore.of({
-    totalBytes: orUnavailable(totalBytes),
+    const receive = Effect.fnUntraced(function* (blobId: string, body: Parameters<BlobStore["Service"]["put"]>[1]) {
+      const hash = createHash("sha256")
+      let held: Array<Uint8Array> = []
+      let [bytes, written, chunks] = [0, 0, 0]
+      const flush = Effect.gen(function* () {
+        const now = yield* Clock.currentTimeMillis
+        yield* sql`UPDATE blobs SET bytes = ${bytes}, stored_at = ${now} WHERE blob_id = ${blobId}`
+        yield* stayWithinQuota(now)
+        yield* sql`INSERT INTO blob_chunks VALUES (${blobId}, ${chunks++}, ${Buffer.concat(held)})`
+        held = []
+        written = bytes
+      })
+      yield* Stream.runForEach(body, (piece) => {
+        bytes += piece.length
+        if (bytes > maxBlobBytes) {
+          return Effect.fail(
+            refusal("FRAME_TOO_LARGE", `A blob may have ${maxBlobBytes} bytes. Raise the relay's --max-blob-mb.`),
+          )
+        }
+        hash.update(piece)
+        held.push(piece)
+        return bytes - written >= CHUNK_BYTES ? orUnavailable(flush) : Effect.void
+      })
+      if (bytes > written) yield* flush
+      return { bytes, actual: hash.digest("hex") }
+    })
 
-    put: Effect.fnUntraced(function*(sha256, body, owner) {
-      const blobId = randomUUID()
-      yield* Effect.acquireRelease(
-        sql`INSERT INTO blobs VALUES (${blobId}, NULL, 0, ${yield* Clock.currentTimeMillis})`,
-        () => Effect.ignore(sql`DELETE FROM blobs WHERE blob_id = ${blobId} AND sha256 IS NULL`),
-      )
-      const { bytes, actual } = yield* receive(blobId, body)
-      if (actual !== sha256) return yield* refusal("BAD_REQUEST", `The bytes have the SHA-256 ${actual}, not ${sha256}.`)
-      // If the same bytes were there first, they stay and this copy goes.
-      yield* sql`UPDATE blobs SET sha256 = ${sha256} WHERE blob_id = ${blobId}`.pipe(
-        Effect.catchReason("SqlError", "UniqueViolation", () => Effect.void),
-      )
-      yield* sql`UPDATE blobs SET stored_at = ${yield* Clock.currentTimeMillis} WHERE sha256 = ${sha256}`
-      if (owner) {
-        yield* sql`INSERT INTO blob_uses VALUES (${owner.taskId}, ${owner.machineId}, ${sha256}, 'result')
+    return BlobStore.of({
+      totalBytes: orUnavailable(totalBytes),
+
+      put: Effect.fnUntraced(
+        function* (sha256, body, owner) {
+          const blobId = randomUUID()
+          yield* Effect.acquireRelease(
+            sql`INSERT INTO blobs VALUES (${blobId}, NULL, 0, ${yield* Clock.currentTimeMillis})`,
+            () => Effect.ignore(sql`DELETE FROM blobs WHERE blob_id = ${blobId} AND sha256 IS NULL`),
+          )
+          const { bytes, actual } = yield* receive(blobId, body)
+          if (actual !== sha256)
+            return yield* refusal("BAD_REQUEST", `The bytes have the SHA-256 ${actual}, not ${sha256}.`)
+          // If the same bytes were there first, they stay and this copy goes.
+          yield* sql`UPDATE blobs SET sha256 = ${sha256} WHERE blob_id = ${blobId}`.pipe(
+            Effect.catchReason("SqlError", "UniqueViolation", () => Effect.void),
+          )
+          yield* sql`UPDATE blobs SET stored_at = ${yield* Clock.currentTimeMillis} WHERE sha256 = ${sha256}`
+          if (owner) {
+            yield* sql`INSERT INTO blob_uses VALUES (${owner.taskId}, ${owner.machineId}, ${sha256}, 'result')
           ON CONFLICT (task_id, machine_id, sha256) DO UPDATE SET purpose = 'result'`
-      }
-      return bytes
-    }, Effect.scoped, orUnavailable),
-
-    get: Effect.fnUntraced(function*(sha256, machineId) {
-      const allowed = machineId === null ||
-        (yield* sql`SELECT 1 FROM blob_uses WHERE sha256 = ${sha256} AND machine_id = ${machineId} LIMIT 1`).length > 0
-      const [blob] = allowed ? yield* sql<BlobRow>`SELECT blob_id, bytes FROM blobs WHERE sha256 = ${sha256}` : []
-      const missing = refusal("NOT_FOUND", `The relay has no blob ${sha256} for you. It may have been pruned.`)
-      if (!blob) return yield* missing
-      const body = Stream.unfold({ number: 0, sent: 0 }, Effect.fnUntraced(function*({ number, sent }) {
-        if (sent >= blob.bytes) return undefined
-        const [row] = yield* sql<{ data: Uint8Array }>`SELECT data FROM blob_chunks
-          WHERE blob_id = ${blob.blob_id} AND number = ${number}`
-        if (!row) return yield* missing
-        return [row.data, { number: number + 1, sent: sent + row.data.length }] as const
-      }, orUnavailable))
-      return { bytes: blob.bytes, body }
-    }, orUnavailable),
-
-    prune: (now) =>
-      sql<BlobRow>`SELECT blob_id FROM blobs WHERE stored_at < ${now - FRESH_MS}
-        AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.sha256 = blobs.sha256)`.pipe(
-        Effect.flatMap(Effect.forEach((row) => Effect.andThen(remove(row.blob_id), Effect.yieldNow))),
-        Effect.asVoid,
+          }
+          return bytes
+        },
+        Effect.scoped,
         orUnavailable,
       ),
-  })
-}))
+
+      get: Effect.fnUntraced(function* (sha256, machineId) {
+        const allowed =
+          machineId === null ||
+          (yield* sql`SELECT 1 FROM blob_uses WHERE sha256 = ${sha256} AND machine_id = ${machineId} LIMIT 1`).length >
+            0
+        const [blob] = allowed ? yield* sql<BlobRow>`SELECT blob_id, bytes FROM blobs WHERE sha256 = ${sha256}` : []
+        const missing = refusal("NOT_FOUND", `The relay has no blob ${sha256} for you. It may have been pruned.`)
+        if (!blob) return yield* missing
+        const body = Stream.unfold(
+          { number: 0, sent: 0 },
+          Effect.fnUntraced(function* ({ number, sent }) {
+            if (sent >= blob.bytes) return undefined
+            const [row] = yield* sql<{ data: Uint8Array }>`SELECT data FROM blob_chunks
+          WHERE blob_id = ${blob.blob_id} AND number = ${number}`
+            if (!row) return yield* missing
+            return [row.data, { number: number + 1, sent: sent + row.data.length }] as const
+          }, orUnavailable),
+        )
+        return { bytes: blob.bytes, body }
+      }, orUnavailable),
+
+      prune: (now) =>
+        sql<BlobRow>`SELECT blob_id FROM blobs WHERE stored_at < ${now - FRESH_MS}
+        AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.sha256 = blobs.sha256)`.pipe(
+          Effect.flatMap(Effect.forEach((row) => Effect.andThen(remove(row.blob_id), Effect.yieldNow))),
+          Effect.asVoid,
+          orUnavailable,
+        ),
+    })
+  }),
+)

@@ -17,7 +17,8 @@ const NEW_CODE = "Get a new one with `farhand pair`."
 /** People type codes off another screen, so there is no I, O, 0 or 1. */
 const CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
-const randomCode = () => `PAIR-${Array.from({ length: 8 }, () => CODE_LETTERS[randomInt(CODE_LETTERS.length)]).join("")}`
+const randomCode = () =>
+  `PAIR-${Array.from({ length: 8 }, () => CODE_LETTERS[randomInt(CODE_LETTERS.length)]).join("")}`
 const codeHash = (code: string) => sha256(code.trim().toUpperCase())
 
 export const randomToken = (): string => randomBytes(24).toString("hex")
@@ -30,118 +31,156 @@ interface DeviceRow {
   readonly busy_at: number
 }
 
-export const DeviceStoreSql = Layer.effect(DeviceStore, Effect.gen(function*() {
-  const sql = yield* SqlClient
-  const { relayId, presenceMs, nextSeq } = yield* RelayConfig
+export const DeviceStoreSql = Layer.effect(
+  DeviceStore,
+  Effect.gen(function* () {
+    const sql = yield* SqlClient
+    const { relayId, presenceMs, nextSeq } = yield* RelayConfig
 
-  const toDevice = (now: number) => (row: DeviceRow & { readonly held: unknown }): Device => {
-    const profile: Profile = JSON.parse(row.profile)
-    const streams = Number(row.held ?? 0)
-    // The stream of a sleeping machine stays open for minutes. A W2M agent gives no other sign while it is idle.
-    const awake = !hasFeature(profile, Feature.extended) || now - (row.seen_at ?? 0) <= presenceMs
-    return {
-      machine_id: row.machine_id,
-      user_id: null,
-      ...profile,
-      online: streams > 0 && awake,
-      streams,
-      paired_at: toTime(row.paired_at),
-      last_seen_at: row.seen_at === null ? null : toTime(row.seen_at),
-    }
-  }
+    const toDevice =
+      (now: number) =>
+      (row: DeviceRow & { readonly held: unknown }): Device => {
+        const profile: Profile = JSON.parse(row.profile)
+        const streams = Number(row.held ?? 0)
+        // The stream of a sleeping machine stays open for minutes. A W2M agent gives no other sign while it is idle.
+        const awake = !hasFeature(profile, Feature.extended) || now - (row.seen_at ?? 0) <= presenceMs
+        return {
+          machine_id: row.machine_id,
+          user_id: null,
+          ...profile,
+          online: streams > 0 && awake,
+          streams,
+          paired_at: toTime(row.paired_at),
+          last_seen_at: row.seen_at === null ? null : toTime(row.seen_at),
+        }
+      }
 
-  const setStreams = Effect.fnUntraced(function*(counts: ReadonlyMap<string, number>, now: number) {
-    const rows = [...counts].map(([machine_id, held]) => ({
-      machine_id,
-      relay_id: relayId,
-      held,
-      lapses_at: now + presenceMs,
-    }))
-    for (const some of Arr.chunksOf(rows, ROWS_AT_ONCE)) {
-      yield* sql`INSERT INTO streams ${sql.insert(some)} ON CONFLICT (machine_id, relay_id)
+    const setStreams = Effect.fnUntraced(function* (counts: ReadonlyMap<string, number>, now: number) {
+      const rows = [...counts].map(([machine_id, held]) => ({
+        machine_id,
+        relay_id: relayId,
+        held,
+        lapses_at: now + presenceMs,
+      }))
+      for (const some of Arr.chunksOf(rows, ROWS_AT_ONCE)) {
+        yield* sql`INSERT INTO streams ${sql.insert(some)} ON CONFLICT (machine_id, relay_id)
         DO UPDATE SET held = excluded.held, lapses_at = excluded.lapses_at`
-    }
-  }, orUnavailable)
+      }
+    }, orUnavailable)
 
-  return DeviceStore.of({
-    setStreams,
+    return DeviceStore.of({
+      setStreams,
 
-    addCode: (now, code = randomCode()) =>
-      sql`INSERT INTO pairing_codes VALUES (${codeHash(code)}, ${now + CODE_LIFE_MS})
-        ON CONFLICT (code_hash) DO UPDATE SET expires_at = excluded.expires_at`
-        .pipe(Effect.as({ code, expiresAt: now + CODE_LIFE_MS }), orUnavailable),
+      addCode: (now, code = randomCode()) =>
+        sql`INSERT INTO pairing_codes VALUES (${codeHash(code)}, ${now + CODE_LIFE_MS})
+        ON CONFLICT (code_hash) DO UPDATE SET expires_at = excluded.expires_at`.pipe(
+          Effect.as({ code, expiresAt: now + CODE_LIFE_MS }),
+          orUnavailable,
+        ),
 
-    pair: Effect.fnUntraced(function*({ pairing_code, machine_id, device_token = "", ...profile }, now) {
-      const [code] = yield* sql<{ expires_at: number }>`DELETE FROM pairing_codes WHERE code_hash = ${codeHash(pairing_code)}
+      pair: Effect.fnUntraced(
+        function* ({ pairing_code, machine_id, device_token = "", ...profile }, now) {
+          const [code] = yield* sql<{
+            expires_at: number
+          }>`DELETE FROM pairing_codes WHERE code_hash = ${codeHash(pairing_code)}
         RETURNING expires_at`
-      if (!code) return yield* refusal("PAIRING_INVALID", `That pairing code is unknown or was used. ${NEW_CODE}`)
-      if (code.expires_at < now) return yield* refusal("PAIRING_EXPIRED", `That pairing code is over a day old. ${NEW_CODE}`)
-      const token = randomToken()
-      const [paired] = yield* sql`INSERT INTO devices (machine_id, token_hash, profile, seq, paired_at)
+          if (!code) return yield* refusal("PAIRING_INVALID", `That pairing code is unknown or was used. ${NEW_CODE}`)
+          if (code.expires_at < now)
+            return yield* refusal("PAIRING_EXPIRED", `That pairing code is over a day old. ${NEW_CODE}`)
+          const token = randomToken()
+          const [paired] = yield* sql`INSERT INTO devices (machine_id, token_hash, profile, seq, paired_at)
         VALUES (${machine_id}, ${sha256(token)}, ${JSON.stringify(profile)}, ${nextSeq()}, ${now})
         ON CONFLICT (machine_id) DO UPDATE SET token_hash = excluded.token_hash, profile = excluded.profile
         WHERE devices.token_hash = ${sha256(device_token)} RETURNING machine_id`
-      if (paired) return token
-      return yield* refusal(
-        "MACHINE_EXISTS",
-        `This machine is already paired. Start its agent without --pair, or run \`farhand revoke ${machine_id}\` first.`,
-      )
-    }, sql.withTransaction, orUnavailable),
+          if (paired) return token
+          return yield* refusal(
+            "MACHINE_EXISTS",
+            `This machine is already paired. Start its agent without --pair, or run \`farhand revoke ${machine_id}\` first.`,
+          )
+        },
+        sql.withTransaction,
+        orUnavailable,
+      ),
 
-    machineOfToken: (token) =>
-      sql<DeviceRow>`SELECT machine_id FROM devices WHERE token_hash = ${sha256(token)}`
-        .pipe(Effect.map(([row]) => row?.machine_id), orUnavailable),
+      machineOfToken: (token) =>
+        sql<DeviceRow>`SELECT machine_id FROM devices WHERE token_hash = ${sha256(token)}`.pipe(
+          Effect.map(([row]) => row?.machine_id),
+          orUnavailable,
+        ),
 
-    updateProfile: Effect.fnUntraced(function*(machineId, update) {
-      const [row] = yield* sql<DeviceRow>`SELECT profile FROM devices WHERE machine_id = ${machineId}`
-      if (!row) return
-      const profile = JSON.stringify(update(JSON.parse(row.profile)))
-      yield* sql`UPDATE devices SET profile = ${profile} WHERE machine_id = ${machineId}`
-    }, sql.withTransaction, orUnavailable),
+      updateProfile: Effect.fnUntraced(
+        function* (machineId, update) {
+          const [row] = yield* sql<DeviceRow>`SELECT profile FROM devices WHERE machine_id = ${machineId}`
+          if (!row) return
+          const profile = JSON.stringify(update(JSON.parse(row.profile)))
+          yield* sql`UPDATE devices SET profile = ${profile} WHERE machine_id = ${machineId}`
+        },
+        sql.withTransaction,
+        orUnavailable,
+      ),
 
-    seen: (machineId, now, busy) =>
-      (busy
-        ? sql`UPDATE devices SET seen_at = ${now}, busy_at = ${now} WHERE machine_id = ${machineId}`
-        : sql`UPDATE devices SET seen_at = ${now} WHERE machine_id = ${machineId}`).pipe(Effect.asVoid, orUnavailable),
+      seen: (machineId, now, busy) =>
+        (busy
+          ? sql`UPDATE devices SET seen_at = ${now}, busy_at = ${now} WHERE machine_id = ${machineId}`
+          : sql`UPDATE devices SET seen_at = ${now} WHERE machine_id = ${machineId}`
+        ).pipe(Effect.asVoid, orUnavailable),
 
-    busyAt: sql<DeviceRow>`SELECT machine_id, busy_at FROM devices`
-      .pipe(Effect.map((rows) => new Map(rows.map((row) => [row.machine_id, row.busy_at]))), orUnavailable),
+      busyAt: sql<DeviceRow>`SELECT machine_id, busy_at FROM devices`.pipe(
+        Effect.map((rows) => new Map(rows.map((row) => [row.machine_id, row.busy_at]))),
+        orUnavailable,
+      ),
 
-    list: (now) =>
-      sql<DeviceRow & { held: unknown }>`SELECT machine_id, profile, paired_at, seen_at,
+      list: (now) =>
+        sql<DeviceRow & { held: unknown }>`SELECT machine_id, profile, paired_at, seen_at,
         (SELECT sum(held) FROM streams WHERE streams.machine_id = devices.machine_id
           AND (relay_id = ${relayId} OR lapses_at > ${now})) AS held
-        FROM devices ORDER BY seq`.pipe(Effect.map((rows) => rows.map(toDevice(now))), orUnavailable),
-
-    remove: Effect.fnUntraced(function*(machineId) {
-      yield* sql`DELETE FROM devices WHERE machine_id = ${machineId}`
-      // Whoever pairs under this id later must not inherit its blobs. Their runs still keep them.
-      yield* sql`UPDATE blob_uses SET machine_id = ${`revoked ${nextSeq()}`} WHERE machine_id = ${machineId}`
-    }, sql.withTransaction, orUnavailable),
-
-    renewStreams: Effect.fnUntraced(function*(counts, now) {
-      yield* sql`DELETE FROM streams WHERE relay_id = ${relayId}`
-      yield* setStreams(counts, now)
-    }, sql.withTransaction, orUnavailable),
-
-    prune: Effect.fnUntraced(function*(now) {
-      yield* sql`DELETE FROM streams WHERE lapses_at < ${now}`
-      // Kept for a while, so that the refusal can say "expired".
-      yield* sql`DELETE FROM pairing_codes WHERE expires_at < ${now - 7 * CODE_LIFE_MS}`
-    }, orUnavailable),
-
-    counts: (now) =>
-      orUnavailable(Effect.all({
-        devices: Effect.map(sql<{ n: unknown }>`SELECT count(*) AS n FROM devices`, firstNumber),
-        codes: Effect.map(
-          sql<{ n: unknown }>`SELECT count(*) AS n FROM pairing_codes WHERE expires_at >= ${now}`,
-          firstNumber,
+        FROM devices ORDER BY seq`.pipe(
+          Effect.map((rows) => rows.map(toDevice(now))),
+          orUnavailable,
         ),
-      })),
 
-    claimOperatorToken: (token, replace) =>
-      sql`INSERT INTO settings VALUES ('operator_token_hash', ${sha256(token)}) ON CONFLICT (name)
-        DO UPDATE SET value = excluded.value WHERE settings.value = excluded.value OR 1 = ${Number(replace)} RETURNING name`
-        .pipe(Effect.map((rows) => rows.length > 0), orUnavailable),
-  })
-}))
+      remove: Effect.fnUntraced(
+        function* (machineId) {
+          yield* sql`DELETE FROM devices WHERE machine_id = ${machineId}`
+          // Whoever pairs under this id later must not inherit its blobs. Their runs still keep them.
+          yield* sql`UPDATE blob_uses SET machine_id = ${`revoked ${nextSeq()}`} WHERE machine_id = ${machineId}`
+        },
+        sql.withTransaction,
+        orUnavailable,
+      ),
+
+      renewStreams: Effect.fnUntraced(
+        function* (counts, now) {
+          yield* sql`DELETE FROM streams WHERE relay_id = ${relayId}`
+          yield* setStreams(counts, now)
+        },
+        sql.withTransaction,
+        orUnavailable,
+      ),
+
+      prune: Effect.fnUntraced(function* (now) {
+        yield* sql`DELETE FROM streams WHERE lapses_at < ${now}`
+        // Kept for a while, so that the refusal can say "expired".
+        yield* sql`DELETE FROM pairing_codes WHERE expires_at < ${now - 7 * CODE_LIFE_MS}`
+      }, orUnavailable),
+
+      counts: (now) =>
+        orUnavailable(
+          Effect.all({
+            devices: Effect.map(sql<{ n: unknown }>`SELECT count(*) AS n FROM devices`, firstNumber),
+            codes: Effect.map(
+              sql<{ n: unknown }>`SELECT count(*) AS n FROM pairing_codes WHERE expires_at >= ${now}`,
+              firstNumber,
+            ),
+          }),
+        ),
+
+      claimOperatorToken: (token, replace) =>
+        sql`INSERT INTO settings VALUES ('operator_token_hash', ${sha256(token)}) ON CONFLICT (name)
+        DO UPDATE SET value = excluded.value WHERE settings.value = excluded.value OR 1 = ${Number(replace)} RETURNING name`.pipe(
+          Effect.map((rows) => rows.length > 0),
+          orUnavailable,
+        ),
+    })
+  }),
+)

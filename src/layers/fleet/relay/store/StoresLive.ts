@@ -21,9 +21,11 @@ const loadSqliteQuietly = () => {
   }
 }
 
-const chooseDatabase = async (
-  { database, state, persist }: RelayConfig["Service"],
-): Promise<Layer.Layer<SqlClient | Peers | Durability, RelayCannotStart, RelayConfig>> => {
+const chooseDatabase = async ({
+  database,
+  state,
+  persist,
+}: RelayConfig["Service"]): Promise<Layer.Layer<SqlClient | Peers | Durability, RelayCannotStart, RelayConfig>> => {
   if (database !== undefined) return (await import("./postgres.ts")).postgresDatabase(database)
   loadSqliteQuietly()
   const { IN_MEMORY, sqliteDatabase } = await import("./sqlite.ts")

@@ -21,39 +21,48 @@ const inPieces = (message: PeerMessage): ReadonlyArray<PeerMessage> =>
     ? (message.event.text.match(TEXT_PIECE) ?? []).map((text) => ({ ...message, event: { ...message.event, text } }))
     : [message]
 
-const PeersPostgres = Layer.effect(Peers, Effect.gen(function*() {
-  const pg = yield* PgClient.PgClient
-  const prefix = `${(yield* RelayConfig).relayId} `
-  const listening = Effect.map(pg.listen(CHANNEL), (notifications) =>
-    Stream.fromQueue(notifications).pipe(
-      Stream.filter(({ payload }) => !payload.startsWith(prefix)),
-      Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
-    ))
-  const again = Stream.unwrap(Effect.map(listening, Stream.prepend<PeerMessage>([{ kind: "gap" }])))
-  // The first LISTEN is in place before the relay takes a request.
-  const first = yield* listening
-  return Peers.of({
-    tell: (message) =>
-      Effect.ignore(Effect.forEach(inPieces(message), (piece) => pg.notify(CHANNEL, prefix + JSON.stringify(piece)))),
-    messages: Stream.catch(first, () => Stream.orDie(Stream.retry(again, Schedule.spaced("1 second")))),
-  })
-}))
+const PeersPostgres = Layer.effect(
+  Peers,
+  Effect.gen(function* () {
+    const pg = yield* PgClient.PgClient
+    const prefix = `${(yield* RelayConfig).relayId} `
+    const listening = Effect.map(pg.listen(CHANNEL), (notifications) =>
+      Stream.fromQueue(notifications).pipe(
+        Stream.filter(({ payload }) => !payload.startsWith(prefix)),
+        Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
+      ),
+    )
+    const again = Stream.unwrap(Effect.map(listening, Stream.prepend<PeerMessage>([{ kind: "gap" }])))
+    // The first LISTEN is in place before the relay takes a request.
+    const first = yield* listening
+    return Peers.of({
+      tell: (message) =>
+        Effect.ignore(Effect.forEach(inPieces(message), (piece) => pg.notify(CHANNEL, prefix + JSON.stringify(piece)))),
+      messages: Stream.catch(first, () => Stream.orDie(Stream.retry(again, Schedule.spaced("1 second")))),
+    })
+  }),
+)
 
 export const postgresDatabase = (url: string) =>
   Layer.merge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
-    Layer.provideMerge(PgClient.layer({
-      url: Redacted.make(url),
-      applicationName: "farhand-relay",
-      maxConnections: 10,
-      connectTimeout: "10 seconds",
-      maxMessageSize: 2 ** 29,
-      // A relay that freezes inside a transaction must not keep a run locked against the others.
-      startupParameters: { idle_in_transaction_session_timeout: "30s" },
-    })),
+    Layer.provideMerge(
+      PgClient.layer({
+        url: Redacted.make(url),
+        applicationName: "farhand-relay",
+        maxConnections: 10,
+        connectTimeout: "10 seconds",
+        maxMessageSize: 2 ** 29,
+        // A relay that freezes inside a transaction must not keep a run locked against the others.
+        startupParameters: { idle_in_transaction_session_timeout: "30s" },
+      }),
+    ),
     Layer.catchTag("SqlError", (error) =>
       Layer.effectContext<SqlClient | Peers, RelayCannotStart, never>(
-        Effect.fail(new RelayCannotStart({ problem: `PostgreSQL failed (${describeSqlError(error)}). Check --database.` })),
-      )),
+        Effect.fail(
+          new RelayCannotStart({ problem: `PostgreSQL failed (${describeSqlError(error)}). Check --database.` }),
+        ),
+      ),
+    ),
     // PostgreSQL answers a commit only once it is on the disk.
     Layer.merge(Layer.succeed(Durability, { flush: Effect.void })),
   )

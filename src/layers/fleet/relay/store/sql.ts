@@ -6,7 +6,7 @@ import { refusal, type RelayRefusal } from "../../../../domain/fleet/wire/errors
 export const ROWS_AT_ONCE = 64
 
 export const describeSqlError = ({ reason }: SqlError.SqlError): string =>
-  reason.cause instanceof Error && reason.cause.message ? reason.cause.message : reason.message ?? reason._tag
+  reason.cause instanceof Error && reason.cause.message ? reason.cause.message : (reason.message ?? reason._tag)
 
 /** The cause goes to the log only: it can name the database's host and user. */
 export const unavailable = (cause: string) =>

@@ -14,7 +14,7 @@ import { describeSqlError } from "./sql.ts"
 
 export const IN_MEMORY = ":memory:"
 
-const prepare = Effect.gen(function*() {
+const prepare = Effect.gen(function* () {
   const sql = yield* SqlClient
   // A second relay on this file would never hear of this one's runs, so it must not start.
   yield* sql`PRAGMA locking_mode = EXCLUSIVE`
@@ -29,16 +29,18 @@ const prepare = Effect.gen(function*() {
 
 const explain = (filename: string, error: SqlError) =>
   new RelayCannotStart({
-    problem: error.reason._tag === "LockTimeoutError"
-      ? `another relay is using ${filename}. Stop it, choose another --state, or share a PostgreSQL with --database.`
-      : `${filename} cannot be opened (${describeSqlError(error)}). Restore it from a backup or choose another --state.`,
+    problem:
+      error.reason._tag === "LockTimeoutError"
+        ? `another relay is using ${filename}. Stop it, choose another --state, or share a PostgreSQL with --database.`
+        : `${filename} cannot be opened (${describeSqlError(error)}). Restore it from a backup or choose another --state.`,
   })
 
 /** SQLite gives its journal the mode of the database, which holds source code and output. */
 const createPrivately = (filename: string) =>
   Effect.try({
     try: () => filename === IN_MEMORY || closeSync(openSync(filename, "a", 0o600)),
-    catch: (error) => new RelayCannotStart({ problem: `${filename} cannot be written (${error}). Choose another --state.` }),
+    catch: (error) =>
+      new RelayCannotStart({ problem: `${filename} cannot be written (${error}). Choose another --state.` }),
   })
 
 export const sqliteDatabase = (filename: string) =>

@@ -34,12 +34,15 @@ export interface Stage {
 }
 
 export type Handlers = {
-  readonly [Name in ActionName]: (args: ActionArguments<Name>) => Effect.Effect<Value | void, { readonly message: string }>
+  readonly [Name in ActionName]: (
+    args: ActionArguments<Name>,
+  ) => Effect.Effect<Value | void, { readonly message: string }>
 }
 
 export const wholeNumber = (value: Value, what: string, least: number, most: number): number => {
   const number = Math.round(toNumber(value))
-  if (number < least || number > most) throw new Fault(`${what} must be between ${least} and ${most}, but is ${number}.`)
+  if (number < least || number > most)
+    throw new Fault(`${what} must be between ${least} and ${most}, but is ${number}.`)
   return number
 }
 
@@ -54,7 +57,10 @@ export const titled = (title: Value): WindowRef => {
 }
 
 /** As in Vimina, the frontmost window wins when several titles match. */
-export const inFrontmost = <A, E extends { readonly _tag: string; readonly matches?: ReadonlyArray<{ readonly key: string }> }>(
+export const inFrontmost = <
+  A,
+  E extends { readonly _tag: string; readonly matches?: ReadonlyArray<{ readonly key: string }> },
+>(
   title: Value,
   use: (window: WindowRef) => Effect.Effect<A, E>,
 ) =>
@@ -66,9 +72,10 @@ export const inFrontmost = <A, E extends { readonly _tag: string; readonly match
 const DAY_MS = 86_400_000
 
 /** The actions that need no machine. */
-export const localActions = (run: ScriptRun) => ({
-  sleep: ({ ms }) => run.rest(wholeNumber(ms, "A wait in milliseconds", 0, DAY_MS)),
-  log: ({ message = "" }) => run.log(toText(message)),
-  // There is no overlay of labels to hide.
-  hide: () => Effect.void,
-} satisfies Partial<Handlers>)
+export const localActions = (run: ScriptRun) =>
+  ({
+    sleep: ({ ms }) => run.rest(wholeNumber(ms, "A wait in milliseconds", 0, DAY_MS)),
+    log: ({ message = "" }) => run.log(toText(message)),
+    // There is no overlay of labels to hide.
+    hide: () => Effect.void,
+  }) satisfies Partial<Handlers>

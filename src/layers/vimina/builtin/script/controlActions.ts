@@ -2,7 +2,14 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
 import { type ClickStyle, MAX_COORDINATE } from "../../../../domain/vimina/Action.ts"
-import { type Labelled, assignLabels, controlWords, emptyBook, findLabel, toControl } from "../../../../domain/vimina/labels.ts"
+import {
+  type Labelled,
+  assignLabels,
+  controlWords,
+  emptyBook,
+  findLabel,
+  toControl,
+} from "../../../../domain/vimina/labels.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, toText } from "../../../../domain/vimina/vma/values.ts"
 import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./Stage.ts"
@@ -10,14 +17,17 @@ import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./
 const NAME_LENGTH = 1000
 
 /** Labels from another machine mean nothing here. */
-const controlsHere = ({ memory, host }: Stage) => memory.book.controls.filter(({ source }) => source.host.id === host.id)
+const controlsHere = ({ memory, host }: Stage) =>
+  memory.book.controls.filter(({ source }) => source.host.id === host.id)
 
 const lookUp = (stage: Stage, label: Value) =>
   Effect.fromResult(findLabel({ ...stage.memory.book, controls: controlsHere(stage) }, toText(label)))
 
 export const clickLabel = (stage: Stage, label: Value, style: ClickStyle) =>
   // A script may well click the same box twice, so its tick is not compared.
-  Effect.flatMap(lookUp(stage, label), (control) => Effect.asVoid(stage.hands.clickControl(stage.holder, control, style, false)))
+  Effect.flatMap(lookUp(stage, label), (control) =>
+    Effect.asVoid(stage.hands.clickControl(stage.holder, control, style, false)),
+  )
 
 const fieldsOf = (control: Labelled): Value => {
   const { states = [], ...fields } = toControl(control, undefined, NAME_LENGTH)
@@ -33,8 +43,16 @@ export const controlActions = (stage: Stage) => {
     if (nextOffset !== undefined) run.warn(`The scan ended after ${nextOffset} elements; the window has more.`)
     for (const note of notes) run.warn(note)
     // The labels that the conversation has seen for this window hold in its scripts. Any other window starts afresh, as in Vimina.
-    const isKnown = scanned.controls.some(({ source: seen }) => seen.host.id === host.id && seen.window?.windowId === source.window.windowId)
-    memory.book = assignLabels(isKnown ? scanned : emptyBook, source, controls, yield* Clock.currentTimeMillis, true).book
+    const isKnown = scanned.controls.some(
+      ({ source: seen }) => seen.host.id === host.id && seen.window?.windowId === source.window.windowId,
+    )
+    memory.book = assignLabels(
+      isKnown ? scanned : emptyBook,
+      source,
+      controls,
+      yield* Clock.currentTimeMillis,
+      true,
+    ).book
     memory.variables.set("labels", labelsHere()).set("labelCount", controls.length)
     return controls.length
   })

@@ -2,7 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Point, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
 import type { RawStep } from "../../../../domain/desktop/protocol/steps.ts"
-import { type Action, type ClickStyle, MAX_NOTCHES, MAX_TEXT_LENGTH, rawSteps } from "../../../../domain/vimina/Action.ts"
+import {
+  type Action,
+  type ClickStyle,
+  MAX_NOTCHES,
+  MAX_TEXT_LENGTH,
+  rawSteps,
+} from "../../../../domain/vimina/Action.ts"
 import { readKey, readKeys, readSendKeys } from "../../../../domain/vimina/keys.ts"
 import type { ActionArguments } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
@@ -13,10 +19,13 @@ import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./
 
 type ClickArguments = ActionArguments<"click">
 
-const orFault = <A>(result: Result.Result<A, string>) => Result.getOrThrowWith(result, (problem) => new Fault(`Cannot press it: ${problem}`))
+const orFault = <A>(result: Result.Result<A, string>) =>
+  Result.getOrThrowWith(result, (problem) => new Fault(`Cannot press it: ${problem}`))
 
-const styleOf = ({ rightClick = false, doubleClick = false }: ClickArguments): ClickStyle =>
-  ({ right: isTrue(rightClick), double: isTrue(doubleClick) })
+const styleOf = ({ rightClick = false, doubleClick = false }: ClickArguments): ClickStyle => ({
+  right: isTrue(rightClick),
+  double: isTrue(doubleClick),
+})
 
 const isBackend = ({ useBackend = false, useMouse = false }: ClickArguments) => isTrue(useBackend) && !isTrue(useMouse)
 
@@ -78,9 +87,11 @@ export const inputActions = (stage: Stage) => {
     keyDown: ({ key }) => send({ kind: "keyDown", key: orFault(readKey(toText(key))) }),
     keyUp: ({ key }) => send({ kind: "keyUp", key: orFault(readKey(toText(key))) }),
     beep: ({ freq = 800, duration = 200 }) =>
-      Effect.asVoid(request(host, "beep", {
-        frequency: wholeNumber(freq, "The frequency", 37, 32_767),
-        ms: wholeNumber(duration, "The duration", 0, 10_000),
-      })),
+      Effect.asVoid(
+        request(host, "beep", {
+          frequency: wholeNumber(freq, "The frequency", 37, 32_767),
+          ms: wholeNumber(duration, "The duration", 0, 10_000),
+        }),
+      ),
   } satisfies Partial<Handlers>
 }

@@ -23,12 +23,16 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     // One last look, so that a timeout of 0 still sees a window that is there.
     const window = yield* Effect.raceFirst(appears, Effect.andThen(run.rest(seconds * 1000), find(title)))
     if (window) return window.windowId
-    return yield* Effect.fail(new Fault(`No window titled ${quoted(cleanLabel(toText(title), 80))} appeared within ${seconds} s.`))
+    return yield* Effect.fail(
+      new Fault(`No window titled ${quoted(cleanLabel(toText(title), 80))} appeared within ${seconds} s.`),
+    )
   })
 
   const untilDismissed = Effect.fnUntraced(function* (box: WindowInfo | undefined) {
     if (box === undefined) return yield* Effect.fail(new Fault("The message box did not appear."))
-    yield* Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), { until: (open) => open === undefined })
+    yield* Effect.repeat(Effect.andThen(run.rest(POLL_MS), find(`hwnd:${box.windowId}`)), {
+      until: (open) => open === undefined,
+    })
   })
 
   return {
@@ -52,9 +56,12 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
       const text = headOf(toText(message), 2000)
       yield* run.log(text)
       // Apart, because a stop that comes before the reply must still learn which box to close.
-      const opening = yield* Effect.forkChild(Effect.map(request(host, "messageBox", { title: "VMA Script", text }), ({ result }) => result.window))
+      const opening = yield* Effect.forkChild(
+        Effect.map(request(host, "messageBox", { title: "VMA Script", text }), ({ result }) => result.window),
+      )
       const close = Effect.flatMap(Fiber.join(opening), (box) =>
-        (box ? hands.act(host, holder, box, { kind: "window", action: "close" }) : Effect.void))
+        box ? hands.act(host, holder, box, { kind: "window", action: "close" }) : Effect.void,
+      )
       yield* Effect.flatMap(Fiber.join(opening), untilDismissed).pipe(
         Effect.onInterrupt(() => close.pipe(Effect.interruptible, Effect.timeout(CLOSE_MS), Effect.ignore)),
       )
