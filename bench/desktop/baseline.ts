@@ -1,12 +1,14 @@
 // The design that Farhand replaces: a new PowerShell process compiles the helper for every operation.
 // It starts on the rig directly, so it is spared the SSH, SFTP and scheduled task that the real thing also pays for.
+import { join } from "node:path"
 import { buffer } from "node:stream/consumers"
-import { fileURLToPath } from "node:url"
 import { runWindows, spawnWindows, toWindowsPath } from "../../scripts/rig/index.ts"
+import { driveC } from "../../scripts/rig/paths.ts"
+import { stageHelper } from "../../scripts/rig/stageHelper.ts"
 import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
 import { onceMs } from "../measure.ts"
 
-const loader = toWindowsPath(fileURLToPath(new URL("../../helper/farhand.ps1", import.meta.url)))
+let loader: string | undefined
 
 const powerShell = [
   "powershell.exe",
@@ -20,6 +22,7 @@ const powerShell = [
 
 /** Runs one helper operation in a process of its own, and gives its result. */
 export const inNewProcess = async (op: string, params: object) => {
+  loader ??= toWindowsPath(join(stageHelper(join(driveC, "rig", "baseline")), "farhand.ps1"))
   const helper = spawnWindows([...powerShell, "-File", loader, "-Mode", "stdio", "-NoCache"])
   helper.stdin!.end(encodeFrame({ client: "baseline", id: 1, op, params, timeoutMs: 120_000 }))
   const reply = frameReader()(await buffer(helper.stdout!)).at(-1)?.message as

@@ -1,11 +1,16 @@
-import { readdirSync, readFileSync } from "node:fs"
+import { readdirSync } from "node:fs"
 import { expect, it } from "vitest"
 import * as errors from "../../src/domain/desktop/errors.ts"
 import { HelperOps } from "../../src/domain/desktop/protocol/ops.ts"
+import { helperFiles } from "../../src/layers/desktop/helperFiles.ts"
 
-const folder = new URL("../../helper/", import.meta.url)
-const source = (name: string) => readFileSync(new URL(name, folder), "latin1")
-const names = readdirSync(folder).filter((name) => /\.(cs|ps1)$/.test(name))
+const source = (name: string) => helperFiles[name]
+const names = Object.keys(helperFiles)
+
+it("names no two files alike, because they share one folder on Windows", () => {
+  const entries = readdirSync(new URL("../../helper/", import.meta.url), { recursive: true, withFileTypes: true })
+  expect(new Set(names.map((name) => name.toLowerCase())).size).toBe(entries.filter((entry) => entry.isFile()).length)
+})
 
 it("is pure ASCII, which Windows PowerShell reads alike in every code page", () => {
   expect(names).toContain("farhand.ps1")

@@ -1,11 +1,16 @@
 import { readFileSync, readdirSync } from "node:fs"
+import { basename, join } from "node:path"
+import { fileURLToPath } from "node:url"
 
-const folder = new URL("../../../helper/", import.meta.url)
+const folder = fileURLToPath(new URL("../../../helper/", import.meta.url))
 
-/** The text of each file in `helper/`, by name. The build replaces this module with its value. */
+/**
+ * The text of each file under `helper/`, by its name alone: on Windows they share one folder.
+ * The build replaces this module with its value.
+ */
 export const helperFiles: Record<string, string> = Object.fromEntries(
-  readdirSync(folder)
-    .filter((name) => /\.(ps1|cs)$/.test(name))
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => /\.(ps1|cs)$/.test(path))
     .toSorted()
-    .map((name) => [name, readFileSync(new URL(name, folder), "utf8")]),
+    .map((path) => [basename(path), readFileSync(join(folder, path), "utf8")]),
 )

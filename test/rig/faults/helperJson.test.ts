@@ -45,11 +45,11 @@ const throughHelper = async (frames) => {
   const [input, output] = ["in", "out"].map((name) => join(scratchFolder(), name))
   writeFileSync(input, frames.map((frame) => frame.toString("base64")).join("\n"))
   const sources = [
-    "helper/Frame.cs",
-    "helper/JsonReader.cs",
-    "helper/JsonWriter.cs",
-    "helper/Map.cs",
-    "helper/Fault.cs",
+    "helper/wire/WireMessage.cs",
+    "helper/wire/JsonReader.cs",
+    "helper/wire/JsonWriter.cs",
+    "helper/wire/Map.cs",
+    "helper/wire/Fault.cs",
     "test/rig/faults/support/Echo.cs",
   ]
   const paths = sources.map((source) => `'${toWindowsPath(join(projectRoot, source))}'`)

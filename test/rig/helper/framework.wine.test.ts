@@ -6,12 +6,14 @@ import { basename, join } from "node:path"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { installOnHost } from "../../../scripts/rig/cache.ts"
+import { stageHelper } from "../../../scripts/rig/stageHelper.ts"
+import { helperFiles } from "../../../src/layers/desktop/helperFiles.ts"
 import { runWindows, toWindowsPath } from "../support/index.ts"
 
 const api = "/usr/lib/mono/4.8-api"
 const scratch = mkdtempSync(join(tmpdir(), "farhand-mcs-"))
 const sourcesIn = (folder: string) =>
-  readdirSync(join(projectRoot, folder))
+  readdirSync(join(projectRoot, folder), { recursive: true })
     .filter((name) => name.endsWith(".cs"))
     .map((name) => join(projectRoot, folder, name))
 
@@ -37,9 +39,7 @@ const compile = (sources: Array<string>) => {
 
 it("compiles as C# 5 against .NET Framework 4.8", () => {
   // Mono has no UI Automation. The rig compiles those calls against Microsoft's own assemblies.
-  const automation = sourcesIn("test/rig/helper/standIn").filter(
-    (path) => !existsSync(join(projectRoot, "helper", basename(path))),
-  )
+  const automation = sourcesIn("test/rig/helper/standIn").filter((path) => !(basename(path) in helperFiles))
   expect(compile([...sourcesIn("helper"), ...automation])).toBe("")
 })
 
@@ -53,8 +53,8 @@ it.for(['string F() { return $"{1}"; }', "void F() { new System.Diagnostics.Proc
 
 it("gives each name one meaning in a block, as the compiler in Windows demands", async () => {
   const folder = join(scratch, "names")
-  for (const source of ["test/rig/helper/standIn", "helper"])
-    cpSync(join(projectRoot, source), folder, { recursive: true })
+  cpSync(join(projectRoot, "test/rig/helper/standIn"), folder, { recursive: true })
+  stageHelper(folder)
   writeFileSync(join(folder, "Clash.cs"), "class Clash { int size; void F() { size = 1; { int size = 2; } } }")
   const script = join(projectRoot, "test/rig/helper/support/simpleNames.ps1")
   const { stderr, stdout } = await runWindows([

@@ -10,8 +10,8 @@ namespace Farhand {
 
     static string Answer(string line) {
       try {
-        Frame frame = Frame.Read(new MemoryStream(Convert.FromBase64String(line)));
-        return frame == null ? "!short" : Convert.ToBase64String(Frame.Encode(frame.Message, frame.Bytes));
+        WireMessage frame = WireMessage.Read(new MemoryStream(Convert.FromBase64String(line)));
+        return frame == null ? "!short" : Convert.ToBase64String(WireMessage.Encode(frame.Message, frame.Bytes));
       } catch (Exception error) {
         return "!" + error.GetType().Name;
       }

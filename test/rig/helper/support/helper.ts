@@ -6,9 +6,9 @@ import { connect } from "node:net"
 import { join } from "node:path"
 import type { Readable, Writable } from "node:stream"
 import { Schema } from "effect"
-import { projectRoot } from "../../../../scripts/lib/paths.mjs"
 import { spawnWindows } from "../../../../scripts/rig/guest.ts"
 import { driveC, toWindowsPath } from "../../../../scripts/rig/paths.ts"
+import { stageHelper } from "../../../../scripts/rig/stageHelper.ts"
 import { waitFor } from "../../../../scripts/rig/waitFor.ts"
 import { encodeFrame, type Frame, frameReader, proofOf } from "../../../../src/domain/desktop/protocol/frames.ts"
 import { ReadyFile, type Reply } from "../../../../src/domain/desktop/protocol/messages.ts"
@@ -18,8 +18,8 @@ export const uniqueName = () => randomBytes(6).toString("hex")
 
 /** The folder's name is as awkward as a profile's can be. `overlays` are folders of C# that add to or replace the helper's. */
 export const installHelper = (...overlays: Array<string>) => {
-  const folder = join(driveC, "rig", `O'Neil & 李 ${uniqueName()}`)
-  for (const source of [join(projectRoot, "helper"), ...overlays]) cpSync(source, folder, { recursive: true })
+  const folder = stageHelper(join(driveC, "rig", `O'Neil & 李 ${uniqueName()}`))
+  for (const source of overlays) cpSync(source, folder, { recursive: true })
   if (overlays.length === 0 && compiled) cpSync(compiled.path, join(folder, compiled.name))
   return folder
 }

@@ -32,7 +32,7 @@ namespace Farhand {
 
     static void RunOnStdio() {
       var connection = new Connection(Console.OpenStandardInput(), Console.OpenStandardOutput());
-      connection.Send(Frame.Encode(Hello()));
+      connection.Send(WireMessage.Encode(Hello()));
       var reader = new Thread(() => {
         connection.Serve();
         HeldInput.Release(null, null);

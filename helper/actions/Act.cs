@@ -14,14 +14,14 @@ namespace Farhand {
         Session.RequireReachable(window);
         window.RequireResponsive();
         var before = Family(window);
-        var scene = new Scene(window, args, before);
+        var context = new ActionContext(window, args, before);
         var outcomes = new List<Map>();
         foreach (Map step in args.List<Map>("steps")) {
-          Map outcome = Attempt(scene, step, outcomes.Count == 0);
+          Map outcome = Attempt(context, step, outcomes.Count == 0);
           outcomes.Add(outcome);
           if (!outcome.Flag("ok") && !args.Flag("continueOnError")) break;
         }
-        return Observe(scene, args, before).With("steps", outcomes);
+        return Observe(context, args, before).With("steps", outcomes);
       }
     }
 
@@ -32,16 +32,16 @@ namespace Farhand {
         || front != null && front.Process.Id == args.Child("window").Int("processId");
     }
 
-    static Map Attempt(Scene scene, Map step, bool first) {
+    static Map Attempt(ActionContext context, Map step, bool first) {
       int effects = Call.Current.Effects;
       string kind = step.Text("kind", "");
       try {
         if (!first && kind != "wait" && kind != "sleep") {
-          Settle(scene);
+          Settle(context);
           Session.RequireActive();
-          Windows.Expected(scene.Request.Child("window"));
+          Windows.Expected(context.Request.Child("window"));
         }
-        return Perform(scene, step, kind);
+        return Perform(context, step, kind);
       } catch (Exception error) {
         Fault fault = Fault.From(error);
         bool cutShort = fault.Tag == "AppHung" || fault.Tag == "HelperTimeout" || fault.Tag == "UiaFailed"
@@ -55,21 +55,21 @@ namespace Farhand {
       }
     }
 
-    static Map Perform(Scene scene, Map step, string kind) {
+    static Map Perform(ActionContext context, Map step, string kind) {
       switch (kind) {
-        case "click": return PointerSteps.Click(scene, step);
-        case "move": return PointerSteps.Move(scene, step);
-        case "drag": return PointerSteps.Drag(scene, step);
-        case "scroll": return PointerSteps.Scroll(scene, step);
-        case "type": return TypeStep.Run(scene, step);
-        case "keys": return KeysStep.Run(scene, step);
-        case "invoke": return PatternSteps.Run(scene, step);
-        case "window": return WindowStep.Run(scene.Window, step);
+        case "click": return PointerSteps.Click(context, step);
+        case "move": return PointerSteps.Move(context, step);
+        case "drag": return PointerSteps.Drag(context, step);
+        case "scroll": return PointerSteps.Scroll(context, step);
+        case "type": return TypeStep.Run(context, step);
+        case "keys": return KeysStep.Run(context, step);
+        case "invoke": return PatternSteps.Run(context, step);
+        case "window": return WindowStep.Run(context.Window, step);
         case "sleep":
           Call.Sleep(step.Int("ms"));
           return Outcome.Confirmed("none");
         case "wait":
-          if (new Wait(step.Child("until"), scene.Request, scene.Window).For(step.Int("timeoutMs"))) {
+          if (new Wait(step.Child("until"), context.Request, context.Window).For(step.Int("timeoutMs"))) {
             return Outcome.Confirmed("none");
           }
           throw Fault.NotApplied("what the step waited for did not happen within its " + step.Int("timeoutMs") + " ms");
@@ -83,12 +83,12 @@ namespace Farhand {
     }
 
     /// Waits until the app has taken its input and its windows have stopped coming and going.
-    static void Settle(Scene scene) {
-      if (scene.SettledAt == Call.Current.Effects) return;
-      scene.SettledAt = Call.Current.Effects;
-      Window window = scene.Window;
+    static void Settle(ActionContext context) {
+      if (context.SettledAt == Call.Current.Effects) return;
+      context.SettledAt = Call.Current.Effects;
+      Window window = context.Window;
       // Toolkits with their own elements update them a frame or two after the input.
-      if (scene.DrawsLater) Call.Sleep(RepaintMs);
+      if (context.DrawsLater) Call.Sleep(RepaintMs);
       string last = null;
       Call.Until(SettleMs, () => {
         if (!window.Drain()) return true;
@@ -105,12 +105,12 @@ namespace Farhand {
     }
 
     /// The steps' outcomes stand whatever goes wrong here.
-    static Map Observe(Scene scene, Map args, List<Window> before) {
-      Window window = scene.Window;
+    static Map Observe(ActionContext context, Map args, List<Window> before) {
+      Window window = context.Window;
       var result = new Map();
       Map options = args.ChildOrNull("read");
       try {
-        if (options != null) Settle(scene);
+        if (options != null) Settle(context);
         if (options != null && window.Visible) result["snapshot"] = Snapshot.Take(new Elements(window, args), options);
       } catch (Exception error) {
         if (window.Visible) result["note"] = "The window could not be read afterwards: " + Fault.From(error).Summary;

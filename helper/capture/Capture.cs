@@ -19,7 +19,7 @@ namespace Farhand {
       if (shot.Picture.Width != shot.Picture.Area.Width) {
         throw Fault.Unsupported(window.Label + " is off the screen and cannot draw itself. Move it onto a display.");
       }
-      return Deliver(shot.Picture, args).With("window", window.Describe()).With("frame", Frames.Keep(shot))
+      return Deliver(shot.Picture, args).With("window", window.Describe()).With("frame", PixelBaselines.Keep(shot))
         .With("coveredBy", Windows.Describe(shot.Covers)).With("snapshot", Snapshot.IfAsked(window, args));
     }
 

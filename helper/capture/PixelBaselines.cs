@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Farhand {
   /// What recent observations saw, so that a click by coordinates can check that its spot still looks the same.
-  static class Frames {
+  static class PixelBaselines {
     const int MaxFrames = 64, MaxPixels = 16 << 20, Radius = 16, ChannelTolerance = 48, MaxChangedPercent = 12;
     static readonly List<KeyValuePair<string, WindowShot>> kept = new List<KeyValuePair<string, WindowShot>>();
     static long count;

@@ -53,7 +53,7 @@ namespace Farhand {
     }
 
     static Map Close(Window window) {
-      Scene.RequireUnblocked(window);
+      ActionContext.RequireUnblocked(window);
       int popups = Windows.PopupsOf(window).Count;
       if (window.IsMenu) PostedInput.Key(window, Keys.Escape);
       else window.Post(WM_CLOSE);

@@ -40,10 +40,10 @@ namespace Farhand {
 
     /// False while the file is still being written.
     bool Take(string path) {
-      Frame frame = null;
+      WireMessage frame = null;
       try {
         Files.Attempt(() => {
-          using (var stream = Files.OpenShared(path)) frame = Frame.Read(stream);
+          using (var stream = Files.OpenShared(path)) frame = WireMessage.Read(stream);
         });
         // Only a request that is gone cannot be picked up twice. File.Delete would not say that the client withdrew it first.
         if (frame == null || !Kernel.DeleteFile(path)) return false;

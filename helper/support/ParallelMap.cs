@@ -5,7 +5,7 @@ using System.Threading;
 
 namespace Farhand {
   /// Asks about several elements at once. A question mostly waits for the app's turn, in which it answers all that wait.
-  static class Lanes {
+  static class ParallelMap {
     const int ExtraLanes = 3, BatchSize = 64, GatherMs = 20, AloneMs = 1, WorthWaking = 6;
     /// One for all batches, because each lock that is waited for keeps a handle until it is collected.
     static readonly object gate = new object();

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Farhand {
   /// What the steps of one action share: the window, how targets are checked, and whether real input may be used.
-  sealed class Scene {
+  sealed class ActionContext {
     static readonly Recent<long, Window> lastUsed = new Recent<long, Window>(256);
     static readonly Recent<long, Window> focusWhenUsed = new Recent<long, Window>(256);
     public readonly Window Window;
@@ -15,7 +15,7 @@ namespace Farhand {
     public bool DrawsLater;
     public int SettledAt;
 
-    public Scene(Window window, Map request, List<Window> open) {
+    public ActionContext(Window window, Map request, List<Window> open) {
       Window = window;
       Request = request;
       Elements = new Elements(window, request);
@@ -149,7 +149,7 @@ namespace Farhand {
       if (target.Has("over") && !Elements.Resolve(target.Child("over")).Rect.Contains(point)) {
         throw Fault.Stale("element", "the element that was at " + seen + " has moved");
       }
-      if (target.Has("frame")) Frames.RequireAlike(target.Text("frame"), Window, seen, point);
+      if (target.Has("frame")) PixelBaselines.RequireAlike(target.Text("frame"), Window, seen, point);
       return point;
     }
   }

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 
 namespace Farhand {
   /// The replies to recent changing requests, so that none runs twice. The dispatcher's lock guards it.
-  sealed class Ledger {
+  sealed class ReplyCache {
     const int MaxReplies = 512, MaxBytes = 8 << 20, MaxClients = 4096;
     readonly Dictionary<Tuple<string, long>, byte[]> replies = new Dictionary<Tuple<string, long>, byte[]>();
     readonly Queue<Tuple<string, long>> order = new Queue<Tuple<string, long>>();

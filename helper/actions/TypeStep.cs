@@ -7,27 +7,27 @@ namespace Farhand {
   static class TypeStep {
     const int ReadBackMs = 1000;
 
-    public static Map Run(Scene scene, Map step) {
+    public static Map Run(ActionContext context, Map step) {
       string text = step.Text("text"), mode = step.Text("mode");
       bool rollback = step.Flag("rollback");
       Map target = step.ChildOrNull("target");
       // The real focus is only known once the window is in front.
-      RealInput input = scene.AlwaysReal && target == null ? scene.Real(null) : null;
-      Node node = target != null ? scene.Usable(target) : Focused(scene);
-      Scene.RequireUnblocked(node.Host.Root);
+      RealInput input = context.AlwaysReal && target == null ? context.Real(null) : null;
+      Node node = target != null ? context.Usable(target) : Focused(context);
+      ActionContext.RequireUnblocked(node.Host.Root);
       RequireWritable(node);
-      if (!scene.AlwaysReal) {
+      if (!context.AlwaysReal) {
         // Setting a document's value to append to it would lose its formatting.
         bool settable = node.Can("value") && (mode == "replace" || mode == "append" && node.Type != "Document");
         if (AsEdit(node) != null || settable) return InBackground(node, text, mode, rollback);
         string objection = PostedInput.Objection(node.Host);
-        if (target != null || mode != "insert" || objection != null) input = scene.Real(objection ?? node.Label + " only takes this text from the keyboard");
+        if (target != null || mode != "insert" || objection != null) input = context.Real(objection ?? node.Label + " only takes this text from the keyboard");
         else {
           PostedInput.Text(node.Host, text);
           return Outcome.Sent("posted");
         }
       }
-      return WithKeyboard(scene, input ?? scene.Real(null), node, target, text, mode, rollback);
+      return WithKeyboard(context, input ?? context.Real(null), node, target, text, mode, rollback);
     }
 
     public static Map InBackground(Node node, string text, string mode, bool rollback) {
@@ -47,18 +47,18 @@ namespace Farhand {
         if (mode == "append") edit.CaretToEnd();
         edit.Insert(text);
       }
-      Scene.NoteUsed((edit ?? AsEdit(node) ?? node).Host);
+      ActionContext.NoteUsed((edit ?? AsEdit(node) ?? node).Host);
       return ReadBack(node, (edit ?? node).Delivery, before, text, mode, rollback);
     }
 
-    static Map WithKeyboard(Scene scene, RealInput input, Node node, Map target, string text, string mode, bool rollback) {
+    static Map WithKeyboard(ActionContext context, RealInput input, Node node, Map target, string text, string mode, bool rollback) {
       string before = node.Value(EditControl.MaxText);
       EditControl edit = AsEdit(node);
       if (target != null && !(node.Refresh() ?? node).Is("focused") && !node.Focus()) {
         if (node.Patterns.Any(pattern => pattern == "invoke" || pattern == "toggle") && !node.Can("value")) {
           throw node.Lacks("typing");
         }
-        input.Aim(scene.BarePointOf(target, node));
+        input.Aim(context.BarePointOf(target, node));
         input.Click(MouseButton.Left, 1, new List<int>());
         node.Host.Drain();
         if (edit != null && !Call.Until(ReadBackMs, () => edit.Host.Gui.Focus == edit.Host.Handle)) {
@@ -81,10 +81,10 @@ namespace Farhand {
       return leaves ? Outcome.Sent("hardware") : ReadBack(node, "hardware", before, text, mode, rollback && restorable);
     }
 
-    static Node Focused(Scene scene) {
-      Control control = Controls.For(scene.Focus());
+    static Node Focused(ActionContext context) {
+      Control control = Controls.For(context.Focus());
       if (control is EditControl || control is ComboBoxControl) return control;
-      var focused = scene.Elements.Of(control.Host.Root).All(node => node.Delivery == "uia" && node.Is("focused"), 1);
+      var focused = context.Elements.Of(control.Host.Root).All(node => node.Delivery == "uia" && node.Is("focused"), 1);
       return focused.Count == 1 && focused[0].Can("value") && !focused[0].Is("readonly") ? focused[0] : control;
     }
 

@@ -31,7 +31,7 @@ namespace Farhand {
       if ((options.Flag("pixels") || options.Flag("keepFrame")) && !window.Minimized) {
         WindowShot shot = WindowShot.Take(window);
         if (options.Flag("pixels")) page.AddColors(shot);
-        if (options.Flag("keepFrame")) snapshot["frame"] = Frames.Keep(shot);
+        if (options.Flag("keepFrame")) snapshot["frame"] = PixelBaselines.Keep(shot);
       }
       return snapshot.With("cut", page.cut).With("note", elements.Note);
     }

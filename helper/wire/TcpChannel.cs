@@ -60,12 +60,12 @@ namespace Farhand {
 
     bool Handshake(Stream stream, Connection connection) {
       try {
-        Frame opening = Frame.Read(stream, MaxHandshakeSize);
+        WireMessage opening = WireMessage.Read(stream, MaxHandshakeSize);
         if (opening == null) return false;
         string nonce = Secret.Random(16), nonces = opening.Message.Text("nonce") + ":" + nonce;
-        connection.Send(Frame.Encode(Program.Hello().With("nonce", nonce)
+        connection.Send(WireMessage.Encode(Program.Hello().With("nonce", nonce)
           .With("proof", Secret.Proof(secret, "helper:" + nonces))));
-        Frame answer = Frame.Read(stream, MaxHandshakeSize);
+        WireMessage answer = WireMessage.Read(stream, MaxHandshakeSize);
         return answer != null && Secret.Same(Secret.Proof(secret, "client:" + nonces), answer.Message.Text("proof"));
       } catch (Exception) {
         return false;

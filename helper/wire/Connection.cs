@@ -42,7 +42,7 @@ namespace Farhand {
     /// Returns when the input ends or stops making sense.
     public void Serve() {
       try {
-        for (Frame frame; (frame = Frame.Read(input)) != null;) {
+        for (WireMessage frame; (frame = WireMessage.Read(input)) != null;) {
           string client = frame.Message.Text("client");
           if (clients.Add(client)) lock (latest) latest[client] = this;
           Dispatcher.Receive(frame, LeaseMs, Send);

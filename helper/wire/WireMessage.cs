@@ -4,7 +4,7 @@ using System.Text;
 
 namespace Farhand {
   /// One message on any channel: "FHD1", two lengths, JSON, raw bytes.
-  sealed class Frame {
+  sealed class WireMessage {
     const int Magic = 0x31444846, HeaderSize = 12, MaxJson = 32 << 20, MaxBytes = 128 << 20;
     public Map Message;
     public byte[] Bytes;
@@ -23,7 +23,7 @@ namespace Farhand {
     }
 
     /// Null when the stream ends before a whole frame.
-    public static Frame Read(Stream stream, int maxSize = MaxBytes) {
+    public static WireMessage Read(Stream stream, int maxSize = MaxBytes) {
       byte[] header = Fill(stream, HeaderSize);
       if (header == null) return null;
       uint jsonSize = BitConverter.ToUInt32(header, 4), byteSize = BitConverter.ToUInt32(header, 8);
@@ -32,7 +32,7 @@ namespace Farhand {
       }
       byte[] json = Fill(stream, (int)jsonSize);
       byte[] bytes = json == null ? null : Fill(stream, (int)byteSize);
-      return bytes == null ? null : new Frame { Message = JsonReader.Parse(Encoding.UTF8.GetString(json)), Bytes = bytes };
+      return bytes == null ? null : new WireMessage { Message = JsonReader.Parse(Encoding.UTF8.GetString(json)), Bytes = bytes };
     }
 
     static byte[] Fill(Stream stream, int size) {

@@ -16,7 +16,7 @@ namespace Farhand {
     static readonly Dictionary<Tuple<string, long>, Running> running = new Dictionary<Tuple<string, long>, Running>();
     static readonly Recent<Tuple<string, long>, bool> cancelledEarly = new Recent<Tuple<string, long>, bool>(256);
     static readonly Recent<string, int> newestLinks = new Recent<string, int>(1024);
-    static readonly Ledger ledger = new Ledger();
+    static readonly ReplyCache replies = new ReplyCache();
     static long lastActive;
     static int unsent;
     public static long Requests;
@@ -24,7 +24,7 @@ namespace Farhand {
     public static bool Busy { get { lock (running) return running.Count + unsent > 0; } }
     public static long IdleMs { get { lock (running) return Busy ? 0 : Call.Now - lastActive; } }
 
-    public static void Receive(Frame frame, int leaseMs, Action<byte[]> reply) {
+    public static void Receive(WireMessage frame, int leaseMs, Action<byte[]> reply) {
       Map message = frame.Message;
       string client = message.Text("client");
       HeldInput.Renew(client, leaseMs);
@@ -73,18 +73,18 @@ namespace Farhand {
         return Refusal(key.Item2, Fault.UnknownOutcome("the helper restarted before it answered"));
       }
       if (Join(key, reply)) return null;
-      if (ledger.Find(key) != null) return ledger.Find(key);
-      if (!ledger.ProvesNotRun(key)) return Forgotten(key);
-      ledger.Keep(key, NotRun(key.Item2));
-      return ledger.Find(key);
+      if (replies.Find(key) != null) return replies.Find(key);
+      if (!replies.ProvesNotRun(key)) return Forgotten(key);
+      replies.Keep(key, NotRun(key.Item2));
+      return replies.Find(key);
     }
 
-    static byte[] NotRun(long id) { return Frame.Encode(new Map { { "id", id }, { "notRun", true } }); }
+    static byte[] NotRun(long id) { return WireMessage.Encode(new Map { { "id", id }, { "notRun", true } }); }
 
-    static byte[] Begin(Tuple<string, long> key, Frame frame, Action<byte[]> reply) {
+    static byte[] Begin(Tuple<string, long> key, WireMessage frame, Action<byte[]> reply) {
       if (frame.Message.Text("instance", Program.Instance) != Program.Instance) return NotRun(key.Item2);
       if (Join(key, reply)) return null;
-      if (ledger.Find(key) != null) return ledger.Find(key);
+      if (replies.Find(key) != null) return replies.Find(key);
       // A dead link can still deliver. Its client has moved on, and may have let go of what this would press.
       int link = frame.Message.Int("link", 0);
       if (link < newestLinks[key.Item1]) return NotRun(key.Item2);
@@ -102,7 +102,7 @@ namespace Farhand {
       } catch (Exception error) {
         return Refusal(call.Id, Fault.From(error));
       }
-      if (operation.Changes && ledger.Forgot(key)) return Forgotten(key);
+      if (operation.Changes && replies.Forgot(key)) return Forgotten(key);
       var entry = running[key] = new Running { Call = call, Changes = operation.Changes };
       entry.Listeners.Add(reply);
       Requests++;
@@ -120,7 +120,7 @@ namespace Farhand {
       try {
         Call.Check();
         Map result = operation.Run(call.Params);
-        return Frame.Encode(new Map { { "id", call.Id }, { "result", result } }, call.ReplyBytes);
+        return WireMessage.Encode(new Map { { "id", call.Id }, { "result", result } }, call.ReplyBytes);
       } catch (Exception error) {
         return Failure(entry, Fault.From(error));
       } finally {
@@ -138,7 +138,7 @@ namespace Farhand {
       lock (running) {
         if (!running.ContainsKey(key) || running[key] != entry) return;
         running.Remove(key);
-        if (entry.Changes) ledger.Keep(key, reply);
+        if (entry.Changes) replies.Keep(key, reply);
         lastActive = Call.Now;
         unsent++;
       }
@@ -152,6 +152,6 @@ namespace Farhand {
     static byte[] Forgotten(Tuple<string, long> key) {
       return Refusal(key.Item2, Fault.UnknownOutcome("its reply is no longer kept"));
     }
-    static byte[] Refusal(long id, Fault fault) { return Frame.Encode(new Map { { "id", id }, { "error", fault.Wire } }); }
+    static byte[] Refusal(long id, Fault fault) { return WireMessage.Encode(new Map { { "id", id }, { "error", fault.Wire } }); }
   }
 }

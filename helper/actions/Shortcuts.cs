@@ -7,8 +7,8 @@ namespace Farhand {
     const int F1 = 0x70, F24 = 0x87;
 
     /// Null when the window with the focus has no such entry, or several that differ.
-    public static Map Run(Scene scene, Map chord) {
-      Window window = scene.Focus().Root;
+    public static Map Run(ActionContext context, Map chord) {
+      Window window = context.Focus().Root;
       string key = NameOf(chord.Child("key"));
       if (key == null || !window.Enabled) return null;
       var parts = chord.List<string>("modifiers").Concat(new[] { key }).ToList();

@@ -6,8 +6,8 @@ namespace Farhand {
   static class PatternSteps {
     const int ReadBackMs = 1500;
 
-    public static Map Run(Scene scene, Map step) {
-      Node node = scene.Usable(step.Child("target"));
+    public static Map Run(ActionContext context, Map step) {
+      Node node = context.Usable(step.Child("target"));
       string pattern = step.Text("pattern");
       switch (pattern) {
         case "invoke": return Invoke(Needing(node, "invoke", pattern));
@@ -49,7 +49,7 @@ namespace Farhand {
     public static Map Select(Node node, string mode) {
       if (mode == "toggle") mode = node.Is("selected") ? "remove" : "add";
       node.Select(mode);
-      Scene.NoteUsed(node.Host);
+      ActionContext.NoteUsed(node.Host);
       return ReadBack(node, now => now.Is("selected") == (mode != "remove"), mode == "remove"
         ? "is still selected" : "is not selected");
     }
