@@ -17,6 +17,7 @@ export const LIMITS = {
 /** PostgreSQL cannot store NUL and no program can be given it as an argument. */
 export const Text = Schema.String.check(Schema.isPattern(/^[^\0]*$/, { expected: "text without a NUL character" }))
 export const NonEmptyText = Text.check(Schema.isMinLength(1))
+export const Argv = Schema.Array(Text).check(Schema.isMinLength(1))
 export const Name = Schema.String.check(
   Schema.isPattern(/^\P{Cc}{1,128}$/u, { expected: "1 to 128 characters, none of them a control character" }),
 )

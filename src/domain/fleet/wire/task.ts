@@ -2,15 +2,15 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
 import { Uncommitted } from "../anchors.ts"
-import { Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
+import { Argv, Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
 import { Selection } from "./device.ts"
+import { OfferSync, TaskSync } from "./sync.ts"
 
 const { optionalKey } = Schema
 
 export const Mode = Schema.Literals(["replicate", "split"])
 export const SplitKind = Schema.Literals(["modulo", "explicit", "queue"])
 export const Compare = Schema.Literals(["text", "lines", "exit_code"])
-export const Argv = Schema.Array(Text).check(Schema.isMinLength(1))
 
 export const Requirements = Schema.Struct({
   /** Tool name to version range. */
@@ -26,22 +26,6 @@ export const ComparePolicy = Schema.Struct({
   strip_trailing_blank_lines: optionalKey(Schema.Boolean),
 })
 export type ComparePolicy = typeof ComparePolicy.Type
-
-/** Runs in the synced work tree before the command: the first time, and whenever one of `lock_files` has changed. */
-export const Setup = Schema.Struct({ argv: Argv, lock_files: Schema.Array(NonEmptyText) })
-export type Setup = typeof Setup.Type
-
-const syncFields = {
-  /** The project's folder inside its repository: empty, or ending in `/`. */
-  prefix: Text,
-  setup: optionalKey(Setup),
-}
-
-/** For each machine id, the blobs (git packs, in order) that it lacks. */
-export const TaskSync = Schema.Struct({ ...syncFields, packs: Schema.Record(Schema.String, Schema.Array(Sha256)) })
-export type TaskSync = typeof TaskSync.Type
-export const OfferSync = Schema.Struct({ ...syncFields, packs: Schema.Array(Sha256) })
-export type OfferSync = typeof OfferSync.Type
 
 /** What the caller wrote and every agent is told. */
 const toldToAgents = {

@@ -3,7 +3,8 @@ import { counted } from "../../../domain/counted.ts"
 import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
-import type { Setup, Task } from "../../../domain/fleet/wire/task.ts"
+import type { Setup } from "../../../domain/fleet/wire/sync.ts"
+import type { Task } from "../../../domain/fleet/wire/task.ts"
 import { listed, shownArgv, withoutSecrets } from "../../../domain/fleet/wording.ts"
 
 interface Run {
