@@ -11,6 +11,7 @@ export const LIMITS = {
   items: 100_000,
   globs: 1000,
   slots: 256,
+  roots: 256,
   timeoutMs: 24 * 3_600_000,
 } as const
 

@@ -26,7 +26,18 @@ export const Feature = {
   extended: "extended",
   sync: "sync",
   desktop: "desktop",
+  /** A work tree for each project: several setup steps, setup in the job's folder, and `clean`. */
+  workTrees: "work-trees",
 } as const
+
+/** Two checkouts hold different projects when both know their history's first commits, and share none of them. */
+export const Project = Schema.Struct({
+  /** For people to read. */
+  name: Name,
+  /** Empty when they are not known, as in a shallow clone. */
+  roots: Schema.Array(GitId).check(Schema.isMaxLength(LIMITS.roots)),
+})
+export type Project = typeof Project.Type
 
 /** What a machine says of itself: when it pairs, and again before each stream that it opens. */
 export const Profile = Schema.Struct({
@@ -40,6 +51,8 @@ export const Profile = Schema.Struct({
   slots: Schema.optionalKey(intBetween(1, LIMITS.slots)),
   /** Git objects that it holds with everything they reach, so that a sync can leave those out. */
   sync_has: Schema.optionalKey(Schema.Array(GitId)),
+  /** The checkout in which it runs what is not synced. */
+  project: Schema.optionalKey(Project),
   agent_version: Schema.optionalKey(Name),
 })
 export type Profile = typeof Profile.Type
@@ -58,8 +71,11 @@ export type Device = typeof Device.Type
 export const Absentee = Schema.Struct({
   machine_id: Id,
   machine_name: Schema.String,
-  /** `offline`: it was wanted. `not_selected`: the caller left it out. `not_needed`: a split had no work for it. */
-  reason: Schema.Literals(["offline", "not_selected", "not_needed"]),
+  /**
+   * `offline`: it was asked for. `offline_not_asked`: the caller asked only for those online. `not_selected`: the caller
+   * left it out. `other_project`: it cannot serve this project. `not_needed`: a split had no work for it.
+   */
+  reason: Schema.Literals(["offline", "offline_not_asked", "not_selected", "other_project", "not_needed"]),
 })
 export type Absentee = typeof Absentee.Type
 

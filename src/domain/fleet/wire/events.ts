@@ -35,6 +35,8 @@ export const DeviceEvent = Schema.Union([
   event("task.offer", Offer.fields),
   /** Stop every lease of this task. */
   event("task.cancel", { task_id: Id, reason: Schema.String }),
+  /** For the agent's log. */
+  event("notice", { message: Schema.String }),
   Ping,
   Unknown,
 ])

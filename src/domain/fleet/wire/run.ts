@@ -46,6 +46,8 @@ export const LeaseRecord = Schema.Struct({
   validation_errors: Strings,
   /** Came after the verdict or after the work was handed on: kept, never counted. */
   late_envelope: optionalKey(Envelope),
+  /** The end of the live output of a lease that has no envelope. */
+  output_so_far: optionalKey(Schema.Struct({ stdout: Schema.String, stderr: Schema.String })),
 })
 export type LeaseRecord = typeof LeaseRecord.Type
 
@@ -55,6 +57,8 @@ export const RunRecord = Schema.Struct({
   /** In the order they were made. */
   leases: Schema.Array(LeaseRecord),
   absent: Schema.Array(Absentee),
+  /** Parts of the selection that no paired machine meets, such as "os windows". */
+  unmatched: optionalKey(Strings),
   cancelled: Schema.Boolean,
   /** Set once, when nothing is running any more. */
   finished_at: NullOr(Time),

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
 import { Uncommitted } from "../anchors.ts"
 import { Argv, Id, LIMITS, NonEmptyText, NullableString, Sha256, Strings, Text, Time } from "./basics.ts"
-import { Selection } from "./device.ts"
+import { Project, Selection } from "./device.ts"
 import { OfferSync, TaskSync } from "./sync.ts"
 
 const { optionalKey } = Schema
@@ -47,6 +47,14 @@ const keptByRelay = {
   /** W2M's way to choose machines; read like `select.machines`. */
   target_machines: optionalKey(Schema.NullOr(Strings)),
   select: optionalKey(Selection),
+  /** Ask only for the selected machines that are online now. */
+  online: optionalKey(Schema.Boolean),
+  /** Hold the work of a machine that is offline, for as long as `timeout_ms`. */
+  wait_for_machines: optionalKey(Schema.Boolean),
+  /** The caller's project, so that a machine which is known to hold another can be left out. */
+  project: optionalKey(Project),
+  /** Sentences for the report. They change no verdict. */
+  notes: optionalKey(Schema.Array(Text)),
   /** The ids of the machines that a person approved. Any other is left out as if it were offline. */
   approved_machines: optionalKey(Strings),
   /** Explicit split: machine name or id to its indexes, which must cover 0 to `index_total` - 1 once each. */
@@ -90,6 +98,8 @@ const settled = {
   write: Schema.Boolean,
   base_commit: NullableString,
   base_tree: NullableString,
+  /** The key of the digests that stand for this run's secrets. The relay makes it, and erases it with the verdict. */
+  secret_key: optionalKey(Schema.String),
 }
 
 /** A request that the relay accepted, with its defaults filled in. */
