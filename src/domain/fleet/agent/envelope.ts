@@ -9,6 +9,8 @@ import { type Captured, outputCapture } from "./outputCapture.ts"
 /** What became of an offer. The rest of an envelope follows from the offer and the machine. */
 export type Findings = Partial<CompleteEnvelope> & Pick<CompleteEnvelope, "status">
 
+export const CANCELLED_EARLY: Findings = { status: "cancelled", message: "It was cancelled before it started." }
+
 export const MAX_LISTED_PATHS = 200
 const V1_EXCERPT_CHARS = 4096
 

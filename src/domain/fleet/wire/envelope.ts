@@ -70,6 +70,8 @@ export const Output = Schema.Struct({
   undecodable: optionalKey(Schema.Boolean),
   /** Of the whole decoded text, with colour codes, line endings and trailing blank lines evened out. */
   normalized_sha256: optionalKey(Sha256),
+  /** A secret was hidden in the text, so each hash of this stream is an HMAC of the plain hash under the run's key. */
+  keyed: optionalKey(Schema.Boolean),
 })
 export type Output = typeof Output.Type
 
@@ -122,6 +124,14 @@ const optional = {
   /** What the JUnit files said. */
   tests: TestResults,
   artifacts: Schema.Array(BlobFile),
+  /** The globs, placeholders filled in, that matched no file. A JUnit file counts only if this command wrote it. */
+  unmatched: Schema.Struct({ junit: Strings, artifacts: Strings }),
+  /** The agent knew the test runner, and wrote each item so that the runner reads it as that one file. */
+  items_quoted: Schema.Boolean,
+  /** Items that there is reason to think the command left out. */
+  items_not_run: Strings,
+  /** Sentences for the report. They change no verdict. */
+  notes: Strings,
   /** Present when `setup` ran. If it failed, the command did not run and the envelope holds the setup's output. */
   setup: Schema.Struct({ exit_code: NullOr(Schema.Int), duration_ms: Schema.Finite }),
   /** Replaces the device's `sync_has`. */
