@@ -31,6 +31,9 @@ export class UnverifiableAnchor extends Schema.TaggedError<UnverifiableAnchor>()
 }
 
 const syncProblem = {
+  SYNC_CREDENTIALS:
+    "a new file looks like it holds credentials, so nothing was sent. Put it in .gitignore, or send it with " +
+    "--include PATH (`include` in a tool call)",
   SYNC_SUBMODULE: "submodules and nested repositories cannot be synced. Ignore them, or run without sync",
   SYNC_FILTER: "files under Git LFS or another git filter cannot be synced. Run without sync",
   SYNC_SYMLINK: "this machine cannot make symbolic links. On Windows, turn on Developer Mode",
@@ -42,6 +45,7 @@ const syncProblem = {
 /** The working tree holds something that sync cannot reproduce. The message names the paths; run without sync or remove them. */
 export class SyncRefused extends Schema.TaggedError<SyncRefused>()("SyncRefused", {
   reason: Schema.Literals([
+    "SYNC_CREDENTIALS",
     "SYNC_SUBMODULE",
     "SYNC_FILTER",
     "SYNC_SYMLINK",

@@ -4,6 +4,7 @@ import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { SyncRefused, UnverifiableAnchor } from "../../domain/fleet/anchorErrors.ts"
 import { type Anchors, differingPaths, MAX_LISTED_CHANGES } from "../../domain/fleet/anchors.ts"
+import { projectName, refuseCredentials } from "../../domain/fleet/snapshot.ts"
 import { AnchorVerifier } from "../../services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../services/fleet/ProjectSource.ts"
 
@@ -82,8 +83,18 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
   }
 
   const source = Layer.succeed(ProjectSource, {
-    snapshot: (directory) =>
-      Effect.map(take(directory), (anchors) => ({ anchors, prefix: "", pack: packOf(checkoutAt(directory).files) })),
+    identify: (directory) => Effect.succeed({ name: projectName(directory), roots: [] }),
+    snapshot: (directory, options) =>
+      Effect.gen(function* () {
+        const anchors = yield* take(directory)
+        const { head, files } = checkoutAt(directory)
+        const newFiles = Object.keys(files)
+          .filter((path) => !(path in head))
+          .toSorted()
+        yield* refuseCredentials(newFiles, options?.include)
+        const workTree = { id: idOf(directory).slice(0, 12), name: projectName(directory) }
+        return { anchors, prefix: "", workTree, newFiles, notes: [], pack: packOf(files) }
+      }),
     listFiles: (directory, glob) =>
       Effect.map(take(directory), () =>
         Object.keys(checkoutAt(directory).files)

@@ -1,16 +1,46 @@
 import * as Schema from "effect/Schema"
-import { Argv, NonEmptyText, Sha256, Text } from "./basics.ts"
+import { GitId } from "../anchors.ts"
+import { Argv, Name, NonEmptyText, Sha256, Text } from "./basics.ts"
 
 const { optionalKey } = Schema
 
-/** Runs in the synced work tree before the command: the first time, and whenever one of `lock_files` has changed. */
-export const Setup = Schema.Struct({ argv: Argv, lock_files: Schema.Array(NonEmptyText) })
+export const MAX_SETUP_STEPS = 32
+
+/** Commands that prepare a synced work tree. Their results are kept until something that they depend on changes. */
+export const Setup = Schema.Struct({
+  /** The first step. */
+  argv: Argv,
+  next_steps: optionalKey(Schema.Array(Argv).check(Schema.isMaxLength(MAX_SETUP_STEPS - 1))),
+  /** Paths or globs, relative to the project, whose change repeats it. An agent with work trees adds every manifest. */
+  lock_files: Schema.Array(NonEmptyText),
+})
 export type Setup = typeof Setup.Type
+
+/** It names a folder, so nothing else may pass for one. */
+export const WorkTreeId = Schema.String.check(Schema.isPattern(/^[0-9a-f]{12}$/))
+
+/** Which of a machine's work trees a run uses. `name` is the repository's folder on the dispatcher. */
+export const WorkTreeRef = Schema.Struct({ id: WorkTreeId, name: Name })
+export type WorkTreeRef = typeof WorkTreeRef.Type
+
+/** By work tree id, the git objects that it holds with everything they reach. */
+export const HeldTrees = Schema.Record(Schema.String, Schema.Array(GitId))
+export type HeldTrees = typeof HeldTrees.Type
+
+/** What a machine need not be sent for a run in that work tree, likeliest first. */
+export const announcedBy = (
+  machine: { readonly sync_has?: ReadonlyArray<string>; readonly sync_trees?: HeldTrees },
+  { id }: WorkTreeRef,
+): Array<string> => [...(machine.sync_trees?.[id] ?? []), ...(machine.sync_has ?? [])]
 
 const syncFields = {
   /** The project's folder inside its repository: empty, or ending in `/`. */
   prefix: Text,
+  /** Only a dispatcher or relay of release 0.1 leaves it out. */
+  work_tree: optionalKey(WorkTreeRef),
   setup: optionalKey(Setup),
+  /** Start from an empty work tree. */
+  clean: optionalKey(Schema.Boolean),
 }
 
 /** For each machine id, the blobs (git packs, in order) that it lacks. */
@@ -18,3 +48,16 @@ export const TaskSync = Schema.Struct({ ...syncFields, packs: Schema.Record(Sche
 export type TaskSync = typeof TaskSync.Type
 export const OfferSync = Schema.Struct({ ...syncFields, packs: Schema.Array(Sha256) })
 export type OfferSync = typeof OfferSync.Type
+
+/** What sync adds to an envelope. */
+export const syncFindings = {
+  /** Present when setup ran. If it failed, the command did not run and the envelope holds the failed step's output. */
+  setup: Schema.Struct({ exit_code: Schema.NullOr(Schema.Int), duration_ms: Schema.Finite }),
+  /** These two replace the device's. */
+  sync_has: Schema.Array(GitId),
+  sync_trees: HeldTrees,
+}
+
+/** An agent without work trees would drop a step, keep old files, or set up in the wrong folder. */
+export const needsWorkTrees = (sync: Pick<TaskSync, "setup" | "clean"> | undefined, cwd_rel: string): boolean =>
+  sync?.clean === true || (sync?.setup !== undefined && (cwd_rel !== "." || Boolean(sync.setup.next_steps?.length)))

@@ -1,15 +1,17 @@
-import { join } from "node:path"
+import { join, posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import type { Anchors } from "../../../domain/fleet/anchors.ts"
+import { refuseCredentials } from "../../../domain/fleet/snapshot.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { isFile } from "../../isFile.ts"
 import { type Checkout, checkoutOpener } from "./checkout.ts"
 import { fingerprint } from "./fingerprint.ts"
 import { fields, gitIn, isSubmodule, lines, listTree, presentObjects, TOO_MUCH_OUTPUT } from "./git.ts"
+import { identifyProject, workTreeFor } from "./lineage.ts"
 
 /** A filtered file's blob is a pointer or cipher text: it would arrive with the right id and the wrong content. */
 const refuseWhatCannotTravel = Effect.fnUntraced(function* ({ git }: Checkout, tree: string) {
@@ -53,13 +55,23 @@ export const ProjectSourceGit = Layer.effect(
     const { home, env } = yield* Settings
     const open = checkoutOpener(home, env)
     return ProjectSource.of({
-      snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory) {
+      identify: Effect.fn("ProjectSource.identify")((directory) => identifyProject(open, directory)),
+
+      snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory, options) {
         const checkout = yield* open(directory)
-        const { anchors, plain } = yield* fingerprint(checkout, {})
+        const [{ anchors, plain, untracked }, workTree] = yield* Effect.all(
+          [fingerprint(checkout, {}), workTreeFor(checkout)],
+          { concurrency: 2 },
+        )
+        const newFiles = untracked.map((path) => posix.relative(`/${checkout.prefix}`, `/${path}`))
+        yield* refuseCredentials(newFiles, options?.include)
         if (!plain) yield* refuseWhatCannotTravel(checkout, anchors.tree)
         return {
           anchors,
           prefix: checkout.prefix,
+          workTree,
+          newFiles,
+          notes: [],
           pack: (haves, maxBytes) => packFor(checkout, anchors, haves, maxBytes),
         }
       }),

@@ -18,7 +18,7 @@ export interface Checkout {
   readonly infoAttributes: string
   /** The file that holds HEAD, and the folder that the name of a branch starts from. */
   readonly head: string
-  readonly refs: string
+  readonly commonDir: string
   readonly cache: string
   /** This week's folder in `cache`, for objects and passing files. */
   readonly scratch: string
@@ -108,11 +108,11 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
       if (scratch === known.scratch) return known
     }
     const [root = "", prefix = "", ...paths] = lines(yield* gitIn(directory, env)(LAYOUT))
-    const [refs = "", objects = "", infoAttributes = "", head = ""] = paths.map((path) => resolve(directory, path))
+    const [commonDir = "", objects = "", infoAttributes = "", head = ""] = paths.map((path) => resolve(directory, path))
     const cache = join(home, "anchors", sha256(`${root}\0${objects}`).slice(0, 16))
     const scratch = yield* inCache(directory, () => prepareScratch(cache, objects))
     const git = gitIn(root, env, SAFE_SETTINGS, { GIT_OBJECT_DIRECTORY: scratch, GIT_INDEX_VERSION: "2" })
-    const places = { directory, root, prefix, objects, infoAttributes, head, refs, cache, scratch }
+    const places = { directory, root, prefix, objects, infoAttributes, head, commonDir, cache, scratch }
     const checkout = { ...places, env, git, program: gitProgram(env), memory: {} }
     opened.set(mark, checkout)
     return checkout

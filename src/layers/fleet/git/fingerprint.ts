@@ -151,13 +151,14 @@ const measure = Effect.fnUntraced(function* (
     !kept.hasSubmodules &&
     changes.length === total &&
     !changes.some(({ entry }) => isSubmodule(entry))
-  return { anchors, plain }
+  return { anchors, plain, untracked: status.suspects.flatMap(({ path, entry }) => (entry ? [] : [path])) }
 })
 
 export interface Fingerprint {
   readonly anchors: Anchors
   /** The tree is sure to hold no submodule and no file that git filters. */
   readonly plain: boolean
+  readonly untracked: ReadonlyArray<string>
 }
 
 /** With `cold`, every file is read again and no short cut is taken. */

@@ -28,7 +28,7 @@ export const systemFiles = ({ program }: Checkout, name: string) => [
   ...["../..", "../../.."].map((up) => resolve(program ?? "/", up, "etc", name)),
 ]
 
-const RELEVANT = /^(core|filter|attr)\./
+const RELEVANT = /^(core\.|filter\.|attr\.|remote\.origin\.url$)/
 /** These bring in files that may not exist yet, or that depend on the branch. */
 const REACHES_FURTHER = /^(include\.|includeif\.|extensions\.worktreeconfig$)/
 

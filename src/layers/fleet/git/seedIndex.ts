@@ -28,9 +28,9 @@ const DOT = 0x2e
 const isGitId = Schema.is(GitId)
 
 /** Only a hint, which saves a process: a scan reads HEAD itself. There is none for a packed branch. */
-export const likelyHead = ({ head, refs }: Checkout) => {
+export const likelyHead = ({ head, commonDir }: Checkout) => {
   const text = contentOf(head)
-  const id = (text?.startsWith("ref: ") ? contentOf(join(refs, text.slice(5).trim())) : text)?.trim()
+  const id = (text?.startsWith("ref: ") ? contentOf(join(commonDir, text.slice(5).trim())) : text)?.trim()
   return isGitId(id) ? id : undefined
 }
 

@@ -37,7 +37,7 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
     output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
   const edited = after("1 ")
     .filter((entry) => entry[1] !== ".")
-    .map((entry) => {
+    .map((entry): Suspect => {
       const [, , , mode, modeNow = "", , id, ...path] = entry.split(" ")
       return { path: path.join(" "), entry: `${mode} ${id}`, modeNow }
     })
@@ -45,7 +45,7 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
   return {
     commit: after("# branch.oid ")[0] ?? "",
     branch: branch === undefined || branch === "(detached)" ? null : branch,
-    suspects: [...edited, ...after("? ").map((path) => ({ path }))],
+    suspects: [...edited, ...after("? ").map((path): Suspect => ({ path }))],
     ignored: after("! "),
   } satisfies Status
 })

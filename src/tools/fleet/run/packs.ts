@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Device, Feature } from "../../../domain/fleet/wire/device.ts"
+import { announcedBy, type Setup, type TaskSync } from "../../../domain/fleet/wire/sync.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { Snapshot } from "../../../services/fleet/ProjectSource.ts"
@@ -12,11 +13,12 @@ export const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, mach
   const relay = yield* RelayClient
   const { progress } = yield* Caller
   const accepting = machines.filter(({ features }) => features?.includes(Feature.sync))
-  const alike = Map.groupBy(accepting, ({ sync_has = [] }) => sync_has.toSorted().join())
+  const havesOf = (machine: Device) => announcedBy(machine, snapshot.workTree)
+  const alike = Map.groupBy(accepting, (machine) => havesOf(machine).join())
   const entries = yield* Effect.forEach(
     alike.values(),
     Effect.fnUntraced(function* (group) {
-      const pack = yield* snapshot.pack(group[0]?.sync_has ?? [], MAX_PACK_BYTES)
+      const pack = yield* snapshot.pack(havesOf(group[0]!), MAX_PACK_BYTES)
       if (pack.length > 0)
         yield* progress(`Sending ${pack.length} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
       const blobs = pack.length > 0 ? [yield* relay.upload(pack)] : []
@@ -26,3 +28,17 @@ export const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, mach
   )
   return Object.fromEntries(entries.flat())
 })
+
+/** Uploads the snapshot, and gives what the task says of it. */
+export const syncFor = (
+  snapshot: Snapshot,
+  machines: ReadonlyArray<Device>,
+  { setup, clean }: { readonly setup?: Setup | undefined; readonly clean?: boolean | undefined },
+) =>
+  Effect.map(uploadPacks(snapshot, machines), (packs): TaskSync => ({
+    prefix: snapshot.prefix,
+    work_tree: snapshot.workTree,
+    packs,
+    ...(setup && { setup }),
+    ...(clean && { clean }),
+  }))

@@ -1,0 +1,79 @@
+/** The steps that prepare a synced work tree, and which changes of the project make each of them out of date. */
+import { posix } from "node:path"
+import * as Glob from "effect/Glob"
+import { normalizeCwd } from "./wire/hashes.ts"
+import type { Setup } from "./wire/sync.ts"
+
+type Argv = ReadonlyArray<string>
+
+/** An agent without work trees watches only the files that a run names. */
+const LOCK_FILES =
+  `package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock go.sum
+  uv.lock poetry.lock Pipfile.lock requirements.txt Gemfile.lock composer.lock packages.lock.json`.split(/\s+/)
+
+interface SetupInput {
+  /** One argv, or one for each step. */
+  readonly setup?: Argv | ReadonlyArray<Argv> | undefined
+  readonly lock_files?: ReadonlyArray<string> | undefined
+}
+
+const isOneStep = (setup: Argv | ReadonlyArray<Argv>): setup is Argv => typeof setup[0] === "string"
+
+export const setupOf = ({ setup = [], lock_files = [] }: SetupInput): Setup | undefined => {
+  const [argv, ...next_steps] = isOneStep(setup) ? [setup] : setup
+  return argv && { argv, ...(next_steps.length > 0 && { next_steps }), lock_files: [...LOCK_FILES, ...lock_files] }
+}
+
+export const stepsOf = (setup: Setup | undefined): Array<Argv> =>
+  setup ? [setup.argv, ...(setup.next_steps ?? [])] : []
+
+/** Files that say what to install or with which tools. They count in any folder, as a workspace's members do. */
+const MANIFESTS = `*.lock *.lockb *.lockfile *-lock.{json,yaml,yml} *.lock.json *.patch .tool-versions {,.}mise.toml
+  package.{json,json5,yaml} npm-shrinkwrap.json pnpm-workspace.yaml .pnpmfile.* .npmrc .yarnrc* bunfig.toml deno.json*
+  lerna.json rush.json .nvmrc .node-version binding.gyp
+  *{requirements,constraints}*.{txt,in,pip} {requirements,constraints}/** pyproject.toml pylock*.toml setup.{py,cfg}
+  Pipfile tox.ini {uv,pixi,poetry,pdm}.toml {environment,conda}*.{yml,yaml} .python-version
+  Cargo.toml rust-toolchain* .cargo/config* go.{mod,sum,work} go.work.sum
+  Gemfile* *.gemspec .ruby-version composer.json mix.exs pubspec.yaml Package.{swift,resolved} Podfile *.cabal stack.yaml
+  pom.xml *.{gradle,gradle.kts,sbt} gradle{,-wrapper}.properties *.versions.toml
+  *.{csproj,fsproj,vbproj,sln,slnx} Directory.*.{props,targets} global.json nuget.config packages.config
+  CMakeLists.txt CMakePresets.json *.cmake conanfile.* vcpkg*.json meson.build configure{,.ac}`.split(/\s+/)
+
+const matcher = (globs: ReadonlyArray<string>) => {
+  const compiled = globs.map((glob) => Glob.make(glob, { dot: true }))
+  return (path: string) => compiled.some((glob) => Glob.match(glob, path))
+}
+
+const matchesManifest = matcher(MANIFESTS.map((name) => `**/${name.toLowerCase()}`))
+
+export const isManifest = (path: string) => matchesManifest(path.toLowerCase())
+
+const BUILD_WORD = /^(--)?(pre|re)?(build|compile|bundle|generate|codegen|gen|package|assemble)([:_.-]|$)/i
+const BUILD_PROGRAM = /^(g?make|ninja|tsc|msbuild|cc|gcc|clang|javac|webpack|rollup|esbuild)$/i
+
+/** What such a step makes comes from the sources, so any edit outdates it. So does a copy, as by `pip install .`. */
+const builds = (argv: Argv) =>
+  argv.some((word, at) => {
+    const name = posix.parse(word.replaceAll("\\", "/")).name
+    const installsCopy =
+      /^\.(\/?\[.*)?$/.test(word) && argv.includes("install") && !/^(-e|--editable)$/.test(argv[at - 1]!)
+    return BUILD_WORD.test(word) || BUILD_WORD.test(name) || BUILD_PROGRAM.test(name) || installsCopy
+  })
+
+/** Where a setup ran, and the run's own lock files. Both are relative to the repository's root. */
+export interface SetupPlace {
+  readonly folder: string
+  readonly lockFiles: ReadonlyArray<string>
+}
+
+/** Whether a change of these paths, given from the repository's root, outdates what a step made. */
+export const outdates = (changed: ReadonlyArray<string>, argv: Argv, { folder, lockFiles }: SetupPlace): boolean => {
+  if (changed.length > 0 && builds(argv)) return true
+  // Such as the script that it runs, or the file after `-r`.
+  const named = new Set(argv.map((word) => normalizeCwd(`${folder}/${word.replace(/^-[^=]*=/, "")}`)))
+  // As in git's pathspecs, a folder stands for all in it, and `*` crosses folders.
+  const isLockFile = matcher(
+    lockFiles.flatMap((file) => [Glob.escape(file), file, `${file}/**`, file.replace(/(?<=^|\/)\*(?!\*)/, "**/*")]),
+  )
+  return changed.some((path) => named.has(path) || isManifest(path) || isLockFile(path))
+}
