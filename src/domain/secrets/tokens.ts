@@ -1,0 +1,71 @@
+/** Finds tokens by their own shape, with secretlint's rules for the vendors' formats. */
+import { rules } from "@secretlint/secretlint-rule-preset-recommend"
+import { matchAt, MAX_SECRET_LENGTH, type Span } from "./Span.ts"
+import { looksGenerated } from "./values.ts"
+
+/** What secretlint's rules use of their host. Its own runner is asynchronous, and obeys comments in the text. */
+interface Rule {
+  readonly meta: { readonly id: string; readonly type: string }
+  create(
+    context: { createTranslator: () => () => string; report: (problem: { range: [number, number] }) => void },
+    options: object,
+  ): { file?: (source: { content: string }) => void }
+}
+
+/** These judge more than one word, or read files. The other files of this folder cover their ground. */
+const NOT_TOKENS = /-(?:gcp|privatekey|basicauth|database-connection-string)$/
+
+let reported: Array<[number, number]> = []
+const scanners = (rules as unknown as ReadonlyArray<Rule>)
+  .filter(({ meta }) => meta.type === "scanner" && !NOT_TOKENS.test(meta.id))
+  .flatMap(
+    (rule) =>
+      rule.create(
+        { createTranslator: () => () => "", report: ({ range }) => void reported.push(range) },
+        // AWS's key ids are off by default.
+        { enableIDScanRule: true },
+      ).file ?? [],
+  )
+
+/** What secretlint lacks: JSON web tokens, the `sk-` keys of DeepSeek and others, Google's, PyPI's and age's. */
+const MORE_TOKENS =
+  /(?<![\w-])(?:eyJ[\w-]{5,}\.[\w-]{5,}(?:\.[\w-]*){1,3}|(?:sk-|whsec_|AIza|ya29\.|GOCSPX-|pypi-AgE|AGE-SECRET-KEY-1)[\w-]{20,})/g
+
+/** Every token has such a run, or is a web token. Most text has none, and is spared the rules. */
+const LONG_RUN = /(?<![\w-])(?:[\w-]{20}|eyJ)/g
+const REST_OF_WORD = /[\w.+/=-]*/y
+const LOOK_BACK = 72
+const WORD_CHARACTER = /[\w.+/:-]/
+
+/** Hashes, ids and words joined by signs, which fill logs and are no vendor's token. */
+const PLAIN = /^(?:[\da-f-]+|(?:[a-z]{1,15}(?:[_-]|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
+
+export const tokens = (text: string, found: Array<Span>): void => {
+  const words: Array<Span> = []
+  for (let hit = matchAt(LONG_RUN, text, 0), end = 0; hit !== null; hit = matchAt(LONG_RUN, text, end)) {
+    const floor = Math.max(end, hit.index - LOOK_BACK)
+    const word = matchAt(REST_OF_WORD, text, hit.index)![0]
+    end = hit.index + word.length
+    if (word.length < 200 && PLAIN.test(word) && text[hit.index - 1] !== "/") continue
+    let start = hit.index
+    while (start > floor && WORD_CHARACTER.test(text[start - 1]!)) start--
+    words.push({ start, end })
+  }
+  if (words.length === 0) return
+
+  // The rules run once, over all the candidates on lines of their own.
+  const content = words.map(({ start, end }) => text.slice(start, end)).join("\n")
+  reported = []
+  for (const scan of scanners) scan({ content })
+  for (const { index, 0: token } of content.matchAll(MORE_TOKENS))
+    if (token.startsWith("eyJ") || looksGenerated(token)) reported.push([index, index + token.length])
+
+  let [place, offset] = [0, 0]
+  for (const [from, to] of reported.toSorted(([a], [b]) => a - b)) {
+    for (let word = words[0]!; from > offset + (word = words[place]!).end - word.start; place++)
+      offset += word.end - word.start + 1
+    const word = words[place]!
+    const start = word.start + from - offset
+    found.push({ start, end: Math.min(word.end, start + Math.min(to - from, MAX_SECRET_LENGTH)) })
+  }
+}
