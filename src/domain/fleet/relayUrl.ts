@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
 
-const isLoopback = (hostname: string) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
+export const isLoopback = (hostname: string) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 
 /**
  * The relay's address with no trailing slash, ready for a route to be appended, or why no token may be sent there.

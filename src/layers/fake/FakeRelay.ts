@@ -17,6 +17,7 @@ import { deviceOf, type FakeFleetMachine, FakeRun } from "./fleet/FakeRun.ts"
 
 const refused = ({ status, code, message }: RelayRefusal) => new RelayRefused({ status, reason: code, detail: message })
 const notFound = (what: string) => refused(refusal("NOT_FOUND", `There is no ${what}.`))
+const noDesktop = (machineId: string) => Effect.fail(notFound(`desktop on ${machineId}`))
 
 /**
  * A `RelayClient` whose machines are functions. It chooses machines, shares out work and judges by the real relay's
@@ -114,6 +115,8 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
       devices = devices.filter((other) => other !== device)
       return { machine_id: device.machine_id, machine_name: device.machine_name }
     }),
+    callDesktop: noDesktop,
+    tellDesktop: noDesktop,
   })
 
   return { layer, /** Each request that started a run. */ submitted }

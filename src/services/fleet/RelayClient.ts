@@ -68,5 +68,12 @@ export class RelayClient extends Context.Service<
     readonly revoke: (
       machine: string,
     ) => Effect.Effect<{ readonly machine_id: string; readonly machine_name: string }, RelayError>
+    /**
+     * Passes one frame to a paired machine's helper and gives the bytes of its answer, which are empty if the agent left.
+     * Sent once: `RelayUnreachable` means that it may have arrived, and status 421 that the agent is not connected.
+     */
+    readonly callDesktop: (machineId: string, id: number, frame: Uint8Array) => Effect.Effect<Uint8Array, RelayError>
+    /** Passes on a frame that has no answer. */
+    readonly tellDesktop: (machineId: string, frame: Uint8Array) => Effect.Effect<void, RelayError>
   }
 >()("dsh-farhand/RelayClient") {}

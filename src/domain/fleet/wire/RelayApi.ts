@@ -121,3 +121,21 @@ const blobs = HttpApiGroup.make("blobs")
 export const RelayApi = HttpApi.make("relay")
   .add(open, device, operator, blobs)
   .annotateMerge(OpenApi.annotations({ title: "Farhand relay", version: "1" }))
+
+const Frame = Schema.Uint8Array.pipe(HttpApiSchema.asUint8Array())
+const error = WireErrors
+
+const desktop = HttpApiGroup.make("desktop").add(
+  get("link", "/v1/desktop/link", { success: HttpApiSchema.StreamUint8Array(), error }),
+  post("reply", "/v1/desktop/replies/:id", { params: { id: Schema.Finite }, payload: Frame, error }),
+  post("tell", "/v1/desktop/calls/:machine", { params: { machine: Id }, payload: Frame, error }),
+  post("call", "/v1/desktop/calls/:machine/:id", {
+    params: { machine: Id, id: Schema.Finite },
+    payload: Frame,
+    success: Frame,
+    error,
+  }),
+)
+
+/** With the routes that carry a paired desktop's frames, which the relay passes on without decoding them. */
+export const ClientApi = RelayApi.add(desktop)

@@ -3,6 +3,9 @@ import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import { WireErrors } from "./errors.ts"
 
+/** Names the agent process that makes a request. Two copies of one machine's state share a token, but not this. */
+export const INSTANCE_HEADER = "x-farhand-instance"
+
 /** The machine whose token came with the request. */
 export class CallingDevice extends Context.Service<CallingDevice, string>()("dsh-farhand/CallingDevice") {}
 

@@ -1,0 +1,145 @@
+import { once } from "node:events"
+import { readFileSync, writeFileSync } from "node:fs"
+import { createServer, request } from "node:http"
+import { join } from "node:path"
+import { Duration, Effect, Exit, Fiber, Layer, Schedule, Scope, Stream } from "effect"
+import { expect, it, onTestFinished } from "vitest"
+import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
+import { deviceLink } from "../../src/layers/fleet/client/deviceLink.ts"
+import { RelayClientLive } from "../../src/layers/fleet/client/RelayClientLive.ts"
+import { isFinal, redial } from "../../src/layers/fleet/client/retry.ts"
+import { RelayClient } from "../../src/services/fleet/RelayClient.ts"
+import { embeddedRelay } from "../relay/support/relay.ts"
+import { Machine, sha256 } from "../relay/support/wire.ts"
+import { coreServices, scratchFolder } from "../support/core.ts"
+
+const run = Effect.runPromise
+const failure = (effect) => run(Effect.flip(effect))
+
+const scoped = (effect) => {
+  const scope = Scope.makeUnsafe()
+  onTestFinished(() => run(Scope.close(scope, Exit.void)))
+  return run(Scope.provide(effect, scope))
+}
+
+const serve = async (handler) => {
+  const server = createServer(handler).listen(0, "127.0.0.1")
+  await once(server, "listening")
+  onTestFinished(() => void server.close().closeAllConnections())
+  return Object.assign(server, { url: `http://127.0.0.1:${server.address().port}` })
+}
+
+const startRelay = async () => {
+  const relay = await embeddedRelay()
+  onTestFinished(relay.stop)
+  return relay
+}
+
+const pairedLink = async (relay, url = relay.url, env = {}) => {
+  const machine = new Machine(relay.url, "m")
+  const link = await scoped(deviceLink({ url, env, token: () => machine.token }))
+  machine.token = (await run(link.pair({ ...machine.profile, pairing_code: await relay.code() }))).device_token
+  return { link, machine }
+}
+
+const dispatcher = (relay, rabbitUrl = relay.url, env = {}) => {
+  const core = coreServices({ env, config: { fleet: { rabbitUrl, operatorToken: relay.token, insecure: true } } })
+  return scoped(Effect.flatMap(Layer.build(Layer.provide(RelayClientLive, core.layer)), (services) => Effect.provide(RelayClient, services)))
+}
+
+it("takes an offer to its result, with a file each way", async () => {
+  const relay = await startRelay()
+  const { link, machine } = await pairedLink(relay)
+  await run(link.hello(machine.profile))
+  const events = []
+  await scoped(Effect.forkScoped(Stream.runForEach(link.events(machine.id), (event) => Effect.sync(() => events.push(event)))))
+  await expect.poll(() => events[0]?.type).toBe("ready")
+  const { task_id } = await relay.submit()
+  await expect.poll(() => events[1]?.type).toBe("task.offer")
+  expect(await run(link.heartbeat({ task_id }))).toMatchObject({ cancel: false })
+
+  const [sent, received] = [join(scratchFolder(), "sent"), join(scratchFolder(), "received")]
+  const data = Buffer.alloc(700_000, "abc")
+  writeFileSync(sent, data)
+  await run(link.upload(sha256(data), task_id, sent))
+  await run(link.download(sha256(data), received))
+  expect(readFileSync(received).equals(data)).toBe(true)
+  expect(await failure(link.download("0".repeat(64), received))).toMatchObject({ status: 404, code: "NOT_FOUND" })
+
+  expect(isFinal(await failure(link.result({ task_id: "not an id" })))).toBe(true)
+  await run(link.result(machine.envelope(events[1])))
+  expect((await relay.verdict(task_id)).aggregate.status).toBe("consistent")
+})
+
+it("carries a desktop frame and its answer, and says when the agent is not connected", async () => {
+  const relay = await startRelay()
+  const [{ link, machine }, client] = [await pairedLink(relay), await dispatcher(relay)]
+  const call = client.callDesktop(machine.id, 7, encodeFrame({ id: 7, op: "ping" }))
+  expect(await failure(call)).toMatchObject({ _tag: "RelayRefused", status: 421 })
+
+  const read = frameReader()
+  const answering = Stream.runForEach(link.desktopRequests, (bytes) =>
+    Effect.forEach(
+      read(Buffer.from(bytes)).filter(({ message }) => message.id),
+      ({ message }) => link.desktopReply(message.id, encodeFrame({ echo: message.op })),
+    ),
+  )
+  const waiting = Effect.runFork(call)
+  await scoped(Effect.forkScoped(answering))
+  expect(frameReader()(Buffer.from(await run(Fiber.join(waiting))))[0].message).toEqual({ echo: "ping" })
+  await run(client.tellDesktop(machine.id, encodeFrame({ cancel: 7 })))
+})
+
+it("gives up on a stream that a proxy holds back, and does not take a proxy's 404 for the relay's", async () => {
+  const { url } = await serve((incoming, reply) => {
+    if (incoming.url === "/v1/hello") reply.end(JSON.stringify({ protocol_version: 1, rabbit_time: "", heartbeat_ms: 1 }))
+    else if (incoming.url.startsWith("/v1/stream")) reply.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders()
+    else reply.writeHead(404).end("<html>")
+  })
+  const link = await scoped(deviceLink({ url, env: {}, token: () => "t" }))
+  await run(link.hello(new Machine("", "m").profile))
+  expect((await failure(Stream.runDrain(link.events("m")))).message).toMatch(/proxy may be buffering/)
+  const notFound = await failure(link.heartbeat({}))
+  expect([notFound.status, isFinal(notFound)]).toEqual([404, false])
+})
+
+it("goes through the proxy that the environment names, but never to loopback", async () => {
+  const relay = await startRelay()
+  const seen = []
+  const proxy = await serve((incoming, reply) => {
+    seen.push(incoming.url)
+    const { method, headers, url } = incoming
+    const onward = request(relay.url + new URL(url).pathname, { method, headers }, (answer) =>
+      answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
+    )
+    incoming.pipe(onward)
+  })
+  proxy.on("connect", ({ url }, socket) => (seen.push(url), socket.end("HTTP/1.1 407 Who are you\r\n\r\n")))
+  const env = { HTTP_PROXY: proxy.url, https_proxy: proxy.url.replace("//", "//ann:proxy-password@") }
+
+  await pairedLink(relay, relay.url, env)
+  await run((await dispatcher(relay, relay.url, env)).devices)
+  expect(seen).toEqual([])
+
+  await pairedLink(relay, "http://relay.invalid", env)
+  expect(await run((await dispatcher(relay, "http://relay.invalid", env)).devices)).toHaveLength(2)
+  expect(seen).toEqual(["http://relay.invalid/v1/pair", "http://relay.invalid/v1/devices"])
+
+  const { message } = await failure((await dispatcher(relay, "https://relay.invalid", env)).devices)
+  expect(seen.at(-1)).toBe("relay.invalid:443")
+  expect(message).toContain("the proxy refused the tunnel with HTTP 407")
+  expect(message).not.toContain("proxy-password")
+})
+
+it("dials again ever more slowly, and quickly once a connection has held", async () => {
+  const step = await run(Schedule.toStep(redial))
+  let now = 1e6
+  const pauseAfter = async (heldMs) => {
+    const pause = Duration.toMillis((await run(step((now += heldMs), undefined)))[1])
+    now += pause
+    return pause
+  }
+  for (let tries = 0; tries < 8; tries++) await pauseAfter(10)
+  expect(await pauseAfter(10)).toBeGreaterThan(7000)
+  expect(await pauseAfter(6000)).toBeLessThan(400)
+})
