@@ -44,7 +44,11 @@ const pairedLink = async (relay, url = relay.url, env = {}) => {
 
 const dispatcher = (relay, rabbitUrl = relay.url, env = {}) => {
   const core = coreServices({ env, config: { fleet: { rabbitUrl, operatorToken: relay.token, insecure: true } } })
-  return scoped(Effect.flatMap(Layer.build(Layer.provide(RelayClientLive, core.layer)), (services) => Effect.provide(RelayClient, services)))
+  return scoped(
+    Effect.flatMap(Layer.build(Layer.provide(RelayClientLive, core.layer)), (services) =>
+      Effect.provide(RelayClient, services),
+    ),
+  )
 }
 
 it("takes an offer to its result, with a file each way", async () => {
@@ -52,7 +56,9 @@ it("takes an offer to its result, with a file each way", async () => {
   const { link, machine } = await pairedLink(relay)
   await run(link.hello(machine.profile))
   const events = []
-  await scoped(Effect.forkScoped(Stream.runForEach(link.events(machine.id), (event) => Effect.sync(() => events.push(event)))))
+  await scoped(
+    Effect.forkScoped(Stream.runForEach(link.events(machine.id), (event) => Effect.sync(() => events.push(event)))),
+  )
   await expect.poll(() => events[0]?.type).toBe("ready")
   const { task_id } = await relay.submit()
   await expect.poll(() => events[1]?.type).toBe("task.offer")
@@ -92,8 +98,10 @@ it("carries a desktop frame and its answer, and says when the agent is not conne
 
 it("gives up on a stream that a proxy holds back, and does not take a proxy's 404 for the relay's", async () => {
   const { url } = await serve((incoming, reply) => {
-    if (incoming.url === "/v1/hello") reply.end(JSON.stringify({ protocol_version: 1, rabbit_time: "", heartbeat_ms: 1 }))
-    else if (incoming.url.startsWith("/v1/stream")) reply.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders()
+    if (incoming.url === "/v1/hello")
+      reply.end(JSON.stringify({ protocol_version: 1, rabbit_time: "", heartbeat_ms: 1 }))
+    else if (incoming.url.startsWith("/v1/stream"))
+      reply.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders()
     else reply.writeHead(404).end("<html>")
   })
   const link = await scoped(deviceLink({ url, env: {}, token: () => "t" }))

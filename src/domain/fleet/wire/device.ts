@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import { intBetween } from "../../config/fields.ts"
 import { GitId } from "../anchors.ts"
 import { Id, LIMITS, Name, NullableString, Strings, Time } from "./basics.ts"
+import { HeldTrees } from "./sync.ts"
 
 const maybeString = Schema.optionalKey(NullableString)
 
@@ -51,6 +52,8 @@ export const Profile = Schema.Struct({
   slots: Schema.optionalKey(intBetween(1, LIMITS.slots)),
   /** Git objects that it holds with everything they reach, so that a sync can leave those out. */
   sync_has: Schema.optionalKey(Schema.Array(GitId)),
+  /** The same, for each of its work trees. */
+  sync_trees: Schema.optionalKey(HeldTrees),
   /** The checkout in which it runs what is not synced. */
   project: Schema.optionalKey(Project),
   agent_version: Schema.optionalKey(Name),

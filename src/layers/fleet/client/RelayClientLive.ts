@@ -25,7 +25,10 @@ export const RelayClientLive = Layer.effect(
       devices: use("devices", (relay) => relay.devices),
       submit: (request) => use("submit", (relay) => relay.submit(request)),
       watch: (taskId, options) =>
-        Stream.withSpan(Stream.unwrap(Effect.map(client, (relay) => relay.watch(taskId, options))), "RelayClient.watch"),
+        Stream.withSpan(
+          Stream.unwrap(Effect.map(client, (relay) => relay.watch(taskId, options))),
+          "RelayClient.watch",
+        ),
       report: (taskId) => use("report", (relay) => relay.report(taskId)),
       cancel: (taskId) => use("cancel", (relay) => relay.cancel(taskId)),
       history: (query) => use("history", (relay) => relay.history(query)),

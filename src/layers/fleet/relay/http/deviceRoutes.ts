@@ -5,6 +5,7 @@ import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import { CallingDevice } from "../../../../domain/fleet/wire/auth.ts"
+import type { Profile } from "../../../../domain/fleet/wire/device.ts"
 import { type Envelope, missingKeys } from "../../../../domain/fleet/wire/envelope.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { envelopeHash } from "../../../../domain/fleet/wire/hashes.ts"
@@ -81,9 +82,10 @@ export const DeviceRoutes = HttpApiBuilder.group(
       result: Effect.fnUntraced(function* ({ payload, request }) {
         const machineId = yield* speakingFor(payload.machine_id)
         const errors = validationErrors(payload, yield* Effect.orDie(request.json))
-        const { sync_has } = payload
+        const { sync_has, sync_trees }: Pick<Profile, "sync_has" | "sync_trees"> = payload
         // Before the verdict goes out: the next dispatch may follow it at once.
-        if (sync_has) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, sync_has }))
+        const held = { ...(sync_has && { sync_has }), ...(sync_trees && { sync_trees }) }
+        if (sync_has || sync_trees) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, ...held }))
         yield* seen(machineId, true)
         const fate = yield* Effect.tap(runs.report(machineId, payload, errors), flush)
         return { task_id: payload.task_id, seq: nextSeq(), ...fate }

@@ -10,7 +10,7 @@ import { errorBody, refusal, RelayRefusal } from "../../../../domain/fleet/wire/
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { ResponseCounts } from "./metrics.ts"
 
-const PROFILE_BYTES = 64 * 1024
+const PROFILE_BYTES = 256 * 1024
 const PROBLEM_CHARACTERS = 600
 
 /** Routes that stream their bodies set their own limits. */
