@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url"
 import { Effect } from "effect"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
+import { announcedBy } from "../../src/domain/fleet/wire/sync.ts"
 import { sha256 } from "../../src/domain/sha256.ts"
 import { AnchorVerifier } from "../../src/services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../src/services/fleet/ProjectSource.ts"
@@ -59,13 +60,13 @@ export const bareFleet = async (options) => {
     /** What the last sync sent to each machine. */
     packBytes: [],
 
-    submit: async (command_argv, { sync, from = origin, ...task } = {}) => {
-      const snapshot = sync && (await Effect.runPromise(source.snapshot(from)))
+    submit: async (command_argv, { sync, include, from = origin, ...task } = {}) => {
+      const snapshot = sync && (await Effect.runPromise(source.snapshot(from, { include })))
       const anchors = snapshot?.anchors ?? (await Effect.runPromise(source.take(from)))
       const packs = {}
       fleet.packBytes = []
       for (const device of sync ? await devices() : []) {
-        const pack = await Effect.runPromise(snapshot.pack(device.sync_has ?? [], 2 ** 30))
+        const pack = await Effect.runPromise(snapshot.pack(announcedBy(device, snapshot.workTree), 2 ** 30))
         await api("PUT", `/v1/blobs/${sha256(pack)}`, pack)
         packs[device.machine_id] = [sha256(pack)]
         fleet.packBytes.push(pack.length)
@@ -76,7 +77,7 @@ export const bareFleet = async (options) => {
           command_argv,
           ...base,
           ...task,
-          ...(sync && { sync: { prefix: snapshot.prefix, packs, ...sync } }),
+          ...(sync && { sync: { prefix: snapshot.prefix, work_tree: snapshot.workTree, packs, ...sync } }),
         })
       ).task_id
     },

@@ -2,9 +2,8 @@ import { appendFileSync, renameSync, statSync } from "node:fs"
 import { setFlagsFromString } from "node:v8"
 import * as Effect from "effect/Effect"
 import { printable } from "../../domain/fleet/terminalText.ts"
-import { serve } from "../../layers/fleet/agent/serve.ts"
 import type { AgentFlags } from "../cli/commands/agent.ts"
-import { version } from "../version.ts"
+import { Agent, agentLayer } from "./AgentLive.ts"
 import { configFromFlags } from "./configFromFlags.ts"
 
 const MAX_LOG_BYTES = 5_000_000
@@ -36,8 +35,8 @@ export const runAgent = Effect.fnUntraced(function* ({ exitWithParent, ...flags 
   process.stderr.on("error", () => {})
   // Being told to stop is how an agent is meant to end, and supervisors take any other code for a failure.
   process.on("exit", (code) => code === INTERRUPTED && (process.exitCode = 0))
-  yield* Effect.flatMap(serve(config, { env: process.env, version, log }), (agent) => agent.finished).pipe(
-    Effect.scoped,
+  yield* Agent.use((agent) => agent.finished).pipe(
+    Effect.provide(agentLayer(config, { log })),
     Effect.raceFirst(exitWithParent ? ended(process.ppid) : Effect.never),
     Effect.tapError((error) => Effect.sync(() => record(error.message))),
   )

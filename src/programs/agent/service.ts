@@ -1,44 +1,46 @@
-import { execFile } from "node:child_process"
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs"
 import { homedir, userInfo } from "node:os"
 import { dirname, join } from "node:path"
-import { promisify } from "node:util"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import type { AgentConfig } from "../../domain/fleet/agent/config.ts"
 import { AgentStopped } from "../../domain/fleet/agent/errors.ts"
 import { servicePlan, type Step } from "../../domain/fleet/agent/servicePlan.ts"
 import { sha256 } from "../../domain/sha256.ts"
-import { windowsSid } from "../../layers/fleet/agent/identity.ts"
-import { agentStateFolder, openAgent } from "../../layers/fleet/agent/openAgent.ts"
+import { runChild } from "../../layers/child.ts"
+import { findProgram } from "../../layers/findProgram.ts"
+import { AgentMachineLive, agentStateFolder } from "../../layers/fleet/agent/AgentMachineLive.ts"
+import { savePrivately, windowsSid } from "../../layers/fleet/agent/identity.ts"
+import { RelayLinkLive } from "../../layers/fleet/agent/RelayLinkLive.ts"
 import { claimStateFolder, inState } from "../../layers/fleet/agent/stateFolder.ts"
-import { replaceFile } from "../../layers/fleet/durableFile.ts"
-import { onWindows } from "../../layers/fleet/findProgram.ts"
+import { replaceFile } from "../../layers/replaceFile.ts"
+import { AgentMachine } from "../../services/fleet/agent/AgentMachine.ts"
+import { RelayLink } from "../../services/fleet/agent/RelayLink.ts"
 import type { AgentFlags } from "../cli/commands/agent.ts"
 import { version } from "../version.ts"
 import { configFromFlags } from "./configFromFlags.ts"
 
-const output = ([program, ...args]: Step["argv"]) =>
-  Effect.tryPromise({
-    try: async () => {
-      const running = promisify(execFile)(program, args, { windowsHide: true, timeout: 60_000 })
-      running.child.stdin?.end()
-      return (await running).stdout.trim()
-    },
-    catch: (error) =>
-      new AgentStopped({
-        problem: `${(error as Error).message.trim()}\nThe agent also runs under any supervisor of your own.`,
-      }),
-  })
+const failed = (problem: string) =>
+  new AgentStopped({ problem: `${problem.trim()}\nThe agent also runs under any supervisor of your own.` })
+
+const runStep = Effect.fnUntraced(function* ([name, ...args]: Step["argv"]) {
+  const program = findProgram(name, homedir(), process.env)
+  if (program === undefined) return yield* failed(`${name} was not found.`)
+  const ran = yield* Effect.mapError(runChild([program, ...args], { timeoutMs: 60_000 }), ({ message }) =>
+    failed(message),
+  )
+  if (ran.exitCode !== 0) return yield* failed(`${[name, ...args].join(" ")} failed: ${ran.stderr}`)
+})
 
 const perform = (steps: ReadonlyArray<Step>) =>
-  Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(output(argv)) : output(argv)), {
+  Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(runStep(argv)) : runStep(argv)), {
     discard: true,
   })
 
 /** Each state folder has a service of its own, so one machine can serve several projects. */
-const planFor = (config: AgentConfig) => {
+const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
   const state = agentStateFolder(config, process.env)
   const settingsFile = join(state, "service.json")
   const subcommand = process.argv[2] === "agent" ? ["agent"] : []
@@ -47,11 +49,11 @@ const planFor = (config: AgentConfig) => {
     state,
     home: homedir(),
     env: process.env,
-    user: onWindows ? (windowsSid() ?? userInfo().username) : String(process.getuid?.()),
+    user: (yield* windowsSid) ?? String(process.getuid?.() ?? userInfo().username),
     argv: [process.execPath, realpathSync(process.argv[1]!), ...subcommand, "--config", settingsFile],
   })
   return { ...plan, state, settingsFile }
-}
+})
 
 /** Task Scheduler and launchd report a service as stopped while its agent is still ending its jobs. */
 const agentLeft = (state: string) =>
@@ -62,7 +64,7 @@ const agentLeft = (state: string) =>
 
 export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentFlags & { readonly dryRun: boolean }) {
   const config = yield* configFromFlags(flags)
-  const plan = planFor(config)
+  const plan = yield* planFor(config)
   if (dryRun) {
     return yield* Console.log([`${plan.file}:`, plan.text, ...plan.start.map(({ argv }) => argv.join(" "))].join("\n"))
   }
@@ -71,14 +73,13 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
   if (replacing) yield* Effect.andThen(perform(plan.stop), agentLeft(plan.state))
   // Pairing now shows a wrong code or address here, not in a log, and keeps the code out of the service's files.
   const settings = yield* Effect.gen(function* () {
-    const {
-      worker: { project, link },
-      greet,
-    } = yield* openAgent(config, { env: process.env, version, log: console.error })
-    yield* Effect.catchTag(
-      greet,
-      "LinkFailure",
-      ({ message }) => new AgentStopped({ problem: `No link to ${link.url} (${message}), so nothing was installed.` }),
+    const { project, profile } = yield* AgentMachine
+    const link = yield* RelayLink
+    yield* Effect.catchTag(link.hello(profile), "LinkFailure", ({ code, message }) =>
+      // The service that is being replaced may still count as online.
+      code === "MACHINE_IN_USE"
+        ? Effect.void
+        : Effect.fail(new AgentStopped({ problem: `No link to ${link.url} (${message}), so nothing was installed.` })),
     )
     return {
       logFile: join(plan.state, "agent.log"),
@@ -90,12 +91,14 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
       state: plan.state,
     }
   }).pipe(
-    Effect.scoped,
+    Effect.provide(
+      Layer.provideMerge(RelayLinkLive, AgentMachineLive(config, { env: process.env, version, log: console.error })),
+    ),
     Effect.tapError(() => (replacing ? Effect.ignore(perform(plan.start)) : Effect.void)),
   )
 
+  yield* savePrivately(plan.settingsFile, settings)
   yield* inState(plan.file, () => {
-    replaceFile(plan.settingsFile, `${JSON.stringify(settings, null, 2)}\n`)
     mkdirSync(dirname(plan.file), { recursive: true })
     replaceFile(plan.file, Buffer.from(plan.text, plan.encoding))
   })
@@ -111,7 +114,7 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
 })
 
 export const uninstall = Effect.fnUntraced(function* (flags: AgentFlags) {
-  const plan = planFor(yield* configFromFlags(flags))
+  const plan = yield* planFor(yield* configFromFlags(flags))
   if (!existsSync(plan.file)) {
     return yield* new AgentStopped({
       problem: `No service is installed for ${plan.state}. Give the --state that it was installed with.`,

@@ -200,7 +200,7 @@ it("runs the slices of a split in its slots, and lets later ones find what earli
   expect(queued.envelopes.flatMap(({ stdout }) => stdout.head.trim().split("\n")).toSorted()).toEqual(items.toSorted())
 })
 
-it("collects the reports and artifacts that this command wrote inside the project", async () => {
+it("collects the reports that this command wrote, and the artifacts inside the project", async () => {
   const { fleet, project, folder } = await world({ "x.test.js": "require('node:test')('adds', () => {})" })
   await fleet.agent({ project })
   writeFiles(project, {
@@ -223,7 +223,14 @@ it("collects the reports and artifacts that this command wrote inside the projec
     node("for (const file of ['new.bin', 'link/secret.bin']) fs.writeFileSync('../ignored/' + file, 'new')"),
     { cwd_rel: "pkg", artifacts: ["../ignored/*.bin", "../ignored/link/*.bin"] },
   )
-  expect(built.artifacts).toEqual([{ path: "ignored/new.bin", bytes: 3, sha256: sha256("new"), stored: true }])
+  expect(built).toMatchObject({
+    artifacts: [
+      { path: "ignored/new.bin", bytes: 3, sha256: sha256("new"), stored: true },
+      { path: "ignored/old.bin" },
+    ],
+    unmatched: { junit: [], artifacts: ["../ignored/link/*.bin"] },
+    notes: [expect.stringContaining("did not write these older artifacts: ignored/old.bin")],
+  })
   expect(await (await fleet.request("GET", `/v1/blobs/${sha256("new")}`)).text()).toBe("new")
 })
 
@@ -231,7 +238,7 @@ it("outlives globs that expand or backtrack without end, and still collects by t
   const { fleet, project } = await world()
   await fleet.agent({ project })
   const name = "a".repeat(60)
-  const artifacts = ["{1..99999999}", "{a,b}".repeat(40), `${"*a".repeat(20)}b`, "b".repeat(5000), "!x", "a*"]
+  const artifacts = ["{1..99999999}", "{a,b}".repeat(40), `${"*a".repeat(20)}b`, "b".repeat(5000), "!x", "aa*"]
   const built = await fleet.run(node(`for (const name of ['${name}', 'other']) fs.writeFileSync(name, '')`), {
     artifacts,
   })

@@ -11,6 +11,20 @@ export type Findings = Partial<CompleteEnvelope> & Pick<CompleteEnvelope, "statu
 
 export const CANCELLED_EARLY: Findings = { status: "cancelled", message: "It was cancelled before it started." }
 
+/** Lays further findings over `first`. Warnings, notes and messages add up. */
+export const merged = (first: Findings, ...further: ReadonlyArray<Partial<Findings> | false>): Findings => {
+  const parts = [first, ...further.filter((part) => part !== false)]
+  const message = parts.flatMap((part) => part.message || []).join(" ")
+  const notes = parts.flatMap((part) => part.notes ?? [])
+  return Object.assign(
+    {},
+    ...parts,
+    { warnings: [...new Set(parts.flatMap((part) => part.warnings ?? []))] },
+    message && { message },
+    notes.length > 0 && { notes },
+  )
+}
+
 export const MAX_LISTED_PATHS = 200
 const V1_EXCERPT_CHARS = 4096
 

@@ -23,20 +23,3 @@ export class OfferRefused extends Schema.TaggedError<OfferRefused>()("OfferRefus
 
 /** A job ends here, before its command. */
 export class NotRun extends Data.TaggedError("NotRun")<{ readonly findings: Findings }> {}
-
-/** A call to the relay failed. Status 0: there was no answer. */
-export class LinkFailure extends Data.TaggedError("LinkFailure")<{
-  readonly status: number
-  readonly code: string
-  readonly message: string
-}> {
-  /** The relay is down or busy. */
-  get isPassing() {
-    return [0, 408, 429].includes(this.status) || (this.status >= 500 && this.status !== 507)
-  }
-
-  /** The relay itself said no. A proxy whose relay is down may answer 404, which must end no job and drop no result. */
-  get isFinal() {
-    return this.status === 413 || (!this.isPassing && this.code !== "HTTP")
-  }
-}

@@ -1,5 +1,6 @@
 /** What an agent keeps on disk. Later releases must read all of it. */
 import * as Schema from "effect/Schema"
+import { sha256 } from "../../sha256.ts"
 import { Id, NullableString } from "../wire/basics.ts"
 import type { CompleteEnvelope } from "../wire/envelope.ts"
 import { Offer } from "../wire/task.ts"
@@ -20,6 +21,9 @@ export type Identity = typeof Identity.Type
 const SealedEnvelope = Schema.declare((value): value is CompleteEnvelope =>
   Schema.is(Schema.Struct({ task_id: Schema.String }))(value),
 )
+
+export const leaseKey = ({ task_id, index, attempt, dedupe_key }: Offer) =>
+  sha256(JSON.stringify([task_id, index, attempt, dedupe_key])).slice(0, 32)
 
 export const SpoolEntry = Schema.Union([
   /** Nothing has run yet. */

@@ -1,9 +1,9 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { GitId } from "../anchors.ts"
 import { TestResults } from "../TestResults.ts"
 import { BlobFile, Id, NullableString, Sha256, Strings, Time } from "./basics.ts"
 import { Caps, Platform } from "./device.ts"
+import { syncFindings } from "./sync.ts"
 
 const { optionalKey, NullOr } = Schema
 
@@ -132,10 +132,7 @@ const optional = {
   items_not_run: Strings,
   /** Sentences for the report. They change no verdict. */
   notes: Strings,
-  /** Present when `setup` ran. If it failed, the command did not run and the envelope holds the setup's output. */
-  setup: Schema.Struct({ exit_code: NullOr(Schema.Int), duration_ms: Schema.Finite }),
-  /** Replaces the device's `sync_has`. */
-  sync_has: Schema.Array(GitId),
+  ...syncFindings,
 }
 
 const optionalFields = Schema.Struct(optional).mapFields(Struct.map(optionalKey)).fields

@@ -5,7 +5,7 @@ import { forbiddenArgument, programName } from "../../../domain/fleet/agent/allo
 import { OfferRefused } from "../../../domain/fleet/agent/errors.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
 import { withoutSecrets } from "../../../domain/fleet/wording.ts"
-import { type Env, findProgram } from "../findProgram.ts"
+import { type Env, findProgram } from "../../findProgram.ts"
 
 export const refuse = (reason: string, problem: string) => Effect.fail(new OfferRefused({ reason, problem }))
 

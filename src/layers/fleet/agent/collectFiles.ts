@@ -11,11 +11,10 @@ import { MAX_JUNIT_BYTES, readJUnit } from "../../../domain/fleet/junit.ts"
 import type { TestResults } from "../../../domain/fleet/TestResults.ts"
 import { isInside, realPath } from "./admit.ts"
 
-export const MAX_COLLECTED_FILES = 10_000
-
 export interface Match {
+  /** With links followed. */
   readonly file: string
-  /** Relative to the project, with `/`. */
+  /** As it matched: relative to the project, with `/`. */
   readonly path: string
   readonly bytes: number
   /** Changes whenever the file is written. */
@@ -35,54 +34,64 @@ const namesMatching = (project: string, pattern: string) => {
   )
 }
 
-/** Regular files inside the project, links followed. `node_modules` and `.git` are entered only when a glob names them. */
-const matching = Effect.fnUntraced(function* (project: string, cwd: string, globs: ReadonlyArray<string>) {
-  const folder = Glob.escape(relative(project, cwd).replaceAll(sep, "/"))
-  const names = yield* Effect.forEach(globs, (glob) =>
-    namesMatching(project, posix.join(folder, glob.replaceAll("\\", "/"))),
-  )
-  const found = new Map<string, Match>()
-  for (const name of names.flat()) {
-    const file = realPath(join(project, name))
-    const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
-    if (file === undefined || !stats?.isFile()) continue
-    const path = relative(project, file).replaceAll(sep, "/")
-    found.set(path, {
-      file,
-      path,
-      bytes: stats.size,
-      mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
-    })
-  }
-  return [...found.keys()].toSorted().map((path) => found.get(path)!)
-})
+const fileInside = (project: string, name: string): Array<Match> => {
+  const file = realPath(join(project, name))
+  const stats = file !== undefined && isInside(project, file) ? statSync(file, { throwIfNoEntry: false }) : undefined
+  if (file === undefined || !stats?.isFile()) return []
+  const path = name.replaceAll(sep, "/")
+  return [
+    { file, path, bytes: stats.size, mark: `${path} ${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` },
+  ]
+}
 
-/** Call it before the command. The effect that it returns then parts what the command wrote from what was there already. */
+const distinct = (matches: ReadonlyArray<Match>) =>
+  [...new Map(matches.map((match) => [match.path, match])).values()].toSorted((a, b) => (a.path < b.path ? -1 : 1))
+
+/**
+ * Call it before the command. The effect that it returns then gives the regular files inside the project that match,
+ * and which of them the command wrote. `node_modules` and `.git` are entered only when a glob names them.
+ */
 export const watchFiles = Effect.fnUntraced(function* (project: string, cwd: string, globs: ReadonlyArray<string>) {
-  const before = new Set((yield* matching(project, cwd, globs)).map(({ mark }) => mark))
-  return Effect.map(matching(project, cwd, globs), (after) => ({
-    written: after.filter(({ mark }) => !before.has(mark)),
-    stale: after.filter(({ mark }) => before.has(mark)),
-  }))
+  const folder = Glob.escape(relative(project, cwd).replaceAll(sep, "/"))
+  const byGlob = Effect.forEach(globs, (glob) =>
+    Effect.map(namesMatching(project, posix.join(folder, glob.replaceAll("\\", "/"))), (names) =>
+      names.flatMap((name) => fileInside(project, name)),
+    ),
+  )
+  const before = marksOf((yield* byGlob).flat())
+  const isWritten = ({ mark }: Match) => !before.has(mark)
+  return Effect.map(byGlob, (after) => {
+    const all = distinct(after.flat())
+    return {
+      all,
+      written: all.filter(isWritten),
+      untouched: all.filter((match) => !isWritten(match)),
+      globsWithout: (wanted: ReadonlySet<string>) =>
+        globs.filter((_, at) => !after[at]!.some(({ mark }) => wanted.has(mark))),
+    }
+  })
 })
 
-export const readReports = (project: string, reports: ReadonlyArray<Match>) =>
-  Effect.promise(async (): Promise<TestResults> => {
-    const files = []
-    const unreadable = []
-    let bytes = 0
-    for (const { file, path, bytes: size } of reports) {
-      try {
-        if ((bytes += size) > MAX_JUNIT_BYTES)
-          throw new Error(`The reports are over ${MAX_JUNIT_BYTES} bytes together.`)
-        files.push({ path, data: await readFile(file) })
-      } catch (error) {
-        unreadable.push({ path, problem: (error as Error).message })
-      }
-    }
-    const results = readJUnit(files, project)
-    return { ...results, unreadable: [...results.unreadable, ...unreadable] }
-  })
+export type Watched = Effect.Success<Effect.Success<ReturnType<typeof watchFiles>>>
+
+export const marksOf = (files: ReadonlyArray<Match>) => new Set(files.map(({ mark }) => mark))
+
+export const readReports = Effect.fnUntraced(function* (project: string, reports: ReadonlyArray<Match>) {
+  const files = []
+  const unreadable = []
+  let total = 0
+  // A report that is also reached through a link counts once.
+  for (const { file, path, bytes } of new Map(reports.map((report) => [report.file, report])).values()) {
+    const data =
+      (total += bytes) > MAX_JUNIT_BYTES
+        ? new Error(`The reports are over ${MAX_JUNIT_BYTES} bytes together.`)
+        : yield* Effect.promise(() => readFile(file).catch((error: Error) => error))
+    if (data instanceof Error) unreadable.push({ path, problem: data.message })
+    else files.push({ path, data })
+  }
+  const results = readJUnit(files, project)
+  return { ...results, unreadable: [...results.unreadable, ...unreadable] } satisfies TestResults
+})
 
 export const hashFile = (file: string) =>
   Effect.tryPromise(async (signal) => {

@@ -1,24 +1,14 @@
-import { spawnSync } from "node:child_process"
 import { existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AgentStopped } from "../../../domain/fleet/agent/errors.ts"
-import { Id, NullableString } from "../../../domain/fleet/wire/basics.ts"
-import { replaceFile } from "../durableFile.ts"
-import { type Env, onWindows, systemProgram } from "../findProgram.ts"
+import { Identity } from "../../../domain/fleet/agent/stored.ts"
+import { runChild } from "../../child.ts"
+import { type Env, onWindows, systemProgram } from "../../findProgram.ts"
+import { replaceFile } from "../../replaceFile.ts"
 import { inState } from "./stateFolder.ts"
-
-/** W2M's `device.json`, which has no `version`, is version 1 too. */
-const Identity = Schema.Struct({
-  version: Schema.optionalKey(Schema.Literal(1)),
-  machine_id: Id,
-  machine_name: Schema.optionalKey(NullableString),
-  device_token: Schema.optionalKey(NullableString),
-  rabbit_url: Schema.optionalKey(NullableString),
-})
-export type Identity = typeof Identity.Type
 
 export const identityFile = (state: string) => join(state, "device.json")
 
@@ -42,16 +32,25 @@ export const readIdentity = (files: ReadonlyArray<string>) => {
 }
 
 const system = (program: string, ...args: Array<string>) =>
-  spawnSync(systemProgram(program), args, { encoding: "latin1", windowsHide: true }).stdout ?? ""
+  runChild([systemProgram(program), ...args], { timeoutMs: 60_000 }).pipe(
+    Effect.map(({ stdout }) => stdout.toString("latin1")),
+    Effect.orElseSucceed(() => ""),
+  )
 
-/** A name will not do: one that the computer shares resolves to the computer, and a domain's or Entra's may not resolve. */
-export const windowsSid = () => /S-1(-\d+)+(?=\s*$)/.exec(system("whoami.exe", "/user"))?.[0]
+/** The user's SID. A name will not do: one that the computer shares resolves to the computer, and a domain's may not resolve. */
+export const windowsSid = Effect.suspend(() =>
+  onWindows
+    ? Effect.map(system("whoami.exe", "/user"), (text) => /S-1(-\d+)+(?=\s*$)/.exec(text)?.[0])
+    : Effect.undefined,
+)
+
+/** Writes a file that only this user can read. */
+export const savePrivately = Effect.fnUntraced(function* (file: string, value: object) {
+  yield* inState(file, () => replaceFile(file, `${JSON.stringify(value, null, 2)}\n`))
+  // A file mode means nothing on NTFS.
+  const sid = yield* windowsSid
+  if (sid) yield* system("icacls.exe", file, "/inheritance:r", "/grant:r", `*${sid}:F`)
+})
 
 export const saveIdentity = (state: string, identity: Identity) =>
-  inState(state, () => {
-    const file = identityFile(state)
-    replaceFile(file, `${JSON.stringify({ version: 1, ...identity }, null, 2)}\n`)
-    // A file mode means nothing on NTFS.
-    const sid = onWindows ? windowsSid() : undefined
-    if (sid) system("icacls.exe", file, "/inheritance:r", "/grant:r", `*${sid}:F`)
-  })
+  savePrivately(identityFile(state), { version: 1, ...identity })

@@ -2,21 +2,21 @@ import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Latch from "effect/Latch"
-import * as Schema from "effect/Schema"
 import { canShareWorkTree } from "../../../domain/fleet/agent/command.ts"
-import { envelopeFor, type Findings, shrunk } from "../../../domain/fleet/agent/envelope.ts"
+import { CANCELLED_EARLY, envelopeFor, type Findings, merged, shrunk } from "../../../domain/fleet/agent/envelope.ts"
+import { leaseKey, type SpoolEntry } from "../../../domain/fleet/agent/stored.ts"
 import type { CompleteEnvelope } from "../../../domain/fleet/wire/envelope.ts"
-import { HeartbeatReply } from "../../../domain/fleet/wire/messages.ts"
+import type { Phase } from "../../../domain/fleet/wire/run.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
 import { withoutSecrets } from "../../../domain/fleet/wording.ts"
-import { execute } from "./execute.ts"
-import { CANCELLED_EARLY } from "./launch.ts"
+import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
+import { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
+import { Spool } from "../../../services/fleet/agent/Spool.ts"
+import { WorkTrees } from "../../../services/fleet/agent/WorkTrees.ts"
+import { backoff, insist, isFinal } from "../client/retry.ts"
+import { makeExecute } from "./execute.ts"
 import { liveOutput } from "./liveOutput.ts"
 import { killTree } from "./processTree.ts"
-import { backoff, insist, isFinal } from "./relayLink.ts"
-import { type Entry, leaseKey } from "./spool.ts"
-import type { Worker } from "./Worker.ts"
-import { workspaces } from "./workspace.ts"
 
 interface Lease {
   readonly offer: Offer
@@ -25,7 +25,7 @@ interface Lease {
   stage: "waiting" | "running" | "reporting"
 }
 
-const PHASES = { waiting: "preparing", running: "running", reporting: "finalizing" }
+const PHASES = { waiting: "preparing", running: "running", reporting: "finalizing" } as const
 
 const LOST: Findings = {
   status: "lost",
@@ -34,10 +34,13 @@ const LOST: Findings = {
 }
 
 /** An agent's leases, from offer to delivered result. Runs take turns in order of arrival, as they share a work tree. */
-export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
-  const { link, spool, config, log } = worker
+export const makeJobs = Effect.gen(function* () {
+  const { config, profile, log } = yield* AgentMachine
+  const link = yield* RelayLink
+  const spool = yield* Spool
+  const workTrees = yield* WorkTrees
+  const execute = yield* makeExecute
   const leases = new Map<string, Lease>()
-  const enter = workspaces(worker)
   const answeredOne = Latch.makeUnsafe()
   const offeredOne = Latch.makeUnsafe()
   let startedLately = false
@@ -59,19 +62,17 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     }
   }
 
-  const beat = ({ offer: { task_id, machine_id, index, attempt }, cancelled }: Lease, phase: string) =>
-    link.post("/v1/heartbeat", { task_id, machine_id, index, attempt, phase, progress: 0 }, HeartbeatReply).pipe(
-      Effect.map((reply) => reply.cancel),
-      Effect.catchIf(isFinal, () => Effect.succeed(true)),
-      Effect.flatMap((cancel) => (cancel ? cancelled.open : Effect.void)),
+  const beat = ({ offer: { task_id, machine_id, index, attempt }, cancelled }: Lease, phase: typeof Phase.Type) =>
+    link.heartbeat({ task_id, machine_id, index, attempt, phase, progress: 0 }).pipe(
+      Effect.catch((error) => (isFinal(error) ? Effect.succeed(false) : Effect.fail(error))),
+      Effect.flatMap((wanted) => (wanted ? Effect.void : cancelled.open)),
     )
 
-  const post = (envelope: CompleteEnvelope) => link.post("/v1/result", envelope, Schema.Unknown)
   const postFitting = (envelope: CompleteEnvelope) =>
     Effect.catchIf(
-      post(envelope),
+      link.sendResult(envelope),
       ({ status }) => status === 413,
-      () => post(shrunk(envelope)),
+      () => link.sendResult(shrunk(envelope)),
     )
 
   const deliver = (offer: Offer, envelope: CompleteEnvelope) =>
@@ -84,8 +85,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     )
 
   const conclude = Effect.fnUntraced(function* (offer: Offer, findings: Findings) {
-    const haves = offer.sync && config.acceptSync && { sync_has: yield* worker.sync.haves }
-    const envelope = envelopeFor(offer, worker.profile, { ...findings, ...haves })
+    const envelope = envelopeFor(offer, profile, merged(findings, yield* workTrees.afterRun(offer)))
     yield* Effect.catch(spool.finished(offer, envelope), (error) => Effect.sync(() => log(error.message)))
     log(`${offer.task_id} #${offer.index}: ${findings.status}${findings.message ? `. ${findings.message}` : ""}`)
     return envelope
@@ -114,10 +114,10 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
       confirmed: confirmed.await,
       onOutput: live.write,
     }
-    return yield* Effect.tap(execute(worker, enter, job), live.end)
+    return yield* Effect.tap(execute(job), live.end)
   })
 
-  const envelopeAfter = (lease: Lease, entry: Entry | "unreadable" | undefined) => {
+  const envelopeAfter = (lease: Lease, entry: SpoolEntry | "unreadable" | undefined) => {
     if (entry === "unreadable") return conclude(lease.offer, LOST)
     if (entry?.step === "finished") return Effect.succeed(entry.envelope)
     const findings = entry?.step === "started" ? Effect.succeed(LOST) : work(lease)
@@ -155,7 +155,7 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
   const unsent = yield* spool.unsent
   for (const { file, entry } of unsent) {
     if (entry === undefined) log(`${file} is damaged or from a later release, and was left as it is.`)
-    else if (entry.step === "started") yield* Effect.promise(() => killTree(entry.marker))
+    else if (entry.step === "started") yield* killTree(entry.marker)
   }
 
   return {
@@ -165,6 +165,12 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
       if (leases.has(leaseKey(offer)) || (config.once && offeredOne.isOpen())) return
       offeredOne.openUnsafe()
       accept(offer, answeredOne.open)
+    },
+    refuseUnreadable: ({ task_id, index, attempt }: Pick<Offer, "task_id" | "index" | "attempt">) => {
+      const message = "The agent cannot read this offer. It may be from a later release: update the agent."
+      log(`${task_id}: ${message}`)
+      const lease = { task_id, index, attempt, machine_id: link.credentials().machineId }
+      fork(Effect.ignore(link.sendResult({ ...lease, status: "refused", refusal_reason: "OFFER_UNREADABLE", message })))
     },
     cancel: (taskId: string) => {
       for (const { offer, cancelled } of leases.values()) if (offer.task_id === taskId) cancelled.openUnsafe()
@@ -185,5 +191,3 @@ export const makeJobs = Effect.fnUntraced(function* (worker: Worker) {
     answeredOne: answeredOne.await,
   }
 })
-
-export type Jobs = Effect.Success<ReturnType<typeof makeJobs>>

@@ -1,16 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Latch from "effect/Latch"
-import * as Schema from "effect/Schema"
 import type { OutputChunk } from "../../../domain/fleet/wire/events.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
-import type { RelayLink } from "./relayLink.ts"
+import type { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 
 const MAX_WAITING_CHARS = 2 ** 18
 const PAUSE = "50 millis"
 
 /** Passes output on to whoever watches. It never slows the command down: what the link cannot carry is skipped. */
-export const liveOutput = Effect.fnUntraced(function* (link: RelayLink, { task_id, index }: Offer) {
+export const liveOutput = Effect.fnUntraced(function* (link: RelayLink["Service"], { task_id, index }: Offer) {
   let waiting: Array<OutputChunk> = []
   let chars = 0
   let skipped = 0
@@ -24,9 +23,7 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink, { task_i
     waiting = []
     chars = skipped = 0
     pending.closeUnsafe()
-    return chunks.length === 0
-      ? Effect.void
-      : Effect.ignore(link.post("/v1/output", { task_id, index, chunks }, Schema.Unknown))
+    return chunks.length === 0 ? Effect.void : Effect.ignore(link.sendOutput({ task_id, index, chunks }))
   })
 
   const pump = yield* Effect.forkChild(

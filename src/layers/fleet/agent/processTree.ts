@@ -1,7 +1,7 @@
-import { execFile } from "node:child_process"
 import { readdirSync, readFileSync } from "node:fs"
-import { setTimeout as sleep } from "node:timers/promises"
-import { onWindows, powershellCommand, systemProgram } from "../findProgram.ts"
+import * as Effect from "effect/Effect"
+import { type CommandLine, runChild } from "../../child.ts"
+import { onWindows, powershellCommand, systemProgram } from "../../findProgram.ts"
 
 /** Every process of a job inherits this variable, so it is found even after its parent and its process group are gone. */
 export const MARKER_VARIABLE = "FARHAND_JOB"
@@ -22,11 +22,10 @@ interface Process {
   readonly environment: string
 }
 
-const outputOf = ([program, ...args]: readonly [string, ...Array<string>]) =>
-  new Promise<string>((resolve) =>
-    execFile(program, args, { windowsHide: true, maxBuffer: 2 ** 28, timeout: 20_000 }, (_, stdout) =>
-      resolve(stdout),
-    ).stdin?.end(),
+const outputOf = (command: CommandLine) =>
+  runChild(command, { timeoutMs: 20_000 }).pipe(
+    Effect.map(({ stdout }) => stdout.toString()),
+    Effect.orElseSucceed(() => ""),
   )
 
 const procFile = (pid: string, name: string) => {
@@ -37,7 +36,7 @@ const procFile = (pid: string, name: string) => {
   }
 }
 
-const livingProcesses = async (): Promise<Array<Process>> => {
+const livingProcesses = Effect.gen(function* () {
   const rows =
     process.platform === "linux"
       ? readdirSync("/proc")
@@ -47,7 +46,7 @@ const livingProcesses = async (): Promise<Array<Process>> => {
             const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
             return [pid, state, parent, group, procFile(pid, "environ")]
           })
-      : (await outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="]))
+      : (yield* outputOf(["/bin/ps", "-AEww", "-o", "pid=,state=,ppid=,pgid=,command="]))
           .split("\n")
           .map((line) => /^\s*(\d+)\s+(\S)\S*\s+(\d+)\s+(\d+)(.*)/.exec(line)?.slice(1) ?? [])
   return rows
@@ -58,7 +57,7 @@ const livingProcesses = async (): Promise<Array<Process>> => {
       group: Number(group),
       environment,
     }))
-}
+})
 
 const signal = (pid: number, name: NodeJS.Signals) => {
   try {
@@ -68,30 +67,30 @@ const signal = (pid: number, name: NodeJS.Signals) => {
   }
 }
 
-const killOnUnix = async (marker: string, group: number | undefined) => {
+const killOnUnix = Effect.fnUntraced(function* (marker: string, group: number | undefined) {
   let known = new Set<number>()
-  const members = async () => {
-    const all = (await livingProcesses()).filter(({ pid }) => pid !== process.pid)
+  const members = Effect.map(livingProcesses, (living) => {
+    const all = living.filter(({ pid }) => pid !== process.pid)
     const children = Map.groupBy(all, ({ parent }) => parent)
     const isMember = (one: Process) =>
       known.has(one.pid) || one.group === group || one.environment.includes(`${MARKER_VARIABLE}=${marker}`)
     known = new Set(all.filter(isMember).map(({ pid }) => pid))
     for (const pid of known) for (const child of children.get(pid) ?? []) known.add(child.pid)
     return [...known]
-  }
-  for (const pid of await members()) signal(pid, "SIGTERM")
+  })
+  for (const pid of yield* members) signal(pid, "SIGTERM")
   const forceAt = Date.now() + GRACE_MS
   while (known.size > 0 && Date.now() < forceAt + GRACE_MS) {
-    await sleep(50)
-    const left = await members()
+    yield* Effect.sleep(50)
+    const left = yield* members
     if (Date.now() >= forceAt) {
       for (const pid of left) signal(pid, "SIGKILL")
     }
   }
-}
+})
 
 /** Windows keeps a dead parent's id in its children. Only those born while it lived are its own, as ids are reused. */
-const orphansOnWindows = async ({ pid, startedAt, exitedAt }: Leader) => {
+const orphansOnWindows = ({ pid, startedAt, exitedAt }: Leader) => {
   // The last of the six words of PROCESS_BASIC_INFORMATION is the parent's id. WMI knows it too, but not every logon may ask.
   const script = `$api = Add-Type -PassThru -Name Nt -Namespace Farhand -MemberDefinition '[DllImport("ntdll.dll")]
       public static extern int NtQueryInformationProcess(IntPtr process, int kind, [Out] IntPtr[] info, int size, IntPtr written);'
@@ -102,15 +101,15 @@ const orphansOnWindows = async ({ pid, startedAt, exitedAt }: Leader) => {
       $status = $api::NtQueryInformationProcess($process.Handle, 0, $info, 6 * [IntPtr]::Size, [IntPtr]::Zero)
       if ($status -eq 0 -and $info[5].ToInt64() -eq ${pid}) { $process.Id }
     } catch {} }`
-  return (await outputOf(powershellCommand(script))).match(/^\d+(?=\r?$)/gm) ?? []
+  return Effect.map(outputOf(powershellCommand(script)), (text): Array<string> => text.match(/^\d+(?=\r?$)/gm) ?? [])
 }
 
 /** Ends a job's processes and returns when they are gone. On Windows, it finds none without their leader. */
-export const killTree = async (marker: string, leader?: Leader): Promise<void> => {
-  if (!onWindows) return killOnUnix(marker, leader?.pid)
+export const killTree = Effect.fnUntraced(function* (marker: string, leader?: Leader) {
+  if (!onWindows) return yield* killOnUnix(marker, leader?.pid)
   if (leader === undefined) return
-  const roots = leader.exitedAt === undefined ? [String(leader.pid)] : await orphansOnWindows(leader)
+  const roots = leader.exitedAt === undefined ? [String(leader.pid)] : yield* orphansOnWindows(leader)
   if (roots.length > 0) {
-    await outputOf([systemProgram("taskkill.exe"), "/T", "/F", ...roots.flatMap((pid) => ["/PID", pid])])
+    yield* outputOf([systemProgram("taskkill.exe"), "/T", "/F", ...roots.flatMap((pid) => ["/PID", pid])])
   }
-}
+})

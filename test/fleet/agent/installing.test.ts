@@ -8,7 +8,7 @@ import { servicePlan } from "../../../src/domain/fleet/agent/servicePlan.ts"
 import { envelopeHash } from "../../../src/domain/fleet/wire/hashes.ts"
 import { readIdentity } from "../../../src/layers/fleet/agent/identity.ts"
 import { keepAwake } from "../../../src/layers/fleet/agent/keepAwake.ts"
-import { openSpool } from "../../../src/layers/fleet/agent/spool.ts"
+import { openSpool } from "../../../src/layers/fleet/agent/SpoolLive.ts"
 import { configFromFlags } from "../../../src/programs/agent/configFromFlags.ts"
 import { until } from "../../support/agents.ts"
 import { scratchFolder } from "../../support/core.ts"
@@ -148,7 +148,7 @@ it.runIf(posix)("holds off sleep while busy, and lets go after", async () => {
   const logged = (text) => Effect.promise(() => until(text, () => textOf(log) === text))
   await Effect.runPromise(
     Effect.gen(function* () {
-      const fiber = yield* Effect.forkChild(keepAwake(() => busy, env))
+      const fiber = yield* Effect.forkChild(keepAwake(() => busy, env, folder))
       yield* TestClock.adjust("10 seconds")
       yield* logged("held\n")
       busy = false

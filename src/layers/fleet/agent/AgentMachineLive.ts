@@ -1,0 +1,71 @@
+import { join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { InvalidConfig } from "../../../domain/errors.ts"
+import { wordsOf } from "../../../domain/fleet/agent/allowList.ts"
+import type { AgentConfig } from "../../../domain/fleet/agent/config.ts"
+import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
+import { Feature, type Profile } from "../../../domain/fleet/wire/device.ts"
+import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
+import { type Env, onWindows } from "../../findProgram.ts"
+import { stateFolder } from "../../SettingsLive.ts"
+import { realPath } from "./admit.ts"
+import { identityFile, readIdentity, w2mIdentityFile } from "./identity.ts"
+import { commandEnvironment, defaultName, isWritable, platformOf, probeFileSystem } from "./machine.ts"
+import { claimStateFolder, inState } from "./stateFolder.ts"
+import { toolVersions, USUAL_TOOLS } from "./toolVersions.ts"
+
+export interface AgentHost {
+  readonly env: Env
+  readonly version: string
+  readonly log: (line: string) => void
+}
+
+export const agentStateFolder = (config: AgentConfig, env: Env) =>
+  resolve(config.state ?? join(stateFolder(env), "agent"))
+
+const invalid = (problem: string) => new InvalidConfig({ problem })
+
+const make = Effect.fnUntraced(function* (config: AgentConfig, { env: ownEnv, version, log }: AgentHost) {
+  const project = realPath(config.project)
+  if (project === undefined) {
+    return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)
+  }
+  if (config.desktopSystem && !config.desktop) return yield* invalid("--desktop-system adds to --desktop. Give both.")
+  if (config.desktop && !onWindows) return yield* invalid("--desktop works only on Windows.")
+
+  const folder = agentStateFolder(config, ownEnv)
+  const adopted = config.state === undefined ? [w2mIdentityFile(ownEnv)] : []
+  const identity = yield* readIdentity([identityFile(folder), ...adopted])
+  const address = config.rabbit || ownEnv.W2M_RABBIT_URL || identity?.rabbit_url
+  if (!address) return yield* invalid("no relay is named. Give --rabbit URL, or set W2M_RABBIT_URL.")
+  const relayUrl = yield* Effect.mapError(Effect.fromResult(relayBaseUrl(address, config.insecure)), invalid)
+  const state = yield* claimStateFolder(folder)
+
+  const env = commandEnvironment(ownEnv, config.passEnv)
+  const versions = toolVersions(env, state, config.allow.map(wordsOf))
+  const abilities = yield* inState(state, () => probeFileSystem(state))
+  const currentCaps = Effect.map(versions(USUAL_TOOLS), (tools) => ({
+    ...abilities,
+    writable: isWritable(project),
+    ...tools,
+  }))
+  const profile: Profile = {
+    machine_name: config.name ?? identity?.machine_name ?? defaultName(),
+    platform: platformOf(ownEnv),
+    caps: yield* currentCaps,
+    labels: config.labels,
+    features: [
+      Feature.extended,
+      ...(config.acceptSync ? [Feature.sync] : []),
+      ...(config.desktop ? [Feature.desktop] : []),
+      ...(config.desktopSystem ? ["desktop-system"] : []),
+    ],
+    slots: config.slots,
+    agent_version: version,
+  }
+  return { config, project, state, relayUrl, identity, env, ownEnv, abilities, profile, currentCaps, versions, log }
+})
+
+/** Claims the state folder and looks the machine over. It does not dial the relay. */
+export const AgentMachineLive = (config: AgentConfig, host: AgentHost) => Layer.effect(AgentMachine, make(config, host))
