@@ -37,16 +37,23 @@ function Get-Helper([string]$folder) {
   } catch { }
 }
 
-# Only folders named after a content hash are ours; the user may keep other things beside them.
+# A folder is ours when it is named after a content hash and holds our script; the user may keep other things beside them.
 function Get-Versions {
-  Get-ChildItem -LiteralPath (Split-Path $PSScriptRoot) -Directory | Where-Object { $_.Name -match '^helper-[0-9a-f]{16}(-elevated)?$' }
+  Get-ChildItem -LiteralPath (Split-Path $PSScriptRoot) -Directory |
+    Where-Object { $_.Name -match '^helper-[0-9a-f]{16}(-elevated)?$' -and (Test-Path -LiteralPath (Join-Path $_.FullName 'setup.ps1')) }
+}
+
+# The script goes last, so that a folder which could be removed only in part is still known as ours.
+function Remove-Version([string]$folder) {
+  Get-ChildItem -LiteralPath $folder -Force | Where-Object { $_.Name -ne 'setup.ps1' } | Remove-Item -Recurse -Force
+  Remove-Item -LiteralPath $folder -Recurse -Force
 }
 
 function Remove-OldVersions {
   $current = (Split-Path $PSScriptRoot -Leaf) -replace '-elevated$'
   Get-Versions |
     Where-Object { $_.Name -notlike "$current*" -and $_.LastWriteTime -lt (Get-Date).AddHours(-1) -and -not (Get-Helper $_.FullName) } |
-    ForEach-Object { Remove-Item -LiteralPath $_.FullName -Recurse -Force -ErrorAction SilentlyContinue }
+    ForEach-Object { try { Remove-Version $_.FullName } catch { } }
 }
 
 function Get-TaskName([string]$folder) {
@@ -139,7 +146,7 @@ if ($Action -eq 'uninstall') {
     $null = Invoke-Schtasks /Delete /F /TN (Get-TaskName $folder.FullName)
     # A helper that is just leaving still holds its assembly open.
     for ($try = 1; Test-Path -LiteralPath $folder.FullName; $try++) {
-      try { Remove-Item -LiteralPath $folder.FullName -Recurse -Force } catch { if ($try -ge 25) { throw }; Start-Sleep -Milliseconds 200 }
+      try { Remove-Version $folder.FullName } catch { if ($try -ge 25) { throw }; Start-Sleep -Milliseconds 200 }
     }
   }
   return Write-Outcome 'removed'

@@ -4,7 +4,8 @@ import { inspect } from "node:util"
 import { Effect, Result } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
-import { configuredPlaces } from "../../src/layers/desktop/places.ts"
+import { redact } from "../../src/domain/secrets/redact.ts"
+import { configuredRoutes } from "../../src/layers/desktop/routes.ts"
 import { Caller } from "../../src/services/Caller.ts"
 import { Desktop } from "../../src/services/desktop/Desktop.ts"
 import { liveDesktop, userWith } from "./support/client.ts"
@@ -23,7 +24,7 @@ it.each([
   [{ hosts: { a: {}, default: {} } }, {}, "linux", "default"],
 ])("with %j and %j on %s the default machine is %s", (config, env, platform, name) => {
   expect(
-    configuredPlaces({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name,
+    configuredRoutes({ config: Result.getOrThrow(decodeConfig(config)), env }, platform).byDefault?.host.name,
   ).toBe(name)
 })
 
@@ -39,6 +40,23 @@ it("takes the six SSH variables, and the config over them", async () => {
     "ping",
   )
   expect(machine.ran()).toHaveLength(3)
+})
+
+it("gives the configured machine nothing from variables that name another", async () => {
+  const machine = await standInMachine()
+  const env = { SSH_HOST: "other.example", SSH_PASSWORD: PASSWORD }
+  const failure = await liveDesktop({ ssh: withoutPassword(machine) }, { env }).failure("ping")
+  expect([failure._tag, machine.offered.includes("password")]).toEqual(["LoginRefused", false])
+})
+
+it("hides each login's password and passphrase in any text from then on", async () => {
+  const [configured, listed, variable, perCall] = ["Tr0ub4dor&3x", "c0rrect-h0rse-9", "Zk8#pq2Lw!x", "9fQ!x7mT-aa1"]
+  const desktop = liveDesktop(
+    { ssh: { host: "pc", password: configured }, hosts: { lab: { passphrase: listed } } },
+    { env: { SSH_PASSWORD: variable } },
+  )
+  await desktop.resolve({ ssh: { host: "other", user: "ann", password: perCall } })
+  expect(redact([configured, listed, variable, perCall].join(" "))).toBe(Array(4).fill("[redacted]").join(" "))
 })
 
 it("tries every default key, not only the first", async () => {
@@ -101,12 +119,24 @@ it("asks before the first connection to a per-call target, once per conversation
   expect(machine.connections).toBe(0)
 
   const desktop = liveDesktop({})
-  await desktop.request("ping", {}, { ssh })
-  await desktop.request("ping", {}, { ssh })
+  const pingAs = (conversation) =>
+    desktop.runtime.runPromise(
+      Effect.provideService(desktop.program("ping", {}, { ssh }), Caller, {
+        conversation,
+        readOnly: false,
+        progress: () => Effect.void,
+      }),
+    )
+  await pingAs("default")
+  await pingAs("default")
   expect(desktop.asked.map(({ act }) => act.slice(0, 9))).toEqual(["log in wi", "trust the"])
-  const other = { conversation: "other", readOnly: false, progress: () => Effect.void }
-  await desktop.runtime.runPromise(Effect.provideService(desktop.program("ping", {}, { ssh }), Caller, other))
+  await pingAs("other")
   expect(desktop.asked).toHaveLength(3)
+
+  // With no Caller, nothing tells one user of an app from the next.
+  await desktop.request("ping", {}, { ssh })
+  await desktop.request("ping", {}, { ssh })
+  expect(desktop.asked).toHaveLength(5)
   expect(inspect([desktop.asked, await desktop.resolve({ ssh })])).not.toContain(PASSWORD)
 })
 

@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber } from "effect"
 import { TestClock } from "effect/testing"
@@ -6,6 +8,11 @@ import { NO_BYTES, decodeFrame } from "../../src/domain/desktop/protocol/frames.
 import { ChannelBroken } from "../../src/layers/desktop/channels/Channel.ts"
 import { requireUserSession } from "../../src/layers/desktop/channels/stdio.ts"
 import { helperClient } from "../../src/layers/desktop/helperClient.ts"
+import { removeHelpers, unpackHelper } from "../../src/layers/desktop/localHelperFiles.ts"
+import { ApprovalDenied } from "../../src/domain/errors.ts"
+import { keptChannel } from "../../src/layers/desktop/channels/keptChannel.ts"
+import { Caller } from "../../src/services/Caller.ts"
+import { scratchFolder } from "../support/core.ts"
 
 /** A client whose helper answers every request with `result`. `log` holds each operation, opening and closing. */
 const clientOver = Effect.fnUntraced(function* (kind, result = {}) {
@@ -79,3 +86,34 @@ it.effect("refuses a local helper in session 0, which would report a desktop wit
     expect(yield* requireUserSession("pc", user.channel)).toBe(user.channel)
   }),
 )
+
+it.effect("puts a question while connecting to whoever calls, and takes one person's no for nobody else's", () =>
+  Effect.gen(function* () {
+    const { channel } = yield* clientOver("forward")
+    const open = Effect.flatMap(Effect.delay(Effect.service(Caller), "1 second"), ({ conversation }) =>
+      conversation === "ann" ? Effect.fail(new ApprovalDenied({ reason: "no." })) : Effect.succeed(channel),
+    )
+    const connected = keptChannel(open, yield* Effect.scope)
+    const calls = yield* Effect.forEach(["ann", "bo"], (conversation) =>
+      Effect.forkChild(Effect.isSuccess(Effect.provideService(connected, Caller, { conversation }))),
+    )
+    yield* TestClock.adjust("5 seconds")
+    expect(yield* Fiber.joinAll(calls)).toEqual([false, true])
+  }),
+)
+
+it("removes only its own versions from the local helper folder, at a start and on uninstall", () => {
+  const home = scratchFolder()
+  const theirs = ["helper/notes.txt", "helper/helper-scripts/farhand.ps1", "helper/helper-0123456789abcdef/notes.txt"]
+  const released = "helper/helper-fedcba9876543210/farhand.ps1"
+  for (const file of [...theirs, released].map((path) => join(home, path))) {
+    mkdirSync(dirname(file), { recursive: true })
+    writeFileSync(file, "text")
+    utimesSync(dirname(file), 0, 0)
+  }
+  const current = unpackHelper(home)
+  expect([existsSync(join(current, "farhand.ps1")), existsSync(join(home, released))]).toEqual([true, false])
+  removeHelpers(home)
+  expect(readdirSync(join(home, "helper"))).not.toContain(basename(current))
+  expect(theirs.filter((path) => existsSync(join(home, path)))).toEqual(theirs)
+})

@@ -1,26 +1,20 @@
 import { describe } from "vitest"
 import { viminaContract } from "./support/contract.ts"
-import { onFake, onProcess, wireForm } from "./support/harness.ts"
+import { formOn, onFake, onFakeProcess, onProcess, wireForm } from "./support/harness.ts"
 
 const names = { title: "Order form", button: "提交" }
 
-describe("the fake, which is the builtin engine on a desktop in memory", () =>
+describe.each([
+  ["the builtin engine on a desktop in memory", onFake],
+  ["the process engine on the fake process", onFakeProcess],
+])("%s", (_, open) =>
   viminaContract((options) => {
-    const client = onFake(options)
-    const { machine } = client
-    const button = machine.control("提交")
-    return {
-      ...client,
-      ...names,
-      focusField: () => (machine.foreground.focus = machine.control("Name")),
-      renameButton: () => (button.name = "Delete all"),
-      clicks: () => machine.received.filter(({ kind, control }) => kind === "click" && control === button).length,
-      typed: () => machine.control("Name").value ?? "",
-      heldCount: () => machine.held.size,
-    }
-  }))
+    const client = open(options)
+    return { ...client, ...formOn(client.machine) }
+  }),
+)
 
-describe("the process engine", () =>
+describe("the process engine on a real child", () =>
   viminaContract((options) => {
     const client = onProcess(options)
     return {

@@ -7,7 +7,7 @@ import { TestClock } from "effect/testing"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { NobodyLoggedOn } from "../../src/domain/desktop/connectionErrors.ts"
 import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
-import { findProgram } from "../../src/layers/vimina/process/findProgram.ts"
+import { findVimina } from "../../src/layers/vimina/process/findVimina.ts"
 import { scratchFolder } from "../support/core.ts"
 import { eventually, isAlive, onProcess, wireControl, wireForm } from "./support/harness.ts"
 
@@ -17,7 +17,7 @@ describe("finding Vimina.exe", () => {
     writeFileSync(join(root, ...parts, "Vimina.exe"), "")
     return join(root, ...parts, "Vimina.exe")
   }
-  const find = (exePath, env) => Result.getOrElse(findProgram(exePath, env), ({ message }) => message)
+  const find = (exePath, env) => Result.getOrElse(findVimina(exePath, env), ({ message }) => message)
 
   it("tries exePath, the variable, the install folders, then PATH", () => {
     const root = scratchFolder()

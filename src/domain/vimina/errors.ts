@@ -113,12 +113,11 @@ export class ViminaCannotServe extends Schema.TaggedError<ViminaCannotServe>()("
 
 /** Vimina.exe crashed, or was ended for passing `vimina.timeoutMs`. The next call starts it again; check the effect of an action first. */
 export class ViminaLost extends Schema.TaggedError<ViminaLost>()("ViminaLost", {
-  reason: Schema.Literals(["timeout", "exited", "unloaded"]),
+  reason: Schema.Literals(["timeout", "exited"]),
   detail: Schema.String,
 }) {
   readonly code = this.reason === "timeout" ? "VIMINA_TIMEOUT" : "VIMINA_EXITED"
   override get message() {
-    if (this.reason === "unloaded") return `Farhand is unloading, so ${this.detail}.`
     return `Vimina ${this.detail}. An action may or may not have happened, so look before repeating it. The next call starts Vimina again.`
   }
 }

@@ -12,11 +12,11 @@ export const requestLine = (id: number, method: string, params?: object): string
   `${JSON.stringify({ id, method, params }).replace(/[\u007f-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`
 
 const Reply = Struct({ id: Num, ok: Flag, result: Schema.optionalKey(Unknown), error: Schema.optionalKey(Unknown) })
-export type Reply = typeof Reply.Type
+export type ViminaReply = Omit<typeof Reply.Type, "id">
 const decodeReply = Schema.decodeUnknownOption(Schema.fromJsonString(Reply))
 
 /** `undefined` for noise. A log message that lacks its line end may stand before the reply. */
-export const readReply = (line: string): Reply | undefined => {
+export const readReply = (line: string): typeof Reply.Type | undefined => {
   const starts = new Set([line.indexOf("{"), line.search(/\{\s*"id"/)])
   return Option.getOrUndefined(
     Option.firstSomeOf([...starts].filter((start) => start >= 0).map((start) => decodeReply(line.slice(start)))),
@@ -26,7 +26,7 @@ export const readReply = (line: string): Reply | undefined => {
 const field = (value: unknown, name: string) => (Predicate.hasProperty(value, name) ? value[name] : undefined)
 
 /** Why the request failed, if it did. A failure can hide inside `ok: true`. */
-export const failureOf = ({ ok, result, error }: Reply): string | undefined => {
+export const failureOf = ({ ok, result, error }: ViminaReply): string | undefined => {
   const reason = error || field(result, "error")
   if (ok && !reason && field(result, "success") !== false) return undefined
   const told = reason || field(result, "message") || "none"

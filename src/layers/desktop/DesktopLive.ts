@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidTarget, NoTarget, UnknownHost } from "../../domain/desktop/connectionErrors.ts"
@@ -8,70 +9,78 @@ import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { SshTransport } from "../../services/desktop/SshTransport.ts"
+import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
+import { RelayClientLive } from "../fleet/client/RelayClientLive.ts"
+import { providedOr } from "../providedOr.ts"
 import { type HelperClient, helperClient } from "./helperClient.ts"
-import { type Place, configuredPlaces, perCallPlace } from "./places.ts"
+import { type Route, configuredRoutes, perCallRoute } from "./routes.ts"
 import { SshTransportLive } from "./SshTransportLive.ts"
 
 const make = Effect.gen(function* () {
   const settings = yield* Settings
   const gate = yield* ApprovalGate
-  const ssh = yield* SshTransport
+  const services = Context.make(Settings, settings).pipe(
+    Context.add(SshTransport, yield* SshTransport),
+    Context.add(RelayClient, yield* RelayClient),
+  )
   const scope = yield* Effect.scope
-  const configured = configuredPlaces(settings)
+  const configured = configuredRoutes(settings)
   const known = configured.names
-  const places = new Map<string, Place>(configured.all.map((place) => [place.host.id, place]))
-  const pairedByName = new Map<string, Place>()
+  const routes = new Map<string, Route>(configured.all.map((route) => [route.host.id, route]))
+  const pairedByName = new Map<string, Route>()
   const clients = new Map<string, HelperClient>()
   const approved = new Set<string>()
 
   const byName = Effect.fnUntraced(function* (name: string) {
     const found = configured.named(name) ?? pairedByName.get(name)
     if (found) return found
-    const { pairedPlace } = yield* Effect.promise(() => import("./relay/pairedMachines.ts"))
-    const place = yield* pairedPlace(name, known, settings)
-    pairedByName.set(name, place)
-    places.set(place.host.id, place)
-    return place
+    const { pairedRoute } = yield* Effect.promise(() => import("./relay/pairedMachines.ts"))
+    const route = yield* Effect.provideContext(pairedRoute(name, known), services)
+    pairedByName.set(name, route)
+    routes.set(route.host.id, route)
+    return route
   })
 
   const perCall = Effect.fnUntraced(function* (target: CallSsh) {
     const problem = targetProblem(target)
     if (problem) return yield* new InvalidTarget({ problem })
-    const place = perCallPlace(target)
-    const approval = `${(yield* Caller).conversation}\n${place.host.id}`
-    if (settings.config.requireApproval && !approved.has(approval)) {
+    const route = perCallRoute(target)
+    // Calls that come with no `Caller` may be anyone's, so a yes to one holds for no other.
+    const caller = Context.getOrUndefined(yield* Effect.context(), Caller)
+    const approval = `${caller?.conversation}\n${route.host.id}`
+    if (settings.config.requireApproval && !(caller && approved.has(approval))) {
       const key = target.privateKeyPath && `the key file ${JSON.stringify(target.privateKeyPath)} of this machine`
       const means =
         [key, target.password && "a password from the conversation"].filter(Boolean).join(" and ") || "no credential"
       const act = `log in with ${means}, start Farhand's helper and read the screen`
-      yield* (yield* ApprovalWaits).during(gate.ask({ machine: place.host.label, act }))
-      approved.add(approval)
+      yield* (yield* ApprovalWaits).during(gate.ask({ machine: route.host.label, act }))
+      if (caller) approved.add(approval)
     }
-    places.set(place.host.id, place)
-    return place
+    routes.set(route.host.id, route)
+    return route
   })
 
-  const resolve = Effect.fnUntraced(function* ({ host, ssh }: HostChoice) {
+  const resolve = Effect.fn("Desktop.resolve")(function* ({ host, ssh }: HostChoice) {
     if (host && ssh) return yield* new InvalidTarget({ problem: "Pass either host or ssh, not both." })
-    const place = ssh ? yield* perCall(ssh) : host ? yield* byName(host) : configured.byDefault
-    return place?.host ?? (yield* new NoTarget({ known }))
+    const route = ssh ? yield* perCall(ssh) : host ? yield* byName(host) : configured.byDefault
+    return route?.host ?? (yield* new NoTarget({ known }))
   })
 
   /** A host may come from another process's observation, and must not be taken for a machine that has its name now. */
-  const placeOf = Effect.fnUntraced(function* (host: Host) {
-    const place = places.get(host.id) ?? (host.name === undefined ? undefined : yield* byName(host.name))
-    return place?.host.id === host.id ? place : yield* new UnknownHost({ host: host.label, known })
+  const routeOf = Effect.fnUntraced(function* (host: Host) {
+    const route = routes.get(host.id) ?? (host.name === undefined ? undefined : yield* byName(host.name))
+    return route?.host.id === host.id ? route : yield* new UnknownHost({ host: host.label, known })
   })
 
   const clientOf = Effect.fnUntraced(function* (host: Host) {
-    const place = yield* placeOf(host)
-    const open = Effect.promise(() => import("./openPlace.ts")).pipe(
-      Effect.flatMap(({ openPlace }) => openPlace(place, settings, ssh)),
+    const route = yield* routeOf(host)
+    const open = Effect.promise(() => import("./openRoute.ts")).pipe(
+      Effect.flatMap(({ openRoute }) => Effect.provideContext(openRoute(route), services)),
       // The name may belong to a newly paired machine by the next call.
-      Effect.tapError(() => Effect.sync(() => place.kind === "paired" && pairedByName.clear())),
+      Effect.tapError(() => Effect.sync(() => route.kind === "paired" && pairedByName.clear())),
     )
-    const client = clients.get(host.id) ?? helperClient(place.host.label, open, scope)
+    const client = clients.get(host.id) ?? helperClient(route.host.label, open, scope)
     clients.set(host.id, client)
     return client
   })
@@ -84,18 +93,21 @@ const make = Effect.gen(function* () {
         return clients.get(host.id)?.(call) ?? Effect.flatMap(clientOf(host), (client) => client(call))
       }),
     hosts: Effect.succeed(
-      configured.all.map((place) => ({
-        name: place.host.name,
-        label: place.host.label,
-        kind: place.kind,
-        isDefault: place === configured.byDefault,
+      configured.all.map((route) => ({
+        name: route.host.name,
+        label: route.host.label,
+        kind: route.kind,
+        isDefault: route === configured.byDefault,
       })),
     ),
   })
 })
 
 /** `Desktop` over any `SshTransport`. */
-export const DesktopOverTransport = Layer.effect(Desktop, make)
+export const DesktopOverTransport = Layer.provide(Layer.effect(Desktop, make), providedOr(RelayClient, RelayClientLive))
 
-/** `Desktop` on every channel. It connects to a machine at the first request for it, and disconnects when it closes. */
-export const DesktopLive = Layer.provide(DesktopOverTransport, SshTransportLive)
+/**
+ * `Desktop` on every channel. It connects to a machine at the first request for it, and disconnects when it closes.
+ * It uses the host app's `SshTransport` and `RelayClient` where they are provided.
+ */
+export const DesktopLive = Layer.provide(DesktopOverTransport, providedOr(SshTransport, SshTransportLive))

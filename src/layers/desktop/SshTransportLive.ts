@@ -15,8 +15,10 @@ export const SshTransportLive = Layer.effect(
     const provided = <A, E, R>(program: Effect.Effect<A, E, R>) =>
       program.pipe(Effect.provideService(Settings, settings), Effect.provideService(ApprovalGate, gate))
     return SshTransport.of({
-      connect: (target) => provided(Effect.flatMap(login, ({ connect }) => connect(target))),
-      trust: (target) => provided(Effect.flatMap(login, ({ trust }) => trust(target))),
+      connect: Effect.fn("SshTransport.connect")((target) =>
+        provided(Effect.flatMap(login, ({ connect }) => connect(target))),
+      ),
+      trust: Effect.fn("SshTransport.trust")((target) => provided(Effect.flatMap(login, ({ trust }) => trust(target)))),
     })
   }),
 )

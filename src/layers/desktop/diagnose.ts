@@ -10,8 +10,8 @@ import { Settings } from "../../services/Settings.ts"
 import type { Channel } from "./channels/Channel.ts"
 import { openOverSsh } from "./channels/overSsh.ts"
 import { helperClient } from "./helperClient.ts"
-import { openPlace } from "./openPlace.ts"
-import type { Place } from "./places.ts"
+import { openRoute } from "./openRoute.ts"
+import type { Route } from "./routes.ts"
 import { helperFolders, remoteHelper } from "./ssh/remoteHelper.ts"
 
 const sshChecks = [
@@ -95,14 +95,11 @@ const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, f
   return channel
 })
 
-const runChecks = Effect.fnUntraced(function* (place: Place, found: Found) {
-  const { label } = place.host
+const runChecks = Effect.fnUntraced(function* (route: Route, found: Found) {
+  const { label } = route.host
   const settings = yield* Settings
-  const channel =
-    place.kind === "ssh"
-      ? yield* checkSsh(place.target, label, found)
-      : yield* openPlace(place, settings, yield* SshTransport)
-  if (place.kind !== "ssh") found.set("helper start", "it runs")
+  const channel = route.kind === "ssh" ? yield* checkSsh(route.target, label, found) : yield* openRoute(route)
+  if (route.kind !== "ssh") found.set("helper start", "it runs")
   const request = helperClient(label, Effect.succeed(channel), yield* Effect.scope)
   const ask = request({ op: "status", params: {}, timeoutMs: settings.config.helperTimeoutMs, bytes: undefined })
   const { result: status } = yield* ask
@@ -114,15 +111,15 @@ const runChecks = Effect.fnUntraced(function* (place: Place, found: Found) {
 }, Effect.scoped)
 
 /** Goes the way that a call goes, one step at a time. It starts the helper and changes nothing else. */
-export const diagnose = Effect.fnUntraced(function* (place: Place) {
+export const diagnose = Effect.fnUntraced(function* (route: Route) {
   const found: Found = new Map()
-  const outcome = yield* Effect.result(runChecks(place, found))
+  const outcome = yield* Effect.result(runChecks(route, found))
   const error: FarhandError | undefined = Result.isFailure(outcome) ? outcome.failure : undefined
   const failed = error && checkOf(error)
-  if (place.kind === "ssh") found.set("settings", addressOf(place.target))
+  if (route.kind === "ssh") found.set("settings", addressOf(route.target))
   if (failed === "host key") found.set("reachable", "sshd answers")
   return sshChecks
-    .filter((name) => place.kind === "ssh" || otherChecks.includes(name) || name === failed)
+    .filter((name) => route.kind === "ssh" || otherChecks.includes(name) || name === failed)
     .map((name): Check => {
       if (error && name === failed) {
         const unknownKey = error._tag.startsWith("Approval")

@@ -1,17 +1,21 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import { Unsupported } from "../../domain/desktop/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Settings } from "../../services/Settings.ts"
 import { Vimina } from "../../services/vimina/Vimina.ts"
+import { ViminaProcess } from "../../services/vimina/ViminaProcess.ts"
 import { ApprovalWaitsLive, ApprovalWaitsOnDisk } from "../ApprovalWaitsLive.ts"
 import { type ConversationStore, storeInMemory, storeOnDisk } from "../conversationStore.ts"
+import { providedOr } from "../providedOr.ts"
 import { makeBuiltinEngine } from "./builtin/builtinEngine.ts"
 import { type StoredLabels, labelsFormat, labelsIn, noLabels } from "./Labels.ts"
 import { makeVimina } from "./makeVimina.ts"
 import { makeProcessEngine } from "./process/processEngine.ts"
 import { processHost } from "./process/session.ts"
+import { ViminaProcessLive } from "./ViminaProcessLive.ts"
 
 const onlyLocal = new Unsupported({
   detail:
@@ -27,10 +31,15 @@ export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<
   const desktop = yield* Desktop
   const labels = labelsIn(store)
   const builtin = yield* makeBuiltinEngine(labels)
-  const external = yield* makeProcessEngine
+  const external = yield* Effect.provideContext(
+    makeProcessEngine,
+    yield* Layer.build(providedOr(ViminaProcess, ViminaProcessLive)),
+  )
   const chosen = engine ?? vimina.engine
-  const prefersProcess =
-    chosen === "process" || (chosen === "auto" && Boolean(vimina.exePath?.trim() || env.VIMINA_EXE?.trim()))
+  const hasProgram =
+    Boolean(vimina.exePath?.trim() || env.VIMINA_EXE?.trim()) ||
+    Option.isSome(yield* Effect.serviceOption(ViminaProcess))
+  const prefersProcess = chosen === "process" || (chosen === "auto" && hasProgram)
   return yield* makeVimina(
     {
       engines: [builtin, external],

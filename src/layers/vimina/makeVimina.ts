@@ -61,14 +61,14 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
   })
 
   return Vimina.of({
-    info: (choice) => {
+    info: Effect.fn("Vimina.info")((choice) => {
       const engine = routes.to(choice).engine.name
       return on(choice, ({ describe }, host) =>
         Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })),
       ).pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
-    },
+    }),
 
-    windows: (choice) => on(choice, (engine, host) => engine.windows(host)),
+    windows: Effect.fn("Vimina.windows")((choice) => on(choice, (engine, host) => engine.windows(host))),
 
     scan: Effect.fn("Vimina.scan")(function* (input) {
       const { source, controls, nextOffset, notes } = yield* on(input, (engine, host) =>
@@ -93,24 +93,32 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       }
     }),
 
-    findAt: (input) =>
+    findAt: Effect.fn("Vimina.findAt")((input) =>
       Effect.flatMap(
         on(input, (engine, host) => engine.findAt(host, { x: input.x, y: input.y }, input.window)),
         labelFirst,
       ),
+    ),
 
-    mousePosition: (choice) => on(choice, (engine, host) => engine.mousePosition(host)),
+    mousePosition: Effect.fn("Vimina.mousePosition")((choice) =>
+      on(choice, (engine, host) => engine.mousePosition(host)),
+    ),
 
-    screenshot: (input) =>
+    screenshot: Effect.fn("Vimina.screenshot")((input) =>
       on(input, (engine, host) =>
         Effect.flatMap(engine.capture(host, input.region), (picture) =>
           pictures.saveAndAttach(picture, input.filename, (limits) => engine.captureWithin(host, picture.rect, limits)),
         ),
       ),
+    ),
 
-    prepare: (choice, action) => on(choice, (engine, host) => clearOfScripts(host, engine.prepare(host, action))),
+    prepare: Effect.fn("Vimina.prepare")((choice, action) =>
+      on(choice, (engine, host) => clearOfScripts(host, engine.prepare(host, action))),
+    ),
 
-    prepareBackgroundClick: (choice, click) => on(choice, (engine, host) => engine.prepareBackgroundClick(host, click)),
+    prepareBackgroundClick: Effect.fn("Vimina.prepareBackgroundClick")((choice, click) =>
+      on(choice, (engine, host) => engine.prepareBackgroundClick(host, click)),
+    ),
 
     prepareClick: Effect.fn("Vimina.prepareClick")(function* (input) {
       const host = yield* namedHost(input)
@@ -129,15 +137,20 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
       return yield* clearOfScripts(source.host, routes.of(source).prepareClick(control, input))
     }),
 
-    releaseHeld: Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),
+    releaseHeld: Effect.withSpan(
+      Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),
+      "Vimina.releaseHeld",
+    ),
 
     prepareScript: Effect.fn("Vimina.prepareScript")(function* (input) {
       const { engine, host } = routes.to(input)
       return yield* scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background)
     }),
-    scriptReport: (choice) => Effect.flatMap(namedHost(choice), scripts.report),
-    stopScript: (choice) => Effect.flatMap(namedHost(choice), scripts.stop),
-    pauseScript: (choice) => Effect.flatMap(namedHost(choice), scripts.pause),
-    prepareResume: (choice) => Effect.flatMap(namedHost(choice), scripts.prepareResume),
+    scriptReport: Effect.fn("Vimina.scriptReport")((choice) => Effect.flatMap(namedHost(choice), scripts.report)),
+    stopScript: Effect.fn("Vimina.stopScript")((choice) => Effect.flatMap(namedHost(choice), scripts.stop)),
+    pauseScript: Effect.fn("Vimina.pauseScript")((choice) => Effect.flatMap(namedHost(choice), scripts.pause)),
+    prepareResume: Effect.fn("Vimina.prepareResume")((choice) =>
+      Effect.flatMap(namedHost(choice), scripts.prepareResume),
+    ),
   })
 })

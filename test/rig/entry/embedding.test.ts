@@ -60,6 +60,15 @@ it("runs the example that swaps Layers", async () => {
   expect([code, /# pass 2/.test(output)], output).toEqual([0, true])
 })
 
+it("runs the example that fakes SSH and Vimina.exe", async () => {
+  const { code, output } = await node(["--test", "--test-reporter=tap", "connections.test.ts"])
+  expect([code, /# pass 3/.test(output)], output).toEqual([0, true])
+})
+
+it("takes a transport and a Vimina process that the app wrote itself", async () => {
+  expect(await node(["ownServices.ts"])).toEqual({ code: 0, output: "NobodyLoggedOn after an upload\n12,34\n" })
+})
+
 const rigEnvironment = () => {
   const { ssh } = rig.config
   const home = scratchFolder()

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process"
-import { existsSync, readdirSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { beforeAll, expect, it } from "vitest"
@@ -56,8 +56,9 @@ it("takes a new machine from doctor through trust to uninstall", async () => {
   const processIds = async () => (await onlooker.request("processes")).result.processes.map(({ pid }) => pid)
   expect(await processIds()).toContain(processId)
   writeFileSync(join(profileFolder, remoteWorkdir, "mine.txt"), "")
+  mkdirSync(join(profileFolder, remoteWorkdir, "helper-0123456789abcdef"))
   expect(await farhand("uninstall", "office")).toMatchObject({ code: 0 })
-  expect(readdirSync(join(profileFolder, remoteWorkdir))).toEqual(["mine.txt"])
+  expect(readdirSync(join(profileFolder, remoteWorkdir))).toEqual(["helper-0123456789abcdef", "mine.txt"])
   expect(await processIds()).not.toContain(processId)
 })
 

@@ -5,6 +5,7 @@ import { onTestFinished, vi } from "vitest"
 import { fakeVimina } from "../../../src/layers/fake/FakeVimina.ts"
 import { memoryDesktop } from "../../../src/layers/fake/MemoryDesktop.ts"
 import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
+import { fakeViminaProcess } from "../../../src/programs/fakeViminaProcess.ts"
 import { Caller } from "../../../src/services/Caller.ts"
 import * as desktopTools from "../../../src/tools/desktop/index.ts"
 import * as exported from "../../../src/tools/vimina/index.ts"
@@ -44,10 +45,30 @@ export const form = () => ({
   ],
 })
 
+/** What the contract needs to know of `form()` on a machine in memory. */
+export const formOn = (machine) => {
+  const button = machine.control("提交")
+  return {
+    title: "Order form",
+    button: "提交",
+    focusField: () => (machine.foreground.focus = machine.control("Name")),
+    renameButton: () => (button.name = "Delete all"),
+    clicks: () => machine.received.filter(({ kind, control }) => kind === "click" && control === button).length,
+    typed: () => machine.control("Name").value ?? "",
+    heldCount: () => machine.held.size,
+  }
+}
+
 /** The builtin engine on a desktop in memory. */
 export const onFake = ({ windows = [form()], hosts = {}, ...options } = {}) => {
   const { layer, ...desktop } = fakeVimina({ windows, hosts })
   return { ...desktop, ...clientOf(layer, coreServices(options)) }
+}
+
+/** The process engine on the fake of its service. */
+export const onFakeProcess = (options = {}) => {
+  const { layer, ...vimina } = fakeViminaProcess({ windows: [form()] })
+  return { ...vimina, ...clientOf(Layer.provide(ViminaLive, [layer, memoryDesktop().layer]), coreServices(options)) }
 }
 
 export const wireControl = (label, type, name, row) => ({

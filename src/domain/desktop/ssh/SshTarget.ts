@@ -16,7 +16,10 @@ const secrets = (password: string | undefined, passphrase: string | undefined) =
 })
 
 /** The `ssh` section over the `SSH_*` variables; `undefined` when they do not speak of a machine at all. */
-export const defaultTarget = (ssh: SshConfig, env: Env): SshTarget | undefined => {
+export const defaultTarget = (ssh: SshConfig, variables: Env): SshTarget | undefined => {
+  // Variables that name another machine are that machine's login, and its password must not go to this one.
+  const isForAnother = ssh.host && variables.SSH_HOST && ssh.host.toLowerCase() !== variables.SSH_HOST.toLowerCase()
+  const env = isForAnother ? {} : variables
   const merged: SshConfig = {
     ...(env.SSH_HOST && { host: env.SSH_HOST }),
     ...(env.SSH_USER && { user: env.SSH_USER }),

@@ -1,12 +1,15 @@
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import * as RcRef from "effect/RcRef"
 import * as Scope from "effect/Scope"
-import * as Semaphore from "effect/Semaphore"
 import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
+import { Caller } from "../../../services/Caller.ts"
 import type { Channel } from "./Channel.ts"
 
 /** Less than the helper's own idle time, so that a channel is never used just as its helper leaves. */
-const IDLE_MINUTES = 10
+const IDLE = "10 minutes"
 
 export interface KeptChannel extends Channel {
   /** Work forked here ends with the channel. */
@@ -14,61 +17,41 @@ export interface KeptChannel extends Channel {
   readonly close: Effect.Effect<void>
 }
 
-/**
- * Keeps one channel to one machine, and opens another when it has broken or idled. It opens in the caller's own
- * fiber, because opening can put a question to that caller. Nothing of a failed try is kept.
- */
+/** Keeps one channel to one machine, and opens another when it has broken or idled. Callers share a try and its error. */
 export const keptChannel = (open: Effect.Effect<Channel, LinkError, Scope.Scope>, parent: Scope.Scope) => {
-  const turn = Semaphore.makeUnsafe(1)
-  let current: KeptChannel | undefined
-  let lastFailure: LinkError | undefined
+  let kept: RcRef.RcRef<KeptChannel, LinkError> | undefined
+  let latest: KeptChannel | undefined
+  let opener: unknown
 
-  const keep = Effect.fnUntraced(function* (channel: Channel, scope: Scope.Closeable) {
-    let closed = false
-    let busy = 0
-    let idleMinutes = 0
-    const close = Effect.suspend(() => {
-      closed = true
-      return Scope.close(scope, Exit.void)
-    })
-    const idle = Effect.repeat(Effect.sleep("1 minute"), {
-      until: () => busy === 0 && (++idleMinutes >= IDLE_MINUTES || !channel.isOpen()),
-    })
-    yield* Effect.forkIn(Effect.andThen(idle, Effect.forkIn(close, parent)), scope)
-    const kept: KeptChannel = {
-      ...channel,
-      scope,
-      close,
-      isOpen: () => !closed && channel.isOpen(),
-      exchange: (id, frame) =>
-        Effect.suspend(() => {
-          busy++
-          idleMinutes = 0
-          return Effect.ensuring(
-            channel.exchange(id, frame),
-            Effect.sync(() => busy--),
-          )
-        }),
-    }
-    return kept
+  const acquire = Effect.gen(function* () {
+    opener = yield* Caller
+    const scope = yield* Scope.fork(yield* Effect.scope)
+    const channel = yield* Scope.provide(open, scope)
+    const isOpen = () => scope.state._tag !== "Closed" && channel.isOpen()
+    const exchange: Channel["exchange"] = (id, frame) =>
+      Effect.scoped(
+        // The reference keeps the channel from idling while the reply is awaited.
+        Effect.suspend(() => (kept && isOpen() ? Effect.ignore(RcRef.get(kept)) : Effect.void)).pipe(
+          Effect.andThen(channel.exchange(id, frame)),
+        ),
+      )
+    return (latest = { ...channel, scope, isOpen, exchange, close: Scope.close(scope, Exit.void) })
   })
 
-  const reopen = Effect.fnUntraced(function* (failureBefore: LinkError | undefined) {
-    if (current?.isOpen()) return current
-    // Callers that queued behind a failed try share its error, or each would wait out a timeout of its own.
-    if (lastFailure !== undefined && lastFailure !== failureBefore) return yield* Effect.fail(lastFailure)
-    if (current) yield* current.close
-    const scope = yield* Scope.fork(parent)
-    const channel = yield* open.pipe(
-      Scope.provide(scope),
-      Effect.tapError((error) =>
-        Effect.sync(() => (lastFailure = error._tag.startsWith("Approval") ? undefined : error)),
-      ),
-      Effect.onError(() => Scope.close(scope, Exit.void)),
-    )
-    lastFailure = undefined
-    return (current = yield* keep(channel, scope))
-  })
+  /** Made without the first caller's services: opening can put a question to whoever calls at that time. */
+  const make = Effect.updateContext(RcRef.make({ acquire, idleTimeToLive: IDLE }), (context: Context.Context<never>) =>
+    Context.add(Context.pick(Clock.Clock)(context), Scope.Scope, parent),
+  )
 
-  return Effect.suspend(() => (current?.isOpen() ? Effect.succeed(current) : turn.withPermits(1)(reopen(lastFailure))))
+  return Effect.gen(function* () {
+    if (latest?.isOpen()) return latest
+    const made = kept ?? (yield* make)
+    const ref = (kept ??= made)
+    if (latest) yield* ((latest = undefined), RcRef.invalidate(ref))
+    const caller = yield* Caller
+    return yield* Effect.retry(Effect.scoped(RcRef.get(ref)), {
+      // One person's no, or cancelled question, is not the answer of another who waited behind it.
+      while: ({ _tag }) => _tag.startsWith("Approval") && opener !== caller,
+    })
+  })
 }

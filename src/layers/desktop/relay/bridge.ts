@@ -2,18 +2,16 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
 import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
 import { type Frame, encodeFrame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
 import { needsSystemOptIn } from "../../../domain/desktop/relayRules.ts"
-import { replyText } from "../../replyText.ts"
+import { deviceLink } from "../../fleet/client/deviceLink.ts"
+import { LinkFailure, redial } from "../../fleet/client/retry.ts"
 import type { Channel } from "../channels/Channel.ts"
 import { keptChannel } from "../channels/keptChannel.ts"
 import { openStdio } from "../channels/stdio.ts"
-import { relayHttp } from "./relayHttp.ts"
 
-const FIRST_PAUSE_MS = 100
-const LONGEST_PAUSE_MS = 10_000
-const STEADY_MS = 5_000
 /** A helper that has not answered this long after a request's own deadline is frozen. */
 const FROZEN_MS = 10_000
 const LONGEST_REQUEST_MS = 3_600_000
@@ -31,7 +29,7 @@ export interface BridgeOptions {
 
 /** The agent's side: passes frames from the relay to this machine's helper, which starts with the first of them. */
 export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions) {
-  const send = yield* relayHttp(options.url, options.token)
+  const link = yield* deviceLink({ url: options.url, token: options.token, env: process.env })
   const helper = keptChannel(options.openHelper ?? openStdio("this machine", options.stateFolder), yield* Effect.scope)
   const run = yield* FiberSet.makeRuntime()
 
@@ -69,28 +67,28 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
         ),
       ),
       Effect.flatMap((answer) =>
-        Effect.retry(send(`/v1/desktop/replies/${id}`, answer, replyText), {
-          while: ({ status }) => status === 0,
-          times: 2,
-        }),
+        Effect.retry(link.desktopReply(id, answer), { while: ({ status }) => status === 0, times: 2 }),
       ),
       Effect.ignore,
     )
   }
 
-  const listen = send("/v1/desktop/link", undefined, async (response): Promise<never> => {
-    const read = frameReader()
-    for await (const chunk of response) for (const frame of read(chunk)) run(pass(frame))
-    throw new Error("the relay closed the link")
-  })
-
   let lastProblem = ""
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-    const since = Date.now()
-    const { status, message } = yield* Effect.flip(listen)
+  const tell = ({ status, message }: LinkFailure) => {
     const problem = status === 404 ? "this relay cannot carry a desktop; run it with farhand relay" : message
     if (problem !== lastProblem) options.log(`The desktop is not on offer (${(lastProblem = problem)}). Trying again.`)
-    if (Date.now() - since > STEADY_MS) pause = FIRST_PAUSE_MS
-    yield* Effect.sleep(pause * (0.5 + Math.random() / 2))
   }
+  const listen = Effect.suspend(() => {
+    const read = frameReader()
+    return Stream.runForEach(link.desktopRequests, (chunk) =>
+      Effect.try({
+        try: () => read(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)).forEach((frame) => run(pass(frame))),
+        catch: (error) => new LinkFailure({ status: 0, code: "BAD_FRAME", message: (error as Error).message }),
+      }),
+    )
+  })
+  yield* Effect.retry(
+    Effect.tapError(listen, (failure) => Effect.sync(() => tell(failure))),
+    redial,
+  )
 }, Effect.scoped)

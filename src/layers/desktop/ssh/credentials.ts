@@ -3,7 +3,7 @@ import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import ssh2, { type AnyAuthMethod, type BaseAgent, type ParsedKey } from "ssh2"
 import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
-import type { Hop } from "./route.ts"
+import type { Hop } from "./hops.ts"
 import { type Env, expandHome, readIfPresent } from "./userFiles.ts"
 
 export interface Credential {

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
 import { decidingRecords, knownHostsLine, pinnedRecord, recordsFor } from "../../../domain/desktop/ssh/knownHosts.ts"
-import type { Hop } from "./route.ts"
+import type { Hop } from "./hops.ts"
 import { readIfPresent } from "./userFiles.ts"
 
 const ownFile = (home: string) => join(home, "known_hosts")

@@ -1,10 +1,11 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises"
+import { mkdir, readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ReadyFile } from "../../../domain/desktop/protocol/messages.ts"
 import { parseReadyFile } from "../../../domain/desktop/ssh/setupCommand.ts"
 import { type SshTarget, addressOf } from "../../../domain/desktop/ssh/SshTarget.ts"
 import { sha256 } from "../../../domain/sha256.ts"
+import { replaceFile } from "../../replaceFile.ts"
 import { helperVersion } from "../helperVersion.ts"
 
 /**
@@ -23,7 +24,7 @@ export const lastHelper = (home: string, target: SshTarget) => {
       Effect.ignore(
         Effect.tryPromise(async () => {
           await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-          await writeFile(path, `${helperVersion}\n${JSON.stringify(ready)}`, { mode: 0o600 })
+          replaceFile(path, `${helperVersion}\n${JSON.stringify(ready)}`, { flush: false })
         }),
       ),
   }

@@ -13,7 +13,7 @@ import { SILENT_KEEPALIVES, connectionOf } from "./connection.ts"
 import { type Credential, credentialsOf } from "./credentials.ts"
 import { type Handshake, handshake, hostKeyAlgorithms } from "./handshake.ts"
 import { hostKeyRecords, rememberHostKey } from "./hostKeyStore.ts"
-import { type Hop, routeTo } from "./route.ts"
+import { type Hop, hopsTo } from "./hops.ts"
 
 type Connection = Effect.Success<ReturnType<typeof connectionOf>>
 
@@ -146,7 +146,7 @@ const logIn = Effect.fnUntraced(function* (hop: Hop, via: Connection | undefined
 })
 
 const lastHop = Effect.fnUntraced(function* (target: SshTarget, needsUser: boolean) {
-  const { jumps, last } = yield* routeTo(target, (yield* Settings).env, { needsUser })
+  const { jumps, last } = yield* hopsTo(target, (yield* Settings).env, { needsUser })
   let via: Connection | undefined
   for (const jump of jumps) via = yield* logIn(jump, via)
   return { hop: last, via }

@@ -20,7 +20,7 @@ import { Caller } from "../../../services/Caller.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
 import type { LocalHelper } from "./localHelper.ts"
-import { hasInTitle, listWindows, scanWith, titleFor } from "./looking.ts"
+import { hasInTitle, listWindows, scanWith, titleFor } from "./reading.ts"
 import { type Call, type Holdable, type Session, processHost } from "./session.ts"
 
 const titleWords = (title: string) => quoted(cleanLabel(title, 80))

@@ -3,7 +3,7 @@ import { Caller } from "../../../services/Caller.ts"
 import type { Engine } from "../Engine.ts"
 import { makeActing } from "./acting.ts"
 import { makeLocalHelper } from "./localHelper.ts"
-import { makeLooking } from "./looking.ts"
+import { makeReading } from "./reading.ts"
 import { scriptingWith } from "./scripting.ts"
 import { makeSession } from "./session.ts"
 
@@ -13,7 +13,7 @@ export const makeProcessEngine = Effect.gen(function* () {
   const helper = yield* makeLocalHelper
   const engine: Engine = {
     name: "process",
-    ...(yield* makeLooking(session)),
+    ...(yield* makeReading(session)),
     ...(yield* makeActing(session, helper)),
     prepareScript: scriptingWith(session, helper),
     // While a script blocks the process, the release has to wait for its end.

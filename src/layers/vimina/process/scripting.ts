@@ -11,6 +11,7 @@ import { ScriptResult, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { Engine } from "../Engine.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
+import { requestWithin } from "./connection.ts"
 import type { LocalHelper } from "./localHelper.ts"
 import { type Holdable, SCRIPT, type Session, processHost } from "./session.ts"
 
@@ -36,8 +37,8 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
     // Vimina has one set of variables, so another conversation's go with a restart.
     if (variablesOwner !== undefined && variablesOwner !== conversation) yield* connection.restart
     variablesOwner = conversation
-    const reply = yield* connection.exclusively((child) =>
-      Effect.onExit(child.request("runVma", { script }, Number.POSITIVE_INFINITY), (exit) =>
+    const reply = yield* connection.exclusively((running) =>
+      Effect.onExit(requestWithin(running, "runVma", { script }, Number.POSITIVE_INFINITY), (exit) =>
         Effect.sync(() => mayHold(script, exit._tag === "Failure").forEach((what) => hold(what, SCRIPT))),
       ),
     )

@@ -5,12 +5,12 @@ import * as Semaphore from "effect/Semaphore"
 import { InputBlocked } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
-import { ScriptRunning, ViminaFailed } from "../../../domain/vimina/errors.ts"
+import { ScriptRunning, ViminaFailed, type ViminaLost } from "../../../domain/vimina/errors.ts"
 import { Position, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Settings } from "../../../services/Settings.ts"
-import type { Child } from "./Child.ts"
-import { makeConnection } from "./connection.ts"
+import type { RunningVimina } from "../../../services/vimina/ViminaProcess.ts"
+import { makeConnection, requestWithin } from "./connection.ts"
 
 export const processHost: Host = { id: "vimina.exe", label: "this computer", name: "local" }
 
@@ -24,11 +24,11 @@ export type Call = <A>(
   method: string,
   params: object,
   result: Schema.Codec<A, unknown>,
-) => Effect.Effect<A, Effect.Error<ReturnType<Child["request"]>> | ViminaFailed>
+) => Effect.Effect<A, ViminaLost | ViminaFailed>
 
-const caller = (child: Child, timeoutMs: number): Call =>
+const caller = (running: RunningVimina, timeoutMs: number): Call =>
   Effect.fnUntraced(function* (method, params, result) {
-    const reply = yield* child.request(method, params, timeoutMs)
+    const reply = yield* requestWithin(running, method, params, timeoutMs)
     const failed = (detail: string) => new ViminaFailed({ method, detail: cleanLabel(detail, 500) })
     const failure = failureOf(reply)
     if (failure !== undefined) return yield* failed(failure)
@@ -58,7 +58,7 @@ export const makeSession = Effect.gen(function* () {
             mine,
             ([, { what }]) =>
               Effect.ignore(
-                connection.exclusively((child) => letGo(caller(child, Math.min(timeoutMs, RELEASE_MS)), what)),
+                connection.exclusively((running) => letGo(caller(running, Math.min(timeoutMs, RELEASE_MS)), what)),
               ),
             { discard: true },
           )
@@ -90,7 +90,7 @@ export const makeSession = Effect.gen(function* () {
     exclusively: <A, E>(use: (call: Call) => Effect.Effect<A, E>) =>
       Effect.gen(function* () {
         if (state.scriptIsRunning) return yield* new ScriptRunning({ machine: processHost.label })
-        return yield* connection.exclusively((child) => use(caller(child, timeoutMs)))
+        return yield* connection.exclusively((running) => use(caller(running, timeoutMs)))
       }),
   }
 })

@@ -52,7 +52,7 @@ const findingOf =
     return { source, controls: [], unplaced: name || type ? { name: name ?? "", type: type ?? "Unknown" } : undefined }
   }
 
-export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connection }: Session) {
+export const makeReading = Effect.fnUntraced(function* ({ exclusively, connection }: Session) {
   const { maxElements, maxTextLength } = (yield* Settings).config
   const clean = (text: string) => cleanLabel(text, maxTextLength)
 
@@ -64,7 +64,7 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
       ),
     )
 
-  const looking: Pick<
+  const reading: Pick<
     Engine,
     "describe" | "windows" | "scan" | "findByName" | "findAt" | "mousePosition" | "capture" | "captureWithin"
   > = {
@@ -130,5 +130,5 @@ export const makeLooking = Effect.fnUntraced(function* ({ exclusively, connectio
 
     captureWithin: () => Effect.undefined,
   }
-  return looking
+  return reading
 })

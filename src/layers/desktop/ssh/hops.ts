@@ -82,7 +82,7 @@ const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): 
   }
 }
 
-export interface Route {
+export interface Hops {
   readonly jumps: ReadonlyArray<Hop>
   readonly last: Hop
 }
@@ -91,11 +91,11 @@ export interface Route {
  * The logins that lead to `target`. A jump host gets none of the target's secrets, nor its pin. Without
  * `needsUser`, the local user name stands in for a missing one, as in OpenSSH.
  */
-export const routeTo = Effect.fnUntraced(function* (
+export const hopsTo = Effect.fnUntraced(function* (
   target: SshTarget,
   env: Env,
   { depth = 0, via, needsUser = false }: { depth?: number; via?: ReadonlyArray<Hop> | undefined; needsUser?: boolean },
-): Effect.fn.Return<Route, InvalidTarget> {
+): Effect.fn.Return<Hops, InvalidTarget> {
   const refuse = (problem: string) => new InvalidTarget({ problem })
   if (depth > MAX_JUMPS)
     return yield* refuse(
@@ -127,8 +127,8 @@ export const routeTo = Effect.fnUntraced(function* (
       strictHostKeyChecking,
       ambient: true,
     }
-    const route: Route = yield* routeTo(jump, env, { depth: depth + 1, via: jumps })
-    jumps = [...route.jumps, route.last]
+    const hops: Hops = yield* hopsTo(jump, env, { depth: depth + 1, via: jumps })
+    jumps = [...hops.jumps, hops.last]
   }
   return { jumps: jumps ?? [], last }
 })

@@ -1,10 +1,8 @@
 import { basename, delimiter, isAbsolute, join } from "node:path"
 import * as Result from "effect/Result"
 import { ViminaNotFound } from "../../../domain/vimina/errors.ts"
-import type { Settings } from "../../../services/Settings.ts"
+import type { Env } from "../../findProgram.ts"
 import { isFile } from "../../isFile.ts"
-
-type Env = Settings["Service"]["env"]
 
 /** Windows spells these names in any case. */
 const variable = (env: Env, name: string) => Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1] ?? ""
@@ -12,7 +10,7 @@ const variable = (env: Env, name: string) => Object.entries(env).find(([key]) =>
 const unquoted = (path: string) => path.trim().replace(/^"(.*)"$/, "$1")
 
 /** The absolute path of Vimina.exe. The working directory is never searched: a project could put any program there. */
-export const findProgram = (exePath: string | undefined, env: Env): Result.Result<string, ViminaNotFound> => {
+export const findVimina = (exePath: string | undefined, env: Env): Result.Result<string, ViminaNotFound> => {
   const notFound = (detail: string) => Result.fail(new ViminaNotFound({ detail }))
   const configured = unquoted(exePath ?? "")
   // `Vimina.exe` was dsh-vimina's default, and must not hide the variable.

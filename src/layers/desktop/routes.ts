@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto"
 import { hostname } from "node:os"
+import * as Redacted from "effect/Redacted"
 import type { CallSsh, Host } from "../../domain/desktop/Host.ts"
 import {
   type SshTarget,
@@ -8,33 +9,40 @@ import {
   defaultTarget,
   namedTarget,
 } from "../../domain/desktop/ssh/SshTarget.ts"
+import { holdSecrets } from "../../domain/secrets/held.ts"
 import type { Settings } from "../../services/Settings.ts"
 
-/** A host and the way to it. Unlike a `Host`, it can hold secrets. */
-export type Place = { readonly host: Host } & (
+/** The way to a host. Unlike a `Host`, it can hold secrets. */
+export type Route = { readonly host: Host } & (
   | { readonly kind: "local" }
   | { readonly kind: "ssh"; readonly target: SshTarget }
   | { readonly kind: "paired"; readonly machineId: string }
 )
 
-export type ConfiguredPlace = Exclude<Place, { kind: "paired" }> & { readonly host: { readonly name: string } }
+export type ConfiguredRoute = Exclude<Route, { kind: "paired" }> & { readonly host: { readonly name: string } }
+
+/** A login's secrets are hidden from then on wherever they show, such as in a file that is read there. */
+const holdSecretsOf = ({ password, passphrase }: SshTarget) =>
+  holdSecrets([password, passphrase].map((secret) => secret && Redacted.value(secret)))
 
 /** Within one config a name stands for one set of credentials, so the id needs no digest and outlives the process. */
-export const sshPlace = (name: string, target: SshTarget): ConfiguredPlace => {
+export const sshRoute = (name: string, target: SshTarget): ConfiguredRoute => {
+  holdSecretsOf(target)
   const address = addressOf(target)
   const label = name === "default" || name === address ? address : `${name} (${address})`
   return { kind: "ssh", target, host: { id: `ssh:${name}:${address}`, label, name } }
 }
 
 /** The machines that the config names, and the one that a call gets when it names none. */
-export const configuredPlaces = ({ config, env }: Settings["Service"], platform = process.platform) => {
+export const configuredRoutes = ({ config, env }: Settings["Service"], platform = process.platform) => {
+  holdSecrets([env.SSH_PASSWORD, env.SSH_KEY_PASSPHRASE])
   const ssh = defaultTarget(config.ssh, env)
-  const local: ConfiguredPlace = {
+  const local: ConfiguredRoute = {
     kind: "local",
     host: { id: "local", label: `this machine (${hostname()})`, name: "local" },
   }
-  const listed = Object.entries(config.hosts).map(([name, entry]) => sshPlace(name, namedTarget(name, entry)))
-  const builtIn = [...(ssh ? [sshPlace("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
+  const listed = Object.entries(config.hosts).map(([name, entry]) => sshRoute(name, namedTarget(name, entry)))
+  const builtIn = [...(ssh ? [sshRoute("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
   const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...listed]
   const byDefault = all.find(({ host }) => host.name === "default") ?? all.find(({ kind }) => kind === "local")
   const named = (name: string) =>
@@ -50,8 +58,9 @@ export const configuredPlaces = ({ config, env }: Settings["Service"], platform 
 /** Keyed, so that an id that gets stored or shown cannot be used to test guesses at the password. */
 const digestKey = randomBytes(32)
 
-export const perCallPlace = (ssh: CallSsh): Place & { readonly kind: "ssh" } => {
+export const perCallRoute = (ssh: CallSsh): Route & { readonly kind: "ssh" } => {
   const target = callTarget(ssh)
+  holdSecretsOf(target)
   const digest = createHmac("sha256", digestKey)
     .update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase]))
     .digest("hex")
