@@ -112,9 +112,19 @@ namespace Farhand {
       return path;
     }
 
+    /// Reads ~, %TEMP% and $env:TEMP as a shell would. A variable that is not set must not become a folder's name.
+    static string Expand(string part, int index) {
+      if (index == 0 && (part == "~" || part.Is("$HOME"))) return Profile;
+      string expanded = Environment.ExpandEnvironmentVariables(part.Begins("$env:") ? "%" + part.Substring(5) + "%" : part);
+      if (expanded.Length > 2 && expanded[0] == '%' && expanded.IndexOf('%', 1) == expanded.Length - 1) {
+        throw Fault.Unsupported("The variable " + part.Quoted() + " is not set there. Give the full path.");
+      }
+      return expanded;
+    }
+
     /// Refuses names that Windows would quietly turn into a device, a hidden stream or another name.
     static string Resolve(string given) {
-      string path = given.Replace('/', '\\');
+      string path = string.Join("\\", given.Split('/', '\\').Select(Expand));
       // SFTP's form, "/C:/Users".
       if (path.Length > 2 && path[0] == '\\' && path[2] == ':') path = path.Substring(1);
       bool hasDrive = path.Length > 1 && path[1] == ':';

@@ -352,3 +352,12 @@ describe("the examples", () => {
     expect(interpret(usageGuide.match(/^ {2}.*$/gm).join("\n")).actions).toHaveLength(7)
   })
 })
+
+it("hides a secret in a log line, a variable or an error before it shortens them", async () => {
+  const token = `ghp_${"Zx9Qw3Er7Ty1Ui5Op2As6Df0Gh4Jk8Lz3Xc7"}`
+  const { call, failure } = onFake()
+  const report = await call("runVma", { script: `long = "${"a ".repeat(990)}${token}"\nlog(long)` })
+  const error = await failure("runVma", { script: `x = "${"a ".repeat(10)}${token}" * 2` })
+  expect([report.log[0], report.variables.long, error.message].filter((text) => text.includes("ghp_"))).toEqual([])
+  expect(report.log[0]).toMatch(/a \[redacted\]$/)
+})

@@ -2,11 +2,11 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import type { Host } from "../../domain/desktop/Host.ts"
-import { headOf } from "../../domain/desktop/labels.ts"
 import { redact } from "../../domain/secrets/redact.ts"
 import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import type { ScriptReport, ScriptState } from "../../domain/vimina/results.ts"
 import type { Position } from "../../domain/vimina/vma/Fault.ts"
+import { shown } from "../../domain/vimina/vma/values.ts"
 import type { EngineError, InputError } from "../../services/vimina/Vimina.ts"
 import type { Turn } from "./turn.ts"
 
@@ -85,7 +85,7 @@ export class ScriptRun {
 
   log(text: string): Effect.Effect<void> {
     return Effect.suspend(() => {
-      const line = redact(text.length > LOG_LINE_LENGTH ? `${headOf(text, LOG_LINE_LENGTH)}…` : text)
+      const line = shown(text, LOG_LINE_LENGTH)
       if (this.lines.push(line) > LOG_LINES) {
         this.lines.shift()
         this.dropped++

@@ -3,6 +3,7 @@ import { onTestFinished, vi } from "vitest"
 import { decodeFrame } from "../../../src/domain/desktop/protocol/frames.ts"
 import { ChannelBroken } from "../../../src/layers/desktop/channels/Channel.ts"
 import { desktopBridge } from "../../../src/layers/desktop/relay/bridge.ts"
+import { deviceLink } from "../../../src/layers/fleet/client/deviceLink.ts"
 import { standInHelper } from "./standInHelper.ts"
 
 /** Pairs a machine with `relay` and runs the agent's real bridge for it, in front of a stand-in helper. */
@@ -30,14 +31,8 @@ export const pairedDesktop = async (
   })
   const logged = []
   const bridge = Effect.runFork(
-    desktopBridge({
-      url,
-      token: () => token,
-      stateFolder: "",
-      allowSystem,
-      log: (line) => logged.push(line),
-      openHelper,
-    }),
+    Effect.scoped(Effect.flatMap(deviceLink({ url, env: {}, token: () => token }), (link) =>
+      desktopBridge({ link, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }))),
   )
   const stop = async () => {
     await Effect.runPromise(Fiber.interrupt(bridge))

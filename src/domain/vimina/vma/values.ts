@@ -1,3 +1,5 @@
+import { headOf } from "../../desktop/labels.ts"
+import { redact } from "../../secrets/redact.ts"
 import { Fault } from "./Fault.ts"
 import { LIMITS } from "./limits.ts"
 
@@ -12,9 +14,18 @@ const numeral = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i
 export const typeName = (value: Value): string =>
   value === null ? "null" : Array.isArray(value) ? "array" : typeof value
 
+/** So much past the cut is searched too, which holds the rest of any secret that begins before it. */
+const LOOK_AHEAD = 20_000
+
+/** The start of a text, with its secrets hidden. */
+export const shown = (text: string, length: number): string => {
+  const hidden = redact(text.slice(0, length + LOOK_AHEAD))
+  return hidden.length > length || text.length > length + LOOK_AHEAD ? `${headOf(hidden, length)}…` : hidden
+}
+
 /** Names a value in an error without quoting much of it. */
 export const describe = (value: Value): string => {
-  if (typeof value === "string") return `the text "${value.length > 40 ? `${value.slice(0, 40)}…` : value}"`
+  if (typeof value === "string") return `the text "${shown(value, 40)}"`
   return typeof value === "object" && value !== null ? `an ${typeName(value)}` : String(value)
 }
 
@@ -91,10 +102,7 @@ export const weigh = (roots: Iterable<Value>): number => {
 const PREVIEW = { variables: 200, items: 2000, depth: 8, textLength: 2000, characters: 40_000 }
 
 /** A copy of the variables that is small enough to return, with `…` where something was left out. */
-export const preview = (
-  variables: ReadonlyMap<string, Value>,
-  clean: (text: string) => string,
-): Record<string, Value> => {
+export const preview = (variables: ReadonlyMap<string, Value>): Record<string, Value> => {
   let items = PREVIEW.items
   let characters = PREVIEW.characters
   const copy = (value: Value, depth: number): Value => {
@@ -102,7 +110,7 @@ export const preview = (
     if (typeof value === "string") {
       const room = Math.max(40, Math.min(PREVIEW.textLength, characters))
       characters -= Math.min(room, value.length)
-      return clean(value.length > room ? `${value.slice(0, room)}…` : value)
+      return shown(value, room)
     }
     if (typeof value !== "object" || value === null) return value
     if (depth >= PREVIEW.depth) return "…"

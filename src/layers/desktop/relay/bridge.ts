@@ -6,8 +6,9 @@ import * as Stream from "effect/Stream"
 import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
 import { type Frame, encodeFrame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
 import { needsSystemOptIn } from "../../../domain/desktop/relayRules.ts"
-import { deviceLink } from "../../fleet/client/deviceLink.ts"
-import { LinkFailure, redial } from "../../fleet/client/retry.ts"
+import { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
+import type { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
+import { redial } from "../../fleet/client/retry.ts"
 import type { Channel } from "../channels/Channel.ts"
 import { keptChannel } from "../channels/keptChannel.ts"
 import { openStdio } from "../channels/stdio.ts"
@@ -17,8 +18,7 @@ const FROZEN_MS = 10_000
 const LONGEST_REQUEST_MS = 3_600_000
 
 export interface BridgeOptions {
-  readonly url: string
-  readonly token: () => string | null
+  readonly link: Pick<RelayLink["Service"], "desktopRequests" | "desktopReply">
   readonly stateFolder: string
   /** Whether to pass on the `powershell`, file and process operations. */
   readonly allowSystem: boolean
@@ -29,7 +29,7 @@ export interface BridgeOptions {
 
 /** The agent's side: passes frames from the relay to this machine's helper, which starts with the first of them. */
 export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions) {
-  const link = yield* deviceLink({ url: options.url, token: options.token, env: process.env })
+  const { link } = options
   const helper = keptChannel(options.openHelper ?? openStdio("this machine", options.stateFolder), yield* Effect.scope)
   const run = yield* FiberSet.makeRuntime()
 

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
-import { redact } from "../../../domain/secrets/redact.ts"
 import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
 import * as Actions from "../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../domain/vimina/vma/Fault.ts"
@@ -92,7 +91,7 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
       linesExecuted: machine.steps,
       warnings: [...machine.warnings],
     })
-    run.variables = () => preview(memory.variables, redact)
+    run.variables = () => preview(memory.variables)
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
     const holder = holderOf(conversation)

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
-import { redact } from "../../../domain/secrets/redact.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
 import { unconfinedScreenshot } from "../../../domain/vimina/vma/screenshotNames.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
@@ -46,7 +45,7 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
       decodeResult(reply.result),
       (): typeof ScriptResult.Type => ({}),
     )
-    const shown = preview(new Map(Object.entries(variables ?? {}) as Array<[string, Value]>), redact)
+    const shown = preview(new Map(Object.entries(variables ?? {}) as Array<[string, Value]>))
     run.progress = () => ({ linesExecuted: linesExecuted ?? 0, warnings: [] })
     run.variables = () => shown
     for (const line of log ?? []) yield* run.log(typeof line === "string" ? line : JSON.stringify(line))
