@@ -31,8 +31,11 @@ export const pairedDesktop = async (
   })
   const logged = []
   const bridge = Effect.runFork(
-    Effect.scoped(Effect.flatMap(deviceLink({ url, env: {}, token: () => token }), (link) =>
-      desktopBridge({ link, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }))),
+    Effect.scoped(
+      Effect.flatMap(deviceLink({ url, env: {}, token: () => token }), (link) =>
+        desktopBridge({ link, stateFolder: "", allowSystem, log: (line) => logged.push(line), openHelper }),
+      ),
+    ),
   )
   const stop = async () => {
     await Effect.runPromise(Fiber.interrupt(bridge))
