@@ -84,6 +84,8 @@ describe("config file", () => {
     ["YAML", "maxElements: 7\n"],
     ["YAML with a BOM, CRLF and blank lines", "\uFEFF\r\n# mine\r\nmaxElements: 7\r\n\r\n"],
     ["JSON with a BOM, CRLF and tabs", '\uFEFF{\r\n\t"maxElements": 7\r\n}\r\n'],
+    ["UTF-16, as Windows PowerShell writes it", Buffer.from("\uFEFFmaxElements: 7\r\n", "utf16le")],
+    ["UTF-16 in the other byte order", Buffer.from("\uFEFFmaxElements: 7", "utf16le").swap16()],
     ["JSON on one line", '{"maxElements":7}'],
   ])("reads %s", ([, content]) => Effect.map(read(content), (config) => expect(config.maxElements).toBe(7)))
 
@@ -92,7 +94,7 @@ describe("config file", () => {
   )
 
   it.effect.each([
-    ["UTF-16", Buffer.from("\uFEFFmaxElements: 7", "utf16le"), "Save it as UTF-8"],
+    ["an older encoding", Buffer.from("# caf\xe9\nmaxElements: 7", "latin1"), "Save it as UTF-8"],
     ["a file over the limit", "#".repeat(1_000_001), "over 1 MB"],
     ["a key given twice", "maxElements: 7\nmaxElements: 8", "not YAML or JSON"],
     ["broken YAML, without quoting it", 'ssh:\n  password: "hunter2\n', "not YAML or JSON"],

@@ -1,8 +1,18 @@
-import { appendFileSync, mkdirSync, readFileSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import {
+  appendFileSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  readdirSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs"
 import { dirname, join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
 import { AuditFile } from "../src/layers/AuditFile.ts"
+import { OWNER_MARK } from "../src/layers/ownedFolder.ts"
 import { Attachments } from "../src/services/Attachments.ts"
 import { Audit } from "../src/services/Audit.ts"
 import { coreServices, scratchFolder } from "./support/core.ts"
@@ -95,7 +105,38 @@ describe("attachments folder", () => {
       const old = yield* inHome(home, (store) => store.saveFile("old", bytes))
       utimesSync(dirname(old.path), 0, 0)
       const fresh = yield* inHome(home, (store) => store.saveFile("fresh", Buffer.from("x")))
-      expect(readdirSync(join(home, "attachments"))).toEqual([dirname(fresh.attachmentId)])
+      expect(readdirSync(join(home, "attachments")).toSorted()).toEqual([OWNER_MARK, dirname(fresh.attachmentId)])
+    }),
+  )
+
+  it.live("adopts the unmarked folder of the first release", () =>
+    Effect.gen(function* () {
+      const home = scratchFolder()
+      const old = yield* inHome(home, (store) => store.saveFile("old", bytes))
+      rmSync(join(home, "attachments", OWNER_MARK))
+      expect(yield* inHome(home, (store) => store.read(old))).toEqual(bytes)
+    }),
+  )
+
+  it.live.each(["holiday", "0".repeat(32)])("leaves alone a folder of the user's that holds %s", (name) =>
+    Effect.gen(function* () {
+      const home = scratchFolder()
+      const theirs = join(home, "attachments", name)
+      mkdirSync(theirs, { recursive: true })
+      writeFileSync(join(theirs, "photo.png"), bytes)
+      utimesSync(theirs, 0, 0)
+      const file = yield* inHome(home, (store) => store.saveFile("a", bytes))
+      expect(yield* inHome(home, (store) => store.read(file))).toEqual(bytes)
+      expect(readdirSync(join(home, "attachments"), { recursive: true })).toEqual([name, join(name, "photo.png")])
+    }),
+  )
+
+  it.live("refuses a copy that has changed since it was saved", () =>
+    Effect.gen(function* () {
+      const home = scratchFolder()
+      const file = yield* inHome(home, (store) => store.saveFile("a", bytes))
+      writeFileSync(file.path, "")
+      expect((yield* Effect.flip(inHome(home, (store) => store.read(file)))).message).toContain("has changed since")
     }),
   )
 })

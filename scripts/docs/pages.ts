@@ -1,6 +1,6 @@
 // The reference pages, made from the schemas and error classes so that they cannot drift from the code.
 import { globSync, readFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import { Result } from "effect"
 import { Config } from "../../src/domain/config/Config.ts"
 import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
@@ -78,7 +78,7 @@ const configPage = () =>
         ["DSH", "The row `farhand` in `$DSH_HOME/profiles/PROFILE/cordis.patch.yml`"],
         [
           "CLI, MCP",
-          "`--config FILE`, else `FARHAND_CONFIG`, else `config.yaml`, `config.yml` or `config.json` in the state folder; UTF-8, at most 1 MB",
+          "`--config FILE`, else `FARHAND_CONFIG`, else `config.yaml`, `config.yml` or `config.json` in the state folder; UTF-8, or UTF-16 with a byte order mark; at most 1 MB",
         ],
         ["Effect", "`FarhandLive(config)`"],
       ],
@@ -117,7 +117,7 @@ const errorsPage = () => {
   const files = globSync("src/domain/**/{errors,*Errors}.ts", { cwd: projectRoot })
     .map((file) => file.replaceAll("\\", "/"))
     .toSorted()
-  const areas = Map.groupBy(files, (file) => dirname(file).split("/")[2] ?? "any")
+  const areas = Map.groupBy(files, (file) => Toolset.literals.find((name) => file.includes(`/${name}/`)) ?? "any")
   return page(
     "# Errors and their fixes",
     "A model reads `CODE: message`, and the message names the next step. In Effect, catch by tag. For a machine that cannot be reached, `farhand doctor HOST` finds the step that fails.",

@@ -12,6 +12,8 @@ const readAnswer = (change: Change) =>
     (terminal) =>
       Effect.callback<string>((resume) => {
         process.stderr.write(`${question(change)}\n`)
+        // readline takes Ctrl+C for itself, and would close as if the answer were no.
+        terminal.once("SIGINT", () => process.emit("SIGINT", "SIGINT") || terminal.close())
         terminal.once("close", () => resume(Effect.succeed("")))
         terminal.question("Allow? [y/N] ", (answer) => resume(Effect.succeed(answer)))
       }),

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto"
-import { mkdir, readFile, readdir, rename, rm, stat, writeFile } from "node:fs/promises"
-import { join } from "node:path"
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { readFile, readdir, rm, stat } from "node:fs/promises"
+import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { AttachmentFailed } from "../domain/errors.ts"
@@ -8,12 +8,33 @@ import { safeFileName } from "../domain/safeFileName.ts"
 import { sha256 } from "../domain/sha256.ts"
 import { Attachments } from "../services/Attachments.ts"
 import { Settings } from "../services/Settings.ts"
+import { ownedFolder, type Recognise } from "./ownedFolder.ts"
+import { replaceFile } from "./replaceFile.ts"
 
 const KEEP_MS = 7 * 24 * 3_600_000
 const idPattern = /^([0-9a-f]{32})\/(.+)$/
 
+const hashOf = (data: Uint8Array) => sha256(data).slice(0, 32)
+const isHash = (name: string) => /^[0-9a-f]{32}$/.test(name)
+
+const cannotSave = (path: string) => (cause: unknown) =>
+  new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` })
+const missing = () =>
+  new AttachmentFailed({ problem: "No attachment has that id; they are kept for a week. Fetch the file again." })
+
+/** Other programs name folders by hashes too, but not by this one of each file inside. */
+const wereSaved: Recognise = (names, root) =>
+  names.every(
+    (hash) =>
+      isHash(hash) &&
+      statSync(join(root, hash)).isDirectory() &&
+      readdirSync(join(root, hash), { withFileTypes: true }).every(
+        (file) => file.isFile() && hashOf(readFileSync(join(root, hash, file.name))) === hash,
+      ),
+  )
+
 const removeExpired = async (root: string) => {
-  for (const entry of await readdir(root)) {
+  for (const entry of (await readdir(root)).filter(isHash)) {
     const folder = join(root, entry)
     if (Date.now() - (await stat(folder)).mtimeMs > KEEP_MS) await rm(folder, { recursive: true, force: true })
   }
@@ -23,29 +44,24 @@ const removeExpired = async (root: string) => {
 export const AttachmentsFolder = Layer.effect(
   Attachments,
   Effect.gen(function* () {
-    const root = join((yield* Settings).home, "attachments")
-    const tidyUp = yield* Effect.cachedWithTTL(Effect.ignore(Effect.tryPromise(() => removeExpired(root))), "1 hour")
+    const wanted = join((yield* Settings).home, "attachments")
+    const root = Effect.try({ try: () => ownedFolder(wanted, wereSaved), catch: cannotSave(wanted) })
+    const tidyUp = yield* Effect.cachedWithTTL(
+      Effect.ignore(Effect.flatMap(root, (folder) => Effect.tryPromise(() => removeExpired(folder)))),
+      "1 hour",
+    )
 
-    const saveFile = Effect.fnUntraced(function* (wantedName: string, data: Uint8Array) {
+    const saveFile = Effect.fn("Attachments.saveFile")(function* (wantedName: string, data: Uint8Array) {
       const name = safeFileName(wantedName)
-      const hash = sha256(data).slice(0, 32)
-      const path = join(root, hash, name)
+      const hash = hashOf(data)
+      const path = join(yield* root, hash, name)
       yield* tidyUp
-      yield* Effect.tryPromise({
-        try: async () => {
-          const partial = join(root, hash, randomUUID())
-          await mkdir(join(root, hash), { recursive: true, mode: 0o700 })
-          try {
-            await writeFile(partial, data, { mode: 0o600 })
-            await rename(partial, path)
-          } catch (error) {
-            // Half a file would keep the disk full, and a full disk refuses every change.
-            await rm(partial, { force: true })
-            throw error
-          }
+      yield* Effect.try({
+        try: () => {
+          mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+          replaceFile(path, data, { flush: false })
         },
-        catch: (cause) =>
-          new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` }),
+        catch: cannotSave(path),
       })
       return { attachmentId: `${hash}/${name}`, name, bytes: data.byteLength, path }
     })
@@ -55,15 +71,16 @@ export const AttachmentsFolder = Layer.effect(
       saveFile,
       saveImage: ({ name, data, mediaType, width, height }) =>
         Effect.map(saveFile(name, data), (file) => ({ ...file, mediaType, width, height })),
-      read: ({ attachmentId }) => {
-        const missing = () =>
-          new AttachmentFailed({
-            problem: "No attachment has that id; they are kept for a week. Fetch the file again.",
-          })
+      read: Effect.fn("Attachments.read")(function* ({ attachmentId }) {
         const [, hash, name] = idPattern.exec(attachmentId) ?? []
-        if (hash === undefined || name === undefined) return Effect.fail(missing())
-        return Effect.tryPromise({ try: () => readFile(join(root, hash, safeFileName(name))), catch: missing })
-      },
+        if (hash === undefined || name === undefined) return yield* missing()
+        const path = join(yield* root, hash, safeFileName(name))
+        const data = yield* Effect.tryPromise({ try: () => readFile(path), catch: missing })
+        if (hashOf(data) === hash) return data
+        return yield* new AttachmentFailed({
+          problem: `${path} has changed since it was saved, so it is no longer that attachment. Fetch the file again, or pass the new text as content.`,
+        })
+      }),
     })
   }),
 )

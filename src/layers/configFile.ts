@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs"
-import { readFile, stat } from "node:fs/promises"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Yaml from "effect/encoding/Yaml"
 import * as Layer from "effect/Layer"
 import type { ConfigInput } from "../domain/config/Config.ts"
 import { InvalidConfig } from "../domain/errors.ts"
+import { readTextFile } from "./readTextFile.ts"
 import { SettingsLive, stateFolder } from "./SettingsLive.ts"
 
 const MAX_BYTES = 1_000_000
@@ -16,17 +16,11 @@ const syntaxProblem = ({ message }: { readonly message: string }) =>
 
 /** Reads a YAML file, or a JSON file, which is YAML too. */
 export const readDataFile = Effect.fnUntraced(function* (path: string) {
-  const invalid = (problem: string) => new InvalidConfig({ problem: `${path} ${problem}` })
-  const unreadable = (cause: unknown) =>
-    invalid(`cannot be read (${(cause as NodeJS.ErrnoException).code}). Check the path.`)
-  const { size } = yield* Effect.tryPromise({ try: () => stat(path), catch: unreadable })
-  if (size > MAX_BYTES) return yield* invalid("is over 1 MB, so it is not a config file. Check the path.")
-  const bytes = yield* Effect.tryPromise({ try: () => readFile(path), catch: unreadable })
-  const text = yield* Effect.try({
-    try: () => new TextDecoder("utf-8", { fatal: true }).decode(bytes),
-    catch: () => invalid("is not UTF-8 text. Save it as UTF-8."),
-  })
-  return yield* Effect.mapError(Effect.fromResult(Yaml.parse(text)), (error) => invalid(syntaxProblem(error)))
+  const text = yield* Effect.mapError(readTextFile(path, MAX_BYTES), (problem) => new InvalidConfig({ problem }))
+  return yield* Effect.mapError(
+    Effect.fromResult(Yaml.parse(text)),
+    (error) => new InvalidConfig({ problem: `${path} ${syntaxProblem(error)}` }),
+  )
 })
 
 /** `Settings` from the named file, else `FARHAND_CONFIG`, else the config file in the state folder, if there is one. */

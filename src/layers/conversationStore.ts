@@ -1,10 +1,12 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { sha256 } from "../domain/sha256.ts"
 import { Caller } from "../services/Caller.ts"
+import { ownedFolder } from "./ownedFolder.ts"
+import { replaceFile } from "./replaceFile.ts"
 
 const CONVERSATIONS_IN_MEMORY = 64
 const KEEP_MS = 3_600_000
@@ -32,6 +34,8 @@ export interface StateFormat<State> {
   readonly print: (state: State) => string
 }
 
+const isOurs = (name: string) => /^[\da-f]{32}\.json(?:\.lock|\.partial|\.[\da-f-]{36}\.tmp)?$/.test(name)
+
 const removeIfOlder = (path: string, ageMs: number) => {
   const changedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs
   if (changedAt !== undefined && Date.now() - changedAt > ageMs) rmSync(path, { force: true })
@@ -54,16 +58,16 @@ export const storeOnDisk =
   <State>(folder: string, { parse, print }: StateFormat<State>): ConversationStore<State> =>
   (use) =>
     Effect.gen(function* () {
-      const file = join(folder, `${sha256((yield* Caller).conversation).slice(0, 32)}.json`)
-      yield* Effect.try(() => {
-        mkdirSync(folder, { recursive: true, mode: 0o700 })
-        for (const name of readdirSync(folder)) removeIfOlder(join(folder, name), KEEP_MS)
+      const { conversation } = yield* Caller
+      const file = yield* Effect.try(() => {
+        const owned = ownedFolder(folder, (names) => names.every(isOurs))
+        for (const name of readdirSync(owned).filter(isOurs)) removeIfOlder(join(owned, name), KEEP_MS)
+        return join(owned, `${sha256(conversation).slice(0, 32)}.json`)
       })
       const update = Effect.try(() => {
         const state = parse(readFileSync(file, { encoding: "utf8", flag: "a+" }))
         const result = use(state)
-        writeFileSync(`${file}.partial`, print(state), { mode: 0o600 })
-        renameSync(`${file}.partial`, file)
+        replaceFile(file, print(state), { flush: false })
         return result
       })
       return yield* Effect.acquireUseRelease(

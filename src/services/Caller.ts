@@ -6,11 +6,15 @@ export interface CallerShape {
   readonly conversation: string
   /** Refuses every change, whatever the allow rules say. */
   readonly readOnly: boolean
+  /** The folder that this conversation works in, where that is not the process's own. */
+  readonly workspace?: string | undefined
+  /** Set only when nobody provided a `Caller`. Many users may then share it, so no approval is remembered for it. */
+  readonly anonymous?: true
   /** Tells whoever waits for a long call how it is going. */
   readonly progress: (message: string) => Effect.Effect<void>
 }
 
 /** Who makes the current call. Entry points provide it per call, so read it in a method, never while building a Layer. */
 export const Caller = Context.Reference<CallerShape>("dsh-farhand/Caller", {
-  defaultValue: () => ({ conversation: "default", readOnly: false, progress: () => Effect.void }),
+  defaultValue: () => ({ conversation: "default", anonymous: true, readOnly: false, progress: () => Effect.void }),
 })

@@ -67,7 +67,7 @@ const audited = <I, A, E extends FarhandError, R>(
     const problem = sizeProblem(raw)
     return problem === undefined ? strictly(raw) : Result.fail(problem)
   }
-  return Effect.fnUntraced(function* (raw: unknown) {
+  return Effect.fn(`Tool.${tool.name}`)(function* (raw: unknown) {
     const audit = yield* Audit
     const { conversation } = yield* Caller
     const trail: Trail = { call: crypto.randomUUID(), conversation, tool: tool.name }
@@ -81,8 +81,8 @@ const audited = <I, A, E extends FarhandError, R>(
 
 const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
   if ((yield* Caller).readOnly && !change.readsOnly) return yield* new ReadOnlyMode({ tool })
-  if (!(yield* Settings).config.requireApproval) return "none" as const
-  if (change.allowedBy !== undefined) return "allowlist" as const
+  if (!change.alwaysAsk && !(yield* Settings).config.requireApproval) return "none" as const
+  if (!change.alwaysAsk && change.allowedBy !== undefined) return "allowlist" as const
   yield* (yield* ApprovalWaits).during((yield* ApprovalGate).ask({ ...change, declared: true }))
   return "approval" as const
 })

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import { desktopConfigFields } from "../desktop/config.ts"
 import { connectionConfigFields } from "../desktop/connectionConfig.ts"
 import { FleetConfig } from "../fleet/config.ts"
+import { NamedSecret } from "../secrets/config.ts"
 import { Toolset } from "../Toolset.ts"
 import { ViminaConfig } from "../vimina/config.ts"
 import { withDefault } from "./fields.ts"
@@ -13,6 +14,11 @@ export const Config = Schema.Struct({
   auditSessionEvents: withDefault(Schema.Boolean, true, "Record every call in `audit.jsonl` in the state folder."),
   ...connectionConfigFields,
   ...desktopConfigFields,
+  secrets: withDefault(
+    Schema.Record(Schema.String, NamedSecret),
+    {},
+    "Passwords that the model can have typed, by name, without seeing them.",
+  ),
   vimina: withDefault(ViminaConfig, {}, "The Vimina toolset."),
   fleet: withDefault(FleetConfig, {}, "The dispatcher's side of the fleet."),
   toolsets: withDefault(

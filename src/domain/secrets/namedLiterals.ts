@@ -1,7 +1,7 @@
 /** Finds the literal that follows a name such as `password`, and leaves code and prose alone. */
 import { type Secrecy, secrecyOf } from "./names.ts"
 import { matchAt, MAX_SECRET_LENGTH, type Span } from "./Span.ts"
-import { isNoWord, isPlaceholder, isProse, looksGenerated } from "./values.ts"
+import { isIdentifier, isNoWord, isPlaceholder, isProse, looksGenerated } from "./values.ts"
 
 /** A value is judged by its start, so that no text costs more than this much a name. */
 const JUDGED_LENGTH = 200
@@ -49,10 +49,16 @@ const lettersOf = (text: string) => text.replace(/[^a-z]/gi, "").toLowerCase()
 const repeatsName = (value: string, name: string) =>
   !/\d/.test(value) && lettersOf(value) !== "" && lettersOf(name).endsWith(lettersOf(value))
 
+/** A sentence, or a translation such as `password: "密码"`. */
+const isLabel = (value: string) =>
+  (/^[^!-~]+$/.test(value) || (value.includes(" ") && (isProse(value) || /[^ -~]/.test(value)))) &&
+  !value.split(" ").some(isNoWord)
+
 const isLiteralSecret = ({ name, secrecy }: Named, value: string) =>
   secrecy === "certain"
-    ? !repeatsName(value, name) && !(value.includes(" ") && isProse(value) && !value.split(" ").some(isNoWord))
-    : looksGenerated(value) || (/^(?:pass|pwd|token)$/i.test(name) && !value.includes(" ") && isNoWord(value))
+    ? !repeatsName(value, name) && !isLabel(value)
+    : looksGenerated(value) ||
+      (/^(?:pass|pwd|token)$/i.test(name) && /^\w[\w!@#$%^&+/=.-]+$/.test(value) && isNoWord(value))
 
 const OPENING_QUOTE = /[bru]?(\\{0,3}["'`])/y
 const IN_QUOTES: Record<string, RegExp> = { '"': /(?:[^"\\\r\n]|\\.)*/y, "'": /(?:[^'\r\n]|'')*/y, "`": /[^`\r\n]*/y }
@@ -77,9 +83,9 @@ const lead = ({ text, nameStart }: Named) => {
 
 /** A call, an index, a member, or an identifier that the rest of a statement follows. */
 const isExpression = (value: string) =>
-  /^[!&*<@-]{0,2}[[({]|^[!&*]{0,2}[a-z_$#][\w$]*(?:(?:[?!]?\.|::|->)#?[\w$]+)*[([<]/i.test(value) ||
-  /^!?[a-z_$][\w$]*[?!]?(?:\.|::|->)#?[a-z_$][a-z_$]/i.test(value) ||
-  /^!?[a-z_$]+(?:[,;)}\]]|\|\||&&|\?\?)/i.test(value)
+  /^[!&*<@-]{0,2}[[({]|^[!&*]{0,2}[a-z_$#][\w$]*(?:(?:[?!]?\.|::|->)#?[\w$]+)*[([<]|^!?\w,[\w$]+:/i.test(value) ||
+  (/^!?[a-z_$][\w$]*[?!]?(?:\.|::|->)#?[a-z_$]{2}|^!?[a-z_$]+(?:[,;)}\]]|\|\||&&|\?\?)/i.test(value) &&
+    !looksGenerated(/^[\w+/.-]*/.exec(value)![0]))
 
 const WORD = /[^\s"'`]*/y
 const FIELD_OF_QUERY = /[^\s"'`&#<>]*/y
@@ -110,33 +116,32 @@ const assigned = (named: Named) => {
   }
   const isSetting = /^(?:[\w.-]*|.*\s-*)$/.test(before) && !/[,(] *$|^\s+$|\b(?:let|var|const) $/.test(before)
   const word = matchAt(WORD, text.slice(at, at + JUDGED_LENGTH), 0)![0]
-  const isCode = isExpression(word) && (!isSetting || /[(,)]/.test(word)) && !looksGenerated(/^[\w+/-]*/.exec(word)![0])
+  const isCode = isSetting ? isExpression(word) && /[(,)]/.test(word) : isExpression(word) || isVariable(word, named)
   const isPart = /[^)\]};];$/.test(before) && /^[A-Z]/.test(name)
   return isCode && !isPart ? undefined : valueAt(text, at, WORD_BEFORE_NEXT_FIELD, isSecret)
 }
+
+/** In `password: newPassword` or `password = new_password`, the value is the variable that holds one. */
+const isVariable = (value: string, { name, text, at }: Named) =>
+  /[a-z]/.test(name) &&
+  (/^[a-z]+(?:[A-Z][a-z]+)*(?:Password|Token|Key)$|^[A-Z]+(?:_[A-Z]+)+$/.test(value) ||
+    (text.slice(at - 2, at).includes("=") && /^[a-z]*(?:_[a-z]+)+$/.test(value)))
 
 /** `name: value` or `name = value`, which a config file, a log and source code all write. */
 const stated = (named: Named) => {
   const { text, at, secrecy } = named
   const line = matchAt(REST_OF_LINE, text.slice(at, at + JUDGED_LENGTH), 0)![0].trimEnd()
-  const word = /^[^\s"'`]*/.exec(line)![0].replace(/[,;.)}\]]{1,4}$/, "")
-  if (isPlaceholder(word) || /^[|>][+-]?$/.test(word)) return undefined
-  const isRandom = looksGenerated(/^[\w+/-]*/.exec(word)![0])
-  if (/\b(?:const|let|var|readonly|this|self|param|exports)[ .]$|\?\s*$/.test(lead(named).slice(-12))) return undefined
-  if (!isRandom && isExpression(word)) return undefined
+  const word = /^[^\s"'`]*/.exec(line)![0].replace(/[,;:.)}\]]{1,4}$/, "")
+  const before = lead(named).slice(-12)
+  const isDeclared =
+    /\b(?:const|let|var|readonly|this|self|param|exports)[ .]$|\? $/.test(before) ||
+    (before.endsWith(", ") && text[at - 2] === "=")
+  if (isDeclared || isPlaceholder(word) || isExpression(word) || isVariable(word, named)) return undefined
   const isPhrase = secrecy === "certain" && !isProse(line) && !/[,;({[)]$|\s[|=?:&<>+*/-]{1,3}(?:\s|$)|[(`"]/.test(line)
-  if (isPhrase)
-    return valueAt(text, at, REST_OF_LINE, (value) => !repeatsName(value, named.name) && !namesSecret(value))
-  const isSecret =
-    isRandom || (isNoWord(word) && /\d|\W/.test(word) && !/^(?:[A-Z][a-z]+\d*){2,}$/.test(word) && !namesSecret(word))
-  if (!isSecret || !isLiteralSecret(named, word)) return undefined
+  if (isPhrase) return valueAt(text, at, REST_OF_LINE, (value) => !repeatsName(value, named.name))
+  if (!isNoWord(word) || isIdentifier(word) || !isLiteralSecret(named, word)) return undefined
   return word.length < JUDGED_LENGTH - 8 ? spanOf(at, word) : valueAt(text, at, WORD, () => true)
 }
-
-/** An identifier such as `newPassword` is the variable that holds a secret. */
-const namesSecret = (value: string) =>
-  /^[a-z_$]+\d?$/i.test(value) &&
-  /[a-z](?:Pass|Secret|Token|Key)|^_?[a-z]+$(?<=password|passwd|token)|^[A-Z_]+_[A-Z]+$/.test(value)
 
 /** `--password value`, or a row of a table. */
 const spaced = (named: Named, gap: string) => {
@@ -164,11 +169,21 @@ const literalOf = (named: Named, link: Record<string, string | undefined>) => {
   const opening = matchAt(OPENING_QUOTE, text, at)
   if (opening === null) return link.tight ? assigned(named) : link.space ? spaced(named, link.space) : stated(named)
   if (link.space && !name.startsWith("-") && !/^\s\s|is/.test(link.space)) return undefined
+  if (/\? ?["']$/.test(lead(named).slice(-3))) return undefined
   const span = quoted(named, opening)
   // In a list of strings, the next one is a value only after a flag or a variable's name.
-  const isList = link.argument && span && !name.startsWith("--") && !isNoWord(text.slice(span.start, span.end))
+  const isList =
+    link.argument &&
+    span &&
+    !name.startsWith("--") &&
+    !(named.secrecy === "certain" && isNoWord(text.slice(span.start, span.end)))
   return isList ? undefined : span
 }
+
+/** As in `/run/secret: No such file`, `auth::token` or `arn:aws:secret:name`. */
+const isInPath = (text: string, start: number, end: number) =>
+  /[\w.][/\\]$|::$/.test(text.slice(Math.max(0, start - 2), start)) ||
+  (text[start - 1] === ":" && /^:\S/.test(text.slice(end, end + 2)))
 
 export const namedLiterals = (text: string, found: Array<Span>): void => {
   for (let hit = matchAt(NAME_END, text, 0); hit !== null;) {
@@ -180,9 +195,10 @@ export const namedLiterals = (text: string, found: Array<Span>): void => {
     const name = text.slice(nameStart, next)
     const secrecy = secrecyOf(name)
     const link = secrecy === "none" ? null : matchAt(LINK, text, next)
-    const isPath = /[\w.][/\\]$|::$/.test(text.slice(Math.max(0, nameStart - 2), nameStart)) && !link?.groups!.tight
     const span =
-      link && !isPath && literalOf({ text, name, secrecy, nameStart, at: next + link[0].length }, link.groups!)
+      link &&
+      (link.groups!.tight || !isInPath(text, nameStart, next)) &&
+      literalOf({ text, name, secrecy, nameStart, at: next + link[0].length }, link.groups!)
     if (span) {
       found.push(span)
       next = span.end

@@ -23,7 +23,7 @@ const classify = (name: string): Secrecy => {
   const subject = words.replace(/ (?:base|value|string|text)$/, "")
   if ([PASSWORD, QUALIFIED_KEY, QUALIFIED_TOKEN, SHORT_PASSWORD].some((kind) => kind.test(subject))) return "certain"
   // Among environment variables these short words have no other meaning.
-  if (/^[A-Z\d_]+$/.test(name) && /token$|. (?:pass|pwd)$|password/.test(words)) return "certain"
+  if (/^[A-Z\d_]+$/.test(name) && /\btoken$|. (?:pass|pwd)$|password/.test(words)) return "certain"
   return MENTION.test(words) && !/^(?:PASS|PWD)$/.test(name) ? "possible" : "none"
 }
 

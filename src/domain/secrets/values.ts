@@ -2,28 +2,35 @@
 
 export const MARKER = "[redacted]"
 
-const caseChanges = (value: string) => value.match(/[a-z][A-Z]/g)?.length ?? 0
+/** Words joined as an identifier is, such as `Uint8Array` or `dotDotToken`. */
+export const isIdentifier = (value: string): boolean =>
+  /^_?[A-Z]?[a-z]{2,15}\d{0,5}(?:[A-Z][a-z]{2,15}\d{0,2})+$/.test(value)
+
+const hasRandomCase = (value: string) =>
+  (value.match(/[a-z][A-Z]/g)?.length ?? 0) * 7 >= value.length && !isIdentifier(value)
 
 /** Letters mixed with digits or signs, or with their case at random, as no word and few identifiers are. */
 export const isNoWord = (value: string): boolean =>
   value.length >= 6 &&
   /[a-z]/i.test(value) &&
   !/^[\d.,]+[a-z]{1,3}$/i.test(value) &&
-  (/\d|[a-z][!@#$%^&*+~][a-z]/i.test(value) || caseChanges(value) * 5 >= value.length)
+  (/\d|[a-z][!@#$%^&*+~][a-z]/i.test(value) || hasRandomCase(value))
 
 /** A run of random characters, as keys and tokens have. */
 export const looksGenerated = (value: string): boolean =>
   value.length >= 12 &&
-  !/\s/.test(value) &&
+  /^[\w+/=.:~%-]+$/.test(value) &&
   value
     .split(/[_.:-]/)
-    .some((part) => part.length >= 8 && (/\d[a-z]|[a-z]\d\d/i.test(part) || caseChanges(part) * 5 >= part.length)) &&
+    .some(
+      (part) => part.length >= 8 && !isIdentifier(part) && (/\d[a-z]|[a-z]\d\d/i.test(part) || hasRandomCase(part)),
+    ) &&
   /[a-z]/i.test(value)
 
-const REFERENCE = /^(?:\$[{(]|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|%[sv]$)/
+const REFERENCE = /^(?:\$[{(]|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|%[svr]\b)/
 const BLANKED = /^(?:[*•●xX.…_#?-]+|\W{1,3}|[[(]\w+[\])])$/
 const KEYWORD =
-  /^(?:null|nil|none|undefined|true|false|yes|no|on|off|string|str|number|int|bool|boolean|bytes|any|unknown|void|never|object)$/i
+  /^(?:null|nil|none|undefined|true|false|yes|no|on|off|string|str|number|int|bool|boolean|bytes|any|unknown|void|never|object|buffer|uint8array)$/i
 
 /** It stands in for a value: a variable, a blank, a type, or our own marker. */
 export const isPlaceholder = (value: string): boolean =>

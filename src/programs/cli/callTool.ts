@@ -1,8 +1,8 @@
-import { text } from "node:stream/consumers"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidInput } from "../../domain/errors.ts"
+import { readTextFile } from "../../layers/readTextFile.ts"
 import { Caller } from "../../services/Caller.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
 import { ToolsetsOnDisk } from "../live.ts"
@@ -10,8 +10,14 @@ import { ExitCode, setExitCode } from "./exitCodes.ts"
 import { findTool } from "./findTool.ts"
 import { CommandServices } from "./services.ts"
 
+/** Room for the largest file that `filesystem_push` takes, as base64 in UTF-16. */
+const MAX_INPUT_BYTES = 300_000_000
+
 const readArguments = Effect.fnUntraced(function* (argument: string) {
-  const json = argument === "-" ? yield* Effect.promise(() => text(process.stdin)) : argument
+  const json =
+    argument === "-"
+      ? yield* Effect.mapError(readTextFile("-", MAX_INPUT_BYTES), (problem) => new InvalidInput({ problem }))
+      : argument
   return yield* Effect.try({
     try: (): unknown => JSON.parse(json),
     // The parser's own message quotes the text, which may hold a password.

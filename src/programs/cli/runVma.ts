@@ -1,5 +1,3 @@
-import { readFile } from "node:fs/promises"
-import { buffer } from "node:stream/consumers"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -7,7 +5,9 @@ import { counted } from "../../domain/counted.ts"
 import { ApprovalUnavailable, InvalidInput } from "../../domain/errors.ts"
 import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import { LOG_PREFIX } from "../../domain/vimina/results.ts"
+import { LIMITS } from "../../domain/vimina/vma/limits.ts"
 import { parseScript } from "../../domain/vimina/vma/parse.ts"
+import { readTextFile } from "../../layers/readTextFile.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
 import { Caller } from "../../services/Caller.ts"
 import { viminaRunVma } from "../../tools/vimina/runVma.ts"
@@ -23,17 +23,9 @@ interface Options {
   readonly json: boolean
 }
 
+// Room for the longest script in UTF-16, or in Chinese.
 const readScript = (file: string) =>
-  Effect.tryPromise({
-    // Strict, because a script in another encoding would type garbage.
-    try: async () =>
-      new TextDecoder("utf-8", { fatal: true }).decode(await (file === "-" ? buffer(process.stdin) : readFile(file))),
-    catch: (cause) =>
-      new InvalidInput({
-        problem:
-          cause instanceof TypeError ? `${file} is not UTF-8. Save it as UTF-8.` : `cannot read ${file} (${cause}).`,
-      }),
-  })
+  Effect.mapError(readTextFile(file, 3 * LIMITS.sourceLength), (problem) => new InvalidInput({ problem }))
 
 const noTerminal = new ApprovalUnavailable({ reason: "there is no terminal. Run it in one, or pass --yes." })
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { CallerShape } from "../../services/Caller.ts"
 
 interface SandboxPolicy {
-  resolve(request: { session?: unknown }): { readonly mode: string }
+  resolve(request: { session?: unknown }): { readonly mode: string; readonly workspaceRoot?: string }
 }
 
 export const conversationOf = (sessionId = ""): string => `dsh:${sessionId}`
@@ -12,9 +12,11 @@ export const conversationOf = (sessionId = ""): string => `dsh:${sessionId}`
 export const callerOf = (ctx: Context, { agent }: ToolRunContext): CallerShape => {
   // DSH leaves its access mode for plugin tools to apply themselves.
   const policy: SandboxPolicy | undefined = ctx.get("sandboxPolicy")
+  const access = policy?.resolve(agent ? { session: agent.session } : {})
   return {
     conversation: conversationOf(agent?.id),
-    readOnly: policy?.resolve(agent ? { session: agent.session } : {}).mode === "read-only",
+    readOnly: access?.mode === "read-only",
+    workspace: access?.workspaceRoot ?? agent?.session.header.cwd,
     progress: () => Effect.void,
   }
 }

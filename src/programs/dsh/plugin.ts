@@ -11,6 +11,7 @@ import { toolsOf, type ToolServices } from "../../tools/catalog.ts"
 import { pcControl } from "../../tools/pcControl.ts"
 import { definitionWith } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
+import { usersEnvironment } from "./environment.ts"
 import { makeRegistry } from "./registry.ts"
 import type { makeRuntime } from "./runtime.ts"
 import { toolsetsInUse } from "./toolsetsInUse.ts"
@@ -22,7 +23,7 @@ export const inject = ["tools"]
 const warn = (problem: unknown) => console.error(`dsh-farhand: ${problem instanceof Error ? problem.message : problem}`)
 
 export const apply = (ctx: Context, written?: ConfigInput | null): void => {
-  const config = Result.getOrElse(decodeConfig(written, process.env), (error) => {
+  const config = Result.getOrElse(decodeConfig(written, usersEnvironment(ctx)), (error) => {
     warn(error)
     return Result.getOrThrow(decodeConfig({}))
   })

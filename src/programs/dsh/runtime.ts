@@ -16,12 +16,14 @@ import { AttachmentsDsh } from "./AttachmentsDsh.ts"
 import { callerOf, conversationOf } from "./caller.ts"
 import type { Execute } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
+import { CredentialStoreDsh, usersEnvironment } from "./environment.ts"
 
 export const makeRuntime = (ctx: Context, config: ConfigInput, loader: ToolLoader["Service"]) => {
   const runtime = ManagedRuntime.make(
     ToolsetsLive.pipe(
       Layer.provideMerge(Layer.mergeAll(ApprovalDsh(ctx), AttachmentsDsh(ctx), Layer.succeed(ToolLoader, loader))),
-      Layer.provideMerge(SettingsLive(config)),
+      Layer.provideMerge(SettingsLive(config, usersEnvironment(ctx))),
+      Layer.provide(CredentialStoreDsh(ctx)),
     ),
   )
 

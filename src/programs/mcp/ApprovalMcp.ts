@@ -14,11 +14,13 @@ const Answer = Schema.Struct({ allow: Schema.Boolean.annotate({ title: "Allow th
 
 const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean) {
   // The client's own prompt shows the tool call, not what came up during it, such as an unknown host key.
-  if (clientApproves && change.declared) return
+  if (clientApproves && change.declared && !change.alwaysAsk) return
   const client = Option.getOrUndefined(yield* Effect.serviceOption(McpSchema.McpServerClient))
-  const next = change.declared
-    ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
-    : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."
+  const next = change.alwaysAsk
+    ? "A named secret needs a question of our own: use a client with elicitation, or set its `ask: false`."
+    : change.declared
+      ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
+      : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."
   const unavailable = (why: string) => new ApprovalUnavailable({ reason: `this MCP client ${why}. ${next}` })
   if (!client?.clientCapabilities.elicitation) return yield* unavailable("has no elicitation")
   // `elicit` ends as an interruption when the person dismisses the form.

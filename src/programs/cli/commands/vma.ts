@@ -7,7 +7,7 @@ import { lazily } from "../lazily.ts"
 export const vma = Command.make(
   "vma",
   {
-    file: Argument.String("FILE").pipe(Argument.withDescription("A UTF-8 script, or - to read it from stdin")),
+    file: Argument.String("FILE").pipe(Argument.withDescription("A script, or - to read it from stdin")),
     host: optionalFlag(
       Flag.String("host").pipe(Flag.withMetavar("NAME")),
       "The machine to run it on (default: the configured one)",

@@ -1,0 +1,26 @@
+import { createReadStream } from "node:fs"
+import * as Effect from "effect/Effect"
+import { decodeText } from "../domain/decodeText.ts"
+
+/** Stops at the limit, so that a huge file or an endless pipe costs no more than that. */
+const readUpTo = async (path: string, maxBytes: number) => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+    if ((size += chunk.length) > maxBytes) return undefined
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
+/** A text file that a user saved, or standard input for `-`. The failure is a sentence for that user. */
+export const readTextFile = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+  const name = path === "-" ? "Standard input" : path
+  const bytes = yield* Effect.tryPromise({
+    try: () => readUpTo(path, maxBytes),
+    catch: (cause) => `${name} cannot be read (${(cause as NodeJS.ErrnoException).code}). Check the path.`,
+  })
+  if (bytes === undefined)
+    return yield* Effect.fail(`${name} is over ${maxBytes / 1e6} MB, the limit. Check that it is the right file.`)
+  return decodeText(bytes) ?? (yield* Effect.fail(`${name} is not UTF-8 text. Save it as UTF-8.`))
+})
