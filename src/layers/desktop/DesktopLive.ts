@@ -47,15 +47,15 @@ const make = Effect.gen(function* () {
     if (problem) return yield* new InvalidTarget({ problem })
     const route = perCallRoute(target)
     // Calls that come with no `Caller` may be anyone's, so a yes to one holds for no other.
-    const caller = Context.getOrUndefined(yield* Effect.context(), Caller)
-    const approval = `${caller?.conversation}\n${route.host.id}`
-    if (settings.config.requireApproval && !(caller && approved.has(approval))) {
+    const { conversation, anonymous } = yield* Caller
+    const approval = `${conversation}\n${route.host.id}`
+    if (settings.config.requireApproval && (anonymous || !approved.has(approval))) {
       const key = target.privateKeyPath && `the key file ${JSON.stringify(target.privateKeyPath)} of this machine`
       const means =
         [key, target.password && "a password from the conversation"].filter(Boolean).join(" and ") || "no credential"
       const act = `log in with ${means}, start Farhand's helper and read the screen`
       yield* (yield* ApprovalWaits).during(gate.ask({ machine: route.host.label, act }))
-      if (caller) approved.add(approval)
+      if (!anonymous) approved.add(approval)
     }
     routes.set(route.host.id, route)
     return route

@@ -13,7 +13,7 @@ export const openRoute = Effect.fn("openRoute")(function* (route: Route) {
   const { label } = route.host
   switch (route.kind) {
     case "local":
-      return yield* openStdio(label, settings.home)
+      return yield* openStdio(label, settings.home, settings.env)
     case "paired":
       return yield* openThroughRelay(label, route.machineId, yield* RelayClient)
     case "ssh": {

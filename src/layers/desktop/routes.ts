@@ -1,6 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto"
 import { hostname } from "node:os"
-import * as Redacted from "effect/Redacted"
 import type { CallSsh, Host } from "../../domain/desktop/Host.ts"
 import {
   type SshTarget,
@@ -21,13 +20,8 @@ export type Route = { readonly host: Host } & (
 
 export type ConfiguredRoute = Exclude<Route, { kind: "paired" }> & { readonly host: { readonly name: string } }
 
-/** A login's secrets are hidden from then on wherever they show, such as in a file that is read there. */
-const holdSecretsOf = ({ password, passphrase }: SshTarget) =>
-  holdSecrets([password, passphrase].map((secret) => secret && Redacted.value(secret)))
-
 /** Within one config a name stands for one set of credentials, so the id needs no digest and outlives the process. */
 export const sshRoute = (name: string, target: SshTarget): ConfiguredRoute => {
-  holdSecretsOf(target)
   const address = addressOf(target)
   const label = name === "default" || name === address ? address : `${name} (${address})`
   return { kind: "ssh", target, host: { id: `ssh:${name}:${address}`, label, name } }
@@ -35,7 +29,6 @@ export const sshRoute = (name: string, target: SshTarget): ConfiguredRoute => {
 
 /** The machines that the config names, and the one that a call gets when it names none. */
 export const configuredRoutes = ({ config, env }: Settings["Service"], platform = process.platform) => {
-  holdSecrets([env.SSH_PASSWORD, env.SSH_KEY_PASSPHRASE])
   const ssh = defaultTarget(config.ssh, env)
   const local: ConfiguredRoute = {
     kind: "local",
@@ -60,7 +53,8 @@ const digestKey = randomBytes(32)
 
 export const perCallRoute = (ssh: CallSsh): Route & { readonly kind: "ssh" } => {
   const target = callTarget(ssh)
-  holdSecretsOf(target)
+  // As `Settings` does for the configured ones.
+  holdSecrets([ssh.password, ssh.passphrase])
   const digest = createHmac("sha256", digestKey)
     .update(JSON.stringify([ssh.password, ssh.privateKeyPath, ssh.passphrase]))
     .digest("hex")

@@ -121,7 +121,7 @@ export class ScriptRun {
       linesExecuted,
       log: [...this.lines],
       logDropped: this.dropped,
-      warnings: [...warnings, ...this.warnings].map(redact),
+      warnings: [...warnings, ...this.warnings].map((warning) => redact(warning)),
       variables: this.variables(),
     }
   }

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { HelperStartFailed } from "../../../domain/desktop/connectionErrors.ts"
 import { START_TIMEOUT_MS, startErrorOf } from "../../../domain/desktop/ssh/setupCommand.ts"
 import { startChild } from "../../child.ts"
-import { systemProgram } from "../../findProgram.ts"
+import { type Env, systemProgram } from "../../findProgram.ts"
 import { unpackHelper } from "../localHelperFiles.ts"
 import type { Channel } from "./Channel.ts"
 import { clientMessages } from "./messages.ts"
@@ -27,7 +27,7 @@ export const requireUserSession = Effect.fnUntraced(function* (host: string, cha
 })
 
 /** The helper as a child of this process, which must run on Windows in the user's session. */
-export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder: string) {
+export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder: string, variables: Env = process.env) {
   const failed = (problem: string) => new HelperStartFailed({ host, stage: "start", problem })
   const folder = yield* Effect.try({
     try: () => unpackHelper(stateFolder),
@@ -38,7 +38,7 @@ export const openStdio = Effect.fnUntraced(function* (host: string, stateFolder:
   const keep = (text: Buffer) => (printed = `${printed}${text}`.slice(-8_000))
   const powershell = systemProgram("WindowsPowerShell\\v1.0\\powershell.exe")
   // Launched apps must not inherit our secrets, nor Windows PowerShell the module paths of PowerShell 7.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name)))
+  const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !NOT_INHERITED.test(name)))
   const { process: child, exited } = yield* startChild(
     [powershell, ...OPTIONS, "-File", join(folder, "farhand.ps1"), "-Mode", "stdio"],
     { cwd: homedir(), env, onStdout: keep, onStderr: keep },
