@@ -7,7 +7,7 @@ import { RelayRefused } from "../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../domain/fleet/relay/acceptTask.ts"
 import { startRun } from "../../domain/fleet/relay/startRun.ts"
 import { summarize } from "../../domain/fleet/relay/views.ts"
-import { PROTOCOL_VERSION, toTime } from "../../domain/fleet/wire/basics.ts"
+import { PROTOCOL_VERSION, RELAY_REVISION, toTime } from "../../domain/fleet/wire/basics.ts"
 import { refusal, type RelayRefusal } from "../../domain/fleet/wire/errors.ts"
 import { sha256 } from "../../domain/sha256.ts"
 import { machineFinder } from "../../domain/fleet/wire/selection.ts"
@@ -60,6 +60,7 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
         ok: true,
         protocol_version: PROTOCOL_VERSION,
         rabbit_time: toTime(now),
+        revision: RELAY_REVISION,
         uptime_ms: 0,
         seq: runs.size,
         buffered_events: 0,

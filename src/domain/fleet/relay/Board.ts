@@ -3,8 +3,9 @@ import type { EnvelopeStatus } from "../wire/envelope.ts"
 import { dedupeKey } from "../wire/hashes.ts"
 import type { Heartbeat, HeartbeatReply } from "../wire/messages.ts"
 import { isOpen, type LeaseState } from "../wire/run.ts"
+import { isShared } from "./chooseMachines.ts"
 import { ItemQueue } from "./ItemQueue.ts"
-import type { RunPlan, StoredLease, Worker } from "./stored.ts"
+import { isUnanswered, type RunPlan, type StoredLease, type Worker } from "./stored.ts"
 
 type Machine = Pick<Worker, "machine_id" | "machine_name">
 
@@ -37,11 +38,14 @@ export class Board {
   readonly #open = new Map<number, StoredLease>()
   readonly #ruledOut = new Set<string>()
   readonly #changed = new Map<number, StoredLease>()
+  readonly #asleep: Set<string>
+  #anyAwake = false
   #queue: ItemQueue | undefined
 
   constructor(plan: RunPlan, leaseMs: number) {
     this.plan = plan
     this.#leaseMs = leaseMs
+    this.#asleep = new Set(plan.workers.filter(({ asleep }) => asleep).map(({ machine_id }) => machine_id))
   }
 
   get idle(): boolean {
@@ -77,6 +81,7 @@ export class Board {
   }
 
   offer({ machine_id, machine_name }: Machine, index: number, now: number, more: Partial<StoredLease> = {}): void {
+    const { created_at, timeout_ms } = this.plan.task
     this.#put({
       number: this.leases.length,
       machine_id,
@@ -92,6 +97,7 @@ export class Board {
       started_at: null,
       ended_at: null,
       until: now + this.#leaseMs,
+      ...(this.#asleep.has(machine_id) && { held: true, until: Date.parse(created_at) + timeout_ms }),
       ...more,
     })
   }
@@ -139,7 +145,9 @@ export class Board {
       const busy = busyAt.get(lease.machine_id)
       if (busy === undefined) return [{ ...lease, state: "expired", message: "The machine was revoked." }]
       const offered = lease.state === "offered"
-      if (now <= Math.max(lease.until, notBefore, offered ? busy + this.#leaseMs : 0)) return []
+      // The first machine to wake takes all of a shared split.
+      const outrun = isUnanswered(lease) && this.#anyAwake && isShared(this.plan.task)
+      if (!outrun && now <= Math.max(lease.until, notBefore, offered ? busy + this.#leaseMs : 0)) return []
       const message = offered
         ? "The machine never took up the offer."
         : "The machine did not report; the command may have run."
@@ -197,10 +205,11 @@ export class Board {
   }
 
   /** Work that may have run moves only in a queue, or when the caller asked for that with `halt`. */
-  #movesOn({ state }: StoredLease): boolean {
-    const { split, halt } = this.plan.task
-    if (this.cancelled || (split !== "queue" && split !== "modulo")) return false
-    return state === "refused" || (state === "expired" && (split === "queue" || halt === "now"))
+  #movesOn(lease: StoredLease): boolean {
+    const { task } = this.plan
+    if (this.cancelled || !isShared(task)) return false
+    const mayRunAgain = task.split === "queue" || task.halt === "now" || isUnanswered(lease)
+    return lease.state === "refused" || (lease.state === "expired" && mayRunAgain)
   }
 
   #close(leases: ReadonlyArray<StoredLease>, now: number): void {
@@ -238,5 +247,9 @@ export class Board {
     if (isOpen(lease)) this.#open.set(number, lease)
     else this.#open.delete(number)
     if (rulesOutItsMachine(lease)) this.#ruledOut.add(machine_id)
+    if (lease.started_at !== null) {
+      this.#asleep.delete(machine_id)
+      this.#anyAwake = true
+    }
   }
 }

@@ -44,6 +44,7 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
   if ([request.junit, request.artifacts].some((globs = []) => globs.length > LIMITS.globs)) {
     return `junit and artifacts take at most ${LIMITS.globs} globs each. Use wildcards.`
   }
+  if (request.online && request.wait_for_machines) return "online and wait_for_machines exclude each other."
   if (request.sync && !(request.base_commit && request.base_tree)) return "sync needs base_commit and base_tree."
   for (const [tool, range] of Object.entries(request.requirements?.toolchain ?? {})) {
     if (Result.isFailure(parseRange(range))) {

@@ -1,6 +1,7 @@
 import { placeholdersIn } from "../agent/command.ts"
 import { Feature, type Profile } from "../wire/device.ts"
 import { type Unmet, unmetRequirement } from "../wire/requirements.ts"
+import { needsWorkTrees } from "../wire/sync.ts"
 import type { Task } from "../wire/task.ts"
 
 export const hasFeature = (profile: Profile, feature: string): boolean => profile.features?.includes(feature) ?? false
@@ -31,6 +32,13 @@ export const gate = (task: Task, profile: Profile): Unmet | undefined => {
   }
   if (task.sync && !hasFeature(profile, Feature.sync)) {
     return { code: "SYNC_NOT_ACCEPTED", message: "Start this machine's agent with --accept-sync." }
+  }
+  if (needsWorkTrees(task.sync, task.cwd_rel) && !hasFeature(profile, Feature.workTrees)) {
+    return {
+      code: "AGENT_TOO_OLD",
+      message:
+        "This machine's agent cannot run several setup steps, set up in a subfolder or start clean. Upgrade Farhand there.",
+    }
   }
   return undefined
 }

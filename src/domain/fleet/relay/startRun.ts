@@ -2,20 +2,25 @@ import * as Result from "effect/Result"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee, Device } from "../wire/device.ts"
 import { refusal, type RelayRefusal } from "../wire/errors.ts"
-import { machineFinder, selectMachines } from "../wire/selection.ts"
+import { machineFinder } from "../wire/selection.ts"
 import type { Task } from "../wire/task.ts"
+import { listed } from "../wording.ts"
 import { Board } from "./Board.ts"
+import { chooseMachines, isShared } from "./chooseMachines.ts"
 import { gate } from "./gate.ts"
 import { estimate, type Timings } from "./timings.ts"
 
-const nobodyToRunIt = (paired: ReadonlyArray<Device>, wanted: ReadonlyArray<Device>) => {
-  if (paired.length === 0) return "No machine is paired. Start `farhand agent` with a pairing code on each machine."
-  if (wanted.length === 0) return "No paired machine matches the selection. `farhand devices` lists them."
-  const names = wanted
-    .slice(0, 20)
-    .map((device) => device.machine_name)
-    .join(", ")
-  return `Every machine for this run is offline: ${names}. Wake one and check that its agent runs.`
+const nobodyToRunIt = (absent: ReadonlyArray<Absentee>) => {
+  const names = (...reasons: ReadonlyArray<Absentee["reason"]>) =>
+    listed(absent.filter(({ reason }) => reasons.includes(reason)).map(({ machine_name }) => machine_name), 20)
+  const [offline, elsewhere] = [names("offline", "offline_not_asked"), names("other_project")]
+  if (absent.length === 0) return "No machine is paired. Start `farhand agent` with a pairing code on each machine."
+  if (offline) {
+    return `Every machine for this run is offline: ${offline}. Wake one and check that its agent runs, or add --wait-for-machines (wait_for_machines).`
+  }
+  return elsewhere
+    ? `Every machine for this run holds another project: ${elsewhere}. Use --sync (sync) with an agent that has --accept-sync.`
+    : "No paired machine matches the selection. `farhand devices` lists them."
 }
 
 const assignedIndexes = (task: Task, devices: ReadonlyArray<Device>) => {
@@ -28,7 +33,7 @@ const assignedIndexes = (task: Task, devices: ReadonlyArray<Device>) => {
   return indexes
 }
 
-/** Chooses a task's machines and makes its first leases. A machine that is offline gets none. */
+/** Chooses a task's machines and makes its first leases. A machine that is offline gets none, unless the run waits for it. */
 export const startRun = (
   task: Task,
   {
@@ -38,41 +43,29 @@ export const startRun = (
     leaseMs,
   }: { devices: ReadonlyArray<Device>; timings: Timings; now: number; leaseMs: number },
 ): Result.Result<Board, RelayRefusal> => {
-  const selected = selectMachines(devices, task)
-  if (Result.isFailure(selected)) return Result.fail(refusal("BAD_REQUEST", selected.failure))
-  const wanted = new Set(selected.success)
-  const approved = task.approved_machines && new Set(task.approved_machines)
-  // A machine that came online after the dispatcher looked was neither approved nor packed for.
-  const foreseen = (device: Device) =>
-    (approved?.has(device.machine_id) ?? true) &&
-    (!task.sync || Object.hasOwn(task.sync.packs, device.machine_id) || gate(task, device) !== undefined)
-  const present = new Set(selected.success.filter((device) => device.online && foreseen(device)))
-  if (present.size === 0) return Result.fail(refusal("NO_ONLINE_DEVICE", nobodyToRunIt(devices, selected.success)))
-  if (task.write && task.require_exclusive_write && present.size > 1) {
-    const problem = `require_exclusive_write allows one machine and ${present.size} would run it. Name one.`
+  const choice = chooseMachines(task, devices)
+  if (Result.isFailure(choice)) return Result.fail(refusal("BAD_REQUEST", choice.failure))
+  const { chosen, absent, unmatched } = choice.success
+  if (chosen.length === 0) return Result.fail(refusal("NO_ONLINE_DEVICE", nobodyToRunIt(absent)))
+  if (task.write && task.require_exclusive_write && chosen.length > 1) {
+    const problem = `require_exclusive_write allows one machine and ${chosen.length} would run it. Name one.`
     return Result.fail(refusal("WRITE_NOT_EXCLUSIVE", problem))
   }
 
-  const absent = devices
-    .filter((device) => !present.has(device))
-    .map((device): Absentee => ({
-      machine_id: device.machine_id,
-      machine_name: device.machine_name,
-      reason: wanted.has(device) ? "offline" : "not_selected",
-    }))
-  const gated = [...present].map((device) => ({ device, unmet: gate(task, device) }))
+  const gated = chosen.map((device) => ({ device, unmet: gate(task, device) }))
   const { weights, paceOf } = estimate(timings, task.items ?? [])
   const workers = gated
     .filter(({ unmet }) => !unmet)
-    .map(({ device: { machine_id, machine_name, slots = 1 } }) => ({
+    .map(({ device: { machine_id, machine_name, slots = 1, online } }) => ({
       machine_id,
       machine_name,
       slots,
       pace: paceOf(machine_id),
+      ...(!online && { asleep: true }),
     }))
-  const board = new Board({ task, workers, absent, weights }, leaseMs)
+  const board = new Board({ task, workers, absent, unmatched, weights }, leaseMs)
 
-  const shared = task.split === "modulo" || task.split === "queue"
+  const shared = isShared(task)
   const assigned = assignedIndexes(task, devices)
   for (const { device, unmet } of gated) {
     const indexes = task.split === "explicit" ? (assigned.get(device) ?? []) : shared && !unmet ? [] : [0]

@@ -6,13 +6,15 @@ import type { Task } from "../wire/task.ts"
 
 // The store keeps these as JSON, so a change here must still read what earlier releases wrote.
 
-/** A machine that was online and passed the gate when the run began. */
+/** A machine that was chosen for a run and passed the gate. */
 export interface Worker {
   readonly machine_id: string
   readonly machine_name: string
   readonly slots: number
   /** How long it takes over an item of weight 1. */
   readonly pace: number
+  /** It was offline when the run began, and the run waits for it. */
+  readonly asleep?: boolean
 }
 
 /** The part of a run that never changes. */
@@ -20,6 +22,7 @@ export interface RunPlan {
   readonly task: Task
   readonly workers: ReadonlyArray<Worker>
   readonly absent: ReadonlyArray<Absentee>
+  readonly unmatched?: ReadonlyArray<string>
   /** The expected cost of each of the task's items; null when no earlier run timed any. */
   readonly weights: ReadonlyArray<number> | null
 }
@@ -35,7 +38,13 @@ export interface StoredLease extends Lease {
   readonly outcome?: EnvelopeStatus
   readonly validation_errors?: ReadonlyArray<string>
   readonly reported_late?: boolean
+  /** Offered to a machine that had not woken yet. */
+  readonly held?: boolean
 }
 
+/** The machine of a held offer has given no sign since. */
+export const isUnanswered = ({ held, started_at, outcome, reported_late }: StoredLease): boolean =>
+  held === true && started_at === null && outcome === undefined && !reported_late
+
 export const publicLease = (stored: StoredLease): Lease =>
-  Struct.omit(stored, ["number", "until", "overdue_at", "outcome", "validation_errors", "reported_late"])
+  Struct.omit(stored, ["number", "until", "overdue_at", "outcome", "validation_errors", "reported_late", "held"])

@@ -2,9 +2,10 @@ import * as Struct from "effect/Struct"
 import type { Report } from "../Report.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee } from "../wire/device.ts"
-import type { Lease, RunRecord, RunSummary } from "../wire/run.ts"
+import type { Envelope } from "../wire/envelope.ts"
+import type { Lease, LeaseRecord, RunRecord, RunSummary } from "../wire/run.ts"
 import { Offer, type Task } from "../wire/task.ts"
-import type { RunPlan } from "./stored.ts"
+import { isUnanswered, publicLease, type RunPlan, type StoredLease } from "./stored.ts"
 
 const OFFERED_KEYS = new Set(Object.keys(Offer.fields))
 
@@ -23,13 +24,32 @@ export const offerOf = (task: Task, lease: Lease): Offer => {
   }
 }
 
-export const absentFrom = ({ absent, workers }: RunPlan, leases: ReadonlyArray<Lease>): Array<Absentee> => {
+export interface LeaseRow {
+  readonly lease: StoredLease
+  readonly envelope: Envelope | null
+}
+
+const leaseRecord = ({ lease: stored, envelope }: LeaseRow): LeaseRecord => {
+  const lease = { ...publicLease(stored), validation_errors: stored.validation_errors ?? [] }
+  return stored.reported_late && envelope ? { ...lease, envelope: null, late_envelope: envelope } : { ...lease, envelope }
+}
+
+/** What the judge is given. A machine that the run waited for in vain is absent, not lost: nothing ran there. */
+export const recordOf = (
+  { task, absent, workers, unmatched = [] }: RunPlan,
+  rows: ReadonlyArray<LeaseRow>,
+  state: Pick<RunRecord, "cancelled" | "finished_at">,
+): RunRecord => {
+  const leases = rows.filter(({ lease }) => !(lease.state === "expired" && isUnanswered(lease))).map(leaseRecord)
   const leased = new Set(leases.map((lease) => lease.machine_id))
-  const spare = workers.filter((worker) => !leased.has(worker.machine_id))
-  return [
-    ...absent,
-    ...spare.map(({ machine_id, machine_name }) => ({ machine_id, machine_name, reason: "not_needed" as const })),
-  ]
+  const idle = workers
+    .filter((worker) => !leased.has(worker.machine_id))
+    .map(({ machine_id, machine_name, asleep }): Absentee => ({
+      machine_id,
+      machine_name,
+      reason: asleep ? "offline" : "not_needed",
+    }))
+  return { task, leases, absent: [...absent, ...idle], ...(unmatched.length > 0 && { unmatched }), ...state }
 }
 
 type Summarized = Pick<RunRecord, "task" | "cancelled" | "finished_at"> & { readonly leases: ReadonlyArray<Lease> }

@@ -1,6 +1,8 @@
 import * as Schema from "effect/Schema"
 
 export const PROTOCOL_VERSION = 1
+/** Rises when a task gains a key that must not be ignored, since an older relay drops what it does not know. */
+export const RELAY_REVISION = 2
 
 const MiB = 2 ** 20
 

@@ -12,6 +12,8 @@ export const Health = Schema.Struct({
   ...stamp,
   ok: Schema.Boolean,
   relay_id: optionalKey(Schema.String),
+  /** `RELAY_REVISION`. A relay of release 0.1 or of W2M leaves it out. */
+  revision: optionalKey(Schema.Natural),
   uptime_ms: Schema.Finite,
   seq: Schema.Finite,
   buffered_events: Schema.Natural,

@@ -25,14 +25,21 @@ export const machineFinder = <M extends Machine>(devices: ReadonlyArray<M>) => {
   }
 }
 
+type Selecting = Pick<TaskRequest, "select" | "target_machines" | "assignments">
+
+export const namedMachines = ({ select, target_machines, assignments = {} }: Selecting): Array<string> => [
+  ...(select?.machines ?? []),
+  ...(target_machines ?? []),
+  ...Object.keys(assignments),
+]
+
 /** The machines that a request wants, online or not, in the order given. */
 export const selectMachines = <M extends Machine>(
   devices: ReadonlyArray<M>,
-  { select = {}, target_machines, assignments = {} }: Pick<TaskRequest, "select" | "target_machines" | "assignments">,
+  request: Selecting,
 ): Result.Result<Array<M>, string> => {
-  const { os = [], labels = [] } = select
-  const names = [...(select.machines ?? []), ...(target_machines ?? []), ...Object.keys(assignments)]
-  return Result.map(Result.all(names.map(machineFinder(devices))), (found) => {
+  const { os = [], labels = [] } = request.select ?? {}
+  return Result.map(Result.all(namedMachines(request).map(machineFinder(devices))), (found) => {
     const named = new Set(found)
     return devices.filter(
       (device) =>

@@ -5,7 +5,7 @@ import { envelopeFor, type Findings, outputFields } from "../../../domain/fleet/
 import { outputCapture } from "../../../domain/fleet/agent/outputCapture.ts"
 import type { Board } from "../../../domain/fleet/relay/Board.ts"
 import { publicLease, type StoredLease } from "../../../domain/fleet/relay/stored.ts"
-import { absentFrom, offerOf } from "../../../domain/fleet/relay/views.ts"
+import { offerOf, recordOf } from "../../../domain/fleet/relay/views.ts"
 import type { Report } from "../../../domain/fleet/Report.ts"
 import type { TestCase } from "../../../domain/fleet/TestResults.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
@@ -47,7 +47,7 @@ export const deviceOf = (machine: FakeFleetMachine): Device => ({
   platform: { os: machine.os ?? "linux", arch: "x64" },
   caps: machine.tools ?? {},
   labels: machine.labels ?? [],
-  features: [Feature.extended, Feature.sync],
+  features: [Feature.extended, Feature.sync, Feature.workTrees],
   online: machine.online ?? true,
   streams: machine.online === false ? 0 : 1,
   paired_at: toTime(0),
@@ -82,17 +82,8 @@ export class FakeRun {
 
   record(): RunRecord {
     const { plan, leases, cancelled } = this.#board
-    return {
-      task: plan.task,
-      leases: leases.map((lease) => ({
-        ...publicLease(lease),
-        envelope: this.#envelopes.get(lease.number) ?? null,
-        validation_errors: [],
-      })),
-      absent: absentFrom(plan, leases),
-      cancelled,
-      finished_at: this.#finishedAt,
-    }
+    const rows = leases.map((lease) => ({ lease, envelope: this.#envelopes.get(lease.number) ?? null }))
+    return recordOf(plan, rows, { cancelled, finished_at: this.#finishedAt })
   }
 
   report(): Report {
@@ -102,7 +93,7 @@ export class FakeRun {
   /** Answers every offer, those that an answer brings about included. */
   advance(now: number): void {
     for (const lease of this.#board.leases) {
-      if (lease.state !== "offered") continue
+      if (lease.state !== "offered" || lease.held) continue
       const findings = this.#findings(lease)
       if (findings === undefined) this.#board.heartbeat(lease, {}, now)
       else this.#close(lease, findings, now)

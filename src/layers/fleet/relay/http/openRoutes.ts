@@ -4,6 +4,7 @@ import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Option from "effect/Option"
 import * as Semaphore from "effect/Semaphore"
+import { RELAY_REVISION } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import type { PairRequest } from "../../../../domain/fleet/wire/messages.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
@@ -62,6 +63,7 @@ export const OpenRoutes = HttpApiBuilder.group(
           ...stamp(),
           ok: true,
           relay_id: relayId,
+          revision: RELAY_REVISION,
           uptime_ms: now - startedAt,
           seq: nextSeq(),
           buffered_events: 0,

@@ -2,11 +2,11 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
-import { publicLease, type RunPlan, type StoredLease } from "../../../../domain/fleet/relay/stored.ts"
-import { absentFrom, summarize } from "../../../../domain/fleet/relay/views.ts"
+import { type RunPlan, type StoredLease } from "../../../../domain/fleet/relay/stored.ts"
+import { recordOf, summarize } from "../../../../domain/fleet/relay/views.ts"
 import { toTime } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
-import { isOpen, type LeaseRecord, type RunSummary } from "../../../../domain/fleet/wire/run.ts"
+import { isOpen, type RunSummary } from "../../../../domain/fleet/wire/run.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
 import { firstNumber, orUnavailable, ROWS_AT_ONCE } from "./sql.ts"
@@ -27,13 +27,6 @@ const found =
 
 const exists = (taskId: string) =>
   refusal("TASK_EXISTS", `A run with the id ${taskId} was accepted before; nothing new was started.`)
-
-const toRecord = (row: { readonly lease: string; readonly envelope: string | null }): LeaseRecord => {
-  const stored: StoredLease = JSON.parse(row.lease)
-  const envelope = row.envelope === null ? null : JSON.parse(row.envelope)
-  const lease = { ...publicLease(stored), validation_errors: stored.validation_errors ?? [] }
-  return stored.reported_late ? { ...lease, envelope: null, late_envelope: envelope } : { ...lease, envelope }
-}
 
 /** The same statements run on SQLite and PostgreSQL. SQLite needs no row lock: it has one writer. */
 export const RunStoreSql = Layer.effect(
@@ -157,17 +150,10 @@ export const RunStoreSql = Layer.effect(
         )
         const rows = yield* sql<{ lease: string; envelope: string | null }>`SELECT lease, envelope
         FROM leases LEFT JOIN envelopes USING (task_id, number) WHERE task_id = ${taskId} ORDER BY number`
-        const plan: RunPlan = JSON.parse(row.plan)
-        const leases = rows.map(toRecord)
+        const leases = rows.map(({ lease, envelope }) => ({ lease: JSON.parse(lease), envelope: JSON.parse(envelope ?? "null") }))
         const finished_at = row.finished_at === null ? null : toTime(row.finished_at)
         return {
-          run: {
-            task: plan.task,
-            leases,
-            absent: absentFrom(plan, leases),
-            cancelled: row.cancelled === 1,
-            finished_at,
-          },
+          run: recordOf(JSON.parse(row.plan), leases, { cancelled: row.cancelled === 1, finished_at }),
           aggregate: row.report === null ? null : JSON.parse(row.report),
         }
       }, orUnavailable),
