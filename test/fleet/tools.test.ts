@@ -53,15 +53,15 @@ describe("approval", () => {
     expect(submitted[0].approved_machines).toEqual(machines.map(({ machine_id }) => machine_id))
   })
 
-  it("shows items and secrets to the person and keeps secrets out of the audit log", async () => {
+  it("shows items to the person, and keeps secrets out of the question and the audit log", async () => {
     const { call, asked, records } = setUp()
     const outcome = await call(w2mRun, {
       command_argv: ["t", "--password", "hunter2", "{items}"],
       items_glob: "*.test",
     })
-    expect(question(asked[0])).toMatch(/--password hunter2[^]*Items: \.\/-b\.test a\.test$/)
+    expect(question(asked[0])).toMatch(/--password "\[redacted\]"[^]*Items: \.\/-b\.test a\.test$/)
     const later = [await call(w2mHistory), await call(w2mReport, { task_id: outcome.task_id, format: "json" })]
-    expect(JSON.stringify([records, outcome, later])).not.toContain("hunter2")
+    expect(JSON.stringify([asked, records, outcome, later])).not.toContain("hunter2")
   })
 
   it("says that a sync from a subfolder sends the whole repository", async () => {

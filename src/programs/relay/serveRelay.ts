@@ -7,8 +7,8 @@ import { InvalidInput } from "../../domain/errors.ts"
 import { defaultRelayState, OPERATOR_TOKEN_FILE } from "../../domain/fleet/relayState.ts"
 import { PROTOCOL_VERSION } from "../../domain/fleet/wire/basics.ts"
 import { stateFolder } from "../../layers/SettingsLive.ts"
-import type { RelayFlags } from "../cli/commands/relay.ts"
 import { setExitCode } from "../cli/exitCodes.ts"
+import type { RelayFlags } from "./relayFlags.ts"
 import { Relay, RelayLive } from "./RelayLive.ts"
 
 const CANNOT_START = 3

@@ -5,7 +5,8 @@ import { RunStatus } from "../../domain/fleet/Report.ts"
 import { verdictName } from "../../domain/fleet/reports/phrases.ts"
 import { Id } from "../../domain/fleet/wire/basics.ts"
 import { RunSummary } from "../../domain/fleet/wire/run.ts"
-import { listed, shownArgv, withoutSecrets } from "../../domain/fleet/wording.ts"
+import { listed, shownArgv } from "../../domain/fleet/wording.ts"
+import { redactArgv } from "../../domain/secrets/redact.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { readingTool } from "../Tool.ts"
@@ -29,7 +30,7 @@ export const w2mHistory = readingTool({
     return {
       ok: true,
       count: runs.length,
-      tasks: runs.map((run) => ({ ...run, command_argv: withoutSecrets(run.command_argv) })),
+      tasks: runs.map((run) => ({ ...run, command_argv: redactArgv(run.command_argv) })),
     }
   }),
 })

@@ -1,25 +1,28 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { wordsOf } from "../../domain/fleet/agent/allowList.ts"
 import { type Anchors, FINGERPRINT_ALGO } from "../../domain/fleet/anchors.ts"
 import { isAllowed } from "../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../domain/fleet/config.ts"
+import { setupOf, stepsOf } from "../../domain/fleet/setup.ts"
 import { isOpen, Lease } from "../../domain/fleet/wire/run.ts"
 import type { TaskRequest } from "../../domain/fleet/wire/task.ts"
-import { listed, shownArgv, withoutSecrets } from "../../domain/fleet/wording.ts"
+import { listed, shownArgv } from "../../domain/fleet/wording.ts"
+import { redactArgv } from "../../domain/secrets/redact.ts"
+import { Caller } from "../../services/Caller.ts"
 import { AnchorVerifier } from "../../services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../services/fleet/ProjectSource.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
+import { HINTS, lacksDependencies } from "./run/hints.ts"
 import { auditOutcome, bareOutcome, renderOutcome, RunOutcome } from "./run/outcome.ts"
-import { uploadPacks } from "./run/packs.ts"
-import { participants, taskOf } from "./run/participants.ts"
-import { changeOf } from "./run/question.ts"
-import { projectFolder, requestFor, setupOf } from "./run/request.ts"
+import { syncFor } from "./run/packs.ts"
+import { participants, requireCapableRelay, taskOf } from "./run/participants.ts"
+import { changeOf, newFilesLine } from "./run/question.ts"
+import { projectFolder, requestFor } from "./run/request.ts"
 import { RunInput } from "./run/RunInput.ts"
-import { WAIT_AGAIN, waitForVerdict } from "./run/waiting.ts"
+import { waitForVerdict } from "./run/waiting.ts"
 
 const RunOutput = Schema.Struct({
   ...RunOutcome.fields,
@@ -43,7 +46,7 @@ export type RunOutput = typeof RunOutput.Type
 
 const notAllowed = (config: FleetConfig, argv: ReadonlyArray<string>): RunOutput => {
   const allowed = config.allowedCommands.map((prefix) => shownArgv(wordsOf(prefix)))
-  const command = shownArgv(withoutSecrets(argv))
+  const command = shownArgv(redactArgv(argv))
   const message = `Nothing ran: fleet.allowedCommands does not cover \`${command}\`. It allows ${listed(allowed, 30)}.`
   return {
     ...bareOutcome("", "refused", message),
@@ -54,6 +57,11 @@ const notAllowed = (config: FleetConfig, argv: ReadonlyArray<string>): RunOutput
     allowed,
   }
 }
+
+const readCheckout = Effect.fnUntraced(function* (folder: string, { sync, include }: RunInput) {
+  const snapshot = sync ? yield* (yield* ProjectSource).snapshot(folder, { include }) : undefined
+  return { snapshot, anchors: snapshot?.anchors ?? (yield* (yield* AnchorVerifier).take(folder)) }
+})
 
 const start = Effect.fnUntraced(
   function* (request: TaskRequest & { task_id: string }, input: RunInput, { commit, tree, dirty, branch }: Anchors) {
@@ -68,15 +76,22 @@ const start = Effect.fnUntraced(
     }
     // When every machine refused at once, "started" would be untrue, and the verdict is already there.
     if (input.wait || !leases.some(isOpen)) {
-      return {
-        ...(yield* waitForVerdict(request.task_id, input.wait_ms, request.mode === "split")),
-        seq,
-        leases,
-        anchors,
-      }
+      const waiting = { waitMs: input.wait_ms, timeoutMs: input.timeout_ms, split: request.mode === "split" }
+      const outcome = yield* waitForVerdict(request.task_id, waiting)
+      const hint =
+        outcome.hint ?? (input.sync && !input.setup && lacksDependencies(outcome) ? HINTS.setup.tool : undefined)
+      return { ...outcome, ...(hint && { hint }), seq, leases, anchors }
     }
     const note = `Started on ${listed([...new Set(leases.filter(isOpen).map(({ machine_name }) => machine_name))])}; no verdict yet.`
-    return { ...bareOutcome(request.task_id, "pending", note), ok: true, note, hint: WAIT_AGAIN, seq, leases, anchors }
+    return {
+      ...bareOutcome(request.task_id, "pending", note),
+      ok: true,
+      note,
+      hint: HINTS.wait.tool,
+      seq,
+      leases,
+      anchors,
+    }
   },
   // A caller that gives up on this call never learns the id, and so could not stop the run later.
   (running, { task_id }) =>
@@ -101,45 +116,42 @@ export const w2mRun = changingTool({
   plan: Effect.fnUntraced(function* (input) {
     const { fleet } = (yield* Settings).config
     const setup = setupOf(input)
-    const request = yield* requestFor(input)
-    const task = yield* taskOf(request, yield* Clock.currentTimeMillis)
-    const barred = [input.command_argv, ...(setup ? [setup.argv] : [])].find((argv) => !isAllowed(fleet, argv))
+    const asked = yield* requestFor(input)
+    const { task_id } = yield* taskOf(asked)
+    const barred = [input.command_argv, ...stepsOf(setup)].find((argv) => !isAllowed(fleet, argv))
     if (barred) return { change: undefined, run: Effect.succeed(notAllowed(fleet, barred)) }
 
     const folder = yield* projectFolder
-    const checkout = input.sync
-      ? Effect.map(
-          ProjectSource.use((source) => source.snapshot(folder)),
-          (snapshot) => ({ snapshot, anchors: snapshot.anchors }),
-        )
-      : Effect.map(
-          AnchorVerifier.use((verifier) => verifier.take(folder)),
-          (anchors) => ({ snapshot: undefined, anchors }),
-        )
-    const [{ anchors, snapshot }, devices] = yield* Effect.all([checkout, (yield* RelayClient).devices], {
-      concurrency: 2,
-    })
+    const [{ anchors, snapshot }, project, devices] = yield* Effect.all(
+      [readCheckout(folder, input), (yield* ProjectSource).identify(folder), (yield* RelayClient).devices],
+      { concurrency: 3 },
+    )
+    const notes = [...(asked.notes ?? []), ...(snapshot?.notes ?? [])]
+    const request = {
+      ...asked,
+      task_id,
+      project,
+      base_commit: anchors.commit,
+      base_tree: anchors.tree,
+      base_uncommitted: anchors.uncommitted,
+      ...(notes.length > 0 && { notes }),
+    }
+    // Nothing is uploaded before the answer, so the machines are chosen with empty packs.
+    const packs = Object.fromEntries(devices.map(({ machine_id }) => [machine_id, []]))
+    const planned = snapshot && { prefix: snapshot.prefix, packs, clean: input.clean, ...(setup && { setup }) }
+    const task = yield* taskOf({ ...request, ...(planned && { sync: planned }) })
+    yield* requireCapableRelay(task)
     const machines = yield* participants(task, devices)
+    const newFiles = snapshot?.newFiles ?? []
 
     const run = Effect.gen(function* () {
-      const sync = snapshot && {
-        prefix: snapshot.prefix,
-        packs: yield* uploadPacks(snapshot, machines),
-        ...(setup && { setup }),
-      }
-      const anchored = {
-        ...request,
-        task_id: task.task_id,
-        base_commit: anchors.commit,
-        base_tree: anchors.tree,
-        base_uncommitted: anchors.uncommitted,
-        approved_machines: machines.map(({ machine_id }) => machine_id),
-        ...(sync && { sync }),
-      }
-      const output: RunOutput = yield* start(anchored, input, anchors)
+      if (newFiles.length > 0) yield* (yield* Caller).progress(newFilesLine(newFiles))
+      const sync = snapshot && (yield* syncFor(snapshot, machines, { setup, clean: input.clean }))
+      const approved_machines = machines.map(({ machine_id }) => machine_id)
+      const output: RunOutput = yield* start({ ...request, approved_machines, ...(sync && { sync }) }, input, anchors)
       return output
     })
     const synced = snapshot && (snapshot.prefix === "" ? folder : `the whole repository that holds ${folder}`)
-    return { change: changeOf(fleet, { task, machines, synced, setup }), run }
+    return { change: changeOf(fleet, { task, machines, synced, newFiles }), run }
   }),
 })

@@ -17,5 +17,5 @@ export const w2mWait = readingTool({
   output: RunOutcome,
   render: renderOutcome,
   audit: auditOutcome,
-  read: ({ task_id, wait_ms }) => waitForVerdict(task_id, wait_ms),
+  read: ({ task_id, wait_ms }) => waitForVerdict(task_id, { waitMs: wait_ms }),
 })

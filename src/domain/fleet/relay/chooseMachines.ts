@@ -46,7 +46,11 @@ export const chooseMachines = (task: Task, devices: ReadonlyArray<Device>): Resu
     }
     const absent = devices
       .filter((device) => !taking.has(device))
-      .map((device) => ({ machine_id: device.machine_id, machine_name: device.machine_name, reason: reasonFor(device) }))
+      .map((device) => ({
+        machine_id: device.machine_id,
+        machine_name: device.machine_name,
+        reason: reasonFor(device),
+      }))
 
     const found = new Set(asked.map((device) => osName(device.platform.os)))
     const systems = task.mode === "replicate" && !task.online ? new Set(task.select?.os?.map(osName)) : []

@@ -12,7 +12,10 @@ import { estimate, type Timings } from "./timings.ts"
 
 const nobodyToRunIt = (absent: ReadonlyArray<Absentee>) => {
   const names = (...reasons: ReadonlyArray<Absentee["reason"]>) =>
-    listed(absent.filter(({ reason }) => reasons.includes(reason)).map(({ machine_name }) => machine_name), 20)
+    listed(
+      absent.filter(({ reason }) => reasons.includes(reason)).map(({ machine_name }) => machine_name),
+      20,
+    )
   const [offline, elsewhere] = [names("offline", "offline_not_asked"), names("other_project")]
   if (absent.length === 0) return "No machine is paired. Start `farhand agent` with a pairing code on each machine."
   if (offline) {

@@ -31,7 +31,9 @@ export interface LeaseRow {
 
 const leaseRecord = ({ lease: stored, envelope }: LeaseRow): LeaseRecord => {
   const lease = { ...publicLease(stored), validation_errors: stored.validation_errors ?? [] }
-  return stored.reported_late && envelope ? { ...lease, envelope: null, late_envelope: envelope } : { ...lease, envelope }
+  return stored.reported_late && envelope
+    ? { ...lease, envelope: null, late_envelope: envelope }
+    : { ...lease, envelope }
 }
 
 /** What the judge is given. A machine that the run waited for in vain is absent, not lost: nothing ran there. */

@@ -9,6 +9,8 @@ const MiB = 2 ** 20
 /** What a relay refuses past. */
 export const LIMITS = {
   bodyBytes: 16 * MiB,
+  /** Room for the tests of a 64 MiB JUnit file from an agent that does not pack them. */
+  resultBytes: 96 * MiB,
   slices: 10_000,
   items: 100_000,
   globs: 1000,

@@ -1,4 +1,4 @@
-import type { Agent, ClientRequest } from "node:http"
+import type { Agent, ClientRequest, IncomingMessage } from "node:http"
 import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
@@ -85,9 +85,13 @@ export const apiClient = Effect.fnUntraced(function* ({ url, headers, env, silen
     onEachRequest(pool, (request) => {
       const desktop = request.path.includes("/v1/desktop/")
       Object.assign(request, { timeout: silenceMs?.(request.path) ?? (desktop ? RELAY_SILENCE_MS : SILENCE_MS) })
-      request.on("timeout", () => request.destroy(unanswered("the relay went silent"))).on("error", () => {})
-      // A balancer picks a relay for each connection, so the next try needs a new one.
-      request.on("response", (response) => response.statusCode === MISDIRECTED && response.destroy())
+      let exchange: ClientRequest | IncomingMessage = request
+      request.on("timeout", () => exchange.destroy(unanswered("the relay went silent"))).on("error", () => {})
+      request.on("response", (response) => {
+        exchange = response.on("error", () => {})
+        // A balancer picks a relay for each connection, so the next try needs a new one.
+        if (response.statusCode === MISDIRECTED) response.destroy()
+      })
     })
   }
   const http = yield* Effect.provideService(NodeHttpClient.makeNodeHttp, NodeHttpClient.HttpAgent, agent)

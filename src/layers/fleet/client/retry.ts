@@ -1,14 +1,9 @@
-import * as Data from "effect/Data"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
 
-/** A call to the relay that failed. Status 0: no answer. Code `HTTP`: something else answered, such as a proxy. */
-export class LinkFailure extends Data.TaggedError("LinkFailure")<{
-  readonly status: number
-  readonly code: string
-  readonly message: string
-}> {}
+export { LinkFailure }
 
 export const isPassing = ({ status }: Pick<LinkFailure, "status">) =>
   status === 0 || status === 408 || status === 429 || (status >= 500 && status !== 507)

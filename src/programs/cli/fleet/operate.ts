@@ -36,7 +36,7 @@ export const printReport = Effect.fnUntraced(function* (
   flags: FleetFlags & { run: string; format: ReportFormat; out: string | undefined; wait: boolean },
 ) {
   const task_id = yield* idOf(flags.run)
-  if (flags.wait) yield* waitForVerdict(task_id, MAX_WAIT_MS)
+  if (flags.wait) yield* waitForVerdict(task_id, { waitMs: MAX_WAIT_MS })
   const { report, path, state, files } = yield* w2mReport.run({ task_id, format: flags.json ? "json" : flags.format })
   const { out } = flags
   yield* out === undefined

@@ -1,14 +1,15 @@
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import { InvalidInput } from "../../../domain/errors.ts"
-import { wordsOf } from "../../../domain/fleet/agent/allowList.ts"
+import { wordsOfLine } from "../../../domain/fleet/shellSyntax.ts"
 import { LiveOutput } from "../../../services/fleet/LiveOutput.ts"
+import { forTerminal } from "../../../tools/fleet/run/hints.ts"
 import { evidence, headline } from "../../../tools/fleet/run/outcome.ts"
 import { MAX_WAIT_MS, type RunInput } from "../../../tools/fleet/run/RunInput.ts"
 import { w2mRun } from "../../../tools/fleet/w2mRun.ts"
-import type { RunFlags } from "../commands/run.ts"
 import { setExitCode } from "../exitCodes.ts"
 import { labelledLines } from "./labelledLines.ts"
+import type { RunFlags } from "./runFlags.ts"
 import { EXIT_CODES, print, withFleet } from "./withFleet.ts"
 
 const pairs = (flag: string, texts: ReadonlyArray<string>, form: RegExp, example: string) =>
@@ -32,11 +33,15 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     wait: !flags.detach,
     wait_ms: MAX_WAIT_MS,
     sync: flags.sync,
-    setup: flags.setup === undefined ? undefined : wordsOf(flags.setup),
+    setup: flags.setup.map(wordsOfLine),
+    clean: flags.clean,
+    include: flags.include,
     lock_files: flags.lockFiles,
     machines: flags.on,
     os: flags.os,
     labels: flags.labels,
+    online: flags.online,
+    wait_for_machines: flags.waitForMachines,
     requirements: toolchain.length > 0 ? { toolchain: Object.fromEntries(toolchain) } : undefined,
     mode: flags.split === undefined ? undefined : "split",
     index_total: flags.split,
@@ -66,7 +71,13 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
   return { ...Object.fromEntries(given), command_argv: flags.command }
 })
 
+/** A terminal that closes, or Ctrl+Break on Windows, then cancels the run as Ctrl+C does. */
+const interruptOnHangUp = () => {
+  for (const signal of ["SIGHUP", "SIGBREAK"] as const) process.on(signal, () => process.emit("SIGINT"))
+}
+
 export const runOnFleet = Effect.fnUntraced(function* (flags: RunFlags) {
+  interruptOnHangUp()
   const split =
     flags.split !== undefined || flags.itemsGlob !== undefined || flags.items.length + flags.assign.length > 0
   const lines = labelledLines(split, (stream, text) => process[flags.json ? "stderr" : stream].write(text))
@@ -75,8 +86,9 @@ export const runOnFleet = Effect.fnUntraced(function* (flags: RunFlags) {
     Effect.ensuring(Effect.sync(lines.end)),
     Effect.onInterrupt(() => Console.error("Interrupted. Whatever had started was told to stop.")),
   )
-  const ending =
-    outcome.state === "pending" ? outcome.task_id : `\n${evidence(outcome, lines.labels)}\n${headline(outcome)}`
-  yield* print(flags, outcome, ending)
+  const details = flags.quiet && outcome.ok ? [] : ["", evidence(outcome, lines.labels)]
+  const hint = forTerminal(outcome.hint, outcome.task_id)
+  const ending = [...details, ...(hint ? [hint] : []), headline(outcome)].join("\n")
+  yield* print(flags, outcome, outcome.state === "pending" ? outcome.task_id : ending)
   yield* setExitCode(outcome.ok ? 0 : EXIT_CODES[outcome.state])
 }, withFleet)

@@ -22,7 +22,7 @@ export const EXIT_CODES: Record<RunStatus | "timeout" | "refused", number> = {
   refused: 77,
 }
 
-type Overrides = FleetFlags & { readonly project?: string | undefined }
+type Overrides = FleetFlags & { readonly project?: string | undefined; readonly quiet?: boolean }
 
 const overriding =
   ({ rabbit, insecure, project }: Overrides) =>
@@ -39,13 +39,13 @@ const overriding =
   })
 
 /** Gives a fleet command its services. */
-export const withFleet = <A, E extends FarhandError, R>(program: Effect.Effect<A, E, R>, flags: FleetFlags) =>
+export const withFleet = <A, E extends FarhandError, R>(program: Effect.Effect<A, E, R>, flags: Overrides) =>
   program.pipe(
     Effect.provide(Layer.provideMerge(FleetLive, CommandServices(flags.config, overriding(flags)))),
     Effect.provideService(Caller, {
       conversation: "cli",
       readOnly: false,
-      progress: (message) => Console.error(message),
+      progress: (message) => (flags.quiet ? Effect.void : Console.error(message)),
     }),
   )
 

@@ -1,13 +1,15 @@
 import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../../../domain/config/fields.ts"
 import { LIMITS, NonEmptyText, Text } from "../../../domain/fleet/wire/basics.ts"
-import { Mode } from "../../../domain/fleet/wire/task.ts"
+import { Compare, Mode } from "../../../domain/fleet/wire/task.ts"
 
 const Words = Schema.Array(NonEmptyText)
 const Globs = Schema.Union([NonEmptyText, Words])
 
 /** The longest that a timer can run. */
 export const MAX_WAIT_MS = 2 ** 31 - 1
+
+export const DEFAULT_TIMEOUT_MS = 3_600_000
 
 export const RunInput = Schema.Struct({
   command_argv: Schema.Array(Text).annotate({
@@ -21,11 +23,18 @@ export const RunInput = Schema.Struct({
     false,
     "Send this working tree, uncommitted files included, and run in a copy of it.",
   ),
-  setup: optional(Words, 'With sync: an argv such as ["npm","ci"], run first and whenever a lock file changes.'),
-  lock_files: optional(Words, "For setup, relative to the project. Default: the usual lock files."),
-  machines: optional(Words, "Names or ids. Default: all."),
+  setup: optional(
+    Schema.Union([Words, Schema.Array(Words)]),
+    'With sync: an argv such as ["npm","ci"], or a list of them. Runs first, and again when dependencies change.',
+  ),
+  lock_files: optional(Words, "More files whose change repeats setup, relative to the project."),
+  clean: withDefault(Schema.Boolean, false, "With sync: start from an empty work tree."),
+  include: optional(Words, "With sync: new files that look like credentials and may travel."),
+  machines: optional(Words, "Names or ids. Default: all. One that is offline makes the verdict partial."),
   os: optional(Words, "Only machines with one of: windows, macos, linux."),
   labels: optional(Words, "Only machines with all of these labels."),
+  online: withDefault(Schema.Boolean, false, "Ask only for the machines that are online now."),
+  wait_for_machines: withDefault(Schema.Boolean, false, "Hold an offline machine's work for up to timeout_ms."),
   requirements: optional(
     Schema.Struct({
       toolchain: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
@@ -45,11 +54,11 @@ export const RunInput = Schema.Struct({
   ),
   items_glob: optional(NonEmptyText, "As items, from the files that match here."),
   batch_size: optional(intBetween(1, LIMITS.items), "The most items in a batch."),
-  compare: withDefault(Schema.Literals(["text", "lines", "exit_code"]), "text", "lines: in any order."),
+  compare: optional(Compare, "Default: a test runner's output by tests, other output as text. lines: in any order."),
   junit: optional(Globs, "Glob of JUnit files that the command writes; tests are then compared, not text."),
   artifacts: optional(Globs, "Glob of files to hash, compare and fetch."),
   cwd_rel: withDefault(Text, ".", "Folder inside the project; globs start there."),
-  timeout_ms: withDefault(intBetween(1, LIMITS.timeoutMs), 300_000, "For each execution."),
+  timeout_ms: withDefault(intBetween(1, LIMITS.timeoutMs), DEFAULT_TIMEOUT_MS, "For each execution."),
   write: withDefault(Schema.Boolean, false, "The command is meant to change files."),
   write_scope: optional(Words, "With write: the paths that it may change."),
   require_exclusive_write: withDefault(

@@ -7,6 +7,7 @@ import { printable } from "../../../domain/fleet/terminalText.ts"
 import { Id } from "../../../domain/fleet/wire/basics.ts"
 import { untrusted } from "../../../domain/untrusted.ts"
 import { FetchedFile, fetchedLine } from "./artifacts.ts"
+import { hintFor } from "./hints.ts"
 
 export const TaskId = Id.annotate({ description: "From w2m_run or w2m_history." })
 
@@ -47,6 +48,8 @@ export const RunOutcome = Schema.Struct({
 })
 export type RunOutcome = typeof RunOutcome.Type
 
+const withHint = (hint: string | undefined) => (hint === undefined ? {} : { hint })
+
 export const outcomeOf = (report: Report): RunOutcome => ({
   ok: passes(report.status),
   complete: report.status !== "pending",
@@ -59,10 +62,7 @@ export const outcomeOf = (report: Report): RunOutcome => ({
   files: [],
   unknown_fields: [],
   polls: 1,
-  ...(!report.synced &&
-    report.anchor_problems.some(({ anchor }) => anchor === "commit" || anchor === "tree") && {
-      hint: "Next: call w2m_run again with sync:true, or bring the machines to this commit.",
-    }),
+  ...withHint(hintFor(report)),
 })
 
 /** For a run of which there is no report. */

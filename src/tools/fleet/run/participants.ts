@@ -1,19 +1,22 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { InvalidRun, NoMachine } from "../../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
 import { startRun } from "../../../domain/fleet/relay/startRun.ts"
+import { RELAY_REVISION } from "../../../domain/fleet/wire/basics.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
+import { needsWorkTrees } from "../../../domain/fleet/wire/sync.ts"
 import type { Task, TaskRequest } from "../../../domain/fleet/wire/task.ts"
+import { RelayClient } from "../../../services/fleet/RelayClient.ts"
 
-// Both are the relay's own rules, tried here so that nobody is asked about a run that the relay would turn down.
+// These are the relay's own rules, tried here so that nobody is asked about a run that the relay would turn down.
 
-export const taskOf = (request: TaskRequest, now: number) =>
-  Effect.mapError(
-    Effect.fromResult(acceptTask(request, now)),
-    (problem) => new InvalidRun({ code: "W2M_BAD_INDEX", problem }),
-  )
+export const taskOf = Effect.fnUntraced(function* (request: TaskRequest) {
+  const accepted = Effect.fromResult(acceptTask(request, yield* Clock.currentTimeMillis))
+  return yield* Effect.mapError(accepted, (problem) => new InvalidRun({ code: "W2M_BAD_INDEX", problem }))
+})
 
-/** The machines that are wanted and online. */
+/** The machines that are to take part: those online, and those that the run waits for. */
 export const participants = Effect.fnUntraced(function* (task: Task, devices: ReadonlyArray<Device>) {
   const { plan } = yield* Effect.fromResult(startRun(task, { devices, timings: [], now: 0, leaseMs: 0 })).pipe(
     Effect.mapError(({ code, message: problem }) =>
@@ -24,4 +27,14 @@ export const participants = Effect.fnUntraced(function* (task: Task, devices: Re
   )
   const absent = new Set(plan.absent.map(({ machine_id }) => machine_id))
   return devices.filter(({ machine_id }) => !absent.has(machine_id))
+})
+
+/** An older relay would drop what it does not know, and run something else than was asked. */
+export const requireCapableRelay = Effect.fnUntraced(function* (task: Task) {
+  if (!task.wait_for_machines && !task.online && !needsWorkTrees(task.sync, task.cwd_rel)) return
+  const { health } = yield* (yield* RelayClient).probe
+  if (health === null || (health.revision ?? 0) >= RELAY_REVISION) return
+  const problem =
+    "this relay is too old for several setup steps, setup in a subfolder, clean, online and wait_for_machines. Upgrade it."
+  return yield* new InvalidRun({ code: "W2M_BAD_MODE", problem })
 })

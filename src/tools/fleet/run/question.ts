@@ -2,51 +2,78 @@ import type { Change } from "../../../domain/Change.ts"
 import { counted } from "../../../domain/counted.ts"
 import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
+import { stepsOf } from "../../../domain/fleet/setup.ts"
+import { isShellLine } from "../../../domain/fleet/shellSyntax.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
-import type { Setup } from "../../../domain/fleet/wire/sync.ts"
 import type { Task } from "../../../domain/fleet/wire/task.ts"
-import { listed, shownArgv, withoutSecrets } from "../../../domain/fleet/wording.ts"
+import { listed, shownArgv } from "../../../domain/fleet/wording.ts"
+import { redactArgv, secretsInArgv } from "../../../domain/secrets/redact.ts"
+
+type Argv = ReadonlyArray<string>
 
 interface Run {
   readonly task: Task
   readonly machines: ReadonlyArray<Device>
   /** What is sent. */
   readonly synced: string | undefined
-  readonly setup: Setup | undefined
+  readonly newFiles: ReadonlyArray<string>
 }
 
-const described = ({ task, synced, setup }: Run, shown: typeof shownArgv) =>
-  [
-    synced !== undefined && `copy the working tree of ${synced} there`,
-    setup && `set it up with \`${shown(setup.argv)}\``,
-    `run \`${shown(task.command_argv)}\`${task.cwd_rel === "." ? "" : ` in ${shownArgv([task.cwd_rel])}`}`,
+const NAMED_FILES = 50
+
+export const newFilesLine = (files: ReadonlyArray<string>) =>
+  `New files that travel: ${listed(
+    files.map((file) => shownArgv([file])),
+    NAMED_FILES,
+  )}`
+
+/** What looks like a secret inside a script may be code, and nobody is asked to approve code that they cannot see. */
+const mayHideCode = (argv: Argv) =>
+  secretsInArgv(argv).some(
+    (secret) =>
+      /[;&|()<>`$\n]/.test(secret) &&
+      (isShellLine(argv) ||
+        argv.some((word) => word.includes(secret) && !/^(?:--?[\w-]+=)?$/.test(word.replace(secret, "")))),
+  )
+
+const described = ({ task, synced }: Run) => {
+  const shown = (argv: Argv) => `\`${shownArgv(redactArgv(argv))}\``
+  const steps = stepsOf(task.sync?.setup)
+  return [
+    synced !== undefined &&
+      `copy the working tree of ${synced} there${task.sync?.clean ? ", into an emptied work tree" : ""}`,
+    steps.length > 0 && `set it up with ${steps.map(shown).join(" then ")}`,
+    `run ${shown(task.command_argv)}${task.cwd_rel === "." ? "" : ` in ${shownArgv([task.cwd_rel])}`}`,
     task.split && `split into ${counted(task.index_total, task.split === "queue" ? "item" : "slice")}`,
     task.write && `changing ${shownArgv(task.write_scope ?? [])}`,
     task.artifacts?.length && `fetch ${shownArgv(task.artifacts)}`,
   ]
     .filter(Boolean)
     .join(", ")
+}
 
-/** Names every machine and every word that will be run. The audit log gets `act`, so a secret goes only into `detail`. */
+/** Names every machine and every word that will be run. The audit log gets `act`, which never holds a secret. */
 export const changeOf = (config: FleetConfig, run: Run): Change => {
-  const { task, machines, synced, setup } = run
-  const [exact, act] = [described(run, shownArgv), described(run, (argv) => shownArgv(withoutSecrets(argv)))]
+  const { task, machines, synced, newFiles } = run
+  const commands = [task.command_argv, ...stepsOf(task.sync?.setup)]
   const detail = [
-    exact !== act && `Exactly: ${exact}`,
+    ...commands.filter(mayHideCode).map((argv) => `Exactly: \`${shownArgv(argv)}\``),
     task.items && `Items: ${shownArgv(task.items)}`,
     task.assignments && `Slices: ${JSON.stringify(task.assignments)}`,
+    newFiles.length > 0 && newFilesLine(newFiles),
+    ...(task.notes ?? []),
   ]
     .filter(Boolean)
     .join("\n")
   return {
     machine: listed(
-      machines.map(({ machine_name }) => machine_name),
+      machines.map(({ machine_name, online }) => (online ? machine_name : `${machine_name} (when it wakes)`)),
       Infinity,
     ),
-    act,
+    act: described(run),
     ...(detail && { detail }),
     allowedBy: autoApproval(config, {
-      commands: setup ? [task.command_argv, setup.argv] : [task.command_argv],
+      commands,
       items: task.items ?? [],
       sync: synced !== undefined,
       fetchesFiles: Boolean(task.artifacts?.length),

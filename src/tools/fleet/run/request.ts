@@ -1,37 +1,57 @@
 import { hostname } from "node:os"
-import { join, resolve } from "node:path"
+import { join, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { placeholdersIn } from "../../../domain/fleet/agent/command.ts"
 import { InvalidRun } from "../../../domain/fleet/dispatchErrors.ts"
+import { setupOf, stepsOf } from "../../../domain/fleet/setup.ts"
+import { chainInCommand, operatorInStep, stepsOfChain } from "../../../domain/fleet/shellSyntax.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
-import type { Setup } from "../../../domain/fleet/wire/sync.ts"
 import type { TaskRequest } from "../../../domain/fleet/wire/task.ts"
+import { MAX_SETUP_STEPS } from "../../../domain/fleet/wire/sync.ts"
+import { shownArgv } from "../../../domain/fleet/wording.ts"
+import { redactArgv } from "../../../domain/secrets/redact.ts"
+import { Caller } from "../../../services/Caller.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
 import type { RunInput } from "./RunInput.ts"
 
-const LOCK_FILES = [
-  "package-lock.json",
-  "npm-shrinkwrap.json",
-  "pnpm-lock.yaml",
-  "yarn.lock",
-  "bun.lock",
-  "package.json",
-  "Cargo.lock",
-  "go.sum",
-  "uv.lock",
-  "poetry.lock",
-  "Pipfile.lock",
-  "requirements.txt",
-  "Gemfile.lock",
-  "composer.lock",
-  "packages.lock.json",
-]
+/** The config's project, else the conversation's workspace, else this process's folder. */
+export const projectFolder = Effect.gen(function* () {
+  const [{ config }, { workspace }] = [yield* Settings, yield* Caller]
+  return resolve(config.fleet.projectDir ?? workspace ?? ".")
+})
 
-export const projectFolder = Settings.useSync(({ config }) => resolve(config.fleet.projectDir ?? "."))
+/** A pass in one checkout says nothing of the edits made in another. */
+const otherCheckoutNote = Effect.gen(function* () {
+  const [folder, { workspace }] = [yield* projectFolder, yield* Caller]
+  const holds = (outer: string, inner: string) => join(resolve(inner), sep).startsWith(join(resolve(outer), sep))
+  return workspace === undefined || holds(folder, workspace) || holds(workspace, folder)
+    ? undefined
+    : `This run is of ${folder}, as fleet.projectDir says, and not of the workspace ${workspace}.`
+})
 
 const invalid = (code: InvalidRun["code"], problem: string) => new InvalidRun({ code, problem })
+
+const NO_SHELL = "runs without a shell, so the first program would get"
+const USE_A_SCRIPT = "Put the line in a script of the project, and run that."
+
+const setupMistake = (input: RunInput) => {
+  const steps = stepsOf(setupOf(input))
+  if (input.setup && !(input.sync && steps.length > 0 && steps.every((step) => step.length > 0)))
+    return "setup needs sync, and a program to run in each step."
+  if (steps.length > MAX_SETUP_STEPS) return `setup takes at most ${MAX_SETUP_STEPS} steps. ${USE_A_SCRIPT}`
+  if (input.lock_files && !input.setup) return "lock_files needs setup."
+  if ((input.clean || input.include) && !input.sync) return "clean and include need sync."
+  const step = steps.find(operatorInStep)
+  if (!step) return undefined
+  const parts = stepsOfChain(redactArgv(step))
+  const flags = parts?.map((part) => `--setup ${JSON.stringify(shownArgv(part))}`).join(" ")
+  const next = parts
+    ? `Give each step by itself: ${flags}, or in a tool call "setup": ${JSON.stringify(parts)}.`
+    : USE_A_SCRIPT
+  return `setup ${NO_SHELL} ${operatorInStep(step)} as an argument. ${next}`
+}
 
 /** What the relay would accept and the caller cannot have meant. */
 const mistakeIn = (input: RunInput, split: boolean) => {
@@ -42,9 +62,10 @@ const mistakeIn = (input: RunInput, split: boolean) => {
   if (input.items && input.items_glob) return invalid("W2M_BAD_MODE", "give items or items_glob, not both.")
   if (!split && (input.index_total ?? 1) !== 1)
     return invalid("W2M_BAD_INDEX", 'an index_total above 1 needs mode "split".')
-  if (input.setup && !(input.sync && input.setup.length > 0))
-    return invalid("W2M_BAD_MODE", "setup needs sync, and a program to run.")
-  if (input.lock_files && !input.setup) return invalid("W2M_BAD_MODE", "lock_files needs setup.")
+  const chain = chainInCommand(input.command_argv)
+  if (chain) return invalid("W2M_INVALID_ARGV", `the command ${NO_SHELL} ${chain} as an argument. ${USE_A_SCRIPT}`)
+  const inSetup = setupMistake(input)
+  if (inSetup) return invalid("W2M_BAD_MODE", inSetup)
   if (input.write && !input.write_scope?.length)
     return invalid("W2M_WRITE_SCOPE", "write needs a write_scope that names paths.")
   if (input.machines?.length === 0) return invalid("W2M_BAD_MODE", "machines is empty. Leave it out to run on all.")
@@ -60,12 +81,6 @@ const itemsMatching = Effect.fnUntraced(function* (glob: string, cwd: string) {
   return files.map((file) => (file.startsWith("-") ? `./${file}` : file))
 })
 
-export const setupOf = ({ setup, lock_files, cwd_rel }: RunInput): Setup | undefined => {
-  const cwd = normalizeCwd(cwd_rel)
-  const usual = [...LOCK_FILES, ...(cwd === "." ? [] : LOCK_FILES.map((name) => `${cwd}/${name}`))]
-  return setup && { argv: setup, lock_files: lock_files ?? usual }
-}
-
 /** The task that the input asks for, still without anchors, machines and packs. Items are listed here, once. */
 export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
   const mode = input.mode ?? (input.items || input.items_glob || input.assignments ? "split" : "replicate")
@@ -75,6 +90,7 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
   if (mistake) return yield* mistake
   const items = input.items_glob === undefined ? input.items : yield* itemsMatching(input.items_glob, cwd_rel)
   const { config } = yield* Settings
+  const note = yield* otherCheckoutNote
   const request: TaskRequest = {
     ...Struct.pick(input, [
       "command_argv",
@@ -93,6 +109,9 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
     cwd_rel,
     select: Struct.pick(input, ["machines", "os", "labels"]),
     created_by: config.fleet.machineName ?? hostname(),
+    ...(input.online && { online: true }),
+    ...(input.wait_for_machines && { wait_for_machines: true }),
+    ...(note && { notes: [note] }),
     ...(items && { items }),
     ...(input.junit && { junit: [input.junit].flat() }),
     ...(input.artifacts && { artifacts: [input.artifacts].flat() }),

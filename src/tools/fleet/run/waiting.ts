@@ -1,4 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as FiberHandle from "effect/FiberHandle"
+import * as Latch from "effect/Latch"
+import { clamp } from "effect/Number"
 import * as Stream from "effect/Stream"
 import type { Report } from "../../../domain/fleet/Report.ts"
 import type { Lease } from "../../../domain/fleet/wire/run.ts"
@@ -6,20 +9,39 @@ import { Caller } from "../../../services/Caller.ts"
 import { LiveOutput } from "../../../services/fleet/LiveOutput.ts"
 import { RelayClient, type RunUpdate } from "../../../services/fleet/RelayClient.ts"
 import { fetchArtifacts } from "./artifacts.ts"
+import { HINTS } from "./hints.ts"
 import { bareOutcome, outcomeOf, type RunOutcome } from "./outcome.ts"
 
-export const WAIT_AGAIN = "Call w2m_wait with this task_id for the verdict, or w2m_cancel to stop it."
+/** How long the relay may stay away: as long as the command may take, but time for a restart and no more than this. */
+const AWAY_MS = { minimum: 15_000, maximum: 300_000 }
+
+interface Waiting {
+  readonly waitMs: number
+  /** The run's own limit, where the caller knows it. */
+  readonly timeoutMs?: number
+  readonly split?: boolean
+}
 
 const progressLine = ({ machine_name, index, state }: Lease, split: boolean) =>
   `${machine_name}${split ? ` #${index}` : ""}: ${state === "done" ? "finished" : state === "expired" ? "lost" : state}`
 
-/** Follows a run to its verdict, or for `waitMs`. */
-export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitMs: number, split = false) {
+/** Follows a run to its verdict, for `waitMs` at most, or until the relay has been away too long. */
+export const waitForVerdict = Effect.fnUntraced(function* (
+  taskId: string,
+  { waitMs, timeoutMs = Infinity, split = false }: Waiting,
+) {
   const relay = yield* RelayClient
   const { progress } = yield* Caller
   const showOutput = yield* LiveOutput
   const seen = { polls: 1, split, states: new Map<string, string>() }
   const last: { problem?: string | undefined; report?: Report } = {}
+  const awayMs = clamp(timeoutMs, AWAY_MS)
+  const awayTimer = yield* FiberHandle.make()
+  const gaveUp = Latch.makeUnsafe()
+  const trackAbsence = ({ type }: RunUpdate) =>
+    type === "disconnected"
+      ? FiberHandle.run(awayTimer, Effect.delay(gaveUp.open, awayMs), { onlyIfMissing: true })
+      : FiberHandle.clear(awayTimer)
 
   const take = (update: RunUpdate): Effect.Effect<void> => {
     const wasAway = last.problem !== undefined
@@ -37,10 +59,8 @@ export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitM
     seen.split ||= lease.index > 0 || lease.items !== undefined
     return changed && lease.state !== "offered" ? progress(progressLine(lease, seen.split)) : Effect.void
   }
-  yield* Effect.timeoutOption(
-    Stream.runForEach(relay.watch(taskId, { output: showOutput !== undefined }), take),
-    waitMs,
-  )
+  const updates = Stream.tap(relay.watch(taskId, { output: showOutput !== undefined }), trackAbsence)
+  yield* Effect.timeoutOption(Effect.raceFirst(Stream.runForEach(updates, take), gaveUp.await), waitMs)
 
   const report = last.report ?? (last.problem === undefined ? yield* relay.report(taskId) : undefined)
   const outcome = report ? outcomeOf(report) : bareOutcome(taskId, "timeout", "No verdict yet.")
@@ -52,9 +72,11 @@ export const waitForVerdict = Effect.fnUntraced(function* (taskId: string, waitM
           polls: seen.polls,
           state: "timeout",
           last_state: "pending",
-          note: `The wait of ${waitMs} ms ran out; the run did not.`,
-          hint: WAIT_AGAIN,
+          note: gaveUp.isOpen()
+            ? `The relay was away for ${awayMs} ms, so the wait ended; the run may not have.`
+            : `The wait of ${waitMs} ms ran out; the run did not.`,
+          hint: HINTS.wait.tool,
           ...(last.problem !== undefined && { last_error: last.problem }),
         }
   return result
-})
+}, Effect.scoped)

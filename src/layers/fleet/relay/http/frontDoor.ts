@@ -10,13 +10,16 @@ import { errorBody, refusal, RelayRefusal } from "../../../../domain/fleet/wire/
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { ResponseCounts } from "./metrics.ts"
 
-const PROFILE_BYTES = 256 * 1024
+const SMALL_BODY_BYTES = 64 * 1024
+const PROFILE_BYTES = 2 ** 20
 const PROBLEM_CHARACTERS = 600
 
 /** Routes that stream their bodies set their own limits. */
 const bodyLimit = (path: string): number | undefined => {
   if (/^\/v1\/(?:blobs|desktop)\//.test(path)) return undefined
-  return /^\/v1\/(?:task|result|output)$/.test(path) ? LIMITS.bodyBytes : PROFILE_BYTES
+  if (path === "/v1/hello") return PROFILE_BYTES
+  if (path === "/v1/result") return LIMITS.resultBytes
+  return /^\/v1\/(?:task|output)$/.test(path) ? LIMITS.bodyBytes : SMALL_BODY_BYTES
 }
 
 const answer = (error: RelayRefusal) => HttpServerResponse.jsonUnsafe(errorBody(error), { status: error.status })

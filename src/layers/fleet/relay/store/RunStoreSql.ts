@@ -150,7 +150,10 @@ export const RunStoreSql = Layer.effect(
         )
         const rows = yield* sql<{ lease: string; envelope: string | null }>`SELECT lease, envelope
         FROM leases LEFT JOIN envelopes USING (task_id, number) WHERE task_id = ${taskId} ORDER BY number`
-        const leases = rows.map(({ lease, envelope }) => ({ lease: JSON.parse(lease), envelope: JSON.parse(envelope ?? "null") }))
+        const leases = rows.map(({ lease, envelope }) => ({
+          lease: JSON.parse(lease),
+          envelope: JSON.parse(envelope ?? "null"),
+        }))
         const finished_at = row.finished_at === null ? null : toTime(row.finished_at)
         return {
           run: recordOf(JSON.parse(row.plan), leases, { cancelled: row.cancelled === 1, finished_at }),

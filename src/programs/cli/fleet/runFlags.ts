@@ -1,0 +1,48 @@
+import * as Argument from "effect/cli/Argument"
+import type * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import { optionalFlag, switchFlag } from "../flags.ts"
+import { fleetFlags, repeatedFlag, textFlag } from "./flags.ts"
+
+export const runFlags = {
+  command: Argument.String("COMMAND").pipe(
+    Argument.withDescription("The program and its arguments, after --"),
+    Argument.atLeast(1),
+  ),
+  on: repeatedFlag("on", "NAME", "Run only on this machine"),
+  os: repeatedFlag("os", "OS", "Run only on windows, macos or linux"),
+  labels: repeatedFlag("label", "LABEL", "Run only on machines with this label"),
+  online: switchFlag("online", "Ask only for the machines that are online now"),
+  waitForMachines: switchFlag("wait-for-machines", "Hold an offline machine's work for as long as --timeout-ms"),
+  require: repeatedFlag("require", "TOOL@RANGE", "A machine without this version of a tool refuses"),
+  sync: switchFlag("sync", "Send this working tree, uncommitted files included, and run in a copy of it"),
+  setup: repeatedFlag("setup", "COMMAND", "With --sync: a step to run first, and again when dependencies change"),
+  lockFiles: repeatedFlag("lock-file", "PATH", "One more file whose change repeats --setup"),
+  clean: switchFlag("clean", "With --sync: start from an empty work tree"),
+  include: repeatedFlag("include", "PATH", "With --sync: a new file that looks like credentials and may travel"),
+  split: optionalFlag(
+    Flag.Int("split").pipe(Flag.withMetavar("N")),
+    "Run N slices, filling in {index}, {shard} and {total}",
+  ),
+  assign: repeatedFlag("assign", "NAME=0,1", "Give these slices to this machine"),
+  itemsGlob: textFlag("items", "GLOB", "Share out the matching files in batches, filling in {items}"),
+  items: repeatedFlag("item", "TEXT", "Share out this item"),
+  batchSize: optionalFlag(Flag.Int("batch-size"), "The most items in one batch"),
+  compare: optionalFlag(
+    Flag.Literals("compare", ["text", "lines", "exit_code"]),
+    "What must be equal; lines may come in any order (default: a test runner's tests, else text)",
+  ),
+  junit: repeatedFlag("junit", "GLOB", "JUnit files that the command writes; tests are then compared, not text"),
+  artifacts: repeatedFlag("artifacts", "GLOB", "Files to hash, compare and fetch"),
+  write: repeatedFlag("write", "PATH", "A path that the command is meant to change"),
+  project: textFlag("project", "DIR", "The git checkout here (default: the config, or the current folder)"),
+  cwd: textFlag("cwd", "DIR", "The folder inside the project in which the command runs"),
+  timeoutMs: optionalFlag(
+    Flag.Int("timeout-ms"),
+    "The longest that one execution may take (default: 3600000, an hour)",
+  ),
+  detach: switchFlag("detach", "Print the run's id and leave; `farhand report --wait` gives the verdict"),
+  quiet: switchFlag("quiet", "Print only the verdict, and the evidence if it is no pass"),
+  ...fleetFlags,
+}
+export type RunFlags = Command.Command.Config.Infer<typeof runFlags>
