@@ -11,11 +11,19 @@ export { rigInfo } from "./instance.ts"
 export { constrainPowerShell, lockDesktop } from "./lockdown.ts"
 export { driveC, profileFolder, toHostPath, toWindowsPath } from "./paths.ts"
 export { startPostgres } from "./postgres.ts"
-export { installSample, launchSample, launchWinFormsSample, sampleWitness } from "./samples/launch.ts"
+export {
+  installSample,
+  launchGridSample,
+  launchSample,
+  launchWinFormsSample,
+  launchWpfSample,
+  sampleWitness,
+} from "./samples/launch.ts"
 export { schtasksCalls } from "./scheduler/history.ts"
 export { screenshot } from "./screenshot.ts"
 export { changeHostKey, dropSshConnections, sshCommands, sshdLog, startSshd, stopSshd } from "./sshd.ts"
 export { startProxy } from "./tcpProxy.ts"
+export { watchUiaRequests } from "./uia/requests.ts"
 export { waitFor } from "./waitFor.ts"
 
 /** Starts the rig unless it is running. `release` stops it only if this call started it. */

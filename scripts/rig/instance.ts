@@ -22,6 +22,7 @@ import { driveC, inInstance, instanceFolder, instanceName } from "./paths.ts"
 import { shareMenus } from "./sharedMenus.ts"
 import { configureSshd, startSshd } from "./sshd.ts"
 import { requireState, runningState, startTimeOf, type State, stateFile } from "./state.ts"
+import { installUiAutomation } from "./uia/install.ts"
 import { waitFor } from "./waitFor.ts"
 
 /** Why the rig cannot run here, if it cannot. */
@@ -53,6 +54,7 @@ const createPrefix = async (dpi: number) => {
   replace(await windowsProgram("run", "windows/run.c", "-mwindows"), join(driveC, "rig/run.exe"))
   replace(await windowsProgram("schtasks", "windows/schtasks.c", ""), join(driveC, "windows/system32/schtasks.exe"))
   await shareMenus()
+  await installUiAutomation()
 }
 
 const start = async (dpi: number) => {

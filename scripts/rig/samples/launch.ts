@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { windowsProgram } from "../components.ts"
 import { spawnWindows } from "../guest.ts"
-import { driveC, toWindowsPath } from "../paths.ts"
+import { driveC, toHostPath, toWindowsPath } from "../paths.ts"
 import { waitFor } from "../waitFor.ts"
 
 export interface SampleEvent {
@@ -94,7 +94,30 @@ export const launchSample = async (
   options: SampleOptions & { readonly buttons?: number; readonly exeName?: string } = {},
 ) => launch([await installSample(options.exeName)], options, [`${options.buttons ?? 0}`])
 
-export const launchWinFormsSample = (options: SampleOptions = {}) => {
-  const script = toWindowsPath(fileURLToPath(new URL("winforms.ps1", import.meta.url)))
-  return launch(["powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script], options)
+const powerShell = (script: string) => {
+  const path = toWindowsPath(fileURLToPath(new URL(script, import.meta.url)))
+  return ["powershell.exe", "-NoProfile", "-STA", "-ExecutionPolicy", "Bypass", "-File", path]
 }
+
+export const launchWinFormsSample = (options: SampleOptions = {}) => launch(powerShell("winforms.ps1"), options)
+
+/** Adds `run`, which runs PowerShell on the app's own thread, to change the app behind the product's back. */
+const scriptable = (app: Awaited<ReturnType<typeof launch>>) => ({
+  ...app,
+  run: async (script: string) => {
+    const known = app.events("error").length
+    writeFileSync(`${toHostPath(app.logPath)}.run`, script)
+    const state = await app.state()
+    const error = app.events("error")[known]
+    if (error) throw new Error(`The sample's script failed: ${error.message}`)
+    return state
+  },
+})
+
+/** Opens a WPF order form, or else the file `xaml`, with the code in the `.ps1` of the same name if there is one. */
+export const launchWpfSample = async (options: SampleOptions & { readonly xaml?: string } = {}) =>
+  scriptable(await launch(powerShell("wpf.ps1"), options, options.xaml ? [toWindowsPath(options.xaml)] : []))
+
+/** Opens a WinForms form with a DataGridView of `rows` rows and a MenuStrip. */
+export const launchGridSample = async (options: SampleOptions & { readonly rows?: number } = {}) =>
+  scriptable(await launch(powerShell("grid.ps1"), options, [`${options.rows ?? 5}`]))
