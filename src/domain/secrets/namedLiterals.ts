@@ -65,7 +65,7 @@ const IN_QUOTES: Record<string, RegExp> = { '"': /(?:[^"\\\r\n]|\\.)*/y, "'": /(
 const IN_ESCAPED_QUOTES = /(?:[^"'\\\r\n]|\\[^"'\\\r\n])*/y
 
 /** In `"password: " + name`, the quote ends a string and begins none. */
-const CONTINUES_CODE = /^[ ]?[+,;)\]}](?:\s|$)|^[+,.][\w$.]+[+,.()]|\$\{/
+const CONTINUES_CODE = /^[ ]?[+,;)\]}](?:\s|$)|^\)[,;)]|^[+,.][\w$.]+[+,.()]|\$\{/
 
 const quoted = (named: Named, opening: RegExpExecArray) =>
   valueAt(
@@ -83,7 +83,9 @@ const lead = ({ text, nameStart }: Named) => {
 
 /** A call, an index, a member, or an identifier that the rest of a statement follows. */
 const isExpression = (value: string) =>
-  /^[!&*<@-]{0,2}[[({]|^[!&*]{0,2}[a-z_$#][\w$]*(?:(?:[?!]?\.|::|->)#?[\w$]+)*[([<]|^!?\w,[\w$]+:/i.test(value) ||
+  /^[!&*<@-]{0,2}[[({]|^[!&*]{0,2}[a-z_$#][\w$]*(?:(?:[?!]?\.|::|->)#?[\w$]+)*[([<]|^!?\w{1,3}(?:,[\w$]+:|=>)/i.test(
+    value,
+  ) ||
   (/^!?[a-z_$][\w$]*[?!]?(?:\.|::|->)#?[a-z_$]{2}|^!?[a-z_$]+(?:[,;)}\]]|\|\||&&|\?\?)/i.test(value) &&
     !looksGenerated(/^[\w+/.-]*/.exec(value)![0]))
 
@@ -131,12 +133,13 @@ const isVariable = (value: string, { name, text, at }: Named) =>
 const stated = (named: Named) => {
   const { text, at, secrecy } = named
   const line = matchAt(REST_OF_LINE, text.slice(at, at + JUDGED_LENGTH), 0)![0].trimEnd()
-  const word = /^[^\s"'`]*/.exec(line)![0].replace(/[,;:.)}\]]{1,4}$/, "")
+  const withSigns = /^[^\s"'`]*/.exec(line)![0]
+  const word = withSigns.replace(/[,;:.)}\]]{1,4}$/, "")
   const before = lead(named).slice(-12)
   const isDeclared =
-    /\b(?:const|let|var|readonly|this|self|param|exports)[ .]$|\? $/.test(before) ||
+    /\b(?:const|let|var|readonly|this|self|param|exports)[ .]$|\? $|\(["']$/.test(before) ||
     (before.endsWith(", ") && text[at - 2] === "=")
-  if (isDeclared || isPlaceholder(word) || isExpression(word) || isVariable(word, named)) return undefined
+  if (isDeclared || isPlaceholder(word) || isExpression(withSigns) || isVariable(word, named)) return undefined
   const isPhrase = secrecy === "certain" && !isProse(line) && !/[,;({[)]$|\s[|=?:&<>+*/-]{1,3}(?:\s|$)|[(`"]/.test(line)
   if (isPhrase) return valueAt(text, at, REST_OF_LINE, (value) => !repeatsName(value, named.name))
   if (!isNoWord(word) || isIdentifier(word) || !isLiteralSecret(named, word)) return undefined
@@ -148,7 +151,7 @@ const spaced = (named: Named, gap: string) => {
   const { text, at, name, secrecy } = named
   const isFlag = name.startsWith("-") && gap === " "
   const isMetavariable = (value: string) =>
-    /^(?:-|[A-Z_]+$|[[<])/.test(value) || isProse(value) || repeatsName(value, name)
+    /^(?:[A-Z_]+$|[-[<(])/.test(value) || isProse(value) || repeatsName(value, name)
   return valueAt(text, at, WORD, (value) =>
     isFlag && (secrecy === "certain" || /^--?(?:token|pass)$/i.test(name))
       ? !isMetavariable(value) && value.length > 2
@@ -169,7 +172,7 @@ const literalOf = (named: Named, link: Record<string, string | undefined>) => {
   const opening = matchAt(OPENING_QUOTE, text, at)
   if (opening === null) return link.tight ? assigned(named) : link.space ? spaced(named, link.space) : stated(named)
   if (link.space && !name.startsWith("-") && !/^\s\s|is/.test(link.space)) return undefined
-  if (/\? ?["']$/.test(lead(named).slice(-3))) return undefined
+  if (/\? ?\\?["']$/.test(lead(named).slice(-4))) return undefined
   const span = quoted(named, opening)
   // In a list of strings, the next one is a value only after a flag or a variable's name.
   const isList =

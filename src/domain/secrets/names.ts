@@ -8,7 +8,7 @@ const SHORT_PASSWORD = /(?:db|user|admin|root|smtp|mail|ssh|sql|redis|ftp|proxy|
 const MENTION = /pass(?:word|wd|phrase)|secret|token|credential|\b(?:auth|authorization|pass|pwd)$|\w ?key(?: data)?$/
 /** The last word of a name that tells of a secret without being it. */
 const ABOUT =
-  /\b(?:id|name|file|path|dir|url|uri|arn|type|mode|sock|version|hash|algorithm)$|\b(?:public|pub|cache) key/
+  /\b(?:id|name|file|path|dir|url|uri|arn|type|kind|mode|sock|version|hash|algorithm)$|(?:public|pub|cache) ?key/
 
 const wordsOf = (name: string) =>
   name

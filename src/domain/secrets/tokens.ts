@@ -38,7 +38,7 @@ const LOOK_BACK = 72
 const WORD_CHARACTER = /[\w.+/:-]/
 
 /** Hashes, ids and words joined by signs, which fill logs and are no vendor's token. */
-const PLAIN = /^(?:[\da-f-]+|(?:[a-z]{1,15}(?:[_-]|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
+const PLAIN = /^(?:[\da-f-]+|(?:(?:[a-z]{1,15}\d{0,3}|\d{1,4})(?:[_./-]{1,2}|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
 
 export const tokens = (text: string, found: Array<Span>): void => {
   const words: Array<Span> = []
@@ -46,7 +46,7 @@ export const tokens = (text: string, found: Array<Span>): void => {
     const floor = Math.max(end, hit.index - LOOK_BACK)
     const word = matchAt(REST_OF_WORD, text, hit.index)![0]
     end = hit.index + word.length
-    if (word.length < 200 && PLAIN.test(word) && text[hit.index - 1] !== "/") continue
+    if (word.length < 200 && PLAIN.test(word)) continue
     let start = hit.index
     while (start > floor && WORD_CHARACTER.test(text[start - 1]!)) start--
     words.push({ start, end })

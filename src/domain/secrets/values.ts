@@ -4,7 +4,8 @@ export const MARKER = "[redacted]"
 
 /** Words joined as an identifier is, such as `Uint8Array` or `dotDotToken`. */
 export const isIdentifier = (value: string): boolean =>
-  /^_?[A-Z]?[a-z]{2,15}\d{0,5}(?:[A-Z][a-z]{2,15}\d{0,2})+$/.test(value)
+  /^_?[A-Z]?[a-z]{1,15}\d{0,5}(?:[A-Z][a-z]{1,15}\d{0,2})+$/.test(value) &&
+  value.match(/[A-Z]/g)!.length * 3 <= value.length
 
 const hasRandomCase = (value: string) =>
   (value.match(/[a-z][A-Z]/g)?.length ?? 0) * 7 >= value.length && !isIdentifier(value)
@@ -27,14 +28,21 @@ export const looksGenerated = (value: string): boolean =>
     ) &&
   /[a-z]/i.test(value)
 
-const REFERENCE = /^(?:\$[{(]|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|%[svr]\b)/
+const REFERENCE =
+  /^(?:\$[{(]|\/\*|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|%[svr]\b)/
 const BLANKED = /^(?:[*•●xX.…_#?-]+|\W{1,3}|[[(]\w+[\])])$/
+const EXAMPLE = /^(?:foo|bar|baz|xyz|asdf|qwer|secret|value|text)$/i
 const KEYWORD =
   /^(?:null|nil|none|undefined|true|false|yes|no|on|off|string|str|number|int|bool|boolean|bytes|any|unknown|void|never|object|buffer|uint8array)$/i
 
-/** It stands in for a value: a variable, a blank, a type, or our own marker. */
+/** It stands in for a value: a variable, a blank, a type, an example, or our own marker. */
 export const isPlaceholder = (value: string): boolean =>
-  value === "" || value.includes("[redacted") || REFERENCE.test(value) || BLANKED.test(value) || KEYWORD.test(value)
+  value === "" ||
+  value.includes("[redacted") ||
+  REFERENCE.test(value) ||
+  BLANKED.test(value) ||
+  KEYWORD.test(value) ||
+  EXAMPLE.test(value)
 
 const SMALL_WORD =
   /(?:^|\s)(?:an?|the|is|are|was|be|not|no|must|should|can|cannot|too|to|of|for|in|if|or|and|with|has|your|this|that|when|will|required|invalid|expected|missing|failed|passed|skipped|ok)(?![\w-])/i
