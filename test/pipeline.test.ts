@@ -3,10 +3,10 @@ import { Effect, Layer, Schema } from "effect"
 import { AuditUnwritable } from "../src/domain/errors.ts"
 import { Audit } from "../src/services/Audit.ts"
 import { Caller } from "../src/services/Caller.ts"
-import { changingTool } from "../src/tools/Tool.ts"
+import { changingTool, readingTool } from "../src/tools/Tool.ts"
 import { coreServices } from "./support/core.ts"
 
-const lamp = (allowedBy) => {
+const lamp = (allowedBy, alwaysAsk) => {
   const switched = []
   const tool = changingTool({
     name: "lamp",
@@ -16,7 +16,7 @@ const lamp = (allowedBy) => {
     render: () => "done",
     plan: ({ on }) =>
       Effect.succeed({
-        change: { machine: "desk", act: "switch the lamp", allowedBy },
+        change: { machine: "desk", act: "switch the lamp", allowedBy, alwaysAsk },
         run: Effect.sync(() => ({ ok: switched.push(on) > 0 })),
       }),
   })
@@ -50,6 +50,23 @@ it.effect("does not ask when an allow rule covers the call", () =>
     yield* Effect.provide(lamp("a rule").tool.run({ on: true }), core.layer)
     expect(core.asked).toEqual([])
     expect(core.records.at(-1)).toMatchObject({ outcome: "ok", approved: "allowlist" })
+  }),
+)
+
+it.effect("asks about a change that must always be asked about, whatever the config says", () =>
+  Effect.gen(function* () {
+    const { tool, switched } = lamp("a rule", true)
+    const core = coreServices({ answer: false, config: { requireApproval: false } })
+    const error = yield* Effect.flip(Effect.provide(tool.run({ on: true }), core.layer))
+    expect([error._tag, switched]).toEqual(["ApprovalDenied", []])
+  }),
+)
+
+it.effect("is a span named after its tool", () =>
+  Effect.gen(function* () {
+    const read = () => Effect.map(Effect.currentSpan, ({ name }) => name)
+    const tool = readingTool({ name: "look", input: Schema.Unknown, output: Schema.String, read })
+    expect(yield* Effect.provide(tool.run({}), coreServices().layer)).toBe("Tool.look")
   }),
 )
 

@@ -38,7 +38,8 @@ const LOOK_BACK = 72
 const WORD_CHARACTER = /[\w.+/:-]/
 
 /** Hashes, ids and words joined by signs, which fill logs and are no vendor's token. */
-const PLAIN = /^(?:[\da-f-]+|(?:(?:[a-z]{1,15}\d{0,3}|\d{1,4})(?:[_./-]{1,2}|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
+const PLAIN =
+  /^(?:[\da-f-]+|(?:(?:[a-z]{1,15}\d{0,3}|\d{1,4})(?:[_./-]{1,2}|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
 
 export const tokens = (text: string, found: Array<Span>): void => {
   const words: Array<Span> = []
