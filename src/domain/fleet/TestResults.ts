@@ -1,4 +1,8 @@
+import { gunzipSync, gzipSync } from "node:zlib"
+import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+
+const { optionalKey } = Schema
 
 export const TestStatus = Schema.Literals(["passed", "failed", "skipped"])
 export type TestStatus = typeof TestStatus.Type
@@ -10,14 +14,101 @@ export const TestCase = Schema.Struct({
   name: Schema.String,
   status: TestStatus,
   duration_ms: Schema.Finite,
-  message: Schema.optionalKey(Schema.String),
+  message: optionalKey(Schema.String),
+  /** It passed after it had failed. */
+  flaky: optionalKey(Schema.Boolean),
 })
 export type TestCase = typeof TestCase.Type
 
+const Cases = Schema.Array(TestCase)
+
+/** A long list travels in `packed`, as gzipped JSON in base64, and `cases` is then empty. */
+const caseList = { cases: Cases, packed: optionalKey(Schema.String) }
+type CaseList = Schema.Struct<typeof caseList>["Type"]
+
 /** What the JUnit files of one execution said. */
 export const TestResults = Schema.Struct({
-  cases: Schema.Array(TestCase),
+  ...caseList,
   /** Files that matched and could not be read. Unreadable is not failed. */
   unreadable: Schema.Array(Schema.Struct({ path: Schema.String, problem: Schema.String })),
 })
 export type TestResults = typeof TestResults.Type
+
+export const Counts = Schema.Struct({ passed: Schema.Natural, failed: Schema.Natural, skipped: Schema.Natural })
+export type Counts = typeof Counts.Type
+
+/** What one start of a test runner printed about its tests. */
+export const TestRun = Schema.Struct({
+  runner: Schema.String,
+  /** What it lists in full. Below `tests`, `cases` holds only the failed and flaky tests that it names. */
+  detail: Schema.Literals(["tests", "files", "totals"]),
+  totals: Counts,
+  ...caseList,
+  /** A runner that gives only a file's outcome counts the file as one. */
+  files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
+  /** At most this many files were skipped or filtered out whole, without being named. */
+  unnamed_files: optionalKey(Schema.Natural),
+  /** What tests printed may have been taken for the name of a suite, so only the last part of a name is sure. */
+  unsure_suites: optionalKey(Schema.Boolean),
+})
+export type TestRun = typeof TestRun.Type
+
+/** A command's output, parted into the runs of test runners and the rest. */
+export const Transcript = Schema.Struct({
+  runs: Schema.Array(TestRun),
+  /** Runners whose output did not add up. */
+  unaccounted: Schema.Array(Schema.String),
+  /** The stdout before, between and after the runs, less the banners of wrappers. */
+  other: Schema.String,
+  /** The scripts that a package manager announced. */
+  scripts: Schema.Array(Schema.String),
+  /** What tests printed before the first result, from a runner that marks such lines. */
+  early_lines: Schema.Array(Schema.String),
+})
+export type Transcript = typeof Transcript.Type
+
+const MAX_PLAIN_CASES = 20_000
+const MAX_UNPACKED_BYTES = 256 * 2 ** 20
+
+/** As plain JSON, 150,000 tests are more than a relay takes in one request. */
+export const packCases = (cases: ReadonlyArray<TestCase>, mostPlain = MAX_PLAIN_CASES): CaseList =>
+  cases.length <= mostPlain ? { cases } : { cases: [], packed: gzipSync(JSON.stringify(cases)).toString("base64") }
+
+const decodeCases = Schema.decodeUnknownSync(Schema.fromJsonString(Cases))
+
+/** Undefined when the packed list is damaged. */
+export const unpackCases = ({ cases, packed }: CaseList): ReadonlyArray<TestCase> | undefined =>
+  packed === undefined
+    ? cases
+    : Result.getOrUndefined(
+        Result.try(() =>
+          decodeCases(gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength: MAX_UNPACKED_BYTES }).toString()),
+        ),
+      )
+
+export const NO_TESTS: Counts = { passed: 0, failed: 0, skipped: 0 }
+
+export const countsOf = (cases: Iterable<Pick<TestCase, "status">>): Counts => {
+  const counts = { ...NO_TESTS }
+  for (const { status } of cases) counts[status]++
+  return counts
+}
+
+export const sumOf = (all: ReadonlyArray<Counts>): Counts =>
+  all.reduce(
+    (sum, one) => ({
+      passed: sum.passed + one.passed,
+      failed: sum.failed + one.failed,
+      skipped: sum.skipped + one.skipped,
+    }),
+    NO_TESTS,
+  )
+
+export const totalOf = ({ passed, failed, skipped }: Counts): number => passed + failed + skipped
+
+export const sameCounts = (a: Counts, b: Counts): boolean =>
+  a.passed === b.passed && a.failed === b.failed && a.skipped === b.skipped
+
+/** The outcome of a group of tests. */
+export const statusOf = ({ passed, failed }: Counts): TestStatus =>
+  failed > 0 ? "failed" : passed > 0 ? "passed" : "skipped"

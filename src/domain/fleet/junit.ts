@@ -2,7 +2,7 @@ import * as Xml from "effect/encoding/Xml"
 import * as Result from "effect/Result"
 import { shortened } from "../shortened.ts"
 import { printable } from "./terminalText.ts"
-import type { TestCase, TestResults } from "./TestResults.ts"
+import { packCases, type TestCase, type TestResults } from "./TestResults.ts"
 
 export const MAX_JUNIT_BYTES = 64 * 1024 * 1024
 const MAX_MESSAGE = 1000
@@ -10,6 +10,11 @@ const MAX_MESSAGE = 1000
 export interface JUnitFile {
   readonly path: string
   readonly data: Uint8Array
+}
+
+interface Context {
+  readonly root: string
+  readonly hide: (text: string) => string
 }
 
 const forwardSlashes = (path: string) => path.replace(/^file:\/\/(?:\/(?=[a-z]:))?/i, "").replaceAll("\\", "/")
@@ -26,7 +31,36 @@ const projectRelative = (path: string, root: string) => {
 const attribute = (element: Xml.Element, name: string) =>
   (element.attributes[name] ?? "").replaceAll("&quot;", '"').trim()
 
-const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root: string): TestCase => {
+const childNamed = ({ children }: Xml.Element, names: RegExp) =>
+  children.find((child): child is Xml.Element => typeof child !== "string" && names.test(child.name))
+
+const FAILURE = /^(?:failure|error)$/
+/** How Surefire, nextest and others record a try that failed before the last one. */
+const EARLIER_FAILURE = /^(?:(?:flaky|rerun)(?:Failure|Error)|rerun|retry)$/
+
+/** A marker is hidden before the cut and never compared, so it needs no digest. */
+const messageOf = (element: Xml.Element, { hide }: Context) =>
+  shortened(
+    hide(attribute(element, "message") || Xml.text(element).trim()).replace(/\[redacted:\w+\]/g, "[redacted]"),
+    MAX_MESSAGE,
+  )
+
+const outcomeOf = (element: Xml.Element, context: Context): Pick<TestCase, "status" | "message" | "flaky"> => {
+  const [failure, skipped] = [childNamed(element, FAILURE), childNamed(element, /^skipped$/)]
+  const stated = `${attribute(element, "status")} ${attribute(element, "result")}`
+  // A test marked "to do" may fail without failing the run.
+  if (skipped?.attributes.type === "todo") return { status: "skipped" }
+  if (failure) return { status: "failed", message: messageOf(failure, context) }
+  if (/\b(?:fail(?:ed|ure)?|error(?:ed)?|timed?out)\b/i.test(stated)) return { status: "failed" }
+  if (skipped || /\b(?:notrun|disabled|skip(?:ped)?|ignored|pending|suppressed)\b/i.test(stated))
+    return { status: "skipped" }
+  const earlier = childNamed(element, EARLIER_FAILURE)
+  if (earlier) return { status: "passed", flaky: true, message: messageOf(earlier, context) }
+  return { status: "passed", ...(attribute(element, "flaky") === "true" && { flaky: true }) }
+}
+
+const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, context: Context): TestCase => {
+  const { root, hide } = context
   const className = attribute(element, "classname")
   const path = [element, ...suites.toReversed()].map((node) => attribute(node, "file")).find(Boolean)
   // Node's runner gives every test the class "test", and names its suites by nesting them.
@@ -39,53 +73,78 @@ const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root
     named(attribute(element, "name")),
   ].join(" > ")
   const seconds = Number(attribute(element, "time"))
-  const common = {
-    file,
-    name,
+  return {
+    file: path === undefined ? hide(file) : file,
+    name: hide(name),
     duration_ms: Number.isFinite(seconds * 1000) && seconds > 0 ? Math.round(seconds * 1000) : 0,
-  }
-
-  const failure = Xml.children(element, "failure")[0] ?? Xml.children(element, "error")[0]
-  const skipped = Xml.children(element, "skipped")[0]
-  // A test marked "to do" may fail without failing the run.
-  if (failure === undefined || skipped?.attributes.type === "todo") {
-    const notRun = skipped !== undefined || /^(notrun|disabled|skipped)$/.test(attribute(element, "status"))
-    return { ...common, status: notRun ? "skipped" : "passed" }
-  }
-  return {
-    ...common,
-    status: "failed",
-    message: shortened(attribute(failure, "message") || Xml.text(failure).trim(), MAX_MESSAGE),
+    ...outcomeOf(element, context),
   }
 }
 
-const casesUnder = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, root: string): Array<TestCase> => {
-  if (element.name === "testcase") return [testCase(element, suites, root)]
+const casesUnder = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, context: Context): Array<TestCase> => {
+  if (element.name === "testcase") return [testCase(element, suites, context)]
   const enclosing = element.name === "testsuite" ? [...suites, element] : suites
-  return element.children.flatMap((child) => (typeof child === "string" ? [] : casesUnder(child, enclosing, root)))
-}
-
-const readFile = (data: Uint8Array, root: string): Result.Result<Array<TestCase>, string> => {
-  if (data.length > MAX_JUNIT_BYTES) return Result.fail(`it is larger than ${MAX_JUNIT_BYTES >> 20} MiB`)
-  // Runners copy a test's output into the report, colour codes and all, which XML forbids.
-  const text = printable(new TextDecoder().decode(data).replace(/&#(?:27|x1b);/gi, "\x1b")).trim()
-  return Xml.parse(text, { maxDepth: 64, maxTokenSize: MAX_JUNIT_BYTES, maxElementSize: 4 * MAX_JUNIT_BYTES }).pipe(
-    Result.mapError((error) => `it is not well-formed UTF-8 XML: ${error.message}`),
-    Result.flatMap((top) =>
-      top.name === "testsuites" || top.name === "testsuite"
-        ? Result.succeed(casesUnder(top, [], root))
-        : Result.fail(`its root element is <${top.name}>, not <testsuites> or <testsuite>`),
-    ),
+  const cases = element.children.flatMap((child) =>
+    typeof child === "string" ? [] : casesUnder(child, enclosing, context),
   )
+  if (!/^testsuites?$/.test(element.name)) return cases
+  // A suite that broke outside its tests says so in a child of its own, or only in its counts.
+  const own = childNamed(element, FAILURE)
+  const declared = Number(attribute(element, "failures")) + Number(attribute(element, "errors"))
+  const shown = cases.some(({ status, flaky }) => status === "failed" || flaky)
+  const mayBeToDo = cases.some(({ status }) => status === "skipped")
+  if (!own && !(declared > 0 && !shown && !mayBeToDo)) return cases
+  const name = context.hide(attribute(element, "name")) || "(the suite)"
+  const message = own ? messageOf(own, context) : "The suite counts failures that none of its tests shows."
+  const file = projectRelative(attribute(element, "file"), context.root)
+  return [...cases, { file, name, status: "failed", duration_ms: 0, message }]
 }
 
-/** Merges the JUnit files of one execution. `root` is the project's folder on the machine that wrote them. */
-export const readJUnit = (files: ReadonlyArray<JUnitFile>, root: string): TestResults => {
-  const read = files.map(({ path, data }) => ({ path, result: readFile(data, root) }))
+/** As XML finds it: from the byte order mark or the first character, else from the declaration. */
+const encodingOf = (data: Uint8Array) => {
+  const start = Buffer.from(data.subarray(0, 200)).toString("latin1")
+  if (start.startsWith("\xff\xfe") || start.startsWith("<\0")) return "utf-16le"
+  if (start.startsWith("\xfe\xff") || start.startsWith("\0<")) return "utf-16be"
+  // .NET declares UTF-16 in text that it then saves as UTF-8.
+  return /^\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-16)([^"']+)/i.exec(start)?.[1] ?? "utf-8"
+}
+
+const LIMITS = { maxDepth: 64, maxTokenSize: MAX_JUNIT_BYTES, maxElementSize: 16 * MAX_JUNIT_BYTES }
+
+const readFile = (data: Uint8Array, context: Context): Result.Result<Array<TestCase>, string> =>
+  Result.gen(function* () {
+    if (data.length > MAX_JUNIT_BYTES) return yield* Result.fail(`it is larger than ${MAX_JUNIT_BYTES >> 20} MiB`)
+    const encoding = encodingOf(data)
+    const decoded = yield* Result.try({
+      try: () => new TextDecoder(encoding).decode(data),
+      catch: () => `it declares the unknown encoding ${JSON.stringify(encoding)}`,
+    })
+    // Runners copy a test's output into the report, colour codes and all, which XML forbids.
+    const text = printable(decoded.replace(/&#(?:27|x1b);/gi, "\x1b"))
+      .trim()
+      .replace(/^<\?xml[^>]*>/, "")
+    const top = yield* Result.mapError(
+      Xml.parse(text, LIMITS),
+      ({ message }) => `it is not well-formed XML: ${message}`,
+    )
+    if (top.name === "testsuites" || top.name === "testsuite") return casesUnder(top, [], context)
+    return yield* Result.fail(`its root element is <${top.name}>, not <testsuites> or <testsuite>`)
+  })
+
+/**
+ * Merges the JUnit files of one execution. `root` is the project's folder on the machine that wrote them, and `hide`
+ * takes the secrets out of a name or a message.
+ */
+export const readJUnit = (
+  files: ReadonlyArray<JUnitFile>,
+  root: string,
+  hide = (text: string) => text,
+): TestResults => {
+  const read = files.map(({ path, data }) => ({ path, result: readFile(data, { root, hide }) }))
   return {
-    cases: read.flatMap(({ result }) => (Result.isSuccess(result) ? result.success : [])),
+    ...packCases(read.flatMap(({ result }) => (Result.isSuccess(result) ? result.success : []))),
     unreadable: read.flatMap(({ path, result }) =>
-      Result.isFailure(result) ? [{ path, problem: result.failure }] : [],
+      Result.isFailure(result) ? [{ path, problem: hide(result.failure) }] : [],
     ),
   }
 }

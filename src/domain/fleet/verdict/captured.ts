@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto"
 import type { Envelope } from "../wire/envelope.ts"
 import { sha256 } from "../../sha256.ts"
 
@@ -39,3 +40,6 @@ export const captured = (envelope: Envelope, stream: StreamName): Captured => {
   if (output.undecodable) return { raw, text: undefined, normalized: undefined, shown }
   return { raw, text: whole, normalized: output.normalized_sha256, shown }
 }
+
+/** A stream's hash under the run's key. The bare hash of a text that holds a secret would let anyone test guesses. */
+export const keyedHash = (key: string, hash: string): string => createHmac("sha256", key).update(hash).digest("hex")

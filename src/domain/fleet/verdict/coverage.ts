@@ -12,3 +12,6 @@ export const withoutOneResult = (task: Task, executions: ReadonlyArray<Ran>): Ar
   for (const unit of done) balance.set(unit, (balance.get(unit) ?? 0) - 1)
   return [...balance].filter(([, owed]) => owed !== 0).map(([unit]) => unit)
 }
+
+/** Whether a runner that takes a path for a glob or a regular expression may miss the file of this name. */
+export const readsAsPattern = (item: string): boolean => /[*?[\]{}()|^$+\\]|^[!#-]/.test(item)

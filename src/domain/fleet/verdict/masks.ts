@@ -30,7 +30,7 @@ const withoutLastNewlines = (text: string) => {
   return text.slice(0, end)
 }
 
-const withoutRoot = (text: string, roots: ReadonlyArray<string>) => {
+export const withoutRoot = (text: string, roots: ReadonlyArray<string>) => {
   const onWindows = roots.some((root) => !root.startsWith("/"))
   const haystack = onWindows ? text.toLowerCase() : text
   const names = roots.flatMap(spellings).filter((name) => haystack.includes(onWindows ? name.toLowerCase() : name))
@@ -64,3 +64,6 @@ export const masked = (
   }
   return { text: result, used }
 }
+
+/** After `withoutRoot`: makes the paths inside the project relative. */
+export const relativeTo = (line: string): string => line.replace(/(?:file:\/\/)?‹root›[\\/]/g, "")

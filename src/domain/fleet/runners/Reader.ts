@@ -1,0 +1,82 @@
+import { type Counts, NO_TESTS, type TestCase, type TestRun, type TestStatus } from "../TestResults.ts"
+
+export type Lines = ReadonlyArray<string>
+
+/** The part of one stream in which a run lies. */
+export interface Passage {
+  /** From the line that `begins` matched, or else from the end of the run before, up to the line that `ends` matched. */
+  readonly body: Lines
+  readonly last: string
+  /** The line at this distance after `last`; empty past the end. */
+  readonly after: (distance: number) => string
+  /** The whole of stderr, when the run is on stdout. */
+  readonly stderr: Lines
+}
+
+export interface Reading {
+  /** How many lines at the start of `body` came before the run. */
+  readonly before?: number
+  /** How many lines after `last` still belong to the run. */
+  readonly trailing?: number
+  /** Undefined when what the runner listed does not add up to its totals. */
+  readonly run: Omit<TestRun, "runner" | "packed"> | undefined
+  readonly earlyLines?: Lines
+}
+
+/** Reads the text of one test runner. Lines come without colours, and with paths relative to the project. */
+export interface Reader {
+  readonly runner: string
+  /** Matches a command line that starts this runner. */
+  readonly command: RegExp
+  /** Its first line, in the forms that have one. Nothing between that and `ends` is taken for another runner's. */
+  readonly begins?: RegExp
+  /** The line of its totals. */
+  readonly ends: RegExp
+  /** Undefined when the passage is not this runner's after all. */
+  readonly read: (passage: Passage) => Reading | undefined
+}
+
+export const testCase = (file: string, name: string, status: TestStatus, more: Partial<TestCase> = {}): TestCase => ({
+  file: file.replaceAll("\\", "/"),
+  name,
+  status,
+  duration_ms: 0,
+  ...more,
+})
+
+export const fileCounts = (file: string, counts: Partial<Counts>) => ({
+  file: file.replaceAll("\\", "/"),
+  ...NO_TESTS,
+  ...counts,
+})
+
+/** The sum of the numbers that stand before these words, as in "2 passed, 1 xpassed". */
+export const numberBefore = (text: string, words: string): number =>
+  [...text.matchAll(new RegExp(String.raw`\b(\d{1,9}) (?:${words})\b`, "g"))].reduce(
+    (sum, [, number]) => sum + Number(number),
+    0,
+  )
+
+/** How many lines after the totals fit `pattern`, blank ones between them included. */
+export const trailingLines = ({ after }: Passage, pattern: RegExp): number => {
+  let count = 0
+  for (let distance = 1; distance <= count + 4; distance++) {
+    if (pattern.test(after(distance))) count = distance
+    else if (after(distance) !== "") break
+  }
+  return count
+}
+
+/** The first line with text at or soon after `place`, as the message of a failure. */
+export const messageAt = (lines: Lines, place: number): { message?: string } => {
+  const message = lines.slice(place, place + 4).find((line) => line.trim() !== "")
+  return message === undefined ? {} : { message: message.trim() }
+}
+
+export const indentOf = (line: string): number => line.length - line.trimStart().length
+
+/** The place of the first line that fits `pattern`, or the end. */
+export const firstPlace = (lines: Lines, pattern: RegExp): number => {
+  const place = lines.findIndex((line) => pattern.test(line))
+  return place < 0 ? lines.length : place
+}

@@ -1,0 +1,49 @@
+// `go test` prints no totals, so each package is a run of its own, and every test that starts must end.
+import { countsOf, type TestCase } from "../TestResults.ts"
+import { fileCounts, firstPlace, messageAt, type Reader, testCase, trailingLines } from "./Reader.ts"
+
+const PACKAGE =
+  /^(ok {2}|FAIL|\? {3}|)\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]|\tcoverage: )| \[(?:build|setup) failed\])/
+const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)s\)$/
+const STARTED = /=== RUN {3}\S+$/
+const LOGGED = /^ +\S+\.go:\d+: /
+
+export const goTest: Reader = {
+  runner: "go test",
+  command: /^go test\b/,
+  ends: PACKAGE,
+  read: (passage) => {
+    const { body, last } = passage
+    const [, outcome, file = ""] = PACKAGE.exec(last) ?? []
+    const results: Array<TestCase> = []
+    const logged = new Map<string, string>()
+    let [started, running] = [0, ""]
+    for (const [place, line] of body.entries()) {
+      if (STARTED.test(line)) started++
+      running = /=== (?:RUN|CONT|NAME) +(\S+)$/.exec(line)?.[1] ?? running
+      if (LOGGED.test(line)) logged.set(running, line.trim())
+      const [, word, name = "", seconds] = RESULT.exec(line) ?? []
+      if (word === undefined) continue
+      const status = word === "PASS" ? "passed" : word === "FAIL" ? "failed" : "skipped"
+      const message = started > 0 ? logged.get(name) : messageAt(body, place + 1).message
+      const more = {
+        duration_ms: Math.round(Number(seconds) * 1000) || 0,
+        ...(status === "failed" && message && { message }),
+      }
+      results.push(testCase(file, name.replaceAll("/", " > "), status, more))
+    }
+    const span = {
+      before: firstPlace(body, /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: /),
+      trailing: trailingLines(passage, /^FAIL$/),
+    }
+    const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))
+    const own = fileCounts(file, outcome === "FAIL" ? { failed: 1 } : empty ? {} : { passed: 1 })
+    const counts = countsOf(results)
+    if (started === 0 && !empty) {
+      const { file: _, ...totals } = own
+      return { ...span, run: { detail: "files", totals, cases: results, files: [own] } }
+    }
+    const addsUp = started === results.length && counts.failed > 0 === (outcome === "FAIL")
+    return { ...span, run: addsUp ? { detail: "tests", totals: counts, cases: results, files: [own] } : undefined }
+  },
+}

@@ -1,0 +1,90 @@
+import { countsOf, type TestCase, totalOf } from "../TestResults.ts"
+import {
+  fileCounts,
+  firstPlace,
+  indentOf,
+  messageAt,
+  numberBefore,
+  type Reader,
+  testCase,
+  trailingLines,
+} from "./Reader.ts"
+
+const FILE = /(?:^ ?|(?<=\S))(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ m?s(?:, \d+ MB heap size)?\)| \(\d+ MB heap size\))?$/
+const TEST = /^ +(?:([✓√✕×]) (.*?)(?: \((\d+) ms\))?|(?:○ skipped|✎ todo) (.*))$/
+
+export const jest: Reader = {
+  runner: "Jest",
+  command: /^(?:jest|react-scripts test)\b/,
+  ends: /^Tests: +(?:\d+ [a-z]+, )*\d+ total$/,
+  read: (passage) => {
+    const { body, last } = passage
+    const suites = body.at(-1) ?? ""
+    if (!suites.startsWith("Test Suites: ")) return undefined
+    const totals = {
+      passed: numberBefore(last, "passed"),
+      failed: numberBefore(last, "failed"),
+      skipped: numberBefore(last, "skipped|todo"),
+    }
+    const files = []
+    const listed: Array<TestCase> = []
+    const failures = new Map<string, TestCase>()
+    const retried = new Map<string, TestCase>()
+    let titles: Array<string> = []
+    // The list of a file's tests follows its line at once, and ends at the first blank line.
+    let inList = false
+    for (const [place, line] of body.entries()) {
+      if (line === "Summary of all failing tests") break
+      const [, outcome, path] = FILE.exec(line) ?? []
+      const file = files.at(-1)?.file ?? ""
+      const [isTest, mark, title, ms, skippedTitle] = (inList && TEST.exec(line)) || []
+      const depth = Math.max(0, (indentOf(line) >> 1) - 1)
+      if (isTest) {
+        const status = mark === undefined ? "skipped" : "✓√".includes(mark) ? "passed" : "failed"
+        const name = [...titles.slice(0, depth), title ?? skippedTitle].join(" > ")
+        listed.push(testCase(file, name, status, { duration_ms: Number(ms ?? 0) }))
+      } else if (path !== undefined && !line.startsWith("  ")) {
+        files.push(fileCounts(path.replace(/^ ?(\S+)  /, "$1 "), outcome === "PASS" ? { passed: 1 } : { failed: 1 }))
+        ;[titles, inList] = [[], true]
+      } else if (/^ {2}● (?!Console$)/.test(line) && files.at(-1)?.failed) {
+        const name = line
+          .slice(4)
+          .replaceAll(" › ", " > ")
+          .replace(/^Test suite failed to run$/, () => file)
+        failures.set(`${file} > ${name}`, testCase(file, name, "failed", messageAt(body, place + 1)))
+        inList = false
+      } else if (/^ ?LOGGING RETRY ERRORS /.test(line)) {
+        retried.set(line, testCase("", line.replace(/^ ?LOGGING RETRY ERRORS +/, ""), "passed", { flaky: true }))
+      } else if (line === "") inList = false
+      else if (inList && line.startsWith("  ")) titles = [...titles.slice(0, depth), line.trim()]
+    }
+
+    const unnamed_files = numberBefore(suites, "skipped")
+    const span = {
+      before: Math.min(firstPlace(body, FILE), body.length - 1),
+      trailing: trailingLines(passage, /^(?:Snapshots: |Time: |Seed: |Ran all test suites)/),
+    }
+    const passedFiles = files.filter(({ passed }) => passed > 0).length
+    const counts = countsOf(listed)
+    const addsUp =
+      totalOf(totals) === numberBefore(last, "total") &&
+      (passedFiles === 0 || passedFiles === numberBefore(suites, "passed")) &&
+      (counts.passed === 0 || (counts.passed === totals.passed && counts.failed === totals.failed))
+    if (!addsUp) return { ...span, run: undefined }
+    const allListed = counts.passed === totals.passed && (unnamed_files > 0 || totalOf(counts) === totalOf(totals))
+    const detail =
+      listed.length > 0 && allListed ? "tests" : passedFiles === numberBefore(suites, "passed") ? "files" : "totals"
+    const flaky = totals.failed === 0 ? [...retried.values()] : []
+    const flakyNames = new Set(flaky.map(({ name }) => name))
+    const cases =
+      detail === "tests"
+        ? [
+            ...listed
+              .filter(({ status }) => status !== "failed")
+              .map((test) => (flakyNames.has(test.name.replaceAll(" > ", " ")) ? { ...test, flaky: true } : test)),
+            ...failures.values(),
+          ]
+        : [...failures.values(), ...flaky]
+    return { ...span, run: { detail, totals, cases, files, unnamed_files } }
+  },
+}

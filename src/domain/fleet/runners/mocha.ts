@@ -1,0 +1,69 @@
+import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
+import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
+
+const PASSED = /((?:  )+)[✔✓√] (.*?)(?: \((\d+)ms\))?$/
+const NOT_PASSED = /^((?:  )+)(?:(-)|\d+\)) (.*)$/
+
+/** The list after the totals: each failure's titles, one a line, the last ending in a colon, and then its error. */
+const failuresAfter = ({ after }: Passage, trailing: number) => {
+  const failures: Array<TestCase> = []
+  for (let distance = 1; distance <= trailing; distance++) {
+    const first = new RegExp(String.raw`^  ${failures.length + 1}\) (.*)`).exec(after(distance))?.[1]
+    if (first === undefined) continue
+    const titles = [first]
+    while (!titles.at(-1)!.endsWith(":") && distance < trailing) titles.push(after(++distance).trim())
+    const message = (after(distance + 1) || after(distance + 2)).trim()
+    failures.push(testCase("", titles.join(" > ").slice(0, -1), "failed", { message }))
+  }
+  return failures
+}
+
+/** Mocha starts with two blank lines. */
+const startOf = (body: Lines) => {
+  const first = body.findIndex((line) => PASSED.test(line) || NOT_PASSED.test(line))
+  const head = body.slice(0, first < 0 ? body.findLastIndex(Boolean) + 1 : first)
+  const start = head.findLastIndex((line, place) => line === "" && head[place + 1] === "")
+  return start >= 0 ? start : head.findLastIndex((line) => /^\S/.test(line)) + 1
+}
+
+export const mocha: Reader = {
+  runner: "Mocha",
+  command: /^_?mocha\b/,
+  ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
+  read: (passage) => {
+    const { body, last, after } = passage
+    const summary = [last, ...[after(1), after(2)].filter((line) => /^ {2}\d+ (?:pending|failing)$/.test(line))]
+    const [passed = 0, failed = 0, skipped = 0] = ["passing", "failing", "pending"].map((word) =>
+      numberBefore(summary.join(), word),
+    )
+    const totals = { passed, failed, skipped }
+    const before = startOf(body)
+    const trailing = failed > 0 ? trailingLines(passage, /^ {2}/) : summary.length - 1
+    const failures = failuresAfter(passage, trailing)
+
+    const listed: Array<TestCase> = []
+    let titles: Array<string> = []
+    let unsure_suites = false
+    for (const line of body.slice(before)) {
+      const pass = PASSED.exec(line)
+      const other = pass ? null : NOT_PASSED.exec(line)
+      const depth = ((pass?.[1] ?? other?.[1])?.length ?? indentOf(line)) / 2 - 1
+      const named = (title = "") => [...titles.slice(0, depth), title].join(" > ")
+      if (pass) listed.push(testCase("", named(pass[2]), "passed", { duration_ms: Number(pass[3] ?? 0) }))
+      else if (other) {
+        // With none in the totals, such a line is a list that a test printed.
+        if (other[2] ? skipped > 0 : failed > 0)
+          listed.push(testCase("", named(other[3]), other[2] ? "skipped" : "failed"))
+      } else if (Number.isInteger(depth) && depth >= 0 && depth <= titles.length)
+        titles = [...titles.slice(0, depth), line.trim()]
+      else unsure_suites ||= line !== ""
+      unsure_suites ||= (pass?.index ?? 0) > 0
+    }
+    if (listed.length === 0 && passed + failed + skipped > 0)
+      return { before, trailing, run: { detail: "totals", totals, cases: failures, files: [] } }
+    const cases =
+      failures.length === failed ? [...listed.filter(({ status }) => status !== "failed"), ...failures] : listed
+    const addsUp = sameCounts(countsOf(listed), totals)
+    return { before, trailing, run: addsUp ? { detail: "tests", totals, cases, files: [], unsure_suites } : undefined }
+  },
+}

@@ -1,0 +1,129 @@
+// node:test prints TAP to a pipe up to Node 22, and its spec form from Node 23. Both give the same cases here.
+import type { TestCase, TestStatus } from "../TestResults.ts"
+import { firstPlace, indentOf, type Lines, messageAt, type Passage, type Reader, testCase } from "./Reader.ts"
+
+/** A test or a suite. Both forms print it after everything that it holds. */
+interface Entry {
+  readonly depth: number
+  readonly name: string
+  readonly status: TestStatus
+  readonly more: Partial<TestCase>
+}
+
+const TAP_RESULT = /^( *)(not )?ok \d+(?: - (.*?))?(?: # (SKIP|TODO|EXPECTED FAILURE).*)?$/
+
+const tapEntries = (body: Lines) => {
+  const entries: Array<Entry> = []
+  for (let place = 0; place < body.length; place++) {
+    const [found, indent = "", not, name = "", directive] = TAP_RESULT.exec(body[place]!) ?? []
+    if (found === undefined) continue
+    const more: { duration_ms?: number; message?: string } = {}
+    const hasDetails = body[place + 1] === `${indent}  ---`
+    for (let open = hasDetails; open && ++place < body.length; open = body[place] !== `${indent}  ...`) {
+      const [, key, value = ""] = /^(duration_ms|error): (.*)/.exec(body[place]!.slice(indent.length + 2)) ?? []
+      if (key === "duration_ms") more.duration_ms = Math.round(Number(value)) || 0
+      if (key === "error")
+        Object.assign(more, /^[|>]/.test(value) ? messageAt(body, place + 1) : { message: value.slice(1, -1) })
+    }
+    const status = directive === "SKIP" || directive === "TODO" ? "skipped" : not ? "failed" : "passed"
+    entries.push({ depth: indent.length / 4, name: name.replace(/\\([\\#])/g, "$1"), status, more })
+  }
+  return entries
+}
+
+const SPEC_MARK = /^((?:  )*)([✔✖﹣⚠▶]) /
+const SPEC_RESULT = /((?:  )*)([✔✖﹣⚠▶]) (.*?)(?: \((\d[\d.e-]*)ms\))( # .*)?$/s
+const MOST_NAME_LINES = 20
+
+const specEntries = (body: Lines) => {
+  const entries: Array<Entry> = []
+  for (const [place, first] of body.entries()) {
+    if (!/[✔✖﹣⚠▶] /.test(first)) continue
+    let line = first
+    // A name may hold line breaks, which TAP writes as `\n`.
+    for (let next = place + 1; !SPEC_RESULT.test(line) && next < place + MOST_NAME_LINES; next++) {
+      if (body[next] === undefined || /[✔✖﹣⚠▶ℹ] /.test(body[next]!)) break
+      line += `\\n${body[next]}`
+    }
+    const [found, indent = "", mark, name = "", ms, remark = ""] = SPEC_RESULT.exec(line) ?? []
+    // A test that was cancelled before its start has no time.
+    if (found === undefined && /^ *✖ /.test(first))
+      entries.push({ depth: indentOf(first) / 2, name: first.trim().slice(2), status: "failed", more: {} })
+    if (found === undefined) continue
+    const skipped = mark === "﹣" || mark === "⚠" || (remark !== "" && remark !== " # EXPECTED FAILURE")
+    const status = skipped ? "skipped" : mark === "✖" ? "failed" : "passed"
+    const more = { duration_ms: Math.round(Number(ms)) || 0 }
+    entries.push({ depth: indent.length / 2, name: name.replaceAll("\t", "\\t"), status, more })
+  }
+  return entries
+}
+
+/** The entries that hold no others, and those that failed by themselves, each named with its parents. */
+const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, string>) => {
+  const parents: Array<string> = []
+  const cases: Array<TestCase> = []
+  for (let place = entries.length - 1; place >= 0; place--) {
+    const { depth, name, status, more } = entries[place]!
+    parents.length = Math.min(parents.length, Math.floor(depth))
+    parents.push(name)
+    let [child, childFailed] = [place - 1, false]
+    if (status === "failed")
+      for (; (entries[child]?.depth ?? -1) > depth && !childFailed; child--)
+        childFailed = entries[child]!.status === "failed"
+    const holdsOthers = (entries[place - 1]?.depth ?? -1) > depth
+    if (status === "failed" ? childFailed : holdsOthers) continue
+    const message = status === "failed" ? (more.message ?? messages.get(name)) : undefined
+    cases.push(
+      testCase("", parents.join(" > "), status, { duration_ms: more.duration_ms ?? 0, ...(message && { message }) }),
+    )
+  }
+  return cases.toReversed()
+}
+
+/** The spec form repeats each failure after its totals, with the error. */
+const failureMessages = ({ after }: Passage) => {
+  const messages = new Map<string, string>()
+  let trailing = 0
+  for (let distance = 1; distance <= trailing + 3; distance++) {
+    const line = after(distance)
+    if (line === "✖ failing tests:" || (trailing > 0 && /^(?:test at |[✖⚠] |  )/.test(line))) trailing = distance
+    else if (line !== "") break
+    const name = SPEC_RESULT.exec(line)?.[3]
+    if (name !== undefined) messages.set(name, after(distance + 1).trim())
+  }
+  return { messages, trailing }
+}
+
+const SUMMARY = ["tests", "suites", "pass", "fail", "cancelled", "skipped", "todo"]
+
+export const nodeTest: Reader = {
+  runner: "node:test",
+  command: /^(?:node|tsx)(?: -\S+(?: [^-\s]\S*)?)*? --test(?: |$)/,
+  begins: /^TAP version 13$/,
+  ends: /^[#ℹ] duration_ms [\d.]+$/,
+  read: (passage) => {
+    const { body, last } = passage
+    const numbers = SUMMARY.map((word, place) =>
+      Number(new RegExp(String.raw`^[#ℹ] ${word} (\d{1,9})$`).exec(body.at(place - SUMMARY.length) ?? "")?.[1]),
+    )
+    if (numbers.some(Number.isNaN)) return undefined
+    const [tests = 0, suites = 0, passed = 0, fail = 0, cancelled = 0, skipped = 0, todo = 0] = numbers
+    const tap = last.startsWith("#")
+    const entries = tap ? tapEntries(body) : specEntries(body)
+    const { messages, trailing } = failureMessages(passage)
+    const cases = casesOf(entries, messages)
+    const totals = { passed, failed: fail + cancelled, skipped: skipped + todo }
+    const addsUp =
+      entries.length === tests + suites &&
+      tests === passed + totals.failed + totals.skipped &&
+      (totals.failed === 0 || cases.some(({ status }) => status === "failed"))
+    return {
+      before: tap ? 0 : Math.min(firstPlace(body, SPEC_MARK), body.length - SUMMARY.length),
+      trailing,
+      run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined,
+      earlyLines: tap
+        ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => line.slice(2).replace(/\\([\\#])/g, "$1"))
+        : [],
+    }
+  },
+}

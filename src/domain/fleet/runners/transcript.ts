@@ -1,0 +1,109 @@
+// Finds the runs of test runners in a command's output. It takes one pass, and a time linear in the text.
+import { sha256 } from "../../sha256.ts"
+import { withoutEscapes } from "../terminalText.ts"
+import { packCases, type TestCase, type TestRun, type Transcript } from "../TestResults.ts"
+import { relativeTo, withoutRoot } from "../verdict/masks.ts"
+import { cargoTest } from "./cargoTest.ts"
+import { ctest } from "./ctest.ts"
+import { goTest } from "./goTest.ts"
+import { jest } from "./jest.ts"
+import { mocha } from "./mocha.ts"
+import { nodeTest } from "./nodeTest.ts"
+import { pytest } from "./pytest.ts"
+import type { Lines, Reader, Reading } from "./Reader.ts"
+import { unittest } from "./unittest.ts"
+import { vitest } from "./vitest.ts"
+import { scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
+
+const READERS = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, ctest]
+
+/** The most characters of one stream that are searched for test runners. */
+export const MAX_TRANSCRIPT_CHARS = 64 * 2 ** 20
+const MAX_OTHER_CHARS = 2 ** 21
+const MAX_LINE_CHARS = 1000
+const MAX_EARLY_LINES = 1000
+
+const anyOf = (patterns: ReadonlyArray<RegExp | undefined>) =>
+  patterns.flatMap((pattern) => pattern?.source ?? []).join("|")
+const ANY_END = new RegExp(anyOf(READERS.map(({ ends }) => ends)), "m")
+const ANY_LANDMARK = new RegExp(anyOf(READERS.flatMap(({ begins, ends }) => [begins, ends])))
+
+/** A hash stands for the middle of a long line. That bounds what the readers' patterns cost, and keeps two names apart. */
+const bounded = (line: string) =>
+  line.length <= MAX_LINE_CHARS
+    ? line
+    : `${line.slice(0, 600).replace(/\[redacted:\w*$/, "")}…${sha256(line).slice(0, 16)}…${line.slice(-300).replace(/^[\w:]*\]/, "")}`
+
+interface Found extends Reading {
+  readonly runner: string
+  readonly from: number
+  readonly to: number
+}
+
+const runsIn = (lines: Lines, stderr: Lines) => {
+  const found: Array<Found> = []
+  const neverEnds = new Set<Reader>()
+  const endOf = (reader: Reader, start: number) => {
+    for (let place = start; place < lines.length && !neverEnds.has(reader); place++)
+      if (reader.ends.test(lines[place]!)) return place
+    neverEnds.add(reader)
+    return undefined
+  }
+  for (let place = 0, floor = 0; place < lines.length; place++) {
+    const line = lines[place]!
+    if (!ANY_LANDMARK.test(line)) continue
+    const begun = READERS.find(({ begins }) => begins?.test(line))
+    const reader = begun ?? READERS.find(({ ends }) => ends.test(line))!
+    const [start, end] = begun ? [place, endOf(begun, place)] : [floor, place]
+    if (end === undefined) continue
+    const after = (distance: number) => lines[end + distance] ?? ""
+    const reading = reader.read({ body: lines.slice(start, end), last: lines[end]!, after, stderr })
+    floor = end + 1 + (reading?.trailing ?? 0)
+    place = floor - 1
+    if (reading) found.push({ ...reading, runner: reader.runner, from: start + (reading.before ?? 0), to: floor })
+  }
+  return found
+}
+
+const plain = (text: string) => withoutEscapes(text).replace(/\r+\n/g, "\n")
+
+/**
+ * The runs in a command's output, or undefined when no runner printed its totals. `roots` are the spellings of the
+ * project's folder. With `pack`, a long list of tests is packed for the wire.
+ */
+export const readTranscript = (
+  streams: { readonly stdout: string; readonly stderr: string },
+  roots: ReadonlyArray<string>,
+  pack = true,
+): Transcript | undefined => {
+  const texts = [plain(streams.stdout), plain(streams.stderr)]
+  if (!texts.some((text) => ANY_END.test(text))) return undefined
+  const [stdout = [], stderr = []] = texts.map((text) =>
+    withoutRoot(text, roots)
+      .split("\n")
+      .map((line) => bounded(relativeTo(line))),
+  )
+  const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
+  const found = [...onStdout, ...onStderr]
+  if (found.length === 0) return undefined
+
+  const printed = texts[0]!.split("\n")
+  for (const { from, to } of onStdout) printed.fill("", from, to)
+  const other = withoutBanners(printed, new Set(found.map(({ runner }) => runner))).join("\n")
+  const packed = (cases: ReadonlyArray<TestCase>) => (pack ? packCases(cases, 100) : { cases })
+  return {
+    runs: found.flatMap(({ runner, run }): Array<TestRun> => (run ? [{ runner, ...run, ...packed(run.cases) }] : [])),
+    unaccounted: [...new Set(found.filter(({ run }) => run === undefined).map(({ runner }) => runner))],
+    other: other.length > MAX_OTHER_CHARS ? `(${other.length} characters with the hash ${sha256(other)})` : other,
+    scripts: [...scriptsIn(stdout), ...scriptsIn(stderr)],
+    early_lines: found.flatMap(({ earlyLines = [] }) => earlyLines).slice(0, MAX_EARLY_LINES),
+  }
+}
+
+/** Whether the command started nothing but test runners, so that all of its output is theirs. */
+export const ranOnlyRunners = (argv: ReadonlyArray<string>, { runs, scripts }: Transcript): boolean =>
+  startsOnly(
+    READERS.filter((reader) => runs.some(({ runner }) => runner === reader.runner)),
+    argv,
+    scripts,
+  )

@@ -1,0 +1,63 @@
+import { countsOf, type TestCase } from "../TestResults.ts"
+import { firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
+
+const STARTED = /^(\w+) \(([\w.]+)\)(?: \.\.\. |$)/
+const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
+const RULE = /^(?:={70}|-{70})$/
+
+/** Python 3.11 added the method's name to the class in brackets. A fixture stands for its whole class or module. */
+const nameOf = (method: string, owner: string) =>
+  (FIXTURE.test(method) || owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`).replaceAll(".", " > ")
+
+const failuresIn = (lines: Lines) => {
+  const failures = new Map<string, TestCase>()
+  let name: string | undefined
+  for (const [place, line] of lines.entries()) {
+    const [, method, owner = ""] = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([^)]+)\)/.exec(line) ?? []
+    if (method !== undefined && RULE.test(lines[place - 1] ?? "")) {
+      name = nameOf(method, owner)
+      failures.set(name, testCase("", name, "failed"))
+    } else if (name !== undefined && /^[\w.]+(?::|$)/.test(line) && lines[place - 1]!.startsWith("  ")) {
+      failures.set(name, testCase("", name, "failed", { message: line }))
+    }
+  }
+  return failures
+}
+
+export const unittest: Reader = {
+  runner: "unittest",
+  command: /^unittest\b/,
+  ends: /^Ran \d+ tests? in \d+\.\d+s$/,
+  read: ({ body, last, after }) => {
+    const result = after(2)
+    if (!RULE.test(body.at(-1) ?? "") || !/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(result)) return undefined
+    const number = (key: string) => Number(new RegExp(String.raw`(?:\(|, )${key}=(\d{1,9})`).exec(result)?.[1] ?? 0)
+    const ran = Number(/\d+/.exec(last)?.[0])
+    const failed = number("failures") + number("errors") + number("unexpected successes")
+    const skipped = number("skipped") + number("expected failures")
+    const totals = { passed: Math.max(0, ran - failed - skipped), failed, skipped }
+    const failures = failuresIn(body)
+
+    const listed: Array<TestCase> = []
+    let started = 0
+    for (const line of body.slice(0, firstPlace(body, RULE))) {
+      const [, method, owner = ""] = STARTED.exec(line) ?? []
+      if (method !== undefined) listed.push(testCase("", nameOf(method, owner), "passed"))
+      if (method !== undefined && !FIXTURE.test(method)) started++
+      // An indented line is a subtest's.
+      if (listed.length > 0 && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
+        listed.push({ ...listed.pop()!, status: "skipped" })
+    }
+    const span = {
+      before: Math.min(...[STARTED, /^[.sxFEu]+$/, RULE].map((one) => firstPlace(body, one))),
+      trailing: 2,
+    }
+    if (listed.length === 0 && ran > 0)
+      return { ...span, run: { detail: "totals", totals, cases: [...failures.values()], files: [] } }
+    const cases = [...listed.filter(({ name }) => !failures.has(name)), ...failures.values()]
+    return {
+      ...span,
+      run: started === ran ? { detail: "tests", totals: countsOf(cases), cases, files: [] } : undefined,
+    }
+  },
+}

@@ -1,0 +1,79 @@
+import { type Counts, countsOf, sameCounts, sumOf, type TestCase, totalOf } from "../TestResults.ts"
+import { fileCounts, type Lines, messageAt, numberBefore, type Reader, testCase, trailingLines } from "./Reader.ts"
+
+// A project's name stands before the file: between bars, or between spaces when it is coloured.
+const PROJECT = String.raw`(?:\|[^|]+\| | \S[^>]*?  )*`
+const FILE = new RegExp(
+  String.raw`^ [✓❯↓×] ${PROJECT}(.+?) \((\d{1,9}) tests?((?: \| \d+ \w+)*)\)(?: \d+m?s)?(?: \d+ MB heap used)?$`,
+)
+const TEST = new RegExp(String.raw`^ ([✓↓×□]) ${PROJECT}(.+?) > (.*)$`)
+const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?: > (.*)| \[ .* \])$`)
+const REMARKS = /(?: (\d+)ms)?( \(retry x\d+\))?(?: \(repeat x\d+\))?(?: \d+ MB heap used)?$/
+
+const countsIn = (text: string): Counts => ({
+  passed: numberBefore(text, "passed|expected fail"),
+  failed: numberBefore(text, "failed"),
+  skipped: numberBefore(text, "skipped|todo"),
+})
+
+const namedCase = (file: string, title: string, mark: string): TestCase => {
+  const { index, 1: ms, 2: retried } = REMARKS.exec(title)!
+  const status = mark === "✓" ? "passed" : mark === "×" ? "failed" : "skipped"
+  // `context.skip("why")` adds its note.
+  const name = status === "skipped" ? title.slice(0, index).replace(/ \[[^[]*\]$/, "") : title.slice(0, index)
+  return testCase(file, name, status, { duration_ms: Number(ms ?? 0), ...(retried && mark === "✓" && { flaky: true }) })
+}
+
+const failuresIn = (lines: Lines) =>
+  lines.flatMap((line, place) => {
+    const [, file, name] = FAILURE.exec(line) ?? []
+    return file === undefined ? [] : [testCase(file, name ?? file, "failed", messageAt(lines, place + 1))]
+  })
+
+const key = ({ file, name }: TestCase) => `${file} > ${name}`
+
+export const vitest: Reader = {
+  runner: "Vitest",
+  command: /^vitest\b/,
+  begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
+  ends: /^ +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))$/,
+  read: (passage) => {
+    const { body, last, stderr } = passage
+    if (!body.slice(-3).some((line) => /^ *Test Files {2}/.test(line))) return undefined
+    const totals = countsIn(last)
+    const files = []
+    const [listed, flaky]: [Array<TestCase>, Array<TestCase>] = [[], []]
+    for (const line of body) {
+      const [, file, all, rest = ""] = FILE.exec(line) ?? []
+      const [, mark = "", testFile, title = ""] = TEST.exec(line) ?? []
+      if (file !== undefined && !file.includes(" > ")) {
+        const { failed, skipped } = countsIn(rest)
+        files.push(fileCounts(file, { passed: Math.max(0, Number(all) - failed - skipped), failed, skipped }))
+      } else if (testFile !== undefined) listed.push(namedCase(testFile, title, mark))
+      else if (/^ {3,}✓ .* \(retry x\d+\)/.test(line))
+        flaky.push(namedCase(files.at(-1)?.file ?? "", line.trim().slice(2), "✓"))
+    }
+    const anyFailed = body.slice(-3).some((line) => /^ *Test Files {2}\d+ failed/.test(line))
+    const failures = anyFailed ? [...failuresIn(body), ...failuresIn(stderr)] : []
+    const trailing = trailingLines(passage, /^ *(?:Type Errors|Errors|Leaks|Start at|Duration) {2}/)
+    if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, run: undefined }
+
+    if (listed.length > 0 && files.length === 0) {
+      const explained = new Map(failures.map((test) => [key(test), test]))
+      const cases = [
+        ...listed.map((test) => (test.status === "failed" ? { ...test, ...explained.get(key(test)) } : test)),
+        ...failures.filter(({ file, name }) => file === name),
+      ]
+      // Some versions leave the skipped tests out of the list.
+      const counts = countsOf(listed)
+      const addsUp = sameCounts({ ...counts, skipped: Math.max(counts.skipped, totals.skipped) }, totals)
+      const detail = counts.skipped === totals.skipped ? "tests" : "totals"
+      return { trailing, run: addsUp ? { detail, totals, cases, files } : undefined }
+    }
+    const cases = [...failures, ...flaky]
+    // The dot and minimal reporters name no file, or only those that failed.
+    if (files.every(({ failed }) => failed > 0) && !sameCounts(sumOf(files), totals))
+      return { trailing, run: { detail: "totals", totals, cases, files: [] } }
+    return { trailing, run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files } : undefined }
+  },
+}

@@ -1,0 +1,79 @@
+// What the programs around a test runner print about themselves: package managers, make, CMake, cargo and coverage tools.
+import type { Lines, Reader } from "./Reader.ts"
+
+const BANNER = new RegExp(
+  `^(?:${[
+    String.raw`yarn run v\d|Done in [\d.]+m?s\.?(?: using pnpm \S+)?$|npm (?:warn|notice|WARN) `,
+    String.raw`(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: (?:(?:Entering|Leaving) directory |Nothing to be done |.* is up to date\.$)`,
+    String.raw`\(node:\d+\) |\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
+    String.raw` *% Coverage report from |ℹ (?:start|end) of coverage report`,
+  ].join("|")})`,
+)
+
+/** What the build before a runner prints, which depends on what was built already. */
+const BUILD_STEPS: Record<string, RegExp> = {
+  ctest:
+    /^(?:-- |\[ *\d+%\] |\[\d+\/\d+\] |ninja: |Running tests\.\.\.$|Internal ctest changing |Consolidate compiler |(?:Update|Parse Config|Constructing a list|Done constructing))/,
+  "cargo test": /^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Blocking|Fresh) /,
+}
+
+const SCRIPT_TITLE = /^(?:>|npm notice run) \S/
+const TABLE_RULE = /^-{3,}(?:\|-{3,}){4,}\|?$/
+
+/** The places of the lines in which a package manager announces a script: its name, and then its command. */
+const announcements = (lines: Lines) =>
+  lines.flatMap((line, place) => {
+    if (line.startsWith("$ ") && lines[0]?.startsWith("yarn run v")) return [{ places: [place], script: line.slice(2) }]
+    const next = lines[place + 1] ?? ""
+    const isPair = SCRIPT_TITLE.test(line) && SCRIPT_TITLE.test(next)
+    return isPair &&
+      (line.startsWith(">") ? !lines[place - 1] && !lines[place + 2] : !SCRIPT_TITLE.test(lines[place + 2] ?? ""))
+      ? [{ places: [place, place + 1], script: next.replace(/^(?:>|npm notice run) /, "") }]
+      : []
+  })
+
+export const scriptsIn = (lines: Lines): Array<string> => announcements(lines).map(({ script }) => script)
+
+/** Jest prints what a test logs as a block on stdout, while its results go to stderr. */
+const JEST_LOG = /^ {2}console\.\w+(?: \S+:\d+)?$/
+
+/** The lines that neither a wrapper nor one of these runners printed. Blank lines go too: all of them pad their text. */
+export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Array<string> => {
+  const announced = new Set(announcements(lines).flatMap(({ places }) => places))
+  const steps = [...runners].flatMap((runner) => BUILD_STEPS[runner] ?? [])
+  let block: RegExp | undefined
+  return lines.filter((line, place) => {
+    if (TABLE_RULE.test(line)) block = /\|.*\|/
+    else if (runners.has("Jest") && JEST_LOG.test(line)) block = /^(?: {4}|$)/
+    else if (!block?.test(line)) block = undefined
+    return !(block || line === "" || announced.has(place) || BANNER.test(line) || steps.some((step) => step.test(line)))
+  })
+}
+
+const LAUNCHER =
+  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -\w+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn) /
+
+const withoutLaunchers = (command: string): string => {
+  const bare = command
+    .replace(/^node (?:--\S+ )*(?=\S*node_modules[\\/])/, "")
+    .replace(/^[^\s=]*[\\/]/, "")
+    .replace(/^([\w.-]+?)\.(?:exe|cmd|[cm]?js)(?= |$)/, "$1")
+  return LAUNCHER.test(bare) ? withoutLaunchers(bare.replace(LAUNCHER, "")) : bare
+}
+
+const MAX_COMMAND_CHARS = 1000
+
+/** Whether the command, or each script that it ran, starts one of these runners and nothing else. */
+export const startsOnly = (
+  readers: ReadonlyArray<Reader>,
+  argv: ReadonlyArray<string>,
+  scripts: ReadonlyArray<string>,
+): boolean => {
+  const bare = (command: string) => withoutLaunchers(command.slice(0, MAX_COMMAND_CHARS))
+  const isRunner = (command: string) => readers.some((reader) => reader.command.test(command))
+  const own = bare(argv.map((word) => word.replace(/\s/g, "_")).join(" "))
+  if (!PACKAGE_MANAGER.test(own) || scripts.some((script) => /[;&|`\n]|\$\(/.test(script))) return isRunner(own)
+  const started = scripts.map(bare).filter((script) => !PACKAGE_MANAGER.test(script))
+  return started.length > 0 && started.every(isRunner)
+}
