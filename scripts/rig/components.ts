@@ -35,9 +35,10 @@ const runInTree = (tree: string, work: string, script: string, env: NodeJS.Proce
 const packages =
   "wine wine64 fonts-wine fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
 
-export const debianTree = () =>
+/** Debian 13 with these packages, in a folder that every checkout shares and none changes. */
+export const debianWith = (name: string, packages: string) =>
   component({
-    name: "debian",
+    name,
     what: `Debian 13 with ${packages} (about 2 GB)`,
     recipe: packages,
     build: async (tree) => {
@@ -53,6 +54,8 @@ export const debianTree = () =>
       runInTree(tree, join(tree, "rig"), `apt-get update; ${install}; apt-get clean`, env)
     },
   })
+
+export const debianTree = () => debianWith("debian", packages)
 
 /** Builds `<name>.exe` from a C file and the headers beside it that it includes, and returns its path. */
 export const windowsProgram = async (name: string, source: string, flags: string) => {

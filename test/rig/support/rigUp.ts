@@ -1,4 +1,6 @@
-// Runs before each test file, so that none depends on an earlier one having started the rig or left it up.
+// Runs before each test file, so that none depends on an earlier one having started its rig or left it up.
+import { expect } from "vitest"
 import { up } from "../../../scripts/rig/instance.ts"
+import { upLinux } from "../../../scripts/rig/linux/instance.ts"
 
-await up()
+await (expect.getState().testPath.includes("/test/rig/linux/") ? upLinux() : up())
