@@ -7,7 +7,7 @@ using System.Threading;
 namespace Farhand {
   /// Starts the channels of one mode, and keeps house until it is time to leave.
   public static class Program {
-    const int Protocol = 1, TickMs = 50;
+    const int Protocol = 2, TickMs = 50;
     internal static readonly string Instance = Secret.Random(8);
     internal static string Folder, PowerShellVersion;
     static volatile bool stopping;

@@ -6,7 +6,7 @@ import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
 import { Action } from "../../src/domain/desktop/actions.ts"
 import { changesBetween } from "../../src/domain/desktop/changes.ts"
 import { imageIn } from "../../src/domain/desktop/fileContent.ts"
-import { emptyLedger, record } from "../../src/domain/desktop/ledger.ts"
+import { emptyStore, record } from "../../src/domain/desktop/ObservationStore.ts"
 import { planSteps } from "../../src/domain/desktop/planSteps.ts"
 import { renderAftermath } from "../../src/domain/desktop/rendering.ts"
 import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
@@ -297,10 +297,10 @@ describe("for any input", () => {
   const observer = (controls) => {
     const machine = new FakeMachine()
     const window = machine.open({ title: "Any", controls })
-    const ledger = emptyLedger()
+    const kept = emptyStore()
     return {
       window,
-      look: () => record(ledger, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, {}), {}),
+      look: () => record(kept, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, {}), {}),
     }
   }
   const names = (elements) => Object.fromEntries(elements.map(({ elementId, name }) => [elementId, name]))

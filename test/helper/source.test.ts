@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs"
 import { expect, it } from "vitest"
 import * as errors from "../../src/domain/desktop/errors.ts"
-import { HelperOps } from "../../src/domain/desktop/protocol/ops.ts"
+import { DriverOps } from "../../src/domain/desktop/protocol/ops.ts"
 import { helperFiles } from "../../src/layers/desktop/helperFiles.ts"
 
 const source = (name: string) => helperFiles[name]
@@ -23,7 +23,7 @@ it("has the protocol's operations, and agrees on which of them change something"
     kind === "Changing",
   ])
   expect(Object.fromEntries(served)).toEqual(
-    Object.fromEntries(Object.entries(HelperOps).map(([op, { changes }]) => [op, changes])),
+    Object.fromEntries(Object.entries(DriverOps).map(([op, { changes }]) => [op, changes])),
   )
 })
 

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { Host } from "./Host.ts"
-import { WindowInfo } from "./protocol/shapes.ts"
+import { Trait, WindowInfo } from "./protocol/shapes.ts"
 import { Element, Reading } from "./results.ts"
 
 const { Int, String: Text, Struct, optionalKey } = Schema
@@ -15,19 +15,21 @@ const selector = { name: optionalKey(Text), controlType: optionalKey(Text), auto
 /** Which part of a window was read. The read after an action covers the same part, so that the two compare. */
 export const View = Struct({
   search: optionalKey(Struct({ text: optionalKey(Text), value: optionalKey(Text), ...selector })),
-  root: optionalKey(Schema.Union([Struct({ key: Text }), Struct({ selector: Struct(selector) })])),
+  root: optionalKey(Struct({ key: Text, controlType: optionalKey(Text) })),
   offset: optionalKey(Int),
   maxElements: optionalKey(Int),
   maxDepth: optionalKey(Int),
 })
 export type View = typeof View.Type
 
-/** An element as it was shown, with what the helper needs to find and check it. */
+/** An element as it was shown, with what the engine needs to find and check it. */
 export const Seen = Struct({
   element: Element,
   key: Text,
   /** The name before cleaning. Absent when it holds a secret, which is never kept. */
   exactName: optionalKey(Text),
+  checksum: optionalKey(Schema.Finite),
+  traits: optionalKey(Schema.Array(Trait)),
 })
 export type Seen = typeof Seen.Type
 
@@ -43,6 +45,9 @@ export const Observation = Struct({
   frame: optionalKey(Text),
 })
 export type Observation = typeof Observation.Type
+
+/** The elements of one read. */
+export type Page = Pick<Observation, "seen" | "view" | "cut">
 
 /** What an action rests on: the observation that it cites, and the other fresh ones of that machine, newest first. */
 export interface Basis {

@@ -3,8 +3,8 @@ import * as Result from "effect/Result"
 export const MODIFIERS = ["ctrl", "shift", "alt", "win"] as const
 export type Modifier = (typeof MODIFIERS)[number]
 
-/** A named key has a fixed virtual-key code. Which key makes any other character depends on the keyboard layout. */
-export type Key = { readonly name: string; readonly vk: number } | { readonly name: string; readonly char: string }
+/** Letters and digits name their keys. Which key makes any other character, `char`, depends on the keyboard layout. */
+export type Key = { readonly name: string } | { readonly name: string; readonly char: string }
 
 export interface KeyChord {
   readonly modifiers: ReadonlyArray<Modifier>
@@ -21,43 +21,43 @@ const modifierNames = new Map<string, Modifier>([
   ["windows", "win"],
 ])
 
-const numbered = (prefix: string, first: number, count: number, vk: number) =>
-  Array.from({ length: count }, (_, index) => [vk + index, `${prefix}${first + index}`] as const)
+const numbered = (prefix: string, first: number, count: number) =>
+  Array.from({ length: count }, (_, index) => [`${prefix}${first + index}`] as const)
 
-/** A code, the key's name, then its other names. */
-const namedKeys: ReadonlyArray<readonly [number, string, ...Array<string>]> = [
-  [0x08, "Backspace", "Back"],
-  [0x09, "Tab"],
-  [0x0d, "Enter", "Return"],
-  [0x1b, "Esc", "Escape"],
-  [0x20, "Space"],
-  [0x10, "Shift"],
-  [0x11, "Ctrl", "Control"],
-  [0x12, "Alt", "Menu"],
-  [0x5b, "Win", "Windows"],
-  [0x5d, "Apps", "ContextMenu"],
-  [0x21, "PageUp", "PgUp"],
-  [0x22, "PageDown", "PgDn"],
-  [0x23, "End"],
-  [0x24, "Home"],
-  [0x25, "Left", "ArrowLeft"],
-  [0x26, "Up", "ArrowUp"],
-  [0x27, "Right", "ArrowRight"],
-  [0x28, "Down", "ArrowDown"],
-  [0x2d, "Insert", "Ins"],
-  [0x2e, "Delete", "Del"],
-  [0x2c, "PrintScreen", "PrtSc"],
-  [0x13, "Pause"],
-  [0x14, "CapsLock"],
-  [0x90, "NumLock"],
-  [0x91, "ScrollLock"],
-  ...numbered("F", 1, 24, 0x70),
-  ...numbered("Numpad", 0, 10, 0x60),
+/** A key's name, then its other names. */
+export const namedKeys: ReadonlyArray<readonly [string, ...Array<string>]> = [
+  ["Backspace", "Back"],
+  ["Tab"],
+  ["Enter", "Return"],
+  ["Esc", "Escape"],
+  ["Space"],
+  ["Shift"],
+  ["Ctrl", "Control"],
+  ["Alt", "Menu"],
+  ["Win", "Windows"],
+  ["Apps", "ContextMenu"],
+  ["PageUp", "PgUp"],
+  ["PageDown", "PgDn"],
+  ["End"],
+  ["Home"],
+  ["Left", "ArrowLeft"],
+  ["Up", "ArrowUp"],
+  ["Right", "ArrowRight"],
+  ["Down", "ArrowDown"],
+  ["Insert", "Ins"],
+  ["Delete", "Del"],
+  ["PrintScreen", "PrtSc"],
+  ["Pause"],
+  ["CapsLock"],
+  ["NumLock"],
+  ["ScrollLock"],
+  ...numbered("F", 1, 24),
+  ...numbered("Numpad", 0, 10),
 ]
 
 const keysByName = new Map<string, Key>([
-  ...namedKeys.flatMap(([vk, name, ...others]) =>
-    [name, ...others].map((alias) => [alias.toLowerCase(), { name, vk }] as const),
+  ...namedKeys.flatMap(([name, ...others]) =>
+    [name, ...others].map((alias) => [alias.toLowerCase(), { name }] as const),
   ),
   ["plus", { name: "+", char: "+" }],
   ["minus", { name: "-", char: "-" }],
@@ -65,7 +65,7 @@ const keysByName = new Map<string, Key>([
 
 /** One key by name, or one character. A letter names its key, so `S` and `s` are the same. */
 export const parseKey = (text: string): Key | undefined => {
-  if (/^[a-z0-9]$/i.test(text)) return { name: text.toUpperCase(), vk: text.toUpperCase().charCodeAt(0) }
+  if (/^[a-z0-9]$/i.test(text)) return { name: text.toUpperCase() }
   if (text.length === 1 && /^[^\p{C}\s]$/u.test(text)) return { name: text, char: text }
   return keysByName.get(text.toLowerCase())
 }

@@ -1,5 +1,5 @@
 /** What the client, the relay and the agent agree on to carry helper frames. See docs/windows-host.md. */
-import type { HelperOp } from "./protocol/ops.ts"
+import type { DriverOp } from "./protocol/ops.ts"
 
 /** The relay writes to each open response this often, so that proxies keep it and silence means a dead link. */
 export const RELAY_PING_MS = 4_000
@@ -9,7 +9,7 @@ export const MISDIRECTED = 421
 export const DESKTOP_SYSTEM_FEATURE = "desktop-system"
 
 /** What `--desktop` alone offers. It lists the allowed, so that an operation added later starts out refused. */
-const desktopOps: ReadonlySet<unknown> = new Set<HelperOp>([
+const desktopOps: ReadonlySet<unknown> = new Set<DriverOp>([
   "ping",
   "status",
   "stats",
@@ -18,13 +18,13 @@ const desktopOps: ReadonlySet<unknown> = new Set<HelperOp>([
   "window",
   "displays",
   "pointer",
-  "read",
-  "element",
+  "list",
+  "find",
+  "look",
   "readText",
   "readTable",
   "capture",
-  "wait",
-  "act",
+  "perform",
   "input",
   "release",
   "turn",

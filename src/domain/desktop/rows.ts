@@ -1,33 +1,32 @@
 /** What tells a list's row from the one that may have taken its place. */
-import { REDACTED } from "./labels.ts"
-import type { Observation, Seen } from "./Observation.ts"
-import type { Element } from "./results.ts"
+import type { Page, Seen } from "./Observation.ts"
 
-const isRow = ({ element }: Seen) => ["ListItem", "DataItem", "TreeItem"].includes(element.controlType)
+export const isRow = ({ controlType }: { readonly controlType: string }): boolean =>
+  ["ListItem", "DataItem", "TreeItem"].includes(controlType)
 
 /** A list's rows are known by their place. Where another row may have the same name, the other cells tell them apart. */
-export const cellsToCheck = ({ seen, view, cut }: Observation, row: Element) => {
-  const { controlType, name, value } = row
-  if (controlType !== "ListItem" || !value || ["…", "⏎", REDACTED].some((mark) => value.includes(mark)))
-    return undefined
+export const cellsToCheck = ({ seen, view, cut }: Page, { element: row, checksum }: Seen) => {
+  const { controlType, name } = row
+  if (controlType !== "ListItem" || checksum === undefined) return undefined
   const mayHaveTwin =
     cut !== undefined ||
     Object.keys(view).length > 0 ||
     seen.some(({ element }) => element !== row && element.controlType === controlType && element.name === name)
-  return mayHaveTwin ? { cells: value } : undefined
+  return mayHaveTwin ? { cells: checksum } : undefined
 }
 
 /**
  * Long lists refill the same rows with other data, Delete button and all. This gives the row round a control, then the
  * row's first text, because some toolkits give every row the same name. The matches of a search are no tree.
  */
-export const rowAround = ({ seen, view }: Observation, control: Seen): Array<Seen> => {
-  if (view.search || isRow(control)) return []
-  let { depth } = control.element
-  const start = seen.slice(0, seen.indexOf(control)).findLastIndex((other) => {
-    if (other.element.depth >= depth) return false
-    depth = other.element.depth
-    return isRow(other)
+export const rowAround = ({ seen, view }: Page, index: number): Array<Seen> => {
+  const control = seen[index]!.element
+  if (view.search || isRow(control) || control.depth === 0) return []
+  let { depth } = control
+  const start = seen.slice(0, index).findLastIndex(({ element }) => {
+    if (element.depth >= depth) return false
+    depth = element.depth
+    return isRow(element)
   })
   const row = seen[start]
   if (row === undefined) return []

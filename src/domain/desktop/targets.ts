@@ -1,15 +1,16 @@
-/** How a tool's input names a window, an element or a point, and what that becomes for the helper. */
+/** How a tool's input names a window, an element or a point, and what that becomes for the engine. */
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
 import { NotFound } from "./errors.ts"
 import { cleanLabel, quoted } from "./labels.ts"
-import type { Basis, Observation, Seen } from "./Observation.ts"
-import type { ElementTarget, ExpectedElement, WindowRef } from "./protocol/shapes.ts"
+import type { Basis, Observation, Page, Seen } from "./Observation.ts"
+import type { WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
 import { cellsToCheck, rowAround } from "./rows.ts"
 import { selects } from "./selectors.ts"
+import type { ElementTarget, ExpectedElement } from "./steps.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
 
@@ -78,11 +79,39 @@ export const selectorWords = ({
     MAX_SHOWN,
   )
 
-export const expectedElement = ({ key, exactName, element }: Seen, checkState: boolean): ExpectedElement => ({
+const identityOf = ({ key, exactName, element }: Seen, checkState: boolean) => ({
   key,
   controlType: element.controlType,
-  ...(checkState && { states: element.states, ...(exactName !== undefined && { name: exactName }) }),
+  ...(checkState && exactName !== undefined && { name: exactName }),
 })
+
+export const expectedElement = (seen: Seen, checkState: boolean): ExpectedElement => {
+  const { patterns, states, rect } = seen.element
+  return {
+    ...identityOf(seen, checkState),
+    ...(checkState && { states }),
+    assumed: { patterns, states, rect, ...(seen.traits && { traits: seen.traits }) },
+  }
+}
+
+/** For an element that the caller's own earlier steps may have ticked or filled. */
+export const withoutStates = ({ states: _states, cells: _cells, ...rest }: ExpectedElement): ExpectedElement => rest
+
+/** The element at `index` of a page, with all that must still hold when it is acted on. */
+export const aimAtSeen = (page: Page, index: number, checkState: boolean): Aim<ExpectedElement> => {
+  const seen = page.seen[index]!
+  const row = rowAround(page, index)
+  const rowName = row.findLast(({ element }) => element.name !== "")?.element.name
+  const beside = row.map((part) => identityOf(part, true))
+  return {
+    target: {
+      ...expectedElement(seen, checkState),
+      ...(checkState && { ...cellsToCheck(page, seen), ...(beside.length > 0 && { beside }) }),
+    },
+    words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quoted(rowName)}`}`,
+    elements: [seen.element],
+  }
+}
 
 /** The cited observation first; then other pages and searches of the same window, whose ids hold too. */
 export const sameWindow = ({ cited, others }: Basis): Array<Observation> =>
@@ -95,20 +124,7 @@ const seenIn = (observation: Observation, id: string) =>
 
 const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<Aim<ElementTarget>, NotFound> => {
   const source = sameWindow(basis).find((observation) => seenIn(observation, id))
-  const seen = source && seenIn(source, id)
-  if (seen) {
-    const row = rowAround(source, seen)
-    const rowName = row.findLast(({ element }) => element.name !== "")?.element.name
-    const beside = row.map((part) => ({ ...expectedElement(part, true), states: [] }))
-    return Result.succeed({
-      target: {
-        ...expectedElement(seen, checkState),
-        ...(checkState && { ...cellsToCheck(source, seen.element), ...(beside.length > 0 && { beside }) }),
-      },
-      words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quoted(rowName)}`}`,
-      elements: [seen.element],
-    })
-  }
+  if (source) return Result.succeed(aimAtSeen(source, source.seen.indexOf(seenIn(source, id)!), checkState))
   const home = basis.others.find((other) => seenIn(other, id))
   const hint = home ? ` (it is in window ${home.window.windowId}, observation ${home.observationId})` : ""
   return Result.fail(

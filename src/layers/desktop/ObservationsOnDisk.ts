@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { emptyLedger, type Ledger } from "../../domain/desktop/ledger.ts"
+import { emptyStore, type ObservationStore } from "../../domain/desktop/ObservationStore.ts"
 import { Observation } from "../../domain/desktop/Observation.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
@@ -19,10 +19,10 @@ const Stored = Schema.Struct({
 })
 const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Stored))
 
-const format: StateFormat<Ledger> = {
+const format: StateFormat<ObservationStore> = {
   parse: (text) =>
     Option.match(decode(text), {
-      onNone: emptyLedger,
+      onNone: emptyStore,
       onSome: ({ lastId, ids, observations }) => ({ lastId, ids: new Map(ids), observations }),
     }),
   print: ({ lastId, ids, observations }) =>

@@ -16,7 +16,7 @@ import {
 import { HelperFailed, HelperTimeout, UnknownOutcome } from "../../domain/desktop/errors.ts"
 import { type Frame, frameLength } from "../../domain/desktop/protocol/frames.ts"
 import { Reply } from "../../domain/desktop/protocol/messages.ts"
-import { type HelperOp, HelperOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
+import { type DriverOp, DriverOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Answer } from "../../services/desktop/Desktop.ts"
 import { type Channel, ChannelBroken } from "./channels/Channel.ts"
 import { type KeptChannel, keptChannel } from "./channels/keptChannel.ts"
@@ -50,7 +50,7 @@ const persisting = <A, E extends { readonly _tag: string }>(recall: Effect.Effec
   )
 
 interface Call {
-  readonly op: HelperOp
+  readonly op: DriverOp
   readonly params: unknown
   readonly timeoutMs: number
   readonly bytes: Uint8Array | undefined
@@ -120,7 +120,7 @@ export const helperClient = (
   )
 
   const send = Effect.fnUntraced(function* (call: Call) {
-    const { changes } = HelperOps[call.op]
+    const { changes } = DriverOps[call.op]
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
       if (held.wasLostFor(call, channel, yield* Clock.currentTimeMillis)) return yield* new HeldInputLost({ host })
@@ -176,15 +176,15 @@ export const helperClient = (
   })
 
   // `readReply` has checked the result and the error against this operation's schemas.
-  return request as <Op extends HelperOp>(
+  return request as <Op extends DriverOp>(
     call: Call & { readonly op: Op },
   ) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
 }
 
 export type HelperClient = ReturnType<typeof helperClient>
 
-const readReply = (host: string, op: HelperOp, { message }: Frame): Effect.Effect<unknown, unknown> => {
-  const { result, error }: Record<"result" | "error", Schema.Codec<unknown, unknown>> = HelperOps[op]
+const readReply = (host: string, op: DriverOp, { message }: Frame): Effect.Effect<unknown, unknown> => {
+  const { result, error }: Record<"result" | "error", Schema.Codec<unknown, unknown>> = DriverOps[op]
   const reply = isReply(message) ? message : undefined
   const failed = reply?.error !== undefined
   const decoded = failed

@@ -1,35 +1,89 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { ConnectionError, ResolveError } from "../../domain/desktop/connectionErrors.ts"
-import type { Host, HostChoice, ListedHost } from "../../domain/desktop/Host.ts"
-import type { HelperOp, OpError, OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
+import type { ConnectionError } from "../../domain/desktop/connectionErrors.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import type { GuardFailed } from "../../domain/desktop/protocol/guard.ts"
+import type { DriverOp, OpError, OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
+import type { Element, ExpectedWindow, Snapshot, WindowInfo, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
+import type * as S from "../../domain/desktop/steps.ts"
+import type { SecretWouldBeLost } from "../../domain/secrets/errors.ts"
+import type { Driver, Request } from "./Driver.ts"
 
-export interface RequestOptions {
-  /** The operation's deadline on Windows. Default: `helperTimeoutMs`. Connecting has a limit of its own. */
-  readonly timeoutMs?: number | undefined
-  readonly bytes?: Uint8Array | undefined
+/** The operations that no rule touches. */
+export type PlainOp = Exclude<
+  DriverOp,
+  "list" | "find" | "look" | "readText" | "readTable" | "perform" | "input" | "release" | "turn"
+>
+
+export type ReadError = Exclude<OpError<"readText">, GuardFailed> | ConnectionError
+export type InputError = OpError<"input"> | SecretWouldBeLost | ConnectionError
+
+interface OnElement {
+  readonly window: ExpectedWindow
+  readonly target: S.ElementTarget
 }
 
-export interface Answer<Op extends HelperOp> {
-  readonly result: OpResult<Op>
-  /** An image or a file; empty for other operations. */
-  readonly bytes: Uint8Array
+export interface Waited {
+  readonly met: boolean
+  readonly window?: WindowInfo
+  /** The elements that met the condition. */
+  readonly matches: ReadonlyArray<Element>
+  readonly snapshot?: Snapshot
 }
 
-/** Carries requests to the helper on a Windows machine, over whichever channel reaches it. It approves no operation. */
+/** The turn at a desktop, kept between requests so that no other conversation's input comes in between. */
+export interface Turn<E = InputError> {
+  readonly take: Effect.Effect<void, E>
+  readonly giveUp: Effect.Effect<void>
+  /** Takes it, keeps it while `work` runs, and gives it up for good. */
+  readonly during: <A, E2>(work: Effect.Effect<A, E2>) => Effect.Effect<A, E | E2>
+}
+
+/**
+ * The engine: every rule for reading and working a desktop, over any `Driver`. It approves nothing and keeps no
+ * observation. Its errors are fit to show; its snapshots are not yet redacted. Input is sent as the `Caller`.
+ */
 export class Desktop extends Context.Service<
   Desktop,
-  {
-    /** Connects to no desktop. Asks the person about a per-call `ssh` target, once per conversation. */
-    readonly resolve: (choice: HostChoice) => Effect.Effect<Host, ResolveError>
-    /** Connects when it must. Interrupting it cancels the operation. A changing operation never runs twice. */
-    readonly request: <Op extends HelperOp>(
+  Pick<Driver["Service"], "resolve" | "hosts"> & {
+    readonly request: Request<PlainOp>
+    readonly read: (
       host: Host,
-      op: Op,
-      params: OpParams<Op>,
-      options?: RequestOptions,
-    ) => Effect.Effect<Answer<Op>, OpError<Op> | ConnectionError>
-    /** This machine, when it runs Windows, and the configured SSH machines. */
-    readonly hosts: Effect.Effect<ReadonlyArray<ListedHost>>
+      params: S.ReadOptions<S.ElementTarget> & { readonly window: WindowRef },
+    ) => Effect.Effect<Snapshot, ReadError>
+    readonly readText: (
+      host: Host,
+      params: OnElement & { readonly maxLength: number },
+    ) => Effect.Effect<OpResult<"readText">, ReadError>
+    readonly readTable: (
+      host: Host,
+      params: OnElement & { readonly maxCells: number; readonly firstRow?: number },
+    ) => Effect.Effect<OpResult<"readTable"> & { readonly truncated: boolean }, ReadError>
+    /** The element of the window that keys would go to, without its value. `undefined` when that cannot be told. */
+    readonly focused: (host: Host, window: ExpectedWindow) => Effect.Effect<Element | undefined, ReadError>
+    /** Running out of time is a result. With `read`, the window is read at the end. */
+    readonly wait: (
+      host: Host,
+      params: { readonly until: S.Condition; readonly timeoutMs: number; readonly read?: S.ReadOptions },
+    ) => Effect.Effect<Waited, ReadError>
+
+    /** Fails as a whole only when its window or the turn cannot be had for the first step. */
+    readonly act: (host: Host, batch: S.Batch) => Effect.Effect<S.BatchResult, S.StepError>
+    /** One step, whose failure is the call's. Nothing is read afterwards. */
+    readonly step: (
+      host: Host,
+      params: Pick<S.Batch, "window" | "input" | "holder"> & { readonly step: S.Step },
+    ) => Effect.Effect<S.StepDone, S.StepError>
+    /** Real input. What it leaves down is held until `release`, a failed input, or the end of the Layer. */
+    readonly input: (
+      host: Host,
+      params: Pick<OpParams<"input">, "steps" | "expect" | "activate"> & { readonly holder: string },
+    ) => Effect.Effect<OpResult<"input">, InputError>
+    /** On every machine. Says whether anything was still down. */
+    readonly release: (holder: string) => Effect.Effect<boolean>
+    /** Whether any holder may have a key or button down there. */
+    readonly holdsAnything: (host: Host) => Effect.Effect<boolean>
+    /** Takes nothing yet. */
+    readonly turn: (host: Host, holder: string) => Effect.Effect<Turn>
   }
 >()("dsh-farhand/Desktop") {}

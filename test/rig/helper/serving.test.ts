@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, it } from "vitest"
 import { launchSample } from "../../../scripts/rig/samples/launch.ts"
 import { waitFor } from "../../../scripts/rig/waitFor.ts"
 import { decodeFrame, encodeFrame } from "../../../src/domain/desktop/protocol/frames.ts"
-import { HelperOps } from "../../../src/domain/desktop/protocol/ops.ts"
+import { DriverOps } from "../../../src/domain/desktop/protocol/ops.ts"
 import type { Step } from "../../../src/domain/desktop/protocol/steps.ts"
 import { click, drive, find, sharedHelper } from "./support/drive.ts"
 import { clientOver, connectTo, installHelper, runLoader, startHelper } from "./support/helper.ts"
@@ -66,7 +66,7 @@ it("outlives damaged frames and malformed requests", async () => {
   await new Promise((resolve) => early.on("close", resolve))
   for (const [id, op] of [
     "noSuchOp",
-    ...Object.keys(HelperOps).filter((name) => /^(act|read|file|kill|wait)/.test(name)),
+    ...Object.keys(DriverOps).filter((name) => /^(act|read|file|kill|wait)/.test(name)),
   ].entries()) {
     helper.send({ id, op, params: { window: 3 }, timeoutMs: 9000 })
     expect(await helper.replyTo(id)).toMatchObject({ error: { _tag: "HelperFailed" } })

@@ -1,15 +1,15 @@
 /** The envelopes round an operation, and the files by which a resident helper announces itself. See docs/helper-protocol.md. */
 import * as Schema from "effect/Schema"
-import type { HelperOp } from "./ops.ts"
+import type { DriverOp } from "./ops.ts"
 
-export const protocolVersion = 1
+export const protocolVersion = 2
 
 /** `client` is random per client process, of letters and digits. `id` rises with each of its requests. */
 export type ClientMessage =
   | {
       readonly client: string
       readonly id: number
-      readonly op: HelperOp
+      readonly op: DriverOp
       readonly params: unknown
       readonly timeoutMs: number
       /** Any other helper answers `notRun`. */

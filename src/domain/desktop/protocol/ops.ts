@@ -1,54 +1,67 @@
-/** Every operation of the helper: its parameters, its result, and the errors it can have. */
+/** Every operation of a driver: its parameters, its result, and the errors it can have. */
 import * as Schema from "effect/Schema"
 import * as E from "../errors.ts"
-import { Element, Point, ProcessIdentity, Rect, Snapshot, WindowInfo } from "./shapes.ts"
-import type { Accessibility, Condition, ElementTarget, ExpectedWindow, ReadOptions, WindowRef } from "./shapes.ts"
-import { type InputMode, type RawStep, type Step, StepOutcome } from "./steps.ts"
+import { Place, RawStep, Way } from "./calls.ts"
+import { Facts, GuardFailed } from "./guard.ts"
+import { Filter, Inspection, Listing, Look, Sight, Surface } from "./looks.ts"
+import { ExpectedWindow, Point, Rect, Snapshot, WindowInfo, WindowRef } from "./shapes.ts"
 
-const { Array: List, Boolean: Flag, Number: Num, String: Text, Literals, NullOr, Struct, optionalKey } = Schema
+const { Array: List, Boolean: Flag, Number: Num, String: Text } = Schema
+const { Literal, Literals, NullOr, Struct, optional, optionalKey } = Schema
 
 type Codec = Schema.Codec<unknown, unknown>
-type None = Record<string, never>
 const Nothing = Struct({})
 
 const op =
   <const Changes extends boolean, const Common extends ReadonlyArray<Codec>>(changes: Changes, common: Common) =>
-  <Params>() =>
-  <Result extends Codec, const Errors extends ReadonlyArray<Codec>>(result: Result, ...errors: Errors) => ({
+  <Params extends Schema.Struct.Fields, Result extends Codec, const Errors extends ReadonlyArray<Codec>>(
+    params: Params,
+    result: Result,
+    ...errors: Errors
+  ) => ({
     /** A changing request is never sent twice: its lost reply is asked for with `recall`. */
     changes,
+    params: Struct(params),
     result,
     error: Schema.Union([...common, ...errors] as const),
-    /** Only its type is used. */
-    params: undefined as Params | undefined,
   })
 const reading = op(false, [E.HelperTimeout, E.HelperFailed])
 const changing = op(true, [E.HelperTimeout, E.HelperFailed, E.UnknownOutcome])
 
 const lookupErrors = [E.NotFound, E.Ambiguous] as const
-const treeErrors = [...lookupErrors, E.DesktopLocked, E.ElevatedTarget, E.AppHung, E.UiaFailed] as const
-const elementErrors = [...treeErrors, E.StaleObservation, E.ProcessChanged, E.Unsupported] as const
+const reachErrors = [E.DesktopLocked, E.ElevatedTarget, E.AppHung] as const
+const windowErrors = [...reachErrors, E.StaleObservation, E.ProcessChanged] as const
+const treeErrors = [...lookupErrors, ...windowErrors, E.UiaFailed, GuardFailed] as const
 
-export interface Sourced {
-  /** Default `auto`. */
-  readonly accessibility?: Accessibility
-}
-export interface OnElement extends Sourced {
-  readonly window: ExpectedWindow
-  readonly target: ElementTarget
-}
+/** Why a request stopped part way, or why its window could not be read afterwards. */
+export const Refusal = Schema.Union([
+  ...treeErrors,
+  E.Unsupported,
+  E.NeedsRealInput,
+  E.InputBlocked,
+  E.NotApplied,
+  E.HelperTimeout,
+  E.UnknownOutcome,
+  E.HelperFailed,
+])
+export type Refusal = typeof Refusal.Type
+
+const sight = { ...Sight.fields, problem: optionalKey(Refusal) }
+const onElement = { window: ExpectedWindow, key: Text, guard: List(Facts) }
 
 /** Who sends input. It waits while another conversation has the turn, and never combines with another holder's keys. */
-export interface Sender {
-  readonly conversation?: string
+const sender = {
+  conversation: optional(Text),
   /** Who answers for keys and buttons left down: a conversation, or its script. */
-  readonly holder?: string
+  holder: optional(Text),
+  /** The holder counts on keys that it left down. If they have been released, nothing is sent. */
+  holding: optional(Flag),
 }
 
-export const HelperOps = {
+export const DriverOps = {
   /** Renews the lease on held keys. */
-  ping: reading<None>()(Nothing),
-  status: reading<None>()(
+  ping: reading({}, Nothing),
+  status: reading({}, 
     Struct({
       instance: Text,
       processId: Num,
@@ -62,7 +75,7 @@ export const HelperOps = {
     }),
   ),
   /** Collects garbage first. */
-  stats: reading<None>()(
+  stats: reading({}, 
     Struct({
       requests: Num,
       managedBytes: Num,
@@ -73,50 +86,64 @@ export const HelperOps = {
       threads: Num,
     }),
   ),
-  shutdown: reading<None>()(Nothing),
+  shutdown: reading({}, Nothing),
 
   /** Visible, titled, uncloaked top-level windows, front to back. */
-  windows: reading<None>()(Struct({ windows: List(WindowInfo) })),
-  window: reading<{ readonly window: WindowRef }>()(WindowInfo, ...lookupErrors),
-  displays: reading<None>()(
+  windows: reading({}, Struct({ windows: List(WindowInfo) })),
+  window: reading({ window: WindowRef }, WindowInfo, ...lookupErrors),
+  displays: reading({}, 
     Struct({ displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })) }),
   ),
   /** The pointer, the window in front, and the window under `at` (default: under the pointer). */
-  pointer: reading<{ readonly at?: Point }>()(
+  pointer: reading({ at: optional(Point) }, 
     Struct({ cursor: Point, foreground: optionalKey(WindowInfo), under: optionalKey(WindowInfo) }),
     E.DesktopLocked,
   ),
 
-  read: reading<Sourced & ReadOptions & { readonly window: WindowRef }>()(Snapshot, ...treeErrors, E.StaleObservation),
-  /** Looks one element up, and checks it as an action would. */
-  element: reading<OnElement>()(Element, ...elementErrors),
-  readText: reading<OnElement & { readonly maxLength: number }>()(
-    Struct({ text: Text, truncated: Flag, selectionText: optionalKey(Text) }),
-    ...elementErrors,
+  list: reading({ window: WindowRef, ...Listing.fields }, Snapshot, ...treeErrors),
+  /** The first `take` matches in the window and in each of its pop-ups. The window comes first. */
+  find: reading(
+    {
+      window: Schema.Union([ExpectedWindow, WindowRef]),
+      filter: Filter,
+      take: Num,
+      /** Of each list or branch, look at this many rows at most. */
+      maxRows: optional(Num),
+      /** Do not look into a window that a dialog blocks. */
+      enabledOnly: optional(Flag),
+      /** Where nothing matches, look into the closed menus. */
+      closedMenus: optional(Flag),
+    },
+    Struct({ surfaces: List(Surface) }),
+    ...treeErrors,
   ),
-  readTable: reading<OnElement & { readonly maxCells: number; readonly firstRow?: number }>()(
-    Struct({
-      rowCount: Num,
-      columnCount: Num,
-      cells: List(List(Text)),
-      columnHeaders: optionalKey(List(Text)),
-      truncated: Flag,
-    }),
-    ...elementErrors,
+  /** Unlike `list`, it also answers for a window that has closed. */
+  look: reading({ window: ExpectedWindow, ...Look.fields }, Struct(sight)),
+  readText: reading(
+    { ...onElement, maxLength: Num },
+    Struct({ text: Text, truncated: Flag, selectionText: optionalKey(Text) }),
+    ...treeErrors,
+    E.Unsupported,
+  ),
+  /** Whole rows from `firstRow` on, as many as fit in `maxCells`. */
+  readTable: reading(
+    { ...onElement, firstRow: Num, maxCells: Num },
+    Struct({ rowCount: Num, columnCount: Num, cells: List(List(Text)), columnHeaders: optionalKey(List(Text)) }),
+    ...treeErrors,
+    E.Unsupported,
   ),
   /** The reply's bytes are a PNG. Give one of `region`, `display` and `window`; with none it is the primary display. */
-  capture: reading<
-    Sourced & {
-      readonly window?: WindowRef
-      readonly display?: number | "all"
-      readonly region?: Rect
-      readonly maxSide?: number
-      readonly maxBytes?: number
-      readonly marks?: ReadonlyArray<{ readonly label: string; readonly rect: Rect }>
-      /** Also read the window's elements. If that fails, the picture comes without them. */
-      readonly read?: ReadOptions
-    }
-  >()(
+  capture: reading(
+    {
+      window: optional(WindowRef),
+      display: optional(Schema.Union([Num, Literal("all")])),
+      region: optional(Rect),
+      maxSide: optional(Num),
+      maxBytes: optional(Num),
+      marks: optional(List(Struct({ label: Text, rect: Rect }))),
+      /** Also list the window's elements. If that fails, the picture comes without them. */
+      list: optional(Listing),
+    },
     Struct({
       /** The part of the screen shown; `width` and `height` are the image's. */
       rect: Rect,
@@ -132,85 +159,68 @@ export const HelperOps = {
     E.DesktopLocked,
     E.Unsupported,
   ),
-  /** Running out of `timeoutMs` is a result, so give the request a later deadline. `matches` are the elements that met it. */
-  wait: reading<Sourced & { readonly until: Condition; readonly timeoutMs: number; readonly read?: ReadOptions }>()(
-    Struct({ met: Flag, window: optionalKey(WindowInfo), matches: List(Element), snapshot: optionalKey(Snapshot) }),
-    ...treeErrors,
-  ),
 
-  /** Fails as a whole only before the first step. After that each failure is a step's outcome, and unreached steps are absent. */
-  act: changing<
-    Sourced &
-      Sender & {
-        readonly window: ExpectedWindow
-        readonly steps: ReadonlyArray<Step>
-        readonly input: InputMode
-        readonly continueOnError?: boolean
-        /** How to read the window afterwards. Absent: do not settle or read. */
-        readonly read?: ReadOptions
-        /** The window behind this one, and how to read it, for when this one closes or is a dialog that does not block it. */
-        readonly owner?: { readonly windowId: number; readonly read: ReadOptions } | undefined
-      }
-  >()(
+  /**
+   * Takes the turn, checks the guard, makes the calls of the first way that the driver can deliver, and looks. It
+   * fails as a whole only over the window or the turn. Any later failure is a `refusal`, and nothing is looked at.
+   */
+  perform: changing(
+    {
+      ...sender,
+      window: ExpectedWindow,
+      guard: List(Facts),
+      /** What the calls are for. Absent: the window, or for keys whatever has its focus. */
+      on: optional(Place),
+      ways: List(Way),
+      look: Look,
+      /** Keeps the turn for this batch's next request, for 8 seconds, or with `ends` gives it up. */
+      batch: optional(Struct({ id: Text, ends: Flag })),
+      /** Dialogs that stand beside the window and get none of its keys. Default: those that are open now. */
+      beside: optional(List(Num)),
+    },
     Struct({
-      steps: List(StepOutcome),
-      /** Null when the process has ended. */
-      processAfter: NullOr(ProcessIdentity),
-      /** The window is gone or hidden. */
-      closed: Flag,
-      /** Absent when the window closed or could not be read; `note` says why not. */
-      snapshot: optionalKey(Snapshot),
-      /** Windows, dialogs and menus of the process that were not there before. */
-      opened: List(WindowInfo),
-      /** The first three of `opened`, read like the window. */
-      openedSnapshots: optionalKey(List(Snapshot)),
-      /** Absent when the owner has closed too. */
-      ownerSnapshot: optionalKey(Snapshot),
-      note: optionalKey(Text),
+      ...sight,
+      /** `look.known` and `beside`, for the requests that follow. */
+      known: List(Num),
+      beside: List(Num),
+      /** `look.subject` as it was just before the calls. */
+      before: optionalKey(Inspection),
+      /** The index of the way that was taken. */
+      way: optionalKey(Num),
+      /** Absent when nothing has reached the app. */
+      delivered: optionalKey(Literals(["accessibility", "message", "real"])),
+      /** What the driver did, where that is not plain from the calls. */
+      remark: optionalKey(Text),
+      refusal: optionalKey(Refusal),
     }),
-    E.StaleObservation,
-    E.ProcessChanged,
-    E.DesktopLocked,
-    E.ElevatedTarget,
-    E.AppHung,
+    ...windowErrors,
     E.InputBlocked,
   ),
-  /** Stops at the first failure, and then releases all that `holder` holds. */
-  input: changing<
-    Sender & {
-      readonly steps: ReadonlyArray<RawStep>
+  /** Real input that rests on no observation. Stops at the first failure, and then releases all that `holder` holds. */
+  input: changing(
+    {
+      ...sender,
+      steps: List(RawStep),
       /** Each step is refused unless this window, or a pop-up of it, would receive it. Releases are never refused. */
-      readonly expect?: ExpectedWindow
+      expect: optional(ExpectedWindow),
       /** Bring this window to the front first. */
-      readonly activate?: WindowRef
-      readonly restorePointer?: boolean
-    }
-  >()(
+      activate: optional(WindowRef),
+    },
+    /** `held` counts the keys and buttons that `holder` has down. */
     Struct({ cursor: Point, receiver: optionalKey(WindowInfo), held: Num }),
     ...lookupErrors,
-    E.StaleObservation,
-    E.ProcessChanged,
-    E.DesktopLocked,
-    E.ElevatedTarget,
-    E.AppHung,
+    ...windowErrors,
     E.InputBlocked,
     E.Unsupported,
   ),
   /** Lets go of what `holder` holds, or of all that this client holds. */
-  release: reading<{ readonly holder?: string }>()(Struct({ released: Num })),
-  /** Keeps the turn at the desktop for the conversation, for 8 seconds from now, or gives it up. */
-  turn: reading<Sender & { readonly keep: boolean }>()(Nothing, E.InputBlocked, E.DesktopLocked),
+  release: reading({ holder: optional(Text) }, Struct({ released: Num })),
+  /** Keeps the turn for the conversation, for 8 seconds from now, or gives it up. With `batch`, renews or ends that one's. */
+  turn: reading({ ...sender, batch: optional(Text), keep: Flag }, Nothing, E.InputBlocked, E.DesktopLocked),
 
   /** `processId` and `executablePath` are the window's when one appeared within `waitMs` (default 6,000). */
-  launch: changing<
-    Sourced &
-      Sender & {
-        readonly name: string
-        readonly args?: ReadonlyArray<string>
-        readonly waitMs?: number
-        readonly read?: ReadOptions
-      }
-  >()(
+  launch: changing(
+    { ...sender, name: Text, args: optional(List(Text)), waitMs: optional(Num), list: optional(Listing) },
     Struct({
       processId: NullOr(Num),
       executablePath: NullOr(Text),
@@ -226,42 +236,42 @@ export const HelperOps = {
     E.Unsupported,
   ),
   /** Null when the clipboard holds no text. */
-  clipboardGet: reading<None>()(Struct({ text: NullOr(Text) })),
-  clipboardSet: changing<{ readonly text: string }>()(Nothing),
-  processes: reading<None>()(
+  clipboardGet: reading({}, Struct({ text: NullOr(Text) })),
+  clipboardSet: changing({ text: Text }, Nothing),
+  processes: reading({}, 
     Struct({ processes: List(Struct({ pid: Num, name: Text, executablePath: NullOr(Text), mainWindowTitle: Text })) }),
   ),
   /** `name` is matched whole, with or without `.exe`. Without `force` the process's windows are asked to close. */
-  kill: changing<{ readonly pid?: number; readonly name?: string; readonly force?: boolean }>()(
+  kill: changing({ pid: optional(Num), name: optional(Text), force: optional(Flag) }, 
     Struct({ killedPids: List(Num), failed: List(Struct({ pid: Num, reason: Text })) }),
     E.NotFound,
   ),
-  notify: changing<{ readonly title: string; readonly message: string; readonly appId: string }>()(Nothing),
+  notify: changing({ title: Text, message: Text, appId: Text }, Nothing),
   /** Shows a box with an OK button, and returns once it is on the screen. */
-  messageBox: changing<{ readonly title: string; readonly text: string }>()(
+  messageBox: changing({ title: Text, text: Text }, 
     Struct({ window: optionalKey(WindowInfo) }),
   ),
-  beep: changing<{ readonly frequency?: number; readonly ms?: number }>()(Nothing),
+  beep: changing({ frequency: optional(Num), ms: optional(Num) }, Nothing),
   /** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
-  powershell: changing<{ readonly script: string; readonly timeoutMs: number; readonly maxOutputLength: number }>()(
+  powershell: changing({ script: Text, timeoutMs: Num, maxOutputLength: Num }, 
     Struct({ exitCode: NullOr(Num), stdout: Text, stderr: Text, truncated: Flag, timedOut: Flag }),
   ),
   /** The reply's bytes are the file. A relative path starts in the user's profile. */
-  fileRead: reading<{ readonly path: string; readonly maxBytes: number }>()(
+  fileRead: reading({ path: Text, maxBytes: Num }, 
     Struct({ path: Text }),
     E.NotFound,
     E.FileTooLarge,
     E.Unsupported,
   ),
   /** The request's bytes replace the file in one step. */
-  fileWrite: changing<{ readonly path: string; readonly createDirectories: boolean }>()(
+  fileWrite: changing({ path: Text, createDirectories: Flag }, 
     Struct({ path: Text, bytesWritten: Num }),
     E.NotFound,
     E.Unsupported,
   ),
   /** Removes one file or empty folder. */
-  fileDelete: changing<{ readonly path: string }>()(Nothing, E.NotFound, E.Unsupported),
-  fileList: reading<{ readonly path: string; readonly maxEntries: number }>()(
+  fileDelete: changing({ path: Text }, Nothing, E.NotFound, E.Unsupported),
+  fileList: reading({ path: Text, maxEntries: Num }, 
     Struct({
       path: Text,
       entries: List(Struct({ name: Text, kind: Literals(["file", "directory"]), sizeBytes: Num, modifiedAt: Text })),
@@ -272,7 +282,7 @@ export const HelperOps = {
   ),
 }
 
-export type HelperOp = keyof typeof HelperOps
-export type OpParams<Op extends HelperOp> = NonNullable<(typeof HelperOps)[Op]["params"]>
-export type OpResult<Op extends HelperOp> = (typeof HelperOps)[Op]["result"]["Type"]
-export type OpError<Op extends HelperOp> = (typeof HelperOps)[Op]["error"]["Type"]
+export type DriverOp = keyof typeof DriverOps
+export type OpParams<Op extends DriverOp> = (typeof DriverOps)[Op]["params"]["Type"]
+export type OpResult<Op extends DriverOp> = (typeof DriverOps)[Op]["result"]["Type"]
+export type OpError<Op extends DriverOp> = (typeof DriverOps)[Op]["error"]["Type"]

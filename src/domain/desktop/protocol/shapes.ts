@@ -1,4 +1,4 @@
-/** What the helper sees. Positions are physical pixels on the virtual screen and may be negative. Text is not redacted. */
+/** What a driver sees. Positions are physical pixels on the virtual screen and may be negative. Text is not redacted. */
 import * as Schema from "effect/Schema"
 
 const { Array: List, Boolean: Flag, Number: Num, String: Text, Literals, Struct, optionalKey } = Schema
@@ -59,6 +59,17 @@ export const State = Literals([
 ])
 export type State = typeof State.Type
 
+/** What decides how an element is worked. A model is not shown these. */
+export const Trait = Literals([
+  /** Its text may hold line breaks. */
+  "multiline",
+  /** The driver can select and insert its text in place. */
+  "caret",
+  /** The app's own code reacts to the mouse and the keys here, and a pattern would pass that code by. */
+  "handlers",
+])
+export type Trait = typeof Trait.Type
+
 export const Element = Struct({
   /** Opaque, and the same across reads while the element lives. May be reused afterwards. */
   key: Text,
@@ -74,6 +85,9 @@ export const Element = Struct({
   states: List(State),
   /** Never present on a password field. */
   value: optionalKey(Text),
+  /** Changes when the value does. For a field that can be edited, it covers what was cut off too. */
+  checksum: optionalKey(Num),
+  traits: optionalKey(List(Trait)),
   /** `rgb(r, g, b)` at the centre, with `pixels`. */
   color: optionalKey(Text),
 })
@@ -81,14 +95,15 @@ export type Element = typeof Element.Type
 
 export const Snapshot = Struct({
   window: WindowInfo,
-  source: Literals(["uia", "win32"]),
+  /** The driver's name for where the elements came from. */
+  source: Text,
   /** Depth first. An open menu of the window comes first, as a `Menu` element. */
   elements: List(Element),
-  /** Why the list is incomplete. After `elements`, read on from `offset + elements.length`. */
+  /** Why the list is incomplete. */
   cut: optionalKey(Literals(["elements", "depth", "time"])),
   /** The window's open dialogs, menus and pop-ups. Each can be read and driven by its own id. */
   popups: List(WindowInfo),
-  /** Names the pixels that the helper kept, with `keepFrame`. */
+  /** Names the pixels that the driver kept, with `keepFrame`. */
   frame: optionalKey(Text),
   /** Such as why UI Automation was passed over. */
   note: optionalKey(Text),
@@ -96,73 +111,14 @@ export const Snapshot = Struct({
 export type Snapshot = typeof Snapshot.Type
 
 /** Tried in this order; empty means the foreground window. `title` is a case-insensitive substring, and a whole title wins. */
-export interface WindowRef {
-  readonly windowId?: number
-  readonly title?: string
-  readonly processId?: number
-}
+export const WindowRef = Struct({ windowId: optionalKey(Num), title: optionalKey(Text), processId: optionalKey(Num) })
+export type WindowRef = typeof WindowRef.Type
 
 /** A `WindowInfo` will do. With `rect`, points follow a window that has moved and are refused on one that was resized. */
-export interface ExpectedWindow extends ProcessIdentity {
-  readonly windowId: number
-  readonly className: string
-  readonly rect?: Rect
-}
-
-/** Case-insensitive. A target must match whole; a search or wait matches substrings of all but `controlType`. */
-export interface Selector {
-  readonly name?: string
-  readonly controlType?: string
-  readonly automationId?: string
-  readonly value?: string
-}
-
-/** Each field that is given must still hold. Of `states`, only checked, unchecked and mixed are compared. */
-export interface ExpectedElement {
-  readonly key: string
-  readonly controlType?: string
-  readonly name?: string
-  /** A row's value, compared without its spaces and invisible characters. */
-  readonly cells?: string
-  readonly states?: ReadonlyArray<State>
-  /** Other elements that must be as they were too. */
-  readonly beside?: ReadonlyArray<ExpectedElement>
-}
-
-/** A selector is looked up in the window's open menu, else in the dialog that blocks it, else in the window. */
-export type ElementTarget = ExpectedElement | { readonly selector: Selector }
-
-/** With `frame`, the pixels round the point must still resemble that frame. With `over`, that element must still be there. */
-export interface PointTarget extends Point {
-  readonly frame?: string
-  readonly over?: ExpectedElement
-}
-
-export type Target = ElementTarget | PointTarget
-
-export type Accessibility = "auto" | "uia" | "win32"
-
-export interface ReadOptions {
-  /** Default 500. */
-  readonly maxElements?: number
-  /** Default 32. */
-  readonly maxDepth?: number
-  /** Values are cut to this many characters. Default 1,000. Names are always cut at 1,000. */
-  readonly maxValueLength?: number
-  /** Elements (or matches) to skip. */
-  readonly offset?: number
-  /** Read this element and what is under it. */
-  readonly root?: ElementTarget
-  /** Return only matches. `text` matches the name, value or automation id. */
-  readonly search?: Selector & { readonly text?: string }
-  /** Give the first 200 elements a `color`. */
-  readonly pixels?: boolean
-  /** Keep the window's pixels for later point targets. Costs one capture, shared with `pixels`. */
-  readonly keepFrame?: boolean
-}
-
-/** `gone` waits for the opposite. In an action's step, a missing `window` means the action's own. */
-export type Condition =
-  | { readonly kind: "element"; readonly window?: WindowRef; readonly selector: Selector; readonly gone?: boolean }
-  | { readonly kind: "window"; readonly window: WindowRef; readonly gone?: boolean }
-  | { readonly kind: "foreground"; readonly window?: WindowRef; readonly gone?: boolean }
+export const ExpectedWindow = Struct({
+  ...ProcessIdentity.fields,
+  windowId: Num,
+  className: Text,
+  rect: optionalKey(Rect),
+})
+export type ExpectedWindow = typeof ExpectedWindow.Type

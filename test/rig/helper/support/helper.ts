@@ -12,7 +12,7 @@ import { stageHelper } from "../../../../scripts/rig/stageHelper.ts"
 import { waitFor } from "../../../../scripts/rig/waitFor.ts"
 import { encodeFrame, type Frame, frameReader, proofOf } from "../../../../src/domain/desktop/protocol/frames.ts"
 import { ReadyFile, type Reply } from "../../../../src/domain/desktop/protocol/messages.ts"
-import { type HelperOp, HelperOps, type OpParams, type OpResult } from "../../../../src/domain/desktop/protocol/ops.ts"
+import { type DriverOp, DriverOps, type OpParams, type OpResult } from "../../../../src/domain/desktop/protocol/ops.ts"
 
 export const uniqueName = () => randomBytes(6).toString("hex")
 
@@ -62,7 +62,7 @@ export const clientOver = (input: Readable, output: Writable, client = uniqueNam
   const send = (message: object, bytes?: Uint8Array) => output.write(encodeFrame({ client, ...message }, bytes))
   const replyTo = async (id: number) => (await next((reply) => reply.id === id)).message as Reply
   let lastId = 2 ** 52
-  const request = async <Op extends HelperOp>(
+  const request = async <Op extends DriverOp>(
     op: Op,
     params: OpParams<Op>,
     options: { timeoutMs?: number; bytes?: Uint8Array } = {},
@@ -71,8 +71,8 @@ export const clientOver = (input: Readable, output: Writable, client = uniqueNam
     send({ id, op, params, timeoutMs: options.timeoutMs ?? 60_000 }, options.bytes)
     const { message, bytes } = await next((reply) => reply.id === id)
     const { result, error } = message as Reply
-    if (error) throw Schema.decodeUnknownSync(HelperOps[op].error as Schema.Codec<unknown, unknown>)(error)
-    const decoded = Schema.decodeUnknownSync(HelperOps[op].result as Schema.Codec<unknown, unknown>)(
+    if (error) throw Schema.decodeUnknownSync(DriverOps[op].error as Schema.Codec<unknown, unknown>)(error)
+    const decoded = Schema.decodeUnknownSync(DriverOps[op].result as Schema.Codec<unknown, unknown>)(
       result,
     ) as OpResult<Op>
     return Object.defineProperty(decoded, "bytes", { value: Buffer.from(bytes) }) as OpResult<Op> & {

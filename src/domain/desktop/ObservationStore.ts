@@ -5,12 +5,12 @@ import { redact } from "../secrets/redact.ts"
 import { StaleObservation } from "./errors.ts"
 import type { Host } from "./Host.ts"
 import { cleanLabel, cleanValue } from "./labels.ts"
-import { type BasedOn, type Basis, newObservationId, type Observation, type Seen, type View } from "./Observation.ts"
+import { type BasedOn, type Basis, newObservationId, type Observation, type Page, type Seen, type View } from "./Observation.ts"
 import type { Element, Snapshot } from "./protocol/shapes.ts"
 
 const IDS_KEPT = 20_000
 
-export interface Ledger {
+export interface ObservationStore {
   /** Ids are never given twice, so one from another window or machine cannot hit the wrong element. */
   lastId: number
   /** Least recently seen first. */
@@ -19,16 +19,16 @@ export interface Ledger {
   observations: ReadonlyArray<Observation>
 }
 
-export const emptyLedger = (): Ledger => ({ lastId: 0, ids: new Map(), observations: [] })
+export const emptyStore = (): ObservationStore => ({ lastId: 0, ids: new Map(), observations: [] })
 
-const idOf = (ledger: Ledger, identity: string) => {
-  const id = ledger.ids.get(identity) ?? ++ledger.lastId
-  ledger.ids.delete(identity)
-  ledger.ids.set(identity, id)
+const idOf = (store: ObservationStore, identity: string) => {
+  const id = store.ids.get(identity) ?? ++store.lastId
+  store.ids.delete(identity)
+  store.ids.set(identity, id)
   return `e${id}`
 }
 
-const forgetOldIds = ({ ids }: Ledger) => {
+const forgetOldIds = ({ ids }: ObservationStore) => {
   for (const identity of ids.keys()) {
     if (ids.size <= IDS_KEPT) return
     ids.delete(identity)
@@ -40,6 +40,8 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
   return {
     key: raw.key,
     ...((name === raw.name || redact(raw.name) === raw.name) && { exactName: raw.name }),
+    ...(raw.checksum !== undefined && { checksum: raw.checksum }),
+    ...(raw.traits && { traits: raw.traits }),
     element: {
       elementId,
       controlType: cleanLabel(raw.controlType, maxLength),
@@ -55,6 +57,13 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
   }
 }
 
+/** A snapshot without its secrets, for a caller that names its elements by itself. Their ids are their keys. */
+export const pageOf = ({ elements, cut }: Snapshot, view: View, maxLength: number): Page => ({
+  seen: elements.map((raw) => seenOf(raw, raw.key, maxLength)),
+  view,
+  ...(cut && { cut }),
+})
+
 /** The oldest go first, but not a window's newest: work in one window must not cost the way back to another. */
 const surplus = (newestFirst: ReadonlyArray<Observation>, max: number) => {
   const isLatest = (one: Observation) =>
@@ -66,7 +75,7 @@ const surplus = (newestFirst: ReadonlyArray<Observation>, max: number) => {
 }
 
 export const record = (
-  ledger: Ledger,
+  store: ObservationStore,
   config: Config,
   now: number,
   host: Host,
@@ -83,32 +92,32 @@ export const record = (
     view,
     // Windows reuses keys, so the type is part of an element's identity.
     seen: elements.map((raw) =>
-      seenOf(raw, idOf(ledger, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength),
+      seenOf(raw, idOf(store, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength),
     ),
     ...(cut && { cut }),
     ...(frame !== undefined && { frame }),
   }
-  forgetOldIds(ledger)
-  const all = [observation, ...ledger.observations]
+  forgetOldIds(store)
+  const all = [observation, ...store.observations]
   const evicted = new Set(
     surplus(
       all.filter((other) => other.host.id === host.id),
       config.maxCachedObservations,
     ),
   )
-  ledger.observations = all.filter((other) => !evicted.has(other))
+  store.observations = all.filter((other) => !evicted.has(other))
   return observation
 }
 
 export const recall = (
-  ledger: Ledger,
+  store: ObservationStore,
   config: Config,
   ageOf: (takenAt: number) => number,
   basedOn: BasedOn,
 ): Result.Result<Basis, StaleObservation> => {
   const stale = (reason: "unknown" | "expired", detail: string) => Result.fail(new StaleObservation({ reason, detail }))
   const isFresh = ({ takenAt }: Observation) => ageOf(takenAt) <= config.maxObservationAgeMs
-  const cited = ledger.observations.find(({ observationId }) => observationId === basedOn.observationId)
+  const cited = store.observations.find(({ observationId }) => observationId === basedOn.observationId)
   if (basedOn.windowId === 0) {
     return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
   }
@@ -122,7 +131,7 @@ export const recall = (
     return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
   }
   if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
-  const others = ledger.observations.filter(
+  const others = store.observations.filter(
     (other) => other !== cited && other.host.id === cited.host.id && isFresh(other),
   )
   return Result.succeed({ cited, others })

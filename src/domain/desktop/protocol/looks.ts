@@ -1,0 +1,96 @@
+/** What a driver can be asked to list, find and describe. */
+import * as Schema from "effect/Schema"
+import { Facts } from "./guard.ts"
+import { Element, Pattern, ProcessIdentity, Snapshot, WindowInfo } from "./shapes.ts"
+
+const { Array: List, Boolean: Flag, Number: Num, String: Text, Literals, NullOr, Struct, optional, optionalKey } = Schema
+
+/** All that is given must fit, in any case. The texts are regular expressions that mean the same in .NET and JavaScript. */
+export const Filter = Struct({
+  /** Not an expression, so that a driver can pass over what holds no such element. */
+  controlType: optional(Text),
+  pattern: optional(Pattern),
+  name: optional(Text),
+  automationId: optional(Text),
+  value: optional(Text),
+  /** The name, the automation id or the value. */
+  anyText: optional(Text),
+})
+export type Filter = typeof Filter.Type
+
+/** A range of a window's elements, depth first. */
+export const Listing = Struct({
+  /** List this element and what is under it. */
+  root: optional(Facts),
+  filter: optional(Filter),
+  skip: Num,
+  take: Num,
+  maxDepth: Num,
+  /** Names are always cut at 1,000 characters. */
+  maxValueLength: Num,
+  /** Give the first 200 elements a `color`. */
+  pixels: optional(Flag),
+  /** Keep the window's pixels for later points. Costs one capture, shared with `pixels`. */
+  keepFrame: optional(Flag),
+})
+export type Listing = typeof Listing.Type
+
+/** What was found in one top-level window. */
+export const Surface = Struct({
+  window: WindowInfo,
+  source: Text,
+  elements: List(Element),
+  /** Why there may be more matches than those, `take` aside. */
+  cut: optionalKey(Literals(["rows", "time"])),
+  /** As in a snapshot. */
+  note: optionalKey(Text),
+  /** One of its menus is open inside it, not as a window of its own. */
+  menuOpen: optionalKey(Flag),
+  /** With `closedMenus`: for each entry that matches, the names that lead to it. */
+  inClosedMenus: optionalKey(List(List(Text))),
+})
+export type Surface = typeof Surface.Type
+
+/** One element, for comparing it before and after an action. */
+export const Inspection = Struct({
+  element: Element,
+  /** A dialog blocks its window. */
+  blocked: Flag,
+  /** How far it, or the list that it is a row of, has scrolled. In any unit, and absent where that cannot be told. */
+  scrolled: optionalKey(Num),
+})
+export type Inspection = typeof Inspection.Type
+
+/** What to report of a window, usually just after an action. */
+export const Look = Struct({
+  /** First wait until the app has taken its input and its windows have stopped coming and going. */
+  settle: optional(Flag),
+  /** The element to inspect. Without `key`, the one that keys would go to. */
+  subject: optional(
+    Struct({ key: optional(Text), maxValueLength: Num, axis: optional(Literals(["horizontal", "vertical"])) }),
+  ),
+  list: optional(Listing),
+  /** The ids of the app's windows that do not count as `opened`. Default: those that were open before the calls. */
+  known: optional(List(Num)),
+  /** How to list the first three of `opened`. */
+  listOpened: optional(Listing),
+  /** The window behind this one. It is listed if this one has closed, or is a dialog that does not block it. */
+  owner: optional(Struct({ windowId: Num, list: Listing })),
+})
+export type Look = typeof Look.Type
+
+/** The answer to a `Look`. A part that could not be read is absent. */
+export const Sight = Struct({
+  /** Absent when it is gone or hidden. */
+  window: optionalKey(WindowInfo),
+  /** Null when the process has ended. */
+  process: NullOr(ProcessIdentity),
+  /** Null when it has gone. */
+  subject: optionalKey(NullOr(Inspection)),
+  snapshot: optionalKey(Snapshot),
+  /** Windows, dialogs and menus of the process that were not there before. */
+  opened: List(WindowInfo),
+  openedSnapshots: optionalKey(List(Snapshot)),
+  ownerSnapshot: optionalKey(Snapshot),
+})
+export type Sight = typeof Sight.Type
