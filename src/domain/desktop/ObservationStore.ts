@@ -5,7 +5,15 @@ import { redact } from "../secrets/redact.ts"
 import { StaleObservation } from "./errors.ts"
 import type { Host } from "./Host.ts"
 import { cleanLabel, cleanValue } from "./labels.ts"
-import { type BasedOn, type Basis, newObservationId, type Observation, type Page, type Seen, type View } from "./Observation.ts"
+import {
+  type BasedOn,
+  type Basis,
+  newObservationId,
+  type Observation,
+  type Page,
+  type Seen,
+  type View,
+} from "./Observation.ts"
 import type { Element, Snapshot } from "./protocol/shapes.ts"
 
 const IDS_KEPT = 20_000

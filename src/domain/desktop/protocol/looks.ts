@@ -3,7 +3,17 @@ import * as Schema from "effect/Schema"
 import { Facts } from "./guard.ts"
 import { Element, Pattern, ProcessIdentity, Snapshot, WindowInfo } from "./shapes.ts"
 
-const { Array: List, Boolean: Flag, Number: Num, String: Text, Literals, NullOr, Struct, optional, optionalKey } = Schema
+const {
+  Array: List,
+  Boolean: Flag,
+  Number: Num,
+  String: Text,
+  Literals,
+  NullOr,
+  Struct,
+  optional,
+  optionalKey,
+} = Schema
 
 /** All that is given must fit, in any case. The texts are regular expressions that mean the same in .NET and JavaScript. */
 export const Filter = Struct({

@@ -61,7 +61,8 @@ const sender = {
 export const DriverOps = {
   /** Renews the lease on held keys. */
   ping: reading({}, Nothing),
-  status: reading({}, 
+  status: reading(
+    {},
     Struct({
       instance: Text,
       processId: Num,
@@ -75,7 +76,8 @@ export const DriverOps = {
     }),
   ),
   /** Collects garbage first. */
-  stats: reading({}, 
+  stats: reading(
+    {},
     Struct({
       requests: Num,
       managedBytes: Num,
@@ -91,11 +93,13 @@ export const DriverOps = {
   /** Visible, titled, uncloaked top-level windows, front to back. */
   windows: reading({}, Struct({ windows: List(WindowInfo) })),
   window: reading({ window: WindowRef }, WindowInfo, ...lookupErrors),
-  displays: reading({}, 
+  displays: reading(
+    {},
     Struct({ displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })) }),
   ),
   /** The pointer, the window in front, and the window under `at` (default: under the pointer). */
-  pointer: reading({ at: optional(Point) }, 
+  pointer: reading(
+    { at: optional(Point) },
     Struct({ cursor: Point, foreground: optionalKey(WindowInfo), under: optionalKey(WindowInfo) }),
     E.DesktopLocked,
   ),
@@ -238,40 +242,38 @@ export const DriverOps = {
   /** Null when the clipboard holds no text. */
   clipboardGet: reading({}, Struct({ text: NullOr(Text) })),
   clipboardSet: changing({ text: Text }, Nothing),
-  processes: reading({}, 
+  processes: reading(
+    {},
     Struct({ processes: List(Struct({ pid: Num, name: Text, executablePath: NullOr(Text), mainWindowTitle: Text })) }),
   ),
   /** `name` is matched whole, with or without `.exe`. Without `force` the process's windows are asked to close. */
-  kill: changing({ pid: optional(Num), name: optional(Text), force: optional(Flag) }, 
+  kill: changing(
+    { pid: optional(Num), name: optional(Text), force: optional(Flag) },
     Struct({ killedPids: List(Num), failed: List(Struct({ pid: Num, reason: Text })) }),
     E.NotFound,
   ),
   notify: changing({ title: Text, message: Text, appId: Text }, Nothing),
   /** Shows a box with an OK button, and returns once it is on the screen. */
-  messageBox: changing({ title: Text, text: Text }, 
-    Struct({ window: optionalKey(WindowInfo) }),
-  ),
+  messageBox: changing({ title: Text, text: Text }, Struct({ window: optionalKey(WindowInfo) })),
   beep: changing({ frequency: optional(Num), ms: optional(Num) }, Nothing),
   /** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
-  powershell: changing({ script: Text, timeoutMs: Num, maxOutputLength: Num }, 
+  powershell: changing(
+    { script: Text, timeoutMs: Num, maxOutputLength: Num },
     Struct({ exitCode: NullOr(Num), stdout: Text, stderr: Text, truncated: Flag, timedOut: Flag }),
   ),
   /** The reply's bytes are the file. A relative path starts in the user's profile. */
-  fileRead: reading({ path: Text, maxBytes: Num }, 
-    Struct({ path: Text }),
-    E.NotFound,
-    E.FileTooLarge,
-    E.Unsupported,
-  ),
+  fileRead: reading({ path: Text, maxBytes: Num }, Struct({ path: Text }), E.NotFound, E.FileTooLarge, E.Unsupported),
   /** The request's bytes replace the file in one step. */
-  fileWrite: changing({ path: Text, createDirectories: Flag }, 
+  fileWrite: changing(
+    { path: Text, createDirectories: Flag },
     Struct({ path: Text, bytesWritten: Num }),
     E.NotFound,
     E.Unsupported,
   ),
   /** Removes one file or empty folder. */
   fileDelete: changing({ path: Text }, Nothing, E.NotFound, E.Unsupported),
-  fileList: reading({ path: Text, maxEntries: Num }, 
+  fileList: reading(
+    { path: Text, maxEntries: Num },
     Struct({
       path: Text,
       entries: List(Struct({ name: Text, kind: Literals(["file", "directory"]), sizeBytes: Num, modifiedAt: Text })),
