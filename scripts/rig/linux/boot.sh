@@ -1,4 +1,4 @@
-# The first process of the Linux rig's namespaces: sh boot.sh TREE INSTANCE NODE PROJECT
+# The first process of the Linux rig's namespaces: sh boot.sh TREE INSTANCE NODE_PREFIX PROJECT
 set -e
 tree=$1 instance=$2
 mount --bind "$tree" "$tree"
@@ -8,8 +8,7 @@ for folder in tmp run dev/shm var/tmp host; do mount -t tmpfs tmpfs "$tree/$fold
 for folder in etc home; do mount --bind "$instance/$folder" "$tree/$folder"; done
 mount --bind "$instance" "$tree/rig"
 # For running Farhand itself in the session. Neither is on anybody's PATH.
-mkdir "$tree/host/project" "$tree/host/old"
-touch "$tree/host/node"
+mkdir "$tree/host/node" "$tree/host/project" "$tree/host/old"
 mount --bind -o ro "$3" "$tree/host/node"
 mount --bind -o ro "$4" "$tree/host/project"
 # Not chroot, inside which the browsers could not make their sandboxes.

@@ -121,7 +121,7 @@ const start = async () => {
   configureSystem(tree, inInstance())
   const log = openSync(inInstance("rig.log"), "a")
   const boot = fileURLToPath(new URL("boot.sh", import.meta.url))
-  const args = [...newNamespaces, "sh", boot, tree, inInstance(), realpathSync(process.execPath), projectRoot]
+  const args = [...newNamespaces, "sh", boot, tree, inInstance(), join(realpathSync(process.execPath), "../.."), projectRoot]
   const outer = spawn("unshare", args, { detached: true, stdio: ["ignore", log, log], env: { PATH } })
   outer.unref()
   closeSync(log)
