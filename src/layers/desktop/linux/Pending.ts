@@ -33,14 +33,15 @@ export const makeReadings = () => {
   return (topic?: string): Ask => {
     const answers = new Map<string, Effect.Effect<unknown, unknown>>()
     const used = new Map<string, Query<unknown, unknown>>()
+    const last = topic === undefined ? undefined : asked.get(topic)
     if (topic !== undefined) {
-      for (const query of asked.get(topic)?.values() ?? []) answers.set(query.id, query.send())
+      for (const query of last?.values() ?? []) answers.set(query.id, query.send())
       asked.delete(topic)
       asked.set(topic, used)
       if (asked.size > MAX_TOPICS) asked.delete(asked.keys().next().value!)
     }
     return <A, E>(query: Query<A, E>) => {
-      if (used.size < MAX_REPEATED) used.set(query.id, query)
+      if (used.size < MAX_REPEATED) used.set(query.id, last?.get(query.id) ?? query)
       if (!answers.has(query.id)) answers.set(query.id, query.send())
       return answers.get(query.id) as Effect.Effect<A, E>
     }

@@ -1,10 +1,27 @@
 /** One D-Bus connection over any stream. `dbus-native` encodes the messages; its own login sends the wrong machine's uid. */
 import type { Duplex } from "node:stream"
-import { marshall, unmarshalMessages, type Message } from "dbus-native/lib/message.js"
+// @ts-expect-error The package has no types for this module.
+import untyped from "dbus-native/lib/message.js"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { NotOpened } from "./Machine.ts"
 import { pending, type Query } from "./Pending.ts"
+
+export interface Message {
+  readonly type: number
+  readonly serial: number
+  readonly replySerial?: number
+  readonly sender?: string
+  readonly path?: string
+  readonly member?: string
+  readonly errorName?: string
+  readonly body?: ReadonlyArray<unknown>
+}
+
+const { marshall, unmarshalMessages } = untyped as {
+  marshall: (message: object) => Buffer
+  unmarshalMessages: (from: Duplex, onMessage: (message: Message) => void, options: object, onError: () => void) => void
+}
 
 const [METHOD_CALL, METHOD_RETURN, ERROR, SIGNAL] = [1, 2, 3, 4]
 const SERIAL_AT = 8
@@ -19,8 +36,8 @@ export class CallFailed extends Data.TaggedError("CallFailed")<{
 export type Method = readonly [iface: string, member: string, signature?: string, ...body: ReadonlyArray<unknown>]
 
 const PROPERTIES = "org.freedesktop.DBus.Properties"
+/** One at a time: `GetAll` crashes a Qt 6.8 app. */
 export const getProperty = (iface: string, name: string): Method => [PROPERTIES, "Get", "ss", iface, name]
-export const getProperties = (iface: string): Method => [PROPERTIES, "GetAll", "s", iface]
 export const setProperty = (iface: string, name: string, type: string, value: unknown): Method => [
   PROPERTIES,
   "Set",

@@ -1,0 +1,203 @@
+/** What AT-SPI's roles, states and actions mean in the driver's vocabulary. The numbers are those of atspi-constants.h. */
+import type { Pattern, State, Trait } from "../protocol/shapes.ts"
+
+/** `office` is LibreOffice, which calls itself GTK but draws most of its controls itself. */
+export type Toolkit = "gtk3" | "gtk4" | "qt" | "chromium" | "gecko" | "office" | "other"
+
+export const toolkitOf = (toolkit: string, version: string, app: string): Toolkit => {
+  if (/^soffice/.test(app) || toolkit === "VCL") return "office"
+  if (/^gtk$/i.test(toolkit)) return version.startsWith("3.") ? "gtk3" : "gtk4"
+  return ({ Qt: "qt", Chromium: "chromium", Gecko: "gecko" } as const)[toolkit] ?? "other"
+}
+
+export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" || toolkit === "gecko"
+
+export const Role = { comboBox: 11, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116, sheet: 92 }
+
+const rolesByType = {
+  Button: [43, 62, 129],
+  CheckBox: [7, 130],
+  RadioButton: [44],
+  ComboBox: [11],
+  Edit: [12, 40, 61, 77, 79],
+  Document: [60, 82, 92, 93, 94, 95, 96],
+  Hyperlink: [88],
+  Image: [3, 13, 26, 27, 80],
+  List: [31, 98, 121],
+  ListItem: [32],
+  MenuBar: [34],
+  Menu: [41],
+  MenuItem: [8, 33, 35, 45, 59],
+  ProgressBar: [42, 103],
+  ScrollBar: [48],
+  Slider: [15, 51],
+  Spinner: [52],
+  StatusBar: [54],
+  Tab: [38],
+  TabItem: [37],
+  Table: [55, 66],
+  DataItem: [56, 90],
+  HeaderItem: [10, 47, 57, 58],
+  Text: [1, 29, 73, 81, 83, 116, 122, 123],
+  ToolBar: [63],
+  ToolTip: [64],
+  Tree: [65],
+  TreeItem: [91],
+  Separator: [50],
+  Calendar: [5],
+  Window: [9, 16, 19, 22, 23, 69],
+  Pane: [49, 68],
+}
+const typesByRole = new Map(Object.entries(rolesByType).flatMap(([type, roles]) => roles.map((role) => [role, type])))
+
+const stateBits = {
+  active: 1,
+  checked: 4,
+  defunct: 6,
+  editable: 7,
+  enabled: 8,
+  expandable: 9,
+  expanded: 10,
+  focused: 12,
+  horizontal: 14,
+  modal: 16,
+  multiline: 17,
+  pressed: 20,
+  selectable: 22,
+  selected: 23,
+  sensitive: 24,
+  showing: 25,
+  visible: 30,
+  managesDescendants: 31,
+  indeterminate: 32,
+  checkable: 41,
+  readOnly: 43,
+}
+
+export type States = ReadonlyArray<number>
+
+export const hasState = (states: States, state: keyof typeof stateBits): boolean =>
+  (((states[stateBits[state] >> 5] ?? 0) >>> (stateBits[state] & 31)) & 1) === 1
+
+/** What an app says of one object. */
+export interface Accessible {
+  readonly toolkit: Toolkit
+  readonly role: number
+  readonly states: States
+  readonly interfaces: ReadonlyArray<string>
+  readonly childCount: number
+  /** The name of its first action, or "". */
+  readonly action: string
+  /** It is one of a combo box's choices. */
+  readonly isChoice: boolean
+  readonly isSheetCell: boolean
+}
+
+export const implementsInterface = ({ interfaces }: Pick<Accessible, "interfaces">, name: string): boolean =>
+  interfaces.includes(`org.a11y.atspi.${name}`)
+
+export const controlTypeOf = (object: Pick<Accessible, "role" | "states" | "isChoice" | "toolkit">): string => {
+  const type = typesByRole.get(object.role) ?? "Group"
+  if (object.isChoice) return object.role === Role.menu || type === "List" ? "Group" : type === "MenuItem" ? "ListItem" : type
+  if (type === "Edit" && object.role === 61 && hasState(object.states, "multiline")) return "Document"
+  // A word processor's paragraph is a field of its own.
+  return type === "Text" && object.toolkit === "office" && hasState(object.states, "editable") ? "Edit" : type
+}
+
+export const isField = (object: Accessible, type = controlTypeOf(object)): boolean =>
+  implementsInterface(object, "Text") &&
+  (type === "Edit" ||
+    type === "Spinner" ||
+    object.role === 61 ||
+    object.isSheetCell ||
+    (hasState(object.states, "editable") && (type === "ComboBox" || type === "Document")))
+
+/**
+ * Whether writing through `EditableText` comes to the same as typing. Firefox answers true and changes nothing, a Qt
+ * line edit does not tell its app that it was edited, and a spin button shows a text that is not yet its value.
+ */
+export const takesTextQuietly = (object: Accessible): boolean =>
+  implementsInterface(object, "EditableText") &&
+  controlTypeOf(object) !== "Spinner" &&
+  (object.toolkit.startsWith("gtk") || (object.toolkit === "qt" && hasState(object.states, "multiline")))
+
+/** Other first actions press Enter in a field, edit a cell, or are whatever command a GTK 4 widget happens to have. */
+const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showmenu|activate|expand|collapse)$/i
+
+/** A cell answers true to any action and does nothing. */
+export const hasClickAction = (object: Accessible, type = controlTypeOf(object)): boolean =>
+  CLICKS.test(object.action) && type !== "DataItem" && type !== "Window" && !isField(object, type)
+
+export const isSubmenu = (object: Accessible): boolean =>
+  controlTypeOf(object) === "MenuItem" &&
+  (object.role === Role.menu || /^showmenu$/i.test(object.action) || hasState(object.states, "expandable"))
+
+const isTickable = ({ role, states }: Accessible, type: string) =>
+  type === "CheckBox" || role === 8 || role === 45 || (type === "Button" && (role === 62 || hasState(states, "checkable")))
+
+const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
+const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])
+
+const namesOf = <Name extends string>(flags: Partial<Record<Name, unknown>>) =>
+  (Object.keys(flags) as Array<Name>).filter((name) => flags[name])
+
+export const abilitiesOf = (object: Accessible) => {
+  const { role, toolkit, isChoice, isSheetCell } = object
+  const is = (state: keyof typeof stateBits) => hasState(object.states, state)
+  const type = controlTypeOf(object)
+  const field = isField(object, type)
+  const clicks = hasClickAction(object, type)
+  const tickable = isTickable(object, type)
+  const ticked = is("checked") || (role === 62 && is("pressed"))
+  const submenu = isSubmenu(object)
+  const expands = submenu || (is("expandable") && !field)
+  const expanded = is("expanded") || (submenu && toolkit !== "qt" && is("selected"))
+  const selects = type === "RadioButton" || type === "TabItem" || (ROWS.has(type) && (is("selectable") || isChoice))
+  const multiline = is("multiline") && !isSheetCell
+  return {
+    // GTK 4 says only that a control is sensitive, and LibreOffice only that a sheet is enabled.
+    enabled: is("sensitive") || is("enabled"),
+    patterns: namesOf<Pattern>({
+      invoke: clicks && !submenu && type !== "ComboBox" && type !== "CheckBox" && type !== "RadioButton",
+      value: field || type === "ComboBox",
+      // Many buttons that open a menu are toggle buttons, whose state says nothing of the click.
+      toggle: tickable && clicks && type === "CheckBox",
+      "selection-item": selects,
+      "expand-collapse": expands,
+      scroll: role === Role.scrollPane || (type === "Document" && !toolkit.startsWith("gtk")) || isSheet(object),
+      "scroll-item": isBrowser(toolkit) && !is("showing") && !isChoice,
+      "range-value": RANGES.has(type) && implementsInterface(object, "Value"),
+      text: implementsInterface(object, "Text") && role !== Role.password && (field || type === "Document"),
+      grid: implementsInterface(object, "Table"),
+    }),
+    states: namesOf<State>({
+      focused: is("focused") && type !== "TabItem",
+      checked: tickable && ticked && !is("indeterminate"),
+      unchecked: tickable && !ticked && !is("indeterminate"),
+      mixed: tickable && is("indeterminate"),
+      selected: selects && is(type === "RadioButton" ? "checked" : "selected"),
+      expanded: expands && expanded,
+      collapsed: expands && !expanded,
+      readonly: field && (is("readOnly") || !is("editable")),
+      password: role === Role.password,
+      offscreen: !is("showing"),
+    }),
+    traits: namesOf<Trait>({
+      multiline: field && multiline,
+      singleLine: field && !multiline && !isSheetCell,
+      // Ctrl+A in a cell would select the whole sheet.
+      caret: field && (takesTextQuietly(object) || isSheetCell),
+      handlers: !isChoice && (ROWS.has(type) || (!clicks && type !== "TabItem" && (selects || expands))),
+    }),
+  }
+}
+
+export const isSheet = (object: Pick<Accessible, "toolkit" | "childCount" | "role">): boolean =>
+  object.toolkit === "office" && object.role === 55 && object.childCount > 1_000_000
+
+/** FNV-1a over UTF-16 units, as the Windows helper computes it. */
+export const checksumOf = (text: string): number => {
+  let sum = 2166136261
+  for (let index = 0; index < text.length; index++) sum = Math.imul(sum ^ text.charCodeAt(index), 16777619)
+  return sum >>> 0
+}

@@ -1,0 +1,158 @@
+/** The calls that go to an element through AT-SPI. None is made where the app is known to answer true and do nothing. */
+import * as Effect from "effect/Effect"
+import { NeedsRealInput, NotApplied, Unsupported } from "../../../domain/desktop/errors.ts"
+import { quoted } from "../../../domain/desktop/labels.ts"
+import * as A from "../../../domain/desktop/linux/accessibles.ts"
+import type { Call } from "../../../domain/desktop/protocol/calls.ts"
+import { type ActionContext, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
+import { method, property, read, STATE } from "./apps.ts"
+import { setProperty } from "./bus.ts"
+import { childrenOf, CURRENT_VALUE, inside, MAX_TEXT, rectOf, see, type Seen, textOf } from "./elements.ts"
+import type { Ask } from "./Pending.ts"
+import { walk } from "./tree.ts"
+
+const LINE_PIXELS = 48
+const MAX_CHOICES = 5000
+
+const needsRealInput = (detail: string) => new NeedsRealInput({ detail })
+
+const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen)
+
+/** Why a call would not work in the background, if it would not. A way is asked this before any of it is sent. */
+export const objectionTo = ({ target }: ActionContext, call: Call) => {
+  if (call.kind === "window" || call.kind === "place" || call.kind === "restore") return undefined
+  if (call.kind === "key" || call.kind === "text") return needsRealInput("Linux apps take keys only from the real keyboard")
+  if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
+    return needsRealInput("Linux apps take this only from the real mouse")
+  }
+  const writes = call.kind === "pattern" ? call.pattern === "setValue" && !picks(target) : call.kind !== "scroll"
+  return writes && !A.takesTextQuietly(target) ? needsRealInput(`${labelOf(target)} only takes text from the keyboard`) : undefined
+}
+
+const refused = (seen: Seen) => new NotApplied({ detail: `the app refused it for ${labelOf(seen)}` })
+
+/** GTK 3 answers before it acts, and so at times with nothing. */
+const sendChecked = (context: ActionContext, seen: Seen, what: Parameters<typeof send>[2], to = seen.node) =>
+  Effect.filterOrFail(send(context, to, what), (answer) => answer === true, () => refused(seen))
+
+const doAction = (context: ActionContext, seen: Seen) =>
+  A.hasClickAction(seen)
+    ? sendChecked(context, seen, method("Action", "DoAction", "i", 0))
+    : Effect.fail(needsRealInput(`${labelOf(seen)} has no action that a program can ask for`))
+
+const inParentSelection = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, members: ReadonlyArray<string>) {
+  const { node } = seen
+  const parent = node.app.parents.get(node.key)
+  const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
+  if (!parent || index === undefined || node.cell) return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
+  for (const member of members) {
+    if (member === "ClearSelection") yield* send(context, parent, method("Selection", member))
+    else yield* sendChecked(context, seen, method("Selection", member, "i", index), parent)
+  }
+})
+
+const select = (context: ActionContext, seen: Seen) => {
+  // Qt's only action on a row toggles it.
+  if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action)) return doAction(context, seen)
+  return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])
+}
+
+const pick = Effect.fnUntraced(function* (context: ActionContext, box: Seen, name: string) {
+  const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
+  const { found } = yield* walk(context.desktop.ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
+  const choice = found.find((each) => each.name === name)
+  if (choice) return yield* select(context, choice)
+  const names = found.slice(0, 20).map((each) => quoted(each.name))
+  return yield* new Unsupported({ detail: `${labelOf(box)} has no such choice. It has: ${names.join(", ") || "none until it is opened"}.` })
+})
+
+const setText = (context: ActionContext, seen: Seen, text: string) =>
+  sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+
+const insert = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, text: string, where: ActionContext["caret"]) {
+  const { node, toolkit } = seen
+  const { ask } = context.desktop
+  if (where === "all") return yield* setText(context, seen, text)
+  const [length = 0, caret = length, selections] = yield* Effect.all([
+    read<number>(ask, node, property("Text", "CharacterCount")),
+    read<number>(ask, node, property("Text", "CaretOffset")),
+    read<number>(ask, node, method("Text", "GetNSelections")),
+  ])
+  const selection = !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
+  if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
+  const at = where === "end" || caret < 0 ? length : (selection?.[0] ?? caret)
+  // GTK counts the text in bytes and its place in characters. Qt counts both in UTF-16 units.
+  const [size, characters] = toolkit === "qt" ? [text.length, text.length] : [Buffer.byteLength(text), [...text].length]
+  yield* sendChecked(context, seen, method("EditableText", "InsertText", "isi", at, text, size))
+  yield* send(context, node, method("Text", "SetCaretOffset", "i", at + characters))
+})
+
+/** The GTK scroll bar that moves an element, whose value is in pixels. */
+export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, horizontal: boolean) {
+  let pane: Seen | undefined = seen
+  while (pane && pane.role !== A.Role.scrollPane) pane = pane.around.scroller
+  if (!pane || !seen.toolkit.startsWith("gtk")) return undefined
+  for (const child of yield* childrenOf(ask, pane.node)) {
+    const bar = yield* see(ask, child, inside(pane), true)
+    if (bar?.role === A.Role.scrollBar && A.hasState((yield* read<A.States>(ask, child, STATE)) ?? [], "horizontal") === horizontal) {
+      return { bar, pane, position: (yield* read<number>(ask, child, CURRENT_VALUE)) ?? 0 }
+    }
+  }
+  return undefined
+})
+
+const setRange = (context: ActionContext, { node }: Seen, value: number) =>
+  send(context, node, setProperty("org.a11y.atspi.Value", "CurrentValue", "d", value))
+
+const usePattern = (context: ActionContext, seen: Seen, { pattern, value }: Extract<Call, { kind: "pattern" }>) => {
+  switch (pattern) {
+    case "collapse":
+      return seen.role === A.Role.menu ? inParentSelection(context, seen, ["ClearSelection"]) : doAction(context, seen)
+    case "invoke":
+    case "toggle":
+    case "expand":
+      return doAction(context, seen)
+    case "select":
+      return select(context, seen)
+    case "addToSelection":
+      return inParentSelection(context, seen, ["SelectChild"])
+    case "removeFromSelection":
+      return inParentSelection(context, seen, ["DeselectChild"])
+    case "scrollIntoView":
+      return scrollIntoView(context, seen)
+    case "setRangeValue":
+      return setRange(context, seen, Number(value))
+    case "setValue":
+      return picks(seen) ? pick(context, seen, String(value)) : setText(context, seen, String(value))
+  }
+}
+
+/** For a call that `objectionTo` has let pass, and that is not for the window itself. */
+export const callInBackground = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, call: Call) {
+  const { ask } = context.desktop
+  switch (call.kind) {
+    case "pattern":
+      return yield* usePattern(context, seen, call)
+    case "focus":
+      return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)
+    case "caret":
+      return (context.caret = call.to)
+    case "insert":
+    case "append":
+      return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
+    case "restore": {
+      // Where only keys would do, the read-back then says what the field holds.
+      const differs = A.takesTextQuietly(seen) && (yield* textOf(ask, seen.node, MAX_TEXT)) !== call.value
+      return differs && (yield* setText(context, seen, call.value))
+    }
+    case "scroll": {
+      const found = yield* scrollBarOf(ask, seen, call.horizontal)
+      if (!found) return yield* needsRealInput(`${labelOf(seen)} scrolls only by the wheel`)
+      const view = yield* rectOf(ask, found.pane)
+      const step = call.page ? 0.9 * (call.horizontal ? view.width : view.height) : LINE_PIXELS
+      return yield* setRange(context, found.bar, Math.max(0, found.position + call.steps * step))
+    }
+    default:
+      return yield* needsRealInput("this cannot be sent in the background")
+  }
+})

@@ -1,0 +1,157 @@
+/** Pictures of the screen and of windows, and the pixels that a later click on a point is checked against. */
+import { randomUUID } from "node:crypto"
+import * as Effect from "effect/Effect"
+import { Unsupported } from "../../../domain/desktop/errors.ts"
+import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
+import { drawMarks, encodePng, lookAlike, type Picture, shrink } from "../../../domain/desktop/linux/pictures.ts"
+import { intersection } from "../../../domain/desktop/linux/rects.ts"
+import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
+import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { Element, Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
+import { pause } from "./Pending.ts"
+import { perSession, type Session } from "./Session.ts"
+import { type Desktop, drain, inFrontOf, type Window } from "./windows.ts"
+import { numbersIn, type X11 } from "./x11.ts"
+
+const [Z_PIXMAP, INCLUDE_INFERIORS, AUTOMATIC] = [2, 1, 0]
+const [MAX_FRAMES, MAX_FRAME_PIXELS, RADIUS] = [64, 16 << 20, 16]
+const [MAX_COLORS, MIN_SIDE, REDRAW_MS] = [200, 64, 120]
+
+interface Frame {
+  readonly pixmap: number
+  readonly windowId: number
+  readonly rect: Rect
+}
+
+const stateOf = perSession(() => ({ frames: new Map<string, Frame>(), redirected: new Set<number>() }))
+
+export const requireX11 = ({ x }: Session, what: string) =>
+  x
+    ? Effect.succeed(x)
+    : Effect.fail(
+        new Unsupported({
+          detail: `This is a Wayland session, where the compositor keeps ${what} from other programs. Work by elements, or have the user log on to an X11 session.`,
+        }),
+      )
+
+export const readDisplays = Effect.fnUntraced(function* (x: X11) {
+  const [size, screens, workArea] = yield* Effect.all([
+    x.call("GetGeometry", x.root),
+    x.call("xinerama.QueryScreens"),
+    x.property(x.root, "_NET_WORKAREA").send(),
+  ])
+  const whole = { x: 0, y: 0, width: size!.width, height: size!.height }
+  const [left = 0, top = 0, width = whole.width, height = whole.height] = numbersIn(workArea)
+  // The X server lists the primary monitor first.
+  const displays = (screens?.length ? screens : [whole]).map((rect, index) => ({
+    index,
+    rect,
+    workArea: intersection(rect, { x: left, y: top, width, height }),
+    primary: index === 0,
+    scale: 1,
+  }))
+  return { displays, whole }
+})
+
+const getPicture = (x: X11, drawable: number, { x: left, y: top, width, height }: Rect) =>
+  Effect.map(x.call("GetImage", Z_PIXMAP, drawable, left, top, width, height, 0xffffffff), (image): Picture | undefined => {
+    if (image === undefined || image.data.length < width * height * 4 || (image.depth !== 24 && image.depth !== 32)) return undefined
+    const { buffer, byteOffset } = image.data.byteOffset % 4 === 0 ? image.data : Uint8Array.from(image.data)
+    return { width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) }
+  })
+
+/** Has the server keep a covered window's pixels, until this connection ends. */
+const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
+  const { redirected } = stateOf(desktop.session)
+  const { windowId } = window.info
+  if (redirected.has(windowId) || inFrontOf(desktop, window).length === 0) return
+  for (const id of redirected) if (!desktop.windows.some(({ info }) => info.windowId === id)) redirected.delete(id)
+  redirected.add(windowId)
+  x.send("composite.RedirectWindow", windowId, AUTOMATIC)
+  yield* drain(x, window, 1000)
+  yield* pause(REDRAW_MS)
+})
+
+/** Copies a window's pixels inside the X server, so that none has to cross the link. */
+const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
+  const { windowId, rect } = window.info
+  yield* uncover(x, desktop, window)
+  const geometry = yield* desktop.ask(x.query("GetGeometry", windowId))
+  const [pixmap, context] = [x.newId(), x.newId()]
+  x.send("CreatePixmap", pixmap, x.root, geometry?.depth ?? 24, rect.width, rect.height)
+  x.send("CreateGC", context, pixmap, { subwindowMode: INCLUDE_INFERIORS, graphicsExposures: 0 })
+  // A new pixmap holds whatever was in that memory.
+  x.send("PolyFillRectangle", pixmap, context, [0, 0, rect.width, rect.height])
+  x.send("CopyArea", windowId, pixmap, context, 0, 0, 0, 0, rect.width, rect.height)
+  x.send("FreeGC", context)
+  x.send("ReleaseID", context)
+  return pixmap
+})
+
+const free = (x: X11, pixmap: number) => ["FreePixmap", "ReleaseID"].forEach((name) => x.send(name, pixmap))
+
+const partsOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, parts: ReadonlyArray<Rect>) {
+  const pixmap = yield* copyOf(x, desktop, window)
+  const { rect } = window.info
+  const pictures = parts.map((part) => getPicture(x, pixmap, { ...part, x: part.x - rect.x, y: part.y - rect.y }))
+  free(x, pixmap)
+  return yield* Effect.all(pictures)
+})
+
+export const keepFrame = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
+  const { frames } = stateOf(desktop.session)
+  const id = randomUUID()
+  frames.set(id, { pixmap: yield* copyOf(x, desktop, window), windowId: window.info.windowId, rect: window.info.rect })
+  const pixels = () => [...frames.values()].reduce((sum, { rect }) => sum + rect.width * rect.height, 0)
+  for (const [old, { pixmap }] of frames) {
+    if (frames.size <= 2 || (frames.size <= MAX_FRAMES && pixels() <= MAX_FRAME_PIXELS)) break
+    free(x, pixmap)
+    frames.delete(old)
+  }
+  return id
+})
+
+/** `at` is where the point is now. */
+export const requireSamePixels = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, id: string, at: Point) {
+  const frame = stateOf(desktop.session).frames.get(id)
+  if (frame?.windowId !== window.info.windowId) return yield* new GuardFailed({ reason: "frame" })
+  const { rect } = window.info
+  const patch = intersection(rect, { x: at.x - RADIUS, y: at.y - RADIUS, width: 2 * RADIUS + 1, height: 2 * RADIUS + 1 })
+  const then = getPicture(x, frame.pixmap, { ...patch, x: patch.x - rect.x, y: patch.y - rect.y })
+  const [now] = yield* partsOf(x, desktop, window, [patch])
+  const before = yield* then
+  if (!before || !now || !lookAlike(before, now)) return yield* new GuardFailed({ reason: "pixels" })
+})
+
+export const withColors = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, elements: ReadonlyArray<Element>) {
+  const shown = elements.slice(0, MAX_COLORS).filter(({ rect }) => rect.width > 0 && contains(window.info.rect, centreOf(rect)))
+  const dots = yield* partsOf(x, desktop, window, shown.map(({ rect }) => ({ ...centreOf(rect), width: 1, height: 1 })))
+  return elements.map((element): Element => {
+    const pixel = dots[shown.indexOf(element)]?.pixels[0]
+    return pixel === undefined ? element : { ...element, color: `rgb(${[16, 8, 0].map((shift) => (pixel >> shift) & 255).join(", ")})` }
+  })
+})
+
+/** `window` is given when the picture must be its own pixels, not the screen's. */
+export const takePicture = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  rect: Rect,
+  window: Window | undefined,
+  { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">,
+) {
+  const whole = window ? (yield* partsOf(x, desktop, window, [rect]))[0] : yield* getPicture(x, x.root, rect)
+  if (whole === undefined) {
+    return yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." })
+  }
+  for (let side = Math.max(1, maxSide); ; ) {
+    const small = shrink(whole, side)
+    const picture = small === whole && marks.length > 0 ? { ...whole, pixels: whole.pixels.slice() } : small
+    drawMarks(picture, rect, marks)
+    const bytes = encodePng(picture)
+    if (bytes.length <= maxBytes) return { bytes, width: picture.width, height: picture.height }
+    const longest = Math.max(picture.width, picture.height)
+    if (longest <= MIN_SIDE) return yield* new Unsupported({ detail: `No useful picture fits in ${maxBytes} bytes.` })
+    side = Math.max(MIN_SIDE, Math.floor(longest * 0.9 * Math.sqrt(maxBytes / bytes.length)))
+  }
+})

@@ -1,0 +1,186 @@
+/** The real keyboard and mouse, through XTEST. Each press leaves in one write with its release. */
+import * as Effect from "effect/Effect"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { modifierName } from "../../../domain/desktop/keyChord.ts"
+import { keysymOf, keysymOfCharacter } from "../../../domain/desktop/linux/keysyms.ts"
+import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
+import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
+import { pause } from "./Pending.ts"
+import { perSession, type Session } from "./Session.ts"
+import { setLeftovers } from "./undo.ts"
+import type { X11 } from "./x11.ts"
+
+const [KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [2, 3, 4, 5, 6]
+const [CORE_KEYBOARD, CAPS_LOCK] = [0x100, 2]
+const BUTTONS = { left: 1, middle: 2, right: 3 }
+const KEYS_AT_ONCE = 48
+const DRAG_STEPS = 12
+
+interface Held {
+  readonly holder: string
+  readonly kind: "key" | "button"
+  readonly code: number
+}
+
+export const heldOf = perSession(() => ({ down: [] as Array<Held>, borrowed: new Set<number>() }))
+
+const publish = (session: Session) => {
+  const { down, borrowed } = heldOf(session)
+  const codes = (kind: Held["kind"]) => down.filter((held) => held.kind === kind).map(({ code }) => code)
+  return Effect.mapError(
+    setLeftovers(session, { keys: codes("key"), buttons: codes("button"), keycodes: borrowed }),
+    ({ message }) => new InputBlocked({ detail: `no shell could be started to undo it if the link broke (${message})` }),
+  )
+}
+
+const fake = (x: X11, type: number, code: number, at: Point = { x: 0, y: 0 }) =>
+  void x.send("xtest.FakeInput", type, code, 0, x.root, at.x, at.y)
+
+/** Lets go of what passes `test`, and says how many keys and buttons that was. */
+export const release = Effect.fnUntraced(function* (session: Session, test: (held: Held) => boolean) {
+  const state = heldOf(session)
+  const going = state.down.filter(test).toReversed()
+  if (going.length === 0 || !session.x) return 0
+  state.down = state.down.filter((held) => !going.includes(held))
+  for (const { kind, code } of going) fake(session.x, kind === "key" ? KEY_RELEASE : BUTTON_RELEASE, code)
+  yield* Effect.ignore(publish(session))
+  return going.length
+})
+
+/** Runs before each run of keys, and fails if they would reach the wrong window. It gives the wait for them to be read. */
+export type KeyGate<E> = Effect.Effect<Effect.Effect<unknown, E>, E>
+
+export const makeDevices = (session: Session, x: X11, holder: string, onSend: () => void) => {
+  const state = heldOf(session)
+
+  const readKeyboard = Effect.suspend(() =>
+    Effect.map(
+      Effect.all([x.call("GetKeyboardMapping", x.keycodes.first, x.keycodes.count), x.call("xkb.GetState", CORE_KEYBOARD)]),
+      ([rows = [], locks]) => {
+        const places = new Map<number, { code: number; shifted: boolean }>()
+        for (const level of [1, 0]) {
+          for (const [index, row] of [...rows.entries()].toReversed()) {
+            places.set(row[level] ?? 0, { code: x.keycodes.first + index, shifted: level === 1 })
+          }
+        }
+        const spare = rows.flatMap((row, index) => (index > 0 && row.every((keysym) => !keysym) ? [x.keycodes.first + index] : []))
+        const codeOf = (name: string) => places.get(keysymOf({ name })!)?.code ?? 0
+        return { places, spare, locks, codeOf }
+      },
+    ),
+  )
+
+  const keysymOrFail = (key: Key) =>
+    Effect.mapError(Effect.fromNullishOr(keysymOf(key)), () => new Unsupported({ detail: "X11 has no such key." }))
+
+  const holding = (codes: ReadonlyArray<number>, body: () => void) => {
+    const fresh = [...new Set(codes)].filter((code) => !state.down.some((held) => held.kind === "key" && held.code === code))
+    onSend()
+    for (const code of fresh) fake(x, KEY_PRESS, code)
+    body()
+    for (const code of fresh.toReversed()) fake(x, KEY_RELEASE, code)
+  }
+
+  const giveBack = Effect.suspend(() => {
+    if (state.borrowed.size === 0) return Effect.void
+    for (const code of state.borrowed) x.send("ChangeKeyboardMapping", code, 2, [0, 0])
+    state.borrowed.clear()
+    return Effect.ignore(publish(session))
+  })
+
+  /** A character that the layout lacks is typed on a keycode that it does not use, which is given back afterwards. */
+  const strike = Effect.fnUntraced(
+    function* <E>(keysyms: ReadonlyArray<number>, modifiers: Chord["modifiers"], gate: KeyGate<E>) {
+      const { places, spare, locks, codeOf } = yield* readKeyboard
+      if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
+        return yield* new Unsupported({ detail: "The keyboard layout lacks a character of this text, and has no spare key for it." })
+      }
+      for (let at = 0; at < keysyms.length; ) {
+        const lent = new Map<number, number>()
+        const run: Array<{ code: number; shifted: boolean }> = []
+        while (at < keysyms.length && run.length < KEYS_AT_ONCE) {
+          const keysym = keysyms[at]!
+          if (!places.has(keysym) && !lent.has(keysym)) {
+            if (lent.size === spare.length) break
+            lent.set(keysym, spare[lent.size]!)
+          }
+          run.push(places.get(keysym) ?? { code: lent.get(keysym)!, shifted: false })
+          // Enter may open another window.
+          if (keysyms[at++] === keysymOfCharacter("\n")) break
+        }
+        if (lent.size > 0) {
+          for (const code of lent.values()) state.borrowed.add(code)
+          yield* publish(session)
+          for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
+        }
+        const read = yield* gate
+        // The keycodes were looked up in the first layout, without Caps Lock.
+        const caps = (locks?.lockedMods ?? 0) & CAPS_LOCK
+        const setsLocks = (caps || locks?.lockedGroup) && !keysyms.includes(keysymOf({ name: "CapsLock" })!)
+        const lock = (mods: number, group: number) => x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK, mods, true, group, 0, 0, false, 0)
+        if (setsLocks) lock(0, 0)
+        for (const { code, shifted } of run) {
+          const names = [...modifiers.map(modifierName), ...(shifted ? ["Shift"] : [])]
+          holding(names.map(codeOf), () => [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)))
+        }
+        if (setsLocks) lock(caps, locks!.lockedGroup)
+        // An app looks a keycode up only when it gets round to the key.
+        yield* read
+      }
+    },
+    Effect.ensuring(giveBack),
+  )
+
+  const hold = Effect.fnUntraced(function* (kind: Held["kind"], code: number) {
+    if (!state.down.some((held) => held.kind === kind && held.code === code)) state.down.push({ holder, kind, code })
+    yield* publish(session)
+    onSend()
+    fake(x, kind === "key" ? KEY_PRESS : BUTTON_PRESS, code)
+  })
+
+  const letGo = Effect.fnUntraced(function* (kind: Held["kind"], code: number) {
+    const released = yield* release(session, (held) => held.kind === kind && held.code === code)
+    if (released === 0) fake(x, kind === "key" ? KEY_RELEASE : BUTTON_RELEASE, code)
+  })
+
+  const move = (to: Point) => {
+    onSend()
+    fake(x, MOTION, 0, to)
+  }
+
+  const tap = (button: number, count: number) => {
+    for (let done = 0; done < count; done++) [BUTTON_PRESS, BUTTON_RELEASE].forEach((type) => fake(x, type, button))
+  }
+
+  return {
+    move,
+    click: Effect.fnUntraced(function* (button: Button, count: number, modifiers: Chord["modifiers"] = []) {
+      const codes = modifiers.length > 0 ? modifiers.map(modifierName).map((yield* readKeyboard).codeOf) : []
+      holding(codes, () => tap(BUTTONS[button], count))
+    }),
+    wheel: (horizontal: boolean, notches: number) =>
+      holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches))),
+    button: (button: Button, down: boolean) => (down ? hold : letGo)("button", BUTTONS[button]),
+    /** From where the pointer is. Toolkits begin a drag only after several motions. */
+    drag: (from: Point, to: Point, button: Button) =>
+      Effect.gen(function* () {
+        yield* hold("button", BUTTONS[button])
+        for (let step = 1; step <= DRAG_STEPS; step++) {
+          yield* pause(15)
+          const along = (start: number, end: number) => Math.round(start + ((end - start) * step) / DRAG_STEPS)
+          move({ x: along(from.x, to.x), y: along(from.y, to.y) })
+        }
+        yield* pause(60)
+      }).pipe(Effect.ensuring(letGo("button", BUTTONS[button]))),
+    key: Effect.fnUntraced(function* (key: Key, down: boolean) {
+      const place = (yield* readKeyboard).places.get(yield* keysymOrFail(key))
+      if (!place) return yield* new Unsupported({ detail: "The keyboard layout has no such key to hold down." })
+      yield* (down ? hold : letGo)("key", place.code)
+    }),
+    chord: <E>({ modifiers, key }: Chord, gate: KeyGate<E>) =>
+      Effect.flatMap(keysymOrFail(key), (keysym) => strike([keysym], modifiers, gate)),
+    text: <E>(text: string, gate: KeyGate<E>) => strike([...text.replace(/\r\n?/g, "\n")].map(keysymOfCharacter), [], gate),
+  }
+}
+
+export type Devices = ReturnType<typeof makeDevices>

@@ -1,0 +1,203 @@
+/** Reads one accessible object: first what a walk needs of it, then the rest. */
+import * as Effect from "effect/Effect"
+import type { AppHung } from "../../../domain/desktop/errors.ts"
+import * as A from "../../../domain/desktop/linux/accessibles.ts"
+import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
+import type { Element, Point, Rect, State } from "../../../domain/desktop/protocol/shapes.ts"
+import { CHILDREN, isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
+import type { Ask } from "./Pending.ts"
+import type { Window } from "./windows.ts"
+
+export const MAX_TEXT = 1_000_000
+const MAX_NAME = 1000
+/** Stands for a child in its parent's text. */
+const EMBEDDED = "\uFFFC"
+const LABELLED_BY = 2
+
+export const ROLE = method("Accessible", "GetRole")
+export const CHILD_COUNT = property("Accessible", "ChildCount")
+export const WHOLE_TEXT = method("Text", "GetText", "ii", 0, -1)
+export const CURRENT_VALUE = property("Value", "CurrentValue")
+const INTERFACES = method("Accessible", "GetInterfaces")
+const FIRST_ACTION = method("Action", "GetName", "i", 0)
+const ATTRIBUTES = method("Accessible", "GetAttributes")
+
+/** What an object takes from those above it. */
+export interface Surroundings {
+  readonly window: Window
+  /** Added to the positions that the app gives. */
+  readonly offset: Point
+  /** Inside something that scrolls, where an object that is not showing is merely out of sight. */
+  readonly scroller?: Seen
+  readonly comboBox?: Seen
+  /** The name of the nearest listed ancestor. */
+  readonly above: string
+  readonly depth: number
+}
+
+export interface Seen extends A.Accessible {
+  readonly node: Node
+  readonly type: string
+  readonly name: string
+  readonly around: Surroundings
+  /** False for what only holds or repeats others. */
+  readonly isListed: boolean
+}
+
+const NAMED_BY_TEXT = new Set(["Text", "Group", "ListItem", "DataItem", "HeaderItem", "Hyperlink"])
+const NEEDS_NAME = new Set(["Text", "Group", "Image", "Separator", "Window", "ScrollBar", "ToolBar"])
+const TAKES_LABEL = new Set(["Edit", "Button", "CheckBox", "RadioButton", "ComboBox", "Spinner", "Slider", "Table"])
+
+export const childrenOf = (ask: Ask, node: Node) =>
+  Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) =>
+    children.filter(([peer, path]) => peer === node.app.peer && !isNull([peer, path])).map(([, path]) => nodeAt(node.app, path)),
+  )
+
+/** A GTK 3 field is named only by its label, and a button with an icon only by its tooltip. */
+const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
+  const [relations = [], description = ""] = yield* Effect.all([
+    readConstant<Array<[number, Array<Reference>]>>(ask, node, method("Accessible", "GetRelationSet")),
+    read<string>(ask, node, property("Accessible", "Description")),
+  ])
+  const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1][0]
+  return (label && (yield* read<string>(ask, nodeAt(node.app, label[1]), NAME))) || description
+})
+
+const holdsOutOfSight = ({ role, type, toolkit }: Seen) =>
+  type === "ComboBox" || (A.isBrowser(toolkit) ? type === "Document" : role === A.Role.scrollPane || type === "Table")
+
+/** Undefined when it has gone or is hidden. */
+export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Surroundings, evenHidden = false) {
+  const constants = Effect.all([readConstant<number>(ask, node, ROLE), readConstant<Array<string>>(ask, node, INTERFACES)])
+  const changing = Effect.all([read<string>(ask, node, NAME), read<number>(ask, node, CHILD_COUNT)])
+  const states = yield* read<A.States>(ask, node, STATE)
+  if (states === undefined || A.hasState(states, "defunct")) return undefined
+  const [knownRole = 0, interfaces = []] = yield* constants
+  const { toolkit } = node.app
+  const isChoice = around.comboBox !== undefined && !A.hasState(states, "editable")
+  // A field can turn into a password field and back.
+  const role = A.hasState(states, "editable") || knownRole === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : knownRole
+  const type = A.controlTypeOf({ role, states, isChoice, toolkit })
+  const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
+  const isThere = A.hasState(states, "showing") || isChoice || (mayBeOutOfSight && A.hasState(states, "visible"))
+  if (!isThere && !evenHidden) return undefined
+
+  const has = (name: string) => A.implementsInterface({ interfaces }, name)
+  const [ownName = "", childCount = 0] = yield* changing
+  const isNamedByText = !ownName && !node.cell && NAMED_BY_TEXT.has(type) && has("Text")
+  const text = isNamedByText ? read<string>(ask, node, WHOLE_TEXT) : Effect.undefined
+  // GTK 4 lists a widget's commands as actions, and Qt reads past the end of an empty list.
+  const actions = has("Action") ? yield* readConstant<number>(ask, node, property("Action", "NActions")) : 0
+  const action = (actions && (yield* readConstant<string>(ask, node, FIRST_ACTION))) || ""
+  const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : (yield* text)?.replaceAll(EMBEDDED, ""))
+  const name = (label ?? "").trim().slice(0, MAX_NAME)
+
+  const object = { toolkit, role, states, interfaces, childCount, action, isChoice, isSheetCell: node.cell !== undefined }
+  const isClickable = A.isBrowser(toolkit) && around.scroller !== undefined && action === "click" && type !== "Text"
+  const repeats = type === "Text" && childCount === 0 && around.above.includes(name)
+  const isListed = isChoice
+    ? type !== "Group" && name !== "" && !repeats
+    : type === "Pane"
+      ? role === A.Role.scrollPane && !A.isBrowser(toolkit)
+      : !NEEDS_NAME.has(type) || isClickable || (name !== "" && !repeats)
+  const seen: Seen = { ...object, node, type, name, around, isListed }
+  return seen
+})
+
+export const inside = (parent: Seen): Surroundings => ({
+  ...parent.around,
+  ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
+  ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
+  ...(parent.isListed && { above: parent.name, depth: parent.around.depth + 1 }),
+})
+
+export const rectOf = (ask: Ask, { node, around: { offset } }: Pick<Seen, "node" | "around">) => {
+  // GTK 4 knows only positions in its window.
+  const box = read<[number, number, number, number]>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
+  return Effect.map(box, ([x, y, width, height] = [0, 0, 0, 0]): Rect =>
+    width > 0 && height > 0 && x > -(2 ** 30) ? { x: x + offset.x, y: y + offset.y, width, height } : NOWHERE,
+  )
+}
+
+const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
+
+/** An object's text with that of its children in their places. It stops reading soon after `limit` characters. */
+export const textOf = Effect.fnUntraced(function* (ask: Ask, node: Node, limit: number): Effect.fn.Return<string | undefined, AppHung> {
+  const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
+  if (!length) return length === 0 ? "" : undefined
+  const text = yield* read<string>(ask, node, length > limit ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
+  if (!text?.includes(EMBEDDED)) return text
+  const children = yield* childrenOf(ask, node)
+  const roles = yield* Effect.all(children.map((child) => readConstant<number>(ask, child, ROLE)))
+  // Chromium also has a child for each run of plain text.
+  const embedded = children
+    .map((child, index) => ({ child, role: roles[index] ?? 0 }))
+    .filter(({ role }) => role !== A.Role.static || node.app.toolkit !== "chromium")
+  const textOfChild = Effect.fnUntraced(function* ({ child, role }: (typeof embedded)[number]) {
+    if (role === A.Role.password) return ""
+    const inner = (yield* textOf(ask, child, limit)) || ((yield* read<string>(ask, child, NAME)) ?? "")
+    return INLINE_ROLES.has(role) || inner.endsWith("\n") ? inner : `${inner}\n`
+  })
+  const [first = "", ...gaps] = text.split(EMBEDDED)
+  let whole = first
+  for (let at = 0; at < gaps.length && whole.length <= limit; at += 64) {
+    const parts = yield* Effect.forEach(embedded.slice(at, at + 64), textOfChild, { concurrency: "unbounded" })
+    whole += gaps.slice(at, at + 64).map((gap, index) => (parts[index] ?? "") + gap).join("")
+  }
+  return whole
+})
+
+/** The name of a combo box's choice. A browser keeps the selection in the list inside the box. */
+const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }: Seen) {
+  if (toolkit === "qt") return name
+  for (const holder of [node, ...(yield* childrenOf(ask, node)).slice(0, 1)]) {
+    const interfaces = (yield* readConstant<Array<string>>(ask, holder, INTERFACES)) ?? []
+    if (!A.implementsInterface({ interfaces }, "Selection")) continue
+    const chosen = yield* read<Reference>(ask, holder, method("Selection", "GetSelectedChild", "i", 0))
+    if (!isNull(chosen)) return (yield* read<string>(ask, nodeAt(node.app, chosen[1]), NAME))?.trim()
+  }
+  return undefined
+})
+
+const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
+  if (seen.role === A.Role.password) return Effect.undefined
+  if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
+  if (seen.type === "ComboBox") return choiceOf(ask, seen)
+  return isRange ? Effect.map(read<number>(ask, seen.node, CURRENT_VALUE), (value) => value?.toString()) : Effect.undefined
+}
+
+export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
+
+const idOf = (ask: Ask, { node, toolkit }: Seen) =>
+  A.isBrowser(toolkit)
+    ? Effect.map(readConstant<Record<string, string>>(ask, node, ATTRIBUTES), (attributes) => attributes?.id)
+    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) => id?.split(".").at(-1))
+
+export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
+  const { node, type, name, around } = seen
+  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen)
+  const [place, id] = [rectOf(ask, seen), idOf(ask, seen)]
+  const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
+  const box = around.comboBox
+  // GTK 3 marks the choice under the pointer, not the one that was made.
+  const chosen = box && seen.isChoice ? yield* choiceOf(ask, box) : undefined
+  const states: Array<State> =
+    chosen === undefined
+      ? abilities.states
+      : [...abilities.states.filter((state) => state !== "selected"), ...(chosen === name ? (["selected"] as const) : [])]
+  const isFolded = box && seen.isChoice && !A.hasState(box.states, "expanded") && (A.isBrowser(seen.toolkit) || states.includes("offscreen"))
+  const element: Element = {
+    key: node.key,
+    depth: around.depth,
+    controlType: type,
+    name,
+    automationId: (yield* id) ?? "",
+    rect: isFolded ? NOWHERE : yield* place,
+    enabled,
+    patterns,
+    states,
+    ...(value !== undefined && { value: value.slice(0, maxValueLength), checksum: A.checksumOf(value) }),
+    ...(traits.length > 0 && { traits }),
+  }
+  return element
+})

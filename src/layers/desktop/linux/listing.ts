@@ -1,0 +1,150 @@
+/** Lists and searches a window's elements, and checks a guard against them. */
+import * as Effect from "effect/Effect"
+import { hasState, isSubmenu } from "../../../domain/desktop/linux/accessibles.ts"
+import { type Facts, GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
+import type { Filter, Listing, Surface } from "../../../domain/desktop/protocol/looks.ts"
+import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { Element, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
+import { passes } from "../../../domain/desktop/rules/selectors.ts"
+import { keepFrame, withColors } from "./capture.ts"
+import { describe, MAX_TEXT, type Seen } from "./elements.ts"
+import type { Ask } from "./Pending.ts"
+import { cellAt, placeOfCell } from "./tables.ts"
+import { locate, type Place, startsOf, topOf, walk, type Walk } from "./tree.ts"
+import { type Desktop, popupsOf, type Window } from "./windows.ts"
+
+const SOURCE = "atspi"
+const BUDGET_MS = 10_000
+export const SHORT_VALUE = 1000
+
+const NO_TREE =
+  "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from a screenshot."
+
+const holds = (facts: Facts, now: Element) =>
+  (["controlType", "name", "enabled", "checksum"] as const).every((field) => (facts[field] ?? now[field]) === now[field]) &&
+  (facts.patterns ?? now.patterns).join() === now.patterns.join() &&
+  (facts.traits === undefined || facts.traits.join() === (now.traits ?? []).join()) &&
+  (facts.has ?? []).every((state) => now.states.includes(state)) &&
+  !facts.lacks?.some((state) => now.states.includes(state))
+
+/** The guarded elements by their keys. */
+export const checkGuard = Effect.fnUntraced(function* (desktop: Desktop, window: Window, guard: ReadonlyArray<Facts>) {
+  const check = Effect.fnUntraced(function* ({ key }: Facts) {
+    const seen = yield* locate(desktop, window, key)
+    return { seen, now: seen && (yield* describe(desktop.ask, seen, SHORT_VALUE)) }
+  })
+  const found = yield* Effect.forEach(guard, check, { concurrency: "unbounded" })
+  for (const [index, { now }] of found.entries()) {
+    const facts = guard[index]!
+    if (now ? !holds(facts, now) : !facts.mayBeGone) return yield* new GuardFailed({ reason: "facts", index, ...(now && { now }) })
+  }
+  return new Map(found.flatMap(({ seen }) => (seen ? [[seen.node.key, seen]] : [])))
+})
+
+/** Reads no more of an element than it takes to rule it out. */
+const searchFor = (ask: Ask, filter: Filter | undefined): Pick<Walk, "wanted" | "cellsOf"> => {
+  if (filter === undefined) return { wanted: () => Effect.succeed(true) }
+  const mayPass = passes({ controlType: filter.controlType, name: filter.name })
+  const test = passes(filter)
+  const place = placeOfCell(filter.nameHolds ?? "")
+  return {
+    wanted: (seen) =>
+      mayPass({ controlType: seen.type, name: seen.name, automationId: "", patterns: [] })
+        ? Effect.map(describe(ask, seen, MAX_TEXT), test)
+        : Effect.succeed(false),
+    ...(place && { cellsOf: ({ node }) => Effect.map(cellAt(ask, node, place.row, place.column), (cell) => (cell ? [cell] : [])) }),
+  }
+}
+
+const describeAll = (ask: Ask, found: ReadonlyArray<Seen>, maxValueLength: number) =>
+  Effect.forEach(found, (seen) => describe(ask, seen, maxValueLength), { concurrency: "unbounded" })
+
+const startsIn = (desktop: Desktop, window: Window) => Effect.flatMap(topOf(desktop, window), (top) => startsOf(desktop.ask, top))
+
+export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window, listing: Listing) {
+  const { ask, session } = desktop
+  const { root, skip, take, maxDepth } = listing
+  const popups = popupsOf(desktop, window)
+  const menus = popups.filter(({ info }) => info.kind === "menu").toReversed()
+  const starts: Array<Place> = root
+    ? [...(yield* checkGuard(desktop, window, [root])).values()].map(({ node, around }) => ({ node, around: { ...around, depth: 0, above: "" } }))
+    : (yield* Effect.forEach([...menus, window], (each) => startsIn(desktop, each), { concurrency: "unbounded" })).flat()
+  const options = { ...searchFor(ask, listing.filter), enough: skip + take + 1, maxDepth, endsAt: Date.now() + BUDGET_MS }
+  const walked = yield* walk(ask, starts, options)
+  const cut = walked.found.length > skip + take ? "elements" : walked.cut === "rows" ? undefined : walked.cut
+  const elements = yield* describeAll(ask, walked.found.slice(skip, skip + take), listing.maxValueLength)
+  const x = window.viewable ? session.x : undefined
+  const note =
+    starts.length === 0 && window.info.kind !== "menu"
+      ? NO_TREE
+      : session.x === undefined
+        ? "Wayland: positions are within the window, and points, real input and pictures are refused."
+        : undefined
+  const snapshot: Snapshot = {
+    window: window.info,
+    source: SOURCE,
+    elements: x && listing.pixels ? yield* withColors(x, desktop, window, elements) : elements,
+    popups: popups.map(({ info }) => info),
+    ...(cut && { cut }),
+    ...(x && listing.keepFrame && { frame: yield* keepFrame(x, desktop, window) }),
+    ...(note && { note }),
+  }
+  return snapshot
+})
+
+/** For callers whose own result stands without it. */
+export const snapshotIfPossible = (desktop: Desktop, window: Window | undefined, listing: Listing | undefined) =>
+  window && listing ? Effect.orElseSucceed(snapshotOf(desktop, window, listing), () => undefined) : Effect.undefined
+
+/** For each matching entry of a closed menu, the names that lead to it. */
+const inClosedMenus = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray<Place>, filter: Filter, endsAt: number) {
+  const isBar = ({ type }: Seen) => Effect.succeed(type === "MenuBar")
+  const bars = (yield* walk(ask, starts, { wanted: isBar, enough: 1, maxRows: 0, endsAt })).found
+  const { found } = yield* walk(ask, bars, { ...searchFor(ask, undefined), enough: 3000, evenHidden: true, endsAt })
+  const test = passes(filter)
+  const path: Array<Seen> = []
+  return found.flatMap((seen) => {
+    if (seen.type !== "MenuItem") return []
+    while ((path.at(-1)?.around.depth ?? -1) >= seen.around.depth) path.pop()
+    path.push(seen)
+    const fits = test({ controlType: seen.type, name: seen.name, automationId: "", patterns: [] })
+    return fits ? [path.map(({ name }) => name).filter((name, index, names) => name !== names[index - 1])] : []
+  })
+})
+
+export const search = (desktop: Desktop, window: Window, params: OpParams<"find">) => {
+  const { ask } = desktop
+  const { filter, take, maxRows } = params
+  const endsAt = Date.now() + 2 * BUDGET_MS
+  const popups = popupsOf(desktop, window)
+  const searchIn = Effect.fnUntraced(function* (each: Window) {
+    const starts = params.enabledOnly && !each.info.enabled ? [] : yield* startsIn(desktop, each)
+    const { found, cut } = yield* walk(ask, starts, { ...searchFor(ask, filter), enough: take, maxRows, endsAt })
+    const surface: Surface = {
+      window: each.info,
+      source: SOURCE,
+      elements: yield* describeAll(ask, found, SHORT_VALUE),
+      ...((cut === "rows" || cut === "time") && { cut }),
+      ...(starts.length === 0 && each.info.enabled && each.info.kind !== "menu" && { note: NO_TREE }),
+      ...(popups.some(({ info }) => info.kind === "menu") && { menuOpen: true }),
+      ...(found.length === 0 && params.closedMenus && { inClosedMenus: yield* inClosedMenus(ask, starts, filter, endsAt) }),
+    }
+    return surface
+  })
+  return Effect.forEach([window, ...popups], searchIn, { concurrency: "unbounded" })
+}
+
+/** The element that has the focus. A page keeps saying so of itself while one of its fields has it. */
+export const focusedIn = Effect.fnUntraced(function* (desktop: Desktop, window: Window) {
+  const isFocused = (seen: Seen) => hasState(seen.states, "focused") && seen.type !== "TabItem" && !isSubmenu(seen)
+  const isField = ({ states, type }: Seen) => hasState(states, "editable") && (type === "Edit" || type === "Document")
+  const { found } = yield* walk(desktop.ask, yield* startsIn(desktop, window), {
+    wanted: (seen) => Effect.succeed(isFocused(seen) || isField(seen)),
+    enough: Infinity,
+    maxRows: 200,
+    endsAt: Date.now() + BUDGET_MS,
+    cellsOf: () => Effect.succeed([]),
+  })
+  // GTK tells of no focus in a window that is not in front.
+  return found.findLast(isFocused) ?? (found.length === 1 && !window.info.foreground ? found[0] : undefined)
+})

@@ -1,0 +1,112 @@
+/** The `perform` operation: take the turn, check the guard, make the calls of one way, and look. */
+import * as Effect from "effect/Effect"
+import { NeedsRealInput, Unsupported } from "../../../domain/desktop/errors.ts"
+import type { Toolkit } from "../../../domain/desktop/linux/accessibles.ts"
+import type { Call, Way } from "../../../domain/desktop/protocol/calls.ts"
+import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import { type ActionContext, isElement, targetOf } from "./ActionContext.ts"
+import { callInBackground, objectionTo } from "./backgroundCalls.ts"
+import { checkGuard } from "./listing.ts"
+import { type Ask, pause } from "./Pending.ts"
+import { callForReal, focusLastUsed } from "./realCalls.ts"
+import { activate, makeRealInput } from "./realInput.ts"
+import type { Session } from "./Session.ts"
+import { familyOf, inspect, lookAt, sightOf, standingOf } from "./sight.ts"
+import { topOf } from "./tree.ts"
+import { type Claim, holderOf, turnOf } from "./turn.ts"
+import { callOnWindow } from "./windowCalls.ts"
+import { expectedWindow, inFront, popupsOf, readDesktop, readUnlocked } from "./windows.ts"
+
+/** How long after an action its result can be read. GTK 4 and Qt show a button pressed before they click it. */
+const REACTS_MS: Record<Toolkit, number> = { gtk3: 10, gtk4: 300, qt: 150, chromium: 60, gecko: 60, office: 100, other: 100 }
+
+const isOnWindow = (call: Call) => call.kind === "window" || call.kind === "place"
+
+const takeWay = Effect.fnUntraced(function* (context: ActionContext, { real, calls }: Way, claim: Claim, beside: ReadonlyArray<number>) {
+  const { session, desktop, window, target } = context
+  if (real) {
+    const input = yield* makeRealInput(session, holderOf(claim), window, () => (context.delivered = "real"))
+    context.input = input
+    yield* activate(input.x, desktop, isElement(target) ? target.around.window : window, beside)
+    yield* focusLastUsed(context, input)
+    for (const call of calls) yield* callForReal(context, input, call)
+    return yield* input.waitForApp
+  }
+  const objection = calls.map((call) => objectionTo(context, call)).find(Boolean)
+  if (objection) return yield* objection
+  for (const call of calls) {
+    if (isOnWindow(call)) yield* callOnWindow(context, call)
+    else if (isElement(target)) yield* callInBackground(context, target, call)
+  }
+})
+
+/** The index of the first way that can be delivered. */
+const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: ReadonlyArray<Way>, claim: Claim, beside: ReadonlyArray<number>) {
+  for (const [index, way] of ways.entries()) {
+    const objection = yield* takeWay(context, way, claim, beside).pipe(
+      Effect.as(undefined),
+      Effect.catchIf((error) => error instanceof NeedsRealInput, Effect.succeed),
+    )
+    if (objection === undefined) return index
+    if (context.session.x === undefined) {
+      // Allowing real input would not help.
+      return yield* new Unsupported({ detail: `Nothing was sent: ${objection.detail}, and a Wayland compositor keeps those from other programs.` })
+    }
+    if (index === ways.length - 1) return yield* objection
+  }
+  return 0
+})
+
+const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params: OpParams<"perform">, claim: Claim) {
+  const { look, ways, window: expected } = params
+  const desktop = yield* readUnlocked(session, ask)
+  const window = yield* expectedWindow(desktop, expected)
+  const calls = ways.flatMap((way) => way.calls)
+  const context: ActionContext = { session, desktop, window }
+  const known = look.known ?? familyOf(desktop, expected).map(({ info }) => info.windowId)
+  const dialogs = window.info.enabled ? popupsOf(desktop, window).filter(({ info }) => info.kind === "dialog") : []
+  let beside = params.beside ?? dialogs.map(({ info }) => info.windowId)
+  const start: Pick<Writable<OpResult<"perform">>, "before" | "windowBefore"> = calls.some(isOnWindow) ? { windowBefore: window.info } : {}
+
+  const delivering = Effect.gen(function* () {
+    const guarded = yield* checkGuard(desktop, window, params.guard)
+    const to = calls.find((call) => call.kind === "drag")?.to
+    const target = (context.target = params.on && (yield* targetOf(context, params.on, expected, guarded)))
+    context.dropTarget = to && (yield* targetOf(context, to, expected, guarded))
+    if (isElement(target)) {
+      beside = beside.filter((id) => id !== target.around.window.info.windowId)
+      if (look.subject) start.before = yield* inspect(desktop, target, look.subject)
+    }
+    // A window that hangs can still be moved or closed.
+    const asksApp = !calls.some(isOnWindow)
+    const standing = asksApp ? yield* standingOf(desktop, expected) : undefined
+    const toolkit = isElement(target) ? target.toolkit : asksApp ? (yield* topOf(desktop, window))?.node.app.toolkit : undefined
+    return { way: yield* takeFirstWay(context, ways, claim, beside), standing, toolkit }
+  })
+  const outcome = yield* Effect.result(delivering)
+  const common = { ...start, known, beside, ...(context.delivered && { delivered: context.delivered }) }
+  if (outcome._tag === "Failure") {
+    const now = context.delivered ? yield* readDesktop(session) : desktop
+    return { ...(yield* sightOf(now, expected, {}, known)), ...common, refusal: outcome.failure }
+  }
+  const { way, standing, toolkit = "other" } = outcome.success
+  const settle = look.settle && context.delivered !== undefined
+  const pressesButton = calls.some((call) => call.kind === "pattern")
+  if (settle) yield* pause(context.input ? REACTS_MS.other : pressesButton ? REACTS_MS[toolkit] : REACTS_MS.gtk3)
+  return { ...(yield* lookAt(session, expected, { ...look, settle }, known, standing)), ...common, way }
+})
+
+type Writable<A> = { -readonly [Key in keyof A]: A[Key] }
+
+export const perform = (session: Session, params: OpParams<"perform">, client: string) => {
+  const { batch, ways, window } = params
+  const claim: Claim = { ...params, client, batchId: batch?.id }
+  const turn = turnOf(session)
+  // Work in the background on an app that is not in front meets nobody's keys.
+  const needsTurn = ways.some(({ real, calls }) => real || calls.some(isOnWindow))
+    ? Effect.succeed(true)
+    : Effect.map(Effect.suspend(() => readDesktop(session)), (desktop) => inFront(desktop)?.info.processId === window.processId)
+  const work = (ask: Ask) =>
+    Effect.ensuring(attempt(session, ask, params, claim), Effect.sync(() => batch && turn.keepForBatch(batch.id, !batch.ends)))
+  return turn.during(claim, () => session.reading(`guard ${window.windowId}`), work, needsTurn)
+}

@@ -1,0 +1,80 @@
+/** The calls that use the real mouse and keyboard, once the window is in front. */
+import * as Effect from "effect/Effect"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import type { Call } from "../../../domain/desktop/protocol/calls.ts"
+import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
+import { method, property, read } from "./apps.ts"
+import type { Seen } from "./elements.ts"
+import { until } from "./Pending.ts"
+import type { RealInput } from "./realInput.ts"
+
+const FOCUS_MS = 1500
+
+const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
+  until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
+
+const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, seen: Seen) {
+  const { node } = seen
+  if (yield* getsFocus(context, seen, 0)) return
+  // A GTK entry selects all its text when it is given the focus, and the next key would replace that.
+  const keepsCaret = seen.toolkit === "gtk3" && isField(seen)
+  const caret = keepsCaret ? yield* read<number>(context.session.reading(), node, property("Text", "CaretOffset")) : undefined
+  const agreed = yield* send(context, node, method("Component", "GrabFocus"))
+  if (caret !== undefined) yield* send(context, node, method("Text", "SetCaretOffset", "i", caret))
+  if (agreed && (yield* getsFocus(context, seen, node.cell ? 200 : FOCUS_MS))) return
+  // Only a click is left, which would press anything but a field.
+  if (!isField(seen)) return yield* new Unsupported({ detail: `${labelOf(seen)} does not take the focus, so it cannot be typed into.` })
+  yield* input.aim(yield* pointOf(context, seen))
+  yield* input.devices.click("left", 1)
+  if (!(yield* getsFocus(context, seen, FOCUS_MS))) return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
+})
+
+/** Keys that name no element go to the field that was last written to in the background. */
+export const focusLastUsed = Effect.fnUntraced(function* (context: ActionContext, input: RealInput) {
+  const lastUsed = lastUsedOf(context.session)
+  const { windowId } = context.window.info
+  const key = lastUsed.get(windowId)
+  lastUsed.delete(windowId)
+  const seen = key && !context.target && context.window.info.enabled ? (yield* again(context, key)).seen : undefined
+  if (seen) yield* focus(context, input, seen)
+})
+
+export const callForReal = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, call: Call) {
+  const { devices, keyGate } = input
+  const { target } = context
+  const isCell = isElement(target) && target.isSheetCell
+  const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
+  const aim = Effect.tap(pointOf(context, target), input.aim)
+  switch (call.kind) {
+    case "focus":
+      return isElement(target) && (yield* focus(context, input, target))
+    case "caret":
+      // What is typed on a cell replaces it, unless F2 has opened it.
+      if (isCell) return call.to === "end" && (yield* press("F2"))
+      return yield* press(call.to === "all" ? "A" : "End", "ctrl")
+    case "insert":
+    case "text":
+      yield* devices.text(call.text, keyGate)
+      if (!isCell || /[\r\n\t]$/.test(call.text)) return
+      // A sheet has the text only once it is entered. Delete drops the ending that Calc may have suggested.
+      yield* press("Delete")
+      return yield* press("Enter")
+    case "key":
+      return yield* devices.chord(call.chord, keyGate)
+    case "move":
+      return yield* aim
+    case "click":
+      yield* aim
+      return yield* devices.click(call.button, call.count, call.modifiers)
+    case "wheel":
+      yield* aim
+      return devices.wheel(call.horizontal, call.notches)
+    case "drag": {
+      const to = yield* pointOf(context, context.dropTarget)
+      return yield* devices.drag(yield* aim, to, "left")
+    }
+    default:
+      return yield* new Unsupported({ detail: `The real mouse and keyboard cannot make the call "${call.kind}".` })
+  }
+})

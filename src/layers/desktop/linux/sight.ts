@@ -1,0 +1,142 @@
+/** What became of a window: the `look` operation, and the end of `perform`. */
+import * as Effect from "effect/Effect"
+import { DesktopLocked } from "../../../domain/desktop/errors.ts"
+import { hasState } from "../../../domain/desktop/linux/accessibles.ts"
+import type { Inspection, Look } from "../../../domain/desktop/protocol/looks.ts"
+import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { lastUsedOf } from "./ActionContext.ts"
+import { listApps } from "./apps.ts"
+import { scrollBarOf } from "./backgroundCalls.ts"
+import { attributesOf, describe, type Seen } from "./elements.ts"
+import { focusedIn, snapshotIfPossible, snapshotOf } from "./listing.ts"
+import { pause } from "./Pending.ts"
+import { readProcesses } from "./processes.ts"
+import type { Session } from "./Session.ts"
+import { locate } from "./tree.ts"
+import { belongsTo, type Desktop, isSameProcess, popupsOf, readDesktop, topLevelsOf, type Window, withId } from "./windows.ts"
+
+const [SETTLE_MS, STEADY_MS, MAX_OPENED_LISTED] = [1500, 40, 3]
+
+/** The windows of the process, and the dialogs that other processes show for it. */
+export const familyOf = (desktop: Desktop, expected: ExpectedWindow) => {
+  const window = withId(desktop, expected.windowId)
+  return desktop.windows.filter((other) => isSameProcess(expected, other.info) || (window && belongsTo(desktop, other, window)))
+}
+
+/** How the app's windows stand, and whether it has one that the window manager has not shown yet. */
+export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expected: ExpectedWindow) {
+  const { session, ask } = desktop
+  const family = familyOf(desktop, expected)
+  const peers = (yield* listApps(session, ask)).filter(({ pid }) => pid === expected.processId)
+  const tops = yield* Effect.orElseSucceed(Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer)), () => [])
+  return {
+    windows: family.map(({ info }) => `${info.windowId} ${info.enabled}`).toSorted().join(),
+    unshown:
+      tops.flat().filter(({ role, states }) => role !== 69 && role !== 64 && hasState(states, "visible")).length -
+      family.filter(({ info }) => info.kind !== "menu").length,
+  }
+})
+
+type Standing = Effect.Success<ReturnType<typeof standingOf>>
+
+export const inspect = Effect.fnUntraced(function* ({ ask }: Desktop, seen: Seen, subject: NonNullable<Look["subject"]>) {
+  const element = yield* describe(ask, seen, subject.maxValueLength)
+  // What was typed into a cell is its formula, not the result that it shows.
+  const formula = seen.isSheetCell ? (yield* attributesOf(ask, seen.node))?.Formula : undefined
+  const bar = subject.axis && (yield* scrollBarOf(ask, seen, subject.axis === "horizontal"))
+  const inspection: Inspection = {
+    element: formula ? { ...element, value: `=${formula.replace(/^=/, "").replace(/\\(.)/g, "$1")}` } : element,
+    blocked: !seen.around.window.info.enabled,
+    ...(bar && { scrolled: bar.position }),
+  }
+  return inspection
+})
+
+const subjectOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window, subject: NonNullable<Look["subject"]>) {
+  if (subject.key !== undefined) {
+    const seen = yield* locate(desktop, window, subject.key)
+    return seen ? yield* inspect(desktop, seen, subject) : null
+  }
+  const front = window.info.enabled ? window : (popupsOf(desktop, window).find(({ info }) => info.enabled && info.kind === "dialog") ?? window)
+  const used = lastUsedOf(desktop.session).get(front.info.windowId)
+  const seen = (used && (yield* locate(desktop, front, used))) || (yield* focusedIn(desktop, front))
+  return seen ? yield* inspect(desktop, seen, subject) : null
+})
+
+/** What was done stands whatever goes wrong here, so a failure is a `problem` in the answer. */
+export const sightOf = Effect.fnUntraced(function* (desktop: Desktop, expected: ExpectedWindow, look: Look, known: ReadonlyArray<number>) {
+  const found = withId(desktop, expected.windowId)
+  const window = found && isSameProcess(expected, found.info) ? found : undefined
+  const family = familyOf(desktop, expected)
+  const opened = family.filter(({ info }) => !known.includes(info.windowId))
+  const { processId, startedAt, executablePath } = expected
+  const runs = family.length > 0 || (yield* readProcesses(desktop.session, [processId])).some((now) => isSameProcess(expected, now))
+  const windows = {
+    ...(window && { window: window.info }),
+    process: runs ? { processId, startedAt, executablePath } : null,
+    opened: opened.map(({ info }) => info),
+  }
+  if (desktop.locked) return { ...windows, problem: new DesktopLocked({ reason: "locked" }) }
+
+  const owner = withId(desktop, look.owner?.windowId)
+  const listsOwner = !window || (owner?.info.enabled && window.info.kind === "dialog")
+  const readOwn = Effect.all(
+    [
+      look.subject ? (window ? subjectOf(desktop, window, look.subject) : Effect.succeed(null)) : Effect.undefined,
+      look.list && window ? snapshotOf(desktop, window, look.list) : Effect.undefined,
+    ],
+    { concurrency: 2 },
+  ).pipe(
+    Effect.match({
+      onSuccess: ([subject, snapshot]) => ({ ...(subject !== undefined && { subject }), ...(snapshot && { snapshot }) }),
+      onFailure: (problem) => ({ problem }),
+    }),
+  )
+  // The window's own listing begins with its open menus.
+  const dialogs = opened.filter(({ info }) => info.kind !== "menu" || !look.list).slice(0, MAX_OPENED_LISTED)
+  const [own, openedSnapshots, ownerSnapshot] = yield* Effect.all(
+    [
+      readOwn,
+      Effect.forEach(dialogs, (each) => snapshotIfPossible(desktop, each, look.listOpened), { concurrency: "unbounded" }),
+      snapshotIfPossible(desktop, listsOwner ? owner : undefined, look.owner?.list),
+    ],
+    { concurrency: 3 },
+  )
+  const sight: OpResult<"look"> = {
+    ...windows,
+    ...own,
+    ...(look.listOpened && { openedSnapshots: openedSnapshots.filter((snapshot) => snapshot !== undefined) }),
+    ...(ownerSnapshot && { ownerSnapshot }),
+  }
+  return sight
+})
+
+export const topicOf = (windowId: number | string, listing: Look["list"]) =>
+  `list ${windowId} ${listing ? JSON.stringify([listing.skip, listing.take, listing.root?.key, listing.filter]) : ""}`
+
+/**
+ * Looks once the app's windows have stopped coming and going. `before` is how they stood before an action: if they
+ * still stand so, the first reading is the last.
+ */
+export const lookAt = Effect.fnUntraced(function* (
+  session: Session,
+  expected: ExpectedWindow,
+  look: Look,
+  known: ReadonlyArray<number> | undefined,
+  before?: Standing,
+) {
+  const read = () => readDesktop(session, session.reading(topicOf(expected.windowId, look.list)))
+  let desktop = yield* read()
+  if (look.settle) {
+    let last = before
+    for (const end = Date.now() + SETTLE_MS; Date.now() < end; ) {
+      const now = yield* standingOf(desktop, expected)
+      if (now.windows === last?.windows && now.unshown <= Math.max(0, (before ?? now).unshown)) break
+      last = now
+      yield* pause(STEADY_MS)
+      desktop = yield* read()
+    }
+  }
+  return yield* sightOf(desktop, expected, look, known ?? familyOf(desktop, expected).map(({ info }) => info.windowId))
+})

@@ -1,0 +1,109 @@
+/** Tables, and LibreOffice's sheets, which claim a million rows and make a cell only when it is asked for. */
+import * as Effect from "effect/Effect"
+import { isSheet } from "../../../domain/desktop/linux/accessibles.ts"
+import { isNull, method, NAME, type Node, nodeAt, property, read, type Reference } from "./apps.ts"
+import { childrenOf, rectOf, type Seen, textOf, WHOLE_TEXT } from "./elements.ts"
+import type { Ask } from "./Pending.ts"
+
+const MAX_CELL_TEXT = 4000
+
+/** How many empty rows or columns end the part of a sheet that is read. */
+export const TABLE_GAP = { rows: 30, columns: 12 }
+const LISTING_GAP = { rows: 4, columns: 3 }
+const MAX_LISTED_CELLS = 300
+
+const referenceAt = (ask: Ask, table: Node, row: number, column: number) =>
+  read<Reference>(ask, table, method("Table", "GetAccessibleAt", "ii", row, column))
+
+export const cellAt = (ask: Ask, sheet: Node, row: number, column: number) =>
+  Effect.map(referenceAt(ask, sheet, row, column), (found): Node | undefined =>
+    isNull(found) ? undefined : { app: sheet.app, path: found[1], key: `${sheet.key}@${row},${column}`, cell: { sheet, row, column } },
+  )
+
+/** The place of a cell with a name such as `B7`. */
+export const placeOfCell = (name: string) => {
+  const [, letters, row] = /^([a-z]{1,3})([1-9]\d{0,6})$/i.exec(name) ?? []
+  const column = letters?.toUpperCase().split("").reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0)
+  return column === undefined ? undefined : { row: Number(row) - 1, column: column - 1 }
+}
+
+const range = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index)
+
+/** The rows from a corner on, as far as they hold anything. A sheet does not say where its data ends. */
+const usedPart = Effect.fnUntraced(function* (
+  ask: Ask,
+  sheet: Node,
+  corner: { row: number; column: number },
+  gap: typeof TABLE_GAP,
+  maxCells: number,
+) {
+  const rows: Array<Array<string>> = []
+  let [height, width] = [0, 0]
+  for (;;) {
+    const wantedRows = Math.min(height + Math.max(gap.rows, height >> 1), Math.floor(maxCells / Math.max(1, width)) + gap.rows)
+    const missing = range(0, Math.max(wantedRows, rows.length)).flatMap((row) =>
+      range((rows[row] ??= []).length, Math.min(width, maxCells) + gap.columns).map((column) => [row, column] as const),
+    )
+    if (missing.length === 0) return { rows: rows.slice(0, height).map((row) => row.slice(0, width)), width }
+    const cells = yield* Effect.all(missing.map(([row, column]) => cellAt(ask, sheet, corner.row + row, corner.column + column)))
+    const texts = yield* Effect.all(cells.map((cell) => (cell ? read<string>(ask, cell, WHOLE_TEXT) : Effect.undefined)))
+    missing.forEach(([row, column], index) => {
+      if (!(rows[row]![column] = texts[index] ?? "")) return
+      height = Math.max(height, row + 1)
+      width = Math.max(width, column + 1)
+    })
+  }
+})
+
+/** The cells that a listing shows: those in use from the top left corner of the view, and an empty row and column. */
+export const listedCells = Effect.fnUntraced(function* (ask: Ask, sheet: Seen) {
+  const { node, around } = sheet
+  const { x, y } = yield* rectOf(ask, sheet)
+  const atCorner = method("Component", "GetAccessibleAtPoint", "iiu", x - around.offset.x + 2, y - around.offset.y + 2, 0)
+  const first = yield* read<Reference>(ask, node, atCorner)
+  const name = isNull(first) ? undefined : yield* read<string>(ask, nodeAt(node.app, first[1]), NAME)
+  const corner = placeOfCell(/[A-Z]+\d+/.exec(name ?? "")?.[0] ?? "A1")!
+  const { rows, width } = yield* usedPart(ask, node, corner, LISTING_GAP, MAX_LISTED_CELLS)
+  const places = range(0, rows.length + 1).flatMap((row) => range(0, width + 1).map((column) => [row, column] as const))
+  const cells = places.slice(0, MAX_LISTED_CELLS).map(([row, column]) => cellAt(ask, node, corner.row + row, corner.column + column))
+  return (yield* Effect.all(cells)).filter((cell) => cell !== undefined)
+})
+
+/** A GTK cell may be several side by side, such as an icon and a text. */
+const textOfCell = Effect.fnUntraced(function* (ask: Ask, table: Node, found: Reference | undefined) {
+  if (isNull(found)) return ""
+  const cell = nodeAt(table.app, found[1])
+  const name = read<string>(ask, cell, NAME)
+  const own = (yield* textOf(ask, cell, MAX_CELL_TEXT)) || (yield* name)
+  if (own) return own.trim()
+  const parts = yield* Effect.all((yield* childrenOf(ask, cell)).map((part) => read<string>(ask, part, NAME)))
+  return parts.filter(Boolean).join(" ")
+})
+
+export const readTable = Effect.fnUntraced(function* (ask: Ask, table: Seen, firstRow: number, maxCells: number) {
+  const { node } = table
+  if (isSheet(table)) {
+    const { rows, width } = yield* usedPart(ask, node, { row: firstRow, column: 0 }, TABLE_GAP, maxCells)
+    const cells = rows.slice(0, Math.floor(maxCells / Math.max(1, width)))
+    const note = `A sheet is read up to ${TABLE_GAP.rows} empty rows or ${TABLE_GAP.columns} empty columns. For data further down, give a later firstRow.`
+    return { rowCount: firstRow + rows.length, columnCount: width, cells, note }
+  }
+  const [rowCount = 0, columnCount = 0] = yield* Effect.all(
+    ["NRows", "NColumns"].map((name) => read<number>(ask, node, property("Table", name))),
+  )
+  const columns = range(0, columnCount > maxCells ? 0 : columnCount)
+  const texts = (references: Array<ReturnType<typeof referenceAt>>) =>
+    Effect.forEach(references, (reference) => Effect.flatMap(reference, (found) => textOfCell(ask, node, found)), {
+      concurrency: "unbounded",
+    })
+  const headers = texts(columns.map((column) => read<Reference>(ask, node, method("Table", "GetColumnHeader", "i", column))))
+  const rows = range(firstRow, Math.min(rowCount, firstRow + Math.floor(maxCells / Math.max(1, columnCount))))
+  const cells = yield* Effect.all(
+    rows.map((row) => texts(columns.map((column) => referenceAt(ask, node, row, column)))),
+    { concurrency: "unbounded" },
+  )
+  const columnHeaders = yield* headers
+  // A page's header row is also its first row.
+  const repeatsHeaders = firstRow === 0 && cells[0]?.join() === columnHeaders.join()
+  return { rowCount, columnCount, cells, ...(columnHeaders.some(Boolean) && !repeatsHeaders && { columnHeaders }) }
+})

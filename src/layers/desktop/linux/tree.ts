@@ -1,0 +1,187 @@
+/** Joins a window to its accessible objects, walks them, and finds one again by its key. */
+import * as Effect from "effect/Effect"
+import type { AppHung } from "../../../domain/desktop/errors.ts"
+import { hasState, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
+import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
+import { isNull, listApps, method, type Node, nodeAt, parseKey, property, read, type Reference, rememberParent, ROOT } from "./apps.ts"
+import { childrenOf, inside, see, type Seen, type Surroundings } from "./elements.ts"
+import type { Ask } from "./Pending.ts"
+import { perSession } from "./Session.ts"
+import { cellAt, listedCells } from "./tables.ts"
+import { type Desktop, popupsOf, topLevelsOf, type Window } from "./windows.ts"
+
+/** More children than these are fetched a part at a time. */
+const MANY_CHILDREN = 300
+const AT_ONCE = 400
+const MAX_ANCESTORS = 200
+const SANDBOX_PROXIES = /xdg-dbus-proxy|flatpak/
+
+export interface Place {
+  readonly node: Node
+  readonly around: Surroundings
+}
+
+const pairsOf = perSession(() => new Map<number, string>())
+
+/** The title bar and the shadow make an app's own idea of its place differ by a few dozen pixels. */
+const distance = (a: Rect, b: Rect, placeIsKnown: boolean) =>
+  Math.abs(a.width - b.width) + Math.abs(a.height - b.height) + (placeIsKnown ? Math.abs(a.x - b.x) + Math.abs(a.y - b.y) : 0)
+
+/** The object that stands for a window. AT-SPI has no window ids, so the two are paired by title, place and age. */
+export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window) {
+  const { session, ask, windows } = desktop
+  const { info, shadow } = window
+  const apps = yield* listApps(session, ask)
+  const own = apps.filter(({ pid, peer }) => (window.node ? peer === window.node.app.peer : pid === info.processId))
+  const topsOf = (peers: typeof apps) =>
+    Effect.map(Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer), { concurrency: "unbounded" }), (lists) => lists.flat())
+  const tops = own.length > 0 ? yield* topsOf(own) : (yield* topsOf(yield* proxied(desktop, apps))).filter(({ name }) => name === info.title)
+
+  const pairs = pairsOf(session)
+  for (const id of pairs.keys()) if (!windows.some((other) => other.info.windowId === id)) pairs.delete(id)
+  const taken = new Set([...pairs].flatMap(([id, key]) => (id === info.windowId ? [] : [key])))
+  const misfit = ({ name, rect, node }: (typeof tops)[number]) =>
+    distance(rect, info.rect, node.app.toolkit !== "gtk4") + (info.kind === "menu" ? (name ? 1000 : 0) : name.startsWith(info.title) && name ? -1000 : 0)
+  const free = tops.filter((top) => !taken.has(top.node.key) && misfit(top) < 120).toSorted((a, b) => misfit(a) - misfit(b))
+  const olderTwins = windows.filter(
+    ({ info: other }) => other.processId === info.processId && other.title === info.title && other.windowId < info.windowId && !pairs.has(other.windowId),
+  )
+  const best = free.filter((top) => misfit(top) === misfit(free[0]!))
+  const known = window.node?.key ?? pairs.get(info.windowId)
+  const top = tops.find(({ node }) => node.key === known) ?? best[Math.min(olderTwins.length, best.length - 1)]
+  if (top === undefined) return undefined
+  if (info.kind !== "menu") pairs.set(info.windowId, top.node.key)
+
+  const isRelative = top.node.app.toolkit === "gtk4" && session.x !== undefined
+  const [left = 0, , above = 0] = shadow
+  const border = { x: Math.max(left, -top.rect.x), y: Math.max(above, -top.rect.y) }
+  const offset = isRelative ? { x: info.rect.x + border.x, y: info.rect.y + border.y } : { x: 0, y: 0 }
+  const place: Place = { node: top.node, around: { window, offset, above: "", depth: 0 } }
+  return place
+})
+
+/** A Flatpak app reaches the bus through a proxy, whose pid is not its window's. */
+const proxied = Effect.fnUntraced(function* ({ session }: Desktop, apps: ReadonlyArray<{ peer: string; pid: number }>) {
+  if (apps.length === 0) return []
+  const names = yield* session.shell(`cd /proc; grep -H '' ${apps.map(({ pid }) => `${pid}/comm`).join(" ")}`)
+  const pids = names.split("\n").flatMap((line) => (SANDBOX_PROXIES.test(line) ? [Number.parseInt(line)] : []))
+  return apps.filter(({ pid }) => pids.includes(pid))
+})
+
+/** One thing still to read: an object, or the children of one from an index on. */
+type Task = Place | { readonly parent: Seen; readonly from: number }
+
+export interface Walk {
+  /** It stops once it has this many objects that pass `wanted`. */
+  readonly enough: number
+  readonly wanted: (seen: Seen) => Effect.Effect<boolean, AppHung>
+  readonly maxDepth?: number
+  readonly maxRows?: number | undefined
+  readonly endsAt: number
+  readonly evenHidden?: boolean
+  /** Says which cells of a sheet to visit. Default: those that a listing shows. */
+  readonly cellsOf?: (sheet: Seen) => Effect.Effect<ReadonlyArray<Node>, AppHung>
+}
+
+const LISTS = new Set(["List", "Table", "Tree"])
+
+/**
+ * The wanted objects under `starts`, depth first. Each round reads the first unread objects together, and none beyond
+ * those that could still be on the page, so the first page of a huge tree costs what a small tree does.
+ */
+export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray<Place>, options: Walk) {
+  const { enough, wanted, maxDepth = Infinity, maxRows = Infinity, endsAt, evenHidden, cellsOf } = options
+  const visited = new Set<string>()
+  let cut: "depth" | "rows" | "time" | undefined
+
+  const childrenFrom = Effect.fnUntraced(function* (parent: Seen, from: number) {
+    const { node, childCount } = parent
+    const limit = LISTS.has(parent.type) && !isSheet(parent) ? Math.min(childCount, maxRows) : childCount
+    if (limit < childCount) cut ??= "rows"
+    const to = childCount > MANY_CHILDREN && !isSheet(parent) ? Math.min(limit, from + MANY_CHILDREN / 3) : limit
+    const oneByOne = () =>
+      Effect.map(
+        Effect.all(Array.from({ length: to - from }, (_, index) => read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", from + index)))),
+        (found) => found.flatMap((child) => (isNull(child) ? [] : [nodeAt(node.app, child[1])])),
+      )
+    const children = isSheet(parent)
+      ? yield* cellsOf?.(parent) ?? listedCells(ask, parent)
+      : childCount > MANY_CHILDREN
+        ? yield* oneByOne()
+        : (yield* childrenOf(ask, node)).slice(0, limit)
+    const around = inside(parent)
+    const tasks: Array<Task> = children.map((child) => (rememberParent(child, node), { node: child, around }))
+    return to < limit ? [...tasks, { parent, from: to }] : tasks
+  })
+
+  const run = Effect.fnUntraced(function* (task: Task): Effect.fn.Return<Array<Seen | Task>, AppHung> {
+    if ("parent" in task) return yield* childrenFrom(task.parent, task.from)
+    const seen = visited.has(task.node.key) ? undefined : yield* see(ask, task.node, task.around, evenHidden)
+    // An open menu hangs both under its menu bar and under a window of its own.
+    if (seen === undefined || visited.has(task.node.key)) return []
+    visited.add(task.node.key)
+    const own = seen.isListed && (yield* wanted(seen)) ? [seen] : []
+    if (seen.childCount <= 0 || seen.node.cell || isLeaf(seen, evenHidden)) return own
+    if (inside(seen).depth < maxDepth) return [...own, ...(yield* childrenFrom(seen, 0))]
+    cut ??= "depth"
+    return own
+  })
+
+  const found: Array<Seen> = []
+  let line: Array<Seen | Task> = [...starts]
+  for (;;) {
+    const firstTask = line.findIndex((entry) => !("type" in entry))
+    found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))
+    if (line.length === 0 || found.length >= enough) return { found: found.slice(0, enough), cut }
+    if (Date.now() > endsAt) return { found, cut: "time" as const }
+    const ahead = line.slice(0, AT_ONCE)
+    const results = yield* Effect.forEach(ahead, (entry) => ("type" in entry ? Effect.succeed([entry]) : run(entry)), {
+      concurrency: "unbounded",
+    })
+    line = [...results.flat(), ...line.slice(ahead.length)]
+  }
+})
+
+/** A closed GTK menu still has all its entries, and a field's children only repeat its text. */
+const isLeaf = ({ type, states, toolkit }: Seen, evenHidden = false) =>
+  type === "Edit"
+    ? toolkit === "chromium"
+    : type === "MenuItem" && !evenHidden && (toolkit === "gtk3" || toolkit === "office") && !hasState(states, "selected")
+
+/** Where a window's own elements start. */
+export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | undefined) {
+  const children = top ? yield* childrenOf(ask, top.node) : []
+  return children.map((node): Place => (rememberParent(node, top!.node), { node, around: top!.around }))
+})
+
+/** An element of the window or of its pop-ups, as it is now. Undefined when it has gone, or is hidden. */
+export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Window, key: string) {
+  const { ask } = desktop
+  const parsed = parseKey(key)
+  const tops = yield* Effect.forEach([window, ...popupsOf(desktop, window)], (each) => topOf(desktop, each), { concurrency: "unbounded" })
+  const app = tops.find((top) => top?.node.app.peer === parsed?.peer)?.node.app
+  if (!parsed || !app) return undefined
+  const named = nodeAt(app, parsed.path)
+  const cell = parsed.cell && (yield* cellAt(ask, named, parsed.cell.row, parsed.cell.column))
+  if (parsed.cell && !cell) return undefined
+
+  const chain = cell ? [named, cell] : [named]
+  const topAbove = () => tops.find((top) => top?.node.key === chain[0]!.key)
+  while (!topAbove()) {
+    const child = chain[0]!
+    const told = app.parents.has(child.key) ? undefined : yield* read<Reference>(ask, child, property("Accessible", "Parent"))
+    const parent = app.parents.get(child.key) ?? (isNull(told) ? undefined : nodeAt(app, told[1]))
+    if (!parent || parent.path === ROOT || chain.length > MAX_ANCESTORS) return undefined
+    chain.unshift(parent)
+  }
+  let { around } = topAbove()!
+  // Each step down needs the one above it. This makes all their requests at once.
+  yield* Effect.forEach(chain, (node) => see(ask, node, around, true), { concurrency: "unbounded", discard: true })
+  let seen: Seen | undefined
+  for (const node of chain.slice(1)) {
+    seen = yield* see(ask, node, around)
+    if (seen === undefined) return undefined
+    around = inside(seen)
+  }
+  return seen
+})
