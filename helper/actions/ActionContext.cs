@@ -1,60 +1,83 @@
-using System;
 using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// What the steps of one action share: the window, how targets are checked, and whether real input may be used.
+  /// What the calls of one request share: the window, the element or point that they are for, and the real input.
   sealed class ActionContext {
     static readonly Recent<long, Window> lastUsed = new Recent<long, Window>(256);
     static readonly Recent<long, Window> focusWhenUsed = new Recent<long, Window>(256);
     public readonly Window Window;
-    public readonly Map Request;
+    public readonly Map Request, Expected;
     public readonly Elements Elements;
-    /// Dialogs such as Find that were already open beside the window. Its keys are not for them until a step has used one.
-    readonly List<Window> beside;
+    /// The process's windows before the calls.
+    public readonly List<Window> Family;
+    /// Dialogs such as Find that were already open beside the window. Its keys are not for them until a call has used one.
+    public readonly List<long> Beside;
+    /// Null for a point.
+    public Node Node, DropNode;
+    public Spot DropPoint;
+    /// Null in the background.
+    public RealInput Input;
+    public string Delivered, Remark;
     public bool DrawsLater;
-    public int SettledAt;
+    Spot? point;
 
-    public ActionContext(Window window, Map request, List<Window> open) {
+    public ActionContext(Window window, Map request) {
       Window = window;
       Request = request;
+      Expected = request.Child("window");
       Elements = new Elements(window, request);
-      beside = open.FindAll(other => window.Enabled && other.IsPopupOf(window) && other.Kind == "dialog");
+      Family = ListFamily();
+      Beside = request.Has("beside") ? request.Ids("beside") : Family
+        .Where(other => window.Enabled && other.IsPopupOf(window) && other.Kind == "dialog").Select(other => other.Id).ToList();
     }
 
-    public bool AlwaysReal { get { return Request.Text("input") == "real"; } }
-    public bool Background { get { return Request.Text("input") == "background"; } }
+    public List<Window> ListFamily() {
+      int process = Expected.Int("processId");
+      return Windows.Shown().FindAll(other => other.ProcessId == process && !other.IsStoreFrame || other.BelongsTo(Window));
+    }
 
-    /// Real input, with the window in front. Refused, with `why` it was needed, unless the request allows it.
-    public RealInput Real(string why) {
-      if (Background) throw Fault.NeedsRealInput(why);
+    /// Checks the guard and the places. A point is checked before the window is raised, which changes how it looks.
+    public void Aim(Map args) {
+      var nodes = Guard.Check(Elements, args.List<Map>("guard"));
+      Map on = args.ChildOrNull("on");
+      if (on != null && on.Has("key")) Node = Usable(nodes[on.Text("key")]);
+      else if (on != null) point = CheckedPoint(on, nodes);
+      Map to = args.List<Map>("ways").SelectMany(way => way.List<Map>("calls")).Where(call => call.Text("kind") == "drag")
+        .Select(call => call.Child("to")).FirstOrDefault();
+      if (to != null && to.Has("key")) DropNode = Usable(nodes[to.Text("key")]);
+      else if (to != null) DropPoint = CheckedPoint(to, nodes);
+    }
+
+    public void TakeRealInput() {
       if (Window.Enabled && IsBeside(Window.Foreground)) Foreground.Activate(Window);
       Foreground.Take(Window);
       lastUsed[Window.Id] = null;
       DrawsLater |= PostedInput.Objection(Window) != null;
-      return new RealInput(Window);
+      Input = new RealInput(Window);
+      Delivered = "real";
     }
 
-    /// A checked element that a person could use now.
-    public Node Usable(Map target) {
-      Node node = Elements.Resolve(target);
-      RequireUnblocked(node.Host.Root);
-      if (!node.Enabled) throw Fault.Unsupported(node.Label + " is disabled.");
-      DrawsLater |= node.Delivery == "uia";
-      beside.RemoveAll(node.Host.Root.Is);
-      if (node.Type != "MenuItem") MenuBar.CloseIn(node.Host.Root);
-      return node;
+    public void WillUse(Node node) { Delivered = node.Delivery == "uia" ? "accessibility" : "message"; }
+
+    /// Where the calls are aimed: the point, else the middle of the element or of the window.
+    public Spot Point() {
+      if (point == null && Node == null) Guard.RequireUnblocked(Window);
+      return point ?? PointOf(Node ?? Controls.For(Window));
     }
 
-    /// Null for a point.
-    public Node ElementOf(Map target) { return target.Has("x") ? null : Usable(target); }
+    /// For the real pointer, which hits whatever is on top.
+    public Spot BarePoint() { return point ?? (Node == null ? Point() : BarePointOf(Node)); }
 
-    /// Where a target is on the screen now. An element that is out of sight is scrolled into it.
-    public Spot PointOf(Map target, Node node) {
-      if (Window.Minimized) {
-        throw Fault.Unsupported("The window is minimised, so nothing in it has a position. Restore it first.");
-      }
-      if (node == null) return CheckedPoint(target);
+    public Spot BarePointOf(Node node) {
+      Spot centre = PointOf(node);
+      Guard.RequireUncovered(centre, node.Host.Root);
+      return centre;
+    }
+
+    /// Where an element is on the screen now. One that is out of sight is scrolled into it.
+    public Spot PointOf(Node node) {
+      RequireRestored();
       // Bringing the window to the front may have restored or moved it.
       node = node.Refresh() ?? node;
       if ((node.Rect.IsEmpty || node.Is("offscreen")) && node.Can("scroll-item")) {
@@ -73,19 +96,11 @@ namespace Farhand {
       return visible.Centre;
     }
 
-    /// For the real pointer, which hits whatever is on top.
-    public Spot BarePointOf(Map target, Node node) {
-      Spot point = PointOf(target, node);
-      RequireUncovered(point, node.Host.Root);
-      return point;
-    }
-
-    /// The window that takes posted mouse messages for a target.
-    public Window ReceiverAt(Spot point, Node node) {
-      Window receiver = node != null && node.Delivery != "uia"
-        ? node.Host : (node == null ? Window : node.Host).ChildAt(point);
+    /// The window that takes posted mouse messages at a point of an element, or of the window.
+    public Window ReceiverAt(Spot at, Node node) {
+      Window receiver = node != null && node.Delivery != "uia" ? node.Host : (node == null ? Window : node.Host).ChildAt(at);
       // A real click never gets inside a disabled panel, whose controls do not count themselves as disabled.
-      if (!Controls.IsEnabled(receiver)) throw Fault.Unsupported("The control at " + point + " is disabled.");
+      if (!Controls.IsEnabled(receiver)) throw Fault.Unsupported("The control at " + at + " is disabled.");
       return receiver;
     }
 
@@ -101,7 +116,9 @@ namespace Farhand {
       var popups = Windows.PopupsOf(Window);
       Window menu = Window.IsMenu ? Window : popups.FirstOrDefault(popup => popup.IsMenu);
       if (menu != null) return menu;
-      Window front = Elements.Front(popups), focus = Window.Of(front.Gui.Focus), used = lastUsed[front.Id];
+      Window front = Window.Enabled ? Window
+        : popups.Find(popup => popup.Enabled && (popup.Kind == "dialog" || popup.Owner != null)) ?? Window;
+      Window focus = Window.Of(front.Gui.Focus), used = lastUsed[front.Id];
       if (focus != null && (!focus.Root.BelongsTo(front) || Window.Enabled && IsBeside(focus.Root))) focus = null;
       // Actions in the background do not move the real focus. If it has moved since, the person or the app chose it.
       if (used != null && used.Visible && used.Root.Is(front) && (focus == null || focus.Is(focusWhenUsed[front.Id]))) {
@@ -113,44 +130,42 @@ namespace Farhand {
       return fields.Count == 1 ? fields[0] : front;
     }
 
-    public static void RequireUnblocked(Window window) {
-      if (window.Enabled) return;
-      Window dialog = Windows.PopupsOf(window).FirstOrDefault(popup => popup.Enabled);
-      throw Fault.Stale("window", dialog == null ? "the window takes no input just now" : "the dialog "
-        + dialog.Title.Quoted() + " (windowId " + dialog.Id + ") blocks the window");
+    /// A toolkit that draws its own fields has the focus on one window for all of them.
+    public Node FocusedElement() {
+      Control control = Controls.For(Focus());
+      if (ElementCalls.FieldOf(control) != null || control is ComboBoxControl) return control;
+      var inside = new Elements(control.Host.Root, Request);
+      Node focused = inside.Read(top => inside.Source != "uia" ? null : Walk.Descend(top, 64).Select(visit => visit.Node)
+        .FirstOrDefault(node => node.Delivery == "uia" && node.Is("focused")));
+      return focused != null && focused.Can("value") && !focused.Is("readonly") ? focused : control;
     }
 
-    bool IsBeside(Window other) { return beside.Exists(dialog => dialog.Is(other)); }
+    bool IsBeside(Window other) { return other != null && Beside.Contains(other.Id); }
 
-    static void RequireUncovered(Spot point, Window window) {
-      Window cover = Windows.PopupsOf(window).Find(popup => popup.Kind == "dialog" && popup.Bounds.Contains(point));
-      if (cover == null) return;
-      throw Fault.Unsupported("The dialog " + cover.Title.Quoted() + " (windowId " + cover.Id + ") lies over " + point
-        + ". Act on that dialog, or move or close it first.");
+    Node Usable(Node node) {
+      Guard.RequireUnblocked(node.Host.Root);
+      DrawsLater |= node.Delivery == "uia";
+      Beside.Remove(node.Host.Root.Id);
+      if (node.Type != "MenuItem") MenuBar.CloseIn(node.Host.Root);
+      return node;
     }
 
-    Spot CheckedPoint(Map target) {
-      RequireUnblocked(Window);
-      Spot seen = Spot.From(target), point = seen;
-      Box now = Window.Bounds;
-      Map expected = Request.Child("window");
-      if (expected.Has("rect")) {
-        Box then = Box.From(expected.Child("rect"));
-        if (then.Width != now.Width || then.Height != now.Height) {
-          throw Fault.Stale("window", "the window was resized, so its points have moved");
-        }
-        point = new Spot(seen.X + now.Left - then.Left, seen.Y + now.Top - then.Top);
-      }
-      if (!now.Contains(point)) {
-        throw Fault.Unsupported(seen
-          + " is outside the window. Coordinates are screen pixels, not pixels of the image or the window.");
-      }
-      RequireUncovered(point, Window);
-      if (target.Has("over") && !Elements.Resolve(target.Child("over")).Rect.Contains(point)) {
-        throw Fault.Stale("element", "the element that was at " + seen + " has moved");
-      }
-      if (target.Has("frame")) PixelBaselines.RequireAlike(target.Text("frame"), Window, seen, point);
-      return point;
+    void RequireRestored() {
+      if (Window.Minimized) throw Fault.Unsupported("The window is minimised, so nothing in it has a position. Restore it first.");
+    }
+
+    Spot CheckedPoint(Map place, Dictionary<string, Node> nodes) {
+      RequireRestored();
+      Guard.RequireUnblocked(Window);
+      Spot seen = Spot.From(place);
+      Box now = Window.Bounds, then = Expected.Has("rect") ? Box.From(Expected.Child("rect")) : now;
+      if (then.Width != now.Width || then.Height != now.Height) throw Guard.Failed("resized");
+      var at = new Spot(seen.X + now.Left - then.Left, seen.Y + now.Top - then.Top);
+      if (!now.Contains(at)) throw Guard.Failed("outside");
+      Guard.RequireUncovered(at, Window);
+      if (place.Has("over") && !nodes[place.Text("over")].Rect.Contains(at)) throw Guard.Failed("moved");
+      if (place.Has("frame")) PixelBaselines.RequireAlike(place.Text("frame"), Window, seen, at);
+      return at;
     }
   }
 }

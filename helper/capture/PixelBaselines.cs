@@ -25,9 +25,7 @@ namespace Farhand {
     public static void RequireAlike(string id, Window window, Spot seen, Spot now) {
       WindowShot before;
       lock (kept) before = kept.FirstOrDefault(frame => frame.Key == id).Value;
-      if (before == null || !before.Window.Is(window)) {
-        throw Fault.Stale("pixels", "the picture that the point was chosen from is no longer kept");
-      }
+      if (before == null || !before.Window.Is(window)) throw Guard.Failed("frame");
       WindowShot after = WindowShot.Take(window);
       int compared = 0, changed = 0;
       for (int dy = -Radius; dy <= Radius; dy++) {
@@ -39,9 +37,7 @@ namespace Farhand {
         }
       }
       // The limits let a caret or a hover tint pass.
-      if (changed * 100 > compared * MaxChangedPercent) {
-        throw Fault.Stale("pixels", "what is shown at " + seen + " has changed");
-      }
+      if (changed * 100 > compared * MaxChangedPercent) throw Guard.Failed("pixels");
     }
 
     static long PixelsKept() {

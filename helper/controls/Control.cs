@@ -75,8 +75,8 @@ namespace Farhand {
 
     /// The type of all its items, if they have one. Each item costs several messages, and a list can have thousands.
     protected virtual string ItemType { get { return null; } }
-    public override IEnumerable<Node> ChildrenToSearchFor(string type) {
-      return ItemType == null || ItemType.Is(type) ? Children() : ChildControls();
+    public override IEnumerable<Node> ChildrenToSearchFor(Filter filter) {
+      return ItemType == null || filter.Type == null || ItemType.Is(filter.Type) ? Children() : ChildControls();
     }
 
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }

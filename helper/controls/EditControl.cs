@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 
 namespace Farhand {
   /// Edit and rich edit controls.
@@ -41,17 +42,23 @@ namespace Farhand {
       Host.Tell(EM_SCROLLCARET);
     }
 
-    public bool TakesLineBreaks { get { return (Style & Multiline) != 0; } }
+    public override IEnumerable<string> Traits() {
+      yield return (Style & Multiline) != 0 ? "multiline" : "singleLine";
+      yield return "caret";
+    }
 
     public override void SetValue(string text) {
       SelectAll();
       Insert(text);
     }
 
-    /// Setting the old text would lose its formatting.
     public override void Restore(string value) {
+      const int WM_SETTEXT = 0x0C;
+      // Setting the old text would lose its formatting.
       if (Rich) Host.Tell(EM_UNDO);
       else SetValue(value);
+      // The app may have filled the box beyond the limit that holds for typing.
+      if (!Rich && !Is("password") && Host.Text(MaxText) != value) Host.Tell(WM_SETTEXT, 0, value);
     }
 
     public override double ScrollPosition(bool horizontal) {

@@ -77,10 +77,12 @@ namespace Farhand {
     const int OwnerDrawn = 0x30, HasStrings = 0x200, SelectionChanged = 1, SelectionAccepted = 9, MaxListedWhenClosed = 20;
     readonly Lazy<int> current;
     readonly Lazy<bool> dropped;
+    readonly Lazy<EditControl> edit;
 
     public ComboBoxControl() : base("ComboBox") {
       current = new Lazy<int>(() => Host.Ask(CB_GETCURSEL));
       dropped = new Lazy<bool>(() => Host.Ask(CB_GETDROPPEDSTATE) != 0);
+      edit = new Lazy<EditControl>(FindField);
     }
 
     protected override string ItemType { get { return "ListItem"; } }
@@ -89,13 +91,15 @@ namespace Farhand {
     bool ListIsAlwaysShown { get { return (Style & 3) == 1; } }
 
     /// Null for a drop-down list.
-    public EditControl Field {
-      get {
-        Window parent = Host.Parent;
-        var nearby = parent != null && parent.ClassName == "ComboBoxEx32" ? parent.Descendants() : Host.Descendants();
-        return nearby.Where(child => child.ClassName.Is("Edit") && child.Visible)
-          .Select(child => (EditControl)Controls.For(child)).FirstOrDefault();
-      }
+    public EditControl Field { get { return edit.Value; } }
+
+    public override IEnumerable<string> Traits() { return Field == null ? base.Traits() : Field.Traits(); }
+
+    EditControl FindField() {
+      Window parent = Host.Parent;
+      var nearby = parent != null && parent.ClassName == "ComboBoxEx32" ? parent.Descendants() : Host.Descendants();
+      return nearby.Where(child => child.ClassName.Is("Edit") && child.Visible)
+        .Select(child => (EditControl)Controls.For(child)).FirstOrDefault();
     }
 
     protected override string OwnName() { return PrecedingLabel(); }

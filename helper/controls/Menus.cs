@@ -19,7 +19,9 @@ namespace Farhand {
     public string Name { get { return text == "" ? NameOfPicture(Command) : text.Split('\t')[0].WithoutMnemonic(); } }
     /// The text after a tab.
     public string Shortcut { get { return text.Contains("\t") ? text.Split('\t')[1].Trim() : null; } }
-    public string Route { get { return (Parent == null ? "" : Parent.Route + " > ") + Name.Quoted(); } }
+    /// From the top of the menu down to this entry.
+    public IEnumerable<MenuEntry> Path { get { return Parent == null ? new[] { this } : Parent.Path.Concat(new[] { this }); } }
+    public string Route { get { return string.Join(" > ", Path.Select(step => step.Name.Quoted())); } }
     public bool Enabled { get { return (state & Disabled) == 0; } }
     public bool Highlighted { get { return (state & HighlightedState) != 0; } }
 
@@ -81,8 +83,8 @@ namespace Farhand {
       Below = () => Entries(bar, "m");
     }
 
-    public override IEnumerable<Node> ChildrenToSearchFor(string type) {
-      return type.Is("MenuItem") ? Children() : Enumerable.Empty<Node>();
+    public override IEnumerable<Node> ChildrenToSearchFor(Filter filter) {
+      return (filter.Type ?? "MenuItem").Is("MenuItem") ? Children() : Enumerable.Empty<Node>();
     }
 
     public static bool IsOpenIn(Window window) { return openPaths[window.Id] != null; }
@@ -92,9 +94,7 @@ namespace Farhand {
 
     /// Opens the menus that lead to an entry, in which the app may enable, disable or replace it, and chooses it.
     public void Run(MenuEntry entry) {
-      var route = new List<MenuEntry>();
-      for (MenuEntry step = entry; step != null; step = step.Parent) route.Insert(0, step);
-      foreach (MenuEntry step in route) {
+      foreach (MenuEntry step in entry.Path) {
         MenuEntry now = MenuEntry.Of(step.Menu).FirstOrDefault(other => other.Name == step.Name
           && other.SubMenu == step.SubMenu && other.Shortcut == step.Shortcut);
         if (now == null || !now.Enabled) throw Fault.Unsupported("The menu entry " + entry.Route + " is disabled.");

@@ -36,16 +36,18 @@ namespace Farhand {
 
     public bool Can(string pattern) { return Patterns.Contains(pattern); }
     public bool Is(string state) { return States.Contains(state); }
-    public string Checked { get { return States.FirstOrDefault(IsCheckState); } }
+    public bool IsRow { get { return Type == "ListItem" || Type == "DataItem" || Type == "TreeItem"; } }
     public string Label { get { return Name == "" ? Type : Type + " " + Name.Quoted(); } }
-    public static bool IsCheckState(string state) { return state == "checked" || state == "unchecked" || state == "mixed"; }
+
+    /// The protocol's traits, always in the same order.
+    public virtual IEnumerable<string> Traits() { if (Type == "Document") yield return "multiline"; }
 
     /// How its actions are delivered.
     public virtual string Delivery { get { return "posted"; } }
     /// Must not use this element's name, patterns or states: another thread may be reading those.
     public virtual IEnumerable<Node> Children() { return Enumerable.Empty<Node>(); }
-    /// May leave out children that neither are nor hold an element of this type.
-    public virtual IEnumerable<Node> ChildrenToSearchFor(string type) { return Children(); }
+    /// May leave out children that neither pass the filter nor hold an element that does.
+    public virtual IEnumerable<Node> ChildrenToSearchFor(Filter filter) { return Children(); }
 
     /// The element as it is now, or null if it has gone.
     public abstract Node Refresh();
@@ -82,12 +84,24 @@ namespace Farhand {
     public void Offer(string pattern, bool offered = true) { if (offered) Patterns.Add(pattern); }
     public void Mark(string state, bool holds = true) { if (holds) States.Add(state); }
 
+    /// FNV-1a.
+    public static uint Checksum(string text) {
+      uint sum = 2166136261;
+      foreach (char c in text) sum = unchecked((sum ^ c) * 16777619);
+      return sum;
+    }
+
+    /// With a negative `maxValue`, the value is not asked for.
     public Map Describe(int depth, int maxValue) {
+      string value = maxValue < 0 ? null : Value(maxValue);
+      bool isSummed = value != null && (Type == "ListItem" || Can("value") && !Is("readonly"));
+      var traits = Traits().ToList();
       return new Map {
         { "key", Key }, { "depth", depth }, { "controlType", Type }, { "name", Name.Cut(MaxName) },
           { "automationId", AutomationId.Cut(MaxName) },
         { "rect", Rect.ToMap() }, { "enabled", Enabled }, { "patterns", Patterns }, { "states", States },
-      }.With("value", Value(maxValue));
+      }.With("value", value).With("traits", traits.Count == 0 ? null : traits).With("checksum", !isSummed
+        ? null : (object)Checksum(value.Length < maxValue - 1 ? value : Value(EditControl.MaxText) ?? ""));
     }
   }
 

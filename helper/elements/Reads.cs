@@ -2,7 +2,7 @@ using System;
 using System.Linq;
 
 namespace Farhand {
-  /// The read, element, readText and readTable operations.
+  /// The list, readText and readTable operations.
   static class Reads {
     public static Map Tree(Map args) {
       Session.RequireActive();
@@ -11,8 +11,6 @@ namespace Farhand {
       window.RequireResponsive();
       return Snapshot.Take(new Elements(window, args), args);
     }
-
-    public static Map Element(Map args) { return Target(args).Describe(0, Node.MaxName); }
 
     public static Map Text(Map args) {
       Node node = Target(args);
@@ -28,21 +26,20 @@ namespace Farhand {
       Node node = Target(args);
       if (!node.Can("grid")) throw node.Lacks("reading as a table");
       Table table = node.Table();
-      int maxCells = args.Int("maxCells"), first = Math.Max(0, args.Int("firstRow", 0));
+      int maxCells = args.Int("maxCells"), first = Math.Max(0, args.Int("firstRow"));
       int columns = Math.Min(table.Columns, maxCells);
       int rows = columns <= 0 ? 0 : Math.Max(0, Math.Min(table.Rows - first, maxCells / columns));
       var cells = Enumerable.Range(first, rows)
         .Select(row => Enumerable.Range(0, columns).Select(column => table.Cell(row, column)).ToList()).ToList();
       return new Map {
         { "rowCount", table.Rows }, { "columnCount", table.Columns }, { "cells", cells },
-        { "truncated", columns < table.Columns || columns > 0 && first + rows < table.Rows },
       }.With("columnHeaders", table.Headers);
     }
 
     static Node Target(Map args) {
       Window window = Windows.Expected(args.Child("window"));
       Elements.RequireReadable(window);
-      return new Elements(window, args).Resolve(args.Child("target"));
+      return Guard.Check(new Elements(window, args), args.List<Map>("guard"))[args.Text("key")];
     }
   }
 }

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// One read of a window: a page of its elements, and why that is not all of them.
+  /// One read of a window: a range of its elements, and why that is not all of them.
   sealed class Snapshot {
     const int BudgetMs = 10000, MaxColors = 200;
     readonly List<Entry> entries = new List<Entry>();
@@ -11,7 +11,7 @@ namespace Farhand {
 
     sealed class Entry {
       public Node Node;
-      /// Null when the search passes over it.
+      /// Null when the filter passes over it.
       public Map Described;
     }
 
@@ -20,7 +20,7 @@ namespace Farhand {
       var popups = Windows.PopupsOf(window);
       Snapshot page;
       if (options.Has("root")) {
-        Node root = elements.Resolve(options.Child("root"));
+        Node root = Guard.Check(elements, new[] { options.Child("root") }).Values.Single();
         elements.Source = root.Delivery == "uia" ? "uia" : "win32";
         page = new Snapshot(new[] { root }, options);
       } else {
@@ -37,7 +37,7 @@ namespace Farhand {
     }
 
     public static Map IfAsked(Window window, Map request) {
-      return window != null && request.Has("read") ? TakeIfPossible(window, request, request.Child("read")) : null;
+      return window != null && request.Has("list") ? TakeIfPossible(window, request, request.Child("list")) : null;
     }
 
     /// Null when the window cannot be read, for callers whose own result stands without it.
@@ -51,38 +51,32 @@ namespace Farhand {
     }
 
     Snapshot(IEnumerable<Node> top, Map options) {
-      int max = options.Int("maxElements", 500), maxDepth = options.Int("maxDepth", 32),
-        maxValue = options.Int("maxValueLength", 1000);
-      int skip = options.Int("offset", 0);
-      Selector search = options.Has("search") ? new Selector(options.Child("search")) : null;
+      int skip = options.Int("skip"), take = options.Int("take"), maxValue = options.Int("maxValueLength");
+      Filter filter = options.Has("filter") ? new Filter(options.Child("filter")) : null;
       long end = Call.Now + Math.Min(BudgetMs, Call.Remaining * 2 / 3);
-      var visits = Visits(top, maxDepth, search == null ? null : search.Type, end);
-      if (search == null) {
-        visits = visits.Skip(skip).Take(max + 1);
+      var walk = new Walk { Filter = filter, MaxDepth = options.Int("maxDepth"), End = end };
+      var visits = walk.Visits(top).Select(visit => NotingDepth(visit, walk.MaxDepth));
+      if (filter == null) {
+        visits = visits.Skip(skip).Take(take + 1);
         skip = 0;
       }
       foreach (Entry entry in visits.InLanes(visit => Call.Now > end ? null : new Entry {
         Node = visit.Node,
-        Described = search == null || search.MatchesPart(visit.Node) ? visit.Node.Describe(visit.Depth, maxValue) : null,
+        Described = filter == null || filter.Matches(visit.Node) ? visit.Node.Describe(visit.Depth, maxValue) : null,
       })) {
         if (entry != null && (entry.Described == null || skip-- > 0)) continue;
-        if (entry == null || entries.Count == max) {
+        if (entry == null || entries.Count == take) {
           cut = entry == null ? "time" : "elements";
           return;
         }
         entries.Add(entry);
       }
+      cut = walk.Cut ?? cut;
     }
 
-    IEnumerable<Walk.Visit> Visits(IEnumerable<Node> top, int maxDepth, string type, long end) {
-      foreach (var visit in Walk.Descend(top, maxDepth, type)) {
-        if (Call.Now > end) {
-          cut = "time";
-          yield break;
-        }
-        if (cut == null && visit.Depth == maxDepth - 1 && visit.Node.Children().Any()) cut = "depth";
-        yield return visit;
-      }
+    Walk.Visit NotingDepth(Walk.Visit visit, int maxDepth) {
+      if (cut == null && visit.Depth == maxDepth - 1 && visit.Node.Children().Any()) cut = "depth";
+      return visit;
     }
 
     void AddColors(WindowShot shot) {

@@ -2,14 +2,24 @@ using System.Collections.Generic;
 
 namespace Farhand {
   /// A lazy depth-first walk, so that a reader that has enough stops asking the app.
-  static class Walk {
+  sealed class Walk {
+    /// With a filter, the walk may pass over elements that cannot match.
+    public Filter Filter;
+    public int MaxDepth = 64, MaxRows = int.MaxValue;
+    public long End = long.MaxValue;
+    /// Why elements were left out: "rows" or "time". Null when none were.
+    public string Cut;
+
     public struct Visit {
       public Node Node;
       public int Depth;
     }
 
-    /// With a `type`, it may pass over elements of other types.
-    public static IEnumerable<Visit> Descend(IEnumerable<Node> roots, int maxDepth, string type = null) {
+    public static IEnumerable<Visit> Descend(IEnumerable<Node> roots, int maxDepth) {
+      return new Walk { MaxDepth = maxDepth }.Visits(roots);
+    }
+
+    public IEnumerable<Visit> Visits(IEnumerable<Node> roots) {
       var levels = new Stack<IEnumerator<Node>>();
       // Some providers list an ancestor among the children.
       var visited = new HashSet<string>();
@@ -20,11 +30,26 @@ namespace Farhand {
           levels.Pop();
           continue;
         }
+        if (Call.Now > End) {
+          Cut = "time";
+          yield break;
+        }
         Node node = levels.Peek().Current;
         bool first = visited.Add(node.Key);
         yield return new Visit { Node = node, Depth = levels.Count - 1 };
-        if (!first || levels.Count >= maxDepth) continue;
-        levels.Push((type == null ? node.Children() : node.ChildrenToSearchFor(type)).GetEnumerator());
+        if (!first || levels.Count >= MaxDepth) continue;
+        levels.Push(WithinRows(Filter == null ? node.Children() : node.ChildrenToSearchFor(Filter)).GetEnumerator());
+      }
+    }
+
+    IEnumerable<Node> WithinRows(IEnumerable<Node> children) {
+      int rows = 0;
+      foreach (Node child in children) {
+        if (child.IsRow && ++rows > MaxRows) {
+          Cut = "rows";
+          yield break;
+        }
+        yield return child;
       }
     }
   }

@@ -17,7 +17,7 @@ namespace Farhand {
     static readonly Recent<string, long> leaseEnds = new Recent<string, long>(1024);
 
     public static void Renew(string client, int leaseMs) { leaseEnds[client] = Call.Now + leaseMs; }
-    public static int Count(string client) { lock (held) return held.Count(entry => entry.By.Client == client); }
+    public static int Count(Sender sender) { lock (held) return held.Count(entry => entry.By.Is(sender)); }
     public static bool Holds(object what) { lock (held) return held.Any(entry => entry.What.Equals(what)); }
     public static bool HoldsAnything { get { lock (held) return held.Count > 0; } }
     public static bool HoldsAnyKey { get { lock (held) return held.Any(entry => entry.What is int); } }

@@ -5,15 +5,30 @@ using System.Linq;
 namespace Farhand {
   /// Virtual keys, from the protocol's chords and characters.
   static class Keys {
-    public const int Tab = 0x09, Enter = 0x0D, Shift = 0x10, Control = 0x11, Alt = 0x12, Escape = 0x1B, End = 0x23,
-      Delete = 0x2E, Win = 0x5B;
-    static readonly Dictionary<string, int> modifiers =
-      new Dictionary<string, int> { { "ctrl", Control }, { "shift", Shift }, { "alt", Alt }, { "win", Win } };
+    public const int Tab = 0x09, Enter = 0x0D, Shift = 0x10, Control = 0x11, Alt = 0x12, Escape = 0x1B, Delete = 0x2E, Win = 0x5B;
     public static readonly int[] AllModifiers = { Shift, Control, Alt, Win, Win + 1 };
 
-    public static List<int> Modifiers(Map holder) {
-      return holder.List<string>("modifiers").Select(name => modifiers[name]).ToList();
+    static readonly Dictionary<string, int> named = new Dictionary<string, int>(StringComparer.OrdinalIgnoreCase) {
+      { "Backspace", 0x08 }, { "Tab", Tab }, { "Enter", Enter }, { "Shift", Shift }, { "Ctrl", Control }, { "Alt", Alt },
+      { "Pause", 0x13 }, { "CapsLock", 0x14 }, { "Esc", Escape }, { "Space", 0x20 }, { "PageUp", 0x21 }, { "PageDown", 0x22 },
+      { "End", 0x23 }, { "Home", 0x24 }, { "Left", 0x25 }, { "Up", 0x26 }, { "Right", 0x27 }, { "Down", 0x28 },
+      { "PrintScreen", 0x2C }, { "Insert", 0x2D }, { "Delete", Delete }, { "Win", Win }, { "Apps", 0x5D },
+      { "NumLock", 0x90 }, { "ScrollLock", 0x91 },
+    };
+
+    static Keys() {
+      foreach (char c in "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") named[c.ToString()] = c;
+      for (int digit = 0; digit <= 9; digit++) named["Numpad" + digit] = 0x60 + digit;
+      for (int number = 1; number <= 24; number++) named["F" + number] = 0x6F + number;
     }
+
+    public static int Named(string name) {
+      if (!named.ContainsKey(name)) throw Fault.Failed("The helper has no key \"" + name + "\".");
+      return named[name];
+    }
+
+    public static List<int> Modifiers(Map holder) { return holder.List<string>("modifiers").ConvertAll(Named); }
+    public static bool IsModifier(Map key) { return !key.Has("char") && AllModifiers.Contains(Named(key.Text("name"))); }
     public static int ScanCode(int key) { return User.MapVirtualKey(key, 0) & 0xFF; }
 
     /// Without this flag the navigation keys arrive as the numeric keypad's.
@@ -25,7 +40,7 @@ namespace Farhand {
 
     /// The keys to hold, in order, for a key of the protocol. Null for a character that the receiver's layout lacks.
     public static List<int> For(Map key, Window receiver) {
-      if (key.Has("vk")) return new List<int> { key.Int("vk") };
+      if (!key.Has("char")) return new List<int> { Named(key.Text("name")) };
       string text = key.Text("char");
       if (text.Length != 1) return null;
       char upper = char.ToUpperInvariant(text[0]);

@@ -11,13 +11,11 @@ namespace Farhand {
           Session.RequireActive();
           var input = new RealInput(args.Has("expect") ? Windows.Expected(args.Child("expect")) : null);
           if (args.Has("activate")) Activate(Windows.Find(args.Child("activate")));
-          Spot start = Devices.Cursor;
-          foreach (Map step in args.List<Map>("steps")) Perform(input, step);
+          foreach (Map step in args.List<Map>("steps")) Send(input, step);
           Turn.Publish();
           Window receiver = input.Receiver;
           if (receiver != null) receiver.Drain();
-          if (args.Flag("restorePointer")) input.Move(start);
-          return new Map { { "cursor", Devices.Cursor.ToMap() }, { "held", HeldInput.Count(client) } }
+          return new Map { { "cursor", Devices.Cursor.ToMap() }, { "held", HeldInput.Count(Sender.Current) } }
             .With("receiver", receiver != null && receiver.Exists ? receiver.Describe() : null);
         }
       } catch (Exception) {
@@ -32,7 +30,7 @@ namespace Farhand {
       Foreground.Take(window);
     }
 
-    static void Perform(RealInput input, Map step) {
+    static void Send(RealInput input, Map step) {
       string kind = step.Text("kind");
       if (step.Has("at") && kind != "drag") {
         if (kind == "move" || kind == "up") input.Move(Spot.From(step.Child("at")));

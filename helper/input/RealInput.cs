@@ -85,7 +85,7 @@ namespace Farhand {
       else Press(modifiers.Union(keys).ToArray());
     }
 
-    public void Press(params int[] keys) {
+    void Press(params int[] keys) {
       AdmitKeys();
       if (keys.Contains(Keys.Control) && keys.Contains(Keys.Alt) && keys.Contains(Keys.Delete)) {
         throw Fault.Unsupported("Windows lets no program send Ctrl+Alt+Delete.");

@@ -73,6 +73,7 @@ namespace Farhand {
         Dispatcher.AnswerOverdue();
         HeldInput.ReleaseExpired();
         Turn.Publish();
+        BatchTurn.Publish();
       }
       Dispatcher.CancelAll();
       for (long end = Call.Now + 2000; Dispatcher.Busy && Call.Now < end;) Thread.Sleep(5);

@@ -4,8 +4,9 @@ using System.Threading;
 namespace Farhand {
   /// Whose turn it is at the desktop. A request has it while it runs; a script, and whoever holds a key down, also in between.
   static class Turn {
-    /// The wait is the longer, so that a turn whose keeper has vanished refuses nobody.
-    const int WaitMs = 10000, KeptMs = 8000;
+    /// Others wait longer than a turn is kept, so the turn of a client that has vanished lapses before they give up.
+    public const int KeptMs = 8000;
+    const int WaitMs = 10000;
     static readonly object gate = new object();
     static readonly string flagName = "Local\\FarhandTurn-" + Session.OwnIntegrity;
     static Sender keeper;
@@ -19,9 +20,13 @@ namespace Farhand {
       for (long end = Call.Now + Math.Min(WaitMs, Call.Remaining / 2); ; Call.Sleep(20)) {
         NamedLock input = NamedLock.ForInput();
         try {
+          if (Call.Current.Params.Flag("holding") && HeldInput.Count(sender) == 0) {
+            throw Busy("released", "the keys and buttons that were held down have been released");
+          }
           Sender holding = HeldInput.HolderOtherThan(sender);
           string obstacle = holding != null ? "another conversation is holding a key or button down" : KeptFrom(sender);
-          if (obstacle == null || !needed()) return input;
+          if (BatchTurn.KeepsOut(Call.Current.Params)) obstacle = "a batch of steps is running";
+          else if (obstacle == null || !needed()) return input;
           Session.RequireActive();
           if (holding != null && holding.SharesConversation(sender)) {
             throw Busy("held", "this conversation or its script holds a key or button down");
@@ -39,6 +44,10 @@ namespace Farhand {
 
     /// The turn operation.
     public static Map Keep(Map args) {
+      if (args.Has("batch")) {
+        BatchTurn.Renew(args.Text("batch"), args.Flag("keep"));
+        return new Map();
+      }
       Sender sender = Sender.Current;
       lock (gate) {
         bool hasIt = keeper != null && keeper.SharesConversation(sender) && Call.Now < keptUntil;
@@ -61,22 +70,30 @@ namespace Farhand {
     public static void Publish() {
       lock (gate) {
         if (Call.Now >= keptUntil) keeper = null;
-        if (keeper != null || HeldInput.HoldsAnything) flag = flag ?? new Mutex(false, flagName);
-        else if (flag != null) {
-          flag.Dispose();
-          flag = null;
-        }
+        Show(ref flag, flagName, keeper != null || HeldInput.HoldsAnything);
       }
+    }
+
+    /// A flag is a named mutex, which exists for as long as it is raised and its helper lives.
+    public static void Show(ref Mutex mutex, string name, bool raised) {
+      if (raised) mutex = mutex ?? new Mutex(false, name);
+      else if (mutex != null) {
+        mutex.Dispose();
+        mutex = null;
+      }
+    }
+
+    public static bool IsRaised(string name) {
+      bool isNew;
+      new Mutex(false, name, out isNew).Dispose();
+      return !isNew;
     }
 
     static string KeptFrom(Sender sender) {
       lock (gate) {
         Publish();
         if (keeper != null) return keeper.SharesConversation(sender) ? null : "another conversation is running a script";
-        if (flag != null) return null;
-        bool isFree;
-        new Mutex(false, flagName, out isFree).Dispose();
-        return isFree ? null : "another conversation is running a script or holding a key or button down";
+        return flag == null && IsRaised(flagName) ? "another conversation is running a script or holding a key or button down" : null;
       }
     }
 

@@ -18,7 +18,8 @@ namespace Farhand {
       return text.Substring(0, max > 0 && char.IsHighSurrogate(text[max - 1]) ? max - 1 : max);
     }
 
-    public static string Quoted(this string text) { return "\"" + text.Cut(120) + "\""; }
+    /// Long, because the client hides secrets before it shortens a text, and one that is cut may not look like a secret.
+    public static string Quoted(this string text) { return "\"" + text.Cut(1000) + "\""; }
     public static string WithLineFeeds(this string text) { return text.Replace("\r\n", "\n").Replace('\r', '\n'); }
 
     /// "&Save && exit" is shown as "Save & exit".

@@ -47,7 +47,7 @@ namespace Farhand {
         }
         var windows = Windows.Listed().Where(window => window.Process.Id == process.Id && window.Enabled
           && (window.Owner == null || !window.Owner.Visible)).ToList();
-        foreach (Window window in windows) window.Post(WindowStep.WM_CLOSE);
+        foreach (Window window in windows) window.Post(WindowCalls.WM_CLOSE);
         return windows.Count > 0 ? null : "it has no window that can be asked to close; use force";
       } catch (Exception error) {
         return error.Message;

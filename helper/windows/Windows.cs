@@ -25,7 +25,11 @@ namespace Farhand {
       return windows.Select(window => window.Describe()).ToList();
     }
     public static Map Describe(Window window) { return window == null ? null : window.Describe(); }
-    public static Map List(Map args) { return new Map { { "windows", Describe(Listed()) } }; }
+
+    public static Map List(Map args) {
+      if (args.Has("matching")) Session.RequireActive();
+      return new Map { { "windows", Describe(args.Has("matching") ? Matching(args.Child("matching")) : Listed()) } };
+    }
 
     public static Map Pointer(Map args) {
       Spot cursor = Devices.Cursor;
@@ -34,7 +38,7 @@ namespace Farhand {
         .With("under", Describe(under));
     }
 
-    public static List<Window> Matching(Map reference) {
+    static List<Window> Matching(Map reference) {
       if (reference.Has("windowId")) {
         return new[] { Window.WithId(reference.Long("windowId")) }.Where(w => w.Visible && w.Root.Is(w)).ToList();
       }
@@ -48,25 +52,18 @@ namespace Farhand {
       return title == "" ? matches.Where(w => !matches.Any(w.IsPopupOf)).ToList() : matches;
     }
 
-    /// Null when there is none.
-    public static Window Single(Map reference) {
-      var matches = Matching(reference);
-      if (matches.Count > 1) {
-        throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
-      }
-      return matches.FirstOrDefault();
-    }
-
     public static Window Find(Map reference) {
-      Window window = Single(reference);
-      if (window == null) throw Fault.NotFound("window", Name(reference));
-      return window;
+      var matches = Matching(reference);
+      if (matches.Count == 0) throw Fault.NotFound("window", Name(reference));
+      if (matches.Count == 1) return matches[0];
+      throw new Fault("Ambiguous", Name(reference)).With("matches", matches.Take(20)
+        .Select(w => new Map { { "key", w.Id.ToString() }, { "description", "windowId " + w.Id + " " + w.Label } }).ToList());
     }
 
     /// The window of an observation, provided that it is still the same window of the same process.
     public static Window Expected(Map expected) {
       Window window = Window.WithId(expected.Long("windowId"));
-      if (!window.Visible) throw Fault.Stale("window", "the window has closed");
+      if (!window.Visible) throw Fault.Stale("window", "the window has closed").With("closed", true);
       if (!window.Process.Matches(expected)) {
         throw new Fault("ProcessChanged", "it was pid " + expected.Int("processId") + " and is now a different "
           + window.Process.FileName + ", pid " + window.Process.Id);

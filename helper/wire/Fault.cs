@@ -1,6 +1,4 @@
 using System;
-using System.Collections.Generic;
-using System.Linq;
 
 namespace Farhand {
   /// An error of the protocol. Tags and fields are those of src/domain/desktop/errors.ts.
@@ -13,11 +11,8 @@ namespace Farhand {
       Wire = new Map { { "_tag", tag }, { "detail", detail } };
     }
 
-    /// For quoting inside another message. The client words the error itself.
-    public string Summary { get { return Tag == "AppHung" ? Message + " is not responding" : Message; } }
-
     public Fault With(string field, object value) {
-      Wire[field] = value;
+      Wire.With(field, value);
       return this;
     }
 
@@ -35,10 +30,5 @@ namespace Farhand {
     public static Fault NotApplied(string detail) { return new Fault("NotApplied", detail); }
     public static Fault Timeout(string detail) { return new Fault("HelperTimeout", detail); }
     public static Fault UnknownOutcome(string detail) { return new Fault("UnknownOutcome", detail); }
-
-    public static Fault Ambiguous<T>(string detail, IEnumerable<T> matches, Func<T, string> key, Func<T, string> describe) {
-      var listed = matches.Take(20).Select(match => new Map { { "key", key(match) }, { "description", describe(match) } });
-      return new Fault("Ambiguous", detail).With("matches", listed.ToList());
-    }
   }
 }

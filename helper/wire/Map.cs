@@ -30,6 +30,7 @@ namespace Farhand {
     public Map Child(string key) { return Get<Map>(key); }
     public Map ChildOrNull(string key) { return Has(key) ? Child(key) : null; }
     public List<T> List<T>(string key) { return Has(key) ? Get<List<object>>(key).Cast<T>().ToList() : new List<T>(); }
+    public List<long> Ids(string key) { return List<double>(key).ConvertAll(id => (long)id); }
 
     T Get<T>(string key) {
       if (Has(key) && this[key] is T) return (T)this[key];

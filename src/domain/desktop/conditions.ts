@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import type { InvalidInput } from "../errors.ts"
 import { cleanLabel } from "./labels.ts"
-import type { Condition } from "./protocol/shapes.ts"
+import type { Condition } from "./steps.ts"
 import { invalid, selectorFields, WindowChoice, windowRef } from "./targets.ts"
 
 export const ConditionChoice = Schema.Struct({

@@ -1,4 +1,4 @@
-/** What the helper can report. An error crosses the wire as its `_tag` and fields, so each class is its own decoder. */
+/** What a driver and the engine can report. An error crosses the wire as its `_tag` and fields, so each class is its own decoder. */
 import * as Schema from "effect/Schema"
 
 const detail = Schema.String
@@ -15,10 +15,12 @@ const staleCodes = {
 export class StaleObservation extends Schema.TaggedError<StaleObservation>()("StaleObservation", {
   reason: Schema.Literals(["unknown", "expired", "window", "element", "pixels"]),
   detail,
+  /** The window is gone, so it cannot be read again. */
+  closed: Schema.optionalKey(Schema.Boolean),
 }) {
   readonly code = staleCodes[this.reason]
   override get message() {
-    const next = this.detail.endsWith("has closed")
+    const next = this.closed
       ? "app_list shows what is open now."
       : "Read the window again and use the new observation."
     return `Refused, because the observation is stale: ${this.detail}. ${next}`
@@ -118,8 +120,8 @@ export class NeedsRealInput extends Schema.TaggedError<NeedsRealInput>()("NeedsR
 /** Input was held back: it would have reached another window, or mixed with a script or a held key. Clear the way, or wait, and try again. */
 export class InputBlocked extends Schema.TaggedError<InputBlocked>()("InputBlocked", {
   detail,
-  /** Another conversation has the turn, or this one holds a key down. */
-  reason: Schema.optionalKey(Schema.Literals(["busy", "held"])),
+  /** Another conversation has the turn, this one holds a key down, or the keys that it held have been released. */
+  reason: Schema.optionalKey(Schema.Literals(["busy", "held", "released"])),
 }) {
   readonly code = "INPUT_BLOCKED"
   override get message() {

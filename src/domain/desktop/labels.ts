@@ -36,6 +36,16 @@ export const cleanPath = (path: string, maxLength: number): string => {
 /** In double quotes, so that text from the screen cannot pass for the words around it. */
 export const quoted = (label: string): string => `"${label.replaceAll('"', '\\"')}"`
 
+const MAX_QUOTED = 120
+
+export const quotedLabel = (text: string): string => quoted(cleanLabel(text, MAX_QUOTED))
+
+/** For errors, such as `Button "Save"`. */
+export const elementLabel = ({ controlType, name }: { readonly controlType: string; readonly name: string }): string =>
+  name === "" ? controlType : `${controlType} ${quotedLabel(name)}`
+
+export const pointText = ({ x, y }: { readonly x: number; readonly y: number }): string => `(${x}, ${y})`
+
 /** Text of any number of lines, redacted and then cut. */
 export const cleanText = (raw: string, maxLength: number) => {
   const text = redact(raw)

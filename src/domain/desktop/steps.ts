@@ -100,6 +100,8 @@ export type Step =
       readonly mode: "fill" | "replace" | "append" | "insert"
       /** Put the old value back when the read-back differs. */
       readonly rollback?: boolean
+      /** Set the element's value outright, as `invoke` does. */
+      readonly byPattern?: boolean
       /** The text is a named secret. No result shows it, and it goes only where this says. */
       readonly secret?: "password field" | "any field"
     }

@@ -8,8 +8,8 @@ import { cleanLabel, quoted } from "./labels.ts"
 import type { Basis, Observation, Page, Seen } from "./Observation.ts"
 import type { WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
-import { cellsToCheck, rowAround } from "./rows.ts"
-import { selects } from "./selectors.ts"
+import { cellsToCheck, rowAround } from "./rules/rows.ts"
+import { passes, wholeFilter } from "./rules/selectors.ts"
 import type { ElementTarget, ExpectedElement } from "./steps.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
@@ -150,7 +150,7 @@ export const aimAtElement = (
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
   const elements = known
     .flatMap(({ seen }) => seen.map(({ element }) => element))
-    .filter((element) => selects(selector, element, "whole"))
+    .filter(passes(wholeFilter(selector)))
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })
 }
 

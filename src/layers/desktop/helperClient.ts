@@ -10,18 +10,16 @@ import {
   BadHelperResponse,
   type ConnectionError,
   ConnectionLost,
-  HeldInputLost,
   type LinkError,
 } from "../../domain/desktop/connectionErrors.ts"
 import { HelperFailed, HelperTimeout, UnknownOutcome } from "../../domain/desktop/errors.ts"
 import { type Frame, frameLength } from "../../domain/desktop/protocol/frames.ts"
 import { Reply } from "../../domain/desktop/protocol/messages.ts"
 import { type DriverOp, DriverOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
-import type { Answer } from "../../services/desktop/Desktop.ts"
+import type { Answer } from "../../services/desktop/Driver.ts"
 import { type Channel, ChannelBroken } from "./channels/Channel.ts"
 import { type KeptChannel, keptChannel } from "./channels/keptChannel.ts"
 import { clientMessages } from "./channels/messages.ts"
-import { heldInput } from "./heldInput.ts"
 
 /** The helper answers by its deadline whatever the app does, so silence this long after it is the link's fault. */
 const GRACE_MS = 3_000
@@ -63,7 +61,8 @@ export const helperClient = (
   scope: Scope.Scope,
 ) => {
   const messages = clientMessages()
-  const held = heldInput()
+  /** A key may go down though its reply never comes. */
+  let mayHoldKeys = false
   /** The helper may not have seen the last channel end: a mailbox has no connection, and a dead one closes late. */
   const releaseHeld = (channel: Channel) => {
     const { id, frame } = messages.request("release", {}, GRACE_MS)
@@ -71,7 +70,7 @@ export const helperClient = (
   }
   const begin = (channel: Channel) => {
     messages.nextLink()
-    return held.mayHold() ? releaseHeld(channel) : Effect.void
+    return mayHoldKeys ? releaseHeld(channel) : Effect.void
   }
   const connected = keptChannel(Effect.tap(open, begin), scope)
   let leaseRenewal: Fiber.Fiber<void> | undefined
@@ -123,7 +122,7 @@ export const helperClient = (
     const { changes } = DriverOps[call.op]
     for (let isRetry = false; ; isRetry = true) {
       const channel = yield* connected
-      if (held.wasLostFor(call, channel, yield* Clock.currentTimeMillis)) return yield* new HeldInputLost({ host })
+      mayHoldKeys ||= call.op === "input"
       const { id, frame } = messages.request(call.op, call.params, call.timeoutMs, call.bytes, channel.instance)
       yield* Effect.try({
         try: () => frameLength(frame),
@@ -139,7 +138,7 @@ export const helperClient = (
         return yield* changes ? unknown(silence) : new HelperTimeout({ detail: `${silence} from ${host}` })
       }
       if (!(reply instanceof ChannelBroken)) {
-        if (!saysNotRun(reply)) return { reply, channel, sentOn: channel }
+        if (!saysNotRun(reply)) return { reply, channel }
         // A mailbox and a relay outlive their helper. Its successor holds none of the keys that this channel stood for.
         yield* channel.close
         if (isRetry) return yield* new ConnectionLost({ host, reason: "its helper keeps restarting" })
@@ -147,7 +146,7 @@ export const helperClient = (
       }
       const recalled = changes ? yield* recall(channel, id, reply, call) : undefined
       if (recalled)
-        return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel), sentOn: channel }
+        return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel) }
       if (isRetry || call.op === "shutdown") return yield* new ConnectionLost({ host, reason: reply.reason })
     }
   })
@@ -165,10 +164,8 @@ export const helperClient = (
   })
 
   const request = Effect.fnUntraced(function* (call: Call) {
-    held.asked(call)
-    const { reply, channel, sentOn } = yield* send(call)
+    const { reply, channel } = yield* send(call)
     const result = yield* readReply(host, call.op, reply)
-    held.answered(call, sentOn, result, yield* Clock.currentTimeMillis)
     if (channel.kind === "sftp" && Predicate.hasProperty(result, "held") && result.held !== 0)
       yield* keepKeysHeld(channel)
     if (call.op === "shutdown") yield* channel.close

@@ -46,6 +46,8 @@ export type PatternCall = typeof PatternCall.Type
 
 export const Call = Union([
   Struct({ kind: Literal("pattern"), pattern: PatternCall, value: optional(Union([Text, Num])) }),
+  /** Sets the value to what it is, followed by `text`. */
+  Struct({ kind: Literal("append"), text: Text }),
   /** Takes back the last change of a text, which was `value` before. */
   Struct({ kind: Literal("restore"), value: Text }),
   /** Of the element, or of the list that it is a row of. Negative steps go up or left. */

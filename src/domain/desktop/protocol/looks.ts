@@ -21,6 +21,8 @@ export const Filter = Struct({
   controlType: optional(Text),
   pattern: optional(Pattern),
   name: optional(Text),
+  /** A plain text that every name that fits has in it, for a driver that can search by one. */
+  nameHolds: optional(Text),
   automationId: optional(Text),
   value: optional(Text),
   /** The name, the automation id or the value. */

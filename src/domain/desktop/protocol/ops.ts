@@ -90,8 +90,8 @@ export const DriverOps = {
   ),
   shutdown: reading({}, Nothing),
 
-  /** Visible, titled, uncloaked top-level windows, front to back. */
-  windows: reading({}, Struct({ windows: List(WindowInfo) })),
+  /** Visible, titled, uncloaked top-level windows, front to back; or those that a reference could mean. */
+  windows: reading({ matching: optional(WindowRef) }, Struct({ windows: List(WindowInfo) }), E.DesktopLocked),
   window: reading({ window: WindowRef }, WindowInfo, ...lookupErrors),
   displays: reading(
     {},
@@ -115,6 +115,8 @@ export const DriverOps = {
       maxRows: optional(Num),
       /** Do not look into a window that a dialog blocks. */
       enabledOnly: optional(Flag),
+      /** The window itself counts as an element. */
+      withWindow: optional(Flag),
       /** Where nothing matches, look into the closed menus. */
       closedMenus: optional(Flag),
     },
@@ -189,6 +191,8 @@ export const DriverOps = {
       beside: List(Num),
       /** `look.subject` as it was just before the calls. */
       before: optionalKey(Inspection),
+      /** For calls on the window itself. */
+      windowBefore: optionalKey(WindowInfo),
       /** The index of the way that was taken. */
       way: optionalKey(Num),
       /** Absent when nothing has reached the app. */

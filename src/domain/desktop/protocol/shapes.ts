@@ -61,8 +61,9 @@ export type State = typeof State.Type
 
 /** What decides how an element is worked. A model is not shown these. */
 export const Trait = Literals([
-  /** Its text may hold line breaks. */
+  /** Its text may hold line breaks, or is known not to. */
   "multiline",
+  "singleLine",
   /** The driver can select and insert its text in place. */
   "caret",
   /** The app's own code reacts to the mouse and the keys here, and a pattern would pass that code by. */

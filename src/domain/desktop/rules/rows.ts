@@ -1,5 +1,5 @@
 /** What tells a list's row from the one that may have taken its place. */
-import type { Page, Seen } from "./Observation.ts"
+import type { Page, Seen } from "../Observation.ts"
 
 export const isRow = ({ controlType }: { readonly controlType: string }): boolean =>
   ["ListItem", "DataItem", "TreeItem"].includes(controlType)

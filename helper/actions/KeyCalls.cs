@@ -1,0 +1,69 @@
+using System.Collections.Generic;
+
+namespace Farhand {
+  /// The focus, keys and text, posted or real.
+  static class KeyCalls {
+    const int FocusMs = 1000;
+
+    public static void Focus(ActionContext context) {
+      Node node = context.Node;
+      EditControl field = ElementCalls.FieldOf(node);
+      if (context.Input == null) {
+        ActionContext.NoteUsed((field ?? node).Host);
+        return;
+      }
+      if ((node.Refresh() ?? node).Is("focused") || node.Focus()) return;
+      // Only a click is left, which would press it.
+      if ((node.Can("invoke") || node.Can("toggle")) && !node.Can("value")) throw node.Lacks("typing");
+      context.Input.Aim(context.BarePointOf(node));
+      context.Input.Click(MouseButton.Left, 1, new List<int>());
+      node.Host.Drain();
+      if (field == null) return;
+      if (!Call.Until(FocusMs, () => field.Host.Gui.Focus == field.Host.Handle)) {
+        throw Fault.InputBlocked(node.Label + " did not take the focus");
+      }
+      // The click put the caret wherever the middle of the field is.
+      field.CaretToEnd();
+    }
+
+    public static void Type(ActionContext context, string text) {
+      if (context.Input != null) context.Input.Text(text);
+      else PostedInput.Text(Listening((ElementCalls.FieldOf(context.Node) ?? context.Node).Host), text);
+    }
+
+    public static void Press(ActionContext context, Map chord) {
+      Map key = chord.Child("key");
+      if (context.Input != null) context.Input.Chord(chord);
+      else if (Keys.Modifiers(chord).Count > 0 || Keys.IsModifier(key)) PressShortcut(context, chord);
+      else Post(context, key);
+    }
+
+    /// A posted Ctrl changes no key state, so Ctrl+S would type an "s".
+    static void PressShortcut(ActionContext context, Map chord) {
+      MenuEntry entry = Shortcuts.Run(context.Focus().Root, chord);
+      if (entry == null) throw Fault.NeedsRealInput("a key combination cannot be sent in the background");
+      context.Remark = "as the menu entry " + entry.Route;
+    }
+
+    static void Post(ActionContext context, Map key) {
+      Window receiver = Listening(context.Focus());
+      context.Delivered = "message";
+      if (MenuBar.IsOpenIn(context.Window)) {
+        MenuBar.CloseIn(context.Window);
+        // The app knows of no open menu, and would take this Escape as meant for itself.
+        if (key.Text("name", null) == "Esc") return;
+      }
+      Guard.RequireUnblocked(receiver.Root);
+      if (key.Has("char")) PostedInput.Text(receiver, key.Text("char"));
+      else PostedInput.Key(receiver, Keys.Named(key.Text("name")));
+      // The app turns a key into a character at the back of its queue, so the next key waits its turn.
+      receiver.Drain();
+    }
+
+    static Window Listening(Window receiver) {
+      string objection = PostedInput.Objection(receiver);
+      if (objection != null) throw Fault.NeedsRealInput(objection);
+      return receiver;
+    }
+  }
+}

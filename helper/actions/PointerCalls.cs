@@ -1,0 +1,92 @@
+namespace Farhand {
+  /// Click, move, drag and wheel, posted or real. Nothing is posted where it is known not to work.
+  static class PointerCalls {
+    public static void Click(ActionContext context, Map call) {
+      MouseButton button = MouseButton.Of(call);
+      int count = call.Int("count");
+      var modifiers = Keys.Modifiers(call);
+      if (context.Input != null) {
+        Aimed(context).Click(button, count, modifiers);
+        return;
+      }
+      if (modifiers.Count > 0) throw Fault.NeedsRealInput("a click with Ctrl, Shift, Alt or Win cannot be sent in the background");
+      Spot point = context.Point();
+      Window receiver = Listening(context, point);
+      if (button == MouseButton.Right && MenuFollowsPointer(receiver)) {
+        throw Fault.NeedsRealInput("this control opens its menu for the row under the real pointer; name the row instead of a point");
+      }
+      // Windows Forms drops a posted click on a button that the real pointer would not hit, as when it is covered.
+      var pressed = button == MouseButton.Left && count == 1 ? Controls.For(receiver) as ButtonControl : null;
+      if (pressed != null && pressed.Type != "Group") pressed.Invoke();
+      else PostedInput.Click(receiver, point, button, count);
+      if (pressed == null) ActionContext.NoteUsed(receiver);
+    }
+
+    public static void OpenMenu(ActionContext context) {
+      const int WM_CONTEXTMENU = 0x7B;
+      Node node = context.Node;
+      Listening(context, context.Point());
+      if (node.Can("selection-item") && !node.Is("selected")) ElementCalls.Select(node, "select");
+      node.Host.Drain();
+      node.Host.Post(WM_CONTEXTMENU, node.Host.Handle.ToInt64(), context.Point().Packed);
+      context.Remark = "as a request for its menu; if none opened, the app needs the real mouse";
+    }
+
+    public static void Move(ActionContext context) {
+      if (context.Input != null) {
+        Aimed(context);
+        return;
+      }
+      Spot point = context.Point();
+      PostedInput.Move(Listening(context, point), point);
+    }
+
+    public static void Drag(ActionContext context, Map call) {
+      Node destination = context.DropNode;
+      Spot end = destination == null ? context.DropPoint : context.PointOf(destination);
+      if (context.Input != null) {
+        Spot start = context.BarePoint();
+        context.Input.Drag(start, destination == null ? end : context.BarePointOf(destination), MouseButton.Left);
+        return;
+      }
+      Spot point = context.Point();
+      Window receiver = Listening(context, point);
+      // Only a drag inside one plain surface can be posted.
+      if (!receiver.Is(context.ReceiverAt(end, destination)) || Controls.BaseClass(receiver).Begins("Sys")) {
+        throw Fault.NeedsRealInput("drag and drop follows the real pointer");
+      }
+      PostedInput.Drag(receiver, point, end);
+    }
+
+    public static void Wheel(ActionContext context, Map call) {
+      bool horizontal = call.Flag("horizontal");
+      if (context.Input != null) {
+        Aimed(context).Wheel(horizontal, call.Int("notches"));
+        return;
+      }
+      Spot point = context.Point();
+      PostedInput.Wheel(Listening(context, point), point, horizontal, call.Int("notches"));
+    }
+
+    /// Trees and list views tell their app where the real pointer is, not where a posted click was. A tree does not
+    /// even select the row. So the menu, with its Delete, could be another row's.
+    static bool MenuFollowsPointer(Window receiver) {
+      string kind = Controls.BaseClass(receiver);
+      return kind.Is("SysTreeView32") || kind.Is("SysListView32") && receiver.Rect.Contains(Devices.Cursor);
+    }
+
+    static RealInput Aimed(ActionContext context) {
+      context.Input.Aim(context.BarePoint());
+      return context.Input;
+    }
+
+    /// The window that would take a mouse message for that point, provided that it heeds one.
+    static Window Listening(ActionContext context, Spot point) {
+      Window receiver = context.ReceiverAt(point, context.Node);
+      string objection = PostedInput.Objection(receiver) ?? (receiver.IsMenu || !receiver.Client.Contains(point)
+        ? "menus, title bars, borders and scroll bars follow the real pointer" : null);
+      if (objection != null) throw Fault.NeedsRealInput(objection);
+      return receiver;
+    }
+  }
+}

@@ -1,0 +1,112 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// What became of a window: the look operation, and the end of perform.
+  sealed class Sight {
+    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, MaxOpenedListed = 3;
+    public readonly List<long> Known;
+    readonly ActionContext context;
+    readonly Window window;
+    readonly Map look;
+    /// The process's windows when it had settled.
+    List<Window> family;
+
+    public Sight(ActionContext context, Map look) {
+      this.context = context;
+      this.look = look;
+      window = context.Window;
+      Known = look.Has("known") ? look.Ids("known") : context.Family.ConvertAll(other => other.Id);
+    }
+
+    public static Map Run(Map args) {
+      Map expected = args.Child("window");
+      Window window = Window.WithId(expected.Long("windowId"));
+      return new Sight(new ActionContext(window, args), args).AddTo(new Map(), true);
+    }
+
+    bool IsOpen { get { return window.Visible && window.Process.Matches(context.Expected); } }
+
+    /// What was done stands whatever goes wrong here.
+    public Map AddTo(Map result, bool mayBeBusy) {
+      try {
+        if (look.Flag("settle") && mayBeBusy) Settle();
+        if (look.Has("subject")) result["subject"] = IsOpen ? InspectSubject() : null;
+        if (look.Has("list") && IsOpen) result["snapshot"] = Snapshot.Take(new Elements(window, context.Request), look.Child("list"));
+      } catch (Exception error) {
+        if (IsOpen) result["problem"] = Fault.From(error).Wire;
+        else if (look.Has("subject")) result["subject"] = null;
+      }
+      var opened = Opened();
+      if (look.Has("listOpened")) {
+        result["openedSnapshots"] = opened.Take(MaxOpenedListed)
+          .Select(other => Snapshot.TakeIfPossible(other, context.Request, look.Child("listOpened")))
+          .Where(snapshot => snapshot != null).ToList();
+      }
+      if (look.Has("owner")) result.With("ownerSnapshot", ListOwner(look.Child("owner")));
+      return AddWindows(result, opened);
+    }
+
+    public Map AddWindows(Map result, List<Window> opened = null) {
+      if (IsOpen) result["window"] = window.Describe();
+      else result.Remove("snapshot");
+      ProcessIdentity process = ProcessIdentity.Of(context.Expected.Int("processId"));
+      result["process"] = process.Running && process.Matches(context.Expected) ? process.ToMap() : null;
+      return result.With("opened", Windows.Describe(opened ?? Opened()));
+    }
+
+    public Map Inspect(Node node) {
+      Map subject = look.Child("subject");
+      var inspection = new Map { { "element", node.Describe(0, subject.Int("maxValueLength")) }, { "blocked", !node.Host.Root.Enabled } };
+      if (!subject.Has("axis")) return inspection;
+      Node scrolled = ElementCalls.Scrollable(node);
+      double position = scrolled.Can("scroll") ? scrolled.ScrollPosition(subject.Text("axis") == "horizontal") : double.NaN;
+      return double.IsNaN(position) ? inspection : inspection.With("scrolled", position);
+    }
+
+    Map InspectSubject() {
+      Node node = context.Node;
+      Map subject = look.Child("subject");
+      // While its dialog is open, an app may still be inside the call that opened it, and answer no other.
+      if (node != null && !node.Host.Root.Enabled) return new Map { { "element", node.Describe(0, -1) }, { "blocked", true } };
+      if (node == null) Session.RequireActive();
+      node = node != null ? node.Refresh() : subject.Has("key") ? context.Elements.Find(subject.Text("key")) : context.FocusedElement();
+      return node == null ? null : Inspect(node);
+    }
+
+    /// A combo box's list is a window of its own, but its rows are the box's elements.
+    List<Window> Opened() {
+      return (family == null || look.Has("list") ? context.ListFamily() : family)
+        .FindAll(other => !Known.Contains(other.Id) && other.ClassName != "ComboLBox");
+    }
+
+    void Settle() {
+      // Toolkits with their own elements update them a frame or two after the input.
+      if (context.DrawsLater) Call.Sleep(RepaintMs);
+      string last = null;
+      Call.Until(SettleMs, () => {
+        if (!window.Drain()) return true;
+        family = context.ListFamily();
+        // A modal dialog disables its owner well before it shows itself.
+        if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) {
+          Call.Until(DialogMs, () => window.Enabled || context.ListFamily().Any(other => other.Enabled));
+        }
+        string now = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
+        bool steady = now == last;
+        last = now;
+        return steady;
+      });
+    }
+
+    Map ListOwner(Map wanted) {
+      Window owner = Window.WithId(wanted.Long("windowId"));
+      if (window.Visible && (!owner.Enabled || window.Kind != "dialog")) return null;
+      try {
+        return owner.Visible && owner.Drain() ? Snapshot.TakeIfPossible(owner, context.Request, wanted.Child("list")) : null;
+      } catch (Fault) {
+        return null;
+      }
+    }
+  }
+}

@@ -1,0 +1,144 @@
+/** How each step but `type` is delivered: the ways that may be tried, least intrusive first, and how each is read back. */
+import { NeedsRealInput, Unsupported } from "../errors.ts"
+import { MODIFIERS } from "../keyChord.ts"
+import { elementLabel } from "../labels.ts"
+import type { Call, PatternCall, Place, Way } from "../protocol/calls.ts"
+import type { Element, Pattern, State, Trait } from "../protocol/shapes.ts"
+import type { InputMode, StepOf } from "../steps.ts"
+import { becomes, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
+import { tickOf } from "./staleness.ts"
+
+/** What a delivery rests on. It comes from an observation or from the driver, and the guard holds the driver to it. */
+export type Subject = Pick<Element, "key" | "controlType" | "name" | "patterns" | "states" | "traits" | "rect" | "value">
+
+export interface CheckedWay extends Way {
+  readonly readBack?: ReadBack | undefined
+}
+
+/** No way at all means that there is nothing to do. */
+export type Delivery = ReadonlyArray<CheckedWay> | Unsupported | NeedsRealInput
+
+export const can = ({ patterns }: Subject, pattern: Pattern): boolean => patterns.includes(pattern)
+export const is = ({ states }: Pick<Subject, "states">, state: State): boolean => states.includes(state)
+export const has = ({ traits = [] }: Pick<Subject, "traits">, trait: Trait): boolean => traits.includes(trait)
+
+export const inBackground = (calls: ReadonlyArray<Call>, readBack?: ReadBack): CheckedWay => ({
+  real: false,
+  calls,
+  readBack,
+})
+
+/** The same calls in the background, for real, or the one and then the other. */
+const asAllowed = (input: InputMode, call: Call, readBack?: ReadBack): Array<CheckedWay> =>
+  [...(input === "real" ? [] : [false]), ...(input === "background" ? [] : [true])].map((real) => ({
+    real,
+    calls: [call],
+    readBack,
+  }))
+
+const selected = (wanted: boolean) =>
+  becomes((now) => is(now, "selected") === wanted, wanted ? "is not selected" : "is still selected")
+
+// A branch that turns out to be empty stops being expandable.
+const expanded = (wanted: boolean) =>
+  becomes(
+    (now) => is(now, "expanded") === wanted || !can(now, "expand-collapse"),
+    wanted ? "did not open" : "did not close",
+  )
+
+const toggled = becomes((now, before) => tickOf(now.states) !== tickOf(before.states), "kept its tick")
+
+const isNear = (value: number, wanted: number) => Math.abs(value - wanted) <= 1e-6 * Math.max(1, Math.abs(wanted))
+
+type Valueless = Exclude<PatternCall, "setValue" | "setRangeValue">
+
+const patternCalls: Record<Valueless, readonly [Pattern, ReadBack?]> = {
+  invoke: ["invoke"],
+  toggle: ["toggle", toggled],
+  expand: ["expand-collapse", expanded(true)],
+  collapse: ["expand-collapse", expanded(false)],
+  select: ["selection-item", selected(true)],
+  addToSelection: ["selection-item", selected(true)],
+  removeFromSelection: ["selection-item", selected(false)],
+  scrollIntoView: ["scroll-item", becomes((now) => !is(now, "offscreen"), "is still out of sight")],
+}
+
+export const lacks = (subject: Subject, what: string): Unsupported =>
+  new Unsupported({
+    detail: `${elementLabel(subject)} does not support ${what}. Its patterns: ${subject.patterns.join(", ") || "none"}.`,
+  })
+
+export const byPattern = (subject: Subject, pattern: Valueless): Delivery => {
+  const [needed, readBack] = patternCalls[pattern]
+  if (!can(subject, needed)) return lacks(subject, pattern)
+  if (needed === "expand-collapse" && is(subject, "expanded") === (pattern === "expand")) return []
+  return [inBackground([{ kind: "pattern", pattern }], readBack)]
+}
+
+export const setRangeValue = (subject: Subject, value: number): Delivery => {
+  if (!can(subject, "range-value")) return lacks(subject, "setRangeValue")
+  const readBack = becomes((now) => isNear(Number(now.value), value), "took another value")
+  return [inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], readBack)]
+}
+
+/** The pattern that a left click comes to. `undefined` when only a click itself can say. */
+const meaningOfClick = (subject: Subject): Valueless | undefined => {
+  const isMenuItem = subject.controlType === "MenuItem"
+  if (isMenuItem && can(subject, "expand-collapse")) return "expand"
+  // On a row, a click selects; invoking would open it, and toggling would tick its box.
+  if (!isMenuItem && can(subject, "selection-item")) return "select"
+  if (!isMenuItem && can(subject, "toggle")) return "toggle"
+  if (can(subject, "invoke")) return "invoke"
+  if (can(subject, "toggle")) return "toggle"
+  if (!can(subject, "expand-collapse")) return undefined
+  return is(subject, "expanded") ? "collapse" : "expand"
+}
+
+export const click = (step: StepOf<"click">, input: InputMode, subject: Subject | undefined): Delivery => {
+  const { button = "left", count = 1, modifiers = [], selectionMode } = step
+  const call: Call = { kind: "click", button, count, modifiers }
+  if (subject === undefined) return asAllowed(input, call)
+  if (selectionMode && can(subject, "selection-item")) {
+    const adds = selectionMode === "toggle" ? !is(subject, "selected") : selectionMode === "add"
+    return byPattern(subject, selectionMode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
+  }
+  const meaning = button === "left" && count === 1 && modifiers.length === 0 ? meaningOfClick(subject) : undefined
+  // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
+  const isUnplaced = subject.rect.width === 0 && !can(subject, "scroll-item")
+  if (meaning && (isUnplaced || (input !== "real" && !has(subject, "handlers")))) return byPattern(subject, meaning)
+  const ways = asAllowed(input, call, meaning && input !== "real" ? patternCalls[meaning][1] : undefined)
+  const asksForMenu = button === "right" && modifiers.length === 0 && input === "background"
+  return asksForMenu ? [...ways, inBackground([{ kind: "openMenu" }])] : ways
+}
+
+export const move = (input: InputMode): Delivery => asAllowed(input, { kind: "move" })
+
+export const drag = (to: Place, input: InputMode): Delivery => asAllowed(input, { kind: "drag", to })
+
+export const isHorizontal = ({ direction }: StepOf<"scroll">): boolean => direction === "left" || direction === "right"
+
+export const scroll = (step: StepOf<"scroll">, input: InputMode, subject: Subject | undefined): Delivery => {
+  const { direction, amount, page = false } = step
+  const horizontal = isHorizontal(step)
+  const steps = direction === "up" || direction === "left" ? -amount : amount
+  // The wheel turns the other way: positive is up, but also right.
+  const wheel = asAllowed(input, { kind: "wheel", horizontal, notches: (horizontal ? steps : -steps) * (page ? 3 : 1) })
+  if (subject === undefined || input === "real") return wheel
+  return [inBackground([{ kind: "scroll", horizontal, steps, page }], scrolls), ...wheel]
+}
+
+export const key = ({ chord }: StepOf<"key">, input: InputMode): Delivery => {
+  const name = "char" in chord.key ? "" : chord.key.name.toLowerCase()
+  const isCombination = chord.modifiers.length > 0 || MODIFIERS.some((modifier) => modifier === name)
+  // In the background a driver can at best choose the menu entry that shows the chord, which is not quite the same.
+  return asAllowed(isCombination && input === "fallback" ? "real" : input, { kind: "key", chord })
+}
+
+export const window = (step: StepOf<"window">): Delivery => {
+  const { kind: _kind, action, ...bounds } = step
+  const call: Call = action === "move" || action === "resize" ? { kind: "place", ...bounds } : { kind: "window", action }
+  return [inBackground([call], windowReadBack(step))]
+}
+
+export const needsKeyboard = (subject: Subject): NeedsRealInput =>
+  new NeedsRealInput({ detail: `${elementLabel(subject)} only takes this text from the keyboard` })

@@ -1,0 +1,115 @@
+/** What a selector means: which elements fit it, and which of several is the one. */
+import { Ambiguous, NotFound } from "../errors.ts"
+import { centreOf } from "../geometry.ts"
+import { elementLabel, pointText, quotedLabel } from "../labels.ts"
+import type { Filter, Surface } from "../protocol/looks.ts"
+import type { Element } from "../protocol/shapes.ts"
+import type { Selector } from "../steps.ts"
+
+export type Search = Selector & { readonly text?: string }
+
+const MAX_LISTED = 20
+
+const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+
+/** A label's colon and a command's ellipsis are not part of what people call it. */
+const ENDING = ":.…： "
+const bare = (name: string) => name.trim().replace(new RegExp(`(?<![${ENDING}])[${ENDING}]+$`), "")
+
+const wholeName = (name: string) =>
+  bare(name) === "" ? `^${literal(name)}$` : `^\\s*${literal(bare(name))}(?:[${ENDING}]*[^\\S ]\\s*|[${ENDING}]*)$`
+
+const filterOf = ({ controlType, name, automationId, value }: Selector, expression: (text: string) => string) => ({
+  ...(controlType !== undefined && { controlType }),
+  ...(name !== undefined && { name: expression(name), nameHolds: bare(name) }),
+  ...(automationId !== undefined && { automationId: expression(automationId) }),
+  ...(value !== undefined && { value: expression(value) }),
+})
+
+/** For a target. A part would not do: "Save" must never pick "Don't Save". */
+export const wholeFilter = (selector: Selector): Filter => ({
+  ...filterOf(selector, (text) => `^${literal(text)}$`),
+  ...(selector.name !== undefined && { name: wholeName(selector.name) }),
+})
+
+/** For a search or a wait. */
+export const partFilter = (search: Search): Filter => ({
+  ...filterOf(search, literal),
+  ...(search.text !== undefined && { anyText: literal(search.text) }),
+})
+
+type Described = Pick<Element, "controlType" | "name" | "automationId" | "patterns" | "value">
+
+/** The test that a driver makes. */
+export const passes = (filter: Filter): ((element: Described) => boolean) => {
+  const tests = (["name", "automationId", "value", "anyText"] as const).flatMap((field) => {
+    if (filter[field] === undefined) return []
+    const expression = new RegExp(filter[field], "i")
+    const fields = field === "anyText" ? (["name", "automationId", "value"] as const) : [field]
+    return [(element: Described) => fields.some((own) => element[own] !== undefined && expression.test(element[own]))]
+  })
+  return (element) =>
+    (filter.controlType ?? element.controlType).toLowerCase() === element.controlType.toLowerCase() &&
+    (filter.pattern === undefined || element.patterns.includes(filter.pattern)) &&
+    tests.every((test) => test(element))
+}
+
+export const selectorText = (selector: Selector): string =>
+  `{${Object.entries(selector)
+    .map(([field, text]) => `${field}: ${quotedLabel(text)}`)
+    .join(", ")}}`
+
+/** What is nearest to the user comes first: menus and drop-downs, the window or the dialog that blocks it, other dialogs. */
+export const nearestFirst = (surfaces: ReadonlyArray<Surface>): Array<Surface> => {
+  const rank = ({ window }: Surface, index: number) => (index === 0 ? 1 : window.kind === "dialog" ? 2 : 0)
+  return surfaces
+    .map((surface, index) => ({ surface, rank: rank(surface, index) }))
+    .toSorted((a, b) => a.rank - b.rank)
+    .map(({ surface }) => surface)
+}
+
+const preferences: ReadonlyArray<(element: Element) => boolean> = [
+  // A field shares its name with the label before it, and a button with the text inside it.
+  ({ controlType }) => controlType !== "Text",
+  // A group box is often named like a button in it, and a page like its tab.
+  ({ controlType, patterns }) => patterns.length > 0 || (controlType !== "Group" && controlType !== "Pane"),
+  // A file list and the closed "Save in" box above it both hold "Documents".
+  ({ controlType, rect, patterns }) => controlType !== "ListItem" || rect.width > 0 || patterns.includes("scroll-item"),
+]
+
+const isMenuItem = ({ controlType }: Element) => controlType === "MenuItem"
+
+/** Whether no other element of that name could be preferred to it. */
+export const isFirstChoice = (element: Element): boolean => preferences.every((prefers) => prefers(element))
+
+/** The matches that a person would mean. */
+export const likeliest = ({ elements, menuOpen }: Surface): ReadonlyArray<Element> =>
+  [...(menuOpen ? [isMenuItem] : []), ...preferences].reduce(
+    (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
+    elements,
+  )
+
+export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>
+  new Ambiguous({
+    detail: selectorText(selector),
+    matches: matches.slice(0, MAX_LISTED).map((element) => {
+      const { key, automationId, rect } = element
+      const place = rect.width > 0 ? `at ${pointText(centreOf(rect))}` : "out of sight"
+      return { key, description: `${elementLabel(element)}${automationId && ` #${automationId}`} ${place}` }
+    }),
+  })
+
+/** Says where to look next. `near` are the elements that match in part. */
+export const notFound = (selector: Selector, surfaces: ReadonlyArray<Surface>, near: ReadonlyArray<Element>): NotFound => {
+  const routes = surfaces.flatMap(({ inClosedMenus = [] }) => inClosedMenus).map((names) => names.map(quotedLabel))
+  const hints = [
+    routes.length > 0 &&
+      ` now (a closed menu has it; click each of ${routes
+        .slice(0, 3)
+        .map((route) => route.join(" > "))
+        .join(", or of ")})`,
+    surfaces[0]?.window.minimized && " while the window is minimised (restore it)",
+    near.length > 0 && ` whole (in part: ${near.map(elementLabel).join(", ")})`,
+  ]
+  return new NotFound({ reason: "element", detail: selectorText(selector) + (hints.find(Boolean) || "") })
+}

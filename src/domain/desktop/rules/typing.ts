@@ -1,0 +1,121 @@
+/** How text gets into a field, and whether the field took it. */
+import { Unsupported } from "../errors.ts"
+import { cleanValue, elementLabel, quoted } from "../labels.ts"
+import type { Call } from "../protocol/calls.ts"
+import type { InputMode, StepOf } from "../steps.ts"
+import { can, type CheckedWay, type Delivery, has, inBackground, is, lacks, needsKeyboard, type Subject } from "./delivery.ts"
+import { confirmed, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
+
+type Typing = StepOf<"type">
+
+/** A longer text is neither read back nor put back. */
+export const MAX_READ_BACK = 1_000_000
+const MAX_QUOTED = 200
+
+const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n")
+const replaces = ({ mode }: Typing) => mode === "fill" || mode === "replace"
+
+/** A field that held the text already proves nothing by holding it. It must stand whole where the field changed. */
+const isSplicedIn = (now: string, before: string, text: string) => {
+  if (now === before) return now === text
+  const shortest = Math.min(now.length, before.length)
+  let [head, tail] = [0, 0]
+  while (head < shortest && now[head] === before[head]) head++
+  while (tail < shortest && now.at(-1 - tail) === before.at(-1 - tail)) tail++
+  const changed = now.slice(Math.max(0, now.length - tail - text.length), head + text.length)
+  return now.length - text.length <= before.length && changed.includes(text)
+}
+
+export const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): boolean => {
+  const [text, before, now] = [withLineFeeds(step.text), withLineFeeds(rawBefore), withLineFeeds(rawNow)]
+  if (step.mode === "insert") return text === "" || (before.includes(text) ? isSplicedIn(now, before, text) : now.includes(text))
+  // A rich text document ends in a paragraph mark of its own.
+  if (replaces(step)) return now === text || now === `${text}\n`
+  return now === before + text || (before.endsWith("\n") && now === `${before.slice(0, -1)}${text}\n`)
+}
+
+/** A named secret is never quoted, nor what a field made of it. */
+export const textWords = ({ secret }: Pick<Typing, "secret">, text: string): string =>
+  secret ? `${text.length} characters` : quoted(cleanValue(text, MAX_QUOTED))
+
+const readBackOf = (step: Typing): ReadBack =>
+  ofElement(1000, ({ element: { value: before, states } }, { element }) => {
+    const now = element.value
+    if (before === undefined) return sent(states.includes("password") ? "a password field is not read back" : undefined)
+    if (now === undefined) return sent("the field could not be read afterwards")
+    if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
+    if (holdsExactly(step, before, now)) return confirmed
+    const result = now === before ? "is unchanged" : `then held ${now.length} characters`
+    return pending(`${elementLabel(element)} did not take the text as given: it ${result}. It may limit or filter its input`)
+  })
+
+export const holdsAgain = (value: string): ReadBack =>
+  ofElement(1000, (_, { element }) => (element.value === value ? confirmed : pending("")))
+
+/** Setting a document's value would lose its formatting, and the real keyboard leaves it no single change to undo. */
+export const canRestore = (subject: Subject, real: boolean): boolean =>
+  !real || (can(subject, "value") && subject.controlType !== "Document")
+
+const caretFor = (step: Typing): Array<Call> =>
+  step.mode === "insert" ? [] : [{ kind: "caret", to: replaces(step) ? "all" : "end" }]
+
+const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
+  const { text, mode } = step
+  // Setting a combo box's value picks the choice of that name.
+  const picks = subject.controlType === "ComboBox" && replaces(step)
+  if (has(subject, "caret") && !picks) {
+    return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text }], readBackOf(step))
+  }
+  if (can(subject, "value") && replaces(step)) {
+    return inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step))
+  }
+  // Setting a document's value to append to it would lose its formatting.
+  if (can(subject, "value") && mode === "append" && subject.controlType !== "Document") {
+    return inBackground([{ kind: "append", text }], readBackOf(step))
+  }
+  return step.target === undefined && mode === "insert" ? inBackground([{ kind: "text", text }]) : undefined
+}
+
+const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({ kind: "key", chord: { modifiers, key: { name } } })
+
+const realWay = (step: Typing, subject: Subject): CheckedWay => {
+  const { text, mode } = step
+  // Older edit controls have no Ctrl+A.
+  const select = has(subject, "caret") || mode === "insert" ? caretFor(step) : [press(replaces(step) ? "A" : "End", "ctrl")]
+  // Enter and Tab may submit or leave the field, so what it holds afterwards proves nothing.
+  const leaves = text.includes("\t") || (/[\r\n]/.test(text) && !has(subject, "multiline"))
+  return {
+    real: true,
+    calls: [
+      ...(step.target || step.secret ? [{ kind: "focus" } as const] : []),
+      ...select,
+      replaces(step) && text === "" ? press("Delete") : { kind: "text", text },
+    ],
+    readBack: leaves ? undefined : readBackOf(step),
+  }
+}
+
+export const documentHasText = (label: string): string =>
+  `${label} is a document that already has text. Give mode: append to add to it, or replace to overwrite it.`
+
+const objection = (step: Typing, input: InputMode, subject: Subject) => {
+  const label = elementLabel(subject)
+  if (is(subject, "readonly")) return `${label} is read-only.`
+  if (step.secret === "password field" && !is(subject, "password")) {
+    return `Nothing was typed: ${label} is not a password field, and that secret goes only into one unless its config says anyField.`
+  }
+  if (step.mode === "fill" && has(subject, "multiline") && subject.value?.trim()) return documentHasText(label)
+  if (input !== "real" && has(subject, "singleLine") && /[\r\n]/.test(step.text)) {
+    return `${label} holds one line. Type the text without its line break, then press Enter.`
+  }
+  return undefined
+}
+
+export const type = (step: Typing, input: InputMode, subject: Subject): Delivery => {
+  const detail = objection(step, input, subject)
+  if (detail !== undefined) return new Unsupported({ detail })
+  if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
+  const quiet = input === "real" ? undefined : quietWay(step, subject)
+  if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)
+  return [...(quiet ? [quiet] : []), realWay(step, subject)]
+}

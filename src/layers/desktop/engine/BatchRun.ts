@@ -1,0 +1,140 @@
+/** The requests of one batch: they share the turn, and the last one brings the window's new state along. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { UnknownOutcome } from "../../../domain/desktop/errors.ts"
+import type { Place } from "../../../domain/desktop/protocol/calls.ts"
+import type { Look } from "../../../domain/desktop/protocol/looks.ts"
+import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { CheckedWay } from "../../../domain/desktop/rules/delivery.ts"
+import { firstPage, listingOf } from "../../../domain/desktop/rules/paging.ts"
+import { type Before, type Finding, type ReadBack, sent } from "../../../domain/desktop/rules/readBack.ts"
+import { type Guard, sameText } from "../../../domain/desktop/rules/staleness.ts"
+import type { Batch, StepError } from "../../../domain/desktop/steps.ts"
+import { withGuards } from "./finding.ts"
+import { KEY_MS } from "./heldKeys.ts"
+import { pacing, type Send } from "./requests.ts"
+
+/** However busy a field keeps, its read-back ends after this. */
+const LONGEST_READ_BACK_MS = 15_000
+
+export interface Attempt {
+  readonly guards: ReadonlyArray<Guard>
+  readonly on?: Place | undefined
+  readonly ways: ReadonlyArray<CheckedWay>
+  readonly subject?: Look["subject"]
+}
+
+type Perform = (params: OpParams<"perform">, waitsMs: number) => Effect.Effect<OpResult<"perform">, StepError>
+
+export const unseen = (why: string): UnknownOutcome =>
+  new UnknownOutcome({ detail: `it was sent, but its result could not be seen (${why.replace(/\.$/, "")})` })
+
+const realKeysIn = ({ real, calls }: CheckedWay) =>
+  real ? calls.reduce((keys, call) => keys + (call.kind === "text" ? call.text.length : 0), 0) : 0
+
+export class BatchRun {
+  /** Absent for a single step, which needs no turn between its requests. */
+  readonly id: string | undefined
+  /** The step that is running is the last. */
+  isLast = false
+  mayHaveTurn = false
+  hasSent = false
+  /** The last request that could change something got no reply. */
+  isUnanswered = false
+  /** The window after the last step, if a request has brought it along and nothing was sent since. */
+  finalSight: OpResult<"look"> | undefined
+  /** They join each guard until one has held. */
+  #replaced: ReadonlyArray<Guard>
+  #known: ReadonlyArray<number> | undefined
+  #beside: ReadonlyArray<number> | undefined
+  readonly #perform: Perform
+  readonly send: Send
+  readonly batch: Batch
+
+  constructor(send: Send, perform: Perform, batch: Batch) {
+    this.send = send
+    this.batch = batch
+    this.id = batch.steps.length > 1 ? crypto.randomUUID() : undefined
+    this.#perform = perform
+    this.#replaced = (batch.replaces ?? []).map(({ key, checksum }) => sameText(key, checksum))
+  }
+
+  get #finalLook(): Look {
+    const { read, owner } = this.batch
+    return {
+      settle: read !== undefined,
+      known: this.#known,
+      list: read && listingOf(read),
+      listOpened: read && firstPage(read),
+      owner: owner && { windowId: owner.windowId, list: listingOf(owner.read) },
+    }
+  }
+
+  look(look: Look) {
+    return this.send("look", { window: this.batch.window, known: this.#known, ...look })
+  }
+
+  get lastLook() {
+    return this.finalSight ? Effect.succeed(this.finalSight) : this.look(this.#finalLook)
+  }
+
+  /** One request. The reply comes with the guards that its `refusal` may refer to. */
+  perform({ on, ways, subject, ...attempt }: Attempt, isLast = this.isLast) {
+    const guards = [...attempt.guards, ...this.#replaced]
+    const settle = !isLast || this.batch.read !== undefined || ways.some(({ readBack }) => readBack)
+    const params: OpParams<"perform"> = {
+      window: this.batch.window,
+      guard: guards.map(({ facts }) => facts),
+      on,
+      ways: ways.map(({ real, calls }) => ({ real, calls })),
+      look: { ...(isLast ? this.#finalLook : { known: this.#known }), settle, subject },
+      batch: this.id === undefined ? undefined : { id: this.id, ends: isLast },
+      beside: this.#beside,
+    }
+    this.finalSight = undefined
+    this.isUnanswered = true
+    this.mayHaveTurn = this.id !== undefined
+    return Effect.map(this.#perform(params, KEY_MS * Math.max(0, ...ways.map(realKeysIn))), (reply) => {
+      this.isUnanswered = false
+      this.#known = reply.known
+      this.#beside = reply.beside
+      this.mayHaveTurn &&= !isLast
+      this.hasSent ||= reply.delivered !== undefined
+      if (reply.refusal === undefined || reply.delivered !== undefined) this.#replaced = []
+      if (reply.refusal === undefined && isLast) this.finalSight = reply
+      return { reply, guards }
+    })
+  }
+
+  /** Takes the turn and checks the window ahead of a step, and with a real way brings the window to the front. */
+  prepare(ways: ReadonlyArray<CheckedWay>) {
+    return Effect.flatMap(this.perform({ guards: [], ways }, false), ({ reply: { refusal }, guards }) =>
+      refusal ? withGuards(Effect.fail(refusal), guards) : Effect.void,
+    )
+  }
+
+  /** Judges what came with the reply, and looks again for as long as the effect may still come. */
+  readonly readBack = Effect.fnUntraced(
+    { self: this },
+    function* (this: BatchRun, { judge, patienceMs }: ReadBack, first: OpResult<"look"> & Before, subject: Look["subject"]) {
+      const start = yield* Clock.currentTimeMillis
+      const pause = yield* pacing
+      let sight: OpResult<"look"> = first
+      for (let changedAt = start; ; ) {
+        if (subject && sight.subject === undefined) {
+          if (sight.window?.enabled === false) return { finding: sent("the app answered with a dialog"), sight }
+          return yield* unseen(sight.problem?.message ?? "the app did not answer")
+        }
+        const finding: Finding = judge(first, sight)
+        const now = yield* Clock.currentTimeMillis
+        const isOver = now - changedAt >= patienceMs || now - start >= LONGEST_READ_BACK_MS
+        if (finding.state !== "pending" || isOver) return { finding, sight }
+        this.finalSight = undefined
+        yield* pause
+        const checksum = sight.subject?.element.checksum
+        sight = yield* Effect.mapError(this.look({ subject }), ({ message }) => unseen(message))
+        if (sight.subject?.element.checksum !== checksum) changedAt = yield* Clock.currentTimeMillis
+      }
+    },
+  )
+}

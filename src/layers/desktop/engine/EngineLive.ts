@@ -1,0 +1,70 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Host } from "../../../domain/desktop/Host.ts"
+import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { Batch } from "../../../domain/desktop/steps.ts"
+import { restoreSecrets } from "../../../domain/secrets/restore.ts"
+import { Caller } from "../../../services/Caller.ts"
+import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { Driver } from "../../../services/desktop/Driver.ts"
+import { runBatch } from "./batch.ts"
+import { BatchRun } from "./BatchRun.ts"
+import { makeHeldKeys } from "./heldKeys.ts"
+import { focused, read, readTable, readText } from "./reading.ts"
+import { cleanError, driverAt, type Send } from "./requests.ts"
+import { runStep } from "./steps.ts"
+import { makeTurn } from "./turn.ts"
+import { wait } from "./waiting.ts"
+
+const make = Effect.gen(function* () {
+  const driver = yield* Driver
+  const heldKeys = yield* makeHeldKeys(driver)
+
+  /** A method that needs only the driver. */
+  const method = <Params, A, E extends object>(name: string, run: (send: Send, params: Params) => Effect.Effect<A, E>) =>
+    Effect.fn(`Desktop.${name}`)((host: Host, params: Params) => Effect.mapError(run(driverAt(driver, host), params), cleanError))
+
+  const start = (host: Host, batch: Batch) =>
+    Effect.map(Caller, ({ conversation }) => {
+      const { holder = "", input } = batch
+      const send = driverAt(driver, host)
+      const perform = (params: OpParams<"perform">, waitsMs: number) =>
+        heldKeys.relyingOn(host, holder, (holding) =>
+          send("perform", { ...params, conversation, holder, holding: holding && input !== "background" }, { waitsMs }),
+        )
+      return new BatchRun(send, perform, batch)
+    })
+
+  return Desktop.of({
+    resolve: driver.resolve,
+    hosts: driver.hosts,
+    request: (host, op, params, options) =>
+      driver.request(host, op, params, options).pipe(Effect.mapError(cleanError), Effect.withSpan(`Desktop.${op}`)),
+    read: method("read", read),
+    readText: method("readText", readText),
+    readTable: method("readTable", readTable),
+    focused: method("focused", focused),
+    wait: method("wait", wait),
+    act: Effect.fn("Desktop.act")((host, batch) => Effect.mapError(Effect.flatMap(start(host, batch), runBatch), cleanError)),
+    step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {
+      const run = yield* start(host, { ...params, steps: [step] })
+      run.isLast = true
+      const outcome = yield* runStep(run, step)
+      return outcome.ok ? outcome : yield* Effect.fail(outcome.error)
+    }, Effect.mapError(cleanError)),
+    input: Effect.fn("Desktop.input")(function* (host, params) {
+      // Keys go wherever the focus is, so no secret can be put back for a marker.
+      for (const step of params.steps) if (step.kind === "text") yield* Effect.fromResult(restoreSecrets(step.text, ""))
+      return yield* heldKeys.input(host, { ...params, conversation: (yield* Caller).conversation })
+    }, Effect.mapError(cleanError)),
+    release: Effect.fn("Desktop.release")(heldKeys.release),
+    holdsAnything: (host) => Effect.sync(() => heldKeys.holdsAnything(host)),
+    turn: (host, holder) =>
+      Effect.map(Caller, ({ conversation }) =>
+        makeTurn((keep) => driverAt(driver, host)("turn", { conversation, holder, keep })),
+      ),
+  })
+})
+
+/** The desktop engine, over any `Driver`. When it closes, it lets go of every key and button that is still down. */
+export const EngineLive = Layer.effect(Desktop, make)

@@ -1,0 +1,72 @@
+/** Runs steps one after the other in one turn, and says what became of their window. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { Refusal } from "../../../domain/desktop/protocol/ops.ts"
+import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
+import type { BatchResult, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
+import type { BatchRun } from "./BatchRun.ts"
+import { cleanError, lettingGo } from "./requests.ts"
+import { runStep } from "./steps.ts"
+import { renewing } from "./turn.ts"
+
+const isRefusal = Schema.is(Refusal)
+
+const isLinkError = (error: StepError) => !isRefusal(error) && error._tag !== "SecretWouldBeLost"
+
+/** The window or the turn cannot be had, whatever the step. */
+const concernsAllSteps = (error: StepError) =>
+  isLinkError(error) ||
+  ["ProcessChanged", "DesktopLocked", "ElevatedTarget", "AppHung", "HelperTimeout"].includes(error._tag) ||
+  (error._tag === "StaleObservation" && error.closed === true) ||
+  (error._tag === "InputBlocked" && error.reason !== undefined)
+
+const runSteps = Effect.fnUntraced(function* (run: BatchRun) {
+  const { steps, continueOnError } = run.batch
+  const outcomes: Array<StepOutcome> = []
+  if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
+  for (const [index, step] of steps.entries()) {
+    run.isLast = index === steps.length - 1
+    const outcome = yield* Effect.catch(runStep(run, step), (error) =>
+      index === 0 && !run.hasSent && concernsAllSteps(error)
+        ? Effect.fail(error)
+        : Effect.succeed<StepOutcome>({ ok: false, error }),
+    )
+    outcomes.push(outcome.ok ? outcome : { ...outcome, error: cleanError(outcome.error) })
+    if (!outcome.ok && (!continueOnError || isLinkError(outcome.error))) break
+  }
+  return outcomes
+})
+
+/** The steps' outcomes stand whatever goes wrong here. */
+const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyArray<StepOutcome>) {
+  const { window: expected, read } = run.batch
+  const last = steps.at(-1)
+  const isCutOff = last?.ok === false && (isLinkError(last.error) || (run.isUnanswered && last.error._tag === "UnknownOutcome"))
+  const look = isCutOff ? Result.fail(last.error) : yield* Effect.result(run.lastLook)
+  const unread = ({ message }: { readonly message: string }) => `The window could not be read afterwards: ${message}`
+  if (Result.isFailure(look)) {
+    return { steps, closed: false, process: expected, opened: [], note: unread(look.failure) } satisfies BatchResult
+  }
+  const { window, process, snapshot, opened, openedSnapshots, ownerSnapshot, problem } = look.success
+  const cause = problem?._tag === "GuardFailed" ? explain(problem, read?.root ? guardsOf(read.root) : []) : problem
+  return {
+    steps,
+    closed: window === undefined,
+    process,
+    opened,
+    ...(snapshot && { snapshot }),
+    ...(openedSnapshots && { openedSnapshots }),
+    ...(ownerSnapshot && { ownerSnapshot }),
+    ...(cause && { note: unread(cause) }),
+  } satisfies BatchResult
+})
+
+export const runBatch = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
+  const work = Effect.flatMap(runSteps(run), (steps) => stateAfter(run, steps))
+  if (run.id === undefined) return work
+  const turn = (keep: boolean) => run.send("turn", { batch: run.id, keep })
+  return Effect.raceFirst(work, renewing(turn(true))).pipe(
+    Effect.ensuring(Effect.suspend(() => (run.mayHaveTurn ? lettingGo(turn(false)) : Effect.void))),
+  )
+}

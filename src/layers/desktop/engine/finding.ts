@@ -1,0 +1,98 @@
+/** Looks elements up by selector. */
+import * as Effect from "effect/Effect"
+import { Unsupported } from "../../../domain/desktop/errors.ts"
+import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
+import type { Surface } from "../../../domain/desktop/protocol/looks.ts"
+import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { isRow } from "../../../domain/desktop/rules/rows.ts"
+import * as Selectors from "../../../domain/desktop/rules/selectors.ts"
+import { explain, type Guard, keepsChanging } from "../../../domain/desktop/rules/staleness.ts"
+import type { ElementTarget, ExpectedElement, Selector } from "../../../domain/desktop/steps.ts"
+import type { Send } from "./requests.ts"
+
+/** Of each list, a first search looks at this many rows, so that a long list does not slow the controls round it. */
+export const FIRST_ROWS = 200
+const MAX_MATCHES = 40
+const MAX_NEAR = 5
+
+export const withGuards = <A, E extends { readonly _tag: string }>(
+  request: Effect.Effect<A, E>,
+  guards: ReadonlyArray<Guard> = [],
+) =>
+  Effect.mapError(request, (error) =>
+    error instanceof GuardFailed ? (explain(error, guards) ?? keepsChanging()) : (error as Exclude<E, GuardFailed>),
+  )
+
+/** Searches all rows only where the first ones leave the answer open. */
+export const search = Effect.fnUntraced(function* (
+  send: Send,
+  params: OpParams<"find">,
+  isAnswered: (surfaces: ReadonlyArray<Surface>) => boolean,
+) {
+  const { surfaces } = yield* withGuards(send("find", { ...params, maxRows: FIRST_ROWS }))
+  if (surfaces.every(({ cut }) => cut !== "rows") || isAnswered(surfaces)) return surfaces
+  return (yield* withGuards(send("find", params))).surfaces
+})
+
+const nearestMatches = (surfaces: ReadonlyArray<Surface>) => {
+  const ordered = Selectors.nearestFirst(surfaces)
+  const index = ordered.findIndex(({ elements }) => elements.length > 0)
+  return {
+    matches: index < 0 ? [] : Selectors.likeliest(ordered[index]!),
+    searched: index < 0 ? ordered : ordered.slice(0, index + 1),
+  }
+}
+
+/** A row may have a twin further down its list. A control wins over the rows that were not looked at. */
+const needsNoMoreRows = (surfaces: ReadonlyArray<Surface>) => {
+  const { matches, searched } = nearestMatches(surfaces)
+  if (matches.length > 1 || searched.every(({ cut }) => cut === undefined)) return true
+  return (
+    searched.slice(0, -1).every(({ cut }) => cut === undefined) &&
+    matches.some((match) => Selectors.isFirstChoice(match) && !isRow(match))
+  )
+}
+
+/** The one element that a selector means now. */
+export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<"find">["window"], selector: Selector) {
+  const among = { window, enabledOnly: true }
+  const whole = { ...among, filter: Selectors.wholeFilter(selector), take: MAX_MATCHES, closedMenus: true }
+  const surfaces = yield* search(send, whole, needsNoMoreRows)
+  const { matches, searched } = nearestMatches(surfaces)
+  if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
+  if (searched.some(({ cut }) => cut === "time")) {
+    return yield* new Unsupported({
+      detail: `The window is too large or too slow to search for ${Selectors.selectorText(selector)}. Read the part that holds the element, and give its id.`,
+    })
+  }
+  if (matches[0]) return matches[0]
+  if (surfaces.every(({ window }) => !window.enabled)) {
+    return yield* withGuards(Effect.fail(new GuardFailed({ reason: "blocked" })))
+  }
+  const part = { ...among, filter: Selectors.partFilter(selector), take: MAX_NEAR, maxRows: FIRST_ROWS }
+  const near = (yield* withGuards(send("find", part))).surfaces.flatMap(({ elements }) => elements)
+  const usable = surfaces.filter(({ window }) => window.enabled)
+  return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR))
+})
+
+/** What was just found is held to the name only if it was found by that: a timer's name changes by itself. */
+export const asExpected = ({ key, controlType, name }: Element, selector: Selector = {}): ExpectedElement => ({
+  key,
+  controlType,
+  ...(selector.name !== undefined && { name }),
+})
+
+export const resolve = (send: Send, window: OpParams<"find">["window"], target: ElementTarget) =>
+  "selector" in target
+    ? Effect.map(select(send, window, target.selector), (element) => asExpected(element, target.selector))
+    : Effect.succeed(target)
+
+const area = ({ rect }: Element) => rect.width * rect.height
+
+/** `undefined` when nothing in the window says that it scrolls. */
+export const largestScrollable = (send: Send, window: ExpectedWindow) =>
+  Effect.map(
+    withGuards(send("find", { window, filter: { pattern: "scroll" }, take: 9, maxRows: 0, withWindow: true })),
+    ({ surfaces }) => surfaces[0]?.elements.filter(({ enabled }) => enabled).toSorted((a, b) => area(b) - area(a))[0],
+  )

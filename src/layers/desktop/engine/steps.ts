@@ -1,0 +1,266 @@
+/** Runs one step: finds its element, chooses how to deliver it, sends that under a guard, and reads it back. */
+import * as Effect from "effect/Effect"
+import { NotApplied, StaleObservation } from "../../../domain/desktop/errors.ts"
+import type { Place } from "../../../domain/desktop/protocol/calls.ts"
+import type { Look } from "../../../domain/desktop/protocol/looks.ts"
+import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { Element, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
+import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
+import { type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
+import * as Stale from "../../../domain/desktop/rules/staleness.ts"
+import * as Typing from "../../../domain/desktop/rules/typing.ts"
+import type * as S from "../../../domain/desktop/steps.ts"
+import { hasMarker } from "../../../domain/secrets/redact.ts"
+import { restoreSecrets } from "../../../domain/secrets/restore.ts"
+import { type Attempt, type BatchRun, unseen } from "./BatchRun.ts"
+import { asExpected, largestScrollable, resolve, select, withGuards } from "./finding.ts"
+import { wait } from "./waiting.ts"
+
+const MAX_PLANS = 3
+const SHORT_VALUE = 1000
+/** Every delivery may depend on these. */
+const DECIDING_STATES: ReadonlyArray<State> = ["readonly", "password", "expanded"]
+
+const deliveredAs = { accessibility: "uia", message: "posted", real: "hardware" } as const
+const cutShort = new Set(["AppHung", "HelperTimeout", "UiaFailed"])
+
+/** An element that a step is for. `current` is absent while only an observation has described it. */
+interface Found {
+  readonly expected: S.ExpectedElement
+  readonly current?: Element | undefined
+}
+
+interface Plan {
+  readonly deliver: (subject: Deliver.Subject | undefined) => Deliver.Delivery
+  readonly look?: Omit<NonNullable<Look["subject"]>, "key">
+  /** More states that the delivery depends on. */
+  readonly states?: ReadonlyArray<State>
+  readonly guards?: ReadonlyArray<Stale.Guard>
+}
+
+/** A request that was not refused, and what reading it back showed. */
+interface Delivered {
+  readonly reply: OpResult<"perform">
+  readonly finding: Finding
+  readonly real: boolean
+  readonly after: Element | undefined
+}
+
+const isPoint = (target: S.Target | Found): target is S.PointTarget => "x" in target
+
+const inspect = Effect.fnUntraced(function* (run: BatchRun, key: string | undefined, maxValueLength: number) {
+  const { window, subject, problem } = yield* run.look({ subject: { key, maxValueLength } })
+  if (problem) return yield* withGuards(Effect.fail(problem))
+  if (window === undefined) {
+    return yield* new StaleObservation({ reason: "window", detail: "the window has closed", closed: true })
+  }
+  return subject?.element
+})
+
+const refreshed = Effect.fnUntraced(function* (run: BatchRun, expected: S.ExpectedElement, maxValueLength = SHORT_VALUE) {
+  const current = yield* inspect(run, expected.key, maxValueLength)
+  const failure = Stale.staleness(expected, current) ?? (current && Stale.disabled(current))
+  return failure ? yield* failure : current!
+})
+
+const find = (run: BatchRun, target: S.ElementTarget) =>
+  "selector" in target
+    ? Effect.map(select(run.send, run.batch.window, target.selector), (current): Found => {
+        return { expected: asExpected(current, target.selector), current }
+      })
+    : Effect.succeed<Found>({ expected: target })
+
+const aimAt = (run: BatchRun, target: S.Target) => (isPoint(target) ? Effect.succeed(target) : find(run, target))
+
+const pointAim = ({ over, ...point }: S.PointTarget): { on: Place; guards: Array<Stale.Guard> } => ({
+  on: { ...point, over: over?.key },
+  guards: over ? Stale.guardsOf(over) : [],
+})
+
+/** The element in the reply instead, when it differs from what the ways were chosen for. */
+const attempt = Effect.fnUntraced(function* (run: BatchRun, request: Attempt, point?: Point) {
+  const subject = request.ways.some(({ readBack }) => readBack) ? request.subject : undefined
+  const { reply, guards } = yield* run.perform({ ...request, subject })
+  const { refusal } = reply
+  if (refusal?._tag === "GuardFailed") {
+    const failure = Stale.explain(refusal, guards, point)
+    return failure ? yield* failure : { outdated: refusal.now }
+  }
+  if (refusal) return yield* reply.delivered && cutShort.has(refusal._tag) ? unseen(refusal.message) : refusal
+  const way = request.ways[reply.way ?? 0]
+  const unchecked = { finding: way ? sent() : ({ state: "confirmed" } as const), sight: reply }
+  const { finding, sight } = way?.readBack ? yield* run.readBack(way.readBack, reply, subject) : unchecked
+  const delivered: Delivered = { reply, finding, real: way?.real ?? false, after: sight.subject?.element }
+  return delivered
+})
+
+/** Plans from what was observed, and from what the driver says only when that turns out to differ. */
+const deliverTo = Effect.fnUntraced(function* (run: BatchRun, { expected, current }: Found, plan: Plan) {
+  const { key, controlType, name = "", assumed } = expected
+  for (let plans = 0; plans < MAX_PLANS; plans++) {
+    const observed = assumed && controlType !== undefined ? { key, controlType, name, ...assumed } : undefined
+    const subject: Deliver.Subject = current ?? observed ?? (current = yield* refreshed(run, expected))
+    const ways = plan.deliver(subject)
+    if ("_tag" in ways) {
+      if (current) return yield* Stale.disabled(current) ?? ways
+      current = yield* refreshed(run, expected)
+      continue
+    }
+    const states = [...DECIDING_STATES, ...(plan.states ?? [])]
+    const guards = Stale.guardsOf(expected, {
+      controlType: subject.controlType,
+      enabled: true,
+      patterns: subject.patterns,
+      traits: subject.traits ?? [],
+      has: states.filter((state) => Deliver.is(subject, state)),
+      lacks: states.filter((state) => !Deliver.is(subject, state)),
+    })
+    const result = yield* attempt(run, {
+      guards: [...guards, ...(plan.guards ?? [])],
+      on: { key },
+      ways,
+      subject: { key, maxValueLength: SHORT_VALUE, ...plan.look },
+    })
+    if (!("outdated" in result)) return result
+    current = result.outdated
+  }
+  return yield* Stale.keepsChanging()
+})
+
+const deliver = Effect.fnUntraced(function* (run: BatchRun, target: Found | S.PointTarget | undefined, plan: Plan) {
+  if (target && !isPoint(target)) return yield* deliverTo(run, target, plan)
+  const ways = plan.deliver(undefined)
+  if ("_tag" in ways) return yield* ways
+  const { on, guards = [] } = target ? pointAim(target) : {}
+  const result = yield* attempt(run, { on, ways, guards: [...guards, ...(plan.guards ?? [])] }, target)
+  return "outdated" in result ? yield* Stale.keepsChanging() : result
+})
+
+const hasFailed = (finding: Finding): finding is Extract<Finding, { state: "pending" }> =>
+  finding.state === "pending" && !finding.harmless
+
+const outcomeOf = ({ reply: { delivered, remark }, finding }: Delivered): S.StepOutcome => {
+  if (hasFailed(finding)) return { ok: false, error: new NotApplied({ detail: finding.detail }) }
+  const confirmed = finding.state === "confirmed"
+  const detail = finding.detail ?? remark ?? (confirmed && !delivered ? "it already was" : undefined)
+  return { ok: true, delivered: delivered ? deliveredAs[delivered] : "none", confirmed, ...(detail && { detail }) }
+}
+
+const focusedField = Effect.fnUntraced(function* (run: BatchRun) {
+  // The real focus is only known once the window is in front.
+  if (run.batch.input === "real") yield* run.prepare([{ real: true, calls: [] }])
+  const current = yield* inspect(run, undefined, SHORT_VALUE)
+  if (current === undefined) return yield* new StaleObservation({ reason: "element", detail: "nothing has the focus" })
+  const found: Found = { expected: asExpected(current), current }
+  return found
+})
+
+/** Puts the old text back unless the field has changed again, and says what it holds in the end. */
+const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"type">, failed: Delivered) {
+  const { finding, real, after } = failed
+  const before = failed.reply.before?.element.value
+  if (before === undefined || after?.value === undefined || after.value === before) return outcomeOf(failed)
+  let now: string | undefined = after.value
+  if (step.rollback && Typing.canRestore(after, real) && before.length < Typing.MAX_READ_BACK - 1) {
+    const undone = yield* Effect.option(
+      deliverTo(
+        run,
+        { expected: asExpected(after), current: after },
+        {
+          deliver: () => [Deliver.inBackground([{ kind: "restore", value: before }], Typing.holdsAgain(before))],
+          look: { maxValueLength: Typing.MAX_READ_BACK },
+          guards: after.checksum === undefined ? [] : [Stale.sameText(after.key, after.checksum)],
+        },
+      ),
+    )
+    now = undone._tag === "Some" ? undone.value.after?.value : undefined
+  }
+  const restored = now === before
+  const holds = now === undefined ? "What it holds now is not known" : `It now holds ${Typing.textWords(step, now)}`
+  const detail = restored ? finding.detail! : `${finding.detail}. ${holds}; before, it held ${Typing.textWords({}, before)}`
+  const outcome: S.StepOutcome = { ok: false, error: new NotApplied({ detail }), restored }
+  return outcome
+})
+
+const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
+  let found = yield* asked.target ? find(run, asked.target) : focusedField(run)
+  let step = asked
+  const guards: Array<Stale.Guard> = []
+  const restoresSecrets = !asked.secret && hasMarker(asked.text)
+  if (restoresSecrets || (asked.mode === "fill" && found.current === undefined)) {
+    const current = yield* refreshed(run, found.expected, Typing.MAX_READ_BACK)
+    found = { ...found, current }
+    if (current.checksum !== undefined) guards.push(Stale.sameText(current.key, current.checksum))
+  }
+  if (restoresSecrets) {
+    const replaced = asked.mode === "fill" || asked.mode === "replace" ? found.current?.value : undefined
+    step = { ...asked, text: yield* Effect.fromResult(restoreSecrets(asked.text, replaced ?? "")) }
+  }
+  const delivered = yield* deliverTo(run, found, {
+    deliver: (subject) => Typing.type(step, input, subject!),
+    look: { maxValueLength: Typing.MAX_READ_BACK },
+    guards,
+  })
+  return hasFailed(delivered.finding) ? yield* afterFailedWrite(run, step, delivered) : outcomeOf(delivered)
+})
+
+const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to }: S.StepOf<"drag">) {
+  const from = yield* aimAt(run, target)
+  const end = isPoint(to)
+    ? pointAim(to)
+    : yield* Effect.map(resolve(run.send, run.batch.window, to), (expected) => ({
+        on: { key: expected.key },
+        guards: Stale.guardsOf(expected, { enabled: true }),
+      }))
+  return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.batch.input), guards: end.guards })
+})
+
+const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scroll">) {
+  const current = step.target ? undefined : yield* largestScrollable(run.send, run.batch.window)
+  const target = step.target ? yield* aimAt(run, step.target) : current && { expected: asExpected(current), current }
+  return yield* deliver(run, target, {
+    deliver: (subject) => Deliver.scroll(step, run.batch.input, subject),
+    look: { maxValueLength: 0, axis: Deliver.isHorizontal(step) ? "horizontal" : "vertical" },
+  })
+})
+
+const waited: S.StepOutcome = { ok: true, delivered: "none", confirmed: true }
+
+export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step) {
+  const { input, window } = run.batch
+  switch (step.kind) {
+    case "click": {
+      const states = step.selectionMode === "toggle" ? (["selected"] as const) : []
+      const plan: Plan = { deliver: (subject) => Deliver.click(step, input, subject), states }
+      return outcomeOf(yield* deliver(run, yield* aimAt(run, step.target), plan))
+    }
+    case "move":
+      return outcomeOf(yield* deliver(run, yield* aimAt(run, step.target), { deliver: () => Deliver.move(input) }))
+    case "drag":
+      return outcomeOf(yield* drag(run, step))
+    case "scroll":
+      return outcomeOf(yield* scroll(run, step))
+    case "key":
+      return outcomeOf(yield* deliver(run, undefined, { deliver: () => Deliver.key(step, input) }))
+    case "window":
+      return outcomeOf(yield* deliver(run, undefined, { deliver: () => Deliver.window(step) }))
+    case "type":
+      return yield* type(run, step, input)
+    case "invoke": {
+      const { target, pattern, value } = step
+      if (pattern === "setValue") {
+        return yield* type(run, { kind: "type", target, text: String(value), mode: "replace", byPattern: true }, "background")
+      }
+      const usePattern: Plan["deliver"] = (subject) =>
+        pattern === "setRangeValue" ? Deliver.setRangeValue(subject!, Number(value)) : Deliver.byPattern(subject!, pattern)
+      return outcomeOf(yield* deliverTo(run, yield* find(run, target), { deliver: usePattern }))
+    }
+    case "sleep":
+      return yield* Effect.as(Effect.sleep(step.ms), waited)
+    case "wait": {
+      const until = { window: { windowId: window.windowId }, ...step.until }
+      if ((yield* wait(run.send, { until, timeoutMs: step.timeoutMs })).met) return waited
+      return yield* new NotApplied({ detail: `what the step waited for did not happen within its ${step.timeoutMs} ms` })
+    }
+  }
+})

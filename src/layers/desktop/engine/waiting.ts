@@ -1,0 +1,73 @@
+/** Waits for a window or an element by looking again and again. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import type { Surface } from "../../../domain/desktop/protocol/looks.ts"
+import type { WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import { partFilter } from "../../../domain/desktop/rules/selectors.ts"
+import type { Condition, ReadOptions, Selector } from "../../../domain/desktop/steps.ts"
+import type { Waited } from "../../../services/desktop/Desktop.ts"
+import { search } from "./finding.ts"
+import { read } from "./reading.ts"
+import { pacing, type Send } from "./requests.ts"
+
+const MAX_MATCHES = 20
+
+/** `isThere` is `undefined` when that could not be told. */
+type Presence = Pick<Waited, "window" | "matches"> & { readonly isThere: boolean | undefined }
+
+const hasMatches = ({ elements }: Surface) => elements.length > 0
+
+const windowPresence = (send: Send, matching: WindowRef, inFront: boolean) =>
+  Effect.map(send("windows", { matching }), ({ windows }): Presence => {
+    const window = windows.find(({ foreground }) => foreground || !inFront)
+    return { isThere: window !== undefined, matches: [], ...(window && { window }) }
+  })
+
+const elementPresence = (send: Send, window: WindowRef, selector: Selector) => {
+  let lastSource: string | undefined
+  const params = { window, filter: partFilter(selector), take: MAX_MATCHES }
+  return search(send, params, (surfaces) => surfaces.some(hasMatches)).pipe(
+    Effect.map((surfaces): Presence => {
+      const found = surfaces.find(hasMatches)
+      const shown = found && found.window.kind !== "menu" ? found : surfaces[0]
+      lastSource = found?.source ?? lastSource
+      // An app that has become too busy to list its elements has not thereby removed its "Loading".
+      const isBlind = surfaces.some(({ cut, note, source }) => cut || (note && source !== (lastSource ?? source)))
+      return {
+        isThere: found ? true : isBlind ? undefined : false,
+        matches: found?.elements ?? [],
+        ...(shown && { window: shown.window }),
+      }
+    }),
+    Effect.catchTag("NotFound", () => Effect.succeed<Presence>({ isThere: false, matches: [] })),
+  )
+}
+
+export const wait = Effect.fnUntraced(function* (
+  send: Send,
+  params: { readonly until: Condition; readonly timeoutMs: number; readonly read?: ReadOptions },
+) {
+  const { until, timeoutMs } = params
+  const { window = {}, gone = false } = until
+  const look =
+    until.kind === "element"
+      ? elementPresence(send, window, until.selector)
+      : windowPresence(send, window, until.kind === "foreground")
+  const end = (yield* Clock.currentTimeMillis) + timeoutMs
+  const pause = yield* pacing
+  for (;;) {
+    // An app that is busy is often just what is being waited for. Any other error is an answer.
+    const seen = yield* Effect.catchTag(look, "AppHung", Effect.succeed)
+    const met = "isThere" in seen && seen.isThere === !gone
+    if (!met && (yield* Clock.currentTimeMillis) < end) {
+      yield* pause
+      continue
+    }
+    if (!("isThere" in seen)) return yield* seen
+    const { isThere: _isThere, ...found } = seen
+    const reading = found.window && params.read && read(send, { ...params.read, window: { windowId: found.window.windowId } })
+    const snapshot = reading && (yield* Effect.orElseSucceed(reading, () => undefined))
+    const waited: Waited = { met, ...found, ...(snapshot && { snapshot }) }
+    return waited
+  }
+})
