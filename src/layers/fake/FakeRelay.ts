@@ -7,7 +7,7 @@ import { RelayRefused } from "../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../domain/fleet/relay/acceptTask.ts"
 import { startRun } from "../../domain/fleet/relay/startRun.ts"
 import { summarize } from "../../domain/fleet/relay/views.ts"
-import { PROTOCOL_VERSION, toTime } from "../../domain/fleet/wire/basics.ts"
+import { PROTOCOL_VERSION, RELAY_REVISION, toTime } from "../../domain/fleet/wire/basics.ts"
 import { refusal, type RelayRefusal } from "../../domain/fleet/wire/errors.ts"
 import { sha256 } from "../../domain/sha256.ts"
 import { machineFinder } from "../../domain/fleet/wire/selection.ts"
@@ -17,6 +17,7 @@ import { deviceOf, type FakeFleetMachine, FakeRun } from "./fleet/FakeRun.ts"
 
 const refused = ({ status, code, message }: RelayRefusal) => new RelayRefused({ status, reason: code, detail: message })
 const notFound = (what: string) => refused(refusal("NOT_FOUND", `There is no ${what}.`))
+const noDesktop = (machineId: string) => Effect.fail(notFound(`desktop on ${machineId}`))
 
 /**
  * A `RelayClient` whose machines are functions. It chooses machines, shares out work and judges by the real relay's
@@ -59,6 +60,7 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
         ok: true,
         protocol_version: PROTOCOL_VERSION,
         rabbit_time: toTime(now),
+        revision: RELAY_REVISION,
         uptime_ms: 0,
         seq: runs.size,
         buffered_events: 0,
@@ -114,6 +116,8 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
       devices = devices.filter((other) => other !== device)
       return { machine_id: device.machine_id, machine_name: device.machine_name }
     }),
+    callDesktop: noDesktop,
+    tellDesktop: noDesktop,
   })
 
   return { layer, /** Each request that started a run. */ submitted }

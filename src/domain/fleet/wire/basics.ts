@@ -1,12 +1,16 @@
 import * as Schema from "effect/Schema"
 
 export const PROTOCOL_VERSION = 1
+/** Rises when a task gains a key that must not be ignored, since an older relay drops what it does not know. */
+export const RELAY_REVISION = 2
 
 const MiB = 2 ** 20
 
 /** What a relay refuses past. */
 export const LIMITS = {
   bodyBytes: 16 * MiB,
+  /** Room for the tests of a 64 MiB JUnit file from an agent that does not pack them. */
+  resultBytes: 96 * MiB,
   slices: 10_000,
   items: 100_000,
   globs: 1000,

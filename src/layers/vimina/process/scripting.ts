@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
-import { redact } from "../../../domain/secrets/redact.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
 import { unconfinedScreenshot } from "../../../domain/vimina/vma/screenshotNames.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
@@ -11,6 +10,7 @@ import { ScriptResult, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { Engine } from "../Engine.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
+import { requestWithin } from "./connection.ts"
 import type { LocalHelper } from "./localHelper.ts"
 import { type Holdable, SCRIPT, type Session, processHost } from "./session.ts"
 
@@ -36,8 +36,8 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
     // Vimina has one set of variables, so another conversation's go with a restart.
     if (variablesOwner !== undefined && variablesOwner !== conversation) yield* connection.restart
     variablesOwner = conversation
-    const reply = yield* connection.exclusively((child) =>
-      Effect.onExit(child.request("runVma", { script }, Number.POSITIVE_INFINITY), (exit) =>
+    const reply = yield* connection.exclusively((running) =>
+      Effect.onExit(requestWithin(running, "runVma", { script }, Number.POSITIVE_INFINITY), (exit) =>
         Effect.sync(() => mayHold(script, exit._tag === "Failure").forEach((what) => hold(what, SCRIPT))),
       ),
     )
@@ -45,7 +45,7 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
       decodeResult(reply.result),
       (): typeof ScriptResult.Type => ({}),
     )
-    const shown = preview(new Map(Object.entries(variables ?? {}) as Array<[string, Value]>), redact)
+    const shown = preview(new Map(Object.entries(variables ?? {}) as Array<[string, Value]>))
     run.progress = () => ({ linesExecuted: linesExecuted ?? 0, warnings: [] })
     run.variables = () => shown
     for (const line of log ?? []) yield* run.log(typeof line === "string" ? line : JSON.stringify(line))
