@@ -22,19 +22,20 @@ namespace Farhand {
     }
 
     /// Gives `use` the window's top elements. Under `auto` it is called again with Win32's if UI Automation fails.
-    public T Read<T>(Func<IEnumerable<Node>, T> use) {
+    public T Read<T>(Func<IEnumerable<Node>, T> use, Filter filter = null) {
+      Func<Node, T> below = root => use(filter == null ? root.Children() : root.ChildrenToSearchFor(filter));
       if (PrefersUia()) {
         try {
           Source = "uia";
           return accessibility == "uia"
-            ? use(Uia.Root(Window).Children()) : UiaHealth.Attempt(Window, () => use(Uia.Root(Window).Children()));
+            ? below(Uia.Root(Window)) : UiaHealth.Attempt(Window, () => below(Uia.Root(Window)));
         } catch (Fault fault) {
           if (fault.Tag != "UiaFailed" || accessibility == "uia") throw;
           Note = PassedOver(fault.Message);
         }
       }
       Source = "win32";
-      return use(Controls.For(Window).Children());
+      return below(Controls.For(Window));
     }
 
     /// Innermost first.

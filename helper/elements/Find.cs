@@ -27,7 +27,7 @@ namespace Farhand {
       var walk = new Walk { Filter = filter, MaxRows = args.Int("maxRows", int.MaxValue), End = Call.Now + Call.Remaining * 2L / 3 };
       var found = args.Flag("enabledOnly") && !window.Enabled ? new List<Map>() : elements.Read(top => walk.Visits(top)
         .InLanes(visit => filter.Matches(visit.Node) ? visit.Node : null).Where(node => node != null).Take(args.Int("take"))
-        .Select(node => node.Describe(0, Node.MaxName)).ToList());
+        .Select(node => node.Describe(0, Node.MaxName)).ToList(), filter);
       Node whole = args.Flag("withWindow") ? Controls.For(window) : null;
       if (whole != null && filter.Matches(whole)) found.Insert(0, whole.Describe(0, Node.MaxName));
       return new Map { { "window", window.Describe() }, { "source", elements.Source ?? "win32" }, { "elements", found } }

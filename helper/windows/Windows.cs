@@ -56,8 +56,7 @@ namespace Farhand {
       var matches = Matching(reference);
       if (matches.Count == 0) throw Fault.NotFound("window", Name(reference));
       if (matches.Count == 1) return matches[0];
-      throw new Fault("Ambiguous", Name(reference)).With("matches", matches.Take(20)
-        .Select(w => new Map { { "key", w.Id.ToString() }, { "description", "windowId " + w.Id + " " + w.Label } }).ToList());
+      throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
     }
 
     /// The window of an observation, provided that it is still the same window of the same process.

@@ -1,4 +1,6 @@
 using System;
+using System.Collections.Generic;
+using System.Linq;
 
 namespace Farhand {
   /// An error of the protocol. Tags and fields are those of src/domain/desktop/errors.ts.
@@ -30,5 +32,10 @@ namespace Farhand {
     public static Fault NotApplied(string detail) { return new Fault("NotApplied", detail); }
     public static Fault Timeout(string detail) { return new Fault("HelperTimeout", detail); }
     public static Fault UnknownOutcome(string detail) { return new Fault("UnknownOutcome", detail); }
+
+    public static Fault Ambiguous<T>(string detail, IEnumerable<T> matches, Func<T, string> key, Func<T, string> describe) {
+      var listed = matches.Take(20).Select(match => new Map { { "key", key(match) }, { "description", describe(match) } });
+      return new Fault("Ambiguous", detail).With("matches", listed.ToList());
+    }
   }
 }

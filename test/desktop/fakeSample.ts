@@ -1,4 +1,4 @@
-import { placedIn } from "../../src/layers/fake/desktop/looking.ts"
+import { placedIn } from "../../src/layers/fake/desktop/elements.ts"
 
 let opened = 0
 

@@ -8,7 +8,7 @@ import { changesBetween } from "../../src/domain/desktop/changes.ts"
 import { imageIn } from "../../src/domain/desktop/fileContent.ts"
 import { emptyStore, record } from "../../src/domain/desktop/ObservationStore.ts"
 import { planSteps } from "../../src/domain/desktop/planSteps.ts"
-import { renderAftermath } from "../../src/domain/desktop/rendering.ts"
+import { renderStateAfter } from "../../src/domain/desktop/rendering.ts"
 import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
 import { snapshotOf } from "../../src/layers/fake/desktop/reading.ts"
 import { FakeMachine } from "../../src/programs/testing.ts"
@@ -147,7 +147,7 @@ describe("what a model reads", () => {
       hide(31, [], { name: "Old" }),
       hide(32, [], { states: ["selected"] }),
     ]
-    const shown = renderAftermath({
+    const shown = renderStateAfter({
       observationId: "a",
       window: { windowId: 1 },
       changes: { added: [], removed: [], changed, moved: 0 },

@@ -53,6 +53,8 @@ export type Page = Pick<Observation, "seen" | "view" | "cut">
 export interface Basis {
   readonly cited: Observation
   readonly others: ReadonlyArray<Observation>
+  /** How many of `others` are newer than `cited`. */
+  readonly newer?: number
 }
 
 export const newObservationId = (): string => crypto.randomUUID().replaceAll("-", "")

@@ -142,5 +142,6 @@ export const recall = (
   const others = store.observations.filter(
     (other) => other !== cited && other.host.id === cited.host.id && isFresh(other),
   )
-  return Result.succeed({ cited, others })
+  const newer = store.observations.slice(0, store.observations.indexOf(cited)).filter((other) => others.includes(other))
+  return Result.succeed({ cited, others, newer: newer.length })
 }

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../config/fields.ts"
 import { ConditionChoice, waitTimeoutField } from "./conditions.ts"
 import { MODIFIERS } from "./keyChord.ts"
+import { PatternCall } from "./protocol/calls.ts"
 import { Coordinate, elementFields, ElementId, pointFields } from "./targets.ts"
 
 const { Literal, Literals, Struct, optionalKey } = Schema
@@ -18,10 +19,11 @@ export const clickFields = {
 
 export const typeFields = {
   ...elementFields,
-  text: TypedText,
+  text: optionalKey(TypedText),
+  secret: optional(Schema.NonEmptyString, "In place of text: the name of a secret in the config, such as a password."),
   mode: optional(
     Literals(["replace", "append", "insert"]),
-    "Default: replace the element's whole value; insert at the caret with hardware or no element.",
+    "Default: replace the element's whole value, unless it is a document with text; insert at the caret with hardware or no element.",
   ),
 }
 
@@ -42,18 +44,7 @@ export const moveFields = {
 
 export const invokeFields = {
   ...elementFields,
-  pattern: Literals([
-    "invoke",
-    "toggle",
-    "expand",
-    "collapse",
-    "select",
-    "addToSelection",
-    "removeFromSelection",
-    "scrollIntoView",
-    "setValue",
-    "setRangeValue",
-  ]),
+  pattern: PatternCall,
   value: optional(Schema.Union([TypedText, Schema.Finite]), "Text for setValue, a number for setRangeValue."),
 }
 

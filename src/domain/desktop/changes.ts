@@ -17,9 +17,13 @@ const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) =>
 const statesDiffer = (old: ReadonlyArray<State>, now: ReadonlyArray<State>) =>
   now.some((state) => !old.includes(state)) || old.some((state) => state !== "focused" && !now.includes(state))
 
-const differences = (old: Element, now: Element): Changes["changed"][number]["was"] => ({
+const checksumsOf = (observation: Observation | undefined) =>
+  new Map(observation?.seen.map(({ element, checksum }) => [element.elementId, checksum]))
+
+/** With `isEdited`, the value has changed, if only beyond what is shown of it. */
+const differences = (old: Element, now: Element, isEdited: boolean): Changes["changed"][number]["was"] => ({
   ...(old.name !== now.name && { name: old.name }),
-  ...((old.value ?? "") !== (now.value ?? "") && { value: old.value ?? "" }),
+  ...((isEdited || (old.value ?? "") !== (now.value ?? "")) && { value: old.value ?? "" }),
   ...(statesDiffer(old.states, now.states) && { states: old.states }),
   ...(old.enabled !== now.enabled && { enabled: old.enabled }),
 })
@@ -48,6 +52,11 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     const earlier = old.get(element.elementId)
     return earlier ? [{ element, earlier }] : []
   })
+  const [oldSums, sums] = [checksumsOf(before), checksumsOf(after)]
+  const isEdited = ({ elementId }: Element) => {
+    const [oldSum, sum] = [oldSums.get(elementId), sums.get(elementId)]
+    return oldSum !== undefined && sum !== undefined && oldSum !== sum
+  }
   const oldFrame = (before ?? after).window.rect
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
@@ -58,7 +67,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
         return { elementId, controlType, name, ...(withParent && { withParent }) }
       }),
     changed: kept
-      .map(({ element, earlier }) => ({ element, was: differences(earlier, element) }))
+      .map(({ element, earlier }) => ({ element, was: differences(earlier, element, isEdited(element)) }))
       .filter(({ was }) => Object.keys(was).length > 0),
     moved: kept.filter(
       ({ element, earlier }) =>

@@ -3,9 +3,6 @@ import { redact } from "../secrets/redact.ts"
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 
-/** What `redact` leaves in the place of a secret. */
-export const REDACTED = "[redacted]"
-
 const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
 
 /** At most `maxLength` UTF-16 units from the start, never half a character. */

@@ -1,20 +1,20 @@
-/** Turns actions into the helper's steps and into the words that the person approves. */
+/** Turns actions into the engine's steps and into the words that the person approves. */
 import * as Result from "effect/Result"
 import type { Config } from "../config/Config.ts"
 import { counted } from "../counted.ts"
 import type { InvalidInput } from "../errors.ts"
-import { redact } from "../secrets/redact.ts"
 import type { Action } from "./actions.ts"
 import { clampWait, conditionOf, conditionWords } from "./conditions.ts"
 import type { NotFound } from "./errors.ts"
 import { contains, smallestAt } from "./geometry.ts"
 import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
-import { maskedText, REDACTED } from "./labels.ts"
-import type { Basis } from "./Observation.ts"
-import type { Point, Target } from "./protocol/shapes.ts"
-import type { Step } from "./protocol/steps.ts"
+import { maskedText, quotedLabel } from "./labels.ts"
+import type { Basis, Seen } from "./Observation.ts"
+import type { Point } from "./protocol/shapes.ts"
 import { rectText } from "./rendering.ts"
 import type { Element } from "./results.ts"
+import { documentHasText, isDocumentWithText } from "./rules/typing.ts"
+import type { Batch, Step, Target } from "./steps.ts"
 import {
   type Aim,
   aimAtElement,
@@ -23,6 +23,7 @@ import {
   invalid,
   type PointChoice,
   requireElement,
+  withoutStates,
 } from "./targets.ts"
 import { matchesTitleOrExecutable } from "./windowRules.ts"
 
@@ -34,9 +35,13 @@ export interface PlannedStep {
   readonly typed?: string
   /** It reaches past the window, so no window rule covers it. */
   readonly systemWide?: boolean
+  /** The fields whose text it may replace, as they were last seen. */
+  readonly replaces?: Batch["replaces"]
+  /** The step's text is to be this named secret. */
+  readonly secretName?: string
 }
 
-interface Scene {
+interface PlanContext {
   readonly basis: Basis
   readonly config: Config
   readonly hardware: boolean
@@ -47,7 +52,7 @@ interface Scene {
 type Planned<A = PlannedStep> = Result.Result<A, InvalidInput | NotFound>
 type ActionOf<Kind> = Extract<Action, { readonly kind: Kind }>
 
-const aimAtPoint = ({ basis: { cited }, config, untouched }: Scene, point: Point): Planned<Aim<Target>> => {
+const aimAtPoint = ({ basis: { cited }, config, untouched }: PlanContext, point: Point): Planned<Aim<Target>> => {
   const place = `(${point.x}, ${point.y})`
   const visible = cited.seen.filter(({ element }) => !element.states.includes("offscreen"))
   const under = smallestAt(
@@ -77,10 +82,10 @@ const aimAtPoint = ({ basis: { cited }, config, untouched }: Scene, point: Point
   })
 }
 
-const aimAt = (scene: Scene, { x, y, ...element }: PointChoice): Planned<Aim<Target>> =>
-  Result.flatMap(aimAtElement(scene.basis, element, scene.config.staleCheckTree), (aim): Planned<Aim<Target>> => {
+const aimAt = (context: PlanContext, { x, y, ...element }: PointChoice): Planned<Aim<Target>> =>
+  Result.flatMap(aimAtElement(context.basis, element, context.config.staleCheckTree), (aim): Planned<Aim<Target>> => {
     if (aim && x === undefined && y === undefined) return Result.succeed(aim)
-    if (!aim && x !== undefined && y !== undefined) return aimAtPoint(scene, { x, y })
+    if (!aim && x !== undefined && y !== undefined) return aimAtPoint(context, { x, y })
     return invalid("give exactly one of: elementId; a selector (name, controlType, automationId); both x and y.")
   })
 
@@ -91,20 +96,25 @@ const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
   elements.length > 0 ? elements.some(isPassword) : /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
-const focusMayBePassword = ({ basis, untouched }: Scene) =>
+const focusMayBePassword = ({ basis, untouched }: PlanContext) =>
   basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
 
 const shownText = (text: string, secret: boolean) => (secret ? maskedText(text) : JSON.stringify(text))
 
-/** Text that was read with a secret hidden in it would overwrite that secret with the marker. */
-const holdsHiddenSecret = (text: string) =>
-  text.includes(REDACTED) && redact(text.replaceAll(REDACTED, "stand-in")).includes(REDACTED)
-const hiddenSecret = invalid(
-  `the text has ${REDACTED} where a secret was hidden from you, and would overwrite it. Use mode append or insert, or ask the user.`,
-)
+/** What an aim is known to mean, or else where the focus may be, each as the conversation last saw it. */
+const fieldsOf = ({ basis }: PlanContext, aim: Aim<Target> | undefined): Array<Seen> => {
+  const editable = basis.cited.seen.map(({ element }) => element).filter(({ patterns }) => patterns.includes("value"))
+  const focused = editable.filter(({ states }) => states.includes("focused"))
+  const ids = new Set((aim?.elements ?? (focused.length > 0 ? focused : editable)).map(({ elementId }) => elementId))
+  const newestFirst = basis.others.toSpliced(basis.newer ?? 0, 0, basis.cited)
+  return newestFirst.flatMap(({ seen }) => seen.filter(({ element }) => ids.delete(element.elementId)))
+}
 
-const click = (scene: Scene, action: ActionOf<"click">): Planned =>
-  Result.flatMap(aimAt(scene, action), ({ target, words }): Planned => {
+const textsOf = ({ config }: PlanContext, fields: ReadonlyArray<Seen>) =>
+  fields.flatMap(({ key, checksum }) => (checksum === undefined || !config.staleCheckTree ? [] : [{ key, checksum }]))
+
+const click = (context: PlanContext, action: ActionOf<"click">): Planned =>
+  Result.flatMap(aimAt(context, action), ({ target, words }): Planned => {
     const { button, count, modifiers = [], selectionMode } = action
     const how = [
       ...modifiers.map(modifierName),
@@ -120,39 +130,53 @@ const click = (scene: Scene, action: ActionOf<"click">): Planned =>
     })
   })
 
-const type = (scene: Scene, action: ActionOf<"type">): Planned =>
-  Result.flatMap(aimAtElement(scene.basis, action, scene.config.staleCheckTree), (aim) => {
-    const { text, mode = aim && !scene.hardware ? "replace" : "insert" } = action
-    if (holdsHiddenSecret(text)) return hiddenSecret
+const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
+  Result.flatMap(aimAtElement(context.basis, action, context.config.staleCheckTree), (aim): Planned => {
+    const { text = "", secret: secretName, mode = aim && !context.hardware ? "replace" : "insert" } = action
+    if ((action.text === undefined) === (secretName === undefined)) return invalid("give exactly one of text and secret.")
     const where = aim?.words ?? "the focused control"
-    const secret = aim ? aimsAtPassword(aim) : focusMayBePassword(scene)
+    const fields = mode === "replace" ? fieldsOf(context, aim) : []
+    const isImplied = mode === "replace" && action.mode === undefined
+    // What a selector means is known only when its step runs, so the engine makes this check then.
+    const isKnown = aim !== undefined && "key" in aim.target
+    if (isImplied && isKnown && fields.some(({ element, traits = [] }) => isDocumentWithText({ ...element, traits }))) {
+      return invalid(documentHasText("that"))
+    }
+    const what = secretName === undefined ? "text" : `the secret ${quotedLabel(secretName)}`
+    const isMasked = aim ? aimsAtPassword(aim) : focusMayBePassword(context)
     return Result.succeed({
-      step: { kind: "type", text, mode, rollback: scene.config.rollbackEnabled, ...(aim && { target: aim.target }) },
+      step: {
+        kind: "type",
+        text,
+        mode: isImplied && !isKnown ? "fill" : mode,
+        rollback: context.config.rollbackEnabled,
+        ...(aim && { target: aim.target }),
+      },
       words: {
-        replace: `replace the text of ${where}`,
-        append: `append text to ${where}`,
-        insert: `type into ${where}`,
+        replace: `replace the text of ${where}${secretName === undefined ? "" : ` with ${what}`}`,
+        append: `append ${what} to ${where}`,
+        insert: `type ${secretName === undefined ? "" : `${what} `}into ${where}`,
       }[mode],
-      typed: shownText(text, secret),
+      replaces: textsOf(context, fields),
+      ...(secretName === undefined ? { typed: shownText(text, isMasked) } : { secretName }),
     })
   })
 
-const key = (scene: Scene, { keys }: ActionOf<"key">): Planned => {
+const key = (context: PlanContext, { keys }: ActionOf<"key">): Planned => {
   const parsed = parseChord(keys)
   if (Result.isFailure(parsed)) return invalid(`keys: ${parsed.failure}`)
   const chord = parsed.success
-  const { name, ...key } = chord.key
-  const step: Step = { kind: "keys", chords: [{ modifiers: chord.modifiers, key }] }
+  const step: Step = { kind: "key", chord }
   // Characters pressed one by one are typed text too.
   return Result.succeed(
-    name.length === 1 && chord.modifiers.every((held) => held === "shift")
-      ? { step, words: "press a character key", typed: shownText(formatChord(chord), focusMayBePassword(scene)) }
+    chord.key.name.length === 1 && chord.modifiers.every((held) => held === "shift")
+      ? { step, words: "press a character key", typed: shownText(formatChord(chord), focusMayBePassword(context)) }
       : { step, words: `press ${formatChord(chord)}`, systemWide: reachesShell(chord) },
   )
 }
 
-const scroll = (scene: Scene, action: ActionOf<"scroll">) =>
-  Result.map(aimAtElement(scene.basis, action, scene.config.staleCheckTree), (aim): PlannedStep => {
+const scroll = (context: PlanContext, action: ActionOf<"scroll">) =>
+  Result.map(aimAtElement(context.basis, action, context.config.staleCheckTree), (aim): PlannedStep => {
     const direction =
       action.direction === "page-up" ? "up" : action.direction === "page-down" ? "down" : action.direction
     const page = direction !== action.direction
@@ -162,8 +186,8 @@ const scroll = (scene: Scene, action: ActionOf<"scroll">) =>
     }
   })
 
-const move = (scene: Scene, action: ActionOf<"move">): Planned =>
-  Result.flatMap(aimAt(scene, action), ({ target, words }): Planned => {
+const move = (context: PlanContext, action: ActionOf<"move">): Planned =>
+  Result.flatMap(aimAt(context, action), ({ target, words }): Planned => {
     if (action.drag === undefined) {
       return Result.succeed({ step: { kind: "move", target }, words: `move the pointer to ${words}` })
     }
@@ -171,23 +195,23 @@ const move = (scene: Scene, action: ActionOf<"move">): Planned =>
     const end = x !== undefined && y !== undefined ? { x, y } : undefined
     const choice = elementId === undefined ? end : x === undefined && y === undefined ? { elementId } : undefined
     if (choice === undefined) return invalid("drag needs either toElementId, or both toX and toY.")
-    return Result.map(aimAt(scene, choice), (to) => ({
+    return Result.map(aimAt(context, choice), (to) => ({
       step: { kind: "drag", target, to: to.target },
       words: `drag from ${words} to ${to.words}`,
     }))
   })
 
-const invoke = (scene: Scene, action: ActionOf<"invoke">): Planned =>
-  Result.flatMap(requireElement(scene.basis, action, scene.config.staleCheckTree), (aim): Planned => {
+const invoke = (context: PlanContext, action: ActionOf<"invoke">): Planned =>
+  Result.flatMap(requireElement(context.basis, action, context.config.staleCheckTree), (aim): Planned => {
     const { target, words } = aim
     const { pattern, value } = action
     if (pattern === "setValue") {
       if (typeof value !== "string") return invalid("setValue needs value, a string.")
-      if (holdsHiddenSecret(value)) return hiddenSecret
       return Result.succeed({
         step: { kind: "invoke", target, pattern, value },
         words: `set the value of ${words}`,
         typed: shownText(value, aimsAtPassword(aim)),
+        replaces: textsOf(context, fieldsOf(context, aim)),
       })
     }
     if (pattern === "setRangeValue") {
@@ -219,27 +243,27 @@ const controlWindow = ({ action, x, y, width, height }: ActionOf<"window_control
   })
 }
 
-const planStep = (scene: Scene, action: Action): Planned => {
+const planStep = (context: PlanContext, action: Action): Planned => {
   switch (action.kind) {
     case "click":
-      return click(scene, action)
+      return click(context, action)
     case "type":
-      return type(scene, action)
+      return type(context, action)
     case "key":
-      return key(scene, action)
+      return key(context, action)
     case "scroll":
-      return scroll(scene, action)
+      return scroll(context, action)
     case "move":
-      return move(scene, action)
+      return move(context, action)
     case "invoke":
-      return invoke(scene, action)
+      return invoke(context, action)
     case "window_control":
       return controlWindow(action)
     case "sleep":
       return Result.succeed({ step: action, words: `wait ${action.ms} ms` })
     case "wait_for":
-      return Result.map(conditionOf(action.condition, { windowId: scene.basis.cited.window.windowId }), (until) => ({
-        step: { kind: "wait", until, timeoutMs: clampWait(action.timeoutMs ?? scene.config.waitForTimeoutMs) },
+      return Result.map(conditionOf(action.condition, { windowId: context.basis.cited.window.windowId }), (until) => ({
+        step: { kind: "wait", until, timeoutMs: clampWait(action.timeoutMs ?? context.config.waitForTimeoutMs) },
         words: `wait until ${conditionWords(until)}`,
       }))
   }
@@ -252,7 +276,7 @@ const withoutTicksSeenBefore = (planned: PlannedStep, touched: Set<string>): Pla
   const { target } = step
   const expected = "key" in target ? target : "over" in target ? target.over : undefined
   if (expected === undefined) return planned
-  const { states: _states, cells: _cells, ...untick } = expected
+  const untick = withoutStates(expected)
   const again = touched.has(expected.key)
   touched.add(expected.key)
   return again

@@ -3,7 +3,7 @@ import { counted } from "../counted.ts"
 import { untrusted } from "../untrusted.ts"
 import { quoted } from "./labels.ts"
 import type { Pattern, Rect } from "./protocol/shapes.ts"
-import type { Aftermath, Changes, Element, Outcome, Reading, Window } from "./results.ts"
+import type { StateAfter, Changes, Element, Outcome, Reading, Window } from "./results.ts"
 import { fileNameOf } from "./windowRules.ts"
 
 /** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
@@ -123,7 +123,7 @@ export const renderReading = (reading: Reading): string =>
 const wasText = ({ element, was }: Changes["changed"][number]) => {
   const old = words(
     was.name !== undefined && quoted(was.name),
-    was.value !== undefined && `=${quoted(was.value)}`,
+    was.value !== undefined && (was.value === element.value ? "different where it is not shown" : `=${quoted(was.value)}`),
     was.states?.filter((state) => state !== "focused" && !element.states.includes(state)).join(" "),
     was.enabled !== undefined && (was.enabled ? "enabled" : "disabled"),
   )
@@ -181,7 +181,7 @@ const renderChanges = (
   )
 }
 
-const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
+const renderOpened = ({ window, reading }: StateAfter["opened"][number]) => {
   if (reading) return `It opened a ${window.kind}. Drive that with:\n${renderReading(reading)}`
   if (window.kind === "menu") {
     return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
@@ -189,7 +189,7 @@ const renderOpened = ({ window, reading }: Aftermath["opened"][number]) => {
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
-export const renderAftermath = ({
+export const renderStateAfter = ({
   observationId,
   window,
   changes,
@@ -198,7 +198,7 @@ export const renderAftermath = ({
   opened,
   owner,
   note,
-}: Aftermath): string =>
+}: StateAfter): string =>
   lines(
     closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
     observationId !== undefined && window && changes && renderChanges(observationId, window, changes),

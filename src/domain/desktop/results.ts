@@ -81,7 +81,7 @@ export const Changes = Struct({
 export type Changes = typeof Changes.Type
 
 /** What every action adds to its own result. */
-export const Aftermath = Struct({
+export const StateAfter = Struct({
   windowId: Int,
   /** Absent when the window closed or could not be read. */
   observationId: optionalKey(Text),
@@ -96,7 +96,7 @@ export const Aftermath = Struct({
   owner: optionalKey(Struct({ observationId: Text, window: Window, changes: Changes })),
   note: optionalKey(Text),
 })
-export type Aftermath = typeof Aftermath.Type
+export type StateAfter = typeof StateAfter.Type
 
 const Process = Struct({ pid: Int, executablePath: NullOr(Text) })
 

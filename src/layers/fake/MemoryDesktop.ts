@@ -3,8 +3,9 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
 import { type ConnectionError, UnknownHost } from "../../domain/desktop/connectionErrors.ts"
-import { type HelperOp, HelperOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
-import { Desktop } from "../../services/desktop/Desktop.ts"
+import { type DriverOp, DriverOps, type OpError } from "../../domain/desktop/protocol/ops.ts"
+import { Driver } from "../../services/desktop/Driver.ts"
+import { EngineLive } from "../desktop/engine/EngineLive.ts"
 import { FakeMachine, type FakeWindowSpec } from "./desktop/FakeMachine.ts"
 import { operations } from "./desktop/operations.ts"
 import { inTurn } from "./desktop/turn.ts"
@@ -17,14 +18,14 @@ export interface MemoryDesktopOptions {
 }
 
 /**
- * A `Desktop` whose machines are in memory. `machine` is the default one, `requests` lists what was sent, and
+ * The real engine over a `driver` whose machines are in memory. `machine` is the default one, `requests` lists what was sent, and
  * `failNext` makes the next request fail as a broken link would. A per-call `ssh` target reaches the machine named like its host.
  */
 export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions = {}) => {
   const machine = new FakeMachine()
   for (const window of windows) machine.open(window)
   const machines = new Map([["default", machine], ...Object.entries(hosts)])
-  const requests: Array<{ readonly host: string; readonly op: HelperOp; readonly params: unknown }> = []
+  const requests: Array<{ readonly host: string; readonly op: DriverOp; readonly params: unknown }> = []
   const failures: Array<ConnectionError> = []
   const oneInputAtATime = Semaphore.makeUnsafe(1)
 
@@ -33,7 +34,7 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
     return found ? Effect.succeed(found) : Effect.fail(new UnknownHost({ host: name, known: [...machines.keys()] }))
   }
 
-  const layer = Layer.succeed(Desktop, {
+  const driver = Driver.of({
     hosts: Effect.succeed(
       [...machines.keys()].map(
         (name) =>
@@ -50,11 +51,14 @@ export const memoryDesktop = ({ windows = [], hosts = {} }: MemoryDesktopOptions
         const failure = failures.shift()
         if (failure) return yield* Effect.fail(failure)
         const target = yield* machineCalled(host.id)
+        // The helper reads JSON, and would refuse what the schema does not describe.
+        Schema.asserts(DriverOps[op].params, params)
         const running = operations[op](target, params, options?.bytes ?? new Uint8Array())
         return yield* Effect.catchDefect(inTurn(oneInputAtATime, target, op, params)(running), (thrown) =>
-          Schema.is(HelperOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown),
+          Schema.is(DriverOps[op].error)(thrown) ? Effect.fail(thrown as OpError<typeof op>) : Effect.die(thrown),
         )
       }),
   })
-  return { layer, machine, requests, failNext: (error: ConnectionError) => void failures.push(error) }
+  const layer = Layer.provideMerge(EngineLive, Layer.succeed(Driver, driver))
+  return { layer, driver, machine, requests, failNext: (error: ConnectionError) => void failures.push(error) }
 }

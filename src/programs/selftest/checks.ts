@@ -8,7 +8,7 @@ import type { FarhandError } from "../../domain/errors.ts"
 import { Attachments } from "../../services/Attachments.ts"
 import type { Desktop } from "../../services/desktop/Desktop.ts"
 import type { Observations } from "../../services/desktop/Observations.ts"
-import { ask } from "../../tools/desktop/ask.ts"
+import { request } from "../../tools/desktop/request.ts"
 import * as T from "../../tools/desktop/index.ts"
 import type { GateServices } from "../../tools/pipeline.ts"
 import type { SampleForm } from "./sampleForm.ts"
@@ -184,18 +184,18 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
       yield* T.filesystemPush.run({ ...on, remotePath, content: bytes.toString("base64"), encoding: "base64" })
       const { file } = yield* Effect.ensuring(
         T.filesystemPull.run({ ...on, remotePath }),
-        Effect.ignore(ask(form.host, "fileDelete", { path: remotePath })),
+        Effect.ignore(request(form.host, "fileDelete", { path: remotePath })),
       )
       yield* confirm(file && bytes.equals(yield* (yield* Attachments).read(file)), "other bytes came back")
     }),
     clipboard: Effect.gen(function* () {
-      const { text: old } = (yield* ask(form.host, "clipboardGet", {})).result
+      const { text: old } = (yield* request(form.host, "clipboardGet", {})).result
       if (old === null) return "read only: it holds no text that could be put back"
       const roundTrip = Effect.andThen(
         T.clipboard.run({ ...on, action: "set", text: TEXT }),
         T.clipboard.run({ ...on, action: "get" }),
       )
-      const { text } = yield* Effect.ensuring(roundTrip, Effect.ignore(ask(form.host, "clipboardSet", { text: old })))
+      const { text } = yield* Effect.ensuring(roundTrip, Effect.ignore(request(form.host, "clipboardSet", { text: old })))
       return yield* confirm(text === TEXT, "other text came back")
     }),
     notify: Effect.as(

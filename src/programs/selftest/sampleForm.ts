@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { NotFound } from "../../domain/desktop/errors.ts"
 import type { HostChoice } from "../../domain/desktop/Host.ts"
-import { ask, resolveHost } from "../../tools/desktop/ask.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
+import { request, resolveHost } from "../../tools/desktop/request.ts"
 import { sampleScript } from "./sampleScript.ts"
 
 const START_MS = 60_000
@@ -18,20 +19,16 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
   const tag = crypto.randomUUID().slice(0, 8)
   const title = `Farhand sample ${tag}`
   const script = { path: `AppData\\Local\\Temp\\farhand-sample-${tag}.ps1`, createDirectories: true }
-  const { path } = (yield* ask(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
+  const { path } = (yield* request(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
   const logPath = path.replace(/ps1$/, "log")
   yield* Effect.addFinalizer(() =>
-    Effect.forEach([path, logPath], (file) => Effect.ignore(ask(host, "fileDelete", { path: file }))),
+    Effect.forEach([path, logPath], (file) => Effect.ignore(request(host, "fileDelete", { path: file }))),
   )
 
   const args = ["-NoProfile", "-STA", "-WindowStyle", "Hidden", "-ExecutionPolicy", "Bypass", "-File", path, title]
-  yield* ask(host, "launch", { name: "powershell.exe", args, waitMs: 0 })
-  const { window } = (yield* ask(
-    host,
-    "wait",
-    { until: { kind: "window", window: { title } }, timeoutMs: START_MS },
-    { waitsMs: START_MS },
-  )).result
+  yield* request(host, "launch", { name: "powershell.exe", args, waitMs: 0 })
+  const until = { kind: "window", window: { title } } as const
+  const { window } = yield* (yield* Desktop).wait(host, { until, timeoutMs: START_MS })
   if (window === undefined) {
     return yield* new NotFound({
       reason: "window",
@@ -40,13 +37,13 @@ export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = 
   }
   // Only while the window is there is its pid sure to be the form's.
   const end = Effect.andThen(
-    ask(host, "window", { window: { windowId: window.windowId } }),
-    ask(host, "kill", { pid: window.processId, force: true }),
+    request(host, "window", { window: { windowId: window.windowId } }),
+    request(host, "kill", { pid: window.processId, force: true }),
   )
   yield* Effect.addFinalizer(() => Effect.ignore(end))
 
   /** What the form says it has received, one line an event. */
-  const log = Effect.map(ask(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) =>
+  const log = Effect.map(request(host, "fileRead", { path: logPath, maxBytes: MAX_LOG_BYTES }), ({ bytes }) =>
     Buffer.from(bytes).toString().split("\n"),
   )
   // A form is visible some time before it answers messages.

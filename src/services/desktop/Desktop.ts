@@ -47,10 +47,11 @@ export class Desktop extends Context.Service<
   Desktop,
   Pick<Driver["Service"], "resolve" | "hosts"> & {
     readonly request: Request<PlainOp>
+    /** The result's `root` is the element that the `root` asked for turned out to be. */
     readonly read: (
       host: Host,
       params: S.ReadOptions<S.ElementTarget> & { readonly window: WindowRef },
-    ) => Effect.Effect<Snapshot, ReadError>
+    ) => Effect.Effect<Snapshot & { readonly root?: Pick<S.ExpectedElement, "key" | "controlType"> }, ReadError>
     readonly readText: (
       host: Host,
       params: OnElement & { readonly maxLength: number },
@@ -59,8 +60,8 @@ export class Desktop extends Context.Service<
       host: Host,
       params: OnElement & { readonly maxCells: number; readonly firstRow?: number },
     ) => Effect.Effect<OpResult<"readTable"> & { readonly truncated: boolean }, ReadError>
-    /** The element of the window that keys would go to, without its value. `undefined` when that cannot be told. */
-    readonly focused: (host: Host, window: ExpectedWindow) => Effect.Effect<Element | undefined, ReadError>
+    /** Whether the focus is in a password field or, when it is in no field, the window has one. */
+    readonly mayFocusPassword: (host: Host, window: ExpectedWindow) => Effect.Effect<boolean, ReadError>
     /** Running out of time is a result. With `read`, the window is read at the end. */
     readonly wait: (
       host: Host,

@@ -6,11 +6,14 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { quoted } from "../../domain/desktop/labels.ts"
 import { lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Reading, shownPath, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { listingOf } from "../../domain/desktop/rules/paging.ts"
+import { isDocumentWithText } from "../../domain/desktop/rules/typing.ts"
+import { restoreSecrets } from "../../domain/secrets/restore.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 import { observe, readOptions } from "./observe.ts"
 
@@ -26,14 +29,18 @@ const Output = Schema.Struct({
   window: Schema.optionalKey(Window),
   observationId: Schema.optionalKey(Schema.String),
   reading: Schema.optionalKey(Reading),
+  /** Its window came with a document that has text, as when Notepad reopens its unsaved tabs. */
+  hasText: Schema.optionalKey(Schema.Boolean),
 })
 
-const render = ({ processId, reused, exitCode, window, reading }: typeof Output.Type) => {
+const render = ({ processId, reused, exitCode, window, reading, hasText }: typeof Output.Type) => {
   if (window) {
     const headline = reused
       ? "The app showed a window that it already had, which may hold the user's work."
       : "Started."
-    return lines(headline, reading ? renderReading(reading) : untrusted(windowLine(window)))
+    const warning =
+      hasText && "It came with a document that has text, which may be the user's work. Read it before you type."
+    return lines(headline, warning, reading ? renderReading(reading) : untrusted(windowLine(window)))
   }
   if (exitCode !== undefined) return `The program ended with exit code ${exitCode} and showed no window.`
   return `Started${
@@ -61,6 +68,7 @@ export const appLaunch = changingTool({
   }),
   plan: Effect.fnUntraced(function* ({ name, args, ...choice }) {
     const { config } = yield* Settings
+    yield* Effect.fromResult(restoreSecrets(args.join("\n"), ""))
     const host = yield* resolveHost(choice)
     const run = Effect.gen(function* () {
       const { conversation } = yield* Caller
@@ -69,10 +77,9 @@ export const appLaunch = changingTool({
         args,
         conversation,
         waitMs: WINDOW_WAIT_MS,
-        read: readOptions(config),
-        accessibility: config.accessibility,
+        list: listingOf(readOptions(config)),
       }
-      const { snapshot, window, ...result } = (yield* ask(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
+      const { snapshot, window, ...result } = (yield* request(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
       return {
         ok: window !== undefined || !result.exitCode,
@@ -80,6 +87,7 @@ export const appLaunch = changingTool({
         executablePath: shownPath(result.executablePath),
         ...(window && { window: shownWindow(window, config.maxTextLength) }),
         ...(reading && { observationId: reading.observationId, reading }),
+        ...(snapshot?.elements.some(isDocumentWithText) && { hasText: true }),
       }
     })
     const words = `start ${quoted(name)}${args.length > 0 ? ` with ${counted(args.length, "argument")}` : ""}`

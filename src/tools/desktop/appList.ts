@@ -7,7 +7,7 @@ import { fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 
 const App = Schema.Struct({
   processId: Schema.Int,
@@ -25,7 +25,7 @@ export const appList = readingTool({
     apps.length === 0 ? "No window is open." : untrusted(lines(...apps.flatMap((app) => app.windows.map(windowLine)))),
   read: Effect.fnUntraced(function* (input) {
     const { maxTextLength } = (yield* Settings).config
-    const { result } = yield* ask(yield* resolveHost(input), "windows", {})
+    const { result } = yield* request(yield* resolveHost(input), "windows", {})
     const all = result.windows.map((window) => ({ ...shownWindow(window, maxTextLength), visible: true }))
     const apps = [...Map.groupBy(all, ({ processId }) => processId)].map(([processId, windows]) => {
       const executablePath = windows[0]?.executablePath ?? null

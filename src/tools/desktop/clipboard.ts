@@ -3,14 +3,15 @@ import * as Schema from "effect/Schema"
 import { optional } from "../../domain/config/fields.ts"
 import { counted } from "../../domain/counted.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
-import { cleanText, REDACTED } from "../../domain/desktop/labels.ts"
+import { cleanText } from "../../domain/desktop/labels.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { InvalidInput } from "../../domain/errors.ts"
-import { redact } from "../../domain/secrets/redact.ts"
+import { hasMarker, redact } from "../../domain/secrets/redact.ts"
+import { restoreSecrets } from "../../domain/secrets/restore.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 
 const Action = Schema.Literals(["get", "set"])
@@ -23,7 +24,7 @@ const Output = Schema.Struct({
 type Output = typeof Output.Type
 
 const get = Effect.fnUntraced(function* (host: Host) {
-  const { result } = yield* ask(host, "clipboardGet", {})
+  const { result } = yield* request(host, "clipboardGet", {})
   const output: Output = {
     ok: true,
     action: "get",
@@ -32,13 +33,12 @@ const get = Effect.fnUntraced(function* (host: Host) {
   return output
 })
 
-const set = (host: Host, text: string) =>
-  Effect.as(ask(host, "clipboardSet", { text }), {
-    ok: true,
-    action: "set",
-    text: redact(text),
-    truncated: false,
-  } as Output)
+const set = Effect.fnUntraced(function* (host: Host, text: string) {
+  const present = hasMarker(text) ? (yield* request(host, "clipboardGet", {})).result.text : null
+  yield* request(host, "clipboardSet", { text: yield* Effect.fromResult(restoreSecrets(text, present ?? "")) })
+  const output: Output = { ok: true, action: "set", text: redact(text), truncated: false }
+  return output
+})
 
 export const clipboard = changingTool({
   name: "clipboard",
@@ -50,7 +50,7 @@ export const clipboard = changingTool({
     if (text === "") return "The clipboard holds no text."
     return lines(
       untrusted(text),
-      text.includes(REDACTED) && "Secrets are hidden here; the clipboard still has them.",
+      hasMarker(text) && "Secrets are hidden here; the clipboard still has them.",
       truncated && "Cut at maxReadTextLength.",
     )
   },
@@ -63,7 +63,9 @@ export const clipboard = changingTool({
         setting === undefined
           ? undefined
           : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
-      run: Effect.suspend(() => (setting === undefined ? get(host) : set(host, setting))),
+      run: Effect.gen(function* () {
+ return setting === undefined ? yield* get(host) : yield* set(host, setting)
+ }),
     }
   }),
 })

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { hostFields } from "../../domain/desktop/Host.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 
 export const cursorLocation = readingTool({
   name: "cursor_location",
@@ -11,7 +11,7 @@ export const cursorLocation = readingTool({
   output: Schema.Struct({ ok: Schema.Literal(true), x: Schema.Int, y: Schema.Int }),
   render: ({ x, y }) => `The pointer is at (${x}, ${y}).`,
   read: Effect.fnUntraced(function* (input) {
-    const { result } = yield* ask(yield* resolveHost(input), "pointer", {})
+    const { result } = yield* request(yield* resolveHost(input), "pointer", {})
     return { ok: true as const, ...result.cursor }
   }),
 })

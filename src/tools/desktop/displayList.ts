@@ -4,7 +4,7 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { lines, rectText } from "../../domain/desktop/rendering.ts"
 import { Rect } from "../../domain/desktop/results.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 
 const Display = Schema.Struct({
   index: Schema.Int,
@@ -27,7 +27,7 @@ export const displayList = readingTool({
       ),
     ),
   read: Effect.fnUntraced(function* (input) {
-    const { result } = yield* ask(yield* resolveHost(input), "displays", {})
+    const { result } = yield* request(yield* resolveHost(input), "displays", {})
     return { ok: true as const, ...result }
   }),
 })

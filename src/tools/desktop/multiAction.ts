@@ -3,8 +3,8 @@ import * as Schema from "effect/Schema"
 import { withDefault } from "../../domain/config/fields.ts"
 import { Action } from "../../domain/desktop/actions.ts"
 import { BasedOn } from "../../domain/desktop/Observation.ts"
-import { lines, renderAftermath, renderOutcome } from "../../domain/desktop/rendering.ts"
-import { Aftermath, Outcome } from "../../domain/desktop/results.ts"
+import { lines, renderStateAfter, renderOutcome } from "../../domain/desktop/rendering.ts"
+import { StateAfter, Outcome } from "../../domain/desktop/results.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
@@ -36,14 +36,14 @@ export const multiAction = changingTool({
     ok: Schema.Boolean,
     steps: Schema.Array(Schema.Union([Outcome, Failure])),
     notRun: Schema.Int,
-    ...Aftermath.fields,
+    ...StateAfter.fields,
   }),
   render: (result) =>
     lines(
       !result.ok && "Not all steps succeeded. Those that did are not undone.",
       ...result.steps.map((step, index) => `${index + 1}. ${renderStep(step)}`),
       result.notRun > 0 && `Steps from ${result.steps.length + 1} on were not run.`,
-      renderAftermath(result),
+      renderStateAfter(result),
     ),
   audit: ({ observationId, windowId, steps, notRun }) => ({
     observationId,
@@ -62,12 +62,12 @@ export const multiAction = changingTool({
     return {
       change,
       run: Effect.gen(function* () {
-        const { outcomes, aftermath } = yield* run
+        const { outcomes, after } = yield* run
         const steps = outcomes.map((step) =>
           step.ok ? step : { ...step, error: step.error.message, code: step.error.code },
         )
         const notRun = actions.length - steps.length
-        return { ok: notRun === 0 && steps.every(({ ok }) => ok), steps, notRun, ...(yield* aftermath) }
+        return { ok: notRun === 0 && steps.every(({ ok }) => ok), steps, notRun, ...(yield* after) }
       }),
     }
   }),

@@ -6,7 +6,7 @@ import { quoted } from "../../domain/desktop/labels.ts"
 import { redact } from "../../domain/secrets/redact.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 
 export const notify = changingTool({
@@ -30,7 +30,7 @@ export const notify = changingTool({
     const host = yield* resolveHost(choice)
     return {
       change: changeOn(host, `show a notification${sender ? ` from ${quoted(sender)}` : ""}`, `${title}\n${message}`),
-      run: Effect.as(ask(host, "notify", { title, message, appId }), {
+      run: Effect.as(request(host, "notify", { title, message, appId }), {
         ok: true as const,
         title: redact(title),
         message: redact(message),

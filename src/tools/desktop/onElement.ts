@@ -13,6 +13,6 @@ export const onElement = Effect.fnUntraced(function* (input: ElementChoice & { r
     config,
     basis,
     host: basis.cited.host,
-    params: { window: basis.cited.window, target, accessibility: config.accessibility },
+    params: { window: basis.cited.window, target },
   }
 })

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type { Change } from "../../domain/Change.ts"
@@ -9,17 +10,18 @@ import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
 import type { BasedOn, Basis, Observation } from "../../domain/desktop/Observation.ts"
 import { type PlannedStep, planSteps } from "../../domain/desktop/planSteps.ts"
 import type { ProcessIdentity } from "../../domain/desktop/protocol/shapes.ts"
-import type { InputMode, Step, StepOutcome } from "../../domain/desktop/protocol/steps.ts"
+import type { InputMode, Step, StepOutcome } from "../../domain/desktop/steps.ts"
 import { counted } from "../../domain/counted.ts"
 import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
 import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
-import { Caller } from "../../services/Caller.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
+import { NamedSecrets } from "../../services/NamedSecrets.ts"
 import { Settings } from "../../services/Settings.ts"
-import { aftermathOf, ownerAsSeen } from "./aftermath.ts"
-import { ask, cleanError } from "./ask.ts"
+import { stateAfter, ownerAsSeen } from "./stateAfter.ts"
+import { request, withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
 export const hardwareField = optional(Schema.Boolean, "Use the real mouse and keyboard. Needs allowHardwareInput.")
@@ -32,7 +34,7 @@ interface Batch {
 }
 
 const ruleFor = ({ autoApproveWindows }: Config, { host, window }: Observation) => {
-  const now = ask(host, "window", { window: { windowId: window.windowId } }).pipe(
+  const now = request(host, "window", { window: { windowId: window.windowId } }).pipe(
     Effect.map(({ result }) => result),
     Effect.catchTag(["NotFound", "Ambiguous"], () => Effect.undefined),
   )
@@ -71,7 +73,7 @@ const processOf = ({ processId, executablePath }: ProcessIdentity) => ({
 })
 
 const outcomeOf = (basis: Basis, after: ProcessIdentity | null, outcome: StepOutcome, step: Step | undefined) => {
-  if (!outcome.ok) return { ...outcome, error: cleanError(outcome.error, basis) }
+  if (!outcome.ok) return { ...outcome, error: withIds(basis)(outcome.error) }
   const { window } = basis.cited
   return {
     ...outcome,
@@ -82,11 +84,18 @@ const outcomeOf = (basis: Basis, after: ProcessIdentity | null, outcome: StepOut
   } satisfies Outcome
 }
 
-const waitingTime = (step: Step) => (step.kind === "wait" ? step.timeoutMs : step.kind === "sleep" ? step.ms : 0)
+/** The step with the value of its named secret, provided that the config meant it for this machine and program. */
+const withSecret = Effect.fnUntraced(function* ({ step, secretName }: PlannedStep, { host, window }: Observation) {
+  if (step.kind !== "type" || secretName === undefined) return { step, asks: false }
+  const destination = { host: host.name ?? null, program: window.executablePath }
+  const { value, anyField, ask } = yield* (yield* NamedSecrets).use(secretName, destination)
+  const filled: Step = { ...step, text: Redacted.value(value), secret: anyField ? "any field" : "password field" }
+  return { step: filled, asks: ask }
+})
 
 /**
  * Plans actions on an observed window. The observation is looked up now, so that it cannot expire while the
- * person decides; the helper checks the window and each target again in the one request that acts.
+ * person decides; the driver checks the window and each target again in the one request that acts.
  */
 export const planActions = Effect.fnUntraced(function* ({
   basedOn,
@@ -108,37 +117,28 @@ export const planActions = Effect.fnUntraced(function* ({
       ),
     ),
   )
+  const filled = yield* Effect.forEach(planned, (step) => withSecret(step, cited))
   const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
   const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
 
   const run = Effect.gen(function* () {
-    const steps = planned.map(({ step }) => step)
+    const steps = filled.map(({ step }) => step)
     // Keeping the pixels costs a capture, so it is done only for a caller that works with coordinates.
     const keepFrame =
       config.staleCheckPixels &&
       steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
     const read = { ...readOptions(config, cited.view), keepFrame }
-    const { conversation } = yield* Caller
     const { window } = cited
     const owner =
       window.ownerId === undefined
         ? undefined
         : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
-    const params = {
-      window,
-      steps,
-      input,
-      continueOnError,
-      accessibility: config.accessibility,
-      read,
-      owner,
-      conversation,
-    }
-    const { result } = yield* ask(cited.host, "act", params, {
-      waitsMs: steps.reduce((sum, step) => sum + waitingTime(step), 0),
-    })
-    const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.processAfter, outcome, steps[index]))
-    return { outcomes, aftermath: aftermathOf(basis, result) }
+    const replaces = planned.flatMap((step) => step.replaces ?? [])
+    const batch = { window, steps, input, continueOnError, replaces, read, owner }
+    const result = yield* (yield* Desktop).act(cited.host, batch)
+    const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.process, outcome, steps[index]))
+    return { outcomes, after: stateAfter(basis, result) }
   })
-  return { change: { ...describe(planned, cited, input), allowedBy }, run }
+  const alwaysAsk = filled.some(({ asks }) => asks) && ({ alwaysAsk: true } as const)
+  return { change: { ...describe(planned, cited, input), allowedBy, ...alwaysAsk }, run }
 })

@@ -5,10 +5,11 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { cleanText } from "../../domain/desktop/labels.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { PowerShellDisabled } from "../../domain/desktop/toolErrors.ts"
+import { restoreSecrets } from "../../domain/secrets/restore.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 import { REDACTION_MARGIN } from "./observe.ts"
 
@@ -42,9 +43,11 @@ export const powershell = changingTool({
     const { enablePowerShellTool, powerShellTimeoutMs, maxPowerShellOutputLength: maxLength } = (yield* Settings).config
     // An app that embeds the tools can call this one without going through the catalog.
     if (!enablePowerShellTool) return yield* new PowerShellDisabled()
+    // A script may write its text anywhere, so no secret can be put back for a marker in it.
+    yield* Effect.fromResult(restoreSecrets(script, ""))
     const host = yield* resolveHost(choice)
     const timeoutMs = wanted ?? powerShellTimeoutMs
-    const running = ask(
+    const running = request(
       host,
       "powershell",
       { script, timeoutMs, maxOutputLength: maxLength + REDACTION_MARGIN },

@@ -11,7 +11,7 @@ import { InvalidInput } from "../../domain/errors.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 
 const { Array: List, Int, String: Text, Struct, optionalKey } = Schema
@@ -31,7 +31,7 @@ type Output = typeof Output.Type
 
 const list = Effect.fnUntraced(function* (host: Host, pid: number | undefined, name = "") {
   const { maxTextLength } = (yield* Settings).config
-  const processes = (yield* ask(host, "processes", {})).result.processes
+  const processes = (yield* request(host, "processes", {})).result.processes
     .filter(
       (found) => (pid ?? found.pid) === found.pid && `${found.name}.exe`.toLowerCase().includes(name.toLowerCase()),
     )
@@ -59,7 +59,7 @@ const pinned = Effect.fnUntraced(function* (host: Host, pid: number) {
 })
 
 const kill = (host: Host, params: OpParams<"kill">) =>
-  Effect.map(ask(host, "kill", params), ({ result }): Output => ({
+  Effect.map(request(host, "kill", params), ({ result }): Output => ({
     ok: result.failed.length === 0,
     action: "kill",
     ...result,

@@ -7,8 +7,9 @@ import { BasedOn } from "../../domain/desktop/Observation.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { elementFields } from "../../domain/desktop/targets.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { readingTool } from "../Tool.ts"
-import { ask } from "./ask.ts"
+import { withIds } from "./request.ts"
 import { onElement } from "./onElement.ts"
 
 const Row = Schema.Array(Schema.String)
@@ -39,7 +40,8 @@ export const readTable = readingTool({
     ),
   read: Effect.fnUntraced(function* ({ firstRow, ...input }) {
     const { config, basis, host, params } = yield* onElement(input)
-    const { result } = yield* ask(host, "readTable", { ...params, firstRow, maxCells: config.maxTableCells }, { basis })
+    const reading = (yield* Desktop).readTable(host, { ...params, firstRow, maxCells: config.maxTableCells })
+    const result = yield* Effect.mapError(reading, withIds(basis))
     const clean = (row: ReadonlyArray<string>) => row.map((cell) => cleanLabel(cell, config.maxTextLength))
     return {
       ok: true as const,

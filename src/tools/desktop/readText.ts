@@ -5,8 +5,9 @@ import { BasedOn } from "../../domain/desktop/Observation.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { elementFields } from "../../domain/desktop/targets.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { readingTool } from "../Tool.ts"
-import { ask } from "./ask.ts"
+import { withIds } from "./request.ts"
 import { REDACTION_MARGIN } from "./observe.ts"
 import { onElement } from "./onElement.ts"
 
@@ -27,18 +28,10 @@ export const readText = readingTool({
       selectionText && `Selected:\n${untrusted(selectionText)}`,
     ),
   read: Effect.fnUntraced(function* (input) {
-    const {
-      config: { maxReadTextLength },
-      basis,
-      host,
-      params,
-    } = yield* onElement(input)
-    const { result } = yield* ask(
-      host,
-      "readText",
-      { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN },
-      { basis },
-    )
+    const { config, basis, host, params } = yield* onElement(input)
+    const { maxReadTextLength } = config
+    const reading = (yield* Desktop).readText(host, { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN })
+    const result = yield* Effect.mapError(reading, withIds(basis))
     const { text, truncated } = cleanText(result.text, maxReadTextLength)
     return {
       ok: true as const,

@@ -7,10 +7,11 @@ import { renderReading } from "../../domain/desktop/rendering.ts"
 import { Reading } from "../../domain/desktop/results.ts"
 import { ElementId, requireElement, selectorFields, windowField, windowRef } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { resolveHost, withIds } from "./request.ts"
 import { observe, observedFacts, readOptions } from "./observe.ts"
 
 const Input = Schema.Struct({
@@ -55,7 +56,6 @@ export const screenRead = readingTool({
     const { host, window, root, basis } = yield* subjectOf(input)
     const view: View = {
       ...(search && { search: typeof search === "string" ? { text: search } : search }),
-      ...(root && { root }),
       ...(offset && { offset }),
       ...(maxElements && { maxElements }),
       ...(maxDepth && { maxDepth }),
@@ -63,11 +63,12 @@ export const screenRead = readingTool({
     const params = {
       ...readOptions(config, view),
       window,
-      accessibility: config.accessibility,
+      ...(root && { root }),
       pixels,
       keepFrame: pixels && config.staleCheckPixels,
     }
-    const { result } = yield* ask(host, "read", params, { basis })
-    return { ok: true as const, ...(yield* observe(host, result, view)).reading }
+    const snapshot = yield* Effect.mapError((yield* Desktop).read(host, params), withIds(basis))
+    const subtree = snapshot.root && { root: snapshot.root }
+    return { ok: true as const, ...(yield* observe(host, snapshot, { ...view, ...subtree })).reading }
   }),
 })

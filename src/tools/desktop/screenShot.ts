@@ -18,13 +18,15 @@ import {
   windowLine,
 } from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { listingOf } from "../../domain/desktop/rules/paging.ts"
 import { Coordinate, windowField, windowRef } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Attachments } from "../../services/Attachments.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { request, resolveHost } from "./request.ts"
 import { visibleImageLimits } from "./imageLimits.ts"
 import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe.ts"
 
@@ -61,11 +63,7 @@ const subjectOf = ({
 
 /** Ids must be known before they can be drawn, so this costs a request of its own. */
 const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, config: Config) {
-  const { result: snapshot } = yield* ask(host, "read", {
-    ...readOptions(config),
-    window,
-    accessibility: config.accessibility,
-  })
+  const snapshot = yield* (yield* Desktop).read(host, { ...readOptions(config), window })
   const { elements } = (yield* observe(host, snapshot)).reading
   return {
     snapshot,
@@ -125,7 +123,7 @@ const describeScreen = Effect.fnUntraced(function* (
   listWindows: boolean,
   { maxTextLength }: Config,
 ) {
-  const windows = listWindows ? (yield* ask(host, "windows", {})).result.windows : []
+  const windows = listWindows ? (yield* request(host, "windows", {})).result.windows : []
   const description = lines(
     "To act on a window, read or shoot that window.",
     windows.length > 0 &&
@@ -188,16 +186,15 @@ export const screenShot = readingTool({
     const host = yield* resolveHost(input)
     const limits = yield* visibleImageLimits
     const ids = subject.window && input.showIds ? yield* marked(host, subject.window, config) : undefined
-    const { result, bytes } = yield* ask(host, "capture", {
-      ...(ids?.params ?? { ...subject, ...(subject.window && { read: readOptions(config) }) }),
-      accessibility: config.accessibility,
+    const { result, bytes } = yield* request(host, "capture", {
+      ...(ids?.params ?? { ...subject, ...(subject.window && { list: listingOf(readOptions(config)) }) }),
       maxSide: Math.min(input.maxSide ?? config.maxScreenshotSide, limits?.maxSide ?? Infinity),
       maxBytes: Math.min(config.maxHelperOutputBytes, limits?.maxBytes ?? Infinity),
     })
     const picture = yield* keep(bytes, result, limits !== undefined)
     const blind = !("image" in picture)
     const { window, frame, rect } = result
-    const tree = ids?.snapshot ?? result.snapshot ?? { source: "win32", elements: [], popups: [] }
+    const tree = ids?.snapshot ?? result.snapshot ?? { source: "", elements: [], popups: [] }
     const seen = window
       ? yield* describeWindow(
           host,

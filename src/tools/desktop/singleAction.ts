@@ -3,17 +3,17 @@ import * as Schema from "effect/Schema"
 import type { Action } from "../../domain/desktop/actions.ts"
 import { NotApplied, UnknownOutcome } from "../../domain/desktop/errors.ts"
 import type { BasedOn } from "../../domain/desktop/Observation.ts"
-import { lines, renderAftermath, renderOutcome } from "../../domain/desktop/rendering.ts"
-import { Aftermath, Outcome } from "../../domain/desktop/results.ts"
+import { lines, renderStateAfter, renderOutcome } from "../../domain/desktop/rendering.ts"
+import { StateAfter, Outcome } from "../../domain/desktop/results.ts"
 import { planActions } from "./planActions.ts"
 
-const ActionResult = Schema.Struct({ ...Outcome.fields, ...Aftermath.fields })
+const ActionResult = Schema.Struct({ ...Outcome.fields, ...StateAfter.fields })
 type ActionResult = typeof ActionResult.Type
 
 /** The part of their declaration that all tools of one action share. */
 export const actionResult = {
   output: ActionResult,
-  render: (result: ActionResult) => lines(renderOutcome(result), renderAftermath(result)),
+  render: (result: ActionResult) => lines(renderOutcome(result), renderStateAfter(result)),
   audit: ({ observationId, windowId, delivered, confirmed, process }: ActionResult) => ({
     observationId,
     windowId,
@@ -33,10 +33,10 @@ export const planAction = (input: { readonly basedOn: BasedOn; readonly hardware
       run: Effect.gen(function* () {
         const {
           outcomes: [outcome],
-          aftermath,
+          after,
         } = yield* run
-        if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the helper reported no step" })
-        if (outcome.ok) return { ...outcome, ...(yield* aftermath) }
+        if (outcome === undefined) return yield* new UnknownOutcome({ detail: "the engine reported no step" })
+        if (outcome.ok) return { ...outcome, ...(yield* after) }
         const { error, restored } = outcome
         return yield* Effect.fail(
           restored && error._tag === "NotApplied"

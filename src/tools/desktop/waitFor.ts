@@ -5,9 +5,10 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { changeLine, citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
+import { resolveHost } from "./request.ts"
 import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe.ts"
 
 const Output = Schema.Struct({
@@ -48,8 +49,8 @@ export const waitFor = readingTool({
     const until = yield* Effect.fromResult(conditionOf(input.condition))
     const timeoutMs = clampWait(input.timeoutMs ?? config.waitForTimeoutMs)
     const host = yield* resolveHost(input)
-    const params = { until, timeoutMs, read: readOptions(config), accessibility: config.accessibility }
-    const { met, window, matches, snapshot } = (yield* ask(host, "wait", params, { waitsMs: timeoutMs })).result
+    const params = { until, timeoutMs, read: readOptions(config) }
+    const { met, window, matches, snapshot } = yield* (yield* Desktop).wait(host, params)
     const verdict = { ok: true as const, met, timedOut: !met }
     if (snapshot === undefined) {
       return {

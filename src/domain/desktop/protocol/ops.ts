@@ -58,6 +58,8 @@ const sender = {
   holding: optional(Flag),
 }
 
+export type Sender = Schema.Struct<typeof sender>["Type"]
+
 export const DriverOps = {
   /** Renews the lease on held keys. */
   ping: reading({}, Nothing),

@@ -34,7 +34,7 @@ export const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): b
   return now === before + text || (before.endsWith("\n") && now === `${before.slice(0, -1)}${text}\n`)
 }
 
-/** A named secret is never quoted, nor what a field made of it. */
+/** A secret is never quoted, nor what a field made of it. */
 export const textWords = ({ secret }: Pick<Typing, "secret">, text: string): string =>
   secret ? `${text.length} characters` : quoted(cleanValue(text, MAX_QUOTED))
 
@@ -78,12 +78,14 @@ const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
 
 const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({ kind: "key", chord: { modifiers, key: { name } } })
 
+/** A real Enter or Tab may submit or leave the field. What it holds then proves nothing, and the rest goes elsewhere. */
+const leavesField = ({ text }: Typing, subject: Subject) =>
+  text.includes("\t") || (/[\r\n]/.test(text) && !has(subject, "multiline"))
+
 const realWay = (step: Typing, subject: Subject): CheckedWay => {
   const { text, mode } = step
   // Older edit controls have no Ctrl+A.
   const select = has(subject, "caret") || mode === "insert" ? caretFor(step) : [press(replaces(step) ? "A" : "End", "ctrl")]
-  // Enter and Tab may submit or leave the field, so what it holds afterwards proves nothing.
-  const leaves = text.includes("\t") || (/[\r\n]/.test(text) && !has(subject, "multiline"))
   return {
     real: true,
     calls: [
@@ -91,9 +93,12 @@ const realWay = (step: Typing, subject: Subject): CheckedWay => {
       ...select,
       replaces(step) && text === "" ? press("Delete") : { kind: "text", text },
     ],
-    readBack: leaves ? undefined : readBackOf(step),
+    readBack: leavesField(step, subject) ? undefined : readBackOf(step),
   }
 }
+
+export const isDocumentWithText = (element: Pick<Subject, "traits" | "states" | "value">): boolean =>
+  has(element, "multiline") && !is(element, "readonly") && Boolean(element.value?.trim())
 
 export const documentHasText = (label: string): string =>
   `${label} is a document that already has text. Give mode: append to add to it, or replace to overwrite it.`
@@ -104,7 +109,7 @@ const objection = (step: Typing, input: InputMode, subject: Subject) => {
   if (step.secret === "password field" && !is(subject, "password")) {
     return `Nothing was typed: ${label} is not a password field, and that secret goes only into one unless its config says anyField.`
   }
-  if (step.mode === "fill" && has(subject, "multiline") && subject.value?.trim()) return documentHasText(label)
+  if (step.mode === "fill" && isDocumentWithText(subject)) return documentHasText(label)
   if (input !== "real" && has(subject, "singleLine") && /[\r\n]/.test(step.text)) {
     return `${label} holds one line. Type the text without its line break, then press Enter.`
   }
@@ -117,5 +122,9 @@ export const type = (step: Typing, input: InputMode, subject: Subject): Delivery
   if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
   const quiet = input === "real" ? undefined : quietWay(step, subject)
   if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)
+  if (step.secret && leavesField(step, subject)) {
+    const detail = "Nothing was typed: a Tab or Enter in the text could send its secret to another field."
+    return quiet ? [quiet] : new Unsupported({ detail })
+  }
   return [...(quiet ? [quiet] : []), realWay(step, subject)]
 }

@@ -10,7 +10,7 @@ import { Driver } from "../../../services/desktop/Driver.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
-import { focused, read, readTable, readText } from "./reading.ts"
+import { mayFocusPassword, read, readTable, readText } from "./reading.ts"
 import { cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { makeTurn } from "./turn.ts"
@@ -43,7 +43,7 @@ const make = Effect.gen(function* () {
     read: method("read", read),
     readText: method("readText", readText),
     readTable: method("readTable", readTable),
-    focused: method("focused", focused),
+    mayFocusPassword: method("mayFocusPassword", mayFocusPassword),
     wait: method("wait", wait),
     act: Effect.fn("Desktop.act")((host, batch) => Effect.mapError(Effect.flatMap(start(host, batch), runBatch), cleanError)),
     step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {

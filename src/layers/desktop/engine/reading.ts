@@ -1,10 +1,13 @@
 import * as Effect from "effect/Effect"
 import type { ExpectedWindow, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import { can, is } from "../../../domain/desktop/rules/delivery.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.ts"
-import { resolve, withGuards } from "./finding.ts"
+import { FIRST_ROWS, resolve, withGuards } from "./finding.ts"
 import type { Send } from "./requests.ts"
+
+const MAX_FIELDS = 500
 
 interface OnElement {
   readonly window: ExpectedWindow
@@ -17,7 +20,8 @@ export const read = Effect.fnUntraced(function* (
 ) {
   const root = target && (yield* resolve(send, window, target))
   const listing = listingOf({ ...options, ...(root && { root }) })
-  return yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
+  const snapshot = yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
+  return root ? { ...snapshot, root: { key: root.key, ...(root.controlType && { controlType: root.controlType }) } } : snapshot
 })
 
 const onElement = (send: Send, { window, target }: OnElement) =>
@@ -41,9 +45,10 @@ export const readTable = Effect.fnUntraced(function* (
   return { ...table, truncated: columnCount > maxCells || (columnCount > 0 && firstRow + cells.length < rowCount) }
 })
 
-export const focused = (send: Send, window: ExpectedWindow) =>
-  Effect.map(send("look", { window, subject: { maxValueLength: 0 } }), ({ subject }) => {
-    if (!subject) return undefined
-    const { value: _value, ...element } = subject.element
-    return element
-  })
+export const mayFocusPassword = Effect.fnUntraced(function* (send: Send, window: ExpectedWindow) {
+  const focused = (yield* send("look", { window, subject: { maxValueLength: 0 } })).subject?.element
+  if (focused && (is(focused, "password") || can(focused, "value"))) return is(focused, "password")
+  const fields = { window, filter: { controlType: "Edit" }, take: MAX_FIELDS, maxRows: FIRST_ROWS }
+  const { surfaces } = yield* withGuards(send("find", fields))
+  return surfaces.some(({ elements }) => elements.some((field) => is(field, "password")))
+})

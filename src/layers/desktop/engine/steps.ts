@@ -193,8 +193,8 @@ const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">
     if (current.checksum !== undefined) guards.push(Stale.sameText(current.key, current.checksum))
   }
   if (restoresSecrets) {
-    const replaced = asked.mode === "fill" || asked.mode === "replace" ? found.current?.value : undefined
-    step = { ...asked, text: yield* Effect.fromResult(restoreSecrets(asked.text, replaced ?? "")) }
+    const text = yield* Effect.fromResult(restoreSecrets(asked.text, found.current?.value ?? ""))
+    if (text !== asked.text) step = { ...asked, text, secret: "any field" }
   }
   const delivered = yield* deliverTo(run, found, {
     deliver: (subject) => Typing.type(step, input, subject!),

@@ -1,8 +1,10 @@
+import type { Modifier } from "../../../domain/desktop/keyChord.ts"
+import type { Button, Chord } from "../../../domain/desktop/protocol/calls.ts"
 import type { Sender } from "../../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
-import type { Button, Chord, Modifier } from "../../../domain/desktop/protocol/steps.ts"
 
-export interface Scene {
+/** What a handler of the fake is told. */
+export interface FakeEvent {
   readonly machine: FakeMachine
   readonly window: FakeWindow
 }
@@ -22,16 +24,18 @@ export interface FakeControl {
   expanded?: boolean
   password?: boolean
   readOnly?: boolean
+  /** Default: for a `Document`, or a value with a line break. With `false` it refuses line breaks. */
+  multiline?: boolean
   /** Red, green and blue. */
   color?: readonly [number, number, number]
   /** Makes it scrollable; grows when scrolled down or right. */
   scrolled?: Point
   table?: { readonly headers?: ReadonlyArray<string>; readonly rows: ReadonlyArray<ReadonlyArray<string>> }
   children?: Array<FakeControl>
-  onClick?: (scene: Scene & { readonly control: FakeControl }) => void
+  onClick?: (event: FakeEvent & { readonly control: FakeControl }) => void
   /** What the control makes of the text that it is given, such as cutting it short. */
   accepts?: (text: string) => string
-  onChange?: (scene: Scene & { readonly control: FakeControl }) => void
+  onChange?: (event: FakeEvent & { readonly control: FakeControl }) => void
 }
 
 export interface FakeWindowSpec {
@@ -49,8 +53,8 @@ export interface FakeWindowSpec {
   needsRealInput?: boolean
   /** Cannot draw itself for a screenshot while it is covered. */
   cannotDrawItself?: boolean
-  onRightClick?: (scene: Scene) => void
-  onKey?: (scene: Scene & { readonly chord: Chord }) => void
+  onRightClick?: (event: FakeEvent) => void
+  onKey?: (event: FakeEvent & { readonly chord: Chord }) => void
 }
 
 export interface FakeWindow extends FakeWindowSpec {

@@ -1,13 +1,15 @@
 import * as Effect from "effect/Effect"
-import type { HelperOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import { act } from "./acting.ts"
+import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
 import type { FakeMachine } from "./FakeMachine.ts"
-import * as Look from "./looking.ts"
+import { perform } from "./perform.ts"
 import { input, release } from "./rawInput.ts"
 import * as Read from "./reading.ts"
 import * as System from "./system.ts"
+import { keepTurn } from "./turn.ts"
+import * as Windows from "./windows.ts"
 
-type Operation<Op extends HelperOp> = (
+type Operation<Op extends DriverOp> = (
   machine: FakeMachine,
   params: OpParams<Op>,
   bytes: Uint8Array,
@@ -20,8 +22,8 @@ const now =
   (machine: FakeMachine, params: Params, bytes: Uint8Array) =>
     Effect.sync(() => withoutBytes(run(machine, params, bytes)))
 
-/** Each fails by throwing one of the helper's errors, which `memoryDesktop` turns into a typed failure. */
-export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
+/** Each fails by throwing one of a driver's errors, which `memoryDesktop` turns into a typed failure. */
+export const operations: { readonly [Op in DriverOp]: Operation<Op> } = {
   ping: now(() => ({})),
   shutdown: now(() => ({})),
   beep: now(() => ({})),
@@ -45,36 +47,34 @@ export const operations: { readonly [Op in HelperOp]: Operation<Op> } = {
     userObjects: 0,
     threads: 0,
   })),
-  windows: now((machine) => ({
-    windows: machine.windows.filter(({ title }) => title).map((window) => Look.infoOf(machine, window)),
-  })),
-  window: now((machine, { window }) => Look.infoOf(machine, Look.findWindow(machine, window))),
+  windows: now((machine, { matching }) => {
+    const all = Windows.allWindows(machine)
+    if (matching) Windows.requireUnlocked(machine)
+    return { windows: matching ? windowsMeantBy(matching, all) : all.filter(({ title }) => title) }
+  }),
+  window: now((machine, { window }) => Windows.infoOf(machine, Windows.findWindow(machine, window))),
   displays: now(({ displays }) => ({
     displays: displays.map((rect, index) => ({ index, rect, workArea: rect, primary: index === 0, scale: 1 })),
   })),
   pointer: now((machine, { at = machine.cursor }) => {
-    Look.requireUnlocked(machine)
-    const under = Look.windowAt(machine, at)
+    Windows.requireUnlocked(machine)
+    const under = Windows.windowAt(machine, at)
     return {
       cursor: machine.cursor,
-      ...(machine.foreground && { foreground: Look.infoOf(machine, machine.foreground) }),
-      ...(under && { under: Look.infoOf(machine, under) }),
+      ...(machine.foreground && { foreground: Windows.infoOf(machine, machine.foreground) }),
+      ...(under && { under: Windows.infoOf(machine, under) }),
     }
   }),
-  read: now((machine, params) => Read.snapshotOf(machine, Look.findWindow(machine, params.window), params)),
-  element: now((machine, params) => Look.elementOf(Read.lookUp(machine, params))),
+  list: now((machine, params) => Read.snapshotOf(machine, Windows.findWindow(machine, params.window), params)),
+  find: now(Read.find),
+  look: now(Read.sightOf),
   readText: now(Read.readText),
   readTable: now(Read.readTable),
   capture: (machine, params) => Effect.sync(() => Read.capture(machine, params)),
-  wait: (machine, params) => Effect.map(Read.wait(machine, params), withoutBytes),
-  act: (machine, params) => Effect.map(act(machine, params), withoutBytes),
+  perform: now(perform),
   input: (machine, params) => Effect.map(input(machine, params), withoutBytes),
   release: now((machine, { holder }) => release(machine, holder)),
-  turn: now((machine, params) => {
-    if (params.keep || machine.turn?.conversation === params.conversation)
-      machine.turn = params.keep ? params : undefined
-    return {}
-  }),
+  turn: now(keepTurn),
   launch: now(System.launch),
   clipboardGet: now(({ clipboard }) => ({ text: clipboard })),
   clipboardSet: now((machine, { text }) => {

@@ -1,10 +1,10 @@
 /** The fake's pixels: each control is a rectangle of one colour. */
 import { crc32, deflateSync } from "node:zlib"
-import * as E from "../../../domain/desktop/errors.ts"
 import { smallestAt } from "../../../domain/desktop/geometry.ts"
+import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import type { FakeControl, FakeWindow } from "./FakeMachine.ts"
-import { placedIn } from "./looking.ts"
+import { placedIn } from "./elements.ts"
 
 const GREY = [225, 225, 225] as const
 const FRAMES_KEPT = 32
@@ -29,7 +29,7 @@ export const keepFrame = (window: FakeWindow) => {
 export const requireSamePixels = (window: FakeWindow, frame: string, at: Point) => {
   const inWindow = { x: at.x - window.rect.x, y: at.y - window.rect.y }
   if (smallestAt(frames.get(frame) ?? [], inWindow)?.look !== smallestAt(patchesOf(window), inWindow)?.look) {
-    throw new E.StaleObservation({ reason: "pixels", detail: "the pixels round the point have changed" })
+    throw new GuardFailed({ reason: "pixels" })
   }
 }
 

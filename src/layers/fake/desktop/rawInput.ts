@@ -2,11 +2,15 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as E from "../../../domain/desktop/errors.ts"
 import { smallestAt } from "../../../domain/desktop/geometry.ts"
-import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
-import type { RawStep } from "../../../domain/desktop/protocol/steps.ts"
+import type { OpParams, Sender } from "../../../domain/desktop/protocol/ops.ts"
+import type { RawStep } from "../../../domain/desktop/protocol/calls.ts"
 import type { FakeMachine } from "./FakeMachine.ts"
-import * as Look from "./looking.ts"
-import { receiveChord, receiveClick, setValue } from "./reacting.ts"
+import { placedIn } from "./elements.ts"
+import { receiveChord, receiveClick, receiveText } from "./reacting.ts"
+import * as Windows from "./windows.ts"
+
+export const heldBy = ({ held }: FakeMachine, { conversation, holder }: Sender) =>
+  [...held.values()].filter((by) => by.conversation === conversation && by.holder === holder)
 
 export const release = (machine: FakeMachine, holder: string | undefined) => {
   const mine = [...machine.held].filter(([, heldBy]) => holder === undefined || heldBy.holder === holder)
@@ -15,20 +19,20 @@ export const release = (machine: FakeMachine, holder: string | undefined) => {
 }
 
 const send = (machine: FakeMachine, params: OpParams<"input">, step: Exclude<RawStep, { kind: "sleep" }>) => {
-  Look.requireUnlocked(machine)
+  Windows.requireUnlocked(machine)
   const at = ("at" in step ? step.at : undefined) ?? machine.cursor
   const window = ["keyDown", "keyUp", "keys", "text"].includes(step.kind)
     ? machine.foreground
-    : Look.windowAt(machine, at)
+    : Windows.windowAt(machine, at)
   if (step.kind !== "up" && step.kind !== "keyUp") {
-    const expected = params.expect && Look.expectedWindow(machine, params.expect)
+    const expected = params.expect && Windows.expectedWindow(machine, params.expect)
     if (expected && window !== expected && window?.owner !== expected) {
       throw new E.InputBlocked({ detail: `"${window?.title ?? "the desktop"}" would have received it` })
     }
-    if (window && step.kind !== "move") Look.reachable(machine, window)
+    if (window && step.kind !== "move") Windows.reachable(machine, window)
   }
   machine.cursor = step.kind === "drag" ? step.to : at
-  const element = window && smallestAt(Look.placedIn(window), at)
+  const element = window && smallestAt(placedIn(window), at)
   const mouse = { real: true, window, control: element?.control, at }
   const hold = (name: string, down: boolean) => (down ? machine.held.set(name, params) : machine.held.delete(name))
   switch (step.kind) {
@@ -57,28 +61,25 @@ const send = (machine: FakeMachine, params: OpParams<"input">, step: Exclude<Raw
     }
     case "keyDown":
     case "keyUp":
-      hold("vk" in step.key ? `vk ${step.key.vk}` : step.key.char, step.kind === "keyDown")
+      hold("char" in step.key ? step.key.char : step.key.name, step.kind === "keyDown")
       machine.received.push({ kind: step.kind, real: true, window, chord: { modifiers: [], key: step.key } })
       break
     case "keys":
       for (const chord of step.chords) receiveChord(machine, window, chord, true)
       break
     case "text":
-      machine.received.push({ kind: "type", real: true, window, control: window?.focus, text: step.text })
-      if (window?.focus) setValue(machine, window, window.focus, (window.focus.value ?? "") + step.text)
+      receiveText(machine, window, window?.focus, step.text, true)
   }
-  return window && Look.infoOf(machine, window)
+  return window && Windows.infoOf(machine, window)
 }
 
 export const input = (machine: FakeMachine, params: OpParams<"input">) =>
   Effect.gen(function* () {
-    const start = machine.cursor
-    if (params.activate) machine.raise(Look.reachable(machine, Look.findWindow(machine, params.activate)))
+    if (params.activate) machine.raise(Windows.reachable(machine, Windows.findWindow(machine, params.activate)))
     let receiver
     for (const step of params.steps) {
       if (step.kind === "sleep") yield* Effect.sleep(step.ms)
       else receiver = send(machine, params, step)
     }
-    if (params.restorePointer) machine.cursor = start
-    return { cursor: machine.cursor, ...(receiver && { receiver }), held: machine.held.size }
+    return { cursor: machine.cursor, ...(receiver && { receiver }), held: heldBy(machine, params).length }
   }).pipe(Effect.onExit((exit) => Effect.sync(() => Exit.isFailure(exit) && release(machine, params.holder))))

@@ -1,8 +1,27 @@
 /** How the fake's controls respond to input, however it was delivered. */
-import { parseKey } from "../../../domain/desktop/keyChord.ts"
-import type { Chord } from "../../../domain/desktop/protocol/steps.ts"
+import type { Chord } from "../../../domain/desktop/protocol/calls.ts"
 import { type FakeControl, type FakeInput, type FakeMachine, type FakeWindow, allControls } from "./FakeMachine.ts"
-import { isTextual, isToggle, ownedBy, type Placed, placedIn } from "./looking.ts"
+import { isTextual, isToggle, type Placed, placedIn } from "./elements.ts"
+import { ownedBy } from "./windows.ts"
+
+/** The controls whose whole text is selected. Otherwise the caret is at the end. */
+const allSelected = new WeakSet<FakeControl>()
+/** The control that took background input last, and the one that had the focus then. */
+const lastUsed = new WeakMap<FakeWindow, readonly [FakeControl, FakeControl | undefined]>()
+
+export const focus = ({ control, window }: Placed, real: boolean) => {
+  if (real) window.focus = control
+  lastUsed.set(window, [control, window.focus])
+}
+
+/** Where keys go that are sent in the background. */
+export const keyTarget = (window: FakeWindow) => {
+  const [used, focusThen] = lastUsed.get(window) ?? []
+  return focusThen === window.focus ? (used ?? window.focus) : window.focus
+}
+
+export const placeCaret = (control: FakeControl, to: "all" | "end") =>
+  to === "all" ? allSelected.add(control) : allSelected.delete(control)
 
 export const select = (
   machine: FakeMachine,
@@ -37,10 +56,24 @@ export const setValue = (machine: FakeMachine, window: FakeWindow, control: Fake
   control.onChange?.({ machine, window, control })
 }
 
+export const receiveText = (
+  machine: FakeMachine,
+  window: FakeWindow | undefined,
+  control: FakeControl | undefined,
+  text: string,
+  real: boolean,
+  caret?: "all",
+) => {
+  machine.received.push({ kind: "type", real, window, control, text })
+  if (!window || !control || control.readOnly || (!isTextual(control) && control.controlType !== "ComboBox")) return
+  const replaces = allSelected.delete(control) || caret === "all"
+  setValue(machine, window, control, replaces ? text : (control.value ?? "") + text)
+}
+
 const steerMenu = (machine: FakeMachine, menu: FakeWindow, { key }: Chord, real: boolean) => {
   const items = placedIn(menu).filter(({ controlType }) => controlType === "MenuItem")
   const current = items.findIndex(({ control }) => control === menu.focus)
-  const pressed = (name: string) => "vk" in key && key.vk === (parseKey(name) as { vk: number }).vk
+  const pressed = (name: string) => "name" in key && key.name === name
   const next = pressed("Down")
     ? items[(current + 1) % items.length]
     : pressed("Up")
@@ -53,6 +86,10 @@ const steerMenu = (machine: FakeMachine, menu: FakeWindow, { key }: Chord, real:
 
 export const receiveChord = (machine: FakeMachine, window: FakeWindow | undefined, chord: Chord, real: boolean) => {
   machine.received.push({ kind: "key", real, window, control: window?.focus, chord })
+  const field = window?.focus
+  const name = [...chord.modifiers, "name" in chord.key ? chord.key.name : ""].join("+")
+  if (field && name === "ctrl+A") placeCaret(field, "all")
+  if (field && name === "Delete" && allSelected.delete(field)) setValue(machine, window, field, "")
   const menu = window && ownedBy(machine, window, "menu")
   if (menu) steerMenu(machine, menu, chord, real)
   else window?.onKey?.({ machine, window, chord })

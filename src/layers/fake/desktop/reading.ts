@@ -1,14 +1,26 @@
-import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
 import * as E from "../../../domain/desktop/errors.ts"
-import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { Condition, ReadOptions, Rect, Snapshot, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
-import { selects } from "../../../domain/desktop/selectors.ts"
+import { overlap } from "../../../domain/desktop/geometry.ts"
+import type { Inspection, Listing, Look, Surface } from "../../../domain/desktop/protocol/looks.ts"
+import { type OpParams, type OpResult, Refusal } from "../../../domain/desktop/protocol/ops.ts"
+import type { Rect, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
+import { isRow } from "../../../domain/desktop/rules/rows.ts"
+import { passes } from "../../../domain/desktop/rules/selectors.ts"
+import { checkGuard, elementOf, frameOf, type Placed, placedIn, withKey } from "./elements.ts"
 import type { FakeMachine, FakeWindow } from "./FakeMachine.ts"
-import * as Look from "./looking.ts"
 import { colorOf, keepFrame, paint } from "./pictures.ts"
+import { keyTarget } from "./reacting.ts"
+import * as Windows from "./windows.ts"
 
-const subtree = (tree: ReadonlyArray<Look.Placed>, root: Look.Placed) => {
+const isRefusal = Schema.is(Refusal)
+
+/** Anything else is a fault in a handler of the test's own. */
+export const refusalOf = (thrown: unknown): Refusal => {
+  if (isRefusal(thrown)) return thrown
+  throw thrown
+}
+
+const subtree = (tree: ReadonlyArray<Placed>, root: Placed) => {
   const rest = tree.slice(tree.findIndex(({ key }) => key === root.key) + 1)
   const end = rest.findIndex(({ depth }) => depth <= root.depth)
   return [root, ...rest.slice(0, end < 0 ? undefined : end)].map((element) => ({
@@ -17,54 +29,105 @@ const subtree = (tree: ReadonlyArray<Look.Placed>, root: Look.Placed) => {
   }))
 }
 
-const isFound = ({ text, ...selector }: NonNullable<ReadOptions["search"]>, element: Look.Placed) =>
-  selects(selector, element, "part") &&
-  (text === undefined || ["name", "value", "automationId"].some((field) => selects({ [field]: text }, element, "part")))
-
-export const snapshotOf = (machine: FakeMachine, window: FakeWindow, options: ReadOptions): Snapshot => {
-  const { maxElements = 500, maxDepth = 32, maxValueLength = 1000, offset = 0, root, search = {} } = options
-  const whole = Look.treeOf(machine, Look.reachable(machine, window))
-  const tree = root ? subtree(whole, Look.findElement(machine, window, root)) : whole
+export const snapshotOf = (machine: FakeMachine, window: FakeWindow, listing: Listing): Snapshot => {
+  const { skip, take, maxDepth, maxValueLength, root, filter = {} } = listing
+  const menu = Windows.ownedBy(machine, Windows.reachable(machine, window), "menu")
+  const top = root && checkGuard(machine, window, [root]).get(root.key)
+  const tree = top ? subtree(placedIn(top.window), top) : [...(menu ? placedIn(menu) : []), ...placedIn(window)]
   const shallow = tree.filter(({ depth }) => depth < maxDepth)
-  const found = shallow.filter((element) => isFound(search, element))
-  const cut = found.length > offset + maxElements ? "elements" : shallow.length < tree.length ? "depth" : undefined
+  const found = shallow.filter(passes(filter))
+  const cut = found.length > skip + take ? "elements" : shallow.length < tree.length ? "depth" : undefined
   return {
-    window: Look.infoOf(machine, window),
-    source: "uia",
-    elements: found
-      .slice(offset, offset + maxElements)
-      .map((element, index) => ({
-        ...Look.elementOf(element),
-        ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }),
-        ...(options.pixels && index < 200 && { color: colorOf(element.control) }),
-      })),
+    window: Windows.infoOf(machine, window),
+    source: "memory",
+    elements: found.slice(skip, skip + take).map((element, index) => ({
+      ...elementOf(element, maxValueLength),
+      ...(listing.pixels && index < 200 && { color: colorOf(element.control) }),
+    })),
     ...(cut && { cut }),
-    popups: machine.windows.filter(({ owner }) => owner === window).map((popup) => Look.infoOf(machine, popup)),
-    ...(options.keepFrame && { frame: keepFrame(window) }),
+    popups: Windows.popupsOf(machine, window).map((popup) => Windows.infoOf(machine, popup)),
+    ...(listing.keepFrame && { frame: keepFrame(window) }),
   }
 }
 
-export const waitUntil = (machine: FakeMachine, until: Condition, timeoutMs: number, own?: WindowRef) =>
-  Effect.sync(() => Look.meeting(machine, until, own)).pipe(
-    Effect.repeat({ until: (met) => met !== undefined, schedule: Schedule.spaced(10) }),
-    Effect.timeoutOrElse({ duration: timeoutMs, orElse: () => Effect.undefined }),
-  )
+/** Leaves out the rows of each list from `maxRows` on, and what is in them. */
+const firstRows = (tree: ReadonlyArray<Placed>, maxRows: number) => {
+  const rows: Array<number> = []
+  let skipsBelow = Infinity
+  return tree.filter((element) => {
+    const { depth } = element
+    if (depth > skipsBelow) return false
+    rows.length = depth + 1
+    rows[depth] = (rows[depth] ?? 0) + Number(isRow(element))
+    skipsBelow = isRow(element) && rows[depth] > maxRows ? depth : Infinity
+    return skipsBelow === Infinity
+  })
+}
 
-export const wait = (machine: FakeMachine, params: OpParams<"wait">): Effect.Effect<OpResult<"wait">> =>
-  Effect.gen(function* () {
-    const { until, timeoutMs, read } = params
-    const met = yield* waitUntil(machine, until, timeoutMs)
-    const [window] = Look.windowsMatching(machine, until.window ?? {})
+export const find = (machine: FakeMachine, params: OpParams<"find">): OpResult<"find"> => {
+  const { window: wanted, filter, take, maxRows = Infinity, enabledOnly } = params
+  const window = "startedAt" in wanted ? Windows.expectedWindow(machine, wanted) : Windows.findWindow(machine, wanted)
+  const surfaces = [Windows.reachable(machine, window), ...Windows.popupsOf(machine, window)].map((part): Surface => {
+    const info = Windows.infoOf(machine, part)
+    const tree = enabledOnly && !info.enabled ? [] : placedIn(part)
+    const searched = firstRows(tree, maxRows)
+    const elements = searched.filter(passes(filter)).slice(0, take)
     return {
-      met: met !== undefined,
-      matches: met?.matches.map(Look.elementOf) ?? [],
-      ...(window && { window: Look.infoOf(machine, window) }),
-      ...(window && read && { snapshot: snapshotOf(machine, window, read) }),
+      window: info,
+      source: "memory",
+      elements: elements.map((element) => elementOf(element)),
+      ...(searched.length < tree.length && { cut: "rows" }),
     }
   })
+  return { surfaces }
+}
 
-export const lookUp = (machine: FakeMachine, { window, target }: OpParams<"element">) =>
-  Look.findElement(machine, Look.expectedWindow(machine, window), target)
+export const inspect = (machine: FakeMachine, element: Placed, { maxValueLength, axis }: NonNullable<Look["subject"]>) => {
+  const scrolled = axis && element.control.scrolled?.[axis === "horizontal" ? "x" : "y"]
+  const inspection: Inspection = {
+    element: elementOf(element, maxValueLength),
+    blocked: !Windows.infoOf(machine, element.window).enabled,
+    ...(scrolled !== undefined && { scrolled }),
+  }
+  return inspection
+}
+
+const inspectSubject = (machine: FakeMachine, window: FakeWindow, subject: NonNullable<Look["subject"]>) => {
+  const front = Windows.ownedBy(machine, window, "dialog") ?? window
+  const element =
+    subject.key === undefined
+      ? (placedIn(front).find(({ control }) => control === keyTarget(front)) ?? frameOf(front))
+      : withKey(machine, window, subject.key)
+  return element ? inspect(machine, element, subject) : null
+}
+
+export const sightOf = (machine: FakeMachine, { window: expected, ...look }: OpParams<"look">): OpResult<"look"> => {
+  const { subject, list, listOpened, known, owner } = look
+  const family = machine.windows.filter((other) => Windows.isOfProcess(other, expected))
+  const window = family.find(({ windowId }) => windowId === expected.windowId)
+  const opened = family.filter(({ windowId }) => known?.includes(windowId) === false)
+  const behind = window ? undefined : family.find(({ windowId }) => windowId === owner?.windowId)
+  const { processId, startedAt, executablePath } = expected
+  const sight = {
+    ...(window && { window: Windows.infoOf(machine, window) }),
+    process: family.length > 0 ? { processId, startedAt, executablePath } : null,
+    opened: opened.map((other) => Windows.infoOf(machine, other)),
+  }
+  try {
+    return {
+      ...sight,
+      ...(subject && { subject: window ? inspectSubject(machine, Windows.reachable(machine, window), subject) : null }),
+      ...(window && list && { snapshot: snapshotOf(machine, window, list) }),
+      ...(listOpened && { openedSnapshots: opened.slice(0, 3).map((other) => snapshotOf(machine, other, listOpened)) }),
+      ...(behind && owner && { ownerSnapshot: snapshotOf(machine, behind, owner.list) }),
+    }
+  } catch (error) {
+    return { ...sight, problem: refusalOf(error) }
+  }
+}
+
+const lookUp = (machine: FakeMachine, { window, guard, key }: OpParams<"readText" | "readTable">) =>
+  checkGuard(machine, Windows.expectedWindow(machine, window), guard).get(key)!
 
 export const readText = (machine: FakeMachine, params: OpParams<"readText">): OpResult<"readText"> => {
   const { patterns, value = "", controlType } = lookUp(machine, params)
@@ -73,25 +136,14 @@ export const readText = (machine: FakeMachine, params: OpParams<"readText">): Op
 }
 
 export const readTable = (machine: FakeMachine, params: OpParams<"readTable">): OpResult<"readTable"> => {
-  const {
-    control: { table },
-    controlType,
-  } = lookUp(machine, params)
-  if (table === undefined) throw new E.Unsupported({ detail: `This ${controlType} is not a grid or table.` })
-  const { firstRow = 0, maxCells } = params
-  const columnCount = (table.headers ?? table.rows[0] ?? []).length
+  const { control, controlType } = lookUp(machine, params)
+  if (control.table === undefined) throw new E.Unsupported({ detail: `This ${controlType} is not a grid or table.` })
+  const { headers, rows } = control.table
+  const { firstRow, maxCells } = params
+  const columnCount = (headers ?? rows[0] ?? []).length
   const end = firstRow + Math.max(1, Math.floor(maxCells / Math.max(1, columnCount)))
-  return {
-    rowCount: table.rows.length,
-    columnCount,
-    cells: table.rows.slice(firstRow, end),
-    ...(table.headers && { columnHeaders: table.headers }),
-    truncated: end < table.rows.length,
-  }
+  return { rowCount: rows.length, columnCount, cells: rows.slice(firstRow, end), ...(headers && { columnHeaders: headers }) }
 }
-
-const overlap = (a: Rect, b: Rect) =>
-  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
 
 const screenRect = ({ displays }: FakeMachine, display: number | "all"): Rect => {
   const shown = displays.filter((_, index) => display === "all" || display === index)
@@ -107,8 +159,8 @@ const screenRect = ({ displays }: FakeMachine, display: number | "all"): Rect =>
 }
 
 export const capture = (machine: FakeMachine, params: OpParams<"capture">) => {
-  Look.requireUnlocked(machine)
-  const window = params.window && Look.findWindow(machine, params.window)
+  Windows.requireUnlocked(machine)
+  const window = params.window && Windows.findWindow(machine, params.window)
   if (window?.state === "minimized") throw new E.Unsupported({ detail: "The window is minimised. Restore it first." })
   const rect = { ...(params.region ?? window?.rect ?? screenRect(machine, params.display ?? 0)) }
   const scale = Math.min(1, (params.maxSide ?? Infinity) / Math.max(rect.width, rect.height))
@@ -120,12 +172,12 @@ export const capture = (machine: FakeMachine, params: OpParams<"capture">) => {
     rect,
     width,
     height,
-    coveredBy: covering.map((other) => Look.infoOf(machine, other)),
-    ...(window && { window: Look.infoOf(machine, window), frame: keepFrame(window) }),
+    coveredBy: covering.map((other) => Windows.infoOf(machine, other)),
+    ...(window && { window: Windows.infoOf(machine, window), frame: keepFrame(window) }),
     ...(window &&
-      params.read &&
+      params.list &&
       !window.hung &&
-      !window.elevated && { snapshot: snapshotOf(machine, window, params.read) }),
+      !window.elevated && { snapshot: snapshotOf(machine, window, params.list) }),
   }
   return { result, bytes: paint(window ? [...covering, window] : visible, rect, width, height) }
 }

@@ -3,8 +3,8 @@ import { win32 } from "node:path"
 import * as E from "../../../domain/desktop/errors.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { FakeMachine } from "./FakeMachine.ts"
-import { infoOf, requireUnlocked } from "./looking.ts"
 import { snapshotOf } from "./reading.ts"
+import { infoOf, requireUnlocked } from "./windows.ts"
 
 const PROFILE = "C:\\Users\\test"
 
@@ -62,7 +62,7 @@ export const fileList = (machine: FakeMachine, params: OpParams<"fileList">): Op
   }
 }
 
-export const launch = (machine: FakeMachine, { name, args = [], read }: OpParams<"launch">): OpResult<"launch"> => {
+export const launch = (machine: FakeMachine, { name, args = [], list }: OpParams<"launch">): OpResult<"launch"> => {
   requireUnlocked(machine)
   const start = machine.apps.get(name.toLowerCase())
   if (start === undefined) throw new E.NotFound({ reason: "app", detail: `"${name}"` })
@@ -72,7 +72,7 @@ export const launch = (machine: FakeMachine, { name, args = [], read }: OpParams
     executablePath: window.executablePath,
     window: infoOf(machine, window),
     reused: false,
-    ...(read && { snapshot: snapshotOf(machine, window, read) }),
+    ...(list && { snapshot: snapshotOf(machine, window, list) }),
   }
 }
 

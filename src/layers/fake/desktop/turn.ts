@@ -1,46 +1,69 @@
 import * as Effect from "effect/Effect"
 import type * as Semaphore from "effect/Semaphore"
 import { InputBlocked } from "../../../domain/desktop/errors.ts"
-import type { HelperOp, OpParams, Sender } from "../../../domain/desktop/protocol/ops.ts"
+import type { DriverOp, OpParams, Sender } from "../../../domain/desktop/protocol/ops.ts"
 import type { FakeMachine } from "./FakeMachine.ts"
+import { heldBy } from "./rawInput.ts"
 
 const POLL_MS = 10
 
-const needsTurn = (machine: FakeMachine, op: HelperOp, params: object) => {
-  if (op === "turn") return (params as OpParams<"turn">).keep
-  if (op !== "act") return op === "input" || op === "launch"
-  const { input, steps, window } = params as OpParams<"act">
-  return (
-    input !== "background" ||
-    steps.some(({ kind }) => kind === "window") ||
-    machine.foreground?.processId === window.processId
-  )
+const batches = new WeakMap<FakeMachine, string>()
+
+export const keepBatch = (machine: FakeMachine, id: string, keep: boolean) => {
+  if (keep) batches.set(machine, id)
+  else if (batches.get(machine) === id) batches.delete(machine)
 }
 
-const obstacleTo = ({ held, turn }: FakeMachine, { conversation, holder }: Sender) => {
-  const holding = [...held.values()].find((other) => other.conversation !== conversation || other.holder !== holder)
-  if (holding && holding.conversation === conversation) {
-    return new InputBlocked({ reason: "held", detail: "this conversation or its script holds a key or button down" })
+export const keepTurn = (machine: FakeMachine, { batch, keep, ...sender }: OpParams<"turn">) => {
+  if (batch !== undefined) keepBatch(machine, batch, keep && batches.get(machine) === batch)
+  else if (keep || machine.turn?.conversation === sender.conversation) machine.turn = keep ? sender : undefined
+  return {}
+}
+
+const takesTurn = (op: DriverOp, params: object) => {
+  if (op !== "turn") return op === "perform" || op === "input" || op === "launch"
+  const { keep, batch } = params as OpParams<"turn">
+  return keep && batch === undefined
+}
+
+/** Work in the background on an app that is not in front meets nobody's keys. */
+const staysOutOfTheWay = (machine: FakeMachine, { ways, window }: OpParams<"perform">) =>
+  machine.foreground?.processId !== window.processId &&
+  ways.every(({ real, calls }) => !real && calls.every(({ kind }) => kind !== "window" && kind !== "place"))
+
+const blocked = (reason: "busy" | "held" | "released", detail: string) => new InputBlocked({ reason, detail })
+
+const obstacleTo = (machine: FakeMachine, sender: Sender, performing: OpParams<"perform"> | undefined) => {
+  const { conversation, holder } = sender
+  if (sender.holding && heldBy(machine, sender).length === 0) return blocked("released", "its keys have been released")
+  if (batches.has(machine) && batches.get(machine) !== performing?.batch?.id) {
+    return blocked("busy", "a batch of steps is running")
   }
-  const doing = holding
-    ? "holding a key or button down"
-    : turn && turn.conversation !== conversation && "running a script"
-  return doing ? new InputBlocked({ reason: "busy", detail: `another conversation is ${doing}` }) : undefined
+  if (performing && staysOutOfTheWay(machine, performing)) return undefined
+  const holding = [...machine.held.values()].find((other) => other.conversation !== conversation || other.holder !== holder)
+  if (holding && holding.conversation === conversation) {
+    return blocked("held", "this conversation or its script holds a key or button down")
+  }
+  if (holding) return blocked("busy", "another conversation is holding a key or button down")
+  const isKept = machine.turn && machine.turn.conversation !== conversation
+  return isKept ? blocked("busy", "another conversation is running a script") : undefined
 }
 
-/** Runs an operation as the helper would: one input at a time, and none while another conversation has the turn. */
-export const inTurn = (lock: Semaphore.Semaphore, machine: FakeMachine, op: HelperOp, params: object) =>
+/** One input at a time, and none while another conversation has the turn. */
+export const inTurn = (lock: Semaphore.Semaphore, machine: FakeMachine, op: DriverOp, params: object) =>
   Effect.fnUntraced(function* <A>(operation: Effect.Effect<A>) {
-    if (op !== "act" && !needsTurn(machine, op, params)) return yield* operation
+    if (!takesTurn(op, params)) return yield* operation
+    const performing = op === "perform" ? (params as OpParams<"perform">) : undefined
+    const attempt = Effect.suspend((): Effect.Effect<A | InputBlocked> => {
+      const obstacle = obstacleTo(machine, params, performing)
+      if (obstacle) return Effect.succeed(obstacle)
+      if (performing?.batch) keepBatch(machine, performing.batch.id, !performing.batch.ends)
+      return operation
+    })
     for (let left = machine.turnWaitMs; ; left -= POLL_MS) {
-      const outcome = yield* lock.withPermit(
-        Effect.suspend((): Effect.Effect<A | InputBlocked> => {
-          const obstacle = needsTurn(machine, op, params) ? obstacleTo(machine, params) : undefined
-          return obstacle ? Effect.succeed(obstacle) : operation
-        }),
-      )
+      const outcome = yield* lock.withPermit(attempt)
       if (!(outcome instanceof InputBlocked)) return outcome
-      if (outcome.reason === "held" || left <= 0) return yield* Effect.die(outcome)
+      if (outcome.reason !== "busy" || left <= 0) return yield* Effect.die(outcome)
       yield* Effect.sleep(POLL_MS)
     }
   })

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import { changesBetween } from "../../domain/desktop/changes.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
-import type { OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot } from "../../domain/desktop/protocol/shapes.ts"
-import { type Aftermath, shownWindow } from "../../domain/desktop/results.ts"
+import { type StateAfter, shownWindow } from "../../domain/desktop/results.ts"
+import type { BatchResult } from "../../domain/desktop/steps.ts"
 import { Settings } from "../../services/Settings.ts"
 import { observe } from "./observe.ts"
 
@@ -22,8 +22,8 @@ const compared = (basis: Basis, before: Observation | undefined, snapshot: Snaps
 export const ownerAsSeen = ({ cited, others }: Basis) =>
   others.find(({ window }) => window.windowId === cited.window.ownerId)
 
-/** Records what the helper saw after an action, and says how it differs from what the action rested on. */
-export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: OpResult<"act">) {
+/** Records what was seen after an action, and says how it differs from what the action rested on. */
+export const stateAfter = Effect.fnUntraced(function* (basis: Basis, result: BatchResult) {
   const { config } = yield* Settings
   const { cited } = basis
   const { snapshot, ownerSnapshot, closed, note } = result
@@ -38,14 +38,14 @@ export const aftermathOf = Effect.fnUntraced(function* (basis: Basis, result: Op
     if (read === undefined || (info.kind === "menu" && listsMenu)) return Effect.succeed({ window })
     return Effect.map(observe(cited.host, read), ({ reading }) => ({ window, reading }))
   })
-  const aftermath: Aftermath = {
+  const after: StateAfter = {
     windowId: cited.window.windowId,
     ...own,
     closed,
-    ...(result.processAfter === null && { exited: true }),
+    ...(result.process === null && { exited: true }),
     opened,
     ...(showsOwner && { owner }),
     ...(note !== undefined && { note: cleanLabel(note, 500) }),
   }
-  return aftermath
+  return after
 })
