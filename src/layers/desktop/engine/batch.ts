@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { Refusal } from "../../../domain/desktop/protocol/ops.ts"
+import { type OpResult, Refusal } from "../../../domain/desktop/protocol/ops.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { BatchResult, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
@@ -43,7 +43,8 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   const { window: expected, read } = run.batch
   const last = steps.at(-1)
   const isCutOff = last?.ok === false && (isLinkError(last.error) || (run.isUnanswered && last.error._tag === "UnknownOutcome"))
-  const look = isCutOff ? Result.fail(last.error) : yield* Effect.result(run.lastLook)
+  const looking: Effect.Effect<OpResult<"look">, StepError> = isCutOff ? Effect.fail(last.error) : run.lastLook
+  const look = yield* Effect.result(looking)
   const unread = ({ message }: { readonly message: string }) => `The window could not be read afterwards: ${message}`
   if (Result.isFailure(look)) {
     return { steps, closed: false, process: expected, opened: [], note: unread(look.failure) } satisfies BatchResult
