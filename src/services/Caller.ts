@@ -10,6 +10,8 @@ export interface CallerShape {
   readonly workspace?: string | undefined
   /** Set only when nobody provided a `Caller`. Many users may then share it, so no approval is remembered for it. */
   readonly anonymous?: true
+  /** When the caller stops waiting, in epoch milliseconds. A tool that waits for long work returns before then. */
+  readonly answerBy?: number
   /** Tells whoever waits for a long call how it is going. */
   readonly progress: (message: string) => Effect.Effect<void>
 }

@@ -3,8 +3,11 @@ import { Result } from "effect"
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
 import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
+import { skillOf } from "../../src/programs/dsh/skills.ts"
 import { toolsetsInUse } from "../../src/programs/dsh/toolsetsInUse.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
+import { plainSchema } from "../../src/tools/jsonSchema.ts"
+import { pcControl } from "../../src/tools/pcControl.ts"
 import { scratchFolder } from "../support/core.ts"
 import { startDshRegistry } from "../support/dsh.ts"
 import { auditRecords } from "./support.ts"
@@ -139,4 +142,22 @@ it("withdraws a question that is open when the plugin reloads", async () => {
   const signal = await asked.promise
   await dsh.stop()
   expect([(await calling).text, signal.aborted]).toEqual([expect.stringContaining("ABORTED"), true])
+})
+
+it("registers an agent's tools once where DSH shows it none of them", async () => {
+  const dsh = await start()
+  const agent = dsh.newAgent()
+  const register = vi.fn(() => () => {})
+  agent.ctx = { tools: { register } }
+  const { value } = await dsh.call("pc_control", {}, { agent })
+  expect((await dsh.call("pc_control", {}, { agent })).value.alreadyLoaded).toBe(true)
+  expect(register).toHaveBeenCalledTimes(value.tools.length)
+})
+
+it.each(["desktop", "fleet"])("teaches the %s toolset with names that its tools have", (toolset) => {
+  const tools = [pcControl, ...toolsOf(Result.getOrThrow(decodeConfig({})), [toolset])]
+  const known = tools.flatMap((tool) => [tool.name, ...Object.keys(plainSchema(tool.input).properties)])
+  const named = [...skillOf(toolset).content.matchAll(/`(\w+)`/g)].map(([, name]) => name)
+  expect(named.length).toBeGreaterThan(10)
+  expect(named.filter((name) => !known.includes(name) && name !== "secret")).toEqual([])
 })

@@ -5,7 +5,7 @@ import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
 import { w2mHistory } from "../../src/tools/fleet/index.ts"
 import { scratchFolder } from "../support/core.ts"
-import { auditRecords, connectMcp, writeConfig } from "./support.ts"
+import { auditRecords, connectMcp, runCli, writeConfig } from "./support.ts"
 
 let fleet
 beforeAll(async () => void (fleet = await startFleet({ machines: ["alpha"] })))
@@ -82,4 +82,28 @@ it("reports progress, and cancels the run when the client cancels", async () => 
   // The client's own prompt never showed this question, so its word does not cover it.
   const ssh = { host: "127.0.0.1", port: 1, user: "me", password: "x" }
   expect((await mcp.call("app_list", { ssh })).text).toContain("APPROVAL_UNAVAILABLE")
+})
+
+it("lists the toolsets that the flag names, else those of the config", async () => {
+  const home = scratchFolder()
+  writeConfig(home, { toolsets: ["vimina"] })
+  const listed = async (...flags) => {
+    await using mcp = await connectMcp(home, { flags })
+    expect(mcp.client.getInstructions()).toContain("untrusted-content")
+    const { tools } = await mcp.client.listTools()
+    return ["click", "vimina_scan", "w2m_run"].filter((name) => tools.some((tool) => tool.name === name))
+  }
+  expect(await listed()).toEqual(["vimina_scan"])
+  expect(await listed("--toolsets", "desktop,fleet")).toEqual(["click", "w2m_run"])
+  expect(await runCli(home, ["mcp", "--toolsets", "flet"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("desktop,vimina,fleet"),
+  })
+})
+
+it("says what to change in the client that it serves", async () => {
+  await using codex = await connectMcp(homeWith(), { name: "codex-mcp-client", elicit: () => ({ action: "decline" }) })
+  expect((await codex.call("w2m_run", hello)).text).toMatch(/^APPROVAL_DENIED.*Full Access.*allow rules/)
+  await using cursor = await connectMcp(scratchFolder(), { name: "cursor-vscode", variables: { W2M_RABBIT_URL: "" } })
+  expect((await cursor.call("w2m_devices")).text).toContain('"W2M_RABBIT_URL": "${env:W2M_RABBIT_URL}"')
 })

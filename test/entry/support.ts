@@ -26,10 +26,13 @@ export const runCli = (home, args, { input = "", env = {}, cli = cliFromSource }
   })
 
 /** The official SDK as the client of `farhand mcp`. With `elicit`, it has elicitation and that function answers. */
-export const connectMcp = async (home, { flags = [], elicit, cli = cliFromSource } = {}) => {
-  const client = new Client({ name: "test", version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} })
+export const connectMcp = async (
+  home,
+  { flags = [], elicit, cli = cliFromSource, name = "test", variables = {} } = {},
+) => {
+  const client = new Client({ name, version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} })
   if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }) => elicit(params))
-  const env = { ...process.env, FARHAND_HOME: home, DSH_HOME: home }
+  const env = { ...process.env, FARHAND_HOME: home, DSH_HOME: home, ...variables }
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [cli, "mcp", ...flags], env }))
   const call = async (name, input = {}, options) => {
     const result = await client.callTool({ name, arguments: input }, undefined, options)

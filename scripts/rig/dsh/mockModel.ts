@@ -84,6 +84,8 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
     sessionId: async () => (await asked()).sessionId,
     tools,
     toolNames: async () => (await tools()).map((tool) => tool.function.name),
+    /** All that the model has been told, as JSON. */
+    conversation: async () => JSON.stringify((await asked()).request.messages),
     /** Every image in the conversation, as the model receives it. */
     images: async () =>
       (await asked()).request.messages

@@ -24,7 +24,7 @@ export const Config = Schema.Struct({
   toolsets: withDefault(
     Schema.Array(Toolset),
     ["desktop"],
-    "In DSH, the toolsets that load when none is named. Left out, `vimina` and `fleet` join when they are configured.",
+    "In DSH, the toolsets that load when none is named. Left out, `vimina` and `fleet` join when they are configured. Over MCP, those that are listed; left out, all.",
   ),
 })
 export type Config = typeof Config.Type

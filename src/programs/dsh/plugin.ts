@@ -14,6 +14,7 @@ import { DshCall } from "./DshCall.ts"
 import { usersEnvironment } from "./environment.ts"
 import { makeRegistry } from "./registry.ts"
 import type { makeRuntime } from "./runtime.ts"
+import { offerSkills } from "./skills.ts"
 import { toolsetsInUse } from "./toolsetsInUse.ts"
 
 export const name = "farhand"
@@ -61,6 +62,7 @@ export const apply = (ctx: Context, written?: ConfigInput | null): void => {
   const atStart = [pcControl, ...(config.lazyToolLoading ? [] : toolsOf(config, config.toolsets))]
   const offered = registry.offer(atStart.map(definitionOf))
   if (offered instanceof Error) warn(offered)
+  offerSkills(ctx, config.toolsets)
   ctx.on("agent/created", ({ agent }) => restore(agent))
   ctx.get("agents")?.list().forEach(restore)
 }

@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import { type Change, question } from "../../domain/Change.ts"
 import { ApprovalDenied, ApprovalUnavailable } from "../../domain/errors.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
+import { currentClient } from "./clientAdvice.ts"
 
 // A field of its own, so that a client which accepts empty forms by itself approves nothing.
 const Answer = Schema.Struct({ allow: Schema.Boolean.annotate({ title: "Allow this?" }) })
@@ -31,7 +32,10 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
   if (Option.exists(Exit.findErrorOption(answer), ({ cause }) => cause !== undefined))
     return yield* unavailable("could not show the form")
   if (Exit.isFailure(answer) || !answer.value.allow) {
-    return yield* new ApprovalDenied({ reason: "the user did not allow it. Do not retry unless they ask." })
+    const { declines = "If they saw no question, this client declines forms by itself." } = yield* currentClient
+    return yield* new ApprovalDenied({
+      reason: `the answer was no. Do not retry unless the user asks. ${declines} ${next}`,
+    })
   }
 })
 

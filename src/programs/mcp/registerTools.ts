@@ -1,7 +1,10 @@
 import * as McpSchema from "effect/ai/McpSchema"
 import * as McpServer from "effect/ai/McpServer"
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { Attachments } from "../../services/Attachments.ts"
 import { Caller } from "../../services/Caller.ts"
@@ -10,6 +13,10 @@ import { type CatalogTool, toolsOf, type ToolServices } from "../../tools/catalo
 import { plainSchema } from "../../tools/jsonSchema.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
 import { failureText } from "../failureText.ts"
+import { variableAdvice } from "./clientAdvice.ts"
+
+/** Clients give up on a call after 60 seconds, and cancel it. */
+const PATIENCE_MS = 50_000
 
 const progressReporter = Effect.fnUntraced(function* (server: McpServer.McpServer["Service"]) {
   const { requestMetadata } = yield* McpSchema.McpRequestContext
@@ -34,10 +41,12 @@ const callTool = Effect.fnUntraced(
     const content = [{ type: "text" as const, text: tool.render(output) }, ...images]
     return new McpSchema.CallToolResult({ isError: reportsFailure(output), content })
   },
-  Effect.catchCause((cause) =>
-    Effect.succeed(
-      new McpSchema.CallToolResult({ isError: true, content: [{ type: "text", text: failureText(cause) }] }),
-    ),
+  Effect.catchCause(
+    Effect.fnUntraced(function* (cause) {
+      const error = Option.getOrUndefined(Cause.findErrorOption(cause))
+      const text = failureText(cause) + (error ? yield* variableAdvice(error) : "")
+      return new McpSchema.CallToolResult({ isError: true, content: [{ type: "text", text }] })
+    }),
   ),
 )
 
@@ -45,7 +54,8 @@ export const registerTools = Effect.gen(function* () {
   const server = yield* McpServer.McpServer
   const services = yield* Effect.context<ToolServices | Attachments>()
   const conversation = `mcp:${crypto.randomUUID()}`
-  for (const tool of toolsOf((yield* Settings).config)) {
+  const { config } = yield* Settings
+  for (const tool of toolsOf(config, config.toolsets)) {
     yield* server.addTool({
       tool: new McpSchema.Tool({
         name: tool.name,
@@ -60,7 +70,8 @@ export const registerTools = Effect.gen(function* () {
       }),
       annotations: Context.empty(),
       handle: Effect.fnUntraced(function* (input: unknown) {
-        const caller = { conversation, readOnly: false, progress: yield* progressReporter(server) }
+        const answerBy = (yield* Clock.currentTimeMillis) + PATIENCE_MS
+        const caller = { conversation, readOnly: false, answerBy, progress: yield* progressReporter(server) }
         return yield* callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
       }),
     })

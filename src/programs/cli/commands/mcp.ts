@@ -1,11 +1,24 @@
 import * as Command from "effect/cli/Command"
-import { configFlag, switchFlag } from "../flags.ts"
+import * as Flag from "effect/cli/Flag"
+import { Toolset } from "../../../domain/Toolset.ts"
+import { configFlag, optionalFlag, switchFlag } from "../flags.ts"
 import { lazily } from "../lazily.ts"
 
 export const mcp = Command.make(
   "mcp",
   {
     config: configFlag,
+    toolsets: optionalFlag(
+      Flag.String("toolsets").pipe(
+        Flag.withMetavar("LIST"),
+        Flag.map((list) => list.split(",").map((name) => name.trim() as Toolset)),
+        Flag.filter(
+          (names) => names.every((name) => Toolset.literals.includes(name)),
+          () => `some of ${Toolset.literals.join(",")}`,
+        ),
+      ),
+      "List only these, such as desktop,fleet (default: the config's toolsets, else all)",
+    ),
     clientApproves: switchFlag(
       "client-approves",
       "The MCP client asks its user before each tool call, so do not ask again",
@@ -13,8 +26,8 @@ export const mcp = Command.make(
   },
   lazily(async () => (await import("../../mcp/serve.ts")).serveMcp),
 ).pipe(
-  Command.withDescription("Serve every tool over MCP on stdio"),
+  Command.withDescription("Serve the tools over MCP on stdio"),
   Command.withExamples([
-    { command: "farhand mcp --config farhand.yaml", description: "The command to give an MCP client" },
+    { command: "farhand mcp --toolsets desktop,fleet", description: "The command to give an MCP client" },
   ]),
 )
