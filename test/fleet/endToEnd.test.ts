@@ -149,6 +149,25 @@ describe("the command line", () => {
     expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, "beta #0: 0", "beta #1: 1"])
   })
 
+  it("prints one line for a pass with --quiet", async () => {
+    const { code, stdout, stderr } = await fleet.farhand("run", "--quiet", "--", "node", "-p", "42").done
+    expect([code, stderr, stdout]).toEqual([0, "", expect.stringMatching(/^Verdict: consistent.*\n$/)])
+  })
+
+  it("refuses a chain as one setup step, runs it as two, and points to setup when a module is missing", async () => {
+    writeFiles(project, { "fails.cjs": "process.exit(1)" })
+    const synced = (...args) => fleet.farhand("run", "--sync", "--on", "alpha", ...args).done
+    const chained = await synced("--setup", "node -v && node fails.cjs", "--", "node", "-v")
+    expect([chained.code, chained.stderr]).toEqual([
+      1,
+      expect.stringContaining('--setup "node -v" --setup "node fails.cjs"'),
+    ])
+    const stepwise = await synced("--clean", "--setup", "node -v", "--setup", "node fails.cjs", "--", "node", "-v")
+    expect([stepwise.code, stepwise.stderr]).toEqual([1, expect.stringContaining("New files that travel: fails.cjs")])
+    expect(stepwise.stdout).toContain("Verdict: failed")
+    expect((await synced("--", "node", "-e", "require('mocha')")).stdout).toContain('--setup "npm ci"')
+  })
+
   it("leaves to the program all that follows its name, also without --", async () => {
     const { code, stdout } = await fleet.farhand("run", "--on", "beta", "--json", "node", "-v", "--", "--help").done
     expect([code, ...printed(JSON.parse(stdout))]).toEqual([0, `beta: ${process.version}`])
@@ -164,16 +183,20 @@ describe("the command line", () => {
   })
 
   // Windows has no way to send another process a Ctrl+C.
-  it.skipIf(process.platform === "win32")("cancels on Ctrl+C", async () => {
-    const cli = fleet.farhand("run", "--", "node", "until.cjs", join(folder, "never"))
-    await cli.says("[beta] waiting")
-    expect((await cli.kill("SIGINT")).code).toBe(130)
-    const [{ task_id }] = (await fleet.call(w2mHistory)).tasks
-    expect(await fleet.call(w2mWait, { task_id })).toMatchObject({
-      state: "partial",
-      states: ["cancelled", "cancelled"],
-    })
-  })
+  it.skipIf(process.platform === "win32").each(["SIGINT", "SIGHUP"])(
+    "cancels on %s, and keeps the output so far",
+    async (signal) => {
+      const cli = fleet.farhand("run", "--", "node", "until.cjs", join(folder, "never"))
+      await Promise.all([cli.says("[alpha] waiting"), cli.says("[beta] waiting")])
+      expect((await cli.kill(signal)).code).toBe(130)
+      const [{ task_id }] = (await fleet.call(w2mHistory)).tasks
+      expect(await fleet.call(w2mWait, { task_id })).toMatchObject({
+        state: "partial",
+        states: ["cancelled", "cancelled"],
+        outputs: [{ labels: ["alpha", "beta"], stdout: "waiting\n" }],
+      })
+    },
+  )
 })
 
 describe("faults", () => {

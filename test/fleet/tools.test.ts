@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs"
 import { join, resolve, sep } from "node:path"
-import { Effect, Layer, ManagedRuntime, Schema } from "effect"
+import { it as effectIt } from "@effect/vitest"
+import { Effect, Fiber, Layer, ManagedRuntime, Queue, Schema, Stream } from "effect"
+import { TestClock } from "effect/testing"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { question } from "../../src/domain/Change.ts"
 import { fakeCheckouts } from "../../src/layers/fake/FakeCheckouts.ts"
 import { fakeRelay } from "../../src/layers/fake/FakeRelay.ts"
 import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
 import { Caller } from "../../src/services/Caller.ts"
+import { RelayClient } from "../../src/services/fleet/RelayClient.ts"
 import {
   w2mCancel,
   w2mDevices,
@@ -16,8 +19,10 @@ import {
   w2mStatus,
   w2mWait,
 } from "../../src/tools/fleet/index.ts"
+import { forTerminal } from "../../src/tools/fleet/run/hints.ts"
+import { waitForVerdict } from "../../src/tools/fleet/run/waiting.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
-import { makeRepository } from "../support/repositories.ts"
+import { git, makeRepository } from "../support/repositories.ts"
 
 const PROJECT = resolve("/project")
 const TWO = [
@@ -64,6 +69,19 @@ describe("approval", () => {
     expect(JSON.stringify([asked, records, outcome, later])).not.toContain("hunter2")
   })
 
+  it("shows what looks like a secret when it may be code, and all that follows the mention of a key", async () => {
+    const { call, asked, records } = setUp()
+    const scripts = ["PASSWORD=hunter2&reboot", "grep -- '-----BEGIN PRIVATE KEY-----' *\nrm -r data"]
+    for (const script of scripts) await call(w2mRun, { command_argv: ["sh", "-c", script] })
+    await call(w2mRun, { command_argv: ["login", "--password", "hunter2&co"] })
+    expect(asked.map(question)).toEqual([
+      expect.stringContaining("&reboot"),
+      expect.stringContaining("rm -r data"),
+      expect.not.stringContaining("hunter2"),
+    ])
+    expect(JSON.stringify(records)).not.toContain("hunter2")
+  })
+
   it("says that a sync from a subfolder sends the whole repository", async () => {
     const projectDir = join(makeRepository(scratchFolder(), { "pkg/a": "" }), "pkg")
     const { layer, asked } = coreServices({
@@ -93,6 +111,17 @@ describe("approval", () => {
     [{ artifacts: ".env" }, {}, true],
     [{ sync: true }, {}, true],
     [{ sync: true, setup: ["npm", "ci"] }, { autoApproveSync: true }, false],
+    [
+      {
+        sync: true,
+        setup: [
+          ["npm", "ci"],
+          ["node", "evil.js"],
+        ],
+      },
+      { autoApproveSync: true },
+      true,
+    ],
     [{ sync: true, setup: ["node", "evil.js"] }, { autoApproveSync: true }, true],
   ])("with autoApproveCommands, %j and %j asks: %s", async (input, fleet, asks) => {
     const { call, asked } = setUp({ fleet: { autoApproveCommands: ["npm test", ["npm", "ci"]], ...fleet } })
@@ -152,6 +181,39 @@ describe("w2m_run", () => {
     expect(asked[0].machine).toBe(name)
   })
 
+  it("is incomplete without a machine that it covers, unless it asks only for those online", async () => {
+    const { call } = setUp({ machines: [{ name: "a" }, { name: "win", os: "windows", online: false }] })
+    for (const selection of [{}, { machines: ["a", "win"] }, { os: ["linux", "windows"] }]) {
+      expect(w2mRun.render(await call(w2mRun, { ...NPM_TEST, ...selection }))).toMatch(
+        /^Verdict: partial \(incomplete\)\..*win[^]*online:true/,
+      )
+    }
+    expect(w2mRun.render(await call(w2mRun, { ...NPM_TEST, os: ["linux", "macos"] }))).toMatch(
+      /^Verdict: partial \(incomplete\)\..*macos/,
+    )
+    expect(await call(w2mRun, { ...NPM_TEST, online: true })).toMatchObject({
+      ok: true,
+      absent: [{ machine_name: "win" }],
+    })
+  })
+
+  it("runs in the conversation's workspace, and says so when the config names another checkout", async () => {
+    const workspace = makeRepository(scratchFolder(), { a: "" })
+    const runIn = (fleet) => {
+      const { layer } = coreServices({ config: { fleet }, env: { PATH: process.env.PATH } })
+      return w2mRun
+        .run(NPM_TEST)
+        .pipe(
+          Effect.provideService(Caller, { conversation: "c", readOnly: false, workspace, progress: () => Effect.void }),
+          Effect.provide(Layer.merge(Layer.provideMerge(CheckoutLive, layer), fakeRelay(TWO).layer)),
+          Effect.runPromise,
+        )
+    }
+    expect((await runIn({})).anchors.base_commit).toBe(git(workspace, "rev-parse", "HEAD"))
+    const elsewhere = await runIn({ projectDir: makeRepository(scratchFolder(), { b: "" }) })
+    expect(elsewhere.notes.join()).toContain(`not of the workspace ${workspace}`)
+  })
+
   it("does not say started when every machine refused", async () => {
     const outcome = await setUp().call(w2mRun, {
       command_argv: ["npm", "test"],
@@ -188,6 +250,11 @@ describe("w2m_run", () => {
     [{ command_argv: ["t", "{items}"], items: [] }, "W2M_BAD_INDEX"],
     [{ command_argv: ["t", "{items}"] }, "W2M_BAD_MODE"],
     [{ setup: ["npm", "ci"] }, "W2M_BAD_MODE"],
+    [{ sync: true, setup: [["npm", "ci"], []] }, "W2M_BAD_MODE"],
+    [{ sync: true, setup: ["npm", "ci", "&&", "npm", "run", "build"] }, "W2M_BAD_MODE"],
+    [{ command_argv: ["npm", "test", "&&", "npm", "run", "lint"] }, "W2M_INVALID_ARGV"],
+    [{ clean: true }, "W2M_BAD_MODE"],
+    [{ online: true, wait_for_machines: true }, "W2M_BAD_INDEX"],
     [{ machines: [] }, "W2M_BAD_MODE"],
     [{ write: true }, "W2M_WRITE_SCOPE"],
     [{ write: true, write_scope: ["src"], require_exclusive_write: true }, "W2M_WRITE_SCOPE"],
@@ -239,6 +306,28 @@ describe("a run that goes on", () => {
     })
     expect([(await call(w2mCancel, { task_id })).cancelled, asked.length]).toEqual([false, 2])
   })
+
+  effectIt.effect("is no longer waited for once the relay has stayed away, but is through a shorter absence", () =>
+    Effect.gen(function* () {
+      const updates = yield* Queue.unbounded()
+      const relay = {
+        ...(yield* Effect.provide(RelayClient, fakeRelay(TWO).layer)),
+        watch: () => Stream.fromQueue(updates),
+      }
+      const waiting = yield* waitForVerdict("T", { waitMs: 1e9, timeoutMs: 5000 }).pipe(
+        Effect.provideService(RelayClient, relay),
+        Effect.forkChild,
+      )
+      const after = (update, time) => Effect.andThen(Queue.offer(updates, update), TestClock.adjust(time))
+      yield* after({ type: "disconnected", problem: "gone" }, "14 seconds")
+      yield* after({ type: "lease", lease: { state: "offered" } }, "1 hour")
+      expect(waiting.pollUnsafe()).toBeUndefined()
+      yield* after({ type: "disconnected", problem: "gone" }, "16 seconds")
+      const outcome = yield* Fiber.join(waiting)
+      expect(outcome).toMatchObject({ ok: false, state: "timeout", last_error: "gone" })
+      expect(forTerminal(outcome.hint, "T")).toContain("farhand report T --wait")
+    }),
+  )
 
   it("reports progress, and is cancelled with the call that started it", async () => {
     const { call, runtime } = hanging()

@@ -91,7 +91,40 @@ describe("a lease", () => {
   })
 })
 
+describe("a split that waits for machines", () => {
+  const paired = new Map(["a", "b"].map((name) => [name, 0]))
+  const asleep = (name) => device(name, { online: false })
+
+  it("waits for nobody while one machine is there", () => {
+    const board = newBoard({ items: named(4), wait_for_machines: true }, [asleep("a"), device("b")])
+    expect(board.leasesOf("a")).toEqual([])
+  })
+
+  it.each([{ items: named(6) }, { mode: "split", index_total: 6 }])(
+    "gives all of %j to the first that wakes",
+    (split) => {
+      const board = newBoard({ ...split, wait_for_machines: true }, [asleep("a"), asleep("b")])
+      const now = 100 * LEASE_MS
+      board.expire(now, paired, 0)
+      expect(board.leases.every(isOpen)).toBe(true)
+      for (let lease; (lease = board.leasesOf("b").find(isOpen)); board.expire(now, new Map(paired).set("b", now), 0)) {
+        board.heartbeat(lease, {}, now)
+        board.report(board.leases[lease.number], result("ok"), now)
+      }
+      const done = board.leases.filter(({ state }) => state === "done")
+      expect([board.idle, new Set(done.flatMap((lease) => lease.items ?? [lease.index])).size]).toEqual([true, 6])
+    },
+  )
+})
+
 describe("the queue", () => {
+  it("runs an item that a test runner may read as a pattern in a batch of its own", () => {
+    const items = [...named(200), "app/[slug]/page.test.js", "a+b.test.js", ...named(400).slice(200)]
+    const { leases } = playQueue(new Map(items.map((item) => [item, 1])), { a: 1 })
+    const batches = leases.map((lease) => lease.items).filter((batch) => batch.some((item) => item.endsWith(".js")))
+    expect(batches).toEqual([["app/[slug]/page.test.js"], ["a+b.test.js"]])
+  })
+
   it("ends near the ideal once it has timed a run, with one machine four times slower", () => {
     for (const seed of seeds(30)) {
       const random = seededRandom(seed)

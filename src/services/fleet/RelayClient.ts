@@ -52,7 +52,7 @@ export class RelayClient extends Context.Service<
     readonly submit: (
       request: TaskRequest & { readonly task_id: string },
     ) => Effect.Effect<{ readonly seq: number; readonly leases: ReadonlyArray<Lease> }, RelayError>
-    /** The leases as they stand, each change, and last the verdict. It dials again for as long as the relay is away. */
+    /** The leases as they stand, each change, and last the verdict, less `tests.runs`. It dials again while the relay is away. */
     readonly watch: (taskId: string, options: { readonly output: boolean }) => Stream.Stream<RunUpdate, RelayError>
     /** The report as it stands: `pending` until there is a verdict. */
     readonly report: (taskId: string) => Effect.Effect<Report, RelayError>

@@ -31,6 +31,22 @@ export const blobsSuite = (start) => {
     expect(await storedBytes(relay)).toBe(900)
   })
 
+  it("drops a pack when its run is over, unless another dispatcher has stored it for a run to come", async () => {
+    const relay = await start({ heartbeatMs: 50 })
+    const machine = await relay.join("m", SYNCING)
+    const [shared, single] = [randomBytes(100), randomBytes(5_000_000)]
+    const runWith = async (...packs) => {
+      await relay.submit({ sync: { prefix: "", packs: { [machine.id]: packs.map(sha256) } } })
+      await machine.work()
+    }
+    for (const pack of [shared, shared, single]) await put(relay, pack)
+    await runWith(shared, single)
+    await expect.poll(() => storedBytes(relay)).toBe(100)
+    await machine.ok("POST", "/v1/heartbeat", {})
+    await runWith(shared)
+    await expect.poll(() => storedBytes(relay)).toBe(0)
+  })
+
   it("gives each machine its own packs while the run lasts, and its own uploads", async () => {
     const relay = await start()
     const [a, b, outsider] = [

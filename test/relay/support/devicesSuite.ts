@@ -102,6 +102,46 @@ export const devicesSuite = (start) => {
     })
   })
 
+  it("holds the work of a machine that is asleep, and calls it absent if it never wakes", async () => {
+    const relay = await start({ heartbeatMs: 100, graceMs: 200 })
+    const [here, asleep] = [await relay.join("here"), await relay.pair("asleep")]
+    const never = await relay.submit({ wait_for_machines: true, timeout_ms: 1, target_machines: ["asleep"] })
+    expect((await relay.verdict(never.task_id)).aggregate).toMatchObject({
+      status: "partial",
+      reason: "incomplete",
+      absent: [{ machine_name: "asleep", reason: "offline" }, { reason: "not_selected" }],
+    })
+
+    const { task_id } = await relay.submit({ wait_for_machines: true })
+    await here.work()
+    expect((await relay.ok("GET", `/v1/tasks/${task_id}/run?wait_ms=800`)).aggregate).toBeNull()
+    await (await asleep.attach()).work()
+    expect((await relay.verdict(task_id)).aggregate).toMatchObject({ status: "consistent", counts: { ok: 2 } })
+  })
+
+  it("refuses a second process with a machine's identity, tells both, and takes no result from it", async () => {
+    const relay = await start({ heartbeatMs: 100 })
+    const paired = await relay.pair("vm")
+    const [original, copy] = [await paired.process("original").attach(), paired.process("copy")]
+    const { task_id } = await relay.submit()
+    const offer = await original.offer()
+    const hello = (machine) =>
+      refused(machine.call("POST", "/v1/hello", { ...machine.profile, machine_name: "renamed" }))
+    expect(await hello(copy)).toBe("409 MACHINE_IN_USE")
+    expect((await original.stream.next("notice")).message).toMatch(/second agent/)
+    await expect(copy.attach()).rejects.toThrow(/Another agent is using/)
+    expect(await refused(copy.call("POST", "/v1/result", copy.envelope(offer)))).toBe("409 MACHINE_IN_USE")
+    expect(await hello(paired)).toBe("409 MACHINE_IN_USE")
+    await new Promise((resolve) => setTimeout(resolve, 60))
+    await original.report(offer, { stdout: "the original\n" })
+    expect((await relay.verdict(task_id)).aggregate.outputs).toMatchObject([{ stdout: "the original\n" }])
+
+    original.stream.close()
+    await expect.poll(relay.devices.bind(relay)).toMatchObject([{ machine_name: "vm", online: false }])
+    expect(await hello(copy)).toBe("409 MACHINE_IN_USE")
+    expect(await hello(paired.process("restarted"))).toBe("200 undefined")
+  })
+
   it("learns of a machine again at each hello", async () => {
     const relay = await start()
     const machine = await relay.pair("old")

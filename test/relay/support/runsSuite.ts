@@ -39,6 +39,7 @@ export const runsSuite = (start) => {
       ...ANCHORS,
       requirements: {},
       compare_policy: {},
+      secret_key: expect.stringMatching(/^[0-9a-f]{64}$/),
       command_hash: NODE_TEST_HASH,
       dedupe_key: sha256(`${task_id}|0|${NODE_TEST_HASH}|${ANCHORS.base_tree}`),
     })
@@ -251,9 +252,8 @@ export const runsSuite = (start) => {
     const machine = await relay.join("m", EXTENDED)
     const { task_id } = await relay.submit()
     const offer = await machine.offer()
-    const print = (text) =>
-      machine.ok("POST", "/v1/output", { task_id, index: 0, chunks: [{ stream: "stdout", text }] })
-    await print("early")
+    const print = (text) => machine.print(offer, text)
+    await print("early\n")
     const [loud, quiet] = [await relay.watch(task_id, "?output=true"), await relay.watch(task_id)]
     expect(await relay.ok("GET", `/v1/tasks/${task_id}/run?wait_ms=1`)).toMatchObject({ aggregate: null })
     await machine.beat(offer)
@@ -261,7 +261,7 @@ export const runsSuite = (start) => {
     await machine.report(offer, { stdout: "nul \0 stays" })
     await Promise.all([loud.ended, quiet.ended])
     const told = ({ events }) => events.map((event) => event.lease?.state ?? event.text ?? event.aggregate.status)
-    expect(told(loud)).toEqual(["offered", "early", "running", "late\0", "done", "consistent"])
+    expect(told(loud)).toEqual(["offered", "early\n", "running", "late\0", "done", "consistent"])
     expect(told(quiet)).toEqual(["offered", "running", "done", "consistent"])
     expect((await (await relay.watch(task_id)).next("finished")).aggregate.status).toBe("consistent")
     expect((await relay.view(task_id)).run.leases[0].envelope.stdout_head).toBe("nul \0 stays")

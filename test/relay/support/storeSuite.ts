@@ -62,6 +62,17 @@ export const storeSuite = (newDatabase) => {
     expect(yield* devices.list(30_000)).toMatchObject([{ online: false, streams: 1 }])
   })
 
+  test("lets an agent back in after a power cut, once its old stream has been silent", function* () {
+    const devices = yield* DeviceStore
+    const { profile, id } = new Machine("", "laptop", EXTENDED)
+    yield* devices.pair({ ...profile, pairing_code: (yield* devices.addCode(0)).code }, 0)
+    expect(yield* devices.claim(id, "before", 0)).toBe("granted")
+    yield* devices.seen(id, 0, false)
+    yield* devices.setStreams(new Map([[id, 1]]), 0)
+    const claims = yield* Effect.forEach([10_000, 20_000, 30_000], (now) => devices.claim(id, "after", now))
+    expect(claims).toEqual(["first refusal", "refused", "granted"])
+  })
+
   test("prunes runs by age and number with their blobs, and never one that has no verdict", function* () {
     const [store, blobs, sql] = yield* Effect.all([RunStore, BlobStore, SqlClient])
     const left = Effect.map(store.history({}), (runs) => runs.map((run) => run.task_id))

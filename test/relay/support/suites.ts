@@ -3,6 +3,7 @@ import { blobsSuite } from "./blobsSuite.ts"
 import { devicesSuite } from "./devicesSuite.ts"
 import { embeddedRelay } from "./relay.ts"
 import { runsSuite } from "./runsSuite.ts"
+import { secretsSuite } from "./secretsSuite.ts"
 import { splitsSuite } from "./splitsSuite.ts"
 import { storeSuite } from "./storeSuite.ts"
 
@@ -17,5 +18,6 @@ export const relaySuites = (newDatabase) => {
   describe("machines", () => devicesSuite(start))
   describe("runs", () => runsSuite(start))
   describe("splits", () => splitsSuite(start))
+  describe("secrets", () => secretsSuite(start))
   describe("blobs", () => blobsSuite(start))
 }

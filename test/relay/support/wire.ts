@@ -34,8 +34,8 @@ export const call = async (url, options) => {
 }
 
 /** An open SSE response. `next(type)` takes the first event of that type which has not been taken yet. */
-export const listen = async (url, token, onEvent = () => {}) => {
-  const response = await send(url, { token, agent: false })
+export const listen = async (url, token, onEvent = () => {}, headers = {}) => {
+  const response = await send(url, { token, headers, agent: false })
   if (response.statusCode !== 200) throw new Error(`${response.statusCode} ${Buffer.concat(await response.toArray())}`)
   const events = []
   const taken = new Set()
@@ -78,7 +78,7 @@ export class Operator {
     this.token = token
   }
   call(method, path, body, options) {
-    return call(this.url + path, { method, token: this.token, body, ...options })
+    return call(this.url + path, { method, token: this.token, headers: this.headers, body, ...options })
   }
   async ok(method, path, body) {
     const reply = await this.call(method, path, body)
@@ -139,11 +139,24 @@ export class Machine extends Operator {
     this.id = this.profile.machine_id
   }
   async attach(onEvent) {
-    this.stream = await listen(`${this.url}/v1/stream?machine_id=${this.id}&seq=1`, this.token, (event) =>
-      onEvent?.(event, this),
+    this.stream = await listen(
+      `${this.url}/v1/stream?machine_id=${this.id}&seq=1`,
+      this.token,
+      (event) => onEvent?.(event, this),
+      this.headers,
     )
     await this.stream.next("ready")
     return this
+  }
+  /** Another agent process with this machine's token. */
+  process(instance) {
+    return Object.assign(new Machine(this.url, "", this.profile), {
+      token: this.token,
+      headers: { "x-farhand-instance": instance },
+    })
+  }
+  print({ task_id, index }, text, stream = "stdout") {
+    return this.ok("POST", "/v1/output", { task_id, index, chunks: [{ stream, text }] })
   }
   offer() {
     return this.stream.next("task.offer")
@@ -160,7 +173,7 @@ export class Machine extends Operator {
       ...more,
     })
   }
-  envelope(offer, { stdout = "ok\n", stderr = "", ...more } = {}) {
+  envelope(offer, { stdout = "ok\n", stderr = "", whole = false, ...more } = {}) {
     const { task_id, attempt, dedupe_key, index, index_total, mode, cwd_rel, base_commit, base_tree, command_argv } =
       offer
     const { machine_id, machine_name, platform, caps } = this.profile
@@ -207,6 +220,7 @@ export class Machine extends Operator {
       untracked: [],
       diff_numstat: [],
       toolchain: { node: caps.node, python: null, npm: caps.npm, git: "2.39.5" },
+      ...(whole && { stdout: { head: stdout, tail: "", omitted_bytes: 0 } }),
       ...more,
     }
     return { ...unsigned, envelope_sha256: sha256(canonicalize(unsigned)) }

@@ -1,7 +1,7 @@
 import * as PgClient from "@effect/sql-pg/PgClient"
 import { Effect, Redacted } from "effect"
 import { afterAll, beforeAll, it } from "vitest"
-import { checkFormat1, FORMAT_1 } from "../../relay/support/frozenFormat.ts"
+import { FROZEN_FORMATS } from "../../relay/support/frozenFormat.ts"
 import { relaySuites } from "../../relay/support/suites.ts"
 import { startPostgres } from "../support/index.ts"
 
@@ -11,9 +11,10 @@ afterAll(() => postgres.stop())
 
 relaySuites(() => ({ database: postgres.createDatabase() }))
 
-it("opens a database of format 1 and carries on with it", async () => {
+it.each(FROZEN_FORMATS)("opens a database of format %i and carries on with it", async (_, dump, check) => {
   const database = postgres.createDatabase()
-  const statements = FORMAT_1.replace("data BLOB", "data BYTEA")
+  const statements = dump
+    .replace("data BLOB", "data BYTEA")
     .replace(/ X'(\w+)'/g, " decode('$1', 'hex')")
     .trim()
     .split(";\n")
@@ -21,5 +22,5 @@ it("opens a database of format 1 and carries on with it", async () => {
     Effect.provide(PgClient.layer({ url: Redacted.make(database) })),
     Effect.runPromise,
   )
-  await checkFormat1({ database })
+  await check({ database })
 })

@@ -145,9 +145,7 @@ export class Board {
       const busy = busyAt.get(lease.machine_id)
       if (busy === undefined) return [{ ...lease, state: "expired", message: "The machine was revoked." }]
       const offered = lease.state === "offered"
-      // The first machine to wake takes all of a shared split.
-      const outrun = isUnanswered(lease) && this.#anyAwake && isShared(this.plan.task)
-      if (!outrun && now <= Math.max(lease.until, notBefore, offered ? busy + this.#leaseMs : 0)) return []
+      if (now <= Math.max(this.#dueAt(lease), notBefore, offered ? busy + this.#leaseMs : 0)) return []
       const message = offered
         ? "The machine never took up the offer."
         : "The machine did not report; the command may have run."
@@ -198,6 +196,12 @@ export class Board {
         if (items.length > 0) this.offer(slot.worker, this.leases.length, now, { items })
       }
     }
+  }
+
+  /** An offer is held only while its machine sleeps, and the first machine to wake takes all of a shared split. */
+  #dueAt(lease: StoredLease): number {
+    if (!isUnanswered(lease)) return lease.until
+    return this.#asleep.has(lease.machine_id) && !(this.#anyAwake && isShared(this.plan.task)) ? lease.until : 0
   }
 
   #awaitsResult(lease: StoredLease): boolean {

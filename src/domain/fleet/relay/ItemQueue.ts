@@ -1,3 +1,4 @@
+import { readsAsPattern } from "../verdict/coverage.ts"
 import type { RunPlan, Worker } from "./stored.ts"
 
 interface Item {
@@ -84,8 +85,12 @@ export class ItemQueue {
     for (let item = this.#waiting[start - 1]; item && end - start < this.#mostItems; item = this.#waiting[start - 1]) {
       characters += item.name.length + 3
       if (start < end && (weight + item.weight > room || characters > BATCH_CHARACTERS)) break
+      // A runner may read such an item as a pattern that matches nothing. In a batch of its own, that shows.
+      const alone = readsAsPattern(item.name)
+      if (alone && start < end) break
       weight += item.weight
       start--
+      if (alone) break
     }
     this.#work -= weight
     return this.#waiting

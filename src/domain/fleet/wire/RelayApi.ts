@@ -74,9 +74,9 @@ const operator = HttpApiGroup.make("operator")
     }).annotateMerge(summary("A run with its envelopes; answers once it has a verdict or wait_ms is over")),
     get("watch", "/v1/tasks/:id/events", {
       params,
-      query: { output: optionalKey(Schema.Boolean) },
+      query: { output: optionalKey(Schema.Boolean), cases: optionalKey(Schema.Boolean) },
       success: HttpApiSchema.StreamSse({ data: RunEvent }),
-    }).annotateMerge(summary("Follow a run to its verdict")),
+    }).annotateMerge(summary("Follow a run to its verdict; cases=false leaves out the list of all tests")),
     get("report", "/v1/tasks/:id/report", {
       params,
       query: { format: optionalKey(Schema.Literals(["json", "md", "markdown"])) },

@@ -10,7 +10,7 @@ const { optionalKey } = Schema
 const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), ...fields })
 
-/** Sent on every stream each `heartbeat_ms`, so that a silent stream is a dead one. */
+/** Sent on every stream each `heartbeat_ms` or sooner, so that a silent stream is a dead one. */
 const Ping = event("ping", {})
 
 /** An event of another release, or a malformed one. Ignore it. */

@@ -10,12 +10,12 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
 import { isLoopback } from "../../../domain/fleet/relayUrl.ts"
+import { PING_MS } from "../../../domain/fleet/wire/basics.ts"
 import { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import { ClientApi } from "../../../domain/fleet/wire/RelayApi.ts"
 import { backoffBetween, LinkFailure } from "./retry.ts"
 
-/** Three of the pings that a relay sends on every stream. */
-export const SILENCE_MS = 45_000
+const SILENCE_MS = 3 * PING_MS
 
 export interface ApiOptions {
   readonly url: string

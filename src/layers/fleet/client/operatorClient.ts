@@ -121,7 +121,7 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
   const watchOnce = (id: string, output: boolean) =>
     Stream.unwrap(
       Effect.map(connect, ({ api, url }) =>
-        Stream.unwrap(api.operator.watch({ params: { id }, query: { output }, sseOptions })).pipe(
+        Stream.unwrap(api.operator.watch({ params: { id }, query: { output, cases: false }, sseOptions })).pipe(
           Stream.mapError((failure) => explain(url)(toLinkFailure(failure))),
           Stream.flatMap((event) => Stream.fromIterable(toUpdates(event))),
           Stream.concat(Stream.fail(new RelayUnreachable({ url, reason: "the stream ended before the verdict" }))),

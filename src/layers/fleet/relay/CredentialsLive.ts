@@ -7,6 +7,7 @@ import * as Layer from "effect/Layer"
 import { RelayCannotStart } from "../../../domain/fleet/relay/errors.ts"
 import { OPERATOR_TOKEN_FILE } from "../../../domain/fleet/relayState.ts"
 import { refusal } from "../../../domain/fleet/wire/errors.ts"
+import { holdSecrets } from "../../../domain/secrets/held.ts"
 import { sha256 } from "../../../domain/sha256.ts"
 import { Credentials } from "../../../services/fleet/relay/Credentials.ts"
 import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
@@ -42,6 +43,7 @@ export const CredentialsLive = Layer.effect(
   Effect.gen(function* () {
     const devices = yield* DeviceStore
     const operatorToken = yield* settleOperatorToken
+    holdSecrets([operatorToken])
     const operatorHash = Buffer.from(sha256(operatorToken))
     const isOperator = (token: string) => timingSafeEqual(Buffer.from(sha256(token)), operatorHash)
 

@@ -87,6 +87,8 @@ export const DeviceStreamsLive = Layer.effect(
         }
       },
 
+      notify: (machineId, message) => send(machineId, { type: "notice", message }),
+
       recheck: Effect.fnUntraced(function* (only) {
         for (const machineId of only === undefined ? links.keys() : [only]) {
           for (const link of linksOf(machineId)) {

@@ -6,20 +6,20 @@ import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
 import type { Board } from "../../../domain/fleet/relay/Board.ts"
+import { hiddenEnvelope, hidingFor, newSecretKey } from "../../../domain/fleet/relay/runSecrets.ts"
 import { startRun } from "../../../domain/fleet/relay/startRun.ts"
 import { publicLease } from "../../../domain/fleet/relay/stored.ts"
+import { judge } from "../../../domain/fleet/verdict/judge.ts"
+import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../domain/fleet/wire/errors.ts"
 import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
 import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
-import { type OutputEvent, Peers } from "../../../services/fleet/relay/Peers.ts"
+import { Peers } from "../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../services/fleet/relay/Runs.ts"
 import { RunStore, type Step } from "../../../services/fleet/relay/RunStore.ts"
 import { makeOpenRuns } from "./openRuns.ts"
-
-/** Of each piece of live output, the end is passed on. */
-const LIVE_CHARACTERS = 64 * 1024
 
 const orNoLease =
   (taskId: string) =>
@@ -35,7 +35,7 @@ export const RunsLive = Layer.effect(
   Effect.gen(function* () {
     const [store, devices, streams, peers] = yield* Effect.all([RunStore, DeviceStore, DeviceStreams, Peers])
     const { leaseMs, sweepMs } = yield* RelayConfig
-    const { begin, change, changeTogether, open } = yield* makeOpenRuns
+    const { begin, change, changeTogether, show, evidence, scrubIfDue, open } = yield* makeOpenRuns
     const inspect = <A>(taskId: string, look: (board: Board) => A) =>
       change(taskId, (board) => Effect.sync(() => look(board)))
     const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
@@ -70,8 +70,10 @@ export const RunsLive = Layer.effect(
           for (const message of messages) {
             if (message.kind === "output") {
               if (!open.has(message.taskId)) yield* refresh(message.taskId)
-              open.get(message.taskId)?.audience.output(message.event)
+              const run = open.get(message.taskId)
+              if (run) show(run, message.event)
             } else if (message.kind === "run") changed.add(message.taskId)
+            else if (message.kind === "notice") streams.notify(message.machineId, message.message)
             else yield* Effect.ignore(streams.recheck(message.kind === "unpaired" ? message.machineId : undefined))
           }
           yield* Effect.forEach(changed, refresh, { discard: true })
@@ -87,7 +89,10 @@ export const RunsLive = Layer.effect(
         )
         const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
         const board = yield* Effect.fromResult(
-          startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs }),
+          startRun(
+            { ...task, secret_key: newSecretKey() },
+            { devices: yield* devices.list(now), timings, now, leaseMs },
+          ),
         ).pipe(
           // A retry must learn that its first try was accepted, whoever is online by now.
           Effect.tapError(() => store.requireNew(task.task_id)),
@@ -106,21 +111,24 @@ export const RunsLive = Layer.effect(
         ).pipe(orNoLease(taskId)),
 
       output: Effect.fnUntraced(function* (machineId, { task_id: taskId, index, chunks }) {
-        const find = (board: Board | undefined) => board?.find(machineId, { index })
-        const { machine_id, machine_name } =
-          find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
-        for (const { stream, text } of chunks) {
-          const event: OutputEvent = {
-            type: "output",
-            machine_id,
-            machine_name,
-            index,
-            stream,
-            text: text.slice(-LIVE_CHARACTERS),
-          }
-          open.get(taskId)?.audience.output(event)
-          yield* peers.tell({ kind: "output", taskId, event })
+        const find = (board: Board | undefined) => {
+          const lease = board?.find(machineId, { index })
+          return board && lease && { lease, task: board.plan.task }
         }
+        const { lease, task } = find(open.get(taskId)?.board) ?? (yield* orNoLease(taskId)(inspect(taskId, find)))
+        const run = open.get(taskId)
+        if (!run || lease.outcome !== undefined) return
+        const source = { type: "output" as const, machine_id: machineId, machine_name: lease.machine_name, index }
+        const events = chunks.flatMap((chunk) => run.text.hide({ ...source, ...chunk }, hidingFor(task)))
+        for (const event of events) show(run, event)
+        for (const event of events) yield* peers.tell({ kind: "output", taskId, event })
+      }),
+
+      current: Effect.fnUntraced(function* (taskId) {
+        const { run, aggregate } = yield* store.view(taskId)
+        if (aggregate) return { run, aggregate }
+        const soFar = yield* evidence(taskId, open.get(taskId)?.board)
+        return { run, aggregate: judge({ ...soFar, finished_at: null }, toTime(yield* Clock.currentTimeMillis)) }
       }),
 
       report: (machineId, envelope, validation_errors) =>
@@ -135,7 +143,11 @@ export const RunsLive = Layer.effect(
               validation_errors,
             }
             const fate = board.report(lease, result, now)
-            if (fate !== "repeat") yield* store.saveEnvelope(envelope.task_id, lease.number, envelope)
+            if (fate !== "repeat") {
+              // After the verdict the run's key is gone, and nothing is compared any more.
+              const task = board.finished ? { ...board.plan.task, secret_key: newSecretKey() } : board.plan.task
+              yield* store.saveEnvelope(envelope.task_id, lease.number, hiddenEnvelope(envelope, task))
+            }
             return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }
           }),
         ).pipe(orNoLease(envelope.task_id)),
@@ -174,6 +186,7 @@ export const RunsLive = Layer.effect(
         for (const taskId of taskIds) {
           yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))
         }
+        yield* scrubIfDue
       }),
     })
   }),

@@ -3,21 +3,27 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { Board } from "../../../domain/fleet/relay/Board.ts"
+import { splitSecrets } from "../../../domain/fleet/relay/runSecrets.ts"
 import { publicLease, type StoredLease } from "../../../domain/fleet/relay/stored.ts"
 import { learn } from "../../../domain/fleet/relay/timings.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import type { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
+import { isOpen, type RunRecord } from "../../../domain/fleet/wire/run.ts"
+import { withoutDigests } from "../../../domain/secrets/redact.ts"
 import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
-import { Peers } from "../../../services/fleet/relay/Peers.ts"
+import { Durability } from "../../../services/fleet/relay/Durability.ts"
+import { type OutputEvent, Peers } from "../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 import { RunStore, type RunState, type Step } from "../../../services/fleet/relay/RunStore.ts"
 import { Audience } from "./Audience.ts"
+import { LiveText } from "./LiveText.ts"
 
 /** This process's copy of a run. The store is the truth; `version` says how much of it the board has seen. */
 export interface OpenRun {
   readonly turn: Semaphore.Semaphore
   readonly audience: Audience
+  readonly text: LiveText
   board: Board | undefined
   version: number
 }
@@ -37,12 +43,16 @@ interface Batch {
 export const makeOpenRuns = Effect.gen(function* () {
   const [store, streams, peers] = yield* Effect.all([RunStore, DeviceStreams, Peers])
   const { leaseMs } = yield* RelayConfig
+  const { scrub } = yield* Durability
   const open = new Map<string, OpenRun>()
+  // The last process may have stopped between a verdict and its scrub.
+  let scrubDue = true
 
   const entry = (taskId: string): OpenRun => {
     const run = open.get(taskId) ?? {
       turn: Semaphore.makeUnsafe(1),
       audience: new Audience(),
+      text: new LiveText(),
       board: undefined,
       version: 0,
     }
@@ -62,9 +72,18 @@ export const makeOpenRuns = Effect.gen(function* () {
     return { board, news: seen === 0 && state.finished ? [] : news }
   })
 
+  /** Output whose secrets are hidden. */
+  const show = (run: OpenRun, event: OutputEvent) => {
+    run.text.keep(event)
+    run.audience.output({ ...event, text: withoutDigests(event.text) })
+  }
+
   const announce = (run: OpenRun, board: Board, leases: ReadonlyArray<StoredLease>) => {
     for (const lease of new Map(leases.map((one) => [one.number, one])).values()) {
       streams.deliver(board.plan.task, lease, board.cancelled)
+      if (!isOpen(lease)) for (const rest of run.text.end(lease)) show(run, rest)
+      // An agent that was restarted reports its lease as lost, and no longer has the output.
+      if (lease.outcome !== undefined && lease.outcome !== "lost") run.text.forget(lease)
       run.audience.tell({ type: "lease", lease: publicLease(lease) })
     }
   }
@@ -89,8 +108,20 @@ export const makeOpenRuns = Effect.gen(function* () {
     return done
   })
 
-  const giveVerdict = Effect.fnUntraced(function* (taskId: string, now: number) {
-    const run = { ...(yield* store.view(taskId)).run, finished_at: toTime(now) }
+  /** The stored record, with what only this process knows: the key of its digests, and the output of silent leases. */
+  const evidence = Effect.fnUntraced(function* (taskId: string, board: Board | undefined) {
+    const { task, leases, ...rest } = yield* store.record(taskId)
+    const [secret_key, text] = [board?.plan.task.secret_key, open.get(taskId)?.text]
+    const record: RunRecord = {
+      ...rest,
+      task: { ...task, ...(secret_key && { secret_key }) },
+      leases: text ? leases.map((lease) => text.addTo(lease)) : leases,
+    }
+    return record
+  })
+
+  const giveVerdict = Effect.fnUntraced(function* (taskId: string, board: Board, now: number) {
+    const run = { ...(yield* evidence(taskId, board)), finished_at: toTime(now) }
     const aggregate = judge(run, run.finished_at)
     yield* store.finish(run, aggregate)
     const { split, command_hash } = run.task
@@ -101,9 +132,12 @@ export const makeOpenRuns = Effect.gen(function* () {
   /** A transaction of its own, so that a result is safe even if judging fails. The sweep then tries again. */
   const conclude = Effect.fnUntraced(function* (taskId: string, run: OpenRun) {
     const { value: given, board } = yield* commit(taskId, run, (board, now) =>
-      board.idle && !board.finished ? giveVerdict(taskId, now) : Effect.undefined,
+      board.idle && !board.finished ? giveVerdict(taskId, board, now) : Effect.undefined,
     )
     if (!board.idle) return
+    scrubDue ||= given !== undefined
+    // A scrub syncs the disk. A key can wait for the next sweep, but a password is gone before anyone hears the verdict.
+    if (given && splitSecrets(board.plan.task).secrets?.commands) yield* Effect.ignore(scrub)
     const aggregate = run.audience.isEmpty ? null : (given ?? (yield* store.view(taskId)).aggregate)
     if (aggregate) run.audience.tell({ type: "finished", aggregate })
     open.delete(taskId)
@@ -172,5 +206,11 @@ export const makeOpenRuns = Effect.gen(function* () {
       }),
     )
 
-  return { begin, change, changeTogether, open: open as ReadonlyMap<string, OpenRun> }
+  const scrubIfDue = Effect.suspend(() => {
+    if (!scrubDue) return Effect.void
+    scrubDue = false
+    return Effect.tapError(scrub, () => Effect.sync(() => (scrubDue = true)))
+  })
+
+  return { begin, change, changeTogether, show, evidence, scrubIfDue, open: open as ReadonlyMap<string, OpenRun> }
 })

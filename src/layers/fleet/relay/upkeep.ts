@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
+import { PING_MS } from "../../../domain/fleet/wire/basics.ts"
 import { BlobStore } from "../../../services/fleet/relay/BlobStore.ts"
 import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
@@ -28,7 +29,8 @@ export const Upkeep = Layer.effectDiscard(
     ])
     const { heartbeatMs, sweepMs, keepDays, keepRuns } = yield* RelayConfig
     yield* every(sweepMs, runs.sweep)
-    yield* every(heartbeatMs, streams.keepAlive)
+    yield* every(sweepMs, blobs.dropSpentPacks)
+    yield* every(Math.min(heartbeatMs, PING_MS), streams.keepAlive)
     yield* every(
       PRUNE_EVERY_MS,
       Effect.gen(function* () {

@@ -20,6 +20,8 @@ export class BlobStore extends Context.Service<
     ) => Step<{ readonly bytes: number; readonly body: Stream.Stream<Uint8Array, RelayRefusal> }>
     /** Deletes blobs that no run uses and nobody has stored lately. */
     readonly prune: (now: number) => Step
+    /** Deletes sync packs whose runs are over, unless a dispatcher has stored them for one that it has yet to start. */
+    readonly dropSpentPacks: Step
     readonly totalBytes: Step<number>
   }
 >()("dsh-farhand/BlobStore") {}

@@ -13,6 +13,11 @@ export class DeviceStore extends Context.Service<
     readonly pair: (request: PairRequest, now: number) => Step<string>
     readonly machineOfToken: (token: string) => Step<string | undefined>
     readonly updateProfile: (machineId: string, update: (profile: Profile) => Profile) => Step
+    /**
+     * Lets an agent process speak for a machine, unless another does and is online. One that has been seen running beside
+     * the other is a copy, and stays refused. `first refusal` comes once for each.
+     */
+    readonly claim: (machineId: string, instance: string, now: number) => Step<"granted" | "first refusal" | "refused">
     /** `busy`: it was heard from about a lease. */
     readonly seen: (machineId: string, now: number, busy: boolean) => Step
     /** When each paired machine was last busy; 0 for never. */

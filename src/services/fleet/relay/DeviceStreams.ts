@@ -19,6 +19,8 @@ export class DeviceStreams extends Context.Service<
     ) => Effect.Effect<Stream.Stream<DeviceEvent>, RelayRefusal, Scope.Scope>
     /** Tells a lease's machine what its state calls for: the offer, once a stream, or to stop. */
     readonly deliver: (task: Task, lease: StoredLease, cancelled: boolean) => void
+    /** Writes a line into the log of a machine's agent. */
+    readonly notify: (machineId: string, message: string) => void
     /** Ends the streams, of one machine or of all, whose token no longer holds. */
     readonly recheck: (machineId?: string) => Step
     /** Pings every stream and renews its machine's presence. */

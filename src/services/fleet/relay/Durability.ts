@@ -7,5 +7,7 @@ export class Durability extends Context.Service<
   {
     /** Completes once all that was committed before the call is on the disk. */
     readonly flush: Step
+    /** Leaves no copy of deleted rows in the database's files, where the database lets us. */
+    readonly scrub: Step
   }
 >()("dsh-farhand/Durability") {}

@@ -9,6 +9,7 @@ export type PeerMessage =
   | { readonly kind: "run"; readonly taskId: string }
   | { readonly kind: "output"; readonly taskId: string; readonly event: OutputEvent }
   | { readonly kind: "unpaired"; readonly machineId: string }
+  | { readonly kind: "notice"; readonly machineId: string; readonly message: string }
   /** Messages were missed while the connection was down. */
   | { readonly kind: "gap" }
 

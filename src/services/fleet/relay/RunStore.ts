@@ -34,12 +34,16 @@ export class RunStore extends Context.Service<
     readonly create: (plan: RunPlan, leases: ReadonlyArray<StoredLease>) => Step
     /** One transaction, during which no relay can change the run. Fails with `NOT_FOUND`. */
     readonly locked: <A>(taskId: string, use: (state: RunState) => Step<A>) => Step<A>
+    /** With the task's secrets, for as long as the run has no verdict. Nothing else that is read here has them. */
     readonly plan: (taskId: string) => Step<RunPlan>
     readonly leasesSince: (taskId: string, version: number) => Step<ReadonlyArray<StoredLease>>
     /** Within `locked`, as are the next two. */
     readonly save: (taskId: string, state: Omit<RunState, "finished">, leases: ReadonlyArray<StoredLease>) => Step
     readonly saveEnvelope: (taskId: string, lease: number, envelope: Envelope) => Step
+    /** Also deletes the run's secrets. */
     readonly finish: (run: RunRecord, report: Report) => Step
+    /** For the judge: exactly what was stored. `view` also hides the secrets that an earlier release stored. */
+    readonly record: (taskId: string) => Step<RunRecord>
     readonly view: (taskId: string) => Step<RunView>
     readonly history: (query: HistoryQuery) => Step<ReadonlyArray<RunSummary>>
     /** The ids of runs without a verdict, oldest first; with a machine, those where it has an open lease. */

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberHandle from "effect/FiberHandle"
 import * as Latch from "effect/Latch"
@@ -28,10 +29,11 @@ const progressLine = ({ machine_name, index, state }: Lease, split: boolean) =>
 /** Follows a run to its verdict, for `waitMs` at most, or until the relay has been away too long. */
 export const waitForVerdict = Effect.fnUntraced(function* (
   taskId: string,
-  { waitMs, timeoutMs = Infinity, split = false }: Waiting,
+  { timeoutMs = Infinity, split = false, ...asked }: Waiting,
 ) {
   const relay = yield* RelayClient
-  const { progress } = yield* Caller
+  const { progress, answerBy = Infinity } = yield* Caller
+  const waitMs = Math.max(0, Math.min(asked.waitMs, answerBy - (yield* Clock.currentTimeMillis)))
   const showOutput = yield* LiveOutput
   const seen = { polls: 1, split, states: new Map<string, string>() }
   const last: { problem?: string | undefined; report?: Report } = {}

@@ -1,11 +1,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
-import { CallingDevice } from "../../../../domain/fleet/wire/auth.ts"
-import type { Profile } from "../../../../domain/fleet/wire/device.ts"
+import { CallingDevice, INSTANCE_HEADER } from "../../../../domain/fleet/wire/auth.ts"
 import { type Envelope, missingKeys } from "../../../../domain/fleet/wire/envelope.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { envelopeHash } from "../../../../domain/fleet/wire/hashes.ts"
@@ -13,18 +13,17 @@ import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
 import { Durability } from "../../../../services/fleet/relay/Durability.ts"
+import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
 import { eventStream, stamp } from "./sse.ts"
 
-/** The caller's id, once it is sure that the request names no other. */
-const speakingFor = (claimed: string | undefined) =>
-  Effect.filterOrFail(
-    CallingDevice,
-    (machineId) => (claimed ?? machineId) === machineId,
-    (machineId) =>
-      refusal("FORBIDDEN", `This token belongs to the machine ${machineId} and cannot speak for ${claimed}.`),
-  )
+const IN_USE =
+  "Another agent is using this machine's identity, so this one gets no work. If this is a copy of another machine, " +
+  "delete device.json in its state folder and pair it under a name of its own. If the other is gone, start this one again."
+const COPY_SEEN =
+  "A second agent tried to connect with this machine's identity, and was refused. It is probably a copy of this " +
+  "machine or of its state folder, and needs to be paired by itself."
 
 /** The hash is of the envelope as it was sent, keys that we do not know included. */
 const validationErrors = (envelope: Envelope, sent: unknown) => {
@@ -40,6 +39,27 @@ export const DeviceRoutes = HttpApiBuilder.group(
     const [devices, streams, runs] = yield* Effect.all([DeviceStore, DeviceStreams, Runs])
     const { flush } = yield* Durability
     const { nextSeq, heartbeatMs } = yield* RelayConfig
+    const peers = yield* Peers
+
+    /** The caller's machine, once it is sure that the request names no other and that no other process speaks for it. */
+    const speakingFor = Effect.fnUntraced(function* (claimed?: string) {
+      const machineId = yield* CallingDevice
+      if ((claimed ?? machineId) !== machineId) {
+        return yield* refusal(
+          "FORBIDDEN",
+          `This token belongs to the machine ${machineId} and cannot speak for ${claimed}.`,
+        )
+      }
+      const instance = (yield* HttpServerRequest).headers[INSTANCE_HEADER]?.slice(0, 100) ?? ""
+      const claim = yield* devices.claim(machineId, instance, yield* Clock.currentTimeMillis)
+      if (claim === "granted") return machineId
+      if (claim === "first refusal") {
+        streams.notify(machineId, COPY_SEEN)
+        yield* peers.tell({ kind: "notice", machineId, message: COPY_SEEN })
+      }
+      return yield* refusal("MACHINE_IN_USE", IN_USE)
+    })
+
     // A job's requests come in bursts. Presence is judged over several heartbeats, so one write covers a tenth of one.
     const busyWrittenAt = new Map<string, number>()
     const seen = Effect.fnUntraced(function* (machineId: string, busy: boolean) {
@@ -51,7 +71,7 @@ export const DeviceRoutes = HttpApiBuilder.group(
 
     return handlers.handleAll({
       hello: Effect.fnUntraced(function* ({ payload }) {
-        yield* devices.updateProfile(yield* CallingDevice, () => payload)
+        yield* devices.updateProfile(yield* speakingFor(), () => payload)
         return { ...stamp(), heartbeat_ms: heartbeatMs }
       }),
 
@@ -75,14 +95,14 @@ export const DeviceRoutes = HttpApiBuilder.group(
 
       output: ({ payload }) =>
         Effect.as(
-          CallingDevice.use((machineId) => runs.output(machineId, payload)),
+          Effect.flatMap(speakingFor(), (machineId) => runs.output(machineId, payload)),
           { ok: true },
         ),
 
       result: Effect.fnUntraced(function* ({ payload, request }) {
         const machineId = yield* speakingFor(payload.machine_id)
         const errors = validationErrors(payload, yield* Effect.orDie(request.json))
-        const { sync_has, sync_trees }: Pick<Profile, "sync_has" | "sync_trees"> = payload
+        const { sync_has, sync_trees } = payload
         // Before the verdict goes out: the next dispatch may follow it at once.
         const held = { ...(sync_has && { sync_has }), ...(sync_trees && { sync_trees }) }
         if (sync_has || sync_trees) yield* devices.updateProfile(machineId, (profile) => ({ ...profile, ...held }))

@@ -5,9 +5,9 @@ import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Stream from "effect/Stream"
 import { summarize } from "../../../../domain/fleet/relay/views.ts"
 import { markdownReport } from "../../../../domain/fleet/reports/markdown.ts"
-import { judge } from "../../../../domain/fleet/verdict/judge.ts"
-import { toTime } from "../../../../domain/fleet/wire/basics.ts"
+import { PING_MS, toTime } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
+import type { RunEvent } from "../../../../domain/fleet/wire/events.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { machineFinder } from "../../../../domain/fleet/wire/selection.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
@@ -19,6 +19,12 @@ import { Runs } from "../../../../services/fleet/relay/Runs.ts"
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
 import { makeMetrics } from "./metrics.ts"
 import { eventStream, stamp } from "./sse.ts"
+
+/** A suite's every test, once for each machine, is most of a large report. */
+const withoutCases = (event: RunEvent): RunEvent =>
+  event.type === "finished" && event.aggregate.tests
+    ? { ...event, aggregate: { ...event.aggregate, tests: { ...event.aggregate.tests, runs: [] } } }
+    : event
 
 export const OperatorRoutes = HttpApiBuilder.group(
   RelayApi,
@@ -35,13 +41,7 @@ export const OperatorRoutes = HttpApiBuilder.group(
     const { nextSeq, heartbeatMs } = yield* RelayConfig
     const metrics = yield* makeMetrics
     const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
-    const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
-    /** Until there is a verdict, the report says `pending`. */
-    const reported = (taskId: string) =>
-      Effect.map(store.view(taskId), ({ run, aggregate }) => ({
-        run,
-        aggregate: aggregate ?? judge(run, stamp().rabbit_time),
-      }))
+    const pings = Stream.map(Stream.drop(Stream.tick(Math.min(heartbeatMs, PING_MS)), 1), () => ({ type: "ping" }))
 
     return handlers.handleAll({
       submit: ({ payload }) =>
@@ -53,7 +53,7 @@ export const OperatorRoutes = HttpApiBuilder.group(
       history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
 
       task: ({ params }) =>
-        Effect.map(reported(params.id), ({ run, aggregate }) => ({
+        Effect.map(runs.current(params.id), ({ run, aggregate }) => ({
           ...stamp(),
           task: summarize(run, aggregate),
           leases: run.leases,
@@ -68,11 +68,16 @@ export const OperatorRoutes = HttpApiBuilder.group(
 
       watch: ({ params, query }) =>
         Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
-          eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), nextSeq),
+          eventStream(
+            Stream.merge(query.cases === false ? Stream.map(events, withoutCases) : events, pings, {
+              haltStrategy: "left",
+            }),
+            nextSeq,
+          ),
         ),
 
       report: ({ params, query: { format = "json" } }) =>
-        Effect.map(reported(params.id), ({ aggregate }) =>
+        Effect.map(runs.current(params.id), ({ aggregate }) =>
           format === "json"
             ? aggregate
             : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" }),

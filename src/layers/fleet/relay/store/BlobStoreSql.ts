@@ -10,6 +10,7 @@ import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { firstNumber, orUnavailable } from "./sql.ts"
 
 const CHUNK_BYTES = 256 * 1024
+const CHUNKS_AT_ONCE = 16
 /** Time for a dispatcher to submit the run that uses what it has just stored. */
 const FRESH_MS = 15 * 60_000
 
@@ -25,7 +26,18 @@ export const BlobStoreSql = Layer.effect(
     const sql = yield* SqlClient
     const { maxBlobBytes, maxStorageBytes } = yield* RelayConfig
     const totalBytes = Effect.map(sql<{ n: unknown }>`SELECT sum(bytes) AS n FROM blobs`, firstNumber)
-    const remove = (blobId: string) => sql`DELETE FROM blobs WHERE blob_id = ${blobId}`
+    /** A few chunks at a time, because SQLite overwrites what it deletes and serves nobody meanwhile. */
+    const remove = Effect.fnUntraced(function* (blobId: string) {
+      yield* sql`UPDATE blobs SET sha256 = NULL WHERE blob_id = ${blobId}`
+      const [last] = yield* sql<{ n: unknown }>`SELECT max(number) AS n FROM blob_chunks WHERE blob_id = ${blobId}`
+      for (let from = Number(last?.n) - CHUNKS_AT_ONCE; from > 0; from -= CHUNKS_AT_ONCE) {
+        yield* sql`DELETE FROM blob_chunks WHERE blob_id = ${blobId} AND number >= ${from}`
+        yield* Effect.yieldNow
+      }
+      yield* sql`DELETE FROM blobs WHERE blob_id = ${blobId}`
+    })
+    const removeAll = (rows: ReadonlyArray<BlobRow>) =>
+      Effect.forEach(rows, (row) => Effect.andThen(remove(row.blob_id), Effect.yieldNow), { discard: true })
 
     /** Gives up the oldest blobs of finished runs before it refuses a new one. */
     const stayWithinQuota = Effect.fnUntraced(function* (now: number) {
@@ -79,17 +91,25 @@ export const BlobStoreSql = Layer.effect(
         function* (sha256, body, owner) {
           const blobId = randomUUID()
           yield* Effect.acquireRelease(
-            sql`INSERT INTO blobs VALUES (${blobId}, NULL, 0, ${yield* Clock.currentTimeMillis})`,
+            sql`INSERT INTO blobs (blob_id, sha256, bytes, stored_at) VALUES (${blobId}, NULL, 0, ${yield* Clock.currentTimeMillis})`,
             () => Effect.ignore(sql`DELETE FROM blobs WHERE blob_id = ${blobId} AND sha256 IS NULL`),
           )
           const { bytes, actual } = yield* receive(blobId, body)
           if (actual !== sha256)
             return yield* refusal("BAD_REQUEST", `The bytes have the SHA-256 ${actual}, not ${sha256}.`)
+          const now = yield* Clock.currentTimeMillis
+          const awaited = sql.literal(owner ? "awaited" : "coalesce(awaited, 0) + 1")
+          const renew = sql`UPDATE blobs SET stored_at = ${now}, awaited = ${awaited} WHERE sha256 = ${sha256} RETURNING blob_id`
           // If the same bytes were there first, they stay and this copy goes.
-          yield* sql`UPDATE blobs SET sha256 = ${sha256} WHERE blob_id = ${blobId}`.pipe(
-            Effect.catchReason("SqlError", "UniqueViolation", () => Effect.void),
-          )
-          yield* sql`UPDATE blobs SET stored_at = ${yield* Clock.currentTimeMillis} WHERE sha256 = ${sha256}`
+          while ((yield* renew).length === 0) {
+            yield* sql`UPDATE blobs SET sha256 = ${sha256}, stored_at = ${now} WHERE blob_id = ${blobId} RETURNING blob_id`.pipe(
+              Effect.filterOrFail(
+                (rows) => rows.length > 0,
+                () => refusal("STORE_UNAVAILABLE", "The upload stalled for too long. Send it again."),
+              ),
+              Effect.catchReason("SqlError", "UniqueViolation", () => Effect.void),
+            )
+          }
           if (owner) {
             yield* sql`INSERT INTO blob_uses VALUES (${owner.taskId}, ${owner.machineId}, ${sha256}, 'result')
           ON CONFLICT (task_id, machine_id, sha256) DO UPDATE SET purpose = 'result'`
@@ -124,10 +144,16 @@ export const BlobStoreSql = Layer.effect(
       prune: (now) =>
         sql<BlobRow>`SELECT blob_id FROM blobs WHERE stored_at < ${now - FRESH_MS}
         AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.sha256 = blobs.sha256)`.pipe(
-          Effect.flatMap(Effect.forEach((row) => Effect.andThen(remove(row.blob_id), Effect.yieldNow))),
-          Effect.asVoid,
+          Effect.flatMap(removeAll),
           orUnavailable,
         ),
+
+      // One statement takes their names, so that a dispatcher who stores the same bytes now gets a copy of its own.
+      dropSpentPacks: sql<BlobRow>`UPDATE blobs SET sha256 = NULL WHERE awaited <= 0 AND sha256 IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.sha256 = blobs.sha256) RETURNING blob_id`.pipe(
+        Effect.flatMap(removeAll),
+        orUnavailable,
+      ),
     })
   }),
 )

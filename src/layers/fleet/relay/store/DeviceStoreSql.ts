@@ -13,6 +13,7 @@ import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { firstNumber, orUnavailable, ROWS_AT_ONCE } from "./sql.ts"
 
 const CODE_LIFE_MS = 24 * 3_600_000
+const RIVAL_LIFE_MS = 90 * 24 * 3_600_000
 const NEW_CODE = "Get a new one with `farhand pair`."
 /** People type codes off another screen, so there is no I, O, 0 or 1. */
 const CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
@@ -35,7 +36,7 @@ export const DeviceStoreSql = Layer.effect(
   DeviceStore,
   Effect.gen(function* () {
     const sql = yield* SqlClient
-    const { relayId, presenceMs, nextSeq } = yield* RelayConfig
+    const { relayId, presenceMs, heartbeatMs, nextSeq } = yield* RelayConfig
 
     const toDevice =
       (now: number) =>
@@ -68,7 +69,38 @@ export const DeviceStoreSql = Layer.effect(
       }
     }, orUnavailable)
 
+    const heldStreams = (
+      now: number,
+    ) => sql`(SELECT sum(held) FROM streams WHERE streams.machine_id = devices.machine_id
+      AND (relay_id = ${relayId} OR lapses_at > ${now}))`
+
+    const contest = Effect.fnUntraced(function* (machineId: string, instance: string, now: number) {
+      const [row] = yield* sql<
+        DeviceRow & { held: unknown; since: number | null }
+      >`SELECT machine_id, profile, paired_at,
+      seen_at, ${heldStreams(now)} AS held, (SELECT since FROM rival_instances
+        WHERE machine_id = ${machineId} AND instance = ${instance}) AS since
+      FROM devices WHERE machine_id = ${machineId}`
+      if (!row) return "refused"
+      // After a power cut the old process's stream lingers, but it is never heard from again.
+      const ranBeside = row.since !== null && (row.seen_at ?? 0) > row.since + heartbeatMs / 2
+      // An agent of release 0.1 has no instance id, so what one of them did says nothing of the next.
+      if (toDevice(now)(row).online || (ranBeside && instance !== "")) {
+        const added = yield* sql`INSERT INTO rival_instances VALUES (${machineId}, ${instance}, ${now})
+        ON CONFLICT DO NOTHING RETURNING since`
+        return added.length > 0 ? "first refusal" : "refused"
+      }
+      yield* sql`UPDATE devices SET instance = ${instance} WHERE machine_id = ${machineId}`
+      yield* sql`DELETE FROM rival_instances WHERE machine_id = ${machineId} AND instance = ${instance}`
+      return "granted"
+    }, sql.withTransaction)
+
     return DeviceStore.of({
+      claim: Effect.fnUntraced(function* (machineId, instance, now) {
+        const holding = yield* sql`SELECT 1 FROM devices WHERE machine_id = ${machineId} AND instance = ${instance}`
+        return holding.length > 0 ? "granted" : yield* contest(machineId, instance, now)
+      }, orUnavailable),
+
       setStreams,
 
       addCode: (now, code = randomCode()) =>
@@ -132,8 +164,7 @@ export const DeviceStoreSql = Layer.effect(
 
       list: (now) =>
         sql<DeviceRow & { held: unknown }>`SELECT machine_id, profile, paired_at, seen_at,
-        (SELECT sum(held) FROM streams WHERE streams.machine_id = devices.machine_id
-          AND (relay_id = ${relayId} OR lapses_at > ${now})) AS held
+        ${heldStreams(now)} AS held
         FROM devices ORDER BY seq`.pipe(
           Effect.map((rows) => rows.map(toDevice(now))),
           orUnavailable,
@@ -160,6 +191,7 @@ export const DeviceStoreSql = Layer.effect(
 
       prune: Effect.fnUntraced(function* (now) {
         yield* sql`DELETE FROM streams WHERE lapses_at < ${now}`
+        yield* sql`DELETE FROM rival_instances WHERE since < ${now - RIVAL_LIFE_MS}`
         // Kept for a while, so that the refusal can say "expired".
         yield* sql`DELETE FROM pairing_codes WHERE expires_at < ${now - 7 * CODE_LIFE_MS}`
       }, orUnavailable),

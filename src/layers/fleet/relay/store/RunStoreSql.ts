@@ -2,6 +2,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
+import { hidingReviver, joinSecrets, splitSecrets } from "../../../../domain/fleet/relay/runSecrets.ts"
 import { type RunPlan, type StoredLease } from "../../../../domain/fleet/relay/stored.ts"
 import { recordOf, summarize } from "../../../../domain/fleet/relay/views.ts"
 import { toTime } from "../../../../domain/fleet/wire/basics.ts"
@@ -16,7 +17,11 @@ interface RunRow {
   readonly version: number
   readonly cancelled: number
   readonly finished_at: number | null
+  readonly hidden: number
 }
+
+/** Reads one of a run's documents for showing. */
+const shown = ({ hidden }: RunRow, json: string) => JSON.parse(json, hidden === 1 ? undefined : hidingReviver)
 
 const found =
   (taskId: string) =>
@@ -56,7 +61,7 @@ export const RunStoreSql = Layer.effect(
         (packs.get(machine_id) ?? []).map((sha256) => ({ task_id, machine_id, sha256, purpose: "sync" })),
       )
       for (const sha256 of new Set(uses.map((use) => use.sha256))) {
-        const [stored] = yield* sql`SELECT 1 FROM blobs WHERE sha256 = ${sha256}`
+        const [stored] = yield* sql`UPDATE blobs SET awaited = awaited - 1 WHERE sha256 = ${sha256} RETURNING blob_id`
         if (!stored)
           return yield* refusal("BAD_REQUEST", `The sync pack ${sha256} is not on the relay. Upload it first.`)
       }
@@ -65,10 +70,10 @@ export const RunStoreSql = Layer.effect(
       }
     })
 
-    const plan = (taskId: string) =>
-      sql<{ plan: string }>`SELECT plan FROM run_documents WHERE task_id = ${taskId}`.pipe(
+    const documentsOf = (taskId: string) =>
+      sql<{ plan: string; secrets: string | null }>`SELECT plan, secrets
+      FROM run_documents LEFT JOIN run_secrets USING (task_id) WHERE task_id = ${taskId}`.pipe(
         Effect.flatMap(found(taskId)),
-        Effect.map((row): RunPlan => JSON.parse(row.plan)),
         orUnavailable,
       )
 
@@ -80,19 +85,45 @@ export const RunStoreSql = Layer.effect(
         orUnavailable,
       )
 
-    const summaryOf = Effect.fnUntraced(function* ({
-      task_id,
-      cancelled,
-      summary,
-    }: RunRow & { summary: string | null }) {
-      if (summary !== null) return JSON.parse(summary) as RunSummary
-      const [{ task }, leases] = yield* Effect.all([plan(task_id), leasesSince(task_id, 0)])
-      return summarize({ task, leases, cancelled: cancelled === 1, finished_at: null }, null)
+    const summaryOf = Effect.fnUntraced(function* (row: RunRow & { summary: string | null }) {
+      if (row.summary !== null) return shown(row, row.summary) as RunSummary
+      const [{ plan }, leases] = yield* Effect.all([documentsOf(row.task_id), leasesSince(row.task_id, 0)])
+      return summarize({ task: shown(row, plan).task, leases, cancelled: row.cancelled === 1, finished_at: null }, null)
     })
 
+    const read = Effect.fnUntraced(function* (taskId: string, parse: typeof shown) {
+      const row = yield* Effect.flatMap(
+        sql<RunRow & { plan: string; report: string | null }>`SELECT cancelled, finished_at, hidden, plan, report
+        FROM runs JOIN run_documents USING (task_id) WHERE task_id = ${taskId}`,
+        found(taskId),
+      )
+      const rows = yield* sql<{ lease: string; envelope: string | null }>`SELECT lease, envelope
+      FROM leases LEFT JOIN envelopes USING (task_id, number) WHERE task_id = ${taskId} ORDER BY number`
+      const leases = rows.map(({ lease, envelope }) => ({
+        lease: JSON.parse(lease),
+        envelope: parse(row, envelope ?? "null"),
+      }))
+      const finished_at = row.finished_at === null ? null : toTime(row.finished_at)
+      return {
+        run: recordOf(parse(row, row.plan), leases, { cancelled: row.cancelled === 1, finished_at }),
+        aggregate: parse(row, row.report ?? "null"),
+      }
+    }, orUnavailable)
+
     return RunStore.of({
-      plan,
       leasesSince,
+      view: (taskId) => read(taskId, shown),
+      record: (taskId) =>
+        Effect.map(
+          read(taskId, (_, json) => JSON.parse(json)),
+          ({ run }) => run,
+        ),
+
+      plan: (taskId) =>
+        Effect.map(documentsOf(taskId), (row): RunPlan => {
+          const plan: RunPlan = JSON.parse(row.plan)
+          return row.secrets === null ? plan : { ...plan, task: joinSecrets(plan.task, JSON.parse(row.secrets)) }
+        }),
 
       requireNew: Effect.fnUntraced(function* (taskId) {
         if ((yield* sql`SELECT 1 FROM runs WHERE task_id = ${taskId}`).length > 0) return yield* exists(taskId)
@@ -100,11 +131,13 @@ export const RunStoreSql = Layer.effect(
 
       create: Effect.fnUntraced(
         function* (plan, leases) {
-          const { task_id } = plan.task
-          const [made] = yield* sql`INSERT INTO runs (task_id, seq, version, cancelled, status)
-        VALUES (${task_id}, ${nextSeq()}, 1, 0, 'pending') ON CONFLICT DO NOTHING RETURNING task_id`
+          const { task, secrets } = splitSecrets(plan.task)
+          const { task_id } = task
+          const [made] = yield* sql`INSERT INTO runs (task_id, seq, version, cancelled, status, hidden)
+        VALUES (${task_id}, ${nextSeq()}, 1, 0, 'pending', 1) ON CONFLICT DO NOTHING RETURNING task_id`
           if (!made) return yield* exists(task_id)
-          yield* sql`INSERT INTO run_documents (task_id, plan) VALUES (${task_id}, ${JSON.stringify(plan)})`
+          yield* sql`INSERT INTO run_documents (task_id, plan) VALUES (${task_id}, ${JSON.stringify({ ...plan, task })})`
+          if (secrets) yield* sql`INSERT INTO run_secrets VALUES (${task_id}, ${JSON.stringify(secrets)})`
           yield* saveLeases(task_id, 1, leases)
           yield* grantPacks(plan)
         },
@@ -138,33 +171,15 @@ export const RunStoreSql = Layer.effect(
         WHERE task_id = ${task_id}`
         yield* sql`UPDATE run_documents SET summary = ${JSON.stringify(summarize(run, report))},
         report = ${JSON.stringify(report)} WHERE task_id = ${task_id}`
+        yield* sql`DELETE FROM run_secrets WHERE task_id = ${task_id}`
         // Packs hold the user's source, which nothing needs once the run is over.
         if (sync) yield* sql`DELETE FROM blob_uses WHERE task_id = ${task_id} AND purpose = 'sync'`
-      }, orUnavailable),
-
-      view: Effect.fnUntraced(function* (taskId) {
-        const row = yield* Effect.flatMap(
-          sql<RunRow & { plan: string; report: string | null }>`SELECT cancelled, finished_at, plan, report
-          FROM runs JOIN run_documents USING (task_id) WHERE task_id = ${taskId}`,
-          found(taskId),
-        )
-        const rows = yield* sql<{ lease: string; envelope: string | null }>`SELECT lease, envelope
-        FROM leases LEFT JOIN envelopes USING (task_id, number) WHERE task_id = ${taskId} ORDER BY number`
-        const leases = rows.map(({ lease, envelope }) => ({
-          lease: JSON.parse(lease),
-          envelope: JSON.parse(envelope ?? "null"),
-        }))
-        const finished_at = row.finished_at === null ? null : toTime(row.finished_at)
-        return {
-          run: recordOf(JSON.parse(row.plan), leases, { cancelled: row.cancelled === 1, finished_at }),
-          aggregate: row.report === null ? null : JSON.parse(row.report),
-        }
       }, orUnavailable),
 
       history: ({ limit = 50, status, before }) =>
         sql<
           RunRow & { summary: string | null }
-        >`SELECT task_id, cancelled, summary FROM runs JOIN run_documents USING (task_id)
+        >`SELECT task_id, cancelled, hidden, summary FROM runs JOIN run_documents USING (task_id)
         WHERE ${sql.and([
           ...(status === undefined ? [] : [sql`status = ${status}`]),
           ...(before === undefined ? [] : [sql`seq < (SELECT seq FROM runs WHERE task_id = ${before})`]),

@@ -43,6 +43,20 @@ const migrations = (bytes: string): ReadonlyArray<ReadonlyArray<string>> => [
     purpose TEXT NOT NULL, PRIMARY KEY (task_id, machine_id, sha256))`,
     `CREATE INDEX blob_uses_by_hash ON blob_uses (sha256, machine_id)`,
   ],
+  [
+    // What a run needs only until its verdict, apart from the rest so that it can be erased.
+    `CREATE TABLE run_secrets (task_id TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, secrets TEXT NOT NULL)`,
+    // 0 for a run whose documents were stored with their secrets in them.
+    `ALTER TABLE runs ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0`,
+    // How often a dispatcher has stored the blob, less the runs that it then started with it. Null for any other blob.
+    `ALTER TABLE blobs ADD COLUMN awaited INTEGER`,
+    `CREATE INDEX blobs_no_longer_awaited ON blobs (sha256) WHERE awaited <= 0`,
+    // The agent process that speaks for the machine, and those that tried to while it did.
+    `ALTER TABLE devices ADD COLUMN instance TEXT NOT NULL DEFAULT ''`,
+    `CREATE TABLE rival_instances (
+    machine_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE, instance TEXT NOT NULL,
+    since DOUBLE PRECISION NOT NULL, PRIMARY KEY (machine_id, instance))`,
+  ],
 ]
 
 /** Any number that no other program on the database locks. */

@@ -63,6 +63,6 @@ export const postgresDatabase = (url: string) =>
         ),
       ),
     ),
-    // PostgreSQL answers a commit only once it is on the disk.
-    Layer.merge(Layer.succeed(Durability, { flush: Effect.void })),
+    // PostgreSQL answers a commit only once it is on the disk. Its own log and vacuum decide how long a deleted row lasts.
+    Layer.merge(Layer.succeed(Durability, { flush: Effect.void, scrub: Effect.void })),
   )

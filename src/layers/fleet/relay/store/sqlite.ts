@@ -10,7 +10,7 @@ import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { journalFlush } from "./journal.ts"
 import { migrate } from "./migrations.ts"
-import { describeSqlError } from "./sql.ts"
+import { describeSqlError, orUnavailable } from "./sql.ts"
 
 export const IN_MEMORY = ":memory:"
 
@@ -23,6 +23,7 @@ const prepare = Effect.gen(function* () {
   yield* sql`PRAGMA synchronous = NORMAL`
   yield* sql`PRAGMA journal_size_limit = 67108864`
   yield* sql`PRAGMA foreign_keys = ON`
+  yield* sql`PRAGMA secure_delete = ON`
   yield* migrate
   yield* sql`DELETE FROM streams`
 })
@@ -43,11 +44,22 @@ const createPrivately = (filename: string) =>
       new RelayCannotStart({ problem: `${filename} cannot be written (${error}). Choose another --state.` }),
   })
 
+const durability = (filename: string) =>
+  Layer.effect(
+    Durability,
+    Effect.map(SqlClient, (sql) => ({
+      flush: filename === IN_MEMORY ? Effect.void : journalFlush(filename),
+      // `secure_delete` has overwritten the rows, but the log still holds the pages as they were.
+      scrub: orUnavailable(Effect.asVoid(sql`PRAGMA wal_checkpoint(TRUNCATE)`)),
+    })),
+  )
+
 export const sqliteDatabase = (filename: string) =>
-  Layer.effectDiscard(prepare).pipe(
+  Layer.merge(Layer.effectDiscard(prepare), durability(filename)).pipe(
     Layer.provideMerge(SqliteClient.layer({ filename, disableWAL: true, busyTimeout: "1 second" })),
-    Layer.catchTag("SqlError", (error) => Layer.effect(SqlClient, Effect.fail(explain(filename, error)))),
+    Layer.catchTag("SqlError", (error) =>
+      Layer.effectContext<SqlClient | Durability, RelayCannotStart, never>(Effect.fail(explain(filename, error))),
+    ),
     Layer.provide(Layer.effectDiscard(createPrivately(filename))),
     Layer.merge(Layer.succeed(Peers, { tell: () => Effect.void, messages: Stream.empty })),
-    Layer.merge(Layer.succeed(Durability, { flush: filename === IN_MEMORY ? Effect.void : journalFlush(filename) })),
   )
