@@ -1,4 +1,6 @@
-import { forbiddenArgument, programName, wordsOf } from "./agent/allowList.ts"
+import { holdAgainst, reportsOf, wordsOf } from "./agent/allowList.ts"
+import type { Slice } from "./agent/command.ts"
+import { programName } from "./agent/programs.ts"
 import type { FleetConfig } from "./config.ts"
 import { shownArgv } from "./wording.ts"
 
@@ -19,23 +21,30 @@ export interface Intent {
   readonly items: Argv
   readonly sync: boolean
   readonly fetchesFiles: boolean
+  readonly junit?: Argv | undefined
 }
 
 /**
  * The rule that lets a run go ahead without a question. Words match exactly, so `node` does not cover `./node`, and
- * what follows may not load other code. Sync decides what a covered command executes, and artifacts read any file of
+ * what follows must be what the rule foresaw. Sync decides what a covered command executes, and artifacts read any file of
  * the project, so a prefix covers neither.
  */
 export const autoApproval = (
   config: FleetConfig,
-  { commands, items, sync, fetchesFiles }: Intent,
+  { commands, items, sync, fetchesFiles, junit = [] }: Intent,
 ): string | undefined => {
   if (fetchesFiles || (sync && !config.autoApproveSync)) return undefined
   const prefixes = config.autoApproveCommands.map(wordsOf)
-  const filled = (word: string) =>
-    word.includes("{items}") ? items.map((item) => word.replaceAll("{items}", () => item)) : [word]
-  const covers = (prefix: Argv, argv: Argv) =>
-    startsWith(argv, prefix) && forbiddenArgument(prefix, argv.slice(prefix.length).flatMap(filled)) === undefined
+  // Any item may come first in a batch, or after another.
+  const batches = items.length > 0 ? items.map((item) => [item, item]) : [undefined]
+  const covers = (rule: Argv, argv: Argv) =>
+    rule[0] === argv[0] &&
+    batches.every((batch) => {
+      // No rule names so high a number, so no slice's own number is what matches.
+      const slice: Slice = { mode: "split", index: 1e9, index_total: 2e9, ...(batch && { items: batch }) }
+      const held = holdAgainst(rule, { argv, slice, isReport: (path) => reportsOf({ ...slice, junit })(path) })
+      return held !== undefined && held.forbidden === undefined
+    })
   const rules = commands.map((argv) => prefixes.find((prefix) => covers(prefix, argv)))
   return rules.every((rule) => rule !== undefined)
     ? `fleet.autoApproveCommands: ${rules.map(shownArgv).join("; ")}`

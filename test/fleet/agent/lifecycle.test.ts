@@ -4,6 +4,8 @@ import { createServer, request } from "node:http"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
+import { unpackCases } from "../../../src/domain/fleet/TestResults.ts"
+import { sha256 } from "../../../src/domain/sha256.ts"
 import { until } from "../../support/agents.ts"
 import { writeFiles } from "../../support/repositories.ts"
 import { gone, node, posix, textOf, world } from "./support.ts"
@@ -13,8 +15,11 @@ import { gone, node, posix, textOf, world } from "./support.ts"
  * answers them itself. The next answer that holds the text `silentFrom` passes nothing more on.
  */
 const gateway = async (target) => {
-  const state = { route: "", part: "request", held: 0, silentFrom: "" }
+  const state = { route: "", part: "request", held: 0, silentFrom: "", maxBytes: Infinity }
   const server = createServer((incoming, outgoing) => {
+    if (Number(incoming.headers["content-length"]) > state.maxBytes) {
+      return void incoming.resume().on("end", () => outgoing.writeHead(413).end("too large"))
+    }
     const holding = state.route !== "" && incoming.url.startsWith(state.route) && state.part
     if (holding === "request") return void state.held++
     if (holding === "404") return void (state.held++, outgoing.writeHead(404).end("no backend"))
@@ -132,6 +137,23 @@ it("keeps a job and its result while a proxy answers 404 for the relay", async (
   await link.held()
   link.hold("")
   expect((await fleet.finished(id)).verdict).toBe("consistent")
+})
+
+it("delivers a result that is more than a proxy takes, with its hashes and its tests", async () => {
+  const { fleet, project } = await world({
+    "a.test.js": "for (let at = 0; at < 500; at++) require('node:test')(at + 'x'.repeat(800), () => {})",
+  })
+  const link = await gateway(fleet.relay.url)
+  await fleet.agent({ project, rabbit: link.url })
+  link.state.maxBytes = 200_000
+  const noisy = await fleet.run(node("process.stdout.write(Buffer.alloc(2e6, 1))"))
+  expect(noisy).toMatchObject({
+    status: "ok",
+    stdout_sha256: sha256(Buffer.alloc(2e6, 1)),
+    stdout: { omitted_bytes: 2e6 - 8192 },
+  })
+  expect(noisy.leases[0].validation_errors).toEqual([])
+  expect(unpackCases((await fleet.run(["node", "--test"])).transcript.runs[0])).toHaveLength(500)
 })
 
 it("keeps its lease for as long as a result is on its way", async () => {

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest"
-import { forbiddenArgument, wordsOf } from "../../../src/domain/fleet/agent/allowList.ts"
 import { expand, undeclaredWrites, withoutSecrets } from "../../../src/domain/fleet/agent/command.ts"
 import { outputCapture, WHOLE_CHARS } from "../../../src/domain/fleet/agent/outputCapture.ts"
 import { differingPaths } from "../../../src/domain/fleet/anchors.ts"
@@ -7,86 +6,6 @@ import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
 import { withoutEscapes } from "../../../src/domain/fleet/terminalText.ts"
 import { sha256 } from "../../../src/domain/sha256.ts"
 import { chance } from "../support/records.ts"
-
-describe("the allow-list", () => {
-  const objection = (entry, further) => forbiddenArgument(wordsOf(entry), wordsOf(further))
-
-  it.each([
-    ["node", "-e 1 --require x"],
-    ["node --test", "test/a.test.js --test-shard=1/2 --test-reporter=junit --test-reporter-destination=out/r.xml"],
-    ["node --test", "--test-reporter spec"],
-    ["npm test", "--workspace=a -- --shard=1/2 --reporter=junit a.test.ts"],
-    ["go test", "-run X -race -count=1 ./..."],
-    ["python -m pytest", "-x -k name tests/a.py"],
-    ["node --test --import tsx", "a.test.ts"],
-    ["node --test", "--test-name-pattern=/adds/i --test-skip-pattern /slow/ .github/a.test.js"],
-    ["git log", "main..topic"],
-    ["make test", "-j4 lint"],
-    ["cmd /c dir", "/b"],
-  ])("%s admits %s", (entry, further) => expect(objection(entry, further)).toBeUndefined())
-
-  it.each([
-    ...[
-      "--require=x",
-      "-r x",
-      "--import x",
-      "--eval=1",
-      "-p 1",
-      "--experimental_loader=x",
-      "--env-file=.env",
-      "--inspect",
-      "--test-global-setup=x",
-      "--test-reporter=./x.js",
-      "--test-reporter ./x.js",
-      "--test-reporter=data:text/javascript,1",
-      "../x.js",
-      "/tmp/x.js",
-      "C:\\x.js",
-      "--a-future-flag",
-    ].map((further) => ["node --test", further]),
-    ...[
-      "--node-options=-rx",
-      "--script-sh=x",
-      "-script-shell x",
-      "--prefix /x",
-      "-- --require x",
-      "-- --reporter=./x.js",
-    ].map((further) => ["npm test", further]),
-    ["git fetch", "--upload-p=x"],
-    ["go test", "-exec x"],
-    ["python -m pytest", "-p plugin"],
-    ["python -u", "-c 1"],
-    ["cmd /c dir", "&calc"],
-    ["node --test", "--test-reporter-destination=/home/dev/.profile"],
-    ["node --test", "--test-reporter-destination=../x"],
-    ["node --test", "--test-reporter-destination=.git/hooks/pre-commit"],
-    ["node --test", "{/tmp/x.js,a.js}"],
-    ["npm test", "--workspace=../other"],
-    ["npm test", "-- /tmp/x.test.js"],
-    ["npx vitest run", "--root C:\\other"],
-    ["python -m pytest", "../x.py"],
-    ["git log", "--output=/tmp/x"],
-    ["tar -x", "-f/tmp/x"],
-    ["make test", "CC=other"],
-    ["make test", "-f other.mk"],
-  ])("%s does not admit %s", (entry, further) => expect(objection(entry, further)).toBeDefined())
-
-  it("finds a loading flag among any other words", () => {
-    const { below, text } = chance(1)
-    for (let round = 0; round < 2000; round++) {
-      const words = Array.from({ length: below(5) }, () =>
-        text(["-", "--", "=", "a", "test", ".", "/", "\n", "\0", "{", "😀"], 6),
-      )
-      const further = words.toSpliced(below(words.length + 1), 0, "--require=x")
-      expect(forbiddenArgument(["node", "--test"], further)).toBeDefined()
-      expect(forbiddenArgument(["node"], further)).toBeUndefined()
-    }
-  })
-
-  it("keeps a quoted path together", () => {
-    expect(wordsOf(' "C:\\Program Files\\x.exe"  a\tb ')).toEqual(["C:\\Program Files\\x.exe", "a", "b"])
-  })
-})
 
 it("expands placeholders once, in a split only", () => {
   const slice = { mode: "split", index: 1, index_total: 3, items: ["$& {index}", "b"] }
@@ -152,7 +71,11 @@ describe("captured output", () => {
   const capture = (chunks, encoding = "utf-8") => {
     const taken = outputCapture(encoding)
     for (const chunk of chunks) taken.write(chunk)
-    return taken.end()
+    const { whole, ...captured } = taken.end()
+    expect(Buffer.byteLength(whole())).toBe(
+      captured.output.omitted_bytes + Buffer.byteLength(captured.output.head + captured.output.tail),
+    )
+    return captured
   }
 
   it("is the same however the bytes are cut", () => {

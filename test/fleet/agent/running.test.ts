@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { expect, it } from "vitest"
+import { unpackCases } from "../../../src/domain/fleet/TestResults.ts"
 import { sha256 } from "../../../src/domain/sha256.ts"
 import { until } from "../../support/agents.ts"
 import { commitAll, git, writeFiles } from "../../support/repositories.ts"
@@ -28,7 +29,7 @@ it("runs argv with no shell, without the agent's secrets, and reports what chang
   expect([echoed.verdict, echoed.cwd_rel, args]).toEqual(["consistent", "pkg", odd])
   expect(seen).toMatchObject({
     PLAIN: "plain",
-    NPM_TOKEN: "npm",
+    NPM_TOKEN: expect.stringContaining("[redacted"),
     W2M_MACHINE_NAME: "one",
     W2M_INDEX: "0",
     W2M_TASK_ID: echoed.task_id,
@@ -245,16 +246,14 @@ it("outlives globs that expand or backtrack without end, and still collects by t
   expect(built.artifacts.map(({ path }) => path)).toEqual([name])
 })
 
-it("delivers a result whose output is more than the relay takes", async () => {
-  const { fleet, project } = await world()
-  await fleet.agent({ project })
-  const noisy = await fleet.run(
-    node("for (const stream of [process.stdout, process.stderr]) stream.write(Buffer.alloc(2e6, 1))"),
-  )
-  expect(noisy).toMatchObject({
-    status: "ok",
-    stdout_sha256: sha256(Buffer.alloc(2e6, 1)),
-    stdout: { omitted_bytes: 2e6 - 8192 },
+it("reads a test runner's output whole when it is too long to send", async () => {
+  const { fleet, project } = await world({
+    "a.test.js": `const test = require("node:test")
+      for (let at = 0; at < 3000; at++) test(at + " ✔ " + "long name ".repeat(80), { skip: at === 1500 }, () => {})`,
   })
-  expect(noisy.leases[0].validation_errors).toEqual([])
+  await fleet.agent({ project })
+  const { stdout, transcript } = await fleet.run(["node", "--test"])
+  expect(stdout.omitted_bytes).toBeGreaterThan(0)
+  const statuses = unpackCases(transcript.runs[0]).map(({ status }) => status)
+  expect([statuses.length, statuses.indexOf("skipped")]).toEqual([3000, 1500])
 })

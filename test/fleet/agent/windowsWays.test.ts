@@ -5,6 +5,7 @@ import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
+import { NO_SLICE } from "../../../src/domain/fleet/agent/allowList.ts"
 import { servicePlan } from "../../../src/domain/fleet/agent/servicePlan.ts"
 import { admit } from "../../../src/layers/fleet/agent/admit.ts"
 import { AGENT_MAIN, until } from "../../support/agents.ts"
@@ -38,10 +39,10 @@ it("admits a Store app's alias, which cannot be opened or resolved", () => {
   const aliases = join(folder, "Microsoft", "WindowsApps")
   mkdirSync(aliases, { recursive: true })
   symlinkSync(join(folder, "out of reach"), join(aliases, "python.exe"), "junction")
-  const admitted = admit([["python.exe"]], ["python.exe", "a.py"], {
-    project: folder,
-    cwd: folder,
-    env: { PATH: aliases },
-  })
-  expect(Effect.runSync(admitted)).toEqual({ program: join(aliases, "python.exe"), args: ["a.py"] })
+  const admitted = admit(
+    [["python.exe"]],
+    { argv: ["python.exe", "a.py"], slice: NO_SLICE },
+    { project: folder, cwd: folder, env: { PATH: aliases } },
+  )
+  expect(Effect.runSync(admitted)).toBe(join(aliases, "python.exe"))
 })

@@ -1,116 +1,168 @@
 /**
- * What an allow-list entry admits after its own words. An entry of one word admits any arguments. A longer one was
- * written to narrow the program down, so what follows may not make it load other code or name a path outside the
- * project. For interpreters, npm and make only flags known to be harmless pass; for other programs, the usual names of
- * such flags are refused. It is not a sandbox.
+ * What a rule admits, for an agent's allow-list and for `autoApproveCommands` alike. A rule of one word admits any
+ * arguments. A longer one admits only what its writer can have foreseen: what `knownArguments.ts` has for its program,
+ * and what the rule adds in brackets. It is not a sandbox.
  */
+import { posix } from "node:path"
+import * as Glob from "effect/Glob"
+import { redactArgv } from "../../secrets/redact.ts"
+import type { Offer } from "../wire/task.ts"
+import { expand, placeholdersIn, type Slice } from "./command.ts"
 import type { AllowEntry } from "./config.ts"
+import { afterDashes, type Grammar, grammarAfter } from "./knownArguments.ts"
+import { PACKAGE_MANAGER, programName } from "./programs.ts"
+
+export { programName }
+
+type Words = ReadonlyArray<string>
 
 /** Double quotes keep a path with spaces together; a backslash is no escape. */
-export const wordsOf = (entry: AllowEntry): ReadonlyArray<string> =>
+export const wordsOf = (entry: AllowEntry): Words =>
   typeof entry === "string"
     ? (entry.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""))
     : entry
 
-/** `C:\tools\NPM.cmd` and `/usr/bin/npm` are both `npm`. */
-export const programName = (program: string): string =>
-  program
-    .split(/[\\/]/)
-    .at(-1)!
-    .toLowerCase()
-    .replace(/\.(exe|com|cmd|bat)$/, "")
-
-const INTERPRETER = /^(node(js)?|python[\d.]*|py|ruby|perl|php|(ba|z|da|k)?sh)$/
+/** A path that starts a word, a flag's value or one of a list; git's own folder counts as outside, since it holds hooks. */
+const OUTSIDE =
+  /(^(-[a-z])?|[={,])([\\/]|[a-z]:[\\/]|file:|data:)|^[a-z]:|(^(-[a-z])?|[\\/={,])(\.\.|\.git)([\\/,}]|$)/i
 const REPARSING_SHELL = /^(cmd|powershell|pwsh)$/
 
-const HARMLESS_NODE_FLAG = new RegExp(
-  "^--(test(-(shard|concurrency|name-pattern|skip-pattern|only|timeout|force-exit|isolation|reporter|reporter-destination|coverage-[a-z]+))?" +
-    "|experimental-(test-coverage|strip-types|vm-modules)|no-warnings|enable-source-maps|trace-(warnings|deprecation)|max-old-space-size)(=|$)",
-)
-const HARMLESS_NPM_FLAG =
-  /^(-s|-w|--(silent|workspaces?|if-present|ignore-scripts|no-audit|no-fund|prefer-offline|offline|omit|include|loglevel|no-color))(=|$)/
-const HARMLESS_MAKE_WORD = /^(-[ks]|-j\d*|--(jobs(=\d+)?|keep-going|silent)|[^-=][^=]*)$/
+const isFlag = (word: string) => word.startsWith("-")
+const isPlain = (word: string) => !isFlag(word) && !OUTSIDE.test(word)
 
-const LOADING_FLAGS = [
-  "require",
-  "import",
-  "loader",
-  "experimental-loader",
-  "eval",
-  "print",
-  "preload",
-  "env-file",
-  "env-file-if-exists",
-  "inspect",
-  "inspect-brk",
-  "node-options",
-  "script-shell",
-  "shell",
-  "call",
-  "package",
-  "config",
-  "config-env",
-  "userconfig",
-  "rcfile",
-  "plugin",
-  "plugins",
-  "setupfiles",
-  "setupfilesafterenv",
-  "globalsetup",
-  "global-setup",
-  "execargv",
-  "exec",
-  "exec-path",
-  "toolexec",
-  "ext-diff",
-  "upload-pack",
-  "receive-pack",
-  "open-files-in-pager",
-  "init-script",
-  "manifest-path",
-  "makefile",
-  "ldflags",
-  "vettool",
-  "override-ini",
-]
-const TAKES_MODULE = /^--?(test-)?(reporters?|environment|env|runner|testrunner|transform|formatter)$/i
-
-const isFlag = (word: string) => word.startsWith("-") && word !== "--"
-const TAKES_PATTERN = /^(-[tkg]|-run|-skip|--([\w-]*(name-?|skip-)pattern|grep))$/i
-/** A path that starts a word, a flag's value or one of a list; git's own folder counts as outside, since it holds hooks. */
-const OUTSIDE = /(^(-[a-z])?|[={,])([\\/]|[a-z]:[\\/]|file:)|^[a-z]:|(^(-[a-z])?|[\\/={,])(\.\.|\.git)([\\/,}]|$)/i
-
-const leavesProject = (word: string, previous = "") =>
-  OUTSIDE.test(word) && !TAKES_PATTERN.test(isFlag(word) ? word.split("=")[0]! : previous)
-
-const hasLoadingName = (flag: string) => {
-  const name = flag.replace(/^-+/, "").split(/[=.]/)[0]!.toLowerCase().replaceAll("_", "-")
-  // Many programs take any unambiguous start of a long flag.
-  const abbreviates = (known: string) => flag.startsWith("--") && name.length >= 3 && known.startsWith(name)
-  return /^-[cCepr]($|=|.*[./\\])/.test(flag) || LOADING_FLAGS.some((known) => known === name || abbreviates(known))
+/** A command as it was asked for, placeholders included, and the run that it belongs to. */
+export interface Asked {
+  readonly argv: Words
+  readonly slice: Slice
+  /** Whether a path is where the run's JUnit report goes. */
+  readonly isReport: (path: string) => boolean
 }
 
-const namesModule = (word: string, next = "") => {
-  const [flag = "", ...value] = word.split("=")
-  return TAKES_MODULE.test(flag.replaceAll("_", "-")) && !/^[\w-]+$/.test(value.length > 0 ? value.join("=") : next)
+export const NO_SLICE: Slice = { mode: "replicate", index: 0, index_total: 1 }
+
+/** Only an XML file, so that naming a source file as the report does not get it overwritten. */
+export const reportsOf = ({ junit = [], ...slice }: Slice & Pick<Offer, "junit">) => {
+  const normal = (path: string) => posix.normalize(path.replaceAll("\\", "/"))
+  const globs = expand(junit, slice).map(normal)
+  return (path: string) =>
+    /\.xml$/i.test(path) &&
+    globs.some((glob) => glob === normal(path) || Glob.match(Glob.make(glob, { dot: true }), normal(path)))
 }
 
-/** The first of `further` that the entry does not admit, if any. */
-export const forbiddenArgument = (entry: ReadonlyArray<string>, further: ReadonlyArray<string>): string | undefined => {
-  const [program = "", ...fixed] = entry
-  if (fixed.length === 0) return undefined
-  const name = programName(program)
-  const interpreterReads = INTERPRETER.test(name) && fixed.every(isFlag)
-  const npmReadsUntil = name !== "npm" || fixed.includes("--") ? 0 : [...further, "--"].indexOf("--")
-  return further.find((word, at) => {
-    if (/(^|=)data:/i.test(word) || namesModule(word, further[at + 1])) return true
-    if (REPARSING_SHELL.test(name) && !/^[\w./\\:=,-]+$/.test(word)) return true
-    const isSwitch = name === "cmd" && /^\/\w+$/.test(word)
-    if (!isSwitch && leavesProject(word, further[at - 1])) return true
-    // A variable replaces what the makefile runs.
-    if (/^g?make$/.test(name)) return !HARMLESS_MAKE_WORD.test(word)
-    if (!isFlag(word)) return false
-    if (interpreterReads) return !HARMLESS_NODE_FLAG.test(word)
-    return at < npmReadsUntil ? !HARMLESS_NPM_FLAG.test(word) : hasLoadingName(word)
+const flagTables = new Map<string, Map<string, string | undefined>>()
+
+/** Each flag of a grammar, with what it takes. */
+const flagsOf = ({ flags }: Grammar) => {
+  if (!flagTables.has(flags)) {
+    const entries = flags.split(/\s+/).map((word) => word.split(/=(.*)/))
+    flagTables.set(flags, new Map(entries.map(([flag = "", takes]) => [flag, takes])))
+  }
+  return flagTables.get(flags)!
+}
+
+const fits = (takes: string, value: string, isReport: Asked["isReport"]) =>
+  takes.split("|").some((kind) => {
+    if (kind === "~") return true
+    if (OUTSIDE.test(value)) return false
+    const before = /^(.*)REPORT$/.exec(kind)?.[1]
+    return before === undefined
+      ? kind === "*" || kind === value
+      : value.startsWith(before) && isReport(value.slice(before.length))
   })
+
+/** How many words the grammar takes from the start of `word, next`: 0 when it does not admit `word`. */
+const taken = (grammar: Grammar, word: string, next: string | undefined, isReport: Asked["isReport"]) => {
+  if (!isFlag(word)) return isPlain(word) && grammar.operand?.(word) ? 1 : 0
+  const flags = flagsOf(grammar)
+  const [, flag = word, attached] = /^([^=]+)=(.*)$/s.exec(word) ?? /^(-[a-zA-Z])(\d+)$/.exec(word) ?? []
+  const takes = flags.get(flag)
+  if (takes === undefined) {
+    const isSwitch = (name: string) => flags.has(name) && flags.get(name) === undefined
+    const isCluster = /^-\w+$/.test(word) && [...word.slice(1)].every((letter) => isSwitch(`-${letter}`))
+    return isSwitch(word) || isCluster ? 1 : 0
+  }
+  if (attached !== undefined) return fits(takes.replace(/^\?/, ""), attached, isReport) ? 1 : 0
+  if (takes.startsWith("?")) return 1
+  if (next === undefined || isFlag(next)) return 0
+  // After its first file, Node takes every word for a file.
+  const mayRun = grammar.runsStrayWords && /\.[cm]?[jt]sx?$|[*?[{]/.test(next)
+  return !mayRun && fits(takes, next, isReport) ? 2 : 0
+}
+
+/** `[--flag]` or `[docs/*.md]`. A `*` stands for any text, but never makes a flag or a path out of the project. */
+const isAddition = (word: string) => /^\[.+\]$/s.test(word) && placeholdersIn([word]).size === 0
+
+const matchesAddition = (addition: string, word: string) => {
+  const [first = "", ...parts] = addition.slice(1, -1).split("*")
+  if (word === addition || parts.length === 0) return word === addition || word === first
+  if (!word.startsWith(first) || isFlag(word) !== isFlag(first) || OUTSIDE.test(word)) return false
+  let at = first.length
+  for (const part of parts.slice(0, -1)) {
+    at = word.indexOf(part, at) + part.length
+    if (at < part.length + first.length) return false
+  }
+  return word.slice(at).endsWith(parts.at(-1)!)
+}
+
+const fixedWords = (rule: Words) => rule.slice(0, Math.max(1, rule.findLastIndex((word) => !isAddition(word)) + 1))
+
+/** A rule such as `node -e` or `npm run` stops where a script must follow, so its writer meant any. */
+const leavesOpen = ([program = "", ...rest]: Words) => {
+  const name = programName(program)
+  if (
+    /^(node(js)?|python[\d.]*|py|ruby|perl|(ba|z|da|k)?sh)$/.test(name) &&
+    /^(-[cep]|--eval|--print)$/.test(rest.at(-1) ?? "")
+  )
+    return "code"
+  return PACKAGE_MANAGER.test(name) && /^run(-script)?$/.test(rest.join(" ")) ? "script" : undefined
+}
+
+/** The first of `further`, the words after the rule's own, that the rule does not admit. */
+export const forbiddenArgument = (
+  rule: Words,
+  further: Words,
+  isReport: Asked["isReport"] = () => false,
+): string | undefined => {
+  const fixed = fixedWords(rule)
+  const additions = rule.slice(fixed.length)
+  const open = additions.length === 0 && leavesOpen(fixed)
+  if (rule.length === 1 || open === "code") return undefined
+  if (open && further[0] !== undefined && isPlain(further[0])) {
+    return forbiddenArgument([...fixed, further[0]], further.slice(1), isReport)
+  }
+  const reparses = REPARSING_SHELL.test(programName(fixed[0]!))
+  let grammar = grammarAfter(fixed) ?? { flags: "" }
+  for (let at = 0; at < further.length;) {
+    const word = further[at]!
+    if (word === "--") grammar = afterDashes(grammar)
+    const added =
+      additions.some((addition) => matchesAddition(addition, word)) && !(reparses && /[^\w./\\:=,-]/.test(word))
+    const count = word === "--" ? 1 : taken(grammar, word, further[at + 1], isReport) || Number(added)
+    if (count === 0) return word
+    at += count
+  }
+  return undefined
+}
+
+/**
+ * Holds a command against a rule, the program aside. Undefined when the command does not start with the rule's words;
+ * else `forbidden` is the first argument that the rule does not admit, if any.
+ */
+export const holdAgainst = (rule: Words, { argv, slice, isReport }: Asked) => {
+  const fixed = fixedWords(rule)
+  const [wanted, args] = [expand(fixed.slice(1), slice), expand(argv, slice).slice(1)]
+  if (!wanted.every((word, at) => word === args[at])) return undefined
+  // A rule with `{items}` foresees any file of the project there.
+  const reparses = REPARSING_SHELL.test(programName(fixed[0]!))
+  const isOdd = (item: string) => !isPlain(item) || (reparses && /[^\w./\\-]/.test(item))
+  const oddItem = placeholdersIn(fixed).has("items") ? slice.items?.find(isOdd) : undefined
+  return { forbidden: oddItem ?? forbiddenArgument(rule, args.slice(wanted.length), isReport) }
+}
+
+/** A rule that admits this command, as one would write it after `--allow`. */
+export const ruleFor = ({ argv, slice }: Asked): string => {
+  const words = redactArgv(slice.items?.every(isPlain) === false ? expand(argv, slice) : argv)
+  if (words.some((word) => /^$|["'\p{C}]/u.test(word))) return `${JSON.stringify(words)} (a list, for the config file)`
+  const line = words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ")
+  return /["$`!]/.test(line) ? `'${line}'` : `"${line}"`
 }

@@ -1,8 +1,9 @@
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
+import { secrecyOf } from "../../secrets/names.ts"
 import type { Offer } from "../wire/task.ts"
 
-type Slice = Pick<Offer, "mode" | "index" | "index_total" | "items">
+export type Slice = Pick<Offer, "mode" | "index" | "index_total" | "items">
 
 // `${index}` belongs to a script, not to us.
 const PLACEHOLDER = /(?<!\$)\{(index|shard|total|items)\}/g
@@ -31,13 +32,23 @@ type Env = Readonly<Record<string, string | undefined>>
 
 const AGENTS_OWN = /^(W2M_(OPERATOR_TOKEN|PAIRING_CODE)|DSH_DEVICE_FILE)$/i
 const LOOKS_SECRET = /TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|_)(KEY|PAT|PASS|AUTH)(_|$)/i
-const URL_WITH_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@:]*:[^/@]+@/i
+const URL_WITH_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@:]*:([^/@]+)@/i
+
+const hasSecretName = (name: string) =>
+  AGENTS_OWN.test(name) || LOOKS_SECRET.test(name) || secrecyOf(name) === "certain"
+
+/** The secrets in an environment, whether commands get them or not: a command may read them from elsewhere too. */
+export const secretValues = (env: Env): Array<string | undefined> =>
+  Object.entries(env).flatMap(([name, value = ""]) => [
+    hasSecretName(name) ? value : undefined,
+    URL_WITH_PASSWORD.exec(value)?.[1],
+  ])
 
 /** The agent's environment less its own tokens and, unless `passEnv` names them, other secrets. */
 export const withoutSecrets = (env: Env, passEnv: ReadonlyArray<string>): Env => {
   const passed = new Set(passEnv.map((name) => name.toUpperCase()))
   const isSecret = (name: string, value = "") =>
-    LOOKS_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name))
+    hasSecretName(name) || (URL_WITH_PASSWORD.test(value) && !/_proxy$/i.test(name))
   return Object.fromEntries(
     Object.entries(env).filter(
       ([name, value]) => !AGENTS_OWN.test(name) && (passed.has(name.toUpperCase()) || !isSecret(name, value)),

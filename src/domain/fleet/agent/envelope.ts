@@ -1,9 +1,12 @@
+import { redact, redactArgv } from "../../secrets/redact.ts"
 import { FINGERPRINT_ALGO } from "../anchors.ts"
+import { readTranscript } from "../runners/transcript.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Profile } from "../wire/device.ts"
-import type { CompleteEnvelope, Output } from "../wire/envelope.ts"
+import type { CompleteEnvelope, Facts, Output } from "../wire/envelope.ts"
 import { commandHash, envelopeHash, normalizeCwd, SHELL_ID } from "../wire/hashes.ts"
 import type { Offer } from "../wire/task.ts"
+import { hidingFor } from "./hiding.ts"
 import { type Captured, outputCapture } from "./outputCapture.ts"
 
 /** What became of an offer. The rest of an envelope follows from the offer and the machine. */
@@ -45,6 +48,13 @@ export const outputFields = (stdout: Captured, stderr: Captured) => ({
   stderr_tail: lastOf(stderr.output),
 })
 
+/** The relay reads test runners' output itself, but only where it gets all of it. */
+export const transcriptField = (stdout: string | undefined, stderr: string | undefined, facts: Facts | undefined) => {
+  if (stdout === undefined || stderr === undefined) return {}
+  const transcript = readTranscript({ stdout, stderr }, facts?.project_root ?? [])
+  return transcript ? { transcript } : {}
+}
+
 /** Canonical JSON cannot hold half of a surrogate pair, which cutting a text can leave. */
 const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEnvelope => {
   const wellFormed = JSON.parse(
@@ -55,6 +65,8 @@ const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEn
 
 export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings): CompleteEnvelope => {
   const silence = outputCapture("utf-8").end()
+  const hiding = hidingFor(offer)
+  const hide = (text: string) => redact(text, hiding)
   const now = toTime(Date.now())
   const { task_id, attempt, dedupe_key, machine_id, index, index_total, mode, base_commit, base_tree, command_argv } =
     offer
@@ -69,7 +81,7 @@ export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings):
     mode,
     base_commit,
     base_tree,
-    command_argv,
+    command_argv: redactArgv(command_argv, hiding),
     machine_name: profile.machine_name,
     platform: profile.platform,
     caps: profile.caps,
@@ -93,6 +105,8 @@ export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings):
     ...(offer.write && { write: true }),
     ...outputFields(silence, silence),
     ...findings,
+    ...(findings.message && { message: hide(findings.message) }),
+    ...(findings.notes && { notes: findings.notes.map(hide) }),
   })
 }
 
@@ -103,14 +117,24 @@ const excerpt = (output: Output): Output => {
   return { ...output, head, tail, omitted_bytes: output.omitted_bytes + cut }
 }
 
-/** For a relay or a proxy that finds the whole envelope too large. Status and hashes stay. */
-export const shrunk = (envelope: CompleteEnvelope): CompleteEnvelope =>
+const wholeOf = (output: Output | undefined) => (output?.omitted_bytes === 0 ? output.head + output.tail : undefined)
+
+const withExcerpts = (envelope: CompleteEnvelope): CompleteEnvelope =>
   sealed({
     ...envelope,
+    ...transcriptField(wholeOf(envelope.stdout), wholeOf(envelope.stderr), envelope.facts),
     ...(envelope.stdout && { stdout: excerpt(envelope.stdout) }),
     ...(envelope.stderr && { stderr: excerpt(envelope.stderr) }),
+    warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],
+  })
+
+const withoutTests = ({ transcript, ...envelope }: CompleteEnvelope): CompleteEnvelope =>
+  sealed({
+    ...envelope,
     ...(envelope.tests && {
       tests: { cases: [], unreadable: [{ path: "*", problem: "The results are more than the relay takes." }] },
     }),
-    warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],
   })
+
+/** For a relay or a proxy that finds an envelope too large: each step gives up more. Status and hashes stay. */
+export const SHRINKING_STEPS = [withExcerpts, withoutTests]

@@ -1,5 +1,9 @@
 import { createHash, type Hash } from "node:crypto"
+import type { RedactOptions } from "../../secrets/redact.ts"
+import { redactStream } from "../../secrets/redactStream.ts"
+import { MAX_TRANSCRIPT_CHARS } from "../runners/transcript.ts"
 import { withoutEscapes } from "../terminalText.ts"
+import { keyedHash } from "../verdict/captured.ts"
 import type { Output } from "../wire/envelope.ts"
 import type { ComparePolicy } from "../wire/task.ts"
 
@@ -12,7 +16,13 @@ export interface Captured {
   readonly sha256: string
   readonly bytes: number
   readonly output: Output
+  /** All of its text, unless that is more than a test runner's reader takes. */
+  readonly whole: () => string | undefined
 }
+
+/** Where the last `length` characters start, moved so as not to split a surrogate pair. */
+const cutBefore = (text: string, length: number) =>
+  text.length - length - (text.codePointAt(text.length - length - 1)! > 0xffff ? 1 : 0)
 
 /** Where an escape sequence starts that the next chunk may go on with; else the end. */
 const openEscapeAt = (text: string) => {
@@ -54,49 +64,66 @@ const normalizedHash = ({
   return { update, digest: () => (beforeBlankLines ?? hash).digest("hex") }
 }
 
-/** Takes one stream of a command in constant memory: hashes of all of it, and its text or the two ends of it. */
-export const outputCapture = (encoding: string, policy: ComparePolicy = {}) => {
+export interface CaptureOptions {
+  readonly policy?: ComparePolicy | undefined
+  readonly hiding?: RedactOptions
+  /** The hashes of a stream that held a secret go under this key, so that they cannot be used to guess it. */
+  readonly hashKey?: string | undefined
+  readonly onText?: (text: string) => void
+}
+
+/** Takes one stream of a command in bounded memory: hashes of all of it, and its text with secrets hidden. */
+export const outputCapture = (encoding: string, { policy = {}, hiding, hashKey, onText }: CaptureOptions = {}) => {
   const decoder = new TextDecoder(encoding)
+  const hider = redactStream(hiding)
   const raw = createHash("sha256")
   const normalized = normalizedHash(policy)
   let bytes = 0
   let textBytes = 0
   let undecodable = false
+  let heldSecret = false
   let head: string | undefined
   let recent = ""
+  /** What came before `recent`, as UTF-8: a string takes twice the memory once it holds a check mark. */
+  let whole: Array<Buffer> | undefined = []
 
-  const keep = (text: string, last: boolean) => {
-    normalized.update(text, last)
+  const keep = (decoded: string, last: boolean) => {
+    normalized.update(decoded, last)
+    undecodable ||= decoded.includes("\uFFFD")
+    const text = last ? hider.push(decoded) + hider.end() : hider.push(decoded)
+    heldSecret ||= text.includes("[redacted:")
     textBytes += Buffer.byteLength(text)
-    undecodable ||= text.includes("\uFFFD")
+    if (textBytes > MAX_TRANSCRIPT_CHARS) whole = undefined
     recent += text
     if (recent.length > (head === undefined ? WHOLE_CHARS : 2 * EXCERPT_CHARS)) {
       head ??= recent.slice(0, EXCERPT_CHARS)
-      recent = recent.slice(-EXCERPT_CHARS)
+      whole?.push(Buffer.from(recent.slice(0, cutBefore(recent, EXCERPT_CHARS))))
+      recent = recent.slice(cutBefore(recent, EXCERPT_CHARS))
     }
-    return text
+    onText?.(text)
   }
 
   return {
-    /** Returns the text that the chunk completes. */
-    write: (chunk: Uint8Array): string => {
+    write: (chunk: Uint8Array): void => {
       raw.update(chunk)
       bytes += chunk.length
-      return keep(decoder.decode(chunk, { stream: true }), false)
+      keep(decoder.decode(chunk, { stream: true }), false)
     },
     end: (): Captured => {
       keep(decoder.decode(), true)
       const start = (head ?? recent).toWellFormed()
       const tail = head === undefined ? "" : recent.slice(-EXCERPT_CHARS).toWellFormed()
-      const omitted_bytes = textBytes - Buffer.byteLength(start) - Buffer.byteLength(tail)
+      const keyed = heldSecret && hashKey !== undefined
+      const sent = (hash: string) => (keyed ? keyedHash(hashKey, hash) : hash)
       const output = {
         head: start,
         tail,
-        omitted_bytes,
-        normalized_sha256: normalized.digest(),
+        omitted_bytes: textBytes - Buffer.byteLength(start) - Buffer.byteLength(tail),
+        normalized_sha256: sent(normalized.digest()),
         ...(undecodable && { undecodable }),
+        ...(keyed && { keyed }),
       }
-      return { sha256: raw.digest("hex"), bytes, output }
+      return { sha256: sent(raw.digest("hex")), bytes, output, whole: () => whole && Buffer.concat(whole) + recent }
     },
   }
 }

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { TestResults } from "../TestResults.ts"
+import { TestResults, Transcript } from "../TestResults.ts"
 import { BlobFile, Id, NullableString, Sha256, Strings, Time } from "./basics.ts"
 import { Caps, Platform } from "./device.ts"
 import { syncFindings } from "./sync.ts"
@@ -87,7 +87,13 @@ export const AnchorMismatch = Schema.Struct({
 export type AnchorMismatch = typeof AnchorMismatch.Type
 
 /** What the verdict's masks need. Each folder comes in every spelling that output may show. */
-export const Facts = Schema.Struct({ project_root: Strings, home: Strings, temp: Strings })
+export const Facts = Schema.Struct({
+  project_root: Strings,
+  home: Strings,
+  temp: Strings,
+  /** Minutes east of UTC, by which a local clock reading is held against the run. */
+  utc_offset_min: optionalKey(Schema.Finite),
+})
 export type Facts = typeof Facts.Type
 
 const optional = {
@@ -123,6 +129,8 @@ const optional = {
   line_endings: Schema.Literals(["lf", "crlf"]),
   /** What the JUnit files said. */
   tests: TestResults,
+  /** What test runners printed. Sent only when a stream is cut. */
+  transcript: Transcript,
   artifacts: Schema.Array(BlobFile),
   /** The globs, placeholders filled in, that matched no file. A JUnit file counts only if this command wrote it. */
   unmatched: Schema.Struct({ junit: Strings, artifacts: Strings }),

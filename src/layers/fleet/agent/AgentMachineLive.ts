@@ -3,9 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidConfig } from "../../../domain/errors.ts"
 import { wordsOf } from "../../../domain/fleet/agent/allowList.ts"
+import { secretValues } from "../../../domain/fleet/agent/command.ts"
 import type { AgentConfig } from "../../../domain/fleet/agent/config.ts"
 import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
 import { Feature, type Profile } from "../../../domain/fleet/wire/device.ts"
+import { holdSecrets } from "../../../domain/secrets/held.ts"
+import { redact, withoutDigests } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import { type Env, onWindows } from "../../findProgram.ts"
 import { stateFolder } from "../../SettingsLive.ts"
@@ -26,7 +29,10 @@ export const agentStateFolder = (config: AgentConfig, env: Env) =>
 
 const invalid = (problem: string) => new InvalidConfig({ problem })
 
-const make = Effect.fnUntraced(function* (config: AgentConfig, { env: ownEnv, version, log }: AgentHost) {
+const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) {
+  const { env: ownEnv, version } = host
+  holdSecrets(secretValues(ownEnv))
+  const log = (line: string) => host.log(withoutDigests(redact(line)))
   const project = realPath(config.project)
   if (project === undefined) {
     return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)

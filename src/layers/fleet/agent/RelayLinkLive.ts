@@ -7,6 +7,7 @@ import { AgentStopped } from "../../../domain/fleet/agent/errors.ts"
 import type { Identity } from "../../../domain/fleet/agent/stored.ts"
 import type { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
 import { PROTOCOL_VERSION } from "../../../domain/fleet/wire/basics.ts"
+import { holdSecrets } from "../../../domain/secrets/held.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 import { deviceLink } from "../client/deviceLink.ts"
@@ -25,6 +26,7 @@ export const RelayLinkLive = Layer.effect(
     let identity = machine.identity
     /** It is used at most once, so a command line that still has `--pair` can be run again. */
     let code = (config.pair ? Redacted.value(config.pair) : machine.ownEnv.W2M_PAIRING_CODE)?.trim()
+    holdSecrets([identity?.device_token ?? undefined, code])
     const wire = yield* Effect.mapError(
       deviceLink({ url, env: machine.ownEnv, token: () => identity?.device_token ?? null }),
       ({ message }) => new AgentStopped({ problem: message }),
@@ -43,6 +45,7 @@ export const RelayLinkLive = Layer.effect(
         })
       }
       code = undefined
+      holdSecrets([reply.device_token])
       yield* adopt({ machine_id, device_token: reply.device_token })
     })
 
@@ -77,7 +80,7 @@ export const RelayLinkLive = Layer.effect(
 
     return RelayLink.of({
       url,
-      credentials: () => ({ machineId: identity!.machine_id, token: identity!.device_token ?? null }),
+      machineId: () => identity!.machine_id,
       hello: Effect.fn("RelayLink.hello")((profile) =>
         paired(() =>
           wire.hello(profile).pipe(

@@ -1,10 +1,12 @@
 import { realpathSync, statSync } from "node:fs"
 import { isAbsolute, join, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
-import { forbiddenArgument, programName } from "../../../domain/fleet/agent/allowList.ts"
+import { type Asked, holdAgainst, ruleFor } from "../../../domain/fleet/agent/allowList.ts"
+import { expand } from "../../../domain/fleet/agent/command.ts"
 import { OfferRefused } from "../../../domain/fleet/agent/errors.ts"
+import { programName } from "../../../domain/fleet/agent/programs.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
-import { withoutSecrets } from "../../../domain/fleet/wording.ts"
+import { redactArgv } from "../../../domain/secrets/redact.ts"
 import { type Env, findProgram } from "../../findProgram.ts"
 
 export const refuse = (reason: string, problem: string) => Effect.fail(new OfferRefused({ reason, problem }))
@@ -39,53 +41,52 @@ export const folderInside = (root: string, path: string) => {
   return isInside(root, folder) ? Effect.succeed(folder) : outside()
 }
 
-const shown = (words: ReadonlyArray<string>) => JSON.stringify(withoutSecrets(words).join(" ").slice(0, 200))
+const shown = (words: ReadonlyArray<string>) => JSON.stringify(redactArgv(words).join(" ").slice(0, 200))
+
+const MAX_SHOWN_RULE = 1000
 
 /**
- * The program to start for `argv`, if an entry admits it. The two must be the same file under the same name: the file
- * keeps out a look-alike, and the name keeps apart the commands that share one binary.
+ * The program to start for a command, if an entry admits it. The two must be the same file under the same name: the
+ * file keeps out a look-alike, and the name keeps apart the commands that share one binary.
  */
 export const admit = (
   allow: ReadonlyArray<ReadonlyArray<string>>,
-  [asked = "", ...args]: ReadonlyArray<string>,
+  asked: Asked,
   { project, cwd, env }: { readonly project: string; readonly cwd: string; readonly env: Env },
-): Effect.Effect<{ readonly program: string; readonly args: ReadonlyArray<string> }, OfferRefused> => {
-  const named = allow.filter(
-    ([program = "", ...fixed]) =>
-      programName(program) === programName(asked) && fixed.every((word, at) => word === args[at]),
-  )
+): Effect.Effect<string, OfferRefused> => {
+  const argv = expand(asked.argv, asked.slice)
+  const name = argv[0] ?? ""
+  const notAllowed = (why: string) =>
+    refuse(
+      "COMMAND_NOT_ALLOWED",
+      `${why} To admit it, restart the agent with --allow ${ruleFor(asked).slice(0, MAX_SHOWN_RULE)}.`,
+    )
+
+  const named = allow.flatMap((entry) => {
+    const held = programName(entry[0]!) === programName(name) ? holdAgainst(entry, asked) : undefined
+    return held ? [{ entry, ...held }] : []
+  })
   if (named.length === 0) {
     const allowed = allow.length === 0 ? "nothing" : allow.map(shown).join(", ")
-    return refuse(
-      "COMMAND_NOT_ALLOWED",
-      `${shown([
-        asked,
-        ...args,
-      ])} is not on this machine's allow-list, which has ${allowed}. Restart its agent with an --allow for it.`,
-    )
+    return notAllowed(`${shown(argv)} is not on this machine's allow-list, which has ${allowed}.`)
   }
-  const file = programFile(findProgram(asked, cwd, env))
+  const file = programFile(findProgram(name, cwd, env))
   if (file === undefined) {
-    return refuse("COMMAND_NOT_FOUND", `${asked} was not found. Install it, or put it on the agent's PATH.`)
+    return refuse("COMMAND_NOT_FOUND", `${name} was not found. Install it, or put it on the agent's PATH.`)
   }
 
-  const entries = named.flatMap((entry) => {
-    const program = findProgram(entry[0]!, project, env)
-    return program !== undefined && programFile(program) === file ? [{ entry, program }] : []
+  const sameFile = named.flatMap((held) => {
+    const program = findProgram(held.entry[0]!, project, env)
+    return program !== undefined && programFile(program) === file ? [{ ...held, program }] : []
   })
-  if (entries.length === 0) {
+  const best = sameFile.find(({ forbidden }) => forbidden === undefined) ?? sameFile[0]
+  if (best === undefined) {
     return refuse(
       "COMMAND_NOT_ALLOWED",
-      `${asked} is ${file}, which is not the ${named[0]![0]} on the allow-list. Use the name that the list has.`,
+      `${name} is ${file}, which is not the ${named[0]!.entry[0]} on the allow-list. Use the name that the list has.`,
     )
   }
-  const objections = entries.map(({ entry }) => forbiddenArgument(entry, args.slice(entry.length - 1)))
-  const admitting = entries[objections.indexOf(undefined)]
-  if (admitting) return Effect.succeed({ program: admitting.program, args })
-  return refuse(
-    "COMMAND_NOT_ALLOWED",
-    `The entry ${shown(entries[0]!.entry)} does not admit ${shown([
-      objections[0]!,
-    ])}, which could load other code or reach outside the project. Put it in the entry, or allow the program as a whole.`,
-  )
+  if (best.forbidden === undefined) return Effect.succeed(best.program)
+  const forbidden = redactArgv(argv)[argv.lastIndexOf(best.forbidden)] ?? best.forbidden
+  return notAllowed(`The entry ${shown(best.entry)} does not foresee the argument ${shown([forbidden])}.`)
 }

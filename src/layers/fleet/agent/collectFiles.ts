@@ -9,6 +9,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Glob from "effect/Glob"
 import { MAX_JUNIT_BYTES, readJUnit } from "../../../domain/fleet/junit.ts"
 import type { TestResults } from "../../../domain/fleet/TestResults.ts"
+import { redact, type RedactOptions } from "../../../domain/secrets/redact.ts"
 import { isInside, realPath } from "./admit.ts"
 
 export interface Match {
@@ -76,7 +77,11 @@ export type Watched = Effect.Success<Effect.Success<ReturnType<typeof watchFiles
 
 export const marksOf = (files: ReadonlyArray<Match>) => new Set(files.map(({ mark }) => mark))
 
-export const readReports = Effect.fnUntraced(function* (project: string, reports: ReadonlyArray<Match>) {
+export const readReports = Effect.fnUntraced(function* (
+  project: string,
+  reports: ReadonlyArray<Match>,
+  hiding: RedactOptions,
+) {
   const files = []
   const unreadable = []
   let total = 0
@@ -89,7 +94,7 @@ export const readReports = Effect.fnUntraced(function* (project: string, reports
     if (data instanceof Error) unreadable.push({ path, problem: data.message })
     else files.push({ path, data })
   }
-  const results = readJUnit(files, project)
+  const results = readJUnit(files, project, (text) => redact(text, hiding))
   return { ...results, unreadable: [...results.unreadable, ...unreadable] } satisfies TestResults
 })
 

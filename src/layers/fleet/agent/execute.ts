@@ -3,8 +3,10 @@ import * as Effect from "effect/Effect"
 import { expand, undeclaredWrites } from "../../../domain/fleet/agent/command.ts"
 import { CANCELLED_EARLY, type Findings, MAX_LISTED_PATHS, merged } from "../../../domain/fleet/agent/envelope.ts"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
+import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
+import { redact } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import { Commands } from "../../../services/fleet/agent/Commands.ts"
 import type { Job } from "../../../services/fleet/agent/Job.ts"
@@ -14,7 +16,6 @@ import { folderInside } from "./admit.ts"
 import { makeArtifactCheck, makeArtifactSender } from "./artifacts.ts"
 import { marksOf, readReports, watchFiles } from "./collectFiles.ts"
 import { gate } from "./gate.ts"
-import { factsOf } from "./machine.ts"
 import { sharedCheckout } from "./sharedCheckout.ts"
 import { USUAL_TOOLS } from "./toolVersions.ts"
 
@@ -52,10 +53,9 @@ export const makeExecute = Effect.gen(function* () {
 
   const run = Effect.fnUntraced(function* (job: Job) {
     const { offer } = job
-    const argv = expand(offer.command_argv, offer)
     yield* spool.accepted(offer)
     yield* gate(machine, offer)
-    yield* commands.check(argv, job)
+    yield* commands.check(offer.command_argv, offer)
     if (!offer.sync) {
       yield* Effect.raceFirst(takeTurn(offer), Effect.andThen(job.cancelled, new NotRun({ findings: CANCELLED_EARLY })))
     }
@@ -65,7 +65,7 @@ export const makeExecute = Effect.gen(function* () {
     const reportsAfter = yield* watchFiles(project, cwd, expand(offer.junit ?? [], offer))
     const artifactsAfter = yield* watchFiles(project, cwd, expand(offer.artifacts ?? [], offer))
 
-    const ran = yield* commands.run(job, argv, { project, cwd })
+    const ran = yield* commands.run(job, offer.command_argv, { project, cwd })
 
     const [reports, artifacts] = [yield* reportsAfter, yield* artifactsAfter]
     const checked = checkArtifacts(offer, artifacts)
@@ -74,8 +74,8 @@ export const makeExecute = Effect.gen(function* () {
       ran,
       tree.findings,
       ...(yield* changesIn(tree, offer)),
-      { facts: factsOf(project), toolchain: yield* machine.versions(USUAL_TOOLS) },
-      Boolean(offer.junit?.length) && { tests: yield* readReports(project, reports.written) },
+      { toolchain: yield* machine.versions(USUAL_TOOLS) },
+      Boolean(offer.junit?.length) && { tests: yield* readReports(project, reports.written, hidingFor(offer)) },
       unmatched.junit.length + unmatched.artifacts.length > 0 && { unmatched },
       reports.untouched.length > 0 && {
         warnings: ["STALE_FILES"],
@@ -106,7 +106,7 @@ export const makeExecute = Effect.gen(function* () {
         Effect.succeed<Findings>({
           status: "crashed",
           warnings: ["AGENT_ERROR"],
-          message: `The agent failed: ${Cause.pretty(cause).slice(0, 1000)}`,
+          message: `The agent failed: ${redact(Cause.pretty(cause)).slice(0, 1000)}`,
         }),
       ),
     ),

@@ -3,12 +3,19 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Latch from "effect/Latch"
 import { canShareWorkTree } from "../../../domain/fleet/agent/command.ts"
-import { CANCELLED_EARLY, envelopeFor, type Findings, merged, shrunk } from "../../../domain/fleet/agent/envelope.ts"
+import {
+  CANCELLED_EARLY,
+  envelopeFor,
+  type Findings,
+  merged,
+  SHRINKING_STEPS,
+} from "../../../domain/fleet/agent/envelope.ts"
 import { leaseKey, type SpoolEntry } from "../../../domain/fleet/agent/stored.ts"
+import type { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
 import type { CompleteEnvelope } from "../../../domain/fleet/wire/envelope.ts"
 import type { Phase } from "../../../domain/fleet/wire/run.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
-import { withoutSecrets } from "../../../domain/fleet/wording.ts"
+import { redactArgv } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 import { Spool } from "../../../services/fleet/agent/Spool.ts"
@@ -27,11 +34,13 @@ interface Lease {
 
 const PHASES = { waiting: "preparing", running: "running", reporting: "finalizing" } as const
 
-const LOST: Findings = {
+/** The spool keeps the argv with its secrets hidden, so its hash cannot be worked out again. */
+const lost = ({ command_hash }: Offer): Findings => ({
   status: "lost",
+  ...(command_hash && { command_hash }),
   message:
     "The agent was stopped after the command had started. It may have run, in part or whole, and was not run again.",
-}
+})
 
 /** An agent's leases, from offer to delivered result. Runs take turns in order of arrival, as they share a work tree. */
 export const makeJobs = Effect.gen(function* () {
@@ -68,11 +77,11 @@ export const makeJobs = Effect.gen(function* () {
       Effect.flatMap((wanted) => (wanted ? Effect.void : cancelled.open)),
     )
 
-  const postFitting = (envelope: CompleteEnvelope) =>
+  const postFitting = (envelope: CompleteEnvelope, step = 0): Effect.Effect<void, LinkFailure> =>
     Effect.catchIf(
       link.sendResult(envelope),
-      ({ status }) => status === 413,
-      () => link.sendResult(shrunk(envelope)),
+      ({ status }) => status === 413 && step < SHRINKING_STEPS.length,
+      () => postFitting(SHRINKING_STEPS[step]!(envelope), step + 1),
     )
 
   const deliver = (offer: Offer, envelope: CompleteEnvelope) =>
@@ -87,7 +96,7 @@ export const makeJobs = Effect.gen(function* () {
   const conclude = Effect.fnUntraced(function* (offer: Offer, findings: Findings) {
     const envelope = envelopeFor(offer, profile, merged(findings, yield* workTrees.afterRun(offer)))
     yield* Effect.catch(spool.finished(offer, envelope), (error) => Effect.sync(() => log(error.message)))
-    log(`${offer.task_id} #${offer.index}: ${findings.status}${findings.message ? `. ${findings.message}` : ""}`)
+    log(`${offer.task_id} #${offer.index}: ${envelope.status}${envelope.message ? `. ${envelope.message}` : ""}`)
     return envelope
   })
 
@@ -97,7 +106,7 @@ export const makeJobs = Effect.gen(function* () {
     giveTurns()
     yield* Effect.raceFirst(turn.await, cancelled.await)
     if (cancelled.isOpen()) return CANCELLED_EARLY
-    log(`${offer.task_id} #${offer.index}: ${JSON.stringify(withoutSecrets(offer.command_argv)).slice(0, 300)}`)
+    log(`${offer.task_id} #${offer.index}: ${JSON.stringify(redactArgv(offer.command_argv)).slice(0, 300)}`)
     // An offer may have waited through a night's sleep, so nothing starts until the relay says that it still stands.
     const confirmed = Latch.makeUnsafe()
     yield* Effect.forkChild(
@@ -118,9 +127,9 @@ export const makeJobs = Effect.gen(function* () {
   })
 
   const envelopeAfter = (lease: Lease, entry: SpoolEntry | "unreadable" | undefined) => {
-    if (entry === "unreadable") return conclude(lease.offer, LOST)
+    if (entry === "unreadable") return conclude(lease.offer, lost(lease.offer))
     if (entry?.step === "finished") return Effect.succeed(entry.envelope)
-    const findings = entry?.step === "started" ? Effect.succeed(LOST) : work(lease)
+    const findings = entry?.step === "started" ? Effect.succeed(lost(lease.offer)) : work(lease)
     return Effect.flatMap(findings, (found) => conclude(lease.offer, found))
   }
 
@@ -138,7 +147,7 @@ export const makeJobs = Effect.gen(function* () {
     Effect.gen(function* () {
       for (const { entry } of yield* spool.unsent) {
         if (entry === undefined || entry.step === "accepted") continue
-        yield* postFitting(entry.step === "finished" ? entry.envelope : yield* conclude(entry.offer, LOST))
+        yield* postFitting(entry.step === "finished" ? entry.envelope : yield* conclude(entry.offer, lost(entry.offer)))
         yield* spool.sent(entry.offer)
       }
     }).pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore),
@@ -169,7 +178,7 @@ export const makeJobs = Effect.gen(function* () {
     refuseUnreadable: ({ task_id, index, attempt }: Pick<Offer, "task_id" | "index" | "attempt">) => {
       const message = "The agent cannot read this offer. It may be from a later release: update the agent."
       log(`${task_id}: ${message}`)
-      const lease = { task_id, index, attempt, machine_id: link.credentials().machineId }
+      const lease = { task_id, index, attempt, machine_id: link.machineId() }
       fork(Effect.ignore(link.sendResult({ ...lease, status: "refused", refusal_reason: "OFFER_UNREADABLE", message })))
     },
     cancel: (taskId: string) => {

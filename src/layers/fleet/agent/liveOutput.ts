@@ -3,6 +3,7 @@ import * as Fiber from "effect/Fiber"
 import * as Latch from "effect/Latch"
 import type { OutputChunk } from "../../../domain/fleet/wire/events.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
+import { withoutDigests } from "../../../domain/secrets/redact.ts"
 import type { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 
 const MAX_WAITING_CHARS = 2 ** 18
@@ -19,7 +20,7 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink["Service"
   const send = Effect.suspend(() => {
     const gap: Array<OutputChunk> =
       skipped > 0 ? [{ stream: "stderr", text: `\n[... ${skipped} characters not shown live ...]\n` }] : []
-    const chunks = [...waiting, ...gap]
+    const chunks = [...waiting.map(({ stream, text }) => ({ stream, text: withoutDigests(text) })), ...gap]
     waiting = []
     chars = skipped = 0
     pending.closeUnsafe()
@@ -39,6 +40,7 @@ export const liveOutput = Effect.fnUntraced(function* (link: RelayLink["Service"
 
   return {
     write: ({ stream, text }: OutputChunk) => {
+      if (text === "") return
       if (chars >= MAX_WAITING_CHARS) return void (skipped += text.length)
       chars += text.length
       const last = waiting.at(-1)

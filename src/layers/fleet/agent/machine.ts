@@ -11,7 +11,7 @@ import {
 } from "node:fs"
 import { arch, homedir, hostname, release, tmpdir } from "node:os"
 import { basename, delimiter, dirname, join } from "node:path"
-import { programName } from "../../../domain/fleet/agent/allowList.ts"
+import { programName } from "../../../domain/fleet/agent/programs.ts"
 import { withoutSecrets } from "../../../domain/fleet/agent/command.ts"
 import type { Platform } from "../../../domain/fleet/wire/device.ts"
 import type { Facts } from "../../../domain/fleet/wire/envelope.ts"
@@ -92,4 +92,5 @@ export const factsOf = (project: string): Facts => ({
   project_root: spellings(project),
   home: spellings(homedir()),
   temp: spellings(tmpdir()),
+  utc_offset_min: 0 - new Date().getTimezoneOffset(),
 })

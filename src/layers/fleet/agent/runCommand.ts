@@ -1,7 +1,9 @@
 import * as Effect from "effect/Effect"
-import { type Findings, outputFields } from "../../../domain/fleet/agent/envelope.ts"
+import { type Findings, outputFields, transcriptField } from "../../../domain/fleet/agent/envelope.ts"
+import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import { outputCapture } from "../../../domain/fleet/agent/outputCapture.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
+import type { Facts } from "../../../domain/fleet/wire/envelope.ts"
 import type { OutputChunk } from "../../../domain/fleet/wire/events.ts"
 import type { Job } from "../../../services/fleet/agent/Job.ts"
 import { type CommandLine, startChild } from "../../child.ts"
@@ -11,16 +13,26 @@ import { killTree, MARKER_VARIABLE } from "./processTree.ts"
 /** How long the children of a command that has exited may keep its output open. */
 const LINGER = "2 seconds"
 
+interface Setting {
+  readonly cwd: string
+  readonly env: Env
+  readonly encoding: string
+  readonly facts: Facts
+}
+
 /** Runs a job's command with no shell and no input. On timeout, cancel or interruption, its whole process tree is ended. */
 export const runCommand = Effect.fnUntraced(function* (
   command: CommandLine,
   { offer, marker, cancelled, onOutput }: Job,
-  { cwd, env, encoding }: { readonly cwd: string; readonly env: Env; readonly encoding: string },
+  { cwd, env, encoding, facts }: Setting,
 ) {
-  const capture = (stream: OutputChunk["stream"]) => {
-    const taken = outputCapture(encoding, offer.compare_policy)
-    return { write: (chunk: Buffer) => onOutput({ stream, text: taken.write(chunk) }), end: taken.end }
-  }
+  const capture = (stream: OutputChunk["stream"]) =>
+    outputCapture(encoding, {
+      policy: offer.compare_policy,
+      hiding: hidingFor(offer),
+      hashKey: offer.secret_key,
+      onText: (text) => onOutput({ stream, text }),
+    })
   const [out, err] = [capture("stdout"), capture("stderr")]
   const startedAt = Date.now()
   const { process, exited, closed } = yield* startChild(command, {
@@ -54,15 +66,18 @@ export const runCommand = Effect.fnUntraced(function* (
     ending === "timeout"
       ? `It was still running after ${offer.timeout_ms} ms. Raise the timeout if it needs longer.`
       : lingers && "Processes that it left behind kept its output open, and were ended."
+  const isCut = stdout.output.omitted_bytes + stderr.output.omitted_bytes > 0
   return {
     status: ending !== "exit" ? ending : exitCode === null ? "crashed" : exitCode === 0 ? "ok" : "nonzero_exit",
     exit_code: exitCode,
     started_at: toTime(startedAt),
     ended_at: toTime(endedAt),
     duration_ms: Math.max(0, endedAt - startedAt),
-    warnings: stdout.output.omitted_bytes + stderr.output.omitted_bytes > 0 ? ["OUTPUT_TRUNCATED"] : [],
+    warnings: isCut ? ["OUTPUT_TRUNCATED"] : [],
     ...(process.signalCode && { signal: process.signalCode }),
     ...(message && { message }),
     ...outputFields(stdout, stderr),
+    ...(isCut && transcriptField(stdout.whole(), stderr.whole(), facts)),
+    facts,
   } satisfies Findings
 }, Effect.scoped)

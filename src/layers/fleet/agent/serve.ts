@@ -70,9 +70,7 @@ export const serve = Effect.gen(function* () {
   yield* Effect.forkScoped(keepAwake(jobs.wasBusy, env, state))
   if (config.desktop) {
     const { desktopBridge } = yield* Effect.promise(() => import("../../desktop/relay/bridge.ts"))
-    const token = () => link.credentials().token
-    const options = { link, url: link.url, token, stateFolder: state, allowSystem: config.desktopSystem, log }
-    yield* Effect.forkScoped(desktopBridge(options))
+    yield* Effect.forkScoped(desktopBridge({ link, stateFolder: state, allowSystem: config.desktopSystem, log }))
   }
 
   const idledOut = Effect.flatMap(
@@ -80,7 +78,7 @@ export const serve = Effect.gen(function* () {
     (offered) => (offered._tag === "Some" ? Effect.never : Effect.void),
   )
   return {
-    machineId: link.credentials().machineId,
+    machineId: link.machineId(),
     name: profile.machine_name,
     state,
     /** Succeeds when `once` is done, and fails when the agent cannot go on, as after it was revoked. */

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as RcRef from "effect/RcRef"
 import * as Schedule from "effect/Schedule"
@@ -9,9 +8,7 @@ import type { Offer } from "../../../domain/fleet/wire/task.ts"
 import { sha256 } from "../../../domain/sha256.ts"
 import { refuse } from "./admit.ts"
 import { machineLock } from "./machineLock.ts"
-
-const checkoutOf = (folder: string): string | undefined =>
-  existsSync(join(folder, ".git")) ? folder : dirname(folder) === folder ? undefined : checkoutOf(dirname(folder))
+import { nearest } from "./paths.ts"
 
 /**
  * Guards the user's checkout against other agents that were given the same one. They take turns. Artifacts come from
@@ -20,7 +17,7 @@ const checkoutOf = (folder: string): string | undefined =>
 export const sharedCheckout = Effect.fnUntraced(function* (project: string) {
   const agentScope = yield* Effect.scope
   const lock = (purpose: string) => {
-    const name = `${purpose} ${checkoutOf(project) ?? project}`
+    const name = `${purpose} ${nearest(".git", project) ?? project}`
     return machineLock(name, join(tmpdir(), `farhand-${sha256(name).slice(0, 32)}.lock`))
   }
   // The slices that this agent runs side by side share one turn.

@@ -18,7 +18,7 @@ export class RelayLink extends Context.Service<
   {
     readonly url: string
     /** Known once `hello` has succeeded. */
-    readonly credentials: () => { readonly machineId: string; readonly token: string | null }
+    readonly machineId: () => string
     /** Gives the relay's heartbeat interval, or undefined for a W2M relay, which has no such route. */
     readonly hello: (profile: Profile) => PairedCall<number | undefined>
     /** Ends only by failing. */
