@@ -20,9 +20,7 @@ export class StaleObservation extends Schema.TaggedError<StaleObservation>()("St
 }) {
   readonly code = staleCodes[this.reason]
   override get message() {
-    const next = this.closed
-      ? "app_list shows what is open now."
-      : "Read the window again and use the new observation."
+    const next = this.closed ? "app_list shows what is open now." : "Read the window again and use the new observation."
     return `Refused, because the observation is stale: ${this.detail}. ${next}`
   }
 }

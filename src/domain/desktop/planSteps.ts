@@ -133,7 +133,8 @@ const click = (context: PlanContext, action: ActionOf<"click">): Planned =>
 const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
   Result.flatMap(aimAtElement(context.basis, action, context.config.staleCheckTree), (aim): Planned => {
     const { text = "", secret: secretName, mode = aim && !context.hardware ? "replace" : "insert" } = action
-    if ((action.text === undefined) === (secretName === undefined)) return invalid("give exactly one of text and secret.")
+    if ((action.text === undefined) === (secretName === undefined))
+      return invalid("give exactly one of text and secret.")
     const where = aim?.words ?? "the focused control"
     const fields = mode === "replace" ? fieldsOf(context, aim) : []
     const isImplied = mode === "replace" && action.mode === undefined

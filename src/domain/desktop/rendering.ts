@@ -123,7 +123,8 @@ export const renderReading = (reading: Reading): string =>
 const wasText = ({ element, was }: Changes["changed"][number]) => {
   const old = words(
     was.name !== undefined && quoted(was.name),
-    was.value !== undefined && (was.value === element.value ? "different where it is not shown" : `=${quoted(was.value)}`),
+    was.value !== undefined &&
+      (was.value === element.value ? "different where it is not shown" : `=${quoted(was.value)}`),
     was.states?.filter((state) => state !== "focused" && !element.states.includes(state)).join(" "),
     was.enabled !== undefined && (was.enabled ? "enabled" : "disabled"),
   )

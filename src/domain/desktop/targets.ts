@@ -148,9 +148,7 @@ export const aimAtElement = (
   const selector = elementId ?? beside
   if (Object.keys(selector).length === 0) return invalid("a selector needs name, controlType or automationId.")
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
-  const elements = known
-    .flatMap(({ seen }) => seen.map(({ element }) => element))
-    .filter(passes(wholeFilter(selector)))
+  const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter(passes(wholeFilter(selector)))
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })
 }
 

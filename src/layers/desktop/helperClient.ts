@@ -145,8 +145,7 @@ export const helperClient = (
         continue
       }
       const recalled = changes ? yield* recall(channel, id, reply, call) : undefined
-      if (recalled)
-        return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel) }
+      if (recalled) return { reply: recalled, channel: yield* Effect.orElseSucceed(connected, () => channel) }
       if (isRetry || call.op === "shutdown") return yield* new ConnectionLost({ host, reason: reply.reason })
     }
   })

@@ -195,7 +195,10 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
         T.clipboard.run({ ...on, action: "set", text: TEXT }),
         T.clipboard.run({ ...on, action: "get" }),
       )
-      const { text } = yield* Effect.ensuring(roundTrip, Effect.ignore(request(form.host, "clipboardSet", { text: old })))
+      const { text } = yield* Effect.ensuring(
+        roundTrip,
+        Effect.ignore(request(form.host, "clipboardSet", { text: old })),
+      )
       return yield* confirm(text === TEXT, "other text came back")
     }),
     notify: Effect.as(

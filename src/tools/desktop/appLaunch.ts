@@ -72,14 +72,9 @@ export const appLaunch = changingTool({
     const host = yield* resolveHost(choice)
     const run = Effect.gen(function* () {
       const { conversation } = yield* Caller
-      const params = {
-        name,
-        args,
-        conversation,
-        waitMs: WINDOW_WAIT_MS,
-        list: listingOf(readOptions(config)),
-      }
-      const { snapshot, window, ...result } = (yield* request(host, "launch", params, { waitsMs: WINDOW_WAIT_MS })).result
+      const params = { name, args, conversation, waitMs: WINDOW_WAIT_MS, list: listingOf(readOptions(config)) }
+      const { snapshot, window, ...result } = (yield* request(host, "launch", params, { waitsMs: WINDOW_WAIT_MS }))
+        .result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
       return {
         ok: window !== undefined || !result.exitCode,

@@ -64,8 +64,8 @@ export const clipboard = changingTool({
           ? undefined
           : changeOn(host, `put ${counted(setting.length, "character")} on the clipboard`, setting),
       run: Effect.gen(function* () {
- return setting === undefined ? yield* get(host) : yield* set(host, setting)
- }),
+        return setting === undefined ? yield* get(host) : yield* set(host, setting)
+      }),
     }
   }),
 })

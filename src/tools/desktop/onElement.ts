@@ -9,10 +9,5 @@ export const onElement = Effect.fnUntraced(function* (input: ElementChoice & { r
   const { config } = yield* Settings
   const basis = yield* (yield* Observations).recall(input.basedOn)
   const { target } = yield* Effect.fromResult(requireElement(basis, input, false))
-  return {
-    config,
-    basis,
-    host: basis.cited.host,
-    params: { window: basis.cited.window, target },
-  }
+  return { config, basis, host: basis.cited.host, params: { window: basis.cited.window, target } }
 })

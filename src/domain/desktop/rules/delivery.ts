@@ -9,7 +9,10 @@ import { becomes, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
 import { tickOf } from "./staleness.ts"
 
 /** What a delivery rests on. It comes from an observation or from the driver, and the guard holds the driver to it. */
-export type Subject = Pick<Element, "key" | "controlType" | "name" | "patterns" | "states" | "traits" | "rect" | "value">
+export type Subject = Pick<
+  Element,
+  "key" | "controlType" | "name" | "patterns" | "states" | "traits" | "rect" | "value"
+>
 
 export interface CheckedWay extends Way {
   readonly readBack?: ReadBack | undefined
@@ -136,7 +139,8 @@ export const key = ({ chord }: StepOf<"key">, input: InputMode): Delivery => {
 
 export const window = (step: StepOf<"window">): Delivery => {
   const { kind: _kind, action, ...bounds } = step
-  const call: Call = action === "move" || action === "resize" ? { kind: "place", ...bounds } : { kind: "window", action }
+  const call: Call =
+    action === "move" || action === "resize" ? { kind: "place", ...bounds } : { kind: "window", action }
   return [inBackground([call], windowReadBack(step))]
 }
 

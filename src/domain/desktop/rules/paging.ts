@@ -5,7 +5,16 @@ import { guardsOf } from "./staleness.ts"
 
 /** The range of a window's elements that makes one page of a read. */
 export const listingOf = (options: ReadOptions): Listing => {
-  const { offset = 0, maxElements = 500, maxDepth = 32, maxValueLength = 1000, root, search, pixels, keepFrame } = options
+  const {
+    offset = 0,
+    maxElements = 500,
+    maxDepth = 32,
+    maxValueLength = 1000,
+    root,
+    search,
+    pixels,
+    keepFrame,
+  } = options
   return {
     skip: offset,
     take: maxElements,

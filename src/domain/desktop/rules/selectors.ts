@@ -100,7 +100,11 @@ export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): 
   })
 
 /** Says where to look next. `near` are the elements that match in part. */
-export const notFound = (selector: Selector, surfaces: ReadonlyArray<Surface>, near: ReadonlyArray<Element>): NotFound => {
+export const notFound = (
+  selector: Selector,
+  surfaces: ReadonlyArray<Surface>,
+  near: ReadonlyArray<Element>,
+): NotFound => {
   const routes = surfaces.flatMap(({ inClosedMenus = [] }) => inClosedMenus).map((names) => names.map(quotedLabel))
   const hints = [
     routes.length > 0 &&

@@ -34,8 +34,16 @@ export const disabled = (element: Element): Unsupported | undefined =>
 export const guardsOf = (expected: ExpectedElement, more: Partial<Facts> = {}): Array<Guard> => {
   const { key, controlType, name, cells, states, beside = [] } = expected
   const tick = tickOf(states)
-  const facts = { key, controlType, name, checksum: cells, ...more, has: [...(more.has ?? []), ...(tick ? [tick] : [])] }
-  const failure: Guard["failure"] = (now) => staleness(expected, now) ?? (more.enabled && now ? disabled(now) : undefined)
+  const facts = {
+    key,
+    controlType,
+    name,
+    checksum: cells,
+    ...more,
+    has: [...(more.has ?? []), ...(tick ? [tick] : [])],
+  }
+  const failure: Guard["failure"] = (now) =>
+    staleness(expected, now) ?? (more.enabled && now ? disabled(now) : undefined)
   return [{ facts, failure }, ...beside.flatMap((other) => guardsOf(other))]
 }
 

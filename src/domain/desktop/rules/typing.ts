@@ -3,7 +3,17 @@ import { Unsupported } from "../errors.ts"
 import { cleanValue, elementLabel, quoted } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { InputMode, StepOf } from "../steps.ts"
-import { can, type CheckedWay, type Delivery, has, inBackground, is, lacks, needsKeyboard, type Subject } from "./delivery.ts"
+import {
+  can,
+  type CheckedWay,
+  type Delivery,
+  has,
+  inBackground,
+  is,
+  lacks,
+  needsKeyboard,
+  type Subject,
+} from "./delivery.ts"
 import { confirmed, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
 
 type Typing = StepOf<"type">
@@ -28,7 +38,8 @@ const isSplicedIn = (now: string, before: string, text: string) => {
 
 export const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): boolean => {
   const [text, before, now] = [withLineFeeds(step.text), withLineFeeds(rawBefore), withLineFeeds(rawNow)]
-  if (step.mode === "insert") return text === "" || (before.includes(text) ? isSplicedIn(now, before, text) : now.includes(text))
+  if (step.mode === "insert")
+    return text === "" || (before.includes(text) ? isSplicedIn(now, before, text) : now.includes(text))
   // A rich text document ends in a paragraph mark of its own.
   if (replaces(step)) return now === text || now === `${text}\n`
   return now === before + text || (before.endsWith("\n") && now === `${before.slice(0, -1)}${text}\n`)
@@ -46,7 +57,9 @@ const readBackOf = (step: Typing): ReadBack =>
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
     if (holdsExactly(step, before, now)) return confirmed
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
-    return pending(`${elementLabel(element)} did not take the text as given: it ${result}. It may limit or filter its input`)
+    return pending(
+      `${elementLabel(element)} did not take the text as given: it ${result}. It may limit or filter its input`,
+    )
   })
 
 export const holdsAgain = (value: string): ReadBack =>
@@ -76,7 +89,10 @@ const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   return step.target === undefined && mode === "insert" ? inBackground([{ kind: "text", text }]) : undefined
 }
 
-const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({ kind: "key", chord: { modifiers, key: { name } } })
+const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({
+  kind: "key",
+  chord: { modifiers, key: { name } },
+})
 
 /** A real Enter or Tab may submit or leave the field. What it holds then proves nothing, and the rest goes elsewhere. */
 const leavesField = ({ text }: Typing, subject: Subject) =>
@@ -85,7 +101,8 @@ const leavesField = ({ text }: Typing, subject: Subject) =>
 const realWay = (step: Typing, subject: Subject): CheckedWay => {
   const { text, mode } = step
   // Older edit controls have no Ctrl+A.
-  const select = has(subject, "caret") || mode === "insert" ? caretFor(step) : [press(replaces(step) ? "A" : "End", "ctrl")]
+  const select =
+    has(subject, "caret") || mode === "insert" ? caretFor(step) : [press(replaces(step) ? "A" : "End", "ctrl")]
   return {
     real: true,
     calls: [

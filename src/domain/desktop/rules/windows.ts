@@ -10,7 +10,9 @@ export const windowsMeantBy = (
   if (part === "" && processId === undefined) return all.filter(({ foreground }) => foreground)
   const matches = all.filter(
     (window) =>
-      window.title !== "" && window.title.toLowerCase().includes(part) && window.processId === (processId ?? window.processId),
+      window.title !== "" &&
+      window.title.toLowerCase().includes(part) &&
+      window.processId === (processId ?? window.processId),
   )
   const whole = matches.filter((window) => window.title.toLowerCase() === part)
   if (whole.length > 0) return whole

@@ -116,11 +116,16 @@ export class BatchRun {
   /** Judges what came with the reply, and looks again for as long as the effect may still come. */
   readonly readBack = Effect.fnUntraced(
     { self: this },
-    function* (this: BatchRun, { judge, patienceMs }: ReadBack, first: OpResult<"look"> & Before, subject: Look["subject"]) {
+    function* (
+      this: BatchRun,
+      { judge, patienceMs }: ReadBack,
+      first: OpResult<"look"> & Before,
+      subject: Look["subject"],
+    ) {
       const start = yield* Clock.currentTimeMillis
       const pause = yield* pacing
       let sight: OpResult<"look"> = first
-      for (let changedAt = start; ; ) {
+      for (let changedAt = start; ;) {
         if (subject && sight.subject === undefined) {
           if (sight.window?.enabled === false) return { finding: sent("the app answered with a dialog"), sight }
           return yield* unseen(sight.problem?.message ?? "the app did not answer")

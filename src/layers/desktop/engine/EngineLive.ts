@@ -21,8 +21,13 @@ const make = Effect.gen(function* () {
   const heldKeys = yield* makeHeldKeys(driver)
 
   /** A method that needs only the driver. */
-  const method = <Params, A, E extends object>(name: string, run: (send: Send, params: Params) => Effect.Effect<A, E>) =>
-    Effect.fn(`Desktop.${name}`)((host: Host, params: Params) => Effect.mapError(run(driverAt(driver, host), params), cleanError))
+  const method = <Params, A, E extends object>(
+    name: string,
+    run: (send: Send, params: Params) => Effect.Effect<A, E>,
+  ) =>
+    Effect.fn(`Desktop.${name}`)((host: Host, params: Params) =>
+      Effect.mapError(run(driverAt(driver, host), params), cleanError),
+    )
 
   const start = (host: Host, batch: Batch) =>
     Effect.map(Caller, ({ conversation }) => {
@@ -45,7 +50,9 @@ const make = Effect.gen(function* () {
     readTable: method("readTable", readTable),
     mayFocusPassword: method("mayFocusPassword", mayFocusPassword),
     wait: method("wait", wait),
-    act: Effect.fn("Desktop.act")((host, batch) => Effect.mapError(Effect.flatMap(start(host, batch), runBatch), cleanError)),
+    act: Effect.fn("Desktop.act")((host, batch) =>
+      Effect.mapError(Effect.flatMap(start(host, batch), runBatch), cleanError),
+    ),
     step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {
       const run = yield* start(host, { ...params, steps: [step] })
       run.isLast = true

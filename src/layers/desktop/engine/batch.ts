@@ -42,7 +42,8 @@ const runSteps = Effect.fnUntraced(function* (run: BatchRun) {
 const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyArray<StepOutcome>) {
   const { window: expected, read } = run.batch
   const last = steps.at(-1)
-  const isCutOff = last?.ok === false && (isLinkError(last.error) || (run.isUnanswered && last.error._tag === "UnknownOutcome"))
+  const isCutOff =
+    last?.ok === false && (isLinkError(last.error) || (run.isUnanswered && last.error._tag === "UnknownOutcome"))
   const looking: Effect.Effect<OpResult<"look">, StepError> = isCutOff ? Effect.fail(last.error) : run.lastLook
   const look = yield* Effect.result(looking)
   const unread = ({ message }: { readonly message: string }) => `The window could not be read afterwards: ${message}`

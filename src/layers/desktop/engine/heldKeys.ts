@@ -19,7 +19,9 @@ interface Hold {
 }
 
 const takesMs = (step: RawStep) =>
-  step.kind === "sleep" ? step.ms : KEY_MS * (step.kind === "text" ? step.text.length : step.kind === "keys" ? step.chords.length : 0)
+  step.kind === "sleep"
+    ? step.ms
+    : KEY_MS * (step.kind === "text" ? step.text.length : step.kind === "keys" ? step.chords.length : 0)
 
 const isRefusal = Schema.is(Refusal)
 
@@ -63,14 +65,21 @@ export const makeHeldKeys = Effect.fnUntraced(function* (driver: Driver["Service
       driverAt(driver, host)("input", { ...params, holding }, { waitsMs }),
     ).pipe(
       // A driver that refuses an input lets go of its holder's keys, and the error is notice enough.
-      Effect.tapError((error) => Effect.sync(() => (hold.isCertain &&= !isRefusal(error) || error._tag === "UnknownOutcome"))),
+      Effect.tapError((error) =>
+        Effect.sync(() => (hold.isCertain &&= !isRefusal(error) || error._tag === "UnknownOutcome")),
+      ),
     )
     hold.isCertain = result.held > 0
     if (result.held === 0) forget(host, holder)
     return result
   })
 
-  return { input, release, relyingOn, holdsAnything: (host: Host) => [...holds.values()].some((hosts) => hosts.has(host.id)) }
+  return {
+    input,
+    release,
+    relyingOn,
+    holdsAnything: (host: Host) => [...holds.values()].some((hosts) => hosts.has(host.id)),
+  }
 })
 
 export type HeldKeys = Effect.Success<ReturnType<typeof makeHeldKeys>>

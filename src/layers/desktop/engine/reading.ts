@@ -21,7 +21,9 @@ export const read = Effect.fnUntraced(function* (
   const root = target && (yield* resolve(send, window, target))
   const listing = listingOf({ ...options, ...(root && { root }) })
   const snapshot = yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
-  return root ? { ...snapshot, root: { key: root.key, ...(root.controlType && { controlType: root.controlType }) } } : snapshot
+  return root
+    ? { ...snapshot, root: { key: root.key, ...(root.controlType && { controlType: root.controlType }) } }
+    : snapshot
 })
 
 const onElement = (send: Send, { window, target }: OnElement) =>

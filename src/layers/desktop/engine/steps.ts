@@ -57,7 +57,11 @@ const inspect = Effect.fnUntraced(function* (run: BatchRun, key: string | undefi
   return subject?.element
 })
 
-const refreshed = Effect.fnUntraced(function* (run: BatchRun, expected: S.ExpectedElement, maxValueLength = SHORT_VALUE) {
+const refreshed = Effect.fnUntraced(function* (
+  run: BatchRun,
+  expected: S.ExpectedElement,
+  maxValueLength = SHORT_VALUE,
+) {
   const current = yield* inspect(run, expected.key, maxValueLength)
   const failure = Stale.staleness(expected, current) ?? (current && Stale.disabled(current))
   return failure ? yield* failure : current!
@@ -177,7 +181,9 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
   }
   const restored = now === before
   const holds = now === undefined ? "What it holds now is not known" : `It now holds ${Typing.textWords(step, now)}`
-  const detail = restored ? finding.detail! : `${finding.detail}. ${holds}; before, it held ${Typing.textWords({}, before)}`
+  const detail = restored
+    ? finding.detail!
+    : `${finding.detail}. ${holds}; before, it held ${Typing.textWords({}, before)}`
   const outcome: S.StepOutcome = { ok: false, error: new NotApplied({ detail }), restored }
   return outcome
 })
@@ -249,10 +255,16 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
     case "invoke": {
       const { target, pattern, value } = step
       if (pattern === "setValue") {
-        return yield* type(run, { kind: "type", target, text: String(value), mode: "replace", byPattern: true }, "background")
+        return yield* type(
+          run,
+          { kind: "type", target, text: String(value), mode: "replace", byPattern: true },
+          "background",
+        )
       }
       const usePattern: Plan["deliver"] = (subject) =>
-        pattern === "setRangeValue" ? Deliver.setRangeValue(subject!, Number(value)) : Deliver.byPattern(subject!, pattern)
+        pattern === "setRangeValue"
+          ? Deliver.setRangeValue(subject!, Number(value))
+          : Deliver.byPattern(subject!, pattern)
       return outcomeOf(yield* deliverTo(run, yield* find(run, target), { deliver: usePattern }))
     }
     case "sleep":
@@ -260,7 +272,9 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
     case "wait": {
       const until = { window: { windowId: window.windowId }, ...step.until }
       if ((yield* wait(run.send, { until, timeoutMs: step.timeoutMs })).met) return waited
-      return yield* new NotApplied({ detail: `what the step waited for did not happen within its ${step.timeoutMs} ms` })
+      return yield* new NotApplied({
+        detail: `what the step waited for did not happen within its ${step.timeoutMs} ms`,
+      })
     }
   }
 })

@@ -65,7 +65,8 @@ export const wait = Effect.fnUntraced(function* (
     }
     if (!("isThere" in seen)) return yield* seen
     const { isThere: _isThere, ...found } = seen
-    const reading = found.window && params.read && read(send, { ...params.read, window: { windowId: found.window.windowId } })
+    const reading =
+      found.window && params.read && read(send, { ...params.read, window: { windowId: found.window.windowId } })
     const snapshot = reading && (yield* Effect.orElseSucceed(reading, () => undefined))
     const waited: Waited = { met, ...found, ...(snapshot && { snapshot }) }
     return waited

@@ -84,10 +84,10 @@ export const placedIn = (window: FakeWindow): Array<Placed> => {
   return placed
 }
 
-export const elementOf = ({ control: _control, window: _window, ...element }: Placed, maxValueLength = 1000): P.Element => ({
-  ...element,
-  ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }),
-})
+export const elementOf = (
+  { control: _control, window: _window, ...element }: Placed,
+  maxValueLength = 1000,
+): P.Element => ({ ...element, ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }) })
 
 /** The window itself, which takes the keys when none of its controls has the focus. */
 export const frameOf = (window: FakeWindow): Placed => {

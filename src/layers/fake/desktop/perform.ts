@@ -32,11 +32,18 @@ const requireUnblocked = (machine: FakeMachine, window: FakeWindow) => {
   if (dialog) throw new GuardFailed({ reason: "blocked", dialog: infoOf(machine, dialog) })
 }
 
-const aimAt = (machine: FakeMachine, window: FakeWindow, seen: Rect, guarded: Map<string, Placed>, place: Place): Aim => {
+const aimAt = (
+  machine: FakeMachine,
+  window: FakeWindow,
+  seen: Rect,
+  guarded: Map<string, Placed>,
+  place: Place,
+): Aim => {
   const element = "key" in place ? guarded.get(place.key) : undefined
   requireUnblocked(machine, element?.window ?? window)
   if ("key" in place) return { at: centreOf(element!.rect), element }
-  if (seen.width !== window.rect.width || seen.height !== window.rect.height) throw new GuardFailed({ reason: "resized" })
+  if (seen.width !== window.rect.width || seen.height !== window.rect.height)
+    throw new GuardFailed({ reason: "resized" })
   const at = { x: place.x + window.rect.x - seen.x, y: place.y + window.rect.y - seen.y }
   if (!contains(window.rect, at)) throw new GuardFailed({ reason: "outside" })
   if (place.over && !contains(guarded.get(place.over)!.rect, at)) throw new GuardFailed({ reason: "moved" })
@@ -47,7 +54,8 @@ const aimAt = (machine: FakeMachine, window: FakeWindow, seen: Rect, guarded: Ma
 const usePattern = ({ machine, element, at }: ActionContext, pattern: PatternCall, value: unknown) => {
   const { control, window } = element!
   const presses = pattern === "invoke" || pattern === "toggle" || (pattern === "select" && !isRow(control))
-  if (presses) React.receiveClick(machine, element, { real: false, window, at, button: "left", count: 1, modifiers: [] })
+  if (presses)
+    React.receiveClick(machine, element, { real: false, window, at, button: "left", count: 1, modifiers: [] })
   else if (pattern === "select") React.select(machine, element!, "select")
   else if (pattern === "addToSelection") React.select(machine, element!, "add")
   else if (pattern === "removeFromSelection") React.select(machine, element!, "remove")
@@ -75,7 +83,11 @@ const controlWindow = ({ machine, window }: ActionContext, action: Extract<Call,
 }
 
 /** A mouse or key message, unless the app would ignore it. */
-const post = ({ machine, window, real, at }: ActionContext, ignored: boolean, pointer: Point | null = at): Delivered => {
+const post = (
+  { machine, window, real, at }: ActionContext,
+  ignored: boolean,
+  pointer: Point | null = at,
+): Delivered => {
   if (!real && (ignored || window.needsRealInput)) {
     throw new E.NeedsRealInput({ detail: "the window would ignore it as a posted message" })
   }

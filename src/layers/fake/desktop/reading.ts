@@ -40,10 +40,12 @@ export const snapshotOf = (machine: FakeMachine, window: FakeWindow, listing: Li
   return {
     window: Windows.infoOf(machine, window),
     source: "memory",
-    elements: found.slice(skip, skip + take).map((element, index) => ({
-      ...elementOf(element, maxValueLength),
-      ...(listing.pixels && index < 200 && { color: colorOf(element.control) }),
-    })),
+    elements: found
+      .slice(skip, skip + take)
+      .map((element, index) => ({
+        ...elementOf(element, maxValueLength),
+        ...(listing.pixels && index < 200 && { color: colorOf(element.control) }),
+      })),
     ...(cut && { cut }),
     popups: Windows.popupsOf(machine, window).map((popup) => Windows.infoOf(machine, popup)),
     ...(listing.keepFrame && { frame: keepFrame(window) }),
@@ -82,7 +84,11 @@ export const find = (machine: FakeMachine, params: OpParams<"find">): OpResult<"
   return { surfaces }
 }
 
-export const inspect = (machine: FakeMachine, element: Placed, { maxValueLength, axis }: NonNullable<Look["subject"]>) => {
+export const inspect = (
+  machine: FakeMachine,
+  element: Placed,
+  { maxValueLength, axis }: NonNullable<Look["subject"]>,
+) => {
   const scrolled = axis && element.control.scrolled?.[axis === "horizontal" ? "x" : "y"]
   const inspection: Inspection = {
     element: elementOf(element, maxValueLength),
@@ -142,7 +148,12 @@ export const readTable = (machine: FakeMachine, params: OpParams<"readTable">): 
   const { firstRow, maxCells } = params
   const columnCount = (headers ?? rows[0] ?? []).length
   const end = firstRow + Math.max(1, Math.floor(maxCells / Math.max(1, columnCount)))
-  return { rowCount: rows.length, columnCount, cells: rows.slice(firstRow, end), ...(headers && { columnHeaders: headers }) }
+  return {
+    rowCount: rows.length,
+    columnCount,
+    cells: rows.slice(firstRow, end),
+    ...(headers && { columnHeaders: headers }),
+  }
 }
 
 const screenRect = ({ displays }: FakeMachine, display: number | "all"): Rect => {

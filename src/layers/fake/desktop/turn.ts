@@ -40,7 +40,9 @@ const obstacleTo = (machine: FakeMachine, sender: Sender, performing: OpParams<"
     return blocked("busy", "a batch of steps is running")
   }
   if (performing && staysOutOfTheWay(machine, performing)) return undefined
-  const holding = [...machine.held.values()].find((other) => other.conversation !== conversation || other.holder !== holder)
+  const holding = [...machine.held.values()].find(
+    (other) => other.conversation !== conversation || other.holder !== holder,
+  )
   if (holding && holding.conversation === conversation) {
     return blocked("held", "this conversation or its script holds a key or button down")
   }

@@ -40,7 +40,10 @@ export const findWindow = (machine: FakeMachine, ref: P.WindowRef): FakeWindow =
   const detail = JSON.stringify(ref)
   if (found[0] === undefined) throw new E.NotFound({ reason: "window", detail })
   if (found.length === 1) return withId(machine, found[0].windowId)!
-  const matches = found.map(({ windowId, title }) => ({ key: `${windowId}`, description: `"${title}" (windowId ${windowId})` }))
+  const matches = found.map(({ windowId, title }) => ({
+    key: `${windowId}`,
+    description: `"${title}" (windowId ${windowId})`,
+  }))
   throw new E.Ambiguous({ detail, matches: matches.slice(0, 20) })
 }
 
