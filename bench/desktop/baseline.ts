@@ -6,6 +6,7 @@ import { runWindows, spawnWindows, toWindowsPath } from "../../scripts/rig/index
 import { driveC } from "../../scripts/rig/paths.ts"
 import { stageHelper } from "../../scripts/rig/stageHelper.ts"
 import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
+import { listingOf } from "../../src/domain/desktop/rules/paging.ts"
 import { onceMs } from "../measure.ts"
 
 let loader: string | undefined
@@ -34,9 +35,10 @@ export const inNewProcess = async (op: string, params: object) => {
 
 /** An action is two operations: a read to check that the window is fresh, then the click. */
 export const clickInNewProcesses = async (windowId: number, name: string) => {
-  const { window, elements } = await inNewProcess("read", { window: { windowId } })
+  const { window, elements } = await inNewProcess("list", { window: { windowId }, ...listingOf({}) })
   const { key } = (elements as Array<{ key: string; name: string }>).find((element) => element.name === name)!
-  await inNewProcess("act", { window, input: "background", steps: [{ kind: "click", target: { key } }] })
+  const ways = [{ real: false, calls: [{ kind: "pattern", pattern: "invoke" }] }]
+  await inNewProcess("perform", { window, guard: [{ key }], on: { key }, ways, look: {} })
 }
 
 let quickestStart = Infinity

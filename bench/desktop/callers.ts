@@ -38,7 +38,7 @@ const runtimeOf = (farhand, home: string, config) =>
     ),
   )
 
-/** Requests to the helper, with no tool round them. */
+/** Methods of the engine, or operations of its driver, with no tool round them. */
 export const bareRequests = (home: string, config, host?: string) => {
   const runtime = runtimeOf(source, home, config)
   let resolved
@@ -47,6 +47,7 @@ export const bareRequests = (home: string, config, host?: string) => {
       source.Desktop.use(
         Effect.fnUntraced(function* (desktop) {
           resolved ??= yield* desktop.resolve({ host })
+          if (op in desktop) return { result: yield* desktop[op](resolved, params) }
           return yield* desktop.request(resolved, op, params, { bytes })
         }),
       ),

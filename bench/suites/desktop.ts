@@ -1,6 +1,7 @@
 // The desktop tools through DSH's tool registry, over SSH to the rig.
 import { setTimeout as sleep } from "node:timers/promises"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
+import { listingOf } from "../../src/domain/desktop/rules/paging.ts"
 import { clickInNewProcesses, inNewProcess, processPerOperation } from "../desktop/baseline.ts"
 import { bareRequests, scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, medianMs, type Row, sideBySide, type Suite } from "../measure.ts"
@@ -47,7 +48,7 @@ async function* windowOf(buttons: number, forward, sftp) {
   await using app = await launchSample({ buttons })
   const options = buttons > 200 ? { samples: 5, warmUp: 1 } : {}
   const reading = await processPerOperation(() =>
-    inNewProcess("read", { window: { windowId: app.windowId }, pixels: true }),
+    inNewProcess("list", { window: { windowId: app.windowId }, ...listingOf({ pixels: true }) }),
   )
   const clicking = await processPerOperation(() => clickInNewProcesses(app.windowId, "Button 1"), 2)
   for (const [channel, client, readGoal, clickGoal] of [

@@ -39,7 +39,7 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
     field("Edit", "password", "Password", { password: true }),
     field("Edit", "digits", "Digits", { accepts: (text) => text.replace(/\D/g, "").slice(0, 5) }),
     field("Edit", "readOnly", "Read only", { readOnly: true, value: "Fixed 你好" }),
-    field("Edit", "notes", "Notes"),
+    field("Edit", "notes", "Notes", { multiline: true }),
     button("subscribe", "Subscribe", undefined, { controlType: "CheckBox" }),
     field("List", "fruit", "Fruit", { children: items("ListItem", "Apple", "Banana", "Cherry") }),
     field("List", "files", "Files", { table: { headers: ["File"], rows: [["a.txt"], ["b.txt"], ["c.txt"]] } }),
@@ -71,7 +71,7 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
     controls: buttons
       ? Array.from({ length: buttons }, (_, index) => button(`button${index + 1}`, `Button ${index + 1}`))
       : form,
-    onKey: ({ chord }) => chord.modifiers.includes("ctrl") && chord.key.vk === 83 && save(),
+    onKey: ({ chord }) => chord.modifiers.includes("ctrl") && chord.key.name === "S" && save(),
     onRightClick: () =>
       machine.open({
         title: "",
@@ -108,7 +108,7 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
         if (kind === "click") return [mouse(`${button}${count === 2 ? "Double" : "Down"}`, at)]
         if (kind === "drag") return [mouse("leftDown", at), mouse("leftUp", to)]
         return kind === "key"
-          ? [{ event: chord.key.vk ? "keyDown" : "char", key: chord.key.vk, value: chord.key.char }]
+          ? [{ event: chord.key.char ? "char" : "keyDown", value: chord.key.char }]
           : []
       })
 

@@ -19,7 +19,7 @@ it.each([
 it("leaves punctuation to the keyboard layout, so that . is not Delete and - is not Insert", () => {
   expect(chord(".").key).toEqual({ name: ".", char: "." })
   expect(chord("Ctrl+-").key).toEqual({ name: "-", char: "-" })
-  expect(chord("Del").key).toEqual({ name: "Delete", vk: 0x2e })
+  expect(chord("Del").key).toEqual({ name: "Delete" })
 })
 
 it.each(["", "Ctrl+", "A+B", "Hyper+A", "F25", "constructor", "Ctrl++S", "\n", "Ctrl+Alt+Del"])("refuses %j", (text) =>

@@ -9,6 +9,7 @@ import { imageIn } from "../../src/domain/desktop/fileContent.ts"
 import { emptyStore, record } from "../../src/domain/desktop/ObservationStore.ts"
 import { planSteps } from "../../src/domain/desktop/planSteps.ts"
 import { renderStateAfter } from "../../src/domain/desktop/rendering.ts"
+import { listingOf } from "../../src/domain/desktop/rules/paging.ts"
 import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
 import { snapshotOf } from "../../src/layers/fake/desktop/reading.ts"
 import { FakeMachine } from "../../src/programs/testing.ts"
@@ -74,7 +75,7 @@ describe("what a model reads", () => {
     `)
   })
 
-  it("is a third of the JSON, a tenth of that for one change, and one request for ten steps", async () => {
+  it("is a third of the JSON, a tenth of that for one change, and one request a step", async () => {
     const controls = Array.from({ length: 200 }, (_, index) => ({
       controlType: "CheckBox",
       name: `Option ${index}`,
@@ -89,7 +90,7 @@ describe("what a model reads", () => {
     })
     expect(seen.shown.length * 3).toBeLessThan(JSON.stringify(seen.elements).length)
     expect(one.shown.length * 10).toBeLessThan(seen.shown.length)
-    expect(requests.map(({ op }) => op)).toEqual(["read", "act", "act"])
+    expect(requests.map(({ op }) => op)).toEqual(["list", "find", ...Array(11).fill("perform")])
   })
 
   it("says when the tree was cut by depth, and reads on from an element", async () => {
@@ -177,7 +178,7 @@ describe("what a model reads", () => {
     const { basedOn } = await call("screen_read", { target: { windowTitle: "Confirm" } })
     const { owner } = await call("window_control", { basedOn, action: "close" })
     expect(owner.window).toMatchObject({ title: form().title, enabled: true })
-    expect(requests.map(({ op }) => op)).toEqual(["read", "act"])
+    expect(requests.map(({ op }) => op)).toEqual(["list", "perform"])
   })
 
   it("says when a window's program has ended with it", async () => {
@@ -298,7 +299,7 @@ describe("for any input", () => {
     const machine = new FakeMachine()
     const window = machine.open({ title: "Any", controls })
     const kept = emptyStore()
-    return { window, look: () => record(kept, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, {}), {}) }
+    return { window, look: () => record(kept, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, listingOf({})), {}) }
   }
   const names = (elements) => Object.fromEntries(elements.map(({ elementId, name }) => [elementId, name]))
 

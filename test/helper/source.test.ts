@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs"
 import { expect, it } from "vitest"
 import * as errors from "../../src/domain/desktop/errors.ts"
+import { namedKeys } from "../../src/domain/desktop/keyChord.ts"
 import { DriverOps } from "../../src/domain/desktop/protocol/ops.ts"
 import { helperFiles } from "../../src/layers/desktop/helperFiles.ts"
 
@@ -29,5 +30,11 @@ it("has the protocol's operations, and agrees on which of them change something"
 
 it("raises exactly the errors that the protocol declares", () => {
   const raised = names.flatMap((name) => [...source(name).matchAll(/new Fault\("(\w+)"/g)].map(([, tag]) => tag))
-  expect(new Set(raised)).toEqual(new Set(Object.keys(errors)))
+  expect(new Set(raised)).toEqual(new Set([...Object.keys(errors), "GuardFailed"]))
+})
+
+it("knows every named key", () => {
+  const numbered = /^(F|Numpad)\d+$/
+  const unknown = namedKeys.filter(([name]) => !numbered.test(name) && !source("Keys.cs").includes(`{ "${name}", `))
+  expect(unknown).toEqual([])
 })

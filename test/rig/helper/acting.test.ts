@@ -1,6 +1,6 @@
 import { expect, it } from "vitest"
 import { launchSample, launchWinFormsSample } from "../../../scripts/rig/samples/launch.ts"
-import type { Step } from "../../../src/domain/desktop/protocol/steps.ts"
+import type { Step } from "../../../src/domain/desktop/steps.ts"
 import { centre, click, drive, find, named, press, sharedHelper, type } from "./support/drive.ts"
 
 const helper = sharedHelper()
@@ -12,7 +12,7 @@ const canvas = { selector: { automationId: "114" } }
 const errorsOf = (steps: ReadonlyArray<{ ok: boolean; error?: { _tag: string } }>) =>
   steps.map((step) => step.error?._tag)
 
-it("fills in every kind of control in one request, taking neither the focus nor the pointer", async () => {
+it("fills in every kind of control in one batch, taking neither the focus nor the pointer", async () => {
   await using app = await open()
   await using front = await open({ x: 300, y: 200, buttons: 20 })
   await front.do({ kind: "window", action: "activate" })
@@ -126,13 +126,13 @@ it("refuses a chord in the background with no stray letter, and sends it for rea
 
 it("sends plain keys and punctuation to the field last typed in", async () => {
   await using app = await open()
-  const [left, backspace] = [0x25, 0x08]
+  const left = 0x25
   await app.act([
     type("Notes", "ab"),
     press("."),
     press("-"),
-    press(left),
-    press(backspace),
+    press("Left"),
+    press("Backspace"),
     { kind: "type", text: "+", mode: "insert" },
   ])
   expect((await app.state()).values.notes).toBe("ab+-")
@@ -286,7 +286,7 @@ it("opens a context menu by a right click without pressing the button, and drive
   await using app = await open()
   const { opened } = await app.act([{ kind: "click", target: named("Submit"), button: "right" }])
   expect(opened).toMatchObject([{ kind: "menu" }])
-  await app.act([press(0x28), press(0x0d)])
+  await app.act([press("Down"), press("Enter")])
   await app.waitForEvent({ event: "click" })
   expect(app.clicks()).toEqual(["refresh"])
 })

@@ -4,7 +4,7 @@ import { centre, drive, sharedHelper } from "./support/drive.ts"
 import { connectTo } from "./support/helper.ts"
 
 const helper = sharedHelper()
-const shift = { vk: 0x10 }
+const shift = { name: "Shift" }
 
 it("clicks, types and turns the wheel, and names the window that received it", async () => {
   await using app = await launchSample()

@@ -7,25 +7,27 @@ import { launchSample } from "../../../scripts/rig/samples/launch.ts"
 import { waitFor } from "../../../scripts/rig/waitFor.ts"
 import { decodeFrame, encodeFrame } from "../../../src/domain/desktop/protocol/frames.ts"
 import { DriverOps } from "../../../src/domain/desktop/protocol/ops.ts"
-import type { Step } from "../../../src/domain/desktop/protocol/steps.ts"
-import { click, drive, find, sharedHelper } from "./support/drive.ts"
+import type { Step } from "../../../src/domain/desktop/steps.ts"
+import { centre, click, drive, find, sharedHelper } from "./support/drive.ts"
 import { clientOver, connectTo, installHelper, runLoader, startHelper } from "./support/helper.ts"
 
 const helper = sharedHelper()
 let app: Awaited<ReturnType<typeof launchSample>>
 let form: Awaited<ReturnType<typeof drive>>
+let seen: Awaited<ReturnType<typeof form.read>>
 beforeAll(async () => {
   app = await launchSample({ buttons: 5 })
   form = await drive(helper, app)
+  seen = await form.read()
 })
 afterAll(() => app.close())
 
-const act = (id: number, steps: Array<Step>, timeoutMs = 60_000) => ({
-  id,
-  op: "act",
-  params: { window: form.window, input: "background", steps },
-  timeoutMs,
-})
+const pressing = (id: number, name: string) => {
+  const { key } = find(seen, name)
+  const ways = [{ real: false, calls: [{ kind: "pattern", pattern: "invoke" }] }]
+  const params = { window: form.window, guard: [{ key }], on: { key }, ways, look: { settle: true } }
+  return { id, op: "perform", params, timeoutMs: 60_000 }
+}
 const clicksDuring = async (work: () => Promise<unknown>) => {
   const before = app.clicks().length
   await work()
@@ -37,7 +39,7 @@ it("proves the secret, and serves nobody who cannot", async () => {
   expect(helper.proved).toBe(true)
   const clicks = await clicksDuring(async () => {
     const stranger = await connectTo(helper.ready, { secret: "wrong" })
-    stranger.send(act(1, [click("Button 1")]))
+    stranger.send(pressing(1, "Button 1"))
     await stranger.closed
   })
   expect(clicks).toEqual([])
@@ -66,7 +68,7 @@ it("outlives damaged frames and malformed requests", async () => {
   await new Promise((resolve) => early.on("close", resolve))
   for (const [id, op] of [
     "noSuchOp",
-    ...Object.keys(DriverOps).filter((name) => /^(act|read|file|kill|wait)/.test(name)),
+    ...Object.keys(DriverOps).filter((name) => /^(perform|list|find|look|read|file|kill)/.test(name)),
   ].entries()) {
     helper.send({ id, op, params: { window: 3 }, timeoutMs: 9000 })
     expect(await helper.replyTo(id)).toMatchObject({ error: { _tag: "HelperFailed" } })
@@ -76,18 +78,18 @@ it("outlives damaged frames and malformed requests", async () => {
 it("runs a request once, and hands its reply to a client that comes back", async () => {
   const clicks = await clicksDuring(async () => {
     const first = await connectTo(helper.ready)
-    const request = act(1, [click("Button 1"), { kind: "sleep", ms: 300 }, click("Button 2")])
+    const request = pressing(1, "Button 1")
     first.send(request)
     await app.waitForEvent({ control: "button1", event: "click" })
     first.socket.destroy()
     using second = await connectTo(helper.ready, { client: first.client })
     second.send({ recall: 1, instance: helper.ready.instance })
     const reply = await second.replyTo(1)
-    expect(reply).toMatchObject({ result: { steps: { length: 3 } } })
+    expect(reply).toMatchObject({ result: { delivered: "message" } })
     second.send(request)
     expect(await second.replyTo(1)).toEqual(reply)
   })
-  expect(clicks).toEqual(["button1", "button2"])
+  expect(clicks).toEqual(["button1"])
 })
 
 it("never runs a request that it has declared lost, and cannot speak for another instance", async () => {
@@ -95,7 +97,7 @@ it("never runs a request that it has declared lost, and cannot speak for another
   const clicks = await clicksDuring(async () => {
     client.send({ recall: 5, instance: helper.ready.instance })
     expect(await client.replyTo(5)).toEqual({ id: 5, notRun: true })
-    client.send(act(5, [click("Button 1")]))
+    client.send(pressing(5, "Button 1"))
     expect(await client.replyTo(5)).toEqual({ id: 5, notRun: true })
   })
   expect(clicks).toEqual([])
@@ -106,26 +108,27 @@ it("never runs a request that it has declared lost, and cannot speak for another
 it("stops at a cancel or a deadline, and keeps two clients' steps apart", async () => {
   using one = await connectTo(helper.ready)
   using two = await connectTo(helper.ready)
-  const pause: Step = { kind: "sleep", ms: 50_000 }
+  const steps = [
+    { kind: "sleep", ms: 50_000 },
+    { kind: "click", at: centre(find(seen, "Button 1").rect) },
+  ]
+  const late = (id: number, timeoutMs: number) => ({ id, op: "input", params: { steps }, timeoutMs })
   const stopped = await clicksDuring(async () => {
-    one.send(act(1, [pause, click("Button 1")]))
+    one.send(late(1, 60_000))
     one.send({ cancel: 1 })
     await one.replyTo(1)
-    one.send(act(2, [pause, click("Button 1")], 300))
+    one.send(late(2, 300))
     expect(JSON.stringify(await one.replyTo(2))).toContain("HelperTimeout")
   })
   expect(stopped).toEqual([])
   const thrice = (name: string) => [0, 1, 2].flatMap((): Array<Step> => [click(name), { kind: "sleep", ms: 20 }])
-  const clicks = await clicksDuring(() => {
-    one.send(act(3, thrice("Button 3")))
-    two.send(act(3, thrice("Button 4")))
-    return Promise.all([one.replyTo(3), two.replyTo(3)])
-  })
+  const batch = (client, name) => client.request("act", { window: form.window, input: "background", steps: thrice(name) })
+  const clicks = await clicksDuring(() => Promise.all([batch(one, "Button 3"), batch(two, "Button 4")]))
   expect(clicks.map((name) => name.at(-1)).join("")).toMatch(/^(333444|444333)$/)
 })
 
 it("serves the mailbox, waiting for a request that is half written", async () => {
-  const frame = encodeFrame({ client: "box", ...act(1, [click("Button 5")]) })
+  const frame = encodeFrame({ client: "box", ...pressing(1, "Button 5") })
   const clicks = await clicksDuring(async () => {
     writeFileSync(helper.inFolder("mailbox/a.req"), frame.subarray(0, 40))
     writeFileSync(
@@ -139,7 +142,7 @@ it("serves the mailbox, waiting for a request that is half written", async () =>
   expect(clicks).toEqual(["button5"])
   expect(decodeFrame(readFileSync(helper.inFolder("mailbox/a.res"))).message).toMatchObject({
     id: 1,
-    result: { steps: [{ ok: true }] },
+    result: { delivered: "message" },
   })
   expect(readdirSync(helper.inFolder("mailbox")).toSorted()).toEqual(["a.res", "b.res"])
 })
@@ -192,7 +195,7 @@ it("names a compile error in either mode", async () => {
 })
 
 it("lets go of a key whose mailbox client has gone quiet", async () => {
-  const params = { activate: { windowId: app.windowId }, steps: [{ kind: "keyDown", key: { vk: 0x10 } }] }
+  const params = { activate: { windowId: app.windowId }, steps: [{ kind: "keyDown", key: { name: "Shift" } }] }
   writeFileSync(
     helper.inFolder("mailbox/c.req"),
     encodeFrame({ client: "quiet", id: 1, op: "input", params, timeoutMs: 60_000 }),
@@ -216,7 +219,7 @@ it("keeps its memory and handles flat over 10,000 operations", async () => {
         helper.request("capture", { region: target.rect, marks: [{ label: "e1", rect: target.rect }] }),
         helper.request("windows", {}),
         helper.request("pointer", {}),
-        repeat(15, () => helper.request("act", { window: form.window, input: "background", steps: [] })),
+        repeat(15, () => helper.request("perform", { window: form.window, guard: [], ways: [], look: {} })),
         repeat(30, () => helper.request("window", { window: ref })),
       ]),
     )

@@ -108,8 +108,12 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
   const meaning = button === "left" && count === 1 && modifiers.length === 0 ? meaningOfClick(subject) : undefined
   // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
   const isUnplaced = subject.rect.width === 0 && !can(subject, "scroll-item")
-  if (meaning && (isUnplaced || (input !== "real" && !has(subject, "handlers")))) return byPattern(subject, meaning)
+  if (meaning && isUnplaced) return byPattern(subject, meaning)
   const ways = asAllowed(input, call, meaning && input !== "real" ? patternCalls[meaning][1] : undefined)
+  if (meaning && input !== "real" && !has(subject, "handlers")) {
+    const quiet = byPattern(subject, meaning)
+    return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet, ...ways.filter(({ real }) => real)]
+  }
   const asksForMenu = button === "right" && modifiers.length === 0 && input === "background"
   return asksForMenu ? [...ways, inBackground([{ kind: "openMenu" }])] : ways
 }

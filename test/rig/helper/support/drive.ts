@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "vitest"
-import type { OpParams } from "../../../../src/domain/desktop/protocol/ops.ts"
+import type { Modifier } from "../../../../src/domain/desktop/keyChord.ts"
 import type { Rect, Snapshot } from "../../../../src/domain/desktop/protocol/shapes.ts"
-import type { Modifier, Step } from "../../../../src/domain/desktop/protocol/steps.ts"
+import type { Step } from "../../../../src/domain/desktop/steps.ts"
 import { type Client, type Helper, startHelper } from "./helper.ts"
 
 /** One helper for a whole test file. */
@@ -18,8 +18,9 @@ export const named = (name: string, controlType?: string) => ({
 export const click = (name: string, controlType?: string): Step => ({ kind: "click", target: named(name, controlType) })
 export const type = (name: string, text: string, mode: "replace" | "append" | "insert" = "replace") =>
   ({ kind: "type", target: named(name), text, mode }) as const
-export const press = (key: string | number, ...modifiers: Array<Modifier>) =>
-  ({ kind: "keys", chords: [{ modifiers, key: typeof key === "string" ? { char: key } : { vk: key } }] }) as const
+/** One character, or a key's name. */
+export const press = (key: string, ...modifiers: Array<Modifier>) =>
+  ({ kind: "key", chord: { modifiers, key: key.length === 1 ? { char: key } : { name: key } } }) as const
 export const centre = ({ height, width, x, y }: Rect) => ({ x: x + (width >> 1), y: y + (height >> 1) })
 
 export const find = (snapshot: Snapshot | undefined, name: string, controlType?: string) => {
@@ -35,18 +36,18 @@ export const find = (snapshot: Snapshot | undefined, name: string, controlType?:
 export const drive = async (
   helper: Client,
   { windowId }: { windowId: number },
-  defaults: Partial<OpParams<"act">> = {},
+  defaults = {},
 ) => {
   const window = await helper.request("window", { window: { windowId } })
-  const act = (steps: ReadonlyArray<Step>, options: Partial<OpParams<"act">> = {}) =>
+  const act = (steps: ReadonlyArray<Step>, options = {}) =>
     helper.request("act", { window, steps, input: "background", read: {}, ...defaults, ...options })
   return {
     window,
     act,
-    read: (options: Partial<OpParams<"read">> = {}) =>
+    read: (options = {}) =>
       helper.request("read", { window: { windowId }, ...defaults, ...options }),
     /** One step's outcome. Throws its error. */
-    do: async (step: Step, options: Partial<OpParams<"act">> = {}) => {
+    do: async (step: Step, options = {}) => {
       const [outcome] = (await act([step], options)).steps
       if (!outcome.ok) throw outcome.error
       return outcome

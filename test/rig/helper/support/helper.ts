@@ -1,4 +1,4 @@
-// Starts the real helper and talks to it with no product code in between but the frame codec and the schemas.
+// Starts the real helper and talks to it with no product code in between but the frame codec, the schemas and the engine.
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs"
@@ -13,6 +13,7 @@ import { waitFor } from "../../../../scripts/rig/waitFor.ts"
 import { encodeFrame, type Frame, frameReader, proofOf } from "../../../../src/domain/desktop/protocol/frames.ts"
 import { ReadyFile, type Reply } from "../../../../src/domain/desktop/protocol/messages.ts"
 import { type DriverOp, DriverOps, type OpParams, type OpResult } from "../../../../src/domain/desktop/protocol/ops.ts"
+import { withEngine } from "./engine.ts"
 
 export const uniqueName = () => randomBytes(6).toString("hex")
 
@@ -62,12 +63,15 @@ export const clientOver = (input: Readable, output: Writable, client = uniqueNam
   const send = (message: object, bytes?: Uint8Array) => output.write(encodeFrame({ client, ...message }, bytes))
   const replyTo = async (id: number) => (await next((reply) => reply.id === id)).message as Reply
   let lastId = 2 ** 52
+  const requests: Array<DriverOp> = []
   const request = async <Op extends DriverOp>(
     op: Op,
     params: OpParams<Op>,
     options: { timeoutMs?: number; bytes?: Uint8Array } = {},
   ) => {
     const id = ++lastId
+    requests.push(op)
+    Schema.asserts(DriverOps[op].params, params)
     send({ id, op, params, timeoutMs: options.timeoutMs ?? 60_000 }, options.bytes)
     const { message, bytes } = await next((reply) => reply.id === id)
     const { result, error } = message as Reply
@@ -79,7 +83,7 @@ export const clientOver = (input: Readable, output: Writable, client = uniqueNam
       readonly bytes: Buffer
     }
   }
-  return { client, send, next, replyTo, request }
+  return { client, send, next, replyTo, requests, request: withEngine(request) }
 }
 export type Client = ReturnType<typeof clientOver>
 
