@@ -112,6 +112,25 @@ it("follows an alias through Include and two jump hosts, checking each key and k
   expect(target.ran()).toEqual(["ping"])
 })
 
+it("goes through a ProxyCommand, with its quotes and tokens, and checks the host key as ever", async () => {
+  const machine = await standInMachine()
+  const pipe = "const s = require('net').connect(+process.argv[1]); process.stdin.pipe(s).pipe(process.stdout)"
+  const env = userWith({ config: `Host pc\n ProxyCommand "${process.execPath}" -e "${pipe}" %p\n` })
+  const through = (ssh) => liveDesktop({ ssh: { ...machine.ssh, host: "pc", ...ssh } }, { env })
+  expect((await through({ hostKey: newKey().fingerprint }).failure("ping"))._tag).toBe("HostKeyChanged")
+  expect(machine.offered).toEqual([])
+  await through().request("ping")
+  expect(machine.ran()).toEqual(["ping"])
+})
+
+it("answers a keyboard-interactive login with the password, and no later question with it", async () => {
+  const plain = await standInMachine({ questions: ["Password: "] })
+  await liveDesktop({ ssh: plain.ssh }).request("ping")
+  const twoFactors = await standInMachine({ questions: ["Password: ", "Code: "] })
+  expect((await liveDesktop({ ssh: twoFactors.ssh }).failure("ping"))._tag).toBe("LoginRefused")
+  expect([plain.answers, twoFactors.answers]).toEqual([[PASSWORD], [PASSWORD, ""]])
+})
+
 it("asks before the first connection to a per-call target, once per conversation", async () => {
   const machine = await standInMachine()
   const { hostKey: _, ...ssh } = machine.ssh
@@ -171,7 +190,11 @@ it.each([
   [{ host: "" }, {}, /Set ssh.host or SSH_HOST/],
   [{ user: "" }, {}, /No user is set/],
   [{ remoteWorkdir: "../x" }, {}, /one folder name/],
-  [{}, { config: "Host *\n ProxyCommand nc %h %p" }, /Use ProxyJump/],
+  [
+    {},
+    { config: "Host *\n ProxyCommand echo no tunnel to %h >&2" },
+    /ProxyCommand ended, saying "no tunnel to 127.0.0.1"/,
+  ],
   [{}, { config: "Host *\n ProxyJump ann@127.0.0.1" }, /circle/],
   [{}, { config: "Include config" }, /16 files deep/],
 ])("explains bad settings, case %#, and shows no secret", async (ssh, files, message) => {

@@ -1,10 +1,12 @@
 import { execFileSync, spawn } from "node:child_process"
+import { randomBytes } from "node:crypto"
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { enterArgs } from "../../../scripts/rig/guest.ts"
 import { liveDesktop, userWith } from "../../transport/support/client.ts"
-import { changeHostKey, sshdLog, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
+import { standInMachine } from "../../transport/support/standInMachine.ts"
+import { changeHostKey, dropSshConnections, sshdLog, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
 
 let rig
 let login
@@ -80,6 +82,49 @@ it("follows an alias through a jump host, by a known_hosts that ssh-keygen hashe
   const before = logins()
   await reachesDesktop(liveDesktop({ hosts: { pc: {} } }, { env, answer: false }), { host: "pc" })
   expect(logins() - before).toBe(2)
+})
+
+/** A key that the rig accepts only with its certificate, which ssh2 cannot present. */
+const certifiedKey = (config) => {
+  const env = { ...userWith({ config }), PATH: process.env.PATH }
+  const [authority, key] = ["authority", "id_ed25519"].map((name) => join(env.HOME, ".ssh", name))
+  for (const path of [authority, key]) runInRig("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path)
+  runInRig("ssh-keygen", "-q", "-s", authority, "-I", "test", "-n", login.user, `${key}.pub`)
+  appendFileSync(rig.authorizedKeysPath, `cert-authority ${readFileSync(`${authority}.pub`)}`)
+  return { env, key }
+}
+
+it.each([
+  ["a port forward", "standard", "", "by-own-ssh"],
+  ["SFTP", "withoutForwarding", "", ".farhand"],
+  ["a jump host that wants the certificate too", "powerShell", "ProxyJump gate", ".farhand"],
+])("logs in with a certificate by the user's own ssh, over %s", async (_, port, line, remoteWorkdir) => {
+  const { env } = certifiedKey(
+    `Host pc\n Port ${rig.ports[port]}\n ${line}\nHost gate\n Port ${login.port}\nHost *\n HostName 127.0.0.1\n User ${login.user}\n`,
+  )
+  const desktop = liveDesktop({ hosts: { pc: { remoteWorkdir } } }, { env })
+  await reachesDesktop(desktop, { host: "pc" })
+  const bytes = randomBytes(2_000_000)
+  await desktop.request("fileWrite", { path: "own-ssh.bin", createDirectories: false }, { host: "pc", bytes })
+  await dropSshConnections()
+  const back = await desktop.request("fileRead", { path: "own-ssh.bin", maxBytes: bytes.length }, { host: "pc" })
+  expect(bytes.equals(back.bytes)).toBe(true)
+  expect(desktop.asked.map(({ act }) => act.includes(login.hostKey))).toEqual(line ? [true, true] : [true])
+  if (remoteWorkdir !== ".farhand") await desktop.request("shutdown", {}, { host: "pc" })
+})
+
+it("holds the user's own ssh to the trusted host key, though its config would take any", async () => {
+  // The command leads Farhand's own check to the rig, and the next connection, which is ssh's, to another server.
+  const other = await standInMachine()
+  const pipe = `const fs = require('fs'), seen = fs.existsSync('seen'); fs.writeFileSync('seen', ''); const s = require('net').connect(seen ? ${other.port} : ${login.port}, '127.0.0.1'); process.stdin.pipe(s).pipe(process.stdout)`
+  const lax = "StrictHostKeyChecking no\nNoHostAuthenticationForLocalhost yes\nUserKnownHostsFile /dev/null"
+  const { env } = certifiedKey(`${lax}\nProxyCommand "${process.execPath}" -e "${pipe}"\n`)
+  const { message } = await liveDesktop({ ssh: login }, { env }).failure("ping")
+  expect([message, other.connections, other.offered]).toEqual([
+    expect.stringContaining("Host key verification failed"),
+    1,
+    [],
+  ])
 })
 
 it("names a wrong password, and a machine that is down until it is back", async () => {

@@ -32,6 +32,7 @@ export const standInMachine = async ({
   sharesOpenFiles = true,
   operations = {},
   setupSays = undefined,
+  questions = undefined,
 } = {}) => {
   const folder = `.farhand/${helperVersion}`
   const sockets = new Set()
@@ -56,10 +57,21 @@ export const standInMachine = async ({
     return `Welcome!\r\nFARHAND ${JSON.stringify({ outcome: "ready", detail: JSON.stringify(machine.helper.ready) })}\r\n`
   }
 
+  /** Keyboard-interactive login alone, one question at a time. */
+  const interview = (attempt, [prompt, ...later]) => {
+    if (attempt.method !== "keyboard-interactive") return attempt.reject(["keyboard-interactive"])
+    if (prompt === undefined) return attempt.accept()
+    attempt.prompt([{ prompt, echo: false }], ([answer]) => {
+      machine.answers.push(answer)
+      return answer === PASSWORD ? interview(attempt, later) : attempt.reject(["keyboard-interactive"])
+    })
+  }
+
   const serve = (client) => {
     client.on("error", () => {})
     client.on("authentication", (attempt) => {
       machine.offered.push(attempt.method)
+      if (questions) return interview(attempt, questions)
       const accepted =
         attempt.method === "password"
           ? attempt.password === PASSWORD
@@ -114,6 +126,7 @@ export const standInMachine = async ({
     commands: [],
     /** The method of each login attempt. */
     offered: [],
+    answers: [],
     ran: () => machine.helpers.flatMap((helper) => helper.ran),
     drop: () => sockets.forEach((socket) => socket.destroy()),
     stop: () => (listener.close(), machine.drop()),

@@ -1,4 +1,4 @@
-import { type Line, parse } from "ssh-config"
+import { type Line, parse, stringify } from "ssh-config"
 import { matchesHostPatterns } from "./hostPatterns.ts"
 
 /** OpenSSH's own limit, which also ends a file that includes itself. */
@@ -26,6 +26,12 @@ const linesOf = (text: string): ReadonlyArray<Line> => {
 
 const words = (value: string | ReadonlyArray<{ readonly val: string }>) =>
   typeof value === "string" ? [value.trim()] : value.map((word) => word.val)
+
+/** The value with its quotes, for a shell to read. */
+const asWritten = (line: Line) =>
+  stringify([line] as never)
+    .replace(/^\s*\w+\s*=?/, "")
+    .trim()
 
 /**
  * What an ssh_config text says about one alias. Throws when the text cannot be parsed. `Match exec` runs
@@ -70,7 +76,7 @@ export const sshOptionsFor = (text: string, query: SshConfigQuery): SshOptions =
       } else if (keyword === "identityfile") {
         options.set(keyword, [...(options.get(keyword) ?? []), ...values])
       } else if (!options.has(keyword) && !(keyword === "proxycommand" && options.has("proxyjump"))) {
-        options.set(keyword, values)
+        options.set(keyword, keyword === "proxycommand" ? [asWritten(line)] : values)
       }
     }
   }

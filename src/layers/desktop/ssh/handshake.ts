@@ -57,6 +57,12 @@ export const handshake = (socket: Duplex, options: HandshakeOptions) =>
         if (!keyAccepted) finish({ outcome: "key", blob })
         return keyAccepted
       },
-      authHandler: (_methodsLeft, _partial, next) => next(waiting.shift()?.method ?? (false as never)),
+      authHandler: (offered: Array<string> | null, _partial, next) => {
+        // Only a failed try tells what the server offers.
+        if (offered === null && waiting[0]?.orElse) return next({ type: "none", username: options.user })
+        const { method, orElse } = waiting.shift() ?? {}
+        const needsOther = method && orElse && !offered?.includes(method.type) && offered?.includes(orElse.type)
+        next((needsOther ? orElse : method) ?? (false as never))
+      },
     })
   })

@@ -7,12 +7,15 @@ import { type SshTarget, targetProblem } from "../../../domain/desktop/ssh/SshTa
 import { type Env, expandHome, readIfPresent, readIncluded, userHome } from "./userFiles.ts"
 
 const MAX_JUMPS = 8
-const DEFAULT_KEYS = ["id_ed25519", "id_ecdsa", "id_rsa"]
+const DEFAULT_KEYS = ["id_ed25519", "id_ecdsa", "id_rsa", "id_ed25519_sk", "id_ecdsa_sk"]
 const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`
 
 /** One login on the way to a target, with everything that `~/.ssh/config` adds. */
 export interface Hop extends SshTarget {
+  /** Its name in `~/.ssh/config`. */
+  readonly alias: string
   readonly user: string
+  readonly proxyCommand: string | undefined
   readonly port: number
   /** Its name in known_hosts. */
   readonly keyName: string
@@ -55,17 +58,21 @@ const hopOf = (target: SshTarget, options: SshOptions, user: string, env: Env): 
     "%": "%",
     d: userHome(env),
     h: host,
+    k: options.get("hostkeyalias")?.[0] ?? target.host,
     n: target.host,
     p: `${port}`,
     r: user,
     u: localUser(env),
   }
-  const expand = (path: string) =>
-    expandHome(path, env).replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
+  const withTokens = (text: string) => text.replace(/%(.)/g, (whole, token: string) => tokens[token] ?? whole)
+  const expand = (path: string) => withTokens(expandHome(path, env))
+  const proxyCommand = options.get("proxycommand")?.[0] ?? "none"
   const inSshFolder = (name: string) => join(userHome(env), ".ssh", name)
   const machineWide = process.platform === "win32" ? join(env.ProgramData ?? "C:\\ProgramData", "ssh") : "/etc/ssh"
   return {
     ...target,
+    alias: target.host,
+    proxyCommand: proxyCommand === "none" ? undefined : withTokens(proxyCommand),
     host,
     port,
     user,
@@ -106,12 +113,7 @@ export const hopsTo = Effect.fnUntraced(function* (
   const last = hopOf(target, options, user, env)
   const problem = targetProblem(last)
   if (problem) return yield* refuse(problem)
-  if (via) return { jumps: via, last }
-  if ((options.get("proxycommand")?.[0] ?? "none") !== "none") {
-    return yield* refuse(
-      `~/.ssh/config reaches ${target.host} by ProxyCommand, which Farhand does not run. Use ProxyJump.`,
-    )
-  }
+  if (via || last.proxyCommand) return { jumps: via ?? [], last }
 
   const { knownHostsPath, strictHostKeyChecking = true } = target
   const names =

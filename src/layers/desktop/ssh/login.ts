@@ -1,5 +1,3 @@
-import { connect as connectTcp } from "node:net"
-import type { Duplex } from "node:stream"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
@@ -9,58 +7,38 @@ import { type SshTarget, addressOf } from "../../../domain/desktop/ssh/SshTarget
 import { ApprovalGate } from "../../../services/ApprovalGate.ts"
 import { ApprovalWaits } from "../../../services/ApprovalWaits.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { findProgram } from "../../findProgram.ts"
 import { SILENT_KEEPALIVES, connectionOf } from "./connection.ts"
 import { type Credential, credentialsOf } from "./credentials.ts"
+import { type JumpHost, dial } from "./dial.ts"
 import { type Handshake, handshake, hostKeyAlgorithms } from "./handshake.ts"
 import { hostKeyRecords, rememberHostKey } from "./hostKeyStore.ts"
 import { type Hop, hopsTo } from "./hops.ts"
-
-type Connection = Effect.Success<ReturnType<typeof connectionOf>>
+import { logInWithOwnSsh } from "./ownSsh.ts"
+import { userHome } from "./userFiles.ts"
 
 const MAX_SILENCE_MS = 10_000
-const reasonByCode: Record<string, string> = {
-  ECONNREFUSED: "nothing listens on that port",
-  ENOTFOUND: "there is no such host name",
-  EAI_AGAIN: "its name could not be looked up",
-  EHOSTUNREACH: "there is no route to it",
-  ENETUNREACH: "there is no route to it",
-}
-
-const openTcp = ({ host, port }: Hop) =>
-  Effect.acquireRelease(
-    Effect.callback<Duplex, string>((resume) => {
-      const socket = connectTcp({ host, port, noDelay: true }, () => resume(Effect.succeed(socket)))
-      socket.on("error", (error: NodeJS.ErrnoException) =>
-        resume(Effect.fail(reasonByCode[error.code ?? ""] ?? error.message)),
-      )
-      return Effect.sync(() => socket.destroy())
-    }),
-    (socket) => Effect.sync(() => socket.destroy()),
-    { interruptible: true },
-  )
+const keepaliveOf = (connectTimeoutMs: number) =>
+  Math.ceil(Math.min(connectTimeoutMs, MAX_SILENCE_MS) / SILENT_KEEPALIVES)
 
 /** One connection attempt, within the timeout. Only one that logs in stays open. */
 const attempt = Effect.fnUntraced(function* (
   hop: Hop,
-  via: Connection | undefined,
+  via: JumpHost | undefined,
   options: {
     keyTypes: ReadonlyArray<string>
     accepts: (blob: Buffer) => boolean
     credentials: ReadonlyArray<Credential>
   },
 ) {
-  const { connectTimeoutMs } = (yield* Settings).config
-  const keepaliveMs = Math.ceil(Math.min(connectTimeoutMs, MAX_SILENCE_MS) / SILENT_KEEPALIVES)
+  const { config, env } = yield* Settings
+  const { connectTimeoutMs } = config
+  const keepaliveMs = keepaliveOf(connectTimeoutMs)
   const scope = yield* Scope.fork(yield* Effect.scope)
   const broken = (reason: string) =>
     Effect.succeed<Exclude<Handshake, { outcome: "ready" }>>({ outcome: "broken", reason })
   const result = yield* Effect.gen(function* () {
-    const socket = yield* via
-      ? Effect.mapError(
-          via.forwardTo(hop.host, hop.port),
-          (failure) => `the jump host could not reach it (${failure.message})`,
-        )
-      : openTcp(hop)
+    const socket = yield* dial(hop, via, env)
     const shaken = yield* handshake(socket, { ...options, user: hop.user, keepaliveMs })
     if (shaken.outcome !== "ready") return shaken
     return { outcome: "ready", connection: yield* connectionOf(shaken.client, socket, keepaliveMs) } as const
@@ -100,7 +78,7 @@ const acceptNewKey = Effect.fnUntraced(function* (hop: Hop, blob: Buffer) {
 /** Connects until the host shows a trusted key, then tries `credentials`. */
 const reach = Effect.fnUntraced(function* (
   hop: Hop,
-  via: Connection | undefined,
+  via: JumpHost | undefined,
   credentials: ReadonlyArray<Credential>,
 ) {
   const { home } = yield* Settings
@@ -108,23 +86,23 @@ const reach = Effect.fnUntraced(function* (
   let records = yield* hostKeyRecords(hop, home)
   let keyTypes = keyTypesFor(records)
   let mismatch: HostKeyChanged | undefined
-  let fingerprint = ""
+  let hostKey: Buffer = Buffer.alloc(0)
   const accepts = (blob: Buffer) => {
-    fingerprint = describeKey(blob).fingerprint
+    hostKey = blob
     return judgeHostKey(describeKey(blob), records).status === "trusted"
   }
   while (true) {
     const result = yield* attempt(hop, via, { keyTypes, accepts, credentials })
     if (result.outcome === "broken") return yield* mismatch ?? new HostUnreachable({ host, reason: result.reason })
     if (result.outcome !== "key")
-      return { fingerprint, connection: result.outcome === "ready" ? result.connection : undefined }
+      return { hostKey, connection: result.outcome === "ready" ? result.connection : undefined }
 
     const key = describeKey(result.blob)
     const verdict = judgeHostKey(key, records)
     if ("recordedIn" in verdict) {
       mismatch ??= new HostKeyChanged({
         host,
-        fingerprint,
+        fingerprint: key.fingerprint,
         recordedIn: verdict.recordedIn,
         revoked: verdict.status === "revoked",
       })
@@ -139,15 +117,28 @@ const reach = Effect.fnUntraced(function* (
   }
 })
 
-const logIn = Effect.fnUntraced(function* (hop: Hop, via: Connection | undefined) {
-  const credentials = yield* credentialsOf(hop, (yield* Settings).env)
-  const { connection } = yield* reach(hop, via, credentials)
-  return connection ?? (yield* new LoginRefused({ host: addressOf(hop), tried: credentials.map(({ label }) => label) }))
+const logIn = Effect.fnUntraced(function* (hop: Hop, via: JumpHost | undefined) {
+  const { config, env } = yield* Settings
+  const credentials = yield* credentialsOf(hop, env)
+  const { connection, hostKey } = yield* reach(hop, via, credentials)
+  if (connection) return connection
+  const refused = (...more: Array<string>) =>
+    new LoginRefused({ host: addressOf(hop), tried: [...credentials.map(({ label }) => label), ...more] })
+  // A configured password is used alone, and a per-call target borrows nothing of the user's.
+  const ssh = hop.ambient && !hop.password ? findProgram("ssh", userHome(env), env) : undefined
+  if (ssh === undefined) return yield* refused()
+  return yield* logInWithOwnSsh(ssh, hop, via, hostKey, keepaliveOf(config.connectTimeoutMs)).pipe(
+    Effect.mapError(({ message }) => refused(`${ssh}, which said ${message}`)),
+    Effect.timeoutOrElse({
+      duration: config.connectTimeoutMs,
+      orElse: () => refused(`${ssh}, which was still waiting after ${config.connectTimeoutMs} ms, perhaps for a touch`),
+    }),
+  )
 })
 
 const lastHop = Effect.fnUntraced(function* (target: SshTarget, needsUser: boolean) {
   const { jumps, last } = yield* hopsTo(target, (yield* Settings).env, { needsUser })
-  let via: Connection | undefined
+  let via: JumpHost | undefined
   for (const jump of jumps) via = yield* logIn(jump, via)
   return { hop: last, via }
 })
@@ -157,6 +148,6 @@ export const connect = (target: SshTarget) => Effect.flatMap(lastHop(target, tru
 export const trust = (target: SshTarget) =>
   lastHop(target, false).pipe(
     Effect.flatMap(({ hop, via }) => reach(hop, via, [])),
-    Effect.map(({ fingerprint }) => fingerprint),
+    Effect.map(({ hostKey }) => describeKey(hostKey).fingerprint),
     Effect.scoped,
   )
