@@ -51,7 +51,7 @@ export const cloneRepository = (origin, folder, ...flags) => {
 }
 
 /** W2M's `git-temp-index-tree/v1`, step for step: the reference for ids and for speed. */
-export const v1Fingerprint = (folder) => {
+export const v1Fingerprint = (folder, start = "HEAD") => {
   const scratch = mkdtempSync(join(tmpdir(), "farhand-v1-"))
   const env = {
     ...gitEnv,
@@ -61,7 +61,7 @@ export const v1Fingerprint = (folder) => {
     GIT_OPTIONAL_LOCKS: "0",
   }
   try {
-    run(folder, ["read-tree", "HEAD"], env)
+    run(folder, ["read-tree", start], env)
     run(folder, ["add", "-A"], env)
     return run(folder, ["write-tree"], env)
   } finally {

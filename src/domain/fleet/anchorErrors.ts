@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 
 const nextStep = {
   GIT_MISSING: "Install git, or point W2M_GIT at it.",
+  GIT_TOO_OLD: "Install a newer git, or point W2M_GIT at one.",
   NOT_A_REPO: "Point fleet.projectDir (or --project) at a git checkout.",
   NO_HEAD: "Make a first commit.",
   GIT_TIMEOUT: "Ignore large generated folders in .gitignore and try again.",
@@ -15,6 +16,7 @@ export class UnverifiableAnchor extends Schema.TaggedError<UnverifiableAnchor>()
   directory: Schema.String,
   reason: Schema.Literals([
     "GIT_MISSING",
+    "GIT_TOO_OLD",
     "NOT_A_REPO",
     "NO_HEAD",
     "GIT_TIMEOUT",
@@ -33,12 +35,12 @@ export class UnverifiableAnchor extends Schema.TaggedError<UnverifiableAnchor>()
 const syncProblem = {
   SYNC_CREDENTIALS:
     "a new file looks like it holds credentials, so nothing was sent. Put it in .gitignore, or send it with " +
-    "--include PATH (`include` in a tool call)",
+    "--include PATH (`include` in a tool call) or by staging it",
   SYNC_SUBMODULE: "submodules and nested repositories cannot be synced. Ignore them, or run without sync",
   SYNC_FILTER: "files under Git LFS or another git filter cannot be synced. Run without sync",
-  SYNC_SYMLINK: "this machine cannot make symbolic links. On Windows, turn on Developer Mode",
   SYNC_CASE_CLASH: "names that differ only by case cannot both exist on this machine. Rename one",
   SYNC_TOO_LARGE: "the files that a machine lacks are over the size limit. Ignore large files, or push and fetch them",
+  SYNC_DISK: "the work tree cannot be written. Free some space, or end the program that holds that file",
   SYNC_FAILED: "git could not lay out the files. Run it again; the machine then says anew what it lacks",
 }
 
@@ -48,9 +50,9 @@ export class SyncRefused extends Schema.TaggedError<SyncRefused>()("SyncRefused"
     "SYNC_CREDENTIALS",
     "SYNC_SUBMODULE",
     "SYNC_FILTER",
-    "SYNC_SYMLINK",
     "SYNC_CASE_CLASH",
     "SYNC_TOO_LARGE",
+    "SYNC_DISK",
     "SYNC_FAILED",
   ]),
   subjects: Schema.Array(Schema.String),

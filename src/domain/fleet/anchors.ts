@@ -9,16 +9,21 @@ export const GitId = Schema.String.check(Schema.isPattern(/^(?:[0-9a-f]{40}|[0-9
 export const PathChange = Schema.Struct({ path: Schema.String, entry: Schema.NullOr(Schema.String) })
 export type PathChange = typeof PathChange.Type
 
-export const MAX_LISTED_CHANGES = 200
+const MAX_LISTED_CHANGES = 200
 
 /** Uncommitted work, in path order. It lets a machine name the paths where it differs without having the files. */
 export const Uncommitted = Schema.Struct({ changes: Schema.Array(PathChange), total: Schema.Int })
 export type Uncommitted = typeof Uncommitted.Type
 
+export const uncommittedOf = (changes: ReadonlyArray<PathChange>): Uncommitted => ({
+  changes: changes.slice(0, MAX_LISTED_CHANGES),
+  total: changes.length,
+})
+
 /** The state of a checkout. The third anchor, the command hash, does not depend on one. */
 export interface Anchors {
   readonly commit: string
-  /** The id of the git tree that holds every file which is not ignored, uncommitted and untracked ones included. */
+  /** The id of the git tree that holds every file which is staged or not ignored, uncommitted and untracked ones included. */
   readonly tree: string
   /** Null when HEAD is detached. */
   readonly branch: string | null

@@ -1,6 +1,7 @@
 /** The steps that prepare a synced work tree, and which changes of the project make each of them out of date. */
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
+import * as Schema from "effect/Schema"
 import { normalizeCwd } from "./wire/hashes.ts"
 import type { Setup } from "./wire/sync.ts"
 
@@ -60,20 +61,49 @@ const builds = (argv: Argv) =>
     return BUILD_WORD.test(word) || BUILD_WORD.test(name) || BUILD_PROGRAM.test(name) || installsCopy
   })
 
-/** Where a setup ran, and the run's own lock files. Both are relative to the repository's root. */
-export interface SetupPlace {
+/** A setup that has run in one folder of a work tree. Its paths are from the repository's root. */
+export const DoneSetup = Schema.Struct({
+  /** A hash of its steps and the toolchain. */
+  key: Schema.String,
+  folder: Schema.String,
+  /** Globs of the files, besides manifests, whose change repeats every step. */
+  inputs: Schema.Array(Schema.String),
+  /** From this step on, any change repeats them. */
+  firstBuild: Schema.Int,
+  /** For each step that is up to date, the untracked files and folders that it wrote. */
+  made: Schema.Array(Schema.Array(Schema.String)),
+})
+export type DoneSetup = typeof DoneSetup.Type
+
+interface Place {
+  readonly key: string
   readonly folder: string
-  readonly lockFiles: ReadonlyArray<string>
+  readonly project: string
+  readonly isFile: (path: string) => boolean
 }
 
-/** Whether a change of these paths, given from the repository's root, outdates what a step made. */
-export const outdates = (changed: ReadonlyArray<string>, argv: Argv, { folder, lockFiles }: SetupPlace): boolean => {
-  if (changed.length > 0 && builds(argv)) return true
-  // Such as the script that it runs, or the file after `-r`.
-  const named = new Set(argv.map((word) => normalizeCwd(`${folder}/${word.replace(/^-[^=]*=/, "")}`)))
-  // As in git's pathspecs, a folder stands for all in it, and `*` crosses folders.
-  const isLockFile = matcher(
-    lockFiles.flatMap((file) => [Glob.escape(file), file, `${file}/**`, file.replace(/(?<=^|\/)\*(?!\*)/, "**/*")]),
-  )
-  return changed.some((path) => named.has(path) || isManifest(path) || isLockFile(path))
+/** A setup of which no step has run yet. */
+export const plannedSetup = (setup: Setup, { key, folder, project, isFile }: Place): DoneSetup => {
+  const steps = stepsOf(setup)
+  const firstBuild = steps.some(builds) ? steps.findIndex(builds) : steps.length
+  // Such as the script that a step runs, or the file after `-r`.
+  const named = steps
+    .slice(0, firstBuild)
+    .flat()
+    .flatMap((word) => normalizeCwd(`${folder}/${word.replace(/^-[^=]*=/, "")}`) ?? [])
+    .filter(isFile)
+  // As in git's pathspecs, a folder stands for all that is in it, and a leading `*` crosses folders.
+  const lockFiles = setup.lock_files
+    .flatMap((file) => normalizeCwd(`${project}/${file}`) ?? [])
+    .filter((file) => !isManifest(file))
+    .flatMap((file) => [Glob.escape(file), file.replace(/(?<=^|\/)\*(?!\*)/, "**/*"), posix.join(file, "**")])
+  return { key, folder, inputs: [...new Set([...named.map(Glob.escape), ...lockFiles])], firstBuild, made: [] }
+}
+
+/** Drops the steps that a change of these paths puts out of date. */
+export const stillDone = (setup: DoneSetup, changed: ReadonlyArray<string>): DoneSetup => {
+  if (changed.length === 0) return setup
+  const isInput = matcher(setup.inputs)
+  const upToDate = changed.some((path) => isManifest(path) || isInput(path)) ? 0 : setup.firstBuild
+  return { ...setup, made: setup.made.slice(0, upToDate) }
 }

@@ -1,5 +1,6 @@
 import { posix, win32 } from "node:path"
 import * as Effect from "effect/Effect"
+import { looksLikeCredentialFile } from "../secrets/credentialFiles.ts"
 import { SyncRefused } from "./anchorErrors.ts"
 
 /** A folder's own name, made fit for the wire. */
@@ -13,6 +14,6 @@ export const projectName = (folder: string): string =>
 /** Leaving such a file out could change the result unseen, and sending it could leak it, so the caller must choose. */
 export const refuseCredentials = (untracked: ReadonlyArray<string>, include: ReadonlyArray<string> = []) => {
   const included = new Set(include.map((path) => posix.normalize(path.replaceAll("\\", "/"))))
-  const subjects = untracked.filter((path) => /(^|\/)(\.env|id_[a-z0-9]+)$/.test(path) && !included.has(path))
+  const subjects = untracked.filter((path) => looksLikeCredentialFile(path) && !included.has(path))
   return subjects.length > 0 ? Effect.fail(new SyncRefused({ reason: "SYNC_CREDENTIALS", subjects })) : Effect.void
 }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { SyncRefused, UnverifiableAnchor } from "../../domain/fleet/anchorErrors.ts"
-import { type Anchors, differingPaths, MAX_LISTED_CHANGES } from "../../domain/fleet/anchors.ts"
+import { type Anchors, differingPaths, uncommittedOf } from "../../domain/fleet/anchors.ts"
 import { projectName, refuseCredentials } from "../../domain/fleet/snapshot.ts"
 import { AnchorVerifier } from "../../services/fleet/AnchorVerifier.ts"
 import { ProjectSource } from "../../services/fleet/ProjectSource.ts"
@@ -49,7 +49,7 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
         tree: store("tree", files),
         branch: "main",
         dirty: changes.length > 0,
-        uncommitted: { changes: changes.slice(0, MAX_LISTED_CHANGES), total: changes.length },
+        uncommitted: uncommittedOf(changes),
         lineEndings: "lf",
       })
     })

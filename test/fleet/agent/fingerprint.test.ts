@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process"
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect, Layer } from "effect"
@@ -169,6 +170,14 @@ const traps = {
     commitAll,
     write({ "src/b.txt": "z\r\n" }),
   ],
+  "edits that are staged, unstaged and staged in part": [
+    write({ "a.txt": "two\n", "new.txt": "n", "later.txt": "l" }),
+    run("add", "a.txt", "new.txt"),
+    run("add", "-N", "later.txt"),
+    write({ "a.txt": "one\n", "new.txt": null }),
+    run("mv", "src", "lib"),
+    run("reset", "-q"),
+  ],
   "a packed branch": [write({ "a.txt": "new\n" }), (repo) => (commitAll(repo), git(repo, "pack-refs", "--all"))],
   "names that sort differently as UTF-8 and UTF-16, with CRLF": [
     write({ "\u{1F600}": "1\n", "\uFF5E": "1\n", a: "1\n", "a.b/c": "1\n" }),
@@ -207,6 +216,15 @@ const traps = {
   }),
 }
 
+/** In these, the index says what the files cannot, so the recipe starts from it and not from HEAD. */
+const STAGING_COUNTS = new Set([
+  "a force-added ignored file",
+  "a tracked ignored file",
+  "a staged mode with no exec bits",
+  "a staged pointer of a submodule that is not there",
+  "an attributes file in an ignored folder that has tracked files",
+])
+
 /** Each makes git store `crlf.txt` in another way, though nobody touches that file. */
 const ruleChanges = {
   "a new .gitattributes": write({ ".gitattributes": "*.txt text\n" }),
@@ -227,7 +245,8 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     for (const step of traps[name]) {
       await step(repo)
       const { tree, commit } = await take()
-      expect([tree, commit]).toEqual([v1Fingerprint(repo), git(repo, "rev-parse", "HEAD")])
+      const start = STAGING_COUNTS.has(name) ? git(repo, "write-tree") : "HEAD"
+      expect([tree, commit]).toEqual([v1Fingerprint(repo, start), git(repo, "rev-parse", "HEAD")])
     }
   })
 
@@ -301,7 +320,7 @@ describe("the warm fingerprint equals W2M's recipe", () => {
     const { home, repo, take } = setUp()
     writeFiles(repo, { "a.txt": "edited" })
     const trees = (await Promise.all([take(), take(), take(), take()])).map(({ tree }) => tree)
-    const cache = join(home, "anchors", readdirSync(join(home, "anchors"))[0])
+    const cache = join(home, "anchors", readdirSync(join(home, "anchors")).at(-1))
     for (const name of readdirSync(cache).filter((name) => name.startsWith("index-"))) {
       writeFileSync(join(cache, name), "damaged")
     }
@@ -311,8 +330,12 @@ describe("the warm fingerprint equals W2M's recipe", () => {
 
 it.each([
   ["an edit in a folder that it has seen", (text) => write({ "src/b.txt": text }), ["status"]],
-  ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["status", "add"]],
-  ["a commit", (text) => (repo) => (writeFiles(repo, { "src/b.txt": text }), commitAll(repo)), ["read-tree", "status"]],
+  ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["cat-file", "hash-object", "status"]],
+  [
+    "a commit",
+    (text) => (repo) => (writeFiles(repo, { "src/b.txt": text }), commitAll(repo)),
+    ["diff-index", "read-tree", "status"],
+  ],
 ])("starts few git processes after %s", async (_, change, expected) => {
   const trace = join(scratchFolder(), "trace")
   const { repo, take } = setUp({ env: { GIT_TRACE: trace } })
@@ -322,7 +345,11 @@ it.each([
     writeFileSync(trace, "")
     expect((await take()).tree).toBe(v1Fingerprint(repo))
   }
-  expect(readFileSync(trace, "utf8").match(/(?<=built-in: git )\S+/g)).toEqual(expected)
+  expect(
+    readFileSync(trace, "utf8")
+      .match(/(?<=built-in: git )\S+/g)
+      .toSorted(),
+  ).toEqual(expected)
 })
 
 it("leaves every file of .git as it was, with a split index, a hook and a hook's variables", async () => {
@@ -378,6 +405,34 @@ it("matches a checkout with CRLF, no exec bits and no links, and still sees a on
     mismatch: "tree",
     paths: ["a.txt"],
   })
+})
+
+it("keeps few old versions of a changing file, and nothing that a killed call was writing", async () => {
+  const { home, repo, take } = setUp()
+  await take()
+  const cache = join(home, "anchors", readdirSync(join(home, "anchors")).at(-1))
+  const deadProcess = spawnSync(process.execPath, ["--version"]).pid
+  writeFiles(cache, { [`call-${deadProcess}-1`]: "", "objects/ab/tmp_obj_1": "half" })
+  writeFiles(repo, { "steady.txt": "steady" })
+  let tree
+  for (let version = 0; version < 100; version++) {
+    writeFiles(repo, { "changing.txt": `${version}` })
+    tree = (await take()).tree
+  }
+  const files = readdirSync(cache, { recursive: true }).filter((path) => statSync(join(cache, path)).isFile())
+  expect(files.filter((path) => /call-|tmp_/.test(path))).toEqual([])
+  expect(files.length).toBeLessThan(60)
+  const env = { ...gitEnv, GIT_OBJECT_DIRECTORY: join(cache, "objects") }
+  const shown = spawnSync("git", ["show", `${tree}:steady.txt`, `${tree}:changing.txt`], { cwd: repo, env })
+  expect(String(shown.stdout)).toBe("steady99")
+})
+
+it("does not take a project's own files for a repository", async () => {
+  const { repo, verifier } = setUp()
+  const config = "[core]\nrepositoryformatversion = 0\nworktree = .\n"
+  writeFiles(repo, { "sub/HEAD": `${git(repo, "rev-parse", "HEAD")}\n`, "sub/config": config, "sub/refs/x": "" })
+  writeFiles(repo, { "sub/objects/info/alternates": join(repo, ".git", "objects") })
+  expect(await Effect.runPromise(Effect.flip(verifier.take(join(repo, "sub"))))).toMatchObject({ reason: "NOT_A_REPO" })
 })
 
 it("says why there is no anchor", async () => {

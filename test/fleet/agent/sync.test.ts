@@ -1,10 +1,20 @@
 import { randomBytes } from "node:crypto"
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it } from "vitest"
-import { syncTree } from "../../../src/layers/fleet/git/syncTree.ts"
-import { commitAll, git, makeRepository, writeFiles } from "../../support/repositories.ts"
+import { checkFit, inspect, layOut } from "../../../src/layers/fleet/workTrees/layOut.ts"
+import { openStore, receive } from "../../../src/layers/fleet/workTrees/store.ts"
+import { cloneRepository, commitAll, git, makeRepository, writeFiles } from "../../support/repositories.ts"
 import { node, posix, textOf, world } from "./support.ts"
 
 const sync = {}
@@ -43,8 +53,8 @@ it("runs the dispatcher's working tree, sends only what is lacking, and touches 
     { sync },
   )
   expect(messy.changed_paths).toEqual(["big", "litter"])
-  writeFiles(origin, { "a.txt": "again", "unpushed.txt": null })
-  expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=again big=big ignored/dep=d new.txt=new")
+  writeFiles(origin, { "a.txt": "again" })
+  expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=again big=big ignored/dep=d new.txt=new unpushed.txt=u")
   expect(fleet.packBytes[0]).toBeLessThan(1000)
 })
 
@@ -55,41 +65,7 @@ it("needs no checkout on the machine, keeps a project's subfolder, and is taken 
   await fleet.agent({ project, name: "closed" })
   const result = await fleet.run(LIST, { sync, from: join(origin, "pkg") })
   expect([listed(result), result.leases[1].state]).toEqual(["b.txt=b", "refused"])
-  expect(existsSync(join(folder, "state-closed", "sync"))).toBe(false)
-})
-
-it("runs setup the first time and when a lock file changes, under the allow-list", async () => {
-  const { fleet, origin, project, folder } = await world({ lock: "1" })
-  await fleet.agent({ project, acceptSync: true })
-  const log = join(folder, "setups")
-  const argv = node(
-    "const lock = fs.readFileSync('lock', 'utf8'); fs.appendFileSync(process.argv[1], lock); if (lock === '!') throw 'bad lock'",
-    log,
-  )
-  const run = (files, setup = { argv, lock_files: ["lock"] }) => (
-    writeFiles(origin, files),
-    fleet.run(node("console.log('ran')"), { sync: { setup } })
-  )
-
-  expect(await run({})).toMatchObject({ verdict: "consistent", setup: { exit_code: 0 } })
-  expect(await run({ "a.txt": "other" })).not.toHaveProperty("setup")
-  expect(await run({ lock: "!" })).toMatchObject({
-    verdict: "failed",
-    stdout: { head: "" },
-    stderr: { head: expect.stringContaining("bad lock") },
-  })
-  expect((await run({ lock: "1" })).verdict).toBe("consistent")
-  expect(textOf(log)).toBe("1!1")
-  await fleet.run(node("1"), { sync })
-  expect(await run({})).not.toHaveProperty("setup")
-  writeFiles(origin, { lock: "2" })
-  await fleet.run(node("1"), { sync })
-  expect(await run({ lock: "1" })).toHaveProperty("setup")
-  expect((await run({}, { argv: ["git", "status"], lock_files: [] })).refusal_reason).toBe("COMMAND_NOT_ALLOWED")
-  expect(await run({}, { argv: node("fs.writeFileSync('a.txt', 'patched')"), lock_files: [] })).toMatchObject({
-    verdict: "unverifiable",
-    anchor_mismatches: [{ paths: ["a.txt"] }],
-  })
+  expect(existsSync(join(folder, "state-closed", "work"))).toBe(false)
 })
 
 it("refuses submodules and LFS files by name", async () => {
@@ -111,28 +87,32 @@ it("refuses LFS files that a sparse checkout leaves out, with their attributes f
 })
 
 it.runIf(process.platform === "linux")(
-  "refuses links and case clashes by name where the file system cannot hold them",
+  "lays out links as git does where there are none, and refuses case clashes",
   async () => {
     const { fleet, origin, folder } = await world()
-    const layOut = (abilities) =>
-      Effect.runPromise(
-        Effect.gen(function* () {
-          const { anchors, pack } = yield* fleet.source.snapshot(origin)
-          writeFiles(folder, { pack: yield* pack([], 1e6) })
-          const tree = syncTree(join(folder, "state"), folder, fleet.env, abilities)
-          return yield* Effect.flip(tree.layOut(anchors.commit, anchors.tree, [join(folder, "pack")], false))
-        }),
-      )
+    const layOutWith = (name, abilities) =>
+      Effect.gen(function* () {
+        const { anchors, pack } = yield* fleet.source.snapshot(origin)
+        const bytes = yield* pack([], 1e6)
+        mkdirSync(join(folder, name, "tree"), { recursive: true })
+        const store = openStore(join(folder, name), "tree", fleet.env, { exec_bit: true, ...abilities })
+        yield* receive(store, anchors.commit, undefined, ["pack"], (_, file) =>
+          Effect.sync(() => writeFileSync(file, bytes)),
+        )
+        const notes = yield* checkFit(store, anchors.tree)
+        yield* layOut(store, { tree: anchors.tree, collects: false, shared: false })
+        expect((yield* inspect(store, anchors)).anchors.tree).toBe(anchors.tree)
+        return { notes, link: textOf(join(store.root, "link")) }
+      })
     symlinkSync("a.txt", join(origin, "link"))
     writeFiles(origin, { "PKG/c.txt": "c" })
-    expect(await layOut({ symlinks: false, case_sensitive_fs: true })).toMatchObject({
-      reason: "SYNC_SYMLINK",
-      subjects: ["link"],
+    expect(await Effect.runPromise(layOutWith("one", { symlinks: false, case_sensitive_fs: true }))).toEqual({
+      notes: [expect.stringMatching(/cannot make symbolic links.*: link\./)],
+      link: "a.txt",
     })
-    expect(await layOut({ symlinks: true, case_sensitive_fs: false })).toMatchObject({
-      reason: "SYNC_CASE_CLASH",
-      subjects: ["PKG", "pkg"],
-    })
+    expect(
+      await Effect.runPromise(Effect.flip(layOutWith("two", { symlinks: true, case_sensitive_fs: false }))),
+    ).toMatchObject({ reason: "SYNC_CASE_CLASH", subjects: ["PKG", "pkg"] })
   },
 )
 
@@ -175,4 +155,130 @@ it("asks for everything again once objects that it announced are gone", async ()
   writeFiles(project, { ".git": null })
   expect(await fleet.run(LIST, { sync })).toMatchObject({ refusal_reason: "SYNC_FAILED", sync_has: [] })
   expect((await fleet.run(LIST, { sync })).verdict).toBe("consistent")
+})
+
+it("carries what is staged: an ignored file, a mode, and a name's case", async () => {
+  const { fleet, origin, project } = await world()
+  await fleet.agent({ project, acceptSync: true, allow: ["node", "git"] })
+  writeFiles(origin, { "ignored/forced": "f", "ignored/other": "o" })
+  git(origin, "config", "core.fileMode", "false")
+  git(origin, "config", "core.ignoreCase", "true")
+  git(origin, "add", "-f", "ignored/forced")
+  git(origin, "update-index", "--chmod=+x", "a.txt")
+  git(origin, "mv", "pkg/b.txt", "pkg/B.txt")
+  expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=a ignored/forced=f pkg/B.txt=b")
+  expect(listed(await fleet.run(["git", "diff", "--cached", "--summary", "a.txt"], { sync }))).toMatch(/100755 a.txt/)
+  expect((await fleet.run(LIST)).anchor_mismatches[0].paths).toEqual([
+    "a.txt",
+    "ignored/forced",
+    "pkg/B.txt",
+    "pkg/b.txt",
+  ])
+})
+
+/** Every object in every repository under `folder`, unpacked. */
+const objectsUnder = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((path) => /(\.git|\.store)$/.test(path))
+    .map((path) => git(folder, "--git-dir", path, "cat-file", "--batch-all-objects", "--batch"))
+    .join("")
+
+it.each(["--skip-worktree", "--assume-unchanged"])("keeps back an edit that %s hides, and says so", async (flag) => {
+  const { fleet, origin, project, folder } = await world()
+  await fleet.agent({ project, acceptSync: true })
+  git(origin, "update-index", flag, "a.txt", ".gitignore")
+  writeFiles(origin, { "a.txt": "local-password", "pkg/b.txt": "edit" })
+  expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=a pkg/b.txt=edit")
+  expect(objectsUnder(join(folder, "state-one"))).not.toContain("local-password")
+  const { notes, anchors } = await Effect.runPromise(fleet.source.snapshot(origin))
+  expect(notes).toEqual([expect.stringContaining("The committed version of a.txt was sent")])
+  expect(anchors.uncommitted.changes.map(({ path }) => path)).toEqual(["pkg/b.txt"])
+})
+
+it("names new files, stops at a credential file, and forgets every version of one that is deleted", async () => {
+  const { fleet, origin, project, folder } = await world()
+  await fleet.agent({ project, acceptSync: true })
+  writeFiles(origin, { ".env": "first-secret", "pkg/id_ed25519": "key", "staged.txt": "s", "notes.txt": "n" })
+  git(origin, "add", "staged.txt")
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/\.env, pkg\/id_ed25519.*--include/)
+  await expect(fleet.submit(LIST, { sync, include: [".env"] })).rejects.toThrow("(pkg/id_ed25519)")
+  writeFiles(origin, { "pkg/.gitignore": "id_*" })
+  const include = ["./.env"]
+  const { newFiles } = await Effect.runPromise(fleet.source.snapshot(origin, { include }))
+  expect(newFiles).toEqual([".env", "notes.txt", "pkg/.gitignore", "staged.txt"])
+
+  expect(listed(await fleet.run(LIST, { sync, include }))).toContain(".env=first")
+  writeFiles(origin, { ".env": "second-secret" })
+  await fleet.run(node("fs.copyFileSync('.env', 'copy')"), { sync, include })
+  expect(objectsUnder(join(folder, "state-one"))).toMatch(/first-secret/)
+  writeFiles(origin, { ".env": null })
+  expect(listed(await fleet.run(LIST, { sync }))).not.toContain(".env")
+  expect(objectsUnder(join(folder, "state-one"))).not.toMatch(/-secret/)
+  writeFiles(origin, { "a.txt": "later" })
+  expect(listed(await fleet.run(LIST, { sync }))).toContain("a.txt=later notes.txt=n")
+})
+
+it("says when the machine's own checkout has other line endings, and follows a change of attributes", async () => {
+  const { fleet, origin, folder, project } = await world()
+  const crlf = cloneRepository(origin, join(folder, "crlf"), "-c", "core.autocrlf=true")
+  git(crlf, "config", "--unset", "core.autocrlf")
+  await fleet.agent({ project: crlf, acceptSync: true, name: "a" })
+  await fleet.agent({ project, acceptSync: true, name: "b" })
+  const show = node("console.log(JSON.stringify(fs.readFileSync('a.txt', 'utf8')))")
+  const notesOf = ({ envelopes }) =>
+    Object.fromEntries(envelopes.map(({ machine_name, notes }) => [machine_name, notes]))
+  expect(notesOf(await fleet.run(show, { sync }))).toEqual({
+    a: [expect.stringMatching(/has CRLF, as in .*a\.txt/)],
+    b: undefined,
+  })
+  writeFiles(origin, { ".gitattributes": "* text eol=crlf\n" })
+  const converted = await fleet.run(show, { sync })
+  expect([listed(converted), notesOf(converted)]).toEqual(['"a\\r\\n"', {}])
+})
+
+it.runIf(posix)("runs no hook or filter that a project names or its jobs set up", async () => {
+  const { fleet, origin, project, folder } = await world()
+  const sign = join(folder, "ran")
+  writeFiles(folder, { "user/.gitconfig": `[filter "mine"]\nclean = touch ${sign}\nsmudge = touch ${sign}\n` })
+  await fleet.agent(
+    { project, acceptSync: true },
+    { env: { HOME: join(folder, "user"), GIT_CONFIG_GLOBAL: join(folder, "user/.gitconfig") } },
+  )
+  const configure = node(
+    `fs.appendFileSync(".git/config", '[filter "its"]\\nclean = touch ' + process.argv[1] + '\\n[core]\\nworktree = /nowhere')
+    fs.writeFileSync(".git/info/exclude", "*")
+    fs.writeFileSync(".gitattributes", "a.txt filter=its\\npkg/* filter=mine")
+    for (const file of ["a.txt", "pkg/b.txt"]) fs.writeFileSync(file, "changed")`,
+    sign,
+  )
+  expect((await fleet.run(configure, { sync })).changed_paths).toEqual([".gitattributes", "a.txt", "pkg/b.txt"])
+  writeFiles(origin, { "a.txt": "next" })
+  expect(listed(await fleet.run(LIST, { sync }))).toBe("a.txt=next pkg/b.txt=b")
+  await fleet.run(node("fs.rmSync('.git', { recursive: true })"), { sync })
+  expect(listed(await fleet.run(node("console.log(String(child_process.execSync('git status -s')))"), { sync }))).toBe(
+    "M  a.txt",
+  )
+  expect(existsSync(sign)).toBe(false)
+})
+
+it("keeps a bounded store, on which a run that was sent earlier can still build", async () => {
+  const { fleet, origin, project, folder } = await world()
+  await fleet.agent({ project, acceptSync: true })
+  const gate = join(folder, "gate")
+  const edit = (version) => writeFiles(origin, { data: `${version}    ${randomBytes(25_000).toString("hex")}` })
+  for (let version = 0; version < 6; version++) {
+    const waiting = await fleet.submit(
+      node("setInterval(() => fs.existsSync(process.argv[1]) && process.exit(), 10)", gate + version),
+      { sync },
+    )
+    const queued = []
+    for (let more = 0; more < 5; more++) queued.push((edit(more), await fleet.submit(LIST, { sync })))
+    writeFileSync(gate + version, "")
+    await fleet.finished(waiting)
+    for (const [more, id] of queued.entries()) expect(listed(await fleet.finished(id))).toContain(`data=${more}`)
+  }
+  const work = join(folder, "state-one", "work")
+  const packs = readdirSync(work, { recursive: true }).filter((path) => path.endsWith(".pack"))
+  expect(packs.length).toBeLessThanOrEqual(16)
+  expect(objectsUnder(work).match(/ blob 50005/g).length / 2).toBeLessThanOrEqual(24)
 })

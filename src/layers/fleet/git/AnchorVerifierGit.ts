@@ -24,15 +24,15 @@ export const AnchorVerifierGit = Layer.effect(
     const openAny = checkoutOpener(home, env)
     const open = (directory: string) => Effect.tap(openAny(directory), refuseEditedSubmodules)
     return AnchorVerifier.of({
-      take: Effect.fn("AnchorVerifier.take")(function* (directory, options) {
-        return (yield* fingerprint(yield* open(directory), { ...options })).anchors
+      take: Effect.fn("AnchorVerifier.take")(function* (directory) {
+        return (yield* fingerprint(yield* open(directory))).anchors
       }),
 
-      verify: Effect.fn("AnchorVerifier.verify")(function* (directory, expected, options) {
+      verify: Effect.fn("AnchorVerifier.verify")(function* (directory, expected) {
         const checkout = yield* open(directory)
-        const { anchors: warm } = yield* fingerprint(checkout, { ...options })
+        const { anchors: warm } = yield* fingerprint(checkout)
         const onlyTreeDiffers = warm.commit === expected.commit && warm.tree !== expected.tree
-        const actual = onlyTreeDiffers ? (yield* fingerprint(checkout, { ...options, cold: true })).anchors : warm
+        const actual = onlyTreeDiffers ? (yield* fingerprint(checkout, { cold: true })).anchors : warm
         const mismatch = actual.commit !== expected.commit ? "commit" : actual.tree !== expected.tree ? "tree" : null
         const paths =
           mismatch === null

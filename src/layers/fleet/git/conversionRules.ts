@@ -1,6 +1,6 @@
 import { resolve } from "node:path"
 import { sha256 } from "../../../domain/sha256.ts"
-import { onWindows } from "../findProgram.ts"
+import { onWindows } from "../../findProgram.ts"
 import type { Checkout } from "./checkout.ts"
 import { contentOf, type GitConfig, homeOf, isOn, personalFile, systemFiles } from "./gitConfig.ts"
 

@@ -9,9 +9,9 @@ export type GitConfig = ReadonlyMap<string, string>
 
 export const isOn = (config: GitConfig, key: string) => /^(true|yes|on|1)$/i.test(config.get(key) ?? "")
 
-export const contentOf = (file: string) => {
+export const contentOf = (file: string, encoding: "latin1" | "utf8" = "latin1") => {
   try {
-    return readFileSync(file, "latin1")
+    return readFileSync(file, encoding)
   } catch {
     return null
   }
@@ -32,13 +32,13 @@ const RELEVANT = /^(core\.|filter\.|attr\.|remote\.origin\.url$)/
 /** These bring in files that may not exist yet, or that depend on the branch. */
 const REACHES_FURTHER = /^(include\.|includeif\.|extensions\.worktreeconfig$)/
 
-const remembered = new WeakMap<object, { origins: ReadonlyArray<string>; text: string | null; config: GitConfig }>()
+const remembered = new WeakMap<Checkout, { origins: ReadonlyArray<string>; text: string | null; config: GitConfig }>()
 
-export const forgetConfig = ({ memory }: Checkout) => remembered.delete(memory)
+export const forgetConfig = (checkout: Checkout) => remembered.delete(checkout)
 
-/** The settings that bear on a file's blob. Git is asked again when one of its config files has changed or appeared. */
+/** The settings that bear on a file's blob, and the remote. Git is asked again when one of its config files has changed or appeared. */
 export const readConfig = Effect.fnUntraced(function* (checkout: Checkout) {
-  const known = remembered.get(checkout.memory)
+  const known = remembered.get(checkout)
   const { GIT_CONFIG_GLOBAL: global, GIT_CONFIG_SYSTEM: system } = checkout.env
   const files = [
     ...(known?.origins ?? []),
@@ -61,6 +61,6 @@ export const readConfig = Effect.fnUntraced(function* (checkout: Checkout) {
   const watchable =
     !entries.some(([key]) => REACHES_FURTHER.test(key)) &&
     origins.every((file) => contentOf(resolve(checkout.root, file)) !== null)
-  remembered.set(checkout.memory, { origins: [...new Set(origins)], text: watchable ? text : null, config })
+  remembered.set(checkout, { origins: [...new Set(origins)], text: watchable ? text : null, config })
   return config
 })

@@ -1,23 +1,22 @@
-/** Our private index files, in git's format 2 or 3. Reading and writing them here spares a process each time. */
-import { linkSync, readFileSync, writeFileSync } from "node:fs"
-import { copyFile, stat, utimes, writeFile } from "node:fs/promises"
-import { onWindows } from "../findProgram.ts"
+/** Our private index files, in git's format 2 or 3. Reading them here spares a listing of every file. */
+import { copyFileSync, linkSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import { onWindows } from "../../findProgram.ts"
 import { gitHash } from "./looseObject.ts"
 
 /**
  * Git never writes into an index, it replaces it, so a hard link is as good as a copy. Not on Windows, where a file that
  * is open under one name can hold up the others.
  */
-export const copyIndex = async (from: string, to: string): Promise<void> => {
+export const copyIndex = (from: string, to: string): void => {
   try {
     if (!onWindows) return linkSync(from, to)
   } catch {
     // The file system has no hard links.
   }
   // Git trusts a file's times only if they are older than the index, so a copy must not look newer than its original.
-  const written = Math.floor((await stat(from)).mtimeMs / 1000)
-  await copyFile(from, to)
-  await utimes(to, written, written)
+  const written = Math.floor(statSync(from).mtimeMs / 1000)
+  copyFileSync(from, to)
+  utimesSync(to, written, written)
 }
 
 const HEADER_BYTES = 12
@@ -54,11 +53,8 @@ const recordedTree = (index: Buffer, extensions: number, idBytes: number) => {
   return undefined
 }
 
-/** `MODE ID` by path. */
-type Entries = ReadonlyMap<string, string>
-
-/** `wanted` sees each entry's mode and the first byte of its file name, so that few names need decoding. */
-export const readIndex = (path: string, idBytes: number, wanted = (_mode: number, _initial: number) => true) => {
+/** Gives `MODE ID` by path. `wanted` sees each entry's mode and the first byte of its file name, so that few names need decoding. */
+export const readIndex = (path: string, idBytes: number, wanted: (mode: number, initial: number) => boolean) => {
   const index = readFileSync(path)
   const entries = new Map<string, string>()
   const extensions = walk(index, idBytes, (entry, name, end) => {
@@ -72,33 +68,12 @@ export const readIndex = (path: string, idBytes: number, wanted = (_mode: number
   return { entries, tree: recordedTree(index, extensions, idBytes) }
 }
 
-/** No times are recorded, so git takes none of the files as unchanged. */
-export const writeIndex = (path: string, idBytes: number, entries: Entries): void => {
-  const header = Buffer.from("DIRC\0\0\0\x02\0\0\0\0", "latin1")
-  header.writeUInt32BE(entries.size, 8)
-  const sorted = [...entries]
-    .map(([name, entry]) => ({ name: Buffer.from(name), entry }))
-    .toSorted((a, b) => a.name.compare(b.name))
-  const body = Buffer.concat([
-    header,
-    ...sorted.map(({ name, entry }) => {
-      const [mode = "", id = ""] = entry.split(" ")
-      const bytes = Buffer.alloc(padded(STAT_BYTES + idBytes + 2 + name.length))
-      bytes.writeUInt32BE(Number.parseInt(mode, 8), MODE_AT)
-      bytes.write(id, STAT_BYTES, "hex")
-      name.copy(bytes, bytes.writeUInt16BE(Math.min(name.length, NAME_LENGTH_MASK), STAT_BYTES + idBytes))
-      return bytes
-    }),
-  ])
-  writeFileSync(path, Buffer.concat([body, gitHash(body, idBytes)]))
-}
-
 /**
  * Git compares whole seconds, and allows for that with mtime only. A file with an old mtime (`cp -p`, `tar`, `rsync -t`)
  * that is replaced again in the second in which it was hashed would pass as unchanged for ever. Clearing the ctime of
  * such entries makes git read them once more.
  */
-export const distrustBackdatedEntries = async (path: string, sinceMs: number, idBytes: number): Promise<void> => {
+export const distrustBackdatedEntries = (path: string, sinceMs: number, idBytes: number): void => {
   const index = readFileSync(path)
   const since = Math.floor(sinceMs / 1000) - 1
   let cleared = false
@@ -110,7 +85,7 @@ export const distrustBackdatedEntries = async (path: string, sinceMs: number, id
   })
   if (!cleared) return
   gitHash(index.subarray(0, -idBytes), idBytes).copy(index, index.length - idBytes)
-  const written = Math.floor((await stat(path)).mtimeMs / 1000)
-  await writeFile(path, index)
-  await utimes(path, written, written)
+  const written = Math.floor(statSync(path).mtimeMs / 1000)
+  writeFileSync(path, index)
+  utimesSync(path, written, written)
 }

@@ -11,18 +11,18 @@ import { lines } from "./git.ts"
 import { readConfig } from "./gitConfig.ts"
 import { likelyHead } from "./seedIndex.ts"
 
-const remembered = new WeakMap<object, { readonly head: string | undefined; readonly roots: Array<string> }>()
+const remembered = new WeakMap<Checkout, { readonly head: string | undefined; readonly roots: Array<string> }>()
 
 const isShallow = ({ commonDir }: Checkout) => existsSync(join(commonDir, "shallow"))
 
 /** The first commit on HEAD's main line; in a shallow clone, the oldest that is here. */
 const rootsOf = Effect.fnUntraced(function* (checkout: Checkout) {
   const head = likelyHead(checkout)
-  const known = remembered.get(checkout.memory)
+  const known = remembered.get(checkout)
   if (head !== undefined && known?.head === head) return known.roots
   const listed = checkout.git(["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
   const roots = yield* Effect.orElseSucceed(Effect.map(listed, lines), () => [])
-  if (!isShallow(checkout)) remembered.set(checkout.memory, { head, roots })
+  if (!isShallow(checkout)) remembered.set(checkout, { head, roots })
   return roots
 })
 

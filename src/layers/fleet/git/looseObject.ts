@@ -1,8 +1,8 @@
 import { hash } from "node:crypto"
-import { existsSync, mkdirSync } from "node:fs"
+import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { deflateSync } from "node:zlib"
-import { replaceFile } from "../durableFile.ts"
+import { replaceFile } from "../../replaceFile.ts"
 
 export const gitHash = (bytes: Buffer, idBytes: number) => hash(idBytes === 20 ? "sha1" : "sha256", bytes, "buffer")
 
@@ -14,7 +14,7 @@ export const gitObject = (type: "blob" | "tree", body: Buffer, sibling: string) 
 
 export const storeObject = (objects: string, { bytes, id }: ReturnType<typeof gitObject>): string => {
   const file = join(objects, id.slice(0, 2), id.slice(2))
-  if (existsSync(file)) return id
+  // Written even if it is there, so that it counts as new when old objects are pruned.
   mkdirSync(dirname(file), { recursive: true })
   replaceFile(file, deflateSync(bytes, { level: 1 }), { flush: false })
   return id

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
-import { type Checkout, inCache } from "./checkout.ts"
+import { inCache } from "./cache.ts"
+import type { Checkout } from "./checkout.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
 
 /** `MODE ID` by name. Names are bytes, held as Latin-1, which also sorts them as git does. */
@@ -31,20 +32,20 @@ const parseTree = (body: Buffer, idBytes: number): Tree => {
   return tree
 }
 
-const remembered = new WeakMap<object, { readonly root: string; readonly folders: ReadonlyMap<string, Tree> }>()
+const remembered = new WeakMap<Checkout, { readonly root: string; readonly folders: ReadonlyMap<string, Tree> }>()
 
 /** The folders of `root` on the way to `paths`; one that it lacks is empty. No path may hold a line break. */
 export const readFolders = Effect.fnUntraced(function* (
-  { git, memory }: Checkout,
+  checkout: Checkout,
   root: string,
   paths: ReadonlyArray<string>,
 ) {
   const wanted = foldersOf(paths)
-  const known = remembered.get(memory)
+  const known = remembered.get(checkout)
   const folders = new Map(known?.root === root ? known.folders : [])
   const lacking = wanted.filter((folder) => !folders.has(folder))
   const input = lacking.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join("")
-  const output = lacking.length === 0 ? Buffer.of() : yield* git(["cat-file", "--batch"], { input })
+  const output = lacking.length === 0 ? Buffer.of() : yield* checkout.git(["cat-file", "--batch"], { input })
   let at = 0
   for (const folder of lacking) {
     const start = output.indexOf("\n", at) + 1
@@ -52,7 +53,7 @@ export const readFolders = Effect.fnUntraced(function* (
     at = size === undefined ? start : start + Number(size) + 1
     folders.set(folder, type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map())
   }
-  if (folders.size <= MAX_REMEMBERED_FOLDERS) remembered.set(memory, { root, folders })
+  if (folders.size <= MAX_REMEMBERED_FOLDERS) remembered.set(checkout, { root, folders })
   return new Map(wanted.map((folder) => [folder, new Map(folders.get(folder))]))
 })
 

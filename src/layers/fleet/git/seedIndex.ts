@@ -1,12 +1,14 @@
-import { rmSync } from "node:fs"
+/** The private index starts from what the user has staged, so that it tracks the files and modes that git does. */
+import { rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import { GitId } from "../../../domain/fleet/anchors.ts"
-import { type Checkout, inCache } from "./checkout.ts"
+import { inCache } from "./cache.ts"
+import type { Checkout } from "./checkout.ts"
 import { isAttributesFile } from "./conversionRules.ts"
-import { isSubmodule, lines } from "./git.ts"
+import { applyChanges, diff, isSubmodule, lines } from "./git.ts"
 import { contentOf } from "./gitConfig.ts"
 import { readIndex } from "./indexFile.ts"
 
@@ -14,8 +16,10 @@ import { readIndex } from "./indexFile.ts"
 export const Seeded = Schema.Struct({
   commit: Schema.String,
   headTree: Schema.String,
-  /** The tree that the index equals. */
+  /** The tree that the index equals: HEAD's, with what is staged. */
   seed: Schema.String,
+  /** The user's index at that time. */
+  staging: Schema.String,
   /** The attributes files in `seed`: `MODE ID` by path. */
   attributes: Schema.Record(Schema.String, Schema.String),
   hasSubmodules: Schema.Boolean,
@@ -28,10 +32,16 @@ const DOT = 0x2e
 const isGitId = Schema.is(GitId)
 
 /** Only a hint, which saves a process: a scan reads HEAD itself. There is none for a packed branch. */
-export const likelyHead = ({ head, commonDir }: Checkout) => {
-  const text = contentOf(head)
+export const likelyHead = ({ head, commonDir }: Pick<Checkout, "head" | "commonDir">) => {
+  const text = contentOf(head, "utf8")
   const id = (text?.startsWith("ref: ") ? contentOf(join(commonDir, text.slice(5).trim())) : text)?.trim()
   return isGitId(id) ? id : undefined
+}
+
+/** Changes whenever the user's index does, since git replaces that file. */
+export const stagingMark = ({ index }: Checkout) => {
+  const found = statSync(index, { throwIfNoEntry: false })
+  return `${found?.ino} ${found?.size} ${found?.mtimeMs} ${found?.ctimeMs}`
 }
 
 const resolved = ({ git, directory }: Checkout, revision: string) =>
@@ -43,34 +53,42 @@ const resolved = ({ git, directory }: Checkout, revision: string) =>
     ),
   )
 
-interface Seeding {
-  /** HEAD's commit, if it is known. */
-  readonly head: string | undefined
-  readonly baseline: string | undefined
-  readonly before: Seeded | undefined
-  /** Otherwise entries that stay the same keep their times. */
-  readonly afresh: boolean
-}
-
-/** Sets the index to the baseline, or else to HEAD. */
+/** `head` is HEAD's commit, if it is known. Unless `afresh`, entries that stay the same keep their times. */
 export const seedIndex = Effect.fnUntraced(function* (
   checkout: Checkout,
   index: string,
-  { head, baseline, before, afresh }: Seeding,
+  {
+    head,
+    before,
+    afresh,
+  }: { readonly head: string | undefined; readonly before: Seeded | undefined; readonly afresh: boolean },
 ) {
   const { git, directory } = checkout
+  const env = { GIT_INDEX_FILE: index }
+  const staging = stagingMark(checkout)
   const commit = head ?? (yield* resolved(checkout, "HEAD"))
   if (afresh) yield* inCache(directory, () => rmSync(index, { force: true }))
-  yield* git(["read-tree", "--reset", baseline ?? commit], { env: { GIT_INDEX_FILE: index } })
+  const equalsHead = !afresh && before?.commit === commit && before.seed === before.headTree
+  const [staged] = yield* Effect.all(
+    [
+      diff(git, "diff-index", "--cached", commit),
+      equalsHead ? Effect.void : git(["read-tree", "--reset", commit], { env }),
+    ],
+    { concurrency: 2 },
+  )
+  if (equalsHead && staged.length === 0) return { ...before, staging }
+
+  const withStaged = staged.length > 0 ? yield* applyChanges(git, env, staged, commit) : undefined
   const { entries, tree } = yield* inCache(directory, () =>
     readIndex(index, commit.length / 2, (mode, initial) => mode === SUBMODULE_MODE || initial === DOT),
   )
-  const knownTree = baseline === undefined ? tree : before?.commit === commit ? before.headTree : undefined
+  const knownTree = before?.commit === commit ? before.headTree : withStaged ? undefined : tree
   const headTree = knownTree ?? (yield* resolved(checkout, `${commit}^{tree}`))
   return {
     commit,
     headTree,
-    seed: baseline ?? headTree,
+    seed: withStaged ?? headTree,
+    staging,
     attributes: Object.fromEntries([...entries].filter(([path]) => isAttributesFile(path))),
     hasSubmodules: [...entries.values()].some(isSubmodule),
   } satisfies Seeded

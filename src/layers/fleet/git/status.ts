@@ -15,6 +15,10 @@ export interface Status {
   /** Every path where the files may differ from the index. It can hold paths that turn out equal. */
   readonly suspects: ReadonlyArray<Suspect>
   readonly ignored: ReadonlyArray<string>
+  /** The index differs from HEAD. */
+  readonly staged: boolean
+  /** The files that the index adds to HEAD, and that are still there. */
+  readonly stagedNew: ReadonlyArray<string>
 }
 
 const STATUS = [
@@ -35,7 +39,8 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
   const output = fields(yield* git(STATUS, { env: { GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" } }))
   const after = (start: string) =>
     output.filter((field) => field.startsWith(start)).map((field) => field.slice(start.length))
-  const edited = after("1 ")
+  const tracked = after("1 ")
+  const edited = tracked
     .filter((entry) => entry[1] !== ".")
     .map((entry): Suspect => {
       const [, , , mode, modeNow = "", , id, ...path] = entry.split(" ")
@@ -47,5 +52,7 @@ export const readStatus = Effect.fnUntraced(function* (git: Git, index: string) 
     branch: branch === undefined || branch === "(detached)" ? null : branch,
     suspects: [...edited, ...after("? ").map((path): Suspect => ({ path }))],
     ignored: after("! "),
+    staged: tracked.some((entry) => entry[0] !== "."),
+    stagedNew: tracked.filter((entry) => /^A[^D]/.test(entry)).map((entry) => entry.split(" ").slice(7).join(" ")),
   } satisfies Status
 })

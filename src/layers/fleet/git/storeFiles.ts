@@ -1,29 +1,24 @@
-/** Stores changed files as `git add` would: here when git would not convert them, else by git. */
+/** Stores changed files as `git add` would, with no index: writing one costs as much as a scan of the whole project. */
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { type Checkout, inCache, withScratchIndex } from "./checkout.ts"
+import { inCache } from "./cache.ts"
+import type { Checkout } from "./checkout.ts"
 import type { Rules } from "./conversionRules.ts"
+import { lines } from "./git.ts"
 import type { GitConfig } from "./gitConfig.ts"
-import { readIndex, writeIndex } from "./indexFile.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
-import type { Suspect } from "./status.ts"
 import type { Marked } from "./suspects.ts"
 
 /** These are read with the event loop held. */
 const MAX_PLAIN_FILES = 64
 const MAX_PLAIN_BYTES = 1_000_000
-/** Git matches every path against every pathspec, so past this many a whole scan is quicker. */
-const MAX_PATHSPECS = 500
 
-/** What a scan against an index that equals `seed` has found. */
+/** What a scan against an index that equals `seed` went by. */
 export interface Scanned {
   readonly seed: string
-  /** The attributes files in `seed`: `MODE ID` by path. */
-  readonly attributes: Readonly<Record<string, string>>
   readonly config: GitConfig
   readonly rules: Rules
-  readonly suspects: ReadonlyArray<Suspect>
 }
 
 /** Undefined for all but a regular file whose mode is certain. */
@@ -36,47 +31,38 @@ const modeOf = ({ modeNow, found }: Marked, config: GitConfig) => {
 }
 
 /** A few small files that git would not convert need no process. */
-const storePlain = ({ root, scratch }: Checkout, { seed, rules, config }: Scanned, files: ReadonlyArray<Marked>) => {
-  const modes = files.map((file) => modeOf(file, config))
+const storePlain = ({ root, scratch }: Checkout, { seed, rules }: Scanned, files: ReadonlyArray<Marked>) => {
   const bytes = files.reduce((total, { found }) => total + (found?.size ?? 0), 0)
-  if (!rules.onlyLineEndings || modes.includes(undefined) || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES)
-    return undefined
+  if (!rules.onlyLineEndings || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES) return undefined
   const contents = files.map(({ path }) => readFileSync(join(root, path)))
   if (contents.some((content) => content.includes("\r"))) return undefined
-  return new Map(
-    files.map(({ path }, at) => [path, `${modes[at]} ${storeObject(scratch, gitObject("blob", contents[at]!, seed))}`]),
-  )
+  return contents.map((content) => storeObject(scratch, gitObject("blob", content, seed)))
 }
 
-/** Git adds `files` to an index that holds only what is committed of them, and the attributes files. */
-const addByName = (checkout: Checkout, { seed, attributes }: Scanned, files: ReadonlyArray<Suspect>) =>
-  withScratchIndex(
-    checkout,
-    Effect.fnUntraced(function* (index) {
-      const known = new Map(Object.entries(attributes))
-      for (const { path, entry } of files) if (entry) known.set(path, entry)
-      yield* inCache(checkout.directory, () => writeIndex(index, seed.length / 2, known))
-      const paths = files.map(({ path }) => path)
-      yield* checkout.git(["--literal-pathspecs", "add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], {
-        env: { GIT_INDEX_FILE: index },
-        input: paths.map((path) => `${path}\0`).join(""),
-      })
-      const { entries } = yield* inCache(checkout.directory, () => readIndex(index, seed.length / 2))
-      for (const path of Object.keys(attributes)) if (!paths.includes(path)) entries.delete(path)
-      return entries
-    }),
+/** `hash-object` converts as `add` does, but for one rule: `add` leaves a file's CRLF alone if its index has CR too. */
+const storeConverted = Effect.fnUntraced(function* ({ git }: Checkout, files: ReadonlyArray<Marked>) {
+  const tracked = files.flatMap(({ entry }) => (entry ? [`${entry.split(" ")[1]}\n`] : [])).join("")
+  const [ids, before] = yield* Effect.all(
+    [
+      git(["hash-object", "-w", "--stdin-paths"], { input: files.map(({ path }) => `${path}\n`).join("") }),
+      tracked ? git(["cat-file", "--batch"], { input: tracked, maxBytes: 16 * MAX_PLAIN_BYTES }) : Effect.succeed(""),
+    ],
+    { concurrency: 2 },
   )
+  return before.includes("\r") ? undefined : lines(ids)
+})
 
-/** `MODE ID` by path; a path that is gone has no entry. Undefined when a whole `add -A` is quicker. */
+/** `MODE ID` by path. Undefined when it takes `git add`. */
 export const storeFiles = Effect.fnUntraced(function* (
   checkout: Checkout,
   scanned: Scanned,
   files: ReadonlyArray<Marked>,
 ) {
   if (files.length === 0) return new Map<string, string>()
-  if (files.length > MAX_PATHSPECS) return undefined
-  return (
+  const modes = files.map((file) => modeOf(file, scanned.config))
+  if (modes.includes(undefined)) return undefined
+  const ids =
     (yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))) ??
-    (yield* addByName(checkout, scanned, files))
-  )
+    (yield* storeConverted(checkout, files))
+  return ids && new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`]))
 })

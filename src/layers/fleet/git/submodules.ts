@@ -3,7 +3,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
-import { type Checkout, SAFE_SETTINGS } from "./checkout.ts"
+import type { Checkout } from "./checkout.ts"
 import { fields, gitIn } from "./git.ts"
 
 /** A tree holds only a submodule's commit, so with an edit inside one, equal fingerprints would prove nothing. */
@@ -16,7 +16,7 @@ export const refuseEditedSubmodules = Effect.fnUntraced(function* ({ directory, 
     paths,
     (path) => {
       // Without optional locks, `status` leaves the submodule's index as it is.
-      const inside = gitIn(join(root, path), env, SAFE_SETTINGS, { GIT_OPTIONAL_LOCKS: "0" })
+      const inside = gitIn(join(root, path), env, { GIT_OPTIONAL_LOCKS: "0" })
       const status = inside(["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"])
       return Effect.map(status, (changes) => changes.length > 0)
     },

@@ -30,13 +30,13 @@ const marked = (root: string, suspect: Suspect): Marked => {
   return { ...suspect, found, mark: tells ? `${mode} ${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined }
 }
 
-/** Undefined when there are too many, or a name is not UTF-8 or cannot go on a line. */
+/** Undefined when there are too many, or a name is not UTF-8 or cannot go on a line as it is. */
 export const markSuspects = ({ root }: Checkout, suspects: ReadonlyArray<Suspect>) =>
-  suspects.length > MAX_MARKED_FILES || suspects.some(({ path }) => /[\r\n\uFFFD]/.test(path))
+  suspects.length > MAX_MARKED_FILES || suspects.some(({ path }) => /^"|[\r\n\uFFFD]/.test(path))
     ? undefined
     : suspects.map((suspect) => marked(root, suspect))
 
-export const markOfAll = ({ scratch }: Checkout, suspects: ReadonlyArray<Marked>) =>
+export const markOfAll = (suspects: ReadonlyArray<Marked>) =>
   suspects.every(({ mark }) => mark !== undefined)
-    ? sha256([scratch, ...suspects.map(({ path, mark }) => `${path}\0${mark}`)].join("\0"))
+    ? sha256(suspects.map(({ path, mark }) => `${path}\0${mark}`).join("\0"))
     : undefined

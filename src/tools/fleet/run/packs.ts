@@ -9,7 +9,7 @@ import { RelayClient } from "../../../services/fleet/RelayClient.ts"
 const MAX_PACK_BYTES = 2 ** 30
 
 /** Uploads what each machine lacks, once for all that lack the same. Gives the blobs by machine id. */
-export const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, machines: ReadonlyArray<Device>) {
+const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, machines: ReadonlyArray<Device>) {
   const relay = yield* RelayClient
   const { progress } = yield* Caller
   const accepting = machines.filter(({ features }) => features?.includes(Feature.sync))

@@ -1,1 +1,0 @@
-export { insist } from "../client/retry.ts"
