@@ -4,9 +4,11 @@ import { Effect, Exit, Layer, ManagedRuntime, Scope } from "effect"
 import { spawnWindows, toWindowsPath, useRig, waitFor } from "../../../scripts/rig/index.ts"
 import { framedStream } from "../../../src/layers/desktop/channels/stream.ts"
 import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
+import { EngineLive } from "../../../src/layers/desktop/engine/EngineLive.ts"
 import { helperClient } from "../../../src/layers/desktop/helperClient.ts"
 import { Relay, RelayLive } from "../../../src/programs/relay/RelayLive.ts"
 import { Desktop } from "../../../src/services/desktop/Desktop.ts"
+import { Driver } from "../../../src/services/desktop/Driver.ts"
 
 export const channelNames = ["forward", "sftp", "local", "relay"] as const
 
@@ -41,12 +43,13 @@ const localChannel = () => {
   const scope = Scope.makeUnsafe()
   const host = { id: "local", label: "this machine", name: "local" }
   const client = helperClient(host.label, open, scope)
-  const desktop = Layer.succeed(Desktop, {
+  const driver = Layer.succeed(Driver, {
     resolve: () => Effect.succeed(host),
-    request: (_host, op, params, { timeoutMs = 30_000, bytes } = {}) => client({ op, params, timeoutMs, bytes }),
+    request: (_host, op, params, { timeoutMs = 30_000, waitsMs = 0, bytes } = {}) =>
+ client({ op, params, timeoutMs: timeoutMs + waitsMs, bytes }),
     hosts: Effect.succeed([{ ...host, kind: "local", isDefault: true }]),
   })
-  return { desktop, config: {}, close: () => Effect.runPromise(Scope.close(scope, Exit.void)) }
+  return { desktop: Layer.provide(EngineLive, driver), config: {}, close: () => Effect.runPromise(Scope.close(scope, Exit.void)) }
 }
 
 /** A relay in this process, and a real agent under node.exe that is paired with it as `windows`. */
