@@ -38,7 +38,7 @@ describe("the tools", () => {
       drag: "x1* y1* x2* y2*",
       mouseDown: "x* y* button",
       mouseUp: "x* y* button",
-      input: "text* window",
+      input: "text secret window",
       key: "keys* window",
       keyDown: "keys*",
       keyUp: "keys*",
@@ -104,7 +104,7 @@ describe("the tools", () => {
       { kind: "drag", at, to: { x: 200, y: 210 } },
       { kind: "down", button: "middle" },
       { kind: "up", button: "middle" },
-      { kind: "key", chord: { modifiers: ["ctrl"], key: { vk: 0x22 } } },
+      { kind: "key", chord: { modifiers: ["ctrl"], key: { name: "PageDown" } } },
       { kind: "click", real: false, at },
     ])
   })
@@ -144,6 +144,24 @@ describe("labels", () => {
     const { call, failure, machine } = onFake({ answer: () => (change(machine), true) })
     await call("scan")
     expect([(await failure("clickLabel", { label: "Subscribe" })).code, clicked(machine)]).toEqual([code, []])
+  })
+
+  it("refuse the button of a row that was refilled, and give the new row's button another label", async () => {
+    const row = (name) => ({
+      controlType: "DataItem",
+      name: "Row",
+      children: [{ controlType: "Text", name }, { controlType: "Button", name: "Delete" }],
+    })
+    const { call, failure, machine } = onFake({ windows: [{ title: "Mail", controls: [row("Spam")] }] })
+    const { label } = (await call("scan")).controls.find(({ name }) => name === "Delete")
+    await call("getElement", { name: "Delete" })
+    machine.control("Spam").name = "Tax return"
+    expect((await failure("clickLabel", { label })).code).toBe("STALE_TREE")
+    expect((await failure("runVma", { script: 'clickLabel("Delete")' })).message).toContain("stale")
+    await call("scan")
+    expect([(await failure("clickLabel", { label })).code, clicked(machine)]).toEqual(["UNKNOWN_LABEL", []])
+    await call("clickLabel", { label: "Delete" })
+    expect(clicked(machine)).toEqual(["Delete"])
   })
 
   it("do not age while the person decides", async () => {

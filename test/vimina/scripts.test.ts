@@ -361,3 +361,27 @@ it("hides a secret in a log line, a variable or an error before it shortens them
   expect([report.log[0], report.variables.long, error.message].filter((text) => text.includes("ghp_"))).toEqual([])
   expect(report.log[0]).toMatch(/a \[redacted\]$/)
 })
+
+it("lets a loop check its own work, by a field's value and by plain text", async () => {
+  const status = { controlType: "Text", name: "Saved 0" }
+  let saved = 0
+  const controls = [
+    { controlType: "Text", name: "Name" },
+    { controlType: "Edit", name: "Name", value: "" },
+    { controlType: "Button", name: "Save", onClick: ({ machine }) => (machine.control("Saved " + saved).name = `Saved ${++saved}`) },
+    status,
+  ]
+  const script = `foreach name in ["Ann", "Bo"]
+  scan("Form", all=true)
+  clickLabel("Name")
+  key("Ctrl+A")
+  input(name)
+  clickLabel("Save")
+  scan("Form", all=true)
+  field = getControlByTag("Name")
+  shown = getControlList()
+  log(field.value + ": " + shown[4].name)
+next`
+  const { call } = onFake({ windows: [{ title: "Form", controls }] })
+  expect((await call("runVma", { script })).log).toEqual(["Ann: Saved 1", "Bo: Saved 2"])
+})

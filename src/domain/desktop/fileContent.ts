@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer"
 import { imageMeta } from "image-meta"
 import type { ImageMediaType } from "../attachments.ts"
+import { decodeText } from "../decodeText.ts"
 
 const signatures: ReadonlyArray<readonly [ImageMediaType, RegExp]> = [
   ["image/png", /^89504e47/],
@@ -22,6 +22,27 @@ export const imageIn = (data: Uint8Array) => {
   }
 }
 
-/** The file as text, when writing that text as UTF-8 gives the same bytes. A byte order mark stays. */
-export const textIn = (data: Uint8Array): string | undefined =>
-  isUtf8(data) && !data.includes(0) ? Buffer.from(data).toString("utf8") : undefined
+const BOM = "\uFEFF"
+
+/** The file as text, without a byte order mark. */
+export const textIn = (data: Uint8Array): string | undefined => {
+  const text = decodeText(data)
+  return text?.includes("\0") ? undefined : text
+}
+
+const encoders = {
+  "utf-8": (text: string) => Buffer.from(text),
+  "utf-8-bom": (text: string) => Buffer.from(BOM + text),
+  "utf-16le": (text: string) => Buffer.from(BOM + text, "utf16le"),
+  "utf-16be": (text: string) => Buffer.from(BOM + text, "utf16le").swap16(),
+}
+export type TextEncoding = keyof typeof encoders
+
+/** The encodings that a byte order mark names. */
+export const markedEncodings = ["utf-8-bom", "utf-16le", "utf-16be"] as const
+
+export const encodeText = (text: string, encoding: TextEncoding): Buffer =>
+  encoders[encoding](encoding === "utf-8" ? text : text.replace(/^\uFEFF/, ""))
+
+export const encodingOf = (data: Uint8Array): TextEncoding =>
+  markedEncodings.find((encoding) => encoders[encoding]("").every((byte, index) => data[index] === byte)) ?? "utf-8"

@@ -1,7 +1,7 @@
 import { type Key, type KeyChord, formatChord } from "../desktop/keyChord.ts"
-import { maskedText } from "../desktop/labels.ts"
+import { maskedText, quoted } from "../desktop/labels.ts"
 import type { Point } from "../desktop/protocol/shapes.ts"
-import type { Button, RawStep } from "../desktop/protocol/steps.ts"
+import type { Button, RawStep } from "../desktop/protocol/calls.ts"
 import { counted } from "../counted.ts"
 
 export interface ClickStyle {
@@ -24,11 +24,15 @@ export type Action = { readonly window?: string | undefined } & (
   | { readonly kind: "mouseDown" | "mouseUp"; readonly at: Point; readonly button: Button }
   | { readonly kind: "scroll"; readonly at?: Point | undefined; readonly delta: number }
   | { readonly kind: "input"; readonly text: string }
+  /** Types the secret that the config has under that name. */
+  | { readonly kind: "inputSecret"; readonly secret: string }
   | { readonly kind: "key"; readonly chord: KeyChord }
   | { readonly kind: "keyDown" | "keyUp"; readonly key: Key }
 )
 
-export const usesKeyboard = ({ kind }: Action): boolean => kind === "input" || kind.startsWith("key")
+export type RawAction = Exclude<Action, { readonly kind: "inputSecret" }>
+
+export const usesKeyboard = ({ kind }: Action): boolean => /^(?:input|key)/.test(kind)
 
 export const clickOptions = ({ right, double }: ClickStyle) =>
   ({ button: right ? "right" : "left", count: double ? 2 : 1 }) as const
@@ -71,6 +75,8 @@ export const describeAction = (action: Action, window: string): { readonly act: 
         act: `type ${counted(Array.from(action.text).length, "character")} ${place} with the real keyboard`,
         detail: action.text,
       }
+    case "inputSecret":
+      return { act: `type the secret ${quoted(action.secret)} ${place} with the real keyboard` }
     case "key":
       return keyWords("press", action.chord, place)
     case "keyDown":
@@ -85,8 +91,8 @@ export const maskedDetail = (action: Action): string => maskedText(action.kind =
 export const describeBackgroundClick = (click: BackgroundClick, window: string): string =>
   `${clickVerb(click)} at ${point(click.at)} in ${window} in the background`
 
-/** The helper's steps for the action with real input. */
-export const rawSteps = (action: Action): Array<RawStep> => {
+/** The action as raw input. */
+export const rawSteps = (action: RawAction): Array<RawStep> => {
   switch (action.kind) {
     case "activate":
       return []

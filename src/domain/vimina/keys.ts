@@ -1,7 +1,7 @@
 /** Keys as Vimina names them, on top of the desktop toolset's chords. */
 import * as Result from "effect/Result"
 import { type Key, type KeyChord, MODIFIERS, parseChord, parseKey } from "../desktop/keyChord.ts"
-import type { RawStep } from "../desktop/protocol/steps.ts"
+import type { RawStep } from "../desktop/protocol/calls.ts"
 import { nearest } from "../nearest.ts"
 import { MAX_TEXT_LENGTH } from "./Action.ts"
 

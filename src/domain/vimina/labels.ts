@@ -6,6 +6,7 @@ import { centreOf } from "../desktop/geometry.ts"
 import { Host } from "../desktop/Host.ts"
 import { cleanLabel, quoted } from "../desktop/labels.ts"
 import { Rect, State, WindowInfo } from "../desktop/protocol/shapes.ts"
+import { ExpectedElement } from "../desktop/steps.ts"
 import { redact } from "../secrets/redact.ts"
 import { UnknownLabel } from "./errors.ts"
 import type { Control } from "./results.ts"
@@ -16,10 +17,20 @@ const { Array: List, Boolean: Flag, Finite: Num, String: Text, Struct, optionalK
 export const Source = Struct({ host: Host, title: Text, window: optionalKey(WindowInfo) })
 export type Source = typeof Source.Type
 
-const seenFields = { key: Text, name: Text, type: Text, rect: Rect, enabled: Flag, states: List(State) }
+const seenFields = {
+  key: Text,
+  name: Text,
+  type: Text,
+  rect: Rect,
+  enabled: Flag,
+  states: List(State),
+  value: optionalKey(Text),
+  /** What the desktop engine checks before it acts on the control. */
+  target: optionalKey(ExpectedElement),
+}
 
-/** A control as an engine reports it, with its text raw. */
-export type Seen = Schema.Struct<typeof seenFields>["Type"] & { readonly value?: string; readonly label?: string }
+/** A control as an engine reports it, with its secrets hidden. Vimina.exe proposes a `label`. */
+export type Seen = Schema.Struct<typeof seenFields>["Type"] & { readonly label?: string }
 
 const Labelled = Struct({ ...seenFields, label: Text, source: Source, seenAt: Num })
 export type Labelled = typeof Labelled.Type
@@ -54,8 +65,9 @@ const plainName = (name: string) =>
     .trim()
     .toUpperCase()
 
-const identity = ({ host, title, window }: Source, { key, type, name }: Seen) =>
-  `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}`
+/** A button of a row that was refilled is another button. */
+const identity = ({ host, title, window }: Source, { key, type, name, target }: Seen) =>
+  `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}\n${target?.cells}\n${target?.beside?.map((part) => part.name)}`
 
 const MAX_LABELS = 20_000
 
@@ -66,14 +78,13 @@ const MAX_LABELS = 20_000
 export const assignLabels = (
   book: LabelBook,
   rawSource: Source,
-  rawSeen: ReadonlyArray<Seen>,
+  seen: ReadonlyArray<Seen>,
   now: number,
   replace: boolean,
 ) => {
   // The command line keeps the book in a file.
   const title = redact(rawSource.title)
   const source = { ...rawSource, title, ...(rawSource.window && { window: { ...rawSource.window, title } }) }
-  const seen = rawSeen.map((control) => ({ ...control, name: redact(control.name) }))
   const known = new Map(book.controls.map((control) => [identity(control.source, control), control.label]))
   const kept = seen.map((control) => known.get(identity(source, control)))
   const taken = new Set(book.controls.map(({ label }) => label))
@@ -81,7 +92,7 @@ export const assignLabels = (
   const used = new Set<string>()
   const isFree = (label: string) => !used.has(label) && !names.has(label.toUpperCase())
   let { issued } = book
-  const labelled = seen.map(({ value: _value, label: proposed, ...control }, index): Labelled => {
+  const labelled = seen.map(({ label: proposed, ...control }, index): Labelled => {
     let label = [kept[index], proposed !== undefined && !taken.has(proposed) ? proposed : undefined].find(
       (candidate) => candidate !== undefined && isFree(candidate),
     )
@@ -110,7 +121,9 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
     ({ name }) => plain !== "" && plainName(name) === plain,
     ({ label }) => label === text.toUpperCase(),
   ]
-  const matches = tests.map((test) => book.controls.filter(test)).find((found) => found.length > 0) ?? []
+  const named = tests.map((test) => book.controls.filter(test)).find((found) => found.length > 0) ?? []
+  // A field takes its name from the caption beside it, which a scan of all controls lists too.
+  const matches = named.some(({ type }) => type !== "Text") ? named.filter(({ type }) => type !== "Text") : named
   const [first] = matches
   const shown = cleanLabel(wanted, 80)
   if (first === undefined) {
@@ -128,8 +141,7 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
 }
 
 export const toControl = (
-  { label, name, type, rect, enabled, states }: Labelled,
-  value: string | undefined,
+  { label, name, type, rect, enabled, states, value }: Labelled,
   maxLength: number,
 ): Control => {
   const centre = centreOf(rect)

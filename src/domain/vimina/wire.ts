@@ -2,6 +2,7 @@
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { redact } from "../secrets/redact.ts"
 import type { Seen } from "./labels.ts"
 
 const { Array: List, Boolean: Flag, Finite: Num, String: Text, Struct, Unknown } = Schema
@@ -92,7 +93,7 @@ export const toSeen = ({
   return {
     key: Object.values(rect).join(" "),
     // Vimina names an unnamed control after its value.
-    name: isPassword ? "" : (name ?? ""),
+    name: isPassword ? "" : redact(name ?? ""),
     type: type ?? "Unknown",
     rect,
     enabled: enabled ?? isEnabled ?? true,

@@ -7,18 +7,20 @@ import { targetProblem } from "../../domain/desktop/ssh/SshTarget.ts"
 import { ApprovalGate } from "../../services/ApprovalGate.ts"
 import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Caller } from "../../services/Caller.ts"
-import { Desktop } from "../../services/desktop/Desktop.ts"
+import { Driver } from "../../services/desktop/Driver.ts"
 import { SshTransport } from "../../services/desktop/SshTransport.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
 import { RelayClientLive } from "../fleet/client/RelayClientLive.ts"
 import { providedOr } from "../providedOr.ts"
+import { EngineLive } from "./engine/EngineLive.ts"
 import { type HelperClient, helperClient } from "./helperClient.ts"
 import { type Route, configuredRoutes, perCallRoute } from "./routes.ts"
 import { SshTransportLive } from "./SshTransportLive.ts"
 
 const make = Effect.gen(function* () {
   const settings = yield* Settings
+  const { accessibility, helperTimeoutMs } = settings.config
   const gate = yield* ApprovalGate
   const services = Context.make(Settings, settings).pipe(
     Context.add(SshTransport, yield* SshTransport),
@@ -61,7 +63,7 @@ const make = Effect.gen(function* () {
     return route
   })
 
-  const resolve = Effect.fn("Desktop.resolve")(function* ({ host, ssh }: HostChoice) {
+  const resolve = Effect.fn("Driver.resolve")(function* ({ host, ssh }: HostChoice) {
     if (host && ssh) return yield* new InvalidTarget({ problem: "Pass either host or ssh, not both." })
     const route = ssh ? yield* perCall(ssh) : host ? yield* byName(host) : configured.byDefault
     return route?.host ?? (yield* new NoTarget({ known }))
@@ -85,11 +87,11 @@ const make = Effect.gen(function* () {
     return client
   })
 
-  return Desktop.of({
+  return Driver.of({
     resolve,
-    request: (host, op, params, { timeoutMs = settings.config.helperTimeoutMs, bytes } = {}) =>
+    request: (host, op, params, { timeoutMs = helperTimeoutMs, waitsMs = 0, bytes } = {}) =>
       Effect.suspend(() => {
-        const call = { op, params, timeoutMs, bytes }
+        const call = { op, params: { accessibility, ...params }, timeoutMs: timeoutMs + waitsMs, bytes }
         return clients.get(host.id)?.(call) ?? Effect.flatMap(clientOf(host), (client) => client(call))
       }),
     hosts: Effect.succeed(
@@ -103,8 +105,11 @@ const make = Effect.gen(function* () {
   })
 })
 
+/** The `Driver` for Windows: the resident helper, over whichever channel reaches it. */
+export const WindowsDriver = Layer.provide(Layer.effect(Driver, make), providedOr(RelayClient, RelayClientLive))
+
 /** `Desktop` over any `SshTransport`. */
-export const DesktopOverTransport = Layer.provide(Layer.effect(Desktop, make), providedOr(RelayClient, RelayClientLive))
+export const DesktopOverTransport = Layer.provide(EngineLive, WindowsDriver)
 
 /**
  * `Desktop` on every channel. It connects to a machine at the first request for it, and disconnects when it closes.

@@ -7,7 +7,7 @@ import type { BackendClickRefused, ScriptSyntaxError } from "../../domain/vimina
 import type { Labelled, Seen, Source } from "../../domain/vimina/labels.ts"
 import type * as R from "../../domain/vimina/results.ts"
 import type { ImageLimits } from "../../services/Attachments.ts"
-import type { ClickError, EngineError, InputError, LookError, Prepared } from "../../services/vimina/Vimina.ts"
+import type { ClickError, EngineError, InputError, LookError, Prepared, SecretError } from "../../services/vimina/Vimina.ts"
 import type { Job } from "./ScriptRun.ts"
 
 export interface Reading {
@@ -45,7 +45,7 @@ export interface Engine {
   readonly capture: (host: Host, region: Rect | undefined) => Effect.Effect<Picture, EngineError | OpError<"capture">>
   /** The same picture within an image store's limits, if the engine can scale. */
   readonly captureWithin: (host: Host, region: Rect, limits: ImageLimits) => Effect.Effect<Picture | undefined>
-  readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, InputError>, LookError>
+  readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
   readonly prepareBackgroundClick: (
     host: Host,
     click: BackgroundClick,
@@ -58,7 +58,7 @@ export interface Engine {
   readonly prepareScript: (
     host: Effect.Effect<Host, EngineError>,
     script: string,
-  ) => Effect.Effect<Job, EngineError | ScriptSyntaxError>
+  ) => Effect.Effect<Job, EngineError | ScriptSyntaxError | SecretError>
   readonly releaseHeld: Effect.Effect<void>
 }
 

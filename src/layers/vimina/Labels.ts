@@ -5,10 +5,10 @@ import * as Schema from "effect/Schema"
 import { LabelBook, type Seen, type Source, assignLabels, emptyBook } from "../../domain/vimina/labels.ts"
 import type { ConversationStore, StateFormat } from "../conversationStore.ts"
 
-const StoredLabels = Schema.Struct({ version: Schema.Literal(1), book: Schema.mutableKey(LabelBook) })
+const StoredLabels = Schema.Struct({ version: Schema.Literal(2), book: Schema.mutableKey(LabelBook) })
 export type StoredLabels = typeof StoredLabels.Type
 
-export const noLabels = (): StoredLabels => ({ version: 1, book: emptyBook })
+export const noLabels = (): StoredLabels => ({ version: 2, book: emptyBook })
 
 const decode = Schema.decodeUnknownOption(Schema.fromJsonString(StoredLabels))
 

@@ -7,12 +7,14 @@ import { ScriptFailed } from "../../domain/vimina/errors.ts"
 import type { ScriptReport, ScriptState } from "../../domain/vimina/results.ts"
 import type { Position } from "../../domain/vimina/vma/Fault.ts"
 import { shown } from "../../domain/vimina/vma/values.ts"
+import type { Turn } from "../../services/desktop/Desktop.ts"
 import type { EngineError, InputError } from "../../services/vimina/Vimina.ts"
-import type { Turn } from "./turn.ts"
 
 const WARNINGS = 20
 const LOG_LINES = 1000
 const LOG_LINE_LENGTH = 2000
+
+export const noTurn: Turn<never> = { take: Effect.void, giveUp: Effect.void, during: (work) => work }
 
 /** A script that an engine is ready to run. */
 export interface Job {
@@ -21,9 +23,11 @@ export interface Job {
   readonly totalLines: number
   readonly canPause: boolean
   /** Kept while it runs, and given up while it is paused. */
-  readonly turn: Turn
+  readonly turn: Turn<InputError>
   /** Words that the approval question adds, such as the window that it starts in. */
   readonly remark: string
+  /** Set when it types a named secret that asks before each use. */
+  readonly alwaysAsk?: boolean
   /** Notes the window in front, and gives the program that brings it back once a question has been answered. */
   readonly wayBack: Effect.Effect<Effect.Effect<void, InputError>, EngineError>
   readonly execute: (run: ScriptRun) => Effect.Effect<void, ScriptFailed>

@@ -42,7 +42,7 @@ export const viminaWith = Effect.fnUntraced(function* (store: ConversationStore<
   const prefersProcess = chosen === "process" || (chosen === "auto" && hasProgram)
   return yield* makeVimina(
     {
-      engines: [builtin, external],
+      all: [builtin, external],
       to: ({ host }) => {
         if (prefersProcess && (host === undefined || host === processHost.name))
           return { engine: external, host: Effect.succeed(processHost) }

@@ -15,25 +15,25 @@ import { makePictures } from "./pictures.ts"
 import { makeScripts } from "./scripts.ts"
 
 /** Which engine serves which machine. */
-export interface Routes {
-  readonly engines: ReadonlyArray<Engine>
+export interface Engines {
+  readonly all: ReadonlyArray<Engine>
   readonly to: (on: On) => { readonly engine: Engine; readonly host: Effect.Effect<Host, ResolveError | Unsupported> }
   /** The engine that made a scan. */
   readonly of: (source: Source) => Engine
 }
 
 /** Build it after the engines, so that scripts end before their engine does. */
-export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: Labels) {
+export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels: Labels) {
   const { maxTextLength, maxObservationAgeMs } = (yield* Settings).config
   const pictures = yield* makePictures
   const scripts = yield* makeScripts
   const clean = (text: string) => cleanLabel(text, maxTextLength)
 
   const on = <A, E>(choice: On, use: (engine: Engine, host: Host) => Effect.Effect<A, E>) => {
-    const { engine, host } = routes.to(choice)
+    const { engine, host } = engines.to(choice)
     return Effect.flatMap(host, (resolved) => use(engine, resolved))
   }
-  const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : routes.to(choice).host)
+  const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : engines.to(choice).host)
 
   /** Real input moves the focus, and the keys of another conversation's script would follow it. */
   const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) => {
@@ -55,14 +55,14 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
     return {
       ok: true,
       found: labelled !== undefined,
-      ...(labelled && toControl(labelled, best?.value, maxTextLength)),
+      ...(labelled && toControl(labelled, maxTextLength)),
       ...window,
     }
   })
 
   return Vimina.of({
     info: Effect.fn("Vimina.info")((choice) => {
-      const engine = routes.to(choice).engine.name
+      const engine = engines.to(choice).engine.name
       return on(choice, ({ describe }, host) =>
         Effect.map(describe(host), (facts) => ({ engine, reachable: true, machine: host.label, ...facts })),
       ).pipe(Effect.catch(({ message }) => Effect.succeed({ engine, reachable: false, problem: message })))
@@ -79,7 +79,7 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
         ok: true as const,
         windowTitle: clean(source.title),
         total: labelled.length,
-        controls: labelled.map((control, index) => toControl(control, controls[index]?.value, maxTextLength)),
+        controls: labelled.map((control) => toControl(control, maxTextLength)),
         ...(nextOffset !== undefined && { nextOffset }),
         notes,
       }
@@ -134,16 +134,16 @@ export const makeVimina = Effect.fnUntraced(function* (routes: Routes, labels: L
           detail: `the scan is more than ${maxObservationAgeMs} ms old`,
         })
       }
-      return yield* clearOfScripts(source.host, routes.of(source).prepareClick(control, input))
+      return yield* clearOfScripts(source.host, engines.of(source).prepareClick(control, input))
     }),
 
     releaseHeld: Effect.withSpan(
-      Effect.forEach(routes.engines, (engine) => engine.releaseHeld, { discard: true }),
+      Effect.forEach(engines.all, (engine) => engine.releaseHeld, { discard: true }),
       "Vimina.releaseHeld",
     ),
 
     prepareScript: Effect.fn("Vimina.prepareScript")(function* (input) {
-      const { engine, host } = routes.to(input)
+      const { engine, host } = engines.to(input)
       return yield* scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background)
     }),
     scriptReport: Effect.fn("Vimina.scriptReport")((choice) => Effect.flatMap(namedHost(choice), scripts.report)),

@@ -96,7 +96,7 @@ export const makeScripts = Effect.gen(function* () {
     const run = background
       ? Effect.uninterruptible(Effect.map(start(job, true), ({ run }) => run.report()))
       : Effect.acquireUseRelease(start(job, false), finish, ({ fiber }) => Fiber.interrupt(fiber))
-    return { change: { machine: job.host?.label ?? NO_MACHINE, act, detail: script }, run }
+    return { change: { machine: job.host?.label ?? NO_MACHINE, act, detail: script, alwaysAsk: job.alwaysAsk }, run }
   })
 
   /** The running scripts that a call addresses, else the latest one. */

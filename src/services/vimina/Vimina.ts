@@ -12,11 +12,13 @@ import type {
 } from "../../domain/desktop/errors.ts"
 import type { OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect } from "../../domain/desktop/protocol/shapes.ts"
-import type { StepError } from "../../domain/desktop/protocol/steps.ts"
+import type { StepError } from "../../domain/desktop/steps.ts"
 import type { AttachmentFailed } from "../../domain/errors.ts"
 import type { Action, BackgroundClick, ClickStyle } from "../../domain/vimina/Action.ts"
 import type * as E from "../../domain/vimina/errors.ts"
 import type * as R from "../../domain/vimina/results.ts"
+import type { SecretUnavailable, SecretWouldBeLost } from "../../domain/secrets/errors.ts"
+import type * as Desktop from "../desktop/Desktop.ts"
 
 /** Why either engine can be out of reach. */
 export type EngineError =
@@ -26,9 +28,10 @@ export type EngineError =
   | HelperFailed
   | Unsupported
   | E.ViminaProcessError
-export type LookError = EngineError | OpError<"read">
-export type InputError = EngineError | OpError<"input">
+export type LookError = EngineError | Desktop.ReadError
+export type InputError = EngineError | Desktop.InputError
 export type ClickError = EngineError | Exclude<StepError, { readonly _tag: "NeedsRealInput" }>
+export type SecretError = SecretUnavailable | SecretWouldBeLost
 
 /** A change that is worked out but not made. `run` makes exactly that change. */
 export interface Prepared<A, Error> {
@@ -64,7 +67,7 @@ export class Vimina extends Context.Service<
       input: On & { readonly filename?: string | undefined; readonly region?: Rect | undefined },
     ) => Effect.Effect<R.Screenshot, EngineError | OpError<"capture"> | AttachmentFailed>
 
-    readonly prepare: (on: On, action: Action) => Effect.Effect<Prepared<R.Done, InputError>, LookError>
+    readonly prepare: (on: On, action: Action) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
     readonly prepareBackgroundClick: (
       on: On,
       click: BackgroundClick,
@@ -83,7 +86,7 @@ export class Vimina extends Context.Service<
       input: On & { readonly script: string; readonly background: boolean },
     ) => Effect.Effect<
       Prepared<R.ScriptReport, E.ScriptFailed | E.ScriptStopped | E.ScriptRunning>,
-      EngineError | E.ScriptSyntaxError
+      EngineError | E.ScriptSyntaxError | SecretError
     >
     /** These four address the conversation's running script, else its latest. `host` narrows them to one machine. */
     readonly scriptReport: (on: On) => Effect.Effect<R.ScriptReport, ResolveError | Unsupported>

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import { counted } from "../../domain/counted.ts"
-import { imageIn, textIn } from "../../domain/desktop/fileContent.ts"
+import { encodingOf, imageIn, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
 import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
@@ -12,9 +12,9 @@ import { untrusted } from "../../domain/untrusted.ts"
 import { Attachments } from "../../services/Attachments.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
 import { changeOn } from "./changeOn.ts"
 import { visibleImageLimits } from "./imageLimits.ts"
+import { request, resolveHost } from "./request.ts"
 
 const MAX_ENTRIES = 1000
 
@@ -31,6 +31,8 @@ const Output = Schema.Struct({
   sizeBytes: Schema.Int,
   kind: Schema.Literals(["text", "image", "file", "directory"]),
   content: Schema.optionalKey(Schema.String),
+  /** Of a file that starts with a byte order mark. */
+  encoding: Schema.optionalKey(Schema.Literals(markedEncodings)),
   /** Secrets in `content` are hidden, so only `file` is exact. */
   redacted: Schema.optionalKey(Schema.Boolean),
   image: Schema.optionalKey(ImageRef),
@@ -44,7 +46,7 @@ type Output = typeof Output.Type
 const entryLine = ({ name, kind, sizeBytes, modifiedAt }: typeof Entry.Type) =>
   `${kind === "directory" ? `${name}\\\t` : `${name}\t${sizeBytes}`}\t${modifiedAt}`
 
-const render = ({ remotePath, sizeBytes, content, redacted, file, entries, truncated }: Output) =>
+const render = ({ remotePath, sizeBytes, content, encoding, redacted, file, entries, truncated }: Output) =>
   lines(
     `${remotePath}: ${
       entries
@@ -57,7 +59,8 @@ const render = ({ remotePath, sizeBytes, content, redacted, file, entries, trunc
         name: file.name,
         bytes: file.bytes,
       })}`,
-    redacted && "Secrets are hidden in the text below, so do not write it back.",
+    encoding && `To write an edited text back, pass encoding: "${encoding}".`,
+    redacted && "Secrets are hidden below. Pushed back to this file, each line that you leave as it is keeps its secret.",
     content !== undefined && untrusted(content),
     entries && untrusted(lines(...entries.map(entryLine))),
   )
@@ -74,11 +77,18 @@ const shown = Effect.fnUntraced(function* (name: string, data: Uint8Array) {
   const text = data.length <= (yield* Settings).config.maxInlineFilesystemBytes ? textIn(data) : undefined
   if (text === undefined) return { kind: "file" as const }
   const content = redact(text)
-  return { kind: "text" as const, content, redacted: content !== text }
+  const encoding = encodingOf(data)
+  // A UTF-8 mark stays in the text too, so that pushing `content` as it is gives the same bytes.
+  return {
+    kind: "text" as const,
+    content: encoding === "utf-8-bom" ? `\uFEFF${content}` : content,
+    redacted: content !== text,
+    ...(encoding !== "utf-8" && { encoding }),
+  }
 })
 
 const pullFile = Effect.fnUntraced(function* (host: Host, path: string) {
-  const { result, bytes } = yield* ask(host, "fileRead", {
+  const { result, bytes } = yield* request(host, "fileRead", {
     path,
     maxBytes: (yield* Settings).config.maxFilesystemTransferBytes,
   })
@@ -94,7 +104,7 @@ const pullFile = Effect.fnUntraced(function* (host: Host, path: string) {
 })
 
 const listFolder = (host: Host, path: string) =>
-  Effect.map(ask(host, "fileList", { path, maxEntries: MAX_ENTRIES }), ({ result }): Output => ({
+  Effect.map(request(host, "fileList", { path, maxEntries: MAX_ENTRIES }), ({ result }): Output => ({
     ok: true,
     remotePath: cleanLabel(result.path, Infinity),
     sizeBytes: 0,

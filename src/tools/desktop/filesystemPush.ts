@@ -3,17 +3,18 @@ import * as Schema from "effect/Schema"
 import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import { optional, withDefault } from "../../domain/config/fields.ts"
 import { FileTooLarge } from "../../domain/desktop/errors.ts"
-import { textIn } from "../../domain/desktop/fileContent.ts"
-import { hostFields } from "../../domain/desktop/Host.ts"
-import { cleanLabel, headOf, quoted, REDACTED } from "../../domain/desktop/labels.ts"
+import { encodeText, encodingOf, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
+import { type Host, hostFields } from "../../domain/desktop/Host.ts"
+import { cleanLabel, headOf, quoted } from "../../domain/desktop/labels.ts"
 import { counted } from "../../domain/counted.ts"
 import { InvalidInput } from "../../domain/errors.ts"
-import { redact } from "../../domain/secrets/redact.ts"
+import { hasMarker, redact } from "../../domain/secrets/redact.ts"
+import { restoreSecrets } from "../../domain/secrets/restore.ts"
 import { Attachments } from "../../services/Attachments.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
-import { ask, resolveHost } from "./ask.ts"
 import { changeOn } from "./changeOn.ts"
+import { request, resolveHost } from "./request.ts"
 
 const MAX_PREVIEW = 20_000
 
@@ -21,7 +22,7 @@ const Input = Schema.Struct({
   ...hostFields,
   remotePath: Schema.NonEmptyString,
   content: optional(Schema.String, "Give exactly one of content, file and image."),
-  encoding: withDefault(Schema.Literals(["text", "base64"]), "text", "Of content. Text is written as UTF-8."),
+  encoding: withDefault(Schema.Literals(["text", "base64", ...markedEncodings]), "text", "Of content. `text` is written as UTF-8."),
   file: Schema.optionalKey(FileRef),
   image: Schema.optionalKey(ImageRef),
   createDirectories: withDefault(Schema.Boolean, true, "Make missing folders."),
@@ -36,12 +37,7 @@ const bytesOf = Effect.fnUntraced(function* ({ content, encoding, file, image }:
   const attachment = file ?? image
   if (attachment) return yield* (yield* Attachments).read(attachment)
   const text = content ?? ""
-  if (encoding === "text") {
-    if (!text.includes(REDACTED)) return Buffer.from(text)
-    return yield* refuse(
-      `content has ${REDACTED}, which would overwrite a secret that was hidden from you. Push the pulled file instead, or use encoding base64 if you mean that word.`,
-    )
-  }
+  if (encoding !== "base64") return encodeText(text, encoding === "text" ? "utf-8" : encoding)
   const bytes = Buffer.from(text, "base64")
   // Node skips what is not base64, which would write a damaged file.
   return bytes.toString("base64url") === text.replace(/[\s=]/g, "").replaceAll("+", "-").replaceAll("/", "_")
@@ -50,14 +46,24 @@ const bytesOf = Effect.fnUntraced(function* ({ content, encoding, file, image }:
 })
 
 /** The start of the text. A stored file's secrets stay hidden, since the question may be kept in the conversation. */
-const preview = (bytes: Uint8Array, stored: boolean) => {
-  const text = textIn(bytes)
-  if (text === undefined) return undefined
-  const start = headOf(text, MAX_PREVIEW)
-  return `${stored ? redact(start) : start}${
-    start.length < text.length ? `\n… and ${text.length - start.length} more characters` : ""
-  }`
+const preview = (text: string, stored: boolean) => {
+  const whole = stored ? redact(text) : text
+  const start = headOf(whole, MAX_PREVIEW)
+  return start.length < whole.length ? `${start}\n… and ${whole.length - start.length} more characters` : start
 }
+
+/**
+ * The text with the secrets of the file that it replaces in the place of their markers. `verbatim` is for bytes that
+ * the model did not write as text: there the marker is a word like any other, unless the file has secrets to lose.
+ */
+const withSecretsOf = Effect.fnUntraced(function* (host: Host, path: string, text: string, verbatim: boolean) {
+  const { maxFilesystemTransferBytes: maxBytes } = (yield* Settings).config
+  const present = yield* request(host, "fileRead", { path, maxBytes }).pipe(
+    Effect.map(({ bytes }) => textIn(bytes) ?? Buffer.from(bytes).toString()),
+    Effect.catchTag("NotFound", () => Effect.succeed("")),
+  )
+  return verbatim && redact(present) === present ? text : yield* Effect.fromResult(restoreSecrets(text, present))
+})
 
 export const filesystemPush = changingTool({
   name: "filesystem_push",
@@ -73,17 +79,19 @@ export const filesystemPush = changingTool({
     if (bytes.length > maxBytes)
       return yield* new FileTooLarge({ path: "The content", sizeBytes: bytes.length, maxBytes })
     const host = yield* resolveHost(input)
-    return {
-      change: changeOn(
-        host,
-        `write ${counted(bytes.length, "byte")} to ${quoted(path)}, replacing any file there`,
-        preview(bytes, input.content === undefined),
-      ),
-      run: Effect.map(ask(host, "fileWrite", { path, createDirectories }, { bytes }), ({ result }) => ({
-        ok: true as const,
-        remotePath: cleanLabel(result.path, Infinity),
-        bytesWritten: result.bytesWritten,
-      })),
-    }
+    const text = textIn(bytes)
+    const isMarked = text !== undefined && hasMarker(text)
+    const stored = input.content === undefined
+    const keeping = isMarked ? " but keeping its hidden secrets" : ""
+    const act = `write ${counted(bytes.length, "byte")} to ${quoted(path)}, replacing any file there${keeping}`
+    // The file is read only once the person has agreed.
+    const run = Effect.gen(function* () {
+      const whole = isMarked
+        ? encodeText(yield* withSecretsOf(host, path, text, stored || input.encoding === "base64"), encodingOf(bytes))
+        : bytes
+      const { result } = yield* request(host, "fileWrite", { path, createDirectories }, { bytes: whole })
+      return { ok: true as const, remotePath: cleanLabel(result.path, Infinity), bytesWritten: result.bytesWritten }
+    })
+    return { change: changeOn(host, act, text && preview(text, stored)), run }
   }),
 })

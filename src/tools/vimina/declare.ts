@@ -1,4 +1,4 @@
-/** What the Vimina tools share: errors fit to show, and no key left down after a change that failed. */
+/** What the Vimina tools share: no key left down after a change that failed. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
@@ -7,13 +7,9 @@ import type { Action } from "../../domain/vimina/Action.ts"
 import { renderDone } from "../../domain/vimina/rendering.ts"
 import { Done } from "../../domain/vimina/results.ts"
 import { type On, type Prepared, Vimina } from "../../services/vimina/Vimina.ts"
-import { cleanError } from "../desktop/ask.ts"
 import { type Declaration, changingTool } from "../Tool.ts"
 
 type Codec = Schema.Codec<unknown, unknown>
-
-export const withVimina = <A, E extends FarhandError>(use: (vimina: Vimina["Service"]) => Effect.Effect<A, E>) =>
-  Effect.mapError(Vimina.use(use), (error) => cleanError(error))
 
 export const viminaChangingTool = <I extends Codec, O extends Codec, E1 extends FarhandError, E2 extends FarhandError>(
   declaration: Declaration<I, O> & {
@@ -22,11 +18,7 @@ export const viminaChangingTool = <I extends Codec, O extends Codec, E1 extends 
 ) => {
   const tool = changingTool({
     ...declaration,
-    plan: (input) =>
-      Effect.map(
-        withVimina((vimina) => declaration.prepare(vimina, input)),
-        ({ change, run }) => ({ change, run: Effect.mapError(run, (error) => cleanError(error)) }),
-      ),
+    plan: (input) => Vimina.use((vimina) => declaration.prepare(vimina, input)),
   })
   // Round the whole pipeline, because a refused keyUp must not leave its key down either.
   return {

@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
 import { renderFound } from "../../domain/vimina/rendering.ts"
 import { FoundControl } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { host, point, windowToRead } from "./fields.ts"
 
 export const viminaGetControlAt = readingTool({
@@ -11,5 +11,5 @@ export const viminaGetControlAt = readingTool({
   input: Schema.Struct({ ...point, window: windowToRead, host }),
   output: FoundControl,
   render: renderFound,
-  read: (input) => withVimina((vimina) => vimina.findAt(input)),
+  read: (input) => Vimina.use((vimina) => vimina.findAt(input)),
 })

@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
 import { renderFound } from "../../domain/vimina/rendering.ts"
 import { FoundControl } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { host, windowToRead } from "./fields.ts"
 
 export const viminaGetElement = readingTool({
@@ -11,5 +11,5 @@ export const viminaGetElement = readingTool({
   input: Schema.Struct({ name: Schema.NonEmptyString, window: windowToRead, host }),
   output: FoundControl,
   render: renderFound,
-  read: (input) => withVimina((vimina) => vimina.findByName(input)),
+  read: (input) => Vimina.use((vimina) => vimina.findByName(input)),
 })

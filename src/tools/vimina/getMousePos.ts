@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { onHost } from "./fields.ts"
 
 export const viminaGetMousePos = readingTool({
@@ -12,7 +12,7 @@ export const viminaGetMousePos = readingTool({
   render: ({ x, y }) => `The pointer is at ${x},${y}.`,
   read: (input) =>
     Effect.map(
-      withVimina((vimina) => vimina.mousePosition(input)),
+      Vimina.use((vimina) => vimina.mousePosition(input)),
       (at) => ({ ok: true as const, ...at }),
     ),
 })

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { renderWindows } from "../../domain/vimina/rendering.ts"
 import { ListedWindow } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { onHost } from "./fields.ts"
 
 export const viminaGetWindows = readingTool({
@@ -14,7 +14,7 @@ export const viminaGetWindows = readingTool({
   render: ({ windows }) => renderWindows(windows),
   read: (input) =>
     Effect.map(
-      withVimina((vimina) => vimina.windows(input)),
+      Vimina.use((vimina) => vimina.windows(input)),
       (windows) => ({ ok: true as const, windows }),
     ),
 })

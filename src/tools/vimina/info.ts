@@ -3,8 +3,8 @@ import * as Schema from "effect/Schema"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { toolNames, usageGuide } from "../../domain/vimina/guide.ts"
 import { EngineInfo } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { onHost } from "./fields.ts"
 
 export const viminaInfo = readingTool({
@@ -24,7 +24,7 @@ export const viminaInfo = readingTool({
     ),
   read: (input) =>
     Effect.map(
-      withVimina((vimina) => vimina.info(input)),
+      Vimina.use((vimina) => vimina.info(input)),
       (info) => ({ ok: true as const, ...info, tools: toolNames, usageGuide }),
     ),
 })

@@ -2,8 +2,8 @@ import * as Schema from "effect/Schema"
 import { withDefault } from "../../domain/config/fields.ts"
 import { renderScan } from "../../domain/vimina/rendering.ts"
 import { Scan } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { scanFields } from "./fields.ts"
 
 export const viminaScan = readingTool({
@@ -16,5 +16,5 @@ export const viminaScan = readingTool({
   output: Scan,
   render: renderScan,
   audit: ({ total }) => ({ total }),
-  read: (input) => withVimina((vimina) => vimina.scan(input)),
+  read: (input) => Vimina.use((vimina) => vimina.scan(input)),
 })

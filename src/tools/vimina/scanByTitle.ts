@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
 import { renderScan } from "../../domain/vimina/rendering.ts"
 import { Scan } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { scanFields, title } from "./fields.ts"
 
 export const viminaScanByTitle = readingTool({
@@ -12,5 +12,5 @@ export const viminaScanByTitle = readingTool({
   output: Scan,
   render: renderScan,
   audit: ({ total }) => ({ total }),
-  read: (input) => withVimina((vimina) => vimina.scan(input)),
+  read: (input) => Vimina.use((vimina) => vimina.scan(input)),
 })

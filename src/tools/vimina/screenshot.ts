@@ -5,8 +5,8 @@ import { lines, rectText } from "../../domain/desktop/rendering.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { MAX_COORDINATE } from "../../domain/vimina/Action.ts"
 import { Screenshot } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { coordinate, host } from "./fields.ts"
 
 export const viminaScreenshot = readingTool({
@@ -37,6 +37,6 @@ export const viminaScreenshot = readingTool({
         : undefined
     if (!region && (x ?? y ?? w ?? h) !== undefined)
       return yield* new InvalidInput({ problem: "a region needs all of x, y, w and h." })
-    return yield* withVimina((vimina) => vimina.screenshot({ ...input, region }))
+    return yield* Vimina.use((vimina) => vimina.screenshot({ ...input, region }))
   }),
 })

@@ -1,7 +1,7 @@
 import { renderScript } from "../../domain/vimina/rendering.ts"
 import { ScriptReport } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { onHost } from "./fields.ts"
 
 export const viminaVmaLog = readingTool({
@@ -10,5 +10,5 @@ export const viminaVmaLog = readingTool({
   input: onHost,
   output: ScriptReport,
   render: (report) => renderScript({ ...report, variables: {} }, report.log.length),
-  read: (input) => withVimina((vimina) => vimina.scriptReport(input)),
+  read: (input) => Vimina.use((vimina) => vimina.scriptReport(input)),
 })

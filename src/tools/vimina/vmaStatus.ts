@@ -1,7 +1,7 @@
 import { renderScript, scriptFacts } from "../../domain/vimina/rendering.ts"
 import { ScriptReport } from "../../domain/vimina/results.ts"
+import { Vimina } from "../../services/vimina/Vimina.ts"
 import { readingTool } from "../Tool.ts"
-import { withVimina } from "./declare.ts"
 import { onHost } from "./fields.ts"
 
 export const viminaVmaStatus = readingTool({
@@ -11,5 +11,5 @@ export const viminaVmaStatus = readingTool({
   output: ScriptReport,
   render: (report) => renderScript(report, 5),
   audit: scriptFacts,
-  read: (input) => withVimina((vimina) => vimina.scriptReport(input)),
+  read: (input) => Vimina.use((vimina) => vimina.scriptReport(input)),
 })

@@ -75,6 +75,8 @@ export interface Program {
   readonly shared: ReadonlySet<string>
   /** The actions that it can call. */
   readonly actions: ReadonlySet<ActionName>
+  /** The named secrets that it can type. */
+  readonly secrets: ReadonlySet<string>
   /** What was passed over or guessed, each with its line. */
   readonly warnings: ReadonlyArray<string>
 }

@@ -163,7 +163,7 @@ const each = (names: string, form: Form) => names.split(" ").map((name) => [name
 const forms: ReadonlyMap<string, Form> = new Map([
   ...each("click rightclick clickr doubleclick dblclick", withPointOrLabel),
   ...each("move moveto scroll beep show hide clickbytitle", withValues),
-  ...each("input log msg clicklabel clicktag activate activatewindow scanwindow", withText),
+  ...each("input inputsecret log msg clicklabel clicktag activate activatewindow scanwindow", withText),
   ...each("closewindow minimizewindow maximizewindow restorewindow", withText),
   ...each("key keydown keyup", withKey),
   ...each("abs floor ceil round sqrt pow min max toint tostring len length isarray substr split", assigning(list)),

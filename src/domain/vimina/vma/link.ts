@@ -57,12 +57,12 @@ const check = (site: CallSite, functions: Functions, out: Emitter) => {
   const { call, literal, name, at } = site
   const callee = call.callee ?? unknown(site, functions)
   call.slots = slotsOf(site, callee.kind === "action" ? actionParameters[callee.name] : callee.function.parameters)
-  if (
-    callee.kind !== "action" ||
-    literal === undefined ||
-    literal.names?.every((variable) => out.assigned.has(variable))
-  )
+  if (callee.kind !== "action") return
+  if (literal === undefined || literal.names?.every((variable) => out.assigned.has(variable))) {
+    // The approval question names each secret.
+    if (callee.name === "inputSecret") throw new Fault(`${name} takes the name of a secret, written out in quotes.`, at)
     return
+  }
   const { text } = literal
   const key = keyReaders[callee.name]?.(text)
   if (key && Result.isFailure(key)) throw new Fault(`${name}: ${key.failure}`, at)
@@ -72,15 +72,18 @@ const check = (site: CallSite, functions: Functions, out: Emitter) => {
     out.warn(at, 'The "~" is typed. Vimina would press Enter; for that, write key("Enter").')
 }
 
-/** Checks the calls, up to the first bad one that can be reached. Returns the actions that can be. */
-export const link = (out: Emitter, functions: Functions, isReached: (index: number) => boolean): Set<ActionName> => {
+/** Checks the calls, up to the first bad one that can be reached. Returns the actions and secrets that can be. */
+export const link = (out: Emitter, functions: Functions, isReached: (index: number) => boolean) => {
   const actions = new Set<ActionName>()
+  const secrets = new Set<string>()
   for (const site of out.calls) {
     const counts = isReached(site.index)
     const fault = counts || out.doubts.length < LIMITS.warnings ? faultIn(() => check(site, functions, out)) : undefined
     if (fault) out.doubt(fault, site.index)
     if (fault && counts) break
-    if (counts && site.call.callee?.kind === "action") actions.add(site.call.callee.name)
+    if (!counts || site.call.callee?.kind !== "action") continue
+    actions.add(site.call.callee.name)
+    if (site.call.callee.name === "inputSecret" && site.literal) secrets.add(site.literal.text)
   }
-  return actions
+  return { actions, secrets }
 }

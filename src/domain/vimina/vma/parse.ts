@@ -30,14 +30,14 @@ const compile = (lines: ReadonlyArray<string>, out: Emitter, blocks: Blocks): Pr
   jumps.finish()
   for (const { call, name } of out.calls) call.callee = calleeOf(name, functions)
   const isReached = reachable(out.instructions, out.setTwice)
-  const actions = link(out, functions, isReached)
+  const { actions, secrets } = link(out, functions, isReached)
 
   for (const { fault, index } of out.doubts.toSorted((a, b) => (a.fault.at?.line ?? 0) - (b.fault.at?.line ?? 0))) {
     if (isReached(index) || fault.at === undefined) throw fault
     out.warn(fault.at, `${fault.message} The script never comes to that, so it was passed over.`)
   }
   const { instructions, assigned, shared } = out
-  return { instructions, assigned, shared, warnings: [...out.warnings], actions, totalLines: lines.length }
+  return { instructions, assigned, shared, warnings: [...out.warnings], actions, secrets, totalLines: lines.length }
 }
 
 const readLines = (lines: ReadonlyArray<string>, endClosesLoops: boolean): Result.Result<Program, Fault> => {

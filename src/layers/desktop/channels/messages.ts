@@ -2,11 +2,12 @@ import { randomBytes, randomInt } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type Frame, encodeFrame } from "../../../domain/desktop/protocol/frames.ts"
-import type { ClientMessage } from "../../../domain/desktop/protocol/messages.ts"
-import type { HelperOp } from "../../../domain/desktop/protocol/ops.ts"
+import { type ClientMessage, protocolVersion } from "../../../domain/desktop/protocol/messages.ts"
+import type { DriverOp } from "../../../domain/desktop/protocol/ops.ts"
 import { ChannelBroken } from "./Channel.ts"
 
-const frameOf = (message: ClientMessage, bytes?: Uint8Array) => encodeFrame(message, bytes)
+/** `protocol` is for an agent, whose helper may be of another release. */
+const frameOf = (message: ClientMessage, bytes?: Uint8Array) => encodeFrame({ ...message, protocol: protocolVersion }, bytes)
 
 /** The frames of one client of a helper. */
 export const clientMessages = () => {
@@ -17,7 +18,7 @@ export const clientMessages = () => {
   return {
     /** Call it for each new channel. What an earlier one still delivers is then not run. */
     nextLink: () => void link++,
-    request: (op: HelperOp, params: unknown, timeoutMs: number, bytes?: Uint8Array, instance?: string) => {
+    request: (op: DriverOp, params: unknown, timeoutMs: number, bytes?: Uint8Array, instance?: string) => {
       const id = ++lastId
       return { id, frame: frameOf({ client, id, op, params, timeoutMs, instance, link }, bytes) }
     },

@@ -43,6 +43,8 @@ export const openThroughRelay = Effect.fnUntraced(function* (
       return yield* refused(String(reply.message.refused).slice(0, 600))
     if (Predicate.hasProperty(reply.message, "broken"))
       return yield* new ChannelBroken({ reason: String(reply.message.broken).slice(0, 200) })
+    if (!Predicate.hasProperty(reply.message, "protocol"))
+      return yield* refused("its agent is of an older release. Update the agent on that machine.")
     return reply
   })
 

@@ -5,6 +5,7 @@ import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { LinkError } from "../../../domain/desktop/connectionErrors.ts"
 import { type Frame, encodeFrame, frameReader } from "../../../domain/desktop/protocol/frames.ts"
+import { protocolVersion } from "../../../domain/desktop/protocol/messages.ts"
 import { needsSystemOptIn } from "../../../domain/desktop/relayRules.ts"
 import { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
 import type { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
@@ -34,6 +35,8 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
   const run = yield* FiberSet.makeRuntime()
 
   const answerTo = Effect.fnUntraced(function* (id: number, message: Record<PropertyKey, unknown>, frame: Buffer) {
+    if (message.protocol !== protocolVersion)
+      return encodeFrame({ id, refused: "its agent is of another release. Install the same release of Farhand on both machines." })
     if ("op" in message && !options.allowSystem && needsSystemOptIn(message.op)) {
       const refused =
         "its agent does not offer the powershell, file and process tools. Its owner can add --desktop-system."
@@ -45,7 +48,7 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
       duration: limitMs,
       orElse: () => Effect.as(channel.close, { message: { id, broken: "the helper froze" }, bytes: undefined }),
     })
-    return encodeFrame(reply.message, reply.bytes)
+    return encodeFrame({ ...(reply.message as object), protocol: protocolVersion }, reply.bytes)
   })
 
   const pass = ({ message, bytes }: Frame) => {

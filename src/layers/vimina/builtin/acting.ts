@@ -1,4 +1,4 @@
-/** Works out which window will receive an action, so that the question names it and the helper holds the action to it. */
+/** Works out which window will receive an action, so that the question names it and the engine holds the action to it. */
 import * as Effect from "effect/Effect"
 import { NotFound } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
@@ -15,29 +15,31 @@ import {
   rawSteps,
   usesKeyboard,
 } from "../../../domain/vimina/Action.ts"
+import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
-import { type Hands, refuseChromium } from "./hands.ts"
-import type { Looking } from "./looking.ts"
-import { anywhere, windowRef, windowWords } from "./windows.ts"
+import { clickControl, clickInBackground, refuseChromium, secretFor, typeSecret } from "./steps.ts"
+import { anywhere, noFocus, windowRef, windowWords } from "./windows.ts"
 
 const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
 
 /** A key that is already down can complete a chord that Windows takes for itself, such as Alt+Tab. */
 const leavesItsWindow = (action: Action, keysAreHeld: boolean) => {
-  if (action.kind === "input") return keysAreHeld
+  if (action.kind === "input" || action.kind === "inputSecret") return keysAreHeld
   const chord =
     action.kind === "key" ? action.chord : action.kind === "keyDown" ? { modifiers: [], key: action.key } : undefined
   return chord !== undefined && reachesShell(keysAreHeld ? { ...chord, modifiers: [...chord.modifiers, "alt"] } : chord)
 }
 
-export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: Hands) {
-  const { request } = yield* Desktop
+export const makeActing = Effect.gen(function* () {
+  const desktop = yield* Desktop
+  const { request } = desktop
   const { autoApproveWindows, requireApproval, maxTextLength } = (yield* Settings).config
 
+  const senderOn = (host: Host) => Effect.map(Caller, ({ conversation }) => ({ desktop, host, holder: conversation }))
   const ruleFor = (host: Host, window: WindowInfo | undefined) =>
     window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
   const titleOf = (window: WindowInfo | undefined) =>
@@ -65,14 +67,14 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   })
 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
-    const { conversation } = yield* Caller
+    const sender = yield* senderOn(host)
     const { action, window } = yield* aim(host, wanted)
     // With no window to hold them to, keys would go to whichever one the person answered in.
     const types = usesKeyboard(action) && !isRelease(action) && !leavesItsWindow(action, false)
-    if (window === undefined && types) return yield* new NotFound({ reason: "window", detail: "the keyboard focus" })
+    if (window === undefined && types) return yield* noFocus
 
     const dropsOn = action.kind === "drag" ? (yield* request(host, "pointer", { at: action.to })).result.under : window
-    const isSystemWide = leavesItsWindow(action, hands.holdsAnything(host))
+    const isSystemWide = leavesItsWindow(action, yield* desktop.holdsAnything(host))
     const allowedBy = !isSystemWide && ruleFor(host, dropsOn) !== undefined ? ruleFor(host, window) : undefined
     const asks = requireApproval && allowedBy === undefined
     const place =
@@ -81,9 +83,18 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
         : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
     const isSecret =
-      asks && window && detail !== undefined && (yield* looking.mayFocusPassword(host, { windowId: window.windowId }))
+      asks && window && detail !== undefined && (yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => false))
     const shown = isSecret ? maskedDetail(action) : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
+
+    if (action.kind === "inputSecret" || (action.kind === "input" && hasMarker(action.text))) {
+      if (window === undefined) return yield* noFocus
+      const what = action.kind === "input" ? action.text : yield* secretFor(action.secret, host, window)
+      return {
+        change: { ...change, alwaysAsk: typeof what !== "string" && what.ask },
+        run: Effect.map(typeSecret(sender, window, what), ({ confirmed }) => done(act, confirmed, titleOf(window))),
+      }
+    }
 
     // Answering the question may have put another window in front of the one that it named.
     const raises =
@@ -92,7 +103,8 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
       ...(window && action.kind !== "move" && { expect: anywhere(window) }),
       ...(raises && { activate: { windowId: window.windowId } }),
     }
-    const run = Effect.map(hands.send(host, conversation, rawSteps(action), guard), ({ cursor, receiver }) =>
+    const sending = desktop.input(host, { steps: rawSteps(action), holder: sender.holder, ...guard })
+    const run = Effect.map(sending, ({ cursor, receiver }) =>
       done(act, action.kind === "activate" || action.kind === "move", {
         ...titleOf(receiver ?? window),
         ...("at" in action && cursor),
@@ -102,29 +114,29 @@ export const makeActing = Effect.fnUntraced(function* (looking: Looking, hands: 
   })
 
   const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (host, click) {
-    const { conversation } = yield* Caller
+    const sender = yield* senderOn(host)
     const { window } = yield* aim(host, { kind: "click", ...click })
     if (window === undefined) return yield* new NotFound({ reason: "window", detail: "that point" })
     yield* refuseChromium(window)
     const act = describeBackgroundClick(click, windowWords(window))
     return {
       change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
-      run: Effect.map(hands.clickInBackground(host, conversation, window, click.at, click), (read) =>
-        done(act, read, { ...titleOf(window), ...click.at }),
+      run: Effect.map(clickInBackground(sender, window, click.at, click), ({ confirmed }) =>
+        done(act, confirmed, { ...titleOf(window), ...click.at }),
       ),
     }
   })
 
   const prepareClick: Engine["prepareClick"] = Effect.fnUntraced(function* (control, style) {
-    const { conversation } = yield* Caller
     const { host, window } = control.source
+    const sender = yield* senderOn(host)
     const act = `${clickVerb(style)} the ${controlWords(control, 80)} (${control.label}) in ${windowWords(window)} with the real mouse`
     const allowedBy =
       window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
       change: { machine: host.label, act, allowedBy },
-      run: Effect.map(hands.clickControl(conversation, control, style, true), (read) =>
-        done(act, read, titleOf(window)),
+      run: Effect.map(clickControl(sender, control, style), ({ confirmed }) =>
+        done(act, confirmed, titleOf(window)),
       ),
     }
   })

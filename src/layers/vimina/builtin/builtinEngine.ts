@@ -5,22 +5,20 @@ import { Desktop } from "../../../services/desktop/Desktop.ts"
 import type { Engine } from "../Engine.ts"
 import type { Labels } from "../Labels.ts"
 import { makeActing } from "./acting.ts"
-import { makeHands } from "./hands.ts"
-import { makeLooking } from "./looking.ts"
+import { makeReader } from "./reading.ts"
 import { makeScripting } from "./scripting.ts"
 
-/** Vimina's tools on our own `Desktop`, over any channel, with VMA run in this process. */
+/** Vimina's tools as a view on the desktop engine, which holds the rules. VMA runs in this process. */
 export const makeBuiltinEngine = Effect.fnUntraced(function* (labels: Labels) {
-  const { request } = yield* Desktop
-  const looking = yield* makeLooking
-  const hands = yield* makeHands
+  const { request, release } = yield* Desktop
+  const reader = yield* makeReader
   const engine: Engine = {
     name: "builtin",
     describe: (host) => Effect.as(request(host, "ping", {}), { version: manifest.version, apiPort: null, auth: null }),
-    ...looking.engine,
-    ...(yield* makeActing(looking, hands)),
-    prepareScript: yield* makeScripting(looking, hands, labels),
-    releaseHeld: Effect.flatMap(Caller, ({ conversation }) => Effect.asVoid(hands.release(conversation))),
+    ...reader.engine,
+    ...(yield* makeActing),
+    prepareScript: yield* makeScripting(reader, labels),
+    releaseHeld: Effect.flatMap(Caller, ({ conversation }) => Effect.asVoid(release(conversation))),
   }
   return engine
 })

@@ -1,7 +1,7 @@
 /** Drives the VMA machine: performs each action that it asks for, and gives way between slices of computing. */
 import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
-import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
 import * as Actions from "../../../domain/vimina/vma/actions.ts"
@@ -12,18 +12,17 @@ import type { Program } from "../../../domain/vimina/vma/Program.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { NamedSecrets } from "../../../services/NamedSecrets.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { storeInMemory } from "../../conversationStore.ts"
 import type { Engine } from "../Engine.ts"
 import type { Labels } from "../Labels.ts"
 import { makePictures } from "../pictures.ts"
-import type { ScriptRun } from "../ScriptRun.ts"
-import { askForTurn, makeTurn, noTurn } from "../turn.ts"
-import type { Hands } from "./hands.ts"
-import type { Looking } from "./looking.ts"
+import { type ScriptRun, noTurn } from "../ScriptRun.ts"
+import type { Reader } from "./reading.ts"
 import { controlActions } from "./script/controlActions.ts"
 import { inputActions } from "./script/inputActions.ts"
-import { type Handlers, type Memory, type Stage, localActions } from "./script/Stage.ts"
+import { type Handlers, type Memory, type ScriptContext, localActions } from "./script/ScriptContext.ts"
 import { windowActions } from "./script/windowActions.ts"
 import { windowWords } from "./windows.ts"
 
@@ -35,8 +34,8 @@ const holderOf = (conversation: string) => `${conversation} script`
 
 const lastSeen = (book: LabelBook) => book.controls.at(-1)?.seenAt ?? -1
 
-export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hands: Hands, labels: Labels) {
-  const { request } = yield* Desktop
+export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels: Labels) {
+  const desktop = yield* Desktop
   const { config } = yield* Settings
   const pictures = yield* makePictures
   const memories = storeInMemory((): Memory => ({ variables: new Map(), book: emptyBook }))
@@ -64,11 +63,11 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     }
   })
 
-  const foregroundOf = (host: Host) => Effect.map(request(host, "pointer", {}), ({ result }) => result.foreground)
+  const foregroundOf = (host: Host) => Effect.map(desktop.request(host, "pointer", {}), ({ result }) => result.foreground)
 
   /** Answering the question may have put another window in front, which the script would then scan, click or type into. */
   const returnTo = Effect.fnUntraced(function* (host: Host, holder: string, { windowId }: WindowInfo) {
-    if ((yield* foregroundOf(host))?.windowId !== windowId) yield* hands.raise(host, holder, { windowId })
+    if ((yield* foregroundOf(host))?.windowId !== windowId) yield* desktop.input(host, { steps: [], holder, activate: { windowId } })
   })
 
   const execute = Effect.fnUntraced(function* (
@@ -95,10 +94,10 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
     const holder = holderOf(conversation)
-    const stage: Stage | undefined = host && { host, holder, run, memory, scanned, request, looking, hands, pictures }
+    const context: ScriptContext | undefined = host && { desktop, host, holder, run, memory, scanned, reader, pictures, secrets: program.secrets }
     const handlers = {
       ...localActions(run),
-      ...(stage && { ...inputActions(stage), ...windowActions(stage), ...controlActions(stage) }),
+      ...(context && { ...inputActions(context), ...windowActions(context), ...controlActions(context) }),
     }
     const begin =
       host && startIn
@@ -106,7 +105,7 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
             run.fail(`The window that the script was to start in cannot be brought back. ${cleanLabel(message, 2000)}`),
           )
         : Effect.void
-    const end = Effect.map(hands.release(holder), (wasHolding) => {
+    const end = Effect.map(desktop.release(holder), (wasHolding) => {
       if (wasHolding) run.warn("Keys or buttons were still down at the end, and were released.")
       Object.assign(kept, memory)
     })
@@ -117,12 +116,17 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
     const program = yield* Effect.fromResult(parseScript(script))
     const needsMachine = [...program.actions].some(Actions.needsMachine)
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
+    const secrets = [...program.secrets]
+    // The service words the refusal, which here comes before anything has run.
+    const unknown = secrets.find((name) => !Object.hasOwn(config.secrets, name))
+    if (unknown !== undefined) yield* (yield* NamedSecrets).use(unknown, { host: null, program: null })
+    const types = secrets.map((name) => `, and types the secret ${quoted(name)}`).join("")
+    const alwaysAsk = secrets.some((name) => config.secrets[name]?.ask)
+    const holder = holderOf((yield* Caller).conversation)
     const inFront =
-      host && needsMachine && config.requireApproval
+      host && needsMachine && (config.requireApproval || alwaysAsk)
         ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
         : Effect.undefined
-    const { conversation } = yield* Caller
-    const holder = holderOf(conversation)
     const startIn = yield* inFront
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
@@ -131,9 +135,10 @@ export const makeScripting = Effect.fnUntraced(function* (looking: Looking, hand
       canPause: true,
       turn:
         host && [...program.actions].some(Actions.needsTurn)
-          ? makeTurn(askForTurn(request, host, { conversation, holder }))
+          ? yield* desktop.turn(host, holder)
           : noTurn,
-      remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}` : "",
+      remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}${types}` : "",
+      alwaysAsk,
       wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),
       execute: (run) => execute(program, host, startIn, run),
     }

@@ -1,3 +1,5 @@
+import * as Effect from "effect/Effect"
+import { NotFound } from "../../../domain/desktop/errors.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
 import type { ExpectedWindow, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
@@ -12,6 +14,8 @@ export const windowRef = (title: string | undefined): WindowRef => {
 
 /** The window wherever it now is and whatever its size. */
 export const anywhere = ({ rect: _rect, ...window }: WindowInfo): ExpectedWindow => window
+
+export const noFocus = Effect.suspend(() => new NotFound({ reason: "window", detail: "the keyboard focus" }))
 
 export const isChromium = ({ className }: WindowInfo): boolean => className.startsWith("Chrome_")
 

@@ -5,9 +5,9 @@ import { InputBlocked, StaleObservation, Unsupported } from "../../../domain/des
 import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { formatChord } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
-import { redact } from "../../../domain/secrets/redact.ts"
+import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import {
-  type Action,
+  type RawAction,
   clickVerb,
   describeAction,
   describeBackgroundClick,
@@ -21,11 +21,11 @@ import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
 import type { LocalHelper } from "./localHelper.ts"
 import { hasInTitle, listWindows, scanWith, titleFor } from "./reading.ts"
-import { type Call, type Holdable, type Session, processHost } from "./session.ts"
+import { type Call, type Holdable, type Session, noNamedSecrets, processHost } from "./session.ts"
 
 const titleWords = (title: string) => quoted(cleanLabel(title, 80))
 
-const wireOf = (action: Action): readonly [method: string, params: object] => {
+const wireOf = (action: RawAction): readonly [method: string, params: object] => {
   const { kind, window } = action
   switch (kind) {
     case "activate":
@@ -52,7 +52,7 @@ const wireOf = (action: Action): readonly [method: string, params: object] => {
   }
 }
 
-const holdableOf = (action: Action): Holdable | undefined =>
+const holdableOf = (action: RawAction): Holdable | undefined =>
   "key" in action ? { key: action.key.name } : "button" in action ? { button: action.button } : undefined
 
 const foregroundTitle = (call: Call) => Effect.map(scanWith(call, "", false), ({ source }) => source.title)
@@ -107,7 +107,10 @@ export const makeActing = Effect.fnUntraced(function* (
 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (_, wanted) {
     const { conversation } = yield* Caller
-    const action: Action = wanted.window ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) } : wanted
+    if (wanted.kind === "inputSecret") return yield* noNamedSecrets
+    // Vimina cannot read the field, so no secret can be put back.
+    if (wanted.kind === "input") yield* Effect.fromResult(restoreSecrets(wanted.text, ""))
+    const action: RawAction = wanted.window ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) } : wanted
     const types = usesKeyboard(action) && action.kind !== "keyUp"
     const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
     const words = describeAction(
@@ -156,7 +159,7 @@ export const makeActing = Effect.fnUntraced(function* (
           Effect.map(scanWith(call, title, all), ({ controls }) => ({
             controls,
             same: controls.find(
-              ({ key, type, name }) => key === control.key && type === control.type && redact(name) === control.name,
+              ({ key, type, name }) => key === control.key && type === control.type && name === control.name,
             ),
           }))
         const quick = yield* find(false)

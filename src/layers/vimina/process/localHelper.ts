@@ -4,16 +4,15 @@ import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
-import { makeLooking } from "../builtin/looking.ts"
+import { makeTurn } from "../../desktop/engine/turn.ts"
 import { windowRef } from "../builtin/windows.ts"
-import { askForTurn, makeTurn } from "../turn.ts"
+import { noTurn } from "../ScriptRun.ts"
 
 /** A helper that cannot start takes seconds to say so. */
 const RETRY_MS = 600_000
 
 export const makeLocalHelper = Effect.gen(function* () {
   const desktop = yield* Desktop
-  const looking = yield* makeLooking
   let retryAt = 0
 
   const ifThere = Effect.fnUntraced(function* <A, E>(use: (host: Host) => Effect.Effect<A, E>) {
@@ -29,14 +28,20 @@ export const makeLocalHelper = Effect.gen(function* () {
 
   return {
     /** `undefined` when it cannot tell. */
-    mayFocusPassword: (title: string) => ifThere((host) => looking.mayFocusPassword(host, windowRef(title))),
-    turn: Effect.map(Caller, ({ conversation }) =>
-      makeTurn((keep) =>
-        ifThere((host) => askForTurn(desktop.request, host, { conversation })(keep)).pipe(
-          Effect.catch((error) => (error._tag === "InputBlocked" ? Effect.fail(error) : Effect.void)),
+    mayFocusPassword: (title: string) =>
+      ifThere((host) =>
+        desktop.request(host, "window", { window: windowRef(title) }).pipe(
+          Effect.flatMap(({ result }) => desktop.mayFocusPassword(host, result)),
+          Effect.orElseSucceed(() => undefined),
         ),
       ),
-    ),
+    /** Only another conversation's turn holds an action back. A helper that fails does not. */
+    turn: Effect.gen(function* () {
+      const { conversation } = yield* Caller
+      const { take, giveUp } = (yield* ifThere((host) => desktop.turn(host, conversation))) ?? noTurn
+      const tryToTake = Effect.catch(take, (error) => (error._tag === "InputBlocked" ? Effect.fail(error) : Effect.void))
+      return makeTurn((keep) => (keep ? tryToTake : giveUp))
+    }),
   }
 })
 export type LocalHelper = Effect.Success<typeof makeLocalHelper>

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
+import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
 import { unconfinedScreenshot } from "../../../domain/vimina/vma/screenshotNames.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
@@ -12,7 +13,7 @@ import type { Engine } from "../Engine.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
 import { requestWithin } from "./connection.ts"
 import type { LocalHelper } from "./localHelper.ts"
-import { type Holdable, SCRIPT, type Session, processHost } from "./session.ts"
+import { type Holdable, SCRIPT, type Session, noNamedSecrets, processHost } from "./session.ts"
 
 const BLIND =
   "Vimina.exe cannot pause a script, and tells its line, log and variables only at its end. vimina_vmaStop ends it."
@@ -73,6 +74,8 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
     const program = yield* Effect.fromResult(parseScript(script))
     const unconfined = unconfinedScreenshot(script)
     if (unconfined) return yield* unconfined
+    if (program.secrets.size > 0) return yield* noNamedSecrets
+    yield* Effect.fromResult(restoreSecrets(script, ""))
     yield* resolveHost
     // A build that cannot serve is reported before the person is asked to read a script.
     if (!state.scriptIsRunning) yield* connection.exclusively(() => Effect.void)

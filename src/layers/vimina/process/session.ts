@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
-import { InputBlocked } from "../../../domain/desktop/errors.ts"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import { ScriptRunning, ViminaFailed, type ViminaLost } from "../../../domain/vimina/errors.ts"
@@ -13,6 +13,10 @@ import type { RunningVimina } from "../../../services/vimina/ViminaProcess.ts"
 import { makeConnection, requestWithin } from "./connection.ts"
 
 export const processHost: Host = { id: "vimina.exe", label: "this computer", name: "local" }
+
+export const noNamedSecrets = new Unsupported({
+  detail: "Vimina.exe tells neither the program nor the field that a secret would go to. Set vimina.engine: builtin.",
+})
 
 /** The holder of what a script leaves down. */
 export const SCRIPT = "script"

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
+import { withoutStates } from "../../../../domain/desktop/targets.ts"
 import { type ClickStyle, MAX_COORDINATE } from "../../../../domain/vimina/Action.ts"
 import {
   type Labelled,
@@ -11,35 +12,35 @@ import {
   toControl,
 } from "../../../../domain/vimina/labels.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
-import { type Value, toText } from "../../../../domain/vimina/vma/values.ts"
-import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./Stage.ts"
-
-const NAME_LENGTH = 1000
+import { type Value, isTrue, toText } from "../../../../domain/vimina/vma/values.ts"
+import { KEPT_LENGTH } from "../reading.ts"
+import { clickControl } from "../steps.ts"
+import { type Handlers, type ScriptContext, inFrontmost, pointOf, wholeNumber } from "./ScriptContext.ts"
 
 /** Labels from another machine mean nothing here. */
-const controlsHere = ({ memory, host }: Stage) =>
+const controlsHere = ({ memory, host }: ScriptContext) =>
   memory.book.controls.filter(({ source }) => source.host.id === host.id)
 
-const lookUp = (stage: Stage, label: Value) =>
-  Effect.fromResult(findLabel({ ...stage.memory.book, controls: controlsHere(stage) }, toText(label)))
+const lookUp = (context: ScriptContext, label: Value) =>
+  Effect.fromResult(findLabel({ ...context.memory.book, controls: controlsHere(context) }, toText(label)))
 
-export const clickLabel = (stage: Stage, label: Value, style: ClickStyle) =>
+export const clickLabel = (context: ScriptContext, label: Value, style: ClickStyle) =>
   // A script may well click the same box twice, so its tick is not compared.
-  Effect.flatMap(lookUp(stage, label), (control) =>
-    Effect.asVoid(stage.hands.clickControl(stage.holder, control, style, false)),
+  Effect.flatMap(lookUp(context, label), (control) =>
+    Effect.asVoid(clickControl(context, control, style, withoutStates)),
   )
 
 const fieldsOf = (control: Labelled): Value => {
-  const { states = [], ...fields } = toControl(control, undefined, NAME_LENGTH)
-  return { ...fields, tag: control.label, checked: states.includes("checked") }
+  const { states = [], value = "", ...fields } = toControl(control, KEPT_LENGTH)
+  return { ...fields, value, tag: control.label, checked: states.includes("checked"), selected: states.includes("selected") }
 }
 
-export const controlActions = (stage: Stage) => {
-  const { host, memory, scanned, looking, run, pictures, request } = stage
-  const labelsHere = () => controlsHere(stage).map(({ label }) => label)
+export const controlActions = (context: ScriptContext) => {
+  const { host, memory, scanned, reader, run, pictures, desktop } = context
+  const labelsHere = () => controlsHere(context).map(({ label }) => label)
 
-  const scan = Effect.fnUntraced(function* (window: WindowRef) {
-    const { source, controls, nextOffset, notes } = yield* looking.scanWhole(host, window)
+  const scan = Effect.fnUntraced(function* (window: WindowRef, all: boolean) {
+    const { source, controls, nextOffset, notes } = yield* reader.scanWhole(host, window, all)
     if (nextOffset !== undefined) run.warn(`The scan ended after ${nextOffset} elements; the window has more.`)
     for (const note of notes) run.warn(note)
     // The labels that the conversation has seen for this window hold in its scripts. Any other window starts afresh, as in Vimina.
@@ -58,14 +59,15 @@ export const controlActions = (stage: Stage) => {
   })
 
   return {
-    scan: ({ title }) => (title === undefined || title === "" ? scan({}) : inFrontmost(title, scan)),
-    clickLabel: ({ label }) => clickLabel(stage, label, { right: false, double: false }),
+    scan: ({ title = "", all = false }) =>
+ title === "" ? scan({}, isTrue(all)) : inFrontmost(title, (window) => scan(window, isTrue(all))),
+    clickLabel: ({ label }) => clickLabel(context, label, { right: false, double: false }),
     getLabels: () => Effect.sync(labelsHere),
-    getControlByTag: ({ label }) => Effect.map(lookUp(stage, label), fieldsOf),
-    getControlList: () => Effect.sync(() => controlsHere(stage).map(fieldsOf)),
+    getControlByTag: ({ label }) => Effect.map(lookUp(context, label), fieldsOf),
+    getControlList: () => Effect.sync(() => controlsHere(context).map(fieldsOf)),
     show: () =>
       Effect.forEach(
-        controlsHere(stage),
+        controlsHere(context),
         (control) => run.log(`${control.label} ${controlWords(control, 200)} at ${control.rect.x},${control.rect.y}`),
         { discard: true },
       ),
@@ -75,13 +77,13 @@ export const controlActions = (stage: Stage) => {
       if (!isWhole && [x, y, w, h].includes(undefined)) throw new Fault("A region needs all of x, y, w and h.")
       const size = (value: Value = 0) => wholeNumber(value, "A width or height", 1, MAX_COORDINATE)
       const region = isWhole ? undefined : { ...pointOf(x ?? 0, y ?? 0), width: size(w), height: size(h) }
-      const { path } = yield* pictures.save(yield* looking.engine.capture(host, region), toText(filename))
+      const { path } = yield* pictures.save(yield* reader.engine.capture(host, region), toText(filename))
       yield* run.log(`Saved ${path}`)
       return path
     }),
 
     getScreenSize: () =>
-      Effect.map(request(host, "displays", {}), ({ result }) => {
+      Effect.map(desktop.request(host, "displays", {}), ({ result }) => {
         const { width = 0, height = 0 } = result.displays.find(({ primary }) => primary)?.rect ?? {}
         memory.variables.set("screenWidth", width).set("screenHeight", height)
         return { width, height }

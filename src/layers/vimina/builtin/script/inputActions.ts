@@ -1,21 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Point, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
-import type { RawStep } from "../../../../domain/desktop/protocol/steps.ts"
+import type { RawStep } from "../../../../domain/desktop/protocol/calls.ts"
 import {
-  type Action,
+  type RawAction,
   type ClickStyle,
   MAX_NOTCHES,
   MAX_TEXT_LENGTH,
   rawSteps,
 } from "../../../../domain/vimina/Action.ts"
+import { hasMarker } from "../../../../domain/secrets/redact.ts"
 import { readKey, readKeys, readSendKeys } from "../../../../domain/vimina/keys.ts"
 import type { ActionArguments } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, isTrue, toText } from "../../../../domain/vimina/vma/values.ts"
-import { anywhere } from "../windows.ts"
+import { clickInBackground, secretFor, typeSecret } from "../steps.ts"
+import { anywhere, noFocus } from "../windows.ts"
 import { clickLabel } from "./controlActions.ts"
-import { type Handlers, type Stage, inFrontmost, pointOf, wholeNumber } from "./Stage.ts"
+import { type Handlers, type ScriptContext, inFrontmost, pointOf, wholeNumber } from "./ScriptContext.ts"
 
 type ClickArguments = ActionArguments<"click">
 
@@ -29,20 +31,25 @@ const styleOf = ({ rightClick = false, doubleClick = false }: ClickArguments): C
 
 const isBackend = ({ useBackend = false, useMouse = false }: ClickArguments) => isTrue(useBackend) && !isTrue(useMouse)
 
-export const inputActions = (stage: Stage) => {
-  const { host, holder, hands, request, memory } = stage
-  const sendSteps = (steps: ReadonlyArray<RawStep>) => Effect.asVoid(hands.send(host, holder, steps, {}))
-  const send = (action: Action) => sendSteps(rawSteps(action))
+export const inputActions = (context: ScriptContext) => {
+  const { desktop, host, holder, memory, secrets } = context
+  const { request } = desktop
+  const sendSteps = (steps: ReadonlyArray<RawStep>) => Effect.asVoid(desktop.input(host, { steps, holder }))
+  const send = (action: RawAction) => sendSteps(rawSteps(action))
+
+  const inFront = Effect.flatMap(request(host, "pointer", {}), ({ result: { foreground } }) =>
+    foreground ? Effect.succeed(foreground) : noFocus,
+  )
 
   const clickBehind = Effect.fnUntraced(function* (wanted: Point | undefined, style: ClickStyle) {
     const { cursor, under } = (yield* request(host, "pointer", wanted ? { at: wanted } : {})).result
     if (under === undefined) return yield* Effect.fail(new Fault("There is no window at that point."))
-    yield* hands.clickInBackground(host, holder, under, wanted ?? cursor, style)
+    yield* clickInBackground(context, under, wanted ?? cursor, style)
   })
 
   const click: Handlers["click"] = (args) => {
     const { x, y } = args
-    if (typeof x === "string" && y === undefined) return clickLabel(stage, x, styleOf(args))
+    if (typeof x === "string" && y === undefined) return clickLabel(context, x, styleOf(args))
     if ((x === undefined) !== (y === undefined)) throw new Fault("A click takes x and y, a label, or nothing.")
     const at = x === undefined || y === undefined ? undefined : pointOf(x, y)
     return isBackend(args) ? clickBehind(at, styleOf(args)) : send({ kind: "click", at, ...styleOf(args) })
@@ -54,11 +61,11 @@ export const inputActions = (stage: Stage) => {
     const { result: window } = yield* request(host, "window", { window: ref })
     const ofIt = { windowId: window.windowId }
     if (isBackend(args)) {
-      if (raises) yield* hands.raise(host, holder, ofIt)
-      return void (yield* hands.clickInBackground(host, holder, window, at, styleOf(args)))
+      if (raises) yield* desktop.input(host, { steps: [], holder, activate: ofIt })
+      return void (yield* clickInBackground(context, window, at, styleOf(args)))
     }
     const guard = { expect: anywhere(window), ...(raises && { activate: ofIt }) }
-    yield* hands.send(host, holder, rawSteps({ kind: "click", at, ...styleOf(args) }), guard)
+    yield* desktop.input(host, { steps: rawSteps({ kind: "click", at, ...styleOf(args) }), holder, ...guard })
   })
 
   return {
@@ -80,8 +87,14 @@ export const inputActions = (stage: Stage) => {
     input: (args) => {
       const text = toText(args.text)
       if (text.length > MAX_TEXT_LENGTH) throw new Fault(`One input may type at most ${MAX_TEXT_LENGTH} characters.`)
+      if (hasMarker(text)) return Effect.asVoid(Effect.flatMap(inFront, (window) => typeSecret(context, window, text)))
       return text === "" ? Effect.void : send({ kind: "input", text })
     },
+    inputSecret: Effect.fnUntraced(function* ({ name }) {
+      if (!secrets.has(toText(name))) throw new Fault("Write the name of the secret out, in quotes.")
+      const window = yield* inFront
+      yield* typeSecret(context, window, yield* secretFor(toText(name), host, window))
+    }),
     key: ({ key }) => sendSteps(orFault(readKeys(toText(key)))),
     sendKeys: ({ keys }) => sendSteps(orFault(readSendKeys(toText(keys)))),
     keyDown: ({ key }) => send({ kind: "keyDown", key: orFault(readKey(toText(key))) }),

@@ -2,20 +2,23 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import { cleanLabel, headOf, quoted } from "../../../../domain/desktop/labels.ts"
 import type { WindowInfo, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
-import type { WindowAction } from "../../../../domain/desktop/protocol/steps.ts"
+import type { WindowAction } from "../../../../domain/desktop/steps.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, toNumber, toText } from "../../../../domain/vimina/vma/values.ts"
-import { type Handlers, type Stage, inFrontmost, titled } from "./Stage.ts"
+import { realStep } from "../steps.ts"
+import { type Handlers, type ScriptContext, inFrontmost, titled } from "./ScriptContext.ts"
 
 const POLL_MS = 100
 const CLOSE_MS = 10_000
 
-export const windowActions = ({ host, holder, hands, request, memory, looking, run }: Stage) => {
+export const windowActions = (context: ScriptContext) => {
+  const { desktop, host, holder, memory, reader, run } = context
+  const { request } = desktop
   const lookUp = (window: WindowRef) => Effect.map(request(host, "window", { window }), ({ result }) => result)
   const find = (title: Value) => Effect.catchTag(inFrontmost(title, lookUp), "NotFound", () => Effect.undefined)
 
   const control = (action: WindowAction) => (ref: WindowRef) =>
-    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(hands.act(host, holder, window, { kind: "window", action })))
+    Effect.flatMap(lookUp(ref), (window) => Effect.asVoid(realStep(context, window, { kind: "window", action })))
 
   const waitFor = Effect.fnUntraced(function* (title: Value, seconds: number) {
     const look = Effect.tap(find(title), (window) => (window ? Effect.void : run.rest(POLL_MS)))
@@ -36,7 +39,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
   })
 
   return {
-    activate: ({ title }) => inFrontmost(title, (window) => hands.raise(host, holder, window)),
+    activate: ({ title }) => inFrontmost(title, (activate) => Effect.asVoid(desktop.input(host, { steps: [], holder, activate }))),
     // Closing can lose work, so here a title that matches several windows is an error.
     closeWindow: ({ title }) => control("close")(titled(title)),
     minimizeWindow: ({ title }) => inFrontmost(title, control("minimize")),
@@ -50,7 +53,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
     windowExists: ({ title }) => Effect.map(find(title), (window) => window !== undefined),
     windowActive: ({ title }) => Effect.map(find(title), (window) => window?.foreground ?? false),
     waitFor: ({ title, timeout = 30 }) => waitFor(title, toNumber(timeout)),
-    getWindows: () => Effect.map(looking.engine.windows(host), (windows) => windows.map((window) => ({ ...window }))),
+    getWindows: () => Effect.map(reader.engine.windows(host), (windows) => windows.map((window) => ({ ...window }))),
 
     msg: Effect.fnUntraced(function* ({ message }) {
       const text = headOf(toText(message), 2000)
@@ -60,7 +63,7 @@ export const windowActions = ({ host, holder, hands, request, memory, looking, r
         Effect.map(request(host, "messageBox", { title: "VMA Script", text }), ({ result }) => result.window),
       )
       const close = Effect.flatMap(Fiber.join(opening), (box) =>
-        box ? hands.act(host, holder, box, { kind: "window", action: "close" }) : Effect.void,
+        box ? realStep(context, box, { kind: "window", action: "close" }) : Effect.void,
       )
       yield* Effect.flatMap(Fiber.join(opening), untilDismissed).pipe(
         Effect.onInterrupt(() => close.pipe(Effect.interruptible, Effect.timeout(CLOSE_MS), Effect.ignore)),

@@ -4,8 +4,12 @@ import { NotFound } from "../../../domain/desktop/errors.ts"
 import { smallestAt } from "../../../domain/desktop/geometry.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
+import type { View } from "../../../domain/desktop/Observation.ts"
+import { pageOf } from "../../../domain/desktop/ObservationStore.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
-import type { Element, ReadOptions, Snapshot, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Snapshot, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Element } from "../../../domain/desktop/results.ts"
+import { aimAtSeen } from "../../../domain/desktop/targets.ts"
 import type { Seen } from "../../../domain/vimina/labels.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Settings } from "../../../services/Settings.ts"
@@ -13,6 +17,10 @@ import type { Engine } from "../Engine.ts"
 import { exeOf, isChromium, windowRef, windowWords } from "./windows.ts"
 
 const MOST_ELEMENTS = 2000
+/** Of a name or value: how much a label keeps, for look-ups by name and for scripts. */
+export const KEPT_LENGTH = 1000
+/** More is read, so that a secret at the cut is still recognised. */
+const READ_LENGTH = 4000
 const FULL_SIZE = 32_767
 
 const interactiveTypes = new Set([
@@ -41,16 +49,6 @@ const isInteractive = (element: Element) =>
   isOnScreen(element) &&
   (interactiveTypes.has(element.controlType) || element.patterns.some((pattern) => interactivePatterns.has(pattern)))
 
-const toSeen = ({ key, name, controlType, rect, enabled, states, value }: Element): Seen => ({
-  key,
-  name,
-  type: controlType,
-  rect,
-  enabled,
-  states,
-  ...(value !== undefined && { value }),
-})
-
 const cutNotes = {
   depth: "Deeper controls were left out (maxTreeDepth).",
   time: "The window was slow, so the scan is incomplete.",
@@ -66,41 +64,42 @@ const notesOn = ({ window, popups, cut, note }: Snapshot): Array<string> => [
   ...(isChromium(window) ? ["Chromium: if the page is missing, move the mouse over it, scroll, and scan again."] : []),
 ]
 
-export const makeLooking = Effect.gen(function* () {
-  const { request } = yield* Desktop
-  const { accessibility, maxElements, maxTreeDepth, maxTextLength, maxHelperOutputBytes } = (yield* Settings).config
+export const makeReader = Effect.gen(function* () {
+  const desktop = yield* Desktop
+  const { request } = desktop
+  const { maxElements, maxTreeDepth, maxTextLength, maxHelperOutputBytes, staleCheckTree } = (yield* Settings).config
 
-  const read = (host: Host, window: WindowRef, options: ReadOptions) =>
-    Effect.map(
-      // A value is fetched longer than it is shown, so that a secret at the cut is still recognised.
-      request(host, "read", {
-        window,
-        accessibility,
-        maxDepth: maxTreeDepth,
-        maxValueLength: maxTextLength + 100,
-        maxElements,
-        ...options,
-      }),
-      ({ result }) => ({
-        ...result,
-        source: { host, title: result.window.title, window: result.window },
-        notes: notesOn(result),
-      }),
-    )
+  const read = Effect.fnUntraced(function* (host: Host, window: WindowRef, view: View) {
+    const snapshot = yield* desktop.read(host, { window, maxDepth: maxTreeDepth, maxValueLength: READ_LENGTH, maxElements, ...view })
+    const page = pageOf(snapshot, view, KEPT_LENGTH)
+    const elements = page.seen.map(({ element }, index) => ({ ...element, index }))
+    const toSeen = ({ elementId, name, controlType, rect, enabled, states, value, index }: (typeof elements)[number]): Seen => ({
+      key: elementId,
+      name,
+      type: controlType,
+      rect,
+      enabled,
+      states,
+      ...(value !== undefined && { value }),
+      target: aimAtSeen(page, index, staleCheckTree).target,
+    })
+    const source = { host, title: snapshot.window.title, window: snapshot.window }
+    return { ...snapshot, elements, toSeen, source, notes: notesOn(snapshot) }
+  })
 
   /** A dialog that the last click opened may come to the front while its owner is being read. */
-  const readLatest = (host: Host, window: WindowRef, options: ReadOptions) =>
-    Effect.flatMap(read(host, window, options), (first) => {
+  const readLatest = (host: Host, window: WindowRef, view: View) =>
+    Effect.flatMap(read(host, window, view), (first) => {
       const overtaken =
         Object.keys(window).length === 0 && !first.window.enabled && first.popups.some(({ enabled }) => enabled)
-      return overtaken ? read(host, window, options) : Effect.succeed(first)
+      return overtaken ? read(host, window, view) : Effect.succeed(first)
     })
 
-  const scanWindow = (host: Host, window: WindowRef, all: boolean, options: ReadOptions) =>
-    Effect.map(readLatest(host, window, options), ({ source, elements, cut, notes }) => ({
+  const scanWindow = (host: Host, window: WindowRef, all: boolean, view: View) =>
+    Effect.map(readLatest(host, window, view), ({ source, elements, toSeen, cut, notes }) => ({
       source,
       controls: (all ? elements : elements.filter(isInteractive)).map(toSeen),
-      nextOffset: cut === "elements" ? (options.offset ?? 0) + elements.length : undefined,
+      nextOffset: cut === "elements" ? (view.offset ?? 0) + elements.length : undefined,
       notes,
     }))
 
@@ -129,10 +128,10 @@ export const makeLooking = Effect.gen(function* () {
         })),
       ),
 
-    scan: (host, title, all, offset) => scanWindow(host, windowRef(title), all, { offset }),
+    scan: (host, title, all, offset) => scanWindow(host, windowRef(title), all, offset === 0 ? {} : { offset }),
 
     findByName: Effect.fnUntraced(function* (host, name, window) {
-      const { source, elements } = yield* read(host, windowRef(window), { search: { name } })
+      const { source, elements, toSeen } = yield* read(host, windowRef(window), { search: { name } })
       if (elements.length === 0)
         return yield* new NotFound({ reason: "element", detail: `the name ${quoted(cleanLabel(name, 80))}` })
       const rank = (element: Element) =>
@@ -143,7 +142,7 @@ export const makeLooking = Effect.gen(function* () {
     findAt: Effect.fnUntraced(function* (host, at, window) {
       const under = window ? undefined : (yield* request(host, "pointer", { at })).result.under
       if (!window && !under) return { source: { host, title: "" }, controls: [] }
-      const { source, elements } = yield* read(host, under ? { windowId: under.windowId } : windowRef(window), {
+      const { source, elements, toSeen } = yield* read(host, under ? { windowId: under.windowId } : windowRef(window), {
         maxElements: MOST_ELEMENTS,
       })
       const smallest = smallestAt(elements.filter(isOnScreen), at)
@@ -159,18 +158,8 @@ export const makeLooking = Effect.gen(function* () {
       Effect.orElseSucceed(picture(host, { region, ...limits }), () => undefined),
   }
 
-  /** Whether typed text may land in a password field. `undefined` when the window cannot be read. */
-  const mayFocusPassword = (host: Host, window: WindowRef) =>
-    read(host, window, { search: { controlType: "Edit" } }).pipe(
-      Effect.map(({ elements }) => {
-        const focused = elements.filter(({ states }) => states.includes("focused"))
-        return (focused.length > 0 ? focused : elements).some(({ states }) => states.includes("password"))
-      }),
-      Effect.orElseSucceed(() => undefined),
-    )
+  const scanWhole = (host: Host, window: WindowRef, all: boolean) => scanWindow(host, window, all, { maxElements: MOST_ELEMENTS })
 
-  const scanWhole = (host: Host, window: WindowRef) => scanWindow(host, window, false, { maxElements: MOST_ELEMENTS })
-
-  return { engine, mayFocusPassword, scanWhole }
+  return { engine, scanWhole }
 })
-export type Looking = Effect.Success<typeof makeLooking>
+export type Reader = Effect.Success<typeof makeReader>

@@ -1,17 +1,15 @@
 /** What the actions of a script work with. They throw a `Fault` for a bad argument, as the machine's own functions do. */
 import * as Effect from "effect/Effect"
-import type { Host } from "../../../../domain/desktop/Host.ts"
 import type { Point, WindowRef } from "../../../../domain/desktop/protocol/shapes.ts"
 import { MAX_COORDINATE } from "../../../../domain/vimina/Action.ts"
 import type { LabelBook } from "../../../../domain/vimina/labels.ts"
 import type { ActionArguments, ActionName } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, toNumber, toText } from "../../../../domain/vimina/vma/values.ts"
-import type { Desktop } from "../../../../services/desktop/Desktop.ts"
 import type { makePictures } from "../../pictures.ts"
 import type { ScriptRun } from "../../ScriptRun.ts"
-import type { Hands } from "../hands.ts"
-import type { Looking } from "../looking.ts"
+import type { Reader } from "../reading.ts"
+import type { Sender } from "../steps.ts"
 import { windowRef } from "../windows.ts"
 
 /** What lasts from one script of a conversation to the next. */
@@ -20,16 +18,14 @@ export interface Memory {
   book: LabelBook
 }
 
-export interface Stage {
-  readonly host: Host
-  readonly holder: string
+export interface ScriptContext extends Sender {
   readonly run: ScriptRun
   readonly memory: Memory
   /** The labels that the conversation's tools gave out. */
   readonly scanned: LabelBook
-  readonly request: Desktop["Service"]["request"]
-  readonly looking: Looking
-  readonly hands: Hands
+  readonly reader: Reader
+  /** The named secrets that the approval question listed. */
+  readonly secrets: ReadonlySet<string>
   readonly pictures: Effect.Success<typeof makePictures>
 }
 
