@@ -13,11 +13,8 @@ namespace Farhand {
       Wire = new Map { { "_tag", tag }, { "detail", detail } };
     }
 
-    /// For quoting inside another message. The client words the error itself.
-    public string Summary { get { return Tag == "AppHung" ? Message + " is not responding" : Message; } }
-
     public Fault With(string field, object value) {
-      Wire[field] = value;
+      Wire.With(field, value);
       return this;
     }
 
