@@ -150,7 +150,10 @@ describe("labels", () => {
     const row = (name) => ({
       controlType: "DataItem",
       name: "Row",
-      children: [{ controlType: "Text", name }, { controlType: "Button", name: "Delete" }],
+      children: [
+        { controlType: "Text", name },
+        { controlType: "Button", name: "Delete" },
+      ],
     })
     const { call, failure, machine } = onFake({ windows: [{ title: "Mail", controls: [row("Spam")] }] })
     const { label } = (await call("scan")).controls.find(({ name }) => name === "Delete")

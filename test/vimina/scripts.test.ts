@@ -368,7 +368,11 @@ it("lets a loop check its own work, by a field's value and by plain text", async
   const controls = [
     { controlType: "Text", name: "Name" },
     { controlType: "Edit", name: "Name", value: "" },
-    { controlType: "Button", name: "Save", onClick: ({ machine }) => (machine.control("Saved " + saved).name = `Saved ${++saved}`) },
+    {
+      controlType: "Button",
+      name: "Save",
+      onClick: ({ machine }) => (machine.control("Saved " + saved).name = `Saved ${++saved}`),
+    },
     status,
   ]
   const script = `foreach name in ["Ann", "Bo"]

@@ -19,7 +19,8 @@ const withSecret = (secret = {}, { windows = [login()], open = onFake } = {}) =>
       secrets: { mail: { env: "MAIL_LOGIN", hosts: ["default"], programs: ["mail"], ...secret } },
     },
   })
-const typing = (field) => `scan("Sign in")\nclickLabel("${field}")\nx = inputSecret("mail")\nscan("Sign in")\nall = getControlList()\nlog(all)`
+const typing = (field) =>
+  `scan("Sign in")\nclickLabel("${field}")\nx = inputSecret("mail")\nscan("Sign in")\nall = getControlList()\nlog(all)`
 
 describe("a named secret", () => {
   it("reaches a password field by a script or a call, asks by its name, and shows nowhere", async () => {
@@ -53,14 +54,20 @@ describe("a named secret", () => {
     const { failure, machine, asked } = withSecret()
     const codeOf = async (last) => (await failure("runVma", { script: `n = "mail"\nkey("Tab")\n${last}` })).code
     expect(await codeOf('inputSecret("bank")')).toBe("SECRET_UNAVAILABLE")
-    expect([await codeOf("inputSecret(n)"), await codeOf('inputSecret("ma" + "il")')]).toEqual(["VMA_SYNTAX", "VMA_SYNTAX"])
+    expect([await codeOf("inputSecret(n)"), await codeOf('inputSecret("ma" + "il")')]).toEqual([
+      "VMA_SYNTAX",
+      "VMA_SYNTAX",
+    ])
     expect((await failure("input", { secret: "mail", text: "a" }))._tag).toBe("InvalidInput")
     expect([asked, machine.received]).toEqual([[], []])
   })
 
   it("is not given to Vimina.exe", async () => {
     const { failure, requests } = withSecret({}, { open: onFakeProcess })
-    for (const call of [["input", { secret: "mail" }], ["runVma", { script: 'inputSecret("mail")' }]])
+    for (const call of [
+      ["input", { secret: "mail" }],
+      ["runVma", { script: 'inputSecret("mail")' }],
+    ])
       expect((await failure(...call)).message).toContain("vimina.engine: builtin")
     expect(requests).toEqual([])
   })
@@ -95,7 +102,10 @@ describe("the marker of a hidden secret", () => {
     const builtin = onFake()
     await builtin.failure("runVma", { script: "keypress password=[redacted]" })
     const external = onFakeProcess()
-    for (const call of [["input", { text: "token=[redacted]" }], ["runVma", { script: "input token=[redacted]" }]])
+    for (const call of [
+      ["input", { text: "token=[redacted]" }],
+      ["runVma", { script: "input token=[redacted]" }],
+    ])
       expect((await external.failure(...call)).code).toBe("SECRET_WOULD_BE_LOST")
     expect([builtin.machine.received, external.machine.received]).toEqual([[], []])
   })
@@ -104,7 +114,9 @@ describe("the marker of a hidden secret", () => {
 it.each([300, 3000, 30_000])("hides the start of a token of %i characters in a scan", async (length) => {
   const part = (value) => Buffer.from(JSON.stringify(value)).toString("base64url")
   const token = `${part({ alg: "HS256" })}.${part({ sub: "ann", roles: "r".repeat(length) })}.Zk8pq2Lw7xTVq7mZ2kP9xZk8pq2Lw7xT`
-  const { call } = onFake({ windows: [{ ...form(), controls: [{ controlType: "Edit", name: "Session", value: token }] }] })
+  const { call } = onFake({
+    windows: [{ ...form(), controls: [{ controlType: "Edit", name: "Session", value: token }] }],
+  })
   const results = [await call("scan"), await call("getElement", { name: "Session" })]
   expect(results[0].controls[0].value).toBe("[redacted]")
   expect(JSON.stringify(results)).not.toContain("eyJ")

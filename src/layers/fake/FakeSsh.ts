@@ -6,7 +6,6 @@ import * as Layer from "effect/Layer"
 import type { SshError } from "../../domain/desktop/connectionErrors.ts"
 import { SshFailure } from "../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../domain/desktop/ssh/SshTarget.ts"
-import { Desktop } from "../../services/desktop/Desktop.ts"
 import { type RemoteFiles, type SshConnection, SshTransport } from "../../services/desktop/SshTransport.ts"
 import { type FakeHelper, makeFakeHelper } from "./fakeHelper.ts"
 import { type MemoryDesktopOptions, memoryDesktop } from "./MemoryDesktop.ts"
@@ -40,16 +39,15 @@ const filesInMemory = (files: Map<string, Uint8Array>): RemoteFiles => {
  * `disconnect` cuts every open connection.
  */
 export const fakeSsh = (options: MemoryDesktopOptions = {}) => {
-  const { layer: desktops, machine } = memoryDesktop(options)
+  const { driver, machine } = memoryDesktop(options)
   const logins: Array<SshTarget> = []
   const failures: Array<SshError> = []
   const open = new Set<Deferred.Deferred<string>>()
 
   const make = Effect.gen(function* () {
-    const desktop = yield* Desktop
     const servers = new Map<string, { readonly files: Map<string, Uint8Array>; readonly helper: FakeHelper }>()
     for (const name of ["default", ...Object.keys(options.hosts ?? {})]) {
-      const helper = yield* makeFakeHelper(desktop, { id: name, label: name, name })
+      const helper = yield* makeFakeHelper(driver, { id: name, label: name, name })
       servers.set(name, { files: new Map(), helper })
     }
 
@@ -83,7 +81,7 @@ export const fakeSsh = (options: MemoryDesktopOptions = {}) => {
   })
 
   return {
-    layer: Layer.provide(Layer.effect(SshTransport, make), desktops),
+    layer: Layer.effect(SshTransport, make),
     machine,
     logins,
     failNext: (error: SshError) => void failures.push(error),

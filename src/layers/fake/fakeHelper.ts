@@ -1,4 +1,4 @@
-/** The helper's side of the wire, in front of a desktop in memory. */
+/** The helper's side of the wire, in front of a driver in memory. */
 import { randomUUID } from "node:crypto"
 import type { Duplex } from "node:stream"
 import * as Effect from "effect/Effect"
@@ -8,12 +8,12 @@ import * as Schema from "effect/Schema"
 import type { Host } from "../../domain/desktop/Host.ts"
 import { encodeFrame, frameReader, proofOf } from "../../domain/desktop/protocol/frames.ts"
 import { type ClientMessage, type ReadyFile, protocolVersion } from "../../domain/desktop/protocol/messages.ts"
-import { HelperOps } from "../../domain/desktop/protocol/ops.ts"
-import type { Desktop } from "../../services/desktop/Desktop.ts"
+import { DriverOps } from "../../domain/desktop/protocol/ops.ts"
+import type { Driver } from "../../services/desktop/Driver.ts"
 
 type Request = Extract<ClientMessage, { readonly op: string }>
 
-export const makeFakeHelper = Effect.fnUntraced(function* (desktop: Desktop["Service"], host: Host) {
+export const makeFakeHelper = Effect.fnUntraced(function* (driver: Driver["Service"], host: Host) {
   const fork = yield* FiberSet.makeRuntime()
   const [instance, secret] = [randomUUID(), randomUUID()]
   const ready: ReadyFile = { protocol: protocolVersion, instance, secret, processId: 1, sessionId: 1, port: 1 }
@@ -21,9 +21,9 @@ export const makeFakeHelper = Effect.fnUntraced(function* (desktop: Desktop["Ser
   const requests = new Map<number, Fiber.Fiber<Buffer, unknown>>()
 
   const run = ({ id, op, params, timeoutMs }: Request, bytes: Uint8Array) =>
-    Effect.match(desktop.request(host, op, params as never, { timeoutMs, bytes }), {
+    Effect.match(driver.request(host, op, params as never, { timeoutMs, bytes }), {
       onSuccess: (answer) => encodeFrame({ id, result: answer.result }, answer.bytes),
-      onFailure: (error) => encodeFrame({ id, error: Schema.encodeUnknownSync(HelperOps[op].error)(error) }),
+      onFailure: (error) => encodeFrame({ id, error: Schema.encodeUnknownSync(DriverOps[op].error)(error) }),
     })
 
   const receive = (message: ClientMessage, bytes: Uint8Array, socket: Duplex) => {

@@ -7,7 +7,14 @@ import type { BackendClickRefused, ScriptSyntaxError } from "../../domain/vimina
 import type { Labelled, Seen, Source } from "../../domain/vimina/labels.ts"
 import type * as R from "../../domain/vimina/results.ts"
 import type { ImageLimits } from "../../services/Attachments.ts"
-import type { ClickError, EngineError, InputError, LookError, Prepared, SecretError } from "../../services/vimina/Vimina.ts"
+import type {
+  ClickError,
+  EngineError,
+  InputError,
+  LookError,
+  Prepared,
+  SecretError,
+} from "../../services/vimina/Vimina.ts"
 import type { Job } from "./ScriptRun.ts"
 
 export interface Reading {
@@ -37,7 +44,7 @@ export interface Picture {
 export interface Engine {
   readonly name: R.EngineName
   readonly describe: (host: Host) => Effect.Effect<Pick<R.EngineInfo, "version" | "apiPort" | "auth">, EngineError>
-  readonly windows: (host: Host) => Effect.Effect<ReadonlyArray<R.ListedWindow>, EngineError>
+  readonly windows: (host: Host) => Effect.Effect<ReadonlyArray<R.ListedWindow>, EngineError | OpError<"windows">>
   readonly scan: (host: Host, title: string, all: boolean, offset: number) => Effect.Effect<Reading, LookError>
   readonly findByName: (host: Host, name: string, window: string | undefined) => Effect.Effect<Finding, LookError>
   readonly findAt: (host: Host, at: Point, window: string | undefined) => Effect.Effect<Finding, LookError>
@@ -45,7 +52,10 @@ export interface Engine {
   readonly capture: (host: Host, region: Rect | undefined) => Effect.Effect<Picture, EngineError | OpError<"capture">>
   /** The same picture within an image store's limits, if the engine can scale. */
   readonly captureWithin: (host: Host, region: Rect, limits: ImageLimits) => Effect.Effect<Picture | undefined>
-  readonly prepare: (host: Host, action: Action) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
+  readonly prepare: (
+    host: Host,
+    action: Action,
+  ) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
   readonly prepareBackgroundClick: (
     host: Host,
     click: BackgroundClick,

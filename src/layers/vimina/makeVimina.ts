@@ -52,12 +52,7 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
     const window = source.title === "" ? {} : { windowTitle: clean(source.title) }
     if (unplaced) return { ok: true, found: true, name: clean(unplaced.name), type: clean(unplaced.type), ...window }
     const [labelled] = best ? yield* labels.assign(source, [best], false) : []
-    return {
-      ok: true,
-      found: labelled !== undefined,
-      ...(labelled && toControl(labelled, maxTextLength)),
-      ...window,
-    }
+    return { ok: true, found: labelled !== undefined, ...(labelled && toControl(labelled, maxTextLength)), ...window }
   })
 
   return Vimina.of({

@@ -52,7 +52,7 @@ export class Vimina extends Context.Service<
   Vimina,
   {
     readonly info: (on: On) => Effect.Effect<R.EngineInfo>
-    readonly windows: (on: On) => Effect.Effect<ReadonlyArray<R.ListedWindow>, EngineError>
+    readonly windows: (on: On) => Effect.Effect<ReadonlyArray<R.ListedWindow>, EngineError | OpError<"windows">>
     /** An empty title means the window in front. A scan from offset 0 ends the labels of every other control. */
     readonly scan: (
       input: On & { readonly title: string; readonly all: boolean; readonly offset: number },
@@ -67,7 +67,10 @@ export class Vimina extends Context.Service<
       input: On & { readonly filename?: string | undefined; readonly region?: Rect | undefined },
     ) => Effect.Effect<R.Screenshot, EngineError | OpError<"capture"> | AttachmentFailed>
 
-    readonly prepare: (on: On, action: Action) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
+    readonly prepare: (
+      on: On,
+      action: Action,
+    ) => Effect.Effect<Prepared<R.Done, InputError | ClickError>, LookError | SecretError>
     readonly prepareBackgroundClick: (
       on: On,
       click: BackgroundClick,

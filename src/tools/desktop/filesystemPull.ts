@@ -60,7 +60,8 @@ const render = ({ remotePath, sizeBytes, content, encoding, redacted, file, entr
         bytes: file.bytes,
       })}`,
     encoding && `To write an edited text back, pass encoding: "${encoding}".`,
-    redacted && "Secrets are hidden below. Pushed back to this file, each line that you leave as it is keeps its secret.",
+    redacted &&
+      "Secrets are hidden below. Pushed back to this file, each line that you leave as it is keeps its secret.",
     content !== undefined && untrusted(content),
     entries && untrusted(lines(...entries.map(entryLine))),
   )

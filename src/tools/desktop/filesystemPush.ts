@@ -22,7 +22,11 @@ const Input = Schema.Struct({
   ...hostFields,
   remotePath: Schema.NonEmptyString,
   content: optional(Schema.String, "Give exactly one of content, file and image."),
-  encoding: withDefault(Schema.Literals(["text", "base64", ...markedEncodings]), "text", "Of content. `text` is written as UTF-8."),
+  encoding: withDefault(
+    Schema.Literals(["text", "base64", ...markedEncodings]),
+    "text",
+    "Of content. `text` is written as UTF-8.",
+  ),
   file: Schema.optionalKey(FileRef),
   image: Schema.optionalKey(ImageRef),
   createDirectories: withDefault(Schema.Boolean, true, "Make missing folders."),

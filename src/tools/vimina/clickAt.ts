@@ -1,12 +1,14 @@
+import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { optional, withDefault } from "../../domain/config/fields.ts"
 import { renderDone } from "../../domain/vimina/rendering.ts"
 import { Done } from "../../domain/vimina/results.ts"
-import type { Vimina } from "../../services/vimina/Vimina.ts"
+import type { Prepared, Vimina } from "../../services/vimina/Vimina.ts"
 import { viminaChangingTool } from "./declare.ts"
 import { clickStyle, host, point } from "./fields.ts"
 
-type Preparing = ReturnType<Vimina["Service"]["prepareBackgroundClick"]>
+type Either = ReturnType<Vimina["Service"]["prepare" | "prepareBackgroundClick"]>
+type Preparing = Effect.Effect<Prepared<Done, Effect.Error<Effect.Success<Either>["run"]>>, Effect.Error<Either>>
 
 export const viminaClickAt = viminaChangingTool({
   name: "vimina_clickAt",

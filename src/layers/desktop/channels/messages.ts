@@ -7,7 +7,8 @@ import type { DriverOp } from "../../../domain/desktop/protocol/ops.ts"
 import { ChannelBroken } from "./Channel.ts"
 
 /** `protocol` is for an agent, whose helper may be of another release. */
-const frameOf = (message: ClientMessage, bytes?: Uint8Array) => encodeFrame({ ...message, protocol: protocolVersion }, bytes)
+const frameOf = (message: ClientMessage, bytes?: Uint8Array) =>
+  encodeFrame({ ...message, protocol: protocolVersion }, bytes)
 
 /** The frames of one client of a helper. */
 export const clientMessages = () => {

@@ -36,7 +36,10 @@ export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions
 
   const answerTo = Effect.fnUntraced(function* (id: number, message: Record<PropertyKey, unknown>, frame: Buffer) {
     if (message.protocol !== protocolVersion)
-      return encodeFrame({ id, refused: "its agent is of another release. Install the same release of Farhand on both machines." })
+      return encodeFrame({
+        id,
+        refused: "its agent is of another release. Install the same release of Farhand on both machines.",
+      })
     if ("op" in message && !options.allowSystem && needsSystemOptIn(message.op)) {
       const refused =
         "its agent does not offer the powershell, file and process tools. Its owner can add --desktop-system."

@@ -83,7 +83,10 @@ export const makeActing = Effect.gen(function* () {
         : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
     const isSecret =
-      asks && window && detail !== undefined && (yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => false))
+      asks &&
+      window &&
+      detail !== undefined &&
+      (yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => false))
     const shown = isSecret ? maskedDetail(action) : detail
     const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
 
@@ -135,9 +138,7 @@ export const makeActing = Effect.gen(function* () {
       window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
       change: { machine: host.label, act, allowedBy },
-      run: Effect.map(clickControl(sender, control, style), ({ confirmed }) =>
-        done(act, confirmed, titleOf(window)),
-      ),
+      run: Effect.map(clickControl(sender, control, style), ({ confirmed }) => done(act, confirmed, titleOf(window))),
     }
   })
 

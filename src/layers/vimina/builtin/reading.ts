@@ -70,10 +70,25 @@ export const makeReader = Effect.gen(function* () {
   const { maxElements, maxTreeDepth, maxTextLength, maxHelperOutputBytes, staleCheckTree } = (yield* Settings).config
 
   const read = Effect.fnUntraced(function* (host: Host, window: WindowRef, view: View) {
-    const snapshot = yield* desktop.read(host, { window, maxDepth: maxTreeDepth, maxValueLength: READ_LENGTH, maxElements, ...view })
+    const snapshot = yield* desktop.read(host, {
+      window,
+      maxDepth: maxTreeDepth,
+      maxValueLength: READ_LENGTH,
+      maxElements,
+      ...view,
+    })
     const page = pageOf(snapshot, view, KEPT_LENGTH)
     const elements = page.seen.map(({ element }, index) => ({ ...element, index }))
-    const toSeen = ({ elementId, name, controlType, rect, enabled, states, value, index }: (typeof elements)[number]): Seen => ({
+    const toSeen = ({
+      elementId,
+      name,
+      controlType,
+      rect,
+      enabled,
+      states,
+      value,
+      index,
+    }: (typeof elements)[number]): Seen => ({
       key: elementId,
       name,
       type: controlType,
@@ -158,7 +173,8 @@ export const makeReader = Effect.gen(function* () {
       Effect.orElseSucceed(picture(host, { region, ...limits }), () => undefined),
   }
 
-  const scanWhole = (host: Host, window: WindowRef, all: boolean) => scanWindow(host, window, all, { maxElements: MOST_ELEMENTS })
+  const scanWhole = (host: Host, window: WindowRef, all: boolean) =>
+    scanWindow(host, window, all, { maxElements: MOST_ELEMENTS })
 
   return { engine, scanWhole }
 })

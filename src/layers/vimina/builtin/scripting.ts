@@ -63,11 +63,13 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
     }
   })
 
-  const foregroundOf = (host: Host) => Effect.map(desktop.request(host, "pointer", {}), ({ result }) => result.foreground)
+  const foregroundOf = (host: Host) =>
+    Effect.map(desktop.request(host, "pointer", {}), ({ result }) => result.foreground)
 
   /** Answering the question may have put another window in front, which the script would then scan, click or type into. */
   const returnTo = Effect.fnUntraced(function* (host: Host, holder: string, { windowId }: WindowInfo) {
-    if ((yield* foregroundOf(host))?.windowId !== windowId) yield* desktop.input(host, { steps: [], holder, activate: { windowId } })
+    if ((yield* foregroundOf(host))?.windowId !== windowId)
+      yield* desktop.input(host, { steps: [], holder, activate: { windowId } })
   })
 
   const execute = Effect.fnUntraced(function* (
@@ -94,7 +96,17 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
     const holder = holderOf(conversation)
-    const context: ScriptContext | undefined = host && { desktop, host, holder, run, memory, scanned, reader, pictures, secrets: program.secrets }
+    const context: ScriptContext | undefined = host && {
+      desktop,
+      host,
+      holder,
+      run,
+      memory,
+      scanned,
+      reader,
+      pictures,
+      secrets: program.secrets,
+    }
     const handlers = {
       ...localActions(run),
       ...(context && { ...inputActions(context), ...windowActions(context), ...controlActions(context) }),
@@ -133,10 +145,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       host,
       totalLines: program.totalLines,
       canPause: true,
-      turn:
-        host && [...program.actions].some(Actions.needsTurn)
-          ? yield* desktop.turn(host, holder)
-          : noTurn,
+      turn: host && [...program.actions].some(Actions.needsTurn) ? yield* desktop.turn(host, holder) : noTurn,
       remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}${types}` : "",
       alwaysAsk,
       wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),

@@ -39,7 +39,12 @@ export const refuseChromium = (window: WindowInfo) => {
   return isChromium(window) ? Effect.fail(new BackendClickRefused({ detail })) : Effect.void
 }
 
-export const clickInBackground = ({ desktop, host, holder }: Sender, window: WindowInfo, at: Point, style: ClickStyle) => {
+export const clickInBackground = (
+  { desktop, host, holder }: Sender,
+  window: WindowInfo,
+  at: Point,
+  style: ClickStyle,
+) => {
   const step: Step = { kind: "click", target: at, ...clickOptions(style) }
   return refuseChromium(window).pipe(
     Effect.andThen(desktop.step(host, { window, input: "background", holder, step })),

@@ -110,7 +110,9 @@ export const makeActing = Effect.fnUntraced(function* (
     if (wanted.kind === "inputSecret") return yield* noNamedSecrets
     // Vimina cannot read the field, so no secret can be put back.
     if (wanted.kind === "input") yield* Effect.fromResult(restoreSecrets(wanted.text, ""))
-    const action: RawAction = wanted.window ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) } : wanted
+    const action: RawAction = wanted.window
+      ? { ...wanted, window: yield* titleFor(exclusively, wanted.window) }
+      : wanted
     const types = usesKeyboard(action) && action.kind !== "keyUp"
     const title = action.window || (types ? yield* exclusively(foregroundTitle) : "")
     const words = describeAction(

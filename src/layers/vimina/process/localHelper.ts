@@ -39,7 +39,9 @@ export const makeLocalHelper = Effect.gen(function* () {
     turn: Effect.gen(function* () {
       const { conversation } = yield* Caller
       const { take, giveUp } = (yield* ifThere((host) => desktop.turn(host, conversation))) ?? noTurn
-      const tryToTake = Effect.catch(take, (error) => (error._tag === "InputBlocked" ? Effect.fail(error) : Effect.void))
+      const tryToTake = Effect.catch(take, (error) =>
+        error._tag === "InputBlocked" ? Effect.fail(error) : Effect.void,
+      )
       return makeTurn((keep) => (keep ? tryToTake : giveUp))
     }),
   }

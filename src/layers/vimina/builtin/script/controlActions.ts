@@ -32,7 +32,13 @@ export const clickLabel = (context: ScriptContext, label: Value, style: ClickSty
 
 const fieldsOf = (control: Labelled): Value => {
   const { states = [], value = "", ...fields } = toControl(control, KEPT_LENGTH)
-  return { ...fields, value, tag: control.label, checked: states.includes("checked"), selected: states.includes("selected") }
+  return {
+    ...fields,
+    value,
+    tag: control.label,
+    checked: states.includes("checked"),
+    selected: states.includes("selected"),
+  }
 }
 
 export const controlActions = (context: ScriptContext) => {
@@ -60,7 +66,7 @@ export const controlActions = (context: ScriptContext) => {
 
   return {
     scan: ({ title = "", all = false }) =>
- title === "" ? scan({}, isTrue(all)) : inFrontmost(title, (window) => scan(window, isTrue(all))),
+      title === "" ? scan({}, isTrue(all)) : inFrontmost(title, (window) => scan(window, isTrue(all))),
     clickLabel: ({ label }) => clickLabel(context, label, { right: false, double: false }),
     getLabels: () => Effect.sync(labelsHere),
     getControlByTag: ({ label }) => Effect.map(lookUp(context, label), fieldsOf),

@@ -39,7 +39,8 @@ export const windowActions = (context: ScriptContext) => {
   })
 
   return {
-    activate: ({ title }) => inFrontmost(title, (activate) => Effect.asVoid(desktop.input(host, { steps: [], holder, activate }))),
+    activate: ({ title }) =>
+      inFrontmost(title, (activate) => Effect.asVoid(desktop.input(host, { steps: [], holder, activate }))),
     // Closing can lose work, so here a title that matches several windows is an error.
     closeWindow: ({ title }) => control("close")(titled(title)),
     minimizeWindow: ({ title }) => inFrontmost(title, control("minimize")),
