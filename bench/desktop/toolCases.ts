@@ -60,7 +60,11 @@ const duringScript = (tool: string) => ({
 
 /** On the sample form. */
 export const onForm = [
-  onWindow("type", ({ scale }) => ({ ...notes, mode: "replace", text: text(1000 * scale) }), "1,000 / 10,000 characters"),
+  onWindow(
+    "type",
+    ({ scale }) => ({ ...notes, mode: "replace", text: text(1000 * scale) }),
+    "1,000 / 10,000 characters",
+  ),
   onWindow("read_text", notes, "1,000 / 10,000 characters"),
   onWindow("read_table", { name: "Files" }),
   onWindow("scroll", { name: "Fruit", controlType: "List", direction: "down" }),

@@ -107,9 +107,7 @@ export const openFakeSample = (machine, { buttons = 0, title = `Farhand sample $
         })
         if (kind === "click") return [mouse(`${button}${count === 2 ? "Double" : "Down"}`, at)]
         if (kind === "drag") return [mouse("leftDown", at), mouse("leftUp", to)]
-        return kind === "key"
-          ? [{ event: chord.key.char ? "char" : "keyDown", value: chord.key.char }]
-          : []
+        return kind === "key" ? [{ event: chord.key.char ? "char" : "keyDown", value: chord.key.char }] : []
       })
 
   return {

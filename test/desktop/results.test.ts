@@ -299,7 +299,10 @@ describe("for any input", () => {
     const machine = new FakeMachine()
     const window = machine.open({ title: "Any", controls })
     const kept = emptyStore()
-    return { window, look: () => record(kept, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, listingOf({})), {}) }
+    return {
+      window,
+      look: () => record(kept, config, 0, { id: "a", label: "a" }, snapshotOf(machine, window, listingOf({})), {}),
+    }
   }
   const names = (elements) => Object.fromEntries(elements.map(({ elementId, name }) => [elementId, name]))
 

@@ -122,7 +122,8 @@ it("stops at a cancel or a deadline, and keeps two clients' steps apart", async 
   })
   expect(stopped).toEqual([])
   const thrice = (name: string) => [0, 1, 2].flatMap((): Array<Step> => [click(name), { kind: "sleep", ms: 20 }])
-  const batch = (client, name) => client.request("act", { window: form.window, input: "background", steps: thrice(name) })
+  const batch = (client, name) =>
+    client.request("act", { window: form.window, input: "background", steps: thrice(name) })
   const clicks = await clicksDuring(() => Promise.all([batch(one, "Button 3"), batch(two, "Button 4")]))
   expect(clicks.map((name) => name.at(-1)).join("")).toMatch(/^(333444|444333)$/)
 })

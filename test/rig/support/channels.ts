@@ -46,10 +46,14 @@ const localChannel = () => {
   const driver = Layer.succeed(Driver, {
     resolve: () => Effect.succeed(host),
     request: (_host, op, params, { timeoutMs = 30_000, waitsMs = 0, bytes } = {}) =>
- client({ op, params, timeoutMs: timeoutMs + waitsMs, bytes }),
+      client({ op, params, timeoutMs: timeoutMs + waitsMs, bytes }),
     hosts: Effect.succeed([{ ...host, kind: "local", isDefault: true }]),
   })
-  return { desktop: Layer.provide(EngineLive, driver), config: {}, close: () => Effect.runPromise(Scope.close(scope, Exit.void)) }
+  return {
+    desktop: Layer.provide(EngineLive, driver),
+    config: {},
+    close: () => Effect.runPromise(Scope.close(scope, Exit.void)),
+  }
 }
 
 /** A relay in this process, and a real agent under node.exe that is paired with it as `windows`. */

@@ -33,19 +33,14 @@ export const find = (snapshot: Snapshot | undefined, name: string, controlType?:
 }
 
 /** Reads and acts on one window as it is now. */
-export const drive = async (
-  helper: Client,
-  { windowId }: { windowId: number },
-  defaults = {},
-) => {
+export const drive = async (helper: Client, { windowId }: { windowId: number }, defaults = {}) => {
   const window = await helper.request("window", { window: { windowId } })
   const act = (steps: ReadonlyArray<Step>, options = {}) =>
     helper.request("act", { window, steps, input: "background", read: {}, ...defaults, ...options })
   return {
     window,
     act,
-    read: (options = {}) =>
-      helper.request("read", { window: { windowId }, ...defaults, ...options }),
+    read: (options = {}) => helper.request("read", { window: { windowId }, ...defaults, ...options }),
     /** One step's outcome. Throws its error. */
     do: async (step: Step, options = {}) => {
       const [outcome] = (await act([step], options)).steps
