@@ -175,7 +175,7 @@ describe("observations", () => {
           notepad({ controlType: "Text", name: "token=abc123" }, { controlType: "Edit", value: "password: abc123" }),
         ],
       })
-      const files = () => readdirSync(join(home, "observations")).map((name) => join(home, "observations", name))
+      const files = () => readdirSync(join(home, "observations")).filter((name) => name !== ".farhand-folder").map((name) => join(home, "observations", name))
       return { ...fake, files, next: () => drive(fake.layer, { home, observations: ObservationsOnDisk }) }
     }
 
@@ -389,9 +389,9 @@ describe("secrets", () => {
   it("cannot be overwritten with their marker", async () => {
     const { call, refusal, basedOn } = await start()
     expect((await refusal("filesystem_push", { remotePath: "a.env", content: "token=[redacted]" })).code).toBe(
-      "INVALID_INPUT",
+      "SECRET_WOULD_BE_LOST",
     )
-    expect((await refusal("type", { basedOn, name: "Text", text: "token=[redacted]" })).code).toBe("INVALID_INPUT")
+    expect((await refusal("type", { basedOn, name: "Text", text: "token=[redacted]" })).code).toBe("SECRET_WOULD_BE_LOST")
     await call("type", { basedOn, name: "Text", text: "The witness, [redacted], said so." })
   })
 })

@@ -1,0 +1,189 @@
+// What the user wrote is not lost, and their secrets go only where they belong.
+import { describe, expect, it } from "vitest"
+import { driveFake, idIn } from "./driver.ts"
+
+const TOKEN = "api_key=k7Qw92LmZx41"
+const NOTE = `title=old\n${TOKEN}\nend`
+
+const start = async (options) => {
+  const controls = [
+    { controlType: "Edit", name: "Name" },
+    { controlType: "Edit", name: "Password", password: true },
+    { controlType: "Edit", name: "Code", value: "24 characters by the app", accepts: (text) => text.slice(0, 10) },
+    { controlType: "Document", name: "Note", value: NOTE },
+    { controlType: "Button", name: "Save" },
+  ]
+  const driver = driveFake([{ title: "Editor", executablePath: "C:\\Apps\\editor.exe", controls }], options)
+  const seen = await driver.call("screen_read")
+  return { ...driver, seen, basedOn: seen.basedOn, valueOf: (name) => driver.machine.control(name).value }
+}
+
+describe("a hidden secret", () => {
+  it.each([
+    ["type", (text) => ({ text, mode: "replace" })],
+    ["type", (text) => ({ text, mode: "replace", hardware: true })],
+    ["invoke", (value) => ({ pattern: "setValue", value })],
+  ])("survives an edit of another line through %s (%#)", async (tool, writing) => {
+    const { call, basedOn, valueOf, asked, records } = await start({ config: { allowHardwareInput: true } })
+    const { text } = await call("read_text", { basedOn, name: "Note" })
+    const result = await call(tool, { basedOn, name: "Note", ...writing(text.replace("old", "new")) })
+    expect([result.confirmed, valueOf("Note")]).toEqual([true, NOTE.replace("old", "new")])
+    expect(JSON.stringify([text, result, asked, records])).not.toContain("k7Qw92")
+  })
+
+  it("goes into no other field, clipboard, script or argument", async () => {
+    const { call, refusal, basedOn, machine } = await start({ config: { enablePowerShellTool: true } })
+    const { text } = await call("read_text", { basedOn, name: "Note" })
+    for (const [tool, input] of [
+      ["type", { basedOn, name: "Name", text }],
+      ["clipboard", { action: "set", text }],
+      ["powershell", { script: `Set-Content a.env '${text}'` }],
+      ["app_launch", { name: "editor", args: [text] }],
+    ]) {
+      expect((await refusal(tool, input)).code, tool).toBe("SECRET_WOULD_BE_LOST")
+    }
+    expect([machine.received, machine.clipboard]).toEqual([[], null])
+  })
+
+  it("does not follow a real Tab out of its field", async () => {
+    const { refusal, basedOn, machine } = await start({ config: { allowHardwareInput: true } })
+    const typing = { basedOn, name: "Note", text: "\t\napi_key=[redacted]", hardware: true }
+    expect((await refusal("type", typing)).message).toContain("another field")
+    expect(machine.received).toEqual([])
+  })
+
+  it("survives an edit of the clipboard", async () => {
+    const { call, machine } = await start()
+    machine.clipboard = NOTE
+    const { text } = await call("clipboard", { action: "get" })
+    const result = await call("clipboard", { action: "set", text: `${text}!` })
+    expect([machine.clipboard, JSON.stringify(result).includes("k7Qw92")]).toEqual([`${NOTE}!`, false])
+  })
+
+  it("is hidden before a long name is cut for an error", async () => {
+    const { refusal, basedOn, seen, machine } = await start()
+    machine.control("Save").name = `${"x".repeat(100)} ghp_${"a1B2c3".repeat(6)}`
+    const { message } = await refusal("click", { basedOn, target: { elementId: idIn(seen, "Save") } })
+    expect([message.includes("is now"), message.includes("a1B2")]).toEqual([true, false])
+  })
+})
+
+describe("text that changed since it was read", () => {
+  it.each([
+    ["type", ({ seen }) => ({ elementId: idIn(seen, "Name"), text: "x" })],
+    ["type", () => ({ name: "Name", text: "x" })],
+    ["type", () => ({ text: "x", mode: "replace" })],
+    ["invoke", () => ({ name: "Name", pattern: "setValue", value: "x" })],
+  ])("is not replaced by %s (%#)", async (tool, input) => {
+    const app = await start()
+    app.machine.control("Name").value = "typed by the user"
+    app.machine.windows[0].focus = app.machine.control("Name")
+    expect((await app.refusal(tool, { basedOn: app.basedOn, ...input(app) })).code).toBe("STALE_TREE")
+    expect(app.valueOf("Name")).toBe("typed by the user")
+  })
+
+  it("stops a batch before its first step, but not when the batch itself changes it", async () => {
+    const { call, basedOn, machine, valueOf } = await start()
+    const steps = [
+      { kind: "click", name: "Save" },
+      { kind: "type", name: "Name", text: "x" },
+    ]
+    machine.control("Save").onClick = () => (machine.control("Name").value = "by the app")
+    expect((await call("multi_action", { basedOn, steps })).ok).toBe(true)
+    machine.control("Name").value = "by the user"
+    const refused = await call("multi_action", { basedOn, steps, continueOnError: true })
+    expect([refused.steps.map(({ code }) => code), valueOf("Name")]).toEqual([["STALE_TREE", "STALE_TREE"], "by the user"])
+  })
+
+  it("can be added to, and replaced once it has been seen", async () => {
+    const { call, basedOn, machine, valueOf } = await start()
+    machine.control("Name").value = "Ann"
+    await call("type", { basedOn, name: "Name", text: "a", mode: "append" })
+    await call("type", { basedOn, name: "Name", text: "Bo" })
+    expect(valueOf("Name")).toBe("Bo")
+  })
+
+  it("counts, and is reported, beyond the part that is shown", async () => {
+    const { call, refusal, machine } = await start()
+    machine.control("Note").value = "long ".repeat(1000)
+    const { basedOn } = await call("screen_read")
+    machine.control("Note").value += "and more"
+    expect((await refusal("type", { basedOn, name: "Note", text: "x", mode: "replace" })).code).toBe("STALE_TREE")
+    expect((await call("click", { basedOn, target: { name: "Save" } })).shown).toContain("different where it is not shown")
+  })
+})
+
+it("says what a field holds and held when a write fails and is not undone", async () => {
+  const { refusal, basedOn } = await start({ config: { rollbackEnabled: false } })
+  expect((await refusal("type", { basedOn, name: "Code", text: "twenty-one characters" })).message).toContain(
+    'It now holds "twenty-one"; before, it held "24 characters by the app"',
+  )
+})
+
+describe("a document that has text", () => {
+  it("is replaced only when the call says so", async () => {
+    const { call, refusal, basedOn, seen, valueOf } = await start()
+    for (const target of [{ elementId: idIn(seen, "Note") }, { name: "Note" }]) {
+      expect((await refusal("type", { basedOn, ...target, text: "x" })).message).toContain("already has text")
+    }
+    expect(valueOf("Note")).toBe(NOTE)
+    await call("type", { basedOn, name: "Note", text: "", mode: "replace" })
+    await call("type", { basedOn, name: "Note", text: "x" })
+    expect(valueOf("Note")).toBe("x")
+  })
+
+  it("is pointed out when an app starts with it", async () => {
+    const { call, machine } = await start()
+    machine.apps.set("notepad", ([value]) => ({ title: "Notepad", controls: [{ controlType: "Document", value }] }))
+    expect((await call("app_launch", { name: "notepad", args: ["draft"] })).shown).toContain("has text")
+    expect((await call("app_launch", { name: "notepad", args: [""] })).shown).not.toContain("has text")
+  })
+})
+
+describe("a named secret", () => {
+  const VALUE = "correct-horse-81"
+  const withSecret = (more, config, options) =>
+    start({
+      env: { LOGIN_WORD: VALUE },
+      config: { secrets: { login: { env: "LOGIN_WORD", hosts: ["default"], programs: ["^editor\\.exe$"], ...more } }, ...config },
+      ...options,
+    })
+
+  it("reaches a password field, alone or in a batch, and no call, question, result or record", async () => {
+    const { call, basedOn, valueOf, asked, records } = await withSecret()
+    const results = [
+      await call("type", { basedOn, name: "Password", secret: "login" }),
+      await call("multi_action", { basedOn, steps: [{ kind: "type", name: "Password", secret: "login", mode: "append" }] }),
+    ]
+    expect(valueOf("Password")).toBe(VALUE + VALUE)
+    expect(asked[0].act).toContain('with the secret "login"')
+    expect(JSON.stringify([results, asked, records])).not.toContain(VALUE)
+  })
+
+  it("goes into no other field unless its config says so, and is hidden there too", async () => {
+    const strict = await withSecret()
+    const typing = { name: "Name", secret: "login" }
+    expect((await strict.refusal("type", { basedOn: strict.basedOn, ...typing })).message).toContain("not a password field")
+    expect(strict.machine.received).toEqual([])
+    const { call, refusal, basedOn, valueOf } = await withSecret({ anyField: true }, { rollbackEnabled: false })
+    const result = await call("type", { basedOn, ...typing })
+    const cut = await refusal("type", { basedOn, ...typing, name: "Code" })
+    expect(valueOf("Name")).toBe(VALUE)
+    expect(JSON.stringify([result, cut.message])).not.toContain("correct-")
+  })
+
+  it("is refused by a field that stopped being a password field while the person decided", async () => {
+    const app = await withSecret({}, {}, { answer: () => ((app.machine.control("Password").password = false), true) })
+    const typing = { basedOn: app.basedOn, elementId: idIn(app.seen, "Password"), secret: "login" }
+    expect([(await app.refusal("type", typing)).code, app.machine.received]).toEqual(["UNSUPPORTED", []])
+  })
+
+  it("is asked about whatever the allow rules say, and is not for another program", async () => {
+    const lenient = { autoApproveWindows: [".*"], requireApproval: false }
+    const typing = { name: "Password", secret: "login" }
+    const denied = await withSecret({}, lenient, { answer: false })
+    expect((await denied.refusal("type", { basedOn: denied.basedOn, ...typing })).code).toBe("APPROVAL_DENIED")
+    const other = await withSecret({ programs: ["^bank\\.exe$"] })
+    expect((await other.refusal("type", { basedOn: other.basedOn, ...typing })).code).toBe("SECRET_UNAVAILABLE")
+  })
+})
