@@ -47,6 +47,16 @@ export const findProgram = (program: string, cwd: string, env: Env): string | un
   return candidates.find(isProgram) ?? candidates.find(isAppAlias)
 }
 
+/**
+ * A program that Farhand runs for its own needs, such as git. `npx` and `npm run` put the project's `node_modules/.bin`
+ * on PATH, where any dependency could supply one of that name, so such folders are passed over.
+ */
+export const findOwnProgram = (program: string, env: Env): string | undefined => {
+  const path = variableName(env, "PATH")
+  const folders = (env[path] ?? "").split(delimiter).filter((folder) => !/node_modules[\\/]\.bin[\\/"]*$/i.test(folder))
+  return findProgram(program, ".", { [path]: folders.join(delimiter) })
+}
+
 /** A program of Windows itself, by its full path: a bare name would be looked for in the current folder first. */
 export const systemProgram = (name: string) => join(process.env.SystemRoot ?? "C:\\Windows", "System32", name)
 

@@ -1,4 +1,5 @@
-import { appendFileSync, renameSync, statSync } from "node:fs"
+import { appendFileSync, readFileSync, renameSync, statSync } from "node:fs"
+import * as tls from "node:tls"
 import { setFlagsFromString } from "node:v8"
 import * as Effect from "effect/Effect"
 import { printable } from "../../domain/fleet/terminalText.ts"
@@ -18,6 +19,10 @@ const appendTo = (file: string, line: string) => {
   }
 }
 
+/** Node reads the variable only as it starts, and a Windows task cannot be given one. */
+const trustExtraCertificates = (file: string) =>
+  Effect.try(() => tls.setDefaultCACertificates([...tls.getCACertificates(), readFileSync(file, "utf8")]))
+
 /** Signal 0 sends nothing, and throws when there is no such process. */
 const ended = (pid: number) =>
   Effect.try(() => process.kill(pid, 0)).pipe(Effect.andThen(Effect.sleep("500 millis")), Effect.forever, Effect.ignore)
@@ -28,6 +33,12 @@ export const runAgent = Effect.fnUntraced(function* ({ exitWithParent, ...flags 
   const log = (line: string) => {
     console.error(printable(line))
     record(line)
+  }
+  const certificates = config.env.NODE_EXTRA_CA_CERTS
+  if (certificates && certificates !== process.env.NODE_EXTRA_CA_CERTS) {
+    yield* Effect.catch(trustExtraCertificates(certificates), ({ cause }) =>
+      Effect.sync(() => log(`Cannot use ${certificates}: ${cause}`)),
+    )
   }
   // Under a flood of output V8 would keep growing both its generations, by some 250 MB in all, to hold garbage.
   setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1")

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs"
 import { homedir, userInfo } from "node:os"
 import { dirname, join } from "node:path"
 import * as Console from "effect/Console"
@@ -7,10 +7,10 @@ import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import type { AgentConfig } from "../../domain/fleet/agent/config.ts"
 import { AgentStopped } from "../../domain/fleet/agent/errors.ts"
-import { servicePlan, type Step } from "../../domain/fleet/agent/servicePlan.ts"
+import { keptForService, lastingPath, servicePlan, type Step } from "../../domain/fleet/agent/servicePlan.ts"
 import { sha256 } from "../../domain/sha256.ts"
 import { runChild } from "../../layers/child.ts"
-import { findProgram } from "../../layers/findProgram.ts"
+import { findOwnProgram } from "../../layers/findProgram.ts"
 import { AgentMachineLive, agentStateFolder } from "../../layers/fleet/agent/AgentMachineLive.ts"
 import { savePrivately, windowsSid } from "../../layers/fleet/agent/identity.ts"
 import { RelayLinkLive } from "../../layers/fleet/agent/RelayLinkLive.ts"
@@ -22,11 +22,13 @@ import type { AgentFlags } from "../cli/commands/agent.ts"
 import { version } from "../version.ts"
 import { configFromFlags } from "./configFromFlags.ts"
 
+const ONLINE_WITHIN_S = 30
+
 const failed = (problem: string) =>
   new AgentStopped({ problem: `${problem.trim()}\nThe agent also runs under any supervisor of your own.` })
 
 const runStep = Effect.fnUntraced(function* ([name, ...args]: Step["argv"]) {
-  const program = findProgram(name, homedir(), process.env)
+  const program = findOwnProgram(name, process.env)
   if (program === undefined) return yield* failed(`${name} was not found.`)
   const ran = yield* Effect.mapError(runChild([program, ...args], { timeoutMs: 60_000 }), ({ message }) =>
     failed(message),
@@ -50,7 +52,13 @@ const planFor = Effect.fnUntraced(function* (config: AgentConfig) {
     home: homedir(),
     env: process.env,
     user: (yield* windowsSid) ?? String(process.getuid?.() ?? userInfo().username),
-    argv: [process.execPath, realpathSync(process.argv[1]!), ...subcommand, "--config", settingsFile],
+    argv: [
+      lastingPath(process.execPath),
+      lastingPath(realpathSync(process.argv[1]!)),
+      ...subcommand,
+      "--config",
+      settingsFile,
+    ],
   })
   return { ...plan, state, settingsFile }
 })
@@ -61,6 +69,25 @@ const agentLeft = (state: string) =>
     Effect.retry({ schedule: Schedule.spaced(250), times: 60 }),
     Effect.ignore,
   )
+
+const linesOf = (log: string) => (existsSync(log) ? readFileSync(log, "utf8").split("\n").filter(Boolean) : [])
+
+/** A service has other rights than a terminal, so only its own log shows that it reaches the relay. */
+const comesOnline = Effect.fnUntraced(function* (log: string, since: string, diagnosis: string) {
+  // Each line starts with its time.
+  const logged = Effect.sync(() => linesOf(log).filter((line) => /^\d{4}-/.test(line) && line >= since))
+  const isOnline = (lines: Array<string>) => lines.some((line) => line.includes(" is online at "))
+  const lines = yield* Effect.repeat(logged, {
+    until: isOnline,
+    schedule: Schedule.spaced(250),
+    times: 4 * ONLINE_WITHIN_S,
+  })
+  if (isOnline(lines)) return
+  const last = lines.length > 0 ? `Its log ends: ${lines.at(-1)}` : `It wrote nothing to ${log}.`
+  return yield* new AgentStopped({
+    problem: `The service is installed, but did not come online within ${ONLINE_WITHIN_S} s. ${last}\n${diagnosis}`,
+  })
+})
 
 export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentFlags & { readonly dryRun: boolean }) {
   const config = yield* configFromFlags(flags)
@@ -84,6 +111,7 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
     return {
       logFile: join(plan.state, "agent.log"),
       ...config,
+      env: { ...keptForService(process.env, config.passEnv), ...config.env },
       pair: undefined,
       once: undefined,
       rabbit: link.url,
@@ -102,14 +130,16 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
     mkdirSync(dirname(plan.file), { recursive: true })
     replaceFile(plan.file, Buffer.from(plan.text, plan.encoding))
   })
+  const since = new Date().toISOString()
   yield* Effect.tapError(perform(plan.start), () =>
     Effect.andThen(
       Effect.ignore(perform(plan.remove)),
       Effect.sync(() => rmSync(plan.file)),
     ),
   )
+  yield* comesOnline(settings.logFile, since, plan.diagnosis)
   yield* Console.error(
-    `Installed, with its settings in ${plan.settingsFile} and its log in ${settings.logFile}. ${plan.advice}`,
+    `Installed and online, with its settings in ${plan.settingsFile} and its log in ${settings.logFile}. ${plan.advice}`,
   )
 })
 

@@ -4,8 +4,9 @@ import { Effect, Fiber } from "effect"
 import * as Xml from "effect/encoding/Xml"
 import { TestClock } from "effect/testing"
 import { describe, expect, it } from "vitest"
-import { servicePlan } from "../../../src/domain/fleet/agent/servicePlan.ts"
+import { lastingPath, servicePlan } from "../../../src/domain/fleet/agent/servicePlan.ts"
 import { envelopeHash } from "../../../src/domain/fleet/wire/hashes.ts"
+import { findOwnProgram } from "../../../src/layers/findProgram.ts"
 import { readIdentity } from "../../../src/layers/fleet/agent/identity.ts"
 import { keepAwake } from "../../../src/layers/fleet/agent/keepAwake.ts"
 import { openSpool } from "../../../src/layers/fleet/agent/SpoolLive.ts"
@@ -103,32 +104,56 @@ describe("the service", () => {
     }
   })
 
+  it("starts Homebrew's Node by the path that outlasts an upgrade", () => {
+    expect(lastingPath("/opt/homebrew/Cellar/node@24/24.1.0_1/bin/node")).toBe("/opt/homebrew/opt/node@24/bin/node")
+  })
+
   it.runIf(posix)("pairs, installs a definition that starts a working agent, and uninstalls", async () => {
     const { fleet, folder, project } = await world()
     const calls = join(folder, "calls")
     const record = `echo "$@" >> "${calls}"`
+    const settings = join(folder, "home", "agent", "service.json")
     const env = {
       PATH: standIns(folder, { systemctl: record, launchctl: record }),
       HOME: join(folder, "user"),
       XDG_CONFIG_HOME: "",
+      JAVA_HOME: "/opt/jdk",
+      NPM_TOKEN: "passed",
+      OTHER_TOKEN: "withheld",
     }
     const code = await fleet.pairingCode()
     const definitions = () =>
       readdirSync(env.HOME, { recursive: true }).filter((name) => /\.(service|plist)$/.test(name))
 
     const install = fleet.agentProcess(
-      ["install", "--rabbit", fleet.relay.url, "--pair", code, "--project", project, "--allow", "node"],
+      [
+        "install",
+        "--rabbit",
+        fleet.relay.url,
+        "--pair",
+        code,
+        "--project",
+        project,
+        "--allow",
+        "node",
+        "--pass-env",
+        "NPM_TOKEN",
+      ],
       env,
     )
-    expect([await install.exited, install.said()]).toEqual([0, expect.stringContaining("Installed")])
-    expect(textOf(calls)).toMatch(/--user enable --now farhand-agent|bootstrap gui/)
-    const settings = join(folder, "home", "agent", "service.json")
+    await until("the service manager is told", () =>
+      /--user enable --now farhand-agent|bootstrap gui/.test(textOf(calls)),
+    )
     expect(textOf(join(env.HOME, definitions()[0]))).toContain(settings)
     expect(textOf(settings)).not.toContain(code)
+    expect(textOf(settings)).not.toContain("withheld")
+    expect(install.said()).not.toContain("Installed")
 
-    await fleet.agentProcess(["--config", settings]).online()
-    expect((await fleet.run(node("1"))).verdict).toBe("consistent")
-    expect(textOf(join(folder, "home", "agent", "agent.log"))).toContain("is online")
+    // As the service manager would: with none of the terminal's variables.
+    fleet.agentProcess(["--config", settings])
+    expect([await install.exited, install.said()]).toEqual([0, expect.stringContaining("Installed and online")])
+    const seen = await fleet.run(node("console.log(process.env.JAVA_HOME, process.env.NPM_TOKEN)"))
+    expect(seen).toMatchObject({ verdict: "consistent", stdout: { head: "/opt/jdk passed\n" } })
 
     expect(await fleet.agentProcess(["uninstall"], env).exited).toBe(0)
     expect([definitions(), existsSync(settings), existsSync(join(folder, "home", "agent", "device.json"))]).toEqual([
@@ -137,6 +162,14 @@ describe("the service", () => {
       true,
     ])
   })
+})
+
+it.runIf(posix)("takes no program of its own from a project's dependencies", () => {
+  const folder = scratchFolder()
+  const [dependencies, system] = [join(folder, "node_modules", ".bin"), join(folder, "bin")]
+  writeFiles(folder, { "node_modules/.bin/git": "", "bin/git": "" })
+  for (const where of [dependencies, system]) chmodSync(join(where, "git"), 0o755)
+  expect(findOwnProgram("git", { PATH: [".", dependencies, system].join(delimiter) })).toBe(join(system, "git"))
 })
 
 it.runIf(posix)("holds off sleep while busy, and lets go after", async () => {

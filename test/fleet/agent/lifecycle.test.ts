@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { existsSync, readdirSync, statSync } from "node:fs"
+import { cpSync, existsSync, readdirSync, statSync } from "node:fs"
 import { createServer, request } from "node:http"
 import { join } from "node:path"
 import { Effect } from "effect"
@@ -195,6 +195,23 @@ it.runIf(posix)("ends its command, reports it lost and exits 0 when told to stop
   expect((await fleet.finished(id)).status).toBe("lost")
   await gone(pid)
   expect(statSync(join(folder, "home", "agent", "device.json")).mode & 0o777).toBe(0o600)
+})
+
+it("says so, and takes no work, when it runs on a copy of another agent's state", async () => {
+  const { fleet, project, folder } = await world()
+  const first = []
+  const { state } = await fleet.agent({ project }, { log: (line) => first.push(line) })
+  cpSync(state, join(folder, "copy"), { recursive: true })
+  const copy = fleet.agentProcess(["--state", join(folder, "copy"), "--project", project, "--allow", "node"], {
+    COPY: "yes",
+  })
+  await until("both have said so", () =>
+    [first.join(), copy.said()].every((said) => /cop(y|ied)|clone/.test(said.replaceAll(folder + "/clone", ""))),
+  )
+  expect((await fleet.run(node("console.log(process.env.COPY)"))).envelopes).toMatchObject([
+    { stdout: { head: "undefined\n" } },
+  ])
+  expect(copy.said()).not.toContain("is online")
 })
 
 it("adopts W2M's identity unless --state is given, and never replaces a damaged one", async () => {

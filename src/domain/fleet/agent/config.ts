@@ -20,7 +20,7 @@ const Words = Schema.String.check(
 export const AllowEntry = Schema.Union([Words, Schema.NonEmptyArray(NonEmptyText)])
 export type AllowEntry = typeof AllowEntry.Type
 
-/** The agent's config file. Each key has a flag. */
+/** The agent's config file. Each key but `env` has a flag. */
 export const AgentConfig = Schema.Struct({
   rabbit: optional(
     Schema.String,
@@ -53,6 +53,11 @@ export const AgentConfig = Schema.Struct({
     Schema.Array(NonEmptyText),
     [],
     "Variables that commands get although their names look like secrets.",
+  ),
+  env: withDefault(
+    Schema.Record(Schema.String, Schema.String),
+    {},
+    "Variables laid over those that the agent was started with. `agent install` saves the terminal's here.",
   ),
   insecure: withDefault(Schema.Boolean, false, "Allow plain HTTP to a relay beyond loopback."),
   once: withDefault(Schema.Boolean, false, "Answer one offer, then exit."),

@@ -1,4 +1,5 @@
 import { posix, win32 } from "node:path"
+import { withoutSecrets } from "./command.ts"
 
 export interface Service {
   /** Letters, digits and dashes. */
@@ -27,15 +28,31 @@ export interface ServicePlan {
   readonly stop: ReadonlyArray<Step>
   readonly remove: ReadonlyArray<Step>
   readonly advice: string
+  /** Where to look when the service does not come online. */
+  readonly diagnosis: string
 }
 
 const xml = (text: string) => text.replace(/[&<>"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`)
 
-/** A service starts with almost no PATH, so it gets the one under which it was installed. */
-const keptVariables = ({ env }: Service) =>
-  ["PATH", "LANG", "W2M_GIT", "NODE_EXTRA_CA_CERTS", "DSH_HOME", "DSH_RUNTIME_DEPS"].flatMap((name) =>
-    env[name] ? [[name, env[name]] as const] : [],
+/** These describe one terminal or login, and would mislead a service that outlives it. */
+const OF_THE_SESSION =
+  /^(_|(OLD)?PWD|SHLVL|TERM.*|COLORTERM|COLUMNS|LINES|TMUX.*|STY|SSH_(CLIENT|CONNECTION|TTY)|XDG_(SESSION_.*|SEAT|VTNR)|DBUS_.*|TMPDIR|TE?MP|SESSIONNAME|WT_.*|VSCODE_.*|XPC_.*|INIT_CWD|=.*)$/i
+const SET_BY_NPM = /^npm_/
+
+/** A service starts with almost no variables, so it keeps those that commands would get in this terminal. */
+export const keptForService = (env: Service["env"], passEnv: ReadonlyArray<string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(withoutSecrets(env, passEnv)).flatMap(([name, value]) =>
+      value === undefined || OF_THE_SESSION.test(name) || SET_BY_NPM.test(name) ? [] : [[name, value]],
+    ),
   )
+
+/** Homebrew removes a version's folder at the next upgrade, and keeps a link to the current one. */
+export const lastingPath = (program: string) => program.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/")
+
+/** These must be set before Node starts. The rest are in the settings, which only the user can read. */
+const keptVariables = ({ env }: Service) =>
+  ["PATH", "LANG", "NODE_EXTRA_CA_CERTS"].flatMap((name) => (env[name] ? [[name, env[name]] as const] : []))
 
 const systemd = (service: Service): ServicePlan => {
   const unit = `${service.name}.service`
@@ -65,11 +82,13 @@ const systemd = (service: Service): ServicePlan => {
     stop: [{ argv: systemctl("stop", unit), mayFail: true }],
     remove: [{ argv: systemctl("disable", unit) }],
     advice: "To keep it running after you log out: loginctl enable-linger.",
+    diagnosis: `See: journalctl --user -u ${unit}`,
   }
 }
 
 const launchd = (service: Service): ServicePlan => {
   const file = posix.join(service.home, "Library", "LaunchAgents", `${service.name}.plist`)
+  const errors = posix.join(service.state, "launchd.log")
   return {
     file,
     encoding: "utf8",
@@ -81,6 +100,7 @@ const launchd = (service: Service): ServicePlan => {
   <key>EnvironmentVariables</key><dict>${keptVariables(service)
     .map(([name, value]) => `<key>${name}</key><string>${xml(value)}</string>`)
     .join("")}</dict>
+  <key>StandardErrorPath</key><string>${xml(errors)}</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><true/>
   <key>ProcessType</key><string>Interactive</string>
@@ -91,6 +111,9 @@ const launchd = (service: Service): ServicePlan => {
     stop: [{ argv: ["launchctl", "bootout", `gui/${service.user}/${service.name}`], mayFail: true }],
     remove: [],
     advice: "It runs while you are logged in.",
+    diagnosis:
+      `See ${errors}. In System Settings, Privacy & Security, Node may need Local Network, ` +
+      "and Files & Folders for a project in Documents or Desktop.",
   }
 }
 
@@ -136,6 +159,7 @@ const logonTask = ({ name, state, user, env, argv }: Service): ServicePlan => {
     stop: [{ argv: schtasks("/End"), mayFail: true }],
     remove: [{ argv: schtasks("/Delete", "/F") }],
     advice: "It runs while you are logged on.",
+    diagnosis: `See the task ${name} in Task Scheduler.`,
   }
 }
 

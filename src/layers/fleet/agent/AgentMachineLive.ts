@@ -10,7 +10,7 @@ import { Feature, type Profile } from "../../../domain/fleet/wire/device.ts"
 import { holdSecrets } from "../../../domain/secrets/held.ts"
 import { redact, withoutDigests } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
-import { type Env, onWindows } from "../../findProgram.ts"
+import { type Env, onWindows, variableName } from "../../findProgram.ts"
 import { stateFolder } from "../../SettingsLive.ts"
 import { realPath } from "./admit.ts"
 import { identityFile, readIdentity, w2mIdentityFile } from "./identity.ts"
@@ -30,7 +30,8 @@ export const agentStateFolder = (config: AgentConfig, env: Env) =>
 const invalid = (problem: string) => new InvalidConfig({ problem })
 
 const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) {
-  const { env: ownEnv, version } = host
+  const added = Object.entries(config.env).map(([name, value]) => [variableName(host.env, name), value])
+  const ownEnv: Env = { ...host.env, ...Object.fromEntries(added) }
   holdSecrets(secretValues(ownEnv))
   const log = (line: string) => host.log(withoutDigests(redact(line)))
   const project = realPath(config.project)
@@ -68,7 +69,7 @@ const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) 
       ...(config.desktopSystem ? ["desktop-system"] : []),
     ],
     slots: config.slots,
-    agent_version: version,
+    agent_version: host.version,
   }
   return { config, project, state, relayUrl, identity, env, ownEnv, abilities, profile, currentCaps, versions, log }
 })

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { type CommandLine, startChild } from "../../child.ts"
-import { type Env, findProgram, onWindows, powershellCommand } from "../../findProgram.ts"
+import { type Env, findOwnProgram, onWindows, powershellCommand } from "../../findProgram.ts"
 
 // ES_CONTINUOUS | ES_SYSTEM_REQUIRED
 const HOLD_ON_WINDOWS = `$api = Add-Type -PassThru -Name Power -Namespace Farhand -MemberDefinition '
@@ -22,7 +22,7 @@ export const keepAwake = (wasBusy: () => boolean, env: Env, cwd: string): Effect
     Effect.repeat(Effect.sync(wasBusy), { until: (now) => now === busy, schedule: Schedule.spaced("2 seconds") })
   const hold = Effect.gen(function* () {
     const [name, ...args] = holder()
-    const { process, exited } = yield* startChild([findProgram(name, cwd, env) ?? name, ...args], { cwd, env })
+    const { process, exited } = yield* startChild([findOwnProgram(name, env) ?? name, ...args], { cwd, env })
     yield* Effect.addFinalizer(() => {
       process.stdin?.end()
       return Effect.timeoutOption(exited, "1 second")
