@@ -100,7 +100,8 @@ describe("approval", () => {
   })
 
   it.each([
-    [{ command_argv: ["npm", "test", "--", "x"] }, {}, false],
+    [{ command_argv: ["npm", "test", "--", "x.test.js"] }, {}, false],
+    [{ command_argv: ["npm", "test", "--", "deploy.js"] }, {}, true],
     [{ command_argv: ["npm", "tests"] }, {}, true],
     [{ command_argv: ["npm"] }, {}, true],
     [{ command_argv: ["./npm", "test"] }, {}, true],

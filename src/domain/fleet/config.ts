@@ -10,7 +10,7 @@ const ArgvPrefix = Schema.Union([
 export const FleetConfig = Schema.Struct({
   rabbitUrl: optional(
     Schema.String,
-    "The relay's address. Default: `W2M_RABBIT_URL`, else a relay that was started on this machine with its defaults.",
+    "The relay's address, with `+CERTIFICATE` if it has `--tls auto`. Default: `W2M_RABBIT_URL`, else a relay that was started on this machine with its defaults.",
   ),
   operatorToken: optional(
     Schema.RedactedFromValue(Schema.String),

@@ -1,5 +1,5 @@
 /** Commands run without a shell, so an operator would reach the first program as an argument and the rest never run. */
-import { programName } from "./agent/allowList.ts"
+import { programName } from "./agent/programs.ts"
 
 type Argv = ReadonlyArray<string>
 

@@ -1,4 +1,3 @@
-import { isIPv6 } from "node:net"
 import { join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -8,6 +7,7 @@ import { RelayCannotStart } from "../../domain/fleet/relay/errors.ts"
 import type { RelayOptions } from "../../domain/fleet/relay/options.ts"
 import { RELAY_URL_FILE } from "../../domain/fleet/relayState.ts"
 import { replaceFile } from "../../layers/replaceFile.ts"
+import { addressesOf } from "../../layers/fleet/relay/addresses.ts"
 import { CredentialsLive } from "../../layers/fleet/relay/CredentialsLive.ts"
 import { DeviceStreamsLive } from "../../layers/fleet/relay/DeviceStreamsLive.ts"
 import { listen } from "../../layers/fleet/relay/http/listen.ts"
@@ -22,22 +22,25 @@ import { RelayConfig } from "../../services/fleet/relay/RelayConfig.ts"
 
 export { Relay }
 
-/** How a program on this machine reaches a relay that listens on `host`. */
-const localName = (host: string) =>
-  host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : isIPv6(host) ? `[${host}]` : host
-
 const start = Effect.gen(function* () {
-  const { host, tls, basePath, state, pairingCode } = yield* RelayConfig
+  const config = yield* RelayConfig
+  const { state, pairingCode } = config
   const { operatorToken } = yield* Credentials
   const devices = yield* DeviceStore
   const addCode = (code?: string) => Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now, code))
   const port = yield* listen
-  const url = `${tls ? "https" : "http"}://${localName(host)}:${port}${basePath}`
+  const { url, local, remote } = addressesOf(config, port)
   if (pairingCode !== undefined) yield* addCode(pairingCode)
   if (state !== undefined) {
-    yield* atStart(`write ${RELAY_URL_FILE}`, async () => replaceFile(join(state, RELAY_URL_FILE), `${url}\n`))
+    yield* atStart(`write ${RELAY_URL_FILE}`, async () => replaceFile(join(state, RELAY_URL_FILE), `${local}\n`))
   }
-  return Relay.of({ url, port, operatorToken, pairingCode: Effect.orDie(Effect.map(addCode(), ({ code }) => code)) })
+  return Relay.of({
+    url,
+    address: remote,
+    port,
+    operatorToken,
+    pairingCode: Effect.orDie(Effect.map(addCode(), ({ code }) => code)),
+  })
 })
 
 /** A whole relay in this process, listening until the Layer is closed. It needs the real clock. */

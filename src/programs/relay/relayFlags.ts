@@ -1,7 +1,7 @@
 import type * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import { RELAY_DEFAULTS as defaults } from "../../domain/fleet/relay/defaults.ts"
-import { switchFlag } from "../cli/flags.ts"
+import { optionalFlag, switchFlag } from "../cli/flags.ts"
 import { textFlag as text } from "../cli/fleet/flags.ts"
 
 const MiB = 2 ** 20
@@ -33,6 +33,10 @@ export const relayFlags = {
     "A postgres:// URL that several relays may share (default: FARHAND_DATABASE_URL, else SQLite)",
   ),
   noPersist: switchFlag("no-persist", "Keep machines and runs in memory only"),
+  tls: optionalFlag(
+    Flag.Literals("tls", ["auto"]),
+    "Serve TLS with a certificate of its own, and print a line for `farhand agent --join`",
+  ),
   tlsCert: text("tls-cert", "FILE", "PEM certificate chain"),
   tlsKey: text("tls-key", "FILE", "PEM private key"),
   basePath: Flag.String("base-path").pipe(

@@ -1,10 +1,11 @@
-import { hostname } from "node:os"
 import { resolve } from "node:path"
 import { setFlagsFromString } from "node:v8"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import { InvalidInput } from "../../domain/errors.ts"
 import { defaultRelayState, OPERATOR_TOKEN_FILE } from "../../domain/fleet/relayState.ts"
+import { agentCommand } from "../../domain/fleet/agentCommand.ts"
+import { joinLine } from "../../domain/fleet/relayUrl.ts"
 import { PROTOCOL_VERSION } from "../../domain/fleet/wire/basics.ts"
 import { stateFolder } from "../../layers/SettingsLive.ts"
 import { setExitCode } from "../cli/exitCodes.ts"
@@ -14,8 +15,9 @@ import { Relay, RelayLive } from "./RelayLive.ts"
 const CANNOT_START = 3
 const MiB = 2 ** 20
 
-const usageProblem = ({ tlsCert, tlsKey, database, noPersist, pairingCode, basePath }: RelayFlags) => {
+const usageProblem = ({ tls, tlsCert, tlsKey, database, noPersist, pairingCode, basePath }: RelayFlags) => {
   if ((tlsCert === undefined) !== (tlsKey === undefined)) return "--tls-cert and --tls-key go together."
+  if (tls && tlsCert !== undefined) return "--tls auto and --tls-cert exclude each other."
   if (database !== undefined && !/^postgres(?:ql)?:\/\//.test(database)) {
     return "--database takes a postgres:// URL. Leave it out for SQLite."
   }
@@ -39,28 +41,48 @@ export const serveRelay = Effect.fnUntraced(function* (given: RelayFlags) {
   const state = resolve(flags.state ?? defaultRelayState(stateFolder(env)))
   const print = (data: object, text: string) => console.log(json ? JSON.stringify(data) : text)
 
+  let address = ""
+  const joining = (code: string) => (flags.tls ? joinLine(address, code) : undefined)
+
   const announce = Effect.gen(function* () {
-    const { url, port, pairingCode: newCode } = yield* Relay
-    const pairingCode = flags.pairingCode ?? (yield* newCode)
+    const relay = yield* Relay
+    const { url, port } = relay
+    address = relay.address
+    const pairingCode = flags.pairingCode ?? (yield* relay.pairingCode)
     const loopback = /^(?:localhost|127\.[\d.]+|::1)$/.test(host)
-    const address = loopback ? url : url.replace(/127\.0\.0\.1|\[::1\]/, hostname())
+    const join = joining(pairingCode)
     print(
-      { event: "listening", url, host, port, stateDir: state, pairingCode, protocolVersion: PROTOCOL_VERSION },
+      {
+        event: "listening",
+        url,
+        host,
+        port,
+        stateDir: state,
+        pairingCode,
+        protocolVersion: PROTOCOL_VERSION,
+        ...(join && { address, join }),
+      },
       [
-        `Relay listening on ${url}`,
+        `Relay listening on ${url}, where a browser finds its page`,
         `Operator token: in ${resolve(state, OPERATOR_TOKEN_FILE)}`,
         `Pairing code: ${pairingCode}`,
         "",
-        `On ${loopback ? "this machine (others need --host or a proxy)" : "each machine"}, in a checkout of the project:`,
-        `  farhand agent --rabbit ${address} --pair ${pairingCode} --allow "npm test"`,
+        `On ${loopback ? "this machine (others need --host 0.0.0.0 or a proxy)" : "each machine"}, in a checkout of the project:`,
+        `  ${agentCommand({ address, pairingCode, join })}`,
       ].join("\n"),
     )
-    if (tlsCert === undefined && !flags.trustProxy && !loopback) {
-      yield* Console.error(
-        "This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls-cert and --tls-key.",
-      )
+    if (!flags.tls && tlsCert === undefined && !flags.trustProxy && !loopback) {
+      yield* Console.error("This is plain HTTP beyond loopback, so clients need --insecure. Prefer --tls auto.")
     }
   })
+
+  const announceCode = (pairingCode: string) => {
+    const join = joining(pairingCode)
+    const next = join
+      ? `For the next:\n  ${agentCommand({ address, pairingCode, join })}`
+      : `Next pairing code: ${pairingCode}`
+    print({ event: "pairing_code", pairingCode, ...(join && { join }) }, `A machine paired. ${next}`)
+  }
 
   yield* Effect.andThen(announce, Effect.never).pipe(
     Effect.provide(
@@ -69,11 +91,10 @@ export const serveRelay = Effect.fnUntraced(function* (given: RelayFlags) {
         state,
         persist: !flags.noPersist,
         operatorToken: flags.operatorToken ?? (env.W2M_OPERATOR_TOKEN || undefined),
-        tls: tlsCert === undefined || tlsKey === undefined ? undefined : { cert: tlsCert, key: tlsKey },
+        tls: tlsCert === undefined || tlsKey === undefined ? flags.tls : { cert: tlsCert, key: tlsKey },
         maxBlobBytes: flags.maxBlobMb * MiB,
         maxStorageBytes: flags.maxStorageMb * MiB,
-        onPairingCode: (pairingCode) =>
-          print({ event: "pairing_code", pairingCode }, `A machine paired. Next pairing code: ${pairingCode}`),
+        onPairingCode: announceCode,
       }),
     ),
     Effect.catchTag("RelayCannotStart", ({ message }) =>

@@ -64,7 +64,10 @@ export class RelayClient extends Context.Service<
     readonly upload: (data: Uint8Array) => Effect.Effect<string, RelayError>
     /** Only ever the bytes that have this hash. */
     readonly download: (sha256: string) => Effect.Effect<Uint8Array, RelayError>
-    readonly pairingCode: Effect.Effect<{ readonly pairing_code: string; readonly expires_at: string }, RelayError>
+    readonly pairingCode: Effect.Effect<
+      { readonly pairing_code: string; readonly expires_at: string; readonly join?: string },
+      RelayError
+    >
     readonly revoke: (
       machine: string,
     ) => Effect.Effect<{ readonly machine_id: string; readonly machine_name: string }, RelayError>

@@ -10,13 +10,13 @@ export interface RelayOptions extends Partial<typeof RELAY_DEFAULTS> {
   readonly operatorToken?: string | undefined
   /** A code of your own, good for one machine after each start. */
   readonly pairingCode?: string | undefined
-  /** Paths of PEM files. */
-  readonly tls?: { readonly cert: string; readonly key: string } | undefined
+  /** Paths of PEM files, or `auto` for a certificate of the relay's own, which it keeps in `state`. */
+  readonly tls?: "auto" | { readonly cert: string; readonly key: string } | undefined
   /** Called with a new code after each pairing. */
   readonly onPairingCode?: ((code: string) => void) | undefined
 }
 
-export const resolveOptions = (options: RelayOptions) => {
+export const resolveOptions = ({ tls: _, ...options }: RelayOptions) => {
   const given = { ...RELAY_DEFAULTS, ...options }
   return {
     ...given,

@@ -94,8 +94,8 @@ const operator = HttpApiGroup.make("operator")
       success: Struct({ machine_id: Id, machine_name: Name }),
     }).annotateMerge(summary("Unpair a machine, by name or id")),
     post("pairingCode", "/v1/pairing-codes", {
-      success: Struct({ pairing_code: Schema.String, expires_at: Time }),
-    }).annotateMerge(summary("Make a pairing code")),
+      success: Struct({ pairing_code: Schema.String, expires_at: Time, join: optionalKey(Schema.String) }),
+    }).annotateMerge(summary("Make a pairing code; with --tls auto, join has all that an agent needs")),
     get("metrics", "/metrics", { success: Schema.String.pipe(HttpApiSchema.asText()) }).annotateMerge(
       summary("Prometheus metrics"),
     ),

@@ -9,7 +9,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
-import { isLoopback } from "../../../domain/fleet/relayUrl.ts"
+import { certificatePem, isLoopback, splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import { PING_MS } from "../../../domain/fleet/wire/basics.ts"
 import { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import { ClientApi } from "../../../domain/fleet/wire/RelayApi.ts"
@@ -18,6 +18,7 @@ import { backoffBetween, LinkFailure } from "./retry.ts"
 const SILENCE_MS = 3 * PING_MS
 
 export interface ApiOptions {
+  /** As `relayBaseUrl` gives it, so perhaps with a certificate to pin. */
   readonly url: string
   /** Read for each request. */
   readonly headers: () => Readonly<Record<string, string>>
@@ -30,6 +31,7 @@ export interface ApiOptions {
 }
 
 const NOT_OURS = "is not that of a Farhand relay"
+const NOT_PINNED = "the address pins no certificate, or another than the one it has; use the address that it prints"
 const unanswered = (message: string) => new LinkFailure({ status: 0, code: "UNREACHABLE", message })
 
 /** Never quotes the failure itself, which may hold the request's token or the proxy's password. */
@@ -44,6 +46,7 @@ export const toLinkFailure = (failure: unknown): LinkFailure => {
   if (cause instanceof LinkFailure) return cause
   if (Predicate.hasProperty(cause, "code")) {
     const status = Predicate.hasProperty(cause, "statusCode") ? ` with HTTP ${cause.statusCode}` : ""
+    if (cause.code === "DEPTH_ZERO_SELF_SIGNED_CERT") return unanswered(`${cause.code}: ${NOT_PINNED}`)
     return unanswered(cause.code === "ERR_PROXY_TUNNEL" ? `the proxy refused the tunnel${status}` : String(cause.code))
   }
   const status = failure.response?.status
@@ -71,8 +74,15 @@ const otherRelays = Schedule.concat(
  * The one HTTP client of a relay, for dispatchers, agents and paired desktops. It only dials out and follows no
  * redirect, so a token goes to `url` alone. Map its failures with `toLinkFailure`.
  */
-export const apiClient = Effect.fnUntraced(function* ({ url, headers, env, silenceMs, idleMs }: ApiOptions) {
+export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, env, silenceMs, idleMs }: ApiOptions) {
+  const { url, certificate } = splitAddress(address)
   const options = {
+    // As the only authority, the certificate admits nobody but the holder of its key, under any name.
+    ...(certificate && {
+      ca: certificatePem(certificate) ?? [],
+      rejectUnauthorized: true,
+      checkServerIdentity: () => undefined,
+    }),
     keepAlive: true,
     noDelay: true,
     ...(idleMs && { timeout: idleMs }),

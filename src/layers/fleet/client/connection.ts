@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { NoOperatorToken, RelayNotConfigured } from "../../../domain/fleet/dispatchErrors.ts"
 import { defaultRelayState, OPERATOR_TOKEN_FILE, RELAY_URL_FILE } from "../../../domain/fleet/relayState.ts"
-import { relayBaseUrl } from "../../../domain/fleet/relayUrl.ts"
+import { relayBaseUrl, splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import type { Settings } from "../../../services/Settings.ts"
 
 const readLine = (folder: string, name: string) =>
@@ -17,7 +17,7 @@ const readLine = (folder: string, name: string) =>
 
 const sameRelay = (a: string, b: string) => {
   const [first, second] = [a, b].map((url) =>
-    URL.parse(url.replace("//localhost:", "//127.0.0.1:"))?.href.replace(/\/$/, ""),
+    URL.parse(splitAddress(url).url.replace("//localhost:", "//127.0.0.1:"))?.href.replace(/\/$/, ""),
   )
   return first !== undefined && first === second
 }
@@ -53,7 +53,7 @@ export const connectionOf = ({ config: { fleet }, env, home }: Settings["Service
       (sameRelay(url, yield* readLine(localRelay, RELAY_URL_FILE))
         ? yield* readLine(localRelay, OPERATOR_TOKEN_FILE)
         : "")
-    return /^[!-~]+$/.test(token) ? token : yield* new NoOperatorToken({ url })
+    return /^[!-~]+$/.test(token) ? token : yield* new NoOperatorToken({ url: splitAddress(url).url })
   })
 
   return { url, tokenFor }

@@ -9,6 +9,7 @@ import {
   RelayRefused,
   RelayUnreachable,
 } from "../../../domain/fleet/dispatchErrors.ts"
+import { splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
 import { sha256 } from "../../../domain/sha256.ts"
 import { RelayClient, type RelayProbe, type RunUpdate } from "../../../services/fleet/RelayClient.ts"
@@ -31,10 +32,10 @@ const mayPass = (error: RelayError) =>
   (error._tag === "RelayRefused" && isPassing(error) && error.reason !== "NO_ONLINE_DEVICE")
 
 const explain =
-  (url: string) =>
+  (address: string) =>
   ({ status, code, message }: LinkFailure): RelayError =>
     status === 0 || code === "HTTP"
-      ? new RelayUnreachable({ url, reason: message })
+      ? new RelayUnreachable({ url: splitAddress(address).url, reason: message })
       : new RelayRefused({ status, reason: code, detail: message })
 
 const toUpdates = (event: RunEvent): Array<RunUpdate> => {
@@ -82,8 +83,9 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
     call((api) => Effect.map(api.operator.history({ query }), ({ tasks }) => tasks))
 
   const probe = Effect.gen(function* () {
-    const url = yield* connection.url
-    const { open } = yield* RcMap.get(clients, url)
+    const address = yield* connection.url
+    const { url } = splitAddress(address)
+    const { open } = yield* RcMap.get(clients, address)
     const health = yield* open.health().pipe(Effect.timeout("5 seconds"), linkCall, Effect.result)
     if (health._tag === "Failure") {
       const failure = explain(url)(health.failure)
@@ -124,7 +126,11 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
         Stream.unwrap(api.operator.watch({ params: { id }, query: { output, cases: false }, sseOptions })).pipe(
           Stream.mapError((failure) => explain(url)(toLinkFailure(failure))),
           Stream.flatMap((event) => Stream.fromIterable(toUpdates(event))),
-          Stream.concat(Stream.fail(new RelayUnreachable({ url, reason: "the stream ended before the verdict" }))),
+          Stream.concat(
+            Stream.fail(
+              new RelayUnreachable({ url: splitAddress(url).url, reason: "the stream ended before the verdict" }),
+            ),
+          ),
         ),
       ),
     )

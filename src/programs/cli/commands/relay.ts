@@ -15,9 +15,10 @@ export const relayCommand = <const Name extends string>(name: Name, invocation: 
     Command.withShortDescription("Run the fleet's relay"),
     Command.withExamples([
       { command: invocation, description: "Start on loopback and print a pairing code" },
+      { command: `${invocation} --host 0.0.0.0 --tls auto`, description: "Serve other machines" },
       {
         command: `${invocation} --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem`,
-        description: "Serve other machines",
+        description: "The same, with your own certificate",
       },
       { command: `${invocation} --base-path /fleet --trust-proxy`, description: "Behind a reverse proxy" },
     ]),

@@ -2,6 +2,7 @@ import { copyFile } from "node:fs/promises"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import { InvalidInput } from "../../../domain/errors.ts"
+import { agentCommand } from "../../../domain/fleet/agentCommand.ts"
 import { RelayClient } from "../../../services/fleet/RelayClient.ts"
 import { fetchedLine } from "../../../tools/fleet/run/artifacts.ts"
 import { MAX_WAIT_MS } from "../../../tools/fleet/run/RunInput.ts"
@@ -66,7 +67,7 @@ export const makePairingCode = Effect.fnUntraced(function* (flags: FleetFlags) {
   if (flags.json) return
   yield* Console.error(
     `Good for one machine until ${code.expires_at}. In the project's folder there, with the address by which it reaches the relay:\n` +
-      `  farhand agent --rabbit ${url} --pair ${code.pairing_code} --allow "npm test"`,
+      `  ${agentCommand({ address: url ?? "URL", pairingCode: code.pairing_code, join: code.join })}`,
   )
 }, withFleet)
 

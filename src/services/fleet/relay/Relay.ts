@@ -7,6 +7,8 @@ export class Relay extends Context.Service<
   {
     /** With the base path, and no trailing slash. */
     readonly url: string
+    /** What other machines dial, with the certificate to pin if the relay made its own. */
+    readonly address: string
     readonly port: number
     readonly operatorToken: string
     /** A new code each time, good for one machine. */

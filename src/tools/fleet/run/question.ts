@@ -75,6 +75,7 @@ export const changeOf = (config: FleetConfig, run: Run): Change => {
     allowedBy: autoApproval(config, {
       commands,
       items: task.items ?? [],
+      junit: task.junit,
       sync: synced !== undefined,
       fetchesFiles: Boolean(task.artifacts?.length),
     }),

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises"
 import * as http from "node:http"
 import * as https from "node:https"
 import type { AddressInfo } from "node:net"
@@ -27,7 +26,7 @@ const createServer = ({ tls }: RelayConfig["Service"]) =>
   tls === undefined
     ? Effect.sync(() => http.createServer(SERVER_OPTIONS))
     : atStart("use --tls-cert and --tls-key", async () =>
-        https.createServer({ ...SERVER_OPTIONS, cert: await readFile(tls.cert), key: await readFile(tls.key) }),
+        https.createServer({ ...SERVER_OPTIONS, cert: tls.cert, key: tls.key }),
       )
 
 /** Serves for the life of the scope, and returns the port. */

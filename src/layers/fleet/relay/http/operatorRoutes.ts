@@ -1,9 +1,11 @@
+import { toIncomingMessage } from "@effect/platform-node/NodeHttpServerRequest"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Stream from "effect/Stream"
 import { summarize } from "../../../../domain/fleet/relay/views.ts"
+import { joinLine } from "../../../../domain/fleet/relayUrl.ts"
 import { markdownReport } from "../../../../domain/fleet/reports/markdown.ts"
 import { PING_MS, toTime } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
@@ -17,6 +19,7 @@ import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
+import { addressesOf } from "../addresses.ts"
 import { makeMetrics } from "./metrics.ts"
 import { eventStream, stamp } from "./sse.ts"
 
@@ -38,7 +41,8 @@ export const OperatorRoutes = HttpApiBuilder.group(
       Peers,
     ])
     const { flush } = yield* Durability
-    const { nextSeq, heartbeatMs } = yield* RelayConfig
+    const config = yield* RelayConfig
+    const { nextSeq, heartbeatMs } = config
     const metrics = yield* makeMetrics
     const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
     const pings = Stream.map(Stream.drop(Stream.tick(Math.min(heartbeatMs, PING_MS)), 1), () => ({ type: "ping" }))
@@ -103,11 +107,15 @@ export const OperatorRoutes = HttpApiBuilder.group(
         return { machine_id, machine_name }
       }, Effect.uninterruptible),
 
-      pairingCode: () =>
-        Effect.map(
-          Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now)),
-          ({ code, expiresAt }) => ({ pairing_code: code, expires_at: toTime(expiresAt) }),
-        ),
+      pairingCode: Effect.fnUntraced(function* ({ request }) {
+        const { code, expiresAt } = yield* devices.addCode(yield* Clock.currentTimeMillis)
+        const { remote } = addressesOf(config, toIncomingMessage(request).socket.localPort ?? config.port)
+        return {
+          pairing_code: code,
+          expires_at: toTime(expiresAt),
+          ...(config.tls?.pin && { join: joinLine(remote, code) }),
+        }
+      }),
 
       metrics: () => metrics,
     })
