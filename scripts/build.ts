@@ -64,6 +64,15 @@ const singleFile = { outputOptions: { codeSplitting: false } }
 
 rmSync(dist, { recursive: true, force: true })
 await bundle({ plugin: "src/programs/dsh/plugin.ts" }, chunksIn("plugin"))
+// DSH's page loads a plugin's browser half as a CommonJS factory.
+const factory = {
+  banner: 'window.__ModuleLoader__.load({id:"dsh-farhand",factory(require){const exports={};',
+  footer: ";return exports}})",
+}
+await bundle(
+  { card: "src/programs/dsh/card/main.ts" },
+  { external: [/^react$/], format: "cjs", platform: "browser", shims: false, minify: false, ...factory },
+)
 await bundle({ farhand: "src/programs/cli/bin.ts" }, chunksIn("cli"))
 await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
 await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)

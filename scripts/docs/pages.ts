@@ -75,7 +75,10 @@ const configPage = () =>
     table(
       ["Entry point", "Reads its config from"],
       [
-        ["DSH", "The row `farhand` in `$DSH_HOME/profiles/PROFILE/cordis.patch.yml`"],
+        [
+          "DSH",
+          "The row `farhand` in `$DSH_HOME/profiles/PROFILE/cordis.patch.yml`, and over it what is saved in `dsh web` under Settings, Plugins, Farhand",
+        ],
         [
           "CLI, MCP",
           "`--config FILE`, else `FARHAND_CONFIG`, else `config.yaml`, `config.yml` or `config.json` in the state folder; UTF-8, or UTF-16 with a byte order mark; at most 1 MB",

@@ -1,10 +1,11 @@
 // The DSH plugin. It exports no `Config`, because DSH ends its whole boot when one refuses a value:
 // a bad config is reported at load and by every call instead.
+import { isDeepStrictEqual } from "node:util"
 import type { Context } from "@deepseek-ai/cordis"
 import type { Agent } from "@deepseek-ai/dsh-agent"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { ConfigInput } from "../../domain/config/Config.ts"
+import type { Config, ConfigInput } from "../../domain/config/Config.ts"
 import { decodeConfig } from "../../domain/config/decodeConfig.ts"
 import type { ToolLoader } from "../../services/ToolLoader.ts"
 import { toolsOf, type ToolServices } from "../../tools/catalog.ts"
@@ -14,6 +15,7 @@ import { DshCall } from "./DshCall.ts"
 import { usersEnvironment } from "./environment.ts"
 import { makeRegistry } from "./registry.ts"
 import type { makeRuntime } from "./runtime.ts"
+import { followSettings } from "./settings.ts"
 import { offerSkills } from "./skills.ts"
 import { toolsetsInUse } from "./toolsetsInUse.ts"
 
@@ -23,20 +25,23 @@ export const inject = ["tools"]
 // DSH's own logger prints nowhere in the stock profiles.
 const warn = (problem: unknown) => console.error(`dsh-farhand: ${problem instanceof Error ? problem.message : problem}`)
 
-export const apply = (ctx: Context, written?: ConfigInput | null): void => {
-  const config = Result.getOrElse(decodeConfig(written, usersEnvironment(ctx)), (error) => {
-    warn(error)
-    return Result.getOrThrow(decodeConfig({}))
-  })
+export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
   const registry = makeRegistry(ctx)
+  let written: ConfigInput
+  let config: Config
 
   // The Layers and their libraries load with the first call, to keep DSH's boot short.
   let runtime: Promise<ReturnType<typeof makeRuntime>> | undefined
   const definitionOf = definitionWith<ToolServices | ToolLoader>(async (tool, input, call) => {
-    runtime ??= import("./runtime.ts").then((module) => module.makeRuntime(ctx, written ?? {}, { load }))
+    runtime ??= import("./runtime.ts").then((module) => module.makeRuntime(ctx, written, { load }))
     return (await runtime).execute(tool, input, call)
   })
-  ctx.effect(() => () => runtime?.then((started) => started.dispose()).catch(warn))
+  const stopRuntime = () => {
+    const stopping = runtime?.then((started) => started.dispose()).catch(warn)
+    runtime = undefined
+    return stopping
+  }
+  ctx.effect(() => stopRuntime)
 
   // Between two calls nothing else would end a background script, or let go of a held key.
   const abandon = (sessionId: string) => void runtime?.then((started) => started.abandon(sessionId)).catch(warn)
@@ -59,10 +64,23 @@ export const apply = (ctx: Context, written?: ConfigInput | null): void => {
     }
   }
 
-  const atStart = [pcControl, ...(config.lazyToolLoading ? [] : toolsOf(config, config.toolsets))]
-  const offered = registry.offer(atStart.map(definitionOf))
-  if (offered instanceof Error) warn(offered)
-  offerSkills(ctx, config.toolsets)
+  const configure = (next: unknown) => {
+    if (isDeepStrictEqual(next, written)) return
+    written = next as ConfigInput
+    config = Result.getOrElse(decodeConfig(written, usersEnvironment(ctx)), (error) => {
+      warn(error)
+      return Result.getOrThrow(decodeConfig({}))
+    })
+    void stopRuntime()
+    registry.withdraw()
+    const atStart = [pcControl, ...(config.lazyToolLoading ? [] : toolsOf(config, config.toolsets))]
+    const offered = registry.offer(atStart.map(definitionOf))
+    if (offered instanceof Error) warn(offered)
+    ctx.get("agents")?.list().forEach(restore)
+  }
+
+  configure(ofProfile ?? {})
+  followSettings(ctx, ofProfile, configure, warn)
+  offerSkills(ctx)
   ctx.on("agent/created", ({ agent }) => restore(agent))
-  ctx.get("agents")?.list().forEach(restore)
 }

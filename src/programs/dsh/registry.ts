@@ -12,7 +12,8 @@ export const makeRegistry = (ctx: Context) => {
     for (const dispose of disposers.get(owner)?.values() ?? []) dispose()
     disposers.delete(owner)
   }
-  ctx.effect(() => () => disposers.forEach((_, owner) => release(owner)))
+  const withdraw = () => disposers.forEach((_, owner) => release(owner))
+  ctx.effect(() => withdraw)
   ctx.on("agent/disposed", ({ agent }) => release(agent))
 
   const has = (owner: Agent | undefined, name: string) => disposers.get(owner)?.has(name) ?? false
@@ -30,5 +31,5 @@ export const makeRegistry = (ctx: Context) => {
     for (const definition of missing) registered.set(definition.name, (owner?.ctx ?? ctx).tools.register(definition))
     return { alreadyLoaded: missing.length === 0, tools: wanted.map(({ name }) => name) }
   }
-  return { offer }
+  return { offer, withdraw }
 }

@@ -1,6 +1,6 @@
 /** A page for each toolset. DSH lists their names to the model, which loads one when a task needs it. */
 import type { Context } from "@deepseek-ai/cordis"
-import type { Toolset } from "../../domain/Toolset.ts"
+import { Toolset } from "../../domain/Toolset.ts"
 import { usageGuide } from "../../domain/vimina/guide.ts"
 
 const DESKTOP = `Work in a loop: read a window, act on it, and check what changed.
@@ -54,7 +54,7 @@ export const skillOf = (toolset: Toolset) => ({
 })
 
 /** A profile without skills gets none. They go when the plugin unloads. */
-export const offerSkills = (ctx: Context, toolsets: ReadonlyArray<Toolset>): void =>
+export const offerSkills = (ctx: Context): void =>
   void ctx.inject(["skills"], (withSkills) => {
-    for (const toolset of new Set(toolsets)) withSkills.get("skills").register(skillOf(toolset))
+    for (const toolset of Toolset.literals) withSkills.get("skills").register(skillOf(toolset))
   })
