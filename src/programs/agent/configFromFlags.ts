@@ -5,6 +5,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { InvalidConfig } from "../../domain/errors.ts"
 import { type AgentConfig, AllowEntry } from "../../domain/fleet/agent/config.ts"
+import { parseJoinLine } from "../../domain/fleet/relayUrl.ts"
 import { readDataFile } from "../../layers/configFile.ts"
 import type { AgentFlags } from "../cli/commands/agent.ts"
 import { decodeAgentConfig } from "./AgentLive.ts"
@@ -39,9 +40,13 @@ const parseAllowed = (json: string) =>
   )
 
 export const configFromFlags = Effect.fnUntraced(function* (flags: AgentFlags) {
-  const { config: file, allowedCommands, allow = [], labels = [], passEnv = [], ...single } = flags
+  const { config: file, join, allowedCommands, allow = [], labels = [], passEnv = [], ...single } = flags
   const given = Object.fromEntries(Object.entries(single).filter(([, value]) => value !== undefined && value !== false))
-  const base = yield* decodeAgentConfig({ ...(file !== undefined && (yield* fromFile(file))), ...given })
+  const joining =
+    join === undefined
+      ? {}
+      : yield* Effect.mapError(Effect.fromResult(parseJoinLine(join)), (problem) => new InvalidConfig({ problem }))
+  const base = yield* decodeAgentConfig({ ...(file !== undefined && (yield* fromFile(file))), ...given, ...joining })
   const entries = [...allow, ...(allowedCommands === undefined ? [] : yield* parseAllowed(allowedCommands))]
   const added = yield* decodeAgentConfig({ allow: entries, labels, passEnv })
   return {

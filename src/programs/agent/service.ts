@@ -100,7 +100,7 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
   if (replacing) yield* Effect.andThen(perform(plan.stop), agentLeft(plan.state))
   // Pairing now shows a wrong code or address here, not in a log, and keeps the code out of the service's files.
   const settings = yield* Effect.gen(function* () {
-    const { project, profile } = yield* AgentMachine
+    const { project, profile, relayUrl } = yield* AgentMachine
     const link = yield* RelayLink
     yield* Effect.catchTag(link.hello(profile), "LinkFailure", ({ code, message }) =>
       // The service that is being replaced may still count as online.
@@ -114,7 +114,7 @@ export const install = Effect.fnUntraced(function* ({ dryRun, ...flags }: AgentF
       env: { ...keptForService(process.env, config.passEnv), ...config.env },
       pair: undefined,
       once: undefined,
-      rabbit: link.url,
+      rabbit: relayUrl,
       project,
       state: plan.state,
     }

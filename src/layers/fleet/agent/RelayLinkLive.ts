@@ -6,6 +6,7 @@ import * as Stream from "effect/Stream"
 import { AgentStopped } from "../../../domain/fleet/agent/errors.ts"
 import type { Identity } from "../../../domain/fleet/agent/stored.ts"
 import type { LinkFailure } from "../../../domain/fleet/LinkFailure.ts"
+import { splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import { PROTOCOL_VERSION } from "../../../domain/fleet/wire/basics.ts"
 import { holdSecrets } from "../../../domain/secrets/held.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
@@ -22,18 +23,19 @@ export const RelayLinkLive = Layer.effect(
   RelayLink,
   Effect.gen(function* () {
     const machine = yield* AgentMachine
-    const { config, profile, relayUrl: url } = machine
+    const { config, profile, relayUrl: address } = machine
+    const { url } = splitAddress(address)
     let identity = machine.identity
     /** It is used at most once, so a command line that still has `--pair` can be run again. */
     let code = (config.pair ? Redacted.value(config.pair) : machine.ownEnv.W2M_PAIRING_CODE)?.trim()
     holdSecrets([identity?.device_token ?? undefined, code])
     const wire = yield* Effect.mapError(
-      deviceLink({ url, env: machine.ownEnv, token: () => identity?.device_token ?? null }),
+      deviceLink({ url: address, env: machine.ownEnv, token: () => identity?.device_token ?? null }),
       ({ message }) => new AgentStopped({ problem: message }),
     )
 
     const adopt = (credentials: Identity) => {
-      const next = { ...credentials, machine_name: profile.machine_name, rabbit_url: url }
+      const next = { ...credentials, machine_name: profile.machine_name, rabbit_url: address }
       return Effect.map(saveIdentity(machine.state, next), () => void (identity = next))
     }
 
@@ -65,7 +67,7 @@ export const RelayLinkLive = Layer.effect(
     const paired = Effect.fnUntraced(function* <A>(call: () => Effect.Effect<A, LinkFailure>) {
       if (!identity?.device_token) yield* pair("This machine is not paired.")
       // A new address with a code is most likely another relay, which should not see the old one's token.
-      else if (code && identity.rabbit_url !== url) {
+      else if (code && identity.rabbit_url !== address) {
         yield* Effect.catchIf(pairAs(identity.machine_id), isRefusal, () => Effect.void)
       }
       const result = yield* Effect.catchIf(
@@ -74,7 +76,7 @@ export const RelayLinkLive = Layer.effect(
         () =>
           Effect.flatMap(pair(`${url} does not know this machine: it was revoked, or the relay is a new one.`), call),
       )
-      if (identity!.rabbit_url !== url || identity!.machine_name !== profile.machine_name) yield* adopt(identity!)
+      if (identity!.rabbit_url !== address || identity!.machine_name !== profile.machine_name) yield* adopt(identity!)
       return result
     })
 

@@ -14,6 +14,7 @@ const where = {
 const settings = {
   rabbit: text("rabbit", "URL", "The relay (default: W2M_RABBIT_URL, else the one this machine paired with)"),
   pair: text("pair", "CODE", "A pairing code, needed the first time (default: W2M_PAIRING_CODE)"),
+  join: text("join", "WORD", "What `farhand relay --tls auto` printed, in place of --rabbit and --pair"),
   project: text("project", "DIR", "The git checkout in which commands run (default: the current folder)"),
   name: text("name", "NAME", "This machine's name in reports"),
   allow: many("allow", "COMMAND", "Let commands that start with these words run"),

@@ -16,6 +16,7 @@ type PairedCall<A> = Effect.Effect<A, LinkFailure | AgentStopped>
 export class RelayLink extends Context.Service<
   RelayLink,
   {
+    /** To show: without the certificate that an address may carry. */
     readonly url: string
     /** Known once `hello` has succeeded. */
     readonly machineId: () => string
