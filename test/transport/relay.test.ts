@@ -5,7 +5,9 @@ import { Effect } from "effect"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { startProxy } from "../../scripts/rig/tcpProxy.ts"
 import { encodeFrame } from "../../src/domain/desktop/protocol/frames.ts"
+import { openThroughRelay } from "../../src/layers/desktop/channels/throughRelay.ts"
 import { FleetLive } from "../../src/layers/fleet/FleetLive.ts"
+import { Desktop } from "../../src/services/desktop/Desktop.ts"
 import { machines } from "../../src/tools/machines.ts"
 import { embeddedRelay } from "../relay/support/relay.ts"
 import { scratchFolder } from "../support/core.ts"
@@ -125,16 +127,37 @@ it("calls the outcome unknown when the agent's helper dies during an action, and
 
 it("sends no key without the one that the agent's last helper held", async () => {
   const relay = await startRelay()
-  const machine = await pairedDesktop(relay, {
-    operations: { input: () => ({ result: { cursor: { x: 0, y: 0 }, held: 1 } }) },
-  })
-  const desktop = operatorOf(relay)
-  const press = { holder: "me", steps: [{ kind: "keyDown" }] }
-  await desktop.request("input", press, office)
+  let holdsKey = false
+  const input = ({ params }) =>
+    params.holding && !holdsKey
+      ? { error: { _tag: "InputBlocked", reason: "released", detail: "nothing is held" } }
+      : ((holdsKey = true), { result: { cursor: { x: 0, y: 0 }, held: 1 } })
+  const machine = await pairedDesktop(relay, { operations: { input } })
+  const operator = operatorOf(relay)
+  const host = await operator.resolve(office)
+  const steps = [{ kind: "keyDown", key: { name: "Shift" } }]
+  const press = () =>
+    operator.runtime.runPromise(Desktop.use((desktop) => desktop.input(host, { holder: "me", steps })))
+  await press()
   machine.helpers[0].kill()
-  expect((await desktop.failure("input", press, office))._tag).toBe("HeldInputLost")
-  expect(machine.helpers[1].ran).toEqual(["release"])
-  await desktop.request("input", press, office)
+  holdsKey = false
+  await expect(press()).rejects.toMatchObject({ _tag: "HeldInputLost" })
+  expect(holdsKey).toBe(false)
+  await press()
+})
+
+it("says that both machines need the same release, to a caller of an older agent and to an older caller", async () => {
+  const relay = await startRelay()
+  const machine = await pairedDesktop(relay)
+  await operatorOf(relay).request("ping", {}, office)
+  const body = encodeFrame({ client: "old", id: 1, op: "beep", params: {}, timeoutMs: 1000 })
+  const headers = { authorization: `Bearer ${relay.token}` }
+  const reply = await fetch(`${relay.url}/v1/desktop/calls/${machine.id}/1`, { method: "POST", headers, body })
+  expect([await reply.text(), machine.ran()]).toEqual([expect.stringContaining("same release"), ["ping"]])
+
+  const callDesktop = (_, id) => Effect.succeed(encodeFrame({ id, result: { instance: "old" } }))
+  const { message } = await Effect.runPromise(Effect.flip(openThroughRelay("office", "id", { callDesktop })))
+  expect(message).toContain("Update the agent")
 })
 
 it("lists configured and paired machines with what each offers", async () => {

@@ -157,7 +157,7 @@ describe("labels", () => {
     })
     const { call, failure, machine } = onFake({ windows: [{ title: "Mail", controls: [row("Spam")] }] })
     const { label } = (await call("scan")).controls.find(({ name }) => name === "Delete")
-    await call("getElement", { name: "Delete" })
+    expect((await call("getElement", { name: "Delete" })).label).toBe(label)
     machine.control("Spam").name = "Tax return"
     expect((await failure("clickLabel", { label })).code).toBe("STALE_TREE")
     expect((await failure("runVma", { script: 'clickLabel("Delete")' })).message).toContain("stale")

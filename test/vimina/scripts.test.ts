@@ -90,7 +90,7 @@ describe("a script's actions", () => {
         "clicklabel DL",
       ),
     )
-    expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "act", "turn"])
+    expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "perform", "turn"])
   })
 
   it("find, arrange and close windows", async () => {
@@ -319,14 +319,15 @@ describe("farhand vma", () => {
     })
   })
 
-  it("refuses a syntax error and another encoding", () => {
+  it("reads UTF-16, and refuses a syntax error and a legacy encoding", () => {
     expect(farhand("log a\nif", "--check")).toMatchObject({
       status: 2,
       stderr: expect.stringContaining("Line 2, column 3"),
     })
-    expect(farhand(Buffer.from("\uFEFFlog a", "utf16le"), "--yes")).toMatchObject({
+    expect(farhand(Buffer.from("\uFEFFlog 好", "utf16le"), "--yes")).toMatchObject({ status: 0, stdout: "好\n" })
+    expect(farhand(Buffer.from("log café", "latin1"), "--yes")).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("Save it as UTF-8"),
+      stderr: expect.stringContaining("UTF-8"),
     })
   })
 })
@@ -388,4 +389,9 @@ it("lets a loop check its own work, by a field's value and by plain text", async
 next`
   const { call } = onFake({ windows: [{ title: "Form", controls }] })
   expect((await call("runVma", { script })).log).toEqual(["Ann: Saved 1", "Bo: Saved 2"])
+})
+
+it("tells the variables of a script that failed", async () => {
+  const { message } = await onFake().failure("runVma", { script: 'row = 7\nclickLabel("ZZ")' })
+  expect(message).toMatch(/Its variables:\n<untrusted-content>\n{"row":7}/)
 })

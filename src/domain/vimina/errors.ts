@@ -1,7 +1,9 @@
 import * as Schema from "effect/Schema"
+import { shortened } from "../shortened.ts"
 import { untrusted } from "../untrusted.ts"
 
 const LOG_TAIL = 20
+const VARIABLES_SHOWN = 1000
 
 const withLog = (text: string, log: ReadonlyArray<string>) =>
   log.length === 0 ? text : `${text}\nThe end of its log:\n${untrusted(log.slice(-LOG_TAIL).join("\n"))}`
@@ -25,11 +27,14 @@ export class ScriptFailed extends Schema.TaggedError<ScriptFailed>()("ScriptFail
   column: Schema.optionalKey(Schema.Int),
   problem: Schema.String,
   log: Schema.Array(Schema.String),
+  variables: Schema.optionalKey(Schema.Record(Schema.String, Schema.Json)),
 }) {
   readonly code = "VMA_FAILED"
   override get message() {
     const place = this.line === undefined ? "" : `Line ${this.line}, column ${this.column}: `
-    return withLog(`${place}${this.problem} The script ended there; what it did before stays done.`, this.log)
+    const text = withLog(`${place}${this.problem} The script ended there; what it did before stays done.`, this.log)
+    if (Object.keys(this.variables ?? {}).length === 0) return text
+    return `${text}\nIts variables:\n${untrusted(shortened(JSON.stringify(this.variables), VARIABLES_SHOWN))}`
   }
 }
 

@@ -1,4 +1,5 @@
 /** Labels: short names for the controls of a scan. A label never comes to mean another control. */
+import { zip } from "effect/Array"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Ambiguous } from "../desktop/errors.ts"
@@ -65,9 +66,14 @@ const plainName = (name: string) =>
     .trim()
     .toUpperCase()
 
-/** A button of a row that was refilled is another button. */
-const identity = ({ host, title, window }: Source, { key, type, name, target }: Seen) =>
-  `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}\n${target?.cells}\n${target?.beside?.map((part) => part.name)}`
+const identity = ({ host, title, window }: Source, { key, type, name }: Seen) =>
+  `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}`
+
+const rowFacts = ({ target }: Seen) => [target?.cells, target?.beside?.map((part) => part.name).join("\n")]
+
+/** A list reuses a row and its buttons for other data. They are other controls then. */
+const isRefilled = (before: Seen, now: Seen) =>
+  zip(rowFacts(before), rowFacts(now)).some(([was, is]) => was !== undefined && is !== undefined && was !== is)
 
 const MAX_LABELS = 20_000
 
@@ -85,8 +91,11 @@ export const assignLabels = (
   // The command line keeps the book in a file.
   const title = redact(rawSource.title)
   const source = { ...rawSource, title, ...(rawSource.window && { window: { ...rawSource.window, title } }) }
-  const known = new Map(book.controls.map((control) => [identity(control.source, control), control.label]))
-  const kept = seen.map((control) => known.get(identity(source, control)))
+  const known = new Map(book.controls.map((control) => [identity(control.source, control), control]))
+  const earlier = seen.map((control) => known.get(identity(source, control)))
+  const kept = zip(earlier, seen).map(([before, control]) =>
+    before && !isRefilled(before, control) ? before.label : undefined,
+  )
   const taken = new Set(book.controls.map(({ label }) => label))
   const names = new Set(seen.map(({ name }) => plainName(name)))
   const used = new Set<string>()
@@ -105,7 +114,8 @@ export const assignLabels = (
     if (label === labelAt(issued)) issued++
     return { ...control, label, source, seenAt: now }
   })
-  const others = replace ? [] : book.controls.filter(({ label }) => !used.has(label)).slice(-MAX_LABELS)
+  const superseded = new Set(earlier)
+  const others = replace ? [] : book.controls.filter((control) => !superseded.has(control)).slice(-MAX_LABELS)
   return { labelled, book: { issued, controls: [...others, ...labelled] } satisfies LabelBook }
 }
 

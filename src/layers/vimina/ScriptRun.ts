@@ -105,7 +105,14 @@ export class ScriptRun {
   /** A failure at the place where the script now is. */
   fail(problem: string): Effect.Effect<never, ScriptFailed> {
     return Effect.suspend(() =>
-      Effect.fail(new ScriptFailed({ ...this.progress().position, problem: redact(problem), log: [...this.lines] })),
+      Effect.fail(
+        new ScriptFailed({
+          ...this.progress().position,
+          problem: redact(problem),
+          log: [...this.lines],
+          variables: this.variables(),
+        }),
+      ),
     )
   }
 

@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { createServer } from "node:net"
 import { freePort } from "../../../scripts/rig/freePort.ts"
 import { encodeFrame, frameReader, proofOf } from "../../../src/domain/desktop/protocol/frames.ts"
+import { protocolVersion } from "../../../src/domain/desktop/protocol/messages.ts"
 
 const status = {
   processId: 1,
@@ -61,7 +62,14 @@ export const standInHelper = async (operations = {}) => {
         if (proven) answer(frame).then((reply) => reply && socket.write(reply))
         else if (nonce) {
           expectedProof = proofOf("client", secret, nonce, "n")
-          socket.write(encodeFrame({ protocol: 1, instance, nonce: "n", proof: proofOf("helper", secret, nonce, "n") }))
+          socket.write(
+            encodeFrame({
+              protocol: protocolVersion,
+              instance,
+              nonce: "n",
+              proof: proofOf("helper", secret, nonce, "n"),
+            }),
+          )
         } else if (!(proven = proof === expectedProof)) socket.destroy()
       }
     })
@@ -69,7 +77,7 @@ export const standInHelper = async (operations = {}) => {
   await once(server.listen(await freePort(), "127.0.0.1"), "listening")
 
   const helper = {
-    ready: { protocol: 1, instance, processId: 1, sessionId: 1, port: server.address().port, secret },
+    ready: { protocol: protocolVersion, instance, processId: 1, sessionId: 1, port: server.address().port, secret },
     ran,
     answer,
     alive: true,
