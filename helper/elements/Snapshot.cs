@@ -10,7 +10,7 @@ namespace Farhand {
     string cut;
 
     sealed class Entry {
-      public Node Node;
+      public Node Node, Row;
       /// Null when the filter passes over it.
       public Map Described;
     }
@@ -62,6 +62,7 @@ namespace Farhand {
       }
       foreach (Entry entry in visits.InLanes(visit => Call.Now > end ? null : new Entry {
         Node = visit.Node,
+        Row = visit.Row,
         Described = filter == null || filter.Matches(visit.Node) ? visit.Node.Describe(visit.Depth, maxValue) : null,
       })) {
         if (entry != null && (entry.Described == null || skip-- > 0)) continue;
@@ -69,9 +70,17 @@ namespace Farhand {
           cut = entry == null ? "time" : "elements";
           return;
         }
+        if (filter != null && entry.Row != null && !entry.Node.IsRow) entry.Described["row"] = Identify(entry.Row);
         entries.Add(entry);
       }
       cut = walk.Cut ?? cut;
+    }
+
+    static List<Map> Identify(Node row) {
+      var firstText = Walk.Descend(row.Children(), 64).Select(visit => visit.Node)
+        .Where(node => node.Type == "Text" && node.Name != "").Take(1);
+      return new[] { row }.Concat(firstText)
+        .Select(node => new Map { { "key", node.Key }, { "controlType", node.Type }, { "name", node.Name.Cut(Node.MaxName) } }).ToList();
     }
 
     Walk.Visit NotingDepth(Walk.Visit visit, int maxDepth) {

@@ -13,6 +13,8 @@ namespace Farhand {
     public struct Visit {
       public Node Node;
       public int Depth;
+      /// The nearest row that holds it, or null.
+      public Node Row;
     }
 
     public static IEnumerable<Visit> Descend(IEnumerable<Node> roots, int maxDepth) {
@@ -21,6 +23,7 @@ namespace Farhand {
 
     public IEnumerable<Visit> Visits(IEnumerable<Node> roots) {
       var levels = new Stack<IEnumerator<Node>>();
+      var rows = new List<Node> { null };
       // Some providers list an ancestor among the children.
       var visited = new HashSet<string>();
       levels.Push(roots.GetEnumerator());
@@ -36,16 +39,19 @@ namespace Farhand {
         }
         Node node = levels.Peek().Current;
         bool first = visited.Add(node.Key);
-        yield return new Visit { Node = node, Depth = levels.Count - 1 };
+        int depth = levels.Count - 1;
+        yield return new Visit { Node = node, Depth = depth, Row = rows[depth] };
         if (!first || levels.Count >= MaxDepth) continue;
+        rows.RemoveRange(depth + 1, rows.Count - depth - 1);
+        rows.Add(node.IsRow ? node : rows[depth]);
         levels.Push(WithinRows(Filter == null ? node.Children() : node.ChildrenToSearchFor(Filter)).GetEnumerator());
       }
     }
 
     IEnumerable<Node> WithinRows(IEnumerable<Node> children) {
-      int rows = 0;
+      int count = 0;
       foreach (Node child in children) {
-        if (child.IsRow && ++rows > MaxRows) {
+        if (child.IsRow && ++count > MaxRows) {
           Cut = "rows";
           yield break;
         }

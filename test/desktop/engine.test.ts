@@ -14,7 +14,8 @@ const host = { id: "default", label: "default" }
 const named = (name, controlType) => ({ selector: { name, ...(controlType && { controlType }) } })
 const click = (name, controlType) => ({ kind: "click", target: named(name, controlType) })
 const rows = (count) => Array.from({ length: count }, (_, index) => ({ controlType: "ListItem", name: `Row ${index}` }))
-const as = (conversation) => Effect.provideService(Caller, { conversation, readOnly: false, progress: () => Effect.void })
+const as = (conversation) =>
+  Effect.provideService(Caller, { conversation, readOnly: false, progress: () => Effect.void })
 
 /** `body` gets the engine and a window with these controls, which has been read. */
 const inWindow = (controls, body, more = {}) => {
@@ -211,7 +212,10 @@ describe("a wait", () => {
       const waiting = yield* Effect.forkChild(desktop.wait(host, { until, timeoutMs: 10_000 }))
       yield* TestClock.adjust("3 seconds")
       Object.assign(machine.windows[0], { hung: false, controls: [{ controlType: "Text", name: "All done" }] })
-      expect(yield* after("100 millis", Fiber.join(waiting))).toMatchObject({ met: true, matches: [{ name: "All done" }] })
+      expect(yield* after("100 millis", Fiber.join(waiting))).toMatchObject({
+        met: true,
+        matches: [{ name: "All done" }],
+      })
     }),
   )
 

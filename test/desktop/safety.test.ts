@@ -46,7 +46,9 @@ describe("a change while the person decides", () => {
     ["Orders.Row", "STALE_TREE"],
     ["2 minutes ago", "clicked"],
     ["Invoice 6", "clicked"],
-  ])("in %j, beside a row's own button, gives %s", async (changed, expected) => {
+    ["Invoice 7", "STALE_TREE", { search: "Delete" }],
+    ["2 minutes ago", "clicked", { search: "Delete" }],
+  ])("in %j, beside a row's own button, gives %s", async (changed, expected, view = {}) => {
     const row = (name, ...texts) => ({
       controlType: "DataItem",
       name,
@@ -58,7 +60,7 @@ describe("a change while the person decides", () => {
     const { call, machine, asked } = driveFake([
       notepad(row("", "Invoice 6"), row("Orders.Row", "Invoice 7", "2 minutes ago")),
     ])
-    const { basedOn, elements } = await call("screen_read")
+    const { basedOn, elements } = await call("screen_read", view)
     machine.control(changed).name = "Another"
     const { elementId } = elements.findLast(({ name }) => name === "Delete")
     expect(
@@ -175,7 +177,10 @@ describe("observations", () => {
           notepad({ controlType: "Text", name: "token=abc123" }, { controlType: "Edit", value: "password: abc123" }),
         ],
       })
-      const files = () => readdirSync(join(home, "observations")).filter((name) => name !== ".farhand-folder").map((name) => join(home, "observations", name))
+      const files = () =>
+        readdirSync(join(home, "observations"))
+          .filter((name) => name !== ".farhand-folder")
+          .map((name) => join(home, "observations", name))
       return { ...fake, files, next: () => drive(fake.layer, { home, observations: ObservationsOnDisk }) }
     }
 
@@ -391,7 +396,9 @@ describe("secrets", () => {
     expect((await refusal("filesystem_push", { remotePath: "a.env", content: "token=[redacted]" })).code).toBe(
       "SECRET_WOULD_BE_LOST",
     )
-    expect((await refusal("type", { basedOn, name: "Text", text: "token=[redacted]" })).code).toBe("SECRET_WOULD_BE_LOST")
+    expect((await refusal("type", { basedOn, name: "Text", text: "token=[redacted]" })).code).toBe(
+      "SECRET_WOULD_BE_LOST",
+    )
     await call("type", { basedOn, name: "Text", text: "The witness, [redacted], said so." })
   })
 })

@@ -92,7 +92,10 @@ describe("text that changed since it was read", () => {
     expect((await call("multi_action", { basedOn, steps })).ok).toBe(true)
     machine.control("Name").value = "by the user"
     const refused = await call("multi_action", { basedOn, steps, continueOnError: true })
-    expect([refused.steps.map(({ code }) => code), valueOf("Name")]).toEqual([["STALE_TREE", "STALE_TREE"], "by the user"])
+    expect([refused.steps.map(({ code }) => code), valueOf("Name")]).toEqual([
+      ["STALE_TREE", "STALE_TREE"],
+      "by the user",
+    ])
   })
 
   it("can be added to, and replaced once it has been seen", async () => {
@@ -109,7 +112,9 @@ describe("text that changed since it was read", () => {
     const { basedOn } = await call("screen_read")
     machine.control("Note").value += "and more"
     expect((await refusal("type", { basedOn, name: "Note", text: "x", mode: "replace" })).code).toBe("STALE_TREE")
-    expect((await call("click", { basedOn, target: { name: "Save" } })).shown).toContain("different where it is not shown")
+    expect((await call("click", { basedOn, target: { name: "Save" } })).shown).toContain(
+      "different where it is not shown",
+    )
   })
 })
 
@@ -145,7 +150,10 @@ describe("a named secret", () => {
   const withSecret = (more, config, options) =>
     start({
       env: { LOGIN_WORD: VALUE },
-      config: { secrets: { login: { env: "LOGIN_WORD", hosts: ["default"], programs: ["^editor\\.exe$"], ...more } }, ...config },
+      config: {
+        secrets: { login: { env: "LOGIN_WORD", hosts: ["default"], programs: ["^editor\\.exe$"], ...more } },
+        ...config,
+      },
       ...options,
     })
 
@@ -153,7 +161,10 @@ describe("a named secret", () => {
     const { call, basedOn, valueOf, asked, records } = await withSecret()
     const results = [
       await call("type", { basedOn, name: "Password", secret: "login" }),
-      await call("multi_action", { basedOn, steps: [{ kind: "type", name: "Password", secret: "login", mode: "append" }] }),
+      await call("multi_action", {
+        basedOn,
+        steps: [{ kind: "type", name: "Password", secret: "login", mode: "append" }],
+      }),
     ]
     expect(valueOf("Password")).toBe(VALUE + VALUE)
     expect(asked[0].act).toContain('with the secret "login"')
@@ -163,7 +174,9 @@ describe("a named secret", () => {
   it("goes into no other field unless its config says so, and is hidden there too", async () => {
     const strict = await withSecret()
     const typing = { name: "Name", secret: "login" }
-    expect((await strict.refusal("type", { basedOn: strict.basedOn, ...typing })).message).toContain("not a password field")
+    expect((await strict.refusal("type", { basedOn: strict.basedOn, ...typing })).message).toContain(
+      "not a password field",
+    )
     expect(strict.machine.received).toEqual([])
     const { call, refusal, basedOn, valueOf } = await withSecret({ anyField: true }, { rollbackEnabled: false })
     const result = await call("type", { basedOn, ...typing })

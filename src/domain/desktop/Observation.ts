@@ -30,6 +30,8 @@ export const Seen = Struct({
   exactName: optionalKey(Text),
   checksum: optionalKey(Schema.Finite),
   traits: optionalKey(Schema.Array(Trait)),
+  /** For the match of a search, what tells its row from another. A name that holds a secret is left out. */
+  row: optionalKey(Schema.Array(Struct({ key: Text, controlType: Text, name: optionalKey(Text) }))),
 })
 export type Seen = typeof Seen.Type
 

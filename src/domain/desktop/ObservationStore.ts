@@ -50,6 +50,7 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
     ...((name === raw.name || redact(raw.name) === raw.name) && { exactName: raw.name }),
     ...(raw.checksum !== undefined && { checksum: raw.checksum }),
     ...(raw.traits && { traits: raw.traits }),
+    ...(raw.row && { row: raw.row.map(({ name, ...part }) => (redact(name) === name ? { ...part, name } : part)) }),
     element: {
       elementId,
       controlType: cleanLabel(raw.controlType, maxLength),

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
 import { NotFound } from "./errors.ts"
-import { cleanLabel, quoted } from "./labels.ts"
+import { cleanLabel, quoted, quotedLabel } from "./labels.ts"
 import type { Basis, Observation, Page, Seen } from "./Observation.ts"
 import type { WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
@@ -100,15 +100,15 @@ export const withoutStates = ({ states: _states, cells: _cells, ...rest }: Expec
 /** The element at `index` of a page, with all that must still hold when it is acted on. */
 export const aimAtSeen = (page: Page, index: number, checkState: boolean): Aim<ExpectedElement> => {
   const seen = page.seen[index]!
-  const row = rowAround(page, index)
-  const rowName = row.findLast(({ element }) => element.name !== "")?.element.name
-  const beside = row.map((part) => identityOf(part, true))
+  const inTree = page.view.search ? [] : rowAround(page.seen, index, ({ element }) => element)
+  const beside = seen.row ?? inTree.map((part) => identityOf(part, true))
+  const rowName = beside.findLast(({ name }) => name)?.name
   return {
     target: {
       ...expectedElement(seen, checkState),
       ...(checkState && { ...cellsToCheck(page, seen), ...(beside.length > 0 && { beside }) }),
     },
-    words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quoted(rowName)}`}`,
+    words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quotedLabel(rowName)}`}`,
     elements: [seen.element],
   }
 }

@@ -89,6 +89,8 @@ export const Element = Struct({
   /** Changes when the value does. For a field that can be edited, it covers what was cut off too. */
   checksum: optionalKey(Num),
   traits: optionalKey(List(Trait)),
+  /** Only in a filtered list, which is no tree: the row that the element is in, then that row's first text. */
+  row: optionalKey(List(Struct({ key: Text, controlType: Text, name: Text }))),
   /** `rgb(r, g, b)` at the centre, with `pixels`. */
   color: optionalKey(Text),
 })

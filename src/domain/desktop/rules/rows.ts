@@ -1,5 +1,6 @@
 /** What tells a list's row from the one that may have taken its place. */
 import type { Page, Seen } from "../Observation.ts"
+import type { Element } from "../protocol/shapes.ts"
 
 export const isRow = ({ controlType }: { readonly controlType: string }): boolean =>
   ["ListItem", "DataItem", "TreeItem"].includes(controlType)
@@ -15,23 +16,27 @@ export const cellsToCheck = ({ seen, view, cut }: Page, { element: row, checksum
   return mayHaveTwin ? { cells: checksum } : undefined
 }
 
+type InTree = Pick<Element, "depth" | "controlType" | "name">
+
 /**
  * Long lists refill the same rows with other data, Delete button and all. This gives the row round a control, then the
- * row's first text, because some toolkits give every row the same name. The matches of a search are no tree.
+ * row's first text, because some toolkits give every row the same name.
  */
-export const rowAround = ({ seen, view }: Page, index: number): Array<Seen> => {
-  const control = seen[index]!.element
-  if (view.search || isRow(control) || control.depth === 0) return []
+export const rowAround = <A>(tree: ReadonlyArray<A>, index: number, elementOf: (item: A) => InTree): Array<A> => {
+  const control = elementOf(tree[index]!)
+  if (isRow(control) || control.depth === 0) return []
   let { depth } = control
-  const start = seen.slice(0, index).findLastIndex(({ element }) => {
+  const start = tree.slice(0, index).findLastIndex((item) => {
+    const element = elementOf(item)
     if (element.depth >= depth) return false
     depth = element.depth
     return isRow(element)
   })
-  const row = seen[start]
+  const row = tree[start]
   if (row === undefined) return []
-  const after = seen
-    .slice(start + 1)
-    .find(({ element }) => element.depth <= depth || (element.controlType === "Text" && element.name !== ""))
-  return after && after.element.depth > depth ? [row, after] : [row]
+  const after = tree.slice(start + 1).find((item) => {
+    const element = elementOf(item)
+    return element.depth <= depth || (element.controlType === "Text" && element.name !== "")
+  })
+  return after && elementOf(after).depth > depth ? [row, after] : [row]
 }

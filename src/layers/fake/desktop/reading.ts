@@ -4,7 +4,7 @@ import { overlap } from "../../../domain/desktop/geometry.ts"
 import type { Inspection, Listing, Look, Surface } from "../../../domain/desktop/protocol/looks.ts"
 import { type OpParams, type OpResult, Refusal } from "../../../domain/desktop/protocol/ops.ts"
 import type { Rect, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
-import { isRow } from "../../../domain/desktop/rules/rows.ts"
+import { isRow, rowAround } from "../../../domain/desktop/rules/rows.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
 import { checkGuard, elementOf, frameOf, type Placed, placedIn, withKey } from "./elements.ts"
 import type { FakeMachine, FakeWindow } from "./FakeMachine.ts"
@@ -29,13 +29,18 @@ const subtree = (tree: ReadonlyArray<Placed>, root: Placed) => {
   }))
 }
 
+const rowOf = (tree: ReadonlyArray<Placed>, element: Placed) => {
+  const row = rowAround(tree, tree.indexOf(element), (part) => part)
+  return row.length > 0 && { row: row.map(({ key, controlType, name }) => ({ key, controlType, name })) }
+}
+
 export const snapshotOf = (machine: FakeMachine, window: FakeWindow, listing: Listing): Snapshot => {
-  const { skip, take, maxDepth, maxValueLength, root, filter = {} } = listing
+  const { skip, take, maxDepth, maxValueLength, root, filter } = listing
   const menu = Windows.ownedBy(machine, Windows.reachable(machine, window), "menu")
   const top = root && checkGuard(machine, window, [root]).get(root.key)
   const tree = top ? subtree(placedIn(top.window), top) : [...(menu ? placedIn(menu) : []), ...placedIn(window)]
   const shallow = tree.filter(({ depth }) => depth < maxDepth)
-  const found = shallow.filter(passes(filter))
+  const found = shallow.filter(passes(filter ?? {}))
   const cut = found.length > skip + take ? "elements" : shallow.length < tree.length ? "depth" : undefined
   return {
     window: Windows.infoOf(machine, window),
@@ -44,6 +49,7 @@ export const snapshotOf = (machine: FakeMachine, window: FakeWindow, listing: Li
       .slice(skip, skip + take)
       .map((element, index) => ({
         ...elementOf(element, maxValueLength),
+        ...(filter && rowOf(tree, element)),
         ...(listing.pixels && index < 200 && { color: colorOf(element.control) }),
       })),
     ...(cut && { cut }),

@@ -111,7 +111,7 @@ export const startHelper = async (folder = installHelper(), ...args: Array<strin
   if (existsSync(inFolder("error.json"))) throw new Error(readFileSync(inFolder("error.json"), "utf8"))
   const ready = Schema.decodeUnknownSync(ReadyFile)(JSON.parse(readFileSync(inFolder("ready.json"), "utf8")))
   const name = readdirSync(folder).find((file) => file.endsWith(".dll"))
-  if (name && !existsSync(inFolder("StandIn.cs"))) compiled ??= { name, path: inFolder(name) }
+  if (name && !existsSync(inFolder("Scenario.cs"))) compiled ??= { name, path: inFolder(name) }
   return {
     ...(await connectTo(ready)),
     ready,
