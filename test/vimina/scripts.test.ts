@@ -90,7 +90,7 @@ describe("a script's actions", () => {
         "clicklabel DL",
       ),
     )
-    expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "act", "turn"])
+    expect(requests.map(({ op }) => op)).toEqual(["turn", ...Array(9).fill("input"), "perform", "turn"])
   })
 
   it("find, arrange and close windows", async () => {
@@ -319,14 +319,15 @@ describe("farhand vma", () => {
     })
   })
 
-  it("refuses a syntax error and another encoding", () => {
+  it("reads UTF-16, and refuses a syntax error and a legacy encoding", () => {
     expect(farhand("log a\nif", "--check")).toMatchObject({
       status: 2,
       stderr: expect.stringContaining("Line 2, column 3"),
     })
-    expect(farhand(Buffer.from("\uFEFFlog a", "utf16le"), "--yes")).toMatchObject({
+    expect(farhand(Buffer.from("\uFEFFlog 好", "utf16le"), "--yes")).toMatchObject({ status: 0, stdout: "好\n" })
+    expect(farhand(Buffer.from("log café", "latin1"), "--yes")).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("Save it as UTF-8"),
+      stderr: expect.stringContaining("UTF-8"),
     })
   })
 })
@@ -360,4 +361,37 @@ it("hides a secret in a log line, a variable or an error before it shortens them
   const error = await failure("runVma", { script: `x = "${"a ".repeat(10)}${token}" * 2` })
   expect([report.log[0], report.variables.long, error.message].filter((text) => text.includes("ghp_"))).toEqual([])
   expect(report.log[0]).toMatch(/a \[redacted\]$/)
+})
+
+it("lets a loop check its own work, by a field's value and by plain text", async () => {
+  const status = { controlType: "Text", name: "Saved 0" }
+  let saved = 0
+  const controls = [
+    { controlType: "Text", name: "Name" },
+    { controlType: "Edit", name: "Name", value: "" },
+    {
+      controlType: "Button",
+      name: "Save",
+      onClick: ({ machine }) => (machine.control("Saved " + saved).name = `Saved ${++saved}`),
+    },
+    status,
+  ]
+  const script = `foreach name in ["Ann", "Bo"]
+  scan("Form", all=true)
+  clickLabel("Name")
+  key("Ctrl+A")
+  input(name)
+  clickLabel("Save")
+  scan("Form", all=true)
+  field = getControlByTag("Name")
+  shown = getControlList()
+  log(field.value + ": " + shown[4].name)
+next`
+  const { call } = onFake({ windows: [{ title: "Form", controls }] })
+  expect((await call("runVma", { script })).log).toEqual(["Ann: Saved 1", "Bo: Saved 2"])
+})
+
+it("tells the variables of a script that failed", async () => {
+  const { message } = await onFake().failure("runVma", { script: 'row = 7\nclickLabel("ZZ")' })
+  expect(message).toMatch(/Its variables:\n<untrusted-content>\n{"row":7}/)
 })

@@ -30,6 +30,8 @@ export const Seen = Struct({
   exactName: optionalKey(Text),
   checksum: optionalKey(Schema.Finite),
   traits: optionalKey(Schema.Array(Trait)),
+  /** For the match of a search, what tells its row from another. A name that holds a secret is left out. */
+  row: optionalKey(Schema.Array(Struct({ key: Text, controlType: Text, name: optionalKey(Text) }))),
 })
 export type Seen = typeof Seen.Type
 
@@ -53,6 +55,8 @@ export type Page = Pick<Observation, "seen" | "view" | "cut">
 export interface Basis {
   readonly cited: Observation
   readonly others: ReadonlyArray<Observation>
+  /** How many of `others` are newer than `cited`. */
+  readonly newer?: number
 }
 
 export const newObservationId = (): string => crypto.randomUUID().replaceAll("-", "")

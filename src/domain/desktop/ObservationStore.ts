@@ -50,6 +50,7 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
     ...((name === raw.name || redact(raw.name) === raw.name) && { exactName: raw.name }),
     ...(raw.checksum !== undefined && { checksum: raw.checksum }),
     ...(raw.traits && { traits: raw.traits }),
+    ...(raw.row && { row: raw.row.map(({ name, ...part }) => (redact(name) === name ? { ...part, name } : part)) }),
     element: {
       elementId,
       controlType: cleanLabel(raw.controlType, maxLength),
@@ -142,5 +143,6 @@ export const recall = (
   const others = store.observations.filter(
     (other) => other !== cited && other.host.id === cited.host.id && isFresh(other),
   )
-  return Result.succeed({ cited, others })
+  const newer = store.observations.slice(0, store.observations.indexOf(cited)).filter((other) => others.includes(other))
+  return Result.succeed({ cited, others, newer: newer.length })
 }

@@ -3,9 +3,6 @@ import { redact } from "../secrets/redact.ts"
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 
-/** What `redact` leaves in the place of a secret. */
-export const REDACTED = "[redacted]"
-
 const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
 
 /** At most `maxLength` UTF-16 units from the start, never half a character. */
@@ -35,6 +32,16 @@ export const cleanPath = (path: string, maxLength: number): string => {
 
 /** In double quotes, so that text from the screen cannot pass for the words around it. */
 export const quoted = (label: string): string => `"${label.replaceAll('"', '\\"')}"`
+
+const MAX_QUOTED = 120
+
+export const quotedLabel = (text: string): string => quoted(cleanLabel(text, MAX_QUOTED))
+
+/** For errors, such as `Button "Save"`. */
+export const elementLabel = ({ controlType, name }: { readonly controlType: string; readonly name: string }): string =>
+  name === "" ? controlType : `${controlType} ${quotedLabel(name)}`
+
+export const pointText = ({ x, y }: { readonly x: number; readonly y: number }): string => `(${x}, ${y})`
 
 /** Text of any number of lines, redacted and then cut. */
 export const cleanText = (raw: string, maxLength: number) => {

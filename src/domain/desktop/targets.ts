@@ -4,12 +4,12 @@ import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
 import { NotFound } from "./errors.ts"
-import { cleanLabel, quoted } from "./labels.ts"
+import { cleanLabel, quoted, quotedLabel } from "./labels.ts"
 import type { Basis, Observation, Page, Seen } from "./Observation.ts"
 import type { WindowRef } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
-import { cellsToCheck, rowAround } from "./rows.ts"
-import { selects } from "./selectors.ts"
+import { cellsToCheck, rowAround } from "./rules/rows.ts"
+import { passes, wholeFilter } from "./rules/selectors.ts"
 import type { ElementTarget, ExpectedElement } from "./steps.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
@@ -100,15 +100,15 @@ export const withoutStates = ({ states: _states, cells: _cells, ...rest }: Expec
 /** The element at `index` of a page, with all that must still hold when it is acted on. */
 export const aimAtSeen = (page: Page, index: number, checkState: boolean): Aim<ExpectedElement> => {
   const seen = page.seen[index]!
-  const row = rowAround(page, index)
-  const rowName = row.findLast(({ element }) => element.name !== "")?.element.name
-  const beside = row.map((part) => identityOf(part, true))
+  const inTree = page.view.search ? [] : rowAround(page.seen, index, ({ element }) => element)
+  const beside = seen.row ?? inTree.map((part) => identityOf(part, true))
+  const rowName = beside.findLast(({ name }) => name)?.name
   return {
     target: {
       ...expectedElement(seen, checkState),
       ...(checkState && { ...cellsToCheck(page, seen), ...(beside.length > 0 && { beside }) }),
     },
-    words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quoted(rowName)}`}`,
+    words: `${elementWords(seen.element)}${rowName === undefined ? "" : ` of the row ${quotedLabel(rowName)}`}`,
     elements: [seen.element],
   }
 }
@@ -148,9 +148,7 @@ export const aimAtElement = (
   const selector = elementId ?? beside
   if (Object.keys(selector).length === 0) return invalid("a selector needs name, controlType or automationId.")
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
-  const elements = known
-    .flatMap(({ seen }) => seen.map(({ element }) => element))
-    .filter((element) => selects(selector, element, "whole"))
+  const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter(passes(wholeFilter(selector)))
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })
 }
 

@@ -1,4 +1,5 @@
 /** Labels: short names for the controls of a scan. A label never comes to mean another control. */
+import { zip } from "effect/Array"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Ambiguous } from "../desktop/errors.ts"
@@ -6,6 +7,7 @@ import { centreOf } from "../desktop/geometry.ts"
 import { Host } from "../desktop/Host.ts"
 import { cleanLabel, quoted } from "../desktop/labels.ts"
 import { Rect, State, WindowInfo } from "../desktop/protocol/shapes.ts"
+import { ExpectedElement } from "../desktop/steps.ts"
 import { redact } from "../secrets/redact.ts"
 import { UnknownLabel } from "./errors.ts"
 import type { Control } from "./results.ts"
@@ -16,10 +18,20 @@ const { Array: List, Boolean: Flag, Finite: Num, String: Text, Struct, optionalK
 export const Source = Struct({ host: Host, title: Text, window: optionalKey(WindowInfo) })
 export type Source = typeof Source.Type
 
-const seenFields = { key: Text, name: Text, type: Text, rect: Rect, enabled: Flag, states: List(State) }
+const seenFields = {
+  key: Text,
+  name: Text,
+  type: Text,
+  rect: Rect,
+  enabled: Flag,
+  states: List(State),
+  value: optionalKey(Text),
+  /** What the desktop engine checks before it acts on the control. */
+  target: optionalKey(ExpectedElement),
+}
 
-/** A control as an engine reports it, with its text raw. */
-export type Seen = Schema.Struct<typeof seenFields>["Type"] & { readonly value?: string; readonly label?: string }
+/** A control as an engine reports it, with its secrets hidden. Vimina.exe proposes a `label`. */
+export type Seen = Schema.Struct<typeof seenFields>["Type"] & { readonly label?: string }
 
 const Labelled = Struct({ ...seenFields, label: Text, source: Source, seenAt: Num })
 export type Labelled = typeof Labelled.Type
@@ -57,6 +69,12 @@ const plainName = (name: string) =>
 const identity = ({ host, title, window }: Source, { key, type, name }: Seen) =>
   `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}`
 
+const rowFacts = ({ target }: Seen) => [target?.cells, target?.beside?.map((part) => part.name).join("\n")]
+
+/** A list reuses a row and its buttons for other data. They are other controls then. */
+const isRefilled = (before: Seen, now: Seen) =>
+  zip(rowFacts(before), rowFacts(now)).some(([was, is]) => was !== undefined && is !== undefined && was !== is)
+
 const MAX_LABELS = 20_000
 
 /**
@@ -66,22 +84,24 @@ const MAX_LABELS = 20_000
 export const assignLabels = (
   book: LabelBook,
   rawSource: Source,
-  rawSeen: ReadonlyArray<Seen>,
+  seen: ReadonlyArray<Seen>,
   now: number,
   replace: boolean,
 ) => {
   // The command line keeps the book in a file.
   const title = redact(rawSource.title)
   const source = { ...rawSource, title, ...(rawSource.window && { window: { ...rawSource.window, title } }) }
-  const seen = rawSeen.map((control) => ({ ...control, name: redact(control.name) }))
-  const known = new Map(book.controls.map((control) => [identity(control.source, control), control.label]))
-  const kept = seen.map((control) => known.get(identity(source, control)))
+  const known = new Map(book.controls.map((control) => [identity(control.source, control), control]))
+  const earlier = seen.map((control) => known.get(identity(source, control)))
+  const kept = zip(earlier, seen).map(([before, control]) =>
+    before && !isRefilled(before, control) ? before.label : undefined,
+  )
   const taken = new Set(book.controls.map(({ label }) => label))
   const names = new Set(seen.map(({ name }) => plainName(name)))
   const used = new Set<string>()
   const isFree = (label: string) => !used.has(label) && !names.has(label.toUpperCase())
   let { issued } = book
-  const labelled = seen.map(({ value: _value, label: proposed, ...control }, index): Labelled => {
+  const labelled = seen.map(({ label: proposed, ...control }, index): Labelled => {
     let label = [kept[index], proposed !== undefined && !taken.has(proposed) ? proposed : undefined].find(
       (candidate) => candidate !== undefined && isFree(candidate),
     )
@@ -94,7 +114,8 @@ export const assignLabels = (
     if (label === labelAt(issued)) issued++
     return { ...control, label, source, seenAt: now }
   })
-  const others = replace ? [] : book.controls.filter(({ label }) => !used.has(label)).slice(-MAX_LABELS)
+  const superseded = new Set(earlier)
+  const others = replace ? [] : book.controls.filter((control) => !superseded.has(control)).slice(-MAX_LABELS)
   return { labelled, book: { issued, controls: [...others, ...labelled] } satisfies LabelBook }
 }
 
@@ -110,7 +131,9 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
     ({ name }) => plain !== "" && plainName(name) === plain,
     ({ label }) => label === text.toUpperCase(),
   ]
-  const matches = tests.map((test) => book.controls.filter(test)).find((found) => found.length > 0) ?? []
+  const named = tests.map((test) => book.controls.filter(test)).find((found) => found.length > 0) ?? []
+  // A field takes its name from the caption beside it, which a scan of all controls lists too.
+  const matches = named.some(({ type }) => type !== "Text") ? named.filter(({ type }) => type !== "Text") : named
   const [first] = matches
   const shown = cleanLabel(wanted, 80)
   if (first === undefined) {
@@ -128,8 +151,7 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
 }
 
 export const toControl = (
-  { label, name, type, rect, enabled, states }: Labelled,
-  value: string | undefined,
+  { label, name, type, rect, enabled, states, value }: Labelled,
   maxLength: number,
 ): Control => {
   const centre = centreOf(rect)

@@ -1,9 +1,11 @@
 import { once } from "node:events"
-import { existsSync, readdirSync, statSync } from "node:fs"
+import { cpSync, existsSync, readdirSync, statSync } from "node:fs"
 import { createServer, request } from "node:http"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
+import { unpackCases } from "../../../src/domain/fleet/TestResults.ts"
+import { sha256 } from "../../../src/domain/sha256.ts"
 import { until } from "../../support/agents.ts"
 import { writeFiles } from "../../support/repositories.ts"
 import { gone, node, posix, textOf, world } from "./support.ts"
@@ -13,8 +15,11 @@ import { gone, node, posix, textOf, world } from "./support.ts"
  * answers them itself. The next answer that holds the text `silentFrom` passes nothing more on.
  */
 const gateway = async (target) => {
-  const state = { route: "", part: "request", held: 0, silentFrom: "" }
+  const state = { route: "", part: "request", held: 0, silentFrom: "", maxBytes: Infinity }
   const server = createServer((incoming, outgoing) => {
+    if (Number(incoming.headers["content-length"]) > state.maxBytes) {
+      return void incoming.resume().on("end", () => outgoing.writeHead(413).end("too large"))
+    }
     const holding = state.route !== "" && incoming.url.startsWith(state.route) && state.part
     if (holding === "request") return void state.held++
     if (holding === "404") return void (state.held++, outgoing.writeHead(404).end("no backend"))
@@ -134,6 +139,23 @@ it("keeps a job and its result while a proxy answers 404 for the relay", async (
   expect((await fleet.finished(id)).verdict).toBe("consistent")
 })
 
+it("delivers a result that is more than a proxy takes, with its hashes and its tests", async () => {
+  const { fleet, project } = await world({
+    "a.test.js": "for (let at = 0; at < 500; at++) require('node:test')(at + 'x'.repeat(800), () => {})",
+  })
+  const link = await gateway(fleet.relay.url)
+  await fleet.agent({ project, rabbit: link.url })
+  link.state.maxBytes = 200_000
+  const noisy = await fleet.run(node("process.stdout.write(Buffer.alloc(2e6, 1))"))
+  expect(noisy).toMatchObject({
+    status: "ok",
+    stdout_sha256: sha256(Buffer.alloc(2e6, 1)),
+    stdout: { omitted_bytes: 2e6 - 8192 },
+  })
+  expect(noisy.leases[0].validation_errors).toEqual([])
+  expect(unpackCases((await fleet.run(["node", "--test"])).transcript.runs[0])).toHaveLength(500)
+})
+
 it("keeps its lease for as long as a result is on its way", async () => {
   const { fleet, project } = await world({}, { heartbeatMs: 100 })
   const link = await gateway(fleet.relay.url)
@@ -173,6 +195,23 @@ it.runIf(posix)("ends its command, reports it lost and exits 0 when told to stop
   expect((await fleet.finished(id)).status).toBe("lost")
   await gone(pid)
   expect(statSync(join(folder, "home", "agent", "device.json")).mode & 0o777).toBe(0o600)
+})
+
+it("says so, and takes no work, when it runs on a copy of another agent's state", async () => {
+  const { fleet, project, folder } = await world()
+  const first = []
+  const { state } = await fleet.agent({ project }, { log: (line) => first.push(line) })
+  cpSync(state, join(folder, "copy"), { recursive: true })
+  const copy = fleet.agentProcess(["--state", join(folder, "copy"), "--project", project, "--allow", "node"], {
+    COPY: "yes",
+  })
+  await until("both have said so", () =>
+    [first.join(), copy.said()].every((said) => /cop(y|ied)|clone/.test(said.replaceAll(folder + "/clone", ""))),
+  )
+  expect((await fleet.run(node("console.log(process.env.COPY)"))).envelopes).toMatchObject([
+    { stdout: { head: "undefined\n" } },
+  ])
+  expect(copy.said()).not.toContain("is online")
 })
 
 it("adopts W2M's identity unless --state is given, and never replaces a damaged one", async () => {

@@ -61,8 +61,9 @@ export type State = typeof State.Type
 
 /** What decides how an element is worked. A model is not shown these. */
 export const Trait = Literals([
-  /** Its text may hold line breaks. */
+  /** Its text may hold line breaks, or is known not to. */
   "multiline",
+  "singleLine",
   /** The driver can select and insert its text in place. */
   "caret",
   /** The app's own code reacts to the mouse and the keys here, and a pattern would pass that code by. */
@@ -88,6 +89,8 @@ export const Element = Struct({
   /** Changes when the value does. For a field that can be edited, it covers what was cut off too. */
   checksum: optionalKey(Num),
   traits: optionalKey(List(Trait)),
+  /** Only in a filtered list, which is no tree: the row that the element is in, then that row's first text. */
+  row: optionalKey(List(Struct({ key: Text, controlType: Text, name: Text }))),
   /** `rgb(r, g, b)` at the centre, with `pixels`. */
   color: optionalKey(Text),
 })

@@ -16,9 +16,10 @@ type PairedCall<A> = Effect.Effect<A, LinkFailure | AgentStopped>
 export class RelayLink extends Context.Service<
   RelayLink,
   {
+    /** To show: without the certificate that an address may carry. */
     readonly url: string
     /** Known once `hello` has succeeded. */
-    readonly credentials: () => { readonly machineId: string; readonly token: string | null }
+    readonly machineId: () => string
     /** Gives the relay's heartbeat interval, or undefined for a W2M relay, which has no such route. */
     readonly hello: (profile: Profile) => PairedCall<number | undefined>
     /** Ends only by failing. */

@@ -1,13 +1,15 @@
+import { toIncomingMessage } from "@effect/platform-node/NodeHttpServerRequest"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Stream from "effect/Stream"
 import { summarize } from "../../../../domain/fleet/relay/views.ts"
+import { joinLine } from "../../../../domain/fleet/relayUrl.ts"
 import { markdownReport } from "../../../../domain/fleet/reports/markdown.ts"
-import { judge } from "../../../../domain/fleet/verdict/judge.ts"
-import { toTime } from "../../../../domain/fleet/wire/basics.ts"
+import { PING_MS, toTime } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
+import type { RunEvent } from "../../../../domain/fleet/wire/events.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { machineFinder } from "../../../../domain/fleet/wire/selection.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
@@ -17,8 +19,15 @@ import { Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
 import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
+import { addressesOf } from "../addresses.ts"
 import { makeMetrics } from "./metrics.ts"
 import { eventStream, stamp } from "./sse.ts"
+
+/** A suite's every test, once for each machine, is most of a large report. */
+const withoutCases = (event: RunEvent): RunEvent =>
+  event.type === "finished" && event.aggregate.tests
+    ? { ...event, aggregate: { ...event.aggregate, tests: { ...event.aggregate.tests, runs: [] } } }
+    : event
 
 export const OperatorRoutes = HttpApiBuilder.group(
   RelayApi,
@@ -32,16 +41,11 @@ export const OperatorRoutes = HttpApiBuilder.group(
       Peers,
     ])
     const { flush } = yield* Durability
-    const { nextSeq, heartbeatMs } = yield* RelayConfig
+    const config = yield* RelayConfig
+    const { nextSeq, heartbeatMs } = config
     const metrics = yield* makeMetrics
     const listDevices = Effect.flatMap(Clock.currentTimeMillis, devices.list)
-    const pings = Stream.map(Stream.drop(Stream.tick(heartbeatMs), 1), () => ({ type: "ping" }))
-    /** Until there is a verdict, the report says `pending`. */
-    const reported = (taskId: string) =>
-      Effect.map(store.view(taskId), ({ run, aggregate }) => ({
-        run,
-        aggregate: aggregate ?? judge(run, stamp().rabbit_time),
-      }))
+    const pings = Stream.map(Stream.drop(Stream.tick(Math.min(heartbeatMs, PING_MS)), 1), () => ({ type: "ping" }))
 
     return handlers.handleAll({
       submit: ({ payload }) =>
@@ -53,7 +57,7 @@ export const OperatorRoutes = HttpApiBuilder.group(
       history: ({ query }) => Effect.map(store.history(query), (tasks) => ({ ...stamp(), tasks })),
 
       task: ({ params }) =>
-        Effect.map(reported(params.id), ({ run, aggregate }) => ({
+        Effect.map(runs.current(params.id), ({ run, aggregate }) => ({
           ...stamp(),
           task: summarize(run, aggregate),
           leases: run.leases,
@@ -68,11 +72,16 @@ export const OperatorRoutes = HttpApiBuilder.group(
 
       watch: ({ params, query }) =>
         Effect.map(runs.watch(params.id, query.output ?? false), (events) =>
-          eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), nextSeq),
+          eventStream(
+            Stream.merge(query.cases === false ? Stream.map(events, withoutCases) : events, pings, {
+              haltStrategy: "left",
+            }),
+            nextSeq,
+          ),
         ),
 
       report: ({ params, query: { format = "json" } }) =>
-        Effect.map(reported(params.id), ({ aggregate }) =>
+        Effect.map(runs.current(params.id), ({ aggregate }) =>
           format === "json"
             ? aggregate
             : HttpServerResponse.text(markdownReport(aggregate), { contentType: "text/markdown; charset=utf-8" }),
@@ -98,11 +107,15 @@ export const OperatorRoutes = HttpApiBuilder.group(
         return { machine_id, machine_name }
       }, Effect.uninterruptible),
 
-      pairingCode: () =>
-        Effect.map(
-          Effect.flatMap(Clock.currentTimeMillis, (now) => devices.addCode(now)),
-          ({ code, expiresAt }) => ({ pairing_code: code, expires_at: toTime(expiresAt) }),
-        ),
+      pairingCode: Effect.fnUntraced(function* ({ request }) {
+        const { code, expiresAt } = yield* devices.addCode(yield* Clock.currentTimeMillis)
+        const { remote } = addressesOf(config, toIncomingMessage(request).socket.localPort ?? config.port)
+        return {
+          pairing_code: code,
+          expires_at: toTime(expiresAt),
+          ...(config.tls?.pin && { join: joinLine(remote, code) }),
+        }
+      }),
 
       metrics: () => metrics,
     })
