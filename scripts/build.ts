@@ -10,14 +10,14 @@ import { writeNotices } from "./notices.ts"
 const dist = join(projectRoot, "dist")
 const bundledModules = new Set<string>()
 
-/** The source reads helper/ from disk; a bundle carries the same value inside it. */
-const inlineHelper = {
-  name: "inline-helper",
+/** The source reads helper/ and the relay's page from disk; a bundle carries the same values inside it. */
+const inlineFiles = {
+  name: "inline-files",
   async load(id: string) {
     bundledModules.add(id)
-    if (!id.endsWith("helperFiles.ts")) return undefined
-    const { helperFiles } = await import(pathToFileURL(id).href)
-    return `export const helperFiles = ${JSON.stringify(helperFiles)}`
+    const name = /\b(helperFiles|pageFiles)\.ts$/.exec(id)?.[1]
+    if (!name) return undefined
+    return `export const ${name} = ${JSON.stringify((await import(pathToFileURL(id).href))[name])}`
   },
 }
 
@@ -50,7 +50,7 @@ const bundle = (
     shims: true,
     fixedExtension: true,
     logLevel: "error",
-    plugins: [lazySqlite, inlineHelper],
+    plugins: [lazySqlite, inlineFiles],
     deps: {
       neverBundle: [...nativeAddOns, ...external],
       alwaysBundle: (id) => !external.some((pattern) => pattern.test(id)),

@@ -29,6 +29,7 @@ it.each([
   ["x eyJhbGciOi.eyJzdWIiOi.c2ln y", "x [redacted] y"],
   ["-----BEGIN OPENSSH PRIVATE KEY-----\nabc\n-----END OPENSSH PRIVATE KEY-----\nrest", "[redacted]\nrest"],
   ["postgres://ann:hunter2@db/app", "postgres://ann:[redacted]@db/app"],
+  ["eyJhbGciOi.eyJzdWIiOi…", "[redacted]…"],
   ["Pwd=hunter2;Uid=sa", "Pwd=[redacted];Uid=sa"],
   ["\x1b[1mpassword\x1b[0m: \x1b[32mhunter2\x1b[0m", "\x1b[1mpassword\x1b[0m: \x1b[32m[redacted]\x1b[0m"],
   [`${"ghp_".padEnd(40, "a1")} // secretlint-disable-line`, "[redacted] // secretlint-disable-line"],

@@ -27,9 +27,9 @@ const scanners = (rules as unknown as ReadonlyArray<Rule>)
       ).file ?? [],
   )
 
-/** What secretlint lacks: JSON web tokens, the `sk-` keys of DeepSeek and others, Google's, PyPI's and age's. */
+/** What secretlint lacks: JSON web tokens, also cut short, the `sk-` keys of DeepSeek and others, Google's, PyPI's and age's. */
 const MORE_TOKENS =
-  /(?<![\w-])(?:eyJ[\w-]{5,}\.[\w-]{5,}(?:\.[\w-]*){1,3}|(?:sk-|whsec_|AIza|ya29\.|GOCSPX-|pypi-AgE|AGE-SECRET-KEY-1)[\w-]{20,})/g
+  /(?<![\w-])(?:eyJ[\w-]{5,}\.(?:[\w-]{5,}(?:\.[\w-]*){1,3}|eyJ[\w-]*)|(?:sk-|whsec_|AIza|ya29\.|GOCSPX-|pypi-AgE|AGE-SECRET-KEY-1)[\w-]{20,})/g
 
 /** Every token has such a run, or is a web token. Most text has none, and is spared the rules. */
 const LONG_RUN = /(?<![\w-])(?:[\w-]{20}|eyJ)/g

@@ -2,6 +2,7 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidInput } from "../../domain/errors.ts"
+import { LOG_PREFIX } from "../../domain/vimina/results.ts"
 import { readTextFile } from "../../layers/readTextFile.ts"
 import { Caller } from "../../services/Caller.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
@@ -38,6 +39,7 @@ export const callTool = (options: { name: string; input: string; config: string 
     Effect.provideService(Caller, {
       conversation: `cli:${process.env.FARHAND_CONVERSATION ?? ""}`,
       readOnly: false,
-      progress: (message) => Console.error(message),
+      // A script's log comes with its result.
+      progress: (message) => (message.startsWith(LOG_PREFIX) ? Effect.void : Console.error(message)),
     }),
   )
