@@ -10,6 +10,7 @@ import { Settings } from "../../services/Settings.ts"
 import type { Channel } from "./channels/Channel.ts"
 import { openOverSsh } from "./channels/overSsh.ts"
 import { helperClient } from "./helperClient.ts"
+import { openLinuxOverSsh, runsLinux } from "./linux/open.ts"
 import { openRoute } from "./openRoute.ts"
 import type { Route } from "./routes.ts"
 import { helperFolders, remoteHelper } from "./ssh/remoteHelper.ts"
@@ -28,6 +29,7 @@ const sshChecks = [
   "desktop",
 ] as const
 type CheckName = (typeof sshChecks)[number]
+const windowsChecks: ReadonlyArray<CheckName> = ["PowerShell mode", "SFTP", "helper start"]
 const otherChecks: ReadonlyArray<CheckName> = ["helper start", "channel", "desktop"]
 
 export interface Check {
@@ -38,7 +40,8 @@ export interface Check {
   readonly code?: string
 }
 
-type Found = Map<CheckName, string>
+/** A check that does not apply to the machine maps to `undefined`. */
+type Found = Map<CheckName, string | undefined>
 
 const checkByCode: Readonly<Record<string, CheckName>> = {
   INVALID_TARGET: "settings",
@@ -66,6 +69,7 @@ const channelNames: Record<Channel["kind"], string> = {
   sftp: "files over SFTP (slower than a port forward)",
   stdio: "child process",
   relay: "through the relay",
+  sockets: "the session's own sockets",
 }
 
 const PROBE = powerShellCommand(
@@ -80,6 +84,12 @@ const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, f
   found.set("reachable", "sshd answers").set("host key", fingerprint)
   const connection = yield* transport.connect(target)
   found.set("login", "accepted")
+
+  if (yield* runsLinux(connection)) {
+    for (const name of windowsChecks) found.set(name, undefined)
+    found.set("shell", "sh on Linux")
+    return yield* openLinuxOverSsh(connection, host)
+  }
 
   const helper = remoteHelper(connection, host, folders, settings.config.connectTimeoutMs)
   const output = yield* helper.exec(PROBE, settings.config.helperTimeoutMs)
@@ -104,10 +114,12 @@ const runChecks = Effect.fnUntraced(function* (route: Route, found: Found) {
   const ask = request({ op: "status", params: {}, timeoutMs: settings.config.helperTimeoutMs, bytes: undefined })
   const { result: status } = yield* ask
   const [roundTrip] = yield* Effect.timed(ask)
-  found.set("logged-on user", `${status.user}, session ${status.sessionId}${status.elevated ? ", elevated" : ""}`)
+  const isLinux = status.system === "linux"
+  if (isLinux) found.set("helper start", undefined)
+  found.set("logged-on user", isLinux ? status.user : `${status.user}, session ${status.sessionId}${status.elevated ? ", elevated" : ""}`)
   found.set("channel", `${channelNames[channel.kind]}, ${Duration.toMillis(roundTrip).toFixed(1)} ms a request`)
   if (status.desktop !== "active") return yield* new DesktopLocked({ reason: status.desktop })
-  found.set("desktop", `unlocked, Windows ${status.windows}`)
+  found.set("desktop", `unlocked, ${isLinux ? "" : "Windows "}${status.windows}`)
 }, Effect.scoped)
 
 /** Goes the way that a call goes, one step at a time. It starts the helper and changes nothing else. */
@@ -120,6 +132,7 @@ export const diagnose = Effect.fnUntraced(function* (route: Route) {
   if (failed === "host key") found.set("reachable", "sshd answers")
   return sshChecks
     .filter((name) => route.kind === "ssh" || otherChecks.includes(name) || name === failed)
+    .filter((name) => !found.has(name) || found.get(name) !== undefined)
     .map((name): Check => {
       if (error && name === failed) {
         const unknownKey = error._tag.startsWith("Approval")

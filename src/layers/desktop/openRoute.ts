@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import { SshTransport } from "../../services/desktop/SshTransport.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
+import { openLocal } from "./channels/local.ts"
 import { openOverSsh } from "./channels/overSsh.ts"
-import { openStdio } from "./channels/stdio.ts"
 import { openThroughRelay } from "./channels/throughRelay.ts"
 import type { Route } from "./routes.ts"
 
@@ -13,7 +13,7 @@ export const openRoute = Effect.fn("openRoute")(function* (route: Route) {
   const { label } = route.host
   switch (route.kind) {
     case "local":
-      return yield* openStdio(label, settings.home, settings.env)
+      return yield* openLocal(label, settings.home, settings.env)
     case "paired":
       return yield* openThroughRelay(label, route.machineId, yield* RelayClient)
     case "ssh": {

@@ -35,16 +35,20 @@ export const configuredRoutes = ({ config, env }: Settings["Service"], platform 
     host: { id: "local", label: `this machine (${hostname()})`, name: "local" },
   }
   const listed = Object.entries(config.hosts).map(([name, entry]) => sshRoute(name, namedTarget(name, entry)))
-  const builtIn = [...(ssh ? [sshRoute("default", ssh)] : []), ...(platform === "win32" ? [local] : [])]
+  const hasDesktop = platform === "win32" || (platform === "linux" && Boolean(env.DISPLAY || env.WAYLAND_DISPLAY))
+  const builtIn = [...(ssh ? [sshRoute("default", ssh)] : []), ...(hasDesktop ? [local] : [])]
   const all = [...builtIn.filter(({ host }) => !Object.hasOwn(config.hosts, host.name)), ...listed]
-  const byDefault = all.find(({ host }) => host.name === "default") ?? all.find(({ kind }) => kind === "local")
+  // On Linux the configured machines come first, as they did when it had no desktop of its own to offer.
+  const candidates = platform === "linux" && all.length > 1 ? all.filter((route) => route !== local) : all
+  const byDefault =
+    candidates.find(({ host }) => host.name === "default") ?? candidates.find(({ kind }) => kind === "local")
   const named = (name: string) =>
     all.find(({ host }) => host.name === name) ?? all.find(({ host }) => host.name.toLowerCase() === name.toLowerCase())
   return {
     all,
     named,
     names: all.map(({ host }) => host.name),
-    byDefault: byDefault ?? (all.length === 1 ? all[0] : undefined),
+    byDefault: byDefault ?? (candidates.length === 1 ? candidates[0] : undefined),
   }
 }
 

@@ -3,6 +3,7 @@ import { InvalidTarget } from "../../domain/desktop/connectionErrors.ts"
 import { SshTransport } from "../../services/desktop/SshTransport.ts"
 import { Settings } from "../../services/Settings.ts"
 import { clientMessages } from "./channels/messages.ts"
+import { runsLinux } from "./linux/open.ts"
 import { removeHelpers } from "./localHelperFiles.ts"
 import type { Route } from "./routes.ts"
 import { helperFolders, remoteHelper } from "./ssh/remoteHelper.ts"
@@ -25,8 +26,11 @@ export const uninstallHelper = Effect.fn("uninstallHelper")(function* (route: Ro
     })
   }
   const folders = yield* helperFolders(route.target)
+  const connection = yield* (yield* SshTransport).connect(route.target)
+  // Nothing is ever put on a Linux machine.
+  if (yield* runsLinux(connection)) return
   const helper = remoteHelper(
-    yield* (yield* SshTransport).connect(route.target),
+    connection,
     route.host.label,
     folders,
     config.connectTimeoutMs,

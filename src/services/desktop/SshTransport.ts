@@ -35,6 +35,8 @@ export interface RemoteFiles {
   /** Fails when it exists. */
   readonly makeFolder: (path: string) => Effect.Effect<void, SshFailure>
   readonly removeEmptyFolder: (path: string) => Effect.Effect<void, SshFailure>
+  /** The full path of the folder that relative paths start in. */
+  readonly home?: Effect.Effect<string, SshFailure>
 }
 
 export interface SshConnection {
@@ -44,6 +46,10 @@ export interface SshConnection {
   readonly files: Effect.Effect<RemoteFiles, SshFailure>
   /** A stream to a port of the machine's own 127.0.0.1. */
   readonly forward: (port: number) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
+  /** A stream to a Unix socket of the machine. A transport without this and `spawn` reaches only Windows. */
+  readonly forwardSocket?: (path: string) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
+  /** Starts a command in the login shell. The stream is its stdin and stdout. */
+  readonly spawn?: (command: string) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
   /** Gives the reason once the connection has closed or gone silent. */
   readonly ended: Effect.Effect<string>
 }

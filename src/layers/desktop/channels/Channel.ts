@@ -11,7 +11,7 @@ export class ChannelBroken extends Data.TaggedError("ChannelBroken")<{
 
 /** One open way to one helper. It belongs to a Scope, repeats nothing, and once broken stays broken. */
 export interface Channel {
-  readonly kind: "forward" | "sftp" | "stdio" | "relay"
+  readonly kind: "forward" | "sftp" | "stdio" | "relay" | "sockets"
   /** Which run of the helper is at the other end. */
   readonly instance: string
   /** Sends a frame and waits for the reply that carries `id`. A refusal means that it was not passed on. */

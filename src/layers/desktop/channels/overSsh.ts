@@ -5,12 +5,13 @@ import type { SshTarget } from "../../../domain/desktop/ssh/SshTarget.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { SshConnection } from "../../../services/desktop/SshTransport.ts"
 import type { Settings } from "../../../services/Settings.ts"
+import { openLinuxOverSsh, runsLinux } from "../linux/open.ts"
 import { lastHelper } from "../ssh/lastHelper.ts"
 import { helperFolders, remoteHelper } from "../ssh/remoteHelper.ts"
 import { openForward } from "./forward.ts"
 import { openMailbox } from "./mailbox.ts"
 
-/** Reaches the resident helper by the best channel that sshd allows, and starts it if none is running. */
+/** Reaches the resident helper by the best channel that sshd allows, and starts it if none is running. A Linux machine needs none. */
 export const openOverSsh = Effect.fnUntraced(function* (
   connection: SshConnection,
   target: SshTarget,
@@ -65,6 +66,7 @@ export const openOverSsh = Effect.fnUntraced(function* (
   const recalled = yield* hint.recall
   const hinted = yield* byForward(recalled)
   if (hinted) return { channel: hinted, started: false }
+  if (yield* runsLinux(connection)) return { channel: yield* openLinuxOverSsh(connection, host), started: false }
   const announced = yield* helper.announcement
   // A reboot leaves ready.json behind, and Windows takes seconds to refuse a port, so a dead one is asked only once.
   const knownDead = wanted !== "sftp" && !forwardingForbidden && announced?.instance === recalled?.instance

@@ -5,6 +5,7 @@ import { quoted, quotedLabel } from "../../../domain/desktop/labels.ts"
 import { checksumOf, hasState, type States } from "../../../domain/desktop/linux/accessibles.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import type { ExpectedWindow, Rect, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
 import { CHILDREN, listApps, method, NAME, type Node, nodeAt, openApp, read, type Reference, ROOT, STATE } from "./apps.ts"
 import { type Ask, until } from "./Pending.ts"
 import { windowOwners } from "./processes.ts"
@@ -215,22 +216,12 @@ export const inFrontOf = ({ windows }: Desktop, window: Window, area = window.in
 
 export const isListed = ({ info }: Window) => info.kind !== "menu" && info.title !== ""
 
-export const matching = (desktop: Desktop, { windowId, title, processId }: WindowRef): Array<Window> => {
-  if (windowId !== undefined) return desktop.windows.filter(({ info }) => info.windowId === windowId)
-  const listed = desktop.windows.filter(isListed)
-  if (title === undefined && processId === undefined) return desktop.windows.filter(({ info }) => info.foreground)
-  const own = listed.filter(({ info }) => processId === undefined || info.processId === processId)
-  if (title === undefined) return own
-  const holding = own.filter(({ info }) => info.title.toLowerCase().includes(title.toLowerCase()))
-  const whole = holding.filter(({ info }) => info.title.length === title.length)
-  return whole.length > 0 ? whole : holding
-}
+export const matching = (desktop: Desktop, reference: WindowRef): Array<Window> =>
+  windowsMeantBy(reference, desktop.windows.flatMap((window) => (reference.windowId !== undefined || window.info.kind !== "menu" ? [window.info] : []))).map(({ windowId }) => withId(desktop, windowId)!)
 
 export const findWindow = (desktop: Desktop, reference: WindowRef): Effect.Effect<Window, NotFound | Ambiguous> => {
   const { windowId, title, processId } = reference
-  const all = matching(desktop, reference)
-  const main = title === undefined ? all.filter(({ info }) => info.kind === "window") : []
-  const found = main.length > 0 ? main : all
+  const found = matching(desktop, reference)
   if (found.length === 1) return Effect.succeed(found[0]!)
   const detail =
     windowId !== undefined

@@ -12,7 +12,7 @@ import type { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 import { redial } from "../../fleet/client/retry.ts"
 import type { Channel } from "../channels/Channel.ts"
 import { keptChannel } from "../channels/keptChannel.ts"
-import { openStdio } from "../channels/stdio.ts"
+import { openLocal } from "../channels/local.ts"
 
 /** A helper that has not answered this long after a request's own deadline is frozen. */
 const FROZEN_MS = 10_000
@@ -31,7 +31,7 @@ export interface BridgeOptions {
 /** The agent's side: passes frames from the relay to this machine's helper, which starts with the first of them. */
 export const desktopBridge = Effect.fnUntraced(function* (options: BridgeOptions) {
   const { link } = options
-  const helper = keptChannel(options.openHelper ?? openStdio("this machine", options.stateFolder), yield* Effect.scope)
+  const helper = keptChannel(options.openHelper ?? openLocal("this machine", options.stateFolder), yield* Effect.scope)
   const run = yield* FiberSet.makeRuntime()
 
   const answerTo = Effect.fnUntraced(function* (id: number, message: Record<PropertyKey, unknown>, frame: Buffer) {

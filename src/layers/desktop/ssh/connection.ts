@@ -70,21 +70,22 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
       { interruptible: true },
     )
 
-  const forwardTo = (host: string, port: number) =>
+  const forwarding = (open: (done: (error: Error | undefined, channel: ClientChannel) => void) => void) =>
     closing(
-      step<ClientChannel>(
-        (done) => client.forwardOut("127.0.0.1", 0, host, port, done),
-        (error) => (error.reason === OPEN_ADMINISTRATIVELY_PROHIBITED ? "forbidden" : "missing"),
-      ),
+      step<ClientChannel>(open, (error) => (error.reason === OPEN_ADMINISTRATIVELY_PROHIBITED ? "forbidden" : "missing")),
     )
+  const forwardTo = (host: string, port: number) => forwarding((done) => client.forwardOut("127.0.0.1", 0, host, port, done))
 
-  const exec = Effect.fnUntraced(function* (command: string) {
-    const channel = yield* closing(
+  const start = (command: string) =>
+    closing(
       step<ClientChannel>(
         (done) => client.exec(command, done),
         () => "forbidden",
       ),
     )
+
+  const exec = Effect.fnUntraced(function* (command: string) {
+    const channel = yield* start(command)
     const stdout = textOf(channel)
     const stderr = textOf(channel.stderr)
     yield* step<void>(
@@ -113,6 +114,8 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
     exec,
     files,
     forward: (port) => forwardTo("127.0.0.1", port),
+    forwardSocket: (path) => forwarding((done) => client.openssh_forwardOutStreamLocal(path, done)),
+    spawn: (command) => Effect.map(start(command), (channel) => (channel.stderr.resume(), channel)),
     ended: Deferred.await(ended),
   }
   return { ...connection, forwardTo }

@@ -140,6 +140,7 @@ export const remoteFiles = (sftp: SFTPWrapper, step: Step): RemoteFiles => {
     slot: (path) => Effect.map(open(path, CREATE_FOR_READING), (handle) => slot(path, handle)),
     draft: (path) => Effect.map(open(path, "w"), (handle) => publish(path, handle)),
     remove,
+    home: call<string>((done) => sftp.realpath(".", done)),
     makeFolder: (path) => call((done) => sftp.mkdir(path, done)),
     removeEmptyFolder: (path) => call((done) => sftp.rmdir(path, done)),
     list: (folder) =>
