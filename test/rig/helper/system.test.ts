@@ -142,7 +142,7 @@ it("sets the clipboard so that another program reads it", async () => {
   await helper.request("clipboardSet", { text: "línea 你好\r\n😀" })
   expect(await helper.request("clipboardGet", {})).toEqual({ text: "línea 你好\r\n😀" })
   await using app = await launchSample()
-  const paste = { kind: "keys", chords: [{ modifiers: ["ctrl"], key: { char: "v" } }] } as const
+  const paste = { kind: "key", chord: { modifiers: ["ctrl"], key: { char: "v" } } } as const
   await (
     await drive(helper, app, { accessibility: "win32" })
   ).act([{ kind: "click", target: { selector: { name: "Notes" } } }, paste], { input: "real" })
