@@ -36,7 +36,7 @@ namespace Farhand {
 
     public bool Can(string pattern) { return Patterns.Contains(pattern); }
     public bool Is(string state) { return States.Contains(state); }
-    public bool IsRow { get { return Type == "ListItem" || Type == "DataItem" || Type == "TreeItem"; } }
+    public virtual bool IsRow { get { return Type == "ListItem" || Type == "DataItem" || Type == "TreeItem"; } }
     public string Label { get { return Name == "" ? Type : Type + " " + Name.Quoted(); } }
 
     /// The protocol's traits, always in the same order.

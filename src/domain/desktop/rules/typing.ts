@@ -79,6 +79,7 @@ const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   if (has(subject, "caret") && !picks) {
     return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text }], readBackOf(step))
   }
+  if (has(subject, "handlers") && !step.byPattern) return undefined
   if (can(subject, "value") && replaces(step)) {
     return inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step))
   }
