@@ -10,7 +10,7 @@ const files = {
   "total.mjs": "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0)\n",
   "check.mjs": `import { total } from "./total.mjs"
 console.log(new Date().toISOString(), "checking", process.cwd())
-console.log("total:", total([20, 22]), "in", performance.now().toFixed(2), "ms")
+console.log("total:", total([20, 22]))
 `,
   "invoice.mjs": `import { readFileSync } from "node:fs"
 const { discount } = JSON.parse(readFileSync("local.json", "utf8"))
@@ -39,7 +39,7 @@ export const fleetDemo = async (): Promise<void> => {
     indented((await fleet.run(w2mDevices.run({}))).devices.map(deviceLine).join("\n"))
 
     const check = { command_argv: ["node", "check.mjs"] }
-    await show("Times and folders differ between the machines; the result does not.", "consistent", "", check)
+    await show("Clock readings and folders differ between the machines; the result does not.", "consistent", "", check)
 
     writeFiles(fleet.checkouts.alpha, { "local.json": '{ "discount": 0 }' })
     writeFiles(fleet.checkouts.beta, { "local.json": '{ "discount": 1 }' })

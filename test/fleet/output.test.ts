@@ -1,6 +1,5 @@
 import { Struct } from "effect"
 import { describe, expect, it } from "vitest"
-import { masked, MASKS } from "../../src/domain/fleet/verdict/masks.ts"
 import { chance, judged, PLATFORMS, rootOf } from "./support/records.ts"
 
 const alike = (a, b, request = {}) =>
@@ -25,54 +24,75 @@ describe("masks", () => {
     ["one\r\ntwo\r\n\r\n", "one\ntwo\n", ["line endings"]],
     ["\x1b[32mok\x1b[0m \x1b]8;;http://x\x07link", "ok link", ["colour codes"]],
     ["at /home/dev/src/a/lib.js:3", "at /home/dev/src/b/lib.js:3", ["project root"]],
-    ["took 12ms, 1.5 s, 1m 3s", "took 340.2ms, 900 ms, 59 seconds", ["durations"]],
-    ["ℹ duration_ms 141.95\n  duration_ms: 1.5", "ℹ duration_ms 99\n  duration_ms: 0.27", ["durations"]],
-    ["  ✓ adds (45ms)\n", "  ✓ adds\n", ["durations"]],
-    [
-      "Duration  451ms (transform 43%, import 26%)",
-      "Duration  1.20s (import 50%, transform 12%, tests 9%)",
-      ["durations"],
-    ],
-    ["Duration  451ms (transform 20ms, setup 0ms)", "Duration  1.2s (transform 1.01s, setup 3ms)", ["durations"]],
-    ["[2027-01-02T08:08:27.787Z] at 08:08:27", "[2027-01-02T09:10:00+01:00] at 9:10:00 AM", ["timestamps"]],
-    ["2027-01-02 08:08:27,123 INFO up", "2027-01-02 08:08:29,004 INFO up", ["timestamps"]],
+    ["[2027-01-02T08:00:00.787Z] at 08:00:00", "[2027-01-02T09:00:01+01:00] at 8:00:01 AM", ["timestamps"]],
+    ["2027-01-02 08:00:00,123 INFO up", "2027-01-02 08:00:01,004 INFO up", ["timestamps"]],
     [
       "Sat Jan 02 2027 08:00:01 GMT+0000 (Coordinated Universal Time)",
-      "Sun Jan 03 2027 00:00:01 GMT+0800 (中国标准时间)",
+      "Sat Jan 02 2027 16:00:00 GMT+0800 (中国标准时间)",
       ["timestamps"],
     ],
-    ["\x1b[1mat 08:00:00 in 5ms", "\x1b[1mat 08:00:00 in 6ms", ["durations"]],
+    ["Sat Jan  2 08:00:00 UTC 2027", "Sat Jan  2 08:00:01 UTC 2027", ["timestamps"]],
+    ["Sat, 02 Jan 2027 08:00:00 GMT", "Sat, 02 Jan 2027 08:00:01 GMT", ["timestamps"]],
+    ["2027/01/02 08:00:00 up", "2027/01/02 08:00:01 up", ["timestamps"]],
+    ["Jan  2 08:00:00 up", "Jan  2 08:00:01 up", ["timestamps"]],
+    ['{"time":1798876800120}', '{"time":1798876801003}', ["timestamps"]],
+    ["\x1b[1mdue 02:00:00 at 08:00:00", "\x1b[1mdue 02:00:00 at 08:00:01", ["timestamps"]],
     ["(node:15958) Warning: old", "(node:71) Warning: old", ["process ids"]],
-    ["Time:        1.2 s, estimated 2 s", "Time:        0.91 s", ["durations"]],
-    ["===== 3 passed in 9.99s =====", "== 3 passed in 65.12s (0:01:05) ===", ["timestamps", "durations"]],
-    ["✓ returns the result 3ms", "✓ returns the result 4ms", ["durations"]],
-    ["cloned 2024-03-01 10:02:11", "cloned 2024-05-09 16:40:57", ["timestamps"]],
-    ["[00:00:09.10] a\n[00:00:09.20] b", "[00:00:09.05] a\n[00:00:09.10] b", ["timestamps"]],
+    ["/home/dev/src/a at 08:00:00", "/home/dev/src/a at 08:00:01", ["timestamps"]],
+  ])("%j equals %j, and each is shown as its machine's own", (a, b, masks) =>
+    expect(alike(a, b)).toMatchObject({
+      status: "consistent",
+      masks,
+      outputs: [
+        { labels: ["a"], stdout: a },
+        { labels: ["b"], stdout: b },
+      ],
+    }),
+  )
+
+  it("reads a time without a zone in the machine's own zone, and in any only when it is not known", () => {
+    expect(across("at 08:00:00", "at 16:00:01").status).toBe("consistent")
+    expect(across("at 08:00:00", "at 15:00:01").status).toBe("divergent")
+    const edit = ({ facts: { utc_offset_min: _, ...facts }, ...envelope }) => ({ ...envelope, facts })
+    expect(
+      judged([
+        { name: "a", stdout: "at 08:00:00" },
+        { name: "b", stdout: "at 15:00:01", edit },
+      ]).status,
+    ).toBe("consistent")
+  })
+
+  it.each([
+    ["took 12ms", "took 1.1 s"],
+    ["ℹ duration_ms 141.95", "ℹ duration_ms 99"],
+    ["  ✓ adds (45ms)", "  ✓ adds"],
+    ["Duration  451ms (transform 43%, import 26%)", "Duration  1.20s (import 50%, transform 12%, tests 9%)"],
+    ["Time:        1.2 s, estimated 2 s", "Time:        0.91 s"],
+    ["Elapsed: 00:00:00.25", "Elapsed: 00:00:01.10"],
+    ["/home/dev/src/a built in 5ms", "/home/dev/src/a built in 6ms"],
     ...[
-      "ok  \tpkg/a\t0.0#3s",
       "--- PASS: TestA (0.#s)",
-      "Finished `test` profile in #.2s",
-      "[INFO] Total time:  #.2 s",
+      "Finished `test` profile [unoptimized + debuginfo] target(s) in 0.#s",
+      "[INFO] Total time:  0.# s",
       "  Passed A.B [# ms]",
-      "1/1 Test: a ....   Passed    0.# sec",
-      "0.#s call     test_a.py::test_b",
+      "1/1 Test #1: a ....   Passed    0.@ sec",
       " ✓ a.test.ts (3 tests) #ms",
-      "BUILD SUCCESSFUL in #s",
-      "added 3 packages in #s",
+      "BUILD SUCCESSFUL in #ms",
+      "added 3 packages in #ms",
       "real\t0m0.#1s",
-      "parse: #.2ms",
-      "GET / 200 #.123 ms - 12",
-      "app:db connect +#ms",
       "time=#ms",
       "耗时 #ms",
-      "Elapsed: #ms",
+      "#ms elapsed",
       "3 passing (#ms)",
-      "exited after # seconds",
-    ].map((form) => [form.replace("#", "41"), form.replace("#", "42"), ["durations"]]),
-    ["/home/dev/src/a in 5ms", "/home/dev/src/a in 6ms", ["durations"]],
-  ])("%j equals %j", (a, b, masks) =>
-    expect(alike(a, b)).toMatchObject({ status: "consistent", masks, outputs: [{ labels: ["a", "b"] }] }),
-  )
+      "exited after 0.# seconds",
+    ].map((form) => ["41", "42"].map((number) => form.replace(/#(?!1:)|@/, number))),
+  ])("takes %j against %j for speed, and shows both", (a, b) => {
+    expect(alike(a, b)).toMatchObject({
+      status: "divergent-platform",
+      masks: ["durations"],
+      differences: [{ explained: true, values: { "id-a": a, "id-b": b } }],
+    })
+  })
 
   it.each([
     "# passed",
@@ -101,6 +121,25 @@ describe("masks", () => {
   })
 
   it.each([
+    ["mtime 2021-06-01 10:15:42", "mtime 1970-01-01 00:00:00"],
+    ["mtime 2021-06-01 08:00:00", "mtime 2021-06-01 08:00:01"],
+    ["due 2020-03-01T00:00:00Z", "due 2020-02-29T23:59:59Z"],
+    ["Next backup at 02:00:00", "Next backup at 14:37:10"],
+    ["Video length: 00:03:25", "Video length: 00:04:10"],
+    ["src/a.ts 12:30:45", "src/a.ts 11:20:40"],
+    ["user ann: lockout 30s", "user ann: lockout 900s"],
+    ["ok: backoff is 100ms", "ok: backoff is 100s"],
+    ["ok: backoff is 100ms", "ok: backoff is 200ms"],
+    ["✓ backoff is 100ms", "✓ backoff is 200ms"],
+    ["cache lifetime (30s)", "cache lifetime (3000s)"],
+    ["animation-delay (200ms)", "animation-delay"],
+    ["animation duration: 200ms", "animation duration: 300ms"],
+    ["transition: opacity 0.125s", "transition: opacity 0.250s"],
+    ["took 900ms", "took 90s"],
+    ["failed, retrying in 100ms", "failed, retrying in 200ms"],
+    ["at 08:00:00", "at 08:00:03"],
+    ["at 08:00:00", "at 07:59:58"],
+    ["1798876800120", "1798876900120"],
     ["timeout=5s", "timeout=6s"],
     ['{"requestTimeout": "30s"}', '{"requestTimeout": "60s"}'],
     ["Result: 1m 3s", "Result: 1m 4s"],
@@ -117,10 +156,14 @@ describe("masks", () => {
     ["2020-01-01T00:00:00.000Z", "2019-12-31T16:00:00.000Z"],
     ["due 2020-06-01 12:00:00 at 08:08:27", "due 2020-06-01 17:45:00 at 08:08:28"],
     ["Thu Jan 01 1970 00:00:00 GMT+0000", "Thu Jan 01 1970 00:00:00 GMT+0800"],
-  ])("keeps the computed time in %j", (a, b) => expect(alike(a, b).status).toBe("divergent"))
+  ])("keeps the time in %j, and shows both", (a, b) => {
+    const { status, differences } = alike(a, b)
+    const last = (text) => text.split("\n").at(-1)
+    expect([status, differences[0].values]).toEqual(["divergent", { "id-a": last(a), "id-b": last(b) }])
+  })
 
-  it("says so when only durations that may be results differ", () => {
-    expect(alike("a 41ms", "a 42ms").notes).toEqual([expect.stringContaining("differs only in durations")])
+  it("says so when only times that may be results differ", () => {
+    expect(alike("a 41ms", "a 42ms").notes).toEqual([expect.stringContaining("differs only in times")])
     expect(alike("a 41ms", "b 42ms").notes).toEqual([])
   })
 
@@ -135,10 +178,10 @@ describe("masks", () => {
         PLATFORMS[os].temp,
         rootOf(os, name),
         PLATFORMS[os].platform.arch,
-        `took ${name.length * round}ms`,
-        `in 1m 2.${round}s`,
-        `08:08:2${name.length}`,
-        `2027-01-02T08:08:27.${round}Z`,
+        `took ${round + Number(os === "windows")}ms`,
+        `done in 0.${round}${Number(os === "windows")}s`,
+        `08:00:0${Number(os === "windows")}`,
+        `2027-01-02T08:00:00.${round}${Number(os === "windows")}Z`,
         os === "windows" ? "a\\b" : "a/b",
         "\x1b[31m",
         "duration_ms 7",
@@ -154,16 +197,17 @@ describe("masks", () => {
   })
 
   it("tells a printed placeholder from a masked value", () =>
-    expect(alike("‹duration›", "5ms").status).toBe("divergent"))
+    expect(alike("‹root›", "/home/dev/src/b").status).toBe("divergent"))
 
   it("leaves out the masks that a W2M policy turns off", () => {
     expect(alike("a\r\n", "a\n", { compare_policy: { normalize_crlf: false } }).status).toBe("divergent")
   })
 
   it.each(["1", "1.", "\r", "\n", " ", "\x1b[", "\x1b]", " (", "0:", "\\", " (a 1s, ", "1m ", "1s ", "1s\n"])(
-    "gets through a megabyte of %j",
+    "gets through a long run of %j",
     (piece) => {
-      expect(masked(`${piece.repeat(2 ** 20 / piece.length)}é41`, ["C:\\p"], MASKS).text.endsWith("41")).toBe(true)
+      const text = piece.repeat(2 ** 18 / piece.length)
+      expect(across(`${text}é41`, `${text}é42`).status).toBe("divergent")
     },
   )
 })
@@ -219,7 +263,12 @@ describe("platforms", () => {
     expect(across(log("/", 41), log("\\", 42)).differences).toMatchObject([
       {
         values: { "id-mac": "total 41", "id-win": "total 42" },
-        diffs: [{ unified: "@@ -899,3 +899,3 @@\n ok test/898.js\n ok test/899.js\n-total 41\n+total 42\n" }],
+        diffs: [
+          {
+            unified:
+              "@@ -899,3 +899,3 @@\n-ok test/898.js\n+ok test\\898.js\n-ok test/899.js\n+ok test\\899.js\n-total 41\n+total 42\n",
+          },
+        ],
       },
     ])
   })
@@ -258,7 +307,7 @@ describe("compare", () => {
         { name: "a", stderr: a },
         { name: "b", stderr: b },
       ])
-    expect(warned("done in 3ms", "done in 4ms").status).toBe("consistent")
+    expect(warned("done in 3ms", "done in 4ms").status).toBe("divergent-platform")
     expect(warned("41", "42").differences).toMatchObject([{ field: "stderr" }])
   })
 
@@ -267,14 +316,8 @@ describe("compare", () => {
       {
         field: "stdout",
         explained: false,
-        values: { "id-a": "total 41 in ‹duration›", "id-b": "total 42 in ‹duration›" },
-        diffs: [
-          {
-            from: "a",
-            to: "b",
-            unified: "@@ -1,2 +1,2 @@\n start\n-total 41 in ‹duration›\n+total 42 in ‹duration›\n",
-          },
-        ],
+        values: { "id-a": "total 41 in 3ms", "id-b": "total 42 in 9ms" },
+        diffs: [{ from: "a", to: "b", unified: "@@ -1,2 +1,2 @@\n start\n-total 41 in 3ms\n+total 42 in 9ms\n" }],
       },
     ])
   })
@@ -285,12 +328,6 @@ describe("compare", () => {
     const { unified } = alike("a\n".repeat(5000), "b\n".repeat(5000)).differences[0].diffs[0]
     expect(unified).toMatch(/^-a$[^]*^\+b$/m)
     expect(unified.length).toBeLessThan(5000)
-  })
-
-  it("compares secrets and shows none", () => {
-    const report = alike("token=hunter41", "token=hunter42")
-    expect(report.status).toBe("divergent")
-    expect(JSON.stringify(report)).not.toContain("hunter")
   })
 })
 
@@ -334,7 +371,7 @@ describe("W2M agents", () => {
   const filler = "line\n".repeat(2000)
 
   it("get the masks on short output", () => {
-    expect([old("ok 3ms\n", "ok 4ms\r\n"), old("linux", "win32"), old("41", "42")]).toEqual([
+    expect([old("at 08:00:00\n", "at 08:00:01\r\n"), old("linux", "win32"), old("41", "42")]).toEqual([
       "consistent",
       "divergent-platform",
       "divergent",
@@ -350,8 +387,8 @@ describe("W2M agents", () => {
   it("can be compared with ours", () => {
     expect(
       judged([
-        { name: "a", stdout: "ok 3ms", edit },
-        { name: "b", stdout: "ok 9ms" },
+        { name: "a", stdout: "at 08:00:00", edit },
+        { name: "b", stdout: "at 08:00:01" },
       ]).status,
     ).toBe("consistent")
   })

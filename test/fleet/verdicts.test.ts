@@ -32,20 +32,39 @@ describe("replicate", () => {
     ["passes fails lost", "partial/mixed"],
     ["passes lost", "partial/lost"],
     ["passes passes restarted", "partial/lost"],
-    ["fails lost", "partial/lost"],
+    ["fails lost", "failed"],
     ["passes refuses refuses", "partial/refused"],
     ["refuses refuses", "partial/refused"],
-    ["fails refuses", "partial/refused"],
+    ["fails refuses", "failed"],
     ["fails fails otherTree", "unverifiable"],
   ])("%s is %s", (machines, expected) => expect(verdict(fleetOf(...machines.split(" ")))).toBe(expected))
 
-  it("takes one witness only when the caller asked for just that one", () => {
-    expect(verdict(fleetOf("passes"), {}, absent("offline"))).toBe("partial/incomplete")
-    expect(verdict(fleetOf("passes"), {}, absent("not_selected"))).toBe("consistent")
-    expect(judged(fleetOf("passes", "passes"), {}, absent("offline"))).toMatchObject({
-      status: "consistent",
-      ...absent("offline"),
+  it("lacks a machine that was asked for and is offline, and no other", () => {
+    const both = fleetOf("passes", "passes")
+    expect(judged(both, {}, absent("offline"))).toMatchObject({
+      reason: "incomplete",
+      summary: "Offline: laptop. Passed on m0 and m1.",
+      missing: ["laptop"],
     })
+    expect(judged(both, {}, { unmatched: ["os windows"] })).toMatchObject({
+      reason: "incomplete",
+      missing: ["os windows"],
+    })
+    for (const reason of ["not_selected", "offline_not_asked", "other_project"])
+      expect(verdict(both, {}, absent(reason))).toBe("consistent")
+  })
+
+  it("shows what a cancelled or lost machine had printed", () => {
+    const lost = {
+      name: "b",
+      envelope: null,
+      lease: { state: "expired", output_so_far: { stdout: "step 2", stderr: "" } },
+    }
+    const cancelled = { name: "a", stdout: "step 1", envelope: { status: "cancelled", exit_code: null } }
+    expect(judged([cancelled, lost], {}, { cancelled: true }).outputs).toEqual([
+      { labels: ["a"], stdout: "step 1", stderr: "", unfinished: true },
+      { labels: ["b"], stdout: "step 2", stderr: "", unfinished: true },
+    ])
   })
 
   it("gives no verdict while anything runs", () => {
@@ -175,6 +194,29 @@ describe("what the command left behind", () => {
     expect(verdict(machines, { ...request, compare: "exit_code" })).toBe("consistent")
   })
 
+  it("is incomplete when a glob matches nothing, or an agent left files out", () => {
+    const artifacts = ["dist/**", "biuld/*"]
+    const told = (...globs) => ({ ...built("1"), unmatched: { junit: [], artifacts: globs } })
+    for (const sent of [told("biuld/*"), built("1")]) {
+      expect(judged(pair(sent, sent), { artifacts })).toMatchObject({
+        reason: "incomplete",
+        missing: ["biuld/* on a and b"],
+      })
+    }
+    const one = { artifacts: ["dist/**"] }
+    expect(verdict(pair(told(), built("1")), one)).toBe("consistent")
+    expect(verdict(pair(told(), { ...built("1"), warnings: ["STALE_FILES"] }), one)).toBe("partial/incomplete")
+    expect(verdict(pair(told(), { ...told(), warnings: ["TOO_MANY_ARTIFACTS"] }), one)).toBe("partial/incomplete")
+  })
+
+  it("needs one slice to match a plain glob, and each slice to match its own", () => {
+    const slices = (glob) =>
+      [[], [glob]].map((artifacts, index) => ({ name: "a", index, envelope: { unmatched: { junit: [], artifacts } } }))
+    const split = (glob) => ({ mode: "split", index_total: 2, artifacts: [glob] })
+    expect(verdict(slices("shots/*"), split("shots/*"))).toBe("consistent")
+    expect(verdict(slices("out-1.bin"), split("out-{index}.bin"))).toBe("partial/incomplete")
+  })
+
   it("says so when files that the run did not declare differ", () => {
     const wrote = (post_tree_fingerprint) => ({ changed_paths: ["run.log"], post_tree_fingerprint })
     expect([judged(pair(wrote("1"), wrote("2"))).notes, judged(pair(wrote("1"), wrote("1"))).notes]).toEqual([
@@ -193,7 +235,7 @@ it("gives the same valid report for any order of the machines", () => {
       return {
         name: `m${place}`,
         os,
-        stdout: round % 2 ? `on ${os} in ${below(99)}ms` : "",
+        stdout: round % 2 ? `on ${os}, took ${below(99)}ms` : "",
         ...kinds[below(4) ? "passes" : pick(Object.keys(kinds))],
       }
     })

@@ -46,6 +46,8 @@ export const MachineRow = Schema.Struct({
   os: TextOrNull,
   duration_ms: Schema.NullOr(Schema.Finite),
   items: Schema.optionalKey(Strings),
+  /** Those of `items` whose tests failed; all of them when the runner does not say which. */
+  failed_items: Schema.optionalKey(Strings),
   changed_paths: Strings,
   warnings: Strings,
   /** Its place in the report's `outputs`. */
@@ -54,14 +56,20 @@ export const MachineRow = Schema.Struct({
 export type MachineRow = typeof MachineRow.Type
 
 /** What a group of executions printed, shortened in the middle when long. */
-export const OutputGroup = Schema.Struct({ labels: Strings, stdout: Schema.String, stderr: Schema.String })
+export const OutputGroup = Schema.Struct({
+  labels: Strings,
+  stdout: Schema.String,
+  stderr: Schema.String,
+  /** The command was cancelled, lost or still running, and this is its output so far. */
+  unfinished: Schema.optionalKey(Schema.Boolean),
+})
 export type OutputGroup = typeof OutputGroup.Type
 
 export const Difference = Schema.Struct({
   field: Schema.String,
   /** By machine id. */
   values: Schema.Record(Schema.String, Schema.String),
-  /** Whether the platforms or toolchains explain all of it. */
+  /** Whether the machines' platforms, toolchains or speeds explain all of it. */
   explained: Schema.Boolean,
   /** Unified diffs from the first group of machines to each of the others. */
   diffs: Schema.Array(Schema.Struct({ from: Schema.String, to: Schema.String, unified: Schema.String })),
@@ -81,7 +89,7 @@ export const TestSummary = Schema.Struct({
   passed: Schema.Int,
   failed: Schema.Int,
   skipped: Schema.Int,
-  /** Tests that failed somewhere or did not end alike everywhere. */
+  /** Tests that failed or were flaky somewhere, or did not end alike everywhere. */
   findings: Schema.Array(
     Schema.Struct({
       test: Schema.String,
@@ -90,7 +98,7 @@ export const TestSummary = Schema.Struct({
       message: Schema.optionalKey(Schema.String),
     }),
   ),
-  /** Every test, by the execution that ran it. */
+  /** Every test, by the execution that ran it. A file stands for its tests where the runner names only files. */
   runs: Schema.Array(Schema.Struct({ label: Schema.String, cases: Schema.Array(TestCase) })),
 })
 export type TestSummary = typeof TestSummary.Type
@@ -134,10 +142,10 @@ export const Report = Schema.Struct({
   ),
   steps: Schema.Array(Schema.Struct({ step: Schema.Int, name: Schema.String, passed: Schema.NullOr(Schema.Boolean) })),
   anchor_problems: Schema.Array(AnchorProblem),
-  /** Slices or items that have no result. */
+  /** What was asked for and has no result: machines, slices, items, reports and artifacts. */
   missing: Strings,
   differences: Schema.Array(Difference),
-  /** The masks without which outputs would have differed. */
+  /** The kinds of difference between the outputs that were evened out or explained. */
   masks: Strings,
   outputs: Schema.Array(OutputGroup),
   tests: Schema.optionalKey(TestSummary),

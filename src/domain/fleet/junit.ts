@@ -1,5 +1,6 @@
 import * as Xml from "effect/encoding/Xml"
 import * as Result from "effect/Result"
+import { withoutDigests } from "../secrets/redact.ts"
 import { shortened } from "../shortened.ts"
 import { printable } from "./terminalText.ts"
 import { packCases, type TestCase, type TestResults } from "./TestResults.ts"
@@ -38,12 +39,8 @@ const FAILURE = /^(?:failure|error)$/
 /** How Surefire, nextest and others record a try that failed before the last one. */
 const EARLIER_FAILURE = /^(?:(?:flaky|rerun)(?:Failure|Error)|rerun|retry)$/
 
-/** A marker is hidden before the cut and never compared, so it needs no digest. */
 const messageOf = (element: Xml.Element, { hide }: Context) =>
-  shortened(
-    hide(attribute(element, "message") || Xml.text(element).trim()).replace(/\[redacted:\w+\]/g, "[redacted]"),
-    MAX_MESSAGE,
-  )
+  shortened(withoutDigests(hide(attribute(element, "message") || Xml.text(element).trim())), MAX_MESSAGE)
 
 const outcomeOf = (element: Xml.Element, context: Context): Pick<TestCase, "status" | "message" | "flaky"> => {
   const [failure, skipped] = [childNamed(element, FAILURE), childNamed(element, /^skipped$/)]
@@ -81,12 +78,22 @@ const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, cont
   }
 }
 
+/** pytest's names are unique, but its rerun plugin writes a try that failed as one more case that passed. */
+const withoutReruns = (cases: ReadonlyArray<TestCase>) => {
+  const isRerunOf = (a?: TestCase, b?: TestCase) => a?.status === "passed" && a.name === b?.name && a.file === b.file
+  return cases.flatMap((test, place) => {
+    if (isRerunOf(test, cases[place + 1])) return []
+    return isRerunOf(cases[place - 1], test) && test.status === "passed" ? { ...test, flaky: true } : test
+  })
+}
+
 const casesUnder = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, context: Context): Array<TestCase> => {
   if (element.name === "testcase") return [testCase(element, suites, context)]
   const enclosing = element.name === "testsuite" ? [...suites, element] : suites
-  const cases = element.children.flatMap((child) =>
+  const inside = element.children.flatMap((child) =>
     typeof child === "string" ? [] : casesUnder(child, enclosing, context),
   )
+  const cases = attribute(element, "name") === "pytest" ? withoutReruns(inside) : inside
   if (!/^testsuites?$/.test(element.name)) return cases
   // A suite that broke outside its tests says so in a child of its own, or only in its counts.
   const own = childNamed(element, FAILURE)

@@ -1,8 +1,8 @@
 // oxlint-disable no-control-regex -- control characters are the subject of this file
 
-/** Removes a terminal's colour, cursor and title sequences. */
-export const withoutEscapes = (text: string): string =>
-  text.replace(/\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)/g, "")
+import { TERMINAL_CODE } from "../terminalCodes.ts"
+
+export const withoutEscapes = (text: string): string => text.replace(TERMINAL_CODE, "")
 
 /** Text that is safe in a terminal and legal in XML: no escape sequences, and no control characters but tab and LF. */
 export const printable = (text: string): string =>

@@ -1,5 +1,3 @@
-import { redact } from "../secrets/redact.ts"
-
 /** "a, b and c", cut after `limit` names. */
 export const listed = (names: ReadonlyArray<string>, limit = 8): string => {
   if (names.length > limit) return `${names.slice(0, limit).join(", ")} and ${names.length - limit} more`
@@ -12,9 +10,3 @@ export const shownArgv = (argv: ReadonlyArray<string>): string =>
     .map((word) => (/^[\p{L}\p{N}_@%+=:,./{}*-]+$/u.test(word) ? word : JSON.stringify(word)))
     .join(" ")
     .replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
-
-const SECRET_FLAG = /^--?[\w-]{0,64}(?:pass(?:word|wd|phrase)|secret|token|key)$/i
-
-/** Hides the words that have the shape of a credential or follow a flag such as `--password`. */
-export const withoutSecrets = (argv: ReadonlyArray<string>): Array<string> =>
-  argv.map((word, place) => (SECRET_FLAG.test(argv[place - 1] ?? "") ? "[redacted]" : redact(word)))

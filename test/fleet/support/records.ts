@@ -6,6 +6,7 @@ import { judge } from "../../../src/domain/fleet/verdict/judge.ts"
 
 export const COMMIT = "c".repeat(40)
 export const TREE = "7".repeat(40)
+export const KEY = "the key of the run"
 const NOW = "2027-01-02T08:00:00.000Z"
 
 export const PLATFORMS = {
@@ -31,8 +32,8 @@ export const PLATFORMS = {
 
 export const rootOf = (os, name) => [PLATFORMS[os].home, "src", name].join(os === "windows" ? "\\" : "/")
 
-const captured = (data, encoding) => {
-  const capture = outputCapture(encoding)
+const captured = (data, encoding, key, held) => {
+  const capture = outputCapture(encoding, { hiding: { key, held }, hashKey: key })
   capture.write(Buffer.from(data))
   return capture.end()
 }
@@ -46,6 +47,7 @@ const leaseOf = (task, machine) => {
     exit = 0,
     encoding = "utf-8",
     index = 0,
+    held,
     lease,
     envelope,
     edit = (same) => same,
@@ -60,9 +62,9 @@ const leaseOf = (task, machine) => {
     started_at: NOW,
     duration_ms: 1200,
     toolchain: { node },
-    facts: { project_root: [rootOf(os, name)], home: [home], temp: [temp] },
+    facts: { project_root: [rootOf(os, name)], home: [home], temp: [temp], utc_offset_min: os === "windows" ? 480 : 0 },
     changed_paths: [],
-    ...outputFields(captured(stdout, encoding), captured(stderr, encoding)),
+    ...outputFields(captured(stdout, encoding, KEY, held), captured(stderr, encoding, KEY, held)),
     ...envelope,
   }
   const sealed =
@@ -85,9 +87,10 @@ const leaseOf = (task, machine) => {
 
 /** A finished run with one lease for each of `machines`, whose envelopes are made as the agent makes them. */
 export const recordOf = (machines, request = {}, more = {}) => {
-  const task = Result.getOrThrow(
+  const accepted = Result.getOrThrow(
     acceptTask({ task_id: "T1", command_argv: ["npm", "test"], base_commit: COMMIT, base_tree: TREE, ...request }, 0),
   )
+  const task = { ...accepted, secret_key: KEY }
   return {
     task,
     leases: machines.map((machine) => leaseOf(task, machine)),

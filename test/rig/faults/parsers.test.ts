@@ -15,19 +15,17 @@ import { outputCapture } from "../../../src/domain/fleet/agent/outputCapture.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
 import { printable } from "../../../src/domain/fleet/terminalText.ts"
-import { masked, MASKS } from "../../../src/domain/fleet/verdict/masks.ts"
-import { platformComparer } from "../../../src/domain/fleet/verdict/platformText.ts"
-import { textDifference } from "../../../src/domain/fleet/verdict/textDifference.ts"
 import { normalizeCwd } from "../../../src/domain/fleet/wire/hashes.ts"
 import { versionMatches } from "../../../src/domain/fleet/wire/requirements.ts"
-import { shownArgv, withoutSecrets } from "../../../src/domain/fleet/wording.ts"
-import { redact } from "../../../src/domain/secrets/redact.ts"
+import { shownArgv } from "../../../src/domain/fleet/wording.ts"
+import { redact, redactArgv } from "../../../src/domain/secrets/redact.ts"
 import { safeFileName } from "../../../src/domain/safeFileName.ts"
 import { untrusted } from "../../../src/domain/untrusted.ts"
 import { readChord, readKey, readKeys, readSendKeys } from "../../../src/domain/vimina/keys.ts"
 import { parseScript } from "../../../src/domain/vimina/vma/parse.ts"
 import { readReply } from "../../../src/domain/vimina/wire.ts"
 import { labelledLines } from "../../../src/programs/cli/fleet/labelledLines.ts"
+import { judged } from "../../fleet/support/records.ts"
 import { dice } from "../../support/dice.ts"
 import { cpuMsOf } from "./support/cpu.ts"
 import { damaged, swollen } from "./support/damage.ts"
@@ -116,7 +114,7 @@ const readers = {
   ],
   "shown commands": [
     "a --token b c=\u202e",
-    (text) => expect(shownArgv(withoutSecrets(text.split(" ")))).not.toMatch(/\p{C}/u),
+    (text) => expect(shownArgv(redactArgv(text.split(" ")))).not.toMatch(/\p{C}/u),
   ],
   "project folders": ["./a\\..//b/", (text) => expect(normalizeCwd(text)?.split("/") ?? []).not.toContain("..")],
   "version ranges": [
@@ -153,20 +151,14 @@ const readers = {
         text,
       }),
   ],
-  masks: [OUTPUT, (text) => masked(text, ["C:\\app"], MASKS)],
-  "platform facts": [
+  verdicts: [
     OUTPUT,
     (text) =>
-      platformComparer(machine("windows", "22.1.0"), machine("linux", text)).explains(text, `${text}/`, new Set()),
-  ],
-  diffs: [
-    OUTPUT,
-    (text) =>
-      textDifference(
-        "stdout",
-        [text, [...text].toReversed().join("")].map((side) => ({ text: side, members: [] })),
-        true,
-      ),
+      judged([
+        { name: "a", os: "windows", stdout: text },
+        { name: "b", stdout: `${text}/` },
+        { name: "c", stdout: [...text].toReversed().join("") },
+      ]),
   ],
 }
 

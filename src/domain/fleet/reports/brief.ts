@@ -51,23 +51,23 @@ const differenceLines = (findings: Findings) =>
         .map(({ from, to, unified }) => `--- ${from}\n+++ ${to}\n${shortened(unified, CHARACTERS.diff).trimEnd()}`),
     ])
 
-const outputLines = ({ machines, outputs, differences }: Findings, alreadySeen: ReadonlySet<string>) => {
-  const failing = new Set(machines.filter(({ outcome }) => outcome === "failed").map(({ output }) => output))
+const outputLines = ({ machines, outputs, differences, masks, tests }: Findings, alreadySeen: ReadonlySet<string>) => {
+  const failing = new Set(machines.filter(({ outcome }) => outcome !== "ok").map(({ output }) => output))
   const diffed = differences.some(({ diffs }) => diffs.length > 0)
-  // Beside a diff, one passing output is enough to read the others from.
-  const passing = outputs
-    .filter((_, place) => !failing.has(place))
-    .slice(0, failing.size > 0 && diffed ? 0 : diffed ? 1 : undefined)
+  // Beside a diff, or where the outputs count as equal, one that passed is enough to read the others from.
+  const enough = diffed || masks.length > 0 || tests !== undefined
+  const passing = outputs.filter((_, place) => !failing.has(place))
+  const shown = Math.min(SHOWN.groups, enough ? failing.size || 1 : Infinity)
   const groups = [
     ...outputs.filter((_, place) => failing.has(place)).map((group) => ({ group, limit: CHARACTERS.failing })),
     ...passing.map((group) => ({ group, limit: CHARACTERS.passing })),
   ].filter(
     ({ group }) => Phrase.printedStreams(group).length > 0 && !group.labels.some((label) => alreadySeen.has(label)),
   )
-  const rest = groups.slice(SHOWN.groups).flatMap(({ group }) => group.labels)
+  const rest = groups.slice(shown).flatMap(({ group }) => group.labels)
   return [
     ...groups
-      .slice(0, SHOWN.groups)
+      .slice(0, shown)
       .flatMap(({ group, limit }) =>
         Phrase.printedStreams(group).map(({ title, text }) => `${title}:\n${shortened(text, limit).trimEnd()}`),
       ),

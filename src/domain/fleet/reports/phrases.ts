@@ -12,10 +12,18 @@ export const outcomeName = ({ outcome, superseded }: MachineRow) =>
 export const timeTaken = (ms: number | null) =>
   ms === null ? "" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`
 
+/** No item that may be the cause of a failure is left out. */
+const itemsText = (items: ReadonlyArray<string>, failed: ReadonlyArray<string> = []) =>
+  failed.length === 0
+    ? `items: ${listed(items, 5)}`
+    : failed.length < items.length
+      ? `failed: ${listed(failed, Infinity)}, in a batch of ${items.length}`
+      : `items: ${listed(items, Infinity)}`
+
 export const rowDetails = (row: MachineRow) =>
   [
     ...row.reasons,
-    ...(row.items ? [`items: ${listed(row.items, 5)}`] : []),
+    ...(row.items ? [itemsText(row.items, row.failed_items)] : []),
     ...(row.changed_paths.length > 0 ? [`changed: ${listed(row.changed_paths, 10)}`] : []),
   ].join("; ")
 
@@ -45,7 +53,7 @@ export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
 }
 
 export const differenceTitle = ({ field, explained }: Difference) =>
-  `${field} differs${explained ? ", as the platforms explain" : ""}`
+  `${field} differs${explained ? ", as the machines explain" : ""}`
 
 /** Each distinct value with the machines that have it. */
 export const valueLines = (report: Pick<Report, "machines">, { values }: Difference) => {
@@ -58,14 +66,17 @@ export const valueLines = (report: Pick<Report, "machines">, { values }: Differe
 export const printedStreams = (group: OutputGroup) =>
   (["stdout", "stderr"] as const)
     .filter((stream) => group[stream].trim() !== "")
-    .map((stream) => ({ title: `${stream} of ${listed(group.labels)}`, text: group[stream] }))
+    .map((stream) => ({
+      title: `${stream} of ${listed(group.labels)}${group.unfinished ? ", so far" : ""}`,
+      text: group[stream],
+    }))
 
 /** Masks, machines that stayed out, work without a result, and the notes. */
 export const remarks = ({ masks, absent, missing, notes }: Pick<Report, "masks" | "absent" | "missing" | "notes">) => [
-  ...(masks.length > 0 ? [`Evened out before comparing: ${listed(masks, 20)}.`] : []),
+  ...(masks.length > 0 ? [`Differences that the machines account for: ${listed(masks, 20)}.`] : []),
   ...(absent.length > 0
     ? [
-        `Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replace("_", " ")})`))}.`,
+        `Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replaceAll("_", " ")})`))}.`,
       ]
     : []),
   ...(missing.length > 0 ? [`Without exactly one result: ${listed(missing, 20)}.`] : []),

@@ -2,7 +2,7 @@
 import { sha256 } from "../../sha256.ts"
 import { withoutEscapes } from "../terminalText.ts"
 import { packCases, type TestCase, type TestRun, type Transcript } from "../TestResults.ts"
-import { relativeTo, withoutRoot } from "../verdict/masks.ts"
+import { withRelativePaths } from "../verdict/masks.ts"
 import { cargoTest } from "./cargoTest.ts"
 import { ctest } from "./ctest.ts"
 import { goTest } from "./goTest.ts"
@@ -65,7 +65,7 @@ const runsIn = (lines: Lines, stderr: Lines) => {
   return found
 }
 
-const plain = (text: string) => withoutEscapes(text).replace(/\r+\n/g, "\n")
+const plain = (text: string) => withoutEscapes(text).replace(/\r\r?\n/g, "\n")
 
 /**
  * The runs in a command's output, or undefined when no runner printed its totals. `roots` are the spellings of the
@@ -78,11 +78,7 @@ export const readTranscript = (
 ): Transcript | undefined => {
   const texts = [plain(streams.stdout), plain(streams.stderr)]
   if (!texts.some((text) => ANY_END.test(text))) return undefined
-  const [stdout = [], stderr = []] = texts.map((text) =>
-    withoutRoot(text, roots)
-      .split("\n")
-      .map((line) => bounded(relativeTo(line))),
-  )
+  const [stdout = [], stderr = []] = texts.map((text) => withRelativePaths(text, roots).split("\n").map(bounded))
   const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
   const found = [...onStdout, ...onStderr]
   if (found.length === 0) return undefined

@@ -1,104 +1,158 @@
+// Compares executions by their tests: one by one where the runner names them, else by files, else by totals.
 import { counted } from "../../counted.ts"
-import { redact } from "../../secrets/redact.ts"
-import type { TestSummary } from "../Report.ts"
-import type { TestCase } from "../TestResults.ts"
+import type { Difference, TestSummary } from "../Report.ts"
+import {
+  type Counts,
+  NO_TESTS,
+  sameCounts,
+  statusOf,
+  sumOf,
+  type TestCase,
+  type TestRun,
+  totalOf,
+} from "../TestResults.ts"
+import { osName } from "../wire/requirements.ts"
 import type { Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"
+import { testName } from "./testsOf.ts"
+import { type Unit, unitsOf } from "./testUnits.ts"
 
 const MAX_FINDINGS = 500
-const VERBS = { failed: "fails", skipped: "is skipped", absent: "is missing", passed: "passes" }
 
-type Status = keyof typeof VERBS
-interface Sighting {
-  readonly label: string
-  readonly test: TestCase
-}
+type Finding = TestSummary["findings"][number]
 
 export interface TestComparison {
   readonly summary: TestSummary
-  /** Why the tests say less than was asked for. */
-  readonly gaps: ReadonlyArray<string>
+  readonly differences: ReadonlyArray<Difference>
+  readonly notes: ReadonlyArray<string>
 }
 
-const testName = ({ file, name }: TestCase) => (file === "" || file === name ? name : `${file} > ${name}`)
+const asCase = (file: string, name: string, counts: Counts): TestCase => ({
+  file,
+  name,
+  status: statusOf(counts),
+  duration_ms: 0,
+})
 
-/** Two tests of one name in one report are told apart by their order. */
-const sightingsByTest = (runs: TestSummary["runs"]) => {
-  const byTest = new Map<string, Array<Sighting>>()
-  for (const { label, cases } of runs) {
-    for (const [name, namesakes] of Map.groupBy(cases, testName)) {
-      namesakes.forEach((test, place) => {
-        const key = place === 0 ? name : `${name} (${place + 1})`
-        const sightings = byTest.get(key) ?? []
-        if (sightings.push({ label, test }) === 1) byTest.set(key, sightings)
-      })
-    }
-  }
-  return byTest
+/** A run's tests. Where it does not name them all, each file or its totals stand for the rest. */
+const casesOf = ({ runner, detail, cases, files, totals }: TestRun): ReadonlyArray<TestCase> => {
+  const failedFiles = new Set(cases.filter(({ status }) => status === "failed").map(({ file }) => file))
+  if (detail === "tests" && (failedFiles.size > 0 || totals.failed === 0)) return cases
+  const rest = files.length > 0 ? files.map((one) => asCase(one.file, one.file, one)) : [asCase("", runner, totals)]
+  return [...cases, ...rest.filter(({ status }) => status !== "failed" || failedFiles.size === 0)]
 }
 
-const finding = (test: string, sightings: ReadonlyArray<Sighting>, expected: ReadonlyArray<string>) => {
-  const statuses = new Map<string, Status>([
-    ...expected.map((label) => [label, "absent"] as const),
-    ...sightings.map(({ label, test }) => [label, test.status] as const),
-  ])
-  const labelsOf = (status: Status) => [...statuses].filter((entry) => entry[1] === status).map(([label]) => label)
-  const status =
-    (["failed", "absent", "skipped"] as const).find((candidate) => labelsOf(candidate).length > 0) ?? "passed"
-  const labels = labelsOf(status)
-  const where =
-    expected.length < 2
-      ? listed(labels)
-      : labels.length === expected.length
-        ? "every machine"
-        : `${listed(labels)} only`
-  const message = sightings.find((sighting) => sighting.test.message)?.test.message
-  return {
-    test,
-    finding: `${VERBS[status]} on ${where}`,
-    statuses: Object.fromEntries(statuses),
-    ...(message && { message }),
-  }
+const countsText = (counts: Counts | undefined) => {
+  if (counts === undefined) return "absent"
+  if (totalOf(counts) === 1) return statusOf(counts)
+  const parts = (["passed", "failed", "skipped"] as const).filter((status) => counts[status] > 0)
+  return parts.map((status) => `${counts[status]} ${status}`).join(", ") || "no tests"
 }
 
-const hasFailed = (sightings: ReadonlyArray<Sighting>) => sightings.some(({ test }) => test.status === "failed")
+/** `everyone` is 0 in a split, where a test runs once. */
+const where = (labels: ReadonlyArray<string>, everyone: number) =>
+  everyone < 2 ? listed(labels) : labels.length === everyone ? "every machine" : `${listed(labels)} only`
 
-/** Merges the executions' tests, and finds those that failed or did not end alike on every machine. */
-export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestComparison => {
-  const split = task.mode === "split"
-  const runs = executions.map(({ label, envelope: { tests } }) => ({
-    label,
-    cases: (tests?.cases ?? []).map((test) => (test.message ? { ...test, message: redact(test.message) } : test)),
-  }))
-  const reporting = runs.filter(({ cases }) => cases.length > 0).map(({ label }) => label)
-  const byTest = [...sightingsByTest(runs)]
-  const uneven = (sightings: ReadonlyArray<Sighting>) =>
-    !split && (sightings.length < reporting.length || new Set(sightings.map(({ test }) => test.status)).size > 1)
-  const findings = [
-    ...byTest.filter(([, seen]) => hasFailed(seen)),
-    ...byTest.filter(([, seen]) => !hasFailed(seen) && uneven(seen)),
-  ]
-    .slice(0, MAX_FINDINGS)
-    .map(([test, sightings]) => finding(test, sightings, split ? [] : reporting))
-
-  // Only a test that names its file can be recognised again.
-  const repeated = split ? byTest.filter(([, seen]) => seen.length > 1 && seen[0]?.test.file).map(([test]) => test) : []
-  const silent =
-    split && reporting.length > 0 ? [] : runs.filter(({ cases }) => cases.length === 0).map(({ label }) => label)
-  const unreadable = executions.flatMap(({ label, envelope: { tests } }) =>
-    (tests?.unreadable ?? []).map(({ path, problem }) => `${path} of ${label} is unreadable: ${problem}`),
+const namedFindings = (
+  runs: TestSummary["runs"],
+  everyone: number,
+  units: ReadonlyArray<Unit>,
+  labels: ReadonlyArray<string>,
+) => {
+  const sightings = runs.flatMap(({ label, cases }) =>
+    cases.filter(({ status, flaky }) => status === "failed" || flaky).map((test) => ({ label, test })),
   )
-  const gaps = [
-    ...unreadable.slice(0, 10),
-    ...(silent.length > 0 ? [`no test was reported by ${listed(silent)} in ${listed(task.junit ?? [])}`] : []),
-    ...(repeated.length > 0
-      ? [`${counted(repeated.length, "test")} ran in more than one slice, such as ${repeated[0]}`]
-      : []),
-  ]
+  const known = new Map(sightings.length > 0 ? units.map(({ name, counts }) => [name, counts]) : [])
+  const findings = (flaky: boolean, verb: string) =>
+    [
+      ...Map.groupBy(
+        sightings.filter(({ test }) => (test.status !== "failed") === flaky),
+        ({ test }) => testName(test),
+      ),
+    ]
+      .slice(0, MAX_FINDINGS)
+      .map(([test, seen]): Finding => {
+        const elsewhere = known.get(test)?.map((counts, place) => [labels[place], counts ? statusOf(counts) : "absent"])
+        const message = seen.find((one) => one.test.message)?.test.message
+        return {
+          test,
+          finding: `${verb} on ${where([...new Set(seen.map(({ label }) => label))], everyone)}`,
+          statuses: Object.fromEntries([...(elsewhere ?? []), ...seen.map((one) => [one.label, one.test.status])]),
+          ...(message && { message }),
+        }
+      })
+  return { failed: findings(false, "fails"), flaky: findings(true, "is flaky: it passed after a retry") }
+}
 
-  const cases = runs.flatMap((run) => run.cases)
-  const count = (wanted: Status) => cases.filter(({ status }) => status === wanted).length
-  const totals = { total: cases.length, passed: count("passed"), failed: count("failed"), skipped: count("skipped") }
-  return { summary: { ...totals, findings, runs }, gaps }
+const unevenFinding = ({ name, counts }: Unit, labels: ReadonlyArray<string>): Finding => {
+  const having = (wanted: string) => labels.filter((_, place) => countsText(counts[place]) === wanted)
+  const values = [...new Set(counts.map(countsText))]
+  const finding = values.includes("absent")
+    ? `is missing on ${where(having("absent"), labels.length)}`
+    : values.every((value) => value === "passed" || value === "skipped")
+      ? `is skipped on ${where(having("skipped"), labels.length)}`
+      : `has ${values.map((value) => `${value} on ${listed(having(value))}`).join("; ")}`
+  const statuses = labels.map((label, place) => [label, counts[place] ? statusOf(counts[place]) : "absent"])
+  return { test: name, finding, statuses: Object.fromEntries(statuses) }
+}
+
+/** A test that passes nowhere is no difference: some versions of a runner list what they filter out, and some do not. */
+const isUneven = ({ counts }: Unit) =>
+  counts.some((one) => !sameCounts(one ?? NO_TESTS, counts[0] ?? NO_TESTS)) &&
+  counts.some((one) => one !== undefined && statusOf(one) !== "skipped")
+
+/** Each machine has the same tests, and those of one operating system skip the same ones. */
+const skippedBySystem = ({ counts }: Unit, systems: ReadonlyArray<string>) =>
+  counts.every(
+    (one = NO_TESTS, place) =>
+      one.failed === 0 &&
+      totalOf(one) === totalOf(counts[0] ?? NO_TESTS) &&
+      sameCounts(one, counts[systems.indexOf(systems[place]!)] ?? NO_TESTS),
+  )
+
+const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran>): Difference => {
+  const systems = executions.map(({ envelope }) => osName(envelope.platform?.os ?? ""))
+  const unexplained = uneven.filter((unit) => !skippedBySystem(unit, systems))
+  const shown = unexplained.length > 0 ? unexplained : uneven
+  const valueAt = (place: number) =>
+    shown
+      .slice(0, 3)
+      .map(({ name, counts }) => `${name}: ${countsText(counts[place])}`)
+      .join("; ") + (shown.length > 3 ? `; and ${shown.length - 3} more` : "")
+  const values = Object.fromEntries(executions.map(({ lease }, place) => [lease.machine_id, valueAt(place)]))
+  return { field: "tests", values, explained: unexplained.length === 0, diffs: [] }
+}
+
+/** Merges the executions' tests, and finds those that failed, were flaky or did not end alike on every machine. */
+export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestComparison => {
+  const runs = executions.map(({ label, tests }) => ({ label, cases: tests.runs.flatMap(casesOf) }))
+  const reporting = task.mode === "split" ? [] : executions.filter(({ tests }) => tests.runs.length > 0)
+  const labels = reporting.map(({ label }) => label)
+  const { units, coarse } = unitsOf(reporting.length > 1 ? reporting.map(({ tests }) => tests.runs) : [])
+  const uneven = units.filter(isUneven)
+  const { failed, flaky } = namedFindings(runs, labels.length, units, labels)
+  const others = uneven
+    .filter(({ counts }) => counts.every((one) => !one?.failed))
+    .slice(0, MAX_FINDINGS)
+    .map((unit) => unevenFinding(unit, labels))
+
+  const totals = sumOf(executions.flatMap(({ tests }) => tests.runs.map((run) => run.totals)))
+  return {
+    summary: {
+      total: totalOf(totals),
+      ...totals,
+      findings: [...failed, ...others, ...flaky].slice(0, MAX_FINDINGS),
+      runs,
+    },
+    differences: uneven.length > 0 ? [differenceOf(uneven, reporting)] : [],
+    notes: [
+      ...coarse.map(
+        ({ runner, detail }) =>
+          `${runner} printed only ${detail === "files" ? (runner === "go test" ? "packages" : "files") : "totals"}, so those were compared. ` +
+          "Its verbose form or JUnit files would be compared test by test.",
+      ),
+      ...(flaky.length > 0 ? [`${counted(flaky.length, "flaky test")} passed only after a retry.`] : []),
+    ],
+  }
 }

@@ -2,15 +2,16 @@ import { counted } from "../../counted.ts"
 import type { Difference, Outcome, Report, TestSummary } from "../Report.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { listed } from "../wording.ts"
+import type { Gap } from "./coverage.ts"
 import type { Execution, Ran } from "./executions.ts"
+import { failedItems } from "./items.ts"
 
 export interface Evidence {
   readonly run: RunRecord
   readonly executions: ReadonlyArray<Execution>
   readonly ran: ReadonlyArray<Ran>
-  readonly missing: ReadonlyArray<string>
+  readonly gaps: ReadonlyArray<Gap>
   readonly tests: TestSummary | undefined
-  readonly testGaps: ReadonlyArray<string>
   readonly differences: ReadonlyArray<Difference>
 }
 
@@ -21,23 +22,28 @@ export const machineNames = (executions: ReadonlyArray<Execution>) => [
 ]
 const labels = (executions: ReadonlyArray<Execution>) => listed(executions.map(({ label }) => label))
 
+/** Where the runner does not say which file of a batch failed, the whole batch is named. */
+const failure = (execution: Ran) => {
+  const items = failedItems(execution)
+  const unsure = items.length > 1 && items === execution.lease.items
+  return items.length === 0
+    ? execution.label
+    : `${unsure ? "the batch of " : ""}${listed(items, 5)} on ${execution.label}`
+}
+
 /**
- * The table of verdicts: the first row that applies wins. A summary holds only our own words and machine names,
- * never text from a command.
+ * The table of verdicts: the first row that applies wins. A summary holds only our own words and what the caller
+ * named, never text from a command.
  */
-export const decide = ({ run, executions, ran, missing, tests, testGaps, differences }: Evidence): Decision => {
+export const decide = ({ run, executions, ran, gaps, tests, differences }: Evidence): Decision => {
   const verdict = (status: Decision["status"], summary: string): Decision => ({ status, reason: null, summary })
   const partial = (reason: Decision["reason"], summary: string): Decision => ({ status: "partial", reason, summary })
   const split = run.task.mode === "split"
-  const unit = run.task.split === "queue" ? "item" : "slice"
   const ended = (wanted: Outcome) => executions.filter(({ outcome }) => outcome === wanted)
   const [passed, failed] = [
     ran.filter(({ outcome }) => outcome === "ok"),
     ran.filter(({ outcome }) => outcome === "failed"),
   ]
-  // In a split a machine may drop out, as long as others did its work.
-  const complete = ran.length > 0 && (split ? missing.length === 0 : ran.length === executions.length)
-  const gap = split ? ` ${counted(missing.length, unit)} did not get exactly one result.` : ""
 
   if (run.finished_at === null) {
     return verdict("pending", `No verdict yet: waiting for ${listed(machineNames(ended("pending"))) || "the relay"}.`)
@@ -48,38 +54,43 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
       `Nothing was compared: the anchors of ${listed(machineNames(ended("unverifiable")))} differ or could not be taken.`,
     )
   }
-  if (complete && passed.length === 0) return verdict("failed", `Failed everywhere: ${labels(failed)}.`)
-  if (passed.length > 0 && failed.length > 0) {
-    return partial("mixed", `Fails on ${labels(failed)}; passes on ${labels(passed)}.${complete ? "" : gap}`)
+
+  // In a split a machine may drop out, as long as others did its work.
+  const droppedOut = ran.length === 0 || (split ? gaps.some(({ undone }) => undone) : ran.length < executions.length)
+  const [lost, refused] = [machineNames(ended("expired")), machineNames(ended("refused"))]
+  const [reason, cause]: [Decision["reason"], string] = !droppedOut
+    ? ["incomplete", ""]
+    : run.cancelled
+      ? ["incomplete", "The run was cancelled."]
+      : lost.length > 0
+        ? ["lost", `Contact with ${listed(lost)} was lost, which is not a test failure.`]
+        : refused.length > 0
+          ? ["refused", `Refused by ${listed(refused)}.`]
+          : ["incomplete", "Not everything ran."]
+  const lacks = [cause, ...gaps.map(({ sentence }) => sentence)].filter(Boolean)
+
+  // A slice or an item runs once, so one that fails has failed wherever it ran.
+  if (failed.length > 0 && split) {
+    const what =
+      run.task.split === "queue" ? `Failed: ${listed(failed.map(failure), 5)}.` : `Failed on ${labels(failed)}.`
+    return verdict("failed", [what, ...lacks].join(" "))
   }
-  if (!complete) {
-    const rest =
-      failed.length > 0 ? ` Failed on ${labels(failed)}.` : passed.length > 0 ? ` Passed on ${labels(passed)}.` : ""
-    const [lost, refused] = [machineNames(ended("expired")), machineNames(ended("refused"))]
-    if (run.cancelled) return partial("incomplete", `The run was cancelled.${gap}${rest}`)
-    if (lost.length > 0)
-      return partial("lost", `Contact with ${listed(lost)} was lost, which is not a test failure.${gap}${rest}`)
-    if (refused.length > 0) return partial("refused", `Refused by ${listed(refused)}.${gap}${rest}`)
-    return partial("incomplete", `Not everything ran.${gap}${rest}`)
-  }
-  const offline = run.absent
-    .filter(({ reason }) => reason === "offline")
-    .map(({ machine_name }) => machine_name)
-    .toSorted()
-  if (!split && ran.length === 1 && offline.length > 0) {
-    return partial(
-      "incomplete",
-      `Passed on ${labels(ran)}, but nothing could be compared with it. Offline: ${listed(offline)}.`,
+  if (failed.length > 0 && passed.length === 0) {
+    return verdict(
+      "failed",
+      [`Failed ${lacks.length > 0 ? "wherever it ran" : "everywhere"}: ${labels(failed)}.`, ...lacks].join(" "),
     )
   }
-  if (testGaps.length > 0)
-    return partial("incomplete", "The command passed, but its JUnit files do not show each test once.")
-
+  if (failed.length > 0) {
+    return partial("mixed", [`Fails on ${labels(failed)}; passes on ${labels(passed)}.`, ...lacks].join(" "))
+  }
   const where = listed(machineNames(ran))
+  if (lacks.length > 0) return partial(reason, [...lacks, ...(where ? [`Passed on ${where}.`] : [])].join(" "))
+
+  const withTests = tests ? ` (${counted(tests.total, "test result")})` : ""
   if (differences.length === 0) {
-    const withTests = tests ? ` (${counted(tests.total, "test result")})` : ""
     const finding = split
-      ? `Each of ${counted(run.task.index_total, unit)} passed exactly once, on ${where}`
+      ? `Each of ${counted(run.task.index_total, run.task.split === "queue" ? "item" : "slice")} passed exactly once, on ${where}`
       : ran.length === 1
         ? `Passed on ${where}, the only machine asked`
         : `Passed alike on ${where}`
@@ -88,7 +99,7 @@ export const decide = ({ run, executions, ran, missing, tests, testGaps, differe
   if (differences.every(({ explained }) => explained)) {
     return verdict(
       "divergent-platform",
-      `Passed on ${where}; the output differs only as their platforms or toolchains do.`,
+      `Passed on ${where}${withTests}; they differ only as their platforms, toolchains or speeds do.`,
     )
   }
   const fields = new Set(

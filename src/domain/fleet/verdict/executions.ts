@@ -1,10 +1,17 @@
 import * as Order from "effect/Order"
+import { counted } from "../../counted.ts"
+import { redact } from "../../secrets/redact.ts"
 import type { AnchorProblem, Outcome } from "../Report.ts"
+import { sumOf } from "../TestResults.ts"
 import type { Envelope } from "../wire/envelope.ts"
 import { isOpen, type LeaseRecord, type RunRecord } from "../wire/run.ts"
 import type { Task } from "../wire/task.ts"
-import { counted } from "../../counted.ts"
 import { anchorProblems } from "./anchorProblems.ts"
+import { type Captured, capturedUnder, type StreamName } from "./captured.ts"
+import { sharedSecrets } from "./sharedSecrets.ts"
+import { type Tests, testsOf } from "./testsOf.ts"
+
+type Streams = Record<StreamName, Captured>
 
 /** One lease, judged by itself. */
 export interface Execution {
@@ -14,33 +21,52 @@ export interface Execution {
   readonly outcome: Outcome
   readonly reasons: ReadonlyArray<string>
   readonly problems: ReadonlyArray<AnchorProblem>
+  /** What it printed, so far if it did not finish. Equal secrets have equal markers on every machine. */
+  readonly output: Streams | undefined
+  readonly tests: Tests | undefined
 }
 
 /** An execution that came to its own end, on the right files. */
 export interface Ran extends Execution {
   readonly envelope: Envelope
+  readonly output: Streams
+  readonly tests: Tests
 }
 
 export const thatRan = (executions: ReadonlyArray<Execution>): Array<Ran> =>
   executions.flatMap((execution) => {
-    const {
-      outcome,
-      lease: { envelope, superseded },
-    } = execution
-    return envelope && !superseded && (outcome === "ok" || outcome === "failed") ? [{ ...execution, envelope }] : []
+    const { outcome, output, tests, lease } = execution
+    const counts = !lease.superseded && (outcome === "ok" || outcome === "failed")
+    return counts && lease.envelope && output && tests
+      ? [{ ...execution, envelope: lease.envelope, output, tests }]
+      : []
   })
 
-const failure = (task: Task, envelope: Envelope): string | undefined => {
+const PYTEST_FOUND_NO_TESTS = 5
+
+/** pytest has an exit code of its own for a batch whose files all skip themselves. Whether each ran is checked apart. */
+const hadNothingToRun = (task: Task, envelope: Envelope, { transcript }: Tests) =>
+  task.mode === "split" &&
+  envelope.exit_code === PYTEST_FOUND_NO_TESTS &&
+  transcript?.runs.length === 1 &&
+  transcript.runs.every(
+    ({ runner, totals, unnamed_files }) =>
+      runner === "pytest" && totals.passed + totals.failed === 0 && (task.split === "queue" || Boolean(unnamed_files)),
+  )
+
+const failure = (task: Task, envelope: Envelope, tests: Tests): string | undefined => {
   if (envelope.setup && envelope.setup.exit_code !== 0)
     return `setup failed (exit code ${envelope.setup.exit_code ?? "none"})`
   if (envelope.status === "timeout") return envelope.message ? "timed out" : `timed out after ${task.timeout_ms} ms`
   if (envelope.status === "crashed") return envelope.signal ? `killed by ${envelope.signal}` : "crashed"
+  if (hadNothingToRun(task, envelope, tests)) return undefined
   if (envelope.status !== "ok" || envelope.exit_code !== 0) return `exit code ${envelope.exit_code ?? "none"}`
-  const failed = envelope.tests?.cases.filter(({ status }) => status === "failed").length
-  return failed ? `${counted(failed, "test")} failed, although the exit code was 0` : undefined
+  const asked = task.compare === undefined || task.junit?.length
+  const { failed } = sumOf(asked ? tests.runs.map(({ totals }) => totals) : [])
+  return failed > 0 ? `${counted(failed, "test")} failed, although the exit code was 0` : undefined
 }
 
-const ending = (task: Task, lease: LeaseRecord): [Outcome, string | undefined] => {
+const ending = (task: Task, lease: LeaseRecord, tests: Tests | undefined): [Outcome, string | undefined] => {
   const { state, envelope } = lease
   const message = envelope?.message ?? lease.message
   if (isOpen(lease)) return ["pending", undefined]
@@ -49,9 +75,9 @@ const ending = (task: Task, lease: LeaseRecord): [Outcome, string | undefined] =
   }
   const finished = envelope?.status === "ok" || envelope?.status === "nonzero_exit"
   if (envelope?.status === "cancelled" || (state === "cancelled" && !finished)) return ["cancelled", message]
-  if (envelope === null || envelope.status === "lost")
+  if (envelope === null || tests === undefined || envelope.status === "lost")
     return ["expired", message ?? "contact was lost; the command may have run"]
-  const reason = failure(task, envelope)
+  const reason = failure(task, envelope, tests)
   return [reason === undefined ? "ok" : "failed", [...new Set([reason, envelope.message])].filter(Boolean).join("; ")]
 }
 
@@ -60,21 +86,73 @@ const canonicalOrder = Order.mapInput(
   (lease: LeaseRecord) => [lease.index, lease.machine_name, lease.machine_id, lease.attempt] as const,
 )
 
+const unfinished = (text: string): Captured => ({
+  text,
+  whole: false,
+  decoded: true,
+  raw: undefined,
+  normalized: undefined,
+})
+
+const outputOf = ({ envelope, late_envelope, output_so_far }: LeaseRecord, key: string): Streams | undefined => {
+  const sent = envelope ?? late_envelope
+  const streams = sent && { stdout: capturedUnder(key, sent, "stdout"), stderr: capturedUnder(key, sent, "stderr") }
+  const finished = sent?.status === "ok" || sent?.status === "nonzero_exit"
+  if (finished || streams?.stdout.text || streams?.stderr.text) return streams
+  if (output_so_far) return { stdout: unfinished(output_so_far.stdout), stderr: unfinished(output_so_far.stderr) }
+  return sent?.status === "timeout" || sent?.status === "crashed" ? streams : undefined
+}
+
+/** Hides secrets alike in what every machine sent, whether its agent hid them, knew them or neither. */
+const hiddenAlike = (leases: ReadonlyArray<LeaseRecord>, key: string) => {
+  const sent = leases.map((lease) => outputOf(lease, key))
+  const hiddenWith = (hide: (text: string) => string, all: typeof sent) =>
+    all.map(
+      (streams) =>
+        streams && {
+          stdout: { ...streams.stdout, text: hide(streams.stdout.text) },
+          stderr: { ...streams.stderr, text: hide(streams.stderr.text) },
+        },
+    )
+  const known = hiddenWith((text) => redact(text, { key }), sent)
+  const held = (["stdout", "stderr"] as const).flatMap((stream) =>
+    sharedSecrets(
+      known.flatMap((streams) => streams?.[stream].text ?? []),
+      key,
+    ),
+  )
+  const hide = (text: string) => redact(text, { key, held })
+  return { hide, outputs: held.length > 0 ? hiddenWith(hide, known) : known }
+}
+
 /** In an order that does not depend on who paired or finished first. */
 export const executionsOf = ({ task, leases }: RunRecord): Array<Execution> => {
   const idsByName = Map.groupBy(
     new Map(leases.map((lease) => [lease.machine_id, lease.machine_name])),
     ([, name]) => name,
   )
-  return leases.toSorted(canonicalOrder).map((lease) => {
+  const sorted = leases.toSorted(canonicalOrder)
+  // A run of the first release has no key. No digest leaves the judge, so any will do.
+  const { hide, outputs } = hiddenAlike(sorted, task.secret_key ?? task.task_id)
+  return sorted.map((lease, place): Execution => {
+    const output = outputs[place]
     const { machine_id, machine_name } = lease
     const name = idsByName.get(machine_name)?.length === 1 ? machine_name : `${machine_name} (${machine_id})`
     const label = task.mode === "split" ? `${name} #${lease.index}` : name
     const problems = anchorProblems(task, lease).map((problem) => ({ machine_name: name, ...problem }))
     if (problems.length > 0) {
-      return { label, lease, outcome: "unverifiable", reasons: problems.map(({ problem }) => problem), problems }
+      return {
+        label,
+        lease,
+        outcome: "unverifiable",
+        reasons: problems.map(({ problem }) => problem),
+        problems,
+        output: undefined,
+        tests: undefined,
+      }
     }
-    const [outcome, reason] = ending(task, lease)
-    return { label, lease, outcome, reasons: reason ? [reason] : [], problems }
+    const tests = lease.envelope && output ? testsOf(task, lease.envelope, output, hide) : undefined
+    const [outcome, reason] = ending(task, lease, tests)
+    return { label, lease, outcome, reasons: reason ? [hide(reason)] : [], problems, output, tests }
   })
 }

@@ -1,9 +1,6 @@
-// A mask evens out one kind of text that differs between two runs of the same thing, in linear time.
+// Evens out what differs between any two machines that print the same thing: colours, line endings and the project's folder.
 import { withoutEscapes } from "../terminalText.ts"
-import { withoutDurations, withoutTimestamps } from "./times.ts"
-
-export const MASKS = ["colour codes", "line endings", "project root", "timestamps", "durations", "process ids"] as const
-export type Mask = (typeof MASKS)[number]
+import type { ComparePolicy } from "../wire/task.ts"
 
 const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
@@ -24,46 +21,43 @@ export const wholeNames = (names: ReadonlyArray<string>) =>
     .map(escapeRegExp)
     .join("|")})(?![\\p{L}\\p{N}_]|\\.\\w)`
 
-const withoutLastNewlines = (text: string) => {
-  let end = text.length
-  while (text[end - 1] === "\n") end--
-  return text.slice(0, end)
-}
-
-export const withoutRoot = (text: string, roots: ReadonlyArray<string>) => {
+/** Puts `‹root›` for the project's folder. A `‹` of the text's own is doubled, so that it cannot pass for that. */
+export const withoutRoot = (printed: string, roots: ReadonlyArray<string>): string => {
+  const text = printed.replaceAll("‹root›", "‹‹root››")
   const onWindows = roots.some((root) => !root.startsWith("/"))
   const haystack = onWindows ? text.toLowerCase() : text
   const names = roots.flatMap(spellings).filter((name) => haystack.includes(onWindows ? name.toLowerCase() : name))
   return names.length === 0 ? text : text.replace(new RegExp(wholeNames(names), onWindows ? "giu" : "gu"), "‹root›")
 }
 
-const steps: Record<Mask, (text: string, roots: ReadonlyArray<string>, computed: ReadonlySet<string>) => string> = {
-  "colour codes": withoutEscapes,
-  "line endings": (text) => withoutLastNewlines(text.replace(/\r\r?\n/g, "\n")),
-  "project root": withoutRoot,
-  timestamps: (text, _, computed) => withoutTimestamps(text, computed),
-  durations: withoutDurations,
-  // Node starts each of its warnings so.
-  "process ids": (text) => text.replace(/\(node:\d{1,10}\) /g, "(node:‹pid›) "),
+/** Makes the paths inside the project relative. */
+export const withRelativePaths = (text: string, roots: ReadonlyArray<string>): string =>
+  withoutRoot(text, roots).replace(/(?:file:\/\/)?‹root›[\\/]/g, "")
+
+const withEvenLineEndings = (printed: string) => {
+  const text = printed.replace(/\r\r?\n/g, "\n")
+  let end = text.length
+  while (text[end - 1] === "\n") end--
+  return text.slice(0, end)
 }
 
-/** Applies `masks` in order, and says which of them found anything. `computed` are timestamps to leave alone. */
-export const masked = (
-  text: string,
-  roots: ReadonlyArray<string>,
-  masks: ReadonlyArray<Mask>,
-  computed = new Set<string>(),
-) => {
-  const used: Array<Mask> = []
-  // Doubled, so that a program that prints a placeholder does not equal one whose text was masked.
-  let result = text.replaceAll("‹", "‹‹")
-  for (const mask of masks) {
-    const next = steps[mask](result, roots, computed)
-    if (next !== result) used.push(mask)
-    result = next
+/** The texts as a terminal shows them, and the masks that took more out of one text than out of another. */
+export const evened = (printed: ReadonlyArray<string>, policy: ComparePolicy = {}) => {
+  const steps = [
+    ["colour codes", policy.strip_ansi !== false, withoutEscapes],
+    [
+      "line endings",
+      policy.normalize_crlf !== false && policy.strip_trailing_blank_lines !== false,
+      withEvenLineEndings,
+    ],
+  ] as const
+  const masks: Array<string> = []
+  let texts = printed
+  for (const [mask, allowed, step] of steps) {
+    const next = allowed ? texts.map((text) => step(text)) : texts
+    const taken = new Set(texts.map((text, place) => text.length - next[place]!.length))
+    if (taken.size > 1 || new Set(next).size < new Set(texts).size) masks.push(mask)
+    texts = next
   }
-  return { text: result, used }
+  return { texts, masks }
 }
-
-/** After `withoutRoot`: makes the paths inside the project relative. */
-export const relativeTo = (line: string): string => line.replace(/(?:file:\/\/)?‹root›[\\/]/g, "")

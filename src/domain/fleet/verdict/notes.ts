@@ -1,18 +1,39 @@
+import { hasMarker, withoutDigests } from "../../secrets/redact.ts"
 import { listed } from "../wording.ts"
 import { type Evidence, machineNames } from "./decide.ts"
 import type { Execution } from "./executions.ts"
+import { skippedItems } from "./items.ts"
 
 const about = (executions: ReadonlyArray<Execution>, note: (machines: string) => string) =>
   executions.length > 0 ? [note(listed(machineNames(executions)))] : []
 
 /** What a reader should know besides the verdict, and what to do next. */
-export const notesOn = ({ run: { task }, executions, ran, testGaps, differences }: Evidence): Array<string> => {
+export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differences }: Evidence): Array<string> => {
   const otherFiles = executions.filter(({ problems }) =>
     problems.some(({ anchor }) => anchor === "commit" || anchor === "tree"),
   )
   const leftAs = new Set(ran.flatMap(({ envelope }) => envelope.post_tree_fingerprint || []))
   const contentIgnored = task.mode === "replicate" && !task.write && !task.junit?.length && task.compare !== "exit_code"
+  const skipped = ran.filter(({ outcome }) => outcome === "ok").flatMap(skippedItems)
+  const said = executions.flatMap((one) => (one.lease.envelope?.notes ?? []).map((note) => ({ note, one })))
+  const secretsDiffer = differences.some(({ values }) => {
+    const all = Object.values(values)
+    return all.some(hasMarker) && new Set(all.map(withoutDigests)).size < new Set(all).size
+  })
   return [
+    ...gaps.flatMap(({ notes }) => notes),
+    ...(skipped.length > 0 ? [`Skipped as a whole: ${listed(skipped, 20)}.`] : []),
+    ...(tests?.total === 0 && gaps.length === 0 && ran.every(({ outcome }) => outcome === "ok")
+      ? ["The runner found no test."]
+      : []),
+    ...(secretsDiffer ? ["Where the machines show the same marker, they printed different secrets."] : []),
+    ...(task.notes ?? []),
+    ...[...Map.groupBy(said, ({ note }) => note)].flatMap(([note, by]) =>
+      about(
+        by.map(({ one }) => one),
+        (machines) => `On ${machines}: ${note}`,
+      ),
+    ),
     ...about(
       contentIgnored && differences.every(({ explained }) => explained) && leftAs.size > 1 ? ran : [],
       (machines) =>
@@ -40,14 +61,9 @@ export const notesOn = ({ run: { task }, executions, ran, testGaps, differences 
       (machines) => `The source is the same, but git checks it out with CRLF line endings on ${machines}.`,
     ),
     ...about(
-      ran.filter(({ envelope }) => task.artifacts?.length && !envelope.artifacts?.length),
-      (machines) => `No file matched ${listed(task.artifacts ?? [])} on ${machines}.`,
-    ),
-    ...about(
       task.mode === "split" ? ran.filter(({ envelope }) => envelope.stdout === undefined) : [],
       (machines) =>
         `W2M's agent runs on ${machines}. Before 1.1.15 it does not pass on W2M_INDEX, so the command may not have known its slice.`,
     ),
-    ...testGaps.map((gap) => `JUnit: ${gap}.`),
   ]
 }

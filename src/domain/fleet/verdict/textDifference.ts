@@ -1,9 +1,9 @@
+// Shows how texts differ. Every line is shown as its own machine printed it; what was evened out only steers the diff.
 import * as TextDiff from "effect/TextDiff"
-import { redact } from "../../secrets/redact.ts"
 import type { Difference } from "../Report.ts"
 import { listed } from "../wording.ts"
+import { EVENED, type Line, lineComparer } from "./compareLines.ts"
 import type { Ran } from "./executions.ts"
-import { platformComparer, platformKey } from "./platformText.ts"
 
 const MAX_DIFFS = 8
 const MAX_DIFF_LINES = 600
@@ -11,80 +11,105 @@ const LINE_WIDTH = 240
 /** Bounds the diff's search, which keeps it linear; past it a diff is right but not minimal. */
 const MAX_EDITS = 200
 
-/** Executions that printed the same. */
-export interface TextGroup {
-  readonly members: ReadonlyArray<Ran>
+export interface Printed {
+  readonly execution: Ran
+  readonly lines: ReadonlyArray<Line>
+}
+
+/** A line to show. Two rows with the same key count as equal. */
+interface Row {
   readonly text: string
+  readonly key: string
 }
 
-/** Long lines are cut into several, so that a difference far to the right is still seen. */
-const displayLines = (text: string) =>
-  redact(text)
-    .split("\n")
-    .flatMap((line) => (line.length <= LINE_WIDTH ? line : (line.match(/[^]{1,240}/gu) ?? [])))
+/** Long lines are cut into several, so that a difference far to the right is still seen. A secret's marker stays whole. */
+const piecesOf = (line: string): Array<string> =>
+  line.length <= LINE_WIDTH ? [line] : line.match(/(?:\[redacted:\w{16}\]|[^]){1,240}/gu)!
 
-const firstDifference = (a: ReadonlyArray<string>, b: ReadonlyArray<string>) => {
-  const place = a.findIndex((line, index) => line !== b[index])
-  return place === -1 ? a.length : place
+const rowsOf = (text: string, key = text): Array<Row> => {
+  const [own, keys] = [piecesOf(text), piecesOf(key)]
+  return keys.map((piece, place) => ({
+    key: piece,
+    text: place === keys.length - 1 ? own.slice(place).join("") : (own[place] ?? ""),
+  }))
 }
 
-const unified = (before: ReadonlyArray<string>, after: ReadonlyArray<string>) => {
-  const edits = TextDiff.lines(`${before.join("\n")}\n`, `${after.join("\n")}\n`, { maxEdits: MAX_EDITS })
+/** A line that differs from one of the reference only in what is not the point gets that line as its key. */
+const keyedBy = (reference: Printed, { execution, lines }: Printed, explained: boolean) => {
+  const { kindsBetween, skeleton } = lineComparer(reference.execution.envelope, execution.envelope)
+  const isTwin = (ours: Line | undefined, theirs: Line) => {
+    const kinds = ours && kindsBetween(ours, theirs)
+    return kinds !== undefined && (!explained || [...kinds].every((kind) => EVENED.includes(kind)))
+  }
+  let bySkeleton: Map<string, Line> | undefined
+  const twinOf = (line: Line, place: number) => {
+    if (isTwin(reference.lines[place], line)) return reference.lines[place]
+    if (reference.lines.length === lines.length) return undefined
+    const fromEnd = reference.lines.at(place - lines.length)
+    if (isTwin(fromEnd, line)) return fromEnd
+    bySkeleton ??= new Map(reference.lines.map((one) => [skeleton(one, reference.execution.envelope), one]))
+    const twin = bySkeleton.get(skeleton(line, execution.envelope))
+    return isTwin(twin, line) ? twin : undefined
+  }
+  return lines.flatMap((line, place) => rowsOf(line.text, twinOf(line, place)?.text))
+}
+
+/** The place of the first row that differs, or -1. */
+const firstDifference = (a: ReadonlyArray<Row>, b: ReadonlyArray<Row>) => {
+  const place = a.findIndex(({ key }, index) => key !== b[index]?.key)
+  return place === -1 && b.length > a.length ? a.length : place
+}
+
+const unified = (before: ReadonlyArray<Row>, after: ReadonlyArray<Row>) => {
+  const [ours = [], theirs = []] = [before, after].map((rows) => rows.map(({ key }) => `${key}\n`))
+  const hunks = TextDiff.hunks(TextDiff.diff(ours, theirs, { maxEdits: MAX_EDITS }), { context: 2 })
   let left = MAX_DIFF_LINES
   const out: Array<string> = []
-  for (const { beforeStart, beforeLines, afterStart, afterLines, lines } of TextDiff.hunks(edits, { context: 2 })) {
+  for (const { beforeStart, beforeLines, afterStart, afterLines, lines } of hunks) {
     if (left <= 0) return `${out.join("")}[... more differences left out ...]\n`
     out.push(`@@ -${beforeStart + 1},${beforeLines} +${afterStart + 1},${afterLines} @@\n`)
     // Each side gets its own share, so that a long deletion cannot hide what replaced it.
     const share = { Equal: left / 2, Delete: left / 2, Insert: left / 2 }
-    const kept = lines.filter((line) => share[line._tag]-- > 0)
-    for (const { _tag, text } of kept) out.push(`${_tag === "Equal" ? " " : _tag === "Delete" ? "-" : "+"}${text}`)
-    if (kept.length < lines.length) out.push(`[... ${lines.length - kept.length} lines left out ...]\n`)
+    let [from, to, omitted] = [beforeStart, afterStart, 0]
+    for (const { _tag } of lines) {
+      const removed = _tag === "Insert" ? undefined : before[from++]!.text
+      const added = _tag === "Delete" ? undefined : after[to++]!.text
+      if (share[_tag]-- <= 0) omitted++
+      else if (removed === added) out.push(` ${added}\n`)
+      else out.push(removed === undefined ? "" : `-${removed}\n`, added === undefined ? "" : `+${added}\n`)
+    }
+    if (omitted > 0) out.push(`[... ${omitted} lines left out ...]\n`)
     left -= lines.length
   }
   return out.join("")
 }
 
-/** Respells the lines that the platforms explain as `reference` has them, so that they do not bury the real difference. */
-const withoutPlatformNoise = (reference: TextGroup, { members, text }: TextGroup) => {
-  const [ours, theirs] = [reference.members[0]?.envelope, members[0]?.envelope]
-  if (!ours || !theirs || platformKey(ours) === platformKey(theirs)) return text
-  const { explains, skeleton } = platformComparer(ours, theirs)
-  const twins = new Map(reference.text.split("\n").map((line) => [skeleton(line), line]))
-  const respelled = text
-    .split("\n")
-    .map((line) => {
-      const twin = twins.get(skeleton(line))
-      return twin !== undefined && explains(twin, line, new Set()) ? twin : line
+/** Gives each machine's first differing line as its value, and diffs from the commonest text to the others. */
+export const textDifference = (field: string, all: ReadonlyArray<Printed>, explained: boolean): Difference => {
+  const groups = [...Map.groupBy(all, ({ lines }) => lines.map(({ text }) => text).join("\n")).values()].toSorted(
+    (a, b) => b.length - a.length,
+  )
+  const reference = groups[0]![0]!
+  const ours = reference.lines.flatMap(({ text }) => rowsOf(text))
+  const compared = (rowsFor: (printed: Printed) => Array<Row>) =>
+    groups.map((members, index) => {
+      const rows = index === 0 ? ours : rowsFor(members[0]!)
+      const labels = members.map(({ execution }) => execution.label)
+      return { members, rows, place: firstDifference(ours, rows), name: listed(labels, 3) }
     })
-    .join("\n")
-  return respelled === reference.text ? text : respelled
-}
-
-/** Gives each machine's first differing line as its value, and diffs from the largest group to the others. */
-export const textDifference = (field: string, groups: ReadonlyArray<TextGroup>, explained: boolean): Difference => {
-  const [first, ...others] = groups
-    .toSorted((a, b) => b.members.length - a.members.length)
-    .map((group, place, [largest = group]) => ({
-      members: group.members,
-      lines: displayLines(explained || place > MAX_DIFFS ? group.text : withoutPlatformNoise(largest, group)),
-      name: listed(
-        group.members.map(({ label }) => label),
-        3,
-      ),
-    }))
-  if (first === undefined) return { field, values: {}, explained, diffs: [] }
-  const values = [first, ...others].flatMap((group) => {
-    const rival = group === first ? (others[0] ?? first) : first
-    const place = firstDifference(group.lines, rival.lines)
-    const hidden = place === group.lines.length && place === rival.lines.length
-    return group.members.map(({ lease }) => [
-      lease.machine_id,
-      hidden ? "(differs in text that is not shown)" : (group.lines[place] ?? "(no more lines)"),
-    ])
+  const keyed = compared((printed) => keyedBy(reference, printed, explained))
+  // Two machines of one platform can differ although each is explained against a third.
+  const sides = keyed.some(({ place }) => place >= 0)
+    ? keyed
+    : compared(({ lines }) => lines.flatMap(({ text }) => rowsOf(text)))
+  const differing = sides.filter(({ place }) => place >= 0)
+  const values = sides.flatMap(({ members, rows, place }) => {
+    const at = place >= 0 ? place : differing[0]?.place
+    const value = at === undefined ? "(differs in text that is not shown)" : (rows[at]?.text ?? "(no more lines)")
+    return members.map(({ execution }) => [execution.lease.machine_id, value])
   })
-  const diffs = others
+  const diffs = differing
     .slice(0, MAX_DIFFS)
-    .map(({ name, lines }) => ({ from: first.name, to: name, unified: unified(first.lines, lines) }))
-  return { field, values: Object.fromEntries(values), explained, diffs: diffs.filter((diff) => diff.unified !== "") }
+    .map(({ name, rows }) => ({ from: sides[0]!.name, to: name, unified: unified(ours, rows) }))
+  return { field, values: Object.fromEntries(values), explained, diffs }
 }

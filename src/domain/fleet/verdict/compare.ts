@@ -1,0 +1,77 @@
+// Chooses what "equal results" means for a run: its tests where a runner reports them, else its text.
+import { ranOnlyRunners } from "../runners/transcript.ts"
+import type { Difference, TestSummary } from "../Report.ts"
+import type { Task } from "../wire/task.ts"
+import { listed } from "../wording.ts"
+import { STREAMS } from "./captured.ts"
+import { compareOutput, compareTexts, type OutputComparison } from "./compareOutput.ts"
+import { compareTests } from "./compareTests.ts"
+import type { Ran } from "./executions.ts"
+
+export interface Comparison {
+  readonly by: "tests" | "text" | "lines" | "exit_code"
+  readonly tests: TestSummary | undefined
+  readonly differences: ReadonlyArray<Difference>
+  readonly masks: ReadonlyArray<string>
+  readonly notes: ReadonlyArray<string>
+}
+
+/** The stdout before and after the runners. */
+const compareRest = (task: Task, executions: ReadonlyArray<Ran>): Array<OutputComparison> => {
+  const transcripts = executions.flatMap(({ tests }) => tests.transcript ?? [])
+  if (transcripts.length < executions.length) return []
+  if (transcripts.every((transcript) => ranOnlyRunners(task.command_argv, transcript))) return []
+  // One form of node:test marks what a test prints before the first result, and the other cannot.
+  const early = new Set(transcripts.flatMap(({ early_lines }) => early_lines))
+  const witnesses = executions.map((execution, place) => {
+    const lines = transcripts[place]!.other.split("\n")
+    return { execution, text: lines.filter((line) => !early.has(line)).join("\n") }
+  })
+  const undecoded = witnesses.some(({ execution, text }) => !execution.output.stdout.decoded && text.includes("\ufffd"))
+  return [undecoded ? compareOutput(task, "stdout", executions) : compareTexts(task, "stdout", witnesses)]
+}
+
+const textDiffers = (executions: ReadonlyArray<Ran>) =>
+  STREAMS.some((stream) => new Set(executions.map(({ output }) => output[stream].raw)).size > 1)
+
+/** Of the executions that ran. In a split nothing is compared, but their tests are still gathered. */
+export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
+  const junit = Boolean(task.junit?.length)
+  const replicas = task.mode === "replicate" && task.compare !== "exit_code" && ran.length > 1
+  const recognised = !junit && task.compare === undefined && ran.some(({ tests }) => tests.runs.length > 0)
+  // A machine that failed may have stopped anywhere. That is no reason to compare the others' text.
+  const unsure = ran.filter(({ tests, outcome }) => tests.unsure && outcome === "ok")
+  const byTests = junit || (recognised && (unsure.length === 0 || task.mode === "split"))
+  const tests = byTests ? compareTests(task, ran) : undefined
+
+  const passed = ran.filter(({ outcome }) => outcome === "ok")
+  const outputs =
+    !replicas || junit
+      ? []
+      : byTests
+        ? compareRest(task, passed)
+        : STREAMS.map((stream) => compareOutput(task, stream, ran))
+  const unaccounted = [...new Set(unsure.flatMap(({ tests }) => tests.transcript?.unaccounted ?? []))]
+  return {
+    by: task.compare === "exit_code" ? "exit_code" : byTests ? "tests" : (task.compare ?? "text"),
+    tests: tests?.summary,
+    differences: [
+      ...(replicas ? (tests?.differences ?? []) : []),
+      ...outputs.flatMap(({ difference }) => difference ?? []),
+    ],
+    masks: [...new Set(outputs.flatMap(({ masks }) => masks))],
+    notes: [
+      ...outputs.flatMap(({ note }) => note ?? []),
+      ...(tests?.notes ?? []),
+      ...(replicas && byTests && !junit && passed.length > 1 && textDiffers(passed)
+        ? ["The runner's own text differs between the machines. Its order, times and warnings are not compared."]
+        : []),
+      ...(replicas && task.compare === undefined && unaccounted.length > 0
+        ? [
+            `The tests that ${listed(unaccounted)} listed on ${listed(unsure.map(({ label }) => label))} do not add up to its totals, ` +
+              "so the output was compared as text. JUnit files would be compared by tests.",
+          ]
+        : []),
+    ],
+  }
+}

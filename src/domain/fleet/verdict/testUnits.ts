@@ -1,0 +1,105 @@
+// Lines up the tests of several machines, at the finest detail that all of them give.
+import { type Counts, NO_TESTS, sumOf, type TestCase, type TestRun, totalOf } from "../TestResults.ts"
+import { testName } from "./testsOf.ts"
+
+/** A test, a file or a runner's totals. Tests of one name are counted together, so their order does not matter. */
+export interface Unit {
+  readonly name: string
+  readonly file: string
+  /** By machine; undefined where it is missing. */
+  readonly counts: Array<Counts | undefined>
+}
+
+/** By machine, the runs of one runner. */
+type Runs = ReadonlyArray<ReadonlyArray<TestRun>>
+
+const ONE = {
+  passed: { ...NO_TESTS, passed: 1 },
+  failed: { ...NO_TESTS, failed: 1 },
+  skipped: { ...NO_TESTS, skipped: 1 },
+}
+const SEPARATOR = " > "
+
+const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
+  runs.every(({ detail }) => detail === "tests")
+    ? "tests"
+    : runs.every(({ detail, files, totals }) => detail !== "totals" && (files.length > 0 || totalOf(totals) === 0))
+      ? "files"
+      : "totals"
+
+/** Leaves out of a test's identity what some machine cannot vouch for. Node 20 names no file in its JUnit, for one. */
+const identityIn = (machines: Runs) => {
+  const namesFiles = (runs: ReadonlyArray<TestRun>) => runs.some(({ cases }) => cases.some(({ file }) => file !== ""))
+  const withFiles = machines.every(namesFiles)
+  const withSuites = !machines.flat().some(({ unsure_suites }) => unsure_suites)
+  return ({ file, name }: TestCase) =>
+    `${withFiles ? file : ""}\0${withSuites ? name : name.split(SEPARATOR).at(-1)}`.replace(/\\+/g, "/")
+}
+
+const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
+  const units = new Map<string, Unit>()
+  const add = (place: number, key: string, name: string, file: string, counts: Counts) => {
+    let unit = units.get(key)
+    if (unit === undefined) units.set(key, (unit = { name, file, counts: machines.map(() => undefined) }))
+    const before = unit.counts[place]
+    unit.counts[place] = before ? sumOf([before, counts]) : counts
+  }
+  const identity = identityIn(machines)
+  const all = machines.flat()
+  // Jest gives no counts for a file, so its totals say what its files do not.
+  const withTotals =
+    detail === "totals" || all.some((run) => run.detail === "files" && sumOf(run.files).passed !== run.totals.passed)
+  for (const [place, runs] of machines.entries()) {
+    for (const { cases, files, totals } of runs) {
+      if (detail === "tests")
+        for (const test of cases) add(place, identity(test), testName(test), test.file, ONE[test.status])
+      if (detail === "files") for (const { file, ...counts } of files) add(place, file, file, file, counts)
+      if (withTotals) add(place, "", runner, "", totals)
+    }
+  }
+  return [...units.values()]
+}
+
+/** The tests in a suite or a file that was skipped as a whole are not listed. They count as skipped, not as missing. */
+const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun["detail"]) => {
+  const most = ({ counts }: Unit) => counts.reduce((size, one) => Math.max(size, one ? totalOf(one) : 0), 0)
+  const unnamed = machines.map((runs) => runs.reduce((sum, run) => sum + (run.unnamed_files ?? 0), 0))
+  const fewestUnnamed = Math.min(...unnamed)
+  const sizes = units.map(most)
+  for (const [place, runs] of machines.entries()) {
+    const short = units.flatMap((unit, index) => {
+      const lacking = sizes[index]! - totalOf(unit.counts[place] ?? NO_TESTS)
+      return lacking > 0 && (detail === "totals" || !unit.counts[place]) ? [{ unit, lacking }] : []
+    })
+    if (short.length === 0) continue
+    const skipped = runs.flatMap(({ cases }) => cases.filter(({ status }) => status === "skipped"))
+    const parents = new Set(skipped.map(testName))
+    // pytest's JUnit gives a module that skips itself as a test of that name.
+    const modules = new Set(skipped.filter(({ file }) => file === "").map(({ name }) => name.split(SEPARATOR).at(-1)))
+    const present = new Set(units.filter(({ counts }) => counts[place]).map(({ file }) => file))
+    const absentFiles = new Set(
+      short.map(({ unit }) => unit.file).filter((file) => detail === "totals" || !present.has(file)),
+    )
+    const filesSkipped = absentFiles.size <= unnamed[place]! - fewestUnnamed
+    for (const { unit, lacking } of short) {
+      const parts = unit.name.split(SEPARATOR)
+      const inSkipped =
+        (filesSkipped && absentFiles.has(unit.file)) ||
+        modules.has(unit.file) ||
+        parts.some((_, end) => end > 0 && parents.has(parts.slice(0, end).join(SEPARATOR)))
+      if (inSkipped) unit.counts[place] = sumOf([unit.counts[place] ?? NO_TESTS, { ...NO_TESTS, skipped: lacking }])
+    }
+  }
+}
+
+/** Takes each machine's runs. `coarse` are the runners that could not be compared test by test. */
+export const unitsOf = (machines: Runs) => {
+  const byRunner = [...new Set(machines.flat().map(({ runner }) => runner))].map((runner) => {
+    const own = machines.map((runs) => runs.filter((run) => run.runner === runner))
+    const detail = commonDetail(own.flat())
+    const units = lineUp(runner, own, detail)
+    fillInSkips(units, own, detail)
+    return { runner, detail, units }
+  })
+  return { units: byRunner.flatMap(({ units }) => units), coarse: byRunner.filter(({ detail }) => detail !== "tests") }
+}

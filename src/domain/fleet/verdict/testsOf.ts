@@ -1,0 +1,104 @@
+// What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
+import { readTranscript } from "../runners/transcript.ts"
+import {
+  countsOf,
+  type TestCase,
+  type TestResults,
+  type TestRun,
+  type Transcript,
+  unpackCases,
+} from "../TestResults.ts"
+import type { Envelope } from "../wire/envelope.ts"
+import type { Task } from "../wire/task.ts"
+import type { Captured, StreamName } from "./captured.ts"
+
+export interface Tests {
+  /** Unpacked, and with a retry that passed merged into the try that failed. */
+  readonly runs: ReadonlyArray<TestRun>
+  readonly transcript: Transcript | undefined
+  /** The output is not all there or does not add up, so it may hold tests that `runs` lacks. */
+  readonly unsure: boolean
+  readonly unreadable: TestResults["unreadable"]
+}
+
+export const testName = ({ file, name }: TestCase): string =>
+  file === "" || file === name ? name : `${file} > ${name}`
+
+const hasFailed = ({ status }: TestCase) => status === "failed"
+const asFlaky = (test: TestCase): TestCase => ({ ...test, status: "passed", flaky: true })
+
+/** Some runners write each try of a test as a test case of its own. */
+const withTriesMerged = (cases: ReadonlyArray<TestCase>) => {
+  if (!cases.some(hasFailed)) return cases
+  return [...Map.groupBy(cases, testName).values()].flatMap((tries) => {
+    const retried = tries.length > 1 && tries.at(-1)!.status === "passed" && tries.slice(0, -1).every(hasFailed)
+    return retried ? [asFlaky(tries[0]!)] : tries
+  })
+}
+
+/** Whether `retry` shows each failure of `run` as passing, by its name or else by its file. */
+const isRetryOf = (run: TestRun, retry: TestRun) => {
+  if (retry.runner !== run.runner || retry.totals.failed > 0 || retry.totals.passed < run.totals.failed) return false
+  const failures = run.cases.filter(hasFailed)
+  const passed = new Set([
+    ...retry.cases.filter(({ status }) => status === "passed").map(testName),
+    ...(retry.detail === "files" ? retry.files.filter((file) => file.passed > 0).map(({ file }) => file) : []),
+  ])
+  return failures.length > 0 && failures.every((test) => passed.has(testName(test)) || passed.has(test.file))
+}
+
+const passedOnRetry = <A extends TestRun["totals"]>(counts: A): A => ({
+  ...counts,
+  passed: counts.passed + counts.failed,
+  failed: 0,
+})
+
+/** As in `pytest || pytest --last-failed`. */
+const withRetriesMerged = (runs: ReadonlyArray<TestRun>) => {
+  const merged: Array<TestRun> = []
+  for (const run of runs) {
+    const failed = merged.at(-1)
+    if (failed === undefined || !isRetryOf(failed, run)) merged.push(run)
+    else
+      merged[merged.length - 1] = {
+        ...failed,
+        totals: passedOnRetry(failed.totals),
+        cases: failed.cases.map((test) => (hasFailed(test) ? asFlaky(test) : test)),
+        files: failed.files.map(passedOnRetry),
+      }
+  }
+  return merged
+}
+
+export const testsOf = (
+  task: Task,
+  envelope: Envelope,
+  { stdout, stderr }: Record<StreamName, Captured>,
+  hide: (text: string) => string,
+): Tests => {
+  const whole = stdout.whole && stderr.whole
+  const passed = envelope.exit_code === 0
+  const sent = envelope.transcript && { ...envelope.transcript, other: hide(envelope.transcript.other) }
+  const transcript = whole
+    ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
+    : sent
+  const hidden = (test: TestCase) => ({
+    ...test,
+    name: hide(test.name),
+    ...(test.message && { message: hide(test.message) }),
+  })
+
+  if (task.junit?.length) {
+    const unpacked = unpackCases(envelope.tests ?? { cases: [] })
+    const cases = (passed ? withTriesMerged(unpacked ?? []) : (unpacked ?? [])).map(hidden)
+    const run: TestRun = { runner: "JUnit", detail: "tests", totals: countsOf(cases), cases, files: [] }
+    const unreadable = unpacked ? (envelope.tests?.unreadable ?? []) : [{ path: "*", problem: "it arrived damaged" }]
+    return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, unreadable }
+  }
+  const runs = (transcript?.runs ?? []).flatMap(({ packed, ...run }) => {
+    const cases = unpackCases({ cases: run.cases, ...(packed && { packed }) })
+    return cases ? [{ ...run, cases: whole ? cases : cases.map(hidden) }] : []
+  })
+  const unsure = transcript ? transcript.unaccounted.length > 0 || runs.length < transcript.runs.length : !whole
+  return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, unreadable: [] }
+}
