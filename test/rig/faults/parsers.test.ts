@@ -38,7 +38,6 @@ const OUTPUT =
   "\x1b[32m✓\x1b[0m C:\\app\\a.ts (12ms, setup 3 s)\r\n\x1b]0;title\x07Tue, 3 Feb 2026 10:11:12 GMT win32 v22.1.0 2026-02-03T10:11:12.5Z\n"
 const SECRETS =
   'password = "a b" Bearer abcdefghij eyJabcde.abcdef.abc -----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----'
-const machine = (os, node) => ({ platform: { os }, toolchain: { node } })
 
 /** For a reader whose caller turns an `Error` into a message. A `TypeError` or `RangeError` is still a bug. */
 const mayRefuse = (read) => (text) => {

@@ -1,4 +1,6 @@
 // `go test` prints no totals, so each package is a run of its own, and every test that starts must end.
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { countsOf, type TestCase } from "../TestResults.ts"
 import { fileCounts, firstPlace, messageAt, type Reader, testCase, trailingLines } from "./Reader.ts"
 
@@ -7,6 +9,29 @@ const PACKAGE =
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)s\)$/
 const STARTED = /=== RUN {3}\S+$/
 const LOGGED = /^ +\S+\.go:\d+: /
+
+const { optionalKey } = Schema
+const decodeEvent = Schema.decodeUnknownOption(
+  Schema.fromJsonString(
+    Schema.Struct({ Action: Schema.String, Package: optionalKey(Schema.String), Output: optionalKey(Schema.String) }),
+  ),
+)
+
+/** `go test -json` wraps each line of the verbose form in an event, and mixes the packages. This undoes both. */
+export const withoutGoEvents = (text: string): string => {
+  if (!/^\{"Time":"[^"]+","Action":"/m.test(text)) return text
+  const parts: Array<Array<string>> = []
+  const byPackage = new Map<string, Array<string>>()
+  for (const line of text.split("\n")) {
+    const event = line.startsWith('{"') ? Option.getOrUndefined(decodeEvent(line)) : undefined
+    if (event?.Package === undefined) parts.push([event ? (event.Output ?? "") : `${line}\n`])
+    else if (event.Output !== undefined) {
+      if (!byPackage.has(event.Package)) byPackage.set(event.Package, parts[parts.push([]) - 1]!)
+      byPackage.get(event.Package)!.push(event.Output)
+    }
+  }
+  return parts.flat().join("")
+}
 
 export const goTest: Reader = {
   runner: "go test",

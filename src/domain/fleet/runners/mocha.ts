@@ -44,6 +44,8 @@ export const mocha: Reader = {
     const listed: Array<TestCase> = []
     let titles: Array<string> = []
     let unsure_suites = false
+    // From a line that cannot be a title up to the next result, a test is printing.
+    let printing = false
     for (const line of body.slice(before)) {
       const pass = PASSED.exec(line)
       const other = pass ? null : NOT_PASSED.exec(line)
@@ -54,10 +56,11 @@ export const mocha: Reader = {
         // With none in the totals, such a line is a list that a test printed.
         if (other[2] ? skipped > 0 : failed > 0)
           listed.push(testCase("", named(other[3]), other[2] ? "skipped" : "failed"))
-      } else if (Number.isInteger(depth) && depth >= 0 && depth <= titles.length)
+      } else if (!printing && Number.isInteger(depth) && depth >= 0 && depth <= titles.length)
         titles = [...titles.slice(0, depth), line.trim()]
-      else unsure_suites ||= line !== ""
-      unsure_suites ||= (pass?.index ?? 0) > 0
+      else printing = line !== ""
+      unsure_suites ||= printing || (pass?.index ?? 0) > 0
+      printing &&= !pass && !other
     }
     if (listed.length === 0 && passed + failed + skipped > 0)
       return { before, trailing, run: { detail: "totals", totals, cases: failures, files: [] } }

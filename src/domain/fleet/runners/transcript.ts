@@ -5,7 +5,7 @@ import { packCases, type TestCase, type TestRun, type Transcript } from "../Test
 import { withRelativePaths } from "../verdict/masks.ts"
 import { cargoTest } from "./cargoTest.ts"
 import { ctest } from "./ctest.ts"
-import { goTest } from "./goTest.ts"
+import { goTest, withoutGoEvents } from "./goTest.ts"
 import { jest } from "./jest.ts"
 import { mocha } from "./mocha.ts"
 import { nodeTest } from "./nodeTest.ts"
@@ -76,7 +76,7 @@ export const readTranscript = (
   roots: ReadonlyArray<string>,
   pack = true,
 ): Transcript | undefined => {
-  const texts = [plain(streams.stdout), plain(streams.stderr)]
+  const texts = [plain(withoutGoEvents(streams.stdout)), plain(streams.stderr)]
   if (!texts.some((text) => ANY_END.test(text))) return undefined
   const [stdout = [], stderr = []] = texts.map((text) => withRelativePaths(text, roots).split("\n").map(bounded))
   const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
