@@ -1,7 +1,7 @@
 import { countsOf, type TestCase } from "../TestResults.ts"
 import { firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
 
-const STARTED = /^(\w+) \(([\w.]+)\)(?: \.\.\. |$)/
+const STARTED = /^([\p{L}\p{N}_]+) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
 const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
 const RULE = /^(?:={70}|-{70})$/
 

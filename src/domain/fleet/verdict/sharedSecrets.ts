@@ -46,9 +46,8 @@ function* candidates({ lines: own, place, before, after }: Sighting, lines: Read
       if (line === undefined || known.has(line)) continue
       for (let start = 0; start < (before === "" ? 1 : line.length); start++) {
         if ((line[start - 1] ?? "") !== before) continue
-        if (after === "" && line.length - start <= MAX_SECRET_CHARS) yield line.slice(start)
-        for (let end = start + 1; after !== "" && end < Math.min(line.length, start + MAX_SECRET_CHARS); end++)
-          if (line[end] === after) yield line.slice(start, end)
+        const last = Math.min(line.length, start + MAX_SECRET_CHARS)
+        for (let end = start + 1; end <= last; end++) if ((line[end] ?? "") === after) yield line.slice(start, end)
       }
     }
   }
