@@ -19,6 +19,7 @@ const modifierNames = new Map<string, Modifier>([
   ["menu", "alt"],
   ["win", "win"],
   ["windows", "win"],
+  ["super", "win"],
 ])
 
 const numbered = (prefix: string, first: number, count: number) =>
@@ -34,7 +35,7 @@ export const namedKeys: ReadonlyArray<readonly [string, ...Array<string>]> = [
   ["Shift"],
   ["Ctrl", "Control"],
   ["Alt", "Menu"],
-  ["Win", "Windows"],
+  ["Win", "Windows", "Super"],
   ["Apps", "ContextMenu"],
   ["PageUp", "PgUp"],
   ["PageDown", "PgDn"],
@@ -92,8 +93,13 @@ export const modifierName = (modifier: Modifier): string => modifier.charAt(0).t
 export const formatChord = ({ modifiers, key }: KeyChord): string =>
   [...modifiers.map(modifierName), key.name].join("+")
 
-/** Windows itself takes these chords, whichever window is in front, so no window rule may cover them. */
-export const reachesShell = ({ modifiers, key }: KeyChord): boolean =>
+/** Terminals, consoles, workspaces and run dialogs. Alt+F4 only closes the window that it is sent to. */
+const reachesLinuxDesktop = ({ modifiers, key }: KeyChord) =>
+  modifiers.includes("alt") && (modifiers.includes("ctrl") || /^(F(?!4$)\d+|Space|`)$/.test(key.name))
+
+/** The desktop itself takes these chords, whichever window is in front, so no window rule may cover them. */
+export const reachesShell = ({ modifiers, key }: KeyChord, onLinux = false): boolean =>
+  (onLinux && reachesLinuxDesktop({ modifiers, key })) ||
   modifiers.includes("win") ||
   ["Win", "PrintScreen"].includes(key.name) ||
   (key.name === "Tab" && modifiers.includes("alt")) ||

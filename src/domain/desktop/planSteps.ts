@@ -25,7 +25,7 @@ import {
   requireElement,
   withoutStates,
 } from "./targets.ts"
-import { matchesTitleOrExecutable } from "./windowRules.ts"
+import { isLinuxPath, matchesTitleOrExecutable } from "./windowRules.ts"
 
 export interface PlannedStep {
   readonly step: Step
@@ -172,7 +172,7 @@ const key = (context: PlanContext, { keys }: ActionOf<"key">): Planned => {
   return Result.succeed(
     chord.key.name.length === 1 && chord.modifiers.every((held) => held === "shift")
       ? { step, words: "press a character key", typed: shownText(formatChord(chord), focusMayBePassword(context)) }
-      : { step, words: `press ${formatChord(chord)}`, systemWide: reachesShell(chord) },
+      : { step, words: `press ${formatChord(chord)}`, systemWide: reachesShell(chord, isLinuxPath(context.basis.cited.window.executablePath)) },
   )
 }
 

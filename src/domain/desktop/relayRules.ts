@@ -34,6 +34,7 @@ const desktopOps: ReadonlySet<unknown> = new Set<DriverOp>([
   "notify",
   "beep",
   "messageBox",
+  "enableAccessibility",
 ])
 
 export const needsSystemOptIn = (op: unknown): boolean => !desktopOps.has(op)

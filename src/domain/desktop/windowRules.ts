@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { optional } from "../config/fields.ts"
 
-const compile = (source: string) => new RegExp(source, "iu")
+const compile = (source: string, flags = "iu") => new RegExp(source, flags)
 
 /** A case-insensitive regular expression. One that does not compile is refused when the config loads. */
 export const Pattern = Schema.NonEmptyString.check(
@@ -18,7 +18,7 @@ export const Pattern = Schema.NonEmptyString.check(
 export const WindowRule = Schema.Union([
   Pattern,
   Schema.Struct({
-    exe: Pattern.annotate({ description: "Matches the executable's file name or its whole path." }),
+    exe: Pattern.annotate({ description: "Matches the executable's file name or its whole path. A Linux path must match in its own case." }),
     title: optional(Pattern, "The window's title must match too."),
     host: optional(Pattern, "The machine's whole name must match too: its key in `hosts`, `default` or `local`."),
   }),
@@ -30,10 +30,14 @@ export interface RuledWindow {
   readonly executablePath: string | null
 }
 
-export const fileNameOf = (windowsPath: string): string => windowsPath.split(/[\\/]/).at(-1) ?? ""
+export const isLinuxPath = (path: string | null): boolean => path?.startsWith("/") ?? false
 
+/** On Linux a backslash is a letter like any other. */
+export const fileNameOf = (path: string): string => path.split(isLinuxPath(path) ? "/" : /[\\/]/).at(-1) ?? ""
+
+/** On Linux, `Mousepad` and `mousepad` are two programs. */
 const matchesExecutable = (source: string, path: string | null) =>
-  path !== null && [fileNameOf(path), path].some((text) => compile(source).test(text))
+  path !== null && [fileNameOf(path), path].some((text) => compile(source, isLinuxPath(path) ? "u" : "iu").test(text))
 
 /**
  * The first rule that covers actions on this window, as text for `Change.allowedBy`. A title can only narrow a rule,

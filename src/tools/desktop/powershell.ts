@@ -13,9 +13,9 @@ import { request, resolveHost } from "./request.ts"
 import { changeOn } from "./changeOn.ts"
 import { REDACTION_MARGIN } from "./observe.ts"
 
-export const powershell = changingTool({
-  name: "powershell",
-  description: "Run a Windows PowerShell script as the desktop's user.",
+const scriptTool = <const Name extends string>(name: Name, op: "powershell" | "shell", kind: string, description: string) => changingTool({
+  name,
+  description,
   input: Schema.Struct({
     ...hostFields,
     script: Schema.NonEmptyString,
@@ -49,7 +49,7 @@ export const powershell = changingTool({
     const timeoutMs = wanted ?? powerShellTimeoutMs
     const running = request(
       host,
-      "powershell",
+      op,
       { script, timeoutMs, maxOutputLength: maxLength + REDACTION_MARGIN },
       { waitsMs: timeoutMs },
     )
@@ -64,6 +64,10 @@ export const powershell = changingTool({
         truncated: result.truncated || stdout.truncated || stderr.truncated,
       }
     })
-    return { change: changeOn(host, "run a PowerShell script", script), run }
+    return { change: changeOn(host, `run a ${kind} script`, script), run }
   }),
 })
+
+export const powershell = scriptTool("powershell", "powershell", "PowerShell", "Run a Windows PowerShell script as the desktop's user.")
+
+export const linuxShell = scriptTool("linux_shell", "shell", "shell", "Run a bash script on a Linux desktop's machine, as its user.")

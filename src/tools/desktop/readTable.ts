@@ -30,13 +30,15 @@ export const readTable = readingTool({
     cells: Schema.Array(Row),
     columnHeaders: Schema.optionalKey(Row),
     truncated: Schema.Boolean,
+    note: Schema.optionalKey(Schema.String),
   }),
-  render: ({ rowCount, columnCount, firstRow, cells, columnHeaders, truncated }) =>
+  render: ({ rowCount, columnCount, firstRow, cells, columnHeaders, truncated, note }) =>
     lines(
       `${counted(rowCount, "row")}, ${counted(columnCount, "column")}${columnHeaders ? ", headers first" : ""}:`,
       untrusted([...(columnHeaders ? [columnHeaders] : []), ...cells].map((row) => row.join("\t")).join("\n")),
       truncated &&
         `Cut after ${counted(cells.length, "row")} (maxTableCells). Go on with firstRow: ${firstRow + cells.length}.`,
+      note,
     ),
   read: Effect.fnUntraced(function* ({ firstRow, ...input }) {
     const { config, basis, host, params } = yield* onElement(input)

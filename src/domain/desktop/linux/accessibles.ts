@@ -12,7 +12,7 @@ export const toolkitOf = (toolkit: string, version: string, app: string): Toolki
 
 export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" || toolkit === "gecko"
 
-export const Role = { comboBox: 11, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116, sheet: 92 }
+export const Role = { label: 29, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116 }
 
 const rolesByType = {
   Button: [43, 62, 129],
@@ -126,7 +126,7 @@ const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showm
 
 /** A cell answers true to any action and does nothing. */
 export const hasClickAction = (object: Accessible, type = controlTypeOf(object)): boolean =>
-  CLICKS.test(object.action) && type !== "DataItem" && type !== "Window" && !isField(object, type)
+  CLICKS.test(object.action) && type !== "DataItem" && type !== "Window" && object.role !== Role.label && !isField(object, type)
 
 export const isSubmenu = (object: Accessible): boolean =>
   controlTypeOf(object) === "MenuItem" &&

@@ -60,6 +60,13 @@ const sender = {
 
 export type Sender = Schema.Struct<typeof sender>["Type"]
 
+/** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
+const script = changing(
+  { script: Text, timeoutMs: Num, maxOutputLength: Num },
+  Struct({ exitCode: NullOr(Num), stdout: Text, stderr: Text, truncated: Flag, timedOut: Flag }),
+  E.Unsupported,
+)
+
 export const DriverOps = {
   /** Renews the lease on held keys. */
   ping: reading({}, Nothing),
@@ -68,13 +75,16 @@ export const DriverOps = {
     Struct({
       instance: Text,
       processId: Num,
-      sessionId: Num,
+      /** Absent for Windows, which alone has `sessionId`, `powershell` and `dpiAwareness`. */
+      system: optionalKey(Literal("linux")),
+      sessionId: optionalKey(Num),
       user: Text,
       elevated: Flag,
       desktop: Literals(["active", "locked", "disconnected", "secure"]),
+      /** The system's version. */
       windows: Text,
-      powershell: Text,
-      dpiAwareness: Literals(["per-monitor-v2", "per-monitor", "system"]),
+      powershell: optionalKey(Text),
+      dpiAwareness: optionalKey(Literals(["per-monitor-v2", "per-monitor", "system"])),
     }),
   ),
   /** Collects garbage first. */
@@ -98,11 +108,13 @@ export const DriverOps = {
   displays: reading(
     {},
     Struct({ displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })) }),
+ E.Unsupported,
   ),
   /** The pointer, the window in front, and the window under `at` (default: under the pointer). */
   pointer: reading(
     { at: optional(Point) },
     Struct({ cursor: Point, foreground: optionalKey(WindowInfo), under: optionalKey(WindowInfo) }),
+ E.Unsupported,
     E.DesktopLocked,
   ),
 
@@ -136,7 +148,9 @@ export const DriverOps = {
   /** Whole rows from `firstRow` on, as many as fit in `maxCells`. */
   readTable: reading(
     { ...onElement, firstRow: Num, maxCells: Num },
-    Struct({ rowCount: Num, columnCount: Num, cells: List(List(Text)), columnHeaders: optionalKey(List(Text)) }),
+    Struct({ rowCount: Num, columnCount: Num, cells: List(List(Text)), columnHeaders: optionalKey(List(Text)),
+ /** What the counts leave out. */
+ note: optionalKey(Text) }),
     ...treeErrors,
     E.Unsupported,
   ),
@@ -246,8 +260,8 @@ export const DriverOps = {
     E.Unsupported,
   ),
   /** Null when the clipboard holds no text. */
-  clipboardGet: reading({}, Struct({ text: NullOr(Text) })),
-  clipboardSet: changing({ text: Text }, Nothing),
+  clipboardGet: reading({}, Struct({ text: NullOr(Text) }), E.Unsupported),
+  clipboardSet: changing({ text: Text }, Nothing, E.Unsupported),
   processes: reading(
     {},
     Struct({ processes: List(Struct({ pid: Num, name: Text, executablePath: NullOr(Text), mainWindowTitle: Text })) }),
@@ -261,12 +275,11 @@ export const DriverOps = {
   notify: changing({ title: Text, message: Text, appId: Text }, Nothing),
   /** Shows a box with an OK button, and returns once it is on the screen. */
   messageBox: changing({ title: Text, text: Text }, Struct({ window: optionalKey(WindowInfo) })),
-  beep: changing({ frequency: optional(Num), ms: optional(Num) }, Nothing),
-  /** The script's process tree is ended at `timeoutMs` or on cancel. Give the request a later deadline. */
-  powershell: changing(
-    { script: Text, timeoutMs: Num, maxOutputLength: Num },
-    Struct({ exitCode: NullOr(Num), stdout: Text, stderr: Text, truncated: Flag, timedOut: Flag }),
-  ),
+  beep: changing({ frequency: optional(Num), ms: optional(Num) }, Nothing, E.Unsupported),
+  powershell: script,
+  /** These two are Linux's. */
+  shell: script,
+  enableAccessibility: changing({}, Nothing, E.Unsupported),
   /** The reply's bytes are the file. A relative path starts in the user's profile. */
   fileRead: reading({ path: Text, maxBytes: Num }, Struct({ path: Text }), E.NotFound, E.FileTooLarge, E.Unsupported),
   /** The request's bytes replace the file in one step. */

@@ -33,7 +33,7 @@ export class CallFailed extends Data.TaggedError("CallFailed")<{
   readonly message: string
 }> {}
 
-export type Method = readonly [iface: string, member: string, signature?: string, ...body: ReadonlyArray<unknown>]
+export type Method = readonly [iface: string, member: string, signature?: string | undefined, ...body: ReadonlyArray<unknown>]
 
 const PROPERTIES = "org.freedesktop.DBus.Properties"
 /** One at a time: `GetAll` crashes a Qt 6.8 app. */

@@ -1,6 +1,6 @@
 /** The real keyboard and mouse, through XTEST. Each press leaves in one write with its release. */
 import * as Effect from "effect/Effect"
-import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { type AppHung, type DesktopLocked, InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { modifierName } from "../../../domain/desktop/keyChord.ts"
 import { keysymOf, keysymOfCharacter } from "../../../domain/desktop/linux/keysyms.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
@@ -48,7 +48,7 @@ export const release = Effect.fnUntraced(function* (session: Session, test: (hel
 })
 
 /** Runs before each run of keys, and fails if they would reach the wrong window. It gives the wait for them to be read. */
-export type KeyGate<E> = Effect.Effect<Effect.Effect<unknown, E>, E>
+export type KeyGate = Effect.Effect<Effect.Effect<unknown, AppHung>, DesktopLocked | InputBlocked>
 
 export const makeDevices = (session: Session, x: X11, holder: string, onSend: () => void) => {
   const state = heldOf(session)
@@ -90,7 +90,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
 
   /** A character that the layout lacks is typed on a keycode that it does not use, which is given back afterwards. */
   const strike = Effect.fnUntraced(
-    function* <E>(keysyms: ReadonlyArray<number>, modifiers: Chord["modifiers"], gate: KeyGate<E>) {
+    function* (keysyms: ReadonlyArray<number>, modifiers: Chord["modifiers"], gate: KeyGate) {
       const { places, spare, locks, codeOf } = yield* readKeyboard
       if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
         return yield* new Unsupported({ detail: "The keyboard layout lacks a character of this text, and has no spare key for it." })
@@ -177,9 +177,9 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
       if (!place) return yield* new Unsupported({ detail: "The keyboard layout has no such key to hold down." })
       yield* (down ? hold : letGo)("key", place.code)
     }),
-    chord: <E>({ modifiers, key }: Chord, gate: KeyGate<E>) =>
+    chord: ({ modifiers, key }: Chord, gate: KeyGate) =>
       Effect.flatMap(keysymOrFail(key), (keysym) => strike([keysym], modifiers, gate)),
-    text: <E>(text: string, gate: KeyGate<E>) => strike([...text.replace(/\r\n?/g, "\n")].map(keysymOfCharacter), [], gate),
+    text: (text: string, gate: KeyGate) => strike([...text.replace(/\r\n?/g, "\n")].map(keysymOfCharacter), [], gate),
   }
 }
 

@@ -12,7 +12,7 @@ export const MAX_TEXT = 1_000_000
 const MAX_NAME = 1000
 /** Stands for a child in its parent's text. */
 const EMBEDDED = "\uFFFC"
-const LABELLED_BY = 2
+const [LABELLED_BY, ROOT_PANE] = [2, 46]
 
 export const ROLE = method("Accessible", "GetRole")
 export const CHILD_COUNT = property("Accessible", "ChildCount")
@@ -27,10 +27,12 @@ export interface Surroundings {
   readonly window: Window
   /** Added to the positions that the app gives. */
   readonly offset: Point
+  /** LibreOffice places what it draws itself as if its GTK menu bar had no height. */
+  readonly officeShift?: number
   /** Inside something that scrolls, where an object that is not showing is merely out of sight. */
   readonly scroller?: Seen
   readonly comboBox?: Seen
-  /** The name of the nearest listed ancestor. */
+  /** The name of the nearest listed ancestor, if that is made of the texts inside it. */
   readonly above: string
   readonly depth: number
 }
@@ -46,6 +48,7 @@ export interface Seen extends A.Accessible {
 
 const NAMED_BY_TEXT = new Set(["Text", "Group", "ListItem", "DataItem", "HeaderItem", "Hyperlink"])
 const NEEDS_NAME = new Set(["Text", "Group", "Image", "Separator", "Window", "ScrollBar", "ToolBar"])
+const CONTAINERS = new Set(["Document", "Group", "Table", "List", "Tree", "Tab", "ToolBar", "Window"])
 const TAKES_LABEL = new Set(["Edit", "Button", "CheckBox", "RadioButton", "ComboBox", "Spinner", "Slider", "Table"])
 
 export const childrenOf = (ask: Ask, node: Node) =>
@@ -62,6 +65,8 @@ const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
   const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1][0]
   return (label && (yield* read<string>(ask, nodeAt(node.app, label[1]), NAME))) || description
 })
+
+const withoutEmbedded = (text: string) => text.split(EMBEDDED).filter((part) => part.trim()).join("…")
 
 const holdsOutOfSight = ({ role, type, toolkit }: Seen) =>
   type === "ComboBox" || (A.isBrowser(toolkit) ? type === "Document" : role === A.Role.scrollPane || type === "Table")
@@ -89,17 +94,27 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   // GTK 4 lists a widget's commands as actions, and Qt reads past the end of an empty list.
   const actions = has("Action") ? yield* readConstant<number>(ask, node, property("Action", "NActions")) : 0
   const action = (actions && (yield* readConstant<string>(ask, node, FIRST_ACTION))) || ""
-  const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : (yield* text)?.replaceAll(EMBEDDED, ""))
-  const name = (label ?? "").trim().slice(0, MAX_NAME)
+  const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
+  const name = label.trim().slice(0, MAX_NAME)
+
+  if (toolkit === "office" && (type === "MenuBar" || role === ROOT_PANE)) {
+    const own = yield* rectOf(ask, { node, around })
+    // It also keeps a menu bar of its own, which it never shows.
+    if (own.height === 0) return undefined
+    const { rect } = around.window.info
+    if (role === ROOT_PANE && own.width === rect.width) around = { ...around, officeShift: rect.y + rect.height - own.y - own.height }
+  }
 
   const object = { toolkit, role, states, interfaces, childCount, action, isChoice, isSheetCell: node.cell !== undefined }
   const isClickable = A.isBrowser(toolkit) && around.scroller !== undefined && action === "click" && type !== "Text"
   const repeats = type === "Text" && childCount === 0 && around.above.includes(name)
+  // A GTK 4 menu button is a button inside a button.
+  const isShell = toolkit === "gtk4" && type === "Button" && childCount > 0 && action !== "click"
   const isListed = isChoice
     ? type !== "Group" && name !== "" && !repeats
     : type === "Pane"
       ? role === A.Role.scrollPane && !A.isBrowser(toolkit)
-      : !NEEDS_NAME.has(type) || isClickable || (name !== "" && !repeats)
+      : (!NEEDS_NAME.has(type) && !isShell) || isClickable || (name !== "" && !repeats && !isShell)
   const seen: Seen = { ...object, node, type, name, around, isListed }
   return seen
 })
@@ -108,15 +123,18 @@ export const inside = (parent: Seen): Surroundings => ({
   ...parent.around,
   ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
-  ...(parent.isListed && { above: parent.name, depth: parent.around.depth + 1 }),
+  ...(parent.isListed && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),
 })
 
-export const rectOf = (ask: Ask, { node, around: { offset } }: Pick<Seen, "node" | "around">) => {
+export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">) => {
   // GTK 4 knows only positions in its window.
-  const box = read<[number, number, number, number]>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
-  return Effect.map(box, ([x, y, width, height] = [0, 0, 0, 0]): Rect =>
-    width > 0 && height > 0 && x > -(2 ** 30) ? { x: x + offset.x, y: y + offset.y, width, height } : NOWHERE,
-  )
+  const box = read<Array<number>>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
+  const attributes = around.officeShift ? readConstant<Record<string, string>>(ask, node, ATTRIBUTES) : Effect.undefined
+  return Effect.zipWith(box, attributes, (box, attributes): Rect => {
+    const [x = 0, y = 0, width = 0, height = 0] = box ?? []
+    const shift = attributes?.toolkit === "gtk" ? 0 : (around.officeShift ?? 0)
+    return width > 0 && height > 0 && x > -(2 ** 30) ? { x: x + around.offset.x, y: y + around.offset.y + shift, width, height } : NOWHERE
+  })
 }
 
 const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
@@ -168,10 +186,13 @@ const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
 
 export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
 
+/** Qt gives a widget that has no name of its own that of its class. */
+const QT_CLASS = /^(Q[A-Z]\w*|\w+::.*)$/
+
 const idOf = (ask: Ask, { node, toolkit }: Seen) =>
   A.isBrowser(toolkit)
     ? Effect.map(readConstant<Record<string, string>>(ask, node, ATTRIBUTES), (attributes) => attributes?.id)
-    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) => id?.split(".").at(-1))
+    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) => id?.replace(/^.*\./, "").replace(QT_CLASS, ""))
 
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen

@@ -161,7 +161,7 @@ export const operations: Operations = {
   notify: (session, { title, message }) => notify(session, "Farhand", title, message, -1),
   messageBox: (session, { title, text }) => notify(session, "Farhand", title, text, 0),
   beep: (session) => Effect.map(requireX11(session, "the bell"), (x) => (x.send("Bell", 0), {})),
-  powershell: unsupported("This is a Linux machine. Use the tool shell."),
+  powershell: unsupported("This is a Linux machine. Use linux_shell."),
   shell: System.runShell,
   enableAccessibility: ({ sessionBus }) =>
     sessionBus

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { Unsupported } from "../../../domain/desktop/errors.ts"
 import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
 import type { FakeMachine } from "./FakeMachine.ts"
@@ -16,6 +17,11 @@ type Operation<Op extends DriverOp> = (
 ) => Effect.Effect<{ readonly result: OpResult<Op>; readonly bytes: Uint8Array }>
 
 const withoutBytes = <A>(result: A) => ({ result, bytes: new Uint8Array() })
+
+const onlyOnLinux = () =>
+  Effect.sync(() => {
+ throw new Unsupported({ detail: "This is for Linux machines only." })
+})
 
 const now =
   <Params, A>(run: (machine: FakeMachine, params: Params, bytes: Uint8Array) => A) =>
@@ -89,6 +95,8 @@ export const operations: { readonly [Op in DriverOp]: Operation<Op> } = {
   }),
   messageBox: now(System.messageBox),
   powershell: now(System.powershell),
+  shell: onlyOnLinux,
+  enableAccessibility: onlyOnLinux,
   fileRead: (machine, params) => Effect.sync(() => System.fileRead(machine, params)),
   fileWrite: now(System.fileWrite),
   fileDelete: now(System.fileDelete),
