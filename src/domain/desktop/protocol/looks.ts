@@ -81,6 +81,8 @@ export const Look = Struct({
   subject: optional(
     Struct({ key: optional(Text), maxValueLength: Num, axis: optional(Literals(["horizontal", "vertical"])) }),
   ),
+  /** For a subject without a key: as in `perform`. */
+  beside: optional(List(Num)),
   list: optional(Listing),
   /** The ids of the app's windows that do not count as `opened`. Default: those that were open before the calls. */
   known: optional(List(Num)),

@@ -71,7 +71,7 @@ export class BatchRun {
   }
 
   look(look: Look) {
-    return this.send("look", { window: this.batch.window, known: this.#known, ...look })
+    return this.send("look", { window: this.batch.window, known: this.#known, beside: this.#beside, ...look })
   }
 
   get lastLook() {
