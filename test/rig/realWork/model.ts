@@ -39,7 +39,8 @@ export const startModel = async (config = {}) => {
     act,
     waitForWindow,
     steps: (...steps) => act("multi_action", { steps: steps.flat() }),
-    refusal: async (name, input) => (await attempt(name, { basedOn, ...input })).text.replace(/\n?<\/?untrusted-content>\n?/g, ""),
+    refusal: async (name, input) =>
+      (await attempt(name, { basedOn, ...input })).text.replace(/\n?<\/?untrusted-content>\n?/g, ""),
     launch: async (name, title, args = []) => {
       const started = await call("app_launch", { name, args })
       const text = started.includes("basedOn") ? started : await waitForWindow(title)
