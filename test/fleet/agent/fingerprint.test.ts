@@ -330,7 +330,7 @@ describe("the warm fingerprint equals W2M's recipe", () => {
 
 it.each([
   ["an edit in a folder that it has seen", (text) => write({ "src/b.txt": text }), ["status"]],
-  ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["cat-file", "hash-object", "status"]],
+  ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["status", "update-index"]],
   [
     "a commit",
     (text) => (repo) => (writeFiles(repo, { "src/b.txt": text }), commitAll(repo)),

@@ -1,4 +1,4 @@
-/** Our private index files, in git's format 2 or 3. Reading them here spares a listing of every file. */
+/** Our private index files, in git's format 2 or 3. Reading and writing them here spares a process each time. */
 import { copyFileSync, linkSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { onWindows } from "../../findProgram.ts"
 import { gitHash } from "./looseObject.ts"
@@ -66,6 +66,27 @@ export const readIndex = (path: string, idBytes: number, wanted: (mode: number, 
     entries.set(index.toString("utf8", name, end), `${mode.toString(8)} ${id}`)
   })
   return { entries, tree: recordedTree(index, extensions, idBytes) }
+}
+
+/** No times are recorded, so git takes none of the files as unchanged. */
+export const writeIndex = (path: string, idBytes: number, entries: ReadonlyMap<string, string>): void => {
+  const header = Buffer.from("DIRC\0\0\0\x02\0\0\0\0", "latin1")
+  header.writeUInt32BE(entries.size, 8)
+  const sorted = [...entries]
+    .map(([name, entry]) => ({ name: Buffer.from(name), entry }))
+    .toSorted((a, b) => a.name.compare(b.name))
+  const body = Buffer.concat([
+    header,
+    ...sorted.map(({ name, entry }) => {
+      const [mode = "", id = ""] = entry.split(" ")
+      const bytes = Buffer.alloc(padded(STAT_BYTES + idBytes + 2 + name.length))
+      bytes.writeUInt32BE(Number.parseInt(mode, 8), MODE_AT)
+      bytes.write(id, STAT_BYTES, "hex")
+      name.copy(bytes, bytes.writeUInt16BE(Math.min(name.length, NAME_LENGTH_MASK), STAT_BYTES + idBytes))
+      return bytes
+    }),
+  ])
+  writeFileSync(path, Buffer.concat([body, gitHash(body, idBytes)]))
 }
 
 /**

@@ -1,12 +1,12 @@
-/** Stores changed files as `git add` would, with no index: writing one costs as much as a scan of the whole project. */
+/** Stores changed files as `git add` would, without the whole project's index, which costs much to write. */
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { inCache } from "./cache.ts"
+import { inCache, withScratchIndex } from "./cache.ts"
 import type { Checkout } from "./checkout.ts"
 import type { Rules } from "./conversionRules.ts"
-import { lines } from "./git.ts"
 import type { GitConfig } from "./gitConfig.ts"
+import { readIndex, writeIndex } from "./indexFile.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
 import type { Marked } from "./suspects.ts"
 
@@ -39,18 +39,19 @@ const storePlain = ({ root, scratch }: Checkout, { seed, rules }: Scanned, files
   return contents.map((content) => storeObject(scratch, gitObject("blob", content, seed)))
 }
 
-/** `hash-object` converts as `add` does, but for one rule: `add` leaves a file's CRLF alone if its index has CR too. */
-const storeConverted = Effect.fnUntraced(function* ({ git }: Checkout, files: ReadonlyArray<Marked>) {
-  const tracked = files.flatMap(({ entry }) => (entry ? [`${entry.split(" ")[1]}\n`] : [])).join("")
-  const [ids, before] = yield* Effect.all(
-    [
-      git(["hash-object", "-w", "--stdin-paths"], { input: files.map(({ path }) => `${path}\n`).join("") }),
-      tracked ? git(["cat-file", "--batch"], { input: tracked, maxBytes: 16 * MAX_PLAIN_BYTES }) : Effect.succeed(""),
-    ],
-    { concurrency: 2 },
+/** Git converts them. Its index needs their old blobs, since it leaves a file's CRLF alone if that had CR too. */
+const storeConverted = (checkout: Checkout, { seed }: Scanned, files: ReadonlyArray<Marked>) =>
+  withScratchIndex(
+    checkout,
+    Effect.fnUntraced(function* (index) {
+      const tracked = new Map(files.flatMap(({ path, entry }) => (entry ? [[path, entry] as const] : [])))
+      yield* inCache(checkout.directory, () => writeIndex(index, seed.length / 2, tracked))
+      const input = files.map(({ path }) => `${path}\0`).join("")
+      yield* checkout.git(["update-index", "--add", "-z", "--stdin"], { env: { GIT_INDEX_FILE: index }, input })
+      const { entries } = yield* inCache(checkout.directory, () => readIndex(index, seed.length / 2, () => true))
+      return files.every(({ path }) => entries.has(path)) ? entries : undefined
+    }),
   )
-  return before.includes("\r") ? undefined : lines(ids)
-})
 
 /** `MODE ID` by path. Undefined when it takes `git add`. */
 export const storeFiles = Effect.fnUntraced(function* (
@@ -61,8 +62,6 @@ export const storeFiles = Effect.fnUntraced(function* (
   if (files.length === 0) return new Map<string, string>()
   const modes = files.map((file) => modeOf(file, scanned.config))
   if (modes.includes(undefined)) return undefined
-  const ids =
-    (yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))) ??
-    (yield* storeConverted(checkout, files))
-  return ids && new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`]))
+  const ids = yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))
+  return ids ? new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`])) : yield* storeConverted(checkout, scanned, files)
 })

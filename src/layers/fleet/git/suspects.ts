@@ -30,9 +30,9 @@ const marked = (root: string, suspect: Suspect): Marked => {
   return { ...suspect, found, mark: tells ? `${mode} ${size} ${ino} ${mtimeMs} ${ctimeMs}` : undefined }
 }
 
-/** Undefined when there are too many, or a name is not UTF-8 or cannot go on a line as it is. */
+/** Undefined when there are too many, or a name is not UTF-8 or cannot go on a line. */
 export const markSuspects = ({ root }: Checkout, suspects: ReadonlyArray<Suspect>) =>
-  suspects.length > MAX_MARKED_FILES || suspects.some(({ path }) => /^"|[\r\n\uFFFD]/.test(path))
+  suspects.length > MAX_MARKED_FILES || suspects.some(({ path }) => /[\r\n\uFFFD]/.test(path))
     ? undefined
     : suspects.map((suspect) => marked(root, suspect))
 
