@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
 import { runChild } from "../../child.ts"
-import { type Env, findProgram } from "../../findProgram.ts"
+import { type Env, findOwnProgram } from "../../findProgram.ts"
 
 const TIMEOUT_MS = 300_000
 const MAX_OUTPUT_BYTES = 500 * 2 ** 20
@@ -43,7 +43,7 @@ export const TOO_MUCH_OUTPUT = "git printed more than the limit"
 
 export type Git = (args: ReadonlyArray<string>, options?: GitOptions) => Effect.Effect<Buffer, UnverifiableAnchor>
 
-export const gitProgram = (env: Env) => findProgram(env.W2M_GIT || "git", process.cwd(), env)
+export const gitProgram = (env: Env) => findOwnProgram(env.W2M_GIT || "git", env)
 
 /** Runs git in `directory`, with `variables` laid over `env`. */
 export const gitIn = (directory: string, env: Env, variables: Env = {}): Git => {

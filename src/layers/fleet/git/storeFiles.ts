@@ -63,5 +63,7 @@ export const storeFiles = Effect.fnUntraced(function* (
   const modes = files.map((file) => modeOf(file, scanned.config))
   if (modes.includes(undefined)) return undefined
   const ids = yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))
-  return ids ? new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`])) : yield* storeConverted(checkout, scanned, files)
+  return ids
+    ? new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`]))
+    : yield* storeConverted(checkout, scanned, files)
 })
