@@ -175,7 +175,7 @@ export const abilitiesOf = (object: Accessible) => {
       checked: tickable && ticked && !is("indeterminate"),
       unchecked: tickable && !ticked && !is("indeterminate"),
       mixed: tickable && is("indeterminate"),
-      selected: selects && is(type === "RadioButton" ? "checked" : "selected"),
+      selected: selects && (is(type === "RadioButton" ? "checked" : "selected") || (isSheetCell && is("focused"))),
       expanded: expands && expanded,
       collapsed: expands && !expanded,
       readonly: field && (is("readOnly") || !is("editable")),

@@ -12,7 +12,7 @@ export const MAX_TEXT = 1_000_000
 const MAX_NAME = 1000
 /** Stands for a child in its parent's text. */
 const EMBEDDED = "\uFFFC"
-const [LABELLED_BY, ROOT_PANE] = [2, 46]
+const [LABELLED_BY, ROOT_PANE, ENTRY] = [2, 46, 79]
 
 export const ROLE = method("Accessible", "GetRole")
 export const CHILD_COUNT = property("Accessible", "ChildCount")
@@ -153,7 +153,7 @@ export const textOf = Effect.fnUntraced(function* (ask: Ask, node: Node, limit: 
     .filter(({ role }) => role !== A.Role.static || node.app.toolkit !== "chromium")
   const textOfChild = Effect.fnUntraced(function* ({ child, role }: (typeof embedded)[number]) {
     if (role === A.Role.password) return ""
-    const inner = (yield* textOf(ask, child, limit)) || ((yield* read<string>(ask, child, NAME)) ?? "")
+    const inner = (yield* textOf(ask, child, limit)) || (role === ENTRY ? "" : ((yield* read<string>(ask, child, NAME)) ?? ""))
     return INLINE_ROLES.has(role) || inner.endsWith("\n") ? inner : `${inner}\n`
   })
   const [first = "", ...gaps] = text.split(EMBEDDED)

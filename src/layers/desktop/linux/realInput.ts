@@ -11,7 +11,7 @@ import { belongsTo, type Desktop, drain, inFront, readUnlocked, watchDesktop, ty
 import type { X11 } from "./x11.ts"
 
 const FROM_PAGER = 2
-const ACTIVATE_MS = 2000
+const ACTIVATE_MS = 5000
 const DRAIN_MS = 10_000
 
 const nameOf = (window: Window | undefined) => (window ? `the window ${quotedLabel(window.info.title)}` : "no known window")

@@ -54,7 +54,8 @@ export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Wind
 
   const isRelative = top.node.app.toolkit === "gtk4" && session.x !== undefined
   const [left = 0, , above = 0] = shadow
-  const border = { x: Math.max(left, -top.rect.x), y: Math.max(above, -top.rect.y) }
+  // GTK 4 subtracts its window's border from each position, where it should add it.
+  const border = { x: left - 2 * top.rect.x, y: above - 2 * top.rect.y }
   const offset = isRelative ? { x: info.rect.x + border.x, y: info.rect.y + border.y } : { x: 0, y: 0 }
   const place: Place = { node: top.node, around: { window, offset, above: "", depth: 0 } }
   return place
@@ -128,7 +129,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   })
 
   const found: Array<Seen> = []
-  let line: Array<Seen | Task> = [...starts]
+  let line: Array<Seen | Task> = starts.map(({ node, around }) => ({ node, around }))
   for (;;) {
     const firstTask = line.findIndex((entry) => !("type" in entry))
     found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))

@@ -5,7 +5,7 @@ import type { Host } from "../../../domain/desktop/Host.ts"
 import { reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
-import { allowingRule, allowingRuleNow } from "../../../domain/desktop/windowRules.ts"
+import { allowingRule, allowingRuleNow, isLinuxPath } from "../../../domain/desktop/windowRules.ts"
 import {
   type Action,
   clickVerb,
@@ -26,12 +26,13 @@ import { anywhere, noFocus, windowRef, windowWords } from "./windows.ts"
 
 const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
 
-/** A key that is already down can complete a chord that Windows takes for itself, such as Alt+Tab. */
-const leavesItsWindow = (action: Action, keysAreHeld: boolean) => {
+/** A key that is already down can complete a chord that the desktop takes for itself, such as Alt+Tab. */
+const leavesItsWindow = (action: Action, keysAreHeld: boolean, onLinux: boolean) => {
   if (action.kind === "input" || action.kind === "inputSecret") return keysAreHeld
   const chord =
     action.kind === "key" ? action.chord : action.kind === "keyDown" ? { modifiers: [], key: action.key } : undefined
-  return chord !== undefined && reachesShell(keysAreHeld ? { ...chord, modifiers: [...chord.modifiers, "alt"] } : chord)
+  const held = keysAreHeld ? (["ctrl", "alt"] as const) : []
+  return chord !== undefined && reachesShell({ ...chord, modifiers: [...chord.modifiers, ...held] }, onLinux)
 }
 
 export const makeActing = Effect.gen(function* () {
@@ -69,12 +70,13 @@ export const makeActing = Effect.gen(function* () {
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
     const sender = yield* senderOn(host)
     const { action, window } = yield* aim(host, wanted)
+    const onLinux = isLinuxPath(window?.executablePath ?? null)
     // With no window to hold them to, keys would go to whichever one the person answered in.
-    const types = usesKeyboard(action) && !isRelease(action) && !leavesItsWindow(action, false)
+    const types = usesKeyboard(action) && !isRelease(action) && !leavesItsWindow(action, false, onLinux)
     if (window === undefined && types) return yield* noFocus
 
     const dropsOn = action.kind === "drag" ? (yield* request(host, "pointer", { at: action.to })).result.under : window
-    const isSystemWide = leavesItsWindow(action, yield* desktop.holdsAnything(host))
+    const isSystemWide = leavesItsWindow(action, yield* desktop.holdsAnything(host), onLinux)
     const allowedBy = !isSystemWide && ruleFor(host, dropsOn) !== undefined ? ruleFor(host, window) : undefined
     const asks = requireApproval && allowedBy === undefined
     const place =

@@ -1,0 +1,154 @@
+// The desktop tools on apps of each toolkit, judged by saved files, by pages' own reports and by the X server.
+import { readFileSync } from "node:fs"
+import { describe, expect, it, onTestFinished } from "vitest"
+import { centreOf } from "../../../src/domain/desktop/geometry.ts"
+import { elementIn } from "../../desktop/driver.ts"
+import * as L from "./support.ts"
+
+const realInput = { config: { focusFallback: "allow", allowHardwareInput: true } }
+const document = { controlType: "Document" }
+
+describe.each(["mousepad", "gnome-text-editor", "featherpad"])("in %s", (program) => {
+  it("edits in the background, behind another window, and saves with real keys", async () => {
+    const client = L.connect(realInput)
+    const editor = await L.openEditor(client, "first\n", program)
+    const cover = await L.openEditor(L.connect())
+    await client.act("type", { ...document, text: "你好 😀", mode: "replace" })
+    expect(await client.act("type", { ...document, text: " é", mode: "append" })).toMatchObject({ confirmed: true })
+    expect(L.activeWindow()).toBe(cover.window.windowId)
+    await client.act("type", { ...document, text: " Zoë 中!", mode: "append", hardware: true })
+    await client.act("key", { keys: "Ctrl+S" })
+    await expect.poll(() => editor.saved().trimEnd()).toBe("你好 😀 é Zoë 中!")
+    expect((await client.call("screen_read", { target: { windowId: cover.window.windowId } })).shown).not.toContain("Zoë")
+  })
+})
+
+it("leads the way through a menu, refuses what is stale or blocked, and sends no keys without leave", async () => {
+  const client = L.connect({ config: { focusFallback: "never" } })
+  const editor = await L.openEditor(client)
+  expect((await client.refused("click", { target: { name: "Select All" } })).message).toContain('"Edit" > "Select All"')
+  expect((await client.refused("key", { keys: "Ctrl+S" })).code).toBe("NEEDS_REAL_INPUT")
+  await client.act("type", { ...document, text: "unsaved" })
+  await client.act("window_control", { action: "close" })
+  await client.until({ kind: "window", match: { title: "Save Changes" } })
+  const blocked = await client.refusal("click", { basedOn: editor.basedOn, target: { elementId: elementIn(editor, "File").elementId } })
+  expect(blocked.message).toContain('dialog "Save Changes"')
+  await client.act("click", { target: { name: "Save" } })
+  await expect.poll(editor.saved).toBe("unsaved")
+})
+
+it("moves, minimises, restores and maximises a window", async () => {
+  const client = L.connect()
+  const { window } = await L.openEditor(client)
+  const control = async (input) => (await client.act("window_control", input)).window
+  expect((await control({ action: "move", x: 200, y: 150 })).rect).toMatchObject({ x: 200, y: 150 })
+  expect((await control({ action: "resize", width: 700, height: 400 })).rect).toEqual({ x: 200, y: 150, width: 700, height: 400 })
+  expect(L.sh(`xdotool getwindowgeometry ${window.windowId}`)).toContain("700x400")
+  expect(await control({ action: "minimize" })).toMatchObject({ minimized: true })
+  expect((await client.refusal("screen_shot", { target: { windowId: window.windowId } })).message).toContain("minimised")
+  expect((await control({ action: "restore" })).minimized).toBeFalsy()
+  expect((await control({ action: "maximize" })).rect.width).toBe(1920)
+})
+
+const pad = `<body style="margin: 0"><button id="target" onclick="say('clicked ' + this.textContent)">Target</button>
+<button onclick="target.textContent = 'Delete all'; pad.style.background = '#f00'">Change</button>
+<div id="pad" role="img" aria-label="Pad" style="width: 400px; height: 200px; background: #0078d7"></div>
+<script>
+let sent = Promise.resolve()
+const say = (event) => (sent = sent.then(() => fetch("/", { method: "POST", body: new URLSearchParams({ event }) })))
+for (const type of ["mousedown", "mouseup", "dblclick"]) {
+  pad.addEventListener(type, (e) => say([type, e.button, e.offsetX, e.offsetY, e.ctrlKey ? "ctrl" : ""].join(" ").trim()))
+}
+pad.onwheel = (e) => say("wheel " + Math.sign(e.deltaY))
+pad.oncontextmenu = () => false
+</script>`
+
+describe.each(["chromium", "firefox-esr"])("in %s", (browser) => {
+  it("hits the exact pixel, and refuses a renamed element and changed pixels", async () => {
+    const client = L.connect(realInput)
+    const page = await L.servePage(pad)
+    const seen = await client.launch(browser, L.browserArgs(browser, page.url), page.title, { name: "Pad" })
+    const { x, y } = elementIn(seen, "Pad").rect
+    await client.act("click", { target: { x: x + 30, y: y + 40 }, modifiers: ["ctrl"] })
+    await client.act("click", { target: { name: "Pad" }, button: "right" })
+    await client.act("move", { target: { x: x + 20, y: y + 20 }, drag: { toX: x + 90, toY: y + 60 } })
+    await client.act("scroll", { name: "Pad", direction: "down", amount: 1 })
+    const { basedOn } = await client.call("screen_read", { target: { windowTitle: page.title } })
+    await client.act("click", { target: { name: "Change" } })
+    await client.until({ kind: "element", target: { windowTitle: page.title }, match: { name: "Delete all" } })
+    const target = { elementId: elementIn(seen, "Target").elementId }
+    expect((await client.refusal("click", { basedOn, target })).code).toBe("STALE_TREE")
+    expect((await client.refusal("click", { basedOn, target: { x: x + 50, y: y + 50 } })).code).toBe("STALE_PIXELS")
+    await client.act("click", { target: { name: "Delete all" } })
+    await expect.poll(() => page.posts.map(({ event }) => event)).toEqual([
+      "mousedown 0 30 40 ctrl",
+      "mouseup 0 30 40 ctrl",
+      "mousedown 2 200 100",
+      "mouseup 2 200 100",
+      "mousedown 0 20 20",
+      "mouseup 0 90 60",
+      "wheel 1",
+      "clicked Delete all",
+    ])
+  })
+
+  it("claims no text that the page did not get, and scrolls to a button for the real mouse", async () => {
+    const client = L.connect(realInput)
+    const page = await L.servePage(L.orderForm)
+    await client.launch(browser, L.browserArgs(browser, page.url), page.title, { name: "Send order" })
+    const setValue = { name: "Name", controlType: "Edit", pattern: "setValue", value: "never" }
+    expect((await client.refused("invoke", setValue)).code).toBe("NEEDS_REAL_INPUT")
+    expect((await client.refused("type", { name: "Code", text: "12345" })).message).toContain('It now holds "123"')
+    await client.act("click", { target: { name: "Send order" }, hardware: true })
+    await expect.poll(() => page.posts).toMatchObject([{ name: "", code: "123" }])
+  })
+})
+
+it("pictures a covered window by its own pixels, and pages through a page of 10,000 nodes", async () => {
+  const client = L.connect()
+  const rows = Array.from({ length: 5000 }, (_, row) => `<p><a href="#${row}">row ${row}</a></p>`).join("")
+  const page = await L.servePage(pad + rows)
+  const seen = await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Pad" })
+  const target = { windowId: seen.window.windowId }
+  expect(seen.shown).toContain('"row 100"')
+  expect(seen.shown).not.toContain('"row 4000"')
+  expect((await client.call("screen_read", { target, offset: 500 })).shown).toContain('"row 700"')
+
+  const cover = L.connect()
+  await L.openEditor(cover)
+  await cover.act("window_control", { action: "maximize" })
+  const colorOfPad = async () => {
+    const { rect } = elementIn(seen, "Pad")
+    const { pixels } = await client.call("screen_read", { target })
+    return pixels.find(({ x, y }) => x === centreOf(rect).x && y === centreOf(rect).y)?.color
+  }
+  await expect.poll(colorOfPad).toBe("rgb(0, 120, 215)")
+  const shot = await client.call("screen_shot", { target })
+  expect(readFileSync((shot.image ?? shot.file).path).readUInt32BE(16)).toBe(seen.window.rect.width)
+  expect(shot.shown).not.toContain("Mousepad")
+})
+
+it("knows several monitors", async () => {
+  L.sh("xrandr --setmonitor '*left' 1280/340x1080/280+0+0 screen; xrandr --setmonitor right 640/170x800/210+1280+0 none")
+  onTestFinished(() => L.sh("xrandr --delmonitor left; xrandr --delmonitor right"))
+  const { call } = L.connect()
+  expect((await call("display_list")).displays).toMatchObject([
+    { primary: true, rect: { x: 0, width: 1280, height: 1080 } },
+    { primary: false, rect: { x: 1280, width: 640, height: 800 } },
+  ])
+  const shot = await call("screen_shot", { display: 1 })
+  expect(readFileSync((shot.image ?? shot.file).path).readUInt32BE(16)).toBe(640)
+})
+
+it("types the same text under Caps Lock and under another layout, and leaves both as they were", async () => {
+  L.sh("setxkbmap de; xdotool key Caps_Lock")
+  onTestFinished(() => L.sh("setxkbmap us; xset q | grep -q 'Caps Lock: *off' || xdotool key Caps_Lock"))
+  const map = L.keyboardMap()
+  const client = L.connect(realInput)
+  const editor = await L.openEditor(client)
+  await client.act("type", { ...document, text: "Lazy @[ß]{é}^~ Яя", hardware: true })
+  await client.act("key", { keys: "Ctrl+S" })
+  await expect.poll(editor.saved).toBe("Lazy @[ß]{é}^~ Яя")
+  expect(L.sh("xset q")).toMatch(/Caps Lock: +on/)
+  expect(L.keyboardMap()).toBe(map)
+})

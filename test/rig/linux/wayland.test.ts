@@ -1,0 +1,25 @@
+// A real headless Sway.
+import { expect, it } from "vitest"
+import { startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
+import * as L from "./support.ts"
+
+await startWaylandSession()
+
+it("reads, writes and saves by elements, and refuses what the compositor keeps to itself", async () => {
+  const client = L.connect({ ssh: { user: "wayland" }, config: { focusFallback: "allow", allowHardwareInput: true } })
+  const editor = await L.openEditor(client, "", "mousepad", "wayland")
+  await client.act("type", { controlType: "Document", text: "你好, Wayland" })
+  const refusals = [
+    await client.refused("key", { keys: "Ctrl+S" }),
+    await client.refused("click", { target: { x: 50, y: 100 } }),
+    await client.refused("click", { target: { name: "File" }, hardware: true }),
+    await client.refused("window_control", { action: "move", x: 10, y: 10 }),
+    await client.refusal("screen_shot", { wholeScreen: true }),
+    await client.refusal("cursor_location"),
+    await client.refusal("clipboard", { action: "get" }),
+  ]
+  for (const refusal of refusals) expect(refusal).toMatchObject({ code: "UNSUPPORTED", message: expect.stringContaining("Wayland") })
+  await client.act("click", { target: { name: "File" } })
+  await client.act("click", { target: { name: "Save" } })
+  await expect.poll(editor.saved).toBe("你好, Wayland")
+})
