@@ -3,15 +3,19 @@ import { join } from "node:path"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
 import { ApprovalTerminal } from "../../src/layers/ApprovalTerminal.ts"
 import { AttachmentsFolder } from "../../src/layers/AttachmentsFolder.ts"
 import { SettingsLive } from "../../src/layers/SettingsLive.ts"
 import { ToolsetsLive } from "../../src/programs/live.ts"
+import { openSampleEditor } from "../../src/programs/selftest/sampleEditor.ts"
 import { openSampleForm } from "../../src/programs/selftest/sampleForm.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
-import { click, screenRead, screenShot, type } from "../../src/tools/desktop/index.ts"
+import { click, screenRead, screenShot, type, waitFor } from "../../src/tools/desktop/index.ts"
+import { request, resolveHost } from "../../src/tools/desktop/request.ts"
 import { projectRoot } from "../lib/paths.mjs"
 import { useRig } from "../rig/index.ts"
+import { downLinux, linuxInfo, upLinux } from "../rig/linux/instance.ts"
 import { inInstance } from "../rig/paths.ts"
 
 const indented = (text: string) => Console.log(text.replace(/^/gm, "    "))
@@ -59,23 +63,49 @@ const fillInForm = Effect.gen(function* () {
   yield* Console.log(`\nA screenshot of the form is in ${picture}.`)
 }).pipe(Effect.scoped)
 
-/** Only the demo's own form is approved beforehand. A new host key is still a question at the terminal. */
+const editFile = Effect.fnUntraced(function* (host) {
+  const { windowId, saved } = yield* openSampleEditor(host)
+  const field = { controlType: "Document" }
+  yield* waitFor.run({ condition: { kind: "element", target: { windowId }, match: field }, timeoutMs: 30_000 })
+  const tree = yield* show("Read the editor's window.", screenRead, { target: { windowId } })
+  const basedOn = { observationId: tree.observationId, windowId }
+  yield* show("Write in it, without taking the keyboard.", type, { basedOn, ...field, text: "Zoë 你好" })
+  yield* show("Open its menu.", click, { basedOn, target: { name: "File", controlType: "MenuItem" } })
+  yield* show("Save.", click, { basedOn, target: { name: "Save", controlType: "MenuItem" } })
+  const text = yield* Effect.repeat(saved, { until: Boolean, schedule: Schedule.spaced(100), times: 100 })
+  if (text === "") return yield* Effect.die(new Error("The editor did not save the file."))
+  yield* Console.log(`\nThe saved file holds: ${text}`)
+}, Effect.scoped)
+
+const job = Effect.gen(function* () {
+  const host = yield* resolveHost({})
+  yield* (yield* request(host, "status", {})).result.system === "linux" ? editFile(host) : fillInForm
+})
+
+/** Only the demo's own windows are approved beforehand. A new host key is still a question at the terminal. */
 const runOn = (where: string, config = {}, env = process.env) => {
-  const autoApproveWindows = [{ exe: "^powershell\\.exe$", title: "^Farhand sample " }]
+  const autoApproveWindows = [
+    { exe: "^powershell\\.exe$", title: "^Farhand sample " },
+    { exe: "^/usr/bin/", title: "farhand-sample-" },
+  ]
   const services = ToolsetsLive.pipe(
     Layer.provideMerge(Layer.mergeAll(ApprovalTerminal, AttachmentsFolder)),
     Layer.provideMerge(SettingsLive({ ...config, autoApproveWindows }, env)),
   )
-  return Effect.andThen(Console.log(`\nDesktop: a sample form on ${where}.`), Effect.provide(fillInForm, services))
+  return Effect.andThen(Console.log(`\nDesktop: a sample job on ${where}.`), Effect.provide(job, services))
 }
 
 const onRig = Effect.gen(function* () {
   const starting = Effect.tryPromise({ try: useRig, catch: (error) => (error as Error).message })
   const rig = yield* Effect.result(Effect.acquireRelease(starting, ({ release }) => Effect.promise(release)))
-  if (rig._tag === "Success")
-    return yield* runOn("the rig (Wine behind sshd)", rig.success.config, { FARHAND_HOME: inInstance("demo") })
-  yield* Console.log(`\nThe desktop part is left out, because there is no Windows desktop to drive. ${rig.failure}`)
-  yield* Console.log("To see it, set SSH_HOST and SSH_USER to a Windows machine and run the demo again.")
+  if (rig._tag === "Success") {
+    const env = { FARHAND_HOME: inInstance("demo") }
+    yield* runOn("the Windows rig (Wine behind sshd)", rig.success.config, env)
+    yield* Effect.acquireRelease(Effect.promise(upLinux), (started) => Effect.promise(async () => started && downLinux()))
+    return yield* runOn("the Linux rig (an X11 session behind sshd)", linuxInfo().config, env)
+  }
+  yield* Console.log(`\nThe desktop part is left out, because there is no desktop to drive. ${rig.failure}`)
+  yield* Console.log("To see it, set SSH_HOST and SSH_USER to a Windows or Linux machine and run the demo again.")
 }).pipe(Effect.scoped)
 
 export const desktopDemo = Effect.suspend(() => {

@@ -5,8 +5,12 @@ import { expect, it, onTestFinished } from "vitest"
 import { centreOf } from "../../src/domain/desktop/geometry.ts"
 import { drive, elementIn, idIn } from "./driver.ts"
 
+/** `pointsAreReal` says that nothing but the real mouse and keyboard can click a point or press a key. */
+const windows = { app: "sample", program: "sample.exe", separator: "\\", pointsAreReal: false }
+
 /** `setUp` gives a test `{ desktop, config, launchSample }`; `desktop` is the Layer under test. */
-export const desktopContract = (setUp) => {
+export const desktopContract = (setUp, system = windows) => {
+  const forPoints = system.pointsAreReal ? { config: { focusFallback: "allow" } } : {}
   const start = async ({ config, sample, ...options } = {}) => {
     const bench = await setUp()
     const open = async (options) => {
@@ -28,7 +32,7 @@ export const desktopContract = (setUp) => {
     const { call, app, seen, read } = await start()
     const { apps } = await call("app_list")
     expect(apps.find(({ processId }) => processId === app.pid)).toMatchObject({
-      name: "sample",
+      name: system.app,
       windows: [{ title: app.title }],
     })
     expect(elementIn(seen, "Submit").rect).toEqual(app.rects.submit)
@@ -59,7 +63,7 @@ export const desktopContract = (setUp) => {
     const clicked = await call("click", { basedOn: appended.basedOn, target: { elementId: idIn(seen, "Submit") } })
     expect(await values()).toMatchObject({ name: "Zoë 你好 😀!", status: "Submitted: Zoë 你好 😀!" })
     expect(clicked.shown).toMatch(/~ e\d+ Text "Submitted: Zoë 你好 😀!".*\(was "Ready"\)/)
-    expect(asked.at(-1).act).toBe(`click the Button "Submit" in "${app.title}" (sample.exe)`)
+    expect(asked.at(-1).act).toBe(`click the Button "Submit" in "${app.title}" (${system.program})`)
     expect((await app.state()).cursor).toEqual(before.cursor)
   })
 
@@ -115,7 +119,7 @@ export const desktopContract = (setUp) => {
   })
 
   it("clicks and drags on the exact pixel, with each button", async () => {
-    const { call, app, basedOn } = await start()
+    const { call, app, basedOn } = await start(forPoints)
     const at = (dx, dy) => ({ x: app.rects.canvas.x + dx, y: app.rects.canvas.y + dy })
     const mouse = (action, { x, y }) => expect.objectContaining({ control: "canvas", action, screenX: x, screenY: y })
     const single = await call("click", { basedOn, target: at(20, 30) })
@@ -123,7 +127,7 @@ export const desktopContract = (setUp) => {
     await call("click", { basedOn, target: at(22, 32), button: "middle" })
     await call("move", { basedOn, target: at(23, 33), drag: { toX: at(90, 40).x, toY: at(90, 40).y } })
     await app.state()
-    expect(single.shown).toMatch(/^Sent as a window message, not confirmed/)
+    expect(single.shown).toContain(`Sent as ${system.pointsAreReal ? "real input" : "a window message"}, not confirmed`)
     expect(app.events("mouse")).toEqual(
       expect.arrayContaining([
         mouse("leftDown", at(20, 30)),
@@ -208,7 +212,7 @@ export const desktopContract = (setUp) => {
   })
 
   it("names a context menu that it opened, which keys can drive", async () => {
-    const { call, app, basedOn, clicks } = await start()
+    const { call, app, basedOn, clicks } = await start(forPoints)
     const menu = await call("click", { basedOn, target: centreOf(app.rects.canvas), button: "right" })
     expect(menu.shown).toMatch(/\+ e\d+ Menu[^]*It opened a menu/)
     await call("multi_action", {
@@ -285,7 +289,7 @@ export const desktopContract = (setUp) => {
   })
 
   it("scales a screenshot and says how to map it back", async () => {
-    const { call, app } = await start()
+    const { call, app } = await start(forPoints)
     const shot = await call("screen_shot", { target: { windowId: app.windowId }, maxSide: 320, showIds: true })
     expect(imageMeta(readFileSync(shot.image.path))).toMatchObject({
       type: "png",
@@ -318,20 +322,21 @@ export const desktopContract = (setUp) => {
 
   it("pushes back a pulled file byte for byte, lists its folder, and uses the clipboard and processes", async () => {
     const { call, refusal, app } = await start()
-    const folder = `farhand-test\\${crypto.randomUUID()} é 你`
+    const folder = `farhand-test${system.separator}${crypto.randomUUID()} é 你`
+    const inFolder = (name) => folder + system.separator + name
     for (const bytes of [
       Buffer.from("\ufeffone\r\ntoken=abc123\n"),
       Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 251)),
     ]) {
       await call("filesystem_push", {
-        remotePath: `${folder}\\a.dat`,
+        remotePath: inFolder("a.dat"),
         content: bytes.toString("base64"),
         encoding: "base64",
       })
-      const pulled = await call("filesystem_pull", { remotePath: `${folder}\\a.dat` })
-      await call("filesystem_push", { remotePath: `${folder}\\b.dat`, file: pulled.file })
+      const pulled = await call("filesystem_pull", { remotePath: inFolder("a.dat") })
+      await call("filesystem_push", { remotePath: inFolder("b.dat"), file: pulled.file })
       expect(
-        readFileSync((await call("filesystem_pull", { remotePath: `${folder}\\b.dat` })).file.path).equals(bytes),
+        readFileSync((await call("filesystem_pull", { remotePath: inFolder("b.dat") })).file.path).equals(bytes),
       ).toBe(true)
       expect(JSON.stringify(pulled)).not.toContain("abc123")
     }
@@ -339,7 +344,7 @@ export const desktopContract = (setUp) => {
       { name: "a.dat", sizeBytes: 300_000 },
       { name: "b.dat" },
     ])
-    expect((await refusal("filesystem_pull", { remotePath: `${folder}\\none` })).code).toBe("NOT_FOUND")
+    expect((await refusal("filesystem_pull", { remotePath: inFolder("none") })).code).toBe("NOT_FOUND")
     await call("clipboard", { action: "set", text: "line\r\n你好" })
     expect((await call("clipboard", { action: "get" })).text).toBe("line\r\n你好")
     expect((await refusal("process", { action: "kill", name: "sam*" })).code).toBe("NOT_FOUND")

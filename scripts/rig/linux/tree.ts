@@ -6,10 +6,13 @@ import { debianWith } from "../components.ts"
 
 const packages = [
   "openssh-server dbus-daemon dbus-bin at-spi2-core dconf-gsettings-backend procps",
-  "xvfb xauth openbox sway i3lock dunst fonts-dejavu-core fonts-wqy-microhei",
+  "xvfb xauth openbox i3lock dunst fonts-dejavu-core fonts-wqy-microhei",
+  "sway grim pipewire xdg-desktop-portal xdg-desktop-portal-wlr xdg-desktop-portal-gtk",
   // Witnesses that share no code with the driver.
   "x11-xserver-utils x11-xkb-utils xinput xdotool xclip",
   "mousepad gnome-text-editor featherpad chromium firefox-esr libreoffice-calc libreoffice-gtk3",
+  // For sample.py.
+  "python3-gi gir1.2-gtk-3.0",
 ].join(" ")
 
 export const desktopTree = () => debianWith("linux-desktop", packages)
@@ -56,6 +59,11 @@ const firefoxPolicies = {
   Preferences: { "network.connectivity-service.enabled": false, "browser.sessionstore.resume_from_crash": false },
 }
 
+const swayConfig = `xwayland disable
+exec pipewire
+exec dbus-update-activation-environment WAYLAND_DISPLAY && /usr/libexec/at-spi-bus-launcher --launch-immediately
+`
+
 const officeSettings = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 ${[
   ["Office.Common/Misc", "ShowTipOfTheDay", "false"],
@@ -83,7 +91,11 @@ export const configureSystem = (tree: string, folder: string) => {
     "etc/firefox/policies/policies.json": JSON.stringify({ policies: firefoxPolicies }),
     "home/farhand/.config/libreoffice/4/user/registrymodifications.xcu": officeSettings,
     "home/wayland/.config/sway/config":
-      "xwayland disable\nexec /usr/libexec/at-spi-bus-launcher --launch-immediately\n",
+      swayConfig,
+    "home/wayland/.config/xdg-desktop-portal/portals.conf": "[preferred]\ndefault=gtk\norg.freedesktop.impl.portal.Screenshot=wlr\n",
+    // Without portals, as under a plain window manager.
+    "home/farhand/.local/share/dbus-1/services/org.freedesktop.portal.Desktop.service":
+      "[D-BUS Service]\nName=org.freedesktop.portal.Desktop\nExec=/bin/false\n",
     "home/absent/.profile": "",
   }
   for (const [path, content] of Object.entries(files)) {

@@ -1,10 +1,13 @@
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { request, resolveHost } from "../../tools/desktop/request.ts"
 import { ExitCode, setExitCode } from "../cli/exitCodes.ts"
 import { CommandServices } from "../cli/services.ts"
 import { ToolsetsLive } from "../live.ts"
 import { type Check, checksOn } from "./checks.ts"
+import { checksOnEditor } from "./editorChecks.ts"
+import { openSampleEditor } from "./sampleEditor.ts"
 import { openSampleForm } from "./sampleForm.ts"
 
 interface Row {
@@ -42,10 +45,15 @@ export const selftest = ({
   Effect.gen(function* () {
     const on = host === undefined ? {} : { host }
     yield* Console.error("Opening a sample form. Leave that machine's mouse and keyboard alone until it closes.")
-    const form = yield* openSampleForm(on)
+    const machine = yield* resolveHost(on)
+    const { result: status } = yield* request(machine, "status", {})
+    const checks =
+      status.system === "linux"
+        ? checksOnEditor(yield* openSampleEditor(machine), on, status.windows.endsWith("X11"))
+        : checksOn(yield* openSampleForm(on), on)
     const print = (line: string) => (json ? Effect.void : Console.log(line))
     yield* print(tableLine("Check", "Result", "ms", "Note"))
-    const rows = yield* Effect.forEach(Object.entries(checksOn(form, on)), ([check, program]) =>
+    const rows = yield* Effect.forEach(Object.entries(checks), ([check, program]) =>
       Effect.tap(runCheck(check, program), ({ ok, ms, note }) =>
         print(tableLine(check, ok ? "ok" : "FAILED", ms, note)),
       ),
@@ -54,8 +62,8 @@ export const selftest = ({
     const ok = passed === rows.length
     yield* Console.log(
       json
-        ? JSON.stringify({ ok, machine: form.host.label, checks: rows })
-        : `\n${passed} of ${rows.length} checks passed on ${form.host.label}.`,
+        ? JSON.stringify({ ok, machine: machine.label, checks: rows })
+        : `\n${passed} of ${rows.length} checks passed on ${machine.label}.`,
     )
     if (!ok) yield* setExitCode(ExitCode.failed)
   }).pipe(

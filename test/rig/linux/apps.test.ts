@@ -136,7 +136,7 @@ it("knows several monitors", async () => {
     { primary: true, rect: { x: 0, width: 1280, height: 1080 } },
     { primary: false, rect: { x: 1280, width: 640, height: 800 } },
   ])
-  const shot = await call("screen_shot", { display: 1 })
+  const shot = await call("screen_shot", { wholeScreen: true, display: 1 })
   expect(readFileSync((shot.image ?? shot.file).path).readUInt32BE(16)).toBe(640)
 })
 

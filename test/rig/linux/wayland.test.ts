@@ -1,4 +1,5 @@
 // A real headless Sway.
+import { readFileSync } from "node:fs"
 import { expect, it } from "vitest"
 import { startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
@@ -14,7 +15,7 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
     await client.refused("click", { target: { x: 50, y: 100 } }),
     await client.refused("click", { target: { name: "File" }, hardware: true }),
     await client.refused("window_control", { action: "move", x: 10, y: 10 }),
-    await client.refusal("screen_shot", { wholeScreen: true }),
+    await client.refusal("screen_shot", { target: { windowId: editor.window.windowId } }),
     await client.refusal("cursor_location"),
     await client.refusal("clipboard", { action: "get" }),
   ]
@@ -22,4 +23,15 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
   await client.act("click", { target: { name: "File" } })
   await client.act("click", { target: { name: "Save" } })
   await expect.poll(editor.saved).toBe("你好, Wayland")
+})
+
+it("pictures the screen through the portal, once the user has allowed that there", async () => {
+  const client = L.connect({ ssh: { user: "wayland" } })
+  const user = L.connect({ ssh: { user: "wayland" } })
+  const shooting = client.call("screen_shot", { wholeScreen: true, maxSide: 640 })
+  await user.until({ kind: "element", target: { windowTitle: "" }, match: { name: "Allow", controlType: "Button" } })
+  await user.act("click", { target: { name: "Allow" } })
+  const shot = await shooting
+  const png = readFileSync((shot.image ?? shot.file).path)
+  expect([shot.rect.width, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 640, 360])
 })

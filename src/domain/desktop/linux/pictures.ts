@@ -1,5 +1,5 @@
 /** Shrinks, labels and encodes the pixels that an X server gives. */
-import { crc32, deflateSync } from "node:zlib"
+import { crc32, deflateSync, inflateSync } from "node:zlib"
 import type { Rect } from "../protocol/shapes.ts"
 
 /** Four bytes a pixel: blue, green, red, unused. */
@@ -104,6 +104,46 @@ export const encodePng = ({ width, height, pixels }: Picture): Uint8Array => {
     }
   }
   return pngOfRows(rows, width, height)
+}
+
+const paeth = (left: number, up: number, corner: number) => {
+  const [toLeft, toUp, toCorner] = [Math.abs(up - corner), Math.abs(left - corner), Math.abs(left + up - 2 * corner)]
+  return toLeft <= toUp && toLeft <= toCorner ? left : toUp <= toCorner ? up : corner
+}
+
+/** For a screenshot: eight bits a colour, not interlaced. Undefined for any other file. */
+export const decodePng = (file: Uint8Array): Picture | undefined => {
+  const png = Buffer.from(file)
+  if (png.toString("latin1", 12, 16) !== "IHDR" || png[24] !== 8 || ![2, 6].includes(png[25]!) || png[28] !== 0) return undefined
+  const [width, height, step] = [png.readUInt32BE(16), png.readUInt32BE(20), png[25] === 2 ? 3 : 4]
+  const parts: Array<Buffer> = []
+  for (let at = 8; at + 8 <= png.length; at += 12 + png.readUInt32BE(at)) {
+    if (png.toString("latin1", at + 4, at + 8) === "IDAT") parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)))
+  }
+  const stride = 1 + width * step
+  const rows = inflateSync(Buffer.concat(parts), { maxOutputLength: stride * height })
+  const pixels = new Uint32Array(width * height)
+  for (let y = 0; y < height; y++) {
+    const start = y * stride + 1
+    const filter = rows[start - 1]
+    for (let at = start; filter !== 0 && at < start + stride - 1; at++) {
+      const hasLeft = at - start >= step
+      const left = hasLeft ? rows[at - step]! : 0
+      const up = y > 0 ? rows[at - stride]! : 0
+      rows[at]! += filter === 1 ? left : filter === 2 ? up : filter === 3 ? (left + up) >> 1 : paeth(left, up, y > 0 && hasLeft ? rows[at - stride - step]! : 0)
+    }
+    for (let x = 0; x < width; x++) pixels[y * width + x] = rows.readUIntBE(start + x * step, 3)
+  }
+  return { width, height, pixels }
+}
+
+export const crop = (picture: Picture, { x, y, width, height }: Rect): Picture => {
+  const pixels = new Uint32Array(width * height)
+  for (let row = 0; row < height; row++) {
+    const from = (y + row) * picture.width + x
+    pixels.set(picture.pixels.subarray(from, from + width), row * width)
+  }
+  return { width, height, pixels }
 }
 
 const [CHANNEL_TOLERANCE, MAX_CHANGED_SHARE] = [48, 0.12]

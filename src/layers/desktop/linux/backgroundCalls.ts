@@ -132,6 +132,8 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
   const { ask } = context.desktop
   switch (call.kind) {
     case "pattern":
+      // The app may move the focus in answer, as to a search bar.
+      lastUsedOf(context.session).delete(context.window.info.windowId)
       return yield* usePattern(context, seen, call)
     case "focus":
       return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)

@@ -133,17 +133,13 @@ export const withColors = Effect.fnUntraced(function* (x: X11, desktop: Desktop,
 })
 
 /** `window` is given when the picture must be its own pixels, not the screen's. */
-export const takePicture = Effect.fnUntraced(function* (
-  x: X11,
-  desktop: Desktop,
-  rect: Rect,
-  window: Window | undefined,
-  { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">,
-) {
-  const whole = window ? (yield* partsOf(x, desktop, window, [rect]))[0] : yield* getPicture(x, x.root, rect)
-  if (whole === undefined) {
-    return yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." })
-  }
+export const takePicture = Effect.fnUntraced(function* (x: X11, desktop: Desktop, rect: Rect, window: Window | undefined) {
+  const picture = window ? (yield* partsOf(x, desktop, window, [rect]))[0] : yield* getPicture(x, x.root, rect)
+  return picture ?? (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))
+})
+
+/** A PNG within the limits, with the marks on it. */
+export const toPng = Effect.fnUntraced(function* (whole: Picture, rect: Rect, { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">) {
   for (let side = Math.max(1, maxSide); ; ) {
     const small = shrink(whole, side)
     const picture = small === whole && marks.length > 0 ? { ...whole, pixels: whole.pixels.slice() } : small

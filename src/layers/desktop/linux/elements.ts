@@ -25,7 +25,8 @@ const ATTRIBUTES = method("Accessible", "GetAttributes")
 /** What an object takes from those above it. */
 export interface Surroundings {
   readonly window: Window
-  /** Added to the positions that the app gives. */
+  /** The positions that the app gives are multiplied by `scale`, and then moved by `offset`. */
+  readonly scale: number
   readonly offset: Point
   /** LibreOffice places what it draws itself as if its GTK menu bar had no height. */
   readonly officeShift?: number
@@ -131,7 +132,7 @@ export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">
   const box = read<Array<number>>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
   const attributes = around.officeShift ? readConstant<Record<string, string>>(ask, node, ATTRIBUTES) : Effect.undefined
   return Effect.zipWith(box, attributes, (box, attributes): Rect => {
-    const [x = 0, y = 0, width = 0, height = 0] = box ?? []
+    const [x = 0, y = 0, width = 0, height = 0] = (box ?? []).map((length) => Math.round(length * around.scale))
     const shift = attributes?.toolkit === "gtk" ? 0 : (around.officeShift ?? 0)
     return width > 0 && height > 0 && x > -(2 ** 30) ? { x: x + around.offset.x, y: y + around.offset.y + shift, width, height } : NOWHERE
   })

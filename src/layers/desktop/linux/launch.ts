@@ -4,6 +4,7 @@ import { Ambiguous, NotFound, Unsupported } from "../../../domain/desktop/errors
 import { quoted, quotedLabel } from "../../../domain/desktop/labels.ts"
 import { commandOf, entriesNamed, menuEntries } from "../../../domain/desktop/linux/programs.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
 import { snapshotIfPossible } from "./listing.ts"
 import { pause, until } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
@@ -56,7 +57,7 @@ export const launch = Effect.fnUntraced(function* (session: Session, { name, arg
   const inSession = (script: string) => session.shell(`${exportsOf(session.env)}; ${script}`)
   yield* Effect.addFinalizer(() => Effect.sync(() => void inSession(`rm -f ${note}`)))
   const leader = Number(yield* session.shell(startScript(session, command, folder, note)))
-  const stem = command[0]!.split("/").at(-1)!.toLowerCase()
+  const stem = fileNameOf(command[0]!).toLowerCase()
 
   let endedAt = Infinity
   const probe = Effect.gen(function* () {
@@ -70,7 +71,7 @@ export const launch = Effect.fnUntraced(function* (session: Session, { name, arg
     const isOurs = ({ info }: Window) => processes.some(({ processId, sessionId }) => processId === info.processId && sessionId === leader)
     // Many apps ask a copy that is already running to open the window, and then end.
     const isOfThatApp = ({ info }: Window) =>
-      [info.className, info.executablePath ?? ""].some((text) => text.toLowerCase().includes(stem))
+      [info.className, fileNameOf(info.executablePath ?? "")].some((text) => `${text.toLowerCase()}-`.startsWith(`${stem}-`))
     const isOver = Date.now() > endedAt + HANDED_OVER_MS
     const handedOver = exitCode === 0 ? (isOver ? desktop.windows.filter(isListed) : fresh).find(isOfThatApp) : undefined
     const window = fresh.find(isOurs) ?? handedOver

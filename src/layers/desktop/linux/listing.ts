@@ -78,7 +78,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
     starts.length === 0 && window.info.kind !== "menu"
       ? NO_TREE
       : session.x === undefined
-        ? "Wayland: positions are within the window, and points, real input and pictures are refused."
+        ? "Wayland: positions are within the window, and points and real input are refused."
         : undefined
   const snapshot: Snapshot = {
     window: window.info,

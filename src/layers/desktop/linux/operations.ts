@@ -9,13 +9,14 @@ import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/proto
 import { labelOf } from "./ActionContext.ts"
 import { method, read } from "./apps.ts"
 import { type CallFailed, setProperty } from "./bus.ts"
-import { keepFrame, readDisplays, requireX11, takePicture } from "./capture.ts"
+import { keepFrame, readDisplays, requireX11, takePicture, toPng } from "./capture.ts"
 import { getClipboard, setClipboard } from "./clipboard.ts"
 import { release } from "./devices.ts"
 import { textOf } from "./elements.ts"
 import { launch } from "./launch.ts"
 import { checkGuard, search, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { perform } from "./perform.ts"
+import { captureThroughPortal } from "./portal.ts"
 import { rawInput } from "./rawInput.ts"
 import { pointerOf, windowAt } from "./realInput.ts"
 import type { Session } from "./Session.ts"
@@ -49,7 +50,8 @@ const guardedElement = Effect.fnUntraced(function* (session: Session, { window, 
 })
 
 const capture: Operations["capture"] = Effect.fnUntraced(function* (session, params) {
-  const x = yield* requireX11(session, "pictures of the screen")
+  if (!session.x && !params.window) return yield* captureThroughPortal(session, params)
+  const x = yield* requireX11(session, "the pictures of single windows (wholeScreen works)")
   const [desktop, { displays, whole }] = yield* Effect.all([W.readUnlocked(session), readDisplays(x)], { concurrency: 2 })
   const window = params.window && (yield* W.findWindow(desktop, params.window))
   if (window && !window.viewable) {
@@ -63,7 +65,7 @@ const capture: Operations["capture"] = Effect.fnUntraced(function* (session, par
   const covering = window ? W.inFrontOf(desktop, window).filter((other) => !W.belongsTo(desktop, other, window)) : []
   const fromWindow = covering.length > 0 && x.has("composite")
   const [{ bytes, ...size }, snapshot] = yield* Effect.all(
-    [takePicture(x, desktop, rect, fromWindow ? window : undefined, params), snapshotIfPossible(desktop, window, params.list)],
+    [Effect.flatMap(takePicture(x, desktop, rect, fromWindow ? window : undefined), (picture) => toPng(picture, rect, params)), snapshotIfPossible(desktop, window, params.list)],
     { concurrency: 2 },
   )
   const ofWindow = window && { window: window.info, frame: yield* keepFrame(x, desktop, window) }

@@ -59,7 +59,7 @@ const usedPart = Effect.fnUntraced(function* (
 export const listedCells = Effect.fnUntraced(function* (ask: Ask, sheet: Seen) {
   const { node, around } = sheet
   const { x, y } = yield* rectOf(ask, sheet)
-  const atCorner = method("Component", "GetAccessibleAtPoint", "iiu", x + 2, y - (around.officeShift ?? 0) + 2, 0)
+  const atCorner = method("Component", "GetAccessibleAtPoint", "iiu", ...[x, y - (around.officeShift ?? 0)].map((length) => Math.round(length / around.scale) + 2), 0)
   const first = yield* read<Reference>(ask, node, atCorner)
   const name = isNull(first) ? undefined : yield* read<string>(ask, nodeAt(node.app, first[1]), NAME)
   const corner = placeOfCell(/[A-Z]+\d+/.exec(name ?? "")?.[0] ?? "A1")!

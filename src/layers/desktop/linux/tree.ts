@@ -13,6 +13,7 @@ import { type Desktop, popupsOf, topLevelsOf, type Window } from "./windows.ts"
 /** More children than these are fetched a part at a time. */
 const MANY_CHILDREN = 300
 const AT_ONCE = 400
+const [TITLE_WEIGHT, MAX_MISFIT] = [100_000, 120]
 const MAX_ANCESTORS = 200
 const SANDBOX_PROXIES = /xdg-dbus-proxy|flatpak/
 
@@ -23,9 +24,15 @@ export interface Place {
 
 const pairsOf = perSession(() => new Map<number, string>())
 
+/** On a scaled display GTK counts in its own, larger pixels. */
+const scaleOf = (told: Rect, real: Rect) => Math.max(1, Math.round((4 * real.width) / Math.max(1, told.width)) / 4)
+
 /** The title bar and the shadow make an app's own idea of its place differ by a few dozen pixels. */
-const distance = (a: Rect, b: Rect, placeIsKnown: boolean) =>
-  Math.abs(a.width - b.width) + Math.abs(a.height - b.height) + (placeIsKnown ? Math.abs(a.x - b.x) + Math.abs(a.y - b.y) : 0)
+const distance = (told: Rect, real: Rect, placeIsKnown: boolean) =>
+  (placeIsKnown ? (["width", "height", "x", "y"] as const) : (["width", "height"] as const)).reduce(
+    (sum, side) => sum + Math.abs(told[side] * scaleOf(told, real) - real[side]),
+    0,
+  )
 
 /** The object that stands for a window. AT-SPI has no window ids, so the two are paired by title, place and age. */
 export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window) {
@@ -41,8 +48,8 @@ export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Wind
   for (const id of pairs.keys()) if (!windows.some((other) => other.info.windowId === id)) pairs.delete(id)
   const taken = new Set([...pairs].flatMap(([id, key]) => (id === info.windowId ? [] : [key])))
   const misfit = ({ name, rect, node }: (typeof tops)[number]) =>
-    distance(rect, info.rect, node.app.toolkit !== "gtk4") + (info.kind === "menu" ? (name ? 1000 : 0) : name.startsWith(info.title) && name ? -1000 : 0)
-  const free = tops.filter((top) => !taken.has(top.node.key) && misfit(top) < 120).toSorted((a, b) => misfit(a) - misfit(b))
+    distance(rect, info.rect, node.app.toolkit !== "gtk4") + (name === "" ? 0 : info.kind === "menu" ? TITLE_WEIGHT : name.startsWith(info.title) ? -TITLE_WEIGHT : 0)
+  const free = tops.filter((top) => !taken.has(top.node.key) && misfit(top) < MAX_MISFIT).toSorted((a, b) => misfit(a) - misfit(b))
   const olderTwins = windows.filter(
     ({ info: other }) => other.processId === info.processId && other.title === info.title && other.windowId < info.windowId && !pairs.has(other.windowId),
   )
@@ -53,11 +60,12 @@ export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Wind
   if (info.kind !== "menu") pairs.set(info.windowId, top.node.key)
 
   const isRelative = top.node.app.toolkit === "gtk4" && session.x !== undefined
-  const [left = 0, , above = 0] = shadow
+  const [left = 0, right = 0, above = 0] = shadow
+  const scale = scaleOf(top.rect, { ...info.rect, width: info.rect.width - left - right })
   // GTK 4 subtracts its window's border from each position, where it should add it.
-  const border = { x: left - 2 * top.rect.x, y: above - 2 * top.rect.y }
+  const border = { x: left - 2 * scale * top.rect.x, y: above - 2 * scale * top.rect.y }
   const offset = isRelative ? { x: info.rect.x + border.x, y: info.rect.y + border.y } : { x: 0, y: 0 }
-  const place: Place = { node: top.node, around: { window, offset, above: "", depth: 0 } }
+  const place: Place = { node: top.node, around: { window, offset, scale, above: "", depth: 0 } }
   return place
 })
 

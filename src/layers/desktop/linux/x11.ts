@@ -67,7 +67,7 @@ const ATOMS = [
   .concat("CLIPBOARD", "UTF8_STRING", "TARGETS", "INCR", "ATOM", "FARHAND")
 
 const EXTENSIONS = ["xtest", "xkb", "composite", "xinerama", "res"]
-const SUBSTRUCTURE_NOTIFY = 0x80000
+const [STRUCTURE_NOTIFY, SUBSTRUCTURE_NOTIFY] = [0x20000, 0x80000]
 const MAX_PROPERTY_WORDS = 1 << 20
 
 export const openX11 = Effect.fnUntraced(function* (
@@ -130,8 +130,8 @@ export const openX11 = Effect.fnUntraced(function* (
   const atoms = new Map((yield* Effect.all(interned)).map((atom, index) => [ATOMS[index], atom!]))
   const atom = (name: string) => atoms.get(name)!
   const { root } = display.screen[0]!
-  // Apps answer a ping to the root window.
-  send("ChangeWindowAttributes", root, { eventMask: SUBSTRUCTURE_NOTIFY })
+  // Apps answer a ping to the root window: Qt under the first mask, the others under the second.
+  send("ChangeWindowAttributes", root, { eventMask: STRUCTURE_NOTIFY | SUBSTRUCTURE_NOTIFY })
   const ownWindow = client.AllocID()
   send("CreateWindow", ownWindow, root, -1, -1, 1, 1, 0, 0, 2, 0, {})
 

@@ -1,0 +1,107 @@
+import { inflateSync } from "node:zlib"
+import { Result } from "effect"
+import { describe, expect, it } from "vitest"
+import { namedKeys, parseChord, reachesShell } from "../../src/domain/desktop/keyChord.ts"
+import { keysymOf } from "../../src/domain/desktop/linux/keysyms.ts"
+import { decodePng, encodePng, pngOfRows, shrink } from "../../src/domain/desktop/linux/pictures.ts"
+import { commandOf, entriesNamed, menuEntries, programOf } from "../../src/domain/desktop/linux/programs.ts"
+import { chooseSession, cookiesIn } from "../../src/domain/desktop/linux/session.ts"
+import { allowingRule } from "../../src/domain/desktop/windowRules.ts"
+import { configuredRoutes } from "../../src/layers/desktop/routes.ts"
+
+describe("the program that a rule sees", () => {
+  it.for([
+    ["/usr/bin/mousepad", "mousepad a.txt", "/usr/bin/mousepad"],
+    ["/usr/bin/mousepad (deleted)", "mousepad", "/usr/bin/mousepad"],
+    ["/usr/bin/python3.13", "python3 -u -W ignore /usr/bin/meld a b", "/usr/bin/meld"],
+    ["/usr/bin/python3.13", "python3 ./tool.py", "/home/ann/tool.py"],
+    ["/usr/lib/jvm/bin/java", "java -Xmx1g -cp lib.jar -jar /opt/jd.jar", "/opt/jd.jar"],
+    ["/usr/bin/python3.13", "python3 -c /usr/bin/meld", null],
+    ["/usr/bin/python3.13", "python3", null],
+    ["", "", null],
+  ])("of %s as `%s` is %s", ([executable, argv, program]) => {
+    expect(programOf(executable, argv.split(" "), "/home/ann")).toBe(program)
+  })
+
+  it("must match in its own case on Linux only, where a backslash ends no folder", () => {
+    const covers = (executablePath) => allowingRule(["^editor$"], "m", { title: "", executablePath }) !== undefined
+    expect(["/bin/editor", "/bin/Editor", "/tmp/x\\editor", "C:\\Editor"].map(covers)).toEqual([true, false, false, true])
+  })
+})
+
+it("knows the chords that a Linux desktop takes for itself", () => {
+  const reaches = (onLinux) => (keys) => reachesShell(Result.getOrThrow(parseChord(keys)), onLinux)
+  const chords = ["Ctrl+Alt+T", "Ctrl+Alt+F2", "Alt+F2", "Alt+Space", "Super+E", "Alt+F4", "Alt+F", "Ctrl+S"]
+  expect(chords.filter(reaches(true))).toEqual(chords.slice(0, 5))
+  expect(chords.filter(reaches(false))).toEqual(["Super+E"])
+})
+
+it("has a keysym of its own for every named key", () => {
+  expect(new Set(namedKeys.map(([name]) => keysymOf({ name })).filter(Boolean)).size).toBe(namedKeys.length)
+})
+
+describe("a menu entry", () => {
+  const file = (path, text) => text.split("\n").map((line) => `${path}.desktop:${line}`)
+  const entries = menuEntries([
+    ...file("/home/ann/apps/gone", "[Desktop Entry]\nHidden=true\nExec=x"),
+    ...file("/usr/apps/gone", "[Desktop Entry]\nName=Gone\nExec=gone"),
+    ...file("/usr/apps/calc", "\uFEFF[Desktop Entry]\r\nName=Office Calc\r\nName[zh_CN]=表格\r\nExec=office --calc %U\r\n[Desktop Action New]\r\nName=New\r\nExec=other"),
+    ...file("/usr/apps/writer", "[Desktop Entry]\nName = Office Writer\nExec=office --writer"),
+  ])
+
+  it("is found by id, by its name in any language, or by words of it", () => {
+    const ids = (name) => entriesNamed(entries, name).map(({ id }) => id)
+    expect(["calc.desktop", "表格", "WRITER", "office", "Gone", "New", "Off"].map(ids)).toEqual([["calc"], ["calc"], ["writer"], ["calc", "writer"], [], [], []])
+    expect(entries[0].exec).toBe("office --calc %U")
+  })
+
+  it("takes arguments in place of its field code, and they stay as they are", () => {
+    expect(commandOf('"/opt/my app" "a \\"b\\"" 5%% %i %F --end', ["%f $x"])).toEqual(["/opt/my app", 'a "b"', "5%", "%f $x", "--end"])
+    expect(commandOf("app %f", [])).toEqual(["app"])
+  })
+})
+
+describe("the session", () => {
+  const process = (pid, env) => Object.entries(env).map(([name, value]) => `/proc/${pid}/environ:${name}=${value}`)
+
+  it("is that of most programs, not a forwarded display, an old one or a sandbox's paths", () => {
+    const own = { DISPLAY: ":1", XAUTHORITY: "/run/a" }
+    const lines = [
+      ...[1, 2, 3, 4].flatMap((pid) => process(pid, { DISPLAY: "localhost:10.0" })),
+      ...process(5, { DISPLAY: ":0" }),
+      ...process(6, { ...own, XAUTHORITY: "/run/flatpak/X", XDG_CONFIG_HOME: "/sandbox" }),
+      ...[7, 8].flatMap((pid) => process(pid, own)),
+    ]
+    expect(chooseSession(lines)).toEqual(own)
+    expect(chooseSession(lines.slice(0, 4))).toBeUndefined()
+  })
+
+  it("has its cookies read from a file that is cut anywhere", () => {
+    const entry = (...fields) => Buffer.concat([Buffer.of(1, 0), ...fields.flatMap((text) => [Buffer.of(0, text.length), Buffer.from(text)])])
+    const whole = Buffer.concat(["0", "1", ""].map((display) => entry("pc", display, "MIT-MAGIC-COOKIE-1", `cookie${display}`)))
+    expect(cookiesIn(whole, "1").map(String)).toEqual(["cookie", "cookie1"])
+    for (let end = 0; end < whole.length; end++) expect(cookiesIn(whole.subarray(0, end), "1").map(String)).not.toContain("cookie0")
+  })
+
+  it("of this machine is offered, but takes the default from no configured machine", () => {
+    const routes = (hosts, env) => configuredRoutes({ config: { ssh: {}, hosts }, env }, "linux")
+    expect(routes({}, {}).names).toEqual([])
+    expect(routes({}, { DISPLAY: ":0" }).byDefault.kind).toBe("local")
+    const both = routes({ office: { host: "a", user: "b" } }, { WAYLAND_DISPLAY: "wayland-0" })
+    expect([both.names, both.byDefault.host.name]).toEqual([["local", "office"], "office"])
+  })
+})
+
+it("shrinks a picture to the means of its pixels, and writes them as red, green, blue", () => {
+  const pixels = Uint32Array.of(0xff0000, 0x000000, 0x0000ff, 0x0000ff, 0xff0000, 0x000000, 0x0000ff, 0x00ff00)
+  const png = Buffer.from(encodePng(shrink({ width: 4, height: 2, pixels }, 2)))
+  expect([...inflateSync(png.subarray(41, -16))]).toEqual([0, 127, 0, 0, 0, 63, 191])
+})
+
+it("reads each of PNG's five filters", () => {
+  // Two grey pixels a row. Each filter's guess plus the byte gives the level.
+  const rows = [[0, 10, 20], [1, 30, 10], [2, 5, 5], [3, 33, 13], [4, 20, 10]]
+  const data = rows.flatMap(([filter, ...greys]) => [filter, ...greys.flatMap((grey) => [grey, grey, grey])])
+  const { pixels } = decodePng(pngOfRows(Uint8Array.from(data), 2, 5))
+  expect([...pixels].map((pixel) => pixel / 0x10101)).toEqual([10, 20, 30, 40, 35, 45, 50, 60, 70, 80])
+})

@@ -1,0 +1,38 @@
+// The command line: over SSH, and inside the session with no config at all.
+import { execFile } from "node:child_process"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { expect, it } from "vitest"
+import { projectRoot } from "../../../scripts/lib/paths.mjs"
+import { linuxInfo, onLinuxNode } from "../../../scripts/rig/linux/instance.ts"
+import { scratchFolder } from "../../support/core.ts"
+import * as L from "./support.ts"
+
+const main = "src/programs/cli/main.ts"
+
+const overSsh = async (...args) => {
+  const home = scratchFolder()
+  writeFileSync(join(home, "config.yaml"), JSON.stringify(linuxInfo().config))
+  const run = promisify(execFile)(process.execPath, [join(projectRoot, main), ...args], { env: { FARHAND_HOME: home } })
+  return (await run.catch((failure) => ({ stdout: failure.stdout || failure.stderr }))).stdout
+}
+
+const inSession = (...args) => L.runLinux(["sh", "-c", '"$@"; true', "sh", ...onLinuxNode(main, ...args)])
+
+it.for([
+  ["over SSH", overSsh],
+  ["locally", inSession],
+])("passes doctor and the self-test %s, and leaves nothing behind", async ([, farhand]) => {
+  const doctor = await farhand("doctor")
+  expect(doctor).toMatch(/farhand[^]*unlocked, Debian.*X11/)
+  expect(doctor).not.toMatch(/PowerShell|helper|failed/i)
+  const { checks } = JSON.parse(await farhand("selftest", "--json"))
+  expect(checks.filter(({ ok }) => !ok)).toEqual([])
+  expect(checks.length).toBeGreaterThan(12)
+  expect(L.sh("ls -A .cache; ps -eo args")).not.toContain("farhand-sample")
+})
+
+it("lists this machine inside a session", () => {
+  expect(inSession("call", "machines")).toMatch(/"local" local .*\[default\]: desktop/)
+})
