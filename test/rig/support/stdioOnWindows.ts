@@ -3,11 +3,12 @@ import { homedir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { encodeFrame, frameReader } from "../../../src/domain/desktop/protocol/frames.ts"
+import { protocolVersion } from "../../../src/domain/desktop/protocol/messages.ts"
 import { openStdio } from "../../../src/layers/desktop/channels/stdio.ts"
 
 const serve = Effect.gen(function* () {
   const channel = yield* openStdio("this machine", join(homedir(), "local-state"))
-  process.stdout.write(encodeFrame({ protocol: 1, instance: channel.instance }))
+  process.stdout.write(encodeFrame({ protocol: protocolVersion, instance: channel.instance }))
   const read = frameReader()
   yield* Effect.promise(async () => {
     for await (const chunk of process.stdin) {

@@ -151,3 +151,26 @@ it("presses a sequence in SendKeys notation, and several keys at once", async ()
   })
   await eventually(async () => expect([await typed(), await heldCount(), warnings]).toEqual(["XYab1+CD", 0, []]))
 })
+
+it("types a named secret into a real password field alone, and lets a script read back what it typed", async () => {
+  const value = "Vq7mZ2kP9x-41"
+  const secrets = { login: { env: "SAMPLE_LOGIN", hosts: ["default"], programs: ["sample"] } }
+  const { call, failure, app, title, asked, records } = await open({ config: { secrets }, env: { SAMPLE_LOGIN: value } })
+  const clickOn = (field) => `clickByTitle("${title}", ${app.rects[field].x + 5}, ${app.rects[field].y + 5})`
+  const refused = await failure("runVma", { script: `${clickOn("name")}\ninputSecret("login")` })
+  expect(refused.message).toContain("password field")
+  const report = await call("runVma", {
+    script: `input("Ann")
+${clickOn("password")}
+inputSecret("login")
+scan("${title}", all=true)
+foreach control in getControlList()
+  if control.type == "Edit" and control.value != ""
+    log(control.value)
+  endif
+next`,
+  })
+  expect((await app.state()).values).toMatchObject({ name: "Ann", password: value })
+  expect(report.log).toContain("Ann")
+  expect(JSON.stringify([refused, report, asked, records])).not.toContain(value)
+})
