@@ -155,7 +155,10 @@ it("presses a sequence in SendKeys notation, and several keys at once", async ()
 it("types a named secret into a real password field alone, and lets a script read back what it typed", async () => {
   const value = "Vq7mZ2kP9x-41"
   const secrets = { login: { env: "SAMPLE_LOGIN", hosts: ["default"], programs: ["sample"] } }
-  const { call, failure, app, title, asked, records } = await open({ config: { secrets }, env: { SAMPLE_LOGIN: value } })
+  const { call, failure, app, title, asked, records } = await open({
+    config: { secrets },
+    env: { SAMPLE_LOGIN: value },
+  })
   const clickOn = (field) => `clickByTitle("${title}", ${app.rects[field].x + 5}, ${app.rects[field].y + 5})`
   const refused = await failure("runVma", { script: `${clickOn("name")}\ninputSecret("login")` })
   expect(refused.message).toContain("password field")
