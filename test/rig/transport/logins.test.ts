@@ -3,7 +3,9 @@ import { randomBytes } from "node:crypto"
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
+import { installOnHost } from "../../../scripts/rig/cache.ts"
 import { enterArgs } from "../../../scripts/rig/guest.ts"
+import { findProgram } from "../../../src/layers/findProgram.ts"
 import { liveDesktop, userWith } from "../../transport/support/client.ts"
 import { standInMachine } from "../../transport/support/standInMachine.ts"
 import { changeHostKey, dropSshConnections, sshdLog, startSshd, stopSshd, useRig, waitFor } from "../support/index.ts"
@@ -12,6 +14,7 @@ let rig
 let login
 beforeAll(async () => {
   rig = await useRig()
+  if (findProgram("ssh", "/", process.env) === undefined) await installOnHost("openssh-client")
   const { privateKeyPath: _, ...rest } = rig.config.ssh
   login = rest
 })
