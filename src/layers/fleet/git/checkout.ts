@@ -59,7 +59,8 @@ export const checkoutOpener = (home: string, env: Env): OpenCheckout => {
       resolve(directory, path),
     )
     const { cache, scratch } = yield* inCache(directory, () => openCache(home, root, objects))
-    const git = gitIn(root, env, { GIT_OBJECT_DIRECTORY: scratch, GIT_INDEX_VERSION: "2" })
+    // With optional locks, `add` would refresh the index of each submodule.
+    const git = gitIn(root, env, { GIT_OBJECT_DIRECTORY: scratch, GIT_INDEX_VERSION: "2", GIT_OPTIONAL_LOCKS: "0" })
     const places = { directory, root, prefix, commonDir, objects, infoAttributes, head, index, cache, scratch }
     const checkout = { ...places, env, git, program: gitProgram(env) }
     opened.set(mark, checkout)

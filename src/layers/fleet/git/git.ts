@@ -64,7 +64,9 @@ export const gitIn = (directory: string, env: Env, variables: Env = {}): Git => 
         timeoutMs: TIMEOUT_MS,
       },
     ).pipe(Effect.mapError(({ message }) => failure("GIT_MISSING", message)))
-    if (exitCode === 0) return stdout
+    const said = String(stderr).trim()
+    // Before 2.24, `read-tree` leaves out a path that it refuses, and still succeeds.
+    if (exitCode === 0 && !/^error: invalid path/im.test(said)) return stdout
     if (exceeded === "maxBytes") return yield* failure("ANCHOR_COLLECTION_FAILED", TOO_MUCH_OUTPUT)
     if (exceeded) return yield* failure("GIT_TIMEOUT", `git took over ${TIMEOUT_MS / 1000} s`)
     if (exitCode === USAGE_EXIT_CODE && args[0] !== "version") {
@@ -73,7 +75,6 @@ export const gitIn = (directory: string, env: Env, variables: Env = {}): Git => 
         return yield* failure("GIT_TOO_OLD", `this is git ${version}, and ${OLDEST_GIT} or later is needed`)
       }
     }
-    const said = String(stderr).trim()
     const isNoCheckout = /not a git repository|must be run in a work tree|cannot use bare repository/i.test(said)
     return yield* failure(
       isNoCheckout ? "NOT_A_REPO" : "ANCHOR_COLLECTION_FAILED",

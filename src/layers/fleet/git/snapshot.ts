@@ -48,7 +48,6 @@ export const snapshotOf = Effect.fnUntraced(function* (checkout: Checkout, inclu
   const shown = (path: string) => posix.relative(`/${prefix}`, `/${path}`)
   const untracked = status.suspects.flatMap(({ path, entry }) => (entry ? [] : [shown(path)]))
   yield* refuseCredentials(untracked, include)
-  if (!plain) yield* refuseWhatCannotTravel(checkout, anchors.tree)
 
   // People flag a file to keep a local edit, such as a password, to themselves.
   const hidden = status.suspects.flatMap(({ path, entry }) => (entry && flagged.has(path) ? [{ path, entry }] : []))
@@ -59,6 +58,7 @@ export const snapshotOf = Effect.fnUntraced(function* (checkout: Checkout, inclu
           const env = { GIT_INDEX_FILE: index }
           return Effect.andThen(git(["read-tree", anchors.tree], { env }), applyChanges(git, env, hidden, anchors.tree))
         })
+  if (!plain || tree !== anchors.tree) yield* refuseWhatCannotTravel(checkout, tree)
   const keptBack = (yield* diffTrees(git, anchors.tree, tree)).map(({ path }) => shown(path))
   const uncommitted =
     tree === anchors.tree ? anchors.uncommitted : uncommittedOf(yield* diffTrees(git, anchors.commit, tree))
