@@ -52,6 +52,31 @@ describe("reading", () => {
   })
 
   it.each([
+    ['<testsuite name="s"><error message="no db"/><testcase name="a"/></testsuite>', "s"],
+    ['<testsuite name="s" failures="0" errors="1"><testcase name="a"/></testsuite>', "s"],
+    ['<testsuites errors="1"><testsuite name="s"><testcase name="a"/></testsuite></testsuites>', "(the suite)"],
+    [suite('<testcase name="a" status="failed"/>'), "s > a"],
+    [suite('<testcase name="a" status="fail"/>'), "s > a"],
+    [suite('<testcase name="a"><failure/><rerunFailure/></testcase>'), "s > a"],
+  ])("finds the failure in %s", (text, name) =>
+    expect(read(text).cases.filter(({ status }) => status === "failed")).toMatchObject([{ name }]),
+  )
+
+  const declaring = (encoding, name) =>
+    `<?xml version="1.0" encoding="${encoding}"?>${suite(`<testcase name="${name}"/>`)}`
+  it.each([
+    ["你好", Buffer.from(declaring("GBK", "\xc4\xe3\xba\xc3"), "latin1")],
+    ["café", Buffer.from(declaring("ISO-8859-1", "café"), "latin1")],
+    ["你好", Buffer.from(`\ufeff${declaring("UTF-16", "你好")}`, "utf16le")],
+    ["你好", Buffer.from(declaring("UTF-16", "你好"), "utf16le").swap16()],
+    ["你好", Buffer.from(declaring("utf-16", "你好"))],
+  ])("decodes %s as the file declares (%#)", (name, data) =>
+    expect(read(data).cases).toMatchObject([{ name: `s > ${name}` }]),
+  )
+
+  it.each([
+    [declaring("EBCDIC-9", "a"), /EBCDIC-9/],
+    [Buffer.from(suite('<testcase name="caf\xe9"/>'), "latin1"), /not valid utf-8/],
     ["", /XML/],
     ["<html/>", /<html>/],
     [fixture("node").slice(0, 600), /XML/],
@@ -121,6 +146,37 @@ describe("comparing", () => {
       differences: [{ field: "tests" }],
       tests: { findings: [{ finding }] },
     })
+  })
+
+  const sending = (name, text) => ({ name, envelope: { tests: read(text) } })
+
+  it("finds the same tests where only one machine names their files", () => {
+    const passing = fixture("node")
+      .replace(/<failure[^]*?<\/failure>/g, "")
+      .replace(/ failures?="[^"]*"/g, "")
+    const report = judged([sending("a", passing), sending("b", passing.replace(/ file="[^"]*"/g, ""))], junit)
+    expect(report).toMatchObject({ status: "consistent", tests: { total: 12, findings: [] } })
+  })
+
+  it.each([
+    suite('<testcase name="a"><flakyFailure message="once"/></testcase>'),
+    suite('<testcase name="a"><rerunError message="once"/></testcase>'),
+    '<testsuite name="s" failures="1"><testcase name="a"><failure message="once"/></testcase><testcase name="a"/></testsuite>',
+  ])("passes a test that passed on a retry, and names it as flaky: %s", (text) => {
+    expect(judged([sending("a", suite('<testcase name="a"/>')), sending("b", text)], junit)).toMatchObject({
+      status: "consistent",
+      tests: { findings: [{ test: "s > a", finding: expect.stringContaining("flaky on b"), message: "once" }] },
+    })
+  })
+
+  it("judges 150,000 tests, which travel packed", () => {
+    const cases = Array.from(
+      { length: 150_000 },
+      (_, place) => `<testcase classname="c${place % 900}" name="t${place}"/>`,
+    )
+    const machine = sending("a", suite(cases.join(""), '<testcase name="last"><failure/></testcase>'))
+    expect(JSON.stringify(machine).length).toBeLessThan(2 ** 22)
+    expect(judged([machine], junit).tests).toMatchObject({ total: 150_001, findings: [{ test: "s > last" }] })
   })
 
   it("believes a failed test over an exit code of 0", () =>

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer"
 import * as Xml from "effect/encoding/Xml"
 import * as Result from "effect/Result"
 import { withoutDigests } from "../secrets/redact.ts"
@@ -126,6 +127,9 @@ const readFile = (data: Uint8Array, context: Context): Result.Result<Array<TestC
       try: () => new TextDecoder(encoding).decode(data),
       catch: () => `it declares the unknown encoding ${JSON.stringify(encoding)}`,
     })
+    // Two names that differ only in bytes that did not decode would pass for one.
+    if (/name="[^"<\ufffd]*\ufffd/.test(decoded) && encoding === "utf-8" && !isUtf8(data))
+      return yield* Result.fail("it is not valid utf-8, and declares no other encoding")
     // Runners copy a test's output into the report, colour codes and all, which XML forbids.
     const text = printable(decoded.replace(/&#(?:27|x1b);/gi, "\x1b"))
       .trim()

@@ -57,17 +57,18 @@ it("names the edits without sync", async () => {
   expect(await farhandRun("--", "node", "--test")).toMatchObject({ code: 5, anchor_problems: [problem, problem] })
 })
 
-it("replicates by text, then splits the same tests", async () => {
+it("replicates by tests, then splits the same tests", async () => {
   const replicated = await farhandRun(...SYNC, "--", "node", "--test", "test/*.test.js")
   expect(replicated).toMatchObject({
     code: 0,
     state: "consistent",
-    masks: ["durations"],
-    outputs: [{ labels: ["alpha", "beta"] }],
+    tests: { findings: [] },
+    outputs: [{ labels: ["alpha"] }, { labels: ["beta"] }],
   })
   expect(replicated.outputs[0].stdout).toContain("sees the edit")
   const total = Number(/^\S+ tests (\d+)$/m.exec(replicated.outputs[0].stdout)[1])
   expect(total).toBeGreaterThan(100)
+  expect(replicated.tests.passed).toBe(2 * total)
 
   const queued = await farhandRun(...SYNC, "--items", "test/*.test.js", "--batch-size", "8", ...WITH_JUNIT, "{items}")
   expect(queued).toMatchObject({ code: 0, state: "consistent", tests: { total, passed: total } })
@@ -84,7 +85,7 @@ it("names the test that an edit broke, in shards", async () => {
     "--test-shard={shard}/{total}",
     "test/c*.test.js",
   )
-  expect(code).toBe(4)
+  expect(code).toBe(1)
   expect(tests.findings).toContainEqual(
     expect.objectContaining({ test: expect.stringMatching(/^test\/const\.test\.js > /) }),
   )

@@ -33,7 +33,7 @@ export const ctest: Reader = {
     const cases = [...byNumber.values()]
     const totals = countsOf(cases)
     const addsUp =
-      cases.length - disabled.size === Number(/\d+$/.exec(last)?.[0]) &&
+      cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0]) &&
       totals.failed === numberBefore(last, "tests? failed")
     return {
       before: firstPlace(body, /^Test project |^ +Start +\d+: /),

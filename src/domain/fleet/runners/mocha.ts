@@ -1,7 +1,7 @@
 import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
 import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
 
-const PASSED = /((?:  )+)[✔✓√] (.*?)(?: \((\d+)ms\))?$/
+const PASSED = /(?<! )( {2,})[✔✓√] (.*?)(?: \((\d{1,9})ms\))?$/s
 const NOT_PASSED = /^((?:  )+)(?:(-)|\d+\)) (.*)$/
 
 /** The list after the totals: each failure's titles, one a line, the last ending in a colon, and then its error. */

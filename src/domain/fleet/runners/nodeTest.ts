@@ -32,7 +32,7 @@ const tapEntries = (body: Lines) => {
 }
 
 const SPEC_MARK = /^((?:  )*)([✔✖﹣⚠▶]) /
-const SPEC_RESULT = /((?:  )*)([✔✖﹣⚠▶]) (.*?)(?: \((\d[\d.e-]*)ms\))( # .*)?$/s
+const SPEC_RESULT = /^(?:[^✔✖﹣⚠▶]*[^ ✔✖﹣⚠▶])?( *)([✔✖﹣⚠▶]) (.*?) \((\d[\d.e-]{0,24})ms\)( # .*)?$/s
 const MOST_NAME_LINES = 20
 
 const specEntries = (body: Lines) => {

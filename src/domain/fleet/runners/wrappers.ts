@@ -18,7 +18,6 @@ const BUILD_STEPS: Record<string, RegExp> = {
 }
 
 const SCRIPT_TITLE = /^(?:>|npm notice run) \S/
-const TABLE_RULE = /^-{3,}(?:\|-{3,}){4,}\|?$/
 
 /** The places of the lines in which a package manager announces a script: its name, and then its command. */
 const announcements = (lines: Lines) =>
@@ -34,18 +33,23 @@ const announcements = (lines: Lines) =>
 
 export const scriptsIn = (lines: Lines): Array<string> => announcements(lines).map(({ script }) => script)
 
-/** Jest prints what a test logs as a block on stdout, while its results go to stderr. */
-const JEST_LOG = /^ {2}console\.\w+(?: \S+:\d+)?$/
+/** Text of several lines, by its first line and the lines that may follow. */
+const BLOCKS = [
+  // Istanbul's coverage table, as nyc, c8, Jest and Vitest print it.
+  { first: /^-{3,}(?:\|-{3,}){4,}\|?$/, rest: /\|[^|]*\|/ },
+  // Jest prints what a test logs on stdout, while its results go to stderr.
+  { runner: "Jest", first: /^ {2}console\.\w+(?: \S+:\d+)?$/, rest: /^(?: {4}|$)/ },
+  { runner: "cargo test", first: /^warning: /, rest: /^(?:[ \d]{0,12}(?:[|=+~-]|:::)|\.\.\.|note: |help: )/ },
+]
 
 /** The lines that neither a wrapper nor one of these runners printed. Blank lines go too: all of them pad their text. */
 export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Array<string> => {
   const announced = new Set(announcements(lines).flatMap(({ places }) => places))
   const steps = [...runners].flatMap((runner) => BUILD_STEPS[runner] ?? [])
+  const blocks = BLOCKS.filter(({ runner }) => runner === undefined || runners.has(runner))
   let block: RegExp | undefined
   return lines.filter((line, place) => {
-    if (TABLE_RULE.test(line)) block = /\|.*\|/
-    else if (runners.has("Jest") && JEST_LOG.test(line)) block = /^(?: {4}|$)/
-    else if (!block?.test(line)) block = undefined
+    block = blocks.find(({ first }) => first.test(line))?.rest ?? (block?.test(line) ? block : undefined)
     return !(block || line === "" || announced.has(place) || BANNER.test(line) || steps.some((step) => step.test(line)))
   })
 }

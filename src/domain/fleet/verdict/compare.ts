@@ -28,7 +28,10 @@ const compareRest = (task: Task, executions: ReadonlyArray<Ran>): Array<OutputCo
     return { execution, text: lines.filter((line) => !early.has(line)).join("\n") }
   })
   const undecoded = witnesses.some(({ execution, text }) => !execution.output.stdout.decoded && text.includes("\ufffd"))
-  return [undecoded ? compareOutput(task, "stdout", executions) : compareTexts(task, "stdout", witnesses)]
+  const comparison = undecoded ? compareOutput(task, "stdout", executions) : compareTexts(task, "stdout", witnesses)
+  const note =
+    "What differs is stdout that may not be the runner's. If tests print it, start the runner by itself, or compare JUnit files."
+  return [comparison.difference?.explained === false ? { note, ...comparison } : comparison]
 }
 
 const textDiffers = (executions: ReadonlyArray<Ran>) =>

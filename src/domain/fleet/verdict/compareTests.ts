@@ -64,7 +64,7 @@ const namedFindings = (
     cases.filter(({ status, flaky }) => status === "failed" || flaky).map((test) => ({ label, test })),
   )
   const known = new Map(sightings.length > 0 ? units.map(({ name, counts }) => [name, counts]) : [])
-  const findings = (flaky: boolean, verb: string) =>
+  const findings = (flaky: boolean, verb: string, rest = "") =>
     [
       ...Map.groupBy(
         sightings.filter(({ test }) => (test.status !== "failed") === flaky),
@@ -77,12 +77,12 @@ const namedFindings = (
         const message = seen.find((one) => one.test.message)?.test.message
         return {
           test,
-          finding: `${verb} on ${where([...new Set(seen.map(({ label }) => label))], everyone)}`,
+          finding: `${verb} on ${where([...new Set(seen.map(({ label }) => label))], everyone)}${rest}`,
           statuses: Object.fromEntries([...(elsewhere ?? []), ...seen.map((one) => [one.label, one.test.status])]),
           ...(message && { message }),
         }
       })
-  return { failed: findings(false, "fails"), flaky: findings(true, "is flaky: it passed after a retry") }
+  return { failed: findings(false, "fails"), flaky: findings(true, "is flaky", ", and passed after a retry") }
 }
 
 const unevenFinding = ({ name, counts }: Unit, labels: ReadonlyArray<string>): Finding => {
