@@ -1,11 +1,13 @@
 import { redact, redactArgv } from "../../secrets/redact.ts"
 import { FINGERPRINT_ALGO } from "../anchors.ts"
 import { readTranscript } from "../runners/transcript.ts"
+import { unpackCases } from "../TestResults.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Profile } from "../wire/device.ts"
 import type { CompleteEnvelope, Facts, Output } from "../wire/envelope.ts"
 import { commandHash, envelopeHash, normalizeCwd, SHELL_ID } from "../wire/hashes.ts"
 import type { Offer } from "../wire/task.ts"
+import { listed } from "../wording.ts"
 import { hidingFor } from "./hiding.ts"
 import { type Captured, outputCapture } from "./outputCapture.ts"
 
@@ -63,7 +65,21 @@ const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEn
   return { ...wellFormed, envelope_sha256: envelopeHash(wellFormed) }
 }
 
-export const envelopeFor = (offer: Offer, profile: Profile, findings: Findings): CompleteEnvelope => {
+/** A relay of release 0.1, known by its sending no key, drops the fields that it does not know. */
+const forOlderRelay = (findings: Findings): Findings => {
+  const { tests, unmatched, items_not_run = [] } = findings
+  const missing = [...(unmatched?.junit ?? []), ...(unmatched?.artifacts ?? []), ...items_not_run]
+  return merged(
+    findings,
+    tests !== undefined && { tests: { cases: unpackCases(tests) ?? [], unreadable: tests.unreadable } },
+    missing.length > 0 && {
+      message: `There is no result for ${listed(missing)}. This relay is too old to count that in its verdict: update it.`,
+    },
+  )
+}
+
+export const envelopeFor = (offer: Offer, profile: Profile, found: Findings): CompleteEnvelope => {
+  const findings = offer.secret_key === undefined ? forOlderRelay(found) : found
   const silence = outputCapture("utf-8").end()
   const hiding = hidingFor(offer)
   const hide = (text: string) => redact(text, hiding)

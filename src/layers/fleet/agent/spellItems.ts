@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
-import { resolve, sep } from "node:path"
+import { join, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import { expand, type Slice } from "../../../domain/fleet/agent/command.ts"
 import type { Findings } from "../../../domain/fleet/agent/envelope.ts"
@@ -19,8 +19,11 @@ const scriptsFor = (cwd: string) =>
   }).pipe(Effect.orElseSucceed(() => ({})))
 
 /** Asked in the command's folder, since a version manager may choose another Node there. */
-const nodeReadsGlobs = Effect.fnUntraced(function* (word: string, cwd: string, env: Env) {
-  const node = findProgram(programName(word) === "tsx" ? "node" : word, cwd, env) ?? word
+const nodeReadsGlobs = Effect.fnUntraced(function* (word: string, inScript: boolean, cwd: string, env: Env) {
+  const name = programName(word) === "tsx" ? "node" : word
+  // A script finds the project's own programs first.
+  const own = inScript ? nearest(join("node_modules", ".bin", name), cwd) : undefined
+  const node = findProgram(own ? join(own, "node_modules", ".bin", name) : name, cwd, env) ?? name
   const ran = yield* Effect.orElseSucceed(
     runChild([node, "--version"], { cwd, env, timeoutMs: 20_000 }),
     () => undefined,
@@ -64,12 +67,16 @@ export const spellItems = Effect.fnUntraced(function* (
   const takesPaths =
     runner === "node"
       ? items.every((item) => asGlob(item) === item && !item.startsWith("./-")) ||
-        !(yield* nodeReadsGlobs(words[at]!, cwd, env))
+        !(yield* nodeReadsGlobs(words[at]!, around.inScript, cwd, env))
       : words.some((word) => JEST_TAKES_PATHS.test(word))
   const spell = takesPaths ? asPath : SPELLINGS[runner]
   const spelled = items.flatMap((item) => (missing.has(item) ? item : spell(item.replaceAll(sep, "/"), around)))
-  // Where pytest is given a folder, its own settings decide whether it collects the file.
-  const certain = missing.size === 0 && (runner !== "pytest" || spelled.join() === items.join())
+  // pytest's settings decide what it collects in a folder, and a launcher may start a newer Node than the one asked.
+  const isInDoubt =
+    runner === "pytest"
+      ? spelled.join() !== items.join()
+      : runner === "node" && takesPaths && (at > 0 || around.inScript) && items.some((item) => asGlob(item) !== item)
+  const certain = missing.size === 0 && !isInDoubt
   // Node passes over a missing file as long as it finds another.
   const absent = runner === "node" ? [...missing].filter((item) => asGlob(item) === item && !item.startsWith("-")) : []
   return {
