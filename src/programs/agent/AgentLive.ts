@@ -9,7 +9,7 @@ import { CommandsLive } from "../../layers/fleet/agent/CommandsLive.ts"
 import { RelayLinkLive } from "../../layers/fleet/agent/RelayLinkLive.ts"
 import { serve } from "../../layers/fleet/agent/serve.ts"
 import { SpoolLive } from "../../layers/fleet/agent/SpoolLive.ts"
-import { AgentAnchorsLive, WorkTreesLive } from "../../layers/fleet/agent/WorkTreesLive.ts"
+import { AgentAnchorsLive, WorkTreesLive } from "../../layers/fleet/workTrees/WorkTreesLive.ts"
 import type { AnchorVerifier } from "../../services/fleet/AnchorVerifier.ts"
 import { version } from "../version.ts"
 

@@ -12,6 +12,8 @@ import type { AllowEntry } from "./config.ts"
 import { afterDashes, type Grammar, grammarAfter } from "./knownArguments.ts"
 import { PACKAGE_MANAGER, programName } from "./programs.ts"
 
+export { programName }
+
 type Words = ReadonlyArray<string>
 
 /** Double quotes keep a path with spaces together; a backslash is no escape. */
