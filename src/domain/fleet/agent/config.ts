@@ -71,12 +71,12 @@ export const AgentConfig = Schema.Struct({
   desktop: withDefault(
     Schema.Boolean,
     false,
-    "Offer this Windows desktop to the desktop and Vimina tools, through the relay.",
+    "Offer this Windows or Linux desktop to the desktop and Vimina tools, through the relay.",
   ),
   desktopSystem: withDefault(
     Schema.Boolean,
     false,
-    "With `desktop`, also offer the `powershell`, file and process tools.",
+    "With `desktop`, also offer the `powershell` or `linux_shell`, file and process tools.",
   ),
 })
 export type AgentConfig = typeof AgentConfig.Type

@@ -39,7 +39,8 @@ const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) 
     return yield* invalid(`the project folder ${config.project} does not exist. Check --project.`)
   }
   if (config.desktopSystem && !config.desktop) return yield* invalid("--desktop-system adds to --desktop. Give both.")
-  if (config.desktop && !onWindows) return yield* invalid("--desktop works only on Windows.")
+  if (config.desktop && !onWindows && process.platform !== "linux")
+    return yield* invalid("--desktop works only on Windows and Linux.")
 
   const folder = agentStateFolder(config, ownEnv)
   const adopted = config.state === undefined ? [w2mIdentityFile(ownEnv)] : []

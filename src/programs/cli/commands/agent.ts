@@ -27,8 +27,8 @@ const settings = {
   insecure: switchFlag("insecure", "Allow plain HTTP to a relay beyond loopback"),
   heartbeatMs: whole("heartbeat-ms", "The longest time between heartbeats (default: 10000)"),
   logFile: text("log-file", "FILE", "Append messages to this file too"),
-  desktop: switchFlag("desktop", "Offer this Windows desktop to the desktop and Vimina tools"),
-  desktopSystem: switchFlag("desktop-system", "With --desktop, also offer the powershell, file and process tools"),
+  desktop: switchFlag("desktop", "Offer this Windows or Linux desktop to the desktop and Vimina tools"),
+  desktopSystem: switchFlag("desktop-system", "With --desktop, also offer the shell, file and process tools"),
   ...where,
 }
 
