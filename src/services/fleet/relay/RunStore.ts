@@ -17,7 +17,10 @@ export interface RunState {
   readonly finished: boolean
 }
 
+export const HISTORY_PAGE = 50
+
 export interface HistoryQuery {
+  /** Default: `HISTORY_PAGE`. */
   readonly limit?: number
   readonly status?: string
   /** A task id: only runs older than that one. */

@@ -10,7 +10,7 @@ import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { sha256 } from "../../../../domain/sha256.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
-import { firstNumber, orUnavailable, ROWS_AT_ONCE } from "./sql.ts"
+import { firstNumber, orUnavailable, ROWS_AT_ONCE, transactionsOn } from "./sql.ts"
 
 const CODE_LIFE_MS = 24 * 3_600_000
 const RIVAL_LIFE_MS = 90 * 24 * 3_600_000
@@ -36,6 +36,7 @@ export const DeviceStoreSql = Layer.effect(
   DeviceStore,
   Effect.gen(function* () {
     const sql = yield* SqlClient
+    const inTransaction = transactionsOn(sql)
     const { relayId, presenceMs, heartbeatMs, nextSeq } = yield* RelayConfig
 
     const toDevice =
@@ -93,7 +94,7 @@ export const DeviceStoreSql = Layer.effect(
       yield* sql`UPDATE devices SET instance = ${instance} WHERE machine_id = ${machineId}`
       yield* sql`DELETE FROM rival_instances WHERE machine_id = ${machineId} AND instance = ${instance}`
       return "granted"
-    }, sql.withTransaction)
+    }, inTransaction)
 
     return DeviceStore.of({
       claim: Effect.fnUntraced(function* (machineId, instance, now) {
@@ -130,7 +131,7 @@ export const DeviceStoreSql = Layer.effect(
             `This machine is already paired. Start its agent without --pair, or run \`farhand revoke ${machine_id}\` first.`,
           )
         },
-        sql.withTransaction,
+        inTransaction,
         orUnavailable,
       ),
 
@@ -147,7 +148,7 @@ export const DeviceStoreSql = Layer.effect(
           const profile = JSON.stringify(update(JSON.parse(row.profile)))
           yield* sql`UPDATE devices SET profile = ${profile} WHERE machine_id = ${machineId}`
         },
-        sql.withTransaction,
+        inTransaction,
         orUnavailable,
       ),
 
@@ -176,7 +177,7 @@ export const DeviceStoreSql = Layer.effect(
           // Whoever pairs under this id later must not inherit its blobs. Their runs still keep them.
           yield* sql`UPDATE blob_uses SET machine_id = ${`revoked ${nextSeq()}`} WHERE machine_id = ${machineId}`
         },
-        sql.withTransaction,
+        inTransaction,
         orUnavailable,
       ),
 
@@ -185,7 +186,7 @@ export const DeviceStoreSql = Layer.effect(
           yield* sql`DELETE FROM streams WHERE relay_id = ${relayId}`
           yield* setStreams(counts, now)
         },
-        sql.withTransaction,
+        inTransaction,
         orUnavailable,
       ),
 

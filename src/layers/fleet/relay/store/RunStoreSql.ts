@@ -9,8 +9,8 @@ import { toTime } from "../../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { isOpen, type RunSummary } from "../../../../domain/fleet/wire/run.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
-import { RunStore } from "../../../../services/fleet/relay/RunStore.ts"
-import { firstNumber, orUnavailable, ROWS_AT_ONCE } from "./sql.ts"
+import { HISTORY_PAGE, RunStore } from "../../../../services/fleet/relay/RunStore.ts"
+import { firstNumber, orUnavailable, ROWS_AT_ONCE, transactionsOn } from "./sql.ts"
 
 interface RunRow {
   readonly task_id: string
@@ -38,6 +38,7 @@ export const RunStoreSql = Layer.effect(
   RunStore,
   Effect.gen(function* () {
     const sql = yield* SqlClient
+    const inTransaction = transactionsOn(sql)
     const { nextSeq } = yield* RelayConfig
     const forUpdate = sql.literal(sql.onDialectOrElse({ pg: () => "FOR NO KEY UPDATE", orElse: () => "" }))
 
@@ -141,7 +142,7 @@ export const RunStoreSql = Layer.effect(
           yield* saveLeases(task_id, 1, leases)
           yield* grantPacks(plan)
         },
-        sql.withTransaction,
+        inTransaction,
         orUnavailable,
       ),
 
@@ -151,7 +152,7 @@ export const RunStoreSql = Layer.effect(
           Effect.flatMap((row) =>
             use({ version: row.version, cancelled: row.cancelled === 1, finished: row.finished_at !== null }),
           ),
-          sql.withTransaction,
+          inTransaction,
           orUnavailable,
         ),
 
@@ -176,7 +177,7 @@ export const RunStoreSql = Layer.effect(
         if (sync) yield* sql`DELETE FROM blob_uses WHERE task_id = ${task_id} AND purpose = 'sync'`
       }, orUnavailable),
 
-      history: ({ limit = 50, status, before }) =>
+      history: ({ limit = HISTORY_PAGE, status, before }) =>
         sql<
           RunRow & { summary: string | null }
         >`SELECT task_id, cancelled, hidden, summary FROM runs JOIN run_documents USING (task_id)

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
+import { transactionsOn } from "./sql.ts"
 
 /**
  * Entry N takes a database from format N to N + 1. Add entries; never edit one that was released.
@@ -66,7 +67,7 @@ const MIGRATION_LOCK = 7_261_626
 export const migrate = Effect.gen(function* () {
   const sql = yield* SqlClient
   const steps = migrations(sql.onDialectOrElse({ pg: () => "BYTEA", orElse: () => "BLOB" }))
-  yield* sql.withTransaction(
+  yield* transactionsOn(sql)(
     Effect.gen(function* () {
       yield* sql.onDialectOrElse({
         pg: () => Effect.asVoid(sql`SELECT 1 FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`),

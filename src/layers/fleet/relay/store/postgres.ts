@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises"
+import type { ConnectionOptions } from "node:tls"
 import * as PgClient from "@effect/sql-pg/PgClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -9,6 +11,7 @@ import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
 import { Durability } from "../../../../services/fleet/relay/Durability.ts"
 import { type PeerMessage, Peers } from "../../../../services/fleet/relay/Peers.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
+import { atStart } from "../RelayConfigLive.ts"
 import { migrate } from "./migrations.ts"
 import { describeSqlError } from "./sql.ts"
 
@@ -43,18 +46,41 @@ const PeersPostgres = Layer.effect(
   }),
 )
 
+/** `sslmode`, `sslrootcert`, `sslcert` and `sslkey` as libpq reads them. The driver would verify in every mode. */
+const tlsOptions = async (url: string): Promise<ConnectionOptions | undefined> => {
+  const parameters = new URLSearchParams(url.split("?")[1])
+  const root = parameters.get("sslrootcert")
+  const mode = root === "system" ? "verify-full" : parameters.get("sslmode")
+  if (mode !== "require" && mode !== "verify-ca" && mode !== "verify-full") return undefined
+  const [ca, cert, key] = await Promise.all(
+    [root === "system" ? null : root, parameters.get("sslcert"), parameters.get("sslkey")].map((path) => path && readFile(path)),
+  )
+  return {
+    ...(ca && { ca }),
+    ...(cert && key && { cert, key }),
+    rejectUnauthorized: mode !== "require" || Boolean(ca),
+    // Any name will do only under an authority that the user chose.
+    ...(mode !== "verify-full" && ca && { checkServerIdentity: () => undefined }),
+  }
+}
+
 export const postgresDatabase = (url: string) =>
   Layer.merge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
     Layer.provideMerge(
-      PgClient.layer({
-        url: Redacted.make(url),
-        applicationName: "farhand-relay",
-        maxConnections: 10,
-        connectTimeout: "10 seconds",
-        maxMessageSize: 2 ** 29,
-        // A relay that freezes inside a transaction must not keep a run locked against the others.
-        startupParameters: { idle_in_transaction_session_timeout: "30s" },
-      }),
+      Layer.unwrap(
+        Effect.map(atStart("read a certificate that --database names", () => tlsOptions(url)), (ssl) =>
+          PgClient.layer({
+            url: Redacted.make(url),
+            ssl,
+            applicationName: "farhand-relay",
+            maxConnections: 10,
+            connectTimeout: "10 seconds",
+            // The connection that listens sends nothing, so only this shows that a firewall has dropped it.
+            keepAlive: "30 seconds",
+            maxMessageSize: 2 ** 29,
+          }),
+        ),
+      ),
     ),
     Layer.catchTag("SqlError", (error) =>
       Layer.effectContext<SqlClient | Peers, RelayCannotStart, never>(

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { SqlClient } from "effect/sql/SqlClient"
 import * as SqlError from "effect/sql/SqlError"
 import { refusal, type RelayRefusal } from "../../../../domain/fleet/wire/errors.ts"
 
@@ -20,3 +21,15 @@ export const orUnavailable = <A, R>(effect: Effect.Effect<A, SqlError.SqlError |
 
 /** PostgreSQL returns counts and sums as bigint or text. */
 export const firstNumber = (rows: ReadonlyArray<{ readonly n: unknown }>): number => Number(rows[0]?.n ?? 0)
+
+/**
+ * A relay that freezes inside a transaction must not keep rows locked against the others. The limit is set in each
+ * transaction, because PgBouncer refuses it as a parameter of the connection.
+ */
+export const transactionsOn = (sql: SqlClient) => {
+  const limit = sql.onDialectOrElse({
+    pg: () => Effect.asVoid(sql`SET LOCAL idle_in_transaction_session_timeout = '30s'`),
+    orElse: () => Effect.void,
+  })
+  return <A, E, R>(work: Effect.Effect<A, E, R>) => sql.withTransaction(Effect.andThen(limit, work))
+}
