@@ -13,7 +13,7 @@ test("${name}", () => { if (process.env.W2M_MACHINE_NAME === process.env.BREAK_O
 const files = {
   ".gitignore": "out/\n*.xml\n",
   "answer.txt": "42",
-  "print.cjs": `console.log(new Date().toISOString(), process.cwd(), require("fs").readFileSync("answer.txt", "utf8"), performance.now() + "ms")`,
+  "print.cjs": `console.log(new Date().toISOString(), process.cwd(), require("fs").readFileSync("answer.txt", "utf8"))`,
   "byName.cjs": `console.log("total", process.env.W2M_MACHINE_NAME === "alpha" ? 41 : 42)`,
   "until.cjs": `const fs = require("fs"), gate = process.argv[2]
 fs.appendFileSync(gate + ".log", process.env.W2M_MACHINE_NAME + "\\n"); console.log("waiting")
@@ -48,7 +48,7 @@ describe("replicate", () => {
   it("is consistent across folders and clocks, also in a folder written with ./", async () => {
     expect(await run(["node", "print.cjs"])).toMatchObject({
       state: "consistent",
-      masks: expect.arrayContaining(["project root", "durations"]),
+      masks: expect.arrayContaining(["project root", "timestamps"]),
     })
     expect((await run(["node", "-p", "process.cwd()"], { cwd_rel: "./test/" })).state).toBe("consistent")
   })
@@ -58,7 +58,10 @@ describe("replicate", () => {
     const refused = await run(["node", "print.cjs"])
     expect(w2mRun.render(refused)).toMatch(/^Verdict: unverifiable[^]*alpha, tree anchor.*answer\.txt[^]*sync:true/)
     const synced = await run(["node", "print.cjs"], { sync: true })
-    expect(synced).toMatchObject({ state: "consistent", outputs: [{ stdout: expect.stringContaining(" 43 ") }] })
+    expect(synced).toMatchObject({
+      state: "consistent",
+      outputs: Array(2).fill({ stdout: expect.stringMatching(/ 43\n$/) }),
+    })
     expect(readFileSync(join(fleet.machines.alpha.checkout, "answer.txt"), "utf8")).toBe("42")
   })
 
@@ -66,6 +69,18 @@ describe("replicate", () => {
     writeFiles(project, { "test/a.test.mjs": testFile("lower").replace("process.env.BREAK_ON", '"beta"') })
     const outcome = await run([...NODE_TEST, "test/a.test.mjs", "test/B.test.mjs"], { sync: true, junit: "junit.xml" })
     expect(w2mRun.render(outcome)).toMatch(/^Verdict: partial \(mixed\)[^]*lower fails on beta only: broke/)
+  })
+
+  it("repeats a synced run for as long as the machines hold its files, but not one with a secret", async () => {
+    writeFiles(project, { "answer.txt": "44" })
+    const again = ({ task_id }) => fleet.relay().call("POST", `/v1/tasks/${task_id}/again`)
+    const first = await run(["node", "-p", "fs.readFileSync('answer.txt', 'utf8')"], { sync: true })
+    writeFiles(project, { "answer.txt": "45" })
+    const { task_id } = (await again(first)).body
+    expect(printed(await fleet.call(w2mWait, { task_id }))).toEqual(["alpha,beta: 44"])
+    const withSecret = await run(["node", "-v", "--", "--password", "made-up-Zq92"], { sync: true })
+    expect((await again(first)).body.error.message).toMatch(/no longer on (alpha|beta) and/)
+    expect((await again(withSecret)).body.error.message).toMatch(/held a secret/)
   })
 
   it("compares and fetches artifacts", async () => {

@@ -52,6 +52,7 @@ export const processFleet = async (folder, project, agents) => {
 
   return {
     machines,
+    relay: () => relay,
     call: (tool, input = {}) => runtime.runPromise(tool.run(input)),
     farhand: (...args) => start([CLI, ...args], project),
     restartRelay: async () => {

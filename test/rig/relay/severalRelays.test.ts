@@ -26,7 +26,7 @@ it("lets two relays that start at once on an empty database act as one", async (
   const { task_id } = await one.submit()
   const watcher = await one.watch(task_id, "?output=true")
   const offer = await machine.offer()
-  const text = "\u0001😀".repeat(5000)
+  const text = `${"\u0001😀".repeat(5000)}\n`
   await machine.ok("POST", "/v1/output", { task_id, index: 0, chunks: [{ stream: "stdout", text }] })
   await machine.ok("PUT", `/v1/blobs/${sha256("artifact")}?task_id=${task_id}`, "artifact")
   const twin = Object.assign(new Machine(one.url, "m", machine.profile), { token: machine.token })

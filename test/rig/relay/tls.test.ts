@@ -3,11 +3,14 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
+import { fleetEnv } from "../../../scripts/lib/localFleet.ts"
+import { freePort } from "../../../scripts/rig/freePort.ts"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { relayProcess } from "../../relay/support/relay.ts"
 import { call } from "../../relay/support/wire.ts"
 import { AGENT_MAIN, until } from "../../support/agents.ts"
 import { scratchFolder } from "../../support/core.ts"
+import { startNode } from "../../support/nodeProcess.ts"
 import { gitEnv, makeRepository } from "../../support/repositories.ts"
 
 const tlsRelay = async (...flags) => {
@@ -65,4 +68,44 @@ it("carries a synced run and its artifact between a dispatcher and an agent that
   const { state, files } = JSON.parse(stdout)
   expect([state, readFileSync(files[0].saved, "utf8")]).toEqual(["consistent", "built"])
   await agent
+})
+
+it("pairs machines by the lines that it prints with a certificate of its own, which outlasts a restart", async () => {
+  const folder = scratchFolder()
+  const [env, project] = [fleetEnv(folder), makeRepository(join(folder, "project"), { a: "" })]
+  const flags = ["--tls", "auto", "--port", String(await freePort())]
+  let relay = await relayProcess(join(env.FARHAND_HOME, "relay"), flags)
+  onTestFinished(() => relay.stop())
+  const farhand = (args, more) =>
+    startNode([join(projectRoot, "src/programs/cli/main.ts"), ...args], { cwd: project, env: { ...env, ...more } })
+  const startAgent = async (name, ...joining) => {
+    const agent = farhand([
+      "agent",
+      ...joining,
+      "--name",
+      name,
+      "--state",
+      join(folder, name),
+      "--allow",
+      "node",
+      "--accept-sync",
+    ])
+    onTestFinished(() => agent.kill())
+    await until(`${name} is online`, () => agent.said().includes(`is online at ${relay.url},`))
+    return agent
+  }
+  const first = await startAgent("first", "--join", relay.listening.join)
+  const second = await startAgent("second", "--join", (await relay.nextLine()).join)
+  await Promise.all([first.kill(), second.kill(), relay.stop()])
+
+  const { address } = relay.listening
+  relay = await relayProcess(join(env.FARHAND_HOME, "relay"), flags)
+  await Promise.all([startAgent("first"), startAgent("second")])
+  const elsewhere = {
+    FARHAND_HOME: join(folder, "elsewhere"),
+    W2M_RABBIT_URL: address,
+    W2M_OPERATOR_TOKEN: relay.token,
+  }
+  const { stdout } = await farhand(["run", "--json", "--sync", "--", "node", "-v"], elsewhere).done
+  expect(JSON.parse(stdout)).toMatchObject({ state: "consistent", counts: { ok: 2 } })
 })

@@ -1,6 +1,5 @@
 import * as Struct from "effect/Struct"
 import type { Absentee } from "../wire/device.ts"
-import type { EnvelopeStatus } from "../wire/envelope.ts"
 import type { Lease } from "../wire/run.ts"
 import type { Task } from "../wire/task.ts"
 
@@ -34,8 +33,6 @@ export interface StoredLease extends Lease {
   readonly until: number
   /** Past this time a heartbeat no longer renews it, so that a hung agent cannot hold the verdict back. */
   readonly overdue_at?: number
-  /** The status of the result that counts. */
-  readonly outcome?: EnvelopeStatus
   readonly validation_errors?: ReadonlyArray<string>
   readonly reported_late?: boolean
   /** Offered to a machine that had not woken yet. */
@@ -47,4 +44,4 @@ export const isUnanswered = ({ held, started_at, outcome, reported_late }: Store
   held === true && started_at === null && outcome === undefined && !reported_late
 
 export const publicLease = (stored: StoredLease): Lease =>
-  Struct.omit(stored, ["number", "until", "overdue_at", "outcome", "validation_errors", "reported_late", "held"])
+  Struct.omit(stored, ["number", "until", "overdue_at", "validation_errors", "reported_late", "held"])

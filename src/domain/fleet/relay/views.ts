@@ -80,3 +80,16 @@ export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, 
     machine_names: latest.map((lease) => lease.machine_name),
   }
 }
+
+/** Every word of the search, in any case, must be part of the run's command, id, verdict, machines, folder or commit. */
+export const matchesSearch = (search: string) => {
+  const words = search.toLowerCase().split(/\s+/)
+  return (run: RunSummary): boolean => {
+    const { command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by } = run
+    const text = [command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by]
+      .flat()
+      .join(" ")
+      .toLowerCase()
+    return words.every((word) => text.includes(word))
+  }
+}

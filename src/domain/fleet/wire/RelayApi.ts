@@ -20,6 +20,7 @@ const { get, post, put } = HttpApiEndpoint
 const { optionalKey, Struct } = Schema
 const summary = (text: string) => OpenApi.annotations({ summary: text })
 const Ok = Struct({ ok: Schema.Boolean })
+const Accepted = Struct({ task_id: Id, seq: Schema.Finite, leases: Schema.Array(Lease) })
 const params = { id: Id }
 
 const open = HttpApiGroup.make("open").add(
@@ -55,12 +56,14 @@ const device = HttpApiGroup.make("device")
 
 const operator = HttpApiGroup.make("operator")
   .add(
-    post("submit", "/v1/task", {
-      payload: TaskRequest,
-      success: Struct({ task_id: Id, seq: Schema.Finite, leases: Schema.Array(Lease) }),
-    }).annotateMerge(summary("Start a run")),
+    post("submit", "/v1/task", { payload: TaskRequest, success: Accepted }).annotateMerge(summary("Start a run")),
     get("history", "/v1/tasks", {
-      query: { limit: optionalKey(intBetween(1, 1000)), status: optionalKey(Name), before: optionalKey(Id) },
+      query: {
+        limit: optionalKey(intBetween(1, 1000)),
+        status: optionalKey(Name),
+        before: optionalKey(Id),
+        search: optionalKey(Schema.String.check(Schema.isMaxLength(200))),
+      },
       success: Struct({ ...stamp, tasks: Schema.Array(RunSummary) }),
     }).annotateMerge(summary("Runs, newest first")),
     get("task", "/v1/tasks/:id", {
@@ -86,6 +89,9 @@ const operator = HttpApiGroup.make("operator")
       params,
       success: Struct({ task_id: Id, cancelled: Schema.Boolean, leases: Schema.Array(Lease) }),
     }).annotateMerge(summary("Stop a run; cancelled is false if it had its verdict before")),
+    post("again", "/v1/tasks/:id/again", { params, success: Accepted }).annotateMerge(
+      summary("Start a new run of the same command on the same files"),
+    ),
     get("devices", "/v1/devices", { success: Struct({ ...stamp, devices: Schema.Array(Device) }) }).annotateMerge(
       summary("Paired machines, in pairing order"),
     ),

@@ -49,7 +49,14 @@ export type OutputChunk = typeof OutputChunk.Type
 export const RunEvent = Schema.Union([
   event("lease", { lease: Lease }),
   /** Best effort: a slow reader misses some. The envelope is the record. */
-  event("output", { machine_id: Id, machine_name: Schema.String, index: Schema.Natural, ...OutputChunk.fields }),
+  event("output", {
+    machine_id: Id,
+    machine_name: Schema.String,
+    index: Schema.Natural,
+    /** Counts this machine's pieces from 0, in the relay process that sends it, so that a gap or a repeat shows. */
+    number: optionalKey(Schema.Natural),
+    ...OutputChunk.fields,
+  }),
   event("finished", { aggregate: Report }),
   Ping,
   Unknown,

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import { Report } from "../Report.ts"
 import { Id, NullableString, Strings, Time } from "./basics.ts"
 import { Absentee } from "./device.ts"
-import { Envelope } from "./envelope.ts"
+import { Envelope, EnvelopeStatus } from "./envelope.ts"
 import { Mode, SplitKind, Task } from "./task.ts"
 
 const { optionalKey, NullOr } = Schema
@@ -31,6 +31,8 @@ export const Lease = Schema.Struct({
   offered_at: Time,
   started_at: NullOr(Time),
   ended_at: NullOr(Time),
+  /** The status of the result that counts. */
+  outcome: optionalKey(EnvelopeStatus),
   /** The batch, in a queue. */
   items: optionalKey(Strings),
   /** In a split: its work, if it had any, went to other machines. Nothing that it reports can count as a result. */

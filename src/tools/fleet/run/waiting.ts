@@ -23,8 +23,13 @@ interface Waiting {
   readonly split?: boolean
 }
 
-const progressLine = ({ machine_name, index, state }: Lease, split: boolean) =>
-  `${machine_name}${split ? ` #${index}` : ""}: ${state === "done" ? "finished" : state === "expired" ? "lost" : state}`
+const stateWord = ({ state, outcome }: Lease) => {
+  if (state !== "done") return state === "expired" ? "lost" : state
+  return outcome === undefined || outcome === "ok" ? "finished" : outcome === "unverifiable" ? outcome : "failed"
+}
+
+const progressLine = (lease: Lease, split: boolean) =>
+  `${lease.machine_name}${split ? ` #${lease.index}` : ""}: ${stateWord(lease)}`
 
 /** Follows a run to its verdict, for `waitMs` at most, or until the relay has been away too long. */
 export const waitForVerdict = Effect.fnUntraced(function* (

@@ -1,6 +1,7 @@
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Stream from "effect/Stream"
-import { PROTOCOL_VERSION, toTime } from "../../../../domain/fleet/wire/basics.ts"
+import { PING_MS, PROTOCOL_VERSION, toTime } from "../../../../domain/fleet/wire/basics.ts"
+import type { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 
 export const stamp = () => ({ protocol_version: PROTOCOL_VERSION, rabbit_time: toTime(Date.now()) })
 
@@ -19,4 +20,11 @@ export const eventStream = (events: Stream.Stream<{ readonly type: string }>, ne
       headers: { "cache-control": "no-cache, no-transform", "x-accel-buffering": "no" },
     },
   )
+}
+
+/** A run's events with pings between them, until they end. */
+export const runEventStream = (events: Stream.Stream<{ readonly type: string }>, config: RelayConfig["Service"]) => {
+  const ticks = Stream.drop(Stream.tick(Math.min(config.heartbeatMs, PING_MS)), 1)
+  const pings = Stream.map(ticks, () => ({ type: "ping" }))
+  return eventStream(Stream.merge(events, pings, { haltStrategy: "left" }), config.nextSeq)
 }

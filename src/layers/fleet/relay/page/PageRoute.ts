@@ -1,8 +1,22 @@
-import { hash } from "node:crypto"
+import { createHmac, hash, timingSafeEqual } from "node:crypto"
+import * as Effect from "effect/Effect"
 import * as HttpRouter from "effect/http/HttpRouter"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import { script } from "./script.ts"
-import { style } from "./style.ts"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { summarize } from "../../../../domain/fleet/relay/views.ts"
+import { reportBody, reportStyle } from "../../../../domain/fleet/reports/html.ts"
+import { Id } from "../../../../domain/fleet/wire/basics.ts"
+import { refusal } from "../../../../domain/fleet/wire/errors.ts"
+import { Credentials } from "../../../../services/fleet/relay/Credentials.ts"
+import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
+import { Runs } from "../../../../services/fleet/relay/Runs.ts"
+import { runEventStream } from "../http/sse.ts"
+import type { PageRun } from "./pageData.ts"
+import { style as pageStyle } from "./style.ts"
+
+const style = `${pageStyle}\n.report { ${reportStyle} }`
 
 const page = `<!doctype html>
 <html lang="en">
@@ -20,40 +34,96 @@ const page = `<!doctype html>
   <button>Show the fleet</button>
 </form>
 <main id="fleet" hidden>
-  <nav>
-    <section><h2>Machines</h2><div id="machines" class="card list"></div></section>
-    <section><h2>Runs</h2><div id="runs" class="card list"></div></section>
+  <nav id="lists">
+    <section>
+      <div class="title"><h2>Machines</h2><button id="invite">Add a machine</button></div>
+      <div id="invitation" role="status"></div>
+      <div id="machines" class="card list"></div>
+    </section>
+    <section>
+      <div class="title"><h2>Runs</h2><input id="search" type="search" maxlength="200" placeholder="Search" aria-label="Search runs"></div>
+      <div id="runs" class="card list"></div>
+      <button id="older" hidden>Show older runs</button>
+    </section>
   </nav>
   <div id="run"></div>
 </main>
-<script type="module">${script}</script>
+<script type="module" src="page/src/layers/fleet/relay/page/browser/main.ts"></script>
 </html>
 `
 
-const only = (source: string) => `'sha256-${hash("sha256", source, "base64")}'`
-
 const policy = [
   "default-src 'none'",
-  `script-src ${only(script)}`,
-  `style-src ${only(style)}`,
+  "script-src 'self'",
+  `style-src 'sha256-${hash("sha256", style, "base64")}'`,
   "connect-src 'self'",
   "img-src data:",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
+  "trusted-types report",
   "require-trusted-types-for 'script'",
 ].join("; ")
 
-/** The page itself holds no data. It reads the operator's routes with the token that its user types in. */
-export const PageRoute = HttpRouter.add(
-  "GET",
-  "/",
-  HttpServerResponse.text(page, {
-    contentType: "text/html; charset=utf-8",
-    headers: {
-      "content-security-policy": policy,
-      "referrer-policy": "no-referrer",
-      "x-content-type-options": "nosniff",
-    },
+const headers = { "referrer-policy": "no-referrer", "x-content-type-options": "nosniff", "cache-control": "no-store" }
+
+const serveScript = Effect.gen(function* () {
+  const { "*": path = "" } = yield* HttpRouter.params
+  const { pageFiles } = yield* Effect.promise(() => import("./pageFiles.ts"))
+  if (!Object.hasOwn(pageFiles, path)) return yield* refusal("NOT_FOUND", "The page has no such script.")
+  return HttpServerResponse.text(pageFiles[path]!, { contentType: "text/javascript; charset=utf-8", headers })
+})
+
+/** The page itself holds no data. It asks with the operator's token, or with one that reads a single run. */
+export const PageRoute = HttpRouter.use(
+  Effect.fnUntraced(function* (router) {
+    const [credentials, runs, config] = yield* Effect.all([Credentials, Runs, RelayConfig])
+    // Stored nowhere, so every relay on a database agrees on it, and a new operator token ends every link.
+    const readToken = (taskId: string) =>
+      createHmac("sha256", credentials.operatorToken).update(`read ${taskId}`).digest("hex").slice(0, 32)
+
+    const readableRun = Effect.fnUntraced(function* (request: HttpServerRequest) {
+      const { id = "" } = yield* HttpRouter.params
+      const token = request.headers.authorization?.replace(/^Bearer /i, "") ?? ""
+      if (!timingSafeEqual(hash("sha256", token, "buffer"), hash("sha256", readToken(id), "buffer"))) {
+        yield* Effect.mapError(credentials.operator(token), () =>
+          refusal(
+            "UNAUTHORIZED",
+            "This link is incomplete, or the relay's operator token has changed. Ask for a new one.",
+          ),
+        )
+      }
+      return Schema.is(Id)(id) ? id : yield* refusal("NOT_FOUND", "No run has that id.")
+    })
+
+    const serveRun = Effect.fnUntraced(function* (request: HttpServerRequest) {
+      const taskId = yield* readableRun(request)
+      const { run, aggregate } = yield* runs.current(taskId)
+      const view: PageRun = {
+        run: summarize(run, aggregate),
+        absent: run.absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replaceAll("_", " ")})`),
+        report: aggregate.status === "pending" ? null : reportBody(aggregate),
+        read_token: readToken(taskId),
+      }
+      return HttpServerResponse.jsonUnsafe(view, { headers })
+    })
+
+    const serveEvents = Effect.fnUntraced(function* (request: HttpServerRequest) {
+      const events = yield* runs.watch(yield* readableRun(request), true)
+      const ready = { type: "ready", relay_id: config.relayId }
+      // The page fetches the report by itself.
+      const brief = Stream.map(events, (event) => (event.type === "finished" ? { type: event.type } : event))
+      return runEventStream(Stream.prepend(brief, [ready]), config)
+    })
+
+    const contentType = "text/html; charset=utf-8"
+    yield* router.add(
+      "GET",
+      "/",
+      HttpServerResponse.text(page, { contentType, headers: { ...headers, "content-security-policy": policy } }),
+    )
+    yield* router.add("GET", "/page/src/*", serveScript)
+    yield* router.add("GET", "/page/runs/:id", serveRun)
+    yield* router.add("GET", "/page/runs/:id/events", serveEvents)
   }),
 )

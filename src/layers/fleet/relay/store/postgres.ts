@@ -53,7 +53,9 @@ const tlsOptions = async (url: string): Promise<ConnectionOptions | undefined> =
   const mode = root === "system" ? "verify-full" : parameters.get("sslmode")
   if (mode !== "require" && mode !== "verify-ca" && mode !== "verify-full") return undefined
   const [ca, cert, key] = await Promise.all(
-    [root === "system" ? null : root, parameters.get("sslcert"), parameters.get("sslkey")].map((path) => path && readFile(path)),
+    [root === "system" ? null : root, parameters.get("sslcert"), parameters.get("sslkey")].map(
+      (path) => path && readFile(path),
+    ),
   )
   return {
     ...(ca && { ca }),
@@ -68,17 +70,19 @@ export const postgresDatabase = (url: string) =>
   Layer.merge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
     Layer.provideMerge(
       Layer.unwrap(
-        Effect.map(atStart("read a certificate that --database names", () => tlsOptions(url)), (ssl) =>
-          PgClient.layer({
-            url: Redacted.make(url),
-            ssl,
-            applicationName: "farhand-relay",
-            maxConnections: 10,
-            connectTimeout: "10 seconds",
-            // The connection that listens sends nothing, so only this shows that a firewall has dropped it.
-            keepAlive: "30 seconds",
-            maxMessageSize: 2 ** 29,
-          }),
+        Effect.map(
+          atStart("read a certificate that --database names", () => tlsOptions(url)),
+          (ssl) =>
+            PgClient.layer({
+              url: Redacted.make(url),
+              ssl,
+              applicationName: "farhand-relay",
+              maxConnections: 10,
+              connectTimeout: "10 seconds",
+              // The connection that listens sends nothing, so only this shows that a firewall has dropped it.
+              keepAlive: "30 seconds",
+              maxMessageSize: 2 ** 29,
+            }),
         ),
       ),
     ),
