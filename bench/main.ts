@@ -4,6 +4,7 @@ import { once } from "node:events"
 import { readdirSync } from "node:fs"
 import { cpus, loadavg } from "node:os"
 import { down } from "../scripts/rig/instance.ts"
+import { downLinux, linuxState } from "../scripts/rig/linux/instance.ts"
 import { runningState } from "../scripts/rig/state.ts"
 import type { Row, Timings } from "./measure.ts"
 import { failureLine, HEADER, isMet, line } from "./table.ts"
@@ -19,6 +20,7 @@ const verdicts: Array<boolean | undefined> = []
 const failed: Array<string> = []
 const durations: Array<string> = []
 const startingLoad = loadavg()[0].toFixed(1)
+const linuxWasUp = linuxState() !== undefined
 const rigWasUp = runningState() !== undefined
 
 // Ctrl+C reaches the suite too. This process stays to stop the rig.
@@ -46,6 +48,7 @@ for (const name of chosen) {
   console.log(failureLine(name))
 }
 if (!rigWasUp) await down()
+if (!linuxWasUp) await downLinux()
 
 const targets = verdicts.filter((met) => met !== undefined)
 console.log(`

@@ -101,7 +101,9 @@ const onRig = Effect.gen(function* () {
   if (rig._tag === "Success") {
     const env = { FARHAND_HOME: inInstance("demo") }
     yield* runOn("the Windows rig (Wine behind sshd)", rig.success.config, env)
-    yield* Effect.acquireRelease(Effect.promise(upLinux), (started) => Effect.promise(async () => started && downLinux()))
+    yield* Effect.acquireRelease(Effect.promise(upLinux), (started) =>
+      Effect.promise(async () => started && downLinux()),
+    )
     return yield* runOn("the Linux rig (an X11 session behind sshd)", linuxInfo().config, env)
   }
   yield* Console.log(`\nThe desktop part is left out, because there is no desktop to drive. ${rig.failure}`)

@@ -13,7 +13,7 @@ const NOTE =
 export const pcControl = readingTool({
   name: "pc_control",
   description:
-    "Loads the tools for the user's machines. desktop: see and drive Windows apps. vimina: click Windows controls by label, run VMA scripts. fleet: run a command on every paired machine and compare.",
+    "Loads the tools for the user's machines. desktop: see and drive Windows and Linux apps. vimina: click controls by label, run VMA scripts. fleet: run a command on every paired machine and compare.",
   input: Schema.Struct({ toolsets: optional(Schema.Array(Toolset), "Default: the configured ones.") }),
   output: Schema.Struct({
     ok: Schema.Literal(true),

@@ -98,7 +98,7 @@ export const desktopContract = (setUp, system = windows) => {
   })
 
   it("refuses what cannot work, and sends nothing", async () => {
-    const { call, refusal, app, basedOn, clicks } = await start()
+    const { call, refusal, app, basedOn, clicks } = await start({ config: { focusFallback: "never" } })
     expect((await refusal("click", { basedOn, target: { name: "Disabled" } })).code).toBe("UNSUPPORTED")
     expect((await refusal("type", { basedOn, name: "Read only", controlType: "Edit", text: "x" })).code).toBe(
       "UNSUPPORTED",

@@ -25,7 +25,12 @@ describe("the program that a rule sees", () => {
 
   it("must match in its own case on Linux only, where a backslash ends no folder", () => {
     const covers = (executablePath) => allowingRule(["^editor$"], "m", { title: "", executablePath }) !== undefined
-    expect(["/bin/editor", "/bin/Editor", "/tmp/x\\editor", "C:\\Editor"].map(covers)).toEqual([true, false, false, true])
+    expect(["/bin/editor", "/bin/Editor", "/tmp/x\\editor", "C:\\Editor"].map(covers)).toEqual([
+      true,
+      false,
+      false,
+      true,
+    ])
   })
 })
 
@@ -45,18 +50,35 @@ describe("a menu entry", () => {
   const entries = menuEntries([
     ...file("/home/ann/apps/gone", "[Desktop Entry]\nHidden=true\nExec=x"),
     ...file("/usr/apps/gone", "[Desktop Entry]\nName=Gone\nExec=gone"),
-    ...file("/usr/apps/calc", "\uFEFF[Desktop Entry]\r\nName=Office Calc\r\nName[zh_CN]=表格\r\nExec=office --calc %U\r\n[Desktop Action New]\r\nName=New\r\nExec=other"),
+    ...file(
+      "/usr/apps/calc",
+      "\uFEFF[Desktop Entry]\r\nName=Office Calc\r\nName[zh_CN]=表格\r\nExec=office --calc %U\r\n[Desktop Action New]\r\nName=New\r\nExec=other",
+    ),
     ...file("/usr/apps/writer", "[Desktop Entry]\nName = Office Writer\nExec=office --writer"),
   ])
 
   it("is found by id, by its name in any language, or by words of it", () => {
     const ids = (name) => entriesNamed(entries, name).map(({ id }) => id)
-    expect(["calc.desktop", "表格", "WRITER", "office", "Gone", "New", "Off"].map(ids)).toEqual([["calc"], ["calc"], ["writer"], ["calc", "writer"], [], [], []])
+    expect(["calc.desktop", "表格", "WRITER", "office", "Gone", "New", "Off"].map(ids)).toEqual([
+      ["calc"],
+      ["calc"],
+      ["writer"],
+      ["calc", "writer"],
+      [],
+      [],
+      [],
+    ])
     expect(entries[0].exec).toBe("office --calc %U")
   })
 
   it("takes arguments in place of its field code, and they stay as they are", () => {
-    expect(commandOf('"/opt/my app" "a \\"b\\"" 5%% %i %F --end', ["%f $x"])).toEqual(["/opt/my app", 'a "b"', "5%", "%f $x", "--end"])
+    expect(commandOf('"/opt/my app" "a \\"b\\"" 5%% %i %F --end', ["%f $x"])).toEqual([
+      "/opt/my app",
+      'a "b"',
+      "5%",
+      "%f $x",
+      "--end",
+    ])
     expect(commandOf("app %f", [])).toEqual(["app"])
   })
 })
@@ -77,10 +99,14 @@ describe("the session", () => {
   })
 
   it("has its cookies read from a file that is cut anywhere", () => {
-    const entry = (...fields) => Buffer.concat([Buffer.of(1, 0), ...fields.flatMap((text) => [Buffer.of(0, text.length), Buffer.from(text)])])
-    const whole = Buffer.concat(["0", "1", ""].map((display) => entry("pc", display, "MIT-MAGIC-COOKIE-1", `cookie${display}`)))
+    const entry = (...fields) =>
+      Buffer.concat([Buffer.of(1, 0), ...fields.flatMap((text) => [Buffer.of(0, text.length), Buffer.from(text)])])
+    const whole = Buffer.concat(
+      ["0", "1", ""].map((display) => entry("pc", display, "MIT-MAGIC-COOKIE-1", `cookie${display}`)),
+    )
     expect(cookiesIn(whole, "1").map(String)).toEqual(["cookie", "cookie1"])
-    for (let end = 0; end < whole.length; end++) expect(cookiesIn(whole.subarray(0, end), "1").map(String)).not.toContain("cookie0")
+    for (let end = 0; end < whole.length; end++)
+      expect(cookiesIn(whole.subarray(0, end), "1").map(String)).not.toContain("cookie0")
   })
 
   it("of this machine is offered, but takes the default from no configured machine", () => {
@@ -100,7 +126,13 @@ it("shrinks a picture to the means of its pixels, and writes them as red, green,
 
 it("reads each of PNG's five filters", () => {
   // Two grey pixels a row. Each filter's guess plus the byte gives the level.
-  const rows = [[0, 10, 20], [1, 30, 10], [2, 5, 5], [3, 33, 13], [4, 20, 10]]
+  const rows = [
+    [0, 10, 20],
+    [1, 30, 10],
+    [2, 5, 5],
+    [3, 33, 13],
+    [4, 20, 10],
+  ]
   const data = rows.flatMap(([filter, ...greys]) => [filter, ...greys.flatMap((grey) => [grey, grey, grey])])
   const { pixels } = decodePng(pngOfRows(Uint8Array.from(data), 2, 5))
   expect([...pixels].map((pixel) => pixel / 0x10101)).toEqual([10, 20, 30, 40, 35, 45, 50, 60, 70, 80])

@@ -25,7 +25,9 @@ it("shows the fleet's verdicts, then fills in a form, has a stale click refused,
   const result = demo()
   expect(result).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/unverifiable.*Hello, Zoë 你好.*Refused\. STALE.*Linux rig.*saved file holds: Zoë 你好/s),
+    stdout: expect.stringMatching(
+      /unverifiable.*Hello, Zoë 你好.*Refused\. STALE.*Linux rig.*saved file holds: Zoë 你好/s,
+    ),
   })
   expect(readFileSync(picture).toString("latin1", 1, 4)).toBe("PNG")
 })

@@ -45,7 +45,13 @@ const sessionEnv = (account: Account) => ({
   DBUS_SESSION_BUS_ADDRESS: `unix:path=/run/user/${accounts[account]}/bus`,
   GSK_RENDERER: "cairo",
   ...(account === "wayland"
-    ? { XDG_SESSION_TYPE: "wayland", XDG_CURRENT_DESKTOP: "sway", WLR_BACKENDS: "headless", WLR_RENDERER: "pixman", WLR_LIBINPUT_NO_DEVICES: "1" }
+    ? {
+        XDG_SESSION_TYPE: "wayland",
+        XDG_CURRENT_DESKTOP: "sway",
+        WLR_BACKENDS: "headless",
+        WLR_RENDERER: "pixman",
+        WLR_LIBINPUT_NO_DEVICES: "1",
+      }
     : { XDG_SESSION_TYPE: "x11", DISPLAY: ":4243", XAUTHORITY: `/run/user/${accounts[account]}/Xauthority` }),
 })
 
@@ -69,7 +75,13 @@ export const startLinux = (command: ReadonlyArray<string>, account: Account = "f
   void runLinux(["sh", "-c", 'setsid "$@" >>"$HOME/.session.log" 2>&1 </dev/null &', "sh", ...command], account)
 
 /** The command line that runs one of the project's files inside the rig. This Node's own OpenSSL settings are not there. */
-export const onLinuxNode = (file: string, ...args: Array<string>) => ["env", "OPENSSL_CONF=/dev/null", "/host/node/bin/node", `/host/project/${file}`, ...args]
+export const onLinuxNode = (file: string, ...args: Array<string>) => [
+  "env",
+  "OPENSSL_CONF=/dev/null",
+  "/host/node/bin/node",
+  `/host/project/${file}`,
+  ...args,
+]
 
 /** Where a path of the rig is on this machine. */
 export const linuxPath = (path: string) => join(`/proc/${requireState().pid}/root`, path)
@@ -124,7 +136,15 @@ const start = async () => {
   configureSystem(tree, inInstance())
   const log = openSync(inInstance("rig.log"), "a")
   const boot = fileURLToPath(new URL("boot.sh", import.meta.url))
-  const args = [...newNamespaces, "sh", boot, tree, inInstance(), join(realpathSync(process.execPath), "../.."), projectRoot]
+  const args = [
+    ...newNamespaces,
+    "sh",
+    boot,
+    tree,
+    inInstance(),
+    join(realpathSync(process.execPath), "../.."),
+    projectRoot,
+  ]
   const outer = spawn("unshare", args, { detached: true, stdio: ["ignore", log, log], env: { PATH } })
   outer.unref()
   closeSync(log)

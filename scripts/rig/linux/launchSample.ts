@@ -6,7 +6,13 @@ import { spawnLinux } from "./instance.ts"
 /** Opens sample.py, with the means of the Win32 sample to ask what it received. */
 export const launchGtkSample = async (options: { buttons?: number; x?: number; scale?: number } = {}) => {
   const title = `Farhand sample ${crypto.randomUUID().slice(0, 8)}.`
-  const command = ["env", `GDK_SCALE=${options.scale ?? 1}`, "python3", "/host/project/scripts/rig/linux/sample.py", JSON.stringify({ title, ...options })]
+  const command = [
+    "env",
+    `GDK_SCALE=${options.scale ?? 1}`,
+    "python3",
+    "/host/project/scripts/rig/linux/sample.py",
+    JSON.stringify({ title, ...options }),
+  ]
   const app = spawnLinux(command, { stdio: ["pipe", "pipe", "inherit"] })
   const exited = once(app, "exit")
   app.stdin!.on("error", () => {})

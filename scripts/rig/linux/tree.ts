@@ -90,9 +90,9 @@ export const configureSystem = (tree: string, folder: string) => {
     "etc/chromium/policies/managed/rig.json": JSON.stringify(chromiumPolicies),
     "etc/firefox/policies/policies.json": JSON.stringify({ policies: firefoxPolicies }),
     "home/farhand/.config/libreoffice/4/user/registrymodifications.xcu": officeSettings,
-    "home/wayland/.config/sway/config":
-      swayConfig,
-    "home/wayland/.config/xdg-desktop-portal/portals.conf": "[preferred]\ndefault=gtk\norg.freedesktop.impl.portal.Screenshot=wlr\n",
+    "home/wayland/.config/sway/config": swayConfig,
+    "home/wayland/.config/xdg-desktop-portal/portals.conf":
+      "[preferred]\ndefault=gtk\norg.freedesktop.impl.portal.Screenshot=wlr\n",
     // Without portals, as under a plain window manager.
     "home/farhand/.local/share/dbus-1/services/org.freedesktop.portal.Desktop.service":
       "[D-BUS Service]\nName=org.freedesktop.portal.Desktop\nExec=/bin/false\n",

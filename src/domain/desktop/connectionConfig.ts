@@ -47,12 +47,12 @@ export type SshConfig = typeof SshConfig.Type
 
 /** The top-level config keys that say how to reach a desktop. */
 export const connectionConfigFields = {
-  ssh: withDefault(SshConfig, {}, "The Windows machine of a call that names none."),
+  ssh: withDefault(SshConfig, {}, "The machine of a call that names none."),
   hosts: withDefault(
     Schema.Record(Schema.String, SshConfig),
     {},
     "More machines, by the name that a call gives as `host`. Each takes the keys of `ssh` and reads no `SSH_*` variable.",
   ),
   connectTimeoutMs: withDefault(intBetween(1, 120_000), 20_000, "How long to wait for a connection and its login."),
-  helperTimeoutMs: withDefault(intBetween(1, 300_000), 30_000, "How long one operation on Windows may take."),
+  helperTimeoutMs: withDefault(intBetween(1, 300_000), 30_000, "How long one operation on a desktop may take."),
 }

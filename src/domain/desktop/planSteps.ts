@@ -172,7 +172,11 @@ const key = (context: PlanContext, { keys }: ActionOf<"key">): Planned => {
   return Result.succeed(
     chord.key.name.length === 1 && chord.modifiers.every((held) => held === "shift")
       ? { step, words: "press a character key", typed: shownText(formatChord(chord), focusMayBePassword(context)) }
-      : { step, words: `press ${formatChord(chord)}`, systemWide: reachesShell(chord, isLinuxPath(context.basis.cited.window.executablePath)) },
+      : {
+          step,
+          words: `press ${formatChord(chord)}`,
+          systemWide: reachesShell(chord, isLinuxPath(context.basis.cited.window.executablePath)),
+        },
   )
 }
 

@@ -218,7 +218,7 @@ const deliveries = {
   none: "",
 } as const
 
-export const renderOutcome = ({ confirmed, delivered, detail }: Outcome): string =>
-  `${confirmed ? "Done and confirmed" : `Sent${deliveries[delivered]}, not confirmed`}${
-    detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`
-  }.`
+export const renderOutcome = ({ confirmed, delivered, detail, window }: Outcome & { readonly window?: { readonly executablePath: string | null } }): string => {
+  const way = delivered === "uia" && isLinuxPath(window?.executablePath ?? null) ? " through AT-SPI" : deliveries[delivered]
+  return `${confirmed ? "Done and confirmed" : `Sent${way}, not confirmed`}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
+}

@@ -18,7 +18,9 @@ export const Pattern = Schema.NonEmptyString.check(
 export const WindowRule = Schema.Union([
   Pattern,
   Schema.Struct({
-    exe: Pattern.annotate({ description: "Matches the executable's file name or its whole path. A Linux path must match in its own case." }),
+    exe: Pattern.annotate({
+      description: "Matches the executable's file name or its whole path. A Linux path must match in its own case.",
+    }),
     title: optional(Pattern, "The window's title must match too."),
     host: optional(Pattern, "The machine's whole name must match too: its key in `hosts`, `default` or `local`."),
   }),

@@ -116,7 +116,10 @@ const runChecks = Effect.fnUntraced(function* (route: Route, found: Found) {
   const [roundTrip] = yield* Effect.timed(ask)
   const isLinux = status.system === "linux"
   if (isLinux) found.set("helper start", undefined)
-  found.set("logged-on user", isLinux ? status.user : `${status.user}, session ${status.sessionId}${status.elevated ? ", elevated" : ""}`)
+  found.set(
+    "logged-on user",
+    isLinux ? status.user : `${status.user}, session ${status.sessionId}${status.elevated ? ", elevated" : ""}`,
+  )
   found.set("channel", `${channelNames[channel.kind]}, ${Duration.toMillis(roundTrip).toFixed(1)} ms a request`)
   if (status.desktop !== "active") return yield* new DesktopLocked({ reason: status.desktop })
   found.set("desktop", `unlocked, ${isLinux ? "" : "Windows "}${status.windows}`)

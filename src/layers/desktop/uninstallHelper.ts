@@ -29,12 +29,7 @@ export const uninstallHelper = Effect.fn("uninstallHelper")(function* (route: Ro
   const connection = yield* (yield* SshTransport).connect(route.target)
   // Nothing is ever put on a Linux machine.
   if (yield* runsLinux(connection)) return
-  const helper = remoteHelper(
-    connection,
-    route.host.label,
-    folders,
-    config.connectTimeoutMs,
-  )
+  const helper = remoteHelper(connection, route.host.label, folders, config.connectTimeoutMs)
   const files = yield* helper.files
   // A folder that the user named, and that is not made just now for the script, may be theirs even if it is empty.
   const mayBeTheirs = route.target.remoteWorkdir !== undefined && (yield* Effect.isSuccess(files.list(folders.root)))

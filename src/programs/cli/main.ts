@@ -8,11 +8,11 @@ const args = process.argv.slice(2)
 runCli(
   Command.make("farhand").pipe(
     Command.withDescription(
-      "Work on all of your machines: drive a Windows desktop, or run a command everywhere and compare.\n" +
+      "Work on all of your machines: drive a Windows or Linux desktop, or run a command everywhere and compare.\n" +
         "  The config is ~/.dsh/farhand/config.yaml, unless --config, FARHAND_CONFIG, FARHAND_HOME or DSH_HOME says otherwise.",
     ),
     Command.withExamples([
-      { command: "farhand doctor office-pc", description: "Check that a Windows machine can be driven" },
+      { command: "farhand doctor office-pc", description: "Check that a machine can be driven" },
       { command: "farhand call app_list", description: "List its windows" },
       { command: "farhand run -- npm test", description: "Run the tests on every paired machine" },
     ]),

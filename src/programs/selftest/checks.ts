@@ -1,30 +1,12 @@
-import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
-import { imageIn } from "../../domain/desktop/fileContent.ts"
 import { centreOf } from "../../domain/desktop/geometry.ts"
 import type { Element } from "../../domain/desktop/results.ts"
-import type { FarhandError } from "../../domain/errors.ts"
-import { Attachments } from "../../services/Attachments.ts"
-import type { Desktop } from "../../services/desktop/Desktop.ts"
-import type { Observations } from "../../services/desktop/Observations.ts"
 import { request } from "../../tools/desktop/request.ts"
 import * as T from "../../tools/desktop/index.ts"
-import type { GateServices } from "../../tools/pipeline.ts"
+import { type Check, confirm, displayCheck, machineChecks, pictureCheck, TEXT } from "./commonChecks.ts"
 import type { SampleForm } from "./sampleForm.ts"
 import { CANVAS_HEIGHT } from "./sampleScript.ts"
-
-/** A check may end with a remark for the table. */
-export type Check = Effect.Effect<string | void, FarhandError, Desktop | Observations | Attachments | GateServices>
-
-const TEXT = "Zoë 你好"
-
-class CheckFailed extends Data.TaggedError("CheckFailed")<{ readonly message: string }> {
-  readonly code = "WRONG_RESULT"
-}
-
-const confirm = (holds: boolean | undefined, otherwise: string) =>
-  holds ? Effect.void : Effect.fail(new CheckFailed({ message: otherwise }))
 
 const edit = (name: string) => ({ name, controlType: "Edit" })
 
@@ -64,9 +46,7 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
         "the form is not listed",
       ),
     ),
-    display_list: Effect.map(T.displayList.run(on), ({ displays }) =>
-      displays.map(({ rect, scale }) => `${rect.width}x${rect.height} at ${Math.round(scale * 100)}%`).join(", "),
-    ),
+    display_list: displayCheck(on),
     screen_read: Effect.flatMap(read, ({ elements, note }) =>
       Effect.as(
         confirm(
@@ -76,12 +56,7 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
         note ?? `${elements.length} elements`,
       ),
     ),
-    screen_shot: Effect.gen(function* () {
-      const { image, file } = yield* T.screenShot.run({ ...on, target, showIds: true })
-      const saved = image ?? file
-      yield* confirm(saved && imageIn(yield* (yield* Attachments).read(saved)) !== undefined, "no image came back")
-      return saved?.path
-    }),
+    screen_shot: pictureCheck({ ...on, target, showIds: true }),
     type: arrives(`name=${TEXT}`, (basedOn) => T.type.run({ basedOn, ...edit("Name"), text: TEXT })),
     "type: append": arrives(`name=${TEXT}!`, (basedOn) =>
       T.type.run({ basedOn, ...edit("Name"), text: "!", mode: "append" }),
@@ -178,16 +153,6 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
     "window_control: move": Effect.flatMap(control({ action: "move", x: 140, y: 120 }), ({ window }) =>
       confirm(window && Math.abs(window.rect.x - 140) <= 2, "the form is elsewhere"),
     ),
-    "filesystem_push, filesystem_pull": Effect.gen(function* () {
-      const remotePath = form.scriptPath.replace(/ps1$/, "bin")
-      const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte))
-      yield* T.filesystemPush.run({ ...on, remotePath, content: bytes.toString("base64"), encoding: "base64" })
-      const { file } = yield* Effect.ensuring(
-        T.filesystemPull.run({ ...on, remotePath }),
-        Effect.ignore(request(form.host, "fileDelete", { path: remotePath })),
-      )
-      yield* confirm(file && bytes.equals(yield* (yield* Attachments).read(file)), "other bytes came back")
-    }),
     clipboard: Effect.gen(function* () {
       const { text: old } = (yield* request(form.host, "clipboardGet", {})).result
       if (old === null) return "read only: it holds no text that could be put back"
@@ -201,10 +166,7 @@ export const checksOn = (form: SampleForm, on: { readonly host?: string }): Reco
       )
       return yield* confirm(text === TEXT, "other text came back")
     }),
-    notify: Effect.as(
-      T.notify.run({ ...on, title: "Farhand", message: "The self-test is running." }),
-      "sent; look for it on the desktop",
-    ),
+    ...machineChecks(form.host, on, form.scriptPath.replace(/ps1$/, "bin")),
     powershell: Effect.flatMap(T.powershell.run({ ...on, script: `'${TEXT}'; exit 3` }), ({ stdout, exitCode }) =>
       confirm(stdout.trim() === TEXT && exitCode === 3, "its output or exit code differs"),
     ),

@@ -32,13 +32,22 @@ export const openSampleEditor = Effect.fnUntraced(function* (host: Host) {
     if ((started = yield* Effect.catchTag(launching, "NotFound", () => Effect.succeed(false)))) break
   }
   if (!started) return yield* none
-  const { window } = yield* (yield* Desktop).wait(host, { until: { kind: "window", window: { title } }, timeoutMs: START_MS })
-  if (window === undefined) return yield* new NotFound({ reason: "window", detail: `"${title}": the editor did not show it` })
+  const { window } = yield* (yield* Desktop).wait(host, {
+    until: { kind: "window", window: { title } },
+    timeoutMs: START_MS,
+  })
+  if (window === undefined)
+    return yield* new NotFound({ reason: "window", detail: `"${title}": the editor did not show it` })
   const { windowId, processId } = window
   // Only while the window is there is its pid sure to be the editor's.
-  const end = Effect.andThen(request(host, "window", { window: { windowId } }), request(host, "kill", { pid: processId, force: true }))
+  const end = Effect.andThen(
+    request(host, "window", { window: { windowId } }),
+    request(host, "kill", { pid: processId, force: true }),
+  )
   yield* Effect.addFinalizer(() => Effect.ignore(end))
-  const saved = Effect.map(request(host, "fileRead", { path, maxBytes: 10_000 }), ({ bytes }) => Buffer.from(bytes).toString())
+  const saved = Effect.map(request(host, "fileRead", { path, maxBytes: 10_000 }), ({ bytes }) =>
+    Buffer.from(bytes).toString(),
+  )
   return { host, windowId, processId, path, saved }
 })
 

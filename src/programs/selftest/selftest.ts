@@ -5,7 +5,8 @@ import { request, resolveHost } from "../../tools/desktop/request.ts"
 import { ExitCode, setExitCode } from "../cli/exitCodes.ts"
 import { CommandServices } from "../cli/services.ts"
 import { ToolsetsLive } from "../live.ts"
-import { type Check, checksOn } from "./checks.ts"
+import { checksOn } from "./checks.ts"
+import type { Check } from "./commonChecks.ts"
 import { checksOnEditor } from "./editorChecks.ts"
 import { openSampleEditor } from "./sampleEditor.ts"
 import { openSampleForm } from "./sampleForm.ts"
@@ -44,7 +45,7 @@ export const selftest = ({
 }) =>
   Effect.gen(function* () {
     const on = host === undefined ? {} : { host }
-    yield* Console.error("Opening a sample form. Leave that machine's mouse and keyboard alone until it closes.")
+    yield* Console.error("Opening a sample window. Leave that machine's mouse and keyboard alone until it closes.")
     const machine = yield* resolveHost(on)
     const { result: status } = yield* request(machine, "status", {})
     const checks =

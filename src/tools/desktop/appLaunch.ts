@@ -54,7 +54,7 @@ export const appLaunch = changingTool({
   input: Schema.Struct({
     ...hostFields,
     name: Schema.NonEmptyString.annotate({
-      description: "A Start menu name, a program on the search path, or a full path.",
+      description: "A name in the app menu, a program on the search path, or a full path.",
     }),
     args: withDefault(Schema.Array(Schema.String), [], "Each arrives as one argument; add no quotes."),
   }),

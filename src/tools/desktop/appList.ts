@@ -18,7 +18,7 @@ const App = Schema.Struct({
 
 export const appList = readingTool({
   name: "app_list",
-  description: "List the open windows of a Windows desktop, by app.",
+  description: "List the open windows of a desktop, by app.",
   input: Schema.Struct(hostFields),
   output: Schema.Struct({ ok: Schema.Literal(true), apps: Schema.Array(App) }),
   render: ({ apps }) =>

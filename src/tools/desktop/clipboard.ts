@@ -42,7 +42,7 @@ const set = Effect.fnUntraced(function* (host: Host, text: string) {
 
 export const clipboard = changingTool({
   name: "clipboard",
-  description: "Get or set the text on the Windows clipboard.",
+  description: "Get or set the text on the desktop's clipboard.",
   input: Schema.Struct({ ...hostFields, action: Action, text: optional(Schema.String, "For set.") }),
   output: Output,
   render: ({ action, text, truncated }) => {

@@ -11,7 +11,7 @@ import { changeOn } from "./changeOn.ts"
 
 export const notify = changingTool({
   name: "notify",
-  description: "Show a notification on the Windows desktop.",
+  description: "Show a notification on the desktop.",
   input: Schema.Struct({
     ...hostFields,
     title: Schema.NonEmptyString,
@@ -24,7 +24,7 @@ export const notify = changingTool({
     message: Schema.String,
     appId: Schema.String,
   }),
-  render: () => "Sent, not confirmed: Windows hides notifications under Do Not Disturb.",
+  render: () => "Sent, not confirmed: a desktop hides notifications under Do Not Disturb.",
   plan: Effect.fnUntraced(function* ({ title, message, appId: sender, ...choice }) {
     const appId = sender ?? (yield* Settings).config.notifyAppId
     const host = yield* resolveHost(choice)

@@ -19,7 +19,9 @@ describe.each(["mousepad", "gnome-text-editor", "featherpad"])("in %s", (program
     await client.act("type", { ...document, text: " Zoë 中!", mode: "append", hardware: true })
     await client.act("key", { keys: "Ctrl+S" })
     await expect.poll(() => editor.saved().trimEnd()).toBe("你好 😀 é Zoë 中!")
-    expect((await client.call("screen_read", { target: { windowId: cover.window.windowId } })).shown).not.toContain("Zoë")
+    expect((await client.call("screen_read", { target: { windowId: cover.window.windowId } })).shown).not.toContain(
+      "Zoë",
+    )
   })
 })
 
@@ -31,7 +33,10 @@ it("leads the way through a menu, refuses what is stale or blocked, and sends no
   await client.act("type", { ...document, text: "unsaved" })
   await client.act("window_control", { action: "close" })
   await client.until({ kind: "window", match: { title: "Save Changes" } })
-  const blocked = await client.refusal("click", { basedOn: editor.basedOn, target: { elementId: elementIn(editor, "File").elementId } })
+  const blocked = await client.refusal("click", {
+    basedOn: editor.basedOn,
+    target: { elementId: elementIn(editor, "File").elementId },
+  })
   expect(blocked.message).toContain('dialog "Save Changes"')
   await client.act("click", { target: { name: "Save" } })
   await expect.poll(editor.saved).toBe("unsaved")
@@ -42,10 +47,17 @@ it("moves, minimises, restores and maximises a window", async () => {
   const { window } = await L.openEditor(client)
   const control = async (input) => (await client.act("window_control", input)).window
   expect((await control({ action: "move", x: 200, y: 150 })).rect).toMatchObject({ x: 200, y: 150 })
-  expect((await control({ action: "resize", width: 700, height: 400 })).rect).toEqual({ x: 200, y: 150, width: 700, height: 400 })
+  expect((await control({ action: "resize", width: 700, height: 400 })).rect).toEqual({
+    x: 200,
+    y: 150,
+    width: 700,
+    height: 400,
+  })
   expect(L.sh(`xdotool getwindowgeometry ${window.windowId}`)).toContain("700x400")
   expect(await control({ action: "minimize" })).toMatchObject({ minimized: true })
-  expect((await client.refusal("screen_shot", { target: { windowId: window.windowId } })).message).toContain("minimised")
+  expect((await client.refusal("screen_shot", { target: { windowId: window.windowId } })).message).toContain(
+    "minimised",
+  )
   expect((await control({ action: "restore" })).minimized).toBeFalsy()
   expect((await control({ action: "maximize" })).rect.width).toBe(1920)
 })
@@ -80,16 +92,18 @@ describe.each(["chromium", "firefox-esr"])("in %s", (browser) => {
     expect((await client.refusal("click", { basedOn, target })).code).toBe("STALE_TREE")
     expect((await client.refusal("click", { basedOn, target: { x: x + 50, y: y + 50 } })).code).toBe("STALE_PIXELS")
     await client.act("click", { target: { name: "Delete all" } })
-    await expect.poll(() => page.posts.map(({ event }) => event)).toEqual([
-      "mousedown 0 30 40 ctrl",
-      "mouseup 0 30 40 ctrl",
-      "mousedown 2 200 100",
-      "mouseup 2 200 100",
-      "mousedown 0 20 20",
-      "mouseup 0 90 60",
-      "wheel 1",
-      "clicked Delete all",
-    ])
+    await expect
+      .poll(() => page.posts.map(({ event }) => event))
+      .toEqual([
+        "mousedown 0 30 40 ctrl",
+        "mouseup 0 30 40 ctrl",
+        "mousedown 2 200 100",
+        "mouseup 2 200 100",
+        "mousedown 0 20 20",
+        "mouseup 0 90 60",
+        "wheel 1",
+        "clicked Delete all",
+      ])
   })
 
   it("claims no text that the page did not get, and scrolls to a button for the real mouse", async () => {
@@ -129,7 +143,9 @@ it("pictures a covered window by its own pixels, and pages through a page of 10,
 })
 
 it("knows several monitors", async () => {
-  L.sh("xrandr --setmonitor '*left' 1280/340x1080/280+0+0 screen; xrandr --setmonitor right 640/170x800/210+1280+0 none")
+  L.sh(
+    "xrandr --setmonitor '*left' 1280/340x1080/280+0+0 screen; xrandr --setmonitor right 640/170x800/210+1280+0 none",
+  )
   onTestFinished(() => L.sh("xrandr --delmonitor left; xrandr --delmonitor right"))
   const { call } = L.connect()
   expect((await call("display_list")).displays).toMatchObject([

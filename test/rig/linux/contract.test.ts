@@ -45,12 +45,24 @@ describe("through the relay", () => {
   let config, agent
   beforeAll(async () => {
     const { url, operatorToken, pairingCode } = await relay.runPromise(Relay)
-    const options = ["--rabbit", url, "--pair", await Effect.runPromise(pairingCode), "--name", "linux", "--state", state]
+    const options = [
+      "--rabbit",
+      url,
+      "--pair",
+      await Effect.runPromise(pairingCode),
+      "--name",
+      "linux",
+      "--state",
+      state,
+    ]
     const command = onLinuxNode("src/programs/agent/main.ts", ...options, "--desktop", "--desktop-system")
     agent = spawnLinux(["sh", "-c", `echo $$ >${state}.pid; exec "$@" 2>&1`, "sh", ...command])
     let said = ""
     agent.stdout.on("data", (text) => (said += text))
-    await L.waitFor("the agent to come online", () => (expect(agent.exitCode, said).toBe(null), said.includes("is online")))
+    await L.waitFor(
+      "the agent to come online",
+      () => (expect(agent.exitCode, said).toBe(null), said.includes("is online")),
+    )
     config = { fleet: { rabbitUrl: url, operatorToken } }
   })
   afterAll(async () => {
@@ -58,7 +70,10 @@ describe("through the relay", () => {
     await once(agent, "exit")
     await relay.dispose()
   })
-  const paired = Effect.map(Desktop, (live) => ({ ...live, resolve: (choice) => live.resolve({ host: "linux", ...choice }) }))
+  const paired = Effect.map(Desktop, (live) => ({
+    ...live,
+    resolve: (choice) => live.resolve({ host: "linux", ...choice }),
+  }))
   const desktop = Layer.provide(Layer.effect(Desktop, paired), DesktopLive)
   desktopContract(() => ({ desktop, config, launchSample: launchGtkSample }), linux)
 })

@@ -62,7 +62,9 @@ it.for(["chromium", "firefox-esr"])("fills in and sends a form in %s", async (br
   await model.act("click", { target: { name: "Send order" } })
   await expect
     .poll(() => page.posts)
-    .toEqual([{ name, password: "hunter2-Secret", code: "", notes: "one\r\ntwo", gift: "on", by: "air", size: "Large" }])
+    .toEqual([
+      { name, password: "hunter2-Secret", code: "", notes: "one\r\ntwo", gift: "on", by: "air", size: "Large" },
+    ])
   expect(seen).toContain(name)
   const results = JSON.parse(await model.conversation()).filter(({ role }) => role === "tool")
   expect(JSON.stringify([results, model.questions])).not.toContain("hunter2")
@@ -84,6 +86,8 @@ it("reads a sheet in Calc, changes cells and saves it", async () => {
   await model.act("key", { keys: "Ctrl+S" })
   await expect.poll(() => fileInHome(`${stem}.ods`).equals(before)).toBe(false)
   const asCsv = () =>
-    sh(`soffice -env:UserInstallation=file:///tmp/converter --headless --convert-to 'csv:Text - txt - csv (StarCalc):44,34,76' ${stem}.ods >&2; cat ${stem}.csv`)
+    sh(
+      `soffice -env:UserInstallation=file:///tmp/converter --headless --convert-to 'csv:Text - txt - csv (StarCalc):44,34,76' ${stem}.ods >&2; cat ${stem}.csv`,
+    )
   await expect.poll(asCsv).toBe("Item,Count,,\napple,30,,\npear,4,,\napp,34,,\n,,,\n,,,\n,,,\n,,,\n,,,中文\n")
 })

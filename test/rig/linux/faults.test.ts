@@ -19,7 +19,10 @@ const badLink = async () => {
 }
 
 const vimina = (ssh = {}) =>
-  clientOf(Layer.provide(ViminaLive, DesktopLive), coreServices({ config: { ssh: { ...linuxInfo().config.ssh, ...ssh } } }))
+  clientOf(
+    Layer.provide(ViminaLive, DesktopLive),
+    coreServices({ config: { ssh: { ...linuxInfo().config.ssh, ...ssh } } }),
+  )
 
 const textOf = async (editor) => {
   const client = L.connect()
@@ -76,7 +79,9 @@ it("lets two clients type into two windows at once, each into its own", async ()
   const clients = [L.connect({ config }), L.connect({ config })]
   const editors = [await L.openEditor(clients[0]), await L.openEditor(clients[1])]
   const texts = ["a甲".repeat(60), "b乙".repeat(60)]
-  await Promise.all(clients.map((client, index) => client.act("type", { ...document, text: texts[index], hardware: true })))
+  await Promise.all(
+    clients.map((client, index) => client.act("type", { ...document, text: texts[index], hardware: true })),
+  )
   expect(await Promise.all(editors.map(textOf))).toEqual(texts)
 })
 

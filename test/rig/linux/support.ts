@@ -94,6 +94,7 @@ export const servePage = async (body) => {
 
 /** What the X server itself says. */
 export const keysDown = () =>
-  sh(`for d in keyboard pointer; do xinput query-state "Virtual core XTEST $d"; done`).match(/\w+\[\d+\](?==down)/g) ?? []
+  sh(`for d in keyboard pointer; do xinput query-state "Virtual core XTEST $d"; done`).match(/\w+\[\d+\](?==down)/g) ??
+  []
 export const keyboardMap = () => sh("xmodmap -pke")
 export const activeWindow = () => Number(sh("xdotool getactivewindow"))

@@ -17,9 +17,12 @@ it("launches by menu name, in the user's home, and the app outlives the connecti
 
 it("passes each argument as it is, reports an exit code, and names what it cannot find", async () => {
   const { call, refusal } = L.connect()
-  const args = ["a b", "$(touch hacked)", "it's \\n \"q\"\n中", "", "!*"]
+  const args = ["a b", "$(touch hacked)", 'it\'s \\n "q"\n中', "", "!*"]
   const script = 'printf "[%s]" "$@" > args.txt; exit 7'
-  expect(await call("app_launch", { name: "sh", args: ["-c", script, "sh", ...args] })).toMatchObject({ ok: false, exitCode: 7 })
+  expect(await call("app_launch", { name: "sh", args: ["-c", script, "sh", ...args] })).toMatchObject({
+    ok: false,
+    exitCode: 7,
+  })
   expect(L.fileInHome("args.txt").toString()).toBe(args.map((arg) => `[${arg}]`).join(""))
   expect((await refusal("app_launch", { name: "no such app; touch hacked" })).code).toBe("NOT_FOUND")
   expect(L.sh("ls -A . $XDG_RUNTIME_DIR")).not.toMatch(/hacked|\.farhand/)
@@ -34,12 +37,19 @@ it("pushes and pulls a file byte for byte, keeps its mode, and lists its folder"
   await call("filesystem_push", push)
   L.runLinux(["chmod", "750", remotePath])
   const { file } = await call("filesystem_pull", { remotePath: `~/${remotePath}` })
-  await call("filesystem_push", { remotePath, file: { attachmentId: file.attachmentId, name: file.name, bytes: file.bytes } })
+  await call("filesystem_push", {
+    remotePath,
+    file: { attachmentId: file.attachmentId, name: file.name, bytes: file.bytes },
+  })
   expect(L.fileInHome(remotePath).equals(bytes)).toBe(true)
   expect(L.runLinux(["stat", "-c", "%a", remotePath])).toBe("750\n")
-  expect((await call("filesystem_pull", { remotePath: folder })).entries).toMatchObject([{ name: "数据.bin", sizeBytes: 300_000 }])
+  expect((await call("filesystem_pull", { remotePath: folder })).entries).toMatchObject([
+    { name: "数据.bin", sizeBytes: 300_000 },
+  ])
   expect((await refusal("filesystem_pull", { remotePath: remotePath.toUpperCase() })).code).toBe("NOT_FOUND")
-  expect((await refusal("filesystem_push", { remotePath: "/etc/hostname", content: "x" })).message).toContain("may not be written")
+  expect((await refusal("filesystem_push", { remotePath: "/etc/hostname", content: "x" })).message).toContain(
+    "may not be written",
+  )
 })
 
 it("shares the clipboard with other programs, long texts too", async () => {
@@ -93,8 +103,15 @@ it("matches allow rules in the path's own case, and never for the desktop's chor
 })
 
 it("turns the accessibility setting on only after a question, whatever the config says", async () => {
-  const isOn = () => L.sh("dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:IsEnabled")
-  onTestFinished(() => L.sh("dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:false"))
+  const isOn = () =>
+    L.sh(
+      "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:IsEnabled",
+    )
+  onTestFinished(() =>
+    L.sh(
+      "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:false",
+    ),
+  )
   const page = await L.servePage(L.orderForm)
   L.startLinux(["firefox-esr", ...L.browserArgs("firefox-esr", page.url)])
   const client = L.connect({ config: { requireApproval: false } })
@@ -114,7 +131,8 @@ it("refuses a locked session, and sends it no key", async () => {
   const editor = await L.openEditor(client)
   const locker = Number(L.sh("i3lock -n >/dev/null 2>&1 & echo $!"))
   onTestFinished(() => L.sh(`kill ${locker}; true`))
-  const read = () => client.call("screen_read", { target: { windowId: editor.window.windowId } }).catch((error) => error)
+  const read = () =>
+    client.call("screen_read", { target: { windowId: editor.window.windowId } }).catch((error) => error)
   await expect.poll(async () => (await read()).code).toBe("DESKTOP_LOCKED")
   expect((await client.refused("key", { keys: "Enter" })).code).toBe("DESKTOP_LOCKED")
   expect((await client.refusal("screen_shot", { wholeScreen: true })).code).toBe("DESKTOP_LOCKED")

@@ -19,7 +19,8 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
     await client.refusal("cursor_location"),
     await client.refusal("clipboard", { action: "get" }),
   ]
-  for (const refusal of refusals) expect(refusal).toMatchObject({ code: "UNSUPPORTED", message: expect.stringContaining("Wayland") })
+  for (const refusal of refusals)
+    expect(refusal).toMatchObject({ code: "UNSUPPORTED", message: expect.stringContaining("Wayland") })
   await client.act("click", { target: { name: "File" } })
   await client.act("click", { target: { name: "Save" } })
   await expect.poll(editor.saved).toBe("你好, Wayland")

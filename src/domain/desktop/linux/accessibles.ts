@@ -98,7 +98,8 @@ export const implementsInterface = ({ interfaces }: Pick<Accessible, "interfaces
 
 export const controlTypeOf = (object: Pick<Accessible, "role" | "states" | "isChoice" | "toolkit">): string => {
   const type = typesByRole.get(object.role) ?? "Group"
-  if (object.isChoice) return object.role === Role.menu || type === "List" ? "Group" : type === "MenuItem" ? "ListItem" : type
+  if (object.isChoice)
+    return object.role === Role.menu || type === "List" ? "Group" : type === "MenuItem" ? "ListItem" : type
   if (type === "Edit" && object.role === 61 && hasState(object.states, "multiline")) return "Document"
   // A word processor's paragraph is a field of its own.
   return type === "Text" && object.toolkit === "office" && hasState(object.states, "editable") ? "Edit" : type
@@ -126,14 +127,21 @@ const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showm
 
 /** A cell answers true to any action and does nothing. */
 export const hasClickAction = (object: Accessible, type = controlTypeOf(object)): boolean =>
-  CLICKS.test(object.action) && type !== "DataItem" && type !== "Window" && object.role !== Role.label && !isField(object, type)
+  CLICKS.test(object.action) &&
+  type !== "DataItem" &&
+  type !== "Window" &&
+  object.role !== Role.label &&
+  !isField(object, type)
 
 export const isSubmenu = (object: Accessible): boolean =>
   controlTypeOf(object) === "MenuItem" &&
   (object.role === Role.menu || /^showmenu$/i.test(object.action) || hasState(object.states, "expandable"))
 
 const isTickable = ({ role, states }: Accessible, type: string) =>
-  type === "CheckBox" || role === 8 || role === 45 || (type === "Button" && (role === 62 || hasState(states, "checkable")))
+  type === "CheckBox" ||
+  role === 8 ||
+  role === 45 ||
+  (type === "Button" && (role === 62 || hasState(states, "checkable")))
 
 const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
 const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])

@@ -13,7 +13,10 @@ export interface Picture {
 export const shrink = (picture: Picture, maxSide: number): Picture => {
   const scale = maxSide / Math.max(picture.width, picture.height)
   if (scale >= 1) return picture
-  const [width, height] = [picture.width, picture.height].map((side) => Math.max(1, Math.round(side * scale))) as [number, number]
+  const [width, height] = [picture.width, picture.height].map((side) => Math.max(1, Math.round(side * scale))) as [
+    number,
+    number,
+  ]
   const source = picture.pixels
   const pixels = new Uint32Array(width * height)
   const lefts = Uint32Array.from({ length: width + 1 }, (_, x) => Math.round((x * picture.width) / width))
@@ -21,7 +24,10 @@ export const shrink = (picture: Picture, maxSide: number): Picture => {
     const top = Math.round((y * picture.height) / height) * picture.width
     const bottom = Math.round(((y + 1) * picture.height) / height) * picture.width
     for (let x = 0; x < width; x++) {
-      let red = 0, green = 0, blue = 0, count = 0
+      let red = 0,
+        green = 0,
+        blue = 0,
+        count = 0
       for (let row = top; row < bottom; row += picture.width) {
         for (let at = row + lefts[x]!, end = row + lefts[x + 1]!; at < end; at++, count++) {
           const pixel = source[at]!
@@ -52,7 +58,8 @@ export const drawMarks = (picture: Picture, shown: Rect, marks: ReadonlyArray<{ 
   const fill = (x: number, y: number, w: number, h: number, color: number) => {
     const [left, right] = [Math.max(0, x), Math.min(width, x + w)]
     if (left >= right) return
-    for (let row = Math.max(0, y); row < Math.min(height, y + h); row++) pixels.fill(color, row * width + left, row * width + right)
+    for (let row = Math.max(0, y); row < Math.min(height, y + h); row++)
+      pixels.fill(color, row * width + left, row * width + right)
   }
   const placed = marks.map(({ label, rect }) => ({
     label: label.toUpperCase(),
@@ -114,11 +121,13 @@ const paeth = (left: number, up: number, corner: number) => {
 /** For a screenshot: eight bits a colour, not interlaced. Undefined for any other file. */
 export const decodePng = (file: Uint8Array): Picture | undefined => {
   const png = Buffer.from(file)
-  if (png.toString("latin1", 12, 16) !== "IHDR" || png[24] !== 8 || ![2, 6].includes(png[25]!) || png[28] !== 0) return undefined
+  if (png.toString("latin1", 12, 16) !== "IHDR" || png[24] !== 8 || ![2, 6].includes(png[25]!) || png[28] !== 0)
+    return undefined
   const [width, height, step] = [png.readUInt32BE(16), png.readUInt32BE(20), png[25] === 2 ? 3 : 4]
   const parts: Array<Buffer> = []
   for (let at = 8; at + 8 <= png.length; at += 12 + png.readUInt32BE(at)) {
-    if (png.toString("latin1", at + 4, at + 8) === "IDAT") parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)))
+    if (png.toString("latin1", at + 4, at + 8) === "IDAT")
+      parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)))
   }
   const stride = 1 + width * step
   const rows = inflateSync(Buffer.concat(parts), { maxOutputLength: stride * height })
@@ -130,7 +139,14 @@ export const decodePng = (file: Uint8Array): Picture | undefined => {
       const hasLeft = at - start >= step
       const left = hasLeft ? rows[at - step]! : 0
       const up = y > 0 ? rows[at - stride]! : 0
-      rows[at]! += filter === 1 ? left : filter === 2 ? up : filter === 3 ? (left + up) >> 1 : paeth(left, up, y > 0 && hasLeft ? rows[at - stride - step]! : 0)
+      rows[at]! +=
+        filter === 1
+          ? left
+          : filter === 2
+            ? up
+            : filter === 3
+              ? (left + up) >> 1
+              : paeth(left, up, y > 0 && hasLeft ? rows[at - stride - step]! : 0)
     }
     for (let x = 0; x < width; x++) pixels[y * width + x] = rows.readUIntBE(start + x * step, 3)
   }
@@ -151,6 +167,8 @@ const [CHANNEL_TOLERANCE, MAX_CHANGED_SHARE] = [48, 0.12]
 /** The limits let a caret or a hover tint pass. */
 export const lookAlike = (a: Picture, b: Picture): boolean => {
   const differs = (pixel: number, index: number) =>
-    [0, 8, 16].some((shift) => Math.abs(((pixel >> shift) & 255) - ((b.pixels[index]! >> shift) & 255)) > CHANNEL_TOLERANCE)
+    [0, 8, 16].some(
+      (shift) => Math.abs(((pixel >> shift) & 255) - ((b.pixels[index]! >> shift) & 255)) > CHANNEL_TOLERANCE,
+    )
   return a.pixels.filter(differs).length <= a.pixels.length * MAX_CHANGED_SHARE
 }

@@ -1,6 +1,7 @@
 /** Which program a process is, and which command a menu entry runs. */
 
-const INTERPRETERS = /^(python[\d.]*|pypy[\d.]*|java|perl[\d.]*|ruby[\d.]*|node(js)?|electron\d*|gjs(-console)?|mono(-sgen)?|dotnet|wish[\d.]*|lua(jit)?[\d.-]*|php[\d.]*|guile[\d.-]*)$/
+const INTERPRETERS =
+  /^(python[\d.]*|pypy[\d.]*|java|perl[\d.]*|ruby[\d.]*|node(js)?|electron\d*|gjs(-console)?|mono(-sgen)?|dotnet|wish[\d.]*|lua(jit)?[\d.-]*|php[\d.]*|guile[\d.-]*)$/
 const TAKES_VALUE = /^(-cp|-classpath|--class-path|-p|--module-path|--add-[a-z]+|-W|-X|-I|-r|--require)$/
 
 /**
@@ -13,7 +14,8 @@ export const programOf = (executable: string, argv: ReadonlyArray<string>, folde
   if (!INTERPRETERS.test(path.slice(path.lastIndexOf("/") + 1))) return path
   const at = argv.findIndex((word, index) => index > 0 && !word.startsWith("-") && !TAKES_VALUE.test(argv[index - 1]!))
   const script = argv[at]
-  if (!script || argv.slice(0, at).some((word) => /^(-[a-zA-Z]*[ce]|--eval)$/.test(word) && !path.endsWith("java"))) return null
+  if (!script || argv.slice(0, at).some((word) => /^(-[a-zA-Z]*[ce]|--eval)$/.test(word) && !path.endsWith("java")))
+    return null
   return script.startsWith("/") ? script : `${folder.replace(/\/$/, "")}/${script.replace(/^\.\//, "")}`
 }
 
@@ -53,11 +55,16 @@ export const menuEntries = (lines: ReadonlyArray<string>): Array<MenuEntry> => {
 /** The command of an `Exec` line, with `args` in place of its field code for files, or at its end. */
 export const commandOf = (exec: string, args: ReadonlyArray<string>): Array<string> => {
   const words = (exec.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) =>
-    word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'/g, (_, double, single) => single ?? double.replace(/\\(["`$\\])/g, "$1")),
+    word.replace(
+      /"((?:\\.|[^"\\])*)"|'([^']*)'/g,
+      (_, double, single) => single ?? double.replace(/\\(["`$\\])/g, "$1"),
+    ),
   )
   const at = words.findIndex((word) => /^%[fFuU]$/.test(word))
   const plain = (part: Array<string>) =>
-    part.filter((word) => !/^%[a-zA-Z]$/.test(word)).map((word) => word.replace(/%(.)/g, (_, code) => (code === "%" ? "%" : "")))
+    part
+      .filter((word) => !/^%[a-zA-Z]$/.test(word))
+      .map((word) => word.replace(/%(.)/g, (_, code) => (code === "%" ? "%" : "")))
   return at < 0 ? [...plain(words), ...args] : [...plain(words.slice(0, at)), ...args, ...plain(words.slice(at + 1))]
 }
 

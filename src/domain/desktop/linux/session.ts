@@ -33,14 +33,19 @@ export const chooseSession = (lines: ReadonlyArray<string>): Environment | undef
     [...Map.groupBy(pairs, ([, value]) => value).values()].toSorted((a, b) => b.length - a.length)[0]!
   const isUsual = (pairs: Array<[string, string]>) =>
     pairs.length * 2 >= largest.length || /^(DISPLAY|XAUTHORITY|DBUS)/.test(pairs[0]![0])
-  return Object.fromEntries([...variables.values()].map(commonest).filter(isUsual).map((pairs) => pairs[0]!))
+  return Object.fromEntries(
+    [...variables.values()]
+      .map(commonest)
+      .filter(isUsual)
+      .map((pairs) => pairs[0]!),
+  )
 }
 
 /** The cookies in an Xauthority file that may be this display's, the last written first. */
 export const cookiesIn = (file: Uint8Array, display: string): Array<Uint8Array> => {
   const data = Buffer.from(file)
   const cookies: Array<Uint8Array> = []
-  for (let at = 0; at + 4 <= data.length; ) {
+  for (let at = 0; at + 4 <= data.length;) {
     at += 2
     const [, number, kind, cookie] = Array.from({ length: 4 }, () => {
       const length = at + 2 <= data.length ? data.readUInt16BE(at) : 0

@@ -108,13 +108,13 @@ export const DriverOps = {
   displays: reading(
     {},
     Struct({ displays: List(Struct({ index: Num, rect: Rect, workArea: Rect, primary: Flag, scale: Num })) }),
- E.Unsupported,
+    E.Unsupported,
   ),
   /** The pointer, the window in front, and the window under `at` (default: under the pointer). */
   pointer: reading(
     { at: optional(Point) },
     Struct({ cursor: Point, foreground: optionalKey(WindowInfo), under: optionalKey(WindowInfo) }),
- E.Unsupported,
+    E.Unsupported,
     E.DesktopLocked,
   ),
 
@@ -148,9 +148,14 @@ export const DriverOps = {
   /** Whole rows from `firstRow` on, as many as fit in `maxCells`. */
   readTable: reading(
     { ...onElement, firstRow: Num, maxCells: Num },
-    Struct({ rowCount: Num, columnCount: Num, cells: List(List(Text)), columnHeaders: optionalKey(List(Text)),
- /** What the counts leave out. */
- note: optionalKey(Text) }),
+    Struct({
+      rowCount: Num,
+      columnCount: Num,
+      cells: List(List(Text)),
+      columnHeaders: optionalKey(List(Text)),
+      /** What the counts leave out. */
+      note: optionalKey(Text),
+    }),
     ...treeErrors,
     E.Unsupported,
   ),

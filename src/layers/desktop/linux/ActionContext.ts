@@ -83,7 +83,9 @@ export const targetOf = Effect.fnUntraced(function* (
   }
   const x = yield* requireX11(session, "the positions of windows")
   if (!window.viewable) {
-    return yield* new Unsupported({ detail: "The window is minimised or on another workspace, so nothing in it has a position. Activate it first." })
+    return yield* new Unsupported({
+      detail: "The window is minimised or on another workspace, so nothing in it has a position. Activate it first.",
+    })
   }
   yield* requireUnblocked(desktop, window)
   const [now, then = now] = [window.info.rect, expected.rect]
@@ -122,7 +124,11 @@ export const pointOf = Effect.fnUntraced(function* (context: ActionContext, targ
     yield* scrollIntoView(context, target)
     // Twice the same place, because a page may scroll smoothly.
     let last: string | undefined
-    part = yield* until(2000, () => Effect.delay(visiblePart, 40), (now) => last === (last = JSON.stringify(now?.at)) && now)
+    part = yield* until(
+      2000,
+      () => Effect.delay(visiblePart, 40),
+      (now) => last === (last = JSON.stringify(now?.at)) && now,
+    )
   }
   if (!part) return yield* new Unsupported({ detail: `${labelOf(target)} is out of sight. Scroll it into view first.` })
   if (target.type !== "MenuItem") yield* requireUncovered(part.desktop, part.window, part.at)

@@ -53,7 +53,9 @@ export const openSession = Effect.fnUntraced(function* (
   const host = machine.label
   const explain = (what: string, advice: string) =>
     Effect.mapError(({ message, forbidden }: { message: string; forbidden?: boolean }) => {
-      const problem = forbidden ? withoutForwarding : `${what} could not be opened (${JSON.stringify(message)}). ${advice}`
+      const problem = forbidden
+        ? withoutForwarding
+        : `${what} could not be opened (${JSON.stringify(message)}). ${advice}`
       return new HelperStartFailed({ host, stage: "channel", problem })
     })
   const shell = yield* openShell(machine, onEnd).pipe(explain("a shell", "Check that this user may run commands."))
@@ -66,7 +68,10 @@ export const openSession = Effect.fnUntraced(function* (
     Effect.flatMap(machine.connect(socketOf(address) ?? address), (stream) => openBus(stream, onEnd))
   const buses = Effect.gen(function* () {
     const session = yield* busAt(env.DBUS_SESSION_BUS_ADDRESS!, onEnd).pipe(
-      explain("the session bus", "Check that sshd has AllowStreamLocalForwarding yes, and that the session runs D-Bus."),
+      explain(
+        "the session bus",
+        "Check that sshd has AllowStreamLocalForwarding yes, and that the session runs D-Bus.",
+      ),
     )
     return yield* Effect.gen(function* () {
       const address = yield* session.call<string>("org.a11y.Bus", "/org/a11y/bus", ["org.a11y.Bus", "GetAddress"])

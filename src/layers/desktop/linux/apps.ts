@@ -41,7 +41,11 @@ export const nodeAt = (app: App, path: string): Node => ({ app, path, key: app.p
 export const parseKey = (key: string) => {
   const [, peer, path, row, column] = /^(:[\d.]+)(#\w+|(?:\/\w+)+)(?:@(\d+),(\d+))?$/.exec(key) ?? []
   if (!peer) return undefined
-  return { peer, path: path!.replace("#", USUAL_PREFIX), cell: row ? { row: Number(row), column: Number(column) } : undefined }
+  return {
+    peer,
+    path: path!.replace("#", USUAL_PREFIX),
+    cell: row ? { row: Number(row), column: Number(column) } : undefined,
+  }
 }
 
 export const isNull = (reference: Reference | undefined): reference is undefined =>
@@ -114,7 +118,15 @@ export const openApp = Effect.fnUntraced(function* (session: Session, peer: stri
   const direct = address?.includes("/at-spi2-") ? yield* connectDirectly(session, address) : undefined
   if (toolkit === "chromium") yield* pause(CHROMIUM_WAKES_MS)
   const bus = direct ?? session.a11yBus
-  const app: App = { peer, name, toolkit, bus, directAddress: direct && address, constants: new Map(), parents: new Map() }
+  const app: App = {
+    peer,
+    name,
+    toolkit,
+    bus,
+    directAddress: direct && address,
+    constants: new Map(),
+    parents: new Map(),
+  }
   opened.set(peer, app)
   return app
 })
@@ -140,6 +152,8 @@ export const act = Effect.fnUntraced(function* <A = boolean>(session: Session, {
     Effect.suspend(() => line.call(app.peer, ROOT, NAME)),
     { while: ({ silent }) => silent },
   )
-  yield* Effect.forkIn(Effect.ignore(Effect.map(freed, () => idle.push(line))), session.scope, { startImmediately: true })
+  yield* Effect.forkIn(Effect.ignore(Effect.map(freed, () => idle.push(line))), session.scope, {
+    startImmediately: true,
+  })
   return yield* orNothing(app.name, answer)
 })

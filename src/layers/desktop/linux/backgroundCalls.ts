@@ -21,30 +21,42 @@ const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen)
 /** Why a call would not work in the background, if it would not. A way is asked this before any of it is sent. */
 export const objectionTo = ({ target }: ActionContext, call: Call) => {
   if (call.kind === "window" || call.kind === "place" || call.kind === "restore") return undefined
-  if (call.kind === "key" || call.kind === "text") return needsRealInput("Linux apps take keys only from the real keyboard")
+  if (call.kind === "key" || call.kind === "text")
+    return needsRealInput("Linux apps take keys only from the real keyboard")
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
   const writes = call.kind === "pattern" ? call.pattern === "setValue" && !picks(target) : call.kind !== "scroll"
-  return writes && !A.takesTextQuietly(target) ? needsRealInput(`${labelOf(target)} only takes text from the keyboard`) : undefined
+  return writes && !A.takesTextQuietly(target)
+    ? needsRealInput(`${labelOf(target)} only takes text from the keyboard`)
+    : undefined
 }
 
 const refused = (seen: Seen) => new NotApplied({ detail: `the app refused it for ${labelOf(seen)}` })
 
 /** GTK 3 answers before it acts, and so at times with nothing. */
 const sendChecked = (context: ActionContext, seen: Seen, what: Parameters<typeof send>[2], to = seen.node) =>
-  Effect.filterOrFail(send(context, to, what), (answer) => answer === true, () => refused(seen))
+  Effect.filterOrFail(
+    send(context, to, what),
+    (answer) => answer === true,
+    () => refused(seen),
+  )
 
 const doAction = (context: ActionContext, seen: Seen) =>
   A.hasClickAction(seen)
     ? sendChecked(context, seen, method("Action", "DoAction", "i", 0))
     : Effect.fail(needsRealInput(`${labelOf(seen)} has no action that a program can ask for`))
 
-const inParentSelection = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, members: ReadonlyArray<string>) {
+const inParentSelection = Effect.fnUntraced(function* (
+  context: ActionContext,
+  seen: Seen,
+  members: ReadonlyArray<string>,
+) {
   const { node } = seen
   const parent = node.app.parents.get(node.key)
   const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
-  if (!parent || index === undefined || node.cell) return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
+  if (!parent || index === undefined || node.cell)
+    return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
   for (const member of members) {
     if (member === "ClearSelection") yield* send(context, parent, method("Selection", member))
     else yield* sendChecked(context, seen, method("Selection", member, "i", index), parent)
@@ -53,23 +65,35 @@ const inParentSelection = Effect.fnUntraced(function* (context: ActionContext, s
 
 const select = (context: ActionContext, seen: Seen) => {
   // Qt's only action on a row toggles it.
-  if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action)) return doAction(context, seen)
+  if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action))
+    return doAction(context, seen)
   return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])
 }
 
 const pick = Effect.fnUntraced(function* (context: ActionContext, box: Seen, name: string) {
   const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
-  const { found } = yield* walk(context.desktop.ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
+  const { found } = yield* walk(context.desktop.ask, [box], {
+    wanted,
+    enough: MAX_CHOICES,
+    endsAt: Date.now() + 10_000,
+  })
   const choice = found.find((each) => each.name === name)
   if (choice) return yield* select(context, choice)
   const names = found.slice(0, 20).map((each) => quoted(each.name))
-  return yield* new Unsupported({ detail: `${labelOf(box)} has no such choice. It has: ${names.join(", ") || "none until it is opened"}.` })
+  return yield* new Unsupported({
+    detail: `${labelOf(box)} has no such choice. It has: ${names.join(", ") || "none until it is opened"}.`,
+  })
 })
 
 const setText = (context: ActionContext, seen: Seen, text: string) =>
   sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
 
-const insert = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, text: string, where: ActionContext["caret"]) {
+const insert = Effect.fnUntraced(function* (
+  context: ActionContext,
+  seen: Seen,
+  text: string,
+  where: ActionContext["caret"],
+) {
   const { node, toolkit } = seen
   const { ask } = context.desktop
   if (where === "all") return yield* setText(context, seen, text)
@@ -78,7 +102,8 @@ const insert = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, 
     read<number>(ask, node, property("Text", "CaretOffset")),
     read<number>(ask, node, method("Text", "GetNSelections")),
   ])
-  const selection = !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
+  const selection =
+    !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
   if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
   const at = where === "end" || caret < 0 ? length : (selection?.[0] ?? caret)
   // GTK counts the text in bytes and its place in characters. Qt counts both in UTF-16 units.
@@ -94,7 +119,10 @@ export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, ho
   if (!pane || !seen.toolkit.startsWith("gtk")) return undefined
   for (const child of yield* childrenOf(ask, pane.node)) {
     const bar = yield* see(ask, child, inside(pane), true)
-    if (bar?.role === A.Role.scrollBar && A.hasState((yield* read<A.States>(ask, child, STATE)) ?? [], "horizontal") === horizontal) {
+    if (
+      bar?.role === A.Role.scrollBar &&
+      A.hasState((yield* read<A.States>(ask, child, STATE)) ?? [], "horizontal") === horizontal
+    ) {
       return { bar, pane, position: (yield* read<number>(ask, child, CURRENT_VALUE)) ?? 0 }
     }
   }

@@ -33,7 +33,12 @@ export class CallFailed extends Data.TaggedError("CallFailed")<{
   readonly message: string
 }> {}
 
-export type Method = readonly [iface: string, member: string, signature?: string | undefined, ...body: ReadonlyArray<unknown>]
+export type Method = readonly [
+  iface: string,
+  member: string,
+  signature?: string | undefined,
+  ...body: ReadonlyArray<unknown>,
+]
 
 const PROPERTIES = "org.freedesktop.DBus.Properties"
 /** One at a time: `GetAll` crashes a Qt 6.8 app. */
@@ -55,7 +60,7 @@ const logIn = (stream: Duplex) =>
     let said = Buffer.alloc(0)
     const refuse = (message: string) => resume(Effect.fail(new NotOpened({ message })))
     const listen = () => {
-      for (let byte; (byte = stream.read(1)); ) {
+      for (let byte; (byte = stream.read(1));) {
         const lines = (said = Buffer.concat([said, byte])).toString()
         if (/(REJECTED|ERROR).*\r\n$/.test(lines)) return refuse("the bus does not accept this user")
         if (!/OK \w+\r\n$/.test(lines)) continue
@@ -72,7 +77,10 @@ const logIn = (stream: Duplex) =>
 export const openBus = Effect.fnUntraced(function* (stream: Duplex, onEnd?: (reason: string) => void) {
   stream.on("error", () => stream.destroy())
   yield* logIn(stream)
-  const waiting = new Map<number, { peer: string; since: number; settle: (reply: Effect.Effect<never, CallFailed>) => void }>()
+  const waiting = new Map<
+    number,
+    { peer: string; since: number; settle: (reply: Effect.Effect<never, CallFailed>) => void }
+  >()
   const lastHeard = new Map<string, number>()
   const listeners = new Set<(signal: Message) => void>()
   let serial = 0
@@ -107,7 +115,9 @@ export const openBus = Effect.fnUntraced(function* (stream: Duplex, onEnd?: (rea
     if (type === SIGNAL) return listeners.forEach((listener) => listener(message))
     if (type === METHOD_CALL) {
       // Other clients ping whoever has the turn.
-      return void write(marshall({ serial: 1, type: METHOD_RETURN, destination: message.sender, replySerial: message.serial }))
+      return void write(
+        marshall({ serial: 1, type: METHOD_RETURN, destination: message.sender, replySerial: message.serial }),
+      )
     }
     const call = waiting.get(replySerial)
     if (call === undefined) return
@@ -147,7 +157,10 @@ export const openBus = Effect.fnUntraced(function* (stream: Duplex, onEnd?: (rea
 
   const query = <A>(peer: string, path: string, method: Method): Query<A, CallFailed> => {
     let encoded: Buffer | undefined
-    return { id: `${peer}${path} ${method.join()}`, send: () => send<A>(peer, (encoded ??= encode(peer, path, method))) }
+    return {
+      id: `${peer}${path} ${method.join()}`,
+      send: () => send<A>(peer, (encoded ??= encode(peer, path, method))),
+    }
   }
 
   const daemon = <A>(member: string, signature?: string, ...body: ReadonlyArray<unknown>) =>

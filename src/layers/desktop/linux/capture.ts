@@ -54,11 +54,15 @@ export const readDisplays = Effect.fnUntraced(function* (x: X11) {
 })
 
 const getPicture = (x: X11, drawable: number, { x: left, y: top, width, height }: Rect) =>
-  Effect.map(x.call("GetImage", Z_PIXMAP, drawable, left, top, width, height, 0xffffffff), (image): Picture | undefined => {
-    if (image === undefined || image.data.length < width * height * 4 || (image.depth !== 24 && image.depth !== 32)) return undefined
-    const { buffer, byteOffset } = image.data.byteOffset % 4 === 0 ? image.data : Uint8Array.from(image.data)
-    return { width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) }
-  })
+  Effect.map(
+    x.call("GetImage", Z_PIXMAP, drawable, left, top, width, height, 0xffffffff),
+    (image): Picture | undefined => {
+      if (image === undefined || image.data.length < width * height * 4 || (image.depth !== 24 && image.depth !== 32))
+        return undefined
+      const { buffer, byteOffset } = image.data.byteOffset % 4 === 0 ? image.data : Uint8Array.from(image.data)
+      return { width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) }
+    },
+  )
 
 /** Has the server keep a covered window's pixels, until this connection ends. */
 const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
@@ -112,35 +116,72 @@ export const keepFrame = Effect.fnUntraced(function* (x: X11, desktop: Desktop, 
 })
 
 /** `at` is where the point is now. */
-export const requireSamePixels = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, id: string, at: Point) {
+export const requireSamePixels = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  window: Window,
+  id: string,
+  at: Point,
+) {
   const frame = stateOf(desktop.session).frames.get(id)
   if (frame?.windowId !== window.info.windowId) return yield* new GuardFailed({ reason: "frame" })
   const { rect } = window.info
-  const patch = intersection(rect, { x: at.x - RADIUS, y: at.y - RADIUS, width: 2 * RADIUS + 1, height: 2 * RADIUS + 1 })
+  const patch = intersection(rect, {
+    x: at.x - RADIUS,
+    y: at.y - RADIUS,
+    width: 2 * RADIUS + 1,
+    height: 2 * RADIUS + 1,
+  })
   const then = getPicture(x, frame.pixmap, { ...patch, x: patch.x - rect.x, y: patch.y - rect.y })
   const [now] = yield* partsOf(x, desktop, window, [patch])
   const before = yield* then
   if (!before || !now || !lookAlike(before, now)) return yield* new GuardFailed({ reason: "pixels" })
 })
 
-export const withColors = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, elements: ReadonlyArray<Element>) {
-  const shown = elements.slice(0, MAX_COLORS).filter(({ rect }) => rect.width > 0 && contains(window.info.rect, centreOf(rect)))
-  const dots = yield* partsOf(x, desktop, window, shown.map(({ rect }) => ({ ...centreOf(rect), width: 1, height: 1 })))
+export const withColors = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  window: Window,
+  elements: ReadonlyArray<Element>,
+) {
+  const shown = elements
+    .slice(0, MAX_COLORS)
+    .filter(({ rect }) => rect.width > 0 && contains(window.info.rect, centreOf(rect)))
+  const dots = yield* partsOf(
+    x,
+    desktop,
+    window,
+    shown.map(({ rect }) => ({ ...centreOf(rect), width: 1, height: 1 })),
+  )
   return elements.map((element): Element => {
     const pixel = dots[shown.indexOf(element)]?.pixels[0]
-    return pixel === undefined ? element : { ...element, color: `rgb(${[16, 8, 0].map((shift) => (pixel >> shift) & 255).join(", ")})` }
+    return pixel === undefined
+      ? element
+      : { ...element, color: `rgb(${[16, 8, 0].map((shift) => (pixel >> shift) & 255).join(", ")})` }
   })
 })
 
 /** `window` is given when the picture must be its own pixels, not the screen's. */
-export const takePicture = Effect.fnUntraced(function* (x: X11, desktop: Desktop, rect: Rect, window: Window | undefined) {
+export const takePicture = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  rect: Rect,
+  window: Window | undefined,
+) {
   const picture = window ? (yield* partsOf(x, desktop, window, [rect]))[0] : yield* getPicture(x, x.root, rect)
-  return picture ?? (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))
+  return (
+    picture ??
+    (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))
+  )
 })
 
 /** A PNG within the limits, with the marks on it. */
-export const toPng = Effect.fnUntraced(function* (whole: Picture, rect: Rect, { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">) {
-  for (let side = Math.max(1, maxSide); ; ) {
+export const toPng = Effect.fnUntraced(function* (
+  whole: Picture,
+  rect: Rect,
+  { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">,
+) {
+  for (let side = Math.max(1, maxSide); ;) {
     const small = shrink(whole, side)
     const picture = small === whole && marks.length > 0 ? { ...whole, pixels: whole.pixels.slice() } : small
     drawMarks(picture, rect, marks)

@@ -28,22 +28,39 @@ type Call = Extract<ClientMessage, { op: unknown }>
 type Operation = (session: Session, params: unknown, request: Request) => Effect.Effect<object, object>
 
 /** Errors cross as their tag and fields. */
-const plain = (error: unknown) => (error instanceof Error ? { ...error, _tag: (error as { _tag?: string })._tag } : error)
+const plain = (error: unknown) =>
+  error instanceof Error ? { ...error, _tag: (error as { _tag?: string })._tag } : error
 
 const answer = (session: Session, { id, op, params, timeoutMs }: Call, request: Request) => {
-  const { changes, params: Params } = Object.hasOwn(DriverOps, op) ? DriverOps[op] : { changes: false, params: Schema.Never }
+  const { changes, params: Params } = Object.hasOwn(DriverOps, op)
+    ? DriverOps[op]
+    : { changes: false, params: Schema.Never }
   const late = `the desktop gave no answer within ${timeoutMs} ms`
   const run = Option.match(Schema.decodeUnknownOption(Params as Schema.Codec<unknown, unknown>)(params), {
-    onNone: () => Effect.fail(new HelperFailed({ detail: "The Linux driver cannot read this request. Update Farhand on both sides." })),
+    onNone: () =>
+      Effect.fail(
+        new HelperFailed({ detail: "The Linux driver cannot read this request. Update Farhand on both sides." }),
+      ),
     onSome: (decoded) => Effect.suspend(() => (operations[op] as Operation)(session, decoded, request)),
   })
   return (run as Effect.Effect<object, object>).pipe(
-    Effect.raceFirst(Effect.andThen(pause(timeoutMs), Effect.fail(new (changes ? UnknownOutcome : HelperTimeout)({ detail: late })))),
-    Effect.catchDefect((defect) => Effect.fail(new (changes ? UnknownOutcome : HelperFailed)({ detail: `the Linux driver failed (${JSON.stringify(String(defect))})` }))),
+    Effect.raceFirst(
+      Effect.andThen(pause(timeoutMs), Effect.fail(new (changes ? UnknownOutcome : HelperTimeout)({ detail: late }))),
+    ),
+    Effect.catchDefect((defect) =>
+      Effect.fail(
+        new (changes ? UnknownOutcome : HelperFailed)({
+          detail: `the Linux driver failed (${JSON.stringify(String(defect))})`,
+        }),
+      ),
+    ),
     Effect.match({
       onFailure: (error): Frame => ({ message: { id, error: plain(error) }, bytes: NO_BYTES }),
       onSuccess: (value): Frame => {
-        const { result, bytes } = ("bytes" in value ? value : { result: value, bytes: NO_BYTES }) as { result: object; bytes: Uint8Array }
+        const { result, bytes } = ("bytes" in value ? value : { result: value, bytes: NO_BYTES }) as {
+          result: object
+          bytes: Uint8Array
+        }
         const fields = Object.entries(result).map(([name, field]) => [name, plain(field)])
         return { message: { id, result: Object.fromEntries(fields) }, bytes }
       },
@@ -68,7 +85,10 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
     Effect.flatMap(ended, unreachable),
     Effect.andThen(pause(OPEN_MS), unreachable("its desktop session did not answer")),
   ])
-  const releaseAll = Effect.map(release(session, () => true), turnOf(session).publish)
+  const releaseAll = Effect.map(
+    release(session, () => true),
+    turnOf(session).publish,
+  )
   yield* Effect.addFinalizer(() =>
     Effect.gen(function* () {
       const wasHolding = heldOf(session).down.length > 0
@@ -96,7 +116,10 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
     let running = requests.get(key)
     if (running === undefined) {
       const link = ("op" in request && request.link) || 0
-      const isRefused = !("op" in request) || (request.instance ?? instance) !== instance || link < (latestLinks.get(request.client) ?? 0)
+      const isRefused =
+        !("op" in request) ||
+        (request.instance ?? instance) !== instance ||
+        link < (latestLinks.get(request.client) ?? 0)
       // A request that was said not to have run must not run when it arrives after all.
       const work = isRefused ? notRun(id) : answer(session, request, { client: request.client, instance, bytes })
       if (!isRefused) latestLinks.set(request.client, link)
@@ -105,7 +128,10 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
     }
     const exit = yield* Fiber.await(running)
     if (watch) yield* Fiber.interrupt(watch)
-    watch = heldOf(session).down.length > 0 ? yield* Effect.forkIn(Effect.andThen(pause(HELD_MS), releaseAll), scope) : undefined
+    watch =
+      heldOf(session).down.length > 0
+        ? yield* Effect.forkIn(Effect.andThen(pause(HELD_MS), releaseAll), scope)
+        : undefined
     const cancelled = { id, error: plain(new UnknownOutcome({ detail: "it was cancelled while it ran" })) }
     return exit._tag === "Success" ? exit.value : { message: cancelled, bytes: NO_BYTES }
   })
@@ -121,7 +147,10 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
       Effect.suspend(() =>
         isOpen()
           ? // Calls that fail with the link read like elements that have gone, so such a reply must not count.
-            Effect.raceFirst(Effect.tap(serve(decodeFrame(frame), id), () => (isOpen() ? Effect.void : broken(false))), broken(false))
+            Effect.raceFirst(
+              Effect.tap(serve(decodeFrame(frame), id), () => (isOpen() ? Effect.void : broken(false))),
+              broken(false),
+            )
           : broken(true),
       ),
     post: (frame) =>

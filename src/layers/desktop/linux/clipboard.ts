@@ -18,9 +18,24 @@ const offerOf = perSession(({ x }: Session) => {
     const into = property || target
     if (target === types[0]) x.send("ChangeProperty", REPLACE, requestor, into, x.atom("ATOM"), 32, types)
     for (let at = 0; target === types[1] && (at === 0 || at < offer.text.length); at += PIECE_BYTES) {
-      x.send("ChangeProperty", at === 0 ? REPLACE : APPEND, requestor, into, target, 8, offer.text.subarray(at, at + PIECE_BYTES))
+      x.send(
+        "ChangeProperty",
+        at === 0 ? REPLACE : APPEND,
+        requestor,
+        into,
+        target,
+        8,
+        offer.text.subarray(at, at + PIECE_BYTES),
+      )
     }
-    const answer = { name: "SelectionNotify", time, requestor, selection, target, property: types.includes(target!) ? into : 0 }
+    const answer = {
+      name: "SelectionNotify",
+      time,
+      requestor,
+      selection,
+      target,
+      property: types.includes(target!) ? into : 0,
+    }
     x.send("SendEvent", requestor, 0, 0, answer)
   })
   return offer
@@ -49,8 +64,12 @@ export const getClipboard = Effect.fnUntraced(function* (session: Session) {
   if (first?.type !== x.atom("INCR")) return first?.type ? first.data.toString() : null
   // A long text comes in pieces: each deletion of the property asks for the next, and an empty one ends it.
   const pieces: Array<Buffer> = []
-  for (let bytes = 0; bytes <= MAX_BYTES; ) {
-    const arrived = x.nextEvent(ANSWER_MS, ({ name, state }) => name === "PropertyNotify" && state === NEW_VALUE, () => void take())
+  for (let bytes = 0; bytes <= MAX_BYTES;) {
+    const arrived = x.nextEvent(
+      ANSWER_MS,
+      ({ name, state }) => name === "PropertyNotify" && state === NEW_VALUE,
+      () => void take(),
+    )
     if (!(yield* arrived)) return yield* silent
     const piece = (yield* x.call("GetProperty", 0, x.ownWindow, into, 0, 0, MAX_BYTES >> 2))?.data
     if (!piece?.length) return (take(), Buffer.concat(pieces).toString())

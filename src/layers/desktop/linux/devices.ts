@@ -29,7 +29,8 @@ const publish = (session: Session) => {
   const codes = (kind: Held["kind"]) => down.filter((held) => held.kind === kind).map(({ code }) => code)
   return Effect.mapError(
     setLeftovers(session, { keys: codes("key"), buttons: codes("button"), keycodes: borrowed }),
-    ({ message }) => new InputBlocked({ detail: `no shell could be started to undo it if the link broke (${message})` }),
+    ({ message }) =>
+      new InputBlocked({ detail: `no shell could be started to undo it if the link broke (${message})` }),
   )
 }
 
@@ -55,7 +56,10 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
 
   const readKeyboard = Effect.suspend(() =>
     Effect.map(
-      Effect.all([x.call("GetKeyboardMapping", x.keycodes.first, x.keycodes.count), x.call("xkb.GetState", CORE_KEYBOARD)]),
+      Effect.all([
+        x.call("GetKeyboardMapping", x.keycodes.first, x.keycodes.count),
+        x.call("xkb.GetState", CORE_KEYBOARD),
+      ]),
       ([rows = [], locks]) => {
         const places = new Map<number, { code: number; shifted: boolean }>()
         for (const level of [1, 0]) {
@@ -63,7 +67,9 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
             places.set(row[level] ?? 0, { code: x.keycodes.first + index, shifted: level === 1 })
           }
         }
-        const spare = rows.flatMap((row, index) => (index > 0 && row.every((keysym) => !keysym) ? [x.keycodes.first + index] : []))
+        const spare = rows.flatMap((row, index) =>
+          index > 0 && row.every((keysym) => !keysym) ? [x.keycodes.first + index] : [],
+        )
         const codeOf = (name: string) => places.get(keysymOf({ name })!)?.code ?? 0
         return { places, spare, locks, codeOf }
       },
@@ -74,7 +80,9 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     Effect.mapError(Effect.fromNullishOr(keysymOf(key)), () => new Unsupported({ detail: "X11 has no such key." }))
 
   const holding = (codes: ReadonlyArray<number>, body: () => void) => {
-    const fresh = [...new Set(codes)].filter((code) => !state.down.some((held) => held.kind === "key" && held.code === code))
+    const fresh = [...new Set(codes)].filter(
+      (code) => !state.down.some((held) => held.kind === "key" && held.code === code),
+    )
     onSend()
     for (const code of fresh) fake(x, KEY_PRESS, code)
     body()
@@ -89,47 +97,51 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
   })
 
   /** A character that the layout lacks is typed on a keycode that it does not use, which is given back afterwards. */
-  const strike = Effect.fnUntraced(
-    function* (keysyms: ReadonlyArray<number>, modifiers: Chord["modifiers"], gate: KeyGate) {
-      const { places, spare, locks, codeOf } = yield* readKeyboard
-      if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
-        return yield* new Unsupported({ detail: "The keyboard layout lacks a character of this text, and has no spare key for it." })
+  const strike = Effect.fnUntraced(function* (
+    keysyms: ReadonlyArray<number>,
+    modifiers: Chord["modifiers"],
+    gate: KeyGate,
+  ) {
+    const { places, spare, locks, codeOf } = yield* readKeyboard
+    if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
+      return yield* new Unsupported({
+        detail: "The keyboard layout lacks a character of this text, and has no spare key for it.",
+      })
+    }
+    for (let at = 0; at < keysyms.length;) {
+      const lent = new Map<number, number>()
+      const run: Array<{ code: number; shifted: boolean }> = []
+      while (at < keysyms.length && run.length < KEYS_AT_ONCE) {
+        const keysym = keysyms[at]!
+        if (!places.has(keysym) && !lent.has(keysym)) {
+          if (lent.size === spare.length) break
+          lent.set(keysym, spare[lent.size]!)
+        }
+        run.push(places.get(keysym) ?? { code: lent.get(keysym)!, shifted: false })
+        // Enter may open another window.
+        if (keysyms[at++] === keysymOfCharacter("\n")) break
       }
-      for (let at = 0; at < keysyms.length; ) {
-        const lent = new Map<number, number>()
-        const run: Array<{ code: number; shifted: boolean }> = []
-        while (at < keysyms.length && run.length < KEYS_AT_ONCE) {
-          const keysym = keysyms[at]!
-          if (!places.has(keysym) && !lent.has(keysym)) {
-            if (lent.size === spare.length) break
-            lent.set(keysym, spare[lent.size]!)
-          }
-          run.push(places.get(keysym) ?? { code: lent.get(keysym)!, shifted: false })
-          // Enter may open another window.
-          if (keysyms[at++] === keysymOfCharacter("\n")) break
-        }
-        if (lent.size > 0) {
-          for (const code of lent.values()) state.borrowed.add(code)
-          yield* publish(session)
-          for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
-        }
-        const read = yield* gate
-        // The keycodes were looked up in the first layout, without Caps Lock.
-        const caps = (locks?.lockedMods ?? 0) & CAPS_LOCK
-        const setsLocks = (caps || locks?.lockedGroup) && !keysyms.includes(keysymOf({ name: "CapsLock" })!)
-        const lock = (mods: number, group: number) => x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK, mods, true, group, 0, 0, false, 0)
-        if (setsLocks) lock(0, 0)
-        for (const { code, shifted } of run) {
-          const names = [...modifiers.map(modifierName), ...(shifted ? ["Shift"] : [])]
-          holding(names.map(codeOf), () => [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)))
-        }
-        if (setsLocks) lock(caps, locks!.lockedGroup)
-        // An app looks a keycode up only when it gets round to the key.
-        yield* read
+      if (lent.size > 0) {
+        for (const code of lent.values()) state.borrowed.add(code)
+        yield* publish(session)
+        for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
       }
-    },
-    Effect.ensuring(giveBack),
-  )
+      const read = yield* gate
+      // The keycodes were looked up in the first layout, without Caps Lock.
+      const caps = (locks?.lockedMods ?? 0) & CAPS_LOCK
+      const setsLocks = (caps || locks?.lockedGroup) && !keysyms.includes(keysymOf({ name: "CapsLock" })!)
+      const lock = (mods: number, group: number) =>
+        x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK, mods, true, group, 0, 0, false, 0)
+      if (setsLocks) lock(0, 0)
+      for (const { code, shifted } of run) {
+        const names = [...modifiers.map(modifierName), ...(shifted ? ["Shift"] : [])]
+        holding(names.map(codeOf), () => [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)))
+      }
+      if (setsLocks) lock(caps, locks!.lockedGroup)
+      // An app looks a keycode up only when it gets round to the key.
+      yield* read
+    }
+  }, Effect.ensuring(giveBack))
 
   const hold = Effect.fnUntraced(function* (kind: Held["kind"], code: number) {
     if (!state.down.some((held) => held.kind === kind && held.code === code)) state.down.push({ holder, kind, code })

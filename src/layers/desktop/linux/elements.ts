@@ -4,7 +4,19 @@ import type { AppHung } from "../../../domain/desktop/errors.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Element, Point, Rect, State } from "../../../domain/desktop/protocol/shapes.ts"
-import { CHILDREN, isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
+import {
+  CHILDREN,
+  isNull,
+  method,
+  NAME,
+  type Node,
+  nodeAt,
+  property,
+  read,
+  readConstant,
+  type Reference,
+  STATE,
+} from "./apps.ts"
 import type { Ask } from "./Pending.ts"
 import type { Window } from "./windows.ts"
 
@@ -54,7 +66,9 @@ const TAKES_LABEL = new Set(["Edit", "Button", "CheckBox", "RadioButton", "Combo
 
 export const childrenOf = (ask: Ask, node: Node) =>
   Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) =>
-    children.filter(([peer, path]) => peer === node.app.peer && !isNull([peer, path])).map(([, path]) => nodeAt(node.app, path)),
+    children
+      .filter(([peer, path]) => peer === node.app.peer && !isNull([peer, path]))
+      .map(([, path]) => nodeAt(node.app, path)),
   )
 
 /** A GTK 3 field is named only by its label, and a button with an icon only by its tooltip. */
@@ -67,14 +81,21 @@ const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
   return (label && (yield* read<string>(ask, nodeAt(node.app, label[1]), NAME))) || description
 })
 
-const withoutEmbedded = (text: string) => text.split(EMBEDDED).filter((part) => part.trim()).join("…")
+const withoutEmbedded = (text: string) =>
+  text
+    .split(EMBEDDED)
+    .filter((part) => part.trim())
+    .join("…")
 
 const holdsOutOfSight = ({ role, type, toolkit }: Seen) =>
   type === "ComboBox" || (A.isBrowser(toolkit) ? type === "Document" : role === A.Role.scrollPane || type === "Table")
 
 /** Undefined when it has gone or is hidden. */
 export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Surroundings, evenHidden = false) {
-  const constants = Effect.all([readConstant<number>(ask, node, ROLE), readConstant<Array<string>>(ask, node, INTERFACES)])
+  const constants = Effect.all([
+    readConstant<number>(ask, node, ROLE),
+    readConstant<Array<string>>(ask, node, INTERFACES),
+  ])
   const changing = Effect.all([read<string>(ask, node, NAME), read<number>(ask, node, CHILD_COUNT)])
   const states = yield* read<A.States>(ask, node, STATE)
   if (states === undefined || A.hasState(states, "defunct")) return undefined
@@ -82,7 +103,10 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const { toolkit } = node.app
   const isChoice = around.comboBox !== undefined && !A.hasState(states, "editable")
   // A field can turn into a password field and back.
-  const role = A.hasState(states, "editable") || knownRole === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : knownRole
+  const role =
+    A.hasState(states, "editable") || knownRole === A.Role.password
+      ? ((yield* read<number>(ask, node, ROLE)) ?? 0)
+      : knownRole
   const type = A.controlTypeOf({ role, states, isChoice, toolkit })
   const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
   const isThere = A.hasState(states, "showing") || isChoice || (mayBeOutOfSight && A.hasState(states, "visible"))
@@ -103,10 +127,20 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
     // It also keeps a menu bar of its own, which it never shows.
     if (own.height === 0) return undefined
     const { rect } = around.window.info
-    if (role === ROOT_PANE && own.width === rect.width) around = { ...around, officeShift: rect.y + rect.height - own.y - own.height }
+    if (role === ROOT_PANE && own.width === rect.width)
+      around = { ...around, officeShift: rect.y + rect.height - own.y - own.height }
   }
 
-  const object = { toolkit, role, states, interfaces, childCount, action, isChoice, isSheetCell: node.cell !== undefined }
+  const object = {
+    toolkit,
+    role,
+    states,
+    interfaces,
+    childCount,
+    action,
+    isChoice,
+    isSheetCell: node.cell !== undefined,
+  }
   const isClickable = A.isBrowser(toolkit) && around.scroller !== undefined && action === "click" && type !== "Text"
   const repeats = type === "Text" && childCount === 0 && around.above.includes(name)
   // A GTK 4 menu button is a button inside a button.
@@ -129,19 +163,29 @@ export const inside = (parent: Seen): Surroundings => ({
 
 export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">) => {
   // GTK 4 knows only positions in its window.
-  const box = read<Array<number>>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
+  const box = read<Array<number>>(
+    ask,
+    node,
+    method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0),
+  )
   const attributes = around.officeShift ? readConstant<Record<string, string>>(ask, node, ATTRIBUTES) : Effect.undefined
   return Effect.zipWith(box, attributes, (box, attributes): Rect => {
     const [x = 0, y = 0, width = 0, height = 0] = (box ?? []).map((length) => Math.round(length * around.scale))
     const shift = attributes?.toolkit === "gtk" ? 0 : (around.officeShift ?? 0)
-    return width > 0 && height > 0 && x > -(2 ** 30) ? { x: x + around.offset.x, y: y + around.offset.y + shift, width, height } : NOWHERE
+    return width > 0 && height > 0 && x > -(2 ** 30)
+      ? { x: x + around.offset.x, y: y + around.offset.y + shift, width, height }
+      : NOWHERE
   })
 }
 
 const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
 
 /** An object's text with that of its children in their places. It stops reading soon after `limit` characters. */
-export const textOf = Effect.fnUntraced(function* (ask: Ask, node: Node, limit: number): Effect.fn.Return<string | undefined, AppHung> {
+export const textOf = Effect.fnUntraced(function* (
+  ask: Ask,
+  node: Node,
+  limit: number,
+): Effect.fn.Return<string | undefined, AppHung> {
   const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
   if (!length) return length === 0 ? "" : undefined
   const text = yield* read<string>(ask, node, length > limit ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
@@ -154,14 +198,18 @@ export const textOf = Effect.fnUntraced(function* (ask: Ask, node: Node, limit: 
     .filter(({ role }) => role !== A.Role.static || node.app.toolkit !== "chromium")
   const textOfChild = Effect.fnUntraced(function* ({ child, role }: (typeof embedded)[number]) {
     if (role === A.Role.password) return ""
-    const inner = (yield* textOf(ask, child, limit)) || (role === ENTRY ? "" : ((yield* read<string>(ask, child, NAME)) ?? ""))
+    const inner =
+      (yield* textOf(ask, child, limit)) || (role === ENTRY ? "" : ((yield* read<string>(ask, child, NAME)) ?? ""))
     return INLINE_ROLES.has(role) || inner.endsWith("\n") ? inner : `${inner}\n`
   })
   const [first = "", ...gaps] = text.split(EMBEDDED)
   let whole = first
   for (let at = 0; at < gaps.length && whole.length <= limit; at += 64) {
     const parts = yield* Effect.forEach(embedded.slice(at, at + 64), textOfChild, { concurrency: "unbounded" })
-    whole += gaps.slice(at, at + 64).map((gap, index) => (parts[index] ?? "") + gap).join("")
+    whole += gaps
+      .slice(at, at + 64)
+      .map((gap, index) => (parts[index] ?? "") + gap)
+      .join("")
   }
   return whole
 })
@@ -182,7 +230,9 @@ const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
   if (seen.role === A.Role.password) return Effect.undefined
   if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
   if (seen.type === "ComboBox") return choiceOf(ask, seen)
-  return isRange ? Effect.map(read<number>(ask, seen.node, CURRENT_VALUE), (value) => value?.toString()) : Effect.undefined
+  return isRange
+    ? Effect.map(read<number>(ask, seen.node, CURRENT_VALUE), (value) => value?.toString())
+    : Effect.undefined
 }
 
 export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
@@ -193,7 +243,9 @@ const QT_CLASS = /^(Q[A-Z]\w*|\w+::.*)$/
 const idOf = (ask: Ask, { node, toolkit }: Seen) =>
   A.isBrowser(toolkit)
     ? Effect.map(readConstant<Record<string, string>>(ask, node, ATTRIBUTES), (attributes) => attributes?.id)
-    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) => id?.replace(/^.*\./, "").replace(QT_CLASS, ""))
+    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) =>
+        id?.replace(/^.*\./, "").replace(QT_CLASS, ""),
+      )
 
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
@@ -206,8 +258,15 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   const states: Array<State> =
     chosen === undefined
       ? abilities.states
-      : [...abilities.states.filter((state) => state !== "selected"), ...(chosen === name ? (["selected"] as const) : [])]
-  const isFolded = box && seen.isChoice && !A.hasState(box.states, "expanded") && (A.isBrowser(seen.toolkit) || states.includes("offscreen"))
+      : [
+          ...abilities.states.filter((state) => state !== "selected"),
+          ...(chosen === name ? (["selected"] as const) : []),
+        ]
+  const isFolded =
+    box &&
+    seen.isChoice &&
+    !A.hasState(box.states, "expanded") &&
+    (A.isBrowser(seen.toolkit) || states.includes("offscreen"))
   const element: Element = {
     key: node.key,
     depth: around.depth,

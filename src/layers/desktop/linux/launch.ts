@@ -30,10 +30,15 @@ for p; do [ -f "$p" ] && [ -x "$p" ] && printf %s "$p" && break; done`
   const [entry, ...others] = entriesNamed(menuEntries((yield* shell(`${exportsOf(env)}; ${MENU}`)).split("\n")), name)
   if (entry === undefined) return yield* new NotFound({ reason: "app", detail: quoted(name) })
   if (others.length > 0) {
-    const matches = [entry, ...others].slice(0, 20).map(({ id, names }) => ({ key: id, description: `${quotedLabel(names[0] ?? id)} (${quoted(id)})` }))
+    const matches = [entry, ...others]
+      .slice(0, 20)
+      .map(({ id, names }) => ({ key: id, description: `${quotedLabel(names[0] ?? id)} (${quoted(id)})` }))
     return yield* new Ambiguous({ detail: quoted(name), matches })
   }
-  if (entry.inTerminal) return yield* new Unsupported({ detail: `${quoted(name)} has no window of its own. Start a terminal that runs it.` })
+  if (entry.inTerminal)
+    return yield* new Unsupported({
+      detail: `${quoted(name)} has no window of its own. Start a terminal that runs it.`,
+    })
   return { command: commandOf(entry.exec, args), folder: entry.folder }
 })
 
@@ -49,8 +54,12 @@ scope='systemd-run --user --scope --quiet --collect'; $scope true >/dev/null || 
 : >${note}; setsid $scope sh -c ${word(watch)} ${note} ${command.map(word).join(" ")} >/dev/null 2>&1 & echo $!`
 }
 
-export const launch = Effect.fnUntraced(function* (session: Session, { name, args = [], waitMs = 6000, list }: OpParams<"launch">) {
-  if ([name, ...args].some((text) => text.includes("\0"))) return yield* new Unsupported({ detail: "A name or argument holds a zero byte." })
+export const launch = Effect.fnUntraced(function* (
+  session: Session,
+  { name, args = [], waitMs = 6000, list }: OpParams<"launch">,
+) {
+  if ([name, ...args].some((text) => text.includes("\0")))
+    return yield* new Unsupported({ detail: "A name or argument holds a zero byte." })
   const before = yield* readUnlocked(session)
   const { command, folder } = yield* commandFor(session, name, args)
   const note = `"\${XDG_RUNTIME_DIR:-$HOME}/.farhand-${crypto.randomUUID()}"`
@@ -66,25 +75,47 @@ export const launch = Effect.fnUntraced(function* (session: Session, { name, arg
     const desktop = yield* readDesktop(session)
     const [pid, exitCode] = (yield* noted).split("\n").filter(Boolean).map(Number)
     if (exitCode !== undefined) endedAt = Math.min(endedAt, Date.now())
-    const fresh = desktop.windows.filter((window) => isListed(window) && window.viewable && !withId(before, window.info.windowId))
-    const processes = fresh.length > 0 ? yield* readProcesses(session, fresh.map(({ info }) => info.processId)) : []
-    const isOurs = ({ info }: Window) => processes.some(({ processId, sessionId }) => processId === info.processId && sessionId === leader)
+    const fresh = desktop.windows.filter(
+      (window) => isListed(window) && window.viewable && !withId(before, window.info.windowId),
+    )
+    const processes =
+      fresh.length > 0
+        ? yield* readProcesses(
+            session,
+            fresh.map(({ info }) => info.processId),
+          )
+        : []
+    const isOurs = ({ info }: Window) =>
+      processes.some(({ processId, sessionId }) => processId === info.processId && sessionId === leader)
     // Many apps ask a copy that is already running to open the window, and then end.
     const isOfThatApp = ({ info }: Window) =>
-      [info.className, fileNameOf(info.executablePath ?? "")].some((text) => `${text.toLowerCase()}-`.startsWith(`${stem}-`))
+      [info.className, fileNameOf(info.executablePath ?? "")].some((text) =>
+        `${text.toLowerCase()}-`.startsWith(`${stem}-`),
+      )
     const isOver = Date.now() > endedAt + HANDED_OVER_MS
-    const handedOver = exitCode === 0 ? (isOver ? desktop.windows.filter(isListed) : fresh).find(isOfThatApp) : undefined
+    const handedOver =
+      exitCode === 0 ? (isOver ? desktop.windows.filter(isListed) : fresh).find(isOfThatApp) : undefined
     const window = fresh.find(isOurs) ?? handedOver
     return { pid, exitCode, window, isOver: isOver && exitCode !== 0 }
   })
-  const { pid = null, exitCode, window } = yield* until(waitMs, () => probe, (now) => now.window || now.isOver)
+  const {
+    pid = null,
+    exitCode,
+    window,
+  } = yield* until(
+    waitMs,
+    () => probe,
+    (now) => now.window || now.isOver,
+  )
   if (window === undefined) {
     const path = command[0]!.startsWith("/") ? command[0]! : null
     return { processId: pid, executablePath: path, reused: false, ...(exitCode !== undefined && { exitCode }) }
   }
   // An app joins the accessibility bus a moment after it shows its window.
   const readIt = () =>
-    Effect.flatMap(readDesktop(session), (desktop) => snapshotIfPossible(desktop, withId(desktop, window.info.windowId), list))
+    Effect.flatMap(readDesktop(session), (desktop) =>
+      snapshotIfPossible(desktop, withId(desktop, window.info.windowId), list),
+    )
   const snapshot = list && (yield* until(ELEMENTS_MS, readIt, (found) => found?.elements.length))
   const { processId, executablePath, windowId } = window.info
   const reused = withId(before, windowId) !== undefined

@@ -21,7 +21,9 @@ const NO_TREE =
   "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from a screenshot."
 
 const holds = (facts: Facts, now: Element) =>
-  (["controlType", "name", "enabled", "checksum"] as const).every((field) => (facts[field] ?? now[field]) === now[field]) &&
+  (["controlType", "name", "enabled", "checksum"] as const).every(
+    (field) => (facts[field] ?? now[field]) === now[field],
+  ) &&
   (facts.patterns ?? now.patterns).join() === now.patterns.join() &&
   (facts.traits === undefined || facts.traits.join() === (now.traits ?? []).join()) &&
   (facts.has ?? []).every((state) => now.states.includes(state)) &&
@@ -36,7 +38,8 @@ export const checkGuard = Effect.fnUntraced(function* (desktop: Desktop, window:
   const found = yield* Effect.forEach(guard, check, { concurrency: "unbounded" })
   for (const [index, { now }] of found.entries()) {
     const facts = guard[index]!
-    if (now ? !holds(facts, now) : !facts.mayBeGone) return yield* new GuardFailed({ reason: "facts", index, ...(now && { now }) })
+    if (now ? !holds(facts, now) : !facts.mayBeGone)
+      return yield* new GuardFailed({ reason: "facts", index, ...(now && { now }) })
   }
   return new Map(found.flatMap(({ seen }) => (seen ? [[seen.node.key, seen]] : [])))
 })
@@ -52,14 +55,17 @@ const searchFor = (ask: Ask, filter: Filter | undefined): Pick<Walk, "wanted" | 
       mayPass({ controlType: seen.type, name: seen.name, automationId: "", patterns: [] })
         ? Effect.map(describe(ask, seen, MAX_TEXT), test)
         : Effect.succeed(false),
-    ...(place && { cellsOf: ({ node }) => Effect.map(cellAt(ask, node, place.row, place.column), (cell) => (cell ? [cell] : [])) }),
+    ...(place && {
+      cellsOf: ({ node }) => Effect.map(cellAt(ask, node, place.row, place.column), (cell) => (cell ? [cell] : [])),
+    }),
   }
 }
 
 const describeAll = (ask: Ask, found: ReadonlyArray<Seen>, maxValueLength: number) =>
   Effect.forEach(found, (seen) => describe(ask, seen, maxValueLength), { concurrency: "unbounded" })
 
-const startsIn = (desktop: Desktop, window: Window) => Effect.flatMap(topOf(desktop, window), (top) => startsOf(desktop.ask, top))
+const startsIn = (desktop: Desktop, window: Window) =>
+  Effect.flatMap(topOf(desktop, window), (top) => startsOf(desktop.ask, top))
 
 export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window, listing: Listing) {
   const { ask, session } = desktop
@@ -67,9 +73,19 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
   const popups = popupsOf(desktop, window)
   const menus = popups.filter(({ info }) => info.kind === "menu").toReversed()
   const starts: Array<Place> = root
-    ? [...(yield* checkGuard(desktop, window, [root])).values()].map(({ node, around }) => ({ node, around: { ...around, depth: 0, above: "" } }))
-    : (yield* Effect.forEach([...menus, window], (each) => startsIn(desktop, each), { concurrency: "unbounded" })).flat()
-  const options = { ...searchFor(ask, listing.filter), enough: skip + take + 1, maxDepth, endsAt: Date.now() + BUDGET_MS }
+    ? [...(yield* checkGuard(desktop, window, [root])).values()].map(({ node, around }) => ({
+        node,
+        around: { ...around, depth: 0, above: "" },
+      }))
+    : (yield* Effect.forEach([...menus, window], (each) => startsIn(desktop, each), {
+        concurrency: "unbounded",
+      })).flat()
+  const options = {
+    ...searchFor(ask, listing.filter),
+    enough: skip + take + 1,
+    maxDepth,
+    endsAt: Date.now() + BUDGET_MS,
+  }
   const walked = yield* walk(ask, starts, options)
   const cut = walked.found.length > skip + take ? "elements" : walked.cut === "rows" ? undefined : walked.cut
   const elements = yield* describeAll(ask, walked.found.slice(skip, skip + take), listing.maxValueLength)
@@ -97,7 +113,12 @@ export const snapshotIfPossible = (desktop: Desktop, window: Window | undefined,
   window && listing ? Effect.orElseSucceed(snapshotOf(desktop, window, listing), () => undefined) : Effect.undefined
 
 /** For each matching entry of a closed menu, the names that lead to it. */
-const inClosedMenus = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray<Place>, filter: Filter, endsAt: number) {
+const inClosedMenus = Effect.fnUntraced(function* (
+  ask: Ask,
+  starts: ReadonlyArray<Place>,
+  filter: Filter,
+  endsAt: number,
+) {
   const isBar = ({ type }: Seen) => Effect.succeed(type === "MenuBar")
   const bars = (yield* walk(ask, starts, { wanted: isBar, enough: 1, maxRows: 0, endsAt })).found
   const { found } = yield* walk(ask, bars, { ...searchFor(ask, undefined), enough: 3000, evenHidden: true, endsAt })
@@ -127,7 +148,8 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
       ...((cut === "rows" || cut === "time") && { cut }),
       ...(starts.length === 0 && each.info.enabled && each.info.kind !== "menu" && { note: NO_TREE }),
       ...(popups.some(({ info }) => info.kind === "menu") && { menuOpen: true }),
-      ...(found.length === 0 && params.closedMenus && { inClosedMenus: yield* inClosedMenus(ask, starts, filter, endsAt) }),
+      ...(found.length === 0 &&
+        params.closedMenus && { inClosedMenus: yield* inClosedMenus(ask, starts, filter, endsAt) }),
     }
     return surface
   })

@@ -35,15 +35,24 @@ export interface Request {
 type Answer<Op extends DriverOp> = OpResult<Op> | { readonly result: OpResult<Op>; readonly bytes: Uint8Array }
 
 type Operations = {
-  readonly [Op in DriverOp]: (session: Session, params: OpParams<Op>, request: Request) => Effect.Effect<Answer<Op>, { readonly _tag: string }>
+  readonly [Op in DriverOp]: (
+    session: Session,
+    params: OpParams<Op>,
+    request: Request,
+  ) => Effect.Effect<Answer<Op>, { readonly _tag: string }>
 }
 
 const nothing = Effect.succeed({})
 const unsupported = (detail: string) => () => Effect.fail(new Unsupported({ detail }))
 const failedTo = (what: string) =>
-  Effect.mapError(({ message }: CallFailed) => new HelperFailed({ detail: `The desktop did not ${what}: ${quoted(message)}.` }))
+  Effect.mapError(
+    ({ message }: CallFailed) => new HelperFailed({ detail: `The desktop did not ${what}: ${quoted(message)}.` }),
+  )
 
-const guardedElement = Effect.fnUntraced(function* (session: Session, { window, key, guard }: OpParams<"readTable" | "readText">) {
+const guardedElement = Effect.fnUntraced(function* (
+  session: Session,
+  { window, key, guard }: OpParams<"readTable" | "readText">,
+) {
   const desktop = yield* W.readUnlocked(session)
   const seen = (yield* checkGuard(desktop, yield* W.expectedWindow(desktop, window), guard)).get(key)
   return seen ? { ask: session.reading(), seen } : yield* new GuardFailed({ reason: "facts", index: 0 })
@@ -52,12 +61,17 @@ const guardedElement = Effect.fnUntraced(function* (session: Session, { window, 
 const capture: Operations["capture"] = Effect.fnUntraced(function* (session, params) {
   if (!session.x && !params.window) return yield* captureThroughPortal(session, params)
   const x = yield* requireX11(session, "the pictures of single windows (wholeScreen works)")
-  const [desktop, { displays, whole }] = yield* Effect.all([W.readUnlocked(session), readDisplays(x)], { concurrency: 2 })
+  const [desktop, { displays, whole }] = yield* Effect.all([W.readUnlocked(session), readDisplays(x)], {
+    concurrency: 2,
+  })
   const window = params.window && (yield* W.findWindow(desktop, params.window))
   if (window && !window.viewable) {
-    return yield* new Unsupported({ detail: "The window is minimised or on another workspace, so it has no pixels. Activate it first." })
+    return yield* new Unsupported({
+      detail: "The window is minimised or on another workspace, so it has no pixels. Activate it first.",
+    })
   }
-  const wanted = window?.info.rect ?? params.region ?? (params.display === "all" ? whole : displays[params.display ?? 0]?.rect)
+  const wanted =
+    window?.info.rect ?? params.region ?? (params.display === "all" ? whole : displays[params.display ?? 0]?.rect)
   if (wanted === undefined) return yield* new NotFound({ reason: "display", detail: `the index ${params.display}` })
   const rect = intersection(wanted, whole)
   if (rect.width === 0) return yield* new Unsupported({ detail: "That is off the screen, so it has no pixels." })
@@ -65,7 +79,12 @@ const capture: Operations["capture"] = Effect.fnUntraced(function* (session, par
   const covering = window ? W.inFrontOf(desktop, window).filter((other) => !W.belongsTo(desktop, other, window)) : []
   const fromWindow = covering.length > 0 && x.has("composite")
   const [{ bytes, ...size }, snapshot] = yield* Effect.all(
-    [Effect.flatMap(takePicture(x, desktop, rect, fromWindow ? window : undefined), (picture) => toPng(picture, rect, params)), snapshotIfPossible(desktop, window, params.list)],
+    [
+      Effect.flatMap(takePicture(x, desktop, rect, fromWindow ? window : undefined), (picture) =>
+        toPng(picture, rect, params),
+      ),
+      snapshotIfPossible(desktop, window, params.list),
+    ],
     { concurrency: 2 },
   )
   const ofWindow = window && { window: window.info, frame: yield* keepFrame(x, desktop, window) }
@@ -77,7 +96,19 @@ const notify = ({ sessionBus }: Session, app: string, title: string, message: st
   const service = "org.freedesktop.Notifications"
   // Notification servers read the body as markup.
   const body = message.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
-  const shown = sessionBus.call(service, "/org/freedesktop/Notifications", [service, "Notify", "susssasa{sv}i", app, 0, "", title, body, [], [], staysMs])
+  const shown = sessionBus.call(service, "/org/freedesktop/Notifications", [
+    service,
+    "Notify",
+    "susssasa{sv}i",
+    app,
+    0,
+    "",
+    title,
+    body,
+    [],
+    [],
+    staysMs,
+  ])
   return shown.pipe(failedTo("show the notification"), Effect.as({}))
 }
 
@@ -94,16 +125,24 @@ export const operations: Operations = {
       system: "linux" as const,
       windows: session.system,
     })),
-  stats: () => Effect.fail(new HelperFailed({ detail: "Nothing of Farhand's runs on a Linux machine, so there is nothing to measure." })),
+  stats: () =>
+    Effect.fail(
+      new HelperFailed({ detail: "Nothing of Farhand's runs on a Linux machine, so there is nothing to measure." }),
+    ),
 
   windows: (session, { matching }) =>
     Effect.map(W.readUnlocked(session), (desktop) => ({
       windows: (matching ? W.matching(desktop, matching) : desktop.windows.filter(W.isListed)).map(({ info }) => info),
     })),
   window: (session, { window }) =>
-    Effect.map(Effect.flatMap(W.readDesktop(session), (desktop) => W.findWindow(desktop, window)), ({ info }) => info),
+    Effect.map(
+      Effect.flatMap(W.readDesktop(session), (desktop) => W.findWindow(desktop, window)),
+      ({ info }) => info,
+    ),
   displays: (session) =>
-    Effect.map(Effect.flatMap(requireX11(session, "the layout of the screens"), readDisplays), ({ displays }) => ({ displays })),
+    Effect.map(Effect.flatMap(requireX11(session, "the layout of the screens"), readDisplays), ({ displays }) => ({
+      displays,
+    })),
   pointer: Effect.fnUntraced(function* (session, { at }) {
     const x = yield* requireX11(session, "the pointer's position")
     const [cursor, desktop] = yield* Effect.all([pointerOf(x), W.readUnlocked(session)])
@@ -112,31 +151,51 @@ export const operations: Operations = {
   }),
 
   list: Effect.fnUntraced(function* (session, { window, ...listing }) {
-    const desktop = yield* W.readUnlocked(session, session.reading(topicOf(window.windowId ?? JSON.stringify(window), listing)))
+    const desktop = yield* W.readUnlocked(
+      session,
+      session.reading(topicOf(window.windowId ?? JSON.stringify(window), listing)),
+    )
     return yield* snapshotOf(desktop, yield* W.findWindow(desktop, window), listing)
   }),
   find: Effect.fnUntraced(function* (session, params) {
     const reference = params.window
-    const desktop = yield* W.readUnlocked(session, session.reading(`find ${reference.windowId ?? JSON.stringify(reference)}`))
-    const window = yield* "startedAt" in reference ? W.expectedWindow(desktop, reference) : W.findWindow(desktop, reference)
+    const desktop = yield* W.readUnlocked(
+      session,
+      session.reading(`find ${reference.windowId ?? JSON.stringify(reference)}`),
+    )
+    const window = yield* "startedAt" in reference
+      ? W.expectedWindow(desktop, reference)
+      : W.findWindow(desktop, reference)
     return { surfaces: yield* search(desktop, window, params) }
   }),
   look: (session, { window, ...look }) => lookAt(session, window, look, look.known),
   readText: Effect.fnUntraced(function* (session, params) {
     const { ask, seen } = yield* guardedElement(session, params)
     const { maxLength } = params
-    if (seen.role === Role.password) return yield* new Unsupported({ detail: `${labelOf(seen)} is a password field, which is never read.` })
-    if (!implementsInterface(seen, "Text")) return { text: seen.name.slice(0, maxLength), truncated: seen.name.length > maxLength }
+    if (seen.role === Role.password)
+      return yield* new Unsupported({ detail: `${labelOf(seen)} is a password field, which is never read.` })
+    if (!implementsInterface(seen, "Text"))
+      return { text: seen.name.slice(0, maxLength), truncated: seen.name.length > maxLength }
     const text = (yield* textOf(ask, seen.node, maxLength + 1)) ?? ""
     const selections = yield* read<number>(ask, seen.node, method("Text", "GetNSelections"))
-    const [from = 0, to = 0] = (selections && (yield* read<Array<number>>(ask, seen.node, method("Text", "GetSelection", "i", 0)))) || []
-    const selectionText = to > from ? yield* read<string>(ask, seen.node, method("Text", "GetText", "ii", from, Math.min(to, from + maxLength))) : ""
-    return { text: text.slice(0, maxLength), truncated: text.length > maxLength, ...(selectionText && { selectionText }) }
+    const [from = 0, to = 0] =
+      (selections && (yield* read<Array<number>>(ask, seen.node, method("Text", "GetSelection", "i", 0)))) || []
+    const selectionText =
+      to > from
+        ? yield* read<string>(ask, seen.node, method("Text", "GetText", "ii", from, Math.min(to, from + maxLength)))
+        : ""
+    return {
+      text: text.slice(0, maxLength),
+      truncated: text.length > maxLength,
+      ...(selectionText && { selectionText }),
+    }
   }),
   readTable: Effect.fnUntraced(function* (session, params) {
     const { ask, seen } = yield* guardedElement(session, params)
     if (!implementsInterface(seen, "Table")) {
-      return yield* new Unsupported({ detail: `${labelOf(seen)} is not a table. Name an element with the pattern grid.` })
+      return yield* new Unsupported({
+        detail: `${labelOf(seen)} is not a table. Name an element with the pattern grid.`,
+      })
     }
     return yield* readTable(ask, seen, params.firstRow, params.maxCells)
   }),
@@ -146,7 +205,11 @@ export const operations: Operations = {
   input: (session, params, { client }) => rawInput(session, params, client),
   release: (session, { holder }, { client }) =>
     Effect.map(
-      release(session, (held) => held.holder.startsWith(`${client}\n`) && (holder === undefined || held.holder.endsWith(`\n${holder}`))),
+      release(
+        session,
+        (held) =>
+          held.holder.startsWith(`${client}\n`) && (holder === undefined || held.holder.endsWith(`\n${holder}`)),
+      ),
       (released) => (turnOf(session).publish(), { released }),
     ),
   turn: (session, { batch, keep, ...sender }, { client }) =>
@@ -155,7 +218,12 @@ export const operations: Operations = {
       : Effect.sync(() => (turnOf(session).keepForBatch(batch, keep, true), {})),
 
   // A new window takes the focus, which must not happen in the middle of another's keys.
-  launch: (session, params, { client }) => turnOf(session).during({ ...params, client }, () => {}, () => launch(session, params)),
+  launch: (session, params, { client }) =>
+    turnOf(session).during(
+      { ...params, client },
+      () => {},
+      () => launch(session, params),
+    ),
   clipboardGet: (session) => Effect.map(getClipboard(session), (text) => ({ text })),
   clipboardSet: (session, { text }) => Effect.as(setClipboard(session, text), {}),
   processes: (session) => Effect.map(System.listProcesses(session), (processes) => ({ processes })),

@@ -18,11 +18,24 @@ import { callOnWindow } from "./windowCalls.ts"
 import { expectedWindow, inFront, popupsOf, readDesktop, readUnlocked } from "./windows.ts"
 
 /** How long after an action its result can be read. GTK 4 and Qt show a button pressed before they click it. */
-const REACTS_MS: Record<Toolkit, number> = { gtk3: 10, gtk4: 300, qt: 150, chromium: 60, gecko: 60, office: 100, other: 100 }
+const REACTS_MS: Record<Toolkit, number> = {
+  gtk3: 10,
+  gtk4: 300,
+  qt: 150,
+  chromium: 60,
+  gecko: 60,
+  office: 100,
+  other: 100,
+}
 
 const isOnWindow = (call: Call) => call.kind === "window" || call.kind === "place"
 
-const takeWay = Effect.fnUntraced(function* (context: ActionContext, { real, calls }: Way, claim: Claim, beside: ReadonlyArray<number>) {
+const takeWay = Effect.fnUntraced(function* (
+  context: ActionContext,
+  { real, calls }: Way,
+  claim: Claim,
+  beside: ReadonlyArray<number>,
+) {
   const { session, desktop, window, target } = context
   if (real) {
     const input = yield* makeRealInput(session, holderOf(claim), window, () => (context.delivered = "real"))
@@ -41,7 +54,12 @@ const takeWay = Effect.fnUntraced(function* (context: ActionContext, { real, cal
 })
 
 /** The index of the first way that can be delivered. */
-const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: ReadonlyArray<Way>, claim: Claim, beside: ReadonlyArray<number>) {
+const takeFirstWay = Effect.fnUntraced(function* (
+  context: ActionContext,
+  ways: ReadonlyArray<Way>,
+  claim: Claim,
+  beside: ReadonlyArray<number>,
+) {
   for (const [index, way] of ways.entries()) {
     const objection = yield* takeWay(context, way, claim, beside).pipe(
       Effect.as(undefined),
@@ -50,7 +68,9 @@ const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: 
     if (objection === undefined) return index
     if (context.session.x === undefined) {
       // Allowing real input would not help.
-      return yield* new Unsupported({ detail: `Nothing was sent: ${objection.detail}, and a Wayland compositor keeps those from other programs.` })
+      return yield* new Unsupported({
+        detail: `Nothing was sent: ${objection.detail}, and a Wayland compositor keeps those from other programs.`,
+      })
     }
     if (index === ways.length - 1) return yield* objection
   }
@@ -66,7 +86,9 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
   const known = look.known ?? familyOf(desktop, expected).map(({ info }) => info.windowId)
   const dialogs = window.info.enabled ? popupsOf(desktop, window).filter(({ info }) => info.kind === "dialog") : []
   let beside = params.beside ?? dialogs.map(({ info }) => info.windowId)
-  const start: Pick<Writable<OpResult<"perform">>, "before" | "windowBefore"> = calls.some(isOnWindow) ? { windowBefore: window.info } : {}
+  const start: Pick<Writable<OpResult<"perform">>, "before" | "windowBefore"> = calls.some(isOnWindow)
+    ? { windowBefore: window.info }
+    : {}
 
   const delivering = Effect.gen(function* () {
     const guarded = yield* checkGuard(desktop, window, params.guard)
@@ -80,7 +102,11 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
     // A window that hangs can still be moved or closed.
     const asksApp = !calls.some(isOnWindow)
     const standing = asksApp ? yield* standingOf(desktop, expected) : undefined
-    const toolkit = isElement(target) ? target.toolkit : asksApp ? (yield* topOf(desktop, window))?.node.app.toolkit : undefined
+    const toolkit = isElement(target)
+      ? target.toolkit
+      : asksApp
+        ? (yield* topOf(desktop, window))?.node.app.toolkit
+        : undefined
     return { way: yield* takeFirstWay(context, ways, claim, beside), standing, toolkit }
   })
   const outcome = yield* Effect.result(delivering)
@@ -105,8 +131,14 @@ export const perform = (session: Session, params: OpParams<"perform">, client: s
   // Work in the background on an app that is not in front meets nobody's keys.
   const needsTurn = ways.some(({ real, calls }) => real || calls.some(isOnWindow))
     ? Effect.succeed(true)
-    : Effect.map(Effect.suspend(() => readDesktop(session)), (desktop) => inFront(desktop)?.info.processId === window.processId)
+    : Effect.map(
+        Effect.suspend(() => readDesktop(session)),
+        (desktop) => inFront(desktop)?.info.processId === window.processId,
+      )
   const work = (ask: Ask) =>
-    Effect.ensuring(attempt(session, ask, params, claim), Effect.sync(() => batch && turn.keepForBatch(batch.id, !batch.ends)))
+    Effect.ensuring(
+      attempt(session, ask, params, claim),
+      Effect.sync(() => batch && turn.keepForBatch(batch.id, !batch.ends)),
+    )
   return turn.during(claim, () => session.reading(`guard ${window.windowId}`), work, needsTurn)
 }

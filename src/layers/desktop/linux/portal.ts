@@ -16,7 +16,8 @@ import { readUnlocked } from "./windows.ts"
 const [PORTAL, DESKTOP] = ["org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"]
 const MAX_FILE_BYTES = 128 << 20
 
-const refused = (why: string) => new Unsupported({ detail: `Under Wayland a picture comes from the desktop's Screenshot portal, and ${why}.` })
+const refused = (why: string) =>
+  new Unsupported({ detail: `Under Wayland a picture comes from the desktop's Screenshot portal, and ${why}.` })
 
 /** The path of the file that the portal has saved. */
 const askForScreenshot = Effect.fnUntraced(function* ({ sessionBus }: Session) {
@@ -26,10 +27,20 @@ const askForScreenshot = Effect.fnUntraced(function* ({ sessionBus }: Session) {
     member === "Response" && path?.endsWith(`/${token}`) && response.settle(Effect.succeed(body))
   sessionBus.listeners.add(listener)
   yield* Effect.addFinalizer(() => Effect.sync(() => sessionBus.listeners.delete(listener)))
-  const options = [["handle_token", ["s", token]], ["interactive", ["b", false]]]
+  const options = [
+    ["handle_token", ["s", token]],
+    ["interactive", ["b", false]],
+  ]
   const request = yield* Effect.mapError(
-    sessionBus.call<string>(PORTAL, DESKTOP, ["org.freedesktop.portal.Screenshot", "Screenshot", "sa{sv}", "", options]),
-    ({ message }) => refused(`that did not answer (${quoted(message)}). Check that xdg-desktop-portal and its backend run there`),
+    sessionBus.call<string>(PORTAL, DESKTOP, [
+      "org.freedesktop.portal.Screenshot",
+      "Screenshot",
+      "sa{sv}",
+      "",
+      options,
+    ]),
+    ({ message }) =>
+      refused(`that did not answer (${quoted(message)}). Check that xdg-desktop-portal and its backend run there`),
   )
   const withdraw = Effect.sync(() => void sessionBus.call(PORTAL, request, ["org.freedesktop.portal.Request", "Close"]))
   const [code, results] = (yield* Effect.onInterrupt(response.answer, () => withdraw)) as [number, { uri?: string }]
@@ -38,7 +49,10 @@ const askForScreenshot = Effect.fnUntraced(function* ({ sessionBus }: Session) {
 
 export const captureThroughPortal = Effect.fnUntraced(function* (session: Session, params: OpParams<"capture">) {
   if (typeof params.display === "number" && params.display > 0) {
-    return yield* new NotFound({ reason: "display", detail: `the index ${params.display}: under Wayland all screens are one picture` })
+    return yield* new NotFound({
+      reason: "display",
+      detail: `the index ${params.display}: under Wayland all screens are one picture`,
+    })
   }
   yield* readUnlocked(session)
   const path = yield* askForScreenshot(session)

@@ -46,7 +46,11 @@ export const rawInput = (session: Session, params: OpParams<"input">, client: st
   const turn = turnOf(session)
   const work = Effect.fnUntraced(function* () {
     const desktop = yield* readUnlocked(session)
-    const input = yield* makeRealInput(session, holder, params.expect && (yield* expectedWindow(desktop, params.expect)))
+    const input = yield* makeRealInput(
+      session,
+      holder,
+      params.expect && (yield* expectedWindow(desktop, params.expect)),
+    )
     if (params.activate) yield* activate(input.x, desktop, yield* findWindow(desktop, params.activate))
     for (const step of params.steps) yield* sendStep(input, step)
     yield* Effect.ignore(input.waitForApp)
@@ -56,6 +60,10 @@ export const rawInput = (session: Session, params: OpParams<"input">, client: st
   })
   return Effect.onError(
     turn.during(claim, () => {}, work),
-    () => Effect.map(release(session, (held) => held.holder === holder), turn.publish),
+    () =>
+      Effect.map(
+        release(session, (held) => held.holder === holder),
+        turn.publish,
+      ),
   )
 }

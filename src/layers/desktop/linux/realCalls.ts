@@ -19,15 +19,19 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
   if (yield* getsFocus(context, seen, 0)) return
   // A GTK entry selects all its text when it is given the focus, and the next key would replace that.
   const keepsCaret = seen.toolkit === "gtk3" && isField(seen)
-  const caret = keepsCaret ? yield* read<number>(context.session.reading(), node, property("Text", "CaretOffset")) : undefined
+  const caret = keepsCaret
+    ? yield* read<number>(context.session.reading(), node, property("Text", "CaretOffset"))
+    : undefined
   const agreed = yield* send(context, node, method("Component", "GrabFocus"))
   if (caret !== undefined) yield* send(context, node, method("Text", "SetCaretOffset", "i", caret))
   if (agreed && (yield* getsFocus(context, seen, node.cell ? 200 : FOCUS_MS))) return
   // Only a click is left, which would press anything but a field.
-  if (!isField(seen)) return yield* new Unsupported({ detail: `${labelOf(seen)} does not take the focus, so it cannot be typed into.` })
+  if (!isField(seen))
+    return yield* new Unsupported({ detail: `${labelOf(seen)} does not take the focus, so it cannot be typed into.` })
   yield* input.aim(yield* pointOf(context, seen))
   yield* input.devices.click("left", 1)
-  if (!(yield* getsFocus(context, seen, FOCUS_MS))) return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
+  if (!(yield* getsFocus(context, seen, FOCUS_MS)))
+    return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
 })
 
 /** Keys that name no element go to the field that was last written to in the background. */

@@ -14,14 +14,16 @@ const FROM_PAGER = 2
 const ACTIVATE_MS = 5000
 const DRAIN_MS = 10_000
 
-const nameOf = (window: Window | undefined) => (window ? `the window ${quotedLabel(window.info.title)}` : "no known window")
+const nameOf = (window: Window | undefined) =>
+  window ? `the window ${quotedLabel(window.info.title)}` : "no known window"
 
 /** An open menu has the keyboard, whichever window is active. */
-export const keyReceiver = (desktop: Desktop) => desktop.windows.find(({ info }) => info.kind === "menu") ?? inFront(desktop)
+export const keyReceiver = (desktop: Desktop) =>
+  desktop.windows.find(({ info }) => info.kind === "menu") ?? inFront(desktop)
 
 /** The top-level window under a point, as the X server would choose it. */
 export const windowAt = Effect.fnUntraced(function* (x: X11, desktop: Desktop, at: Point) {
-  for (let id = x.root; id; ) {
+  for (let id = x.root; id;) {
     const window = withId(desktop, id)
     if (window) return window
     id = (yield* desktop.ask(x.query("TranslateCoordinates", x.root, id, at.x, at.y)))?.child ?? 0
@@ -35,17 +37,31 @@ export const pointerOf = (x: X11) =>
 export const askToActivate = (x: X11, { info }: Window) => x.request(info.windowId, "_NET_ACTIVE_WINDOW", FROM_PAGER)
 
 /** Brings a window to the front, or the dialog that blocks it. `beside` are dialogs that must not keep the keyboard. */
-export const activate = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, beside: ReadonlyArray<number> = []) {
+export const activate = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  window: Window,
+  beside: ReadonlyArray<number> = [],
+) {
   const isThere = (now: Desktop) => {
     const front = inFront(now)
     const main = window.info.kind === "menu" ? (withId(now, window.info.ownerId) ?? front) : window
-    return front?.viewable && main && belongsTo(now, front, main) && front.info.enabled && !beside.includes(front.info.windowId)
+    return (
+      front?.viewable &&
+      main &&
+      belongsTo(now, front, main) &&
+      front.info.enabled &&
+      !beside.includes(front.info.windowId)
+    )
   }
   if (isThere(desktop)) return desktop
-  const blocker = desktop.windows.find((other) => other.info.enabled && other.info.kind === "dialog" && belongsTo(desktop, other, window))
+  const blocker = desktop.windows.find(
+    (other) => other.info.enabled && other.info.kind === "dialog" && belongsTo(desktop, other, window),
+  )
   askToActivate(x, window.info.enabled ? window : (blocker ?? window))
   const now = yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere)
-  if (!isThere(now)) return yield* new InputBlocked({ detail: `the window manager left ${nameOf(inFront(now))} in front` })
+  if (!isThere(now))
+    return yield* new InputBlocked({ detail: `the window manager left ${nameOf(inFront(now))} in front` })
   // Keys that arrive before the app has heard of its focus are lost.
   yield* drain(x, inFront(now)!, DRAIN_MS)
   return now
@@ -59,13 +75,20 @@ export const makeRealInput = Effect.fnUntraced(function* (
   onSend: () => void = () => {},
 ) {
   const x = yield* requireX11(session, "the real mouse and keyboard")
-  if (!x.has("xtest")) return yield* new Unsupported({ detail: "This X server has no XTEST extension, so it takes no input from programs." })
+  if (!x.has("xtest"))
+    return yield* new Unsupported({
+      detail: "This X server has no XTEST extension, so it takes no input from programs.",
+    })
   const devices = makeDevices(session, x, holder, onSend)
   let receiver: Window | undefined
 
   const waitForApp = Effect.suspend(() =>
     receiver
-      ? Effect.filterOrFail(drain(x, receiver, DRAIN_MS), Boolean, () => new AppHung({ detail: quotedLabel(receiver!.info.title) }))
+      ? Effect.filterOrFail(
+          drain(x, receiver, DRAIN_MS),
+          Boolean,
+          () => new AppHung({ detail: quotedLabel(receiver!.info.title) }),
+        )
       : Effect.void,
   )
 
@@ -83,7 +106,8 @@ export const makeRealInput = Effect.fnUntraced(function* (
   const aim = Effect.fnUntraced(function* (at: Point) {
     const desktop = yield* readUnlocked(session)
     const screen = yield* desktop.ask(x.query("GetGeometry", x.root))
-    if (!contains({ x: 0, y: 0, ...screen! }, at)) return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
+    if (!contains({ x: 0, y: 0, ...screen! }, at))
+      return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
     const under = yield* windowAt(x, desktop, at)
     if (expected && !belongsTo(desktop, under, expected)) {
       return yield* new InputBlocked({ detail: `${nameOf(under)} lies at ${pointText(at)}` })

@@ -14,14 +14,25 @@ import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import type { Session } from "./Session.ts"
 import { locate } from "./tree.ts"
-import { belongsTo, type Desktop, isSameProcess, popupsOf, readDesktop, topLevelsOf, type Window, withId } from "./windows.ts"
+import {
+  belongsTo,
+  type Desktop,
+  isSameProcess,
+  popupsOf,
+  readDesktop,
+  topLevelsOf,
+  type Window,
+  withId,
+} from "./windows.ts"
 
 const [SETTLE_MS, STEADY_MS, MAX_OPENED_LISTED] = [1500, 40, 3]
 
 /** The windows of the process, and the dialogs that other processes show for it. */
 export const familyOf = (desktop: Desktop, expected: ExpectedWindow) => {
   const window = withId(desktop, expected.windowId)
-  return desktop.windows.filter((other) => isSameProcess(expected, other.info) || (window && belongsTo(desktop, other, window)))
+  return desktop.windows.filter(
+    (other) => isSameProcess(expected, other.info) || (window && belongsTo(desktop, other, window)),
+  )
 }
 
 /** How the app's windows stand, and whether it has one that the window manager has not shown yet. */
@@ -29,9 +40,15 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
   const { session, ask } = desktop
   const family = familyOf(desktop, expected)
   const peers = (yield* listApps(session, ask)).filter(({ pid }) => pid === expected.processId)
-  const tops = yield* Effect.orElseSucceed(Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer)), () => [])
+  const tops = yield* Effect.orElseSucceed(
+    Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer)),
+    () => [],
+  )
   return {
-    windows: family.map(({ info }) => `${info.windowId} ${info.enabled}`).toSorted().join(),
+    windows: family
+      .map(({ info }) => `${info.windowId} ${info.enabled}`)
+      .toSorted()
+      .join(),
     unshown:
       tops.flat().filter(({ role, states }) => role !== 69 && role !== 64 && hasState(states, "visible")).length -
       family.filter(({ info }) => info.kind !== "menu").length,
@@ -40,7 +57,11 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
 
 type Standing = Effect.Success<ReturnType<typeof standingOf>>
 
-export const inspect = Effect.fnUntraced(function* ({ ask }: Desktop, seen: Seen, subject: NonNullable<Look["subject"]>) {
+export const inspect = Effect.fnUntraced(function* (
+  { ask }: Desktop,
+  seen: Seen,
+  subject: NonNullable<Look["subject"]>,
+) {
   const element = yield* describe(ask, seen, subject.maxValueLength)
   // What was typed into a cell is its formula, not the result that it shows.
   const formula = seen.isSheetCell ? (yield* attributesOf(ask, seen.node))?.Formula : undefined
@@ -53,25 +74,38 @@ export const inspect = Effect.fnUntraced(function* ({ ask }: Desktop, seen: Seen
   return inspection
 })
 
-const subjectOf = Effect.fnUntraced(function* (desktop: Desktop, window: Window, subject: NonNullable<Look["subject"]>) {
+const subjectOf = Effect.fnUntraced(function* (
+  desktop: Desktop,
+  window: Window,
+  subject: NonNullable<Look["subject"]>,
+) {
   if (subject.key !== undefined) {
     const seen = yield* locate(desktop, window, subject.key)
     return seen ? yield* inspect(desktop, seen, subject) : null
   }
-  const front = window.info.enabled ? window : (popupsOf(desktop, window).find(({ info }) => info.enabled && info.kind === "dialog") ?? window)
+  const front = window.info.enabled
+    ? window
+    : (popupsOf(desktop, window).find(({ info }) => info.enabled && info.kind === "dialog") ?? window)
   const used = lastUsedOf(desktop.session).get(front.info.windowId)
   const seen = (used && (yield* locate(desktop, front, used))) || (yield* focusedIn(desktop, front))
   return seen ? yield* inspect(desktop, seen, subject) : null
 })
 
 /** What was done stands whatever goes wrong here, so a failure is a `problem` in the answer. */
-export const sightOf = Effect.fnUntraced(function* (desktop: Desktop, expected: ExpectedWindow, look: Look, known: ReadonlyArray<number>) {
+export const sightOf = Effect.fnUntraced(function* (
+  desktop: Desktop,
+  expected: ExpectedWindow,
+  look: Look,
+  known: ReadonlyArray<number>,
+) {
   const found = withId(desktop, expected.windowId)
   const window = found && isSameProcess(expected, found.info) ? found : undefined
   const family = familyOf(desktop, expected)
   const opened = family.filter(({ info }) => !known.includes(info.windowId))
   const { processId, startedAt, executablePath } = expected
-  const runs = family.length > 0 || (yield* readProcesses(desktop.session, [processId])).some((now) => isSameProcess(expected, now))
+  const runs =
+    family.length > 0 ||
+    (yield* readProcesses(desktop.session, [processId])).some((now) => isSameProcess(expected, now))
   const windows = {
     ...(window && { window: window.info }),
     process: runs ? { processId, startedAt, executablePath } : null,
@@ -89,7 +123,10 @@ export const sightOf = Effect.fnUntraced(function* (desktop: Desktop, expected: 
     { concurrency: 2 },
   ).pipe(
     Effect.match({
-      onSuccess: ([subject, snapshot]) => ({ ...(subject !== undefined && { subject }), ...(snapshot && { snapshot }) }),
+      onSuccess: ([subject, snapshot]) => ({
+        ...(subject !== undefined && { subject }),
+        ...(snapshot && { snapshot }),
+      }),
       onFailure: (problem) => ({ problem }),
     }),
   )
@@ -98,7 +135,9 @@ export const sightOf = Effect.fnUntraced(function* (desktop: Desktop, expected: 
   const [own, openedSnapshots, ownerSnapshot] = yield* Effect.all(
     [
       readOwn,
-      Effect.forEach(dialogs, (each) => snapshotIfPossible(desktop, each, look.listOpened), { concurrency: "unbounded" }),
+      Effect.forEach(dialogs, (each) => snapshotIfPossible(desktop, each, look.listOpened), {
+        concurrency: "unbounded",
+      }),
       snapshotIfPossible(desktop, listsOwner ? owner : undefined, look.owner?.list),
     ],
     { concurrency: 3 },
@@ -130,7 +169,7 @@ export const lookAt = Effect.fnUntraced(function* (
   let desktop = yield* read()
   if (look.settle) {
     let last = before
-    for (const end = Date.now() + SETTLE_MS; Date.now() < end; ) {
+    for (const end = Date.now() + SETTLE_MS; Date.now() < end;) {
       const now = yield* standingOf(desktop, expected)
       if (now.windows === last?.windows && now.unshown <= Math.max(0, (before ?? now).unshown)) break
       last = now

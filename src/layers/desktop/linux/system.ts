@@ -11,17 +11,21 @@ import { isListed, readDesktop } from "./windows.ts"
 
 const ENDS_MS = 3000
 
-const noShell = ({ message }: { message: string }) => new HelperFailed({ detail: `No shell could be started: ${quoted(message)}.` })
+const noShell = ({ message }: { message: string }) =>
+  new HelperFailed({ detail: `No shell could be started: ${quoted(message)}.` })
 
 /** The script gets the full path as `$p`. It prints a word for what happened, a zero byte, and then any data. */
 const onFile = Effect.fnUntraced(function* (session: Session, path: string, script: string, input?: Uint8Array) {
   if (path.includes("\0")) return yield* new Unsupported({ detail: "A path cannot hold a zero byte." })
   const prelude = `p=${word(path.replace(/^~(\/|$)/, ""))}; case $p in /*) ;; *) p=$HOME\${p:+/}$p;; esac
 say() { printf '%s\\0' "$1"; }; stop() { say "$1"; exit; }; say "$p"`
-  const output = yield* session.scripts.withPermit(Effect.mapError(runScript(session.machine, `${prelude}\n${script}`, input), noShell))
+  const output = yield* session.scripts.withPermit(
+    Effect.mapError(runScript(session.machine, `${prelude}\n${script}`, input), noShell),
+  )
   const first = output.indexOf(0)
   const second = output.indexOf(0, first + 1)
-  if (second < 0) return yield* new HelperFailed({ detail: `The shell ended before it had finished with ${quoted(path)}.` })
+  if (second < 0)
+    return yield* new HelperFailed({ detail: `The shell ended before it had finished with ${quoted(path)}.` })
   const [full, verdict] = [output.toString("utf8", 0, first), output.toString("utf8", first + 1, second)]
   if (verdict === "missing") return yield* new NotFound({ reason: "file", detail: quoted(full) })
   if (!/^\d*$/.test(verdict)) return yield* new Unsupported({ detail: `${quoted(full)} ${quoted(verdict.trim())}.` })
@@ -35,7 +39,9 @@ n=$(stat -Lc %s "$p"); say $n; [ $n -gt ${maxBytes} ] || head -c ${maxBytes + 1}
   const sizeBytes = Math.max(file.size, file.data.length)
   if (sizeBytes > maxBytes) return yield* new FileTooLarge({ path: file.path, sizeBytes, maxBytes })
   if (file.data.length < file.size && !file.path.startsWith("/sys/")) {
-    return yield* new HelperFailed({ detail: `${quoted(file.path)} changed or broke off while it was read. Try again.` })
+    return yield* new HelperFailed({
+      detail: `${quoted(file.path)} changed or broke off while it was read. Try again.`,
+    })
   }
   return { result: { path: file.path }, bytes: file.data }
 })
@@ -59,19 +65,26 @@ export const fileList = (session: Session, { path, maxEntries }: OpParams<"fileL
   const script = `[ -e "$p" ] || stop missing; [ -d "$p" ] || stop 'is not a folder'; [ -r "$p" ] || stop 'may not be read'
 say ''; find "$p/" -mindepth 1 -maxdepth 1 -printf '%Y %s %T@ %f\\0' | head -z -n ${maxEntries + 1}`
   return Effect.map(onFile(session, path, script), (folder) => {
-    const entries = folder.data.toString().split("\0").slice(0, -1).map((line) => {
-      const [type, size, seconds, ...name] = line.split(" ")
-      const kind = type === "d" ? ("directory" as const) : ("file" as const)
-      const modifiedAt = new Date(Number(seconds) * 1000).toISOString()
-      return { name: name.join(" "), kind, sizeBytes: kind === "file" ? Number(size) : 0, modifiedAt }
-    })
+    const entries = folder.data
+      .toString()
+      .split("\0")
+      .slice(0, -1)
+      .map((line) => {
+        const [type, size, seconds, ...name] = line.split(" ")
+        const kind = type === "d" ? ("directory" as const) : ("file" as const)
+        const modifiedAt = new Date(Number(seconds) * 1000).toISOString()
+        return { name: name.join(" "), kind, sizeBytes: kind === "file" ? Number(size) : 0, modifiedAt }
+      })
     const shown = entries.slice(0, maxEntries).toSorted((a, b) => a.name.localeCompare(b.name))
     return { path: folder.path, entries: shown, truncated: entries.length > maxEntries }
   })
 }
 
 /** The script and all that it started are ended at its deadline, on cancel, and when the link breaks. */
-export const runShell = Effect.fnUntraced(function* (session: Session, { script, timeoutMs, maxOutputLength }: OpParams<"powershell">) {
+export const runShell = Effect.fnUntraced(function* (
+  session: Session,
+  { script, timeoutMs, maxOutputLength }: OpParams<"powershell">,
+) {
   const maxBytes = maxOutputLength * 4
   const wrapper = `${exportsOf(session.env)}; trap '' HUP PIPE; d=$(mktemp -d) || exit; trap 'rm -rf "$d"' EXIT
 printf %s ${word(script)} >"$d/script"; mkfifo "$d/1" "$d/2"
@@ -85,14 +98,18 @@ for n in $(seq 50); do [ -e "$d/end1" ] && [ -e "$d/end2" ] && break; sleep 0.01
 printf '%s %s %s\\n' $code $(wc -c <"$d/out1") $(wc -c <"$d/out2"); cat "$d/out1" "$d/out2"`
   const chunks: Array<Buffer> = []
   const running = Effect.gen(function* () {
-    const { ended } = yield* Effect.mapError(startScript(session.machine, wrapper, (chunk) => chunks.push(chunk)), noShell)
+    const { ended } = yield* Effect.mapError(
+      startScript(session.machine, wrapper, (chunk) => chunks.push(chunk)),
+      noShell,
+    )
     yield* ended
   })
   yield* session.scripts.withPermit(Effect.scoped(running))
   const output = Buffer.concat(chunks)
   const start = output.indexOf("\n") + 1
   const [code, ...sizes] = output.toString("utf8", 0, start).trim().split(" ")
-  if (sizes.length !== 2) return yield* new HelperFailed({ detail: "The shell ended before it gave the script's result." })
+  if (sizes.length !== 2)
+    return yield* new HelperFailed({ detail: "The shell ended before it gave the script's result." })
   const [outBytes, errBytes] = sizes.map(Number) as [number, number]
   const stdout = output.toString("utf8", start, start + outBytes)
   const stderr = output.toString("utf8", start + outBytes, start + outBytes + errBytes)
@@ -105,11 +122,13 @@ printf '%s %s %s\\n' $code $(wc -c <"$d/out1") $(wc -c <"$d/out2"); cat "$d/out1
   }
 })
 
-const nameOf = ({ name, executablePath }: { name: string; executablePath: string | null }) => executablePath?.split("/").at(-1) ?? name
+const nameOf = ({ name, executablePath }: { name: string; executablePath: string | null }) =>
+  executablePath?.split("/").at(-1) ?? name
 
 export const listProcesses = Effect.fnUntraced(function* (session: Session) {
   const [processes, { windows, locked }] = yield* Effect.all([readProcesses(session), readDesktop(session)])
-  const titleOf = (pid: number) => (locked ? undefined : windows.findLast((each) => isListed(each) && each.info.processId === pid))?.info.title
+  const titleOf = (pid: number) =>
+    (locked ? undefined : windows.findLast((each) => isListed(each) && each.info.processId === pid))?.info.title
   return processes.map((process) => {
     const { processId: pid, executablePath } = process
     return { pid, name: nameOf(process), executablePath, mainWindowTitle: titleOf(pid) ?? "" }
@@ -124,11 +143,17 @@ export const kill = Effect.fnUntraced(function* (session: Session, { pid, name, 
     return yield* new NotFound({ reason: "process", detail: name === undefined ? `pid ${pid}` : quoted(name) })
   }
   const { x } = session
-  const windows = force ? [] : (yield* readDesktop(session)).windows.filter((each) => isListed(each) && pids.includes(each.info.processId))
+  const windows = force
+    ? []
+    : (yield* readDesktop(session)).windows.filter((each) => isListed(each) && pids.includes(each.info.processId))
   for (const { info } of windows) x?.request(info.windowId, "_NET_CLOSE_WINDOW", 0, 2)
   // A browser's other processes have no window, and end with the one that has.
   if (windows.length === 0) yield* session.shell(`kill -${force ? "KILL" : "TERM"} ${pids.join(" ")}`)
-  const left = yield* until(windows.length > 0 && !x ? 0 : ENDS_MS, () => readProcesses(session, pids), ({ length }) => length === 0)
+  const left = yield* until(
+    windows.length > 0 && !x ? 0 : ENDS_MS,
+    () => readProcesses(session, pids),
+    ({ length }) => length === 0,
+  )
   const reason =
     windows.length === 0
       ? "it still runs; it may be another user's, or ignore the signal"

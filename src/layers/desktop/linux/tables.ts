@@ -17,13 +17,18 @@ const referenceAt = (ask: Ask, table: Node, row: number, column: number) =>
 
 export const cellAt = (ask: Ask, sheet: Node, row: number, column: number) =>
   Effect.map(referenceAt(ask, sheet, row, column), (found): Node | undefined =>
-    isNull(found) ? undefined : { app: sheet.app, path: found[1], key: `${sheet.key}@${row},${column}`, cell: { sheet, row, column } },
+    isNull(found)
+      ? undefined
+      : { app: sheet.app, path: found[1], key: `${sheet.key}@${row},${column}`, cell: { sheet, row, column } },
   )
 
 /** The place of a cell with a name such as `B7`. */
 export const placeOfCell = (name: string) => {
   const [, letters, row] = /^([a-z]{1,3})([1-9]\d{0,6})$/i.exec(name) ?? []
-  const column = letters?.toUpperCase().split("").reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0)
+  const column = letters
+    ?.toUpperCase()
+    .split("")
+    .reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0)
   return column === undefined ? undefined : { row: Number(row) - 1, column: column - 1 }
 }
 
@@ -40,13 +45,20 @@ const usedPart = Effect.fnUntraced(function* (
   const rows: Array<Array<string>> = []
   let [height, width] = [0, 0]
   for (;;) {
-    const wantedRows = Math.min(height + Math.max(gap.rows, height >> 1), Math.floor(maxCells / Math.max(1, width)) + gap.rows)
+    const wantedRows = Math.min(
+      height + Math.max(gap.rows, height >> 1),
+      Math.floor(maxCells / Math.max(1, width)) + gap.rows,
+    )
     const missing = range(0, Math.max(wantedRows, rows.length)).flatMap((row) =>
       range((rows[row] ??= []).length, Math.min(width, maxCells) + gap.columns).map((column) => [row, column] as const),
     )
     if (missing.length === 0) return { rows: rows.slice(0, height).map((row) => row.slice(0, width)), width }
-    const cells = yield* Effect.all(missing.map(([row, column]) => cellAt(ask, sheet, corner.row + row, corner.column + column)))
-    const texts = yield* Effect.all(cells.map((cell) => (cell ? read<string>(ask, cell, WHOLE_TEXT) : Effect.undefined)))
+    const cells = yield* Effect.all(
+      missing.map(([row, column]) => cellAt(ask, sheet, corner.row + row, corner.column + column)),
+    )
+    const texts = yield* Effect.all(
+      cells.map((cell) => (cell ? read<string>(ask, cell, WHOLE_TEXT) : Effect.undefined)),
+    )
     missing.forEach(([row, column], index) => {
       if (!(rows[row]![column] = texts[index] ?? "")) return
       height = Math.max(height, row + 1)
@@ -59,13 +71,21 @@ const usedPart = Effect.fnUntraced(function* (
 export const listedCells = Effect.fnUntraced(function* (ask: Ask, sheet: Seen) {
   const { node, around } = sheet
   const { x, y } = yield* rectOf(ask, sheet)
-  const atCorner = method("Component", "GetAccessibleAtPoint", "iiu", ...[x, y - (around.officeShift ?? 0)].map((length) => Math.round(length / around.scale) + 2), 0)
+  const atCorner = method(
+    "Component",
+    "GetAccessibleAtPoint",
+    "iiu",
+    ...[x, y - (around.officeShift ?? 0)].map((length) => Math.round(length / around.scale) + 2),
+    0,
+  )
   const first = yield* read<Reference>(ask, node, atCorner)
   const name = isNull(first) ? undefined : yield* read<string>(ask, nodeAt(node.app, first[1]), NAME)
   const corner = placeOfCell(/[A-Z]+\d+/.exec(name ?? "")?.[0] ?? "A1")!
   const { rows, width } = yield* usedPart(ask, node, corner, LISTING_GAP, MAX_LISTED_CELLS)
   const places = range(0, rows.length + 1).flatMap((row) => range(0, width + 1).map((column) => [row, column] as const))
-  const cells = places.slice(0, MAX_LISTED_CELLS).map(([row, column]) => cellAt(ask, node, corner.row + row, corner.column + column))
+  const cells = places
+    .slice(0, MAX_LISTED_CELLS)
+    .map(([row, column]) => cellAt(ask, node, corner.row + row, corner.column + column))
   return (yield* Effect.all(cells)).filter((cell) => cell !== undefined)
 })
 
@@ -96,7 +116,9 @@ export const readTable = Effect.fnUntraced(function* (ask: Ask, table: Seen, fir
     Effect.forEach(references, (reference) => Effect.flatMap(reference, (found) => textOfCell(ask, node, found)), {
       concurrency: "unbounded",
     })
-  const headers = texts(columns.map((column) => read<Reference>(ask, node, method("Table", "GetColumnHeader", "i", column))))
+  const headers = texts(
+    columns.map((column) => read<Reference>(ask, node, method("Table", "GetColumnHeader", "i", column))),
+  )
   const rows = range(firstRow, Math.min(rowCount, firstRow + Math.floor(maxCells / Math.max(1, columnCount))))
   const cells = yield* Effect.all(
     rows.map((row) => texts(columns.map((column) => referenceAt(ask, node, row, column)))),

@@ -3,7 +3,19 @@ import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
 import { hasState, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
-import { isNull, listApps, method, type Node, nodeAt, parseKey, property, read, type Reference, rememberParent, ROOT } from "./apps.ts"
+import {
+  isNull,
+  listApps,
+  method,
+  type Node,
+  nodeAt,
+  parseKey,
+  property,
+  read,
+  type Reference,
+  rememberParent,
+  ROOT,
+} from "./apps.ts"
 import { childrenOf, inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { perSession } from "./Session.ts"
@@ -41,17 +53,30 @@ export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Wind
   const apps = yield* listApps(session, ask)
   const own = apps.filter(({ pid, peer }) => (window.node ? peer === window.node.app.peer : pid === info.processId))
   const topsOf = (peers: typeof apps) =>
-    Effect.map(Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer), { concurrency: "unbounded" }), (lists) => lists.flat())
-  const tops = own.length > 0 ? yield* topsOf(own) : (yield* topsOf(yield* proxied(desktop, apps))).filter(({ name }) => name === info.title)
+    Effect.map(
+      Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer), { concurrency: "unbounded" }),
+      (lists) => lists.flat(),
+    )
+  const tops =
+    own.length > 0
+      ? yield* topsOf(own)
+      : (yield* topsOf(yield* proxied(desktop, apps))).filter(({ name }) => name === info.title)
 
   const pairs = pairsOf(session)
   for (const id of pairs.keys()) if (!windows.some((other) => other.info.windowId === id)) pairs.delete(id)
   const taken = new Set([...pairs].flatMap(([id, key]) => (id === info.windowId ? [] : [key])))
   const misfit = ({ name, rect, node }: (typeof tops)[number]) =>
-    distance(rect, info.rect, node.app.toolkit !== "gtk4") + (name === "" ? 0 : info.kind === "menu" ? TITLE_WEIGHT : name.startsWith(info.title) ? -TITLE_WEIGHT : 0)
-  const free = tops.filter((top) => !taken.has(top.node.key) && misfit(top) < MAX_MISFIT).toSorted((a, b) => misfit(a) - misfit(b))
+    distance(rect, info.rect, node.app.toolkit !== "gtk4") +
+    (name === "" ? 0 : info.kind === "menu" ? TITLE_WEIGHT : name.startsWith(info.title) ? -TITLE_WEIGHT : 0)
+  const free = tops
+    .filter((top) => !taken.has(top.node.key) && misfit(top) < MAX_MISFIT)
+    .toSorted((a, b) => misfit(a) - misfit(b))
   const olderTwins = windows.filter(
-    ({ info: other }) => other.processId === info.processId && other.title === info.title && other.windowId < info.windowId && !pairs.has(other.windowId),
+    ({ info: other }) =>
+      other.processId === info.processId &&
+      other.title === info.title &&
+      other.windowId < info.windowId &&
+      !pairs.has(other.windowId),
   )
   const best = free.filter((top) => misfit(top) === misfit(free[0]!))
   const known = window.node?.key ?? pairs.get(info.windowId)
@@ -110,7 +135,11 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     const to = childCount > MANY_CHILDREN && !isSheet(parent) ? Math.min(limit, from + MANY_CHILDREN / 3) : limit
     const oneByOne = () =>
       Effect.map(
-        Effect.all(Array.from({ length: to - from }, (_, index) => read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", from + index)))),
+        Effect.all(
+          Array.from({ length: to - from }, (_, index) =>
+            read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", from + index)),
+          ),
+        ),
         (found) => found.flatMap((child) => (isNull(child) ? [] : [nodeAt(node.app, child[1])])),
       )
     const children = isSheet(parent)
@@ -155,7 +184,10 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
 const isLeaf = ({ type, states, toolkit }: Seen, evenHidden = false) =>
   type === "Edit"
     ? toolkit === "chromium"
-    : type === "MenuItem" && !evenHidden && (toolkit === "gtk3" || toolkit === "office") && !hasState(states, "selected")
+    : type === "MenuItem" &&
+      !evenHidden &&
+      (toolkit === "gtk3" || toolkit === "office") &&
+      !hasState(states, "selected")
 
 /** Where a window's own elements start. */
 export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | undefined) {
@@ -167,7 +199,9 @@ export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | unde
 export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Window, key: string) {
   const { ask } = desktop
   const parsed = parseKey(key)
-  const tops = yield* Effect.forEach([window, ...popupsOf(desktop, window)], (each) => topOf(desktop, each), { concurrency: "unbounded" })
+  const tops = yield* Effect.forEach([window, ...popupsOf(desktop, window)], (each) => topOf(desktop, each), {
+    concurrency: "unbounded",
+  })
   const app = tops.find((top) => top?.node.app.peer === parsed?.peer)?.node.app
   if (!parsed || !app) return undefined
   const named = nodeAt(app, parsed.path)
@@ -178,7 +212,9 @@ export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Win
   const topAbove = () => tops.find((top) => top?.node.key === chain[0]!.key)
   while (!topAbove()) {
     const child = chain[0]!
-    const told = app.parents.has(child.key) ? undefined : yield* read<Reference>(ask, child, property("Accessible", "Parent"))
+    const told = app.parents.has(child.key)
+      ? undefined
+      : yield* read<Reference>(ask, child, property("Accessible", "Parent"))
     const parent = app.parents.get(child.key) ?? (isNull(told) ? undefined : nodeAt(app, told[1]))
     if (!parent || parent.path === ROOT || chain.length > MAX_ANCESTORS) return undefined
     chain.unshift(parent)

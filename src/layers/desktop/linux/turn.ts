@@ -47,10 +47,13 @@ export const turnOf = perSession((session: Session) => {
 
   const obstacleHere = (claim: Claim) => {
     const other = heldOf(session).down.find(({ holder }) => holder !== holderOf(claim))
-    if (other?.holder.startsWith(conversationOf(claim))) return busy("held", "this conversation or its script holds a key or button down")
+    if (other?.holder.startsWith(conversationOf(claim)))
+      return busy("held", "this conversation or its script holds a key or button down")
     if (other) return busy("busy", "another conversation is holding a key or button down")
     const script = ownerOf("script")
-    return script && script !== conversationOf(claim) ? busy("busy", "another conversation is running a script") : undefined
+    return script && script !== conversationOf(claim)
+      ? busy("busy", "another conversation is running a script")
+      : undefined
   }
 
   const requestName = (flags = 0) => {
@@ -63,7 +66,12 @@ export const turnOf = perSession((session: Session) => {
    * Runs `work` in the claim's turn. `prepare` starts its reading, so that this shares a round trip with taking the turn.
    * Work that is not `needed` to wait, as in a window behind the others, goes on during another's script.
    */
-  const during = <P, A, E>(claim: Claim, prepare: () => P, work: (prepared: P) => Effect.Effect<A, E>, needed = Effect.succeed(true)) =>
+  const during = <P, A, E>(
+    claim: Claim,
+    prepare: () => P,
+    work: (prepared: P) => Effect.Effect<A, E>,
+    needed = Effect.succeed(true),
+  ) =>
     Effect.gen(function* () {
       let ownerIsSilent = false
       let pinged = false
@@ -73,7 +81,11 @@ export const turnOf = perSession((session: Session) => {
         }
         const isInBatch = (ownerOf("batch") ?? claim.batchId) !== claim.batchId
         const obstacle = obstacleHere(claim)
-        let refusal = isInBatch ? busy("busy", "a batch of steps is running") : obstacle && (yield* needed) ? obstacle : undefined
+        let refusal = isInBatch
+          ? busy("busy", "a batch of steps is running")
+          : obstacle && (yield* needed)
+            ? obstacle
+            : undefined
         if (refusal?.reason === "held") return yield* refusal
         if (!refusal && !running) {
           running = true
@@ -82,7 +94,10 @@ export const turnOf = perSession((session: Session) => {
             const prepared = prepare()
             return (yield* granted) ? { result: yield* work(prepared) } : undefined
           })
-          const done = yield* Effect.ensuring(attempt, Effect.sync(() => ((running = false), publish())))
+          const done = yield* Effect.ensuring(
+            attempt,
+            Effect.sync(() => ((running = false), publish())),
+          )
           if (done) return done.result
           refusal = busy("busy", "another client is at work")
           if (!pinged) {

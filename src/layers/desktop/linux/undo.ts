@@ -43,7 +43,11 @@ export const setLeftovers = Effect.fnUntraced(function* (session: Session, { key
   state.line = commands.flatMap(([command, codes]) => [...codes].map((code) => `${command} ${code}`)).join("; ")
   if (state.write === undefined && state.line !== "") {
     const listening = pending<void>()
-    const starting = startScript(session.machine, script(session), (chunk) => chunk.length > 0 && listening.settle(Effect.void))
+    const starting = startScript(
+      session.machine,
+      script(session),
+      (chunk) => chunk.length > 0 && listening.settle(Effect.void),
+    )
     const { stream, ended } = yield* Scope.provide(starting, session.scope)
     yield* Effect.raceFirst(listening.answer, ended)
     state.write = (line) => void (stream.writable && stream.write(`${line}\n`))

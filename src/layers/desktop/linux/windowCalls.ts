@@ -10,22 +10,43 @@ const [REMOVE, ADD, FROM_PAGER, ICONIC] = [0, 1, 2, 3]
 /** The position is that of the window's contents, as in its `rect`, whatever frame is drawn round them. */
 const STATIC_GRAVITY = 10
 
-export const callOnWindow = Effect.fnUntraced(function* (context: ActionContext, call: Extract<Call, { kind: "window" | "place" }>) {
+export const callOnWindow = Effect.fnUntraced(function* (
+  context: ActionContext,
+  call: Extract<Call, { kind: "window" | "place" }>,
+) {
   const { session, desktop, window } = context
   const { windowId, minimized, maximized } = window.info
   const x = yield* requireX11(session, "the control of windows")
   const setMaximized = (change: number) =>
-    x.request(windowId, "_NET_WM_STATE", change, ...["VERT", "HORZ"].map((way) => x.atom(`_NET_WM_STATE_MAXIMIZED_${way}`)), FROM_PAGER)
+    x.request(
+      windowId,
+      "_NET_WM_STATE",
+      change,
+      ...["VERT", "HORZ"].map((way) => x.atom(`_NET_WM_STATE_MAXIMIZED_${way}`)),
+      FROM_PAGER,
+    )
   context.delivered = "message"
   if (call.kind === "place") {
     if (minimized) askToActivate(x, window)
     if (maximized) setMaximized(REMOVE)
     if (minimized || maximized) {
-      yield* watchDesktop(session, 1000, (now) => !withId(now, windowId)?.info.minimized && !withId(now, windowId)?.info.maximized)
+      yield* watchDesktop(
+        session,
+        1000,
+        (now) => !withId(now, windowId)?.info.minimized && !withId(now, windowId)?.info.maximized,
+      )
     }
     const sides = [call.x, call.y, call.width, call.height]
-    const flags = sides.reduce((sum: number, side, index) => sum | (side === undefined ? 0 : 0x100 << index), STATIC_GRAVITY)
-    return x.request(windowId, "_NET_MOVERESIZE_WINDOW", flags | (FROM_PAGER << 12), ...sides.map((side = 0) => side >>> 0))
+    const flags = sides.reduce(
+      (sum: number, side, index) => sum | (side === undefined ? 0 : 0x100 << index),
+      STATIC_GRAVITY,
+    )
+    return x.request(
+      windowId,
+      "_NET_MOVERESIZE_WINDOW",
+      flags | (FROM_PAGER << 12),
+      ...sides.map((side = 0) => side >>> 0),
+    )
   }
   switch (call.action) {
     case "activate":

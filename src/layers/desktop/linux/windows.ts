@@ -6,7 +6,19 @@ import { checksumOf, hasState, type States } from "../../../domain/desktop/linux
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import type { ExpectedWindow, Rect, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
-import { CHILDREN, listApps, method, NAME, type Node, nodeAt, openApp, read, type Reference, ROOT, STATE } from "./apps.ts"
+import {
+  CHILDREN,
+  listApps,
+  method,
+  NAME,
+  type Node,
+  nodeAt,
+  openApp,
+  read,
+  type Reference,
+  ROOT,
+  STATE,
+} from "./apps.ts"
 import { type Ask, until } from "./Pending.ts"
 import { windowOwners } from "./processes.ts"
 import { perSession, type Session } from "./Session.ts"
@@ -14,7 +26,9 @@ import { numbersIn, type X11 } from "./x11.ts"
 
 const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID] = [2, 1, 1, 2]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
-const SCREEN_SAVERS = ["freedesktop", "gnome", "cinnamon", "mate", "xfce"].map((desktop) => `org.${desktop}.ScreenSaver`)
+const SCREEN_SAVERS = ["freedesktop", "gnome", "cinnamon", "mate", "xfce"].map(
+  (desktop) => `org.${desktop}.ScreenSaver`,
+)
 
 export interface Window {
   readonly info: WindowInfo
@@ -48,7 +62,10 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     origin: ask(x.query("TranslateCoordinates", id, x.root, 0, 0)),
     attributes: ask(x.query("GetWindowAttributes", id)),
     // The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it.
-    clients: ask({ id: `pid ${id}`, send: () => x.call("res.QueryClientIds", [{ client: id, mask: LOCAL_CLIENT_PID }]) }),
+    clients: ask({
+      id: `pid ${id}`,
+      send: () => x.call("res.QueryClientIds", [{ client: id, mask: LOCAL_CLIENT_PID }]),
+    }),
     title: get("_NET_WM_NAME"),
     oldTitle: get("WM_NAME"),
     classes: get("WM_CLASS"),
@@ -122,7 +139,11 @@ export const topLevelsOf = Effect.fnUntraced(function* (session: Session, ask: A
       name: read<string>(ask, node, NAME),
       states: read<States>(ask, node, STATE),
       role: read<number>(ask, node, method("Accessible", "GetRole")),
-      box: read<[number, number, number, number]>(ask, node, method("Component", "GetExtents", "u", app.toolkit === "gtk4" ? 1 : 0)),
+      box: read<[number, number, number, number]>(
+        ask,
+        node,
+        method("Component", "GetExtents", "u", app.toolkit === "gtk4" ? 1 : 0),
+      ),
     })
   return (yield* Effect.all(children.map(([, path]) => describe(nodeAt(app, path))))).flatMap(
     ({ node, name = "", states = [], role, box: [x, y, width, height] = [0, 0, 0, 0] }) =>
@@ -142,7 +163,8 @@ const readWayland = Effect.fnUntraced(function* (session: Session, ask: Ask) {
     const idOf = (node: Node) => 2 ** 32 + checksumOf(node.key)
     return (tops ?? []).map(({ node, name, states, role, rect }, _, all): Found => {
       const modal = hasState(states, "modal")
-      const kind = modal || role === 2 || role === 16 || role === 19 ? "dialog" : role === 69 && !name ? "menu" : "window"
+      const kind =
+        modal || role === 2 || role === 16 || role === 19 ? "dialog" : role === 69 && !name ? "menu" : "window"
       const owner = kind === "window" ? undefined : all.find((other) => other.node !== node && other.role === 23)
       const info = { windowId: idOf(node), processId: pid, title: name, className: node.app.name, kind } as const
       const state = { foreground: hasState(states, "active"), minimized: false, maximized: false }
@@ -154,16 +176,19 @@ const readWayland = Effect.fnUntraced(function* (session: Session, ask: Ask) {
   return { found: found.toReversed().toSorted((a, b) => +b.info.foreground - +a.info.foreground), locked: false }
 })
 
-const screenSaverIsActive = Effect.fnUntraced(function* ({ sessionBus }: Session, ask: Ask) {
-  // Calling a name that nobody has would start a screen saver.
-  const owned = SCREEN_SAVERS.map((name) => ask(sessionBus.daemon<boolean>("NameHasOwner", "s", name)))
-  for (const [index, name] of SCREEN_SAVERS.entries()) {
-    if (!(yield* owned[index]!)) continue
-    const active = ask(sessionBus.query<boolean>(name, `/${name.replaceAll(".", "/")}`, [name, "GetActive"]))
-    if (yield* Effect.orElseSucceed(active, () => false)) return true
-  }
-  return false
-}, Effect.orElseSucceed(() => false))
+const screenSaverIsActive = Effect.fnUntraced(
+  function* ({ sessionBus }: Session, ask: Ask) {
+    // Calling a name that nobody has would start a screen saver.
+    const owned = SCREEN_SAVERS.map((name) => ask(sessionBus.daemon<boolean>("NameHasOwner", "s", name)))
+    for (const [index, name] of SCREEN_SAVERS.entries()) {
+      if (!(yield* owned[index]!)) continue
+      const active = ask(sessionBus.query<boolean>(name, `/${name.replaceAll(".", "/")}`, [name, "GetActive"]))
+      if (yield* Effect.orElseSucceed(active, () => false)) return true
+    }
+    return false
+  },
+  Effect.orElseSucceed(() => false),
+)
 
 export const readDesktop = Effect.fnUntraced(function* (session: Session, ask = session.reading("windows")) {
   const [{ found, locked }, saving] = yield* Effect.all(
@@ -212,12 +237,19 @@ export const popupsOf = (desktop: Desktop, window: Window) =>
   desktop.windows.filter((other) => other !== window && belongsTo(desktop, other, window))
 
 export const inFrontOf = ({ windows }: Desktop, window: Window, area = window.info.rect) =>
-  windows.slice(0, windows.indexOf(window)).filter(({ viewable, info }) => viewable && intersection(info.rect, area).width > 0)
+  windows
+    .slice(0, windows.indexOf(window))
+    .filter(({ viewable, info }) => viewable && intersection(info.rect, area).width > 0)
 
 export const isListed = ({ info }: Window) => info.kind !== "menu" && info.title !== ""
 
 export const matching = (desktop: Desktop, reference: WindowRef): Array<Window> =>
-  windowsMeantBy(reference, desktop.windows.flatMap((window) => (reference.windowId !== undefined || window.info.kind !== "menu" ? [window.info] : []))).map(({ windowId }) => withId(desktop, windowId)!)
+  windowsMeantBy(
+    reference,
+    desktop.windows.flatMap((window) =>
+      reference.windowId !== undefined || window.info.kind !== "menu" ? [window.info] : [],
+    ),
+  ).map(({ windowId }) => withId(desktop, windowId)!)
 
 export const findWindow = (desktop: Desktop, reference: WindowRef): Effect.Effect<Window, NotFound | Ambiguous> => {
   const { windowId, title, processId } = reference
@@ -232,10 +264,12 @@ export const findWindow = (desktop: Desktop, reference: WindowRef): Effect.Effec
           ? `processId ${processId}`
           : "the foreground window"
   if (found.length === 0) return Effect.fail(new NotFound({ reason: "window", detail }))
-  const matches = found.slice(0, 20).map(({ info }) => ({
-    key: `${info.windowId}`,
-    description: `${quotedLabel(info.title)} (windowId ${info.windowId})`,
-  }))
+  const matches = found
+    .slice(0, 20)
+    .map(({ info }) => ({
+      key: `${info.windowId}`,
+      description: `${quotedLabel(info.title)} (windowId ${info.windowId})`,
+    }))
   return Effect.fail(new Ambiguous({ detail, matches }))
 }
 
@@ -263,7 +297,15 @@ export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
     () => x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0),
   )
   // A window that the input closed answers no ping.
-  const closed = until(ms, () => Effect.delay(Effect.suspend(() => x.call("GetWindowAttributes", info.windowId)), 100), (now) => now?.mapState !== VIEWABLE)
+  const closed = until(
+    ms,
+    () =>
+      Effect.delay(
+        Effect.suspend(() => x.call("GetWindowAttributes", info.windowId)),
+        100,
+      ),
+    (now) => now?.mapState !== VIEWABLE,
+  )
   return Effect.raceFirst(
     Effect.map(ended, (event) => event !== undefined || !answersPings),
     Effect.map(closed, (now) => now?.mapState !== VIEWABLE),

@@ -26,7 +26,7 @@ type Client = EventEmitter & Requests & { atoms: object; atom_names: object; All
 const { createClient } = untyped as { createClient: (options: object, done: Callback<Display>) => Client }
 
 /** The replies that the driver reads. An extension's request has its name in front. */
-interface Replies {
+export interface Replies {
   InternAtom: number
   GetProperty: { type: number; data: Buffer; bytesAfter: number }
   GetGeometry: { depth: number; width: number; height: number }
@@ -59,7 +59,13 @@ export interface XEvent {
 const ATOMS = [
   ...["CLIENT_LIST_STACKING", "ACTIVE_WINDOW", "CLOSE_WINDOW", "MOVERESIZE_WINDOW", "WORKAREA"],
   ...["WM_NAME", "WM_PID", "WM_PING", "WM_STATE", "WM_STATE_HIDDEN", "WM_STATE_MODAL"],
-  ...["WM_STATE_MAXIMIZED_VERT", "WM_STATE_MAXIMIZED_HORZ", "WM_WINDOW_TYPE", "WM_WINDOW_TYPE_DIALOG", "WM_WINDOW_TYPE_SPLASH"],
+  ...[
+    "WM_STATE_MAXIMIZED_VERT",
+    "WM_STATE_MAXIMIZED_HORZ",
+    "WM_WINDOW_TYPE",
+    "WM_WINDOW_TYPE_DIALOG",
+    "WM_WINDOW_TYPE_SPLASH",
+  ],
   ...["WM_WINDOW_TYPE_MENU", "WM_WINDOW_TYPE_POPUP_MENU", "WM_WINDOW_TYPE_DROPDOWN_MENU", "WM_WINDOW_TYPE_COMBO"],
 ]
   .map((name) => `_NET_${name}`)
@@ -79,7 +85,9 @@ export const openX11 = Effect.fnUntraced(function* (
   const opened = pending<Display, NotOpened>()
   const refused = ({ message }: Error) => opened.settle(Effect.fail(new NotOpened({ message })))
   const options = { stream, auth, display: ":0", shm: false, disableBigRequests: true, bufferRequests: true }
-  const client = createClient(options, (error, display) => (error ? refused(error) : opened.settle(Effect.succeed(display))))
+  const client = createClient(options, (error, display) =>
+    error ? refused(error) : opened.settle(Effect.succeed(display)),
+  )
   // After the greeting, an error is about a window that has just closed.
   client.on("error", refused).setMaxListeners(0)
   const display = yield* opened.answer
@@ -112,10 +120,10 @@ export const openX11 = Effect.fnUntraced(function* (
     return answer
   }
 
-  const query = <Name extends keyof Replies>(name: Name, ...args: ReadonlyArray<number>): Query<Replies[Name] | undefined> => ({
-    id: `${name} ${args.join()}`,
-    send: () => call(name, ...args),
-  })
+  const query = <Name extends keyof Replies>(
+    name: Name,
+    ...args: ReadonlyArray<number>
+  ): Query<Replies[Name] | undefined> => ({ id: `${name} ${args.join()}`, send: () => call(name, ...args) })
 
   const interned = ATOMS.map((name) => call("InternAtom", false, name))
   const loaded = EXTENSIONS.map((name) => {

@@ -72,9 +72,12 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
 
   const forwarding = (open: (done: (error: Error | undefined, channel: ClientChannel) => void) => void) =>
     closing(
-      step<ClientChannel>(open, (error) => (error.reason === OPEN_ADMINISTRATIVELY_PROHIBITED ? "forbidden" : "missing")),
+      step<ClientChannel>(open, (error) =>
+        error.reason === OPEN_ADMINISTRATIVELY_PROHIBITED ? "forbidden" : "missing",
+      ),
     )
-  const forwardTo = (host: string, port: number) => forwarding((done) => client.forwardOut("127.0.0.1", 0, host, port, done))
+  const forwardTo = (host: string, port: number) =>
+    forwarding((done) => client.forwardOut("127.0.0.1", 0, host, port, done))
 
   const start = (command: string) =>
     closing(

@@ -20,8 +20,8 @@ const withoutBytes = <A>(result: A) => ({ result, bytes: new Uint8Array() })
 
 const onlyOnLinux = () =>
   Effect.sync(() => {
- throw new Unsupported({ detail: "This is for Linux machines only." })
-})
+    throw new Unsupported({ detail: "This is for Linux machines only." })
+  })
 
 const now =
   <Params, A>(run: (machine: FakeMachine, params: Params, bytes: Uint8Array) => A) =>

@@ -14,8 +14,8 @@ export const doctor = Command.make(
   },
   lazily(async () => (await import("../desktop/manageHost.ts")).doctor),
 ).pipe(
-  Command.withDescription("Check each step on the way to a Windows desktop, and print the fix for the one that fails"),
-  Command.withShortDescription("Check the way to a Windows desktop"),
+  Command.withDescription("Check each step on the way to a desktop, and print the fix for the one that fails"),
+  Command.withShortDescription("Check the way to a desktop"),
   Command.withExamples([
     { command: "farhand doctor", description: "Check the default machine" },
     {
