@@ -63,7 +63,7 @@ const namedFindings = (
   const sightings = runs.flatMap(({ label, cases }) =>
     cases.filter(({ status, flaky }) => status === "failed" || flaky).map((test) => ({ label, test })),
   )
-  const known = new Map(sightings.length > 0 ? units.map(({ name, counts }) => [name, counts]) : [])
+  const known = new Map(sightings.length > 0 ? units.map((unit) => [testName(unit), unit.counts]) : [])
   const findings = (flaky: boolean, verb: string, rest = "") =>
     [
       ...Map.groupBy(
@@ -85,7 +85,7 @@ const namedFindings = (
   return { failed: findings(false, "fails"), flaky: findings(true, "is flaky", ", and passed after a retry") }
 }
 
-const unevenFinding = ({ name, counts }: Unit, labels: ReadonlyArray<string>): Finding => {
+const unevenFinding = ({ counts, ...unit }: Unit, labels: ReadonlyArray<string>): Finding => {
   const having = (wanted: string) => labels.filter((_, place) => countsText(counts[place]) === wanted)
   const values = [...new Set(counts.map(countsText))]
   const finding = values.includes("absent")
@@ -94,7 +94,7 @@ const unevenFinding = ({ name, counts }: Unit, labels: ReadonlyArray<string>): F
       ? `is skipped on ${where(having("skipped"), labels.length)}`
       : `has ${values.map((value) => `${value} on ${listed(having(value))}`).join("; ")}`
   const statuses = labels.map((label, place) => [label, counts[place] ? statusOf(counts[place]) : "absent"])
-  return { test: name, finding, statuses: Object.fromEntries(statuses) }
+  return { test: testName(unit), finding, statuses: Object.fromEntries(statuses) }
 }
 
 /** A test that passes nowhere is no difference: some versions of a runner list what they filter out, and some do not. */
@@ -118,7 +118,7 @@ const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran
   const valueAt = (place: number) =>
     shown
       .slice(0, 3)
-      .map(({ name, counts }) => `${name}: ${countsText(counts[place])}`)
+      .map((unit) => `${testName(unit)}: ${countsText(unit.counts[place])}`)
       .join("; ") + (shown.length > 3 ? `; and ${shown.length - 3} more` : "")
   const values = Object.fromEntries(executions.map(({ lease }, place) => [lease.machine_id, valueAt(place)]))
   return { field: "tests", values, explained: unexplained.length === 0, diffs: [] }

@@ -14,20 +14,30 @@ export const spellings = (folder: string): Array<string> => {
   return [...new Set([path, slashed, path.replaceAll("\\", "\\\\"), inUrl, ...afterScheme])]
 }
 
-/** Matches any of these names as a whole word or path, the longest first. */
-export const wholeNames = (names: ReadonlyArray<string>) =>
-  `(?<![\\w.])(?:${names
+const NAME_START = String.raw`(?<![\w.])`
+const NAME_END = String.raw`(?![\p{L}\p{N}_]|\.\w)`
+const ENDS_HERE = new RegExp(`^${NAME_END}`, "u")
+
+const anyName = (names: ReadonlyArray<string>) =>
+  `${NAME_START}(?:${names
     .toSorted((a, b) => b.length - a.length)
     .map(escapeRegExp)
-    .join("|")})(?![\\p{L}\\p{N}_]|\\.\\w)`
+    .join("|")})`
 
-/** Puts `‹root›` for the project's folder. A `‹` of the text's own is doubled, so that it cannot pass for that. */
+/** Matches any of these names as a whole word or path, the longest first. */
+export const wholeNames = (names: ReadonlyArray<string>) => anyName(names) + NAME_END
+
+/** Puts `‹root›` for the project's folder. The same word of the text's own gets double brackets. */
 export const withoutRoot = (printed: string, roots: ReadonlyArray<string>): string => {
   const text = printed.replaceAll("‹root›", "‹‹root››")
   const onWindows = roots.some((root) => !root.startsWith("/"))
   const haystack = onWindows ? text.toLowerCase() : text
   const names = roots.flatMap(spellings).filter((name) => haystack.includes(onWindows ? name.toLowerCase() : name))
-  return names.length === 0 ? text : text.replace(new RegExp(wholeNames(names), onWindows ? "giu" : "gu"), "‹root›")
+  if (names.length === 0) return text
+  // Each machine has a pattern of its own, and one with Unicode classes is slow to compile.
+  return text.replace(new RegExp(anyName(names), onWindows ? "gi" : "g"), (name, at: number) =>
+    ENDS_HERE.test(text.slice(at + name.length, at + name.length + 2)) ? "‹root›" : name,
+  )
 }
 
 /** Makes the paths inside the project relative. */

@@ -1,5 +1,5 @@
 // Lines up the tests of several machines, at the finest detail that all of them give.
-import { type Counts, NO_TESTS, sumOf, type TestCase, type TestRun, totalOf } from "../TestResults.ts"
+import { type Counts, NO_TESTS, sumOf, type TestRun, totalOf } from "../TestResults.ts"
 import { testName } from "./testsOf.ts"
 
 /** A test, a file or a runner's totals. Tests of one name are counted together, so their order does not matter. */
@@ -27,37 +27,40 @@ const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
       ? "files"
       : "totals"
 
-/** Leaves out of a test's identity what some machine cannot vouch for. Node 20 names no file in its JUnit, for one. */
-const identityIn = (machines: Runs) => {
-  const namesFiles = (runs: ReadonlyArray<TestRun>) => runs.some(({ cases }) => cases.some(({ file }) => file !== ""))
-  const withFiles = machines.every(namesFiles)
-  const withSuites = !machines.flat().some(({ unsure_suites }) => unsure_suites)
-  return ({ file, name }: TestCase) =>
-    `${withFiles ? file : ""}\0${withSuites ? name : name.split(SEPARATOR).at(-1)}`.replace(/\\+/g, "/")
-}
+const withSlashes = (text: string) => (text.includes("\\") ? text.replace(/\\+/g, "/") : text)
 
 const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
-  const units = new Map<string, Unit>()
-  const add = (place: number, key: string, name: string, file: string, counts: Counts) => {
-    let unit = units.get(key)
-    if (unit === undefined) units.set(key, (unit = { name, file, counts: machines.map(() => undefined) }))
+  // A test's identity leaves out what some machine cannot vouch for. Node 20 names no file in its JUnit, for one.
+  const byFile =
+    detail !== "tests" || machines.every((runs) => runs.some(({ cases }) => cases.some(({ file }) => file !== "")))
+  const bySuite = !machines.flat().some(({ unsure_suites }) => unsure_suites)
+  const units: Array<Unit> = []
+  const known = new Map<string, Map<string, Unit>>()
+  const add = (place: number, file: string, name: string, counts: Counts) => {
+    const fileKey = byFile ? withSlashes(file) : ""
+    const nameKey = withSlashes(bySuite ? name : name.split(SEPARATOR).at(-1)!)
+    const inFile = known.get(fileKey) ?? known.set(fileKey, new Map()).get(fileKey)!
+    let unit = inFile.get(nameKey)
+    if (unit === undefined) {
+      unit = { file, name, counts: machines.map(() => undefined) }
+      inFile.set(nameKey, unit)
+      units.push(unit)
+    }
     const before = unit.counts[place]
     unit.counts[place] = before ? sumOf([before, counts]) : counts
   }
-  const identity = identityIn(machines)
   const all = machines.flat()
   // Jest gives no counts for a file, so its totals say what its files do not.
   const withTotals =
     detail === "totals" || all.some((run) => run.detail === "files" && sumOf(run.files).passed !== run.totals.passed)
   for (const [place, runs] of machines.entries()) {
     for (const { cases, files, totals } of runs) {
-      if (detail === "tests")
-        for (const test of cases) add(place, identity(test), testName(test), test.file, ONE[test.status])
-      if (detail === "files") for (const { file, ...counts } of files) add(place, file, file, file, counts)
-      if (withTotals) add(place, "", runner, "", totals)
+      if (detail === "tests") for (const test of cases) add(place, test.file, test.name, ONE[test.status])
+      if (detail === "files") for (const { file, ...counts } of files) add(place, file, file, counts)
+      if (withTotals) add(place, "", runner, totals)
     }
   }
-  return [...units.values()]
+  return units
 }
 
 /** The tests in a suite or a file that was skipped as a whole are not listed. They count as skipped, not as missing. */
@@ -65,9 +68,10 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
   const most = ({ counts }: Unit) => counts.reduce((size, one) => Math.max(size, one ? totalOf(one) : 0), 0)
   const unnamed = machines.map((runs) => runs.reduce((sum, run) => sum + (run.unnamed_files ?? 0), 0))
   const fewestUnnamed = Math.min(...unnamed)
-  const sizes = units.map(most)
+  const uneven = units.filter(({ counts }) => detail === "totals" || counts.includes(undefined))
+  const sizes = uneven.map(most)
   for (const [place, runs] of machines.entries()) {
-    const short = units.flatMap((unit, index) => {
+    const short = uneven.flatMap((unit, index) => {
       const lacking = sizes[index]! - totalOf(unit.counts[place] ?? NO_TESTS)
       return lacking > 0 && (detail === "totals" || !unit.counts[place]) ? [{ unit, lacking }] : []
     })
@@ -82,7 +86,7 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
     )
     const filesSkipped = absentFiles.size <= unnamed[place]! - fewestUnnamed
     for (const { unit, lacking } of short) {
-      const parts = unit.name.split(SEPARATOR)
+      const parts = testName(unit).split(SEPARATOR)
       const inSkipped =
         (filesSkipped && absentFiles.has(unit.file)) ||
         modules.has(unit.file) ||

@@ -21,7 +21,7 @@ export interface Tests {
   readonly unreadable: TestResults["unreadable"]
 }
 
-export const testName = ({ file, name }: TestCase): string =>
+export const testName = ({ file, name }: Pick<TestCase, "file" | "name">): string =>
   file === "" || file === name ? name : `${file} > ${name}`
 
 const hasFailed = ({ status }: TestCase) => status === "failed"

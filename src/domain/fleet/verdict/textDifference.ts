@@ -34,8 +34,8 @@ const rowsOf = (text: string, key = text): Array<Row> => {
   }))
 }
 
-/** A line that differs from one of the reference only in what is not the point gets that line as its key. */
-const keyedBy = (reference: Printed, { execution, lines }: Printed, explained: boolean) => {
+/** A line that differs from one of the reference only in what is not the point gets that line as its key. Unless `whole`, it stops at the first line that differs. */
+const keyedBy = (reference: Printed, { execution, lines }: Printed, explained: boolean, whole: boolean) => {
   const { kindsBetween, skeleton } = lineComparer(reference.execution.envelope, execution.envelope)
   const isTwin = (ours: Line | undefined, theirs: Line) => {
     const kinds = ours && kindsBetween(ours, theirs)
@@ -51,7 +51,13 @@ const keyedBy = (reference: Printed, { execution, lines }: Printed, explained: b
     const twin = bySkeleton.get(skeleton(line, execution.envelope))
     return isTwin(twin, line) ? twin : undefined
   }
-  return lines.flatMap((line, place) => rowsOf(line.text, twinOf(line, place)?.text))
+  const rows: Array<Row> = []
+  for (const [place, line] of lines.entries()) {
+    const twin = twinOf(line, place)
+    for (const row of rowsOf(line.text, twin?.text)) rows.push(row)
+    if (!whole && twin === undefined) break
+  }
+  return rows
 }
 
 /** The place of the first row that differs, or -1. */
@@ -91,13 +97,17 @@ export const textDifference = (field: string, all: ReadonlyArray<Printed>, expla
   )
   const reference = groups[0]![0]!
   const ours = reference.lines.flatMap(({ text }) => rowsOf(text))
-  const compared = (rowsFor: (printed: Printed) => Array<Row>) =>
-    groups.map((members, index) => {
-      const rows = index === 0 ? ours : rowsFor(members[0]!)
+  const compared = (rowsFor: (printed: Printed, whole: boolean) => Array<Row>) => {
+    let diffsLeft = MAX_DIFFS
+    return groups.map((members, index) => {
+      const rows = index === 0 ? ours : rowsFor(members[0]!, diffsLeft > 0)
+      const place = firstDifference(ours, rows)
+      if (place >= 0) diffsLeft--
       const labels = members.map(({ execution }) => execution.label)
-      return { members, rows, place: firstDifference(ours, rows), name: listed(labels, 3) }
+      return { members, rows, place, name: listed(labels, 3) }
     })
-  const keyed = compared((printed) => keyedBy(reference, printed, explained))
+  }
+  const keyed = compared((printed, whole) => keyedBy(reference, printed, explained, whole))
   // Two machines of one platform can differ although each is explained against a third.
   const sides = keyed.some(({ place }) => place >= 0)
     ? keyed
