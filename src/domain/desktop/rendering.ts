@@ -4,7 +4,7 @@ import { untrusted } from "../untrusted.ts"
 import { quoted } from "./labels.ts"
 import type { Pattern, Rect } from "./protocol/shapes.ts"
 import type { StateAfter, Changes, Element, Outcome, Reading, Window } from "./results.ts"
-import { fileNameOf } from "./windowRules.ts"
+import { fileNameOf, isLinuxPath } from "./windowRules.ts"
 
 /** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
 const FEW_ELEMENTS = 10
@@ -218,7 +218,13 @@ const deliveries = {
   none: "",
 } as const
 
-export const renderOutcome = ({ confirmed, delivered, detail, window }: Outcome & { readonly window?: { readonly executablePath: string | null } }): string => {
-  const way = delivered === "uia" && isLinuxPath(window?.executablePath ?? null) ? " through AT-SPI" : deliveries[delivered]
+export const renderOutcome = ({
+  confirmed,
+  delivered,
+  detail,
+  window,
+}: Outcome & { readonly window?: { readonly executablePath: string | null } }): string => {
+  const way =
+    delivered === "uia" && isLinuxPath(window?.executablePath ?? null) ? " through AT-SPI" : deliveries[delivered]
   return `${confirmed ? "Done and confirmed" : `Sent${way}, not confirmed`}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
 }

@@ -3,20 +3,22 @@ import { execFile } from "node:child_process"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { linuxInfo, onLinuxNode } from "../../../scripts/rig/linux/instance.ts"
+import { launchGtkSample } from "../../../scripts/rig/linux/launchSample.ts"
 import { scratchFolder } from "../../support/core.ts"
 import * as L from "./support.ts"
 
 const main = "src/programs/cli/main.ts"
 
-const overSsh = async (...args) => {
-  const home = scratchFolder()
-  writeFileSync(join(home, "config.yaml"), JSON.stringify(linuxInfo().config))
+const overSshIn = async (home, ...args) => {
+  writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...linuxInfo().config, autoApproveWindows: ["^sample"] }))
   const run = promisify(execFile)(process.execPath, [join(projectRoot, main), ...args], { env: { FARHAND_HOME: home } })
   return (await run.catch((failure) => ({ stdout: failure.stdout || failure.stderr }))).stdout
 }
+
+const overSsh = (...args) => overSshIn(scratchFolder(), ...args)
 
 const inSession = (...args) => L.runLinux(["sh", "-c", '"$@"; true', "sh", ...onLinuxNode(main, ...args)])
 
@@ -35,4 +37,14 @@ it.for([
 
 it("lists this machine inside a session", () => {
   expect(inSession("call", "machines")).toMatch(/"local" local .*\[default\]: desktop/)
+})
+
+it("acts in one process on what another saw", async () => {
+  const [app, home] = [await launchGtkSample(), scratchFolder()]
+  onTestFinished(app.close)
+  const call = async (tool, input) => JSON.parse(await overSshIn(home, "call", tool, JSON.stringify(input), "--json"))
+  const { observationId, elements } = await call("screen_read", { target: { windowId: app.windowId } })
+  const { elementId } = elements.find(({ name }) => name === "Submit")
+  expect(await call("click", { basedOn: { observationId, windowId: app.windowId }, target: { elementId } })).toMatchObject({ ok: true })
+  await expect.poll(app.clicks).toEqual(["submit"])
 })

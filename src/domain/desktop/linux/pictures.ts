@@ -135,7 +135,7 @@ export const decodePng = (file: Uint8Array): Picture | undefined => {
   for (let y = 0; y < height; y++) {
     const start = y * stride + 1
     const filter = rows[start - 1]
-    for (let at = start; filter !== 0 && at < start + stride - 1; at++) {
+    for (let at = start, end = filter === 0 ? start : start + stride - 1; at < end; at++) {
       const hasLeft = at - start >= step
       const left = hasLeft ? rows[at - step]! : 0
       const up = y > 0 ? rows[at - stride]! : 0

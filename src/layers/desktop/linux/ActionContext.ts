@@ -16,7 +16,8 @@ import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 import { perSession, type Session } from "./Session.ts"
 import { locate } from "./tree.ts"
-import { type Desktop, popupsOf, readDesktop, type Window, withId } from "./windows.ts"
+import type { Window } from "./Window.ts"
+import { type Desktop, popupsOf, readDesktop, withId } from "./desktop.ts"
 
 const SCROLL_ANYWHERE = 6
 

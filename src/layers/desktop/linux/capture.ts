@@ -10,7 +10,9 @@ import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { pause } from "./Pending.ts"
 import { perSession, type Session } from "./Session.ts"
-import { type Desktop, drain, inFrontOf, type Window } from "./windows.ts"
+import type { Window } from "./Window.ts"
+import { type Desktop, inFrontOf } from "./desktop.ts"
+import { drain } from "./x11Windows.ts"
 import { numbersIn, type X11 } from "./x11.ts"
 
 const [Z_PIXMAP, INCLUDE_INFERIORS, AUTOMATIC] = [2, 1, 0]

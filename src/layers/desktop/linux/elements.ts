@@ -18,7 +18,7 @@ import {
   STATE,
 } from "./apps.ts"
 import type { Ask } from "./Pending.ts"
-import type { Window } from "./windows.ts"
+import type { Window } from "./Window.ts"
 
 export const MAX_TEXT = 1_000_000
 const MAX_NAME = 1000

@@ -10,7 +10,8 @@ import { pause, until } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import { exportsOf, type Session } from "./Session.ts"
 import { word } from "./shell.ts"
-import { isListed, readDesktop, readUnlocked, type Window, withId } from "./windows.ts"
+import type { Window } from "./Window.ts"
+import { isListed, readDesktop, readUnlocked, withId } from "./desktop.ts"
 
 /** These last only as long as the app, unlike the desktop's own switch. */
 const SHOW_ELEMENTS = { ACCESSIBILITY_ENABLED: "1", GNOME_ACCESSIBILITY: "1", QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1" }

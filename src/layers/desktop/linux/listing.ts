@@ -11,7 +11,8 @@ import { describe, MAX_TEXT, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { cellAt, placeOfCell } from "./tables.ts"
 import { locate, type Place, startsOf, topOf, walk, type Walk } from "./tree.ts"
-import { type Desktop, popupsOf, type Window } from "./windows.ts"
+import type { Window } from "./Window.ts"
+import { type Desktop, popupsOf } from "./desktop.ts"
 
 const SOURCE = "atspi"
 const BUDGET_MS = 10_000

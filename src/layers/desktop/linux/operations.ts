@@ -24,7 +24,7 @@ import { lookAt, topicOf } from "./sight.ts"
 import * as System from "./system.ts"
 import { readTable } from "./tables.ts"
 import { turnOf } from "./turn.ts"
-import * as W from "./windows.ts"
+import * as W from "./desktop.ts"
 
 export interface Request {
   readonly client: string

@@ -15,7 +15,7 @@ import { familyOf, inspect, lookAt, sightOf, standingOf } from "./sight.ts"
 import { topOf } from "./tree.ts"
 import { type Claim, holderOf, turnOf } from "./turn.ts"
 import { callOnWindow } from "./windowCalls.ts"
-import { expectedWindow, inFront, popupsOf, readDesktop, readUnlocked } from "./windows.ts"
+import { expectedWindow, inFront, popupsOf, readDesktop, readUnlocked } from "./desktop.ts"
 
 /** How long after an action its result can be read. GTK 4 and Qt show a button pressed before they click it. */
 const REACTS_MS: Record<Toolkit, number> = {

@@ -11,7 +11,7 @@ import { toPng } from "./capture.ts"
 import { pending } from "./Pending.ts"
 import type { Session } from "./Session.ts"
 import { fileDelete, fileRead } from "./system.ts"
-import { readUnlocked } from "./windows.ts"
+import { readUnlocked } from "./desktop.ts"
 
 const [PORTAL, DESKTOP] = ["org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"]
 const MAX_FILE_BYTES = 128 << 20

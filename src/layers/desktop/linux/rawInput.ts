@@ -7,7 +7,7 @@ import { pause } from "./Pending.ts"
 import { activate, makeRealInput, pointerOf, type RealInput } from "./realInput.ts"
 import type { Session } from "./Session.ts"
 import { type Claim, holderOf, turnOf } from "./turn.ts"
-import { expectedWindow, findWindow, readUnlocked } from "./windows.ts"
+import { expectedWindow, findWindow, readUnlocked } from "./desktop.ts"
 
 const sendStep = Effect.fnUntraced(function* ({ x, devices, aim, keyGate }: RealInput, step: RawStep) {
   switch (step.kind) {

@@ -7,7 +7,9 @@ import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { requireX11 } from "./capture.ts"
 import { makeDevices } from "./devices.ts"
 import type { Session } from "./Session.ts"
-import { belongsTo, type Desktop, drain, inFront, readUnlocked, watchDesktop, type Window, withId } from "./windows.ts"
+import type { Window } from "./Window.ts"
+import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } from "./desktop.ts"
+import { drain } from "./x11Windows.ts"
 import type { X11 } from "./x11.ts"
 
 const FROM_PAGER = 2

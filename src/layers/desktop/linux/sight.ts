@@ -14,16 +14,9 @@ import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import type { Session } from "./Session.ts"
 import { locate } from "./tree.ts"
-import {
-  belongsTo,
-  type Desktop,
-  isSameProcess,
-  popupsOf,
-  readDesktop,
-  topLevelsOf,
-  type Window,
-  withId,
-} from "./windows.ts"
+import { topLevelsOf } from "./topLevels.ts"
+import type { Window } from "./Window.ts"
+import { belongsTo, type Desktop, isSameProcess, popupsOf, readDesktop, withId } from "./desktop.ts"
 
 const [SETTLE_MS, STEADY_MS, MAX_OPENED_LISTED] = [1500, 40, 3]
 

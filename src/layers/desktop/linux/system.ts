@@ -7,7 +7,7 @@ import { until } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import { exportsOf, type Session } from "./Session.ts"
 import { runScript, startScript, word } from "./shell.ts"
-import { isListed, readDesktop } from "./windows.ts"
+import { isListed, readDesktop } from "./desktop.ts"
 
 const ENDS_MS = 3000
 

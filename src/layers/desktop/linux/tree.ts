@@ -20,7 +20,9 @@ import { childrenOf, inside, see, type Seen, type Surroundings } from "./element
 import type { Ask } from "./Pending.ts"
 import { perSession } from "./Session.ts"
 import { cellAt, listedCells } from "./tables.ts"
-import { type Desktop, popupsOf, topLevelsOf, type Window } from "./windows.ts"
+import { topLevelsOf } from "./topLevels.ts"
+import type { Window } from "./Window.ts"
+import { type Desktop, popupsOf } from "./desktop.ts"
 
 /** More children than these are fetched a part at a time. */
 const MANY_CHILDREN = 300

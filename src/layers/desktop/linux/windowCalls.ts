@@ -4,7 +4,7 @@ import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import type { ActionContext } from "./ActionContext.ts"
 import { requireX11 } from "./capture.ts"
 import { activate, askToActivate } from "./realInput.ts"
-import { watchDesktop, withId } from "./windows.ts"
+import { watchDesktop, withId } from "./desktop.ts"
 
 const [REMOVE, ADD, FROM_PAGER, ICONIC] = [0, 1, 2, 3]
 /** The position is that of the window's contents, as in its `rect`, whatever frame is drawn round them. */

@@ -1,0 +1,109 @@
+/** What the X server and the window manager say of the top-level windows. */
+import * as Effect from "effect/Effect"
+import { type Ask, until } from "./Pending.ts"
+import type { Found, Window } from "./Window.ts"
+import { numbersIn, type X11 } from "./x11.ts"
+
+const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID] = [2, 1, 1, 2]
+const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
+
+const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined, isPopup: boolean) => {
+  const get = (name: string) => ask(x.property(id, name))
+  const answers = Effect.all({
+    geometry: ask(x.query("GetGeometry", id)),
+    origin: ask(x.query("TranslateCoordinates", id, x.root, 0, 0)),
+    attributes: ask(x.query("GetWindowAttributes", id)),
+    // The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it.
+    clients: ask({
+      id: `pid ${id}`,
+      send: () => x.call("res.QueryClientIds", [{ client: id, mask: LOCAL_CLIENT_PID }]),
+    }),
+    title: get("_NET_WM_NAME"),
+    oldTitle: get("WM_NAME"),
+    classes: get("WM_CLASS"),
+    state: get("_NET_WM_STATE"),
+    type: get("_NET_WM_WINDOW_TYPE"),
+    owner: get("WM_TRANSIENT_FOR"),
+    protocols: get("WM_PROTOCOLS"),
+    shadow: get("_GTK_FRAME_EXTENTS"),
+  })
+  return Effect.map(answers, ({ geometry, origin, attributes, clients, title, oldTitle, ...rest }): Array<Found> => {
+    const holds = (part: keyof typeof rest, name: string) => numbersIn(rest[part]).includes(x.atom(name))
+    if (!geometry || !origin || (isPopup && !MENU_TYPES.some((type) => holds("type", type)))) return []
+    if (holds("type", "_NET_WM_WINDOW_TYPE_SPLASH")) return []
+    const [ownerId] = numbersIn(rest.owner)
+    const isDialog = ownerId !== undefined || holds("type", "_NET_WM_WINDOW_TYPE_DIALOG")
+    const info: Found["info"] = {
+      windowId: id,
+      processId: clients?.[0]?.value[0] ?? 0,
+      title: title?.type ? title.data.toString() : (oldTitle?.data.toString("latin1") ?? ""),
+      className: rest.classes?.data.toString("latin1").split("\0")[1] ?? "",
+      rect: { x: origin.destX, y: origin.destY, width: geometry.width, height: geometry.height },
+      kind: isPopup ? "menu" : isDialog ? "dialog" : "window",
+      ...(ownerId && { ownerId }),
+      foreground: id === active,
+      minimized: holds("state", "_NET_WM_STATE_HIDDEN"),
+      maximized: holds("state", "_NET_WM_STATE_MAXIMIZED_VERT") && holds("state", "_NET_WM_STATE_MAXIMIZED_HORZ"),
+    }
+    const viewable = attributes?.mapState === VIEWABLE
+    const modal = holds("state", "_NET_WM_STATE_MODAL")
+    return [{ info, viewable, modal, answersPings: holds("protocols", "_NET_WM_PING"), shadow: numbersIn(rest.shadow) }]
+  })
+}
+
+/** A screen locker covers the screen with a window that no window manager has, and grabs the keyboard. */
+const isBehindLocker = Effect.fnUntraced(function* (x: X11, ask: Ask, topmost: ReadonlyArray<number>) {
+  const [screen, ...sizes] = yield* Effect.all([x.root, ...topmost].map((id) => ask(x.query("GetGeometry", id))))
+  const area = sizes.reduce((sum, size) => sum + (size ? size.width * size.height : 0), 0)
+  if (!screen || area < screen.width * screen.height * 0.9) return false
+  const status = x.call("GrabKeyboard", x.root, 0, 0, 1, 1)
+  x.send("UngrabKeyboard", 0)
+  return (yield* status) === ALREADY_GRABBED
+})
+
+export const readX11 = Effect.fnUntraced(function* (x: X11, ask: Ask) {
+  const [stack, active, tree] = yield* Effect.all([
+    ask(x.property(x.root, "_NET_CLIENT_LIST_STACKING")),
+    ask(x.property(x.root, "_NET_ACTIVE_WINDOW")),
+    ask(x.query("QueryTree", x.root)),
+  ])
+  const children = tree?.children.toReversed() ?? []
+  const describe = (isPopup: boolean) => (id: number) => readX11Window(x, ask, id, numbersIn(active)[0], isPopup)
+  const managed = Effect.all(numbersIn(stack).toReversed().map(describe(false)))
+  const attributes = yield* Effect.all(children.map((id) => ask(x.query("GetWindowAttributes", id))))
+  const shown = children
+    .map((id, index) => ({ id, ...attributes[index] }))
+    .filter(({ mapState, klass }) => mapState === VIEWABLE && klass === INPUT_OUTPUT)
+  const firstManaged = shown.findIndex(({ overrideRedirect }) => !overrideRedirect)
+  const topmost = shown.slice(0, firstManaged < 0 ? undefined : firstManaged).map(({ id }) => id)
+  const menus = (yield* Effect.all(topmost.map(describe(true)))).flat()
+  const others = topmost.filter((id) => !menus.some(({ info }) => info.windowId === id))
+  return { found: [...menus, ...(yield* managed).flat()], locked: yield* isBehindLocker(x, ask, others) }
+})
+
+let pings = 0
+
+/** Waits until the app has read all the input that was sent to it. False when it does not say so in time. */
+export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
+  const stamp = ++pings
+  const message = [x.atom("_NET_WM_PING"), stamp, info.windowId]
+  const ended = x.nextEvent(
+    answersPings ? ms : 60,
+    ({ name, data }) => name === "ClientMessage" && message.every((word, index) => data?.[index] === word),
+    () => x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0),
+  )
+  // A window that the input closed answers no ping.
+  const closed = until(
+    ms,
+    () =>
+      Effect.delay(
+        Effect.suspend(() => x.call("GetWindowAttributes", info.windowId)),
+        100,
+      ),
+    (now) => now?.mapState !== VIEWABLE,
+  )
+  return Effect.raceFirst(
+    Effect.map(ended, (event) => event !== undefined || !answersPings),
+    Effect.map(closed, (now) => now?.mapState !== VIEWABLE),
+  )
+}
