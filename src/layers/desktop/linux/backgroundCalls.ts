@@ -26,7 +26,7 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
-  const writes = call.kind === "pattern" ? call.pattern === "setValue" && !picks(target) : call.kind !== "scroll"
+  const writes = call.kind === "pattern" ? call.pattern === "setValue" && !picks(target) : call.kind !== "scroll" && call.kind !== "focus"
   return writes && !A.takesTextQuietly(target)
     ? needsRealInput(`${labelOf(target)} only takes text from the keyboard`)
     : undefined
@@ -163,6 +163,7 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
       // The app may move the focus in answer, as to a search bar.
       lastUsedOf(context.session).delete(context.window.info.windowId)
       return yield* usePattern(context, seen, call)
+    // Asking for the focus would raise the window.
     case "focus":
       return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)
     case "caret":
