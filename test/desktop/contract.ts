@@ -6,7 +6,7 @@ import { centreOf } from "../../src/domain/desktop/geometry.ts"
 import { drive, elementIn, idIn } from "./driver.ts"
 
 /** `pointsAreReal` says that nothing but the real mouse and keyboard can click a point or press a key. */
-const windows = { app: "sample", program: "sample.exe", separator: "\\", pointsAreReal: false }
+const windows = { app: "sample", program: "sample.exe", separator: "\\", textArea: "Edit", pointsAreReal: false }
 
 /** `setUp` gives a test `{ desktop, config, launchSample }`; `desktop` is the Layer under test. */
 export const desktopContract = (setUp, system = windows) => {
@@ -155,11 +155,11 @@ export const desktopContract = (setUp, system = windows) => {
     await call("invoke", { basedOn, controlType: "Slider", pattern: "setRangeValue", value: 40 })
     await call("type", {
       basedOn,
-      elementId: { name: "Notes", controlType: "Edit" },
+      elementId: { name: "Notes", controlType: system.textArea },
       text: `one\r\n${"two ".repeat(400)}`,
     })
     expect(await values()).toMatchObject({ subscribe: true, fruit: "Cherry", volume: 40 })
-    expect((await call("read_text", { basedOn, name: "Notes", controlType: "Edit" })).text).toBe(
+    expect((await call("read_text", { basedOn, name: "Notes", controlType: system.textArea })).text).toBe(
       `one\r\n${"two ".repeat(400)}`,
     )
     const grid = seen.elements.find(({ patterns }) => patterns.includes("grid")).elementId

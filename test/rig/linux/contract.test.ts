@@ -11,7 +11,7 @@ import { desktopContract } from "../../desktop/contract.ts"
 import { elementIn } from "../../desktop/driver.ts"
 import * as L from "./support.ts"
 
-const linux = { app: "sample.py", program: "sample.py", separator: "/", pointsAreReal: true }
+const linux = { app: "sample.py", program: "sample.py", separator: "/", textArea: "Document", pointsAreReal: true }
 
 describe("over SSH", () => {
   desktopContract(() => ({ desktop: DesktopLive, config: linuxInfo().config, launchSample: launchGtkSample }), linux)
