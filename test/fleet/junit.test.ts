@@ -169,6 +169,12 @@ describe("comparing", () => {
     })
   })
 
+  it("says whose message is whose", () => {
+    const failing = (name, sum) => sending(name, suite(`<testcase name="a"><failure message="got ${sum}"/></testcase>`))
+    const messageOf = (sum) => judged([failing("a", 41), failing("b", sum)], junit).tests.findings[0].message
+    expect([messageOf(41), messageOf(42)]).toEqual(["got 41", "(a) got 41; (b) got 42"])
+  })
+
   it("judges 150,000 tests, which travel packed", () => {
     const cases = Array.from(
       { length: 150_000 },

@@ -86,6 +86,11 @@ describe("reading", () => {
     }
   })
 
+  it.each(["\tbackup\t30s", "3 warnings in 0.52s", "Tests: 3 total", "Ran 3 tests in 0.1s", "# duration_ms 3"])(
+    "finds no runner in %j",
+    (line) => expect(readTranscript(stdout("first", line), [])).toBeUndefined(),
+  )
+
   it("gives a valid transcript and report for any damaged output", () => {
     const { below, pick, shuffled } = chance(5)
     for (let round = 0; round < 300; round++) {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest"
+import { redact } from "../../src/domain/secrets/redact.ts"
 import { sha256 } from "../../src/domain/sha256.ts"
 import { judged, KEY } from "./support/records.ts"
 
@@ -48,6 +49,21 @@ it("says that two secrets differ, and shows neither", () => {
     differences: [{ diffs: [{ unified: expect.stringContaining("-password=[redacted]\n+password=[redacted]\n") }] }],
     notes: [expect.stringContaining("different secrets")],
   })
+  expectNoTrace(report)
+})
+
+it("finds the same test when only one agent hides a value in its name", () => {
+  const reporting = (name, held) => {
+    const test = {
+      file: "a.js",
+      name: redact(`logs in with ${ONE} once`, { key: KEY, held }),
+      status: "passed",
+      duration_ms: 1,
+    }
+    return { name, envelope: { tests: { cases: [test], unreadable: [] } } }
+  }
+  const report = judged([reporting("a", [ONE]), reporting("b", [])], { junit: ["junit.xml"] })
+  expect(report.status).toBe("consistent")
   expectNoTrace(report)
 })
 

@@ -48,13 +48,14 @@ const outcomeOf = (element: Xml.Element, context: Context): Pick<TestCase, "stat
   const stated = `${attribute(element, "status")} ${attribute(element, "result")}`
   // A test marked "to do" may fail without failing the run.
   if (skipped?.attributes.type === "todo") return { status: "skipped" }
-  if (failure) return { status: "failed", message: messageOf(failure, context) }
+  const flaky = /\bflaky\b/i.test(stated)
+  if (failure && !flaky) return { status: "failed", message: messageOf(failure, context) }
   if (/\b(?:fail(?:ed|ure)?|error(?:ed)?|timed?out)\b/i.test(stated)) return { status: "failed" }
   if (skipped || /\b(?:notrun|disabled|skip(?:ped)?|ignored|pending|suppressed)\b/i.test(stated))
     return { status: "skipped" }
-  const earlier = childNamed(element, EARLIER_FAILURE)
+  const earlier = failure ?? childNamed(element, EARLIER_FAILURE)
   if (earlier) return { status: "passed", flaky: true, message: messageOf(earlier, context) }
-  return { status: "passed", ...(attribute(element, "flaky") === "true" && { flaky: true }) }
+  return { status: "passed", ...(flaky && { flaky }) }
 }
 
 const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, context: Context): TestCase => {

@@ -22,7 +22,7 @@ col.n { width: 3.5rem } td.n { text-align: right; opacity: .55; user-select: non
 .removed { background: #f442 } .added { background: #2b52 } .none, .gap { background: var(--dim) } .diff .gap { text-align: center }
 mark { color: inherit; border-radius: 2px } .removed mark { background: #f446 } .added mark { background: #2b56 }
 summary { cursor: pointer } .machines { max-height: 28rem; overflow: auto }
-p, h2, summary, th, td:first-child, td:last-child { overflow-wrap: anywhere }
+p, h2, summary, .diff th, td:first-child, td:last-child { overflow-wrap: anywhere }
 @media (max-width: 600px) { th, td { padding: .3rem .25rem } col.n { width: 2rem } .diff td { padding: 0 .2rem } }
 `
 

@@ -79,7 +79,7 @@ export const remarks = ({ masks, absent, missing, notes }: Pick<Report, "masks" 
         `Did not take part: ${listed(absent.map(({ machine_name, reason }) => `${machine_name} (${reason.replaceAll("_", " ")})`))}.`,
       ]
     : []),
-  ...(missing.length > 0 ? [`Without exactly one result: ${listed(missing, 20)}.`] : []),
+  ...(missing.length > 0 ? [`Without exactly one result: ${listed(missing, 500)}.`] : []),
   ...notes,
 ]
 

@@ -3,7 +3,7 @@ import { countsOf, sameCounts, totalOf } from "../TestResults.ts"
 import { firstPlace, type Lines, messageAt, numberBefore, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 // What a test prints without capture can stand anywhere in a line, also between a name and its outcome.
-const TEST = /test (\S+(?: - .*?\(line \d+\))?)(?: - (?:should panic|compile fail|compile))? \.\.\. (ignored)?/g
+const TEST = /test (\S+(?: - .*?\(line \d+\))?)(?: - (?:should panic|compile fail|compile))? {1,200}\.\.\. (ignored)?/g
 
 /** The failed tests are listed last, each on an indented line. */
 const failuresIn = (body: Lines) => {

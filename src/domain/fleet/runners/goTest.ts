@@ -5,7 +5,7 @@ import { countsOf, type TestCase } from "../TestResults.ts"
 import { fileCounts, firstPlace, messageAt, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 const PACKAGE =
-  /^(ok {2}|FAIL|\? {3}|)\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]|\tcoverage: )| \[(?:build|setup) failed\])/
+  /^(ok {2}|FAIL|\? {3}|(?=\t\S+\t\tcoverage: ))\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]|\tcoverage: )| \[(?:build|setup) failed\])/
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)s\)$/
 const STARTED = /=== RUN {3}\S+$/
 const LOGGED = /^ +\S+\.go:\d+: /

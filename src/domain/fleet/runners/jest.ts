@@ -10,7 +10,8 @@ import {
   trailingLines,
 } from "./Reader.ts"
 
-const FILE = /(?:^ ?|(?<=\S))(PASS|FAIL) {1,2}(\S.*?)(?: \([\d.]+ m?s(?:, \d+ MB heap size)?\)| \(\d+ MB heap size\))?$/
+const FILE =
+  /(?:^ ?|(?<=\S))(PASS|FAIL) {1,2}(\S.{0,999}?\.\w+)(?: \([\d.]+ m?s(?:, \d+ MB heap size)?\)| \(\d+ MB heap size\))?$/
 const TEST = /^ +(?:([✓√✕×]) (.*?)(?: \((\d+) ms\))?|(?:○ skipped|✎ todo) (.*))$/
 
 export const jest: Reader = {

@@ -80,13 +80,16 @@ const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, st
   return cases.toReversed()
 }
 
-/** The spec form repeats each failure after its totals, with the error. */
+const COVERAGE = /^[#ℹ] (?:(?:start|end) of coverage report$|-{3}|[^|]*\|)/
+
+/** After the totals come the coverage and, in the spec form, each failure again with its error. */
 const failureMessages = ({ after }: Passage) => {
   const messages = new Map<string, string>()
-  let trailing = 0
+  let [trailing, failing] = [0, false]
   for (let distance = 1; distance <= trailing + 3; distance++) {
     const line = after(distance)
-    if (line === "✖ failing tests:" || (trailing > 0 && /^(?:test at |[✖⚠] |  )/.test(line))) trailing = distance
+    failing ||= line === "✖ failing tests:"
+    if ((failing ? /^(?:test at |[✖⚠] |  )/ : COVERAGE).test(line)) trailing = distance
     else if (line !== "") break
     const name = SPEC_RESULT.exec(line)?.[3]
     if (name !== undefined) messages.set(name, after(distance + 1).trim())

@@ -40,8 +40,10 @@ export const unittest: Reader = {
 
     const listed: Array<TestCase> = []
     let started = 0
-    for (const line of body.slice(0, firstPlace(body, RULE))) {
-      const [, method, owner = ""] = STARTED.exec(line) ?? []
+    for (const [place, line] of body.slice(0, firstPlace(body, RULE)).entries()) {
+      // The doctests of a top module or a text file have no name of the usual form before their description.
+      const doctest = STARTED.test(body[place - 1] ?? "") ? null : /^(Doctest): (\S+) \.\.\. /.exec(line)
+      const [, method, owner = ""] = STARTED.exec(line) ?? doctest ?? []
       if (method !== undefined) listed.push(testCase("", nameOf(method, owner), "passed"))
       if (method !== undefined && !FIXTURE.test(method)) started++
       // An indented line is a subtest's.

@@ -4,7 +4,7 @@ import { fileCounts, type Lines, messageAt, numberBefore, type Reader, testCase,
 // A project's name stands before the file: between bars, or between spaces when it is coloured.
 const PROJECT = String.raw`(?:\|[^|]+\| | \S[^>]*?  )*`
 const FILE = new RegExp(
-  String.raw`^ [✓❯↓×] ${PROJECT}(.+?) \((\d{1,9}) tests?((?: \| \d+ \w+)*)\)(?: \d+m?s)?(?: \d+ MB heap used)?$`,
+  String.raw`^ [✓❯↓×] ${PROJECT}(\S.*?) {1,2}\((\d{1,9}) tests?((?: \| \d+ \w+)*)\)(?: \d+m?s)?(?: \d+ MB heap used)?$`,
 )
 const TEST = new RegExp(String.raw`^ ([✓↓×□]) ${PROJECT}(.+?) > (.*)$`)
 const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?: > (.*)| \[ .* \])$`)

@@ -6,7 +6,9 @@ const BANNER = new RegExp(
     String.raw`yarn run v\d|Done in [\d.]+m?s\.?(?: using pnpm \S+)?$|npm (?:warn|notice|WARN) `,
     String.raw`(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: (?:(?:Entering|Leaving) directory |Nothing to be done |.* is up to date\.$)`,
     String.raw`\(node:\d+\) |\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
-    String.raw` *% Coverage report from |ℹ (?:start|end) of coverage report`,
+    // make echoes a step only when it has to take it.
+    String.raw`(?:\S*[/-])?(?:g?cc|[cg]\+\+|clang(?:\+\+)?|rustc|javac|go build|ar|ranlib|mkdir) `,
+    String.raw` *% Coverage report from `,
   ].join("|")})`,
 )
 

@@ -54,6 +54,17 @@ const countsText = (counts: Counts | undefined) => {
 const where = (labels: ReadonlyArray<string>, everyone: number) =>
   everyone < 2 ? listed(labels) : labels.length === everyone ? "every machine" : `${listed(labels)} only`
 
+/** A message stands alone only when every machine gave that very one. */
+const messageOf = (seen: ReadonlyArray<{ label: string; test: TestCase }>) => {
+  const groups = [...Map.groupBy(seen, ({ test }) => test.message)]
+  if (groups.length === 1) return groups[0]![0]
+  return groups
+    .filter(([message]) => message)
+    .slice(0, 3)
+    .map(([message, from]) => `(${listed([...new Set(from.map(({ label }) => label))], 3)}) ${message}`)
+    .join("; ")
+}
+
 const namedFindings = (
   runs: TestSummary["runs"],
   everyone: number,
@@ -74,7 +85,7 @@ const namedFindings = (
       .slice(0, MAX_FINDINGS)
       .map(([test, seen]): Finding => {
         const elsewhere = known.get(test)?.map((counts, place) => [labels[place], counts ? statusOf(counts) : "absent"])
-        const message = seen.find((one) => one.test.message)?.test.message
+        const message = messageOf(seen)
         return {
           test,
           finding: `${verb} on ${where([...new Set(seen.map(({ label }) => label))], everyone)}${rest}`,

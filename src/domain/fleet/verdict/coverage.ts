@@ -49,16 +49,17 @@ const workGaps = (task: Task, ran: ReadonlyArray<Ran>) => {
   for (const unit of done) balance.set(unit, (balance.get(unit) ?? 0) - 1)
   const owed = [...balance].filter(([, count]) => count !== 0).map(([unit]) => unit)
 
-  const expectsTests = Boolean(task.junit?.length) || ran.some(({ tests }) => tests.runs.length > 0)
+  const expectsTests =
+    Boolean(task.junit?.length) || ran.some(({ tests, outcome }) => outcome === "ok" && tests.runs.length > 0)
   const unseen = ran
     .filter(({ outcome }) => queue && outcome === "ok")
     .flatMap((one) => itemsWithoutSign(task, one, expectsTests))
   return [
     ...gap(
       owed,
-      `${counted(owed.length, queue ? "item" : "slice")} did not get exactly one result: ${listed(owed, 5)}.`,
+      `${counted(owed.length, queue ? "item" : "slice")} did not get exactly one result: ${listed(owed, 3)}.`,
     ).map((one) => ({ ...one, undone: true })),
-    ...gap(unseen, `There is no sign that ${listed(unseen, 5)} ran.`, [
+    ...gap(unseen, `There is no sign that ${listed(unseen, 3)} ran.`, [
       "A runner leaves out a file that holds no test, that its config excludes, or whose name it reads as a pattern.",
     ]),
   ]

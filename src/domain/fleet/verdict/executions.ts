@@ -7,7 +7,7 @@ import type { Envelope } from "../wire/envelope.ts"
 import { isOpen, type LeaseRecord, type RunRecord } from "../wire/run.ts"
 import type { Task } from "../wire/task.ts"
 import { anchorProblems } from "./anchorProblems.ts"
-import { type Captured, capturedUnder, type StreamName } from "./captured.ts"
+import { type Captured, capturedUnder, type StreamName, STREAMS } from "./captured.ts"
 import { sharedSecrets } from "./sharedSecrets.ts"
 import { type Tests, testsOf } from "./testsOf.ts"
 
@@ -115,12 +115,11 @@ const hiddenAlike = (leases: ReadonlyArray<LeaseRecord>, key: string) => {
         },
     )
   const known = hiddenWith((text) => redact(text, { key }), sent)
-  const held = (["stdout", "stderr"] as const).flatMap((stream) =>
-    sharedSecrets(
-      known.flatMap((streams) => streams?.[stream].text ?? []),
-      key,
-    ),
+  const reported = leases.map(({ envelope }) =>
+    (envelope?.tests?.cases ?? []).map(({ name, message = "" }) => `${name}\n${message}`).join("\n"),
   )
+  const printed = STREAMS.map((stream) => known.flatMap((streams) => streams?.[stream].text ?? []))
+  const held = [...printed, reported].flatMap((texts) => sharedSecrets(texts, key))
   const hide = (text: string) => redact(text, { key, held })
   return { hide, outputs: held.length > 0 ? hiddenWith(hide, known) : known }
 }
