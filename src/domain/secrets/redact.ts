@@ -5,7 +5,7 @@
 import { createHmac } from "node:crypto"
 import { TERMINAL_CODE } from "../terminalCodes.ts"
 import { findSecrets } from "./findSecrets.ts"
-import { secrecyOf } from "./names.ts"
+import { isSecretFlag, secrecyOf } from "./names.ts"
 import type { Span } from "./Span.ts"
 import { isPlaceholder, looksGenerated, MARKER } from "./values.ts"
 
@@ -49,17 +49,13 @@ export const withMarkers = (
   return result + text.slice(from, to)
 }
 
-export function redact(text: string, options: RedactOptions | undefined): string
-export function redact(text: string): string
-export function redact(text: string, options: RedactOptions = {}) {
-  return withMarkers(text, findSecrets(text, options.held), options)
-}
+export const redact = (text: string, options: RedactOptions = {}): string =>
+  withMarkers(text, findSecrets(text, options.held), options)
 
-const followsSecretFlag = (flag: string, word: string) => {
-  if (!/^--?[\w-]{1,64}$/.test(flag) || word.startsWith("--") || isPlaceholder(word)) return false
-  const secrecy = secrecyOf(flag)
-  return secrecy === "certain" || /[-_](?:token|pass)$/i.test(flag) || (secrecy === "possible" && looksGenerated(word))
-}
+const followsSecretFlag = (flag: string, word: string) =>
+  !word.startsWith("--") &&
+  !isPlaceholder(word) &&
+  (isSecretFlag(flag) || (/^--?[\w-]{1,64}$/.test(flag) && secrecyOf(flag) === "possible" && looksGenerated(word)))
 
 /** Hides the secrets of a command line, where one word can name the next. */
 export const redactArgv = (argv: ReadonlyArray<string>, options: RedactOptions = {}): Array<string> => {

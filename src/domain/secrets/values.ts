@@ -29,7 +29,7 @@ export const looksGenerated = (value: string): boolean =>
   /[a-z]/i.test(value)
 
 const REFERENCE =
-  /^(?:\$[{(]|\/\*|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|%[svr]\b)/
+  /^(?:\$[{(]|\/\*|\{\{|#\{|%[({]|\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$|\{\w*\}$|<[^<>]*>$|<[a-z]+$|%[svr]\b)/
 const BLANKED = /^(?:[*•●xX.…_#?-]+|\W{1,3}|[[(]\w+[\])])$/
 const EXAMPLE = /^(?:foo|bar|baz|xyz|asdf|qwer|secret|value|text)$/i
 const KEYWORD =
