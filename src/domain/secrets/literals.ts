@@ -27,6 +27,9 @@ const REST_OF_LINE = /(?:[^\s]|[ \t](?![ \t#]|\/\/|[\w.-]{1,40}(?:=|: )|-{1,2}\w
 const IN_QUOTES: Record<string, RegExp> = { '"': /(?:[^"\\\r\n]|\\.)*/y, "'": /(?:[^'\r\n]|'')*/y, "`": /[^`\r\n]*/y }
 const IN_ESCAPED_QUOTES = /(?:[^"'\\\r\n]|\\[^"'\\\r\n])*/y
 
+/** What follows on such a line is a test's title. */
+const TEST_RESULT = /^\s*(?:[✔✓√✖✕✗×●▶]|(?:not )?ok \d|# Subtest)/
+
 const read = ({ text, at }: Named, pattern: RegExp, limit = JUDGED_LENGTH) =>
   matchAt(pattern, text.slice(at, at + limit), 0)?.[0].trimEnd() ?? ""
 
@@ -111,8 +114,11 @@ export const stated = (named: Named): Found => {
     isVariable(word, name, isAssigned)
   if (isCode || isPlaceholder(word)) return undefined
   const line = read(named, REST_OF_LINE)
-  if (secrecy === "certain" && !isProse(line) && !isStatement(line))
-    return take(named, REST_OF_LINE, (value) => !repeatsName(value, name))
+  const isSentence = isProse(line) || (line.includes(" ") && (TEST_RESULT.test(lead) || line.startsWith("password ")))
+  // Go prints a struct as `{Name:value Next:value}`.
+  const extent = text[at - 1] === ":" ? /[^\s}]*/y : REST_OF_LINE
+  if (secrecy === "certain" && !isSentence && !isStatement(line))
+    return take(named, extent, (value) => !repeatsName(value, name))
   if (!isNoWord(word) || isIdentifier(word) || !isSecret(named, word)) return undefined
   return withSigns.length < JUDGED_LENGTH ? { start: at, end: at + word.length } : take(named, WORD, () => true)
 }

@@ -20,6 +20,8 @@ const PLACES: ReadonlyArray<Place> = [
     isSecret: isPassword,
   },
   { sign: "://", pattern: /:\/\/([\w.~%-]{16,256})(?=@|:(?:x-oauth-basic)?@)/g, isSecret: looksGenerated },
+  { sign: "@", pattern: /:([^\s:/"']{1,128})(?=@(?:tcp|unix)\()/g, isSecret: isPassword },
+  { sign: "uth", pattern: /[aA]uth=?\(["'][^\s"']{0,64}["'], ?["']([^\r\n"']{1,256})/g, isSecret: isPassword },
   { sign: "=", pattern: /(?:[?&;](?:sig|key)|[Ss]ignature)=([\w%+/=-]{16,1024})/g, isSecret: looksGenerated },
   {
     sign: "earer",

@@ -8,7 +8,7 @@ const MAX_NAME_LENGTH = 64
 const NAME_END = /(?:pass|pwd|psk|secret|token|key|auth|credential|_pat\b)[\w-]{0,40}|密码|口令|密钥/gi
 
 const QUOTE = String.raw`\\{0,3}["']`
-const NEXT_LINE = String.raw`(?:[|>][+-]?\r?\n[ ]{1,64}|\r?\n[ \t]{1,64}(?=["'][^\n]{0,200}["'],?\r?(?:\n|$)))`
+const NEXT_LINE = String.raw`(?:[|>][+-]?\r?\n[ ]{1,64}|\r?\n[ \t]{0,64}(?=["'][^\n"']{0,200}["'][,}]?\r?(?:\n|$)))`
 
 /** What may stand between a name and its value. Quotes are escaped in JSON inside JSON. */
 const LINK = new RegExp(
@@ -22,7 +22,8 @@ const LINK = new RegExp(
   "y",
 )
 
-const OPENING_QUOTE = /[bru]?(\\{0,3}["'`])/y
+/** Rust prints an optional text as `Some("…")`, and the like. */
+const OPENING_QUOTE = /(?:(?:Some|String|Secret\w{0,8})\(){0,2}[bru]?(\\{0,3}["'`])/y
 
 const isNameCharacter = (code: number) =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95 || code === 45
