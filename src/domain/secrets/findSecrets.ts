@@ -9,11 +9,14 @@ import { tokens } from "./tokens.ts"
 /** No rule finds anything in less. */
 const SHORTEST_TEXT = 5
 
+/** The colon of a marker with a digest can pass for the one before a password. */
+const BEFORE_DIGEST = "[redacted:"
+
 const inPlainText = (text: string, held: ReadonlyArray<string>) => {
   const found: Array<Span> = []
   heldValues(text, held, found)
   for (const rule of [privateKeys, tokens, logins, namedLiterals]) rule(text, found)
-  return merged(found)
+  return merged(found.filter(({ start }) => !text.endsWith(BEFORE_DIGEST, start)))
 }
 
 /** Moves spans from the text without its terminal codes to the text with them. */
