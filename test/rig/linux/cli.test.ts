@@ -45,6 +45,8 @@ it("acts in one process on what another saw", async () => {
   const call = async (tool, input) => JSON.parse(await overSshIn(home, "call", tool, JSON.stringify(input), "--json"))
   const { observationId, elements } = await call("screen_read", { target: { windowId: app.windowId } })
   const { elementId } = elements.find(({ name }) => name === "Submit")
-  expect(await call("click", { basedOn: { observationId, windowId: app.windowId }, target: { elementId } })).toMatchObject({ ok: true })
+  expect(
+    await call("click", { basedOn: { observationId, windowId: app.windowId }, target: { elementId } }),
+  ).toMatchObject({ ok: true })
   await expect.poll(app.clicks).toEqual(["submit"])
 })

@@ -26,7 +26,10 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
-  const writes = call.kind === "pattern" ? call.pattern === "setValue" && !picks(target) : call.kind !== "scroll" && call.kind !== "focus"
+  const writes =
+    call.kind === "pattern"
+      ? call.pattern === "setValue" && !picks(target)
+      : call.kind !== "scroll" && call.kind !== "focus"
   return writes && !A.takesTextQuietly(target)
     ? needsRealInput(`${labelOf(target)} only takes text from the keyboard`)
     : undefined
