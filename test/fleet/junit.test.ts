@@ -169,6 +169,12 @@ describe("comparing", () => {
     })
   })
 
+  it("finds the same test where Node 20 drops a line break from its name", () => {
+    const named = (more) => suite(`<testcase classname="test" ${more}/>`)
+    const machines = [sending("a", named('name="a\\bc"')), sending("b", named('name="a\\b&#10;c" file="x.js"'))]
+    expect(judged(machines, junit).status).toBe("consistent")
+  })
+
   it("says whose message is whose", () => {
     const failing = (name, sum) => sending(name, suite(`<testcase name="a"><failure message="got ${sum}"/></testcase>`))
     const messageOf = (sum) => judged([failing("a", 41), failing("b", sum)], junit).tests.findings[0].message

@@ -238,6 +238,12 @@ describe("comparing", () => {
     expect(pair(around(banner, "", "npm warn old\n"), around("", "Done in 3.1s."), wrapped).status).toBe("consistent")
   })
 
+  it("takes Vitest's hints on speed for its own", () => {
+    const hint = "    Isolate  2 workers spawned · ~656ms startup each\n             at least ~656ms faster\n"
+    const hinted = printed("vitest", (text) => text.replace(/^ +Duration .*\n/m, `$&${hint}`))
+    expect(pair(printed("vitest"), hinted, { command_argv: ["make"] }).status).toBe("consistent")
+  })
+
   it("takes all stdout for the runner's only when nothing else was started", () => {
     const verdict = (argv, script) => {
       const output = (value) => ({
@@ -284,6 +290,15 @@ describe("comparing", () => {
     expect(JSON.stringify(machines[0].envelope).length).toBeLessThan(500_000)
     expect(outline(judged(machines))).toEqual(["divergent", "module::a_test_with_a_long_name_0 is missing on b only"])
   })
+})
+
+it("says so when every slice ran the same tests", () => {
+  const notesOn = (...names) =>
+    judged(
+      names.map((name, index) => on("a", printed(name), { index })),
+      { mode: "split", index_total: 2 },
+    ).notes
+  expect([notesOn("cargo", "cargo"), notesOn("cargo", "ctest")]).toEqual([[expect.stringContaining("same tests")], []])
 })
 
 describe("a queue", () => {

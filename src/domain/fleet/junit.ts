@@ -66,7 +66,11 @@ const testCase = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, cont
   const fromNode = className === "test"
   const file = projectRelative(path ?? (fromNode ? "" : className), root)
   const owners = fromNode || className === "" ? suites.map((suite) => attribute(suite, "name")) : [className]
-  const named = (text: string) => (forwardSlashes(text).endsWith(file) ? projectRelative(text, root) : text)
+  const named = (text: string) => {
+    const relative = projectRelative(text, root)
+    const isPath = file === "" ? relative.length < text.length : forwardSlashes(text).endsWith(file)
+    return isPath ? relative : text
+  }
   const name = [
     ...owners.map(named).filter((owner) => owner !== "" && owner !== file),
     named(attribute(element, "name")),

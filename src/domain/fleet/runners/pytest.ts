@@ -73,10 +73,9 @@ export const pytest: Reader = {
     const hasHeader = pytest.begins!.test(body[0] ?? "")
     const before = hasHeader
       ? 0
-      : Math.min(firstPlace(body, PROGRESS), firstPlace(body, /^bringing up nodes|^=+ .* =+$/))
+      : Math.min(firstPlace(body, PROGRESS), firstPlace(body, /^\.(?!\.?[/\\])|^bringing up nodes|^=+ .* =+$/))
     // Other programs count their errors and warnings too.
-    const hasMarks = before < body.length || body.some((line) => line.startsWith("."))
-    if (!hasMarks && !/^(?:no tests ran|\d+ (?:skipped|deselected))/.test(last)) return undefined
+    if (before === body.length && !/^(?:no tests ran|\d+ (?:skipped|deselected))/.test(last)) return undefined
     const own = body.slice(hasHeader ? 1 : before)
     const progress = own.slice(0, firstPlace(own, /^=+ .* =+$/))
     const lines = progress.map((line) => line.replace(PROGRESS, "").trimEnd())

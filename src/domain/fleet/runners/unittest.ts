@@ -2,6 +2,7 @@ import { countsOf, type TestCase } from "../TestResults.ts"
 import { firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
+const DOCTEST = /^(Doctest): (\S+) \.\.\. /
 const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
 const RULE = /^(?:={70}|-{70})$/
 
@@ -39,13 +40,18 @@ export const unittest: Reader = {
     const failures = failuresIn(body)
 
     const listed: Array<TestCase> = []
-    let started = 0
+    let [started, afterSubtest] = [0, false]
     for (const [place, line] of body.slice(0, firstPlace(body, RULE)).entries()) {
       // The doctests of a top module or a text file have no name of the usual form before their description.
-      const doctest = STARTED.test(body[place - 1] ?? "") ? null : /^(Doctest): (\S+) \.\.\. /.exec(line)
-      const [, method, owner = ""] = STARTED.exec(line) ?? doctest ?? []
-      if (method !== undefined) listed.push(testCase("", nameOf(method, owner), "passed"))
-      if (method !== undefined && !FIXTURE.test(method)) started++
+      const described = STARTED.test(body[place - 1] ?? "") || body[place - 1]?.startsWith("  ")
+      const [, method, owner = ""] = STARTED.exec(line) ?? (described ? null : DOCTEST.exec(line)) ?? []
+      // After a subtest has had a line, the test's name is printed again.
+      const again = method !== undefined && listed.at(-1)?.name === nameOf(method, owner) && afterSubtest
+      afterSubtest = method === undefined && (afterSubtest || line.startsWith("  "))
+      if (method !== undefined && !again) {
+        listed.push(testCase("", nameOf(method, owner), "passed"))
+        if (!FIXTURE.test(method)) started++
+      }
       // An indented line is a subtest's.
       if (listed.length > 0 && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
         listed.push({ ...listed.pop()!, status: "skipped" })

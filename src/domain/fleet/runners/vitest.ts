@@ -8,6 +8,8 @@ const FILE = new RegExp(
 )
 const TEST = new RegExp(String.raw`^ ([✓↓×□]) ${PROJECT}(.+?) > (.*)$`)
 const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?: > (.*)| \[ .* \])$`)
+/** More lines of the summary, and hints on speed: a label that ends in column 11, or text under the one before. */
+const AFTER_TOTALS = /^(?:(?=.{10}[a-z] {2}\S) {0,10}[A-Z]| {13}\S)/
 const REMARKS = /(?: (\d+)ms)?( \(retry x\d+\))?(?: \(repeat x\d+\))?(?: \d+ MB heap used)?$/
 
 const countsIn = (text: string): Counts => ({
@@ -17,10 +19,11 @@ const countsIn = (text: string): Counts => ({
 })
 
 const namedCase = (file: string, title: string, mark: string): TestCase => {
-  const { index, 1: ms, 2: retried } = REMARKS.exec(title)!
   const status = mark === "✓" ? "passed" : mark === "×" ? "failed" : "skipped"
   // `context.skip("why")` adds its note.
-  const name = status === "skipped" ? title.slice(0, index).replace(/ \[[^[]*\]$/, "") : title.slice(0, index)
+  const text = status === "skipped" ? title.replace(/ \[[^[]*\]$/, "") : title
+  const { index, 1: ms, 2: retried } = REMARKS.exec(text)!
+  const name = text.slice(0, index)
   return testCase(file, name, status, { duration_ms: Number(ms ?? 0), ...(retried && mark === "✓" && { flaky: true }) })
 }
 
@@ -55,7 +58,7 @@ export const vitest: Reader = {
     }
     const anyFailed = body.slice(-3).some((line) => /^ *Test Files {2}\d+ failed/.test(line))
     const failures = anyFailed ? [...failuresIn(body), ...failuresIn(stderr)] : []
-    const trailing = trailingLines(passage, /^ *(?:Type Errors|Errors|Leaks|Start at|Duration) {2}/)
+    const trailing = trailingLines(passage, AFTER_TOTALS)
     if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, run: undefined }
 
     if (listed.length > 0 && files.length === 0) {

@@ -3,6 +3,7 @@ import { listed } from "../wording.ts"
 import { type Evidence, machineNames } from "./decide.ts"
 import type { Execution } from "./executions.ts"
 import { skippedItems } from "./items.ts"
+import { testName } from "./testsOf.ts"
 
 const about = (executions: ReadonlyArray<Execution>, note: (machines: string) => string) =>
   executions.length > 0 ? [note(listed(machineNames(executions)))] : []
@@ -15,6 +16,14 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
   const leftAs = new Set(ran.flatMap(({ envelope }) => envelope.post_tree_fingerprint || []))
   const contentIgnored = task.mode === "replicate" && !task.write && !task.junit?.length && task.compare !== "exit_code"
   const skipped = ran.filter(({ outcome }) => outcome === "ok").flatMap(skippedItems)
+  const testsOfSlices =
+    task.split === "queue" || task.mode !== "split"
+      ? []
+      : (tests?.runs ?? []).map(({ cases }) => cases.map(testName).toSorted().join("\n"))
+  const slicesAlike =
+    testsOfSlices.length > 1 &&
+    new Set(testsOfSlices).size === 1 &&
+    ran.every((one) => one.tests.runs.some(({ detail }) => detail !== "totals"))
   const said = executions.flatMap((one) => (one.lease.envelope?.notes ?? []).map((note) => ({ note, one })))
   const secretsDiffer = differences.some(({ values }) => {
     const all = Object.values(values)
@@ -25,6 +34,9 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
     ...(skipped.length > 0 ? [`Skipped as a whole: ${listed(skipped, 20)}.`] : []),
     ...(tests?.total === 0 && gaps.length === 0 && ran.every(({ outcome }) => outcome === "ok")
       ? ["The runner found no test."]
+      : []),
+    ...(slicesAlike && tests?.total
+      ? ["Every slice ran the same tests. To share them out, pass {shard} and {total} to the runner."]
       : []),
     ...(secretsDiffer ? ["Where the machines show the same marker, they printed different secrets."] : []),
     ...(task.notes ?? []),

@@ -27,7 +27,8 @@ const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
       ? "files"
       : "totals"
 
-const withSlashes = (text: string) => (text.includes("\\") ? text.replace(/\\+/g, "/") : text)
+/** Windows prints other separators, and Node 20 drops the line breaks of a name from its JUnit. */
+const keyOf = (text: string) => (/[\\\n]/.test(text) ? text.replace(/\\+/g, "/").replaceAll("\n", "") : text)
 
 const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
   // A test's identity leaves out what some machine cannot vouch for. Node 20 names no file in its JUnit, for one.
@@ -37,8 +38,8 @@ const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
   const units: Array<Unit> = []
   const known = new Map<string, Map<string, Unit>>()
   const add = (place: number, file: string, name: string, counts: Counts) => {
-    const fileKey = byFile ? withSlashes(file) : ""
-    const nameKey = withSlashes(bySuite ? name : name.split(SEPARATOR).at(-1)!)
+    const fileKey = byFile ? keyOf(file) : ""
+    const nameKey = keyOf(bySuite ? name : name.split(SEPARATOR).at(-1)!)
     const inFile = known.get(fileKey) ?? known.set(fileKey, new Map()).get(fileKey)!
     let unit = inFile.get(nameKey)
     if (unit === undefined) {
