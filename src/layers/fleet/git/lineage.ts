@@ -9,17 +9,17 @@ import { sha256 } from "../../../domain/sha256.ts"
 import type { Checkout, OpenCheckout } from "./checkout.ts"
 import { lines } from "./git.ts"
 import { readConfig } from "./gitConfig.ts"
-import { likelyHead } from "./seedIndex.ts"
+import { headMark } from "./seedIndex.ts"
 
-const remembered = new WeakMap<Checkout, { readonly head: string | undefined; readonly roots: Array<string> }>()
+const remembered = new WeakMap<Checkout, { readonly head: string; readonly roots: Array<string> }>()
 
 const isShallow = ({ commonDir }: Checkout) => existsSync(join(commonDir, "shallow"))
 
 /** The first commit on HEAD's main line; in a shallow clone, the oldest that is here. */
 const rootsOf = Effect.fnUntraced(function* (checkout: Checkout) {
-  const head = likelyHead(checkout)
+  const head = headMark(checkout)
   const known = remembered.get(checkout)
-  if (head !== undefined && known?.head === head) return known.roots
+  if (known?.head === head) return known.roots
   const listed = checkout.git(["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
   const roots = yield* Effect.orElseSucceed(Effect.map(listed, lines), () => [])
   if (!isShallow(checkout)) remembered.set(checkout, { head, roots })

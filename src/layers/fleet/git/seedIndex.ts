@@ -38,10 +38,18 @@ export const likelyHead = ({ head, commonDir }: Pick<Checkout, "head" | "commonD
   return isGitId(id) ? id : undefined
 }
 
-/** Changes whenever the user's index does, since git replaces that file. */
-export const stagingMark = ({ index }: Checkout) => {
-  const found = statSync(index, { throwIfNoEntry: false })
-  return `${found?.ino} ${found?.size} ${found?.mtimeMs} ${found?.ctimeMs}`
+/** Changes whenever git writes the file, since it replaces it. */
+const markOf = (file: string) => {
+  const found = statSync(file, { throwIfNoEntry: false })
+  return found && `${found.ino} ${found.size} ${found.mtimeMs} ${found.ctimeMs}`
+}
+
+export const stagingMark = ({ index }: Checkout) => markOf(index) ?? ""
+
+/** Changes whenever HEAD comes to name another commit, however the repository keeps its branches. */
+export const headMark = (checkout: Checkout) => {
+  const lists = ["packed-refs", "reftable/tables.list"].map((name) => join(checkout.commonDir, name))
+  return likelyHead(checkout) ?? [checkout.head, ...lists].map(markOf).join()
 }
 
 const resolved = ({ git, directory }: Checkout, revision: string) =>

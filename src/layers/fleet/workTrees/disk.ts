@@ -1,12 +1,18 @@
-import { chmodSync, lstatSync, readdirSync } from "node:fs"
+import { chmodSync, lstatSync, readdirSync, writeFileSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
+import { contentOf } from "../git/gitConfig.ts"
 
 const diskFailure = (error: unknown) => new SyncRefused({ reason: "SYNC_DISK", subjects: [(error as Error).message] })
 
 export const onDisk = <A>(work: () => A) => Effect.try({ try: work, catch: diskFailure })
+
+/** Writing over a file costs far more than reading it, and most syncs change none of these. */
+export const writeIfChanged = (file: string, text: string) => {
+  if (contentOf(file, "utf8") !== text) writeFileSync(file, text)
+}
 
 const OWNER_ACCESS = 0o700
 

@@ -70,7 +70,8 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (store: Store, { t
   const isKept = (file: string) => installed.has(file) || holdsDependencies(file) || isCache(file)
   const wasLocked = yield* onDisk(() => unlockFolders(root, isKept))
   // Before any file changes, so that a sync which is stopped half way leaves no setup that seems up to date.
-  yield* updateRecord(folder, ({ setups }) => ({ setups: setups.map((setup) => stillDone(setup, changed)) }))
+  if (setups.length > 0)
+    yield* updateRecord(folder, ({ setups }) => ({ setups: setups.map((setup) => stillDone(setup, changed)) }))
 
   const checkOut = git(["read-tree", "--reset", "-u", tree])
   yield* checkOut

@@ -2,7 +2,7 @@
  * The repository behind one work tree. It lies beside the files, not in them, and reads no config but its own. So no
  * hook, filter or setting that a project or its jobs bring can steer git here. Jobs see a `.git` that is theirs to spoil.
  */
-import { createReadStream, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs"
+import { createReadStream, existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { safeFileName } from "../../../domain/safeFileName.ts"
@@ -10,7 +10,7 @@ import type { FileSystemCaps } from "../../../services/fleet/agent/AgentMachine.
 import type { Env } from "../../findProgram.ts"
 import { type Git, gitIn, lines } from "../git/git.ts"
 import { copyIndex } from "../git/indexFile.ts"
-import { onDisk, remove } from "./disk.ts"
+import { onDisk, remove, writeIfChanged } from "./disk.ts"
 import type { Held } from "./record.ts"
 
 export interface Store {
@@ -62,7 +62,7 @@ const writeRepository = ({ abilities }: Store, gitDir: string, commit: string, a
   for (const name of ["objects/info", "objects/pack", "refs", "info"])
     mkdirSync(join(gitDir, name), { recursive: true })
   const files = { config, HEAD: commit, shallow: commit, "objects/info/alternates": alternate ?? "" }
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(gitDir, name), `${text}\n`)
+  for (const [name, text] of Object.entries(files)) writeIfChanged(join(gitDir, name), `${text}\n`)
 }
 
 const packFolder = ({ gitDir }: Store) => join(gitDir, "objects", "pack")

@@ -1,10 +1,10 @@
 /** The files in a work tree that sync did not bring: what setup made, and what commands left. */
-import { existsSync, lstatSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync } from "node:fs"
 import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { DoneSetup } from "../../../domain/fleet/setup.ts"
 import { fields } from "../git/git.ts"
-import { onDisk, remove } from "./disk.ts"
+import { onDisk, remove, writeIfChanged } from "./disk.ts"
 import type { Store } from "./store.ts"
 
 /**
@@ -46,5 +46,5 @@ export const removeUntracked = Effect.fnUntraced(function* (
 /** What setup made is no part of the project, whether or not the project remembers to ignore it. */
 export const ignoreWhatSetupMade = ({ gitDir }: Store, setups: ReadonlyArray<DoneSetup>) => {
   const patterns = madeBy(setups).map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}\n`)
-  return onDisk(() => writeFileSync(join(gitDir, "info", "exclude"), patterns.join("")))
+  return onDisk(() => writeIfChanged(join(gitDir, "info", "exclude"), patterns.join("")))
 }

@@ -7,7 +7,7 @@ import { isRegularFile } from "../../isFile.ts"
 import type { Checkout, OpenCheckout } from "../git/checkout.ts"
 import { lines } from "../git/git.ts"
 import { readIndex } from "../git/indexFile.ts"
-import { likelyHead } from "../git/seedIndex.ts"
+import { headMark } from "../git/seedIndex.ts"
 import { onDisk } from "./disk.ts"
 import type { Store } from "./store.ts"
 
@@ -63,7 +63,7 @@ const otherLineEndings = (checkout: Checkout, { root, index }: Store, idBytes: n
 
 export const userCheckout = (open: OpenCheckout, project: string) => {
   const checkout = Effect.orElseSucceed(open(project), () => undefined)
-  let surveyed: { readonly head: string | undefined; readonly commits: ReadonlyArray<string> } | undefined
+  let surveyed: { readonly head: string; readonly commits: ReadonlyArray<string> } | undefined
   let trusted = true
 
   return {
@@ -71,8 +71,8 @@ export const userCheckout = (open: OpenCheckout, project: string) => {
     commits: Effect.gen(function* () {
       const found = trusted ? yield* checkout : undefined
       if (!found) return []
-      const head = likelyHead(found)
-      if (!surveyed || surveyed.head !== head) {
+      const head = headMark(found)
+      if (surveyed?.head !== head) {
         surveyed = { head, commits: yield* Effect.orElseSucceed(commitsOf(found), () => []) }
       }
       return surveyed.commits
