@@ -72,6 +72,9 @@ export const DoneSetup = Schema.Struct({
   firstBuild: Schema.Int,
   /** For each step that is up to date, the untracked files and folders that it wrote. */
   made: Schema.Array(Schema.Array(Schema.String)),
+  /** When the last step ended, and how many files those of each step then held. */
+  endedAt: Schema.Finite,
+  fileCounts: Schema.Array(Schema.Int),
 })
 export type DoneSetup = typeof DoneSetup.Type
 
@@ -97,7 +100,15 @@ export const plannedSetup = (setup: Setup, { key, folder, project, isFile }: Pla
     .flatMap((file) => normalizeCwd(`${project}/${file}`) ?? [])
     .filter((file) => !isManifest(file))
     .flatMap((file) => [Glob.escape(file), file.replace(/(?<=^|\/)\*(?!\*)/, "**/*"), posix.join(file, "**")])
-  return { key, folder, inputs: [...new Set([...named.map(Glob.escape), ...lockFiles])], firstBuild, made: [] }
+  return {
+    key,
+    folder,
+    inputs: [...new Set([...named.map(Glob.escape), ...lockFiles])],
+    firstBuild,
+    made: [],
+    endedAt: 0,
+    fileCounts: [],
+  }
 }
 
 /** Drops the steps that a change of these paths puts out of date. */

@@ -48,7 +48,7 @@ it("runs setup the first time, after a failure and when a lock file changes, und
   }
   expect((await withLock({ lock: "1" })).verdict).toBe("consistent")
   expect(ran()).toBe("one one one two")
-  await run(undefined)
+  expect((await run(undefined)).notes).toEqual([expect.stringContaining("an earlier run's setup")])
   expect(await withLock({})).not.toHaveProperty("setup")
   await run(undefined, { change: { lock: "2" } })
   expect(await withLock({ lock: "1" })).toHaveProperty("setup")
@@ -69,7 +69,7 @@ const INSTALL = `fs.mkdirSync("deps", { recursive: true })
   for (const name of JSON.parse(fs.readFileSync("package.json"))) fs.writeFileSync("deps/" + name, "")`
 const INSTALLED = node("console.log(fs.readdirSync('deps').join())")
 
-it("sets up from nothing when any manifest changes or its results are gone, ignored or not", async () => {
+it("sets up from nothing when any manifest changes or its results are spoiled, ignored or not", async () => {
   const { step, ran, run } = await logged({ "package.json": '["a","b"]' })
   const install = (change, argv = INSTALLED) => run(step("install", INSTALL), { change, argv })
   expect(await install({})).toMatchObject({ verdict: "consistent", changed_paths: [] })
@@ -79,8 +79,12 @@ it("sets up from nothing when any manifest changes or its results are gone, igno
     await install({ [path]: "{}" })
     expect(ran(), path).toBe("install")
   }
-  await install({}, node("fs.rmSync('deps', { recursive: true })"))
-  expect([printed(await install({})), ran()]).toEqual(["a", "install"])
+  for (const spoil of ["fs.rmSync('deps', { recursive: true })", "fs.writeFileSync('deps/a', 'broken')"]) {
+    await install({}, node(spoil))
+    expect([printed(await install({})), ran()], spoil).toEqual(["a", "install"])
+  }
+  await install({}, node("fs.writeFileSync('deps/cache', '')"))
+  expect(await install({})).not.toHaveProperty("setup")
 })
 
 it("repeats a step that builds after any edit, and no step before it", async () => {

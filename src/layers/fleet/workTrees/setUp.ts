@@ -1,4 +1,3 @@
-import { lstatSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import { programName } from "../../../domain/fleet/agent/allowList.ts"
@@ -14,14 +13,27 @@ import { folderInside } from "../agent/admit.ts"
 import { onDisk } from "./disk.ts"
 import { readRecord, updateRecord } from "./record.ts"
 import type { Store } from "./store.ts"
-import { ignoreWhatSetupMade, isCache, isWithin, listUntracked, madeBy, removeUntracked } from "./untracked.ts"
+import {
+  countUntouched,
+  ignoreWhatSetupMade,
+  isCache,
+  isWithin,
+  listUntracked,
+  madeBy,
+  removeUntracked,
+} from "./untracked.ts"
 
 /** What is installed often holds code that was built for one version of these. */
 const RUNTIMES = ["node", "python", "ruby", "php", "java", "dotnet", "go", "rustc"]
 
 const fromRoot = ({ root }: Store, folder: string) => relative(root, folder).replaceAll(sep, "/") || "."
 
-const exists = ({ root }: Store, path: string) => lstatSync(join(root, path), { throwIfNoEntry: false })
+/** What the steps made, up to the first whose files a command has since deleted or written over. */
+const intactSteps = ({ root }: Store, { made, endedAt, fileCounts }: DoneSetup) =>
+  onDisk(() => {
+    const spoiled = made.findIndex((paths, step) => countUntouched(root, paths, endedAt) < fileCounts[step]!)
+    return made.slice(0, spoiled === -1 ? made.length : spoiled)
+  }).pipe(Effect.orElseSucceed(() => []))
 
 /** Runs the steps whose results the job's folder lacks. Gives what the envelope says of them, if any ran. */
 export const setUp = Effect.fn("WorkTrees.setUp")(function* (store: Store, job: Job, project: string, setup: Setup) {
@@ -40,14 +52,17 @@ export const setUp = Effect.fn("WorkTrees.setUp")(function* (store: Store, job: 
   const { setups } = readRecord(store.folder)
   let others = setups.filter(({ folder }) => folder !== planned.folder)
   const last = setups.find(({ folder, key }) => folder === planned.folder && key === planned.key)
-  const isWhole = last && (yield* onDisk(() => madeBy([last]).every((path) => exists(store, path))))
-  const made = isWhole ? [...last.made] : []
+  const made = last ? yield* intactSteps(store, last) : []
   if (made.length === steps.length) return undefined
 
   const done = (): Array<DoneSetup> => [...others, { ...planned, made }]
   const record = Effect.suspend(() =>
     Effect.andThen(
-      updateRecord(store.folder, () => ({ setups: done() })),
+      updateRecord(store.folder, () => {
+        const endedAt = Date.now() + 1
+        const fileCounts = made.map((paths) => countUntouched(store.root, paths, endedAt))
+        return { setups: [...others, { ...planned, made, endedAt, fileCounts }] }
+      }),
       ignoreWhatSetupMade(store, done()),
     ),
   )

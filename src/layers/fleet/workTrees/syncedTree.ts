@@ -21,6 +21,10 @@ const MAX_RECENT_TREES = 8
 /** The slices of a split come one by one, and other runs may come between them. */
 const SPLIT_WAIT_MS = 3_600_000
 
+const INHERITED_SETUP =
+  "This run has no setup, and used what an earlier run's setup left here, which may be out of date. " +
+  "Give that setup again, or start from nothing with --clean."
+
 const isWhole = ({ wantedUntil }: Held, place: number) => place === 0 || wantedUntil > Date.now()
 
 /** Records what is laid out now, and keeps the store from growing or holding on to deleted files. */
@@ -100,7 +104,12 @@ export const syncedTree = Effect.fn("WorkTrees.sync")(function* (
   }
 
   const project = yield* folderInside(store.root, sync.prefix)
-  const notes = [...laidOut.notes, ...(yield* checkout.notesOn(store, expected.commit))]
+  const inherits = !sync.setup && readRecord(store.folder).setups.length > 0
+  const notes = [
+    ...laidOut.notes,
+    ...(inherits ? [INHERITED_SETUP] : []),
+    ...(yield* checkout.notesOn(store, expected.commit)),
+  ]
   const findings = { ...anchorFields(before), ...(notes.length > 0 && { notes }) }
   const setup =
     sync.setup &&

@@ -1,5 +1,5 @@
 /** The files in a work tree that sync did not bring: what setup made, and what commands left. */
-import { existsSync, lstatSync } from "node:fs"
+import { existsSync, lstatSync, readdirSync } from "node:fs"
 import { basename, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { DoneSetup } from "../../../domain/fleet/setup.ts"
@@ -29,6 +29,18 @@ export const isCache = (folder: string) => existsSync(join(folder, "CACHEDIR.TAG
 /** A command, as well as a setup, may have installed these. */
 export const holdsDependencies = (folder: string) =>
   /^(node_modules|vendor)$/.test(basename(folder)) || isPythonEnvironment(folder)
+
+/**
+ * How many of the files at these paths have not been written since `at`. A folder of dependencies counts as one that has
+ * not: it is too large to look through before each run, and tools keep their caches in it.
+ */
+export const countUntouched = (folder: string, paths: ReadonlyArray<string>, at: number): number =>
+  paths.reduce((count, path) => {
+    const file = join(folder, path)
+    const found = lstatSync(file, { throwIfNoEntry: false })
+    if (!found?.isDirectory()) return count + Number(found !== undefined && found.mtimeMs <= at)
+    return count + 1 + (holdsDependencies(file) || isCache(file) ? 0 : countUntouched(file, readdirSync(file), at))
+  }, 0)
 
 /** Removes the untracked paths that `goes` picks, but none that one of `setups` made. */
 export const removeUntracked = Effect.fnUntraced(function* (
