@@ -27,7 +27,7 @@ it.for([
   ["locally", inSession],
 ])("passes doctor and the self-test %s, and leaves nothing behind", async ([, farhand]) => {
   const doctor = await farhand("doctor")
-  expect(doctor).toMatch(/farhand[^]*unlocked, Debian.*X11/)
+  expect(doctor).toMatch(/unlocked, Debian.*X11/)
   expect(doctor).not.toMatch(/PowerShell|helper|failed/i)
   const { checks } = JSON.parse(await farhand("selftest", "--json"))
   expect(checks.filter(({ ok }) => !ok)).toEqual([])

@@ -1,7 +1,8 @@
 // A real headless Sway.
 import { readFileSync } from "node:fs"
+import { text } from "node:stream/consumers"
 import { expect, it } from "vitest"
-import { startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
+import { linuxPath, onLinuxNode, spawnLinux, startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
 
 await startWaylandSession()
@@ -26,13 +27,16 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
   await expect.poll(editor.saved).toBe("你好, Wayland")
 })
 
-it("pictures the screen through the portal, once the user has allowed that there", async () => {
-  const client = L.connect({ ssh: { user: "wayland" } })
+it("pictures the screen through the portal, from inside the session, once the user has allowed that", async () => {
   const user = L.connect({ ssh: { user: "wayland" } })
-  const shooting = client.call("screen_shot", { wholeScreen: true, maxSide: 640 })
-  await user.until({ kind: "element", target: { windowTitle: "" }, match: { name: "Allow", controlType: "Button" } })
-  await user.act("click", { target: { name: "Allow" } })
-  const shot = await shooting
-  const png = readFileSync((shot.image ?? shot.file).path)
+  expect((await user.refusal("screen_shot", { wholeScreen: true })).message).toContain("farhand agent --desktop")
+  L.sh("dbus-send --print-reply --dest=org.freedesktop.impl.portal.PermissionStore /org/freedesktop/impl/portal/PermissionStore org.freedesktop.impl.portal.PermissionStore.Delete string:screenshot string:screenshot; true", "wayland")
+  const command = onLinuxNode("src/programs/cli/main.ts", "call", "screen_shot", '{"wholeScreen":true,"maxSide":640}', "--json")
+  const shooting = text(spawnLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], {}, "wayland").stdout)
+  const { windowId } = await L.waitFor("the portal's question", async () => (await user.call("app_list")).apps[0]?.windows[0], 30_000)
+  await user.call("screen_read", { target: { windowId } })
+  await user.act("click", { target: { name: "Allow", controlType: "Button" } })
+  const shot = JSON.parse(await shooting)
+  const png = readFileSync(linuxPath((shot.image ?? shot.file).path))
   expect([shot.rect.width, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 640, 360])
 })

@@ -40,7 +40,12 @@ const askForScreenshot = Effect.fnUntraced(function* ({ sessionBus }: Session) {
       options,
     ]),
     ({ message }) =>
-      refused(`that did not answer (${quoted(message)}). Check that xdg-desktop-portal and its backend run there`),
+      refused(
+        // It identifies its caller by /proc/PID/root, which sshd's processes keep closed.
+        message.includes("AccessDenied")
+          ? "that does not serve callers who come through sshd. Run farhand agent --desktop in that session"
+          : `that did not answer (${quoted(message)}). Check that xdg-desktop-portal and its backend run there`,
+      ),
   )
   const withdraw = Effect.sync(() => void sessionBus.call(PORTAL, request, ["org.freedesktop.portal.Request", "Close"]))
   const [code, results] = (yield* Effect.onInterrupt(response.answer, () => withdraw)) as [number, { uri?: string }]
