@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
 import { listingOf } from "../../src/domain/desktop/rules/paging.ts"
+import { launchDesk } from "../../test/rig/desktop/apps/desk.ts"
 import { clickInNewProcesses, inNewProcess, processPerOperation } from "../desktop/baseline.ts"
 import { bareRequests, scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, medianMs, type Row, sideBySide, type Suite } from "../measure.ts"
@@ -13,13 +14,13 @@ const connect = async (home, ssh) => {
   const dsh = await throughDsh(home, { ssh })
   const read = ({ windowId }, more = {}) => dsh.call("screen_read", { target: { windowId }, ...more })
   /** Gives a function that clicks the element, each time on the observation that the last click returned. */
-  const clicker = async (app, name = "Button 1") => {
+  const clicker = async (app, name = "Button 1", selector?: object) => {
     let { observationId, elements } = (await read(app)).value
     const { elementId } = elements.find((element) => element.name === name)
     return async () => {
       const result = await dsh.call("click", {
         basedOn: { observationId, windowId: app.windowId },
-        target: { elementId },
+        target: selector ?? { elementId },
       })
       observationId = result.value.observationId
       return result
@@ -67,9 +68,23 @@ async function* windowOf(buttons: number, forward, sftp) {
   return text.length
 }
 
-const typing = (text: string) => ({
+async function* besideLongList(client): AsyncIterable<Row> {
+  await using app = await launchDesk(100_000)
+  const byId = await client.clicker(app, "Next")
+  const byName = await client.clicker(app, "Next", { name: "Next" })
+  const [ours, value] = await sideBySide([byName, byId])
+  yield {
+    name: "click by name, beside 100,000 rows",
+    unit: "ms",
+    ours,
+    baseline: { name: "by id", value },
+    target: { ratio: 2 },
+  }
+}
+
+const typing = (text: string, name = "Name") => ({
   kind: "type",
-  target: { selector: { name: "Name", controlType: "Edit" } },
+  target: { selector: { name, controlType: "Edit" } },
   text,
   mode: "replace",
 })
@@ -80,7 +95,8 @@ const waitCases = {
   "a field's value": (text) => ({
     match: { controlType: "Edit", value: text },
     before: [],
-    step: typing(text),
+    // A field of several lines takes its text in one change.
+    step: typing(text, "Notes"),
     event: "change",
   }),
   "a name alone": (text) => ({
@@ -190,6 +206,7 @@ const suite: Suite = async function* () {
     const delay = await waitLatency(forward, helper, form, caseOf)
     yield { name: `wait_for ${what}, after the change`, unit: "ms", ours: delay, target: { limit: 100 } }
   }
+  yield* besideLongList(forward)
   yield* overDistance(home.path, ssh)
   yield* soak(forward, helper)
 }

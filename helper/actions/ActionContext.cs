@@ -18,6 +18,7 @@ namespace Farhand {
     public Spot DropPoint;
     /// Null in the background.
     public RealInput Input;
+    public Window ToldOfFocus;
     public string Delivered, Remark;
     public bool DrawsLater;
     Spot? point;
@@ -72,6 +73,11 @@ namespace Farhand {
     public Spot BarePointOf(Node node) {
       Spot centre = PointOf(node);
       Guard.RequireUncovered(centre, node.Host.Root);
+      Window hit = node.Host.Root.ChildAt(centre);
+      if (!node.Host.Holds(hit) && !hit.Holds(node.Host)) {
+        throw Fault.Unsupported(node.Label + " is covered by another part of its window, which would get the click. "
+          + "Bring its own part to the front first, or use invoke.");
+      }
       return centre;
     }
 

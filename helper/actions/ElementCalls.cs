@@ -30,6 +30,7 @@ namespace Farhand {
       if (kind == "restore") node.Restore(call.Text("value"));
       else if (kind == "append") Append(node, call.Text("text"));
       else if (field == null) throw node.Lacks("editing in place");
+      else if (kind == "insert" && call.Flag("asKeys")) field.TypeKeys(call.Text("text"));
       else if (kind == "insert") field.Insert(call.Text("text"));
       else if (call.Text("to") == "all") field.SelectAll();
       else field.CaretToEnd();

@@ -9,7 +9,8 @@ namespace Farhand {
       Node node = context.Node;
       EditControl field = ElementCalls.FieldOf(node);
       if (context.Input == null) {
-        ActionContext.NoteUsed((field ?? node).Host);
+        QuietFocus.To(context, node);
+        if (field != null) ActionContext.NoteUsed(field.Host);
         return;
       }
       if ((node.Refresh() ?? node).Is("focused") || node.Focus()) return;
@@ -27,8 +28,14 @@ namespace Farhand {
     }
 
     public static void Type(ActionContext context, string text) {
-      if (context.Input != null) context.Input.Text(text);
-      else PostedInput.Text(Listening((ElementCalls.FieldOf(context.Node) ?? context.Node).Host), text);
+      if (context.Input != null) {
+        context.Input.Text(text);
+        return;
+      }
+      Window receiver = (ElementCalls.FieldOf(context.Node) ?? context.Node).Host;
+      // A grid, for one, opens its cell's editor for a key, and drops a character that comes without one.
+      if (Controls.IsForms(receiver)) throw Fault.NeedsRealInput("this Windows Forms control takes text only from real keys");
+      PostedInput.Text(Listening(receiver), text);
     }
 
     public static void Press(ActionContext context, Map chord) {

@@ -53,6 +53,8 @@ namespace Farhand {
           return index;
         } catch (Fault fault) {
           if (fault.Tag != "NeedsRealInput" || index == ways.Count - 1) throw;
+        } finally {
+          QuietFocus.TakeBack(context);
         }
       }
       return 0;

@@ -12,20 +12,29 @@ namespace Farhand {
       if (modifiers.Count > 0) throw Fault.NeedsRealInput("a click with Ctrl, Shift, Alt or Win cannot be sent in the background");
       Spot point = context.Point();
       Window receiver = Listening(context, point);
+      RequireOwnPosition(receiver);
       if (button == MouseButton.Right && MenuFollowsPointer(receiver)) {
         throw Fault.NeedsRealInput("this control opens its menu for the row under the real pointer; name the row instead of a point");
       }
-      // Windows Forms drops a posted click on a button that the real pointer would not hit, as when it is covered.
       var pressed = button == MouseButton.Left && count == 1 ? Controls.For(receiver) as ButtonControl : null;
-      if (pressed != null && pressed.Type != "Group") pressed.Invoke();
-      else PostedInput.Click(receiver, point, button, count);
-      if (pressed == null) ActionContext.NoteUsed(receiver);
+      if (pressed != null && pressed.Type != "Group") {
+        QuietFocus.To(context, pressed);
+        pressed.Invoke();
+        return;
+      }
+      if (button == MouseButton.Left) RequireInSight(receiver, point);
+      PostedInput.Click(receiver, point, button, count);
+      ActionContext.NoteUsed(receiver);
     }
 
     public static void OpenMenu(ActionContext context) {
       const int WM_CONTEXTMENU = 0x7B;
       Node node = context.Node;
-      Listening(context, context.Point());
+      Window receiver = Listening(context, context.Point());
+      RequireOwnPosition(receiver);
+      if (Controls.BaseClass(receiver).Is("SysTreeView32") && receiver.Rect.Contains(Devices.Cursor)) {
+        throw Fault.NeedsRealInput("the real pointer rests on this tree, whose app may open the menu for the row under it");
+      }
       if (node.Can("selection-item") && !node.Is("selected")) ElementCalls.Select(node, "select");
       node.Host.Drain();
       node.Host.Post(WM_CONTEXTMENU, node.Host.Handle.ToInt64(), context.Point().Packed);
@@ -66,6 +75,20 @@ namespace Farhand {
       }
       Spot point = context.Point();
       PostedInput.Wheel(Listening(context, point), point, horizontal, call.Int("notches"));
+    }
+
+    static void RequireOwnPosition(Window receiver) {
+      string kind = Controls.BaseClass(receiver);
+      if (Controls.IsForms(receiver) && (kind.Is("SysTreeView32") || kind.Is("SysListView32"))) {
+        throw Fault.NeedsRealInput("a Windows Forms tree or list view takes a click to be where the real pointer is");
+      }
+    }
+
+    /// A click on a field is for its focus, which it takes all the same.
+    static void RequireInSight(Window receiver, Spot point) {
+      if (!Controls.IsForms(receiver) || Controls.BaseClass(receiver).Holds("Edit")) return;
+      if (receiver.Root.Is(Window.Under(point)) && receiver.Holds(receiver.Root.ChildAt(point))) return;
+      throw Fault.NeedsRealInput("Windows Forms drops a click on a control that is covered");
     }
 
     /// Trees and list views tell their app where the real pointer is, not where a posted click was. A tree does not

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Farhand {
   /// Edit and rich edit controls.
@@ -26,11 +27,17 @@ namespace Farhand {
     protected override string ReadValue(int max) { return Host.Text(max); }
 
     public override string SelectedText(int max) {
-      int[] range = Host.ReceiveNumbers(address => Host.Send(EM_GETSEL, address, address + 4));
+      int[] range = Selection;
       if (range[0] < 0 || range[1] <= range[0]) return null;
       // A rich edit counts a line break as one character.
       string text = Rich ? Host.Text(MaxText).WithLineFeeds() : Host.Text(range[1]);
       return range[0] >= text.Length ? null : text.Substring(range[0], Math.Min(range[1], text.Length) - range[0]).Cut(max);
+    }
+
+    /// Its start and its end.
+    public int[] Selection {
+      get { return Host.ReceiveNumbers(address => Host.Send(EM_GETSEL, address, address + 4)); }
+      set { Host.Tell(EM_SETSEL, value[0], value[1]); }
     }
 
     public void SelectAll() { Host.Tell(EM_SETSEL, 0, -1); }
@@ -40,6 +47,16 @@ namespace Farhand {
     public void Insert(string text) {
       Host.Tell(EM_REPLACESEL, 1, text.WithLineFeeds().Replace("\n", "\r\n"));
       Host.Tell(EM_SCROLLCARET);
+    }
+
+    /// Masks, filters and key handlers see these, and never see an insertion. The messages are those of real Unicode input.
+    public void TypeKeys(string text) {
+      const int WM_KEYDOWN = 0x100, WM_KEYUP = 0x101, WM_CHAR = 0x102, WM_CLEAR = 0x303, Packet = 0xE7;
+      Window root = Host.Root;
+      if (text == "") Host.Tell(WM_CLEAR);
+      else Host.Tell(WM_KEYDOWN, Packet, 1);
+      foreach (char c in text.TakeWhile(each => root.Enabled)) Host.Tell(WM_CHAR, c, 1);
+      if (text != "") Host.Tell(WM_KEYUP, Packet, 0xC0000001L);
     }
 
     public override IEnumerable<string> Traits() {
@@ -53,12 +70,18 @@ namespace Farhand {
     }
 
     public override void Restore(string value) {
-      const int WM_SETTEXT = 0x0C;
+      const int WM_SETTEXT = 0x0C, MaxTyped = 256;
       // Setting the old text would lose its formatting.
-      if (Rich) Host.Tell(EM_UNDO);
-      else SetValue(value);
-      // The app may have filled the box beyond the limit that holds for typing.
-      if (!Rich && !Is("password") && Host.Text(MaxText) != value) Host.Tell(WM_SETTEXT, 0, value);
+      if (Rich) {
+        Host.Tell(EM_UNDO);
+        return;
+      }
+      SelectAll();
+      // A mask keeps a copy of its own, which only keys change.
+      if ((Style & Multiline) == 0 && value.Length <= MaxTyped) TypeKeys(value);
+      else Insert(value);
+      // The app may have filled the box with more, or other, than can be typed into it.
+      if (Host.Text(MaxText) != value) Host.Tell(WM_SETTEXT, 0, value);
     }
 
     public override double ScrollPosition(bool horizontal) {

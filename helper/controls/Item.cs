@@ -71,6 +71,10 @@ namespace Farhand {
 
     public override IEnumerable<Node> Children() { return Below == null ? base.Children() : Below(); }
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
+
+    /// Windows Forms raises Click and its kin only for the mouse, not when a row is selected.
+    public override IEnumerable<string> Traits() { if (Can("scroll-item") && Controls.IsForms(Host)) yield return "handlers"; }
+
     protected override string ReadName() { return readName(); }
     protected override void Inspect() { inspect(this); }
     /// No item is a password field.

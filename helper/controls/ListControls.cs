@@ -11,10 +11,12 @@ namespace Farhand {
     const int VariableHeight = 0x20, MultiColumn = 0x200;
     readonly Lazy<int> current;
     readonly Lazy<Box> firstBox;
+    readonly Lazy<bool> hasTicks;
 
     public ListBoxControl() : base("List") {
       current = new Lazy<int>(() => Host.Ask(LB_GETCURSEL));
       firstBox = new Lazy<Box>(() => AskBox(0));
+      hasTicks = new Lazy<bool>(() => (Style & OwnerDrawn) != 0 && Controls.IsForms(Host) && Msaa.IsRowChecked(Host, 0) != null);
     }
 
     protected override string ItemType { get { return "ListItem"; } }
@@ -56,6 +58,16 @@ namespace Farhand {
       if (Host.ClassName == "ComboLBox") return;
       bool selected = (Style & MultipleSelection) == 0 ? index == current.Value : Host.Ask(LB_GETSEL, index) > 0;
       row.Selectable(selected, mode => Choose(index, mode)).Scrollable(() => Host.Tell(LB_SETTOPINDEX, index));
+      if (hasTicks.Value) row.Checkable(Msaa.IsRowChecked(Host, index) == true, () => Tick(index));
+    }
+
+    /// A checked list turns a tick when its row is chosen a second time, or with CheckOnClick the first.
+    void Tick(int index) {
+      bool? before = Msaa.IsRowChecked(Host, index);
+      Host.Tell(LB_SETCURSEL, index);
+      for (int time = 0; time < 2 && Msaa.IsRowChecked(Host, index) == before; time++) {
+        Host.Parent.Tell(Messages.WM_COMMAND, SelectionChanged << 16 | Host.ControlId & 0xFFFF, Host.Handle.ToInt64());
+      }
     }
 
     void Choose(int index, string mode) {

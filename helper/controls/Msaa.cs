@@ -24,6 +24,16 @@ namespace Farhand {
       return "Button";
     }
 
+    /// Whether a row of a list that draws itself is ticked. Null when it has no box to tick.
+    public static bool? IsRowChecked(Window list, int index) {
+      int[] facts = Query(list, self => {
+        var row = self.get_accChild(index + 1) as IAccessible;
+        return row == null ? new[] { Convert.ToInt32(self.get_accRole(index + 1)), Convert.ToInt32(self.get_accState(index + 1)) }
+          : new[] { Convert.ToInt32(row.get_accRole(0)), Convert.ToInt32(row.get_accState(0)) };
+      });
+      return facts == null || facts[0] != CheckButton ? (bool?)null : (facts[1] & CheckedState) != 0;
+    }
+
     /// Chromium builds its tree only once an assistive tool has asked for a name.
     public static void Touch(Window window) { Query(window, self => self.get_accName(0)); }
 

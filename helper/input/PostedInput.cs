@@ -11,7 +11,7 @@ namespace Farhand {
     /// The start of a window class, and the toolkit that it gives away.
     static readonly string[][] Deaf = {
       new[] { "Chrome_", "Chromium" }, new[] { "Mozilla", "Firefox" }, new[] { "HwndWrapper[", "WPF" },
-        new[] { "Tk", "Tk" }, new[] { "gdk", "GTK" },
+        new[] { "Tk", "Tk" }, new[] { "gdk", "GTK" }, new[] { "SunAwt", "Java" },
       new[] { "ApplicationFrame", "XAML" }, new[] { "Windows.UI.", "XAML" }, new[] { "Microsoft.UI.", "XAML" },
         new[] { "WinUIDesktop", "XAML" },
       new[] { "CASCADIA_", "XAML" }, new[] { "InputSiteWindowClass", "XAML" },

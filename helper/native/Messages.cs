@@ -5,7 +5,8 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// Window messages, each with a time limit.
   static class Messages {
-    const int PatienceMs = 4000, AbortIfHung = 2, WM_GETTEXT = 0x0D, WM_GETTEXTLENGTH = 0x0E, WM_COMMAND = 0x111;
+    const int PatienceMs = 4000, AbortIfHung = 2, WM_GETTEXT = 0x0D, WM_GETTEXTLENGTH = 0x0E;
+    public const int WM_COMMAND = 0x111;
 
     public static Fault Hung(Window window) { return new Fault("AppHung", window.Label); }
 

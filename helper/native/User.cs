@@ -72,6 +72,7 @@ namespace Farhand {
     [DllImport(Dll, CharSet = Wide)] public static extern int RegisterWindowMessage(string name);
 
     [DllImport(Dll)] public static extern bool SetForegroundWindow(IntPtr window);
+    [DllImport(Dll)] public static extern IntPtr SetFocus(IntPtr window);
     [DllImport(Dll)] public static extern bool AttachThreadInput(int from, int to, bool attach);
     [DllImport(Dll)] public static extern bool ShowWindowAsync(IntPtr window, int command);
     [DllImport(Dll)]

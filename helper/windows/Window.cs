@@ -146,6 +146,9 @@ namespace Farhand {
         && (IsMenu || Kind == "popup" && (Owner == null || !Owner.Visible));
     }
 
+    /// Whether `other` is this window or lies inside it.
+    public bool Holds(Window other) { return other != null && (Is(other) || other.IsChild && Holds(other.Parent)); }
+
     public bool BelongsTo(Window window) { return Is(window) || IsPopupOf(window); }
 
     /// The deepest visible child at a point, whatever covers this window. Group boxes let clicks through.

@@ -106,14 +106,14 @@ describe("a selector beside a long list", () => {
   it.effect("finds a control without looking at all the rows", () =>
     inWindow(form(), function* ({ act, requests, machine }) {
       yield* act([click("Save")])
-      expect([searches(requests), machine.received[0].control.name]).toEqual([[200], "Save"])
+      expect([searches(requests), machine.received[0].control.name]).toEqual([[50], "Save"])
     }),
   )
 
   it.effect("still finds the last row, though a label has its name", () =>
     inWindow(form({ controlType: "Text", name: "Row 1999" }), function* ({ act, requests, machine }) {
       yield* act([click("Row 1999")])
-      expect([searches(requests), machine.control("Row 1999").selected]).toEqual([[200, undefined], true])
+      expect([searches(requests), machine.control("Row 1999").selected]).toEqual([[50, undefined], true])
     }),
   )
 

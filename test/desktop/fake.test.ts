@@ -6,5 +6,9 @@ import { openFakeSample } from "./fakeSample.ts"
 describe("the in-memory desktop", () =>
   desktopContract(() => {
     const { layer, machine } = memoryDesktop()
-    return { desktop: layer, launchSample: (options) => openFakeSample(machine, options) }
+    return {
+      desktop: layer,
+      config: { focusFallback: "never" },
+      launchSample: (options) => openFakeSample(machine, options),
+    }
   }))

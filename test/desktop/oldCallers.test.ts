@@ -259,7 +259,7 @@ const flags = {
 }
 
 it("has the old switches with their documented defaults, and takes the old ssh keys", () => {
-  expect(Result.getOrThrow(decodeConfig({}))).toMatchObject(flags)
+  expect(Result.getOrThrow(decodeConfig({}))).toMatchObject({ ...flags, focusFallback: "ask" })
   const written = {
     ...flags,
     ssh: { ...ssh, passphrase: null, strictHostKeyChecking: true, remoteWorkdir: "dsh-rssh" },

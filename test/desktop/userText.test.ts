@@ -1,5 +1,7 @@
 // What the user wrote is not lost, and their secrets go only where they belong.
 import { describe, expect, it } from "vitest"
+import { selectionIn } from "../../src/domain/desktop/labels.ts"
+import { isFormatted } from "../../src/domain/desktop/rules/typing.ts"
 import { driveFake, idIn } from "./driver.ts"
 
 const TOKEN = "api_key=k7Qw92LmZx41"
@@ -44,6 +46,35 @@ describe("a hidden secret", () => {
     }
     expect([machine.received, machine.clipboard]).toEqual([[], null])
   })
+
+  it("is not copied by an append", async () => {
+    const { refusal, basedOn } = await start()
+    const appending = { basedOn, name: "Note", text: "\napi_key=[redacted]", mode: "append" }
+    expect((await refusal("type", appending)).code).toBe("SECRET_WOULD_BE_LOST")
+  })
+
+  it.each([0, 5000])("cannot be spelled out by searches, %i characters into a text", async (offset) => {
+    const { call, machine } = await start()
+    machine.control("Note").value = `${"word ".repeat(offset / 5)}\n${NOTE}`
+    const found = async (search) => (await call("screen_read", { search })).elements.length
+    const met = async (value) =>
+      (await call("wait_for", { condition: { kind: "element", target: {}, match: { value } }, timeoutMs: 1 })).met
+    expect([await found("k7Qw"), await found("api_key="), await met("key=k7"), await met("title=old")]).toEqual([
+      0,
+      1,
+      false,
+      true,
+    ])
+  })
+
+  it.each([
+    ["k7Qw92LmZx41", "[redacted]"],
+    ["Qw92", "[redacted]"],
+    ["Zx41\r\nend", "[redacted]\nend"],
+    ["old\napi_key=k7", "old\napi_key=[redacted]"],
+    ["title", "title"],
+    ["beyond the cut", undefined],
+  ])("stays hidden in the selection %j", (selection, shown) => expect(selectionIn(NOTE, selection)).toBe(shown))
 
   it("does not follow a real Tab out of its field", async () => {
     const { refusal, basedOn, machine } = await start({ config: { allowHardwareInput: true } })
@@ -124,6 +155,26 @@ it("says what a field holds and held when a write fails and is not undone", asyn
     'It now holds "twenty-one"; before, it held "24 characters by the app"',
   )
 })
+
+it.each([
+  ["ab1", "AB1", true],
+  ["5551234567", "(555) 123-4567", true],
+  ["01022027", "01.02.2027", true],
+  ["1234", "1,234", true],
+  ["99", "$99.00", true],
+  ["1.5", "1.50", true],
+  ["1.5", "15", false],
+  ["1234", "12.34", false],
+  ["12", "120", false],
+  ["1", "1.000", false],
+  ["5", "-5", false],
+  ["-5", "5", false],
+  ["a b", "ab", false],
+  ["Ber", "Berlin", false],
+  ["", "( )", false],
+])("takes typed %j that became %j for formatted: %s", (text, now, expected) =>
+  expect(isFormatted(text, now)).toBe(expected),
+)
 
 describe("a document that has text", () => {
   it("is replaced only when the call says so", async () => {

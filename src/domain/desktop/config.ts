@@ -17,9 +17,9 @@ export const desktopConfigFields = {
     "Where elements come from: UI Automation, Win32 child windows, or UI Automation with Win32 for apps where it fails.",
   ),
   focusFallback: withDefault(
-    Schema.Literals(["never", "allow"]),
-    "never",
-    "`allow` lets an action that cannot work in the background raise the window and use real input.",
+    Schema.Literals(["ask", "never", "allow"]),
+    "ask",
+    "Whether an action that cannot work in the background may raise the window and use the real mouse or keyboard. `ask` asks each time, and is `never` under `requireApproval: false`.",
   ),
   allowHardwareInput: withDefault(
     Schema.Boolean,

@@ -70,7 +70,7 @@ const lookAdvice = {
   window: "List the windows to see what is open.",
   element: "Read the window to see what it holds.",
   display: "List the displays to see their indexes.",
-  app: "Give its Start menu name, a program on the search path, or a full path.",
+  app: "Give its name in the system's app menu, a program on the search path, or a full path.",
   process: "List the processes to see what is running.",
   file: "List its folder to check the name.",
 } as const
@@ -107,11 +107,11 @@ export class Unsupported extends Schema.TaggedError<Unsupported>()("Unsupported"
   }
 }
 
-/** The action is known not to work in the background. Allow real input with `focusFallback` or `allowHardwareInput`. */
+/** The action is known not to work in the background. Allow real input when asked, or with `focusFallback` or `allowHardwareInput`. */
 export class NeedsRealInput extends Schema.TaggedError<NeedsRealInput>()("NeedsRealInput", { detail }) {
   readonly code = "NEEDS_REAL_INPUT"
   override get message() {
-    return `Nothing was sent: ${this.detail}. This needs the real keyboard or mouse: set focusFallback: allow, or set allowHardwareInput: true and pass hardware: true.`
+    return `Nothing was sent: ${this.detail}. This needs the real keyboard or mouse, which was not allowed. The user can answer yes when asked, or set focusFallback: allow. Without them, invoke can still select, toggle or set an element, but passes by the app's own mouse and key handlers.`
   }
 }
 

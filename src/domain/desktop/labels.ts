@@ -1,4 +1,5 @@
-import { redact } from "../secrets/redact.ts"
+import { findSecrets } from "../secrets/findSecrets.ts"
+import { MARKER, redact } from "../secrets/redact.ts"
 
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
@@ -38,8 +39,15 @@ const MAX_QUOTED = 120
 export const quotedLabel = (text: string): string => quoted(cleanLabel(text, MAX_QUOTED))
 
 /** For errors, such as `Button "Save"`. */
-export const elementLabel = ({ controlType, name }: { readonly controlType: string; readonly name: string }): string =>
-  name === "" ? controlType : `${controlType} ${quotedLabel(name)}`
+export const elementLabel = (element: {
+  readonly controlType: string
+  readonly name: string
+  readonly automationId?: string
+}): string => {
+  const { controlType, name, automationId = "" } = element
+  if (name !== "") return `${controlType} ${quotedLabel(name)}`
+  return /^[\w.-]{1,60}$/.test(automationId) ? `${controlType} #${redact(automationId)}` : controlType
+}
 
 export const pointText = ({ x, y }: { readonly x: number; readonly y: number }): string => `(${x}, ${y})`
 
@@ -47,6 +55,28 @@ export const pointText = ({ x, y }: { readonly x: number; readonly y: number }):
 export const cleanText = (raw: string, maxLength: number) => {
   const text = redact(raw)
   return { text: headOf(text, maxLength), truncated: text.length > maxLength }
+}
+
+/**
+ * A selection by itself may not look like a secret, so it is judged where it stands in the whole text. `undefined`
+ * when it is not in there.
+ */
+export const selectionIn = (rawText: string, rawSelection: string): string | undefined => {
+  const [text = "", selection = ""] = [rawText, rawSelection].map((raw) => raw.replace(/\r\n?/g, "\n"))
+  if (!text.includes(selection)) return undefined
+  const secrets = findSecrets(text)
+  const touching = secrets.map(({ start, end }) => {
+    const at = text.indexOf(selection, Math.max(0, start - selection.length + 1))
+    return at >= 0 && at < end ? at : -1
+  })
+  const from = touching.find((at) => at >= 0)
+  if (from === undefined) return rawSelection
+  return secrets
+    .filter(({ start, end }) => end > from && start < from + selection.length)
+    .reduceRight(
+      (rest, { start, end }) => rest.slice(0, Math.max(0, start - from)) + MARKER + rest.slice(end - from),
+      selection,
+    )
 }
 
 /** Stands in a question for text that may be a password. Its shape shows, so that a command or a move to another field cannot pass for one. */

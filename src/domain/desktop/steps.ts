@@ -1,4 +1,5 @@
 /** What the engine can be asked to do, and what it answers. */
+import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { SecretWouldBeLost } from "../secrets/errors.ts"
 import type { ConnectionError } from "./connectionErrors.ts"
@@ -158,6 +159,11 @@ export interface Batch {
   readonly input: InputMode
   /** Whose held keys the steps may combine with. Default: nobody's. */
   readonly holder?: string | undefined
+  /**
+   * Asked when a step needs real input that `input` does not allow. After a yes the batch goes on as `fallback`, and
+   * puts the pointer and the window in front back at its end.
+   */
+  readonly mayUseRealInput?: ((stepIndex: number) => Effect.Effect<boolean>) | undefined
   readonly continueOnError?: boolean | undefined
   /** Fields whose text the steps will replace. The batch is stale if one holds other text than was seen. */
   readonly replaces?: ReadonlyArray<{ readonly key: string; readonly checksum: number }> | undefined

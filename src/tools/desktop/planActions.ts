@@ -16,6 +16,8 @@ import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
 import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
+import { ApprovalGate } from "../../services/ApprovalGate.ts"
+import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { NamedSecrets } from "../../services/NamedSecrets.ts"
@@ -66,6 +68,14 @@ const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observa
       .join("\n"),
   }
 }
+
+/** A question of its own, because whether the background will do is known only when the step is tried. */
+const askingForRealInput = Effect.fnUntraced(function* (planned: ReadonlyArray<PlannedStep>, cited: Observation) {
+  const { focusFallback, requireApproval } = (yield* Settings).config
+  if (focusFallback !== "ask" || !requireApproval) return undefined
+  const [gate, waits] = [yield* ApprovalGate, yield* ApprovalWaits]
+  return (index: number) => Effect.isSuccess(waits.during(gate.ask(describe(planned.slice(index), cited, "real"))))
+})
 
 const processOf = ({ processId, executablePath }: ProcessIdentity) => ({
   pid: processId,
@@ -134,7 +144,8 @@ export const planActions = Effect.fnUntraced(function* ({
         ? undefined
         : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
     const replaces = planned.flatMap((step) => step.replaces ?? [])
-    const batch = { window, steps, input, continueOnError, replaces, read, owner }
+    const mayUseRealInput = yield* askingForRealInput(planned, cited)
+    const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
     const result = yield* (yield* Desktop).act(cited.host, batch)
     const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.process, outcome, steps[index]))
     return { outcomes, after: stateAfter(basis, result) }

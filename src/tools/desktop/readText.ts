@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { cleanText } from "../../domain/desktop/labels.ts"
+import { cleanText, selectionIn } from "../../domain/desktop/labels.ts"
 import { BasedOn } from "../../domain/desktop/Observation.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { elementFields } from "../../domain/desktop/targets.ts"
@@ -33,11 +33,12 @@ export const readText = readingTool({
     const reading = (yield* Desktop).readText(host, { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN })
     const result = yield* Effect.mapError(reading, withIds(basis))
     const { text, truncated } = cleanText(result.text, maxReadTextLength)
+    const selection = result.selectionText && selectionIn(result.text, result.selectionText)
     return {
       ok: true as const,
       text,
       truncated: truncated || result.truncated,
-      ...(result.selectionText && { selectionText: cleanText(result.selectionText, maxReadTextLength).text }),
+      ...(selection && { selectionText: cleanText(selection, maxReadTextLength).text }),
     }
   }),
 })

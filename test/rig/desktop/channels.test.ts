@@ -7,5 +7,5 @@ describe.each(channelNames)("the helper over %s", (name) => {
   let channel
   beforeAll(async () => void (channel = await openChannel(name)))
   afterAll(() => channel?.close())
-  desktopContract(() => ({ ...channel, launchSample }))
+  desktopContract(() => ({ ...channel, config: { ...channel.config, focusFallback: "never" }, launchSample }))
 })

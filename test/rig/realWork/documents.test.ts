@@ -32,7 +32,7 @@ it.for([
 })
 
 it("leads the way through Notepad's menus, and through its question on closing", async () => {
-  const { launch, act, steps, refusal, call } = await startModel()
+  const { launch, act, steps, refusal, call } = await startModel({ focusFallback: "never" })
   await launch("notepad", "Notepad")
   expect(await refusal("click", { target: { name: "Time/Date" } })).toContain('click each of "Edit" > "Time/Date"')
   expect(await refusal("key", { keys: "Ctrl+Z" })).toContain('The menu entry "Edit" > "Undo" is disabled')

@@ -52,10 +52,12 @@ export const Call = Union([
   Struct({ kind: Literal("restore"), value: Text }),
   /** Of the element, or of the list that it is a row of. Negative steps go up or left. */
   Struct({ kind: Literal("scroll"), horizontal: Flag, steps: Num, page: Flag }),
+  /** In the background, only as far as that raises no window. */
   Struct({ kind: Literal("focus") }),
   /** These two need the trait `caret`. */
   Struct({ kind: Literal("caret"), to: Literals(["all", "end"]) }),
-  Struct({ kind: Literal("insert"), text: Text }),
+  /** With `asKeys` as one character after the other, which masks and filters see. Otherwise as a paste would. */
+  Struct({ kind: Literal("insert"), text: Text, asKeys: optional(Flag) }),
   /** Selects a row and asks the app for that row's context menu. */
   Struct({ kind: Literal("openMenu") }),
 

@@ -97,6 +97,9 @@ const meaningOfClick = (subject: Subject): Valueless | undefined => {
   return is(subject, "expanded") ? "collapse" : "expand"
 }
 
+/** A click takes the focus from the field that had it, and many apps read a field only then. */
+export const withFocus = (way: CheckedWay): CheckedWay => ({ ...way, calls: [{ kind: "focus" }, ...way.calls] })
+
 export const click = (step: StepOf<"click">, input: InputMode, subject: Subject | undefined): Delivery => {
   const { button = "left", count = 1, modifiers = [], selectionMode } = step
   const call: Call = { kind: "click", button, count, modifiers }
@@ -112,7 +115,7 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
   const ways = asAllowed(input, call, meaning && input !== "real" ? patternCalls[meaning][1] : undefined)
   if (meaning && input !== "real" && !has(subject, "handlers")) {
     const quiet = byPattern(subject, meaning)
-    return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet, ...ways.filter(({ real }) => real)]
+    return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet.map(withFocus), ...ways.filter(({ real }) => real)]
   }
   const asksForMenu = button === "right" && modifiers.length === 0 && input === "background"
   return asksForMenu ? [...ways, inBackground([{ kind: "openMenu" }])] : ways

@@ -16,6 +16,9 @@ export const cellsToCheck = ({ seen, view, cut }: Page, { element: row, checksum
   return mayHaveTwin ? { cells: checksum } : undefined
 }
 
+/** A scan asks about every control of one tree, so each tree is searched for rows once. */
+const hasRows = new WeakMap<object, boolean>()
+
 type InTree = Pick<Element, "depth" | "controlType" | "name">
 
 /**
@@ -23,8 +26,9 @@ type InTree = Pick<Element, "depth" | "controlType" | "name">
  * row's first text, because some toolkits give every row the same name.
  */
 export const rowAround = <A>(tree: ReadonlyArray<A>, index: number, elementOf: (item: A) => InTree): Array<A> => {
+  if (!hasRows.has(tree)) hasRows.set(tree, tree.map(elementOf).some(isRow))
   const control = elementOf(tree[index]!)
-  if (isRow(control) || control.depth === 0) return []
+  if (!hasRows.get(tree) || isRow(control) || control.depth === 0) return []
   let { depth } = control
   const start = tree.slice(0, index).findLastIndex((item) => {
     const element = elementOf(item)

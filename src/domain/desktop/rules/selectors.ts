@@ -93,9 +93,9 @@ export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): 
   new Ambiguous({
     detail: selectorText(selector),
     matches: matches.slice(0, MAX_LISTED).map((element) => {
-      const { key, automationId, rect } = element
+      const { key, name, automationId, rect } = element
       const place = rect.width > 0 ? `at ${pointText(centreOf(rect))}` : "out of sight"
-      return { key, description: `${elementLabel(element)}${automationId && ` #${automationId}`} ${place}` }
+      return { key, description: `${elementLabel(element)}${name && automationId && ` #${automationId}`} ${place}` }
     }),
   })
 

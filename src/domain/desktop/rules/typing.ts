@@ -13,6 +13,7 @@ import {
   lacks,
   needsKeyboard,
   type Subject,
+  withFocus,
 } from "./delivery.ts"
 import { confirmed, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
 
@@ -20,6 +21,8 @@ type Typing = StepOf<"type">
 
 /** A longer text is neither read back nor put back. */
 export const MAX_READ_BACK = 1_000_000
+/** A person would paste a longer text. */
+const MAX_TYPED = 256
 const MAX_QUOTED = 200
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n")
@@ -45,6 +48,27 @@ export const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): b
   return now === before + text || (before.endsWith("\n") && now === `${before.slice(0, -1)}${text}\n`)
 }
 
+const isLetterOrDigit = (char: string) => /[\p{L}\p{N}]/u.test(char)
+const separatesDecimals = (text: string) => text.match(/\d[.,]\d/g)?.length === 1
+
+/**
+ * Whether `now` is `text` as a field may format it: in another case, with punctuation added, or with zeros after its
+ * decimals. Nothing may be missing, and a number must keep its sign and its size: 1.5 is not 15, nor 1234 12.34.
+ */
+export const isFormatted = (text: string, now: string): boolean => {
+  const padded = /\d\D*$/.test(text)
+    ? now.replace(separatesDecimals(text) ? /(?<=[.,]\d+?)0+(?=\D*$)/ : /[.,]00?(?=\D*$)/, "")
+    : now
+  return [now, padded].some((shown) => {
+    const typed = [...text.toLowerCase()]
+    let taken = 0
+    const added = [...shown.toLowerCase()].filter((char) => char !== typed[taken] || !++taken)
+    const turnsSign = /^\W*-\W*\d/.test(shown) && !text.includes("-")
+    const shiftsPoint = /^\D*\d+[.,](\d{1,2}|\d{4,})\D*$/.test(shown) && !separatesDecimals(text)
+    return taken > 0 && taken === typed.length && !added.some(isLetterOrDigit) && !turnsSign && !shiftsPoint
+  })
+}
+
 /** A secret is never quoted, nor what a field made of it. */
 export const textWords = ({ secret }: Pick<Typing, "secret">, text: string): string =>
   secret ? `${text.length} characters` : quoted(cleanValue(text, MAX_QUOTED))
@@ -56,6 +80,11 @@ const readBackOf = (step: Typing): ReadBack =>
     if (now === undefined) return sent("the field could not be read afterwards")
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
     if (holdsExactly(step, before, now)) return confirmed
+    const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined
+    // A password is right only as it is.
+    if (whole !== undefined && !step.secret && whole.length <= MAX_TYPED && isFormatted(whole, now)) {
+      return { state: "confirmed", detail: "the field formatted the text in its own way" }
+    }
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
     return pending(
       `${elementLabel(element)} did not take the text as given: it ${result}. It may limit or filter its input`,
@@ -77,11 +106,13 @@ const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   // Setting a combo box's value picks the choice of that name.
   const picks = subject.controlType === "ComboBox" && replaces(step)
   if (has(subject, "caret") && !picks) {
-    return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text }], readBackOf(step))
+    const asKeys = has(subject, "singleLine") && text.length <= MAX_TYPED && !/\p{Cc}/u.test(text)
+    return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text, asKeys }], readBackOf(step))
   }
   if (has(subject, "handlers") && !step.byPattern) return undefined
   if (can(subject, "value") && replaces(step)) {
-    return inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step))
+    const way = inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step))
+    return step.byPattern ? way : withFocus(way)
   }
   // Setting a document's value to append to it would lose its formatting.
   if (can(subject, "value") && mode === "append" && subject.controlType !== "Document") {

@@ -9,7 +9,7 @@ import type { CheckedWay } from "../../../domain/desktop/rules/delivery.ts"
 import { firstPage, listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { type Before, type Finding, type ReadBack, sent } from "../../../domain/desktop/rules/readBack.ts"
 import { type Guard, sameText } from "../../../domain/desktop/rules/staleness.ts"
-import type { Batch, StepError } from "../../../domain/desktop/steps.ts"
+import type { Batch, InputMode, StepError } from "../../../domain/desktop/steps.ts"
 import { withGuards } from "./finding.ts"
 import { KEY_MS } from "./heldKeys.ts"
 import { pacing, type Send } from "./requests.ts"
@@ -37,6 +37,9 @@ export class BatchRun {
   readonly id: string | undefined
   /** The step that is running is the last. */
   isLast = false
+  input: InputMode
+  /** The pointer and the window in front, from when the person allowed real input. */
+  borrowedFrom: OpResult<"pointer"> | undefined
   mayHaveTurn = false
   hasSent = false
   /** The last request that could change something got no reply. */
@@ -54,6 +57,7 @@ export class BatchRun {
   constructor(send: Send, perform: Perform, batch: Batch) {
     this.send = send
     this.batch = batch
+    this.input = batch.input
     this.id = batch.steps.length > 1 ? crypto.randomUUID() : undefined
     this.#perform = perform
     this.#replaced = (batch.replaces ?? []).map(({ key, checksum }) => sameText(key, checksum))
@@ -100,7 +104,8 @@ export class BatchRun {
       this.#beside = reply.beside
       this.mayHaveTurn &&= !isLast
       this.hasSent ||= reply.delivered !== undefined
-      if (reply.refusal === undefined || reply.delivered !== undefined) this.#replaced = []
+      const hasActed = reply.delivered !== undefined && reply.refusal?._tag !== "NeedsRealInput"
+      if (reply.refusal === undefined || hasActed) this.#replaced = []
       if (reply.refusal === undefined && isLast) this.finalSight = reply
       return { reply, guards }
     })

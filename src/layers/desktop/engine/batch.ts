@@ -4,8 +4,9 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { type OpResult, Refusal } from "../../../domain/desktop/protocol/ops.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
-import type { BatchResult, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
+import type { BatchResult, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
+import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { renewing } from "./turn.ts"
@@ -21,13 +22,27 @@ const concernsAllSteps = (error: StepError) =>
   (error._tag === "StaleObservation" && error.closed === true) ||
   (error._tag === "InputBlocked" && error.reason !== undefined)
 
+const runAsking = (run: BatchRun, step: Step, index: number) =>
+  Effect.catchTag(
+    runStep(run, step),
+    "NeedsRealInput",
+    Effect.fnUntraced(function* (refusal) {
+      // `invoke` asks for a pattern outright, and has no real way.
+      const mayAsk = run.input === "background" && step.kind !== "invoke" ? run.batch.mayUseRealInput : undefined
+      if (!mayAsk || !(yield* mayAsk(index))) return yield* refusal
+      run.input = "fallback"
+      run.borrowedFrom = yield* Effect.orElseSucceed(run.send("pointer", {}), () => undefined)
+      return yield* runStep(run, step)
+    }),
+  )
+
 const runSteps = Effect.fnUntraced(function* (run: BatchRun) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
   if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
   for (const [index, step] of steps.entries()) {
     run.isLast = index === steps.length - 1
-    const outcome = yield* Effect.catch(runStep(run, step), (error) =>
+    const outcome = yield* Effect.catch(runAsking(run, step, index), (error) =>
       index === 0 && !run.hasSent && concernsAllSteps(error)
         ? Effect.fail(error)
         : Effect.succeed<StepOutcome>({ ok: false, error }),
@@ -64,7 +79,7 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   } satisfies BatchResult
 })
 
-export const runBatch = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
+const inOneTurn = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
   const work = Effect.flatMap(runSteps(run), (steps) => stateAfter(run, steps))
   if (run.id === undefined) return work
   const turn = (keep: boolean) => run.send("turn", { batch: run.id, keep })
@@ -72,3 +87,11 @@ export const runBatch = (run: BatchRun): Effect.Effect<BatchResult, StepError> =
     Effect.ensuring(Effect.suspend(() => (run.mayHaveTurn ? lettingGo(turn(false)) : Effect.void))),
   )
 }
+
+export const runBatch = Effect.fnUntraced(function* (run: BatchRun) {
+  const result = yield* inOneTurn(run)
+  if (!run.borrowedFrom || !(yield* putBack(run, run.borrowedFrom, result))) return result
+  run.finalSight = undefined
+  const again: BatchResult = yield* stateAfter(run, result.steps)
+  return again
+})

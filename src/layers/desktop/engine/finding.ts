@@ -9,10 +9,11 @@ import { isRow } from "../../../domain/desktop/rules/rows.ts"
 import * as Selectors from "../../../domain/desktop/rules/selectors.ts"
 import { explain, type Guard, keepsChanging } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ExpectedElement, Selector } from "../../../domain/desktop/steps.ts"
+import { visibleMatches } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
 
 /** Of each list, a first search looks at this many rows, so that a long list does not slow the controls round it. */
-export const FIRST_ROWS = 200
+export const FIRST_ROWS = 50
 const MAX_MATCHES = 40
 const MAX_NEAR = 5
 
@@ -63,7 +64,7 @@ export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
   if (searched.some(({ cut }) => cut === "time")) {
     return yield* new Unsupported({
-      detail: `The window is too large or too slow to search for ${Selectors.selectorText(selector)}. Read the part that holds the element, and give its id.`,
+      detail: `The window is too large or too slow to search for ${Selectors.selectorText(selector)}. Find the element with screen_read and its search, and give its id.`,
     })
   }
   if (matches[0]) return matches[0]
@@ -71,7 +72,8 @@ export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<
     return yield* withGuards(Effect.fail(new GuardFailed({ reason: "blocked" })))
   }
   const part = { ...among, filter: Selectors.partFilter(selector), take: MAX_NEAR, maxRows: FIRST_ROWS }
-  const near = (yield* withGuards(send("find", part))).surfaces.flatMap(({ elements }) => elements)
+  const inPart = (yield* withGuards(send("find", part))).surfaces
+  const near = (yield* Effect.forEach(inPart, (surface) => visibleMatches(send, surface, part.filter))).flat()
   const usable = surfaces.filter(({ window }) => window.enabled)
   return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR))
 })

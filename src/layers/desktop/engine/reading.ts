@@ -5,6 +5,7 @@ import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.ts"
 import { FIRST_ROWS, resolve, withGuards } from "./finding.ts"
+import { visibleMatches } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
 
 const MAX_FIELDS = 500
@@ -20,7 +21,11 @@ export const read = Effect.fnUntraced(function* (
 ) {
   const root = target && (yield* resolve(send, window, target))
   const listing = listingOf({ ...options, ...(root && { root }) })
-  const snapshot = yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
+  const listed = yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
+  const { filter, maxValueLength } = listing
+  const snapshot = filter
+    ? { ...listed, elements: yield* visibleMatches(send, listed, filter, maxValueLength) }
+    : listed
   return root
     ? { ...snapshot, root: { key: root.key, ...(root.controlType && { controlType: root.controlType }) } }
     : snapshot

@@ -150,9 +150,9 @@ const outcomeOf = ({ reply: { delivered, remark }, finding }: Delivered): S.Step
   return { ok: true, delivered: delivered ? deliveredAs[delivered] : "none", confirmed, ...(detail && { detail }) }
 }
 
-const focusedField = Effect.fnUntraced(function* (run: BatchRun) {
+const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputMode) {
   // The real focus is only known once the window is in front.
-  if (run.batch.input === "real") yield* run.prepare([{ real: true, calls: [] }])
+  if (input === "real") yield* run.prepare([{ real: true, calls: [] }])
   const current = yield* inspect(run, undefined, SHORT_VALUE)
   if (current === undefined) return yield* new StaleObservation({ reason: "element", detail: "nothing has the focus" })
   const found: Found = { expected: asExpected(current), current }
@@ -189,7 +189,7 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
 })
 
 const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
-  let found = yield* asked.target ? find(run, asked.target) : focusedField(run)
+  let found = yield* asked.target ? find(run, asked.target) : focusedField(run, input)
   let step = asked
   const guards: Array<Stale.Guard> = []
   const restoresSecrets = !asked.secret && hasMarker(asked.text)
@@ -199,7 +199,9 @@ const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">
     if (current.checksum !== undefined) guards.push(Stale.sameText(current.key, current.checksum))
   }
   if (restoresSecrets) {
-    const text = yield* Effect.fromResult(restoreSecrets(asked.text, found.current?.value ?? ""))
+    // Real keys may replace a selection of the whole text. Anything else that adds text would copy the secret.
+    const replaces = asked.mode === "insert" ? input === "real" : asked.mode !== "append"
+    const text = yield* Effect.fromResult(restoreSecrets(asked.text, (replaces && found.current?.value) || ""))
     if (text !== asked.text) step = { ...asked, text, secret: "any field" }
   }
   const delivered = yield* deliverTo(run, found, {
@@ -218,14 +220,14 @@ const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to }: S.StepO
         on: { key: expected.key },
         guards: Stale.guardsOf(expected, { enabled: true }),
       }))
-  return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.batch.input), guards: end.guards })
+  return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.input), guards: end.guards })
 })
 
 const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scroll">) {
   const current = step.target ? undefined : yield* largestScrollable(run.send, run.batch.window)
   const target = step.target ? yield* aimAt(run, step.target) : current && { expected: asExpected(current), current }
   return yield* deliver(run, target, {
-    deliver: (subject) => Deliver.scroll(step, run.batch.input, subject),
+    deliver: (subject) => Deliver.scroll(step, run.input, subject),
     look: { maxValueLength: 0, axis: Deliver.isHorizontal(step) ? "horizontal" : "vertical" },
   })
 })
@@ -233,7 +235,8 @@ const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scrol
 const waited: S.StepOutcome = { ok: true, delivered: "none", confirmed: true }
 
 export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step) {
-  const { input, window } = run.batch
+  const { input } = run
+  const { window } = run.batch
   switch (step.kind) {
     case "click": {
       const states = step.selectionMode === "toggle" ? (["selected"] as const) : []

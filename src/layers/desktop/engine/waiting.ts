@@ -7,6 +7,7 @@ import { partFilter } from "../../../domain/desktop/rules/selectors.ts"
 import type { Condition, ReadOptions, Selector } from "../../../domain/desktop/steps.ts"
 import type { Waited } from "../../../services/desktop/Desktop.ts"
 import { search } from "./finding.ts"
+import { visibleMatches } from "./hiddenText.ts"
 import { read } from "./reading.ts"
 import { pacing, type Send } from "./requests.ts"
 
@@ -25,14 +26,17 @@ const windowPresence = (send: Send, matching: WindowRef, inFront: boolean) =>
 
 const elementPresence = (send: Send, window: WindowRef, selector: Selector) => {
   let lastSource: string | undefined
-  const params = { window, filter: partFilter(selector), take: MAX_MATCHES }
-  return search(send, params, (surfaces) => surfaces.some(hasMatches)).pipe(
+  const filter = partFilter(selector)
+  const visible = (surface: Surface) =>
+    Effect.map(visibleMatches(send, surface, filter), (elements) => ({ ...surface, elements }))
+  return search(send, { window, filter, take: MAX_MATCHES }, (surfaces) => surfaces.some(hasMatches)).pipe(
+    Effect.flatMap((surfaces) => Effect.forEach(surfaces, visible)),
     Effect.map((surfaces): Presence => {
       const found = surfaces.find(hasMatches)
       const shown = found && found.window.kind !== "menu" ? found : surfaces[0]
       lastSource = found?.source ?? lastSource
       // An app that has become too busy to list its elements has not thereby removed its "Loading".
-      const isBlind = surfaces.some(({ cut, note, source }) => cut || (note && source !== (lastSource ?? source)))
+      const isBlind = surfaces.some(({ cut, note, source }) => cut || (note && source !== lastSource))
       return {
         isThere: found ? true : isBlind ? undefined : false,
         matches: found?.elements ?? [],

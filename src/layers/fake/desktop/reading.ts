@@ -142,7 +142,9 @@ const lookUp = (machine: FakeMachine, { window, guard, key }: OpParams<"readText
   checkGuard(machine, Windows.expectedWindow(machine, window), guard).get(key)!
 
 export const readText = (machine: FakeMachine, params: OpParams<"readText">): OpResult<"readText"> => {
-  const { patterns, value = "", controlType } = lookUp(machine, params)
+  const { patterns, value = "", controlType, control } = lookUp(machine, params)
+  if (control.password)
+    throw new E.Unsupported({ detail: `This ${controlType} is a password field, which is never read.` })
   if (!patterns.includes("text")) throw new E.Unsupported({ detail: `This ${controlType} has no text to read.` })
   return { text: value.slice(0, params.maxLength), truncated: value.length > params.maxLength }
 }

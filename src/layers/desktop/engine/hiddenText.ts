@@ -1,0 +1,36 @@
+import * as Effect from "effect/Effect"
+import type { Filter } from "../../../domain/desktop/protocol/looks.ts"
+import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { passes } from "../../../domain/desktop/rules/selectors.ts"
+import { MAX_READ_BACK } from "../../../domain/desktop/rules/typing.ts"
+import { redact } from "../../../domain/secrets/redact.ts"
+import type { Send } from "./requests.ts"
+
+/** How much of a value `find` returns. */
+const FOUND_VALUE_LENGTH = 1000
+
+/** Drops what matched only inside a hidden secret, which a series of searches could otherwise spell out. */
+export const visibleMatches = (
+  send: Send,
+  found: { readonly window: ExpectedWindow; readonly elements: ReadonlyArray<Element> },
+  filter: Filter,
+  maxValueLength = FOUND_VALUE_LENGTH,
+) => {
+  const fits = passes(filter)
+  const shown = (element: Element) => ({
+    ...element,
+    name: redact(element.name),
+    automationId: redact(element.automationId),
+    ...(element.value !== undefined && { value: redact(element.value) }),
+  })
+  const hidesNothing = (element: Element) => JSON.stringify(shown(element)) === JSON.stringify(element)
+  return Effect.filter(found.elements, (element) => {
+    if (fits(shown(element))) return Effect.succeed(true)
+    if ((element.value?.length ?? 0) < maxValueLength - 1) return Effect.succeed(hidesNothing(element))
+    // The match may lie in the part of the value that was cut off.
+    const whole = send("look", { window: found.window, subject: { key: element.key, maxValueLength: MAX_READ_BACK } })
+    return Effect.map(whole, ({ subject }) =>
+      subject ? fits(shown(subject.element)) || hidesNothing(subject.element) : false,
+    )
+  })
+}

@@ -1,0 +1,23 @@
+/** Gives the person their pointer and their window back, after real input that they allowed for one call. */
+import * as Effect from "effect/Effect"
+import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { BatchResult } from "../../../domain/desktop/steps.ts"
+import type { BatchRun } from "./BatchRun.ts"
+
+/** A menu or a drop-down closes when its window leaves the front, and a new dialog is there to be used. */
+const wouldUndo = ({ opened, snapshot }: BatchResult) =>
+  opened.length > 0 || (snapshot?.popups ?? []).some(({ kind }) => kind !== "dialog")
+
+/** Says whether the window in front has changed. */
+export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult<"pointer">, result: BatchResult) {
+  if (wouldUndo(result)) return false
+  const { steps, window } = run.batch
+  const hovers = steps.findLast(({ kind }) => kind !== "wait" && kind !== "sleep")?.kind === "move"
+  const staysInFront =
+    hovers ||
+    was.foreground?.processId === window.processId ||
+    steps.some((step) => "action" in step && step.action === "activate")
+  const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }
+  yield* Effect.ignore(run.send("input", { activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }))
+  return activate !== undefined
+})
