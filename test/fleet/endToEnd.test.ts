@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs"
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest"
@@ -126,6 +126,19 @@ describe("split", () => {
     const { report } = await fleet.call(w2mReport, { task_id: outcome.task_id, format: "junit" })
     expect(report.match(/ name="(upper|lower|underscore)"/g)).toHaveLength(3)
     expect(report).not.toContain(folder)
+  })
+
+  it("runs items that hold secrets, and neither shows nor keeps them", async () => {
+    const passwords = ["Yy99vK8mTw3xLp9R", "Qq71nB4cXe8sHd2M"]
+    const items = [...passwords.map((password) => `https://ann:${password}@db/shop`), "plain"]
+    const check = "console.log(process.argv[1].split(/[:@]/)[2]); process.exit(+process.argv[1].includes(':Qq'))"
+    const outcome = await run(["node", "-e", check, "{items}"], { items })
+    expect([outcome.state, outcome.missing, outcome.states.toSorted()]).toEqual(["failed", [], ["failed", "ok", "ok"]])
+    const stored = ["home/relay", "alpha-state", "beta-state"]
+      .flatMap((name) => readdirSync(join(folder, name), { recursive: true, withFileTypes: true }))
+      .filter((entry) => entry.isFile() && /relay\.db|\.sent$/.test(entry.name))
+      .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1"))
+    expect(passwords.filter((password) => [JSON.stringify(outcome), ...stored].join().includes(password))).toEqual([])
   })
 
   it("starts no empty batch", async () => {

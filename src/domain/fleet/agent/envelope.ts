@@ -8,7 +8,7 @@ import type { CompleteEnvelope, Facts, Output } from "../wire/envelope.ts"
 import { commandHash, envelopeHash, normalizeCwd, SHELL_ID } from "../wire/hashes.ts"
 import type { Offer } from "../wire/task.ts"
 import { listed } from "../wording.ts"
-import { hidingFor } from "./hiding.ts"
+import { hidingFor, redactItems } from "./hiding.ts"
 import { type Captured, outputCapture } from "./outputCapture.ts"
 
 /** What became of an offer. The rest of an envelope follows from the offer and the machine. */
@@ -122,6 +122,7 @@ export const envelopeFor = (offer: Offer, profile: Profile, found: Findings): Co
     ...outputFields(silence, silence),
     ...findings,
     ...(findings.message && { message: hide(findings.message) }),
+    ...(findings.items_not_run && { items_not_run: redactItems(command_argv, findings.items_not_run, { key: hiding.key }) }),
     ...(findings.notes && { notes: findings.notes.map(hide) }),
   })
 }

@@ -3,8 +3,20 @@ import { type RedactOptions, redactArgv, secretsInArgv } from "../../secrets/red
 import { stepsOf } from "../setup.ts"
 import type { Offer } from "../wire/task.ts"
 
-const secretsOf = ({ command_argv, sync }: Offer) =>
-  [command_argv, ...(sync?.setup ? stepsOf(sync.setup) : [])].flatMap(secretsInArgv)
+type Argv = ReadonlyArray<string>
+
+/** Each item behind the word that names it in the command, since that may be a flag such as `--password`. */
+const asArguments = (argv: Argv, items: Argv) => {
+  const at = argv.findIndex((word) => word.includes("{items}"))
+  const flag = /^(-[\w-]+)=\{items\}$/.exec(argv[at] ?? "")?.[1] ?? argv[at - 1] ?? ""
+  return items.flatMap((item) => [flag.startsWith("-") ? flag : "", item])
+}
+
+export const redactItems = (argv: Argv, items: Argv, options?: RedactOptions): Array<string> =>
+  redactArgv(asArguments(argv, items), options).filter((_, place) => place % 2 === 1)
+
+const secretsOf = ({ command_argv, sync, items = [] }: Offer) =>
+  [command_argv, ...stepsOf(sync?.setup), asArguments(command_argv, items)].flatMap(secretsInArgv)
 
 /** An older relay sends no key. The run's id then keeps different secrets different, which its verdict depends on. */
 export const hidingFor = (offer: Offer): RedactOptions => ({
@@ -18,5 +30,6 @@ export const holdsSecrets = (offer: Offer) => secretsOf(offer).length > 0
 export const forTheRecord = (offer: Offer): Offer => {
   const { secret_key, sync, ...rest } = offer
   const { setup, ...files } = sync ?? { prefix: "", packs: [] }
-  return { ...rest, command_argv: redactArgv(offer.command_argv, hidingFor(offer)), ...(sync && { sync: files }) }
+  const items = offer.items && redactItems(offer.command_argv, offer.items, hidingFor(offer))
+  return { ...rest, ...(items && { items }), command_argv: redactArgv(offer.command_argv, hidingFor(offer)), ...(sync && { sync: files }) }
 }

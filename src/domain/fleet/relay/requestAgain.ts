@@ -12,10 +12,10 @@ const BY_HAND = "Start it with `farhand run`."
 /** The request that repeats a stored run on the same files, or why the relay no longer can. */
 export const requestAgain = (task: Task, devices: ReadonlyArray<Device>): Result.Result<TaskRequest, string> => {
   const { sync, base_tree } = task
-  if ([task.command_argv, ...stepsOf(sync?.setup)].flat().some(hasMarker)) {
+  if ([task.command_argv, task.items ?? [], ...stepsOf(sync?.setup)].flat().some(hasMarker)) {
     return Result.fail(`This run's command held a secret, which the relay does not keep. ${BY_HAND}`)
   }
-  const request = Struct.omit(task, ["task_id", "created_at", "split", "secret_key", "approved_machines"])
+  const request = Struct.omit(task, ["task_id", "created_at", "split", "secret_key", "secret_items", "approved_machines"])
   if (!sync) return Result.succeed(request)
   // The packs are gone, so only machines that still hold the files can run them.
   const served = devices.filter(({ machine_id }) => Object.hasOwn(sync.packs, machine_id))

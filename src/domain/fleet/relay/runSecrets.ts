@@ -1,14 +1,15 @@
 /** What the relay hides of a run before it stores or shows it. Agents hide output themselves, but older ones do not. */
 import { randomBytes } from "node:crypto"
 import * as Result from "effect/Result"
-import { redact, redactArgv, type RedactOptions, secretsInArgv } from "../../secrets/redact.ts"
+import { redact, redactArgv, secretsInArgv } from "../../secrets/redact.ts"
+import { hidingFor, redactItems } from "../agent/hiding.ts"
 import { stepsOf } from "../setup.ts"
 import type { TestResults } from "../TestResults.ts"
 import { captured, keyedHash, type StreamName } from "../verdict/captured.ts"
 import type { Envelope, Output } from "../wire/envelope.ts"
 import { envelopeHash } from "../wire/hashes.ts"
 import type { Setup } from "../wire/sync.ts"
-import type { Task } from "../wire/task.ts"
+import type { Offer, Task } from "../wire/task.ts"
 
 type Argv = ReadonlyArray<string>
 
@@ -17,9 +18,18 @@ export interface RunSecrets {
   readonly key: string
   /** The command and then each setup step, as given. Left out when none holds a secret. */
   readonly commands?: ReadonlyArray<Argv>
+  readonly items?: Task["secret_items"]
 }
 
 export const newSecretKey = (): string => randomBytes(32).toString("hex")
+
+/** Gives a new task its key. From here on an item is known by its hidden text, whose digest keeps it distinct. */
+export const withSecretKey = (task: Task): Task => {
+  const [secret_key, given = []] = [newSecretKey(), task.items]
+  const items = redactItems(task.command_argv, given, { key: secret_key })
+  const changed = items.flatMap((item, place) => (item === given[place] ? [] : [[item, given[place]!] as const]))
+  return { ...task, secret_key, ...(changed.length > 0 && { items, secret_items: Object.fromEntries(changed) }) }
+}
 
 const commandsOf = (task: Task) => [task.command_argv, ...stepsOf(task.sync?.setup)]
 
@@ -30,7 +40,7 @@ const withCommands = (task: Task, [command_argv = [], argv = [], ...next_steps]:
 }
 
 /** Parts a task into what may be kept and shown, and its secrets. */
-export const splitSecrets = ({ secret_key: key, ...task }: Task): { task: Task; secrets: RunSecrets | undefined } => {
+export const splitSecrets = ({ secret_key: key, secret_items: items, ...task }: Task): { task: Task; secrets: RunSecrets | undefined } => {
   const commands = commandsOf(task)
   const secret = commands.some((argv) => secretsInArgv(argv).length > 0)
   return {
@@ -40,19 +50,14 @@ export const splitSecrets = ({ secret_key: key, ...task }: Task): { task: Task; 
           commands.map((argv) => redactArgv(argv)),
         )
       : task,
-    secrets: key === undefined ? undefined : { key, ...(secret && { commands }) },
+    secrets: key === undefined ? undefined : { key, ...(secret && { commands }), ...(items && { items }) },
   }
 }
 
-export const joinSecrets = (task: Task, { key, commands }: RunSecrets): Task => ({
+export const joinSecrets = (task: Task, { key, commands, items }: RunSecrets): Task => ({
   ...(commands ? withCommands(task, commands) : task),
   secret_key: key,
-})
-
-/** How to hide what this task's commands print. A late result may be all that still has the command as given. */
-export const hidingFor = (task: Task, reported: Argv = []): RedactOptions => ({
-  key: task.secret_key,
-  held: [...commandsOf(task), reported].flatMap((argv) => secretsInArgv(argv)),
+  ...(items && { secret_items: items }),
 })
 
 const EXCERPT_CHARACTERS = 4096
@@ -97,17 +102,18 @@ const hiddenTests = (tests: TestResults, hide: (text: string) => string): TestRe
 })
 
 /** Equal secrets get equal digests, so the envelope compares as it did. Paths are left: they name files. */
-export const hiddenEnvelope = (envelope: Envelope, task: Task): Envelope => {
-  const key = task.secret_key
+export const hiddenEnvelope = (envelope: Envelope, offer: Offer): Envelope => {
+  const key = offer.secret_key
   if (key === undefined) return envelope
-  const options = hidingFor(task, envelope.command_argv)
+  // A late result may be all that still has the command as it was given.
+  const options = { key, held: [...(hidingFor(offer).held ?? []), ...secretsInArgv(envelope.command_argv ?? [])] }
   let changed = false
   const hide = (text: string) => {
     const hidden = redact(text, options)
     changed ||= hidden !== text
     return hidden
   }
-  const { command_argv, message, notes, tests, fingerprint_error } = envelope
+  const { command_argv, message, notes, tests, fingerprint_error, items_not_run } = envelope
   const hidden: Envelope = {
     ...envelope,
     ...hiddenStream(envelope, "stdout", key, hide),
@@ -115,11 +121,12 @@ export const hiddenEnvelope = (envelope: Envelope, task: Task): Envelope => {
     ...(command_argv && { command_argv: redactArgv(command_argv) }),
     ...(message && { message: hide(message) }),
     ...(fingerprint_error && { fingerprint_error: hide(fingerprint_error) }),
+    ...(items_not_run && { items_not_run: redactItems(offer.command_argv, items_not_run, { key }) }),
     ...(notes && { notes: notes.map(hide) }),
     ...(tests && { tests: hiddenTests(tests, hide) }),
   }
   // The agent's hash is of the secret too, and was checked on arrival.
-  const resealed = (changed || options.held?.length) && Result.getOrUndefined(Result.try(() => envelopeHash(hidden)))
+  const resealed = (changed || options.held.length) && Result.getOrUndefined(Result.try(() => envelopeHash(hidden)))
   return resealed ? { ...hidden, envelope_sha256: resealed } : hidden
 }
 

@@ -12,6 +12,8 @@ const OFFERED_KEYS = new Set(Object.keys(Offer.fields))
 /** What one machine is told: nothing of other machines, their items or their packs. */
 export const offerOf = (task: Task, lease: Lease): Offer => {
   const { sync, items: _all, ...rest } = task
+  const { secret_items = {} } = task
+  const asGiven = (item: string) => (Object.hasOwn(secret_items, item) ? secret_items[item]! : item)
   const told = Object.fromEntries(Object.entries(rest).filter(([key]) => OFFERED_KEYS.has(key))) as typeof rest
   return {
     requirements: {},
@@ -19,7 +21,7 @@ export const offerOf = (task: Task, lease: Lease): Offer => {
     ...told,
     ...Struct.pick(lease, ["machine_id", "index", "attempt", "dedupe_key"]),
     deadline: toTime(Date.parse(task.created_at) + task.timeout_ms),
-    ...(lease.items && { items: lease.items }),
+    ...(lease.items && { items: lease.items.map(asGiven) }),
     ...(sync && { sync: { ...sync, packs: sync.packs[lease.machine_id] ?? [] } }),
   }
 }

@@ -110,6 +110,8 @@ export const Task = Schema.Struct({
   split: Schema.NullOr(SplitKind),
   halt: Halt,
   created_at: Time,
+  /** Only inside the relay, until the verdict: the items that hold a secret, by their hidden text in `items`. */
+  secret_items: optionalKey(Schema.Record(Schema.String, Schema.String)),
   ...toldToAgents,
   ...keptByRelay,
 })

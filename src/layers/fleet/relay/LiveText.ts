@@ -22,9 +22,9 @@ export class LiveText {
   readonly #kept = new Map<string, { stdout: string; stderr: string }>()
 
   /** What is now safe to pass on. An unfinished line waits. */
-  hide({ text, ...source }: OutputEvent, options: RedactOptions): Array<OutputEvent> {
+  hide({ text, ...source }: OutputEvent, options: () => RedactOptions): Array<OutputEvent> {
     const streams = this.#hiding.get(keyOf(source)) ?? new Map()
-    const hiding = streams.get(source.stream) ?? { source, stream: redactStream(options) }
+    const hiding = streams.get(source.stream) ?? { source, stream: redactStream(options()) }
     this.#hiding.set(keyOf(source), streams.set(source.stream, hiding))
     return piece(source, hiding.stream.push(text))
   }

@@ -4,11 +4,13 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
+import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
 import type { Board } from "../../../domain/fleet/relay/Board.ts"
-import { hiddenEnvelope, hidingFor, newSecretKey } from "../../../domain/fleet/relay/runSecrets.ts"
+import { hiddenEnvelope, newSecretKey, withSecretKey } from "../../../domain/fleet/relay/runSecrets.ts"
 import { startRun } from "../../../domain/fleet/relay/startRun.ts"
 import { publicLease } from "../../../domain/fleet/relay/stored.ts"
+import { offerOf } from "../../../domain/fleet/relay/views.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../domain/fleet/wire/errors.ts"
@@ -84,13 +86,13 @@ export const RunsLive = Layer.effect(
     return Runs.of({
       submit: Effect.fnUntraced(function* (request) {
         const now = yield* Clock.currentTimeMillis
-        const task = yield* Effect.mapError(Effect.fromResult(acceptTask(request, now)), (problem) =>
+        const task = yield* Effect.mapError(Effect.map(Effect.fromResult(acceptTask(request, now)), withSecretKey), (problem) =>
           refusal("BAD_REQUEST", problem),
         )
         const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
         const board = yield* Effect.fromResult(
           startRun(
-            { ...task, secret_key: newSecretKey() },
+            task,
             { devices: yield* devices.list(now), timings, now, leaseMs },
           ),
         ).pipe(
@@ -119,7 +121,7 @@ export const RunsLive = Layer.effect(
         const run = open.get(taskId)
         if (!run || lease.outcome !== undefined) return
         const source = { type: "output" as const, machine_id: machineId, machine_name: lease.machine_name, index }
-        const events = chunks.flatMap((chunk) => run.text.hide({ ...source, ...chunk }, hidingFor(task)))
+        const events = chunks.flatMap((chunk) => run.text.hide({ ...source, ...chunk }, () => hidingFor(offerOf(task, lease))))
         for (const event of events) show(run, event)
         for (const event of events) yield* peers.tell({ kind: "output", taskId, event })
       }),
@@ -146,7 +148,7 @@ export const RunsLive = Layer.effect(
             if (fate !== "repeat") {
               // After the verdict the run's key is gone, and nothing is compared any more.
               const task = board.finished ? { ...board.plan.task, secret_key: newSecretKey() } : board.plan.task
-              yield* store.saveEnvelope(envelope.task_id, lease.number, hiddenEnvelope(envelope, task))
+              yield* store.saveEnvelope(envelope.task_id, lease.number, hiddenEnvelope(envelope, offerOf(task, lease)))
             }
             return { dedupe_key: lease.dedupe_key, deduped: fate === "repeat", late: fate === "late" }
           }),

@@ -137,7 +137,8 @@ export const makeOpenRuns = Effect.gen(function* () {
     if (!board.idle) return
     scrubDue ||= given !== undefined
     // A scrub syncs the disk. A key can wait for the next sweep, but a password is gone before anyone hears the verdict.
-    if (given && splitSecrets(board.plan.task).secrets?.commands) yield* Effect.ignore(scrub)
+    const { secrets } = splitSecrets(board.plan.task)
+    if (given && (secrets?.commands || secrets?.items)) yield* Effect.ignore(scrub)
     const aggregate = run.audience.isEmpty ? null : (given ?? (yield* store.view(taskId)).aggregate)
     if (aggregate) run.audience.tell({ type: "finished", aggregate })
     open.delete(taskId)

@@ -1,5 +1,6 @@
 import type { Change } from "../../../domain/Change.ts"
 import { counted } from "../../../domain/counted.ts"
+import { redactItems } from "../../../domain/fleet/agent/hiding.ts"
 import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import { stepsOf } from "../../../domain/fleet/setup.ts"
@@ -36,6 +37,12 @@ const mayHideCode = (argv: Argv) =>
         argv.some((word) => word.includes(secret) && !/^(?:--?[\w-]+=)?$/.test(word.replace(secret, "")))),
   )
 
+const shownItems = (argv: Argv, items: Argv) =>
+  redactItems(argv, items).map((hidden, place) => {
+    const item = items[place]!
+    return hidden !== item && mayHideCode(argv.map((word) => word.replaceAll("{items}", () => item))) ? item : hidden
+  })
+
 const described = ({ task, synced }: Run) => {
   const shown = (argv: Argv) => `\`${shownArgv(redactArgv(argv))}\``
   const steps = stepsOf(task.sync?.setup)
@@ -58,7 +65,7 @@ export const changeOf = (config: FleetConfig, run: Run): Change => {
   const commands = [task.command_argv, ...stepsOf(task.sync?.setup)]
   const detail = [
     ...commands.filter(mayHideCode).map((argv) => `Exactly: \`${shownArgv(argv)}\``),
-    task.items && `Items: ${shownArgv(task.items)}`,
+    task.items && `Items: ${shownArgv(shownItems(task.command_argv, task.items))}`,
     task.assignments && `Slices: ${JSON.stringify(task.assignments)}`,
     newFiles.length > 0 && newFilesLine(newFiles),
     ...(task.notes ?? []),
