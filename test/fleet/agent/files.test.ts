@@ -20,6 +20,32 @@ it("compares the files that a build found up to date, and takes no old file for 
   })
 })
 
+it("compares dot files and links among the artifacts, and sends no credentials that only a wildcard reached", async () => {
+  const { fleet, project, origin, folder } = await world()
+  await fleet.agent({ project, name: "one" })
+  await fleet.agent({ project: cloneRepository(origin, join(folder, "second")), name: "two" })
+  const building = (more, artifacts = ["ignored/**"]) =>
+    fleet.run(
+      node(`const who = process.env.W2M_MACHINE_NAME; fs.rmSync("ignored", { recursive: true, force: true })
+        fs.mkdirSync("ignored/.vite", { recursive: true }); fs.writeFileSync("ignored/app", "1"); ${more}`),
+      { artifacts },
+    )
+  const linking = (target) => `fs.symlinkSync(${target}, "ignored/l", "junction")`
+  expect((await building(`fs.writeFileSync("ignored/.vite/manifest.json", who)`)).verdict).toBe("divergent")
+  expect((await building(linking(`"/nowhere-" + who`))).verdict).toBe("divergent")
+  expect((await building(linking(`path.resolve("ignored/.vite")`))).verdict).toBe("consistent")
+  for (const [glob, stored] of [
+    ["ignored/*", false],
+    ["ignored/.env", true],
+  ]) {
+    const { verdict, envelopes } = await building(`fs.writeFileSync("ignored/.env", who)`, [glob])
+    expect([verdict, Object.values(envelopes)[0].artifacts[0]]).toMatchObject([
+      "divergent",
+      { path: "ignored/.env", stored },
+    ])
+  }
+})
+
 it("takes turns with another agent in the same checkout, and leaves its artifacts to that one", async () => {
   const { fleet, project } = await world()
   await fleet.agent({ project, name: "one" })

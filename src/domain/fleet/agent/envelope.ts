@@ -122,7 +122,9 @@ export const envelopeFor = (offer: Offer, profile: Profile, found: Findings): Co
     ...outputFields(silence, silence),
     ...findings,
     ...(findings.message && { message: hide(findings.message) }),
-    ...(findings.items_not_run && { items_not_run: redactItems(command_argv, findings.items_not_run, { key: hiding.key }) }),
+    ...(findings.items_not_run && {
+      items_not_run: redactItems(command_argv, findings.items_not_run, { key: hiding.key }),
+    }),
     ...(findings.notes && { notes: findings.notes.map(hide) }),
   })
 }

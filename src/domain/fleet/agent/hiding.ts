@@ -31,5 +31,10 @@ export const forTheRecord = (offer: Offer): Offer => {
   const { secret_key, sync, ...rest } = offer
   const { setup, ...files } = sync ?? { prefix: "", packs: [] }
   const items = offer.items && redactItems(offer.command_argv, offer.items, hidingFor(offer))
-  return { ...rest, ...(items && { items }), command_argv: redactArgv(offer.command_argv, hidingFor(offer)), ...(sync && { sync: files }) }
+  return {
+    ...rest,
+    ...(items && { items }),
+    command_argv: redactArgv(offer.command_argv, hidingFor(offer)),
+    ...(sync && { sync: files }),
+  }
 }

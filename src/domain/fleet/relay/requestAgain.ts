@@ -15,7 +15,14 @@ export const requestAgain = (task: Task, devices: ReadonlyArray<Device>): Result
   if ([task.command_argv, task.items ?? [], ...stepsOf(sync?.setup)].flat().some(hasMarker)) {
     return Result.fail(`This run's command held a secret, which the relay does not keep. ${BY_HAND}`)
   }
-  const request = Struct.omit(task, ["task_id", "created_at", "split", "secret_key", "secret_items", "approved_machines"])
+  const request = Struct.omit(task, [
+    "task_id",
+    "created_at",
+    "split",
+    "secret_key",
+    "secret_items",
+    "approved_machines",
+  ])
   if (!sync) return Result.succeed(request)
   // The packs are gone, so only machines that still hold the files can run them.
   const served = devices.filter(({ machine_id }) => Object.hasOwn(sync.packs, machine_id))

@@ -40,7 +40,11 @@ const withCommands = (task: Task, [command_argv = [], argv = [], ...next_steps]:
 }
 
 /** Parts a task into what may be kept and shown, and its secrets. */
-export const splitSecrets = ({ secret_key: key, secret_items: items, ...task }: Task): { task: Task; secrets: RunSecrets | undefined } => {
+export const splitSecrets = ({
+  secret_key: key,
+  secret_items: items,
+  ...task
+}: Task): { task: Task; secrets: RunSecrets | undefined } => {
   const commands = commandsOf(task)
   const secret = commands.some((argv) => secretsInArgv(argv).length > 0)
   return {

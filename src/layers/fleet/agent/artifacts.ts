@@ -3,6 +3,7 @@ import { envelopeFor, type Findings, merged } from "../../../domain/fleet/agent/
 import { commandHash } from "../../../domain/fleet/wire/hashes.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
+import { sha256 as hashOf } from "../../../domain/sha256.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import type { Job } from "../../../services/fleet/agent/Job.ts"
 import { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
@@ -49,7 +50,7 @@ export const makeArtifactCheck = () => {
 /** Adds a job's files to its findings, and uploads them. */
 export const makeArtifactSender = Effect.gen(function* () {
   const { profile } = yield* AgentMachine
-  const link = yield* RelayLink
+  const relay = yield* RelayLink
   const spool = yield* Spool
   /** The later slices of a split find the files of the earlier ones, and need not send them again. */
   let sent = { taskId: "", marks: new Set<string>() }
@@ -60,10 +61,17 @@ export const makeArtifactSender = Effect.gen(function* () {
     const files = all.filter(({ mark }) => !marks.has(mark))
     const hashed = []
     let unreadable = false
-    for (const { file, path, bytes, mark } of files.slice(0, MAX_ARTIFACTS)) {
-      const sha256 = yield* Effect.orElseSucceed(hashFile(file), () => undefined)
+    for (const { file, path, bytes, mark, link, withheld } of files.slice(0, MAX_ARTIFACTS)) {
+      const sha256 =
+        link !== undefined ? hashOf(`link to ${link}`) : yield* Effect.orElseSucceed(hashFile(file), () => undefined)
       if (sha256 === undefined) unreadable = true
-      else hashed.push({ file, mark, artifact: { path, bytes, sha256, stored: false } })
+      else
+        hashed.push({
+          file,
+          mark,
+          sendable: link === undefined && !withheld,
+          artifact: { path, bytes, sha256, stored: false },
+        })
     }
     const result = merged(
       findings,
@@ -73,15 +81,17 @@ export const makeArtifactSender = Effect.gen(function* () {
     )
     // The uploads may take long, and a crash during them must not lose the result.
     yield* Effect.ignore(spool.finished(offer, envelopeFor(offer, profile, result)))
-    const uploads = hashed.map(({ file, mark, artifact }) =>
-      link.upload(artifact.sha256, offer.task_id, file).pipe(
-        Effect.map(() => {
-          artifact.stored = true
-          if (offer.mode === "split" && findings.status === "ok") marks.add(mark)
-        }),
-        Effect.ignore,
-      ),
-    )
+    const uploads = hashed
+      .filter(({ sendable }) => sendable)
+      .map(({ file, mark, artifact }) =>
+        relay.upload(artifact.sha256, offer.task_id, file).pipe(
+          Effect.map(() => {
+            artifact.stored = true
+            if (offer.mode === "split" && findings.status === "ok") marks.add(mark)
+          }),
+          Effect.ignore,
+        ),
+      )
     yield* Effect.raceFirst(Effect.all(uploads, { concurrency: 4 }), cancelled)
     return result
   })

@@ -86,15 +86,13 @@ export const RunsLive = Layer.effect(
     return Runs.of({
       submit: Effect.fnUntraced(function* (request) {
         const now = yield* Clock.currentTimeMillis
-        const task = yield* Effect.mapError(Effect.map(Effect.fromResult(acceptTask(request, now)), withSecretKey), (problem) =>
-          refusal("BAD_REQUEST", problem),
+        const task = yield* Effect.mapError(
+          Effect.map(Effect.fromResult(acceptTask(request, now)), withSecretKey),
+          (problem) => refusal("BAD_REQUEST", problem),
         )
         const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
         const board = yield* Effect.fromResult(
-          startRun(
-            task,
-            { devices: yield* devices.list(now), timings, now, leaseMs },
-          ),
+          startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs }),
         ).pipe(
           // A retry must learn that its first try was accepted, whoever is online by now.
           Effect.tapError(() => store.requireNew(task.task_id)),
@@ -121,7 +119,9 @@ export const RunsLive = Layer.effect(
         const run = open.get(taskId)
         if (!run || lease.outcome !== undefined) return
         const source = { type: "output" as const, machine_id: machineId, machine_name: lease.machine_name, index }
-        const events = chunks.flatMap((chunk) => run.text.hide({ ...source, ...chunk }, () => hidingFor(offerOf(task, lease))))
+        const events = chunks.flatMap((chunk) =>
+          run.text.hide({ ...source, ...chunk }, () => hidingFor(offerOf(task, lease))),
+        )
         for (const event of events) show(run, event)
         for (const event of events) yield* peers.tell({ kind: "output", taskId, event })
       }),

@@ -35,7 +35,10 @@ export const fetchArtifacts = Effect.fnUntraced(function* (report: Report) {
     const fetching: Effect.Effect<{ readonly path: string }, { readonly message: string }> = tooMuch
       ? Effect.fail({ message: "the limits are 256 MiB a file, and 1 GiB or 1,000 files a run." })
       : !equal.some(({ stored }) => stored)
-        ? Effect.fail({ message: "the agent could not upload it." })
+        ? Effect.fail({
+            message:
+              "the agent did not send it: it is a link, a dot file that looks like credentials, or its upload failed.",
+          })
         : Effect.flatMap(relay.download(sha256), (data) => attachments.saveFile(path, data))
     if (!tooMuch) total += bytes
     const outcome = yield* Effect.match(fetching, {

@@ -11,8 +11,8 @@ export const HINTS = {
     cli: "Next: run it again with --sync, or bring the machines to this commit.",
   },
   setup: {
-    tool: 'A synced tree has no ignored files, such as node_modules. Install the dependencies with setup, e.g. ["npm","ci"].',
-    cli: 'A synced tree has no ignored files, such as node_modules. Install the dependencies with --setup "npm ci" or the like, and let each agent --allow that command.',
+    tool: 'Ignored files, such as node_modules, do not travel. Install the dependencies with setup, e.g. ["npm","ci"].',
+    cli: 'Ignored files, such as node_modules, do not travel. Install the dependencies with --setup "npm ci" or the like, and let each agent --allow that command.',
   },
   offline: {
     tool: "Next: online:true asks only for the machines that are online, and wait_for_machines:true waits for the others.",
