@@ -175,6 +175,11 @@ describe("comparing", () => {
     expect(judged(machines, junit).status).toBe("consistent")
   })
 
+  it("takes no namesake for a retry from a runner that records none so", () => {
+    const text = `<testsuites name="vitest tests">${suite('<testcase name="a"><failure/></testcase><testcase name="a"/>')}</testsuites>`
+    expect(judged([sending("a", text)], junit).status).toBe("failed")
+  })
+
   it("says whose message is whose", () => {
     const failing = (name, sum) => sending(name, suite(`<testcase name="a"><failure message="got ${sum}"/></testcase>`))
     const messageOf = (sum) => judged([failing("a", 41), failing("b", sum)], junit).tests.findings[0].message

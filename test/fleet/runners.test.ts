@@ -238,6 +238,44 @@ describe("comparing", () => {
     expect(pair(around(banner, "", "npm warn old\n"), around("", "Done in 3.1s."), wrapped).status).toBe("consistent")
   })
 
+  it.each([
+    ["pytest", "pytest", /^tests\/test_plain[^]*/m],
+    ["mocha", "npm test", /^ {2}file 3[^]*/m],
+    ["cargo", "cargo test", /^test later[^]*?^test result.*/m],
+    ["unittest", "python -m unittest", /^-{70}[^]*/m],
+  ])("lacks the rest of a run of %s that stopped with exit code 0", (name, command, rest) => {
+    const stopped = printed(name, (text) => text.replace(rest, ""))
+    const request = { command_argv: command.split(" ") }
+    expect(pair(stopped, stopped, request)).toMatchObject({
+      reason: "incomplete",
+      summary: expect.stringContaining("stopped midway"),
+    })
+    expect(pair(printed(name), printed(name), request).status).toBe("consistent")
+  })
+
+  it("fails on a file that did not load or an error outside the tests, when a wrapper hides the exit code", () => {
+    const unloaded = printed("jest", (text) =>
+      text.replace("Test Suites: 5", "FAIL test/b.test.js\nTest Suites: 1 failed, 5"),
+    )
+    const erred = printed("vitest", (text) => text.replace("   Start at", "     Errors  1 error\n$&"))
+    const verdict = (output, ...command_argv) => pair(output, output, { command_argv }).status
+    expect([verdict(unloaded, "make"), verdict(erred, "make"), verdict(erred, "vitest")]).toEqual([
+      "failed",
+      "failed",
+      "consistent",
+    ])
+  })
+
+  it("finds the same test under another object address", () => {
+    const at = (address) =>
+      stdout(
+        "=== test session starts ===",
+        `a.py::test[<object at 0x${address}>] PASSED [100%]`,
+        "=== 1 passed in 0.01s ===",
+      )
+    expect(pair(at("7f01"), at("7fb2")).status).toBe("consistent")
+  })
+
   it("takes Vitest's hints on speed for its own", () => {
     const hint = "    Isolate  2 workers spawned · ~656ms startup each\n             at least ~656ms faster\n"
     const hinted = printed("vitest", (text) => text.replace(/^ +Duration .*\n/m, `$&${hint}`))

@@ -48,6 +48,8 @@ export const TestRun = Schema.Struct({
   files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
   /** At most this many files were skipped or filtered out whole, without being named. */
   unnamed_files: optionalKey(Schema.Natural),
+  /** Errors outside any test, such as a rejected promise that nothing awaited. */
+  errors: optionalKey(Schema.Natural),
   /** What tests printed may have been taken for the name of a suite, so only the last part of a name is sure. */
   unsure_suites: optionalKey(Schema.Boolean),
 })

@@ -93,6 +93,20 @@ const withoutReruns = (cases: ReadonlyArray<TestCase>) => {
   })
 }
 
+/** These never write a retry as a test case of its own. */
+const ONE_CASE_A_TEST = /^(?:vitest|jest|mocha) tests$/i
+
+/** Keeps a failed test apart from another of its name, which would pass for its retry. */
+const withNamesakesApart = (cases: ReadonlyArray<TestCase>) => {
+  if (cases.every(({ status }) => status !== "failed")) return cases
+  const passed = new Set(cases.filter(({ status }) => status === "passed").map(({ file, name }) => file + name))
+  return cases.map((test) =>
+    test.status === "failed" && passed.has(test.file + test.name)
+      ? { ...test, name: `${test.name} (one of that name)` }
+      : test,
+  )
+}
+
 const casesUnder = (element: Xml.Element, suites: ReadonlyArray<Xml.Element>, context: Context): Array<TestCase> => {
   if (element.name === "testcase") return [testCase(element, suites, context)]
   const enclosing = element.name === "testsuite" ? [...suites, element] : suites
@@ -124,7 +138,7 @@ const encodingOf = (data: Uint8Array) => {
 
 const LIMITS = { maxDepth: 64, maxTokenSize: MAX_JUNIT_BYTES, maxElementSize: 16 * MAX_JUNIT_BYTES }
 
-const readFile = (data: Uint8Array, context: Context): Result.Result<Array<TestCase>, string> =>
+const readFile = (data: Uint8Array, context: Context): Result.Result<ReadonlyArray<TestCase>, string> =>
   Result.gen(function* () {
     if (data.length > MAX_JUNIT_BYTES) return yield* Result.fail(`it is larger than ${MAX_JUNIT_BYTES >> 20} MiB`)
     const encoding = encodingOf(data)
@@ -143,8 +157,11 @@ const readFile = (data: Uint8Array, context: Context): Result.Result<Array<TestC
       Xml.parse(text, LIMITS),
       ({ message }) => `it is not well-formed XML: ${message}`,
     )
-    if (top.name === "testsuites" || top.name === "testsuite") return casesUnder(top, [], context)
-    return yield* Result.fail(`its root element is <${top.name}>, not <testsuites> or <testsuite>`)
+    if (top.name !== "testsuites" && top.name !== "testsuite")
+      return yield* Result.fail(`its root element is <${top.name}>, not <testsuites> or <testsuite>`)
+    const cases = casesUnder(top, [], context)
+    const fromNode = text.includes("<!-- duration_ms ")
+    return fromNode || ONE_CASE_A_TEST.test(attribute(top, "name")) ? withNamesakesApart(cases) : cases
   })
 
 /**

@@ -34,6 +34,14 @@ export interface Reader {
   readonly ends: RegExp
   /** Undefined when the passage is not this runner's after all. */
   readonly read: (passage: Passage) => Reading | undefined
+  /** Whether all of a command's output shows a run that stopped midway. `named` when the command names this runner. */
+  readonly stoppedEarly?: (text: string, named: boolean) => boolean
+}
+
+/** Whether more lines fit `first` than `last`. Both need the flags `gm`. */
+export const leftOpen = (text: string, first: RegExp, last: RegExp): boolean => {
+  const opened = text.match(first)?.length ?? 0
+  return opened > 0 && opened > (text.match(last)?.length ?? 0)
 }
 
 export const testCase = (file: string, name: string, status: TestStatus, more: Partial<TestCase> = {}): TestCase => ({

@@ -1,6 +1,15 @@
 // Each test program that cargo starts, and each batch of documentation tests, is a run of its own.
 import { countsOf, sameCounts, totalOf } from "../TestResults.ts"
-import { firstPlace, type Lines, messageAt, numberBefore, type Reader, testCase, trailingLines } from "./Reader.ts"
+import {
+  firstPlace,
+  leftOpen,
+  type Lines,
+  messageAt,
+  numberBefore,
+  type Reader,
+  testCase,
+  trailingLines,
+} from "./Reader.ts"
 
 // What a test prints without capture can stand anywhere in a line, also between a name and its outcome.
 const TEST = /test (\S+(?: - .*?\(line \d+\))?)(?: - (?:should panic|compile fail|compile))? {1,200}\.\.\. (ignored)?/g
@@ -22,6 +31,8 @@ export const cargoTest: Reader = {
   command: /^cargo (?:\+\S+ )?t(?:est)?(?: |$)/,
   begins: /^running \d+ tests?$/,
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
+  stoppedEarly: (text) =>
+    /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text) && leftOpen(text, /^running \d+ tests?$/gm, /^test result: /gm),
   read: (passage) => {
     const { body, last } = passage
     if (!cargoTest.begins!.test(body[0] ?? "")) return undefined

@@ -18,6 +18,7 @@ export const jest: Reader = {
   runner: "Jest",
   command: /^(?:jest|react-scripts test)\b/,
   ends: /^Tests: +(?:\d+ [a-z]+, )*\d+ total$/,
+  stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text) && !/^Tests: +\d/m.test(text),
   read: (passage) => {
     const { body, last } = passage
     const suites = body.at(-1) ?? ""

@@ -1,5 +1,5 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
-import { fileCounts, firstPlace, type Lines, numberBefore, type Reader, testCase } from "./Reader.ts"
+import { fileCounts, firstPlace, leftOpen, type Lines, numberBefore, type Reader, testCase } from "./Reader.ts"
 
 const OUTCOMES: Record<string, TestStatus | "rerun"> = {
   PASSED: "passed",
@@ -64,6 +64,10 @@ export const pytest: Reader = {
   command: /^py\.?test\b/,
   begins: /^=+ test session starts =+$/,
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
+  stoppedEarly: (text, named) =>
+    leftOpen(text, /^=+ test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||
+    /^!+ _pytest\.outcomes\.Exit: /m.test(text) ||
+    (named && /^[.sxX]+$/.test(text.slice(-200).trimEnd().split("\n").at(-1)!)),
   read: ({ body, last }) => {
     const totals = {
       passed: numberBefore(last, "passed|xpassed"),

@@ -13,7 +13,7 @@ import { pytest } from "./pytest.ts"
 import type { Lines, Reader, Reading } from "./Reader.ts"
 import { unittest } from "./unittest.ts"
 import { vitest } from "./vitest.ts"
-import { scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
+import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
 const READERS = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, ctest]
 
@@ -103,3 +103,15 @@ export const ranOnlyRunners = (argv: ReadonlyArray<string>, { runs, scripts }: T
     argv,
     scripts,
   )
+
+/** The runners that stopped before their totals, as when a test calls `exit(0)`. It needs the whole of both streams. */
+export const stoppedRunners = (argv: ReadonlyArray<string>, stdout: string, stderr: string): Array<string> => {
+  const text = plain(`${stdout}\n${stderr}`)
+  const commands = commandsIn(argv, text.includes("\n> ") ? scriptsIn(text.split("\n")) : [])
+  const stopped = ({ command, stoppedEarly }: Reader) =>
+    stoppedEarly?.(
+      text,
+      commands.some((one) => command.test(one)),
+    )
+  return READERS.filter(stopped).map(({ runner }) => runner)
+}

@@ -27,8 +27,9 @@ const failuresIn = (lines: Lines) => {
 
 export const unittest: Reader = {
   runner: "unittest",
-  command: /^unittest\b/,
+  command: /^unittest(?: |$)/,
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
+  stoppedEarly: (text, named) => named && !/^(?:Ran \d+ tests? in |usage: )/m.test(text),
   read: ({ body, last, after }) => {
     const result = after(2)
     if (!RULE.test(body.at(-1) ?? "") || !/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(result)) return undefined

@@ -1,5 +1,14 @@
 import { type Counts, countsOf, sameCounts, sumOf, type TestCase, totalOf } from "../TestResults.ts"
-import { fileCounts, type Lines, messageAt, numberBefore, type Reader, testCase, trailingLines } from "./Reader.ts"
+import {
+  fileCounts,
+  leftOpen,
+  type Lines,
+  messageAt,
+  numberBefore,
+  type Reader,
+  testCase,
+  trailingLines,
+} from "./Reader.ts"
 
 // A project's name stands before the file: between bars, or between spaces when it is coloured.
 const PROJECT = String.raw`(?:\|[^|]+\| | \S[^>]*?  )*`
@@ -40,6 +49,8 @@ export const vitest: Reader = {
   command: /^vitest\b/,
   begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
   ends: /^ +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))$/,
+  stoppedEarly: (text) =>
+    /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) && leftOpen(text, /^ RUN +v\d/gm, /^ +Tests {2}/gm),
   read: (passage) => {
     const { body, last, stderr } = passage
     if (!body.slice(-3).some((line) => /^ *Test Files {2}/.test(line))) return undefined
@@ -59,6 +70,7 @@ export const vitest: Reader = {
     const anyFailed = body.slice(-3).some((line) => /^ *Test Files {2}\d+ failed/.test(line))
     const failures = anyFailed ? [...failuresIn(body), ...failuresIn(stderr)] : []
     const trailing = trailingLines(passage, AFTER_TOTALS)
+    const errors = numberBefore([1, 2].map(passage.after).find((line) => /^ +Errors {2}/.test(line)) ?? "", "errors?")
     if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, run: undefined }
 
     if (listed.length > 0 && files.length === 0) {
@@ -71,12 +83,15 @@ export const vitest: Reader = {
       const counts = countsOf(listed)
       const addsUp = sameCounts({ ...counts, skipped: Math.max(counts.skipped, totals.skipped) }, totals)
       const detail = counts.skipped === totals.skipped ? "tests" : "totals"
-      return { trailing, run: addsUp ? { detail, totals, cases, files } : undefined }
+      return { trailing, run: addsUp ? { detail, totals, cases, files, errors } : undefined }
     }
     const cases = [...failures, ...flaky]
     // The dot and minimal reporters name no file, or only those that failed.
     if (files.every(({ failed }) => failed > 0) && !sameCounts(sumOf(files), totals))
-      return { trailing, run: { detail: "totals", totals, cases, files: [] } }
-    return { trailing, run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files } : undefined }
+      return { trailing, run: { detail: "totals", totals, cases, files: [], errors } }
+    return {
+      trailing,
+      run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files, errors } : undefined,
+    }
   },
 }

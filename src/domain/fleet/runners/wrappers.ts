@@ -70,6 +70,13 @@ const withoutLaunchers = (command: string): string => {
 
 const MAX_COMMAND_CHARS = 1000
 
+/** The commands in a command line, or in the scripts that it announced, less those whose output goes elsewhere. */
+export const commandsIn = (argv: ReadonlyArray<string>, scripts: ReadonlyArray<string>): Array<string> =>
+  [argv.join(" ").replace(/^(?:\S*\/)?(?:ba|da|z)?sh -\w*c /, ""), ...scripts]
+    .flatMap((line) => line.slice(0, MAX_COMMAND_CHARS).split(/[;&|\n]/))
+    .filter((command) => !command.includes(">"))
+    .map((command) => withoutLaunchers(command.trim()))
+
 /** Whether the command, or each script that it ran, starts one of these runners and nothing else. */
 export const startsOnly = (
   readers: ReadonlyArray<Reader>,

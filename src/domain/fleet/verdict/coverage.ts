@@ -161,6 +161,18 @@ const idleMachines = (task: Task, passed: ReadonlyArray<Ran>) => {
   )
 }
 
+const stoppedRuns = (passed: ReadonlyArray<Ran>) => {
+  const stopped = passed.filter(({ tests }) => tests.stopped.length > 0)
+  const runners = listed([...new Set(stopped.flatMap(({ tests }) => tests.stopped))])
+  return gap(
+    stopped.map(
+      ({ label, lease }) => `the rest of the tests of ${label}${lease.items ? ` (${listed(lease.items)})` : ""}`,
+    ),
+    `${runners} stopped midway on ${listed(labelsOf(stopped))}.`,
+    ["A test that ends the process with exit code 0 does that, and the tests after it never run."],
+  )
+}
+
 /** Reports and artifacts are asked of the executions that passed. `byTests` when their tests are what is compared. */
 export const gapsOf = (run: RunRecord, ran: ReadonlyArray<Ran>, byTests: boolean): Array<Gap> => {
   const { task } = run
@@ -169,6 +181,7 @@ export const gapsOf = (run: RunRecord, ran: ReadonlyArray<Ran>, byTests: boolean
   return [
     ...machineGaps(run),
     ...workGaps(task, ran),
+    ...stoppedRuns(passed),
     ...reports,
     ...(byTests && reports.length === 0 ? idleMachines(task, passed) : []),
     ...artifactGaps(task, passed),

@@ -87,7 +87,8 @@ export const decide = ({ run, executions, ran, gaps, tests, differences }: Evide
   const where = listed(machineNames(ran))
   if (lacks.length > 0) return partial(reason, [...lacks, ...(where ? [`Passed on ${where}.`] : [])].join(" "))
 
-  const withTests = tests ? ` (${counted(tests.total, "test result")})` : ""
+  const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
+  const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
   if (differences.length === 0) {
     const finding = split
       ? `Each of ${counted(run.task.index_total, run.task.split === "queue" ? "item" : "slice")} passed exactly once, on ${where}`

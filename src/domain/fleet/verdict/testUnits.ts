@@ -27,8 +27,9 @@ const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
       ? "files"
       : "totals"
 
-/** Windows prints other separators, and Node 20 drops the line breaks of a name from its JUnit. */
-const keyOf = (text: string) => (/[\\\n]/.test(text) ? text.replace(/\\+/g, "/").replaceAll("\n", "") : text)
+/** Windows prints other separators, Node 20 drops a name's line breaks from its JUnit, and Python names an object by its address. */
+const keyOf = (text: string) =>
+  /[\\\n>]/.test(text) ? text.replace(/\\+/g, "/").replace(/\n|(?<= at 0x)[\da-f]+(?=>)/gi, "") : text
 
 const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
   // A test's identity leaves out what some machine cannot vouch for. Node 20 names no file in its JUnit, for one.

@@ -1,5 +1,5 @@
 // What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
-import { readTranscript } from "../runners/transcript.ts"
+import { readTranscript, stoppedRunners } from "../runners/transcript.ts"
 import {
   countsOf,
   type TestCase,
@@ -18,6 +18,8 @@ export interface Tests {
   readonly transcript: Transcript | undefined
   /** The output is not all there or does not add up, so it may hold tests that `runs` lacks. */
   readonly unsure: boolean
+  /** The runners that stopped before their totals, although the exit code was 0. */
+  readonly stopped: ReadonlyArray<string>
   readonly unreadable: TestResults["unreadable"]
 }
 
@@ -82,6 +84,8 @@ export const testsOf = (
   const transcript = whole
     ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
     : sent
+  const stopped =
+    whole && passed && task.compare === undefined ? stoppedRunners(task.command_argv, stdout.text, stderr.text) : []
   const hidden = (test: TestCase) => ({
     ...test,
     name: hide(test.name),
@@ -93,12 +97,12 @@ export const testsOf = (
     const cases = (passed ? withTriesMerged(unpacked ?? []) : (unpacked ?? [])).map(hidden)
     const run: TestRun = { runner: "JUnit", detail: "tests", totals: countsOf(cases), cases, files: [] }
     const unreadable = unpacked ? (envelope.tests?.unreadable ?? []) : [{ path: "*", problem: "it arrived damaged" }]
-    return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, unreadable }
+    return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, stopped, unreadable }
   }
   const runs = (transcript?.runs ?? []).flatMap(({ packed, ...run }) => {
     const cases = unpackCases({ cases: run.cases, ...(packed && { packed }) })
     return cases ? [{ ...run, cases: whole ? cases : cases.map(hidden) }] : []
   })
   const unsure = transcript ? transcript.unaccounted.length > 0 || runs.length < transcript.runs.length : !whole
-  return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, unreadable: [] }
+  return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, stopped, unreadable: [] }
 }
