@@ -40,6 +40,8 @@ export const DeviceRoutes = HttpApiBuilder.group(
     const { flush } = yield* Durability
     const { nextSeq, heartbeatMs } = yield* RelayConfig
     const peers = yield* Peers
+    // A job's requests come in bursts, and one look at the store covers a burst.
+    const lastGranted = new Map<string, { readonly instance: string; readonly at: number }>()
 
     /** The caller's machine, once it is sure that the request names no other and that no other process speaks for it. */
     const speakingFor = Effect.fnUntraced(function* (claimed?: string) {
@@ -51,8 +53,13 @@ export const DeviceRoutes = HttpApiBuilder.group(
         )
       }
       const instance = (yield* HttpServerRequest).headers[INSTANCE_HEADER]?.slice(0, 100) ?? ""
-      const claim = yield* devices.claim(machineId, instance, yield* Clock.currentTimeMillis)
-      if (claim === "granted") return machineId
+      const [now, last] = [yield* Clock.currentTimeMillis, lastGranted.get(machineId)]
+      if (last?.instance === instance && Math.abs(now - last.at) < heartbeatMs / 10) return machineId
+      const claim = yield* devices.claim(machineId, instance, now)
+      if (claim === "granted") {
+        lastGranted.set(machineId, { instance, at: now })
+        return machineId
+      }
       if (claim === "first refusal") {
         streams.notify(machineId, COPY_SEEN)
         yield* peers.tell({ kind: "notice", machineId, message: COPY_SEEN })
@@ -60,7 +67,7 @@ export const DeviceRoutes = HttpApiBuilder.group(
       return yield* refusal("MACHINE_IN_USE", IN_USE)
     })
 
-    // A job's requests come in bursts. Presence is judged over several heartbeats, so one write covers a tenth of one.
+    // Presence is judged over several heartbeats, so one write covers a tenth of one.
     const busyWrittenAt = new Map<string, number>()
     const seen = Effect.fnUntraced(function* (machineId: string, busy: boolean) {
       const now = yield* Clock.currentTimeMillis
