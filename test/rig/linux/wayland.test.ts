@@ -30,10 +30,23 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
 it("pictures the screen through the portal, from inside the session, once the user has allowed that", async () => {
   const user = L.connect({ ssh: { user: "wayland" } })
   expect((await user.refusal("screen_shot", { wholeScreen: true })).message).toContain("farhand agent --desktop")
-  L.sh("dbus-send --print-reply --dest=org.freedesktop.impl.portal.PermissionStore /org/freedesktop/impl/portal/PermissionStore org.freedesktop.impl.portal.PermissionStore.Delete string:screenshot string:screenshot; true", "wayland")
-  const command = onLinuxNode("src/programs/cli/main.ts", "call", "screen_shot", '{"wholeScreen":true,"maxSide":640}', "--json")
+  L.sh(
+    "dbus-send --print-reply --dest=org.freedesktop.impl.portal.PermissionStore /org/freedesktop/impl/portal/PermissionStore org.freedesktop.impl.portal.PermissionStore.Delete string:screenshot string:screenshot; true",
+    "wayland",
+  )
+  const command = onLinuxNode(
+    "src/programs/cli/main.ts",
+    "call",
+    "screen_shot",
+    '{"wholeScreen":true,"maxSide":640}',
+    "--json",
+  )
   const shooting = text(spawnLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], {}, "wayland").stdout)
-  const { windowId } = await L.waitFor("the portal's question", async () => (await user.call("app_list")).apps[0]?.windows[0], 30_000)
+  const { windowId } = await L.waitFor(
+    "the portal's question",
+    async () => (await user.call("app_list")).apps[0]?.windows[0],
+    30_000,
+  )
   await user.call("screen_read", { target: { windowId } })
   await user.act("click", { target: { name: "Allow", controlType: "Button" } })
   const shot = JSON.parse(await shooting)

@@ -46,7 +46,9 @@ const fakeMachines = () => {
 const { layer, asked, records } = isReal ? realMachines() : fakeMachines()
 const runtime = ManagedRuntime.make(layer)
 const onlyOnLinux = ["linux_shell", "enable_accessibility"]
-const tools = [pcControl, ...toolsOf((await runtime.runPromise(Settings)).config)].filter(({ name }) => !onlyOnLinux.includes(name))
+const tools = [pcControl, ...toolsOf((await runtime.runPromise(Settings)).config)].filter(
+  ({ name }) => !onlyOnLinux.includes(name),
+)
 const loader = { load: () => Effect.succeed({ alreadyLoaded: false, tools: [] }) }
 const run = (tool, input) => Effect.provideService(tool.run(input), ToolLoader, loader)
 const call = (name, input) =>
