@@ -113,8 +113,9 @@ describe.each(["chromium", "firefox-esr"])("in %s", (browser) => {
     const setValue = { name: "Name", controlType: "Edit", pattern: "setValue", value: "never" }
     expect((await client.refused("invoke", setValue)).code).toBe("NEEDS_REAL_INPUT")
     expect((await client.refused("type", { name: "Code", text: "12345" })).message).toContain('It now holds "123"')
+    await client.act("type", { name: "Size", controlType: "ComboBox", text: "Large" })
     await client.act("click", { target: { name: "Send order" }, hardware: true })
-    await expect.poll(() => page.posts).toMatchObject([{ name: "", code: "123" }])
+    await expect.poll(() => page.posts).toMatchObject([{ name: "", code: "123", size: "Large" }])
   })
 })
 

@@ -1,4 +1,4 @@
-// Whole jobs through the real DSH, judged by the saved file or by the server that got the form.
+// Whole jobs through the real DSH under default settings, judged by the saved file or by the server that got the form.
 import { afterAll, expect, it } from "vitest"
 import { linuxInfo } from "../../../scripts/rig/linux/instance.ts"
 import { dshWithPlugin } from "../support/packed.ts"
@@ -9,7 +9,7 @@ afterAll(home.remove)
 
 /** Plays a model, which knows only the text of each result, and a user who says yes. */
 const startModel = async () => {
-  const dsh = await home.start({ config: { ...linuxInfo().config, focusFallback: "allow" }, approve: () => true })
+  const dsh = await home.start({ config: linuxInfo().config, approve: () => true })
   await dsh.call("pc_control")
   let basedOn
   const call = async (name, input) => {

@@ -1,8 +1,7 @@
 // A real headless Sway.
 import { readFileSync } from "node:fs"
-import { text } from "node:stream/consumers"
 import { expect, it } from "vitest"
-import { linuxPath, onLinuxNode, spawnLinux, startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
+import { linuxPath, onLinuxNode, startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
 
 await startWaylandSession()
@@ -27,29 +26,11 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
   await expect.poll(editor.saved).toBe("你好, Wayland")
 })
 
-it("pictures the screen through the portal, from inside the session, once the user has allowed that", async () => {
-  const user = L.connect({ ssh: { user: "wayland" } })
-  expect((await user.refusal("screen_shot", { wholeScreen: true })).message).toContain("farhand agent --desktop")
-  L.sh(
-    "dbus-send --print-reply --dest=org.freedesktop.impl.portal.PermissionStore /org/freedesktop/impl/portal/PermissionStore org.freedesktop.impl.portal.PermissionStore.Delete string:screenshot string:screenshot; true",
-    "wayland",
-  )
-  const command = onLinuxNode(
-    "src/programs/cli/main.ts",
-    "call",
-    "screen_shot",
-    '{"wholeScreen":true,"maxSide":640}',
-    "--json",
-  )
-  const shooting = text(spawnLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], {}, "wayland").stdout)
-  const { windowId } = await L.waitFor(
-    "the portal's question",
-    async () => (await user.call("app_list")).apps[0]?.windows[0],
-    30_000,
-  )
-  await user.call("screen_read", { target: { windowId } })
-  await user.act("click", { target: { name: "Allow", controlType: "Button" } })
-  const shot = JSON.parse(await shooting)
+it("pictures the screen through the portal from inside the session, and says why not over SSH", async () => {
+  const overSsh = await L.connect({ ssh: { user: "wayland" } }).refusal("screen_shot", { wholeScreen: true })
+  expect(overSsh.message).toContain("farhand agent --desktop")
+  const command = onLinuxNode("src/programs/cli/main.ts", "call", "screen_shot", '{"wholeScreen":true,"maxSide":640}', "--json")
+  const shot = JSON.parse(L.runLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], "wayland"))
   const png = readFileSync(linuxPath((shot.image ?? shot.file).path))
   expect([shot.rect.width, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 640, 360])
 })

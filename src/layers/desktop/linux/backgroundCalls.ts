@@ -16,7 +16,8 @@ const MAX_CHOICES = 5000
 
 const needsRealInput = (detail: string) => new NeedsRealInput({ detail })
 
-const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen)
+/** Firefox ignores the action of a choice while its box is closed, and takes the choice's name from the keyboard. */
+const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen) && seen.toolkit !== "gecko"
 
 /** Why a call would not work in the background, if it would not. A way is asked this before any of it is sent. */
 export const objectionTo = ({ target }: ActionContext, call: Call) => {
@@ -25,6 +26,9 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
     return needsRealInput("Linux apps take keys only from the real keyboard")
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
+  }
+  if (call.kind === "pattern" && target.isChoice && target.toolkit === "gecko") {
+    return new Unsupported({ detail: `Firefox does not let a program pick ${labelOf(target)}. Type its name into the combo box.` })
   }
   const writes =
     call.kind === "pattern"

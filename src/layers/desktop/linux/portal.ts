@@ -1,4 +1,4 @@
-/** Pictures of a Wayland screen, through the desktop's public Screenshot portal, which asks the user the first time. */
+/** Pictures of a Wayland screen, through the desktop's public Screenshot portal, which may ask the user. */
 import { fileURLToPath } from "node:url"
 import * as Effect from "effect/Effect"
 import { NotFound, Unsupported } from "../../../domain/desktop/errors.ts"
