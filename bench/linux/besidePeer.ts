@@ -39,7 +39,7 @@ const readersOf = async (windowTitle: string) => {
 const times: Array<Array<number>> = []
 for (const [app, title] of Object.entries<string>(titles)) {
   const { ours, theirs, count } = await readersOf(title)
-  const theirCount = (await theirs()).elements?.length
+  const theirCount = (await theirs()).returned_element_count
   times.push(await sideBySide([ours, theirs], few))
   report(`Linux: read ${app} (${count} elements; cua-driver ${theirCount})`, times.at(-1)!, 2)
 }
@@ -55,8 +55,8 @@ const ourClick = async () => {
   basedOn = { ...basedOn, observationId: (await call("click", { basedOn, target: { elementId } })).value.observationId }
 }
 const theirClick = async () => {
-  const { element_index, element_token } = state.elements.find(({ label }) => label === "Submit")
-  await peer("click", { ...place, ...(element_token ? { element_token } : { element_index }) })
+  const [, row] = /\[(\d+)\] [\w ]+ "Submit"/.exec(state.tree_markdown)
+  await peer("click", { ...place, element_token: `${state.snapshot_id}:${row}` })
   state = await theirs()
 }
 report("Linux: click, with its checks and a new observation", await sideBySide([ourClick, theirClick], few), 3)

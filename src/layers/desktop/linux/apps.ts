@@ -71,7 +71,8 @@ export const read = <A>(ask: Ask, { app, path }: Node, what: Method) =>
 
 export const readConstant = <A>(ask: Ask, node: Node, what: Method): Effect.Effect<A | undefined, AppHung> => {
   const { constants } = node.app
-  const id = `${node.path} ${what[1]} ${what[4]}`
+  // All cells of a sheet are alike, and each is made anew whenever it is asked for.
+  const id = `${node.cell ? "cell" : node.path} ${what[1]} ${what[4]}`
   if (constants.has(id)) return Effect.succeed(constants.get(id) as A)
   if (constants.size > MAX_REMEMBERED) constants.clear()
   return Effect.map(read<A>(ask, node, what), (answer) => (constants.set(id, answer), answer))

@@ -10,7 +10,7 @@ const MAX_CELL_TEXT = 4000
 /** How many empty rows or columns end the part of a sheet that is read. */
 export const TABLE_GAP = { rows: 30, columns: 12 }
 const LISTING_GAP = { rows: 4, columns: 3 }
-const MAX_LISTED_CELLS = 300
+const MAX_LISTED_CELLS = 80
 
 const referenceAt = (ask: Ask, table: Node, row: number, column: number) =>
   read<Reference>(ask, table, method("Table", "GetAccessibleAt", "ii", row, column))
