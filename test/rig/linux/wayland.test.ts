@@ -29,7 +29,13 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
 it("pictures the screen through the portal from inside the session, and says why not over SSH", async () => {
   const overSsh = await L.connect({ ssh: { user: "wayland" } }).refusal("screen_shot", { wholeScreen: true })
   expect(overSsh.message).toContain("farhand agent --desktop")
-  const command = onLinuxNode("src/programs/cli/main.ts", "call", "screen_shot", '{"wholeScreen":true,"maxSide":640}', "--json")
+  const command = onLinuxNode(
+    "src/programs/cli/main.ts",
+    "call",
+    "screen_shot",
+    '{"wholeScreen":true,"maxSide":640}',
+    "--json",
+  )
   const shot = JSON.parse(L.runLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], "wayland"))
   const png = readFileSync(linuxPath((shot.image ?? shot.file).path))
   expect([shot.rect.width, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 640, 360])

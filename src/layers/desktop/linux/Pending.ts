@@ -22,7 +22,7 @@ export interface Query<A, E = never> {
 export type Ask = <A, E>(query: Query<A, E>) => Effect.Effect<A, E>
 
 const MAX_TOPICS = 64
-const MAX_REPEATED = 6000
+const MAX_REPEATED = 20_000
 
 /**
  * Reading a tree takes a round trip for each level, because each answer says what to ask next. But a window seldom

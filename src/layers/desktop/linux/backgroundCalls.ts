@@ -28,7 +28,9 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
   if (call.kind === "pattern" && target.isChoice && target.toolkit === "gecko") {
-    return new Unsupported({ detail: `Firefox does not let a program pick ${labelOf(target)}. Type its name into the combo box.` })
+    return new Unsupported({
+      detail: `Firefox does not let a program pick ${labelOf(target)}. Type its name into the combo box.`,
+    })
   }
   const writes =
     call.kind === "pattern"
