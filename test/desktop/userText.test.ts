@@ -149,6 +149,21 @@ describe("text that changed since it was read", () => {
   })
 })
 
+it("does not push over a file that changed since it was pulled, however the path is spelled", async () => {
+  const { call, refusal, machine } = await start()
+  const path = "C:\\Users\\test\\a.env"
+  machine.files.set(path, Buffer.from(NOTE))
+  const { content } = await call("filesystem_pull", { remotePath: "a.env" })
+  for (const title of ["new", "newer"])
+    await call("filesystem_push", { remotePath: path, content: content.replace("old", title) })
+  machine.files.set(path, Buffer.from(`${NOTE}\nby the user`))
+  expect((await refusal("filesystem_push", { remotePath: path, content })).code).toBe("STALE_FILE")
+  expect(Buffer.from(machine.files.get(path)).toString()).toContain("by the user")
+  await call("filesystem_pull", { remotePath: path })
+  await call("filesystem_push", { remotePath: "a.env", content })
+  expect(Buffer.from(machine.files.get(path)).toString()).toBe(NOTE)
+})
+
 it("says what a field holds and held when a write fails and is not undone", async () => {
   const { refusal, basedOn } = await start({ config: { rollbackEnabled: false } })
   expect((await refusal("type", { basedOn, name: "Code", text: "twenty-one characters" })).message).toContain(

@@ -48,6 +48,9 @@ export const Observation = Struct({
 })
 export type Observation = typeof Observation.Type
 
+export const SeenFile = Struct({ hostId: Text, path: Text, checksum: Schema.Finite })
+export type SeenFile = typeof SeenFile.Type
+
 /** The elements of one read. */
 export type Page = Pick<Observation, "seen" | "view" | "cut">
 

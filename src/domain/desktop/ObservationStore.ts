@@ -12,11 +12,13 @@ import {
   type Observation,
   type Page,
   type Seen,
+  type SeenFile,
   type View,
 } from "./Observation.ts"
 import type { Element, Snapshot } from "./protocol/shapes.ts"
 
 const IDS_KEPT = 20_000
+const FILES_KEPT = 500
 
 export interface ObservationStore {
   /** Ids are never given twice, so one from another window or machine cannot hit the wrong element. */
@@ -25,9 +27,11 @@ export interface ObservationStore {
   readonly ids: Map<string, number>
   /** Newest first. */
   observations: ReadonlyArray<Observation>
+  /** The files whose text was shown, newest first. */
+  files: ReadonlyArray<SeenFile>
 }
 
-export const emptyStore = (): ObservationStore => ({ lastId: 0, ids: new Map(), observations: [] })
+export const emptyStore = (): ObservationStore => ({ lastId: 0, ids: new Map(), observations: [], files: [] })
 
 const idOf = (store: ObservationStore, identity: string) => {
   const id = store.ids.get(identity) ?? ++store.lastId
@@ -116,6 +120,11 @@ export const record = (
   )
   store.observations = all.filter((other) => !evicted.has(other))
   return observation
+}
+
+export const recordFile = (store: ObservationStore, file: SeenFile): void => {
+  const others = store.files.filter(({ hostId, path }) => hostId !== file.hostId || path !== file.path)
+  store.files = [file, ...others].slice(0, FILES_KEPT)
 }
 
 export const recall = (

@@ -9,17 +9,19 @@ const staleCodes = {
   window: "STALE_IDENTITY",
   element: "STALE_TREE",
   pixels: "STALE_PIXELS",
+  file: "STALE_FILE",
 } as const
 
-/** The window, element or pixels that an action cites are no longer what was seen. Read the window again. */
+/** The window, element, pixels or file that an action rests on are no longer what was seen. Read them again. */
 export class StaleObservation extends Schema.TaggedError<StaleObservation>()("StaleObservation", {
-  reason: Schema.Literals(["unknown", "expired", "window", "element", "pixels"]),
+  reason: Schema.Literals(["unknown", "expired", "window", "element", "pixels", "file"]),
   detail,
   /** The window is gone, so it cannot be read again. */
   closed: Schema.optionalKey(Schema.Boolean),
 }) {
   readonly code = staleCodes[this.reason]
   override get message() {
+    if (this.reason === "file") return `Nothing was written: ${this.detail}. Pull it again, and make the edit there.`
     const next = this.closed ? "app_list shows what is open now." : "Read the window again and use the new observation."
     return `Refused, because the observation is stale: ${this.detail}. ${next}`
   }

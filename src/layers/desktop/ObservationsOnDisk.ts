@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { emptyStore, type ObservationStore } from "../../domain/desktop/ObservationStore.ts"
-import { Observation } from "../../domain/desktop/Observation.ts"
+import { Observation, SeenFile } from "../../domain/desktop/Observation.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 import { ApprovalWaitsOnDisk } from "../ApprovalWaitsLive.ts"
@@ -16,6 +16,7 @@ const Stored = Schema.Struct({
   lastId: Schema.Int,
   ids: Schema.Array(Schema.Tuple([Schema.String, Schema.Int])),
   observations: Schema.Array(Observation),
+  files: Schema.optionalKey(Schema.Array(SeenFile)),
 })
 const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Stored))
 
@@ -23,10 +24,10 @@ const format: StateFormat<ObservationStore> = {
   parse: (text) =>
     Option.match(decode(text), {
       onNone: emptyStore,
-      onSome: ({ lastId, ids, observations }) => ({ lastId, ids: new Map(ids), observations }),
+      onSome: ({ lastId, ids, observations, files = [] }) => ({ lastId, ids: new Map(ids), observations, files }),
     }),
-  print: ({ lastId, ids, observations }) =>
-    JSON.stringify({ version: 1, lastId, ids: [...ids], observations } satisfies typeof Stored.Type),
+  print: ({ lastId, ids, observations, files }) =>
+    JSON.stringify({ version: 1, lastId, ids: [...ids], observations, files } satisfies typeof Stored.Type),
 }
 
 /** Keeps observations in `observations/` under the state folder, so that what one process saw can back an action of the next. */

@@ -14,6 +14,7 @@ import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { changeOn } from "./changeOn.ts"
 import { visibleImageLimits } from "./imageLimits.ts"
+import { noteText } from "./pulledFiles.ts"
 import { request, resolveHost } from "./request.ts"
 
 const MAX_ENTRIES = 1000
@@ -101,6 +102,7 @@ const pullFile = Effect.fnUntraced(function* (host: Host, path: string) {
     file,
     ...(yield* shown(file.name, bytes)),
   }
+  if (output.kind === "text") yield* noteText(host, result.path, bytes)
   return output
 })
 

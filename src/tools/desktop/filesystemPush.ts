@@ -14,6 +14,7 @@ import { Attachments } from "../../services/Attachments.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { changeOn } from "./changeOn.ts"
+import { noteText, requireUnchanged } from "./pulledFiles.ts"
 import { request, resolveHost } from "./request.ts"
 
 const MAX_PREVIEW = 20_000
@@ -90,10 +91,12 @@ export const filesystemPush = changingTool({
     const act = `write ${counted(bytes.length, "byte")} to ${quoted(path)}, replacing any file there${keeping}`
     // The file is read only once the person has agreed.
     const run = Effect.gen(function* () {
+      const wasPulled = !stored && (yield* requireUnchanged(host, path))
       const whole = isMarked
         ? encodeText(yield* withSecretsOf(host, path, text, stored || input.encoding === "base64"), encodingOf(bytes))
         : bytes
       const { result } = yield* request(host, "fileWrite", { path, createDirectories }, { bytes: whole })
+      if (wasPulled || (stored && text !== undefined)) yield* noteText(host, result.path, whole)
       return { ok: true as const, remotePath: cleanLabel(result.path, Infinity), bytesWritten: result.bytesWritten }
     })
     return { change: changeOn(host, act, text && preview(text, stored)), run }
