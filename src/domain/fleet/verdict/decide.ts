@@ -85,7 +85,16 @@ export const decide = ({ run, executions, ran, gaps, tests, differences }: Evide
     return partial("mixed", [`Fails on ${labels(failed)}; passes on ${labels(passed)}.`, ...lacks].join(" "))
   }
   const where = listed(machineNames(ran))
-  if (lacks.length > 0) return partial(reason, [...lacks, ...(where ? [`Passed on ${where}.`] : [])].join(" "))
+  if (lacks.length > 0)
+    return partial(
+      reason,
+      [
+        ...lacks,
+        ...(where
+          ? [`${ran.some((one) => one.tests.stopped.length > 0) ? "Exited with 0" : "Passed"} on ${where}.`]
+          : []),
+      ].join(" "),
+    )
 
   const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
   const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
