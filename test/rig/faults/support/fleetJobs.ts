@@ -35,11 +35,10 @@ const isExcused = ({ outcome, machine_name }, { faults, harmed = [] }) =>
 const rightVerdicts = (rows, { units }, plan, codes) => {
   if (rows.some(({ outcome }) => outcome === "unverifiable")) return ["unverifiable"]
   const complete = codes.length === (units ?? MACHINES).length
-  // One machine took part, because the other was offline at the start.
-  if (!units && rows.length === 1 && codes[0] === "1") return ["failed"]
+  // A slice or an item runs once, so one that fails has failed wherever it ran.
+  if (codes.includes("1")) return [units || !codes.includes("0") ? "failed" : "partial"]
   if (!complete) return ["partial"]
-  if (codes.every((code) => code === "1")) return ["failed"]
-  return [codes.includes("1") ? "partial" : plan === "differs" && !units ? "divergent" : "consistent"]
+  return [plan === "differs" && !units ? "divergent" : "consistent"]
 }
 
 const checkVerdict = (verdict, log, shape, plan, round) => {
