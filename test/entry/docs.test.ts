@@ -23,6 +23,24 @@ it("links only to files that exist", () => {
   expect(links.filter(([path, target]) => !existsSync(join(dirname(path), target)))).toEqual([])
 })
 
+const anchorsOf = (path) =>
+  [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\p{L}\d _-]/gu, "").replaceAll(" ", "-"))
+
+it("links only to headings that exist", () => {
+  const links = matches(/\]\((?!https?:)([^)#\s]*)#([^)\s]+)/g)
+  expect(links.length).toBeGreaterThan(10)
+  expect(links.filter(([path, file, anchor]) => !anchorsOf(file ? join(dirname(path), file) : path).includes(anchor))).toEqual([])
+})
+
+it("gives the same commands in both READMEs", () => {
+  const commandsOf = (path) => {
+    const [, ...parts] = readFileSync(path, "utf8").split(/(`+)([^]*?)\1/)
+    return parts.filter((_, place) => place % 3 === 1).map((code) => code.replace(/ +# .*/g, ""))
+  }
+  expect(commandsOf("README.md")).toContainEqual(expect.stringContaining("npm run demo"))
+  expect(commandsOf("README.zh.md").toSorted()).toEqual(commandsOf("README.md").toSorted())
+})
+
 it.each(matches(/```yaml\n([^]*?)```/g))("%s shows a config that loads", (_path, yaml) => {
   const written = Result.getOrThrow(Yaml.parse(yaml.replaceAll("!!js ", "")))
   if ("allowBuilds" in written) return expect(written.allowBuilds).toEqual({ "dsh-farhand": true })
