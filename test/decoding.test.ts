@@ -22,7 +22,7 @@ describe("config", () => {
         lazyToolLoading: true,
         enablePowerShellTool: false,
         allowHardwareInput: false,
-        focusFallback: "never",
+        focusFallback: "ask",
         autoApproveWindows: [],
       })
     }

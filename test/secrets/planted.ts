@@ -93,7 +93,7 @@ export const plantedSecrets = (seed = 1) => {
       "level=info msg=login user=ann password=§ ok=true",
       "Using generated security password: §",
       "requirepass §",
-      "API key: §",
+      "API key: §", "    SMTP_PASSWORD    REG_SZ    §",
       'Config { password: Some("§") }',
       "root:§@tcp(db:3306)/app",
       "auth=('ann', '§')",

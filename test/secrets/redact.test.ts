@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Schema } from "effect"
 import { holdSecrets } from "../../src/domain/secrets/held.ts"
-import { redact, redactArgv, secretsInArgv, withoutDigests } from "../../src/domain/secrets/redact.ts"
+import { redact, redactArgv, redactLabelled, secretsInArgv, withoutDigests } from "../../src/domain/secrets/redact.ts"
 import { redactStream } from "../../src/domain/secrets/redactStream.ts"
 import { plantedSecrets } from "./planted.ts"
 
@@ -106,6 +106,23 @@ it.prop(
   },
   seeded,
 )
+
+it("hides secrets in UTF-16 that was read as UTF-8, also in chunks", () => {
+  const stream = redactStream()
+  const chunks = Buffer.from(everything, "utf16le").toString("latin1").match(/[^]{1,99}/g)
+  const shown = (chunks.map(stream.push).join("") + stream.end()).replaceAll("\0", "")
+  const inAscii = planted.filter(({ text }) => !/[^ -~\s]/.test(text))
+  expect(inAscii.length).toBeGreaterThan(100)
+  expect(inAscii.filter(({ secret }) => shown.includes(secret)).map(({ text }) => text)).toEqual([])
+})
+
+it.each([
+  ["API key:", "c91Kd02mZx7Qa55T", "[redacted]"],
+  ["SMTP_PASSWORD", "REG_SZ | Hq83nVx02Lp7", "REG_SZ | [redacted]"],
+  ["Notes", "a\npassword=hunter2", "a\npassword=[redacted]"],
+  ["password=hunter2", "Ann", "Ann"],
+  ["Token", "IDENT", "IDENT"],
+])("takes the label %j for its value's name", (label, value, expected) => expect(redactLabelled(label, value)).toBe(expected))
 
 describe("held values", () => {
   it("are hidden bare, in JSON, in a URL and in base64", () => {

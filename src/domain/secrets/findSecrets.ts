@@ -1,5 +1,6 @@
 import { TERMINAL_CODE } from "../terminalCodes.ts"
 import { heldValues } from "./held.ts"
+import { INTERRUPTION, isInterrupted, uninterrupted } from "./interruptions.ts"
 import { logins } from "./logins.ts"
 import { namedLiterals } from "./namedLiterals.ts"
 import { privateKeys } from "./privateKeys.ts"
@@ -19,9 +20,9 @@ const inPlainText = (text: string, held: ReadonlyArray<string>) => {
   return merged(found.filter(({ start }) => !text.endsWith(BEFORE_DIGEST, start)))
 }
 
-/** Moves spans from the text without its terminal codes to the text with them. */
-const withCodes = (text: string, spans: ReadonlyArray<Span>) => {
-  const codes = text.matchAll(TERMINAL_CODE)
+/** Moves spans from the text without its interruptions to the text with them. */
+const inWholeText = (text: string, spans: ReadonlyArray<Span>) => {
+  const codes = text.matchAll(INTERRUPTION)
   let [code, shift] = [codes.next().value, 0]
   const placeOf = (plain: number) => {
     for (; code !== undefined && code.index - shift <= plain; code = codes.next().value) shift += code[0].length
@@ -33,8 +34,8 @@ const withCodes = (text: string, spans: ReadonlyArray<Span>) => {
 /** Every secret in the text, in order. A terminal code may stand anywhere, also inside a secret. */
 export const findSecrets = (text: string, held: ReadonlyArray<string> = []): Array<Span> => {
   if (text.length < SHORTEST_TEXT) return []
-  if (!text.includes("\x1b")) return inPlainText(text, held)
-  const shown = withCodes(text, inPlainText(text.replace(TERMINAL_CODE, ""), held))
+  if (!isInterrupted(text)) return inPlainText(text, held)
+  const shown = inWholeText(text, inPlainText(uninterrupted(text), held))
   if (!text.includes("\x1b]")) return shown
   // A window's title and a link's address lie inside their codes.
   const inside = [...text.matchAll(TERMINAL_CODE)]

@@ -14,6 +14,7 @@ const NEXT_LINE = String.raw`(?:[|>][+-]?\r?\n[ ]{1,64}|\r?\n[ \t]{0,64}(?=["'][
 const LINK = new RegExp(
   [
     String.raw`(?:${QUOTE})?[,\s]\s{0,64}(?:${QUOTE})?[vV]alue(?:${QUOTE})?[ ]?[:=][ ]{0,8}`,
+    String.raw`:?[ \t]{1,64}REG_(?:EXPAND_)?SZ[ \t|]{1,64}`,
     String.raw`(?<tight>=(?![=>\s]))`,
     String.raw`(?:${QUOTE}\]?| for \S{1,64}(?=:))?[ \t]{0,64}(?::[ ]?&?\w{1,12} =|=>|:=|=(?![=~])|:(?!:)|：)[ \t]{0,64}${NEXT_LINE}?`,
     String.raw`(?<element>>)`,

@@ -3,8 +3,8 @@
  * as `password`. It cannot recognise a bare password that it was never given. Hide a text before you shorten it.
  */
 import { createHmac } from "node:crypto"
-import { TERMINAL_CODE } from "../terminalCodes.ts"
 import { findSecrets } from "./findSecrets.ts"
+import { uninterrupted } from "./interruptions.ts"
 import { isSecretFlag, secrecyOf } from "./names.ts"
 import type { Span } from "./Span.ts"
 import { isPlaceholder, looksGenerated, MARKER } from "./values.ts"
@@ -25,7 +25,7 @@ export const KEYED_MARKER = /\[redacted:([\da-f]{16})\]/g
 
 export const secretDigest = (secret: string, key: string | Uint8Array): string =>
   createHmac("sha256", key)
-    .update(secret.replace(TERMINAL_CODE, "").replaceAll("\r\n", "\n"))
+    .update(uninterrupted(secret).replaceAll("\r\n", "\n"))
     .digest("hex")
     .slice(0, DIGEST_LENGTH)
 
@@ -51,6 +51,13 @@ export const withMarkers = (
 
 export const redact = (text: string, options: RedactOptions = {}): string =>
   withMarkers(text, findSecrets(text, options.held), options)
+
+/** Hides the value of a field or a row, whose label counts as the name before it. */
+export const redactLabelled = (label: string, value: string): string => {
+  const name = `${label.slice(-80).trim().replace(/[\s:：*]{1,4}$/, "")}: `
+  const spans = findSecrets(name + value).filter(({ end }) => end > name.length)
+  return withMarkers(name + value, spans, {}, name.length)
+}
 
 const followsSecretFlag = (flag: string, word: string) =>
   !word.startsWith("--") &&

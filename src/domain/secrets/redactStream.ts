@@ -1,5 +1,5 @@
-import { TERMINAL_CODE } from "../terminalCodes.ts"
 import { findSecrets } from "./findSecrets.ts"
+import { uninterrupted } from "./interruptions.ts"
 import { endsInsideKey } from "./privateKeys.ts"
 import { type RedactOptions, withMarkers } from "./redact.ts"
 import { MAX_SECRET_LENGTH } from "./Span.ts"
@@ -8,6 +8,9 @@ import { MAX_SECRET_LENGTH } from "./Span.ts"
 const CONTEXT_LENGTH = 400
 /** Past this, a line goes out in parts. */
 const MAX_WAITING = 8 * MAX_SECRET_LENGTH
+
+// oxlint-disable-next-line no-control-regex -- UTF-16 has a NUL after each letter
+const MAY_HOLD_KEY = /PRIVATE KEY|Private-Lines|K\0E\0Y/
 
 export interface RedactStream {
   /** The text that is now safe to pass on. An unfinished line waits, and so does an unfinished private key. */
@@ -37,7 +40,7 @@ export const redactStream = (options: RedactOptions = {}): RedactStream => {
     if (lineEnd !== -1) {
       const length = waiting.length - chunk.length + lineEnd + 1
       const last = waiting.slice(Math.max(0, length - 2 * MAX_SECRET_LENGTH), length)
-      if (!/PRIVATE KEY|Private-Lines/.test(last) || !endsInsideKey(last.replace(TERMINAL_CODE, "")))
+      if (!MAY_HOLD_KEY.test(last) || !endsInsideKey(uninterrupted(last)))
         return release(length, 0)
     }
     if (waiting.length <= MAX_WAITING) return ""
