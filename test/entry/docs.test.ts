@@ -24,12 +24,19 @@ it("links only to files that exist", () => {
 })
 
 const anchorsOf = (path) =>
-  [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\p{L}\d _-]/gu, "").replaceAll(" ", "-"))
+  [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, "")
+      .replaceAll(" ", "-"),
+  )
 
 it("links only to headings that exist", () => {
   const links = matches(/\]\((?!https?:)([^)#\s]*)#([^)\s]+)/g)
   expect(links.length).toBeGreaterThan(10)
-  expect(links.filter(([path, file, anchor]) => !anchorsOf(file ? join(dirname(path), file) : path).includes(anchor))).toEqual([])
+  expect(
+    links.filter(([path, file, anchor]) => !anchorsOf(file ? join(dirname(path), file) : path).includes(anchor)),
+  ).toEqual([])
 })
 
 it("gives the same commands in both READMEs", () => {

@@ -109,7 +109,9 @@ it.prop(
 
 it("hides secrets in UTF-16 that was read as UTF-8, also in chunks", () => {
   const stream = redactStream()
-  const chunks = Buffer.from(everything, "utf16le").toString("latin1").match(/[^]{1,99}/g)
+  const chunks = Buffer.from(everything, "utf16le")
+    .toString("latin1")
+    .match(/[^]{1,99}/g)
   const shown = (chunks.map(stream.push).join("") + stream.end()).replaceAll("\0", "")
   const inAscii = planted.filter(({ text }) => !/[^ -~\s]/.test(text))
   expect(inAscii.length).toBeGreaterThan(100)
@@ -122,7 +124,9 @@ it.each([
   ["Notes", "a\npassword=hunter2", "a\npassword=[redacted]"],
   ["password=hunter2", "Ann", "Ann"],
   ["Token", "IDENT", "IDENT"],
-])("takes the label %j for its value's name", (label, value, expected) => expect(redactLabelled(label, value)).toBe(expected))
+])("takes the label %j for its value's name", (label, value, expected) =>
+  expect(redactLabelled(label, value)).toBe(expected),
+)
 
 describe("held values", () => {
   it("are hidden bare, in JSON, in a URL and in base64", () => {

@@ -24,10 +24,7 @@ const DIGEST_LENGTH = 16
 export const KEYED_MARKER = /\[redacted:([\da-f]{16})\]/g
 
 export const secretDigest = (secret: string, key: string | Uint8Array): string =>
-  createHmac("sha256", key)
-    .update(uninterrupted(secret).replaceAll("\r\n", "\n"))
-    .digest("hex")
-    .slice(0, DIGEST_LENGTH)
+  createHmac("sha256", key).update(uninterrupted(secret).replaceAll("\r\n", "\n")).digest("hex").slice(0, DIGEST_LENGTH)
 
 const markerOf = (secret: string, { key }: RedactOptions) =>
   key === undefined ? MARKER : `[redacted:${secretDigest(secret, key)}]`
@@ -54,7 +51,10 @@ export const redact = (text: string, options: RedactOptions = {}): string =>
 
 /** Hides the value of a field or a row, whose label counts as the name before it. */
 export const redactLabelled = (label: string, value: string): string => {
-  const name = `${label.slice(-80).trim().replace(/[\s:：*]{1,4}$/, "")}: `
+  const name = `${label
+    .slice(-80)
+    .trim()
+    .replace(/[\s:：*]{1,4}$/, "")}: `
   const spans = findSecrets(name + value).filter(({ end }) => end > name.length)
   return withMarkers(name + value, spans, {}, name.length)
 }

@@ -40,8 +40,7 @@ export const redactStream = (options: RedactOptions = {}): RedactStream => {
     if (lineEnd !== -1) {
       const length = waiting.length - chunk.length + lineEnd + 1
       const last = waiting.slice(Math.max(0, length - 2 * MAX_SECRET_LENGTH), length)
-      if (!MAY_HOLD_KEY.test(last) || !endsInsideKey(uninterrupted(last)))
-        return release(length, 0)
+      if (!MAY_HOLD_KEY.test(last) || !endsInsideKey(uninterrupted(last))) return release(length, 0)
     }
     if (waiting.length <= MAX_WAITING) return ""
     const kept = 2 * MAX_SECRET_LENGTH
