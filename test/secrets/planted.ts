@@ -94,6 +94,7 @@ export const plantedSecrets = (seed = 1) => {
       "Using generated security password: §",
       "requirepass §",
       "API key: §",
+      "    SMTP_PASSWORD    REG_SZ    §",
       'Config { password: Some("§") }',
       "root:§@tcp(db:3306)/app",
       "auth=('ann', '§')",
