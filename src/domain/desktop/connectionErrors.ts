@@ -7,7 +7,7 @@ export class NoTarget extends Schema.TaggedError<NoTarget>()("NoTarget", { known
   override get message() {
     return this.known.length > 0
       ? `There is no default machine. Pass host: one of ${this.known.join(", ")}.`
-      : "No Windows machine is configured. Set ssh.host and ssh.user in the Farhand config, or SSH_HOST and SSH_USER."
+      : "No Windows machine or Linux desktop is configured. Set ssh.host and ssh.user in the Farhand config, or SSH_HOST and SSH_USER."
   }
 }
 

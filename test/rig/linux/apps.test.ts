@@ -169,3 +169,18 @@ it("types the same text under Caps Lock and under another layout, and leaves bot
   expect(L.sh("xset q")).toMatch(/Caps Lock: +on/)
   expect(L.keyboardMap()).toBe(map)
 })
+
+it.for([
+  ["featherpad", "File"],
+  ["gnome-text-editor", "Main Menu"],
+])("opens a dialog from the menu of %s, and cancels it", async ([program, menu]) => {
+  const client = L.connect()
+  const { window } = await L.openEditor(client, "text", program)
+  await client.act("click", { target: { name: menu } })
+  await client.until({ kind: "element", target: { windowId: window.windowId }, match: { name: "Save As" } })
+  await client.act("click", { target: { name: "Save As", controlType: "MenuItem" } })
+  const cancel = { kind: "element", target: { windowId: window.windowId }, match: { name: "Cancel" } }
+  await client.until(cancel)
+  await client.act("click", { target: { name: "Cancel" } })
+  await client.until({ ...cancel, gone: true })
+})

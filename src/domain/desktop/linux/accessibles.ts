@@ -100,6 +100,8 @@ export const controlTypeOf = (object: Pick<Accessible, "role" | "states" | "isCh
   const type = typesByRole.get(object.role) ?? "Group"
   if (object.isChoice)
     return object.role === Role.menu || type === "List" ? "Group" : type === "MenuItem" ? "ListItem" : type
+  // Elsewhere this role is the entry that opens a menu.
+  if (object.role === Role.menu && (object.toolkit === "gtk4" || object.toolkit === "chromium")) return "Menu"
   if (type === "Edit" && object.role === 61 && hasState(object.states, "multiline")) return "Document"
   // A word processor's paragraph is a field of its own.
   return type === "Text" && object.toolkit === "office" && hasState(object.states, "editable") ? "Edit" : type
@@ -149,7 +151,7 @@ const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])
 const namesOf = <Name extends string>(flags: Partial<Record<Name, unknown>>) =>
   (Object.keys(flags) as Array<Name>).filter((name) => flags[name])
 
-export const abilitiesOf = (object: Accessible) => {
+export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
   const { role, toolkit, isChoice, isSheetCell } = object
   const is = (state: keyof typeof stateBits) => hasState(object.states, state)
   const type = controlTypeOf(object)
@@ -159,7 +161,7 @@ export const abilitiesOf = (object: Accessible) => {
   const ticked = is("checked") || (role === 62 && is("pressed"))
   const submenu = isSubmenu(object)
   const expands = submenu || (is("expandable") && !field)
-  const expanded = is("expanded") || (submenu && toolkit !== "qt" && is("selected"))
+  const expanded = is("expanded") || showsItsMenu || (submenu && toolkit !== "qt" && is("selected"))
   const selects = type === "RadioButton" || type === "TabItem" || (ROWS.has(type) && (is("selectable") || isChoice))
   const multiline = is("multiline") && !isSheetCell
   return {

@@ -9,6 +9,7 @@ import { perSession, type Session } from "./Session.ts"
 
 export const ROOT = "/org/a11y/atspi/accessible/root"
 const USUAL_PREFIX = "/org/a11y/atspi/accessible/"
+const OVERTAKEN_MS = 50
 const MAX_REMEMBERED = 100_000
 /** Chromium builds its tree only once somebody has shown interest in it. */
 const CHROMIUM_WAKES_MS = 400
@@ -144,11 +145,16 @@ const idleLines = new WeakMap<App, Array<Bus>>()
  * Makes a call that changes something. GTK 3 runs a modal dialog inside the call that opened it, and reads nothing
  * more from that connection until the dialog closes. So such a call has a connection to itself.
  */
-export const act = Effect.fnUntraced(function* <A = boolean>(session: Session, { app, path }: Node, what: Method) {
-  if (app.directAddress === undefined) return yield* orNothing(app.name, session.a11yBus.call<A>(app.peer, path, what))
+export const act = Effect.fnUntraced(function* (session: Session, { app, path }: Node, what: Method) {
+  if (app.directAddress === undefined) {
+    const answer = session.a11yBus.call<unknown>(app.peer, path, what)
+    // Qt answers only when the dialog closes, but serves later calls meanwhile. One of those shows that it took this one.
+    const overtaken = Effect.as(Effect.andThen(session.a11yBus.call(app.peer, ROOT, NAME), pause(OVERTAKEN_MS)), true)
+    return yield* orNothing(app.name, Effect.raceFirst(answer, overtaken))
+  }
   const idle = idleLines.get(app) ?? idleLines.set(app, [session.a11yBus]).get(app)!
   const line = idle.pop() ?? (yield* connectDirectly(session, app.directAddress)) ?? session.a11yBus
-  const answer = line.call<A>(app.peer, path, what)
+  const answer = line.call<unknown>(app.peer, path, what)
   const freed = Effect.retry(
     Effect.suspend(() => line.call(app.peer, ROOT, NAME)),
     { while: ({ silent }) => silent },

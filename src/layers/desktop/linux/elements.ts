@@ -62,7 +62,17 @@ export interface Seen extends A.Accessible {
 const NAMED_BY_TEXT = new Set(["Text", "Group", "ListItem", "DataItem", "HeaderItem", "Hyperlink"])
 const NEEDS_NAME = new Set(["Text", "Group", "Image", "Separator", "Window", "ScrollBar", "ToolBar"])
 const CONTAINERS = new Set(["Document", "Group", "Table", "List", "Tree", "Tab", "ToolBar", "Window"])
-const TAKES_LABEL = new Set(["Edit", "Button", "CheckBox", "RadioButton", "ComboBox", "Spinner", "Slider", "Table"])
+const TAKES_LABEL = new Set([
+  "MenuItem",
+  "Edit",
+  "Button",
+  "CheckBox",
+  "RadioButton",
+  "ComboBox",
+  "Spinner",
+  "Slider",
+  "Table",
+])
 
 export const childrenOf = (ask: Ask, node: Node) =>
   Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) =>
@@ -78,7 +88,10 @@ const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
     read<string>(ask, node, property("Accessible", "Description")),
   ])
   const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1][0]
-  return (label && (yield* read<string>(ask, nodeAt(node.app, label[1]), NAME))) || description
+  if (label === undefined) return description
+  // The label of a GTK 4 menu entry has a text but no name.
+  const other = nodeAt(node.app, label[1])
+  return (yield* read<string>(ask, other, NAME)) || (yield* textOf(ask, other, MAX_NAME)) || description
 })
 
 const withoutEmbedded = (text: string) =>
@@ -186,6 +199,8 @@ export const textOf = Effect.fnUntraced(function* (
   node: Node,
   limit: number,
 ): Effect.fn.Return<string | undefined, AppHung> {
+  const interfaces = (yield* readConstant<Array<string>>(ask, node, INTERFACES)) ?? []
+  if (!A.implementsInterface({ interfaces }, "Text")) return undefined
   const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
   if (!length) return length === 0 ? "" : undefined
   const text = yield* read<string>(ask, node, length > limit ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
@@ -247,9 +262,15 @@ const idOf = (ask: Ask, { node, toolkit }: Seen) =>
         id?.replace(/^.*\./, "").replace(QT_CLASS, ""),
       )
 
+/** A Qt menu's entry has no state for being open. The menu under it has. */
+const showsItsMenu = Effect.fnUntraced(function* (ask: Ask, seen: Seen) {
+  const [menu] = seen.toolkit === "qt" && A.isSubmenu(seen) ? yield* childrenOf(ask, seen.node) : []
+  return menu !== undefined && A.hasState((yield* read<A.States>(ask, menu, STATE)) ?? [], "showing")
+})
+
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
-  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen)
+  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
   const [place, id] = [rectOf(ask, seen), idOf(ask, seen)]
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
   const box = around.comboBox
@@ -266,7 +287,7 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
     box &&
     seen.isChoice &&
     !A.hasState(box.states, "expanded") &&
-    (A.isBrowser(seen.toolkit) || states.includes("offscreen"))
+    (!seen.toolkit.startsWith("gtk") || states.includes("offscreen"))
   const element: Element = {
     key: node.key,
     depth: around.depth,
