@@ -9,7 +9,7 @@ namespace Farhand {
     public readonly Window Window;
     public readonly Map Request, Expected;
     public readonly Elements Elements;
-    /// The process's windows before the calls.
+    /// The process's windows before the calls. Null for a later request of a batch, which needs no such list.
     public readonly List<Window> Family;
     /// Dialogs such as Find that were already open beside the window. Its keys are not for them until a call has used one.
     public readonly List<long> Beside;
@@ -28,7 +28,7 @@ namespace Farhand {
       Request = request;
       Expected = request.Child("window");
       Elements = new Elements(window, request);
-      Family = ListFamily();
+      Family = request.Has("beside") ? null : ListFamily();
       Beside = request.Has("beside") ? request.Ids("beside") : Family
         .Where(other => window.Enabled && other.IsPopupOf(window) && other.Kind == "dialog").Select(other => other.Id).ToList();
     }

@@ -17,7 +17,7 @@ namespace Farhand {
       this.context = context;
       this.look = look;
       window = context.Window;
-      Known = look.Has("known") ? look.Ids("known") : context.Family.ConvertAll(other => other.Id);
+      Known = look.Has("known") ? look.Ids("known") : (context.Family ?? context.ListFamily()).ConvertAll(other => other.Id);
     }
 
     public static Map Run(Map args) {
@@ -49,10 +49,11 @@ namespace Farhand {
     }
 
     public Map AddWindows(Map result, List<Window> opened = null) {
-      if (IsOpen) result["window"] = window.Describe();
-      else result.Remove("snapshot");
-      ProcessIdentity process = ProcessIdentity.Of(context.Expected.Int("processId"));
-      result["process"] = process.Running && process.Matches(context.Expected) ? process.ToMap() : null;
+      bool isOpen = IsOpen;
+      if (!isOpen) result.Remove("snapshot");
+      else result["window"] = result.Has("snapshot") ? result.Child("snapshot")["window"] : window.Describe();
+      ProcessIdentity process = isOpen ? window.Process : ProcessIdentity.Of(context.Expected.Int("processId"));
+      result["process"] = isOpen || process.Running && process.Matches(context.Expected) ? process.ToMap() : null;
       return result.With("opened", Windows.Describe(opened ?? Opened()));
     }
 

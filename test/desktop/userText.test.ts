@@ -99,6 +99,33 @@ describe("a hidden secret", () => {
   })
 })
 
+it("hides a value that only its label, its row's name or its column marks as a secret", async () => {
+  const word = "f8Gh27sLq0PzXw41"
+  const table = {
+    headers: ["Name", "Type", "Data", "Password"],
+    rows: [
+      ["SMTP_PASSWORD", "REG_SZ", word, ""],
+      ["Port", "REG_SZ", "587", word],
+    ],
+  }
+  const rows = [{ controlType: "ListItem", name: "SMTP_PASSWORD", value: `REG_SZ | ${word}` }]
+  const controls = [
+    { controlType: "Edit", name: "API key:", automationId: "key", value: word },
+    { controlType: "List", name: "Values", table, children: rows },
+  ]
+  const { call } = driveFake([{ title: "Settings", controls }])
+  const seen = await call("screen_read")
+  const { basedOn } = seen
+  const results = [
+    await call("read_text", { basedOn, elementId: idIn(seen, "API key:") }),
+    await call("read_text", { basedOn, automationId: "key" }),
+    await call("read_table", { basedOn, name: "Values" }),
+    await call("screen_read", { search: word.slice(0, 5) }),
+  ]
+  expect(JSON.stringify([seen, results])).not.toContain(word)
+  expect([results[2].cells[1], results[3].elements]).toEqual([["Port", "REG_SZ", "587", "[redacted]"], []])
+})
+
 describe("text that changed since it was read", () => {
   it.each([
     ["type", ({ seen }) => ({ elementId: idIn(seen, "Name"), text: "x" })],

@@ -4,7 +4,7 @@ import type { Config } from "../config/Config.ts"
 import { redact } from "../secrets/redact.ts"
 import { StaleObservation } from "./errors.ts"
 import type { Host } from "./Host.ts"
-import { cleanLabel, cleanValue } from "./labels.ts"
+import { cleanLabel, cleanValue, redactValue } from "./labels.ts"
 import {
   type BasedOn,
   type Basis,
@@ -65,7 +65,8 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
       patterns: raw.patterns,
       depth: raw.depth,
       states: raw.states,
-      ...(raw.value !== undefined && !raw.states.includes("password") && { value: cleanValue(raw.value, maxLength) }),
+      ...(raw.value !== undefined &&
+        !raw.states.includes("password") && { value: cleanValue(redactValue(raw, raw.value), maxLength) }),
     },
   }
 }

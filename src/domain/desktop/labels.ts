@@ -1,5 +1,5 @@
 import { findSecrets } from "../secrets/findSecrets.ts"
-import { MARKER, redact } from "../secrets/redact.ts"
+import { MARKER, redact, redactLabelled } from "../secrets/redact.ts"
 
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
@@ -24,6 +24,23 @@ export const cleanValue = (text: string, maxLength: number): string =>
       .replace(/\r\n|[\r\n]/g, " ⏎ "),
     maxLength,
   )
+
+/** Hides the cells of a row, whose first cell may name a secret, as a registry value's name does. */
+export const redactRow = ([first = "", ...rest]: ReadonlyArray<string>): Array<string> => {
+  const hidden = redactLabelled(first, rest.map((cell) => cell.replaceAll("\t", " ")).join("\t")).split("\t")
+  return [first, ...rest.map((_, index) => hidden[index] ?? MARKER)]
+}
+
+/** An element's name counts as the label of its value. A list row's value is its other cells. */
+export const redactValue = (
+  { controlType, name }: { readonly controlType: string; readonly name: string },
+  value: string,
+): string =>
+  controlType === "ListItem"
+    ? redactRow([name, ...value.split(" | ")])
+        .slice(1)
+        .join(" | ")
+    : redactLabelled(name, value)
 
 /** Like `cleanLabel`, but keeps the tail, where a path's file name is. */
 export const cleanPath = (path: string, maxLength: number): string => {

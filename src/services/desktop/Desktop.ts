@@ -52,9 +52,10 @@ export class Desktop extends Context.Service<
       host: Host,
       params: S.ReadOptions<S.ElementTarget> & { readonly window: WindowRef },
     ) => Effect.Effect<Snapshot & { readonly root?: Pick<S.ExpectedElement, "key" | "controlType"> }, ReadError>
+    /** A secret that only the element's name marks as one is hidden. For a key, `label` gives that name. */
     readonly readText: (
       host: Host,
-      params: OnElement & { readonly maxLength: number },
+      params: OnElement & { readonly maxLength: number; readonly label?: string | undefined },
     ) => Effect.Effect<OpResult<"readText">, ReadError>
     readonly readTable: (
       host: Host,

@@ -8,6 +8,12 @@ import { Settings } from "../../services/Settings.ts"
 export const onElement = Effect.fnUntraced(function* (input: ElementChoice & { readonly basedOn: BasedOn }) {
   const { config } = yield* Settings
   const basis = yield* (yield* Observations).recall(input.basedOn)
-  const { target } = yield* Effect.fromResult(requireElement(basis, input, false))
-  return { config, basis, host: basis.cited.host, params: { window: basis.cited.window, target } }
+  const { target, elements } = yield* Effect.fromResult(requireElement(basis, input, false))
+  return {
+    config,
+    basis,
+    label: elements[0]?.name,
+    host: basis.cited.host,
+    params: { window: basis.cited.window, target },
+  }
 })

@@ -28,9 +28,13 @@ export const readText = readingTool({
       selectionText && `Selected:\n${untrusted(selectionText)}`,
     ),
   read: Effect.fnUntraced(function* (input) {
-    const { config, basis, host, params } = yield* onElement(input)
+    const { config, basis, host, label, params } = yield* onElement(input)
     const { maxReadTextLength } = config
-    const reading = (yield* Desktop).readText(host, { ...params, maxLength: maxReadTextLength + REDACTION_MARGIN })
+    const reading = (yield* Desktop).readText(host, {
+      ...params,
+      label,
+      maxLength: maxReadTextLength + REDACTION_MARGIN,
+    })
     const result = yield* Effect.mapError(reading, withIds(basis))
     const { text, truncated } = cleanText(result.text, maxReadTextLength)
     const selection = result.selectionText && selectionIn(result.text, result.selectionText)

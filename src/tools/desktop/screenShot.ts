@@ -74,12 +74,10 @@ const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, confi
 /** An image store may keep a smaller image than it was given, so the size is that of the stored one. */
 const scaleNoteOf = (rect: Window["rect"], { width, height }: Pick<ImageRef, "width" | "height">) => {
   const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
-  return `The ${width}x${height} image shows the screen ${rectText(
-    rect,
-  )}. Actions take screen pixels: x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(
-    rect.height,
-    height,
-  )}.`
+  const formula = `x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(rect.height, height)}`
+  // A host may shrink the image again on its way to the model.
+  const general = `x = ${rect.x} + imageX * ${rect.width} / W, y = ${rect.y} + imageY * ${rect.height} / H`
+  return `The ${width}x${height} image shows the screen ${rectText(rect)}. Actions take screen pixels: ${formula}. If the picture that you see is W x H instead, ${general}.`
 }
 
 const screenAsWindow = (rect: Window["rect"]): Window => ({

@@ -1,6 +1,6 @@
 /** How text gets into a field, and whether the field took it. */
 import { Unsupported } from "../errors.ts"
-import { cleanValue, elementLabel, quoted } from "../labels.ts"
+import { cleanValue, elementLabel, quoted, redactValue } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { InputMode, StepOf } from "../steps.ts"
 import {
@@ -70,8 +70,8 @@ export const isFormatted = (text: string, now: string): boolean => {
 }
 
 /** A secret is never quoted, nor what a field made of it. */
-export const textWords = ({ secret }: Pick<Typing, "secret">, text: string): string =>
-  secret ? `${text.length} characters` : quoted(cleanValue(text, MAX_QUOTED))
+export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, text: string): string =>
+  secret ? `${text.length} characters` : quoted(cleanValue(redactValue(field, text), MAX_QUOTED))
 
 const readBackOf = (step: Typing): ReadBack =>
   ofElement(1000, ({ element: { value: before, states } }, { element }) => {

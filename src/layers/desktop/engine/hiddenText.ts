@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { redactValue } from "../../../domain/desktop/labels.ts"
 import type { Filter } from "../../../domain/desktop/protocol/looks.ts"
 import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
@@ -21,7 +22,7 @@ export const visibleMatches = (
     ...element,
     name: redact(element.name),
     automationId: redact(element.automationId),
-    ...(element.value !== undefined && { value: redact(element.value) }),
+    ...(element.value !== undefined && { value: redactValue(element, element.value) }),
   })
   const hidesNothing = (element: Element) => JSON.stringify(shown(element)) === JSON.stringify(element)
   return Effect.filter(found.elements, (element) => {

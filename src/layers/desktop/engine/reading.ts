@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
+import { redactRow } from "../../../domain/desktop/labels.ts"
 import type { ExpectedWindow, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { can, is } from "../../../domain/desktop/rules/delivery.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.ts"
-import { FIRST_ROWS, resolve, withGuards } from "./finding.ts"
+import { redact, redactLabelled } from "../../../domain/secrets/redact.ts"
+import { asExpected, FIRST_ROWS, resolve, select, withGuards } from "./finding.ts"
 import { visibleMatches } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
 
@@ -31,15 +33,22 @@ export const read = Effect.fnUntraced(function* (
     : snapshot
 })
 
-const onElement = (send: Send, { window, target }: OnElement) =>
-  Effect.map(resolve(send, window, target), (expected) => {
-    const guards = guardsOf(expected)
-    return { guards, params: { window, key: expected.key, guard: guards.map(({ facts }) => facts) } }
-  })
+const onElement = Effect.fnUntraced(function* (send: Send, { window, target }: OnElement) {
+  const found = "selector" in target ? yield* select(send, window, target.selector) : undefined
+  const expected = "selector" in target ? asExpected(found!, target.selector) : target
+  const guards = guardsOf(expected)
+  return { name: found?.name, guards, params: { window, key: expected.key, guard: guards.map(({ facts }) => facts) } }
+})
 
-export const readText = Effect.fnUntraced(function* (send: Send, wanted: OnElement & { readonly maxLength: number }) {
-  const { guards, params } = yield* onElement(send, wanted)
-  return yield* withGuards(send("readText", { ...params, maxLength: wanted.maxLength }), guards)
+export const readText = Effect.fnUntraced(function* (
+  send: Send,
+  { maxLength, label = "", ...wanted }: OnElement & { readonly maxLength: number; readonly label?: string | undefined },
+) {
+  const { name = label, guards, params } = yield* onElement(send, wanted)
+  const result = yield* withGuards(send("readText", { ...params, maxLength }), guards)
+  const text = redactLabelled(name, result.text)
+  // Only its label shows that such a text is a secret, so its selection would not be known for one.
+  return text === redact(result.text) ? result : { text, truncated: result.truncated }
 })
 
 export const readTable = Effect.fnUntraced(function* (
@@ -48,8 +57,15 @@ export const readTable = Effect.fnUntraced(function* (
 ) {
   const { guards, params } = yield* onElement(send, wanted)
   const table = yield* withGuards(send("readTable", { ...params, firstRow, maxCells }), guards)
-  const { rowCount, columnCount, cells } = table
-  return { ...table, truncated: columnCount > maxCells || (columnCount > 0 && firstRow + cells.length < rowCount) }
+  const { rowCount, columnCount, columnHeaders = [] } = table
+  const cells = table.cells.map((row) =>
+    redactRow(row).map((cell, column) => redactLabelled(columnHeaders[column] ?? "", cell)),
+  )
+  return {
+    ...table,
+    cells,
+    truncated: columnCount > maxCells || (columnCount > 0 && firstRow + cells.length < rowCount),
+  }
 })
 
 export const mayFocusPassword = Effect.fnUntraced(function* (send: Send, window: ExpectedWindow) {

@@ -180,10 +180,11 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
     now = undone._tag === "Some" ? undone.value.after?.value : undefined
   }
   const restored = now === before
-  const holds = now === undefined ? "What it holds now is not known" : `It now holds ${Typing.textWords(step, now)}`
+  const holds =
+    now === undefined ? "What it holds now is not known" : `It now holds ${Typing.textWords(step, after, now)}`
   const detail = restored
     ? finding.detail!
-    : `${finding.detail}. ${holds}; before, it held ${Typing.textWords({}, before)}`
+    : `${finding.detail}. ${holds}; before, it held ${Typing.textWords({}, after, before)}`
   const outcome: S.StepOutcome = { ok: false, error: new NotApplied({ detail }), restored }
   return outcome
 })
