@@ -20,6 +20,7 @@ import type { Window } from "./Window.ts"
 import { type Desktop, popupsOf, readDesktop, withId } from "./desktop.ts"
 
 const SCROLL_ANYWHERE = 6
+const STEADY_READINGS = 4
 
 export type Target = Seen | Point
 
@@ -123,13 +124,13 @@ export const pointOf = Effect.fnUntraced(function* (context: ActionContext, targ
   let part = yield* visiblePart
   if (!part && isBrowser(target.toolkit)) {
     yield* scrollIntoView(context, target)
-    // Twice the same place, because a page may scroll smoothly.
-    let last: string | undefined
-    part = yield* until(
-      2000,
-      () => Effect.delay(visiblePart, 40),
-      (now) => last === (last = JSON.stringify(now?.at)) && now,
-    )
+    // A page may scroll smoothly, and Firefox reports a place some frames after it has changed.
+    const places: Array<string> = []
+    const isSteady = (now: typeof part) => {
+      places.unshift(JSON.stringify(now?.at))
+      return now && places[0] === places[1] && places[0] === places[STEADY_READINGS - 1]
+    }
+    part = yield* until(5000, () => Effect.delay(visiblePart, 80), isSteady)
   }
   if (!part) return yield* new Unsupported({ detail: `${labelOf(target)} is out of sight. Scroll it into view first.` })
   if (target.type !== "MenuItem") yield* requireUncovered(part.desktop, part.window, part.at)

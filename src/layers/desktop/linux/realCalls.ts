@@ -1,7 +1,7 @@
 /** The calls that use the real mouse and keyboard, once the window is in front. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
-import { hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasClickAction, hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
@@ -44,6 +44,15 @@ export const focusLastUsed = Effect.fnUntraced(function* (context: ActionContext
   if (seen) yield* focus(context, input, seen)
 })
 
+const isPlainClick = ({ button, count, modifiers }: Extract<Call, { kind: "click" }>) =>
+  button === "left" && count === 1 && modifiers.length === 0
+
+const isOutOfSightInFirefox = (seen: Seen) =>
+  seen.toolkit === "gecko" &&
+  !hasState(seen.states, "showing") &&
+  hasState(seen.states, "focusable") &&
+  hasClickAction(seen)
+
 export const callForReal = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, call: Call) {
   const { devices, keyGate } = input
   const { target } = context
@@ -69,6 +78,11 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     case "move":
       return yield* aim
     case "click":
+      // Firefox says that it has scrolled before the real mouse can hit what came into view, and that click is lost.
+      if (isElement(target) && isPlainClick(call) && isOutOfSightInFirefox(target)) {
+        yield* focus(context, input, target)
+        return yield* send(context, target.node, method("Action", "DoAction", "i", 0))
+      }
       yield* aim
       return yield* devices.click(call.button, call.count, call.modifiers)
     case "wheel":
