@@ -27,7 +27,7 @@ export const toolNames: ReadonlyArray<string> = [
   "screenshot",
 ].map((name) => `vimina_${name}`)
 
-export const usageGuide = `Vimina tools work on a Windows desktop without looking at pictures. Pass host to pick a machine.
+export const usageGuide = `Vimina tools work on a Windows or Linux desktop without looking at pictures. Pass host to pick a machine.
 1. vimina_getWindows lists windows. Name one by part of its title, or as "hwnd:NUMBER".
 2. vimina_scan lists a window's controls, each with a label. all: true adds plain text and containers.
 3. vimina_clickLabel takes a label, or a control's name when only one has it. Labels belong to this conversation's latest scan. Scan again after the window changes.

@@ -118,7 +118,7 @@ const listFolder = (host: Host, path: string) =>
 
 export const filesystemPull = changingTool({
   name: "filesystem_pull",
-  description: "Fetch a file from the Windows machine, or list a folder. A relative path starts in the user's profile.",
+  description: "Fetch a file from the desktop's machine, or list a folder. A relative path starts in the user's home.",
   input: Schema.Struct({ ...hostFields, remotePath: Schema.NonEmptyString }),
   output: Output,
   render,

@@ -72,7 +72,7 @@ const withSecretsOf = Effect.fnUntraced(function* (host: Host, path: string, tex
 
 export const filesystemPush = changingTool({
   name: "filesystem_push",
-  description: "Write a file on the Windows machine. It replaces an old one whole, or not at all.",
+  description: "Write a file on the desktop's machine. It replaces an old one whole, or not at all.",
   input: Input,
   output: Schema.Struct({ ok: Schema.Literal(true), remotePath: Schema.String, bytesWritten: Schema.Int }),
   render: ({ remotePath, bytesWritten }) => `Wrote ${counted(bytesWritten, "byte")} to ${remotePath}.`,
