@@ -76,7 +76,13 @@ export const readConstant = <A>(ask: Ask, node: Node, what: Method): Effect.Effe
   const id = `${node.cell ? "cell" : node.path} ${what[1]} ${what[4]}`
   if (constants.has(id)) return Effect.succeed(constants.get(id) as A)
   if (constants.size > MAX_REMEMBERED) constants.clear()
-  return Effect.map(read<A>(ask, node, what), (answer) => (constants.set(id, answer), answer))
+  return Effect.map(read<A>(ask, node, what), (answer) => {
+    // Firefox fetches actions and ids from a page only once they are first asked for, and until then says it has none.
+    const mayStillCome =
+      node.app.toolkit === "gecko" && (!answer || typeof answer === "object") && what[1] !== "GetInterfaces"
+    if (!mayStillCome) constants.set(id, answer)
+    return answer
+  })
 }
 
 export const rememberParent = (child: Node, parent: Node) => {

@@ -6,10 +6,11 @@ import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
-import { until } from "./Pending.ts"
+import { pause, until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 
 const FOCUS_MS = 1500
+const HOVER_MS = 50
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
@@ -84,7 +85,10 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
         return yield* send(context, target.node, method("Action", "DoAction", "i", 0))
       }
       yield* aim
-      return yield* devices.click(call.button, call.count, call.modifiers)
+      // As with a person's hand, the app hears of the pointer before the press, and of the release before it moves on.
+      yield* Effect.andThen(input.waitForApp, pause(HOVER_MS))
+      yield* devices.click(call.button, call.count, call.modifiers)
+      return yield* Effect.andThen(input.waitForApp, pause(HOVER_MS))
     case "wheel":
       yield* aim
       return devices.wheel(call.horizontal, call.notches)
