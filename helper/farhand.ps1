@@ -29,12 +29,11 @@ function Stop-Helper([string] $Reason, [string] $Detail) {
 }
 
 function Get-CompilerSettings {
-  $automation = 'UIAutomationClient', 'UIAutomationTypes', 'WindowsBase', 'Accessibility'
-  $settings = @{ ReferencedAssemblies = $automation + 'System.Core'; IgnoreWarnings = $true; WarningAction = 'SilentlyContinue' }
+  $settings = @{ ReferencedAssemblies = 'Accessibility', 'System.Core'; IgnoreWarnings = $true; WarningAction = 'SilentlyContinue' }
   if ($PSVersionTable.PSEdition -ne 'Core') { return $settings }
   # PowerShell 7 drops its default references as soon as one is named, and does not optimise unless told to.
   $needed = '\\(mscorlib|Microsoft\.Win32\.|System\.(Coll|Comp|Cons|Diag|IO|Linq\.dll|Mem|Net\.[PS]|Run|Sec|Text\.(Enc|Reg)|Thr))[^\\]*$'
-  $settings.ReferencedAssemblies = ([IO.Directory]::GetFiles("$PSHOME\ref", '*.dll') -match $needed) + ($automation | ForEach-Object { "$PSHOME\$_.dll" })
+  $settings.ReferencedAssemblies = ([IO.Directory]::GetFiles("$PSHOME\ref", '*.dll') -match $needed) + "$PSHOME\Accessibility.dll"
   $settings + @{ CompilerOptions = '/optimize+', '/langversion:5', '/target:library' }
 }
 

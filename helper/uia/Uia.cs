@@ -1,22 +1,19 @@
 using System;
-using System.Collections.Generic;
 using System.Linq;
-using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
-using System.Windows.Automation;
+using System.Runtime.ExceptionServices;
 
 namespace Farhand {
-  /// The UI Automation source. Every call into it goes through Guard, because any of them can hang for good.
+  /// The UI Automation source. Every request goes through Guard, because not all of them keep to the client's timeouts.
   static class Uia {
-    const int PatienceMs = 5000, StartMs = 20000, BusyMs = 1500;
+    const int PatienceMs = 5000, StartMs = 20000, BusyMs = 1500, WakeMs = 1500, WakeAgainMs = 10000;
     static readonly Recent<string, Node> seen = new Recent<string, Node>(10000);
-    static readonly Recent<long, bool> woken = new Recent<long, bool>(256);
+    static readonly Recent<long, long> awakeUntil = new Recent<long, long>(256);
     static volatile bool started;
 
     public static Node Root(Window window) {
-      if (!started) Guard(window, StartMs, Start);
+      if (!started) started = Guard(window, StartMs, () => UiaClient.Instance != null);
       foreach (Window page in window.Descendants()
-        .Where(child => child.ClassName == "Chrome_RenderWidgetHostHWND" && !woken[child.Id])) Wake(page);
+        .Where(child => child.ClassName == "Chrome_RenderWidgetHostHWND" && Call.Now >= awakeUntil[child.Id])) Wake(page);
       Node root = Of(window, window);
       if (root == null) throw Fault.NotFound("window", "id " + window.Id);
       return root;
@@ -24,7 +21,7 @@ namespace Farhand {
 
     /// Null when `part` has gone.
     public static Node Of(Window part, Window window) {
-      UiaNode node = Guard(window, () => UiaNode.Read(AutomationElement.FromHandle(part.Handle), window, part));
+      UiaNode node = Guard(window, () => UiaNode.Read(UiaClient.Instance.ElementFromHandle(part.Handle), window, part));
       return node == null ? null : node.Served(null);
     }
 
@@ -34,13 +31,15 @@ namespace Farhand {
     public static Node Find(Window window, string key) {
       Node known = seen[key];
       Node fresh = known != null && known.Host.Root.BelongsTo(window) ? known.Refresh() : null;
-      if (fresh != null && fresh.Key == key) return fresh;
+      if (known is UnmadeRow) return fresh;
+      // A WPF element that has been taken out of its window still answers, and can be invoked. It only has no place.
+      if (fresh != null && fresh.Key == key && !fresh.Rect.IsEmpty) return fresh;
       return Walk.Descend(Root(window).Children(), 64).Select(visit => visit.Node).FirstOrDefault(node => node.Key == key);
     }
 
+    /// Gives the type's default when the element has gone.
     public static T Guard<T>(Window window, Func<T> work) { return Guard(window, PatienceMs, work); }
 
-    /// Gives the type's default when the element has gone.
     static T Guard<T>(Window window, int ms, Func<T> work) {
       try {
         return Workers.Within(Math.Min(ms, Math.Max(250, Call.Remaining / 2)), work);
@@ -56,37 +55,38 @@ namespace Farhand {
       }
     }
 
+    /// Null when the provider fails: one element that does is no reason to give up on its app.
+    public static T Ask<T>(Window window, Func<T> question) where T : class {
+      return Guard(window, () => Tolerantly(question));
+    }
+
+    /// The attribute lets an access violation be caught.
+    [HandleProcessCorruptedStateExceptions]
+    public static T Tolerantly<T>(Func<T> question) where T : class {
+      try {
+        return question();
+      } catch (Exception error) {
+        if (error is Fault || error is TimeoutException) throw;
+        return null;
+      }
+    }
+
     public static bool IsGone(Exception error) {
       const int ElementNotAvailable = unchecked((int)0x80040201);
-      return error is ElementNotAvailableException || error is COMException && error.HResult == ElementNotAvailable;
+      return error.HResult == ElementNotAvailable;
     }
 
-    /// UI Automation loads its proxies for classic controls on first use, by looking at the calling stack frame. Under
-    /// PowerShell that can throw once and leave them unloaded, so the first use is this method, and it tries twice.
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    static bool Start() {
-      var proxies = typeof(AutomationElement).Assembly.GetName();
-      proxies.Name = "UIAutomationClientsideProviders";
-      for (int attempt = 0; attempt < 2; attempt++) {
-        try {
-          ClientSettings.RegisterClientSideProviderAssembly(proxies);
-          break;
-        } catch (NullReferenceException) {
-        } catch (ProxyAssemblyNotLoadedException) {
-        }
-      }
-      // If even the desktop cannot be described, the fault is the system's and not an app's.
-      UiaNode.Probe(AutomationElement.RootElement);
-      return started = true;
-    }
-
+    /// Chromium builds a page's tree once a client has asked for its object 1 and for a name. A page that is still
+    /// empty after that is woken again later.
     static void Wake(Window page) {
-      woken[page.Id] = true;
+      const int WM_GETOBJECT = 0x3D;
+      page.Send(WM_GETOBJECT, 0, 1);
       Msaa.Touch(page);
-      Call.Until(1500, () => {
+      bool filled = Call.Until(WakeMs, () => {
         Node content = Of(page, page.Root);
-        return content == null || content.Children().Any();
+        return content == null || Walk.Descend(content.Children(), 2).Any(visit => visit.Node.Type != "Document");
       });
+      awakeUntil[page.Id] = filled ? long.MaxValue : Call.Now + WakeAgainMs;
     }
   }
 }

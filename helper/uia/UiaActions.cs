@@ -1,28 +1,38 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Windows.Automation;
 
 namespace Farhand {
   /// What a UI Automation element can be told to do.
   sealed partial class UiaNode {
     const int ActionMs = 3000;
 
-    public override void Invoke() { Perform(() => Pattern<InvokePattern>(InvokePattern.Pattern).Invoke()); }
-    public override void Toggle() { Perform(() => Pattern<TogglePattern>(TogglePattern.Pattern).Toggle()); }
+    public override void Invoke() {
+      Perform(() => {
+        if (element.Cached<bool>(UiaProperty.IsInvokePatternAvailable)) Pattern<IUIAutomationInvokePattern>(UiaPattern.Invoke).Invoke();
+        else Pattern<IUIAutomationLegacyIAccessiblePattern>(UiaPattern.LegacyIAccessible).DoDefaultAction();
+      });
+    }
+
+    public override void Toggle() { Perform(() => Pattern<IUIAutomationTogglePattern>(UiaPattern.Toggle).Toggle()); }
     public override void ScrollIntoView() {
-      Perform(() => Pattern<ScrollItemPattern>(ScrollItemPattern.Pattern).ScrollIntoView());
+      Perform(() => Pattern<IUIAutomationScrollItemPattern>(UiaPattern.ScrollItem).ScrollIntoView());
+      // The app moves it when it next draws, and a click must not be aimed before that.
+      Call.Until(ActionMs, () => {
+        Node now = Refresh();
+        return now == null || !now.Rect.IsEmpty && !now.Is("offscreen");
+      });
     }
     public override void SetValue(string text) {
-      Perform(() => Pattern<ValuePattern>(ValuePattern.Pattern).SetValue(text));
+      Perform(() => Pattern<IUIAutomationValuePattern>(UiaPattern.Value).SetValue(text));
     }
     public override void SetRangeValue(double value) {
-      Perform(() => Pattern<RangeValuePattern>(RangeValuePattern.Pattern).SetValue(value));
+      Perform(() => Pattern<IUIAutomationRangeValuePattern>(UiaPattern.RangeValue).SetValue(value));
     }
 
     public override void Expand(bool open) {
       Perform(() => {
-        var pattern = Pattern<ExpandCollapsePattern>(ExpandCollapsePattern.Pattern);
+        var pattern = Pattern<IUIAutomationExpandCollapsePattern>(UiaPattern.ExpandCollapse);
         if (open) pattern.Expand();
         else pattern.Collapse();
       });
@@ -30,7 +40,7 @@ namespace Farhand {
 
     public override void Select(string mode) {
       Perform(() => {
-        var pattern = Pattern<SelectionItemPattern>(SelectionItemPattern.Pattern);
+        var pattern = Pattern<IUIAutomationSelectionItemPattern>(UiaPattern.SelectionItem);
         if (mode == "add") pattern.AddToSelection();
         else if (mode == "remove") pattern.RemoveFromSelection();
         else pattern.Select();
@@ -43,14 +53,14 @@ namespace Farhand {
         ? page ? ScrollAmount.LargeDecrement : ScrollAmount.SmallDecrement
         : page ? ScrollAmount.LargeIncrement : ScrollAmount.SmallIncrement;
       for (int i = 0; i < Math.Abs(steps); i++) {
-        Perform(() => Pattern<ScrollPattern>(ScrollPattern.Pattern).Scroll(horizontal
+        Perform(() => Pattern<IUIAutomationScrollPattern>(UiaPattern.Scroll).Scroll(horizontal
           ? amount : ScrollAmount.NoAmount, horizontal ? ScrollAmount.NoAmount : amount));
       }
     }
 
     public override double ScrollPosition(bool horizontal) {
       object percent = Ask(() => element.GetCurrentPropertyValue(horizontal
-        ? ScrollPattern.HorizontalScrollPercentProperty : ScrollPattern.VerticalScrollPercentProperty));
+        ? UiaProperty.ScrollHorizontalScrollPercent : UiaProperty.ScrollVerticalScrollPercent));
       return percent is double ? (double)percent : double.NaN;
     }
 
@@ -72,6 +82,7 @@ namespace Farhand {
       Call.Commit();
       Workers.Start(() => {
         try { action(); } catch (Exception error) { failure = error; }
+        if (failure is TimeoutException) WaitForApp();
         lock (gate) {
           finished = true;
           UiaHealth.SetBlocked(window, false);
@@ -84,10 +95,29 @@ namespace Farhand {
       if (!accounted) throw Fault.UnknownOutcome(Label + " was told, and the app has not answered");
       if (failure == null) return;
       if (Uia.IsGone(failure)) throw Fault.UnknownOutcome(Label + " went away while it was being told");
-      if (failure is InvalidOperationException || failure is ArgumentException) {
-        throw Fault.Unsupported(Label + " refused: " + failure.Message);
-      }
+      string refusal = Refusal(failure);
+      if (refusal != null) throw Fault.Unsupported(Label + " refused: " + refusal);
       throw Fault.UnknownOutcome("UI Automation reported: " + failure.Message);
+    }
+
+    /// The client has given up on a pattern, but the app may still be inside it.
+    void WaitForApp() {
+      while (true) {
+        try {
+          element.GetCurrentPropertyValue(UiaProperty.IsEnabled);
+          return;
+        } catch (Exception error) {
+          if (!(error is TimeoutException)) return;
+        }
+      }
+    }
+
+    /// Only a number comes from the app. Null if it is not one of those by which a provider declines.
+    static string Refusal(Exception failure) {
+      const int NotEnabled = unchecked((int)0x80040200), NotSupported = unchecked((int)0x80040204);
+      if (failure.HResult == NotEnabled) return "it is disabled or read-only.";
+      if (failure is ArgumentException) return "it does not take that value.";
+      return failure is InvalidOperationException || failure.HResult == NotSupported ? "it cannot do that now." : null;
     }
   }
 }

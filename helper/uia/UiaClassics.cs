@@ -1,6 +1,6 @@
 namespace Farhand {
-  /// The managed client works classic controls through proxies in this process. Those take the foreground, and click and
-  /// type with the real mouse and keyboard, whatever is in front. So messages serve such controls in this tree too.
+  /// UI Automation works classic controls through proxies, some of which click and type with the real mouse and
+  /// keyboard, whatever is in front. So messages serve such controls in this tree too.
   sealed partial class UiaNode {
     /// What stands in the tree for this element: itself, the control that it is, or nothing.
     public Node Served(UiaNode parent) {

@@ -14,6 +14,7 @@ export { startPostgres } from "./postgres.ts"
 export {
   installSample,
   launchGridSample,
+  launchLargeWpfSample,
   launchSample,
   launchWinFormsSample,
   launchWpfSample,

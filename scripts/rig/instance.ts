@@ -1,5 +1,5 @@
 // One instance for each checkout: its own display, Wine prefix, ports and keys, made afresh at every start.
-import { spawn, spawnSync } from "node:child_process"
+import { spawn } from "node:child_process"
 import { createHash, randomBytes } from "node:crypto"
 import {
   closeSync,
@@ -14,26 +14,17 @@ import {
 } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { isInstalled, RigUnavailable, run, withLock } from "./cache.ts"
+import { run, withLock } from "./cache.ts"
 import { debianTree, newNamespaces, prefixTemplate, user, windowsProgram } from "./components.ts"
 import { freePort } from "./freePort.ts"
 import { unplugDevices } from "./noDevices.ts"
 import { driveC, inInstance, instanceFolder, instanceName } from "./paths.ts"
+import { requireRigSupport } from "./requireRigSupport.ts"
 import { shareMenus } from "./sharedMenus.ts"
 import { configureSshd, startSshd } from "./sshd.ts"
 import { requireState, runningState, startTimeOf, type State, stateFile } from "./state.ts"
 import { installUiAutomation } from "./uia/install.ts"
 import { waitFor } from "./waitFor.ts"
-
-/** Why the rig cannot run here, if it cannot. */
-const obstacle = () => {
-  if (process.platform !== "linux" || process.arch !== "x64") return `this is ${process.platform} on ${process.arch}`
-  if (process.getuid?.() !== 0) return "this user is not root"
-  if (!isInstalled("apt-get")) return "apt-get is missing"
-  if (spawnSync("unshare", [...newNamespaces, "true"]).status !== 0)
-    return "namespaces are not allowed (an unprivileged container?)"
-  return undefined
-}
 
 const createPrefix = async (dpi: number) => {
   const template = await prefixTemplate()
@@ -103,8 +94,7 @@ const stop = async () => {
 
 /** Builds what is missing and starts this checkout's instance. Returns false if it was already running. */
 export const up = async ({ dpi = 96 } = {}) => {
-  const reason = obstacle()
-  if (reason) throw new RigUnavailable(`The rig needs root on x64 Debian or Ubuntu, but ${reason}.`)
+  requireRigSupport()
   return withLock(instanceName, async () => {
     if (runningState() && existsSync(inInstance("complete"))) return false
     await stop()

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { windowsProgram } from "../components.ts"
 import { spawnWindows } from "../guest.ts"
-import { driveC, toHostPath, toWindowsPath } from "../paths.ts"
+import { driveC, toWindowsPath } from "../paths.ts"
 import { waitFor } from "../waitFor.ts"
 
 export interface SampleEvent {
@@ -58,6 +58,11 @@ export const sampleWitness = () => {
       .map((line) => JSON.parse(line))
   const states = () => entries().filter((entry) => entry.event === "state")
   const events = (kind?: string) => entries().filter(({ event }) => (kind ? event === kind : event !== "state"))
+  const state = async () => {
+    const known = states().length
+    writeFileSync(`${log}.ask`, "")
+    return (await waitFor("the sample to report its state", () => states()[known])) as unknown as SampleState
+  }
   return {
     logPath: toWindowsPath(log),
     /** What the app has received so far. Await `state()` first to be sure that nothing is still queued. */
@@ -71,10 +76,15 @@ export const sampleWitness = () => {
         30_000,
       ),
     /** The app's own view of its controls, taken after it has handled every message already queued. */
-    state: async () => {
-      const known = states().length
-      writeFileSync(`${log}.ask`, "")
-      return (await waitFor("the sample to report its state", () => states()[known])) as unknown as SampleState
+    state,
+    /** Runs PowerShell on the thread of the WPF or grid sample, to change it behind the product's back. */
+    run: async (script: string) => {
+      const known = events("error").length
+      writeFileSync(`${log}.run`, script)
+      const after = await state()
+      const error = events("error")[known]
+      if (error) throw new Error(`The sample's script failed: ${error.message}`)
+      return after
     },
     /** Ends the hang that the Hang button began. */
     resume: () => writeFileSync(`${log}.resume`, ""),
@@ -85,7 +95,8 @@ const launch = async (program: ReadonlyArray<string>, options: SampleOptions, ex
   const { title = `Farhand sample ${randomUUID().slice(0, 8)}`, x = 100, y = 100 } = options
   const witness = sampleWitness()
   const app = spawnWindows([...program, witness.logPath, title, `${x}`, `${y}`, ...extra], { stdio: "ignore" })
-  const { pid, rects, windowId } = await witness.state()
+  const ended = app.exited.then((code) => Promise.reject(new Error(`${program.at(-1)} ended with code ${code}.`)))
+  const { pid, rects, windowId } = await Promise.race([witness.state(), ended])
   return { ...witness, title, pid, windowId, rects, close: app.stop, [Symbol.asyncDispose]: app.stop }
 }
 
@@ -101,23 +112,14 @@ const powerShell = (script: string) => {
 
 export const launchWinFormsSample = (options: SampleOptions = {}) => launch(powerShell("winforms.ps1"), options)
 
-/** Adds `run`, which runs PowerShell on the app's own thread, to change the app behind the product's back. */
-const scriptable = (app: Awaited<ReturnType<typeof launch>>) => ({
-  ...app,
-  run: async (script: string) => {
-    const known = app.events("error").length
-    writeFileSync(`${toHostPath(app.logPath)}.run`, script)
-    const state = await app.state()
-    const error = app.events("error")[known]
-    if (error) throw new Error(`The sample's script failed: ${error.message}`)
-    return state
-  },
-})
-
 /** Opens a WPF order form, or else the file `xaml`, with the code in the `.ps1` of the same name if there is one. */
-export const launchWpfSample = async (options: SampleOptions & { readonly xaml?: string } = {}) =>
-  scriptable(await launch(powerShell("wpf.ps1"), options, options.xaml ? [toWindowsPath(options.xaml)] : []))
+export const launchWpfSample = (options: SampleOptions & { readonly xaml?: string } = {}) =>
+  launch(powerShell("wpf.ps1"), options, options.xaml ? [toWindowsPath(options.xaml)] : [])
+
+/** Opens a WPF window of 250 fields and 250 buttons. */
+export const launchLargeWpfSample = () =>
+  launchWpfSample({ xaml: fileURLToPath(new URL("many.xaml", import.meta.url)) })
 
 /** Opens a WinForms form with a DataGridView of `rows` rows and a MenuStrip. */
-export const launchGridSample = async (options: SampleOptions & { readonly rows?: number } = {}) =>
-  scriptable(await launch(powerShell("grid.ps1"), options, [`${options.rows ?? 5}`]))
+export const launchGridSample = (options: SampleOptions & { readonly rows?: number } = {}) =>
+  launch(powerShell("grid.ps1"), options, [`${options.rows ?? 5}`])

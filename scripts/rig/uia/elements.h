@@ -99,6 +99,10 @@ static HRESULT WINAPI getColumnHeaders(IUIAutomationTablePattern *self, IUIAutom
   return fetchAll(self, (Request){KindGetColumnHeaders}, FALSE, headers);
 }
 
+static HRESULT WINAPI getSelectedItems(IUIAutomationSelectionPattern *self, IUIAutomationElementArray **items) {
+  return fetchAll(self, (Request){KindSelectedItems}, FALSE, items);
+}
+
 static HRESULT WINAPI findItem(IUIAutomationItemContainerPattern *self, IUIAutomationElement *after, PROPERTYID id,
                                VARIANT value, IUIAutomationElement **found) {
   Request request = {KindFindItemByProperty, .arguments = {after ? OBJECT(after)->ref.id : -1, id}};
@@ -147,6 +151,7 @@ static Object *createPattern(PATTERNID id) {
     PATTERN(ScrollItem, .ScrollIntoView = doScrollIntoView)
     PATTERN(LegacyIAccessible, .DoDefaultAction = doDoDefaultAction)
     PATTERN(VirtualizedItem, .Realize = doRealize)
+    PATTERN(Selection, .GetCurrentSelection = getSelectedItems)
     PATTERN(Grid, .GetItem = getItem)
     PATTERN(Table, .GetCurrentColumnHeaders = getColumnHeaders)
     PATTERN(ItemContainer, .FindItemByProperty = findItem)
@@ -187,6 +192,15 @@ static HRESULT WINAPI findAll(IUIAutomationElement *self, enum TreeScope scope, 
   return fetchAll(self, request, FALSE, found);
 }
 
+static HRESULT WINAPI findFirst(IUIAutomationElement *self, enum TreeScope scope, IUIAutomationCondition *condition,
+                                IUIAutomationElement **found) {
+  if (scope & TreeScope_Element) return E_NOTIMPL;
+  Request request = walkOf(scope, (Buffer){0});
+  request.condition = OBJECT(condition)->data;
+  request.limit = 1;
+  return fetchFirst(self, request, found);
+}
+
 static HRESULT WINAPI getCachedValue(IUIAutomationElement *self, PROPERTYID id, VARIANT *value) {
   VariantInit(value);
   for (Buffer values = OBJECT(self)->data; hasMore(&values); takeInt(&values), takePart(&values)) {
@@ -217,6 +231,7 @@ static HRESULT WINAPI setFocus(IUIAutomationElement *self) { return tell(self, (
 
 static IUIAutomationElementVtbl elementMethods = {
     .SetFocus = setFocus,
+    .FindFirst = findFirst,
     .FindAllBuildCache = findAll,
     .BuildUpdatedCache = buildUpdatedCache,
     .GetCurrentPropertyValue = getCurrentValue,

@@ -66,6 +66,7 @@ static HRESULT onPattern(Request *request, Node *node, VARIANT value, void *one,
     ON(GetColumnHeaders, Table, GetColumnHeaders, many)
     ON(FindItemByProperty, ItemContainer, FindItemByProperty, arguments[0] < 0 ? NULL : shared[arguments[0]].object,
        arguments[1], value, one)
+    ON(SelectedItems, Selection, GetSelection, many)
     ON(DocumentRange, Text, get_DocumentRange, one)
     ON(GetSelection, Text, GetSelection, many)
     default: return E_NOTIMPL;

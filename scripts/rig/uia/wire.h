@@ -73,9 +73,9 @@ typedef struct {
 // Those from Invoke on are actions, before which AutoSetFocus moves the focus.
 #define KINDS(X)                                                                                                    \
   X(Walk) X(NextSibling) X(SetFocus) X(HasPattern) X(GetItem) X(GetColumnHeaders) X(FindItemByProperty)             \
-  X(DocumentRange) X(GetSelection) X(GetText) X(MoveEndpointByRange) X(Realize) X(Invoke) X(Toggle) X(SetValue)     \
-  X(SetRangeValue) X(Expand) X(Collapse) X(Select) X(AddToSelection) X(RemoveFromSelection) X(Scroll)               \
-  X(ScrollIntoView) X(DoDefaultAction)
+  X(SelectedItems) X(DocumentRange) X(GetSelection) X(GetText) X(MoveEndpointByRange) X(Realize) X(Invoke)          \
+  X(Toggle) X(SetValue) X(SetRangeValue) X(Expand) X(Collapse) X(Select) X(AddToSelection) X(RemoveFromSelection)   \
+  X(Scroll) X(ScrollIntoView) X(DoDefaultAction)
 #define AS_CONSTANT(name) Kind##name,
 #define AS_TEXT(name) #name,
 typedef enum { KINDS(AS_CONSTANT) } Kind;

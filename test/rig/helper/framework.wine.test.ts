@@ -2,12 +2,11 @@
 import { spawnSync } from "node:child_process"
 import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { basename, join } from "node:path"
+import { join } from "node:path"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { installOnHost } from "../../../scripts/rig/cache.ts"
 import { stageHelper } from "../../../scripts/rig/stageHelper.ts"
-import { helperFiles } from "../../../src/layers/desktop/helperFiles.ts"
 import { runWindows, toWindowsPath } from "../support/index.ts"
 
 const api = "/usr/lib/mono/4.8-api"
@@ -21,9 +20,7 @@ beforeAll(() => existsSync(api) || installOnHost("mono-devel"))
 afterAll(() => rmSync(scratch, { recursive: true }))
 
 const compile = (sources: Array<string>) => {
-  const references = ["mscorlib", "System", "System.Core", "WindowsBase", "Accessibility"].map(
-    (name) => `-r:${api}/${name}.dll`,
-  )
+  const references = ["mscorlib", "System", "System.Core", "Accessibility"].map((name) => `-r:${api}/${name}.dll`)
   const flags = [
     "-langversion:5",
     "-nostdlib",
@@ -38,9 +35,7 @@ const compile = (sources: Array<string>) => {
 }
 
 it("compiles as C# 5 against .NET Framework 4.8", () => {
-  // Mono has no UI Automation. The rig compiles those calls against Microsoft's own assemblies.
-  const automation = sourcesIn("test/rig/helper/standIn").filter((path) => !(basename(path) in helperFiles))
-  expect(compile([...sourcesIn("helper"), ...automation])).toBe("")
+  expect(compile(sourcesIn("helper"))).toBe("")
 })
 
 it.for(['string F() { return $"{1}"; }', "void F() { new System.Diagnostics.Process().Kill(true); }"])(
@@ -53,7 +48,7 @@ it.for(['string F() { return $"{1}"; }', "void F() { new System.Diagnostics.Proc
 
 it("gives each name one meaning in a block, as the compiler in Windows demands", async () => {
   const folder = join(scratch, "names")
-  cpSync(join(projectRoot, "test/rig/helper/standIn"), folder, { recursive: true })
+  cpSync(join(projectRoot, "test/rig/helper/overlays"), folder, { recursive: true })
   stageHelper(folder)
   writeFileSync(join(folder, "Clash.cs"), "class Clash { int size; void F() { size = 1; { int size = 2; } } }")
   const script = join(projectRoot, "test/rig/helper/support/simpleNames.ps1")

@@ -7,7 +7,7 @@ export default defineConfig({
   root: here("../../../.."),
   resolve: { alias: [{ find: /^.*\/(guest|paths|components)\.ts$/, replacement: here("onWindows.ts") }] },
   test: {
-    include: ["test/rig/helper/*.test.ts"],
+    include: ["test/rig/{helper,uia}/*.test.ts", "test/rig/uia/*.windows.ts"],
     exclude: ["**/*.wine.test.ts"],
     fileParallelism: false,
     testTimeout: 180_000,

@@ -1,18 +1,15 @@
 using System;
 using System.IO;
-using System.Linq;
 using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Farhand {
-  /// What a test has written to scenario.json beside the helper. The stand-ins answer from it and write to calls.log.
+  /// What a test has written to scenario.json beside the helper. The overlays answer from it and write to calls.log.
   static class Scenario {
     static readonly object gate = new object();
     static string text;
     static Map current;
-    static volatile bool invoking;
 
-    [DllImport("user32.dll")] static extern IntPtr SendMessageW(IntPtr window, int message, IntPtr w, IntPtr l);
     [DllImport("user32.dll")] static extern bool OpenClipboard(IntPtr owner);
     [DllImport("user32.dll")] static extern bool CloseClipboard();
 
@@ -32,24 +29,6 @@ namespace Farhand {
     }
 
     public static void Log(string line) { lock (gate) File.AppendAllText(Path.Combine(Program.Folder, "calls.log"), line + "\n"); }
-    public static bool Holds(Map node) { return Current.Has("tree") && Within(Current.Child("tree"), node); }
-
-    /// A node that is `deaf` accepts the call and does nothing.
-    public static void Change(Map node, string field, object value) {
-      Log(node.Text("name") + " " + field + "=" + JsonWriter.Write(value));
-      if (!node.Flag("deaf")) node[field] = value;
-    }
-
-    /// A node with a `command` runs it in the real app, and like Windows Forms returns only when the app's handler has.
-    public static void Invoke(Map node) {
-      Log(node.Text("name") + " invoked");
-      if (!node.Has("command")) return;
-      invoking = true;
-      SendMessageW(new IntPtr(Current.Child("tree").Int("handle")), 0x111, new IntPtr(node.Int("command")), IntPtr.Zero);
-      invoking = false;
-    }
-
-    public static void WaitForPendingInvoke() { while (invoking) Thread.Sleep(10); }
 
     static void HoldClipboard() {
       IntPtr owner = User.CreateMessageWindow();
@@ -57,7 +36,5 @@ namespace Farhand {
       while (Current.Flag("holdClipboard")) Thread.Sleep(50);
       CloseClipboard();
     }
-
-    static bool Within(Map tree, Map node) { return tree == node || tree.List<Map>("children").Any(child => Within(child, node)); }
   }
 }

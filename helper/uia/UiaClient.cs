@@ -1,0 +1,62 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Farhand {
+  /// The one COM client, and the requests and conditions that are made with it. Nothing here waits for an app.
+  static class UiaClient {
+    const int ConnectionMs = 5000, TransactionMs = 10000, IgnoreCase = 1, MatchSubstring = 2;
+    static readonly Lazy<IUIAutomation2> instance = new Lazy<IUIAutomation2>(Create);
+
+    public static IUIAutomation2 Instance { get { return instance.Value; } }
+
+    static IUIAutomation2 Create() {
+      var client = (IUIAutomation2)new CUIAutomation8();
+      // Otherwise each pattern would first take the focus, and with it the foreground.
+      client.put_AutoSetFocus(0);
+      client.put_ConnectionTimeout(ConnectionMs);
+      client.put_TransactionTimeout(TransactionMs);
+      return client;
+    }
+
+    /// A request covers the control view.
+    public static IUIAutomationCacheRequest Request(TreeScope scope, IEnumerable<UiaProperty> properties) {
+      IUIAutomationCacheRequest request = Instance.CreateCacheRequest();
+      request.put_TreeScope(scope);
+      foreach (UiaProperty property in properties) request.AddProperty(property);
+      return request;
+    }
+
+    public static IUIAutomationCondition And(this IUIAutomationCondition first, UiaProperty property, object value) {
+      return Instance.CreateAndCondition(first, Instance.CreatePropertyCondition(property, value));
+    }
+
+    /// Windows before 10 1809 cannot look for a part. There it gives `first` alone, which only finds more.
+    public static IUIAutomationCondition AndNameHolds(this IUIAutomationCondition first, string part) {
+      try {
+        return Instance.CreateAndCondition(first,
+          Instance.CreatePropertyConditionEx(UiaProperty.Name, part, IgnoreCase | MatchSubstring));
+      } catch (ArgumentException) {
+        return first;
+      }
+    }
+
+    /// An empty list may come as null.
+    public static IEnumerable<IUIAutomationElement> Each(this IUIAutomationElementArray elements) {
+      return Enumerable.Range(0, elements == null ? 0 : elements.get_Length()).Select(index => elements.GetElement(index));
+    }
+
+    /// `onError` stands for a property that the provider failed to give.
+    public static T Cached<T>(this IUIAutomationElement element, UiaProperty property, T onError = default(T)) {
+      object value;
+      if (element.GetCachedPropertyValue(property, out value) < 0) return onError;
+      return value is T ? (T)value : default(T);
+    }
+
+    /// Null when the provider gives no id.
+    public static string Key(this IUIAutomationElement element) {
+      int[] id = element.Cached<int[]>(UiaProperty.RuntimeId);
+      return id == null || id.Length == 0 ? null : "u" + string.Join(".", id);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+
+namespace Farhand {
+  /// What a UI Automation element holds: its value, its text or its cells.
+  sealed partial class UiaNode {
+    protected override string ReadValue(int max) {
+      if (Can("range-value")) {
+        return element.Cached<double>(UiaProperty.RangeValueValue).ToString("R", CultureInfo.InvariantCulture);
+      }
+      if (!Can("value") && Type == "ComboBox") return Ask(Choice);
+      if (!Can("value")) return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
+      return (subtree == null ? null : subtree.ValueOf(Key))
+        ?? Ask(() => element.GetCurrentPropertyValue(UiaProperty.ValueValue) as string);
+    }
+
+    public override string Text(int max) {
+      if (!Can("text")) return Value(max);
+      // Consoles pad their text to the length that was asked for.
+      string text = Ask(() => TextOf(Pattern<IUIAutomationTextPattern>(UiaPattern.Text).get_DocumentRange(), max));
+      return text ?? (Can("value") ? Value(max) : null);
+    }
+
+    public override string SelectedText(int max) {
+      if (!Can("text")) return null;
+      string text = Ask(() => {
+        var pattern = Pattern<IUIAutomationTextPattern>(UiaPattern.Text);
+        IUIAutomationTextRangeArray selection = pattern.GetSelection();
+        // On Windows 11, asking a range of the selection for its text is an access violation. It can still place another.
+        return string.Join("\n", Enumerable.Range(0, selection == null ? 0 : selection.get_Length()).Select(index => {
+          IUIAutomationTextRange selected = selection.GetElement(index), range = pattern.get_DocumentRange();
+          range.MoveEndpointByRange(TextPatternRangeEndpoint.Start, selected, TextPatternRangeEndpoint.Start);
+          range.MoveEndpointByRange(TextPatternRangeEndpoint.End, selected, TextPatternRangeEndpoint.End);
+          return TextOf(range, max);
+        }));
+      });
+      return string.IsNullOrEmpty(text) ? null : text.Cut(max);
+    }
+
+    public override Table Table() {
+      var grid = Ask(() => Pattern<IUIAutomationGridPattern>(UiaPattern.Grid));
+      if (grid == null) throw Lacks("reading as a table just now");
+      return new Table {
+        Rows = element.Cached<int>(UiaProperty.GridRowCount), Columns = element.Cached<int>(UiaProperty.GridColumnCount),
+        Headers = Ask(Headers), Cell = (row, column) => CellText(grid, row, column),
+      };
+    }
+
+    static string TextOf(IUIAutomationTextRange range, int max) { return (range.GetText(max) ?? "").UpToNull(); }
+
+    static string NameOf(IUIAutomationElement other) { return other.GetCurrentPropertyValue(UiaProperty.Name) as string ?? ""; }
+
+    /// A combo box that cannot be typed in has no value, only a selection.
+    string Choice() {
+      return string.Join(", ", Pattern<IUIAutomationSelectionPattern>(UiaPattern.Selection).GetCurrentSelection().Each().Select(NameOf));
+    }
+
+    List<string> Headers() {
+      var names = Pattern<IUIAutomationTablePattern>(UiaPattern.Table).GetCurrentColumnHeaders().Each().Select(NameOf).ToList();
+      return names.Count == 0 ? null : names;
+    }
+
+    string CellText(IUIAutomationGridPattern grid, int row, int column) {
+      Node cell = Ask(() => {
+        IUIAutomationElement found = grid.GetItem(row, column);
+        return found == null ? null : Read(UnmadeRow.Made(found), window, Host);
+      });
+      if (cell == null || cell.Is("password")) return "";
+      return cell.Value(MaxName) ?? cell.Name;
+    }
+  }
+}

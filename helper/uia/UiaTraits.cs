@@ -1,0 +1,45 @@
+using System.Collections.Generic;
+
+namespace Farhand {
+  /// Where a pattern does not come to the same as a person's click or typing.
+  sealed partial class UiaNode {
+    /// By window. One that has had a field is taken to have it still, and any other is asked again by each call.
+    static readonly Recent<long, bool> withFields = new Recent<long, bool>(1024);
+    static readonly Recent<long, Call> askedBy = new Recent<long, Call>(1024);
+
+    public override IEnumerable<string> Traits() {
+      foreach (string trait in base.Traits()) yield return trait;
+      if (PatternsSkipHandlers()) yield return "handlers";
+    }
+
+    /// A DataGridView's rows have no type of their own.
+    public override bool IsRow {
+      get {
+        const int RowRole = 0x1C;
+        return base.IsRow || element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == RowRole;
+      }
+    }
+
+    bool PatternsSkipHandlers() {
+      // SetValue sends no keys, and a bound field keeps the text to itself.
+      if (Can("value") && !Is("readonly")) return true;
+      // Chromium carries out the other patterns as a click, and a menu leaves the focus where it is.
+      if (Type == "MenuItem" || element.Cached<string>(UiaProperty.FrameworkId) == "Chrome") return false;
+      // Toggle and Select change a state, and run no click handler or command.
+      if (Can("toggle") || Can("selection-item")) return true;
+      // A field gives its text to the app when a click takes the focus from it. Invoke would save the old text.
+      return Can("invoke") && element.Cached<bool>(UiaProperty.IsKeyboardFocusable) && HostHasFields();
+    }
+
+    /// Which of them has the focus cannot be told while the window is not in front.
+    bool HostHasFields() {
+      lock (askedBy) {
+        if (withFields[Host.Id] || askedBy[Host.Id] == Call.Current) return withFields[Host.Id];
+        IUIAutomationCondition field = UiaClient.Instance.get_ControlViewCondition()
+          .And(UiaProperty.IsValuePatternAvailable, true).And(UiaProperty.ValueIsReadOnly, false);
+        askedBy[Host.Id] = Call.Current;
+        return withFields[Host.Id] = UiaSubtree.MayHold(Host, field);
+      }
+    }
+  }
+}
