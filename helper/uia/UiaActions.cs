@@ -9,7 +9,8 @@ namespace Farhand {
 
     public override void Invoke() {
       Perform(() => {
-        if (element.Cached<bool>(UiaProperty.IsInvokePatternAvailable)) Pattern<IUIAutomationInvokePattern>(UiaPattern.Invoke).Invoke();
+        bool hasPattern = element.Cached<bool>(UiaProperty.IsInvokePatternAvailable);
+        if (hasPattern) Pattern<IUIAutomationInvokePattern>(UiaPattern.Invoke).Invoke();
         else Pattern<IUIAutomationLegacyIAccessiblePattern>(UiaPattern.LegacyIAccessible).DoDefaultAction();
       });
     }

@@ -25,25 +25,22 @@ namespace Farhand {
       UiaControlType type;
       bool typed = Enum.TryParse(filter.Type, true, out type), named = !string.IsNullOrEmpty(filter.Name);
       // Messages describe a classic control, and may give it another type and name than its provider does.
-      if (subtree != null || !typed && !named || IsLongGrid || !IsBounded
-        || ownsHost && Host.Descendants().Any(Controls.IsClassic) || ownsHost && Host.HasMenuBar) return Children();
+      bool holdsClassics = ownsHost && (Host.HasMenuBar || Host.Descendants().Any(Controls.IsClassic));
+      if (subtree != null || !typed && !named || IsLongGrid || !IsBounded || holdsClassics) return Children();
       IUIAutomationCondition condition = UiaClient.Instance.get_ControlViewCondition();
       if (typed) condition = condition.And(UiaProperty.ControlType, (int)type);
       if (named) condition = condition.AndNameHolds(filter.Name);
       var found = FindAll(condition);
       if (found == null) return Children();
-      // A list looks through all its rows for a name, so it is asked only for one that nothing else has.
-      return !named || found.Any(node => node.Name.Is(filter.Name)) ? found : found.Concat(UnmadeRows(filter.Name));
+      // A list looks through all its rows for a name. It is asked only if nothing has that name, or a row has.
+      var exact = found.FindAll(node => node.Name.Is(filter.Name));
+      if (!named || exact.Count > 0 && !exact.Any(node => node.IsRow)) return found;
+      return found.Concat<Node>(UnmadeRows(filter.Name));
     }
 
     /// A grid that has an element for each of its rows, in sight or not.
-    bool IsLongGrid {
-      get {
-        return element.Cached<int>(UiaProperty.GridRowCount) > ManyRows
-          && !element.Cached<bool>(UiaProperty.IsItemContainerPatternAvailable);
-      }
-    }
-
+    bool IsLongGrid { get { return element.Cached<int>(UiaProperty.GridRowCount) > ManyRows && !IsVirtualised; } }
+    bool IsVirtualised { get { return element.Cached<bool>(UiaProperty.IsItemContainerPatternAvailable); } }
     bool IsBounded { get { return !ownsHost || !Host.Descendants().Any(UiaSubtree.MayBeHuge); } }
 
     IEnumerable<Node> Adopt(IEnumerable<IUIAutomationElement> children, UiaSubtree whole) {
@@ -54,8 +51,10 @@ namespace Farhand {
     /// The arrows of a scroll bar, the grips of a column, and a caption that only repeats its element's name.
     bool IsMerePartOf(UiaNode parent) {
       return parent.Type == "ScrollBar" || Type == "Thumb" && AutomationId.Begins("PART_")
-        || Type == "Text" && !ownsHost && Name == parent.Name && subtree != null && !element.GetCachedChildren().Each().Any();
+        || Type == "Text" && !ownsHost && Name == parent.Name && IsKnownLeaf;
     }
+
+    bool IsKnownLeaf { get { return subtree != null && !element.GetCachedChildren().Each().Any(); } }
 
     /// One request for each, so that a reader that has enough stops asking.
     IEnumerable<IUIAutomationElement> OneByOne() {
@@ -70,17 +69,19 @@ namespace Farhand {
     }
 
     /// Null when the app cannot be asked that.
-    List<Node> FindAll(IUIAutomationCondition condition) {
+    List<UiaNode> FindAll(IUIAutomationCondition condition) {
       IUIAutomationElement[] matches = UiaSubtree.Search(element, Host, condition, Request(TreeScope.Element));
-      return matches == null ? null : matches
-        .Select((match, index) => (Node)new UiaNode(match, window, Host, Key + "?" + index, null) { searched = true }).ToList();
+      if (matches == null) return null;
+      return matches.Select((match, index) => new UiaNode(match, window, Host, Key + "?" + index, null) { searched = true })
+        .ToList();
     }
 
     IEnumerable<Node> UnmadeRows(string wantedName) {
-      var lists = FindAll(UiaClient.Instance.get_ControlViewCondition().And(UiaProperty.IsItemContainerPatternAvailable, true));
-      // Making a row of a closed combo box or menu would open it.
-      return (lists ?? new List<Node>()).Concat(new[] { this }).Cast<UiaNode>()
-        .Where(list => list.element.Cached<bool>(UiaProperty.IsItemContainerPatternAvailable) && UnmadeRow.TypeIn(list) != null)
+      var lists = FindAll(UiaClient.Instance.get_ControlViewCondition()
+        .And(UiaProperty.IsItemContainerPatternAvailable, true)) ?? new List<UiaNode>();
+      if (IsVirtualised) lists.Add(this);
+      // Not combo boxes and menus: making a row of one would open it.
+      return lists.Where(list => UnmadeRow.TypeIn(list) != null)
         .SelectMany(list => UnmadeRow.Named(wantedName, list, list.element, window));
     }
   }

@@ -49,15 +49,19 @@ namespace Farhand {
 
     static string TextOf(IUIAutomationTextRange range, int max) { return (range.GetText(max) ?? "").UpToNull(); }
 
-    static string NameOf(IUIAutomationElement other) { return other.GetCurrentPropertyValue(UiaProperty.Name) as string ?? ""; }
+    static string NameOf(IUIAutomationElement other) {
+      return other.GetCurrentPropertyValue(UiaProperty.Name) as string ?? "";
+    }
 
     /// A combo box that cannot be typed in has no value, only a selection.
     string Choice() {
-      return string.Join(", ", Pattern<IUIAutomationSelectionPattern>(UiaPattern.Selection).GetCurrentSelection().Each().Select(NameOf));
+      var selection = Pattern<IUIAutomationSelectionPattern>(UiaPattern.Selection).GetCurrentSelection();
+      return string.Join(", ", selection.Each().Select(NameOf));
     }
 
     List<string> Headers() {
-      var names = Pattern<IUIAutomationTablePattern>(UiaPattern.Table).GetCurrentColumnHeaders().Each().Select(NameOf).ToList();
+      var names = Pattern<IUIAutomationTablePattern>(UiaPattern.Table).GetCurrentColumnHeaders()
+        .Each().Select(NameOf).ToList();
       return names.Count == 0 ? null : names;
     }
 

@@ -29,12 +29,16 @@ namespace Farhand {
 
     /// Null for anything but a list, a tree or a grid.
     public static string TypeIn(Node list) {
-      return list.Type == "List" ? "ListItem" : list.Type == "Tree" ? "TreeItem" : list.Type == "DataGrid" ? "DataItem" : null;
+      return list.Type == "List" ? "ListItem" : list.Type == "Tree" ? "TreeItem"
+        : list.Type == "DataGrid" ? "DataItem" : null;
     }
 
     /// At most two, which is enough to show that the name does not pick one.
     public static IEnumerable<Node> Named(string name, Node list, IUIAutomationElement container, Window window) {
-      return Find(name, 2, container, window).Select((row, index) => new UnmadeRow(name, index, list, container, window));
+      var rows = Find(name, 2, container, window);
+      return Enumerable.Range(0, rows.Count)
+        .Where(index => Uia.Ask(window, () => rows[index].GetCurrentPattern(UiaPattern.VirtualizedItem)) != null)
+        .Select(index => new UnmadeRow(name, index, list, container, window));
     }
 
     /// Makes the element if it is only a placeholder.

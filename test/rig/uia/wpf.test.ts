@@ -122,8 +122,9 @@ it("finds a row that a virtualised list has not made, and scrolls only to act on
   expect((await app.state()).values.products).toBe("Product 2500")
   await expect(app.do(click("Product 5001"))).rejects.toMatchObject({ _tag: "NotFound" })
 
-  await app.run("$named.products.ItemsSource = @($named.products.ItemsSource) + [Text.StringBuilder]'Product 3000'")
-  await expect(app.do(click("Product 3000"))).rejects.toMatchObject({ _tag: "Ambiguous" })
+  await app.run("$named.products.ItemsSource = @($named.products.ItemsSource) + [Text.StringBuilder]'Product 1'")
+  await app.do(invoke("Product 2", "scrollIntoView"))
+  await expect(app.do(click("Product 1"))).rejects.toMatchObject({ _tag: "Ambiguous" })
 })
 
 it("refuses an element that was renamed or taken out, and a button whose row holds other data", async () => {
