@@ -5,7 +5,7 @@ using System.Linq;
 namespace Farhand {
   /// What a UI Automation element can be told to do.
   sealed partial class UiaNode {
-    const int ActionMs = 3000;
+    const int ActionMs = 3000, DrawMs = 8000, RestMs = 50;
 
     public override void Invoke() {
       Perform(() => {
@@ -18,11 +18,11 @@ namespace Farhand {
     public override void Toggle() { Perform(() => Pattern<IUIAutomationTogglePattern>(UiaPattern.Toggle).Toggle()); }
     public override void ScrollIntoView() {
       Perform(() => Pattern<IUIAutomationScrollItemPattern>(UiaPattern.ScrollItem).ScrollIntoView());
-      // The app moves it when it next draws, and a click must not be aimed before that.
-      Call.Until(ActionMs, () => {
+      // The app moves it when it next has time to draw, and a click must not be aimed before that.
+      for (long end = Call.Now + Math.Min(DrawMs, Call.Remaining / 2); Call.Now < end; Call.Sleep(RestMs)) {
         Node now = Refresh();
-        return now == null || !now.Rect.IsEmpty && !now.Is("offscreen");
-      });
+        if (now == null || !now.Rect.IsEmpty && !now.Is("offscreen")) return;
+      }
     }
     public override void SetValue(string text) {
       Perform(() => Pattern<IUIAutomationValuePattern>(UiaPattern.Value).SetValue(text));

@@ -47,8 +47,10 @@ $window.DataContext = $record
 
 $clicked = [Windows.RoutedEventHandler] {
   $source = $_.OriginalSource
+  $saved = @{}
+  foreach ($field in $record) { $saved[$field.Key] = $field.Value }
   if (-not $source.TemplatedParent -or $source.Name -in $named.Keys) {
-    Write-Event @{ event = 'click'; control = $source.Name; row = "$($source.Tag)"; record = $record }
+    Write-Event @{ event = 'click'; control = $source.Name; record = $saved }
   }
 }
 $window.AddHandler([Windows.Controls.Primitives.ButtonBase]::ClickEvent, $clicked)
