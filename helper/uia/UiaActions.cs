@@ -60,7 +60,7 @@ namespace Farhand {
     }
 
     public override double ScrollPosition(bool horizontal) {
-      object percent = Ask(() => element.GetCurrentPropertyValue(horizontal
+      object percent = Ask(() => element.Current(horizontal
         ? UiaProperty.ScrollHorizontalScrollPercent : UiaProperty.ScrollVerticalScrollPercent));
       return percent is double ? (double)percent : double.NaN;
     }
@@ -105,7 +105,7 @@ namespace Farhand {
     void WaitForApp() {
       while (true) {
         try {
-          element.GetCurrentPropertyValue(UiaProperty.IsEnabled);
+          element.Current(UiaProperty.IsEnabled);
           return;
         } catch (Exception error) {
           if (!(error is TimeoutException)) return;

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// The one COM client, and the requests and conditions that are made with it. Nothing here waits for an app.
+  /// The one COM client, the requests and conditions that are made with it, and short forms of its calls.
   static class UiaClient {
     const int ConnectionMs = 5000, TransactionMs = 10000, IgnoreCase = 1, MatchSubstring = 2;
     static readonly Lazy<IUIAutomation2> instance = new Lazy<IUIAutomation2>(Create);
@@ -46,10 +46,15 @@ namespace Farhand {
       return Enumerable.Range(0, elements == null ? 0 : elements.get_Length()).Select(index => elements.GetElement(index));
     }
 
+    /// Asks the app.
+    public static object Current(this IUIAutomationElement element, UiaProperty property) {
+      return element.GetCurrentPropertyValueEx(property, 0);
+    }
+
     /// `onError` stands for a property that the provider failed to give.
     public static T Cached<T>(this IUIAutomationElement element, UiaProperty property, T onError = default(T)) {
       object value;
-      if (element.GetCachedPropertyValue(property, out value) < 0) return onError;
+      if (element.GetCachedPropertyValueEx(property, 0, out value) < 0) return onError;
       return value is T ? (T)value : default(T);
     }
 

@@ -12,7 +12,7 @@ namespace Farhand {
       if (!Can("value") && Type == "ComboBox") return Ask(Choice);
       if (!Can("value")) return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
       return (subtree == null ? null : subtree.ValueOf(Key))
-        ?? Ask(() => element.GetCurrentPropertyValue(UiaProperty.ValueValue) as string);
+        ?? Ask(() => element.Current(UiaProperty.ValueValue) as string);
     }
 
     public override string Text(int max) {
@@ -50,7 +50,7 @@ namespace Farhand {
     static string TextOf(IUIAutomationTextRange range, int max) { return (range.GetText(max) ?? "").UpToNull(); }
 
     static string NameOf(IUIAutomationElement other) {
-      return other.GetCurrentPropertyValue(UiaProperty.Name) as string ?? "";
+      return other.Current(UiaProperty.Name) as string ?? "";
     }
 
     /// A combo box that cannot be typed in has no value, only a selection.

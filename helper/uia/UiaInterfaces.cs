@@ -52,10 +52,11 @@ namespace Farhand {
     IUIAutomationElementArray FindAllBuildCache(TreeScope scope, IUIAutomationCondition condition,
       IUIAutomationCacheRequest request);
     IUIAutomationElement BuildUpdatedCache(IUIAutomationCacheRequest request);
-    object GetCurrentPropertyValue(UiaProperty property);
-    void _GetCurrentPropertyValueEx();
-    [PreserveSig] int GetCachedPropertyValue(UiaProperty property, out object value);
-    void _GetCachedPropertyValueEx(); void _GetCurrentPatternAs(); void _GetCachedPatternAs();
+    void _GetCurrentPropertyValue();
+    object GetCurrentPropertyValueEx(UiaProperty property, int ignoreDefault);
+    void _GetCachedPropertyValue();
+    [PreserveSig] int GetCachedPropertyValueEx(UiaProperty property, int ignoreDefault, out object value);
+    void _GetCurrentPatternAs(); void _GetCachedPatternAs();
     [return: MarshalAs(UnmanagedType.IUnknown)] object GetCurrentPattern(UiaPattern pattern);
     void _GetCachedPattern(); void _GetCachedParent();
     IUIAutomationElementArray GetCachedChildren();

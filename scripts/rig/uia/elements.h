@@ -201,8 +201,9 @@ static HRESULT WINAPI findFirst(IUIAutomationElement *self, enum TreeScope scope
   return fetchFirst(self, request, found);
 }
 
-static HRESULT WINAPI getCachedValue(IUIAutomationElement *self, PROPERTYID id, VARIANT *value) {
+static HRESULT WINAPI getCachedValue(IUIAutomationElement *self, PROPERTYID id, BOOL noDefault, VARIANT *value) {
   VariantInit(value);
+  if (noDefault) return E_NOTIMPL;
   for (Buffer values = OBJECT(self)->data; hasMore(&values); takeInt(&values), takePart(&values)) {
     if (takeInt(&values) != id) continue;
     VARIANT cached = takeVariant(&values);
@@ -212,11 +213,11 @@ static HRESULT WINAPI getCachedValue(IUIAutomationElement *self, PROPERTYID id, 
   return E_INVALIDARG;
 }
 
-static HRESULT WINAPI getCurrentValue(IUIAutomationElement *self, PROPERTYID id, VARIANT *value) {
+static HRESULT WINAPI getCurrentValue(IUIAutomationElement *self, PROPERTYID id, BOOL noDefault, VARIANT *value) {
   IUIAutomationElement *fresh;
   VariantInit(value);
   HRESULT result = fetchFirst(self, walkOf(TreeScope_Element, (Buffer){(BYTE *)&id, sizeof id}), &fresh);
-  if (fresh) result = getCachedValue(fresh, id, value), RELEASE(fresh);
+  if (fresh) result = getCachedValue(fresh, id, noDefault, value), RELEASE(fresh);
   return result;
 }
 
@@ -234,8 +235,8 @@ static IUIAutomationElementVtbl elementMethods = {
     .FindFirst = findFirst,
     .FindAllBuildCache = findAll,
     .BuildUpdatedCache = buildUpdatedCache,
-    .GetCurrentPropertyValue = getCurrentValue,
-    .GetCachedPropertyValue = getCachedValue,
+    .GetCurrentPropertyValueEx = getCurrentValue,
+    .GetCachedPropertyValueEx = getCachedValue,
     .GetCurrentPattern = getPattern,
     .GetCachedChildren = getCachedChildren,
 };

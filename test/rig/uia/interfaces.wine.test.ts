@@ -6,7 +6,7 @@ import { expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { debianTree } from "../../../scripts/rig/components.ts"
 import { wineUiaEnv } from "../../../scripts/rig/uia/requests.ts"
-import { launchSample, runWindows, toWindowsPath, watchUiaRequests } from "../support/index.ts"
+import { launchWpfSample, runWindows, toWindowsPath, watchUiaRequests } from "../support/index.ts"
 
 const includes = join(await debianTree(), "usr/share/mingw-w64/include")
 const header = ["client", "core"].map((part) => readFileSync(join(includes, `uiautomation${part}.h`), "utf8")).join("")
@@ -95,7 +95,7 @@ it("gives each property, pattern, control type and constant the header's number"
 })
 
 it("works against Wine's own client, in the calls that it has", async () => {
-  await using app = await launchSample({ buttons: 3 })
+  await using app = await launchWpfSample({ xaml: join(import.meta.dirname, "apps/plain.xaml"), env: wineUiaEnv })
   const requests = watchUiaRequests(app.pid)
   const script = toWindowsPath(join(import.meta.dirname, "apps/winesClient.ps1"))
   const folder = toWindowsPath(join(projectRoot, "helper/uia"))
@@ -104,9 +104,9 @@ it("works against Wine's own client, in the calls that it has", async () => {
   expect([stderr, ...stdout.trim().split("\r\n")]).toEqual([
     "",
     `u42.${app.windowId} Window ${app.title}`,
-    expect.stringMatching(/^first: u42\.\d+/),
-    "all: Button 1, Button 2, Button 3",
-    "controls: Button 1, Button 2, Button 3",
+    "first: Go",
+    "all: Go",
+    "controls: Go",
     "others: .",
   ])
   expect(requests()).toEqual([])

@@ -12,11 +12,12 @@ namespace Farhand {
       IUIAutomationElement root = client.ElementFromHandle(new IntPtr(window)).BuildUpdatedCache(request);
       Func<IUIAutomationCondition, string> names = condition => string.Join(", ",
         root.FindAllBuildCache(TreeScope.Descendants, condition, request).Each()
-          .Select(found => found.Cached<string>(UiaProperty.Name)).Where(name => name != null && name.StartsWith("Button")));
+          .Where(found => found.Cached<int>(UiaProperty.ControlType) == (int)UiaControlType.Button)
+          .Select(found => found.Cached<string>(UiaProperty.Name)));
       IUIAutomationElement first = root.FindFirst(TreeScope.Descendants, client.get_ControlViewCondition());
       return new[] {
         root.Key() + " " + (UiaControlType)root.Cached<int>(UiaProperty.ControlType) + " " + root.Cached<string>(UiaProperty.Name),
-        "first: " + (first == null ? "none" : first.BuildUpdatedCache(request).Key()),
+        "first: " + first.Current(UiaProperty.Name),
         "all: " + names(client.get_ControlViewCondition()),
         "controls: " + names(client.CreatePropertyCondition(UiaProperty.IsControlElement, true)),
         "others: " + names(client.CreatePropertyCondition(UiaProperty.IsControlElement, false)) + ".",
