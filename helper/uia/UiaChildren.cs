@@ -9,7 +9,7 @@ namespace Farhand {
     /// A search has already given everything below it that is wanted.
     bool searched;
 
-    public override IEnumerable<Node> Children() {
+    IEnumerable<Node> ProvidedChildren() {
       if (subtree != null) return Adopt(element.GetCachedChildren().Each(), subtree);
       if (IsLongGrid) return Adopt(OneByOne(), null);
       const TreeScope Subtree = TreeScope.Element | TreeScope.Children | TreeScope.Descendants;
@@ -25,7 +25,7 @@ namespace Farhand {
       UiaControlType type;
       bool typed = Enum.TryParse(filter.Type, true, out type), named = !string.IsNullOrEmpty(filter.Name);
       // Messages describe a classic control, and may give it another type and name than its provider does.
-      bool holdsClassics = ownsHost && (Host.HasMenuBar || Host.Descendants().Any(Controls.IsClassic));
+      bool holdsClassics = HasMenuBar || ownsHost && Host.Descendants().Any(Controls.IsClassic);
       if (subtree != null || !typed && !named || IsLongGrid || !IsBounded || holdsClassics) return Children();
       IUIAutomationCondition condition = UiaClient.Instance.get_ControlViewCondition();
       if (typed) condition = condition.And(UiaProperty.ControlType, (int)type);

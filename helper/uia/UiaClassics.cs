@@ -1,3 +1,6 @@
+using System.Collections.Generic;
+using System.Linq;
+
 namespace Farhand {
   /// UI Automation works classic controls through proxies, some of which click and type with the real mouse and
   /// keyboard, whatever is in front. So messages serve such controls in this tree too.
@@ -6,14 +9,23 @@ namespace Farhand {
     public Node Served(UiaNode parent) {
       // An open menu is listed by itself, and the system menu holds only what the window step does.
       if (parent != null && (Host.IsMenu || Type == "MenuBar" && parent.Type == "TitleBar")) return null;
-      if (Type == "MenuBar" && !ownsHost && parent != null && parent.ownsHost && Host.HasMenuBar) {
-        return new MenuBar(Controls.For(Host));
-      }
-      if (!ownsHost || !Controls.IsClassic(Host)) return this;
+      if (Type == "MenuBar" && !ownsHost && parent != null && parent.HasMenuBar) return null;
+      if (!ownsHost || !Controls.IsClassic(Host) && !IsCheckedList) return this;
       if (!Is("password")) Control.NameIfNameless(Host, Name);
       Control control = Controls.For(Host);
       control.Foreign = child => Uia.Of(child, window);
       return control;
+    }
+
+    /// It draws itself, yet messages can read and tick its rows.
+    bool IsCheckedList {
+      get { return Controls.IsForms(Host) && Controls.BaseClass(Host).Is("ListBox") && Msaa.IsRowChecked(Host, 0) != null; }
+    }
+
+    bool HasMenuBar { get { return ownsHost && Host.HasMenuBar; } }
+
+    public override IEnumerable<Node> Children() {
+      return HasMenuBar ? new Node[] { new MenuBar(Controls.For(Host)) }.Concat(ProvidedChildren()) : ProvidedChildren();
     }
 
     /// Links, and the ticks of a list that draws itself, are worked by real clicks too. Without these, a click is posted.

@@ -95,7 +95,10 @@ export const sampleWitness = () => {
 const launch = async (program: ReadonlyArray<string>, options: SampleOptions, extra: ReadonlyArray<string> = []) => {
   const { title = `Farhand sample ${randomUUID().slice(0, 8)}`, x = 100, y = 100 } = options
   const witness = sampleWitness()
-  const app = spawnWindows([...program, witness.logPath, title, `${x}`, `${y}`, ...extra], { stdio: "ignore", ...(options.env && { env: options.env }) })
+  const app = spawnWindows([...program, witness.logPath, title, `${x}`, `${y}`, ...extra], {
+    stdio: "ignore",
+    ...(options.env && { env: options.env }),
+  })
   const ended = app.exited.then((code) => Promise.reject(new Error(`${program.at(-1)} ended with code ${code}.`)))
   const { pid, rects, windowId } = await Promise.race([witness.state(), ended])
   return { ...witness, title, pid, windowId, rects, close: app.stop, [Symbol.asyncDispose]: app.stop }

@@ -75,6 +75,8 @@ static HRESULT WINAPI fromHandle(IUIAutomation2 *self, UIA_HWND window, IUIAutom
   *element = NULL;
   HRESULT result = connectTo(window, OBJECT(self)->settings.connectionMs, &ref);
   if (FAILED(result)) return result;
+  // Windows would describe it through its proxies. A tree without them would be wrong, so there is none.
+  if (!ref.server && GetAncestor(window, GA_ROOT) == window) return E_NOTIMPL;
   *element = CREATE(IUIAutomationElement, elementMethods);
   OBJECT(*element)->ref = ref;
   OBJECT(*element)->settings = OBJECT(self)->settings;

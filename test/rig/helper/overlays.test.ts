@@ -90,10 +90,10 @@ it("posts nothing to a toolkit that would drop it, and uses real input when allo
   await app.do({ kind: "window", action: "close" })
 })
 
-it("knows a standard control under another class name, and serves it and the menu bar in a UI Automation tree", async () => {
+it("knows a standard control under another class name", async () => {
   const app = await openOwnWindow("TForm", { controls: [{ className: "TForm" }] })
-  const button = { kind: "click", target: find(await app.read({ accessibility: "uia" }), "", "Button") } as const
-  await app.act([click("Edit"), click("Copy"), button], { accessibility: "uia" })
+  const button = { kind: "click", target: find(await app.read(), "", "Button") } as const
+  await app.act([click("Edit"), click("Copy"), button])
   await expect.poll(effects).toEqual(["command 11", "command 7"])
   await app.do({ kind: "window", action: "close" })
 })

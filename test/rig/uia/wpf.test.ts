@@ -156,6 +156,23 @@ it("clicks by a pattern only where that comes to the same as the mouse", async (
   await expect(plain.do(click("Go"))).rejects.toMatchObject({ _tag: "NeedsRealInput" })
 })
 
+it("serves a classic menu bar by messages beside the providers' elements", async () => {
+  await using app = await driven(helper, launchApp("plain"))
+  await app.run(`
+    $user = Add-Type -PassThru -Name User -MemberDefinition '
+      [DllImport("user32")] public static extern IntPtr CreateMenu();
+      [DllImport("user32")] public static extern bool AppendMenu(IntPtr menu, int flags, IntPtr id, string text);
+      [DllImport("user32")] public static extern bool SetMenu(IntPtr window, IntPtr menu);'
+    $bar = $user::CreateMenu()
+    $user::AppendMenu($bar, 0, 11, 'Print')
+    $user::SetMenu((Get-State).windowId, $bar)`)
+  expect(await app.read()).toMatchObject({
+    source: "uia",
+    elements: [{ controlType: "MenuBar" }, { name: "Print", depth: 1 }, { name: "Go" }],
+  })
+  expect(await app.do(click("Print"))).toMatchObject({ delivered: "posted" })
+})
+
 it("never invokes for a right click", async () => {
   await using app = await open()
   await app.do({ kind: "click", target: named("Submit"), button: "right" }, { input: "fallback" })
