@@ -11,6 +11,9 @@ namespace Farhand {
       }
       if (!Can("value") && Type == "ComboBox") return Ask(Choice);
       if (!Can("value")) return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
+      // While a cell is being edited, it still gives its old value, and its editor holds what it shows.
+      Node editor = Type == "DataItem" && Is("focused") ? Children().FirstOrDefault(child => child.Type == "Edit") : null;
+      if (editor != null && editor.Is("focused")) return editor.Value(max);
       return (subtree == null ? null : subtree.ValueOf(Key))
         ?? Ask(() => element.Current(UiaProperty.ValueValue) as string);
     }
