@@ -93,6 +93,12 @@ static HRESULT boundsOf(Node *node, VARIANT *value) {
   HRESULT result = fragment ? CALL(fragment, get_BoundingRectangle, &bounds) : S_OK;
   if (bounds.width <= 0 && node->window && GetWindowRect(node->window, &rect))
     bounds = (struct UiaRect){rect.left, rect.top, rect.right - rect.left, rect.bottom - rect.top};
+  // Clients get physical pixels, also from an app that Windows stretches.
+  UINT ownDpi = GetDpiForSystem();
+  DPI_AWARENESS_CONTEXT own = SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_SYSTEM_AWARE);
+  double scale = (double)GetDpiForSystem() / ownDpi;
+  SetThreadDpiAwarenessContext(own);
+  bounds = (struct UiaRect){bounds.left * scale, bounds.top * scale, bounds.width * scale, bounds.height * scale};
   *value = arrayOf(VT_R8, &bounds, sizeof bounds);
   RELEASE(fragment);
   return result;
