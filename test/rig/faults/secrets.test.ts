@@ -183,6 +183,8 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
   for (const name of ["w2m_status", "w2m_devices", "w2m_history", "machines"]) await call(name)
   const waiting = await call("w2m_run", { command_argv: ["sh", "-c", "sleep 30", "--token", argument] })
   await call("w2m_cancel", { task_id: waiting.task_id })
+  // The relay must keep a command whole until its run is judged.
+  await call("w2m_wait", { task_id: waiting.task_id })
 
   const { url } = fleet.link
   const failing = [
@@ -205,8 +207,6 @@ it("keeps tokens and the agents' secret variables out of everything", async () =
   for (const { name, said } of fleet.agents) hay.add(`log of ${name}`, said())
   hay.add("log of the relay", fleet.relay.said())
   hay.addFolder(fleet.home)
-  // The person must see the command whole, and the relay and the agents must keep it in order to run it.
-  expect.soft(hay.find({ argument })).toEqual(["argument in question of w2m_run"])
   for (const { disk } of [fleet.relay, ...fleet.agents]) hay.addFolder(disk.folder, /operator-token\.txt$/)
-  expect(hay.find(secrets)).toEqual([])
+  expect(hay.find({ argument, ...secrets })).toEqual([])
 })
