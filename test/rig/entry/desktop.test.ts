@@ -63,7 +63,7 @@ it("asks at the terminal, and takes only yes for a yes", async () => {
     expect(screen).toMatch(/On .*, click .*"Submit"/)
     return code
   }
-  expect([await answering("\r"), await answering("\u0003"), await answering("y\r")]).toEqual([77, 77, 0])
+  expect([await answering("\r"), await answering("\u0003"), await answering("y\r")]).toEqual([77, 130, 0])
   await app.state()
   expect(app.clicks()).toEqual(["submit"])
 })

@@ -39,6 +39,7 @@ it("starts one helper on the user's desktop for clients that arrive together, an
   for (const name of ["helper-0000000000000000", "my notes"]) {
     mkdirSync(join(root, name), { recursive: true })
     writeFileSync(join(root, name, "ready.json"), '{"processId":999999}')
+    writeFileSync(join(root, name, "setup.ps1"), "")
     utimesSync(join(root, name), 1e9, 1e9)
   }
   await using app = await launchSample()
