@@ -76,11 +76,11 @@ const cardWith = (api: SettingsApi) => () => {
   const sections = sectionsOf(view, newHosts)
   const send = async (ops: ReadonlyArray<Edit>) => {
     const { result } = await api.mutate({ ns: NAMESPACE, ops, expectedRevision: view.revision })
+    await load()
     if (result.ok) {
       setDrafts({})
       setNewHosts([])
     }
-    await load()
     return result.ok ? "Saved." : result.error.message
   }
   const save = (ops: ReadonlyArray<Edit>) => void send(ops).catch(String).then(setStatus)
