@@ -27,15 +27,20 @@ it("stores and shows none of over 100 secrets that a command prints, and gives t
   await using fleet = await faultyFleet(folder, makeRepository(join(folder, "project"), { "job.sh": job }), {})
   const call = (name, input) => hay.call(fleet.farhand, name, input)
 
-  for (const [more, state] of [[[], "consistent"], [["differ"], "divergent"]]) {
+  for (const [more, state] of [
+    [[], "consistent"],
+    [["differ"], "divergent"],
+  ]) {
     const run = await call("w2m_run", { command_argv: ["sh", "job.sh", path, ...more], wait: true, sync: true })
     expect(run.state).toBe(state)
     expect(run.outputs[0].stdout).toContain("line 100 goes on")
-    for (const format of ["markdown", "json", "junit", "html"]) await call("w2m_report", { task_id: run.task_id, format })
+    for (const format of ["markdown", "json", "junit", "html"])
+      await call("w2m_report", { task_id: run.task_id, format })
   }
 
   for (const { said } of [fleet.relay, ...fleet.agents]) hay.add("a log", said())
-  for (const stored of [fleet.home, ...[fleet.relay, ...fleet.agents].map(({ disk }) => disk.folder)]) hay.addFolder(stored)
+  for (const stored of [fleet.home, ...[fleet.relay, ...fleet.agents].map(({ disk }) => disk.folder)])
+    hay.addFolder(stored)
   expect(Object.keys(secrets).length).toBeGreaterThan(100)
   expect(hay.find(secrets)).toEqual([])
 })
@@ -43,7 +48,10 @@ it("stores and shows none of over 100 secrets that a command prints, and gives t
 it("shows none of them from Notepad, and keeps them all through an edit of another line", async () => {
   const [hay, home] = [haystack(), scratchFolder()]
   // Notepad takes a file without a byte order mark for ANSI.
-  const { path, secrets } = write(plantedSecrets(8).filter(({ text }) => !/[^ -~\r\n]/.test(text)), "\r\n")
+  const { path, secrets } = write(
+    plantedSecrets(8).filter(({ text }) => !/[^ -~\r\n]/.test(text)),
+    "\r\n",
+  )
   const before = readFileSync(path, "utf8")
   await using farhand = product(rig.config, { FARHAND_HOME: home }, ToolsetsOnDisk)
   const call = (name, input) => hay.call(farhand, name, input)
@@ -54,7 +62,9 @@ it("shows none of them from Notepad, and keeps them all through an edit of anoth
   const { elementId } = elements.find(({ value }) => value?.startsWith("port: 80"))
   const { text } = await call("read_text", { basedOn, elementId })
   await call("vimina_scan", { title: `hwnd:${window.windowId}`, all: true })
-  expect(await call("type", { basedOn, elementId, mode: "replace", text: text.replace("port: 80", "port: 81") })).toMatchObject({ ok: true })
+  expect(
+    await call("type", { basedOn, elementId, mode: "replace", text: text.replace("port: 80", "port: 81") }),
+  ).toMatchObject({ ok: true })
   await call("key", { basedOn, keys: "Ctrl+S" })
   await expect.poll(() => readFileSync(path, "utf8")).toBe(before.replace("port: 80", "port: 81"))
   await call("window_control", { basedOn, action: "close" })

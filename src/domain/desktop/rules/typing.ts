@@ -57,13 +57,13 @@ const separatesDecimals = (text: string) => text.match(/\d[.,]\d/g)?.length === 
  */
 export const isFormatted = (text: string, now: string): boolean => {
   const padded = /\d\D*$/.test(text)
-    ? now.replace(separatesDecimals(text) ? /(?<=[.,]\d+?)0+(?=\D*$)/ : /[.,]00?(?=\D*$)/, "")
+    ? now.replace(separatesDecimals(text) ? /(?<=[.,]\d{1,20}?)0{1,20}(?=\D*$)/ : /[.,]00?(?=\D*$)/, "")
     : now
   return [now, padded].some((shown) => {
     const typed = [...text.toLowerCase()]
     let taken = 0
     const added = [...shown.toLowerCase()].filter((char) => char !== typed[taken] || !++taken)
-    const turnsSign = /^\W*-\W*\d/.test(shown) && !text.includes("-")
+    const turnsSign = /^[^\w-]*-\W*\d/.test(shown) && !text.includes("-")
     const shiftsPoint = /^\D*\d+[.,](\d{1,2}|\d{4,})\D*$/.test(shown) && !separatesDecimals(text)
     return taken > 0 && taken === typed.length && !added.some(isLetterOrDigit) && !turnsSign && !shiftsPoint
   })

@@ -25,7 +25,7 @@ const any = () => true
 /** For a runner that executes whatever file it is given. Braces must not add a second path to a test's. */
 const isTestPath = (word: string) =>
   /(^|[\\/._-])(tests?|specs?|e2e)([\\/._-]|$)|[a-z](Test|Spec)s?\./.test(word) &&
-  !/[{(][^})]*[./\\]/.test(/[,|]/.test(word) ? word : "")
+  !(/[,|]/.test(word) && word.split(/[})]/).some((part) => /^[^{(]*[{(].*[./\\]/s.test(part)))
 
 const REPORTERS =
   "spec|tap|tap-flat|dot|junit|lcov|json|xunit|min|list|line|default|basic|verbose|summary|github-actions"
