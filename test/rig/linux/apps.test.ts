@@ -114,8 +114,12 @@ describe.each(["chromium", "firefox-esr"])("in %s", (browser) => {
     expect((await client.refused("invoke", setValue)).code).toBe("NEEDS_REAL_INPUT")
     expect((await client.refused("type", { name: "Code", text: "12345" })).message).toContain('It now holds "123"')
     await client.act("type", { name: "Size", controlType: "ComboBox", text: "Large" })
+    // Borrowed keycodes keep the window manager busy, and it holds clicks back meanwhile.
+    const notes = String.fromCodePoint(...Array.from({ length: 40 }, (_, index) => 0x4e00 + index))
+    await client.act("type", { name: "Notes", controlType: "Edit", text: notes })
+    await client.act("click", { target: { name: "Gift" }, hardware: true })
     await client.act("click", { target: { name: "Send order" }, hardware: true })
-    await expect.poll(() => page.posts).toMatchObject([{ name: "", code: "123", size: "Large" }])
+    await expect.poll(() => page.posts).toMatchObject([{ name: "", code: "123", size: "Large", notes, gift: "on" }])
   })
 })
 

@@ -58,7 +58,6 @@ const stateBits = {
   enabled: 8,
   expandable: 9,
   expanded: 10,
-  focusable: 11,
   focused: 12,
   horizontal: 14,
   modal: 16,

@@ -8,7 +8,7 @@ const ANSWER_MS = 5000
 /** The largest piece that fits in one X request. */
 const PIECE_BYTES = 200_000
 const MAX_BYTES = 16 << 20
-const [REPLACE, APPEND, PROPERTY_CHANGE, NEW_VALUE] = [0, 2, 0x400000, 0]
+const [REPLACE, APPEND, NEW_VALUE] = [0, 2, 0]
 
 const offerOf = perSession(({ x }: Session) => {
   const offer = { text: Buffer.alloc(0) }
@@ -56,7 +56,6 @@ export const getClipboard = Effect.fnUntraced(function* (session: Session) {
   const silent = new HelperFailed({ detail: "The app that holds the clipboard did not hand it over. Try again." })
   const take = () => x.call("GetProperty", 1, x.ownWindow, into, 0, 0, MAX_BYTES >> 2)
   const convert = () => x.send("ConvertSelection", x.ownWindow, x.atom("CLIPBOARD"), x.atom("UTF8_STRING"), into, 0)
-  x.send("ChangeWindowAttributes", x.ownWindow, { eventMask: PROPERTY_CHANGE })
   const answer = yield* x.nextEvent(ANSWER_MS, ({ name }) => name === "SelectionNotify", convert)
   if (answer === undefined) return yield* silent
   if (!answer.property) return null
@@ -67,7 +66,7 @@ export const getClipboard = Effect.fnUntraced(function* (session: Session) {
   for (let bytes = 0; bytes <= MAX_BYTES;) {
     const arrived = x.nextEvent(
       ANSWER_MS,
-      ({ name, state }) => name === "PropertyNotify" && state === NEW_VALUE,
+      ({ name, atom, state }) => name === "PropertyNotify" && atom === into && state === NEW_VALUE,
       () => void take(),
     )
     if (!(yield* arrived)) return yield* silent

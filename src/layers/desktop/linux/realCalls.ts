@@ -1,16 +1,15 @@
 /** The calls that use the real mouse and keyboard, once the window is in front. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
-import { hasClickAction, hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
-import { pause, until } from "./Pending.ts"
+import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 
 const FOCUS_MS = 1500
-const HOVER_MS = 50
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
@@ -45,15 +44,6 @@ export const focusLastUsed = Effect.fnUntraced(function* (context: ActionContext
   if (seen) yield* focus(context, input, seen)
 })
 
-const isPlainClick = ({ button, count, modifiers }: Extract<Call, { kind: "click" }>) =>
-  button === "left" && count === 1 && modifiers.length === 0
-
-const isOutOfSightInFirefox = (seen: Seen) =>
-  seen.toolkit === "gecko" &&
-  !hasState(seen.states, "showing") &&
-  hasState(seen.states, "focusable") &&
-  hasClickAction(seen)
-
 export const callForReal = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, call: Call) {
   const { devices, keyGate } = input
   const { target } = context
@@ -79,16 +69,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     case "move":
       return yield* aim
     case "click":
-      // Firefox says that it has scrolled before the real mouse can hit what came into view, and that click is lost.
-      if (isElement(target) && isPlainClick(call) && isOutOfSightInFirefox(target)) {
-        yield* focus(context, input, target)
-        return yield* send(context, target.node, method("Action", "DoAction", "i", 0))
-      }
       yield* aim
-      // As with a person's hand, the app hears of the pointer before the press, and of the release before it moves on.
-      yield* Effect.andThen(input.waitForApp, pause(HOVER_MS))
-      yield* devices.click(call.button, call.count, call.modifiers)
-      return yield* Effect.andThen(input.waitForApp, pause(HOVER_MS))
+      return yield* devices.click(call.button, call.count, call.modifiers)
     case "wheel":
       yield* aim
       return devices.wheel(call.horizontal, call.notches)

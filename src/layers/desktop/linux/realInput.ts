@@ -9,11 +9,12 @@ import { makeDevices } from "./devices.ts"
 import type { Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } from "./desktop.ts"
-import { drain } from "./x11Windows.ts"
+import { drain, drainWindowManager } from "./x11Windows.ts"
 import type { X11 } from "./x11.ts"
 
 const FROM_PAGER = 2
 const ACTIVATE_MS = 5000
+const WINDOW_MANAGER_MS = 20_000
 const DRAIN_MS = 10_000
 
 const nameOf = (window: Window | undefined) =>
@@ -35,6 +36,13 @@ export const windowAt = Effect.fnUntraced(function* (x: X11, desktop: Desktop, a
 
 export const pointerOf = (x: X11) =>
   Effect.map(x.call("QueryPointer", x.root), (pointer): Point => ({ x: pointer?.rootX ?? 0, y: pointer?.rootY ?? 0 }))
+
+const waitForWindowManager = (x: X11) =>
+  Effect.filterOrFail(
+    drainWindowManager(x, WINDOW_MANAGER_MS),
+    Boolean,
+    () => new InputBlocked({ detail: "the window manager is not responding" }),
+  )
 
 export const askToActivate = (x: X11, { info }: Window) => x.request(info.windowId, "_NET_ACTIVE_WINDOW", FROM_PAGER)
 
@@ -60,6 +68,7 @@ export const activate = Effect.fnUntraced(function* (
   const blocker = desktop.windows.find(
     (other) => other.info.enabled && other.info.kind === "dialog" && belongsTo(desktop, other, window),
   )
+  yield* waitForWindowManager(x)
   askToActivate(x, window.info.enabled ? window : (blocker ?? window))
   const now = yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere)
   if (!isThere(now))
@@ -106,6 +115,7 @@ export const makeRealInput = Effect.fnUntraced(function* (
 
   /** Moves the pointer to a point where a button is about to be pressed. */
   const aim = Effect.fnUntraced(function* (at: Point) {
+    yield* waitForWindowManager(x)
     const desktop = yield* readUnlocked(session)
     const screen = yield* desktop.ask(x.query("GetGeometry", x.root))
     if (!contains({ x: 0, y: 0, ...screen! }, at))

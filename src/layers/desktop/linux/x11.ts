@@ -47,6 +47,7 @@ export interface Replies {
 export interface XEvent {
   readonly name?: string
   readonly wid?: number
+  readonly atom?: number
   readonly data?: ReadonlyArray<number>
   readonly requestor?: number
   readonly selection?: number
@@ -57,7 +58,16 @@ export interface XEvent {
 }
 
 const ATOMS = [
-  ...["CLIENT_LIST_STACKING", "ACTIVE_WINDOW", "CLOSE_WINDOW", "MOVERESIZE_WINDOW", "WORKAREA"],
+  ...[
+    "CLIENT_LIST_STACKING",
+    "ACTIVE_WINDOW",
+    "CLOSE_WINDOW",
+    "MOVERESIZE_WINDOW",
+    "WORKAREA",
+    "SUPPORTED",
+    "REQUEST_FRAME_EXTENTS",
+    "FRAME_EXTENTS",
+  ],
   ...["WM_NAME", "WM_PID", "WM_PING", "WM_STATE", "WM_STATE_HIDDEN", "WM_STATE_MODAL"],
   ...[
     "WM_STATE_MAXIMIZED_VERT",
@@ -74,6 +84,7 @@ const ATOMS = [
 
 const EXTENSIONS = ["xtest", "xkb", "composite", "xinerama", "res"]
 const [STRUCTURE_NOTIFY, SUBSTRUCTURE_NOTIFY] = [0x20000, 0x80000]
+const PROPERTY_CHANGE = 0x400000
 const MAX_PROPERTY_WORDS = 1 << 20
 
 export const openX11 = Effect.fnUntraced(function* (
@@ -141,7 +152,7 @@ export const openX11 = Effect.fnUntraced(function* (
   // Apps answer a ping to the root window: Qt under the first mask, the others under the second.
   send("ChangeWindowAttributes", root, { eventMask: STRUCTURE_NOTIFY | SUBSTRUCTURE_NOTIFY })
   const ownWindow = client.AllocID()
-  send("CreateWindow", ownWindow, root, -1, -1, 1, 1, 0, 0, 2, 0, {})
+  send("CreateWindow", ownWindow, root, -1, -1, 1, 1, 0, 0, 2, 0, { eventMask: PROPERTY_CHANGE })
 
   const listen = (listener: (event: XEvent) => void) => {
     client.on("event", listener)

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { type Ask, until } from "./Pending.ts"
 import type { Found, Window } from "./Window.ts"
-import { numbersIn, type X11 } from "./x11.ts"
+import { numbersIn, type X11, type XEvent } from "./x11.ts"
 
 const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID] = [2, 1, 1, 2]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
@@ -107,3 +107,14 @@ export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
     Effect.map(closed, (now) => now?.mapState !== VIEWABLE),
   )
 }
+
+/**
+ * Waits until the window manager has worked through its queue. It holds each click back until it has seen it, and
+ * after borrowed keycodes it can be seconds behind, so the click would land on whatever is there by then.
+ */
+export const drainWindowManager = Effect.fnUntraced(function* (x: X11, ms: number) {
+  const question = "_NET_REQUEST_FRAME_EXTENTS"
+  if (!numbersIn(yield* x.property(x.root, "_NET_SUPPORTED").send()).includes(x.atom(question))) return true
+  const isAnswer = ({ name, atom }: XEvent) => name === "PropertyNotify" && atom === x.atom("_NET_FRAME_EXTENTS")
+  return (yield* x.nextEvent(ms, isAnswer, () => x.request(x.ownWindow, question))) !== undefined
+})
