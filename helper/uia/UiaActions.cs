@@ -18,11 +18,10 @@ namespace Farhand {
     public override void Toggle() { Perform(() => Pattern<IUIAutomationTogglePattern>(UiaPattern.Toggle).Toggle()); }
     public override void ScrollIntoView() {
       Perform(() => Pattern<IUIAutomationScrollItemPattern>(UiaPattern.ScrollItem).ScrollIntoView());
-      // The app moves it when it next has time to draw, and a click must not be aimed before that.
-      for (long end = Call.Now + Math.Min(DrawMs, Call.Remaining / 2); Call.Now < end; Call.Sleep(RestMs)) {
+      AwaitDrawing(() => {
         Node now = Refresh();
-        if (now == null || !now.Rect.IsEmpty && !now.Is("offscreen")) return;
-      }
+        return now == null || !now.Rect.IsEmpty && !now.Is("offscreen");
+      });
     }
     public override void SetValue(string text) {
       Perform(() => Pattern<IUIAutomationValuePattern>(UiaPattern.Value).SetValue(text));
@@ -53,10 +52,24 @@ namespace Farhand {
       ScrollAmount amount = steps < 0
         ? page ? ScrollAmount.LargeDecrement : ScrollAmount.SmallDecrement
         : page ? ScrollAmount.LargeIncrement : ScrollAmount.SmallIncrement;
+      bool tellsPosition = true;
       for (int i = 0; i < Math.Abs(steps); i++) {
+        double before = ScrollPosition(horizontal);
         Perform(() => Pattern<IUIAutomationScrollPattern>(UiaPattern.Scroll).Scroll(horizontal
           ? amount : ScrollAmount.NoAmount, horizontal ? ScrollAmount.NoAmount : amount));
+        // The position is a percentage, or -1 where nothing scrolls.
+        bool hasRoom = steps < 0 ? before > 0.01 : before >= 0 && before < 99.99;
+        if (hasRoom && tellsPosition) tellsPosition = AwaitDrawing(() => ScrollPosition(horizontal) != before);
       }
+    }
+
+    /// WPF scrolls only when it next has time to draw. Until then a click would miss, and a later step would take
+    /// the movement for its own.
+    static bool AwaitDrawing(Func<bool> moved) {
+      for (long end = Call.Now + Math.Min(DrawMs, Call.Remaining / 2); Call.Now < end; Call.Sleep(RestMs)) {
+        if (moved()) return true;
+      }
+      return false;
     }
 
     public override double ScrollPosition(bool horizontal) {
