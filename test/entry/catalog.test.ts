@@ -9,10 +9,10 @@ import { plainSchema } from "../../src/tools/jsonSchema.ts"
 
 const tools = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true })))
 
-it("offers 57 tools, and powershell only when it is switched on", () => {
-  expect(new Set(tools.map((tool) => tool.name)).size).toBe(57)
+it("offers 59 tools, and the two shells only when they are switched on", () => {
+  expect(new Set(tools.map((tool) => tool.name)).size).toBe(59)
   const byDefault = toolsOf(Result.getOrThrow(decodeConfig({})))
-  expect(tools.filter((tool) => !byDefault.includes(tool)).map((tool) => tool.name)).toEqual(["powershell"])
+  expect(tools.filter((tool) => !byDefault.includes(tool)).map((tool) => tool.name)).toEqual(["linux_shell", "powershell"])
 })
 
 it("merges a union's branches of one type, which oneOf would refuse when they overlap", () => {

@@ -18,13 +18,14 @@ it("is pure ASCII, which Windows PowerShell reads alike in every code page", () 
   expect(names.filter((name) => /[^\t\n\r -~]/.test(source(name)))).toEqual([])
 })
 
-it("has the protocol's operations, and agrees on which of them change something", () => {
+it("has the protocol's operations but Linux's two, and agrees on which of them change something", () => {
   const served = [...source("Operation.cs").matchAll(/\{ "(\w+)", (Reading|Changing)\(/g)].map(([, op, kind]) => [
     op,
     kind === "Changing",
   ])
+  const { shell: _, enableAccessibility: __, ...onWindows } = DriverOps
   expect(Object.fromEntries(served)).toEqual(
-    Object.fromEntries(Object.entries(DriverOps).map(([op, { changes }]) => [op, changes])),
+    Object.fromEntries(Object.entries(onWindows).map(([op, { changes }]) => [op, changes])),
   )
 })
 

@@ -14,7 +14,7 @@ const startModel = async () => {
   let basedOn
   const call = async (name, input) => {
     const text = await dsh.call(name, input)
-    expect(text, name).not.toMatch(/^Error/)
+    expect(text, `${name}: ${text}`).not.toMatch(/^Error/)
     basedOn = JSON.parse([...text.matchAll(/^basedOn: (.*)/gm)].at(-1)?.[1] ?? "null") ?? basedOn
     return text
   }

@@ -56,6 +56,7 @@ export const windowsDisk = (onRenamed) => {
       onRenamed(to)
       return "OK"
     })
+    on("REALPATH", (id) => void sftp.name(id, [{ filename: "/C:/Users/ann", longname: "", attrs: {} }]))
     on("MKDIR", (_id, path) => (folders.has(path) ? "FAILURE" : (folders.add(path), "OK")))
     on("OPENDIR", (id, path) =>
       folders.has(path)
