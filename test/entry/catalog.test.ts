@@ -12,7 +12,10 @@ const tools = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: tru
 it("offers 59 tools, and the two shells only when they are switched on", () => {
   expect(new Set(tools.map((tool) => tool.name)).size).toBe(59)
   const byDefault = toolsOf(Result.getOrThrow(decodeConfig({})))
-  expect(tools.filter((tool) => !byDefault.includes(tool)).map((tool) => tool.name)).toEqual(["linux_shell", "powershell"])
+  expect(tools.filter((tool) => !byDefault.includes(tool)).map((tool) => tool.name)).toEqual([
+    "linux_shell",
+    "powershell",
+  ])
 })
 
 it("merges a union's branches of one type, which oneOf would refuse when they overlap", () => {

@@ -42,6 +42,15 @@ it("writes a file in Mousepad and saves it under a Chinese name", async () => {
   await model.act("click", { target: { name: "Save As" } })
   await model.waitFor({ kind: "window", match: { title: "Save As" } })
   await model.act("type", { name: "Name", controlType: "Edit", text: `/home/farhand/${name}` })
+  // GTK keeps the button disabled until it has looked at the typed folder.
+  await expect
+    .poll(() =>
+      model.call("screen_read", {
+        target: { windowTitle: "Save As" },
+        search: { name: "Save", controlType: "Button" },
+      }),
+    )
+    .toMatch(/Button "Save"(?!.*disabled)/)
   await model.act("click", { target: { name: "Save" } })
   await expect.poll(() => fileInHome(name).toString()).toBe("你好, Zoë 😀\nline 2")
   expect(model.questions.at(-1)).toMatch(/127\.0\.0\.1.*click .*"Save".*mousepad/)
