@@ -1,6 +1,7 @@
 // W2M compares only hashes, so it offers no baseline. Each input is held against one a tenth of its size.
 import { readJUnit } from "../../src/domain/fleet/junit.ts"
 import { readTranscript } from "../../src/domain/fleet/runners/transcript.ts"
+import { packCases, unpackCases } from "../../src/domain/fleet/TestResults.ts"
 import { judge } from "../../src/domain/fleet/verdict/judge.ts"
 import { recordOf, rootOf } from "../../test/fleet/support/records.ts"
 import { medianMs, type Suite } from "../measure.ts"
@@ -28,7 +29,9 @@ const testsOf = (tests: number, form: "text" | "JUnit") => {
   const machine = (name: string, order: Array<string>) => {
     if (form === "JUnit") {
       const xml = `<testsuite>${order.map((test) => `<testcase classname="c" name="${test}"/>`).join("")}</testsuite>`
-      return { name, envelope: { tests: readJUnit([{ path: "junit.xml", data: Buffer.from(xml) }], "/") } }
+      const read = readJUnit([{ path: "junit.xml", data: Buffer.from(xml) }], "/")
+      // An agent packs only long lists. Both sizes are packed here, so that both pay for the unpacking.
+      return { name, envelope: { tests: { ...read, ...packCases(unpackCases(read)!, 0) } } }
     }
     const stdout = `running ${tests} tests\n${order.map((test) => `test ${test} ... ok\n`).join("")}test result: ok. ${tests} passed; 0 failed; 0 ignored; 0 measured\n`
     return { name, stdout, envelope: { transcript: readTranscript({ stdout, stderr: "" }, []) } }

@@ -1,6 +1,6 @@
 /** Finds each name such as `password`, and what ties a value to it. */
 import { afterFlag, assigned, inElement, type Named, quoted, spaced, stated } from "./literals.ts"
-import { isSecretFlag, secrecyOf } from "./names.ts"
+import { isNameCharacter, isSecretFlag, secrecyOf } from "./names.ts"
 import { matchAt, type Span } from "./Span.ts"
 
 const MAX_NAME_LENGTH = 64
@@ -25,9 +25,6 @@ const LINK = new RegExp(
 
 /** Rust prints an optional text as `Some("…")`, and the like. */
 const OPENING_QUOTE = /(?:(?:Some|String|Secret\w{0,8})\(){0,2}[bru]?(\\{0,3}["'`])/y
-
-const isNameCharacter = (code: number) =>
-  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95 || code === 45
 
 const startOfName = (text: string, inside: number) => {
   let start = inside

@@ -44,3 +44,7 @@ export const secrecyOf = (name: string): Secrecy => {
 /** Whether the word after this one, on a command line, is a secret. */
 export const isSecretFlag = (word: string): boolean =>
   /^--?[\w-]{1,64}$/.test(word) && (secrecyOf(word) === "certain" || /^(?!--no-).*[-_](?:token|pass)$/i.test(word))
+
+/** A letter, a digit, `_` or `-`. */
+export const isNameCharacter = (code: number) =>
+  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95 || code === 45

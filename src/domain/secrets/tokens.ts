@@ -1,5 +1,6 @@
 /** Finds tokens by their own shape, with secretlint's rules for the vendors' formats. */
 import { rules } from "@secretlint/secretlint-rule-preset-recommend"
+import { isNameCharacter } from "./names.ts"
 import { matchAt, MAX_SECRET_LENGTH, type Span } from "./Span.ts"
 import { looksGenerated } from "./values.ts"
 
@@ -31,8 +32,9 @@ const scanners = (rules as unknown as ReadonlyArray<Rule>)
 const MORE_TOKENS =
   /(?<![\w-])(?:eyJ[\w-]{5,}\.(?:[\w-]{5,}(?:\.[\w-]*){1,3}|eyJ[\w-]*)|(?:sk-|whsec_|AIza|ya29\.|GOCSPX-|pypi-AgE|AGE-SECRET-KEY-1)[\w-]{20,})/g
 
-/** Every token has such a run, or is a web token. Most text has none, and is spared the rules. */
-const LONG_RUN = /(?<![\w-])(?:[\w-]{20}|eyJ)/g
+/** Every token has a run of this many name characters, or is a web token. Most text has none, and is spared the rules. */
+const LONG_RUN = 20
+const WEB_TOKEN = /eyJ/g
 const REST_OF_WORD = /[\w.+/=-]*/y
 const LOOK_BACK = 72
 const WORD_CHARACTER = /[\w.+/:-]/
@@ -41,17 +43,38 @@ const WORD_CHARACTER = /[\w.+/:-]/
 const PLAIN =
   /^(?:[\da-f-]+|(?:(?:[a-z]{1,15}\d{0,3}|\d{1,4})(?:[_./-]{1,2}|$))+|(?:[A-Z]{1,15}(?:_|$))+|[a-z]{0,15}(?:[A-Z][a-z]{2,15})+)$/
 
-export const tokens = (text: string, found: Array<Span>): void => {
+/** Looks from the end of each stretch backwards, so that it reads only a few characters of ordinary text. */
+const longRunFrom = (text: string, from: number) => {
+  for (let start = from; start + LONG_RUN <= text.length;) {
+    let at = start + LONG_RUN - 1
+    while (at >= start && isNameCharacter(text.charCodeAt(at))) at--
+    if (at < start) return start
+    start = at + 1
+  }
+  return Infinity
+}
+
+const webTokenFrom = (text: string, from: number) => matchAt(WEB_TOKEN, text, from)?.index ?? Infinity
+
+const candidatesIn = (text: string) => {
   const words: Array<Span> = []
-  for (let hit = matchAt(LONG_RUN, text, 0), end = 0; hit !== null; hit = matchAt(LONG_RUN, text, end)) {
-    const floor = Math.max(end, hit.index - LOOK_BACK)
-    const word = matchAt(REST_OF_WORD, text, hit.index)![0]
-    end = hit.index + word.length
+  let [run, webToken, end] = [-1, -1, 0]
+  for (;;) {
+    if (run < end) run = longRunFrom(text, end)
+    if (webToken < end) webToken = webTokenFrom(text, end)
+    let start = Math.min(run, webToken)
+    if (start === Infinity) return words
+    const floor = Math.max(end, start - LOOK_BACK)
+    const word = matchAt(REST_OF_WORD, text, start)![0]
+    end = start + word.length
     if (word.length < 200 && PLAIN.test(word)) continue
-    let start = hit.index
     while (start > floor && WORD_CHARACTER.test(text[start - 1]!)) start--
     words.push({ start, end })
   }
+}
+
+export const tokens = (text: string, found: Array<Span>): void => {
+  const words = candidatesIn(text)
   if (words.length === 0) return
 
   // The rules run once, over all the candidates on lines of their own.
