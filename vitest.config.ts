@@ -11,5 +11,6 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000 } },
     // Loading Effect once per worker, not once per file, halves the run.
     isolate: false,
+    setupFiles: "test/support/forgetSecrets.ts",
   },
 })

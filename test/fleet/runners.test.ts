@@ -253,6 +253,23 @@ describe("comparing", () => {
     expect(pair(printed(name), printed(name), request).status).toBe("consistent")
   })
 
+  it.each([
+    [["pytest", "-q"], "", "partial"],
+    [["npm", "test"], "\n> a@1.0.0 test\n> mocha\n\n", "partial"],
+    [["npm", "test"], "\n> a@1.0.0 test\n> mocha; true\n\n\n Exception during run: Error: no module\n", "partial"],
+    [["sh", "-c", "pytest -qq; true"], "F  [100%]\nFAILED test_a.py::test_a - assert 0\n", "partial"],
+    [["pytest", "-qq"], "..  [100%]\n", "consistent"],
+    [["mocha", "-R", "xunit", "-O", "output=a.xml"], "", "consistent"],
+  ])("judges %j that exits 0 after printing %j as %s", (command_argv, stdout, status) =>
+    expect(pair({ stdout, stderr: "" }, { stdout, stderr: "" }, { command_argv }).status).toBe(status),
+  )
+
+  it("takes what unittest's tests print for its own when Python has options", () => {
+    const printing = (stdout) => ({ stdout, stderr: printed("unittest").stderr })
+    const command_argv = ["python3", "-X", "dev", "-W", "error", "-m", "unittest"]
+    expect(pair(printing("0.41\n"), printing("0.42\n"), { command_argv }).status).toBe("consistent")
+  })
+
   it("fails on a file that did not load or an error outside the tests, when a wrapper hides the exit code", () => {
     const unloaded = printed("jest", (text) =>
       text.replace("Test Suites: 5", "FAIL test/b.test.js\nTest Suites: 1 failed, 5"),

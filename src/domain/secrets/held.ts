@@ -30,6 +30,8 @@ export const holdSecrets = (values: Iterable<string | undefined>): void => {
   for (const oldest of [...held].slice(0, -MAX_HELD)) held.delete(oldest)
 }
 
+export const forgetSecrets = (): void => held.clear()
+
 export const heldValues = (text: string, more: ReadonlyArray<string>, found: Array<Span>): void => {
   for (const value of more.length === 0 ? held : new Set([...held, ...more.flatMap(spellingsOf)]))
     for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + value.length))

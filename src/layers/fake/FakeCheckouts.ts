@@ -98,7 +98,7 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
     listFiles: (directory, glob) =>
       Effect.map(take(directory), () =>
         Object.keys(checkoutAt(directory).files)
-          .filter((path) => Glob.match(Glob.make(glob), path))
+          .filter((path) => Glob.match(Glob.make(glob, { dot: true }), path))
           .toSorted(),
       ),
   })

@@ -98,10 +98,11 @@ describe.each(Object.keys(worlds))("checkouts on %s", (kind) => {
     expect(error.message).toContain("projectDir")
   })
 
-  test("lists files in one order on every machine, new ones too", function* ({ here, listFiles, write }) {
+  test("lists files in one order on every machine, new ones and dot files too", function* ({ here, listFiles, write }) {
     write(here, "t/new.test", "")
     write(here, "t/a.test", null)
-    expect(yield* listFiles(here, "**/*.test")).toEqual(["t/B.test", "t/_c.test", "t/new.test"])
+    write(here, ".h/.d.test", "")
+    expect(yield* listFiles(here, "**/*.test")).toEqual([".h/.d.test", "t/B.test", "t/_c.test", "t/new.test"])
   })
 
   test("packs only what a machine lacks, up to a limit", function* ({ here, snapshot, write }) {

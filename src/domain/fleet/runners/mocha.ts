@@ -30,7 +30,8 @@ export const mocha: Reader = {
   runner: "Mocha",
   command: /^_?mocha\b/,
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
-  stoppedEarly: (text, named) => named && /(?:^|\n)\n\n {2}\S/.test(text) && !/^ {2}\d+ passing /m.test(text),
+  stoppedEarly: (text, named) =>
+    named && /(?:^|\n)\n\n {2}\S|Exception during run: /.test(text) && !/^ {2}\d+ passing /m.test(text),
   read: (passage) => {
     const { body, last, after } = passage
     const summary = [last, ...[after(1), after(2)].filter((line) => /^ {2}\d+ (?:pending|failing)$/.test(line))]

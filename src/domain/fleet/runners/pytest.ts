@@ -67,6 +67,8 @@ export const pytest: Reader = {
   stoppedEarly: (text, named) =>
     leftOpen(text, /^=+ test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||
     /^!+ _pytest\.outcomes\.Exit: /m.test(text) ||
+    // Twice quiet, it lists its failures and prints no totals.
+    (named && /^(?:FAILED|ERROR) \S{1,999}\.py\b/m.test(text) && !/ in \d{1,9}\.\d\ds\b/.test(text)) ||
     (named && /^[.sxX]+$/.test(text.slice(-200).trimEnd().split("\n").at(-1)!)),
   read: ({ body, last }) => {
     const totals = {

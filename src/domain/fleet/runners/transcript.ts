@@ -104,14 +104,30 @@ export const ranOnlyRunners = (argv: ReadonlyArray<string>, { runs, scripts }: T
     scripts,
   )
 
-/** The runners that stopped before their totals, as when a test calls `exit(0)`. It needs the whole of both streams. */
-export const stoppedRunners = (argv: ReadonlyArray<string>, stdout: string, stderr: string): Array<string> => {
+const MAX_BANNER_CHARS = 2000
+/** These can load a test file, and so be ended by it, before their first line. */
+const LATE_TO_PRINT = [pytest, mocha]
+
+/**
+ * The runners that stopped before their totals, as when a test calls `exit(0)`. It needs the whole of both streams.
+ * A runner that writes a report may rightly print nothing.
+ */
+export const stoppedRunners = (
+  argv: ReadonlyArray<string>,
+  stdout: string,
+  stderr: string,
+  writesReport: boolean,
+): Array<string> => {
   const text = plain(`${stdout}\n${stderr}`)
   const commands = commandsIn(argv, text.includes("\n> ") ? scriptsIn(text.split("\n")) : [])
-  const stopped = ({ command, stoppedEarly }: Reader) =>
-    stoppedEarly?.(
-      text,
-      commands.some((one) => command.test(one)),
-    )
+  const isSilent =
+    !writesReport &&
+    text.length < MAX_BANNER_CHARS &&
+    !commands.some((command) => /report| -R|no:terminal/.test(command)) &&
+    withoutBanners(text.split("\n"), new Set()).length === 0
+  const stopped = (reader: Reader) => {
+    const named = commands.some((command) => reader.command.test(command))
+    return (named && isSilent && LATE_TO_PRINT.includes(reader)) || reader.stoppedEarly?.(text, named)
+  }
   return READERS.filter(stopped).map(({ runner }) => runner)
 }

@@ -57,7 +57,7 @@ export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Arra
 }
 
 const LAUNCHER =
-  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -\w+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
+  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -[XW] [^\s-]\S*| -\w+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn) /
 
 const withoutLaunchers = (command: string): string => {

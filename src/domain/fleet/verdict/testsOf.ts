@@ -85,7 +85,9 @@ export const testsOf = (
     ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
     : sent
   const stopped =
-    whole && passed && task.compare === undefined ? stoppedRunners(task.command_argv, stdout.text, stderr.text) : []
+    whole && passed && task.compare === undefined
+      ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
+      : []
   const hidden = (test: TestCase) => ({
     ...test,
     name: hide(test.name),

@@ -58,7 +58,7 @@ export const ProjectSourceGit = Layer.effect(
       listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {
         const checkout = yield* open(directory)
         const { tree } = (yield* fingerprint(checkout)).anchors
-        const glob = Glob.make(pattern)
+        const glob = Glob.make(pattern, { dot: true })
         // Run in `directory`, git lists just that part of the tree, with paths relative to it.
         const entries = yield* listTree(gitIn(directory, env, { GIT_OBJECT_DIRECTORY: checkout.scratch }), tree)
         return entries
