@@ -81,5 +81,3 @@ export const makeHeldKeys = Effect.fnUntraced(function* (driver: Driver["Service
     holdsAnything: (host: Host) => [...holds.values()].some((hosts) => hosts.has(host.id)),
   }
 })
-
-export type HeldKeys = Effect.Success<ReturnType<typeof makeHeldKeys>>
