@@ -159,5 +159,5 @@ it.each(["desktop", "fleet"])("teaches the %s toolset with names that its tools 
   const known = tools.flatMap((tool) => [tool.name, ...Object.keys(plainSchema(tool.input).properties)])
   const named = [...skillOf(toolset).content.matchAll(/`(\w+)`/g)].map(([, name]) => name)
   expect(named.length).toBeGreaterThan(10)
-  expect(named.filter((name) => !known.includes(name) && name !== "secret")).toEqual([])
+  expect(named.filter((name) => !known.includes(name))).toEqual([])
 })
