@@ -92,7 +92,11 @@ export const sampleWitness = () => {
   }
 }
 
-const launch = async (program: ReadonlyArray<string>, options: SampleOptions, extra: ReadonlyArray<string> = []) => {
+export const launch = async (
+  program: ReadonlyArray<string>,
+  options: SampleOptions,
+  extra: ReadonlyArray<string> = [],
+) => {
   const { title = `Farhand sample ${randomUUID().slice(0, 8)}`, x = 100, y = 100 } = options
   const witness = sampleWitness()
   const app = spawnWindows([...program, witness.logPath, title, `${x}`, `${y}`, ...extra], {
