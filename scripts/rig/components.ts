@@ -35,12 +35,12 @@ const runInTree = (tree: string, work: string, script: string, env: NodeJS.Proce
 const packages =
   "wine wine64 fonts-wine fonts-dejavu-core fonts-wqy-microhei xvfb openssh-server gcc-mingw-w64-x86-64-win32"
 
-/** Debian 13 with these packages, in a folder that every checkout shares and none changes. */
-export const debianWith = (name: string, packages: string) =>
+/** Debian 13 with these packages, in a folder that every checkout shares and none changes. `script` then runs in it. */
+export const debianWith = (name: string, packages: string, script = "") =>
   component({
     name,
     what: `Debian 13 with ${packages} (about 2 GB)`,
-    recipe: packages,
+    recipe: packages + script,
     build: async (tree) => {
       await installOnHost("debootstrap")
       run("unshare", [...newNamespaces, "debootstrap", "--variant=minbase", "trixie", tree])
@@ -51,7 +51,7 @@ export const debianWith = (name: string, packages: string) =>
       for (const mountPoint of ["rig", "host", "C:"]) mkdirSync(join(tree, mountPoint))
       const install = `apt-get install --yes --no-install-recommends -o Dpkg::Options::=--force-unsafe-io ${packages}`
       const env = { http_proxy: process.env.http_proxy, DEBIAN_FRONTEND: "noninteractive" }
-      runInTree(tree, join(tree, "rig"), `apt-get update; ${install}; apt-get clean`, env)
+      runInTree(tree, join(tree, "rig"), `apt-get update; ${install}; apt-get clean; ${script}`, env)
     },
   })
 

@@ -36,6 +36,19 @@ const requireState = () => {
   return state
 }
 
+const displayEnv: Record<Account, Record<string, string>> = {
+  farhand: { XDG_SESSION_TYPE: "x11", DISPLAY: ":4243", XAUTHORITY: `/run/user/${accounts.farhand}/Xauthority` },
+  wayland: {
+    XDG_SESSION_TYPE: "wayland",
+    XDG_CURRENT_DESKTOP: "sway",
+    WLR_BACKENDS: "headless",
+    WLR_RENDERER: "pixman",
+    WLR_LIBINPUT_NO_DEVICES: "1",
+  },
+  gnome: { XDG_SESSION_TYPE: "wayland", XDG_CURRENT_DESKTOP: "GNOME", WAYLAND_DISPLAY: "wayland-0" },
+  absent: {},
+}
+
 const sessionEnv = (account: Account) => ({
   PATH: "/usr/bin",
   LANG: "C.UTF-8",
@@ -44,15 +57,7 @@ const sessionEnv = (account: Account) => ({
   XDG_RUNTIME_DIR: `/run/user/${accounts[account]}`,
   DBUS_SESSION_BUS_ADDRESS: `unix:path=/run/user/${accounts[account]}/bus`,
   GSK_RENDERER: "cairo",
-  ...(account === "wayland"
-    ? {
-        XDG_SESSION_TYPE: "wayland",
-        XDG_CURRENT_DESKTOP: "sway",
-        WLR_BACKENDS: "headless",
-        WLR_RENDERER: "pixman",
-        WLR_LIBINPUT_NO_DEVICES: "1",
-      }
-    : { XDG_SESSION_TYPE: "x11", DISPLAY: ":4243", XAUTHORITY: `/run/user/${accounts[account]}/Xauthority` }),
+  ...displayEnv[account],
 })
 
 const enter = (command: ReadonlyArray<string>, account: Account | "root") => {
@@ -99,9 +104,15 @@ Xvfb "$DISPLAY" -screen 0 1920x1080x24 -auth "$XAUTHORITY" -nolisten local -noli
 until xset q >/dev/null; do sleep 0.1; done
 exec openbox --startup "/usr/libexec/at-spi-bus-launcher --launch-immediately"`
 
-/** Logs the account `wayland` on to a headless Sway, unless it is. */
-export const startWaylandSession = async () => {
-  if (!existsSync(linuxPath(sessionEnv("wayland").XDG_RUNTIME_DIR))) await startSession("wayland", "exec sway")
+const waylandSessions = {
+  wayland: "exec sway",
+  gnome: `pipewire &
+exec mutter --headless --wayland --no-x11 --virtual-monitor 1280x800 -- /usr/libexec/at-spi-bus-launcher --launch-immediately`,
+}
+
+/** Logs `wayland` on to a headless Sway, or `gnome` on to a headless Mutter, unless it is. */
+export const startWaylandSession = async (account: keyof typeof waylandSessions = "wayland") => {
+  if (!existsSync(linuxPath(sessionEnv(account).XDG_RUNTIME_DIR))) await startSession(account, waylandSessions[account])
 }
 
 const startSshd = async () => {

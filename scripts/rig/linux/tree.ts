@@ -8,17 +8,23 @@ const packages = [
   "openssh-server dbus-daemon dbus-bin at-spi2-core dconf-gsettings-backend procps",
   "xvfb xauth openbox i3lock dunst fonts-dejavu-core fonts-wqy-microhei",
   "sway grim pipewire xdg-desktop-portal xdg-desktop-portal-wlr xdg-desktop-portal-gtk",
+  "mutter libgnome-bg-4-2t64",
   // Witnesses that share no code with the driver.
   "x11-xserver-utils x11-xkb-utils xinput xdotool xclip",
   "mousepad gnome-text-editor featherpad chromium firefox-esr libreoffice-calc libreoffice-gtk3",
+  // A terminal with a tree, and windows without one.
+  "xfce4-terminal xterm python3-tk",
   // For sample.py.
   "python3-gi gir1.2-gtk-3.0",
 ].join(" ")
 
-export const desktopTree = () => debianWith("linux-desktop", packages)
+/** Installed, it would bring a file manager and 120 other packages. */
+const unpackGnomePortal = "cd /tmp; apt-get download xdg-desktop-portal-gnome; dpkg --extract *.deb /"
+
+export const desktopTree = () => debianWith("linux-desktop", packages, unpackGnomePortal)
 
 /** One account for each kind of session, and one that is not logged on. */
-export const accounts = { farhand: 4243, wayland: 4244, absent: 4245 }
+export const accounts = { farhand: 4243, wayland: 4244, absent: 4245, gnome: 4246 }
 export type Account = keyof typeof accounts
 
 const chromiumFlags = [
@@ -93,6 +99,9 @@ export const configureSystem = (tree: string, folder: string) => {
     "home/wayland/.config/sway/config": swayConfig,
     "home/wayland/.config/xdg-desktop-portal/portals.conf":
       "[preferred]\ndefault=gtk\norg.freedesktop.impl.portal.Screenshot=wlr\n",
+    "home/gnome/.config/xdg-desktop-portal/portals.conf":
+      "[preferred]\ndefault=gtk\norg.freedesktop.impl.portal.RemoteDesktop=gnome\norg.freedesktop.impl.portal.ScreenCast=gnome\n",
+    "home/gnome/.config/libreoffice/4/user/registrymodifications.xcu": officeSettings,
     // Without portals, as under a plain window manager.
     "home/farhand/.local/share/dbus-1/services/org.freedesktop.portal.Desktop.service":
       "[D-BUS Service]\nName=org.freedesktop.portal.Desktop\nExec=/bin/false\n",
