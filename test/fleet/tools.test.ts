@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs"
 import { join, resolve, sep } from "node:path"
 import { it as effectIt } from "@effect/vitest"
-import { Effect, Fiber, Layer, ManagedRuntime, Queue, Schema, Stream } from "effect"
+import { Effect, Fiber, Layer, Queue, Stream } from "effect"
 import { TestClock } from "effect/testing"
-import { describe, expect, it, onTestFinished } from "vitest"
+import { describe, expect, it } from "vitest"
 import { question } from "../../src/domain/Change.ts"
-import { fakeCheckouts } from "../../src/layers/fake/FakeCheckouts.ts"
 import { fakeRelay } from "../../src/layers/fake/FakeRelay.ts"
 import { CheckoutLive } from "../../src/layers/fleet/git/CheckoutLive.ts"
 import { Caller } from "../../src/services/Caller.ts"
@@ -23,25 +22,9 @@ import { forTerminal } from "../../src/tools/fleet/run/hints.ts"
 import { waitForVerdict } from "../../src/tools/fleet/run/waiting.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
 import { git, makeRepository } from "../support/repositories.ts"
+import { PROJECT, setUp, TWO } from "./support/fakeFleet.ts"
 
-const PROJECT = resolve("/project")
-const TWO = [
-  { name: "mac", os: "macos", labels: ["gpu"], tools: { node: "v22.19.0" } },
-  { name: "win", os: "windows", tools: { node: "v24.1.0" } },
-]
 const NPM_TEST = { command_argv: ["npm", "test"], wait: true }
-
-const setUp = ({ machines = TWO, fleet = {}, answer = true } = {}) => {
-  const core = coreServices({ config: { fleet: { projectDir: PROJECT, ...fleet } }, answer })
-  const relay = fakeRelay(machines)
-  const checkouts = fakeCheckouts({ [PROJECT]: { "a.test": "", "-b.test": "", "lib.js": "" } })
-  const runtime = ManagedRuntime.make(Layer.mergeAll(core.layer, relay.layer, checkouts.layer))
-  onTestFinished(() => runtime.dispose())
-  const call = async (tool, input = {}) =>
-    Schema.decodeUnknownSync(tool.output)(await runtime.runPromise(tool.run(input)), { onExcessProperty: "error" })
-  const failure = (tool, input) => runtime.runPromise(Effect.flip(tool.run(input)))
-  return { ...core, submitted: relay.submitted, runtime, call, failure }
-}
 
 describe("approval", () => {
   it("names the online machines, the exact argv and setup, and pins the run to those machines", async () => {

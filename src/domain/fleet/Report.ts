@@ -123,6 +123,8 @@ export const Report = Schema.Struct({
   summary: Schema.String,
   computed_at: Schema.String,
   command_argv: Strings,
+  /** The variables that the run set, less their secrets. */
+  env: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
   mode: Schema.String,
   split: TextOrNull,
   /** `text`, `lines`, `exit_code` or `tests`. */

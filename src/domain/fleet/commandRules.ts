@@ -21,19 +21,20 @@ export interface Intent {
   readonly items: Argv
   readonly sync: boolean
   readonly fetchesFiles: boolean
+  readonly setsVariables?: boolean
   readonly junit?: Argv | undefined
 }
 
 /**
  * The rule that lets a run go ahead without a question. Words match exactly, so `node` does not cover `./node`, and
- * what follows must be what the rule foresaw. Sync decides what a covered command executes, and artifacts read any file of
- * the project, so a prefix covers neither.
+ * what follows must be what the rule foresaw. Sync decides what a covered command executes, a variable can load other
+ * code, and artifacts read any file of the project, so a prefix covers none of them.
  */
 export const autoApproval = (
   config: FleetConfig,
-  { commands, items, sync, fetchesFiles, junit = [] }: Intent,
+  { commands, items, sync, fetchesFiles, setsVariables, junit = [] }: Intent,
 ): string | undefined => {
-  if (fetchesFiles || (sync && !config.autoApproveSync)) return undefined
+  if (fetchesFiles || setsVariables || (sync && !config.autoApproveSync)) return undefined
   const prefixes = config.autoApproveCommands.map(wordsOf)
   // Any item may come first in a batch, or after another.
   const batches = items.length > 0 ? items.map((item) => [item, item]) : [undefined]

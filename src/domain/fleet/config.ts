@@ -35,7 +35,7 @@ export const FleetConfig = Schema.Struct({
   autoApproveCommands: withDefault(
     Schema.Array(ArgvPrefix),
     [],
-    "Commands that start with one of these, such as `npm test`, run without a question. `setup` must match too; a run with `artifacts` always asks.",
+    "Commands that start with one of these, such as `npm test`, run without a question. `setup` must match too; a run with `artifacts` or `env` always asks.",
   ),
   autoApproveSync: withDefault(
     Schema.Boolean,

@@ -40,7 +40,16 @@ const parseAllowed = (json: string) =>
   )
 
 export const configFromFlags = Effect.fnUntraced(function* (flags: AgentFlags) {
-  const { config: file, join, allowedCommands, allow = [], labels = [], passEnv = [], ...single } = flags
+  const {
+    config: file,
+    join,
+    allowedCommands,
+    allow = [],
+    labels = [],
+    passEnv = [],
+    acceptEnv = [],
+    ...single
+  } = flags
   const given = Object.fromEntries(Object.entries(single).filter(([, value]) => value !== undefined && value !== false))
   const joining =
     join === undefined
@@ -48,11 +57,12 @@ export const configFromFlags = Effect.fnUntraced(function* (flags: AgentFlags) {
       : yield* Effect.mapError(Effect.fromResult(parseJoinLine(join)), (problem) => new InvalidConfig({ problem }))
   const base = yield* decodeAgentConfig({ ...(file !== undefined && (yield* fromFile(file))), ...given, ...joining })
   const entries = [...allow, ...(allowedCommands === undefined ? [] : yield* parseAllowed(allowedCommands))]
-  const added = yield* decodeAgentConfig({ allow: entries, labels, passEnv })
+  const added = yield* decodeAgentConfig({ allow: entries, labels, passEnv, acceptEnv })
   return {
     ...base,
     allow: [...base.allow, ...added.allow],
     labels: [...base.labels, ...added.labels],
     passEnv: [...base.passEnv, ...added.passEnv],
+    acceptEnv: [...base.acceptEnv, ...added.acceptEnv],
   } satisfies AgentConfig
 })

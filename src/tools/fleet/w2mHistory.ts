@@ -3,9 +3,10 @@ import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../../domain/config/fields.ts"
 import { RunStatus } from "../../domain/fleet/Report.ts"
 import { verdictName } from "../../domain/fleet/reports/phrases.ts"
+import { shownCommand } from "../../domain/fleet/variables.ts"
 import { Id } from "../../domain/fleet/wire/basics.ts"
 import { RunSummary } from "../../domain/fleet/wire/run.ts"
-import { listed, shownArgv } from "../../domain/fleet/wording.ts"
+import { listed } from "../../domain/fleet/wording.ts"
 import { redactArgv } from "../../domain/secrets/redact.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
@@ -13,7 +14,7 @@ import { readingTool } from "../Tool.ts"
 
 export const runLine = (run: RunSummary) =>
   `${run.task_id} ${run.created_at.slice(0, 19)}Z ${verdictName(run)} on ${listed(run.machine_names, 4)}: ` +
-  shownArgv(run.command_argv).slice(0, 120).toWellFormed()
+  shownCommand(run).slice(0, 120).toWellFormed()
 
 export const w2mHistory = readingTool({
   name: "w2m_history",

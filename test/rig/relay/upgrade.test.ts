@@ -98,6 +98,7 @@ describe("a relay of release 0.1", () => {
   it("is not given a run of which it would drop a part", async () => {
     const { error } = await run(projectRoot, "--sync", "--setup", "node -v", "--setup", "node -v", "--", "node", "-v")
     expect(error.message).toMatch(/relay is too old/)
+    expect((await run(projectRoot, "--env", "A=1", "--", "node", "-v")).error.message).toMatch(/too old for env/)
   })
 })
 
@@ -127,6 +128,12 @@ describe("after the relay's upgrade", () => {
       "new ok",
       "old AGENT_TOO_OLD",
     ])
+  })
+
+  it("the old agent is refused by name for a variable, which it would drop", async () => {
+    const { machines, outputs } = await run(projectRoot, "--env", "SEED=7", "--", "node", "-p", "process.env.SEED")
+    expect(outputs).toMatchObject([{ labels: ["new"], stdout: "7\n" }])
+    expect(machines.find(({ label }) => label === "old").reasons.join()).toMatch(/AGENT_TOO_OLD.*SEED/)
   })
 
   it("the old agent's secrets are hidden, compare with the new one's, and reach no file of the relay", async () => {

@@ -48,6 +48,11 @@ export const AgentConfig = Schema.Struct({
     false,
     "Let a dispatcher send its working tree, and so any code, to run here.",
   ),
+  acceptEnv: withDefault(
+    Schema.Array(NonEmptyText),
+    [],
+    "The variables that a run may set. With `acceptSync`, it may set any.",
+  ),
   encoding: withDefault(Encoding, "utf-8", "How commands' output is decoded."),
   passEnv: withDefault(
     Schema.Array(NonEmptyText),

@@ -102,7 +102,7 @@ export const envelopeFor = (offer: Offer, profile: Profile, found: Findings): Co
     platform: profile.platform,
     caps: profile.caps,
     cwd_rel: normalizeCwd(offer.cwd_rel) ?? offer.cwd_rel,
-    command_hash: commandHash(command_argv, offer.cwd_rel),
+    command_hash: commandHash(command_argv, offer.cwd_rel, offer.env),
     shell_id: SHELL_ID,
     pre_tree_fingerprint: null,
     post_tree_fingerprint: null,

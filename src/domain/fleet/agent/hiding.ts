@@ -1,6 +1,7 @@
 /** How one run's secrets are hidden, before anything of it is stored, shown or sent. */
 import { type RedactOptions, redactArgv, secretsInArgv } from "../../secrets/redact.ts"
 import { stepsOf } from "../setup.ts"
+import { redactVariables, secretsInVariables } from "../variables.ts"
 import type { Offer } from "../wire/task.ts"
 
 type Argv = ReadonlyArray<string>
@@ -15,8 +16,10 @@ const asArguments = (argv: Argv, items: Argv) => {
 export const redactItems = (argv: Argv, items: Argv, options?: RedactOptions): Array<string> =>
   redactArgv(asArguments(argv, items), options).filter((_, place) => place % 2 === 1)
 
-const secretsOf = ({ command_argv, sync, items = [] }: Offer) =>
-  [command_argv, ...stepsOf(sync?.setup), asArguments(command_argv, items)].flatMap(secretsInArgv)
+const secretsOf = ({ command_argv, sync, items = [], env }: Offer) => [
+  ...[command_argv, ...stepsOf(sync?.setup), asArguments(command_argv, items)].flatMap(secretsInArgv),
+  ...secretsInVariables(env),
+]
 
 /** An older relay sends no key. The run's id then keeps different secrets different, which its verdict depends on. */
 export const hidingFor = (offer: Offer): RedactOptions => ({
@@ -34,6 +37,7 @@ export const forTheRecord = (offer: Offer): Offer => {
   return {
     ...rest,
     ...(items && { items }),
+    ...(offer.env && { env: redactVariables(offer.env, hidingFor(offer)) }),
     command_argv: redactArgv(offer.command_argv, hidingFor(offer)),
     ...(sync && { sync: files }),
   }

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto"
 import * as Result from "effect/Result"
 import { placeholdersIn } from "../agent/command.ts"
+import { variablesProblem } from "../variables.ts"
 import { LIMITS, toTime } from "../wire/basics.ts"
 import { commandHash, commandHashAsWritten, normalizeCwd } from "../wire/hashes.ts"
 import { parseRange } from "../wire/requirements.ts"
@@ -56,9 +57,9 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
 }
 
 /** A hash of `./pkg` as written is honest, but agents hash `pkg`. Any other is kept, for them to find wrong. */
-const settleHash = ({ command_hash, command_argv, cwd_rel = "." }: TaskRequest) =>
-  command_hash === undefined || command_hash === commandHashAsWritten(command_argv, cwd_rel)
-    ? commandHash(command_argv, cwd_rel)
+const settleHash = ({ command_hash, command_argv, cwd_rel = ".", env }: TaskRequest) =>
+  command_hash === undefined || command_hash === commandHashAsWritten(command_argv, cwd_rel, env)
+    ? commandHash(command_argv, cwd_rel, env)
     : command_hash
 
 /** Fills in a request's defaults, or says what is wrong with it. */
@@ -82,6 +83,6 @@ export const acceptTask = (request: TaskRequest, now: number): Result.Result<Tas
     command_hash: settleHash(request),
     created_at: toTime(now),
   }
-  const problem = problemOf(request, task)
+  const problem = variablesProblem(request.env) ?? problemOf(request, task)
   return problem === undefined ? Result.succeed(task) : Result.fail(problem)
 }

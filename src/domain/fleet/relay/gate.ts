@@ -1,8 +1,10 @@
 import { placeholdersIn } from "../agent/command.ts"
+import { namesOf } from "../variables.ts"
 import { Feature, type Profile } from "../wire/device.ts"
 import { type Unmet, unmetRequirement } from "../wire/requirements.ts"
 import { needsWorkTrees } from "../wire/sync.ts"
 import type { Task } from "../wire/task.ts"
+import { listed } from "../wording.ts"
 
 export const hasFeature = (profile: Profile, feature: string): boolean => profile.features?.includes(feature) ?? false
 
@@ -10,13 +12,20 @@ export const hasFeature = (profile: Profile, feature: string): boolean => profil
 export const gate = (task: Task, profile: Profile): Unmet | undefined => {
   const { platform = [], toolchain = {} } = task.requirements ?? {}
   // Only the agent can look for a tool that it did not list.
-  const listed = Object.fromEntries(Object.entries(toolchain).filter(([tool]) => Object.hasOwn(profile.caps, tool)))
-  const unmet = unmetRequirement({ platform, toolchain: listed }, { os: profile.platform.os, tools: profile.caps })
+  const known = Object.fromEntries(Object.entries(toolchain).filter(([tool]) => Object.hasOwn(profile.caps, tool)))
+  const unmet = unmetRequirement({ platform, toolchain: known }, { os: profile.platform.os, tools: profile.caps })
   if (unmet) return unmet
   if (task.write && !task.sync && profile.caps.writable === false) {
     return {
       code: "READ_ONLY_MACHINE",
       message: "This machine's agent may not write to its project. Let it, or use sync.",
+    }
+  }
+  const variables = namesOf(task.env)
+  if (variables.length > 0 && !hasFeature(profile, Feature.env)) {
+    return {
+      code: "AGENT_TOO_OLD",
+      message: `This machine's agent cannot set variables, and the run has ${listed(variables)}. Upgrade Farhand there.`,
     }
   }
   const extended =

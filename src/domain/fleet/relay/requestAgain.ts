@@ -12,7 +12,9 @@ const BY_HAND = "Start it with `farhand run`."
 /** The request that repeats a stored run on the same files, or why the relay no longer can. */
 export const requestAgain = (task: Task, devices: ReadonlyArray<Device>): Result.Result<TaskRequest, string> => {
   const { sync, base_tree } = task
-  if ([task.command_argv, task.items ?? [], ...stepsOf(sync?.setup)].flat().some(hasMarker)) {
+  if (
+    [task.command_argv, task.items ?? [], Object.values(task.env ?? {}), ...stepsOf(sync?.setup)].flat().some(hasMarker)
+  ) {
     return Result.fail(`This run's command held a secret, which the relay does not keep. ${BY_HAND}`)
   }
   const request = Struct.omit(task, [

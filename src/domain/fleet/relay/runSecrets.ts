@@ -5,6 +5,7 @@ import { redact, redactArgv, secretsInArgv } from "../../secrets/redact.ts"
 import { hidingFor, redactItems } from "../agent/hiding.ts"
 import { stepsOf } from "../setup.ts"
 import type { TestResults } from "../TestResults.ts"
+import { redactVariables, secretsInVariables } from "../variables.ts"
 import { captured, keyedHash, type StreamName } from "../verdict/captured.ts"
 import type { Envelope, Output } from "../wire/envelope.ts"
 import { envelopeHash } from "../wire/hashes.ts"
@@ -19,6 +20,8 @@ export interface RunSecrets {
   /** The command and then each setup step, as given. Left out when none holds a secret. */
   readonly commands?: ReadonlyArray<Argv>
   readonly items?: Task["secret_items"]
+  /** As given. Left out when none holds a secret. */
+  readonly env?: Task["env"]
 }
 
 export const newSecretKey = (): string => randomBytes(32).toString("hex")
@@ -47,21 +50,27 @@ export const splitSecrets = ({
 }: Task): { task: Task; secrets: RunSecrets | undefined } => {
   const commands = commandsOf(task)
   const secret = commands.some((argv) => secretsInArgv(argv).length > 0)
+  const env = secretsInVariables(task.env).length > 0 ? task.env : undefined
+  const hidden = secret
+    ? withCommands(
+        task,
+        commands.map((argv) => redactArgv(argv)),
+      )
+    : task
   return {
-    task: secret
-      ? withCommands(
-          task,
-          commands.map((argv) => redactArgv(argv)),
-        )
-      : task,
-    secrets: key === undefined ? undefined : { key, ...(secret && { commands }), ...(items && { items }) },
+    task: env ? { ...hidden, env: redactVariables(env) } : hidden,
+    secrets:
+      key === undefined
+        ? undefined
+        : { key, ...(secret && { commands }), ...(items && { items }), ...(env && { env }) },
   }
 }
 
-export const joinSecrets = (task: Task, { key, commands, items }: RunSecrets): Task => ({
+export const joinSecrets = (task: Task, { key, commands, items, env }: RunSecrets): Task => ({
   ...(commands ? withCommands(task, commands) : task),
   secret_key: key,
   ...(items && { secret_items: items }),
+  ...(env && { env }),
 })
 
 const EXCERPT_CHARACTERS = 4096

@@ -1,5 +1,6 @@
 import * as Struct from "effect/Struct"
 import type { Report } from "../Report.ts"
+import { redactVariables } from "../variables.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee } from "../wire/device.ts"
 import type { Envelope } from "../wire/envelope.ts"
@@ -71,6 +72,7 @@ export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, 
       "created_at",
       "index_total",
     ]),
+    ...(task.env && { env: redactVariables(task.env) }),
     created_by: task.created_by ?? null,
     finished_at,
     cancelled,

@@ -1,5 +1,5 @@
 import { type Difference, type MachineRow, passes, type Report } from "../Report.ts"
-import { shownArgv } from "../wording.ts"
+import { shownCommand } from "../variables.ts"
 import { type Content, markup } from "./markup.ts"
 import * as Phrase from "./phrases.ts"
 import { sideBySide } from "./sideBySide.ts"
@@ -68,7 +68,7 @@ const body = (report: Report) => {
   const [rows, streams] = [troubleFirst(report.machines, isTrouble).map(machineRow), outputs(report)]
   return markup`<h1 class="${passes(status) ? "good" : status === "pending" ? "" : "bad"}">${Phrase.verdictName(report)}</h1>
 <p>${report.summary}</p>
-<pre>${shownArgv(report.command_argv)}</pre>
+<pre>${shownCommand(report)}</pre>
 <dl>${Phrase.runFacts(report).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 ${[
   listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
@@ -93,7 +93,7 @@ export const htmlReport = (report: Report): string =>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${Phrase.verdictName(report)}: ${shownArgv(report.command_argv)}</title>
+<title>${Phrase.verdictName(report)}: ${shownCommand(report)}</title>
 <style>${documentStyle}${style}</style>
 ${body(report)}</html>
 `.text

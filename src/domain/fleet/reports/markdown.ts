@@ -1,6 +1,6 @@
 import type { Report } from "../Report.ts"
 import { printable } from "../terminalText.ts"
-import { shownArgv } from "../wording.ts"
+import { shownCommand } from "../variables.ts"
 import * as Phrase from "./phrases.ts"
 
 const inline = (text: string) =>
@@ -30,7 +30,7 @@ export const markdownReport = (report: Report): string => {
   const parts = [
     `# Verdict: ${Phrase.verdictName(report)}`,
     inline(report.summary),
-    block(shownArgv(report.command_argv)),
+    block(shownCommand(report)),
     bullets(Phrase.runFacts(report).map(([name, value]) => `${name}: ${value}`)),
     ...section("Machines", table.map(row).join("\n")),
     ...section("Anchors", bullets(report.anchor_problems.map(Phrase.anchorLine))),

@@ -1,6 +1,7 @@
 import * as Order from "effect/Order"
 import { redactArgv, withoutDigests } from "../../secrets/redact.ts"
 import type { MachineRow, Outcome, Report } from "../Report.ts"
+import { redactVariables } from "../variables.ts"
 import { PROTOCOL_VERSION } from "../wire/basics.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { compare } from "./compare.ts"
@@ -76,6 +77,7 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
     ...decision,
     computed_at: computedAt,
     command_argv: redactArgv(task.command_argv),
+    ...(task.env && { env: redactVariables(task.env) }),
     mode: task.mode,
     split: task.split,
     compare: comparison.by,

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 
 export const PROTOCOL_VERSION = 1
 /** Rises when a task gains a key that must not be ignored, since an older relay drops what it does not know. */
-export const RELAY_REVISION = 2
+export const RELAY_REVISION = 3
 
 /** A relay pings every stream at least this often. */
 export const PING_MS = 15_000

@@ -29,6 +29,8 @@ export const Feature = {
   desktop: "desktop",
   /** A work tree for each project: several setup steps, setup in the job's folder, and `clean`. */
   workTrees: "work-trees",
+  /** It knows a run's variables, and sets them or refuses. */
+  env: "env",
 } as const
 
 /** Two checkouts hold different projects when both know their history's first commits, and share none of them. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path"
 import canonicalize from "canonicalize"
 import { sha256 } from "../../sha256.ts"
+import { entriesOf, type Variables } from "../variables.ts"
 
 export const SHELL_ID = "direct-exec"
 
@@ -10,11 +11,16 @@ export const normalizeCwd = (cwd: string): string | undefined => {
   return /^(?:\/|[A-Za-z]:|\.\.(?:\/|$))/.test(path) ? undefined : path.replace(/\/$/, "")
 }
 
-export const commandHashAsWritten = (argv: ReadonlyArray<string>, cwd: string): string =>
-  sha256(`${JSON.stringify(argv)}|${SHELL_ID}|${cwd}`)
+/** Without variables it is W2M's. They come first, where no folder's name can pass for them. */
+export const commandHashAsWritten = (argv: ReadonlyArray<string>, cwd: string, env?: Variables): string => {
+  const variables = entriesOf(env)
+  return sha256(
+    `${variables.length > 0 ? `env${JSON.stringify(variables)}|` : ""}${JSON.stringify(argv)}|${SHELL_ID}|${cwd}`,
+  )
+}
 
-export const commandHash = (argv: ReadonlyArray<string>, cwd: string): string =>
-  commandHashAsWritten(argv, normalizeCwd(cwd) ?? cwd)
+export const commandHash = (argv: ReadonlyArray<string>, cwd: string, env?: Variables): string =>
+  commandHashAsWritten(argv, normalizeCwd(cwd) ?? cwd, env)
 
 export const dedupeKey = (
   task: { readonly task_id: string; readonly command_hash: string; readonly base_tree: string | null },

@@ -75,6 +75,7 @@ export const RunSummary = Schema.Struct({
   mode: Mode,
   split: NullOr(SplitKind),
   command_argv: Strings,
+  env: Report.fields.env,
   cwd_rel: Schema.String,
   base_commit: NullableString,
   created_at: Time,

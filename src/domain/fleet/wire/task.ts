@@ -29,6 +29,8 @@ export type ComparePolicy = typeof ComparePolicy.Type
 
 /** What the caller wrote and every agent is told. */
 const toldToAgents = {
+  /** Variables for setup and the command. They are part of `command_hash`. */
+  env: optionalKey(Schema.Record(Schema.String, Text)),
   requirements: optionalKey(Requirements),
   compare_policy: optionalKey(ComparePolicy),
   compare: optionalKey(Compare),

@@ -47,7 +47,7 @@ export const deviceOf = (machine: FakeFleetMachine): Device => ({
   platform: { os: machine.os ?? "linux", arch: "x64" },
   caps: machine.tools ?? {},
   labels: machine.labels ?? [],
-  features: [Feature.extended, Feature.sync, Feature.workTrees],
+  features: [Feature.extended, Feature.sync, Feature.workTrees, Feature.env],
   online: machine.online ?? true,
   streams: machine.online === false ? 0 : 1,
   paired_at: toTime(0),

@@ -10,11 +10,11 @@ import { Feature, type Profile } from "../../../domain/fleet/wire/device.ts"
 import { holdSecrets } from "../../../domain/secrets/held.ts"
 import { redact, withoutDigests } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
-import { type Env, onWindows, variableName } from "../../findProgram.ts"
+import { type Env, onWindows } from "../../findProgram.ts"
 import { stateFolder } from "../../SettingsLive.ts"
 import { realPath } from "./admit.ts"
 import { identityFile, readIdentity, w2mIdentityFile } from "./identity.ts"
-import { commandEnvironment, defaultName, isWritable, platformOf, probeFileSystem } from "./machine.ts"
+import { commandEnvironment, defaultName, isWritable, platformOf, probeFileSystem, withVariables } from "./machine.ts"
 import { claimStateFolder, inState } from "./stateFolder.ts"
 import { toolVersions, USUAL_TOOLS } from "./toolVersions.ts"
 
@@ -30,8 +30,7 @@ export const agentStateFolder = (config: AgentConfig, env: Env) =>
 const invalid = (problem: string) => new InvalidConfig({ problem })
 
 const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) {
-  const added = Object.entries(config.env).map(([name, value]) => [variableName(host.env, name), value])
-  const ownEnv: Env = { ...host.env, ...Object.fromEntries(added) }
+  const ownEnv = withVariables(host.env, config.env)
   holdSecrets(secretValues(ownEnv))
   const log = (line: string) => host.log(withoutDigests(redact(line)))
   const project = realPath(config.project)
@@ -65,6 +64,7 @@ const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) 
     labels: config.labels,
     features: [
       Feature.extended,
+      Feature.env,
       ...(config.acceptSync ? [Feature.sync] : []),
       ...(config.desktop ? [Feature.desktop] : []),
       ...(config.desktopSystem ? ["desktop-system"] : []),

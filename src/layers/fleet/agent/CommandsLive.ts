@@ -11,7 +11,7 @@ import { Spool } from "../../../services/fleet/agent/Spool.ts"
 import { isBareName } from "../../findProgram.ts"
 import { isFile } from "../../isFile.ts"
 import { admit, refuse } from "./admit.ts"
-import { factsOf } from "./machine.ts"
+import { factsOf, withVariables } from "./machine.ts"
 import { runCommand } from "./runCommand.ts"
 import { spellItems, withPlainPaths } from "./spellItems.ts"
 
@@ -51,7 +51,8 @@ export const CommandsLive = Layer.effect(
         yield* spool.started(offer, job.marker)
         const ran = yield* runCommand([program, ...argv.slice(1)], job, {
           cwd,
-          env: { ...env, ...sliceVariables(offer, profile.machine_name) },
+          // The program was found and admitted on the agent's own PATH, whatever the run sets.
+          env: withVariables(env, { ...offer.env, ...sliceVariables(offer, profile.machine_name) }),
           encoding: config.encoding,
           facts: factsOf(project),
         }).pipe(

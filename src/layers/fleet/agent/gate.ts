@@ -1,9 +1,12 @@
 import * as Effect from "effect/Effect"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
+import { namesOf } from "../../../domain/fleet/variables.ts"
 import { commandHash, normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
 import { unmetRequirement } from "../../../domain/fleet/wire/requirements.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
+import { listed } from "../../../domain/fleet/wording.ts"
 import type { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
+import { variableName } from "../../findProgram.ts"
 import { refuse } from "./admit.ts"
 
 /** Refuses what needs no look at the files, so that nothing is synced for a command that will not run. */
@@ -16,6 +19,17 @@ export const gate = Effect.fnUntraced(function* ({ config, profile, versions }: 
     return yield* refuse(
       "SYNC_NOT_ACCEPTED",
       "This machine does not take synced files. Restart its agent with --accept-sync.",
+    )
+  }
+  // Whoever may sync can already run any code here.
+  const accepted = Object.fromEntries(config.acceptEnv.map((name) => [name, ""]))
+  const isAccepted = (name: string) => config.acceptSync || Object.hasOwn(accepted, variableName(accepted, name))
+  const unlisted = namesOf(offer.env).filter((name) => !isAccepted(name))
+  if (unlisted.length > 0) {
+    const flags = unlisted.map((name) => `--accept-env ${name}`).join(" ")
+    return yield* refuse(
+      "ENV_NOT_ACCEPTED",
+      `This machine does not let a run set ${listed(unlisted)}. To let it, restart the agent with ${flags}.`,
     )
   }
   if (offer.items?.length === 0) {
@@ -34,7 +48,7 @@ export const gate = Effect.fnUntraced(function* ({ config, profile, versions }: 
     )
   }
 
-  const actual = commandHash(offer.command_argv, offer.cwd_rel)
+  const actual = commandHash(offer.command_argv, offer.cwd_rel, offer.env)
   if (offer.command_hash === undefined || offer.command_hash === actual) return
   return yield* new NotRun({
     findings: {

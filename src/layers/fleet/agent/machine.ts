@@ -37,6 +37,12 @@ export const platformOf = (env: Env): Platform => {
   }
 }
 
+/** Lays variables over an environment. On Windows, `path` replaces `Path`. */
+export const withVariables = (env: Env, variables: Env): Env => ({
+  ...env,
+  ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [variableName(env, name), value])),
+})
+
 /** What commands get. The agent's own Node and the runtimes that DSH brings come last in PATH. */
 export const commandEnvironment = (env: Env, passEnv: ReadonlyArray<string>): Env => {
   const bundled = env.DSH_RUNTIME_DEPS || join(dshHome(env), "dsh-runtimes", "dsh-primary-runtime", "dependencies")
@@ -48,8 +54,11 @@ export const commandEnvironment = (env: Env, passEnv: ReadonlyArray<string>): En
   ]
   const path = variableName(env, "PATH")
   const inherited = Object.entries(withoutSecrets(env, passEnv)).filter(([name]) => !REPOSITORY_VARIABLE.test(name))
+  const ci = variableName(env, "CI")
   return {
     ...Object.fromEntries(inherited),
+    // Nobody is there to answer, so runners must not watch, prompt or write the snapshots that they lack.
+    [ci]: env[ci] ?? "true",
     [path]: [...new Set([...(env[path]?.split(delimiter) ?? []), ...fallbacks])].join(delimiter),
   }
 }

@@ -138,7 +138,7 @@ export const makeOpenRuns = Effect.gen(function* () {
     scrubDue ||= given !== undefined
     // A scrub syncs the disk. A key can wait for the next sweep, but a password is gone before anyone hears the verdict.
     const { secrets } = splitSecrets(board.plan.task)
-    if (given && (secrets?.commands || secrets?.items)) yield* Effect.ignore(scrub)
+    if (given && (secrets?.commands || secrets?.items || secrets?.env)) yield* Effect.ignore(scrub)
     const aggregate = run.audience.isEmpty ? null : (given ?? (yield* store.view(taskId)).aggregate)
     if (aggregate) run.audience.tell({ type: "finished", aggregate })
     open.delete(taskId)

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { programName } from "../../../domain/fleet/agent/allowList.ts"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
 import { type DoneSetup, plannedSetup, stepsOf } from "../../../domain/fleet/setup.ts"
+import { entriesOf } from "../../../domain/fleet/variables.ts"
 import type { Setup } from "../../../domain/fleet/wire/sync.ts"
 import { sha256 } from "../../../domain/sha256.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
@@ -43,7 +44,9 @@ export const setUp = Effect.fn("WorkTrees.setUp")(function* (store: Store, job: 
   const steps = stepsOf(setup)
   const toolchain = yield* versions([...RUNTIMES, ...steps.map(([program = ""]) => programName(program))])
   const planned = plannedSetup(setup, {
-    key: sha256(JSON.stringify([steps, setup.lock_files, toolchain, process.version, process.arch])),
+    key: sha256(
+      JSON.stringify([steps, setup.lock_files, toolchain, process.version, process.arch, ...entriesOf(job.offer.env)]),
+    ),
     folder: fromRoot(store, cwd),
     project: fromRoot(store, project),
     isFile: (path) => isFile(join(store.root, path)),

@@ -22,6 +22,7 @@ const settings = {
   labels: many("label", "LABEL", "A word by which runs can pick this machine"),
   slots: whole("slots", "How many slices or batches of one run go at once (default: 1)"),
   acceptSync: switchFlag("accept-sync", "Let a dispatcher send its working tree, and so any code, to run here"),
+  acceptEnv: many("accept-env", "NAME", "Let a run set this variable (with --accept-sync, it may set any)"),
   encoding: text("encoding", "LABEL", "How commands' output is decoded, such as gbk (default: utf-8)"),
   passEnv: many("pass-env", "NAME", "Give commands this variable although it looks like a secret"),
   insecure: switchFlag("insecure", "Allow plain HTTP to a relay beyond loopback"),

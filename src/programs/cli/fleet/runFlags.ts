@@ -17,6 +17,7 @@ export const runFlags = {
   require: repeatedFlag("require", "TOOL@RANGE", "A machine without this version of a tool refuses"),
   sync: switchFlag("sync", "Send this working tree, uncommitted files included, and run in a copy of it"),
   setup: repeatedFlag("setup", "COMMAND", "With --sync: a step to run first, and again when dependencies change"),
+  env: repeatedFlag("env", "NAME=VALUE", "A variable for setup and the command; NAME alone passes on its value here"),
   lockFiles: repeatedFlag("lock-file", "PATH", "One more file whose change repeats --setup"),
   clean: switchFlag("clean", "With --sync: start from an empty work tree"),
   include: repeatedFlag("include", "PATH", "With --sync: a new file that looks like credentials and may travel"),

@@ -20,6 +20,15 @@ const pairs = (flag: string, texts: ReadonlyArray<string>, form: RegExp, example
       : Effect.fail(new InvalidInput({ problem: `${flag} ${text} must look like ${example}` }))
   })
 
+/** A name by itself takes its value from here, which keeps a secret out of the argv that other users can read. */
+const variableOf = (text: string) => {
+  const at = text.indexOf("=")
+  const value = at < 0 ? process.env[text] : text.slice(at + 1)
+  if (value !== undefined) return Effect.succeed([at < 0 ? text : text.slice(0, at), value] as const)
+  const which = /^[A-Z][A-Z_]{0,40}$/.test(text) ? `${text} is` : "it names a variable that is"
+  return Effect.fail(new InvalidInput({ problem: `--env has no value, and ${which} not set here. Write NAME=VALUE.` }))
+}
+
 const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
   const toolchain = yield* pairs(
     "--require",
@@ -34,6 +43,7 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     wait_ms: MAX_WAIT_MS,
     sync: flags.sync,
     setup: flags.setup.map(wordsOfLine),
+    env: flags.env.length > 0 ? Object.fromEntries(yield* Effect.forEach(flags.env, variableOf)) : undefined,
     clean: flags.clean,
     include: flags.include,
     lock_files: flags.lockFiles,

@@ -27,6 +27,7 @@ export const RunInput = Schema.Struct({
     Schema.Union([Words, Schema.Array(Words)]),
     'With sync: an argv such as ["npm","ci"], or a list of them. Runs first, and again when dependencies change.',
   ),
+  env: optional(Schema.Record(Schema.String, Text), "Variables for setup and the command."),
   lock_files: optional(Words, "More files whose change repeats setup, relative to the project."),
   clean: withDefault(Schema.Boolean, false, "With sync: start from an empty work tree."),
   include: optional(Words, "With sync: new files that look like credentials and may travel."),

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import { InvalidRun, NoMachine } from "../../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
 import { startRun } from "../../../domain/fleet/relay/startRun.ts"
-import { RELAY_REVISION } from "../../../domain/fleet/wire/basics.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
 import { needsWorkTrees } from "../../../domain/fleet/wire/sync.ts"
 import type { Task, TaskRequest } from "../../../domain/fleet/wire/task.ts"
@@ -29,12 +28,20 @@ export const participants = Effect.fnUntraced(function* (task: Task, devices: Re
   return devices.filter(({ machine_id }) => !absent.has(machine_id))
 })
 
+/** The `RELAY_REVISION` that a task needs, and for what. */
+const revisionFor = (task: Task) => {
+  if (task.env) return { revision: 3, needs: "env" }
+  return task.wait_for_machines || task.online || needsWorkTrees(task.sync, task.cwd_rel)
+    ? { revision: 2, needs: "several setup steps, setup in a subfolder, clean, online and wait_for_machines" }
+    : undefined
+}
+
 /** An older relay would drop what it does not know, and run something else than was asked. */
 export const requireCapableRelay = Effect.fnUntraced(function* (task: Task) {
-  if (!task.wait_for_machines && !task.online && !needsWorkTrees(task.sync, task.cwd_rel)) return
+  const wanted = revisionFor(task)
+  if (!wanted) return
   const { health } = yield* (yield* RelayClient).probe
-  if (health === null || (health.revision ?? 0) >= RELAY_REVISION) return
-  const problem =
-    "this relay is too old for several setup steps, setup in a subfolder, clean, online and wait_for_machines. Upgrade it."
+  if (health === null || (health.revision ?? 0) >= wanted.revision) return
+  const problem = `this relay is too old for ${wanted.needs}. Upgrade it.`
   return yield* new InvalidRun({ code: "W2M_BAD_MODE", problem })
 })

@@ -5,6 +5,7 @@ import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import { stepsOf } from "../../../domain/fleet/setup.ts"
 import { isShellLine } from "../../../domain/fleet/shellSyntax.ts"
+import { mayHideCodeIn, redactVariables, shownVariables } from "../../../domain/fleet/variables.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
 import type { Task } from "../../../domain/fleet/wire/task.ts"
 import { listed, shownArgv } from "../../../domain/fleet/wording.ts"
@@ -49,6 +50,7 @@ const described = ({ task, synced }: Run) => {
   return [
     synced !== undefined &&
       `copy the working tree of ${synced} there${task.sync?.clean ? ", into an emptied work tree" : ""}`,
+    task.env && `set ${shownVariables(redactVariables(task.env))}`,
     steps.length > 0 && `set it up with ${steps.map(shown).join(" then ")}`,
     `run ${shown(task.command_argv)}${task.cwd_rel === "." ? "" : ` in ${shownArgv([task.cwd_rel])}`}`,
     task.split && `split into ${counted(task.index_total, task.split === "queue" ? "item" : "slice")}`,
@@ -63,7 +65,9 @@ const described = ({ task, synced }: Run) => {
 export const changeOf = (config: FleetConfig, run: Run): Change => {
   const { task, machines, synced, newFiles } = run
   const commands = [task.command_argv, ...stepsOf(task.sync?.setup)]
+  const spelledOut = shownVariables(mayHideCodeIn(task.env))
   const detail = [
+    spelledOut && `Exactly: ${spelledOut}`,
     ...commands.filter(mayHideCode).map((argv) => `Exactly: \`${shownArgv(argv)}\``),
     task.items && `Items: ${shownArgv(shownItems(task.command_argv, task.items))}`,
     task.assignments && `Slices: ${JSON.stringify(task.assignments)}`,
@@ -85,6 +89,7 @@ export const changeOf = (config: FleetConfig, run: Run): Change => {
       junit: task.junit,
       sync: synced !== undefined,
       fetchesFiles: Boolean(task.artifacts?.length),
+      setsVariables: task.env !== undefined,
     }),
   }
 }

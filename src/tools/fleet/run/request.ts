@@ -6,6 +6,7 @@ import { placeholdersIn } from "../../../domain/fleet/agent/command.ts"
 import { InvalidRun } from "../../../domain/fleet/dispatchErrors.ts"
 import { setupOf, stepsOf } from "../../../domain/fleet/setup.ts"
 import { chainInCommand, operatorInStep, stepsOfChain } from "../../../domain/fleet/shellSyntax.ts"
+import { namesOf, variablesProblem } from "../../../domain/fleet/variables.ts"
 import { normalizeCwd } from "../../../domain/fleet/wire/hashes.ts"
 import type { TaskRequest } from "../../../domain/fleet/wire/task.ts"
 import { MAX_SETUP_STEPS } from "../../../domain/fleet/wire/sync.ts"
@@ -64,6 +65,8 @@ const mistakeIn = (input: RunInput, split: boolean) => {
     return invalid("W2M_BAD_INDEX", 'an index_total above 1 needs mode "split".')
   const chain = chainInCommand(input.command_argv)
   if (chain) return invalid("W2M_INVALID_ARGV", `the command ${NO_SHELL} ${chain} as an argument. ${USE_A_SCRIPT}`)
+  const inEnv = variablesProblem(input.env)
+  if (inEnv) return invalid("W2M_INVALID_ARGV", inEnv)
   const inSetup = setupMistake(input)
   if (inSetup) return invalid("W2M_BAD_MODE", inSetup)
   if (input.write && !input.write_scope?.length)
@@ -109,6 +112,7 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
     cwd_rel,
     select: Struct.pick(input, ["machines", "os", "labels"]),
     created_by: config.fleet.machineName ?? hostname(),
+    ...(namesOf(input.env).length > 0 && { env: input.env! }),
     ...(input.online && { online: true }),
     ...(input.wait_for_machines && { wait_for_machines: true }),
     ...(note && { notes: [note] }),
