@@ -76,6 +76,7 @@ export const onForm = [
   plain("filesystem_push", (scene) => ({ ...file(scene), content: text(100_000 * scene.scale) }), "0.1 / 1 MB"),
   plain("filesystem_pull", file, "0.1 / 1 MB"),
   plain("clipboard", ({ scale }) => ({ action: "set", text: text(1000 * scale) }), "1,000 / 10,000 characters"),
+  plain("app_grant", { minutes: 0 }),
   plain("machines"),
   plain("app_list"),
   plain("display_list"),

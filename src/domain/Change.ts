@@ -8,7 +8,9 @@ export interface Change {
   readonly detail?: string
   /** The allow rule of the user's config that covers this very call, if one does. */
   readonly allowedBy?: string | undefined
-  /** It is asked about whatever the allow rules and `requireApproval` say, as the use of a named secret is. */
+  /** The id of the conversation's grant that covers this very call, or that it gives. */
+  readonly grant?: string | undefined
+  /** It is asked about whatever the allow rules, grants and `requireApproval` say, as the use of a named secret is. */
   readonly alwaysAsk?: boolean | undefined
   /** It needs approval but leaves the machine as it is, so a read-only conversation may ask for it. */
   readonly readsOnly?: true

@@ -12,7 +12,9 @@ export interface AuditRecord {
   readonly outcome: "started" | "ok" | "error" | "cancelled"
   readonly machine?: string
   readonly act?: string
-  readonly approved?: "approval" | "allowlist" | "none"
+  readonly approved?: "approval" | "grant" | "allowlist" | "none"
+  /** The id of the grant that covered it, or that it gave. */
+  readonly grant?: string
   /** The error's code. */
   readonly error?: string
   readonly facts?: AuditFacts | undefined

@@ -10,6 +10,8 @@ export interface CallerShape {
   readonly workspace?: string | undefined
   /** Set only when nobody provided a `Caller`. Many users may then share it, so no approval is remembered for it. */
   readonly anonymous?: true
+  /** The caller may pass several chats off as one conversation, as an MCP client may. A grant's question then says so. */
+  readonly spansChats?: true
   /** When the caller stops waiting, in epoch milliseconds. A tool that waits for long work returns before then. */
   readonly answerBy?: number
   /** Tells whoever waits for a long call how it is going. */

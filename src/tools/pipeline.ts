@@ -81,6 +81,7 @@ const audited = <I, A, E extends FarhandError, R>(
 
 const approve = Effect.fnUntraced(function* (tool: string, change: Change) {
   if ((yield* Caller).readOnly && !change.readsOnly) return yield* new ReadOnlyMode({ tool })
+  if (!change.alwaysAsk && change.grant !== undefined) return "grant" as const
   if (!change.alwaysAsk && !(yield* Settings).config.requireApproval) return "none" as const
   if (!change.alwaysAsk && change.allowedBy !== undefined) return "allowlist" as const
   yield* (yield* ApprovalWaits).during((yield* ApprovalGate).ask({ ...change, declared: true }))
@@ -105,6 +106,7 @@ export const changePipeline = <I, A, E1 extends FarhandError, R1, E2 extends Far
         // Redacted first: a cut could part a secret from the name that marks it.
         trail.act = change.act.length > MAX_AUDITED_ACT ? shortened(redact(change.act), MAX_AUDITED_ACT) : change.act
         trail.approved = yield* approve(tool.name, change)
+        if (change.grant !== undefined) trail.grant = change.grant
         // Written first, so that no change goes unrecorded even if this process dies during it.
         yield* (yield* Audit).record({ ...trail, outcome: "started" })
       }

@@ -9,7 +9,7 @@ export const desktopConfigFields = {
   autoApproveWindows: withDefault(
     Schema.Array(WindowRule),
     [],
-    "Windows whose actions need no approval. A string is a case-insensitive regular expression on the executable's file name or path, never on the title; `{exe, title?, host?}` narrows it.",
+    "Windows whose actions need no approval. A string is a case-insensitive regular expression on the executable's file name or path, never on the title; `{exe, title?, host?}` narrows it, and `realInput: true` there also permits the real mouse and keyboard.",
   ),
   accessibility: withDefault(
     Schema.Literals(["auto", "uia", "win32"]),
@@ -19,7 +19,7 @@ export const desktopConfigFields = {
   focusFallback: withDefault(
     Schema.Literals(["ask", "never", "allow"]),
     "ask",
-    "Whether an action that cannot work in the background may raise the window and use the real mouse or keyboard. `ask` asks each time, and is `never` under `requireApproval: false`.",
+    "Whether an action that cannot work in the background may raise the window and use the real mouse or keyboard. `ask` needs a yes: an answer, a grant, or `realInput: true` on an allow rule. Under `requireApproval: false` it puts no question.",
   ),
   allowHardwareInput: withDefault(
     Schema.Boolean,

@@ -199,6 +199,7 @@ export const renderStateAfter = ({
   opened,
   owner,
   note,
+  tip,
 }: StateAfter): string =>
   lines(
     closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
@@ -209,6 +210,7 @@ export const renderStateAfter = ({
     note !== undefined && untrusted(note),
     owner && `The window behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
     ...opened.map(renderOpened),
+    tip,
   )
 
 const deliveries = {

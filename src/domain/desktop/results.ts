@@ -95,6 +95,8 @@ export const StateAfter = Struct({
   /** The window behind a dialog that closed, or that stayed open and changed it. */
   owner: optionalKey(Struct({ observationId: Text, window: Window, changes: Changes })),
   note: optionalKey(Text),
+  /** Farhand's own advice for the next call. */
+  tip: optionalKey(Text),
 })
 export type StateAfter = typeof StateAfter.Type
 

@@ -23,9 +23,12 @@ export const WindowRule = Schema.Union([
     }),
     title: optional(Pattern, "The window's title must match too."),
     host: optional(Pattern, "The machine's whole name must match too: its key in `hosts`, `default` or `local`."),
+    realInput: optional(Schema.Boolean, "Also answers the question about the real mouse and keyboard."),
   }),
 ])
 export type WindowRule = typeof WindowRule.Type
+
+export const allowsRealInput = (rule: WindowRule): boolean => typeof rule !== "string" && rule.realInput === true
 
 export interface RuledWindow {
   readonly title: string

@@ -7,6 +7,7 @@ import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 import { ApprovalWaitsLive } from "../ApprovalWaitsLive.ts"
 import { type ConversationStore, storeInMemory } from "../conversationStore.ts"
+import { GrantsLive } from "./GrantsLive.ts"
 
 export const observationsIn = Effect.fnUntraced(function* (store: ConversationStore<ObservationStore>) {
   const { config } = yield* Settings
@@ -31,11 +32,12 @@ export const observationsIn = Effect.fnUntraced(function* (store: ConversationSt
   })
 })
 
-/** Keeps observations in memory. */
-export const ObservationsLive = Layer.merge(
+/** Keeps observations in memory, and with them the conversation's grants. */
+export const ObservationsLive = Layer.mergeAll(
   Layer.effect(
     Observations,
     Effect.suspend(() => observationsIn(storeInMemory(emptyStore))),
   ),
   ApprovalWaitsLive,
+  GrantsLive,
 )

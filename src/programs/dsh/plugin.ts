@@ -43,7 +43,7 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
   }
   ctx.effect(() => stopRuntime)
 
-  // Between two calls nothing else would end a background script, or let go of a held key.
+  // Between two calls nothing else would end a grant or a background script, or let go of a held key.
   const abandon = (sessionId: string) => void runtime?.then((started) => started.abandon(sessionId)).catch(warn)
   ctx.on("agent/disposed", ({ agent }) => abandon(agent.id))
   ctx.on("session/event", ({ id }, event) => {

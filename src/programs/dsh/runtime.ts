@@ -8,6 +8,7 @@ import * as Predicate from "effect/Predicate"
 import type { ConfigInput } from "../../domain/config/Config.ts"
 import { SettingsLive } from "../../layers/SettingsLive.ts"
 import { Caller } from "../../services/Caller.ts"
+import { Grants } from "../../services/desktop/Grants.ts"
 import { ToolLoader } from "../../services/ToolLoader.ts"
 import { Vimina } from "../../services/vimina/Vimina.ts"
 import type { ToolServices } from "../../tools/catalog.ts"
@@ -59,9 +60,10 @@ export const makeRuntime = (ctx: Context, config: ConfigInput, loader: ToolLoade
     )
   }
 
-  /** Stops the conversation's scripts and releases its keys. */
+  /** Ends the conversation's grants, stops its scripts and releases its keys. */
   const abandon = (sessionId: string) =>
-    Vimina.use((vimina) => Effect.andThen(vimina.stopScript({}), vimina.releaseHeld)).pipe(
+    Effect.flatMap(Grants, ({ end }) => end()).pipe(
+      Effect.andThen(Vimina.use((vimina) => Effect.andThen(vimina.stopScript({}), vimina.releaseHeld))),
       Effect.updateService(Caller, (caller) => ({ ...caller, conversation: conversationOf(sessionId) })),
       runtime.runPromiseExit,
     )

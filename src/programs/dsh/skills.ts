@@ -10,6 +10,7 @@ const DESKTOP = `Work in a loop: read a window, act on it, and check what change
 3. \`click\`, \`type\`, \`key\`, \`scroll\` and \`window_control\` take that \`basedOn\`. Each returns the next \`basedOn\` and what changed, so do not read again in between.
 4. For several steps, such as a form or a path through menus, use one \`multi_action\`. The user is then asked once.
 5. \`wait_for\` waits for a window, an element or a value. Use it when an app needs time.
+6. Before a task of several calls in one app, call \`app_grant\` with \`realInput\`. The user is then asked once for all of it. End it with \`minutes\` 0.
 
 Only "confirmed" means that the effect was read back. After "not confirmed", look at the changes or read the window before you say that a job is done.
 

@@ -18,7 +18,7 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
   if (clientApproves && change.declared && !change.alwaysAsk) return
   const client = Option.getOrUndefined(yield* Effect.serviceOption(McpSchema.McpServerClient))
   const next = change.alwaysAsk
-    ? "A named secret needs a question of our own: use a client with elicitation, or set its `ask: false`."
+    ? "This needs a question of our own, so a client with elicitation. A named secret can have `ask: false`, and autoApproveWindows can stand in for a grant."
     : change.declared
       ? "Set allow rules in the config, or start `farhand mcp` with --client-approves if the client asks before each call."
       : "Name the machine under `hosts` in the config and run `farhand trust HOST` in a terminal."

@@ -71,7 +71,13 @@ export const registerTools = Effect.gen(function* () {
       annotations: Context.empty(),
       handle: Effect.fnUntraced(function* (input: unknown) {
         const answerBy = (yield* Clock.currentTimeMillis) + PATIENCE_MS
-        const caller = { conversation, readOnly: false, answerBy, progress: yield* progressReporter(server) }
+        const caller = {
+          conversation,
+          readOnly: false,
+          spansChats: true,
+          answerBy,
+          progress: yield* progressReporter(server),
+        } as const
         return yield* callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
       }),
     })

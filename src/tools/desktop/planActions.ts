@@ -3,7 +3,6 @@ import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type { Change } from "../../domain/Change.ts"
-import type { Config } from "../../domain/config/Config.ts"
 import { optional } from "../../domain/config/fields.ts"
 import type { Action } from "../../domain/desktop/actions.ts"
 import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
@@ -14,16 +13,15 @@ import type { InputMode, Step, StepOutcome } from "../../domain/desktop/steps.ts
 import { counted } from "../../domain/counted.ts"
 import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
-import { allowingRuleNow, fileNameOf } from "../../domain/desktop/windowRules.ts"
+import { fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
-import { ApprovalGate } from "../../services/ApprovalGate.ts"
-import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { NamedSecrets } from "../../services/NamedSecrets.ts"
 import { Settings } from "../../services/Settings.ts"
 import { stateAfter, ownerAsSeen } from "./stateAfter.ts"
-import { request, withIds } from "./request.ts"
+import { coverOf } from "./cover.ts"
+import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
 export const hardwareField = optional(Schema.Boolean, "Use the real mouse and keyboard. Needs allowHardwareInput.")
@@ -33,14 +31,6 @@ interface Batch {
   readonly actions: ReadonlyArray<Action>
   readonly hardware?: boolean | undefined
   readonly continueOnError?: boolean | undefined
-}
-
-const ruleFor = ({ autoApproveWindows }: Config, { host, window }: Observation) => {
-  const now = request(host, "window", { window: { windowId: window.windowId } }).pipe(
-    Effect.map(({ result }) => result),
-    Effect.catchTag(["NotFound", "Ambiguous"], () => Effect.undefined),
-  )
-  return allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, now)
 }
 
 const manners: Record<InputMode, string> = {
@@ -68,14 +58,6 @@ const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observa
       .join("\n"),
   }
 }
-
-/** A question of its own, because whether the background will do is known only when the step is tried. */
-const askingForRealInput = Effect.fnUntraced(function* (planned: ReadonlyArray<PlannedStep>, cited: Observation) {
-  const { focusFallback, requireApproval } = (yield* Settings).config
-  if (focusFallback !== "ask" || !requireApproval) return undefined
-  const [gate, waits] = [yield* ApprovalGate, yield* ApprovalWaits]
-  return (index: number) => Effect.isSuccess(waits.during(gate.ask(describe(planned.slice(index), cited, "real"))))
-})
 
 const processOf = ({ processId, executablePath }: ProcessIdentity) => ({
   pid: processId,
@@ -129,7 +111,7 @@ export const planActions = Effect.fnUntraced(function* ({
   )
   const filled = yield* Effect.forEach(planned, (step) => withSecret(step, cited))
   const input: InputMode = hardware ? "real" : config.focusFallback === "allow" ? "fallback" : "background"
-  const allowedBy = planned.some(({ systemWide }) => systemWide) ? undefined : yield* ruleFor(config, cited)
+  const cover = yield* coverOf(planned, cited, hardware)
 
   const run = Effect.gen(function* () {
     const steps = filled.map(({ step }) => step)
@@ -144,12 +126,15 @@ export const planActions = Effect.fnUntraced(function* ({
         ? undefined
         : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
     const replaces = planned.flatMap((step) => step.replaces ?? [])
-    const mayUseRealInput = yield* askingForRealInput(planned, cited)
+    const mayUseRealInput = (index: number) => cover.mayUseRealInput(describe(planned.slice(index), cited, "real"))
     const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
     const result = yield* (yield* Desktop).act(cited.host, batch)
     const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.process, outcome, steps[index]))
-    return { outcomes, after: stateAfter(basis, result) }
+    return {
+      outcomes,
+      after: Effect.zipWith(stateAfter(basis, result), cover.tip, (after, tip) => ({ ...after, ...tip })),
+    }
   })
   const alwaysAsk = filled.some(({ asks }) => asks) && ({ alwaysAsk: true } as const)
-  return { change: { ...describe(planned, cited, input), allowedBy, ...alwaysAsk }, run }
+  return { change: { ...describe(planned, cited, input), ...cover.coveredBy, ...alwaysAsk }, run }
 })

@@ -1,6 +1,7 @@
 /** Works out which window will receive an action, so that the question names it and the engine holds the action to it. */
 import * as Effect from "effect/Effect"
 import { NotFound } from "../../../domain/desktop/errors.ts"
+import { appOf } from "../../../domain/desktop/grants.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
@@ -19,6 +20,7 @@ import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { controlWords } from "../../../domain/vimina/labels.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
+import { Grants } from "../../../services/desktop/Grants.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
 import { clickControl, clickInBackground, refuseChromium, secretFor, typeSecret } from "./steps.ts"
@@ -43,6 +45,8 @@ export const makeActing = Effect.gen(function* () {
   const senderOn = (host: Host) => Effect.map(Caller, ({ conversation }) => ({ desktop, host, holder: conversation }))
   const ruleFor = (host: Host, window: WindowInfo | undefined) =>
     window && allowingRule(autoApproveWindows, host.name ?? host.label, window)
+  const grantFor = (host: Host, window: WindowInfo | undefined, realInput = true) =>
+    Effect.flatMap(Grants, ({ covering }) => covering(window && appOf(host, window), { realInput }))
   const titleOf = (window: WindowInfo | undefined) =>
     window ? { windowTitle: cleanLabel(window.title, maxTextLength) } : {}
 
@@ -78,7 +82,8 @@ export const makeActing = Effect.gen(function* () {
     const dropsOn = action.kind === "drag" ? (yield* request(host, "pointer", { at: action.to })).result.under : window
     const isSystemWide = leavesItsWindow(action, yield* desktop.holdsAnything(host), onLinux)
     const allowedBy = !isSystemWide && ruleFor(host, dropsOn) !== undefined ? ruleFor(host, window) : undefined
-    const asks = requireApproval && allowedBy === undefined
+    const grant = !isSystemWide && (yield* grantFor(host, dropsOn)) ? yield* grantFor(host, window) : undefined
+    const asks = requireApproval && allowedBy === undefined && grant === undefined
     const place =
       dropsOn?.windowId === window?.windowId
         ? windowWords(window)
@@ -90,7 +95,7 @@ export const makeActing = Effect.gen(function* () {
       detail !== undefined &&
       (yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => false))
     const shown = isSecret ? maskedDetail(action) : detail
-    const change = { machine: host.label, act, allowedBy, ...(shown !== undefined && { detail: shown }) }
+    const change = { machine: host.label, act, allowedBy, grant, ...(shown !== undefined && { detail: shown }) }
 
     if (action.kind === "inputSecret" || (action.kind === "input" && hasMarker(action.text))) {
       if (window === undefined) return yield* noFocus
@@ -125,7 +130,12 @@ export const makeActing = Effect.gen(function* () {
     yield* refuseChromium(window)
     const act = describeBackgroundClick(click, windowWords(window))
     return {
-      change: { machine: host.label, act, allowedBy: ruleFor(host, window) },
+      change: {
+        machine: host.label,
+        act,
+        allowedBy: ruleFor(host, window),
+        grant: yield* grantFor(host, window, false),
+      },
       run: Effect.map(clickInBackground(sender, window, click.at, click), ({ confirmed }) =>
         done(act, confirmed, { ...titleOf(window), ...click.at }),
       ),
@@ -139,7 +149,7 @@ export const makeActing = Effect.gen(function* () {
     const allowedBy =
       window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
-      change: { machine: host.label, act, allowedBy },
+      change: { machine: host.label, act, allowedBy, grant: yield* grantFor(host, window) },
       run: Effect.map(clickControl(sender, control, style), ({ confirmed }) => done(act, confirmed, titleOf(window))),
     }
   })

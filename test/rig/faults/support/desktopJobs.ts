@@ -17,7 +17,7 @@ const allowedIn = ({ denied, unrecorded }, times) => (denied || unrecorded ? tim
 
 export const shiftIsDown = (app) => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
 
-export const desktopJobs = ({ call }, app, folder) => {
+export const desktopJobs = ({ call, asked }, app, folder) => {
   // Each press goes to a button of its own, so one that lands rounds later is still put down to its call.
   const presses = new Map()
   let next = 0
@@ -78,6 +78,30 @@ export const desktopJobs = ({ call }, app, folder) => {
             buttons.forEach(({ allow }, index) =>
               allow(timesFor(ending.output ? stepEnding(ending.output.steps[2 * index]) : ending, round), round),
             ),
+        }
+      },
+    },
+    "app_grant, then a click under it": {
+      weight: 3,
+      prepare: observe,
+      play: (_roll, round, basedOn) => {
+        const button = takeButton()
+        const before = asked.length
+        let granted = false
+        return {
+          ending: settled(
+            call("app_grant", { basedOn, minutes: 1 }, round.signal).then(() => {
+              granted = true
+              return call("click", { basedOn, target: { name: button.name } }, round.signal)
+            }),
+          ),
+          check: async (ending) => {
+            button.allow(granted ? timesFor(ending, round) : [0], round)
+            const { grants } = await call("app_grant", { minutes: 0 })
+            const left = granted ? [1] : ending.code === "ABORTED" ? [0, 1] : [0]
+            expect(allowedIn(round, left), "grants in force").toContain(grants.length)
+            expect(asked.slice(before).filter(({ act }) => act.startsWith("click"))).toEqual([])
+          },
         }
       },
     },

@@ -2,6 +2,7 @@
 
 /** By tool, what to add to the least that its schema asks for. */
 export const usualForms = ({ windowId }) => ({
+  app_grant: { minutes: 0 },
   app_launch: { name: "hostname" },
   click: { target: { name: "Submit" } },
   move: { target: { name: "Submit" } },
