@@ -21,6 +21,6 @@ export const FileRef = Schema.Struct({
   attachmentId: Schema.String,
   name: Schema.String,
   bytes: Schema.Int,
-  path: Schema.optionalKey(Schema.String.annotate({ description: "Where the file is on the caller's machine." })),
+  path: Schema.optionalKey(Schema.String),
 })
 export type FileRef = typeof FileRef.Type

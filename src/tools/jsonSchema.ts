@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { UNLISTED } from "../domain/config/fields.ts"
 
 /** The part of JSON Schema that DSH accepts. Models and MCP clients read it well too. */
 export type PlainSchema = {
@@ -25,6 +26,7 @@ interface FullSchema extends Omit<PlainSchema, "items" | "properties" | "oneOf" 
   minItems?: number
   maxItems?: number
   maxLength?: number
+  [UNLISTED]?: boolean
 }
 
 const range = (low: number | undefined, high: number | undefined, unit: string) => {
@@ -104,9 +106,42 @@ const simplify = (full: FullSchema): PlainSchema => {
   }
 }
 
+const fullSchema = (schema: Schema.Top) =>
+  Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error", includeAnnotationKey: (key) => key === UNLISTED })
+    .schema as FullSchema
+
+// Some model providers refuse an object schema without `properties`.
+const plain = (full: FullSchema): PlainSchema => ({ properties: {}, ...simplify(full) })
+
 /** The schema of a tool's input or output, or of the config. It admits at least what `schema` admits. */
-export const plainSchema = (schema: Schema.Top): PlainSchema => ({
-  // Some model providers refuse an object schema without `properties`.
-  properties: {},
-  ...simplify(Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" }).schema as FullSchema),
-})
+export const plainSchema = (schema: Schema.Top): PlainSchema => plain(fullSchema(schema))
+
+const isListed = (node: FullSchema) => ![node, ...(node.allOf ?? [])].some((part) => part[UNLISTED])
+
+/** A refusal states a bound, so a model need not be told of it beforehand. */
+const BOUNDS = { minimum: undefined, maximum: undefined, minItems: undefined, maxItems: undefined }
+
+const listed = (full: FullSchema, inUnion: boolean): FullSchema => {
+  const { properties, items, anyOf, oneOf, allOf: _, ...node } = Object.assign({}, ...(full.allOf ?? []), full)
+  const branches: Array<FullSchema> | undefined = anyOf ?? oneOf
+  const fields = Object.entries<FullSchema>(properties ?? {}).filter(([, field]) => isListed(field))
+  return {
+    ...node,
+    ...BOUNDS,
+    ...(inUnion && { description: undefined, default: undefined, maxLength: undefined }),
+    ...(items && { items: listed(items, inUnion) }),
+    ...(branches && { anyOf: branches.filter(isListed).map((branch) => listed(branch, true)) }),
+    ...(properties && { properties: Object.fromEntries(fields.map(([name, field]) => [name, listed(field, inUnion)])) }),
+  }
+}
+
+/**
+ * What a model is shown of a tool's input. Its objects are open, so that a client which checks calls against it lets
+ * the unlisted forms through. A union's branches have no words: a batch's steps would repeat every action tool's.
+ */
+export const shownSchema = (schema: Schema.Top): PlainSchema =>
+  JSON.parse(
+    JSON.stringify(plain(listed(fullSchema(schema), false)), (key, value) =>
+      key === "additionalProperties" ? undefined : value,
+    ),
+  )

@@ -44,7 +44,7 @@ const line = ({ name, kind, label, isDefault, online, offers }: Machine) =>
 export const machines = readingTool({
   name: "machines",
   description:
-    "List the machines and what each offers: desktop (pass its name as host), system (powershell, file and process tools), commands and sync (w2m_run). Connects to no desktop.",
+    "List the machines and what each offers: desktop, system (shell, file and process tools), commands and sync (w2m_run). Other tools take a name from here as host; omit it for the default. For an unlisted machine pass ssh: {host, user, port?, password?, privateKeyPath?, passphrase?} instead, which needs approval.",
   input: NoArguments,
   output: Schema.Struct({
     ok: Schema.Literal(true),

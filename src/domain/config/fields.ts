@@ -12,6 +12,11 @@ export const optional = <S extends Schema.Top>(schema: S, description: string) =
     (schema.ast.encoding ? Schema.annotateEncoded({ description })(schema) : schema.annotate({ description })) as S,
   )
 
+export const UNLISTED = "x-unlisted"
+
+/** A form of input that is accepted and documented, but that a model is not shown: each costs it tokens on every turn. */
+export const unlisted = <S extends Schema.Top>(schema: S) => schema.annotate({ [UNLISTED]: true }) as S
+
 export const intBetween = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))
 
 /** The input of a tool without parameters. `Schema.Struct({})` would take any value but null. */

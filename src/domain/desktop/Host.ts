@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { intBetween, optional } from "../config/fields.ts"
+import { intBetween, optional, unlisted } from "../config/fields.ts"
 
 /** A desktop that `Desktop.resolve` has accepted. It holds no secret and may be stored as JSON. */
 export const Host = Schema.Struct({
@@ -33,8 +33,8 @@ export type CallSsh = typeof CallSsh.Type
 
 /** Spread into the input of every tool that picks its own machine. */
 export const hostFields = {
-  host: optional(Schema.String, "A name from `machines`. Omit for the default."),
-  ssh: optional(CallSsh, "A machine that is not configured; needs approval."),
+  host: Schema.optionalKey(Schema.String),
+  ssh: optional(unlisted(CallSsh), "A machine that is not configured; needs approval."),
 }
 
 export interface HostChoice {

@@ -5,9 +5,7 @@ import { Element, Reading } from "./results.ts"
 
 const { Int, String: Text, Struct, optionalKey } = Schema
 
-export const BasedOn = Struct({ observationId: Text, windowId: Int }).annotate({
-  description: "From the latest result for that window. It also fixes the machine.",
-})
+export const BasedOn = Struct({ observationId: Text, windowId: Int })
 export type BasedOn = typeof BasedOn.Type
 
 const selector = { name: optionalKey(Text), controlType: optionalKey(Text), automationId: optionalKey(Text) }

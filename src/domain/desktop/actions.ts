@@ -1,7 +1,7 @@
 /** The input of each kind of action. A tool takes one kind; `multi_action` takes them all. */
 import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../config/fields.ts"
-import { ConditionChoice, waitTimeoutField } from "./conditions.ts"
+import { waitFields } from "./conditions.ts"
 import { MODIFIERS } from "./keyChord.ts"
 import { PatternCall } from "./protocol/calls.ts"
 import { Coordinate, elementFields, ElementId, pointFields } from "./targets.ts"
@@ -11,23 +11,23 @@ const { Literal, Literals, Struct, optionalKey } = Schema
 const TypedText = Schema.String.check(Schema.isMaxLength(10_000))
 
 export const clickFields = {
-  button: withDefault(Literals(["left", "right", "middle"]), "left", "Mouse button."),
+  button: withDefault(Literals(["left", "right", "middle"]), "left", ""),
   count: withDefault(intBetween(1, 3), 1, "2 is a double click."),
-  modifiers: optional(Schema.Array(Literals(MODIFIERS)), "Keys held during the click."),
+  modifiers: optionalKey(Schema.Array(Literals(MODIFIERS))),
   selectionMode: optional(Literals(["select", "add", "remove", "toggle"]), "For list items."),
 }
 
 export const typeFields = {
   ...elementFields,
   text: optionalKey(TypedText),
-  secret: optional(Schema.NonEmptyString, "In place of text: the name of a secret in the config, such as a password."),
+  secret: optional(Schema.NonEmptyString, "In place of text: the name of a password in the config."),
   mode: optional(
     Literals(["replace", "append", "insert"]),
-    "Default: replace the element's whole value, unless it is a document with text; insert at the caret with hardware or no element.",
+    "Default: replace, or insert with no element. A document with text needs one.",
   ),
 }
 
-export const keyFields = { keys: Schema.String.annotate({ description: "One key or chord, such as Enter or Ctrl+S." }) }
+export const keyFields = { keys: Schema.String.annotate({ description: "Such as Enter or Ctrl+S." }) }
 
 export const scrollFields = {
   ...elementFields,
@@ -36,16 +36,15 @@ export const scrollFields = {
 }
 
 export const moveFields = {
-  drag: optional(
-    Struct({ toX: optionalKey(Coordinate), toY: optionalKey(Coordinate), toElementId: optionalKey(ElementId) }),
-    "Drag with the left button to toX and toY, or to toElementId.",
+  drag: optionalKey(
+    Struct({ toElement: optionalKey(Schema.NonEmptyString), toX: optionalKey(Coordinate), toY: optionalKey(Coordinate), toElementId: optionalKey(ElementId) }),
   ),
 }
 
 export const invokeFields = {
   ...elementFields,
   pattern: PatternCall,
-  value: optional(Schema.Union([TypedText, Schema.Finite]), "Text for setValue, a number for setRangeValue."),
+  value: optional(Schema.Union([TypedText, Schema.Finite]), "For setValue or setRangeValue."),
 }
 
 export const windowFields = {
@@ -64,7 +63,7 @@ export const Action = Schema.Union([
   Struct({ kind: Literal("move"), ...pointFields, ...moveFields }),
   Struct({ kind: Literal("invoke"), ...invokeFields }),
   Struct({ kind: Literal("window_control"), ...windowFields }),
-  Struct({ kind: Literal("wait_for"), condition: ConditionChoice, timeoutMs: waitTimeoutField }),
+  Struct({ kind: Literal("wait_for"), ...waitFields }),
   Struct({ kind: Literal("sleep"), ms: intBetween(0, 60_000) }),
 ])
 export type Action = typeof Action.Type

@@ -5,6 +5,7 @@ import { counted } from "../counted.ts"
 import type { InvalidInput } from "../errors.ts"
 import type { Action } from "./actions.ts"
 import { clampWait, conditionOf, conditionWords } from "./conditions.ts"
+import { parseElement } from "./elementText.ts"
 import type { NotFound } from "./errors.ts"
 import { contains, smallestAt } from "./geometry.ts"
 import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
@@ -86,7 +87,7 @@ const aimAt = (context: PlanContext, { x, y, ...element }: PointChoice): Planned
   Result.flatMap(aimAtElement(context.basis, element, context.config.staleCheckTree), (aim): Planned<Aim<Target>> => {
     if (aim && x === undefined && y === undefined) return Result.succeed(aim)
     if (!aim && x !== undefined && y !== undefined) return aimAtPoint(context, { x, y })
-    return invalid("give exactly one of: elementId; a selector (name, controlType, automationId); both x and y.")
+    return invalid("give exactly one of: element; both x and y.")
   })
 
 const isPassword = (element: Element) => element.states.includes("password")
@@ -196,10 +197,13 @@ const move = (context: PlanContext, action: ActionOf<"move">): Planned =>
     if (action.drag === undefined) {
       return Result.succeed({ step: { kind: "move", target }, words: `move the pointer to ${words}` })
     }
-    const { toX: x, toY: y, toElementId: elementId } = action.drag
+    const { toX: x, toY: y, toElement, toElementId } = action.drag
+    const elementId = toElement === undefined ? toElementId : parseElement(toElement)
     const end = x !== undefined && y !== undefined ? { x, y } : undefined
     const choice = elementId === undefined ? end : x === undefined && y === undefined ? { elementId } : undefined
-    if (choice === undefined) return invalid("drag needs either toElementId, or both toX and toY.")
+    if (choice === undefined || (toElement && toElementId)) {
+      return invalid("drag needs either toElement, or both toX and toY.")
+    }
     return Result.map(aimAt(context, choice), (to) => ({
       step: { kind: "drag", target, to: to.target },
       words: `drag from ${words} to ${to.words}`,
@@ -267,7 +271,7 @@ const planStep = (context: PlanContext, action: Action): Planned => {
     case "sleep":
       return Result.succeed({ step: action, words: `wait ${action.ms} ms` })
     case "wait_for":
-      return Result.map(conditionOf(action.condition, { windowId: context.basis.cited.window.windowId }), (until) => ({
+      return Result.map(conditionOf(action, { windowId: context.basis.cited.window.windowId }), (until) => ({
         step: { kind: "wait", until, timeoutMs: clampWait(action.timeoutMs ?? context.config.waitForTimeoutMs) },
         words: `wait until ${conditionWords(until)}`,
       }))

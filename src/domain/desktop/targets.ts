@@ -1,8 +1,9 @@
 /** How a tool's input names a window, an element or a point, and what that becomes for the engine. */
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { optional } from "../config/fields.ts"
+import { optional, unlisted } from "../config/fields.ts"
 import { InvalidInput } from "../errors.ts"
+import { parseElement } from "./elementText.ts"
 import { NotFound } from "./errors.ts"
 import { cleanLabel, quoted, quotedLabel } from "./labels.ts"
 import type { Basis, Observation, Page, Seen } from "./Observation.ts"
@@ -27,10 +28,15 @@ export const WindowChoice = Struct({
 })
 export type WindowChoice = typeof WindowChoice.Type
 
-export const windowField = optional(
-  WindowChoice,
-  "The window; windowTitle is any part of its title. Default: the one in front.",
-)
+export const WindowName = Schema.Union([Int, Text])
+
+export const windowChoiceFields = {
+  window: optional(WindowName, "A windowId, or part of a title. Default: the one in front."),
+  target: optional(unlisted(WindowChoice), "In place of window."),
+}
+
+export const windowChoice = (window: typeof WindowName.Type): WindowChoice =>
+  typeof window === "string" ? { windowTitle: window } : { windowId: window }
 
 export const windowRef = ({ windowId, windowTitle, processId }: WindowChoice = {}): WindowRef => {
   if (windowId !== undefined) return { windowId }
@@ -38,25 +44,41 @@ export const windowRef = ({ windowId, windowTitle, processId }: WindowChoice = {
   return processId === undefined ? {} : { processId }
 }
 
+export const chosenWindow = ({ window, target }: Schema.Struct<typeof windowChoiceFields>["Type"]) =>
+  window !== undefined && target !== undefined
+    ? invalid("give window or target, not both.")
+    : Result.succeed(windowRef(window === undefined ? target : windowChoice(window)))
+
 export const selectorFields = {
   name: optionalKey(Text),
   controlType: optionalKey(Text),
   automationId: optionalKey(Text),
 }
 
-export const ElementId = Schema.Union([Text, Struct(selectorFields)])
+export const ElementId = unlisted(Schema.Union([Text, Struct(selectorFields)]))
 
 /** A selector may stand beside `elementId` in its place, or be its value. */
 export const elementFields = {
-  elementId: optional(ElementId, "An id such as e12. Or select by whole name, controlType and automationId."),
-  ...selectorFields,
+  element: optionalKey(Text),
+  elementId: optional(ElementId, "In place of element: an id, or a selector."),
+  name: optionalKey(unlisted(Text)),
+  controlType: optionalKey(unlisted(Text)),
+  automationId: optionalKey(unlisted(Text)),
 }
 export type ElementChoice = Schema.Struct<typeof elementFields>["Type"]
 
 export const pointFields = { ...elementFields, x: optionalKey(Coordinate), y: optionalKey(Coordinate) }
 export type PointChoice = Schema.Struct<typeof pointFields>["Type"]
 
+/** `click` and `move` also take these fields inside `target`. */
+export const aimFields = { ...pointFields, target: optional(unlisted(Struct(pointFields)), "The same fields, nested.") }
+
 export const invalid = (problem: string) => Result.fail(new InvalidInput({ problem }))
+
+export const flatAim = ({ target, ...beside }: Schema.Struct<typeof aimFields>["Type"]) =>
+  target && Object.keys(pointFields).some((field) => field in beside)
+    ? invalid("name the element or the point inside target or beside it, not both.")
+    : Result.succeed<PointChoice>(target ?? {})
 
 export interface Aim<Target> {
   readonly target: Target
@@ -135,14 +157,15 @@ const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<A
 /** `undefined` when the choice names no element. */
 export const aimAtElement = (
   basis: Basis,
-  { elementId, name, controlType, automationId }: ElementChoice,
+  { element, elementId: id, name, controlType, automationId }: ElementChoice,
   checkState: boolean,
 ): Result.Result<Aim<ElementTarget> | undefined, InvalidInput | NotFound> => {
   const beside = { ...(name && { name }), ...(controlType && { controlType }), ...(automationId && { automationId }) }
   const hasBeside = Object.keys(beside).length > 0
-  if (elementId !== undefined && hasBeside) {
-    return invalid("give elementId or a selector (name, controlType, automationId), not both.")
+  if ([element, id, hasBeside || undefined].filter((way) => way !== undefined).length > 1) {
+    return invalid("give element, or elementId, or a selector (name, controlType, automationId), not both.")
   }
+  const elementId = element === undefined ? id : parseElement(element)
   if (typeof elementId === "string") return aimAtId(basis, elementId, checkState)
   if (elementId === undefined && !hasBeside) return Result.succeed(undefined)
   const selector = elementId ?? beside
@@ -154,5 +177,5 @@ export const aimAtElement = (
 
 export const requireElement = (basis: Basis, choice: ElementChoice, checkState: boolean) =>
   Result.flatMap(aimAtElement(basis, choice, checkState), (aim) =>
-    aim ? Result.succeed(aim) : invalid("name an element: give elementId, or name, controlType or automationId."),
+    aim ? Result.succeed(aim) : invalid('give element: an id such as e12, a name, or Type "name".'),
   )

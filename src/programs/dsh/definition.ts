@@ -1,7 +1,7 @@
 import type { ImageAttachmentRef } from "@deepseek-ai/dsh-attachment"
 import type { JsonSchemaNode, ToolDefinition, ToolRunContext } from "@deepseek-ai/dsh-tools"
 import * as Function from "effect/Function"
-import { plainSchema } from "../../tools/jsonSchema.ts"
+import { plainSchema, shownSchema } from "../../tools/jsonSchema.ts"
 import type { AnyTool } from "../../tools/Tool.ts"
 
 export type Execute<R> = (tool: AnyTool<R>, input: unknown, call: ToolRunContext) => Promise<unknown>
@@ -15,7 +15,7 @@ export const definitionWith = <R>(execute: Execute<R>) =>
   Function.memoize((tool: AnyTool<R>): ToolDefinition => ({
     name: tool.name,
     description: withoutVariables(tool.description),
-    parameters: { ...withoutVariables(plainSchema(tool.input)) },
+    parameters: { ...withoutVariables(shownSchema(tool.input)) },
     output: {
       schema: withoutVariables(plainSchema(tool.output)) as JsonSchemaNode,
       render: (_input, output) => [

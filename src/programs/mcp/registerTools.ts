@@ -10,7 +10,7 @@ import { Attachments } from "../../services/Attachments.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Settings } from "../../services/Settings.ts"
 import { type CatalogTool, toolsOf, type ToolServices } from "../../tools/catalog.ts"
-import { plainSchema } from "../../tools/jsonSchema.ts"
+import { shownSchema } from "../../tools/jsonSchema.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
 import { failureText } from "../failureText.ts"
 import { variableAdvice } from "./clientAdvice.ts"
@@ -60,7 +60,7 @@ export const registerTools = Effect.gen(function* () {
       tool: new McpSchema.Tool({
         name: tool.name,
         description: tool.description,
-        inputSchema: { ...plainSchema(tool.input), type: "object" },
+        inputSchema: { ...shownSchema(tool.input), type: "object" },
         annotations: {
           readOnlyHint: !tool.changes,
           destructiveHint: tool.changes,

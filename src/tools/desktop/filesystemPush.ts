@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FileRef, ImageRef } from "../../domain/attachments.ts"
-import { optional, withDefault } from "../../domain/config/fields.ts"
+import { optional, unlisted, withDefault } from "../../domain/config/fields.ts"
 import { FileTooLarge } from "../../domain/desktop/errors.ts"
 import { encodeText, encodingOf, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
@@ -22,15 +22,15 @@ const MAX_PREVIEW = 20_000
 const Input = Schema.Struct({
   ...hostFields,
   remotePath: Schema.NonEmptyString,
-  content: optional(Schema.String, "Give exactly one of content, file and image."),
+  content: optional(Schema.String, "Or give file, from filesystem_pull."),
   encoding: withDefault(
     Schema.Literals(["text", "base64", ...markedEncodings]),
     "text",
     "Of content. `text` is written as UTF-8.",
   ),
   file: Schema.optionalKey(FileRef),
-  image: Schema.optionalKey(ImageRef),
-  createDirectories: withDefault(Schema.Boolean, true, "Make missing folders."),
+  image: optional(unlisted(ImageRef), "In place of content: an image that a tool returned."),
+  createDirectories: withDefault(unlisted(Schema.Boolean), true, "Make missing folders."),
 })
 
 const refuse = (problem: string) => Effect.fail(new InvalidInput({ problem }))

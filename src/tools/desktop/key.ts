@@ -7,7 +7,7 @@ import { actionResult, planAction } from "./singleAction.ts"
 
 export const key = changingTool({
   name: "key",
-  description: "Press a key or chord in a window. A chord that no menu shows as a shortcut needs the real keyboard.",
+  description: "Press a key or chord in a window.",
   input: Schema.Struct({ basedOn: BasedOn, ...keyFields, hardware: hardwareField }),
   ...actionResult,
   plan: (input) => planAction(input, { kind: "key", ...input }),

@@ -1,7 +1,8 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { moveFields } from "../../domain/desktop/actions.ts"
 import { BasedOn } from "../../domain/desktop/Observation.ts"
-import { pointFields } from "../../domain/desktop/targets.ts"
+import { aimFields, flatAim } from "../../domain/desktop/targets.ts"
 import { changingTool } from "../Tool.ts"
 import { hardwareField } from "./planActions.ts"
 import { actionResult, planAction } from "./singleAction.ts"
@@ -11,10 +12,10 @@ export const move = changingTool({
   description: "Move the pointer to an element or point, or drag from it.",
   input: Schema.Struct({
     basedOn: BasedOn,
-    target: Schema.Struct(pointFields),
+    ...aimFields,
     ...moveFields,
     hardware: hardwareField,
   }),
   ...actionResult,
-  plan: (input) => planAction(input, { kind: "move", ...input, ...input.target }),
+  plan: (input) => Effect.flatMap(Effect.fromResult(flatAim(input)), (aim) => planAction(input, { kind: "move", ...input, ...aim })),
 })

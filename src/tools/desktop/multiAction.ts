@@ -25,11 +25,11 @@ const renderStep = (step: Outcome | typeof Failure.Type) =>
 export const multiAction = changingTool({
   name: "multi_action",
   description:
-    "Do several steps in one window under one approval. A step has the parameters of the tool that its kind names, with target's keys inline. Selectors also reach a menu or dialog that an earlier step opened.",
+    "Do several steps in one window under one approval. A step takes the parameters of the tool that its kind names. Names also reach a menu or dialog that an earlier step opened.",
   input: Schema.Struct({
     basedOn: BasedOn,
     steps: Schema.Array(Action).check(Schema.isMinLength(1), Schema.isMaxLength(100)),
-    continueOnError: withDefault(Schema.Boolean, false, "Go on after a step fails."),
+    continueOnError: withDefault(Schema.Boolean, false, ""),
     hardware: hardwareField,
   }),
   output: Schema.Struct({

@@ -24,7 +24,7 @@ import { coverOf } from "./cover.ts"
 import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
-export const hardwareField = optional(Schema.Boolean, "Use the real mouse and keyboard. Needs allowHardwareInput.")
+export const hardwareField = optional(Schema.Boolean, "Real input; needs allowHardwareInput.")
 
 interface Batch {
   readonly basedOn: BasedOn

@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { intBetween, optional, withDefault } from "../../domain/config/fields.ts"
+import { intBetween, optional, unlisted, withDefault } from "../../domain/config/fields.ts"
+import { parseElement } from "../../domain/desktop/elementText.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
 import { BasedOn, type View } from "../../domain/desktop/Observation.ts"
 import { renderReading } from "../../domain/desktop/rendering.ts"
 import { Reading } from "../../domain/desktop/results.ts"
-import { ElementId, requireElement, selectorFields, windowField, windowRef } from "../../domain/desktop/targets.ts"
+import { chosenWindow, ElementId, requireElement, selectorFields, windowChoiceFields } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
@@ -16,25 +17,31 @@ import { observe, observedFacts, readOptions } from "./observe.ts"
 
 const Input = Schema.Struct({
   ...hostFields,
-  target: windowField,
+  ...windowChoiceFields,
   search: optional(
-    Schema.Union([Schema.NonEmptyString, Schema.Struct(selectorFields)]),
-    "Only elements whose name, value or automationId holds this text, or that fit these parts.",
+    Schema.Union([Schema.NonEmptyString, unlisted(Schema.Struct(selectorFields))]),
+    "Only elements whose name, value or automationId holds this.",
   ),
-  elementId: optional(ElementId, "Only this element and what is under it. An id needs basedOn."),
-  basedOn: optional(BasedOn, "Read that window again, in place of host and target."),
-  offset: optional(intBetween(0, 1_000_000), "Elements to skip, for the next page."),
-  maxElements: Schema.optionalKey(intBetween(1, 2000)),
+  element: optional(Schema.NonEmptyString, "Only this and what is under it. An id needs basedOn."),
+  elementId: optional(ElementId, "In place of element: an id, or a selector."),
+  basedOn: Schema.optionalKey(BasedOn),
+  offset: optional(intBetween(0, 1_000_000), "For the next page."),
+  maxElements: Schema.optionalKey(unlisted(intBetween(1, 2000))),
   maxDepth: Schema.optionalKey(intBetween(1, 64)),
-  includePixels: withDefault(Schema.Boolean, true, "Sample the colour at each element's centre."),
+  includePixels: withDefault(unlisted(Schema.Boolean), true, "Sample the colour at each element's centre."),
 })
 
-const subjectOf = Effect.fnUntraced(function* ({ basedOn, target, elementId, ...choice }: typeof Input.Type) {
+const subjectOf = Effect.fnUntraced(function* ({ basedOn, element, elementId: id, ...choice }: typeof Input.Type) {
+  if (element !== undefined && id !== undefined) {
+    return yield* new InvalidInput({ problem: "give element or elementId, not both." })
+  }
+  const elementId = element === undefined ? id : parseElement(element)
   if (basedOn === undefined) {
     if (typeof elementId === "string") {
       return yield* new InvalidInput({ problem: "an element id needs the basedOn of the read that showed it." })
     }
-    return { host: yield* resolveHost(choice), window: windowRef(target), root: elementId && { selector: elementId } }
+    const window = yield* Effect.fromResult(chosenWindow(choice))
+    return { host: yield* resolveHost(choice), window, root: elementId && { selector: elementId } }
   }
   const basis = yield* (yield* Observations).recall(basedOn)
   const aim =
@@ -45,7 +52,7 @@ const subjectOf = Effect.fnUntraced(function* ({ basedOn, target, elementId, ...
 export const screenRead = readingTool({
   name: "screen_read",
   description:
-    'Read a window as an indented tree, one element a line: id Type "name" #automationId ="value" [states] @x,y WxH in screen pixels. Actions cite its basedOn. Ids last as long as their elements.',
+    'Read a window as a tree, one element a line: id Type "name" #automationId ="value" [states]. Tools take an element as its id (e12), its whole name (Save), or as in that line (Button "Save", #save).',
   input: Input,
   output: Schema.Struct({ ok: Schema.Literal(true), ...Reading.fields }),
   render: renderReading,

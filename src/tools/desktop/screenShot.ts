@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import type { Config } from "../../domain/config/Config.ts"
-import { intBetween, optional } from "../../domain/config/fields.ts"
+import { intBetween, optional, unlisted } from "../../domain/config/fields.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
 import { marksFor } from "../../domain/desktop/marks.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
@@ -19,7 +19,7 @@ import {
 } from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { listingOf } from "../../domain/desktop/rules/paging.ts"
-import { Coordinate, windowField, windowRef } from "../../domain/desktop/targets.ts"
+import { chosenWindow, Coordinate, windowChoiceFields } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Attachments } from "../../services/Attachments.ts"
@@ -32,24 +32,18 @@ import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe
 
 const Input = Schema.Struct({
   ...hostFields,
-  target: windowField,
-  wholeScreen: optional(Schema.Boolean, "A whole monitor instead of a window."),
-  display: optional(intBetween(0, 63), "With wholeScreen: an index from display_list. Default: the primary."),
+  ...windowChoiceFields,
+  wholeScreen: Schema.optionalKey(Schema.Boolean),
+  display: optional(intBetween(0, 63), "With wholeScreen: an index from display_list."),
   region: optional(
     Schema.Struct({ left: Coordinate, top: Coordinate, right: Coordinate, bottom: Coordinate }),
-    "Screen pixels; beats the others.",
+    "In screen pixels.",
   ),
-  maxSide: optional(intBetween(320, 7680), "Longest side of the image."),
+  maxSide: optional(unlisted(intBetween(320, 7680)), "Longest side of the image."),
   showIds: optional(Schema.Boolean, "Draw element ids on a window's image."),
 })
 
-const subjectOf = ({
-  region,
-  wholeScreen,
-  display,
-  target,
-  showIds,
-}: typeof Input.Type): OpParams<"capture"> | string => {
+const subjectOf = ({ region, wholeScreen, display, showIds }: typeof Input.Type, window: WindowRef): OpParams<"capture"> | string => {
   if (showIds && (region || wholeScreen)) return "showIds needs a window, not wholeScreen or region."
   if (region) {
     const { left: x, top: y, right, bottom } = region
@@ -58,7 +52,7 @@ const subjectOf = ({
       : "region needs left < right and top < bottom."
   }
   if (wholeScreen) return display === undefined ? {} : { display }
-  return display === undefined ? { window: windowRef(target) } : "display needs wholeScreen: true."
+  return display === undefined ? { window } : "display needs wholeScreen: true."
 }
 
 /** Ids must be known before they can be drawn, so this costs a request of its own. */
@@ -146,7 +140,7 @@ const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
 export const screenShot = readingTool({
   name: "screen_shot",
   description:
-    "Take a picture of a window (even a covered one), a monitor or a region. A model that cannot see images gets the window's elements and a file path.",
+    "Take a picture of a window (even a covered one), a monitor or a region.",
   input: Input,
   output: Schema.Struct({
     ok: Schema.Literal(true),
@@ -179,7 +173,7 @@ export const screenShot = readingTool({
   audit: (result) => ({ ...observedFacts(result), image: (result.image ?? result.file)?.attachmentId }),
   read: Effect.fnUntraced(function* (input) {
     const { config } = yield* Settings
-    const subject = subjectOf(input)
+    const subject = subjectOf(input, yield* Effect.fromResult(chosenWindow(input)))
     if (typeof subject === "string") return yield* new InvalidInput({ problem: subject })
     const host = yield* resolveHost(input)
     const limits = yield* visibleImageLimits

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { clampWait, ConditionChoice, conditionOf, waitTimeoutField } from "../../domain/desktop/conditions.ts"
+import { clampWait, conditionOf, waitFields } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
 import { changeLine, citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
@@ -38,15 +38,15 @@ const renderSeen = ({ observationId, window, matches, changed, ...rest }: typeof
 export const waitFor = readingTool({
   name: "wait_for",
   description:
-    "Wait until an element or window appears or goes, or a window is in front. A timeout is a result, not an error.",
-  input: Schema.Struct({ ...hostFields, condition: ConditionChoice, timeoutMs: waitTimeoutField }),
+    "Wait until a window is there, has an element or a value, or is in the foreground.",
+  input: Schema.Struct({ ...hostFields, ...waitFields }),
   output: Output,
   render: (result) =>
     lines(result.met ? "The condition is met." : "Timed out: the condition was NOT met.", renderSeen(result)),
   audit: (result) => ({ ...observedFacts(result), met: result.met }),
   read: Effect.fnUntraced(function* (input) {
     const { config } = yield* Settings
-    const until = yield* Effect.fromResult(conditionOf(input.condition))
+    const until = yield* Effect.fromResult(conditionOf(input))
     const timeoutMs = clampWait(input.timeoutMs ?? config.waitForTimeoutMs)
     const host = yield* resolveHost(input)
     const params = { until, timeoutMs, read: readOptions(config) }
