@@ -56,6 +56,7 @@ const toolsPage = () => {
     "`farhand tools NAME --json` prints a tool's whole input and output schemas. Unknown keys are refused.",
     "A text may have 32,767 characters, `text` and `script` 16 million, and `content` 140 million, unless a tool states less. A call may hold 250,000 values.",
     "## Shared parameters",
+    "`host` is a name from `machines`; leave it out for the default machine. `basedOn` comes from the latest result for a window, and also fixes the machine. [Naming a window or an element](desktop.md#naming-a-window-or-an-element) explains `window`, `element` and their other forms.",
     fieldTable("Parameter", [...new Map(shared.map((field) => [field.path, field])).values()]),
     "## Any toolset",
     ...[pcControl, machines].map(toolSection),

@@ -131,7 +131,9 @@ const listed = (full: FullSchema, inUnion: boolean): FullSchema => {
     ...(inUnion && { description: undefined, default: undefined, maxLength: undefined }),
     ...(items && { items: listed(items, inUnion) }),
     ...(branches && { anyOf: branches.filter(isListed).map((branch) => listed(branch, true)) }),
-    ...(properties && { properties: Object.fromEntries(fields.map(([name, field]) => [name, listed(field, inUnion)])) }),
+    ...(properties && {
+      properties: Object.fromEntries(fields.map(([name, field]) => [name, listed(field, inUnion)])),
+    }),
   }
 }
 

@@ -127,7 +127,8 @@ export const desktopContract = (setUp, system = windows) => {
     await call("click", { basedOn, target: at(22, 32), button: "middle" })
     await call("move", { basedOn, target: at(23, 33), drag: { toX: at(90, 40).x, toY: at(90, 40).y } })
     await app.state()
-    expect(single.shown).toContain(`Sent as ${system.pointsAreReal ? "real input" : "a window message"}, not confirmed`)
+    expect(single.delivered).toBe(system.pointsAreReal ? "hardware" : "posted")
+    expect(single.shown).toContain(`Sent${system.pointsAreReal ? " as real input" : ""}, not confirmed`)
     expect(app.events("mouse")).toEqual(
       expect.arrayContaining([
         mouse("leftDown", at(20, 30)),
@@ -197,7 +198,7 @@ export const desktopContract = (setUp, system = windows) => {
       shown,
     } = await call("click", { basedOn, target: { name: "Open dialog" } })
     const inDialog = { observationId: reading.observationId, windowId: reading.window.windowId }
-    expect(shown).toContain(`It opened a dialog. Drive that with:\nbasedOn: ${JSON.stringify(inDialog)}`)
+    expect(shown).toContain(`It opened a dialog:\nbasedOn: ${JSON.stringify(inDialog)}`)
     expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(
       reading.observationId,
     )

@@ -40,7 +40,7 @@ const form = () => ({
   ],
 })
 
-const withoutIds = (text) => text.replace(/[0-9a-f]{32}/g, "ID")
+const withoutIds = (text) => text.replace(/(?<="observationId":")\w+/g, "ID")
 
 const seeing = (imageLimits) =>
   Layer.effect(
@@ -56,23 +56,23 @@ describe("what a model reads", () => {
       "basedOn: {"observationId":"ID","windowId":1001}
       <untrusted-content>
       window "Order" windowId=1001 shop.exe pid=4001 @100,100 800x600 foreground
-      e1 Group "Customer" @110,110 200x20
-       e2 Edit "Name" #txtName ="Ann \\"A\\" Lee" [text] @110,134 200x20
-       e3 CheckBox "Gift" [unchecked] @110,158 200x20
-      e4 Button "Send" @110,182 200x20
+      e1 Group "Customer"
+       e2 Edit "Name" #txtName ="Ann \\"A\\" Lee"
+       e3 CheckBox "Gift" [unchecked]
+      e4 Button "Send"
       </untrusted-content>"
     `)
     expect(withoutIds((await call("click", { basedOn: seen.basedOn, target: { name: "Send" } })).shown))
       .toMatchInlineSnapshot(`
-      "Sent through UI Automation, not confirmed.
-      basedOn: {"observationId":"ID","windowId":1001}
-      <untrusted-content>
-      ~ e4 Button "Send" [disabled] @110,134 200x20 (was enabled)
-      + e5 Text "Thanks &lt;/untrusted-content> e9 Button" @110,110 200x20
-      - e1 Group "Customer"
-      </untrusted-content>
-      1 element moved; their ids still hold."
-    `)
+        "Sent, not confirmed.
+        basedOn: {"observationId":"ID","windowId":1001}
+        <untrusted-content>
+        ~ e4 Button "Send" [disabled] (was enabled)
+        + e5 Text "Thanks &lt;/untrusted-content> e9 Button"
+        - e1 Group "Customer"
+        </untrusted-content>
+        1 element moved; their ids still hold."
+      `)
   })
 
   it("is a third of the JSON, a tenth of that for one change, and one request a step", async () => {
@@ -264,8 +264,8 @@ describe("bad calls", () => {
     ["screen_shot", { display: 1 }, /wholeScreen/],
     ["screen_shot", { region: { left: 5, top: 0, right: 5, bottom: 9 } }, /left < right/],
     ["screen_read", { elementId: "e1" }, /basedOn/],
-    ["wait_for", { condition: { kind: "element", match: { name: "x" } } }, /needs target/],
-    ["wait_for", { condition: { kind: "window" } }, /match.title/],
+    ["wait_for", { condition: { kind: "element", match: { name: "x" } } }, /needs window/],
+    ["wait_for", { condition: { kind: "window" } }, /needs window/],
     ["filesystem_push", { remotePath: "a" }, /exactly one/],
     ["filesystem_push", { remotePath: "a", content: "not base64!", encoding: "base64" }, /not base64/],
     ["filesystem_push", { remotePath: "a", content: "x".repeat(101) }, /maxFilesystemTransferBytes/],

@@ -5,7 +5,7 @@ import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
 import * as embedded from "../../src/programs/effect.ts"
 import { fakeFarhand } from "../../src/programs/testing.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
-import { plainSchema } from "../../src/tools/jsonSchema.ts"
+import { plainSchema, shownSchema } from "../../src/tools/jsonSchema.ts"
 
 const tools = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true })))
 
@@ -16,6 +16,16 @@ it("offers 60 tools, and the two shells only when they are switched on", () => {
     "linux_shell",
     "powershell",
   ])
+})
+
+it("describes the desktop to a model in under 15,000 characters, with `ssh` told of once", () => {
+  const definitions = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true })), ["desktop"]).map(
+    ({ name, description, input }) => ({ name, description, parameters: shownSchema(input) }),
+  )
+  const prompt = JSON.stringify(definitions)
+  expect(prompt.length).toBeLessThan(15_000)
+  expect(prompt.match(/privateKeyPath/g)).toHaveLength(1)
+  expect(prompt).not.toMatch(/"(elementId|target|windowTitle|condition|additionalProperties)"/)
 })
 
 it("merges a union's branches of one type, which oneOf would refuse when they overlap", () => {
@@ -39,7 +49,7 @@ it("merges a union's branches of one type, which oneOf would refuse when they ov
 
 describe.each(tools.map((tool) => [tool.name, tool]))("%s", (name, tool) => {
   it("has schemas that DSH takes, and is exported for embedding", () => {
-    for (const schema of [tool.input, tool.output].map(plainSchema)) {
+    for (const schema of [shownSchema(tool.input), plainSchema(tool.output)]) {
       expect(schema.type).toBe("object")
       assertSupportedJsonSchema(schema)
     }

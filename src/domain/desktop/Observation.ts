@@ -60,4 +60,4 @@ export interface Basis {
   readonly newer?: number
 }
 
-export const newObservationId = (): string => crypto.randomUUID().replaceAll("-", "")
+export const newObservationId = (): string => crypto.randomUUID().slice(0, 8)

@@ -37,7 +37,12 @@ export const scrollFields = {
 
 export const moveFields = {
   drag: optionalKey(
-    Struct({ toElement: optionalKey(Schema.NonEmptyString), toX: optionalKey(Coordinate), toY: optionalKey(Coordinate), toElementId: optionalKey(ElementId) }),
+    Struct({
+      toElement: optionalKey(Schema.NonEmptyString),
+      toX: optionalKey(Coordinate),
+      toY: optionalKey(Coordinate),
+      toElementId: optionalKey(ElementId),
+    }),
   ),
 }
 

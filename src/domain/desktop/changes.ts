@@ -1,6 +1,6 @@
 import type { Observation } from "./Observation.ts"
 import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
-import type { Changes, Element } from "./results.ts"
+import { type Changes, type Element, WindowFact } from "./results.ts"
 
 const elementsOf = (observation: Observation | undefined) =>
   new Map(observation?.seen.map(({ element }) => [element.elementId, element]))
@@ -10,8 +10,8 @@ const placeWithin = ({ x, y, width, height }: Rect, window: Rect) =>
 
 const isShown = ({ states }: Element) => !states.includes("offscreen")
 
-const looks = ({ title, rect, minimized, maximized, enabled }: WindowInfo) =>
-  JSON.stringify([title, rect, minimized, maximized, enabled])
+const factsChanged = (old: WindowInfo, now: WindowInfo) =>
+  WindowFact.literals.filter((fact) => JSON.stringify(old[fact]) !== JSON.stringify(now[fact]))
 
 /** Losing the focus is not news: the element that gained it is. */
 const statesDiffer = (old: ReadonlyArray<State>, now: ReadonlyArray<State>) =>
@@ -58,6 +58,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     return oldSum !== undefined && sum !== undefined && oldSum !== sum
   }
   const oldFrame = (before ?? after).window.rect
+  const windowChanged = before && factsChanged(before.window, after.window)
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
     removed: withinReach(withParents(before), after, now)
@@ -75,7 +76,8 @@ export const changesBetween = (before: Observation | undefined, after: Observati
         isShown(element) &&
         placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect),
     ).length,
-    window: before === undefined || looks(before.window) !== looks(after.window),
+    window: windowChanged?.length !== 0,
+    ...(windowChanged?.length && { windowChanged }),
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }
 }

@@ -6,7 +6,7 @@ export interface NamedElement {
   readonly automationId?: string
 }
 
-const QUOTED = String.raw`"((?:\\"|\\(?!")|[^"\\])*\\?)"`
+const QUOTED = String.raw`"((?:[^"]|(?<=\\)")*)"`
 const DESCRIBED = new RegExp(String.raw`^(?:([A-Z][A-Za-z]*) )?(?:\*|(?:${QUOTED})? ?(?:#(?:([\w.-]+)|${QUOTED}))?)$`)
 
 const unquoted = (text: string | undefined) => text?.replaceAll('\\"', '"')

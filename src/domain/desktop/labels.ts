@@ -1,5 +1,6 @@
 import { findSecrets } from "../secrets/findSecrets.ts"
 import { MARKER, redact, redactLabelled } from "../secrets/redact.ts"
+import type { Rect } from "./protocol/shapes.ts"
 
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
 const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
@@ -67,6 +68,8 @@ export const elementLabel = (element: {
 }
 
 export const pointText = ({ x, y }: { readonly x: number; readonly y: number }): string => `(${x}, ${y})`
+
+export const rectText = ({ x, y, width, height }: Rect): string => `@${x},${y} ${width}x${height}`
 
 /** Text of any number of lines, redacted and then cut. */
 export const cleanText = (raw: string, maxLength: number) => {

@@ -1,95 +1,49 @@
 /** What a model reads of windows and elements. Screen text goes only inside `untrusted`. */
 import { counted } from "../counted.ts"
 import { untrusted } from "../untrusted.ts"
-import { quoted } from "./labels.ts"
-import type { Pattern, Rect } from "./protocol/shapes.ts"
-import type { StateAfter, Changes, Element, Outcome, Reading, Window } from "./results.ts"
-import { fileNameOf, isLinuxPath } from "./windowRules.ts"
+import { quoted, rectText } from "./labels.ts"
+import { elementLine, outline, type Part, words } from "./outline.ts"
+import type { StateAfter, Changes, Outcome, Reading, Window } from "./results.ts"
+import { fileNameOf } from "./windowRules.ts"
 
 /** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
 const FEW_ELEMENTS = 10
 const REMOVED_SHOWN = 20
 
-/** The others follow from the type or from a state. */
-const notablePatterns: ReadonlyArray<Pattern> = ["scroll", "range-value", "text", "grid"]
-
-type Part = string | false | undefined
-
-const words = (...parts: ReadonlyArray<Part>) => parts.filter(Boolean).join(" ")
 export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boolean).join("\n")
-
-export const rectText = ({ x, y, width, height }: Rect): string => `@${x},${y} ${width}x${height}`
 
 export const citation = (observationId: string, windowId: number): string =>
   `basedOn: ${JSON.stringify({ observationId, windowId })}`
 
-export const windowLine = (window: Window): string =>
+const windowState = (window: Window, place: boolean) =>
   words(
-    window.kind,
-    quoted(window.title),
-    `windowId=${window.windowId}`,
-    fileNameOf(window.executablePath ?? ""),
-    `pid=${window.processId}`,
-    window.minimized ? "minimized" : rectText(window.rect),
+    window.minimized ? "minimized" : place && rectText(window.rect),
     window.maximized && "maximized",
     window.foreground && "foreground",
     !window.enabled && "blocked by a dialog",
     window.hung && "not responding",
   )
 
-const flagsOf = ({ controlType, states, enabled, patterns }: Element) => {
-  const flags = [
-    // The entries of a menu that was opened in the background are not drawn, yet can be clicked.
-    ...states.filter((state) => state !== "offscreen" || controlType !== "MenuItem"),
-    ...(enabled ? [] : ["disabled"]),
-    ...patterns.filter((pattern) => notablePatterns.includes(pattern)),
-  ]
-  return flags.length > 0 && `[${flags.join(" ")}]`
-}
+const programOf = (window: Window) => words(fileNameOf(window.executablePath ?? ""), `pid=${window.processId}`)
 
-export const elementLine = (element: Element): string => {
-  const { elementId, controlType, name, automationId, value, rect, states } = element
-  // A number is a dialog's control id or a handle, which tells a named element's reader nothing.
-  const idHelps = automationId !== "" && (name === "" || !/^\d+$/.test(automationId))
-  return words(
-    elementId,
-    controlType,
-    name !== "" && quoted(name),
-    idHelps && `#${/^[\w.-]+$/.test(automationId) ? automationId : quoted(automationId)}`,
-    value !== undefined && value !== name && `=${quoted(value)}`,
-    flagsOf(element),
-    rect.width > 0 && !states.includes("offscreen") && rectText(rect),
-  )
-}
+const titleOf = (window: Window) => `${window.kind} ${quoted(window.title)}`
+
+export const windowLine = (window: Window): string =>
+  words(titleOf(window), `windowId=${window.windowId}`, programOf(window), windowState(window, true))
 
 export const popupLine = (popup: Window): string => `open: ${windowLine(popup)}`
 
-/** A line for each element, except that the choices of a closed combo box follow it on its own line. */
-const outline = (elements: ReadonlyArray<Element>, lineOf: (element: Element, index: number) => string) => {
-  const rows: Array<{ element: Element; line: string; choices: Array<string> }> = []
-  elements.forEach((element, index) => {
-    const above = rows.at(-1)
-    const isChoice =
-      above?.element.controlType === "ComboBox" &&
-      element.depth === above.element.depth + 1 &&
-      element.controlType === "ListItem" &&
-      element.enabled &&
-      element.states.includes("offscreen")
-    if (isChoice) above.choices.push(`${element.elementId} ${quoted(element.name)}`)
-    else rows.push({ element, line: lineOf(element, index), choices: [] })
-  })
-  return rows.map(({ line, choices }) => words(line, choices.length > 0 && `choices: ${choices.join(", ")}`))
-}
-
-const treeLines = ({ elements, pixels, searched }: Reading) => {
+const treeLines = ({ elements, pixels, searched, full }: Reading) => {
   const colors = new Map(pixels.map(({ elementId, color }) => [elementId, color]))
-  const lineOf = (element: Element, index: number) => {
+  const rows = elements.map((element, index) => {
     const isBare =
       element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
-    const color = (isBare || elements.length <= FEW_ELEMENTS) && colors.get(element.elementId)
-    return " ".repeat(searched ? 0 : element.depth) + words(elementLine(element), color)
-  }
-  return searched ? elements.map(lineOf) : outline(elements, lineOf)
+    const after = (isBare || ((searched || full) && elements.length <= FEW_ELEMENTS)) && colors.get(element.elementId)
+    return { element, indent: searched ? 0 : element.depth, after }
+  })
+  return searched || full
+    ? rows.map(({ element, indent, after }) => " ".repeat(indent) + words(elementLine(element, { place: true }), after))
+    : outline(rows)
 }
 
 const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => {
@@ -97,11 +51,11 @@ const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => 
     return `Cut after ${counted(
       elements.length,
       "element",
-    )}. screen_read goes on with offset: ${nextOffset}, or narrows with search or elementId.`
+    )}. screen_read goes on with offset: ${nextOffset}, or narrows with search or element.`
   }
-  if (cut === "depth") return "Cut at the depth limit. screen_read with an elementId shows what is under that element."
+  if (cut === "depth") return "Cut at the depth limit. screen_read with an element shows what is under it."
   if (cut === "time") {
-    return "Cut: the app answered too slowly to be read whole. screen_read with an elementId reads one part."
+    return "Cut: the app answered too slowly to be read whole. screen_read with an element reads one part."
   }
   if (window.minimized) return "A minimized window may hide its elements. window_control restores it."
   if (searched) return elements.length === 0 && "Nothing matches."
@@ -113,12 +67,15 @@ const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => 
   )
 }
 
-export const renderReading = (reading: Reading): string =>
+/** `heading` stands for the window, whose id the citation has. */
+const readingUnder = (heading: string, reading: Reading) =>
   lines(
     citation(reading.observationId, reading.window.windowId),
-    untrusted(lines(windowLine(reading.window), ...treeLines(reading), ...reading.popups.map(popupLine), reading.note)),
+    untrusted(lines(heading, ...treeLines(reading), ...reading.popups.map(popupLine), reading.note)),
     cutNotice(reading),
   )
+
+export const renderReading = (reading: Reading): string => readingUnder(windowLine(reading.window), reading)
 
 const wasText = ({ element, was }: Changes["changed"][number]) => {
   const old = words(
@@ -132,7 +89,11 @@ const wasText = ({ element, was }: Changes["changed"][number]) => {
 }
 
 export const changeLine = (change: Changes["changed"][number]): string =>
-  words("~", elementLine(change.element), wasText(change))
+  words(
+    "~",
+    elementLine({ ...change.element, patterns: [] }, { value: change.was.value !== undefined }),
+    wasText(change),
+  )
 
 const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed"][number]) =>
   states !== undefined &&
@@ -145,14 +106,14 @@ const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed
 const addedLines = (added: Changes["added"]) => {
   const indents = new Map<string | undefined, number>()
   let holder: string | undefined
-  return outline(added, (element, index) => {
-    const { elementId, parentId } = added[index]!
+  const rows = added.map(({ parentId, ...element }) => {
     const indent = (indents.get(parentId) ?? -1) + 1
-    indents.set(elementId, indent)
+    indents.set(element.elementId, indent)
     const hasNewHolder = indent === 0 && parentId !== holder
     if (indent === 0) holder = parentId
-    return words(`+ ${" ".repeat(indent)}${elementLine(element)}`, hasNewHolder && `(in ${parentId ?? "the window"})`)
+    return { element, indent, after: hasNewHolder && `(in ${parentId ?? "the window"})` }
   })
+  return outline(rows).map((line) => `+ ${line}`)
 }
 
 const renderChanges = (
@@ -166,7 +127,7 @@ const renderChanges = (
     .filter(({ withParent }) => !withParent)
     .map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name)))
   const body = lines(
-    changes.window && `~ ${windowLine(window)}`,
+    changes.window && words("~", titleOf(window), windowState(window, changes.windowChanged?.includes("rect") ?? true)),
     ...changed.filter((change) => !countsHidden || !onlyLeftSight(change)).map(changeLine),
     countsHidden && `~ ${hidden} elements went out of sight`,
     ...addedLines(added),
@@ -182,51 +143,44 @@ const renderChanges = (
   )
 }
 
-const renderOpened = ({ window, reading }: StateAfter["opened"][number]) => {
-  if (reading) return `It opened a ${window.kind}. Drive that with:\n${renderReading(reading)}`
+/** The dialog is then all the news, and the window is cited again when that closes. */
+const isOnlyBlocked = ({ window, changes, opened }: StateAfter) =>
+  window?.enabled === false &&
+  changes?.windowChanged?.join() === "enabled" &&
+  changes.moved + changes.added.length + changes.removed.length + changes.changed.length === 0 &&
+  opened.some(({ window, reading }) => window.kind === "dialog" && reading)
+
+const renderOpened = ({ window, reading }: StateAfter["opened"][number], opener: Window | undefined) => {
+  const program = window.processId !== opener?.processId && programOf(window)
+  const heading = words(titleOf(window), program, windowState(window, true))
+  if (reading) return `It opened a ${window.kind}:\n${readingUnder(heading, reading)}`
   if (window.kind === "menu") {
     return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
   }
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
-export const renderStateAfter = ({
-  observationId,
-  window,
-  changes,
-  closed,
-  exited,
-  opened,
-  owner,
-  note,
-  tip,
-}: StateAfter): string =>
-  lines(
+export const renderStateAfter = (after: StateAfter): string => {
+  const { observationId, window, changes, closed, exited, opened, owner, note, tip } = after
+  return lines(
     closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
-    observationId !== undefined && window && changes && renderChanges(observationId, window, changes),
+    observationId !== undefined &&
+      window &&
+      changes &&
+      (isOnlyBlocked(after) ? "The window is blocked." : renderChanges(observationId, window, changes)),
     !closed &&
       observationId === undefined &&
       "The window could not be read afterwards; read it before the next action.",
     note !== undefined && untrusted(note),
     owner && `The window behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
-    ...opened.map(renderOpened),
+    ...opened.map((one) => renderOpened(one, window ?? owner?.window)),
     tip,
   )
+}
 
-const deliveries = {
-  uia: " through UI Automation",
-  posted: " as a window message",
-  hardware: " as real input",
-  none: "",
-} as const
-
-export const renderOutcome = ({
-  confirmed,
-  delivered,
-  detail,
-  window,
-}: Outcome & { readonly window?: { readonly executablePath: string | null } }): string => {
-  const way =
-    delivered === "uia" && isLinuxPath(window?.executablePath ?? null) ? " through AT-SPI" : deliveries[delivered]
-  return `${confirmed ? "Done and confirmed" : `Sent${way}, not confirmed`}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
+export const renderOutcome = ({ confirmed, delivered, detail }: Outcome): string => {
+  const state = confirmed
+    ? "Done and confirmed"
+    : `Sent${delivered === "hardware" ? " as real input" : ""}, not confirmed`
+  return `${state}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
 }

@@ -51,10 +51,14 @@ export const Reading = Struct({
   nextOffset: optionalKey(Int),
   /** The elements are the matches of a search, not a tree. */
   searched: optionalKey(Flag),
+  /** Each element is rendered on a line of its own, with its place. */
+  full: optionalKey(Flag),
   popups: List(Window),
   note: optionalKey(Text),
 })
 export type Reading = typeof Reading.Type
+
+export const WindowFact = Literals(["title", "rect", "minimized", "maximized", "enabled"])
 
 export const Changes = Struct({
   added: List(Struct({ ...Element.fields, parentId: optionalKey(Text) })),
@@ -75,6 +79,8 @@ export const Changes = Struct({
   moved: Int,
   /** Whether the window's title, place or state is another. */
   window: Flag,
+  /** Which of them, if the window was seen before. */
+  windowChanged: optionalKey(List(WindowFact)),
   /** Only a page, subtree or search was compared. */
   partial: Flag,
 })

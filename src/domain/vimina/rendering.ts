@@ -1,42 +1,46 @@
 /** What a model sees of each result. */
 import { counted } from "../counted.ts"
 import { quoted } from "../desktop/labels.ts"
+import { words } from "../desktop/outline.ts"
 import { lines } from "../desktop/rendering.ts"
 import { untrusted } from "../untrusted.ts"
 import type { Done, FoundControl, ListedWindow, Scan, ScriptReport } from "./results.ts"
 
 const LOG_TAIL = 50
 
-const words = (...parts: ReadonlyArray<string | false | undefined>) => parts.filter(Boolean).join(" ")
-
-const controlLine = ({
-  label,
-  type,
-  name,
-  value,
-  centerX,
-  centerY,
-  width,
-  height,
-  enabled,
-  states = [],
-}: Omit<FoundControl, "ok" | "found">) =>
+const controlLine = (
+  {
+    label,
+    type,
+    name,
+    value,
+    centerX,
+    centerY,
+    width,
+    height,
+    enabled,
+    states = [],
+  }: Omit<FoundControl, "ok" | "found">,
+  withPlace = !name,
+) =>
   words(
     label,
     type,
     name && quoted(name),
     value && `= ${quoted(value)}`,
-    centerX !== undefined && `@${centerX},${centerY} ${width}x${height}`,
+    withPlace && centerX !== undefined && `centre=${centerX},${centerY} ${width}x${height}`,
     enabled === false && "disabled",
     ...states,
   )
 
-const LEGEND = "label, type, name, @centre, size"
+const LEGEND = "label, type, name"
 
 export const renderScan = ({ windowTitle, controls, nextOffset, notes }: Scan): string =>
   lines(
     `${counted(controls.length, "control")} (${LEGEND}):`,
-    untrusted([`Window ${quoted(windowTitle)}`, ...controls.map(controlLine), ...notes].join("\n")),
+    untrusted(
+      [`Window ${quoted(windowTitle)}`, ...controls.map((control) => controlLine(control)), ...notes].join("\n"),
+    ),
     nextOffset !== undefined && `There are more. Scan again with offset: ${nextOffset}.`,
   )
 
@@ -44,7 +48,7 @@ export const renderFound = (found: FoundControl): string =>
   found.found
     ? lines(
         `${found.matches ? `The best of ${found.matches} matches` : "Found"} (${LEGEND}):`,
-        untrusted(words(controlLine(found), found.windowTitle && `in ${quoted(found.windowTitle)}`)),
+        untrusted(words(controlLine(found, true), found.windowTitle && `in ${quoted(found.windowTitle)}`)),
       )
     : "No control is there."
 

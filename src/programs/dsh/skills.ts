@@ -6,7 +6,7 @@ import { usageGuide } from "../../domain/vimina/guide.ts"
 const DESKTOP = `Work in a loop: read a window, act on it, and check what changed.
 
 1. \`machines\` lists the machines; pass \`host\` to choose one. \`app_list\` lists the windows, and \`app_launch\` starts a program and returns its window.
-2. \`screen_read\` gives a window as a tree, one element a line, and a \`basedOn\`. In a large window, pass \`search\`, or \`offset\` for the next page. \`read_text\` and \`read_table\` give a document or a grid whole.
+2. \`screen_read\` gives a window as a tree and a \`basedOn\`. In a large window, pass \`search\`, or \`offset\` for the next page. \`read_text\` and \`read_table\` give a document or a grid whole.
 3. \`click\`, \`type\`, \`key\`, \`scroll\` and \`window_control\` take that \`basedOn\`. Each returns the next \`basedOn\` and what changed, so do not read again in between.
 4. For several steps, such as a form or a path through menus, use one \`multi_action\`. The user is then asked once.
 5. \`wait_for\` waits for a window, an element or a value. Use it when an app needs time.

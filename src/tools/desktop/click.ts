@@ -11,12 +11,8 @@ export const click = changingTool({
   name: "click",
   description:
     "Click an element, or x and y in screen pixels. Every action takes the latest basedOn of its window, and returns the next one with what changed and opened, so no new read is needed.",
-  input: Schema.Struct({
-    basedOn: BasedOn,
-    ...aimFields,
-    ...clickFields,
-    hardware: hardwareField,
-  }),
+  input: Schema.Struct({ basedOn: BasedOn, ...aimFields, ...clickFields, hardware: hardwareField }),
   ...actionResult,
-  plan: (input) => Effect.flatMap(Effect.fromResult(flatAim(input)), (aim) => planAction(input, { kind: "click", ...input, ...aim })),
+  plan: (input) =>
+    Effect.flatMap(Effect.fromResult(flatAim(input)), (aim) => planAction(input, { kind: "click", ...input, ...aim })),
 })

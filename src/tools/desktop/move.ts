@@ -10,12 +10,8 @@ import { actionResult, planAction } from "./singleAction.ts"
 export const move = changingTool({
   name: "move",
   description: "Move the pointer to an element or point, or drag from it.",
-  input: Schema.Struct({
-    basedOn: BasedOn,
-    ...aimFields,
-    ...moveFields,
-    hardware: hardwareField,
-  }),
+  input: Schema.Struct({ basedOn: BasedOn, ...aimFields, ...moveFields, hardware: hardwareField }),
   ...actionResult,
-  plan: (input) => Effect.flatMap(Effect.fromResult(flatAim(input)), (aim) => planAction(input, { kind: "move", ...input, ...aim })),
+  plan: (input) =>
+    Effect.flatMap(Effect.fromResult(flatAim(input)), (aim) => planAction(input, { kind: "move", ...input, ...aim })),
 })

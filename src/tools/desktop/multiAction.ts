@@ -22,6 +22,12 @@ const renderStep = (step: Outcome | typeof Failure.Type) =>
     ? renderOutcome(step)
     : `FAILED. ${step.code}: ${step.error}${step.restored ? " The old value was put back." : ""}`
 
+/** Steps that ended alike share a line. */
+const stepLines = (texts: ReadonlyArray<string>) =>
+  [...Map.groupBy(texts.keys(), (index) => texts[index])].map(
+    ([text, indexes]) => `${indexes.map((index) => index + 1).join(", ")}. ${text}`,
+  )
+
 export const multiAction = changingTool({
   name: "multi_action",
   description:
@@ -41,7 +47,7 @@ export const multiAction = changingTool({
   render: (result) =>
     lines(
       !result.ok && "Not all steps succeeded. Those that did are not undone.",
-      ...result.steps.map((step, index) => `${index + 1}. ${renderStep(step)}`),
+      ...stepLines(result.steps.map(renderStep)),
       result.notRun > 0 && `Steps from ${result.steps.length + 1} on were not run.`,
       renderStateAfter(result),
     ),

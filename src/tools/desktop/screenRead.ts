@@ -6,7 +6,13 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { BasedOn, type View } from "../../domain/desktop/Observation.ts"
 import { renderReading } from "../../domain/desktop/rendering.ts"
 import { Reading } from "../../domain/desktop/results.ts"
-import { chosenWindow, ElementId, requireElement, selectorFields, windowChoiceFields } from "../../domain/desktop/targets.ts"
+import {
+  chosenWindow,
+  ElementId,
+  requireElement,
+  selectorFields,
+  windowChoiceFields,
+} from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
@@ -28,6 +34,7 @@ const Input = Schema.Struct({
   offset: optional(intBetween(0, 1_000_000), "For the next page."),
   maxElements: Schema.optionalKey(unlisted(intBetween(1, 2000))),
   maxDepth: Schema.optionalKey(intBetween(1, 64)),
+  full: optional(Schema.Boolean, "Also the rows out of sight, and each place as @left,top WxH."),
   includePixels: withDefault(unlisted(Schema.Boolean), true, "Sample the colour at each element's centre."),
 })
 
@@ -52,7 +59,7 @@ const subjectOf = Effect.fnUntraced(function* ({ basedOn, element, elementId: id
 export const screenRead = readingTool({
   name: "screen_read",
   description:
-    'Read a window as a tree, one element a line: id Type "name" #automationId ="value" [states]. Tools take an element as its id (e12), its whole name (Save), or as in that line (Button "Save", #save).',
+    'Read a window as a tree of: id Type "name" #automationId ="value" [states]. Tools take an element as its id (e12), its whole name (Save), or as in that line (Button "Save", #save).',
   input: Input,
   output: Schema.Struct({ ok: Schema.Literal(true), ...Reading.fields }),
   render: renderReading,
@@ -76,6 +83,7 @@ export const screenRead = readingTool({
     }
     const snapshot = yield* Effect.mapError((yield* Desktop).read(host, params), withIds(basis))
     const subtree = snapshot.root && { root: snapshot.root }
-    return { ok: true as const, ...(yield* observe(host, snapshot, { ...view, ...subtree })).reading }
+    const { reading } = yield* observe(host, snapshot, { ...view, ...subtree })
+    return { ok: true as const, ...reading, ...(input.full && { full: true }) }
   }),
 })

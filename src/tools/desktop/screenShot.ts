@@ -4,19 +4,12 @@ import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import type { Config } from "../../domain/config/Config.ts"
 import { intBetween, optional, unlisted } from "../../domain/config/fields.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
+import { rectText } from "../../domain/desktop/labels.ts"
 import { marksFor } from "../../domain/desktop/marks.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
 import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
-import {
-  changeLine,
-  citation,
-  lines,
-  popupLine,
-  rectText,
-  renderReading,
-  windowLine,
-} from "../../domain/desktop/rendering.ts"
+import { changeLine, citation, lines, popupLine, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { listingOf } from "../../domain/desktop/rules/paging.ts"
 import { chosenWindow, Coordinate, windowChoiceFields } from "../../domain/desktop/targets.ts"
@@ -43,7 +36,10 @@ const Input = Schema.Struct({
   showIds: optional(Schema.Boolean, "Draw element ids on a window's image."),
 })
 
-const subjectOf = ({ region, wholeScreen, display, showIds }: typeof Input.Type, window: WindowRef): OpParams<"capture"> | string => {
+const subjectOf = (
+  { region, wholeScreen, display, showIds }: typeof Input.Type,
+  window: WindowRef,
+): OpParams<"capture"> | string => {
   if (showIds && (region || wholeScreen)) return "showIds needs a window, not wholeScreen or region."
   if (region) {
     const { left: x, top: y, right, bottom } = region
@@ -66,12 +62,12 @@ const marked = Effect.fnUntraced(function* (host: Host, window: WindowRef, confi
 })
 
 /** An image store may keep a smaller image than it was given, so the size is that of the stored one. */
-const scaleNoteOf = (rect: Window["rect"], { width, height }: Pick<ImageRef, "width" | "height">) => {
+const scaleNoteOf = (rect: Window["rect"], { width, height }: Pick<ImageRef, "width" | "height">, isSent: boolean) => {
   const times = (screen: number, image: number) => (screen === image ? "" : ` * ${Number((screen / image).toFixed(5))}`)
   const formula = `x = ${rect.x} + imageX${times(rect.width, width)}, y = ${rect.y} + imageY${times(rect.height, height)}`
   // A host may shrink the image again on its way to the model.
   const general = `x = ${rect.x} + imageX * ${rect.width} / W, y = ${rect.y} + imageY * ${rect.height} / H`
-  return `The ${width}x${height} image shows the screen ${rectText(rect)}. Actions take screen pixels: ${formula}. If the picture that you see is W x H instead, ${general}.`
+  return `The ${width}x${height} image shows the screen ${rectText(rect)}. Actions take screen pixels: ${formula}.${isSent ? ` If the picture that you see is W x H instead, ${general}.` : ""}`
 }
 
 const screenAsWindow = (rect: Window["rect"]): Window => ({
@@ -139,8 +135,7 @@ const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
 
 export const screenShot = readingTool({
   name: "screen_shot",
-  description:
-    "Take a picture of a window (even a covered one), a monitor or a region.",
+  description: "Take a picture of a window (even a covered one), a monitor or a region.",
   input: Input,
   output: Schema.Struct({
     ok: Schema.Literal(true),
@@ -200,7 +195,7 @@ export const screenShot = readingTool({
       ...seen,
       ...picture,
       rect,
-      scaleNote: scaleNoteOf(rect, "image" in picture ? picture.image : result),
+      scaleNote: scaleNoteOf(rect, "image" in picture ? picture.image : result, !blind),
       coveredBy,
     }
   }),

@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { clampWait, conditionOf, waitFields } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
-import { changeLine, citation, elementLine, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { elementLine } from "../../domain/desktop/outline.ts"
+import { changeLine, citation, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
@@ -31,14 +32,13 @@ const renderSeen = ({ observationId, window, matches, changed, ...rest }: typeof
   const others = changed.filter(({ element }) => matches.every(({ elementId }) => elementId !== element.elementId))
   return lines(
     citation(observationId, window.windowId),
-    untrusted(lines(windowLine(window), ...matches.map(elementLine), ...others.map(changeLine))),
+    untrusted(lines(windowLine(window), ...matches.map((element) => elementLine(element)), ...others.map(changeLine))),
   )
 }
 
 export const waitFor = readingTool({
   name: "wait_for",
-  description:
-    "Wait until a window is there, has an element or a value, or is in the foreground.",
+  description: "Wait until a window is there, has an element or a value, or is in the foreground.",
   input: Schema.Struct({ ...hostFields, ...waitFields }),
   output: Output,
   render: (result) =>

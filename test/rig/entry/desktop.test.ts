@@ -20,7 +20,7 @@ it("shows an MCP client a screenshot, and clicks after its elicitation", async (
   expect(content[1]).toMatchObject({ type: "image", mimeType: "image/png" })
   expect(Buffer.from(content[1].data, "base64").toString("latin1", 1, 4)).toBe("PNG")
 
-  const basedOn = { observationId: /[0-9a-f]{32}/.exec(text)[0], windowId: app.windowId }
+  const basedOn = { observationId: /"observationId":"(\w+)"/.exec(text)[1], windowId: app.windowId }
   expect(await mcp.call("click", { basedOn, target: { name: "Submit" } })).toMatchObject({ isError: false })
   await app.state()
   expect(app.clicks()).toEqual(["submit"])

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { question } from "../../../src/domain/Change.ts"
+import { parseElement } from "../../../src/domain/desktop/elementText.ts"
 import { imageIn, textIn } from "../../../src/domain/desktop/fileContent.ts"
 import { parseChord } from "../../../src/domain/desktop/keyChord.ts"
 import { cleanLabel, cleanPath } from "../../../src/domain/desktop/labels.ts"
@@ -51,6 +52,7 @@ const mayRefuse = (read) => (text) => {
 /** By name: a good input, and a function that reads any input and asserts what must hold. */
 const readers = {
   "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey, readKeys].map((read) => read(text))],
+  "element names": ['Edit "Say \\"hi\\"" #txtName', parseElement],
   "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
   "helper frames": [
     encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"),

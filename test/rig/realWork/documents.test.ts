@@ -7,7 +7,7 @@ const uniqueName = (extension) => `报告 ${crypto.randomUUID().slice(0, 8)}.${e
 const inProfile = (name) => `C:\\users\\farhand\\${name}`
 
 it.for([
-  ["its menu", {}, menu("File", "Save as"), "Sent as a window message"],
+  ["its menu", {}, menu("File", "Save as"), "Sent, not confirmed"],
   ["Ctrl+S, in the background", {}, press("Ctrl+S"), 'as the menu entry "File" > "Save"'],
   ["Ctrl+S, for real", { focusFallback: "allow" }, press("Ctrl+S"), "Sent as real input"],
 ])("saves a file with a Chinese name in Notepad by %s, and pulls it back", async ([, config, save, delivery]) => {
@@ -17,7 +17,7 @@ it.for([
   expect(await act("type", { text: "你好, world\nline 2" })).toContain('="你好, world ⏎ line 2"')
   const dialog = await steps(save, until({ name: "Unicode (UTF-8)" }))
   expect(dialog).toContain(delivery)
-  expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* choices: e\d+ "ANSI/)
+  expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* choices: "ANSI/)
   await steps(
     { kind: "type", name: "File name", text: inProfile(name) },
     click("Unicode (UTF-8)"),
@@ -69,7 +69,7 @@ it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (har
     until({ name: "Find What", value: "needle" }),
   )
   await act("window_control", {
-    basedOn: JSON.parse(/Drive that with:\nbasedOn: (.*)/.exec(opened)[1]),
+    basedOn: JSON.parse(/It opened a dialog:\nbasedOn: (.*)/.exec(opened)[1]),
     action: "move",
     x: middle.x - 100,
     y: middle.y - 60,

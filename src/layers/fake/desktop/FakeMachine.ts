@@ -22,6 +22,8 @@ export interface FakeControl {
   checked?: boolean
   selected?: boolean
   expanded?: boolean
+  /** Scrolled out of sight. */
+  offscreen?: boolean
   password?: boolean
   readOnly?: boolean
   /** Default: for a `Document`, or a value with a line break. With `false` it refuses line breaks. */

@@ -44,6 +44,7 @@ const statesOf = (control: FakeControl, window: FakeWindow) =>
     checked: control.checked,
     unchecked: isToggle(control) && !control.checked,
     selected: control.selected,
+    offscreen: control.offscreen,
     expanded: control.expanded,
     collapsed: control.expanded === false,
     readonly: control.readOnly,

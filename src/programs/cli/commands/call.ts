@@ -19,9 +19,9 @@ export const call = Command.make(
   Command.withDescription("Call one tool. Exit codes: 0 ok, 1 failed, 2 bad arguments or config, 77 not approved"),
   Command.withShortDescription("Call one tool"),
   Command.withExamples([
-    { command: `farhand call screen_read '{"target":{"windowTitle":"Notepad"}}'`, description: "Read a window" },
+    { command: `farhand call screen_read '{"window":"Notepad"}'`, description: "Read a window" },
     {
-      command: `farhand call click '{"basedOn":{"observationId":"ID","windowId":42},"target":{"elementId":"e3"}}'`,
+      command: `farhand call click '{"basedOn":{"observationId":"ID","windowId":42},"element":"e3"}'`,
       description: "Act on what an earlier call saw; asks at the terminal first",
     },
   ]),

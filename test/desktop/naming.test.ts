@@ -1,0 +1,112 @@
+import { it as propertyTest } from "@effect/vitest"
+import { Schema } from "effect"
+import { describe, expect, it } from "vitest"
+import { parseElement } from "../../src/domain/desktop/elementText.ts"
+import { quoted } from "../../src/domain/desktop/labels.ts"
+import { driveFake, idIn } from "./driver.ts"
+
+const rows = (count, offscreen = false) =>
+  Array.from({ length: count }, (_, index) => ({ controlType: "ListItem", name: `Row ${index}`, offscreen }))
+
+const shop = () => ({
+  title: "Order",
+  controls: [
+    { controlType: "Text", name: "Name" },
+    { controlType: "Edit", name: "Name", automationId: "txtName" },
+    { controlType: "CheckBox", name: "Edit" },
+    { controlType: "Button", name: "Send", onClick: ({ control }) => (control.name = "Sent") },
+  ],
+})
+
+describe("an element in one string", () => {
+  it.for([
+    ["e12", "e12"],
+    ["Save", { name: "Save" }],
+    ["Edit", { name: "Edit" }],
+    ["Save As...", { name: "Save As..." }],
+    ['"e12"', { name: "e12" }],
+    ['Button "Save"', { controlType: "Button", name: "Save" }],
+    ["#save", { automationId: "save" }],
+    ['Edit "Name" #txtName', { controlType: "Edit", name: "Name", automationId: "txtName" }],
+    ['Edit #"a b"', { controlType: "Edit", automationId: "a b" }],
+    ["Document *", { controlType: "Document" }],
+    ["*", { name: "*" }],
+    ["#1 priority", { name: "#1 priority" }],
+    ['say "hi"', { name: 'say "hi"' }],
+    ['"C:\\"', { name: "C:\\" }],
+  ])("reads %s", ([text, meant]) => expect(parseElement(text)).toEqual(meant))
+
+  propertyTest.prop(
+    "reads any name back as a read prints it",
+    [Schema.NonEmptyString, Schema.Array(Schema.Literals(['"', "\\", " #", "\n"]))],
+    ([start, rest]) => {
+      const name = start + rest.join("")
+      expect(parseElement(`Button ${quoted(name)}`)).toEqual({ controlType: "Button", name })
+    },
+    { arbitrary: { seed: 1, runs: 300 } },
+  )
+})
+
+describe("the forms that a model is shown", () => {
+  it("do a job, in single calls and in a batch", async () => {
+    const { call, machine } = driveFake([{ title: "Other", controls: [] }, shop()])
+    const seen = await call("screen_read", { window: "ord" })
+    const { basedOn } = await call("screen_read", { window: seen.window.windowId })
+    await call("type", { basedOn, element: "#txtName", text: "Ann" })
+    await call("click", { basedOn, element: idIn(seen, "Edit") })
+    const steps = [
+      { kind: "click", element: 'Button "Send"' },
+      { kind: "wait_for", element: "Sent" },
+    ]
+    expect((await call("multi_action", { basedOn, steps })).ok).toBe(true)
+    expect((await call("wait_for", { window: "Order", element: "Name", value: "An" })).met).toBe(true)
+    expect((await call("wait_for", { window: "Nothing", gone: true })).met).toBe(true)
+    expect((await call("wait_for", { window: "Order", element: "Missing", timeoutMs: 500 })).met).toBe(false)
+    expect((await call("read_text", { basedOn, element: "Name" })).text).toBe("Ann")
+    expect(machine.control("Edit").checked).toBe(true)
+  })
+
+  it.for([
+    ["click", { element: "Send", name: "Edit" }],
+    ["click", { element: "Send", target: { element: "Edit" } }],
+    ["click", { x: 1, target: { name: "Send" } }],
+    ["move", { element: "Send", drag: { toElement: "Edit", toElementId: "e1" } }],
+    ["multi_action", { steps: [{ kind: "wait_for", element: "e1" }] }],
+    ["multi_action", { steps: [{ kind: "wait_for", gone: true, condition: { kind: "window" } }] }],
+  ])("%s refuses %j, which names two things or none", async ([tool, input]) => {
+    const { call, refusal, asked } = driveFake([shop()])
+    const { basedOn } = await call("screen_read")
+    expect((await refusal(tool, { basedOn, ...input })).code).toBe("INVALID_INPUT")
+    expect(asked).toEqual([])
+  })
+})
+
+describe("an outline", () => {
+  const controls = () => [
+    { controlType: "Text", name: "Rows" },
+    { controlType: "List", name: "Rows", children: [...rows(2), ...rows(300, true)] },
+    { controlType: "ComboBox", name: "Size", children: rows(7, true) },
+    { controlType: "Button", name: "" },
+  ]
+
+  it("puts rows on one line, counts those out of sight, and places what has no name", async () => {
+    const { shown } = await driveFake([{ title: "Lists", controls: controls() }]).call("screen_read", {
+      includePixels: false,
+    })
+    expect(shown.split("\n").slice(3, -1)).toEqual([
+      expect.stringMatching(/^e2 List "Rows"/),
+      ' e3 ListItem "Row 0", e4 "Row 1"',
+      ' out of sight: e5 ListItem "Row 0", e6 "Row 1", e7 "Row 2", e8 "Row 3", e9 "Row 4" and 295 more',
+      expect.stringMatching(/^e305 ComboBox "Size".* choices: "Row 0", "Row 1", "Row 2", "Row 3", "Row 4" and 2 more$/),
+      expect.stringMatching(/^e313 Button @\d+,\d+ \d+x\d+$/),
+    ])
+  })
+
+  it("has every element on a line of its own with `full`", async () => {
+    const { shown, elements } = await driveFake([{ title: "Lists", controls: controls() }]).call("screen_read", {
+      full: true,
+    })
+    expect(shown.match(/^ *e\d+/gm).map((id) => id.trim())).toEqual(elements.map(({ elementId }) => elementId))
+    expect(shown).toMatch(/^e1 Text "Rows" @\d+,\d+ \d+x\d+$/m)
+  })
+})
