@@ -1,13 +1,16 @@
 /** The two ways to a Linux desktop. The driver and its packages are loaded by the first use of either. */
-import { spawn } from "node:child_process"
 import { connect } from "node:net"
 import { Duplex } from "node:stream"
 import * as Effect from "effect/Effect"
 import { type Environment, SESSION_VARIABLES } from "../../../domain/desktop/linux/session.ts"
 import type { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { SshConnection } from "../../../services/desktop/SshTransport.ts"
+import { startChild } from "../../child.ts"
 import type { Env } from "../../findProgram.ts"
 import { type Machine, NotOpened } from "./Machine.ts"
+import { pause } from "./Pending.ts"
+
+const TIDY_MS = 5000
 
 const driver = Effect.promise(() => import("./channel.ts"))
 
@@ -44,12 +47,28 @@ export const openLinuxOverSsh = Effect.fnUntraced(function* (connection: SshConn
   return yield* (yield* driver).openLinuxChannel(machine, undefined, connection.ended)
 })
 
-const opening = <A extends Duplex>(start: (opened: (stream: A) => void) => NodeJS.EventEmitter) =>
-  Effect.callback<A, NotOpened>((resume) => {
-    start((stream) => resume(Effect.succeed(stream))).on("error", ({ message }: Error) =>
-      resume(Effect.fail(new NotOpened({ message }))),
-    )
+const connectLocally = (path: string) =>
+  Effect.acquireRelease(
+    Effect.callback<Duplex, NotOpened>((resume) => {
+      const socket = connect(path, () => resume(Effect.succeed(socket)))
+      socket.on("error", ({ message }) => resume(Effect.fail(new NotOpened({ message }))))
+    }),
+    (socket) => Effect.sync(() => socket.destroy()),
+  )
+
+/** The scripts tidy up when their input ends. In a group of their own they do so even after Ctrl+C has ended Farhand. */
+const spawnLocally = Effect.fnUntraced(function* (script: string, env: Env) {
+  const { process, exited } = yield* Effect.mapError(
+    startChild(["/bin/sh", "-c", script], { env, detached: true, onStderr: () => {} }),
+    ({ message }) => new NotOpened({ message }),
+  )
+  yield* Effect.addFinalizer(() => {
+    process.stdin!.destroy()
+    process.stdout.destroy()
+    return Effect.interruptible(Effect.raceFirst(exited, pause(TIDY_MS)))
   })
+  return Duplex.from({ readable: process.stdout, writable: process.stdin! })
+})
 
 export const openLinuxLocally = Effect.fnUntraced(function* (label: string, env: Env) {
   const isOfSession = new RegExp(`^(${SESSION_VARIABLES})$`)
@@ -65,31 +84,7 @@ export const openLinuxLocally = Effect.fnUntraced(function* (label: string, env:
     LOGNAME: env.LOGNAME,
     SHELL: env.SHELL,
   }
-  const machine: Machine = {
-    label,
-    connect: (path) =>
-      Effect.acquireRelease(
-        opening((opened) => {
-          const socket = connect(path, () => opened(socket))
-          return socket
-        }),
-        (socket) => Effect.sync(() => socket.destroy()),
-      ),
-    // Not `startChild`, which kills: these scripts tidy up when their input ends, even if this process has died.
-    spawn: (script) =>
-      Effect.acquireRelease(
-        opening((opened) => {
-          const child = spawn("/bin/sh", ["-c", script], {
-            env: childEnv,
-            detached: true,
-            stdio: ["pipe", "pipe", "ignore"],
-          })
-          child.unref()
-          return child.on("spawn", () => opened(Duplex.from({ readable: child.stdout, writable: child.stdin })))
-        }),
-        (stream) => Effect.sync(() => stream.destroy()),
-      ),
-  }
+  const machine: Machine = { label, connect: connectLocally, spawn: (script) => spawnLocally(script, childEnv) }
   return yield* (yield* driver).openLinuxChannel(
     machine,
     session.DISPLAY || session.WAYLAND_DISPLAY ? session : undefined,
