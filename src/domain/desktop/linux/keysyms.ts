@@ -37,6 +37,8 @@ export const keysymOfCharacter = (character: string): number => {
   return code >= 0x20 && code <= 0xff ? code : UNICODE + code
 }
 
+export const keysymsOfText = (text: string): Array<number> => [...text.replace(/\r\n?/g, "\n")].map(keysymOfCharacter)
+
 /** `undefined` for a key that X11 has no name for. */
 export const keysymOf = (key: Key): number | undefined => {
   if ("char" in key) return keysymOfCharacter(key.char)

@@ -235,8 +235,8 @@ export const DriverOps = {
       /** Bring this window to the front first. */
       activate: optional(WindowRef),
     },
-    /** `held` counts the keys and buttons that `holder` has down. */
-    Struct({ cursor: Point, receiver: optionalKey(WindowInfo), held: Num }),
+    /** `held` counts the keys and buttons that `holder` has down. Wayland tells of no `cursor`. */
+    Struct({ cursor: optionalKey(Point), receiver: optionalKey(WindowInfo), held: Num }),
     ...lookupErrors,
     ...windowErrors,
     E.InputBlocked,

@@ -1,11 +1,13 @@
 /** The real keyboard and mouse, through XTEST. Each press leaves in one write with its release. */
 import * as Effect from "effect/Effect"
-import { type AppHung, type DesktopLocked, InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { modifierName } from "../../../domain/desktop/keyChord.ts"
-import { keysymOf, keysymOfCharacter } from "../../../domain/desktop/linux/keysyms.ts"
+import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { pause } from "./Pending.ts"
+import type { Devices, KeyGate } from "./realInput.ts"
+import { remoteKeyboardOf } from "./remoteDesktop.ts"
 import { perSession, type Session } from "./Session.ts"
 import { setLeftovers } from "./undo.ts"
 import type { X11 } from "./x11.ts"
@@ -19,6 +21,7 @@ const DRAG_STEPS = 12
 interface Held {
   readonly holder: string
   readonly kind: "key" | "button"
+  /** Under Wayland, a keysym. */
   readonly code: number
 }
 
@@ -41,17 +44,17 @@ const fake = (x: X11, type: number, code: number, at: Point = { x: 0, y: 0 }) =>
 export const release = Effect.fnUntraced(function* (session: Session, test: (held: Held) => boolean) {
   const state = heldOf(session)
   const going = state.down.filter(test).toReversed()
-  if (going.length === 0 || !session.x) return 0
+  if (going.length === 0) return 0
   state.down = state.down.filter((held) => !going.includes(held))
-  for (const { kind, code } of going) fake(session.x, kind === "key" ? KEY_RELEASE : BUTTON_RELEASE, code)
-  yield* Effect.ignore(publish(session))
+  for (const { kind, code } of going) {
+    if (session.x) fake(session.x, kind === "key" ? KEY_RELEASE : BUTTON_RELEASE, code)
+    else yield* Effect.ignore(remoteKeyboardOf(session).send(code, false))
+  }
+  if (session.x) yield* Effect.ignore(publish(session))
   return going.length
 })
 
-/** Runs before each run of keys, and fails if they would reach the wrong window. It gives the wait for them to be read. */
-export type KeyGate = Effect.Effect<Effect.Effect<unknown, AppHung>, DesktopLocked | InputBlocked>
-
-export const makeDevices = (session: Session, x: X11, holder: string, onSend: () => void) => {
+export const makeDevices = (session: Session, x: X11, holder: string, onSend: () => void): Devices => {
   const state = heldOf(session)
 
   const readKeyboard = Effect.suspend(() =>
@@ -165,15 +168,15 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
   }
 
   return {
-    move,
+    move: (to) => Effect.sync(() => move(to)),
     click: Effect.fnUntraced(function* (button: Button, count: number, modifiers: Chord["modifiers"] = []) {
       const codes = modifiers.length > 0 ? modifiers.map(modifierName).map((yield* readKeyboard).codeOf) : []
       holding(codes, () => tap(BUTTONS[button], count))
     }),
-    wheel: (horizontal: boolean, notches: number) =>
-      holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches))),
+    wheel: (horizontal, notches) =>
+      Effect.sync(() => holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches)))),
     button: (button: Button, down: boolean) => (down ? hold : letGo)("button", BUTTONS[button]),
-    /** From where the pointer is. Toolkits begin a drag only after several motions. */
+    // Toolkits begin a drag only after several motions.
     drag: (from: Point, to: Point, button: Button) =>
       Effect.gen(function* () {
         yield* hold("button", BUTTONS[button])
@@ -191,8 +194,6 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     }),
     chord: ({ modifiers, key }: Chord, gate: KeyGate) =>
       Effect.flatMap(keysymOrFail(key), (keysym) => strike([keysym], modifiers, gate)),
-    text: (text: string, gate: KeyGate) => strike([...text.replace(/\r\n?/g, "\n")].map(keysymOfCharacter), [], gate),
+    text: (text: string, gate: KeyGate) => strike(keysymsOfText(text), [], gate),
   }
 }
-
-export type Devices = ReturnType<typeof makeDevices>

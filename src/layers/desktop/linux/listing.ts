@@ -95,7 +95,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
     starts.length === 0 && window.info.kind !== "menu"
       ? NO_TREE
       : session.x === undefined
-        ? "Wayland: positions are within the window, and points and real input are refused."
+        ? "Wayland: positions are within the window, and points and the real mouse are refused."
         : undefined
   const snapshot: Snapshot = {
     window: window.info,

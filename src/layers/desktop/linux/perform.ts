@@ -1,6 +1,6 @@
 /** The `perform` operation: take the turn, check the guard, make the calls of one way, and look. */
 import * as Effect from "effect/Effect"
-import { NeedsRealInput, Unsupported } from "../../../domain/desktop/errors.ts"
+import { NeedsRealInput } from "../../../domain/desktop/errors.ts"
 import type { Toolkit } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call, Way } from "../../../domain/desktop/protocol/calls.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
@@ -9,7 +9,8 @@ import { callInBackground, objectionTo } from "./backgroundCalls.ts"
 import { checkGuard } from "./listing.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { callForReal, focusLastUsed } from "./realCalls.ts"
-import { activate, makeRealInput } from "./realInput.ts"
+import { openInput } from "./openInput.ts"
+import { noMouse, objectionToText } from "./waylandInput.ts"
 import type { Session } from "./Session.ts"
 import { familyOf, inspect, lookAt, sightOf, standingOf } from "./sight.ts"
 import { topOf } from "./tree.ts"
@@ -28,23 +29,42 @@ const REACTS_MS: Record<Toolkit, number> = {
   other: 100,
 }
 
+type Refusal = Effect.Error<ReturnType<typeof takeRealWay | typeof takeQuietWay>>
+
+interface Terms {
+  readonly claim: Claim
+  readonly guard: OpParams<"perform">["guard"]
+  readonly beside: ReadonlyArray<number>
+}
+
 const isOnWindow = (call: Call) => call.kind === "window" || call.kind === "place"
 
-const takeWay = Effect.fnUntraced(function* (
-  context: ActionContext,
-  { real, calls }: Way,
-  claim: Claim,
-  beside: ReadonlyArray<number>,
-) {
-  const { session, desktop, window, target } = context
-  if (real) {
-    const input = yield* makeRealInput(session, holderOf(claim), window, () => (context.delivered = "real"))
-    context.input = input
-    yield* activate(input.x, desktop, isElement(target) ? target.around.window : window, beside)
-    yield* focusLastUsed(context, input)
-    for (const call of calls) yield* callForReal(context, input, call)
-    return yield* input.waitForApp
+const usesKeys = (call: Call) =>
+  ["key", "text", "insert", "append", "caret"].includes(call.kind) || (call.kind === "pattern" && call.pattern === "setValue")
+
+const takeRealWay = Effect.fnUntraced(function* (context: ActionContext, { calls }: Way, { claim, guard, beside }: Terms) {
+  const { session, window, target } = context
+  if (!session.x) {
+    if (!calls.every((call) => call.kind === "focus" || usesKeys(call))) return yield* noMouse()
+    const texts = calls.flatMap((call) => ("text" in call ? [call.text] : []))
+    const objection = isElement(target) && objectionToText(texts.join(""), target)
+    if (objection) return yield* objection
   }
+  const input = yield* openInput(session, holderOf(claim), window, () => void (context.delivered = "real"))
+  context.input = input
+  let { desktop } = context
+  if (input.hadToAsk) {
+    desktop = yield* readUnlocked(session)
+    yield* checkGuard(desktop, yield* expectedWindow(desktop, window.info), guard)
+  }
+  yield* input.activate(desktop, isElement(target) ? target.around.window : window, beside)
+  yield* focusLastUsed(context, input)
+  for (const call of calls) yield* callForReal(context, input, call)
+  yield* input.waitForApp
+})
+
+const takeQuietWay = Effect.fnUntraced(function* (context: ActionContext, { calls }: Way) {
+  const { target } = context
   const objection = calls.map((call) => objectionTo(context, call)).find(Boolean)
   if (objection) return yield* objection
   for (const call of calls) {
@@ -54,24 +74,16 @@ const takeWay = Effect.fnUntraced(function* (
 })
 
 /** The index of the first way that can be delivered. */
-const takeFirstWay = Effect.fnUntraced(function* (
-  context: ActionContext,
-  ways: ReadonlyArray<Way>,
-  claim: Claim,
-  beside: ReadonlyArray<number>,
-) {
+const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: ReadonlyArray<Way>, terms: Terms) {
   for (const [index, way] of ways.entries()) {
-    const objection = yield* takeWay(context, way, claim, beside).pipe(
+    const taking: Effect.Effect<unknown, Refusal> = way.real ? takeRealWay(context, way, terms) : takeQuietWay(context, way)
+    const objection = yield* taking.pipe(
       Effect.as(undefined),
       Effect.catchIf((error) => error instanceof NeedsRealInput, Effect.succeed),
     )
     if (objection === undefined) return index
-    if (context.session.x === undefined) {
-      // Allowing real input would not help.
-      return yield* new Unsupported({
-        detail: `Nothing was sent: ${objection.detail}, and a Wayland compositor keeps those from other programs.`,
-      })
-    }
+    // Allowing real input would not help.
+    if (!context.session.x && !way.calls.some(usesKeys)) return yield* noMouse()
     if (index === ways.length - 1) return yield* objection
   }
   return 0
@@ -107,7 +119,7 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
       : asksApp
         ? (yield* topOf(desktop, window))?.node.app.toolkit
         : undefined
-    return { way: yield* takeFirstWay(context, ways, claim, beside), standing, toolkit }
+    return { way: yield* takeFirstWay(context, ways, { claim, guard: params.guard, beside }), standing, toolkit }
   })
   const outcome = yield* Effect.result(delivering)
   const common = { ...start, known, beside, ...(context.delivered && { delivered: context.delivered }) }

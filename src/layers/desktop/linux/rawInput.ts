@@ -4,17 +4,21 @@ import type { RawStep } from "../../../domain/desktop/protocol/calls.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import { heldOf, release } from "./devices.ts"
 import { pause } from "./Pending.ts"
-import { activate, makeRealInput, pointerOf, type RealInput } from "./realInput.ts"
+import { openInput } from "./openInput.ts"
+import type { RealInput } from "./realInput.ts"
+import { noMouse } from "./waylandInput.ts"
 import type { Session } from "./Session.ts"
 import { type Claim, holderOf, turnOf } from "./turn.ts"
 import { expectedWindow, findWindow, readUnlocked } from "./desktop.ts"
 
-const sendStep = Effect.fnUntraced(function* ({ x, devices, aim, keyGate }: RealInput, step: RawStep) {
+const WITHOUT_MOUSE = new Set(["keyDown", "keyUp", "keys", "text", "sleep"])
+
+const sendStep = Effect.fnUntraced(function* ({ devices, aim, keyGate }: RealInput, step: RawStep) {
   switch (step.kind) {
     case "move":
-      return devices.move(step.at)
+      return yield* devices.move(step.at)
     case "up":
-      if (step.at) devices.move(step.at)
+      if (step.at) yield* devices.move(step.at)
       return yield* devices.button(step.button ?? "left", false)
     case "keyDown":
     case "keyUp":
@@ -27,7 +31,7 @@ const sendStep = Effect.fnUntraced(function* ({ x, devices, aim, keyGate }: Real
     case "sleep":
       return yield* pause(step.ms)
   }
-  yield* aim(step.at ?? (yield* pointerOf(x)))
+  yield* aim(step.at)
   switch (step.kind) {
     case "click":
       return yield* devices.click(step.button ?? "left", step.count ?? 1)
@@ -36,7 +40,7 @@ const sendStep = Effect.fnUntraced(function* ({ x, devices, aim, keyGate }: Real
     case "drag":
       return yield* devices.drag(step.at, step.to, step.button ?? "left")
     case "wheel":
-      return devices.wheel(step.horizontal ?? false, step.notches)
+      return yield* devices.wheel(step.horizontal ?? false, step.notches)
   }
 })
 
@@ -45,18 +49,17 @@ export const rawInput = (session: Session, params: OpParams<"input">, client: st
   const holder = holderOf(claim)
   const turn = turnOf(session)
   const work = Effect.fnUntraced(function* () {
-    const desktop = yield* readUnlocked(session)
-    const input = yield* makeRealInput(
-      session,
-      holder,
-      params.expect && (yield* expectedWindow(desktop, params.expect)),
-    )
-    if (params.activate) yield* activate(input.x, desktop, yield* findWindow(desktop, params.activate))
+    if (!session.x && params.steps.some(({ kind }) => !WITHOUT_MOUSE.has(kind))) return yield* noMouse()
+    const before = yield* readUnlocked(session)
+    const input = yield* openInput(session, holder, params.expect && (yield* expectedWindow(before, params.expect)))
+    const desktop = input.hadToAsk ? yield* readUnlocked(session) : before
+    if (params.activate) yield* input.activate(desktop, yield* findWindow(desktop, params.activate))
     for (const step of params.steps) yield* sendStep(input, step)
     yield* Effect.ignore(input.waitForApp)
     const receiver = input.receiver()?.info
     const held = heldOf(session).down.filter((each) => each.holder === holder).length
-    return { cursor: yield* pointerOf(input.x), held, ...(receiver && { receiver }) }
+    const cursor = yield* input.pointer
+    return { ...(cursor && { cursor }), held, ...(receiver && { receiver }) }
   })
   return Effect.onError(
     turn.during(claim, () => {}, work),

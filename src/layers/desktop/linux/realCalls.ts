@@ -73,7 +73,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* devices.click(call.button, call.count, call.modifiers)
     case "wheel":
       yield* aim
-      return devices.wheel(call.horizontal, call.notches)
+      return yield* devices.wheel(call.horizontal, call.notches)
     case "drag": {
       const to = yield* pointOf(context, context.dropTarget)
       return yield* devices.drag(yield* aim, to, "left")

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import type { ActionContext } from "./ActionContext.ts"
 import { requireX11 } from "./capture.ts"
-import { activate, askToActivate } from "./realInput.ts"
+import { activate, askToActivate } from "./x11Input.ts"
 import { watchDesktop, withId } from "./desktop.ts"
 
 const [REMOVE, ADD, FROM_PAGER, ICONIC] = [0, 1, 2, 3]
@@ -50,7 +50,7 @@ export const callOnWindow = Effect.fnUntraced(function* (
   }
   switch (call.action) {
     case "activate":
-      return void (yield* activate(x, desktop, window))
+      return yield* activate(x, desktop, window)
     case "minimize":
       return x.request(windowId, "WM_CHANGE_STATE", ICONIC)
     case "maximize":

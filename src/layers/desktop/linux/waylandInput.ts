@@ -1,0 +1,161 @@
+/**
+ * Real input under Wayland. Keys go to the window that says that it is active. The mouse is refused: no program is told
+ * where a window is, so a click could be neither aimed nor checked.
+ */
+import * as Effect from "effect/Effect"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { modifierName } from "../../../domain/desktop/keyChord.ts"
+import { quotedLabel } from "../../../domain/desktop/labels.ts"
+import { isField, Role } from "../../../domain/desktop/linux/accessibles.ts"
+import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
+import type { Key } from "../../../domain/desktop/protocol/calls.ts"
+import { act, method } from "./apps.ts"
+import { belongsTo, type Desktop, inFront, readDesktop, readUnlocked, watchDesktop } from "./desktop.ts"
+import { heldOf, release } from "./devices.ts"
+import type { Seen } from "./elements.ts"
+import { focusedIn } from "./listing.ts"
+import { pause } from "./Pending.ts"
+import { type Devices, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
+import { remoteKeyboardOf } from "./remoteDesktop.ts"
+import type { Session } from "./Session.ts"
+import type { Window } from "./Window.ts"
+
+const KEYS_AT_ONCE = 16
+const ACTIVATE_MS = 1500
+/** No ping tells when an app has read its keys. */
+const READS_MS = 60
+/** These take any character as Ctrl+Shift+U, its number and a space, in a field that is not for a password. */
+const TAKE_NUMBERS = new Set(["gtk3", "gtk4", "gecko", "chromium"])
+
+export const noMouse = () =>
+  new Unsupported({
+    detail:
+      "Nothing was sent: this needs the real mouse, and Wayland tells no program where a window is, so it cannot be aimed. Use keys or an element's own action, or have the user log on to an X11 session.",
+  })
+
+/** A compositor may silently drop a character that its layout lacks, and nobody is told the layout. */
+const needsNumber = (character: string) => character > "~"
+
+/** Why `text` cannot be typed into `field`, if it cannot. */
+export const objectionToText = (text: string, field: Seen | undefined) =>
+  [...text].some(needsNumber) &&
+  !(field && isField(field) && field.role !== Role.password && TAKE_NUMBERS.has(field.toolkit))
+    ? new Unsupported({
+        detail:
+          "Nothing was typed: under Wayland, real keys carry characters beyond ASCII only into a text field of a GTK app or a browser, and never into a password field.",
+      })
+    : undefined
+
+/** The desktop's own shell says that it is active too while it has the keyboard, so every active window must be ours. */
+const strangerIn = (desktop: Desktop, window: Window) =>
+  desktop.windows.find((other) => other.info.foreground && !belongsTo(desktop, other, window))
+
+const activate: RealInput["activate"] = Effect.fnUntraced(function* (desktop, window, beside = []) {
+  const main = desktop.windows.find(({ info }) => window.info.kind === "menu" && info.windowId === window.info.ownerId)
+  const isThere = (now: Desktop) => {
+    const front = inFront(now)?.info
+    return front?.enabled && !strangerIn(now, main ?? window) && !beside.includes(front.windowId)
+  }
+  if (isThere(desktop)) return
+  // The app then asks for the focus, which the compositor is free to refuse.
+  yield* act(desktop.session, window.node!, method("Component", "GrabFocus"))
+  if (isThere(yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere))) return
+  return yield* new Unsupported({
+    detail: `Nothing was sent: the window ${quotedLabel(window.info.title)} does not have the keyboard, and this Wayland compositor lets no program bring it to the front. Ask the user to click it.`,
+  })
+})
+
+export const makeWaylandInput = Effect.fnUntraced(function* (
+  session: Session,
+  holder: string,
+  expected: Window | undefined,
+  onSend: () => void,
+) {
+  const keyboard = remoteKeyboardOf(session)
+  const hadToAsk = yield* keyboard.obtain
+  const state = heldOf(session)
+  const waitForApp = pause(READS_MS)
+  const mouse = Effect.suspend(noMouse)
+  let receiver: Window | undefined
+
+  const keyGate: KeyGate = Effect.gen(function* () {
+    const desktop = yield* readUnlocked(session)
+    receiver = (expected && strangerIn(desktop, expected)) ?? inFront(desktop)
+    if (expected && !belongsTo(desktop, receiver, expected))
+      return yield* new InputBlocked({ detail: `the keys would have gone to ${nameOf(receiver)}` })
+    return waitForApp
+  })
+
+  /** Presses them in order, and lets go of them in reverse. */
+  const strike = Effect.fnUntraced(function* (keysyms: ReadonlyArray<number>) {
+    const fresh = keysyms.filter((keysym) => !state.down.some(({ code }) => code === keysym))
+    onSend()
+    for (const keysym of fresh) yield* keyboard.send(keysym, true)
+    for (const keysym of fresh.toReversed()) yield* keyboard.send(keysym, false)
+  }, Effect.uninterruptible)
+
+  const typeByNumber = Effect.fnUntraced(function* (character: string) {
+    yield* strike([keysymOf({ name: "Ctrl" })!, keysymOf({ name: "Shift" })!, keysymOfCharacter("u")])
+    for (const keysym of keysymsOfText(`${character.codePointAt(0)!.toString(16)} `)) yield* strike([keysym])
+  }, Effect.uninterruptible)
+
+  const requireTypable = Effect.fnUntraced(function* (text: string) {
+    if (!objectionToText(text, undefined)) return
+    const desktop = yield* readDesktop(session)
+    const front = inFront(desktop)
+    const objection = objectionToText(text, front && (yield* focusedIn(desktop, front)))
+    if (objection) return yield* objection
+  })
+
+  const keysymOfKey = (key: Key) =>
+    Effect.mapError(
+      Effect.fromNullishOr("char" in key && needsNumber(key.char) ? undefined : keysymOf(key)),
+      () => new Unsupported({ detail: "Under Wayland a key must have a name, or be of ASCII." }),
+    )
+
+  const devices: Devices = {
+    move: () => mouse,
+    click: () => mouse,
+    wheel: () => mouse,
+    button: () => mouse,
+    drag: () => mouse,
+    key: Effect.fnUntraced(function* (key, down) {
+      const code = yield* keysymOfKey(key)
+      if (!down) return void (yield* release(session, (held) => held.code === code))
+      if (state.down.some((held) => held.code === code)) return
+      state.down.push({ holder, kind: "key", code })
+      onSend()
+      yield* keyboard.send(code, true)
+    }),
+    chord: Effect.fnUntraced(function* ({ modifiers, key }, gate) {
+      const keysyms = [...modifiers.map((each) => keysymOf({ name: modifierName(each) })!), yield* keysymOfKey(key)]
+      const read = yield* gate
+      yield* Effect.andThen(strike(keysyms), read)
+    }),
+    text: Effect.fnUntraced(function* (text, gate) {
+      // Enter and Tab may lead to another field or window.
+      for (const line of text.replace(/\r\n?/g, "\n").split(/(?<=[\n\t])/)) {
+        yield* requireTypable(line)
+        const characters = [...line]
+        let read: Effect.Success<KeyGate> = Effect.void
+        for (const [index, character] of characters.entries()) {
+          if (index % KEYS_AT_ONCE === 0) read = yield* gate
+          yield* needsNumber(character) ? typeByNumber(character) : strike([keysymOfCharacter(character)])
+        }
+        yield* read
+      }
+    }),
+  }
+
+  const input: RealInput = {
+    devices,
+    activate,
+    aim: () => mouse,
+    pointer: Effect.undefined,
+    keyGate,
+    waitForApp,
+    receiver: () => receiver,
+    hadToAsk,
+  }
+  return input
+})
