@@ -1,5 +1,6 @@
 // One Linux desktop for each checkout: its own sshd, accounts, X server and session bus, made afresh at every start.
 import { spawn, type SpawnOptions } from "node:child_process"
+import { once } from "node:events"
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -72,8 +73,24 @@ const enter = (command: ReadonlyArray<string>, account: Account | "root") => {
 export const runLinux = (command: ReadonlyArray<string>, account: Account | "root" = "farhand") =>
   run("nsenter", enter(command, account))
 
-export const spawnLinux = (command: ReadonlyArray<string>, options: SpawnOptions = {}, account: Account = "farhand") =>
-  spawn("nsenter", enter(command, account), options)
+/** `stop` kills the program. A signal to the child itself would reach only `nsenter`. */
+export const spawnLinux = (
+  command: ReadonlyArray<string>,
+  options: SpawnOptions = {},
+  account: Account = "farhand",
+) => {
+  const child = spawn("nsenter", enter(command, account), options)
+  const exited = once(child, "exit").then(([code]) => code as number | null)
+  const stop = async () => {
+    await waitFor("a program to end", () => {
+      if (child.exitCode !== null || child.signalCode !== null) return true
+      const program = Number(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8"))
+      return program > 0 && process.kill(program, "SIGKILL")
+    })
+    await exited
+  }
+  return Object.assign(child, { exited, stop })
+}
 
 /** Starts a program that outlives this process, as from the user's menu. */
 export const startLinux = (command: ReadonlyArray<string>, account: Account = "farhand") =>
@@ -115,6 +132,22 @@ export const startWaylandSession = async (account: keyof typeof waylandSessions 
   if (!existsSync(linuxPath(sessionEnv(account).XDG_RUNTIME_DIR))) await startSession(account, waylandSessions[account])
 }
 
+const runSshd = async () => {
+  writeFileSync(inInstance("sshd.log"), "")
+  runLinux(["/usr/sbin/sshd", "-f", "/rig/sshd_config", "-E", "/rig/sshd.log"], "root")
+  await waitFor("sshd", () => readFileSync(inInstance("sshd.log"), "utf8").match(/Server listening/g)?.length === 2)
+}
+
+/** Kills sshd with its connections. The function that it returns starts it again. */
+export const killLinuxSshd = async () => {
+  const running = () => runLinux(["sh", "-c", "ps -C sshd,sshd-session,sshd-auth -o pid=; true"], "root").match(/\d+/g)
+  await waitFor("sshd to end", () => {
+    const ids = running()
+    return !ids || void runLinux(["sh", "-c", `kill -9 ${ids.join(" ")}; true`], "root")
+  })
+  return runSshd
+}
+
 const startSshd = async () => {
   const { ports } = requireState()
   for (const key of ["host_key", "client_key"]) {
@@ -136,8 +169,7 @@ Match LocalPort ${ports.withoutForwarding}
   AllowStreamLocalForwarding no
 `
   writeFileSync(inInstance("sshd_config"), config)
-  runLinux(["/usr/sbin/sshd", "-f", "/rig/sshd_config", "-E", "/rig/sshd.log"], "root")
-  await waitFor("sshd", () => readFileSync(inInstance("sshd.log"), "utf8").match(/Server listening/g)?.length === 2)
+  await runSshd()
 }
 
 const start = async () => {

@@ -1,4 +1,3 @@
-import { once } from "node:events"
 import { createInterface } from "node:readline"
 import { waitFor } from "../waitFor.ts"
 import { spawnLinux } from "./instance.ts"
@@ -14,11 +13,11 @@ export const launchGtkSample = async (options: { buttons?: number; x?: number; s
     JSON.stringify({ title, ...options }),
   ]
   const app = spawnLinux(command, { stdio: ["pipe", "pipe", "inherit"] })
-  const exited = once(app, "exit")
   app.stdin!.on("error", () => {})
   const log: Array<Record<string, unknown>> = []
   createInterface(app.stdout!).on("line", (line) => log.push(JSON.parse(line)))
-  const events = (kind: string) => log.filter(({ event }) => event === kind)
+  const events = (kind?: string) => log.filter(({ event }) => event === (kind ?? event))
+  const close = async () => void (app.stdin!.end(), await app.exited)
   const state = () => {
     const count = events("state").length
     app.stdin!.write("\n")
@@ -34,6 +33,7 @@ export const launchGtkSample = async (options: { buttons?: number; x?: number; s
     events,
     state,
     clicks: () => events("click").map(({ control }) => control),
-    close: async () => void (app.stdin!.end(), await exited),
+    close,
+    [Symbol.asyncDispose]: close,
   }
 }

@@ -69,6 +69,12 @@ def on_mouse(_, event):
 
 
 def on_key(_, event):
+    is_down = event.type == Gdk.EventType.KEY_PRESS
+    if event.keyval == Gdk.KEY_Shift_L:
+        # Windows' number for it, as the Win32 sample gives.
+        say("keyDown" if is_down else "keyUp", key=16)
+    if not is_down:
+        return
     say("char", value=event.string)
     if event.state & Gdk.ModifierType.CONTROL_MASK and event.keyval == Gdk.KEY_s:
         say("click", control="save")
@@ -124,7 +130,6 @@ def build_form():
     button("move", "Move target", 210, 170, lambda: fixed.move(target, 410, 380))
     button("remove", "Remove target", 210, 210, lambda: controls.pop("target").destroy())
     target = button("target", "Target", 210, 250)
-    window.connect("key-press-event", on_key)
 
 
 def rect_of(widget):
@@ -165,6 +170,8 @@ gi.require_version("GdkX11", "3.0")
 from gi.repository import GdkX11  # Gives windows get_xid.
 
 window.move(options.get("x", 40), 60)
+for signal in ["key-press-event", "key-release-event"]:
+    window.connect(signal, on_key)
 window.connect("destroy", lambda _: os._exit(0))
 window.connect("focus-in-event", lambda *_: say("focused"))
 window.show_all()

@@ -9,10 +9,11 @@ import {
   startProxy,
   startSshd,
   stopSshd,
+  toWindowsPath,
   useRig,
   waitFor,
 } from "../support/index.ts"
-import { BUTTONS, desktopJobs, shiftIsDown } from "./support/desktopJobs.ts"
+import { BUTTONS, desktopJobs } from "./support/desktopJobs.ts"
 import { callerFaults, faultRun, linkFaults, outage, TIME_LIMIT } from "./support/faultRun.ts"
 import { helpers, killHelper, setups } from "./support/processes.ts"
 import { product } from "./support/product.ts"
@@ -30,13 +31,15 @@ it.each([
   const home = join(disk.folder, "home")
   await using farhand = product({ ssh: { ...rig.config.ssh, port: proxy.port } }, { FARHAND_HOME: home })
   await using neighbour = product(rig.config, { FARHAND_HOME: scratchFolder() })
-  const { jobs, checkWitness, strayFiles } = desktopJobs(farhand, app, mkdtempSync(join(profileFolder, "faults-")))
+  const folder = mkdtempSync(join(profileFolder, "faults-"))
+  const { jobs, afterwards, strayFiles } = desktopJobs(farhand, app, folder, toWindowsPath)
   let sshdIsDown = false
   // The helper's start must not count as the time that a job takes.
   await farhand.call("cursor_location")
 
   await faultRun(`Desktop over ${channel}`, {
-    jobs,
+    // The last job lets faults fall into the helper's start.
+    jobs: { ...jobs, "filesystem_push on a stopped helper": { ...jobs.filesystem_push, prepare: killHelper } },
     home,
     approval: farhand.approval,
     mostFaultsARound: 4,
@@ -55,18 +58,10 @@ it.each([
       if (sshdIsDown) await startSshd()
       sshdIsDown = false
     },
-    afterwards: async () => {
-      await farhand.call("cursor_location")
-      await checkWitness()
-      await waitFor("no scheduled task to be left", () => schtasksCalls().at(-1).tasks.length === 0, 20_000)
-      await waitFor("Shift to be released", () => !shiftIsDown(app), 20_000).catch(async (error) => {
-        await farhand.call("vimina_keyUp", { keys: "Shift" })
-        throw error
-      })
-      // A turn that the round left behind must not keep another client out.
-      await neighbour.call("cursor_location")
-      await neighbour.call("vimina_moveMouse", { x: 5, y: 5 })
-    },
+    afterwards: () =>
+      afterwards(neighbour, () =>
+        waitFor("no scheduled task to be left", () => schtasksCalls().at(-1).tasks.length === 0, 20_000),
+      ),
   })
 
   await waitFor("one helper and no setup to be left", () => helpers().length === 1 && setups().length === 0, 20_000)

@@ -29,10 +29,11 @@ export const endAfterTest = (pid) => {
   })
 }
 
-/** The desktop tools over SSH. Each action cites the last result that offered a `basedOn`, as a model would. */
-export const connect = ({ ssh = {}, config = {}, ...options } = {}) => {
-  const settings = { ssh: { ...linuxInfo().config.ssh, ...ssh }, waitForTimeoutMs: 60_000, ...config }
-  const driver = drive(DesktopLive, { ...options, config: settings })
+/** The desktop tools, over SSH unless a `channel` is given. Each action cites the last result that offered a `basedOn`, as a model would. */
+export const connect = ({ ssh = {}, config = {}, channel, ...options } = {}) => {
+  const route = channel?.config ?? { ssh: { ...linuxInfo().config.ssh, ...ssh } }
+  const settings = { ...route, waitForTimeoutMs: 60_000, ...config }
+  const driver = drive(channel?.desktop ?? DesktopLive, { ...options, config: settings })
   let basedOn
   const call = async (name, input, caller) => {
     const result = await driver.call(name, input, caller)

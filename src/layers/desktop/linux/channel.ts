@@ -93,7 +93,8 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
     Effect.gen(function* () {
       const wasHolding = heldOf(session).down.length > 0
       yield* releaseAll
-      if (wasHolding && session.x) yield* Effect.raceAllFirst([session.x.call("GetInputFocus"), Deferred.await(lost), pause(1000)])
+      if (wasHolding && session.x)
+        yield* Effect.raceAllFirst([session.x.call("GetInputFocus"), Deferred.await(lost), pause(1000)])
       onEnd("it was closed here")
     }),
   )

@@ -174,7 +174,9 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
       holding(codes, () => tap(BUTTONS[button], count))
     }),
     wheel: (horizontal, notches) =>
-      Effect.sync(() => holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches)))),
+      Effect.sync(() =>
+        holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches))),
+      ),
     button: (button: Button, down: boolean) => (down ? hold : letGo)("button", BUTTONS[button]),
     // Toolkits begin a drag only after several motions.
     drag: (from: Point, to: Point, button: Button) =>

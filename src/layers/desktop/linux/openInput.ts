@@ -5,4 +5,6 @@ import { makeX11Input } from "./x11Input.ts"
 
 /** With `expected`, input is refused unless that window or one of its pop-ups would get it. */
 export const openInput = (session: Session, holder: string, expected: Window | undefined, onSend = () => {}) =>
-  session.x ? makeX11Input(session, session.x, holder, expected, onSend) : makeWaylandInput(session, holder, expected, onSend)
+  session.x
+    ? makeX11Input(session, session.x, holder, expected, onSend)
+    : makeWaylandInput(session, holder, expected, onSend)

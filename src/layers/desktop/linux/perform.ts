@@ -40,9 +40,14 @@ interface Terms {
 const isOnWindow = (call: Call) => call.kind === "window" || call.kind === "place"
 
 const usesKeys = (call: Call) =>
-  ["key", "text", "insert", "append", "caret"].includes(call.kind) || (call.kind === "pattern" && call.pattern === "setValue")
+  ["key", "text", "insert", "append", "caret"].includes(call.kind) ||
+  (call.kind === "pattern" && call.pattern === "setValue")
 
-const takeRealWay = Effect.fnUntraced(function* (context: ActionContext, { calls }: Way, { claim, guard, beside }: Terms) {
+const takeRealWay = Effect.fnUntraced(function* (
+  context: ActionContext,
+  { calls }: Way,
+  { claim, guard, beside }: Terms,
+) {
   const { session, window, target } = context
   if (!session.x) {
     if (!calls.every((call) => call.kind === "focus" || usesKeys(call))) return yield* noMouse()
@@ -76,7 +81,9 @@ const takeQuietWay = Effect.fnUntraced(function* (context: ActionContext, { call
 /** The index of the first way that can be delivered. */
 const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: ReadonlyArray<Way>, terms: Terms) {
   for (const [index, way] of ways.entries()) {
-    const taking: Effect.Effect<unknown, Refusal> = way.real ? takeRealWay(context, way, terms) : takeQuietWay(context, way)
+    const taking: Effect.Effect<unknown, Refusal> = way.real
+      ? takeRealWay(context, way, terms)
+      : takeQuietWay(context, way)
     const objection = yield* taking.pipe(
       Effect.as(undefined),
       Effect.catchIf((error) => error instanceof NeedsRealInput, Effect.succeed),

@@ -29,7 +29,13 @@ export const portalOf = (name: string, what: string) => {
     )
 
   /** Calls a method whose last argument is `options`, and whose results come later in a signal. */
-  const request = <A>({ sessionBus }: Session, member: string, signature: string, args: Array<unknown>, options: Options) =>
+  const request = <A>(
+    { sessionBus }: Session,
+    member: string,
+    signature: string,
+    args: Array<unknown>,
+    options: Options,
+  ) =>
     Effect.gen(function* () {
       const token = newToken()
       const response = pending<ReadonlyArray<unknown>>()
@@ -40,7 +46,9 @@ export const portalOf = (name: string, what: string) => {
       const entries = Object.entries({ ...options, handle_token: ["s", token] })
       const sent = sessionBus.call<string>(PORTAL, DESKTOP, [iface, member, `${signature}a{sv}`, ...args, entries])
       const handle = yield* Effect.mapError(sent, explain)
-      const withdraw = Effect.sync(() => void sessionBus.call(PORTAL, handle, ["org.freedesktop.portal.Request", "Close"]))
+      const withdraw = Effect.sync(
+        () => void sessionBus.call(PORTAL, handle, ["org.freedesktop.portal.Request", "Close"]),
+      )
       const [code, results] = (yield* Effect.onInterrupt(response.answer, () => withdraw)) as [number, A]
       return code === 0 ? results : yield* refused("the user or the desktop said no")
     }).pipe(Effect.scoped)

@@ -1,11 +1,10 @@
 // What a desktop round does, and what the sample app and the disk must show afterwards.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect } from "vitest"
-import { toWindowsPath } from "../../support/index.ts"
+import { waitFor } from "../../support/index.ts"
 import { settled } from "./faultRun.ts"
-import { killHelper } from "./processes.ts"
 
 export const BUTTONS = 40
 
@@ -17,7 +16,8 @@ const allowedIn = ({ denied, unrecorded }, times) => (denied || unrecorded ? tim
 
 export const shiftIsDown = (app) => app.events().findLast(({ key }) => key === 16)?.event === "keyDown"
 
-export const desktopJobs = ({ call, asked }, app, folder) => {
+/** `toRemotePath` gives the name on the rig of a file in `folder`. */
+export const desktopJobs = ({ call, asked }, app, folder, toRemotePath) => {
   // Each press goes to a button of its own, so one that lands rounds later is still put down to its call.
   const presses = new Map()
   let next = 0
@@ -133,9 +133,10 @@ export const desktopJobs = ({ call, asked }, app, folder) => {
         const file = join(folder, `${round.number}.txt`)
         const contents = ["old", "new ".repeat(20_000)]
         writeFileSync(file, contents[0])
+        chmodSync(file, 0o666)
         return {
           ending: settled(
-            call("filesystem_push", { remotePath: toWindowsPath(file), content: contents[1] }, round.signal),
+            call("filesystem_push", { remotePath: toRemotePath(file), content: contents[1] }, round.signal),
           ),
           check: (ending) =>
             expect(timesFor(ending, round), "0 is the old file, 1 the new").toContain(
@@ -145,8 +146,26 @@ export const desktopJobs = ({ call, asked }, app, folder) => {
       },
     },
   }
-  // So that faults also fall into the helper's start.
-  jobs["filesystem_push on a stopped helper"] = { ...jobs.filesystem_push, prepare: killHelper }
+
+  /** Each round types characters of its own, which no keyboard layout has. */
+  const typingJob = {
+    weight: 3,
+    prepare: face,
+    play: (_roll, round) => {
+      const characters = [0, 1, 2].map((index) => String.fromCodePoint(0x4e00 + 3 * round.number + index))
+      return {
+        ending: settled(call("vimina_input", { text: characters.join("") }, round.signal)),
+        check: async (ending) => {
+          await app.state()
+          const got = app.events("char").flatMap(({ value }) => (characters.includes(value) ? [value] : []))
+          expect(got, "each character at most once, in order").toEqual(characters.filter((each) => got.includes(each)))
+          const times = timesFor(ending, round)
+          if (!times.includes(0)) expect(got).toEqual(characters)
+          if (!times.includes(1)) expect(got).toEqual([])
+        },
+      }
+    },
+  }
 
   const checkWitness = async () => {
     await app.state()
@@ -157,5 +176,24 @@ export const desktopJobs = ({ call, asked }, app, folder) => {
       expect(counts, `presses that round ${round} may have made`).toContain(times)
     }
   }
-  return { jobs, checkWitness, strayFiles: () => readdirSync(folder).filter((name) => !/^\d+\.txt$/.test(name)) }
+
+  /** What must hold after any round. `neighbour` is another client. */
+  const afterwards = async (neighbour, checkMachine) => {
+    await call("cursor_location")
+    await checkWitness()
+    await checkMachine()
+    await waitFor("Shift to be released", () => !shiftIsDown(app), 20_000).catch(async (error) => {
+      await call("vimina_keyUp", { keys: "Shift" })
+      throw error
+    })
+    // A turn that the round left behind must not keep another client out.
+    await neighbour.call("cursor_location")
+    await neighbour.call("vimina_moveMouse", { x: 5, y: 5 })
+  }
+  return {
+    jobs,
+    typingJob,
+    afterwards,
+    strayFiles: () => readdirSync(folder).filter((name) => !/^\d+\.txt$/.test(name)),
+  }
 }

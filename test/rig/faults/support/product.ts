@@ -4,7 +4,10 @@ import { AttachmentsFolder } from "../../../../src/layers/AttachmentsFolder.ts"
 import { scriptedApproval } from "../../../../src/layers/fake/ScriptedApproval.ts"
 import { SettingsLive } from "../../../../src/layers/SettingsLive.ts"
 import { ToolsetsLive } from "../../../../src/programs/live.ts"
+import { Caller } from "../../../../src/services/Caller.ts"
 import { toolsOf } from "../../../../src/tools/catalog.ts"
+
+const caller = { conversation: "default", readOnly: false, progress: () => Effect.void }
 
 /** Every tool on the live Layers. Only the person is scripted: `approval.given` is the answer, once `approval.decide` is done. */
 export const product = (config, env, toolsets = ToolsetsLive) => {
@@ -18,7 +21,8 @@ export const product = (config, env, toolsets = ToolsetsLive) => {
     approval,
     asked: gate.asked,
     tools,
-    call: (name, input = {}, signal) => runtime.runPromise(tools.get(name).run(input), { signal }),
+    call: (name, input = {}, signal) =>
+      runtime.runPromise(Effect.provideService(tools.get(name).run(input), Caller, caller), { signal }),
     [Symbol.asyncDispose]: () => runtime.dispose(),
   }
 }

@@ -1,13 +1,13 @@
-// Runs under node.exe: opens the local channel there, and joins it to this process's own standard input and output.
+// Runs on a rig: opens the local channel there, and joins it to this process's own standard input and output.
 import { homedir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { encodeFrame, frameReader } from "../../../src/domain/desktop/protocol/frames.ts"
 import { protocolVersion } from "../../../src/domain/desktop/protocol/messages.ts"
-import { openStdio } from "../../../src/layers/desktop/channels/stdio.ts"
+import { openLocal } from "../../../src/layers/desktop/channels/local.ts"
 
 const serve = Effect.gen(function* () {
-  const channel = yield* openStdio("this machine", join(homedir(), "local-state"))
+  const channel = yield* openLocal("this machine", join(homedir(), "local-state"))
   process.stdout.write(encodeFrame({ protocol: protocolVersion, instance: channel.instance }))
   const read = frameReader()
   yield* Effect.promise(async () => {
