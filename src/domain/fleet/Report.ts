@@ -27,6 +27,17 @@ export type PartialReason = typeof PartialReason.Type
 export const Outcome = Schema.Literals(["ok", "failed", "refused", "unverifiable", "expired", "cancelled", "pending"])
 export type Outcome = typeof Outcome.Type
 
+/** How long a failure has lasted, over the runs of one command in one project. */
+export const Age = Schema.Struct({
+  /** It did not fail the last time that it ran. */
+  new: Schema.Boolean,
+  /** The runs in a row in which it failed, this one included, and the first of them. */
+  runs: Schema.Int,
+  since: Schema.String,
+  since_at: Schema.String,
+})
+export type Age = typeof Age.Type
+
 /** One execution: a machine's run of the command, of one slice or of one batch of items. */
 export const MachineRow = Schema.Struct({
   machine_id: Schema.String,
@@ -43,6 +54,10 @@ export const MachineRow = Schema.Struct({
   label: Schema.String,
   /** Its work went to other machines, so it does not count. */
   superseded: Schema.Boolean,
+  /** It failed, and a later try counts for what failed. */
+  retried: Schema.optionalKey(Schema.Boolean),
+  /** Of its youngest failure. Left out when no earlier run tells. */
+  age: Schema.optionalKey(Age),
   os: TextOrNull,
   duration_ms: Schema.NullOr(Schema.Finite),
   items: Schema.optionalKey(Strings),
@@ -96,12 +111,23 @@ export const TestSummary = Schema.Struct({
       finding: Schema.String,
       statuses: Schema.Record(Schema.String, Schema.Literals([...TestStatus.literals, "absent"])),
       message: Schema.optionalKey(Schema.String),
+      age: Schema.optionalKey(Age),
     }),
   ),
   /** Every test, by the execution that ran it. A file stands for its tests where the runner names only files. */
   runs: Schema.Array(Schema.Struct({ label: Schema.String, cases: Schema.Array(TestCase) })),
 })
 export type TestSummary = typeof TestSummary.Type
+
+/** An execution that failed, and of which something then passed on a retry. */
+export const Flaky = Schema.Struct({
+  label: Schema.String,
+  tries: Schema.Int,
+  /** In a queue: the items that had failed; all of the batch when the runner does not say which. */
+  items: Schema.optionalKey(Strings),
+  tests: Strings,
+})
+export type Flaky = typeof Flaky.Type
 
 export const ArtifactRow = Schema.Struct({
   path: Schema.String,
@@ -151,6 +177,9 @@ export const Report = Schema.Struct({
   masks: Strings,
   outputs: Schema.Array(OutputGroup),
   tests: Schema.optionalKey(TestSummary),
+  flaky: Schema.optionalKey(Schema.Array(Flaky)),
+  /** How many of its failures are new and old. Left out when no earlier run tells. */
+  failures: Schema.optionalKey(Schema.Struct({ new: Schema.Int, old: Schema.Int })),
   artifacts: Schema.Array(ArtifactRow),
   notes: Strings,
   counts: Schema.Struct({

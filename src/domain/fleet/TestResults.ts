@@ -46,6 +46,8 @@ export const TestRun = Schema.Struct({
   ...caseList,
   /** A runner that gives only a file's outcome counts the file as one. */
   files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
+  /** The files in which its failures lie, from a runner whose tests name no file and that runs each file apart. */
+  failed_in: optionalKey(Schema.Array(Schema.String)),
   /** At most this many files were skipped or filtered out whole, without being named. */
   unnamed_files: optionalKey(Schema.Natural),
   /** Errors outside any test, such as a rejected promise that nothing awaited. */

@@ -25,6 +25,10 @@ export const setupOf = ({ setup = [], lock_files = [] }: SetupInput): Setup | un
   return argv && { argv, ...(next_steps.length > 0 && { next_steps }), lock_files: [...LOCK_FILES, ...lock_files] }
 }
 
+/** The lock files that the caller named. */
+export const ownLockFiles = ({ lock_files }: Setup): Array<string> =>
+  lock_files.filter((file, place) => file !== LOCK_FILES[place])
+
 export const stepsOf = (setup: Setup | undefined): Array<Argv> =>
   setup ? [setup.argv, ...(setup.next_steps ?? [])] : []
 

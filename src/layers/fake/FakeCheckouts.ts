@@ -95,6 +95,7 @@ export const fakeCheckouts = (committed: Readonly<Record<string, Files>>) => {
         const workTree = { id: idOf(directory).slice(0, 12), name: projectName(directory) }
         return { anchors, prefix: "", workTree, newFiles, notes: [], pack: packOf(files) }
       }),
+    readText: (directory, name) => Effect.sync(() => checkouts.get(directory)?.files[name]),
     listFiles: (directory, glob) =>
       Effect.map(take(directory), () =>
         Object.keys(checkoutAt(directory).files)

@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import { RelayRefused } from "../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../domain/fleet/relay/acceptTask.ts"
+import type { CommandHistory } from "../../domain/fleet/relay/commandHistory.ts"
 import { startRun } from "../../domain/fleet/relay/startRun.ts"
 import { summarize } from "../../domain/fleet/relay/views.ts"
 import { PROTOCOL_VERSION, RELAY_REVISION, toTime } from "../../domain/fleet/wire/basics.ts"
@@ -27,6 +28,7 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
   let devices = machines.map(deviceOf)
   const submitted: Array<TaskRequest> = []
   const runs = new Map<string, FakeRun>()
+  const histories = new Map<string, CommandHistory>()
   const blobs = new Map<string, Uint8Array>()
   const store = (data: Uint8Array) => (blobs.set(sha256(data), data), sha256(data))
   const runOf = (id: string) =>
@@ -43,7 +45,7 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
       Effect.fromResult(startRun(task, { devices, timings: [], now, leaseMs: 0 })),
       refused,
     )
-    const run = new FakeRun(board, machines, store)
+    const run = new FakeRun(board, machines, store, histories)
     const leases = run.leases()
     runs.set(task.task_id, run)
     submitted.push(request)
@@ -95,6 +97,11 @@ export const fakeRelay = (machines: ReadonlyArray<FakeFleetMachine>) => {
         ),
       ),
     report: (id) => Effect.map(runOf(id), (run) => run.report()),
+    view: (id) =>
+      Effect.map(runOf(id), (run) => {
+        const record = run.record()
+        return { run: record, aggregate: record.finished_at === null ? null : run.report() }
+      }),
     cancel: (id) => Effect.zipWith(runOf(id), Clock.currentTimeMillis, (run, now) => run.cancel(now)),
     history: ({ limit, status, before }) =>
       Effect.sync(() => {

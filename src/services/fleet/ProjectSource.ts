@@ -1,5 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { InvalidConfig } from "../../domain/errors.ts"
 import type { SyncRefused, UnverifiableAnchor } from "../../domain/fleet/anchorErrors.ts"
 import type { Anchors } from "../../domain/fleet/anchors.ts"
 import type { Project } from "../../domain/fleet/wire/device.ts"
@@ -38,6 +39,8 @@ export class ProjectSource extends Context.Service<
       directory: string,
       options?: { readonly include?: ReadonlyArray<string> | undefined },
     ) => Effect.Effect<Snapshot, SyncRefused | UnverifiableAnchor>
+    /** One small file of the project, or undefined when there is none. */
+    readonly readText: (directory: string, name: string) => Effect.Effect<string | undefined, InvalidConfig>
     /** The files under `directory` that match a glob and are not ignored: relative, with `/`, in code unit order. */
     readonly listFiles: (directory: string, glob: string) => Effect.Effect<ReadonlyArray<string>, UnverifiableAnchor>
   }

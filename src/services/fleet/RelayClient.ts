@@ -6,13 +6,13 @@ import type { Report } from "../../domain/fleet/Report.ts"
 import type { Device } from "../../domain/fleet/wire/device.ts"
 import type { RunEvent } from "../../domain/fleet/wire/events.ts"
 import type { Health } from "../../domain/fleet/wire/messages.ts"
-import type { Lease, RunSummary } from "../../domain/fleet/wire/run.ts"
+import type { Lease, RunSummary, RunView } from "../../domain/fleet/wire/run.ts"
 import type { TaskRequest } from "../../domain/fleet/wire/task.ts"
 
 export type OutputUpdate = Extract<RunEvent, { type: "output" }>
 
 export type RunUpdate =
-  | Extract<RunEvent, { type: "lease" }>
+  | Extract<RunEvent, { type: "lease" | "progress" }>
   | OutputUpdate
   | { readonly type: "disconnected"; readonly problem: string }
   | { readonly type: "verdict"; readonly report: Report }
@@ -56,6 +56,8 @@ export class RelayClient extends Context.Service<
     readonly watch: (taskId: string, options: { readonly output: boolean }) => Stream.Stream<RunUpdate, RelayError>
     /** The report as it stands: `pending` until there is a verdict. */
     readonly report: (taskId: string) => Effect.Effect<Report, RelayError>
+    /** The run as it is stored, with every result. */
+    readonly view: (taskId: string) => Effect.Effect<RunView, RelayError>
     /** False when the run already had its verdict. */
     readonly cancel: (taskId: string) => Effect.Effect<boolean, RelayError>
     /** Newest first. */

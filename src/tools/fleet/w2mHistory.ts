@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../../domain/config/fields.ts"
 import { RunStatus } from "../../domain/fleet/Report.ts"
 import { verdictName } from "../../domain/fleet/reports/phrases.ts"
+import { findingsOf } from "../../domain/fleet/reports/runPhrases.ts"
 import { shownCommand } from "../../domain/fleet/variables.ts"
 import { Id } from "../../domain/fleet/wire/basics.ts"
 import { RunSummary } from "../../domain/fleet/wire/run.ts"
@@ -13,7 +14,7 @@ import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { readingTool } from "../Tool.ts"
 
 export const runLine = (run: RunSummary) =>
-  `${run.task_id} ${run.created_at.slice(0, 19)}Z ${verdictName(run)} on ${listed(run.machine_names, 4)}: ` +
+  `${run.task_id} ${run.created_at.slice(0, 19)}Z ${[verdictName(run), ...findingsOf(run)].join(", ")} on ${listed(run.machine_names, 4)}: ` +
   shownCommand(run).slice(0, 120).toWellFormed()
 
 export const w2mHistory = readingTool({

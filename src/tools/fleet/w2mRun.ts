@@ -16,6 +16,7 @@ import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { HINTS, lacksDependencies } from "./run/hints.ts"
+import { withJob } from "./run/job.ts"
 import { auditOutcome, bareOutcome, renderOutcome, RunOutcome } from "./run/outcome.ts"
 import { syncFor } from "./run/packs.ts"
 import { participants, requireCapableRelay, taskOf } from "./run/participants.ts"
@@ -113,7 +114,8 @@ export const w2mRun = changingTool({
   output: RunOutput,
   render: renderOutcome,
   audit: auditOutcome,
-  plan: Effect.fnUntraced(function* (input) {
+  plan: Effect.fnUntraced(function* (given) {
+    const input = yield* withJob(given)
     const { fleet } = (yield* Settings).config
     const setup = setupOf(input)
     const asked = yield* requestFor(input)

@@ -63,8 +63,22 @@ const checkFormat2 = async (options) => {
   expect(a.stream.of("task.offer")).toEqual([])
 }
 
+const checkFormat3 = async (options) => {
+  const { relay, attach } = await openWithMachines(options)
+  const [a, b] = [await attach("a"), await attach("b")]
+  expect((await relay.view("flaky")).aggregate).toMatchObject({ status: "consistent", flaky: [{ label: "b" }] })
+
+  // One machine has passed, and the other's retry waits. It failed there in the run before, too.
+  expect(await b.work({ status: "nonzero_exit", exit_code: 1 })).toMatchObject({ task_id: "open", attempt: 2 })
+  const { aggregate } = await relay.verdict("open")
+  expect(aggregate).toMatchObject({ status: "partial", failures: { new: 0, old: 1 } })
+  expect(aggregate.machines.at(-1).age).toMatchObject({ runs: 2, since: "failed" })
+  expect(a.stream.of("task.offer")).toEqual([])
+}
+
 /** For each format, its dump, and a check that starts a relay on it and uses every kind of thing in it. */
 export const FROZEN_FORMATS = [
   [1, dump(1), checkFormat1],
   [2, dump(2), checkFormat2],
+  [3, dump(3), checkFormat3],
 ]

@@ -1,3 +1,4 @@
+import type { Retry } from "../verdict/retries.ts"
 import { toTime } from "../wire/basics.ts"
 import type { EnvelopeStatus } from "../wire/envelope.ts"
 import { dedupeKey } from "../wire/hashes.ts"
@@ -34,7 +35,8 @@ export class Board {
   /** The verdict was given, so nothing counts any more. */
   finished = false
   readonly #leaseMs: number
-  readonly #numbers = new Map<string, Map<number, number>>()
+  /** By machine and index, the numbers of its tries. */
+  readonly #numbers = new Map<string, Map<number, Set<number>>>()
   readonly #open = new Map<number, StoredLease>()
   readonly #ruledOut = new Set<string>()
   readonly #changed = new Map<number, StoredLease>()
@@ -61,22 +63,20 @@ export class Board {
   }
 
   takeChanges(): Array<StoredLease> {
-    const changes = [...this.#changed.values()]
+    const changes = [...this.#changed.values()].toSorted((a, b) => a.number - b.number)
     this.#changed.clear()
     return changes
   }
 
   leasesOf(machineId: string): Array<StoredLease> {
-    return [...(this.#numbers.get(machineId)?.values() ?? [])].flatMap((number) => this.leases[number] ?? [])
+    return [...(this.#numbers.get(machineId)?.values() ?? [])].flatMap((tries) => this.#numbered(tries))
   }
 
   /** A W2M heartbeat names no index: it means the lease that runs, or else the next in line. */
   find(machineId: string, { index, attempt }: Pick<Heartbeat, "index" | "attempt">): StoredLease | undefined {
     const all =
-      index === undefined ? this.leasesOf(machineId) : [this.leases[this.#numbers.get(machineId)?.get(index) ?? -1]]
-    const fitting = all
-      .filter((lease) => lease !== undefined)
-      .filter((lease) => (attempt ?? lease.attempt) === lease.attempt)
+      index === undefined ? this.leasesOf(machineId) : this.#numbered(this.#numbers.get(machineId)?.get(index))
+    const fitting = all.filter((lease) => (attempt ?? lease.attempt) === lease.attempt)
     return fitting.find((lease) => lease.state === "running") ?? fitting.find(isOpen) ?? fitting.at(-1)
   }
 
@@ -120,11 +120,12 @@ export class Board {
     return this.cancelled ? stop("CANCELLED") : { lease_until: toTime(until), cancel: false, phase, progress }
   }
 
-  /** A lease's first result counts if it is still awaited, and is kept as late if not. */
+  /** A lease's first result counts if it is still awaited, and is kept as late if not. `retry` is what its failure calls for. */
   report(
     lease: StoredLease,
     result: Required<Pick<StoredLease, "outcome" | "refusal_reason" | "validation_errors">>,
     now: number,
+    retry?: Retry,
   ): "counted" | "late" | "repeat" {
     if (lease.outcome !== undefined || lease.reported_late) return "repeat"
     if (!this.#awaitsResult(lease)) {
@@ -132,6 +133,11 @@ export class Board {
       return "late"
     }
     const { message: _whyItExpired, ...reported } = lease
+    // First, so that the retry has the slot before the queue fills it.
+    if (retry && !this.cancelled) {
+      const next = { attempt: lease.attempt + 1, retry: (lease.retry ?? 0) + 1, pinned: true }
+      this.offer(lease, lease.index, now, { ...retry, ...next })
+    }
     this.#close([{ ...reported, ...result, state: STATE_AFTER[result.outcome] ?? "done" }], now)
     return "counted"
   }
@@ -171,7 +177,10 @@ export class Board {
     if (this.plan.task.split !== "queue" || this.cancelled) return
     const queue = (this.#queue ??= new ItemQueue(
       this.plan,
-      new Set(this.leases.flatMap((lease) => (lease.superseded ? [] : (lease.items ?? [])))),
+      new Set([
+        ...Object.values(this.plan.task.pinned_items ?? {}).flat(),
+        ...this.leases.flatMap((lease) => (lease.superseded ? [] : (lease.items ?? []))),
+      ]),
     ))
     if (queue.isEmpty) return
     const open = this.#openByMachine()
@@ -211,7 +220,7 @@ export class Board {
   /** Work that may have run moves only in a queue, or when the caller asked for that with `halt`. */
   #movesOn(lease: StoredLease): boolean {
     const { task } = this.plan
-    if (this.cancelled || !isShared(task)) return false
+    if (this.cancelled || lease.pinned || !isShared(task)) return false
     const mayRunAgain = task.split === "queue" || task.halt === "now" || isUnanswered(lease)
     return lease.state === "refused" || (lease.state === "expired" && mayRunAgain)
   }
@@ -228,6 +237,10 @@ export class Board {
       else this.offer(taker, lease.index, now, { attempt: lease.attempt + 1 })
     }
     this.fillSlots(now)
+  }
+
+  #numbered(numbers: Iterable<number> = []): Array<StoredLease> {
+    return [...numbers].flatMap((number) => this.leases[number] ?? [])
   }
 
   #fitWorkers(): Array<Worker> {
@@ -247,7 +260,8 @@ export class Board {
   #index(lease: StoredLease): void {
     const { number, machine_id, index } = lease
     this.leases[number] = lease
-    this.#numbers.set(machine_id, (this.#numbers.get(machine_id) ?? new Map<number, number>()).set(index, number))
+    const byIndex = this.#numbers.get(machine_id) ?? new Map<number, Set<number>>()
+    this.#numbers.set(machine_id, byIndex.set(index, (byIndex.get(index) ?? new Set<number>()).add(number)))
     if (isOpen(lease)) this.#open.set(number, lease)
     else this.#open.delete(number)
     if (rulesOutItsMachine(lease)) this.#ruledOut.add(machine_id)

@@ -21,18 +21,21 @@ const firstRepeat = <A>(values: ReadonlyArray<A>): A | undefined => {
   return values.find((value) => seen.size === seen.add(value).size)
 }
 
-const queueProblem = (items: ReadonlyArray<string>, { command_argv, assignments }: TaskRequest) => {
+const queueProblem = (items: ReadonlyArray<string>, { command_argv, assignments, pinned_items = {} }: TaskRequest) => {
   if (assignments) return "Give items or assignments, not both."
   if (items.length === 0) return "items is empty, so there is nothing to run."
   if (!placeholdersIn(command_argv).has("items")) return "With items, an argument of the command must hold {items}."
+  const [known, pinned] = [new Set(items), Object.values(pinned_items).flat()]
+  if (firstRepeat(pinned) !== undefined || !pinned.every((item) => known.has(item)))
+    return "pinned_items may name only what is in items, and each item once."
   const repeated = firstRepeat(items)
   return repeated === undefined ? undefined : `items holds ${JSON.stringify(repeated)} twice.`
 }
 
-const assignmentProblem = (indexes: ReadonlyArray<number>, total: number) => {
+const assignmentProblem = (indexes: ReadonlyArray<number>, total: number, isRerun: boolean) => {
   const repeated = firstRepeat(indexes)
   if (repeated !== undefined) return `assignments gives out index ${repeated} twice.`
-  const covered = total > 0 && indexes.length === total && indexes.every((index) => index < total)
+  const covered = indexes.length > 0 && (isRerun || indexes.length === total) && indexes.every((index) => index < total)
   return covered ? undefined : `assignments must give out each index from 0 to ${Math.max(total - 1, 0)}, and no other.`
 }
 
@@ -52,8 +55,11 @@ const problemOf = (request: TaskRequest, { mode, index_total }: Task) => {
       return `${JSON.stringify(range)} is not a version range for ${tool}; try ">=20".`
     }
   }
+  if (request.pinned_items && !items) return "pinned_items needs items."
   if (items) return queueProblem(items, request)
-  return assignments && assignmentProblem(Object.values(assignments).flat(), index_total)
+  return (
+    assignments && assignmentProblem(Object.values(assignments).flat(), index_total, request.rerun_of !== undefined)
+  )
 }
 
 /** A hash of `./pkg` as written is honest, but agents hash `pkg`. Any other is kept, for them to find wrong. */

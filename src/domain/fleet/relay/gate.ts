@@ -30,13 +30,15 @@ export const gate = (task: Task, profile: Profile): Unmet | undefined => {
   }
   const extended =
     task.sync ||
+    task.retry ||
     task.junit?.length ||
     task.artifacts?.length ||
     (task.mode === "split" && placeholdersIn(task.command_argv).size > 0)
   if (extended && !hasFeature(profile, Feature.extended)) {
     return {
       code: "AGENT_TOO_OLD",
-      message: "A W2M agent cannot sync, fill in placeholders or collect files. Run `farhand agent` on this machine.",
+      message:
+        "A W2M agent cannot sync, retry, fill in placeholders or collect files. Run `farhand agent` on this machine.",
     }
   }
   if (task.sync && !hasFeature(profile, Feature.sync)) {

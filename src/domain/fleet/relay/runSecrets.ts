@@ -1,5 +1,6 @@
 /** What the relay hides of a run before it stores or shows it. Agents hide output themselves, but older ones do not. */
 import { randomBytes } from "node:crypto"
+import * as Record from "effect/Record"
 import * as Result from "effect/Result"
 import { redact, redactArgv, secretsInArgv } from "../../secrets/redact.ts"
 import { hidingFor, redactItems } from "../agent/hiding.ts"
@@ -31,7 +32,17 @@ export const withSecretKey = (task: Task): Task => {
   const [secret_key, given = []] = [newSecretKey(), task.items]
   const items = redactItems(task.command_argv, given, { key: secret_key })
   const changed = items.flatMap((item, place) => (item === given[place] ? [] : [[item, given[place]!] as const]))
-  return { ...task, secret_key, ...(changed.length > 0 && { items, secret_items: Object.fromEntries(changed) }) }
+  if (changed.length === 0) return { ...task, secret_key }
+  const hidden = new Map(changed.map(([item, asGiven]) => [asGiven, item]))
+  const pinned_items =
+    task.pinned_items && Record.map(task.pinned_items, (own) => own.map((item) => hidden.get(item) ?? item))
+  return {
+    ...task,
+    secret_key,
+    items,
+    secret_items: Object.fromEntries(changed),
+    ...(pinned_items && { pinned_items }),
+  }
 }
 
 const commandsOf = (task: Task) => [task.command_argv, ...stepsOf(task.sync?.setup)]

@@ -8,6 +8,8 @@ import { listed } from "../wording.ts"
 import { Board } from "./Board.ts"
 import { chooseMachines, isShared } from "./chooseMachines.ts"
 import { gate } from "./gate.ts"
+import { ItemQueue } from "./ItemQueue.ts"
+import type { Worker } from "./stored.ts"
 import { estimate, type Timings } from "./timings.ts"
 
 const nobodyToRunIt = (absent: ReadonlyArray<Absentee>) => {
@@ -36,15 +38,31 @@ const assignedIndexes = (task: Task, devices: ReadonlyArray<Device>) => {
   return indexes
 }
 
+/** A machine's own items, in the batches that a queue of those alone would make. */
+const pinnedBatches = (task: Task, worker: Worker) => {
+  const [, items = []] = Object.entries(task.pinned_items ?? {}).find(([id]) => id === worker.machine_id) ?? []
+  const queue = new ItemQueue({ task: { ...task, items }, workers: [worker], absent: [], weights: null }, new Set())
+  const batches: Array<Array<string>> = []
+  while (!queue.isEmpty) batches.push(queue.take({ ...worker, pace: 1 }, { workInFlight: 0, speed: 1, fastestPace: 1 }))
+  return batches
+}
+
 /** Chooses a task's machines and makes its first leases. A machine that is offline gets none, unless the run waits for it. */
 export const startRun = (
   task: Task,
   {
     devices,
     timings,
+    took = new Map(),
     now,
     leaseMs,
-  }: { devices: ReadonlyArray<Device>; timings: Timings; now: number; leaseMs: number },
+  }: {
+    devices: ReadonlyArray<Device>
+    timings: Timings
+    took?: ReadonlyMap<string, number>
+    now: number
+    leaseMs: number
+  },
 ): Result.Result<Board, RelayRefusal> => {
   const choice = chooseMachines(task, devices)
   if (Result.isFailure(choice)) return Result.fail(refusal("BAD_REQUEST", choice.failure))
@@ -65,6 +83,7 @@ export const startRun = (
       slots,
       pace: paceOf(machine_id),
       ...(!online && { asleep: true }),
+      ...(took.has(machine_id) && { last_ms: took.get(machine_id)! }),
     }))
   const board = new Board({ task, workers, absent, unmatched, weights }, leaseMs)
 
@@ -84,6 +103,10 @@ export const startRun = (
   for (let index = 0; task.split === "modulo" && index < task.index_total; index++) {
     const worker = workers[index % workers.length]
     if (worker) board.offer(worker, index, now)
+  }
+  for (const worker of task.pinned_items ? workers : []) {
+    for (const items of pinnedBatches(task, worker))
+      board.offer(worker, board.leases.length, now, { items, pinned: true })
   }
   board.fillSlots(now)
   return Result.succeed(board)

@@ -14,6 +14,8 @@ export interface Worker {
   readonly pace: number
   /** It was offline when the run began, and the run waits for it. */
   readonly asleep?: boolean
+  /** How long it took over this command, or one slice of it, the last time. */
+  readonly last_ms?: number
 }
 
 /** The part of a run that never changes. */
@@ -37,6 +39,8 @@ export interface StoredLease extends Lease {
   readonly reported_late?: boolean
   /** Offered to a machine that had not woken yet. */
   readonly held?: boolean
+  /** Its work failed on this machine before, so a pass on another would prove nothing. */
+  readonly pinned?: boolean
 }
 
 /** The machine of a held offer has given no sign since. */
@@ -44,4 +48,4 @@ export const isUnanswered = ({ held, started_at, outcome, reported_late }: Store
   held === true && started_at === null && outcome === undefined && !reported_late
 
 export const publicLease = (stored: StoredLease): Lease =>
-  Struct.omit(stored, ["number", "until", "overdue_at", "validation_errors", "reported_late", "held"])
+  Struct.omit(stored, ["number", "until", "overdue_at", "validation_errors", "reported_late", "held", "pinned"])

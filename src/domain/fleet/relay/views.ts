@@ -1,6 +1,7 @@
 import * as Struct from "effect/Struct"
 import type { Report } from "../Report.ts"
-import { redactVariables } from "../variables.ts"
+import { findingsOf } from "../reports/runPhrases.ts"
+import { redactVariables, shownVariables } from "../variables.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee } from "../wire/device.ts"
 import type { Envelope } from "../wire/envelope.ts"
@@ -79,18 +80,21 @@ export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, 
     degraded: leases.some((lease) => lease.state === "expired"),
     status: report?.status ?? "pending",
     reason: report?.reason ?? null,
+    ...(report?.failures && { failures: report.failures }),
+    ...(report?.flaky && { flaky: report.flaky.length }),
     leases: latest.map((lease) => lease.machine_id),
     lease_states: Object.fromEntries(latest.map((lease) => [lease.machine_id, lease.state])),
     machine_names: latest.map((lease) => lease.machine_name),
   }
 }
 
-/** Every word of the search, in any case, must be part of the run's command, id, verdict, machines, folder or commit. */
+/** Every word of the search, in any case, must be part of the run's command, variables, id, verdict, findings, machines, folder or commit. */
 export const matchesSearch = (search: string) => {
   const words = search.toLowerCase().split(/\s+/)
   return (run: RunSummary): boolean => {
     const { command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by } = run
     const text = [command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by]
+      .concat(shownVariables(run.env), findingsOf(run))
       .flat()
       .join(" ")
       .toLowerCase()

@@ -6,7 +6,16 @@ import * as Phrase from "./phrases.ts"
 
 export type Findings = Pick<
   Report,
-  "machines" | "anchor_problems" | "differences" | "outputs" | "artifacts" | "masks" | "absent" | "missing" | "notes"
+  | "machines"
+  | "anchor_problems"
+  | "differences"
+  | "outputs"
+  | "artifacts"
+  | "masks"
+  | "absent"
+  | "missing"
+  | "notes"
+  | "flaky"
 > & { readonly tests?: Phrase.TestFindings }
 
 const SHOWN = { rows: 20, findings: 20, differences: 4, diffs: 2, groups: 4, artifacts: 20 }
@@ -17,6 +26,9 @@ const upTo = (limit: number, lines: ReadonlyArray<string>) => [
   ...(lines.length > limit ? [`... and ${lines.length - limit} more`] : []),
 ]
 
+const partition = <A>(all: ReadonlyArray<A>, isSecond: (one: A) => boolean) =>
+  [all.filter((one) => !isSecond(one)), all.filter(isSecond)] as const
+
 const rowLine = (row: MachineRow) => {
   const details = Phrase.rowDetails(row)
   const time = row.duration_ms === null || row.output === null ? "" : ` in ${Phrase.timeTaken(row.duration_ms)}`
@@ -25,12 +37,11 @@ const rowLine = (row: MachineRow) => {
 
 const machineLines = ({ machines }: Findings) => {
   const rows = machines.filter(({ outcome }) => outcome !== "unverifiable")
-  const troubledFirst = [
-    ...rows.filter(({ outcome }) => outcome !== "ok"),
-    ...rows.filter(({ outcome }) => outcome === "ok"),
-  ]
+  const troubledFirst = partition(rows, ({ outcome }) => outcome === "ok").flat()
   return upTo(SHOWN.rows, troubledFirst.map(rowLine))
 }
+
+export const flakyLines = ({ flaky = [] }: Findings) => upTo(SHOWN.rows, flaky.map(Phrase.flakyLine))
 
 const testLines = ({ tests }: Findings) =>
   tests ? [`${Phrase.testTotals(tests)}.`, ...upTo(SHOWN.findings, tests.findings.map(Phrase.findingLine))] : []
@@ -75,19 +86,53 @@ const outputLines = ({ machines, outputs, differences, masks, tests }: Findings,
   ]
 }
 
-/** The evidence for a verdict in a bounded number of characters, without the output of the executions in `alreadySeen`. */
-export const evidenceText = (findings: Findings, alreadySeen: ReadonlySet<string> = new Set()): string =>
-  shortened(
-    printable(
-      [
-        ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
-        ...machineLines(findings),
-        ...testLines(findings),
-        ...differenceLines(findings),
-        ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
-        ...outputLines(findings, alreadySeen),
-        ...upTo(SHOWN.rows, Phrase.remarks(findings)),
-      ].join("\n"),
-    ),
-    CHARACTERS.all,
-  )
+const bounded = (lines: ReadonlyArray<string>) => shortened(printable(lines.join("\n")), CHARACTERS.all)
+
+/** `shown` has the rows and findings to list, which may be fewer than the run's. */
+const evidenceLines = (findings: Findings, shown: Findings, alreadySeen: ReadonlySet<string>) => [
+  ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
+  ...machineLines(shown),
+  ...flakyLines(findings),
+  ...testLines(shown),
+  ...differenceLines(findings),
+  ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
+  ...outputLines(findings, alreadySeen),
+  ...upTo(SHOWN.rows, Phrase.remarks(findings)),
+]
+
+/** The evidence for a verdict in a bounded number of characters. */
+export const evidenceText = (findings: Findings): string => bounded(evidenceLines(findings, findings, new Set()))
+
+const END = { outputs: 3, lines: 12, characters: 1500 }
+
+const endOf = (text: string) =>
+  text.slice(-END.characters).toWellFormed().trimEnd().split("\n").slice(-END.lines).join("\n")
+
+const failsOn = ({ statuses }: Phrase.TestFindings["findings"][number]) =>
+  Object.keys(statuses).filter((label) => statuses[label] === "failed")
+
+/**
+ * The evidence in two parts, the second of which has the failures. Output that came live is left out, but for the end
+ * of a failure that no test explains: it may have scrolled away long ago.
+ */
+export const failuresApart = (findings: Findings, alreadySeen: ReadonlySet<string>): [string, string] => {
+  const { machines, tests, outputs } = findings
+  const [otherRows, rows] = partition(machines, ({ outcome, retried }) => outcome === "failed" && !retried)
+  const [otherTests, failing] = partition(tests?.findings ?? [], (finding) => failsOn(finding).length > 0)
+  const explained = new Set(failing.flatMap(failsOn))
+  const unexplained = rows.filter(({ label }) => alreadySeen.has(label) && !explained.has(label))
+  const ends = [...new Set(unexplained.flatMap(({ output }) => outputs[output ?? -1] ?? []))]
+    .slice(0, END.outputs)
+    .flatMap(Phrase.printedStreams)
+    .map(({ title, text }) => `The end of ${title}:\n${endOf(text)}`)
+  const others = { ...findings, machines: otherRows, ...(tests && { tests: { ...tests, findings: otherTests } }) }
+  const failures = [
+    ...ends,
+    ...upTo(SHOWN.rows, rows.map(rowLine)),
+    ...upTo(SHOWN.findings, failing.map(Phrase.findingLine)),
+  ]
+  return [
+    bounded(evidenceLines(findings, others, alreadySeen)),
+    rows.length === 0 ? "" : bounded(["", "Failures:", ...failures, ""]),
+  ]
+}

@@ -38,7 +38,7 @@ const machineHeads = Phrase.MACHINE_COLUMNS.map((name) => markup`<th>${name}</th
 const machineRow = (row: MachineRow) =>
   markup`<tr>${Phrase.machineCells(row).map((cell, column) =>
     Phrase.MACHINE_COLUMNS[column] === "Outcome"
-      ? markup`<td class="${row.outcome === "ok" ? "good" : row.outcome === "pending" ? "" : "bad"}">${cell}</td>`
+      ? markup`<td class="${row.outcome === "ok" ? "good" : row.outcome === "pending" || row.retried ? "" : "bad"}">${cell}</td>`
       : markup`<td>${cell}</td>`,
   )}</tr>`
 
@@ -67,11 +67,12 @@ const body = (report: Report) => {
   const { tests, status } = report
   const [rows, streams] = [troubleFirst(report.machines, isTrouble).map(machineRow), outputs(report)]
   return markup`<h1 class="${passes(status) ? "good" : status === "pending" ? "" : "bad"}">${Phrase.verdictName(report)}</h1>
-<p>${report.summary}</p>
+<p>${[report.summary, ...Phrase.historyLines(report)].join(" ")}</p>
 <pre>${shownCommand(report)}</pre>
 <dl>${Phrase.runFacts(report).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 ${[
   listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
+  listSection("Flaky", report.flaky?.map(Phrase.flakyLine) ?? []),
   tests &&
     section("Tests", [markup`<p>${Phrase.testTotals(tests)}.</p>`, list(tests.findings.map(Phrase.findingLine))]),
   report.differences.map((one) => difference(report, one)),

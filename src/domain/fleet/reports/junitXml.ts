@@ -10,11 +10,13 @@ const totals = (cases: ReadonlyArray<TestCase>) => {
   return markup`tests="${cases.length}" failures="${count("failed")}" errors="0" skipped="${count("skipped")}" time="${seconds}"`
 }
 
-const testCase = ({ file, name, status, duration_ms, message = "" }: TestCase) => {
+const testCase = ({ file, name, status, duration_ms, message = "", flaky }: TestCase) => {
   const body =
     status === "failed"
       ? markup`<failure message="${message.split("\n", 1)}">${message}</failure>`
-      : status === "skipped" && markup`<skipped/>`
+      : status === "skipped"
+        ? markup`<skipped/>`
+        : flaky && markup`<flakyFailure message="${message.split("\n", 1)}">${message}</flakyFailure>`
   return markup`    <testcase classname="${file}" name="${name}" time="${duration_ms / 1000}">${body}</testcase>\n`
 }
 
@@ -22,18 +24,21 @@ const testSuite = ({ label, cases }: TestSummary["runs"][number]) =>
   markup`  <testsuite name="${label}" ${totals(cases)}>\n${cases.map(testCase)}  </testsuite>\n`
 
 /** Without JUnit files, each execution stands for one test. */
-const executionSuites = ({ machines }: Report) =>
-  machines.map((row) => {
-    const status = row.outcome === "ok" ? "passed" : row.outcome === "failed" ? "failed" : "skipped"
-    const test: TestCase = {
-      file: "farhand",
-      name: row.label,
-      status,
-      duration_ms: row.duration_ms ?? 0,
-      message: rowDetails(row),
-    }
-    return { label: row.label, cases: [test] }
-  })
+const executionSuites = ({ machines, flaky = [] }: Report) =>
+  machines
+    .filter(({ retried }) => !retried)
+    .map((row) => {
+      const status = row.outcome === "ok" ? "passed" : row.outcome === "failed" ? "failed" : "skipped"
+      const test: TestCase = {
+        file: "farhand",
+        name: row.label,
+        status,
+        duration_ms: row.duration_ms ?? 0,
+        message: rowDetails(row),
+        flaky: flaky.some(({ label }) => label === row.label),
+      }
+      return { label: row.label, cases: [test] }
+    })
 
 /** One suite for each execution. A verdict that does not pass always shows as a failure, even when every test passed. */
 export const junitReport = (report: Report): string => {

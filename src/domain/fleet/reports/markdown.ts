@@ -29,11 +29,12 @@ export const markdownReport = (report: Report): string => {
   ]
   const parts = [
     `# Verdict: ${Phrase.verdictName(report)}`,
-    inline(report.summary),
+    inline([report.summary, ...Phrase.historyLines(report)].join(" ")),
     block(shownCommand(report)),
     bullets(Phrase.runFacts(report).map(([name, value]) => `${name}: ${value}`)),
     ...section("Machines", table.map(row).join("\n")),
     ...section("Anchors", bullets(report.anchor_problems.map(Phrase.anchorLine))),
+    ...section("Flaky", bullets(report.flaky?.map(Phrase.flakyLine) ?? [])),
     ...(tests ? section("Tests", `${Phrase.testTotals(tests)}.`, bullets(tests.findings.map(Phrase.findingLine))) : []),
     ...report.differences.flatMap((difference) =>
       section(

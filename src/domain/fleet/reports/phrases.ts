@@ -1,13 +1,35 @@
 // What every form of the report says alike.
 import { counted } from "../../counted.ts"
-import type { AnchorProblem, ArtifactRow, Difference, MachineRow, OutputGroup, Report, TestSummary } from "../Report.ts"
+import type {
+  Age,
+  AnchorProblem,
+  ArtifactRow,
+  Difference,
+  Flaky,
+  MachineRow,
+  OutputGroup,
+  Report,
+  TestSummary,
+} from "../Report.ts"
 import { listed } from "../wording.ts"
+import { findingsOf } from "./runPhrases.ts"
 
 export const verdictName = ({ status, reason }: { readonly status: string; readonly reason: string | null }) =>
   reason ? `${status} (${reason})` : status
 
-export const outcomeName = ({ outcome, superseded }: MachineRow) =>
-  `${outcome === "expired" ? "lost" : outcome}${superseded ? ", handed on" : ""}`
+export const outcomeName = ({ outcome, superseded, retried }: MachineRow) =>
+  `${outcome === "expired" ? "lost" : outcome}${superseded ? ", handed on" : retried ? ", retried" : ""}`
+
+const ageText = (age: Age) =>
+  age.new ? "new failure" : `old failure: ${age.runs} runs in a row, since ${age.since_at.slice(0, 16)}Z`
+
+/** "Against earlier runs: 1 new failure and 2 old failures." */
+export const historyLines = ({ failures }: Pick<Report, "failures">) =>
+  failures ? [`Against earlier runs: ${listed(findingsOf({ failures }))}.`] : []
+
+export const flakyLine = ({ label, tries, items, tests }: Flaky) =>
+  `${items ? `${listed(items, Infinity)} on ${label}` : label} is flaky: it failed, and passed within ${tries} tries` +
+  (tests.length > 0 ? ` (${listed(tests, 5)})` : "")
 
 export const timeTaken = (ms: number | null) =>
   ms === null ? "" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`
@@ -23,6 +45,7 @@ const itemsText = (items: ReadonlyArray<string>, failed: ReadonlyArray<string> =
 export const rowDetails = (row: MachineRow) =>
   [
     ...row.reasons,
+    ...(row.age ? [ageText(row.age)] : []),
     ...(row.items ? [itemsText(row.items, row.failed_items)] : []),
     ...(row.changed_paths.length > 0 ? [`changed: ${listed(row.changed_paths, 10)}`] : []),
   ].join("; ")
@@ -41,8 +64,8 @@ export const anchorLine = ({ machine_name, anchor, problem, paths }: AnchorProbl
 
 export type TestFindings = Omit<TestSummary, "runs">
 
-export const findingLine = ({ test, finding, message }: TestFindings["findings"][number]) =>
-  `${test} ${finding}${message ? `: ${message}` : ""}`
+export const findingLine = ({ test, finding, message, age }: TestFindings["findings"][number]) =>
+  `${test} ${finding}${age ? ` (${ageText(age)})` : ""}${message ? `: ${message}` : ""}`
 
 export const testTotals = ({ total, passed, failed, skipped }: TestFindings) =>
   `${counted(total, "test result")}: ${passed} passed, ${failed} failed, ${skipped} skipped`
@@ -57,7 +80,7 @@ export const differenceTitle = ({ field, explained }: Difference) =>
 
 /** Each distinct value with the machines that have it. */
 export const valueLines = (report: Pick<Report, "machines">, { values }: Difference) => {
-  const holders = report.machines.filter(({ machine_id }) => Object.hasOwn(values, machine_id))
+  const holders = report.machines.filter(({ machine_id, retried }) => !retried && Object.hasOwn(values, machine_id))
   return [...Map.groupBy(holders, ({ machine_id }) => values[machine_id])].map(
     ([value, rows]) => `${listed(rows.map(({ label }) => label))}: ${value}`,
   )

@@ -97,6 +97,17 @@ const failureMessages = ({ after }: Passage) => {
   return { messages, trailing }
 }
 
+const LOCATION = /^(?: +location: '(.+):\d+:\d+'|test at (.+):\d+:\d+)$/
+
+/** Undefined unless every failure says where it is. */
+const failedFiles = (lines: Lines, cases: ReadonlyArray<TestCase>) => {
+  const failures = cases.filter(({ status }) => status === "failed").length
+  const files = (failures === 0 ? [] : lines).flatMap((line) => LOCATION.exec(line)?.slice(1).find(Boolean) ?? [])
+  return failures > 0 && files.length >= failures
+    ? [...new Set(files.map((file) => file.replace(/\\+/g, "/")))]
+    : undefined
+}
+
 const SUMMARY = ["tests", "suites", "pass", "fail", "cancelled", "skipped", "todo"]
 
 export const nodeTest: Reader = {
@@ -116,6 +127,10 @@ export const nodeTest: Reader = {
     const { messages, trailing } = failureMessages(passage)
     const cases = casesOf(entries, messages)
     const totals = { passed, failed: fail + cancelled, skipped: skipped + todo }
+    const failed_in = failedFiles(
+      tap ? body : Array.from({ length: trailing }, (_, at) => passage.after(at + 1)),
+      cases,
+    )
     const addsUp =
       entries.length === tests + suites &&
       tests === passed + totals.failed + totals.skipped &&
@@ -123,7 +138,7 @@ export const nodeTest: Reader = {
     return {
       before: tap ? 0 : Math.min(firstPlace(body, SPEC_MARK), body.length - SUMMARY.length),
       trailing,
-      run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined,
+      run: addsUp ? { detail: "tests", totals, cases, files: [], ...(failed_in && { failed_in }) } : undefined,
       earlyLines: tap
         ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => line.slice(2).replace(/\\([\\#])/g, "$1"))
         : [],

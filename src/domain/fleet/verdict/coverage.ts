@@ -3,7 +3,7 @@ import { posix } from "node:path"
 import * as Glob from "effect/Glob"
 import { counted } from "../../counted.ts"
 import type { RunRecord } from "../wire/run.ts"
-import type { Task } from "../wire/task.ts"
+import { slicesOf, type Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"
 import { itemsWithoutSign } from "./items.ts"
@@ -20,7 +20,7 @@ export interface Gap {
   readonly undone?: boolean
 }
 
-const gap = (missing: ReadonlyArray<string>, sentence: string, notes: ReadonlyArray<string> = []): Array<Gap> =>
+export const gap = (missing: ReadonlyArray<string>, sentence: string, notes: ReadonlyArray<string> = []): Array<Gap> =>
   missing.length > 0 ? [{ sentence, missing, notes }] : []
 
 const labelsOf = (executions: ReadonlyArray<Ran>) => executions.map(({ label }) => label)
@@ -42,7 +42,7 @@ const machineGaps = ({ task, absent, unmatched = [] }: RunRecord) => {
 const workGaps = (task: Task, ran: ReadonlyArray<Ran>) => {
   if (task.mode !== "split") return []
   const queue = task.split === "queue"
-  const wanted = queue ? (task.items ?? []) : Array.from({ length: task.index_total }, (_, index) => `slice ${index}`)
+  const wanted = queue ? (task.items ?? []) : slicesOf(task).map((index) => `slice ${index}`)
   const done = ran.flatMap(({ lease }) => (queue ? (lease.items ?? []) : [`slice ${lease.index}`]))
   const balance = new Map<string, number>()
   for (const unit of wanted) balance.set(unit, (balance.get(unit) ?? 0) + 1)

@@ -1,6 +1,7 @@
 import { counted } from "../../counted.ts"
-import type { Difference, Outcome, Report, TestSummary } from "../Report.ts"
+import type { Difference, Flaky, Outcome, Report, TestSummary } from "../Report.ts"
 import type { RunRecord } from "../wire/run.ts"
+import { slicesOf } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import type { Gap } from "./coverage.ts"
 import type { Execution, Ran } from "./executions.ts"
@@ -13,6 +14,7 @@ export interface Evidence {
   readonly gaps: ReadonlyArray<Gap>
   readonly tests: TestSummary | undefined
   readonly differences: ReadonlyArray<Difference>
+  readonly flaky: ReadonlyArray<Flaky>
 }
 
 type Decision = Pick<Report, "status" | "reason" | "summary">
@@ -31,11 +33,8 @@ const failure = (execution: Ran) => {
     : `${unsure ? "the batch of " : ""}${listed(items, 5)} on ${execution.label}`
 }
 
-/**
- * The table of verdicts: the first row that applies wins. A summary holds only our own words and what the caller
- * named, never text from a command.
- */
-export const decide = ({ run, executions, ran, gaps, tests, differences }: Evidence): Decision => {
+/** The table of verdicts: the first row that applies wins. */
+const firstRow = ({ run, executions, ran, gaps, tests, differences }: Evidence): Decision => {
   const verdict = (status: Decision["status"], summary: string): Decision => ({ status, reason: null, summary })
   const partial = (reason: Decision["reason"], summary: string): Decision => ({ status: "partial", reason, summary })
   const split = run.task.mode === "split"
@@ -100,7 +99,7 @@ export const decide = ({ run, executions, ran, gaps, tests, differences }: Evide
   const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
   if (differences.length === 0) {
     const finding = split
-      ? `Each of ${counted(run.task.index_total, run.task.split === "queue" ? "item" : "slice")} passed exactly once, on ${where}`
+      ? `Each of ${run.task.split === "queue" ? counted(run.task.index_total, "item") : counted(slicesOf(run.task).length, "slice")} passed exactly once, on ${where}`
       : ran.length === 1
         ? `Passed on ${where}, the only machine asked`
         : `Passed alike on ${where}`
@@ -116,4 +115,19 @@ export const decide = ({ run, executions, ran, gaps, tests, differences }: Evide
     differences.filter(({ explained }) => !explained).map(({ field }) => field.replace(/^artifact .*/s, "artifacts")),
   )
   return verdict("divergent", `Exited with 0 on ${where}, but they differ in ${listed([...fields])}.`)
+}
+
+const flakyName = ({ label, items }: Flaky) => (items ? `${listed(items, 5)} on ${label}` : label)
+
+/** A summary holds only our own words and what the caller named, never text from a command. */
+export const decide = (evidence: Evidence): Decision => {
+  const decision = firstRow(evidence)
+  const { flaky, run } = evidence
+  const more = [
+    ...(flaky.length > 0 && decision.status !== "unverifiable" && decision.status !== "pending"
+      ? [`Flaky, passing only on a retry: ${listed(flaky.map(flakyName), 5)}.`]
+      : []),
+    ...(run.task.rerun_of ? [`This repeated only what did not pass in run ${run.task.rerun_of}.`] : []),
+  ]
+  return { ...decision, summary: [decision.summary, ...more].join(" ") }
 }

@@ -20,6 +20,8 @@ export interface Execution {
   readonly label: string
   readonly lease: LeaseRecord
   readonly outcome: Outcome
+  /** It failed, and a later try came to an end. */
+  readonly retried?: boolean
   readonly reasons: ReadonlyArray<string>
   readonly problems: ReadonlyArray<AnchorProblem>
   /** What it printed, so far if it did not finish. Equal secrets have equal markers on every machine. */
@@ -133,8 +135,19 @@ const hiddenAlike = (leases: ReadonlyArray<LeaseRecord>, key: string) => {
   return { hide, outputs: held.length > 0 ? hiddenWith(hide, known) : known }
 }
 
+/** The try that counts keeps the plain label, and the others get their numbers. */
+const withTriesApart = (executions: Array<Execution>) => {
+  const counting = new Map(thatRan(executions).map(({ label, lease }) => [label, lease.attempt]))
+  return executions.map((one): Execution => {
+    const { attempt, retry = 0 } = one.lease
+    const counts = counting.get(one.label) ?? attempt
+    if (attempt === counts) return one
+    return { ...one, label: `${one.label} (try ${retry + 1})`, ...(attempt < counts && { retried: true }) }
+  })
+}
+
 /** In an order that does not depend on who paired or finished first. */
-export const executionsOf = ({ task, leases }: RunRecord): Array<Execution> => {
+export const executionsOf = ({ task, leases }: Pick<RunRecord, "task" | "leases">): Array<Execution> => {
   const idsByName = Map.groupBy(
     new Map(leases.map((lease) => [lease.machine_id, lease.machine_name])),
     ([, name]) => name,
@@ -142,7 +155,7 @@ export const executionsOf = ({ task, leases }: RunRecord): Array<Execution> => {
   const sorted = leases.toSorted(canonicalOrder)
   // A run of the first release has no key. No digest leaves the judge, so any will do.
   const { hide, outputs } = hiddenAlike(sorted, task.secret_key ?? task.task_id)
-  return sorted.map((lease, place): Execution => {
+  const executions = sorted.map((lease, place): Execution => {
     const output = outputs[place]
     const { machine_id, machine_name } = lease
     const name = idsByName.get(machine_name)?.length === 1 ? machine_name : `${machine_name} (${machine_id})`
@@ -163,4 +176,5 @@ export const executionsOf = ({ task, leases }: RunRecord): Array<Execution> => {
     const [outcome, reason] = ending(task, lease, tests)
     return { label, lease, outcome, reasons: reason ? [hide(reason)] : [], problems, output, tests }
   })
+  return task.retry ? withTriesApart(executions) : executions
 }

@@ -2,7 +2,8 @@
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
 import * as Result from "effect/Result"
-import { type TestRun, totalOf } from "../TestResults.ts"
+import { ranOnlyRunners } from "../runners/transcript.ts"
+import { countsOf, type TestRun, totalOf } from "../TestResults.ts"
 import type { Task } from "../wire/task.ts"
 import type { Ran } from "./executions.ts"
 
@@ -70,14 +71,55 @@ export const itemsWithoutSign = (
   return left.filter((item) => doubted.has(item) || (notNamed.has(item) ? notNamed.size > unnamed : mayBeMissed(item)))
 }
 
+const failedFiles = (runs: ReadonlyArray<TestRun>) =>
+  new Set(
+    runs.flatMap(({ cases, files, failed_in }) => [
+      ...(failed_in ?? cases.filter(({ status }) => status === "failed").map(({ file }) => file)),
+      ...files.filter(({ failed }) => failed > 0).map(({ file }) => file),
+    ]),
+  )
+
 /** The items of a batch that failed: those whose files did, or else all of them. */
 export const failedItems = ({ lease: { items = [] }, tests }: Ran): ReadonlyArray<string> => {
-  const failed = tests.runs.flatMap(({ cases, files }) => [
-    ...cases.filter(({ status }) => status === "failed"),
-    ...files.filter((file) => file.failed > 0),
-  ])
-  const named = itemsNamed(items, new Set(failed.map(({ file }) => file)))
+  const named = itemsNamed(items, failedFiles(tests.runs))
   return named.length > 0 ? named : items
+}
+
+/** Whether one of the items is the file of this name. */
+export const isItem = (items: ReadonlyArray<string>, file: string): boolean =>
+  itemsNamed(items, new Set([file])).length > 0
+
+const GAVE_UP = /\bbail\b|stopping after \d+ failure|\bInterrupt/
+
+/** Whether the runner went through the whole batch, and only its failing tests made the command fail. */
+const ranToItsEnd = (task: Task, { envelope, output, tests: { transcript, runs, unsure, unreadable } }: Ran) =>
+  envelope.status === "nonzero_exit" &&
+  !unsure &&
+  unreadable.length === 0 &&
+  transcript !== undefined &&
+  ranOnlyRunners(task.command_argv, transcript) &&
+  ![...runs, ...transcript.runs].some(({ errors }) => errors) &&
+  !GAVE_UP.test(`${task.command_argv.join(" ")}\n${output.stdout.text}`)
+
+/** Vitest reports the tests that it gave up on as skipped, and a JUnit file may be Vitest's. */
+const passedFiles = ({ runner, files, cases }: TestRun) =>
+  (files.length > 0
+    ? files
+    : [...Map.groupBy(cases, ({ file }) => file)].map(([file, tests]) => ({ file, ...countsOf(tests) }))
+  )
+    .filter(({ passed, skipped }) => passed > 0 && (skipped === 0 || (runner !== "Vitest" && runner !== "JUnit")))
+    .map(({ file }) => file)
+
+/** The items of a failed batch, less those that its runner shows to have passed. */
+export const unprovenItems = (task: Task, batch: Ran): ReadonlyArray<string> => {
+  const [{ items = [] }, { runs }] = [batch.lease, batch.tests]
+  const failed = failedFiles(runs)
+  if (failed.size === 0 || !ranToItsEnd(task, batch) || ![...failed].every((file) => isItem(items, file))) return items
+  const passed = new Set(
+    runs.every(({ failed_in }) => failed_in) ? items : itemsNamed(items, new Set(runs.flatMap(passedFiles))),
+  )
+  const doubted = new Set([...itemsNamed(items, failed), ...itemsWithoutSign(task, batch, true)])
+  return items.filter((item) => doubted.has(item) || !passed.has(item))
 }
 
 /** The items of a batch that skipped themselves as a whole. */

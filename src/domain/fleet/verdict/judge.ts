@@ -12,9 +12,10 @@ import { type Execution, executionsOf, thatRan } from "./executions.ts"
 import { failedItems } from "./items.ts"
 import { notesOn } from "./notes.ts"
 import { groupedOutputs } from "./outputs.ts"
+import { settleRetries } from "./retries.ts"
 
 const machineRow = (
-  { label, lease, outcome, reasons }: Execution,
+  { label, lease, outcome, reasons, retried }: Execution,
   output: number | null,
   failed: ReadonlyArray<string> = [],
 ): MachineRow => ({
@@ -30,6 +31,7 @@ const machineRow = (
   reasons,
   label,
   superseded: lease.superseded ?? false,
+  ...(retried && { retried }),
   os: lease.envelope?.platform?.os ?? null,
   duration_ms: lease.envelope?.duration_ms ?? null,
   ...(lease.items && { items: lease.items }),
@@ -41,8 +43,9 @@ const machineRow = (
 
 const reportOn = (run: RunRecord, computedAt: string): Report => {
   const { task } = run
-  const executions = executionsOf(run)
-  const ran = thatRan(executions)
+  const tries = executionsOf(run)
+  const executions = tries.filter(({ retried }) => !retried)
+  const { ran, flaky, gaps: retryGaps } = settleRetries(task, tries)
   const count = (wanted: Outcome) => executions.filter(({ outcome }) => outcome === wanted).length
   const judged = run.finished_at !== null && count("unverifiable") === 0
   const replicas = judged && task.mode === "replicate" ? ran : []
@@ -56,12 +59,14 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
     ...comparison.differences,
     ...(deeply ? fileDifferences(task, artifacts, ran) : []),
   ]
-  const gaps = judged ? gapsOf(run, ran, comparison.by === "tests") : []
-  const evidence: Evidence = { run, executions, ran, gaps, tests, differences }
+  const gaps = judged ? [...gapsOf(run, ran, comparison.by === "tests"), ...retryGaps] : []
+  const evidence: Evidence = { run, executions, ran, gaps, tests, differences, flaky }
   const decision = decide(evidence)
-  const { outputs, placeOf } = groupedOutputs(executions)
+  const { outputs, placeOf } = groupedOutputs(tries)
   const culprits = new Map(
-    ran.filter(({ outcome }) => outcome === "failed").map((one) => [one.lease, failedItems(one)]),
+    thatRan(tries)
+      .filter(({ outcome }) => outcome === "failed")
+      .map((one) => [one.lease, failedItems(one)]),
   )
   const compared = decision.status === "consistent" || decision.status.startsWith("divergent")
   const steps = [
@@ -89,7 +94,7 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
     created_by: task.created_by ?? null,
     cancelled: run.cancelled,
     expected: { base_commit: task.base_commit, base_tree: task.base_tree, command_hash: task.command_hash },
-    machines: executions.map((execution) =>
+    machines: tries.map((execution) =>
       machineRow(execution, placeOf.get(execution.lease) ?? null, culprits.get(execution.lease)),
     ),
     absent: run.absent.toSorted((a, b) => Order.String(a.machine_name + a.machine_id, b.machine_name + b.machine_id)),
@@ -109,6 +114,7 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
     masks: comparison.masks,
     outputs,
     ...(tests && { tests }),
+    ...(judged && flaky.length > 0 && { flaky }),
     artifacts,
     notes: [...comparison.notes, ...notesOn(evidence)],
     counts: {

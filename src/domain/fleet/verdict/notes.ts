@@ -3,6 +3,7 @@ import { listed } from "../wording.ts"
 import { type Evidence, machineNames } from "./decide.ts"
 import type { Execution } from "./executions.ts"
 import { skippedItems } from "./items.ts"
+import { retryNotes } from "./retries.ts"
 import { testName } from "./testsOf.ts"
 
 const about = (executions: ReadonlyArray<Execution>, note: (machines: string) => string) =>
@@ -31,6 +32,7 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
   })
   return [
     ...gaps.flatMap(({ notes }) => notes),
+    ...retryNotes(task, ran),
     ...(skipped.length > 0 ? [`Skipped as a whole: ${listed(skipped, 20)}.`] : []),
     ...(tests?.total === 0 && gaps.length === 0 && ran.every(({ outcome }) => outcome === "ok")
       ? ["The runner found no test."]

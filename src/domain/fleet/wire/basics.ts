@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 
 export const PROTOCOL_VERSION = 1
 /** Rises when a task gains a key that must not be ignored, since an older relay drops what it does not know. */
-export const RELAY_REVISION = 3
+export const RELAY_REVISION = 4
 
 /** A relay pings every stream at least this often. */
 export const PING_MS = 15_000
@@ -17,6 +17,7 @@ export const LIMITS = {
   slices: 10_000,
   items: 100_000,
   globs: 1000,
+  retries: 10,
   slots: 256,
   roots: 256,
   timeoutMs: 24 * 3_600_000,

@@ -45,6 +45,19 @@ export type DeviceEvent = typeof DeviceEvent.Type
 export const OutputChunk = Schema.Struct({ stream: Schema.Literals(["stdout", "stderr"]), text: Schema.String })
 export type OutputChunk = typeof OutputChunk.Type
 
+/** How far a run has come. */
+export const Progress = Schema.Struct({
+  unit: Schema.Literals(["machine", "slice", "item"]),
+  done: Schema.Natural,
+  total: Schema.Natural,
+  /** Executions that have exited with an error and are not being retried. */
+  failed: Schema.Natural,
+  elapsed_ms: Schema.Finite,
+  /** An estimate; null when there is nothing to go by. */
+  left_ms: Schema.NullOr(Schema.Finite),
+})
+export type Progress = typeof Progress.Type
+
 /** On a run's stream: its leases as they stand, then each change, then `finished`, which ends the stream. */
 export const RunEvent = Schema.Union([
   event("lease", { lease: Lease }),
@@ -57,6 +70,8 @@ export const RunEvent = Schema.Union([
     number: optionalKey(Schema.Natural),
     ...OutputChunk.fields,
   }),
+  /** About once a second, after the run's first few. */
+  event("progress", Progress.fields),
   event("finished", { aggregate: Report }),
   Ping,
   Unknown,

@@ -18,8 +18,10 @@ export const Lease = Schema.Struct({
   machine_id: Id,
   machine_name: Schema.String,
   index: Schema.Natural,
-  /** From 1; higher when the slice was handed on. */
+  /** From 1; higher when the slice was handed on or retried. */
   attempt: Schema.Natural,
+  /** Counts the retries from 1. The try before has the same machine and index. */
+  retry: optionalKey(Schema.Natural),
   state: LeaseState,
   /** A code, such as `MISSING_NODE`. */
   refusal_reason: NullableString,
@@ -88,6 +90,9 @@ export const RunSummary = Schema.Struct({
   /** The verdict, or `pending`. */
   status: Schema.String,
   reason: NullableString,
+  failures: Report.fields.failures,
+  /** How many executions passed only on a retry. */
+  flaky: optionalKey(Schema.Natural),
   /** Machine ids. */
   leases: Strings,
   lease_states: Schema.Record(Schema.String, LeaseState),

@@ -65,6 +65,12 @@ const keptByRelay = {
   items: optionalKey(Schema.Array(NonEmptyText).check(Schema.isMaxLength(LIMITS.items))),
   /** The most items in one batch. */
   batch_size: optionalKey(intBetween(1, LIMITS.items)),
+  /** How often what failed may run again, on the machine where it failed. */
+  retry: optionalKey(intBetween(0, LIMITS.retries)),
+  /** The run whose failures this one repeats. `assignments` may then leave slices out. */
+  rerun_of: optionalKey(Id),
+  /** Queue split: machine id to the items that no other machine may run. */
+  pinned_items: optionalKey(Schema.Record(Schema.String, Strings)),
   sync: optionalKey(TaskSync),
 }
 
@@ -118,6 +124,14 @@ export const Task = Schema.Struct({
   ...keptByRelay,
 })
 export type Task = typeof Task.Type
+
+/** The indexes that a split into slices asks for. Only a rerun leaves some out. */
+export const slicesOf = ({ assignments, index_total }: Task): Array<number> =>
+  assignments
+    ? Object.values(assignments)
+        .flat()
+        .toSorted((a, b) => a - b)
+    : Array.from({ length: index_total }, (_, index) => index)
 
 /** One lease, as its agent sees it. (`task_id`, `index`, `attempt`) names it on that machine. */
 export const Offer = Schema.Struct({

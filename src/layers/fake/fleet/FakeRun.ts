@@ -4,11 +4,18 @@ import { expand } from "../../../domain/fleet/agent/command.ts"
 import { envelopeFor, type Findings, outputFields } from "../../../domain/fleet/agent/envelope.ts"
 import { outputCapture } from "../../../domain/fleet/agent/outputCapture.ts"
 import type { Board } from "../../../domain/fleet/relay/Board.ts"
+import {
+  againstHistory,
+  type CommandHistory,
+  historyKey,
+  NO_HISTORY,
+} from "../../../domain/fleet/relay/commandHistory.ts"
 import { publicLease, type StoredLease } from "../../../domain/fleet/relay/stored.ts"
 import { offerOf, recordOf } from "../../../domain/fleet/relay/views.ts"
 import type { Report } from "../../../domain/fleet/Report.ts"
 import type { TestCase } from "../../../domain/fleet/TestResults.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
+import { retryAfter } from "../../../domain/fleet/verdict/retries.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import { type Device, Feature } from "../../../domain/fleet/wire/device.ts"
 import type { Envelope } from "../../../domain/fleet/wire/envelope.ts"
@@ -68,9 +75,17 @@ export class FakeRun {
   readonly #machines: ReadonlyMap<string, FakeFleetMachine>
   readonly #store: (data: Uint8Array) => string
   readonly #envelopes = new Map<number, Envelope>()
+  readonly #histories: Map<string, CommandHistory>
   #finishedAt: string | null = null
+  #given: Report | undefined
 
-  constructor(board: Board, machines: ReadonlyArray<FakeFleetMachine>, store: (data: Uint8Array) => string) {
+  constructor(
+    board: Board,
+    machines: ReadonlyArray<FakeFleetMachine>,
+    store: (data: Uint8Array) => string,
+    histories: Map<string, CommandHistory>,
+  ) {
+    this.#histories = histories
     this.#board = board
     this.#machines = new Map(machines.map((machine) => [idOf(machine), machine]))
     this.#store = store
@@ -87,7 +102,7 @@ export class FakeRun {
   }
 
   report(): Report {
-    return judge(this.record(), this.#finishedAt ?? this.#board.plan.task.created_at)
+    return this.#given ?? judge(this.record(), this.#finishedAt ?? this.#board.plan.task.created_at)
   }
 
   /** Answers every offer, those that an answer brings about included. */
@@ -100,7 +115,11 @@ export class FakeRun {
     }
     if (!this.#board.idle) return
     this.#finishedAt = toTime(now)
-    Deferred.doneUnsafe(this.verdict, Effect.succeed(this.report()))
+    const key = historyKey(this.#board.plan.task)
+    const [report, history] = againstHistory(this.report(), this.#histories.get(key) ?? NO_HISTORY)
+    this.#histories.set(key, history)
+    this.#given = report
+    Deferred.doneUnsafe(this.verdict, Effect.succeed(report))
   }
 
   cancel(now: number): boolean {
@@ -113,8 +132,11 @@ export class FakeRun {
 
   #close(lease: StoredLease, findings: Findings, now: number): void {
     const profile = deviceOf(this.#machines.get(lease.machine_id)!)
-    this.#envelopes.set(lease.number, envelopeFor(offerOf(this.#board.plan.task, lease), profile, findings))
-    this.#board.report(lease, { outcome: findings.status, refusal_reason: null, validation_errors: [] }, now)
+    const { task } = this.#board.plan
+    const envelope = envelopeFor(offerOf(task, lease), profile, findings)
+    this.#envelopes.set(lease.number, envelope)
+    const result = { outcome: findings.status, refusal_reason: null, validation_errors: [] }
+    this.#board.report(lease, result, now, retryAfter(task, lease, envelope, []))
   }
 
   #findings(lease: StoredLease): Findings | undefined {

@@ -30,6 +30,7 @@ export const RelayClientLive = Layer.effect(
           "RelayClient.watch",
         ),
       report: (taskId) => use("report", (relay) => relay.report(taskId)),
+      view: (taskId) => use("view", (relay) => relay.view(taskId)),
       cancel: (taskId) => use("cancel", (relay) => relay.cancel(taskId)),
       history: (query) => use("history", (relay) => relay.history(query)),
       upload: (data) => use("upload", (relay) => relay.upload(data)),

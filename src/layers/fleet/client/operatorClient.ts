@@ -40,7 +40,7 @@ const explain =
 
 const toUpdates = (event: RunEvent): Array<RunUpdate> => {
   if (event.type === "finished") return event.aggregate ? [{ type: "verdict", report: event.aggregate }] : []
-  return event.type === "lease" || event.type === "output" ? [event] : []
+  return event.type === "lease" || event.type === "output" || event.type === "progress" ? [event] : []
 }
 
 /** `RelayClient` over HTTP. */
@@ -152,6 +152,7 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
         Stream.takeUntil(({ type }) => type === "verdict"),
       ),
     report: (id) => call((api) => Effect.map(api.operator.task({ params: { id } }), ({ aggregate }) => aggregate)),
+    view: (id) => call((api) => api.operator.run({ params: { id }, query: {} })),
     cancel: (id) => call((api) => Effect.map(api.operator.cancel({ params: { id } }), ({ cancelled }) => cancelled)),
     history,
     upload: (data) => {

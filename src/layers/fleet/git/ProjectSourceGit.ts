@@ -2,11 +2,13 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
+import { InvalidConfig } from "../../../domain/errors.ts"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import type { Anchors } from "../../../domain/fleet/anchors.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { isFile } from "../../isFile.ts"
+import { readTextFile } from "../../readTextFile.ts"
 import { type Checkout, checkoutOpener } from "./checkout.ts"
 import { fingerprint } from "./fingerprint.ts"
 import { gitIn, lines, listTree, presentObjects, TOO_MUCH_OUTPUT } from "./git.ts"
@@ -53,6 +55,12 @@ export const ProjectSourceGit = Layer.effect(
           workTree,
           pack: (haves, maxBytes) => packFor(checkout, snapshot.anchors, haves, maxBytes),
         }
+      }),
+
+      readText: Effect.fn("ProjectSource.readText")(function* (directory, name) {
+        const file = join(directory, name)
+        if (!isFile(file)) return undefined
+        return yield* Effect.mapError(readTextFile(file, 1e6), (problem) => new InvalidConfig({ problem }))
       }),
 
       listFiles: Effect.fn("ProjectSource.listFiles")(function* (directory, pattern) {

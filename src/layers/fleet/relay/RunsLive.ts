@@ -7,11 +7,14 @@ import * as Stream from "effect/Stream"
 import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
 import type { Board } from "../../../domain/fleet/relay/Board.ts"
+import { historyKey } from "../../../domain/fleet/relay/commandHistory.ts"
+import { progressOf } from "../../../domain/fleet/relay/progress.ts"
 import { hiddenEnvelope, newSecretKey, withSecretKey } from "../../../domain/fleet/relay/runSecrets.ts"
 import { startRun } from "../../../domain/fleet/relay/startRun.ts"
 import { publicLease } from "../../../domain/fleet/relay/stored.ts"
 import { offerOf } from "../../../domain/fleet/relay/views.ts"
 import { judge } from "../../../domain/fleet/verdict/judge.ts"
+import { retryAfter } from "../../../domain/fleet/verdict/retries.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
 import { refusal } from "../../../domain/fleet/wire/errors.ts"
 import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
@@ -22,6 +25,9 @@ import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../services/fleet/relay/Runs.ts"
 import { RunStore, type Step } from "../../../services/fleet/relay/RunStore.ts"
 import { makeOpenRuns } from "./openRuns.ts"
+
+/** A run that is over sooner has no progress worth telling. */
+const QUIET_START_MS = 2000
 
 const orNoLease =
   (taskId: string) =>
@@ -41,6 +47,13 @@ export const RunsLive = Layer.effect(
     const inspect = <A>(taskId: string, look: (board: Board) => A) =>
       change(taskId, (board) => Effect.sync(() => look(board)))
     const refresh = (taskId: string) => Effect.ignore(inspect(taskId, () => {}))
+
+    const tellProgress = (taskId: string, now: number) => {
+      const { board, audience } = open.get(taskId) ?? {}
+      if (!board || !audience || audience.isEmpty || now < Date.parse(board.plan.task.created_at) + QUIET_START_MS)
+        return
+      audience.tell({ type: "progress", ...progressOf(board.plan, board.leases, now) })
+    }
 
     // While this relay was down, asleep or without its database, no machine could renew a lease.
     let sweptAt = 0
@@ -91,8 +104,9 @@ export const RunsLive = Layer.effect(
           (problem) => refusal("BAD_REQUEST", problem),
         )
         const timings = task.split === "queue" ? yield* store.timings(task.command_hash) : []
+        const took = new Map((yield* store.commandHistory(historyKey(task))).took)
         const board = yield* Effect.fromResult(
-          startRun(task, { devices: yield* devices.list(now), timings, now, leaseMs }),
+          startRun(task, { devices: yield* devices.list(now), timings, took, now, leaseMs }),
         ).pipe(
           // A retry must learn that its first try was accepted, whoever is online by now.
           Effect.tapError(() => store.requireNew(task.task_id)),
@@ -144,7 +158,8 @@ export const RunsLive = Layer.effect(
               refusal_reason: envelope.refusal_reason ?? null,
               validation_errors,
             }
-            const fate = board.report(lease, result, now)
+            const retry = retryAfter(board.plan.task, lease, envelope, validation_errors)
+            const fate = board.report(lease, result, now, retry)
             if (fate !== "repeat") {
               // After the verdict the run's key is gone, and nothing is compared any more.
               const task = board.finished ? { ...board.plan.task, secret_key: newSecretKey() } : board.plan.task
@@ -187,6 +202,7 @@ export const RunsLive = Layer.effect(
         sweptAt = now
         for (const taskId of taskIds) {
           yield* Effect.ignoreCause(inspect(taskId, (board) => board.expire(now, busyAt, expireNotBefore)))
+          tellProgress(taskId, now)
         }
         yield* scrubIfDue
       }),

@@ -3,6 +3,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { Board } from "../../../domain/fleet/relay/Board.ts"
+import { againstHistory, historyKey } from "../../../domain/fleet/relay/commandHistory.ts"
 import { splitSecrets } from "../../../domain/fleet/relay/runSecrets.ts"
 import { publicLease, type StoredLease } from "../../../domain/fleet/relay/stored.ts"
 import { learn } from "../../../domain/fleet/relay/timings.ts"
@@ -122,8 +123,10 @@ export const makeOpenRuns = Effect.gen(function* () {
 
   const giveVerdict = Effect.fnUntraced(function* (taskId: string, board: Board, now: number) {
     const run = { ...(yield* evidence(taskId, board)), finished_at: toTime(now) }
-    const aggregate = judge(run, run.finished_at)
+    const key = historyKey(run.task)
+    const [aggregate, history] = againstHistory(judge(run, run.finished_at), yield* store.commandHistory(key))
     yield* store.finish(run, aggregate)
+    yield* store.saveCommandHistory(key, history, now)
     const { split, command_hash } = run.task
     if (split === "queue") yield* store.saveTimings(command_hash, learn(yield* store.timings(command_hash), run), now)
     return aggregate

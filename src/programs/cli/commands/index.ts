@@ -4,10 +4,12 @@ import { cancel } from "./cancel.ts"
 import { devices } from "./devices.ts"
 import { doctor } from "./doctor.ts"
 import { history } from "./history.ts"
+import { init } from "./init.ts"
 import { mcp } from "./mcp.ts"
 import { pair } from "./pair.ts"
 import { relay } from "./relay.ts"
 import { report } from "./report.ts"
+import { rerun } from "./rerun.ts"
 import { revoke } from "./revoke.ts"
 import { run } from "./run.ts"
 import { selftest } from "./selftest.ts"
@@ -27,7 +29,9 @@ export const commands = [
   selftest,
   relay,
   agent,
+  init,
   run,
+  rerun,
   report,
   history,
   cancel,

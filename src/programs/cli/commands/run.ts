@@ -19,6 +19,7 @@ export const run = Command.make(
       command: `farhand run --sync --setup "npm ci" -- npm test`,
       description: "Test the working tree, as it is, on every machine",
     },
+    { command: "farhand run --job test --retry 1", description: "Run a job of farhand.yaml, and retry what fails" },
     { command: `farhand run --split 4 -- npx vitest run "--shard={shard}/{total}"`, description: "Run four slices" },
     {
       command: `farhand run --items "test/**/*.test.js" -- node --test "{items}"`,

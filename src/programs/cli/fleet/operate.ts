@@ -15,7 +15,7 @@ import { setExitCode } from "../exitCodes.ts"
 import type { FleetFlags } from "./flags.ts"
 import { EXIT_CODES, print, withFleet } from "./withFleet.ts"
 
-const idOf = Effect.fnUntraced(function* (run: string) {
+export const idOf = Effect.fnUntraced(function* (run: string) {
   if (run !== "last") return run
   const [latest] = yield* (yield* RelayClient).history({ limit: 1 })
   return latest

@@ -1,14 +1,16 @@
 import * as Argument from "effect/cli/Argument"
 import type * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
+import * as Struct from "effect/Struct"
 import { optionalFlag, switchFlag } from "../flags.ts"
-import { fleetFlags, repeatedFlag, textFlag } from "./flags.ts"
+import { fleetFlags, repeatedFlag, runArgument, textFlag } from "./flags.ts"
 
 export const runFlags = {
   command: Argument.String("COMMAND").pipe(
-    Argument.withDescription("The program and its arguments, after --"),
-    Argument.atLeast(1),
+    Argument.withDescription("The program and its arguments, after --; with --job, more arguments for its command"),
+    Argument.atLeast(0),
   ),
+  job: textFlag("job", "NAME", "Run this job of the project's farhand.yaml; other flags replace its keys"),
   on: repeatedFlag("on", "NAME", "Run only on this machine"),
   os: repeatedFlag("os", "OS", "Run only on windows, macos or linux"),
   labels: repeatedFlag("label", "LABEL", "Run only on machines with this label"),
@@ -29,6 +31,10 @@ export const runFlags = {
   itemsGlob: textFlag("items", "GLOB", "Share out the matching files in batches, filling in {items}"),
   items: repeatedFlag("item", "TEXT", "Share out this item"),
   batchSize: optionalFlag(Flag.Int("batch-size"), "The most items in one batch"),
+  retry: optionalFlag(
+    Flag.Int("retry").pipe(Flag.withMetavar("N")),
+    "Run what fails again, up to N times on the same machine; what then passes is named as flaky",
+  ),
   compare: optionalFlag(
     Flag.Literals("compare", ["text", "lines", "exit_code"]),
     "What must be equal; lines may come in any order (default: a test runner's tests, else text)",
@@ -46,4 +52,11 @@ export const runFlags = {
   quiet: switchFlag("quiet", "Print only the verdict, and the evidence if it is no pass"),
   ...fleetFlags,
 }
+
+export const rerunFlags = {
+  run: runArgument,
+  ...Struct.pick(runFlags, ["on", "env", "include", "retry", "project", "detach", "quiet"]),
+  ...fleetFlags,
+}
+export type RerunFlags = Command.Command.Config.Infer<typeof rerunFlags>
 export type RunFlags = Command.Command.Config.Infer<typeof runFlags>

@@ -1,5 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { CommandHistory } from "../../../domain/fleet/relay/commandHistory.ts"
 import type { RunPlan, StoredLease } from "../../../domain/fleet/relay/stored.ts"
 import type { Timings } from "../../../domain/fleet/relay/timings.ts"
 import type { Report } from "../../../domain/fleet/Report.ts"
@@ -53,6 +54,9 @@ export class RunStore extends Context.Service<
     readonly unfinished: (machineId?: string) => Step<ReadonlyArray<string>>
     readonly timings: (commandHash: string) => Step<Timings>
     readonly saveTimings: (commandHash: string, timings: Timings, now: number) => Step
+    /** By `historyKey`. */
+    readonly commandHistory: (key: string) => Step<CommandHistory>
+    readonly saveCommandHistory: (key: string, history: CommandHistory, now: number) => Step
     /** Deletes finished runs that are older than `before`, or not among the newest `keep`. */
     readonly prune: (limits: { readonly before: number; readonly keep: number }) => Step
     readonly counts: Step<{ readonly results: number; readonly runs: ReadonlyMap<string, number> }>

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { intBetween, optional, withDefault } from "../../../domain/config/fields.ts"
-import { LIMITS, NonEmptyText, Text } from "../../../domain/fleet/wire/basics.ts"
+import { Id, LIMITS, NonEmptyText, Text } from "../../../domain/fleet/wire/basics.ts"
 import { Compare, Mode } from "../../../domain/fleet/wire/task.ts"
 
 const Words = Schema.Array(NonEmptyText)
@@ -16,6 +16,7 @@ export const RunInput = Schema.Struct({
     description:
       "Program and arguments; no shell. A split fills in {index} (from 0), {shard} (from 1), {total}, or {items}.",
   }),
+  job: optional(NonEmptyText, "A job of the project's farhand.yaml. command_argv, often [], is added to its command."),
   wait: withDefault(Schema.Boolean, false, "Return the verdict from this call."),
   wait_ms: withDefault(intBetween(0, MAX_WAIT_MS), 600_000, "With wait: how long."),
   sync: withDefault(
@@ -55,6 +56,8 @@ export const RunInput = Schema.Struct({
   ),
   items_glob: optional(NonEmptyText, "As items, from the files that match here."),
   batch_size: optional(intBetween(1, LIMITS.items), "The most items in a batch."),
+  retry: optional(intBetween(0, LIMITS.retries), "Run what fails again up to this often; what then passes is flaky."),
+  rerun_of: optional(Id, "A task_id of this command: run only its failed items, slices or machines."),
   compare: optional(Compare, "Default: a test runner's output by tests, other output as text. lines: in any order."),
   junit: optional(Globs, "Glob of JUnit files that the command writes; tests are then compared, not text."),
   artifacts: optional(Globs, "Glob of files to hash, compare and fetch."),

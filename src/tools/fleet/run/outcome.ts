@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { passes, Report, TestSummary, Verdict } from "../../../domain/fleet/Report.ts"
-import { evidenceText } from "../../../domain/fleet/reports/brief.ts"
-import { verdictName } from "../../../domain/fleet/reports/phrases.ts"
+import { evidenceText, failuresApart } from "../../../domain/fleet/reports/brief.ts"
+import { historyLines, verdictName } from "../../../domain/fleet/reports/phrases.ts"
 import { printable } from "../../../domain/fleet/terminalText.ts"
 import { Id } from "../../../domain/fleet/wire/basics.ts"
 import { untrusted } from "../../../domain/untrusted.ts"
@@ -24,6 +24,8 @@ const FROM_REPORT = [
   "missing",
   "outputs",
   "artifacts",
+  "flaky",
+  "failures",
 ] as const
 
 /** Where a run stands. `ok` is true only for a verdict that passes. */
@@ -56,7 +58,7 @@ export const outcomeOf = (report: Report): RunOutcome => ({
   task_id: report.task_id,
   state: report.status,
   state_known: true,
-  states: report.machines.map(({ outcome }) => outcome),
+  states: report.machines.filter(({ retried }) => !retried).map(({ outcome }) => outcome),
   ...Struct.pick(report, FROM_REPORT),
   ...(report.tests && { tests: Struct.omit(report.tests, ["runs"]) }),
   files: [],
@@ -92,11 +94,12 @@ export const bareOutcome = (task_id: string, state: RunOutcome["state"], summary
 
 const SHOWN_FILES = 20
 
-export const headline = ({ state, reason, summary, complete, task_id, last_error }: RunOutcome) =>
+export const headline = ({ state, reason, summary, complete, task_id, last_error, ...rest }: RunOutcome) =>
   printable(
     [
       complete ? `Verdict: ${verdictName({ status: state, reason })}.` : "",
       summary,
+      ...historyLines(rest),
       task_id && `Run ${task_id}.`,
       last_error,
     ]
@@ -104,10 +107,15 @@ export const headline = ({ state, reason, summary, complete, task_id, last_error
       .join(" "),
   )
 
-export const evidence = (outcome: RunOutcome, alreadySeen?: ReadonlySet<string>) =>
-  [evidenceText(outcome, alreadySeen), ...outcome.files.slice(0, SHOWN_FILES).map(fetchedLine).map(printable)]
-    .filter(Boolean)
-    .join("\n")
+const fileLines = ({ files }: RunOutcome) => files.slice(0, SHOWN_FILES).map(fetchedLine).map(printable)
+
+const evidence = (outcome: RunOutcome) => [evidenceText(outcome), ...fileLines(outcome)].filter(Boolean).join("\n")
+
+/** For a terminal, where the last lines are read first. `alreadySeen` are the executions whose output came live. */
+export const closingEvidence = (outcome: RunOutcome, alreadySeen: ReadonlySet<string>) => {
+  const [others, failures] = failuresApart(outcome, alreadySeen)
+  return [others, ...fileLines(outcome), failures].filter(Boolean).join("\n")
+}
 
 export const renderOutcome = (outcome: RunOutcome) => {
   const body = evidence(outcome)

@@ -30,7 +30,7 @@ export const newFilesLine = (files: ReadonlyArray<string>) =>
   )}`
 
 /** What looks like a secret inside a script may be code, and nobody is asked to approve code that they cannot see. */
-const mayHideCode = (argv: Argv) =>
+export const mayHideCode = (argv: Argv) =>
   secretsInArgv(argv).some(
     (secret) =>
       /[;&|()<>`$\n]/.test(secret) &&
@@ -54,6 +54,7 @@ const described = ({ task, synced }: Run) => {
     steps.length > 0 && `set it up with ${steps.map(shown).join(" then ")}`,
     `run ${shown(task.command_argv)}${task.cwd_rel === "." ? "" : ` in ${shownArgv([task.cwd_rel])}`}`,
     task.split && `split into ${counted(task.index_total, task.split === "queue" ? "item" : "slice")}`,
+    task.retry && `retry a failure up to ${counted(task.retry, "time")}`,
     task.write && `changing ${shownArgv(task.write_scope ?? [])}`,
     task.artifacts?.length && `fetch ${shownArgv(task.artifacts)}`,
   ]

@@ -15,6 +15,7 @@ import { redactArgv } from "../../../domain/secrets/redact.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { failuresOnly } from "./rerun.ts"
 import type { RunInput } from "./RunInput.ts"
 
 /** The config's project, else the conversation's workspace, else this process's folder. */
@@ -113,6 +114,7 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
     select: Struct.pick(input, ["machines", "os", "labels"]),
     created_by: config.fleet.machineName ?? hostname(),
     ...(namesOf(input.env).length > 0 && { env: input.env! }),
+    ...(input.retry && { retry: input.retry }),
     ...(input.online && { online: true }),
     ...(input.wait_for_machines && { wait_for_machines: true }),
     ...(note && { notes: [note] }),
@@ -120,5 +122,5 @@ export const requestFor = Effect.fnUntraced(function* (input: RunInput) {
     ...(input.junit && { junit: [input.junit].flat() }),
     ...(input.artifacts && { artifacts: [input.artifacts].flat() }),
   }
-  return request
+  return input.rerun_of === undefined ? request : yield* failuresOnly(request, input.rerun_of)
 })

@@ -5,6 +5,7 @@ import * as Latch from "effect/Latch"
 import { clamp } from "effect/Number"
 import * as Stream from "effect/Stream"
 import type { Report } from "../../../domain/fleet/Report.ts"
+import { progressText } from "../../../domain/fleet/reports/runPhrases.ts"
 import type { Lease } from "../../../domain/fleet/wire/run.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { LiveOutput } from "../../../services/fleet/LiveOutput.ts"
@@ -29,7 +30,10 @@ const stateWord = ({ state, outcome }: Lease) => {
 }
 
 const progressLine = (lease: Lease, split: boolean) =>
-  `${lease.machine_name}${split ? ` #${lease.index}` : ""}: ${stateWord(lease)}`
+  `${lease.machine_name}${split ? ` #${lease.index}` : ""}${lease.retry ? `, try ${lease.retry + 1}` : ""}: ${stateWord(lease)}`
+
+/** The longer a run lasts, the less often it says how far it is. */
+const PROGRESS_PAUSE_MS = { minimum: 3000, maximum: 30_000 }
 
 /** Follows a run to its verdict, for `waitMs` at most, or until the relay has been away too long. */
 export const waitForVerdict = Effect.fnUntraced(function* (
@@ -40,7 +44,7 @@ export const waitForVerdict = Effect.fnUntraced(function* (
   const { progress, answerBy = Infinity } = yield* Caller
   const waitMs = Math.max(0, Math.min(asked.waitMs, answerBy - (yield* Clock.currentTimeMillis)))
   const showOutput = yield* LiveOutput
-  const seen = { polls: 1, split, states: new Map<string, string>() }
+  const seen = { polls: 1, split, progressDueAt: 0, states: new Map<string, string>() }
   const last: { problem?: string | undefined; report?: Report } = {}
   const awayMs = clamp(timeoutMs, AWAY_MS)
   const awayTimer = yield* FiberHandle.make()
@@ -58,6 +62,11 @@ export const waitForVerdict = Effect.fnUntraced(function* (
     if (update.type === "disconnected") {
       seen.polls++
       return wasAway ? Effect.void : progress("The relay is away; the run goes on and so does the wait.")
+    }
+    if (update.type === "progress") {
+      if (update.elapsed_ms < seen.progressDueAt) return Effect.void
+      seen.progressDueAt = update.elapsed_ms + clamp(update.elapsed_ms / 10, PROGRESS_PAUSE_MS)
+      return progress(`Progress: ${progressText(update)}.`)
     }
     const { lease } = update
     const key = `${lease.machine_id} ${lease.index} ${lease.attempt}`

@@ -2,6 +2,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
+import { NO_HISTORY } from "../../../../domain/fleet/relay/commandHistory.ts"
 import { hidingReviver, joinSecrets, splitSecrets } from "../../../../domain/fleet/relay/runSecrets.ts"
 import { type RunPlan, type StoredLease } from "../../../../domain/fleet/relay/stored.ts"
 import { recordOf, summarize } from "../../../../domain/fleet/relay/views.ts"
@@ -206,6 +207,16 @@ export const RunStoreSql = Layer.effect(
         sql`INSERT INTO timings VALUES (${commandHash}, ${now}, ${JSON.stringify(timings)}) ON CONFLICT (command_hash)
         DO UPDATE SET saved_at = excluded.saved_at, timings = excluded.timings`.pipe(Effect.asVoid, orUnavailable),
 
+      commandHistory: (key) =>
+        sql<{ history: string }>`SELECT history FROM command_histories WHERE id = ${key}`.pipe(
+          Effect.map(([row]) => (row ? JSON.parse(row.history) : NO_HISTORY)),
+          orUnavailable,
+        ),
+
+      saveCommandHistory: (key, history, now) =>
+        sql`INSERT INTO command_histories VALUES (${key}, ${now}, ${JSON.stringify(history)}) ON CONFLICT (id)
+        DO UPDATE SET saved_at = excluded.saved_at, history = excluded.history`.pipe(Effect.asVoid, orUnavailable),
+
       prune: Effect.fnUntraced(function* ({ before, keep }) {
         const old =
           yield* sql<RunRow>`SELECT task_id FROM runs WHERE finished_at < ${before} OR (finished_at IS NOT NULL
@@ -215,6 +226,7 @@ export const RunStoreSql = Layer.effect(
         for (const { task_id } of old)
           yield* Effect.andThen(sql`DELETE FROM runs WHERE task_id = ${task_id}`, Effect.yieldNow)
         yield* sql`DELETE FROM timings WHERE saved_at < ${before}`
+        yield* sql`DELETE FROM command_histories WHERE saved_at < ${before}`
       }, orUnavailable),
 
       counts: Effect.gen(function* () {

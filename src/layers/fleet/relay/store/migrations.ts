@@ -58,6 +58,7 @@ const migrations = (bytes: string): ReadonlyArray<ReadonlyArray<string>> => [
     machine_id TEXT NOT NULL REFERENCES devices ON DELETE CASCADE, instance TEXT NOT NULL,
     since DOUBLE PRECISION NOT NULL, PRIMARY KEY (machine_id, instance))`,
   ],
+  [`CREATE TABLE command_histories (id TEXT PRIMARY KEY, saved_at DOUBLE PRECISION NOT NULL, history TEXT NOT NULL)`],
 ]
 
 /** Any number that no other program on the database locks. */
