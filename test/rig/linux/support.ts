@@ -67,8 +67,8 @@ export const openEditor = async (client, content = "", program = "mousepad", acc
 }
 
 /** Arguments that give a browser a profile of its own. */
-export const browserArgs = (browser, url) => {
-  const profile = sh("mktemp -d").trim()
+export const browserArgs = (browser, url, account) => {
+  const profile = sh("mktemp -d", account).trim()
   return browser === "chromium" ? [`--user-data-dir=${profile}`, url] : ["--no-remote", "--profile", profile, url]
 }
 

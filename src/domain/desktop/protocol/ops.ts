@@ -224,6 +224,7 @@ export const DriverOps = {
     }),
     ...windowErrors,
     E.InputBlocked,
+    E.Unsupported,
   ),
   /** Real input that rests on no observation. Stops at the first failure, and then releases all that `holder` holds. */
   input: changing(

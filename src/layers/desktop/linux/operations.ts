@@ -5,7 +5,7 @@ import { quoted } from "../../../domain/desktop/labels.ts"
 import { implementsInterface, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
-import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { DriverOp, OpError, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import { labelOf } from "./ActionContext.ts"
 import { method, read } from "./apps.ts"
 import { type CallFailed, setProperty } from "./bus.ts"
@@ -39,7 +39,7 @@ type Operations = {
     session: Session,
     params: OpParams<Op>,
     request: Request,
-  ) => Effect.Effect<Answer<Op>, { readonly _tag: string }>
+  ) => Effect.Effect<Answer<Op>, OpError<Op>>
 }
 
 const nothing = Effect.succeed({})

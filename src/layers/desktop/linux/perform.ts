@@ -9,6 +9,7 @@ import { callInBackground, objectionTo } from "./backgroundCalls.ts"
 import { checkGuard } from "./listing.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { callForReal, focusLastUsed } from "./realCalls.ts"
+import { remoteKeyboardOf } from "./remoteDesktop.ts"
 import { openInput } from "./openInput.ts"
 import { noMouse, objectionToText } from "./waylandInput.ts"
 import type { Session } from "./Session.ts"
@@ -159,5 +160,8 @@ export const perform = (session: Session, params: OpParams<"perform">, client: s
       attempt(session, ask, params, claim),
       Effect.sync(() => batch && turn.keepForBatch(batch.id, !batch.ends)),
     )
-  return turn.during(claim, () => session.reading(`guard ${window.windowId}`), work, needsTurn)
+  return Effect.andThen(
+    remoteKeyboardOf(session).requireNoQuestionIn(window),
+    turn.during(claim, () => session.reading(`guard ${window.windowId}`), work, needsTurn),
+  )
 }

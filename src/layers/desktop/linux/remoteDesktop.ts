@@ -7,6 +7,8 @@ import * as Fiber from "effect/Fiber"
 import { InputBlocked } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
 import { keysymOf } from "../../../domain/desktop/linux/keysyms.ts"
+import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
 import { pause } from "./Pending.ts"
 import { DESKTOP, newToken, PORTAL, portalOf } from "./portal.ts"
 import { perSession, type Session } from "./Session.ts"
@@ -66,5 +68,11 @@ export const remoteKeyboardOf = perSession((session: Session) => {
     return true
   })
 
-  return { obtain, send }
+  /** The portal's dialog is an app like any other, whose button a program could press. */
+  const requireNoQuestionIn = ({ executablePath }: ExpectedWindow) =>
+    asking && fileNameOf(executablePath ?? "").startsWith("xdg-desktop-portal")
+      ? Effect.fail(refused("its question is for the user there to answer"))
+      : Effect.void
+
+  return { obtain, send, requireNoQuestionIn }
 })

@@ -24,7 +24,7 @@ import { Grants } from "../../../services/desktop/Grants.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
 import { clickControl, clickInBackground, refuseChromium, secretFor, typeSecret } from "./steps.ts"
-import { anywhere, noFocus, windowRef, windowWords } from "./windows.ts"
+import { anywhere, foregroundOf, noFocus, windowRef, windowWords } from "./windows.ts"
 
 const isRelease = ({ kind }: Action) => kind === "keyUp" || kind === "mouseUp"
 
@@ -59,16 +59,11 @@ export const makeActing = Effect.gen(function* () {
   const aim = Effect.fnUntraced(function* (host: Host, action: Action) {
     if (action.window)
       return { action, window: (yield* request(host, "window", { window: windowRef(action.window) })).result }
-    const { cursor, foreground, under } = (yield* request(
-      host,
-      "pointer",
-      "at" in action && action.at ? { at: action.at } : {},
-    )).result
+    if (usesKeyboard(action)) return { action, window: yield* foregroundOf(desktop, host) }
+    const { cursor, under } = (yield* request(host, "pointer", "at" in action && action.at ? { at: action.at } : {}))
+      .result
     // Someone at the same machine moves the pointer to answer the question.
-    return {
-      action: action.kind === "scroll" ? { ...action, at: cursor } : action,
-      window: usesKeyboard(action) ? foreground : under,
-    }
+    return { action: action.kind === "scroll" ? { ...action, at: cursor } : action, window: under }
   })
 
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {

@@ -24,7 +24,7 @@ import { controlActions } from "./script/controlActions.ts"
 import { inputActions } from "./script/inputActions.ts"
 import { type Handlers, type Memory, type ScriptContext, localActions } from "./script/ScriptContext.ts"
 import { windowActions } from "./script/windowActions.ts"
-import { windowWords } from "./windows.ts"
+import { foregroundOf, windowWords } from "./windows.ts"
 
 const SLICE_MS = 8
 
@@ -63,12 +63,9 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
     }
   })
 
-  const foregroundOf = (host: Host) =>
-    Effect.map(desktop.request(host, "pointer", {}), ({ result }) => result.foreground)
-
   /** Answering the question may have put another window in front, which the script would then scan, click or type into. */
   const returnTo = Effect.fnUntraced(function* (host: Host, holder: string, { windowId }: WindowInfo) {
-    if ((yield* foregroundOf(host))?.windowId !== windowId)
+    if ((yield* foregroundOf(desktop, host))?.windowId !== windowId)
       yield* desktop.input(host, { steps: [], holder, activate: { windowId } })
   })
 
@@ -137,7 +134,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
     const holder = holderOf((yield* Caller).conversation)
     const inFront =
       host && needsMachine && (config.requireApproval || alwaysAsk)
-        ? Effect.catchTag(foregroundOf(host), "DesktopLocked", () => Effect.undefined)
+        ? Effect.catchTag(foregroundOf(desktop, host), "DesktopLocked", () => Effect.undefined)
         : Effect.undefined
     const startIn = yield* inFront
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""

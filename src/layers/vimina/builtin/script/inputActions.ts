@@ -15,7 +15,7 @@ import type { ActionArguments } from "../../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { type Value, isTrue, toText } from "../../../../domain/vimina/vma/values.ts"
 import { clickInBackground, secretFor, typeSecret } from "../steps.ts"
-import { anywhere, noFocus } from "../windows.ts"
+import { anywhere, foregroundOf, noFocus } from "../windows.ts"
 import { clickLabel } from "./controlActions.ts"
 import { type Handlers, type ScriptContext, inFrontmost, pointOf, wholeNumber } from "./ScriptContext.ts"
 
@@ -37,7 +37,7 @@ export const inputActions = (context: ScriptContext) => {
   const sendSteps = (steps: ReadonlyArray<RawStep>) => Effect.asVoid(desktop.input(host, { steps, holder }))
   const send = (action: RawAction) => sendSteps(rawSteps(action))
 
-  const inFront = Effect.flatMap(request(host, "pointer", {}), ({ result: { foreground } }) =>
+  const inFront = Effect.flatMap(foregroundOf(desktop, host), (foreground) =>
     foreground ? Effect.succeed(foreground) : noFocus,
   )
 
