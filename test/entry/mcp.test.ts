@@ -16,6 +16,7 @@ const homeWith = (more = {}) => {
   writeConfig(home, { fleet: { ...fleet.config.fleet, ...more } })
   return home
 }
+const REVISIONS = ["2025-11-25", "2026-07-28"]
 const hello = { command_argv: ["node", "-p", "6 * 7"], wait: true }
 const runs = async () => (await fleet.run(w2mHistory.run({}))).tasks
 
@@ -39,7 +40,7 @@ it("lists annotated tools, and refuses changes to a client without elicitation u
   expect((await mcp.call("w2m_run", { argv: [] })).text).toContain("INVALID_INPUT")
 })
 
-it("runs only after an elicitation that says yes", async () => {
+it.each(REVISIONS)("runs only after an elicitation that says yes, in %s", async (revision) => {
   const answers = [
     { action: "decline" },
     { action: "cancel" },
@@ -51,7 +52,7 @@ it("runs only after an elicitation that says yes", async () => {
     questions.push(message),
     answers.shift() ?? { action: "accept", content: { allow: true } }
   )
-  await using mcp = await connectMcp(homeWith(), { elicit })
+  await using mcp = await connectMcp(homeWith(), { elicit, revision })
   const before = (await runs()).length
   while (answers.length > 0) expect((await mcp.call("w2m_run", hello)).text).toContain("APPROVAL_DENIED")
   expect(await runs()).toHaveLength(before)
@@ -68,18 +69,38 @@ it("does not put a client's failure to ask down to its user", async () => {
   expect((await mcp.call("w2m_run", hello)).text).toMatch(/^APPROVAL_UNAVAILABLE.*--client-approves/)
 })
 
-it("reports progress, and cancels the run when the client cancels", async () => {
+it.each(REVISIONS)("reports progress, and cancels the run when the client cancels, in %s", async (revision) => {
   const home = homeWith()
-  await using mcp = await connectMcp(home, { flags: ["--client-approves"] })
+  await using mcp = await connectMcp(home, { revision, elicit: () => ({ action: "accept", content: { allow: true } }) })
   const cancel = new AbortController()
   const endless = { command_argv: ["node", "-e", "setInterval(() => {}, 1000)"], wait: true }
+  // The SDK reports a question as progress too.
+  const onprogress = ({ message }) => !/input/i.test(message) && cancel.abort()
   await expect(
-    mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress: () => cancel.abort() }),
+    mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress }),
   ).rejects.toThrow()
   await expect.poll(() => auditRecords(home).at(-1).outcome, { timeout: 30_000 }).toBe("cancelled")
   expect((await runs())[0].cancelled).toBe(true)
+})
 
-  // The client's own prompt never showed this question, so its word does not cover it.
+it("takes the answer to a paused call once, and only for the call that asked", async () => {
+  await using mcp = await connectMcp(homeWith(), { revision: "2026-07-28", elicit: () => ({ action: "cancel" }) })
+  const send = (input, more) =>
+    mcp.client.callTool({ name: "w2m_run", arguments: input, ...more }, { allowInputRequired: true })
+  const before = (await runs()).length
+  const inputResponses = { form: { action: "accept", content: { allow: true } } }
+  const { requestState } = await send(hello, { inputResponses })
+  const other = { ...hello, command_argv: ["node", "-p", "1"] }
+  await expect(send(other, { requestState, inputResponses })).rejects.toThrow("No call is waiting")
+  expect(await runs()).toHaveLength(before)
+  expect((await send(hello, { requestState, inputResponses })).content[0].text).toContain("42")
+  await expect(send(hello, { requestState, inputResponses })).rejects.toThrow("No call is waiting")
+  expect(await runs()).toHaveLength(before + 1)
+})
+
+it("takes a client's word only for the questions that its own prompt showed", async () => {
+  await using mcp = await connectMcp(homeWith(), { flags: ["--client-approves"] })
+  expect((await mcp.call("w2m_run", hello)).text).toContain("42")
   const ssh = { host: "127.0.0.1", port: 1, user: "me", password: "x" }
   expect((await mcp.call("app_list", { ssh })).text).toContain("APPROVAL_UNAVAILABLE")
 })

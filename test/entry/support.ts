@@ -2,9 +2,8 @@ import { execFile } from "node:child_process"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { Client } from "@modelcontextprotocol/sdk/client/index.js"
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
-import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js"
+import { Client } from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
 export const cliFromSource = fileURLToPath(new URL("../../src/programs/cli/main.ts", import.meta.url))
 
@@ -28,14 +27,17 @@ export const runCli = (home, args, { input = "", env = {}, cli = cliFromSource }
 /** The official SDK as the client of `farhand mcp`. With `elicit`, it has elicitation and that function answers. */
 export const connectMcp = async (
   home,
-  { flags = [], elicit, cli = cliFromSource, name = "test", variables = {} } = {},
+  { flags = [], elicit, cli = cliFromSource, name = "test", variables = {}, revision = "2025-11-25" } = {},
 ) => {
-  const client = new Client({ name, version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} })
-  if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }) => elicit(params))
+  const client = new Client({ name, version: "1" }, {
+    capabilities: elicit ? { elicitation: {} } : {},
+    versionNegotiation: { mode: revision < "2026" ? "legacy" : { pin: revision } },
+  })
+  if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params))
   const env = { ...process.env, FARHAND_HOME: home, DSH_HOME: home, ...variables }
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [cli, "mcp", ...flags], env }))
   const call = async (name, input = {}, options) => {
-    const result = await client.callTool({ name, arguments: input }, undefined, options)
+    const result = await client.callTool({ name, arguments: input }, options)
     return { ...result, text: result.content[0].text }
   }
   return { client, call, [Symbol.asyncDispose]: () => client.close() }

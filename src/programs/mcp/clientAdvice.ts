@@ -15,7 +15,7 @@ interface Client {
 const inJson = (file: string, prefix: string) => (variable: string) =>
   `add "env": {"${variable}": "\${${prefix}${variable}}"} to the server in ${file}`
 
-/** By the name that each gives in `initialize`. */
+/** By the name that each gives itself. */
 const CLIENTS: ReadonlyArray<readonly [RegExp, Client]> = [
   [/claude-code/i, { pass: inJson(".mcp.json", "") }],
   [
@@ -31,8 +31,8 @@ const CLIENTS: ReadonlyArray<readonly [RegExp, Client]> = [
 
 const OTHER: Client = { pass: (variable) => `add ${variable} to the server's environment in the client's settings` }
 
-export const currentClient = Effect.map(Effect.serviceOption(McpSchema.McpServerClient), (client) => {
-  const name = Option.getOrUndefined(client)?.clientInfo.name ?? ""
+export const currentClient = Effect.map(Effect.serviceOption(McpSchema.McpRequestContext), (request) => {
+  const name = Option.getOrUndefined(request)?.clientInfo?.name ?? ""
   return CLIENTS.find(([pattern]) => pattern.test(name))?.[1] ?? OTHER
 })
 

@@ -14,21 +14,24 @@ import { shownSchema } from "../../tools/jsonSchema.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
 import { failureText } from "../failureText.ts"
 import { variableAdvice } from "./clientAdvice.ts"
+import { makeCallsWithForms, type Request } from "./Forms.ts"
 
 /** Clients give up on a call after 60 seconds, and cancel it. */
 const PATIENCE_MS = 50_000
 
-const progressReporter = Effect.fnUntraced(function* (server: McpServer.McpServer["Service"]) {
-  const { requestMetadata } = yield* McpSchema.McpRequestContext
-  const progressToken = Predicate.hasProperty(requestMetadata, "progressToken")
-    ? requestMetadata.progressToken
-    : undefined
+const progressReporter = (server: McpServer.McpServer["Service"], request: () => Request) => {
   let progress = 0
-  return (message: string) =>
-    typeof progressToken === "string" || typeof progressToken === "number"
-      ? Effect.ignore(server.notifications["notifications/progress"]({ progressToken, progress: ++progress, message }))
+  return (message: string) => {
+    const { requestMetadata } = Context.get(request(), McpSchema.McpRequestContext)
+    const progressToken = Predicate.hasProperty(requestMetadata, "progressToken") && requestMetadata.progressToken
+    return typeof progressToken === "string" || typeof progressToken === "number"
+      ? server.notifications["notifications/progress"]({ progressToken, progress: ++progress, message }).pipe(
+          Effect.provideContext(request()),
+          Effect.ignore,
+        )
       : Effect.void
-})
+  }
+}
 
 /** The result is the rendering alone: clients put `structuredContent` before the model in its place, at several times the size. */
 const callTool = Effect.fnUntraced(
@@ -55,6 +58,7 @@ export const registerTools = Effect.gen(function* () {
   const services = yield* Effect.context<ToolServices | Attachments>()
   const conversation = `mcp:${crypto.randomUUID()}`
   const { config } = yield* Settings
+  const withForms = yield* makeCallsWithForms
   for (const tool of toolsOf(config, config.toolsets)) {
     yield* server.addTool({
       tool: new McpSchema.Tool({
@@ -69,17 +73,19 @@ export const registerTools = Effect.gen(function* () {
         },
       }),
       annotations: Context.empty(),
-      handle: Effect.fnUntraced(function* (input: unknown) {
-        const answerBy = (yield* Clock.currentTimeMillis) + PATIENCE_MS
-        const caller = {
-          conversation,
-          readOnly: false,
-          spansChats: true,
-          answerBy,
-          progress: yield* progressReporter(server),
-        } as const
-        return yield* callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
-      }),
+      handle: (input: unknown) =>
+        withForms([tool.name, input], (request) =>
+          Effect.flatMap(Clock.currentTimeMillis, (now) => {
+            const caller = {
+              conversation,
+              readOnly: false,
+              spansChats: true,
+              answerBy: now + PATIENCE_MS,
+              progress: progressReporter(server, request),
+            } as const
+            return callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
+          }),
+        ),
     })
   }
 })
