@@ -10,7 +10,7 @@ export { runPowerShell, runWindows, spawnWindows } from "./guest.ts"
 export { rigInfo } from "./instance.ts"
 export { constrainPowerShell, lockDesktop } from "./lockdown.ts"
 export { driveC, profileFolder, toHostPath, toWindowsPath } from "./paths.ts"
-export { startPostgres } from "./postgres.ts"
+export { startPgBouncer, startPostgres } from "./postgres.ts"
 export {
   installSample,
   launchGridSample,

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
 import { embeddedRelay, refused, relayProcess } from "../../relay/support/relay.ts"
 import { EXTENDED, Machine, sha256 } from "../../relay/support/wire.ts"
 import { scratchFolder } from "../../support/core.ts"
-import { startPostgres, startProxy } from "../support/index.ts"
+import { startPgBouncer, startPostgres, startProxy } from "../support/index.ts"
 
 const operatorToken = "one-token-for-all"
 
@@ -17,8 +17,14 @@ const embedded = async (database, options) => {
   return relay
 }
 
-it("lets two relays that start at once on an empty database act as one", async () => {
-  const database = postgres.createDatabase()
+const pooled = async (mode) => {
+  const pooler = await startPgBouncer(postgres.port, mode)
+  onTestFinished(pooler[Symbol.asyncDispose])
+  return postgres.createDatabase().replace(`:${postgres.port}/`, `:${pooler.port}/`)
+}
+
+it.each(["directly", "through PgBouncer"])("lets two relays that start at once act as one, %s", async (way) => {
+  const database = way === "directly" ? postgres.createDatabase() : await pooled("session")
   const [one, two] = await Promise.all([embedded(database), embedded(database)])
   const machine = await two.join("m", EXTENDED)
   expect(await one.devices()).toMatchObject([{ online: true }])
@@ -50,6 +56,10 @@ it("lets two relays that start at once on an empty database act as one", async (
   expect(await machine.stream.next("task.cancel")).toMatchObject({ task_id: "printing" })
   await one.ok("POST", "/v1/revoke", { machine: "m" })
   await machine.stream.ended
+})
+
+it("refuses to start behind a pooler that would lose its notifications", async () => {
+  await expect(embeddedRelay({ database: await pooled("transaction") })).rejects.toThrow("pool_mode = session")
 })
 
 it("refuses to start with an operator token that the others do not share, or without its database", async () => {

@@ -3,9 +3,11 @@ import type { ConnectionOptions } from "node:tls"
 import * as PgClient from "@effect/sql-pg/PgClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Queue from "effect/Queue"
 import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import type { SqlClient } from "effect/sql/SqlClient"
+import type { SqlError } from "effect/sql/SqlError"
 import * as Stream from "effect/Stream"
 import { RelayCannotStart } from "../../../../domain/fleet/relay/errors.ts"
 import { Durability } from "../../../../services/fleet/relay/Durability.ts"
@@ -29,15 +31,22 @@ const PeersPostgres = Layer.effect(
   Effect.gen(function* () {
     const pg = yield* PgClient.PgClient
     const prefix = `${(yield* RelayConfig).relayId} `
-    const listening = Effect.map(pg.listen(CHANNEL), (notifications) =>
+    const fromOthers = (notifications: Queue.Dequeue<{ readonly payload: string }, SqlError>) =>
       Stream.fromQueue(notifications).pipe(
         Stream.filter(({ payload }) => !payload.startsWith(prefix)),
         Stream.map(({ payload }): PeerMessage => JSON.parse(payload.slice(prefix.length))),
-      ),
+      )
+    const gap: PeerMessage = { kind: "gap" }
+    const again = Stream.unwrap(Effect.map(pg.listen(CHANNEL), (queue) => Stream.prepend(fromOthers(queue), [gap])))
+
+    // The relay takes no request until it has heard itself: a pooler can accept LISTEN and pass nothing on.
+    const notifications = yield* pg.listen(CHANNEL)
+    yield* pg.notify(CHANNEL, prefix + JSON.stringify(gap))
+    const problem = "PostgreSQL's notifications do not arrive. Behind PgBouncer, set pool_mode = session."
+    yield* Queue.take(notifications).pipe(
+      Effect.timeoutOrElse({ duration: "5 seconds", orElse: () => new RelayCannotStart({ problem }) }),
     )
-    const again = Stream.unwrap(Effect.map(listening, Stream.prepend<PeerMessage>([{ kind: "gap" }])))
-    // The first LISTEN is in place before the relay takes a request.
-    const first = yield* listening
+    const first = fromOthers(notifications)
     return Peers.of({
       tell: (message) =>
         Effect.ignore(Effect.forEach(inPieces(message), (piece) => pg.notify(CHANNEL, prefix + JSON.stringify(piece)))),
@@ -67,7 +76,7 @@ const tlsOptions = async (url: string): Promise<ConnectionOptions | undefined> =
 }
 
 export const postgresDatabase = (url: string) =>
-  Layer.merge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
+  Layer.provideMerge(Layer.effectDiscard(migrate), PeersPostgres).pipe(
     Layer.provideMerge(
       Layer.unwrap(
         Effect.map(
