@@ -54,7 +54,7 @@ it.each(matches(/```yaml\n([^]*?)```/g))("%s shows a config that loads", (_path,
   const decoded =
     "allow" in written
       ? decodeStrictly(AgentConfig)(written)
-      : decodeConfig(Array.isArray(written) ? written[0].config : written)
+      : decodeConfig(Array.isArray(written) ? (written[0].insert?.[0] ?? written[0]).config : written)
   expect(decoded.failure).toBeUndefined()
 })
 

@@ -76,9 +76,7 @@ it.each(REVISIONS)("reports progress, and cancels the run when the client cancel
   const endless = { command_argv: ["node", "-e", "setInterval(() => {}, 1000)"], wait: true }
   // The SDK reports a question as progress too.
   const onprogress = ({ message }) => !/input/i.test(message) && cancel.abort()
-  await expect(
-    mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress }),
-  ).rejects.toThrow()
+  await expect(mcp.call("w2m_run", endless, { signal: cancel.signal, onprogress })).rejects.toThrow()
   await expect.poll(() => auditRecords(home).at(-1).outcome, { timeout: 30_000 }).toBe("cancelled")
   expect((await runs())[0].cancelled).toBe(true)
 })

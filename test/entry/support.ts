@@ -29,10 +29,13 @@ export const connectMcp = async (
   home,
   { flags = [], elicit, cli = cliFromSource, name = "test", variables = {}, revision = "2025-11-25" } = {},
 ) => {
-  const client = new Client({ name, version: "1" }, {
-    capabilities: elicit ? { elicitation: {} } : {},
-    versionNegotiation: { mode: revision < "2026" ? "legacy" : { pin: revision } },
-  })
+  const client = new Client(
+    { name, version: "1" },
+    {
+      capabilities: elicit ? { elicitation: {} } : {},
+      versionNegotiation: { mode: revision < "2026" ? "legacy" : { pin: revision } },
+    },
+  )
   if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params))
   const env = { ...process.env, FARHAND_HOME: home, DSH_HOME: home, ...variables }
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [cli, "mcp", ...flags], env }))

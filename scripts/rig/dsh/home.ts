@@ -15,6 +15,8 @@ export interface DshOptions {
   readonly config?: unknown
   /** Boots DSH without loading the plugin. */
   readonly disabled?: boolean
+  /** Mounts the plugin from this file through `--patch`, in place of an installed one. */
+  readonly mount?: string
   /** Plays the user. Without it nobody answers, as in the stock headless profile. */
   readonly approve?: Approve
   /** Gives the model image input. */
@@ -55,6 +57,7 @@ export const createDshHome = async () => {
     config = {},
     disabled,
     env,
+    mount,
     profile = "headless",
     resume,
     vision,
@@ -68,11 +71,12 @@ export const createDshHome = async () => {
     /** DSH watches this file, and reloads the plugin when it changes. */
     const setConfig = (config: unknown) =>
       writeFileSync(profileFile(profile, "cordis.patch.yml"), JSON.stringify([{ id: "farhand", config, disabled }]))
-    setConfig(config)
+    if (!mount) setConfig(config)
     const patch = join(folder, "test.patch.yml")
     writeFileSync(
       patch,
       JSON.stringify([
+        ...(mount ? [{ insert: [{ id: "farhand", name: mount, config }] }] : []),
         ...(approve ? [testPlugin("approvalPlugin.mjs", { url: model.url })] : []),
         ...(vision ? [visionRow] : []),
         ...(resume

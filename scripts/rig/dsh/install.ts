@@ -20,7 +20,7 @@ const manifest = {
   },
 }
 
-/** The folders that put `dsh` and `pnpm` on PATH. */
+/** The folders that put `dsh` and `pnpm` on PATH. `FARHAND_DSH_BIN` names one with another build of `dsh`. */
 export const dshBinFolders = async () => {
   const folder = await component({
     name: "dsh",
@@ -33,5 +33,6 @@ export const dshBinFolders = async () => {
       run(join(folder, "pnpm/node_modules/.bin/pnpm"), ["install", "--ignore-scripts"], { cwd: join(folder, "cli") })
     },
   })
-  return ["cli", "pnpm"].map((name) => join(folder, name, "node_modules/.bin"))
+  const [cli, pnpmFolder] = ["cli", "pnpm"].map((name) => join(folder, name, "node_modules/.bin"))
+  return [process.env.FARHAND_DSH_BIN ?? cli!, pnpmFolder!]
 }

@@ -44,12 +44,12 @@ export const FleetConfig = Schema.Struct({
   ),
   pairingCode: optional(
     Schema.RedactedFromValue(Schema.String),
-    "Accepted and unused: pair with `farhand agent --pair`.",
+    "With `autoStartAgent`, the code that pairs this machine the first time. Default: `W2M_PAIRING_CODE`.",
   ),
   autoStartAgent: withDefault(
     Schema.Boolean,
     false,
-    "Accepted and unused: `farhand agent install` keeps an agent running.",
+    "Make this machine part of the fleet while DSH runs, for `projectDir`, admitting only `allowedCommands`. If no relay is named, DSH hosts one on loopback.",
   ),
 })
 export type FleetConfig = typeof FleetConfig.Type

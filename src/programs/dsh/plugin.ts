@@ -43,6 +43,18 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
   }
   ctx.effect(() => stopRuntime)
 
+  // A new agent waits until the last one has let go of its port and its state folder.
+  let ownAgent: Promise<void | (() => Promise<void>)> = Promise.resolve()
+  const setOwnAgent = (next?: Config) =>
+    (ownAgent = ownAgent
+      .then(async (stop) => {
+        await stop?.()
+        if (!next?.fleet.autoStartAgent) return undefined
+        return (await import("./ownAgent.ts")).startOwnAgent(next, usersEnvironment(ctx), warn)
+      })
+      .catch(warn))
+  ctx.effect(() => async () => void (await setOwnAgent()))
+
   // Between two calls nothing else would end a grant or a background script, or let go of a held key.
   const abandon = (sessionId: string) => void runtime?.then((started) => started.abandon(sessionId)).catch(warn)
   ctx.on("agent/disposed", ({ agent }) => abandon(agent.id))
@@ -72,6 +84,7 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
       return Result.getOrThrow(decodeConfig({}))
     })
     void stopRuntime()
+    void setOwnAgent(config)
     registry.withdraw()
     const atStart = [pcControl, ...(config.lazyToolLoading ? [] : toolsOf(config, config.toolsets))]
     const offered = registry.offer(atStart.map(definitionOf))

@@ -27,7 +27,13 @@ export const serveMcp = (options: Options) =>
     name: "farhand",
     version,
     instructions: INSTRUCTIONS,
-    protocols: [McpProtocol.v2026_07_28, McpProtocol.v2025_11_25, McpProtocol.v2025_06_18, McpProtocol.v2025_03_26, McpProtocol.v2024_11_05],
+    protocols: [
+      McpProtocol.v2026_07_28,
+      McpProtocol.v2025_11_25,
+      McpProtocol.v2025_06_18,
+      McpProtocol.v2025_03_26,
+      McpProtocol.v2024_11_05,
+    ],
     registrations: Layer.effectDiscard(registerTools),
     onStdinEnd: "interrupt",
     // Room for the largest file that `filesystem_push` takes, as base64.

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
+import { run } from "../../../scripts/rig/cache.ts"
 import { createDshHome, launchSample, useRig } from "../support/index.ts"
 import { gitUrl, packedTarball } from "../support/packed.ts"
 import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn, slowInstall } from "./support.ts"
@@ -18,14 +19,14 @@ it.for([
   const cwd = mkdtempSync(join(tmpdir(), "farhand-install-"))
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }))
   const env = { ...process.env, FARHAND_HOME: join(cwd, "state") }
-  const run = async (program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout
+  const runHere = async (program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout
   writeFileSync(join(cwd, "package.json"), "{}")
   writeFileSync(join(cwd, "farhand.json"), JSON.stringify({ ...config, autoApproveWindows: ["^sample"] }))
-  await run("npm", "install", "--no-audit", "--no-fund", spec())
+  await runHere("npm", "install", "--no-audit", "--no-fund", spec())
 
   await using app = await launchSample()
   const call = (tool, input) =>
-    run("node_modules/.bin/farhand", "call", tool, JSON.stringify(input), "--config", "farhand.json")
+    runHere("node_modules/.bin/farhand", "call", tool, JSON.stringify(input), "--config", "farhand.json")
   const tree = await call("screen_read", { target: { windowId: app.windowId } })
   await call("click", { basedOn: basedOnIn(tree), target: { elementId: idIn(tree, "Button", "Submit") } })
   expect(await clicksOf(app)).toEqual(["submit"])
@@ -36,6 +37,16 @@ it("dsh plugin add of a git URL gives a working headless profile", slowInstall, 
   addFromGit(home, gitUrl(), "headless")
   await using app = await launchSample()
   await using dsh = await home.start({ config, approve: allow })
+  await dsh.call("pc_control")
+  await dsh.call("click", await clickInput(dsh, app))
+  expect(await clicksOf(app)).toEqual(["submit"])
+})
+
+it("dsh --patch mounts the unpacked plugin, with nothing installed", async () => {
+  using home = await createDshHome()
+  run("tar", ["-xzf", packedTarball()], { cwd: home.folder })
+  await using app = await launchSample()
+  await using dsh = await home.start({ config, approve: allow, mount: join(home.folder, "package/dist/plugin.mjs") })
   await dsh.call("pc_control")
   await dsh.call("click", await clickInput(dsh, app))
   expect(await clicksOf(app)).toEqual(["submit"])

@@ -53,11 +53,12 @@ it("leads the way through Notepad's menus, and through its question on closing",
 })
 
 it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (hardware: %s)", async (hardware) => {
-  const { launch, act, steps, refusal } = await startModel({ allowHardwareInput: true })
+  const { launch, call, act, steps, refusal } = await startModel({ allowHardwareInput: true })
   const notepad = await launch("notepad", "Notepad")
   const basedOn = JSON.parse(/basedOn: (.*)/.exec(notepad)[1])
   const elementId = /(e\d+) Edit/.exec(notepad)[1]
-  const [left, top, width, height] = /\d Edit.*@(\d+),(\d+) (\d+)x(\d+)/.exec(notepad).slice(1).map(Number)
+  const placed = await call("screen_read", { window: basedOn.windowId, full: true })
+  const [left, top, width, height] = /\d Edit.*@(\d+),(\d+) (\d+)x(\d+)/.exec(placed).slice(1).map(Number)
   const middle = { x: left + (width >> 1), y: top + (height >> 1) }
   const typed = (text) => ({ kind: "type", text })
   // A dialog that the batch itself opens takes its keys.

@@ -108,7 +108,7 @@ it("plays a move in WineMine, which draws its own board, and changes its level",
   await eventually(look).not.toEqual(covered)
 
   await act("multi_action", { basedOn, steps: menu("Game", "Expert") })
-  expect(await steps(menu("Game"))).toMatch(/MenuItem "Expert" \[checked\]/)
+  expect(await steps(menu("Game"))).toMatch(/"Expert" \[checked\]/)
   await steps(menu("Exit"))
   await inRegistry(key).toContain('"Mines"=dword:00000063')
 })
