@@ -10,12 +10,12 @@ import { writeNotices } from "./notices.ts"
 const dist = join(projectRoot, "dist")
 const bundledModules = new Set<string>()
 
-/** The source reads helper/ and the relay's page from disk; a bundle carries the same values inside it. */
+/** The source reads helper/ and the relay's page from disk, and bundles the agent for SSH; a bundle carries the same values inside it. */
 const inlineFiles = {
   name: "inline-files",
   async load(id: string) {
     bundledModules.add(id)
-    const name = /\b(helperFiles|pageFiles)\.ts$/.exec(id)?.[1]
+    const name = /\b(helperFiles|pageFiles|agentFile)\.ts$/.exec(id)?.[1]
     if (!name) return undefined
     return `export const ${name} = ${JSON.stringify((await import(pathToFileURL(id).href))[name])}`
   },

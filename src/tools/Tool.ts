@@ -1,5 +1,6 @@
 import type * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
+import type { Scope } from "effect/Scope"
 import type { ImageRef } from "../domain/attachments.ts"
 import type { Config } from "../domain/config/Config.ts"
 import type { FarhandError, InvalidInput } from "../domain/errors.ts"
@@ -46,7 +47,7 @@ export const readingTool = <I extends Codec, O extends Codec, E extends FarhandE
 
 /**
  * A tool that can change a machine. `plan` may read but changes nothing: it says what would change and
- * returns the program that does it, so what was approved is exactly what runs.
+ * returns the program that does it, so what was approved is exactly what runs. Both share a scope, which ends with the call.
  */
 export const changingTool = <
   I extends Codec,
@@ -59,7 +60,7 @@ export const changingTool = <
   declaration: Declaration<I, O> & {
     readonly plan: (input: I["Type"]) => Effect.Effect<Plan<O["Type"], E2, R2>, E1, R1>
   },
-): Tool<I, O, E1 | E2 | InvalidInput | GateError, R1 | R2 | GateServices> => ({
+): Tool<I, O, E1 | E2 | InvalidInput | GateError, Exclude<R1 | R2, Scope> | GateServices> => ({
   ...declaration,
   changes: true,
   run: changePipeline(declaration, declaration.plan),

@@ -111,5 +111,5 @@ export const changePipeline = <I, A, E1 extends FarhandError, R1, E2 extends Far
         yield* (yield* Audit).record({ ...trail, outcome: "started" })
       }
       return yield* run
-    }),
+    }, Effect.scoped),
   )

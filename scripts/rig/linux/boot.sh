@@ -1,4 +1,4 @@
-# The first process of the Linux rig's namespaces: sh boot.sh TREE INSTANCE NODE_PREFIX PROJECT
+# The first process of the Linux rig's namespaces: sh boot.sh TREE INSTANCE NODE_PREFIX PROJECT TOOLS
 set -e
 tree=$1 instance=$2
 mount --bind "$tree" "$tree"
@@ -11,6 +11,11 @@ mount --bind "$instance" "$tree/rig"
 mkdir "$tree/host/node" "$tree/host/project" "$tree/host/old"
 mount --bind -o ro "$3" "$tree/host/node"
 mount --bind -o ro "$4" "$tree/host/project"
+# For fleet runs over SSH. Git and rsync are on every PATH, and Node 20 only where an account's own files put it.
+mkdir "$tree/host/tools"
+mount --bind -o ro "$5" "$tree/host/tools"
+mount -t tmpfs -o mode=755 tmpfs "$tree/usr/local/bin"
+ln -s /host/tools/bin/git /host/tools/bin/rsync "$tree/usr/local/bin"
 # Not chroot, inside which the browsers could not make their sandboxes.
 cd "$tree"
 pivot_root . host/old

@@ -12,7 +12,7 @@ import { requireRigSupport } from "../requireRigSupport.ts"
 import { instanceName } from "../paths.ts"
 import { startTimeOf } from "../state.ts"
 import { waitFor } from "../waitFor.ts"
-import { type Account, accounts, configureSystem, desktopTree } from "./tree.ts"
+import { type Account, accounts, configureSystem, desktopTree, fleetTools } from "./tree.ts"
 
 const name = `${instanceName}-linux`
 const inInstance = (...parts: Array<string>) => join(rigRoot, name, ...parts)
@@ -187,6 +187,7 @@ const start = async () => {
     inInstance(),
     join(realpathSync(process.execPath), "../.."),
     projectRoot,
+    await fleetTools(),
   ]
   const outer = spawn("unshare", args, { detached: true, stdio: ["ignore", log, log], env: { PATH } })
   outer.unref()

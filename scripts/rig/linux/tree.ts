@@ -1,7 +1,7 @@
 // The Linux desktop and its apps, and the settings that keep them quiet.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { run } from "../cache.ts"
+import { condaComponent, run } from "../cache.ts"
 import { debianWith } from "../components.ts"
 
 const packages = [
@@ -22,6 +22,15 @@ const packages = [
 const unpackGnomePortal = "cd /tmp; apt-get download xdg-desktop-portal-gnome; dpkg --extract *.deb /"
 
 export const desktopTree = () => debianWith("linux-desktop", packages, unpackGnomePortal)
+
+/** The rig has them at /host/tools. */
+export const fleetTools = () =>
+  condaComponent("linux-tools", "Node 20, git and rsync", [
+    "--relocate-prefix=/host/tools",
+    "nodejs=20",
+    "git",
+    "rsync",
+  ])
 
 /** One account for each kind of session, and one that is not logged on. */
 export const accounts = { farhand: 4243, wayland: 4244, absent: 4245, gnome: 4246 }
@@ -106,6 +115,10 @@ export const configureSystem = (tree: string, folder: string) => {
     "home/farhand/.local/share/dbus-1/services/org.freedesktop.portal.Desktop.service":
       "[D-BUS Service]\nName=org.freedesktop.portal.Desktop\nExec=/bin/false\n",
     "home/absent/.profile": "",
+    // Node as nvm sets it up, for interactive shells only, and as Homebrew does, for login shells.
+    "home/farhand/.profile": ". ~/.bashrc\n",
+    "home/farhand/.bashrc": "case $- in *i*) ;; *) return ;; esac\nPATH=$PATH:/host/tools/bin\n",
+    "home/wayland/.profile": "export PATH=$PATH:/host/node/bin OPENSSL_CONF=/dev/null\n",
   }
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true })

@@ -38,6 +38,10 @@ export const SshConfig = Schema.Struct({
     Schema.Boolean,
     "Default: false. With true, the helper and every app it starts run as administrator, so it can drive elevated windows.",
   ),
+  allowCommands: optional(
+    Schema.Boolean,
+    "Default: false. With true, `w2m_run` may send the project there and run a command, once it is approved.",
+  ),
   remoteWorkdir: optional(
     Schema.String,
     "The name of the helper's folder in the user's profile. Variable: `SSH_REMOTE_WORKDIR`.",

@@ -1,4 +1,4 @@
-import type { Duplex } from "node:stream"
+import type { Duplex, Readable } from "node:stream"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -49,7 +49,7 @@ export interface SshConnection {
   /** A stream to a Unix socket of the machine. A transport without this and `spawn` reaches only Windows. */
   readonly forwardSocket?: (path: string) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
   /** Starts a command in the login shell. The stream is its stdin and stdout. */
-  readonly spawn?: (command: string) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
+  readonly spawn?: (command: string) => Effect.Effect<Duplex & { readonly stderr?: Readable }, SshFailure, Scope.Scope>
   /** Gives the reason once the connection has closed or gone silent. */
   readonly ended: Effect.Effect<string>
 }

@@ -5,6 +5,7 @@ import { type Anchors, FINGERPRINT_ALGO } from "../../domain/fleet/anchors.ts"
 import { isAllowed } from "../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../domain/fleet/config.ts"
 import { setupOf, stepsOf } from "../../domain/fleet/setup.ts"
+import { sshRunId } from "../../domain/fleet/ssh/runIds.ts"
 import { isOpen, Lease } from "../../domain/fleet/wire/run.ts"
 import type { TaskRequest } from "../../domain/fleet/wire/task.ts"
 import { listed, shownArgv } from "../../domain/fleet/wording.ts"
@@ -17,9 +18,10 @@ import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { HINTS, lacksDependencies } from "./run/hints.ts"
 import { withJob } from "./run/job.ts"
+import { candidates, withSshRules } from "./run/machines.ts"
 import { auditOutcome, bareOutcome, renderOutcome, RunOutcome } from "./run/outcome.ts"
 import { syncFor } from "./run/packs.ts"
-import { participants, requireCapableRelay, taskOf } from "./run/participants.ts"
+import { taskOf } from "./run/participants.ts"
 import { changeOf, newFilesLine } from "./run/question.ts"
 import { projectFolder, requestFor } from "./run/request.ts"
 import { RunInput } from "./run/RunInput.ts"
@@ -115,17 +117,18 @@ export const w2mRun = changingTool({
   render: renderOutcome,
   audit: auditOutcome,
   plan: Effect.fnUntraced(function* (given) {
-    const input = yield* withJob(given)
+    const input = withSshRules(yield* withJob(given))
     const { fleet } = (yield* Settings).config
     const setup = setupOf(input)
     const asked = yield* requestFor(input)
-    const { task_id } = yield* taskOf(asked)
+    const { task_id: id } = yield* taskOf(asked)
+    const task_id = input.ssh ? sshRunId(id) : id
     const barred = [input.command_argv, ...stepsOf(setup)].find((argv) => !isAllowed(fleet, argv))
     if (barred) return { change: undefined, run: Effect.succeed(notAllowed(fleet, barred)) }
 
     const folder = yield* projectFolder
-    const [{ anchors, snapshot }, project, devices] = yield* Effect.all(
-      [readCheckout(folder, input), (yield* ProjectSource).identify(folder), (yield* RelayClient).devices],
+    const [{ anchors, snapshot }, project, { devices, choose }] = yield* Effect.all(
+      [readCheckout(folder, input), (yield* ProjectSource).identify(folder), candidates(input.ssh)],
       { concurrency: 3 },
     )
     const notes = [...(asked.notes ?? []), ...(snapshot?.notes ?? [])]
@@ -142,18 +145,24 @@ export const w2mRun = changingTool({
     const packs = Object.fromEntries(devices.map(({ machine_id }) => [machine_id, []]))
     const planned = snapshot && { prefix: snapshot.prefix, packs, clean: input.clean, ...(setup && { setup }) }
     const task = yield* taskOf({ ...request, ...(planned && { sync: planned }) })
-    yield* requireCapableRelay(task)
-    const machines = yield* participants(task, devices)
+    const chosen = yield* choose(task)
     const newFiles = snapshot?.newFiles ?? []
 
     const run = Effect.gen(function* () {
       if (newFiles.length > 0) yield* (yield* Caller).progress(newFilesLine(newFiles))
-      const sync = snapshot && (yield* syncFor(snapshot, machines, { setup, clean: input.clean }))
-      const approved_machines = machines.map(({ machine_id }) => machine_id)
-      const output: RunOutput = yield* start({ ...request, approved_machines, ...(sync && { sync }) }, input, anchors)
+      const { relay, machines, notes: absences } = yield* chosen.start
+      const onRelay = Effect.provideService(RelayClient, relay)
+      const sync = snapshot && (yield* onRelay(syncFor(snapshot, machines, { setup, clean: input.clean })))
+      const approved = {
+        ...request,
+        approved_machines: machines.map(({ machine_id }) => machine_id),
+        ...(sync && { sync }),
+        ...(absences.length > 0 && { notes: [...absences, ...notes] }),
+      }
+      const output: RunOutput = yield* onRelay(start(approved, input, anchors))
       return output
     })
     const synced = snapshot && (snapshot.prefix === "" ? folder : `the whole repository that holds ${folder}`)
-    return { change: changeOf(fleet, { task, machines, synced, newFiles }), run }
+    return { change: changeOf(fleet, { task, machines: chosen.named, synced, newFiles }), run }
   }),
 })

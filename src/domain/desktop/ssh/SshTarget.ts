@@ -6,6 +6,10 @@ export interface SshTarget extends SshConfig {
   readonly host: string
   /** Whether the user chose it, so that it may use their `~/.ssh/config`, ssh-agent and default keys. */
   readonly ambient: boolean
+  /** Where nothing names a user, take the local one, as OpenSSH does. A desktop's account is never guessed. */
+  readonly asLocalUser?: boolean
+  /** How long the machine may be silent before the connection counts as dead. */
+  readonly silenceMs?: number
 }
 
 type Env = Readonly<Record<string, string | undefined>>

@@ -115,7 +115,7 @@ export const hopsTo = Effect.fnUntraced(function* (
   if (problem) return yield* refuse(problem)
   if (via || last.proxyCommand) return { jumps: via ?? [], last }
 
-  const { knownHostsPath, strictHostKeyChecking = true } = target
+  const { knownHostsPath, silenceMs, strictHostKeyChecking = true } = target
   const names =
     options
       .get("proxyjump")?.[0]
@@ -126,6 +126,7 @@ export const hopsTo = Effect.fnUntraced(function* (
     const jump = {
       ...parseDestination(name),
       ...(knownHostsPath && { knownHostsPath }),
+      ...(silenceMs && { silenceMs }),
       strictHostKeyChecking,
       ambient: true,
     }

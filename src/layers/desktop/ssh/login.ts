@@ -18,8 +18,8 @@ import { logInWithOwnSsh } from "./ownSsh.ts"
 import { userHome } from "./userFiles.ts"
 
 const MAX_SILENCE_MS = 10_000
-const keepaliveOf = (connectTimeoutMs: number) =>
-  Math.ceil(Math.min(connectTimeoutMs, MAX_SILENCE_MS) / SILENT_KEEPALIVES)
+const keepaliveOf = ({ silenceMs }: Hop, connectTimeoutMs: number) =>
+  Math.ceil((silenceMs ?? Math.min(connectTimeoutMs, MAX_SILENCE_MS)) / SILENT_KEEPALIVES)
 
 /** One connection attempt, within the timeout. Only one that logs in stays open. */
 const attempt = Effect.fnUntraced(function* (
@@ -33,7 +33,7 @@ const attempt = Effect.fnUntraced(function* (
 ) {
   const { config, env } = yield* Settings
   const { connectTimeoutMs } = config
-  const keepaliveMs = keepaliveOf(connectTimeoutMs)
+  const keepaliveMs = keepaliveOf(hop, connectTimeoutMs)
   const scope = yield* Scope.fork(yield* Effect.scope)
   const broken = (reason: string) =>
     Effect.succeed<Exclude<Handshake, { outcome: "ready" }>>({ outcome: "broken", reason })
@@ -127,7 +127,7 @@ const logIn = Effect.fnUntraced(function* (hop: Hop, via: JumpHost | undefined) 
   // A configured password is used alone, and a per-call target borrows nothing of the user's.
   const ssh = hop.ambient && !hop.password ? findProgram("ssh", userHome(env), env) : undefined
   if (ssh === undefined) return yield* refused()
-  return yield* logInWithOwnSsh(ssh, hop, via, hostKey, keepaliveOf(config.connectTimeoutMs)).pipe(
+  return yield* logInWithOwnSsh(ssh, hop, via, hostKey, keepaliveOf(hop, config.connectTimeoutMs)).pipe(
     Effect.mapError(({ message }) => refused(`${ssh}, which said ${message}`)),
     Effect.timeoutOrElse({
       duration: config.connectTimeoutMs,
@@ -143,7 +143,8 @@ const lastHop = Effect.fnUntraced(function* (target: SshTarget, needsUser: boole
   return { hop: last, via }
 })
 
-export const connect = (target: SshTarget) => Effect.flatMap(lastHop(target, true), ({ hop, via }) => logIn(hop, via))
+export const connect = (target: SshTarget) =>
+  Effect.flatMap(lastHop(target, !target.asLocalUser), ({ hop, via }) => logIn(hop, via))
 
 export const trust = (target: SshTarget) =>
   lastHop(target, false).pipe(

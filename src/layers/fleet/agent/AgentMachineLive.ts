@@ -22,12 +22,21 @@ export interface AgentHost {
   readonly env: Env
   readonly version: string
   readonly log: (line: string) => void
+  /** SSH started it for one run. It then has no relay to dial and no checkout. */
+  readonly forOneRun?: boolean
 }
 
 export const agentStateFolder = (config: AgentConfig, env: Env) =>
   resolve(config.state ?? join(stateFolder(env), "agent"))
 
 const invalid = (problem: string) => new InvalidConfig({ problem })
+
+const relayUrlOf = ({ rabbit, insecure }: AgentConfig, fallback: string | null | undefined) => {
+  const address = rabbit || fallback
+  return address
+    ? Effect.mapError(Effect.fromResult(relayBaseUrl(address, insecure)), invalid)
+    : Effect.fail(invalid("no relay is named. Give --rabbit URL, or set W2M_RABBIT_URL."))
+}
 
 const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) {
   const ownEnv = withVariables(host.env, config.env)
@@ -44,13 +53,17 @@ const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) 
   const folder = agentStateFolder(config, ownEnv)
   const adopted = config.state === undefined ? [w2mIdentityFile(ownEnv)] : []
   const identity = yield* readIdentity([identityFile(folder), ...adopted])
-  const address = config.rabbit || ownEnv.W2M_RABBIT_URL || identity?.rabbit_url
-  if (!address) return yield* invalid("no relay is named. Give --rabbit URL, or set W2M_RABBIT_URL.")
-  const relayUrl = yield* Effect.mapError(Effect.fromResult(relayBaseUrl(address, config.insecure)), invalid)
+  const { forOneRun = false } = host
+  const relayUrl = forOneRun ? "" : yield* relayUrlOf(config, ownEnv.W2M_RABBIT_URL || identity?.rabbit_url)
   const state = yield* claimStateFolder(folder)
 
   const env = commandEnvironment(ownEnv, config.passEnv)
-  const versions = toolVersions(env, state, config.allow.map(wordsOf))
+  const versions = toolVersions(
+    env,
+    state,
+    config.allow.map(wordsOf),
+    forOneRun ? join(state, "versions.json") : undefined,
+  )
   const abilities = yield* inState(state, () => probeFileSystem(state))
   const currentCaps = Effect.map(versions(USUAL_TOOLS), (tools) => ({
     ...abilities,
@@ -72,7 +85,21 @@ const make = Effect.fnUntraced(function* (config: AgentConfig, host: AgentHost) 
     slots: config.slots,
     agent_version: host.version,
   }
-  return { config, project, state, relayUrl, identity, env, ownEnv, abilities, profile, currentCaps, versions, log }
+  return {
+    forOneRun,
+    config,
+    project,
+    state,
+    relayUrl,
+    identity,
+    env,
+    ownEnv,
+    abilities,
+    profile,
+    currentCaps,
+    versions,
+    log,
+  }
 })
 
 /** Claims the state folder and looks the machine over. It does not dial the relay. */

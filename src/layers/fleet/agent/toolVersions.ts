@@ -1,7 +1,11 @@
 import { lstatSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { runChild } from "../../child.ts"
 import { type Env, findProgram } from "../../findProgram.ts"
+import { replaceFile } from "../../replaceFile.ts"
+import { contentOf } from "../git/gitConfig.ts"
 import { programFile, realPath } from "./admit.ts"
 
 export const USUAL_TOOLS = ["node", "npm", "python", "git"]
@@ -16,9 +20,34 @@ const VERSION_ARGUMENT = new Map([
   ["java", "-version"],
 ])
 
-/** A tool's version, or null. It is asked again once the program's file has changed. `cwd` must be no project's. */
-export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<ReadonlyArray<string>>) => {
-  const known = new Map<string, string | null>()
+/** A version manager's shim stays the same file when its version changes. */
+const KEPT_MS = 15 * 60_000
+
+const Kept = Schema.Struct({
+  since: Schema.Finite,
+  versions: Schema.Record(Schema.String, Schema.NullOr(Schema.String)),
+})
+const decodeKept = Schema.decodeUnknownOption(Schema.fromJsonString(Kept))
+
+const readKept = (file: string | undefined): typeof Kept.Type =>
+  decodeKept(file && contentOf(file, "utf8")).pipe(
+    Option.filter(({ since }) => Math.abs(Date.now() - since) < KEPT_MS),
+    Option.getOrElse(() => ({ since: Date.now(), versions: {} })),
+  )
+
+/**
+ * A tool's version, or null. It is asked again once the program's file has changed. `cwd` must be no project's. An agent
+ * that lives for one run passes its answers on in `keptIn`, since npm takes longer to answer than the agent to start.
+ */
+export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<ReadonlyArray<string>>, keptIn?: string) => {
+  const { since, versions } = readKept(keptIn)
+  const known = new Map(Object.entries(versions))
+  const keep = Effect.ignore(
+    Effect.try(
+      () =>
+        keptIn && replaceFile(keptIn, JSON.stringify({ since, versions: Object.fromEntries(known) }), { flush: false }),
+    ),
+  )
   const ask = Effect.fnUntraced(function* (tool: string) {
     const program = findProgram(tool, cwd, env)
     const file = programFile(program)
@@ -30,6 +59,7 @@ export const toolVersions = (env: Env, cwd: string, allow: ReadonlyArray<Readonl
       const answer = yield* Effect.orElseSucceed(asked, () => undefined)
       const printed = answer?.exitCode === 0 ? `${answer.stdout} ${answer.stderr}` : ""
       known.set(key, (tool === "node" ? /v\d+(\.\d+)+/ : /\d+(\.\d+)+|\d+/).exec(printed)?.[0] ?? null)
+      yield* keep
     }
     return known.get(key) ?? null
   })

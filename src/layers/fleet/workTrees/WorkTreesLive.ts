@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
+import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
 import { type Anchors, type ExpectedAnchors, GitId } from "../../../domain/fleet/anchors.ts"
 import { stepsOf } from "../../../domain/fleet/setup.ts"
 import { Feature } from "../../../domain/fleet/wire/device.ts"
@@ -31,6 +32,9 @@ export const AgentAnchorsLive = Layer.unwrap(
     Layer.provide(AnchorVerifierGit, SettingsLive({}, { ...ownEnv, FARHAND_HOME: state })),
   ),
 )
+
+const noCheckout = (directory: string) =>
+  Effect.fail(new UnverifiableAnchor({ directory, reason: "NOT_A_REPO", detail: "this agent takes only synced runs" }))
 
 const isGitId = Schema.is(GitId)
 
@@ -62,11 +66,11 @@ interface Run {
 export const WorkTreesLive = Layer.effect(
   WorkTrees,
   Effect.gen(function* () {
-    const { config, profile, project, state, ownEnv, abilities } = yield* AgentMachine
+    const { config, profile, project, state, ownEnv, abilities, forOneRun } = yield* AgentMachine
     const verifier = yield* AnchorVerifier
     const commands = yield* Commands
     const services = yield* Effect.context<AgentMachine | Commands | RelayLink>()
-    const open = checkoutOpener(state, ownEnv)
+    const open = forOneRun ? noCheckout : checkoutOpener(state, ownEnv)
     const checkout = userCheckout(open, project)
     const folders = workFolders(state, ownEnv)
     const oneAtATime = yield* Semaphore.make(1)

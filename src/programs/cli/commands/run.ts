@@ -16,6 +16,10 @@ export const run = Command.make(
   Command.withShortDescription("Run a command on the fleet"),
   Command.withExamples([
     {
+      command: "farhand run --ssh mac --ssh win -- npm test",
+      description: "Test the working tree on two SSH hosts, which need only Node and git",
+    },
+    {
       command: `farhand run --sync --setup "npm ci" -- npm test`,
       description: "Test the working tree, as it is, on every machine",
     },

@@ -3,6 +3,7 @@ import * as Struct from "effect/Struct"
 import { InvalidInput } from "../../../domain/errors.ts"
 import { passes } from "../../../domain/fleet/Report.ts"
 import { ownLockFiles, stepsOf } from "../../../domain/fleet/setup.ts"
+import { isSshRun } from "../../../domain/fleet/ssh/runIds.ts"
 import { entriesOf } from "../../../domain/fleet/variables.ts"
 import type { Task } from "../../../domain/fleet/wire/task.ts"
 import { hasMarker } from "../../../domain/secrets/redact.ts"
@@ -53,7 +54,7 @@ const refuse = (problem: string) => new InvalidInput({ problem })
 export const rerun = Effect.fnUntraced(function* (flags: RerunFlags) {
   const rerun_of = yield* idOf(flags.run)
   const {
-    run: { task },
+    run: { task, leases, absent },
     aggregate,
   } = yield* (yield* RelayClient).view(rerun_of)
   const folder = yield* projectFolder
@@ -76,9 +77,17 @@ export const rerun = Effect.fnUntraced(function* (flags: RerunFlags) {
       `the command of run ${rerun_of} held a secret, which the relay does not keep. Use \`farhand run\`.`,
     )
 
+  const hosts = isSshRun(rerun_of) ? [...leases, ...absent].map(({ machine_name }) => machine_name) : []
   const input = {
     ...inputOfTask(task),
-    ...stated({ env, rerun_of, machines: flags.on, include: flags.include, retry: flags.retry }),
+    ...stated({
+      env,
+      rerun_of,
+      ssh: [...new Set(hosts)],
+      machines: flags.on,
+      include: flags.include,
+      retry: flags.retry,
+    }),
   }
   yield* announce(`Again, for what did not pass in ${rerun_of}`, input)
   yield* runAndReport(input, flags)

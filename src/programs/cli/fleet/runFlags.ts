@@ -12,6 +12,7 @@ export const runFlags = {
   ),
   job: textFlag("job", "NAME", "Run this job of the project's farhand.yaml; other flags replace its keys"),
   on: repeatedFlag("on", "NAME", "Run only on this machine"),
+  ssh: repeatedFlag("ssh", "HOST", "Run on this SSH host, with --sync and no relay, pairing or service"),
   os: repeatedFlag("os", "OS", "Run only on windows, macos or linux"),
   labels: repeatedFlag("label", "LABEL", "Run only on machines with this label"),
   online: switchFlag("online", "Ask only for the machines that are online now"),

@@ -52,7 +52,7 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     "timeout-ms": flags.timeoutMs,
   })
   const given = yield* Effect.mapError(Effect.fromResult(work), (problem) => new InvalidInput({ problem }))
-  const input = yield* withJob({ ...given, ...stated({ job: flags.job, include: flags.include }) }, {})
+  const input = yield* withJob({ ...given, ...stated({ job: flags.job, ssh: flags.ssh, include: flags.include }) }, {})
   if (flags.job !== undefined) yield* announce(`Job ${flags.job}`, input)
   return input
 })
@@ -84,6 +84,8 @@ export const runAndReport = Effect.fnUntraced(function* (
   input: Partial<RunInput>,
   flags: FleetFlags & Pick<RunFlags, "detach" | "quiet">,
 ) {
+  if (flags.detach && input.ssh)
+    return yield* new InvalidInput({ problem: "a run over SSH ends with this command, so it cannot --detach." })
   interruptOnHangUp()
   const split = Boolean(input.mode === "split" || input.items || input.items_glob || input.assignments)
   const lines = labelledLines(split, (stream, text) => process[flags.json ? "stderr" : stream].write(text))

@@ -6,6 +6,7 @@ import type { FarhandError } from "../../../domain/errors.ts"
 import type { RunStatus } from "../../../domain/fleet/Report.ts"
 import { FleetLive } from "../../../layers/fleet/FleetLive.ts"
 import { Caller } from "../../../services/Caller.ts"
+import { AnySshHost } from "../../../services/fleet/SshFleet.ts"
 import { CommandServices } from "../services.ts"
 import type { FleetFlags } from "./flags.ts"
 
@@ -42,6 +43,7 @@ const overriding =
 export const withFleet = <A, E extends FarhandError, R>(program: Effect.Effect<A, E, R>, flags: Overrides) =>
   program.pipe(
     Effect.provide(Layer.provideMerge(FleetLive, CommandServices(flags.config, overriding(flags)))),
+    Effect.provideService(AnySshHost, true),
     Effect.provideService(Caller, {
       conversation: "cli",
       readOnly: false,

@@ -16,6 +16,8 @@ export class AgentMachine extends Context.Service<
   AgentMachine,
   {
     readonly config: AgentConfig
+    /** SSH started it for one run, so `project` and `relayUrl` mean nothing. */
+    readonly forOneRun: boolean
     /** The real path of `--project`. */
     readonly project: string
     /** The real path of the state folder, which no other agent is using. */

@@ -33,6 +33,10 @@ export const RunInput = Schema.Struct({
   clean: withDefault(Schema.Boolean, false, "With sync: start from an empty work tree."),
   include: optional(Words, "With sync: new files that look like credentials and may travel."),
   machines: optional(Words, "Names or ids. Default: all. One that is offline makes the verdict partial."),
+  ssh: optional(
+    Words,
+    "Run on these SSH hosts instead, with sync and no relay. Each needs allowCommands in the config.",
+  ),
   os: optional(Words, "Only machines with one of: windows, macos, linux."),
   labels: optional(Words, "Only machines with all of these labels."),
   online: withDefault(Schema.Boolean, false, "Ask only for the machines that are online now."),

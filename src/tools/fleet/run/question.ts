@@ -15,7 +15,7 @@ type Argv = ReadonlyArray<string>
 
 interface Run {
   readonly task: Task
-  readonly machines: ReadonlyArray<Device>
+  readonly machines: ReadonlyArray<Pick<Device, "machine_name" | "online">>
   /** What is sent. */
   readonly synced: string | undefined
   readonly newFiles: ReadonlyArray<string>

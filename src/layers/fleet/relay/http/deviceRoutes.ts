@@ -4,11 +4,9 @@ import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Redacted from "effect/Redacted"
-import * as Result from "effect/Result"
+import { validationErrors } from "../../../../domain/fleet/relay/validationErrors.ts"
 import { CallingDevice, INSTANCE_HEADER } from "../../../../domain/fleet/wire/auth.ts"
-import { type Envelope, missingKeys } from "../../../../domain/fleet/wire/envelope.ts"
 import { refusal } from "../../../../domain/fleet/wire/errors.ts"
-import { envelopeHash } from "../../../../domain/fleet/wire/hashes.ts"
 import { RelayApi } from "../../../../domain/fleet/wire/RelayApi.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../../services/fleet/relay/DeviceStreams.ts"
@@ -24,13 +22,6 @@ const IN_USE =
 const COPY_SEEN =
   "A second agent tried to connect with this machine's identity, and was refused. It is probably a copy of this " +
   "machine or of its state folder, and needs to be paired by itself."
-
-/** The hash is of the envelope as it was sent, keys that we do not know included. */
-const validationErrors = (envelope: Envelope, sent: unknown) => {
-  const hash = Result.getOrUndefined(Result.try(() => envelopeHash(Object(sent))))
-  const forged = envelope.envelope_sha256 !== undefined && envelope.envelope_sha256 !== hash
-  return [...missingKeys(envelope), ...(forged ? ["envelope_sha256"] : [])]
-}
 
 export const DeviceRoutes = HttpApiBuilder.group(
   RelayApi,

@@ -11,7 +11,7 @@ import { DeviceStoreSql } from "./DeviceStoreSql.ts"
 import { RunStoreSql } from "./RunStoreSql.ts"
 
 /** Node 22 calls its SQLite experimental when it first loads, which nobody who runs a relay can act on. */
-const loadSqliteQuietly = () => {
+export const loadSqlite = () => {
   const { emitWarning } = process
   process.emitWarning = () => {}
   try {
@@ -19,6 +19,7 @@ const loadSqliteQuietly = () => {
   } finally {
     process.emitWarning = emitWarning
   }
+  return import("./sqlite.ts")
 }
 
 const chooseDatabase = async ({
@@ -27,8 +28,7 @@ const chooseDatabase = async ({
   persist,
 }: RelayConfig["Service"]): Promise<Layer.Layer<SqlClient | Peers | Durability, RelayCannotStart, RelayConfig>> => {
   if (database !== undefined) return (await import("./postgres.ts")).postgresDatabase(database)
-  loadSqliteQuietly()
-  const { IN_MEMORY, sqliteDatabase } = await import("./sqlite.ts")
+  const { IN_MEMORY, sqliteDatabase } = await loadSqlite()
   return sqliteDatabase(state === undefined || persist === false ? IN_MEMORY : join(state, "relay.db"))
 }
 

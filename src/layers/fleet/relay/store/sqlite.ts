@@ -14,10 +14,10 @@ import { describeSqlError, orUnavailable } from "./sql.ts"
 
 export const IN_MEMORY = ":memory:"
 
-const prepare = Effect.gen(function* () {
+const prepare = Effect.fnUntraced(function* (shared: boolean) {
   const sql = yield* SqlClient
   // A second relay on this file would never hear of this one's runs, so it must not start.
-  yield* sql`PRAGMA locking_mode = EXCLUSIVE`
+  if (!shared) yield* sql`PRAGMA locking_mode = EXCLUSIVE`
   yield* sql`PRAGMA journal_mode = WAL`
   // Safe against a killed process and never corrupt. `Durability` does the rest, where it matters.
   yield* sql`PRAGMA synchronous = NORMAL`
@@ -54,9 +54,12 @@ const durability = (filename: string) =>
     })),
   )
 
-export const sqliteDatabase = (filename: string) =>
-  Layer.merge(Layer.effectDiscard(prepare), durability(filename)).pipe(
-    Layer.provideMerge(SqliteClient.layer({ filename, disableWAL: true, busyTimeout: "1 second" })),
+/** With `shared`, several processes may open the file. Each then keeps to its own runs. */
+export const sqliteDatabase = (filename: string, { shared = false } = {}) =>
+  Layer.merge(Layer.effectDiscard(prepare(shared)), durability(filename)).pipe(
+    Layer.provideMerge(
+      SqliteClient.layer({ filename, disableWAL: !shared, busyTimeout: shared ? "20 seconds" : "1 second" }),
+    ),
     Layer.catchTag("SqlError", (error) =>
       Layer.effectContext<SqlClient | Durability, RelayCannotStart, never>(Effect.fail(explain(filename, error))),
     ),

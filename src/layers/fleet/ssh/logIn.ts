@@ -1,0 +1,69 @@
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Result from "effect/Result"
+import * as Scope from "effect/Scope"
+import { NoMachine, type RelayError } from "../../../domain/fleet/dispatchErrors.ts"
+import { SshTransport } from "../../../services/desktop/SshTransport.ts"
+import type { RelayClient } from "../../../services/fleet/RelayClient.ts"
+import type { SshLogins } from "../../../services/fleet/SshFleet.ts"
+import { Settings } from "../../../services/Settings.ts"
+import type { Database } from "./embeddedRelay.ts"
+import type { Login } from "./session.ts"
+import { type SshHost, sshHosts } from "./sshHosts.ts"
+
+interface Surroundings {
+  /** That of the service. */
+  readonly scope: Scope.Scope
+  readonly database: Effect.Effect<Database, RelayError, Scope.Scope>
+  readonly paired: RelayClient["Service"]
+}
+
+/**
+ * A scope inside `outer` that ends with the caller's. If the caller ends well, it lasts until `pending()` is done, so a
+ * run goes on when nobody waits for it.
+ */
+const lingeringScope = Effect.fnUntraced(function* (outer: Scope.Scope, pending: () => Effect.Effect<void>) {
+  const scope = yield* Scope.fork(outer)
+  const close = Scope.close(scope, Exit.void)
+  yield* Effect.addFinalizer((exit) =>
+    Exit.isSuccess(exit)
+      ? Effect.forkIn(Effect.andThen(Effect.interruptible(pending()), Effect.uninterruptible(close)), outer)
+      : close,
+  )
+  return scope
+})
+
+/** A machine that is asleep makes the run partial, as a paired one does. A mistake or a changed key stops it. */
+const logInTo = (host: SshHost) =>
+  SshTransport.use(({ connect }) => connect(host.target)).pipe(
+    Effect.map((connection): Login => [host, Result.succeed(connection)]),
+    Effect.catchTag("HostUnreachable", ({ message }) => Effect.succeed<Login>([host, Result.fail(message)])),
+  )
+
+export const logIn = Effect.fnUntraced(function* (names: ReadonlyArray<string>, around: Surroundings) {
+  const hosts = yield* sshHosts(yield* Settings, names)
+  let pending = Effect.void
+  const scope = yield* lingeringScope(around.scope, () => pending)
+  // The relay's code loads while the logins wait for the network.
+  const loading = Effect.delay(
+    Effect.promise(() => import("./session.ts")),
+    "50 millis",
+  )
+  const [logins, { openSession }] = yield* Effect.all(
+    [Scope.provide(Effect.forEach(hosts, logInTo, { concurrency: "unbounded" }), scope), loading],
+    { concurrency: 2 },
+  )
+  const labels = logins.flatMap(([{ label }, login]) => (Result.isSuccess(login) ? [label] : []))
+  if (labels.length === 0) {
+    const reasons = logins.map(([, login]) => Result.merge(login))
+    return yield* new NoMachine({ problem: `Nothing ran. ${reasons.join("\n")}` })
+  }
+  return {
+    labels,
+    start: Effect.fn("SshFleet.start")(function* (task) {
+      const { verdicts, ...started } = yield* openSession(logins, task, around.database, around.paired)
+      pending = verdicts
+      return started
+    }, Scope.provide(scope)),
+  } satisfies SshLogins
+})
