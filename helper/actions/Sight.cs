@@ -85,6 +85,7 @@ namespace Farhand {
     void Settle() {
       // Toolkits with their own elements update them a frame or two after the input.
       if (context.DrawsLater) Call.Sleep(RepaintMs);
+      JavaApps.LetCatchUp(window);
       string last = null;
       Call.Until(SettleMs, () => {
         if (!window.Drain()) return true;

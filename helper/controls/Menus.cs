@@ -6,8 +6,8 @@ using System.Runtime.InteropServices;
 namespace Farhand {
   /// One entry of a classic menu.
   sealed class MenuEntry {
-    const int StateIdSubMenuAndType = 0x107, ByPosition = 0x400, Separator = 0x800, Disabled = 3, CheckedState = 8,
-      HighlightedState = 0x80, MaxEntries = 5000;
+    const int StateIdSubMenuDataAndType = 0x127, ByPosition = 0x400, OwnerDrawn = 0x100, Separator = 0x800,
+      Disabled = 3, CheckedState = 8, HighlightedState = 0x80, MaxEntries = 5000;
     public IntPtr Menu, SubMenu;
     public int Index, Command;
     string text;
@@ -25,14 +25,16 @@ namespace Farhand {
     public bool Enabled { get { return (state & Disabled) == 0; } }
     public bool Highlighted { get { return (state & HighlightedState) != 0; } }
 
-    public static IEnumerable<MenuEntry> Of(IntPtr menu) {
+    public static IEnumerable<MenuEntry> Of(Window window, IntPtr menu) {
+      var isTk = new Lazy<bool>(() => TkMenus.AreUsedBy(window));
       for (int index = 0, count = User.GetMenuItemCount(menu); index < count; index++) {
-        var info = new User.MenuItemInfo { Size = Marshal.SizeOf(typeof(User.MenuItemInfo)), Mask = StateIdSubMenuAndType };
+        var info = new User.MenuItemInfo { Size = Marshal.SizeOf(typeof(User.MenuItemInfo)), Mask = StateIdSubMenuDataAndType };
         if (!User.GetMenuItemInfo(menu, index, true, ref info) || (info.Type & Separator) != 0) continue;
         var text = new char[256];
         int length = User.GetMenuString(menu, index, text, text.Length, ByPosition);
+        bool onlyTkKnows = length == 0 && (info.Type & OwnerDrawn) != 0 && isTk.Value;
         yield return new MenuEntry { Menu = menu, Index = index, SubMenu = info.SubMenu, Command = info.Id,
-          state = info.State, text = new string(text, 0, length) };
+          state = info.State, text = onlyTkKnows ? TkMenus.Text(window, info.Data) : new string(text, 0, length) };
       }
     }
 
@@ -44,12 +46,12 @@ namespace Farhand {
     }
 
     /// The entries at every level, as they are while their menus are closed.
-    public static List<MenuEntry> AllOf(IntPtr menu) {
-      var all = new List<MenuEntry>(Of(menu));
+    public static List<MenuEntry> AllOf(Window window, IntPtr menu) {
+      var all = new List<MenuEntry>(Of(window, menu));
       // A menu can hold itself.
       for (int i = 0; i < all.Count && all.Count < MaxEntries; i++) {
         if (all[i].SubMenu == IntPtr.Zero) continue;
-        foreach (MenuEntry below in Of(all[i].SubMenu)) {
+        foreach (MenuEntry below in Of(window, all[i].SubMenu)) {
           below.Parent = all[i];
           all.Add(below);
         }
@@ -90,12 +92,12 @@ namespace Farhand {
     public static bool IsOpenIn(Window window) { return openPaths[window.Id] != null; }
     public static void CloseIn(Window window) { if (IsOpenIn(window)) openPaths[window.Id] = null; }
 
-    public static List<MenuEntry> EntriesOf(Window window) { return MenuEntry.AllOf(User.GetMenu(window.Handle)); }
+    public static List<MenuEntry> EntriesOf(Window window) { return MenuEntry.AllOf(window, User.GetMenu(window.Handle)); }
 
     /// Opens the menus that lead to an entry, in which the app may enable, disable or replace it, and chooses it.
     public void Run(MenuEntry entry) {
       foreach (MenuEntry step in entry.Path) {
-        MenuEntry now = MenuEntry.Of(step.Menu).FirstOrDefault(other => other.Name == step.Name
+        MenuEntry now = MenuEntry.Of(Host, step.Menu).FirstOrDefault(other => other.Name == step.Name
           && other.SubMenu == step.SubMenu && other.Shortcut == step.Shortcut);
         if (now == null || !now.Enabled) throw Fault.Unsupported("The menu entry " + entry.Route + " is disabled.");
         if (step == entry) Choose(now);
@@ -110,14 +112,15 @@ namespace Farhand {
     }
 
     IEnumerable<Node> Entries(IntPtr menu, string parentPath) {
-      foreach (MenuEntry each in MenuEntry.Of(menu)) {
+      foreach (MenuEntry each in MenuEntry.Of(Host, menu)) {
         MenuEntry entry = each;
         string path = parentPath + "." + entry.Index;
         bool expanded = entry.SubMenu != IntPtr.Zero && (openPaths[Host.Id] + ".").Begins(path + ".");
         string closedPath = menu == bar ? null : parentPath;
         Item item = entry.ToItem(control, path, menu == bar ? Host.Handle : (IntPtr?)null, self => {
           if (entry.SubMenu == IntPtr.Zero) self.Invokable(() => Choose(entry));
-          else self.Expandable(expanded, open => Show(entry, open ? path : closedPath, open));
+          else self.Expandable(expanded || entry.Highlighted && OpenMenuControl.IsShown(entry.SubMenu),
+            open => Show(entry, open ? path : closedPath, open));
         });
         if (expanded) item.Below = () => Entries(entry.SubMenu, path);
         yield return item;
@@ -127,7 +130,15 @@ namespace Farhand {
     void Show(MenuEntry entry, string path, bool open) {
       if (open && entry.Menu == bar) Host.Tell(WM_INITMENU, bar.ToInt64());
       if (open) Host.Tell(WM_INITMENUPOPUP, entry.SubMenu.ToInt64(), entry.Index);
+      if (open && path != null && IsDrawnByApp(entry.SubMenu)) {
+        throw Fault.NeedsRealInput("the app draws the entries of this menu itself, so it must be on the screen to be read");
+      }
       openPaths[Host.Id] = path;
+    }
+
+    bool IsDrawnByApp(IntPtr menu) {
+      var entries = MenuEntry.Of(Host, menu).ToList();
+      return entries.Count > 0 && entries.All(entry => entry.Name == "");
     }
 
     void Choose(MenuEntry entry) {
@@ -150,20 +161,19 @@ namespace Farhand {
     protected override string OwnName() { return ""; }
 
     protected override IEnumerable<Node> Items() {
-      return MenuEntry.Of(new IntPtr(Host.Send(MN_GETHMENU)))
+      return MenuEntry.Of(Host, new IntPtr(Host.Send(MN_GETHMENU)))
         .Select(entry => (Node)entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, item => {
           if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Press(entry, Enter));
-          else item.Expandable(Windows.Shown().Exists(other => Shows(other, entry.SubMenu)),
-            open => Press(entry, open ? Right : Left));
+          else item.Expandable(IsShown(entry.SubMenu), open => Press(entry, open ? Right : Left));
         }));
     }
 
-    static bool Shows(Window window, IntPtr menu) {
-      return window.IsMenu && window.Ask(MN_GETHMENU) == unchecked((int)menu.ToInt64());
+    public static bool IsShown(IntPtr menu) {
+      return Windows.Shown().Exists(window => window.IsMenu && window.Ask(MN_GETHMENU) == unchecked((int)menu.ToInt64()));
     }
 
     void Press(MenuEntry entry, int key) {
-      Func<bool> reached = () => new List<MenuEntry>(MenuEntry.Of(entry.Menu))
+      Func<bool> reached = () => new List<MenuEntry>(MenuEntry.Of(Host, entry.Menu))
         .Exists(now => now.Index == entry.Index && now.Highlighted);
       // Keys go to the innermost menu, so those that this one has opened are closed first.
       for (int open = 0; key != Left && open < 16 && !Host.Is(Windows.Shown().Find(other => other.IsMenu)); open++) {

@@ -110,9 +110,22 @@ namespace Farhand {
           throw Fault.InputBlocked(fault.Message + ", after " + sent + " of " + text.Length + " characters were typed");
         }
         Call.Commit();
-        Devices.Send(Devices.Text(burst));
+        Window tk = Receiver == null ? null : Window.Of(Receiver.Gui.Focus);
+        if (tk != null && tk.ClassName.StartsWith("Tk", StringComparison.Ordinal)) TypeInTk(tk, burst);
+        else Devices.Send(Devices.Text(burst));
         sent += burst.Length;
         if (Receiver != null && !Receiver.Drain() && sent < text.Length) Receiver.RequireResponsive();
+        if (pause >= 0 && sent < text.Length) JavaApps.LetCatchUp(Receiver);
+      }
+    }
+
+    /// Tk reads a Unicode key event through the ANSI code page, and may take it for another key. It reads these
+    /// messages exactly: WM_CHAR, but for the characters that it would again look up in a code page.
+    static void TypeInTk(Window focus, string burst) {
+      const int WM_CHAR = 0x102, WM_UNICHAR = 0x109;
+      foreach (char c in burst) {
+        if (c == '\n' || c == '\t') Devices.Send(Devices.Text(c.ToString()));
+        else focus.Tell(c >= 0x80 && c <= 0xFF ? WM_UNICHAR : WM_CHAR, c, 1);
       }
     }
 

@@ -101,6 +101,6 @@ namespace Farhand {
       return answered;
     }
 
-    static IntPtr Pointer(long value) { return IntPtr.Size == 8 ? new IntPtr(value) : new IntPtr(unchecked((int)value)); }
+    public static IntPtr Pointer(long value) { return IntPtr.Size == 8 ? new IntPtr(value) : new IntPtr(unchecked((int)value)); }
   }
 }

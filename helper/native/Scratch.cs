@@ -61,6 +61,20 @@ namespace Farhand {
     public string Text() { return Encoding.Unicode.GetString(Read(TextOffset, TextCapacity * 2)).UpToNull(); }
     public int Int(int offset) { return BitConverter.ToInt32(Read(offset, 4), 0); }
 
+    /// Anywhere in the process. What cannot be read is zeros.
+    public byte[] BytesAt(long at, int size) {
+      var bytes = new byte[size];
+      // A read fails whole if it runs into a page that is not there.
+      if (Kernel.ReadProcessMemory(process, Messages.Pointer(at), bytes, new IntPtr(size), IntPtr.Zero)) return bytes;
+      int inPage = (int)Math.Min(size, Size - at % Size);
+      Kernel.ReadProcessMemory(process, Messages.Pointer(at), bytes, new IntPtr(inPage), IntPtr.Zero);
+      return bytes;
+    }
+
+    public long PointerAt(long at) {
+      return wide ? BitConverter.ToInt64(BytesAt(at, 8), 0) : BitConverter.ToUInt32(BytesAt(at, 4), 0);
+    }
+
     public Box Rect() {
       var numbers = new int[4];
       Buffer.BlockCopy(Read(0, 16), 0, numbers, 0, 16);
@@ -91,10 +105,6 @@ namespace Farhand {
       Kernel.WriteProcessMemory(process, address, bytes, new IntPtr(bytes.Length), IntPtr.Zero);
     }
 
-    byte[] Read(int offset, int size) {
-      var bytes = new byte[size];
-      Kernel.ReadProcessMemory(process, address + offset, bytes, new IntPtr(size), IntPtr.Zero);
-      return bytes;
-    }
+    byte[] Read(int offset, int size) { return BytesAt(address.ToInt64() + offset, size); }
   }
 }

@@ -20,7 +20,7 @@ export {
   launchWpfSample,
   sampleWitness,
 } from "./samples/launch.ts"
-export { launchIdle, launchSwingSample } from "./samples/toolkits.ts"
+export { launchIdle, launchSwingSample, pythonFolder } from "./samples/toolkits.ts"
 export { schtasksCalls } from "./scheduler/history.ts"
 export { screenshot } from "./screenshot.ts"
 export { changeHostKey, dropSshConnections, sshCommands, sshdLog, startSshd, stopSshd } from "./sshd.ts"

@@ -41,12 +41,13 @@ export const launchSwingSample = async (options: SampleOptions = {}) => {
   return launch([`${home}\\bin\\javaw.exe`, ...quickStart, ...peerAccess, "-cp", home, "Ticket"], options)
 }
 
+/** The folder of python.exe and pythonw.exe. micromamba writes the prefix into _tkinter.pyd, and a long one breaks that file. */
+export const pythonFolder = async () =>
+  toWindowsPath(await forWindows("python", "Python and Tk", "--relocate-prefix=/py", "python=3.11", "tk"))
+
 /** Starts IDLE's editor, with fresh settings, on a new file. Its window comes later: wait for `title`. */
 export const launchIdle = async ({ text = "" } = {}) => {
-  // micromamba writes the prefix into _tkinter.pyd, and a long one breaks that file.
-  const python = toWindowsPath(
-    await forWindows("python", "Python and Tk", "--relocate-prefix=/py", "python=3.11", "tk"),
-  )
+  const python = await pythonFolder()
   const settings = join(profileFolder, ".idlerc")
   rmSync(settings, { recursive: true, force: true })
   mkdirSync(settings)

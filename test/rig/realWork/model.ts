@@ -38,6 +38,8 @@ export const startModel = async (config = {}) => {
     call,
     act,
     waitForWindow,
+    /** The questions that the person was asked. */
+    questions: dsh.questions,
     steps: (...steps) => act("multi_action", { steps: steps.flat() }),
     refusal: async (name, input) =>
       (await attempt(name, { basedOn, ...input })).text.replace(/\n?<\/?untrusted-content>\n?/g, ""),
@@ -52,6 +54,8 @@ export const startModel = async (config = {}) => {
 
 export const click = (name, more = {}) => ({ kind: "click", name, ...more })
 export const menu = (...names) => names.map((name) => click(name, { controlType: "MenuItem" }))
+export const type = (text, element?) => ({ kind: "type", text, ...(element && { element }) })
+export const pick = (element, more = {}) => ({ kind: "click", element, ...more })
 export const press = (keys) => ({ kind: "key", keys })
 export const until = (match) => ({ kind: "wait_for", condition: { kind: "element", match } })
 export const untilWindow = (title) => ({ kind: "wait_for", condition: { kind: "window", match: { title } } })
