@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
@@ -11,7 +11,7 @@ import { ToolsetsLive } from "../../src/programs/live.ts"
 import { openSampleEditor } from "../../src/programs/selftest/sampleEditor.ts"
 import { openSampleForm } from "../../src/programs/selftest/sampleForm.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
-import { click, screenRead, screenShot, type, waitFor } from "../../src/tools/desktop/index.ts"
+import { click, multiAction, screenRead, screenShot, type, waitFor } from "../../src/tools/desktop/index.ts"
 import { request, resolveHost } from "../../src/tools/desktop/request.ts"
 import { projectRoot } from "../lib/paths.mjs"
 import { useRig } from "../rig/index.ts"
@@ -63,6 +63,28 @@ const fillInForm = Effect.gen(function* () {
   yield* Console.log(`\nA screenshot of the form is in ${picture}.`)
 }).pipe(Effect.scoped)
 
+const fillInWpfForm = Effect.gen(function* () {
+  const { windowId, log } = yield* openSampleForm({}, readFileSync(new URL("wpfForm.ps1", import.meta.url), "utf8"))
+  const { observationId } = yield* show("Read a WPF form, through UI Automation.", screenRead, { window: windowId })
+  yield* show("Fill it in with one call. Its bound fields need the real mouse and keyboard.", multiAction, {
+    basedOn: { observationId, windowId },
+    steps: [
+      { kind: "type", element: "Customer", text: "Zoë 你好" },
+      { kind: "click", element: "Delivery" },
+      { kind: "wait_for", element: "Courier" },
+      { kind: "click", element: "Courier" },
+      { kind: "click", element: "Gift" },
+      { kind: "click", element: "Save" },
+      { kind: "wait_for", element: "Saved order" },
+    ],
+  })
+  const record = (yield* log).find((line) => line.startsWith("saved"))
+  if (record !== "saved: Zoë 你好, by Courier, gift: True") {
+    return yield* Effect.die(new Error(`The WPF form did not save what was entered: ${record}`))
+  }
+  yield* Console.log(`\nThe form's own log says: ${record}`)
+}).pipe(Effect.scoped)
+
 const editFile = Effect.fnUntraced(function* (host) {
   const { windowId, saved } = yield* openSampleEditor(host)
   const field = { controlType: "Document" }
@@ -79,13 +101,13 @@ const editFile = Effect.fnUntraced(function* (host) {
 
 const job = Effect.gen(function* () {
   const host = yield* resolveHost({})
-  yield* (yield* request(host, "status", {})).result.system === "linux" ? editFile(host) : fillInForm
+  yield* (yield* request(host, "status", {})).result.system === "linux" ? editFile(host) : Effect.andThen(fillInForm, fillInWpfForm)
 })
 
 /** Only the demo's own windows are approved beforehand. A new host key is still a question at the terminal. */
 const runOn = (where: string, config = {}, env = process.env) => {
   const autoApproveWindows = [
-    { exe: "^powershell\\.exe$", title: "^Farhand sample " },
+    { exe: "^powershell\\.exe$", title: "^Farhand sample ", realInput: true },
     { exe: "^/usr/bin/", title: "farhand-sample-" },
   ]
   const services = ToolsetsLive.pipe(

@@ -19,14 +19,14 @@ const demo = ({ env = {}, prefix = [] } = {}) => {
   })
 }
 
-it("shows the fleet's verdicts, then fills in a form, has a stale click refused, saves a screenshot and edits a file on Linux", () => {
+it("shows the fleet's verdicts, then fills in a form, has a stale click refused, saves a screenshot, fills in a WPF form and edits a file on Linux", () => {
   const picture = join(projectRoot, "demo-output/form.png")
   rmSync(picture, { force: true })
   const result = demo()
   expect(result).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
-      /unverifiable.*Hello, Zoë 你好.*Refused\. STALE.*Linux rig.*saved file holds: Zoë 你好/s,
+      /unverifiable.*Hello, Zoë 你好.*Refused\. STALE.*own log says: saved: Zoë 你好, by Courier, gift: True.*Linux rig.*saved file holds: Zoë 你好/s,
     ),
   })
   expect(readFileSync(picture).toString("latin1", 1, 4)).toBe("PNG")

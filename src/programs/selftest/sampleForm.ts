@@ -13,13 +13,14 @@ const MAX_LOG_BYTES = 1_000_000
 /**
  * Opens the sample form, asking nobody, and closes it with the scope. It has the edits Name, Password and Notes, the
  * check box Subscribe, and the buttons Submit, "Open dialog" and "Save draft". Submit renames that last one.
+ * Another `source` must take a title and keep a log as `sampleScript` does.
  */
-export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = {}) {
+export const openSampleForm = Effect.fnUntraced(function* (choice: HostChoice = {}, source = sampleScript) {
   const host = yield* resolveHost(choice)
   const tag = crypto.randomUUID().slice(0, 8)
   const title = `Farhand sample ${tag}`
   const script = { path: `AppData\\Local\\Temp\\farhand-sample-${tag}.ps1`, createDirectories: true }
-  const { path } = (yield* request(host, "fileWrite", script, { bytes: Buffer.from(sampleScript) })).result
+  const { path } = (yield* request(host, "fileWrite", script, { bytes: Buffer.from(source) })).result
   const logPath = path.replace(/ps1$/, "log")
   yield* Effect.addFinalizer(() =>
     Effect.forEach([path, logPath], (file) => Effect.ignore(request(host, "fileDelete", { path: file }))),
