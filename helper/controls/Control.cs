@@ -64,6 +64,7 @@ namespace Farhand {
 
     protected virtual IEnumerable<Node> Items() {
       if (!IsChild && Host.HasMenuBar) yield return new MenuBar(this);
+      if (!IsChild && ConsoleScreen.IsIn(Host)) yield return new ConsoleScreen(this);
     }
 
     public virtual Node FindItem(string id) {

@@ -16,10 +16,11 @@ namespace Farhand {
       Node node = Target(args);
       if (node.Is("password")) throw Fault.Unsupported(node.Label + " is a password field, which is never read.");
       int max = args.Int("maxLength");
-      string text = node.Text(max + 2) ?? (node.Type == "Text" ? node.Name : null);
+      bool fromEnd = node.Type == Terminal.Type;
+      string text = node.Text(fromEnd ? max + Terminal.ValueLength : max + 2) ?? (node.Type == "Text" ? node.Name : null);
       if (text == null) throw node.Lacks("reading text");
-      return new Map { { "text", text.Cut(max) }, { "truncated", text.Length > max } }.With("selectionText",
-        node.SelectedText(max));
+      return new Map { { "text", fromEnd ? Terminal.End(text, max) : text.Cut(max) }, { "truncated", text.Length > max } }
+        .With("fromEnd", fromEnd ? (object)true : null).With("selectionText", node.SelectedText(max));
     }
 
     public static Map Table(Map args) {

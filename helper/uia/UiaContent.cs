@@ -5,6 +5,8 @@ using System.Linq;
 namespace Farhand {
   /// What a UI Automation element holds: its value, its text or its cells.
   sealed partial class UiaNode {
+    public override string Value(int max) { return Type == Terminal.Type ? Text(Terminal.ValueLength) : base.Value(max); }
+
     protected override string ReadValue(int max) {
       if (Can("range-value")) {
         return element.Cached<double>(UiaProperty.RangeValueValue).ToString("R", CultureInfo.InvariantCulture);
@@ -20,8 +22,10 @@ namespace Farhand {
 
     public override string Text(int max) {
       if (!Can("text")) return Value(max);
-      // Consoles pad their text to the length that was asked for.
-      string text = Ask(() => TextOf(Pattern<IUIAutomationTextPattern>(UiaPattern.Text).get_DocumentRange(), max));
+      const int Whole = -1;
+      int length = Type == Terminal.Type ? Whole : max;
+      string text = Ask(() => TextOf(Pattern<IUIAutomationTextPattern>(UiaPattern.Text).get_DocumentRange(), length));
+      if (Type == Terminal.Type) return text == null ? null : Terminal.End(text, max);
       return text ?? (Can("value") ? Value(max) : null);
     }
 

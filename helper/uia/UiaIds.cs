@@ -2,8 +2,8 @@
 namespace Farhand {
   enum UiaProperty {
     RuntimeId = 30000, BoundingRectangle = 30001, ControlType = 30003, Name = 30005, HasKeyboardFocus = 30008,
-    IsKeyboardFocusable = 30009, IsEnabled = 30010, AutomationId = 30011, IsControlElement = 30016, IsPassword = 30019,
-    NativeWindowHandle = 30020, IsOffscreen = 30022, FrameworkId = 30024,
+    IsKeyboardFocusable = 30009, IsEnabled = 30010, AutomationId = 30011, ClassName = 30012, IsControlElement = 30016,
+    IsPassword = 30019, NativeWindowHandle = 30020, IsOffscreen = 30022, FrameworkId = 30024,
     IsExpandCollapsePatternAvailable = 30028, IsGridPatternAvailable = 30030,
     IsInvokePatternAvailable = 30031, IsRangeValuePatternAvailable = 30033, IsScrollPatternAvailable = 30034,
     IsScrollItemPatternAvailable = 30035, IsSelectionItemPatternAvailable = 30036, IsTextPatternAvailable = 30040,

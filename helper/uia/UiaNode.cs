@@ -22,7 +22,7 @@ namespace Farhand {
       UiaProperty.RangeValueValue, UiaProperty.GridRowCount, UiaProperty.GridColumnCount,
       UiaProperty.IsItemContainerPatternAvailable, UiaProperty.LegacyIAccessibleState,
       UiaProperty.LegacyIAccessibleDefaultAction, UiaProperty.LegacyIAccessibleRole, UiaProperty.IsKeyboardFocusable,
-      UiaProperty.FrameworkId,
+      UiaProperty.FrameworkId, UiaProperty.ClassName,
     }).ToArray();
 
     readonly IUIAutomationElement element;
@@ -46,6 +46,7 @@ namespace Farhand {
       ownsHost = handle != 0;
       Host = ownsHost ? Window.WithId(handle) : parentHost;
       foreach (var pattern in availability) Offer(pattern.Key, element.Cached<bool>(pattern.Value));
+      if (IsTerminal()) Type = Terminal.Type;
       ReadStates();
       ReadLegacy();
       WithdrawRealClicks();
@@ -67,9 +68,15 @@ namespace Farhand {
       return placed ? Box.At((int)rect[0], (int)rect[1], (int)rect[2], (int)rect[3]) : new Box();
     }
 
+    /// Windows Terminal's control, also inside other apps, or the text area of a console window.
+    bool IsTerminal() {
+      string kind = element.Cached<string>(UiaProperty.ClassName) ?? "";
+      return Can("text") && (kind.EndsWith("TermControl", StringComparison.Ordinal) || Host.ClassName == "ConsoleWindowClass");
+    }
+
     void ReadStates() {
       Mark("focused", element.Cached<bool>(UiaProperty.HasKeyboardFocus));
-      Mark("password", element.Cached(UiaProperty.IsPassword, Can("value") || Can("text")));
+      Mark("password", Type != Terminal.Type && element.Cached(UiaProperty.IsPassword, Can("value") || Can("text")));
       Mark("offscreen", element.Cached<bool>(UiaProperty.IsOffscreen));
       Mark("readonly", Can("value") && element.Cached<bool>(UiaProperty.ValueIsReadOnly));
       Mark("selected", Can("selection-item") && element.Cached<bool>(UiaProperty.SelectionItemIsSelected));

@@ -101,7 +101,9 @@ const editFile = Effect.fnUntraced(function* (host) {
 
 const job = Effect.gen(function* () {
   const host = yield* resolveHost({})
-  yield* (yield* request(host, "status", {})).result.system === "linux" ? editFile(host) : Effect.andThen(fillInForm, fillInWpfForm)
+  yield* (yield* request(host, "status", {})).result.system === "linux"
+    ? editFile(host)
+    : Effect.andThen(fillInForm, fillInWpfForm)
 })
 
 /** Only the demo's own windows are approved beforehand. A new host key is still a question at the terminal. */

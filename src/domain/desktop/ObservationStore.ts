@@ -16,6 +16,7 @@ import {
   type View,
 } from "./Observation.ts"
 import type { Element, Snapshot } from "./protocol/shapes.ts"
+import { isTerminal, shownLines } from "./terminal.ts"
 
 const IDS_KEPT = 20_000
 const FILES_KEPT = 500
@@ -66,7 +67,9 @@ const seenOf = (raw: Element, elementId: string, maxLength: number): Seen => {
       depth: raw.depth,
       states: raw.states,
       ...(raw.value !== undefined &&
-        !raw.states.includes("password") && { value: cleanValue(redactValue(raw, raw.value), maxLength) }),
+        !raw.states.includes("password") && {
+          value: (isTerminal(raw) ? shownLines : cleanValue)(redactValue(raw, raw.value), maxLength),
+        }),
     },
   }
 }

@@ -1,5 +1,6 @@
 import { findSecrets } from "../secrets/findSecrets.ts"
 import { MARKER, redact, redactLabelled } from "../secrets/redact.ts"
+import { redactScreen, TERMINAL } from "./terminal.ts"
 import type { Rect } from "./protocol/shapes.ts"
 
 // Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
@@ -41,7 +42,9 @@ export const redactValue = (
     ? redactRow([name, ...value.split(" | ")])
         .slice(1)
         .join(" | ")
-    : redactLabelled(name, value)
+    : controlType === TERMINAL
+      ? redactScreen(value)
+      : redactLabelled(name, value)
 
 /** Like `cleanLabel`, but keeps the tail, where a path's file name is. */
 export const cleanPath = (path: string, maxLength: number): string => {

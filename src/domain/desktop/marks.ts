@@ -9,6 +9,7 @@ const CHARACTER_WIDTH = 6
 const leftAligned = [
   "Edit",
   "Document",
+  "Terminal",
   "ComboBox",
   "ListItem",
   "DataItem",

@@ -2,6 +2,7 @@
 import { quoted, rectText } from "./labels.ts"
 import type { Pattern } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
+import { isFull, isTerminal } from "./terminal.ts"
 
 export type Part = string | false | undefined
 
@@ -14,6 +15,7 @@ const notablePatterns: ReadonlyArray<Pattern> = ["scroll", "range-value", "text"
 const USUAL: Readonly<Record<string, ReadonlyArray<string>>> = {
   Edit: ["text"],
   Document: ["text"],
+  Terminal: ["text"],
   ComboBox: ["collapsed"],
   MenuItem: ["offscreen"],
 }
@@ -30,7 +32,22 @@ interface Shown {
   readonly implied?: ReadonlyArray<string>
 }
 
-export const elementLine = (element: Element, { place, type = true, value = true, implied = [] }: Shown = {}) => {
+/** A terminal's lines go under its own, each behind a bar, so that none can pass for an element. */
+export const withScreen = (line: string, screen: ReadonlyArray<string>, isWhole: boolean): string =>
+  [
+    words(line, !isWhole && "(read_text has the lines before these)"),
+    ...screen.map((row) => ` | ${row}`.trimEnd()),
+  ].join("\n")
+
+export const elementLine = (element: Element, shown: Shown = {}): string => {
+  const { place, type = true, value = true, implied = [] } = shown
+  if (value && isTerminal(element) && element.value) {
+    return withScreen(
+      elementLine(element, { ...shown, value: false }),
+      element.value.split("\n"),
+      !isFull(element.value),
+    )
+  }
   const { elementId, controlType, name, automationId, rect, states } = element
   // A number is a dialog's control id or a handle, which helps only where nothing else names the element.
   const idHelps = automationId !== "" && (!/^\d+$/.test(automationId) || (place && name === ""))

@@ -25,6 +25,7 @@ import {
   requireElement,
   withoutStates,
 } from "./targets.ts"
+import { TERMINAL } from "./terminal.ts"
 import { isLinuxPath, matchesTitleOrExecutable } from "./windowRules.ts"
 
 export interface PlannedStep {
@@ -130,9 +131,13 @@ const click = (context: PlanContext, action: ActionOf<"click">): Planned =>
     })
   })
 
+const namesTerminal = ({ target }: Aim) =>
+  ("selector" in target ? target.selector : target).controlType?.toLowerCase() === TERMINAL.toLowerCase()
+
 const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
   Result.flatMap(aimAtElement(context.basis, action, context.config.staleCheckTree), (aim): Planned => {
-    const { text = "", secret: secretName, mode = aim && !context.hardware ? "replace" : "insert" } = action
+    const fills = aim && !context.hardware && !namesTerminal(aim)
+    const { text = "", secret: secretName, mode = fills ? "replace" : "insert" } = action
     if ((action.text === undefined) === (secretName === undefined))
       return invalid("give exactly one of text and secret.")
     const where = aim?.words ?? "the focused control"

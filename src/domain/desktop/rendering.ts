@@ -2,8 +2,9 @@
 import { counted } from "../counted.ts"
 import { untrusted } from "../untrusted.ts"
 import { quoted, rectText } from "./labels.ts"
-import { elementLine, outline, type Part, words } from "./outline.ts"
+import { elementLine, outline, type Part, withScreen, words } from "./outline.ts"
 import type { StateAfter, Changes, Outcome, Reading, Window } from "./results.ts"
+import { isTerminal, newLines } from "./terminal.ts"
 import { fileNameOf } from "./windowRules.ts"
 
 /** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
@@ -88,12 +89,19 @@ const wasText = ({ element, was }: Changes["changed"][number]) => {
   return old !== "" && `(was ${old})`
 }
 
+const printedLines = (element: Changes["changed"][number]["element"], before: string) => {
+  const { lines, isWhole } = newLines(before, element.value ?? "")
+  return withScreen(`~ ${elementLine(element, { value: false })} now ends with:`, lines, isWhole)
+}
+
 export const changeLine = (change: Changes["changed"][number]): string =>
-  words(
-    "~",
-    elementLine({ ...change.element, patterns: [] }, { value: change.was.value !== undefined }),
-    wasText(change),
-  )
+  isTerminal(change.element) && change.was.value !== undefined
+    ? printedLines(change.element, change.was.value)
+    : words(
+        "~",
+        elementLine({ ...change.element, patterns: [] }, { value: change.was.value !== undefined }),
+        wasText(change),
+      )
 
 const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed"][number]) =>
   states !== undefined &&

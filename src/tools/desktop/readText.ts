@@ -4,6 +4,7 @@ import { cleanText, selectionIn } from "../../domain/desktop/labels.ts"
 import { BasedOn } from "../../domain/desktop/Observation.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { elementFields } from "../../domain/desktop/targets.ts"
+import { endOf } from "../../domain/desktop/terminal.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { readingTool } from "../Tool.ts"
@@ -19,12 +20,14 @@ export const readText = readingTool({
     ok: Schema.Literal(true),
     text: Schema.String,
     truncated: Schema.Boolean,
+    /** It is a terminal's, and what was cut off is its start. */
+    fromEnd: Schema.optionalKey(Schema.Boolean),
     selectionText: Schema.optionalKey(Schema.String),
   }),
-  render: ({ text, truncated, selectionText }) =>
+  render: ({ text, truncated, fromEnd, selectionText }) =>
     lines(
       untrusted(text),
-      truncated && `Cut after ${text.length} characters (maxReadTextLength).`,
+      truncated && `${fromEnd ? "Only the last" : "Cut after"} ${text.length} characters (maxReadTextLength).`,
       selectionText && `Selected:\n${untrusted(selectionText)}`,
     ),
   read: Effect.fnUntraced(function* (input) {
@@ -42,6 +45,7 @@ export const readText = readingTool({
       ok: true as const,
       text,
       truncated: truncated || result.truncated,
+      ...(result.fromEnd && { text: endOf(result.text, maxReadTextLength), fromEnd: true }),
       ...(selection && { selectionText: cleanText(selection, maxReadTextLength).text }),
     }
   }),

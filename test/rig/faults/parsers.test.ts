@@ -10,6 +10,7 @@ import { encodeFrame, frameReader } from "../../../src/domain/desktop/protocol/f
 import { pinnedRecord, recordsFor } from "../../../src/domain/desktop/ssh/knownHosts.ts"
 import { parseReadyFile, readSetupOutput, startErrorOf } from "../../../src/domain/desktop/ssh/setupCommand.ts"
 import { parseDestination, sshOptionsFor } from "../../../src/domain/desktop/ssh/sshConfig.ts"
+import { endOf, newLines, redactScreen, shownLines } from "../../../src/domain/desktop/terminal.ts"
 import { forbiddenArgument, wordsOf } from "../../../src/domain/fleet/agent/allowList.ts"
 import { expand, undeclaredWrites } from "../../../src/domain/fleet/agent/command.ts"
 import { outputCapture } from "../../../src/domain/fleet/agent/outputCapture.ts"
@@ -151,6 +152,10 @@ const readers = {
         stream: "stdout",
         text,
       }),
+  ],
+  terminals: [
+    `${OUTPUT}   \n-----END PRIVATE KEY-----\n$ `,
+    (text) => newLines(shownLines(text), shownLines(redactScreen(endOf(`${text}\nmore`, 16_000)))),
   ],
   verdicts: [
     OUTPUT,

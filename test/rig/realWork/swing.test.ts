@@ -13,15 +13,18 @@ const openForm = async (config = {}) => {
   return { ...model, app, seen, saved, at: (name) => centreOf(app.rects[name]) }
 }
 
-it.for(["ask", "never"])("never presses the button under the real pointer (focusFallback: %s)", async (focusFallback) => {
-  const { app, act, refusal, at } = await openForm({ focusFallback, allowHardwareInput: true })
-  await act("move", { ...at("save"), hardware: true })
-  const result = await refusal("click", at("owner"))
-  const { cursor } = await app.state()
-  expect(result).toContain(focusFallback === "ask" ? "Sent as real input" : "NEEDS_REAL_INPUT")
-  expect(app.events().map(({ control }) => control)).toEqual(focusFallback === "ask" ? ["owner"] : [])
-  expect(cursor).toEqual(at("save"))
-})
+it.for(["ask", "never"])(
+  "never presses the button under the real pointer (focusFallback: %s)",
+  async (focusFallback) => {
+    const { app, act, refusal, at } = await openForm({ focusFallback, allowHardwareInput: true })
+    await act("move", { ...at("save"), hardware: true })
+    const result = await refusal("click", at("owner"))
+    const { cursor } = await app.state()
+    expect(result).toContain(focusFallback === "ask" ? "Sent as real input" : "NEEDS_REAL_INPUT")
+    expect(app.events().map(({ control }) => control)).toEqual(focusFallback === "ask" ? ["owner"] : [])
+    expect(cursor).toEqual(at("save"))
+  },
+)
 
 it("fills in a ticket from the keyboard, faster than Java moves its focus, and saves all of it", async () => {
   const { steps, saved, at } = await openForm()

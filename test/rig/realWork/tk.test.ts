@@ -26,7 +26,11 @@ it("comments out a program and saves a copy through IDLE's menus, by their names
   expect(await act("click", { element: "File" })).toMatch(/"Open\.\.\." ="Ctrl\+O"[^]*"Save" ="Ctrl\+S"/)
   await steps(menu("Edit", "Select All"), menu("Format", "Comment Out Region"))
   await steps(menu("File", "Save As"), until({ name: "File name" }))
-  await steps(type(`copy_${idle.title}`, "File name"), { kind: "click", element: 'Button "Save"' }, untilWindow("copy_"))
+  await steps(
+    type(`copy_${idle.title}`, "File name"),
+    { kind: "click", element: 'Button "Save"' },
+    untilWindow("copy_"),
+  )
 
   await eventually(() => fileInProfile(`copy_${idle.title}`).toString()).toMatch(/^##print\(1\)\r?\n##print\(2\)/)
   expect(idle.saved()).toBe("print(1)\nprint(2)\n")

@@ -20,7 +20,8 @@ const rolesByType = {
   RadioButton: [44],
   ComboBox: [11],
   Edit: [12, 40, 61, 77, 79],
-  Document: [60, 82, 92, 93, 94, 95, 96],
+  Terminal: [60],
+  Document: [82, 92, 93, 94, 95, 96],
   Hyperlink: [88],
   Image: [3, 13, 26, 27, 80],
   List: [31, 98, 121],
@@ -177,7 +178,10 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       scroll: role === Role.scrollPane || (type === "Document" && !toolkit.startsWith("gtk")) || isSheet(object),
       "scroll-item": isBrowser(toolkit) && !is("showing") && !isChoice,
       "range-value": RANGES.has(type) && implementsInterface(object, "Value"),
-      text: implementsInterface(object, "Text") && role !== Role.password && (field || type === "Document"),
+      text:
+        implementsInterface(object, "Text") &&
+        role !== Role.password &&
+        (field || type === "Document" || type === "Terminal"),
       grid: implementsInterface(object, "Table"),
     }),
     states: namesOf<State>({

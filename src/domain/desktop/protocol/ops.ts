@@ -139,9 +139,10 @@ export const DriverOps = {
   ),
   /** Unlike `list`, it also answers for a window that has closed. */
   look: reading({ window: ExpectedWindow, ...Look.fields }, Struct(sight)),
+  /** With `fromEnd`, it is a terminal's, and what was cut off is its start. */
   readText: reading(
     { ...onElement, maxLength: Num },
-    Struct({ text: Text, truncated: Flag, selectionText: optionalKey(Text) }),
+    Struct({ text: Text, truncated: Flag, fromEnd: optionalKey(Flag), selectionText: optionalKey(Text) }),
     ...treeErrors,
     E.Unsupported,
   ),

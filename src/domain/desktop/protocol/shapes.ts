@@ -76,7 +76,7 @@ export const Element = Struct({
   key: Text,
   /** 0 for the children of the window, or for the root of a subtree read. */
   depth: Num,
-  /** UI Automation's names, from either source: `Button`, `Edit`, `ListItem`, ... */
+  /** UI Automation's names, from either source: `Button`, `Edit`, `ListItem`, ... Also `Terminal`. */
   controlType: Text,
   name: Text,
   automationId: Text,
@@ -84,7 +84,7 @@ export const Element = Struct({
   enabled: Flag,
   patterns: List(Pattern),
   states: List(State),
-  /** Never present on a password field. */
+  /** Never present on a password field. Of a `Terminal`, the last `TERMINAL_VALUE_LENGTH` characters. */
   value: optionalKey(Text),
   /** Changes when the value does. For a field that can be edited, it covers what was cut off too. */
   checksum: optionalKey(Num),

@@ -32,10 +32,13 @@ export const wholeFilter = (selector: Selector): Filter => ({
   ...(selector.name !== undefined && { name: wholeName(selector.name) }),
 })
 
+/** A terminal's lines have no blanks at their end, so a prompt such as "Password: " has lost its own. */
+const partOf = (text: string) => (/\S $/.test(text) ? `${literal(text.slice(0, -1))}(?:\\s|$)` : literal(text))
+
 /** For a search or a wait. */
 export const partFilter = (search: Search): Filter => ({
-  ...filterOf(search, literal),
-  ...(search.text !== undefined && { anyText: literal(search.text) }),
+  ...filterOf(search, partOf),
+  ...(search.text !== undefined && { anyText: partOf(search.text) }),
 })
 
 type Described = Pick<Element, "controlType" | "name" | "automationId" | "patterns" | "value">

@@ -3,6 +3,7 @@ import { Unsupported } from "../errors.ts"
 import { cleanValue, elementLabel, quoted, redactValue } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { InputMode, StepOf } from "../steps.ts"
+import { isTerminal } from "../terminal.ts"
 import {
   can,
   type CheckedWay,
@@ -162,12 +163,27 @@ const objection = (step: Typing, input: InputMode, subject: Subject) => {
   if (input !== "real" && has(subject, "singleLine") && /[\r\n]/.test(step.text)) {
     return `${label} holds one line. Type the text without its line break, then press Enter.`
   }
+  // It would be pasted into the field, where a person's Tab would have left it.
+  if (input !== "real" && has(subject, "singleLine") && step.target === undefined && step.text.includes("\t")) {
+    return `Nothing was typed: ${label} would keep the Tab as a character. Type each field's text, and press Tab between them.`
+  }
   return undefined
+}
+
+/** A terminal takes keys, and shows of them what its program likes: a password prompt shows nothing. */
+const inTerminal = (step: Typing, input: InputMode, subject: Subject): Delivery => {
+  if (step.byPattern) return lacks(subject, "setValue")
+  if (step.mode === "replace")
+    return new Unsupported({ detail: "A terminal's text cannot be replaced. Leave out mode." })
+  const text: Call = { kind: "text", text: step.text }
+  const real: CheckedWay = { real: true, calls: [{ kind: "focus" }, text] }
+  return [...(input === "real" ? [] : [inBackground([text])]), ...(input === "background" ? [] : [real])]
 }
 
 export const type = (step: Typing, input: InputMode, subject: Subject): Delivery => {
   const detail = objection(step, input, subject)
   if (detail !== undefined) return new Unsupported({ detail })
+  if (isTerminal(subject)) return inTerminal(step, input, subject)
   if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
   const quiet = input === "real" ? undefined : quietWay(step, subject)
   if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)

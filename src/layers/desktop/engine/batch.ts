@@ -9,6 +9,7 @@ import type { BatchRun } from "./BatchRun.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
 import { runStep } from "./steps.ts"
+import { withOutput } from "./terminalOutput.ts"
 import { renewing } from "./turn.ts"
 
 const isRefusal = Schema.is(Refusal)
@@ -89,9 +90,11 @@ const inOneTurn = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
 }
 
 export const runBatch = Effect.fnUntraced(function* (run: BatchRun) {
-  const result = yield* inOneTurn(run)
-  if (!run.borrowedFrom || !(yield* putBack(run, run.borrowedFrom, result))) return result
-  run.finalSight = undefined
-  const again: BatchResult = yield* stateAfter(run, result.steps)
-  return again
+  const first = yield* inOneTurn(run)
+  const lookAgain: Effect.Effect<BatchResult> = Effect.suspend(() => {
+    run.finalSight = undefined
+    return stateAfter(run, first.steps)
+  })
+  const result = run.hasSent ? yield* withOutput(first, lookAgain) : first
+  return run.borrowedFrom && (yield* putBack(run, run.borrowedFrom, result)) ? yield* lookAgain : result
 })

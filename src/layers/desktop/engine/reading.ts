@@ -5,6 +5,7 @@ import { can, is } from "../../../domain/desktop/rules/delivery.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.ts"
+import { redactScreen } from "../../../domain/desktop/terminal.ts"
 import { redact, redactLabelled } from "../../../domain/secrets/redact.ts"
 import { asExpected, FIRST_ROWS, resolve, select, withGuards } from "./finding.ts"
 import { visibleMatches } from "./hiddenText.ts"
@@ -46,6 +47,7 @@ export const readText = Effect.fnUntraced(function* (
 ) {
   const { name = label, guards, params } = yield* onElement(send, wanted)
   const result = yield* withGuards(send("readText", { ...params, maxLength }), guards)
+  if (result.fromEnd) return { ...result, text: redactScreen(result.text) }
   const text = redactLabelled(name, result.text)
   // Only its label shows that such a text is a secret, so its selection would not be known for one.
   return text === redact(result.text) ? result : { text, truncated: result.truncated }

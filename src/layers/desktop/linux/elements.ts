@@ -4,6 +4,7 @@ import type { AppHung } from "../../../domain/desktop/errors.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Element, Point, Rect, State } from "../../../domain/desktop/protocol/shapes.ts"
+import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
 import {
   CHILDREN,
   isNull,
@@ -243,6 +244,8 @@ const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }:
 
 const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
   if (seen.role === A.Role.password) return Effect.undefined
+  if (seen.type === TERMINAL)
+    return Effect.map(textOf(ask, seen.node, MAX_TEXT), (text) => endOf(text ?? "", TERMINAL_VALUE_LENGTH))
   if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
   if (seen.type === "ComboBox") return choiceOf(ask, seen)
   return isRange
@@ -298,7 +301,10 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
     enabled,
     patterns,
     states,
-    ...(value !== undefined && { value: value.slice(0, maxValueLength), checksum: A.checksumOf(value) }),
+    ...(value !== undefined && {
+      value: type === TERMINAL ? value : value.slice(0, maxValueLength),
+      checksum: A.checksumOf(value),
+    }),
     ...(traits.length > 0 && { traits }),
   }
   return element

@@ -6,13 +6,14 @@ import { implementsInterface, Role } from "../../../domain/desktop/linux/accessi
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { DriverOp, OpError, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import { endOf, TERMINAL } from "../../../domain/desktop/terminal.ts"
 import { labelOf } from "./ActionContext.ts"
 import { method, read } from "./apps.ts"
 import { type CallFailed, setProperty } from "./bus.ts"
 import { keepFrame, readDisplays, requireX11, takePicture, toPng } from "./capture.ts"
 import { getClipboard, setClipboard } from "./clipboard.ts"
 import { release } from "./devices.ts"
-import { textOf } from "./elements.ts"
+import { MAX_TEXT, textOf } from "./elements.ts"
 import { launch } from "./launch.ts"
 import { checkGuard, search, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { perform } from "./perform.ts"
@@ -176,7 +177,9 @@ export const operations: Operations = {
       return yield* new Unsupported({ detail: `${labelOf(seen)} is a password field, which is never read.` })
     if (!implementsInterface(seen, "Text"))
       return { text: seen.name.slice(0, maxLength), truncated: seen.name.length > maxLength }
-    const text = (yield* textOf(ask, seen.node, maxLength + 1)) ?? ""
+    const fromEnd = seen.type === TERMINAL
+    const whole = (yield* textOf(ask, seen.node, fromEnd ? MAX_TEXT : maxLength + 1)) ?? ""
+    const text = fromEnd ? endOf(whole, MAX_TEXT) : whole
     const selections = yield* read<number>(ask, seen.node, method("Text", "GetNSelections"))
     const [from = 0, to = 0] =
       (selections && (yield* read<Array<number>>(ask, seen.node, method("Text", "GetSelection", "i", 0)))) || []
@@ -185,8 +188,9 @@ export const operations: Operations = {
         ? yield* read<string>(ask, seen.node, method("Text", "GetText", "ii", from, Math.min(to, from + maxLength)))
         : ""
     return {
-      text: text.slice(0, maxLength),
+      text: fromEnd ? endOf(text, maxLength) : text.slice(0, maxLength),
       truncated: text.length > maxLength,
+      ...(fromEnd && { fromEnd }),
       ...(selectionText && { selectionText }),
     }
   }),

@@ -3,6 +3,7 @@ import { crc32 } from "node:zlib"
 import { type Facts, GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type * as P from "../../../domain/desktop/protocol/shapes.ts"
 import { isRow } from "../../../domain/desktop/rules/rows.ts"
+import { endOf, isTerminal, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
 import type { FakeControl, FakeMachine, FakeWindow } from "./FakeMachine.ts"
 import { popupsOf } from "./windows.ts"
 
@@ -34,7 +35,7 @@ const patternsOf = (control: FakeControl) =>
     "expand-collapse": control.expanded !== undefined,
     scroll: control.scrolled,
     "range-value": control.controlType === "Slider",
-    text: isTextual(control) && !control.password,
+    text: (isTextual(control) || isTerminal(control)) && !control.password,
     grid: control.table,
   })
 
@@ -88,7 +89,12 @@ export const placedIn = (window: FakeWindow): Array<Placed> => {
 export const elementOf = (
   { control: _control, window: _window, ...element }: Placed,
   maxValueLength = 1000,
-): P.Element => ({ ...element, ...(element.value !== undefined && { value: element.value.slice(0, maxValueLength) }) })
+): P.Element => ({
+  ...element,
+  ...(element.value !== undefined && {
+    value: isTerminal(element) ? endOf(element.value, TERMINAL_VALUE_LENGTH) : element.value.slice(0, maxValueLength),
+  }),
+})
 
 /** The window itself, which takes the keys when none of its controls has the focus. */
 export const frameOf = (window: FakeWindow): Placed => {

@@ -6,6 +6,7 @@ import { type OpParams, type OpResult, Refusal } from "../../../domain/desktop/p
 import type { Rect, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
 import { isRow, rowAround } from "../../../domain/desktop/rules/rows.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
+import { endOf, isTerminal } from "../../../domain/desktop/terminal.ts"
 import { checkGuard, elementOf, frameOf, type Placed, placedIn, withKey } from "./elements.ts"
 import type { FakeMachine, FakeWindow } from "./FakeMachine.ts"
 import { colorOf, keepFrame, paint } from "./pictures.ts"
@@ -146,7 +147,9 @@ export const readText = (machine: FakeMachine, params: OpParams<"readText">): Op
   if (control.password)
     throw new E.Unsupported({ detail: `This ${controlType} is a password field, which is never read.` })
   if (!patterns.includes("text")) throw new E.Unsupported({ detail: `This ${controlType} has no text to read.` })
-  return { text: value.slice(0, params.maxLength), truncated: value.length > params.maxLength }
+  const truncated = value.length > params.maxLength
+  if (isTerminal(control)) return { text: endOf(value, params.maxLength), truncated, fromEnd: true }
+  return { text: value.slice(0, params.maxLength), truncated }
 }
 
 export const readTable = (machine: FakeMachine, params: OpParams<"readTable">): OpResult<"readTable"> => {

@@ -29,6 +29,7 @@ const interactiveTypes = new Set([
   "ComboBox",
   "DataItem",
   "Document",
+  "Terminal",
   "Edit",
   "HeaderItem",
   "Hyperlink",

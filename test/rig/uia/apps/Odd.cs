@@ -54,3 +54,15 @@ public class Odd : StackPanel {
     public void Toggle() => Note("toggled");
   }
 }
+
+/// Describes itself as Windows Terminal's control does: a Text of the class TermControl, with only the text pattern.
+public class TermControl : TextBox {
+  protected override AutomationPeer OnCreateAutomationPeer() => new Peer(this);
+
+  class Peer(TermControl owner) : TextBoxAutomationPeer(owner) {
+    protected override string GetClassNameCore() => "TermControl";
+    protected override string GetNameCore() => "PowerShell";
+    protected override AutomationControlType GetAutomationControlTypeCore() => AutomationControlType.Text;
+    public override object GetPattern(PatternInterface pattern) => pattern is PatternInterface.Text ? base.GetPattern(pattern) : null;
+  }
+}

@@ -1,0 +1,69 @@
+// Whole jobs in WPF and Windows Forms apps, judged by what the app saved.
+import { expect, it } from "vitest"
+import { launchDesk } from "../desktop/apps/desk.ts"
+import { launchGridSample, launchWpfSample } from "../support/index.ts"
+import { click, menu, pick, press, startModel, type, until } from "./model.ts"
+
+it("fills in a WPF order form, whose fields are bound, and the app saves all of it", async () => {
+  await using app = await launchWpfSample()
+  const { call, steps } = await startModel()
+  expect(await call("screen_read", { target: { windowId: app.windowId } })).toContain('"Customer"')
+  await steps(
+    click("Urgent"),
+    click("By courier"),
+    click("Colour", { controlType: "ComboBox" }),
+    until({ name: "Blue" }),
+    click("Blue"),
+    click("Product 4321"),
+    { kind: "type", name: "Customer", text: "Zoë Smith" },
+    { kind: "type", name: "Code", text: "AB1" },
+  )
+  expect(await steps(click("Submit"))).toContain("Submitted: Zoë Smith")
+  await steps(menu("File", "Export"))
+
+  await app.waitForEvent({ event: "click", control: "export" })
+  expect(app.clicks()).toEqual(["urgent", "courier", "submit", "export"])
+  expect(app.events("click")[2].record).toEqual({ Customer: "Zoë Smith", Code: "AB1" })
+  expect((await app.state()).values).toMatchObject({ urgent: true, courier: true, colour: 2, products: "Product 4321" })
+})
+
+it("corrects a cell of a WPF grid, and copies a reference out of a closed section", async () => {
+  await using app = await launchWpfSample()
+  const { call, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  const [, reference] = /"Reference".*="(.*?)"/.exec(await steps(pick('Button "More"'), until({ name: "Reference" })))
+  await steps(pick("6"), press("F2"), press("Ctrl+A"), type("60"), press("Enter"))
+  await steps(type(reference, "Code"), pick("Submit"))
+
+  expect((await app.waitForEvent({ control: "submit" })).record).toEqual({ Customer: "", Code: "R-17" })
+  const { values } = await app.run(`$named.status.Text = ($lines.Rows[0..3].Quantity) -join ' '`)
+  expect(values.status).toBe("2 4 60 8")
+})
+
+it("takes an order in a Windows Forms app, with a mask, a binding, ticks and a grid", async () => {
+  await using app = await launchDesk()
+  const { call, steps, refusal } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  await steps(type("李 Ann", "Customer"), type("5551234567", "Phone"), type("12.50", "Price"))
+  await steps({ kind: "invoke", element: "SMS", pattern: "toggle" }, pick("Article Row 1, Not sorted"))
+  expect(await refusal("type", { text: "Nut\t7" })).toContain("press Tab between them")
+  await steps(type("Nut"), press("Tab"), type("7"), pick("Submit"))
+  expect(await app.waitForEvent({ event: "submit" })).toMatchObject({
+    customer: "李 Ann",
+    phone: "(555) 123-4567",
+    price: "12.50",
+    notify: "SMS Fax",
+    cells: "Nut 7",
+  })
+})
+
+it("looks up a count in a Windows Forms grid, doubles it, and closes the dialog of a menu", async () => {
+  await using app = await launchGridSample()
+  const { call, act, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  const [, count] = /Item 1\t(\d+)/.exec(await act("read_table", { element: "Stock" }))
+  await steps(pick("Count Row 1, Not sorted"), type(`${count * 2}\n`), pick("Subscribe"))
+  await steps(menu("About"), until({ name: "Version 1" }), pick("OK"))
+  await app.waitForEvent({ event: "dialogOk" })
+  expect((await app.state()).values).toMatchObject({ firstCount: "4", subscribe: true })
+})
