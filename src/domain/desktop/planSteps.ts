@@ -14,7 +14,7 @@ import type { Basis, Seen } from "./Observation.ts"
 import type { Point } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
 import { documentHasText, isDocumentWithText } from "./rules/typing.ts"
-import type { Batch, Step, Target } from "./steps.ts"
+import type { Batch, ElementTarget, Step, Target } from "./steps.ts"
 import {
   type Aim,
   aimAtElement,
@@ -131,7 +131,7 @@ const click = (context: PlanContext, action: ActionOf<"click">): Planned =>
     })
   })
 
-const namesTerminal = ({ target }: Aim) =>
+const namesTerminal = ({ target }: Aim<ElementTarget>) =>
   ("selector" in target ? target.selector : target).controlType?.toLowerCase() === TERMINAL.toLowerCase()
 
 const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
