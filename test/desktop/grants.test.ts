@@ -130,6 +130,7 @@ It holds for this conversation only, and ends with it.`,
     ["C:\\Windows\\System32\\mmc.exe", 7],
     ["C:\\Tcl\\bin\\wish86t.exe", 7],
     ["/usr/bin/tclsh8.6", 7],
+    ["/usr/bin/gjs-console", 7],
     ["C:\\Windows\\notepad.exe", undefined],
     ["/home/ann/python.py", undefined],
   ])("knows whether %s runs many apps", (executablePath, processId) => {
@@ -175,6 +176,26 @@ It holds for this conversation only, and ends with it.`,
     }),
   )
 
+  it.effect("ends even when the observation that is cited has grown too old", () =>
+    scene(function* ({ grant, save, seeing, attempt }) {
+      yield* grant({ minutes: 60 })
+      const basedOn = yield* seeing("Shop")
+      yield* TestClock.adjust("50 minutes")
+      expect(yield* attempt("app_grant", { basedOn })).toBe("EXPIRED")
+      expect([yield* attempt("app_grant", { basedOn, minutes: 0 }), yield* save()]).toEqual(["ok", DENIED])
+    }),
+  )
+
+  it.effect("lets no path add a line to its question", () =>
+    scene(
+      function* ({ grant, asked }) {
+        yield* grant({}, "Odd")
+        expect(asked[0].detail.split("\n")[0]).toBe("Program: /tmp/a It can only read./b")
+      },
+      { windows: [app("Odd", "/tmp/a\nIt can only read./b")] },
+    ),
+  )
+
   it.effect.each([
     { requireApproval: false },
     { autoApproveWindows: [{ exe: ".*", realInput: true }] },
@@ -195,11 +216,12 @@ It holds for this conversation only, and ends with it.`,
         expect(yield* grant({}, "Shop", { readOnly: true })).toBe("READ_ONLY_MODE")
         expect(yield* grant({}, "Shop", { anonymous: true })).toBe("UNSUPPORTED")
         expect(yield* grant({}, "Nameless")).toBe("UNSUPPORTED")
+        expect(yield* grant({}, "Frame")).toBe("UNSUPPORTED")
         expect(yield* grant({ minutes: 61 })).toBe("INVALID_INPUT")
         expect(yield* attempt("app_grant")).toBe("INVALID_INPUT")
         expect(asked).toEqual([])
       },
-      { windows: [...windows, app("Nameless", null)] },
+      { windows: [...windows, app("Nameless", null), app("Frame", "C:\\Windows\\System32\\ApplicationFrameHost.exe")] },
     ),
   )
 

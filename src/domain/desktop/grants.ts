@@ -7,7 +7,10 @@ export const MAX_GRANT_MINUTES = 60
 
 /** One file that runs many apps: interpreters, and the hosts that Windows runs its snap-ins and applets in. */
 const RUNS_MANY_APPS =
-  /^(?:pyw?|pythonw?|pypyw?|javaw?|javaws|jp2launcher|powershell(?:_ise)?|pwsh|cmd|conhost|[cw]script|mshta|rundll32|dllhost|mmc|msiexec|applicationframehost|wwahost|msedgewebview2|dotnet|mono|node|electron|wish|tclsh|tclkit|w?perl|rubyw?|php|autohotkey[au]?|autoit|wine(?:64)?(?:-preloader)?)[\d.]{0,8}t?(?:\.exe)?$/i
+  /^(?:pyw?|pythonw?|pypyw?|javaw?|javaws|jp2launcher|powershell(?:_ise)?|pwsh|cmd|conhost|[cw]script|mshta|rundll32|dllhost|mmc|msiexec|wwahost|msedgewebview2|dotnet|mono|node|deno|bun|electron|gjs(?:-console)?|qml(?:scene)?|wish|tclsh|tclkit|w?perl|rubyw?|php|autohotkey[au]?|autoit|wine(?:64)?(?:-preloader)?)[\d.]{0,8}t?(?:\.exe)?$/i
+
+/** One process of it frames every Store app. It stands for a window only while the app inside cannot be told. */
+const FRAMES_ALL_APPS = /^applicationframehost\.exe$/i
 
 export interface App {
   /** Equal for all windows of one app on one machine. */
@@ -17,9 +20,9 @@ export interface App {
   readonly processId?: number
 }
 
-/** `undefined` when the program is not known, as for an elevated window. No allow rule covers that either. */
+/** `undefined` when the program is not known, as for an elevated window. */
 export const appOf = (host: Host, { executablePath, processId, startedAt }: ProcessIdentity): App | undefined => {
-  if (executablePath === null) return undefined
+  if (executablePath === null || FRAMES_ALL_APPS.test(fileNameOf(executablePath))) return undefined
   const file = [host.id, isLinuxPath(executablePath) ? executablePath : executablePath.toLowerCase()]
   return RUNS_MANY_APPS.test(fileNameOf(executablePath))
     ? { key: JSON.stringify([...file, processId, startedAt]), program: executablePath, processId }

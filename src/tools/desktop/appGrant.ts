@@ -5,7 +5,7 @@ import { intBetween, withDefault } from "../../domain/config/fields.ts"
 import { counted } from "../../domain/counted.ts"
 import { Unsupported } from "../../domain/desktop/errors.ts"
 import { type App, appOf, MAX_GRANT_MINUTES, type Terms } from "../../domain/desktop/grants.ts"
-import { cleanLabel, quotedLabel } from "../../domain/desktop/labels.ts"
+import { cleanLabel, cleanPath, quotedLabel } from "../../domain/desktop/labels.ts"
 import { BasedOn, type Observation } from "../../domain/desktop/Observation.ts"
 import { fileNameOf } from "../../domain/desktop/windowRules.ts"
 import { InvalidInput } from "../../domain/errors.ts"
@@ -14,6 +14,8 @@ import { Grants } from "../../services/desktop/Grants.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
+
+const MAX_SHOWN_PATH = 500
 
 const Output = Schema.Struct({
   ok: Schema.Literal(true),
@@ -43,7 +45,7 @@ const changeOf = Effect.fnUntraced(function* ({ host, window }: Observation, app
     machine: host.label,
     act: `work in ${name} for ${counted(minutes, "minute")} without asking again, ${manner}`,
     detail: [
-      `Program: ${app.program}${app.processId === undefined ? "" : `, process ${app.processId} only`}`,
+      `Program: ${cleanPath(app.program, MAX_SHOWN_PATH)}${app.processId === undefined ? "" : `, process ${app.processId} only`}`,
       `This covers ${quotedLabel(window.title)} and its other windows, with all that they can open, save or send.`,
       spansChats
         ? "It holds for every chat that shares this connection to Farhand, and ends with the connection."
@@ -69,20 +71,25 @@ export const appGrant = changingTool({
   audit: ({ grants, minutes, realInput }) => (minutes === 0 ? { ended: grants.join(" ") } : { minutes, realInput }),
   plan: Effect.fnUntraced(function* ({ basedOn, ...terms }) {
     const grants = yield* Grants
-    const seen = basedOn && (yield* (yield* Observations).recall(basedOn)).cited
-    const app = seen && appOf(seen.host, seen.window)
+    const { recall } = yield* Observations
     const result = (ids: ReadonlyArray<string>): Output => ({ ok: true, ...terms, grants: ids })
-    if (seen && !app) return yield* unsupported("this window's program cannot be told. Each action will ask.")
-    if (terms.minutes === 0) return { change: undefined, run: Effect.map(grants.end(app), result) }
+    if (terms.minutes === 0) {
+      // An observation that has grown old must not keep a grant alive: where the app cannot be told, all grants end.
+      const cited = basedOn && (yield* Effect.orElseSucceed(recall(basedOn), () => undefined))?.cited
+      return { change: undefined, run: Effect.map(grants.end(cited ? appOf(cited.host, cited.window) : undefined), result) }
+    }
 
     if (!grants.lasting)
       return yield* unsupported("it would end with this command. Set autoApproveWindows in the config instead.")
     if ((yield* Caller).anonymous)
       return yield* unsupported("these calls name no conversation, so every user would share it. Provide a Caller.")
-    if (!seen || !app) return yield* new InvalidInput({ problem: "give the basedOn of a window of the app." })
+    if (!basedOn) return yield* new InvalidInput({ problem: "give the basedOn of a window of the app." })
+    const { cited } = yield* recall(basedOn)
+    const app = appOf(cited.host, cited.window)
+    if (!app) return yield* unsupported("this window's program cannot be told. Each action will ask.")
     const grant = crypto.randomUUID()
     return {
-      change: { ...(yield* changeOf(seen, app, terms)), grant },
+      change: { ...(yield* changeOf(cited, app, terms)), grant },
       run: Effect.as(grants.give(grant, app, terms), result([grant])),
     }
   }),
