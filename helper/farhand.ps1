@@ -75,15 +75,33 @@ function Import-Helper {
   }
 }
 
+# Windows' compiler works in TEMP, and fails there if the folder is missing or, on some systems, has a name outside ASCII.
+# Other users cannot list the system's own TEMP, so a random name there is private.
+function Import-HelperInSystemTemp {
+  $folder = [IO.Directory]::CreateDirectory("$env:SystemRoot\Temp\farhand-$([Guid]::NewGuid())")
+  $own = $env:TMP, $env:TEMP
+  $env:TMP = $env:TEMP = $folder.FullName
+  try { Import-Helper } finally {
+    $env:TMP, $env:TEMP = $own
+    Remove-Item -LiteralPath $folder.FullName -Recurse -ErrorAction SilentlyContinue
+  }
+}
+
+# 0x800700E1 and 0x800700E2 are Windows' codes for a file that antivirus blocked or removed.
+function Test-Blocked($Failure) {
+  $Failure.FullyQualifiedErrorId -match 'MaliciousContent' -or $Failure.Exception.GetBaseException().HResult -in 0x800700E1, 0x800700E2
+}
+
 $language = $ExecutionContext.SessionState.LanguageMode
 if ($language -ne 'FullLanguage') { Stop-Helper 'constrained-language' "PowerShell runs in $language mode" }
 
 try {
   Import-Helper
 } catch {
-  # 0x800700E1 and 0x800700E2 are Windows' codes for a file that antivirus blocked or removed.
-  $blocked = $_.FullyQualifiedErrorId -match 'MaliciousContent' -or $_.Exception.GetBaseException().HResult -in 0x800700E1, 0x800700E2
-  Stop-Helper $(if ($blocked) { 'antivirus' } else { 'compile' }) "$_"
+  $failure = $_
+  if (Test-Blocked $failure) { Stop-Helper 'antivirus' "$failure" }
+  # Windows PowerShell keeps the compiler's code, which no language changes, apart from its message.
+  try { Import-HelperInSystemTemp } catch { Stop-Helper 'compile' "$($failure.TargetObject.ErrorNumber) $failure".Trim() }
 }
 
 try {

@@ -171,6 +171,9 @@ it.each([
     /did not compile \(CS0001\)/,
   ],
   [says("helper-failed", '{"reason":"constrained-language","detail":""}'), "POWERSHELL_CONSTRAINED", /AppLocker/],
+  [says("helper-failed", '{"reason":"compile","detail":"error CS2001: x"}'), "SSH_BOOTSTRAP_FAILED", /TEMP and TMP/],
+  [says("task-refused", "Access is denied."), "SCHEDULE_FAILED", /no administrator.*agent --desktop/],
+  [says("exited"), "SSH_BOOTSTRAP_FAILED", /security software.*conhost\.exe --headless/],
   [says("timeout"), "SSH_BOOTSTRAP_FAILED", /did not come up/],
 ])("explains a start that prints %s", async (setupSays, code, message) => {
   const machine = await standInMachine({ setupSays })

@@ -176,7 +176,7 @@ it("lends a per-call target no key, no configured password and no open connectio
 
 const key = newKey("prime256v1", "right-phrase")
 it.each([
-  [{ password: "wrong-secret" }, {}, /refused the login \(tried: the password\)/],
+  [{ password: "wrong-secret" }, {}, /refused the login \(tried: the password\).*Entra/],
   [{ privateKeyPath: "~/.ssh/none" }, {}, /no such file/],
   [{ privateKeyPath: "~/.ssh/key" }, { key: key.text }, /passphrase is not set/],
   [{ privateKeyPath: "~/.ssh/key", passphrase: "wrong-secret" }, { key: key.text }, /passphrase is wrong/],
@@ -215,6 +215,6 @@ it("reports a closed port, and a port that never speaks, as unreachable", async 
   onTestFinished(() => void mute.close())
   const desktop = liveDesktop({ ssh: { ...machine.ssh, port: mute.address().port }, connectTimeoutMs: 300 })
   const errors = await Promise.all([1, 2, 3].map(() => desktop.failure("ping")))
-  for (const error of errors) expect(error.message).toContain("no answer within 300 ms")
+  for (const error of errors) expect(error.message).toMatch(/no answer within 300 ms.*firewall.*Public/)
   expect(connections).toBeLessThanOrEqual(1)
 })

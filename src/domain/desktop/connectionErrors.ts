@@ -31,14 +31,14 @@ export class InvalidTarget extends Schema.TaggedError<InvalidTarget>()("InvalidT
   }
 }
 
-/** No SSH connection could be made. Check the address, the network and that sshd runs. */
+/** No SSH connection could be made. Check the address, the network, the firewall and that sshd runs. */
 export class HostUnreachable extends Schema.TaggedError<HostUnreachable>()("HostUnreachable", {
   host: Schema.String,
   reason: Schema.String,
 }) {
   readonly code = "SSH_CONNECT_FAILED"
   override get message() {
-    return `Cannot reach ${this.host}: ${this.reason}. Check the address and port, that the machine is awake, and that its sshd service runs.`
+    return `Cannot reach ${this.host}: ${this.reason}. Check the address and port, that the machine is awake, that its sshd service runs, and that its firewall lets SSH in. Windows' does not on a network that is marked Public, as a new one is.`
   }
 }
 
@@ -51,7 +51,7 @@ export class LoginRefused extends Schema.TaggedError<LoginRefused>()("LoginRefus
   override get message() {
     if (this.tried.length === 0)
       return `Cannot log in to ${this.host}: there is no password or usable key. Set password or privateKeyPath.`
-    return `${this.host} refused the login (tried: ${this.tried.join(", ")}). Check the user name. Windows takes the account's password, not its PIN, and reads an administrator's keys from %ProgramData%\\ssh\\administrators_authorized_keys.`
+    return `${this.host} refused the login (tried: ${this.tried.join(", ")}). Check the user name. Windows takes the account's password, not its PIN, and reads an administrator's keys from %ProgramData%\\ssh\\administrators_authorized_keys. Its sshd does not support work or school (Entra) accounts: use "farhand agent --desktop" for those.`
   }
 }
 

@@ -72,6 +72,8 @@ const channelNames: Record<Channel["kind"], string> = {
   sockets: "the session's own sockets",
 }
 
+const STARTED_BY_TASK = "by a one-time task, since deleted; security software may report its conhost.exe --headless"
+
 const PROBE = powerShellCommand(
   `'FARHAND ' + $PSVersionTable.PSVersion + ' ' + $ExecutionContext.SessionState.LanguageMode`,
 )
@@ -101,7 +103,7 @@ const checkSsh = Effect.fnUntraced(function* (target: SshTarget, host: string, f
   yield* helper.files
   found.set("SFTP", `the helper's folder is ${folders.folder}`)
   const { channel, started } = yield* openOverSsh(connection, target, host, settings)
-  found.set("helper start", started ? "by a one-time task, since deleted" : "it was already running")
+  found.set("helper start", started ? STARTED_BY_TASK : "it was already running")
   return channel
 })
 

@@ -3,6 +3,8 @@ import { connect } from "node:net"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { afterAll, beforeAll, expect, it } from "vitest"
+import { spawnWindows } from "../../../scripts/rig/guest.ts"
+import { toWindowsPath } from "../../../scripts/rig/paths.ts"
 import { launchSample } from "../../../scripts/rig/samples/launch.ts"
 import { waitFor } from "../../../scripts/rig/waitFor.ts"
 import { decodeFrame, encodeFrame } from "../../../src/domain/desktop/protocol/frames.ts"
@@ -193,6 +195,29 @@ it("names a compile error in either mode", async () => {
     reason: "compile",
     detail: expect.stringContaining("Newer.cs"),
   })
+})
+
+it("compiles elsewhere when the compiler cannot use a TEMP with a name outside ASCII", async () => {
+  const folder = installHelper()
+  for (const name of readdirSync(folder).filter((file) => file.endsWith(".cs"))) rmSync(join(folder, name))
+  writeFileSync(
+    join(folder, "Program.cs"),
+    `namespace Farhand { public static class Program { public static void Run(string a, string b, int c, string d) {
+      System.Console.Write(System.Environment.GetEnvironmentVariable("TMP") == b ? "started" : "TMP is not restored"); } } }`,
+  )
+  // PowerShell 7 compiles in memory, so this fails as Windows PowerShell's compiler is reported to.
+  writeFileSync(
+    join(folder, "start.ps1"),
+    String.raw`$env:TMP = $env:TEMP = $PSScriptRoot
+    function Add-Type($LiteralPath, $ReferencedAssemblies, $CompilerOptions, $IgnoreWarnings, $WarningAction) {
+      if ([IO.Path]::GetTempPath() -cmatch '[^ -~]') { throw 'error CS2001: Source file could not be found' }
+      Microsoft.PowerShell.Utility\Add-Type @PSBoundParameters
+    }
+    & "$PSScriptRoot\farhand.ps1" -Mode stdio -NoCache`,
+  )
+  const script = toWindowsPath(join(folder, "start.ps1"))
+  const child = spawnWindows(["powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script])
+  expect(await Promise.all([text(child.stderr!), text(child.stdout!)])).toEqual(["", "started"])
 })
 
 it("lets go of a key whose mailbox client has gone quiet", async () => {

@@ -54,6 +54,9 @@ const blockedByAntivirus =
 const blockedByPolicy =
   "Group Policy forbids unsigned PowerShell scripts there. Ask its administrator to set the execution policy to RemoteSigned."
 
+/** The compiler's codes for a file that it cannot find, read or write. */
+const TEMP_FILE_ERROR = /\bCS(?:0016|1504|1567|1583|1619|2001|2011)\b/
+
 /** What the helper's own report of a failed start means. `said` is its JSON, or whatever was printed in its place. */
 export const startErrorOf = (host: string, said: string): StartError => {
   const { reason, detail } = parseStartFailure(said) ?? { reason: "start", detail: said }
@@ -61,6 +64,11 @@ export const startErrorOf = (host: string, said: string): StartError => {
   if (reason === "constrained-language") return new PowerShellConstrained({ host })
   if (reason === "antivirus" || detail.includes("ScriptContainedMaliciousContent")) return failed(blockedByAntivirus)
   if (/\bUnauthorizedAccess\b/.test(detail)) return failed(blockedByPolicy)
+  if (reason === "compile" && TEMP_FILE_ERROR.test(detail)) {
+    return failed(
+      `the C# compiler could not use its temporary files (${brief(detail)}). Set that user's TEMP and TMP to a writable folder whose path is plain ASCII.`,
+    )
+  }
   const what = reason === "compile" ? "did not compile" : "failed"
   return failed(
     `the helper ${what} (${brief(detail) || "it printed nothing"}). It needs Windows PowerShell 5.1 and .NET Framework 4.8.`,
@@ -105,7 +113,7 @@ export const readSetupOutput = (
     case "task-refused":
       return fail(
         "task",
-        `Task Scheduler refused the task that starts the helper (${brief(report.detail)}). The user must be allowed to create tasks, and be an administrator for elevated: true. "farhand agent --desktop" needs no task.`,
+        `Task Scheduler refused the task that starts the helper (${brief(report.detail)}). Windows may refuse that over SSH to a user who is no administrator, always does for elevated: true, and security software may refuse it too. "farhand agent --desktop" needs neither a task nor an administrator.`,
       )
     case "timeout":
       return fail(
@@ -115,7 +123,7 @@ export const readSetupOutput = (
     case "exited":
       return fail(
         "start",
-        "the helper's PowerShell ended without a word. Check whether an antivirus or AppLocker rule stops powershell.exe when Task Scheduler starts it.",
+        "the helper's PowerShell ended without a word. Check whether security software or an AppLocker rule stops powershell.exe, or the conhost.exe --headless that hides its window, when Task Scheduler starts them. If so, ask its administrator to allow the helper.",
       )
     default:
       return Result.fail(startErrorOf(host, report?.detail ?? ""))
