@@ -7,7 +7,7 @@ using System.Threading;
 namespace Farhand {
   /// Starts the channels of one mode, and keeps house until it is time to leave.
   public static class Program {
-    const int Protocol = 2, TickMs = 50;
+    const int Protocol = 2, TickMs = 50, CollectMs = 10000;
     internal static readonly string Instance = Secret.Random(8);
     internal static string Folder, PowerShellVersion;
     static volatile bool stopping;
@@ -68,12 +68,16 @@ namespace Farhand {
     }
 
     static void KeepHouse(Func<bool> wanted) {
-      while (!stopping && wanted()) {
+      for (long collectedAfter = 0; !stopping && wanted();) {
         Thread.Sleep(TickMs);
         Dispatcher.AnswerOverdue();
         HeldInput.ReleaseExpired();
         Turn.Publish();
         BatchTurn.Publish();
+        if (Dispatcher.IdleMs < CollectMs || collectedAfter == Dispatcher.Requests) continue;
+        // A COM element keeps memory here and in its app until it is collected, and the collector sees none of that.
+        collectedAfter = Dispatcher.Requests;
+        GC.Collect();
       }
       Dispatcher.CancelAll();
       for (long end = Call.Now + 2000; Dispatcher.Busy && Call.Now < end;) Thread.Sleep(5);

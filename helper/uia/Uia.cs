@@ -5,9 +5,13 @@ using System.Runtime.ExceptionServices;
 namespace Farhand {
   /// The UI Automation source. Every request goes through Guard, because not all of them keep to the client's timeouts.
   static class Uia {
-    const int PatienceMs = 5000, StartMs = 20000, BusyMs = 1500, WakeMs = 1500, WakeAgainMs = 10000;
+    const int PatienceMs = 5000, StartMs = 20000, BusyMs = 1500, WakeMs = 1500, WakeAgainMs = 10000,
+      StaysAwakeMs = 60000;
     static readonly Recent<string, Node> seen = new Recent<string, Node>(10000);
     static readonly Recent<long, long> awakeUntil = new Recent<long, long>(256);
+    /// UIA_E_ELEMENTNOTAVAILABLE, and what the proxy for Active Accessibility passes on in its place: an object or a
+    /// server that is disconnected, and a window that no longer exists.
+    static readonly uint[] goneResults = { 0x80040201, 0x800401FD, 0x80010108, 0x800706BA, 0x80070578 };
     static volatile bool started;
 
     public static Node Root(Window window) {
@@ -71,13 +75,10 @@ namespace Farhand {
       }
     }
 
-    public static bool IsGone(Exception error) {
-      const int ElementNotAvailable = unchecked((int)0x80040201);
-      return error.HResult == ElementNotAvailable;
-    }
+    public static bool IsGone(Exception error) { return goneResults.Contains(unchecked((uint)error.HResult)); }
 
-    /// Chromium builds a page's tree once a client has asked for its object 1 and for a name. A page that is still
-    /// empty after that is woken again later.
+    /// Chromium builds a page's tree once a client has asked for its object 1 and for a name. It may drop the tree
+    /// again when nobody reads it, so every page is woken anew after a while, and an empty one sooner.
     static void Wake(Window page) {
       const int WM_GETOBJECT = 0x3D;
       page.Send(WM_GETOBJECT, 0, 1);
@@ -86,7 +87,7 @@ namespace Farhand {
         Node content = Of(page, page.Root);
         return content == null || Walk.Descend(content.Children(), 2).Any(visit => visit.Node.Type != "Document");
       });
-      awakeUntil[page.Id] = filled ? long.MaxValue : Call.Now + WakeAgainMs;
+      awakeUntil[page.Id] = Call.Now + (filled ? StaysAwakeMs : WakeAgainMs);
     }
   }
 }

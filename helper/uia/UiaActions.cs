@@ -131,7 +131,8 @@ namespace Farhand {
       const int NotEnabled = unchecked((int)0x80040200), NotSupported = unchecked((int)0x80040204);
       if (failure.HResult == NotEnabled) return "it is disabled or read-only.";
       if (failure is ArgumentException) return "it does not take that value.";
-      return failure is InvalidOperationException || failure.HResult == NotSupported ? "it cannot do that now." : null;
+      if (failure is NotImplementedException || failure.HResult == NotSupported) return "it cannot do that.";
+      return failure is InvalidOperationException ? "it cannot do that now." : null;
     }
   }
 }

@@ -58,7 +58,8 @@ namespace Farhand {
     }
 
     public override string Delivery { get { return "uia"; } }
-    public override Node Refresh() { return Uia.Guard(window, () => Read(element, window, Host, Key)); }
+    /// Chromium and XAML answer for an element that has been removed with a plain failure.
+    public override Node Refresh() { return Ask(() => Read(element, window, Host, Key)); }
 
     static IUIAutomationCacheRequest Request(TreeScope scope) { return UiaClient.Request(scope, properties); }
 

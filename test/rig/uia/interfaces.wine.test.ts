@@ -108,6 +108,8 @@ it("works against Wine's own client, in the calls that it has", async () => {
     "all: Go",
     "controls: Go",
     "others: .",
+    // A call that drops out of this list has come to Wine, and belongs in the lines above.
+    "lacks: put_AutoSetFocus put_ConnectionTimeout put_TransactionTimeout get_RawViewWalker CreateAndCondition CreatePropertyConditionEx SetFocus GetCurrentPattern GetCachedChildren",
   ])
   expect(requests()).toEqual([])
 })

@@ -1,4 +1,4 @@
-# Describes a window through the helper's own declarations, with only the calls that Wine's client has.
+# Describes a window through the helper's own declarations, with the calls that Wine's client has, and names those that it lacks.
 param([string] $Folder, [int] $Window)
 $ErrorActionPreference = 'Stop'
 $probe = @'
@@ -15,13 +15,31 @@ namespace Farhand {
           .Where(found => found.Cached<int>(UiaProperty.ControlType) == (int)UiaControlType.Button)
           .Select(found => found.Cached<string>(UiaProperty.Name)));
       IUIAutomationElement first = root.FindFirst(TreeScope.Descendants, client.get_ControlViewCondition());
+      IUIAutomationCondition any = client.get_ControlViewCondition();
+      var others = new Dictionary<string, Action> {
+        { "put_AutoSetFocus", () => client.put_AutoSetFocus(0) },
+        { "put_ConnectionTimeout", () => client.put_ConnectionTimeout(5000) },
+        { "put_TransactionTimeout", () => client.put_TransactionTimeout(5000) },
+        { "get_RawViewWalker", () => client.get_RawViewWalker() },
+        { "CreateAndCondition", () => client.CreateAndCondition(any, any) },
+        { "CreatePropertyConditionEx", () => client.CreatePropertyConditionEx(UiaProperty.Name, "o", 3) },
+        { "SetFocus", () => first.SetFocus() },
+        { "GetCurrentPattern", () => first.GetCurrentPattern(UiaPattern.Invoke) },
+        { "GetCachedChildren", () => root.GetCachedChildren() },
+      };
       return new[] {
         root.Key() + " " + (UiaControlType)root.Cached<int>(UiaProperty.ControlType) + " " + root.Cached<string>(UiaProperty.Name),
         "first: " + first.Current(UiaProperty.Name),
         "all: " + names(client.get_ControlViewCondition()),
         "controls: " + names(client.CreatePropertyCondition(UiaProperty.IsControlElement, true)),
         "others: " + names(client.CreatePropertyCondition(UiaProperty.IsControlElement, false)) + ".",
+        "lacks: " + string.Join(" ", others.Where(call => Lacks(call.Value)).Select(call => call.Key)),
       };
+    }
+
+    static bool Lacks(Action call) {
+      try { call(); } catch (NotImplementedException) { return true; }
+      return false;
     }
   }
 }
