@@ -44,7 +44,7 @@ jobs:
       matrix:
         os: [windows-2025, windows-11-arm]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -63,9 +63,36 @@ jobs:
           Copy-Item "$key.pub" $authorized
           icacls $authorized /inheritance:r /grant '*S-1-5-32-544:F' /grant '*S-1-5-18:F'
           Add-Content $env:GITHUB_ENV 'SSH_HOST=127.0.0.1', "SSH_USER=$env:USERNAME", "SSH_KEY_PATH=$key"
+      # The Windows 11 image stays on its first-logon privacy page, which covers the desktop and leaves Start open.
+      - name: Clear the runner's desktop
+        shell: powershell
+        run: |
+          Get-Process WWAHost, wsl -ErrorAction SilentlyContinue | Stop-Process -Force
+          Start-Sleep 5
+          (New-Object -ComObject WScript.Shell).SendKeys('{ESC}')
+      - name: Check the way to the desktop
+        shell: bash
+        run: |
+          node src/programs/cli/main.ts trust default --fingerprint "$(ssh-keygen -lf /c/ProgramData/ssh/ssh_host_ed25519_key.pub | cut -d ' ' -f 2)"
+          node src/programs/cli/main.ts doctor
       - name: Work in Notepad, Calculator, Explorer and Edge
+        if: ${{ !cancelled() }}
         shell: cmd
         run: npx vitest run --config test/rig/helper/support/vitest.windows.config.ts everydayApps
+      - name: Photograph the desktop
+        if: ${{ failure() }}
+        shell: powershell
+        run: |
+          Add-Type -AssemblyName System.Drawing, System.Windows.Forms
+          $screen = [Windows.Forms.SystemInformation]::VirtualScreen
+          $picture = New-Object Drawing.Bitmap $screen.Width, $screen.Height
+          [Drawing.Graphics]::FromImage($picture).CopyFromScreen($screen.Location, [Drawing.Point]::Empty, $screen.Size)
+          $picture.Save("$env:RUNNER_TEMP\desktop.png")
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: desktop-${{ matrix.os }}
+          path: ${{ runner.temp }}/desktop.png
 
   unit:
     strategy:

@@ -1,33 +1,45 @@
-// A job each in the apps that come with Windows, over SSH, judged by what the app leaves behind. Only the GitHub
-// workflow runs it, on the machine that it drives; the SSH_* variables name that machine.
+// A job each in the apps that come with Windows, over SSH, with a user who says yes, and judged by what the app leaves
+// behind. Only the GitHub workflow runs it, on the machine that it drives; the SSH_* variables name that machine.
 import { execFileSync } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { basename, join } from "node:path"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { click, eventually, press, startModel, until } from "../realWork/model.ts"
+import { addToListInNotepad } from "./everydayJobs.ts"
 
 vi.mock("../support/index.ts", () => ({
-  useRig: async () => ({ config: { ssh: { strictHostKeyChecking: false }, focusFallback: "allow" } }),
+  useRig: async () => ({ config: { ssh: { strictHostKeyChecking: false } } }),
 }))
 
-it("adds a line to a file in Notepad", async () => {
-  const file = join(scratchFolder(), "list.txt")
-  writeFileSync(file, "Milk")
-  const { launch, steps } = await startModel()
-  await launch("notepad", "list", [file])
-  await steps(press("Ctrl+End"), { kind: "type", text: ", bread and 茶", mode: "insert" }, press("Ctrl+S"))
-  await eventually(() => readFileSync(file, "utf8")).toContain("Milk, bread and 茶")
+const powerShell = (command) => execFileSync("powershell.exe", ["-NoProfile", command], { encoding: "utf8" }).trim()
+
+it("starts the helper in a console without a window", async () => {
+  await (await startModel()).call("app_list")
+  const parents = powerShell(`Get-CimInstance Win32_Process | Where-Object CommandLine -like '*farhand.ps1*resident' |
+    Where-Object Name -eq powershell.exe | ForEach-Object { (Get-Process -Id $_.ParentProcessId).Name }`)
+  expect(parents).toBe("conhost")
 })
+
+it("opens Start from the taskbar, and lists it", async () => {
+  const { call, steps } = await startModel()
+  await call("screen_read", { window: "Taskbar" })
+  await steps(click("Start", { controlType: "Button" }))
+  await eventually(() => call("app_list")).toMatch(/StartMenuExperienceHost|SearchHost/)
+  await call("screen_read")
+  await steps(press("Esc"))
+  await eventually(() => call("app_list")).not.toMatch(/StartMenuExperienceHost|SearchHost/)
+})
+
+it("adds to a file in Notepad", addToListInNotepad)
 
 it("multiplies in Calculator", async () => {
   const { launch, steps } = await startModel()
   await launch("calc", "Calculator")
-  await steps([..."12*34="].map(press), press("Ctrl+C"))
-  const clipboard = () => execFileSync("powershell.exe", ["-NoProfile", "Get-Clipboard"], { encoding: "utf8" })
-  await eventually(() => clipboard().trim()).toBe("408")
+  await steps(until({ controlType: "Button", name: "Equals" }), [..."12*34="].map(press), press("Ctrl+C"))
+  await eventually(() => powerShell("Get-Clipboard")).toBe("408")
 })
 
 it("renames a file in Explorer", async () => {
@@ -37,8 +49,14 @@ it("renames a file in Explorer", async () => {
   const { call, steps, waitForWindow } = await startModel()
   await call("app_launch", { name: "explorer", args: [folder] })
   await waitForWindow(basename(folder))
-  await steps(until({ name: "draft" }), click("draft", { controlType: "ListItem" }), press("F2"))
-  await steps({ kind: "type", text: "final", mode: "insert" }, press("Enter"))
+  await steps(
+    until({ name: "draft" }),
+    click("draft", { controlType: "ListItem" }),
+    press("F2"),
+    { kind: "sleep", ms: 1000 },
+    { kind: "type", text: "final", mode: "insert" },
+    press("Enter"),
+  )
   await eventually(() => existsSync(join(folder, "final"))).toBe(true)
 })
 
