@@ -133,7 +133,15 @@ namespace Farhand {
       if (focus != null) return focus;
       var fields = front.Descendants()
         .Where(child => Controls.BaseClass(child).Holds("Edit") && child.Visible && child.Enabled).ToList();
-      return fields.Count == 1 ? fields[0] : front;
+      // Beside a surface that the app draws itself, a lone one-line field is a toolbar's, such as Excel's Name Box.
+      const int Multiline = 4;
+      return fields.Count == 1 && ((fields[0].Style & Multiline) != 0 || !HidesItsFocus(front)) ? fields[0] : front;
+    }
+
+    /// An inactive frame, such as Word's or Notepad++'s, that would keep a key from the surface that it is meant for.
+    public static bool HidesItsFocus(Window frame) {
+      return !frame.IsChild && frame.Gui.Focus != frame.Handle && frame.ClassName != "#32770" && !Controls.IsForms(frame)
+        && frame.Children().Any(child => child.Visible) && !Controls.AreAllStandard(frame);
     }
 
     /// A toolkit that draws its own fields has the focus on one window for all of them.

@@ -68,7 +68,8 @@ namespace Farhand {
     }
 
     static Window Listening(Window receiver) {
-      string objection = PostedInput.Objection(receiver);
+      string objection = PostedInput.Objection(receiver)
+        ?? (ActionContext.HidesItsFocus(receiver) ? "which part of this window takes keys is known only while it is in front" : null);
       if (objection != null) throw Fault.NeedsRealInput(objection);
       return receiver;
     }

@@ -18,10 +18,12 @@ namespace Farhand {
       }
     }
 
-    /// Work in the background on an app that is not in front meets nobody's keys, and goes on meanwhile.
+    /// Work in the background on an app that is not in front meets nobody's keys, and goes on meanwhile. Not so
+    /// through UI Automation: XAML and Chromium raise their own windows for a pattern.
     static bool NeedsTurn(Map args) {
       Window front = Window.Foreground;
       return args.List<Map>("ways").Any(way => way.Flag("real")) || IsOnWindow(args)
+        || args.Has("on") && args.Child("on").Text("key", "").Begins("u")
         || front != null && front.Process.Id == args.Child("window").Int("processId");
     }
 

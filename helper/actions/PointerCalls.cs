@@ -79,8 +79,8 @@ namespace Farhand {
 
     static void RequireOwnPosition(Window receiver) {
       string kind = Controls.BaseClass(receiver);
-      if (Controls.IsForms(receiver) && (kind.Is("SysTreeView32") || kind.Is("SysListView32"))) {
-        throw Fault.NeedsRealInput("a Windows Forms tree or list view takes a click to be where the real pointer is");
+      if (Controls.HeedsOnlyClicks(receiver) && (kind.Is("SysTreeView32") || kind.Is("SysListView32"))) {
+        throw Fault.NeedsRealInput("this tree or list view takes a click to be where the real pointer is");
       }
     }
 

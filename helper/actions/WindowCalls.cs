@@ -10,6 +10,7 @@ namespace Farhand {
 
     public static void Control(ActionContext context, string action) {
       Window window = context.Window;
+      if (action != "activate") RequireOrdinary(window);
       switch (action) {
         case "activate":
           Foreground.Take(window);
@@ -35,6 +36,7 @@ namespace Farhand {
 
     public static void Place(Window window, Map call) {
       const int AsyncKeepingOrderAndFocus = 0x4014;
+      RequireOrdinary(window);
       if (window.Minimized) Show(window, ShowWithoutActivating);
       Call.Until(WaitMs, () => !window.Minimized);
       if (window.Maximized) Show(window, Restore);
@@ -49,6 +51,10 @@ namespace Farhand {
       // Callers mean the visible frame; Windows means the frame with its invisible borders.
       User.SetWindowPos(window.Handle, IntPtr.Zero, wanted.Left + outer.Left - seen.Left, wanted.Top + outer.Top - seen.Top,
         wanted.Width + outer.Width - seen.Width, wanted.Height + outer.Height - seen.Height, AsyncKeepingOrderAndFocus);
+    }
+
+    static void RequireOrdinary(Window window) {
+      if (Shell.IsFixture(window)) throw Fault.Unsupported("The taskbar and the desktop cannot be closed, moved or resized.");
     }
 
     static void Show(Window window, int command) {

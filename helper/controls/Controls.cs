@@ -37,6 +37,11 @@ namespace Farhand {
 
     public static bool IsForms(Window window) { return window.ClassName.Begins(FormsPrefix); }
 
+    /// Whether its app acts on a row only for a click. The shell's folder tree, for one, opens no folder that is merely selected.
+    public static bool HeedsOnlyClicks(Window list) {
+      return IsForms(list) || list.ClassName == "SysTreeView32" && list.Parent != null && list.Parent.ClassName == "NamespaceTreeControl";
+    }
+
     /// Windows Forms wraps a class as "WindowsForms10.EDIT.app.0.1", and rich edits carry a version.
     public static string BaseClass(Window window) {
       string name = IsForms(window) ? window.ClassName.Split('.')[1] : window.ClassName;
@@ -62,7 +67,7 @@ namespace Farhand {
     public static bool AreAllStandard(Window window) {
       if (Call.Now < standardUntil[window.Id]) return true;
       var children = window.Descendants();
-      bool standard = children.Count > 0
+      bool standard = children.Any(child => child.Visible)
         && !children.InLanes(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible).Contains(false);
       // Looking at thousands of controls costs more than reading a page of them, so that answer is kept for a while.
       if (standard && children.Count > ManyControls) standardUntil[window.Id] = Call.Now + RecheckMs;

@@ -24,6 +24,7 @@ namespace Farhand {
     /// Gives `use` the window's top elements. Under `auto` it is called again with Win32's if UI Automation fails.
     public T Read<T>(Func<IEnumerable<Node>, T> use, Filter filter = null) {
       Func<Node, T> below = root => use(filter == null ? root.Children() : root.ChildrenToSearchFor(filter));
+      Note = WindowShot.IsSleepingBrowser(Window) ? "The window is out of sight, so its page may be missing or old. Activate it." : null;
       if (PrefersUia()) {
         try {
           Source = "uia";
@@ -31,7 +32,7 @@ namespace Farhand {
             ? below(Uia.Root(Window)) : UiaHealth.Attempt(Window, () => below(Uia.Root(Window)));
         } catch (Fault fault) {
           if (fault.Tag != "UiaFailed" || accessibility == "uia") throw;
-          Note = PassedOver(fault.Message);
+          PassOver(fault.Message);
         }
       }
       Source = "win32";
@@ -61,12 +62,12 @@ namespace Farhand {
         return false;
       }
       string objection = UiaHealth.Objection(Window);
-      if (objection != null) Note = PassedOver(objection);
+      if (objection != null) PassOver(objection);
       return objection == null;
     }
 
-    static string PassedOver(string reason) {
-      return "Only classic controls are listed, because UI Automation failed: " + reason;
+    void PassOver(string reason) {
+      Note = (Note + " Only classic controls are listed, because UI Automation failed: " + reason).TrimStart();
     }
   }
 }

@@ -98,6 +98,7 @@ namespace Farhand {
     /// In short bursts that the app must take in first, because a slow one garbles a flood.
     public void Text(string text) {
       text = text.WithLineFeeds();
+      if (InsertsInNotepad(text)) return;
       for (int sent = 0; sent < text.Length;) {
         string burst = text.Substring(sent, Math.Min(BurstLength + 1, text.Length - sent)).Cut(BurstLength);
         // Enter and Tab can move the focus to another window.
@@ -127,6 +128,18 @@ namespace Farhand {
         if (c == '\n' || c == '\t') Devices.Send(Devices.Text(c.ToString()));
         else focus.Tell(c >= 0x80 && c <= 0xFF ? WM_UNICHAR : WM_CHAR, c, 1);
       }
+    }
+
+    /// Windows 11's Notepad reads Unicode keys late, even slow ones, and then takes the last for all of them.
+    bool InsertsInNotepad(string text) {
+      Window front = Window.Foreground, focus = front == null ? null : Window.Of(front.Gui.Focus);
+      if (text == "" || focus == null || focus.ClassName != "RichEditD2DPT") return false;
+      var document = (EditControl)Controls.For(focus);
+      if (document.Type != "Document" || document.Is("readonly")) return false;
+      AdmitKeys();
+      if (!focus.Root.Is(Receiver)) return false;
+      document.Insert(text);
+      return true;
     }
 
     /// Whether a bare press of the character's key gives that character, so that games and menus see a real key.

@@ -11,6 +11,7 @@ namespace Farhand {
     const int ReuseMs = 1000, ConsoleMs = 1500;
     readonly List<Window> before = Windows.Listed();
     readonly long startedAt = DateTime.UtcNow.ToFileTimeUtc();
+    readonly string frontBefore = Glance(Window.Foreground);
     string name, path;
     Process process;
     ProcessIdentity started;
@@ -26,9 +27,7 @@ namespace Farhand {
     }
 
     static Process Start(string path, List<string> arguments) {
-      string extension = Path.GetExtension(path);
-      if ((extension.Is(".bat") || extension.Is(".cmd"))
-        && arguments.Any(argument => argument.IndexOfAny("\"%!^&|<>\r\n".ToCharArray()) >= 0)) {
+      if (IsBatch(path) && arguments.Any(argument => argument.IndexOfAny("\"%!^&|<>\r\n".ToCharArray()) >= 0)) {
         throw Fault.Unsupported("cmd.exe would run parts of these arguments as commands, so they cannot be passed to a batch file.");
       }
       var start = new ProcessStartInfo(path, string.Join(" ", arguments.Select(Apps.Quote))) { UseShellExecute = true };
@@ -49,9 +48,11 @@ namespace Farhand {
       Call.Until(waitMs, () => {
         if (exitedAt < 0 && (process == null || process.HasExited)) exitedAt = Call.Now;
         long sinceExit = exitedAt < 0 ? -1 : Call.Now - exitedAt;
-        window = NewWindow() ?? (sinceExit > ReuseMs ? Reused() : null);
+        // A slow app's older window may be in front merely because it was there before.
+        window = NewWindow() ?? (sinceExit > ReuseMs && Glance(Window.Foreground) != frontBefore ? Reused() : null);
         return window != null || process != null && sinceExit > waitMs / 2 && !Fresh().Any(fresh => fresh.IsStoreFrame);
       });
+      window = window ?? Fresh().FirstOrDefault(IsOurs) ?? (exitedAt < 0 || IsExplorer(Window.Foreground) ? null : Reused());
       if (window != null) window.Drain();
       ProcessIdentity owner = window != null ? window.Process : started;
       return new Map {
@@ -63,11 +64,21 @@ namespace Farhand {
         .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
     }
 
-    IEnumerable<Window> Fresh() { return Windows.Listed().Where(window => !before.Any(window.Is)); }
+    static bool IsBatch(string file) { return Path.GetExtension(file).Is(".bat") || Path.GetExtension(file).Is(".cmd"); }
+    /// It opens a window or a tab for every launch, however late.
+    static bool IsExplorer(Window window) { return window != null && window.ClassName == "CabinetWClass"; }
+    static string Glance(Window window) { return window == null ? null : window.Id + window.Title; }
 
-    /// A launcher's console comes and goes, so one counts only when it has stayed.
+    IEnumerable<Window> Fresh() {
+      return Windows.Listed().Where(window => !before.Any(window.Is) && !window.ClassName.Holds("Splash"));
+    }
+
+    /// A window without a frame may be a splash screen, and a batch file may start the real app. Those are taken only
+    /// when the wait brings nothing else. Any other launcher's console comes and goes, so one counts when it has stayed.
     Window NewWindow() {
-      var ours = Fresh().Where(IsOurs).OrderBy(IsConsole).ToList();
+      const int DialogOrSizingFrame = 0x00440000;
+      var ours = Fresh().Where(window => (window.Style & DialogOrSizingFrame) != 0
+        && !(IsBatch(path) && IsConsole(window)) && IsOurs(window)).OrderBy(IsConsole).ToList();
       if (ours.Count == 0) consoleSince = -1;
       else if (consoleSince < 0) consoleSince = Call.Now;
       return ours.FirstOrDefault(window => !IsConsole(window) || Call.Now - consoleSince > ConsoleMs);
@@ -97,11 +108,11 @@ namespace Farhand {
 
     Window Reused() {
       Window front = Window.Foreground;
-      return front != null && HasOurName(front) ? front : null;
+      return front != null && !Shell.IsFixture(front) && HasOurName(front) ? front : null;
     }
 
     bool HasOurName(Window window) {
-      string program = started != null && started.ExecutablePath != null ? started.ExecutablePath : path;
+      string program = started != null && started.ExecutablePath != null && !IsBatch(path) ? started.ExecutablePath : path;
       return Path.GetFileNameWithoutExtension(window.Process.FileName).Is(Path.GetFileNameWithoutExtension(program))
         || window.IsStoreFrame && window.Title.Is(name);
     }

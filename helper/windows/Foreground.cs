@@ -35,7 +35,12 @@ namespace Farhand {
       Devices.TrySend(Devices.Nudge());
       User.SetForegroundWindow(wanted.Handle);
       if (!arrives(150)) AskAsForegroundThread(wanted);
-      if (!arrives(2000)) throw Fault.InputBlocked("Windows would not bring " + window.Label + " to the front");
+      if (!arrives(2000)) {
+        // Start and Search keep the front for as long as they are open.
+        Window front = Window.Foreground;
+        throw Fault.InputBlocked("Windows would not bring " + window.Label + " to the front"
+          + (front == null ? "" : ", which " + front.Label + " keeps"));
+      }
       wanted.Drain();
     }
 

@@ -60,7 +60,8 @@ namespace Farhand {
     public string Title {
       get {
         var text = new char[1001];
-        return new string(text, 0, User.InternalGetWindowText(Handle, text, text.Length));
+        int length = User.InternalGetWindowText(Handle, text, text.Length);
+        return length == 0 && Shell.IsTaskbar(this) ? "Taskbar" : new string(text, 0, length);
       }
     }
 

@@ -9,15 +9,18 @@ namespace Farhand {
 
     /// Front to back, untitled ones included.
     public static List<Window> Shown() {
-      var all = new List<Window>();
-      User.EnumWindows((handle, state) => { all.Add(Window.Of(handle)); return true; }, IntPtr.Zero);
-      return all.Where(window => window.Shown && !Decorations.Any(window.ClassName.Is)
+      var all = Compositor.TopLevelWindows();
+      return Shell.SurfacesMissingFrom(all).Concat(all).Where(window => window.Shown && !Decorations.Any(window.ClassName.Is)
         && !window.ClassName.Holds(".tooltips_class32.") && !window.Rect.IsEmpty).ToList();
     }
 
     public static List<Window> Listed() {
-      IntPtr shell = User.GetShellWindow();
-      return Shown().Where(window => window.Handle != shell && window.Title != "").ToList();
+      return Shown().FindAll(window => window.Title != "" && !Shell.IsFixture(window));
+    }
+
+    /// What a caller can name: the listed windows and the taskbar.
+    static List<Window> Nameable() {
+      return Shown().FindAll(window => window.Title != "" && (Shell.IsTaskbar(window) || !Shell.IsFixture(window)));
     }
 
     public static List<Window> PopupsOf(Window window) { return Shown().Where(other => other.IsPopupOf(window)).ToList(); }
@@ -28,7 +31,7 @@ namespace Farhand {
 
     public static Map List(Map args) {
       if (args.Has("matching")) Session.RequireActive();
-      return new Map { { "windows", Describe(args.Has("matching") ? Matching(args.Child("matching")) : Listed()) } };
+      return new Map { { "windows", Describe(args.Has("matching") ? Matching(args.Child("matching")) : Nameable()) } };
     }
 
     public static Map Pointer(Map args) {
@@ -44,7 +47,7 @@ namespace Farhand {
       }
       string title = reference.Text("title", "").Trim();
       if (title == "" && !reference.Has("processId")) return new[] { Window.Foreground }.Where(w => w != null).ToList();
-      var matches = Listed().Where(w => w.Title.Holds(title)
+      var matches = (title == "" ? Listed() : Nameable()).Where(w => w.Title.Holds(title)
         && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
       var whole = matches.Where(w => w.Title.Is(title)).ToList();
       if (whole.Count > 0) return whole;

@@ -34,6 +34,14 @@ describe("an action that needs real input", () => {
     expect(devices()).toEqual(["Browser", point.target])
   })
 
+  it("leaves another program in front that the action brought up, as a link or the taskbar does", async () => {
+    const onKey = ({ machine }) => machine.open({ title: "Start", executablePath: "C:\\Windows\\start.exe" })
+    const { call, machine } = driveFake([{ title: "Browser", needsRealInput: true, onKey }, { title: "Chat" }])
+    const { basedOn } = await call("screen_read", { target: { windowTitle: "Browser" } })
+    await call("key", { basedOn, keys: "F5" })
+    expect(machine.foreground.title).toBe("Start")
+  })
+
   it("asks once in a batch, about the steps that are left", async () => {
     const { call, basedOn, asked } = await start()
     const steps = [{ kind: "click", name: "Save" }, ...["F5", "F6"].map((keys) => ({ kind: "key", keys }))]

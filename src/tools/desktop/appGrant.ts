@@ -76,7 +76,10 @@ export const appGrant = changingTool({
     if (terms.minutes === 0) {
       // An observation that has grown old must not keep a grant alive: where the app cannot be told, all grants end.
       const cited = basedOn && (yield* Effect.orElseSucceed(recall(basedOn), () => undefined))?.cited
-      return { change: undefined, run: Effect.map(grants.end(cited ? appOf(cited.host, cited.window) : undefined), result) }
+      return {
+        change: undefined,
+        run: Effect.map(grants.end(cited ? appOf(cited.host, cited.window) : undefined), result),
+      }
     }
 
     if (!grants.lasting)

@@ -10,9 +10,7 @@ import { scratchFolder } from "../../support/core.ts"
 import { click, eventually, press, startModel, until } from "../realWork/model.ts"
 import { addToListInNotepad } from "./everydayJobs.ts"
 
-vi.mock("../support/index.ts", () => ({
-  useRig: async () => ({ config: { ssh: { strictHostKeyChecking: false } } }),
-}))
+vi.mock("../support/index.ts", () => ({ useRig: async () => ({ config: { ssh: { strictHostKeyChecking: false } } }) }))
 
 const powerShell = (command) => execFileSync("powershell.exe", ["-NoProfile", command], { encoding: "utf8" }).trim()
 

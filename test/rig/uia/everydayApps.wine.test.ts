@@ -12,7 +12,9 @@ import { addToListInNotepad } from "./everydayJobs.ts"
 it("does the workflow's job in Wine's Notepad", addToListInNotepad)
 
 it("finds no syntax error in the workflow's PowerShell", async () => {
-  const { jobs } = Result.getOrThrow(parse(readFileSync(join(projectRoot, ".github/workflows/helper-on-windows.yml"), "utf8")))
+  const { jobs } = Result.getOrThrow(
+    parse(readFileSync(join(projectRoot, ".github/workflows/helper-on-windows.yml"), "utf8")),
+  )
   const steps = Object.values(jobs).flatMap(({ steps }) => steps.filter(({ shell }) => shell === "powershell"))
   const folder = scratchFolder()
   for (const [index, { run }] of [...steps, { run: "if (" }].entries()) writeFileSync(join(folder, `${index}.ps1`), run)

@@ -13,8 +13,12 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   if (wouldUndo(result)) return false
   const { steps, window } = run.batch
   const hovers = steps.findLast(({ kind }) => kind !== "wait" && kind !== "sleep")?.kind === "move"
+  const now = yield* Effect.orElseSucceed(run.send("pointer", {}), () => undefined)
+  // A link or a taskbar button brings another program to the front, and Start closes when it leaves it.
+  const broughtUpAnother = !result.closed && now?.foreground && now.foreground.processId !== window.processId
   const staysInFront =
     hovers ||
+    broughtUpAnother ||
     was.foreground?.processId === window.processId ||
     steps.some((step) => "action" in step && step.action === "activate")
   const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }

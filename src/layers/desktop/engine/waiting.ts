@@ -35,8 +35,10 @@ const elementPresence = (send: Send, window: WindowRef, selector: Selector) => {
       const found = surfaces.find(hasMatches)
       const shown = found && found.window.kind !== "menu" ? found : surfaces[0]
       lastSource = found?.source ?? lastSource
-      // An app that has become too busy to list its elements has not thereby removed its "Loading".
-      const isBlind = surfaces.some(({ cut, note, source }) => cut || (note && source !== lastSource))
+      // An app that is too busy to list its elements, or a covered browser, has not thereby removed its "Loading".
+      const isBlind = surfaces.some(
+        ({ cut, note, source }) => cut || (note && (source === "uia" || source !== lastSource)),
+      )
       return {
         isThere: found ? true : isBlind ? undefined : false,
         matches: found?.elements ?? [],
