@@ -44,10 +44,11 @@ namespace Farhand {
       Map on = args.ChildOrNull("on");
       if (on != null && on.Has("key")) Node = Usable(nodes[on.Text("key")]);
       else if (on != null) point = CheckedPoint(on, nodes);
-      Map to = args.List<Map>("ways").SelectMany(way => way.List<Map>("calls")).Where(call => call.Text("kind") == "drag")
-        .Select(call => call.Child("to")).FirstOrDefault();
-      if (to != null && to.Has("key")) DropNode = Usable(nodes[to.Text("key")]);
-      else if (to != null) DropPoint = CheckedPoint(to, nodes);
+      Map drag = args.List<Map>("ways").SelectMany(way => way.List<Map>("calls")).FirstOrDefault(call => call.Text("kind") == "drag");
+      if (drag == null) return;
+      Map to = drag.Child("to");
+      if (to.Has("key")) DropNode = Usable(nodes[to.Text("key")]);
+      else DropPoint = drag.Has("into") ? Spot.From(to) : CheckedPoint(to, nodes);
     }
 
     public void TakeRealInput() {

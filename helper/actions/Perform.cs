@@ -8,7 +8,7 @@ namespace Farhand {
       using (Turn.Take(() => NeedsTurn(args))) {
         try {
           Session.RequireActive();
-          Window window = Windows.Expected(args.Child("window"));
+          Window window = Windows.Expected(args.Child("window"), IsOnWindow(args));
           Session.RequireReachable(window);
           window.RequireResponsive();
           return Attempt(new ActionContext(window, args), args);

@@ -55,7 +55,7 @@ namespace Farhand {
       Spot end = destination == null ? context.DropPoint : context.PointOf(destination);
       if (context.Input != null) {
         Spot start = context.BarePoint();
-        context.Input.Drag(start, destination == null ? end : context.BarePointOf(destination), MouseButton.Left);
+        context.Input.Drag(start, destination == null ? end : context.BarePointOf(destination), MouseButton.Left, call);
         return;
       }
       Spot point = context.Point();

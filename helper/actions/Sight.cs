@@ -5,7 +5,7 @@ using System.Linq;
 namespace Farhand {
   /// What became of a window: the look operation, and the end of perform.
   sealed class Sight {
-    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, MaxOpenedListed = 3;
+    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, ClosingMs = 300, MaxOpenedListed = 3;
     public readonly List<long> Known;
     readonly ActionContext context;
     readonly Window window;
@@ -26,13 +26,13 @@ namespace Farhand {
       return new Sight(new ActionContext(window, args), args).AddTo(new Map(), true);
     }
 
-    bool IsOpen { get { return window.Visible && window.Process.Matches(context.Expected); } }
+    bool IsOpen { get { return (window.Visible || window.Hidden) && window.Process.Matches(context.Expected); } }
 
     /// What was done stands whatever goes wrong here.
     public Map AddTo(Map result, bool mayBeBusy) {
       try {
         if (look.Flag("settle") && mayBeBusy) Settle();
-        if (look.Has("subject")) result["subject"] = IsOpen ? InspectSubject() : null;
+        if (look.Has("subject")) result["subject"] = IsOpen && window.Visible ? InspectSubject() : null;
         if (look.Has("list") && IsOpen) result["snapshot"] = Snapshot.Take(new Elements(window, context.Request), look.Child("list"));
       } catch (Exception error) {
         if (IsOpen) result["problem"] = Fault.From(error).Wire;
@@ -78,8 +78,13 @@ namespace Farhand {
 
     /// A combo box's list is a window of its own, but its rows are the box's elements.
     List<Window> Opened() {
-      return (family == null || look.Has("list") ? context.ListFamily() : family)
+      var opened = (family == null || look.Has("list") ? context.ListFamily() : family)
         .FindAll(other => !Known.Contains(other.Id) && other.ClassName != "ComboLBox");
+      if (window.Exists) return opened;
+      // It may live on, hidden, under a new handle.
+      opened.AddRange(Windows.Hidden().Where(other => other.Process.Matches(context.Expected)
+        && other.Title == context.Expected.Text("title", null)));
+      return opened;
     }
 
     void Settle() {
@@ -99,6 +104,8 @@ namespace Farhand {
         last = now;
         return steady;
       });
+      // A window is also hidden for a moment on its way to being destroyed.
+      Call.Until(ClosingMs, () => !window.Hidden);
     }
 
     Map ListOwner(Map wanted) {

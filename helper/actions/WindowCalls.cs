@@ -4,13 +4,18 @@ namespace Farhand {
   /// Activates, shows, places and closes a window, by calls that cannot block on it.
   static class WindowCalls {
     public const int WM_CLOSE = 0x10;
-    const int Maximize = 3, ShowWithoutActivating = 4, MinimizeWithoutActivating = 7, Restore = 9, WaitMs = 3000;
+    const int Maximize = 3, ShowWithoutActivating = 4, MinimizeWithoutActivating = 7, ShowAsItIs = 8, Restore = 9;
+    const int WaitMs = 3000;
 
     public static bool IsOne(Map call) { return call.Text("kind") == "window" || call.Text("kind") == "place"; }
 
     public static void Control(ActionContext context, string action) {
       Window window = context.Window;
       if (action != "activate") RequireOrdinary(window);
+      if (window.Hidden && action != "close") {
+        Reveal(context);
+        if (action == "restore" && !window.Minimized) return;
+      }
       switch (action) {
         case "activate":
           Foreground.Take(window);
@@ -55,6 +60,14 @@ namespace Farhand {
 
     static void RequireOrdinary(Window window) {
       if (Shell.IsFixture(window)) throw Fault.Unsupported("The taskbar and the desktop cannot be closed, moved or resized.");
+    }
+
+    static void Reveal(ActionContext context) {
+      Window window = context.Window;
+      Show(window, ShowAsItIs);
+      Call.Until(WaitMs, () => window.Visible);
+      // Toolkits that draw their own content keep their own idea of whether a window is shown.
+      if (PostedInput.Objection(window) != null) context.Remark = "if it stays empty, only its app can show it: use its tray icon";
     }
 
     static void Show(Window window, int command) {

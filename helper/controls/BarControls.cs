@@ -114,7 +114,7 @@ namespace Farhand {
 
     public SliderControl() : base("Slider") { }
 
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
     protected override void InspectClass() { Offer("range-value"); }
 
     protected override string ReadValue(int max) {
@@ -138,7 +138,7 @@ namespace Farhand {
 
     public ProgressControl() : base("ProgressBar") { }
 
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
     protected override string ReadValue(int max) { return Host.Ask(PBM_GETPOS).ToString(); }
   }
 }

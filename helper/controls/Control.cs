@@ -7,8 +7,6 @@ namespace Farhand {
   /// A window as an element. Subclasses add what their window class can tell and do.
   class Control : Node {
     const int WM_HSCROLL = 0x114, WM_VSCROLL = 0x115, ScrollBars = 0x00300000, EndScroll = 8;
-    /// Longer text before a control is a paragraph about it.
-    const int MaxLabel = 100;
     static readonly int WM_GETCONTROLNAME = User.RegisterWindowMessage("WM_GETCONTROLNAME");
     static readonly Recent<string, string> formsNames = new Recent<string, string>(10000);
     static readonly Recent<string, string> givenNames = new Recent<string, string>(10000);
@@ -106,16 +104,6 @@ namespace Farhand {
     protected string Caption() {
       string stored = Host.Title;
       return (stored != "" ? stored : Host.Text(MaxName)).WithoutMnemonic();
-    }
-
-    /// An input has no caption; by convention the text just before it names it.
-    protected string PrecedingLabel() {
-      Window previous = Host.Previous, parent = previous == null ? Host.Parent : null;
-      if (parent != null && parent.ClassName == "ComboBoxEx32") previous = parent.Previous;
-      bool labels = previous != null && Controls.BaseClass(previous).Is("Static")
-        && (previous.Style & Window.VisibleStyle) != 0;
-      string text = labels ? previous.Title : "";
-      return text.Length <= MaxLabel ? text.WithoutMnemonic() : "";
     }
 
     /// The visible part of a box that is given in the control's own pixels.

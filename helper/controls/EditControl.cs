@@ -15,7 +15,7 @@ namespace Farhand {
     bool Rich { get { return Controls.BaseClass(Host) == "RichEdit"; } }
 
     protected override string Classify() { return Rich && (Style & Multiline) != 0 ? "Document" : Type; }
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
 
     protected override void InspectClass() {
       Mark("password", (Style & Password) != 0 || Host.Ask(EM_GETPASSWORDCHAR) != 0);

@@ -20,7 +20,7 @@ namespace Farhand {
     }
 
     protected override string ItemType { get { return "ListItem"; } }
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
     protected override IEnumerable<Node> Items() { return Each(Host.Ask(LB_GETCOUNT), Row); }
     public override Node FindItem(string id) { return ItemAt(id, Host.Ask(LB_GETCOUNT), Row); }
     public override double ScrollPosition(bool horizontal) {
@@ -114,7 +114,7 @@ namespace Farhand {
         .Select(child => (EditControl)Controls.For(child)).FirstOrDefault();
     }
 
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
 
     protected override void InspectClass() {
       Offer("value");

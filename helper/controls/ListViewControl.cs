@@ -22,7 +22,7 @@ namespace Farhand {
     }
 
     protected override string ItemType { get { return "ListItem"; } }
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
     protected override void InspectClass() { Offer("grid"); }
 
     int Count { get { return Host.Ask(LVM_GETITEMCOUNT); } }

@@ -11,7 +11,7 @@ namespace Farhand {
     public TreeControl() : base("Tree") { }
 
     protected override string ItemType { get { return "TreeItem"; } }
-    protected override string OwnName() { return PrecedingLabel(); }
+    protected override string OwnName() { return Labels.Before(Host); }
     protected override IEnumerable<Node> Items() { return Siblings(First, 0); }
 
     IEnumerable<Node> Siblings(int relation, long from) {

@@ -6,7 +6,7 @@ namespace Farhand {
   static class Reads {
     public static Map Tree(Map args) {
       Session.RequireActive();
-      Window window = Windows.Find(args.Child("window"));
+      Window window = Windows.Find(args.Child("window"), true);
       Session.RequireReachable(window);
       window.RequireResponsive();
       return Snapshot.Take(new Elements(window, args), args);

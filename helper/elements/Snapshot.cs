@@ -19,7 +19,11 @@ namespace Farhand {
       Window window = elements.Window;
       var popups = Windows.PopupsOf(window);
       Snapshot page;
-      if (options.Has("root")) {
+      bool isHidden = window.Hidden;
+      if (isHidden) {
+        elements.Source = "win32";
+        page = new Snapshot(new Node[0], options);
+      } else if (options.Has("root")) {
         Node root = Guard.Check(elements, new[] { options.Child("root") }).Values.Single();
         elements.Source = root.Delivery == "uia" ? "uia" : "win32";
         page = new Snapshot(new[] { root }, options);
@@ -28,7 +32,7 @@ namespace Farhand {
       }
       var snapshot = new Map { { "window", window.Describe() }, { "source", elements.Source },
         { "elements", page.entries.Select(entry => entry.Described).ToList() }, { "popups", Windows.Describe(popups) } };
-      if ((options.Flag("pixels") || options.Flag("keepFrame")) && !window.Minimized) {
+      if ((options.Flag("pixels") || options.Flag("keepFrame")) && !window.Minimized && !isHidden) {
         WindowShot shot = WindowShot.Take(window);
         if (options.Flag("pixels")) page.AddColors(shot);
         if (options.Flag("keepFrame")) snapshot["frame"] = PixelBaselines.Keep(shot);

@@ -40,7 +40,7 @@ namespace Farhand {
         case "move": break;
         case "click": input.Click(MouseButton.Of(step), step.Int("count", 1), new List<int>()); break;
         case "down": case "up": input.Button(MouseButton.Of(step), kind == "down"); break;
-        case "drag": input.Drag(Spot.From(step.Child("at")), Spot.From(step.Child("to")), MouseButton.Of(step)); break;
+        case "drag": input.Drag(Spot.From(step.Child("at")), Spot.From(step.Child("to")), MouseButton.Of(step), step); break;
         case "wheel": input.Wheel(step.Flag("horizontal"), step.Int("notches")); break;
         case "keyDown": case "keyUp": input.Key(step.Child("key"), kind == "keyDown"); break;
         case "keys": step.List<Map>("chords").ForEach(input.Chord); break;

@@ -50,9 +50,10 @@ namespace Farhand {
       Set(button, down, Devices.Button(button, true), Devices.Button(button, false));
     }
 
-    public void Drag(Spot from, Spot to, MouseButton button) {
+    public void Drag(Spot from, Spot to, MouseButton button, Map call) {
       if (!Displays.Show(to)) Move(to);
-      Admit(Window.Under(to), "at " + to);
+      RealInput atEnd = call.Has("into") ? new RealInput(Window.WithId(call.Long("into"))) : this;
+      atEnd.Admit(Window.Under(to), "at " + to);
       Aim(from);
       Button(button, true);
       try {

@@ -45,6 +45,7 @@ namespace Farhand {
       int handle = element.Cached<int>(UiaProperty.NativeWindowHandle);
       ownsHost = handle != 0;
       Host = ownsHost ? Window.WithId(handle) : parentHost;
+      if (ownsHost && Labels.IsStray(Name, Host)) Name = "";
       foreach (var pattern in availability) Offer(pattern.Key, element.Cached<bool>(pattern.Value));
       if (IsTerminal()) Type = Terminal.Type;
       ReadStates();

@@ -68,6 +68,14 @@ namespace Farhand {
     /// Suspended Store apps and windows on other virtual desktops are cloaked, yet count as visible.
     public bool Shown { get { return Visible && !Compositor.Cloaks(this); } }
 
+    /// A main window that its app has taken off the screen but kept, as when it goes to the tray.
+    public bool Hidden {
+      get {
+        if ((Style & (VisibleStyle | ChildStyle | CaptionStyle)) != CaptionStyle) return false;
+        return Title != "" && (Owner == null || !Owner.Visible);
+      }
+    }
+
     /// Includes the invisible resize borders of a top-level window.
     public Box Rect {
       get {
@@ -166,11 +174,14 @@ namespace Farhand {
     public Map Describe() {
       Window owner = Owner;
       int style = Style;
-      return Process.ToMap().With("windowId", Id).With("title", Title).With("className", ClassName)
+      string title = Title;
+      if ((style & VisibleStyle) != 0) Windows.NoteShown(this, title);
+      return Process.ToMap().With("windowId", Id).With("title", title).With("className", ClassName)
         .With("rect", Bounds.ToMap())
         .With("kind", Kind).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(Foreground))
         .With("minimized", (style & MinimizedStyle) != 0).With("maximized", (style & MaximizedStyle) != 0)
-        .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle));
+        .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle))
+        .With("hidden", (style & VisibleStyle) == 0 && Hidden ? (object)true : null);
     }
   }
 }

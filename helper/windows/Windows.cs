@@ -7,6 +7,16 @@ namespace Farhand {
   static class Windows {
     static readonly string[] Decorations = { "tooltips_class32", "SysShadow", "Ghost", "IME", "MSCTFIME UI" };
 
+    /// By process and title, because Windows Forms gives a form a new handle when it leaves the taskbar.
+    static readonly Recent<string, bool> wasShown = new Recent<string, bool>(1024);
+
+    public static void NoteShown(Window window, string title) { wasShown[window.ProcessId + title] = true; }
+
+    /// Only those that were seen on the screen: apps keep many others that are not meant to be shown.
+    public static List<Window> Hidden() {
+      return Compositor.TopLevelWindows().Where(window => window.Hidden && wasShown[window.ProcessId + window.Title]).ToList();
+    }
+
     /// Front to back, untitled ones included.
     public static List<Window> Shown() {
       var all = Compositor.TopLevelWindows();
@@ -31,7 +41,8 @@ namespace Farhand {
 
     public static Map List(Map args) {
       if (args.Has("matching")) Session.RequireActive();
-      return new Map { { "windows", Describe(args.Has("matching") ? Matching(args.Child("matching")) : Nameable()) } };
+      var windows = args.Has("matching") ? Matching(args.Child("matching")) : Nameable();
+      return new Map { { "windows", Describe(args.Flag("withHidden") ? windows.Concat(Hidden()) : windows) } };
     }
 
     public static Map Pointer(Map args) {
@@ -55,17 +66,27 @@ namespace Farhand {
       return title == "" ? matches.Where(w => !matches.Any(w.IsPopupOf)).ToList() : matches;
     }
 
-    public static Window Find(Map reference) {
+    static List<Window> MatchingHidden(Map reference) {
+      if (reference.Has("windowId")) return new[] { Window.WithId(reference.Long("windowId")) }.Where(w => w.Hidden).ToList();
+      string title = reference.Text("title", "").Trim();
+      return title == "" ? new List<Window>() : Hidden().FindAll(w => w.Title.Holds(title));
+    }
+
+    public static Window Find(Map reference, bool orHidden = false) {
       var matches = Matching(reference);
+      if (matches.Count == 0 && orHidden) matches = MatchingHidden(reference);
       if (matches.Count == 0) throw Fault.NotFound("window", Name(reference));
       if (matches.Count == 1) return matches[0];
       throw Fault.Ambiguous(Name(reference), matches, w => w.Id.ToString(), w => "windowId " + w.Id + " " + w.Label);
     }
 
     /// The window of an observation, provided that it is still the same window of the same process.
-    public static Window Expected(Map expected) {
+    public static Window Expected(Map expected, bool orHidden = false) {
       Window window = Window.WithId(expected.Long("windowId"));
-      if (!window.Visible) throw Fault.Stale("window", "the window has closed").With("closed", true);
+      if (!window.Visible) {
+        if (!window.Hidden) throw Fault.Stale("window", "the window has closed").With("closed", true);
+        if (!orHidden) throw Fault.Stale("window", "the window is hidden, and window_control's restore shows it again");
+      }
       if (!window.Process.Matches(expected)) {
         throw new Fault("ProcessChanged", "it was pid " + expected.Int("processId") + " and is now a different "
           + window.Process.FileName + ", pid " + window.Process.Id);

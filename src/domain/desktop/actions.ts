@@ -41,6 +41,7 @@ export const moveFields = {
       toElement: optionalKey(Schema.NonEmptyString),
       toX: optionalKey(Coordinate),
       toY: optionalKey(Coordinate),
+      toWindowId: optionalKey(Schema.Int),
       toElementId: optionalKey(ElementId),
     }),
   ),

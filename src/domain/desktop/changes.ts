@@ -81,3 +81,19 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }
 }
+
+const without = <A>(list: ReadonlyArray<A>, known: ReadonlyArray<A>, idOf: (item: A) => string) => {
+  const ids = new Set(known.map(idOf))
+  return list.filter((item) => !ids.has(idOf(item)))
+}
+
+/** The changes of a whole window, and those of a part of it that they lack, such as a match beyond the first page. */
+export const merged = (part: Changes, whole: Changes): Changes => {
+  const idOf = ({ elementId }: { readonly elementId: string }) => elementId
+  return {
+    ...whole,
+    added: [...whole.added, ...without(part.added, whole.added, idOf)],
+    removed: [...whole.removed, ...without(part.removed, whole.removed, idOf)],
+    changed: [...whole.changed, ...without(part.changed, whole.changed, ({ element }) => element.elementId)],
+  }
+}

@@ -23,6 +23,7 @@ import {
   invalid,
   type PointChoice,
   requireElement,
+  windowWords,
   withoutStates,
 } from "./targets.ts"
 import { TERMINAL } from "./terminal.ts"
@@ -196,21 +197,37 @@ const scroll = (context: PlanContext, action: ActionOf<"scroll">) =>
     }
   })
 
+/** The observation that a drag ends in. An id tells its window by itself. */
+const dropWindow = ({ cited, others }: Basis, windowId: number | undefined, element: unknown) => {
+  const all = [cited, ...others]
+  const home = all.find(({ seen }) => seen.some((one) => one.element.elementId === element)) ?? cited
+  return all.find(({ window }) => window.windowId === (windowId ?? home.window.windowId))
+}
+
 const move = (context: PlanContext, action: ActionOf<"move">): Planned =>
   Result.flatMap(aimAt(context, action), ({ target, words }): Planned => {
     if (action.drag === undefined) {
       return Result.succeed({ step: { kind: "move", target }, words: `move the pointer to ${words}` })
     }
-    const { toX: x, toY: y, toElement, toElementId } = action.drag
+    const { toX: x, toY: y, toElement, toElementId, toWindowId } = action.drag
     const elementId = toElement === undefined ? toElementId : parseElement(toElement)
     const end = x !== undefined && y !== undefined ? { x, y } : undefined
     const choice = elementId === undefined ? end : x === undefined && y === undefined ? { elementId } : undefined
     if (choice === undefined || (toElement && toElementId)) {
       return invalid("drag needs either toElement, or both toX and toY.")
     }
-    return Result.map(aimAt(context, choice), (to) => ({
-      step: { kind: "drag", target, to: to.target },
-      words: `drag from ${words} to ${to.words}`,
+    const { basis } = context
+    const there = dropWindow(basis, toWindowId, elementId)
+    if (there === undefined) return invalid(`read window ${toWindowId} before dragging into it.`)
+    const { window } = there
+    const isOther = there !== basis.cited
+    const others = [basis.cited, ...basis.others].filter((other) => other !== there)
+    return Result.map(aimAt({ ...context, basis: { cited: there, others } }, choice), (to) => ({
+      step: { kind: "drag", target, to: to.target, ...(isOther && { into: window }) },
+      words: isOther
+        ? `drag to ${to.words} in ${windowWords(window)}, from ${words}`
+        : `drag from ${words} to ${to.words}`,
+      systemWide: isOther,
     }))
   })
 

@@ -18,12 +18,14 @@ export const citation = (observationId: string, windowId: number): string =>
 
 const windowState = (window: Window, place: boolean) =>
   words(
-    window.minimized ? "minimized" : place && rectText(window.rect),
+    window.hidden ? "hidden" : window.minimized ? "minimized" : place && rectText(window.rect),
     window.maximized && "maximized",
     window.foreground && "foreground",
     !window.enabled && "blocked by a dialog",
     window.hung && "not responding",
   )
+
+const HIDDEN = "The window is hidden, not closed. window_control with restore shows it again."
 
 const programOf = (window: Window) => words(fileNameOf(window.executablePath ?? ""), `pid=${window.processId}`)
 
@@ -58,6 +60,7 @@ const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => 
   if (cut === "time") {
     return "Cut: the app answered too slowly to be read whole. screen_read with an element reads one part."
   }
+  if (window.hidden) return HIDDEN
   if (window.minimized) return "A minimized window may hide its elements. window_control restores it."
   if (searched) return elements.length === 0 && "Nothing matches."
   const onlyMenus =
@@ -129,6 +132,7 @@ const renderChanges = (
   window: Window,
   { added, removed, changed, moved, ...changes }: Changes,
 ) => {
+  if (window.hidden) return lines(citation(observationId, window.windowId), HIDDEN)
   const hidden = changed.filter(onlyLeftSight).length
   const countsHidden = hidden > FEW_ELEMENTS
   const gone = removed
@@ -161,6 +165,7 @@ const isOnlyBlocked = ({ window, changes, opened }: StateAfter) =>
 const renderOpened = ({ window, reading }: StateAfter["opened"][number], opener: Window | undefined) => {
   const program = window.processId !== opener?.processId && programOf(window)
   const heading = words(titleOf(window), program, windowState(window, true))
+  if (reading && window.hidden) return `Its app keeps it under a new id:\n${readingUnder(heading, reading)}`
   if (reading) return `It opened a ${window.kind}:\n${readingUnder(heading, reading)}`
   if (window.kind === "menu") {
     return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."

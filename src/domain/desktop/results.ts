@@ -20,6 +20,7 @@ export const Window = Struct({
   maximized: Flag,
   enabled: Flag,
   hung: Flag,
+  hidden: optionalKey(Flag),
 })
 export type Window = typeof Window.Type
 
@@ -58,7 +59,7 @@ export const Reading = Struct({
 })
 export type Reading = typeof Reading.Type
 
-export const WindowFact = Literals(["title", "rect", "minimized", "maximized", "enabled"])
+export const WindowFact = Literals(["title", "rect", "minimized", "maximized", "enabled", "hidden"])
 
 export const Changes = Struct({
   added: List(Struct({ ...Element.fields, parentId: optionalKey(Text) })),

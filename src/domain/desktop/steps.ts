@@ -115,7 +115,8 @@ export type Step =
       readonly page?: boolean
     }
   | { readonly kind: "move"; readonly target: Target }
-  | { readonly kind: "drag"; readonly target: Target; readonly to: Target }
+  /** With `into`, `to` is in that other window. */
+  | { readonly kind: "drag"; readonly target: Target; readonly to: Target; readonly into?: ExpectedWindow }
   | {
       readonly kind: "invoke"
       readonly target: ElementTarget
@@ -176,7 +177,7 @@ export interface Batch {
 export interface BatchResult extends Omit<Sight, "subject" | "window"> {
   /** Steps that were not reached are absent. */
   readonly steps: ReadonlyArray<StepOutcome>
-  /** The window is gone or hidden. */
+  /** The window is gone. */
   readonly closed: boolean
   /** Why there is no snapshot. */
   readonly note?: string

@@ -7,11 +7,12 @@ import { parseElement } from "./elementText.ts"
 import { NotFound } from "./errors.ts"
 import { cleanLabel, quoted, quotedLabel } from "./labels.ts"
 import type { Basis, Observation, Page, Seen } from "./Observation.ts"
-import type { WindowRef } from "./protocol/shapes.ts"
-import type { Element } from "./results.ts"
+import type { WindowInfo, WindowRef } from "./protocol/shapes.ts"
+import { type Element, shownPath } from "./results.ts"
 import { cellsToCheck, rowAround } from "./rules/rows.ts"
 import { passes, wholeFilter } from "./rules/selectors.ts"
 import type { ElementTarget, ExpectedElement } from "./steps.ts"
+import { fileNameOf } from "./windowRules.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
 
@@ -90,6 +91,9 @@ export interface Aim<Target> {
 
 export const elementWords = ({ controlType, name, automationId, elementId }: Element): string =>
   `the ${controlType} ${name === "" ? (automationId === "" ? elementId : `#${automationId}`) : quoted(name)}`
+
+export const windowWords = ({ title, executablePath, processId }: WindowInfo): string =>
+  `${quoted(cleanLabel(title, 200))} (${fileNameOf(shownPath(executablePath) ?? `process ${processId}`)})`
 
 export const selectorWords = ({
   controlType,

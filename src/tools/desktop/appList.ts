@@ -25,8 +25,8 @@ export const appList = readingTool({
     apps.length === 0 ? "No window is open." : untrusted(lines(...apps.flatMap((app) => app.windows.map(windowLine)))),
   read: Effect.fnUntraced(function* (input) {
     const { maxTextLength } = (yield* Settings).config
-    const { result } = yield* request(yield* resolveHost(input), "windows", {})
-    const all = result.windows.map((window) => ({ ...shownWindow(window, maxTextLength), visible: true }))
+    const { result } = yield* request(yield* resolveHost(input), "windows", { withHidden: true })
+    const all = result.windows.map((window) => ({ ...shownWindow(window, maxTextLength), visible: !window.hidden }))
     const apps = [...Map.groupBy(all, ({ processId }) => processId)].map(([processId, windows]) => {
       const executablePath = windows[0]?.executablePath ?? null
       return { processId, name: fileNameOf(executablePath ?? "").replace(/\.exe$/i, ""), executablePath, windows }

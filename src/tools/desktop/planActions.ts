@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import type { Change } from "../../domain/Change.ts"
 import { optional } from "../../domain/config/fields.ts"
 import type { Action } from "../../domain/desktop/actions.ts"
-import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
+import { cleanLabel } from "../../domain/desktop/labels.ts"
 import type { BasedOn, Basis, Observation } from "../../domain/desktop/Observation.ts"
 import { type PlannedStep, planSteps } from "../../domain/desktop/planSteps.ts"
 import type { ProcessIdentity } from "../../domain/desktop/protocol/shapes.ts"
@@ -13,13 +13,13 @@ import type { InputMode, Step, StepOutcome } from "../../domain/desktop/steps.ts
 import { counted } from "../../domain/counted.ts"
 import { type Outcome, shownPath } from "../../domain/desktop/results.ts"
 import { HardwareInputDisabled } from "../../domain/desktop/toolErrors.ts"
-import { fileNameOf } from "../../domain/desktop/windowRules.ts"
+import { windowWords } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
 import { NamedSecrets } from "../../services/NamedSecrets.ts"
 import { Settings } from "../../services/Settings.ts"
-import { stateAfter, ownerAsSeen } from "./stateAfter.ts"
+import { ownerAsSeen, stateAfter, wholeBefore } from "./stateAfter.ts"
 import { coverOf } from "./cover.ts"
 import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
@@ -40,8 +40,7 @@ const manners: Record<InputMode, string> = {
 }
 
 const describe = (planned: ReadonlyArray<PlannedStep>, { host, window }: Observation, input: InputMode): Change => {
-  const app = fileNameOf(shownPath(window.executablePath) ?? `process ${window.processId}`)
-  const place = `${quoted(cleanLabel(window.title, 200))} (${app})${manners[input]}`
+  const place = `${windowWords(window)}${manners[input]}`
   const [only] = planned
   if (only && planned.length === 1) {
     const act =
@@ -128,11 +127,12 @@ export const planActions = Effect.fnUntraced(function* ({
     const replaces = planned.flatMap((step) => step.replaces ?? [])
     const mayUseRealInput = (index: number) => cover.mayUseRealInput(describe(planned.slice(index), cited, "real"))
     const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
+    const whole = yield* wholeBefore(basis)
     const result = yield* (yield* Desktop).act(cited.host, batch)
     const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.process, outcome, steps[index]))
     return {
       outcomes,
-      after: Effect.zipWith(stateAfter(basis, result), cover.tip, (after, tip) => ({ ...after, ...tip })),
+      after: Effect.zipWith(stateAfter(basis, result, whole), cover.tip, (after, tip) => ({ ...after, ...tip })),
     }
   })
   const alwaysAsk = filled.some(({ asks }) => asks) && ({ alwaysAsk: true } as const)

@@ -1,12 +1,16 @@
 import * as Effect from "effect/Effect"
-import { changesBetween } from "../../domain/desktop/changes.ts"
+import { changesBetween, merged } from "../../domain/desktop/changes.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
 import type { Snapshot } from "../../domain/desktop/protocol/shapes.ts"
-import { type StateAfter, shownWindow } from "../../domain/desktop/results.ts"
+import { type Changes, type StateAfter, shownWindow } from "../../domain/desktop/results.ts"
 import type { BatchResult } from "../../domain/desktop/steps.ts"
+import { sameWindow } from "../../domain/desktop/targets.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Settings } from "../../services/Settings.ts"
-import { observe } from "./observe.ts"
+import { observe, readOptions } from "./observe.ts"
+
+type Whole = Observation | Snapshot
 
 const compared = (basis: Basis, before: Observation | undefined, snapshot: Snapshot) =>
   Effect.map(
@@ -22,12 +26,44 @@ const compared = (basis: Basis, before: Observation | undefined, snapshot: Snaps
 export const ownerAsSeen = ({ cited, others }: Basis) =>
   others.find(({ window }) => window.windowId === cited.window.ownerId)
 
+const readWhole = Effect.fnUntraced(function* ({ host, window: { windowId } }: Observation) {
+  const options = { ...readOptions((yield* Settings).config), window: { windowId } }
+  return yield* Effect.orElseSucceed((yield* Desktop).read(host, options), () => undefined)
+})
+
+/**
+ * Where the cited read was of a search or a branch: the whole window, so that a stray change shows too. A new
+ * snapshot is not recorded yet, because an action that fails shows nothing of it.
+ */
+export const wholeBefore = (basis: Basis): Effect.Effect<Whole | undefined, never, Desktop | Settings> => {
+  const { search, root } = basis.cited.view
+  if (!search && !root) return Effect.undefined
+  const seen = sameWindow(basis).find(({ view }) => Object.keys(view).length === 0)
+  return seen ? Effect.succeed(seen) : readWhole(basis.cited)
+}
+
+const againstWhole = Effect.fnUntraced(function* (basis: Basis, whole: Whole, part: Changes) {
+  const { cited } = basis
+  const snapshot = yield* readWhole(cited)
+  if (snapshot === undefined) return part
+  const before = "seen" in whole ? whole : (yield* observe(cited.host, whole)).observation
+  // An element is compared with how the conversation last saw it, in whichever read.
+  const reads = sameWindow(basis).toSorted((a, b) => a.takenAt - b.takenAt)
+  const lastSeen = new Map(reads.flatMap(({ seen }) => seen.map((one) => [one.element.elementId, one])))
+  const seen = before.seen.map((one) => {
+    const last = lastSeen.get(one.element.elementId) ?? one
+    return { ...last, element: { ...last.element, depth: one.element.depth } }
+  })
+  return merged(part, changesBetween({ ...before, seen }, (yield* observe(cited.host, snapshot)).observation))
+})
+
 /** Records what was seen after an action, and says how it differs from what the action rested on. */
-export const stateAfter = Effect.fnUntraced(function* (basis: Basis, result: BatchResult) {
+export const stateAfter = Effect.fnUntraced(function* (basis: Basis, result: BatchResult, whole?: Whole) {
   const { config } = yield* Settings
   const { cited } = basis
   const { snapshot, ownerSnapshot, closed, note } = result
-  const own = snapshot && (yield* compared(basis, cited, snapshot))
+  const part = snapshot && (yield* compared(basis, cited, snapshot))
+  const own = part && whole ? { ...part, changes: yield* againstWhole(basis, whole, part.changes) } : part
   const owner = ownerSnapshot && (yield* compared(basis, ownerAsSeen(basis), ownerSnapshot))
   const showsOwner =
     owner && (closed || [owner.changes.added, owner.changes.removed, owner.changes.changed].flat().length > 0)

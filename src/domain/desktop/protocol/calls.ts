@@ -44,6 +44,9 @@ export const PatternCall = Literals([
 ])
 export type PatternCall = typeof PatternCall.Type
 
+/** The id of another window, in which a real drag must end. Its `to` is then a point on the screen as it is now. */
+const into = optional(Num)
+
 export const Call = Union([
   Struct({ kind: Literal("pattern"), pattern: PatternCall, value: optional(Union([Text, Num])) }),
   /** Sets the value to what it is, followed by `text`. */
@@ -63,7 +66,7 @@ export const Call = Union([
 
   Struct({ kind: Literal("click"), button: Button, count: Num, modifiers: Modifiers }),
   Struct({ kind: Literal("move") }),
-  Struct({ kind: Literal("drag"), to: Place }),
+  Struct({ kind: Literal("drag"), to: Place, into }),
   /** Positive is up, or right when `horizontal`. */
   Struct({ kind: Literal("wheel"), horizontal: Flag, notches: Num }),
   Struct({ kind: Literal("key"), chord: Chord }),
@@ -89,7 +92,7 @@ export const RawStep = Union([
   Struct({ kind: Literal("move"), at: Point }),
   Struct({ kind: Literal("click"), ...mouse, count: optional(Num) }),
   Struct({ kind: Literals(["down", "up"]), ...mouse }),
-  Struct({ kind: Literal("drag"), ...mouse, at: Point, to: Point }),
+  Struct({ kind: Literal("drag"), ...mouse, at: Point, to: Point, into }),
   Struct({ kind: Literal("wheel"), at: optional(Point), notches: Num, horizontal: optional(Flag) }),
   Struct({ kind: Literals(["keyDown", "keyUp"]), key: Key }),
   Struct({ kind: Literal("keys"), chords: List(Chord) }),

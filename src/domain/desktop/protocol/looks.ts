@@ -95,7 +95,7 @@ export type Look = typeof Look.Type
 
 /** The answer to a `Look`. A part that could not be read is absent. */
 export const Sight = Struct({
-  /** Absent when it is gone or hidden. */
+  /** Absent when it is gone. */
   window: optionalKey(WindowInfo),
   /** Null when the process has ended. */
   process: NullOr(ProcessIdentity),

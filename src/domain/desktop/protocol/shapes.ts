@@ -28,6 +28,8 @@ export const WindowInfo = Struct({
   /** False while a modal dialog blocks it. */
   enabled: Flag,
   hung: Flag,
+  /** Its app has taken it off the screen, as to the tray. It has no elements, and takes only calls on the window. */
+  hidden: optionalKey(Flag),
 })
 export type WindowInfo = typeof WindowInfo.Type
 

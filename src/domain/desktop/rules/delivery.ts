@@ -108,6 +108,10 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
     const adds = selectionMode === "toggle" ? !is(subject, "selected") : selectionMode === "add"
     return byPattern(subject, selectionMode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
   }
+  if (modifiers.length > 0 && input === "background" && can(subject, "selection-item")) {
+    const detail = "a click with a key held cannot be sent in the background, but selectionMode can select several rows"
+    return new NeedsRealInput({ detail })
+  }
   const meaning = button === "left" && count === 1 && modifiers.length === 0 ? meaningOfClick(subject) : undefined
   // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
   const isUnplaced = subject.rect.width === 0 && !can(subject, "scroll-item")
@@ -124,6 +128,8 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
 export const move = (input: InputMode): Delivery => asAllowed(input, { kind: "move" })
 
 export const drag = (to: Place, input: InputMode): Delivery => asAllowed(input, { kind: "drag", to })
+
+export const dragInto = (into: number, to: Place): Delivery => asAllowed("real", { kind: "drag", to, into })
 
 export const isHorizontal = ({ direction }: StepOf<"scroll">): boolean => direction === "left" || direction === "right"
 

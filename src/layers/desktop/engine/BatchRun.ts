@@ -5,6 +5,7 @@ import { UnknownOutcome } from "../../../domain/desktop/errors.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
 import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import type { CheckedWay } from "../../../domain/desktop/rules/delivery.ts"
 import { firstPage, listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { type Before, type Finding, type ReadBack, sent } from "../../../domain/desktop/rules/readBack.ts"
@@ -110,6 +111,21 @@ export class BatchRun {
       return { reply, guards }
     })
   }
+
+  /** Brings another window to the front and the real pointer onto a place in it, and says where that is. */
+  readonly pointAt = Effect.fnUntraced(
+    { self: this },
+    function* (this: BatchRun, window: ExpectedWindow, on: Place, guards: ReadonlyArray<Guard>) {
+      const batch = this.id === undefined ? undefined : { id: this.id, ends: false }
+      const ways = [{ real: true, calls: [{ kind: "move" } as const] }]
+      this.finalSight = undefined
+      this.mayHaveTurn = this.id !== undefined
+      const guard = guards.map(({ facts }) => facts)
+      const { refusal } = yield* this.#perform({ window, guard, on, ways, look: {}, batch }, 0)
+      if (refusal) return yield* withGuards(Effect.fail(refusal), guards)
+      return (yield* this.send("pointer", {})).cursor
+    },
+  )
 
   /** Takes the turn and checks the window ahead of a step, and with a real way brings the window to the front. */
   prepare(ways: ReadonlyArray<CheckedWay>) {

@@ -1,6 +1,7 @@
 /** Runs one step: finds its element, chooses how to deliver it, sends that under a guard, and reads it back. */
 import * as Effect from "effect/Effect"
-import { NotApplied, StaleObservation } from "../../../domain/desktop/errors.ts"
+import { NeedsRealInput, NotApplied, StaleObservation, Unsupported } from "../../../domain/desktop/errors.ts"
+import { contains } from "../../../domain/desktop/geometry.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
 import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
@@ -213,15 +214,25 @@ const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">
   return hasFailed(delivered.finding) ? yield* afterFailedWrite(run, step, delivered) : outcomeOf(delivered)
 })
 
-const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to }: S.StepOf<"drag">) {
+const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S.StepOf<"drag">) {
+  if (into && run.input === "background") {
+    return yield* new NeedsRealInput({ detail: "a drag into another window follows the real pointer" })
+  }
   const from = yield* aimAt(run, target)
   const end = isPoint(to)
     ? pointAim(to)
-    : yield* Effect.map(resolve(run.send, run.batch.window, to), (expected) => ({
+    : yield* Effect.map(resolve(run.send, into ?? run.batch.window, to), (expected) => ({
         on: { key: expected.key },
         guards: Stale.guardsOf(expected, { enabled: true }),
       }))
-  return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.input), guards: end.guards })
+  if (!into) return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.input), guards: end.guards })
+  const drop = yield* run.pointAt(into, end.on, end.guards)
+  const { rect } = run.batch.window
+  if (rect && contains(rect, drop)) {
+    const detail = "Nothing was dragged: this window lies over the place to drop on. Move one of the two with window_control."
+    return yield* new Unsupported({ detail })
+  }
+  return yield* deliver(run, from, { deliver: () => Deliver.dragInto(into.windowId, drop) })
 })
 
 const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scroll">) {

@@ -11,7 +11,7 @@ import type { FakeMachine, FakeWindow } from "./FakeMachine.ts"
 import { requireSamePixels } from "./pictures.ts"
 import * as React from "./reacting.ts"
 import { inspect, refusalOf, sightOf } from "./reading.ts"
-import { expectedWindow, infoOf, ownedBy } from "./windows.ts"
+import { expectedWindow, infoOf, ownedBy, windowAt } from "./windows.ts"
 
 interface Aim {
   readonly at: Point
@@ -95,6 +95,13 @@ const post = (
   return real ? "real" : "message"
 }
 
+const endOf = ({ machine, aim }: ActionContext, { to, into }: Extract<Call, { kind: "drag" }>): Aim => {
+  if (into === undefined || "key" in to) return aim(to)
+  const under = windowAt(machine, to)
+  if (under?.windowId === into) return { at: to, element: undefined }
+  throw new E.InputBlocked({ detail: `"${under?.title ?? "the desktop"}" would have received the drop` })
+}
+
 const makeInput = (context: ActionContext, call: Call): Delivered => {
   const { machine, window, element, real, at } = context
   const control = element?.control
@@ -105,7 +112,7 @@ const makeInput = (context: ActionContext, call: Call): Delivered => {
     delivered = post(context, call.modifiers.length > 0)
     React.receiveClick(machine, element, { real, window: element?.window ?? window, at, ...click })
   } else if (call.kind === "move" || call.kind === "drag") {
-    const end = call.kind === "drag" ? context.aim(call.to) : context
+    const end = call.kind === "drag" ? endOf(context, call) : context
     // Drag and drop between two controls follows the real pointer.
     delivered = post(context, end.element?.control !== control, end.at)
     machine.received.push({ kind: call.kind, real, window, control, at, to: end.at })

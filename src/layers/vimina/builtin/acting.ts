@@ -108,7 +108,9 @@ export const makeActing = Effect.gen(function* () {
       ...(window && action.kind !== "move" && { expect: anywhere(window) }),
       ...(raises && { activate: { windowId: window.windowId } }),
     }
-    const sending = desktop.input(host, { steps: rawSteps(action), holder: sender.holder, ...guard })
+    const into = dropsOn?.windowId === window?.windowId ? undefined : dropsOn?.windowId
+    const steps = rawSteps(action).map((step) => (step.kind === "drag" ? { ...step, into } : step))
+    const sending = desktop.input(host, { steps, holder: sender.holder, ...guard })
     const run = Effect.map(sending, ({ cursor, receiver }) =>
       done(act, action.kind === "activate" || action.kind === "move", {
         ...titleOf(receiver ?? window),
