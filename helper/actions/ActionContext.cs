@@ -21,6 +21,8 @@ namespace Farhand {
     public Window ToldOfFocus;
     public string Delivered, Remark;
     public bool DrawsLater;
+    /// The call will give the element the focus, so that may be done early to scroll to it.
+    public bool MaySelect;
     Spot? point;
 
     public ActionContext(Window window, Map request) {
@@ -72,35 +74,48 @@ namespace Farhand {
     public Spot BarePoint() { return point ?? (Node == null ? Point() : BarePointOf(Node)); }
 
     public Spot BarePointOf(Node node) {
-      Spot centre = PointOf(node);
-      Guard.RequireUncovered(centre, node.Host.Root);
-      Window hit = node.Host.Root.ChildAt(centre);
-      if (!node.Host.Holds(hit) && !hit.Holds(node.Host)) {
-        throw Fault.Unsupported(node.Label + " is covered by another part of its window, which would get the click. "
-          + "Bring its own part to the front first, or use invoke.");
+      Aiming aim = AimAt(node);
+      if (aim.Reach >= Reach.Surroundings && node.Delivery == "uia") {
+        // An element that its panel has scrolled away may not say so.
+        node.BringIntoSight(MaySelect);
+        aim = AimAt(node);
       }
-      return centre;
+      Guard.RequireUncovered(aim.Point, node.Host.Root);
+      if (aim.Reach != Reach.Another) return aim.Point;
+      throw Fault.Unsupported(node.Label + " is covered by another part of its window, which would get the click. "
+        + "Bring its own part to the front first, or use invoke.");
     }
 
-    /// Where an element is on the screen now. One that is out of sight is scrolled into it.
-    public Spot PointOf(Node node) {
+    /// Only the window in front can be asked what it has at a point.
+    public Spot PointOf(Node node) { return node.Delivery == "uia" ? InSight(ref node).Centre : AimAt(node).Point; }
+
+    Aiming AimAt(Node node) {
+      Box visible = InSight(ref node);
+      return Aiming.Within(visible, node);
+    }
+
+    /// What shows of an element now. One that is out of sight is scrolled into it.
+    Box InSight(ref Node node) {
       RequireRestored();
       // Bringing the window to the front may have restored or moved it.
       node = node.Refresh() ?? node;
-      if ((node.Rect.IsEmpty || node.Is("offscreen")) && node.Can("scroll-item")) {
-        node.ScrollIntoView();
+      if (VisiblePart(node).IsEmpty && (Input != null || node.Can("scroll-item"))) {
+        node.BringIntoSight(MaySelect);
         node = node.Refresh() ?? node;
       }
+      Box visible = VisiblePart(node);
+      if (visible.IsEmpty) throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
+      return visible;
+    }
+
+    static Box VisiblePart(Node node) {
+      if (node.Is("offscreen")) return new Box();
       Box visible = node.Rect.Intersect(node.Host.Root.Bounds);
-      if (node.Delivery != "uia" && node.Type != "MenuItem") {
-        for (Window above = node.Host; above != null && !above.Is(above.Root); above = above.Parent) {
-          visible = visible.Intersect(above.Rect);
-        }
+      if (node.Delivery == "uia" || node.Type == "MenuItem") return visible;
+      for (Window above = node.Host; above != null && !above.Is(above.Root); above = above.Parent) {
+        visible = visible.Intersect(above.Rect);
       }
-      if (visible.IsEmpty || node.Is("offscreen")) {
-        throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
-      }
-      return visible.Centre;
+      return visible;
     }
 
     /// The window that takes posted mouse messages at a point of an element, or of the window.

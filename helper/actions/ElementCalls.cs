@@ -4,6 +4,7 @@ namespace Farhand {
     public static void UsePattern(ActionContext context, Map call) {
       Node node = context.Node;
       string pattern = call.Text("pattern");
+      if (pattern == "expand" && node.Type == "MenuItem" && node.Delivery == "uia") PointerCalls.RequireMenusToWork(node.Host);
       context.WillUse(node);
       switch (pattern) {
         case "invoke": node.Invoke(); break;

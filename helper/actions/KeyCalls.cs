@@ -16,6 +16,7 @@ namespace Farhand {
       if ((node.Refresh() ?? node).Is("focused") || node.Focus()) return;
       // Only a click is left, which would press it.
       if ((node.Can("invoke") || node.Can("toggle")) && !node.Can("value")) throw node.Lacks("typing");
+      context.MaySelect = true;
       context.Input.Aim(context.BarePointOf(node));
       context.Input.Click(MouseButton.Left, 1, new List<int>());
       node.Host.Drain();

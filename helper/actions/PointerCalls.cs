@@ -6,6 +6,7 @@ namespace Farhand {
       int count = call.Int("count");
       var modifiers = Keys.Modifiers(call);
       if (context.Input != null) {
+        context.MaySelect = modifiers.Count == 0;
         Aimed(context).Click(button, count, modifiers);
         return;
       }
@@ -16,6 +17,7 @@ namespace Farhand {
       if (button == MouseButton.Right && MenuFollowsPointer(receiver)) {
         throw Fault.NeedsRealInput("this control opens its menu for the row under the real pointer; name the row instead of a point");
       }
+      if (button == MouseButton.Right) RequireMenusToWork(receiver);
       var pressed = button == MouseButton.Left && count == 1 ? Controls.For(receiver) as ButtonControl : null;
       if (pressed != null && pressed.Type != "Group") {
         QuietFocus.To(context, pressed);
@@ -32,6 +34,7 @@ namespace Farhand {
       Node node = context.Node;
       Window receiver = Listening(context, context.Point());
       RequireOwnPosition(receiver);
+      RequireMenusToWork(receiver);
       if (Controls.BaseClass(receiver).Is("SysTreeView32") && receiver.Rect.Contains(Devices.Cursor)) {
         throw Fault.NeedsRealInput("the real pointer rests on this tree, whose app may open the menu for the row under it");
       }
@@ -75,6 +78,13 @@ namespace Farhand {
       }
       Spot point = context.Point();
       PostedInput.Wheel(Listening(context, point), point, horizontal, call.Int("notches"));
+    }
+
+    /// In the background a Windows Forms menu closes at once, and a WPF menu swallows the next real click.
+    public static void RequireMenusToWork(Window receiver) {
+      if ((Controls.IsForms(receiver) || receiver.ClassName.Begins("HwndWrapper[")) && !Foreground.IsHeldBy(receiver.Root)) {
+        throw Fault.NeedsRealInput("this app's menus work only while its window is in front");
+      }
     }
 
     static void RequireOwnPosition(Window receiver) {

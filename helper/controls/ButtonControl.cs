@@ -34,7 +34,7 @@ namespace Farhand {
     /// A native button answers BM_CLICK by taking the focus, and may ignore it in an inactive dialog.
     public override void Invoke() {
       if (Controls.IsForms(Host)) {
-        Host.Post(BM_CLICK);
+        PressInForms();
         return;
       }
       if (kind == AutoCheckBox || kind == AutoThreeState) {
@@ -47,6 +47,17 @@ namespace Farhand {
     public override void Select(string mode) {
       Item.RequireSingle(mode);
       Invoke();
+    }
+
+    /// BM_CLICK runs the Click handler alone. The mouse runs them all, but its click is dropped where the button is covered.
+    void PressInForms() {
+      Spot middle = Rect.Centre;
+      Window root = Host.Root;
+      // A radio button that has just got the focus has clicked itself.
+      if (Type == "RadioButton" && check == 0 && Controls.For(Host).Is("selected")) return;
+      bool isBare = root.Is(Window.Foreground) && root.Is(Window.Under(middle)) && Host.Is(root.ChildAt(middle));
+      if (isBare && Host.Gui.Focus == Host.Handle) PostedInput.Click(Host, middle, MouseButton.Left, 1);
+      else Host.Post(BM_CLICK);
     }
 
     void CheckWithinGroup() {

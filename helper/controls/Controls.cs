@@ -29,6 +29,7 @@ namespace Farhand {
       { "msctls_statusbar32", () => new StatusBarControl() },
       { "msctls_trackbar32", () => new SliderControl() },
       { "msctls_progress32", () => new ProgressControl() },
+      { "SysDateTimePick32", () => new DatePickerControl() },
       { "msctls_updown32", () => new Control("Spinner") },
       { "ScrollBar", () => new Control("ScrollBar") },
       { "#32770", () => new Control("Pane") },

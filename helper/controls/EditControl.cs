@@ -55,13 +55,25 @@ namespace Farhand {
       Window root = Host.Root;
       if (text == "") Host.Tell(WM_CLEAR);
       else Host.Tell(WM_KEYDOWN, Packet, 1);
-      foreach (char c in text.TakeWhile(each => root.Enabled)) Host.Tell(WM_CHAR, c, 1);
+      foreach (char c in text.WithLineFeeds().TakeWhile(each => root.Enabled)) {
+        // Enter could press the window's default button.
+        if (c == '\n') Insert("\n");
+        else Host.Tell(WM_CHAR, c, 1);
+      }
       if (text != "") Host.Tell(WM_KEYUP, Packet, 0xC0000001L);
     }
 
     public override IEnumerable<string> Traits() {
       yield return (Style & Multiline) != 0 ? "multiline" : "singleLine";
       yield return "caret";
+      if ((Style & Multiline) != 0 && !Rich && Controls.IsForms(Host)) yield return "handlers";
+    }
+
+    public void Retype(string text) {
+      const int MaxTyped = 256;
+      SelectAll();
+      if ((Style & Multiline) == 0 && text.Length <= MaxTyped) TypeKeys(text);
+      else Insert(text);
     }
 
     public override void SetValue(string text) {
@@ -70,16 +82,14 @@ namespace Farhand {
     }
 
     public override void Restore(string value) {
-      const int WM_SETTEXT = 0x0C, MaxTyped = 256;
+      const int WM_SETTEXT = 0x0C;
       // Setting the old text would lose its formatting.
       if (Rich) {
         Host.Tell(EM_UNDO);
         return;
       }
-      SelectAll();
       // A mask keeps a copy of its own, which only keys change.
-      if ((Style & Multiline) == 0 && value.Length <= MaxTyped) TypeKeys(value);
-      else Insert(value);
+      Retype(value);
       // The app may have filled the box with more, or other, than can be typed into it.
       if (Host.Text(MaxText) != value) Host.Tell(WM_SETTEXT, 0, value);
     }

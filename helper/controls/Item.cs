@@ -73,7 +73,9 @@ namespace Farhand {
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
 
     /// Windows Forms raises Click and its kin only for the mouse, not when a row is selected.
-    public override IEnumerable<string> Traits() { if (Can("scroll-item") && Controls.HeedsOnlyClicks(Host)) yield return "handlers"; }
+    public override IEnumerable<string> Traits() {
+      if ((Can("scroll-item") || Type == "TabItem") && Controls.HeedsOnlyClicks(Host)) yield return "handlers";
+    }
 
     protected override string ReadName() { return readName(); }
     protected override void Inspect() { inspect(this); }

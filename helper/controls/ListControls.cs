@@ -142,6 +142,7 @@ namespace Farhand {
       EditControl field = Field;
       var choices = Enumerable.Range(0, Math.Max(0, Host.Ask(CB_GETCOUNT))).Select(Choice).ToList();
       if (choices.Contains(text)) Choose(choices.IndexOf(text));
+      else if (field != null && Controls.IsForms(Host)) field.Retype(text);
       else if (field != null) field.SetValue(text);
       else throw Fault.Unsupported(Label + " takes only one of its choices: " + string.Join(", ",
         choices.Take(30).Select(Strings.Quoted)) + ".");
@@ -165,9 +166,9 @@ namespace Farhand {
     }
 
     void Choose(int index) {
-      if (Is("expanded")) Expand(false);
       Host.Tell(CB_SETCURSEL, index);
       Host.NotifyParent(SelectionAccepted);
+      if (Is("expanded")) Host.Post(CB_SHOWDROPDOWN);
       Host.NotifyParent(SelectionChanged);
     }
   }

@@ -76,6 +76,16 @@ namespace Farhand {
     /// False when only a click can give it the focus.
     public virtual bool Focus() { return false; }
 
+    /// For the real pointer, where the element is scrolled away. `maySelect` if what follows will select it anyway.
+    public virtual void BringIntoSight(bool maySelect) { if (Can("scroll-item")) ScrollIntoView(); }
+    /// Where its text is, if only that is sure to take a click.
+    public virtual Box CaptionBox() { return new Box(); }
+
+    public virtual Reach ReachAt(Spot point) {
+      Window hit = Host.Root.ChildAt(point);
+      return Host.Holds(hit) || hit.Holds(Host) ? Reach.Itself : Reach.Another;
+    }
+
     public Fault Lacks(string what) {
       return Fault.Unsupported(Label + " does not support " + what + ". Its patterns: " + (Patterns.Count == 0
         ? "none" : string.Join(", ", Patterns)) + ".");

@@ -8,10 +8,11 @@ namespace Farhand {
     /// Does nothing for an element that a click would not give the focus, such as a menu entry.
     public static void To(ActionContext context, Node node) {
       EditControl field = ElementCalls.FieldOf(node);
-      // A radio button that gets the focus clicks itself, and would then be clicked twice.
-      if (field == null && !(node is ComboBoxControl) && !(node is ButtonControl && node.Type != "RadioButton")) return;
+      if (field == null && !TakesFocus(node)) return;
       Window control = (field ?? node).Host, root = control.Root, real = Window.Of(control.Gui.Focus);
       if (control.Is(real)) return;
+      // A tree that gets the focus would first select its top row.
+      if (node.Type == "TreeItem" && !node.Is("selected")) node.Select("select");
       // Some fields select all their text when they get the focus, and the next key would replace it.
       int[] selection = field == null ? null : field.Selection;
       if (real != null && real.Root.Is(root)) MoveRealFocus(control);
@@ -25,13 +26,21 @@ namespace Farhand {
       if (selection != null) field.Selection = selection;
     }
 
+    static bool TakesFocus(Node node) {
+      // A radio button that gets the focus clicks itself. Only Windows Forms' does so before the message returns.
+      if (node.Type == "RadioButton") return node is ButtonControl && Controls.IsForms(node.Host) && !node.Is("selected");
+      if (node is Item) return node.Can("selection-item") && Controls.IsForms(node.Host);
+      return node is ButtonControl || node is ComboBoxControl || node is SliderControl || node is DatePickerControl;
+    }
+
     /// A field that believes that it has the focus does not ask for it when the person clicks it.
     public static void TakeBack(ActionContext context) {
       Window control = context.ToldOfFocus;
       context.ToldOfFocus = null;
-      if (control != null && control.Exists && !control.Is(Window.Of(control.Gui.Focus))) {
-        User.PostMessage(control.Handle, WM_KILLFOCUS, IntPtr.Zero, IntPtr.Zero);
-      }
+      if (control == null || !control.Exists || control.Is(Window.Of(control.Gui.Focus))) return;
+      // A combo box would close its list.
+      if (Controls.BaseClass(control).Is("ComboBox") && Controls.For(control).Is("expanded")) return;
+      User.PostMessage(control.Handle, WM_KILLFOCUS, IntPtr.Zero, IntPtr.Zero);
     }
 
     static void MoveRealFocus(Window control) {

@@ -81,7 +81,12 @@ namespace Farhand {
     public override bool Focus() {
       Call.Commit();
       return Ask(() => { element.SetFocus(); return this; }) != null
-        && Call.Until(200, () => (Refresh() ?? this).Is("focused"));
+        && Call.Until(200, () => HoldsFocus(Refresh() ?? this));
+    }
+
+    /// A combo box or a date picker passes the focus on to its field.
+    static bool HoldsFocus(Node node) {
+      return node.Is("focused") || node.Can("value") && node.Can("expand-collapse") && node.Children().Any(child => child.Is("focused"));
     }
 
     /// A pattern may not return until the dialog that it opened is closed. It is then left running, and never called again.

@@ -58,6 +58,12 @@ namespace Farhand {
       return value is T ? (T)value : default(T);
     }
 
+    /// UI Automation's own default, for a provider that does not say, is disabled. A spinner's arrows do not say.
+    public static bool IsEnabled(this IUIAutomationElement element) {
+      object value;
+      return element.GetCachedPropertyValueEx(UiaProperty.IsEnabled, 1, out value) < 0 || !false.Equals(value);
+    }
+
     /// Null when the provider gives no id.
     public static string Key(this IUIAutomationElement element) {
       int[] id = element.Cached<int[]>(UiaProperty.RuntimeId);

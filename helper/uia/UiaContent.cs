@@ -13,9 +13,13 @@ namespace Farhand {
       }
       if (!Can("value") && Type == "ComboBox") return Ask(Choice);
       if (!Can("value")) return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
-      // While a cell is being edited, it still gives its old value, and its editor holds what it shows.
-      Node editor = Type == "DataItem" && Is("focused") ? Children().FirstOrDefault(child => child.Type == "Edit") : null;
-      if (editor != null && editor.Is("focused")) return editor.Value(max);
+      // While a cell, a property or a date is being edited, it still gives its old value, and its editor holds what it shows.
+      bool mayBeEdited = Type == "Custom" ? !Is("readonly") : IsRow && Is("focused");
+      Node editor = mayBeEdited ? Children().FirstOrDefault(child => child.Type == "Edit" && child.Is("focused")) : null;
+      return editor != null ? editor.Value(max) : OwnValue();
+    }
+
+    string OwnValue() {
       return (subtree == null ? null : subtree.ValueOf(Key))
         ?? Ask(() => element.Current(UiaProperty.ValueValue) as string);
     }
@@ -73,12 +77,12 @@ namespace Farhand {
     }
 
     string CellText(IUIAutomationGridPattern grid, int row, int column) {
-      Node cell = Ask(() => {
+      UiaNode cell = Ask(() => {
         IUIAutomationElement found = grid.GetItem(row, column);
         return found == null ? null : Read(UnmadeRow.Made(found), window, Host);
       });
       if (cell == null || cell.Is("password")) return "";
-      return cell.Value(MaxName) ?? cell.Name;
+      return (cell.Type == "Custom" && cell.Can("value") ? cell.OwnValue().Cut(MaxName) : cell.Value(MaxName)) ?? cell.Name;
     }
   }
 }

@@ -11,7 +11,8 @@ namespace Farhand {
   interface IUIAutomation2 {
     void _CompareElements(); void _CompareRuntimeIds(); void _GetRootElement();
     IUIAutomationElement ElementFromHandle(IntPtr window);
-    void _ElementFromPoint(); void _GetFocusedElement(); void _GetRootElementBuildCache();
+    IUIAutomationElement ElementFromPoint(Spot point);
+    void _GetFocusedElement(); void _GetRootElementBuildCache();
     void _ElementFromHandleBuildCache(); void _ElementFromPointBuildCache(); void _GetFocusedElementBuildCache();
     void _CreateTreeWalker(); void _get_ControlViewWalker(); void _get_ContentViewWalker();
     IUIAutomationTreeWalker get_RawViewWalker();
@@ -81,7 +82,8 @@ namespace Farhand {
   [ComImport, Guid("4042c624-389c-4afc-a630-9df854a541fc"), InterfaceType(ComInterfaceType.InterfaceIsIUnknown)]
   interface IUIAutomationTreeWalker {
     void _GetParentElement(); void _GetFirstChildElement(); void _GetLastChildElement(); void _GetNextSiblingElement();
-    void _GetPreviousSiblingElement(); void _NormalizeElement(); void _GetParentElementBuildCache();
+    void _GetPreviousSiblingElement(); void _NormalizeElement();
+    IUIAutomationElement GetParentElementBuildCache(IUIAutomationElement child, IUIAutomationCacheRequest request);
     IUIAutomationElement GetFirstChildElementBuildCache(IUIAutomationElement parent, IUIAutomationCacheRequest request);
     void _GetLastChildElementBuildCache();
     IUIAutomationElement GetNextSiblingElementBuildCache(IUIAutomationElement child, IUIAutomationCacheRequest request);

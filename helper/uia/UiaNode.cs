@@ -41,10 +41,11 @@ namespace Farhand {
       Name = element.Cached<string>(UiaProperty.Name) ?? "";
       AutomationId = element.Cached<string>(UiaProperty.AutomationId) ?? "";
       Rect = ToBox(element.Cached<double[]>(UiaProperty.BoundingRectangle));
-      Enabled = element.Cached(UiaProperty.IsEnabled, true);
+      Enabled = element.IsEnabled();
       int handle = element.Cached<int>(UiaProperty.NativeWindowHandle);
       ownsHost = handle != 0;
       Host = ownsHost ? Window.WithId(handle) : parentHost;
+      if (ownsHost && Controls.IsForms(Host)) spinners[Host.Id] = Type == "Spinner";
       if (ownsHost && Labels.IsStray(Name, Host)) Name = "";
       foreach (var pattern in availability) Offer(pattern.Key, element.Cached<bool>(pattern.Value));
       if (IsTerminal()) Type = Terminal.Type;

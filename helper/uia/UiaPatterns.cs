@@ -52,7 +52,7 @@ namespace Farhand {
 
   [ComImport, Guid("828055ad-355b-4435-86d5-3b51c14a9b1b"), InterfaceType(ComInterfaceType.InterfaceIsIUnknown)]
   interface IUIAutomationLegacyIAccessiblePattern {
-    void _Select();
+    void Select(int flags);
     void DoDefaultAction();
   }
 

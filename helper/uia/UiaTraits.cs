@@ -7,6 +7,9 @@ namespace Farhand {
     static readonly Recent<long, bool> withFields = new Recent<long, bool>(1024);
     static readonly Recent<long, Call> askedBy = new Recent<long, Call>(1024);
 
+    /// The windows that are the arrows of a Windows Forms spinner.
+    static readonly Recent<long, bool> spinners = new Recent<long, bool>(1024);
+
     public override IEnumerable<string> Traits() {
       foreach (string trait in base.Traits()) yield return trait;
       if (PatternsSkipHandlers()) yield return "handlers";
@@ -27,8 +30,11 @@ namespace Farhand {
       if (Type == "MenuItem" || element.Cached<string>(UiaProperty.FrameworkId) == "Chrome") return false;
       // Toggle and Select change a state, and run no click handler or command.
       if (Can("toggle") || Can("selection-item")) return true;
+      // An arrow gives its spinner the focus, and a bound spinner passes its value on only when it is left.
+      if (Type == "Button" && spinners[Host.Id]) return true;
       // A field gives its text to the app when a click takes the focus from it. Invoke would save the old text.
-      return Can("invoke") && element.Cached<bool>(UiaProperty.IsKeyboardFocusable) && HostHasFields();
+      bool takesFocus = Can("expand-collapse") || Can("invoke") && element.Cached<bool>(UiaProperty.IsKeyboardFocusable);
+      return takesFocus && HostHasFields();
     }
 
     /// Which of them has the focus cannot be told while the window is not in front.

@@ -100,7 +100,7 @@ describe("what a model reads", () => {
     const part = await deep.call("screen_read", { elementId: { name: "Customer" } })
     expect(part.elements.map(({ name }) => name)).toEqual(["Customer", "Name", "Gift"])
     const ticked = await deep.call("click", { basedOn: part.basedOn, target: { elementId: idIn(part, "Gift") } })
-    expect(ticked.changes).toMatchObject({ added: [], partial: true, changed: [{ was: { states: ["unchecked"] } }] })
+    expect(ticked.changes).toMatchObject({ added: [], partial: false, changed: [{ was: { states: ["unchecked"] } }] })
   })
 
   it("says what holds a new element, and does not call gone what was pushed off the page", async () => {

@@ -64,8 +64,14 @@ static HRESULT WINAPI nextChild(IUIAutomationTreeWalker *self, IUIAutomationElem
   return fetchFirst(child, (Request){KindNextSibling, .properties = OBJECT(cache)->data}, next);
 }
 
+static HRESULT WINAPI parentOf(IUIAutomationTreeWalker *self, IUIAutomationElement *child,
+                               IUIAutomationCacheRequest *cache, IUIAutomationElement **parent) {
+  return fetchFirst(child, (Request){KindParent, .properties = OBJECT(cache)->data}, parent);
+}
+
 static HRESULT WINAPI rawWalker(IUIAutomation2 *self, IUIAutomationTreeWalker **walker) {
-  static IUIAutomationTreeWalkerVtbl methods = {.GetFirstChildElementBuildCache = firstChild,
+  static IUIAutomationTreeWalkerVtbl methods = {.GetParentElementBuildCache = parentOf,
+                                                .GetFirstChildElementBuildCache = firstChild,
                                                 .GetNextSiblingElementBuildCache = nextChild};
   return *walker = CREATE(IUIAutomationTreeWalker, methods), S_OK;
 }
@@ -83,6 +89,15 @@ static HRESULT WINAPI fromHandle(IUIAutomation2 *self, UIA_HWND window, IUIAutom
   return S_OK;
 }
 
+static HRESULT WINAPI fromPoint(IUIAutomation2 *self, POINT point, IUIAutomationElement **element) {
+  IUIAutomationElement *window;
+  *element = NULL;
+  HRESULT result = fromHandle(self, WindowFromPoint(point), &window);
+  if (window) result = fetchFirst(window, (Request){KindAtPoint, .arguments = {point.x, point.y}}, element);
+  RELEASE(window);
+  return result;
+}
+
 #define SETTER(name, Type) \
   static HRESULT WINAPI set_##name(IUIAutomation2 *self, Type value) { return OBJECT(self)->settings.name = value, S_OK; }
 SETTER(autoSetFocus, BOOL)
@@ -92,6 +107,7 @@ SETTER(transactionMs, DWORD)
 static HRESULT WINAPI createClient(IClassFactory *self, IUnknown *outer, REFIID iid, void **found) {
   static IUIAutomation2Vtbl methods = {
       .ElementFromHandle = fromHandle,
+      .ElementFromPoint = fromPoint,
       .get_RawViewWalker = rawWalker,
       .get_ControlViewCondition = controlView,
       .CreateCacheRequest = createCacheRequest,

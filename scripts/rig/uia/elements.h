@@ -91,6 +91,10 @@ static HRESULT WINAPI scroll(IUIAutomationScrollPattern *self, enum ScrollAmount
   return tell(self, (Request){KindScroll, .arguments = {across, down}});
 }
 
+static HRESULT WINAPI legacySelect(IUIAutomationLegacyIAccessiblePattern *self, LONG flags) {
+  return tell(self, (Request){KindLegacySelect, .arguments = {flags}});
+}
+
 static HRESULT WINAPI getItem(IUIAutomationGridPattern *self, int row, int column, IUIAutomationElement **cell) {
   return fetchFirst(self, (Request){KindGetItem, .arguments = {row, column}}, cell);
 }
@@ -149,7 +153,7 @@ static Object *createPattern(PATTERNID id) {
             .RemoveFromSelection = doRemoveFromSelection)
     PATTERN(Scroll, .Scroll = scroll)
     PATTERN(ScrollItem, .ScrollIntoView = doScrollIntoView)
-    PATTERN(LegacyIAccessible, .DoDefaultAction = doDoDefaultAction)
+    PATTERN(LegacyIAccessible, .Select = legacySelect, .DoDefaultAction = doDoDefaultAction)
     PATTERN(VirtualizedItem, .Realize = doRealize)
     PATTERN(Selection, .GetCurrentSelection = getSelectedItems)
     PATTERN(Grid, .GetItem = getItem)
@@ -203,10 +207,11 @@ static HRESULT WINAPI findFirst(IUIAutomationElement *self, enum TreeScope scope
 
 static HRESULT WINAPI getCachedValue(IUIAutomationElement *self, PROPERTYID id, BOOL noDefault, VARIANT *value) {
   VariantInit(value);
-  if (noDefault) return E_NOTIMPL;
   for (Buffer values = OBJECT(self)->data; hasMore(&values); takeInt(&values), takePart(&values)) {
     if (takeInt(&values) != id) continue;
     VARIANT cached = takeVariant(&values);
+    if (V_VT(&cached) == VT_EMPTY && noDefault) return V_VT(value) = VT_UNKNOWN, UiaGetReservedNotSupportedValue(&V_UNKNOWN(value));
+    if (V_VT(&cached) == VT_EMPTY) cached = byDefault(id);
     if (V_VT(&cached) == VT_ERROR) return V_ERROR(&cached);
     return *value = cached, S_OK;
   }

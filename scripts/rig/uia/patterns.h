@@ -25,6 +25,17 @@ static void reportObject(Request *request, void *object, Buffer *reply) {
   RELEASE((IUnknown *)object);
 }
 
+// A provider that names no element means its window.
+static HRESULT atPoint(Request *request, Node *node, Buffer *reply) {
+  IRawElementProviderFragmentRoot *root = as(node->provider, &IID_IRawElementProviderFragmentRoot);
+  IRawElementProviderFragment *found = NULL;
+  if (root) CALL(root, ElementProviderFromPoint, request->arguments[0] / stretch(), request->arguments[1] / stretch(), &found);
+  RELEASE(root);
+  if (found) reportObject(request, found, reply);
+  else report(request, node, 0, reply);
+  return S_OK;
+}
+
 static HRESULT onRange(Request *request, ITextRangeProvider *range, Buffer *reply) {
   int *arguments = request->arguments;
   if (request->kind == KindMoveEndpointByRange)
@@ -61,6 +72,7 @@ static HRESULT onPattern(Request *request, Node *node, VARIANT value, void *one,
     ON(Scroll, Scroll, Scroll, arguments[0], arguments[1])
     ON(ScrollIntoView, ScrollItem, ScrollIntoView)
     ON(DoDefaultAction, LegacyIAccessible, DoDefaultAction)
+    ON(LegacySelect, LegacyIAccessible, Select, arguments[0])
     ON(Realize, VirtualizedItem, Realize)
     ON(GetItem, Grid, GetItem, arguments[0], arguments[1], one)
     ON(GetColumnHeaders, Table, GetColumnHeaders, many)
@@ -87,7 +99,9 @@ static HRESULT perform(Request *request, Buffer *reply) {
   Node node = {at.window, at.host, at.server ? shared[at.id].object : NULL};
   switch (request->kind) {
     case KindWalk: return walkFrom(request, &node, reply);
-    case KindNextSibling: return nextSibling(request, &node, reply);
+    case KindNextSibling: return relative(request, &node, NavigateDirection_NextSibling, reply);
+    case KindParent: return relative(request, &node, NavigateDirection_Parent, reply);
+    case KindAtPoint: return atPoint(request, &node, reply);
     case KindSetFocus: return focus(&node);
     case KindHasPattern: return hasPattern(&node, request->arguments[0]);
     case KindGetText:

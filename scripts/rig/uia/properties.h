@@ -86,6 +86,15 @@ static HRESULT runtimeIdOf(Node *node, VARIANT *value) {
   return result;
 }
 
+// Clients speak of physical pixels, also with an app that Windows stretches.
+static double stretch(void) {
+  UINT ownDpi = GetDpiForSystem();
+  DPI_AWARENESS_CONTEXT own = SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_SYSTEM_AWARE);
+  double scale = (double)GetDpiForSystem() / ownDpi;
+  SetThreadDpiAwarenessContext(own);
+  return scale;
+}
+
 static HRESULT boundsOf(Node *node, VARIANT *value) {
   struct UiaRect bounds = {0};
   RECT rect;
@@ -93,11 +102,7 @@ static HRESULT boundsOf(Node *node, VARIANT *value) {
   HRESULT result = fragment ? CALL(fragment, get_BoundingRectangle, &bounds) : S_OK;
   if (bounds.width <= 0 && node->window && GetWindowRect(node->window, &rect))
     bounds = (struct UiaRect){rect.left, rect.top, rect.right - rect.left, rect.bottom - rect.top};
-  // Clients get physical pixels, also from an app that Windows stretches.
-  UINT ownDpi = GetDpiForSystem();
-  DPI_AWARENESS_CONTEXT own = SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_SYSTEM_AWARE);
-  double scale = (double)GetDpiForSystem() / ownDpi;
-  SetThreadDpiAwarenessContext(own);
+  double scale = stretch();
   bounds = (struct UiaRect){bounds.left * scale, bounds.top * scale, bounds.width * scale, bounds.height * scale};
   *value = arrayOf(VT_R8, &bounds, sizeof bounds);
   RELEASE(fragment);
@@ -140,8 +145,8 @@ static VARIANT byDefault(PROPERTYID id) {
   return (VARIANT){.vt = VT_ERROR, .scode = E_NOTIMPL};
 }
 
-// A provider's failure becomes a VT_ERROR.
-static VARIANT propertyOf(Node *node, PROPERTYID id) {
+// A provider's failure becomes a VT_ERROR, and no answer a VT_EMPTY.
+static VARIANT providedBy(Node *node, PROPERTYID id) {
   VARIANT value = {0};
   HRESULT result = S_OK;
   if (id == UIA_RuntimeIdPropertyId)
@@ -153,6 +158,11 @@ static VARIANT propertyOf(Node *node, PROPERTYID id) {
   if (FAILED(result)) return (VARIANT){.vt = VT_ERROR, .scode = result};
   if (V_VT(&value) == VT_UNKNOWN) VariantClear(&value);
   if (V_VT(&value) == VT_EMPTY && node->window) value = fromWindow(node->window, id);
+  return value;
+}
+
+static VARIANT propertyOf(Node *node, PROPERTYID id) {
+  VARIANT value = providedBy(node, id);
   return V_VT(&value) == VT_EMPTY ? byDefault(id) : value;
 }
 

@@ -31,7 +31,7 @@ static void report(Request *request, Node *node, int depth, Buffer *reply) {
   Buffer values = {0}, ids = request->properties;
   for (ids.at = 0; hasMore(&ids);) {
     PROPERTYID id = takeInt(&ids);
-    VARIANT value = propertyOf(node, id);
+    VARIANT value = providedBy(node, id);
     putInt(&values, id);
     putVariant(&values, &value);
     VariantClear(&value);
@@ -113,12 +113,12 @@ static HRESULT walkFrom(Request *request, Node *node, Buffer *reply) {
   return result;
 }
 
-// In the raw view. It does not go on from a provider's last child to the child windows.
-static HRESULT nextSibling(Request *request, Node *node, Buffer *reply) {
-  IRawElementProviderSimple *next = navigate(node->provider, NavigateDirection_NextSibling);
+// In the raw view. It does not go on from a provider's elements to other windows.
+static HRESULT relative(Request *request, Node *node, enum NavigateDirection direction, Buffer *reply) {
+  IRawElementProviderSimple *next = navigate(node->provider, direction);
   if (!next) return S_OK;
-  Node sibling = nodeOf(next, node->host);
-  report(request, &sibling, 0, reply);
+  Node found = nodeOf(next, node->host);
+  report(request, &found, 0, reply);
   RELEASE(next);
   return S_OK;
 }

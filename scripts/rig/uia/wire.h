@@ -72,10 +72,10 @@ typedef struct {
 
 // Those from Invoke on are actions, before which AutoSetFocus moves the focus.
 #define KINDS(X)                                                                                                    \
-  X(Walk) X(NextSibling) X(SetFocus) X(HasPattern) X(GetItem) X(GetColumnHeaders) X(FindItemByProperty)             \
+  X(Walk) X(NextSibling) X(Parent) X(AtPoint) X(SetFocus) X(HasPattern) X(GetItem) X(GetColumnHeaders) X(FindItemByProperty)             \
   X(SelectedItems) X(DocumentRange) X(GetSelection) X(GetText) X(MoveEndpointByRange) X(Realize) X(Invoke)          \
   X(Toggle) X(SetValue) X(SetRangeValue) X(Expand) X(Collapse) X(Select) X(AddToSelection) X(RemoveFromSelection)   \
-  X(Scroll) X(ScrollIntoView) X(DoDefaultAction)
+  X(Scroll) X(ScrollIntoView) X(DoDefaultAction) X(LegacySelect)
 #define AS_CONSTANT(name) Kind##name,
 #define AS_TEXT(name) #name,
 typedef enum { KINDS(AS_CONSTANT) } Kind;

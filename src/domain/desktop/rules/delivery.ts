@@ -31,6 +31,9 @@ export const inBackground = (calls: ReadonlyArray<Call>, readBack?: ReadBack): C
   readBack,
 })
 
+/** A click takes the focus from the field that had it. Many apps read a control only when it is left. */
+export const withFocus = (way: CheckedWay): CheckedWay => ({ ...way, calls: [{ kind: "focus" }, ...way.calls] })
+
 /** The same calls in the background, for real, or the one and then the other. */
 const asAllowed = (input: InputMode, call: Call, readBack?: ReadBack): Array<CheckedWay> =>
   [...(input === "real" ? [] : [false]), ...(input === "background" ? [] : [true])].map((real) => ({
@@ -71,17 +74,18 @@ export const lacks = (subject: Subject, what: string): Unsupported =>
     detail: `${elementLabel(subject)} does not support ${what}. Its patterns: ${subject.patterns.join(", ") || "none"}.`,
   })
 
-export const byPattern = (subject: Subject, pattern: Valueless): Delivery => {
+export const byPattern = (subject: Subject, pattern: Valueless, isClick = false): Delivery => {
   const [needed, readBack] = patternCalls[pattern]
   if (!can(subject, needed)) return lacks(subject, pattern)
   if (needed === "expand-collapse" && is(subject, "expanded") === (pattern === "expand")) return []
-  return [inBackground([{ kind: "pattern", pattern }], readBack)]
+  const way = inBackground([{ kind: "pattern", pattern }], readBack)
+  return [isClick || needed === "toggle" || needed === "selection-item" ? withFocus(way) : way]
 }
 
 export const setRangeValue = (subject: Subject, value: number): Delivery => {
   if (!can(subject, "range-value")) return lacks(subject, "setRangeValue")
   const readBack = becomes((now) => isNear(Number(now.value), value), "took another value")
-  return [inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], readBack)]
+  return [withFocus(inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], readBack))]
 }
 
 /** The pattern that a left click comes to. `undefined` when only a click itself can say. */
@@ -96,9 +100,6 @@ const meaningOfClick = (subject: Subject): Valueless | undefined => {
   if (!can(subject, "expand-collapse")) return undefined
   return is(subject, "expanded") ? "collapse" : "expand"
 }
-
-/** A click takes the focus from the field that had it, and many apps read a field only then. */
-export const withFocus = (way: CheckedWay): CheckedWay => ({ ...way, calls: [{ kind: "focus" }, ...way.calls] })
 
 export const click = (step: StepOf<"click">, input: InputMode, subject: Subject | undefined): Delivery => {
   const { button = "left", count = 1, modifiers = [], selectionMode } = step
@@ -118,8 +119,8 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
   if (meaning && isUnplaced) return byPattern(subject, meaning)
   const ways = asAllowed(input, call, meaning && input !== "real" ? patternCalls[meaning][1] : undefined)
   if (meaning && input !== "real" && !has(subject, "handlers")) {
-    const quiet = byPattern(subject, meaning)
-    return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet.map(withFocus), ...ways.filter(({ real }) => real)]
+    const quiet = byPattern(subject, meaning, true)
+    return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet, ...ways.filter(({ real }) => real)]
   }
   const asksForMenu = button === "right" && modifiers.length === 0 && input === "background"
   return asksForMenu ? [...ways, inBackground([{ kind: "openMenu" }])] : ways

@@ -107,13 +107,13 @@ const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   // Setting a combo box's value picks the choice of that name.
   const picks = subject.controlType === "ComboBox" && replaces(step)
   if (has(subject, "caret") && !picks) {
-    const asKeys = has(subject, "singleLine") && text.length <= MAX_TYPED && !/\p{Cc}/u.test(text)
+    const heedsKeys = has(subject, "singleLine") || has(subject, "handlers")
+    const asKeys = heedsKeys && text.length <= MAX_TYPED && !/\p{Cc}/u.test(text.replace(/\r?\n/g, ""))
     return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text, asKeys }], readBackOf(step))
   }
   if (has(subject, "handlers") && !step.byPattern) return undefined
   if (can(subject, "value") && replaces(step)) {
-    const way = inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step))
-    return step.byPattern ? way : withFocus(way)
+    return withFocus(inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step)))
   }
   // Setting a document's value to append to it would lose its formatting.
   if (can(subject, "value") && mode === "append" && subject.controlType !== "Document") {

@@ -3,6 +3,8 @@ param([string] $Folder, [int] $Window)
 $ErrorActionPreference = 'Stop'
 $probe = @'
 namespace Farhand {
+  struct Spot { public int X, Y; }
+
   public static class Probe {
     public static string[] Describe(int window) {
       var client = (IUIAutomation2)new CUIAutomation8();
@@ -46,5 +48,5 @@ namespace Farhand {
 '@
 $sources = 'UiaIds', 'UiaInterfaces', 'UiaClient' | ForEach-Object { [IO.File]::ReadAllLines("$Folder\$_.cs") }
 $usings, $rest = $sources.Where({ $_ -match '^using ' }, 'Split')
-Add-Type (@($usings | Select-Object -Unique) + $rest + $probe -join "`n")
+Add-Type -IgnoreWarnings -WarningAction Ignore (@($usings | Select-Object -Unique) + $rest + $probe -join "`n")
 try { [Farhand.Probe]::Describe($Window) } catch { "$($_.Exception.InnerException)" }
