@@ -76,6 +76,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* devices.wheel(call.horizontal, call.notches)
     case "drag": {
       const to = yield* pointOf(context, context.dropTarget)
+      if (call.into !== undefined) yield* input.aim(to, call.into)
       return yield* devices.drag(yield* aim, to, "left")
     }
     default:

@@ -29,7 +29,7 @@ export interface RealInput {
   /** Brings a window to the front, or the dialog that blocks it. `beside` are dialogs that must not keep the keyboard. */
   readonly activate: (desktop: Desktop, window: Window, beside?: ReadonlyArray<number>) => Sending
   /** Moves the pointer to where a button is about to be pressed. Without `at`, checks where it is. */
-  readonly aim: (at: Point | undefined) => Sending
+  readonly aim: (at: Point | undefined, otherWindowId?: number) => Sending
   readonly pointer: Effect.Effect<Point | undefined>
   readonly keyGate: KeyGate
   readonly waitForApp: Sending<unknown>

@@ -108,7 +108,7 @@ export const makeX11Input = Effect.fnUntraced(function* (
   })
 
   const pointer = Effect.suspend(() => pointerOf(x))
-  const aim = Effect.fnUntraced(function* (wanted: Point | undefined) {
+  const aim = Effect.fnUntraced(function* (wanted: Point | undefined, otherWindowId?: number) {
     const at = wanted ?? (yield* pointer)
     yield* waitForWindowManager(x)
     const desktop = yield* readUnlocked(session)
@@ -116,7 +116,11 @@ export const makeX11Input = Effect.fnUntraced(function* (
     if (!contains({ x: 0, y: 0, ...screen! }, at))
       return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
     const under = yield* windowAt(x, desktop, at)
-    if (expected && !belongsTo(desktop, under, expected)) {
+    const isMeant =
+      otherWindowId === undefined
+        ? !expected || belongsTo(desktop, under, expected)
+        : under?.info.windowId === otherWindowId
+    if (!isMeant) {
       return yield* new InputBlocked({ detail: `${nameOf(under)} lies at ${pointText(at)}` })
     }
     receiver = under?.info.kind === "menu" ? inFront(desktop) : under
