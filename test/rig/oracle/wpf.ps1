@@ -2,7 +2,7 @@
 using namespace System.Windows
 param([string] $Log)
 . "$PSScriptRoot\stage.ps1"
-Add-Type -AssemblyName PresentationFramework, System.Data
+Add-Type -AssemblyName PresentationCore, PresentationFramework, System.Data
 
 # WPF ends the process when it lacks Arial, its last resort for the fonts that a calendar or a password box names.
 $replacements = [Microsoft.Win32.Registry]::CurrentUser.CreateSubKey('Software\Wine\Fonts\Replacements')
