@@ -43,7 +43,7 @@ export const clickInNewProcesses = async (windowId: number, name: string) => {
 
 let quickestStart = Infinity
 
-const bareStart = async () => {
+export const bareStart = async () => {
   const { exitCode, stderr } = await runWindows([...powerShell, "-Command", "exit 0"])
   if (exitCode !== 0) throw new Error(`PowerShell did not start: ${stderr}`)
 }

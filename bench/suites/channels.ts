@@ -50,13 +50,6 @@ async function* starting(home: string, ssh): AsyncIterable<Row> {
   const far = await medianMs(() => firstCall({ ...fresh, port: proxy.port }), few)
   yield { name: `The same, ${LATENCY_MS} ms away`, unit: "ms", ours: far, ...others }
   await firstCall(fresh, "shutdown")
-  yield {
-    name: "First call after the helper has left",
-    unit: "ms",
-    ours: await onceMs(() => firstCall(fresh)),
-    ...others,
-  }
-  await firstCall(fresh, "shutdown")
 }
 
 async function* warm(home: string, ssh): AsyncIterable<Row> {

@@ -46,9 +46,15 @@ export const type = (target, text: string, place = "$it"): Step => ({
   },
 })
 
-export const typeOn = (text: string): Step => ({ tools: [{ kind: "type", text }], person: (person) => person.type(text) })
+export const typeOn = (text: string): Step => ({
+  tools: [{ kind: "type", text }],
+  person: (person) => person.type(text),
+})
 
-export const press = (keys: string): Step => ({ tools: [{ kind: "key", keys }], person: (person) => person.press(keys) })
+export const press = (keys: string): Step => ({
+  tools: [{ kind: "key", keys }],
+  person: (person) => person.press(keys),
+})
 
 /** One call of a tool that a person needs several steps for. */
 export const inOne = ({ tools }: Pick<Step, "tools">, ...steps: Array<Step>): Step => ({
@@ -72,32 +78,37 @@ export const compareWithPerson = (stage: string, jobs: Record<string, Job>) => {
   })
   afterAll(() => opened.disposeAsync())
 
-  it.each(Object.entries(jobs))("%s", async (_, { scene, events = "", steps, ends: [value, wanted], quiet, asks, whenCovered }) => {
-    const { call, asked } = drive(DesktopLive, { config: (await useRig()).config })
-    const all = [...steps, click({ name: "Save", controlType: "Button" }, "$save")]
-    const outcomeOf = async (front, work: () => Promise<unknown>) => {
-      await person.turnTo(app)
-      await app.run(`Show-Scene ${[scene, events, value].map(quoted).join(" ")}`)
-      await person.turnTo(front)
-      const failure = await work()
-      const { saved, handlers } = (await app.state()).outcome
-      return { saved, story: failure ?? `${handlers} => ${saved}` }
-    }
-    let tree
-    const throughTools = async () => {
-      const { basedOn, elements, shown } = await call("screen_read", { window: app.windowId })
-      tree = shown
-      const calls = all.flatMap(({ tools }) => tools).map((step) => (typeof step === "function" ? step(elements) : step))
-      const batch = await call("multi_action", { basedOn, steps: calls })
-      return batch.ok ? undefined : batch.shown
-    }
-    const expected = await outcomeOf(app, () => inOne({ tools: [] }, ...all).person(person))
-    expect.soft(expected.saved, "by a person").toBe(wanted)
-    for (const [where, front] of Object.entries({ "in front": app, covered: cover })) {
-      const { story } = await outcomeOf(front, throughTools)
-      const same = (front === cover && whenCovered) || expected.story
-      expect.soft(story, `${where}: ${story}\nby a person: ${expected.story}\n${tree}`).toBe(same)
-    }
-    if (quiet || asks) expect(asked.filter(({ act }) => act.includes("with the real"))).toHaveLength(asks ? 2 : 0)
-  })
+  it.each(Object.entries(jobs))(
+    "%s",
+    async (_, { scene, events = "", steps, ends: [value, wanted], quiet, asks, whenCovered }) => {
+      const { call, asked } = drive(DesktopLive, { config: (await useRig()).config })
+      const all = [...steps, click({ name: "Save", controlType: "Button" }, "$save")]
+      const outcomeOf = async (front, work: () => Promise<unknown>) => {
+        await person.turnTo(app)
+        await app.run(`Show-Scene ${[scene, events, value].map(quoted).join(" ")}`)
+        await person.turnTo(front)
+        const failure = await work()
+        const { saved, handlers } = (await app.state()).outcome
+        return { saved, story: failure ?? `${handlers} => ${saved}` }
+      }
+      let tree
+      const throughTools = async () => {
+        const { basedOn, elements, shown } = await call("screen_read", { window: app.windowId })
+        tree = shown
+        const calls = all
+          .flatMap(({ tools }) => tools)
+          .map((step) => (typeof step === "function" ? step(elements) : step))
+        const batch = await call("multi_action", { basedOn, steps: calls })
+        return batch.ok ? undefined : batch.shown
+      }
+      const expected = await outcomeOf(app, () => inOne({ tools: [] }, ...all).person(person))
+      expect.soft(expected.saved, "by a person").toBe(wanted)
+      for (const [where, front] of Object.entries({ "in front": app, covered: cover })) {
+        const { story } = await outcomeOf(front, throughTools)
+        const same = (front === cover && whenCovered) || expected.story
+        expect.soft(story, `${where}: ${story}\nby a person: ${expected.story}\n${tree}`).toBe(same)
+      }
+      if (quiet || asks) expect(asked.filter(({ act }) => act.includes("with the real"))).toHaveLength(asks ? 2 : 0)
+    },
+  )
 }

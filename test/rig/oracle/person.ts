@@ -4,7 +4,19 @@ import { windowsProgram } from "../../../scripts/rig/components.ts"
 import { spawnWindows } from "../../../scripts/rig/guest.ts"
 import { toWindowsPath } from "../../../scripts/rig/paths.ts"
 
-const KEYS = { Tab: 9, Enter: 13, Shift: 16, Ctrl: 17, Alt: 18, Space: 32, End: 35, Home: 36, Up: 38, Right: 39, Down: 40 }
+const KEYS = {
+  Tab: 9,
+  Enter: 13,
+  Shift: 16,
+  Ctrl: 17,
+  Alt: 18,
+  Space: 32,
+  End: 35,
+  Home: 36,
+  Up: 38,
+  Right: 39,
+  Down: 40,
+}
 const codeOf = (name: string) => KEYS[name] ?? name.charCodeAt(0)
 
 export type Person = Awaited<ReturnType<typeof personAt>>

@@ -27,7 +27,8 @@ const field = (scene: string, text: string, ends: Job["ends"], events = ""): Job
 
 const listView = (more = "") =>
   `New-It ListView @{ View = 'Details'; ${more} }; $it.Columns.Add('Colour', 150); 'Red', 'Green' | % { $it.Items.Add($_) }`
-const tree = (more = "") => `New-It TreeView @{ ${more} }; $it.Nodes.Add('Europe').Nodes.Add('Norway'); $it.Nodes.Add('Asia')`
+const tree = (more = "") =>
+  `New-It TreeView @{ ${more} }; $it.Nodes.Add('Europe').Nodes.Add('Norway'); $it.Nodes.Add('Asia')`
 const grid = (column: string, start: string, more = "") => `
   New-It DataGridView @{ AllowUserToAddRows = $false; RowHeadersVisible = $false }
   $it.Columns.Add('item', 'Item'); $it.Columns.Add([Windows.Forms.DataGridView${column}Column] @{ HeaderText = 'Field' })
@@ -80,7 +81,8 @@ compareWithPerson("winForms.ps1", {
     quiet: true,
   },
   RadioButton: {
-    scene: "Add-Control RadioButton @{ Text = 'Post'; Top = 100; Checked = $true }; New-It RadioButton @{ Text = 'Courier' }",
+    scene:
+      "Add-Control RadioButton @{ Text = 'Post'; Top = 100; Checked = $true }; New-It RadioButton @{ Text = 'Courier' }",
     events: "Click CheckedChanged Validated",
     steps: [click("Courier")],
     ends: ["$it.Checked", "True"],
@@ -116,7 +118,10 @@ compareWithPerson("winForms.ps1", {
     "42",
     ["$it.Text", "42"],
   ),
-  "TextBox, password": field("New-It TextBox @{ UseSystemPasswordChar = $true }; Set-Binding Text old", "Pa5s", [bound, "Pa5s"]),
+  "TextBox, password": field("New-It TextBox @{ UseSystemPasswordChar = $true }; Set-Binding Text old", "Pa5s", [
+    bound,
+    "Pa5s",
+  ]),
   "TextBox, several lines": field(
     "New-It TextBox @{ Multiline = $true; Height = 60 }; Set-Binding Text old; $it.add_KeyUp({ $it.Tag = $it.Lines[-1] })",
     "one\ntwo",
@@ -129,13 +134,19 @@ compareWithPerson("winForms.ps1", {
     ends: ["$note.Text", "bolt"],
     asks: true,
   },
-  MaskedTextBox: field("New-It MaskedTextBox @{ Mask = '(000) 000-0000' }; Set-Binding Text '1112223333'", "5551234567", [
-    bound,
-    "(555) 123-4567",
-  ]),
+  MaskedTextBox: field(
+    "New-It MaskedTextBox @{ Mask = '(000) 000-0000' }; Set-Binding Text '1112223333'",
+    "5551234567",
+    [bound, "(555) 123-4567"],
+  ),
   RichTextBox: field("New-It RichTextBox; Set-Binding Text old", "new", [bound, "new"]),
   "NumericUpDown, typed": {
-    ...field(`${labelled("Level")}; New-It NumericUpDown @{ Left = 80 }; Set-Binding Value ([decimal] 7)`, "", [bound, "45"], "ValueChanged"),
+    ...field(
+      `${labelled("Level")}; New-It NumericUpDown @{ Left = 80 }; Set-Binding Value ([decimal] 7)`,
+      "",
+      [bound, "45"],
+      "ValueChanged",
+    ),
     steps: [inOne(type(edit("Level"), "45"), click(it, "$it", { count: 2 }), typeOn("45"))],
   },
   "NumericUpDown, by its arrow": {
@@ -154,7 +165,15 @@ compareWithPerson("winForms.ps1", {
     scene: picker("MM/dd/yyyy"),
     events: "Validated",
     steps: [
-      inOne(type(it, "11/23/2025"), click(it, "8, 10"), typeOn("11"), press("Right"), typeOn("23"), press("Right"), typeOn("2025")),
+      inOne(
+        type(it, "11/23/2025"),
+        click(it, "8, 10"),
+        typeOn("11"),
+        press("Right"),
+        typeOn("23"),
+        press("Right"),
+        typeOn("2025"),
+      ),
     ],
     ends: [`${bound}.ToString('s')`, "2025-11-23T08:15:00"],
   },
@@ -283,7 +302,13 @@ compareWithPerson("winForms.ps1", {
     events: "SplitterMoved",
     steps: [
       {
-        tools: [(all) => ({ ...pointIn(all, 82, 40), kind: "move", drag: { toX: pointIn(all, 152, 40).x, toY: pointIn(all, 152, 40).y } })],
+        tools: [
+          (all) => ({
+            ...pointIn(all, 82, 40),
+            kind: "move",
+            drag: { toX: pointIn(all, 152, 40).x, toY: pointIn(all, 152, 40).y },
+          }),
+        ],
         person: (person) => person.drag("82, 40", "152, 40"),
       },
     ],
@@ -333,7 +358,8 @@ compareWithPerson("winForms.ps1", {
     ends: ["$it.Tag", "1"],
   },
   PropertyGrid: {
-    scene: "New-It PropertyGrid @{ Height = 200; ToolbarVisible = $false; HelpVisible = $false; PropertySort = 'Alphabetical'; SelectedObject = [Windows.Forms.ColumnStyle]::new('Absolute', 5) }",
+    scene:
+      "New-It PropertyGrid @{ Height = 200; ToolbarVisible = $false; HelpVisible = $false; PropertySort = 'Alphabetical'; SelectedObject = [Windows.Forms.ColumnStyle]::new('Absolute', 5) }",
     events: "PropertyValueChanged",
     steps: [inOne(type("Width", "12"), click(it, "40, 26"), typeOn("12"))],
     ends: ["$it.SelectedObject.Width", "12"],

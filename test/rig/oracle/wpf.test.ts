@@ -81,12 +81,16 @@ compareWithPerson("wpf.ps1", {
     "$record.Text",
     "one\r\ntwo",
   ]),
-  RichTextBox: field(`<RichTextBox Name="it"><FlowDocument><Paragraph>old</Paragraph></FlowDocument></RichTextBox>`, "new", [
-    "$it.Document.Blocks.Inlines.Text",
+  RichTextBox: field(
+    `<RichTextBox Name="it"><FlowDocument><Paragraph>old</Paragraph></FlowDocument></RichTextBox>`,
     "new",
-  ]),
+    ["$it.Document.Blocks.Inlines.Text", "new"],
+  ),
   DatePicker: {
-    ...field(`<DatePicker Name="it" SelectedDate="{Binding Date}" />`, "11/23/2025", ["$record.Date.ToString('yyyy-MM-dd')", "2025-11-23"]),
+    ...field(`<DatePicker Name="it" SelectedDate="{Binding Date}" />`, "11/23/2025", [
+      "$record.Date.ToString('yyyy-MM-dd')",
+      "2025-11-23",
+    ]),
     events: "",
   },
   Calendar: {
@@ -109,7 +113,10 @@ compareWithPerson("wpf.ps1", {
     steps: [inOne(type(it, "Blue"), click(it), on("Blue"))],
     ends: ["$record.Text", "Blue"],
   },
-  "ComboBox, editable": { ...field(combo(`IsEditable="True" Text="{Binding Text}"`), "Teal", ["$record.Text", "Teal"]), events: "" },
+  "ComboBox, editable": {
+    ...field(combo(`IsEditable="True" Text="{Binding Text}"`), "Teal", ["$record.Text", "Teal"]),
+    events: "",
+  },
   ListBox: {
     scene: `<ListBox Name="it" SelectionMode="Extended">${colours("ListBoxItem")}</ListBox>`,
     events: "SelectionChanged MouseDoubleClick",
@@ -119,10 +126,7 @@ compareWithPerson("wpf.ps1", {
   "ListBox, several rows": {
     scene: `<ListBox Name="it" SelectionMode="Extended">${colours("ListBoxItem")}</ListBox>`,
     events: "SelectionChanged",
-    steps: [
-      on("Red"),
-      inOne(click({ name: "Blue", selectionMode: "add" }), on("Blue", { held: ["Ctrl"] })),
-    ],
+    steps: [on("Red"), inOne(click({ name: "Blue", selectionMode: "add" }), on("Blue", { held: ["Ctrl"] }))],
     ends: ["$it.SelectedItems.Content", "Red Blue"],
   },
   "ListBox, a row that is not made yet": {
@@ -168,7 +172,12 @@ compareWithPerson("wpf.ps1", {
     scene: `<Grid Height="60"><Grid.ColumnDefinitions><ColumnDefinition Name="left" Width="100" /><ColumnDefinition Width="8" /><ColumnDefinition />
       </Grid.ColumnDefinitions><GridSplitter Name="it" Grid.Column="1" HorizontalAlignment="Stretch" /></Grid>`,
     events: "DragStarted DragCompleted",
-    steps: [{ tools: [{ kind: "move", ...it, drag: { toElement: "Save" } }], person: (person) => person.drag("$it", "$save") }],
+    steps: [
+      {
+        tools: [{ kind: "move", ...it, drag: { toElement: "Save" } }],
+        person: (person) => person.drag("$it", "$save"),
+      },
+    ],
     ends: ["$left.ActualWidth -gt 180", "True"],
     asks: true,
   },

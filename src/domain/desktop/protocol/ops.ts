@@ -103,7 +103,11 @@ export const DriverOps = {
   shutdown: reading({}, Nothing),
 
   /** Visible, titled, uncloaked top-level windows, front to back; or those that a reference could mean. */
-  windows: reading({ matching: optional(WindowRef), withHidden: optional(Flag) }, Struct({ windows: List(WindowInfo) }), E.DesktopLocked),
+  windows: reading(
+    { matching: optional(WindowRef), withHidden: optional(Flag) },
+    Struct({ windows: List(WindowInfo) }),
+    E.DesktopLocked,
+  ),
   window: reading({ window: WindowRef }, WindowInfo, ...lookupErrors),
   displays: reading(
     {},

@@ -62,7 +62,9 @@ const closes: ReadBack = {
   patienceMs: WINDOW_MS,
   judge: (_, { window, opened }) => {
     if (window === undefined) return confirmed
-    const detail = window.hidden ? "the app only hid the window" : "the window is still open; the app may be asking something"
+    const detail = window.hidden
+      ? "the app only hid the window"
+      : "the window is still open; the app may be asking something"
     return !window.enabled || opened.length > 0 ? sent(detail) : { state: "pending", harmless: true, detail }
   },
 }
@@ -77,7 +79,9 @@ export const windowReadBack = (step: StepOf<"window">): ReadBack => {
     case "maximize":
       return shows(({ minimized, maximized }) => maximized && !minimized)
     case "restore":
-      return shows((now, before) => !now.hidden && (before.minimized || before.hidden ? !now.minimized : !now.maximized))
+      return shows(
+        (now, before) => !now.hidden && (before.minimized || before.hidden ? !now.minimized : !now.maximized),
+      )
     case "close":
       return closes
     default:

@@ -75,7 +75,8 @@ const preferences: ReadonlyArray<(element: Element) => boolean> = [
   // A field shares its name with the label before it, and a button with the text inside it.
   ({ controlType }) => controlType !== "Text",
   // A group box is often named like a button in it, a page like its tab, and a scrolling panel like its content.
-  ({ controlType, patterns }) => patterns.some((pattern) => pattern !== "scroll") || (controlType !== "Group" && controlType !== "Pane"),
+  ({ controlType, patterns }) =>
+    patterns.some((pattern) => pattern !== "scroll") || (controlType !== "Group" && controlType !== "Pane"),
   // A file list and the closed "Save in" box above it both hold "Documents".
   ({ controlType, rect, patterns }) => controlType !== "ListItem" || rect.width > 0 || patterns.includes("scroll-item"),
 ]

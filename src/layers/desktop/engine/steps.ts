@@ -229,7 +229,8 @@ const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S
   const drop = yield* run.pointAt(into, end.on, end.guards)
   const { rect } = run.batch.window
   if (rect && contains(rect, drop)) {
-    const detail = "Nothing was dragged: this window lies over the place to drop on. Move one of the two with window_control."
+    const detail =
+      "Nothing was dragged: this window lies over the place to drop on. Move one of the two with window_control."
     return yield* new Unsupported({ detail })
   }
   return yield* deliver(run, from, { deliver: () => Deliver.dragInto(into.windowId, drop) })

@@ -114,8 +114,7 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
     const guarded = yield* checkGuard(desktop, window, params.guard)
     const { to, into } = calls.find((call) => call.kind === "drag") ?? {}
     const target = (context.target = params.on && (yield* targetOf(context, params.on, expected, guarded)))
-    context.dropTarget =
-      to && (into !== undefined && "x" in to ? to : yield* targetOf(context, to, expected, guarded))
+    context.dropTarget = to && (into !== undefined && "x" in to ? to : yield* targetOf(context, to, expected, guarded))
     if (isElement(target)) {
       beside = beside.filter((id) => id !== target.around.window.info.windowId)
       if (look.subject) start.before = yield* inspect(desktop, target, look.subject)
