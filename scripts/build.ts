@@ -1,20 +1,33 @@
 // Builds dist/. Every package is bundled, so an install downloads nothing and runs no script.
 import { execFileSync } from "node:child_process"
-import { rmSync } from "node:fs"
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { pathToFileURL } from "node:url"
+import { fileURLToPath, pathToFileURL } from "node:url"
+import { gzipSync } from "node:zlib"
 import { build, type InlineConfig } from "tsdown"
+import { engineFiles, runtimeLoader } from "../src/layers/desktop/ocr/engineFiles.ts"
 import { projectRoot } from "./lib/paths.mjs"
 import { writeNotices } from "./notices.ts"
 
 const dist = join(projectRoot, "dist")
 const bundledModules = new Set<string>()
 
+/** The chunk that starts the worker is in a folder directly under dist/, whichever bundle it belongs to. */
+const packedWorkerFile = 'export const workerFile = new URL("../ocr/worker.mjs", import.meta.url)'
+const packedEngineFiles = `
+  import { readFile } from "node:fs/promises"
+  import { promisify } from "node:util"
+  import { gunzip } from "node:zlib"
+  export const readEngineFile = (name) => readFile(new URL(name + ".gz", import.meta.url)).then(promisify(gunzip))
+  export const runtimeLoader = new URL("runtime.mjs", import.meta.url)`
+
 /** The source reads helper/ and the relay's page from disk, and bundles the agent for SSH; a bundle carries the same values inside it. */
 const inlineFiles = {
   name: "inline-files",
   async load(id: string) {
     bundledModules.add(id)
+    if (id.endsWith("workerFile.ts")) return packedWorkerFile
+    if (id.endsWith("engineFiles.ts")) return packedEngineFiles
     const name = /\b(helperFiles|pageFiles|agentFile)\.ts$/.exec(id)?.[1]
     if (!name) return undefined
     return `export const ${name} = ${JSON.stringify((await import(pathToFileURL(id).href))[name])}`
@@ -80,6 +93,12 @@ await bundle(
   { effect: "src/programs/effect.ts", testing: "src/programs/testing.ts" },
   { external: [hostEffect], minify: false, ...chunksIn("library") },
 )
+await bundle({ "ocr/worker": "src/layers/desktop/ocr/worker.ts" }, singleFile)
+copyFileSync(runtimeLoader, join(dist, "ocr/runtime.mjs"))
+for (const [name, file] of Object.entries(engineFiles)) {
+  writeFileSync(join(dist, `ocr/${name}.gz`), gzipSync(readFileSync(file)))
+  bundledModules.add(fileURLToPath(file))
+}
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
   cwd: projectRoot,
   stdio: ["ignore", 2, 2],

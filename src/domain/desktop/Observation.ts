@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { Host } from "./Host.ts"
-import { Trait, WindowInfo } from "./protocol/shapes.ts"
+import { Snapshot, Trait, WindowInfo } from "./protocol/shapes.ts"
 import { Element, Reading } from "./results.ts"
 
 const { Int, String: Text, Struct, optionalKey } = Schema
@@ -43,6 +43,7 @@ export const Observation = Struct({
   seen: Schema.Array(Seen),
   cut: Reading.fields.cut,
   frame: optionalKey(Text),
+  picture: Snapshot.fields.picture,
 })
 export type Observation = typeof Observation.Type
 

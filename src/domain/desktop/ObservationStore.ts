@@ -99,7 +99,7 @@ export const record = (
   snapshot: Snapshot,
   view: View,
 ): Observation => {
-  const { window, elements, cut, frame } = snapshot
+  const { window, elements, cut, frame, picture } = snapshot
   const process = `${host.id} ${window.processId} ${window.startedAt}`
   const observation: Observation = {
     observationId: newObservationId(),
@@ -113,6 +113,7 @@ export const record = (
     ),
     ...(cut && { cut }),
     ...(frame !== undefined && { frame }),
+    ...(picture && { picture }),
   }
   forgetOldIds(store)
   const all = [observation, ...store.observations]

@@ -1,4 +1,5 @@
 import type { Observation } from "./Observation.ts"
+import { changedArea } from "./ocr/tiles.ts"
 import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
 import { type Changes, type Element, WindowFact } from "./results.ts"
 
@@ -59,6 +60,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   }
   const oldFrame = (before ?? after).window.rect
   const windowChanged = before && factsChanged(before.window, after.window)
+  const picture = before?.picture && after.picture && changedArea(before.picture, after.picture)
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
     removed: withinReach(withParents(before), after, now)
@@ -78,6 +80,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     ).length,
     window: windowChanged?.length !== 0,
     ...(windowChanged?.length && { windowChanged }),
+    ...(picture !== undefined && { picture }),
     partial: after.cut !== undefined || Object.keys(after.view).length > 0,
   }
 }

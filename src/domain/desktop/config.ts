@@ -31,6 +31,12 @@ export const desktopConfigFields = {
     "auto",
     "`text` never shows the model an image; it gets a file path.",
   ),
+  ocr: withDefault(Schema.Boolean, true, "Read the text of a window from its picture where the app gives no elements."),
+  ocrCommand: withDefault(
+    Schema.Array(Schema.NonEmptyString),
+    [],
+    "A program of your own that reads pictures in place of the built-in engine, with its arguments. See [Apps with no elements](ocr.md#use-another-engine).",
+  ),
   maxScreenshotSide: withDefault(
     intBetween(320, 7680),
     1600,

@@ -14,3 +14,34 @@ export const smallestAt = <A extends { readonly rect: Rect }>(items: ReadonlyArr
     .filter((item) => contains(item.rect, point))
     .toSorted((a, b) => b.rect.width * b.rect.height - a.rect.width * a.rect.height)
     .at(-1)
+
+/** Whether the two stand on one row of text. */
+export const isLevel = (a: Rect, b: Rect): boolean =>
+  Math.abs(centreOf(a).y - centreOf(b).y) <= Math.max(a.height, b.height) / 2
+
+/** The smallest box that holds both. */
+export const union = (a: Rect, b: Rect): Rect => {
+  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)]
+  return {
+    x,
+    y,
+    width: Math.max(a.x + a.width, b.x + b.width) - x,
+    height: Math.max(a.y + a.height, b.y + b.height) - y,
+  }
+}
+
+/** The box with `margin` added on every side. */
+export const grown = ({ x, y, width, height }: Rect, margin: number): Rect => ({
+  x: x - margin,
+  y: y - margin,
+  width: width + 2 * margin,
+  height: height + 2 * margin,
+})
+
+/** The box as seen from `origin`. */
+export const relativeTo = (origin: Point, { x, y, width, height }: Rect): Rect => ({
+  x: x - origin.x,
+  y: y - origin.y,
+  width,
+  height,
+})

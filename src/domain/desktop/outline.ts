@@ -1,4 +1,5 @@
 /** Elements as lines of text. A model pays for each character, so a line leaves out what its neighbours imply. */
+import { isLevel } from "./geometry.ts"
 import { quoted, rectText } from "./labels.ts"
 import type { Pattern } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
@@ -112,7 +113,9 @@ const sharesLine = (node: Node, before: Node | undefined, parent: Node | undefin
   isLeaf(before) &&
   node.element.controlType === before.element.controlType &&
   isHidden(node) === isHidden(before) &&
-  (ROW.test(node.element.controlType) || parent?.element.controlType === "ToolBar")
+  (ROW.test(node.element.controlType) ||
+    parent?.element.controlType === "ToolBar" ||
+    (node.element.states.includes("ocr") && isLevel(node.element.rect, before.element.rect)))
 
 const andMore = (rest: number) => rest > 0 && `and ${rest} more`
 
@@ -128,6 +131,7 @@ const runLine = (run: ReadonlyArray<Node>, parent: Node | undefined) => {
   const hidden = isHidden(run[0]!) && run.length > 1
   const implied = [
     ...(hidden ? ["offscreen"] : []),
+    ...(parent?.element.controlType === "Picture" ? ["ocr"] : []),
     ...(parent?.element.controlType === "MenuBar" ? ["collapsed"] : []),
   ]
   const shown = run.filter(

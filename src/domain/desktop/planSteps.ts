@@ -11,6 +11,7 @@ import { contains, smallestAt } from "./geometry.ts"
 import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
 import { maskedText, quotedLabel, rectText } from "./labels.ts"
 import type { Basis, Seen } from "./Observation.ts"
+import { isFromPicture } from "./ocr/keys.ts"
 import type { Point } from "./protocol/shapes.ts"
 import type { Element } from "./results.ts"
 import { documentHasText, isDocumentWithText } from "./rules/typing.ts"
@@ -77,7 +78,7 @@ const aimAtPoint = ({ basis: { cited }, config, untouched }: PlanContext, point:
     target: {
       ...point,
       ...(checkPixels && cited.frame !== undefined && { frame: cited.frame }),
-      ...(under && config.staleCheckTree && { over: expectedElement(under, true) }),
+      ...(under && config.staleCheckTree && !isFromPicture(under) && { over: expectedElement(under, true) }),
     },
     words: under ? `${place} on ${elementWords(under.element)}` : place,
     elements: [],
@@ -93,9 +94,11 @@ const aimAt = (context: PlanContext, { x, y, ...element }: PointChoice): Planned
 
 const isPassword = (element: Element) => element.states.includes("password")
 
-/** A field in a dialog that has yet to open can be judged only by what the caller calls it. */
+/** A field in a picture, or in a dialog that has yet to open, can be judged only by what it is called. */
 const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
-  elements.length > 0 ? elements.some(isPassword) : /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
+  elements.some(({ states }) => !states.includes("ocr"))
+    ? elements.some(isPassword)
+    : /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: PlanContext) =>

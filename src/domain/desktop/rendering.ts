@@ -10,6 +10,7 @@ import { fileNameOf } from "./windowRules.ts"
 /** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
 const FEW_ELEMENTS = 10
 const REMOVED_SHOWN = 20
+const OCR_NOTICE = "[ocr] and what is under it was read from the picture, and may be misread. It can be clicked."
 
 export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boolean).join("\n")
 
@@ -77,6 +78,7 @@ const readingUnder = (heading: string, reading: Reading) =>
     citation(reading.observationId, reading.window.windowId),
     untrusted(lines(heading, ...treeLines(reading), ...reading.popups.map(popupLine), reading.note)),
     cutNotice(reading),
+    reading.elements.some(({ states }) => states.includes("ocr")) && OCR_NOTICE,
   )
 
 export const renderReading = (reading: Reading): string => readingUnder(windowLine(reading.window), reading)
@@ -127,6 +129,11 @@ const addedLines = (added: Changes["added"]) => {
   return outline(rows).map((line) => `+ ${line}`)
 }
 
+const noChange = (picture: Changes["picture"]) => {
+  if (picture) return `No text has changed, but the picture has, within ${rectText(picture)}.`
+  return picture === null ? "No element has changed so far, nor has the picture." : "No element has changed so far."
+}
+
 const renderChanges = (
   observationId: string,
   window: Window,
@@ -150,7 +157,7 @@ const renderChanges = (
     citation(observationId, window.windowId),
     body !== "" && untrusted(body),
     moved > 0 && `${counted(moved, "element")} moved; their ids still hold.`,
-    body === "" && moved === 0 && "No element has changed so far.",
+    body === "" && moved === 0 && noChange(changes.picture),
     changes.partial && "Only the part of the window that was read is compared.",
   )
 }

@@ -82,6 +82,8 @@ export const Changes = Struct({
   window: Flag,
   /** Which of them, if the window was seen before. */
   windowChanged: optionalKey(List(WindowFact)),
+  /** Where the picture of a part with no tree differs. Null when it does not, and absent when none was compared. */
+  picture: optionalKey(NullOr(Rect)),
   /** Only a page, subtree or search was compared. */
   partial: Flag,
 })

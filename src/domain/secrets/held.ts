@@ -30,6 +30,8 @@ export const holdSecrets = (values: Iterable<string | undefined>): void => {
   for (const oldest of [...held].slice(0, -MAX_HELD)) held.delete(oldest)
 }
 
+export const heldSecrets = (): Array<string> => [...held]
+
 export const forgetSecrets = (): void => held.clear()
 
 export const heldValues = (text: string, more: ReadonlyArray<string>, found: Array<Span>): void => {

@@ -15,6 +15,7 @@ import { RelayClientLive } from "../fleet/client/RelayClientLive.ts"
 import { providedOr } from "../providedOr.ts"
 import { EngineLive } from "./engine/EngineLive.ts"
 import { type HelperClient, helperClient } from "./helperClient.ts"
+import { OcrLive } from "./ocr/OcrLive.ts"
 import { type Route, configuredRoutes, perCallRoute } from "./routes.ts"
 import { SshTransportLive } from "./SshTransportLive.ts"
 
@@ -109,7 +110,7 @@ const make = Effect.gen(function* () {
 export const WindowsDriver = Layer.provide(Layer.effect(Driver, make), providedOr(RelayClient, RelayClientLive))
 
 /** `Desktop` over any `SshTransport`. */
-export const DesktopOverTransport = Layer.provide(EngineLive, WindowsDriver)
+export const DesktopOverTransport = Layer.provide(EngineLive, [WindowsDriver, OcrLive])
 
 /**
  * `Desktop` on every channel. It connects to a machine at the first request for it, and disconnects when it closes.

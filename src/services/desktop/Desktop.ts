@@ -28,6 +28,8 @@ export interface Waited {
   readonly window?: WindowInfo
   /** The elements that met the condition. */
   readonly matches: ReadonlyArray<Element>
+  /** The answer rests on text that was read from a picture. */
+  readonly inPicture?: boolean
   readonly snapshot?: Snapshot
 }
 

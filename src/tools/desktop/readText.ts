@@ -20,13 +20,16 @@ export const readText = readingTool({
     ok: Schema.Literal(true),
     text: Schema.String,
     truncated: Schema.Boolean,
+    /** The text was read from the picture. */
+    inPicture: Schema.optionalKey(Schema.Boolean),
     /** It is a terminal's, and what was cut off is its start. */
     fromEnd: Schema.optionalKey(Schema.Boolean),
     selectionText: Schema.optionalKey(Schema.String),
   }),
-  render: ({ text, truncated, fromEnd, selectionText }) =>
+  render: ({ text, truncated, fromEnd, inPicture, selectionText }) =>
     lines(
       untrusted(text),
+      inPicture && "This was read from the picture: only what is in sight, and it may be misread.",
       truncated && `${fromEnd ? "Only the last" : "Cut after"} ${text.length} characters (maxReadTextLength).`,
       selectionText && `Selected:\n${untrusted(selectionText)}`,
     ),
@@ -46,6 +49,7 @@ export const readText = readingTool({
       text,
       truncated: truncated || result.truncated,
       ...(result.fromEnd && { text: endOf(result.text, maxReadTextLength), fromEnd: true }),
+      ...(result.inPicture && { inPicture: true }),
       ...(selection && { selectionText: cleanText(selection, maxReadTextLength).text }),
     }
   }),

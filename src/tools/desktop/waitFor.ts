@@ -16,6 +16,8 @@ const Output = Schema.Struct({
   ok: Schema.Literal(true),
   met: Schema.Boolean,
   timedOut: Schema.Boolean,
+  /** The answer rests on text that was read from a picture. */
+  inPicture: Schema.optionalKey(Schema.Boolean),
   /** The elements that met the condition. */
   matches: Schema.Array(Element),
   /** Elements that differ from when they were last seen. */
@@ -42,7 +44,12 @@ export const waitFor = readingTool({
   input: Schema.Struct({ ...hostFields, ...waitFields }),
   output: Output,
   render: (result) =>
-    lines(result.met ? "The condition is met." : "Timed out: the condition was NOT met.", renderSeen(result)),
+    lines(
+      result.met
+        ? `The condition is met${result.inPicture ? ", as read from the picture" : ""}.`
+        : "Timed out: the condition was NOT met.",
+      renderSeen(result),
+    ),
   audit: (result) => ({ ...observedFacts(result), met: result.met }),
   read: Effect.fnUntraced(function* (input) {
     const { config } = yield* Settings
@@ -50,8 +57,8 @@ export const waitFor = readingTool({
     const timeoutMs = clampWait(input.timeoutMs ?? config.waitForTimeoutMs)
     const host = yield* resolveHost(input)
     const params = { until, timeoutMs, read: readOptions(config) }
-    const { met, window, matches, snapshot } = yield* (yield* Desktop).wait(host, params)
-    const verdict = { ok: true as const, met, timedOut: !met }
+    const { met, window, matches, snapshot, inPicture } = yield* (yield* Desktop).wait(host, params)
+    const verdict = { ok: true as const, met, timedOut: !met, ...(inPicture && { inPicture }) }
     if (snapshot === undefined) {
       return {
         ...verdict,

@@ -146,7 +146,13 @@ export const DriverOps = {
   /** With `fromEnd`, it is a terminal's, and what was cut off is its start. */
   readText: reading(
     { ...onElement, maxLength: Num },
-    Struct({ text: Text, truncated: Flag, fromEnd: optionalKey(Flag), selectionText: optionalKey(Text) }),
+    Struct({
+      text: Text,
+      truncated: Flag,
+      fromEnd: optionalKey(Flag),
+      inPicture: optionalKey(Flag),
+      selectionText: optionalKey(Text),
+    }),
     ...treeErrors,
     E.Unsupported,
   ),

@@ -58,6 +58,8 @@ export const State = Literals([
   "readonly",
   "password",
   "offscreen",
+  /** Read from the window's picture by the engine, so it may be misread. No driver sets it. */
+  "ocr",
 ])
 export type State = typeof State.Type
 
@@ -110,6 +112,8 @@ export const Snapshot = Struct({
   popups: List(WindowInfo),
   /** Names the pixels that the driver kept, with `keepFrame`. */
   frame: optionalKey(Text),
+  /** Added by the engine where it read the picture: the part of the screen shown, and its fingerprint. */
+  picture: optionalKey(Struct({ rect: Rect, tiles: Text })),
   /** Such as why UI Automation was passed over. */
   note: optionalKey(Text),
 })

@@ -21,6 +21,8 @@ const LONGEST_READ_BACK_MS = 15_000
 export interface Attempt {
   readonly guards: ReadonlyArray<Guard>
   readonly on?: Place | undefined
+  /** The window that a point belongs to, as it stood then. Default: the batch's. */
+  readonly window?: ExpectedWindow | undefined
   readonly ways: ReadonlyArray<CheckedWay>
   readonly subject?: Look["subject"]
 }
@@ -84,11 +86,12 @@ export class BatchRun {
   }
 
   /** One request. The reply comes with the guards that its `refusal` may refer to. */
-  perform({ on, ways, subject, ...attempt }: Attempt, isLast = this.isLast) {
+  perform({ on, ways, subject, window = this.batch.window, ...attempt }: Attempt, mayBeLast = this.isLast) {
+    const isLast = mayBeLast && window.windowId === this.batch.window.windowId
     const guards = [...attempt.guards, ...this.#replaced]
     const settle = !isLast || this.batch.read !== undefined || ways.some(({ readBack }) => readBack)
     const params: OpParams<"perform"> = {
-      window: this.batch.window,
+      window,
       guard: guards.map(({ facts }) => facts),
       on,
       ways: ways.map(({ real, calls }) => ({ real, calls })),

@@ -7,6 +7,7 @@ import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Driver } from "../../../services/desktop/Driver.ts"
+import { Ocr } from "../../../services/desktop/Ocr.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
@@ -15,9 +16,11 @@ import { cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { makeTurn } from "./turn.ts"
 import { wait } from "./waiting.ts"
+import { withPictures } from "./withPictures.ts"
 
 const make = Effect.gen(function* () {
-  const driver = yield* Driver
+  const ocr = yield* Effect.serviceOption(Ocr)
+  const driver = ocr._tag === "Some" ? withPictures(yield* Driver, ocr.value) : yield* Driver
   const heldKeys = yield* makeHeldKeys(driver)
 
   /** A method that needs only the driver. */
@@ -73,5 +76,5 @@ const make = Effect.gen(function* () {
   })
 })
 
-/** The desktop engine, over any `Driver`. When it closes, it lets go of every key and button that is still down. */
+/** The desktop engine, over any `Driver`. With an `Ocr` it reads what has no tree. When it closes, it lets go of every key and button that is still down. */
 export const EngineLive = Layer.effect(Desktop, make)

@@ -50,7 +50,8 @@ export const readText = Effect.fnUntraced(function* (
   if (result.fromEnd) return { ...result, text: redactScreen(result.text) }
   const text = redactLabelled(name, result.text)
   // Only its label shows that such a text is a secret, so its selection would not be known for one.
-  return text === redact(result.text) ? result : { text, truncated: result.truncated }
+  const { selectionText: _selection, ...rest } = result
+  return text === redact(result.text) ? result : { ...rest, text }
 })
 
 export const readTable = Effect.fnUntraced(function* (

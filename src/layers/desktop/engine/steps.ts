@@ -2,19 +2,22 @@
 import * as Effect from "effect/Effect"
 import { NeedsRealInput, NotApplied, StaleObservation, Unsupported } from "../../../domain/desktop/errors.ts"
 import { contains } from "../../../domain/desktop/geometry.ts"
+import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
 import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { Element, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Element, ExpectedWindow, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
 import { type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import * as Typing from "../../../domain/desktop/rules/typing.ts"
+import { typeInPicture } from "../../../domain/desktop/rules/typingInPicture.ts"
 import type * as S from "../../../domain/desktop/steps.ts"
 import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type Attempt, type BatchRun, unseen } from "./BatchRun.ts"
-import { asExpected, largestScrollable, resolve, select, withGuards } from "./finding.ts"
+import { asExpected, largestScrollable, select, withGuards } from "./finding.ts"
+import { hasOnlyPicture, locateInPicture, type Located, unmoved } from "./pictureSteps.ts"
 import { wait } from "./waiting.ts"
 
 const MAX_PLANS = 3
@@ -47,7 +50,7 @@ interface Delivered {
   readonly after: Element | undefined
 }
 
-const isPoint = (target: S.Target | Found): target is S.PointTarget => "x" in target
+const isPoint = (target: S.Target | Found): target is Located => "x" in target
 
 const inspect = Effect.fnUntraced(function* (run: BatchRun, key: string | undefined, maxValueLength: number) {
   const { window, subject, problem } = yield* run.look({ subject: { key, maxValueLength } })
@@ -68,17 +71,20 @@ const refreshed = Effect.fnUntraced(function* (
   return failure ? yield* failure : current!
 })
 
-const find = (run: BatchRun, target: S.ElementTarget) =>
+const find = (run: BatchRun, target: S.ElementTarget, window = run.batch.window) =>
   "selector" in target
-    ? Effect.map(select(run.send, run.batch.window, target.selector), (current): Found => {
+    ? Effect.map(select(run.send, window, target.selector), (current): Found => {
         return { expected: asExpected(current, target.selector), current }
       })
     : Effect.succeed<Found>({ expected: target })
 
-const aimAt = (run: BatchRun, target: S.Target) => (isPoint(target) ? Effect.succeed(target) : find(run, target))
+const aimAt = Effect.fnUntraced(function* (run: BatchRun, target: S.Target, window?: ExpectedWindow) {
+  const aim: Found | Located = "x" in target ? target : yield* find(run, target, window)
+  return !isPoint(aim) && isFromPicture(aim.expected) ? yield* locateInPicture(run, aim.expected) : aim
+})
 
-const pointAim = ({ over, ...point }: S.PointTarget): { on: Place; guards: Array<Stale.Guard> } => ({
-  on: { ...point, over: over?.key },
+const pointAim = ({ over, x, y, frame }: S.PointTarget): { on: Place; guards: Array<Stale.Guard> } => ({
+  on: { x, y, frame, over: over?.key },
   guards: over ? Stale.guardsOf(over) : [],
 })
 
@@ -132,12 +138,16 @@ const deliverTo = Effect.fnUntraced(function* (run: BatchRun, { expected, curren
   return yield* Stale.keepsChanging()
 })
 
-const deliver = Effect.fnUntraced(function* (run: BatchRun, target: Found | S.PointTarget | undefined, plan: Plan) {
+const deliver = Effect.fnUntraced(function* (run: BatchRun, target: Found | Located | undefined, plan: Plan) {
   if (target && !isPoint(target)) return yield* deliverTo(run, target, plan)
   const ways = plan.deliver(undefined)
   if ("_tag" in ways) return yield* ways
   const { on, guards = [] } = target ? pointAim(target) : {}
-  const result = yield* attempt(run, { on, ways, guards: [...guards, ...(plan.guards ?? [])] }, target)
+  const result = yield* attempt(
+    run,
+    { on, window: target?.window, ways, guards: [...guards, ...(plan.guards ?? [])] },
+    target,
+  )
   return "outdated" in result ? yield* Stale.keepsChanging() : result
 })
 
@@ -155,7 +165,10 @@ const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputM
   // The real focus is only known once the window is in front.
   if (input === "real") yield* run.prepare([{ real: true, calls: [] }])
   const current = yield* inspect(run, undefined, SHORT_VALUE)
-  if (current === undefined) return yield* new StaleObservation({ reason: "element", detail: "nothing has the focus" })
+  if (current === undefined) {
+    if (yield* hasOnlyPicture(run)) return undefined
+    return yield* new StaleObservation({ reason: "element", detail: "nothing has the focus" })
+  }
   const found: Found = { expected: asExpected(current), current }
   return found
 })
@@ -192,6 +205,12 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
 
 const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
   let found = yield* asked.target ? find(run, asked.target) : focusedField(run, input)
+  if (found === undefined || isFromPicture(found.expected)) {
+    // A picture cannot give back the secret that a marker stands for.
+    if (!asked.secret) yield* Effect.fromResult(restoreSecrets(asked.text, ""))
+    const field = found && (yield* locateInPicture(run, found.expected))
+    return outcomeOf(yield* deliver(run, field, { deliver: () => typeInPicture(asked, input, field?.element) }))
+  }
   let step = asked
   const guards: Array<Stale.Guard> = []
   const restoresSecrets = !asked.secret && hasMarker(asked.text)
@@ -219,12 +238,12 @@ const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S
     return yield* new NeedsRealInput({ detail: "a drag into another window follows the real pointer" })
   }
   const from = yield* aimAt(run, target)
-  const end = isPoint(to)
-    ? pointAim(to)
-    : yield* Effect.map(resolve(run.send, into ?? run.batch.window, to), (expected) => ({
-        on: { key: expected.key },
-        guards: Stale.guardsOf(expected, { enabled: true }),
-      }))
+  const goal = yield* aimAt(run, to, into)
+  if (isPoint(from)) yield* unmoved(run.batch.window, from)
+  if (isPoint(goal)) yield* unmoved(into ?? run.batch.window, goal)
+  const end = isPoint(goal)
+    ? pointAim(goal)
+    : { on: { key: goal.expected.key }, guards: Stale.guardsOf(goal.expected, { enabled: true }) }
   if (!into) return yield* deliver(run, from, { deliver: () => Deliver.drag(end.on, run.input), guards: end.guards })
   const drop = yield* run.pointAt(into, end.on, end.guards)
   const { rect } = run.batch.window
@@ -245,7 +264,7 @@ const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scrol
   })
 })
 
-const waited: S.StepOutcome = { ok: true, delivered: "none", confirmed: true }
+const waited: S.StepDone = { ok: true, delivered: "none", confirmed: true }
 
 export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step) {
   const { input } = run
@@ -281,13 +300,18 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
         pattern === "setRangeValue"
           ? Deliver.setRangeValue(subject!, Number(value))
           : Deliver.byPattern(subject!, pattern)
-      return outcomeOf(yield* deliverTo(run, yield* find(run, target), { deliver: usePattern }))
+      const found = yield* find(run, target)
+      if (isFromPicture(found.expected)) {
+        return yield* new Unsupported({ detail: "What was read from a picture has no patterns. Click it." })
+      }
+      return outcomeOf(yield* deliverTo(run, found, { deliver: usePattern }))
     }
     case "sleep":
       return yield* Effect.as(Effect.sleep(step.ms), waited)
     case "wait": {
       const until = { window: { windowId: window.windowId }, ...step.until }
-      if ((yield* wait(run.send, { until, timeoutMs: step.timeoutMs })).met) return waited
+      const { met, inPicture } = yield* wait(run.send, { until, timeoutMs: step.timeoutMs })
+      if (met) return inPicture ? { ...waited, confirmed: false, detail: "as read from the picture" } : waited
       return yield* new NotApplied({
         detail: `what the step waited for did not happen within its ${step.timeoutMs} ms`,
       })

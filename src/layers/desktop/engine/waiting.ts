@@ -1,6 +1,7 @@
 /** Waits for a window or an element by looking again and again. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { partFilter } from "../../../domain/desktop/rules/selectors.ts"
@@ -14,7 +15,7 @@ import { pacing, type Send } from "./requests.ts"
 const MAX_MATCHES = 20
 
 /** `isThere` is `undefined` when that could not be told. */
-type Presence = Pick<Waited, "window" | "matches"> & { readonly isThere: boolean | undefined }
+type Presence = Pick<Waited, "window" | "matches" | "inPicture"> & { readonly isThere: boolean | undefined }
 
 const hasMatches = ({ elements }: Surface) => elements.length > 0
 
@@ -42,6 +43,7 @@ const elementPresence = (send: Send, window: WindowRef, selector: Selector) => {
       return {
         isThere: found ? true : isBlind ? undefined : false,
         matches: found?.elements ?? [],
+        ...((found ? [found] : surfaces).some(({ source }) => source === PICTURE) && { inPicture: true }),
         ...(shown && { window: shown.window }),
       }
     }),

@@ -48,7 +48,10 @@ const isOnScreen = ({ rect, states }: Element) => rect.width > 0 && rect.height 
 
 const isInteractive = (element: Element) =>
   isOnScreen(element) &&
-  (interactiveTypes.has(element.controlType) || element.patterns.some((pattern) => interactivePatterns.has(pattern)))
+  // A picture does not tell a button from a caption.
+  (element.states.includes("ocr")
+    ? element.controlType !== "Picture"
+    : interactiveTypes.has(element.controlType) || element.patterns.some((pattern) => interactivePatterns.has(pattern)))
 
 const cutNotes = {
   depth: "Deeper controls were left out (maxTreeDepth).",

@@ -1,0 +1,132 @@
+/** Makes elements of what was found in a picture. They have no patterns, so nothing is ever read back from one. */
+import { crc32 } from "node:zlib"
+import { findSecrets } from "../../secrets/findSecrets.ts"
+import { heldSecrets } from "../../secrets/held.ts"
+import { MARKER, redactLabelled, withMarkers } from "../../secrets/redact.ts"
+import { centreOf, contains, isLevel, union } from "../geometry.ts"
+import type { Element, Rect, State, WindowInfo } from "../protocol/shapes.ts"
+import { pictureKey } from "./keys.ts"
+import { nearlyHolds } from "./likeness.ts"
+import type { Line, Scan } from "./scan.ts"
+
+interface Item {
+  readonly controlType: string
+  readonly name: string
+  readonly rect: Rect
+  readonly value?: string
+  readonly state?: State
+}
+
+export const PICTURE_TYPES = ["Picture", "Text", "Edit", "CheckBox", "RadioButton"]
+const TITLE_BAR_HEIGHT = 48
+
+const right = ({ x, width }: Rect) => x + width
+
+/** From the top, and each row from the left. */
+export const inRows = <A extends { readonly rect: Rect }>(items: ReadonlyArray<A>): Array<Array<A>> => {
+  const rows: Array<Array<A>> = []
+  for (const item of items.toSorted((a, b) => centreOf(a.rect).y - centreOf(b.rect).y)) {
+    const row = rows.at(-1)
+    if (row && isLevel(row[0]!.rect, item.rect)) row.push(item)
+    else rows.push([item])
+  }
+  return rows.map((row) => row.toSorted((a, b) => a.rect.x - b.rect.x))
+}
+
+/** A secret may span lines, follow its label at a distance, or be one that Farhand holds with a letter misread. */
+const withoutSecrets = (rows: ReadonlyArray<ReadonlyArray<Line>>): Array<Line> => {
+  const page = rows.map((row) => row.map(({ text }) => text).join(" ")).join("\n")
+  const spans = findSecrets(page)
+  const held = heldSecrets().filter((secret) => nearlyHolds(page, secret))
+  let end = -1
+  return rows.flatMap((row) =>
+    row.map(({ text, rect }, index) => {
+      const start = end + 1
+      end = start + text.length
+      const shown = withMarkers(page, spans, {}, start, end)
+      const isMisread = held.some((secret) => nearlyHolds(shown, secret))
+      return { rect, text: isMisread ? MARKER : index > 0 ? redactLabelled(row[index - 1]!.text, shown) : shown }
+    }),
+  )
+}
+
+/** Windows draws the title bar into the picture. The title is known exactly, and the buttons beside it are no text. */
+const titleBarEnd = ([first = []]: ReadonlyArray<ReadonlyArray<Line>>, { title }: WindowInfo) => {
+  const line = first.find(({ text }) => text.length >= Math.min(12, title.length - 1) && nearlyHolds(title, text))
+  return line && line.rect.y < TITLE_BAR_HEIGHT / 2 ? line.rect.y + line.rect.height : 0
+}
+
+const labelOf = (field: Rect, labels: ReadonlyArray<Line>, fields: ReadonlyArray<Rect>) => {
+  const before = labels.findLast(({ rect }) => isLevel(rect, field) && right(rect) <= field.x)
+  const isTaken = (label: Rect) =>
+    fields.some((other) => isLevel(other, field) && other.x > label.x && other.x < field.x)
+  if (before) return isTaken(before.rect) ? undefined : before
+  return labels.findLast(
+    ({ rect }) => rect.y < field.y && field.y - rect.y <= rect.height + field.height && Math.abs(rect.x - field.x) <= 8,
+  )
+}
+
+const itemsOf = (scan: Scan, window: WindowInfo): Array<Item> => {
+  const rows = inRows(scan.lines)
+  const top = titleBarEnd(rows, window)
+  const isBelowTitle = (rect: Rect) => centreOf(rect).y > top
+  const lines = withoutSecrets(rows).filter(({ rect }) => isBelowTitle(rect))
+  const boxes = scan.fields.filter(isBelowTitle)
+  const labels = lines.filter(({ rect }) => !boxes.some((box) => contains(box, centreOf(rect))))
+  const used = new Set<Line | undefined>()
+  const ticks = scan.ticks.flatMap(({ rect, round, checked }): Array<Item> => {
+    const gapTo = (line: Line) => line.rect.x - right(rect)
+    const label = labels.find((line) => isLevel(line.rect, rect) && gapTo(line) >= 0 && gapTo(line) <= 1.2 * rect.width)
+    used.add(label)
+    const [controlType, state] = [round ? "RadioButton" : "CheckBox", checked ? "checked" : "unchecked"] as const
+    return label ? [{ controlType, name: label.text, rect: union(rect, label.rect), state }] : []
+  })
+  const fields = boxes.map((rect): Item => {
+    const label = labelOf(rect, labels, boxes)
+    const [name, inside] = [label?.text ?? "", lines.filter((line) => contains(rect, centreOf(line.rect)))]
+    return { controlType: "Edit", name, rect, value: redactLabelled(name, inside.map(({ text }) => text).join(" ")) }
+  })
+  const texts = labels
+    .filter((line) => !used.has(line))
+    .map(({ text, rect }) => ({ controlType: "Text", name: text, rect }))
+  return [...texts, ...ticks, ...fields]
+}
+
+/**
+ * A `Picture` element, and under it what was read. `shown` is the part of the screen that the picture shows. An
+ * element keeps its key while its text stays. One of several with the same text must also keep its place and its row.
+ */
+export const pictureElements = (scan: Scan, window: WindowInfo, shown: Rect, area: Rect): Array<Element> => {
+  const rows = inRows(itemsOf(scan, window))
+  const nameOf = ({ controlType, name }: Item) => `${controlType} ${name}`
+  const namesakes = Map.groupBy(rows.flat(), nameOf)
+  const common = { automationId: "", enabled: true, patterns: [] }
+  const read = rows.flatMap((row) =>
+    row.map((item): Element => {
+      const { state, rect, ...described } = item
+      const { x, y } = centreOf(rect)
+      const place = namesakes.get(nameOf(item))!.length > 1 ? `${x} ${y} ${row.map(nameOf).join()}` : ""
+      return {
+        ...common,
+        ...described,
+        key: pictureKey(window.windowId, `${crc32(nameOf(item))}.${crc32(place)}`),
+        depth: 1,
+        rect: { x: rect.x + shown.x, y: rect.y + shown.y, width: rect.width, height: rect.height },
+        states: state ? ["ocr", state] : ["ocr"],
+      }
+    }),
+  )
+  const key = pictureKey(window.windowId, "all")
+  return [{ ...common, key, depth: 0, controlType: "Picture", name: "", rect: area, states: ["ocr"] }, ...read]
+}
+
+/** The text of some elements, a row to a line. */
+export const textOf = (elements: ReadonlyArray<Element>): string =>
+  inRows(elements.filter(({ controlType }) => controlType !== "Picture"))
+    .map((row) =>
+      row
+        .map(({ name, value = name }) => value)
+        .join("  ")
+        .trim(),
+    )
+    .join("\n")

@@ -1,0 +1,87 @@
+/** Text fields, and the tick boxes and icons that stand beside text and must not be read as its first letter. */
+import { centreOf, contains } from "../geometry.ts"
+import type { Rect } from "../protocol/shapes.ts"
+import { type Blob, INK, type Sheet } from "./ink.ts"
+import type { Tick } from "./scan.ts"
+
+const CLEAR_CONTRAST = 40
+
+const toneAt = ({ tones, width }: Sheet, x: number, y: number) => tones[Math.round(y) * width + Math.round(x)] ?? 0
+
+/** The letters of a word stand closer together than this. */
+export const standsAlone = ({ kinds, width: stride }: Sheet, { x, y, width, height }: Blob): boolean => {
+  if (Math.min(width, height) < 10 || width > 1.7 * height || height > 1.7 * width) return false
+  const gap = Math.max(3, height >> 3)
+  for (let row = y; row < y + height; row++) {
+    for (let step = 1; step <= gap; step++) {
+      if (kinds[row * stride + x - step] === INK || kinds[row * stride + x + width - 1 + step] === INK) return false
+    }
+  }
+  return true
+}
+
+/** A filled square or disc with a plain margin inside its rim. Anything in its middle is the tick. */
+export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob }) | undefined => {
+  const { x, y, width, height, area } = blob
+  if (Math.abs(width - height) > 1 || width > 32 || area < 0.72 * width * height) return undefined
+  const circle = (share: number) =>
+    Array.from({ length: 16 }, (_, n) =>
+      toneAt(
+        sheet,
+        x + (width - 1) / 2 + share * width * Math.cos((n * Math.PI) / 8),
+        y + (height - 1) / 2 + share * height * Math.sin((n * Math.PI) / 8),
+      ),
+    )
+  const round = area < 0.9 * width * height
+  const paper = toneAt(sheet, x - 2, y + (height >> 1))
+  const isDrawn = (tone: number) => Math.abs(tone - paper) > 6
+  // A Chinese character fills its box too, but has no unbroken rim.
+  const sides = Array.from({ length: width - 4 }, (_, n) => [
+    toneAt(sheet, x + 2 + n, y),
+    toneAt(sheet, x + 2 + n, y + height - 1),
+    toneAt(sheet, x, y + 2 + n),
+    toneAt(sheet, x + width - 1, y + 2 + n),
+  ])
+  const [outer, inner] = [circle(0.5 - 0.5 / width), circle(0.5 - 1.2 / width)]
+  const rim = round ? outer.map((tone, n) => isDrawn(tone) || isDrawn(inner[n]!)) : sides.flat().map(isDrawn)
+  if (rim.filter(Boolean).length < 0.92 * rim.length) return undefined
+  const isInk = (column: number, row: number) => sheet.kinds[(y + row) * sheet.width + x + column] === INK
+  let lopsided = 0
+  for (let row = 0; row < height; row++) {
+    for (let column = 0; column < width; column++)
+      lopsided += Number(isInk(column, row) !== isInk(width - 1 - column, row))
+  }
+  if (lopsided > width) return undefined
+  const margin = circle(0.31).toSorted((a, b) => a - b)
+  const differs = (tone: number) => Math.abs(tone - margin[8]!) > CLEAR_CONTRAST
+  if (margin.filter(differs).length > 5) return undefined
+  const checked = [...circle(0.08), ...circle(0.2)].filter(differs).length >= 3
+  return { rect: blob, round, checked }
+}
+
+/** No stroke of a letter is four pixels thick over much of its box. */
+export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => {
+  const paper = toneAt(sheet, x - 1, y + (height >> 1))
+  const isPainted = (column: number, row: number) => Math.abs(toneAt(sheet, column, row) - paper) > 12
+  let thick = 0
+  for (let row = y; row < y + height - 3; row++) {
+    for (let column = x; column < x + width - 3; column++) {
+      thick += Number([0, 1, 2, 3].every((n) => isPainted(column + n, row + n) && isPainted(column + 3 - n, row + n)))
+    }
+  }
+  // Small Chinese type is as dense as an icon.
+  return Math.min(width, height) >= 14 && thick > 0.3 * (width - 3) * (height - 3)
+}
+
+/** One line high, flat, nearly white or black, of another tone than what is round it, and any text starts at its left. */
+export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, runs: ReadonlyArray<Rect>): boolean => {
+  const { x, y, width, height, tone } = box
+  if (height < 12 || height > 48 || width < 1.5 * height || (tone > 56 && tone < 250)) return false
+  const isFlat = Math.abs(toneAt(sheet, x + width - 3, y + 2) - toneAt(sheet, x + width - 3, y + height - 3)) <= 1
+  const standsOut = [y - 4, y + height + 3].some((row) => Math.abs(toneAt(sheet, x + (width >> 1), row) - tone) > 3)
+  const inside = runs.filter((run) => contains(box, centreOf(run)))
+  // A tab is as wide as its text, and a menu bar holds several.
+  const [first] = inside.toSorted((a, b) => a.x - b.x)
+  const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2 && first.x - x > 3
+  return isFlat && standsOut && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
+}

@@ -1,0 +1,42 @@
+/** How text gets into a field that only a picture shows. It is sent and never confirmed: a misread letter would pass for a right one. */
+import { NeedsRealInput, Unsupported } from "../errors.ts"
+import { elementLabel } from "../labels.ts"
+import type { Call } from "../protocol/calls.ts"
+import type { Element } from "../protocol/shapes.ts"
+import type { InputMode, StepOf } from "../steps.ts"
+import type { Delivery } from "./delivery.ts"
+
+const press = (name: string, ...modifiers: Array<"shift">): Call => ({
+  kind: "key",
+  chord: { modifiers, key: { name } },
+})
+
+const objection = ({ text, secret, byPattern, mode }: StepOf<"type">, field: Element | undefined) => {
+  if (field && (field.controlType !== "Edit" || byPattern)) {
+    return `${elementLabel(field)} was read from the picture, and ${byPattern ? "has no patterns" : "does not look like a field"}. Click where the text goes, then type with no element.`
+  }
+  if (!field && mode !== "insert")
+    return "This window does not say which field has the focus, so only mode: insert works without an element."
+  if (secret === "password field") {
+    return "Nothing was typed: a picture cannot show that a field is a password field, and that secret goes only into one unless its config says anyField."
+  }
+  return secret && /[\t\r\n]/.test(text)
+    ? "Nothing was typed: a Tab or Enter in the text could send its secret to another field."
+    : undefined
+}
+
+/** Without `field`, the text goes wherever the focus is. */
+export const typeInPicture = (step: StepOf<"type">, input: InputMode, field: Element | undefined): Delivery => {
+  const { text, mode } = step
+  const detail = objection(step, field)
+  if (detail !== undefined) return new Unsupported({ detail })
+  if (input === "background") return new NeedsRealInput({ detail: "this window only takes text from the keyboard" })
+  // Ctrl+A selects nothing in Tk or in a terminal.
+  const select = { insert: [], append: [press("End")] }[mode as string] ?? [press("End"), press("Home", "shift")]
+  const calls: Array<Call> = [
+    ...(field ? [{ kind: "click", button: "left", count: 1, modifiers: [] } as const] : []),
+    ...select,
+    select.length === 2 && text === "" ? press("Delete") : { kind: "text", text },
+  ]
+  return [{ real: true, calls }]
+}

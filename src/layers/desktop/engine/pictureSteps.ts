@@ -1,0 +1,57 @@
+/** An element of a picture is acted on as a point, after a new picture has shown that it is still there. */
+import * as Effect from "effect/Effect"
+import { StaleObservation } from "../../../domain/desktop/errors.ts"
+import { centreOf } from "../../../domain/desktop/geometry.ts"
+import { elementLabel } from "../../../domain/desktop/labels.ts"
+import { PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
+import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { listingOf } from "../../../domain/desktop/rules/paging.ts"
+import { staleness } from "../../../domain/desktop/rules/staleness.ts"
+import type { ExpectedElement, PointTarget } from "../../../domain/desktop/steps.ts"
+import type { BatchRun } from "./BatchRun.ts"
+import { withGuards } from "./finding.ts"
+
+/** A point, and for one that stands for an element of a picture, that element and its window as they are now. */
+export interface Located extends PointTarget {
+  readonly element?: Element
+  readonly window?: ExpectedWindow
+}
+
+/** The driver compares the pixels round the point with that new picture once more, just before the input. */
+export const locateInPicture = Effect.fnUntraced(function* (run: BatchRun, expected: ExpectedElement) {
+  const { key, controlType = "the element", name = "" } = expected
+  const windowId = windowIdOf(expected)
+  const gone = (detail: string) => new StaleObservation({ reason: "pixels", detail })
+  const { elements, frame, window } = yield* withGuards(
+    run.send("list", { window: { windowId }, ...listingOf({ root: { key }, maxElements: 1 }) }),
+    [{ facts: { key }, failure: () => gone(`the picture no longer shows ${elementLabel({ controlType, name })}`) }],
+  ).pipe(
+    Effect.catchTag(
+      "NotFound",
+      () => new StaleObservation({ reason: "window", detail: "the window has closed", closed: true }),
+    ),
+  )
+  const element = elements[0]!
+  const failure = staleness(expected, element)
+  if (failure) return yield* failure
+  const own = run.batch.window
+  const located: Located = {
+    ...centreOf(element.rect),
+    ...(frame !== undefined && { frame }),
+    element,
+    window: windowId === own.windowId ? { ...own, rect: window.rect } : window,
+  }
+  return located
+})
+
+/** The two ends of a drag must count from the same place. */
+export const unmoved = (then: ExpectedWindow, { window: now = then }: Located) =>
+  now.windowId === then.windowId && (!then.rect || (now.rect?.x === then.rect.x && now.rect.y === then.rect.y))
+    ? Effect.void
+    : Effect.fail(new StaleObservation({ reason: "window", detail: "the window is no longer where it was read" }))
+
+export const hasOnlyPicture = ({ send, batch }: BatchRun) =>
+  Effect.map(
+    withGuards(send("list", { window: { windowId: batch.window.windowId }, ...listingOf({}) })),
+    ({ source }) => source === PICTURE,
+  )
