@@ -1,9 +1,9 @@
-import { inflateSync } from "node:zlib"
+import { deflateSync, inflateSync } from "node:zlib"
 import { Result } from "effect"
 import { describe, expect, it } from "vitest"
 import { namedKeys, parseChord, reachesShell } from "../../src/domain/desktop/keyChord.ts"
 import { keysymOf } from "../../src/domain/desktop/linux/keysyms.ts"
-import { decodePng, encodePng, pngOfRows, shrink } from "../../src/domain/desktop/linux/pictures.ts"
+import { decodePng, encodePng, pngOf, rasterOf, shrink } from "../../src/domain/desktop/linux/pictures.ts"
 import { commandOf, entriesNamed, menuEntries, programOf } from "../../src/domain/desktop/linux/programs.ts"
 import { chooseSession, cookiesIn } from "../../src/domain/desktop/linux/session.ts"
 import { allowingRule } from "../../src/domain/desktop/windowRules.ts"
@@ -118,10 +118,19 @@ describe("the session", () => {
   })
 })
 
-it("shrinks a picture to the means of its pixels, and writes them as red, green, blue", () => {
+it("shrinks a picture to the means of its pixels, and writes them as red, green, blue", async () => {
   const pixels = Uint32Array.of(0xff0000, 0x000000, 0x0000ff, 0x0000ff, 0xff0000, 0x000000, 0x0000ff, 0x00ff00)
-  const png = Buffer.from(encodePng(shrink({ width: 4, height: 2, pixels }, 2)))
+  const png = Buffer.from(await encodePng(shrink(rasterOf({ width: 4, height: 2, pixels }), 2)))
   expect([...inflateSync(png.subarray(41, -16))]).toEqual([0, 127, 0, 0, 0, 63, 191])
+})
+
+it("writes a picture of many strips, with rows that repeat, pixel for pixel", async () => {
+  const [width, height] = [701, 900]
+  const colorAt = (index) => Math.imul((index % width) + 1, (Math.floor(index / width / 7) + 1) * 2654435761) >>> 8
+  const colors = Uint32Array.from({ length: width * height }, (_, index) => colorAt(index))
+  const pixels = colors.map((color) => color | 0xff000000)
+  const read = decodePng(await encodePng(rasterOf({ width, height, pixels })))
+  expect(read.pixels.findIndex((color, index) => color !== colors[index])).toBe(-1)
 })
 
 it("reads each of PNG's five filters", () => {
@@ -134,6 +143,6 @@ it("reads each of PNG's five filters", () => {
     [4, 20, 10],
   ]
   const data = rows.flatMap(([filter, ...greys]) => [filter, ...greys.flatMap((grey) => [grey, grey, grey])])
-  const { pixels } = decodePng(pngOfRows(Uint8Array.from(data), 2, 5))
+  const { pixels } = decodePng(pngOf(deflateSync(Uint8Array.from(data)), 2, 5))
   expect([...pixels].map((pixel) => pixel / 0x10101)).toEqual([10, 20, 30, 40, 35, 45, 50, 60, 70, 80])
 })

@@ -1,5 +1,6 @@
 /** Shrinks, labels and encodes the pixels that an X server gives. */
-import { crc32, deflateSync, inflateSync } from "node:zlib"
+import { buffer } from "node:stream/consumers"
+import { crc32, createDeflate, inflateSync } from "node:zlib"
 import type { Rect } from "../protocol/shapes.ts"
 
 /** Four bytes a pixel: blue, green, red, unused. */
@@ -9,37 +10,56 @@ export interface Picture {
   readonly pixels: Uint32Array
 }
 
+/** A picture whose rows lie wherever they arrived. Joining those of a screen costs as much as fetching them. */
+export interface Raster {
+  readonly width: number
+  readonly rows: ReadonlyArray<Uint32Array>
+}
+
+export const rasterOf = ({ width, height, pixels }: Picture): Raster => ({
+  width,
+  rows: Array.from({ length: height }, (_, y) => pixels.subarray(y * width, (y + 1) * width)),
+})
+
 /** Each pixel is the mean of those that it replaces, which keeps small text readable. */
-export const shrink = (picture: Picture, maxSide: number): Picture => {
-  const scale = maxSide / Math.max(picture.width, picture.height)
-  if (scale >= 1) return picture
-  const [width, height] = [picture.width, picture.height].map((side) => Math.max(1, Math.round(side * scale))) as [
-    number,
-    number,
-  ]
-  const source = picture.pixels
-  const pixels = new Uint32Array(width * height)
-  const lefts = Uint32Array.from({ length: width + 1 }, (_, x) => Math.round((x * picture.width) / width))
-  for (let y = 0, to = 0; y < height; y++) {
-    const top = Math.round((y * picture.height) / height) * picture.width
-    const bottom = Math.round(((y + 1) * picture.height) / height) * picture.width
-    for (let x = 0; x < width; x++) {
-      let red = 0,
-        green = 0,
-        blue = 0,
-        count = 0
-      for (let row = top; row < bottom; row += picture.width) {
-        for (let at = row + lefts[x]!, end = row + lefts[x + 1]!; at < end; at++, count++) {
-          const pixel = source[at]!
-          red += (pixel >> 16) & 255
-          green += (pixel >> 8) & 255
-          blue += pixel & 255
-        }
-      }
-      pixels[to++] = ((red / count) << 16) | ((green / count) << 8) | (blue / count)
-    }
+export const shrink = (whole: Raster, maxSide: number): Raster => {
+  const scale = maxSide / Math.max(whole.width, whole.rows.length)
+  if (scale >= 1) return whole
+  const edges = (side: number) => {
+    const parts = Math.max(1, Math.round(side * scale))
+    return Uint32Array.from({ length: parts + 1 }, (_, part) => Math.round((part * side) / parts))
   }
-  return { width, height, pixels }
+  const [lefts, tops] = [edges(whole.width), edges(whole.rows.length)]
+  const [width, height] = [lefts.length - 1, tops.length - 1]
+  const small = rasterOf({ width, height, pixels: new Uint32Array(width * height) })
+  small.rows.forEach((row, y) => fillWithMeans(row, whole.rows.slice(tops[y], tops[y + 1]), lefts))
+  return small
+}
+
+const fillWithMeans = (row: Uint32Array, sources: ReadonlyArray<Uint32Array>, lefts: Uint32Array) => {
+  const first = sources[0]!
+  for (let x = 0; x < row.length; x++) {
+    const left = lefts[x]!
+    const right = lefts[x + 1]!
+    const count = (right - left) * sources.length
+    if (count === 1) {
+      row[x] = first[left]!
+      continue
+    }
+    let red = 0,
+      green = 0,
+      blue = 0
+    for (let y = 0; y < sources.length; y++) {
+      const source = sources[y]!
+      for (let at = left; at < right; at++) {
+        const pixel = source[at]!
+        red += (pixel >> 16) & 255
+        green += (pixel >> 8) & 255
+        blue += pixel & 255
+      }
+    }
+    row[x] = ((red / count) << 16) | ((green / count) << 8) | (blue / count)
+  }
 }
 
 const CHARACTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -52,14 +72,16 @@ const DOT = 2
 const [INK, PAPER] = [0xffffff, 0xc8001e]
 
 /** Draws each mark's outline and label. `shown` is the part of the screen that the picture shows. */
-export const drawMarks = (picture: Picture, shown: Rect, marks: ReadonlyArray<{ label: string; rect: Rect }>): void => {
-  const { width, height, pixels } = picture
+export const drawMarks = (
+  { width, rows }: Raster,
+  shown: Rect,
+  marks: ReadonlyArray<{ label: string; rect: Rect }>,
+): void => {
   const scale = width / shown.width
   const fill = (x: number, y: number, w: number, h: number, color: number) => {
     const [left, right] = [Math.max(0, x), Math.min(width, x + w)]
     if (left >= right) return
-    for (let row = Math.max(0, y); row < Math.min(height, y + h); row++)
-      pixels.fill(color, row * width + left, row * width + right)
+    for (const row of rows.slice(Math.max(0, y), Math.max(0, y + h))) row.fill(color, left, right)
   }
   const placed = marks.map(({ label, rect }) => ({
     label: label.toUpperCase(),
@@ -90,27 +112,47 @@ const chunk = (type: string, data: Uint8Array) => {
   return Buffer.concat([uint32(data.length), body, uint32(crc32(body))])
 }
 
-/** `rows` are PNG's scan lines: a filter byte, then three bytes a pixel. */
-export const pngOfRows = (rows: Uint8Array, width: number, height: number): Uint8Array =>
+/** `data` is the deflated scan lines: each a filter byte, then three bytes a pixel. */
+export const pngOf = (data: Uint8Array, width: number, height: number): Uint8Array =>
   Buffer.concat([
     Buffer.from("89504e470d0a1a0a", "hex"),
     chunk("IHDR", Buffer.concat([uint32(width), uint32(height), Uint8Array.of(8, 2, 0, 0, 0)])),
-    chunk("IDAT", deflateSync(rows, { level: 1, chunkSize: 1 << 18 })),
+    chunk("IDAT", data),
     chunk("IEND", new Uint8Array()),
   ])
 
-export const encodePng = ({ width, height, pixels }: Picture): Uint8Array => {
-  const rows = new Uint8Array((1 + width * 3) * height)
-  for (let y = 0, from = 0, to = 0; y < height; y++) {
-    to++
-    for (const end = from + width; from < end; from++) {
-      const pixel = pixels[from]!
-      rows[to++] = pixel >> 16
-      rows[to++] = pixel >> 8
-      rows[to++] = pixel
-    }
+/** PNG's filters for a row as it is, and for its difference from the one above. */
+const [NONE, UP] = [0, 2]
+const STRIP_BYTES = 1 << 20
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => new Uint8Array(buffer, byteOffset, byteLength)
+
+/** Writes a byte past the line's end, so that each pixel is one write. */
+const writeLine = (strip: Buffer, at: number, row: Uint32Array, above: Uint32Array | undefined) => {
+  const repeats = above !== undefined && Buffer.compare(bytesOf(row), bytesOf(above)) === 0
+  strip[at++] = repeats ? UP : NONE
+  if (repeats) return void strip.fill(0, at, at + row.length * 3)
+  const view = new DataView(strip.buffer, strip.byteOffset + at)
+  for (let x = 0; x < row.length; x++) view.setUint32(x * 3, row[x]! << 8)
+}
+
+/** Another thread deflates each strip of lines while this one writes the next. */
+export const encodePng = async ({ width, rows }: Raster): Promise<Uint8Array> => {
+  const stride = 1 + width * 3
+  const lines = Math.min(rows.length, Math.ceil(STRIP_BYTES / stride))
+  const strips = [0, 1].map(() => Buffer.allocUnsafe(lines * stride + 1))
+  const deflate = createDeflate({ level: 1, chunkSize: 1 << 18 })
+  const deflated = buffer(deflate)
+  let written: Promise<unknown> | undefined
+  for (let top = 0; top < rows.length; top += lines) {
+    const strip = strips.reverse()[0]!
+    const count = Math.min(lines, rows.length - top)
+    for (let y = top; y < top + count; y++) writeLine(strip, (y - top) * stride, rows[y]!, rows[y - 1])
+    await written
+    written = new Promise((done) => deflate.write(strip.subarray(0, count * stride), done))
   }
-  return pngOfRows(rows, width, height)
+  deflate.end()
+  return pngOf(await deflated, width, rows.length)
 }
 
 const paeth = (left: number, up: number, corner: number) => {
@@ -153,22 +195,17 @@ export const decodePng = (file: Uint8Array): Picture | undefined => {
   return { width, height, pixels }
 }
 
-export const crop = (picture: Picture, { x, y, width, height }: Rect): Picture => {
-  const pixels = new Uint32Array(width * height)
-  for (let row = 0; row < height; row++) {
-    const from = (y + row) * picture.width + x
-    pixels.set(picture.pixels.subarray(from, from + width), row * width)
-  }
-  return { width, height, pixels }
-}
+export const crop = ({ rows }: Raster, { x, y, width, height }: Rect): Raster => ({
+  width,
+  rows: rows.slice(y, y + height).map((row) => row.subarray(x, x + width)),
+})
 
 const [CHANNEL_TOLERANCE, MAX_CHANGED_SHARE] = [48, 0.12]
 
 /** The limits let a caret or a hover tint pass. */
-export const lookAlike = (a: Picture, b: Picture): boolean => {
+export const lookAlike = (a: Raster, b: Raster): boolean => {
+  const [before, now] = [a, b].map(({ rows }) => rows.flatMap((row) => [...row]))
   const differs = (pixel: number, index: number) =>
-    [0, 8, 16].some(
-      (shift) => Math.abs(((pixel >> shift) & 255) - ((b.pixels[index]! >> shift) & 255)) > CHANNEL_TOLERANCE,
-    )
-  return a.pixels.filter(differs).length <= a.pixels.length * MAX_CHANGED_SHARE
+    [0, 8, 16].some((shift) => Math.abs(((pixel >> shift) & 255) - ((now![index]! >> shift) & 255)) > CHANNEL_TOLERANCE)
+  return before!.filter(differs).length <= before!.length * MAX_CHANGED_SHARE
 }

@@ -3,7 +3,14 @@ import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
-import { drawMarks, encodePng, lookAlike, type Picture, shrink } from "../../../domain/desktop/linux/pictures.ts"
+import {
+  drawMarks,
+  encodePng,
+  lookAlike,
+  type Raster,
+  rasterOf,
+  shrink,
+} from "../../../domain/desktop/linux/pictures.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
@@ -17,6 +24,7 @@ import { numbersIn, type X11 } from "./x11.ts"
 
 const [Z_PIXMAP, INCLUDE_INFERIORS, AUTOMATIC] = [2, 1, 0]
 const [MAX_FRAMES, MAX_FRAME_PIXELS, RADIUS] = [64, 16 << 20, 16]
+const [ALL_PLANES, BAND_PIXELS] = [0xffffffff, 120_000]
 const [MAX_COLORS, MIN_SIDE, REDRAW_MS] = [200, 64, 120]
 
 interface Frame {
@@ -55,16 +63,33 @@ export const readDisplays = Effect.fnUntraced(function* (x: X11) {
   return { displays, whole }
 })
 
-const getPicture = (x: X11, drawable: number, { x: left, y: top, width, height }: Rect) =>
-  Effect.map(
-    x.call("GetImage", Z_PIXMAP, drawable, left, top, width, height, 0xffffffff),
-    (image): Picture | undefined => {
-      if (image === undefined || image.data.length < width * height * 4 || (image.depth !== 24 && image.depth !== 32))
-        return undefined
-      const { buffer, byteOffset } = image.data.byteOffset % 4 === 0 ? image.data : Uint8Array.from(image.data)
-      return { width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) }
-    },
+const rowsIn = (data: Buffer, width: number) => {
+  const pixels = new Uint32Array(data.buffer, data.byteOffset, data.length >> 2)
+  return rasterOf({ width, height: Math.floor(pixels.length / width), pixels }).rows
+}
+
+/** The X server and Node both take twice as long over one large reply as over the same pixels in bands. */
+const getPicture = (x: X11, drawable: number, { x: left, y: top, width, height }: Rect) => {
+  const step = Math.ceil(BAND_PIXELS / Math.max(1, width))
+  const bands = Array.from({ length: Math.ceil(height / step) }, (_, index) =>
+    x.call(
+      "GetImage",
+      Z_PIXMAP,
+      drawable,
+      left,
+      top + index * step,
+      width,
+      Math.min(step, height - index * step),
+      ALL_PLANES,
+    ),
   )
+  return Effect.map(Effect.all(bands), (images): Raster | undefined => {
+    const rows = images.flatMap((image) =>
+      image?.depth === 24 || image?.depth === 32 ? rowsIn(image.data, width) : [],
+    )
+    return rows.length === height ? { width, rows } : undefined
+  })
+}
 
 /** Has the server keep a covered window's pixels, until this connection ends. */
 const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
@@ -156,7 +181,7 @@ export const withColors = Effect.fnUntraced(function* (
     shown.map(({ rect }) => ({ ...centreOf(rect), width: 1, height: 1 })),
   )
   return elements.map((element): Element => {
-    const pixel = dots[shown.indexOf(element)]?.pixels[0]
+    const pixel = dots[shown.indexOf(element)]?.rows[0]?.[0]
     return pixel === undefined
       ? element
       : { ...element, color: `rgb(${[16, 8, 0].map((shift) => (pixel >> shift) & 255).join(", ")})` }
@@ -179,17 +204,19 @@ export const takePicture = Effect.fnUntraced(function* (
 
 /** A PNG within the limits, with the marks on it. */
 export const toPng = Effect.fnUntraced(function* (
-  whole: Picture,
+  whole: Raster,
   rect: Rect,
   { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">,
 ) {
   for (let side = Math.max(1, maxSide); ;) {
     const small = shrink(whole, side)
-    const picture = small === whole && marks.length > 0 ? { ...whole, pixels: whole.pixels.slice() } : small
+    const picture =
+      small === whole && marks.length > 0 ? { ...whole, rows: whole.rows.map((row) => row.slice()) } : small
     drawMarks(picture, rect, marks)
-    const bytes = encodePng(picture)
-    if (bytes.length <= maxBytes) return { bytes, width: picture.width, height: picture.height }
-    const longest = Math.max(picture.width, picture.height)
+    const bytes = yield* Effect.promise(() => encodePng(picture))
+    const [width, height] = [picture.width, picture.rows.length]
+    if (bytes.length <= maxBytes) return { bytes, width, height }
+    const longest = Math.max(width, height)
     if (longest <= MIN_SIDE) return yield* new Unsupported({ detail: `No useful picture fits in ${maxBytes} bytes.` })
     side = Math.max(MIN_SIDE, Math.floor(longest * 0.9 * Math.sqrt(maxBytes / bytes.length)))
   }

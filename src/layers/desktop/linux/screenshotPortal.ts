@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url"
 import * as Effect from "effect/Effect"
 import { NotFound, Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
-import { crop, decodePng } from "../../../domain/desktop/linux/pictures.ts"
+import { crop, decodePng, rasterOf } from "../../../domain/desktop/linux/pictures.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import { toPng } from "./capture.ts"
@@ -34,6 +34,6 @@ export const captureThroughPortal = Effect.fnUntraced(function* (session: Sessio
   const whole = { x: 0, y: 0, width: screen.width, height: screen.height }
   const rect = intersection(params.region ?? whole, whole)
   if (rect.width === 0) return yield* new Unsupported({ detail: "That is off the screen, so it has no pixels." })
-  const { bytes, ...size } = yield* toPng(crop(screen, rect), rect, params)
+  const { bytes, ...size } = yield* toPng(crop(rasterOf(screen), rect), rect, params)
   return { result: { rect, ...size, coveredBy: [] }, bytes }
 })
