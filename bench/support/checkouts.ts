@@ -52,7 +52,9 @@ export const checkouts = async (files: number) => {
     /** Edits one more file, the same in each of `folders`. They are spread over the project. */
     edit: (...folders: Array<string>) => {
       const file = (++edits * 7919) % files
-      for (const checkout of folders) appendFileSync(join(checkout, pathOf(file)), ` // ${edits} ${scratch}`)
+      const [path, text] = [pathOf(file), ` // ${edits} ${scratch}`]
+      for (const checkout of folders) appendFileSync(join(checkout, path), text)
+      return { path, text }
     },
     /** A third checkout, as Git for Windows makes it. */
     withCrlf: async () => {
