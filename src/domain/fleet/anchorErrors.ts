@@ -7,7 +7,7 @@ const nextStep = {
   NO_HEAD: "Make a first commit.",
   GIT_TIMEOUT: "Ignore large generated folders in .gitignore and try again.",
   TEMP_INDEX_FAILED: "Make the state folder writable.",
-  SUBMODULE_DIRTY: "The fingerprint cannot cover them. Commit or stash them in the submodule.",
+  SUBMODULE_DIRTY: "The fingerprint cannot cover them. Run with sync, or commit or stash them in the submodule.",
   ANCHOR_COLLECTION_FAILED: "Check that `git status` and `git add -A --dry-run` work there.",
 }
 
@@ -36,8 +36,9 @@ const syncProblem = {
   SYNC_CREDENTIALS:
     "a new file looks like it holds credentials, so nothing was sent. Put it in .gitignore, or send it with " +
     "--include PATH (`include` in a tool call) or by staging it",
-  SYNC_SUBMODULE: "submodules and nested repositories cannot be synced. Ignore them, or run without sync",
-  SYNC_FILTER: "files under Git LFS or another git filter cannot be synced. Run without sync",
+  SYNC_SUBMODULE:
+    "a repository inside the project is no submodule of it. Ignore it, or add it with `git submodule add`",
+  SYNC_FILTER: "files under a git filter other than plain Git LFS cannot be synced. Run without sync",
   SYNC_CASE_CLASH: "names that differ only by case cannot both exist on this machine. Rename one",
   SYNC_TOO_LARGE: "the files that a machine lacks are over the size limit. Ignore large files, or push and fetch them",
   SYNC_DISK: "the work tree cannot be written. Free some space, or end the program that holds that file",

@@ -4,7 +4,7 @@ import type { InvalidConfig } from "../../domain/errors.ts"
 import type { SyncRefused, UnverifiableAnchor } from "../../domain/fleet/anchorErrors.ts"
 import type { Anchors } from "../../domain/fleet/anchors.ts"
 import type { Project } from "../../domain/fleet/wire/device.ts"
-import type { WorkTreeRef } from "../../domain/fleet/wire/sync.ts"
+import type { Repositories, WorkTreeRef } from "../../domain/fleet/wire/sync.ts"
 
 export interface Snapshot {
   readonly anchors: Anchors
@@ -23,6 +23,10 @@ export interface Snapshot {
     haves: ReadonlyArray<string>,
     maxBytes: number,
   ) => Effect.Effect<Uint8Array, SyncRefused | UnverifiableAnchor>
+  /** Without it, a copy's `.git` has only the last commit. */
+  readonly repositories?: Repositories
+  /** The pack that `repositories.history` names. */
+  readonly historyPack?: Effect.Effect<Uint8Array, SyncRefused | UnverifiableAnchor>
 }
 
 /** The dispatcher's project as something to send or share out. It only reads the checkout. */

@@ -1,6 +1,11 @@
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { onTestFinished } from "vitest"
+import { Effect } from "effect"
+import { expect, onTestFinished } from "vitest"
+import { startFleet } from "../../../scripts/lib/localFleet.ts"
+import { Caller } from "../../../src/services/Caller.ts"
+import { LiveOutput } from "../../../src/services/fleet/LiveOutput.ts"
+import { w2mRun } from "../../../src/tools/fleet/w2mRun.ts"
 import { bareFleet, until } from "../../support/agents.ts"
 import { cloneRepository } from "../../support/repositories.ts"
 
@@ -17,6 +22,29 @@ export const world = async (files = {}, relay = {}) => {
   onTestFinished(fleet.stop)
   const { folder, origin } = fleet
   return { folder, origin, project: cloneRepository(origin, join(folder, "clone")), fleet }
+}
+
+/** One machine with no checkout. `sh` runs a script in a synced copy through `w2m_run`, and it must pass. */
+export const syncingFleet = async (files, env = {}) => {
+  const { folder, project, addAgent, run, stop } = await startFleet({ machines: [], files })
+  onTestFinished(stop)
+  await addAgent({ project: folder, allow: ["sh"], acceptSync: true }, { env })
+  const sh = async (script) => {
+    let [printed, sent] = ["", 0]
+    const progress = (line) => Effect.sync(() => (sent += Number(/^Sending (\d+)/.exec(line)?.[1] ?? 0)))
+    const show = ({ stream, text }) => Effect.sync(() => (printed += stream === "stdout" ? text : ""))
+    const outcome = await run(
+      w2mRun
+        .run({ command_argv: ["sh", "-ec", script], sync: true, wait: true })
+        .pipe(
+          Effect.provideService(Caller, { conversation: "test", readOnly: false, progress }),
+          Effect.provideService(LiveOutput, show),
+        ),
+    )
+    expect(outcome.state, w2mRun.render(outcome)).toBe("consistent")
+    return { ...outcome, printed, sent }
+  }
+  return { folder, project, sh }
 }
 
 export const textOf = (file) => (existsSync(file) ? readFileSync(file, "utf8") : "")

@@ -14,7 +14,7 @@ import { Effect } from "effect"
 import { expect, it } from "vitest"
 import { checkFit, inspect, layOut } from "../../../src/layers/fleet/workTrees/layOut.ts"
 import { openStore, receive } from "../../../src/layers/fleet/workTrees/store.ts"
-import { cloneRepository, commitAll, git, makeRepository, writeFiles } from "../../support/repositories.ts"
+import { cloneRepository, commitAll, git, writeFiles } from "../../support/repositories.ts"
 import { node, posix, textOf, world } from "./support.ts"
 
 const sync = {}
@@ -68,22 +68,11 @@ it("needs no checkout on the machine, keeps a project's subfolder, and is taken 
   expect(existsSync(join(folder, "state-closed", "work"))).toBe(false)
 })
 
-it("refuses submodules and LFS files by name", async () => {
-  const { fleet, origin } = await world()
-  writeFiles(origin, { ".gitattributes": "*.psd filter=lfs\n", "art/logo.psd": "x" })
-  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*LFS/)
-  makeRepository(join(origin, "vendor"), { "v.txt": "v" })
-  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
-  writeFiles(origin, { ".gitattributes": null })
-  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
-  commitAll(origin)
-  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/vendor.*submodules/)
-})
-
-it("refuses LFS files that a sparse checkout leaves out, with their attributes file", async () => {
-  const { fleet, origin } = await world({ "art/.gitattributes": "*.psd filter=lfs\n", "art/logo.psd": "x" })
+it("refuses filtered files by name, also those that a sparse checkout leaves out with their attributes file", async () => {
+  const { fleet, origin } = await world({ "art/.gitattributes": "*.psd filter=git-crypt\n", "art/logo.psd": "x" })
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*git filter/)
   git(origin, "sparse-checkout", "set", "pkg")
-  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*LFS/)
+  await expect(fleet.submit(LIST, { sync })).rejects.toThrow(/art\/logo\.psd.*git filter/)
 })
 
 it.runIf(process.platform === "linux")(

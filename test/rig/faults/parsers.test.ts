@@ -14,8 +14,10 @@ import { endOf, newLines, redactScreen, shownLines } from "../../../src/domain/d
 import { forbiddenArgument, wordsOf } from "../../../src/domain/fleet/agent/allowList.ts"
 import { expand, undeclaredWrites } from "../../../src/domain/fleet/agent/command.ts"
 import { outputCapture } from "../../../src/domain/fleet/agent/outputCapture.ts"
+import { attributesFromRoot, lfsPointerOf } from "../../../src/domain/fleet/gitText.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
+import { lineSplitter, readLine } from "../../../src/domain/fleet/ssh/messages.ts"
 import { printable } from "../../../src/domain/fleet/terminalText.ts"
 import { normalizeCwd } from "../../../src/domain/fleet/wire/hashes.ts"
 import { versionMatches } from "../../../src/domain/fleet/wire/requirements.ts"
@@ -54,6 +56,9 @@ const mayRefuse = (read) => (text) => {
 const readers = {
   "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey, readKeys].map((read) => read(text))],
   "element names": ['Edit "Say \\"hi\\"" #txtName', parseElement],
+  "an SSH session's lines": ['motd\r\nFARHAND {"type":"shell"}\n', (text) => lineSplitter(readLine)(bytes(text))],
+  "LFS pointers": [`version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 5\n`, lfsPointerOf],
+  "attributes files": ['# a\n*.bat eol=crlf\n"a b/\\"c" -text\n', (text) => attributesFromRoot("lib/", text)],
   "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
   "helper frames": [
     encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"),

@@ -51,5 +51,8 @@ export const gate = (task: Task, profile: Profile): Unmet | undefined => {
         "This machine's agent cannot run several setup steps, set up in a subfolder or start clean. Upgrade Farhand there.",
     }
   }
+  if (task.sync?.repositories?.attributes && !hasFeature(profile, Feature.repositories)) {
+    return { code: "AGENT_TOO_OLD", message: "This machine's agent cannot lay out submodules. Upgrade Farhand there." }
+  }
   return undefined
 }

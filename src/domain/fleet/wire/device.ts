@@ -31,6 +31,8 @@ export const Feature = {
   workTrees: "work-trees",
   /** It knows a run's variables, and sets them or refuses. */
   env: "env",
+  /** It gives a synced copy tags, history and its submodules' repositories. */
+  repositories: "repositories",
 } as const
 
 /** Two checkouts hold different projects when both know their history's first commits, and share none of them. */

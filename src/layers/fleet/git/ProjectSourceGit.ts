@@ -3,37 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { InvalidConfig } from "../../../domain/errors.ts"
-import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
-import type { Anchors } from "../../../domain/fleet/anchors.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { isFile } from "../../isFile.ts"
 import { readTextFile } from "../../readTextFile.ts"
-import { type Checkout, checkoutOpener } from "./checkout.ts"
+import { checkoutOpener } from "./checkout.ts"
 import { fingerprint } from "./fingerprint.ts"
-import { gitIn, lines, listTree, presentObjects, TOO_MUCH_OUTPUT } from "./git.ts"
+import { gitIn, listTree } from "./git.ts"
 import { identifyProject, workTreeFor } from "./lineage.ts"
 import { snapshotOf } from "./snapshot.ts"
-
-/** The commit and the two trees travel; history does not. */
-const packFor = Effect.fn("Snapshot.pack")(function* (
-  { git }: Checkout,
-  anchors: Anchors,
-  haves: ReadonlyArray<string>,
-  maxBytes: number,
-) {
-  const shared = yield* presentObjects(git, haves)
-  const wanted = [anchors.tree, `${anchors.commit}^{tree}`, ...shared.map((id) => `^${id}^{tree}`)]
-  const lacking = lines(yield* git(["rev-list", "--objects", "--stdin"], { input: `${wanted.join("\n")}\n` }))
-  // A line that starts with a dash offers a tree as a base for deltas, so a changed folder costs a few bytes.
-  const input = [...shared.slice(0, 3).map((id) => `-${id}`), anchors.commit, ...lacking, ""].join("\n")
-  return yield* git(["pack-objects", "--stdout", "-q", "--threads=1", "--delta-base-offset"], { input, maxBytes }).pipe(
-    Effect.catchIf(
-      (error) => error.detail === TOO_MUCH_OUTPUT,
-      () => new SyncRefused({ reason: "SYNC_TOO_LARGE", subjects: [`more than ${maxBytes} bytes`] }),
-    ),
-  )
-})
 
 export const ProjectSourceGit = Layer.effect(
   ProjectSource,
@@ -46,15 +24,10 @@ export const ProjectSourceGit = Layer.effect(
       snapshot: Effect.fn("ProjectSource.snapshot")(function* (directory, options) {
         const checkout = yield* open(directory)
         const [snapshot, workTree] = yield* Effect.all(
-          [snapshotOf(checkout, options?.include), workTreeFor(checkout)],
+          [snapshotOf(open, checkout, options?.include), workTreeFor(checkout)],
           { concurrency: 2 },
         )
-        return {
-          ...snapshot,
-          prefix: checkout.prefix,
-          workTree,
-          pack: (haves, maxBytes) => packFor(checkout, snapshot.anchors, haves, maxBytes),
-        }
+        return { ...snapshot, prefix: checkout.prefix, workTree }
       }),
 
       readText: Effect.fn("ProjectSource.readText")(function* (directory, name) {

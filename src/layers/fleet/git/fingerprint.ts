@@ -132,6 +132,7 @@ const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, 
   const hasSubmodules = kept.hasSubmodules || changes.length < total || changes.some(({ entry }) => isSubmodule(entry))
   return {
     anchors: { commit, tree, branch, dirty: tree !== kept.headTree, uncommitted, lineEndings: lineEndings(config) },
+    headTree: kept.headTree,
     plain: rules.onlyLineEndings && !hasSubmodules,
     status,
   } satisfies Fingerprint
@@ -139,6 +140,7 @@ const measure = Effect.fnUntraced(function* (checkout: Checkout, index: string, 
 
 export interface Fingerprint {
   readonly anchors: Anchors
+  readonly headTree: string
   /** The tree is sure to hold no submodule and no file that git filters. */
   readonly plain: boolean
   readonly status: Status

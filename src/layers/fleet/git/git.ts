@@ -134,6 +134,19 @@ export const presentObjects = Effect.fnUntraced(function* (git: Git, ids: Readon
   return ids.filter((_, at) => !found[at]?.endsWith(" missing"))
 })
 
+/** Each name's object, or undefined. No name may hold a line break. */
+export const readObjects = Effect.fnUntraced(function* (git: Git, names: ReadonlyArray<string>) {
+  const input = names.map((name) => `${name}\n`).join("")
+  const output = names.length === 0 ? Buffer.of() : yield* git(["cat-file", "--batch"], { input })
+  let at = 0
+  return names.map(() => {
+    const start = output.indexOf("\n", at) + 1
+    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n/.exec(output.toString("latin1", at, start)) ?? []
+    at = size === undefined ? start : start + Number(size) + 1
+    return type === undefined ? undefined : { type, body: output.subarray(start, at - 1) }
+  })
+})
+
 /** Takes a mode, or `MODE ID`. */
 export const isSubmodule = (entry: string | null) => entry?.startsWith("160000") === true
 

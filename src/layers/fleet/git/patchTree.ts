@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
 import { inCache } from "./cache.ts"
 import type { Checkout } from "./checkout.ts"
+import { readObjects } from "./git.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
 
 /** `MODE ID` by name. Names are bytes, held as Latin-1, which also sorts them as git does. */
@@ -44,15 +45,12 @@ export const readFolders = Effect.fnUntraced(function* (
   const known = remembered.get(checkout)
   const folders = new Map(known?.root === root ? known.folders : [])
   const lacking = wanted.filter((folder) => !folders.has(folder))
-  const input = lacking.map((folder) => `${root}:${folder.slice(0, -1)}\n`).join("")
-  const output = lacking.length === 0 ? Buffer.of() : yield* checkout.git(["cat-file", "--batch"], { input })
-  let at = 0
-  for (const folder of lacking) {
-    const start = output.indexOf("\n", at) + 1
-    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n/.exec(output.toString("latin1", at, start)) ?? []
-    at = size === undefined ? start : start + Number(size) + 1
-    folders.set(folder, type === "tree" ? parseTree(output.subarray(start, at - 1), root.length / 2) : new Map())
-  }
+  const objects = yield* readObjects(
+    checkout.git,
+    lacking.map((folder) => `${root}:${folder.slice(0, -1)}`),
+  )
+  for (const [at, found] of objects.entries())
+    folders.set(lacking[at]!, found?.type === "tree" ? parseTree(found.body, root.length / 2) : new Map())
   if (folders.size <= MAX_REMEMBERED_FOLDERS) remembered.set(checkout, { root, folders })
   return new Map(wanted.map((folder) => [folder, new Map(folders.get(folder))]))
 })

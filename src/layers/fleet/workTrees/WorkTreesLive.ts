@@ -20,6 +20,7 @@ import { AnchorVerifierGit } from "../git/AnchorVerifierGit.ts"
 import { checkoutOpener } from "../git/checkout.ts"
 import { identifyProject } from "../git/lineage.ts"
 import { workFolders } from "./folders.ts"
+import { heldHistories } from "./lend.ts"
 import { anchorFields, mismatched, unlessCancelled } from "./notRun.ts"
 import { readRecord } from "./record.ts"
 import { openStore } from "./store.ts"
@@ -125,12 +126,15 @@ export const WorkTreesLive = Layer.effect(
     })
 
     const held = Effect.gen(function* () {
-      const latest = (yield* folders.list).map(({ id, folder }) => ({ id, held: readRecord(folder).held.slice(0, 1) }))
+      const idsIn = (folder: string) => {
+        const [latest] = readRecord(folder).held
+        return latest
+          ? [latest.tree, latest.commit, ...(latest.moreTrees ?? []), ...heldHistories(folder).slice(0, 1)]
+          : []
+      }
       return {
         sync_has: yield* checkout.commits,
-        sync_trees: Object.fromEntries(
-          latest.map(({ id, held }) => [id, held.flatMap(({ tree, commit }) => [tree, commit])]),
-        ),
+        sync_trees: Object.fromEntries((yield* folders.list).map(({ id, folder }) => [id, idsIn(folder)])),
       }
     })
 
@@ -147,7 +151,7 @@ export const WorkTreesLive = Layer.effect(
       }),
 
       announce: Effect.gen(function* () {
-        const features = [...(profile.features ?? []), Feature.workTrees]
+        const features = [...(profile.features ?? []), Feature.workTrees, Feature.repositories]
         return {
           project: yield* identifyProject(open, project),
           ...(config.acceptSync && { features, ...(yield* held) }),

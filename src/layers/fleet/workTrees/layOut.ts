@@ -10,6 +10,7 @@ import { onWindows } from "../../findProgram.ts"
 import { caseClashes } from "../git/caseClashes.ts"
 import { isAttributesFile } from "../git/conversionRules.ts"
 import { addAll, diffTrees, listTree } from "../git/git.ts"
+import { contentOf } from "../git/gitConfig.ts"
 import { copyIndex } from "../git/indexFile.ts"
 import { likelyHead } from "../git/seedIndex.ts"
 import { readStatus } from "../git/status.ts"
@@ -53,13 +54,18 @@ export interface Laying {
   readonly collects: boolean
   /** The work tree is shared by all projects whose dispatcher names none. */
   readonly shared: boolean
+  /** They win over those of the tree's own files. */
+  readonly attributes?: string | undefined
 }
 
 /**
  * Ignored files stay, so that builds are warm, unless they could pass for this run's own. Says whether a file was
  * deleted since the last sync.
  */
-export const layOut = Effect.fn("WorkTrees.layOut")(function* (store: Store, { tree, collects, shared }: Laying) {
+export const layOut = Effect.fn("WorkTrees.layOut")(function* (
+  store: Store,
+  { tree, collects, shared, attributes = "" }: Laying,
+) {
   const { git, root, folder } = store
   const { held, setups } = readRecord(folder)
   const changes = held[0] && (yield* Effect.orElseSucceed(diffTrees(git, held[0].tree, tree), () => undefined))
@@ -73,10 +79,13 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (store: Store, { t
   if (setups.length > 0)
     yield* updateRecord(folder, ({ setups }) => ({ setups: setups.map((setup) => stillDone(setup, changed)) }))
 
+  const attributesFile = join(store.gitDir, "info", "attributes")
+  const hasOtherRules = changed.some(isAttributesFile) || (contentOf(attributesFile, "utf8") ?? "") !== attributes
+  if (hasOtherRules) yield* onDisk(() => writeFileSync(attributesFile, attributes))
   const checkOut = git(["read-tree", "--reset", "-u", tree])
   yield* checkOut
   // Git does not rewrite a file whose line endings alone should now differ.
-  if (changed.some(isAttributesFile)) yield* Effect.andThen(remove(store.index), checkOut)
+  if (changes && hasOtherRules) yield* Effect.andThen(remove(store.index), checkOut)
   const done = readRecord(folder).setups
   yield* ignoreWhatSetupMade(store, done)
   yield* git(["clean", "-ffdq"])
@@ -112,7 +121,8 @@ export const inspect = Effect.fn("WorkTrees.inspect")(function* (store: Store, l
     commit: likelyHead({ head: join(root, ".git", "HEAD"), commonDir: join(root, ".git") }) ?? laidOut.commit,
     tree,
     branch: null,
-    dirty: staged || changes.length > 0,
+    // The index holds a submodule as files, and so always differs from such a commit.
+    dirty: (laidOut.uncommitted ? laidOut.uncommitted.total > 0 : staged) || changes.length > 0,
     uncommitted: laidOut.uncommitted ?? { changes: [], total: 0 },
     lineEndings: onWindows ? "crlf" : "lf",
   }

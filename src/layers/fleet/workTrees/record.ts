@@ -11,6 +11,8 @@ import { onDisk } from "./disk.ts"
 const Held = Schema.Struct({
   commit: GitId,
   tree: GitId,
+  /** As git has the project and its submodules, where that differs. */
+  moreTrees: Schema.optionalKey(Schema.Array(GitId)),
   /** Until then, more slices of a split may come for it. */
   wantedUntil: Schema.Finite,
 })

@@ -9,7 +9,6 @@ import { safeFileName } from "../../../domain/safeFileName.ts"
 import type { FileSystemCaps } from "../../../services/fleet/agent/AgentMachine.ts"
 import type { Env } from "../../findProgram.ts"
 import { type Git, gitIn, lines } from "../git/git.ts"
-import { copyIndex } from "../git/indexFile.ts"
 import { onDisk, remove, writeIfChanged } from "./disk.ts"
 import type { Held } from "./record.ts"
 
@@ -25,9 +24,11 @@ export interface Store {
 
 const MAX_NAME_LENGTH = 24
 
+export const storeIn = (folder: string) => join(folder, ".store")
+
 export const openStore = (folder: string, name: string, env: Env, abilities: FileSystemCaps): Store => {
   const root = join(folder, safeFileName(safeFileName(name).slice(0, MAX_NAME_LENGTH)))
-  const gitDir = join(folder, ".store")
+  const gitDir = storeIn(folder)
   const git = gitIn(
     root,
     Object.fromEntries(Object.entries(env).filter(([name]) => !/^GIT_(?!EXEC_PATH|TRACE)/i.test(name))),
@@ -45,7 +46,12 @@ export const openStore = (folder: string, name: string, env: Env, abilities: Fil
 }
 
 /** All that `git init` would write, with HEAD at a commit that has no history here. */
-const writeRepository = ({ abilities }: Store, gitDir: string, commit: string, alternate: string | undefined) => {
+export const writeRepository = (
+  { abilities }: Store,
+  gitDir: string,
+  commit: string,
+  alternate: string | undefined,
+) => {
   const sha256 = commit.length === 64
   const config = `[core]
     repositoryFormatVersion = ${Number(sha256)}
@@ -94,16 +100,6 @@ export const receive = Effect.fn("WorkTrees.receive")(function* <E>(
   }
 })
 
-/** Makes the `.git` that jobs see anew. Uncommitted work shows there as staged. */
-export const lendRepository = Effect.fnUntraced(function* (store: Store, commit: string) {
-  const gitDir = join(store.root, ".git")
-  yield* remove(gitDir)
-  yield* onDisk(() => {
-    writeRepository(store, gitDir, commit, join(store.gitDir, "objects"))
-    copyIndex(store.index, join(gitDir, "index"))
-  })
-})
-
 const MAX_PACKS = 16
 const SLACK_BYTES = 16 * 2 ** 20
 
@@ -123,7 +119,8 @@ export const tidy = Effect.fn("WorkTrees.tidy")(function* (
   whole: ReadonlyArray<Held>,
   recent: ReadonlyArray<Held>,
 ) {
-  const treesOf = (held: ReadonlyArray<Held>) => held.flatMap(({ tree, commit }) => [tree, `${commit}^{tree}`])
+  const treesOf = (held: ReadonlyArray<Held>) =>
+    held.flatMap(({ tree, commit, moreTrees = [] }) => [tree, `${commit}^{tree}`, ...moreTrees])
   const objects = (revisions: ReadonlyArray<string>, ...flags: Array<string>) =>
     Effect.map(store.git(["rev-list", "--objects", ...flags, ...revisions, "--"]), lines)
   const needed = yield* objects(treesOf(whole))

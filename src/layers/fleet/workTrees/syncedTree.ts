@@ -4,17 +4,18 @@ import * as Effect from "effect/Effect"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
 import { SyncRefused } from "../../../domain/fleet/anchorErrors.ts"
 import type { ExpectedAnchors } from "../../../domain/fleet/anchors.ts"
-import type { OfferSync } from "../../../domain/fleet/wire/sync.ts"
+import { moreTreesOf, type OfferSync } from "../../../domain/fleet/wire/sync.ts"
 import { RelayLink } from "../../../services/fleet/agent/RelayLink.ts"
 import type { Job } from "../../../services/fleet/agent/Job.ts"
 import type { WorkTree } from "../../../services/fleet/agent/WorkTrees.ts"
 import { folderInside, refuse } from "../agent/admit.ts"
 import { remove } from "./disk.ts"
 import { checkFit, empty, ensureRoot, inspect, layOut } from "./layOut.ts"
+import { dropHistories, lendRepositories, receiveHistory } from "./lend.ts"
 import { anchorFields, mismatched, unlessCancelled } from "./notRun.ts"
 import { EMPTY_RECORD, type Held, readRecord, updateRecord } from "./record.ts"
 import { setUp } from "./setUp.ts"
-import { isOvergrown, lendRepository, receive, type Store, tidy } from "./store.ts"
+import { isOvergrown, receive, type Store, tidy } from "./store.ts"
 import type { UserCheckout } from "./userCheckout.ts"
 
 const MAX_RECENT_TREES = 8
@@ -25,12 +26,15 @@ const INHERITED_SETUP =
   "This run has no setup, and used what an earlier run's setup left here, which may be out of date. " +
   "Give that setup again, or start from nothing with --clean."
 
+const isSameAs = (one: Omit<Held, "wantedUntil">) => (other: Held) =>
+  one.commit === other.commit && one.tree === other.tree && `${one.moreTrees ?? ""}` === `${other.moreTrees ?? ""}`
+
 const isWhole = ({ wantedUntil }: Held, place: number) => place === 0 || wantedUntil > Date.now()
 
 /** Records what is laid out now, and keeps the store from growing or holding on to deleted files. */
 const settle = Effect.fnUntraced(function* (store: Store, latest: Held, deleted: boolean) {
   const record = readRecord(store.folder)
-  const isSame = ({ commit, tree }: Held) => commit === latest.commit && tree === latest.tree
+  const isSame = isSameAs(latest)
   const wantedUntil = Math.max(latest.wantedUntil, record.held.find(isSame)?.wantedUntil ?? 0)
   const held = [{ ...latest, wantedUntil }, ...record.held.filter((older) => !isSame(older))].slice(0, MAX_RECENT_TREES)
   const tidyAt = deleted ? 0 : record.tidyAt
@@ -55,23 +59,32 @@ const bringFiles = Effect.fnUntraced(function* (
     Effect.catch(link.download(pack, file), ({ message }) =>
       refuse("SYNC_FAILED", `Cannot fetch the files from the relay (${message}). Run it again.`),
     )
-  const isHere = readRecord(store.folder)
-    .held.filter(isWhole)
-    .some((held) => held.commit === commit && held.tree === tree)
+  const { repositories } = sync
+  const version = { commit, tree, moreTrees: moreTreesOf(repositories, tree) }
+  const isHere = readRecord(store.folder).held.filter(isWhole).some(isSameAs(version))
+  const history = repositories?.history ?? null
+  const [packs, historyPack] = history ? [sync.packs.slice(0, 1), sync.packs[1]] : [sync.packs]
   yield* sync.clean ? empty(store) : ensureRoot(store)
-  yield* receive(store, commit, yield* checkout.objectsFor(commit), isHere ? [] : sync.packs, download)
+  yield* receive(store, commit, yield* checkout.objectsFor(commit), isHere ? [] : packs, download)
+  if (history) yield* receiveHistory(store, history, historyPack ? (file) => download(historyPack, file) : undefined)
   const notes = yield* checkFit(store, tree)
 
   const attempt = Effect.gen(function* () {
-    const deleted = yield* layOut(store, { tree, collects: Boolean(offer.artifacts?.length), shared: !sync.work_tree })
-    yield* lendRepository(store, commit)
-    return { deleted, ...(yield* inspect(store, expected)) }
+    const deleted = yield* layOut(store, {
+      tree,
+      collects: Boolean(offer.artifacts?.length),
+      shared: !sync.work_tree,
+      attributes: repositories?.attributes,
+    })
+    const lent = yield* lendRepositories(store, expected, repositories)
+    return { deleted, lent, ...(yield* inspect(store, expected)) }
   })
   const warm = yield* Effect.orElseSucceed(attempt, () => undefined)
   // Whatever a job has done to the files, it is gone in a new checkout.
-  const { deleted, ...found } = warm?.anchors.tree === tree ? warm : yield* Effect.andThen(empty(store), attempt)
-  yield* settle(store, { commit, tree, wantedUntil: offer.mode === "split" ? Date.now() + SPLIT_WAIT_MS : 0 }, deleted)
-  return { ...found, notes }
+  const { deleted, lent, ...found } = warm?.anchors.tree === tree ? warm : yield* Effect.andThen(empty(store), attempt)
+  yield* settle(store, { ...version, wantedUntil: offer.mode === "split" ? Date.now() + SPLIT_WAIT_MS : 0 }, deleted)
+  yield* dropHistories(store, history, deleted)
+  return { ...found, notes: [...notes, ...lent] }
 })
 
 /** One job at a time may call it, and no job of another run may be using that work tree. */

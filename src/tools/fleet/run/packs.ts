@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { type Device, Feature } from "../../../domain/fleet/wire/device.ts"
-import { announcedBy, type Setup, type TaskSync } from "../../../domain/fleet/wire/sync.ts"
+import { announcedBy, MAX_PACK_BYTES, type Setup, type TaskSync } from "../../../domain/fleet/wire/sync.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { Snapshot } from "../../../services/fleet/ProjectSource.ts"
 import { RelayClient } from "../../../services/fleet/RelayClient.ts"
-
-const MAX_PACK_BYTES = 2 ** 30
 
 /** Uploads what each machine lacks, once for all that lack the same. Gives the blobs by machine id. */
 const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, machines: ReadonlyArray<Device>) {
@@ -14,14 +13,21 @@ const uploadPacks = Effect.fnUntraced(function* (snapshot: Snapshot, machines: R
   const { progress } = yield* Caller
   const accepting = machines.filter(({ features }) => features?.includes(Feature.sync))
   const havesOf = (machine: Device) => announcedBy(machine, snapshot.workTree)
-  const alike = Map.groupBy(accepting, (machine) => havesOf(machine).join())
+  const history = snapshot.repositories?.history
+  const lacksHistory = (machine: Device) =>
+    Boolean(history && machine.features?.includes(Feature.repositories) && !havesOf(machine).includes(history))
+  const alike = Map.groupBy(accepting, (machine) => `${havesOf(machine)} ${lacksHistory(machine)}`)
   const entries = yield* Effect.forEach(
     alike.values(),
     Effect.fnUntraced(function* (group) {
       const pack = yield* snapshot.pack(havesOf(group[0]!), MAX_PACK_BYTES)
-      if (pack.length > 0)
-        yield* progress(`Sending ${pack.length} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
-      const blobs = pack.length > 0 ? [yield* relay.upload(pack)] : []
+      // A run can do without it, and the machine then says so.
+      const older = lacksHistory(group[0]!) && snapshot.historyPack && (yield* Effect.option(snapshot.historyPack))
+      const packs = [pack, ...(older ? Option.toArray(older) : [])].filter(({ length }) => length > 0)
+      const bytes = packs.reduce((sum, { length }) => sum + length, 0)
+      if (bytes > 0)
+        yield* progress(`Sending ${bytes} bytes for ${listed(group.map(({ machine_name }) => machine_name))}`)
+      const blobs = yield* Effect.forEach(packs, (data) => relay.upload(data))
       return group.map(({ machine_id }) => [machine_id, blobs] as const)
     }),
     { concurrency: 2 },
@@ -39,6 +45,7 @@ export const syncFor = (
     prefix: snapshot.prefix,
     work_tree: snapshot.workTree,
     packs,
+    ...(snapshot.repositories && { repositories: snapshot.repositories }),
     ...(setup && { setup }),
     ...(clean && { clean }),
   }))
