@@ -25,7 +25,7 @@ const invalid = (problem: string) => new InvalidRun({ code: "W2M_BAD_MODE", prob
 /** A name is looked for in the config first. Any other goes to `~/.ssh/config`, as it would for `ssh`. */
 export const sshHosts = Effect.fnUntraced(function* (settings: Settings["Service"], names: ReadonlyArray<string>) {
   if (names.length === 0 || names.length > MAX_HOSTS) return yield* invalid(`ssh takes 1 to ${MAX_HOSTS} hosts.`)
-  if (names.some((name) => name.length > MAX_NAME_LENGTH || /\p{Cc}|^[^@]*:[^@]*@/u.test(name.replace("ssh://", ""))))
+  if (names.some((name) => name.length > MAX_NAME_LENGTH || /\p{Cc}|^[^@:]*:[^@]*@/u.test(name.replace("ssh://", ""))))
     return yield* invalid("an SSH host is a name or user@host:port. Put a password under hosts in the config.")
   const anyHost = yield* AnySshHost
   const configured = configuredRoutes(settings)
