@@ -21,6 +21,17 @@ const buttons = (...names) => ({ title: "Buttons", controls: names.map((name) =>
 const clicked = (machine) => machine.received.filter(({ kind }) => kind === "click").map(({ control }) => control?.name)
 
 describe("the tools", () => {
+  it("tell what a dialog asks, without its fields' captions", async () => {
+    const controls = [
+      { controlType: "Text", name: "Some characters will be lost." },
+      { controlType: "Text", name: "Name" },
+      { controlType: "Edit", name: "Name" },
+      { controlType: "Button", name: "OK" },
+    ]
+    const { call } = onFake({ windows: [{ title: "Question", kind: "dialog", controls }] })
+    expect((await call("scan", { title: "Question" })).notes).toEqual(['It says: "Some characters will be lost."'])
+  })
+
   it("keep the names and parameters of dsh-vimina, and each takes host", async () => {
     const parameters = {
       info: "",

@@ -68,6 +68,14 @@ const notesOn = ({ window, popups, cut, note }: Snapshot): Array<string> => [
   ...(isChromium(window) ? ["Chromium: if the page is missing, move the mouse over it, scroll, and scan again."] : []),
 ]
 
+/** Nobody should press a dialog's OK without knowing its question. A field's caption is left out. */
+const messageOf = (elements: ReadonlyArray<Element>): Array<string> => {
+  const captions = new Set(elements.filter(isInteractive).map(({ name }) => name))
+  const texts = elements.filter((one) => one.controlType === "Text" && isOnScreen(one) && !captions.has(one.name))
+  const message = cleanLabel(texts.map(({ name }) => name).join(" "), KEPT_LENGTH)
+  return message === "" ? [] : [`It says: ${quoted(message)}`]
+}
+
 export const makeReader = Effect.gen(function* () {
   const desktop = yield* Desktop
   const { request } = desktop
@@ -119,7 +127,7 @@ export const makeReader = Effect.gen(function* () {
       source,
       controls: (all ? elements : elements.filter(isInteractive)).map(toSeen),
       nextOffset: cut === "elements" ? (view.offset ?? 0) + elements.length : undefined,
-      notes,
+      notes: source.window.kind === "dialog" && !all ? [...messageOf(elements), ...notes] : notes,
     }))
 
   const picture = (host: Host, params: OpParams<"capture">) =>
