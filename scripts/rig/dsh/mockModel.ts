@@ -31,6 +31,8 @@ export const startMockModel = async (approve: Approve | undefined, whyGone: () =
   let pending: { request: ModelRequest; response: ServerResponse; sessionId: string } | undefined
 
   const server = createServer(async (incoming, response) => {
+    // Later DSH uploads a picture first, and puts it in the request where that is refused.
+    if (incoming.url?.includes("/files")) return incoming.resume().on("end", () => response.writeHead(404).end())
     const body = await json(incoming)
     if (incoming.url === "/approve") {
       questions.push(body as string)
