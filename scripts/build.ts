@@ -21,7 +21,7 @@ const packedEngineFiles = `
   export const readEngineFile = (name) => readFile(new URL(name + ".gz", import.meta.url)).then(promisify(gunzip))
   export const runtimeLoader = new URL("runtime.mjs", import.meta.url)`
 
-/** The source reads helper/ and the relay's page from disk, and bundles the agent for SSH; a bundle carries the same values inside it. */
+/** The source reads helper/ and the pages' scripts from disk, and bundles the agent for SSH; a bundle carries the same values inside it. */
 const inlineFiles = {
   name: "inline-files",
   async load(id: string) {

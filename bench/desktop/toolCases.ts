@@ -100,6 +100,7 @@ export const onForm = [
   { ...acrossCalls("vimina_keyDown", heldKey), after: ({ call }) => call("vimina_keyUp", heldKey) },
   { ...acrossCalls("vimina_keyUp", heldKey), before: ({ call }) => call("vimina_keyDown", heldKey) },
   plain("vimina_runVma", ({ scale }) => ({ script: `loop ${2 * scale}\nkey("F6")\nendloop` }), "2 / 20 actions"),
+  plain("recorded_script"),
   plain("vimina_vmaStatus"),
   plain("vimina_vmaLog"),
   duringScript("vimina_vmaPause"),

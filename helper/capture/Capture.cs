@@ -35,6 +35,14 @@ namespace Farhand {
     }
 
     static Map Deliver(Picture full, Map args) {
+      if (!args.Has("unless")) return Encode(full, args);
+      string digest = full.Digest();
+      Map reply = !digest.Equals(args["unless"]) ? Encode(full, args)
+        : new Map { { "rect", full.Area.ToMap() }, { "width", full.Width }, { "height", full.Height } };
+      return reply.With("digest", digest);
+    }
+
+    static Map Encode(Picture full, Map args) {
       int side = Math.Max(1, args.Int("maxSide", int.MaxValue)), maxBytes = args.Int("maxBytes", int.MaxValue);
       for (;;) {
         Call.Check();

@@ -31,6 +31,13 @@ namespace Farhand {
       return true;
     }
 
+    /// FNV-1a over the pixels, which costs a small part of what encoding them does.
+    public string Digest() {
+      ulong hash = 14695981039346656037;
+      foreach (int pixel in Pixels) hash = unchecked((hash ^ (uint)(pixel & 0xFFFFFF)) * 1099511628211);
+      return Width + "x" + Height + ":" + hash;
+    }
+
     public Picture Crop(Box part) {
       if (part.Equals(Area)) return this;
       var result = new Picture(part, part.Width, part.Height);

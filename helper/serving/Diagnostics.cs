@@ -10,6 +10,7 @@ namespace Farhand {
     public static Map Status(Map args) {
       return new Map {
         { "instance", Program.Instance }, { "processId", ProcessId }, { "sessionId", SessionId },
+        { "machine", Environment.MachineName },
         { "user", Environment.UserDomainName + "\\" + Environment.UserName }, { "elevated", Session.Elevated },
         { "desktop", Session.State() }, { "windows", Environment.OSVersion.Version.ToString() },
         { "powershell", Program.PowerShellVersion }, { "dpiAwareness", Displays.MakeThreadDpiAware() },

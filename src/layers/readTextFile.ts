@@ -13,14 +13,21 @@ const readUpTo = async (path: string, maxBytes: number) => {
   return Buffer.concat(chunks)
 }
 
-/** A text file that a user saved, or standard input for `-`. The failure is a sentence for that user. */
-export const readTextFile = Effect.fnUntraced(function* (path: string, maxBytes: number) {
-  const name = path === "-" ? "Standard input" : path
+const nameOf = (path: string) => (path === "-" ? "Standard input" : path)
+
+/** A file that a user named, or standard input for `-`. The failure is a sentence for that user. */
+export const readUsersFile = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+  const name = nameOf(path)
   const bytes = yield* Effect.tryPromise({
     try: () => readUpTo(path, maxBytes),
     catch: (cause) => `${name} cannot be read (${(cause as NodeJS.ErrnoException).code}). Check the path.`,
   })
   if (bytes === undefined)
     return yield* Effect.fail(`${name} is over ${maxBytes / 1e6} MB, the limit. Check that it is the right file.`)
-  return decodeText(bytes) ?? (yield* Effect.fail(`${name} is not UTF-8 text. Save it as UTF-8.`))
+  return bytes
+})
+
+export const readTextFile = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+  const text = decodeText(yield* readUsersFile(path, maxBytes))
+  return text ?? (yield* Effect.fail(`${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`))
 })

@@ -9,8 +9,8 @@ import { plainSchema, shownSchema } from "../../src/tools/jsonSchema.ts"
 
 const tools = toolsOf(Result.getOrThrow(decodeConfig({ enablePowerShellTool: true })))
 
-it("offers 60 tools, and the two shells only when they are switched on", () => {
-  expect(new Set(tools.map((tool) => tool.name)).size).toBe(60)
+it("offers 61 tools, and the two shells only when they are switched on", () => {
+  expect(new Set(tools.map((tool) => tool.name)).size).toBe(61)
   const byDefault = toolsOf(Result.getOrThrow(decodeConfig({})))
   expect(tools.filter((tool) => !byDefault.includes(tool)).map((tool) => tool.name)).toEqual([
     "linux_shell",

@@ -53,7 +53,7 @@ describe("the tools", () => {
       key: "keys* window",
       keyDown: "keys*",
       keyUp: "keys*",
-      runVma: "script* background",
+      runVma: "script* variables background",
       vmaStatus: "",
       vmaStop: "",
       vmaPause: "",

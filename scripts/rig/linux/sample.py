@@ -123,7 +123,11 @@ def build_form():
     refresh.connect("activate", lambda _: say("click", control="refresh"))
     menu.append(refresh)
 
-    button("submit", "Submit", 210, 10, lambda: status.set_text("Submitted: " + name.get_text()))
+    def submit():
+        say("submitted", **{key: read() for key, read in values.items()})
+        status.set_text("Submitted: " + name.get_text())
+
+    button("submit", "Submit", 210, 10, submit)
     button("disabled", "Disabled", 210, 50).set_sensitive(False)
     button("dialog", "Open dialog", 210, 90, open_dialog)
     button("rename", "Rename target", 210, 130, lambda: target.set_label("Delete everything"))

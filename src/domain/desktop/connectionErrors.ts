@@ -151,6 +151,14 @@ export class RelayDesktopRefused extends Schema.TaggedError<RelayDesktopRefused>
   }
 }
 
+/** The user has pressed Stop in `farhand watch`. Every change to that machine is refused until they lift it there. */
+export class MachineStopped extends Schema.TaggedError<MachineStopped>()("MachineStopped", { host: Schema.String }) {
+  readonly code = "MACHINE_STOPPED"
+  override get message() {
+    return `The user has stopped all actions on ${this.host}, so nothing more was sent. Do not try another way. Tell the user, who can lift the stop in "farhand watch".`
+  }
+}
+
 export type ApprovalError = ApprovalDenied | ApprovalUnavailable
 
 /** Why a choice of machine can be refused. */
@@ -163,4 +171,10 @@ export type SshError = InvalidTarget | HostUnreachable | LoginRefused | HostKeyC
 export type LinkError = SshError | HelperStartFailed | NobodyLoggedOn | PowerShellConstrained | RelayDesktopRefused
 
 /** What any request can fail with, whatever its operation. */
-export type ConnectionError = LinkError | UnknownHost | ConnectionLost | HeldInputLost | BadHelperResponse
+export type ConnectionError =
+  | LinkError
+  | UnknownHost
+  | ConnectionLost
+  | HeldInputLost
+  | BadHelperResponse
+  | MachineStopped

@@ -8,7 +8,7 @@ import type { Button, Chord, PatternCall } from "./protocol/calls.ts"
 import type { GuardFailed } from "./protocol/guard.ts"
 import type { Sight } from "./protocol/looks.ts"
 import type { Refusal } from "./protocol/ops.ts"
-import { Element, type ExpectedWindow, type Point, type WindowRef } from "./protocol/shapes.ts"
+import { Element, type ExpectedWindow, type Point, type WindowInfo, type WindowRef } from "./protocol/shapes.ts"
 
 const { Array: List, Number: Num, String: Text, Struct, optionalKey } = Schema
 
@@ -153,6 +153,22 @@ export interface StepDone {
 
 export type StepOutcome = StepDone | { readonly ok: false; readonly error: StepError; readonly restored?: boolean }
 
+/** What became of one step, and what the engine saw on the way. Nothing in it is redacted. */
+export interface StepTrace {
+  readonly step: Step
+  readonly outcome: StepOutcome
+  /** What a selector or the focus turned out to be. */
+  readonly element: Element | undefined
+  /** The window or dialog that has that element. */
+  readonly foundIn: WindowInfo | undefined
+  /** The element as it was read back. */
+  readonly after: Element | undefined
+  /** The last look at the batch's window, if the step sent anything. */
+  readonly sight: Omit<Sight, "subject"> | undefined
+  /** The window that a wait ended on. */
+  readonly awaited: WindowInfo | undefined
+}
+
 /** Steps in one window. No other input comes between them. */
 export interface Batch {
   readonly window: ExpectedWindow
@@ -166,6 +182,8 @@ export interface Batch {
    */
   readonly mayUseRealInput?: ((stepIndex: number) => Effect.Effect<boolean>) | undefined
   readonly continueOnError?: boolean | undefined
+  /** Runs after each step, before the next. */
+  readonly afterStep?: ((trace: StepTrace, stepIndex: number) => Effect.Effect<void>) | undefined
   /** Fields whose text the steps will replace. The batch is stale if one holds other text than was seen. */
   readonly replaces?: ReadonlyArray<{ readonly key: string; readonly checksum: number }> | undefined
   /** How to read the window afterwards. Absent: do not. */

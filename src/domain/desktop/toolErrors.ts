@@ -15,3 +15,11 @@ export class PowerShellDisabled extends Schema.TaggedError<PowerShellDisabled>()
     return "Nothing was run: the powershell tool is off. The user can set enablePowerShellTool: true."
   }
 }
+
+/** `farhand watch` could not open its port or write to the state folder. The message says which. */
+export class WatchFailed extends Schema.TaggedError<WatchFailed>()("WatchFailed", { problem: Schema.String }) {
+  readonly code = "WATCH_FAILED"
+  override get message() {
+    return `Cannot watch: ${this.problem}.`
+  }
+}

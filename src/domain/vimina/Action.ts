@@ -43,7 +43,7 @@ export const clickVerb = ({ right, double }: ClickStyle): string =>
 const point = ({ x, y }: Point) => `${x},${y}`
 
 /** A character with at most Shift is typed text, which must stay out of the audit log. */
-const isTyping = ({ modifiers, key }: KeyChord) =>
+export const isTyping = ({ modifiers, key }: KeyChord) =>
   key.name.length === 1 && modifiers.every((modifier) => modifier === "shift")
 
 const keyWords = (verb: string, chord: KeyChord, place: string) =>

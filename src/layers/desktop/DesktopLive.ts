@@ -18,6 +18,7 @@ import { type HelperClient, helperClient } from "./helperClient.ts"
 import { OcrLive } from "./ocr/OcrLive.ts"
 import { type Route, configuredRoutes, perCallRoute } from "./routes.ts"
 import { SshTransportLive } from "./SshTransportLive.ts"
+import { WatchersLive } from "./watch/WatchersLive.ts"
 
 const make = Effect.gen(function* () {
   const settings = yield* Settings
@@ -110,7 +111,10 @@ const make = Effect.gen(function* () {
 export const WindowsDriver = Layer.provide(Layer.effect(Driver, make), providedOr(RelayClient, RelayClientLive))
 
 /** `Desktop` over any `SshTransport`. */
-export const DesktopOverTransport = Layer.provide(EngineLive, [WindowsDriver, OcrLive])
+export const DesktopOverTransport = EngineLive.pipe(
+  Layer.provideMerge(WatchersLive),
+  Layer.provide([WindowsDriver, OcrLive]),
+)
 
 /**
  * `Desktop` on every channel. It connects to a machine at the first request for it, and disconnects when it closes.

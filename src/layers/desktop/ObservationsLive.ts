@@ -8,6 +8,7 @@ import { Settings } from "../../services/Settings.ts"
 import { ApprovalWaitsLive } from "../ApprovalWaitsLive.ts"
 import { type ConversationStore, storeInMemory } from "../conversationStore.ts"
 import { GrantsLive } from "./GrantsLive.ts"
+import { RecorderLive } from "./RecorderLive.ts"
 
 export const observationsIn = Effect.fnUntraced(function* (store: ConversationStore<ObservationStore>) {
   const { config } = yield* Settings
@@ -32,7 +33,7 @@ export const observationsIn = Effect.fnUntraced(function* (store: ConversationSt
   })
 })
 
-/** Keeps observations in memory, and with them the conversation's grants. */
+/** Keeps observations in memory, and with them the conversation's grants and recording. */
 export const ObservationsLive = Layer.mergeAll(
   Layer.effect(
     Observations,
@@ -40,4 +41,5 @@ export const ObservationsLive = Layer.mergeAll(
   ),
   ApprovalWaitsLive,
   GrantsLive,
+  RecorderLive,
 )

@@ -10,6 +10,7 @@ import { Settings } from "../../services/Settings.ts"
 import { ApprovalWaitsOnDisk } from "../ApprovalWaitsLive.ts"
 import { type StateFormat, storeOnDisk } from "../conversationStore.ts"
 import { observationsIn } from "./ObservationsLive.ts"
+import { RecorderOnDisk } from "./RecorderLive.ts"
 
 const Stored = Schema.Struct({
   version: Schema.Literal(1),
@@ -34,4 +35,4 @@ const format: StateFormat<ObservationStore> = {
 export const ObservationsOnDisk = Layer.effect(
   Observations,
   Effect.flatMap(Settings, ({ home }) => observationsIn(storeOnDisk(join(home, "observations"), format))),
-).pipe(Layer.merge(ApprovalWaitsOnDisk))
+).pipe(Layer.merge(ApprovalWaitsOnDisk), Layer.merge(RecorderOnDisk))

@@ -2,10 +2,12 @@ import type * as Effect from "effect/Effect"
 import type { Host } from "../../domain/desktop/Host.ts"
 import type { OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect } from "../../domain/desktop/protocol/shapes.ts"
+import type { InvalidInput } from "../../domain/errors.ts"
 import type { Action, BackgroundClick, ClickStyle } from "../../domain/vimina/Action.ts"
 import type { BackendClickRefused, ScriptSyntaxError } from "../../domain/vimina/errors.ts"
 import type { Labelled, Seen, Source } from "../../domain/vimina/labels.ts"
 import type * as R from "../../domain/vimina/results.ts"
+import type { Variables } from "../../domain/vimina/vma/parameters.ts"
 import type { ImageLimits } from "../../services/Attachments.ts"
 import type {
   ClickError,
@@ -68,7 +70,8 @@ export interface Engine {
   readonly prepareScript: (
     host: Effect.Effect<Host, EngineError>,
     script: string,
-  ) => Effect.Effect<Job, EngineError | ScriptSyntaxError | SecretError>
+    variables: Variables,
+  ) => Effect.Effect<Job, EngineError | ScriptSyntaxError | InvalidInput | SecretError>
   readonly releaseHeld: Effect.Effect<void>
 }
 

@@ -22,6 +22,8 @@ export interface Job {
   readonly host: Host | undefined
   readonly totalLines: number
   readonly canPause: boolean
+  /** Whether it can change its machine. */
+  readonly acts: boolean
   /** Kept while it runs, and given up while it is paused. */
   readonly turn: Turn<InputError>
   /** Words that the approval question adds, such as the window that it starts in. */

@@ -3,15 +3,20 @@ import type { ResolveError } from "../../domain/desktop/connectionErrors.ts"
 import { StaleObservation, type Unsupported } from "../../domain/desktop/errors.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
+import { unrecorded } from "../../domain/desktop/recording/Entry.ts"
 import { UnknownLabel } from "../../domain/vimina/errors.ts"
 import { type Source, findLabel, toControl } from "../../domain/vimina/labels.ts"
 import type { FoundControl } from "../../domain/vimina/results.ts"
+import { withVariables } from "../../domain/vimina/vma/parameters.ts"
 import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
+import { record } from "../../services/desktop/Recorder.ts"
+import { Watchers } from "../../services/desktop/Watchers.ts"
 import { Settings } from "../../services/Settings.ts"
 import { type On, type Prepared, Vimina } from "../../services/vimina/Vimina.ts"
 import type { Engine, Finding } from "./Engine.ts"
 import type { Labels } from "./Labels.ts"
 import { makePictures } from "./pictures.ts"
+import { labelEntries } from "./recording.ts"
 import { makeScripts } from "./scripts.ts"
 
 /** Which engine serves which machine. */
@@ -35,14 +40,27 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
   }
   const namedHost = (choice: On) => (choice.host === undefined ? Effect.undefined : engines.to(choice).host)
 
-  /** Real input moves the focus, and the keys of another conversation's script would follow it. */
-  const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) => {
-    const check = scripts.requireNoneOfOthers(host)
-    return Effect.map(Effect.andThen(check, preparing), ({ change, run }) => ({
+  /** Holds an action on either engine to `check` and to the user's Stop, before the question and after it, and records it. */
+  const overseen = <A, E1, E2, E3 = never>(
+    host: Host,
+    preparing: Effect.Effect<Prepared<A, E1>, E2>,
+    check: Effect.Effect<void, E3> = Effect.void,
+  ) => {
+    const mayAct = Effect.andThen(
+      Effect.flatMap(Watchers, ({ refuseIfStopped }) => refuseIfStopped(host)),
+      check,
+    )
+    return Effect.map(Effect.andThen(mayAct, preparing), ({ change, run, recorded }) => ({
       change,
-      run: Effect.andThen(check, run),
+      run: Effect.tap(Effect.andThen(mayAct, run), () =>
+        record(host, recorded ?? [unrecorded(`${change?.act}, since it names no element`)]),
+      ),
     }))
   }
+
+  /** Real input moves the focus, and the keys of another conversation's script would follow it. */
+  const clearOfScripts = <A, E1, E2>(host: Host, preparing: Effect.Effect<Prepared<A, E1>, E2>) =>
+    overseen(host, preparing, scripts.requireNoneOfOthers(host))
 
   const labelFirst = Effect.fnUntraced(function* ({
     source,
@@ -112,12 +130,13 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
     ),
 
     prepareBackgroundClick: Effect.fn("Vimina.prepareBackgroundClick")((choice, click) =>
-      on(choice, (engine, host) => engine.prepareBackgroundClick(host, click)),
+      on(choice, (engine, host) => overseen(host, engine.prepareBackgroundClick(host, click))),
     ),
 
     prepareClick: Effect.fn("Vimina.prepareClick")(function* (input) {
       const host = yield* namedHost(input)
-      const control = yield* Effect.fromResult(findLabel(yield* labels.book, input.label))
+      const book = yield* labels.book
+      const control = yield* Effect.fromResult(findLabel(book, input.label))
       const { source, label, seenAt } = control
       if (host && host.id !== source.host.id) {
         return yield* new UnknownLabel({ label, detail: `it was seen on ${source.host.label}, not on ${host.label}` })
@@ -129,7 +148,9 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
           detail: `the scan is more than ${maxObservationAgeMs} ms old`,
         })
       }
-      return yield* clearOfScripts(source.host, engines.of(source).prepareClick(control, input))
+      const recorded = labelEntries(control, input, book.controls)
+      const preparing = Effect.map(engines.of(source).prepareClick(control, input), (click) => ({ ...click, recorded }))
+      return yield* clearOfScripts(source.host, preparing)
     }),
 
     releaseHeld: Effect.withSpan(
@@ -139,7 +160,9 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
 
     prepareScript: Effect.fn("Vimina.prepareScript")(function* (input) {
       const { engine, host } = engines.to(input)
-      return yield* scripts.prepare(yield* engine.prepareScript(host, input.script), input.script, input.background)
+      const { script, variables = {}, background } = input
+      const job = yield* engine.prepareScript(host, script, variables)
+      return yield* scripts.prepare(job, withVariables(script, variables), background)
     }),
     scriptReport: Effect.fn("Vimina.scriptReport")((choice) => Effect.flatMap(namedHost(choice), scripts.report)),
     stopScript: Effect.fn("Vimina.stopScript")((choice) => Effect.flatMap(namedHost(choice), scripts.stop)),

@@ -6,10 +6,13 @@ import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import { Unsupported } from "../../domain/desktop/errors.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
+import { unrecorded } from "../../domain/desktop/recording/Entry.ts"
 import { counted } from "../../domain/counted.ts"
 import { ScriptFailed, ScriptRunning, ScriptStopped } from "../../domain/vimina/errors.ts"
 import { LOG_PREFIX, type ScriptReport } from "../../domain/vimina/results.ts"
 import { Caller } from "../../services/Caller.ts"
+import { record } from "../../services/desktop/Recorder.ts"
+import { Watchers } from "../../services/desktop/Watchers.ts"
 import { Settings } from "../../services/Settings.ts"
 import { storeInMemory } from "../conversationStore.ts"
 import { type Job, ScriptRun } from "./ScriptRun.ts"
@@ -33,6 +36,22 @@ const idle: ScriptReport = {
   warnings: [],
   variables: {},
 }
+
+const STOP_POLL_MS = 200
+
+const refuseIfStopped = ({ host, acts }: Job) =>
+  host && acts ? Effect.flatMap(Watchers, (watchers) => watchers.refuseIfStopped(host)) : Effect.void
+
+/** A script that waits, or that Vimina.exe runs, asks the driver for nothing that it could refuse. */
+const untilStopped = (job: Job) =>
+  refuseIfStopped(job).pipe(
+    Effect.catchIf(
+      ({ _tag }) => _tag !== "MachineStopped",
+      () => Effect.void,
+    ),
+    Effect.delay(STOP_POLL_MS),
+    Effect.forever,
+  )
 
 const settle = (run: ScriptRun, exit: Exit.Exit<void, ScriptFailed>) => {
   if (Exit.isSuccess(exit)) run.state = "finished"
@@ -70,7 +89,10 @@ export const makeScripts = Effect.gen(function* () {
     const inItsTurn = Effect.catch(job.turn.during(job.execute(run)), (error) =>
       error._tag === "ScriptFailed" ? Effect.fail(error) : run.fail(error.message),
     )
-    const fiber = yield* Effect.forkIn(Effect.raceFirst(inItsTurn, outOfTime), scope, { startImmediately: true })
+    const stopPressed = Effect.catch(untilStopped(job), ({ message }) => run.fail(message))
+    const fiber = yield* Effect.forkIn(Effect.raceAllFirst([inItsTurn, outOfTime, stopPressed]), scope, {
+      startImmediately: true,
+    })
     const started = { conversation, run, fiber }
     active.add(started)
     fiber.addObserver((exit) => {
@@ -92,11 +114,16 @@ export const makeScripts = Effect.gen(function* () {
 
   const prepare = Effect.fnUntraced(function* (job: Job, script: string, background: boolean) {
     yield* requireFree(job, (yield* Caller).conversation)
+    yield* refuseIfStopped(job)
     const act = `run a VMA script of ${counted(job.totalLines, "line")}${background ? " in the background" : ""}${job.remark}`
     const run = background
       ? Effect.uninterruptible(Effect.map(start(job, true), ({ run }) => run.report()))
       : Effect.acquireUseRelease(start(job, false), finish, ({ fiber }) => Fiber.interrupt(fiber))
-    return { change: { machine: job.host?.label ?? NO_MACHINE, act, detail: script, alwaysAsk: job.alwaysAsk }, run }
+    const noted = job.host && job.acts ? record(job.host, [unrecorded("a VMA script ran here")]) : Effect.void
+    return {
+      change: { machine: job.host?.label ?? NO_MACHINE, act, detail: script, alwaysAsk: job.alwaysAsk },
+      run: Effect.andThen(noted, run),
+    }
   })
 
   /** The running scripts that a call addresses, else the latest one. */

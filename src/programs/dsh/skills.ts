@@ -11,12 +11,13 @@ const DESKTOP = `Work in a loop: read a window, act on it, and check what change
 4. For several steps, such as a form or a path through menus, use one \`multi_action\`. The user is then asked once.
 5. \`wait_for\` waits for a window, an element or a value. Use it when an app needs time.
 6. Before a task of several calls in one app, call \`app_grant\` with \`realInput\`. The user is then asked once for all of it. End it with \`minutes\` 0.
+7. If the user will want the job again, or for many records, do it once and call \`recorded_script\`. The user runs that script with \`farhand vma\`.
 
 Only "confirmed" means that the effect was read back. After "not confirmed", look at the changes or read the window before you say that a job is done.
 
 - A stale observation means that the window has changed and nothing was done. Read it again.
 - After UNKNOWN_OUTCOME the action may have happened. Look before you repeat it.
-- After APPROVAL_DENIED, stop and tell the user. Do not try another tool for the same thing.
+- After APPROVAL_DENIED or MACHINE_STOPPED, stop and tell the user. Do not try another tool for the same thing.
 - \`type\` replaces a field's text unless \`mode\` says otherwise. Read a document before you replace it.
 - [redacted] stands for a hidden secret. Leave its line exactly as it is when you write a text back.
 - Never ask the user for a password. Pass the name of a configured one to \`type\`, as \`secret\`.

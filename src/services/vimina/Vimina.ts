@@ -12,11 +12,13 @@ import type {
 } from "../../domain/desktop/errors.ts"
 import type { OpError } from "../../domain/desktop/protocol/ops.ts"
 import type { Point, Rect } from "../../domain/desktop/protocol/shapes.ts"
+import type { Entry } from "../../domain/desktop/recording/Entry.ts"
 import type { StepError } from "../../domain/desktop/steps.ts"
-import type { AttachmentFailed } from "../../domain/errors.ts"
+import type { AttachmentFailed, InvalidInput } from "../../domain/errors.ts"
 import type { Action, BackgroundClick, ClickStyle } from "../../domain/vimina/Action.ts"
 import type * as E from "../../domain/vimina/errors.ts"
 import type * as R from "../../domain/vimina/results.ts"
+import type { Variables } from "../../domain/vimina/vma/parameters.ts"
 import type { SecretUnavailable, SecretWouldBeLost } from "../../domain/secrets/errors.ts"
 import type * as Desktop from "../desktop/Desktop.ts"
 
@@ -37,6 +39,8 @@ export type SecretError = SecretUnavailable | SecretWouldBeLost
 export interface Prepared<A, Error> {
   readonly change: Change | undefined
   readonly run: Effect.Effect<A, Error>
+  /** How a recorded script would do it. */
+  readonly recorded?: ReadonlyArray<Entry>
 }
 
 export interface On {
@@ -86,10 +90,10 @@ export class Vimina extends Context.Service<
     readonly releaseHeld: Effect.Effect<void>
 
     readonly prepareScript: (
-      input: On & { readonly script: string; readonly background: boolean },
+      input: On & { readonly script: string; readonly background: boolean; readonly variables?: Variables },
     ) => Effect.Effect<
       Prepared<R.ScriptReport, E.ScriptFailed | E.ScriptStopped | E.ScriptRunning>,
-      EngineError | E.ScriptSyntaxError | SecretError
+      EngineError | E.ScriptSyntaxError | InvalidInput | SecretError
     >
     /** These four address the conversation's running script, else its latest. `host` narrows them to one machine. */
     readonly scriptReport: (on: On) => Effect.Effect<R.ScriptReport, ResolveError | Unsupported>

@@ -6,11 +6,13 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { quoted } from "../../domain/desktop/labels.ts"
 import { lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Reading, shownPath, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { launchEntries } from "../../domain/desktop/recording/entries.ts"
 import { listingOf } from "../../domain/desktop/rules/paging.ts"
 import { isDocumentWithText } from "../../domain/desktop/rules/typing.ts"
 import { restoreSecrets } from "../../domain/secrets/restore.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Caller } from "../../services/Caller.ts"
+import { record } from "../../services/desktop/Recorder.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
 import { request, resolveHost } from "./request.ts"
@@ -76,6 +78,7 @@ export const appLaunch = changingTool({
       const { snapshot, window, ...result } = (yield* request(host, "launch", params, { waitsMs: WINDOW_WAIT_MS }))
         .result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
+      if (window || !result.exitCode) yield* record(host, launchEntries(name, args, window))
       return {
         ok: window !== undefined || !result.exitCode,
         ...result,

@@ -17,10 +17,12 @@ import { windowWords } from "../../domain/desktop/targets.ts"
 import { InvalidInput } from "../../domain/errors.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Observations } from "../../services/desktop/Observations.ts"
+import { Watchers } from "../../services/desktop/Watchers.ts"
 import { NamedSecrets } from "../../services/NamedSecrets.ts"
 import { Settings } from "../../services/Settings.ts"
 import { ownerAsSeen, stateAfter, wholeBefore } from "./stateAfter.ts"
 import { coverOf } from "./cover.ts"
+import { recordSteps } from "./recordSteps.ts"
 import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
@@ -99,6 +101,7 @@ export const planActions = Effect.fnUntraced(function* ({
   if (hardware && !config.allowHardwareInput) return yield* new HardwareInputDisabled()
   const basis = yield* observations.recall(basedOn)
   const { cited } = basis
+  yield* (yield* Watchers).refuseIfStopped(cited.host)
   const planned = yield* Effect.forEach(planSteps(basis, config, hardware, actions), (step, index) =>
     Effect.fromResult(
       Result.mapError(step, (error) =>
@@ -128,7 +131,11 @@ export const planActions = Effect.fnUntraced(function* ({
     const mayUseRealInput = (index: number) => cover.mayUseRealInput(describe(planned.slice(index), cited, "real"))
     const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
     const whole = yield* wholeBefore(basis)
-    const result = yield* (yield* Desktop).act(cited.host, batch)
+    const desktop = yield* Desktop
+    const { afterStep, finish } = recordSteps(desktop, { basis, actions, planned, hardware })
+    const result = yield* Effect.onExit(desktop.act(cited.host, { ...batch, afterStep }), (exit) =>
+      finish(exit._tag === "Success" ? exit.value : undefined),
+    )
     const outcomes = result.steps.map((outcome, index) => outcomeOf(basis, result.process, outcome, steps[index]))
     return {
       outcomes,

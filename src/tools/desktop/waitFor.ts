@@ -5,8 +5,11 @@ import { hostFields } from "../../domain/desktop/Host.ts"
 import { elementLine } from "../../domain/desktop/outline.ts"
 import { changeLine, citation, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
+import { waitEntries } from "../../domain/desktop/recording/entries.ts"
+import { windowEntry } from "../../domain/desktop/recording/Entry.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
+import { record } from "../../services/desktop/Recorder.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
 import { resolveHost } from "./request.ts"
@@ -58,6 +61,9 @@ export const waitFor = readingTool({
     const host = yield* resolveHost(input)
     const params = { until, timeoutMs, read: readOptions(config) }
     const { met, window, matches, snapshot, inPicture } = yield* (yield* Desktop).wait(host, params)
+    const place = window && (until.kind === "element" || !until.gone) ? [windowEntry(window)] : []
+    if (met && (window || until.kind !== "element"))
+      yield* record(host, [...place, ...waitEntries(until, input.timeoutMs && timeoutMs)])
     const verdict = { ok: true as const, met, timedOut: !met, ...(inPicture && { inPicture }) }
     if (snapshot === undefined) {
       return {

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { withDefault } from "../../domain/config/fields.ts"
+import { optional, withDefault } from "../../domain/config/fields.ts"
 import { renderScript, scriptFacts } from "../../domain/vimina/rendering.ts"
 import { ScriptReport } from "../../domain/vimina/results.ts"
 import { viminaChangingTool } from "./declare.ts"
@@ -10,6 +10,7 @@ export const viminaRunVma = viminaChangingTool({
   description: "Run a VMA script: many steps under one approval. vimina_info gives the syntax.",
   input: Schema.Struct({
     script: Schema.NonEmptyString,
+    variables: optional(Schema.Record(Schema.String, Schema.String), "Texts for the script's params, by name."),
     background: withDefault(Schema.Boolean, false, "Return at once; follow it with vimina_vmaStatus."),
     host,
   }),

@@ -25,8 +25,10 @@ import { shownArgv } from "../../../src/domain/fleet/wording.ts"
 import { redact, redactArgv } from "../../../src/domain/secrets/redact.ts"
 import { safeFileName } from "../../../src/domain/safeFileName.ts"
 import { untrusted } from "../../../src/domain/untrusted.ts"
+import { readSheet } from "../../../src/domain/vimina/csvRows.ts"
 import { readChord, readKey, readKeys, readSendKeys } from "../../../src/domain/vimina/keys.ts"
 import { parseScript } from "../../../src/domain/vimina/vma/parse.ts"
+import { fitsPattern } from "../../../src/domain/vimina/vma/wildcards.ts"
 import { readReply } from "../../../src/domain/vimina/wire.ts"
 import { labelledLines } from "../../../src/programs/cli/fleet/labelledLines.ts"
 import { judged } from "../../fleet/support/records.ts"
@@ -59,6 +61,8 @@ const readers = {
   "an SSH session's lines": ['motd\r\nFARHAND {"type":"shell"}\n', (text) => lineSplitter(readLine)(bytes(text))],
   "LFS pointers": [`version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 5\n`, lfsPointerOf],
   "attributes files": ['# a\n*.bat eol=crlf\n"a b/\\"c" -text\n', (text) => attributesFromRoot("lib/", text)],
+  "CSV rows": ['Title\r\nName;Notes\r\nAnn;"a;""b""\nc"\r\n;\r\n', (text) => readSheet(text, ["Name", "Notes"])],
+  "text patterns": ["Saved * as *", (text) => [fitsPattern(text, text), fitsPattern("*a*b", text)]],
   "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
   "helper frames": [
     encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"),

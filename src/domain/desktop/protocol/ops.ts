@@ -78,6 +78,8 @@ export const DriverOps = {
       /** Absent for Windows, which alone has `sessionId`, `powershell` and `dpiAwareness`. */
       system: optionalKey(Literal("linux")),
       sessionId: optionalKey(Num),
+      /** The host name and, on Linux, a space and the machine id. It is the same by every route. */
+      machine: optionalKey(Text),
       user: Text,
       elevated: Flag,
       desktop: Literals(["active", "locked", "disconnected", "secure"]),
@@ -179,6 +181,8 @@ export const DriverOps = {
       maxSide: optional(Num),
       maxBytes: optional(Num),
       marks: optional(List(Struct({ label: Text, rect: Rect }))),
+      /** Asks for a `digest` of the pixels. If it is this one, the reply has no bytes. A driver may ignore it. */
+      unless: optional(Text),
       /** Also list the window's elements. If that fails, the picture comes without them. */
       list: optional(Listing),
     },
@@ -189,6 +193,7 @@ export const DriverOps = {
       height: Num,
       window: optionalKey(WindowInfo),
       frame: optionalKey(Text),
+      digest: optionalKey(Text),
       /** The window could not draw itself, so the image shows these windows in front of it. */
       coveredBy: List(WindowInfo),
       snapshot: optionalKey(Snapshot),

@@ -87,7 +87,7 @@ const isMenuItem = ({ controlType }: Element) => controlType === "MenuItem"
 export const isFirstChoice = (element: Element): boolean => preferences.every((prefers) => prefers(element))
 
 /** The matches that a person would mean. */
-export const likeliest = ({ elements, menuOpen }: Surface): ReadonlyArray<Element> =>
+export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "menuOpen">): ReadonlyArray<Element> =>
   [...(menuOpen ? [isMenuItem] : []), ...preferences].reduce(
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
     elements,

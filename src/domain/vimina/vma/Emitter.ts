@@ -1,4 +1,4 @@
-import { actionsByName, builtInVariables } from "./actions.ts"
+import { actionsByName, builtInVariables, isElementAction } from "./actions.ts"
 import { type Fault, type Position, faultIn } from "./Fault.ts"
 import { pureFunctions } from "./functions.ts"
 import { LIMITS } from "./limits.ts"
@@ -14,6 +14,7 @@ export class Emitter {
   readonly assigned = new Set(builtInVariables)
   readonly shared = new Set(builtInVariables)
   readonly setTwice = new Set<string>()
+  readonly parameters = new Map<string, boolean>()
   /** Arrays that a `push` makes when it first runs. */
   readonly pushedTo = new Set<string>()
   /** Mistakes, each of which refuses the script only if it can come to the instruction at `index`. */
@@ -50,6 +51,10 @@ export class Emitter {
 
   isFunction(name: string): boolean {
     return [this.defined, pureFunctions, actionsByName].some((known) => known.has(name.toLowerCase()))
+  }
+
+  isElementAction(name: string): boolean {
+    return !this.defined.has(name.toLowerCase()) && isElementAction(actionsByName.get(name.toLowerCase()))
   }
 
   emit(instruction: Instruction): void {

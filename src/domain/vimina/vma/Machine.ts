@@ -6,6 +6,7 @@ import { type ActionName, actionParameters } from "./actions.ts"
 import { Fault, type Position } from "./Fault.ts"
 import { LIMITS } from "./limits.ts"
 import { offsetOf } from "./operators.ts"
+import type { Given } from "./parameters.ts"
 import type { Call, Instruction, Loop, Program } from "./Program.ts"
 import { type Value, checkArrayLength, isTrue, toArray, toNumber, weigh } from "./values.ts"
 
@@ -44,8 +45,10 @@ export class Machine {
   private readonly program: Program
   private readonly globals: Map<string, Value>
   private readonly maxSteps: number
+  private readonly given: Given
 
-  constructor(program: Program, globals: Map<string, Value>, maxSteps: number) {
+  constructor(program: Program, globals: Map<string, Value>, maxSteps: number, given: Given = new Map()) {
+    this.given = given
     this.program = program
     this.warnings = new Set(program.warnings)
     this.globals = globals
@@ -133,6 +136,10 @@ export class Machine {
         if (this.areVariables(step)) return
         this.next = step.to.index
         return void this.stack.push(step.text)
+      case "given":
+        if (!this.given.has(step.name)) return
+        this.next = step.to.index
+        return this.pushNew(this.given.get(step.name) ?? null)
       case "enterLoop":
         return void this.frame.loops.set(step.loop, { round: 0, values: this.take(step.loop.kind === "for" ? 3 : 1) })
       case "nextRound":

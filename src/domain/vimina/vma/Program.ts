@@ -55,6 +55,8 @@ export type Instruction =
       readonly command: boolean
       readonly to: Target
     }
+  /** `param`: pushes the value that the run was given and skips the default that follows, if it was given one. */
+  | { readonly op: "given"; readonly name: string; readonly to: Target }
   | { readonly op: "enterLoop"; readonly loop: Loop }
   | { readonly op: "nextRound"; readonly loop: Loop; readonly to: Target }
   | Call
@@ -77,6 +79,8 @@ export interface Program {
   readonly actions: ReadonlySet<ActionName>
   /** The named secrets that it can type. */
   readonly secrets: ReadonlySet<string>
+  /** The variables that a run may be given, each with whether it has a default. */
+  readonly parameters: ReadonlyMap<string, boolean>
   /** What was passed over or guessed, each with its line. */
   readonly warnings: ReadonlyArray<string>
 }

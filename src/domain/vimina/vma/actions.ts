@@ -1,5 +1,34 @@
 import type { Value } from "./values.ts"
 
+/** The built-ins that work by the names of windows and elements, as recorded scripts do. Vimina's engine has none of them. */
+export const elementActionParameters = {
+  launch: ["name", "args?"],
+  useWindow: ["title?", "program?", "timeout?"],
+  useDialog: ["title", "timeout?"],
+  clickOn: ["element", "name?", "button?", "count?", "modifiers?", "selectionMode?", "real?"],
+  fill: ["element", "text", "mode?", "real?"],
+  typeText: ["text", "mode?", "real?"],
+  secret: ["name"],
+  setChecked: ["element", "checked", "real?"],
+  pressKey: ["keys", "real?"],
+  scrollIn: ["element", "direction", "amount?", "real?"],
+  hoverOn: ["element", "real?"],
+  dragOnto: ["element", "to", "real?"],
+  invokeOn: ["element", "pattern", "value?", "name?"],
+  controlWindow: ["action", "width?", "height?"],
+  getElement: ["element", "name?"],
+  getText: ["element"],
+  waitForElement: ["element?", "name?", "value?", "gone?", "timeout?"],
+  expectText: ["text", "timeout?"],
+  expectClosed: ["title?", "timeout?"],
+  fail: ["message"],
+  notRecorded: ["what"],
+} as const satisfies Record<string, ReadonlyArray<string>>
+
+export type ElementActionName = keyof typeof elementActionParameters
+
+export const isElementAction = (name: string | undefined): boolean => Object.hasOwn(elementActionParameters, name ?? "")
+
 /** The built-ins that reach outside the script, with their parameters. A `?` marks an optional one. */
 export const actionParameters = {
   click: ["x?", "y?", "useBackend?", "useMouse?", "rightClick?", "doubleClick?"],
@@ -39,12 +68,13 @@ export const actionParameters = {
   log: ["message?"],
   msg: ["message"],
   beep: ["freq?", "duration?"],
+  ...elementActionParameters,
 } as const satisfies Record<string, ReadonlyArray<string>>
 
 export type ActionName = keyof typeof actionParameters
 
 /** These need no machine. */
-const local: ReadonlyArray<ActionName> = ["log", "sleep", "hide"]
+const local: ReadonlyArray<ActionName> = ["log", "sleep", "hide", "fail", "notRecorded"]
 /** These send no input and move no window. */
 const passive: ReadonlyArray<ActionName> = [
   ...local,
@@ -62,6 +92,13 @@ const passive: ReadonlyArray<ActionName> = [
   "screenshot",
   "getScreenSize",
   "beep",
+  "useWindow",
+  "useDialog",
+  "getElement",
+  "getText",
+  "waitForElement",
+  "expectText",
+  "expectClosed",
 ]
 
 export const needsMachine = (name: ActionName): boolean => !local.includes(name)

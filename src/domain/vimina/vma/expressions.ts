@@ -159,6 +159,8 @@ export class Expressions {
       names.push(line.take(argumentName)?.[1])
       const keys = /^key(?:press)?$/i.test(name) ? line.take(chord)?.[0] : undefined
       if (keys !== undefined) out.emit({ op: "constant", value: keys })
+      // A misspelled variable must not be typed into a form as a word.
+      else if (out.isElementAction(name)) this.expression()
       else if (takesText.test(name)) this.valueOrText(looseText)
       else this.value()
     })

@@ -65,6 +65,11 @@ export const pureFunctions: ReadonlyMap<string, PureFunction> = new Map(
     rand,
     random: rand,
     randomfloat: pure("", () => Math.random()),
+    char: pure("code", (code) => {
+      const point = toNumber(code)
+      if (Number.isInteger(point) && point >= 0 && point <= 0x10ffff) return String.fromCodePoint(point)
+      throw new Fault(`No character has the code ${point}.`)
+    }),
     tostring: pure("x", toText),
     len: length,
     length,

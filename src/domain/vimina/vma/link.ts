@@ -1,5 +1,6 @@
 /** Points each call at its function and checks its arguments, so that such mistakes show before anything acts. */
 import * as Result from "effect/Result"
+import { parseChord } from "../../desktop/keyChord.ts"
 import { nearest } from "../../nearest.ts"
 import { readKey, readKeys, readSendKeys } from "../keys.ts"
 import { type ActionName, actionParameters, actionsByName } from "./actions.ts"
@@ -8,13 +9,17 @@ import { Fault, faultIn } from "./Fault.ts"
 import { pureFunctions } from "./functions.ts"
 import { LIMITS } from "./limits.ts"
 import type { CallSite, Callee, UserFunction } from "./Program.ts"
+import { shown } from "./values.ts"
 
 const keyReaders: Partial<Record<ActionName, (text: string) => Result.Result<unknown, string>>> = {
   key: readKeys,
   sendKeys: readSendKeys,
+  pressKey: parseChord,
   keyDown: readKey,
   keyUp: readKey,
 }
+
+const namesSecret = (name: ActionName) => name === "inputSecret" || name === "secret"
 
 type Functions = ReadonlyMap<string, UserFunction>
 
@@ -58,9 +63,13 @@ const check = (site: CallSite, functions: Functions, out: Emitter) => {
   const callee = call.callee ?? unknown(site, functions)
   call.slots = slotsOf(site, callee.kind === "action" ? actionParameters[callee.name] : callee.function.parameters)
   if (callee.kind !== "action") return
+  if (callee.name === "notRecorded") {
+    const what = literal ? ` (${shown(literal.text, 300)})` : ""
+    throw new Fault(`This step could not be recorded${what}. Write it by hand, or delete the line.`, at)
+  }
   if (literal === undefined || literal.names?.every((variable) => out.assigned.has(variable))) {
     // The approval question names each secret.
-    if (callee.name === "inputSecret") throw new Fault(`${name} takes the name of a secret, written out in quotes.`, at)
+    if (namesSecret(callee.name)) throw new Fault(`${name} takes the name of a secret, written out in quotes.`, at)
     return
   }
   const { text } = literal
@@ -83,7 +92,7 @@ export const link = (out: Emitter, functions: Functions, isReached: (index: numb
     if (fault && counts) break
     if (!counts || site.call.callee?.kind !== "action") continue
     actions.add(site.call.callee.name)
-    if (site.call.callee.name === "inputSecret" && site.literal) secrets.add(site.literal.text)
+    if (namesSecret(site.call.callee.name) && site.literal) secrets.add(site.literal.text)
   }
   return { actions, secrets }
 }

@@ -36,8 +36,9 @@ const compile = (lines: ReadonlyArray<string>, out: Emitter, blocks: Blocks): Pr
     if (isReached(index) || fault.at === undefined) throw fault
     out.warn(fault.at, `${fault.message} The script never comes to that, so it was passed over.`)
   }
-  const { instructions, assigned, shared } = out
-  return { instructions, assigned, shared, warnings: [...out.warnings], actions, secrets, totalLines: lines.length }
+  const { instructions, assigned, shared, parameters } = out
+  const totalLines = lines.length
+  return { instructions, assigned, shared, parameters, warnings: [...out.warnings], actions, secrets, totalLines }
 }
 
 const readLines = (lines: ReadonlyArray<string>, endClosesLoops: boolean): Result.Result<Program, Fault> => {

@@ -6,6 +6,7 @@ import { Fault, type Position, faultIn } from "./Fault.ts"
 import type { Jumps } from "./Jumps.ts"
 import type { Line } from "./Line.ts"
 import { member, operators } from "./operators.ts"
+import { parameterFor } from "./parameters.ts"
 import type { Loop, UserFunction } from "./Program.ts"
 
 export interface Context {
@@ -60,6 +61,20 @@ const assign = (read: Expressions, declares: boolean) => {
     read.assignedValue()
   }
   out.store(name, declares)
+}
+
+const declareParameter: Reader = ({ read, read: { line, out }, blocks }, _, at) => {
+  if (blocks.innermost) throw new Fault('"param" cannot stand inside a block. Move it to the top.', at)
+  const name = variableName(line)
+  const twin = parameterFor(out.parameters.keys(), name)
+  if (twin !== undefined) throw new Fault(`There already is a param "${twin}".`, at)
+  const to = newTarget()
+  out.emit({ op: "given", name, to })
+  out.parameters.set(name, !line.ended)
+  if (line.takeSymbol("=")) read.expression()
+  else out.emit({ op: "constant", value: null })
+  out.place(to)
+  out.store(name, true)
 }
 
 /** Reads the rest of a line that opens a block. The block opens even if that fails, so that its closing line finds it. */
@@ -156,6 +171,7 @@ const structure = new Map<string, Reader>([
 const keywords = new Map(
   Object.entries<Reader>({
     var: ({ read }) => assign(read, true),
+    param: declareParameter,
     array: ({ read: { line, out }, read }) => {
       if (line.peek(assignment)) return assign(read, true)
       const name = line.take(/\(\s*(?:name\s*=\s*)?(["']?)([\p{L}_][\p{L}\p{N}_]*)\1\s*\)/uy)?.[2] ?? variableName(line)

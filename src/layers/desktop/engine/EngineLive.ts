@@ -3,24 +3,30 @@ import * as Layer from "effect/Layer"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { Batch } from "../../../domain/desktop/steps.ts"
+import { stepAction } from "../../../domain/desktop/watching.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Driver } from "../../../services/desktop/Driver.ts"
 import { Ocr } from "../../../services/desktop/Ocr.ts"
+import { Watchers } from "../../../services/desktop/Watchers.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { mayFocusPassword, read, readTable, readText } from "./reading.ts"
 import { cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
+import { makeTracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
 import { wait } from "./waiting.ts"
+import { watched } from "./watched.ts"
 import { withPictures } from "./withPictures.ts"
 
 const make = Effect.gen(function* () {
   const ocr = yield* Effect.serviceOption(Ocr)
-  const driver = ocr._tag === "Some" ? withPictures(yield* Driver, ocr.value) : yield* Driver
+  const watchers = yield* Watchers
+  const overseen = watched(yield* Driver, watchers)
+  const driver = ocr._tag === "Some" ? withPictures(overseen, ocr.value) : overseen
   const heldKeys = yield* makeHeldKeys(driver)
 
   /** A method that needs only the driver. */
@@ -35,12 +41,18 @@ const make = Effect.gen(function* () {
   const start = (host: Host, batch: Batch) =>
     Effect.map(Caller, ({ conversation }) => {
       const { holder = "", input } = batch
-      const send = driverAt(driver, host)
+      const tracer = makeTracer(driverAt(driver, host), (trace, index) =>
+        Effect.andThen(
+          watchers.tell(host, () => stepAction(trace, batch.window)),
+          batch.afterStep?.(trace, index) ?? Effect.void,
+        ),
+      )
+      const { send } = tracer
       const perform = (params: OpParams<"perform">, waitsMs: number) =>
         heldKeys.relyingOn(host, holder, (holding) =>
           send("perform", { ...params, conversation, holder, holding: holding && input !== "background" }, { waitsMs }),
         )
-      return new BatchRun(send, perform, batch)
+      return { run: new BatchRun(send, perform, batch), tracer }
     })
 
   return Desktop.of({
@@ -54,12 +66,15 @@ const make = Effect.gen(function* () {
     mayFocusPassword: method("mayFocusPassword", mayFocusPassword),
     wait: method("wait", wait),
     act: Effect.fn("Desktop.act")((host, batch) =>
-      Effect.mapError(Effect.flatMap(start(host, batch), runBatch), cleanError),
+      Effect.mapError(
+        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer)),
+        cleanError,
+      ),
     ),
     step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {
-      const run = yield* start(host, { ...params, steps: [step] })
+      const { run, tracer } = yield* start(host, { ...params, steps: [step] })
       run.isLast = true
-      const outcome = yield* runStep(run, step)
+      const outcome = yield* tracer.trace(step, 0, runStep(run, step))
       return outcome.ok ? outcome : yield* Effect.fail(outcome.error)
     }, Effect.mapError(cleanError)),
     input: Effect.fn("Desktop.input")(function* (host, params) {

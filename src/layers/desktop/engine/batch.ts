@@ -10,6 +10,7 @@ import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { withOutput } from "./terminalOutput.ts"
+import type { Tracer } from "./tracer.ts"
 import { renewing } from "./turn.ts"
 
 const isRefusal = Schema.is(Refusal)
@@ -37,13 +38,13 @@ const runAsking = (run: BatchRun, step: Step, index: number) =>
     }),
   )
 
-const runSteps = Effect.fnUntraced(function* (run: BatchRun) {
+const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
   if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
   for (const [index, step] of steps.entries()) {
     run.isLast = index === steps.length - 1
-    const outcome = yield* Effect.catch(runAsking(run, step, index), (error) =>
+    const outcome = yield* Effect.catch(tracer.trace(step, index, runAsking(run, step, index)), (error) =>
       index === 0 && !run.hasSent && concernsAllSteps(error)
         ? Effect.fail(error)
         : Effect.succeed<StepOutcome>({ ok: false, error }),
@@ -80,8 +81,8 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   } satisfies BatchResult
 })
 
-const inOneTurn = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
-  const work = Effect.flatMap(runSteps(run), (steps) => stateAfter(run, steps))
+const inOneTurn = (run: BatchRun, tracer: Tracer): Effect.Effect<BatchResult, StepError> => {
+  const work = Effect.flatMap(runSteps(run, tracer), (steps) => stateAfter(run, steps))
   if (run.id === undefined) return work
   const turn = (keep: boolean) => run.send("turn", { batch: run.id, keep })
   return Effect.raceFirst(work, renewing(turn(true))).pipe(
@@ -89,8 +90,8 @@ const inOneTurn = (run: BatchRun): Effect.Effect<BatchResult, StepError> => {
   )
 }
 
-export const runBatch = Effect.fnUntraced(function* (run: BatchRun) {
-  const first = yield* inOneTurn(run)
+export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer) {
+  const first = yield* inOneTurn(run, tracer)
   const lookAgain: Effect.Effect<BatchResult> = Effect.suspend(() => {
     run.finalSight = undefined
     return stateAfter(run, first.steps)

@@ -20,7 +20,7 @@ import { openX11 } from "./x11.ts"
 /** sshd allows ten sessions on a connection unless it is told otherwise. */
 const SCRIPTS_AT_ONCE = 4
 
-const SURVEY = `id -u; id -un; . /etc/os-release; echo "$PRETTY_NAME"
+const SURVEY = `id -u; id -un; echo $(uname -n) $(cat /etc/machine-id 2>/dev/null); . /etc/os-release; echo "$PRETTY_NAME"
 set --; for p in /proc/[0-9]*; do [ -O "$p" ] && set -- "$@" "$p/environ"; done
 grep -zaHE '^(${SESSION_VARIABLES})=' "$@" | tr '\\n\\0' ' \\n'`
 
@@ -59,7 +59,7 @@ export const openSession = Effect.fnUntraced(function* (
       return new HelperStartFailed({ host, stage: "channel", problem })
     })
   const shell = yield* openShell(machine, onEnd).pipe(explain("a shell", "Check that this user may run commands."))
-  const [uid, user = "", system = "", ...variables] = (yield* shell(SURVEY)).split("\n")
+  const [uid, user = "", identity = "", system = "", ...variables] = (yield* shell(SURVEY)).split("\n")
   const found = ownEnv ?? chooseSession(variables)
   if (found === undefined) return yield* new NobodyLoggedOn({ host })
   const env: Environment = { DBUS_SESSION_BUS_ADDRESS: `unix:path=/run/user/${uid}/bus`, ...found }
@@ -92,6 +92,7 @@ export const openSession = Effect.fnUntraced(function* (
     shell,
     env,
     user,
+    identity,
     system: `${system || "Linux"}, ${x ? "X11" : "Wayland"}`,
     scope,
     scripts: Semaphore.makeUnsafe(SCRIPTS_AT_ONCE),

@@ -1,5 +1,6 @@
 /** Pictures of the screen and of windows, and the pixels that a later click on a point is checked against. */
 import { randomUUID } from "node:crypto"
+import { crc32 } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
@@ -206,8 +207,13 @@ export const takePicture = Effect.fnUntraced(function* (
 export const toPng = Effect.fnUntraced(function* (
   whole: Raster,
   rect: Rect,
-  { maxSide = Infinity, maxBytes = Infinity, marks = [] }: OpParams<"capture">,
+  { maxSide = Infinity, maxBytes = Infinity, marks = [], unless }: OpParams<"capture">,
 ) {
+  const known = unless !== undefined && {
+    digest: String(whole.rows.reduce((sum, row) => crc32(row, sum), whole.width)),
+  }
+  if (known && known.digest === unless)
+    return { bytes: new Uint8Array(), width: whole.width, height: whole.rows.length, ...known }
   for (let side = Math.max(1, maxSide); ;) {
     const small = shrink(whole, side)
     const picture =
@@ -215,7 +221,7 @@ export const toPng = Effect.fnUntraced(function* (
     drawMarks(picture, rect, marks)
     const bytes = yield* Effect.promise(() => encodePng(picture))
     const [width, height] = [picture.width, picture.rows.length]
-    if (bytes.length <= maxBytes) return { bytes, width, height }
+    if (bytes.length <= maxBytes) return { bytes, width, height, ...known }
     const longest = Math.max(width, height)
     if (longest <= MIN_SIDE) return yield* new Unsupported({ detail: `No useful picture fits in ${maxBytes} bytes.` })
     side = Math.max(MIN_SIDE, Math.floor(longest * 0.9 * Math.sqrt(maxBytes / bytes.length)))

@@ -120,6 +120,7 @@ export const operations: Operations = {
     Effect.map(W.readDesktop(session), ({ locked }) => ({
       instance,
       processId: process.pid,
+      machine: session.identity,
       user: session.user,
       elevated: session.user === "root",
       desktop: locked ? ("locked" as const) : ("active" as const),

@@ -23,6 +23,7 @@ import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Grants } from "../../../services/desktop/Grants.ts"
 import { Settings } from "../../../services/Settings.ts"
 import { type Engine, done } from "../Engine.ts"
+import { actionEntries } from "../recording.ts"
 import { clickControl, clickInBackground, refuseChromium, secretFor, typeSecret } from "./steps.ts"
 import { anywhere, foregroundOf, noFocus, windowRef, windowWords } from "./windows.ts"
 
@@ -85,17 +86,18 @@ export const makeActing = Effect.gen(function* () {
         : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
     const isSecret =
-      asks &&
-      window &&
-      detail !== undefined &&
-      (yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => false))
-    const shown = isSecret ? maskedDetail(action) : detail
+      window && detail !== undefined
+        ? yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => undefined)
+        : false
+    const shown = asks && isSecret ? maskedDetail(action) : detail
+    const recorded = actionEntries(action, act, window, isSecret ?? true)
     const change = { machine: host.label, act, allowedBy, grant, ...(shown !== undefined && { detail: shown }) }
 
     if (action.kind === "inputSecret" || (action.kind === "input" && hasMarker(action.text))) {
       if (window === undefined) return yield* noFocus
       const what = action.kind === "input" ? action.text : yield* secretFor(action.secret, host, window)
       return {
+        recorded,
         change: { ...change, alwaysAsk: typeof what !== "string" && what.ask },
         run: Effect.map(typeSecret(sender, window, what), ({ confirmed }) => done(act, confirmed, titleOf(window))),
       }
@@ -117,7 +119,7 @@ export const makeActing = Effect.gen(function* () {
         ...("at" in action && cursor),
       }),
     )
-    return { change, run }
+    return { change, run, recorded }
   })
 
   const prepareBackgroundClick: Engine["prepareBackgroundClick"] = Effect.fnUntraced(function* (host, click) {

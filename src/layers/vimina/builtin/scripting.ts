@@ -7,6 +7,7 @@ import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
 import * as Actions from "../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../domain/vimina/vma/Fault.ts"
 import { Machine } from "../../../domain/vimina/vma/Machine.ts"
+import { type Given, givenTo } from "../../../domain/vimina/vma/parameters.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
 import type { Program } from "../../../domain/vimina/vma/Program.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
@@ -39,6 +40,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
   const { config } = yield* Settings
   const pictures = yield* makePictures
   const memories = storeInMemory((): Memory => ({ variables: new Map(), book: emptyBook }))
+  const filled = new Map<string, number>()
 
   const drive = Effect.fnUntraced(function* (machine: Machine, run: ScriptRun, handlers: Partial<Handlers>) {
     let sliceEnd = 0
@@ -73,6 +75,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
     program: Program,
     host: Host | undefined,
     startIn: WindowInfo | undefined,
+    given: Given,
     run: ScriptRun,
   ) {
     const { conversation } = yield* Caller
@@ -83,7 +86,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       variables: new Map(kept.variables),
       book: lastSeen(kept.book) > lastSeen(scanned) ? kept.book : scanned,
     }
-    const machine = new Machine(program, memory.variables, config.vimina.maxScriptSteps)
+    const machine = new Machine(program, memory.variables, config.vimina.maxScriptSteps, given)
     run.progress = () => ({
       ...(machine.steps > 0 && { position: machine.position }),
       linesExecuted: machine.steps,
@@ -104,7 +107,12 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       pictures,
       secrets: program.secrets,
     }
+    const byName =
+      context && [...program.actions].some(Actions.isElementAction)
+        ? (yield* Effect.promise(() => import("./script/elementActions.ts"))).elementActions(context, config, filled)
+        : undefined
     const handlers = {
+      ...byName?.handlers,
       ...localActions(run),
       ...(context && { ...inputActions(context), ...windowActions(context), ...controlActions(context) }),
     }
@@ -118,11 +126,15 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       if (wasHolding) run.warn("Keys or buttons were still down at the end, and were released.")
       Object.assign(kept, memory)
     })
-    yield* Effect.ensuring(Effect.andThen(begin, drive(machine, run, handlers)), end)
+    const lastCheck = Effect.catch(byName?.requireNoStrayDialog ?? Effect.void, ({ message }) =>
+      run.fail(cleanLabel(message, 2000)),
+    )
+    yield* Effect.ensuring(Effect.all([begin, drive(machine, run, handlers), lastCheck]), end)
   })
 
-  const prepareScript: Engine["prepareScript"] = Effect.fnUntraced(function* (resolveHost, script) {
+  const prepareScript: Engine["prepareScript"] = Effect.fnUntraced(function* (resolveHost, script, variables) {
     const program = yield* Effect.fromResult(parseScript(script))
+    const given = yield* Effect.fromResult(givenTo(program.parameters, variables))
     const needsMachine = [...program.actions].some(Actions.needsMachine)
     const host = yield* needsMachine ? resolveHost : Effect.catchTag(resolveHost, "NoTarget", () => Effect.undefined)
     const secrets = [...program.secrets]
@@ -137,16 +149,18 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
         ? Effect.catchTag(foregroundOf(desktop, host), "DesktopLocked", () => Effect.undefined)
         : Effect.undefined
     const startIn = yield* inFront
+    const acts = [...program.actions].some(Actions.needsTurn)
     const start = startIn ? `, starting in ${windowWords(startIn)}` : ""
     return {
       host,
       totalLines: program.totalLines,
       canPause: true,
-      turn: host && [...program.actions].some(Actions.needsTurn) ? yield* desktop.turn(host, holder) : noTurn,
+      acts,
+      turn: host && acts ? yield* desktop.turn(host, holder) : noTurn,
       remark: needsMachine ? `, which can use the real mouse and keyboard in any window${start}${types}` : "",
       alwaysAsk,
       wayBack: Effect.map(inFront, (window) => (host && window ? returnTo(host, holder, window) : Effect.void)),
-      execute: (run) => execute(program, host, startIn, run),
+      execute: (run) => execute(program, host, startIn, given, run),
     }
   })
   return prepareScript

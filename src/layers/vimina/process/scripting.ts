@@ -2,13 +2,17 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
+import { isElementAction } from "../../../domain/vimina/vma/actions.ts"
+import { givenTo } from "../../../domain/vimina/vma/parameters.ts"
 import { parseScript } from "../../../domain/vimina/vma/parse.ts"
 import { unconfinedScreenshot } from "../../../domain/vimina/vma/screenshotNames.ts"
 import { type Value, preview } from "../../../domain/vimina/vma/values.ts"
 import { ScriptResult, failureOf } from "../../../domain/vimina/wire.ts"
 import { Caller } from "../../../services/Caller.ts"
+import { Watchers } from "../../../services/desktop/Watchers.ts"
 import type { Engine } from "../Engine.ts"
 import type { ScriptRun } from "../ScriptRun.ts"
 import { requestWithin } from "./connection.ts"
@@ -17,6 +21,10 @@ import { type Holdable, SCRIPT, type Session, noNamedSecrets, processHost } from
 
 const BLIND =
   "Vimina.exe cannot pause a script, and tells its line, log and variables only at its end. vimina_vmaStop ends it."
+
+const onlyBuiltin = new Unsupported({
+  detail: "Vimina.exe has neither param nor the built-ins of recorded scripts. Set vimina.engine: builtin.",
+})
 
 const decodeResult = Schema.decodeUnknownOption(ScriptResult)
 
@@ -70,11 +78,13 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
       },
     )
 
-  return Effect.fnUntraced(function* (resolveHost, script) {
+  return Effect.fnUntraced(function* (resolveHost, script, variables) {
     const program = yield* Effect.fromResult(parseScript(script))
     const unconfined = unconfinedScreenshot(script)
     if (unconfined) return yield* unconfined
     if (program.secrets.size > 0) return yield* noNamedSecrets
+    if (program.parameters.size > 0 || [...program.actions].some(isElementAction)) return yield* onlyBuiltin
+    yield* Effect.fromResult(givenTo(program.parameters, variables))
     yield* Effect.fromResult(restoreSecrets(script, ""))
     yield* resolveHost
     // A build that cannot serve is reported before the person is asked to read a script.
@@ -83,14 +93,16 @@ export const scriptingWith = (session: Session, helper: LocalHelper): Engine["pr
       host: processHost,
       totalLines: program.totalLines,
       canPause: false,
+      acts: true,
       turn: yield* helper.turn,
       remark: " in Vimina.exe, which cannot pause it and can use the real mouse and keyboard in any window",
       wayBack: Effect.succeed(Effect.void),
       execute: (run) => {
         for (const warning of program.warnings) run.warn(warning)
         run.progress = () => ({ linesExecuted: 0, warnings: run.active ? [BLIND] : [] })
+        const mayStart = Effect.flatMap(Watchers, (watchers) => watchers.refuseIfStopped(processHost))
         return Effect.andThen(
-          Effect.catch(requireOwnDevices, ({ message }) => run.fail(message)),
+          Effect.catch(Effect.andThen(mayStart, requireOwnDevices), ({ message }) => run.fail(message)),
           execute(script, run),
         )
       },

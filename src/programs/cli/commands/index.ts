@@ -17,12 +17,14 @@ import { tools } from "./tools.ts"
 import { trust } from "./trust.ts"
 import { uninstall } from "./uninstall.ts"
 import { vma } from "./vma.ts"
+import { watch } from "./watch.ts"
 
 export const commands = [
   tools,
   call,
   mcp,
   vma,
+  watch,
   doctor,
   trust,
   uninstall,

@@ -12,7 +12,22 @@ export const vma = Command.make(
       Flag.String("host").pipe(Flag.withMetavar("NAME")),
       "The machine to run it on (default: the configured one)",
     ),
-    check: switchFlag("check", "Only parse it"),
+    variables: Flag.String("var").pipe(
+      Flag.withMetavar("NAME=TEXT"),
+      Flag.withDescription("Give one of the script's params a value (repeatable)"),
+      Flag.atLeast(0),
+    ),
+    csv: optionalFlag(
+      Flag.String("csv").pipe(Flag.withMetavar("FILE")),
+      "Run it once for each row. The header names the params",
+    ),
+    fromRow: optionalFlag(Flag.Int("from-row"), "Start at this row, numbered as in a spreadsheet"),
+    toRow: optionalFlag(Flag.Int("to-row"), "End with this row"),
+    encoding: optionalFlag(
+      Flag.String("encoding").pipe(Flag.withMetavar("NAME")),
+      "The CSV file's encoding if it is not Unicode, such as windows-1252 or gbk",
+    ),
+    check: switchFlag("check", "Only parse it, and check the variables and rows"),
     yes: switchFlag("yes", "Approve this script without being asked"),
     config: configFlag,
     json: jsonFlag,
@@ -27,6 +42,10 @@ export const vma = Command.make(
     {
       command: "farhand vma form.vma --host office",
       description: "Show the script, ask, then run it; Ctrl+C stops it",
+    },
+    {
+      command: "farhand vma form.vma --csv people.csv",
+      description: "Run it for each row, up to the first that fails",
     },
     { command: "farhand vma form.vma --check", description: "Find syntax errors without running anything" },
   ]),

@@ -12,6 +12,7 @@ import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { Credentials } from "../../../../services/fleet/relay/Credentials.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
+import { pageHeaders as headers, pageResponse, scriptResponse } from "../../../page/responses.ts"
 import { runEventStream } from "../http/sse.ts"
 import type { PageRun } from "./pageData.ts"
 import { style as pageStyle } from "./style.ts"
@@ -52,27 +53,11 @@ const page = `<!doctype html>
 </html>
 `
 
-const policy = [
-  "default-src 'none'",
-  "script-src 'self'",
-  `style-src 'sha256-${hash("sha256", style, "base64")}'`,
-  "connect-src 'self'",
-  "img-src data:",
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-  "trusted-types report",
-  "require-trusted-types-for 'script'",
-].join("; ")
-
-const headers = { "referrer-policy": "no-referrer", "x-content-type-options": "nosniff", "cache-control": "no-store" }
-
-const serveScript = Effect.gen(function* () {
-  const { "*": path = "" } = yield* HttpRouter.params
-  const { pageFiles } = yield* Effect.promise(() => import("./pageFiles.ts"))
-  if (!Object.hasOwn(pageFiles, path)) return yield* refusal("NOT_FOUND", "The page has no such script.")
-  return HttpServerResponse.text(pageFiles[path]!, { contentType: "text/javascript; charset=utf-8", headers })
-})
+const serveScript = Effect.filterOrFail(
+  scriptResponse(() => import("./pageFiles.ts")),
+  (response) => response !== undefined,
+  () => refusal("NOT_FOUND", "The page has no such script."),
+)
 
 /** The page itself holds no data. It asks with the operator's token, or with one that reads a single run. */
 export const PageRoute = HttpRouter.use(
@@ -116,12 +101,7 @@ export const PageRoute = HttpRouter.use(
       return runEventStream(Stream.prepend(brief, [ready]), config)
     })
 
-    const contentType = "text/html; charset=utf-8"
-    yield* router.add(
-      "GET",
-      "/",
-      HttpServerResponse.text(page, { contentType, headers: { ...headers, "content-security-policy": policy } }),
-    )
+    yield* router.add("GET", "/", pageResponse(page, style))
     yield* router.add("GET", "/page/src/*", serveScript)
     yield* router.add("GET", "/page/runs/:id", serveRun)
     yield* router.add("GET", "/page/runs/:id/events", serveEvents)

@@ -74,4 +74,5 @@ export const localActions = (run: ScriptRun) =>
     log: ({ message = "" }) => run.log(toText(message)),
     // There is no overlay of labels to hide.
     hide: () => Effect.void,
+    fail: ({ message }) => Effect.fail(new Fault(toText(message))),
   }) satisfies Partial<Handlers>

@@ -1,0 +1,81 @@
+// What an open watch page costs an agent's calls, on each rig.
+import { launchSample, useRig } from "../../scripts/rig/index.ts"
+import { linuxInfo, upLinux } from "../../scripts/rig/linux/instance.ts"
+import { launchGtkSample } from "../../scripts/rig/linux/launchSample.ts"
+import { writeConfig } from "../../test/entry/support.ts"
+import { scratchHome, throughDsh } from "../desktop/callers.ts"
+import { onceMs, type Row, type Suite } from "../measure.ts"
+import { startWatcher } from "../../test/rig/support/watcher.ts"
+import { renameSync } from "node:fs"
+import { join } from "node:path"
+
+const [ROUNDS, BLOCK_MS] = [7, 2500]
+
+/** Asks as the page does. The browser itself would run on the user's computer, whatever the agent's machine. */
+const follow = (url: string, since: { version: number }) => {
+  const { origin, hash } = new URL(url)
+  const stop = new AbortController()
+  const get = (path: string) =>
+    fetch(`${origin}/${path}`, { signal: stop.signal, headers: { authorization: `Bearer ${hash.slice(1)}` } })
+  const pictures = async () => {
+    for (;;)
+      since.version = (await (await get(`screen?since=${since.version}`)).json()).update?.version ?? since.version
+  }
+  const following = Promise.allSettled([pictures(), get("events").then((response) => response.text())])
+  return { [Symbol.asyncDispose]: async () => void (stop.abort(), await following) }
+}
+
+async function* onRig(system: string, config, app): AsyncIterable<Row> {
+  using home = scratchHome()
+  writeConfig(home.path, config)
+  await using dsh = await throughDsh(home.path, { ...config, requireApproval: false })
+  await using watcher = await startWatcher(home.path)
+  let count = 0
+  const job = async () => {
+    const { observationId } = (await dsh.call("screen_read", { window: app.windowId })).value
+    const basedOn = { observationId, windowId: app.windowId }
+    await dsh.call("type", { basedOn, element: "Name", text: `Ann ${count++}` })
+    await dsh.call("click", { basedOn, element: "Submit" })
+  }
+  // A mean, because the median would hide the few calls that meet a picture.
+  const meanMs = async () => {
+    let [jobs, total] = [0, 0]
+    for (; total < BLOCK_MS; jobs++) total += await onceMs(job)
+    return total / jobs
+  }
+  const [folder, hidden] = [join(home.path, "watch"), join(home.path, "unwatched")]
+  const [watched, alone, since] = [[] as Array<number>, [] as Array<number>, { version: 0 }]
+  for (let round = 0; round <= ROUNDS; round++) {
+    renameSync(folder, hidden)
+    alone.push(await meanMs())
+    renameSync(hidden, folder)
+    await using _page = follow(watcher.url, since)
+    watched.push(await meanMs())
+  }
+  if (since.version < ROUNDS / 2) throw new Error(`The watcher sent only ${since.version} pictures.`)
+  const mean = (times: Array<number>) => times.slice(1).reduce((a, b) => a + b) / ROUNDS
+  yield {
+    name: `Read, type and click with no pause while watched, ${system}`,
+    unit: "ms",
+    ours: mean(watched),
+    baseline: { name: "unwatched", value: mean(alone) },
+    target: { ratio: 1.1 },
+  }
+}
+
+const suite: Suite = async function* () {
+  {
+    const { config } = await useRig()
+    await using app = await launchSample()
+    yield* onRig("Windows", config, app)
+  }
+  await upLinux()
+  const app = await launchGtkSample()
+  try {
+    yield* onRig("Linux", linuxInfo().config, app)
+  } finally {
+    await app.close()
+  }
+}
+
+export default suite

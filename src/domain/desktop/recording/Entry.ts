@@ -1,0 +1,90 @@
+/** What a conversation did on a desktop, as far as it can be said by names. It holds no secret and may be stored. */
+import * as Schema from "effect/Schema"
+import { hasMarker, redact } from "../../secrets/redact.ts"
+import { Host } from "../Host.ts"
+import { cleanLabel } from "../labels.ts"
+import type { WindowInfo } from "../protocol/shapes.ts"
+import { fileNameOf } from "../windowRules.ts"
+
+const { Array: List, Boolean: Flag, Finite: Num, String: Text, Literal, Struct, Union, optionalKey } = Schema
+
+const MAX_ENTRIES = 2000
+
+export const Argument = Union([
+  Text,
+  Num,
+  Flag,
+  Schema.Null,
+  List(Text),
+  /** What was entered into a field. It becomes a `param`. */
+  Struct({ field: Text, value: Union([Text, Flag]) }),
+  /** A text of the app's that may repeat what was entered. */
+  Struct({ echo: Text }),
+  /** `isNew`: it was typed as plain text, so the config may not have it. */
+  Struct({ secret: Text, isNew: Flag }),
+])
+export type Argument = typeof Argument.Type
+
+export const Entry = Union([
+  /** The entries that follow happened here. The ids only tell windows apart, and reach no script. */
+  Struct({
+    kind: Literal("window"),
+    windowId: Num,
+    processId: Num,
+    title: Text,
+    program: Text,
+    isDialog: Flag,
+    isPopup: Flag,
+  }),
+  Struct({ kind: Literal("closed"), windowId: Num }),
+  Struct({
+    kind: Literal("launch"),
+    name: Text,
+    args: List(Text),
+    windowId: optionalKey(Num),
+    title: optionalKey(Text),
+  }),
+  /** Texts that the window came to show. */
+  Struct({ kind: Literal("shown"), texts: List(Text) }),
+  Struct({ kind: Literal("call"), name: Text, args: List(Argument), named: Schema.Record(Text, Argument) }),
+])
+export type Entry = typeof Entry.Type
+
+export const Recording = Struct({ host: Host, entries: List(Entry) })
+export type Recording = typeof Recording.Type
+
+export const holdsSecret = (text: string): boolean => hasMarker(redact(text))
+
+/** A call of one of VMA's built-ins. */
+export const call = (
+  name: string,
+  args: ReadonlyArray<Argument>,
+  named: Readonly<Record<string, Argument | undefined>> = {},
+): Entry => {
+  const given = Object.entries(named).filter(
+    (pair): pair is [string, Argument] => pair[1] !== undefined && pair[1] !== false,
+  )
+  return { kind: "call", name, args, named: Object.fromEntries(given) }
+}
+
+export const unrecorded = (what: string): Entry => call("notRecorded", [cleanLabel(what, 300)])
+
+/** As a pattern, in which `*` stands for a secret. */
+export const patternOf = (text: string): string => redact(text).replaceAll("[redacted]", "*")
+
+export const windowEntry = ({ windowId, processId, title, executablePath, kind }: WindowInfo): Entry => ({
+  kind: "window",
+  windowId,
+  processId,
+  title: patternOf(title),
+  program: fileNameOf(executablePath ?? ""),
+  isDialog: kind === "dialog",
+  isPopup: kind === "menu" || kind === "popup",
+})
+
+/** Past the limit the older half goes, and the script says so. */
+export const extended = ({ host, entries }: Recording, more: ReadonlyArray<Entry>): Recording => {
+  const all = [...entries, ...more]
+  const gap = () => unrecorded("the earlier steps, since a recording keeps only its latest")
+  return { host, entries: all.length > MAX_ENTRIES ? [gap(), ...all.slice(-MAX_ENTRIES / 2)] : all }
+}

@@ -1,0 +1,101 @@
+/** Follows a batch from window to dialog and back, and records its steps with what the app answered. */
+import * as Effect from "effect/Effect"
+import type { Action } from "../../domain/desktop/actions.ts"
+import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
+import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
+import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
+import { shownEntry, stepEntries } from "../../domain/desktop/recording/entries.ts"
+import { type Entry, windowEntry } from "../../domain/desktop/recording/Entry.ts"
+import { is } from "../../domain/desktop/rules/delivery.ts"
+import type { BatchResult, StepTrace } from "../../domain/desktop/steps.ts"
+import { sameWindow } from "../../domain/desktop/targets.ts"
+import type { Desktop } from "../../services/desktop/Desktop.ts"
+import { record } from "../../services/desktop/Recorder.ts"
+import { ownerAsSeen } from "./stateAfter.ts"
+
+interface Planned {
+  readonly basis: Basis
+  readonly actions: ReadonlyArray<Action>
+  readonly planned: ReadonlyArray<PlannedStep>
+  readonly hardware: boolean
+}
+
+const isSurface = (window: WindowInfo | undefined): window is WindowInfo =>
+  window?.kind === "dialog" || window?.kind === "window"
+
+const newTexts = (now: Snapshot | undefined, before: Observation | undefined) => {
+  if (now === undefined || before === undefined) return []
+  const known = new Set(before.seen.map(({ exactName, element }) => exactName ?? element.name))
+  return shownEntry(now.elements, ({ name }) => known.has(name))
+}
+
+export const recordSteps = (desktop: Desktop["Service"], { basis, actions, planned, hardware }: Planned) => {
+  const { host, window: cited } = basis.cited
+  const entries: Array<Entry> = []
+  /** The cited window, then the dialogs that the batch has opened and not closed. */
+  let open = [cited]
+  let lastKind: string | undefined
+
+  const treeWith = (key: string | undefined) =>
+    (sameWindow(basis).find(({ seen }) => seen.some((known) => known.key === key))?.seen ?? []).map(
+      ({ element, key: own, exactName }) => ({ ...element, key: own, name: exactName ?? element.name }),
+    )
+
+  const isOpen = ({ windowId }: WindowInfo) => open.some((window) => window.windowId === windowId)
+
+  /** An error box often has the title and the buttons of the box that was recorded, so its text is kept too. */
+  const enter = Effect.fnUntraced(function* (window: WindowInfo, listed?: Snapshot) {
+    entries.push(windowEntry(window))
+    if (isOpen(window)) return
+    open.push(window)
+    if (window.kind !== "dialog") return
+    const reading = desktop.read(host, { window: { windowId: window.windowId }, search: { controlType: "Text" } })
+    entries.push(...shownEntry((listed ?? (yield* Effect.orElseSucceed(reading, () => undefined)))?.elements ?? []))
+  })
+
+  const afterStep = Effect.fnUntraced(function* (trace: StepTrace, index: number) {
+    const { step, outcome, foundIn, awaited, sight } = trace
+    const mayHavePassword = open.length > 1 || basis.cited.seen.some(({ element }) => is(element, "password"))
+    const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
+    const own = stepEntries(done)
+    lastKind = outcome.ok ? step.kind : undefined
+    if (!outcome.ok) return void entries.push(...own)
+    const byId = "target" in step && step.target !== undefined && !("selector" in step.target)
+    const place = step.kind === "wait" ? awaited : byId || step.kind === "window" ? cited : foundIn
+    const window = isSurface(place) ? place : (open.at(-1) ?? cited)
+    // The script reaches a dialog through its window.
+    if (entries.length === 0) entries.push(windowEntry(cited))
+    if (step.kind !== "sleep" && !isOpen(window) && step.kind !== "wait") open.push(window)
+    if (step.kind !== "sleep") yield* enter(window)
+    entries.push(...own)
+    if (sight === undefined) return
+    const stillOpen = [...(sight.window ? [sight.window] : []), ...sight.opened].map(({ windowId }) => windowId)
+    // A dialog that was open before the batch is not among `opened`, but shows by blocking the window.
+    const isClosed = ({ windowId }: WindowInfo) =>
+      !stillOpen.includes(windowId) &&
+      (windowId === cited.windowId || sight.window?.enabled !== false || sight.opened.length > 0)
+    for (const { windowId } of open.filter(isClosed).toReversed()) entries.push({ kind: "closed", windowId })
+    open = open.filter((other) => !isClosed(other))
+    for (const opened of sight.opened.filter((other) => isSurface(other) && !isOpen(other))) {
+      yield* enter(
+        opened,
+        sight.openedSnapshots?.find(({ window: { windowId } }) => windowId === opened.windowId),
+      )
+    }
+  })
+
+  /** What the app wrote in answer to the last press is what a script checks its work by. */
+  const answer = ({ snapshot, ownerSnapshot, closed, opened }: BatchResult): ReadonlyArray<Entry> => {
+    if (!["click", "key", "invoke"].includes(lastKind ?? "") || opened.length > 0) return []
+    const [now, before] = closed ? [ownerSnapshot, ownerAsSeen(basis)] : [snapshot, basis.cited]
+    const texts = now?.window.enabled ? newTexts(now, before) : []
+    return now && texts.length > 0 ? [windowEntry(now.window), ...texts] : []
+  }
+
+  return {
+    afterStep,
+    /** Without a result, the batch was cut short. */
+    finish: (result: BatchResult | undefined) =>
+      Effect.suspend(() => record(host, [...entries, ...(result ? answer(result) : [])])),
+  }
+}

@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { optional } from "../../domain/config/fields.ts"
+import { counted } from "../../domain/counted.ts"
+import { lines } from "../../domain/desktop/rendering.ts"
+import { untrusted } from "../../domain/untrusted.ts"
+import { Recorder } from "../../services/desktop/Recorder.ts"
+import { readingTool } from "../Tool.ts"
+import { resolveHost } from "./request.ts"
+
+const Names = Schema.Array(Schema.String)
+
+const Output = Schema.Struct({
+  ok: Schema.Literal(true),
+  machine: Schema.optionalKey(Schema.String),
+  /** Empty when nothing was done. */
+  script: Schema.String,
+  steps: Schema.Int,
+  parameters: Names,
+  newSecrets: Names,
+  notRecorded: Names,
+})
+
+const render = ({ machine, script, parameters, newSecrets, notRecorded }: typeof Output.Type) =>
+  script === ""
+    ? "Nothing is recorded yet. Do the job once with the desktop tools, then call this again."
+    : lines(
+        `What was done on ${machine}. It has not been run; delete any step that was only a try.`,
+        untrusted(script.trimEnd()),
+        notRecorded.length > 0 &&
+          `${counted(notRecorded.length, "step")} could NOT be recorded. The script will not start until each notRecorded line is replaced or deleted. Tell the user.`,
+        newSecrets.length > 0 &&
+          `Passwords were left out. The user must add these under \`secrets\` in the config: ${newSecrets.join(", ")}.`,
+        `Save it as job.vma. The user runs it with: farhand vma job.vma${parameters.length > 0 ? " --csv rows.csv (a column for each param), or --var NAME=TEXT" : ""}`,
+      )
+
+export const recordedScript = readingTool({
+  name: "recorded_script",
+  description: "This conversation's actions as a VMA script, to repeat them without a model.",
+  input: Schema.Struct({
+    host: optional(Schema.String, "Default: the last one used."),
+    clear: optional(Schema.Boolean, "Then record anew."),
+  }),
+  output: Output,
+  render,
+  audit: ({ steps, notRecorded }) => ({ steps, notRecorded: notRecorded.length }),
+  read: Effect.fnUntraced(function* ({ host: name, clear }) {
+    const recorder = yield* Recorder
+    const wanted = name ? yield* resolveHost({ host: name }) : undefined
+    // The process engine has a host of its own, with the same name.
+    const recording = (yield* recorder.recordings).findLast(({ host }) => !wanted || host.name === wanted.name)
+    const { scriptOf } = yield* Effect.promise(() => import("../../domain/desktop/recording/script.ts"))
+    if (recording && clear) yield* recorder.forget(recording.host)
+    return {
+      ok: true as const,
+      ...(recording && { machine: recording.host.label }),
+      ...scriptOf(recording?.entries ?? []),
+    }
+  }),
+})
