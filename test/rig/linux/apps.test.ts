@@ -147,6 +147,22 @@ it("pictures a covered window by its own pixels, and pages through a page of 10,
   expect(shot.shown).not.toContain("Mousepad")
 })
 
+it("says so while Chromium has not described its page", async () => {
+  const page = await L.servePage(L.orderForm)
+  const command = ["env", "ACCESSIBILITY_ENABLED=1", "chromium", ...L.browserArgs("chromium", page.url)]
+  const pid = Number(L.runLinux(["sh", "-c", 'setsid "$@" >/dev/null 2>&1 & echo $!', "sh", ...command]))
+  await L.waitFor("the page", () => L.sh(`xdotool search --name '${page.title}'; true`))
+  L.endAfterTest(pid)
+  const renderers = L.sh(`ps -s ${pid} -o pid=,args=`).match(/\d+(?= \S+ --type=renderer)/g).join(" ")
+  const client = L.connect()
+  const read = async () => (await client.call("screen_read", { target: { windowTitle: page.title } })).shown
+  L.sh(`kill -STOP ${renderers}`)
+  await expect.poll(read).toContain("has not described its page")
+  L.sh(`kill -CONT ${renderers}`)
+  await expect.poll(read).toContain("Send order")
+  expect(await read()).not.toContain("has not described")
+})
+
 it("knows several monitors", async () => {
   L.sh(
     "xrandr --setmonitor '*left' 1280/340x1080/280+0+0 screen; xrandr --setmonitor right 640/170x800/210+1280+0 none",

@@ -1,7 +1,7 @@
 // A real headless Sway.
 import { readFileSync } from "node:fs"
-import { expect, it } from "vitest"
-import { linuxPath, onLinuxNode, startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
+import { expect, it, onTestFinished } from "vitest"
+import { linuxPath, onLinuxNode, spawnLinux, startWaylandSession } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
 
 await startWaylandSession()
@@ -39,4 +39,25 @@ it("pictures the screen through the portal from inside the session, and says why
   const shot = JSON.parse(L.runLinux(["env", "WAYLAND_DISPLAY=wayland-1", ...command], "wayland"))
   const png = readFileSync(linuxPath((shot.image ?? shot.file).path))
   expect([shot.rect.width, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 640, 360])
+})
+
+/** Stands in for GNOME Shell, which the rig lacks, with the one method of its lock screen that tells of the lock. */
+const lockScreen = `from gi.repository import Gio, GLib
+name = "org.gnome.ScreenSaver"
+xml = f'<node><interface name="{name}"><method name="GetActive"><arg type="b" direction="out"/></method></interface></node>'
+bus = Gio.bus_get_sync(Gio.BusType.SESSION)
+interface = Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0]
+bus.register_object("/org/gnome/ScreenSaver", interface, lambda *call: call[-1].return_value(GLib.Variant("(b)", (True,))))
+Gio.bus_own_name_on_connection(bus, name, 0)
+GLib.MainLoop().run()`
+
+it("neither reads nor acts while the desktop says that it is locked", async () => {
+  const client = L.connect({ ssh: { user: "wayland" } })
+  await L.openEditor(client, "kept", "mousepad", "wayland")
+  const locker = spawnLinux(["python3", "-c", lockScreen], {}, "wayland")
+  onTestFinished(locker.stop)
+  await expect.poll(() => client.call("app_list").catch(({ code }) => code)).toBe("DESKTOP_LOCKED")
+  expect((await client.refused("type", { controlType: "Document", text: "x" })).code).toBe("DESKTOP_LOCKED")
+  await locker.stop()
+  expect((await client.act("read_text", { controlType: "Document" })).text).toBe("kept")
 })

@@ -59,6 +59,7 @@ const stateBits = {
   enabled: 8,
   expandable: 9,
   expanded: 10,
+  focusable: 11,
   focused: 12,
   horizontal: 14,
   modal: 16,
@@ -205,6 +206,10 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
     }),
   }
 }
+
+/** Chromium shows an empty stand-in for a page until the page's own process has described it. */
+export const isPageToCome = ({ toolkit, role, childCount, states }: Accessible): boolean =>
+  toolkit === "chromium" && role === 95 && childCount === 0 && !hasState(states, "focusable")
 
 export const isSheet = (object: Pick<Accessible, "toolkit" | "childCount" | "role">): boolean =>
   object.toolkit === "office" && object.role === 55 && object.childCount > 1_000_000

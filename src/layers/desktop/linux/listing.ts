@@ -21,6 +21,8 @@ export const SHORT_VALUE = 1000
 const NO_TREE =
   "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from a screenshot."
 
+export const PAGE_TO_COME = "The browser has not described its page yet, so the page's elements are missing. Read again."
+
 const holds = (facts: Facts, now: Element) =>
   (["controlType", "name", "enabled", "checksum"] as const).every(
     (field) => (facts[field] ?? now[field]) === now[field],
@@ -94,7 +96,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
   const note =
     starts.length === 0 && window.info.kind !== "menu"
       ? NO_TREE
-      : session.x === undefined
+      : walked.pageToCome ? PAGE_TO_COME : session.x === undefined
         ? "Wayland: positions are within the window, and points and the real mouse are refused."
         : undefined
   const snapshot: Snapshot = {
@@ -141,12 +143,13 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
   const popups = popupsOf(desktop, window)
   const searchIn = Effect.fnUntraced(function* (each: Window) {
     const starts = params.enabledOnly && !each.info.enabled ? [] : yield* startsIn(desktop, each)
-    const { found, cut } = yield* walk(ask, starts, { ...searchFor(ask, filter), enough: take, maxRows, endsAt })
+    const { found, cut, pageToCome } = yield* walk(ask, starts, { ...searchFor(ask, filter), enough: take, maxRows, endsAt })
     const surface: Surface = {
       window: each.info,
       source: SOURCE,
       elements: yield* describeAll(ask, found, SHORT_VALUE),
       ...((cut === "rows" || cut === "time") && { cut }),
+      ...(pageToCome && { note: PAGE_TO_COME }),
       ...(starts.length === 0 && each.info.enabled && each.info.kind !== "menu" && { note: NO_TREE }),
       ...(popups.some(({ info }) => info.kind === "menu") && { menuOpen: true }),
       ...(found.length === 0 &&

@@ -15,7 +15,8 @@ import { getClipboard, setClipboard } from "./clipboard.ts"
 import { release } from "./devices.ts"
 import { MAX_TEXT, textOf } from "./elements.ts"
 import { launch } from "./launch.ts"
-import { checkGuard, search, snapshotIfPossible, snapshotOf } from "./listing.ts"
+import { checkGuard, PAGE_TO_COME, search, snapshotIfPossible, snapshotOf } from "./listing.ts"
+import { until } from "./Pending.ts"
 import { perform } from "./perform.ts"
 import { captureThroughPortal } from "./screenshotPortal.ts"
 import { rawInput } from "./rawInput.ts"
@@ -43,6 +44,8 @@ type Operations = {
   ) => Effect.Effect<Answer<Op>, OpError<Op>>
 }
 
+const PAGE_MS = 2000
+
 const nothing = Effect.succeed({})
 const unsupported = (detail: string) => () => Effect.fail(new Unsupported({ detail }))
 const failedTo = (what: string) =>
@@ -57,6 +60,20 @@ const guardedElement = Effect.fnUntraced(function* (
   const desktop = yield* W.readUnlocked(session)
   const seen = (yield* checkGuard(desktop, yield* W.expectedWindow(desktop, window), guard)).get(key)
   return seen ? { ask: session.reading(), seen } : yield* new GuardFailed({ reason: "facts", index: 0 })
+})
+
+const list = Effect.fnUntraced(function* (session: Session, { window, ...listing }: OpParams<"list">) {
+  const topic = topicOf(window.windowId ?? JSON.stringify(window), listing)
+  const desktop = yield* W.readUnlocked(session, session.reading(topic))
+  return yield* snapshotOf(desktop, yield* W.findWindow(desktop, window), listing)
+})
+
+const find = Effect.fnUntraced(function* (session: Session, params: OpParams<"find">) {
+  const reference = params.window
+  const topic = `find ${reference.windowId ?? JSON.stringify(reference)}`
+  const desktop = yield* W.readUnlocked(session, session.reading(topic))
+  const window = yield* "startedAt" in reference ? W.expectedWindow(desktop, reference) : W.findWindow(desktop, reference)
+  return { surfaces: yield* search(desktop, window, params) }
 })
 
 const capture: Operations["capture"] = Effect.fnUntraced(function* (session, params) {
@@ -152,24 +169,9 @@ export const operations: Operations = {
     return { cursor, ...(foreground && { foreground }), ...(under && { under }) }
   }),
 
-  list: Effect.fnUntraced(function* (session, { window, ...listing }) {
-    const desktop = yield* W.readUnlocked(
-      session,
-      session.reading(topicOf(window.windowId ?? JSON.stringify(window), listing)),
-    )
-    return yield* snapshotOf(desktop, yield* W.findWindow(desktop, window), listing)
-  }),
-  find: Effect.fnUntraced(function* (session, params) {
-    const reference = params.window
-    const desktop = yield* W.readUnlocked(
-      session,
-      session.reading(`find ${reference.windowId ?? JSON.stringify(reference)}`),
-    )
-    const window = yield* "startedAt" in reference
-      ? W.expectedWindow(desktop, reference)
-      : W.findWindow(desktop, reference)
-    return { surfaces: yield* search(desktop, window, params) }
-  }),
+  list: (session, params) => until(PAGE_MS, () => list(session, params), ({ note }) => note !== PAGE_TO_COME),
+  find: (session, params) =>
+    until(PAGE_MS, () => find(session, params), ({ surfaces }) => surfaces.every(({ note }) => note !== PAGE_TO_COME)),
   look: (session, { window, ...look }) => lookAt(session, window, look, look.known),
   readText: Effect.fnUntraced(function* (session, params) {
     const { ask, seen } = yield* guardedElement(session, params)

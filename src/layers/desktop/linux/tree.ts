@@ -1,7 +1,7 @@
 /** Joins a window to its accessible objects, walks them, and finds one again by its key. */
 import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
-import { hasState, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isPageToCome, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import {
   isNull,
@@ -129,6 +129,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   const { enough, wanted, maxDepth = Infinity, maxRows = Infinity, endsAt, evenHidden, cellsOf } = options
   const visited = new Set<string>()
   let cut: "depth" | "rows" | "time" | undefined
+  let pageToCome = false
 
   const childrenFrom = Effect.fnUntraced(function* (parent: Seen, from: number) {
     const { node, childCount } = parent
@@ -160,6 +161,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     // An open menu hangs both under its menu bar and under a window of its own.
     if (seen === undefined || visited.has(task.node.key)) return []
     visited.add(task.node.key)
+    pageToCome ||= isPageToCome(seen)
     const own = seen.isListed && (yield* wanted(seen)) ? [seen] : []
     if (seen.childCount <= 0 || seen.node.cell || isLeaf(seen, evenHidden)) return own
     if (inside(seen).depth < maxDepth) return [...own, ...(yield* childrenFrom(seen, 0))]
@@ -172,8 +174,8 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   for (;;) {
     const firstTask = line.findIndex((entry) => !("type" in entry))
     found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))
-    if (line.length === 0 || found.length >= enough) return { found: found.slice(0, enough), cut }
-    if (Date.now() > endsAt) return { found, cut: "time" as const }
+    if (line.length === 0 || found.length >= enough) return { found: found.slice(0, enough), cut, pageToCome }
+    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome }
     const ahead = line.slice(0, AT_ONCE)
     const results = yield* Effect.forEach(ahead, (entry) => ("type" in entry ? Effect.succeed([entry]) : run(entry)), {
       concurrency: "unbounded",
