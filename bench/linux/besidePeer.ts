@@ -1,7 +1,13 @@
 // Runs inside the Linux rig's session, where Farhand and cua-driver each reach the same windows from this one process.
 // Arguments: the folder that has cua-driver, and the windows' titles by toolkit as JSON. Prints one row a line.
+import { execFileSync } from "node:child_process"
+import { randomBytes } from "node:crypto"
+import { readFileSync } from "node:fs"
+import { setTimeout as sleep } from "node:timers/promises"
+import { crc32 } from "node:zlib"
+import { decodePng, rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
 import { scratchHome, throughDsh } from "../desktop/callers.ts"
-import { type Row, sideBySide } from "../measure.ts"
+import { median, onceMs, type Row, sideBySide } from "../measure.ts"
 
 Object.assign(process.env, { CUA_DRIVER_RS_TELEMETRY_ENABLED: "false", CUA_DRIVER_RS_UPDATE_CHECK: "false" })
 const [peerFolder, titles] = [process.argv[2], JSON.parse(process.argv[3])]
@@ -33,15 +39,24 @@ const readersOf = async (windowTitle: string) => {
   const { window, elements } = (await ours()).value
   const place = { pid: window.processId, window_id: window.windowId }
   const theirs = () => peer("get_window_state", { ...place, include_screenshot: false, max_elements: 500 })
-  return { ours, theirs, place, count: elements.length }
+  return { ours, theirs, place, elements }
 }
+
+/** The names of the controls in cua-driver's tree. Its boxes round them have U+FFFC for a name, or the window's title. */
+const namesIn = (tree: string) =>
+  [...tree.matchAll(/^\s*- (?:\[\d+\] )?(?!frame|window)[a-z ]+ (?:= )?"([^"\uFFFC]+)"/gm)].map(([, name]) =>
+    name.trim(),
+  )
 
 const times: Array<Array<number>> = []
 for (const [app, title] of Object.entries<string>(titles)) {
-  const { ours, theirs, count } = await readersOf(title)
-  const theirCount = (await theirs()).returned_element_count
+  const { ours, theirs, elements } = await readersOf(title)
+  const names = [...new Set(namesIn((await theirs()).tree_markdown))]
+  const missing = names.filter((name) => !elements.some((element) => element.name === name))
+  if (missing.length > names.length / 20) throw new Error(`Only cua-driver lists these in ${app}: ${missing}`)
+  const counts = `${elements.length} elements, with ${names.length - missing.length} of cua-driver's ${names.length} names`
   times.push(await sideBySide([ours, theirs], few))
-  report(`Linux: read ${app} (${count} elements; cua-driver ${theirCount})`, times.at(-1)!, 2)
+  report(`Linux: read ${app} (${counts})`, times.at(-1)!, 2)
 }
 const mean = (side: number) => times.reduce((product, pair) => product * pair[side], 1) ** (1 / times.length)
 report("Linux: read, geometric mean", [mean(0), mean(1)], 5)
@@ -61,6 +76,34 @@ const theirClick = async () => {
 }
 report("Linux: click, with its checks and a new observation", await sideBySide([ourClick, theirClick], few), 3)
 
-const shots = [() => call("screen_shot", { wholeScreen: true, maxSide: 1920 }), () => peer("get_desktop_state", {})]
-report("Linux: screenshot of 1920x1080", await sideBySide(shots, few), 2)
+// Farhand fetches and deflates only what has changed, so each of its pictures follows a change that is not timed.
+const shotsAfter = async (change: (round: number) => unknown) => {
+  const shots = [() => call("screen_shot", { wholeScreen: true, maxSide: 1920 }), () => peer("get_desktop_state", {})]
+  const times = shots.map((): Array<number> => [])
+  for (let round = -few.warmUp; round < 15; round++) {
+    for (const [side, shot] of shots.entries()) {
+      await change(2 * round + side)
+      await sleep(60)
+      const ms = await onceMs(shot)
+      if (round >= 0) times[side].push(ms)
+    }
+  }
+  return times.map(median)
+}
+execFileSync("xdotool", ["windowactivate", "--sync", `${window.windowId}`])
+const typing = (round: number) =>
+  call("type", { basedOn, name: "Name", controlType: "Edit", text: `text ${round}`, mode: "replace" }).then(
+    ({ value }) => (basedOn = { ...basedOn, observationId: value.observationId }),
+  )
+report("Linux: screenshot of 1920x1080, after a field has changed", await shotsAfter(typing), 2)
+const repaint = () => execFileSync("xsetroot", ["-solid", `#${randomBytes(3).toString("hex")}`])
+report("Linux: screenshot of 1920x1080, after every row has changed", await shotsAfter(repaint), 2)
+const rowsNow = async () => {
+  repaint()
+  const { image, file } = (await call("screen_shot", { wholeScreen: true, maxSide: 1920 })).value
+  return rasterOf(decodePng(readFileSync((image ?? file).path))).rows.map((row) => crc32(row))
+}
+const [before, after] = [await rowsNow(), await rowsNow()]
+execFileSync("xsetroot", ["-def"])
+if (before.some((sum, y) => sum === after[y])) throw new Error("Windows hide the background in some rows.")
 process.exit()

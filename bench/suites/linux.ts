@@ -1,6 +1,6 @@
 // The Linux driver on real apps: beside cua-driver in the session, and over a slow link.
 import { once } from "node:events"
-import { cpSync } from "node:fs"
+import { cpSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { createInterface } from "node:readline"
 import { linuxInfo, linuxPath, onLinuxNode, runLinux, spawnLinux, upLinux } from "../../scripts/rig/linux/instance.ts"
@@ -54,16 +54,29 @@ export default (async function* (): AsyncIterable<Row> {
     ])
     return open("localc", [`${title}.ods`], title, { name: "A1" })
   }
+  // cua-driver also lists hidden bars. With these shown, both sides read the same controls.
+  const withMenuBar = () => {
+    const profile = folder()
+    const shown = { "chrome://browser/content/browser.xhtml": { "toolbar-menubar": { autohide: "-moz-missing\n" } } }
+    writeFileSync(linuxPath(`${profile}/xulstore.json`), JSON.stringify(shown))
+    return profile
+  }
+  const withToolbar = () => {
+    const config = folder()
+    const settings = "[org/xfce/mousepad/preferences/window]\ntoolbar-visible=true"
+    runLinux(["sh", "-ec", `cd ${config}; mkdir -p glib-2.0/settings; echo '${settings}' >glib-2.0/settings/keyfile`])
+    return ["GSETTINGS_BACKEND=keyfile", `XDG_CONFIG_HOME=${config}`]
+  }
   const text = { controlType: "Document" }
   const sample = await launchGtkSample()
   opened.defer(sample.close)
   const titles = {
     "the GTK sample": sample.title,
-    Mousepad: await open("mousepad", [], "Mousepad", text),
+    Mousepad: await open("env", [...withToolbar(), "mousepad", "--disable-server"], "Mousepad", text),
     "Text Editor": await open("gnome-text-editor", [], "Text Editor", text),
     FeatherPad: await open("featherpad", [`${folder()}/feather.txt`], "feather.txt", text),
     Chromium: await inChromium("chromium-page", 40),
-    Firefox: await open("firefox-esr", ["--profile", folder(), pageUrl("firefox-page", 40)], "firefox-page", {
+    Firefox: await open("firefox-esr", ["--profile", withMenuBar(), pageUrl("firefox-page", 40)], "firefox-page", {
       name: "row 0",
     }),
     Calc: await inCalc("small-sheet", 100),

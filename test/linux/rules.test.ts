@@ -3,7 +3,8 @@ import { Result } from "effect"
 import { describe, expect, it } from "vitest"
 import { namedKeys, parseChord, reachesShell } from "../../src/domain/desktop/keyChord.ts"
 import { keysymOf } from "../../src/domain/desktop/linux/keysyms.ts"
-import { decodePng, encodePng, pngOf, rasterOf, shrink } from "../../src/domain/desktop/linux/pictures.ts"
+import { decodePng, rasterOf, shrink } from "../../src/domain/desktop/linux/pictures.ts"
+import { encodePng, pngOf } from "../../src/domain/desktop/linux/png.ts"
 import { commandOf, entriesNamed, menuEntries, programOf } from "../../src/domain/desktop/linux/programs.ts"
 import { chooseSession, cookiesIn } from "../../src/domain/desktop/linux/session.ts"
 import { allowingRule } from "../../src/domain/desktop/windowRules.ts"
@@ -132,6 +133,21 @@ it("writes a picture of many strips, with rows that repeat, pixel for pixel", as
   const read = decodePng(await encodePng(rasterOf({ width, height, pixels })))
   expect(read.pixels.findIndex((color, index) => color !== colors[index])).toBe(-1)
 })
+
+it.for([90, 70, 40])(
+  "gives a picture that shares rows with the last as it gives a new one, at %i pixels",
+  async (side) => {
+    const pixels = Uint32Array.from({ length: 90 * 80 }, (_, index) => Math.imul(index, 2654435761) >>> 8)
+    let { rows } = rasterOf({ width: 90, height: 80, pixels })
+    const pngAt = async (rows) => Buffer.from(await encodePng(shrink({ width: 90, rows }, side))).toString("base64")
+    for (const y of [0, 1, 31, 32, 33, 79]) {
+      const before = await pngAt(rows)
+      rows = rows.with(y, new Uint32Array(90))
+      expect(await pngAt(rows)).not.toBe(before)
+      expect(await pngAt(rows)).toBe(await pngAt(rows.map((row) => row.slice())))
+    }
+  },
+)
 
 it("reads each of PNG's five filters", () => {
   // Two grey pixels a row. Each filter's guess plus the byte gives the level.

@@ -1,7 +1,9 @@
 // The desktop tools on apps of each toolkit, judged by saved files, by pages' own reports and by the X server.
 import { readFileSync } from "node:fs"
 import { describe, expect, it, onTestFinished } from "vitest"
+import { spawnLinux } from "../../../scripts/rig/linux/instance.ts"
 import { centreOf } from "../../../src/domain/desktop/geometry.ts"
+import { decodePng } from "../../../src/domain/desktop/linux/pictures.ts"
 import { elementIn } from "../../desktop/driver.ts"
 import * as L from "./support.ts"
 
@@ -153,7 +155,9 @@ it("says so while Chromium has not described its page", async () => {
   const pid = Number(L.runLinux(["sh", "-c", 'setsid "$@" >/dev/null 2>&1 & echo $!', "sh", ...command]))
   await L.waitFor("the page", () => L.sh(`xdotool search --name '${page.title}'; true`))
   L.endAfterTest(pid)
-  const renderers = L.sh(`ps -s ${pid} -o pid=,args=`).match(/\d+(?= \S+ --type=renderer)/g).join(" ")
+  const renderers = L.sh(`ps -s ${pid} -o pid=,args=`)
+    .match(/\d+(?= \S+ --type=renderer)/g)
+    .join(" ")
   const client = L.connect()
   const read = async () => (await client.call("screen_read", { target: { windowTitle: page.title } })).shown
   L.sh(`kill -STOP ${renderers}`)
@@ -161,6 +165,46 @@ it("says so while Chromium has not described its page", async () => {
   L.sh(`kill -CONT ${renderers}`)
   await expect.poll(read).toContain("Send order")
   expect(await read()).not.toContain("has not described")
+})
+
+/** A plain window of 333x100 that changes one bit of each pixel that its input names. */
+const paintDots = `import sys, tkinter
+root = tkinter.Tk()
+root.overrideredirect(True)
+root.geometry("333x100+11+7")
+canvas = tkinter.Canvas(root, background="#102030", highlightthickness=0)
+canvas.pack(fill="both", expand=True)
+def paint(*_):
+    x, y = map(int, sys.stdin.readline().split())
+    canvas.create_rectangle(x, y, x + 1, y + 1, fill="#102031", width=0)
+root.tk.createfilehandler(sys.stdin, tkinter.READABLE, paint)
+root.mainloop()`
+
+it("shows each changed pixel in the next picture, wherever it is", async () => {
+  const region = { left: 11, top: 7, right: 344, bottom: 107 }
+  const painter = spawnLinux(["python3", "-c", paintDots], { stdio: ["pipe", "pipe", "inherit"] })
+  onTestFinished(painter.stop)
+  const { call } = L.connect()
+  const dots = async () => {
+    const shot = await call("screen_shot", { region })
+    const { pixels } = decodePng(readFileSync((shot.image ?? shot.file).path))
+    return [...pixels.keys()].filter((index) => pixels[index] !== 0x102030).slice(0, 20)
+  }
+  await expect.poll(dots).toEqual([])
+  const painted = []
+  for (const [x, y] of [
+    [0, 0],
+    [332, 31],
+    [166, 32],
+    [167, 63],
+    [1, 64],
+    [83, 96],
+    [332, 99],
+  ]) {
+    painter.stdin.write(`${x} ${y}\n`)
+    painted.push(y * 333 + x)
+    await expect.poll(dots).toEqual(painted)
+  }
 })
 
 it("knows several monitors", async () => {

@@ -1,6 +1,5 @@
-/** Shrinks, labels and encodes the pixels that an X server gives. */
-import { buffer } from "node:stream/consumers"
-import { crc32, createDeflate, inflateSync } from "node:zlib"
+/** Shrinks, labels and compares the pixels that an X server gives, and reads those of a PNG. */
+import { inflateSync } from "node:zlib"
 import type { Rect } from "../protocol/shapes.ts"
 
 /** Four bytes a pixel: blue, green, red, unused. */
@@ -21,26 +20,43 @@ export const rasterOf = ({ width, height, pixels }: Picture): Raster => ({
   rows: Array.from({ length: height }, (_, y) => pixels.subarray(y * width, (y + 1) * width)),
 })
 
+/** Pictures are fetched and deflated in strips of this height. */
+export const STRIP_ROWS = 32
+
+/** Successive pictures share the rows that have not changed. This keeps what was made of them, so none may be written to. */
+export const remembering = <A>(make: (rows: Raster["rows"], width: number) => A) => {
+  const made = new WeakMap<Uint32Array, { rows: Raster["rows"]; width: number; value: A }>()
+  return (rows: Raster["rows"], width: number): A => {
+    const last = made.get(rows[0]!)
+    if (last?.width === width && last.rows.length === rows.length && last.rows.every((row, y) => row === rows[y]))
+      return last.value
+    const value = make(rows, width)
+    made.set(rows[0]!, { rows, width, value })
+    return value
+  }
+}
+
+/** Where each of `parts` parts of a side begins, and where the last ends. */
+const edgeOf = (part: number, parts: number, side: number) => Math.round((part * side) / parts)
+
 /** Each pixel is the mean of those that it replaces, which keeps small text readable. */
 export const shrink = (whole: Raster, maxSide: number): Raster => {
   const scale = maxSide / Math.max(whole.width, whole.rows.length)
   if (scale >= 1) return whole
-  const edges = (side: number) => {
-    const parts = Math.max(1, Math.round(side * scale))
-    return Uint32Array.from({ length: parts + 1 }, (_, part) => Math.round((part * side) / parts))
+  const sideOf = (side: number) => Math.max(1, Math.round(side * scale))
+  const [width, height] = [sideOf(whole.width), sideOf(whole.rows.length)]
+  const topOf = (y: number) => edgeOf(y, height, whole.rows.length)
+  return {
+    width,
+    rows: Array.from({ length: height }, (_, y) => meansOf(whole.rows.slice(topOf(y), topOf(y + 1)), width)),
   }
-  const [lefts, tops] = [edges(whole.width), edges(whole.rows.length)]
-  const [width, height] = [lefts.length - 1, tops.length - 1]
-  const small = rasterOf({ width, height, pixels: new Uint32Array(width * height) })
-  small.rows.forEach((row, y) => fillWithMeans(row, whole.rows.slice(tops[y], tops[y + 1]), lefts))
-  return small
 }
 
-const fillWithMeans = (row: Uint32Array, sources: ReadonlyArray<Uint32Array>, lefts: Uint32Array) => {
+const meansOf = remembering((sources, width) => {
   const first = sources[0]!
-  for (let x = 0; x < row.length; x++) {
-    const left = lefts[x]!
-    const right = lefts[x + 1]!
+  const row = new Uint32Array(width)
+  for (let x = 0, left = 0, right = 0; x < width; x++, left = right) {
+    right = edgeOf(x + 1, width, first.length)
     const count = (right - left) * sources.length
     if (count === 1) {
       row[x] = first[left]!
@@ -60,7 +76,8 @@ const fillWithMeans = (row: Uint32Array, sources: ReadonlyArray<Uint32Array>, le
     }
     row[x] = ((red / count) << 16) | ((green / count) << 8) | (blue / count)
   }
-}
+  return row
+})
 
 const CHARACTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 /** Three dots wide and five high: each octal digit is a row. */
@@ -71,12 +88,15 @@ const GLYPHS = (
 const DOT = 2
 const [INK, PAPER] = [0xffffff, 0xc8001e]
 
-/** Draws each mark's outline and label. `shown` is the part of the screen that the picture shows. */
-export const drawMarks = (
-  { width, rows }: Raster,
+/** A copy with each mark's outline and label. `shown` is the part of the screen that the picture shows. */
+export const withMarks = (
+  picture: Raster,
   shown: Rect,
   marks: ReadonlyArray<{ label: string; rect: Rect }>,
-): void => {
+): Raster => {
+  if (marks.length === 0) return picture
+  const { width } = picture
+  const rows = picture.rows.map((row) => row.slice())
   const scale = width / shown.width
   const fill = (x: number, y: number, w: number, h: number, color: number) => {
     const [left, right] = [Math.max(0, x), Math.min(width, x + w)]
@@ -103,56 +123,7 @@ export const drawMarks = (
       }),
     )
   }
-}
-
-const uint32 = (value: number) => Buffer.from(value.toString(16).padStart(8, "0"), "hex")
-
-const chunk = (type: string, data: Uint8Array) => {
-  const body = Buffer.concat([Buffer.from(type), data])
-  return Buffer.concat([uint32(data.length), body, uint32(crc32(body))])
-}
-
-/** `data` is the deflated scan lines: each a filter byte, then three bytes a pixel. */
-export const pngOf = (data: Uint8Array, width: number, height: number): Uint8Array =>
-  Buffer.concat([
-    Buffer.from("89504e470d0a1a0a", "hex"),
-    chunk("IHDR", Buffer.concat([uint32(width), uint32(height), Uint8Array.of(8, 2, 0, 0, 0)])),
-    chunk("IDAT", data),
-    chunk("IEND", new Uint8Array()),
-  ])
-
-/** PNG's filters for a row as it is, and for its difference from the one above. */
-const [NONE, UP] = [0, 2]
-const STRIP_BYTES = 1 << 20
-
-const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => new Uint8Array(buffer, byteOffset, byteLength)
-
-/** Writes a byte past the line's end, so that each pixel is one write. */
-const writeLine = (strip: Buffer, at: number, row: Uint32Array, above: Uint32Array | undefined) => {
-  const repeats = above !== undefined && Buffer.compare(bytesOf(row), bytesOf(above)) === 0
-  strip[at++] = repeats ? UP : NONE
-  if (repeats) return void strip.fill(0, at, at + row.length * 3)
-  const view = new DataView(strip.buffer, strip.byteOffset + at)
-  for (let x = 0; x < row.length; x++) view.setUint32(x * 3, row[x]! << 8)
-}
-
-/** Another thread deflates each strip of lines while this one writes the next. */
-export const encodePng = async ({ width, rows }: Raster): Promise<Uint8Array> => {
-  const stride = 1 + width * 3
-  const lines = Math.min(rows.length, Math.ceil(STRIP_BYTES / stride))
-  const strips = [0, 1].map(() => Buffer.allocUnsafe(lines * stride + 1))
-  const deflate = createDeflate({ level: 1, chunkSize: 1 << 18 })
-  const deflated = buffer(deflate)
-  let written: Promise<unknown> | undefined
-  for (let top = 0; top < rows.length; top += lines) {
-    const strip = strips.reverse()[0]!
-    const count = Math.min(lines, rows.length - top)
-    for (let y = top; y < top + count; y++) writeLine(strip, (y - top) * stride, rows[y]!, rows[y - 1])
-    await written
-    written = new Promise((done) => deflate.write(strip.subarray(0, count * stride), done))
-  }
-  deflate.end()
-  return pngOf(await deflated, width, rows.length)
+  return { width, rows }
 }
 
 const paeth = (left: number, up: number, corner: number) => {

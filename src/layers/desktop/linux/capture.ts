@@ -4,32 +4,26 @@ import { crc32 } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
-import {
-  drawMarks,
-  encodePng,
-  lookAlike,
-  type Raster,
-  rasterOf,
-  shrink,
-} from "../../../domain/desktop/linux/pictures.ts"
+import { lookAlike, type Raster, shrink, withMarks } from "../../../domain/desktop/linux/pictures.ts"
+import { encodePng } from "../../../domain/desktop/linux/png.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { pause } from "./Pending.ts"
+import { copyFrom, fetchWhole, free, getPicture, type Pixmap } from "./pixmaps.ts"
 import { perSession, type Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { type Desktop, inFrontOf } from "./desktop.ts"
 import { drain } from "./x11Windows.ts"
 import { numbersIn, type X11 } from "./x11.ts"
 
-const [Z_PIXMAP, INCLUDE_INFERIORS, AUTOMATIC] = [2, 1, 0]
+const AUTOMATIC = 0
 const [MAX_FRAMES, MAX_FRAME_PIXELS, RADIUS] = [64, 16 << 20, 16]
-const [ALL_PLANES, BAND_PIXELS] = [0xffffffff, 120_000]
 const [MAX_COLORS, MIN_SIDE, REDRAW_MS] = [200, 64, 120]
 
 interface Frame {
-  readonly pixmap: number
+  readonly pixmap: Pixmap
   readonly windowId: number
   readonly rect: Rect
 }
@@ -64,34 +58,6 @@ export const readDisplays = Effect.fnUntraced(function* (x: X11) {
   return { displays, whole }
 })
 
-const rowsIn = (data: Buffer, width: number) => {
-  const pixels = new Uint32Array(data.buffer, data.byteOffset, data.length >> 2)
-  return rasterOf({ width, height: Math.floor(pixels.length / width), pixels }).rows
-}
-
-/** The X server and Node both take twice as long over one large reply as over the same pixels in bands. */
-const getPicture = (x: X11, drawable: number, { x: left, y: top, width, height }: Rect) => {
-  const step = Math.ceil(BAND_PIXELS / Math.max(1, width))
-  const bands = Array.from({ length: Math.ceil(height / step) }, (_, index) =>
-    x.call(
-      "GetImage",
-      Z_PIXMAP,
-      drawable,
-      left,
-      top + index * step,
-      width,
-      Math.min(step, height - index * step),
-      ALL_PLANES,
-    ),
-  )
-  return Effect.map(Effect.all(bands), (images): Raster | undefined => {
-    const rows = images.flatMap((image) =>
-      image?.depth === 24 || image?.depth === 32 ? rowsIn(image.data, width) : [],
-    )
-    return rows.length === height ? { width, rows } : undefined
-  })
-}
-
 /** Has the server keep a covered window's pixels, until this connection ends. */
 const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
   const { redirected } = stateOf(desktop.session)
@@ -104,26 +70,16 @@ const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: W
   yield* pause(REDRAW_MS)
 })
 
-/** Copies a window's pixels inside the X server, so that none has to cross the link. */
-const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
-  const { windowId, rect } = window.info
-  yield* uncover(x, desktop, window)
+/** Copies a part of the screen, or of a window's own pixels, inside the X server, so that none has to cross the link. */
+const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window | undefined, part: Rect) {
+  const { windowId, rect } = window?.info ?? { windowId: x.root, rect: { x: 0, y: 0 } }
+  if (window) yield* uncover(x, desktop, window)
   const geometry = yield* desktop.ask(x.query("GetGeometry", windowId))
-  const [pixmap, context] = [x.newId(), x.newId()]
-  x.send("CreatePixmap", pixmap, x.root, geometry?.depth ?? 24, rect.width, rect.height)
-  x.send("CreateGC", context, pixmap, { subwindowMode: INCLUDE_INFERIORS, graphicsExposures: 0 })
-  // A new pixmap holds whatever was in that memory.
-  x.send("PolyFillRectangle", pixmap, context, [0, 0, rect.width, rect.height])
-  x.send("CopyArea", windowId, pixmap, context, 0, 0, 0, 0, rect.width, rect.height)
-  x.send("FreeGC", context)
-  x.send("ReleaseID", context)
-  return pixmap
+  return copyFrom(x, windowId, geometry?.depth ?? 24, { ...part, x: part.x - rect.x, y: part.y - rect.y })
 })
 
-const free = (x: X11, pixmap: number) => ["FreePixmap", "ReleaseID"].forEach((name) => x.send(name, pixmap))
-
 const partsOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, parts: ReadonlyArray<Rect>) {
-  const pixmap = yield* copyOf(x, desktop, window)
+  const pixmap = yield* copyOf(x, desktop, window, window.info.rect)
   const { rect } = window.info
   const pictures = parts.map((part) => getPicture(x, pixmap, { ...part, x: part.x - rect.x, y: part.y - rect.y }))
   free(x, pixmap)
@@ -133,7 +89,11 @@ const partsOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: W
 export const keepFrame = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
   const { frames } = stateOf(desktop.session)
   const id = randomUUID()
-  frames.set(id, { pixmap: yield* copyOf(x, desktop, window), windowId: window.info.windowId, rect: window.info.rect })
+  frames.set(id, {
+    pixmap: yield* copyOf(x, desktop, window, window.info.rect),
+    windowId: window.info.windowId,
+    rect: window.info.rect,
+  })
   const pixels = () => [...frames.values()].reduce((sum, { rect }) => sum + rect.width * rect.height, 0)
   for (const [old, { pixmap }] of frames) {
     if (frames.size <= 2 || (frames.size <= MAX_FRAMES && pixels() <= MAX_FRAME_PIXELS)) break
@@ -196,7 +156,7 @@ export const takePicture = Effect.fnUntraced(function* (
   rect: Rect,
   window: Window | undefined,
 ) {
-  const picture = window ? (yield* partsOf(x, desktop, window, [rect]))[0] : yield* getPicture(x, x.root, rect)
+  const picture = yield* fetchWhole(desktop.session, x, yield* copyOf(x, desktop, window, rect))
   return (
     picture ??
     (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))
@@ -215,10 +175,7 @@ export const toPng = Effect.fnUntraced(function* (
   if (known && known.digest === unless)
     return { bytes: new Uint8Array(), width: whole.width, height: whole.rows.length, ...known }
   for (let side = Math.max(1, maxSide); ;) {
-    const small = shrink(whole, side)
-    const picture =
-      small === whole && marks.length > 0 ? { ...whole, rows: whole.rows.map((row) => row.slice()) } : small
-    drawMarks(picture, rect, marks)
+    const picture = withMarks(shrink(whole, side), rect, marks)
     const bytes = yield* Effect.promise(() => encodePng(picture))
     const [width, height] = [picture.width, picture.rows.length]
     if (bytes.length <= maxBytes) return { bytes, width, height, ...known }

@@ -21,7 +21,8 @@ export const SHORT_VALUE = 1000
 const NO_TREE =
   "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from a screenshot."
 
-export const PAGE_TO_COME = "The browser has not described its page yet, so the page's elements are missing. Read again."
+export const PAGE_TO_COME =
+  "The browser has not described its page yet, so the page's elements are missing. Read again."
 
 const holds = (facts: Facts, now: Element) =>
   (["controlType", "name", "enabled", "checksum"] as const).every(
@@ -96,9 +97,11 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
   const note =
     starts.length === 0 && window.info.kind !== "menu"
       ? NO_TREE
-      : walked.pageToCome ? PAGE_TO_COME : session.x === undefined
-        ? "Wayland: positions are within the window, and points and the real mouse are refused."
-        : undefined
+      : walked.pageToCome
+        ? PAGE_TO_COME
+        : session.x === undefined
+          ? "Wayland: positions are within the window, and points and the real mouse are refused."
+          : undefined
   const snapshot: Snapshot = {
     window: window.info,
     source: SOURCE,
@@ -143,7 +146,12 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
   const popups = popupsOf(desktop, window)
   const searchIn = Effect.fnUntraced(function* (each: Window) {
     const starts = params.enabledOnly && !each.info.enabled ? [] : yield* startsIn(desktop, each)
-    const { found, cut, pageToCome } = yield* walk(ask, starts, { ...searchFor(ask, filter), enough: take, maxRows, endsAt })
+    const { found, cut, pageToCome } = yield* walk(ask, starts, {
+      ...searchFor(ask, filter),
+      enough: take,
+      maxRows,
+      endsAt,
+    })
     const surface: Surface = {
       window: each.info,
       source: SOURCE,

@@ -72,7 +72,9 @@ const find = Effect.fnUntraced(function* (session: Session, params: OpParams<"fi
   const reference = params.window
   const topic = `find ${reference.windowId ?? JSON.stringify(reference)}`
   const desktop = yield* W.readUnlocked(session, session.reading(topic))
-  const window = yield* "startedAt" in reference ? W.expectedWindow(desktop, reference) : W.findWindow(desktop, reference)
+  const window = yield* "startedAt" in reference
+    ? W.expectedWindow(desktop, reference)
+    : W.findWindow(desktop, reference)
   return { surfaces: yield* search(desktop, window, params) }
 })
 
@@ -169,9 +171,18 @@ export const operations: Operations = {
     return { cursor, ...(foreground && { foreground }), ...(under && { under }) }
   }),
 
-  list: (session, params) => until(PAGE_MS, () => list(session, params), ({ note }) => note !== PAGE_TO_COME),
+  list: (session, params) =>
+    until(
+      PAGE_MS,
+      () => list(session, params),
+      ({ note }) => note !== PAGE_TO_COME,
+    ),
   find: (session, params) =>
-    until(PAGE_MS, () => find(session, params), ({ surfaces }) => surfaces.every(({ note }) => note !== PAGE_TO_COME)),
+    until(
+      PAGE_MS,
+      () => find(session, params),
+      ({ surfaces }) => surfaces.every(({ note }) => note !== PAGE_TO_COME),
+    ),
   look: (session, { window, ...look }) => lookAt(session, window, look, look.known),
   readText: Effect.fnUntraced(function* (session, params) {
     const { ask, seen } = yield* guardedElement(session, params)

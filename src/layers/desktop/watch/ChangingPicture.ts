@@ -1,4 +1,5 @@
-import { crop, decodePng, encodePng, type Picture, rasterOf } from "../../../domain/desktop/linux/pictures.ts"
+import { crop, decodePng, type Picture, rasterOf } from "../../../domain/desktop/linux/pictures.ts"
+import { encodePng } from "../../../domain/desktop/linux/png.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Patch, ScreenUpdate } from "./page/pageData.ts"
 
