@@ -5,8 +5,6 @@ export interface Row {
   readonly ours: number
   /** What `ours` is compared with; leave it out for a figure that stands alone. */
   readonly baseline?: { readonly name: string; readonly value: number }
-  /** The least that the baseline's design could cost. The target does not apply to it. */
-  readonly floor?: { readonly name: string; readonly value: number }
   /** `speedup`: baseline / ours is at least this. `ratio`: ours / baseline is at most this. `limit`: ours is at most this. */
   readonly target?: { readonly speedup: number } | { readonly ratio: number } | { readonly limit: number }
 }

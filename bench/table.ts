@@ -24,18 +24,17 @@ const targetText = ({ target, unit }: Row) => {
 }
 
 const rowLine = (row: Row) => {
-  const { name, ours, unit, baseline, floor, target } = row
-  const others = [baseline, floor].filter((other) => other !== undefined)
+  const { name, ours, unit, baseline, target } = row
   const ratio = ({ value }) =>
-    (floor || (target && "speedup" in target)) && value > ours
+    target && "speedup" in target && value > ours
       ? `${figure(value / ours)}x faster`
       : `${figure(ours / value)}x of it`
   const met = isMet(row)
   return cells(
     name,
     `${figure(ours)} ${unit}`,
-    others.map((other) => `${figure(other.value)} ${unit} (${other.name})`).join("; "),
-    others.map(ratio).join("; "),
+    baseline ? `${figure(baseline.value)} ${unit} (${baseline.name})` : "",
+    baseline ? ratio(baseline) : "",
     targetText(row),
     met === undefined ? "" : met ? "yes" : "**no**",
   )

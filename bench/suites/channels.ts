@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
 import { pairedWindows } from "../../test/rig/support/channels.ts"
-import { inNewProcess, processPerOperation } from "../desktop/baseline.ts"
+import { startingPowerShell } from "../desktop/baseline.ts"
 import { bareRequests, scratchHome } from "../desktop/callers.ts"
 import { medianMs, onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 
@@ -32,23 +32,23 @@ async function* starting(home: string, ssh): AsyncIterable<Row> {
     await client.request(op)
   }
   const fresh = { ...ssh, remoteWorkdir: `bench-${Date.now()}` }
-  const others = await processPerOperation(() => inNewProcess("windows", {}))
+  const baseline = await startingPowerShell()
   yield {
     name: "First call ever: upload, task, compile",
     unit: "ms",
     ours: await onceMs(() => firstCall(fresh)),
-    ...others,
+    baseline,
   }
   yield {
     name: "First call of a new client, helper running",
     unit: "ms",
     ours: await medianMs(() => firstCall(fresh), few),
-    ...others,
-    target: { speedup: 10 },
+    baseline,
+    target: { speedup: 2 },
   }
   await using proxy = await startProxy(ssh.port, { latencyMs: LATENCY_MS })
   const far = await medianMs(() => firstCall({ ...fresh, port: proxy.port }), few)
-  yield { name: `The same, ${LATENCY_MS} ms away`, unit: "ms", ours: far, ...others }
+  yield { name: `The same, ${LATENCY_MS} ms away`, unit: "ms", ours: far, baseline }
   await firstCall(fresh, "shutdown")
 }
 

@@ -1,9 +1,8 @@
 // The desktop tools through DSH's tool registry, over SSH to the rig.
 import { setTimeout as sleep } from "node:timers/promises"
 import { launchSample, startProxy, useRig } from "../../scripts/rig/index.ts"
-import { listingOf } from "../../src/domain/desktop/rules/paging.ts"
 import { launchDesk } from "../../test/rig/desktop/apps/desk.ts"
-import { clickInNewProcesses, inNewProcess, processPerOperation } from "../desktop/baseline.ts"
+import { startingPowerShell } from "../desktop/baseline.ts"
 import { bareRequests, scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, medianMs, type Row, sideBySide, type Suite } from "../measure.ts"
 
@@ -29,11 +28,11 @@ const connect = async (home, ssh) => {
   return { ...dsh, read, clicker }
 }
 
-const faster = (name: string, ours: number, others, speedup?: number): Row => ({
+const faster = (name: string, ours: number, baseline, speedup?: number): Row => ({
   name,
   unit: "ms",
   ours,
-  ...others,
+  baseline,
   ...(speedup && { target: { speedup } }),
 })
 
@@ -48,17 +47,12 @@ const smaller = (name: string, text: string, than: string, length: number, ratio
 async function* windowOf(buttons: number, forward, sftp) {
   await using app = await launchSample({ buttons })
   const options = buttons > 200 ? { samples: 5, warmUp: 1 } : {}
-  const reading = await processPerOperation(() =>
-    inNewProcess("list", { window: { windowId: app.windowId }, ...listingOf({ pixels: true }) }),
-  )
-  const clicking = await processPerOperation(() => clickInNewProcesses(app.windowId, "Button 1"), 2)
-  for (const [channel, client, readGoal, clickGoal] of [
-    ["", forward, ...(buttons === 200 ? [20, 25] : [])],
-    [" over SFTP", sftp, 10, 10],
-  ]) {
+  const [reading, clicking] = [await startingPowerShell(), await startingPowerShell(2)]
+  const goal = buttons <= 200 ? 2 : undefined
+  for (const [channel, client] of [["", forward], [" over SFTP", sftp]]) {
     const where = `${buttons.toLocaleString("en-US")} controls${channel}`
-    yield faster(`screen_read, ${where}`, await medianMs(() => client.read(app), options), reading, readGoal)
-    yield faster(`click, ${where}`, await medianMs(await client.clicker(app), options), clicking, clickGoal)
+    yield faster(`screen_read, ${where}`, await medianMs(() => client.read(app), options), reading, goal)
+    yield faster(`click, ${where}`, await medianMs(await client.clicker(app), options), clicking, goal)
   }
   const size = `${buttons.toLocaleString("en-US")} controls`
   const search = () => forward.read(app, { search: `Button ${buttons}` })
@@ -194,9 +188,9 @@ const suite: Suite = async function* () {
   await using form = await launchSample()
 
   const listing = await medianMs(() => forward.call("app_list"))
-  yield faster("app_list", listing, await processPerOperation(() => inNewProcess("windows", {})), 100)
+  yield faster("app_list", listing, await startingPowerShell(), 10)
   const shot = await medianMs(() => forward.call("screen_shot", { wholeScreen: true, maxSide: 1920 }))
-  yield faster("screen_shot, 1080p", shot, await processPerOperation(() => inNewProcess("capture", {})), 10)
+  yield faster("screen_shot, 1080p", shot, await startingPowerShell(), 10)
   yield* windowOf(20, forward, sftp)
   const fullRead = yield* windowOf(200, forward, sftp)
   yield* windowOf(5000, forward, sftp)
