@@ -151,3 +151,16 @@ it("dials again ever more slowly, and quickly once a connection has held", async
   expect(await pauseAfter(10)).toBeGreaterThan(7000)
   expect(await pauseAfter(6000)).toBeLessThan(400)
 })
+
+it.each([200, 500])("gives up on a reply of status %i that never ends", async (status) => {
+  const chunk = Buffer.alloc(2 ** 20, " ")
+  let mebibytes = 0
+  const { url } = await serve((_, response) => {
+    const more = () => (mebibytes++ < 1000 ? response.write(chunk, (error) => error || more()) : response.end("{}"))
+    response.writeHead(status, { "content-type": "application/json" })
+    more()
+  })
+  const link = await scoped(deviceLink({ url, env: {}, token: () => "token" }))
+  expect(await failure(link.heartbeat({}))).toMatchObject({ _tag: "LinkFailure" })
+  expect(mebibytes).toBeLessThan(300)
+})

@@ -1,9 +1,11 @@
 import type { Agent, ClientRequest, IncomingMessage } from "node:http"
 import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
+import * as ByteSize from "effect/ByteSize"
 import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientError from "effect/http/HttpClientError"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
+import { MaxBodySize } from "effect/http/HttpIncomingMessage"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
 import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
@@ -16,6 +18,8 @@ import { ClientApi } from "../../../domain/fleet/wire/RelayApi.ts"
 import { backoffBetween, LinkFailure } from "./retry.ts"
 
 const SILENCE_MS = 3 * PING_MS
+/** For replies that are read whole. A wrong address can lead to a server whose reply never ends. */
+const MAX_REPLY = ByteSize.mebibytes(256)
 
 export interface ApiOptions {
   /** As `relayBaseUrl` gives it, so perhaps with a certificate to pin. */
@@ -117,7 +121,8 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
   return yield* HttpApiClient.makeWith(ClientApi, {
     baseUrl: url,
     httpClient,
-    transformResponse: Effect.mapError(toLinkFailure),
+    transformResponse: (reply) =>
+      reply.pipe(Effect.provideService(MaxBodySize, MAX_REPLY), Effect.mapError(toLinkFailure)),
   })
 })
 export type Api = Effect.Success<ReturnType<typeof apiClient>>
