@@ -26,9 +26,7 @@ const targetText = ({ target, unit }: Row) => {
 const rowLine = (row: Row) => {
   const { name, ours, unit, baseline, target } = row
   const ratio = ({ value }) =>
-    target && "speedup" in target && value > ours
-      ? `${figure(value / ours)}x faster`
-      : `${figure(ours / value)}x of it`
+    target && "speedup" in target && value > ours ? `${figure(value / ours)}x faster` : `${figure(ours / value)}x of it`
   const met = isMet(row)
   return cells(
     name,

@@ -49,7 +49,10 @@ async function* windowOf(buttons: number, forward, sftp) {
   const options = buttons > 200 ? { samples: 5, warmUp: 1 } : {}
   const [reading, clicking] = [await startingPowerShell(), await startingPowerShell(2)]
   const goal = buttons <= 200 ? 2 : undefined
-  for (const [channel, client] of [["", forward], [" over SFTP", sftp]]) {
+  for (const [channel, client] of [
+    ["", forward],
+    [" over SFTP", sftp],
+  ]) {
     const where = `${buttons.toLocaleString("en-US")} controls${channel}`
     yield faster(`screen_read, ${where}`, await medianMs(() => client.read(app), options), reading, goal)
     yield faster(`click, ${where}`, await medianMs(await client.clicker(app), options), clicking, goal)

@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Layer, Redacted } from "effect"
+import { withoutSecrets } from "../../src/domain/fleet/agent/command.ts"
 import { redact } from "../../src/domain/secrets/redact.ts"
-import { isSecretVariable } from "../../src/domain/secrets/variables.ts"
 import { SettingsLive } from "../../src/layers/SettingsLive.ts"
 import { CredentialStore, NamedSecrets } from "../../src/services/NamedSecrets.ts"
 
@@ -72,4 +72,6 @@ it.each([
   ["HTTPS_PROXY", "http://ann:hunter2@proxy", false],
   ["TOKENIZERS_PARALLELISM", "1", false],
   ["PWD", "/work", false],
-])("keeps %s=%s from a program: %s", (name, value, expected) => expect(isSecretVariable(name, value)).toBe(expected))
+])("keeps %s=%s from a program: %s", (name, value, expected) =>
+  expect(name in withoutSecrets({ [name]: value }, [])).toBe(!expected),
+)

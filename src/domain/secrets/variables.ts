@@ -7,10 +7,7 @@ type Env = Readonly<Record<string, string | undefined>>
 const MENTIONS_SECRET = /TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|_)(KEY|PAT|PASS|AUTH)(_|$)/i
 
 /** Whether to keep a variable from a program that we start. In doubt it is kept back, since that damages no text. */
-export const isSecretVariable = (name: string, value = ""): boolean =>
-  MENTIONS_SECRET.test(name) ||
-  secrecyOf(name) === "certain" ||
-  (!/_proxy$/i.test(name) && findSecrets(value).length > 0)
+export const mentionsSecret = (name: string): boolean => MENTIONS_SECRET.test(name) || secrecyOf(name) === "certain"
 
 const isSecretValue = (name: string, value: string) => {
   const secrecy = secrecyOf(name)

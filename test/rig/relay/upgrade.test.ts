@@ -1,28 +1,17 @@
 // Against the real programs of release 0.1, taken from this repository's history.
-import { execFileSync } from "node:child_process"
-import {
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs"
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
 import { fleetEnv } from "../../../scripts/lib/localFleet.ts"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
+import { checkOutRelease } from "../../../scripts/lib/release.ts"
 import { freePort } from "../../../scripts/rig/freePort.ts"
 import { relayProcess } from "../../relay/support/relay.ts"
 import { PASSWORD, TOKEN } from "../../relay/support/secretsSuite.ts"
 import { until } from "../../support/agents.ts"
 import { startNode } from "../../support/nodeProcess.ts"
 import { cloneRepository, makeRepository } from "../../support/repositories.ts"
-
-const RELEASE = "20228f1"
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "farhand-upgrade-")))
 const [released, state] = [join(folder, "released"), join(folder, "home", "relay")]
@@ -46,13 +35,7 @@ const farhand = (root, ...args) => startNode([program(root, "cli"), ...args], { 
 const run = async (root, ...args) => JSON.parse((await farhand(root, "run", "--json", ...args)).stdout)
 
 beforeAll(async () => {
-  mkdirSync(released)
-  const archive = execFileSync("git", ["archive", RELEASE, "src", "package.json"], {
-    cwd: projectRoot,
-    maxBuffer: 2 ** 26,
-  })
-  execFileSync("tar", ["-x", "-C", released], { input: archive })
-  symlinkSync(join(projectRoot, "node_modules"), join(released, "node_modules"))
+  checkOutRelease(released)
   project = makeRepository(join(folder, "project"), {
     "lockout.cjs": `console.log("user ann: lockout", process.env.W2M_MACHINE_NAME === "old" ? "30s" : "900s")`,
     // The token is put together here, so that no synced file holds it.

@@ -1,6 +1,6 @@
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
-import { secrecyOf } from "../../secrets/names.ts"
+import { mentionsSecret } from "../../secrets/variables.ts"
 import type { Offer } from "../wire/task.ts"
 
 export type Slice = Pick<Offer, "mode" | "index" | "index_total" | "items">
@@ -31,11 +31,9 @@ export const canShareWorkTree = ({ junit = [], artifacts = [] }: Pick<Offer, "ju
 type Env = Readonly<Record<string, string | undefined>>
 
 const AGENTS_OWN = /^(W2M_(OPERATOR_TOKEN|PAIRING_CODE)|DSH_DEVICE_FILE)$/i
-const LOOKS_SECRET = /TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|_)(KEY|PAT|PASS|AUTH)(_|$)/i
 const URL_WITH_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/@:]*:([^/@]+)@/i
 
-const hasSecretName = (name: string) =>
-  AGENTS_OWN.test(name) || LOOKS_SECRET.test(name) || secrecyOf(name) === "certain"
+const hasSecretName = (name: string) => AGENTS_OWN.test(name) || mentionsSecret(name)
 
 /** The secrets in an environment, whether commands get them or not: a command may read them from elsewhere too. */
 export const secretValues = (env: Env): Array<string | undefined> =>
