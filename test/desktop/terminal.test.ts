@@ -54,6 +54,12 @@ it.for([0, 5])("hides a private key, also when its first %i lines have scrolled 
   expect((await call("screen_read", { window: "Shell", search: key[3].slice(0, 20) })).elements).toEqual([])
 })
 
+it("asks to type into a terminal, not to replace its text", async () => {
+  const { act, asked } = await openTerminal("$")
+  await act("type", { element: "sh", text: "ls\n" })
+  expect(asked[0].act).toMatch(/^type into the element "sh"/)
+})
+
 it("never selects a terminal's text to replace it", async () => {
   const { seen, refusal, machine } = await openTerminal("$")
   const input = { basedOn: seen.basedOn, element: "Terminal *", text: "ls", mode: "replace" }

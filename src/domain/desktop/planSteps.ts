@@ -27,7 +27,7 @@ import {
   windowWords,
   withoutStates,
 } from "./targets.ts"
-import { TERMINAL } from "./terminal.ts"
+import { isTerminal } from "./terminal.ts"
 import { isLinuxPath, matchesTitleOrExecutable } from "./windowRules.ts"
 
 export interface PlannedStep {
@@ -135,8 +135,7 @@ const click = (context: PlanContext, action: ActionOf<"click">): Planned =>
     })
   })
 
-const namesTerminal = ({ target }: Aim<ElementTarget>) =>
-  ("selector" in target ? target.selector : target).controlType?.toLowerCase() === TERMINAL.toLowerCase()
+const namesTerminal = ({ elements }: Aim<ElementTarget>) => elements.length > 0 && elements.every(isTerminal)
 
 const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
   Result.flatMap(aimAtElement(context.basis, action, context.config.staleCheckTree), (aim): Planned => {
