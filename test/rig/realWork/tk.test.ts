@@ -1,7 +1,7 @@
 // Whole jobs in IDLE, whose toolkit draws its own controls and menus, judged by the files that it saves.
 import { expect, it, onTestFinished } from "vitest"
 import { launchIdle, pythonFolder, spawnWindows } from "../support/index.ts"
-import { eventually, fileInProfile, menu, press, startModel, type, until, untilWindow } from "./model.ts"
+import { eventually, fileInProfile, menu, pick, press, startModel, type, until, untilWindow } from "./model.ts"
 
 const openIdle = async (text = "") => {
   const idle = await launchIdle({ text })
@@ -35,6 +35,29 @@ it("comments out a program and saves a copy through IDLE's menus, by their names
   await eventually(() => fileInProfile(`copy_${idle.title}`).toString()).toMatch(/^##print\(1\)\r?\n##print\(2\)/)
   expect(idle.saved()).toBe("print(1)\nprint(2)\n")
   expect(questions.join()).not.toContain("real")
+})
+
+it("changes IDLE's settings by their words alone", async () => {
+  const { idle, act, call, steps } = await openIdle()
+  await steps(menu("Options", "Configure IDLE"), untilWindow("Settings"))
+  await call("wait_for", { window: "Settings", element: "Extensions" })
+  const page = await steps(pick("Windows"), until({ name: "Max Width" }))
+  const width = Number(/Max Width" ="(\d+)"/.exec(page)[1])
+  await steps(pick("Open Edit Window"), pick("Cursor blink"), type(`${width + 8}`, "Format Paragraph Max Width"))
+  await act("click", { element: "OK" })
+
+  await eventually(() => idle.settings("extensions")).toContain("max-width = 80")
+  expect(idle.settings()).toMatch(/editor-on-startup = 1[^]*cursor-blink = False/)
+})
+
+it("runs a program from IDLE, and answers the question that it asks in the shell", async () => {
+  const { act, call, steps } = await openIdle(
+    'answer = input(f"Repeat {6 * 7919} please ")\nwith open("answer.txt", "w") as file: file.write(answer)\n',
+  )
+  await steps(menu("Run", "Run Module"), untilWindow("IDLE Shell"))
+  const asked = await call("wait_for", { window: "IDLE Shell", element: "please" })
+  await act("type", { text: `${/Repeat (\d+)/.exec(asked)[1]}\n` })
+  await eventually(() => fileInProfile("answer.txt").toString()).toBe("47514")
 })
 
 it("opens a menu of pictures on the screen, since its entries have no names to list", async () => {

@@ -1,5 +1,6 @@
 /** Gives the person their pointer and their window back, after real input that they allowed for one call. */
 import * as Effect from "effect/Effect"
+import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { BatchResult } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
@@ -7,6 +8,9 @@ import type { BatchRun } from "./BatchRun.ts"
 /** A menu or a drop-down closes when its window leaves the front, and a new dialog is there to be used. */
 const wouldUndo = ({ opened, snapshot }: BatchResult) =>
   opened.length > 0 || (snapshot?.popups ?? []).some(({ kind }) => kind !== "dialog")
+
+/** Swing, for one, draws its menus inside its window, and with no elements an open one cannot be told. */
+const mayShowMenu = ({ snapshot }: BatchResult) => snapshot?.source === PICTURE || snapshot?.elements.length === 0
 
 /** Says whether the window in front has changed. */
 export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult<"pointer">, result: BatchResult) {
@@ -19,6 +23,7 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   const staysInFront =
     hovers ||
     broughtUpAnother ||
+    mayShowMenu(result) ||
     was.foreground?.processId === window.processId ||
     steps.some((step) => "action" in step && step.action === "activate")
   const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }
