@@ -1,8 +1,10 @@
 import { join } from "node:path"
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as References from "effect/References"
+import * as Tracer from "effect/Tracer"
 import { RelayCannotStart } from "../../domain/fleet/relay/errors.ts"
 import type { RelayOptions } from "../../domain/fleet/relay/options.ts"
 import { RELAY_URL_FILE } from "../../domain/fleet/relayState.ts"
@@ -43,6 +45,14 @@ const start = Effect.gen(function* () {
   })
 })
 
+/** Spans cost time on every request, so there are none unless the program that embeds the relay collects them. */
+const TracingIfCollected = Layer.effect(
+  References.TracerEnabled,
+  Effect.contextWith((context: Context.Context<never>) =>
+    Effect.succeed(context.mapUnsafe.has(Tracer.Tracer.key) && Context.get(context, References.TracerEnabled)),
+  ),
+)
+
 /** A whole relay in this process, listening until the Layer is closed. It needs the real clock. */
 export const RelayLive = (options: RelayOptions = {}): Layer.Layer<Relay, RelayCannotStart> =>
   Layer.effect(Relay, start).pipe(
@@ -51,7 +61,7 @@ export const RelayLive = (options: RelayOptions = {}): Layer.Layer<Relay, RelayC
     Layer.provide(DeviceStreamsLive),
     Layer.provide(StoresLive),
     Layer.provide(RelayConfigLive(options)),
-    Layer.provide(Layer.succeed(References.TracerEnabled, false)),
+    Layer.provide(TracingIfCollected),
     Layer.catchTag("RelayRefusal", ({ message }) =>
       Layer.effect(Relay, Effect.fail(new RelayCannotStart({ problem: message }))),
     ),

@@ -14,6 +14,7 @@ import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
 import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 import { atStart } from "./RelayConfigLive.ts"
 import { randomToken } from "./store/DeviceStoreSql.ts"
+import { withSpans } from "./withSpans.ts"
 
 const USABLE_TOKEN = /^[!-~]{8,512}$/
 
@@ -72,5 +73,5 @@ export const CredentialsLive = Layer.effect(
               ),
             ),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("Credentials"))),
 )

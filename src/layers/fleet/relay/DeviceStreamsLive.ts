@@ -11,6 +11,7 @@ import type { DeviceEvent } from "../../../domain/fleet/wire/events.ts"
 import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
 import { DeviceStreams } from "../../../services/fleet/relay/DeviceStreams.ts"
 import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
+import { withSpans } from "./withSpans.ts"
 
 interface Link {
   readonly token: string
@@ -104,5 +105,5 @@ export const DeviceStreamsLive = Layer.effect(
         }),
       ),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("DeviceStreams"))),
 )

@@ -25,6 +25,7 @@ import { RelayConfig } from "../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../services/fleet/relay/Runs.ts"
 import { RunStore, type Step } from "../../../services/fleet/relay/RunStore.ts"
 import { makeOpenRuns } from "./openRuns.ts"
+import { withSpans } from "./withSpans.ts"
 
 /** A run that is over sooner has no progress worth telling. */
 const QUIET_START_MS = 2000
@@ -207,5 +208,5 @@ export const RunsLive = Layer.effect(
         yield* scrubIfDue
       }),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("Runs"))),
 )

@@ -8,6 +8,7 @@ import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { BlobStore } from "../../../../services/fleet/relay/BlobStore.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { firstNumber, orUnavailable } from "./sql.ts"
+import { withSpans } from "../withSpans.ts"
 
 const CHUNK_BYTES = 256 * 1024
 const CHUNKS_AT_ONCE = 16
@@ -155,5 +156,5 @@ export const BlobStoreSql = Layer.effect(
         orUnavailable,
       ),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("BlobStore"))),
 )

@@ -11,6 +11,7 @@ import { sha256 } from "../../../../domain/sha256.ts"
 import { DeviceStore } from "../../../../services/fleet/relay/DeviceStore.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { firstNumber, orUnavailable, ROWS_AT_ONCE, transactionsOn } from "./sql.ts"
+import { withSpans } from "../withSpans.ts"
 
 const CODE_LIFE_MS = 24 * 3_600_000
 const RIVAL_LIFE_MS = 90 * 24 * 3_600_000
@@ -215,5 +216,5 @@ export const DeviceStoreSql = Layer.effect(
           orUnavailable,
         ),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("DeviceStore"))),
 )

@@ -12,6 +12,7 @@ import { isOpen, type RunSummary } from "../../../../domain/fleet/wire/run.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { HISTORY_PAGE, RunStore } from "../../../../services/fleet/relay/RunStore.ts"
 import { firstNumber, orUnavailable, ROWS_AT_ONCE, transactionsOn } from "./sql.ts"
+import { withSpans } from "../withSpans.ts"
 
 interface RunRow {
   readonly task_id: string
@@ -235,5 +236,5 @@ export const RunStoreSql = Layer.effect(
         return { results, runs: new Map(runs.map(({ status, n }) => [status, Number(n)])) }
       }).pipe(orUnavailable),
     })
-  }),
+  }).pipe(Effect.flatMap(withSpans("RunStore"))),
 )
