@@ -129,12 +129,20 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
   }
 }
 
+/** It walks the report, because as JSON a large suite is tens of megabytes. */
+const holdsDigest = (value: unknown): boolean => {
+  if (typeof value === "string") return value.includes("[redacted:")
+  if (Array.isArray(value)) return value.some(holdsDigest)
+  for (const key in value as object)
+    if (holdsDigest(key) || holdsDigest((value as Record<string, unknown>)[key])) return true
+  return false
+}
+
 /**
  * The verdict on a run, as a pure function of its record. The order of the leases does not matter, and time grows
  * linearly with their number and output. The report holds no secret's digest.
  */
 export const judge = (run: RunRecord, computedAt: string): Report => {
   const report = reportOn(run, computedAt)
-  const json = JSON.stringify(report)
-  return json.includes("[redacted:") ? JSON.parse(withoutDigests(json)) : report
+  return holdsDigest(report) ? JSON.parse(withoutDigests(JSON.stringify(report))) : report
 }

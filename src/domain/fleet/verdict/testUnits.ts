@@ -37,6 +37,7 @@ const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
     detail !== "tests" || machines.every((runs) => runs.some(({ cases }) => cases.some(({ file }) => file !== "")))
   const bySuite = !machines.flat().some(({ unsure_suites }) => unsure_suites)
   const units: Array<Unit> = []
+  const nowhere = machines.map((): Counts | undefined => undefined)
   const known = new Map<string, Map<string, Unit>>()
   const add = (place: number, file: string, name: string, counts: Counts) => {
     const fileKey = byFile ? keyOf(file) : ""
@@ -44,7 +45,7 @@ const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
     const inFile = known.get(fileKey) ?? known.set(fileKey, new Map()).get(fileKey)!
     let unit = inFile.get(nameKey)
     if (unit === undefined) {
-      unit = { file, name, counts: machines.map(() => undefined) }
+      unit = { file, name, counts: nowhere.slice() }
       inFile.set(nameKey, unit)
       units.push(unit)
     }

@@ -88,11 +88,10 @@ export const testsOf = (
     whole && passed && task.compare === undefined
       ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
       : []
-  const hidden = (test: TestCase) => ({
-    ...test,
-    name: hide(test.name),
-    ...(test.message && { message: hide(test.message) }),
-  })
+  const hidden = (test: TestCase) => {
+    const [name, message] = [hide(test.name), test.message && hide(test.message)]
+    return name === test.name && message === test.message ? test : { ...test, name, ...(message && { message }) }
+  }
 
   if (task.junit?.length) {
     const unpacked = unpackCases(envelope.tests ?? { cases: [] })
