@@ -154,6 +154,7 @@ it(
     expect(await farhand("run", "--job", "test", "--quiet")).toMatchObject({ code: 0, stderr: "Job test: npm test\n" })
 
     writeFiles(project, { "a.test.js": test(`if (process.env.W2M_MACHINE_NAME === "beta") throw new Error("broke")`) })
+    expect((await farhand("run", "--job", "test", "--no-sync")).code).toBe(5)
     const failed = await farhand("run", "--job", "test")
     expect(failed.code).toBe(4)
     expect(failed.stdout).toMatch(
@@ -165,6 +166,20 @@ it(
     const again = await farhand("rerun", "--retry", "1", "--quiet")
     expect(again.stdout).toMatch(/^beta is flaky.*\(adds\)\nVerdict: consistent. Passed on beta, the only machine/)
     expect([again.code, existsSync(marker)]).toEqual([0, true])
+
+    const gate = join(folder, "gate")
+    const long = fleet.farhand(
+      "run",
+      "--sync",
+      "--",
+      "node",
+      "-e",
+      `setInterval(() => fs.existsSync(process.argv[1]) && (console.log("why"), process.exit(1)), 20)`,
+      gate,
+    )
+    await long.says("Progress: 0 of 2 machines done after")
+    writeFiles(folder, { gate: "" })
+    expect((await long.done).stdout).toMatch(/Failures:\nThe end of stdout of alpha and beta:\nwhy\n/)
 
     const [refused, second] = await Promise.all([farhand("run", "--job", "test"), farhand("init")])
     expect([refused.code, refused.stdout]).toEqual([4, expect.stringContaining("COMMAND_NOT_ALLOWED")])

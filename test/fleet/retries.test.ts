@@ -95,6 +95,22 @@ describe("retry", () => {
     expect(outcome.flaky).toBeUndefined()
   })
 
+  it.each([
+    ["shares its name with another", { name: "adds" }],
+    ["is a file that did not load", { name: "a.js" }],
+  ])("finds no difference in a flaky test that %s", async (_, failure) => {
+    const test = { file: "a.js", name: "adds", duration_ms: 1, status: "passed" }
+    const { run } = scripted((name, _, tries) =>
+      name === "win" && tries === 1
+        ? { ...FAILS, tests: [test, { ...test, ...failure, status: "failed" }] }
+        : { tests: [test, test] },
+    )
+    expect(await run({ retry: 1, junit: "junit.xml" })).toMatchObject({
+      state: "consistent",
+      flaky: [{ label: "win" }],
+    })
+  })
+
   it("runs only the failed item of a batch again, and names its test", async () => {
     const { run, starts } = scripted(
       (_, items) => pytest({ ...passing(items), ...(items.length === 3 && items[1] === "b.py" && { "b.py": ".F" }) }),

@@ -129,6 +129,9 @@ export const Flaky = Schema.Struct({
 })
 export type Flaky = typeof Flaky.Type
 
+/** A flaky test's finding also lists the machines on which that test failed for good, so its statuses cannot tell. */
+export const isFailure = ({ finding }: TestSummary["findings"][number]): boolean => finding.startsWith("fails ")
+
 export const ArtifactRow = Schema.Struct({
   path: Schema.String,
   /** Null in a split, where each slice makes its own files. */

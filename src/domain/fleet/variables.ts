@@ -2,7 +2,6 @@
 import { secrecyOf } from "../secrets/names.ts"
 import { MARKER, type RedactOptions, redactArgv, secretsInArgv } from "../secrets/redact.ts"
 import { isPlaceholder } from "../secrets/values.ts"
-import { shownArgv } from "./wording.ts"
 
 export type Variables = Readonly<Record<string, string>>
 
@@ -62,15 +61,3 @@ export const mayHideCodeIn = (env?: Variables): Variables =>
       ),
     ),
   )
-
-/** `A=1 B="two words"`, as they are given: hide the secrets first. */
-export const shownVariables = (env?: Variables): string =>
-  entriesOf(env)
-    .map(([name, value]) => `${name}=${value === MARKER ? value : shownArgv([value])}`)
-    .join(" ")
-
-/** A command behind its variables, as one would type it. */
-export const shownCommand = (run: {
-  readonly command_argv: ReadonlyArray<string>
-  readonly env?: Variables | undefined
-}): string => [shownVariables(run.env), shownArgv(run.command_argv)].filter(Boolean).join(" ")

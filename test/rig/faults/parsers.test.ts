@@ -15,6 +15,9 @@ import { forbiddenArgument, wordsOf } from "../../../src/domain/fleet/agent/allo
 import { expand, undeclaredWrites } from "../../../src/domain/fleet/agent/command.ts"
 import { outputCapture } from "../../../src/domain/fleet/agent/outputCapture.ts"
 import { attributesFromRoot, lfsPointerOf } from "../../../src/domain/fleet/gitText.ts"
+import { admittingLine } from "../../../src/domain/fleet/jobs/admittingLine.ts"
+import { readJobs } from "../../../src/domain/fleet/jobs/readJobs.ts"
+import { starterJobs } from "../../../src/domain/fleet/jobs/starterJobs.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
 import { lineSplitter, readLine } from "../../../src/domain/fleet/ssh/messages.ts"
@@ -131,6 +134,14 @@ const readers = {
   "version ranges": [
     ">=22.1, <23 || ^1.2.x || 1 - 2",
     (text) => [versionMatches("v22.3.0", text), versionMatches(text, ">=1")],
+  ],
+  "farhand.yaml": [
+    'jobs:\n  t: &a\n    run: npm "a b" {items}\n    setup: [[a, 1], b c]\n    env: {A: 1.5, B: true}\n    on: [mac]\n  u: *a\n',
+    (text) => admittingLine([...(readJobs(text).success?.values() ?? [])]),
+  ],
+  "project manifests": [
+    '[project]\n[dependency-groups]\ndev = ["pytest"]\n[workspace]\n{"scripts":{"test":"a"}}',
+    (text) => starterJobs({ read: () => text, has: (path) => !/lock/.test(path), pythonTests: [], python: "python" }),
   ],
   "relay addresses": ["https://relay.invalid:8/a//", (text) => relayBaseUrl(text, false)],
   "JUnit files": [

@@ -1,5 +1,5 @@
 // Each test runner for real, on two agents: one with Node 20, one with this Node. FARHAND_RUNNER_ROUNDS=20 is the long form.
-import { symlinkSync } from "node:fs"
+import { rmSync, symlinkSync } from "node:fs"
 import { delimiter, dirname, join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
 import { startFleet } from "../../../scripts/lib/localFleet.ts"
@@ -41,8 +41,8 @@ describe.each(Object.entries(SUITES))("%s", { timeout: ROUNDS * 120_000 }, (_, s
     return { ...outcome, shown: `${command}\n${w2mRun.render(outcome)}` }
   }
   const items = suite.items ?? suite.paths
-  const queued = () =>
-    run(suite.queue, { items: [...items, ...(suite.alsoQueued ?? [])], batch_size: suite.batchSize ?? 3 })
+  const queued = (more = {}) =>
+    run(suite.queue, { items: [...items, ...(suite.alsoQueued ?? [])], batch_size: suite.batchSize ?? 3, ...more })
 
   it(`passes ${ROUNDS} times in ${ROUNDS}, cold and warm, replicated and queued`, async () => {
     for (let round = 0; round < ROUNDS; round++) {
@@ -74,5 +74,30 @@ describe.each(Object.entries(SUITES))("%s", { timeout: ROUNDS * 120_000 }, (_, s
         if (outcome.machines.some((row) => row.items)) expect(blamed, outcome.shown).toContain(items[place])
       }
     }
+  })
+
+  it("retries a test that fails once, names it as flaky, and spares what the runner shows to have passed", async () => {
+    // Six items make a first batch of three.
+    const more = suite.another ? Array.from({ length: 6 }, (_, place) => suite.another(place)) : []
+    const sources = more.map(({ path }, place) => [
+      path,
+      suite.source(10 + place, place === 0 && suite.failsOnce).replace(/.*it\.skip.*/, ""),
+    ])
+    writeFiles(fleet.project, { ...filesOf(suite, 0, suite.failsOnce), ...Object.fromEntries(sources) })
+    const once = { env: { ONCE: join(fleet.folder, "once"), GOFLAGS: "-count=1" }, retry: 1, machines: ["new"] }
+    const replicated = await run(suite.commands[0], once)
+    rmSync(once.env.ONCE, { recursive: true })
+    const queue = more.length > 0 ? more.map(({ path, item = path }) => item) : items
+    const shared = await queued({ ...once, items: queue })
+    for (const outcome of [replicated, shared]) {
+      expect(outcome, outcome.shown).toMatchObject({
+        state: "consistent",
+        flaky: [{ tries: 2, tests: [expect.stringMatching(/adds$|^one$/i)] }],
+        tests: { failed: 0, findings: [{ finding: expect.stringMatching(/^is flaky on /) }] },
+      })
+    }
+    const tries = shared.machines.filter(({ index }) => index === 0).map((row) => row.items)
+    expect(tries, shared.shown).toEqual([queue.slice(0, suite.another ? 3 : 1), [queue[0]]])
+    expect(shared.flaky[0].items).toEqual([queue[0]])
   })
 })

@@ -217,6 +217,54 @@ it("shows a failing test's message and an artifact that differs, as the report d
   ])
 })
 
+it("shows a run's variables, progress and retry, and then what is flaky, new and old, as the report does", async () => {
+  const { relay, page, seen, signIn } = await openPage()
+  const features = { features: ["extended", "env"] }
+  const [mac, win] = [await relay.join("mac", features), await relay.join("win", features)]
+  const env = { SEED: "7", API_TOKEN: "made-up-Zq92-vK7" }
+  const report = async (machine, failing) => {
+    const offer = await machine.offer()
+    const cases = ["adds", "rounds"].map((name) => ({
+      file: "sum.js",
+      name,
+      duration_ms: 1,
+      status: failing.includes(name) ? "failed" : "passed",
+    }))
+    await machine.beat(offer)
+    await machine.report(offer, {
+      command_hash: offer.command_hash,
+      tests: { cases, unreadable: [] },
+      ...(failing.length > 0 && FAILED),
+    })
+  }
+  await relay.submit({ env, junit: ["junit.xml"] })
+  await Promise.all([report(mac, []), report(win, ["adds"])])
+  const { task_id } = await relay.submit({ env, junit: ["junit.xml"], retry: 1 })
+  await report(mac, ["rounds"])
+  await report(mac, [])
+  await report(win, ["adds", "rounds"])
+  await signIn()
+  await textOf(page, "#run h3").toEqual(["API_TOKEN=[redacted] SEED=7 node --test"])
+  await textOf(page, ".progress").toEqual([expect.stringMatching(/^1 of 2 machines done after/)])
+  await textOf(page, ".panes .badge").toEqual(["ok", "waiting"])
+  expect(await page.locator(".panes .soft").last().textContent()).toContain("try 2")
+
+  await report(win, ["adds", "rounds"])
+  await textOf(page, ".report").toEqual([
+    expect.stringMatching(
+      /mac is flaky[^]*adds fails on win only \(old failure: 2 runs[^]*rounds fails on win only \(new failure\)/,
+    ),
+  ])
+  const saved = await browser.newPage()
+  onTestFinished(() => saved.close())
+  await saved.setContent(htmlReport((await relay.view(task_id)).aggregate))
+  expect((await page.locator(".report").textContent()).trim()).toBe((await saved.locator("body").textContent()).trim())
+  await page.getByLabel("Search runs").fill("flaky seed=7")
+  await textOf(page, "#runs .soft").toEqual([expect.stringContaining("1 new failure · 1 old failure · 1 flaky")])
+  expect([seen.errors, (await page.content()).includes("Zq92")]).toEqual([[], false])
+  expect(await page.locator(".report li", { hasText: "after a retry" }).first().textContent()).not.toContain("failure")
+})
+
 // With FARHAND_PICTURES set to a folder, this also takes the pictures for the docs.
 it("lists machines and runs, and opens the run that is clicked", async () => {
   const { relay, page, signIn } = await openPage()

@@ -1,13 +1,17 @@
 import { execFile, execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { getCACertificates, setDefaultCACertificates } from "node:tls"
 import { promisify } from "node:util"
+import { chromium } from "playwright-core"
 import { expect, it, onTestFinished } from "vitest"
 import { fleetEnv } from "../../../scripts/lib/localFleet.ts"
 import { freePort } from "../../../scripts/rig/freePort.ts"
+import { chromiumPath } from "../../../scripts/rig/chromium.ts"
+import { startNginx } from "../../../scripts/rig/nginx.ts"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { relayProcess } from "../../relay/support/relay.ts"
-import { call } from "../../relay/support/wire.ts"
+import { call, EXTENDED } from "../../relay/support/wire.ts"
 import { AGENT_MAIN, until } from "../../support/agents.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { startNode } from "../../support/nodeProcess.ts"
@@ -108,4 +112,37 @@ it("pairs machines by the lines that it prints with a certificate of its own, wh
   }
   const { stdout } = await farhand(["run", "--json", "--sync", "--", "node", "-v"], elsewhere).done
   expect(JSON.parse(stdout)).toMatchObject({ state: "consistent", counts: { ok: 2 } })
+})
+
+it("shows live output and a verdict on Windows and macOS rows, under TLS and through nginx as the manual sets it up", async () => {
+  const { relay, cert } = await tlsRelay("--base-path", "/fleet")
+  const trusted = getCACertificates()
+  setDefaultCACertificates([readFileSync(cert, "utf8")])
+  onTestFinished(() => setDefaultCACertificates(trusted))
+  const [, block] = /```nginx\n([^`]*)/.exec(readFileSync(join(projectRoot, "docs/fleet-deployment.md"), "utf8"))
+  await using nginx = await startNginx(block.replace("http://127.0.0.1:8787", new URL(relay.url).origin))
+  await using browser = await chromium.launch({ executablePath: await chromiumPath() })
+
+  const on = (os, arch) => relay.join(os, { ...EXTENDED, platform: { os, arch } })
+  const [mac, win] = [await on("macos", "arm64"), await on("windows", "x64")]
+  const { task_id } = await relay.submit()
+  const { read_token } = await relay.ok("GET", `/page/runs/${task_id}`)
+  const pages = []
+  for (const address of [relay.url, `${nginx.url}/fleet`]) {
+    pages.push(await browser.newPage({ ignoreHTTPSErrors: true }))
+    await pages.at(-1).goto(`${address}/#${task_id}~${read_token}`)
+    await pages.at(-1).locator(".panes .badge").first().waitFor()
+  }
+  const offer = await mac.offer()
+  await mac.beat(offer)
+  await mac.print(offer, "still going\n")
+  for (const page of pages) await page.getByText("still going").waitFor()
+  await mac.report(offer, { stdout: "built for darwin\n" })
+  await win.work({ stdout: "built for win32\r\n" })
+  for (const page of pages) {
+    expect(await page.locator(".report").textContent()).toMatch(
+      /^divergent-platform[^]*macos: .*darwin[^]*windows: .*win32/,
+    )
+    expect(await page.locator(".machines td:nth-child(2)").allTextContents()).toEqual(["macos", "windows"])
+  }
 })

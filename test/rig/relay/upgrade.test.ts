@@ -82,6 +82,7 @@ describe("a relay of release 0.1", () => {
     const { error } = await run(projectRoot, "--sync", "--setup", "node -v", "--setup", "node -v", "--", "node", "-v")
     expect(error.message).toMatch(/relay is too old/)
     expect((await run(projectRoot, "--env", "A=1", "--", "node", "-v")).error.message).toMatch(/too old for env/)
+    expect((await run(projectRoot, "--retry", "1", "--", "node", "-v")).error.message).toMatch(/too old for retry/)
   })
 })
 
@@ -117,6 +118,23 @@ describe("after the relay's upgrade", () => {
     const { machines, outputs } = await run(projectRoot, "--env", "SEED=7", "--", "node", "-p", "process.env.SEED")
     expect(outputs).toMatchObject([{ labels: ["new"], stdout: "7\n" }])
     expect(machines.find(({ label }) => label === "old").reasons.join()).toMatch(/AGENT_TOO_OLD.*SEED/)
+  })
+
+  it("the old agent runs a retry", async () => {
+    const once = `fs.writeFileSync(process.argv[1], "x", { flag: "a" }); process.exitCode = 2 - fs.statSync(process.argv[1]).size`
+    const outcome = await run(
+      projectRoot,
+      "--on",
+      "old",
+      "--retry",
+      "1",
+      "--",
+      "node",
+      "-e",
+      once,
+      join(folder, "tries"),
+    )
+    expect(outcome).toMatchObject({ state: "consistent", flaky: [{ label: "old", tries: 2 }] })
   })
 
   it("the old agent's secrets are hidden, compare with the new one's, and reach no file of the relay", async () => {

@@ -1,6 +1,6 @@
 // What the relay remembers of one command in one project: what fails, since when, and how long each machine takes.
 import { sha256 } from "../../sha256.ts"
-import type { Age, MachineRow, Report } from "../Report.ts"
+import { type Age, isFailure, type MachineRow, type Report } from "../Report.ts"
 import { testName } from "../verdict/testsOf.ts"
 import type { Task } from "../wire/task.ts"
 
@@ -102,7 +102,7 @@ export const againstHistory = (report: Report, history: CommandHistory): [Report
   if (ages.length === 0) return [report, next]
   const { tests } = report
   const findings = tests?.findings.map((one) =>
-    withAge(one, Object.values(one.statuses).includes("failed") ? ageOf(distinct.get(one.test)) : undefined),
+    withAge(one, isFailure(one) ? ageOf(distinct.get(one.test)) : undefined),
   )
   const newOnes = ages.filter((age) => age.new).length
   const told: Report = {

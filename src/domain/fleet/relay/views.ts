@@ -1,12 +1,13 @@
 import * as Struct from "effect/Struct"
 import type { Report } from "../Report.ts"
 import { findingsOf } from "../reports/runPhrases.ts"
-import { redactVariables, shownVariables } from "../variables.ts"
+import { redactVariables } from "../variables.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee } from "../wire/device.ts"
 import type { Envelope } from "../wire/envelope.ts"
 import type { Lease, LeaseRecord, RunRecord, RunSummary } from "../wire/run.ts"
 import { Offer, type Task } from "../wire/task.ts"
+import { shownVariables } from "../wording.ts"
 import { isUnanswered, publicLease, type RunPlan, type StoredLease } from "./stored.ts"
 
 const OFFERED_KEYS = new Set(Object.keys(Offer.fields))

@@ -1,5 +1,5 @@
 import { shortened } from "../../shortened.ts"
-import type { MachineRow, Report } from "../Report.ts"
+import { isFailure, type MachineRow, type Report } from "../Report.ts"
 import { printable } from "../terminalText.ts"
 import { listed } from "../wording.ts"
 import * as Phrase from "./phrases.ts"
@@ -118,7 +118,7 @@ const failsOn = ({ statuses }: Phrase.TestFindings["findings"][number]) =>
 export const failuresApart = (findings: Findings, alreadySeen: ReadonlySet<string>): [string, string] => {
   const { machines, tests, outputs } = findings
   const [otherRows, rows] = partition(machines, ({ outcome, retried }) => outcome === "failed" && !retried)
-  const [otherTests, failing] = partition(tests?.findings ?? [], (finding) => failsOn(finding).length > 0)
+  const [otherTests, failing] = partition(tests?.findings ?? [], isFailure)
   const explained = new Set(failing.flatMap(failsOn))
   const unexplained = rows.filter(({ label }) => alreadySeen.has(label) && !explained.has(label))
   const ends = [...new Set(unexplained.flatMap(({ output }) => outputs[output ?? -1] ?? []))]

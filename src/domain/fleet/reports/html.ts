@@ -1,5 +1,5 @@
 import { type Difference, type MachineRow, passes, type Report } from "../Report.ts"
-import { shownCommand } from "../variables.ts"
+import { shownCommand } from "../wording.ts"
 import { type Content, markup } from "./markup.ts"
 import * as Phrase from "./phrases.ts"
 import { sideBySide } from "./sideBySide.ts"
@@ -65,7 +65,8 @@ const outputs = ({ machines, outputs }: Report) => {
 
 const body = (report: Report) => {
   const { tests, status } = report
-  const [rows, streams] = [troubleFirst(report.machines, isTrouble).map(machineRow), outputs(report)]
+  const counting = troubleFirst(report.machines, ({ retried }) => !retried)
+  const [rows, streams] = [troubleFirst(counting, isTrouble).map(machineRow), outputs(report)]
   return markup`<h1 class="${passes(status) ? "good" : status === "pending" ? "" : "bad"}">${Phrase.verdictName(report)}</h1>
 <p>${[report.summary, ...Phrase.historyLines(report)].join(" ")}</p>
 <pre>${shownCommand(report)}</pre>

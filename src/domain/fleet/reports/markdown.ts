@@ -1,6 +1,6 @@
 import type { Report } from "../Report.ts"
 import { printable } from "../terminalText.ts"
-import { shownCommand } from "../variables.ts"
+import { shownCommand } from "../wording.ts"
 import * as Phrase from "./phrases.ts"
 
 const inline = (text: string) =>

@@ -110,14 +110,18 @@ const passedFiles = ({ runner, files, cases }: TestRun) =>
     .filter(({ passed, skipped }) => passed > 0 && (skipped === 0 || (runner !== "Vitest" && runner !== "JUnit")))
     .map(({ file }) => file)
 
+/** A test that one file defines and another runs too has one location, so a failure with a namesake may lie in either. */
+const locatesFailures = ({ failed_in, cases }: TestRun) => {
+  const failed = new Set(cases.filter(({ status }) => status === "failed").map(({ name }) => name))
+  return failed_in !== undefined && !cases.some(({ name, status }) => status !== "failed" && failed.has(name))
+}
+
 /** The items of a failed batch, less those that its runner shows to have passed. */
 export const unprovenItems = (task: Task, batch: Ran): ReadonlyArray<string> => {
   const [{ items = [] }, { runs }] = [batch.lease, batch.tests]
   const failed = failedFiles(runs)
   if (failed.size === 0 || !ranToItsEnd(task, batch) || ![...failed].every((file) => isItem(items, file))) return items
-  const passed = new Set(
-    runs.every(({ failed_in }) => failed_in) ? items : itemsNamed(items, new Set(runs.flatMap(passedFiles))),
-  )
+  const passed = new Set(runs.every(locatesFailures) ? items : itemsNamed(items, new Set(runs.flatMap(passedFiles))))
   const doubted = new Set([...itemsNamed(items, failed), ...itemsWithoutSign(task, batch, true)])
   return items.filter((item) => doubted.has(item) || !passed.has(item))
 }

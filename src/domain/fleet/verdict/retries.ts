@@ -68,7 +68,7 @@ const ranFewer = (earlier: Ran, last: Ran) => {
   return hasSameWork(earlier, last) && totalsOf(last).passed < passed + (failuresOf(earlier).length > 0 ? 0 : failed)
 }
 
-const withRuns = (one: Ran, change: (run: TestRun, place: number) => TestRun): Ran => ({
+const withRuns = (one: Ran, change: (run: TestRun) => TestRun): Ran => ({
   ...one,
   tests: { ...one.tests, runs: one.tests.runs.map(change) },
 })
@@ -85,15 +85,22 @@ const passedPart = (batch: Ran, { lease: retry }: Ran): Array<Ran> => {
   return items.length > 0 ? [{ ...passed, outcome: "ok", reasons: [], lease: { ...batch.lease, items } }] : []
 }
 
-/** Each flaky test is listed once, with the message of its failure. */
-const withFlaky = (last: Ran, flaky: ReadonlyMap<string, TestCase>) =>
-  withRuns(last, (run, place) => ({
+/** Marks each flaky test once, with the message of its failure. A runner that lists no passes gets it added. */
+const withFlaky = (last: Ran, flaky: ReadonlyMap<string, TestCase>) => {
+  const unmarked = new Map(flaky)
+  const asFlaky = (test: TestCase): TestCase => {
+    const { message } = unmarked.get(testName(test))!
+    unmarked.delete(testName(test))
+    return { ...test, status: "passed", flaky: true, ...(message && { message }) }
+  }
+  const marked = withRuns(last, (run) => ({
     ...run,
-    cases: [
-      ...run.cases.filter((test) => !flaky.has(testName(test))),
-      ...(place === 0 ? [...flaky.values()].map((test) => ({ ...test, status: "passed" as const, flaky: true })) : []),
-    ],
+    cases: run.cases.map((test) => (unmarked.has(testName(test)) ? asFlaky(test) : test)),
   }))
+  return withRuns(marked, (run) =>
+    run.detail === "tests" ? run : { ...run, cases: [...run.cases, ...[...unmarked.values()].map(asFlaky)] },
+  )
+}
 
 export interface Settled {
   /** What counts: the last try of each execution that came to an end, and what passed of the batches before it. */

@@ -5,6 +5,9 @@ import * as Struct from "effect/Struct"
 import { optionalFlag, switchFlag } from "../flags.ts"
 import { fleetFlags, repeatedFlag, runArgument, textFlag } from "./flags.ts"
 
+/** Undefined when it is left out, so that `--no-sync` can overrule a job. */
+const jobSwitch = (name: string, description: string) => optionalFlag(Flag.Boolean(name), description)
+
 export const runFlags = {
   command: Argument.String("COMMAND").pipe(
     Argument.withDescription("The program and its arguments, after --; with --job, more arguments for its command"),
@@ -15,14 +18,14 @@ export const runFlags = {
   ssh: repeatedFlag("ssh", "HOST", "Run on this SSH host, with --sync and no relay, pairing or service"),
   os: repeatedFlag("os", "OS", "Run only on windows, macos or linux"),
   labels: repeatedFlag("label", "LABEL", "Run only on machines with this label"),
-  online: switchFlag("online", "Ask only for the machines that are online now"),
-  waitForMachines: switchFlag("wait-for-machines", "Hold an offline machine's work for as long as --timeout-ms"),
+  online: jobSwitch("online", "Ask only for the machines that are online now"),
+  waitForMachines: jobSwitch("wait-for-machines", "Hold an offline machine's work for as long as --timeout-ms"),
   require: repeatedFlag("require", "TOOL@RANGE", "A machine without this version of a tool refuses"),
-  sync: switchFlag("sync", "Send this working tree, uncommitted files included, and run in a copy of it"),
+  sync: jobSwitch("sync", "Send this working tree, uncommitted files included, and run in a copy of it"),
   setup: repeatedFlag("setup", "COMMAND", "With --sync: a step to run first, and again when dependencies change"),
   env: repeatedFlag("env", "NAME=VALUE", "A variable for setup and the command; NAME alone passes on its value here"),
   lockFiles: repeatedFlag("lock-file", "PATH", "One more file whose change repeats --setup"),
-  clean: switchFlag("clean", "With --sync: start from an empty work tree"),
+  clean: jobSwitch("clean", "With --sync: start from an empty work tree"),
   include: repeatedFlag("include", "PATH", "With --sync: a new file that looks like credentials and may travel"),
   split: optionalFlag(
     Flag.Int("split").pipe(Flag.withMetavar("N")),

@@ -1,12 +1,13 @@
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
 import { InvalidInput } from "../../../domain/errors.ts"
 import { flakyLines } from "../../../domain/fleet/reports/brief.ts"
 import { setupOf, stepsOf } from "../../../domain/fleet/setup.ts"
 import { wordsOfLine } from "../../../domain/fleet/shellSyntax.ts"
 import { printable } from "../../../domain/fleet/terminalText.ts"
-import { mayHideCodeIn, redactVariables, shownCommand } from "../../../domain/fleet/variables.ts"
-import { shownArgv } from "../../../domain/fleet/wording.ts"
+import { mayHideCodeIn, redactVariables } from "../../../domain/fleet/variables.ts"
+import { shownArgv, shownCommand } from "../../../domain/fleet/wording.ts"
 import { redactArgv } from "../../../domain/secrets/redact.ts"
 import { LiveOutput } from "../../../services/fleet/LiveOutput.ts"
 import { forTerminal } from "../../../tools/fleet/run/hints.ts"
@@ -52,7 +53,15 @@ const inputOf = Effect.fnUntraced(function* (flags: RunFlags) {
     "timeout-ms": flags.timeoutMs,
   })
   const given = yield* Effect.mapError(Effect.fromResult(work), (problem) => new InvalidInput({ problem }))
-  const input = yield* withJob({ ...given, ...stated({ job: flags.job, ssh: flags.ssh, include: flags.include }) }, {})
+  const switches = {
+    sync: flags.sync,
+    clean: flags.clean,
+    online: flags.online,
+    wait_for_machines: flags.waitForMachines,
+  }
+  const turnedOff = Record.filter(switches, (value) => value === false) as Partial<RunInput>
+  const filled = yield* withJob({ ...given, ...stated({ job: flags.job, ssh: flags.ssh, include: flags.include }) }, {})
+  const input = { ...filled, ...turnedOff }
   if (flags.job !== undefined) yield* announce(`Job ${flags.job}`, input)
   return input
 })

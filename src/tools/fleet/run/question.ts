@@ -5,10 +5,10 @@ import { autoApproval } from "../../../domain/fleet/commandRules.ts"
 import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import { stepsOf } from "../../../domain/fleet/setup.ts"
 import { isShellLine } from "../../../domain/fleet/shellSyntax.ts"
-import { mayHideCodeIn, redactVariables, shownVariables } from "../../../domain/fleet/variables.ts"
+import { mayHideCodeIn, redactVariables } from "../../../domain/fleet/variables.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
 import type { Task } from "../../../domain/fleet/wire/task.ts"
-import { listed, shownArgv } from "../../../domain/fleet/wording.ts"
+import { listed, shownArgv, shownVariables } from "../../../domain/fleet/wording.ts"
 import { redactArgv, secretsInArgv } from "../../../domain/secrets/redact.ts"
 
 type Argv = ReadonlyArray<string>

@@ -11,6 +11,7 @@ export const PROJECT_FILES = {
 for unit; do echo "start $W2M_MACHINE_NAME $unit $(cat content.txt)" >> "$log"; done
 sleep 0.15
 code=0
+if [ "$plan" = flaky ] && [ "$(grep -c "^start $W2M_MACHINE_NAME $1 " "$log")" = 1 ]; then code=1; fi
 case $plan,$W2M_MACHINE_NAME in fails,* | failsOnBeta,beta) code=1 ;; differs,alpha) echo 41 ;; *) echo 42 ;; esac
 for unit; do echo "end $W2M_MACHINE_NAME $unit $code" >> "$log"; done
 exit $code
@@ -22,7 +23,14 @@ const SHAPES = {
   sync: { word: "all", input: { sync: true } },
   split: { word: "{index}", input: { mode: "split", index_total: 3 }, units: ["0", "1", "2"] },
   queue: { word: "{items}", input: { items: ["a", "b", "c", "d", "e"] }, units: ["a", "b", "c", "d", "e"] },
+  syncWithRetry: { word: "all", input: { sync: true, retry: 1 } },
+  queueWithRetry: { word: "{items}", input: { items: ["a", "b", "c"], retry: 1 }, units: ["a", "b", "c"] },
 }
+
+const PLANS = ["passes", "passes", "passes", "differs", "failsOnBeta", "fails"]
+const RETRY_PLANS = ["flaky", "flaky", "flaky", "differs", "failsOnBeta", "fails"]
+
+const isRetry = ({ attempt }, shape) => Boolean(shape.input.retry) && attempt > 1
 
 /** The fault without which a machine may not end that way. A brief loss of link or a dead relay excuses nothing. */
 const isExcused = ({ outcome, machine_name }, { faults, harmed = [] }) =>
@@ -44,8 +52,14 @@ const rightVerdicts = (rows, { units }, plan, codes) => {
 const checkVerdict = (verdict, log, shape, plan, round) => {
   const said = `${verdict.summary} ${JSON.stringify(verdict.machines.map(({ label, outcome, reasons }) => [label, outcome, reasons]))}`
   const unitsOf = (row) => row.items ?? [shape.units ? `${row.index}` : "all"]
+  // A retry is its machine's second start of that unit. Any further start belongs to no row, which fails below.
   const logged = (kind, row) =>
-    log.filter(([what, machine, unit]) => what === kind && machine === row.machine_name && unitsOf(row).includes(unit))
+    unitsOf(row).flatMap((wanted) => {
+      const own = log.filter(
+        ([what, machine, unit]) => what === kind && machine === row.machine_name && unit === wanted,
+      )
+      return own.slice(Number(isRetry(row, shape))).slice(0, 1)
+    })
   const codes = []
   for (const row of verdict.machines) {
     if (row.outcome === "ok" || row.outcome === "failed") {
@@ -53,7 +67,7 @@ const checkVerdict = (verdict, log, shape, plan, round) => {
       expect(ends, `how ${row.label} really ended. ${said}`).toEqual(
         unitsOf(row).map(() => (row.outcome === "ok" ? "0" : "1")),
       )
-      if (!row.superseded) codes.push(...ends)
+      if (!row.superseded && !row.retried) codes.push(...ends)
       continue
     }
     expect(isExcused(row, round), `no fault explains ${row.label}. ${said}`).toBe(true)
@@ -65,8 +79,23 @@ const checkVerdict = (verdict, log, shape, plan, round) => {
     verdict.machines.flatMap((row) => logged("start", row)).toSorted(),
     `every start is reported, once. ${said}`,
   ).toEqual(starts.toSorted())
-  const keys = starts.map(([, machine, unit]) => (shape === SHAPES.split ? unit : `${machine} ${unit}`))
-  expect(keys, `nothing starts twice. ${said}`).toEqual([...new Set(keys)])
+  const retries = verdict.machines.filter((row) => isRetry(row, shape))
+  const again = new Set(retries.flatMap((row) => logged("start", row)))
+  const keys = starts
+    .filter((start) => !again.has(start))
+    .map(([, machine, unit]) => (shape === SHAPES.split ? unit : `${machine} ${unit}`))
+  expect(keys, `nothing but a retry starts twice. ${said}`).toEqual([...new Set(keys)])
+  const tries = (some) => some.map(({ machine_name, index }) => `${machine_name} ${index}`).toSorted()
+  const failed = verdict.machines.filter((row) => shape.input.retry && row.outcome === "failed" && !isRetry(row, shape))
+  expect(tries(failed), `only a failure is retried, on its machine. ${said}`).toEqual(
+    expect.arrayContaining(tries(retries)),
+  )
+  if (!round.faults.includes("cancel"))
+    expect(tries(retries), `each failure is retried. ${said}`).toEqual(tries(failed))
+  expect(
+    (verdict.flaky ?? []).map(({ label }) => label),
+    `what is flaky. ${said}`,
+  ).toEqual(retries.filter(({ outcome }) => outcome === "ok").map(({ label }) => label))
   expect(rightVerdicts(verdict.machines, shape, plan, codes), said).toContain(verdict.state)
   expect(verdict.ok).toBe(verdict.state === "consistent")
 }
@@ -79,7 +108,7 @@ export const fleetJobs = ({ call }, project, folder) => {
       .slice(0, -1)
       .map((line) => line.split(" "))
   const play = (shape) => (roll, round) => {
-    const plan = roll.pick(["passes", "passes", "passes", "differs", "failsOnBeta", "fails"])
+    const plan = roll.pick(shape.input.retry ? RETRY_PLANS : PLANS)
     const content = shape.input.sync ? `edit${round.number}` : "committed"
     const file = join(folder, `round-${round.number}.log`)
     writeFileSync(file, "")

@@ -19,7 +19,7 @@ header h1 { margin: 0; font-size: 16px }
 section > h2, .title > h2 { margin: 0; font-size: 12px; letter-spacing: .05em; text-transform: uppercase; color: var(--soft) }
 h3 { margin: 0; font: 600 17px/1.35 var(--mono); overflow-wrap: anywhere }
 .pad, .pad p, form p { margin: 0 }
-p:empty, #invitation:empty, .pad > div:empty { display: none }
+p:empty, #invitation:empty, .progress:empty, .pad > div:empty { display: none }
 section { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr) }
 #status { flex: 1; color: var(--soft) }
 .away #status { color: var(--bad) }
@@ -50,6 +50,7 @@ nav, #run { display: grid; gap: 20px; grid-template-columns: minmax(0, 1fr) }
 a.row > .soft, .panes .soft { grid-column: 1 / -1; max-height: 4.4em; overflow: auto }
 .row button, .title button, .title input { padding: 2px 8px; font-size: 12.5px; justify-self: end }
 .actions { display: flex; gap: 8px; flex-wrap: wrap }
+progress { width: 100%; accent-color: var(--busy) }
 .whole { user-select: all }
 .report { padding: 0 16px 16px }
 a.row:hover, a.row[aria-current] { background: color-mix(in srgb, var(--busy) 8%, transparent) }

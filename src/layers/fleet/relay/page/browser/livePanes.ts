@@ -1,7 +1,8 @@
+import { progressText } from "../../../../../domain/fleet/reports/runPhrases.ts"
 import { printable } from "../../../../../domain/fleet/terminalText.ts"
-import type { RunEvent } from "../../../../../domain/fleet/wire/events.ts"
+import type { Progress, RunEvent } from "../../../../../domain/fleet/wire/events.ts"
 import type { Lease } from "../../../../../domain/fleet/wire/run.ts"
-import { el } from "./dom.ts"
+import { el, show } from "./dom.ts"
 import { badge, facts, when } from "./parts.ts"
 
 const PANE_CHARACTERS = 100_000
@@ -28,9 +29,19 @@ class Pane {
   readonly #leases = new Map<number, Lease>()
   #characters = 0
   #nextNumber = 0
+  #latest: Lease | undefined
 
+  /** A page that opens late gets all leases at once, so the head is drawn once for however many came. */
   setLease(lease: Lease, split: boolean): void {
-    const all = [...this.#leases.set(lease.index, lease).values()]
+    if (lease.attempt < (this.#leases.get(lease.index)?.attempt ?? 0)) return
+    this.#leases.set(lease.index, lease)
+    if (this.#latest === undefined) setTimeout(() => this.#drawHead(this.#latest!, split))
+    this.#latest = lease
+  }
+
+  #drawHead(lease: Lease, split: boolean): void {
+    this.#latest = undefined
+    const all = [...this.#leases.values()]
     const inState = (state: string) => all.filter((one) => stateOf(one) === state)
     const [failed, current] = [inState("failed"), inState("running")[0] ?? inState("offered")[0] ?? lease]
     const head = el(
@@ -40,6 +51,7 @@ class Pane {
       badge(failed.length > 0 ? "failed" : stateOf(current)),
       facts(
         current.message ?? (current.started_at && `since ${when(current.started_at)}`),
+        current.retry !== undefined && `try ${current.retry + 1}`,
         split && `${inState("ok").length} passed`,
         split && failed.length > 0 && `failed: ${failed.flatMap((one) => one.items ?? `#${one.index}`).join(" ")}`,
         current.items?.join(" "),
@@ -74,9 +86,15 @@ class Pane {
   }
 }
 
+const progressBar = (progress: Progress) => [
+  Object.assign(el("progress", ""), { max: progress.total, value: progress.done, ariaLabel: "Progress" }),
+  facts(progressText(progress)),
+]
+
 /** A pane for each machine of a run. They outlast the streams that feed them. */
 export const livePanes = (split: boolean) => {
   const element = el("div", "panes")
+  const progress = el("div", "progress")
   const panes = new Map<string, Pane>()
   let relayId: string | undefined
   const paneOf = (machineId: string) => {
@@ -87,6 +105,7 @@ export const livePanes = (split: boolean) => {
   }
   return {
     element,
+    progress,
     /** Each relay process numbers output by itself. */
     connectedTo: (id: string) => {
       if (id !== relayId) for (const pane of panes.values()) pane.startOver()
@@ -95,6 +114,7 @@ export const livePanes = (split: boolean) => {
     take: (event: RunEvent) => {
       if (event.type === "lease") paneOf(event.lease.machine_id).setLease(event.lease, split)
       else if (event.type === "output") paneOf(event.machine_id).addOutput(event)
+      else if (event.type === "progress") show(progress, progressBar(event))
     },
   }
 }

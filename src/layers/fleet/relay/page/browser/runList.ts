@@ -1,6 +1,7 @@
 import { counted } from "../../../../../domain/counted.ts"
+import { findingsOf } from "../../../../../domain/fleet/reports/runPhrases.ts"
 import type { RunSummary } from "../../../../../domain/fleet/wire/run.ts"
-import { shownArgv } from "../../../../../domain/fleet/wording.ts"
+import { shownCommand } from "../../../../../domain/fleet/wording.ts"
 import { byId, el, updateRows } from "./dom.ts"
 import { badge, facts, message, shapeOf, when } from "./parts.ts"
 import { call } from "./session.ts"
@@ -25,9 +26,10 @@ const runRow = (run: RunSummary, current: string | undefined) => {
     when(run.created_at),
     counted(run.leases.length, "machine"),
     shapeOf(run),
+    ...findingsOf(run),
     run.cancelled && "cancelled",
   )
-  const row = el("a", "row", el("code", "", shownArgv(run.command_argv)), badge(run.status, run.reason), details)
+  const row = el("a", "row", el("code", "", shownCommand(run)), badge(run.status, run.reason), details)
   return Object.assign(row, { href: `#${run.task_id}`, ariaCurrent: run.task_id === current ? "true" : null })
 }
 

@@ -1,4 +1,4 @@
-import { shownArgv } from "../../../../../domain/fleet/wording.ts"
+import { shownCommand } from "../../../../../domain/fleet/wording.ts"
 import type { PageEvent, PageRun } from "../pageData.ts"
 import { button, byId, el, show } from "./dom.ts"
 import { livePanes } from "./livePanes.ts"
@@ -29,7 +29,7 @@ const actionsOn = ({ run, report, read_token }: PageRun) => {
     await navigator.clipboard?.writeText(link).catch(() => {})
   }
   const again = async () => {
-    if (confirm(`Run ${shownArgv(run.command_argv)} again?`)) location.hash = (await post("again")).task_id
+    if (confirm(`Run ${shownCommand(run)} again?`)) location.hash = (await post("again")).task_id
   }
   const change = report === null ? action("Cancel", () => post("cancel")) : action("Run again", again)
   return [el("div", "actions", change, action("Share a link", share)), said]
@@ -40,7 +40,7 @@ const heading = (view: PageRun) => {
   return el(
     "div",
     "card pad",
-    el("div", "title", el("h3", "", shownArgv(run.command_argv)), badge(run.status, run.reason)),
+    el("div", "title", el("h3", "", shownCommand(run)), badge(run.status, run.reason)),
     facts(
       when(run.created_at),
       run.created_by && `by ${run.created_by}`,
@@ -64,7 +64,7 @@ export const followRun = async (taskId: string, token: string | undefined, signa
       if (view.report !== null) return show(target, heading(view), verdictView(view.report))
       if (!live) {
         live = livePanes(view.run.split !== null)
-        show(target, heading(view), away, el("section", "", el("h2", "", "Live output"), live.element))
+        show(target, heading(view), away, el("section", "", live.progress, el("h2", "", "Live output"), live.element))
       }
       away.textContent = ""
       let finished = false
