@@ -7,6 +7,7 @@ import { referencePages } from "../../scripts/docs/pages.ts"
 import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
 import { decodeStrictly } from "../../src/domain/decodeStrictly.ts"
 import { AgentConfig } from "../../src/domain/fleet/agent/config.ts"
+import { readJobs } from "../../src/domain/fleet/jobs/readJobs.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
 
 const pages = globSync(["*.md", "docs/*.md"]).map((path) => ({ path, text: readFileSync(path, "utf8") }))
@@ -51,6 +52,7 @@ it("gives the same commands in both READMEs", () => {
 it.each(matches(/```yaml\n([^]*?)```/g))("%s shows a config that loads", (_path, yaml) => {
   const written = Result.getOrThrow(Yaml.parse(yaml.replaceAll("!!js ", "")))
   if ("allowBuilds" in written) return expect(written.allowBuilds).toEqual({ "dsh-farhand": true })
+  if ("jobs" in written) return expect(readJobs(yaml).failure).toBeUndefined()
   const decoded =
     "allow" in written
       ? decodeStrictly(AgentConfig)(written)
