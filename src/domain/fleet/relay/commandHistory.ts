@@ -26,11 +26,11 @@ export const NO_HISTORY: CommandHistory = { took: [], failures: [] }
 
 const MAX_FAILURES = 20_000
 
-/** Slices of another count hold other work. */
+/** The packages of a monorepo share their roots, so the folder's name counts too. Slices of another count hold other work. */
 export const historyKey = ({ project, command_hash, split, index_total }: Task): string =>
   sha256(
     JSON.stringify([
-      project?.roots?.length ? project.roots.toSorted() : (project?.name ?? ""),
+      [...(project?.roots ?? []).toSorted(), project?.name].join(" "),
       command_hash,
       split === "modulo" || split === "explicit" ? index_total : split,
     ]),
