@@ -90,12 +90,13 @@ export const desktopJobs = ({ call, asked }, app, folder, toRemotePath) => {
         let granted = false
         return {
           ending: settled(
-            call("app_grant", { basedOn, minutes: 1 }, round.signal).then(() => {
+            call("app_grant", { basedOn, minutes: 10 }, round.signal).then(() => {
               granted = true
               return call("click", { basedOn, target: { name: button.name } }, round.signal)
             }),
           ),
           check: async (ending) => {
+            expect(ending.code, "a run that can give no grant checks none").not.toBe("UNSUPPORTED")
             button.allow(granted ? timesFor(ending, round) : [0], round)
             const { grants } = await call("app_grant", { minutes: 0 })
             const left = granted ? [1] : ending.code === "ABORTED" ? [0, 1] : [0]
