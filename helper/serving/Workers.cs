@@ -64,7 +64,8 @@ namespace Farhand {
         job = jobs.Dequeue();
       }
       // An exception that left a thread would end the process, and with it every other client's requests.
-      try { job(); } catch (Exception error) { Console.Error.WriteLine(error); }
+      // Writing it can fail too, once the helper has left its own console to read another.
+      try { job(); } catch (Exception error) { Files.Attempt(() => Console.Error.WriteLine(error)); }
       return true;
     }
   }

@@ -26,7 +26,7 @@ namespace Farhand {
       bool typed = Enum.TryParse(filter.Type, true, out type), named = !string.IsNullOrEmpty(filter.Name);
       // Messages describe a classic control, and may give it another type and name than its provider does.
       bool holdsClassics = HasMenuBar || ownsHost && Host.Descendants().Any(Controls.IsClassic);
-      if (subtree != null || !typed && !named || IsLongGrid || !IsBounded || holdsClassics) return Children();
+      if (subtree != null || !typed && !named || IsLongGrid || !IsBounded || holdsClassics || OwnsDialog) return Children();
       IUIAutomationCondition condition = UiaClient.Instance.get_ControlViewCondition();
       if (typed) condition = condition.And(UiaProperty.ControlType, (int)type);
       if (named) condition = condition.AndNameHolds(filter.Name);

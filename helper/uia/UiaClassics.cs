@@ -9,6 +9,8 @@ namespace Farhand {
     public Node Served(UiaNode parent) {
       // An open menu is listed by itself, and the system menu holds only what the window step does.
       if (parent != null && (Host.IsMenu || Type == "MenuBar" && parent.Type == "TitleBar")) return null;
+      // So is a dialog, which Windows puts in the tree below the window that owns it.
+      if (parent != null && ownsHost && !Host.IsChild && !Host.Is(window) && Host.Kind == "dialog") return null;
       if (Type == "MenuBar" && !ownsHost && parent != null && parent.HasMenuBar) return null;
       if (!ownsHost || !Controls.IsClassic(Host) && !IsCheckedList) return this;
       if (!Is("password")) Control.NameIfNameless(Host, Name);
@@ -20,6 +22,16 @@ namespace Farhand {
     /// It draws itself, yet messages can read and tick its rows.
     bool IsCheckedList {
       get { return Controls.IsForms(Host) && Controls.BaseClass(Host).Is("ListBox") && Msaa.IsRowChecked(Host, 0) != null; }
+    }
+
+    bool OwnsDialog { get { return ownsHost && !Host.IsChild && Windows.PopupsOf(Host).Any(popup => popup.Kind == "dialog"); } }
+
+    /// Windows adds these to every window's tree. WPF gives a button that is scrolled away a place up there too.
+    bool IsTitleBarButton {
+      get {
+        return Type == "Button" && !Is("offscreen") && element.Cached<string>(UiaProperty.FrameworkId) != "WPF"
+          && !Host.IsChild && Host.Bounds.Contains(Rect.Centre) && Rect.Centre.Y < Host.Client.Top;
+      }
     }
 
     bool HasMenuBar { get { return ownsHost && Host.HasMenuBar; } }

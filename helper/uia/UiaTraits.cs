@@ -13,6 +13,7 @@ namespace Farhand {
     public override IEnumerable<string> Traits() {
       foreach (string trait in base.Traits()) yield return trait;
       if (PatternsSkipHandlers()) yield return "handlers";
+      if (IsTitleBarButton) yield return "titleBar";
     }
 
     /// A DataGridView's rows have no type of their own.

@@ -23,22 +23,14 @@ namespace Farhand {
     }
 
     public static string MakeThreadDpiAware() {
-      try {
-        if (User.SetThreadDpiAwarenessContext(new IntPtr(-4)) != IntPtr.Zero) return "per-monitor-v2";
-        return User.SetThreadDpiAwarenessContext(new IntPtr(-3)) != IntPtr.Zero ? "per-monitor" : "system";
-      } catch (EntryPointNotFoundException) {
-        return "system";
-      }
+      if (User.SetThreadDpiAwarenessContext(new IntPtr(-4)) != IntPtr.Zero) return "per-monitor-v2";
+      return User.SetThreadDpiAwarenessContext(new IntPtr(-3)) != IntPtr.Zero ? "per-monitor" : "system";
     }
 
     /// Physical pixels per pixel of a window that Windows stretches because it does not scale itself.
     public static double Stretch(IntPtr window) {
-      try {
-        int own = User.GetDpiForWindow(window);
-        return own == 0 ? 1 : Dpi(User.MonitorFromWindow(window, 2)) / (double)own;
-      } catch (EntryPointNotFoundException) {
-        return 1;
-      }
+      int own = User.GetDpiForWindow(window);
+      return own == 0 ? 1 : Dpi(User.MonitorFromWindow(window, 2)) / (double)own;
     }
 
     public static Map List(Map args) {

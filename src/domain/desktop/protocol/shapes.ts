@@ -72,6 +72,8 @@ export const Trait = Literals([
   "caret",
   /** The app's own code reacts to the mouse and the keys here, and a pattern would pass that code by. */
   "handlers",
+  /** It is one of the buttons that the system puts on every window's title bar. */
+  "titleBar",
 ])
 export type Trait = typeof Trait.Type
 

@@ -77,6 +77,8 @@ const preferences: ReadonlyArray<(element: Element) => boolean> = [
   // A group box is often named like a button in it, a page like its tab, and a scrolling panel like its content.
   ({ controlType, patterns }) =>
     patterns.some((pattern) => pattern !== "scroll") || (controlType !== "Group" && controlType !== "Pane"),
+  // A dialog's own Close button shares its name with the one on its title bar.
+  ({ traits = [] }) => !traits.includes("titleBar"),
   // A file list and the closed "Save in" box above it both hold "Documents".
   ({ controlType, rect, patterns }) => controlType !== "ListItem" || rect.width > 0 || patterns.includes("scroll-item"),
 ]

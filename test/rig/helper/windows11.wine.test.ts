@@ -6,6 +6,7 @@ import { windowsProgram } from "../../../scripts/rig/components.ts"
 import { spawnWindows } from "../../../scripts/rig/guest.ts"
 import { driveC, toWindowsPath } from "../../../scripts/rig/paths.ts"
 import { waitFor } from "../../../scripts/rig/waitFor.ts"
+import { driven, launchApp } from "../uia/support.ts"
 import { click, drive, find, named, press, sharedHelper } from "./support/drive.ts"
 import { installHelper, startHelper, uniqueName } from "./support/helper.ts"
 
@@ -64,6 +65,17 @@ it("wakes a browser's page, and warns of it only while it is wholly covered", as
   expect(browser.got("woken")).toEqual(["Chrome_RenderWidgetHostHWND"])
   await open(top("Rest", { at: [400, 150, 250, 400] }))
   expect((await browser.read()).note).toContain("out of sight")
+})
+
+it("uses no pattern while a key is held down, because its app may raise its own window", async () => {
+  await using form = await driven(helper, launchApp("plain"))
+  const { window } = await open(top("Typing"))
+  const target = find(await form.read(), "Go", "Button")
+  const steps = [{ kind: "keyDown", key: { name: "Shift" } }]
+  await helper.request("input", { conversation: "other", activate: { windowId: window.windowId }, steps })
+  onTestFinished(() => helper.request("release", {}))
+  const batch = { window: form.window, steps: [{ kind: "invoke", target, pattern: "invoke" }], input: "background" }
+  await expect(helper.request("act", batch, { timeoutMs: 6000 })).rejects.toMatchObject({ reason: "busy" })
 })
 
 it("gives Notepad's editor its text whole when the real keyboard is asked for", async () => {
