@@ -9,8 +9,7 @@ namespace Farhand {
         try {
           Session.RequireActive();
           Window window = Windows.Expected(args.Child("window"), IsOnWindow(args));
-          Session.RequireReachable(window);
-          window.RequireResponsive();
+          Session.RequireUsable(window);
           return Attempt(new ActionContext(window, args), args);
         } finally {
           if (args.Has("batch")) BatchTurn.Keep(args.Child("batch").Text("id"), !args.Child("batch").Flag("ends"));

@@ -73,7 +73,7 @@ namespace Farhand {
   /// Windows shows a menu bar's menus only for the active window. So in the background a menu is opened
   /// for reading alone: the app is asked to update it, its entries are listed, and choosing one posts its command.
   sealed class MenuBar : Item {
-    const int WM_COMMAND = 0x111, WM_INITMENU = 0x116, WM_INITMENUPOPUP = 0x117, WM_MENUCOMMAND = 0x126,
+    const int WM_INITMENU = 0x116, WM_INITMENUPOPUP = 0x117, WM_MENUCOMMAND = 0x126,
       NotifyByPosition = 0x08000000;
     static readonly Recent<long, string> openPaths = new Recent<long, string>(64);
     readonly Control control;
@@ -147,14 +147,14 @@ namespace Farhand {
       info[0] = info.Length * 4;
       info[1] = 0x10;
       if (User.GetMenuInfo(bar, info) && (info[2] & NotifyByPosition) != 0) Host.Post(WM_MENUCOMMAND, entry.Index, entry.Menu.ToInt64());
-      else Host.Post(WM_COMMAND, entry.Command & 0xFFFF);
+      else Host.Post(Messages.WM_COMMAND, entry.Command & 0xFFFF);
       CloseIn(Host);
     }
   }
 
   /// A menu that is on the screen. Its loop takes keys from the thread's queue, so entries are chosen by arrow keys.
   sealed class OpenMenuControl : Control {
-    const int MN_GETHMENU = 0x1E1, Enter = 0x0D, Left = 0x25, Right = 0x27, Down = 0x28;
+    const int MN_GETHMENU = 0x1E1, Left = 0x25, Right = 0x27, Down = 0x28;
 
     public OpenMenuControl() : base("Menu") { }
 
@@ -163,7 +163,7 @@ namespace Farhand {
     protected override IEnumerable<Node> Items() {
       return MenuEntry.Of(Host, new IntPtr(Host.Send(MN_GETHMENU)))
         .Select(entry => (Node)entry.ToItem(this, entry.Index.ToString(), IntPtr.Zero, item => {
-          if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Press(entry, Enter));
+          if (entry.SubMenu == IntPtr.Zero) item.Invokable(() => Press(entry, Keys.Enter));
           else item.Expandable(IsShown(entry.SubMenu), open => Press(entry, open ? Right : Left));
         }));
     }

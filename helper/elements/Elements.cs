@@ -14,13 +14,6 @@ namespace Farhand {
       accessibility = request.Text("accessibility", "auto");
     }
 
-    /// Refuses a window that would give an empty or misleading answer.
-    public static void RequireReadable(Window window) {
-      Session.RequireActive();
-      Session.RequireReachable(window);
-      window.RequireResponsive();
-    }
-
     /// Gives `use` the window's top elements. Under `auto` it is called again with Win32's if UI Automation fails.
     public T Read<T>(Func<IEnumerable<Node>, T> use, Filter filter = null) {
       Func<Node, T> below = root => use(filter == null ? root.Children() : root.ChildrenToSearchFor(filter));

@@ -8,8 +8,7 @@ namespace Farhand {
       Session.RequireActive();
       Map reference = args.Child("window");
       Window window = reference.Has("startedAt") ? Windows.Expected(reference) : Windows.Find(reference);
-      Session.RequireReachable(window);
-      window.RequireResponsive();
+      Session.RequireUsable(window);
       var filter = new Filter(args.Child("filter"));
       var surfaces = new List<Map>();
       foreach (Window surface in new[] { window }.Concat(Windows.PopupsOf(window))) {

@@ -7,8 +7,7 @@ namespace Farhand {
     public static Map Tree(Map args) {
       Session.RequireActive();
       Window window = Windows.Find(args.Child("window"), true);
-      Session.RequireReachable(window);
-      window.RequireResponsive();
+      Session.RequireUsable(window);
       return Snapshot.Take(new Elements(window, args), args);
     }
 
@@ -38,8 +37,9 @@ namespace Farhand {
     }
 
     static Node Target(Map args) {
+      Session.RequireActive();
       Window window = Windows.Expected(args.Child("window"));
-      Elements.RequireReadable(window);
+      Session.RequireUsable(window);
       return Guard.Check(new Elements(window, args), args.List<Map>("guard"))[args.Text("key")];
     }
   }

@@ -47,7 +47,8 @@ namespace Farhand {
     /// Null when the window cannot be read, for callers whose own result stands without it.
     public static Map TakeIfPossible(Window window, Map request, Map options) {
       try {
-        Elements.RequireReadable(window);
+        Session.RequireActive();
+        Session.RequireUsable(window);
         return Take(new Elements(window, request), options);
       } catch (Fault) {
         return null;

@@ -34,8 +34,7 @@ namespace Farhand {
     /// Without this flag the navigation keys arrive as the numeric keypad's.
     public static bool IsExtended(int key) {
       return key >= 0x21 && key <= 0x28 || key >= 0x2C && key <= 0x2E || key >= Win && key <= 0x5D || key == 0x6F
-        || key == 0x90
-        || key == 0xA3 || key >= 0xA5 && key <= 0xB7;
+        || key == 0x90 || key == 0xA3 || key >= 0xA5 && key <= 0xB7;
     }
 
     /// The keys to hold, in order, for a key of the protocol. Null for a character that the receiver's layout lacks.

@@ -25,8 +25,7 @@ namespace Farhand {
     }
 
     static void Activate(Window window) {
-      Session.RequireReachable(window);
-      window.RequireResponsive();
+      Session.RequireUsable(window);
       Foreground.Take(window);
     }
 

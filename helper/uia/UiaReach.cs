@@ -4,7 +4,7 @@ using System.Linq;
 namespace Farhand {
   /// What the real pointer would reach at a point. One window may hold many elements, so only their provider can tell.
   sealed partial class UiaNode {
-    const int MaxLineage = 16;
+    const int MaxLineage = 64;
 
     static readonly UiaProperty[] takesClicks = {
       UiaProperty.IsInvokePatternAvailable, UiaProperty.IsTogglePatternAvailable, UiaProperty.IsValuePatternAvailable,
@@ -14,9 +14,10 @@ namespace Farhand {
 
     public override Reach ReachAt(Spot point) {
       Reach amongWindows = base.ReachAt(point);
-      if (amongWindows != Reach.Itself) return amongWindows;
-      // An app that does not answer is taken to have nothing in the way.
-      return (Reach)(Ask<object>(() => ReachOf(UiaClient.Instance.ElementFromPoint(point))) ?? Reach.Itself);
+      // An app that does not answer is taken to have nothing in the way but its windows.
+      var told = (Reach?)Ask<object>(() => element.Key() == null ? null : (object)ReachOf(UiaClient.Instance.ElementFromPoint(point)));
+      // WinUI lays a window with holes in it over the tabs in its title bar, so the app's word for the element wins.
+      return told != null && (amongWindows == Reach.Itself || told <= Reach.Part) ? told.Value : amongWindows;
     }
 
     public override void BringIntoSight(bool maySelect) {
@@ -53,7 +54,6 @@ namespace Farhand {
 
     Reach ReachOf(IUIAutomationElement hit) {
       string own = element.Key(), taker = null;
-      if (own == null) return Reach.Itself;
       foreach (IUIAutomationElement each in Lineage(hit)) {
         if (each.Key() == own) return taker == null ? Reach.Itself : Reach.Part;
         if (taker == null && TakesOwnClicks(each)) taker = each.Key();

@@ -23,6 +23,12 @@ namespace Farhand {
       if (state != "active") throw Unavailable(state);
     }
 
+    /// Refuses a window that would drop input, or give an empty or misleading answer.
+    public static void RequireUsable(Window window) {
+      RequireReachable(window);
+      window.RequireResponsive();
+    }
+
     public static void RequireReachable(Window window) {
       int level = SessionQueries.Integrity(window.ProcessId);
       // An ordinary process is not even allowed to look at an elevated one's token.

@@ -19,7 +19,14 @@ it("does not take an element for gone from a page that has gone to sleep behind 
 })
 
 it("takes a dialog's own Close button before its title bar's, and that one where there is no other", () => {
-  const own = { key: "own", name: "Close", controlType: "Button", patterns: ["invoke"], states: [], rect: { width: 80 } }
+  const own = {
+    key: "own",
+    name: "Close",
+    controlType: "Button",
+    patterns: ["invoke"],
+    states: [],
+    rect: { width: 80 },
+  }
   const frame = { ...own, key: "frame", traits: ["titleBar"] }
   expect([likeliest({ elements: [frame, own] }), likeliest({ elements: [frame] })]).toEqual([[own], [frame]])
 })

@@ -111,7 +111,7 @@ it("works against Wine's own client, in the calls that it has", async () => {
     "controls: Go",
     "others: .",
     // A call that drops out of this list has come to Wine, and belongs in the lines above.
-    "lacks: put_AutoSetFocus put_ConnectionTimeout put_TransactionTimeout get_RawViewWalker CreateAndCondition CreatePropertyConditionEx SetFocus GetCurrentPattern GetCachedChildren",
+    "lacks: put_AutoSetFocus put_ConnectionTimeout put_TransactionTimeout ElementFromPoint get_RawViewWalker CreateAndCondition CreatePropertyConditionEx SetFocus GetCurrentPattern GetCachedChildren",
   ])
   expect(requests()).toEqual([])
 })

@@ -22,6 +22,7 @@ namespace Farhand {
         { "put_AutoSetFocus", () => client.put_AutoSetFocus(0) },
         { "put_ConnectionTimeout", () => client.put_ConnectionTimeout(5000) },
         { "put_TransactionTimeout", () => client.put_TransactionTimeout(5000) },
+        { "ElementFromPoint", () => client.ElementFromPoint(new Spot()) },
         { "get_RawViewWalker", () => client.get_RawViewWalker() },
         { "CreateAndCondition", () => client.CreateAndCondition(any, any) },
         { "CreatePropertyConditionEx", () => client.CreatePropertyConditionEx(UiaProperty.Name, "o", 3) },
