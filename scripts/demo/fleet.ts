@@ -1,6 +1,6 @@
 import { shownArgv } from "../../src/domain/fleet/wording.ts"
 import { w2mDevices, w2mRun } from "../../src/tools/fleet/index.ts"
-import { evidence, headline } from "../../src/tools/fleet/run/outcome.ts"
+import { closingEvidence, headline } from "../../src/tools/fleet/run/outcome.ts"
 import { deviceLine } from "../../src/tools/fleet/w2mDevices.ts"
 import { writeFiles } from "../../test/support/repositories.ts"
 import { startFleet } from "../lib/localFleet.ts"
@@ -30,7 +30,7 @@ export const fleetDemo = async (): Promise<void> => {
   const show = async (title: string, expected: string, flags: string, input) => {
     console.log(`\n${title}\n  $ farhand run ${flags}-- ${shownArgv(input.command_argv)}`)
     const outcome = await fleet.run(w2mRun.run({ ...input, wait: true }))
-    indented(`${evidence(outcome)}\n${headline(outcome)}`)
+    indented(`${closingEvidence(outcome, new Set())}\n${headline(outcome)}`)
     if (outcome.state !== expected) throw new Error(`The verdict is ${outcome.state} and should be ${expected}.`)
   }
 
