@@ -104,8 +104,9 @@ namespace Farhand {
         node = node.Refresh() ?? node;
       }
       Box visible = VisiblePart(node);
-      if (visible.IsEmpty) throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
-      return visible;
+      if (!visible.IsEmpty) return visible;
+      if (Input == null && MaySelect && node.Delivery == "uia") throw Fault.NeedsRealInput(node.Label + " is out of sight");
+      throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
     }
 
     static Box VisiblePart(Node node) {

@@ -5,8 +5,8 @@ namespace Farhand {
       MouseButton button = MouseButton.Of(call);
       int count = call.Int("count");
       var modifiers = Keys.Modifiers(call);
+      context.MaySelect = modifiers.Count == 0;
       if (context.Input != null) {
-        context.MaySelect = modifiers.Count == 0;
         Aimed(context).Click(button, count, modifiers);
         return;
       }
@@ -109,7 +109,13 @@ namespace Farhand {
     }
 
     static RealInput Aimed(ActionContext context) {
-      context.Input.Aim(context.BarePoint());
+      Spot point = context.BarePoint(), beside = new Spot(point.X - 1, point.Y);
+      // WPF looks for what is under the pointer only when that has moved, which a jump to its last place there has not.
+      if (context.DrawsLater && !Devices.Cursor.Equals(point) && context.Window.Is(Window.Under(beside))) {
+        context.Input.Move(beside);
+        context.Window.Drain();
+      }
+      context.Input.Aim(point);
       return context.Input;
     }
 
