@@ -39,15 +39,15 @@ function Get-CompilerSettings {
 
 # The name holds the sources' hash, so an edited source is never served from the cache.
 function Get-CachePath([string[]] $Sources) {
-  $text = [string]$PSVersionTable.PSVersion
-  foreach ($source in $Sources) { $text += [IO.File]::ReadAllText($source) }
-  $hash = (New-Object Security.Cryptography.SHA256CryptoServiceProvider).ComputeHash([Text.Encoding]::UTF8.GetBytes($text))
+  $texts = foreach ($source in $Sources) { [IO.File]::ReadAllText($source) }
+  $bytes = [Text.Encoding]::UTF8.GetBytes([string]$PSVersionTable.PSVersion + -join $texts)
+  # Not New-Object: a start from the cache uses no cmdlet, and so loads no module.
+  $hash = [Security.Cryptography.SHA256CryptoServiceProvider]::new().ComputeHash($bytes)
   "$PSScriptRoot\farhand-$([BitConverter]::ToString($hash, 0, 8).Replace('-', '')).dll"
 }
 
 function Import-Helper {
   $sources = [IO.Directory]::GetFiles($PSScriptRoot, '*.cs')
-  $settings = Get-CompilerSettings
   # A folder in LIB that no longer exists makes the compiler complain.
   $lib = $env:LIB
   $env:LIB = $null
@@ -57,6 +57,7 @@ function Import-Helper {
       try {
         $cached = Get-CachePath $sources
         if (-not [IO.File]::Exists($cached)) {
+          $settings = Get-CompilerSettings
           Add-Type -LiteralPath $sources @settings -OutputAssembly $fresh
           if (-not [IO.File]::Exists($cached)) { [IO.File]::Move($fresh, $cached) }
         }
@@ -69,6 +70,7 @@ function Import-Helper {
         if ([IO.File]::Exists($fresh)) { Remove-Item -LiteralPath $fresh -ErrorAction SilentlyContinue }
       }
     }
+    $settings = Get-CompilerSettings
     Add-Type -LiteralPath $sources @settings
   } finally {
     $env:LIB = $lib

@@ -63,8 +63,9 @@ function Get-TaskName([string]$folder) {
 function Wait-Announcement([int]$milliseconds) {
   $until = (Get-Date).AddMilliseconds($milliseconds)
   do {
-    if ($text = Read-File $readyFile) { return Write-Outcome 'ready' $text }
-    if ($text = Read-File $errorFile) { return Write-Outcome 'helper-failed' $text }
+    # Failing to read a file 80 times a second would take the processor from the helper.
+    if ([IO.File]::Exists($readyFile) -and ($text = Read-File $readyFile)) { return Write-Outcome 'ready' $text }
+    if ([IO.File]::Exists($errorFile) -and ($text = Read-File $errorFile)) { return Write-Outcome 'helper-failed' $text }
     Start-Sleep -Milliseconds 25
   } while ((Get-Date) -lt $until)
 }

@@ -1,8 +1,13 @@
 // Work that reaches past what was read: into another window, to the tray and back, and beyond a search.
 import { join } from "node:path"
+import { Layer } from "effect"
 import { afterAll, expect, it } from "vitest"
+import { centreOf } from "../../../src/domain/desktop/geometry.ts"
 import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
+import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
 import { drive, elementIn, idIn } from "../../desktop/driver.ts"
+import { coreServices } from "../../support/core.ts"
+import { clientOf } from "../../vimina/support/harness.ts"
 import { useRig } from "../support/index.ts"
 import { launchScript } from "./apps/desk.ts"
 
@@ -50,6 +55,18 @@ it("drags into another window, after a question that names both and that no rule
   const drag = { toX: x + 20, toY: y + 60, toWindowId: archive.window.windowId }
   await call("move", { basedOn, element: "a.txt", drag })
   await keptBecomes(["b.txt", "a.txt"])
+})
+
+it("drags into another window with vimina_drag too", async () => {
+  const { read } = start()
+  const before = (await app.run("$archive.Activate(); $desk.Activate()")).kept
+  const from = centreOf(elementIn(await read("Desk"), "a.txt").rect)
+  const to = centreOf(elementIn(await read("Archive"), "Kept", "List").rect)
+  const core = coreServices({ config })
+  const vimina = clientOf(Layer.provide(ViminaLive, DesktopLive), core)
+  await vimina.call("drag", { x1: from.x, y1: from.y, x2: to.x, y2: to.y })
+  await keptBecomes([...before, "a.txt"])
+  expect(core.asked[0].act).toMatch(/"Desk".*"Archive"/)
 })
 
 it("drops nothing where the window that it drags from lies over the place", async () => {
