@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers"
 import { expect, it } from "vitest"
 import { constrainPowerShell, lockDesktop, toWindowsPath } from "../support/index.ts"
 import { click, drive, named, press, sharedHelper } from "./support/drive.ts"
-import { installHelper, runLoader } from "./support/helper.ts"
+import { clientOver, installHelper, runLoader } from "./support/helper.ts"
 
 const helper = sharedHelper()
 const launch = async (name: string) => {
@@ -90,4 +90,17 @@ it("names Constrained Language Mode in either mode", async () => {
   })
   await resident.exited
   expect(JSON.parse(readFileSync(join(folder, "error.json"), "utf8"))).toMatchObject({ reason: "constrained-language" })
+})
+
+it("goes on answering over its standard output after it has joined a console to read it", async () => {
+  await using shell = await launch("cmd.exe")
+  const child = runLoader(installHelper(), "-Mode", "stdio")
+  const client = await drive(clientOver(child.stdout!, child.stdin!), shell.window)
+  await client.do({ kind: "type", text: "set /a 6*7\n", mode: "insert" })
+  await client.do({ kind: "wait", until: { kind: "element", selector: { value: "42" } }, timeoutMs: 30_000 })
+  expect((await client.read()).elements).toMatchObject([
+    { controlType: "Terminal", value: expect.stringMatching(/\n42/) },
+  ])
+  child.stdin!.end()
+  expect(await child.exited).toBe(0)
 })
