@@ -90,7 +90,10 @@ export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
   const ended = x.nextEvent(
     answersPings ? ms : 60,
     ({ name, data }) => name === "ClientMessage" && message.every((word, index) => data?.[index] === word),
-    () => x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0),
+    () => {
+      // xterm takes any protocol's message for the order to close.
+      if (answersPings) x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0)
+    },
   )
   // A window that the input closed answers no ping.
   const closed = until(
