@@ -32,10 +32,22 @@ const labelsOf = ({ elements }, picture) => {
     const isIcon = above.includes("ToolBar") || (controlType === "Button" && rect.width < 1.7 * rect.height)
     const isShown = rect.width > 0 && rect.height > 7 && !states.includes("offscreen")
     // A frame or a row may only repeat the name of the label inside it.
-    const repeats = elements[index + 1]?.depth > depth && elements.slice(index + 1, index + 4).some((next) => next.name === name)
-    return LABELLED.includes(controlType) && /\p{L}/u.test(name) && isShown && !isIcon && !repeats && contains(picture, centreOf(rect))
+    const repeats =
+      elements[index + 1]?.depth > depth && elements.slice(index + 1, index + 4).some((next) => next.name === name)
+    return (
+      LABELLED.includes(controlType) &&
+      /\p{L}/u.test(name) &&
+      isShown &&
+      !isIcon &&
+      !repeats &&
+      contains(picture, centreOf(rect))
+    )
   })
-  return labels.map(({ name, states, rect }) => ({ name, states, rect: { ...rect, x: rect.x - picture.x, y: rect.y - picture.y } }))
+  return labels.map(({ name, states, rect }) => ({
+    name,
+    states,
+    rect: { ...rect, x: rect.x - picture.x, y: rect.y - picture.y },
+  }))
 }
 
 async function* shotsOf(request, start, { command, keys = [], tabs = false, heldOut = false }, language) {
@@ -44,7 +56,9 @@ async function* shotsOf(request, start, { command, keys = [], tabs = false, held
   const opening = async (cause) => {
     const known = (await open()).map(({ windowId }) => windowId)
     await cause()
-    return waitFor(`a window of ${command}`, async () => (await open()).find(({ windowId }) => !known.includes(windowId)))
+    return waitFor(`a window of ${command}`, async () =>
+      (await open()).find(({ windowId }) => !known.includes(windowId)),
+    )
   }
   const step = (window, step) => ask("step", { window, input: "real", step })
   const press = (window, chord) => step(window, { kind: "key", chord: parseChord(chord).success })

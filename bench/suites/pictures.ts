@@ -37,8 +37,16 @@ export async function* onScreenshots(shots): AsyncIterable<Row> {
     }
   }
   // An app's later pages repeat lines of its first, which are not read again. The very first also loads the model.
-  const times = results.filter(({ name }) => !name.includes(" page ")).map(({ ms }) => ms).slice(1)
-  yield { name: `Recognising a new window, median of ${times.length}`, unit: "ms", ours: median(times), target: { limit: 1000 } }
+  const times = results
+    .filter(({ name }) => !name.includes(" page "))
+    .map(({ ms }) => ms)
+    .slice(1)
+  yield {
+    name: `Recognising a new window, median of ${times.length}`,
+    unit: "ms",
+    ours: median(times),
+    target: { limit: 1000 },
+  }
   yield { name: "Recognising a new window, the slowest", unit: "ms", ours: Math.max(...times) }
 }
 
@@ -48,7 +56,10 @@ const openSettings = async (home: string, config, window: string) => {
     const { observationId, window: found } = (await dsh.call("wait_for", { window })).value
     await dsh.call("multi_action", { basedOn: { observationId, windowId: found.windowId }, steps })
   }
-  await act(window, ["Options", "Configure IDLE"].map((element) => ({ kind: "click", element })))
+  await act(
+    window,
+    ["Options", "Configure IDLE"].map((element) => ({ kind: "click", element })),
+  )
   await act("Settings", [{ kind: "click", element: "Windows" }])
 }
 
@@ -75,7 +86,10 @@ export async function* throughTools(): AsyncIterable<Row> {
 }
 
 const suite: Suite = async function* () {
-  yield* onScreenshots([...(await Array.fromAsync(windowsScreenshots())), ...(await Array.fromAsync(linuxScreenshots()))])
+  yield* onScreenshots([
+    ...(await Array.fromAsync(windowsScreenshots())),
+    ...(await Array.fromAsync(linuxScreenshots())),
+  ])
   yield* throughTools()
 }
 

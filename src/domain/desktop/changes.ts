@@ -1,4 +1,6 @@
+import { centreOf, contains } from "./geometry.ts"
 import type { Observation } from "./Observation.ts"
+import { isHidden } from "./ocr/bareParts.ts"
 import { changedArea } from "./ocr/tiles.ts"
 import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
 import { type Changes, type Element, WindowFact } from "./results.ts"
@@ -45,6 +47,14 @@ const withinReach = (earlier: Changes["added"], after: Observation, now: Readonl
     ? earlier.slice(0, earlier.findLastIndex(({ elementId }) => now.has(elementId)) + 1)
     : earlier
 
+/** Text of a picture that another window now hides has not thereby gone. */
+const isCovered = ({ states, rect }: Element, { picture }: Observation) =>
+  states.includes("ocr") && picture !== undefined && isHidden(rect, picture.covers)
+
+/** A caret or a focus ring changes the box round such text by a few pixels. */
+const staysPut = (earlier: Element, { states, rect }: Element) =>
+  states.includes("ocr") && contains(earlier.rect, centreOf(rect))
+
 /** How `after` differs from an earlier observation of the same window. With none, every element is new. */
 export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
   const old = elementsOf(before)
@@ -64,7 +74,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
     removed: withinReach(withParents(before), after, now)
-      .filter(({ elementId }) => !now.has(elementId))
+      .filter((element) => !now.has(element.elementId) && !isCovered(element, after))
       .map(({ elementId, controlType, name, parentId }) => {
         const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
         return { elementId, controlType, name, ...(withParent && { withParent }) }
@@ -76,6 +86,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
       ({ element, earlier }) =>
         isShown(earlier) &&
         isShown(element) &&
+        !staysPut(earlier, element) &&
         placeWithin(earlier.rect, oldFrame) !== placeWithin(element.rect, after.window.rect),
     ).length,
     window: windowChanged?.length !== 0,

@@ -22,6 +22,7 @@ Only "confirmed" means that the effect was read back. After "not confirmed", loo
 - [redacted] stands for a hidden secret. Leave its line exactly as it is when you write a text back.
 - Never ask the user for a password. Pass the name of a configured one to \`type\`, as \`secret\`.
 - In a terminal, \`type\` a command with its line break. For a slow one, \`wait_for\` a \`value\` that only its output has.
+- [ocr] text was read from the picture and may be misread: click it by id, and check what you typed.
 - Take a \`screen_shot\` when the tree lacks what you need.`
 
 const FLEET = `\`w2m_run\` runs one command on the user's paired machines, on the same commit and working tree as here, and gives one verdict. \`w2m_devices\` lists the machines and the commands that each allows.

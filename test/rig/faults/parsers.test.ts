@@ -6,6 +6,7 @@ import { parseElement } from "../../../src/domain/desktop/elementText.ts"
 import { imageIn, textIn } from "../../../src/domain/desktop/fileContent.ts"
 import { parseChord } from "../../../src/domain/desktop/keyChord.ts"
 import { cleanLabel, cleanPath } from "../../../src/domain/desktop/labels.ts"
+import { parseCommandOutput } from "../../../src/domain/desktop/ocr/commandOutput.ts"
 import { encodeFrame, frameReader } from "../../../src/domain/desktop/protocol/frames.ts"
 import { pinnedRecord, recordsFor } from "../../../src/domain/desktop/ssh/knownHosts.ts"
 import { parseReadyFile, readSetupOutput, startErrorOf } from "../../../src/domain/desktop/ssh/setupCommand.ts"
@@ -66,6 +67,7 @@ const readers = {
   "attributes files": ['# a\n*.bat eol=crlf\n"a b/\\"c" -text\n', (text) => attributesFromRoot("lib/", text)],
   "CSV rows": ['Title\r\nName;Notes\r\nAnn;"a;""b""\nc"\r\n;\r\n', (text) => readSheet(text, ["Name", "Notes"])],
   "text patterns": ["Saved * as *", (text) => [fitsPattern(text, text), fitsPattern("*a*b", text)]],
+  "an OCR command's output": ['[{"text":"Save","x":1,"y":2.5,"width":30,"height":9}]', parseCommandOutput],
   "SendKeys sequences": ["^a{TAB 3}Ann~%(f{ENTER}){+}", readSendKeys],
   "helper frames": [
     encodeFrame({ id: 1, result: ["a"] }, bytes("abc")).toString("latin1"),

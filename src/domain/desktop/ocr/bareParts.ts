@@ -1,5 +1,5 @@
 /** Which parts of a window its tree says nothing about. */
-import { centreOf, contains, overlap } from "../geometry.ts"
+import { centreOf, contains, grown, overlap } from "../geometry.ts"
 import type { Element, Rect, Snapshot } from "../protocol/shapes.ts"
 
 export interface BareParts {
@@ -32,6 +32,10 @@ const outsideBars = (elements: ReadonlyArray<Element>) => {
     return barDepth === Infinity
   })
 }
+
+/** What runs up to another window's edge may go on under it. */
+export const isHidden = (rect: Rect, covers: ReadonlyArray<Rect>): boolean =>
+  covers.some((cover) => overlap(cover, grown(rect, 6)))
 
 /** Tk gives each widget a pane with no name. Only those that the picture says nothing of are worth a line. */
 export const withoutBlankPanes = (tree: ReadonlyArray<Element>, read: ReadonlyArray<Element>): Array<Element> => {

@@ -9,6 +9,8 @@ import { pictureKey } from "./keys.ts"
 import { nearlyHolds } from "./likeness.ts"
 import type { Line, Scan } from "./scan.ts"
 
+type Found = Pick<Scan, "lines" | "ticks" | "fields">
+
 interface Item {
   readonly controlType: string
   readonly name: string
@@ -37,7 +39,7 @@ export const inRows = <A extends { readonly rect: Rect }>(items: ReadonlyArray<A
 const withoutSecrets = (rows: ReadonlyArray<ReadonlyArray<Line>>): Array<Line> => {
   const page = rows.map((row) => row.map(({ text }) => text).join(" ")).join("\n")
   const spans = findSecrets(page)
-  const held = heldSecrets().filter((secret) => nearlyHolds(page, secret))
+  const held = heldSecrets()
   let end = -1
   return rows.flatMap((row) =>
     row.map(({ text, rect }, index) => {
@@ -57,7 +59,9 @@ const titleBarEnd = ([first = []]: ReadonlyArray<ReadonlyArray<Line>>, { title }
 }
 
 const labelOf = (field: Rect, labels: ReadonlyArray<Line>, fields: ReadonlyArray<Rect>) => {
-  const before = labels.findLast(({ rect }) => isLevel(rect, field) && right(rect) <= field.x)
+  const [before] = labels
+    .filter(({ rect }) => isLevel(rect, field) && right(rect) <= field.x)
+    .toSorted((a, b) => right(b.rect) - right(a.rect))
   const isTaken = (label: Rect) =>
     fields.some((other) => isLevel(other, field) && other.x > label.x && other.x < field.x)
   if (before) return isTaken(before.rect) ? undefined : before
@@ -66,7 +70,7 @@ const labelOf = (field: Rect, labels: ReadonlyArray<Line>, fields: ReadonlyArray
   )
 }
 
-const itemsOf = (scan: Scan, window: WindowInfo): Array<Item> => {
+const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
   const rows = inRows(scan.lines)
   const top = titleBarEnd(rows, window)
   const isBelowTitle = (rect: Rect) => centreOf(rect).y > top
@@ -96,7 +100,7 @@ const itemsOf = (scan: Scan, window: WindowInfo): Array<Item> => {
  * A `Picture` element, and under it what was read. `shown` is the part of the screen that the picture shows. An
  * element keeps its key while its text stays. One of several with the same text must also keep its place and its row.
  */
-export const pictureElements = (scan: Scan, window: WindowInfo, shown: Rect, area: Rect): Array<Element> => {
+export const pictureElements = (scan: Found, window: WindowInfo, shown: Rect, area: Rect): Array<Element> => {
   const rows = inRows(itemsOf(scan, window))
   const nameOf = ({ controlType, name }: Item) => `${controlType} ${name}`
   const namesakes = Map.groupBy(rows.flat(), nameOf)

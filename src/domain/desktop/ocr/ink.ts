@@ -79,7 +79,7 @@ const eachGroup = (
 
 /** A stroke of a letter is thin, and the hole in one is small or about square. */
 const isSurface = ({ width, height, area }: Blob, members: Int32Array, { tones, width: stride }: Grey) => {
-  if (Math.max(width, height) <= 48 && (width < 20 || height < 9 || width < 1.3 * height)) return false
+  if (Math.max(width, height) <= 48 && (width < 20 || height < 9 || width < 1.15 * height)) return false
   if (Math.min(width, height) < 5) return false
   const isNear = (at: number, step: number) => Math.abs((tones[at + step] ?? -99) - tones[at]!) <= 2 * SAME_TONE
   let thick = 0

@@ -76,12 +76,12 @@ export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => 
 /** One line high, flat, nearly white or black, of another tone than what is round it, and any text starts at its left. */
 export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, runs: ReadonlyArray<Rect>): boolean => {
   const { x, y, width, height, tone } = box
-  if (height < 12 || height > 48 || width < 1.5 * height || (tone > 56 && tone < 250)) return false
+  if (height < 12 || height > 48 || width < 1.15 * height || (tone > 56 && tone < 250)) return false
   const isFlat = Math.abs(toneAt(sheet, x + width - 3, y + 2) - toneAt(sheet, x + width - 3, y + height - 3)) <= 1
   const standsOut = [y - 4, y + height + 3].some((row) => Math.abs(toneAt(sheet, x + (width >> 1), row) - tone) > 3)
   const inside = runs.filter((run) => contains(box, centreOf(run)))
-  // A tab is as wide as its text, and a menu bar holds several.
+  // A button or tab has its text in the middle, and a menu bar holds several.
   const [first] = inside.toSorted((a, b) => a.x - b.x)
-  const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2 && first.x - x > 3
+  const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2
   return isFlat && standsOut && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
 }

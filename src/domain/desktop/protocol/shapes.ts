@@ -114,8 +114,8 @@ export const Snapshot = Struct({
   popups: List(WindowInfo),
   /** Names the pixels that the driver kept, with `keepFrame`. */
   frame: optionalKey(Text),
-  /** Added by the engine where it read the picture: the part of the screen shown, and its fingerprint. */
-  picture: optionalKey(Struct({ rect: Rect, tiles: Text })),
+  /** Added by the engine where it read the picture: the part of the screen shown, its fingerprint, and what hid some of it. */
+  picture: optionalKey(Struct({ rect: Rect, tiles: Text, covers: List(Rect) })),
   /** Such as why UI Automation was passed over. */
   note: optionalKey(Text),
 })

@@ -4,7 +4,6 @@ import { elementLabel } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { Element } from "../protocol/shapes.ts"
 import type { InputMode, StepOf } from "../steps.ts"
-import type { Delivery } from "./delivery.ts"
 
 const press = (name: string, ...modifiers: Array<"shift">): Call => ({
   kind: "key",
@@ -25,18 +24,19 @@ const objection = ({ text, secret, byPattern, mode }: StepOf<"type">, field: Ele
     : undefined
 }
 
-/** Without `field`, the text goes wherever the focus is. */
-export const typeInPicture = (step: StepOf<"type">, input: InputMode, field: Element | undefined): Delivery => {
+/** The calls that put the caret in place, and those that type. Without `field`, the text goes wherever the focus is. */
+export const typeInPicture = (step: StepOf<"type">, input: InputMode, field: Element | undefined) => {
   const { text, mode } = step
   const detail = objection(step, field)
   if (detail !== undefined) return new Unsupported({ detail })
   if (input === "background") return new NeedsRealInput({ detail: "this window only takes text from the keyboard" })
+  const replaces = mode === "replace" || mode === "fill"
   // Ctrl+A selects nothing in Tk or in a terminal.
-  const select = { insert: [], append: [press("End")] }[mode as string] ?? [press("End"), press("Home", "shift")]
-  const calls: Array<Call> = [
+  const aiming: Array<Call> = [
     ...(field ? [{ kind: "click", button: "left", count: 1, modifiers: [] } as const] : []),
-    ...select,
-    select.length === 2 && text === "" ? press("Delete") : { kind: "text", text },
+    ...(mode === "insert" ? [] : [press("End")]),
+    ...(replaces ? [press("Home", "shift")] : []),
   ]
-  return [{ real: true, calls }]
+  const typing: Array<Call> = [replaces && text === "" ? press("Delete") : { kind: "text", text }]
+  return { aiming, typing }
 }

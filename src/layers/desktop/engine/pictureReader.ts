@@ -1,12 +1,12 @@
 /** Reads the parts of a window that have no tree from its picture. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { grown, overlap, relativeTo, union } from "../../../domain/desktop/geometry.ts"
+import { overlap, relativeTo, union } from "../../../domain/desktop/geometry.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
-import type { BareParts } from "../../../domain/desktop/ocr/bareParts.ts"
+import { type BareParts, isHidden } from "../../../domain/desktop/ocr/bareParts.ts"
 import { pictureElements } from "../../../domain/desktop/ocr/elements.ts"
-import type { Element, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Element, Rect, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 import type { Ocr } from "../../../services/desktop/Ocr.ts"
 
@@ -56,17 +56,20 @@ export const makePictureReader = (driver: Driver["Service"], ocr: Ocr["Service"]
         areas: areas.map((area) => relativeTo(shown, area)),
         masks: [...masks, ...covers].map((mask) => relativeTo(shown, mask)),
       })
-      // A line that runs under another window is only a part of what the app shows.
-      const lines = scan.lines.filter(
-        ({ rect }) => !covers.some((cover) => overlap(relativeTo(shown, cover), grown(rect, Math.min(rect.height, 6)))),
-      )
-      const elements = pictureElements({ ...scan, lines }, window, shown, intersection(areas.reduce(union), shown))
+      const coversInPicture = covers.map((cover) => relativeTo(shown, cover))
+      const isClear = (rect: Rect) => !isHidden(rect, coversInPicture)
+      const clear = {
+        lines: scan.lines.filter(({ rect }) => isClear(rect)),
+        ticks: scan.ticks.filter(({ rect }) => isClear(rect)),
+        fields: scan.fields.filter(isClear),
+      }
+      const elements = pictureElements(clear, window, shown, intersection(areas.reduce(union), shown))
       const note = scan.cut
         ? "The picture has more text than could be read in time. Another read goes on with it."
         : covers.length > 0 && isWhole && "Another window covers a part of the picture, whose text is left out."
       const reading: PictureReading = {
-        elements: elements.length > 1 ? elements : [],
-        picture: { rect: shown, tiles: scan.tiles },
+        elements: elements.length > 1 || (isWhole && covers.length > 0) ? elements : [],
+        picture: { rect: shown, tiles: scan.tiles, covers },
         isPartial: scan.cut || covers.length > 0,
         ...(frame !== undefined && { frame }),
         ...(note && { note }),

@@ -55,3 +55,7 @@ export const hasOnlyPicture = ({ send, batch }: BatchRun) =>
     withGuards(send("list", { window: { windowId: batch.window.windowId }, ...listingOf({}) })),
     ({ source }) => source === PICTURE,
   )
+
+/** A read after input waits until the window's picture has settled. */
+export const untilDrawn = ({ send, batch }: BatchRun, { window = batch.window }: Located) =>
+  Effect.asVoid(withGuards(send("list", { window: { windowId: window.windowId }, ...listingOf({}) })))

@@ -17,7 +17,7 @@ import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type Attempt, type BatchRun, unseen } from "./BatchRun.ts"
 import { asExpected, largestScrollable, select, withGuards } from "./finding.ts"
-import { hasOnlyPicture, locateInPicture, type Located, unmoved } from "./pictureSteps.ts"
+import { hasOnlyPicture, locateInPicture, type Located, unmoved, untilDrawn } from "./pictureSteps.ts"
 import { wait } from "./waiting.ts"
 
 const MAX_PLANS = 3
@@ -203,14 +203,29 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
   return outcome
 })
 
+/** Into a field of a picture, or into a window that cannot say what has the focus. */
+const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"type">, expected?: S.ExpectedElement) {
+  // A picture cannot give back the secret that a marker stands for.
+  if (!step.secret) yield* Effect.fromResult(restoreSecrets(step.text, ""))
+  const field = expected && (yield* locateInPicture(run, expected))
+  const calls = typeInPicture(step, run.input, field?.element)
+  if ("_tag" in calls) return yield* calls
+  if (field) {
+    const { isLast } = run
+    run.isLast = false
+    yield* deliver(run, field, { deliver: () => [{ real: true, calls: calls.aiming }] }).pipe(
+      Effect.ensuring(Effect.sync(() => (run.isLast = isLast))),
+    )
+    // Text may travel another way than clicks and keys, as it does to Tk, and would overtake them.
+    yield* untilDrawn(run, field)
+  }
+  const typed = yield* attempt(run, { window: field?.window, guards: [], ways: [{ real: true, calls: calls.typing }] })
+  return "outdated" in typed ? yield* Stale.keepsChanging() : outcomeOf(typed)
+})
+
 const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
   let found = yield* asked.target ? find(run, asked.target) : focusedField(run, input)
-  if (found === undefined || isFromPicture(found.expected)) {
-    // A picture cannot give back the secret that a marker stands for.
-    if (!asked.secret) yield* Effect.fromResult(restoreSecrets(asked.text, ""))
-    const field = found && (yield* locateInPicture(run, found.expected))
-    return outcomeOf(yield* deliver(run, field, { deliver: () => typeInPicture(asked, input, field?.element) }))
-  }
+  if (found === undefined || isFromPicture(found.expected)) return yield* typeBlind(run, asked, found?.expected)
   let step = asked
   const guards: Array<Stale.Guard> = []
   const restoresSecrets = !asked.secret && hasMarker(asked.text)

@@ -9,14 +9,14 @@ import type { Host } from "../../../domain/desktop/Host.ts"
 import { barePartsOf, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
 import { PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
 import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
-import { nearlyHolds, withLookAlikes } from "../../../domain/desktop/ocr/likeness.ts"
+import { mayBeMisread, withLookAlikes } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Filter, Listing, Look, Sight, Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, Snapshot, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
-import type { Driver } from "../../../services/desktop/Driver.ts"
+import type { Driver, RequestOptions } from "../../../services/desktop/Driver.ts"
 import type { Ocr } from "../../../services/desktop/Ocr.ts"
 import { makePictureReader } from "./pictureReader.ts"
 import { driverAt, type Send } from "./requests.ts"
@@ -114,7 +114,7 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     if (!picture || (elements.length === 0 && !picture.isWhole)) return surface
     // Text that is covered or misread has not gone, and a wait must not think so.
     const { nameHolds = "" } = filter
-    const mayBeThere = picture.isPartial || picture.elements.some(({ name }) => nearlyHolds(name, nameHolds))
+    const mayBeThere = picture.isPartial || picture.elements.some(({ name }) => mayBeMisread(name, nameHolds))
     const isUnsure = elements.length === 0 && mayBeThere
     const found: Surface = isUnsure
       ? { ...surface, source: `unclear ${PICTURE}`, note: picture.note ?? "The picture may still show that text." }
@@ -204,9 +204,16 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
         : send("readTable", params),
   }
 
+  const capture = Effect.fnUntraced(function* (host: Host, params: OpParams<"capture">, options?: RequestOptions) {
+    const { result, bytes } = yield* driver.request(host, "capture", params, options)
+    const snapshot = result.snapshot && params.list && (yield* completed(host, result.snapshot, params.list))
+    return { result: { ...result, ...(snapshot && { snapshot }) }, bytes }
+  })
+
   return {
     ...driver,
     request: (host, op, params, options) => {
+      if (op === "capture") return capture(host, params as OpParams<"capture">, options) as never
       const handler: Handler<typeof op> | undefined = handlers[op]
       if (handler === undefined) return driver.request(host, op, params, options)
       const send: Send = (op, params) => driverAt(driver, host)(op, params, options)

@@ -92,7 +92,8 @@ export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
     ({ name, data }) => name === "ClientMessage" && message.every((word, index) => data?.[index] === word),
     () => {
       // xterm takes any protocol's message for the order to close.
-      if (answersPings) x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0)
+      if (answersPings)
+        x.send("SendClientMessage", info.windowId, info.windowId, x.atom("WM_PROTOCOLS"), 32, message, 0)
     },
   )
   // A window that the input closed answers no ping.

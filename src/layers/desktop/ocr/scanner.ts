@@ -12,7 +12,7 @@ import type { Job } from "./worker.ts"
 import { workerFile } from "./workerFile.ts"
 
 const SCANS_KEPT = 16
-/** The thread holds about 100 MB. */
+/** The thread holds a few hundred MB. */
 const IDLE_MS = 10 * 60_000
 
 export const makeScanner = Effect.fnUntraced(function* (settings: Settings["Service"]) {
@@ -21,6 +21,8 @@ export const makeScanner = Effect.fnUntraced(function* (settings: Settings["Serv
   let thread: Worker | undefined
   let idle: NodeJS.Timeout | undefined
 
+  // An error that comes after its call was cancelled must not end the host.
+  const start = () => new Worker(workerFile, { execArgv: [] }).on("error", () => {})
   const stop = () => {
     const last = thread
     thread = undefined
@@ -33,7 +35,7 @@ export const makeScanner = Effect.fnUntraced(function* (settings: Settings["Serv
     Effect.tryPromise({
       try: async (signal): Promise<Scan> => {
         clearTimeout(idle)
-        const worker = (thread ??= new Worker(workerFile, { execArgv: [] }))
+        const worker = (thread ??= start())
         worker.ref()
         worker.postMessage(job, [])
         const [scan] = await once(worker, "message", { signal })

@@ -14,7 +14,7 @@ import { loadModel } from "./paddle.ts"
 /** With `lines`, another engine has read the text. */
 export type Job = ScanRequest & { readonly lines?: ReadonlyArray<Line> | undefined }
 
-const [LINES_KEPT, LONGEST_MS] = [20_000, 15_000]
+const [LINES_KEPT, LONGEST_MS] = [20_000, 10_000]
 const known = new Map<string, string>()
 let loading: Promise<Model> | undefined
 

@@ -1,0 +1,66 @@
+// The real recogniser and its thread, and a user's own command in its place.
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { distance } from "fastest-levenshtein"
+import { Effect, Layer } from "effect"
+import { expect, it } from "vitest"
+import { encodePng, rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
+import { nearlyHolds } from "../../src/domain/desktop/ocr/likeness.ts"
+import { OcrLive } from "../../src/layers/desktop/ocr/OcrLive.ts"
+import { Ocr } from "../../src/services/desktop/Ocr.ts"
+import { coreServices, scratchFolder } from "../support/core.ts"
+import { dice } from "../support/dice.ts"
+
+const whole = { x: 0, y: 0, width: 200, height: 100 }
+const blank = await encodePng(rasterOf({ ...whole, pixels: new Uint32Array(200 * 100).fill(0xffffff) }))
+
+const scanning = (config, ...pictures) =>
+  Effect.forEach(pictures, (png) => Effect.result(Ocr.use((ocr) => ocr.scan({ png, areas: [whole], masks: [] })))).pipe(
+    Effect.provide(Layer.provide(OcrLive, coreServices({ config }).layer)),
+    Effect.runPromise,
+  )
+
+const command = (source) => {
+  const script = join(scratchFolder(), "engine.cjs")
+  writeFileSync(script, source)
+  return { ocrCommand: [process.execPath, script] }
+}
+
+it("reports a broken picture, and reads the next one", async () => {
+  const [broken, next] = await scanning({}, Buffer.from("no picture"), blank)
+  expect(broken.failure.message).toContain("not a PNG")
+  expect(next.success.lines).toEqual([])
+})
+
+it("gives a user's command the picture, and takes its lines within the area, after a BOM too", async () => {
+  const [{ success }] = await scanning(
+    command(`const png = require("fs").readFileSync(0)
+      const line = (text, x) => ({ text, x, y: 10.4, width: 40, height: 12, score: 1 })
+      console.log("\\ufeff" + JSON.stringify([line("width " + png.readUInt32BE(16), 5), line("outside", 900)]) + "\\r")`),
+    blank,
+  )
+  expect(success.lines).toEqual([{ text: "width 200", rect: { x: 5, y: 10, width: 40, height: 12 } }])
+})
+
+it.for([
+  ["console.error('Traceback\\nNo module named x'); process.exit(3)", "ended with code 3 (No module named x)"],
+  ["console.log('Save')", "did not print a JSON list"],
+])("names what went wrong with the command %j", async ([source, problem]) => {
+  expect((await scanning(command(source), blank))[0].failure.message).toContain(problem)
+})
+
+it("runs no program by a path that the current folder would decide", async () => {
+  const [{ failure }] = await scanning({ ocrCommand: ["node_modules/.bin/tsc"] }, blank)
+  expect(failure.message).toContain("neither on PATH nor the full path")
+})
+
+it("finds a misread text exactly where some part of the line is within a quarter of it", () => {
+  const { text } = dice(16)
+  for (let round = 0; round < 2000; round++) {
+    const [line, wanted] = [text([..."abc"], 14), text([..."abc"], 12)]
+    const parts = [...`${line} `].flatMap((_, from) => [...`${line} `].map((_, to) => line.slice(from, to)))
+    expect(nearlyHolds(line, wanted), `${line} ${wanted}`).toBe(
+      parts.some((part) => distance(part, wanted) <= wanted.length >> 2),
+    )
+  }
+})
