@@ -102,6 +102,8 @@ export const selectionIn = (rawText: string, rawSelection: string): string | und
     )
 }
 
+export const namesPassword = (words: string): boolean => /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
+
 /** Stands in a question for text that may be a password. Its shape shows, so that a command or a move to another field cannot pass for one. */
 export const maskedText = (text: string): string =>
   `(hidden, since it may go to a password field) ${JSON.stringify(text.replace(/[^\t\r\n]/gu, "•"))}`

@@ -9,7 +9,7 @@ import { parseElement } from "./elementText.ts"
 import type { NotFound } from "./errors.ts"
 import { contains, smallestAt } from "./geometry.ts"
 import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
-import { maskedText, quotedLabel, rectText } from "./labels.ts"
+import { maskedText, namesPassword, quotedLabel, rectText } from "./labels.ts"
 import type { Basis, Seen } from "./Observation.ts"
 import { isFromPicture } from "./ocr/keys.ts"
 import type { Point } from "./protocol/shapes.ts"
@@ -98,7 +98,7 @@ const isPassword = (element: Element) => element.states.includes("password")
 const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
   elements.some(({ states }) => !states.includes("ocr"))
     ? elements.some(isPassword)
-    : /pass(word|wd|phrase|code)|pwd|\bpin\b|密码|口令/i.test(words)
+    : namesPassword(words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: PlanContext) =>

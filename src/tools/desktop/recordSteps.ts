@@ -1,6 +1,7 @@
 /** Follows a batch from window to dialog and back, and records its steps with what the app answered. */
 import * as Effect from "effect/Effect"
 import type { Action } from "../../domain/desktop/actions.ts"
+import { namesPassword } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
 import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
 import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
@@ -55,7 +56,7 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
 
   const afterStep = Effect.fnUntraced(function* (trace: StepTrace, index: number) {
     const { step, outcome, foundIn, awaited, sight } = trace
-    const mayHavePassword = open.length > 1 || basis.cited.seen.some(({ element }) => is(element, "password"))
+    const mayHavePassword = open.length > 1 || basis.cited.seen.some(({ element }) => is(element, "password") || (element.controlType === "Edit" && namesPassword(element.name)))
     const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
     const own = stepEntries(done)
     lastKind = outcome.ok ? step.kind : undefined

@@ -5,6 +5,7 @@ import type { Action } from "../actions.ts"
 import { formatChord, parseChord } from "../keyChord.ts"
 import type { PlannedStep } from "../planSteps.ts"
 import type { Element, WindowInfo } from "../protocol/shapes.ts"
+import { hasTick } from "../rules/delivery.ts"
 import type { Condition, StepOf, StepTrace, Target } from "../steps.ts"
 import { call, type Entry, holdsSecret, patternOf, unrecorded } from "./Entry.ts"
 import {
@@ -47,7 +48,7 @@ const nameOf = (target: Target, { trace, treeWith }: DoneStep, found = trace.ele
 }
 
 const isBox = (element: Known | undefined) =>
-  element !== undefined && element.patterns.includes("toggle") && element.controlType !== "MenuItem"
+  element !== undefined && hasTick(element) && element.controlType !== "MenuItem"
 
 /** A form may keep its ticks from one record to the next, so a script sets a box and does not toggle it. */
 export const setChecked = (named: Named, after: Element | undefined, real: boolean): Entry => {
@@ -80,7 +81,7 @@ const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined)
   if (hasMarker(step.text)) return Result.fail("its text holds a hidden secret")
   const valueFor = (field: Pick<Named, "selector" | "element">) =>
     planned.secretName === undefined
-      ? entered(fieldLabel(field), step.text, field.element?.states.includes("password") ?? true)
+      ? entered(fieldLabel(field), step.text, field.element ? field.element.states.includes("password") : done.mayHavePassword)
       : { secret: planned.secretName, isNew: false }
   if (step.target === undefined) {
     const mode = step.mode !== "insert" && step.mode

@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { hasMarker, redactLabelled } from "../../secrets/redact.ts"
 import { parseElement } from "../elementText.ts"
-import { quoted } from "../labels.ts"
+import { namesPassword, quoted } from "../labels.ts"
 import type { Element } from "../protocol/shapes.ts"
 import { isRow } from "../rules/rows.ts"
 import { likeliest, passes, wholeFilter } from "../rules/selectors.ts"
@@ -93,6 +93,6 @@ export const withName = ({ selector, element, choiceOf }: Named): { element: str
 
 /** Text for a password field, or text that is a secret by its shape or by its field's name, is never kept. */
 export const entered = (field: string, text: string, isPassword: boolean): Argument =>
-  text !== "" && (isPassword || hasMarker(redactLabelled(field, text)))
+  text !== "" && (isPassword || namesPassword(field) || hasMarker(redactLabelled(field, text)))
     ? { secret: isPassword && field === "Text" ? "password" : field, isNew: true }
     : { field, value: text }

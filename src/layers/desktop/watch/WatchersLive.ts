@@ -45,7 +45,7 @@ const make = Effect.gen(function* () {
     const identity = isKnown
       ? { hostId: host.id }
       : (identities.get(host.id) ?? (yield* Effect.timeout(identify(host), 1000)))
-    const conversation = cleanLabel((yield* Caller).conversation, 80)
+    const conversation = cleanLabel((yield* Caller).conversation, 16)
     for (const listener of listeners)
       if (isSameMachine(listener, identity)) yield* send(listener.port, { key: listener.key, conversation, action })
   })

@@ -9,8 +9,9 @@ import { MODIFIERS, parseChord } from "../../../../domain/desktop/keyChord.ts"
 import { cleanLabel, cleanText, elementLabel, quotedLabel, redactValue } from "../../../../domain/desktop/labels.ts"
 import { Button, PatternCall } from "../../../../domain/desktop/protocol/calls.ts"
 import type { Element, WindowInfo } from "../../../../domain/desktop/protocol/shapes.ts"
-import { can, is } from "../../../../domain/desktop/rules/delivery.ts"
+import { can, hasTick, is } from "../../../../domain/desktop/rules/delivery.ts"
 import { selectorText } from "../../../../domain/desktop/rules/selectors.ts"
+import { tickOf } from "../../../../domain/desktop/rules/staleness.ts"
 import { isDocumentWithText } from "../../../../domain/desktop/rules/typing.ts"
 import type { ExpectedElement, Selector, Step, StepOf } from "../../../../domain/desktop/steps.ts"
 import { restoreSecrets } from "../../../../domain/secrets/restore.ts"
@@ -45,7 +46,7 @@ const selectorOf = (element: Value | undefined, name?: Value): Selector => {
 }
 
 /** A cell such as "no" must not tick a box, as any text that is not empty would in a condition. */
-const tickOf = (value: Value) => {
+const meansTicked = (value: Value) => {
   const word = toText(value).trim()
   if (/^(?:true|yes|y|x|1|是)$/i.test(word)) return true
   if (/^(?:false|no|n|0|否|)$/i.test(word)) return false
@@ -150,22 +151,21 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
     }),
     secret: ({ name }) => Effect.succeed({ secret: toText(name) }),
     setChecked: Effect.fnUntraced(function* ({ element, checked, real }) {
-      const wanted = tickOf(checked) ? "checked" : "unchecked"
+      const wanted = meansTicked(checked) ? "checked" : "unchecked"
+      let box = yield* toRead(element)
       // A box with three states may need two clicks.
-      for (let clicks = 0; ; clicks++) {
-        const box = yield* toRead(element)
-        if (is(box, wanted)) return
-        if (!can(box, "toggle")) throw new Fault(`${elementLabel(box)} has no tick. Use clickOn.`)
-        if (clicks === 2) throw new Fault(`${elementLabel(box)} did not become ${wanted}.`)
-        const target = asTarget(box.enabled ? box : yield* toActOn(element))
-        const clickToggles = !can(box, "selection-item")
-        yield* perform(clickToggles ? { kind: "click", target } : { kind: "invoke", target, pattern: "toggle" }, real)
-        const changed = Effect.map(toRead(element), ({ states }) =>
-          (["checked", "unchecked", "mixed"] as const).some((tick) => states.includes(tick) !== is(box, tick))
-            ? Result.void
-            : Result.fail(new Fault(`${elementLabel(box)} kept its tick.`)),
+      for (let clicks = 0; !is(box, wanted); clicks++) {
+        const label = elementLabel(box)
+        if (!hasTick(box)) throw new Fault(`${label} has no tick. Use clickOn.`)
+        if (clicks === 2) throw new Fault(`${label} did not become ${wanted}.`)
+        const [target, before] = [asTarget(box.enabled ? box : yield* toActOn(element)), tickOf(box.states)]
+        const clickSelects = can(box, "selection-item")
+        yield* perform(clickSelects ? { kind: "invoke", target, pattern: "toggle" } : { kind: "click", target }, real)
+        box = yield* window.patiently(
+          Effect.map(toRead(element), (now) =>
+            tickOf(now.states) === before ? Result.fail(new Fault(`${label} kept its tick.`)) : Result.succeed(now),
+          ),
         )
-        if (isTrue(real ?? false)) yield* window.patiently(changed)
       }
     }),
     pressKey: Effect.fnUntraced(function* ({ keys, real }) {
