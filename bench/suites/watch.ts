@@ -1,22 +1,20 @@
-// What an open watch page costs an agent's calls, on each rig.
+// What an open watch page costs an agent's calls, and what one row of a recorded script takes, on each rig.
+import { renameSync } from "node:fs"
+import { join } from "node:path"
 import { launchSample, useRig } from "../../scripts/rig/index.ts"
 import { linuxInfo, upLinux } from "../../scripts/rig/linux/instance.ts"
 import { launchGtkSample } from "../../scripts/rig/linux/launchSample.ts"
 import { writeConfig } from "../../test/entry/support.ts"
 import { scratchHome, throughDsh } from "../desktop/callers.ts"
-import { onceMs, type Row, type Suite } from "../measure.ts"
+import { onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 import { startWatcher } from "../../test/rig/support/watcher.ts"
-import { renameSync } from "node:fs"
-import { join } from "node:path"
 
 const [ROUNDS, BLOCK_MS] = [7, 2500]
 
 /** Asks as the page does. The browser itself would run on the user's computer, whatever the agent's machine. */
-const follow = (url: string, since: { version: number }) => {
-  const { origin, hash } = new URL(url)
+const follow = ({ ask }, since: { version: number }) => {
   const stop = new AbortController()
-  const get = (path: string) =>
-    fetch(`${origin}/${path}`, { signal: stop.signal, headers: { authorization: `Bearer ${hash.slice(1)}` } })
+  const get = (path: string) => ask(path, "GET", stop.signal)
   const pictures = async () => {
     for (;;)
       since.version = (await (await get(`screen?since=${since.version}`)).json()).update?.version ?? since.version
@@ -49,7 +47,7 @@ async function* onRig(system: string, config, app): AsyncIterable<Row> {
     renameSync(folder, hidden)
     alone.push(await meanMs())
     renameSync(hidden, folder)
-    await using _page = follow(watcher.url, since)
+    await using _page = follow(watcher, since)
     watched.push(await meanMs())
   }
   if (since.version < ROUNDS / 2) throw new Error(`The watcher sent only ${since.version} pictures.`)
@@ -61,6 +59,14 @@ async function* onRig(system: string, config, app): AsyncIterable<Row> {
     baseline: { name: "unwatched", value: mean(alone) },
     target: { ratio: 1.1 },
   }
+
+  await dsh.call("recorded_script", { clear: true })
+  await job()
+  const { script } = (await dsh.call("recorded_script")).value
+  renameSync(folder, hidden)
+  const row = () => dsh.call("vimina_runVma", { script, variables: { Name: `Bo ${count++}` } })
+  const [ours, value] = await sideBySide([row, job], { samples: 15 })
+  yield { name: `That job as a recorded script, with its checks, ${system}`, unit: "ms", ours, baseline: { name: "the tool calls", value } }
 }
 
 const suite: Suite = async function* () {

@@ -176,6 +176,32 @@ it("records Vimina's labels by their names, and starts an app only where it is n
   expect(machine.windows.map(({ controls }) => controls[0].value)).toEqual(["Bob"])
 })
 
+it("fails when its last step crashes the app, unless the window was recorded to close", async () => {
+  const quit = { controlType: "Button", name: "Send", onClick: ({ machine, window }) => machine.close(window) }
+  const { act, script, replay, machine } = await inWindow([quit])
+  await act("click", { element: "Send" })
+  const recorded = await script()
+  machine.open({ title: "App", controls: [quit] })
+  expect(await replay(recorded)).toMatchObject({ success: true })
+  machine.open({ title: "App", controls: [quit] })
+  await expect(replay(recorded.replace("expectClosed()", ""))).rejects.toThrow(/"App" \(app.exe\) has closed/)
+})
+
+it("shows a password that it is given in neither its question nor its variables", async () => {
+  const { replay, asked } = onFake()
+  const { variables } = await replay("param Password", { Password: "tulip" })
+  expect(JSON.stringify([variables, asked])).not.toContain("tulip")
+})
+
+it("makes a param of a radio button, whose text is never read as a selector", async () => {
+  const sizes = ["Small", 'Button "Quit"'].map((name) => ({ controlType: "RadioButton", name }))
+  const { act, script, replay } = await inWindow([{ controlType: "Group", name: "Size", children: sizes }])
+  await act("click", { element: "Small" })
+  expect(await script()).toContain('clickOn("RadioButton *", name=Size)')
+  await replay(await script(), { Size: 'Button "Quit"' })
+  expect(sizes.map(({ selected }) => selected)).toEqual([false, true])
+})
+
 it("keeps conversations apart, and starts anew when told", async () => {
   const { call, act } = await inWindow([{ controlType: "Button", name: "Go" }])
   await act("click", { element: "Go" })

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import type { MachineStopped } from "../desktop/connectionErrors.ts"
 
 /** No relay is set, or its address cannot be used. Set `fleet.rabbitUrl`, or start `farhand relay` on this machine. */
 export class RelayNotConfigured extends Schema.TaggedError<RelayNotConfigured>()("RelayNotConfigured", {
@@ -47,7 +48,7 @@ export class RelayRefused extends Schema.TaggedError<RelayRefused>()("RelayRefus
   }
 }
 
-export type RelayError = RelayNotConfigured | NoOperatorToken | RelayUnreachable | RelayRefused
+export type RelayError = RelayNotConfigured | NoOperatorToken | RelayUnreachable | RelayRefused | MachineStopped
 
 /** The arguments of a run do not fit together, so nothing ran. The message says which. */
 export class InvalidRun extends Schema.TaggedError<InvalidRun>()("InvalidRun", {

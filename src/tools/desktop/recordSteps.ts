@@ -24,10 +24,14 @@ interface Planned {
 const isSurface = (window: WindowInfo | undefined): window is WindowInfo =>
   window?.kind === "dialog" || window?.kind === "window"
 
-const newTexts = (now: Snapshot | undefined, before: Observation | undefined) => {
-  if (now === undefined || before === undefined) return []
-  const known = new Set(before.seen.map(({ exactName, element }) => exactName ?? element.name))
-  return shownEntry(now.elements, ({ name }) => known.has(name))
+const namesIn = (observations: ReadonlyArray<Observation>) =>
+  new Set(observations.flatMap(({ seen }) => seen.map(({ exactName, element }) => exactName ?? element.name)))
+
+/** In a picture, a text also comes back when a dialog stops covering it. */
+const newTexts = (now: Snapshot, before: Observation, { others }: Basis) => {
+  const lately = namesIn([before])
+  const ever = namesIn(now.picture ? others.filter(({ window }) => window.windowId === now.window.windowId) : [])
+  return shownEntry(now.elements, ({ name }) => lately.has(name) || ever.has(name))
 }
 
 export const recordSteps = (desktop: Desktop["Service"], { basis, actions, planned, hardware }: Planned) => {
@@ -89,7 +93,7 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
   const answer = ({ snapshot, ownerSnapshot, closed, opened }: BatchResult): ReadonlyArray<Entry> => {
     if (!["click", "key", "invoke"].includes(lastKind ?? "") || opened.length > 0) return []
     const [now, before] = closed ? [ownerSnapshot, ownerAsSeen(basis)] : [snapshot, basis.cited]
-    const texts = now?.window.enabled ? newTexts(now, before) : []
+    const texts = now?.window.enabled && before ? newTexts(now, before, basis) : []
     return now && texts.length > 0 ? [windowEntry(now.window), ...texts] : []
   }
 

@@ -12,6 +12,7 @@ import { scratchFolder } from "../../support/core.ts"
 import { startNode } from "../../support/nodeProcess.ts"
 import { makeRepository, writeFiles } from "../../support/repositories.ts"
 import { product } from "../faults/support/product.ts"
+import { startWatcher } from "../support/watcher.ts"
 import * as L from "./support.ts"
 
 const CLI = fileURLToPath(new URL("../../../src/programs/cli/bin.ts", import.meta.url))
@@ -181,4 +182,16 @@ it("cancels a run that nobody waits for", async () => {
   await farhand.call("w2m_cancel", { task_id })
   expect((await farhand.call("w2m_wait", { task_id })).states).toEqual(["cancelled"])
   await nothingIsLeft()
+})
+
+it("starts nothing on a machine that was stopped in farhand watch under another name", async () => {
+  const { folder, run } = setUp()
+  const { FARHAND_HOME: home } = fleetEnv(folder)
+  await using watcher = await startWatcher(home, ["new"])
+  const { ask } = watcher
+  await ask("stop", "POST")
+  await expect(run(["old"], ["touch", "/tmp/ran-while-stopped"])).rejects.toMatchObject({ code: "MACHINE_STOPPED" })
+  expect(L.sh("ls /tmp")).not.toContain("ran-while-stopped")
+  await ask("lift", "POST")
+  expect((await run(["old"], ["true"])).state).toBe("consistent")
 })

@@ -12,7 +12,11 @@ export const startWatcher = async (home, args = [], cli = cliFromSource) => {
     waitFor("the page's address", () => /http:\S+/.exec(watcher.said())?.[0], 120_000),
     ended,
   ])
-  return { ...watcher, url, [Symbol.asyncDispose]: async () => void (await watcher.kill("SIGINT")) }
+  const { origin, hash } = new URL(url)
+  const headers = { authorization: `Bearer ${hash.slice(1)}` }
+  /** A request as the page makes it. */
+  const ask = (path, method = "GET", signal = undefined) => fetch(`${origin}/${path}`, { method, headers, signal })
+  return { ...watcher, url, ask, [Symbol.asyncDispose]: async () => void (await watcher.kill("SIGINT")) }
 }
 
 /** A page in Chromium, with the errors that it has had. */

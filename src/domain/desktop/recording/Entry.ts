@@ -35,6 +35,8 @@ export const Entry = Union([
     program: Text,
     isDialog: Flag,
     isPopup: Flag,
+    /** In seconds, where the conversation waited for it with a limit of its own. */
+    timeout: optionalKey(Num),
   }),
   Struct({ kind: Literal("closed"), windowId: Num }),
   Struct({
@@ -72,7 +74,7 @@ export const unrecorded = (what: string): Entry => call("notRecorded", [cleanLab
 /** As a pattern, in which `*` stands for a secret. */
 export const patternOf = (text: string): string => redact(text).replaceAll("[redacted]", "*")
 
-export const windowEntry = ({ windowId, processId, title, executablePath, kind }: WindowInfo): Entry => ({
+export const windowEntry = ({ windowId, processId, title, executablePath, kind }: WindowInfo, timeoutMs?: number): Entry => ({
   kind: "window",
   windowId,
   processId,
@@ -80,6 +82,7 @@ export const windowEntry = ({ windowId, processId, title, executablePath, kind }
   program: fileNameOf(executablePath ?? ""),
   isDialog: kind === "dialog",
   isPopup: kind === "menu" || kind === "popup",
+  ...(timeoutMs && { timeout: Math.ceil(timeoutMs / 1000) }),
 })
 
 /** Past the limit the older half goes, and the script says so. */

@@ -19,7 +19,7 @@ export interface Named {
   readonly selector: Selector
   /** What the selector meant, where that is known. */
   readonly element: Known | undefined
-  /** The combo box that it is a choice of. */
+  /** The combo box or the group that it is a choice of. */
   readonly choiceOf?: Known | undefined
 }
 
@@ -37,15 +37,17 @@ const isWritable = (selector: Selector) => {
   return typeof parsed !== "string" && parsed.name === selector.name && parsed.automationId === selector.automationId
 }
 
-const comboAbove = (tree: ReadonlyArray<Known>, element: Known | undefined) => {
-  if (element === undefined || !["ListItem", "MenuItem"].includes(element.controlType)) return undefined
+const chosenIn: Readonly<Record<string, string>> = { ListItem: "ComboBox", MenuItem: "ComboBox", RadioButton: "Group" }
+
+const chooserOf = (tree: ReadonlyArray<Known>, element: Known | undefined) => {
+  if (element === undefined) return undefined
   const index = tree.findIndex(({ key }) => key === element.key)
   let depth = tree[index]?.depth ?? 0
   const ancestors = tree
     .slice(0, Math.max(0, index))
     .toReversed()
     .filter((other) => other.depth < depth && ((depth = other.depth), true))
-  return ancestors.slice(0, 2).find(({ controlType }) => controlType === "ComboBox")
+  return ancestors.slice(0, 2).find(({ controlType }) => controlType === chosenIn[element.controlType])
 }
 
 /** The failure is the reason, to follow "since". */
@@ -55,7 +57,7 @@ export const nameOfSelector = (selector: Selector, element: Known | undefined, t
   const lasting = automationId === undefined || lasts(automationId) ? selector : rest
   if (Object.keys(lasting).length === 0 || !isWritable(lasting)) return Result.fail("it has no name that lasts")
   const typed = { ...(element && { controlType: element.controlType }), ...lasting }
-  return Result.succeed<Named>({ selector: typed, element, choiceOf: comboAbove(tree, element) })
+  return Result.succeed<Named>({ selector: typed, element, choiceOf: chooserOf(tree, element) })
 }
 
 export const nameOfElement = (expected: ExpectedElement, tree: ReadonlyArray<Known>): Result.Result<Named, string> => {
@@ -75,7 +77,7 @@ export const nameOfElement = (expected: ExpectedElement, tree: ReadonlyArray<Kno
   const selector = [...byName, ...byId, ...(name === "" ? [{}] : [])]
     .map((known) => ({ controlType, ...known }))
     .find(isAlone)
-  if (selector) return Result.succeed({ selector, element, choiceOf: comboAbove(tree, element) })
+  if (selector) return Result.succeed({ selector, element, choiceOf: chooserOf(tree, element) })
   return Result.fail(byName.length === 0 ? "it has no name that can be written" : "others have the same name")
 }
 
@@ -86,8 +88,9 @@ export const fieldLabel = ({ selector, element }: Pick<Named, "selector" | "elem
 export const withName = ({ selector, element, choiceOf }: Named): { element: string; name?: Argument } => {
   const { name, ...rest } = selector
   const isData = element !== undefined && (isRow(element) || element.controlType === "Hyperlink")
-  if (name === undefined || !(choiceOf || isData)) return { element: elementText(selector) }
-  const field = choiceOf && fieldLabel({ selector: {}, element: choiceOf })
+  const isChoice = choiceOf !== undefined || element?.controlType === "RadioButton"
+  if (name === undefined || selector.automationId !== undefined || !(isChoice || isData)) return { element: elementText(selector) }
+  const field = !isChoice ? undefined : choiceOf?.name && !holdsSecret(choiceOf.name) ? choiceOf.name : "Choice"
   return { element: elementText(rest), name: field === undefined ? { echo: name } : { field, value: name } }
 }
 

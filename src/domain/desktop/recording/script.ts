@@ -131,13 +131,14 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     const isOfMain = main?.processId === window.processId
     if (window.windowId === current?.windowId || (window.isPopup && isOfMain)) return
     current = window
+    const timeout = window.timeout === undefined ? "" : `, timeout=${window.timeout}`
     if (window.windowId === main?.windowId) return void lines.push("useWindow()")
     if (window.isDialog && isOfMain) {
       if (named.every(({ windowId }) => windowId !== window.windowId)) named.push(window)
-      return void lines.push(`useDialog(${parameters.echo(window.title, withoutNumbers)})`)
+      return void lines.push(`useDialog(${parameters.echo(window.title, withoutNumbers)}${timeout})`)
     }
     named = [window]
-    lines.push(`useWindow(${parameters.echo(window.title)}${window.program && `, ${literal(window.program)}`})`)
+    lines.push(`useWindow(${parameters.echo(window.title)}${window.program && `, ${literal(window.program)}`}${timeout})`)
   }
 
   const launch = ({ name, args, windowId, title }: EntryOf<"launch">) => {

@@ -1,5 +1,6 @@
 /** The variables that a script declares with `param`, and the values that a run gives them. */
 import * as Result from "effect/Result"
+import { maskedText, namesPassword } from "../../desktop/labels.ts"
 import { InvalidInput } from "../../errors.ts"
 import { type Value, shown } from "./values.ts"
 
@@ -43,6 +44,6 @@ export const givenTo = (
 /** The script as the approval question shows it: a variable can decide what is typed or started. */
 export const withVariables = (script: string, variables: Variables): string =>
   [
-    ...Object.entries(variables).map(([name, text]) => `// Given: ${JSON.stringify(name)} = ${JSON.stringify(text)}`),
+    ...Object.entries(variables).map(([name, text]) => `// Given: ${JSON.stringify(name)} = ${namesPassword(name) ? maskedText(text) : JSON.stringify(text)}`),
     script,
   ].join("\n")

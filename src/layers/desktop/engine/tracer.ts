@@ -25,6 +25,11 @@ export const makeTracer = (plain: Send, onTrace: (trace: StepTrace, index: numbe
         for (const element of elements) seen.found.set(element.key, { element, window })
       seen.awaited = result.surfaces.find(({ elements }) => elements.length > 0)?.window
     }
+    // An element of a picture is listed once more, and then acted on as a point.
+    if (op === "list" && params.root && result.elements[0]) {
+      seen.key ??= params.root.key
+      seen.found.set(params.root.key, { element: result.elements[0], window: result.window })
+    }
     if (op === "perform" && params.on && "key" in params.on) seen.key = params.on.key
     if (op !== "perform" && op !== "look") return
     const element = result.subject?.element

@@ -2,8 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import { MachineStopped } from "../../../domain/desktop/connectionErrors.ts"
+import type { TaskRequest } from "../../../domain/fleet/wire/task.ts"
 import { RelayClient } from "../../../services/fleet/RelayClient.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { watchFolder } from "../../desktop/watch/watchFolder.ts"
 
 /** `RelayClient` over HTTP. The HTTP stack loads on first use, so that a host which never runs on the fleet starts no slower. */
 export const RelayClientLive = Layer.effect(
@@ -19,11 +22,20 @@ export const RelayClientLive = Layer.effect(
     const client = Effect.uninterruptible(yield* Effect.cached(loading))
     const use = <A, E>(name: string, method: (client: RelayClient["Service"]) => Effect.Effect<A, E>) =>
       Effect.withSpan(Effect.flatMap(client, method), `RelayClient.${name}`)
+    const stops = watchFolder(settings.home)
+    const refuseStopped = Effect.fnUntraced(function* (relay: RelayClient["Service"], { approved_machines: approved }: TaskRequest) {
+      if (!stops.hasStops()) return
+      for (const { machine_id: id, machine_name: name } of yield* relay.devices) {
+        // An agent's default name is its system and its host name.
+        const identity = { hostId: `paired:${id}`, machine: name.replace(/^(?:win|linux)-/, "").replaceAll(" ", "-") }
+        if ((approved?.includes(id) ?? true) && stops.isStopped(identity)) return yield* new MachineStopped({ host: name })
+      }
+    })
     return RelayClient.of({
       probe: use("probe", (relay) => relay.probe),
       identity: use("identity", (relay) => relay.identity),
       devices: use("devices", (relay) => relay.devices),
-      submit: (request) => use("submit", (relay) => relay.submit(request)),
+      submit: (request) => use("submit", (relay) => Effect.andThen(refuseStopped(relay, request), relay.submit(request))),
       watch: (taskId, options) =>
         Stream.withSpan(
           Stream.unwrap(Effect.map(client, (relay) => relay.watch(taskId, options))),

@@ -2,11 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
+import { MachineStopped } from "../../../domain/desktop/connectionErrors.ts"
 import { NoMachine, type RelayError } from "../../../domain/fleet/dispatchErrors.ts"
 import { SshTransport } from "../../../services/desktop/SshTransport.ts"
 import type { RelayClient } from "../../../services/fleet/RelayClient.ts"
 import type { SshLogins } from "../../../services/fleet/SshFleet.ts"
 import { Settings } from "../../../services/Settings.ts"
+import { type WatchFolder, watchFolder } from "../../desktop/watch/watchFolder.ts"
 import type { Database } from "./embeddedRelay.ts"
 import type { Login } from "./session.ts"
 import { type SshHost, sshHosts } from "./sshHosts.ts"
@@ -40,8 +42,16 @@ const logInTo = (host: SshHost) =>
     Effect.catchTag("HostUnreachable", ({ message }) => Effect.succeed<Login>([host, Result.fail(message)])),
   )
 
+const refuseStopped = Effect.fnUntraced(function* (stops: WatchFolder, [{ hostId, label }, login]: Login) {
+  if (Result.isFailure(login) || !stops.hasStops()) return
+  const { stdout } = yield* Effect.orElseSucceed(login.success.exec("hostname"), () => ({ stdout: "" }))
+  const machine = stdout.trim().split(/\s/).at(-1) ?? ""
+  if (stops.isStopped({ hostId, machine })) return yield* new MachineStopped({ host: label })
+})
+
 export const logIn = Effect.fnUntraced(function* (names: ReadonlyArray<string>, around: Surroundings) {
   const hosts = yield* sshHosts(yield* Settings, names)
+  const stops = watchFolder((yield* Settings).home)
   let pending = Effect.void
   const scope = yield* lingeringScope(around.scope, () => pending)
   // The relay's code loads while the logins wait for the network.
@@ -61,6 +71,7 @@ export const logIn = Effect.fnUntraced(function* (names: ReadonlyArray<string>, 
   return {
     labels,
     start: Effect.fn("SshFleet.start")(function* (task) {
+      yield* Effect.forEach(logins, (login) => refuseStopped(stops, login), { concurrency: "unbounded" })
       const { verdicts, ...started } = yield* openSession(logins, task, around.database, around.paired)
       pending = verdicts
       return started

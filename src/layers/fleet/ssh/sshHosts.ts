@@ -15,6 +15,8 @@ const MAX_NAME_LENGTH = 128
 export interface SshHost {
   readonly name: string
   readonly label: string
+  /** As the desktop tools know it. */
+  readonly hostId: string
   /** The same in every run, so that timings and history follow the machine. */
   readonly machineId: string
   readonly target: SshTarget
@@ -42,9 +44,9 @@ export const sshHosts = Effect.fnUntraced(function* (settings: Settings["Service
           `its entry under hosts in the Farhand config.${open.length > 0 ? ` These do: ${listed(open, 20)}.` : ""}`,
       )
     }
-    const { name, label } = route.host
+    const { name, label, id: hostId } = route.host
     const target = { ...route.target, asLocalUser: true, silenceMs: SILENCE_MS }
-    hosts.set(name, { name, label, machineId: `ssh-${sha256(name).slice(0, 16)}`, target })
+    hosts.set(name, { name, label, hostId, machineId: `ssh-${sha256(name).slice(0, 16)}`, target })
   }
   return [...hosts.values()]
 })

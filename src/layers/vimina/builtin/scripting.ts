@@ -1,8 +1,9 @@
 /** Drives the VMA machine: performs each action that it asks for, and gives way between slices of computing. */
 import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
-import { cleanLabel, quoted } from "../../../domain/desktop/labels.ts"
+import { cleanLabel, namesPassword, quoted } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import { MARKER } from "../../../domain/secrets/redact.ts"
 import { type LabelBook, emptyBook } from "../../../domain/vimina/labels.ts"
 import * as Actions from "../../../domain/vimina/vma/actions.ts"
 import { Fault } from "../../../domain/vimina/vma/Fault.ts"
@@ -92,7 +93,8 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       linesExecuted: machine.steps,
       warnings: [...machine.warnings],
     })
-    run.variables = () => preview(memory.variables)
+    const passwords = [...given.keys()].filter(namesPassword).map((name) => [name, MARKER] as const)
+    run.variables = () => preview(new Map([...memory.variables, ...passwords]))
     for (const result of ["_", "_return"]) memory.variables.delete(result)
 
     const holder = holderOf(conversation)
@@ -126,7 +128,7 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       if (wasHolding) run.warn("Keys or buttons were still down at the end, and were released.")
       Object.assign(kept, memory)
     })
-    const lastCheck = Effect.catch(byName?.requireNoStrayDialog ?? Effect.void, ({ message }) =>
+    const lastCheck = Effect.catch(byName?.lastCheck ?? Effect.void, ({ message }) =>
       run.fail(cleanLabel(message, 2000)),
     )
     yield* Effect.ensuring(Effect.all([begin, drive(machine, run, handlers), lastCheck]), end)

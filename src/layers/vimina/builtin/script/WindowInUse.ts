@@ -26,6 +26,7 @@ export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeou
   /** The window first, then the dialogs that the script has named and that are still open. */
   let named: Array<WindowInfo> = []
   let current: WindowInfo | undefined
+  let closing: WindowInfo | undefined
   /** Dialogs that stood beside the window before the script came to it. */
   let bystanders: ReadonlyArray<WindowInfo> = []
 
@@ -181,10 +182,17 @@ export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeou
     expectClosed,
     expectText,
     find,
-    /** The last step may have been answered with an error box. */
-    requireNoStrayDialog: patiently(
+    letClose: Effect.sync(() => void (closing = current)),
+    /** The last step may have been answered with an error box, or with a crash. */
+    lastCheck: patiently(
       Effect.gen(function* () {
-        const open = (yield* Effect.forEach(named, glance)).filter((snapshot) => snapshot !== undefined)
+        const [main] = named
+        const snapshots = yield* Effect.forEach(named, glance)
+        if (main && main !== closing && snapshots[0] === undefined) {
+          const problem = `The window ${windowWords(main)} has closed. If it is meant to, end with expectClosed().`
+          return yield* Effect.fail(new Fault(problem))
+        }
+        const open = snapshots.filter((snapshot) => snapshot !== undefined)
         const troubled = open.find((snapshot) => strayDialogs(snapshot).length > 0)
         return (troubled && (yield* obstacleIn(troubled))) ?? Result.void
       }),

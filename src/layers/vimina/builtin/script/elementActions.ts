@@ -6,7 +6,8 @@ import * as Result from "effect/Result"
 import type { Config } from "../../../../domain/config/Config.ts"
 import { parseElement } from "../../../../domain/desktop/elementText.ts"
 import { MODIFIERS, parseChord } from "../../../../domain/desktop/keyChord.ts"
-import { cleanLabel, cleanText, elementLabel, quotedLabel, redactValue } from "../../../../domain/desktop/labels.ts"
+import { cleanLabel, cleanText, elementLabel, namesPassword, quotedLabel, redactValue } from "../../../../domain/desktop/labels.ts"
+import { nearlyHolds } from "../../../../domain/desktop/ocr/likeness.ts"
 import { Button, PatternCall } from "../../../../domain/desktop/protocol/calls.ts"
 import type { Element, WindowInfo } from "../../../../domain/desktop/protocol/shapes.ts"
 import { can, hasTick, is } from "../../../../domain/desktop/rules/delivery.ts"
@@ -14,6 +15,7 @@ import { selectorText } from "../../../../domain/desktop/rules/selectors.ts"
 import { tickOf } from "../../../../domain/desktop/rules/staleness.ts"
 import { isDocumentWithText } from "../../../../domain/desktop/rules/typing.ts"
 import type { ExpectedElement, Selector, Step, StepOf } from "../../../../domain/desktop/steps.ts"
+import { hasMarker } from "../../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../../domain/secrets/restore.ts"
 import { MAX_TEXT_LENGTH } from "../../../../domain/vimina/Action.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
@@ -29,6 +31,7 @@ import { type Look, windowInUse } from "./WindowInUse.ts"
 const LAUNCH_WAIT_MS = 6000
 const MAX_REMEMBERED = 200
 const MAX_FIELD = 1000
+const MIN_SHOWN_END = 8
 
 const oneOf = <const Word extends string>(value: Value, words: ReadonlyArray<Word>): Word => {
   const found = words.find((word) => word.toLowerCase() === toText(value).trim().toLowerCase())
@@ -100,6 +103,18 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
     return { ...step, text: Redacted.value(value), secret: anyField ? "any field" : "password field" } as const
   })
 
+  /** The engine confirms nothing by a picture, but a script must not go on from a field that plainly lacks its text. */
+  const requireShown = (element: Value, text: string) =>
+    window.patiently(
+      Effect.map(toRead(element), (field) => {
+        const shown = field.value ?? ""
+        // A field shows only the end of a long text.
+        const isEnd = shown.length >= MIN_SHOWN_END && nearlyHolds(text, shown)
+        if (text.trim() === "" || nearlyHolds(shown, text) || isEnd || hasMarker(shown)) return Result.void
+        return Result.fail(new Fault(`In the picture, ${elementLabel(field)} reads ${quotedLabel(shown)}, not what was typed.`))
+      }),
+    )
+
   const modeOf = (mode: Value) => oneOf(mode, ["replace", "append", "insert"])
   const documentKey = ({ windowId, startedAt }: WindowInfo, { key }: Element) =>
     JSON.stringify([host.id, windowId, startedAt, key])
@@ -141,6 +156,7 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
         )
       }
       yield* perform({ ...(yield* typing(text, modeOf(mode ?? "replace"))), target: asTarget(field) }, real)
+      if (is(field, "ocr") && typeof text !== "object" && !namesPassword(field.name)) yield* requireShown(element, toText(text))
       if (mode !== undefined || !field.traits?.includes("multiline")) return
       if (filled.size >= MAX_REMEMBERED) filled.clear()
       filled.set(key, (yield* toRead(element)).checksum ?? Number.NaN)
@@ -199,6 +215,7 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
       const action = oneOf(written, ["activate", "minimize", "maximize", "restore", "resize", "close"])
       const side = (value: Value) => wholeNumber(value, "A width or height", 1, 32_767)
       yield* window.ready
+      if (action === "close") yield* window.letClose
       yield* perform({
         kind: "window",
         action,
@@ -249,5 +266,5 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
     },
   } satisfies Partial<Handlers>
 
-  return { handlers, requireNoStrayDialog: window.requireNoStrayDialog }
+  return { handlers, lastCheck: window.lastCheck }
 }
