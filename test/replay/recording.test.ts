@@ -161,8 +161,10 @@ it("keeps no password, whichever tool typed it", async () => {
 
 it("records Vimina's labels by their names, and starts an app only where it is not open", async () => {
   const { call, script, replay, machine } = onFake()
-  machine.apps.set("crm", () => customerForm())
+  machine.apps.set("crm", () => ({ ...customerForm(), title: "Loading" }))
   await call("app_launch", { name: "crm", args: ["-n"] })
+  machine.foreground.title = "Customers"
+  machine.apps.set("crm", () => customerForm())
   await call("vimina_scan", { title: "Customers" })
   await call("vimina_clickLabel", { label: "DJ" })
   await call("vimina_input", { text: "Ann" })
@@ -200,6 +202,15 @@ it("makes a param of a radio button, whose text is never read as a selector", as
   expect(await script()).toContain('clickOn("RadioButton *", name=Size)')
   await replay(await script(), { Size: 'Button "Quit"' })
   expect(sizes.map(({ selected }) => selected)).toEqual([false, true])
+})
+
+it("puts the pointer back after a step that needed the real one", async () => {
+  const windows = [{ title: "App", needsRealInput: true, controls: [{ controlType: "Pane", name: "Canvas" }] }]
+  const { replay, machine } = onFake({ windows })
+  machine.turnWaitMs = 0
+  await replay('useWindow("App")\nclickOn("Canvas")')
+  expect(machine.received[0]).toMatchObject({ kind: "click", real: true })
+  expect(machine.cursor).toEqual({ x: 0, y: 0 })
 })
 
 it("keeps conversations apart, and starts anew when told", async () => {

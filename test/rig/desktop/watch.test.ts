@@ -15,7 +15,7 @@ it("shows what other processes do on a machine, and stops it", { timeout: 300_00
   writeConfig(home, { hosts: { office: ssh }, requireApproval: false, enablePowerShellTool: true })
   const ownConfig = join(scratchFolder(), "watcher.json")
   writeFileSync(ownConfig, JSON.stringify({ ssh }))
-  await using app = await launchSample({ title: `<img src=x> ${crypto.randomUUID().slice(0, 8)}` })
+  await using app = await launchSample({ title: `Orders <b>${crypto.randomUUID().slice(0, 4)}` })
   await using watcher = await startWatcher(home, ["--config", ownConfig])
   await using browser = await openBrowser()
   await using agent = await connectMcp(home)
@@ -59,7 +59,7 @@ it("shows what other processes do on a machine, and stops it", { timeout: 300_00
   await expect
     .poll(rows, SOON)
     .toEqual([
-      expect.stringMatching(/^type into Edit "Name"confirmed.*<img src=x>/),
+      expect.stringMatching(/^type into Edit "Name"confirmed.*Orders <b>/),
       expect.stringMatching(/^type into Edit "Password"sent/),
     ])
   expect(await page.content()).not.toMatch(/tulip|Typed by/)

@@ -187,10 +187,10 @@ it("cancels a run that nobody waits for", async () => {
 it("starts nothing on a machine that was stopped in farhand watch under another name", async () => {
   const { folder, run } = setUp()
   const { FARHAND_HOME: home } = fleetEnv(folder)
-  await using watcher = await startWatcher(home, ["new"])
+  await using watcher = await startWatcher(home, ["old"])
   const { ask } = watcher
   await ask("stop", "POST")
-  await expect(run(["old"], ["touch", "/tmp/ran-while-stopped"])).rejects.toMatchObject({ code: "MACHINE_STOPPED" })
+  await expect(run(["new"], ["touch", "/tmp/ran-while-stopped"])).rejects.toMatchObject({ code: "MACHINE_STOPPED" })
   expect(L.sh("ls /tmp")).not.toContain("ran-while-stopped")
   await ask("lift", "POST")
   expect((await run(["old"], ["true"])).state).toBe("consistent")

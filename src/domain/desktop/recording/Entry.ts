@@ -43,8 +43,7 @@ export const Entry = Union([
     kind: Literal("launch"),
     name: Text,
     args: List(Text),
-    windowId: optionalKey(Num),
-    title: optionalKey(Text),
+    processId: optionalKey(Num),
   }),
   /** Texts that the window came to show. */
   Struct({ kind: Literal("shown"), texts: List(Text) }),

@@ -185,8 +185,7 @@ export const launchEntries = (
 ): Array<Entry> => {
   if (redactArgv([name, ...args]).some(hasMarker))
     return [unrecorded("start a program, since its arguments hold a secret")]
-  const opened = window && { windowId: window.windowId, ...(!holdsSecret(window.title) && { title: window.title }) }
-  return [{ kind: "launch", name, args, ...opened }]
+  return [{ kind: "launch", name, args, ...(window && { processId: window.processId }) }]
 }
 
 /** The plain texts among `elements` that `wasThere` does not know. */

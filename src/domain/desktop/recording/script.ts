@@ -141,11 +141,16 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     lines.push(`useWindow(${parameters.echo(window.title)}${window.program && `, ${literal(window.program)}`}${timeout})`)
   }
 
-  const launch = ({ name, args, windowId, title }: EntryOf<"launch">) => {
-    const line = `launch(${literal(name)}${args.length > 0 ? `, ${written(args)}` : ""})`
+  const launch = (started: EntryOf<"launch">) => {
+    const line = `launch(${literal(started.name)}${started.args.length > 0 ? `, ${written(started.args)}` : ""})`
+    // The first window may be a splash screen, or not have its title yet. The one that was then worked in counts.
+    const later = entries.slice(entries.indexOf(started))
+    const windows = later.filter((entry) => entry.kind === "window")
+    const own = windows.find(({ processId }) => processId === started.processId) ?? windows[0]
     // An app that the job leaves open is started for the first row only.
-    const staysOpen = title && !entries.some((entry) => entry.kind === "closed" && entry.windowId === windowId)
-    lines.push(...(staysOpen ? [`if not windowExists(${literal(title)})`, `  ${line}`, "endif"] : [line]))
+    const staysOpen = own && !later.some((entry) => entry.kind === "closed" && entry.windowId === own.windowId)
+    const title = staysOpen && own.title.split("*").reduce((a, b) => (b.length > a.length ? b : a))
+    lines.push(...(title ? [`if not windowExists(${literal(title)})`, `  ${line}`, "endif"] : [line]))
   }
 
   for (const entry of withoutSuperseded(entries)) {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { BatchResult } from "../../../domain/desktop/steps.ts"
+import { Caller } from "../../../services/Caller.ts"
 import type { BatchRun } from "./BatchRun.ts"
 
 /** A menu or a drop-down closes when its window leaves the front, and a new dialog is there to be used. */
@@ -27,6 +28,8 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
     was.foreground?.processId === window.processId ||
     steps.some((step) => "action" in step && step.action === "activate")
   const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }
-  yield* Effect.ignore(run.send("input", { activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }))
+  // As its own conversation, or it would wait for the turn that its own script keeps.
+  const sender = { conversation: (yield* Caller).conversation, holder: run.batch.holder }
+  yield* Effect.ignore(run.send("input", { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }))
   return activate !== undefined
 })
