@@ -9,7 +9,7 @@ import { scratchHome, throughDsh } from "../desktop/callers.ts"
 import { onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 import { startWatcher } from "../../test/rig/support/watcher.ts"
 
-const [ROUNDS, BLOCK_MS] = [7, 2500]
+const [ROUNDS, BLOCK_MS] = [6, 2500]
 
 /** Asks as the page does. The browser itself would run on the user's computer, whatever the agent's machine. */
 const follow = ({ ask }, since: { version: number }) => {
@@ -66,7 +66,12 @@ async function* onRig(system: string, config, app): AsyncIterable<Row> {
   renameSync(folder, hidden)
   const row = () => dsh.call("vimina_runVma", { script, variables: { Name: `Bo ${count++}` } })
   const [ours, value] = await sideBySide([row, job], { samples: 15 })
-  yield { name: `That job as a recorded script, with its checks, ${system}`, unit: "ms", ours, baseline: { name: "the tool calls", value } }
+  yield {
+    name: `That job as a recorded script, with its checks, ${system}`,
+    unit: "ms",
+    ours,
+    baseline: { name: "the tool calls", value },
+  }
 }
 
 const suite: Suite = async function* () {

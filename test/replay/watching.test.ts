@@ -4,7 +4,8 @@ import { join } from "node:path"
 import { Layer } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
-import { decodePng, encodePng, rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
+import { decodePng, rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
+import { encodePng } from "../../src/domain/desktop/linux/png.ts"
 import { isSameMachine } from "../../src/domain/desktop/watching.ts"
 import { ChangingPicture } from "../../src/layers/desktop/watch/ChangingPicture.ts"
 import { WatchersLive } from "../../src/layers/desktop/watch/WatchersLive.ts"
@@ -31,7 +32,10 @@ it("brings a page of any age up to date with only the tiles that changed", async
       const { version, patches } = await picture.since(page.version)
       const parts = patches.map(({ png, ...place }) => ({ ...place, ...decodePng(Buffer.from(png, "base64")) }))
       for (const part of parts)
-        part.pixels.forEach((pixel, at) => (page.pixels[(part.y + Math.floor(at / part.width)) * width + part.x + (at % part.width)] = pixel))
+        part.pixels.forEach(
+          (pixel, at) =>
+            (page.pixels[(part.y + Math.floor(at / part.width)) * width + part.x + (at % part.width)] = pixel),
+        )
       if (page.every === 1 && round > 0) expect(parts.map(({ pixels }) => pixels.length <= 64 * 64)).toEqual([true])
       expect(Buffer.from(page.pixels.buffer).equals(Buffer.from(screen.pixels.buffer))).toBe(true)
       expect(await picture.since((page.version = version))).toBeUndefined()
@@ -62,11 +66,18 @@ it("holds to a stop of format 1, and to a damaged one", () => {
 it("refuses Vimina.exe's actions while this computer is stopped", async () => {
   const [vimina, desktop, core] = [fakeViminaProcess({ windows: [form()] }), memoryDesktop(), coreServices()]
   const watchers = Layer.provide(WatchersLive, Layer.succeed(Driver, desktop.driver))
-  const { call, failure, asked } = clientOf(Layer.merge(Layer.provide(ViminaLive, [vimina.layer, desktop.layer]), watchers), core)
+  const { call, failure, asked } = clientOf(
+    Layer.merge(Layer.provide(ViminaLive, [vimina.layer, desktop.layer]), watchers),
+    core,
+  )
   const [stops, here] = [watchFolder(core.home), { hostId: "local", machine: hostname() }]
   await call("scan")
   stops.stop(here)
-  for (const [tool, input] of [["clickLabel", { label: "提交" }], ["input", { text: "a" }], ["runVma", { script: 'key("A")' }]])
+  for (const [tool, input] of [
+    ["clickLabel", { label: "提交" }],
+    ["input", { text: "a" }],
+    ["runVma", { script: 'key("A")' }],
+  ])
     expect((await failure(tool, input)).code).toBe("MACHINE_STOPPED")
   expect([asked, vimina.machine.received]).toEqual([[], []])
   stops.lift(here)

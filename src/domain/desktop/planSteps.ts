@@ -96,9 +96,7 @@ const isPassword = (element: Element) => element.states.includes("password")
 
 /** A field in a picture, or in a dialog that has yet to open, can be judged only by what it is called. */
 const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
-  elements.some(({ states }) => !states.includes("ocr"))
-    ? elements.some(isPassword)
-    : namesPassword(words)
+  elements.some(({ states }) => !states.includes("ocr")) ? elements.some(isPassword) : namesPassword(words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: PlanContext) =>

@@ -163,8 +163,8 @@ export interface StepTrace {
   readonly foundIn: WindowInfo | undefined
   /** The element as it was read back. */
   readonly after: Element | undefined
-  /** The last look at the batch's window, if the step sent anything. */
-  readonly sight: Omit<Sight, "subject"> | undefined
+  /** The last look, if the step sent anything: at the batch's window, or at the dialog in whose picture it acted. */
+  readonly sight: (Omit<Sight, "subject"> & { readonly windowId: number }) | undefined
   /** The window that a wait ended on. */
   readonly awaited: WindowInfo | undefined
 }

@@ -60,7 +60,11 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
 
   const afterStep = Effect.fnUntraced(function* (trace: StepTrace, index: number) {
     const { step, outcome, foundIn, awaited, sight } = trace
-    const mayHavePassword = open.length > 1 || basis.cited.seen.some(({ element }) => is(element, "password") || (element.controlType === "Edit" && namesPassword(element.name)))
+    const mayHavePassword =
+      open.length > 1 ||
+      basis.cited.seen.some(
+        ({ element }) => is(element, "password") || (element.controlType === "Edit" && namesPassword(element.name)),
+      )
     const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
     const own = stepEntries(done)
     lastKind = outcome.ok ? step.kind : undefined
@@ -74,11 +78,12 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
     if (step.kind !== "sleep") yield* enter(window)
     entries.push(...own)
     if (sight === undefined) return
+    const isOfCited = sight.windowId === cited.windowId
     const stillOpen = [...(sight.window ? [sight.window] : []), ...sight.opened].map(({ windowId }) => windowId)
     // A dialog that was open before the batch is not among `opened`, but shows by blocking the window.
     const isClosed = ({ windowId }: WindowInfo) =>
       !stillOpen.includes(windowId) &&
-      (windowId === cited.windowId || sight.window?.enabled !== false || sight.opened.length > 0)
+      (windowId === sight.windowId || (isOfCited && (sight.window?.enabled !== false || sight.opened.length > 0)))
     for (const { windowId } of open.filter(isClosed).toReversed()) entries.push({ kind: "closed", windowId })
     open = open.filter((other) => !isClosed(other))
     for (const opened of sight.opened.filter((other) => isSurface(other) && !isOpen(other))) {

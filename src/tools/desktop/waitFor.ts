@@ -61,7 +61,8 @@ export const waitFor = readingTool({
     const host = yield* resolveHost(input)
     const params = { until, timeoutMs, read: readOptions(config) }
     const { met, window, matches, snapshot, inPicture } = yield* (yield* Desktop).wait(host, params)
-    const place = window && (until.kind === "element" || !until.gone) ? [windowEntry(window, input.timeoutMs && timeoutMs)] : []
+    const place =
+      window && (until.kind === "element" || !until.gone) ? [windowEntry(window, input.timeoutMs && timeoutMs)] : []
     if (met && (window || until.kind !== "element"))
       yield* record(host, [...place, ...waitEntries(until, input.timeoutMs && timeoutMs)])
     const verdict = { ok: true as const, met, timedOut: !met, ...(inPicture && { inPicture }) }

@@ -37,7 +37,10 @@ it("replays a Swing form by the names that were read from its picture", { timeou
   }
   const { script } = await farhand.call("recorded_script")
   await using app = await launchSwingSample({ title, x: 700, y: 400 })
-  const tickets = [{ subject: "No toner", urgent: true }, { subject: "Lost badge", urgent: false }]
+  const tickets = [
+    { subject: "No toner", urgent: true },
+    { subject: "Lost badge", urgent: false },
+  ]
   for (const { subject, urgent } of tickets)
     await farhand.call("vimina_runVma", { script, variables: { subject, urgent: String(urgent) } })
   await app.state()

@@ -39,12 +39,7 @@ export const Entry = Union([
     timeout: optionalKey(Num),
   }),
   Struct({ kind: Literal("closed"), windowId: Num }),
-  Struct({
-    kind: Literal("launch"),
-    name: Text,
-    args: List(Text),
-    processId: optionalKey(Num),
-  }),
+  Struct({ kind: Literal("launch"), name: Text, args: List(Text), processId: optionalKey(Num) }),
   /** Texts that the window came to show. */
   Struct({ kind: Literal("shown"), texts: List(Text) }),
   Struct({ kind: Literal("call"), name: Text, args: List(Argument), named: Schema.Record(Text, Argument) }),
@@ -73,7 +68,10 @@ export const unrecorded = (what: string): Entry => call("notRecorded", [cleanLab
 /** As a pattern, in which `*` stands for a secret. */
 export const patternOf = (text: string): string => redact(text).replaceAll("[redacted]", "*")
 
-export const windowEntry = ({ windowId, processId, title, executablePath, kind }: WindowInfo, timeoutMs?: number): Entry => ({
+export const windowEntry = (
+  { windowId, processId, title, executablePath, kind }: WindowInfo,
+  timeoutMs?: number,
+): Entry => ({
   kind: "window",
   windowId,
   processId,

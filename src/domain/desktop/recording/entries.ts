@@ -81,7 +81,11 @@ const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined)
   if (hasMarker(step.text)) return Result.fail("its text holds a hidden secret")
   const valueFor = (field: Pick<Named, "selector" | "element">) =>
     planned.secretName === undefined
-      ? entered(fieldLabel(field), step.text, field.element ? field.element.states.includes("password") : done.mayHavePassword)
+      ? entered(
+          fieldLabel(field),
+          step.text,
+          field.element ? field.element.states.includes("password") : done.mayHavePassword,
+        )
       : { secret: planned.secretName, isNew: false }
   if (step.target === undefined) {
     const mode = step.mode !== "insert" && step.mode

@@ -89,7 +89,8 @@ export const withName = ({ selector, element, choiceOf }: Named): { element: str
   const { name, ...rest } = selector
   const isData = element !== undefined && (isRow(element) || element.controlType === "Hyperlink")
   const isChoice = choiceOf !== undefined || element?.controlType === "RadioButton"
-  if (name === undefined || selector.automationId !== undefined || !(isChoice || isData)) return { element: elementText(selector) }
+  if (name === undefined || selector.automationId !== undefined || !(isChoice || isData))
+    return { element: elementText(selector) }
   const field = !isChoice ? undefined : choiceOf?.name && !holdsSecret(choiceOf.name) ? choiceOf.name : "Choice"
   return { element: elementText(rest), name: field === undefined ? { echo: name } : { field, value: name } }
 }

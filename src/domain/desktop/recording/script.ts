@@ -138,7 +138,9 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
       return void lines.push(`useDialog(${parameters.echo(window.title, withoutNumbers)}${timeout})`)
     }
     named = [window]
-    lines.push(`useWindow(${parameters.echo(window.title)}${window.program && `, ${literal(window.program)}`}${timeout})`)
+    lines.push(
+      `useWindow(${parameters.echo(window.title)}${window.program && `, ${literal(window.program)}`}${timeout})`,
+    )
   }
 
   const launch = (started: EntryOf<"launch">) => {

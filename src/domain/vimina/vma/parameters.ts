@@ -44,6 +44,9 @@ export const givenTo = (
 /** The script as the approval question shows it: a variable can decide what is typed or started. */
 export const withVariables = (script: string, variables: Variables): string =>
   [
-    ...Object.entries(variables).map(([name, text]) => `// Given: ${JSON.stringify(name)} = ${namesPassword(name) ? maskedText(text) : JSON.stringify(text)}`),
+    ...Object.entries(variables).map(
+      ([name, text]) =>
+        `// Given: ${JSON.stringify(name)} = ${namesPassword(name) ? maskedText(text) : JSON.stringify(text)}`,
+    ),
     script,
   ].join("\n")

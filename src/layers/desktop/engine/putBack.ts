@@ -30,6 +30,8 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }
   // As its own conversation, or it would wait for the turn that its own script keeps.
   const sender = { conversation: (yield* Caller).conversation, holder: run.batch.holder }
-  yield* Effect.ignore(run.send("input", { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }))
+  yield* Effect.ignore(
+    run.send("input", { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }),
+  )
   return activate !== undefined
 })

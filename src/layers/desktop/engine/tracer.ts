@@ -38,7 +38,7 @@ export const makeTracer = (plain: Send, onTrace: (trace: StepTrace, index: numbe
     // Nothing is looked at after a refusal. A later look keeps the listings that came with the reply.
     if (op === "perform" ? result.refusal !== undefined : seen.sight === undefined) return
     const { window: _window, ...earlier } = seen.sight ?? result
-    seen.sight = { ...earlier, ...result }
+    seen.sight = { ...earlier, ...result, windowId: params.window.windowId }
   }
 
   const send: Send = (op, params, options) =>

@@ -23,19 +23,24 @@ export const RelayClientLive = Layer.effect(
     const use = <A, E>(name: string, method: (client: RelayClient["Service"]) => Effect.Effect<A, E>) =>
       Effect.withSpan(Effect.flatMap(client, method), `RelayClient.${name}`)
     const stops = watchFolder(settings.home)
-    const refuseStopped = Effect.fnUntraced(function* (relay: RelayClient["Service"], { approved_machines: approved }: TaskRequest) {
+    const refuseStopped = Effect.fnUntraced(function* (
+      relay: RelayClient["Service"],
+      { approved_machines: approved }: TaskRequest,
+    ) {
       if (!stops.hasStops()) return
       for (const { machine_id: id, machine_name: name } of yield* relay.devices) {
         // An agent's default name is its system and its host name.
         const identity = { hostId: `paired:${id}`, machine: name.replace(/^(?:win|linux)-/, "").replaceAll(" ", "-") }
-        if ((approved?.includes(id) ?? true) && stops.isStopped(identity)) return yield* new MachineStopped({ host: name })
+        if ((approved?.includes(id) ?? true) && stops.isStopped(identity))
+          return yield* new MachineStopped({ host: name })
       }
     })
     return RelayClient.of({
       probe: use("probe", (relay) => relay.probe),
       identity: use("identity", (relay) => relay.identity),
       devices: use("devices", (relay) => relay.devices),
-      submit: (request) => use("submit", (relay) => Effect.andThen(refuseStopped(relay, request), relay.submit(request))),
+      submit: (request) =>
+        use("submit", (relay) => Effect.andThen(refuseStopped(relay, request), relay.submit(request))),
       watch: (taskId, options) =>
         Stream.withSpan(
           Stream.unwrap(Effect.map(client, (relay) => relay.watch(taskId, options))),

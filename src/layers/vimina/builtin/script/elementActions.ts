@@ -6,7 +6,14 @@ import * as Result from "effect/Result"
 import type { Config } from "../../../../domain/config/Config.ts"
 import { parseElement } from "../../../../domain/desktop/elementText.ts"
 import { MODIFIERS, parseChord } from "../../../../domain/desktop/keyChord.ts"
-import { cleanLabel, cleanText, elementLabel, namesPassword, quotedLabel, redactValue } from "../../../../domain/desktop/labels.ts"
+import {
+  cleanLabel,
+  cleanText,
+  elementLabel,
+  namesPassword,
+  quotedLabel,
+  redactValue,
+} from "../../../../domain/desktop/labels.ts"
 import { nearlyHolds } from "../../../../domain/desktop/ocr/likeness.ts"
 import { Button, PatternCall } from "../../../../domain/desktop/protocol/calls.ts"
 import type { Element, WindowInfo } from "../../../../domain/desktop/protocol/shapes.ts"
@@ -111,7 +118,9 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
         // A field shows only the end of a long text.
         const isEnd = shown.length >= MIN_SHOWN_END && nearlyHolds(text, shown)
         if (text.trim() === "" || nearlyHolds(shown, text) || isEnd || hasMarker(shown)) return Result.void
-        return Result.fail(new Fault(`In the picture, ${elementLabel(field)} reads ${quotedLabel(shown)}, not what was typed.`))
+        return Result.fail(
+          new Fault(`In the picture, ${elementLabel(field)} reads ${quotedLabel(shown)}, not what was typed.`),
+        )
       }),
     )
 
@@ -156,7 +165,8 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
         )
       }
       yield* perform({ ...(yield* typing(text, modeOf(mode ?? "replace"))), target: asTarget(field) }, real)
-      if (is(field, "ocr") && typeof text !== "object" && !namesPassword(field.name)) yield* requireShown(element, toText(text))
+      if (is(field, "ocr") && typeof text !== "object" && !namesPassword(field.name))
+        yield* requireShown(element, toText(text))
       if (mode !== undefined || !field.traits?.includes("multiline")) return
       if (filled.size >= MAX_REMEMBERED) filled.clear()
       filled.set(key, (yield* toRead(element)).checksum ?? Number.NaN)
