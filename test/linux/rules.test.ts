@@ -49,7 +49,7 @@ it("has a keysym of its own for every named key", () => {
 describe("a menu entry", () => {
   const file = (path, text) => text.split("\n").map((line) => `${path}.desktop:${line}`)
   const entries = menuEntries([
-    ...file("/home/ann/apps/gone", "[Desktop Entry]\nHidden=true\nExec=x"),
+    ...file("/home/ann/apps/gone", "[Desktop Entry]\nName=Gone\nHidden=true \nExec=x"),
     ...file("/usr/apps/gone", "[Desktop Entry]\nName=Gone\nExec=gone"),
     ...file(
       "/usr/apps/calc",

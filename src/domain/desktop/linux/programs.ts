@@ -41,7 +41,7 @@ export const menuEntries = (lines: ReadonlyArray<string>): Array<MenuEntry> => {
     files.set(id, file)
     if (file.path !== path) continue
     if (text!.startsWith("[")) file.inMain = text!.trim() === "[Desktop Entry]"
-    const [, key, value] = /^(\w+)(?:\[.*?\])?\s*=\s*(.*)$/.exec(text!) ?? []
+    const [, key, value] = /^(\w+)(?:\[.*?\])?\s*=\s*(.*)$/.exec(text!.trim()) ?? []
     if (key && file.inMain) file.pairs.push([key, value!.replace(/\\([sntr\\])/g, (_, letter) => ESCAPES[letter]!)])
   }
   return [...files].flatMap(([id, { pairs }]) => {
