@@ -55,7 +55,7 @@ for (const [app, title] of Object.entries<string>(titles)) {
   const missing = names.filter((name) => !elements.some((element) => element.name === name))
   if (missing.length > names.length / 20) throw new Error(`Only cua-driver lists these in ${app}: ${missing}`)
   const counts = `${elements.length} elements, with ${names.length - missing.length} of cua-driver's ${names.length} names`
-  times.push(await sideBySide([ours, theirs], few))
+  times.push(await sideBySide([ours, theirs], { ...few, warmUp: 10 }))
   report(`Linux: read ${app} (${counts})`, times.at(-1)!, 2)
 }
 const mean = (side: number) => times.reduce((product, pair) => product * pair[side], 1) ** (1 / times.length)
