@@ -1,11 +1,7 @@
 // Runs inside the Linux rig's session, where Farhand and cua-driver each reach the same windows from this one process.
 // Arguments: the folder that has cua-driver, and the windows' titles by toolkit as JSON. Prints one row a line.
 import { execFileSync } from "node:child_process"
-import { randomBytes } from "node:crypto"
-import { readFileSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
-import { crc32 } from "node:zlib"
-import { decodePng, rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
 import { scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, onceMs, type Row, sideBySide } from "../measure.ts"
 
@@ -96,14 +92,7 @@ const typing = (round: number) =>
     ({ value }) => (basedOn = { ...basedOn, observationId: value.observationId }),
   )
 report("Linux: screenshot of 1920x1080, after a field has changed", await shotsAfter(typing), 2)
-const repaint = () => execFileSync("xsetroot", ["-solid", `#${randomBytes(3).toString("hex")}`])
-report("Linux: screenshot of 1920x1080, after every row has changed", await shotsAfter(repaint), 2)
-const rowsNow = async () => {
-  repaint()
-  const { image, file } = (await call("screen_shot", { wholeScreen: true, maxSide: 1920 })).value
-  return rasterOf(decodePng(readFileSync((image ?? file).path))).rows.map((row) => crc32(row))
-}
-const [before, after] = [await rowsNow(), await rowsNow()]
-execFileSync("xsetroot", ["-def"])
-if (before.some((sum, y) => sum === after[y])) throw new Error("Windows hide the background in some rows.")
+// Only the last picture is kept to compare with.
+const forget = () => call("screen_shot", { region: { left: 0, top: 0, right: 8, bottom: 8 } })
+report("Linux: screenshot of 1920x1080, with no earlier one to compare with", await shotsAfter(forget), 2)
 process.exit()

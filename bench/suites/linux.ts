@@ -82,12 +82,18 @@ export default (async function* (): AsyncIterable<Row> {
     Calc: await inCalc("small-sheet", 100),
   }
 
-  // Calc opens as it was last left. Narrow, it hides buttons that cua-driver still lists; maximised, it hides the background.
-  for (const input of [{ action: "resize", width: 1880, height: 1000 }, { action: "move", x: 0, y: 30 }]) {
+  // Calc opens as it was last left. Narrow, it hides buttons that cua-driver still lists.
+  for (const input of [
+    { action: "resize", width: 1880, height: 1000 },
+    { action: "move", x: 0, y: 30 },
+  ]) {
     const { observationId, window } = (await call("screen_read", { target: { windowTitle: titles.Calc } })).value
     await call("window_control", { basedOn: { observationId, windowId: window.windowId }, ...input })
   }
-  await call("wait_for", { condition: { kind: "element", target: { windowTitle: titles.Calc }, match: { name: "Border Color" } }, timeoutMs: 60_000 })
+  await call("wait_for", {
+    condition: { kind: "element", target: { windowTitle: titles.Calc }, match: { name: "Border Color" } },
+    timeoutMs: 60_000,
+  })
 
   cpSync(await peerFolder(), linuxPath("/tmp/peer"), { recursive: true })
   const inSession = spawnLinux(onLinuxNode("bench/linux/besidePeer.ts", "/tmp/peer", JSON.stringify(titles)), {
