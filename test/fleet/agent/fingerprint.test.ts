@@ -7,6 +7,7 @@ import { CheckoutLive } from "../../../src/layers/fleet/git/CheckoutLive.ts"
 import { SettingsLive } from "../../../src/layers/SettingsLive.ts"
 import { AnchorVerifier } from "../../../src/services/fleet/AnchorVerifier.ts"
 import { scratchFolder } from "../../support/core.ts"
+import { dice } from "../../support/dice.ts"
 import {
   cloneRepository,
   commitAll,
@@ -332,6 +333,14 @@ it.each([
   ["an edit in a folder that it has seen", (text) => write({ "src/b.txt": text }), ["status"]],
   ["an edit with CRLF", (text) => write({ "src/b.txt": `${text}\r\n` }), ["status", "update-index"]],
   [
+    "an edit under autocrlf",
+    (text) => (repo) => (
+      git(repo, "config", "core.autocrlf", "true"),
+      writeFiles(repo, { "src/b.txt": `${text}\r\n` })
+    ),
+    ["status"],
+  ],
+  [
     "a commit",
     (text) => (repo) => (writeFiles(repo, { "src/b.txt": text }), commitAll(repo)),
     ["diff-index", "read-tree", "status"],
@@ -351,6 +360,27 @@ it.each([
       .toSorted(),
   ).toEqual(expected)
 })
+
+it.each(["true", "input"])(
+  "stores any mix of line endings and control bytes as git does under autocrlf=%s",
+  async (value) => {
+    const { repo, take } = setUp()
+    const roll = dice(7)
+    const text = () =>
+      Array.from({ length: 4 }, () => roll.pick(["a\r\n", "é\r\n", "b\r\n", "\t\n", "c\n", "\r", "\0", "\x01"])).join(
+        "",
+      )
+    writeFiles(repo, { "lf.txt": "a\n", "mixed.txt": "a\r\nb\n" })
+    commitAll(repo)
+    git(repo, "config", "core.autocrlf", value)
+    await take()
+    for (let round = 0; round < 30; round++) {
+      git(repo, "checkout", "-q", ".")
+      writeFiles(repo, { "new.txt": "", [roll.pick(["lf.txt", "lf.txt", "mixed.txt", "new.txt"])]: text() })
+      expect((await take()).tree).toBe(v1Fingerprint(repo))
+    }
+  },
+)
 
 it("leaves every file of .git as it was, with a split index, a hook and a hook's variables", async () => {
   const decoy = join(scratchFolder(), "index")

@@ -18,6 +18,8 @@ export interface Rules {
   readonly hash: string
   /** Git converts nothing but line endings, so a file with no CR is stored as it is. */
   readonly onlyLineEndings: boolean
+  /** It converts them as `core.autocrlf` says, and no attribute has a word in that. */
+  readonly onlyAutocrlf: boolean
 }
 
 export const conversionRules = (
@@ -37,9 +39,12 @@ export const conversionRules = (
   const missing = texts.some(([file, text]) => text === null && attributeFiles.includes(file))
   const outOfSight =
     missing || config.has("attr.tree") || checkout.env.GIT_ATTR_SOURCE !== undefined || /^[~%:]/.test(personal)
+  const mentions = (attribute: RegExp) => texts.some(([, text]) => attribute.test(text ?? ""))
+  const onlyLineEndings = !outOfSight && !mentions(/[\s"](filter|ident|working-tree-encoding)\b/)
+  const autocrlf = isOn(config, "core.autocrlf") || config.get("core.autocrlf") === "input"
   return {
     hash: sha256(JSON.stringify([[...config], committed, texts])),
-    onlyLineEndings:
-      !outOfSight && !texts.some(([, text]) => /[\s"](filter|ident|working-tree-encoding)\b/.test(text ?? "")),
+    onlyLineEndings,
+    onlyAutocrlf: onlyLineEndings && autocrlf && !mentions(/\b(text|eol|crlf|binary)\b/),
   }
 }

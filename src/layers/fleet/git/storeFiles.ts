@@ -9,6 +9,7 @@ import type { GitConfig } from "./gitConfig.ts"
 import { readIndex, writeIndex } from "./indexFile.ts"
 import { gitObject, storeObject } from "./looseObject.ts"
 import type { Marked } from "./suspects.ts"
+import { withoutCrlf } from "./withoutCrlf.ts"
 
 /** These are read with the event loop held. */
 const MAX_PLAIN_FILES = 64
@@ -30,14 +31,25 @@ const modeOf = ({ modeNow, found }: Marked, config: GitConfig) => {
   return execBits === "true" ? "100755" : undefined
 }
 
-/** A few small files that git would not convert need no process. */
-const storePlain = ({ root, scratch }: Checkout, { seed, rules }: Scanned, files: ReadonlyArray<Marked>) => {
+/** A few small files need no process to store them, unless git must say how they are converted. */
+const storePlain = Effect.fnUntraced(function* (
+  checkout: Checkout,
+  { seed, rules }: Scanned,
+  files: ReadonlyArray<Marked>,
+) {
+  const { directory, root, scratch } = checkout
   const bytes = files.reduce((total, { found }) => total + (found?.size ?? 0), 0)
   if (!rules.onlyLineEndings || files.length > MAX_PLAIN_FILES || bytes > MAX_PLAIN_BYTES) return undefined
-  const contents = files.map(({ path }) => readFileSync(join(root, path)))
-  if (contents.some((content) => content.includes("\r"))) return undefined
-  return contents.map((content) => storeObject(scratch, gitObject("blob", content, seed)))
-}
+  const read = yield* inCache(directory, () =>
+    files.map((file) => ({ ...file, content: readFileSync(join(root, file.path)) })),
+  )
+  const hasCr = read.some(({ content }) => content.includes("\r"))
+  if (hasCr && !rules.onlyAutocrlf) return undefined
+  const contents = hasCr ? yield* withoutCrlf(checkout, seed, read) : read.map(({ content }) => content)
+  return yield* inCache(directory, () =>
+    contents?.map((content) => storeObject(scratch, gitObject("blob", content, seed))),
+  )
+})
 
 /** Git converts them. Its index needs their old blobs, since it leaves a file's CRLF alone if that had CR too. */
 const storeConverted = (checkout: Checkout, { seed }: Scanned, files: ReadonlyArray<Marked>) =>
@@ -62,7 +74,7 @@ export const storeFiles = Effect.fnUntraced(function* (
   if (files.length === 0) return new Map<string, string>()
   const modes = files.map((file) => modeOf(file, scanned.config))
   if (modes.includes(undefined)) return undefined
-  const ids = yield* inCache(checkout.directory, () => storePlain(checkout, scanned, files))
+  const ids = yield* storePlain(checkout, scanned, files)
   return ids
     ? new Map(files.map(({ path }, at) => [path, `${modes[at]} ${ids[at]}`]))
     : yield* storeConverted(checkout, scanned, files)
