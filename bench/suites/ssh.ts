@@ -44,27 +44,16 @@ async function* rows(files: number): AsyncIterable<Row> {
     await output("rsync", "-a", "--delete", "-e", `ssh -F ${config}`, "./", `${host}:copy-${files}/`)
     return output("ssh", "-F", config, host, `cd copy-${files} && ${command.join(" ")}`)
   }
-  const inTurn = async (command: Array<string>) =>
-    (await byHand(ACCOUNTS[0], command)) + (await byHand(ACCOUNTS[1], command))
   const atOnce = async (command: Array<string>) =>
     (await Promise.all(ACCOUNTS.map((host) => byHand(host, command)))).join()
 
-  const [value, oneByOne, together] = await sideBySide([ours, inTurn, atOnce].map(afterEdit), { samples: 5, warmUp: 2 })
-  const name = `farhand run --ssh on two machines ${LATENCY_MS} ms away, after a one-file edit in ${files.toLocaleString("en-US")} files`
-  const target = files === 50_000 && { target: { speedup: 2 } }
+  const [value, baseline] = await sideBySide([ours, atOnce].map(afterEdit), { samples: 7, warmUp: 2 })
   yield {
-    name,
+    name: `farhand run --ssh on two machines ${LATENCY_MS} ms away, after a one-file edit in ${files.toLocaleString("en-US")} files`,
     unit: "ms",
     ours: value,
-    baseline: { name: "rsync and ssh, both machines at once", value: together },
-    ...target,
-  }
-  yield {
-    name,
-    unit: "ms",
-    ours: value,
-    baseline: { name: "rsync and ssh, one machine after the other", value: oneByOne },
-    ...target,
+    baseline: { name: "rsync and ssh, to both at once", value: baseline },
+    ...(files === 50_000 && { target: { speedup: 2 } }),
   }
 }
 

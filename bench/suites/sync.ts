@@ -17,7 +17,7 @@ async function* syncRows(files: number): AsyncIterable<Row> {
     const ours = await medianMs(
       async () => {
         edit(here)
-        assert.equal((await fleet.run(["node", "-e", "0"], { sync: {} })).verdict, "consistent")
+        assert.equal((await fleet.run(["node", "-e", "0"], { sync: {}, withHistory: true })).verdict, "consistent")
       },
       { samples: 7 },
     )

@@ -60,15 +60,18 @@ export const bareFleet = async (options) => {
     /** What the last sync sent to each machine. */
     packBytes: [],
 
-    submit: async (command_argv, { sync, include, from = origin, ...task } = {}) => {
+    submit: async (command_argv, { sync, include, withHistory, from = origin, ...task } = {}) => {
       const snapshot = sync && (await Effect.runPromise(source.snapshot(from, { include })))
       const anchors = snapshot?.anchors ?? (await Effect.runPromise(source.take(from)))
       const packs = {}
       fleet.packBytes = []
       for (const device of sync ? await devices() : []) {
         const pack = await Effect.runPromise(snapshot.pack(announcedBy(device, snapshot.workTree), 2 ** 30))
-        await api("PUT", `/v1/blobs/${sha256(pack)}`, pack)
-        packs[device.machine_id] = [sha256(pack)]
+        const history = withHistory && snapshot.repositories.history
+        const lacksHistory = history && !announcedBy(device, snapshot.workTree).includes(history)
+        const all = lacksHistory ? [pack, await Effect.runPromise(snapshot.historyPack)] : [pack]
+        for (const one of all) await api("PUT", `/v1/blobs/${sha256(one)}`, one)
+        packs[device.machine_id] = all.map((one) => sha256(one))
         fleet.packBytes.push(pack.length)
       }
       const base = { base_commit: anchors.commit, base_tree: anchors.tree, base_uncommitted: anchors.uncommitted }
@@ -77,7 +80,15 @@ export const bareFleet = async (options) => {
           command_argv,
           ...base,
           ...task,
-          ...(sync && { sync: { prefix: snapshot.prefix, work_tree: snapshot.workTree, packs, ...sync } }),
+          ...(sync && {
+            sync: {
+              prefix: snapshot.prefix,
+              work_tree: snapshot.workTree,
+              packs,
+              ...(withHistory && { repositories: snapshot.repositories }),
+              ...sync,
+            },
+          }),
         })
       ).task_id
     },

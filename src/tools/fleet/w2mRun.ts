@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { wordsOf } from "../../domain/fleet/agent/allowList.ts"
 import { type Anchors, FINGERPRINT_ALGO } from "../../domain/fleet/anchors.ts"
 import { isAllowed } from "../../domain/fleet/commandRules.ts"
@@ -143,7 +144,12 @@ export const w2mRun = changingTool({
     }
     // Nothing is uploaded before the answer, so the machines are chosen with empty packs.
     const packs = Object.fromEntries(devices.map(({ machine_id }) => [machine_id, []]))
-    const planned = snapshot && { prefix: snapshot.prefix, packs, clean: input.clean, ...(setup && { setup }) }
+    const planned = snapshot && {
+      ...Struct.pick(snapshot, ["prefix", "repositories"]),
+      packs,
+      clean: input.clean,
+      ...(setup && { setup }),
+    }
     const task = yield* taskOf({ ...request, ...(planned && { sync: planned }) })
     const chosen = yield* choose(task)
     const newFiles = snapshot?.newFiles ?? []

@@ -99,6 +99,17 @@ it.runIf(posix)("carries what git describe and a diff against the base need, and
   await sameAsHere(fleet, look)
 })
 
+it.runIf(posix)("runs from a shallow clone, and from a checkout with a tag that names nothing", async () => {
+  const fleet = await syncingFleet()
+  const { project, sh } = fleet
+  for (const version of ["1", "2", "3"]) commit(project, { "a.txt": version })
+  git(project, "tag", "v1", "HEAD~")
+  writeFiles(project, { ".git/shallow": `${git(project, "rev-parse", "HEAD~2")}\n` })
+  await sameAsHere(fleet, "git describe --tags")
+  writeFiles(project, { ".git/refs/tags/lost": `${"1".repeat(40)}\n` })
+  expect((await sh("cat a.txt")).printed).toBe("3")
+})
+
 it.runIf(posix)("leaves out a history that is too long, and says so", async () => {
   const { project, sh } = await syncingFleet()
   git(project, "tag", "-a", "-m", "release", "v1.0")

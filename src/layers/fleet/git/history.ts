@@ -74,17 +74,16 @@ interface Ref {
   readonly upstream: string
 }
 
-const listRefs = (checkout: Checkout, patterns: ReadonlyArray<string>) =>
-  Effect.map(
-    ask(checkout, "for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)", ...patterns),
-    (all) =>
-      all
-        .map((line): Ref => {
-          const [name = "", id = "", link = "", upstream = ""] = line.split(" ")
-          return { name, id, link, upstream }
-        })
-        .filter(({ name }) => isRefName(name)),
+/** Every ref that a copy can have. */
+export const listRefs = Effect.fnUntraced(function* (checkout: Checkout) {
+  const format = "--format=%(refname) %(objectname) %(symref) %(upstream)"
+  return (yield* askIfAny(checkout, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags")).map(
+    (line): Ref => {
+      const [name = "", id = "", link = "", upstream = ""] = line.split(" ")
+      return { name, id, link, upstream }
+    },
   )
+})
 
 const choose = Effect.fnUntraced(function* (checkout: Checkout, head: string, refs: ReadonlyArray<Ref>) {
   const branches = refs.filter(({ name }) => !name.startsWith("refs/tags/"))
@@ -138,28 +137,38 @@ const choose = Effect.fnUntraced(function* (checkout: Checkout, head: string, re
   } satisfies ChosenHistory
 })
 
+const onlyHead = (head: string): ChosenHistory => ({
+  refs: {},
+  links: {},
+  shallow: [head],
+  abbrev: 7,
+  tips: [head],
+  cut: head,
+  whole: [],
+  lacks: ["its tags and base branches"],
+})
+
 /** Chosen anew only when HEAD or one of the refs has moved. A submodule is pinned, and so has no base branch. */
 export const historyOf = Effect.fn("Snapshot.history")(function* (
   checkout: Checkout,
   { commit, branch }: Pick<Anchors, "commit" | "branch">,
+  all: ReadonlyArray<Ref>,
   isSubmodule: boolean,
 ) {
-  const own = branch === null ? [] : [`refs/heads/${branch}`]
-  const named = yield* listRefs(checkout, ["refs/tags", ...own, ...(isSubmodule ? [] : BASES)])
-  const followed = named
-    .flatMap(({ name, link, upstream }) => [
-      link,
-      own.includes(name) ? upstream : "",
-      link.replace(/^refs\/remotes\/\w+/, "refs/heads"),
-    ])
-    .filter((name) => !isSubmodule && isRefName(name) && !BASES.includes(name) && !own.includes(name))
-  const refs = [...named, ...(followed.length > 0 ? yield* listRefs(checkout, unique(followed)) : [])]
+  const own = all.find(({ name }) => branch !== null && name === `refs/heads/${branch}`)
+  const defaults = all.flatMap(({ name, link }) => (link && BASES.includes(name) ? link : []))
+  const local = defaults.map((name) => name.replace(/^refs\/remotes\/\w+/, "refs/heads"))
+  const wanted = new Set([own?.name, ...(isSubmodule ? [] : [own?.upstream, ...defaults, ...local, ...BASES])])
+  const refs = all.filter(({ name }) => wanted.has(name) || name.startsWith("refs/tags/"))
 
   const file = join(checkout.cache, "history-1.json")
   const key = sha256(JSON.stringify([commit, refs, contentOf(join(checkout.commonDir, "shallow"))]))
   const kept = Option.getOrUndefined(decodeKept(contentOf(file, "utf8")))
   if (kept?.key === key) return kept.chosen
-  const chosen: ChosenHistory = yield* choose(checkout, commit, refs)
+  const usable = refs.filter(({ name }) => isRefName(name))
+  const chosen = yield* Effect.orElseSucceed(choose(checkout, commit, usable), () => undefined)
+  // A ref that names a lost object must not cost the run.
+  if (!chosen) return onlyHead(commit)
   yield* inCache(checkout.directory, () => replaceFile(file, JSON.stringify({ key, chosen }), { flush: false }))
   return chosen
 })

@@ -15,7 +15,7 @@ import type { Checkout, OpenCheckout } from "./checkout.ts"
 import { fingerprint } from "./fingerprint.ts"
 import { flatTree } from "./flatTree.ts"
 import { applyChanges, diffTrees, fields, isSubmodule, listTree } from "./git.ts"
-import { type ChosenHistory, historyObjects, historyOf } from "./history.ts"
+import { type ChosenHistory, historyObjects, historyOf, listRefs } from "./history.ts"
 import { filesPack, packOf } from "./packs.ts"
 import { stagingMark } from "./seedIndex.ts"
 
@@ -76,9 +76,9 @@ const partsOf = Effect.fnUntraced(function* (
   at: string,
 ): Effect.fn.Return<[Part, ...Array<Part>], SyncRefused | UnverifiableAnchor> {
   const { git, root } = checkout
-  const [{ anchors, headTree, plain, status }, flagged] = yield* Effect.all(
-    [fingerprint(checkout), flaggedFiles(checkout)],
-    { concurrency: 2 },
+  const [{ anchors, headTree, plain, status }, flagged, refs] = yield* Effect.all(
+    [fingerprint(checkout), flaggedFiles(checkout), listRefs(checkout)],
+    { concurrency: 3 },
   )
   const untracked = status.suspects.flatMap(({ path, entry }) => (entry ? [] : [path]))
   // Git would read the config of such a repository, and nobody has said that it belongs to the project.
@@ -107,7 +107,7 @@ const partsOf = Effect.fnUntraced(function* (
     at,
     anchors: { ...anchors, tree, uncommitted },
     headTree,
-    history: yield* historyOf(checkout, anchors, at !== ""),
+    history: yield* historyOf(checkout, anchors, refs, at !== ""),
     entries,
     lfs: isPlain ? [] : yield* lfsFilesAmong(checkout, at, entries),
     untracked,
@@ -186,7 +186,8 @@ export const snapshotOf = Effect.fnUntraced(function* (
       ),
       ...noteOn(
         parts[0].history.lacks,
-        (names) => `The history back to ${names} is too long to send, so git does not find that in the copy.`,
+        (names) =>
+          `The history back to ${names} is too long to send or cannot be read, so git does not find that in the copy.`,
       ),
     ],
     pack: (haves, maxBytes) => filesPack(git, anchors, moreTreesOf(repositories, tree), haves, maxBytes),

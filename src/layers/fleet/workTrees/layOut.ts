@@ -13,7 +13,7 @@ import { addAll, diffTrees, listTree } from "../git/git.ts"
 import { contentOf } from "../git/gitConfig.ts"
 import { copyIndex } from "../git/indexFile.ts"
 import { likelyHead } from "../git/seedIndex.ts"
-import { readStatus } from "../git/status.ts"
+import { readStatus, type Status } from "../git/status.ts"
 import { onDisk, remove, unlockFolders } from "./disk.ts"
 import { readRecord, updateRecord } from "./record.ts"
 import type { Store } from "./store.ts"
@@ -48,6 +48,16 @@ export const checkFit = Effect.fnUntraced(function* ({ git, abilities }: Store, 
   ]
 })
 
+/**
+ * Most commands leave the project's files alone. Then only those of the edit need writing, and the one look at all of
+ * them is the status that proves it, which this gives. Undefined when more is needed.
+ */
+const changeOnly = ({ git, index }: Store, tree: string) =>
+  Effect.andThen(git(["read-tree", "-m", "-u", tree]), readStatus(git, index)).pipe(
+    Effect.map((status) => (status.suspects.length === 0 ? status : undefined)),
+    Effect.orElseSucceed(() => undefined),
+  )
+
 export interface Laying {
   readonly tree: string
   /** The run collects files, so none may be an earlier run's. */
@@ -60,7 +70,7 @@ export interface Laying {
 
 /**
  * Ignored files stay, so that builds are warm, unless they could pass for this run's own. Says whether a file was
- * deleted since the last sync.
+ * deleted since the last sync, and gives the status of the files if it has had to read it.
  */
 export const layOut = Effect.fn("WorkTrees.layOut")(function* (
   store: Store,
@@ -70,7 +80,12 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (
   const { held, setups } = readRecord(folder)
   const changes = held[0] && (yield* Effect.orElseSucceed(diffTrees(git, held[0].tree, tree), () => undefined))
   const changed = changes?.map(({ path }) => path) ?? []
-  if (!changes || (shared && changed.some(isManifest))) yield* empty(store)
+  const attributesFile = join(store.gitDir, "info", "attributes")
+  // Then the submodules are others, and a folder may have a `.git` that it should not.
+  const hasOtherAttributes = (contentOf(attributesFile, "utf8") ?? "") !== attributes
+  const startsOver = !changes || hasOtherAttributes || (shared && changed.some(isManifest))
+  if (startsOver) yield* empty(store)
+  if (hasOtherAttributes) yield* onDisk(() => writeFileSync(attributesFile, attributes))
 
   const installed = new Set(madeBy(setups).map((path) => join(root, path)))
   const isKept = (file: string) => installed.has(file) || holdsDependencies(file) || isCache(file)
@@ -79,15 +94,15 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (
   if (setups.length > 0)
     yield* updateRecord(folder, ({ setups }) => ({ setups: setups.map((setup) => stillDone(setup, changed)) }))
 
-  const attributesFile = join(store.gitDir, "info", "attributes")
-  const hasOtherRules = changed.some(isAttributesFile) || (contentOf(attributesFile, "utf8") ?? "") !== attributes
-  if (hasOtherRules) yield* onDisk(() => writeFileSync(attributesFile, attributes))
-  const checkOut = git(["read-tree", "--reset", "-u", tree])
-  yield* checkOut
-  // Git does not rewrite a file whose line endings alone should now differ.
-  if (changes && hasOtherRules) yield* Effect.andThen(remove(store.index), checkOut)
   const done = readRecord(folder).setups
   yield* ignoreWhatSetupMade(store, done)
+  const hasOtherRules = !startsOver && changed.some(isAttributesFile)
+  const status = startsOver || hasOtherRules ? undefined : yield* changeOnly(store, tree)
+  const checkOut = git(["read-tree", "--reset", "-u", tree])
+  if (!status) yield* checkOut
+  // Git does not rewrite a file whose line endings alone should now differ.
+  if (hasOtherRules) yield* Effect.andThen(remove(store.index), checkOut)
+  // Also after a status that found nothing, since that shows no empty folder.
   yield* git(["clean", "-ffdq"])
 
   // A build does not take back what it made of a source that is gone.
@@ -95,13 +110,17 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (
   if (changes && (deleted || collects || wasLocked)) {
     yield* removeUntracked(store, done, (_, file) => !holdsDependencies(file) && !isCache(file))
   }
-  return changes !== undefined && deleted
+  return { deleted: changes !== undefined && deleted, status }
 })
 
 /** What the files are now, and the paths, from the root, where they differ from the tree that was laid out. */
-export const inspect = Effect.fn("WorkTrees.inspect")(function* (store: Store, laidOut: ExpectedAnchors) {
+export const inspect = Effect.fn("WorkTrees.inspect")(function* (
+  store: Store,
+  laidOut: ExpectedAnchors,
+  known?: Status,
+) {
   const { git, gitDir, root, index } = store
-  const { suspects, staged } = yield* readStatus(git, index)
+  const { suspects, staged } = known ?? (yield* readStatus(git, index))
   // What a job wrote goes into objects of its own, which are not kept.
   const scratch = join(gitDir, "scratch")
   const env = { GIT_INDEX_FILE: join(scratch, "index"), GIT_OBJECT_DIRECTORY: scratch }

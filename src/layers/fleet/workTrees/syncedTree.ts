@@ -70,14 +70,14 @@ const bringFiles = Effect.fnUntraced(function* (
   const notes = yield* checkFit(store, tree)
 
   const attempt = Effect.gen(function* () {
-    const deleted = yield* layOut(store, {
+    const { deleted, status } = yield* layOut(store, {
       tree,
       collects: Boolean(offer.artifacts?.length),
       shared: !sync.work_tree,
       attributes: repositories?.attributes,
     })
     const lent = yield* lendRepositories(store, expected, repositories)
-    return { deleted, lent, ...(yield* inspect(store, expected)) }
+    return { deleted, lent, ...(yield* inspect(store, expected, status)) }
   })
   const warm = yield* Effect.orElseSucceed(attempt, () => undefined)
   // Whatever a job has done to the files, it is gone in a new checkout.

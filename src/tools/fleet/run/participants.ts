@@ -31,6 +31,7 @@ export const participants = Effect.fnUntraced(function* (task: Task, devices: Re
 /** The `RELAY_REVISION` that a task needs, and for what. */
 const revisionFor = (task: Task) => {
   if (task.retry || task.rerun_of) return { revision: 4, needs: "retry and rerun" }
+  if (task.sync?.repositories?.attributes) return { revision: 4, needs: "submodules" }
   if (task.env) return { revision: 3, needs: "env" }
   return task.wait_for_machines || task.online || needsWorkTrees(task.sync, task.cwd_rel)
     ? { revision: 2, needs: "several setup steps, setup in a subfolder, clean, online and wait_for_machines" }
