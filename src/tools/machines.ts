@@ -17,7 +17,7 @@ const Machine = Schema.Struct({
   isDefault: Schema.Boolean,
   /** Known only of paired machines. */
   online: Schema.optionalKey(Schema.Boolean),
-  offers: Schema.Array(Schema.Literals(["desktop", "system", "commands", "sync"])),
+  offers: Schema.Array(Schema.Literals(["desktop", "system", "commands", "sync", "commands by ssh"])),
 })
 type Machine = typeof Machine.Type
 
@@ -63,7 +63,10 @@ export const machines = readingTool({
     return {
       ok: true,
       machines: [
-        ...hosts.map((host): Machine => ({ ...host, offers: ["desktop", "system"] })),
+        ...hosts.map(({ allowCommands, ...host }): Machine => ({
+          ...host,
+          offers: ["desktop", "system", ...(allowCommands ? ["commands by ssh" as const] : [])],
+        })),
         ...devices.map((device) => paired(device, byName.get(device.machine_name.toLowerCase())?.length !== 1)),
       ],
       ...(Result.isFailure(listing) && { relayProblem: listing.failure.message }),

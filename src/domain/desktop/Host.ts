@@ -19,6 +19,8 @@ export interface ListedHost {
   readonly kind: "local" | "ssh"
   /** Whether a call that names no host goes here. */
   readonly isDefault: boolean
+  /** `w2m_run` may name it in `ssh`. */
+  readonly allowCommands?: boolean
 }
 
 const CallSsh = Schema.Struct({

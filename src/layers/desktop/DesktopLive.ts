@@ -102,6 +102,7 @@ const make = Effect.gen(function* () {
         label: route.host.label,
         kind: route.kind,
         isDefault: route === configured.byDefault,
+        ...(route.kind === "ssh" && route.target.allowCommands && { allowCommands: true }),
       })),
     ),
   })

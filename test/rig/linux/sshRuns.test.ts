@@ -105,6 +105,8 @@ it("runs a tool's command only where the config opts in, and only after a yes", 
   for (const name of ["closed", "farhand@127.0.0.1"])
     await expect(run(["old", name], ENDLESS)).rejects.toThrow(/does not take commands.*allowCommands.*old/)
   expect(farhand.asked).toEqual([])
+  const offering = (await farhand.call("machines")).machines.filter(({ offers }) => offers.includes("commands by ssh"))
+  expect(offering.map(({ name }) => name)).toEqual(["old", "new", "bare"])
   farhand.approval.decide = async () => expect(running()).toEqual([])
   farhand.approval.given = false
   await expect(run(["old"], ENDLESS)).rejects.toMatchObject({ code: "APPROVAL_DENIED" })

@@ -56,11 +56,15 @@ export interface RemoteCommand {
 const nodeRunning = (script: string) =>
   `node -e "eval(''+Buffer.from(process.argv[1],'base64'))" ${Buffer.from(script).toString("base64")}`
 
+/** The shell gets neither our input nor our output. What its profile prints comes before the mark. */
+const exportsOf = (flags: string) =>
+  `$("\${SHELL:-/bin/sh}" ${flags} -c 'echo; echo FARHAND_LOGIN; exec /bin/sh -c "export -p"' </dev/null 2>/dev/null | sed '1,/^FARHAND_LOGIN$/d')`
+
 /**
- * sshd's own shell reads no profile, and nvm sets itself up only in an interactive one. So the variables come from such a
- * shell, which gets neither our input nor our output.
+ * sshd's own shell reads no profile, and nvm sets itself up only in an interactive one. Such a shell gives nothing if its
+ * profile hands over to tmux or to another shell, and a plain login shell is then asked.
  */
-const LOGIN_VARIABLES = `command eval "$("\${SHELL:-/bin/sh}" -l -i -c 'echo; echo FARHAND_LOGIN; exec /bin/sh -c "export -p"' </dev/null 2>/dev/null | sed '1,/^FARHAND_LOGIN$/d')" 2>/dev/null`
+const LOGIN_VARIABLES = `found=${exportsOf("-l -i")}; [ -n "$found" ] || found=${exportsOf("-l")}; command eval "$found" 2>/dev/null`
 
 /** The script goes as a line of input, so that no shell's quoting matters. Windows fails on `exec`, and says no "shell". */
 export const onPosix = (script: string): RemoteCommand => ({

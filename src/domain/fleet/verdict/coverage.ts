@@ -2,6 +2,7 @@
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
 import { counted } from "../../counted.ts"
+import { isSshRun } from "../ssh/runIds.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { slicesOf, type Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
@@ -25,6 +26,9 @@ export const gap = (missing: ReadonlyArray<string>, sentence: string, notes: Rea
 
 const labelsOf = (executions: ReadonlyArray<Ran>) => executions.map(({ label }) => label)
 
+const FOR_OFFLINE =
+  "To ask only for the machines that are there, use --online. To hold the work for one that is asleep, use --wait-for-machines."
+
 const machineGaps = ({ task, absent, unmatched = [] }: RunRecord) => {
   if (task.mode === "split") return []
   const offline = absent
@@ -32,9 +36,8 @@ const machineGaps = ({ task, absent, unmatched = [] }: RunRecord) => {
     .map(({ machine_name }) => machine_name)
     .toSorted()
   return [
-    ...gap(offline, `Offline: ${listed(offline)}.`, [
-      "To ask only for the machines that are there, use --online. To hold the work for one that is asleep, use --wait-for-machines.",
-    ]),
+    // Over SSH, the run's own notes say what each lacks.
+    ...gap(offline, `Offline: ${listed(offline)}.`, isSshRun(task.task_id) ? [] : [FOR_OFFLINE]),
     ...gap(unmatched, `No paired machine meets ${listed(unmatched)}.`),
   ]
 }

@@ -4,13 +4,13 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { RelayRefused } from "../../../domain/fleet/dispatchErrors.ts"
+import { publicLease } from "../../../domain/fleet/relay/stored.ts"
 import type { Report } from "../../../domain/fleet/Report.ts"
 import type { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import type { RunEvent } from "../../../domain/fleet/wire/events.ts"
 import { BlobStore } from "../../../services/fleet/relay/BlobStore.ts"
 import { DeviceStore } from "../../../services/fleet/relay/DeviceStore.ts"
 import { Runs } from "../../../services/fleet/relay/Runs.ts"
-import { RunStore } from "../../../services/fleet/relay/RunStore.ts"
 import type { RelayClient, RunUpdate } from "../../../services/fleet/RelayClient.ts"
 import type { EmbeddedRelay } from "./embeddedRelay.ts"
 
@@ -30,17 +30,20 @@ const updatesOf = (event: RunEvent): Array<RunUpdate> => {
 }
 
 /** The operator's calls, made straight on an embedded relay. */
-export const embeddedClient = ({ services, closeAbandoned }: EmbeddedRelay) => {
+export const embeddedClient = ({ services, store, closeAbandoned }: EmbeddedRelay) => {
   const runs = Context.get(services, Runs)
-  const store = Context.get(services, RunStore)
   const blobs = Context.get(services, BlobStore)
   const devices = Context.get(services, DeviceStore)
 
   const poll = Effect.fnUntraced(function* (id: string) {
     yield* closeAbandoned
-    const { run, aggregate } = yield* store.view(id)
-    const leases = run.leases.map((lease): RunUpdate => ({ type: "lease", lease }))
-    return aggregate ? [...leases, verdictOf(aggregate)] : leases
+    const isOver = !(yield* store.unfinished()).includes(id)
+    const leases = (yield* store.leasesSince(id, 0)).map((lease): RunUpdate => ({
+      type: "lease",
+      lease: publicLease(lease),
+    }))
+    const report = isOver && (yield* store.view(id)).aggregate
+    return report ? [...leases, verdictOf(report)] : leases
   })
 
   const client = {

@@ -99,7 +99,7 @@ export const embeddedRelay = Effect.fnUntraced(
     /** Held by the process that a run's machines are connected to. */
     const holdRun = Effect.fnUntraced(function* (taskId: string) {
       const file = join(folder, `${taskId}.lock`)
-      yield* machineLock(taskId, file)
+      yield* Effect.mapError(machineLock(taskId, file), ({ cause }) => cannotKeepRuns(cause as Error))
       yield* Effect.addFinalizer(() => Effect.ignore(Effect.try(() => rmSync(file, { force: true }))))
     })
 
@@ -123,7 +123,7 @@ export const embeddedRelay = Effect.fnUntraced(
       yield* Context.get(shared, BlobStore).prune(now)
     })
 
-    return { services, lose, holdRun, closeAbandoned, prune }
+    return { services, store, lose, holdRun, closeAbandoned, prune }
   },
   Effect.provideService(References.TracerEnabled, false),
 )

@@ -99,7 +99,7 @@ export const openSession = Effect.fnUntraced(function* (
     ...client,
     upload: (data) => Effect.sync(() => (packs.set(sha256(data), data), sha256(data))),
     submit: Effect.fnUntraced(function* (request) {
-      yield* Effect.orDie(Scope.provide(relay.holdRun(request.task_id), locks))
+      yield* Scope.provide(relay.holdRun(request.task_id), locks)
       taskIds.add(request.task_id)
       return yield* client.submit(request)
     }),

@@ -1,4 +1,5 @@
 import { passes, type Report } from "../../../domain/fleet/Report.ts"
+import { isSshRun } from "../../../domain/fleet/ssh/runIds.ts"
 
 /** What to do after a run that did not pass, as a model and as a person at a terminal would do it. */
 export const HINTS = {
@@ -12,7 +13,7 @@ export const HINTS = {
   },
   setup: {
     tool: 'Ignored files, such as node_modules, do not travel. Install the dependencies with setup, e.g. ["npm","ci"].',
-    cli: 'Ignored files, such as node_modules, do not travel. Install the dependencies with --setup "npm ci" or the like, and let each agent --allow that command.',
+    cli: 'Ignored files, such as node_modules, do not travel. Install the dependencies with --setup "npm ci" or the like. A paired machine must --allow that command.',
   },
   offline: {
     tool: "Next: online:true asks only for the machines that are online, and wait_for_machines:true waits for the others.",
@@ -20,12 +21,20 @@ export const HINTS = {
   },
 } as const
 
-export const hintFor = ({ status, reason, mode, synced, anchor_problems, absent }: Report): string | undefined => {
+export const hintFor = ({
+  task_id,
+  status,
+  reason,
+  mode,
+  synced,
+  anchor_problems,
+  absent,
+}: Report): string | undefined => {
   if (passes(status)) return undefined
   if (!synced && anchor_problems.some(({ anchor }) => anchor === "commit" || anchor === "tree")) return HINTS.sync.tool
   const missesMachine =
     reason === "incomplete" && mode === "replicate" && absent.some((one) => one.reason === "offline")
-  return missesMachine ? HINTS.offline.tool : undefined
+  return missesMachine && !isSshRun(task_id) ? HINTS.offline.tool : undefined
 }
 
 export const forTerminal = (hint: string | undefined, taskId: string): string | undefined =>

@@ -1,5 +1,5 @@
 // What a fleet round runs, and how its verdict is held against the log that the command itself keeps.
-import { readFileSync, writeFileSync } from "node:fs"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "vitest"
 import { settled } from "./faultRun.ts"
@@ -100,7 +100,8 @@ const checkVerdict = (verdict, log, shape, plan, round) => {
   expect(verdict.ok).toBe(verdict.state === "consistent")
 }
 
-export const fleetJobs = ({ call }, project, folder) => {
+/** `input` is added to each run. `onMachine` makes a log in `folder` ready for the machines, and gives its path there. */
+export const fleetJobs = ({ call }, project, folder, { input: more = {}, onMachine = (file) => file } = {}) => {
   const finished = []
   const read = (file) =>
     readFileSync(file, "utf8")
@@ -109,15 +110,16 @@ export const fleetJobs = ({ call }, project, folder) => {
       .map((line) => line.split(" "))
   const play = (shape) => (roll, round) => {
     const plan = roll.pick(shape.input.retry ? RETRY_PLANS : PLANS)
-    const content = shape.input.sync ? `edit${round.number}` : "committed"
+    const content = shape.input.sync || more.ssh ? `edit${round.number}` : "committed"
     const file = join(folder, `round-${round.number}.log`)
-    writeFileSync(file, "")
+    const there = onMachine(file)
+    if (!existsSync(file)) writeFileSync(file, "")
     writeFileSync(join(project, "content.txt"), content)
-    const input = { command_argv: ["sh", "job.sh", file, plan, shape.word], wait: true, ...shape.input }
+    const input = { command_argv: ["sh", "job.sh", there, plan, shape.word], wait: true, ...shape.input, ...more }
 
     const check = async ({ output, error, code }) => {
       const run = (await call("w2m_history", { limit: 5 })).tasks.filter(({ command_argv }) =>
-        command_argv.includes(file),
+        command_argv.includes(there),
       )
       const mayHaveStarted =
         !round.denied && !round.unrecorded && (!error || code === "ABORTED" || error.taskId !== undefined)
