@@ -110,6 +110,15 @@ it.runIf(posix)("runs from a shallow clone, and from a checkout with a tag that 
   expect((await sh("cat a.txt")).printed).toBe("3")
 })
 
+it.runIf(posix)("undoes what a command did to files that the next edit does not touch", async () => {
+  const { project, sh } = await syncingFleet({ "a.txt": "a", "b.txt": "b" })
+  for (const [edit, harm] of ["mkdir empty", "echo x > b.txt", "rm b.txt", "echo x > a.txt"].entries()) {
+    await sh(harm)
+    writeFiles(project, { "a.txt": `${edit}` })
+    expect((await sh("ls; cat a.txt b.txt")).printed).toBe(`a.txt\nb.txt\n${edit}b`)
+  }
+})
+
 it.runIf(posix)("leaves out a history that is too long, and says so", async () => {
   const { project, sh } = await syncingFleet()
   git(project, "tag", "-a", "-m", "release", "v1.0")

@@ -52,11 +52,15 @@ export const checkFit = Effect.fnUntraced(function* ({ git, abilities }: Store, 
  * Most commands leave the project's files alone. Then only those of the edit need writing, and the one look at all of
  * them is the status that proves it, which this gives. Undefined when more is needed.
  */
-const changeOnly = ({ git, index }: Store, tree: string) =>
-  Effect.andThen(git(["read-tree", "-m", "-u", tree]), readStatus(git, index)).pipe(
-    Effect.map((status) => (status.suspects.length === 0 ? status : undefined)),
-    Effect.orElseSucceed(() => undefined),
-  )
+const changeOnly = Effect.fnUntraced(
+  function* ({ git, index }: Store, tree: string) {
+    yield* git(["read-tree", "-m", "-u", tree])
+    // A status shows no empty folder.
+    const [status, litter] = yield* Effect.all([readStatus(git, index), git(["clean", "-ffdn"])], { concurrency: 2 })
+    return status.suspects.length + litter.length === 0 ? status : undefined
+  },
+  Effect.orElseSucceed(() => undefined),
+)
 
 export interface Laying {
   readonly tree: string
@@ -102,8 +106,7 @@ export const layOut = Effect.fn("WorkTrees.layOut")(function* (
   if (!status) yield* checkOut
   // Git does not rewrite a file whose line endings alone should now differ.
   if (hasOtherRules) yield* Effect.andThen(remove(store.index), checkOut)
-  // Also after a status that found nothing, since that shows no empty folder.
-  yield* git(["clean", "-ffdq"])
+  if (!status) yield* git(["clean", "-ffdq"])
 
   // A build does not take back what it made of a source that is gone.
   const deleted = changes?.some(({ entry }) => entry === null) ?? true
