@@ -16,7 +16,11 @@ import type { EmbeddedRelay } from "./embeddedRelay.ts"
 
 const POLL = "250 millis"
 
-const refused = ({ status, code, message }: RelayRefusal) => new RelayRefused({ status, reason: code, detail: message })
+const NO_STORE =
+  "Runs over SSH are kept in ssh-runs in Farhand's state folder, which cannot be used. Free some space there."
+
+const refused = ({ status, code, message }: RelayRefusal) =>
+  new RelayRefused({ status, reason: code, detail: code === "STORE_UNAVAILABLE" ? NO_STORE : message })
 export const asClient = <A, R>(step: Effect.Effect<A, RelayRefusal, R>) => Effect.mapError(step, refused)
 
 const verdictOf = (report: Report): RunUpdate => ({
