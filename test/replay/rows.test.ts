@@ -38,6 +38,7 @@ describe("a sheet", () => {
     ['First name,City\nAnn,Rome\n"Bo,Rome\nCy,Rome', "row 3 has a stray quote"],
     ["First name,City\nAnn,1.38E+10", "how Excel shortens a long number"],
     ["First name,City\nAnn,#N/A", "City in row 2 is #N/A"],
+    ["First name,City\nAnn,2\nTotal:,2", "row 3 looks like a total"],
     ["First name,City\n,", "no row under its header"],
   ])("refuses %j", ([text, problem]) => expect(read(text)).toContain(problem))
 

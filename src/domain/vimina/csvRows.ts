@@ -14,6 +14,7 @@ const DELIMITERS = [",", ";", "\t"]
 /** What Excel saves of a long number, such as an account's, in a cell that is not formatted as text. */
 const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/
 const FORMULA_ERROR = /^#(?:N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|#{3,})$/
+const SUM = /^\s*(?:(?:grand )?totals?|sum|合计|总计)[:：\s]*$/i
 
 export interface Row {
   readonly number: number
@@ -98,6 +99,9 @@ export const readSheet = (saved: string, parameters: ReadonlyArray<string>): Res
       }
       if (values.some(([, cell]) => cell !== "")) rows.push({ number, variables: Object.fromEntries(values) })
     }
-    if (rows.length === 0) return yield* Result.fail("it has no row under its header.")
+    const last = rows.at(-1)
+    if (last === undefined) return yield* Result.fail("it has no row under its header.")
+    if (SUM.test(records[last.number - 1]?.find((cell) => !isBlank(cell)) ?? ""))
+      return yield* Result.fail(`row ${last.number} looks like a total. Delete it, or move it up if it is a record.`)
     return { rows, unused: header.filter((heading, column) => columns[column] === undefined && !isBlank(heading)) }
   })
