@@ -61,6 +61,6 @@ it("changes IDLE's settings", async () => {
   await steps(menu("Options", "Configure IDLE"))
   await waitForWindow("Settings")
   await steps(pick("Windows"), pick("Open Edit Window"), type("96", "Width"), pick("Ok"))
-  await eventually(idle.settings).toMatch(/editor-on-startup = 1/)
+  await eventually(() => idle.settings()).toMatch(/editor-on-startup = 1/)
   expect(idle.settings()).toMatch(/^width = 96\r?$/m)
 })
