@@ -4,12 +4,13 @@
  */
 import { once } from "node:events"
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { type AddressInfo, type Socket, createServer } from "node:net"
+import { type AddressInfo, type Socket, connect, createServer } from "node:net"
 import { tmpdir, userInfo } from "node:os"
 import { join } from "node:path"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import * as Semaphore from "effect/Semaphore"
 import { knownHostsLine } from "../../../domain/desktop/ssh/knownHosts.ts"
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import { Settings } from "../../../services/Settings.ts"
@@ -24,6 +25,9 @@ import { type Env, expandHome, userHome } from "./userFiles.ts"
 /** Windows' OpenSSH cannot share a connection, so there each channel is a login of its own. */
 const SHARES_CONNECTION = !onWindows
 const KEY_NAME = "farhand"
+/** Before OpenSSH 9.4, `-W` with a socket's path opens a shell, which would run what is meant for the socket. */
+const FORWARDS_TO_SOCKETS = /OpenSSH_(?:for_Windows_)?(?:9\.[4-9]|\d\d)/
+const SOCKET_OPENED = /channel (\d+): new \[?direct-streamlocal[^]*channel \1: open confirm/
 
 const options = (settings: Record<string, string | number>) =>
   Object.entries(settings).flatMap(([name, value]) => ["-o", `${name}=${value}`])
@@ -78,6 +82,8 @@ const portThrough = Effect.fnUntraced(function* (via: JumpHost, { host, port }: 
   return (server.address() as AddressInfo).port
 })
 
+const kindOf = (log: string) => (/administratively prohibited/.test(log) ? "forbidden" : "missing")
+
 /** Fails with what `ssh` said. */
 export const logInWithOwnSsh = Effect.fnUntraced(function* (
   ssh: string,
@@ -119,17 +125,36 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
 
   /** Only its log says that a login or a forward has succeeded. `log()` gives the lines that are no debugging. */
   const startUntil = Effect.fnUntraced(function* (flags: Array<string>, success: RegExp) {
-    const succeeded = yield* Deferred.make<true>()
     let said = ""
+    let awaited = { pattern: success, seen: Deferred.makeUnsafe<true>() }
     const child = yield* start(flags, [], (chunk) => {
-      said = `${said}${chunk}`.slice(-8000)
-      if (success.test(said)) Deferred.doneUnsafe(succeeded, Effect.succeed(true))
+      said += chunk
+      if (!Deferred.isDoneUnsafe(awaited.seen) && awaited.pattern.test(said))
+        Deferred.doneUnsafe(awaited.seen, Effect.succeed(true))
+      said = said.slice(-8000)
     })
-    const isUp = yield* Effect.raceFirst(Deferred.await(succeeded), Effect.as(child.closed, false))
-    return { child, isUp, log: () => said.replace(/^(?:debug\d|OpenSSH_).*\s*/gm, ""), forget: () => void (said = "") }
+    const isUp = yield* Effect.raceFirst(Deferred.await(awaited.seen), Effect.as(child.closed, false))
+    const forget = () => void (said = "")
+    const next = (pattern: RegExp) => {
+      forget()
+      awaited = { pattern, seen: Deferred.makeUnsafe<true>() }
+      return Deferred.await(awaited.seen)
+    }
+    return { child, isUp, log: () => said.replace(/^(?:debug\d|OpenSSH_).*\s*/gm, ""), forget, next }
   })
 
-  const login = yield* startUntil(["-N", "-v"], /^debug1: Entering interactive session/m)
+  /** Runs `ssh` with these arguments alone. */
+  const runAlone = Effect.fnUntraced(function* (words: Array<string>) {
+    let said = ""
+    const child = yield* startChild([ssh, ...words], { env, onStderr: (chunk) => (said += chunk) }).pipe(
+      Effect.mapError(({ message }) => new SshFailure({ kind: "failed", message })),
+    )
+    child.process.stdout.resume()
+    yield* child.closed
+    return { isOk: child.process.exitCode === 0, said }
+  }, (running) => Effect.scoped(running))
+
+  const login = yield* startUntil(["-N", "-vv"], /^debug1: Entering interactive session/m)
   if (!login.isUp) return yield* new SshFailure({ kind: "forbidden", message: lastWords(login.log()) })
 
   const forwardOf = Effect.fnUntraced(function* (address: string) {
@@ -137,10 +162,36 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
     const { child, isUp, log } = yield* startUntil(["-vv", "-W", address], /master session id|open confirm/)
     if (isUp) return stdioOf(child)
     // On a shared connection, the reason is in the log of the login.
-    const kind = /administratively prohibited/.test(log() + login.log()) ? "forbidden" : "missing"
-    return yield* new SshFailure({ kind, message: lastWords(log()) })
+    return yield* new SshFailure({ kind: kindOf(log() + login.log()), message: lastWords(log()) })
   })
   const forwardTo = (host: string, port: number) => forwardOf(`[${host}]:${port}`)
+
+  /** The login listens on a socket in our folder for each far one. */
+  const nearSockets = new Map<string, string>()
+  const oneOpening = Semaphore.makeUnsafe(1)
+  const forwardSharedSocket = Effect.fnUntraced(function* (path: string) {
+    const near = nearSockets.get(path) ?? join(folder, `${nearSockets.size}`)
+    if (!nearSockets.has(path)) {
+      const control = ["-F", "/dev/null", "-S", join(folder, "socket").replaceAll("%", "%%"), "-O", "forward"]
+      const { isOk, said } = yield* runAlone([...control, "-L", `[${near}]:[${path}]`, KEY_NAME])
+      if (!isOk) return yield* new SshFailure({ kind: "failed", message: lastWords(said) })
+      nearSockets.set(path, near)
+    }
+    const outcome = login.next(new RegExp(`${SOCKET_OPENED.source}|open failed.*\\s`))
+    const socket = yield* Effect.acquireRelease(
+      Effect.sync(() => connect(near).on("error", () => {})),
+      (opened) => Effect.sync(() => opened.destroy()),
+    )
+    const isAnswered = yield* Effect.raceFirst(outcome, Effect.as(login.child.exited, false))
+    if (isAnswered && !login.log().includes("open failed")) return socket
+    return yield* new SshFailure({ kind: kindOf(login.log()), message: lastWords(login.log()) })
+  }, (opening) => oneOpening.withPermit(opening))
+
+  const forwardOwnSocket = Effect.fnUntraced(function* (path: string) {
+    if (FORWARDS_TO_SOCKETS.test((yield* runAlone(["-V"])).said)) return yield* forwardOf(path)
+    return yield* new SshFailure({ kind: "failed", message: `${ssh} needs to be OpenSSH 9.4 or later for this` })
+  })
+  const forwardSocket = SHARES_CONNECTION ? forwardSharedSocket : forwardOwnSocket
 
   const { client, socket } = yield* sessionBridge(
     (session) => ("command" in session ? start([], [session.command]) : start(["-s"], [session.subsystem])),
@@ -148,5 +199,5 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
   )
   yield* Effect.forkScoped(Effect.map(login.child.exited, () => socket.destroy()))
   const connection = yield* connectionOf(client, socket, keepaliveMs)
-  return { ...connection, forwardTo, forward: (port: number) => forwardTo("127.0.0.1", port), forwardSocket: forwardOf }
+  return { ...connection, forwardTo, forward: (port: number) => forwardTo("127.0.0.1", port), forwardSocket }
 })
