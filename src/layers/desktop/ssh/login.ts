@@ -64,11 +64,12 @@ const keyTypesFor = (records: ReadonlyArray<HostKeyRecord>) => {
 const acceptNewKey = Effect.fnUntraced(function* (hop: Hop, blob: Buffer) {
   const { type, fingerprint } = describeKey(blob)
   if (hop.strictHostKeyChecking !== false) {
+    const file = `ssh_host_${/ed25519|ecdsa|rsa/.exec(type)?.[0]}_key.pub`
     yield* (yield* ApprovalGate)
       .ask({
         machine: addressOf(hop),
         act: `trust the new host key ${fingerprint} (${type})`,
-        detail: `Farhand has not seen this machine before. To compare, run there: ssh-keygen -lf C:\\ProgramData\\ssh\\ssh_host_${/ed25519|ecdsa|rsa/.exec(type)?.[0]}_key.pub`,
+        detail: `Farhand has not seen this machine before. To compare, run there: ssh-keygen -lf C:\\ProgramData\\ssh\\${file}\nOn Linux or macOS: ssh-keygen -lf /etc/ssh/${file}`,
       })
       .pipe((yield* ApprovalWaits).during)
   }
