@@ -32,7 +32,7 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
   const unavailable = (why: string) => new ApprovalUnavailable({ reason: `this MCP client ${why}. ${next}` })
   const show = Option.getOrUndefined(yield* Effect.serviceOption(Forms))
   if (!show || !request?.clientCapabilities.elicitation) return yield* unavailable("has no elicitation")
-  const reply = yield* Effect.mapError(show({ mode: "form", message: question(change), requestedSchema }), () =>
+  const reply = yield* Effect.mapError(show({ mode: "form", message: question(change), requestedSchema }, !change.declared), () =>
     unavailable("could not show the form"),
   )
   if (!isYes(reply)) {

@@ -15,19 +15,22 @@ export class FormNotShown extends Data.TaggedError("FormNotShown") {}
 type Form = typeof McpSchema.ElicitRequestFormParams.Encoded
 const decodeForm = Schema.decodeSync(McpSchema.ElicitRequestFormParams)
 
-/** Returns the client's reply, unchecked. */
-export class Forms extends Context.Service<Forms, (form: Form) => Effect.Effect<unknown, FormNotShown>>()(
+/** Returns the client's reply, unchecked. Other calls may have to wait for a `shared` one, as for a host key. */
+export class Forms extends Context.Service<Forms, (form: Form, shared: boolean) => Effect.Effect<unknown, FormNotShown>>()(
   "dsh-farhand/mcp/Forms",
 ) {}
 
 /** A client that drops a question says nothing, so the call would wait for ever. */
 const ANSWER_WITHIN = "10 minutes"
+/** How long a later call may be held up by such a question. It then still has time to ask for itself. */
+const GIVE_WAY_AFTER = "20 seconds"
 
 /** All that the server knows of one request. It sends progress only for a request that is still open. */
 export type Request = Context.Context<McpSchema.McpRequestContext>
 
 interface Question {
   readonly form: Form
+  readonly shared: boolean
   readonly reply: Deferred.Deferred<unknown>
 }
 
@@ -52,16 +55,26 @@ const inSession = (client: McpSchema.McpServerClient["Service"]) => (form: Form)
  */
 export const makeCallsWithForms = Effect.gen(function* () {
   const scope = yield* Effect.scope
-  const paused = new Map<string, readonly [Running, Deferred.Deferred<unknown>]>()
+  const paused = new Map<string, readonly [Running, Question]>()
+
+  /** Takes it as a no if a shared question that is open now is still open later. It never returns. */
+  const makeWay = Effect.suspend(() => {
+    const open = [...paused.values()].map(([, question]) => question).filter(({ shared }) => shared)
+    if (open.length === 0) return Effect.never
+    return Effect.sleep(GIVE_WAY_AFTER).pipe(
+      Effect.andThen(Effect.forEach(open, ({ reply }) => Deferred.succeed(reply, undefined))),
+      Effect.andThen(Effect.never),
+    )
+  })
 
   const untilNextQuestion = (running: Running) =>
     Effect.raceFirst(
-      Fiber.join(running.fiber),
-      Effect.map(Queue.take(running.questions), ({ form, reply }) => {
+      Effect.raceFirst(Fiber.join(running.fiber), makeWay),
+      Effect.map(Queue.take(running.questions), (question) => {
         const requestState = crypto.randomUUID()
-        paused.set(requestState, [running, reply])
+        paused.set(requestState, [running, question])
         running.fiber.addObserver(() => paused.delete(requestState))
-        const inputRequests = { form: { method: "elicitation/create", params: { ...form } } } as const
+        const inputRequests = { form: { method: "elicitation/create", params: { ...question.form } } } as const
         return new McpSchema.InputRequired({ requestState, inputRequests })
       }),
     ).pipe(Effect.onInterrupt(() => Fiber.interrupt(running.fiber)))
@@ -82,21 +95,21 @@ export const makeCallsWithForms = Effect.gen(function* () {
       )
 
     if (requestState !== undefined) {
-      const [running, reply] = paused.get(requestState) ?? []
-      if (!running || !reply || !isDeepStrictEqual(running.asked, asked)) {
+      const [running, question] = paused.get(requestState) ?? []
+      if (!running || !question || !isDeepStrictEqual(running.asked, asked)) {
         const message = "No call is waiting for this answer: it came twice, too late, or with other arguments."
         return yield* new McpSchema.InvalidParams({ message })
       }
       paused.delete(requestState)
       running.request = request
-      yield* Deferred.succeed(reply, inputResponses?.form)
+      yield* Deferred.succeed(question.reply, inputResponses?.form)
       return yield* untilNextQuestion(running)
     }
 
     const questions = yield* Queue.unbounded<Question>()
-    const pause = Effect.fnUntraced(function* (form: Form) {
+    const pause = Effect.fnUntraced(function* (form: Form, shared: boolean) {
       const reply = yield* Deferred.make<unknown>()
-      yield* Queue.offer(questions, { form, reply })
+      yield* Queue.offer(questions, { form, shared, reply })
       return Option.getOrUndefined(yield* Effect.timeoutOption(Deferred.await(reply), ANSWER_WITHIN))
     })
     const program = Effect.suspend(() => call(() => running.request))
