@@ -123,7 +123,7 @@ it("goes through the proxy that the environment names, but never to loopback", a
     incoming.pipe(onward)
   })
   proxy.on("connect", ({ url }, socket) => (seen.push(url), socket.end("HTTP/1.1 407 Who are you\r\n\r\n")))
-  const env = { HTTP_PROXY: proxy.url, https_proxy: proxy.url.replace("//", "//ann:proxy-password@") }
+  const env = { HTTP_PROXY: new URL(proxy.url).host, https_proxy: proxy.url.replace("//", "//ann:proxy-password@") }
 
   await pairedLink(relay, relay.url, env)
   await run((await dispatcher(relay, relay.url, env)).devices)

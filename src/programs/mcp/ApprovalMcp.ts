@@ -32,8 +32,9 @@ const ask = Effect.fnUntraced(function* (change: Change, clientApproves: boolean
   const unavailable = (why: string) => new ApprovalUnavailable({ reason: `this MCP client ${why}. ${next}` })
   const show = Option.getOrUndefined(yield* Effect.serviceOption(Forms))
   if (!show || !request?.clientCapabilities.elicitation) return yield* unavailable("has no elicitation")
-  const reply = yield* Effect.mapError(show({ mode: "form", message: question(change), requestedSchema }, !change.declared), () =>
-    unavailable("could not show the form"),
+  const reply = yield* Effect.mapError(
+    show({ mode: "form", message: question(change), requestedSchema }, !change.declared),
+    () => unavailable("could not show the form"),
   )
   if (!isYes(reply)) {
     const { declines = "If they saw no question, this client declines forms by itself." } = yield* currentClient

@@ -16,9 +16,10 @@ type Form = typeof McpSchema.ElicitRequestFormParams.Encoded
 const decodeForm = Schema.decodeSync(McpSchema.ElicitRequestFormParams)
 
 /** Returns the client's reply, unchecked. Other calls may have to wait for a `shared` one, as for a host key. */
-export class Forms extends Context.Service<Forms, (form: Form, shared: boolean) => Effect.Effect<unknown, FormNotShown>>()(
-  "dsh-farhand/mcp/Forms",
-) {}
+export class Forms extends Context.Service<
+  Forms,
+  (form: Form, shared: boolean) => Effect.Effect<unknown, FormNotShown>
+>()("dsh-farhand/mcp/Forms") {}
 
 /** A client that drops a question says nothing, so the call would wait for ever. */
 const ANSWER_WITHIN = "10 minutes"

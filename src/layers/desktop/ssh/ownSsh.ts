@@ -144,15 +144,18 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
   })
 
   /** Runs `ssh` with these arguments alone. */
-  const runAlone = Effect.fnUntraced(function* (words: Array<string>) {
-    let said = ""
-    const child = yield* startChild([ssh, ...words], { env, onStderr: (chunk) => (said += chunk) }).pipe(
-      Effect.mapError(({ message }) => new SshFailure({ kind: "failed", message })),
-    )
-    child.process.stdout.resume()
-    yield* child.closed
-    return { isOk: child.process.exitCode === 0, said }
-  }, (running) => Effect.scoped(running))
+  const runAlone = Effect.fnUntraced(
+    function* (words: Array<string>) {
+      let said = ""
+      const child = yield* startChild([ssh, ...words], { env, onStderr: (chunk) => (said += chunk) }).pipe(
+        Effect.mapError(({ message }) => new SshFailure({ kind: "failed", message })),
+      )
+      child.process.stdout.resume()
+      yield* child.closed
+      return { isOk: child.process.exitCode === 0, said }
+    },
+    (running) => Effect.scoped(running),
+  )
 
   const login = yield* startUntil(["-N", "-vv"], /^debug1: Entering interactive session/m)
   if (!login.isUp) return yield* new SshFailure({ kind: "forbidden", message: lastWords(login.log()) })
@@ -169,23 +172,26 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
   /** The login listens on a socket in our folder for each far one. */
   const nearSockets = new Map<string, string>()
   const oneOpening = Semaphore.makeUnsafe(1)
-  const forwardSharedSocket = Effect.fnUntraced(function* (path: string) {
-    const near = nearSockets.get(path) ?? join(folder, `${nearSockets.size}`)
-    if (!nearSockets.has(path)) {
-      const control = ["-F", "/dev/null", "-S", join(folder, "socket").replaceAll("%", "%%"), "-O", "forward"]
-      const { isOk, said } = yield* runAlone([...control, "-L", `[${near}]:[${path}]`, KEY_NAME])
-      if (!isOk) return yield* new SshFailure({ kind: "failed", message: lastWords(said) })
-      nearSockets.set(path, near)
-    }
-    const outcome = login.next(new RegExp(`${SOCKET_OPENED.source}|open failed.*\\s`))
-    const socket = yield* Effect.acquireRelease(
-      Effect.sync(() => connect(near).on("error", () => {})),
-      (opened) => Effect.sync(() => opened.destroy()),
-    )
-    const isAnswered = yield* Effect.raceFirst(outcome, Effect.as(login.child.exited, false))
-    if (isAnswered && !login.log().includes("open failed")) return socket
-    return yield* new SshFailure({ kind: kindOf(login.log()), message: lastWords(login.log()) })
-  }, (opening) => oneOpening.withPermit(opening))
+  const forwardSharedSocket = Effect.fnUntraced(
+    function* (path: string) {
+      const near = nearSockets.get(path) ?? join(folder, `${nearSockets.size}`)
+      if (!nearSockets.has(path)) {
+        const control = ["-F", "/dev/null", "-S", join(folder, "socket").replaceAll("%", "%%"), "-O", "forward"]
+        const { isOk, said } = yield* runAlone([...control, "-L", `[${near}]:[${path}]`, KEY_NAME])
+        if (!isOk) return yield* new SshFailure({ kind: "failed", message: lastWords(said) })
+        nearSockets.set(path, near)
+      }
+      const outcome = login.next(new RegExp(`${SOCKET_OPENED.source}|open failed.*\\s`))
+      const socket = yield* Effect.acquireRelease(
+        Effect.sync(() => connect(near).on("error", () => {})),
+        (opened) => Effect.sync(() => opened.destroy()),
+      )
+      const isAnswered = yield* Effect.raceFirst(outcome, Effect.as(login.child.exited, false))
+      if (isAnswered && !login.log().includes("open failed")) return socket
+      return yield* new SshFailure({ kind: kindOf(login.log()), message: lastWords(login.log()) })
+    },
+    (opening) => oneOpening.withPermit(opening),
+  )
 
   const forwardOwnSocket = Effect.fnUntraced(function* (path: string) {
     if (FORWARDS_TO_SOCKETS.test((yield* runAlone(["-V"])).said)) return yield* forwardOf(path)

@@ -68,6 +68,17 @@ const onEachRequest = (agent: Agent, prepare: (request: ClientRequest) => void) 
   }
 }
 
+/** Node passes over a proxy that is written without its scheme, and dials the relay itself. curl and git take it as HTTP. */
+const proxyVariables = (env: ApiOptions["env"]) => {
+  // Each is read by name, since Windows' own environment ignores case and a copy of it would not.
+  const variables: Record<string, string | undefined> = { NO_PROXY: env.NO_PROXY, no_proxy: env.no_proxy }
+  for (const name of ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]) {
+    const value = env[name]?.trim()
+    if (value) variables[name] = value.includes("://") ? value : `http://${value}`
+  }
+  return variables
+}
+
 /** Quick tries find the right one of several relays; the slow ones wait for an agent that is dialling again. */
 const otherRelays = Schedule.concat(
   Schedule.recurs(6),
@@ -90,7 +101,7 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
     keepAlive: true,
     noDelay: true,
     ...(idleMs && { timeout: idleMs }),
-    ...(!isLoopback(new URL(url).hostname) && { proxyEnv: env }),
+    ...(!isLoopback(new URL(url).hostname) && { proxyEnv: proxyVariables(env) }),
   }
   const agent = yield* Effect.catchDefect(NodeHttpClient.makeAgent(options), () =>
     Effect.fail(new LinkFailure({ status: 400, code: "BAD_PROXY", message: "HTTPS_PROXY or HTTP_PROXY is not a URL" })),
