@@ -23,6 +23,7 @@ namespace Farhand {
     }
 
     protected override void InspectClass() {
+      if (kind == OwnerDrawn && Controls.IsTk(Host)) return;
       if (kind != OwnerDrawn && (Type == "CheckBox" || Type == "RadioButton")) check = Math.Min(2, Host.Ask(BM_GETCHECK) & 3);
       Offer("invoke", Type == "Button");
       Offer("toggle", Type == "CheckBox");

@@ -8,6 +8,7 @@ namespace Farhand {
     const string FormsPrefix = "WindowsForms10.";
     const int ManyControls = 500, RecheckMs = 30000;
     static readonly Recent<long, long> standardUntil = new Recent<long, long>(64);
+    static readonly string[] tkBorrows = { "Button", "Static", "ScrollBar" };
 
     static readonly Dictionary<string, Func<Control>> known =
       new Dictionary<string, Func<Control>>(StringComparer.OrdinalIgnoreCase) {
@@ -37,6 +38,13 @@ namespace Farhand {
     };
 
     public static bool IsForms(Window window) { return window.ClassName.Begins(FormsPrefix); }
+
+    /// Tk's classic buttons, labels and scroll bars have the standard classes, but heed only what Tk itself does.
+    public static bool IsTk(Window window) {
+      if (window.ClassName.StartsWith("Tk", StringComparison.Ordinal)) return true;
+      Window parent = window.IsChild ? window.Parent : null;
+      return parent != null && parent.ClassName == "TkChild" && tkBorrows.Contains(window.ClassName);
+    }
 
     /// Whether its app acts on a row only for a click. The shell's folder tree, for one, opens no folder that is merely selected.
     public static bool HeedsOnlyClicks(Window list) {

@@ -11,7 +11,7 @@ namespace Farhand {
     /// The start of a window class, and the toolkit that it gives away.
     static readonly string[][] Deaf = {
       new[] { "Chrome_", "Chromium" }, new[] { "Mozilla", "Firefox" }, new[] { "HwndWrapper[", "WPF" },
-        new[] { "Tk", "Tk" }, new[] { "gdk", "GTK" }, new[] { "SunAwt", "Java" },
+        new[] { "gdk", "GTK" }, new[] { "SunAwt", "Java" },
       new[] { "ApplicationFrame", "XAML" }, new[] { "Windows.UI.", "XAML" }, new[] { "Microsoft.UI.", "XAML" },
         new[] { "WinUIDesktop", "XAML" },
       new[] { "CASCADIA_", "XAML" }, new[] { "InputSiteWindowClass", "XAML" },
@@ -20,7 +20,8 @@ namespace Farhand {
     /// Why messages would not reach this window, or null.
     public static string Objection(Window receiver) {
       string[] toolkit = Deaf.FirstOrDefault(entry => receiver.ClassName.StartsWith(entry[0], StringComparison.Ordinal));
-      return toolkit == null ? null : toolkit[1] + " content ignores input that is sent in the background";
+      string name = toolkit != null ? toolkit[1] : Controls.IsTk(receiver) ? "Tk" : null;
+      return name == null ? null : name + " content ignores input that is sent in the background";
     }
 
     public static void Move(Window receiver, Spot point, int held = 0) {

@@ -113,7 +113,7 @@ namespace Farhand {
         }
         Call.Commit();
         Window tk = Receiver == null ? null : Window.Of(Receiver.Gui.Focus);
-        if (tk != null && tk.ClassName.StartsWith("Tk", StringComparison.Ordinal)) TypeInTk(tk, burst);
+        if (tk != null && Controls.IsTk(tk)) TypeInTk(tk, burst);
         else Devices.Send(Devices.Text(burst));
         sent += burst.Length;
         if (Receiver != null && !Receiver.Drain() && sent < text.Length) Receiver.RequireResponsive();

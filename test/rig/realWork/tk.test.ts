@@ -71,6 +71,22 @@ bar.add_cascade(label="Icons", menu=icons); root.config(menu=bar); root.mainloop
   await call("wait_for", { window: "Pictures", element: "Icons" })
   const opened = await act("click", { element: "Icons" })
   expect(questions.at(-1)).toContain("real")
-  await act("click", { element: [...opened.matchAll(/(e\d+)[^,\n@]*@/g)].at(-1)[1] })
+  await act("click", { element: [...opened.matchAll(/(e\d+)[^,\n@]*#\d+ @/g)].at(-1)[1] })
   await eventually(() => fileInProfile("picked.txt").toString()).toBe("warning")
+})
+
+it("fills in a form of Tk's classic widgets, which have the classes of Windows' own", async () => {
+  const form = `
+import tkinter as tk
+root = tk.Tk(); root.title("Classic"); name, gift = tk.StringVar(), tk.IntVar()
+entry = tk.Entry(textvariable=name); entry.pack(pady=8); entry.focus()
+tk.Checkbutton(text="Gift", variable=gift).pack(pady=8)
+tk.Button(text="Save", command=lambda: open("classic.txt", "w").write(f"{name.get()} {gift.get()}")).pack(padx=90, pady=8)
+root.mainloop()`
+  onTestFinished(spawnWindows([`${await pythonFolder()}\\pythonw.exe`, "-c", form], { stdio: "ignore" }).stop)
+  const { call, steps, waitForWindow } = await startModel()
+  await waitForWindow("Classic")
+  await call("wait_for", { window: "Classic", element: "Save" })
+  await steps(pick("Gift"), type("Ann LEE"), pick("Save"))
+  await eventually(() => fileInProfile("classic.txt").toString()).toBe("Ann LEE 1")
 })
