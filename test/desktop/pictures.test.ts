@@ -105,6 +105,32 @@ describe("a click", () => {
     expect(machine.received).toEqual([])
   })
 
+  it("finds a table's cell by its text, and refuses it once another row stands there", async () => {
+    const fields = [60, 80].flatMap((y) => [16, 196].map((x) => ({ x, y: y - 4, width: 170, height: 18 })))
+    const rows = (...names) => names.flatMap((name, n) => [line(name, 20, 60 + 20 * n), line("Paid", 200, 60 + 20 * n)])
+    const { call, refusal, picture, machine } = open(rows("Ann", "Bob"), { fields })
+    const { basedOn, elements } = await call("screen_read")
+    expect((await call("wait_for", { window: "Canvas", element: "Bob", gone: true, timeoutMs: 100 })).met).toBe(false)
+    picture.lines = rows("Bob", "Ann")
+    for (const { elementId } of elements.slice(1)) {
+      expect((await refusal("click", { basedOn, element: elementId })).code).toBe("STALE_PIXELS")
+    }
+    await call("click", { basedOn, element: "Ann" })
+    expect(machine.received.map(({ at }) => contains(onScreen({ rect: fields[2] }), at))).toEqual([true])
+  })
+
+  it("does not call a blank widget gone because text is now read on it", async () => {
+    const controls = [{ controlType: "Pane", rect: { x: 10, y: 50, width: 200, height: 30 } }]
+    const { call, picture } = open([line("Draw", 20, 160)], { window: { controls } })
+    const { basedOn, shown } = await call("screen_read")
+    expect(shown).toContain("Pane")
+    picture.lines = [line("12", 20, 60), ...picture.lines]
+    expect((await call("click", { basedOn, element: "Draw" })).changes).toMatchObject({
+      added: [{ name: "12" }],
+      removed: [],
+    })
+  })
+
   it("says where the picture changed when no text did, and when nothing did", async () => {
     const { call, picture } = open([line("Draw", 20, 60)])
     const { basedOn } = await call("screen_read")

@@ -1,9 +1,10 @@
-import { centreOf, contains } from "./geometry.ts"
+import { centreOf, contains, overlap } from "./geometry.ts"
 import type { Observation } from "./Observation.ts"
 import { isHidden } from "./ocr/bareParts.ts"
 import { changedArea } from "./ocr/tiles.ts"
 import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
 import { type Changes, type Element, WindowFact } from "./results.ts"
+import { isRow } from "./rules/rows.ts"
 
 const elementsOf = (observation: Observation | undefined) =>
   new Map(observation?.seen.map(({ element }) => [element.elementId, element]))
@@ -55,6 +56,14 @@ const isCovered = ({ states, rect }: Element, { picture }: Observation) =>
 const staysPut = (earlier: Element, { states, rect }: Element) =>
   states.includes("ocr") && contains(earlier.rect, centreOf(rect))
 
+/** Beside a picture, a blank widget is listed only while no text is read on it. It has not thereby gone. */
+const isWrittenOn = ({ controlType, name, value, states, rect }: Element, { seen }: Observation) =>
+  name === "" &&
+  value === undefined &&
+  !states.includes("ocr") &&
+  !isRow({ controlType }) &&
+  seen.some(({ element: read }) => read.depth > 0 && read.states.includes("ocr") && overlap(read.rect, rect))
+
 /** How `after` differs from an earlier observation of the same window. With none, every element is new. */
 export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
   const old = elementsOf(before)
@@ -75,6 +84,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
     removed: withinReach(withParents(before), after, now)
       .filter((element) => !now.has(element.elementId) && !isCovered(element, after))
+      .filter((element) => !isWrittenOn(element, after))
       .map(({ elementId, controlType, name, parentId }) => {
         const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
         return { elementId, controlType, name, ...(withParent && { withParent }) }

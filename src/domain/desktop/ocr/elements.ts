@@ -22,6 +22,10 @@ interface Item {
 export const PICTURE_TYPES = ["Picture", "Text", "Edit", "CheckBox", "RadioButton"]
 const TITLE_BAR_HEIGHT = 48
 
+/** A table's cell and a list's selected row look like a field too. They are known by their text alone. */
+export const isUnlabelled = ({ controlType, name }: Pick<Item, "controlType" | "name">): boolean =>
+  controlType === "Edit" && name === ""
+
 const right = ({ x, width }: Rect) => x + width
 
 /** From the top, and each row from the left. */
@@ -103,17 +107,20 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
 export const pictureElements = (scan: Found, window: WindowInfo, shown: Rect, area: Rect): Array<Element> => {
   const rows = inRows(itemsOf(scan, window))
   const nameOf = ({ controlType, name }: Item) => `${controlType} ${name}`
+  const textIn = (item: Item) => (isUnlabelled(item) ? `${nameOf(item)}=${item.value}` : nameOf(item))
   const namesakes = Map.groupBy(rows.flat(), nameOf)
   const common = { automationId: "", enabled: true, patterns: [] }
   const read = rows.flatMap((row) =>
     row.map((item): Element => {
       const { state, rect, ...described } = item
       const { x, y } = centreOf(rect)
-      const place = namesakes.get(nameOf(item))!.length > 1 ? `${x} ${y} ${row.map(nameOf).join()}` : ""
+      const hasTwin = namesakes.get(nameOf(item))!.length > 1
+      // An empty field must outlast the filling of those beside it.
+      const place = hasTwin ? `${x} ${y} ${row.map(item.value === "" ? nameOf : textIn).join()}` : ""
       return {
         ...common,
         ...described,
-        key: pictureKey(window.windowId, `${crc32(nameOf(item))}.${crc32(place)}`),
+        key: pictureKey(window.windowId, `${crc32(textIn(item))}.${crc32(place)}`),
         depth: 1,
         rect: { x: rect.x + shown.x, y: rect.y + shown.y, width: rect.width, height: rect.height },
         states: state ? ["ocr", state] : ["ocr"],

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { barePartsOf, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
-import { PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
+import { isUnlabelled, PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
 import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
 import { mayBeMisread, withLookAlikes } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
@@ -31,8 +31,10 @@ const mayFit = ({ controlType, pattern, automationId }: Filter) =>
   (controlType === undefined || PICTURE_TYPES.some((type) => type.toLowerCase() === controlType.toLowerCase()))
 
 const fitting = (elements: ReadonlyArray<Element>, filter: Filter = {}) => {
-  const exact = elements.filter(passes(filter))
-  return exact.length > 0 ? exact : elements.filter(passes(withLookAlikes(filter)))
+  const [exactly, nearly] = [passes(filter), passes(withLookAlikes(filter))]
+  const byText = (element: Element) => isUnlabelled(element) && nearly({ ...element, name: element.value ?? "" })
+  const test = [exactly, nearly].find((one) => elements.some(one)) ?? byText
+  return elements.filter(test)
 }
 
 const under = (elements: ReadonlyArray<Element>, key: string) =>
@@ -114,7 +116,7 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     if (!picture || (elements.length === 0 && !picture.isWhole)) return surface
     // Text that is covered or misread has not gone, and a wait must not think so.
     const { nameHolds = "" } = filter
-    const mayBeThere = picture.isPartial || picture.elements.some(({ name }) => mayBeMisread(name, nameHolds))
+    const mayBeThere = picture.isPartial || picture.elements.some(({ name, value = "" }) => mayBeMisread(name || value, nameHolds))
     const isUnsure = elements.length === 0 && mayBeThere
     const found: Surface = isUnsure
       ? { ...surface, source: `unclear ${PICTURE}`, note: picture.note ?? "The picture may still show that text." }
