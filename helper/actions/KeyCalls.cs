@@ -17,15 +17,28 @@ namespace Farhand {
       // Only a click is left, which would press it.
       if ((node.Can("invoke") || node.Can("toggle")) && !node.Can("value")) throw node.Lacks("typing");
       context.MaySelect = true;
-      context.Input.Aim(context.BarePointOf(node));
+      Spot point = context.BarePointOf(node);
+      Node other = field == null ? context.FocusedElement() : null;
+      context.Input.Aim(point);
       context.Input.Click(MouseButton.Left, 1, new List<int>());
       node.Host.Drain();
-      if (field == null) return;
+      if (field == null) {
+        RequireLeft(context, other, point);
+        return;
+      }
       if (!Call.Until(FocusMs, () => field.Host.Gui.Focus == field.Host.Handle)) {
         throw Fault.InputBlocked(node.Label + " did not take the focus");
       }
       // The click put the caret wherever the middle of the field is.
       field.CaretToEnd();
+    }
+
+    /// A click on a group or a picture leaves the focus in the field that had it, whose text would then be replaced.
+    static void RequireLeft(ActionContext context, Node other, Spot clicked) {
+      if (!other.Can("value") || other.Key == context.Node.Key || other.Rect.Contains(clicked)) return;
+      if (Call.Until(FocusMs, () => context.FocusedElement().Key != other.Key)) return;
+      throw Fault.Unsupported("Nothing was typed: " + context.Node.Label + " did not take the focus, which is still in "
+        + other.Label + ". Name the field itself.");
     }
 
     public static void Type(ActionContext context, string text) {

@@ -14,10 +14,22 @@ namespace Farhand {
       if (!Can("value") && Type == "ComboBox") return Ask(Choice);
       if (!Can("value")) return Can("text") && (Type == "Edit" || Type == "Document") ? Text(max) : null;
       // While a cell, a property or a date is being edited, it still gives its old value, and its editor holds what it shows.
-      bool mayBeEdited = Type == "Custom" ? !Is("readonly") : IsRow && Is("focused");
-      Node editor = mayBeEdited ? Children().FirstOrDefault(child => child.Type == "Edit" && child.Is("focused")) : null;
+      bool mayBeEdited = Type == "Custom" ? !Is("readonly") : (IsRow || IsChoiceCell) && Is("focused");
+      Node editor = mayBeEdited ? Children().FirstOrDefault(IsEditor) : null;
       return editor != null ? editor.Value(max) : OwnValue();
     }
+
+    /// A DataGridView calls a cell with choices a combo box. The real one is its child while it is edited.
+    bool IsChoiceCell { get { return Type == "ComboBox" && !ownsHost && Controls.IsForms(Host); } }
+
+    /// The cell would take its editor's choice again when it is left.
+    public override void Restore(string text) {
+      Node editor = IsChoiceCell ? Children().FirstOrDefault(IsEditor) : null;
+      if (editor == null) base.Restore(text);
+      else editor.Restore(text);
+    }
+
+    static bool IsEditor(Node child) { return (child.Type == "Edit" || child.Type == "ComboBox") && child.Is("focused"); }
 
     string OwnValue() {
       return (subtree == null ? null : subtree.ValueOf(Key))

@@ -17,14 +17,21 @@ namespace Farhand {
     public static string Objection(Window window) {
       if (broken != null) return broken;
       if (blocked[window.Process.Key]) return "the app is still inside an earlier UI Automation call";
-      var failure = failures[window.Process.Key];
+      return FailureOf(window.Process.Key) ?? FailureOf(KeyOf(window));
+    }
+
+    static string FailureOf(string key) {
+      var failure = failures[key];
       return failure != null && Call.Now < failure.Item1 ? failure.Item2 : null;
     }
+
+    static string KeyOf(Window window) { return window.Process.Key + "." + window.Id; }
 
     public static Fault Failed(Window window, Exception error, bool atStart) {
       string reason = error.GetBaseException().Message;
       if (atStart && !(error is TimeoutException)) broken = reason;
-      failures[window.Process.Key] = Tuple.Create(Call.Now + RetryMs, reason);
+      // A hang holds up the whole app. An error in one window, such as a file dialog, says nothing of the others.
+      failures[error is TimeoutException ? window.Process.Key : KeyOf(window)] = Tuple.Create(Call.Now + RetryMs, reason);
       return new Fault("UiaFailed", reason);
     }
 
@@ -33,7 +40,7 @@ namespace Farhand {
 
     /// Whether the app draws elements of its own on this window, which no message would find.
     public static bool HasOwnProvider(Window window) {
-      string key = window.Process.Key + "." + window.Id;
+      string key = KeyOf(window);
       try {
         providers[key] = providers[key]
           ?? (Workers.Within(2000, () => UiaHasServerSideProvider(window.Handle)) ? "own" : "none");

@@ -345,6 +345,12 @@ compareWithPerson("winForms.ps1", {
     steps: [click("Field Row 1", cell(1)), press("F2"), press("Down")],
     ends: ["$it[1, 0].Value", "Green"],
   },
+  "DataGridView, a choice typed": {
+    scene: grid("ComboBox", "'Red'", "$it.Columns[1].Items.AddRange('Red', 'Green')"),
+    events: "CellValueChanged",
+    steps: [inOne(type({ name: "Field Row 1" }, "Green"), click("Field Row 1", cell(1)), press("F2"), press("Down"))],
+    ends: ["$it[1, 0].Value", "Green"],
+  },
   "DataGridView, a tick": {
     scene: grid("CheckBox", "$false"),
     events: "CellContentClick CellValueChanged",

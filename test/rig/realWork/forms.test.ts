@@ -1,4 +1,5 @@
 // Whole jobs in WPF and Windows Forms apps, judged by what the app saved.
+import { join } from "node:path"
 import { expect, it } from "vitest"
 import { launchDesk } from "../desktop/apps/desk.ts"
 import { launchGridSample, launchWpfSample } from "../support/index.ts"
@@ -66,4 +67,30 @@ it("looks up a count in a Windows Forms grid, doubles it, and closes the dialog 
   await steps(menu("About"), until({ name: "Version 1" }), pick("OK"))
   await app.waitForEvent({ event: "dialogOk" })
   expect((await app.state()).values).toMatchObject({ firstCount: "4", subscribe: true })
+})
+
+it("types into no other field when given a label or a picture, and sets a slider by its number", async () => {
+  await using app = await launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/plain.xaml") })
+  await app.run(`
+    $named.panel.Children.Add([Windows.Markup.XamlReader]::Parse('
+      <StackPanel xmlns="http://schemas.microsoft.com/winfx/2006/xaml/presentation">
+        <Label>Town</Label><TextBox Name="town" /><ProgressBar Name="bar" Height="20" /><Slider Name="level" />
+      </StackPanel>'))`)
+  const { call, act, refusal } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  await act("type", { element: "#town", text: "Oslo" })
+  expect(await refusal("type", { element: "Town", text: "x" })).toContain("is a label")
+  expect(await refusal("type", { element: "#bar", text: "x" })).toContain("Nothing was typed")
+  expect(await act("type", { element: "#level", text: "7" })).toContain("Done and confirmed")
+  expect(await call("screen_read", { window: app.windowId })).toMatch(/#town ="Oslo"[^]*#level ="7"/)
+})
+
+it("still reads a WPF window's tree after its file dialog", async () => {
+  await using app = await launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/plain.xaml") })
+  await app.run("$named.go.add_Click({ [Microsoft.Win32.OpenFileDialog]::new().ShowDialog() })")
+  const { call, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  await steps(pick("Go"), until({ name: "File name" }))
+  await steps(pick("Cancel"))
+  expect(await call("screen_read", { window: app.windowId })).toContain('Button "Go"')
 })

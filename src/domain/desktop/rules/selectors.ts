@@ -1,6 +1,6 @@
 /** What a selector means: which elements fit it, and which of several is the one. */
 import { Ambiguous, NotFound } from "../errors.ts"
-import { centreOf } from "../geometry.ts"
+import { centreOf, contains } from "../geometry.ts"
 import { elementLabel, pointText, quotedLabel } from "../labels.ts"
 import type { Filter, Surface } from "../protocol/looks.ts"
 import type { Element } from "../protocol/shapes.ts"
@@ -88,11 +88,17 @@ const isMenuItem = ({ controlType }: Element) => controlType === "MenuItem"
 /** Whether no other element of that name could be preferred to it. */
 export const isFirstChoice = (element: Element): boolean => preferences.every((prefers) => prefers(element))
 
+/** WPF's label holds a second text with the same words. */
+const isInnerText = ({ controlType, rect }: Element, index: number, all: ReadonlyArray<Element>) => {
+  const outer = all[index - 1]
+  return controlType === "Text" && outer?.controlType === "Text" && contains(outer.rect, centreOf(rect))
+}
+
 /** The matches that a person would mean. */
 export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "menuOpen">): ReadonlyArray<Element> =>
   [...(menuOpen ? [isMenuItem] : []), ...preferences].reduce(
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
-    elements,
+    elements.filter((...match) => !isInnerText(...match)),
   )
 
 export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>

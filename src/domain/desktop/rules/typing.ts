@@ -13,6 +13,7 @@ import {
   is,
   lacks,
   needsKeyboard,
+  setRangeValue,
   type Subject,
   withFocus,
 } from "./delivery.ts"
@@ -153,9 +154,24 @@ export const isDocumentWithText = (element: Pick<Subject, "traits" | "states" | 
 export const documentHasText = (label: string): string =>
   `${label} is a document that already has text. Give mode: append to add to it, or replace to overwrite it.`
 
+/** It takes no focus, so the keys would go to whichever field has that. */
+const isCaption = (subject: Subject) =>
+  subject.controlType === "Text" && !can(subject, "value") && !has(subject, "caret") && !is(subject, "focused")
+
+/** A slider has a number and no text. */
+const onSlider = (step: Typing, subject: Subject): Delivery =>
+  replaces(step) && !step.secret && /^\s*-?\d+(\.\d+)?\s*$/.test(step.text)
+    ? setRangeValue(subject, Number(step.text))
+    : new Unsupported({
+        detail: `${elementLabel(subject)} takes only a number, such as 5 or 0.5, in place of its own.`,
+      })
+
 const objection = (step: Typing, input: InputMode, subject: Subject) => {
   const label = elementLabel(subject)
   if (is(subject, "readonly")) return `${label} is read-only.`
+  if (step.target !== undefined && isCaption(subject)) {
+    return `Nothing was typed: ${label} is a label, not a field. Name the field by its id or its #automationId.`
+  }
   if (step.secret === "password field" && !is(subject, "password")) {
     return `Nothing was typed: ${label} is not a password field, and that secret goes only into one unless its config says anyField.`
   }
@@ -184,6 +200,7 @@ export const type = (step: Typing, input: InputMode, subject: Subject): Delivery
   const detail = objection(step, input, subject)
   if (detail !== undefined) return new Unsupported({ detail })
   if (isTerminal(subject)) return inTerminal(step, input, subject)
+  if (step.target && subject.controlType === "Slider" && can(subject, "range-value")) return onSlider(step, subject)
   if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
   const quiet = input === "real" ? undefined : quietWay(step, subject)
   if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)

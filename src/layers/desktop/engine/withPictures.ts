@@ -116,7 +116,8 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     if (!picture || (elements.length === 0 && !picture.isWhole)) return surface
     // Text that is covered or misread has not gone, and a wait must not think so.
     const { nameHolds = "" } = filter
-    const mayBeThere = picture.isPartial || picture.elements.some(({ name, value = "" }) => mayBeMisread(name || value, nameHolds))
+    const mayBeThere =
+      picture.isPartial || picture.elements.some(({ name, value = "" }) => mayBeMisread(name || value, nameHolds))
     const isUnsure = elements.length === 0 && mayBeThere
     const found: Surface = isUnsure
       ? { ...surface, source: `unclear ${PICTURE}`, note: picture.note ?? "The picture may still show that text." }
