@@ -161,6 +161,13 @@ it(
       /\nFailures:\nbeta .*\nadds fails on beta only \(new failure\): .*broke\n\n.*1 new failure.*\n$/,
     )
 
+    const other = makeRepository(join(folder, "other"), { "package.json": '{"scripts":{"test":"node -v"}}' })
+    const inOther = (...args) => fleet.farhandIn(other, ...args).done
+    expect((await inOther("run", "--sync", "npm", "test")).code).toBe(0)
+    const [ours, theirs, history] = await Promise.all([farhand("report"), inOther("report"), farhand("history")])
+    expect([ours.code, theirs.code]).toEqual([4, 0])
+    expect(history.stdout).toMatch(/, in other: npm test\n.*, in project: npm test/)
+
     const flaky = `const first = !fs.existsSync(${JSON.stringify(marker)}); fs.writeFileSync(${JSON.stringify(marker)}, ""); if (first) throw new Error("once")`
     writeFiles(project, { "a.test.js": test(flaky), "farhand.yaml": withKeys("run: npm run deploy", "sync: true") })
     const again = await farhand("rerun", "--retry", "1", "--quiet")

@@ -182,6 +182,14 @@ describe("retry", () => {
 })
 
 describe("rerun", () => {
+  it("needs only the run's id, and asks about the command and variables that it takes from there", async () => {
+    const { run, call, starts, asked } = scripted((name) => (name === "win" ? FAILS : {}))
+    const { task_id } = await run({ env: { TZ: "UTC", LANG: "C" } })
+    const again = await call(w2mRun, { rerun_of: task_id, env: { LANG: "de" }, wait: true })
+    expect([again.state, starts]).toEqual(["failed", ["mac", "win", "win"]])
+    expect(question(asked[1])).toMatch(/On win, set LANG=de TZ=UTC, run `check`/)
+  })
+
   it("takes the machines that did not pass, and all of them after a difference", async () => {
     let onWin = FAILS
     const { run, starts, failure } = scripted((name) => (name === "win" ? onWin : {}))
@@ -204,7 +212,7 @@ describe("rerun", () => {
     const failed = starts.splice(0).filter((start) => /[12]$/.test(start))
     expect(failed).toEqual(["win 1", "mac 2"])
     fixed = true
-    expect((await run({ ...input, rerun_of: task_id })).summary).toContain(`Each of ${counted} passed`)
+    expect((await run({ command_argv: [], rerun_of: task_id })).summary).toContain(`Each of ${counted} passed`)
     expect(starts.splice(0).toSorted()).toEqual(failed.toSorted())
     expect((await run({ ...input, rerun_of: task_id, machines: ["win"] })).ok).toBe(true)
     expect(starts).toEqual(["win 1", "win 2"])

@@ -29,7 +29,7 @@ const FLEET = `\`w2m_run\` runs one command on the user's paired machines, on th
 
 - \`command_argv\` is a program and its arguments. There is no shell, so no && and no pipes.
 - Pass \`sync\` to send your uncommitted edits. A synced tree has no ignored files, so give \`setup\`, such as ["npm","ci"].
-- If the project has a farhand.yaml, pass \`job\` with an empty \`command_argv\`. \`retry\` names what is flaky, and after a fix \`rerun_of\` runs only what failed.
+- If the project has a farhand.yaml, pass \`job\` in place of a command. \`retry\` names what is flaky, and after a fix \`rerun_of\` runs only what failed.
 - With no relay, pass \`ssh\`: the names for which \`machines\` shows "commands by ssh". It implies \`sync\`.
 - Pass \`wait\` for the verdict. Without it the run goes on in the background; \`w2m_wait\` gets its verdict, and \`w2m_cancel\` stops it.
 - \`machines\`, \`os\` and \`labels\` choose machines. One that is offline makes the run incomplete, unless you pass \`online\`.

@@ -29,6 +29,8 @@ export class SshFleet extends Context.Service<
     /** Only logs in. The agents end with the scope, or with the verdict of a run that nobody waited for. */
     readonly logIn: (
       names: ReadonlyArray<string>,
+      /** The names or ids of the machines that the run selects. No other is contacted. */
+      only?: ReadonlyArray<string>,
     ) => Effect.Effect<SshLogins, SshError | InvalidRun | NoMachine, Scope.Scope | ApprovalGate>
   }
 >()("dsh-farhand/SshFleet") {}

@@ -12,9 +12,15 @@ import { untrusted } from "../../domain/untrusted.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { readingTool } from "../Tool.ts"
 
-export const runLine = (run: RunSummary) =>
-  `${run.task_id} ${run.created_at.slice(0, 19)}Z ${[verdictName(run), ...findingsOf(run)].join(", ")} on ${listed(run.machine_names, 4)}: ` +
+const runLine = (run: RunSummary, project: string | undefined) =>
+  `${run.task_id} ${run.created_at.slice(0, 19)}Z ${[verdictName(run), ...findingsOf(run)].join(", ")} on ${listed(run.machine_names, 4)}${project ? `, in ${project}` : ""}: ` +
   shownCommand(run).slice(0, 120).toWellFormed()
+
+/** Projects are named only when there are several. */
+export const runLines = (runs: ReadonlyArray<RunSummary>) => {
+  const several = new Set(runs.flatMap(({ project }) => project?.name ?? [])).size > 1
+  return runs.map((run) => runLine(run, several ? run.project?.name : undefined)).join("\n")
+}
 
 export const w2mHistory = readingTool({
   name: "w2m_history",
@@ -25,7 +31,7 @@ export const w2mHistory = readingTool({
     before: optional(Id, "Only runs older than this task_id."),
   }),
   output: Schema.Struct({ ok: Schema.Boolean, count: Schema.Int, tasks: Schema.Array(RunSummary) }),
-  render: ({ tasks }) => (tasks.length === 0 ? "No runs." : untrusted(tasks.map(runLine).join("\n"))),
+  render: ({ tasks }) => (tasks.length === 0 ? "No runs." : untrusted(runLines(tasks))),
   read: Effect.fnUntraced(function* (query) {
     const runs = yield* (yield* RelayClient).history(query)
     return {

@@ -17,6 +17,7 @@ import { ProjectSource } from "../../services/fleet/ProjectSource.ts"
 import { RelayClient } from "../../services/fleet/RelayClient.ts"
 import { Settings } from "../../services/Settings.ts"
 import { changingTool } from "../Tool.ts"
+import { withEarlierRun } from "./run/earlierRun.ts"
 import { HINTS, lacksDependencies } from "./run/hints.ts"
 import { withJob } from "./run/job.ts"
 import { candidates, withSshRules } from "./run/machines.ts"
@@ -118,7 +119,7 @@ export const w2mRun = changingTool({
   render: renderOutcome,
   audit: auditOutcome,
   plan: Effect.fnUntraced(function* (given) {
-    const input = withSshRules(yield* withJob(given))
+    const input = withSshRules(yield* withEarlierRun(yield* withJob(given)))
     const { fleet } = (yield* Settings).config
     const setup = setupOf(input)
     const asked = yield* requestFor(input)
@@ -129,7 +130,11 @@ export const w2mRun = changingTool({
 
     const folder = yield* projectFolder
     const [{ anchors, snapshot }, project, { devices, choose }] = yield* Effect.all(
-      [readCheckout(folder, input), (yield* ProjectSource).identify(folder), candidates(input.ssh)],
+      [
+        readCheckout(folder, input),
+        (yield* ProjectSource).identify(folder),
+        candidates(input.ssh, asked.select?.machines),
+      ],
       { concurrency: 3 },
     )
     const notes = [...(asked.notes ?? []), ...(snapshot?.notes ?? [])]

@@ -55,6 +55,7 @@ export const processFleet = async (folder, project, agents) => {
     relay: () => relay,
     call: (tool, input = {}) => runtime.runPromise(tool.run(input)),
     farhand: (...args) => start([CLI, ...args], project),
+    farhandIn: (cwd, ...args) => start([CLI, ...args], cwd),
     restartRelay: async () => {
       await relay.stop()
       relay = await startRelay()

@@ -114,7 +114,7 @@ it("runs a tool's command only where the config opts in, and only after a yes", 
 })
 
 it("never passes without a machine, and says what that one lacks", async () => {
-  const { run } = setUp({ asleep: { port: await freePort() }, other: { hostKey: `SHA256:${"A".repeat(43)}` } })
+  const { farhand, run } = setUp({ asleep: { port: await freePort() }, other: { hostKey: `SHA256:${"A".repeat(43)}` } })
   await expect(run(["bare"], ["true"])).rejects.toThrow(/Cannot run on bare .*node: not found.*Install Node 20/)
   await expect(run(["old", "other"], ["true"])).rejects.toMatchObject({ code: "HOST_KEY_CHANGED" })
   const partial = await run(["old", "bare", "asleep"], ["true"])
@@ -124,6 +124,9 @@ it("never passes without a machine, and says what that one lacks", async () => {
     absent: [{ machine_name: "asleep" }, { machine_name: "bare" }],
   })
   expect(partial.notes.join("\n")).toMatch(/Install Node 20[^]*nothing listens on that port/)
+  await expect(farhand.call("w2m_run", { rerun_of: partial.task_id })).rejects.toThrow(
+    /Nothing ran.*Cannot run on bare/s,
+  )
 })
 
 it("gives two runs at once each its own files", async () => {

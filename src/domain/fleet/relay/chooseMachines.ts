@@ -1,5 +1,5 @@
 import * as Result from "effect/Result"
-import { type Absentee, type Device, Feature } from "../wire/device.ts"
+import { type Absentee, areOtherProjects, type Device, Feature } from "../wire/device.ts"
 import { osName } from "../wire/requirements.ts"
 import { namedMachines, selectMachines } from "../wire/selection.ts"
 import type { Task } from "../wire/task.ts"
@@ -12,13 +12,8 @@ export interface Choice {
   readonly unmatched: ReadonlyArray<string>
 }
 
-const holdsAnotherProject = ({ project }: Task, device: Device) => {
-  const [ours = [], theirs = []] = [project?.roots, device.project?.roots]
-  return ours.length > 0 && theirs.length > 0 && !ours.some((root) => theirs.includes(root))
-}
-
 const canServe = (task: Task, device: Device) =>
-  (task.sync !== undefined && hasFeature(device, Feature.sync)) || !holdsAnotherProject(task, device)
+  (task.sync !== undefined && hasFeature(device, Feature.sync)) || !areOtherProjects(task.project, device.project)
 
 /** A machine that came online after the dispatcher looked was neither approved nor packed for. */
 const wasForeseen = (task: Task, device: Device) =>

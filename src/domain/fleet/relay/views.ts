@@ -69,6 +69,7 @@ export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, 
       "mode",
       "split",
       "command_argv",
+      "project",
       "cwd_rel",
       "base_commit",
       "created_at",
@@ -89,13 +90,13 @@ export const summarize = ({ task, leases, cancelled, finished_at }: Summarized, 
   }
 }
 
-/** Every word of the search, in any case, must be part of the run's command, variables, id, verdict, findings, machines, folder or commit. */
+/** Every word of the search, in any case, must be part of the run's project, command, variables, id, verdict, findings, machines, folder or commit. */
 export const matchesSearch = (search: string) => {
   const words = search.toLowerCase().split(/\s+/)
   return (run: RunSummary): boolean => {
     const { command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by } = run
     const text = [command_argv, task_id, status, reason, machine_names, cwd_rel, base_commit, created_by]
-      .concat(shownVariables(run.env), findingsOf(run))
+      .concat(run.project?.name ?? [], shownVariables(run.env), findingsOf(run))
       .flat()
       .join(" ")
       .toLowerCase()

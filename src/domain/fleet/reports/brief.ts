@@ -92,7 +92,7 @@ const bounded = (lines: ReadonlyArray<string>) => shortened(printable(lines.join
 const evidenceLines = (findings: Findings, shown: Findings, alreadySeen: ReadonlySet<string>) => [
   ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
   ...machineLines(shown),
-  ...flakyLines(findings),
+  ...flakyLines(shown),
   ...testLines(shown),
   ...differenceLines(findings),
   ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
@@ -113,7 +113,7 @@ const failsOn = ({ statuses }: Phrase.TestFindings["findings"][number]) =>
 
 /**
  * The evidence in two parts, the second of which has the failures. Output that came live is left out, but for the end
- * of a failure that no test explains: it may have scrolled away long ago.
+ * of a failure that no test explains: it may have scrolled away long ago. What is flaky comes after all output.
  */
 export const failuresApart = (findings: Findings, alreadySeen: ReadonlySet<string>): [string, string] => {
   const { machines, tests, outputs } = findings
@@ -125,14 +125,19 @@ export const failuresApart = (findings: Findings, alreadySeen: ReadonlySet<strin
     .slice(0, END.outputs)
     .flatMap(Phrase.printedStreams)
     .map(({ title, text }) => `The end of ${title}:\n${endOf(text)}`)
-  const others = { ...findings, machines: otherRows, ...(tests && { tests: { ...tests, findings: otherTests } }) }
+  const others = {
+    ...findings,
+    flaky: [],
+    machines: otherRows,
+    ...(tests && { tests: { ...tests, findings: otherTests } }),
+  }
   const failures = [
     ...ends,
     ...upTo(SHOWN.rows, rows.map(rowLine)),
     ...upTo(SHOWN.findings, failing.map(Phrase.findingLine)),
   ]
   return [
-    bounded(evidenceLines(findings, others, alreadySeen)),
+    [bounded(evidenceLines(findings, others, alreadySeen)), bounded(flakyLines(findings))].filter(Boolean).join("\n"),
     rows.length === 0 ? "" : bounded(["", "Failures:", ...failures, ""]),
   ]
 }

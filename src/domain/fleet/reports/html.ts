@@ -14,7 +14,7 @@ h1 { margin-bottom: 0 } h2 { font-size: 1.1rem; margin-top: 2rem }
 .good { color: var(--good) } .bad { color: var(--bad) }
 pre, code, .diff td { font: 13px/1.45 ui-monospace, Consolas, monospace; white-space: pre-wrap; overflow-wrap: anywhere }
 pre { background: var(--dim); padding: .75rem; border-radius: 6px }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem } dt { opacity: .7 } dd, li { margin: 0; overflow-wrap: anywhere }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem } dt { opacity: .7 } dd, li { margin: 0; overflow-wrap: anywhere } li { white-space: pre-wrap }
 table { border-collapse: collapse; width: 100%; margin: .75rem 0 }
 th, td { text-align: left; vertical-align: top; padding: .3rem .6rem; border-bottom: 1px solid var(--line) }
 .diff { table-layout: fixed; border: 1px solid var(--line) } .diff td { border: 0; padding: 0 .5rem } .diff th { background: var(--dim) }

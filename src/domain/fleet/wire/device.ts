@@ -35,7 +35,6 @@ export const Feature = {
   repositories: "repositories",
 } as const
 
-/** Two checkouts hold different projects when both know their history's first commits, and share none of them. */
 export const Project = Schema.Struct({
   /** For people to read. */
   name: Name,
@@ -43,6 +42,12 @@ export const Project = Schema.Struct({
   roots: Schema.Array(GitId).check(Schema.isMaxLength(LIMITS.roots)),
 })
 export type Project = typeof Project.Type
+
+/** Two checkouts hold different projects when both know their history's first commits, and share none of them. */
+export const areOtherProjects = (one: Project | undefined, other: Project | undefined) => {
+  const [ours = [], theirs = []] = [one?.roots, other?.roots]
+  return ours.length > 0 && theirs.length > 0 && !ours.some((root) => theirs.includes(root))
+}
 
 /** What a machine says of itself: when it pairs, and again before each stream that it opens. */
 export const Profile = Schema.Struct({

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Report } from "../Report.ts"
 import { Id, NullableString, Strings, Time } from "./basics.ts"
-import { Absentee } from "./device.ts"
+import { Absentee, Project } from "./device.ts"
 import { Envelope, EnvelopeStatus } from "./envelope.ts"
 import { Mode, SplitKind, Task } from "./task.ts"
 
@@ -78,6 +78,7 @@ export const RunSummary = Schema.Struct({
   split: NullOr(SplitKind),
   command_argv: Strings,
   env: Report.fields.env,
+  project: optionalKey(Project),
   cwd_rel: Schema.String,
   base_commit: NullableString,
   created_at: Time,

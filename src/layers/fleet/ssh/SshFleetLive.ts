@@ -34,9 +34,9 @@ export const SshFleetLive = Layer.effectContext(
     })
 
     return Context.make(SshFleet, {
-      logIn: Effect.fn("SshFleet.logIn")((names) =>
+      logIn: Effect.fn("SshFleet.logIn")((names, only) =>
         Effect.promise(() => import("./logIn.ts")).pipe(
-          Effect.flatMap(({ logIn }) => logIn(names, around)),
+          Effect.flatMap(({ logIn }) => logIn(names, only, around)),
           Effect.provide(transport),
           Effect.provideService(Settings, settings),
         ),

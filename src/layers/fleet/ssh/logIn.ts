@@ -4,6 +4,7 @@ import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import { MachineStopped } from "../../../domain/desktop/connectionErrors.ts"
 import { NoMachine, type RelayError } from "../../../domain/fleet/dispatchErrors.ts"
+import { listed } from "../../../domain/fleet/wording.ts"
 import { SshTransport } from "../../../services/desktop/SshTransport.ts"
 import type { RelayClient } from "../../../services/fleet/RelayClient.ts"
 import type { SshLogins } from "../../../services/fleet/SshFleet.ts"
@@ -49,8 +50,17 @@ const refuseStopped = Effect.fnUntraced(function* (stops: WatchFolder, [{ hostId
   if (stops.isStopped({ hostId, machine })) return yield* new MachineStopped({ host: label })
 })
 
-export const logIn = Effect.fnUntraced(function* (names: ReadonlyArray<string>, around: Surroundings) {
-  const hosts = yield* sshHosts(yield* Settings, names)
+export const logIn = Effect.fnUntraced(function* (
+  names: ReadonlyArray<string>,
+  only: ReadonlyArray<string> | undefined,
+  around: Surroundings,
+) {
+  const all = yield* sshHosts(yield* Settings, names)
+  const hosts = only ? all.filter(({ name, machineId }) => only.includes(name) || only.includes(machineId)) : all
+  if (only && hosts.length === 0) {
+    const problem = `Nothing ran: the run asks for ${listed(only)}, and its SSH hosts are ${listed(names)}. Choose among those with --on (machines).`
+    return yield* new NoMachine({ problem })
+  }
   const stops = watchFolder((yield* Settings).home)
   let pending = Effect.void
   const scope = yield* lingeringScope(around.scope, () => pending)

@@ -23,6 +23,6 @@ export const fleetFlags = {
 export type FleetFlags = Command.Command.Config.Infer<typeof fleetFlags>
 
 export const runArgument = Argument.String("RUN").pipe(
-  Argument.withDescription("A run's id, or `last`"),
+  Argument.withDescription("A run's id, or `last` for this project's newest"),
   Argument.withDefault("last"),
 )

@@ -3,24 +3,34 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import { InvalidInput } from "../../../domain/errors.ts"
 import { agentCommand } from "../../../domain/fleet/agentCommand.ts"
+import { areOtherProjects } from "../../../domain/fleet/wire/device.ts"
+import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { RelayClient } from "../../../services/fleet/RelayClient.ts"
 import { fetchedLine } from "../../../tools/fleet/run/artifacts.ts"
+import { projectFolder } from "../../../tools/fleet/run/request.ts"
 import { MAX_WAIT_MS } from "../../../tools/fleet/run/RunInput.ts"
 import { waitForVerdict } from "../../../tools/fleet/run/waiting.ts"
 import { w2mCancel } from "../../../tools/fleet/w2mCancel.ts"
 import { deviceLine, w2mDevices } from "../../../tools/fleet/w2mDevices.ts"
-import { runLine, w2mHistory } from "../../../tools/fleet/w2mHistory.ts"
+import { runLines, w2mHistory } from "../../../tools/fleet/w2mHistory.ts"
 import { type ReportFormat, w2mReport } from "../../../tools/fleet/w2mReport.ts"
 import { setExitCode } from "../exitCodes.ts"
 import type { FleetFlags } from "./flags.ts"
 import { EXIT_CODES, print, withFleet } from "./withFleet.ts"
 
+/** `last` is this project's newest run among the latest 200, since a relay serves many. Outside a checkout, any run is. */
 export const idOf = Effect.fnUntraced(function* (run: string) {
   if (run !== "last") return run
-  const [latest] = yield* (yield* RelayClient).history({ limit: 1 })
-  return latest
-    ? latest.task_id
-    : yield* new InvalidInput({ problem: "the relay has no runs yet. Start one with `farhand run`." })
+  const runs = yield* (yield* RelayClient).history({ limit: 200 })
+  const ours = yield* (yield* ProjectSource).identify(yield* projectFolder)
+  const latest = runs.find(({ project }) => !areOtherProjects(ours, project))
+  if (latest) return latest.task_id
+  return yield* new InvalidInput({
+    problem:
+      runs.length === 0
+        ? "the relay has no runs yet. Start one with `farhand run`."
+        : `the latest runs are all of other projects than ${ours.name}. Name a run from \`farhand history\`.`,
+  })
 })
 
 export const listDevices = Effect.fnUntraced(function* (flags: FleetFlags) {
@@ -30,7 +40,7 @@ export const listDevices = Effect.fnUntraced(function* (flags: FleetFlags) {
 
 export const listRuns = Effect.fnUntraced(function* (flags: FleetFlags & { limit: number }) {
   const output = yield* w2mHistory.run({ limit: flags.limit })
-  yield* print(flags, output, output.tasks.map(runLine).join("\n") || "No runs.")
+  yield* print(flags, output, runLines(output.tasks) || "No runs.")
 }, withFleet)
 
 export const printReport = Effect.fnUntraced(function* (

@@ -98,7 +98,7 @@ export const runAndReport = Effect.fnUntraced(function* (
   interruptOnHangUp()
   const split = Boolean(input.mode === "split" || input.items || input.items_glob || input.assignments)
   const lines = labelledLines(split, (stream, text) => process[flags.json ? "stderr" : stream].write(text))
-  const outcome = yield* w2mRun.run({ command_argv: [], ...input, wait: !flags.detach, wait_ms: MAX_WAIT_MS }).pipe(
+  const outcome = yield* w2mRun.run({ ...input, wait: !flags.detach, wait_ms: MAX_WAIT_MS }).pipe(
     Effect.provideService(LiveOutput, flags.quiet ? undefined : (update) => Effect.sync(() => lines.add(update))),
     Effect.ensuring(Effect.sync(lines.end)),
     Effect.onInterrupt(() => Console.error("Interrupted. Whatever had started was told to stop.")),

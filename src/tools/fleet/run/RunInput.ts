@@ -12,11 +12,12 @@ export const MAX_WAIT_MS = 2 ** 31 - 1
 export const DEFAULT_TIMEOUT_MS = 3_600_000
 
 export const RunInput = Schema.Struct({
-  command_argv: Schema.Array(Text).annotate({
-    description:
-      "Program and arguments; no shell. A split fills in {index} (from 0), {shard} (from 1), {total}, or {items}.",
-  }),
-  job: optional(NonEmptyText, "A job of the project's farhand.yaml. command_argv, often [], is added to its command."),
+  command_argv: withDefault(
+    Schema.Array(Text),
+    [],
+    "Program and arguments; no shell. A split fills in {index} (from 0), {shard} (from 1), {total}, or {items}.",
+  ),
+  job: optional(NonEmptyText, "A job of the project's farhand.yaml. Any command_argv is added to its command."),
   wait: withDefault(Schema.Boolean, false, "Return the verdict from this call."),
   wait_ms: withDefault(intBetween(0, MAX_WAIT_MS), 600_000, "With wait: how long."),
   sync: withDefault(
@@ -61,7 +62,7 @@ export const RunInput = Schema.Struct({
   items_glob: optional(NonEmptyText, "As items, from the files that match here."),
   batch_size: optional(intBetween(1, LIMITS.items), "The most items in a batch."),
   retry: optional(intBetween(0, LIMITS.retries), "Run what fails again up to this often; what then passes is flaky."),
-  rerun_of: optional(Id, "A task_id of this command: run only its failed items, slices or machines."),
+  rerun_of: optional(Id, "A task_id: run only its failed items, slices or machines. Needs no other key."),
   compare: optional(Compare, "Default: a test runner's output by tests, other output as text. lines: in any order."),
   junit: optional(Globs, "Glob of JUnit files that the command writes; tests are then compared, not text."),
   artifacts: optional(Globs, "Glob of files to hash, compare and fetch."),

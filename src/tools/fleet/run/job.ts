@@ -69,7 +69,7 @@ export const jobsIn = Effect.fnUntraced(function* (folder: string) {
 })
 
 /** What the tool fills in for a key that the caller left out. */
-const DEFAULTS: Readonly<Record<string, unknown>> = { cwd_rel: ".", timeout_ms: DEFAULT_TIMEOUT_MS }
+const DEFAULTS: Readonly<Record<string, unknown>> = { cwd_rel: ".", timeout_ms: DEFAULT_TIMEOUT_MS, halt: "never" }
 
 /** Of each pair, the caller's choice replaces the job's other one too. */
 const RIVALS = [
@@ -77,10 +77,24 @@ const RIVALS = [
   ["online", "wait_for_machines"],
 ] as const
 
-/**
- * The input with its job filled in. The caller's own keys win, its variables join the job's, and its `command_argv`
- * is added to the job's command. From here on nothing tells a job from a command that was spelled out.
- */
+/** The caller's own keys win, its variables join the saved ones, and its `command_argv` is added to the saved command. */
+export const overlaid = <Input extends Partial<RunInput>>(
+  saved: Partial<RunInput>,
+  given: Input,
+  defaults = DEFAULTS,
+) => {
+  const own = Record.filter(stated(given) as Record<string, unknown>, (value, key) => value !== defaults[key])
+  const replaced = new Set<string>(RIVALS.filter((keys) => keys.some((key) => key in own)).flat())
+  return {
+    ...given,
+    ...Record.filter(saved as Record<string, unknown>, (_, key) => !replaced.has(key)),
+    ...own,
+    ...(saved.env && { env: { ...saved.env, ...given.env } }),
+    command_argv: [...(saved.command_argv ?? []), ...(given.command_argv ?? [])],
+  } as Input
+}
+
+/** The input with its job filled in. From here on nothing tells a job from a command that was spelled out. */
 export const withJob = Effect.fnUntraced(function* <Input extends Partial<RunInput>>(
   given: Input,
   defaults = DEFAULTS,
@@ -101,13 +115,5 @@ export const withJob = Effect.fnUntraced(function* <Input extends Partial<RunInp
   const saved = yield* Effect.mapError(Effect.fromResult(inputOfFlags(job)), (problem) =>
     invalid(`${found.file}: jobs.${name}: ${problem}`),
   )
-  const own = Record.filter(stated(input) as Record<string, unknown>, (value, key) => value !== defaults[key])
-  const replaced = new Set<string>(RIVALS.filter((keys) => keys.some((key) => key in own)).flat())
-  return {
-    ...input,
-    ...Record.filter(saved as Record<string, unknown>, (_, key) => !replaced.has(key)),
-    ...own,
-    ...(job.env && { env: { ...job.env, ...given.env } }),
-    command_argv: [...job.run, ...(given.command_argv ?? [])],
-  } as unknown as Input
+  return overlaid(saved, input as Partial<RunInput>, defaults) as Input
 })

@@ -13,6 +13,8 @@ import type { RunInput } from "./RunInput.ts"
 export const withSshRules = (input: RunInput): RunInput =>
   input.ssh ? { ...input, sync: true, wait_for_machines: false } : input
 
+type Names = ReadonlyArray<string>
+
 interface Chosen {
   /** For the question. */
   readonly named: ReadonlyArray<Pick<Device, "machine_name" | "online">>
@@ -44,11 +46,11 @@ const paired = Effect.gen(function* () {
   return { devices, choose } satisfies Candidates
 })
 
-const overSsh = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+const overSsh = Effect.fnUntraced(function* (names: Names, only: Names | undefined) {
   const fleet = yield* Effect.serviceOption(SshFleet)
   if (Option.isNone(fleet))
     return yield* new InvalidRun({ code: "W2M_BAD_MODE", problem: "ssh needs the SshFleet service of FleetLive." })
-  const logins = yield* fleet.value.logIn(names)
+  const logins = yield* fleet.value.logIn(names, only)
   const start = Effect.fnUntraced(function* (task: Task) {
     const { relay, notes } = yield* logins.start(task)
     return { relay, notes, machines: (yield* relay.devices).filter(({ online }) => online) }
@@ -57,7 +59,7 @@ const overSsh = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   return { devices: [], choose: (task) => Effect.succeed({ named, start: start(task) }) } satisfies Candidates
 })
 
-export const candidates = Effect.fnUntraced(function* (ssh: ReadonlyArray<string> | undefined) {
-  const found: Candidates = ssh ? yield* overSsh(ssh) : yield* paired
+export const candidates = Effect.fnUntraced(function* (ssh: Names | undefined, only: Names | undefined) {
+  const found: Candidates = ssh ? yield* overSsh(ssh, only) : yield* paired
   return found
 })

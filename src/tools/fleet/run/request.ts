@@ -58,7 +58,8 @@ const setupMistake = (input: RunInput) => {
 /** What the relay would accept and the caller cannot have meant. */
 const mistakeIn = (input: RunInput, split: boolean) => {
   const queue = input.items !== undefined || input.items_glob !== undefined
-  if (!input.command_argv[0]) return invalid("W2M_INVALID_ARGV", "command_argv must start with a program.")
+  if (!input.command_argv[0])
+    return invalid("W2M_INVALID_ARGV", "command_argv must start with a program, unless job or rerun_of gives one.")
   const wantsItems = split ? placeholdersIn(input.command_argv).has("items") : input.command_argv.includes("{items}")
   if (wantsItems && !queue) return invalid("W2M_BAD_MODE", "{items} needs items or items_glob.")
   if (input.items && input.items_glob) return invalid("W2M_BAD_MODE", "give items or items_glob, not both.")

@@ -23,6 +23,7 @@ export const fetchRuns = async () => {
 
 const runRow = (run: RunSummary, current: string | undefined) => {
   const details = facts(
+    run.project?.name,
     when(run.created_at),
     counted(run.leases.length, "machine"),
     shapeOf(run),

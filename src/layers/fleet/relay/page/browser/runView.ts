@@ -42,6 +42,7 @@ const heading = (view: PageRun) => {
     "card pad",
     el("div", "title", el("h3", "", shownCommand(run)), badge(run.status, run.reason)),
     facts(
+      run.project?.name,
       when(run.created_at),
       run.created_by && `by ${run.created_by}`,
       shapeOf(run),
