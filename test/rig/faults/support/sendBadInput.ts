@@ -136,7 +136,7 @@ const sendAll = async (tool, form, schemaOf) => {
   const plain = await runtime.runPromiseExit(run(tool, good))
   if (Exit.isFailure(plain))
     say({ problem: `${tool.name} refuses its good input ${JSON.stringify(form)}: ${failureText(plain.cause)}` })
-  else if (plain.value.steps?.[0].error)
+  else if (plain.value.steps?.[0]?.error)
     say({ problem: `${tool.name} fails its good step ${JSON.stringify(form)}: ${plain.value.steps[0].error}` })
   await lookAfresh()
   for (const [what, input] of badInputs(schemaOf(schema), good)) {
