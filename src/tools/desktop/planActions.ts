@@ -26,7 +26,10 @@ import { recordSteps } from "./recordSteps.ts"
 import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
-export const hardwareField = optional(Schema.Boolean, "Real input; needs allowHardwareInput.")
+export const hardwareField = optional(
+  Schema.Boolean,
+  "Force real input. Rarely needed: it is asked for where it must be.",
+)
 
 interface Batch {
   readonly basedOn: BasedOn

@@ -8,7 +8,8 @@ import { fileNameOf } from "../windowRules.ts"
 
 const { Array: List, Boolean: Flag, Finite: Num, String: Text, Literal, Struct, Union, optionalKey } = Schema
 
-const MAX_ENTRIES = 2000
+/** Of the entries as JSON. A model must be able to read the whole script. */
+const MAX_LENGTH = 90_000
 
 export const Argument = Union([
   Text,
@@ -85,6 +86,9 @@ export const windowEntry = (
 /** Past the limit the older half goes, and the script says so. */
 export const extended = ({ host, entries }: Recording, more: ReadonlyArray<Entry>): Recording => {
   const all = [...entries, ...more]
-  const gap = () => unrecorded("the earlier steps, since a recording keeps only its latest")
-  return { host, entries: all.length > MAX_ENTRIES ? [gap(), ...all.slice(-MAX_ENTRIES / 2)] : all }
+  if (JSON.stringify(all).length <= MAX_LENGTH) return { host, entries: all }
+  let length = 0
+  const lastDropped = all.findLastIndex((entry) => (length += JSON.stringify(entry).length + 1) > MAX_LENGTH / 2)
+  const gap = unrecorded("the earlier steps, since a recording keeps only its latest")
+  return { host, entries: [gap, ...all.slice(lastDropped + 1)] }
 }
