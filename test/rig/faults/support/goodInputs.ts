@@ -16,7 +16,7 @@ export const usualForms = ({ windowId }) => ({
   filesystem_push: { content: "a" },
   vimina_input: { text: "a" },
   vimina_runVma: { script: "log(1)" },
-  w2m_run: { wait: true },
+  w2m_run: { command_argv: ["sh", "-c", "true"], wait: true },
 })
 
 /** Pairs of a tool and a form with keys that its usual form rules out. Only those keys are made bad. */
