@@ -86,6 +86,24 @@ const typing = async (dsh, released) => {
   )
 }
 
+/** Both work on one window, so that they pay for the same picture and the same app. */
+async function* besideRelease(dsh, released): AsyncIterable<Row> {
+  await using app = await launchSample({ buttons: 200 })
+  const target = { windowId: app.windowId }
+  const clickOf = async (client) => {
+    const { act, idOf } = await actor(client, app)
+    return act("click", { target: { elementId: idOf("Button 1") } })
+  }
+  const calls = {
+    app_list: (client) => () => client.call("app_list"),
+    "screen_read, 200 controls": (client) => () => client.call("screen_read", { target }),
+    "click, 200 controls": clickOf,
+    "screen_shot, 1080p": (client) => () => client.call("screen_shot", { wholeScreen: true, maxSide: 1920 }),
+  }
+  for (const [name, callOf] of Object.entries(calls))
+    yield await beside(name, await callOf(dsh), "release 0.1", await callOf(released), 1.1)
+}
+
 const restarting = async (home: string, ssh): Promise<Row> => {
   const newClient = async (op: string) => {
     await using client = bareRequests(home, { ssh })
@@ -118,6 +136,7 @@ const suite: Suite = async function* () {
   const plugin = await import(pathToFileURL(join(folder, "src/programs/dsh/plugin.ts")).href)
   await using released = await throughDsh(home.path, { ssh: { ...ssh, remoteWorkdir: "bench-released" } }, plugin)
   yield await typing(dsh, released)
+  yield* besideRelease(dsh, released)
   yield await restarting(home.path, ssh)
 }
 
