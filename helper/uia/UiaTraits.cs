@@ -1,4 +1,6 @@
+using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Farhand {
   /// Where a pattern does not come to the same as a person's click or typing.
@@ -14,6 +16,17 @@ namespace Farhand {
       foreach (string trait in base.Traits()) yield return trait;
       if (PatternsSkipHandlers()) yield return "handlers";
       if (IsTitleBarButton) yield return "titleBar";
+      if (IsCell && !Children().Any(child => child.Type == "Edit" || child.Type == "ComboBox")) yield return "closedCell";
+    }
+
+    /// Only one that may be typed in, since finding its editor costs a request.
+    bool IsCell {
+      get {
+        const int CellRole = 0x1D;
+        // A property grid's entry has that role too, but passes Ctrl+A on to its editor.
+        return Type != "TreeItem" && Can("value") && !Is("readonly") && (element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == CellRole
+          || (element.Cached<string>(UiaProperty.ClassName) ?? "").EndsWith("Cell", StringComparison.Ordinal));
+      }
     }
 
     /// A DataGridView's rows have no type of their own.

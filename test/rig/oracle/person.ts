@@ -5,6 +5,7 @@ import { spawnWindows } from "../../../scripts/rig/guest.ts"
 import { toWindowsPath } from "../../../scripts/rig/paths.ts"
 
 const KEYS = {
+  Backspace: 8,
   Tab: 9,
   Enter: 13,
   Shift: 16,
@@ -16,6 +17,7 @@ const KEYS = {
   Up: 38,
   Right: 39,
   Down: 40,
+  F2: 113,
 }
 const codeOf = (name: string) => KEYS[name] ?? name.charCodeAt(0)
 

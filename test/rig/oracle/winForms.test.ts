@@ -321,6 +321,12 @@ compareWithPerson("winForms.ps1", {
     steps: [inOne(type(FIELD, "75"), click(it, cell(1)), typeOn("75"))],
     ends: ["$it[1, 0].Value", "75"],
   },
+  "DataGridView, a cell emptied": {
+    scene: grid("TextBox", "'2'", "$it.SelectionMode = 'FullRowSelect'"),
+    events: "CellValueChanged UserDeletedRow",
+    steps: [inOne(type(FIELD, ""), click(it, cell(1)), press("F2"), press("Backspace"))],
+    ends: ["$it.Rows.Count, $it[1, 0].Value.Length", "1 0"],
+  },
   "DataGridView, cells by Tab": {
     scene: grid("TextBox", "'2'"),
     events: "CellClick CellValueChanged",

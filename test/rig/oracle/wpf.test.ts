@@ -194,6 +194,23 @@ compareWithPerson("wpf.ps1", {
     steps: [inOne(type({ name: "20" }, "75"), on("20"), typeOn("75"))],
     ends: ["$rows.Number", "10 75"],
   },
+  "DataGrid, a cell emptied and one added to": {
+    scene: grid(`<DataGridTextColumn Header="Count" Binding="{Binding Number}" />`),
+    events: "CellEditEnding",
+    steps: [
+      inOne(
+        { tools: [{ kind: "type", name: "10", text: "5", mode: "append" }] },
+        on("10"),
+        press("F2"),
+        press("End"),
+        typeOn("5"),
+      ),
+      press("Enter"),
+      inOne(type({ name: "Nut" }, ""), on("Nut"), press("F2"), press("Ctrl+A"), press("Backspace")),
+      press("Enter"),
+    ],
+    ends: ["$rows[0].Number, $rows[1].Number, $rows[1].Text.Length", "105 20 0"],
+  },
   "DataGrid, cells by Tab": {
     scene: grid(`<DataGridTextColumn Header="Count" Binding="{Binding Number}" />`),
     events: "CellEditEnding",

@@ -74,6 +74,8 @@ export const Trait = Literals([
   "handlers",
   /** It is one of the buttons that the system puts on every window's title bar. */
   "titleBar",
+  /** A grid's cell with no editor open. Keys that select or move would act on the whole grid. */
+  "closedCell",
 ])
 export type Trait = typeof Trait.Type
 

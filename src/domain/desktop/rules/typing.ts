@@ -132,17 +132,24 @@ const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({
 const leavesField = ({ text }: Typing, subject: Subject) =>
   text.includes("\t") || (/[\r\n]/.test(text) && !has(subject, "multiline"))
 
-const realWay = (step: Typing, subject: Subject): CheckedWay => {
-  const { text, mode } = step
+const selectFor = (step: Typing, subject: Subject): Array<Call> => {
   // Older edit controls have no Ctrl+A.
-  const select =
-    has(subject, "caret") || mode === "insert" ? caretFor(step) : [press(replaces(step) ? "A" : "End", "ctrl")]
+  if (has(subject, "caret") || step.mode === "insert") return caretFor(step)
+  const select = press(replaces(step) ? "A" : "End", "ctrl")
+  if (!has(subject, "closedCell")) return [select]
+  // The first letter replaces a cell's text. F2 opens its editor, where the text stays.
+  return replaces(step) && step.text !== "" ? [] : [press("F2"), select]
+}
+
+const realWay = (step: Typing, subject: Subject): CheckedWay => {
+  const { text } = step
   return {
     real: true,
     calls: [
       ...(step.target || step.secret ? [{ kind: "focus" } as const] : []),
-      ...select,
-      replaces(step) && text === "" ? press("Delete") : { kind: "text", text },
+      ...selectFor(step, subject),
+      // Where Ctrl+A has selected rows or files in place of text, Delete would remove them.
+      replaces(step) && text === "" ? press("Backspace") : { kind: "text", text },
     ],
     readBack: leavesField(step, subject) ? undefined : readBackOf(step),
   }
