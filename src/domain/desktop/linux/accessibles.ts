@@ -12,7 +12,7 @@ export const toolkitOf = (toolkit: string, version: string, app: string): Toolki
 
 export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" || toolkit === "gecko"
 
-export const Role = { label: 29, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116 }
+export const Role = { date: 12, label: 29, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116 }
 
 const rolesByType = {
   Button: [43, 62, 129],
@@ -117,6 +117,13 @@ export const isField = (object: Accessible, type = controlTypeOf(object)): boole
     object.isSheetCell ||
     (hasState(object.states, "editable") && (type === "ComboBox" || type === "Document")))
 
+/** A page's date or time field. It holds no text itself, but a spin button for each part. */
+export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
+  role === Role.date && isBrowser(toolkit)
+
+/** Qt ignores a choice that a program selects, and so does Firefox while the box is closed. */
+export const picksByKeys = ({ toolkit }: Accessible): boolean => toolkit === "qt" || toolkit === "gecko"
+
 /**
  * Whether writing through `EditableText` comes to the same as typing. Firefox answers true and changes nothing, a Qt
  * line edit does not tell its app that it was edited, and a spin button shows a text that is not yet its value.
@@ -165,7 +172,9 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
   const expands = submenu || (is("expandable") && !field)
   const expanded = is("expanded") || showsItsMenu || (submenu && toolkit !== "qt" && is("selected"))
   const selects = type === "RadioButton" || type === "TabItem" || (ROWS.has(type) && (is("selectable") || isChoice))
-  const multiline = is("multiline") && !isSheetCell
+  const multiline = is("multiline") && !isSheetCell && !isDateField(object)
+  // Qt calls no spin button editable, and a browser no part of a date.
+  const editable = is("editable") || isDateField(object) || (type === "Spinner" && !toolkit.startsWith("gtk"))
   return {
     // GTK 4 says only that a control is sensitive, and LibreOffice only that a sheet is enabled.
     enabled: is("sensitive") || is("enabled"),
@@ -193,15 +202,17 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       selected: selects && (is(type === "RadioButton" ? "checked" : "selected") || (isSheetCell && is("focused"))),
       expanded: expands && expanded,
       collapsed: expands && !expanded,
-      readonly: field && (is("readOnly") || !is("editable")),
+      readonly: field && (is("readOnly") || !editable),
       password: role === Role.password,
       offscreen: !is("showing"),
     }),
     traits: namesOf<Trait>({
       multiline: field && multiline,
       singleLine: field && !multiline && !isSheetCell,
-      // Ctrl+A in a cell would select the whole sheet.
-      caret: field && (takesTextQuietly(object) || isSheetCell),
+      // Ctrl+A in a cell would select the whole sheet, and in a date or a combo box the whole page.
+      caret: field
+        ? takesTextQuietly(object) || isSheetCell || isDateField(object)
+        : type === "ComboBox" && picksByKeys(object),
       handlers: !isChoice && (ROWS.has(type) || (!clicks && type !== "TabItem" && (selects || expands))),
     }),
   }

@@ -166,8 +166,9 @@ const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputM
   if (input === "real") yield* run.prepare([{ real: true, calls: [] }])
   const current = yield* inspect(run, undefined, SHORT_VALUE)
   if (current === undefined) {
-    if (yield* hasOnlyPicture(run)) return undefined
-    return yield* new StaleObservation({ reason: "element", detail: "nothing has the focus" })
+    // A canvas that has the keyboard is no element, and GTK tells of no focus in a window that is not in front.
+    if (input !== "background" || (yield* hasOnlyPicture(run))) return undefined
+    return yield* new NeedsRealInput({ detail: "no element says that it has the focus" })
   }
   const found: Found = { expected: asExpected(current), current }
   return found

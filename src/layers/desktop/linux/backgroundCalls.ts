@@ -16,8 +16,7 @@ const MAX_CHOICES = 5000
 
 const needsRealInput = (detail: string) => new NeedsRealInput({ detail })
 
-/** Firefox ignores the action of a choice while its box is closed, and takes the choice's name from the keyboard. */
-const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen) && seen.toolkit !== "gecko"
+const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen) && !A.picksByKeys(seen)
 
 /** Why a call would not work in the background, if it would not. A way is asked this before any of it is sent. */
 export const objectionTo = ({ target }: ActionContext, call: Call) => {
@@ -27,9 +26,11 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
-  if (call.kind === "pattern" && target.isChoice && target.toolkit === "gecko") {
+  if (call.kind === "pattern" && target.isChoice && A.picksByKeys(target)) {
+    if (target.toolkit === "qt" && A.hasState(target.around.comboBox?.states ?? [], "expanded"))
+      return needsRealInput(`${labelOf(target)} is picked only by the mouse`)
     return new Unsupported({
-      detail: `Firefox does not let a program pick ${labelOf(target)}. Type its name into the combo box.`,
+      detail: `This app does not let a program pick ${labelOf(target)}. Type its name into the combo box.`,
     })
   }
   const writes =
@@ -79,20 +80,20 @@ const select = (context: ActionContext, seen: Seen) => {
   return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])
 }
 
-const pick = Effect.fnUntraced(function* (context: ActionContext, box: Seen, name: string) {
+/** A combo box's choices, and the one that has a name. */
+export const findChoice = Effect.fnUntraced(function* (ask: Ask, box: Seen, name: string) {
   const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
-  const { found } = yield* walk(context.desktop.ask, [box], {
-    wanted,
-    enough: MAX_CHOICES,
-    endsAt: Date.now() + 10_000,
-  })
+  const { found } = yield* walk(ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
   const choice = found.find((each) => each.name === name)
-  if (choice) return yield* select(context, choice)
+  if (choice) return { choice, choices: found }
   const names = found.slice(0, 20).map((each) => quoted(each.name))
   return yield* new Unsupported({
     detail: `${labelOf(box)} has no such choice. It has: ${names.join(", ") || "none until it is opened"}.`,
   })
 })
+
+const pick = (context: ActionContext, box: Seen, name: string) =>
+  Effect.flatMap(findChoice(context.desktop.ask, box, name), ({ choice }) => select(context, choice))
 
 const setText = (context: ActionContext, seen: Seen, text: string) =>
   sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))

@@ -25,7 +25,7 @@ export const MAX_TEXT = 1_000_000
 const MAX_NAME = 1000
 /** Stands for a child in its parent's text. */
 const EMBEDDED = "\uFFFC"
-const [LABELLED_BY, ROOT_PANE, ENTRY] = [2, 46, 79]
+const [LABELLED_BY, ROOT_PANE, PANEL, SPIN_BUTTON, TEXT_BOX, ENTRY] = [2, 46, 39, 52, 61, 79]
 
 export const ROLE = method("Accessible", "GetRole")
 export const CHILD_COUNT = property("Accessible", "ChildCount")
@@ -104,6 +104,30 @@ const withoutEmbedded = (text: string) =>
 const holdsOutOfSight = ({ role, type, toolkit }: Seen) =>
   type === "ComboBox" || (A.isBrowser(toolkit) ? type === "Document" : role === A.Role.scrollPane || type === "Table")
 
+const FIRST_SHOWN = method("Text", "GetStringAtOffset", "iu", 0, 0)
+
+/** GTK 4 gives out the password in an entry that hides its text. Only what the entry draws tells it from others. */
+const hidesItsText = Effect.fnUntraced(function* (ask: Ask, node: Node) {
+  const [shown, own] = yield* Effect.all([
+    read<string | [string]>(ask, node, FIRST_SHOWN),
+    read<string>(ask, node, method("Text", "GetText", "ii", 0, 1)),
+  ])
+  const drawn = Array.isArray(shown) ? shown[0] : shown
+  return Boolean(own) && !drawn?.startsWith(own!)
+})
+
+const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number, states: A.States) {
+  const { toolkit } = node.app
+  const isEditable = A.hasState(states, "editable")
+  if (toolkit === "gtk4" && known === TEXT_BOX && !A.hasState(states, "multiline"))
+    return (yield* hidesItsText(ask, node)) ? A.Role.password : known
+  // Firefox calls a time field a panel.
+  if (toolkit === "gecko" && known === PANEL && isEditable)
+    return (yield* attributesOf(ask, node))?.["text-input-type"] === "time" ? A.Role.date : known
+  // A field can turn into a password field and back.
+  return isEditable || known === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : known
+})
+
 /** Undefined when it has gone or is hidden. */
 export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Surroundings, evenHidden = false) {
   const constants = Effect.all([
@@ -116,11 +140,7 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const [knownRole = 0, interfaces = []] = yield* constants
   const { toolkit } = node.app
   const isChoice = around.comboBox !== undefined && !A.hasState(states, "editable")
-  // A field can turn into a password field and back.
-  const role =
-    A.hasState(states, "editable") || knownRole === A.Role.password
-      ? ((yield* read<number>(ask, node, ROLE)) ?? 0)
-      : knownRole
+  const role = yield* roleOf(ask, node, knownRole, states)
   const type = A.controlTypeOf({ role, states, isChoice, toolkit })
   const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
   const isThere = A.hasState(states, "showing") || isChoice || (mayBeOutOfSight && A.hasState(states, "visible"))
@@ -156,7 +176,9 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
     isSheetCell: node.cell !== undefined,
   }
   const isClickable = A.isBrowser(toolkit) && around.scroller !== undefined && action === "click" && type !== "Text"
-  const repeats = type === "Text" && childCount === 0 && around.above.includes(name)
+  // A GTK 4 choice "S" is a label in the button "Size".
+  const isInAbove = toolkit === "gtk4" && name ? ` ${around.above} `.includes(` ${name} `) : around.above.includes(name)
+  const repeats = type === "Text" && childCount === 0 && isInAbove
   // A GTK 4 menu button is a button inside a button.
   const isShell = toolkit === "gtk4" && type === "Button" && childCount > 0 && action !== "click"
   const isListed = isChoice
@@ -192,6 +214,7 @@ export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">
   })
 }
 
+const PARAGRAPH_ROLES = new Set([73, 83, 85])
 const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
 
 /** An object's text with that of its children in their places. It stops reading soon after `limit` characters. */
@@ -204,7 +227,9 @@ export const textOf = Effect.fnUntraced(function* (
   if (!A.implementsInterface({ interfaces }, "Text")) return undefined
   const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
   if (!length) return length === 0 ? "" : undefined
-  const text = yield* read<string>(ask, node, length > limit ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
+  // A GTK 4 entry takes an end of -1 for 0.
+  const isCut = length > limit || node.app.toolkit === "gtk4"
+  const text = yield* read<string>(ask, node, isCut ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
   if (!text?.includes(EMBEDDED)) return text
   const children = yield* childrenOf(ask, node)
   const roles = yield* Effect.all(children.map((child) => readConstant<number>(ask, child, ROLE)))
@@ -222,17 +247,60 @@ export const textOf = Effect.fnUntraced(function* (
   let whole = first
   for (let at = 0; at < gaps.length && whole.length <= limit; at += 64) {
     const parts = yield* Effect.forEach(embedded.slice(at, at + 64), textOfChild, { concurrency: "unbounded" })
-    whole += gaps
-      .slice(at, at + 64)
-      .map((gap, index) => (parts[index] ?? "") + gap)
-      .join("")
+    gaps.slice(at, at + 64).forEach((gap, index) => {
+      const startsLine = PARAGRAPH_ROLES.has(embedded[at + index]?.role ?? 0) && whole !== "" && !whole.endsWith("\n")
+      whole += (startsLine ? "\n" : "") + (parts[index] ?? "") + gap
+    })
   }
   return whole
+})
+
+/** A date field's parts, and the text that it shows. Chromium gives a part's text only as an attribute. */
+export const dateOf = Effect.fnUntraced(function* (
+  ask: Ask,
+  node: Node,
+): Effect.fn.Return<{ parts: Array<Node>; text: string }, AppHung> {
+  const [role, text = ""] = yield* Effect.all([
+    readConstant<number>(ask, node, ROLE),
+    read<string>(ask, node, WHOLE_TEXT),
+  ])
+  if (role === SPIN_BUTTON || role === ENTRY) {
+    const { valuetext = "", placeholder = "" } = text ? {} : ((yield* attributesOf(ask, node)) ?? {})
+    return { parts: [node], text: text || (valuetext === "0" ? placeholder : valuetext) }
+  }
+  if (!text.includes(EMBEDDED)) return { parts: [], text }
+  const children = yield* Effect.forEach(yield* childrenOf(ask, node), (child) => dateOf(ask, child), {
+    concurrency: "unbounded",
+  })
+  const filled = children.filter(({ parts }) => parts.length > 0)
+  const gaps = text.split(EMBEDDED)
+  return {
+    parts: filled.flatMap(({ parts }) => parts),
+    text: gaps
+      .map((gap, index) => gap + (filled[index]?.text ?? ""))
+      .join("")
+      .replace(/\s/g, " "),
+  }
+})
+
+const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
+  const children = yield* childrenOf(ask, list)
+  const states = yield* Effect.all(children.map((child) => read<A.States>(ask, child, STATE)))
+  const selected = children.find((_, index) => A.hasState(states[index] ?? [], "selected"))
+  if (selected) return selected
+  const groups = children.filter((_, index) => !A.hasState(states[index] ?? [], "selectable"))
+  return (yield* Effect.forEach(groups, (group) => selectedIn(ask, group), { concurrency: "unbounded" })).find(Boolean)
 })
 
 /** The name of a combo box's choice. A browser keeps the selection in the list inside the box. */
 const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }: Seen) {
   if (toolkit === "qt") return name
+  // Firefox crashes when it is asked for the selection of a list that has just gone.
+  if (toolkit === "gecko") {
+    const [list] = yield* childrenOf(ask, node)
+    const chosen = list && (yield* selectedIn(ask, list))
+    return chosen && (yield* read<string>(ask, chosen, NAME))?.trim()
+  }
   for (const holder of [node, ...(yield* childrenOf(ask, node)).slice(0, 1)]) {
     const interfaces = (yield* readConstant<Array<string>>(ask, holder, INTERFACES)) ?? []
     if (!A.implementsInterface({ interfaces }, "Selection")) continue
@@ -246,6 +314,7 @@ const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
   if (seen.role === A.Role.password) return Effect.undefined
   if (seen.type === TERMINAL)
     return Effect.map(textOf(ask, seen.node, MAX_TEXT), (text) => endOf(text ?? "", TERMINAL_VALUE_LENGTH))
+  if (A.isDateField(seen)) return Effect.map(dateOf(ask, seen.node), ({ text }) => text)
   if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
   if (seen.type === "ComboBox") return choiceOf(ask, seen)
   return isRange
@@ -278,7 +347,7 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
-  const chosen = box && seen.isChoice ? yield* choiceOf(ask, box) : undefined
+  const chosen = box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : undefined
   const states: Array<State> =
     chosen === undefined
       ? abilities.states

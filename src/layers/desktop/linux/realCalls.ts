@@ -1,11 +1,12 @@
 /** The calls that use the real mouse and keyboard, once the window is in front. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
-import { hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isDateField, isField, picksByKeys } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
+import { pickByKeys, typeDate } from "./partedFields.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 
@@ -50,6 +51,15 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   const isCell = isElement(target) && target.isSheetCell
   const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
   const aim = Effect.tap(pointOf(context, target), input.aim)
+  if (isElement(target) && isDateField(target)) {
+    if (call.kind === "focus" || call.kind === "caret") return
+    if (call.kind === "text") return yield* typeDate(context, input, target, call.text)
+  }
+  if (isElement(target) && target.type === "ComboBox" && !isField(target) && picksByKeys(target)) {
+    // A Qt box never says that it has the focus.
+    if (call.kind === "caret" || (call.kind === "focus" && target.toolkit === "qt")) return
+    if (call.kind === "text") return yield* pickByKeys(context, input, target, call.text)
+  }
   switch (call.kind) {
     case "focus":
       return isElement(target) && (yield* focus(context, input, target))

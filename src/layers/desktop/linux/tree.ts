@@ -1,7 +1,7 @@
 /** Joins a window to its accessible objects, walks them, and finds one again by its key. */
 import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
-import { hasState, isPageToCome, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isDateField, isPageToCome, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import {
   isNull,
@@ -185,9 +185,9 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
 })
 
 /** A closed GTK menu still has all its entries, and a field's children only repeat its text. */
-const isLeaf = ({ type, states, toolkit }: Seen, evenHidden = false) =>
+const isLeaf = ({ type, role, states, toolkit }: Seen, evenHidden = false) =>
   type === "Edit"
-    ? toolkit === "chromium"
+    ? toolkit === "chromium" || isDateField({ role, toolkit })
     : type === "MenuItem" &&
       !evenHidden &&
       (toolkit === "gtk3" || toolkit === "office") &&

@@ -100,6 +100,14 @@ export const makeX11Input = Effect.fnUntraced(function* (
   const keyGate = Effect.gen(function* () {
     const desktop = yield* readUnlocked(session)
     const taker = keyReceiver(desktop)
+    // Of two apps' menus the older has the keyboard, although the newer lies on top.
+    const menu = desktop.windows.find(
+      (each) => each.info.kind === "menu" && expected && !belongsTo(desktop, each, expected),
+    )
+    if (menu) {
+      const detail = `the keys would have gone to an open menu of process ${menu.info.processId}. Close it with Esc in that app's window`
+      return yield* new InputBlocked({ detail })
+    }
     if (expected && !belongsTo(desktop, taker, expected)) {
       return yield* new InputBlocked({ detail: `the keys would have gone to ${nameOf(taker)}` })
     }

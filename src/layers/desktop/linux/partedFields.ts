@@ -1,0 +1,83 @@
+/** Real keys for the controls that hold no text of their own: a combo box, and a page's date or time field. */
+import * as Effect from "effect/Effect"
+import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { quoted } from "../../../domain/desktop/labels.ts"
+import { abilitiesOf, hasState, type States } from "../../../domain/desktop/linux/accessibles.ts"
+import { type ActionContext, again, labelOf, send } from "./ActionContext.ts"
+import { method, type Node, read, STATE } from "./apps.ts"
+import { findChoice } from "./backgroundCalls.ts"
+import { popupsOf } from "./desktop.ts"
+import { dateOf, type Seen } from "./elements.ts"
+import { until } from "./Pending.ts"
+import type { RealInput } from "./realInput.ts"
+
+const [STATE_MS, TYPED_MS] = [3000, 1500]
+
+const pressOn =
+  ({ devices, keyGate }: RealInput) =>
+  (name: string, ...modifiers: Array<"alt">) =>
+    devices.chord({ modifiers, key: { name } }, keyGate)
+
+const getsFocus = ({ session }: ActionContext, node: Node) =>
+  until(
+    STATE_MS,
+    () => Effect.map(read<States>(session.reading(), node, STATE), (states = []) => hasState(states, "focused")),
+    Boolean,
+  )
+
+/** Firefox shows the choices in a menu of its own, and does not call the box expanded. */
+const isOpen = (context: ActionContext, box: Seen) =>
+  Effect.map(
+    again(context, box.node.key),
+    ({ desktop, seen }) =>
+      hasState(seen?.states ?? [], "expanded") ||
+      popupsOf(desktop, context.window).some(({ info }) => info.kind === "menu"),
+  )
+
+/** Typing the name would stop at the first choice that starts with it, and a closed box would report each on the way. */
+export const pickByKeys = Effect.fnUntraced(function* (
+  context: ActionContext,
+  input: RealInput,
+  box: Seen,
+  name: string,
+) {
+  const { choice, choices } = yield* findChoice(context.desktop.ask, box, name)
+  const place = choices.filter((each) => abilitiesOf(each).enabled).indexOf(choice)
+  if (place < 0) return yield* new Unsupported({ detail: `${labelOf(choice)} is disabled.` })
+  const press = pressOn(input)
+  if (!(yield* isOpen(context, box)))
+    yield* box.toolkit === "qt" ? send(context, box.node, method("Action", "DoAction", "i", 0)) : press("Down", "alt")
+  // Enter in a closed box would submit its form.
+  if (!(yield* until(STATE_MS, () => isOpen(context, box), Boolean)))
+    return yield* new InputBlocked({ detail: `${labelOf(box)} did not open` })
+  yield* press("Home")
+  for (let step = 0; step < place; step++) yield* press("Down")
+  yield* press("Enter")
+})
+
+/** Each part is given the focus, since a browser moves on by itself after some numbers and not after others. */
+export const typeDate = Effect.fnUntraced(function* (
+  context: ActionContext,
+  input: RealInput,
+  field: Seen,
+  text: string,
+) {
+  const { parts, text: shown } = yield* dateOf(context.desktop.ask, field.node)
+  const words = text.match(/\d+|\p{L}+/gu) ?? []
+  const longAt = (all: ReadonlyArray<string>) => all.findIndex((word) => word.length === 4)
+  const year = longAt(shown.match(/\d+|\p{L}+/gu) ?? [])
+  if (words.length !== parts.length || (year >= 0 && longAt(words) !== year))
+    return yield* new Unsupported({
+      detail: `${labelOf(field)} takes a text in the form that it shows: ${quoted(shown)}.`,
+    })
+  for (const [index, part] of parts.entries()) {
+    yield* send(context, part, method("Component", "GrabFocus"))
+    if (!(yield* getsFocus(context, part)))
+      return yield* new InputBlocked({ detail: `${labelOf(field)} did not take the focus` })
+    yield* input.devices.text(words[index]!, input.keyGate)
+    // Firefox would move the focus before it has read the keys.
+    const read = () => dateOf(context.session.reading(), part)
+    const shows = (word: string) => word.replace(/^0+/, "").toUpperCase()
+    yield* until(TYPED_MS, read, ({ text }) => shows(text) === shows(words[index]!))
+  }
+})
