@@ -115,7 +115,8 @@ describe.each(["chromium", "firefox-esr"])("in %s", (browser) => {
     const setValue = { name: "Name", controlType: "Edit", pattern: "setValue", value: "never" }
     expect((await client.refused("invoke", setValue)).code).toBe("NEEDS_REAL_INPUT")
     expect((await client.refused("type", { name: "Code", text: "12345" })).message).toContain('It now holds "123"')
-    await client.act("type", { name: "Size", controlType: "ComboBox", text: "Large" })
+    // The second time, the choice is already made.
+    for (const _ of [1, 2]) await client.act("type", { name: "Size", controlType: "ComboBox", text: "Large" })
     // Borrowed keycodes keep the window manager busy, and it holds clicks back meanwhile.
     const notes = String.fromCodePoint(...Array.from({ length: 40 }, (_, index) => 0x4e00 + index))
     await client.act("type", { name: "Notes", controlType: "Edit", text: notes })
