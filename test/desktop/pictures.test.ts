@@ -180,6 +180,7 @@ describe("typing", () => {
       "does not look like a field",
     )
     expect((await refusal("invoke", { basedOn, element: "Help", pattern: "invoke" })).message).toContain("no patterns")
+    expect((await refusal("type", { basedOn, element: "Password", text: "a\nb" })).message).toContain("holds one line")
     expect(machine.received).toEqual([])
   })
 })

@@ -15,7 +15,8 @@ def save():
     status.config(text="保存成功")
 status = tk.Label(root, text="尚未保存")
 parts = [tk.Label(root, text="姓名"), name, tk.Button(root, text="提交订单", command=save), status,
-    tk.Button(root, text="Paint", command=lambda: lamp.config(background="blue")), lamp]
+    tk.Button(root, text="Paint", command=lambda: lamp.config(background="blue")), lamp,
+    tk.Checkbutton(root, text="Fragile")]
 for index, part in enumerate(parts):
     part.grid(row=index // 2, column=index % 2, padx=20, pady=12)
 root.mainloop()
@@ -38,6 +39,8 @@ it("fills in a Tk form in Chinese, and says what text changed or where the pictu
 
   const painted = await client.act("click", { element: "Paint" })
   expect(painted.shown).toContain("No text has changed, but the picture has")
+
+  expect((await client.act("click", { element: "Fragile" })).shown).toMatch(/CheckBox "Fragile".*\bchecked/)
 })
 
 it("types a command into xterm and reads its output", async () => {

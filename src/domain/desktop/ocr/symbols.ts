@@ -52,9 +52,19 @@ export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob 
       lopsided += Number(isInk(column, row) !== isInk(width - 1 - column, row))
   }
   if (lopsided > width) return undefined
+  const lining = Array.from({ length: width - 2 }, (_, n) => [
+    toneAt(sheet, x + 1 + n, y + 1),
+    toneAt(sheet, x + 1 + n, y + height - 2),
+    toneAt(sheet, x + 1, y + 1 + n),
+    toneAt(sheet, x + width - 2, y + 1 + n),
+  ]).flat()
+  // Tk's tick leaves a margin of one pixel. Unlike the inside of a character, that is not the paper's tone.
+  const isLined = !round && isDrawn(lining[0]!) && lining.every((tone) => tone === lining[0] && tone > paper)
   const margin = circle(0.31).toSorted((a, b) => a - b)
-  const differs = (tone: number) => Math.abs(tone - margin[8]!) > CLEAR_CONTRAST
-  if (margin.filter(differs).length > 5) return undefined
+  const isPlain = (of: number) => margin.filter((tone) => Math.abs(tone - of) > CLEAR_CONTRAST).length <= 5
+  if (!isPlain(margin[8]!) && !isLined) return undefined
+  const ground = isPlain(margin[8]!) ? margin[8]! : lining[0]!
+  const differs = (tone: number) => Math.abs(tone - ground) > CLEAR_CONTRAST
   const checked = [...circle(0.08), ...circle(0.2)].filter(differs).length >= 3
   return { rect: blob, round, checked }
 }

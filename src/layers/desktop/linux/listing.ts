@@ -19,7 +19,7 @@ const BUDGET_MS = 10_000
 export const SHORT_VALUE = 1000
 
 const NO_TREE =
-  "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from a screenshot."
+  "This app shows no elements. Browsers, Electron and Qt apps show theirs when app_launch has started them, or after enable_accessibility and a restart. Until then, work from its picture."
 
 export const PAGE_TO_COME =
   "The browser has not described its page yet, so the page's elements are missing. Read again."
