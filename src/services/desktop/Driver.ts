@@ -10,6 +10,8 @@ export interface RequestOptions {
   /** How long the operation takes on purpose. Its deadline is that much later. */
   readonly waitsMs?: number | undefined
   readonly bytes?: Uint8Array | undefined
+  /** It only tidies up after an action, so a watcher is not shown it as one. */
+  readonly isTidying?: boolean | undefined
 }
 
 export interface Answer<Op extends DriverOp> {

@@ -15,7 +15,7 @@ export const watched = (driver: Driver["Service"], watchers: WatchersShape): Dri
     const unlessStopped = watchers.refuseIfStopped(host) as Effect.Effect<void, ConnectionError>
     const sending = Effect.flatMap(unlessStopped, () => driver.request(host, op, params, options))
     // One step may take several of these, so the engine tells of the step.
-    if (op === "perform") return sending
+    if (op === "perform" || options?.isTidying) return sending
     const id = crypto.randomUUID()
     const tell = (exit?: Exit.Exit<unknown, unknown>) =>
       watchers.tell(host, () => requestAction(id, { op, params } as Change, exit))
