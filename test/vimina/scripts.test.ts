@@ -341,7 +341,14 @@ describe("the examples", () => {
   it.each(examples.map((script) => [script.split("\n")[0], script]))(
     "of the docs run, and log what their comments say: %s",
     async (_, script) => {
-      const { log, warnings } = await onFake().call("runVma", { script })
+      const order = form()
+      order.controls.push(
+        { controlType: "Edit", name: "Quantity", value: "" },
+        { controlType: "Edit", name: "Discount", value: "0" },
+        { controlType: "Button", name: "Calculate" },
+        { controlType: "Text", name: "Total for 3: 12.00" },
+      )
+      const { log, warnings } = await onFake({ windows: [order] }).call("runVma", { script })
       expect([log, warnings]).toEqual([
         [...script.matchAll(/\/\/ logs (.*)/g)].flatMap(([, text]) => text.split(" | ")),
         [],
