@@ -18,7 +18,7 @@ useDialog("Customers")
 expectText("Save it?")
 clickOn('Button "OK"')
 expectClosed()
-expectText("Saved " + Full_name + " as number *")
+expectText("Saved " + Full_name + " as number *", fresh=true)
 `
 
 const idOf = (reading, name) => reading.elements.find((element) => element.name === name).elementId

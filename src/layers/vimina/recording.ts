@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { formatChord } from "../../domain/desktop/keyChord.ts"
 import type { WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
-import { clickOn } from "../../domain/desktop/recording/entries.ts"
+import { clickOn, enterAfter } from "../../domain/desktop/recording/entries.ts"
 import { call, type Entry, unrecorded, windowEntry } from "../../domain/desktop/recording/Entry.ts"
 import { entered, nameOfElement } from "../../domain/desktop/recording/naming.ts"
 import { hasMarker } from "../../domain/secrets/redact.ts"
@@ -40,8 +40,10 @@ export const actionEntries = (
   if (action.kind === "activate") return inWindow(call("controlWindow", ["activate"]))
   if (action.kind === "inputSecret")
     return inWindow(call("typeText", [{ secret: action.secret, isNew: false }], { real }))
-  if (action.kind === "input" && !hasMarker(action.text))
-    return inWindow(call("typeText", [entered("Text", action.text, mayBePassword)], { real }))
+  if (action.kind === "input" && !hasMarker(action.text)) {
+    const value = entered("Text", action.text, mayBePassword)
+    return [...inWindow(call("typeText", [value], { real })), ...enterAfter(value, action.text, real)]
+  }
   if (action.kind === "key" && !(mayBePassword && isTyping(action.chord)))
     return inWindow(call("pressKey", [formatChord(action.chord)], { real }))
   return [unrecorded(`${act}, since it names no element`)]

@@ -18,7 +18,7 @@ export type PlainOp = Exclude<
 export type ReadError = Exclude<OpError<"readText">, GuardFailed> | ConnectionError
 export type InputError = OpError<"input"> | SecretWouldBeLost | ConnectionError
 
-interface OnElement {
+export interface OnElement {
   readonly window: ExpectedWindow
   readonly target: S.ElementTarget
 }

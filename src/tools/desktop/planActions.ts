@@ -135,7 +135,7 @@ export const planActions = Effect.fnUntraced(function* ({
     const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
     const whole = yield* wholeBefore(basis)
     const desktop = yield* Desktop
-    const { afterStep, finish } = recordSteps(desktop, { basis, actions, planned, hardware })
+    const { afterStep, finish } = yield* recordSteps(desktop, { basis, actions, planned, hardware })
     const result = yield* Effect.onExit(desktop.act(cited.host, { ...batch, afterStep }), (exit) =>
       finish(exit._tag === "Success" ? exit.value : undefined),
     )

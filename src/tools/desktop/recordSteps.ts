@@ -1,18 +1,29 @@
 /** Follows a batch from window to dialog and back, and records its steps with what the app answered. */
 import * as Effect from "effect/Effect"
 import type { Action } from "../../domain/desktop/actions.ts"
+import { overlap } from "../../domain/desktop/geometry.ts"
 import { namesPassword } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
 import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
 import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
 import { shownEntry, stepEntries } from "../../domain/desktop/recording/entries.ts"
 import { type Entry, windowEntry } from "../../domain/desktop/recording/Entry.ts"
-import { is } from "../../domain/desktop/rules/delivery.ts"
+import { can, is } from "../../domain/desktop/rules/delivery.ts"
+import {
+  asksForPassword,
+  echoes,
+  looksLikePassword,
+  marksNoPasswords,
+  waitsForCommand,
+} from "../../domain/desktop/rules/passwordPrompts.ts"
 import type { BatchResult, StepTrace } from "../../domain/desktop/steps.ts"
 import { sameWindow } from "../../domain/desktop/targets.ts"
 import type { Desktop } from "../../services/desktop/Desktop.ts"
-import { record } from "../../services/desktop/Recorder.ts"
+import { record, Recorder } from "../../services/desktop/Recorder.ts"
 import { ownerAsSeen } from "./stateAfter.ts"
+
+/** How long an app gets to paint what was typed, if it has not at first sight. */
+const ECHO_MS = 200
 
 interface Planned {
   readonly basis: Basis
@@ -34,8 +45,21 @@ const newTexts = (now: Snapshot, before: Observation, { others }: Basis) => {
   return shownEntry(now.elements, ({ name }) => lately.has(name) || ever.has(name))
 }
 
-export const recordSteps = (desktop: Desktop["Service"], { basis, actions, planned, hardware }: Planned) => {
-  const { host, window: cited } = basis.cited
+/** An app that has just been started may have shown its window before its title, as a browser does. */
+const withSettledTitle = Effect.fnUntraced(function* (desktop: Desktop["Service"], { host, window }: Observation) {
+  const recording = (yield* (yield* Recorder).recordings).find((kept) => kept.host.id === host.id)
+  if (recording?.entries.at(-1)?.kind !== "launch") return window
+  const now = yield* Effect.option(desktop.request(host, "window", { window: { windowId: window.windowId } }))
+  return now._tag === "Some" ? { ...window, title: now.value.result.title } : window
+})
+
+export const recordSteps = Effect.fnUntraced(function* (
+  desktop: Desktop["Service"],
+  { basis, actions, planned, hardware }: Planned,
+) {
+  const { host } = basis.cited
+  const cited = yield* withSettledTitle(desktop, basis.cited)
+  const seenBefore = basis.cited.seen.map(({ element }) => element)
   const entries: Array<Entry> = []
   /** The cited window, then the dialogs that the batch has opened and not closed. */
   let open = [cited]
@@ -58,15 +82,36 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
     entries.push(...shownEntry((listed ?? (yield* Effect.orElseSucceed(reading, () => undefined)))?.elements ?? []))
   })
 
+  /** Whether text that went to a terminal or a picture is to be taken for a password. */
+  const wasHidden = Effect.fnUntraced(function* ({ step, outcome, element, foundIn }: StepTrace, index: number) {
+    if (step.kind !== "type" || !outcome.ok || planned[index]!.secretName !== undefined) return false
+    const field = step.target && element?.controlType === "Edit" ? element : undefined
+    if (field ? !marksNoPasswords(field) : ![...seenBefore, ...(element ? [element] : [])].some(marksNoPasswords))
+      return false
+    if (element && !marksNoPasswords(element) && can(element, "value")) return false
+    if (!field && index === 0 && waitsForCommand(seenBefore)) return false
+    const isAsked = !field && asksForPassword(seenBefore)
+    if (!isAsked && !looksLikePassword(step.text)) return false
+    const { windowId } = foundIn ?? open.at(-1) ?? cited
+    const isShown = desktop.read(host, { window: { windowId } }).pipe(
+      Effect.map(({ elements }) =>
+        echoes(field ? elements.filter(({ rect }) => overlap(rect, field.rect)) : elements, step.text),
+      ),
+      Effect.orElseSucceed(() => false),
+    )
+    return !(yield* isShown) && !(yield* Effect.delay(isShown, ECHO_MS))
+  })
+
   const afterStep = Effect.fnUntraced(function* (trace: StepTrace, index: number) {
     const { step, outcome, foundIn, awaited, sight } = trace
     const mayHavePassword =
       open.length > 1 ||
+      (step.kind === "key" && asksForPassword(seenBefore)) ||
       basis.cited.seen.some(
         ({ element }) => is(element, "password") || (element.controlType === "Edit" && namesPassword(element.name)),
       )
     const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
-    const own = stepEntries(done)
+    const own = stepEntries({ ...done, wasHidden: yield* wasHidden(trace, index) })
     lastKind = outcome.ok ? step.kind : undefined
     if (!outcome.ok) return void entries.push(...own)
     const byId = "target" in step && step.target !== undefined && !("selector" in step.target)
@@ -108,4 +153,4 @@ export const recordSteps = (desktop: Desktop["Service"], { basis, actions, plann
     finish: (result: BatchResult | undefined) =>
       Effect.suspend(() => record(host, [...entries, ...(result ? answer(result) : [])])),
   }
-}
+})

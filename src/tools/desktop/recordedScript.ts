@@ -2,8 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { optional } from "../../domain/config/fields.ts"
 import { counted } from "../../domain/counted.ts"
+import type { Host } from "../../domain/desktop/Host.ts"
+import { shownEntry } from "../../domain/desktop/recording/entries.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Desktop } from "../../services/desktop/Desktop.ts"
 import { Recorder } from "../../services/desktop/Recorder.ts"
 import { readingTool } from "../Tool.ts"
 import { resolveHost } from "./request.ts"
@@ -19,9 +22,11 @@ const Output = Schema.Struct({
   parameters: Names,
   newSecrets: Names,
   notRecorded: Names,
+  /** The script ends in a press, and does not check what came of it. */
+  unchecked: Schema.optionalKey(Schema.Literal(true)),
 })
 
-const render = ({ machine, script, parameters, newSecrets, notRecorded }: typeof Output.Type) =>
+const render = ({ machine, script, parameters, newSecrets, notRecorded, unchecked }: typeof Output.Type) =>
   script === ""
     ? "Nothing is recorded yet. Do the job once with the desktop tools, then call this again."
     : lines(
@@ -29,10 +34,28 @@ const render = ({ machine, script, parameters, newSecrets, notRecorded }: typeof
         untrusted(script.trimEnd()),
         notRecorded.length > 0 &&
           `${counted(notRecorded.length, "step")} could NOT be recorded. The script will not start until each notRecorded line is replaced or deleted. Tell the user.`,
+        unchecked &&
+          "Nothing checks that the last press worked, so a record that the app refuses would count as done. End the script with expectText or another check.",
         newSecrets.length > 0 &&
           `Passwords were left out. The user must add these under \`secrets\` in the config: ${newSecrets.join(", ")}.`,
         `Save it as job.vma. The user runs it with: farhand vma job.vma${parameters.length > 0 ? " --csv rows.csv (a column for each param), or --var NAME=TEXT" : ""}`,
       )
+
+/** A web page, or any slow app, answers after the press has returned. A text that repeats the record is that answer. */
+const lateAnswer = Effect.fnUntraced(
+  function* (
+    host: Host,
+    { windowId, entered }: { readonly windowId: number; readonly entered: ReadonlyArray<string> },
+  ) {
+    const { elements } = yield* (yield* Desktop).read(host, { window: { windowId }, search: { controlType: "Text" } })
+    // A text that is only the value may be the inside of its field.
+    return shownEntry(
+      elements,
+      ({ name }) => !entered.some((value) => name.includes(value) && !value.includes(name.trim())),
+    )
+  },
+  Effect.orElseSucceed(() => []),
+)
 
 export const recordedScript = readingTool({
   name: "recorded_script",
@@ -49,12 +72,16 @@ export const recordedScript = readingTool({
     const wanted = name ? yield* resolveHost({ host: name }) : undefined
     // The process engine has a host of its own, with the same name.
     const recording = (yield* recorder.recordings).findLast(({ host }) => !wanted || host.name === wanted.name)
-    const { scriptOf } = yield* Effect.promise(() => import("../../domain/desktop/recording/script.ts"))
+    const { scriptOf, unanswered } = yield* Effect.promise(() => import("../../domain/desktop/recording/script.ts"))
+    const recorded = recording?.entries ?? []
+    const open = unanswered(recorded)
+    const answer = recording && open ? yield* lateAnswer(recording.host, open) : []
     if (recording && clear) yield* recorder.forget(recording.host)
     return {
       ok: true as const,
       ...(recording && { machine: recording.host.label }),
-      ...scriptOf(recording?.entries ?? []),
+      ...scriptOf([...recorded, ...answer]),
+      ...(open && answer.length === 0 && { unchecked: true as const }),
     }
   }),
 })

@@ -58,7 +58,7 @@ export const replaysForTwentyRows = async ({ config, program, launch, recordsOf,
     await call(name, { basedOn, ...input })
   const script = /<untrusted-content>\n([^]*)<\/untrusted-content>/.exec(await call("recorded_script"))[1]
   expect(script).not.toMatch(/notRecorded|horse|\be\d+\b/)
-  expect(script).toContain('expectText("Submitted: " + Name)')
+  expect(script).toContain('expectText("Submitted: " + Name, fresh=true)')
   await first.close()
 
   const app = await launch(title, 600)

@@ -1,4 +1,5 @@
 /** Turns what the desktop tools did into the calls of a script. */
+import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { hasMarker, redactArgv } from "../../secrets/redact.ts"
 import type { Action } from "../actions.ts"
@@ -7,7 +8,7 @@ import type { PlannedStep } from "../planSteps.ts"
 import type { Element, WindowInfo } from "../protocol/shapes.ts"
 import { hasTick } from "../rules/delivery.ts"
 import type { Condition, StepOf, StepTrace, Target } from "../steps.ts"
-import { call, type Entry, holdsSecret, patternOf, unrecorded } from "./Entry.ts"
+import { type Argument, call, type Entry, holdsSecret, patternOf, unrecorded } from "./Entry.ts"
 import {
   elementText,
   entered,
@@ -29,6 +30,8 @@ export interface DoneStep {
   readonly hardware: boolean
   /** The window in front has a password field, or has not been read. */
   readonly mayHavePassword: boolean
+  /** The text went to a terminal or a picture that asked for a password, or did not show it. */
+  readonly wasHidden: boolean
   /** The elements that the conversation saw with this one. */
   readonly treeWith: (key: string | undefined) => ReadonlyArray<Known>
 }
@@ -76,6 +79,12 @@ export const clickOn = (
   return call("clickOn", [element], { name, ...manner, real })
 }
 
+/** The line break that was typed with a password is no part of the secret. */
+export const enterAfter = (value: Argument, text: string, real: boolean): ReadonlyArray<Entry> =>
+  Predicate.hasProperty(value, "isNew") && value.isNew && /[\r\n]$/.test(text)
+    ? [call("pressKey", ["Enter"], { real })]
+    : []
+
 const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined): Entries => {
   const { planned, trace, hardware: real } = done
   if (hasMarker(step.text)) return Result.fail("its text holds a hidden secret")
@@ -84,16 +93,18 @@ const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined)
       ? entered(
           fieldLabel(field),
           step.text,
-          field.element ? field.element.states.includes("password") : done.mayHavePassword,
+          done.wasHidden || (field.element ? field.element.states.includes("password") : done.mayHavePassword),
         )
       : { secret: planned.secretName, isNew: false }
   if (step.target === undefined) {
     const mode = step.mode !== "insert" && step.mode
-    return Result.succeed([call("typeText", [valueFor({ selector: {}, element: trace.element })], { mode, real })])
+    const value = valueFor({ selector: {}, element: done.wasHidden ? undefined : trace.element })
+    return Result.succeed([call("typeText", [value], { mode, real }), ...enterAfter(value, step.text, real)])
   }
   const mode = written ?? (step.mode === "insert" && step.mode)
   return Result.map(nameOf(step.target, done), (named) => [
     call("fill", [elementText(named.selector), valueFor(named)], { mode, real }),
+    ...(done.wasHidden ? enterAfter(valueFor(named), step.text, real) : []),
   ])
 }
 

@@ -97,6 +97,6 @@ export const withName = ({ selector, element, choiceOf }: Named): { element: str
 
 /** Text for a password field, or text that is a secret by its shape or by its field's name, is never kept. */
 export const entered = (field: string, text: string, isPassword: boolean): Argument =>
-  text !== "" && (isPassword || namesPassword(field) || hasMarker(redactLabelled(field, text)))
+  /[^\r\n]/.test(text) && (isPassword || namesPassword(field) || hasMarker(redactLabelled(field, text)))
     ? { secret: isPassword && field === "Text" ? "password" : field, isNew: true }
     : { field, value: text }

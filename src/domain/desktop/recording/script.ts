@@ -1,4 +1,5 @@
 /** Writes a recording as a VMA script. */
+import * as Predicate from "effect/Predicate"
 import { builtInVariables } from "../../vimina/vma/actions.ts"
 import { isReserved } from "../../vimina/vma/expressions.ts"
 import { parameterFor } from "../../vimina/vma/parameters.ts"
@@ -107,6 +108,22 @@ const withoutSuperseded = (entries: ReadonlyArray<Entry>) => {
   })
 }
 
+const isCheck = (entry: Entry) =>
+  entry.kind === "shown" ||
+  (entry.kind === "call" && entry.name === "waitForElement" && "name" in entry.named && !entry.named.gone)
+
+/** The window of a last press that nothing was seen to answer, and the texts that were entered before it. */
+export const unanswered = (entries: ReadonlyArray<Entry>) => {
+  const last = entries.findLast(({ kind }) => kind !== "window")
+  const window = entries.findLast((entry) => entry.kind === "window")
+  if (last?.kind !== "call" || !["clickOn", "pressKey", "invokeOn"].includes(last.name) || !window) return undefined
+  const entered = entries
+    .flatMap((entry) => (entry.kind === "call" ? entry.args : []))
+    .flatMap((argument) => (Predicate.hasProperty(argument, "value") ? [argument.value] : []))
+    .filter((value): value is string => typeof value === "string" && mayEcho(value))
+  return entered.length > 0 ? { windowId: window.windowId, entered } : undefined
+}
+
 export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
   const parameters = makeParameters()
   const [lines, notRecorded] = [[] as Array<string>, [] as Array<string>]
@@ -155,12 +172,17 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     lines.push(...(title ? [`if not windowExists(${literal(title)})`, `  ${line}`, "endif"] : [line]))
   }
 
-  for (const entry of withoutSuperseded(entries)) {
+  const kept = withoutSuperseded(entries)
+  // The last check is the proof that a record arrived, which a text from the record before must not give.
+  const proof = kept.findLast(isCheck)
+  const freshness = (entry: Entry) => (entry === proof && parameters.values.size > 0 ? ["fresh=true"] : [])
+
+  for (const entry of kept) {
     if (entry.kind === "window") moveTo(entry)
     else if (entry.kind === "launch") launch(entry)
     else if (entry.kind === "shown") {
       const text = entry.texts.find(parameters.echoes) ?? entry.texts[0] ?? ""
-      if (current) lines.push(`expectText(${parameters.echo(text, withoutNumbers)})`)
+      if (current) lines.push(`expectText(${[parameters.echo(text, withoutNumbers), ...freshness(entry)].join(", ")})`)
     } else if (entry.kind === "closed") {
       const window = named.find(({ windowId }) => windowId === entry.windowId)
       if (window && window.windowId === current?.windowId) lines.push("expectClosed()")
@@ -168,7 +190,7 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
       if (entry.windowId === current?.windowId) current = named.at(-1)
     } else {
       const pairs = () => Object.entries(entry.named).map(([name, argument]) => `${name}=${written(argument)}`)
-      lines.push(`${entry.name}(${[...entry.args.map(written), ...pairs()].join(", ")})`)
+      lines.push(`${entry.name}(${[...entry.args.map(written), ...pairs(), ...freshness(entry)].join(", ")})`)
       if (entry.name === "notRecorded") notRecorded.push(String(entry.args[0]))
     }
   }

@@ -31,7 +31,11 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   // As its own conversation, or it would wait for the turn that its own script keeps.
   const sender = { conversation: (yield* Caller).conversation, holder: run.batch.holder }
   yield* Effect.ignore(
-    run.send("input", { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] }, { isTidying: true }),
+    run.send(
+      "input",
+      { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] },
+      { isTidying: true },
+    ),
   )
   return activate !== undefined
 })

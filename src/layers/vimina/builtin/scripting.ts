@@ -109,9 +109,15 @@ export const makeScripting = Effect.fnUntraced(function* (reader: Reader, labels
       pictures,
       secrets: program.secrets,
     }
+    const checksAnswers = program.actions.has("expectText") || program.actions.has("waitForElement")
     const byName =
       context && [...program.actions].some(Actions.isElementAction)
-        ? (yield* Effect.promise(() => import("./script/elementActions.ts"))).elementActions(context, config, filled)
+        ? (yield* Effect.promise(() => import("./script/elementActions.ts"))).elementActions(
+            context,
+            config,
+            filled,
+            checksAnswers,
+          )
         : undefined
     const handlers = {
       ...byName?.handlers,

@@ -10,6 +10,7 @@ import { fileNameOf } from "../../../../domain/desktop/windowRules.ts"
 import { Fault } from "../../../../domain/vimina/vma/Fault.ts"
 import { fitsPattern, longestWordOf } from "../../../../domain/vimina/vma/wildcards.ts"
 import { windowWords } from "../windows.ts"
+import { freshAnswers } from "./freshAnswers.ts"
 import type { ScriptContext } from "./ScriptContext.ts"
 
 const POLL_MS = 50
@@ -19,10 +20,20 @@ type Failure = { readonly message: string }
 /** A failed result is a reason to look again, and the error if time runs out. */
 export type Look<A> = Effect.Effect<Result.Result<A, Failure>, Failure>
 
+interface Answer {
+  readonly fresh: boolean
+  readonly fits: (text: string) => boolean
+  readonly timeoutMs: number | undefined
+}
+
+const leftOver = new Fault(
+  "That text was there before the press and has not changed, and the form was not emptied, so nothing shows that the app took this record. If the app never shows more, check something else, or delete fresh=true.",
+)
 const notYet = (problem: string) => Result.fail(new Fault(problem))
 const listed = (texts: ReadonlyArray<string>) => texts.slice(0, MAX_LISTED).map(quotedLabel).join(", ")
 
-export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeoutMs: number) => {
+export const windowInUse = (context: ScriptContext, defaultTimeoutMs: number) => {
+  const { desktop, host, run } = context
   /** The window first, then the dialogs that the script has named and that are still open. */
   let named: Array<WindowInfo> = []
   let current: WindowInfo | undefined
@@ -57,6 +68,8 @@ export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeou
       Effect.map(({ elements }) => elements.map((text) => text.name).filter(Boolean)),
       Effect.catchTag(["NotFound", "StaleObservation", "AppHung"], () => Effect.succeed([])),
     )
+
+  const answers = freshAnswers(context, textsIn)
 
   const isAmong = (windows: ReadonlyArray<WindowInfo>, { windowId }: WindowInfo) =>
     windows.some((window) => window.windowId === windowId)
@@ -154,10 +167,20 @@ export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeou
     return yield* patiently(look)
   })
 
-  const expectText = Effect.fnUntraced(function* (pattern: string, timeoutMs?: number) {
+  /** `look`, but with `fresh` it is not met by texts that were there before the script's presses. */
+  const expectAnswer = Effect.fnUntraced(function* (look: Look<void>, { fresh, fits, timeoutMs }: Answer) {
     const window = yield* inUse
+    // The order matters: a text that goes between the two looks must not count as an answer.
+    const freshLook = Effect.flatMap(answers.isLeftOver(window, fits), (isOld) => (isOld ? missed(leftOver) : look))
+    yield* patiently(fresh ? freshLook : look, timeoutMs)
+    answers.noteAnswered(window)
+  })
+
+  const expectText = Effect.fnUntraced(function* (pattern: string, fresh: boolean, timeoutMs?: number) {
+    const window = yield* inUse
+    const fits = (text: string) => fitsPattern(pattern, text)
     const look = Effect.flatMap(textsIn(window, longestWordOf(pattern)), (texts): Look<void> => {
-      if (texts.some((text) => fitsPattern(pattern, text))) return Effect.succeed(Result.void)
+      if (texts.some(fits)) return Effect.succeed(Result.void)
       return Effect.flatMap(textsIn(window), (all) =>
         // A status line comes last.
         missed(
@@ -167,10 +190,12 @@ export const windowInUse = ({ desktop, host, run }: ScriptContext, defaultTimeou
         ),
       )
     })
-    yield* patiently(look, timeoutMs)
+    yield* expectAnswer(look, { fresh, fits, timeoutMs })
   })
 
   return {
+    answers,
+    expectAnswer,
     inUse,
     ready,
     patiently,

@@ -76,13 +76,20 @@ const asTarget = ({ key, controlType, name, patterns, states, rect, traits }: El
 })
 
 /** `filled` has the checksums of the documents that scripts have filled, which the next row may therefore overwrite. */
-export const elementActions = (context: ScriptContext, config: Config, filled: Map<string, number>) => {
+export const elementActions = (
+  context: ScriptContext,
+  config: Config,
+  filled: Map<string, number>,
+  checksAnswers: boolean,
+) => {
   const { desktop, host, holder, secrets } = context
   const window = windowInUse(context, config.waitForTimeoutMs)
   const toActOn = (element: Value, name?: Value) => window.find(selectorOf(element, name), { toActOn: true })
   const toRead = (element: Value, name?: Value) => window.find(selectorOf(element, name), { toActOn: false })
 
   const perform = Effect.fnUntraced(function* (step: Step, real: Value = false) {
+    if (checksAnswers && ["click", "key", "invoke"].includes(step.kind))
+      yield* window.answers.beforePress(yield* window.inUse)
     const { steps } = yield* desktop.act(host, {
       window: anywhere(yield* window.inUse),
       steps: [step],
@@ -167,6 +174,13 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
       yield* perform({ ...(yield* typing(text, modeOf(mode ?? "replace"))), target: asTarget(field) }, real)
       if (is(field, "ocr") && typeof text !== "object" && !namesPassword(field.name))
         yield* requireShown(element, toText(text))
+      if (
+        typeof text !== "object" &&
+        toText(text).trim() !== "" &&
+        !is(field, "password") &&
+        !namesPassword(field.name)
+      )
+        window.answers.noteFilled(yield* window.inUse, selectorOf(element))
       if (mode !== undefined || !field.traits?.includes("multiline")) return
       if (filled.size >= MAX_REMEMBERED) filled.clear()
       filled.set(key, (yield* toRead(element)).checksum ?? Number.NaN)
@@ -250,7 +264,7 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
       if (truncated) throw new Fault(`${elementLabel(found)} holds over ${LIMITS.textLength} characters.`)
       return cleanText(text.replace(/\r\n?/g, "\n"), LIMITS.textLength).text
     }),
-    waitForElement: Effect.fnUntraced(function* ({ element, name, value, timeout, ...wanted }) {
+    waitForElement: Effect.fnUntraced(function* ({ element, name, value, timeout, fresh = false, ...wanted }) {
       const selector = { ...selectorOf(element, name), ...(value !== undefined && { value: toText(value) }) }
       if (Object.keys(selector).length === 0) throw new Fault("Give an element, a name or a value to wait for.")
       const gone = isTrue(wanted.gone ?? false)
@@ -263,9 +277,11 @@ export const elementActions = (context: ScriptContext, config: Config, filled: M
           return seen.met ? Effect.succeed(Result.void) : window.missed(new Fault(problem))
         }),
       )
-      yield* window.patiently(look, millis(timeout))
+      const part = selector.name?.toLowerCase()
+      const fits = (text: string) => !gone && part !== undefined && text.toLowerCase().includes(part)
+      yield* window.expectAnswer(look, { fresh: isTrue(fresh), fits, timeoutMs: millis(timeout) })
     }),
-    expectText: ({ text, timeout }) => window.expectText(toText(text), millis(timeout)),
+    expectText: ({ text, timeout, fresh = false }) => window.expectText(toText(text), isTrue(fresh), millis(timeout)),
     expectClosed: ({ title, timeout }) => {
       if (title === undefined) return window.expectClosed(millis(timeout))
       const look = Effect.map(window.openWindows, (open) => {
