@@ -75,7 +75,7 @@ const inParentSelection = Effect.fnUntraced(function* (
 
 const select = (context: ActionContext, seen: Seen) => {
   // A browser's action on the chosen option takes the choice away, and leaves the box empty.
-  if (seen.isChoice && A.isBrowser(seen.toolkit) && A.hasState(seen.states, "selected")) return Effect.void
+  if (seen.isChoice && A.isBrowser(seen.toolkit) && A.hasState(seen.states, "selected")) return Effect.undefined
   // Qt's only action on a row toggles it.
   if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action))
     return doAction(context, seen)
