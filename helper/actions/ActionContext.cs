@@ -77,7 +77,7 @@ namespace Farhand {
       Aiming aim = AimAt(node);
       if (aim.Reach >= Reach.Surroundings && node.Delivery == "uia") {
         // An element that its panel has scrolled away may not say so.
-        node.BringIntoSight(MaySelect);
+        node = ScrolledTo(node);
         aim = AimAt(node);
       }
       Guard.RequireUncovered(aim.Point, node.Host.Root);
@@ -99,14 +99,26 @@ namespace Farhand {
       RequireRestored();
       // Bringing the window to the front may have restored or moved it.
       node = node.Refresh() ?? node;
-      if (VisiblePart(node).IsEmpty && (Input != null || node.Can("scroll-item"))) {
-        node.BringIntoSight(MaySelect);
-        node = node.Refresh() ?? node;
-      }
+      if (VisiblePart(node).IsEmpty && (Input != null || node.Can("scroll-item"))) node = ScrolledTo(node);
       Box visible = VisiblePart(node);
       if (!visible.IsEmpty) return visible;
       if (Input == null && MaySelect && node.Delivery == "uia") throw Fault.NeedsRealInput(node.Label + " is out of sight");
       throw Fault.Unsupported(node.Label + " is out of sight. Scroll it into view first.");
+    }
+
+    /// A list lays out its new rows, or glides to them, after it has answered. A click must not go where a row just was.
+    Node ScrolledTo(Node node) {
+      const int StillMs = 80, SettleMs = 1500;
+      node.BringIntoSight(MaySelect);
+      node = node.Refresh() ?? node;
+      if (node.Delivery != "uia") return node;
+      Call.Until(SettleMs, () => {
+        Box before = node.Rect;
+        Call.Sleep(StillMs);
+        node = node.Refresh() ?? node;
+        return !before.IsEmpty && before.Equals(node.Rect);
+      });
+      return node;
     }
 
     static Box VisiblePart(Node node) {
