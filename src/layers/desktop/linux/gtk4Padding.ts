@@ -2,7 +2,8 @@
 import * as Effect from "effect/Effect"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Node } from "./apps.ts"
-import { childrenOf, rectOf, type Seen } from "./elements.ts"
+import { childrenOf } from "./contents.ts"
+import { rectOf, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 
 /** More room than this after a widget's children is unused space, not padding. */

@@ -2,7 +2,8 @@
 import * as Effect from "effect/Effect"
 import { isSheet } from "../../../domain/desktop/linux/accessibles.ts"
 import { isNull, method, NAME, type Node, nodeAt, property, read, type Reference } from "./apps.ts"
-import { childrenOf, rectOf, type Seen, textOf, WHOLE_TEXT } from "./elements.ts"
+import { childrenOf, textOf, WHOLE_TEXT } from "./contents.ts"
+import { rectOf, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 
 const MAX_CELL_TEXT = 4000

@@ -16,7 +16,8 @@ import {
   rememberParent,
   ROOT,
 } from "./apps.ts"
-import { childrenOf, inside, see, type Seen, type Surroundings } from "./elements.ts"
+import { childrenOf } from "./contents.ts"
+import { inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { perSession } from "./Session.ts"
 import { cellAt, listedCells } from "./tables.ts"

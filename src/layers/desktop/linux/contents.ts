@@ -1,0 +1,107 @@
+/** What an accessible object holds: its children, attributes and text. */
+import * as Effect from "effect/Effect"
+import type { AppHung } from "../../../domain/desktop/errors.ts"
+import * as A from "../../../domain/desktop/linux/accessibles.ts"
+import {
+  CHILDREN,
+  isNull,
+  method,
+  NAME,
+  type Node,
+  nodeAt,
+  property,
+  read,
+  readConstant,
+  type Reference,
+} from "./apps.ts"
+import type { Ask } from "./Pending.ts"
+
+export const MAX_TEXT = 1_000_000
+/** Stands for a child in its parent's text. */
+export const EMBEDDED = "\uFFFC"
+const [SPIN_BUTTON, ENTRY] = [52, 79]
+
+export const ROLE = method("Accessible", "GetRole")
+export const CHILD_COUNT = property("Accessible", "ChildCount")
+export const WHOLE_TEXT = method("Text", "GetText", "ii", 0, -1)
+export const CURRENT_VALUE = property("Value", "CurrentValue")
+export const INTERFACES = method("Accessible", "GetInterfaces")
+export const ATTRIBUTES = method("Accessible", "GetAttributes")
+
+export const childrenOf = (ask: Ask, node: Node) =>
+  Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) =>
+    children
+      .filter(([peer, path]) => peer === node.app.peer && !isNull([peer, path]))
+      .map(([, path]) => nodeAt(node.app, path)),
+  )
+
+export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
+
+const PARAGRAPH_ROLES = new Set([73, 83, 85])
+const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
+
+/** An object's text with that of its children in their places. It stops reading soon after `limit` characters. */
+export const textOf = Effect.fnUntraced(function* (
+  ask: Ask,
+  node: Node,
+  limit: number,
+): Effect.fn.Return<string | undefined, AppHung> {
+  const interfaces = (yield* readConstant<Array<string>>(ask, node, INTERFACES)) ?? []
+  if (!A.implementsInterface({ interfaces }, "Text")) return undefined
+  const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
+  if (!length) return length === 0 ? "" : undefined
+  // A GTK 4 entry takes an end of -1 for 0.
+  const isCut = length > limit || node.app.toolkit === "gtk4"
+  const text = yield* read<string>(ask, node, isCut ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
+  if (!text?.includes(EMBEDDED)) return text
+  const children = yield* childrenOf(ask, node)
+  const roles = yield* Effect.all(children.map((child) => readConstant<number>(ask, child, ROLE)))
+  // Chromium also has a child for each run of plain text.
+  const embedded = children
+    .map((child, index) => ({ child, role: roles[index] ?? 0 }))
+    .filter(({ role }) => role !== A.Role.static || node.app.toolkit !== "chromium")
+  const textOfChild = Effect.fnUntraced(function* ({ child, role }: (typeof embedded)[number]) {
+    if (role === A.Role.password) return ""
+    const inner =
+      (yield* textOf(ask, child, limit)) || (role === ENTRY ? "" : ((yield* read<string>(ask, child, NAME)) ?? ""))
+    return INLINE_ROLES.has(role) || inner.endsWith("\n") ? inner : `${inner}\n`
+  })
+  const [first = "", ...gaps] = text.split(EMBEDDED)
+  let whole = first
+  for (let at = 0; at < gaps.length && whole.length <= limit; at += 64) {
+    const parts = yield* Effect.forEach(embedded.slice(at, at + 64), textOfChild, { concurrency: "unbounded" })
+    gaps.slice(at, at + 64).forEach((gap, index) => {
+      const startsLine = PARAGRAPH_ROLES.has(embedded[at + index]?.role ?? 0) && whole !== "" && !whole.endsWith("\n")
+      whole += (startsLine ? "\n" : "") + (parts[index] ?? "") + gap
+    })
+  }
+  return whole
+})
+
+/** A date field's parts, and the text that it shows. Chromium gives a part's text only as an attribute. */
+export const dateOf = Effect.fnUntraced(function* (
+  ask: Ask,
+  node: Node,
+): Effect.fn.Return<{ parts: Array<Node>; text: string }, AppHung> {
+  const [role, text = ""] = yield* Effect.all([
+    readConstant<number>(ask, node, ROLE),
+    read<string>(ask, node, WHOLE_TEXT),
+  ])
+  if (role === SPIN_BUTTON || role === ENTRY) {
+    const { valuetext = "", placeholder = "" } = text ? {} : ((yield* attributesOf(ask, node)) ?? {})
+    return { parts: [node], text: text || (valuetext === "0" ? placeholder : valuetext) }
+  }
+  if (!text.includes(EMBEDDED)) return { parts: [], text }
+  const children = yield* Effect.forEach(yield* childrenOf(ask, node), (child) => dateOf(ask, child), {
+    concurrency: "unbounded",
+  })
+  const filled = children.filter(({ parts }) => parts.length > 0)
+  const gaps = text.split(EMBEDDED)
+  return {
+    parts: filled.flatMap(({ parts }) => parts),
+    text: gaps
+      .map((gap, index) => gap + (filled[index]?.text ?? ""))
+      .join("")
+      .replace(/\s/g, " "),
+  }
+})

@@ -1,0 +1,105 @@
+/** The rest of an object that a walk has seen: its value, id and states. */
+import * as Effect from "effect/Effect"
+import type { AppHung } from "../../../domain/desktop/errors.ts"
+import * as A from "../../../domain/desktop/linux/accessibles.ts"
+import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
+import type { Element, State } from "../../../domain/desktop/protocol/shapes.ts"
+import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
+import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
+import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
+import { rectOf, type Seen } from "./elements.ts"
+import type { Ask } from "./Pending.ts"
+
+const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
+  const children = yield* childrenOf(ask, list)
+  const states = yield* Effect.all(children.map((child) => read<A.States>(ask, child, STATE)))
+  const selected = children.find((_, index) => A.hasState(states[index] ?? [], "selected"))
+  if (selected) return selected
+  const groups = children.filter((_, index) => !A.hasState(states[index] ?? [], "selectable"))
+  return (yield* Effect.forEach(groups, (group) => selectedIn(ask, group), { concurrency: "unbounded" })).find(Boolean)
+})
+
+/** The name of a combo box's choice. A browser keeps the selection in the list inside the box. */
+const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }: Seen) {
+  if (toolkit === "qt") return name
+  // Firefox crashes when it is asked for the selection of a list that has just gone.
+  if (toolkit === "gecko") {
+    const [list] = yield* childrenOf(ask, node)
+    const chosen = list && (yield* selectedIn(ask, list))
+    return chosen && (yield* read<string>(ask, chosen, NAME))?.trim()
+  }
+  for (const holder of [node, ...(yield* childrenOf(ask, node)).slice(0, 1)]) {
+    const interfaces = (yield* readConstant<Array<string>>(ask, holder, INTERFACES)) ?? []
+    if (!A.implementsInterface({ interfaces }, "Selection")) continue
+    const chosen = yield* read<Reference>(ask, holder, method("Selection", "GetSelectedChild", "i", 0))
+    if (!isNull(chosen)) return (yield* read<string>(ask, nodeAt(node.app, chosen[1]), NAME))?.trim()
+  }
+  return undefined
+})
+
+const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
+  if (seen.role === A.Role.password) return Effect.undefined
+  if (seen.type === TERMINAL)
+    return Effect.map(textOf(ask, seen.node, MAX_TEXT), (text) => endOf(text ?? "", TERMINAL_VALUE_LENGTH))
+  if (A.isDateField(seen)) return Effect.map(dateOf(ask, seen.node), ({ text }) => text)
+  if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
+  if (seen.type === "ComboBox") return choiceOf(ask, seen)
+  return isRange
+    ? Effect.map(read<number>(ask, seen.node, CURRENT_VALUE), (value) => value?.toString())
+    : Effect.undefined
+}
+
+/** Qt gives a widget that has no name of its own that of its class. */
+const QT_CLASS = /^(Q[A-Z]\w*|\w+::.*)$/
+
+const idOf = (ask: Ask, { node, toolkit }: Seen) =>
+  A.isBrowser(toolkit)
+    ? Effect.map(readConstant<Record<string, string>>(ask, node, ATTRIBUTES), (attributes) => attributes?.id)
+    : Effect.map(readConstant<string>(ask, node, property("Accessible", "AccessibleId")), (id) =>
+        id?.replace(/^.*\./, "").replace(QT_CLASS, ""),
+      )
+
+/** A Qt menu's entry has no state for being open. The menu under it has. */
+const showsItsMenu = Effect.fnUntraced(function* (ask: Ask, seen: Seen) {
+  const [menu] = seen.toolkit === "qt" && A.isSubmenu(seen) ? yield* childrenOf(ask, seen.node) : []
+  return menu !== undefined && A.hasState((yield* read<A.States>(ask, menu, STATE)) ?? [], "showing")
+})
+
+export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
+  const { node, type, name, around } = seen
+  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
+  const [place, id] = [rectOf(ask, seen), idOf(ask, seen)]
+  const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
+  const box = around.comboBox
+  // GTK 3 marks the choice under the pointer, not the one that was made.
+  const chosen = box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : undefined
+  const states: Array<State> =
+    chosen === undefined
+      ? abilities.states
+      : [
+          ...abilities.states.filter((state) => state !== "selected"),
+          ...(chosen === name ? (["selected"] as const) : []),
+        ]
+  const isFolded =
+    box &&
+    seen.isChoice &&
+    !A.hasState(box.states, "expanded") &&
+    (!seen.toolkit.startsWith("gtk") || states.includes("offscreen"))
+  const element: Element = {
+    key: node.key,
+    depth: around.depth,
+    controlType: type,
+    name,
+    automationId: (yield* id) ?? "",
+    rect: isFolded ? NOWHERE : yield* place,
+    enabled,
+    patterns,
+    states,
+    ...(value !== undefined && {
+      value: type === TERMINAL ? value : value.slice(0, maxValueLength),
+      checksum: A.checksumOf(value),
+    }),
+    ...(traits.length > 0 && { traits }),
+  }
+  return element
+})
