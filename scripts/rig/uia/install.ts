@@ -4,12 +4,16 @@ import { join } from "node:path"
 import { windowsProgram } from "../components.ts"
 import { driveC, inInstance } from "../paths.ts"
 
+/** WPF ends the process when it lacks Arial, its last resort for the fonts that a calendar or a password box names. */
 const settings = String.raw`
 [Software\\Wine\\DllOverrides]
 "uiautomationcore"="native,builtin"
 
 [Software\\Microsoft\\Avalon.Graphics]
 "DisableHWAcceleration"=dword:00000001
+
+[Software\\Wine\\Fonts\\Replacements]
+"Arial"="Tahoma"
 `
 
 const rewrite = (hive: string, change: (text: string) => string) => {

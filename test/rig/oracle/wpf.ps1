@@ -4,12 +4,6 @@ param([string] $Log)
 . "$PSScriptRoot\stage.ps1"
 Add-Type -AssemblyName PresentationCore, PresentationFramework, System.Data
 
-# WPF ends the process when it lacks Arial, its last resort for the fonts that a calendar or a password box names.
-$replacements = [Microsoft.Win32.Registry]::CurrentUser.CreateSubKey('Software\Wine\Fonts\Replacements')
-$replacements.SetValue('Arial', 'Tahoma')
-$null = [Windows.Media.Fonts]::SystemFontFamilies.Count
-$replacements.DeleteValue('Arial')
-
 $window = [Window] @{ Title = 'Stage'; Left = 100; Top = 100; Width = 420; Height = 360 }
 $window.Tag = [string[]] (1..2000).ForEach({ "Row $_" })
 
