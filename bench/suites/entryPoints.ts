@@ -39,7 +39,7 @@ async function* calls(home: string): AsyncIterable<Row> {
   })
   const baseline = { name: "an empty Node", value: empty }
   yield { name: "farhand --help", unit: "ms", ours: help, baseline, target: { ratio: 3 } }
-  yield { name: "farhand call app_list, login included", unit: "ms", ours: call, baseline }
+  yield { name: "farhand call app_list, login included", unit: "ms", ours: call, baseline, target: { ratio: 2.5 } }
 }
 
 async function* inRealDsh(tarball: string): AsyncIterable<Row> {
