@@ -79,3 +79,17 @@ it("keeps a terminal's commands, and nothing that it asked for as a password", a
   expect(job).not.toContain("tulip")
   expect(job.match(/typeText\(secret\("password"\).*\npressKey\("Enter"/g)).toHaveLength(3)
 })
+
+it("takes a form for emptied although its drop-down keeps its choice", async () => {
+  const form = quietForm({ empties: true })
+  form.controls.push({ controlType: "ComboBox", name: "Plan", value: "" })
+  const { replay } = onFake({ windows: [form] })
+  const job = `param Name = ""
+useWindow("Form")
+fill("Name", Name)
+fill("Plan", "Standard")
+clickOn("Save")
+expectText("Saved", timeout=1, fresh=true)`
+  for (const Name of ["Ann", "Bo"]) expect(await replay(job, { Name })).toMatchObject({ success: true })
+  await expect(replay(job, { Name: "Nobody" })).rejects.toThrow(LEFT_OVER)
+})

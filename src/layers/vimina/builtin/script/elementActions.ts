@@ -177,6 +177,8 @@ export const elementActions = (
       if (
         typeof text !== "object" &&
         toText(text).trim() !== "" &&
+        // A form that empties itself keeps its choices and its dials.
+        ["Edit", "Document"].includes(field.controlType) &&
         !is(field, "password") &&
         !namesPassword(field.name)
       )
