@@ -48,8 +48,13 @@ export const openThroughRelay = Effect.fnUntraced(function* (
     return reply
   })
 
-  const status = clientMessages().request("status", {}, STATUS_MS)
-  const instance = yield* exchange(status.id, status.frame).pipe(
+  const askStatus = Effect.suspend(() => {
+    const { id, frame } = clientMessages().request("status", {}, STATUS_MS)
+    return exchange(id, frame)
+  })
+  const instance = yield* askStatus.pipe(
+    // A kept connection may have died unseen, and asking again changes nothing.
+    Effect.retry({ times: 2, while: (error) => error._tag === "ChannelBroken" }),
     Effect.flatMap(instanceIn),
     Effect.timeoutOrElse({
       duration: START_TIMEOUT_MS + STATUS_MS,
