@@ -13,7 +13,7 @@ import { maskedText, namesPassword, quotedLabel, rectText } from "./labels.ts"
 import type { Basis, Seen } from "./Observation.ts"
 import { isFromPicture } from "./ocr/keys.ts"
 import type { Point } from "./protocol/shapes.ts"
-import type { Element } from "./results.ts"
+import { mayBePassword } from "./rules/delivery.ts"
 import { documentHasText, isDocumentWithText } from "./rules/typing.ts"
 import type { Batch, ElementTarget, Step, Target } from "./steps.ts"
 import {
@@ -92,15 +92,17 @@ const aimAt = (context: PlanContext, { x, y, ...element }: PointChoice): Planned
     return invalid("give exactly one of: element; both x and y.")
   })
 
-const isPassword = (element: Element) => element.states.includes("password")
+const isPassword = ({ element: { states }, traits = [] }: Seen) => mayBePassword({ states, traits })
 
 /** A field in a picture, or in a dialog that has yet to open, can be judged only by what it is called. */
-const aimsAtPassword = ({ elements, words }: Aim<Target>) =>
-  elements.some(({ states }) => !states.includes("ocr")) ? elements.some(isPassword) : namesPassword(words)
+const aimsAtPassword = (context: PlanContext, aim: Aim<Target>) =>
+  aim.elements.some(({ states }) => !states.includes("ocr"))
+    ? aim.elements.some(mayBePassword) || fieldsOf(context, aim).some(isPassword)
+    : namesPassword(aim.words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: PlanContext) =>
-  basis.cited.seen.some(({ element }) => isPassword(element) && (!untouched || element.states.includes("focused")))
+  basis.cited.seen.some((seen) => isPassword(seen) && (!untouched || seen.element.states.includes("focused")))
 
 const shownText = (text: string, secret: boolean) => (secret ? maskedText(text) : JSON.stringify(text))
 
@@ -150,7 +152,7 @@ const type = (context: PlanContext, action: ActionOf<"type">): Planned =>
       return invalid(documentHasText("that"))
     }
     const what = secretName === undefined ? "text" : `the secret ${quotedLabel(secretName)}`
-    const isMasked = aim ? aimsAtPassword(aim) : focusMayBePassword(context)
+    const isMasked = aim ? aimsAtPassword(context, aim) : focusMayBePassword(context)
     return Result.succeed({
       step: {
         kind: "type",
@@ -240,7 +242,7 @@ const invoke = (context: PlanContext, action: ActionOf<"invoke">): Planned =>
       return Result.succeed({
         step: { kind: "invoke", target, pattern, value },
         words: `set the value of ${words}`,
-        typed: shownText(value, aimsAtPassword(aim)),
+        typed: shownText(value, aimsAtPassword(context, aim)),
         replaces: textsOf(context, fieldsOf(context, aim)),
       })
     }

@@ -8,7 +8,7 @@ import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
 import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
 import { shownEntry, stepEntries } from "../../domain/desktop/recording/entries.ts"
 import { type Entry, windowEntry } from "../../domain/desktop/recording/Entry.ts"
-import { can, is } from "../../domain/desktop/rules/delivery.ts"
+import { can, mayBePassword } from "../../domain/desktop/rules/delivery.ts"
 import {
   asksForPassword,
   echoes,
@@ -67,7 +67,12 @@ export const recordSteps = Effect.fnUntraced(function* (
 
   const treeWith = (key: string | undefined) =>
     (sameWindow(basis).find(({ seen }) => seen.some((known) => known.key === key))?.seen ?? []).map(
-      ({ element, key: own, exactName }) => ({ ...element, key: own, name: exactName ?? element.name }),
+      ({ element, key: own, exactName, traits = [] }) => ({
+        ...element,
+        traits,
+        key: own,
+        name: exactName ?? element.name,
+      }),
     )
 
   const isOpen = ({ windowId }: WindowInfo) => open.some((window) => window.windowId === windowId)
@@ -108,7 +113,8 @@ export const recordSteps = Effect.fnUntraced(function* (
       open.length > 1 ||
       (step.kind === "key" && asksForPassword(seenBefore)) ||
       basis.cited.seen.some(
-        ({ element }) => is(element, "password") || (element.controlType === "Edit" && namesPassword(element.name)),
+        ({ element, traits = [] }) =>
+          mayBePassword({ ...element, traits }) || (element.controlType === "Edit" && namesPassword(element.name)),
       )
     const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
     const own = stepEntries({ ...done, wasHidden: yield* wasHidden(trace, index) })

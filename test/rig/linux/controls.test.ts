@@ -37,36 +37,6 @@ it.for(["chromium", "firefox-esr"])(
   },
 )
 
-/** A GTK 4 window with an entry that hides "hunter2", and a small label inside much padding. */
-const gtk4Form = `import ctypes as c
-lib = c.CDLL("libgtk-4.so.1")
-def gtk(name, *args):
-    call = getattr(lib, name if name.startswith("g_") else "gtk_" + name)
-    call.restype = c.c_void_p
-    return c.c_void_p(call(*args))
-gtk("init")
-style = gtk("css_provider_new")
-gtk("css_provider_load_from_string", style, b"window > box { padding: 30px }")
-window, box, name, pin = gtk("window_new"), gtk("box_new", 1, 0), gtk("entry_new"), gtk("entry_new")
-gtk("style_context_add_provider_for_display", gtk("widget_get_display", window), style, 800)
-gtk("entry_set_visibility", pin, 0)
-gtk("editable_set_text", pin, b"hunter2")
-for each in name, pin, gtk("label_new", b"Small"): gtk("box_append", box, each)
-gtk("window_set_child", window, box)
-gtk("window_set_title", window, b"Padded form")
-gtk("window_present", window)
-while True: gtk("g_main_context_iteration", None, 1)`
-
-it("reads a GTK 4 entry but not a hidden one, and does not click where it could miss", async () => {
-  const client = L.connect(realInput)
-  const seen = await client.launch("python3", [L.writeInHome("form.py", gtk4Form)], "Padded form", { name: "Small" })
-  expect(seen.shown).toContain("password]")
-  expect(JSON.stringify(seen)).not.toContain("hunter2")
-  const typed = await client.act("type", { element: /(e\d+) Edit/.exec(seen.shown)[1], text: "Zoë" })
-  expect(typed).toMatchObject({ confirmed: true })
-  expect((await client.refused("click", { element: "Small" })).message).toContain("too roughly")
-})
-
 it("sends no key while another app's menu is open, even under the window's own", async () => {
   const [first, second] = [L.connect(realInput), L.connect(realInput)]
   await L.openEditor(second, "", "featherpad")

@@ -12,7 +12,22 @@ export const toolkitOf = (toolkit: string, version: string, app: string): Toolki
 
 export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" || toolkit === "gecko"
 
-export const Role = { date: 12, label: 29, menu: 33, password: 40, scrollBar: 48, scrollPane: 49, static: 116 }
+export const Role = {
+  date: 12,
+  label: 29,
+  listItem: 32,
+  menu: 33,
+  menuBar: 34,
+  menuItem: 35,
+  password: 40,
+  popupMenu: 41,
+  scrollBar: 48,
+  scrollPane: 49,
+  spinButton: 52,
+  text: 61,
+  toggleButton: 62,
+  static: 116,
+}
 
 const rolesByType = {
   Button: [43, 62, 129],
@@ -117,12 +132,13 @@ export const isField = (object: Accessible, type = controlTypeOf(object)): boole
     object.isSheetCell ||
     (hasState(object.states, "editable") && (type === "ComboBox" || type === "Document")))
 
-/** A page's date or time field. It holds no text itself, but a spin button for each part. */
+/** A date or time field, which is typed into part by part. */
 export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
-  role === Role.date && isBrowser(toolkit)
+  role === Role.date && (isBrowser(toolkit) || toolkit === "qt")
 
-/** Qt ignores a choice that a program selects, and so does Firefox while the box is closed. */
-export const picksByKeys = ({ toolkit }: Accessible): boolean => toolkit === "qt" || toolkit === "gecko"
+/** Qt and GTK 4's drop-downs ignore a choice that a program selects, and so does Firefox while the box is closed. */
+export const picksByKeys = (object: Accessible): boolean =>
+  object.toolkit === "gtk4" ? !hasClickAction(object) : object.toolkit === "qt" || object.toolkit === "gecko"
 
 /**
  * Whether writing through `EditableText` comes to the same as typing. Firefox answers true and changes nothing, a Qt
@@ -148,13 +164,17 @@ export const isSubmenu = (object: Accessible): boolean =>
   controlTypeOf(object) === "MenuItem" &&
   (object.role === Role.menu || /^showmenu$/i.test(object.action) || hasState(object.states, "expandable"))
 
-const isTickable = ({ role, states }: Accessible, type: string) =>
+const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
+
+export const isRow = (type: string): boolean => ROWS.has(type)
+
+const isTickable = ({ role, states, toolkit, action }: Accessible, type: string) =>
   type === "CheckBox" ||
   role === 8 ||
   role === 45 ||
-  (type === "Button" && (role === 62 || hasState(states, "checkable")))
+  (type === "Button" && (role === 62 || hasState(states, "checkable"))) ||
+  (ROWS.has(type) && (toolkit === "gtk3" ? action === "toggle" : hasState(states, "checkable")))
 
-const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
 const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])
 
 const namesOf = <Name extends string>(flags: Partial<Record<Name, unknown>>) =>
@@ -182,7 +202,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       invoke: clicks && !submenu && type !== "ComboBox" && type !== "CheckBox" && type !== "RadioButton",
       value: field || type === "ComboBox",
       // Many buttons that open a menu are toggle buttons, whose state says nothing of the click.
-      toggle: tickable && clicks && type === "CheckBox",
+      toggle: type === "CheckBox",
       "selection-item": selects,
       "expand-collapse": expands,
       scroll: role === Role.scrollPane || (type === "Document" && !toolkit.startsWith("gtk")) || isSheet(object),

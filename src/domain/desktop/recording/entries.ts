@@ -6,7 +6,7 @@ import type { Action } from "../actions.ts"
 import { formatChord, parseChord } from "../keyChord.ts"
 import type { PlannedStep } from "../planSteps.ts"
 import type { Element, WindowInfo } from "../protocol/shapes.ts"
-import { hasTick } from "../rules/delivery.ts"
+import { hasTick, is, mayBePassword } from "../rules/delivery.ts"
 import type { Condition, StepOf, StepTrace, Target } from "../steps.ts"
 import { type Argument, call, type Entry, holdsSecret, patternOf, unrecorded } from "./Entry.ts"
 import {
@@ -85,6 +85,10 @@ export const enterAfter = (value: Argument, text: string, real: boolean): Readon
     ? [call("pressKey", ["Enter"], { real })]
     : []
 
+/** A field that may be a password field is one, unless it was seen to show the text. */
+const hid = (field: Known, text: string, { after }: StepTrace) =>
+  is(field, "password") || (after && is(after, "password")) || (mayBePassword(field) && !after?.value?.includes(text))
+
 const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined): Entries => {
   const { planned, trace, hardware: real } = done
   if (hasMarker(step.text)) return Result.fail("its text holds a hidden secret")
@@ -93,7 +97,7 @@ const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined)
       ? entered(
           fieldLabel(field),
           step.text,
-          done.wasHidden || (field.element ? field.element.states.includes("password") : done.mayHavePassword),
+          done.wasHidden || (field.element ? hid(field.element, step.text, trace) : done.mayHavePassword),
         )
       : { secret: planned.secretName, isNew: false }
   if (step.target === undefined) {
@@ -113,7 +117,7 @@ const invoke = (done: DoneStep, { target, pattern, value }: StepOf<"invoke">): E
     if (pattern === "toggle" && isBox(named.element))
       return Result.succeed([setChecked(named, done.trace.after, false)])
     if (hasMarker(String(value))) return Result.fail("its text holds a hidden secret")
-    const isPassword = named.element?.states.includes("password") ?? true
+    const isPassword = !named.element || hid(named.element, String(value), done.trace)
     const given = value === undefined ? undefined : entered(fieldLabel(named), String(value), isPassword)
     if (typeof given === "object" && given && "secret" in given)
       return Result.succeed([call("fill", [elementText(named.selector), given])])

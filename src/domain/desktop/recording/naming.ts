@@ -12,7 +12,7 @@ import { type Argument, holdsSecret } from "./Entry.ts"
 /** An element of the tree that the conversation saw. */
 export type Known = Pick<
   Element,
-  "key" | "controlType" | "name" | "automationId" | "patterns" | "states" | "rect" | "depth"
+  "key" | "controlType" | "name" | "automationId" | "patterns" | "states" | "traits" | "rect" | "depth"
 >
 
 export interface Named {

@@ -25,6 +25,9 @@ export const can = ({ patterns }: Subject, pattern: Pattern): boolean => pattern
 export const is = ({ states }: Pick<Subject, "states">, state: State): boolean => states.includes(state)
 export const has = ({ traits = [] }: Pick<Subject, "traits">, trait: Trait): boolean => traits.includes(trait)
 
+export const mayBePassword = (field: Pick<Subject, "states" | "traits">): boolean =>
+  is(field, "password") || has(field, "mayHideText")
+
 /** A box in a picture has no patterns. */
 export const hasTick = ({ controlType, patterns }: Pick<Subject, "controlType" | "patterns">): boolean =>
   patterns.includes("toggle") || controlType === "CheckBox"

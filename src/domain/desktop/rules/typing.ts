@@ -1,6 +1,6 @@
 /** How text gets into a field, and whether the field took it. */
 import { Unsupported } from "../errors.ts"
-import { cleanValue, elementLabel, quoted, redactValue } from "../labels.ts"
+import { cleanValue, elementLabel, namesPassword, quoted, redactValue } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { InputMode, StepOf } from "../steps.ts"
 import { isTerminal } from "../terminal.ts"
@@ -12,6 +12,7 @@ import {
   inBackground,
   is,
   lacks,
+  mayBePassword,
   needsKeyboard,
   setRangeValue,
   type Subject,
@@ -78,7 +79,8 @@ export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, te
 const readBackOf = (step: Typing): ReadBack =>
   ofElement(1000, ({ element: { value: before, states } }, { element }) => {
     const now = element.value
-    if (before === undefined) return sent(states.includes("password") ? "a password field is not read back" : undefined)
+    if (states.includes("password") || is(element, "password")) return sent("a password field is not read back")
+    if (before === undefined) return sent()
     if (now === undefined) return sent("the field could not be read afterwards")
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
     if (holdsExactly(step, before, now)) return confirmed
@@ -179,7 +181,8 @@ const objection = (step: Typing, input: InputMode, subject: Subject) => {
   if (step.target !== undefined && isCaption(subject)) {
     return `Nothing was typed: ${label} is a label, not a field. Name the field by its id or its #automationId.`
   }
-  if (step.secret === "password field" && !is(subject, "password")) {
+  const isPassword = is(subject, "password") || (mayBePassword(subject) && namesPassword(subject.name))
+  if (step.secret === "password field" && !isPassword) {
     return `Nothing was typed: ${label} is not a password field, and that secret goes only into one unless its config says anyField.`
   }
   if (step.mode === "fill" && isDocumentWithText(subject)) return documentHasText(label)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { redactRow } from "../../../domain/desktop/labels.ts"
 import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { ExpectedWindow, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
-import { can, is } from "../../../domain/desktop/rules/delivery.ts"
+import { can, is, mayBePassword } from "../../../domain/desktop/rules/delivery.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { asksForPassword } from "../../../domain/desktop/rules/passwordPrompts.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
@@ -76,10 +76,10 @@ export const readTable = Effect.fnUntraced(function* (
 export const mayFocusPassword = Effect.fnUntraced(function* (send: Send, window: ExpectedWindow) {
   const focused = (yield* send("look", { window, subject: { maxValueLength: 0 } })).subject?.element
   if (focused && isTerminal(focused)) return asksForPassword([focused])
-  if (focused && (is(focused, "password") || can(focused, "value"))) return is(focused, "password")
+  if (focused && (is(focused, "password") || can(focused, "value"))) return mayBePassword(focused)
   const fields = { window, filter: { controlType: "Edit" }, take: MAX_FIELDS, maxRows: FIRST_ROWS }
   const { surfaces } = yield* withGuards(send("find", fields))
-  if (surfaces.some(({ elements }) => elements.some((field) => is(field, "password")))) return true
+  if (surfaces.some(({ elements }) => elements.some(mayBePassword))) return true
   const hasOwnFields = surfaces.some(({ source, elements }) => elements.length > 0 && source !== PICTURE)
   return !hasOwnFields && asksForPassword((yield* read(send, { window })).elements)
 })

@@ -12,7 +12,7 @@ import { act, method, type Node } from "./apps.ts"
 import type { Method } from "./bus.ts"
 import { requireSamePixels, requireX11 } from "./capture.ts"
 import { rectOf, type Seen } from "./elements.ts"
-import { paddingAbove } from "./gtk4Padding.ts"
+import { surePointOf } from "./gtk4Padding.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 import { perSession, type Session } from "./Session.ts"
@@ -22,7 +22,6 @@ import { type Desktop, popupsOf, readDesktop, withId } from "./desktop.ts"
 
 const SCROLL_ANYWHERE = 6
 const STEADY_READINGS = 4
-const MOST_PADDING = 1.5
 
 export type Target = Seen | Point
 
@@ -137,12 +136,6 @@ export const pointOf = Effect.fnUntraced(function* (context: ActionContext, targ
   if (!part) return yield* new Unsupported({ detail: `${labelOf(target)} is out of sight. Scroll it into view first.` })
   if (target.type !== "MenuItem") yield* requireUncovered(part.desktop, part.window, part.at)
   if (target.toolkit !== "gtk4") return part.at
-  const off = yield* paddingAbove(part.desktop.ask, part.seen)
-  // The padding may be none of that, or most of it on one side. The point must be inside in either case.
-  if (MOST_PADDING * off.x >= part.part.width || MOST_PADDING * off.y >= part.part.height) {
-    const detail = `GTK 4 gives the place of ${labelOf(target)} too roughly for the mouse to hit it. Use the keys, or click a point from a screenshot.`
-    return yield* new Unsupported({ detail })
-  }
-  const shifted = (axis: "x" | "y") => Math.round(part.at[axis] + (MOST_PADDING * off[axis]) / 2)
-  return { x: shifted("x"), y: shifted("y") }
+  const detail = `GTK 4 gives the place of ${labelOf(target)} too roughly for the mouse to hit it. Use the keys, or click a point from a screenshot.`
+  return (yield* surePointOf(part.desktop.ask, part.seen, part.part)) ?? (yield* new Unsupported({ detail }))
 })

@@ -61,6 +61,7 @@ export const method = (iface: string, member: string, signature?: string, ...bod
 export const property = (iface: string, name: string) => getProperty(`org.a11y.atspi.${iface}`, name)
 export const CHILDREN = method("Accessible", "GetChildren")
 export const NAME = property("Accessible", "Name")
+export const DO_ACTION = method("Action", "DoAction", "i", 0)
 export const STATE = method("Accessible", "GetState")
 
 /** An object that has gone, or that lacks the method, gives `undefined`. */

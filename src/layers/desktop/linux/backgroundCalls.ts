@@ -5,11 +5,12 @@ import { quoted } from "../../../domain/desktop/labels.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
-import { method, property, read, STATE } from "./apps.ts"
+import { DO_ACTION, method, property, read, STATE } from "./apps.ts"
 import { setProperty } from "./bus.ts"
 import { childrenOf, CURRENT_VALUE, MAX_TEXT, textOf } from "./contents.ts"
 import { inside, rectOf, see, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
+import { openerOf } from "./qtMenus.ts"
 import { walk } from "./tree.ts"
 
 const LINE_PIXELS = 48
@@ -28,8 +29,9 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
   if (call.kind === "pattern" && target.isChoice && A.picksByKeys(target)) {
-    if (target.toolkit === "qt" && A.hasState(target.around.comboBox?.states ?? [], "expanded"))
-      return needsRealInput(`${labelOf(target)} is picked only by the mouse`)
+    const isOpen = A.hasState(target.around.comboBox?.states ?? [], "expanded")
+    if (target.toolkit === "gtk4" || (target.toolkit === "qt" && isOpen))
+      return needsRealInput(`${labelOf(target)} is picked only by the real mouse or keyboard`)
     return new Unsupported({
       detail: `This app does not let a program pick ${labelOf(target)}. Type its name into the combo box.`,
     })
@@ -53,10 +55,17 @@ const sendChecked = (context: ActionContext, seen: Seen, what: Parameters<typeof
     () => refused(seen),
   )
 
-const doAction = (context: ActionContext, seen: Seen) =>
-  A.hasClickAction(seen)
-    ? sendChecked(context, seen, method("Action", "DoAction", "i", 0))
-    : Effect.fail(needsRealInput(`${labelOf(seen)} has no action that a program can ask for`))
+const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
+  if (seen.toolkit === "qt" && seen.type === "MenuItem" && !A.isSubmenu(seen)) {
+    const opener = yield* openerOf(context.desktop.ask, seen.node)
+    // An app that waits for a context menu's answer would never get it.
+    if (!opener) return yield* needsRealInput(`${labelOf(seen)} is in a menu that only a real click answers`)
+    // The action that opened the menu also closes it.
+    if (opener.key !== seen.node.key) yield* send(context, opener, DO_ACTION)
+  }
+  return yield* sendChecked(context, seen, DO_ACTION)
+})
 
 const inParentSelection = Effect.fnUntraced(function* (
   context: ActionContext,
@@ -83,16 +92,25 @@ const select = (context: ActionContext, seen: Seen) => {
   return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])
 }
 
+export const choicesOf = (ask: Ask, box: Seen) => {
+  const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
+  const walked = walk(ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
+  return Effect.map(walked, ({ found }) => found)
+}
+
+export const noSuchChoice = (box: Seen, names: ReadonlyArray<string>) => {
+  const first = names.slice(0, 20).map((name) => quoted(name))
+  return new Unsupported({
+    detail: `${labelOf(box)} has no such choice. It has: ${first.join(", ") || "none until it is opened"}.`,
+  })
+}
+
 /** A combo box's choices, and the one that has a name. */
 export const findChoice = Effect.fnUntraced(function* (ask: Ask, box: Seen, name: string) {
-  const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
-  const { found } = yield* walk(ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
-  const choice = found.find((each) => each.name === name)
-  if (choice) return { choice, choices: found }
-  const names = found.slice(0, 20).map((each) => quoted(each.name))
-  return yield* new Unsupported({
-    detail: `${labelOf(box)} has no such choice. It has: ${names.join(", ") || "none until it is opened"}.`,
-  })
+  const choices = yield* choicesOf(ask, box)
+  const names = choices.map((each) => each.name)
+  const choice = choices[names.indexOf(name)]
+  return choice ? { choice, choices } : yield* noSuchChoice(box, names)
 })
 
 const pick = (context: ActionContext, box: Seen, name: string) =>
@@ -142,7 +160,7 @@ export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, ho
   return undefined
 })
 
-const setRange = (context: ActionContext, { node }: Seen, value: number) =>
+export const setRange = (context: ActionContext, { node }: Seen, value: number) =>
   send(context, node, setProperty("org.a11y.atspi.Value", "CurrentValue", "d", value))
 
 const usePattern = (context: ActionContext, seen: Seen, { pattern, value }: Extract<Call, { kind: "pattern" }>) => {

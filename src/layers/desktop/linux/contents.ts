@@ -19,7 +19,7 @@ import type { Ask } from "./Pending.ts"
 export const MAX_TEXT = 1_000_000
 /** Stands for a child in its parent's text. */
 export const EMBEDDED = "\uFFFC"
-const [SPIN_BUTTON, ENTRY] = [52, 79]
+const ENTRY = 79
 
 export const ROLE = method("Accessible", "GetRole")
 export const CHILD_COUNT = property("Accessible", "ChildCount")
@@ -87,7 +87,7 @@ export const dateOf = Effect.fnUntraced(function* (
     readConstant<number>(ask, node, ROLE),
     read<string>(ask, node, WHOLE_TEXT),
   ])
-  if (role === SPIN_BUTTON || role === ENTRY) {
+  if (role === A.Role.spinButton || role === ENTRY) {
     const { valuetext = "", placeholder = "" } = text ? {} : ((yield* attributesOf(ask, node)) ?? {})
     return { parts: [node], text: text || (valuetext === "0" ? placeholder : valuetext) }
   }

@@ -8,6 +8,7 @@ import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/
 import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
 import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
 import { rectOf, type Seen } from "./elements.ts"
+import { labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 
 const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
@@ -22,6 +23,7 @@ const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn
 /** The name of a combo box's choice. A browser keeps the selection in the list inside the box. */
 const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }: Seen) {
   if (toolkit === "qt") return name
+  if (toolkit === "gtk4") return (yield* labelsIn(ask, node)).at(-1)
   // Firefox crashes when it is asked for the selection of a list that has just gone.
   if (toolkit === "gecko") {
     const [list] = yield* childrenOf(ask, node)
@@ -70,6 +72,8 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
   const [place, id] = [rectOf(ask, seen), idOf(ask, seen)]
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
+  if (seen.toolkit === "gtk4" && seen.role === A.Role.text && value === "" && traits.includes("singleLine"))
+    traits.push("mayHideText")
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen = box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : undefined

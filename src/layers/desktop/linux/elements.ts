@@ -5,11 +5,12 @@ import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
 import { ATTRIBUTES, attributesOf, CHILD_COUNT, EMBEDDED, INTERFACES, ROLE, textOf, WHOLE_TEXT } from "./contents.ts"
+import { hidesItsText, isMereShell, nameOfRow } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import type { Window } from "./Window.ts"
 
 const MAX_NAME = 1000
-const [LABELLED_BY, ROOT_PANE, PANEL, TEXT_BOX] = [2, 46, 39, 61]
+const [LABELLED_BY, ROOT_PANE, PANEL] = [2, 46, 39]
 
 const FIRST_ACTION = method("Action", "GetName", "i", 0)
 
@@ -38,6 +39,7 @@ export interface Seen extends A.Accessible {
   readonly isListed: boolean
 }
 
+const CHOICES = new Set([A.Role.listItem, A.Role.menuItem])
 const NAMED_BY_TEXT = new Set(["Text", "Group", "ListItem", "DataItem", "HeaderItem", "Hyperlink"])
 const NEEDS_NAME = new Set(["Text", "Group", "Image", "Separator", "Window", "ScrollBar", "ToolBar"])
 const CONTAINERS = new Set(["Document", "Group", "Table", "List", "Tree", "Tab", "ToolBar", "Window"])
@@ -72,29 +74,25 @@ const withoutEmbedded = (text: string) =>
     .filter((part) => part.trim())
     .join("…")
 
-const holdsOutOfSight = ({ role, type, toolkit }: Seen) =>
-  type === "ComboBox" || (A.isBrowser(toolkit) ? type === "Document" : role === A.Role.scrollPane || type === "Table")
-
-const FIRST_SHOWN = method("Text", "GetStringAtOffset", "iu", 0, 0)
-
-/** GTK 4 gives out the password in an entry that hides its text. Only what the entry draws tells it from others. */
-const hidesItsText = Effect.fnUntraced(function* (ask: Ask, node: Node) {
-  const [shown, own] = yield* Effect.all([
-    read<string | [string]>(ask, node, FIRST_SHOWN),
-    read<string>(ask, node, method("Text", "GetText", "ii", 0, 1)),
-  ])
-  const drawn = Array.isArray(shown) ? shown[0] : shown
-  return Boolean(own) && !drawn?.startsWith(own!)
-})
+const holdsOutOfSight = (seen: Seen) =>
+  seen.type === "ComboBox" ||
+  (A.isBrowser(seen.toolkit)
+    ? seen.type === "Document"
+    : seen.role === A.Role.scrollPane || (seen.toolkit !== "gtk4" && A.implementsInterface(seen, "Table")))
 
 const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number, states: A.States) {
   const { toolkit } = node.app
   const isEditable = A.hasState(states, "editable")
-  if (toolkit === "gtk4" && known === TEXT_BOX && !A.hasState(states, "multiline"))
+  if (toolkit === "gtk4" && known === A.Role.text && !A.hasState(states, "multiline"))
     return (yield* hidesItsText(ask, node)) ? A.Role.password : known
   // Firefox calls a time field a panel.
   if (toolkit === "gecko" && known === PANEL && isEditable)
     return (yield* attributesOf(ask, node))?.["text-input-type"] === "time" ? A.Role.date : known
+  // Qt calls a date field a spin button, though it has no range.
+  if (toolkit === "qt" && known === A.Role.spinButton) {
+    const range = ["MinimumValue", "MaximumValue"].map((end) => read<number>(ask, node, property("Value", end)))
+    return (yield* Effect.all(range)).some(Boolean) ? known : A.Role.date
+  }
   // A field can turn into a password field and back.
   return isEditable || known === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : known
 })
@@ -110,22 +108,30 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   if (states === undefined || A.hasState(states, "defunct")) return undefined
   const [knownRole = 0, interfaces = []] = yield* constants
   const { toolkit } = node.app
-  const isChoice = around.comboBox !== undefined && !A.hasState(states, "editable")
+  const isInBox = around.comboBox !== undefined && !A.hasState(states, "editable")
+  // A GTK 4 box also holds the widgets that it is drawn with.
+  const isChoice =
+    isInBox && (toolkit !== "gtk4" || (around.scroller?.role === A.Role.scrollPane && CHOICES.has(knownRole)))
   const role = yield* roleOf(ask, node, knownRole, states)
   const type = A.controlTypeOf({ role, states, isChoice, toolkit })
   const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
   const isThere = A.hasState(states, "showing") || isChoice || (mayBeOutOfSight && A.hasState(states, "visible"))
-  if (!isThere && !evenHidden) return undefined
+  if (!isThere && !evenHidden) {
+    // Qt says the same of a row that is out of sight as of one that is hidden. Only the first has a place.
+    const isQtRow = toolkit === "qt" && mayBeOutOfSight && A.isRow(type)
+    if (!isQtRow || (yield* rectOf(ask, { node, around })).width === 0) return undefined
+  }
 
   const has = (name: string) => A.implementsInterface({ interfaces }, name)
   const [ownName = "", childCount = 0] = yield* changing
-  const isNamedByText = !ownName && !node.cell && NAMED_BY_TEXT.has(type) && has("Text")
+  const isOfParts = toolkit === "gtk4" && childCount > 0
+  const isNamedByText = !ownName && !node.cell && NAMED_BY_TEXT.has(type) && has("Text") && !isOfParts
   const text = isNamedByText ? read<string>(ask, node, WHOLE_TEXT) : Effect.undefined
   // GTK 4 lists a widget's commands as actions, and Qt reads past the end of an empty list.
   const actions = has("Action") ? yield* readConstant<number>(ask, node, property("Action", "NActions")) : 0
   const action = (actions && (yield* readConstant<string>(ask, node, FIRST_ACTION))) || ""
   const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
-  const name = label.trim().slice(0, MAX_NAME)
+  const name = (isOfParts && A.isRow(type) ? yield* nameOfRow(ask, node, label) : label).trim().slice(0, MAX_NAME)
 
   if (toolkit === "office" && (type === "MenuBar" || role === ROOT_PANE)) {
     const own = yield* rectOf(ask, { node, around })
@@ -150,14 +156,13 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   // A GTK 4 choice "S" is a label in the button "Size".
   const isInAbove = toolkit === "gtk4" && name ? ` ${around.above} `.includes(` ${name} `) : around.above.includes(name)
   const repeats = type === "Text" && childCount === 0 && isInAbove
-  // A GTK 4 menu button is a button inside a button.
-  const isShell = toolkit === "gtk4" && type === "Button" && childCount > 0 && action !== "click"
+  const isShell = toolkit === "gtk4" && (yield* isMereShell(ask, node, object, isInBox))
   const isListed = isChoice
     ? type !== "Group" && name !== "" && !repeats
     : type === "Pane"
       ? role === A.Role.scrollPane && !A.isBrowser(toolkit)
-      : (!NEEDS_NAME.has(type) && !isShell) || isClickable || (name !== "" && !repeats && !isShell)
-  const seen: Seen = { ...object, node, type, name, around, isListed }
+      : !NEEDS_NAME.has(type) || isClickable || (name !== "" && !repeats)
+  const seen: Seen = { ...object, node, type, name, around, isListed: isListed && !isShell }
   return seen
 })
 

@@ -1,10 +1,10 @@
-/** Real keys for the controls that hold no text of their own: a combo box, and a page's date or time field. */
+/** Real keys for the controls that hold no text of their own: a combo box, and a date or time field. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
 import { abilitiesOf, hasState, type States } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, labelOf, send } from "./ActionContext.ts"
-import { method, type Node, read, STATE } from "./apps.ts"
+import { DO_ACTION, method, type Node, read, STATE } from "./apps.ts"
 import { findChoice } from "./backgroundCalls.ts"
 import { popupsOf } from "./desktop.ts"
 import { dateOf } from "./contents.ts"
@@ -14,7 +14,7 @@ import type { RealInput } from "./realInput.ts"
 
 const [STATE_MS, TYPED_MS] = [3000, 1500]
 
-const pressOn =
+export const pressOn =
   ({ devices, keyGate }: RealInput) =>
   (name: string, ...modifiers: Array<"alt">) =>
     devices.chord({ modifiers, key: { name } }, keyGate)
@@ -47,13 +47,37 @@ export const pickByKeys = Effect.fnUntraced(function* (
   if (place < 0) return yield* new Unsupported({ detail: `${labelOf(choice)} is disabled.` })
   const press = pressOn(input)
   if (!(yield* isOpen(context, box)))
-    yield* box.toolkit === "qt" ? send(context, box.node, method("Action", "DoAction", "i", 0)) : press("Down", "alt")
+    yield* box.toolkit === "qt" ? send(context, box.node, DO_ACTION) : press("Down", "alt")
   // Enter in a closed box would submit its form.
   if (!(yield* until(STATE_MS, () => isOpen(context, box), Boolean)))
     return yield* new InputBlocked({ detail: `${labelOf(box)} did not open` })
   yield* press("Home")
   for (let step = 0; step < place; step++) yield* press("Down")
   yield* press("Enter")
+})
+
+const WORDS = /\d+|\p{L}+/gu
+const plain = (word: string) => word.replace(/^0+/, "").toUpperCase()
+
+/** Qt keeps all parts in one text, and drops keys that replace more than one. */
+const typeQtDate = Effect.fnUntraced(function* (
+  context: ActionContext,
+  input: RealInput,
+  { node }: Seen,
+  words: ReadonlyArray<string>,
+) {
+  // A day may be refused until its month is in, so each part gets a second turn.
+  for (const index of [...words.keys(), ...words.keys()]) {
+    const { text } = yield* dateOf(context.session.reading(), node)
+    const part = [...text.matchAll(WORDS)][index]
+    if (!part || plain(part[0]) === plain(words[index]!)) continue
+    yield* send(context, node, method("Text", "SetCaretOffset", "i", part.index))
+    yield* send(context, node, method("Text", "SetSelection", "iii", 0, part.index, part.index + part[0].length))
+    yield* input.devices.text(words[index]!, input.keyGate)
+    yield* input.waitForApp
+  }
+  // What it shows becomes its value, or is put back, when the caret leaves the part.
+  for (const key of ["Home", "End", "Home"]) yield* pressOn(input)(key)
 })
 
 /** Each part is given the focus, since a browser moves on by itself after some numbers and not after others. */
@@ -64,13 +88,17 @@ export const typeDate = Effect.fnUntraced(function* (
   text: string,
 ) {
   const { parts, text: shown } = yield* dateOf(context.desktop.ask, field.node)
-  const words = text.match(/\d+|\p{L}+/gu) ?? []
-  const longAt = (all: ReadonlyArray<string>) => all.findIndex((word) => word.length === 4)
-  const year = longAt(shown.match(/\d+|\p{L}+/gu) ?? [])
-  if (words.length !== parts.length || (year >= 0 && longAt(words) !== year))
+  const words = text.match(WORDS) ?? []
+  const shownWords = shown.match(WORDS) ?? []
+  const isQt = field.toolkit === "qt"
+  const longAt = (all: ReadonlyArray<string>) =>
+    all.findIndex((word) => word.length === 4 && (!isQt || /\d/.test(word)))
+  const year = longAt(shownWords)
+  if (words.length !== (isQt ? shownWords : parts).length || (year >= 0 && longAt(words) !== year))
     return yield* new Unsupported({
       detail: `${labelOf(field)} takes a text in the form that it shows: ${quoted(shown)}.`,
     })
+  if (isQt) return yield* typeQtDate(context, input, field, words)
   for (const [index, part] of parts.entries()) {
     yield* send(context, part, method("Component", "GrabFocus"))
     if (!(yield* getsFocus(context, part)))
@@ -78,7 +106,6 @@ export const typeDate = Effect.fnUntraced(function* (
     yield* input.devices.text(words[index]!, input.keyGate)
     // Firefox would move the focus before it has read the keys.
     const read = () => dateOf(context.session.reading(), part)
-    const shows = (word: string) => word.replace(/^0+/, "").toUpperCase()
-    yield* until(TYPED_MS, read, ({ text }) => shows(text) === shows(words[index]!))
+    yield* until(TYPED_MS, read, ({ text }) => plain(text) === plain(words[index]!))
   }
 })

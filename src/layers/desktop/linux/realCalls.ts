@@ -3,9 +3,20 @@ import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { hasState, isDateField, isField, picksByKeys } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
-import { type ActionContext, again, isElement, labelOf, lastUsedOf, pointOf, send } from "./ActionContext.ts"
+import {
+  type ActionContext,
+  again,
+  isElement,
+  labelOf,
+  lastUsedOf,
+  pointOf,
+  send,
+  type Target,
+} from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
+import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
+import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, typeDate } from "./partedFields.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
@@ -14,6 +25,11 @@ const FOCUS_MS = 1500
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
+
+const aimAt = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, target: Target | undefined) {
+  if (isElement(target)) yield* bringIntoView(context, input, target)
+  return yield* Effect.tap(pointOf(context, target), input.aim)
+})
 
 const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, seen: Seen) {
   const { node } = seen
@@ -29,7 +45,7 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
   // Only a click is left, which would press anything but a field.
   if (!isField(seen))
     return yield* new Unsupported({ detail: `${labelOf(seen)} does not take the focus, so it cannot be typed into.` })
-  yield* input.aim(yield* pointOf(context, seen))
+  yield* aimAt(context, input, seen)
   yield* input.devices.click("left", 1)
   if (!(yield* getsFocus(context, seen, FOCUS_MS)))
     return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
@@ -50,16 +66,27 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   const { target } = context
   const isCell = isElement(target) && target.isSheetCell
   const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
-  const aim = Effect.tap(pointOf(context, target), input.aim)
+  const aim = aimAt(context, input, target)
   if (isElement(target) && isDateField(target)) {
-    if (call.kind === "focus" || call.kind === "caret") return
+    if (call.kind === "caret" || (call.kind === "focus" && target.toolkit !== "qt")) return
     if (call.kind === "text") return yield* typeDate(context, input, target, call.text)
   }
   if (isElement(target) && target.type === "ComboBox" && !isField(target) && picksByKeys(target)) {
-    // A Qt box never says that it has the focus.
-    if (call.kind === "caret" || (call.kind === "focus" && target.toolkit === "qt")) return
-    if (call.kind === "text") return yield* pickByKeys(context, input, target, call.text)
+    // A Qt box never says that it has the focus, and GTK 4 gives it to nothing.
+    if (call.kind === "caret" || (call.kind === "focus" && target.toolkit !== "gecko")) return
+    if (call.kind === "text" && target.toolkit !== "gtk4") return yield* pickByKeys(context, input, target, call.text)
+    if (call.kind === "text") {
+      yield* openDropDown(
+        context,
+        target,
+        Effect.andThen(aim, () => devices.click("left", 1)),
+      )
+      return yield* pickInDropDown(context, input, target, call.text)
+    }
   }
+  const box = isElement(target) && target.toolkit === "gtk4" && target.isChoice && target.around.comboBox
+  if (box && call.kind === "click" && call.button === "left")
+    return yield* pickInDropDown(context, input, box, target.name)
   switch (call.kind) {
     case "focus":
       return isElement(target) && (yield* focus(context, input, target))

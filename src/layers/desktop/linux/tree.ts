@@ -200,6 +200,12 @@ export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | unde
   return children.map((node): Place => (rememberParent(node, top!.node), { node, around: top!.around }))
 })
 
+/** GTK 4 calls every widget showing. A hidden one is only left out of its parent's children. */
+const isUnbroken = (ask: Ask, chain: ReadonlyArray<Node>) =>
+  Effect.map(Effect.all(chain.slice(0, -1).map((parent) => childrenOf(ask, parent))), (lists) =>
+    lists.every((children, index) => children.some(({ key }) => key === chain[index + 1]!.key)),
+  )
+
 /** An element of the window or of its pop-ups, as it is now. Undefined when it has gone, or is hidden. */
 export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Window, key: string) {
   const { ask } = desktop
@@ -227,6 +233,7 @@ export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Win
   let { around } = topAbove()!
   // Each step down needs the one above it. This makes all their requests at once.
   yield* Effect.forEach(chain, (node) => see(ask, node, around, true), { concurrency: "unbounded", discard: true })
+  if (app.toolkit === "gtk4" && !(yield* isUnbroken(ask, chain))) return undefined
   let seen: Seen | undefined
   for (const node of chain.slice(1)) {
     seen = yield* see(ask, node, around)

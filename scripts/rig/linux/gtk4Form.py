@@ -1,0 +1,70 @@
+"""A GTK 4 form inside much padding: gtk4Form.py TITLE. It keeps what its widgets hold in the file TITLE.json."""
+import ctypes as c
+import json
+import os
+import sys
+
+lib = c.CDLL("libgtk-4.so.1")
+
+
+def gtk(name, *args, gives=c.c_void_p):
+    call = getattr(lib, name if name.startswith("g_") else "gtk_" + name)
+    call.restype = gives
+    return c.c_void_p(call(*args)) if gives is c.c_void_p else call(*args)
+
+
+def named(widget, name):
+    label = 4  # GTK_ACCESSIBLE_PROPERTY_LABEL
+    gtk("accessible_update_property", widget, label, name, -1)
+    return widget
+
+
+def masked(text):
+    entry = gtk("entry_new")
+    gtk("entry_set_visibility", entry, 0)
+    gtk("editable_set_text", entry, text)
+    return entry
+
+
+def new(kind, role):
+    return gtk("g_object_new", gtk(kind + "_get_type"), b"accessible-role", role, None)
+
+
+gtk("init")
+window, box, rows, scroller = gtk("window_new"), gtk("box_new", 1, 0), gtk("list_box_new"), gtk("scrolled_window_new")
+style = gtk("css_provider_new")
+gtk("css_provider_load_from_string", style, b"window > box { padding: 30px }")
+gtk("style_context_add_provider_for_display", gtk("widget_get_display", window), style, 800)
+
+name, word, calendar = named(gtk("entry_new"), b"Name"), named(masked(b""), b"Word"), gtk("calendar_new")
+# GTK names a cell by the text inside it.
+cell = new("box", 4)  # GTK_ACCESSIBLE_ROLE_CELL
+gtk("box_append", cell, masked(b"hunter2"))
+sizes = gtk("drop_down_new_from_strings", (c.c_char_p * 41)(*[b"Size %d" % size for size in range(40)]))
+for row in range(40):
+    gtk("list_box_append", rows, gtk("label_new", b"Row %d" % row))
+gtk("scrolled_window_set_child", scroller, rows)
+gtk("scrolled_window_set_min_content_height", scroller, 120)
+for each in name, word, cell, sizes, calendar, scroller:
+    gtk("box_append", box, each)
+gtk("window_set_child", window, box)
+gtk("window_set_title", window, sys.argv[1].encode())
+gtk("window_present", window)
+
+kept = None
+while True:
+    if gtk("g_main_context_iteration", None, 0, gives=c.c_int):
+        continue
+    row = gtk("list_box_get_selected_row", rows)
+    state = {
+        "name": gtk("editable_get_text", name, gives=c.c_char_p).decode(),
+        "word": gtk("editable_get_text", word, gives=c.c_char_p).decode(),
+        "size": gtk("drop_down_get_selected", sizes, gives=c.c_int),
+        "day": gtk("calendar_get_day", calendar, gives=c.c_int),
+        "row": row.value and gtk("list_box_row_get_index", row, gives=c.c_int),
+    }
+    if state != kept:
+        with open("new.json", "w") as file:
+            json.dump(kept := state, file)
+        os.replace("new.json", sys.argv[1] + ".json")
+    gtk("g_main_context_iteration", None, 1)

@@ -1,0 +1,32 @@
+import { expect, it } from "vitest"
+import { surePointIn } from "../../src/domain/desktop/linux/padding.ts"
+
+const box = (x, y, width, height) => ({ x, y, width, height })
+
+/** As GTK tells of it: its child's place has the margin in it, and not the padding. */
+const holder = ({ across, down, margin = 0 }) => ({
+  rect: box(0, 0, 200 + 2 * (across + margin), 20 + 2 * (down + margin)),
+  children: [box(margin, margin, 200, 20)],
+  isList: false,
+})
+
+it("gives a point inside the widget for every padding and margin, or none", () => {
+  const lengths = [0, 1, 3, 6, 12, 13, 24, 50]
+  for (const across of lengths)
+    for (const down of lengths)
+      for (const margin of lengths) {
+        const point = surePointIn(box(margin, margin, 200, 20), [holder({ across, down, margin })], 1)
+        if (down <= 12 || across === down) expect(point).toBeDefined()
+        if (point === undefined) continue
+        const [x, y] = [point.x - margin - across, point.y - margin - down]
+        expect(x >= 0 && x < 200 && y >= 0 && y < 20, `${[across, down, margin]}`).toBe(true)
+      }
+})
+
+it("gives none where the room below may be padding or may be unused", () => {
+  expect(surePointIn(box(0, 0, 200, 20), [holder({ across: 0, down: 24 })], 1)).toBeUndefined()
+})
+
+it("does not take the room after a list's last row for padding", () => {
+  expect(surePointIn(box(0, 0, 200, 20), [{ ...holder({ across: 0, down: 40 }), isList: true }], 1)?.y).toBeLessThan(20)
+})

@@ -1,0 +1,70 @@
+// The controls that GTK 4 and Qt describe badly, judged by what the app itself holds.
+import { expect, it } from "vitest"
+import * as L from "./support.ts"
+
+const script = (name) => `/host/project/scripts/rig/linux/${name}.py`
+
+const openGtk4Form = async (client) => {
+  const title = L.uniqueName("form")
+  const seen = await client.launch("python3", [script("gtk4Form"), title], title, { name: "Name" })
+  return { seen, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
+}
+
+it("keeps what a masked GTK 4 entry holds or is given out of results, questions, audit and script", async () => {
+  const client = L.connect()
+  const { seen, state } = await openGtk4Form(client)
+  expect(seen.shown).toContain("password]")
+  const named = await client.act("type", { name: "Name", text: "Zoë" })
+  const masked = await client.act("type", { name: "Word", text: "open sesame" })
+  expect([named.confirmed, masked.confirmed]).toEqual([true, false])
+  await expect.poll(state).toMatchObject({ name: "Zoë", word: "open sesame" })
+  const { script } = await client.call("recorded_script")
+  expect(script).toContain(`param Name = "Zoë"`)
+  expect(script).toContain(`fill('Edit "Word"', secret("word"))`)
+  expect(JSON.stringify([seen, masked, client.asked, client.records, script])).not.toMatch(/hunter2|sesame/)
+})
+
+it("picks a day, a choice and a row that is out of sight in GTK 4", async () => {
+  const client = L.connect()
+  const { seen, state } = await openGtk4Form(client)
+  for (const day of [16, 17]) {
+    await client.act("click", { target: { name: `${day}`, controlType: "Text" } })
+    await expect.poll(state).toMatchObject({ day })
+  }
+  expect(await client.act("type", { controlType: "ComboBox", text: "Size 31" })).toMatchObject({ confirmed: true })
+  expect((await client.refused("type", { controlType: "ComboBox", text: "Huge" })).message).toContain('"Size 0"')
+  expect(state()).toMatchObject({ size: 31 })
+  await client.act("click", { target: { controlType: "ComboBox" } })
+  await client.until({ kind: "element", target: { windowId: seen.window.windowId }, match: { name: "Size 7" } })
+  await client.act("click", { target: { name: "Size 7" } })
+  expect(await client.act("click", { target: { name: "Row 33" } })).toMatchObject({ confirmed: true })
+  await expect.poll(state).toMatchObject({ size: 7, row: 33 })
+})
+
+it("types a whole date into a Qt field", async () => {
+  const client = L.connect()
+  await client.launch("python3", [script("qtDate")], "Due date", { controlType: "Edit" })
+  expect((await client.refused("type", { controlType: "Edit", text: "31/12/2027" })).message).toContain("2000-01-01")
+  expect(await client.act("type", { controlType: "Edit", text: "2027-12-31" })).toMatchObject({ confirmed: true })
+  const julianDay = Date.UTC(2027, 11, 31) / 86_400_000 + 2_440_588
+  await expect.poll(() => Number(L.fileInHome("qt-date"))).toBe(julianDay)
+})
+
+it("closes a Qt menu whose entry was clicked, and opens a file far down a Qt list", async () => {
+  const client = L.connect()
+  const folder = L.sh("cd $(mktemp -d); for n in $(seq 100 220); do echo text $n >file$n.txt; done; pwd").trim()
+  const args = ["--standalone", `${folder}/file100.txt`]
+  const { window } = await client.launch("featherpad", args, "file100.txt", { controlType: "Document" })
+  const target = { windowId: window.windowId }
+  const choose = async (menu, name) => {
+    await client.act("click", { target: { name: menu, controlType: "MenuItem" } })
+    await client.until({ kind: "element", target, match: { name, controlType: "MenuItem" } })
+    await client.act("click", { target: { name, controlType: "MenuItem" } })
+  }
+  await choose("Edit", "Select All")
+  await client.until({ kind: "element", target, match: { name: "Select All" }, gone: true })
+  await choose("File", "Open")
+  await client.until({ kind: "element", target, match: { name: "file200.txt" } })
+  await client.act("click", { target: { name: "file200.txt" }, count: 2 })
+  await client.until({ kind: "element", target, match: { controlType: "Document", value: "text 200" } })
+})
