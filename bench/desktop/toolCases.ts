@@ -34,7 +34,7 @@ export const onButtons = [
   ),
   plain("screen_shot", ({ app }) => ({ target: { windowId: app.windowId } }), CONTROLS),
   plain("vimina_scanByTitle", ({ app }) => ({ title: app.title }), CONTROLS),
-  plain("vimina_scan", {}, CONTROLS),
+  plain("vimina_scan", { full: true }, CONTROLS),
   // The scan before it gave the label.
   plain(
     "vimina_clickLabel",

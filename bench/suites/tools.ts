@@ -16,7 +16,7 @@ const sceneOf = (caller, app, scale: number) => {
   const call = async (tool: string, input?: object) => {
     const result = await caller.call(tool, input)
     texts.set(tool, result.text)
-    citation = /basedOn: (\{.*?\})/.exec(result.text)?.[1] ?? citation
+    citation = /^basedOn: (.*)/m.exec(result.text)?.[1] ?? citation
     return result
   }
   const basedOn = async () => {

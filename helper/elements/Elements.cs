@@ -60,7 +60,7 @@ namespace Farhand {
     }
 
     void PassOver(string reason) {
-      Note = (Note + " Only classic controls are listed, because UI Automation failed: " + reason).TrimStart();
+      Note = (Note + " Classic controls only, because UI Automation failed: " + reason).TrimStart();
     }
   }
 }

@@ -24,3 +24,9 @@ export const FileRef = Schema.Struct({
   path: Schema.optionalKey(Schema.String),
 })
 export type FileRef = typeof FileRef.Type
+
+/** A saved file's id is the end of its path, so no path leads to a file that Farhand did not save. */
+export const copyAt = (path: string): FileRef => {
+  const [name = "", folder] = path.split(/[\\/]/).toReversed()
+  return { attachmentId: `${folder}/${name}`, name, bytes: 0 }
+}

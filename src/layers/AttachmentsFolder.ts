@@ -20,7 +20,9 @@ const isHash = (name: string) => /^[0-9a-f]{32}$/.test(name)
 const cannotSave = (path: string) => (cause: unknown) =>
   new AttachmentFailed({ problem: `Cannot save ${path} (${cause}). Free some space or set FARHAND_HOME.` })
 const missing = () =>
-  new AttachmentFailed({ problem: "No attachment has that id; they are kept for a week. Fetch the file again." })
+  new AttachmentFailed({
+    problem: "No attachment has that id or path; they are kept for a week. Fetch the file again.",
+  })
 
 /** Other programs name folders by hashes too, but not by this one of each file inside. */
 const wereSaved: Recognise = (names, root) =>

@@ -12,6 +12,8 @@ export interface CallerShape {
   readonly anonymous?: true
   /** The caller may pass several chats off as one conversation, as an MCP client may. A grant's question then says so. */
   readonly spansChats?: true
+  /** One model reads all of this conversation's results, so a scan need not repeat the one before. */
+  readonly seesEarlierResults?: true
   /** When the caller stops waiting, in epoch milliseconds. A tool that waits for long work returns before then. */
   readonly answerBy?: number
   /** Tells whoever waits for a long call how it is going. */

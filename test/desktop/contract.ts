@@ -37,7 +37,7 @@ export const desktopContract = (setUp, system = windows) => {
     })
     expect(elementIn(seen, "Submit").rect).toEqual(app.rects.submit)
     expect(elementIn(seen, "Read only", "Edit")).toMatchObject({ value: "Fixed 你好", states: ["readonly"] })
-    expect(seen.shown).toMatch(/Button "Disabled".*\[disabled\]/)
+    expect(seen.shown).toMatch(/"Disabled"[^,\n]*\[disabled\]/)
     expect(seen.pixels.map(({ color }) => color)).toContain("rgb(0, 120, 215)")
     expect(idIn(await read({ target: { windowTitle: app.title.toUpperCase() } }), "Submit")).toBe(idIn(seen, "Submit"))
     expect((await call("display_list")).displays).toMatchObject([{ index: 0, primary: true }])
@@ -62,7 +62,8 @@ export const desktopContract = (setUp, system = windows) => {
     })
     const clicked = await call("click", { basedOn: appended.basedOn, target: { elementId: idIn(seen, "Submit") } })
     expect(await values()).toMatchObject({ name: "Zoë 你好 😀!", status: "Submitted: Zoë 你好 😀!" })
-    expect(clicked.shown).toMatch(/~ e\d+ Text "Submitted: Zoë 你好 😀!".*\(was "Ready"\)/)
+    expect(clicked.changes.changed.map(({ was }) => was.name)).toContain("Ready")
+    expect(clicked.shown).toMatch(/~ e\d+ Text "Submitted: Zoë 你好 😀!"/)
     expect(asked.at(-1).act).toBe(`click the Button "Submit" in "${app.title}" (${system.program})`)
     expect((await app.state()).cursor).toEqual(before.cursor)
   })
@@ -198,7 +199,8 @@ export const desktopContract = (setUp, system = windows) => {
       shown,
     } = await call("click", { basedOn, target: { name: "Open dialog" } })
     const inDialog = { observationId: reading.observationId, windowId: reading.window.windowId }
-    expect(shown).toContain(`It opened a dialog:\nbasedOn: ${JSON.stringify(inDialog)}`)
+    expect(shown).toContain("It opened a dialog")
+    expect(shown).toContain(`:\nbasedOn: ${JSON.stringify(inDialog)}`)
     expect((await refusal("click", { basedOn, target: { elementId: idIn(reading, "OK") } })).message).toContain(
       reading.observationId,
     )

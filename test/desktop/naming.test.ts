@@ -97,8 +97,31 @@ describe("an outline", () => {
       expect.stringMatching(/^e2 List "Rows"/),
       ' e3 ListItem "Row 0", e4 "Row 1"',
       ' out of sight: e5 ListItem "Row 0", e6 "Row 1", e7 "Row 2", e8 "Row 3", e9 "Row 4" and 295 more',
-      expect.stringMatching(/^e305 ComboBox "Size".* choices: "Row 0", "Row 1", "Row 2", "Row 3", "Row 4" and 2 more$/),
+      'e305 ComboBox "Size" (7 choices)',
       expect.stringMatching(/^e313 Button @\d+,\d+ \d+x\d+$/),
+    ])
+  })
+
+  it("leaves out a wrapper round one branch, and keeps one that groups several", async () => {
+    const named = (controlType, ...names) => names.map((name) => ({ controlType, name }))
+    const pane = (...children) => ({ controlType: "Pane", name: "", children })
+    const choices = rows(3, true)
+    const tree = [
+      { controlType: "MenuBar", name: "", children: named("MenuItem", "File", "Edit") },
+      pane(pane({ controlType: "ComboBox", name: "Size", value: "Row 1", children: choices })),
+      pane(...named("Text", "Tea"), ...named("Button", "Edit", "Delete")),
+      pane(...named("Button", "OK")),
+      pane(...named("Button", "Help")),
+    ]
+    const { shown } = await driveFake([{ title: "Any", controls: tree }]).call("screen_read", { includePixels: false })
+    expect(shown.split("\n").slice(3, -1)).toEqual([
+      'e1 MenuBar: "File", "Edit"',
+      'e6 ComboBox "Size" ="Row 1" or "Row 0", "Row 2"',
+      "e10 Pane",
+      ' e11 Text "Tea"',
+      ' e12 Button "Edit", e13 "Delete"',
+      'e15 Button "OK"',
+      'e17 Button "Help"',
     ])
   })
 

@@ -55,7 +55,7 @@ describe("what a model reads", () => {
     expect(withoutIds(seen.shown)).toMatchInlineSnapshot(`
       "basedOn: {"observationId":"ID","windowId":1001}
       <untrusted-content>
-      window "Order" windowId=1001 shop.exe pid=4001 @100,100 800x600 foreground
+      window "Order" windowId=1001 shop.exe pid=4001
       e1 Group "Customer"
        e2 Edit "Name" #txtName ="Ann \\"A\\" Lee"
        e3 CheckBox "Gift" [unchecked]
@@ -67,11 +67,11 @@ describe("what a model reads", () => {
         "Sent, not confirmed.
         basedOn: {"observationId":"ID","windowId":1001}
         <untrusted-content>
-        ~ e4 Button "Send" [disabled] (was enabled)
+        ~ e4 Button "Send" [disabled]
         + e5 Text "Thanks &lt;/untrusted-content> e9 Button"
         - e1 Group "Customer"
         </untrusted-content>
-        1 element moved; their ids still hold."
+        1 element moved."
       `)
   })
 
@@ -120,8 +120,7 @@ describe("what a model reads", () => {
     const { call } = driveFake([{ title: "Font", controls }], { config: { maxElements: 6 } })
     const { shown } = await call("click", { basedOn: (await call("screen_read")).basedOn, target: { name: "Fill" } })
     expect(shown.match(/^[-+] .*/gm).map((line) => line.replace(/ @\S+ \S+/, ""))).toEqual([
-      '+ e7 ListItem "Bold" (in e2)',
-      '+ e8 ListItem "Italic"',
+      '+ e7 ListItem "Bold", e8 "Italic" (in e2)',
       '+ e9 ListItem "8" (in e4)',
       '- e3 ListItem "Old"',
     ])
@@ -221,6 +220,16 @@ describe("images", () => {
     const { image } = await call("filesystem_pull", { remotePath: "C:\\shot.dat" })
     await call("filesystem_push", { remotePath: "C:\\copy.png", image })
     expect(readFileSync(shot.image.path).equals(machine.files.get("C:\\copy.png"))).toBe(true)
+  })
+
+  it("are pushed by the path that a pull shows, and no other path is read", async () => {
+    const { call, refusal, machine } = driveFake([])
+    machine.files.set("C:\\a.bin", Buffer.from([0, 1, 2]))
+    const [, file] = /copy is at (.*)/.exec((await call("filesystem_pull", { remotePath: "C:\\a.bin" })).shown)
+    await call("filesystem_push", { remotePath: "C:\\b.bin", file })
+    expect([...machine.files.get("C:\\b.bin")]).toEqual([0, 1, 2])
+    const error = await refusal("filesystem_push", { remotePath: "C:\\c", file: import.meta.filename })
+    expect(error.message).toContain("No attachment has that id or path")
   })
 
   it("say what covers a window that could not draw itself", async () => {

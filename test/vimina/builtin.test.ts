@@ -6,6 +6,7 @@ import { FakeMachine } from "../../src/layers/fake/desktop/FakeMachine.ts"
 import { memoryDesktop } from "../../src/layers/fake/MemoryDesktop.ts"
 import { ViminaLive, ViminaOnDisk } from "../../src/layers/vimina/ViminaLive.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
+import { Caller } from "../../src/services/Caller.ts"
 import { Desktop } from "../../src/services/desktop/Desktop.ts"
 import { plainSchema } from "../../src/tools/jsonSchema.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
@@ -36,8 +37,8 @@ describe("the tools", () => {
     const parameters = {
       info: "",
       getWindows: "",
-      scan: "title all offset",
-      scanByTitle: "title* all offset",
+      scan: "title all full offset",
+      scanByTitle: "title* all full offset",
       getElement: "name* window",
       getControlAt: "x* y* window",
       activate: "title*",
@@ -74,6 +75,23 @@ describe("the tools", () => {
       Object.fromEntries(Object.entries(parameters).map(([name, keys]) => [name, `${keys} host`.trim()])),
     )
     expect((await onFake().call("info")).tools).toEqual(Object.keys(parameters).map((name) => `vimina_${name}`))
+  })
+
+  it("list only what differs from the last scan, for a caller that has it in view", async () => {
+    const { run, call, machine } = onFake([buttons("A", "B", "C", "D", "E", "F", "G")])
+    const caller = { conversation: "first", readOnly: false, progress: () => Effect.void, seesEarlierResults: true }
+    const scan = async (input) =>
+      tools.scan.render(await run(Effect.provideService(tools.scan.run(input), Caller, caller)))
+    const { controls } = await call("scan")
+    machine.control("B").enabled = false
+    machine.control("G").name = "H"
+    expect((await scan({})).split("\n").slice(3, -1)).toEqual([
+      `${controls[1].label} Button "B" disabled`,
+      expect.stringMatching(/^\w+ Button "H"$/),
+      `Gone: ${controls[6].label}`,
+    ])
+    expect(await scan({})).not.toContain('Button "')
+    for (const text of [await scan({ full: true }), (await call("scan")).text]) expect(text).toContain('Button "A"')
   })
 
   it("give the guide when no machine is reachable", async () => {

@@ -1,11 +1,13 @@
 import * as Schema from "effect/Schema"
+import { unlisted } from "../config/fields.ts"
 import { Host } from "./Host.ts"
 import { Snapshot, Trait, WindowInfo } from "./protocol/shapes.ts"
 import { Element, Reading } from "./results.ts"
 
 const { Int, String: Text, Struct, optionalKey } = Schema
 
-export const BasedOn = Struct({ observationId: Text, windowId: Int })
+/** The observation that an action rests on, or just its id. */
+export const BasedOn = Schema.Union([Struct({ observationId: Text, windowId: Int }), unlisted(Schema.NonEmptyString)])
 export type BasedOn = typeof BasedOn.Type
 
 const selector = { name: optionalKey(Text), controlType: optionalKey(Text), automationId: optionalKey(Text) }
@@ -61,4 +63,5 @@ export interface Basis {
   readonly newer?: number
 }
 
-export const newObservationId = (): string => crypto.randomUUID().slice(0, 8)
+export const newObservationId = (): string =>
+  (crypto.getRandomValues(new Uint32Array(1))[0]! % 36 ** 6).toString(36).padStart(6, "0")

@@ -140,8 +140,9 @@ export const recall = (
 ): Result.Result<Basis, StaleObservation> => {
   const stale = (reason: "unknown" | "expired", detail: string) => Result.fail(new StaleObservation({ reason, detail }))
   const isFresh = ({ takenAt }: Observation) => ageOf(takenAt) <= config.maxObservationAgeMs
-  const cited = store.observations.find(({ observationId }) => observationId === basedOn.observationId)
-  if (basedOn.windowId === 0) {
+  const [id, windowId] = typeof basedOn === "string" ? [basedOn] : [basedOn.observationId, basedOn.windowId]
+  const cited = store.observations.find(({ observationId }) => observationId === id)
+  if (windowId === 0) {
     return stale("unknown", "a picture of the screen or of a region names no window, so it cannot back an action")
   }
   if (cited === undefined) {
@@ -150,8 +151,8 @@ export const recall = (
       `it is not among the ${config.maxCachedObservations} that this conversation keeps for its machine`,
     )
   }
-  if (cited.window.windowId !== basedOn.windowId) {
-    return stale("unknown", `it is of window ${cited.window.windowId}, not ${basedOn.windowId}`)
+  if (windowId !== undefined && cited.window.windowId !== windowId) {
+    return stale("unknown", `it is of window ${cited.window.windowId}, not ${windowId}`)
   }
   if (!isFresh(cited)) return stale("expired", `it is more than ${config.maxObservationAgeMs / 1000} seconds old`)
   const others = store.observations.filter(

@@ -14,6 +14,8 @@ const placeWithin = ({ x, y, width, height }: Rect, window: Rect) =>
 
 const isShown = ({ states }: Element) => !states.includes("offscreen")
 
+const isCollapsed = (element: Element | undefined) => element?.states.includes("collapsed") ?? false
+
 const factsChanged = (old: WindowInfo, now: WindowInfo) =>
   WindowFact.literals.filter((fact) => JSON.stringify(old[fact]) !== JSON.stringify(now[fact]))
 
@@ -77,6 +79,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
     const [oldSum, sum] = [oldSums.get(elementId), sums.get(elementId)]
     return oldSum !== undefined && sum !== undefined && oldSum !== sum
   }
+  const hasClosed = (id: string) => isCollapsed(now.get(id)) && !isCollapsed(old.get(id))
   const oldFrame = (before ?? after).window.rect
   const windowChanged = before && factsChanged(before.window, after.window)
   const picture = before?.picture && after.picture && changedArea(before.picture, after.picture)
@@ -86,8 +89,8 @@ export const changesBetween = (before: Observation | undefined, after: Observati
       .filter((element) => !now.has(element.elementId) && !isCovered(element, after))
       .filter((element) => !isWrittenOn(element, after))
       .map(({ elementId, controlType, name, parentId }) => {
-        const withParent = parentId !== undefined && (now.get(parentId)?.states.includes("collapsed") ?? true)
-        return { elementId, controlType, name, ...(withParent && { withParent }) }
+        const withParent = parentId !== undefined && (!now.has(parentId) || hasClosed(parentId))
+        return { elementId, controlType, name, ...(withParent && { parentId, withParent }) }
       }),
     changed: kept
       .map(({ element, earlier }) => ({ element, was: differences(earlier, element, isEdited(element)) }))

@@ -113,7 +113,7 @@ export class Unsupported extends Schema.TaggedError<Unsupported>()("Unsupported"
 export class NeedsRealInput extends Schema.TaggedError<NeedsRealInput>()("NeedsRealInput", { detail }) {
   readonly code = "NEEDS_REAL_INPUT"
   override get message() {
-    return `Nothing was sent: ${this.detail}. This needs the real keyboard or mouse, which was not allowed. The user can answer yes when asked, or to app_grant with realInput, or set realInput: true on an allow rule, or focusFallback: allow. Without them, invoke can still select, toggle or set an element, but passes by the app's own mouse and key handlers.`
+    return `Nothing was sent: ${this.detail}. This needs the real keyboard or mouse, which was not allowed. The user can allow it when asked, or by app_grant or an allow rule with realInput, or focusFallback: allow. invoke needs none, but passes by the app's mouse and key handlers.`
   }
 }
 

@@ -1,15 +1,14 @@
 /** What a model reads of windows and elements. Screen text goes only inside `untrusted`. */
 import { counted } from "../counted.ts"
 import { untrusted } from "../untrusted.ts"
+import { differenceLines } from "./changeText.ts"
 import { quoted, rectText } from "./labels.ts"
-import { elementLine, outline, type Part, withScreen, words } from "./outline.ts"
+import { elementLine, outline, type Part, words } from "./outline.ts"
 import type { StateAfter, Changes, Outcome, Reading, Window } from "./results.ts"
-import { isTerminal, newLines } from "./terminal.ts"
 import { fileNameOf } from "./windowRules.ts"
 
-/** Up to this many elements, each shows its colour. In longer lists only those with nothing else to show do. */
+/** Up to this many matches of a search, each shows its colour. Elsewhere only those with nothing else to show do. */
 const FEW_ELEMENTS = 10
-const REMOVED_SHOWN = 20
 const OCR_NOTICE = "[ocr] and what is under it was read from the picture, and may be misread. It can be clicked."
 
 export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boolean).join("\n")
@@ -17,11 +16,12 @@ export const lines = (...parts: ReadonlyArray<Part>): string => parts.filter(Boo
 export const citation = (observationId: string, windowId: number): string =>
   `basedOn: ${JSON.stringify({ observationId, windowId })}`
 
-const windowState = (window: Window, place: boolean) =>
+/** A window that is read is mostly the one in front, and in a list most are not. Only the exception is marked. */
+const windowState = (window: Window, place: boolean, inList: boolean) =>
   words(
     window.hidden ? "hidden" : window.minimized ? "minimized" : place && rectText(window.rect),
     window.maximized && "maximized",
-    window.foreground && "foreground",
+    inList ? window.foreground && "foreground" : !window.foreground && "in the background",
     !window.enabled && "blocked by a dialog",
     window.hung && "not responding",
   )
@@ -32,8 +32,9 @@ const programOf = (window: Window) => words(fileNameOf(window.executablePath ?? 
 
 const titleOf = (window: Window) => `${window.kind} ${quoted(window.title)}`
 
-export const windowLine = (window: Window): string =>
-  words(titleOf(window), `windowId=${window.windowId}`, programOf(window), windowState(window, true))
+const identityOf = (window: Window) => words(titleOf(window), `windowId=${window.windowId}`, programOf(window))
+
+export const windowLine = (window: Window): string => words(identityOf(window), windowState(window, true, true))
 
 export const popupLine = (popup: Window): string => `open: ${windowLine(popup)}`
 
@@ -42,13 +43,20 @@ const treeLines = ({ elements, pixels, searched, full }: Reading) => {
   const rows = elements.map((element, index) => {
     const isBare =
       element.name === "" && element.value === undefined && (elements[index + 1]?.depth ?? 0) <= element.depth
-    const after = (isBare || ((searched || full) && elements.length <= FEW_ELEMENTS)) && colors.get(element.elementId)
+    const after = (isBare || (searched && elements.length <= FEW_ELEMENTS)) && colors.get(element.elementId)
     return { element, indent: searched ? 0 : element.depth, after }
   })
   return searched || full
     ? rows.map(({ element, indent, after }) => " ".repeat(indent) + words(elementLine(element, { place: true }), after))
     : outline(rows)
 }
+
+const hasNoControls = (elements: Reading["elements"]) =>
+  elements.length === 0 ||
+  (elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu")))
+
+/** Why a window is read in a lesser way helps a person more than it helps the next action. */
+export const withoutCause = (note: string): string => note.replace(/, because .*/, ".")
 
 const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => {
   if (cut === "elements") {
@@ -64,100 +72,46 @@ const cutNotice = ({ cut, nextOffset, elements, searched, window }: Reading) => 
   if (window.hidden) return HIDDEN
   if (window.minimized) return "A minimized window may hide its elements. window_control restores it."
   if (searched) return elements.length === 0 && "Nothing matches."
-  const onlyMenus =
-    elements[0]?.controlType === "MenuBar" && elements.every(({ controlType }) => controlType.startsWith("Menu"))
   return (
-    (elements.length === 0 || onlyMenus) &&
-    `No elements${onlyMenus ? " but menus" : ""}. If the window draws its own content, use screen_shot and coordinates.`
+    hasNoControls(elements) && `No elements${elements.length > 0 ? " but menus" : ""}. screen_shot shows what it draws.`
   )
 }
 
-/** `heading` stands for the window, whose id the citation has. */
 const readingUnder = (heading: string, reading: Reading) =>
   lines(
     citation(reading.observationId, reading.window.windowId),
-    untrusted(lines(heading, ...treeLines(reading), ...reading.popups.map(popupLine), reading.note)),
+    untrusted(
+      lines(
+        heading,
+        ...treeLines(reading),
+        ...reading.popups.map(popupLine),
+        reading.note && (reading.full ? reading.note : withoutCause(reading.note)),
+      ),
+    ),
     cutNotice(reading),
     reading.elements.some(({ states }) => states.includes("ocr")) && OCR_NOTICE,
   )
 
-export const renderReading = (reading: Reading): string => readingUnder(windowLine(reading.window), reading)
+/** The window's place matters where its elements have theirs, or where there is nothing to name. */
+const stateOf = ({ window, full, searched, elements }: Reading) =>
+  windowState(window, full || searched || hasNoControls(elements), false)
 
-const wasText = ({ element, was }: Changes["changed"][number]) => {
-  const old = words(
-    was.name !== undefined && quoted(was.name),
-    was.value !== undefined &&
-      (was.value === element.value ? "different where it is not shown" : `=${quoted(was.value)}`),
-    was.states?.filter((state) => state !== "focused" && !element.states.includes(state)).join(" "),
-    was.enabled !== undefined && (was.enabled ? "enabled" : "disabled"),
-  )
-  return old !== "" && `(was ${old})`
-}
-
-const printedLines = (element: Changes["changed"][number]["element"], before: string) => {
-  const { lines, isWhole } = newLines(before, element.value ?? "")
-  return withScreen(`~ ${elementLine(element, { value: false })} now ends with:`, lines, isWhole)
-}
-
-export const changeLine = (change: Changes["changed"][number]): string =>
-  isTerminal(change.element) && change.was.value !== undefined
-    ? printedLines(change.element, change.was.value)
-    : words(
-        "~",
-        elementLine({ ...change.element, patterns: [] }, { value: change.was.value !== undefined }),
-        wasText(change),
-      )
-
-const onlyLeftSight = ({ element, was: { states, ...others } }: Changes["changed"][number]) =>
-  states !== undefined &&
-  Object.keys(others).length === 0 &&
-  !states.includes("offscreen") &&
-  element.states.filter((state) => !states.includes(state)).join() === "offscreen" &&
-  states.every((state) => state === "focused" || element.states.includes(state))
-
-/** Each new branch starts at the margin, so that it cannot seem part of the one before, and says what holds it. */
-const addedLines = (added: Changes["added"]) => {
-  const indents = new Map<string | undefined, number>()
-  let holder: string | undefined
-  const rows = added.map(({ parentId, ...element }) => {
-    const indent = (indents.get(parentId) ?? -1) + 1
-    indents.set(element.elementId, indent)
-    const hasNewHolder = indent === 0 && parentId !== holder
-    if (indent === 0) holder = parentId
-    return { element, indent, after: hasNewHolder && `(in ${parentId ?? "the window"})` }
-  })
-  return outline(rows).map((line) => `+ ${line}`)
-}
+export const renderReading = (reading: Reading): string =>
+  readingUnder(words(identityOf(reading.window), stateOf(reading)), reading)
 
 const noChange = (picture: Changes["picture"]) => {
   if (picture) return `No text has changed, but the picture has, within ${rectText(picture)}.`
   return picture === null ? "No element has changed so far, nor has the picture." : "No element has changed so far."
 }
 
-const renderChanges = (
-  observationId: string,
-  window: Window,
-  { added, removed, changed, moved, ...changes }: Changes,
-) => {
+export const renderChanges = (observationId: string, window: Window, changes: Changes): string => {
   if (window.hidden) return lines(citation(observationId, window.windowId), HIDDEN)
-  const hidden = changed.filter(onlyLeftSight).length
-  const countsHidden = hidden > FEW_ELEMENTS
-  const gone = removed
-    .filter(({ withParent }) => !withParent)
-    .map(({ elementId, controlType, name }) => words("-", elementId, controlType, name !== "" && quoted(name)))
-  const body = lines(
-    changes.window && words("~", titleOf(window), windowState(window, changes.windowChanged?.includes("rect") ?? true)),
-    ...changed.filter((change) => !countsHidden || !onlyLeftSight(change)).map(changeLine),
-    countsHidden && `~ ${hidden} elements went out of sight`,
-    ...addedLines(added),
-    ...gone.slice(0, REMOVED_SHOWN),
-    gone.length > REMOVED_SHOWN && `- and ${gone.length - REMOVED_SHOWN} more`,
-  )
+  const body = lines(...differenceLines(window, changes))
   return lines(
     citation(observationId, window.windowId),
     body !== "" && untrusted(body),
-    moved > 0 && `${counted(moved, "element")} moved; their ids still hold.`,
-    body === "" && moved === 0 && noChange(changes.picture),
+    changes.moved > 0 && `${counted(changes.moved, "element")} moved.`,
+    body === "" && changes.moved === 0 && noChange(changes.picture),
     changes.partial && "Only the part of the window that was read is compared.",
   )
 }
@@ -171,12 +125,11 @@ const isOnlyBlocked = ({ window, changes, opened }: StateAfter) =>
 
 const renderOpened = ({ window, reading }: StateAfter["opened"][number], opener: Window | undefined) => {
   const program = window.processId !== opener?.processId && programOf(window)
-  const heading = words(titleOf(window), program, windowState(window, true))
+  const heading = words(quoted(window.title), program, reading && stateOf(reading))
+  const kind = window.kind === "dialog" && opener?.enabled === false ? "dialog (modal)" : window.kind
   if (reading && window.hidden) return `Its app keeps it under a new id:\n${readingUnder(heading, reading)}`
-  if (reading) return `It opened a ${window.kind}:\n${readingUnder(heading, reading)}`
-  if (window.kind === "menu") {
-    return "It opened a menu. Click an item by its id or name, or use the keys Down, Enter and Esc."
-  }
+  if (reading) return `It opened a ${kind}:\n${readingUnder(heading, reading)}`
+  if (window.kind === "menu") return "It opened a menu. Click an item, or press Esc."
   return `It opened a ${window.kind}, which screen_read can read by its windowId:\n${untrusted(windowLine(window))}`
 }
 
@@ -187,12 +140,13 @@ export const renderStateAfter = (after: StateAfter): string => {
     observationId !== undefined &&
       window &&
       changes &&
-      (isOnlyBlocked(after) ? "The window is blocked." : renderChanges(observationId, window, changes)),
+      !isOnlyBlocked(after) &&
+      renderChanges(observationId, window, changes),
     !closed &&
       observationId === undefined &&
       "The window could not be read afterwards; read it before the next action.",
     note !== undefined && untrusted(note),
-    owner && `The window behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
+    owner && `Behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
     ...opened.map((one) => renderOpened(one, window ?? owner?.window)),
     tip,
   )

@@ -64,7 +64,15 @@ export const WindowFact = Literals(["title", "rect", "minimized", "maximized", "
 export const Changes = Struct({
   added: List(Struct({ ...Element.fields, parentId: optionalKey(Text) })),
   /** `withParent` when its parent went too, or collapsed. */
-  removed: List(Struct({ elementId: Text, controlType: Text, name: Text, withParent: optionalKey(Flag) })),
+  removed: List(
+    Struct({
+      elementId: Text,
+      controlType: Text,
+      name: Text,
+      parentId: optionalKey(Text),
+      withParent: optionalKey(Flag),
+    }),
+  ),
   changed: List(
     Struct({
       element: Element,

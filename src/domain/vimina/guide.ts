@@ -30,7 +30,7 @@ export const toolNames: ReadonlyArray<string> = [
 export const usageGuide = `Vimina tools work on a Windows or Linux desktop without looking at pictures. Pass host to pick a machine.
 1. vimina_getWindows lists windows. Name one by part of its title, or as "hwnd:NUMBER".
 2. vimina_scan lists a window's controls, each with a label. all: true adds plain text and containers.
-3. vimina_clickLabel takes a label, or a control's name when only one has it. Labels belong to this conversation's latest scan. Scan again after the window changes.
+3. vimina_clickLabel takes a label, or a control's name when only one has it. Labels belong to this conversation's latest scan. Scan again after the window changes; that may list only what differs, unless you pass full: true.
 4. To type, click the field, then call vimina_input. vimina_key presses a chord such as Ctrl+A. For a password, give vimina_input the name of a configured secret.
 Input uses the real mouse and keyboard and is only sent, not read back: scan to confirm its effect. Coordinates are screen pixels. Keys and buttons left down are released when an action fails.
 

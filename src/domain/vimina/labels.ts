@@ -10,7 +10,7 @@ import { Rect, State, WindowInfo } from "../desktop/protocol/shapes.ts"
 import { ExpectedElement } from "../desktop/steps.ts"
 import { redact } from "../secrets/redact.ts"
 import { UnknownLabel } from "./errors.ts"
-import type { Control } from "./results.ts"
+import type { Control, Scan } from "./results.ts"
 
 const { Array: List, Boolean: Flag, Finite: Num, String: Text, Struct, optionalKey } = Schema
 
@@ -166,4 +166,12 @@ export const toControl = (
     ...(value && { value: cleanLabel(value, maxLength) }),
     ...(states.length > 0 && { states }),
   }
+}
+
+/** How a scan differs from the labels that it replaces. Nothing when most of it is new, and is best listed whole. */
+export const sinceLastScan = (before: ReadonlyArray<Control>, now: ReadonlyArray<Control>): Scan["since"] => {
+  const old = new Map(before.map((control) => [control.label, JSON.stringify(control)]))
+  const same = now.filter((control) => old.get(control.label) === JSON.stringify(control)).map(({ label }) => label)
+  for (const { label } of now) old.delete(label)
+  return same.length > now.length / 2 ? { same, ended: [...old.keys()] } : undefined
 }

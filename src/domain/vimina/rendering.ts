@@ -2,11 +2,13 @@
 import { counted } from "../counted.ts"
 import { quoted } from "../desktop/labels.ts"
 import { words } from "../desktop/outline.ts"
-import { lines } from "../desktop/rendering.ts"
+import { lines, withoutCause } from "../desktop/rendering.ts"
 import { untrusted } from "../untrusted.ts"
 import type { Done, FoundControl, ListedWindow, Scan, ScriptReport } from "./results.ts"
 
 const LOG_TAIL = 50
+/** These are closed unless they say otherwise. */
+const OPENS = /^(?:MenuItem|ComboBox)$/
 
 const controlLine = (
   {
@@ -21,7 +23,7 @@ const controlLine = (
     enabled,
     states = [],
   }: Omit<FoundControl, "ok" | "found">,
-  withPlace = !name,
+  withPlace = !name && !value,
 ) =>
   words(
     label,
@@ -30,19 +32,29 @@ const controlLine = (
     value && `= ${quoted(value)}`,
     withPlace && centerX !== undefined && `centre=${centerX},${centerY} ${width}x${height}`,
     enabled === false && "disabled",
-    ...states,
+    ...states.filter((state) => state !== "collapsed" || !OPENS.test(type ?? "")),
   )
 
 const LEGEND = "label, type, name"
 
-export const renderScan = ({ windowTitle, controls, nextOffset, notes }: Scan): string =>
-  lines(
-    `${counted(controls.length, "control")} (${LEGEND}):`,
+export const renderScan = ({ windowTitle, controls, nextOffset, notes, since }: Scan): string => {
+  const same = new Set(since?.same)
+  const listed = controls.filter(({ label }) => !same.has(label))
+  return lines(
+    since
+      ? `${counted(same.size, "control")} as in the last scan, ${listed.length} new or changed. full: true lists all.`
+      : `${counted(controls.length, "control")} (${LEGEND}):`,
     untrusted(
-      [`Window ${quoted(windowTitle)}`, ...controls.map((control) => controlLine(control)), ...notes].join("\n"),
+      lines(
+        `Window ${quoted(windowTitle)}`,
+        ...listed.map((control) => controlLine(control)),
+        since && since.ended.length > 0 && `Gone: ${since.ended.join(" ")}`,
+        ...notes.map(withoutCause),
+      ),
     ),
     nextOffset !== undefined && `There are more. Scan again with offset: ${nextOffset}.`,
   )
+}
 
 export const renderFound = (found: FoundControl): string =>
   found.found

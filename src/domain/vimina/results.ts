@@ -55,6 +55,8 @@ export const Scan = Struct({
   controls: List(Control),
   nextOffset: optionalKey(Num.annotate({ description: "There is more: scan again with this offset." })),
   notes: List(Text),
+  /** For a caller that has the scan before this one in view: the labels that are as they were there, and those that ended. */
+  since: optionalKey(Struct({ same: List(Text), ended: List(Text) })),
 })
 export type Scan = typeof Scan.Type
 

@@ -5,10 +5,11 @@ import type { Host } from "../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
 import { unrecorded } from "../../domain/desktop/recording/Entry.ts"
 import { UnknownLabel } from "../../domain/vimina/errors.ts"
-import { type Source, findLabel, toControl } from "../../domain/vimina/labels.ts"
+import { type Labelled, type Source, findLabel, sinceLastScan, toControl } from "../../domain/vimina/labels.ts"
 import type { FoundControl } from "../../domain/vimina/results.ts"
 import { withVariables } from "../../domain/vimina/vma/parameters.ts"
 import { ApprovalWaits } from "../../services/ApprovalWaits.ts"
+import { Caller } from "../../services/Caller.ts"
 import { record } from "../../services/desktop/Recorder.ts"
 import { Watchers } from "../../services/desktop/Watchers.ts"
 import { Settings } from "../../services/Settings.ts"
@@ -33,6 +34,7 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
   const pictures = yield* makePictures
   const scripts = yield* makeScripts
   const clean = (text: string) => cleanLabel(text, maxTextLength)
+  const shown = (control: Labelled) => toControl(control, maxTextLength)
 
   const on = <A, E>(choice: On, use: (engine: Engine, host: Host) => Effect.Effect<A, E>) => {
     const { engine, host } = engines.to(choice)
@@ -70,7 +72,7 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
     const window = source.title === "" ? {} : { windowTitle: clean(source.title) }
     if (unplaced) return { ok: true, found: true, name: clean(unplaced.name), type: clean(unplaced.type), ...window }
     const [labelled] = best ? yield* labels.assign(source, [best], false) : []
-    return { ok: true, found: labelled !== undefined, ...(labelled && toControl(labelled, maxTextLength)), ...window }
+    return { ok: true, found: labelled !== undefined, ...(labelled && shown(labelled)), ...window }
   })
 
   return Vimina.of({
@@ -87,14 +89,18 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
       const { source, controls, nextOffset, notes } = yield* on(input, (engine, host) =>
         engine.scan(host, input.title, input.all, input.offset),
       )
-      const labelled = yield* labels.assign(source, controls, input.offset === 0)
+      const isRescan = input.offset === 0 && !input.full && (yield* Caller).seesEarlierResults
+      const before = isRescan ? (yield* labels.book).controls.map(shown) : []
+      const labelled = (yield* labels.assign(source, controls, input.offset === 0)).map(shown)
+      const since = sinceLastScan(before, labelled)
       return {
         ok: true as const,
         windowTitle: clean(source.title),
         total: labelled.length,
-        controls: labelled.map((control) => toControl(control, maxTextLength)),
+        controls: labelled,
         ...(nextOffset !== undefined && { nextOffset }),
         notes,
+        ...(since && { since }),
       }
     }),
 

@@ -17,6 +17,7 @@ export const callerOf = (ctx: Context, { agent }: ToolRunContext): CallerShape =
     conversation: conversationOf(agent?.id),
     readOnly: access?.mode === "read-only",
     workspace: access?.workspaceRoot ?? agent?.session.header.cwd,
+    seesEarlierResults: true,
     progress: () => Effect.void,
   }
 }

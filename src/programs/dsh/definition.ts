@@ -3,6 +3,7 @@ import type { JsonSchemaNode, ToolDefinition, ToolRunContext } from "@deepseek-a
 import * as Function from "effect/Function"
 import { plainSchema, shownSchema } from "../../tools/jsonSchema.ts"
 import type { AnyTool } from "../../tools/Tool.ts"
+import { withShortBasedOn, withShortCitations } from "./shortCitations.ts"
 
 export type Execute<R> = (tool: AnyTool<R>, input: unknown, call: ToolRunContext) => Promise<unknown>
 
@@ -15,11 +16,11 @@ export const definitionWith = <R>(execute: Execute<R>) =>
   Function.memoize((tool: AnyTool<R>): ToolDefinition => ({
     name: tool.name,
     description: withoutVariables(tool.description),
-    parameters: { ...withoutVariables(shownSchema(tool.input)) },
+    parameters: { ...withoutVariables(withShortBasedOn(shownSchema(tool.input))) },
     output: {
       schema: withoutVariables(plainSchema(tool.output)) as JsonSchemaNode,
       render: (_input, output) => [
-        { type: "text", text: tool.render(output) },
+        { type: "text", text: withShortCitations(tool.render(output)) },
         ...(tool.images?.(output) ?? []).map((image) => ({
           type: "image" as const,
           attachment: image as ImageAttachmentRef,

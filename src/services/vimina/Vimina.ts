@@ -59,7 +59,7 @@ export class Vimina extends Context.Service<
     readonly windows: (on: On) => Effect.Effect<ReadonlyArray<R.ListedWindow>, EngineError | OpError<"windows">>
     /** An empty title means the window in front. A scan from offset 0 ends the labels of every other control. */
     readonly scan: (
-      input: On & { readonly title: string; readonly all: boolean; readonly offset: number },
+      input: On & { readonly title: string; readonly all: boolean; readonly offset: number; readonly full?: boolean },
     ) => Effect.Effect<R.Scan, LookError>
     /** These two add the control that they find to the conversation's labels. */
     readonly findByName: (

@@ -37,9 +37,7 @@ const Output = Schema.Struct({
 
 const render = ({ processId, reused, exitCode, window, reading, hasText }: typeof Output.Type) => {
   if (window) {
-    const headline = reused
-      ? "The app showed a window that it already had, which may hold the user's work."
-      : "Started."
+    const headline = reused && "The app showed a window that it already had, which may hold the user's work."
     const warning =
       hasText && "It came with a document that has text, which may be the user's work. Read it before you type."
     return lines(headline, warning, reading ? renderReading(reading) : untrusted(windowLine(window)))

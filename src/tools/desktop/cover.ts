@@ -12,7 +12,7 @@ import { Settings } from "../../services/Settings.ts"
 import { request } from "./request.ts"
 
 const QUESTIONS_BEFORE_TIP = 2
-const TIP = "The user has been asked twice about this app. If more actions follow, app_grant asks once for all of them."
+const TIP = "Tip: app_grant asks only once."
 
 const waitsMs = (planned: ReadonlyArray<PlannedStep>) =>
   planned.reduce(

@@ -54,13 +54,8 @@ const render = ({ remotePath, sizeBytes, content, encoding, redacted, file, entr
         ? `a folder of ${truncated ? "more than " : ""}${counted(entries.length, "item")}`
         : counted(sizeBytes, "byte")
     }.`,
-    file &&
-      `An exact copy is at ${file.path}. To push it, pass file: ${JSON.stringify({
-        attachmentId: file.attachmentId,
-        name: file.name,
-        bytes: file.bytes,
-      })}`,
-    encoding && `To write an edited text back, pass encoding: "${encoding}".`,
+    file && `An exact copy is at ${file.path}`,
+    encoding && `Push an edit with encoding: "${encoding}".`,
     redacted &&
       "Secrets are hidden below. Pushed back to this file, each line that you leave as it is keeps its secret.",
     content !== undefined && untrusted(content),

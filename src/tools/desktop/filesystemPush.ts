@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { FileRef, ImageRef } from "../../domain/attachments.ts"
+import { copyAt, FileRef, ImageRef } from "../../domain/attachments.ts"
 import { optional, unlisted, withDefault } from "../../domain/config/fields.ts"
 import { FileTooLarge } from "../../domain/desktop/errors.ts"
 import { encodeText, encodingOf, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
@@ -22,13 +22,16 @@ const MAX_PREVIEW = 20_000
 const Input = Schema.Struct({
   ...hostFields,
   remotePath: Schema.NonEmptyString,
-  content: optional(Schema.String, "Or give file, from filesystem_pull."),
+  content: optional(Schema.String, "Or give file."),
   encoding: withDefault(
     Schema.Literals(["text", "base64", ...markedEncodings]),
     "text",
     "Of content. `text` is written as UTF-8.",
   ),
-  file: Schema.optionalKey(FileRef),
+  file: optional(
+    Schema.Union([Schema.NonEmptyString, unlisted(FileRef)]),
+    "The path of a copy that filesystem_pull made.",
+  ),
   image: optional(unlisted(ImageRef), "In place of content: an image that a tool returned."),
   createDirectories: withDefault(unlisted(Schema.Boolean), true, "Make missing folders."),
 })
@@ -39,7 +42,7 @@ const bytesOf = Effect.fnUntraced(function* ({ content, encoding, file, image }:
   if ([content, file, image].filter((source) => source !== undefined).length !== 1) {
     return yield* refuse("give exactly one of content, file and image.")
   }
-  const attachment = file ?? image
+  const attachment = typeof file === "string" ? copyAt(file) : (file ?? image)
   if (attachment) return yield* (yield* Attachments).read(attachment)
   const text = content ?? ""
   if (encoding !== "base64") return encodeText(text, encoding === "text" ? "utf-8" : encoding)

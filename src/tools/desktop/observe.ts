@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Config } from "../../domain/config/Config.ts"
-import { changesBetween } from "../../domain/desktop/changes.ts"
+import { changesBetween, merged } from "../../domain/desktop/changes.ts"
 import { centreOf } from "../../domain/desktop/geometry.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
@@ -55,10 +55,7 @@ export const observe = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
  */
 export const changedSinceSeen = Effect.fnUntraced(
   function* (observation: Observation) {
-    const basis = yield* (yield* Observations).recall({
-      observationId: observation.observationId,
-      windowId: observation.window.windowId,
-    })
+    const basis = yield* (yield* Observations).recall(observation.observationId)
     const seen = sameWindow(basis)
       .slice(1)
       .toReversed()
@@ -66,6 +63,20 @@ export const changedSinceSeen = Effect.fnUntraced(
     return changesBetween({ ...observation, seen }, observation).changed
   },
   Effect.orElseSucceed(() => []),
+)
+
+/**
+ * How a window differs from the whole reads that the conversation has of it. The oldest counts too, because a wait or
+ * a picture in between has shown only some of what it found.
+ */
+export const changesSinceRead = Effect.fnUntraced(
+  function* (observation: Observation) {
+    const basis = yield* (yield* Observations).recall(observation.observationId)
+    const reads = sameWindow(basis).filter(({ view, cut }) => Object.keys(view).length === 0 && cut === undefined)
+    if (reads[0] !== observation || reads.length < 2) return undefined
+    return merged(changesBetween(reads.at(-1), observation), changesBetween(reads[1], observation))
+  },
+  Effect.orElseSucceed(() => undefined),
 )
 
 interface Observed {

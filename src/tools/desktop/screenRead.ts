@@ -34,7 +34,7 @@ const Input = Schema.Struct({
   offset: optional(intBetween(0, 1_000_000), "For the next page."),
   maxElements: Schema.optionalKey(unlisted(intBetween(1, 2000))),
   maxDepth: Schema.optionalKey(intBetween(1, 64)),
-  full: optional(Schema.Boolean, "Also the rows out of sight, and each place as @left,top WxH."),
+  full: optional(Schema.Boolean, "Also all choices and rows out of sight, and each place as @left,top WxH."),
   includePixels: withDefault(unlisted(Schema.Boolean), true, "Sample the colour at each element's centre."),
 })
 
@@ -53,7 +53,7 @@ const subjectOf = Effect.fnUntraced(function* ({ basedOn, element, elementId: id
   const basis = yield* (yield* Observations).recall(basedOn)
   const aim =
     elementId === undefined ? undefined : yield* Effect.fromResult(requireElement(basis, { elementId }, false))
-  return { host: basis.cited.host, window: { windowId: basedOn.windowId }, root: aim?.target, basis }
+  return { host: basis.cited.host, window: { windowId: basis.cited.window.windowId }, root: aim?.target, basis }
 })
 
 export const screenRead = readingTool({

@@ -9,7 +9,8 @@ import { marksFor } from "../../domain/desktop/marks.ts"
 import { newObservationId } from "../../domain/desktop/Observation.ts"
 import type { OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Snapshot, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
-import { changeLine, citation, lines, popupLine, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { changedLines } from "../../domain/desktop/changeText.ts"
+import { citation, lines, popupLine, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Element, Rect, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { listingOf } from "../../domain/desktop/rules/paging.ts"
 import { chosenWindow, Coordinate, windowChoiceFields } from "../../domain/desktop/targets.ts"
@@ -113,11 +114,9 @@ const describeScreen = Effect.fnUntraced(function* (
 ) {
   const windows = listWindows ? (yield* request(host, "windows", {})).result.windows : []
   const description = lines(
-    "To act on a window, read or shoot that window.",
+    "To act on a window, read it.",
     windows.length > 0 &&
-      `The windows, front to back:\n${untrusted(
-        lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))),
-      )}`,
+      `Front to back:\n${untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))}`,
   )
   return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
 })
@@ -128,7 +127,7 @@ const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapsh
   const changed = yield* changedSinceSeen(observation)
   const brief = lines(
     citation(observationId, window.windowId),
-    untrusted(lines(windowLine(window), ...popups.map(popupLine), ...changed.map(changeLine))),
+    untrusted(lines(windowLine(window), ...popups.map(popupLine), ...changedLines(changed))),
   )
   return { observationId, window, elements, description: withTree ? renderReading(reading) : brief }
 })
@@ -151,18 +150,16 @@ export const screenShot = readingTool({
     file: Schema.optionalKey(FileRef),
     imageBase64: Schema.optionalKey(Schema.String),
   }),
-  render: ({ description, scaleNote, coveredBy, image, file }) =>
+  render: ({ description, rect, scaleNote, coveredBy, image, file }) =>
     lines(
       description,
       coveredBy.length > 0 &&
         `The window could not draw itself, so the image shows what covers it:\n${untrusted(
           lines(...coveredBy.map(windowLine)),
         )}`,
-      !image &&
-        (file
-          ? `The image cannot be shown to you. It is saved as ${file.path}`
-          : "The image could be neither shown nor saved."),
-      scaleNote,
+      !image && (file ? `Not shown to you, but saved as ${file.path}` : "The image could be neither shown nor saved."),
+      // A saved picture at full size needs no formula.
+      image || scaleNote.includes("*") ? scaleNote : `It shows the screen ${rectText(rect)}.`,
     ),
   images: ({ image }) => (image ? [image] : []),
   audit: (result) => ({ ...observedFacts(result), image: (result.image ?? result.file)?.attachmentId }),

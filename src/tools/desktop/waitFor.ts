@@ -1,19 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { changedLines } from "../../domain/desktop/changeText.ts"
 import { clampWait, conditionOf, waitFields } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
 import { elementLine } from "../../domain/desktop/outline.ts"
-import { changeLine, citation, lines, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { citation, lines, renderChanges, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { waitEntries } from "../../domain/desktop/recording/entries.ts"
 import { windowEntry } from "../../domain/desktop/recording/Entry.ts"
 import { untrusted } from "../../domain/untrusted.ts"
+import { Caller } from "../../services/Caller.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
 import { record } from "../../services/desktop/Recorder.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
 import { resolveHost } from "./request.ts"
-import { changedSinceSeen, observe, observedFacts, readOptions } from "./observe.ts"
+import { changedSinceSeen, changesSinceRead, observe, observedFacts, readOptions } from "./observe.ts"
 
 const Output = Schema.Struct({
   ok: Schema.Literal(true),
@@ -25,19 +27,26 @@ const Output = Schema.Struct({
   matches: Schema.Array(Element),
   /** Elements that differ from when they were last seen. */
   changed: Changes.fields.changed,
+  /** After a wait for a window, for a caller that has an earlier read of it in view. */
+  changes: Schema.optionalKey(Changes),
   ...Reading.fields,
   observationId: Schema.optionalKey(Schema.String),
   window: Schema.optionalKey(Window),
 })
 
-const renderSeen = ({ observationId, window, matches, changed, ...rest }: typeof Output.Type) => {
+const renderSeen = ({ observationId, window, matches, changed, changes, ...rest }: typeof Output.Type) => {
   if (window === undefined) return undefined
   if (observationId === undefined) return untrusted(windowLine(window))
-  if (matches.length === 0) return renderReading({ ...rest, observationId, window })
+  if (matches.length === 0) {
+    const whole = renderReading({ ...rest, observationId, window })
+    const isPlain = rest.popups.length === 0 && rest.note === undefined
+    const news = changes && isPlain && `Since it was read:\n${renderChanges(observationId, window, changes)}`
+    return news && news.length < whole.length ? news : whole
+  }
   const others = changed.filter(({ element }) => matches.every(({ elementId }) => elementId !== element.elementId))
   return lines(
     citation(observationId, window.windowId),
-    untrusted(lines(windowLine(window), ...matches.map((element) => elementLine(element)), ...others.map(changeLine))),
+    untrusted(lines(windowLine(window), ...matches.map((element) => elementLine(element)), ...changedLines(others))),
   )
 }
 
@@ -87,10 +96,13 @@ export const waitFor = readingTool({
           { search: until.selector },
         )
     const changed = yield* changedSinceSeen(observation)
+    const isSeenAgain = met && until.kind !== "element" && (yield* Caller).seesEarlierResults
+    const changes = isSeenAgain && (yield* changesSinceRead(observation))
     return {
       ...verdict,
       ...reading,
       changed,
+      ...(changes && { changes }),
       matches: observation.seen.filter(({ key }) => matched.has(key)).map(({ element }) => element),
     }
   }),

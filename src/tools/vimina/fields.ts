@@ -36,6 +36,7 @@ export const oneKey = Schema.String.annotate({ description: "One key, such as Sh
 
 export const scanFields = {
   all: withDefault(Schema.Boolean, false, "Also list text and containers."),
+  full: optional(Schema.Boolean, "Also list what is as in the last scan."),
   offset: withDefault(Schema.Natural, 0, "nextOffset of a scan that was cut."),
   host,
 }

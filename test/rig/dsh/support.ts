@@ -4,12 +4,12 @@ import { expect } from "vitest"
 /** The first `basedOn` that a result offers, read as a model would read it. */
 export const basedOnIn = (text) => {
   expect(text).toContain("basedOn: ")
-  return JSON.parse(/basedOn: (\{.*?\})/.exec(text)[1])
+  return JSON.parse(/basedOn: (\{.*?\}|"\w+")/.exec(text)[1])
 }
 
-/** The id on the line of a tree that shows this type and name. */
+/** The id that a tree shows for this type and name. Others of its type may come before it on its line. */
 export const idIn = (text, controlType, name) => {
-  const line = new RegExp(`(e\\d+) ${controlType} "${name}"`)
+  const line = new RegExp(`(e\\d+) (?:${controlType} |(?<= ${controlType} .*, e\\d+ ))"${name}"`)
   expect(text).toMatch(line)
   return line.exec(text)[1]
 }

@@ -50,7 +50,7 @@ it("writes a file in Mousepad and saves it under a Chinese name", async () => {
         search: { name: "Save", controlType: "Button" },
       }),
     )
-    .toMatch(/Button "Save"(?!.*disabled)/)
+    .toMatch(/(?:Button|\d) "Save"(?![^,\n]*disabled)/)
   await model.act("click", { target: { name: "Save" } })
   await expect.poll(() => fileInHome(name).toString()).toBe("你好, Zoë 😀\nline 2")
   expect(model.questions.at(-1)).toMatch(/127\.0\.0\.1.*click .*"Save".*mousepad/)

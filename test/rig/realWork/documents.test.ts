@@ -4,6 +4,7 @@ import { expect, it } from "vitest"
 import { click, eventually, fileInProfile, menu, press, startModel, until, untilWindow } from "./model.ts"
 
 const uniqueName = (extension) => `报告 ${crypto.randomUUID().slice(0, 8)}.${extension}`
+const windowIdIn = (text) => Number(/windowId=(\d+)/.exec(text)[1])
 const inProfile = (name) => `C:\\users\\farhand\\${name}`
 
 it.for([
@@ -17,7 +18,7 @@ it.for([
   expect(await act("type", { text: "你好, world\nline 2" })).toContain('="你好, world ⏎ line 2"')
   const dialog = await steps(save, until({ name: "Unicode (UTF-8)" }))
   expect(dialog).toContain(delivery)
-  expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* choices: "ANSI/)
+  expect(dialog).toMatch(/It opened a dialog[^]*Button "Up One Level"[^]*ComboBox "Encoding:".* or "Unicode/)
   await steps(
     { kind: "type", name: "File name", text: inProfile(name) },
     click("Unicode (UTF-8)"),
@@ -41,12 +42,12 @@ it("leads the way through Notepad's menus, and through its question on closing",
   await act("type", { text: "cut me" })
   await steps({ kind: "click", controlType: "Edit", button: "right" }, until({ name: "Select All" }))
   const cut = await steps(click("Select All"), press("Ctrl+X"))
-  expect(cut).toMatch(/\n- e\d+ Menu\n/)
+  expect(cut).toMatch(/\n- e\d+ Menu with e\d+-e\d+\n/)
   expect(cut).not.toMatch(/- e\d+ MenuItem/)
   expect(await call("clipboard", { action: "get" })).toContain("cut me")
 
   await act("type", { text: "unsaved" })
-  expect(await steps(menu("File", "Exit"), until({ name: "has been modified" }))).toMatch(/Button "No"/)
+  expect(await steps(menu("File", "Exit"), until({ name: "has been modified" }))).toMatch(/Button "Yes".* e\d+ "No"/)
   await act("click", { target: { name: "No" } })
   await call("wait_for", { condition: { kind: "window", match: { title: "Notepad" }, gone: true } })
   expect(await refusal("key", { keys: "Enter" })).toContain("the window has closed. app_list shows")
@@ -57,7 +58,7 @@ it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (har
   const notepad = await launch("notepad", "Notepad")
   const basedOn = JSON.parse(/basedOn: (.*)/.exec(notepad)[1])
   const elementId = /(e\d+) Edit/.exec(notepad)[1]
-  const placed = await call("screen_read", { window: basedOn.windowId, full: true })
+  const placed = await call("screen_read", { window: windowIdIn(notepad), full: true })
   const [left, top, width, height] = /\d Edit.*@(\d+),(\d+) (\d+)x(\d+)/.exec(placed).slice(1).map(Number)
   const middle = { x: left + (width >> 1), y: top + (height >> 1) }
   const typed = (text) => ({ kind: "type", text })
@@ -84,13 +85,13 @@ it.for([false, true])("keeps Notepad's keys and clicks from its Find dialog (har
 
 it("shows what the Replace dialog did to the window behind it, and only then", async () => {
   const { launch, act, steps } = await startModel()
-  const { windowId } = JSON.parse(/basedOn: (.*)/.exec(await launch("notepad", "Notepad"))[1])
+  const windowId = windowIdIn(await launch("notepad", "Notepad"))
   await steps({ kind: "type", text: "a two b two" }, press("Home"), press("Ctrl+H"), until({ name: "Find Next" }))
-  expect(await act("type", { name: "Find What", text: "two" })).not.toContain("The window behind it")
+  expect(await act("type", { name: "Find What", text: "two" })).not.toContain("Behind it")
   const replaced = { kind: "wait_for", condition: { kind: "element", target: { windowId }, match: { value: "a 2 b" } } }
   expect(
     await steps({ kind: "type", name: "Replace With", text: "2" }, click("Find Next"), click("Replace"), replaced),
-  ).toMatch(/The window behind it:[^]*~ e\d+ Edit ="a 2 b two"/)
+  ).toMatch(/Behind it:[^]*~ e\d+ Edit ="a 2 b two"/)
 })
 
 it("writes and formats a document in WordPad, whose tool buttons have no text", async () => {

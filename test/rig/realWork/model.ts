@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs"
+import { appendFileSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
@@ -6,6 +6,8 @@ import { startDshRegistry } from "../../support/dsh.ts"
 import { profileFolder, runWindows, useRig } from "../support/index.ts"
 
 const PATIENCE_MS = 60_000
+/** Where bench/suites/resultSizes.ts collects all that the model reads. */
+const RESULT_LOG = process.env.FARHAND_RESULT_LOG
 
 /** Plays a model in DSH, which knows only the text of each result and cites the last `basedOn` in it. */
 export const startModel = async (config = {}) => {
@@ -21,6 +23,7 @@ export const startModel = async (config = {}) => {
   let basedOn
   const attempt = async (name, input) => {
     const result = await dsh.call(name, input)
+    if (RESULT_LOG) appendFileSync(RESULT_LOG, result.text)
     const cited = [...result.text.matchAll(/^basedOn: (.*)/gm)].at(-1)
     if (cited) basedOn = JSON.parse(cited[1])
     return result

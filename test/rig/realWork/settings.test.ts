@@ -50,7 +50,7 @@ it("changes a setting on a tab of winecfg", async () => {
   expect(await act("invoke", { name: "Windows Version", pattern: "expand" })).not.toContain("It opened")
   await act("invoke", { name: "Windows Version", pattern: "collapse" })
   const page = await steps(click("Graphics"), until({ name: "capture the mouse" }))
-  expect(page.match(/^- .*/gm)).toEqual([expect.stringMatching(/^- e\d+ Pane$/)])
+  expect(page.match(/^- .*/gm)).toEqual([expect.stringMatching(/^- e\d+ Pane with e\d+-e\d+$/)])
   await act("click", { target: { elementId: /(e\d+) CheckBox "Automatically capture/.exec(page)[1] } })
   expect(await registry(key)).not.toContain("GrabFullscreen")
   await act("click", { target: { name: "OK" } })
@@ -93,7 +93,7 @@ it("plays a move in WineMine, which draws its own board, and changes its level",
   const key = "HKCU\\Software\\Microsoft\\WinMine"
   deleteAfterwards(key)
   const opening = await launch("winemine", "WineMine")
-  expect(opening).toContain("No elements but menus. If the window draws its own content, use screen_shot")
+  expect(opening).toContain("No elements but menus. screen_shot shows what it draws")
   const [x, y] = /@(\d+),(\d+)/.exec(opening).slice(1).map(Number)
   const square = { x: x + 80, y: y + 150 }
   const look = async () => {
