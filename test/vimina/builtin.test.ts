@@ -78,7 +78,7 @@ describe("the tools", () => {
   })
 
   it("list only what differs from the last scan, for a caller that has it in view", async () => {
-    const { run, call, machine } = onFake([buttons("A", "B", "C", "D", "E", "F", "G")])
+    const { run, call, machine } = onFake({ windows: [buttons("A", "B", "C", "D", "E", "F", "G")] })
     const caller = { conversation: "first", readOnly: false, progress: () => Effect.void, seesEarlierResults: true }
     const scan = async (input) =>
       tools.scan.render(await run(Effect.provideService(tools.scan.run(input), Caller, caller)))
