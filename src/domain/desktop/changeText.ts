@@ -31,7 +31,8 @@ const subject = ({ element, was }: Change, type = true) =>
 const news = (change: Change, all = false) => {
   const { element, was } = change
   const value = element.value ?? ""
-  const flags = words(...gained(change), was.enabled !== undefined && (element.enabled ? "enabled" : "disabled"))
+  const states = new Set([...element.states.filter((state) => state === "ocr"), ...gained(change)])
+  const flags = words(...states, was.enabled !== undefined && (element.enabled ? "enabled" : "disabled"))
   const old = words(
     // A status line changes all the time, and its old text is no loss.
     was.name !== undefined && (element.controlType !== "Text" || element.name === "") && quoted(was.name),

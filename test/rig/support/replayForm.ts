@@ -44,7 +44,8 @@ export const replaysForTwentyRows = async ({ config, program, launch, recordsOf,
     return text
   }
   const reading = await call("screen_read", { window: title })
-  const id = (line) => new RegExp(`(e\\d+) ${line}`).exec(reading)[1]
+  // The type is written once for those that share a line.
+  const id = (line) => new RegExp(`(e\\d+) ${line.replace(/^Button /, "(?:Button )?")}`).exec(reading)[1]
   for (const [name, input] of [
     ["type", { element: id('Edit "Name"'), text: "First One" }],
     ["type", { element: id('Edit "Password"'), secret: "shop" }],
