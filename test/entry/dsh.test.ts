@@ -71,6 +71,12 @@ it("loads with a bad config, and says what is wrong at load and in each call", a
   expect(await dsh.call("pc_control")).toMatchObject({ isError: true, text: expect.stringContaining("INVALID_CONFIG") })
 })
 
+it("takes the project from the conversation's workspace, not from DSH's own folder", async () => {
+  const sandboxPolicy = { resolve: () => ({ mode: "workspace-write", workspaceRoot: scratchFolder() }) }
+  const dsh = await withFleet({ services: { sandboxPolicy } }, { projectDir: undefined })
+  expect((await dsh.call("w2m_run", hello)).text).toContain("NOT_A_REPO")
+})
+
 it("asks DSH, and takes nothing but allowed-once for a yes", async () => {
   const answers = ["rejected", "unavailable", "cancelled", "allowed-once"]
   const dsh = await withFleet({ answer: () => answers.shift() })

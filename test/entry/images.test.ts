@@ -14,6 +14,11 @@ it("gives an MCP client no image that its model would refuse", async () => {
   expect((await shootWideScreen(AttachmentsMcp, 4000)).image).toMatchObject({ width: 2000, height: 200 })
 })
 
+it("gives a formula that holds if the host shrinks the picture again", async () => {
+  const { shown } = await shootWideScreen(AttachmentsMcp, 4000)
+  expect(shown).toContain("is W x H instead, x = 0 + imageX * 4000 / W, y = 0 + imageY * 400 / H")
+})
+
 it("states the scale of the image as the store kept it", async () => {
   const shrinking = Effect.map(Attachments, (store) => ({
     ...store,

@@ -1,10 +1,12 @@
-import { Result } from "effect"
+import { Effect, Result } from "effect"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { startFleet } from "../../scripts/lib/localFleet.ts"
 import { decodeConfig } from "../../src/domain/config/decodeConfig.ts"
+import { Caller } from "../../src/services/Caller.ts"
 import { toolsOf } from "../../src/tools/catalog.ts"
-import { w2mHistory } from "../../src/tools/fleet/index.ts"
+import { w2mHistory, w2mRun, w2mWait } from "../../src/tools/fleet/index.ts"
 import { scratchFolder } from "../support/core.ts"
+import { standInMachine } from "../transport/support/standInMachine.ts"
 import { auditRecords, connectMcp, runCli, writeConfig } from "./support.ts"
 
 let fleet
@@ -25,7 +27,7 @@ it("lists annotated tools, and refuses changes to a client without elicitation u
   const { tools } = await mcp.client.listTools()
   expect(tools).toHaveLength(toolsOf(Result.getOrThrow(decodeConfig({}))).length)
   const annotationsOf = (name) => tools.find((tool) => tool.name === name).annotations
-  expect(annotationsOf("screen_read")).toMatchObject({ readOnlyHint: true, destructiveHint: false })
+  expect(annotationsOf("screen_read")).toMatchObject({ readOnlyHint: true })
   expect(annotationsOf("click")).toMatchObject({ readOnlyHint: false, destructiveHint: true })
 
   const before = (await runs()).length
@@ -81,6 +83,14 @@ it.each(REVISIONS)("reports progress, and cancels the run when the client cancel
   expect((await runs())[0].cancelled).toBe(true)
 })
 
+it("ends a wait before its caller gives up, and lets the run go on", async () => {
+  const caller = { conversation: "c", readOnly: false, answerBy: 0, progress: () => Effect.void }
+  const input = { command_argv: ["node", "-e", "setTimeout(() => {}, 500)"], wait: true }
+  const first = await fleet.run(Effect.provideService(w2mRun.run(input), Caller, caller))
+  expect(first.complete).toBe(false)
+  expect((await fleet.run(w2mWait.run({ task_id: first.task_id }))).state).toBe("consistent")
+})
+
 it("takes the answer to a paused call once, and only for the call that asked", async () => {
   await using mcp = await connectMcp(homeWith(), { revision: "2026-07-28", elicit: () => ({ action: "cancel" }) })
   const send = (input, more) =>
@@ -110,14 +120,30 @@ it("lists the toolsets that the flag names, else those of the config", async () 
     await using mcp = await connectMcp(home, { flags })
     expect(mcp.client.getInstructions()).toContain("untrusted-content")
     const { tools } = await mcp.client.listTools()
-    return ["click", "vimina_scan", "w2m_run"].filter((name) => tools.some((tool) => tool.name === name))
+    const names = ["screen_read", "vimina_scan", "w2m_run"]
+    const offered = names.filter((name) => tools.some((tool) => tool.name === name))
+    expect(names.filter((name) => mcp.client.getInstructions().includes(name))).toEqual(offered)
+    return offered
   }
   expect(await listed()).toEqual(["vimina_scan"])
-  expect(await listed("--toolsets", "desktop,fleet")).toEqual(["click", "w2m_run"])
+  expect(await listed("--toolsets", "desktop,fleet")).toEqual(["screen_read", "w2m_run"])
   expect(await runCli(home, ["mcp", "--toolsets", "flet"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("desktop,vimina,fleet"),
   })
+})
+
+it("lists the desktop's tools in under 15,000 characters, annotations included", async () => {
+  await using mcp = await connectMcp(scratchFolder(), { flags: ["--toolsets", "desktop"] })
+  expect(JSON.stringify((await mcp.client.listTools()).tools).length).toBeLessThan(15_000)
+})
+
+it.runIf(process.platform !== "win32")("names SSH_AUTH_SOCK when a login fails without it", async () => {
+  const { ssh } = await standInMachine()
+  const home = scratchFolder()
+  writeConfig(home, { ssh: { ...ssh, password: "wrong" } })
+  await using mcp = await connectMcp(home, { name: "claude-code", variables: { SSH_AUTH_SOCK: "", HOME: home } })
+  expect((await mcp.call("app_list")).text).toContain('"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"')
 })
 
 it("says what to change in the client that it serves", async () => {

@@ -5,6 +5,7 @@ import { join } from "node:path"
 import { Duration, Effect, Exit, Fiber, Layer, Schedule, Scope, Stream } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
+import { proxyFor } from "../../src/domain/fleet/proxy.ts"
 import { deviceLink } from "../../src/layers/fleet/client/deviceLink.ts"
 import { RelayClientLive } from "../../src/layers/fleet/client/RelayClientLive.ts"
 import { isFinal, redial } from "../../src/layers/fleet/client/retry.ts"
@@ -137,6 +138,38 @@ it("goes through the proxy that the environment names, but never to loopback", a
   expect(seen.at(-1)).toBe("relay.invalid:443")
   expect(message).toContain("the proxy refused the tunnel with HTTP 407")
   expect(message).not.toContain("proxy-password")
+})
+
+it("says that a proxy is down, or of a kind that it cannot use, and not that the relay is", async () => {
+  const relay = await startRelay()
+  const dead = await serve(() => {})
+  await new Promise((closed) => dead.close(closed))
+  const proxy = dead.url.replace("//", "//ann:proxy-password@")
+  for (const [url, env, cause] of [
+    ["https://relay.invalid", { HTTPS_PROXY: proxy }, /was not reached: the proxy .* HTTPS_PROXY names.*ECONNREFUSED/],
+    ["http://relay.invalid", { all_proxy: proxy }, /was not reached: the proxy .* all_proxy names/],
+    ["https://relay.invalid", { ALL_PROXY: proxy.replace("http", "socks5") }, /ALL_PROXY names a SOCKS proxy/],
+  ]) {
+    const { message } = await failure((await dispatcher(relay, url, env)).devices)
+    expect(message).toMatch(cause)
+    expect(message).not.toContain("proxy-password")
+  }
+})
+
+it.each([
+  ["relay.example.com", "other.org, EXAMPLE.com", true],
+  ["relay.example.com", "*.example.com", true],
+  ["relay.example.com", "relay.example.com:443", true],
+  ["relay.example.com", "*", true],
+  ["10.1.2.3:8787", "10.0.0.0/8", true],
+  ["10.1.2.3", "10.1.2.1-10.1.2.9", true],
+  ["[fd00::1]", "10.0.0.0/8 fd00::1", true],
+  ["badexample.com", "example.com,my-host", false],
+  ["relay.example.com", "relay.example.com:8787", false],
+  ["11.1.2.3", "10.0.0.0/8,11.0.0.0/99", false],
+])("for %s, NO_PROXY=%s leaves the proxy out: %s", (host, NO_PROXY, isDirect) => {
+  const { success } = proxyFor(new URL(`https://${host}`), { HTTPS_PROXY: "proxy.invalid:3128", NO_PROXY })
+  expect(success?.url.href).toBe(isDirect ? undefined : "http://proxy.invalid:3128/")
 })
 
 it("dials again ever more slowly, and quickly once a connection has held", async () => {

@@ -193,7 +193,7 @@ it.each([
   [
     {},
     { config: "Host *\n ProxyCommand echo no tunnel to %h >&2" },
-    /ProxyCommand ended, saying "no tunnel to 127.0.0.1"/,
+    /ProxyCommand ended, saying "no tunnel to 127.0.0.1"(?!.*Windows)/,
   ],
   [{}, { config: "Host *\n ProxyJump ann@127.0.0.1" }, /circle/],
   [{}, { config: "Include config" }, /16 files deep/],

@@ -35,9 +35,14 @@ export class InvalidTarget extends Schema.TaggedError<InvalidTarget>()("InvalidT
 export class HostUnreachable extends Schema.TaggedError<HostUnreachable>()("HostUnreachable", {
   host: Schema.String,
   reason: Schema.String,
+  /** A `ProxyCommand` makes the connection, so the machine's own address and firewall may have no part in it. */
+  byCommand: Schema.optionalKey(Schema.Boolean),
 }) {
   readonly code = "SSH_CONNECT_FAILED"
   override get message() {
+    if (this.byCommand) {
+      return `Cannot reach ${this.host}: ${this.reason}. Check its ProxyCommand in ~/.ssh/config, by running ssh to it in a terminal.`
+    }
     return `Cannot reach ${this.host}: ${this.reason}. Check the address and port, that the machine is awake, that its sshd service runs, and that its firewall lets SSH in. Windows' does not on a network that is marked Public, as a new one is.`
   }
 }
@@ -46,12 +51,16 @@ export class HostUnreachable extends Schema.TaggedError<HostUnreachable>()("Host
 export class LoginRefused extends Schema.TaggedError<LoginRefused>()("LoginRefused", {
   host: Schema.String,
   tried: Schema.Array(Schema.String),
+  /** What to do, where the cause is known to be none of those that are usual on Windows. */
+  advice: Schema.optionalKey(Schema.String),
 }) {
   readonly code = "SSH_CONNECT_FAILED"
   override get message() {
     if (this.tried.length === 0)
       return `Cannot log in to ${this.host}: there is no password or usable key. Set password or privateKeyPath.`
-    return `${this.host} refused the login (tried: ${this.tried.join(", ")}). Check the user name. Windows takes the account's password, not its PIN, and reads an administrator's keys from %ProgramData%\\ssh\\administrators_authorized_keys. Its sshd does not support work or school (Entra) accounts: use "farhand agent --desktop" for those.`
+    const refused = `${this.host} refused the login (tried: ${this.tried.join(", ")}).`
+    if (this.advice) return `${refused} ${this.advice}`
+    return `${refused} Check the user name. Windows takes the account's password, not its PIN, and reads an administrator's keys from %ProgramData%\\ssh\\administrators_authorized_keys. Its sshd does not support work or school (Entra) accounts: use "farhand agent --desktop" for those.`
   }
 }
 

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import type { FleetConfig } from "../../domain/fleet/config.ts"
 import { defaultRelayState } from "../../domain/fleet/relayState.ts"
-import { connectionOf } from "../../layers/fleet/client/connection.ts"
+import { configuredToken, connectionOf } from "../../layers/fleet/client/connection.ts"
 import { stateFolder } from "../../layers/SettingsLive.ts"
 import type { Settings } from "../../services/Settings.ts"
 import { Agent, AgentLive } from "../agent/AgentLive.ts"
@@ -15,9 +15,8 @@ import { Relay, RelayLive } from "../relay/RelayLive.ts"
 type Env = Settings["Service"]["env"]
 
 /** Its port is the usual one, so that it gives way to a `farhand relay` that is already there. */
-const hostRelay = (home: string, env: Env, fleet: FleetConfig) => {
-  const operatorToken = (fleet.operatorToken && Redacted.value(fleet.operatorToken)) || env.W2M_OPERATOR_TOKEN
-  return Layer.build(RelayLive({ state: defaultRelayState(home), operatorToken: operatorToken || undefined })).pipe(
+const hostRelay = (home: string, env: Env, fleet: FleetConfig) =>
+  Layer.build(RelayLive({ state: defaultRelayState(home), operatorToken: configuredToken(fleet, env) })).pipe(
     Effect.flatMap((relay) =>
       Effect.provideContext(
         Relay.use(({ pairingCode }) => pairingCode),
@@ -26,7 +25,6 @@ const hostRelay = (home: string, env: Env, fleet: FleetConfig) => {
     ),
     Effect.catchTag("RelayCannotStart", () => Effect.undefined),
   )
-}
 
 const serve = Effect.fnUntraced(function* (config: Settings["Service"]["config"], env: Env) {
   const { fleet } = config

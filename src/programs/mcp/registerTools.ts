@@ -53,6 +53,12 @@ const callTool = Effect.fnUntraced(
   ),
 )
 
+const definitionOf = ({ name, description, input, changes }: CatalogTool) =>
+  Object.assign(new McpSchema.Tool({ name, description, inputSchema: { ...shownSchema(input), type: "object" } }), {
+    // The constructor would write out the hints that are at their defaults. A client may go by these two to ask its user.
+    annotations: changes ? { readOnlyHint: false, destructiveHint: true } : { readOnlyHint: true },
+  })
+
 export const registerTools = Effect.gen(function* () {
   const server = yield* McpServer.McpServer
   const services = yield* Effect.context<ToolServices | Attachments>()
@@ -61,17 +67,7 @@ export const registerTools = Effect.gen(function* () {
   const withForms = yield* makeCallsWithForms
   for (const tool of toolsOf(config, config.toolsets)) {
     yield* server.addTool({
-      tool: new McpSchema.Tool({
-        name: tool.name,
-        description: tool.description,
-        inputSchema: { ...shownSchema(tool.input), type: "object" },
-        annotations: {
-          readOnlyHint: !tool.changes,
-          destructiveHint: tool.changes,
-          idempotentHint: !tool.changes,
-          openWorldHint: true,
-        },
-      }),
+      tool: definitionOf(tool),
       annotations: Context.empty(),
       handle: (input: unknown) =>
         withForms([tool.name, input], (request) =>

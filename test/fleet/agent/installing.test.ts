@@ -104,6 +104,10 @@ describe("the service", () => {
     }
   })
 
+  it("keeps what launchd's agent says before it has a log", () => {
+    expect(servicePlan("darwin", service).text).toMatch(/StandardErrorPath<\/key><string>.s.\w/)
+  })
+
   it("starts Homebrew's Node by the path that outlasts an upgrade", () => {
     expect(lastingPath("/opt/homebrew/Cellar/node@24/24.1.0_1/bin/node")).toBe("/opt/homebrew/opt/node@24/bin/node")
   })

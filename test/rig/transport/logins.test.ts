@@ -130,6 +130,13 @@ it("holds the user's own ssh to the trusted host key, though its config would ta
   ])
 })
 
+it("puts the refusal of a certificate down to the certificate, not to Windows", async () => {
+  const { env, key } = certifiedKey("")
+  runInRig("ssh-keygen", "-q", "-s", key, "-I", "stranger", "-n", login.user, `${key}.pub`)
+  const { message } = await liveDesktop({ ssh: login }, { env }).failure("ping")
+  expect(message).toMatch(/offered a certificate.*ssh-keygen -L(?!.*Windows)/)
+})
+
 it("names a wrong password, and a machine that is down until it is back", async () => {
   expect((await liveDesktop({ ssh: { ...login, password: "wrong-secret" } }).failure("ping")).message).toMatch(
     /^(?!.*wrong-secret).*refused the login/,

@@ -14,7 +14,7 @@ import { type JumpHost, dial } from "./dial.ts"
 import { type Handshake, handshake, hostKeyAlgorithms } from "./handshake.ts"
 import { hostKeyRecords, rememberHostKey } from "./hostKeyStore.ts"
 import { type Hop, hopsTo } from "./hops.ts"
-import { logInWithOwnSsh } from "./ownSsh.ts"
+import { logInWithOwnSsh, OFFERED_CERTIFICATE } from "./ownSsh.ts"
 import { userHome } from "./userFiles.ts"
 
 const MAX_SILENCE_MS = 10_000
@@ -94,7 +94,10 @@ const reach = Effect.fnUntraced(function* (
   }
   while (true) {
     const result = yield* attempt(hop, via, { keyTypes, accepts, credentials })
-    if (result.outcome === "broken") return yield* mismatch ?? new HostUnreachable({ host, reason: result.reason })
+    if (result.outcome === "broken") {
+      const route = via === undefined && hop.proxyCommand !== undefined && { byCommand: true }
+      return yield* mismatch ?? new HostUnreachable({ host, reason: result.reason, ...route })
+    }
     if (result.outcome !== "key")
       return { hostKey, connection: result.outcome === "ready" ? result.connection : undefined }
 
@@ -118,13 +121,28 @@ const reach = Effect.fnUntraced(function* (
   }
 })
 
+/** Only a plain refusal of a key or a password leaves the causes that are usual on Windows. */
+const adviceAfter = (ownSsh: string) => {
+  if (ownSsh.includes(OFFERED_CERTIFICATE)) {
+    return {
+      advice:
+        "Check with ssh-keygen -L that it has not expired and names this user, and that the machine trusts its authority.",
+    }
+  }
+  return ownSsh.includes("Permission denied") ? {} : { advice: "Run ssh to it in a terminal to see more." }
+}
+
 const logIn = Effect.fnUntraced(function* (hop: Hop, via: JumpHost | undefined) {
   const { config, env } = yield* Settings
   const credentials = yield* credentialsOf(hop, env)
   const { connection, hostKey } = yield* reach(hop, via, credentials)
   if (connection) return connection
-  const refused = (...more: Array<string>) =>
-    new LoginRefused({ host: addressOf(hop), tried: [...credentials.map(({ label }) => label), ...more] })
+  const refused = (ownSsh?: string) =>
+    new LoginRefused({
+      host: addressOf(hop),
+      tried: [...credentials.map(({ label }) => label), ...(ownSsh ? [ownSsh] : [])],
+      ...(ownSsh && adviceAfter(ownSsh)),
+    })
   // A configured password is used alone, and a per-call target borrows nothing of the user's.
   const ssh = hop.ambient && !hop.password ? findProgram("ssh", userHome(env), env) : undefined
   if (ssh === undefined) return yield* refused()

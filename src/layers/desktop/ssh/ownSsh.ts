@@ -22,6 +22,8 @@ import type { Hop } from "./hops.ts"
 import { sessionBridge } from "./sessionBridge.ts"
 import { type Env, expandHome, userHome } from "./userFiles.ts"
 
+export const OFFERED_CERTIFICATE = "after it offered a certificate"
+
 /** Windows' OpenSSH cannot share a connection, so there each channel is a login of its own. */
 const SHARES_CONNECTION = !onWindows
 const KEY_NAME = "farhand"
@@ -140,7 +142,8 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
       awaited = { pattern, seen: Deferred.makeUnsafe<true>() }
       return Deferred.await(awaited.seen)
     }
-    return { child, isUp, log: () => said.replace(/^(?:debug\d|OpenSSH_).*\s*/gm, ""), forget, next }
+    const hasSaid = (pattern: RegExp) => pattern.test(said)
+    return { child, isUp, hasSaid, log: () => said.replace(/^(?:debug\d|OpenSSH_).*\s*/gm, ""), forget, next }
   })
 
   /** Runs `ssh` with these arguments alone. */
@@ -158,7 +161,11 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
   )
 
   const login = yield* startUntil(["-N", "-vv"], /^debug1: Entering interactive session/m)
-  if (!login.isUp) return yield* new SshFailure({ kind: "forbidden", message: lastWords(login.log()) })
+  if (!login.isUp) {
+    const isRefusal = login.log().includes("Permission denied") && login.hasSaid(/Offering .*-CERT /)
+    const message = `${lastWords(login.log())}${isRefusal ? ` ${OFFERED_CERTIFICATE}` : ""}`
+    return yield* new SshFailure({ kind: "forbidden", message })
+  }
 
   const forwardOf = Effect.fnUntraced(function* (address: string) {
     login.forget()

@@ -11,7 +11,8 @@ import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
-import { certificatePem, isLoopback, splitAddress } from "../../../domain/fleet/relayUrl.ts"
+import { type Proxy, proxyFor } from "../../../domain/fleet/proxy.ts"
+import { certificatePem, splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import { PING_MS } from "../../../domain/fleet/wire/basics.ts"
 import { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import { ClientApi } from "../../../domain/fleet/wire/RelayApi.ts"
@@ -26,7 +27,7 @@ export interface ApiOptions {
   readonly url: string
   /** Read for each request. */
   readonly headers: () => Readonly<Record<string, string>>
-  /** For `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
+  /** For `HTTPS_PROXY` and its kin. */
   readonly env: Readonly<Record<string, string | undefined>>
   /** How long a connection may carry nothing before a request to this path fails. */
   readonly silenceMs?: (path: string) => number | undefined
@@ -37,6 +38,7 @@ export interface ApiOptions {
 const NOT_OURS = "is not that of a Farhand relay"
 const NOT_PINNED = "the address pins no certificate, or another than the one it has; use the address that it prints"
 const unanswered = (message: string) => new LinkFailure({ status: 0, code: "UNREACHABLE", message })
+const badProxy = (message: string) => new LinkFailure({ status: 400, code: "BAD_PROXY", message })
 
 /** Never quotes the failure itself, which may hold the request's token or the proxy's password. */
 export const toLinkFailure = (failure: unknown): LinkFailure => {
@@ -68,15 +70,14 @@ const onEachRequest = (agent: Agent, prepare: (request: ClientRequest) => void) 
   }
 }
 
-/** Node passes over a proxy that is written without its scheme, and dials the relay itself. curl and git take it as HTTP. */
-const proxyVariables = (env: ApiOptions["env"]) => {
-  // Each is read by name, since Windows' own environment ignores case and a copy of it would not.
-  const variables: Record<string, string | undefined> = { NO_PROXY: env.NO_PROXY, no_proxy: env.no_proxy }
-  for (const name of ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]) {
-    const value = env[name]?.trim()
-    if (value) variables[name] = value.includes("://") ? value : `http://${value}`
-  }
-  return variables
+/** With a proxy, that is the only address that is dialled. */
+const NOT_DIALLED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH)$/
+
+const blamingProxy = (proxy: Proxy | undefined, error: unknown) => {
+  const cause = HttpClientError.isHttpClientError(error) ? error.reason.cause : undefined
+  if (!proxy || !Predicate.hasProperty(cause, "code") || !NOT_DIALLED.test(String(cause.code))) return undefined
+  const message = `the proxy ${proxy.url.host}, which ${proxy.variable} names, cannot be reached: ${cause.code}`
+  return new LinkFailure({ status: 0, code: "PROXY_DOWN", message })
 }
 
 /** Quick tries find the right one of several relays; the slow ones wait for an agent that is dialling again. */
@@ -91,6 +92,7 @@ const otherRelays = Schedule.concat(
  */
 export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, env, silenceMs, idleMs }: ApiOptions) {
   const { url, certificate } = splitAddress(address)
+  const proxy = yield* Effect.mapError(Effect.fromResult(proxyFor(new URL(url), env)), badProxy)
   const options = {
     // As the only authority, the certificate admits nobody but the holder of its key, under any name.
     ...(certificate && {
@@ -101,10 +103,10 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
     keepAlive: true,
     noDelay: true,
     ...(idleMs && { timeout: idleMs }),
-    ...(!isLoopback(new URL(url).hostname) && { proxyEnv: proxyVariables(env) }),
+    ...(proxy && { proxyEnv: { HTTP_PROXY: proxy.url.href, HTTPS_PROXY: proxy.url.href } }),
   }
   const agent = yield* Effect.catchDefect(NodeHttpClient.makeAgent(options), () =>
-    Effect.fail(new LinkFailure({ status: 400, code: "BAD_PROXY", message: "HTTPS_PROXY or HTTP_PROXY is not a URL" })),
+    Effect.fail(badProxy(`${proxy?.variable} is not a URL`)),
   )
   for (const pool of [agent.http, agent.https]) {
     onEachRequest(pool, (request) => {
@@ -127,6 +129,7 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
       () => new LinkFailure({ status: MISDIRECTED, code: "MISDIRECTED", message: "No relay holds the other end." }),
     ),
     HttpClient.retry({ while: (error) => error._tag === "LinkFailure", schedule: otherRelays }),
+    HttpClient.transformResponse(Effect.mapError((error) => blamingProxy(proxy, error) ?? error)),
     HttpClient.transformResponse(Effect.provideService(HttpClient.TracerDisabledWhen, () => true)),
   )
   return yield* HttpApiClient.makeWith(ClientApi, {

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import type { FleetConfig } from "../../../domain/fleet/config.ts"
 import { NoOperatorToken, RelayNotConfigured } from "../../../domain/fleet/dispatchErrors.ts"
 import { defaultRelayState, OPERATOR_TOKEN_FILE, RELAY_URL_FILE } from "../../../domain/fleet/relayState.ts"
 import { relayBaseUrl, splitAddress } from "../../../domain/fleet/relayUrl.ts"
@@ -21,6 +22,9 @@ const sameRelay = (a: string, b: string) => {
   )
   return first !== undefined && first === second
 }
+
+export const configuredToken = (fleet: FleetConfig, env: Settings["Service"]["env"]): string | undefined =>
+  (fleet.operatorToken && Redacted.value(fleet.operatorToken)) || env.W2M_OPERATOR_TOKEN || undefined
 
 /** Where the relay is and how to prove ourselves to it. Files are read anew each time, since a restart may change them. */
 export const connectionOf = ({ config: { fleet }, env, home }: Settings["Service"]) => {
@@ -44,9 +48,7 @@ export const connectionOf = ({ config: { fleet }, env, home }: Settings["Service
 
   const tokenFor = Effect.fnUntraced(function* (url: string) {
     const given =
-      (fleet.operatorToken && Redacted.value(fleet.operatorToken)) ||
-      env.W2M_OPERATOR_TOKEN ||
-      (fleet.stateDir && (yield* readLine(fleet.stateDir, OPERATOR_TOKEN_FILE)))
+      configuredToken(fleet, env) || (fleet.stateDir && (yield* readLine(fleet.stateDir, OPERATOR_TOKEN_FILE)))
     // The token of a relay on this machine must not go to any other.
     const token =
       given?.trim() ||

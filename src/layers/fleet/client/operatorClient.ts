@@ -35,7 +35,11 @@ const explain =
   (address: string) =>
   ({ status, code, message }: LinkFailure): RelayError =>
     status === 0 || code === "HTTP"
-      ? new RelayUnreachable({ url: splitAddress(address).url, reason: message })
+      ? new RelayUnreachable({
+          url: splitAddress(address).url,
+          reason: message,
+          ...(code === "PROXY_DOWN" && { proxyIsDown: true }),
+        })
       : new RelayRefused({ status, reason: code, detail: message })
 
 const toUpdates = (event: RunEvent): Array<RunUpdate> => {
@@ -116,7 +120,8 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
       Effect.retry({ while: mayPass, schedule: Schedule.upTo(backoff, { duration: "20 seconds" }) }),
       Effect.catchTag(
         "RelayUnreachable",
-        ({ url, reason }) => new RelayUnreachable({ url, reason, taskId: payload.task_id }),
+        ({ url, reason, proxyIsDown }) =>
+          new RelayUnreachable({ url, reason, ...(proxyIsDown && { proxyIsDown }), taskId: payload.task_id }),
       ),
     )
 
