@@ -125,10 +125,11 @@ const listed = (full: FullSchema, inUnion: boolean): FullSchema => {
   const { properties, items, anyOf, oneOf, allOf: _, ...node } = Object.assign({}, ...(full.allOf ?? []), full)
   const branches: Array<FullSchema> | undefined = anyOf ?? oneOf
   const fields = Object.entries<FullSchema>(properties ?? {}).filter(([, field]) => isListed(field))
+  const tags = node.required?.filter((name: string) => properties?.[name]?.enum)
   return {
     ...node,
     ...BOUNDS,
-    ...(inUnion && { description: undefined, default: undefined, maxLength: undefined }),
+    ...(inUnion && { description: undefined, default: undefined, maxLength: undefined, required: tags }),
     ...(items && { items: listed(items, inUnion) }),
     ...(branches && { anyOf: branches.filter(isListed).map((branch) => listed(branch, true)) }),
     ...(properties && {
@@ -139,7 +140,8 @@ const listed = (full: FullSchema, inUnion: boolean): FullSchema => {
 
 /**
  * What a model is shown of a tool's input. Its objects are open, so that a client which checks calls against it lets
- * the unlisted forms through. A union's branches have no words: a batch's steps would repeat every action tool's.
+ * the unlisted forms through. A union's branches have no words and require only their tag: a batch's steps would
+ * repeat every action tool's.
  */
 export const shownSchema = (schema: Schema.Top): PlainSchema =>
   JSON.parse(

@@ -18,6 +18,8 @@ Only "confirmed" means that the effect was read back. After "not confirmed", loo
 - A stale observation means that the window has changed and nothing was done. Read it again.
 - After UNKNOWN_OUTCOME the action may have happened. Look before you repeat it.
 - After APPROVAL_DENIED or MACHINE_STOPPED, stop and tell the user. Do not try another tool for the same thing.
+- In a change, ~ is an element with its new text and states, + is new, and - has gone.
+- Click an entry of a MenuBar, or a choice of a ComboBox, by its name. \`screen_read\` with \`full\` lists the choices that are only counted.
 - \`type\` replaces a field's text unless \`mode\` says otherwise. Read a document before you replace it.
 - [redacted] stands for a hidden secret. Leave its line exactly as it is when you write a text back.
 - Never ask the user for a password. Pass the name of a configured one to \`type\`, as \`secret\`.

@@ -26,10 +26,7 @@ import { recordSteps } from "./recordSteps.ts"
 import { withIds } from "./request.ts"
 import { readOptions } from "./observe.ts"
 
-export const hardwareField = optional(
-  Schema.Boolean,
-  "Force real input. Rarely needed: it is asked for where it must be.",
-)
+export const hardwareField = optional(Schema.Boolean, "Force real input. Rarely needed.")
 
 interface Batch {
   readonly basedOn: BasedOn

@@ -59,7 +59,7 @@ const subjectOf = Effect.fnUntraced(function* ({ basedOn, element, elementId: id
 export const screenRead = readingTool({
   name: "screen_read",
   description:
-    'Read a window as a tree of: id Type "name" #automationId ="value" [states]. Tools take an element as its id (e12), its whole name (Save), or as in that line (Button "Save", #save).',
+    'Read a window as a tree of: id Type "name" #automationId ="value" [states]. Others of that Type may follow on its line. Tools take an element as its id (e12), its whole name (Save), or as in that line (Button "Save", #save).',
   input: Input,
   output: Schema.Struct({ ok: Schema.Literal(true), ...Reading.fields }),
   render: renderReading,
