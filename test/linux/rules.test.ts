@@ -24,6 +24,17 @@ describe("the program that a rule sees", () => {
     expect(programOf(executable, argv.split(" "), "/home/ann")).toBe(program)
   })
 
+  it.for([
+    ["--no-sandbox /usr/lib/notes/app.asar a.md --new", "/usr/lib/notes/app.asar"],
+    ["/opt/My App/main.js", "/opt/My App/main.js"],
+    ["/usr/lib/notes --new", "/usr/lib/notes"],
+    ["/opt/My App", null],
+    ["--app=file:///opt/notes.html", null],
+  ])("of a shared Electron that has joined its arguments `%s` is %s", ([args, program]) => {
+    const electron = "/usr/lib/electron37/electron"
+    expect(programOf(electron, [`${electron} ${args}`, ""], "/home/ann")).toBe(program)
+  })
+
   it("must match in its own case on Linux only, where a backslash ends no folder", () => {
     const covers = (executablePath) => allowingRule(["^editor$"], "m", { title: "", executablePath }) !== undefined
     expect(["/bin/editor", "/bin/Editor", "/tmp/x\\editor", "C:\\Editor"].map(covers)).toEqual([

@@ -116,7 +116,13 @@ const startSession = async (account: Account, script: string) => {
   await waitFor(`the session of ${account}`, () => existsSync(linuxPath(`${runtime}/at-spi`)))
 }
 
-const x11Session = `xauth add "$DISPLAY" . "$(mcookie)"
+// A Mousepad that was killed would make every later one offer to restore its text.
+const quietMousepad = `from gi.repository import Gio
+Gio.Settings(schema="org.xfce.mousepad.preferences.file").set_string("session-restore", "never")
+Gio.Settings.sync()`
+
+const x11Session = `python3 -c '${quietMousepad}'
+xauth add "$DISPLAY" . "$(mcookie)"
 Xvfb "$DISPLAY" -screen 0 1920x1080x24 -auth "$XAUTHORITY" -nolisten local -nolisten tcp -noreset -s 0 &
 until xset q >/dev/null; do sleep 0.1; done
 exec openbox --startup "/usr/libexec/at-spi-bus-launcher --launch-immediately"`

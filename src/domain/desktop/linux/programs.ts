@@ -4,14 +4,26 @@ const INTERPRETERS =
   /^(python[\d.]*|pypy[\d.]*|java|perl[\d.]*|ruby[\d.]*|node(js)?|electron\d*|gjs(-console)?|mono(-sgen)?|dotnet|wish[\d.]*|lua(jit)?[\d.-]*|php[\d.]*|guile[\d.-]*)$/
 const TAKES_VALUE = /^(-cp|-classpath|--class-path|-p|--module-path|--add-[a-z]+|-W|-X|-I|-r|--require)$/
 
+/** Electron joins its arguments into one, so a path with a space in it is told only by its ending. */
+const unjoined = (argv: ReadonlyArray<string>) => {
+  const [line = "", ...others] = argv.filter(Boolean)
+  if (others.length > 0) return argv
+  const [program = "", ...words] = line.split(" ")
+  const first = words.findIndex((word) => !word.startsWith("-"))
+  if (first < 0) return [program]
+  const rest = words.slice(first).join(" ").split(" --")[0]!
+  return [program, /^.*?\.(asar|[cm]?js)(?= |$)/.exec(rest)?.[0] ?? (rest.includes(" ") ? "" : rest)]
+}
+
 /**
  * What allow rules match. An interpreter is the same file for all its apps, so its script, jar, module or main class
  * stands in for it. Null when that cannot be told, which no rule covers.
  */
-export const programOf = (executable: string, argv: ReadonlyArray<string>, folder: string): string | null => {
+export const programOf = (executable: string, given: ReadonlyArray<string>, folder: string): string | null => {
   const path = executable.replace(/ \(deleted\)$/, "")
   if (!path.startsWith("/")) return null
   if (!INTERPRETERS.test(path.slice(path.lastIndexOf("/") + 1))) return path
+  const argv = /\/electron\d*$/.test(path) ? unjoined(given) : given
   const at = argv.findIndex((word, index) => index > 0 && !word.startsWith("-") && !TAKES_VALUE.test(argv[index - 1]!))
   const script = argv[at]
   if (!script || argv.slice(0, at).some((word) => /^(-[a-zA-Z]*[ce]|--eval)$/.test(word) && !path.endsWith("java")))

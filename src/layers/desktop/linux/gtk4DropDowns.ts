@@ -52,7 +52,8 @@ export const pickInDropDown = Effect.fnUntraced(function* (
   })
   // The focus may be in a search field above the list.
   if (!now.focused) yield* move("Tab")
-  if (!now.names.includes(name)) yield* move("Home")
+  // The list's own idea of where it is may be left over from the last time that it was open.
+  if (now.focused?.name !== name) yield* move("Home")
   const passed = new Set<string>()
   for (let moves = 0; now.focused && moves < MAX_MOVES; moves++) {
     if (now.focused.name === name) return yield* press("Enter")
