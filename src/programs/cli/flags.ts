@@ -1,3 +1,4 @@
+import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 
@@ -14,3 +15,9 @@ export const configFlag = optionalFlag(
 )
 
 export const jsonFlag = switchFlag("json", "Print JSON on stdout")
+
+export const hostArgument = Argument.String("HOST").pipe(
+  Argument.withDescription("A configured or paired machine (default: the default one)"),
+  Argument.optional,
+  Argument.map(Option.getOrUndefined),
+)

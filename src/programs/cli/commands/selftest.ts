@@ -1,17 +1,11 @@
-import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import * as Option from "effect/Option"
-import { configFlag, jsonFlag } from "../flags.ts"
+import { configFlag, hostArgument, jsonFlag } from "../flags.ts"
 import { lazily } from "../lazily.ts"
 
 export const selftest = Command.make(
   "selftest",
   {
-    host: Argument.String("HOST").pipe(
-      Argument.withDescription("A configured or paired machine (default: the default one)"),
-      Argument.optional,
-      Argument.map(Option.getOrUndefined),
-    ),
+    host: hostArgument,
     config: configFlag,
     json: jsonFlag,
   },

@@ -1,18 +1,12 @@
-import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import * as Option from "effect/Option"
-import { configFlag, jsonFlag, optionalFlag } from "../flags.ts"
+import { configFlag, hostArgument, jsonFlag, optionalFlag } from "../flags.ts"
 import { lazily } from "../lazily.ts"
 
 export const watch = Command.make(
   "watch",
   {
-    host: Argument.String("HOST").pipe(
-      Argument.withDescription("A configured or paired machine (default: the default one)"),
-      Argument.optional,
-      Argument.map(Option.getOrUndefined),
-    ),
+    host: hostArgument,
     port: optionalFlag(Flag.Int("port"), "The port on 127.0.0.1 (default: a free one)"),
     config: configFlag,
     json: jsonFlag,

@@ -1,4 +1,5 @@
 import { style as relayStyle } from "../../../fleet/relay/page/style.ts"
+import { pageHead } from "../../../page/head.ts"
 
 export const style = `${relayStyle}
 body { display: grid; grid-template-rows: auto auto minmax(0, 1fr); height: 100vh }
@@ -22,13 +23,7 @@ canvas { display: block; max-width: 100%; max-height: calc(100vh - 170px) }
 @media (max-width: 860px) { body { height: auto } main { grid-template-columns: minmax(0, 1fr) } }
 `
 
-export const page = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Farhand watch</title>
-<link rel="icon" href="data:,">
-<style>${style}</style>
+export const page = `${pageHead("Farhand watch", style)}
 <header><h1>Farhand watch</h1><span id="status" role="status"></span><button id="stop" disabled>Stop</button></header>
 <p id="notice" role="alert"></p>
 <main>

@@ -12,6 +12,7 @@ import { refusal } from "../../../../domain/fleet/wire/errors.ts"
 import { Credentials } from "../../../../services/fleet/relay/Credentials.ts"
 import { RelayConfig } from "../../../../services/fleet/relay/RelayConfig.ts"
 import { Runs } from "../../../../services/fleet/relay/Runs.ts"
+import { pageHead } from "../../../page/head.ts"
 import { pageHeaders as headers, pageResponse, scriptResponse } from "../../../page/responses.ts"
 import { runEventStream } from "../http/sse.ts"
 import type { PageRun } from "./pageData.ts"
@@ -19,13 +20,7 @@ import { style as pageStyle } from "./style.ts"
 
 const style = `${pageStyle}\n.report { ${reportStyle} }`
 
-const page = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Farhand relay</title>
-<link rel="icon" href="data:,">
-<style>${style}</style>
+const page = `${pageHead("Farhand relay", style)}
 <header><h1>Farhand relay</h1><span id="status" role="status"></span><button id="signOut" hidden>Sign out</button></header>
 <form id="signIn" class="card" hidden>
   <label for="token"><strong>Operator token</strong></label>
