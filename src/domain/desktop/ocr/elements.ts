@@ -1,13 +1,12 @@
 /** Makes elements of what was found in a picture. They have no patterns, so nothing is ever read back from one. */
 import { crc32 } from "node:zlib"
-import { findSecrets } from "../../secrets/findSecrets.ts"
-import { heldSecrets } from "../../secrets/held.ts"
-import { MARKER, redactLabelled, withMarkers } from "../../secrets/redact.ts"
+import { redactLabelled, withMarkers } from "../../secrets/redact.ts"
 import { centreOf, contains, isLevel, union } from "../geometry.ts"
 import type { Element, Rect, State, WindowInfo } from "../protocol/shapes.ts"
 import { pictureKey } from "./keys.ts"
 import { nearlyHolds } from "./likeness.ts"
 import type { Line, Scan } from "./scan.ts"
+import { secretsInPicture } from "./secrets.ts"
 
 type Found = Pick<Scan, "lines" | "ticks" | "fields">
 
@@ -39,19 +38,17 @@ export const inRows = <A extends { readonly rect: Rect }>(items: ReadonlyArray<A
   return rows.map((row) => row.toSorted((a, b) => a.rect.x - b.rect.x))
 }
 
-/** A secret may span lines, follow its label at a distance, or be one that Farhand holds with a letter misread. */
+/** A secret may span lines, or follow its label at a distance. */
 const withoutSecrets = (rows: ReadonlyArray<ReadonlyArray<Line>>): Array<Line> => {
   const page = rows.map((row) => row.map(({ text }) => text).join(" ")).join("\n")
-  const spans = findSecrets(page)
-  const held = heldSecrets()
+  const spans = secretsInPicture(page)
   let end = -1
   return rows.flatMap((row) =>
     row.map(({ text, rect }, index) => {
       const start = end + 1
       end = start + text.length
       const shown = withMarkers(page, spans, {}, start, end)
-      const isMisread = held.some((secret) => nearlyHolds(shown, secret))
-      return { rect, text: isMisread ? MARKER : index > 0 ? redactLabelled(row[index - 1]!.text, shown) : shown }
+      return { rect, text: index > 0 ? redactLabelled(row[index - 1]!.text, shown) : shown }
     }),
   )
 }

@@ -1,27 +1,41 @@
 /** Comparisons that allow for misread letters. */
+import type { Span } from "../../secrets/Span.ts"
 import type { Filter } from "../protocol/looks.ts"
 
-const plain = (text: string) => text.toLowerCase().replaceAll(" ", "")
+// Lower case must not change the length, which it does for a dotted capital I.
+const plain = (text: string) => text.replaceAll("İ", "i").toLowerCase().replaceAll(" ", "")
 
-/** Whether `text` holds `wanted` with at most one character in four misread, added or lost. */
-export const nearlyHolds = (text: string, wanted: string): boolean => {
+/** Where a text with no spaces holds `wanted` with at most one character in four misread, added or lost. */
+export const placesNear = (text: string, wanted: string): Array<Span> => {
   const [shown, sought] = [plain(text), plain(wanted)]
   const allowed = sought.length >> 2
-  if (shown.length < sought.length - allowed) return false
+  if (shown.length < sought.length - allowed) return []
   // Of one piece more than there are errors, one is whole. Most texts fail this quick test.
   const length = Math.floor(sought.length / (allowed + 1))
   const pieces = Array.from({ length: allowed + 1 }, (_, n) => sought.slice(n * length, (n + 1) * length))
-  if (!pieces.some((piece) => shown.includes(piece))) return false
+  if (!pieces.some((piece) => shown.includes(piece))) return []
   const costs = Array.from({ length: sought.length + 1 }, (_, length) => length)
-  for (let at = 0; at < shown.length && costs.at(-1)! > allowed; at++) {
+  const places: Array<Span> = []
+  let least = Infinity
+  for (let at = 0; at < shown.length; at++) {
     for (let [n, diagonal] = [1, 0]; n <= sought.length; n++) {
       const swapped = diagonal + Number(shown[at] !== sought[n - 1])
       diagonal = costs[n]!
       costs[n] = Math.min(swapped, diagonal + 1, costs[n - 1]! + 1)
     }
+    const cost = costs.at(-1)!
+    if (cost > allowed) least = Infinity
+    if (cost > Math.min(allowed, least)) continue
+    // Of neighbouring ends, the one with the fewest errors counts.
+    if (cost < least && least !== Infinity) places.pop()
+    places.push({ start: Math.max(0, at + 1 - sought.length), end: at + 1 })
+    least = cost
   }
-  return costs.at(-1)! <= allowed
+  return places
 }
+
+export const nearlyHolds = (text: string, wanted: string): boolean =>
+  plain(wanted) === "" || placesNear(text, wanted).length > 0
 
 const numbersIn = (text: string) => text.match(/\d+/g) ?? []
 

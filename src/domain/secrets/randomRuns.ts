@@ -1,0 +1,71 @@
+/**
+ * Finds tokens in text that was read from a picture, where letters are misread and spaces come and go, so that no
+ * exact shape holds. What is left of a token is that it is random, or that it starts as a vendor's does.
+ */
+import { matchAt, type Span } from "./Span.ts"
+import { isIdentifier } from "./values.ts"
+
+const RUN = /[A-Za-z\d]+/g
+/** Hashes and ids, also with 0 and 1 read as letters. */
+const HEX = /^(?:[\da-floOI]+|[\dA-FlOI]+)$/
+const CASE_CHANGE = /[a-z](?=\d{0,3}[A-Z])|[A-Z](?=[A-Z][a-z]|\d{1,3}[a-z])/g
+const BESIDE_DIGIT = /[a-z](?=\d)|\d(?=[a-z])/gi
+const [SHORTEST, LEAST_ODDS, FEWEST_CASE_CHANGES] = [12, 8, 3]
+/** What each space or sign between two runs counts against their being one token. */
+const GAP = 1
+
+const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0
+
+/** Roughly the logarithm of the odds that these letters were drawn at random, and are not from words. */
+const letterOdds = (run: string) =>
+  2 * count(run, /[jqxz]/gi) + 0.7 * count(run, /[kvw]/gi) - 0.8 * count(run, /[etaoinsrl]/gi)
+
+const oddsOf = (run: string) => {
+  if (HEX.test(run)) return -0.4 * run.length
+  const odds = letterOdds(run) + 1.5 * count(run, CASE_CHANGE) + count(run, BESIDE_DIGIT) - 0.15 * run.length
+  return isIdentifier(run) || /^(?:[A-Z]?[a-z]+|[A-Z]+)\d*$/.test(run) ? Math.min(0, odds) : odds
+}
+
+/** Each stretch whose odds, added up from its first run, are at their highest. */
+function* likelyStretches(text: string): Generator<Span> {
+  let [start, end, last, odds, best] = [0, 0, 0, 0, 0]
+  for (const { index, 0: run } of text.matchAll(RUN)) {
+    odds -= GAP * (index - last)
+    if (odds <= Math.max(0, best - LEAST_ODDS)) {
+      if (best >= LEAST_ODDS) yield { start, end }
+      ;[start, odds, best] = [index, 0, 0]
+    }
+    last = index + run.length
+    odds += oddsOf(run)
+    if (odds > best) [end, best] = [last, odds]
+  }
+  if (best >= LEAST_ODDS) yield { start, end }
+}
+
+/** Order numbers and serial numbers are in one case. */
+const isToken = (text: string) => {
+  const changes = count(text, CASE_CHANGE)
+  return changes >= Math.max(FEWEST_CASE_CHANGES, text.length / 16) && count(text, /[a-z\d]/gi) >= SHORTEST
+}
+
+/** How the tokens start that may be in one case, or too short to tell by their odds. */
+const VENDOR =
+  /(?<![a-z\d])(?:(?:[sr]k|gh[pousr]|npm|hf|shp[a-z]{2}|whsec|g[l1I]pat|g[l1I]sa|ntn|x[o0]x[a-z]|tskey)\s?[_-]|dap[il1]|AK ?[Il1] ?A|AS[Il1]A(?! )|A[Il1]za|ya29|s[l1I]ack ?\. ?com ?\/ ?services)/g
+const BODY = /(?:[\s_./-]{0,3}[A-Za-z\d]){15}/y
+
+/** Its first characters. Words there make it a name or a sentence, as in `npm_package_version`. */
+const isTokenBody = (body: string) =>
+  /[A-Z\d]/.test(body) && letterOdds(body) + count(body, CASE_CHANGE) + count(body, /\d/g) > -4.5
+
+/** The signs between a name and its value are misread most of all. */
+const AFTER_NAME = /(?<=(?:pass(?:word|wd)?|pwd|secret|token)[^A-Za-z\d\n]{1,5})[A-Za-z\d]{8,200}/gi
+
+export const randomRuns = (text: string, found: Array<Span>): void => {
+  for (const span of likelyStretches(text)) if (isToken(text.slice(span.start, span.end))) found.push(span)
+  for (const { index, 0: run } of text.matchAll(AFTER_NAME))
+    if (/\d/.test(run) && count(run, CASE_CHANGE) > 0 && !isIdentifier(run) && !HEX.test(run)) found.push({ start: index, end: index + run.length })
+  for (const { index, 0: prefix } of text.matchAll(VENDOR)) {
+    const [body = ""] = matchAt(BODY, text, index + prefix.length) ?? []
+    if (isTokenBody(body)) found.push({ start: index, end: index + prefix.length + body.length })
+  }
+}
