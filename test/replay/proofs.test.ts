@@ -1,5 +1,5 @@
 // What a recorded script takes as proof that a record arrived, and what it takes for a password.
-import { expect, it } from "vitest"
+import { describe, expect, it } from "vitest"
 import { onFake } from "./support.ts"
 
 /** A form that passes over the name "Nobody" without a word. */
@@ -60,24 +60,87 @@ it("records the title that a started app had when it was first worked in", async
   expect(await script()).not.toContain("Untitled")
 })
 
-it("keeps a terminal's commands, and nothing that it asked for as a password", async () => {
+/** A terminal that shows `prompt`, and what is then typed only if it `echoes`. */
+const inTerminal = () => {
   const terminal = { controlType: "Terminal", name: "Console", value: "$ ", focused: true }
-  const { call, act, script, machine } = onFake({ windows: [{ title: "Shell", controls: [terminal] }] })
-  const [screen] = machine.windows[0].controls
-  const typeAt = async (prompt, typing) => {
-    // What is typed is not echoed.
-    Object.defineProperty(screen, "value", { get: () => prompt, set: () => {}, configurable: true })
-    await call("screen_read", { window: "Shell" })
-    await typing()
+  const app = onFake({ windows: [{ title: "Shell", controls: [terminal] }] })
+  const [screen] = app.machine.windows[0].controls
+  const at = async (prompt, echoes = false) => {
+    const from = app.machine.received.length
+    const typed = () =>
+      app.machine.received
+        .slice(from)
+        .map(({ text = "" }) => text)
+        .join("")
+    const get = () => (echoes ? `${prompt} ${typed()}` : prompt)
+    Object.defineProperty(screen, "value", { get, set: () => {}, configurable: true })
+    await app.call("screen_read", { window: "Shell" })
   }
-  await typeAt("~/passwords$", () => act("type", { text: "clear\n" }))
-  await typeAt("Password for ann:", () => act("type", { text: "red tulip\n" }))
-  await typeAt("Code:", () => act("type", { text: "tulip7\n" }))
-  await typeAt("Password:", () => call("vimina_input", { text: "tulip\n" }))
-  const job = await script()
-  expect(job).toContain('"clear"')
-  expect(job).not.toContain("tulip")
-  expect(job.match(/typeText\(secret\("password"\).*\npressKey\("Enter"/g)).toHaveLength(3)
+  const send = (tool, input) => (tool.startsWith("vimina") ? app.call : app.act)(tool, input)
+  return { ...app, at, send }
+}
+
+describe.each(["type", "vimina_input"])("%s in a terminal", (tool) => {
+  it("keeps a command, and an answer that was echoed", async () => {
+    const { at, send, script } = inTerminal()
+    await at("~/passwords$")
+    await send(tool, { text: "clear\n" })
+    await at("Your name:", true)
+    await send(tool, { text: "Ann Lee\n" })
+    expect(await script()).toMatch(/= "clear"[^]*= "Ann Lee"/)
+  })
+
+  it("makes a secret of what is asked for as a password, and shows it in no question", async () => {
+    const { at, send, script, asked } = inTerminal()
+    await at("Password for ann:")
+    await send(tool, { text: "red tulip\n" })
+    expect(await script()).toMatch(/typeText\(secret\("password"\).*\npressKey\("Enter"/)
+    expect(asked).toHaveLength(1)
+    expect(JSON.stringify(asked)).not.toContain("tulip")
+  })
+
+  it.for([
+    ["Unlock:", "red tulip in June\n"],
+    ["Kennwort:", "郁金香 tulip\n"],
+    ["Key>", "tulip\n"],
+    ["Card #", "tulip"],
+    ["Open tulip:", "tulip\n"],
+    ["~$", "su ann\ntulip\nwhoami\n"],
+  ])("leaves out what is not echoed at %j", async ([prompt, text]) => {
+    const { at, send, call, replay } = inTerminal()
+    await at(prompt)
+    await send(tool, { text })
+    const { script, unseen } = await call("recorded_script")
+    expect(script).not.toContain("tulip")
+    expect(unseen).toEqual(["Text"])
+    await expect(replay(script)).rejects.toThrow("needs a value for: Text")
+  })
+})
+
+it.for(["key", "vimina_key"])("keeps no character that %s pressed unseen, nor logs it", async (tool) => {
+  const { at, send, call, asked } = inTerminal()
+  await at("Unlock:")
+  for (const keys of ["K", "Numpad7", "Enter"]) await send(tool, { keys })
+  const { script, notRecorded } = await call("recorded_script")
+  expect(notRecorded).toHaveLength(2)
+  expect(script + asked.map(({ act }) => act)).not.toMatch(/"K"|Numpad/)
+  expect(script).toContain('pressKey("Enter"')
+})
+
+it("keeps no text that follows a Tab unseen, or that a field turned into dots", async () => {
+  const [user, code] = ["User", "Code"].map((name) => ({ controlType: "Edit", name, value: "" }))
+  const { call, script, machine } = onFake({ windows: [{ title: "Login", controls: [user, code] }] })
+  await call("vimina_scan", { title: "Login" })
+  for (const [name, value, text] of [
+    ["User", "ann", "ann\ttulip"],
+    ["Code", "•••••", "tulip"],
+  ]) {
+    const field = machine.windows[0].controls.find((control) => control.name === name)
+    Object.defineProperty(field, "value", { get: () => value, set: () => {} })
+    await call("vimina_clickLabel", { label: name })
+    await call("vimina_input", { text })
+  }
+  expect(await script()).toMatch(/^param Text\n[^]*typeText\(Text,[^]*typeText\(secret\("password"\)/)
 })
 
 it("takes a form for emptied although its drop-down keeps its choice", async () => {

@@ -88,10 +88,25 @@ export const parseChord = (text: string): Result.Result<KeyChord, string> => {
   return Result.succeed({ modifiers: MODIFIERS.filter((modifier) => held.includes(modifier)), key })
 }
 
+/** A chord as it was parsed, or as a driver is sent it. */
+type AnyChord = Pick<KeyChord, "modifiers"> & { readonly key: { readonly name: string } | { readonly char: string } }
+
+const keyNameOf = ({ key }: AnyChord): string => ("char" in key ? key.char : key.name)
+
+/** A character with at most Shift is typed text, which must stay out of logs. So is a digit of the number pad. */
+export const isTyping = (chord: AnyChord): boolean =>
+  /^(?:.|Numpad\d)$/su.test(keyNameOf(chord)) && chord.modifiers.every((held) => held === "shift")
+
+/** What such a chord types, on most keyboards. */
+export const characterOf = (chord: AnyChord): string => {
+  const character = keyNameOf(chord).replace("Numpad", "")
+  return chord.modifiers.length > 0 ? character : character.toLowerCase()
+}
+
 export const modifierName = (modifier: Modifier): string => modifier.charAt(0).toUpperCase() + modifier.slice(1)
 
-export const formatChord = ({ modifiers, key }: KeyChord): string =>
-  [...modifiers.map(modifierName), key.name].join("+")
+export const formatChord = (chord: AnyChord): string =>
+  [...chord.modifiers.map(modifierName), keyNameOf(chord)].join("+")
 
 /** Terminals, consoles, workspaces and run dialogs. Alt+F4 only closes the window that it is sent to. */
 const reachesLinuxDesktop = ({ modifiers, key }: KeyChord) =>

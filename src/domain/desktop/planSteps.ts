@@ -8,12 +8,13 @@ import { clampWait, conditionOf, conditionWords } from "./conditions.ts"
 import { parseElement } from "./elementText.ts"
 import type { NotFound } from "./errors.ts"
 import { contains, smallestAt } from "./geometry.ts"
-import { formatChord, modifierName, parseChord, reachesShell } from "./keyChord.ts"
+import { formatChord, isTyping, modifierName, parseChord, reachesShell } from "./keyChord.ts"
 import { maskedText, namesPassword, quotedLabel, rectText } from "./labels.ts"
 import type { Basis, Seen } from "./Observation.ts"
 import { isFromPicture } from "./ocr/keys.ts"
 import type { Point } from "./protocol/shapes.ts"
 import { mayBePassword } from "./rules/delivery.ts"
+import { asksForPassword } from "./rules/passwordPrompts.ts"
 import { documentHasText, isDocumentWithText } from "./rules/typing.ts"
 import type { Batch, ElementTarget, Step, Target } from "./steps.ts"
 import {
@@ -97,12 +98,13 @@ const isPassword = ({ element: { states }, traits = [] }: Seen) => mayBePassword
 /** A field in a picture, or in a dialog that has yet to open, can be judged only by what it is called. */
 const aimsAtPassword = (context: PlanContext, aim: Aim<Target>) =>
   aim.elements.some(({ states }) => !states.includes("ocr"))
-    ? aim.elements.some(mayBePassword) || fieldsOf(context, aim).some(isPassword)
+    ? aim.elements.some(mayBePassword) || fieldsOf(context, aim).some(isPassword) || asksForPassword(aim.elements)
     : namesPassword(aim.words)
 
 /** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
 const focusMayBePassword = ({ basis, untouched }: PlanContext) =>
-  basis.cited.seen.some((seen) => isPassword(seen) && (!untouched || seen.element.states.includes("focused")))
+  basis.cited.seen.some((seen) => isPassword(seen) && (!untouched || seen.element.states.includes("focused"))) ||
+  asksForPassword(basis.cited.seen.map(({ element }) => element))
 
 const shownText = (text: string, secret: boolean) => (secret ? maskedText(text) : JSON.stringify(text))
 
@@ -178,7 +180,7 @@ const key = (context: PlanContext, { keys }: ActionOf<"key">): Planned => {
   const step: Step = { kind: "key", chord }
   // Characters pressed one by one are typed text too.
   return Result.succeed(
-    chord.key.name.length === 1 && chord.modifiers.every((held) => held === "shift")
+    isTyping(chord)
       ? { step, words: "press a character key", typed: shownText(formatChord(chord), focusMayBePassword(context)) }
       : {
           step,

@@ -3,7 +3,7 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { formatChord, modifierName } from "./keyChord.ts"
+import { formatChord, isTyping, modifierName } from "./keyChord.ts"
 import { cleanLabel, elementLabel, pointText, quotedLabel } from "./labels.ts"
 import type { Chord, RawStep } from "./protocol/calls.ts"
 import type { DriverOp, OpParams } from "./protocol/ops.ts"
@@ -44,11 +44,7 @@ const MAX_WORDS = 300
 
 const spot = ({ x, y }: Point) => ({ x, y, width: 0, height: 0 })
 
-const chordWords = ({ modifiers, key }: Chord) => {
-  const name = "char" in key ? key.char : key.name
-  const isTyping = name.length === 1 && modifiers.every((held) => held === "shift")
-  return isTyping ? "a character key" : formatChord({ modifiers, key: { name } })
-}
+const chordWords = (chord: Chord) => (isTyping(chord) ? "a character key" : formatChord(chord))
 
 const clickVerb = ({
   button = "left",
@@ -95,7 +91,8 @@ export const stepAction = (trace: StepTrace, window: ExpectedWindow & { readonly
   const { step, outcome, foundIn, after, sight } = trace
   const target = "target" in step ? step.target : undefined
   const element = step.kind === "wait" ? undefined : (after ?? trace.element)
-  const subject = element ? elementLabel(element) : target ? targetWords(target) : ""
+  // A cell is named after its text, so its new name would be what was typed.
+  const subject = element ? elementLabel(trace.element ?? element) : target ? targetWords(target) : ""
   const rect = element?.rect ?? placeOf(target)
   const title = foundIn?.title || (sight?.window?.title ?? window.title)
   return {

@@ -55,7 +55,8 @@ const BODY = /(?:[\s_./-]{0,3}[A-Za-z\d]){15}/y
 
 /** Its first characters. Words there make it a name or a sentence, as in `npm_package_version`. */
 const isTokenBody = (body: string) =>
-  /[A-Z\d]/.test(body) && letterOdds(body) + count(body, CASE_CHANGE) + count(body, /\d/g) > -4.5
+  (/[A-Z]/.test(body) || count(body, /\d/g) > 4) &&
+  letterOdds(body) + count(body, CASE_CHANGE) + count(body, /\d/g) > -4.5
 
 /** The signs between a name and its value are misread most of all. */
 const AFTER_NAME = /(?<=(?:pass(?:word|wd)?|pwd|secret|token)[^A-Za-z\d\n]{1,5})[A-Za-z\d]{8,200}/gi
@@ -63,7 +64,8 @@ const AFTER_NAME = /(?<=(?:pass(?:word|wd)?|pwd|secret|token)[^A-Za-z\d\n]{1,5})
 export const randomRuns = (text: string, found: Array<Span>): void => {
   for (const span of likelyStretches(text)) if (isToken(text.slice(span.start, span.end))) found.push(span)
   for (const { index, 0: run } of text.matchAll(AFTER_NAME))
-    if (/\d/.test(run) && count(run, CASE_CHANGE) > 0 && !isIdentifier(run) && !HEX.test(run)) found.push({ start: index, end: index + run.length })
+    if (/\d/.test(run) && count(run, CASE_CHANGE) > 0 && !isIdentifier(run) && !HEX.test(run))
+      found.push({ start: index, end: index + run.length })
   for (const { index, 0: prefix } of text.matchAll(VENDOR)) {
     const [body = ""] = matchAt(BODY, text, index + prefix.length) ?? []
     if (isTokenBody(body)) found.push({ start: index, end: index + prefix.length + body.length })

@@ -1,4 +1,4 @@
-import { type Key, type KeyChord, formatChord } from "../desktop/keyChord.ts"
+import { type Key, type KeyChord, formatChord, isTyping } from "../desktop/keyChord.ts"
 import { maskedText, quoted } from "../desktop/labels.ts"
 import type { Point } from "../desktop/protocol/shapes.ts"
 import type { Button, RawStep } from "../desktop/protocol/calls.ts"
@@ -41,10 +41,6 @@ export const clickVerb = ({ right, double }: ClickStyle): string =>
   `${double ? "double-" : ""}${right ? "right-" : ""}click`
 
 const point = ({ x, y }: Point) => `${x},${y}`
-
-/** A character with at most Shift is typed text, which must stay out of the audit log. */
-export const isTyping = ({ modifiers, key }: KeyChord) =>
-  key.name.length === 1 && modifiers.every((modifier) => modifier === "shift")
 
 const keyWords = (verb: string, chord: KeyChord, place: string) =>
   isTyping(chord)

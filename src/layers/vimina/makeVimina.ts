@@ -55,7 +55,10 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
     return Effect.map(Effect.andThen(mayAct, preparing), ({ change, run, recorded }) => ({
       change,
       run: Effect.tap(Effect.andThen(mayAct, run), () =>
-        record(host, recorded ?? [unrecorded(`${change?.act}, since it names no element`)]),
+        Effect.flatMap(
+          recorded ?? Effect.succeed([unrecorded(`${change?.act}, since it names no element`)]),
+          (entries) => record(host, entries),
+        ),
       ),
     }))
   }
@@ -154,7 +157,7 @@ export const makeVimina = Effect.fnUntraced(function* (engines: Engines, labels:
           detail: `the scan is more than ${maxObservationAgeMs} ms old`,
         })
       }
-      const recorded = labelEntries(control, input, book.controls)
+      const recorded = Effect.succeed(labelEntries(control, input, book.controls))
       const preparing = Effect.map(engines.of(source).prepareClick(control, input), (click) => ({ ...click, recorded }))
       return yield* clearOfScripts(source.host, preparing)
     }),

@@ -5,6 +5,7 @@ import type { Host } from "../../domain/desktop/Host.ts"
 import type { GuardFailed } from "../../domain/desktop/protocol/guard.ts"
 import type { DriverOp, OpError, OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
 import type { Element, ExpectedWindow, Snapshot, WindowInfo, WindowRef } from "../../domain/desktop/protocol/shapes.ts"
+import type { Arrival, Focus, Typed } from "../../domain/desktop/rules/echo.ts"
 import type * as S from "../../domain/desktop/steps.ts"
 import type { SecretWouldBeLost } from "../../domain/secrets/errors.ts"
 import type { Driver, Request } from "./Driver.ts"
@@ -63,8 +64,10 @@ export class Desktop extends Context.Service<
       host: Host,
       params: OnElement & { readonly maxCells: number; readonly firstRow?: number },
     ) => Effect.Effect<OpResult<"readTable"> & { readonly truncated: boolean }, ReadError>
-    /** Whether the focus is in a password field or, when it is in no field, the window has one. */
-    readonly mayFocusPassword: (host: Host, window: ExpectedWindow) => Effect.Effect<boolean, ReadError>
+    /** `mayBePassword`: the focus is in a password field or, when it is in no field, the window has or asks for one. */
+    readonly focusIn: (host: Host, window: ExpectedWindow) => Effect.Effect<Focus, ReadError>
+    /** Whether text that has been typed was seen to be no password. */
+    readonly arrivalOf: (host: Host, typed: Typed) => Effect.Effect<Arrival>
     /** Running out of time is a result. With `read`, the window is read at the end. */
     readonly wait: (
       host: Host,

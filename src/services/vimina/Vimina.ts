@@ -39,8 +39,8 @@ export type SecretError = SecretUnavailable | SecretWouldBeLost
 export interface Prepared<A, Error> {
   readonly change: Change | undefined
   readonly run: Effect.Effect<A, Error>
-  /** How a recorded script would do it. */
-  readonly recorded?: ReadonlyArray<Entry>
+  /** How a recorded script would do it. It is asked after `run`, since it may look at what the app showed. */
+  readonly recorded?: Effect.Effect<ReadonlyArray<Entry>>
 }
 
 export interface On {

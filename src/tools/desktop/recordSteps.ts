@@ -1,29 +1,21 @@
 /** Follows a batch from window to dialog and back, and records its steps with what the app answered. */
 import * as Effect from "effect/Effect"
 import type { Action } from "../../domain/desktop/actions.ts"
-import { overlap } from "../../domain/desktop/geometry.ts"
+import { characterOf, isTyping } from "../../domain/desktop/keyChord.ts"
 import { namesPassword } from "../../domain/desktop/labels.ts"
-import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
+import type { Basis, Observation, Seen } from "../../domain/desktop/Observation.ts"
 import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
 import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
 import { shownEntry, stepEntries } from "../../domain/desktop/recording/entries.ts"
 import { type Entry, windowEntry } from "../../domain/desktop/recording/Entry.ts"
-import { can, mayBePassword } from "../../domain/desktop/rules/delivery.ts"
-import {
-  asksForPassword,
-  echoes,
-  looksLikePassword,
-  marksNoPasswords,
-  waitsForCommand,
-} from "../../domain/desktop/rules/passwordPrompts.ts"
+import { mayBePassword } from "../../domain/desktop/rules/delivery.ts"
+import { isPlainField } from "../../domain/desktop/rules/echo.ts"
+import { asksForPassword, isPictured } from "../../domain/desktop/rules/passwordPrompts.ts"
 import type { BatchResult, StepTrace } from "../../domain/desktop/steps.ts"
 import { sameWindow } from "../../domain/desktop/targets.ts"
 import type { Desktop } from "../../services/desktop/Desktop.ts"
 import { record, Recorder } from "../../services/desktop/Recorder.ts"
 import { ownerAsSeen } from "./stateAfter.ts"
-
-/** How long an app gets to paint what was typed, if it has not at first sight. */
-const ECHO_MS = 200
 
 interface Planned {
   readonly basis: Basis
@@ -34,6 +26,9 @@ interface Planned {
 
 const isSurface = (window: WindowInfo | undefined): window is WindowInfo =>
   window?.kind === "dialog" || window?.kind === "window"
+
+const isForPasswords = ({ element, traits = [] }: Seen) =>
+  mayBePassword({ ...element, traits }) || (element.controlType === "Edit" && namesPassword(element.name))
 
 const namesIn = (observations: ReadonlyArray<Observation>) =>
   new Set(observations.flatMap(({ seen }) => seen.map(({ exactName, element }) => exactName ?? element.name)))
@@ -64,6 +59,7 @@ export const recordSteps = Effect.fnUntraced(function* (
   /** The cited window, then the dialogs that the batch has opened and not closed. */
   let open = [cited]
   let lastKind: string | undefined
+  let hasActed = false
 
   const treeWith = (key: string | undefined) =>
     (sameWindow(basis).find(({ seen }) => seen.some((known) => known.key === key))?.seen ?? []).map(
@@ -87,37 +83,28 @@ export const recordSteps = Effect.fnUntraced(function* (
     entries.push(...shownEntry((listed ?? (yield* Effect.orElseSucceed(reading, () => undefined)))?.elements ?? []))
   })
 
-  /** Whether text that went to a terminal or a picture is to be taken for a password. */
-  const wasHidden = Effect.fnUntraced(function* ({ step, outcome, element, foundIn }: StepTrace, index: number) {
-    if (step.kind !== "type" || !outcome.ok || planned[index]!.secretName !== undefined) return false
-    const field = step.target && element?.controlType === "Edit" ? element : undefined
-    if (field ? !marksNoPasswords(field) : ![...seenBefore, ...(element ? [element] : [])].some(marksNoPasswords))
-      return false
-    if (element && !marksNoPasswords(element) && can(element, "value")) return false
-    if (!field && index === 0 && waitsForCommand(seenBefore)) return false
-    const isAsked = !field && asksForPassword(seenBefore)
-    if (!isAsked && !looksLikePassword(step.text)) return false
-    const { windowId } = foundIn ?? open.at(-1) ?? cited
-    const isShown = desktop.read(host, { window: { windowId } }).pipe(
-      Effect.map(({ elements }) =>
-        echoes(field ? elements.filter(({ rect }) => overlap(rect, field.rect)) : elements, step.text),
-      ),
-      Effect.orElseSucceed(() => false),
-    )
-    return !(yield* isShown) && !(yield* Effect.delay(isShown, ECHO_MS))
+  const arrivalOf = Effect.fnUntraced(function* ({ step, outcome, element, after, foundIn }: StepTrace, index: number) {
+    const isKey = step.kind === "key" && isTyping(step.chord)
+    const text = step.kind === "type" ? step.text : isKey ? characterOf(step.chord) : ""
+    if (text === "" || !outcome.ok || planned[index]!.secretName !== undefined) return "plain"
+    if (outcome.confirmed && isPlainField(after) && !text.includes("\t")) return "plain"
+    const window = foundIn ?? open.at(-1) ?? cited
+    const within = step.kind === "type" && step.target && element && isPictured(element) ? element.rect : undefined
+    // An earlier step may have opened a dialog, and a search or a page shows only a part of the window.
+    const isKnown = !hasActed && !basis.cited.cut && Object.keys(basis.cited.view).length === 0
+    const now = isKey && !isKnown ? yield* Effect.option(desktop.focusIn(host, window)) : undefined
+    if (now?._tag === "None") return "unseen"
+    const isAsked =
+      now?.value.mayBePassword || (!within && (asksForPassword(seenBefore) || basis.cited.seen.some(isForPasswords)))
+    const before = { element, mayBePassword: isAsked, shown: within ? [] : seenBefore, isOutdated: hasActed }
+    return yield* desktop.arrivalOf(host, { windowId: window.windowId, text, isKey, before, after, within })
   })
 
   const afterStep = Effect.fnUntraced(function* (trace: StepTrace, index: number) {
     const { step, outcome, foundIn, awaited, sight } = trace
-    const mayHavePassword =
-      open.length > 1 ||
-      (step.kind === "key" && asksForPassword(seenBefore)) ||
-      basis.cited.seen.some(
-        ({ element, traits = [] }) =>
-          mayBePassword({ ...element, traits }) || (element.controlType === "Edit" && namesPassword(element.name)),
-      )
-    const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, mayHavePassword, treeWith }
-    const own = stepEntries({ ...done, wasHidden: yield* wasHidden(trace, index) })
+    const done = { action: actions[index]!, planned: planned[index]!, trace, hardware, treeWith }
+    const own = stepEntries({ ...done, arrival: yield* arrivalOf(trace, index) })
+    hasActed ||= step.kind !== "sleep" && step.kind !== "wait"
     lastKind = outcome.ok ? step.kind : undefined
     if (!outcome.ok) return void entries.push(...own)
     const byId = "target" in step && step.target !== undefined && !("selector" in step.target)

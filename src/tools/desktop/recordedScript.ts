@@ -21,12 +21,13 @@ const Output = Schema.Struct({
   steps: Schema.Int,
   parameters: Names,
   newSecrets: Names,
+  unseen: Names,
   notRecorded: Names,
   /** The script ends in a press, and does not check what came of it. */
   unchecked: Schema.optionalKey(Schema.Literal(true)),
 })
 
-const render = ({ machine, script, parameters, newSecrets, notRecorded, unchecked }: typeof Output.Type) =>
+const render = ({ machine, script, parameters, newSecrets, unseen, notRecorded, unchecked }: typeof Output.Type) =>
   script === ""
     ? "Nothing is recorded yet. Do the job once with the desktop tools, then call this again."
     : lines(
@@ -38,6 +39,8 @@ const render = ({ machine, script, parameters, newSecrets, notRecorded, unchecke
           "Nothing checks that the last press worked, so a record that the app refuses would count as done. End the script with expectText or another check.",
         newSecrets.length > 0 &&
           `Passwords were left out. The user must add these under \`secrets\` in the config: ${newSecrets.join(", ")}.`,
+        unseen.length > 0 &&
+          `The app never showed the text of ${unseen.join(", ")}, so it was left out. If it is a password, put secret("name") in its place; if not, give the param a value.`,
         `Save it as job.vma. The user runs it with: farhand vma job.vma${parameters.length > 0 ? " --csv rows.csv (a column for each param), or --var NAME=TEXT" : ""}`,
       )
 

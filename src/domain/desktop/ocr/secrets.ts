@@ -14,13 +14,20 @@ const without = (text: string, dropped: RegExp, find: (rest: string) => Readonly
 }
 
 const NAMES = ["password", "passphrase", "secret", "token"]
-const insideName = NAMES.flatMap((name) => [...name].slice(1).map((_, n) => `(?<=${name.slice(0, n + 1)}) (?=${name.slice(n + 1)})`))
+const insideName = NAMES.flatMap((name) =>
+  [...name].slice(1).map((_, n) => `(?<=${name.slice(0, n + 1)}) (?=${name.slice(n + 1)})`),
+)
 /** The recogniser adds spaces beside signs, and now and then inside a word. */
 const STRAY_SPACE = new RegExp([" (?=[_./@=:(])", "(?<=[_./@=:(]| -|--) ", ...insideName].join("|"), "gi")
-const MISREAD_PASSWORD = new RegExp([..."password"].map((_, n) => `${"password".slice(0, n)}\\w${"password".slice(n + 1)}`).join("|"), "gi")
+const MISREAD_PASSWORD = new RegExp(
+  [..."password"].map((_, n) => `${"password".slice(0, n)}\\w${"password".slice(n + 1)}`).join("|"),
+  "gi",
+)
 
 const respelled = (text: string) =>
-  text.replace(MISREAD_PASSWORD, (word) => (/[a-z]{3}/.test(word) ? `${word[0] === "P" ? "P" : "p"}assword` : "PASSWORD"))
+  text.replace(MISREAD_PASSWORD, (word) =>
+    /[a-z]{3}/.test(word) ? `${word[0] === "P" ? "P" : "p"}assword` : "PASSWORD",
+  )
 
 const PIECE_AFTER = /(?<gap>\s?)(?<word>[\w+-]{1,200})/y
 const AFTER_SHORT_WORD = /(?<gap>\s[A-Za-z]{1,4} )(?<word>[\w+-]{1,200})/y
@@ -29,11 +36,14 @@ const MIXED = /[a-z\d][A-Z]|\d[a-z]|[A-Z]\d|[A-Z]{2}[a-z]/
 
 /** What stands a space away belongs to a secret unless it reads as a word or a flag. On another line it must look random. */
 const isPiece = ({ word = "", gap }: Record<string, string>) =>
-  !gap || (gap === " " ? !/^-{0,2}[A-Z]?[a-z]{2,}(?:-[a-z]+)*$|^-.?$/.test(word) : MIXED.test(word) && !isIdentifier(word))
+  !gap ||
+  (gap === " " ? !/^-{0,2}[A-Z]?[a-z]{2,}(?:-[a-z]+)*$|^-.?$/.test(word) : MIXED.test(word) && !isIdentifier(word))
 
 const withPiecesAfter = (text: string, { start, end }: Span): Span => {
   for (;;) {
-    const next = [PIECE_AFTER, AFTER_SHORT_WORD].map((form) => matchAt(form, text, end)).find((one) => one && isPiece(one.groups!))
+    const next = [PIECE_AFTER, AFTER_SHORT_WORD]
+      .map((form) => matchAt(form, text, end))
+      .find((one) => one && isPiece(one.groups!))
     if (!next) return { start, end }
     // The name of the next setting.
     if (next.groups!.gap && matchAt(/=[^=\s]|: /y, text, end + next[0].length)) return { start, end }
@@ -42,7 +52,7 @@ const withPiecesAfter = (text: string, { start, end }: Span): Span => {
 }
 
 const withPiecesBefore = (text: string, { start, end }: Span): Span => {
-  for (let last; (last = matchAt(PIECE_BEFORE, text, start)?.groups) && isPiece(last); )
+  for (let last; (last = matchAt(PIECE_BEFORE, text, start)?.groups) && isPiece(last);)
     start -= last.word!.length + last.gap!.length
   return { start, end }
 }

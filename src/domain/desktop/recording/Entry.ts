@@ -19,6 +19,8 @@ export const Argument = Union([
   List(Text),
   /** What was entered into a field. It becomes a `param`. */
   Struct({ field: Text, value: Union([Text, Flag]) }),
+  /** The field of a text that the app never showed. It becomes a `param` with no default. */
+  Struct({ unseen: Text }),
   /** A text of the app's that may repeat what was entered. */
   Struct({ echo: Text }),
   /** `isNew`: it was typed as plain text, so the config may not have it. */
@@ -47,7 +49,12 @@ export const Entry = Union([
 ])
 export type Entry = typeof Entry.Type
 
-export const Recording = Struct({ host: Host, entries: List(Entry) })
+export const Recording = Struct({
+  host: Host,
+  entries: List(Entry),
+  /** The entries' length as JSON. */
+  size: optionalKey(Num),
+})
 export type Recording = typeof Recording.Type
 
 export const holdsSecret = (text: string): boolean => hasMarker(redact(text))
@@ -83,12 +90,18 @@ export const windowEntry = (
   ...(timeoutMs && { timeout: Math.ceil(timeoutMs / 1000) }),
 })
 
+const sizeOf = (entries: ReadonlyArray<Entry>) =>
+  entries.reduce((total, entry) => total + JSON.stringify(entry).length + 1, 0)
+
 /** Past the limit the older half goes, and the script says so. */
-export const extended = ({ host, entries }: Recording, more: ReadonlyArray<Entry>): Recording => {
-  const all = [...entries, ...more]
-  if (JSON.stringify(all).length <= MAX_LENGTH) return { host, entries: all }
+export const extended = (
+  { host, entries, size = sizeOf(entries) }: Recording,
+  more: ReadonlyArray<Entry>,
+): Recording => {
+  const [all, total] = [[...entries, ...more], size + sizeOf(more)]
+  if (total <= MAX_LENGTH) return { host, entries: all, size: total }
   let length = 0
-  const lastDropped = all.findLastIndex((entry) => (length += JSON.stringify(entry).length + 1) > MAX_LENGTH / 2)
-  const gap = unrecorded("the earlier steps, since a recording keeps only its latest")
-  return { host, entries: [gap, ...all.slice(lastDropped + 1)] }
+  const lastDropped = all.findLastIndex((entry) => (length += sizeOf([entry])) > MAX_LENGTH / 2)
+  const kept = [unrecorded("the earlier steps, since a recording keeps only its latest"), ...all.slice(lastDropped + 1)]
+  return { host, entries: kept, size: sizeOf(kept) }
 }

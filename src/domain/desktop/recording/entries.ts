@@ -6,7 +6,9 @@ import type { Action } from "../actions.ts"
 import { formatChord, parseChord } from "../keyChord.ts"
 import type { PlannedStep } from "../planSteps.ts"
 import type { Element, WindowInfo } from "../protocol/shapes.ts"
-import { hasTick, is, mayBePassword } from "../rules/delivery.ts"
+import { hasTick, mayBePassword } from "../rules/delivery.ts"
+import { type Arrival, isMasked } from "../rules/echo.ts"
+import { marksNoPasswords } from "../rules/passwordPrompts.ts"
 import type { Condition, StepOf, StepTrace, Target } from "../steps.ts"
 import { type Argument, call, type Entry, holdsSecret, patternOf, unrecorded } from "./Entry.ts"
 import {
@@ -20,6 +22,8 @@ import {
   withName,
 } from "./naming.ts"
 
+export const UNSEEN_KEY = "it may be part of a password"
+
 const MAX_TEXTS = 10
 const MAX_TEXT_LENGTH = 200
 
@@ -28,10 +32,8 @@ export interface DoneStep {
   readonly planned: PlannedStep
   readonly trace: StepTrace
   readonly hardware: boolean
-  /** The window in front has a password field, or has not been read. */
-  readonly mayHavePassword: boolean
-  /** The text went to a terminal or a picture that asked for a password, or did not show it. */
-  readonly wasHidden: boolean
+  /** Of what it typed. */
+  readonly arrival: Arrival
   /** The elements that the conversation saw with this one. */
   readonly treeWith: (key: string | undefined) => ReadonlyArray<Known>
 }
@@ -79,36 +81,30 @@ export const clickOn = (
   return call("clickOn", [element], { name, ...manner, real })
 }
 
-/** The line break that was typed with a password is no part of the secret. */
+/** The line break that was typed with a text that is left out is no part of it. */
 export const enterAfter = (value: Argument, text: string, real: boolean): ReadonlyArray<Entry> =>
-  Predicate.hasProperty(value, "isNew") && value.isNew && /[\r\n]$/.test(text)
+  (Predicate.hasProperty(value, "unseen") || (Predicate.hasProperty(value, "isNew") && value.isNew)) &&
+  /[\r\n]$/.test(text)
     ? [call("pressKey", ["Enter"], { real })]
     : []
 
-/** A field that may be a password field is one, unless it was seen to show the text. */
-const hid = (field: Known, text: string, { after }: StepTrace) =>
-  is(field, "password") || (after && is(after, "password")) || (mayBePassword(field) && !after?.value?.includes(text))
-
 const type = (done: DoneStep, step: StepOf<"type">, written: string | undefined): Entries => {
-  const { planned, trace, hardware: real } = done
+  const { planned, trace, arrival, hardware: real } = done
+  const isUnmarked = trace.element !== undefined && marksNoPasswords(trace.element)
   if (hasMarker(step.text)) return Result.fail("its text holds a hidden secret")
   const valueFor = (field: Pick<Named, "selector" | "element">) =>
     planned.secretName === undefined
-      ? entered(
-          fieldLabel(field),
-          step.text,
-          done.wasHidden || (field.element ? hid(field.element, step.text, trace) : done.mayHavePassword),
-        )
+      ? entered(fieldLabel(field), step.text, arrival)
       : { secret: planned.secretName, isNew: false }
   if (step.target === undefined) {
     const mode = step.mode !== "insert" && step.mode
-    const value = valueFor({ selector: {}, element: done.wasHidden ? undefined : trace.element })
+    const value = valueFor({ selector: {}, element: isUnmarked && arrival !== "plain" ? undefined : trace.element })
     return Result.succeed([call("typeText", [value], { mode, real }), ...enterAfter(value, step.text, real)])
   }
   const mode = written ?? (step.mode === "insert" && step.mode)
   return Result.map(nameOf(step.target, done), (named) => [
     call("fill", [elementText(named.selector), valueFor(named)], { mode, real }),
-    ...(done.wasHidden ? enterAfter(valueFor(named), step.text, real) : []),
+    ...(isUnmarked ? enterAfter(valueFor(named), step.text, real) : []),
   ])
 }
 
@@ -117,8 +113,13 @@ const invoke = (done: DoneStep, { target, pattern, value }: StepOf<"invoke">): E
     if (pattern === "toggle" && isBox(named.element))
       return Result.succeed([setChecked(named, done.trace.after, false)])
     if (hasMarker(String(value))) return Result.fail("its text holds a hidden secret")
-    const isPassword = !named.element || hid(named.element, String(value), done.trace)
-    const given = value === undefined ? undefined : entered(fieldLabel(named), String(value), isPassword)
+    const { after } = done.trace
+    const isPassword =
+      !named.element ||
+      isMasked(after, String(value)) ||
+      (mayBePassword(named.element) && after?.value !== String(value))
+    const given =
+      value === undefined ? undefined : entered(fieldLabel(named), String(value), isPassword ? "password" : "plain")
     if (typeof given === "object" && given && "secret" in given)
       return Result.succeed([call("fill", [elementText(named.selector), given])])
     const { element, name } = withName(named)
@@ -158,8 +159,8 @@ const entriesOf = (done: DoneStep): Entries => {
       return invoke(done, step)
     case "key": {
       const keys = formatChord(Result.getOrThrow(parseChord(action.kind === "key" ? action.keys : "")))
-      return typed !== undefined && done.mayHavePassword
-        ? Result.fail("it may be part of a password")
+      return typed !== undefined && done.arrival !== "plain"
+        ? Result.fail(UNSEEN_KEY)
         : Result.succeed([call("pressKey", [keys], { real })])
     }
     case "scroll": {

@@ -4,6 +4,7 @@ import { hasMarker, redactLabelled } from "../../secrets/redact.ts"
 import { parseElement } from "../elementText.ts"
 import { namesPassword, quoted } from "../labels.ts"
 import type { Element } from "../protocol/shapes.ts"
+import type { Arrival } from "../rules/echo.ts"
 import { isRow } from "../rules/rows.ts"
 import { likeliest, passes, wholeFilter } from "../rules/selectors.ts"
 import type { ExpectedElement, Selector } from "../steps.ts"
@@ -95,8 +96,10 @@ export const withName = ({ selector, element, choiceOf }: Named): { element: str
   return { element: elementText(rest), name: field === undefined ? { echo: name } : { field, value: name } }
 }
 
-/** Text for a password field, or text that is a secret by its shape or by its field's name, is never kept. */
-export const entered = (field: string, text: string, isPassword: boolean): Argument =>
-  /[^\r\n]/.test(text) && (isPassword || namesPassword(field) || hasMarker(redactLabelled(field, text)))
-    ? { secret: isPassword && field === "Text" ? "password" : field, isNew: true }
-    : { field, value: text }
+/** Only text that was seen in the clear is kept, and not if it is a secret by its shape or by its field's name. */
+export const entered = (field: string, text: string, arrival: Arrival): Argument => {
+  if (!/[^\r\n]/.test(text)) return { field, value: text }
+  if (arrival === "password" || namesPassword(field) || hasMarker(redactLabelled(field, text)))
+    return { secret: arrival === "password" && field === "Text" ? "password" : field, isNew: true }
+  return arrival === "plain" ? { field, value: text } : { unseen: field }
+}

@@ -13,6 +13,8 @@ export interface Script {
   readonly parameters: ReadonlyArray<string>
   /** Those that were typed as plain text. The config must have them before the script runs. */
   readonly newSecrets: ReadonlyArray<string>
+  /** The params that have no default, since the app never showed their text. */
+  readonly unseen: ReadonlyArray<string>
   readonly notRecorded: ReadonlyArray<string>
 }
 
@@ -50,9 +52,9 @@ const withoutNumbers = (text: string) =>
   text.replace(/\d+(?:[.,:/-]\d+)*/g, (number) => (number === "0" ? number : "*"))
 
 const makeParameters = () => {
-  const values = new Map<string, string | boolean>()
+  const values = new Map<string, string | boolean | undefined>()
 
-  const declare = (field: string, value: string | boolean) => {
+  const declare = (field: string, value?: string | boolean) => {
     const base = identifierOf(field)
     let name = base
     for (let count = 2; parameterFor(values.keys(), name) !== undefined; count++) {
@@ -136,6 +138,7 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     if (typeof argument === "string") return literal(argument)
     if (typeof argument !== "object" || argument === null) return String(argument)
     if ("echo" in argument) return parameters.echo(argument.echo)
+    if ("unseen" in argument) return parameters.declare(argument.unseen)
     if ("field" in argument) return parameters.declare(argument.field, argument.value)
     if (!("secret" in argument)) return `[${argument.map(literal).join(", ")}]`
     const name = argument.isNew ? identifierOf(argument.secret).toLowerCase() : argument.secret
@@ -195,12 +198,15 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     }
   }
 
-  const declarations = [...parameters.values].map(([name, value]) => `param ${name} = ${written(value)}`)
+  const declarations = [...parameters.values].map(([name, value]) =>
+    value === undefined ? `param ${name}` : `param ${name} = ${written(value)}`,
+  )
   return {
     script: [...declarations, ...(declarations.length > 0 ? [""] : []), ...lines, ""].join("\n"),
     steps: lines.length,
     parameters: [...parameters.values.keys()],
     newSecrets: [...newSecrets],
+    unseen: [...parameters.values].flatMap(([name, value]) => (value === undefined ? [name] : [])),
     notRecorded,
   }
 }

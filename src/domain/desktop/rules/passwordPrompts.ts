@@ -1,15 +1,11 @@
-/** Terminals and pictures mark no field as a password, so it is told by what the screen asks for and what it echoes. */
+/** Terminals and pictures mark no field as a password, so it is told by what the screen asks for. */
 import { namesPassword } from "../labels.ts"
-import { nearlyHolds } from "../ocr/likeness.ts"
 import type { Element } from "../protocol/shapes.ts"
 import { isTerminal } from "../terminal.ts"
 
-type Shown = Pick<Element, "controlType" | "name" | "states" | "rect" | "value">
+export type Shown = Pick<Element, "controlType" | "name" | "states" | "rect" | "value" | "patterns" | "traits">
 
-/** A field shows only the end of a long text. */
-const SHOWN_END = 12
-
-const isPictured = ({ states }: Shown) => states.includes("ocr")
+export const isPictured = ({ states }: Shown) => states.includes("ocr")
 export const marksNoPasswords = (element: Shown): boolean => isTerminal(element) || isPictured(element)
 
 const lastLineOf = (elements: ReadonlyArray<Shown>) => {
@@ -21,15 +17,13 @@ const lastLineOf = (elements: ReadonlyArray<Shown>) => {
   return row.map(({ name }) => name).join(" ")
 }
 
+/** As `~$`, `host%`, `root#`, `C:\>` and `>>>` are, and `Key>` and `Card #` are not. */
+const SHELL_PROMPT = /(?:\$|(?<!\d)%|(?<![a-z] )#|[\\/][^\\/>]{0,200}>|>>>)$/i
+
 /** A picture may have the cursor after the prompt. */
-export const waitsForCommand = (elements: ReadonlyArray<Shown>): boolean => /[$#%>][\s■]*$/.test(lastLineOf(elements))
+export const waitsForCommand = (elements: ReadonlyArray<Shown>): boolean =>
+  SHELL_PROMPT.test(lastLineOf(elements).replaceAll("■", "").trimEnd())
 
 export const asksForPassword = (elements: ReadonlyArray<Shown>): boolean =>
   (namesPassword(lastLineOf(elements)) && !waitsForCommand(elements)) ||
   elements.some((element) => isPictured(element) && element.controlType === "Edit" && namesPassword(element.name))
-
-/** Other text can go unseen too, since a picture is not read in every script and a command may clear the screen. */
-export const looksLikePassword = (text: string): boolean => /^[!-~]{4,}[\r\n]*$/.test(text)
-
-export const echoes = (elements: ReadonlyArray<Shown>, text: string): boolean =>
-  elements.some(({ name, value = name }) => nearlyHolds(value, text.trimEnd().slice(-SHOWN_END)))

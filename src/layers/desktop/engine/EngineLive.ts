@@ -13,11 +13,12 @@ import { Watchers } from "../../../services/desktop/Watchers.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
-import { mayFocusPassword, read, readTable, readText } from "./reading.ts"
+import { read, readTable, readText } from "./reading.ts"
 import { cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { makeTracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
+import { arrivalOf, focusIn } from "./typedText.ts"
 import { wait } from "./waiting.ts"
 import { watched } from "./watched.ts"
 import { withPictures } from "./withPictures.ts"
@@ -63,7 +64,8 @@ const make = Effect.gen(function* () {
     read: method("read", read),
     readText: method("readText", readText),
     readTable: method("readTable", readTable),
-    mayFocusPassword: method("mayFocusPassword", mayFocusPassword),
+    focusIn: method("focusIn", focusIn),
+    arrivalOf: method("arrivalOf", arrivalOf),
     wait: method("wait", wait),
     act: Effect.fn("Desktop.act")((host, batch) =>
       Effect.mapError(

@@ -1,19 +1,14 @@
 import * as Effect from "effect/Effect"
 import { redactRow } from "../../../domain/desktop/labels.ts"
-import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { ExpectedWindow, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
-import { can, is, mayBePassword } from "../../../domain/desktop/rules/delivery.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
-import { asksForPassword } from "../../../domain/desktop/rules/passwordPrompts.ts"
 import { guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.ts"
-import { isTerminal, redactScreen } from "../../../domain/desktop/terminal.ts"
+import { redactScreen } from "../../../domain/desktop/terminal.ts"
 import { redact, redactLabelled } from "../../../domain/secrets/redact.ts"
-import { asExpected, FIRST_ROWS, resolve, select, withGuards } from "./finding.ts"
+import { asExpected, resolve, select, withGuards } from "./finding.ts"
 import { visibleMatches } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
-
-const MAX_FIELDS = 500
 
 interface OnElement {
   readonly window: ExpectedWindow
@@ -71,15 +66,4 @@ export const readTable = Effect.fnUntraced(function* (
     cells,
     truncated: columnCount > maxCells || (columnCount > 0 && firstRow + cells.length < rowCount),
   }
-})
-
-export const mayFocusPassword = Effect.fnUntraced(function* (send: Send, window: ExpectedWindow) {
-  const focused = (yield* send("look", { window, subject: { maxValueLength: 0 } })).subject?.element
-  if (focused && isTerminal(focused)) return asksForPassword([focused])
-  if (focused && (is(focused, "password") || can(focused, "value"))) return mayBePassword(focused)
-  const fields = { window, filter: { controlType: "Edit" }, take: MAX_FIELDS, maxRows: FIRST_ROWS }
-  const { surfaces } = yield* withGuards(send("find", fields))
-  if (surfaces.some(({ elements }) => elements.some(mayBePassword))) return true
-  const hasOwnFields = surfaces.some(({ source, elements }) => elements.length > 0 && source !== PICTURE)
-  return !hasOwnFields && asksForPassword((yield* read(send, { window })).elements)
 })

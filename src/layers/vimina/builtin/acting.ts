@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import { NotFound } from "../../../domain/desktop/errors.ts"
 import { appOf } from "../../../domain/desktop/grants.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
-import { reachesShell } from "../../../domain/desktop/keyChord.ts"
+import { characterOf, reachesShell } from "../../../domain/desktop/keyChord.ts"
 import { cleanLabel } from "../../../domain/desktop/labels.ts"
 import type { WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import { type Focus, isPlainField } from "../../../domain/desktop/rules/echo.ts"
 import { allowingRule, allowingRuleNow, isLinuxPath } from "../../../domain/desktop/windowRules.ts"
 import {
   type Action,
@@ -67,6 +68,18 @@ export const makeActing = Effect.gen(function* () {
     return { action: action.kind === "scroll" ? { ...action, at: cursor } : action, window: under }
   })
 
+  const focusIn = (host: Host, window: WindowInfo) =>
+    Effect.orElseSucceed(desktop.focusIn(host, window), () => undefined)
+
+  const arrivalOf = Effect.fnUntraced(function* (host: Host, window: WindowInfo, action: Action, before: Focus) {
+    const { windowId } = window
+    if (action.kind === "key")
+      return yield* desktop.arrivalOf(host, { windowId, text: characterOf(action.chord), isKey: true, before })
+    if (action.kind !== "input") return "unseen"
+    const after = isPlainField(before.element) ? (yield* focusIn(host, window))?.element : undefined
+    return yield* desktop.arrivalOf(host, { windowId, text: action.text, before, after })
+  })
+
   const prepare: Engine["prepare"] = Effect.fnUntraced(function* (host, wanted) {
     const sender = yield* senderOn(host)
     const { action, window } = yield* aim(host, wanted)
@@ -85,12 +98,10 @@ export const makeActing = Effect.gen(function* () {
         ? windowWords(window)
         : `${windowWords(window)}, ending in ${windowWords(dropsOn)},`
     const { act, detail } = describeAction(action, place)
-    const isSecret =
-      window && detail !== undefined
-        ? yield* Effect.orElseSucceed(desktop.mayFocusPassword(host, window), () => undefined)
-        : false
-    const shown = asks && isSecret ? maskedDetail(action) : detail
-    const recorded = actionEntries(action, act, window, isSecret ?? true)
+    const focus = window && detail !== undefined ? yield* focusIn(host, window) : undefined
+    const shown = asks && focus?.mayBePassword ? maskedDetail(action) : detail
+    const arrival = window && focus ? arrivalOf(host, window, action, focus) : Effect.succeed("unseen" as const)
+    const recorded = Effect.map(arrival, (how) => actionEntries(action, act, window, how))
     const change = { machine: host.label, act, allowedBy, grant, ...(shown !== undefined && { detail: shown }) }
 
     if (action.kind === "inputSecret" || (action.kind === "input" && hasMarker(action.text))) {

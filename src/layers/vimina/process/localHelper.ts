@@ -31,7 +31,8 @@ export const makeLocalHelper = Effect.gen(function* () {
     mayFocusPassword: (title: string) =>
       ifThere((host) =>
         desktop.request(host, "window", { window: windowRef(title) }).pipe(
-          Effect.flatMap(({ result }) => desktop.mayFocusPassword(host, result)),
+          Effect.flatMap(({ result }) => desktop.focusIn(host, result)),
+          Effect.map(({ mayBePassword }) => mayBePassword),
           Effect.orElseSucceed(() => undefined),
         ),
       ),

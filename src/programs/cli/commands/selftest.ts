@@ -4,11 +4,7 @@ import { lazily } from "../lazily.ts"
 
 export const selftest = Command.make(
   "selftest",
-  {
-    host: hostArgument,
-    config: configFlag,
-    json: jsonFlag,
-  },
+  { host: hostArgument, config: configFlag, json: jsonFlag },
   lazily(async () => (await import("../../selftest/selftest.ts")).selftest),
 ).pipe(
   Command.withDescription(
