@@ -1,36 +1,24 @@
-// The fixtures are what each runner printed for the projects in test/rig/fleet/support/suites.ts.
-import { readdirSync, readFileSync } from "node:fs"
+// The fixtures are what each runner printed for the projects in test/rig/fleet/support/suites.ts, or one like them.
+import { readdirSync } from "node:fs"
 import { Schema } from "effect"
 import { describe, expect, it } from "vitest"
 import { Report } from "../../src/domain/fleet/Report.ts"
 import { readTranscript } from "../../src/domain/fleet/runners/transcript.ts"
 import { Transcript } from "../../src/domain/fleet/TestResults.ts"
-import { chance, judged, rootOf } from "./support/records.ts"
+import { chance, judged } from "./support/records.ts"
+import { on, outline, pair, printedIn, ROOT, stdout } from "./support/runnerOutput.ts"
 
 const FOLDER = new URL("fixtures/runners/", import.meta.url)
-const ROOT = rootOf("linux", "a")
 const NAMES = readdirSync(FOLDER).map((file) => file.replace(".txt", ""))
 const PASSING = NAMES.filter((name) => !name.endsWith("-failing"))
 
-const printed = (name, change = (text) => text) => {
-  const [stdout, stderr] = change(readFileSync(new URL(`${name}.txt`, FOLDER), "utf8")).split(/--- stderr ---\r?\n/)
-  return { stdout, stderr: stderr ?? "" }
-}
-const on = (name, output, more = {}) => {
-  const moved = (text) => text.replaceAll(ROOT, rootOf(more.os ?? "linux", name))
-  return { name, stdout: moved(output.stdout), stderr: moved(output.stderr), ...more }
-}
-const pair = (first, second, request = {}, more = {}) => judged([on("a", first), on("b", second, more)], request)
-const stdout = (...lines) => ({ stdout: `${lines.join("\n")}\n`, stderr: "" })
-const outline = ({ status, tests }) => [
-  status,
-  ...(tests?.findings ?? []).map(({ test, finding }) => `${test} ${finding}`),
-]
+const printed = printedIn(FOLDER)
 
 describe("reading", () => {
   it.each([
     ["node-tap", "tests", 15, 5],
     ["node-spec", "tests", 15, 5],
+    ["tape", "tests", 2, 3],
     ["vitest", "files", 15, 5],
     ["vitest-verbose", "tests", 15, 5],
     ["jest", "files", 15, 5],
@@ -203,6 +191,7 @@ describe("comparing", () => {
   it.each([
     ["node-tap", /^ *ok \d+ - adds\n/m],
     ["node-spec", /^ *✔ adds.*\n/m],
+    ["tape", /^ok 2 .*\n/m],
     ["vitest", /^ ✓ test\/plain.*\n/m],
     ["jest", /^PASS test\/plain.*\n/m],
     ["mocha", /^ *✔ adds.*\n/m],

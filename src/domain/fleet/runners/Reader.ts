@@ -11,6 +11,8 @@ export interface Passage {
   readonly after: (distance: number) => string
   /** The whole of stderr, when the run is on stdout. */
   readonly stderr: Lines
+  /** Whether any line of the run's stream fits, in the run or outside it. */
+  readonly anywhere: (pattern: RegExp) => boolean
 }
 
 export interface Reading {

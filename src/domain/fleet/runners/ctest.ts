@@ -9,7 +9,7 @@ export const ctest: Reader = {
   runner: "ctest",
   command: /^ctest\b/,
   begins: /^Test project /,
-  ends: /^\d+% tests passed(?:, \d+ tests? failed)? out of \d+$/,
+  ends: /^(?:\d+% tests passed(?:, \d+ tests? failed)? out of \d+|No tests were found!!!)$/,
   read: (passage) => {
     const { body, last } = passage
     // With `--repeat`, a test has a line for each try, and the last one counts.
@@ -33,7 +33,7 @@ export const ctest: Reader = {
     const cases = [...byNumber.values()]
     const totals = countsOf(cases)
     const addsUp =
-      cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0]) &&
+      cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0] ?? 0) &&
       totals.failed === numberBefore(last, "tests? failed")
     return {
       before: firstPlace(body, /^Test project |^ +Start +\d+: /),

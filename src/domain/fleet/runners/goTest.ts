@@ -58,7 +58,7 @@ export const goTest: Reader = {
       results.push(testCase(file, name.replaceAll("/", " > "), status, more))
     }
     const span = {
-      before: firstPlace(body, /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: /),
+      before: firstPlace(body, /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: |^-test\.shuffle /),
       trailing: trailingLines(passage, /^FAIL$/),
     }
     const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))
@@ -66,7 +66,10 @@ export const goTest: Reader = {
     const counts = countsOf(results)
     if (started === 0 && !empty) {
       const { file: _, ...totals } = own
-      return { ...span, run: { detail: "files", totals, cases: results, files: [own] } }
+      const run = { totals, cases: results, files: [own] }
+      // In the verbose form, a package that prints no PASS has left its TestMain before any test.
+      const leftEarly = outcome === "ok  " && !body.includes("PASS") && passage.anywhere(STARTED)
+      return { ...span, run: leftEarly ? { ...run, detail: "tests", unnamed_files: 1 } : { ...run, detail: "files" } }
     }
     const addsUp = started === results.length && counts.failed > 0 === (outcome === "FAIL")
     return { ...span, run: addsUp ? { detail: "tests", totals: counts, cases: results, files: [own] } : undefined }

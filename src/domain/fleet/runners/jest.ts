@@ -13,6 +13,7 @@ import {
 const FILE =
   /(?:^ ?|(?<=\S))(PASS|FAIL) {1,2}(\S.{0,999}?\.\w+)(?: \([\d.]+ m?s(?:, \d+ MB heap size)?\)| \(\d+ MB heap size\))?$/
 const TEST = /^ +(?:([✓√✕×]) (.*?)(?: \((\d+) ms\))?|(?:○ skipped|✎ todo) (.*))$/
+const LOGS = /^ {2}(?:● Console$|console\.\w+)/
 
 export const jest: Reader = {
   runner: "Jest",
@@ -33,7 +34,7 @@ export const jest: Reader = {
     const failures = new Map<string, TestCase>()
     const retried = new Map<string, TestCase>()
     let titles: Array<string> = []
-    // The list of a file's tests follows its line at once, and ends at the first blank line.
+    // The list of a file's tests follows its line at once. A blank line inside it is part of a name.
     let inList = false
     for (const [place, line] of body.entries()) {
       if (line === "Summary of all failing tests") break
@@ -57,8 +58,11 @@ export const jest: Reader = {
         inList = false
       } else if (/^ ?LOGGING RETRY ERRORS /.test(line)) {
         retried.set(line, testCase("", line.replace(/^ ?LOGGING RETRY ERRORS +/, ""), "passed", { flaky: true }))
-      } else if (line === "") inList = false
-      else if (inList && line.startsWith("  ")) titles = [...titles.slice(0, depth), line.trim()]
+        inList = false
+      } else if (line === "" ? listed.at(-1)?.file !== file : LOGS.test(line)) inList = false
+      // The last line of a name that has several looks like a title, but for its time.
+      else if (inList && line.startsWith("  "))
+        titles = [...titles.slice(0, depth), line.replace(/ \(\d+ ms\)$/, "").trim()]
     }
 
     const unnamed_files = numberBefore(suites, "skipped")

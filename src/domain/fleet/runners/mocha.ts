@@ -1,7 +1,8 @@
 import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
 import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
 
-const PASSED = /(?<! )( {2,})[✔✓√] (.*?)(?: \((\d{1,9})ms\))?$/s
+// The spec form gives a slow test's time in brackets, and the list form every test's as it writes its line again.
+const PASSED = /(?<! )( {2,})[✔✓√] (.*?)(?: \((\d{1,9})ms\)|: \d+ms$(?<=\\r {2}[✔✓√] .*))?$/s
 const NOT_PASSED = /^((?:  )+)(?:(-)|\d+\)) (.*)$/
 
 /** The list after the totals: each failure's titles, one a line, the last ending in a colon, and then its error. */

@@ -35,6 +35,9 @@ const SPEC_MARK = /^((?:  )*)([✔✖﹣⚠▶]) /
 const SPEC_RESULT = /^(?:[^✔✖﹣⚠▶]*[^ ✔✖﹣⚠▶])?( *)([✔✖﹣⚠▶]) (.*?) \((\d[\d.e-]{0,24})ms\)( # .*)?$/s
 const MOST_NAME_LINES = 20
 
+const spelledAsInTap = (name: string) =>
+  name.replaceAll("\t", "\\t").replaceAll("\f", "\\f").replaceAll("\v", "\\v").replaceAll("\b", "\\b")
+
 const specEntries = (body: Lines) => {
   const entries: Array<Entry> = []
   for (const [place, first] of body.entries()) {
@@ -53,7 +56,7 @@ const specEntries = (body: Lines) => {
     const skipped = mark === "﹣" || mark === "⚠" || (remark !== "" && remark !== " # EXPECTED FAILURE")
     const status = skipped ? "skipped" : mark === "✖" ? "failed" : "passed"
     const more = { duration_ms: Math.round(Number(ms)) || 0 }
-    entries.push({ depth: indent.length / 2, name: name.replaceAll("\t", "\\t"), status, more })
+    entries.push({ depth: indent.length / 2, name: spelledAsInTap(name), status, more })
   }
   return entries
 }
@@ -65,7 +68,8 @@ const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, st
   for (let place = entries.length - 1; place >= 0; place--) {
     const { depth, name, status, more } = entries[place]!
     parents.length = Math.min(parents.length, Math.floor(depth))
-    parents.push(name)
+    // In the spec form, a CRLF in a name cannot be told from a line's end on Windows.
+    parents.push(name.replace(/(?:\\r){1,2}\\n/g, "\\n"))
     let [child, childFailed] = [place - 1, false]
     if (status === "failed")
       for (; (entries[child]?.depth ?? -1) > depth && !childFailed; child--)

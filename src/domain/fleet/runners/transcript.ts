@@ -11,11 +11,13 @@ import { mocha } from "./mocha.ts"
 import { nodeTest } from "./nodeTest.ts"
 import { pytest } from "./pytest.ts"
 import type { Lines, Reader, Reading } from "./Reader.ts"
+import { tape } from "./tape.ts"
 import { unittest } from "./unittest.ts"
 import { vitest } from "./vitest.ts"
+import { withoutPackageLabels } from "./workspaces.ts"
 import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
-const READERS = [nodeTest, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, ctest]
+const READERS = [nodeTest, tape, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, ctest]
 
 /** The most characters of one stream that are searched for test runners. */
 export const MAX_TRANSCRIPT_CHARS = 64 * 2 ** 20
@@ -43,21 +45,31 @@ interface Found extends Reading {
 const runsIn = (lines: Lines, stderr: Lines) => {
   const found: Array<Found> = []
   const neverEnds = new Set<Reader>()
-  const endOf = (reader: Reader, start: number) => {
-    for (let place = start; place < lines.length && !neverEnds.has(reader); place++)
-      if (reader.ends.test(lines[place]!)) return place
-    neverEnds.add(reader)
+  /** Runners may share their first line. The one whose totals come first printed it. */
+  const firstToEnd = (readers: ReadonlyArray<Reader>, start: number) => {
+    const open = readers.filter((reader) => !neverEnds.has(reader))
+    for (let end = start; end < lines.length && open.length > 0; end++) {
+      const reader = open.find(({ ends }) => ends.test(lines[end]!))
+      if (reader) return { reader, end }
+    }
+    for (const reader of open) neverEnds.add(reader)
     return undefined
+  }
+  const known = new Map<RegExp, boolean>()
+  const anywhere = (pattern: RegExp) => {
+    if (!known.has(pattern)) known.set(pattern, lines.some((line) => pattern.test(line)))
+    return known.get(pattern)!
   }
   for (let place = 0, floor = 0; place < lines.length; place++) {
     const line = lines[place]!
     if (!ANY_LANDMARK.test(line)) continue
-    const begun = READERS.find(({ begins }) => begins?.test(line))
-    const reader = begun ?? READERS.find(({ ends }) => ends.test(line))!
-    const [start, end] = begun ? [place, endOf(begun, place)] : [floor, place]
-    if (end === undefined) continue
+    const begun = READERS.filter(({ begins }) => begins?.test(line))
+    const ended = firstToEnd(begun.length > 0 ? begun : READERS, place)
+    if (ended === undefined) continue
+    const { reader, end } = ended
+    const start = begun.length > 0 ? place : floor
     const after = (distance: number) => lines[end + distance] ?? ""
-    const reading = reader.read({ body: lines.slice(start, end), last: lines[end]!, after, stderr })
+    const reading = reader.read({ body: lines.slice(start, end), last: lines[end]!, after, stderr, anywhere })
     floor = end + 1 + (reading?.trailing ?? 0)
     place = floor - 1
     if (reading) found.push({ ...reading, runner: reader.runner, from: start + (reading.before ?? 0), to: floor })
@@ -65,7 +77,11 @@ const runsIn = (lines: Lines, stderr: Lines) => {
   return found
 }
 
-const plain = (text: string) => withoutEscapes(text).replace(/\r\r?\n/g, "\n")
+const plain = (text: string) => withoutPackageLabels(withoutEscapes(text).replace(/\r\r?\n/g, "\n"))
+
+/** A test's name may hold these, and `.` in a pattern does not match them. */
+const withBreaksSpelled = (text: string) =>
+  text.replaceAll("\r", "\\r").replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")
 
 /**
  * The runs in a command's output, or undefined when no runner printed its totals. `roots` are the spellings of the
@@ -78,7 +94,7 @@ export const readTranscript = (
 ): Transcript | undefined => {
   const texts = [plain(withoutGoEvents(streams.stdout)), plain(streams.stderr)]
   if (!texts.some((text) => ANY_END.test(text))) return undefined
-  const [stdout = [], stderr = []] = texts.map((text) => withRelativePaths(text, roots).split("\n").map(bounded))
+  const [stdout = [], stderr = []] = texts.map((text) => withBreaksSpelled(withRelativePaths(text, roots)).split("\n").map(bounded))
   const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
   const found = [...onStdout, ...onStderr]
   if (found.length === 0) return undefined
@@ -91,7 +107,7 @@ export const readTranscript = (
     runs: found.flatMap(({ runner, run }): Array<TestRun> => (run ? [{ runner, ...run, ...packed(run.cases) }] : [])),
     unaccounted: [...new Set(found.filter(({ run }) => run === undefined).map(({ runner }) => runner))],
     other: other.length > MAX_OTHER_CHARS ? `(${other.length} characters with the hash ${sha256(other)})` : other,
-    scripts: [...scriptsIn(stdout), ...scriptsIn(stderr)],
+    scripts: scriptsIn(stdout, stderr),
     early_lines: found.flatMap(({ earlyLines = [] }) => earlyLines).slice(0, MAX_EARLY_LINES),
   }
 }
@@ -118,13 +134,15 @@ export const stoppedRunners = (
   stderr: string,
   writesReport: boolean,
 ): Array<string> => {
-  const text = plain(`${stdout}\n${stderr}`)
-  const commands = commandsIn(argv, text.includes("\n> ") ? scriptsIn(text.split("\n")) : [])
+  const streams = [plain(stdout), plain(stderr)]
+  const text = streams.join("\n")
+  const [out = [], err = []] = /^(?:[>$]|npm notice run) /m.test(text) ? streams.map((one) => one.split("\n")) : []
+  const commands = commandsIn(argv, scriptsIn(out, err))
   const isSilent =
     !writesReport &&
     text.length < MAX_BANNER_CHARS &&
     !commands.some((command) => /report| -R|no:terminal/.test(command)) &&
-    withoutBanners(text.split("\n"), new Set()).length === 0
+    withoutBanners(text.split("\n"), new Set()).every((line) => line.startsWith("$ "))
   const stopped = (reader: Reader) => {
     const named = commands.some((command) => reader.command.test(command))
     return (named && isSilent && LATE_TO_PRINT.includes(reader)) || reader.stoppedEarly?.(text, named)

@@ -1,14 +1,19 @@
 import { countsOf, type TestCase } from "../TestResults.ts"
 import { firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
 
-const STARTED = /^([\p{L}\p{N}_]+) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
+const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
 const DOCTEST = /^(Doctest): (\S+) \.\.\. /
 const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
 const RULE = /^(?:={70}|-{70})$/
 
-/** Python 3.11 added the method's name to the class in brackets. A fixture stands for its whole class or module. */
+/**
+ * Python 3.11 added the method's name to the class in brackets. A fixture stands for its whole class or module, and so
+ * does the test that the loader makes up for a module that skips itself or does not load.
+ */
 const nameOf = (method: string, owner: string) =>
-  (FIXTURE.test(method) || owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`).replaceAll(".", " > ")
+  (FIXTURE.test(method) || owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`)
+    .replace(/^unittest\.loader\.\w+\./, "")
+    .replaceAll(".", " > ")
 
 const failuresIn = (lines: Lines) => {
   const failures = new Map<string, TestCase>()
@@ -41,7 +46,7 @@ export const unittest: Reader = {
     const failures = failuresIn(body)
 
     const listed: Array<TestCase> = []
-    let [started, afterSubtest] = [0, false]
+    let [started, afterSubtest, ended] = [0, false, true]
     for (const [place, line] of body.slice(0, firstPlace(body, RULE)).entries()) {
       // The doctests of a top module or a text file have no name of the usual form before their description.
       const described = STARTED.test(body[place - 1] ?? "") || body[place - 1]?.startsWith("  ")
@@ -53,9 +58,11 @@ export const unittest: Reader = {
         listed.push(testCase("", nameOf(method, owner), "passed"))
         if (!FIXTURE.test(method)) started++
       }
-      // An indented line is a subtest's.
-      if (listed.length > 0 && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
+      // An indented line is a subtest's. Up to Python 3.10, a fixture's skip has no name and follows another test's end.
+      ended &&= method === undefined
+      if (!ended && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
         listed.push({ ...listed.pop()!, status: "skipped" })
+      ended ||= line === "ok" || line.endsWith(" ... ok")
     }
     const span = {
       before: Math.min(...[STARTED, /^[.sxFEu]+$/, RULE].map((one) => firstPlace(body, one))),

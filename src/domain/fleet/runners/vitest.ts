@@ -15,8 +15,8 @@ const PROJECT = String.raw`(?:\|[^|]+\| | \S[^>]*?  )*`
 const FILE = new RegExp(
   String.raw`^ [✓❯↓×] ${PROJECT}(\S.*?) {1,2}\((\d{1,9}) tests?((?: \| \d+ \w+)*)\)(?: \d+m?s)?(?: \d+ MB heap used)?$`,
 )
-const TEST = new RegExp(String.raw`^ ([✓↓×□]) ${PROJECT}(.+?) > (.*)$`)
-const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?: > (.*)| \[ .* \])$`)
+const TEST = new RegExp(String.raw`^ ([✓↓×□]) ${PROJECT}(.+?)(?::\d+){0,2} > (.*)$`)
+const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?::\d+){0,2}(?: > (.*)| \[ .* \])$`)
 /** More lines of the summary, and hints on speed: a label that ends in column 11, or text under the one before. */
 const AFTER_TOTALS = /^(?:(?=.{10}[a-z] {2}\S) {0,10}[A-Z]| {13}\S)/
 const REMARKS = /(?: (\d+)ms)?( \(retry x\d+\))?(?: \(repeat x\d+\))?(?: \d+ MB heap used)?$/
@@ -29,8 +29,8 @@ const countsIn = (text: string): Counts => ({
 
 const namedCase = (file: string, title: string, mark: string): TestCase => {
   const status = mark === "✓" ? "passed" : mark === "×" ? "failed" : "skipped"
-  // `context.skip("why")` adds its note.
-  const text = status === "skipped" ? title.replace(/ \[[^[]*\]$/, "") : title
+  // `context.skip("why")` adds its note, after the time that the test ran.
+  const text = status === "skipped" ? title.replace(/(?<=\dms) \[.*\]$/, "") : title
   const { index, 1: ms, 2: retried } = REMARKS.exec(text)!
   const name = text.slice(0, index)
   return testCase(file, name, status, { duration_ms: Number(ms ?? 0), ...(retried && mark === "✓" && { flaky: true }) })

@@ -4,6 +4,7 @@ import type { Lines, Reader } from "./Reader.ts"
 const BANNER = new RegExp(
   `^(?:${[
     String.raw`yarn run v\d|Done in [\d.]+m?s\.?(?: using pnpm \S+)?$|npm (?:warn|notice|WARN) `,
+    String.raw`Scope: [\w ]+ workspace projects$`,
     String.raw`(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: (?:(?:Entering|Leaving) directory |Nothing to be done |.* is up to date\.$)`,
     String.raw`\(node:\d+\) |\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
     // make echoes a step only when it has to take it.
@@ -14,8 +15,15 @@ const BANNER = new RegExp(
 
 /** What the build before a runner prints, which depends on what was built already. */
 const BUILD_STEPS: Record<string, RegExp> = {
-  ctest:
-    /^(?:-- |\[ *\d+%\] |\[\d+\/\d+\] |ninja: |Running tests\.\.\.$|Internal ctest changing |Consolidate compiler |(?:Update|Parse Config|Constructing a list|Done constructing))/,
+  ctest: new RegExp(
+    [
+      String.raw`^(?:-- |\[ *\d+%\] |\[\d+\/\d+\] |ninja: |Running tests\.\.\.$|Internal ctest changing |Consolidate compiler )`,
+      String.raw`^(?:Update|Parse Config|Constructing a list|Done constructing)`,
+      // MSBuild, which CMake takes on Windows. It translates its first line.
+      String.raw`^(?:.{0,30}MSBuild \S+ \d|Microsoft \(R\) Build Engine |Copyright \(C\) Microsoft )`,
+      String.raw`^ {2,5}(?:\d+>)?(?:Checking (?:Build System|File Globs)|Building Custom Rule |Creating library |(?:Generating Code|Compiling)\.\.\.$|\S+\.(?:vcxproj -> |c(?:c|pp|xx)?$))`,
+    ].join("|"),
+  ),
   "cargo test": /^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Blocking|Fresh) /,
 }
 
@@ -33,12 +41,19 @@ const announcements = (lines: Lines) =>
       : []
   })
 
-export const scriptsIn = (lines: Lines): Array<string> => announcements(lines).map(({ script }) => script)
+/** Newer pnpm announces a script in one line on stderr. */
+export const scriptsIn = (stdout: Lines, stderr: Lines): Array<string> => [
+  ...[stdout, stderr].flatMap((lines) => announcements(lines).map(({ script }) => script)),
+  ...stderr.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2)),
+]
 
 /** Text of several lines, by its first line and the lines that may follow. */
 const BLOCKS = [
   // Istanbul's coverage table, as nyc, c8, Jest and Vitest print it.
   { first: /^-{3,}(?:\|-{3,}){4,}\|?$/, rest: /\|[^|]*\|/ },
+  { first: /^=+ Coverage summary =+$/, rest: /^(?:(?:Statements|Branches|Functions|Lines) +: |=+$)/ },
+  // coverage.py's table.
+  { first: /^Name +Stmts +Miss /, rest: /^-+$| \d+ +[\d.]+%(?: |$)|^$|^\d+ (?:empty )?files? skipped/ },
   // Jest prints what a test logs on stdout, while its results go to stderr.
   { runner: "Jest", first: /^ {2}console\.\w+(?: \S+:\d+)?$/, rest: /^(?: {4}|$)/ },
   { runner: "cargo test", first: /^warning: /, rest: /^(?:[ \d]{0,12}(?:[|=+~-]|:::)|\.\.\.|note: |help: )/ },
@@ -57,7 +72,7 @@ export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Arra
 }
 
 const LAUNCHER =
-  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -[XW] [^\s-]\S*| -\w+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
+  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -[XW] [^\s-]\S*| -[\w.]+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn) /
 
 const withoutLaunchers = (command: string): string => {
@@ -69,13 +84,14 @@ const withoutLaunchers = (command: string): string => {
 }
 
 const MAX_COMMAND_CHARS = 1000
+const SHELL = /^(?:(?:\S*\/)?(?:ba|da|z)?sh -\w*c|cmd(?:\.exe)?(?: \/[ds])* \/c) /i
 
 /** The commands in a command line, or in the scripts that it announced, less those whose output goes elsewhere. */
 export const commandsIn = (argv: ReadonlyArray<string>, scripts: ReadonlyArray<string>): Array<string> =>
-  [argv.join(" ").replace(/^(?:\S*\/)?(?:ba|da|z)?sh -\w*c /, ""), ...scripts]
+  [argv.join(" ").replace(SHELL, ""), ...scripts]
     .flatMap((line) => line.slice(0, MAX_COMMAND_CHARS).split(/[;&|\n]/))
     .filter((command) => !command.includes(">"))
-    .map((command) => withoutLaunchers(command.trim()))
+    .map((command) => withoutLaunchers(command.trim()).replace(/^(?:pnpm|yarn) (?=mocha)/, ""))
 
 /** Whether the command, or each script that it ran, starts one of these runners and nothing else. */
 export const startsOnly = (

@@ -40,9 +40,9 @@ export const withoutRoot = (printed: string, roots: ReadonlyArray<string>): stri
   )
 }
 
-/** Makes the paths inside the project relative. */
+/** Makes the paths inside the project relative. TAP and pytest double the backslashes of a name. */
 export const withRelativePaths = (text: string, roots: ReadonlyArray<string>): string =>
-  withoutRoot(text, roots).replace(/(?:file:\/\/)?‹root›[\\/]/g, "")
+  withoutRoot(text, roots).replace(/(?:file:\/\/)?‹root›(?:\\+|\/)/g, "")
 
 const withEvenLineEndings = (printed: string) => {
   const text = printed.replace(/\r\r?\n/g, "\n")

@@ -1,0 +1,38 @@
+// tape counts assertions, under a comment that names their test. Here a test is one case, as with every other runner.
+import { countsOf, statusOf, type TestCase } from "../TestResults.ts"
+import { type Reader, testCase, trailingLines } from "./Reader.ts"
+
+const ASSERTION = /^(not )?ok \d+(?: (.*?))??( # (?:SKIP|TODO).*)?$/
+const TITLE = /^# (SKIP |TODO )?(.*)$/
+
+export const tape: Reader = {
+  runner: "tape",
+  command: /^tape(?: |$)/,
+  begins: /^TAP version 13$/,
+  ends: /^# pass {2}\d+$/,
+  read: (passage) => {
+    const { body, after } = passage
+    const total = /^# tests (\d+)$/.exec(body.at(-1) ?? "")?.[1]
+    if (total === undefined || !tape.begins!.test(body[0]!)) return undefined
+    const tests = [{ name: "(anonymous)", skipped: false, assertions: [] as Array<TestCase> }]
+    for (const line of body.slice(0, -1)) {
+      const [, mark, title] = TITLE.exec(line) ?? []
+      const [found, not, message = "", directive] = ASSERTION.exec(line) ?? []
+      if (title !== undefined) tests.push({ name: title, skipped: mark === "SKIP ", assertions: [] })
+      else if (found)
+        tests.at(-1)!.assertions.push(testCase("", message, directive ? "skipped" : not ? "failed" : "passed"))
+    }
+    // A comment with no assertion under it is a test's own remark, or a test that only holds others.
+    const cases = tests
+      .filter(({ skipped, assertions }) => skipped || assertions.length > 0)
+      .map(({ name, assertions }) => {
+        const message = assertions.find(({ status }) => status === "failed")?.name
+        return testCase("", name, statusOf(countsOf(assertions)), message ? { message } : {})
+      })
+    const trailing = trailingLines(passage, /^# (?:ok|(?:skip|todo|fail) {2}\d+)$/)
+    const failed = [1, 2, 3].map((distance) => /^# fail {2}(\d+)$/.exec(after(distance))?.[1]).find(Boolean) ?? 0
+    const listed = tests.flatMap(({ assertions }) => assertions)
+    const addsUp = listed.length === Number(total) && countsOf(listed).failed === Number(failed)
+    return { trailing, run: addsUp ? { detail: "tests", totals: countsOf(cases), cases, files: [] } : undefined }
+  },
+}

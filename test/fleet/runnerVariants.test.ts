@@ -1,0 +1,170 @@
+// What runners print in other versions, forms and wrappers, and for odd names. The fixtures are real output from Linux.
+import { describe, expect, it } from "vitest"
+import { readTranscript } from "../../src/domain/fleet/runners/transcript.ts"
+import { judged, rootOf } from "./support/records.ts"
+import { on, outline, pair, printedIn, ROOT, stdout } from "./support/runnerOutput.ts"
+
+const printed = printedIn(new URL("fixtures/runnerVariants/", import.meta.url))
+const usual = printedIn(new URL("fixtures/runners/", import.meta.url))
+const WINDOWS = { os: "windows" }
+const command = (line) => ({ command_argv: line.split(" ") })
+const slower = (text) => text.replace(/\b(\d+)(?= ?ms\b(?!\) \())/g, (ms) => (ms === "100" ? ms : `${ms}7`))
+
+describe("names", () => {
+  it.each([
+    ["names-node20", "names-node24"],
+    ["names-vitest3", "names-vitest5"],
+    ["names-jest", "names-jest"],
+    ["mocha-list", "mocha-list"],
+  ])("with line breaks, brackets and times are the same in %s and in a slower %s", (first, second) => {
+    const report = pair(printed(first), printed(second, slower), command("make"))
+    expect([report.compare, ...outline(report)]).toEqual(["tests", "consistent"])
+  })
+
+  it("keep their brackets when Vitest skips them", () => {
+    const passing = printed("names-vitest3", (text) =>
+      text.replace(/↓(.*takes \[1\])/, "✓$1 1ms").replace("8 passed | 3 skipped", "9 passed | 2 skipped"),
+    )
+    expect(outline(pair(passing, printed("names-vitest3"), {}, WINDOWS))).toEqual([
+      "divergent-platform",
+      "a.test.js > s > takes [1] is skipped on b only",
+    ])
+  })
+
+  it("are relative to the project when TAP or pytest doubles a path's backslashes", () => {
+    const doubled = (text) =>
+      text.replace(/\/home\/dev\/src\/a([\w/.]+)/g, (_, path) => (rootOf("windows", "b") + path).replace(/[\\/]/g, "\\\\"))
+    const pytest = (change = (text) => text) =>
+      stdout(
+        "=== test session starts ===",
+        change(`a.py::test[${ROOT}/data/a.json] PASSED [100%]`),
+        "=== 1 passed in 0.01s ===",
+      )
+    expect(outline(pair(pytest(), pytest(doubled), {}, WINDOWS))).toEqual(["consistent"])
+    expect(outline(pair(printed("names-node24"), printed("names-node20", doubled), {}, WINDOWS))).toEqual(["consistent"])
+  })
+})
+
+describe("skips", () => {
+  it("of a module in a package count for its tests in unittest", () => {
+    const running = printed("unittest-skips", (text) =>
+      text
+        .replace(/^pkg\.test_posix .*/m, "test_fork (pkg.test_posix.P.test_fork) ... ok")
+        .replace("skipped=4", "skipped=3"),
+    )
+    expect(outline(pair(running, printed("unittest-skips"), {}, WINDOWS))).toEqual([
+      "divergent-platform",
+      "pkg > test_posix > P > test_fork is skipped on b only",
+    ])
+  })
+
+  it("of a class in Python 3.10 are not those of the test before", () => {
+    const old = printed("unittest-skips", (text) => text.replace("setUpClass (pkg.test_a.B) ... ", ""))
+    expect(outline(pair(printed("unittest-skips"), old))).toEqual(["consistent"])
+  })
+
+  it("of a Go package whose TestMain leaves early are seen in the verbose form", () => {
+    const passes = (name, test, seed) => [
+      `-test.shuffle ${seed}`,
+      `=== RUN   ${test}`,
+      `--- PASS: ${test} (0.00s)`,
+      "PASS",
+      `ok  \tsample/${name}\t0.003s`,
+    ]
+    const all = stdout(...passes("a", "TestPosix", 1), ...passes("b", "TestAdds", 2))
+    const some = stdout("ok  \tsample/a\t0.003s", ...passes("b", "TestAdds", 3))
+    expect(outline(pair(all, some, command("make"), WINDOWS))).toEqual([
+      "divergent-platform",
+      "sample/a > TestPosix is skipped on b only",
+    ])
+    expect(pair(all, some, command("make")).status).toBe("divergent")
+  })
+})
+
+describe("a run that stops with exit code 0", () => {
+  const MOCHA = "\n\n  sums\n    ✔ adds\n"
+  it.each([
+    ["cargo test -q", "\nrunning 3 tests\n.", ""],
+    ["pnpm test", MOCHA, "$ mocha\n"],
+    ["pnpm test", "", "$ mocha\n"],
+    ["yarn test", `yarn run v1.22.22\n$ mocha\n${MOCHA}`, ""],
+    ["pnpm mocha", MOCHA, ""],
+    ["cmd /c mocha", MOCHA, ""],
+    ["py -3.12 -m unittest", "", ".."],
+  ])("is incomplete behind %s", (line, stdout, stderr) =>
+    expect(pair({ stdout, stderr }, { stdout, stderr }, command(line)).reason).toBe("incomplete"),
+  )
+})
+
+describe("pnpm -r", () => {
+  const PNPM = command("pnpm -r test")
+  const first = (label) => (text) => {
+    const [scope, ...lines] = text.replace(/--- stderr.*\n/, "").split("\n")
+    return [scope, ...lines.toSorted((a, b) => b.startsWith(label) - a.startsWith(label))].join("\n")
+  }
+
+  it("is compared by tests, whichever package is faster", () => {
+    const report = pair(printed("pnpm-recursive", first("packages/a")), printed("pnpm-recursive", slower), PNPM)
+    expect(report).toMatchObject({ status: "consistent", compare: "tests", tests: { passed: 4 } })
+    const renamed = printed("pnpm-recursive", (text) => text.replace("✔ adds\n", "✔ other\n"))
+    expect(pair(printed("pnpm-recursive"), renamed, PNPM).status).toBe("divergent")
+  })
+
+  it("still compares what a script that is no runner prints", () => {
+    const printing = (sum) =>
+      printed("pnpm-recursive", (text) => text.replace("\n", `\nc test$ node sum.js\nc test: ${sum}\nc test: Done\n`))
+    expect([41, 42].map((sum) => pair(printing(41), printing(sum), PNPM).status)).toEqual(["consistent", "divergent"])
+  })
+
+  it.each(["node-tap", "node-spec", "tape", "vitest", "jest", "jest-verbose", "mocha"])(
+    "gives the runs of %s, even without its blank lines",
+    (name) => {
+      const { stdout: out, stderr: err } = usual(name)
+      const lines = `${out}${err}`.split("\n").filter(Boolean)
+      const labelled = stdout("Scope: all 2 workspace projects", "a test$ run", ...lines.map((one) => `a test: ${one}`))
+      const totals = (output) => readTranscript(output, [ROOT]).runs.map((run) => [run.detail, run.totals])
+      expect(totals(labelled)).toEqual(totals(usual(name)))
+    },
+  )
+})
+
+describe("what surrounds a runner", () => {
+  it.each([
+    ["pytest-coverage", "13      0   100%", "13      2    85%   4-5"],
+    ["names-jest", "Lines        : Unknown% ( 0/0 )", "Lines        : 50% ( 1/2 )"],
+  ])("leaves out the coverage in %s, but nothing after it", (name, from, to) => {
+    const verdict = (change) => pair(printed(name), printed(name, change), command("make")).status
+    expect(verdict((text) => text.replace(from, to))).toBe("consistent")
+    expect(verdict((text) => text.replace("--- stderr", "sum 42\n$&"))).toBe("divergent")
+  })
+
+  it("leaves out MSBuild's steps before ctest", () => {
+    const steps = [
+      "MSBuild version 17.14.10+8b8e13593 for .NET Framework",
+      "  1>Checking Build System",
+      `  Building Custom Rule ${ROOT}/CMakeLists.txt`,
+      "  main.cpp",
+      `  one.vcxproj -> ${ROOT}\\build\\Debug\\one.exe`,
+    ]
+    const built = usual("ctest", (text) => `${steps.join("\r\n")}\r\n${text}`)
+    expect(pair(usual("ctest"), built, command("make"), WINDOWS).status).toBe("consistent")
+  })
+})
+
+it("sees that ctest found no test, although it exits with 0", () => {
+  const none = { stdout: `Test project ${ROOT}\n`, stderr: "No tests were found!!!\n" }
+  expect(pair(none, none, command("ctest --output-on-failure")).notes).toContain("The runner found no test.")
+  const queue = { ...command("ctest -R {items}"), items: ["misspelt"] }
+  expect(judged([on("a", none, { lease: { items: ["misspelt"] } })], queue).missing).toEqual(["misspelt"])
+})
+
+it("names the test of tape that a retry made pass", () => {
+  const tries = [
+    on("a", usual("tape-failing"), { exit: 1 }),
+    on("a", usual("tape"), { lease: { attempt: 2, retry: 1 } }),
+  ]
+  expect(judged(tries, { ...command("tape a.js"), retry: 1 })).toMatchObject({
+    status: "consistent",
+    flaky: [{ label: "a", tests: ["adds"] }],
+  })
+})
