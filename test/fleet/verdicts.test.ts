@@ -50,6 +50,7 @@ describe("replicate", () => {
       reason: "incomplete",
       missing: ["os windows"],
     })
+    expect(judged(both, { task_id: "ssh-T1" }, { unmatched: ["os windows"] }).summary).toMatch(/^No SSH host meets/)
     for (const reason of ["not_selected", "offline_not_asked", "other_project"])
       expect(verdict(both, {}, absent(reason))).toBe("consistent")
   })

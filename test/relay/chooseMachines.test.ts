@@ -39,6 +39,9 @@ describe("a selection", () => {
     [{ wait_for_machines: true }, ["a offered", "mac offered"]],
     [{ wait_for_machines: true, approved_machines: ["a"] }, ["a offered", "mac offline"]],
   ])("of %j gives %j", (request, expected) => expect(fates(request, fleet)).toEqual(expected))
+
+  it("that no SSH host meets is refused without a word of pairing", () =>
+    expect(() => newBoard({ task_id: "ssh-T1", select: { os: ["windows"] } }, fleet)).toThrow(/^None of the SSH hosts/))
 })
 
 describe("on a relay with several projects", () => {

@@ -1,4 +1,5 @@
 import * as Result from "effect/Result"
+import { isSshRun } from "../ssh/runIds.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Absentee, Device } from "../wire/device.ts"
 import { refusal, type RelayRefusal } from "../wire/errors.ts"
@@ -12,7 +13,7 @@ import { ItemQueue } from "./ItemQueue.ts"
 import type { Worker } from "./stored.ts"
 import { estimate, type Timings } from "./timings.ts"
 
-const nobodyToRunIt = (absent: ReadonlyArray<Absentee>) => {
+const nobodyToRunIt = (task: Task, absent: ReadonlyArray<Absentee>) => {
   const names = (...reasons: ReadonlyArray<Absentee["reason"]>) =>
     listed(
       absent.filter(({ reason }) => reasons.includes(reason)).map(({ machine_name }) => machine_name),
@@ -23,6 +24,7 @@ const nobodyToRunIt = (absent: ReadonlyArray<Absentee>) => {
   if (offline) {
     return `Every machine for this run is offline: ${offline}. Wake one and check that its agent runs, or add --wait-for-machines (wait_for_machines).`
   }
+  if (isSshRun(task.task_id)) return "None of the SSH hosts matches the selection. Name other hosts, or widen it."
   return elsewhere
     ? `Every machine for this run holds another project: ${elsewhere}. Use --sync (sync) with an agent that has --accept-sync.`
     : "No paired machine matches the selection. `farhand devices` lists them."
@@ -67,7 +69,7 @@ export const startRun = (
   const choice = chooseMachines(task, devices)
   if (Result.isFailure(choice)) return Result.fail(refusal("BAD_REQUEST", choice.failure))
   const { chosen, absent, unmatched } = choice.success
-  if (chosen.length === 0) return Result.fail(refusal("NO_ONLINE_DEVICE", nobodyToRunIt(absent)))
+  if (chosen.length === 0) return Result.fail(refusal("NO_ONLINE_DEVICE", nobodyToRunIt(task, absent)))
   if (task.write && task.require_exclusive_write && chosen.length > 1) {
     const problem = `require_exclusive_write allows one machine and ${chosen.length} would run it. Name one.`
     return Result.fail(refusal("WRITE_NOT_EXCLUSIVE", problem))

@@ -35,10 +35,11 @@ const machineGaps = ({ task, absent, unmatched = [] }: RunRecord) => {
     .filter(({ reason }) => reason === "offline")
     .map(({ machine_name }) => machine_name)
     .toSorted()
+  const overSsh = isSshRun(task.task_id)
   return [
     // Over SSH, the run's own notes say what each lacks.
-    ...gap(offline, `Offline: ${listed(offline)}.`, isSshRun(task.task_id) ? [] : [FOR_OFFLINE]),
-    ...gap(unmatched, `No paired machine meets ${listed(unmatched)}.`),
+    ...gap(offline, `Offline: ${listed(offline)}.`, overSsh ? [] : [FOR_OFFLINE]),
+    ...gap(unmatched, `No ${overSsh ? "SSH host" : "paired machine"} meets ${listed(unmatched)}.`),
   ]
 }
 
