@@ -33,7 +33,9 @@ describe("names", () => {
 
   it("are relative to the project when TAP or pytest doubles a path's backslashes", () => {
     const doubled = (text) =>
-      text.replace(/\/home\/dev\/src\/a([\w/.]+)/g, (_, path) => (rootOf("windows", "b") + path).replace(/[\\/]/g, "\\\\"))
+      text.replace(/\/home\/dev\/src\/a([\w/.]+)/g, (_, path) =>
+        (rootOf("windows", "b") + path).replace(/[\\/]/g, "\\\\"),
+      )
     const pytest = (change = (text) => text) =>
       stdout(
         "=== test session starts ===",
@@ -41,7 +43,9 @@ describe("names", () => {
         "=== 1 passed in 0.01s ===",
       )
     expect(outline(pair(pytest(), pytest(doubled), {}, WINDOWS))).toEqual(["consistent"])
-    expect(outline(pair(printed("names-node24"), printed("names-node20", doubled), {}, WINDOWS))).toEqual(["consistent"])
+    expect(outline(pair(printed("names-node24"), printed("names-node20", doubled), {}, WINDOWS))).toEqual([
+      "consistent",
+    ])
   })
 })
 

@@ -8,6 +8,7 @@ import { encodeFrame } from "../../src/domain/desktop/protocol/frames.ts"
 import { openThroughRelay } from "../../src/layers/desktop/channels/throughRelay.ts"
 import { FleetLive } from "../../src/layers/fleet/FleetLive.ts"
 import { Desktop } from "../../src/services/desktop/Desktop.ts"
+import { RelayClient } from "../../src/services/fleet/RelayClient.ts"
 import { machines } from "../../src/tools/machines.ts"
 import { embeddedRelay } from "../relay/support/relay.ts"
 import { scratchFolder } from "../support/core.ts"
@@ -112,6 +113,35 @@ it.each(["operator", "agent"])("runs an action once when the %s's link drops dur
   await operatorOf(relay, side === "operator" ? { rabbitUrl: url } : {}).request("beep", {}, office)
   expect(machine.ran()).toEqual(["beep"])
   await machine.stop()
+})
+
+it.each([2, 3])("asks for a machine's status three times when %i kept connections have died", async (deaths) => {
+  const relay = await startRelay()
+  const machine = await pairedDesktop(relay)
+  await using proxy = await startProxy(relay.port)
+  const operator = operatorOf(relay, { rabbitUrl: `http://127.0.0.1:${proxy.port}` })
+  let asked = 0
+  const opening = RelayClient.use((client) =>
+    openThroughRelay("office", machine.id, {
+      ...client,
+      callDesktop: Effect.fnUntraced(function* (...call) {
+        // This leaves a connection to keep, whose death shows only once a request is on it.
+        yield* client.devices
+        if (++asked <= deaths) {
+          proxy.stall()
+          proxy.resetCounts()
+          void vi.waitUntil(() => proxy.counts.bytesUp > 0, { timeout: 30_000 }).then(proxy.drop)
+        }
+        return yield* client.callDesktop(...call)
+      }),
+    }),
+  )
+  await operatorOf(relay).request("ping", {}, office)
+  const outcome = await operator.runtime.runPromise(Effect.provide(Effect.result(opening), FleetLive))
+  expect(asked).toBe(3)
+  expect(outcome).toMatchObject(
+    deaths < 3 ? { success: { kind: "relay" } } : { failure: { message: expect.stringContaining("the link failed") } },
+  )
 })
 
 it("calls the outcome unknown when the agent's helper dies during an action, and heals", async () => {

@@ -32,7 +32,8 @@ export const cargoTest: Reader = {
   begins: /^running \d+ tests?$/,
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
   stoppedEarly: (text, named) =>
-    (named || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) && leftOpen(text, /^running \d+ tests?$/gm, /^test result: /gm),
+    (named || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) &&
+    leftOpen(text, /^running \d+ tests?$/gm, /^test result: /gm),
   read: (passage) => {
     const { body, last } = passage
     if (!cargoTest.begins!.test(body[0] ?? "")) return undefined

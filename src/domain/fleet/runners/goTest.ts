@@ -58,7 +58,10 @@ export const goTest: Reader = {
       results.push(testCase(file, name.replaceAll("/", " > "), status, more))
     }
     const span = {
-      before: firstPlace(body, /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: |^-test\.shuffle /),
+      before: firstPlace(
+        body,
+        /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: |^-test\.shuffle /,
+      ),
       trailing: trailingLines(passage, /^FAIL$/),
     }
     const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))

@@ -57,7 +57,11 @@ const runsIn = (lines: Lines, stderr: Lines) => {
   }
   const known = new Map<RegExp, boolean>()
   const anywhere = (pattern: RegExp) => {
-    if (!known.has(pattern)) known.set(pattern, lines.some((line) => pattern.test(line)))
+    if (!known.has(pattern))
+      known.set(
+        pattern,
+        lines.some((line) => pattern.test(line)),
+      )
     return known.get(pattern)!
   }
   for (let place = 0, floor = 0; place < lines.length; place++) {
@@ -94,7 +98,9 @@ export const readTranscript = (
 ): Transcript | undefined => {
   const texts = [plain(withoutGoEvents(streams.stdout)), plain(streams.stderr)]
   if (!texts.some((text) => ANY_END.test(text))) return undefined
-  const [stdout = [], stderr = []] = texts.map((text) => withBreaksSpelled(withRelativePaths(text, roots)).split("\n").map(bounded))
+  const [stdout = [], stderr = []] = texts.map((text) =>
+    withBreaksSpelled(withRelativePaths(text, roots)).split("\n").map(bounded),
+  )
   const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
   const found = [...onStdout, ...onStderr]
   if (found.length === 0) return undefined
