@@ -6,7 +6,7 @@ import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desk
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { pause } from "./Pending.ts"
-import type { Devices, KeyGate } from "./realInput.ts"
+import { afterSending, type Devices, type KeyGate } from "./realInput.ts"
 import { remoteKeyboardOf } from "./remoteDesktop.ts"
 import { perSession, type Session } from "./Session.ts"
 import { setLeftovers } from "./undo.ts"
@@ -112,6 +112,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
       })
     }
     for (let at = 0; at < keysyms.length;) {
+      const sent = at
       const lent = new Map<number, number>()
       const run: Array<{ code: number; shifted: boolean }> = []
       while (at < keysyms.length && run.length < KEYS_AT_ONCE) {
@@ -129,7 +130,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         yield* publish(session)
         for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
       }
-      const read = yield* gate
+      const read = yield* afterSending(sent, gate)
       // The keycodes were looked up in the first layout, without Caps Lock.
       const caps = (locks?.lockedMods ?? 0) & CAPS_LOCK
       const setsLocks = (caps || locks?.lockedGroup) && !keysyms.includes(keysymOf({ name: "CapsLock" })!)

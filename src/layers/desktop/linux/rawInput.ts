@@ -31,6 +31,7 @@ const sendStep = Effect.fnUntraced(function* ({ devices, aim, keyGate }: RealInp
     case "sleep":
       return yield* pause(step.ms)
   }
+  if (step.kind === "drag") yield* aim(step.to, { into: step.into, whileMenuIsOpen: true })
   yield* aim(step.at)
   switch (step.kind) {
     case "click":
@@ -55,7 +56,7 @@ export const rawInput = (session: Session, params: OpParams<"input">, client: st
     const desktop = input.hadToAsk ? yield* readUnlocked(session) : before
     if (params.activate) yield* input.activate(desktop, yield* findWindow(desktop, params.activate))
     for (const step of params.steps) yield* sendStep(input, step)
-    yield* Effect.ignore(input.waitForApp)
+    yield* Effect.catchTag(input.waitForApp, "AppHung", () => Effect.void)
     const receiver = input.receiver()?.info
     const held = heldOf(session).down.filter((each) => each.holder === holder).length
     const cursor = yield* input.pointer

@@ -19,16 +19,16 @@ import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, typeDate } from "./partedFields.ts"
 import { until } from "./Pending.ts"
-import type { RealInput } from "./realInput.ts"
+import type { Aim, RealInput } from "./realInput.ts"
 
 const FOCUS_MS = 1500
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
 
-const aimAt = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, target: Target | undefined) {
+const aimAt = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, target: Target | undefined, how?: Aim) {
   if (isElement(target)) yield* bringIntoView(context, input, target)
-  return yield* Effect.tap(pointOf(context, target), input.aim)
+  return yield* Effect.tap(pointOf(context, target), (at) => input.aim(at, how))
 })
 
 const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, seen: Seen) {
@@ -66,7 +66,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   const { target } = context
   const isCell = isElement(target) && target.isSheetCell
   const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
-  const aim = aimAt(context, input, target)
+  const whileMenuIsOpen = call.kind === "move" || (isElement(target) && target.type === "MenuItem")
+  const aim = aimAt(context, input, target, { whileMenuIsOpen })
   if (isElement(target) && isDateField(target)) {
     if (call.kind === "caret" || (call.kind === "focus" && target.toolkit !== "qt")) return
     if (call.kind === "text") return yield* typeDate(context, input, target, call.text)
@@ -113,7 +114,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* devices.wheel(call.horizontal, call.notches)
     case "drag": {
       const to = yield* pointOf(context, context.dropTarget)
-      if (call.into !== undefined) yield* input.aim(to, call.into)
+      yield* input.aim(to, { into: call.into, whileMenuIsOpen: true })
       return yield* devices.drag(yield* aim, to, "left")
     }
     default:

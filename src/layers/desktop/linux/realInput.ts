@@ -1,16 +1,31 @@
 /** The real mouse and keyboard, as X11 or a Wayland compositor offers them. */
-import type * as Effect from "effect/Effect"
-import type { AppHung, DesktopLocked, InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import * as Effect from "effect/Effect"
+import { type AppHung, type DesktopLocked, InputBlocked, type UnknownOutcome, type Unsupported } from "../../../domain/desktop/errors.ts"
 import { quotedLabel } from "../../../domain/desktop/labels.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Desktop } from "./desktop.ts"
 import type { Window } from "./Window.ts"
 
-type Sending<A = void> = Effect.Effect<A, AppHung | DesktopLocked | InputBlocked | Unsupported>
+type Sending<A = void> = Effect.Effect<A, AppHung | DesktopLocked | InputBlocked | UnknownOutcome | Unsupported>
 
 /** Runs before each run of keys, and fails if they would reach the wrong window. It gives the wait for them to be read. */
 export type KeyGate = Sending<Sending<unknown>>
+
+/** A caller who took a refusal in mid text for "nothing was typed" would type the start twice. */
+export const afterSending = (count: number, gate: KeyGate): KeyGate =>
+  count === 0
+    ? gate
+    : Effect.catchTag(gate, "InputBlocked", ({ detail }) =>
+        Effect.fail(new InputBlocked({ detail: `${count} characters were typed, and then ${detail}` })),
+      )
+
+export interface Aim {
+  /** The window that must lie there, if it is not the intended one. */
+  readonly into?: number | undefined
+  /** An open menu takes any press outside it as the order to close, except on its menu bar. */
+  readonly whileMenuIsOpen?: boolean
+}
 
 export interface Devices {
   readonly move: (to: Point) => Sending
@@ -29,7 +44,7 @@ export interface RealInput {
   /** Brings a window to the front, or the dialog that blocks it. `beside` are dialogs that must not keep the keyboard. */
   readonly activate: (desktop: Desktop, window: Window, beside?: ReadonlyArray<number>) => Sending
   /** Moves the pointer to where a button is about to be pressed. Without `at`, checks where it is. */
-  readonly aim: (at: Point | undefined, otherWindowId?: number) => Sending
+  readonly aim: (at: Point | undefined, how?: Aim) => Sending
   readonly pointer: Effect.Effect<Point | undefined>
   readonly keyGate: KeyGate
   readonly waitForApp: Sending<unknown>

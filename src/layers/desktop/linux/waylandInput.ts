@@ -15,7 +15,7 @@ import { heldOf, release } from "./devices.ts"
 import type { Seen } from "./elements.ts"
 import { focusedIn } from "./listing.ts"
 import { pause } from "./Pending.ts"
-import { type Devices, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
+import { afterSending, type Devices, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
 import { remoteKeyboardOf } from "./remoteDesktop.ts"
 import type { Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
@@ -133,13 +133,15 @@ export const makeWaylandInput = Effect.fnUntraced(function* (
       yield* Effect.andThen(strike(keysyms), read)
     }),
     text: Effect.fnUntraced(function* (text, gate) {
+      let sent = 0
       // Enter and Tab may lead to another field or window.
       for (const line of text.replace(/\r\n?/g, "\n").split(/(?<=[\n\t])/)) {
         yield* requireTypable(line)
         const characters = [...line]
         let read: Effect.Success<KeyGate> = Effect.void
         for (const [index, character] of characters.entries()) {
-          if (index % KEYS_AT_ONCE === 0) read = yield* gate
+          if (index % KEYS_AT_ONCE === 0) read = yield* afterSending(sent, gate)
+          sent++
           yield* needsNumber(character) ? typeByNumber(character) : strike([keysymOfCharacter(character)])
         }
         yield* read

@@ -39,6 +39,7 @@ export interface Replies {
   GetKeyboardMapping: Array<Array<number>>
   GetSelectionOwner: number
   GrabKeyboard: number
+  GrabPointer: number
   "xkb.GetState": { lockedMods: number; lockedGroup: number }
   "xinerama.QueryScreens": Array<{ x: number; y: number; width: number; height: number }>
   "res.QueryClientIds": Array<{ value: Array<number> }>
@@ -77,6 +78,7 @@ const ATOMS = [
     "WM_WINDOW_TYPE_SPLASH",
   ],
   ...["WM_WINDOW_TYPE_MENU", "WM_WINDOW_TYPE_POPUP_MENU", "WM_WINDOW_TYPE_DROPDOWN_MENU", "WM_WINDOW_TYPE_COMBO"],
+  ...["WM_WINDOW_TYPE_TOOLTIP", "WM_WINDOW_TYPE_NOTIFICATION", "WM_WINDOW_TYPE_DOCK", "WM_WINDOW_TYPE_DESKTOP"],
 ]
   .map((name) => `_NET_${name}`)
   .concat("WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "_GTK_FRAME_EXTENTS")
@@ -95,7 +97,9 @@ export const openX11 = Effect.fnUntraced(function* (
   const auth = { name: cookie ? "MIT-MAGIC-COOKIE-1" : "", data: Buffer.from(cookie ?? []).toString("latin1") }
   const opened = pending<Display, NotOpened>()
   const refused = ({ message }: Error) => opened.settle(Effect.fail(new NotOpened({ message })))
-  const options = { stream, auth, display: ":0", shm: false, disableBigRequests: true, bufferRequests: true }
+  // By itself the package would write after 5 ms, which can be between a press and its release.
+  const bufferRequests = { maxDelay: Infinity, flushOnReply: false }
+  const options = { stream, auth, display: ":0", shm: false, disableBigRequests: true, bufferRequests }
   const client = createClient(options, (error, display) =>
     error ? refused(error) : opened.settle(Effect.succeed(display)),
   )

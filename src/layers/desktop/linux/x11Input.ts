@@ -1,14 +1,16 @@
 /** Makes sure that real input reaches the window that it is meant for, and no other. */
 import * as Effect from "effect/Effect"
-import { AppHung, InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
+import { AppHung, InputBlocked, UnknownOutcome, Unsupported } from "../../../domain/desktop/errors.ts"
 import { contains } from "../../../domain/desktop/geometry.ts"
 import { pointText, quotedLabel } from "../../../domain/desktop/labels.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { makeDevices } from "./devices.ts"
-import { nameOf, type RealInput } from "./realInput.ts"
+import { until } from "./Pending.ts"
+import { type Aim, nameOf, type RealInput } from "./realInput.ts"
 import type { Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } from "./desktop.ts"
+import { type Route, routeOfClick, routeOfKeys } from "./x11Receivers.ts"
 import { drain, drainWindowManager } from "./x11Windows.ts"
 import type { X11 } from "./x11.ts"
 
@@ -16,20 +18,8 @@ const FROM_PAGER = 2
 const ACTIVATE_MS = 5000
 const WINDOW_MANAGER_MS = 20_000
 const DRAIN_MS = 10_000
-
-/** An open menu has the keyboard, whichever window is active. */
-export const keyReceiver = (desktop: Desktop) =>
-  desktop.windows.find(({ info }) => info.kind === "menu") ?? inFront(desktop)
-
-/** The top-level window under a point, as the X server would choose it. */
-export const windowAt = Effect.fnUntraced(function* (x: X11, desktop: Desktop, at: Point) {
-  for (let id = x.root; id;) {
-    const window = withId(desktop, id)
-    if (window) return window
-    id = (yield* desktop.ask(x.query("TranslateCoordinates", x.root, id, at.x, at.y)))?.child ?? 0
-  }
-  return undefined
-})
+/** A window manager grabs a device for a moment, and moves the focus before it says so. */
+const CLEARS_MS = 500
 
 export const pointerOf = (x: X11) =>
   Effect.map(x.call("QueryPointer", x.root), (pointer): Point => ({ x: pointer?.rootX ?? 0, y: pointer?.rootY ?? 0 }))
@@ -87,51 +77,50 @@ export const makeX11Input = Effect.fnUntraced(function* (
   const devices = makeDevices(session, x, holder, onSend)
   let receiver: Window | undefined
 
-  const waitForApp = Effect.suspend(() =>
-    receiver
-      ? Effect.filterOrFail(
-          drain(x, receiver, DRAIN_MS),
-          Boolean,
-          () => new AppHung({ detail: quotedLabel(receiver!.info.title) }),
-        )
-      : Effect.void,
-  )
+  let unchecked: Effect.Effect<unknown, UnknownOutcome> = Effect.void
 
-  const keyGate = Effect.gen(function* () {
-    const desktop = yield* readUnlocked(session)
-    const taker = keyReceiver(desktop)
-    // Of two apps' menus the older has the keyboard, although the newer lies on top.
-    const menu = desktop.windows.find(
-      (each) => each.info.kind === "menu" && expected && !belongsTo(desktop, each, expected),
-    )
-    if (menu) {
-      const detail = `the keys would have gone to an open menu of process ${menu.info.processId}. Close it with Esc in that app's window`
-      return yield* new InputBlocked({ detail })
-    }
-    if (expected && !belongsTo(desktop, taker, expected)) {
-      return yield* new InputBlocked({ detail: `the keys would have gone to ${nameOf(taker)}` })
-    }
-    receiver = inFront(desktop) ?? taker
-    return waitForApp
+  const checkLast = Effect.suspend(() => {
+    const check = unchecked
+    unchecked = Effect.void
+    return check
   })
 
+  const waitForApp = Effect.gen(function* () {
+    const hasRead = !receiver || (yield* drain(x, receiver, DRAIN_MS))
+    yield* checkLast
+    if (!hasRead) return yield* new AppHung({ detail: quotedLabel(receiver!.info.title) })
+  })
+
+  /**
+   * Fails unless input that is sent next will arrive. The desktop may yet change while that is on its way, so the
+   * same questions go out again just ahead of it, and their answers are read afterwards.
+   */
+  const requireRoute = Effect.fnUntraced(function* (routeOf: (desktop: Desktop) => Effect.Effect<Route>) {
+    yield* checkLast
+    const read = () => Effect.flatMap(readUnlocked(session, session.reading("input")), routeOf)
+    const route = yield* until(CLEARS_MS, read, ({ obstacle }) => !obstacle)
+    if (route.obstacle) return yield* new InputBlocked({ detail: route.obstacle })
+    receiver = route.receiver
+    const changed = (how: string) => new UnknownOutcome({ detail: `the desktop changed just as input was sent (${how})` })
+    unchecked = read().pipe(
+      Effect.mapError(() => changed("it was locked")),
+      Effect.tap(({ obstacle }) => (obstacle ? Effect.fail(changed(obstacle)) : Effect.void)),
+    )
+  })
+
+  const keyGate = Effect.as(
+    requireRoute((desktop) => routeOfKeys(x, desktop, expected)),
+    waitForApp,
+  )
+
   const pointer = Effect.suspend(() => pointerOf(x))
-  const aim = Effect.fnUntraced(function* (wanted: Point | undefined, otherWindowId?: number) {
+  const aim = Effect.fnUntraced(function* (wanted: Point | undefined, how: Aim = {}) {
     const at = wanted ?? (yield* pointer)
+    const screen = x.call("GetGeometry", x.root)
     yield* waitForWindowManager(x)
-    const desktop = yield* readUnlocked(session)
-    const screen = yield* desktop.ask(x.query("GetGeometry", x.root))
-    if (!contains({ x: 0, y: 0, ...screen! }, at))
+    if (!contains({ x: 0, y: 0, ...(yield* screen)! }, at))
       return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
-    const under = yield* windowAt(x, desktop, at)
-    const isMeant =
-      otherWindowId === undefined
-        ? !expected || belongsTo(desktop, under, expected)
-        : under?.info.windowId === otherWindowId
-    if (!isMeant) {
-      return yield* new InputBlocked({ detail: `${nameOf(under)} lies at ${pointText(at)}` })
-    }
-    receiver = under?.info.kind === "menu" ? inFront(desktop) : under
+    yield* requireRoute((desktop) => routeOfClick(x, desktop, expected, at, how))
     yield* devices.move(at)
   })
 

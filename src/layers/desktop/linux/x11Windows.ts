@@ -4,8 +4,27 @@ import { type Ask, until } from "./Pending.ts"
 import type { Found, Window } from "./Window.ts"
 import { numbersIn, type X11, type XEvent } from "./x11.ts"
 
-const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID] = [2, 1, 1, 2]
+const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID, ASYNC] = [2, 1, 1, 2, 1]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
+
+/** The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it. */
+export const processOf = (x: X11, ask: Ask, id: number) =>
+  Effect.map(
+    ask({ id: `pid ${id}`, send: () => x.call("res.QueryClientIds", [{ client: id, mask: LOCAL_CLIENT_PID }]) }),
+    (clients) => clients?.[0]?.value[0] ?? 0,
+  )
+
+/**
+ * Whether a program has taken the whole device for itself. The server says so before it objects that our window is
+ * not shown, so this never gets a grab of its own, which would take the focus from the app for a moment.
+ */
+export const isGrabbed = (x: X11, ask: Ask, device: "keyboard" | "pointer") =>
+  Effect.map(
+    device === "keyboard"
+      ? ask(x.query("GrabKeyboard", x.ownWindow, 0, 0, ASYNC, ASYNC))
+      : ask(x.query("GrabPointer", x.ownWindow, 0, 0, ASYNC, ASYNC, 0, 0, 0)),
+    (status) => status === ALREADY_GRABBED,
+  )
 
 const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined, isPopup: boolean) => {
   const get = (name: string) => ask(x.property(id, name))
@@ -13,11 +32,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     geometry: ask(x.query("GetGeometry", id)),
     origin: ask(x.query("TranslateCoordinates", id, x.root, 0, 0)),
     attributes: ask(x.query("GetWindowAttributes", id)),
-    // The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it.
-    clients: ask({
-      id: `pid ${id}`,
-      send: () => x.call("res.QueryClientIds", [{ client: id, mask: LOCAL_CLIENT_PID }]),
-    }),
+    processId: processOf(x, ask, id),
     title: get("_NET_WM_NAME"),
     oldTitle: get("WM_NAME"),
     classes: get("WM_CLASS"),
@@ -27,7 +42,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     protocols: get("WM_PROTOCOLS"),
     shadow: get("_GTK_FRAME_EXTENTS"),
   })
-  return Effect.map(answers, ({ geometry, origin, attributes, clients, title, oldTitle, ...rest }): Array<Found> => {
+  return Effect.map(answers, ({ geometry, origin, attributes, processId, title, oldTitle, ...rest }): Array<Found> => {
     const holds = (part: keyof typeof rest, name: string) => numbersIn(rest[part]).includes(x.atom(name))
     if (!geometry || !origin || (isPopup && !MENU_TYPES.some((type) => holds("type", type)))) return []
     if (holds("type", "_NET_WM_WINDOW_TYPE_SPLASH")) return []
@@ -35,7 +50,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     const isDialog = ownerId !== undefined || holds("type", "_NET_WM_WINDOW_TYPE_DIALOG")
     const info: Found["info"] = {
       windowId: id,
-      processId: clients?.[0]?.value[0] ?? 0,
+      processId,
       title: title?.type ? title.data.toString() : (oldTitle?.data.toString("latin1") ?? ""),
       className: rest.classes?.data.toString("latin1").split("\0")[1] ?? "",
       rect: { x: origin.destX, y: origin.destY, width: geometry.width, height: geometry.height },
@@ -55,26 +70,38 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
 const isBehindLocker = Effect.fnUntraced(function* (x: X11, ask: Ask, topmost: ReadonlyArray<number>) {
   const [screen, ...sizes] = yield* Effect.all([x.root, ...topmost].map((id) => ask(x.query("GetGeometry", id))))
   const area = sizes.reduce((sum, size) => sum + (size ? size.width * size.height : 0), 0)
-  if (!screen || area < screen.width * screen.height * 0.9) return false
-  const status = x.call("GrabKeyboard", x.root, 0, 0, 1, 1)
-  x.send("UngrabKeyboard", 0)
-  return (yield* status) === ALREADY_GRABBED
+  return screen !== undefined && area >= screen.width * screen.height * 0.9 && (yield* isGrabbed(x, ask, "keyboard"))
+})
+
+/** The root's children that are shown, front to back. One that floats, such as a menu, is no window manager's. */
+export const readShown = Effect.fnUntraced(function* (x: X11, ask: Ask) {
+  const stack = ask(x.property(x.root, "_NET_CLIENT_LIST_STACKING"))
+  const children = (yield* ask(x.query("QueryTree", x.root)))?.children.toReversed() ?? []
+  const attributes = yield* Effect.all(children.map((id) => ask(x.query("GetWindowAttributes", id))))
+  const managed = numbersIn(yield* stack)
+  // The frames of i3 and awesome bypass the window manager as menus do.
+  const holdsNoApp = (id: number) =>
+    Effect.map(ask(x.query("QueryTree", id)), (tree) => !tree?.children.some((child) => managed.includes(child)))
+  return yield* Effect.all(
+    children
+      .map((id, index) => ({ id, ...attributes[index] }))
+      .filter(({ mapState, klass }) => mapState === VIEWABLE && klass === INPUT_OUTPUT)
+      .map(({ id, overrideRedirect }) =>
+        Effect.map(overrideRedirect ? holdsNoApp(id) : Effect.succeed(false), (floats) => ({ id, floats })),
+      ),
+  )
 })
 
 export const readX11 = Effect.fnUntraced(function* (x: X11, ask: Ask) {
-  const [stack, active, tree] = yield* Effect.all([
+  const [stack, active] = yield* Effect.all([
     ask(x.property(x.root, "_NET_CLIENT_LIST_STACKING")),
     ask(x.property(x.root, "_NET_ACTIVE_WINDOW")),
     ask(x.query("QueryTree", x.root)),
   ])
-  const children = tree?.children.toReversed() ?? []
   const describe = (isPopup: boolean) => (id: number) => readX11Window(x, ask, id, numbersIn(active)[0], isPopup)
   const managed = Effect.all(numbersIn(stack).toReversed().map(describe(false)))
-  const attributes = yield* Effect.all(children.map((id) => ask(x.query("GetWindowAttributes", id))))
-  const shown = children
-    .map((id, index) => ({ id, ...attributes[index] }))
-    .filter(({ mapState, klass }) => mapState === VIEWABLE && klass === INPUT_OUTPUT)
-  const firstManaged = shown.findIndex(({ overrideRedirect }) => !overrideRedirect)
+  const shown = yield* readShown(x, ask)
+  const firstManaged = shown.findIndex(({ floats }) => !floats)
   const topmost = shown.slice(0, firstManaged < 0 ? undefined : firstManaged).map(({ id }) => id)
   const menus = (yield* Effect.all(topmost.map(describe(true)))).flat()
   const others = topmost.filter((id) => !menus.some(({ info }) => info.windowId === id))

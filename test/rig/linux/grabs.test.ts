@@ -1,0 +1,94 @@
+// Other programs that take the mouse or the keyboard, while the intended window is in front.
+import { once } from "node:events"
+import { expect, it, onTestFinished } from "vitest"
+import { linuxInfo, spawnLinux } from "../../../scripts/rig/linux/instance.ts"
+import { startProxy } from "../../../scripts/rig/tcpProxy.ts"
+import * as L from "./support.ts"
+
+const config = { focusFallback: "allow", allowHardwareInput: true }
+const document = { controlType: "Document" }
+const hardware = true
+
+it("sends nothing past an open menu, be it another app's or the window's own", async () => {
+  const [client, other] = [L.connect({ config }), L.connect({ config })]
+  const editor = await L.openEditor(client, "mine")
+  await client.act("window_control", { action: "move", x: 20, y: 500 })
+  await L.openEditor(other, "theirs")
+  await other.act("window_control", { action: "move", x: 1000, y: 50 })
+  await other.act("click", { target: { name: "Edit" }, hardware })
+  await client.call("screen_read", { target: { windowId: editor.window.windowId } })
+  for (const refusal of [
+    await client.refused("click", { target: document, hardware }),
+    await client.refused("type", { text: "x", hardware }),
+  ])
+    expect(refusal).toMatchObject({ code: "INPUT_BLOCKED", message: expect.stringContaining("open menu") })
+
+  await other.act("click", { target: { name: "File", controlType: "MenuItem" }, hardware })
+  expect((await other.refused("click", { target: document, hardware })).message).toContain("swallowed")
+  await other.act("key", { keys: "Esc" })
+  await client.act("click", { target: document, hardware })
+  await client.act("type", { text: "!", hardware })
+  const texts = [(await client.act("read_text", document)).text, (await other.act("read_text", document)).text]
+  expect(texts).toEqual(["mine!", "theirs"])
+})
+
+/** A bar like dmenu's, which no window manager knows. It runs each line of its input, and prints the keys that it gets. */
+const BAR = `import sys, tkinter
+root = tkinter.Tk()
+root.overrideredirect(True)
+root.geometry("200x20+1700+0")
+root.bind("<Key>", lambda key: print(key.char, end="", flush=True))
+root.bind("<Button>", lambda _: print("click", end="", flush=True))
+def obey(*_):
+    exec(sys.stdin.readline())
+    root.update()
+    print(file=sys.stderr, flush=True)
+root.wait_visibility()
+root.tk.createfilehandler(sys.stdin, tkinter.READABLE, obey)
+root.mainloop()`
+
+const startBar = () => {
+  const bar = spawnLinux(["python3", "-c", BAR])
+  onTestFinished(bar.stop)
+  let got = ""
+  bar.stdout.on("data", (text) => (got += text))
+  return { run: (line) => (bar.stdin.write(`${line}\n`), once(bar.stderr, "data")), got: () => got }
+}
+
+it("sends nothing to a program that has grabbed the devices or taken the focus unannounced", async () => {
+  const client = L.connect({ config })
+  await L.openEditor(client)
+  const bar = startBar()
+  await bar.run("root.grab_set_global()")
+  expect((await client.refused("click", { target: document, hardware })).code).toBe("INPUT_BLOCKED")
+  expect((await client.refused("key", { keys: "A" })).code).toBe("INPUT_BLOCKED")
+  await bar.run("root.grab_release(); root.focus_force()")
+  // The window manager may be asked for the focus in time, and then the key is the editor's.
+  const sent = await client.act("key", { keys: "B" }).then(Boolean, () => false)
+  await bar.run("root.focus_force()")
+  L.sh("xdotool type .")
+  await expect.poll(bar.got).toBe(".")
+  expect((await client.act("read_text", document)).text).toBe(sent ? "b" : "")
+})
+
+it("stops, and claims nothing, when the keyboard is grabbed in mid text", async () => {
+  const proxy = await startProxy(linuxInfo().config.ssh.port)
+  onTestFinished(proxy.close)
+  const [client, witness] = [L.connect({ config, ssh: { port: proxy.port } }), L.connect()]
+  const { window } = await L.openEditor(client)
+  await witness.call("screen_read", { target: { windowId: window.windowId } })
+  const bar = startBar()
+  await bar.run("pass")
+  proxy.latencyMs = 60
+  const typing = client.refused("type", { text: "a".repeat(4000), hardware })
+  await expect.poll(async () => (await witness.act("read_text", document)).text).not.toBe("")
+  await bar.run("root.grab_set_global(); root.focus_force()")
+  const { code, message } = await typing
+  await bar.run("root.grab_release()")
+  L.sh("xdotool type .")
+  await expect.poll(bar.got).toMatch(/\.$/)
+  // One run of keys may have been on its way.
+  if (code === "UNKNOWN_OUTCOME") return expect(bar.got()).toMatch(/^a{0,48}\.$/)
+  const { length } = (await witness.act("read_text", document)).text
+  expect([message, bar.got()]).toEqual([expect.stringContaining(`${length} characters were typed`), "."])
+})
