@@ -32,13 +32,27 @@ it("sends nothing past an open menu, be it another app's or the window's own", a
   expect(texts).toEqual(["mine!", "theirs"])
 })
 
+it("presses the buttons and keys that are meant, for a left-handed user with Num Lock off", async () => {
+  const client = L.connect({ config })
+  await L.openEditor(client, "word")
+  L.sh("xmodmap -e 'pointer = 3 2 1'")
+  onTestFinished(() => L.sh("xmodmap -e 'pointer = default'"))
+  // A right click would open a menu, and a left one puts the caret at the end.
+  await client.act("click", { target: document, hardware })
+  await client.act("key", { keys: "Numpad7" })
+  expect((await client.act("read_text", document)).text).toBe("word7")
+  expect(L.sh("xset q")).toMatch(/Num Lock: +off/)
+})
+
 /** A bar like dmenu's, which no window manager knows. It runs each line of its input, and prints the keys that it gets. */
-const BAR = `import sys, tkinter
+const BAR = `import os, sys, tkinter
 root = tkinter.Tk()
 root.overrideredirect(True)
 root.geometry("200x20+1700+0")
 root.bind("<Key>", lambda key: print(key.char, end="", flush=True))
-root.bind("<Button>", lambda _: print("click", end="", flush=True))
+def take_focus():
+    os.system(f"xdotool windowfocus {root.winfo_id()}")
+    root.focus_force()
 def obey(*_):
     exec(sys.stdin.readline())
     root.update()
@@ -62,10 +76,10 @@ it("sends nothing to a program that has grabbed the devices or taken the focus u
   await bar.run("root.grab_set_global()")
   expect((await client.refused("click", { target: document, hardware })).code).toBe("INPUT_BLOCKED")
   expect((await client.refused("key", { keys: "A" })).code).toBe("INPUT_BLOCKED")
-  await bar.run("root.grab_release(); root.focus_force()")
+  await bar.run("root.grab_release(); take_focus()")
   // The window manager may be asked for the focus in time, and then the key is the editor's.
   const sent = await client.act("key", { keys: "B" }).then(Boolean, () => false)
-  await bar.run("root.focus_force()")
+  await bar.run("take_focus()")
   L.sh("xdotool type .")
   await expect.poll(bar.got).toBe(".")
   expect((await client.act("read_text", document)).text).toBe(sent ? "b" : "")
@@ -84,7 +98,6 @@ it("stops, and claims nothing, when the keyboard is grabbed in mid text", async 
   await expect.poll(async () => (await witness.act("read_text", document)).text).not.toBe("")
   await bar.run("root.grab_set_global(); root.focus_force()")
   const { code, message } = await typing
-  await bar.run("root.grab_release()")
   L.sh("xdotool type .")
   await expect.poll(bar.got).toMatch(/\.$/)
   // One run of keys may have been on its way.

@@ -43,7 +43,9 @@ it("asks the user for the keyboard, takes a no, and sends keys only to the windo
   await Promise.all([client.act("type", { ...type, text: "Zoë 你好 <A~>" }), answer("Share")])
   await client.act("key", { keys: "Ctrl+S" })
   await expect.poll(editor.saved).toBe("Zoë 你好 <A~>")
-  expect((await client.refused("click", { target: { name: "File" }, button: "right" })).message).toContain("Wayland")
+  expect((await client.refused("click", { target: document, button: "right" })).message).toContain(
+    "fills the only screen",
+  )
 
   const { call } = viminaOver(client.channel)
   await call("input", { text: " one" })
@@ -74,6 +76,48 @@ it.for(["chromium", "firefox-esr"])("fills in a form in %s", async (browser) => 
   await client.act("type", { ...password, text: "hunter2-Secret" })
   await client.act("click", { target: { name: "Send order" } })
   await expect.poll(() => page.posts).toMatchObject([{ name: "Zoë 你好", password: "hunter2-Secret" }])
+})
+
+const pad = `<body style="margin: 0"><canvas id="pad" role="img" aria-label="Pad" width="400" height="200"></canvas><script>
+let said = Promise.resolve()
+const say = (...words) => (said = said.then(() => fetch("/", { method: "POST", body: "event=" + words.join(" ") })))
+pad.onmousedown = pad.onmouseup = (e) => say(e.type, e.button, e.offsetX, e.offsetY, e.ctrlKey)
+pad.onwheel = (e) => say("wheel", Math.sign(e.deltaY))
+pad.oncontextmenu = () => false
+</script>`
+
+it.for(["chromium", "firefox-esr"])("aims the mouse at %s only while it fills the screen", async (browser) => {
+  const client = await throughAgent()
+  const page = await L.servePage(pad)
+  const args = [
+    ...(browser === "chromium" ? ["--ozone-platform=wayland"] : []),
+    ...L.browserArgs(browser, page.url, "gnome"),
+  ]
+  await client.launch(browser, args, page.title, { name: "Pad" })
+  const read = () => client.call("screen_read", { target: { windowTitle: page.title } })
+  const placeOfPad = async () => (await read()).elements.find(({ name }) => name === "Pad")?.rect
+  // On so small a screen Firefox opens maximised.
+  if (browser === "chromium") {
+    expect((await client.refused("click", { target: { name: "Pad" }, button: "right" })).message).toContain("F11")
+    await Promise.all([client.act("key", { keys: "F11" }), answer("Share")])
+    await expect.poll(placeOfPad).toMatchObject({ x: 0, y: 0 })
+  }
+  const { x, y } = await placeOfPad()
+  await Promise.all([client.act("click", { target: { name: "Pad" }, button: "right" }), answer("Share")])
+  await client.act("click", { target: { x: x + 30, y: y + 140 }, modifiers: ["ctrl"] })
+  await client.act("move", { target: { x: x + 20, y: y + 120 }, drag: { toX: x + 90, toY: y + 160 } })
+  await client.act("scroll", { name: "Pad", direction: "down", amount: 1 })
+  await expect
+    .poll(() => page.posts.map(({ event }) => event))
+    .toEqual([
+      "mousedown 2 200 100 false",
+      "mouseup 2 200 100 false",
+      "mousedown 0 30 140 true",
+      "mouseup 0 30 140 true",
+      "mousedown 0 20 120 false",
+      "mouseup 0 90 160 false",
+      "wheel 1",
+    ])
 })
 
 it("changes cells in Calc", async () => {

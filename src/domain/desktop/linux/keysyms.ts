@@ -30,6 +30,8 @@ const named: Record<string, number> = {
 }
 const [F1, NUMPAD_0, UNICODE] = [0xffbe, 0xffb0, 0x1000000]
 
+export const isNumpadDigit = (keysym: number) => keysym >= NUMPAD_0 && keysym <= NUMPAD_0 + 9
+
 export const keysymOfCharacter = (character: string): number => {
   if (character === "\n") return named.Enter!
   if (character === "\t") return named.Tab!

@@ -10,13 +10,14 @@ import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { ExpectedWindow, Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { act, method, type Node } from "./apps.ts"
 import type { Method } from "./bus.ts"
-import { requireSamePixels, requireX11 } from "./capture.ts"
+import { requireSamePixels } from "./capture.ts"
 import { rectOf, type Seen } from "./elements.ts"
 import { surePointOf } from "./gtk4Padding.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 import { perSession, type Session } from "./Session.ts"
 import { locate } from "./tree.ts"
+import { requireKnownPlace } from "./waylandScreen.ts"
 import type { Window } from "./Window.ts"
 import { type Desktop, popupsOf, readDesktop, withId } from "./desktop.ts"
 
@@ -84,7 +85,8 @@ export const targetOf = Effect.fnUntraced(function* (
     yield* requireUnblocked(desktop, seen.around.window)
     return seen
   }
-  const x = yield* requireX11(session, "the positions of windows")
+  const { x } = session
+  if (!x) yield* requireKnownPlace(desktop, window, place)
   if (!window.viewable) {
     return yield* new Unsupported({
       detail: "The window is minimised or on another workspace, so nothing in it has a position. Activate it first.",
@@ -99,7 +101,7 @@ export const targetOf = Effect.fnUntraced(function* (
   yield* requireUncovered(desktop, window, at)
   const over = place.over === undefined ? undefined : guarded.get(place.over)
   if (over && !contains(yield* rectOf(desktop.ask, over), at)) return yield* new GuardFailed({ reason: "moved" })
-  if (place.frame !== undefined && !inMenu) yield* requireSamePixels(x, desktop, window, place.frame, at)
+  if (x && place.frame !== undefined && !inMenu) yield* requireSamePixels(x, desktop, window, place.frame, at)
   return at
 })
 

@@ -2,26 +2,24 @@
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { modifierName } from "../../../domain/desktop/keyChord.ts"
-import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
+import { isNumpadDigit, keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
-import { pause } from "./Pending.ts"
-import { afterSending, type Devices, type KeyGate } from "./realInput.ts"
-import { remoteKeyboardOf } from "./remoteDesktop.ts"
+import { afterSending, type Devices, glide, type KeyGate } from "./realInput.ts"
+import { remoteDesktopOf } from "./remoteDesktop.ts"
 import { perSession, type Session } from "./Session.ts"
 import { setLeftovers } from "./undo.ts"
 import type { X11 } from "./x11.ts"
 
 const [KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [2, 3, 4, 5, 6]
-const [CORE_KEYBOARD, CAPS_LOCK] = [0x100, 2]
+const [CORE_KEYBOARD, CAPS_LOCK, NUM_LOCK] = [0x100, 0x2, 0x10]
 const BUTTONS = { left: 1, middle: 2, right: 3 }
 const KEYS_AT_ONCE = 48
-const DRAG_STEPS = 12
 
 interface Held {
   readonly holder: string
   readonly kind: "key" | "button"
-  /** Under Wayland, a keysym. */
+  /** Under Wayland, a keysym or the kernel's code of a button. */
   readonly code: number
 }
 
@@ -48,7 +46,7 @@ export const release = Effect.fnUntraced(function* (session: Session, test: (hel
   state.down = state.down.filter((held) => !going.includes(held))
   for (const { kind, code } of going) {
     if (session.x) fake(session.x, kind === "key" ? KEY_RELEASE : BUTTON_RELEASE, code)
-    else yield* Effect.ignore(remoteKeyboardOf(session).send(code, false))
+    else yield* Effect.ignore(remoteDesktopOf(session)[kind](code, false))
   }
   if (session.x) yield* Effect.ignore(publish(session))
   return going.length
@@ -67,14 +65,21 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         const places = new Map<number, { code: number; shifted: boolean }>()
         for (const level of [1, 0]) {
           for (const [index, row] of [...rows.entries()].toReversed()) {
-            places.set(row[level] ?? 0, { code: x.keycodes.first + index, shifted: level === 1 })
+            const keysym = row[level] ?? 0
+            places.set(keysym, { code: x.keycodes.first + index, shifted: level === 1 && !isNumpadDigit(keysym) })
           }
         }
         const spare = rows.flatMap((row, index) =>
           index > 0 && row.every((keysym) => !keysym) ? [x.keycodes.first + index] : [],
         )
-        const codeOf = (name: string) => places.get(keysymOf({ name })!)?.code ?? 0
-        return { places, spare, locks, codeOf }
+        const codesOf = (names: ReadonlyArray<string>) =>
+          Effect.forEach(names, (name) =>
+            Effect.mapError(
+              Effect.fromNullishOr(places.get(keysymOf({ name })!)?.code),
+              () => new Unsupported({ detail: `The keyboard layout has no ${name} key.` }),
+            ),
+          )
+        return { places, spare, locks, codesOf }
       },
     ),
   )
@@ -105,7 +110,8 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     modifiers: Chord["modifiers"],
     gate: KeyGate,
   ) {
-    const { places, spare, locks, codeOf } = yield* readKeyboard
+    const { places, spare, locks, codesOf } = yield* readKeyboard
+    const [held, shift] = [yield* codesOf(modifiers.map(modifierName)), yield* codesOf(["Shift"])]
     if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
       return yield* new Unsupported({
         detail: "The keyboard layout lacks a character of this text, and has no spare key for it.",
@@ -131,17 +137,19 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
       }
       const read = yield* afterSending(sent, gate)
-      // The keycodes were looked up in the first layout, without Caps Lock.
-      const caps = (locks?.lockedMods ?? 0) & CAPS_LOCK
-      const setsLocks = (caps || locks?.lockedGroup) && !keysyms.includes(keysymOf({ name: "CapsLock" })!)
+      // The keycodes were looked up in the first layout, without Caps Lock. Only Num Lock gives the keypad's digits.
+      const locked = (locks?.lockedMods ?? 0) & (CAPS_LOCK | NUM_LOCK)
+      const wanted = keysyms.some(isNumpadDigit) ? NUM_LOCK : locked & NUM_LOCK
+      const isLockKey = ["CapsLock", "NumLock"].some((name) => keysyms.includes(keysymOf({ name })!))
+      const setsLocks = locks && (locked !== wanted || locks.lockedGroup) && !isLockKey
       const lock = (mods: number, group: number) =>
-        x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK, mods, true, group, 0, 0, false, 0)
-      if (setsLocks) lock(0, 0)
-      for (const { code, shifted } of run) {
-        const names = [...modifiers.map(modifierName), ...(shifted ? ["Shift"] : [])]
-        holding(names.map(codeOf), () => [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)))
-      }
-      if (setsLocks) lock(caps, locks!.lockedGroup)
+        x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK | NUM_LOCK, mods, true, group, 0, 0, false, 0)
+      if (setsLocks) lock(wanted, 0)
+      for (const { code, shifted } of run)
+        holding([...held, ...(shifted ? shift : [])], () =>
+          [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)),
+        )
+      if (setsLocks) lock(locked, locks.lockedGroup)
       // An app looks a keycode up only when it gets round to the key.
       yield* read
     }
@@ -164,6 +172,12 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     fake(x, MOTION, 0, to)
   }
 
+  /** The server passes a faked button through the user's map, which swaps two of them for the left-handed. */
+  const pointerMap = x.call("GetPointerMapping")
+  const physical = (button: number) => Effect.map(pointerMap, (map = []) => map.indexOf(button) + 1 || button)
+  const setButton = (button: Button, down: boolean) =>
+    Effect.flatMap(physical(BUTTONS[button]), (code) => (down ? hold : letGo)("button", code))
+
   const tap = (button: number, count: number) => {
     for (let done = 0; done < count; done++) [BUTTON_PRESS, BUTTON_RELEASE].forEach((type) => fake(x, type, button))
   }
@@ -171,25 +185,23 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
   return {
     move: (to) => Effect.sync(() => move(to)),
     click: Effect.fnUntraced(function* (button: Button, count: number, modifiers: Chord["modifiers"] = []) {
-      const codes = modifiers.length > 0 ? modifiers.map(modifierName).map((yield* readKeyboard).codeOf) : []
-      holding(codes, () => tap(BUTTONS[button], count))
+      const codes = modifiers.length > 0 ? yield* (yield* readKeyboard).codesOf(modifiers.map(modifierName)) : []
+      const code = yield* physical(BUTTONS[button])
+      holding(codes, () => tap(code, count))
     }),
     wheel: (horizontal, notches) =>
-      Effect.sync(() =>
-        holding([], () => tap(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5, Math.abs(notches))),
+      Effect.map(physical(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5), (code) =>
+        holding([], () => tap(code, Math.abs(notches))),
       ),
-    button: (button: Button, down: boolean) => (down ? hold : letGo)("button", BUTTONS[button]),
-    // Toolkits begin a drag only after several motions.
+    button: setButton,
     drag: (from: Point, to: Point, button: Button) =>
-      Effect.gen(function* () {
-        yield* hold("button", BUTTONS[button])
-        for (let step = 1; step <= DRAG_STEPS; step++) {
-          yield* pause(15)
-          const along = (start: number, end: number) => Math.round(start + ((end - start) * step) / DRAG_STEPS)
-          move({ x: along(from.x, to.x), y: along(from.y, to.y) })
-        }
-        yield* pause(60)
-      }).pipe(Effect.ensuring(letGo("button", BUTTONS[button]))),
+      Effect.ensuring(
+        Effect.andThen(
+          setButton(button, true),
+          glide(from, to, (at) => Effect.sync(() => move(at))),
+        ),
+        Effect.ignore(setButton(button, false)),
+      ),
     key: Effect.fnUntraced(function* (key: Key, down: boolean) {
       const place = (yield* readKeyboard).places.get(yield* keysymOrFail(key))
       if (!place) return yield* new Unsupported({ detail: "The keyboard layout has no such key to hold down." })

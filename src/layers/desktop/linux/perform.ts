@@ -9,9 +9,10 @@ import { callInBackground, objectionTo } from "./backgroundCalls.ts"
 import { checkGuard } from "./listing.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { callForReal, focusLastUsed } from "./realCalls.ts"
-import { remoteKeyboardOf } from "./remoteDesktop.ts"
+import { remoteDesktopOf } from "./remoteDesktop.ts"
 import { openInput } from "./openInput.ts"
-import { noMouse, objectionToText } from "./waylandInput.ts"
+import { objectionToText } from "./waylandInput.ts"
+import { noMouse, requireKnownPlace } from "./waylandScreen.ts"
 import type { Session } from "./Session.ts"
 import { familyOf, inspect, lookAt, sightOf, standingOf } from "./sight.ts"
 import { topOf } from "./tree.ts"
@@ -44,19 +45,26 @@ const usesKeys = (call: Call) =>
   ["key", "text", "insert", "append", "caret"].includes(call.kind) ||
   (call.kind === "pattern" && call.pattern === "setValue")
 
+/** Under Wayland, before the user there is asked for the mouse. */
+const requireAimable = ({ desktop, window, target, dropTarget }: ActionContext) =>
+  [target, dropTarget].some((each) => isElement(each) && (each.type === "MenuItem" || each.isChoice))
+    ? Effect.fail(noMouse("not at its menus"))
+    : requireKnownPlace(desktop, window)
+
 const takeRealWay = Effect.fnUntraced(function* (
   context: ActionContext,
   { calls }: Way,
   { claim, guard, beside }: Terms,
 ) {
   const { session, window, target } = context
+  const withMouse = !calls.every((call) => call.kind === "focus" || usesKeys(call))
   if (!session.x) {
-    if (!calls.every((call) => call.kind === "focus" || usesKeys(call))) return yield* noMouse()
+    if (withMouse) yield* requireAimable(context)
     const texts = calls.flatMap((call) => ("text" in call ? [call.text] : []))
     const objection = isElement(target) && objectionToText(texts.join(""), target)
     if (objection) return yield* objection
   }
-  const input = yield* openInput(session, holderOf(claim), window, () => void (context.delivered = "real"))
+  const input = yield* openInput(session, holderOf(claim), window, withMouse, () => void (context.delivered = "real"))
   context.input = input
   let { desktop } = context
   if (input.hadToAsk) {
@@ -90,8 +98,8 @@ const takeFirstWay = Effect.fnUntraced(function* (context: ActionContext, ways: 
       Effect.catchIf((error) => error instanceof NeedsRealInput, Effect.succeed),
     )
     if (objection === undefined) return index
-    // Allowing real input would not help.
-    if (!context.session.x && !way.calls.some(usesKeys)) return yield* noMouse()
+    // Where the mouse cannot be aimed, allowing real input would not help.
+    if (!context.session.x && !way.calls.some(usesKeys)) yield* requireAimable(context)
     if (index === ways.length - 1) return yield* objection
   }
   return 0
@@ -161,7 +169,7 @@ export const perform = (session: Session, params: OpParams<"perform">, client: s
       Effect.sync(() => batch && turn.keepForBatch(batch.id, !batch.ends)),
     )
   return Effect.andThen(
-    remoteKeyboardOf(session).requireNoQuestionIn(window),
+    remoteDesktopOf(session).requireNoQuestionIn(window),
     turn.during(claim, () => session.reading(`guard ${window.windowId}`), work, needsTurn),
   )
 }

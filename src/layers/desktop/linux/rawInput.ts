@@ -6,10 +6,10 @@ import { heldOf, release } from "./devices.ts"
 import { pause } from "./Pending.ts"
 import { openInput } from "./openInput.ts"
 import type { RealInput } from "./realInput.ts"
-import { noMouse } from "./waylandInput.ts"
+import { requireKnownPlace } from "./waylandScreen.ts"
 import type { Session } from "./Session.ts"
 import { type Claim, holderOf, turnOf } from "./turn.ts"
-import { expectedWindow, findWindow, readUnlocked } from "./desktop.ts"
+import { expectedWindow, findWindow, inFront, readUnlocked } from "./desktop.ts"
 
 const WITHOUT_MOUSE = new Set(["keyDown", "keyUp", "keys", "text", "sleep"])
 
@@ -50,9 +50,12 @@ export const rawInput = (session: Session, params: OpParams<"input">, client: st
   const holder = holderOf(claim)
   const turn = turnOf(session)
   const work = Effect.fnUntraced(function* () {
-    if (!session.x && params.steps.some(({ kind }) => !WITHOUT_MOUSE.has(kind))) return yield* noMouse()
     const before = yield* readUnlocked(session)
-    const input = yield* openInput(session, holder, params.expect && (yield* expectedWindow(before, params.expect)))
+    const expected = params.expect && (yield* expectedWindow(before, params.expect))
+    const ofMouse = params.steps.filter(({ kind }) => !WITHOUT_MOUSE.has(kind))
+    const points = ofMouse.flatMap((step) => ["at" in step ? step.at : undefined, ...("to" in step ? [step.to] : [])])
+    if (!session.x) for (const at of points) yield* requireKnownPlace(before, expected ?? inFront(before), at)
+    const input = yield* openInput(session, holder, expected, ofMouse.length > 0)
     const desktop = input.hadToAsk ? yield* readUnlocked(session) : before
     if (params.activate) yield* input.activate(desktop, yield* findWindow(desktop, params.activate))
     for (const step of params.steps) yield* sendStep(input, step)

@@ -26,7 +26,12 @@ const FOCUS_MS = 1500
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
 
-const aimAt = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, target: Target | undefined, how?: Aim) {
+const aimAt = Effect.fnUntraced(function* (
+  context: ActionContext,
+  input: RealInput,
+  target: Target | undefined,
+  how?: Aim,
+) {
   if (isElement(target)) yield* bringIntoView(context, input, target)
   return yield* Effect.tap(pointOf(context, target), (at) => input.aim(at, how))
 })

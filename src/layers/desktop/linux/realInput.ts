@@ -1,11 +1,20 @@
 /** The real mouse and keyboard, as X11 or a Wayland compositor offers them. */
 import * as Effect from "effect/Effect"
-import { type AppHung, type DesktopLocked, InputBlocked, type UnknownOutcome, type Unsupported } from "../../../domain/desktop/errors.ts"
+import {
+  type AppHung,
+  type DesktopLocked,
+  InputBlocked,
+  type UnknownOutcome,
+  type Unsupported,
+} from "../../../domain/desktop/errors.ts"
 import { quotedLabel } from "../../../domain/desktop/labels.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Desktop } from "./desktop.ts"
+import { pause } from "./Pending.ts"
 import type { Window } from "./Window.ts"
+
+const DRAG_STEPS = 12
 
 type Sending<A = void> = Effect.Effect<A, AppHung | DesktopLocked | InputBlocked | UnknownOutcome | Unsupported>
 
@@ -53,6 +62,16 @@ export interface RealInput {
   /** The user at the desktop was asked for it just now, so what was read before is out of date. */
   readonly hadToAsk: boolean
 }
+
+/** Toolkits begin a drag only after several motions. */
+export const glide = Effect.fnUntraced(function* (from: Point, to: Point, move: Devices["move"]) {
+  for (let step = 1; step <= DRAG_STEPS; step++) {
+    yield* pause(15)
+    const along = (start: number, end: number) => Math.round(start + ((end - start) * step) / DRAG_STEPS)
+    yield* move({ x: along(from.x, to.x), y: along(from.y, to.y) })
+  }
+  yield* pause(60)
+})
 
 export const nameOf = (window: Window | undefined) =>
   window ? `the window ${quotedLabel(window.info.title)}` : "no known window"

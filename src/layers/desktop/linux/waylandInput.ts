@@ -1,37 +1,33 @@
-/**
- * Real input under Wayland. Keys go to the window that says that it is active. The mouse is refused: no program is told
- * where a window is, so a click could be neither aimed nor checked.
- */
+/** Real input under Wayland. It goes to the window that says that it is active. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { modifierName } from "../../../domain/desktop/keyChord.ts"
 import { quotedLabel } from "../../../domain/desktop/labels.ts"
 import { isField, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
-import type { Key } from "../../../domain/desktop/protocol/calls.ts"
+import type { Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
+import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { act, method } from "./apps.ts"
 import { belongsTo, type Desktop, inFront, readDesktop, readUnlocked, watchDesktop } from "./desktop.ts"
 import { heldOf, release } from "./devices.ts"
 import type { Seen } from "./elements.ts"
 import { focusedIn } from "./listing.ts"
 import { pause } from "./Pending.ts"
-import { afterSending, type Devices, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
-import { remoteKeyboardOf } from "./remoteDesktop.ts"
+import { afterSending, type Devices, glide, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
+import { remoteDesktopOf } from "./remoteDesktop.ts"
 import type { Session } from "./Session.ts"
+import { noMouse, requireKnownPlace } from "./waylandScreen.ts"
 import type { Window } from "./Window.ts"
 
 const KEYS_AT_ONCE = 16
 const ACTIVATE_MS = 1500
+const BUTTONS = { left: 0x110, right: 0x111, middle: 0x112 }
 /** No ping tells when an app has read its keys. */
 const READS_MS = 60
 /** These take any character as Ctrl+Shift+U, its number and a space, in a field that is not for a password. */
 const TAKE_NUMBERS = new Set(["gtk3", "gtk4", "gecko", "chromium"])
 
-export const noMouse = () =>
-  new Unsupported({
-    detail:
-      "Nothing was sent: this needs the real mouse, and Wayland tells no program where a window is, so it cannot be aimed. Use keys or an element's own action, or have the user log on to an X11 session.",
-  })
+const keysymsOf = (modifiers: Chord["modifiers"]) => modifiers.map((each) => keysymOf({ name: modifierName(each) })!)
 
 /** A compositor may silently drop a character that its layout lacks, and nobody is told the layout. */
 const needsNumber = (character: string) => character > "~"
@@ -69,29 +65,68 @@ export const makeWaylandInput = Effect.fnUntraced(function* (
   session: Session,
   holder: string,
   expected: Window | undefined,
+  withMouse: boolean,
   onSend: () => void,
 ) {
-  const keyboard = remoteKeyboardOf(session)
-  const hadToAsk = yield* keyboard.obtain
+  const remote = remoteDesktopOf(session)
+  const hadToAsk = yield* remote.obtain(withMouse)
   const state = heldOf(session)
   const waitForApp = pause(READS_MS)
-  const mouse = Effect.suspend(noMouse)
   let receiver: Window | undefined
+  let screen: Effect.Success<ReturnType<typeof requireKnownPlace>> | undefined
 
-  const keyGate: KeyGate = Effect.gen(function* () {
+  const requireInFront = Effect.fnUntraced(function* (what: string) {
     const desktop = yield* readUnlocked(session)
     receiver = (expected && strangerIn(desktop, expected)) ?? inFront(desktop)
     if (expected && !belongsTo(desktop, receiver, expected))
-      return yield* new InputBlocked({ detail: `the keys would have gone to ${nameOf(receiver)}` })
-    return waitForApp
+      return yield* new InputBlocked({ detail: `${what} would have gone to ${nameOf(receiver)}` })
+    return desktop
   })
 
-  /** Presses them in order, and lets go of them in reverse. */
-  const strike = Effect.fnUntraced(function* (keysyms: ReadonlyArray<number>) {
+  const keyGate: KeyGate = Effect.as(requireInFront("the keys"), waitForApp)
+
+  const measure = Effect.gen(function* () {
+    const desktop = yield* requireInFront("the mouse")
+    screen = yield* requireKnownPlace(desktop, receiver)
+    // A GTK 4 menu is no window of its own.
+    if ((yield* focusedIn(desktop, receiver!))?.type === "MenuItem")
+      return yield* noMouse("this one's open menu would swallow it. Close that with Esc")
+    return screen
+  })
+
+  const move = Effect.fnUntraced(function* (to: Point) {
+    const size = screen ?? (yield* measure)
+    onSend()
+    yield* remote.move(to, size)
+  })
+
+  const aim: RealInput["aim"] = Effect.fnUntraced(function* (at, { into } = {}) {
+    if (at === undefined) return yield* noMouse("at a point that is named, since the pointer's own is not told either")
+    if (!withMouse) return yield* noMouse("this field takes the focus only by a click, so click it first")
+    if (into !== undefined) return yield* noMouse("this drag ends in another")
+    yield* measure
+    yield* move(at)
+  })
+
+  const hold = Effect.fnUntraced(function* (kind: "key" | "button", code: number, down: boolean) {
+    const isIt = (held: (typeof state.down)[number]) => held.kind === kind && held.code === code
+    if (!down) return void (yield* release(session, isIt))
+    if (state.down.some(isIt)) return
+    state.down.push({ holder, kind, code })
+    onSend()
+    yield* remote[kind](code, true)
+  })
+
+  /** Presses them in order, runs `meanwhile`, and lets go of them in reverse. */
+  const strike = Effect.fnUntraced(function* (
+    keysyms: ReadonlyArray<number>,
+    meanwhile: Effect.Effect<unknown, InputBlocked> = Effect.void,
+  ) {
     const fresh = keysyms.filter((keysym) => !state.down.some(({ code }) => code === keysym))
     onSend()
-    for (const keysym of fresh) yield* keyboard.send(keysym, true)
-    for (const keysym of fresh.toReversed()) yield* keyboard.send(keysym, false)
+    for (const keysym of fresh) yield* remote.key(keysym, true)
+    yield* meanwhile
+    for (const keysym of fresh.toReversed()) yield* remote.key(keysym, false)
   }, Effect.uninterruptible)
 
   const typeByNumber = Effect.fnUntraced(function* (character: string) {
@@ -114,21 +149,21 @@ export const makeWaylandInput = Effect.fnUntraced(function* (
     )
 
   const devices: Devices = {
-    move: () => mouse,
-    click: () => mouse,
-    wheel: () => mouse,
-    button: () => mouse,
-    drag: () => mouse,
-    key: Effect.fnUntraced(function* (key, down) {
-      const code = yield* keysymOfKey(key)
-      if (!down) return void (yield* release(session, (held) => held.code === code))
-      if (state.down.some((held) => held.code === code)) return
-      state.down.push({ holder, kind: "key", code })
-      onSend()
-      yield* keyboard.send(code, true)
-    }),
+    move,
+    click: (button, count, modifiers = []) => {
+      const tap = Effect.andThen(remote.button(BUTTONS[button], true), remote.button(BUTTONS[button], false))
+      return strike(keysymsOf(modifiers), Effect.replicateEffect(tap, count))
+    },
+    wheel: (horizontal, notches) => remote.wheel(horizontal, horizontal ? notches : -notches),
+    button: (button, down) => hold("button", BUTTONS[button], down),
+    drag: (from, to, button) =>
+      Effect.ensuring(
+        Effect.andThen(devices.button(button, true), glide(from, to, move)),
+        Effect.ignore(devices.button(button, false)),
+      ),
+    key: (key, down) => Effect.flatMap(keysymOfKey(key), (code) => hold("key", code, down)),
     chord: Effect.fnUntraced(function* ({ modifiers, key }, gate) {
-      const keysyms = [...modifiers.map((each) => keysymOf({ name: modifierName(each) })!), yield* keysymOfKey(key)]
+      const keysyms = [...keysymsOf(modifiers), yield* keysymOfKey(key)]
       const read = yield* gate
       yield* Effect.andThen(strike(keysyms), read)
     }),
@@ -152,7 +187,7 @@ export const makeWaylandInput = Effect.fnUntraced(function* (
   const input: RealInput = {
     devices,
     activate,
-    aim: () => mouse,
+    aim,
     pointer: Effect.undefined,
     keyGate,
     waitForApp,

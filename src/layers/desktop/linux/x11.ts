@@ -37,6 +37,7 @@ export interface Replies {
   GetInputFocus: { focus: number }
   GetImage: { data: Buffer; depth: number }
   GetKeyboardMapping: Array<Array<number>>
+  GetPointerMapping: Array<number>
   GetSelectionOwner: number
   GrabKeyboard: number
   GrabPointer: number

@@ -101,7 +101,8 @@ export const makeX11Input = Effect.fnUntraced(function* (
     const route = yield* until(CLEARS_MS, read, ({ obstacle }) => !obstacle)
     if (route.obstacle) return yield* new InputBlocked({ detail: route.obstacle })
     receiver = route.receiver
-    const changed = (how: string) => new UnknownOutcome({ detail: `the desktop changed just as input was sent (${how})` })
+    const changed = (how: string) =>
+      new UnknownOutcome({ detail: `the desktop changed just as input was sent (${how})` })
     unchecked = read().pipe(
       Effect.mapError(() => changed("it was locked")),
       Effect.tap(({ obstacle }) => (obstacle ? Effect.fail(changed(obstacle)) : Effect.void)),

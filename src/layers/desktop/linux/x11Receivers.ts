@@ -48,7 +48,9 @@ const floatersOf = Effect.fnUntraced(function* (x: X11, { ask }: Desktop) {
   // Toolkits and window managers keep tiny windows for their own purposes.
   return floaters.filter(
     ({ size, type }) =>
-      size && Math.min(size.width, size.height) > 10 && !NEVER_GRAB.some((name) => numbersIn(type).includes(x.atom(name))),
+      size &&
+      Math.min(size.width, size.height) > 10 &&
+      !NEVER_GRAB.some((name) => numbersIn(type).includes(x.atom(name))),
   )
 })
 
@@ -112,5 +114,7 @@ export const routeOfClick = Effect.fnUntraced(function* (
   const stranger = yield* strangerWithGrab(x, desktop, expected ?? under)
   if (stranger) return route(`the mouse would have gone to ${stranger}`)
   const isSwallowed = expected && !isMenu && !whileMenuIsOpen
-  return route(isSwallowed ? "the window's open menu or pop-up would have swallowed it. Close that with Esc" : undefined)
+  return route(
+    isSwallowed ? "the window's open menu or pop-up would have swallowed it. Close that with Esc" : undefined,
+  )
 })
