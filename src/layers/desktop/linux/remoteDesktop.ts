@@ -79,18 +79,13 @@ export const remoteDesktopOf = perSession((session: Session) => {
 
   /** True when the user had to be asked, so that what was read before is out of date. */
   const obtain = Effect.fnUntraced(function* (withMouse: boolean) {
-    let hadToAsk = false
-    for (; asking || !granted || (withMouse && !granted.stream); hadToAsk = true) {
-      // The question that is open may be for the keyboard alone.
-      if (hadToAsk && !granted) return yield* refused("the desktop ended it at once")
-      const question = (asking ??= yield* Effect.forkIn(ask(withMouse), session.scope))
-      question.addObserver(() => asking === question && (asking = undefined))
-      const unanswered = refused(
-        "that is asking the user there. Nothing was sent. Call again once they have allowed it",
-      )
-      yield* Effect.raceFirst(Fiber.join(question), Effect.andThen(pause(ANSWER_MS), Effect.fail(unanswered)))
-    }
-    return hadToAsk
+    const isGranted = () => granted !== undefined && (!withMouse || granted.stream !== undefined)
+    if (isGranted() && asking === undefined) return false
+    const question = (asking ??= yield* Effect.forkIn(ask(withMouse), session.scope))
+    question.addObserver(() => asking === question && (asking = undefined))
+    const unanswered = refused("that is asking the user there. Nothing was sent. Call again once they have allowed it")
+    yield* Effect.raceFirst(Fiber.join(question), Effect.andThen(pause(ANSWER_MS), Effect.fail(unanswered)))
+    return isGranted() || (yield* refused("the user was asked only for the keyboard. Nothing was sent. Call again"))
   })
 
   /** The portal's dialog is an app like any other, whose button a program could press. */
