@@ -52,14 +52,15 @@ export const pickInDropDown = Effect.fnUntraced(function* (
   })
   // The focus may be in a search field above the list.
   if (!now.focused) yield* move("Tab")
-  // The list's own idea of where it is may be left over from the last time that it was open.
-  if (now.focused?.name !== name) yield* move("Home")
+  if (!now.names.includes(name)) yield* move("Home")
   const passed = new Set<string>()
   for (let moves = 0; now.focused && moves < MAX_MOVES; moves++) {
     if (now.focused.name === name) return yield* press("Enter")
     for (const each of now.names) passed.add(each)
     const place = now.names.indexOf(name)
-    if (!(yield* move(place < 0 ? "PageDown" : place < now.at ? "Up" : "Down"))) break
+    const key = place < 0 ? "PageDown" : place < now.at ? "Up" : "Down"
+    // A list that was open before spends the first key on finding its place.
+    if (!(yield* move(key)) && (moves > 0 || !(yield* move(key)))) break
   }
   yield* press("Esc")
   return yield* passed.size === 0 || passed.has(name)
