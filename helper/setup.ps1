@@ -51,10 +51,15 @@ function Remove-Version([string]$folder) {
 
 function Remove-OldVersions {
   $current = (Split-Path $PSScriptRoot -Leaf) -replace '-elevated$'
-  Get-Versions |
-    Where-Object { $_.Name -notlike "$current*" -and $_.LastWriteTime -lt (Get-Date).AddHours(-1) -and -not (Get-Helper $_.FullName) } |
+  $others = @(Get-Versions | Where-Object { $_.Name -notlike "$current*" })
+  $others | Where-Object { $_.LastWriteTime -lt (Get-Date).AddHours(-1) -and -not (Get-Helper $_.FullName) } |
     ForEach-Object { try { Remove-Version $_.FullName } catch { } }
+  # restart.cmd removes nothing, so while one is left the next start must come here again.
+  if ($others | Where-Object { Test-Path -LiteralPath $_.FullName }) { Remove-KeptTask }
 }
+
+function Get-KeptTask { Join-Path $PSScriptRoot "$(Get-TaskName $PSScriptRoot).task" }
+function Remove-KeptTask { Remove-Item -LiteralPath (Get-KeptTask) -ErrorAction SilentlyContinue }
 
 function Get-TaskName([string]$folder) {
   "Farhand-$($env:USERNAME -replace '\W', '_')-$(Split-Path (Split-Path $folder) -Leaf)-$(Split-Path $folder -Leaf)"
@@ -119,6 +124,9 @@ function Start-ByTask([string]$command, [string]$arguments) {
     Write-Outcome 'timeout'
   } finally {
     $null = Invoke-Schtasks /Delete /F /TN $name
+    # A definition that has worked is kept for restart.cmd.
+    Remove-KeptTask
+    if ([IO.File]::Exists($readyFile)) { try { [IO.File]::Move($xmlFile, (Get-KeptTask)) } catch { } }
     Remove-Item -LiteralPath $xmlFile -ErrorAction SilentlyContinue
   }
 }

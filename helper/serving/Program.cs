@@ -20,7 +20,7 @@ namespace Farhand {
       Displays.MakeProcessDpiAware();
       HeldNote.ReleaseOrphans();
       if (mode == "stdio") RunOnStdio();
-      else RunResident(idleSeconds * 1000L);
+      else using (new StartTask()) RunResident(idleSeconds * 1000L);
     }
 
     internal static Map Hello() { return new Map { { "protocol", Protocol }, { "instance", Instance } }; }
@@ -53,7 +53,6 @@ namespace Farhand {
         byte[] announcement = Encoding.ASCII.GetBytes(JsonWriter.Write(ready));
         File.Delete(Path.Combine(Folder, "error.json"));
         Files.Replace(readyPath, announcement);
-        Workers.Start(StartTask.DeleteIfAbandoned);
         long nextLook = 0;
         KeepHouse(() => {
           if (Call.Now < nextLook) return true;

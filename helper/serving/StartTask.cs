@@ -5,16 +5,30 @@ using System.IO;
 using System.Threading;
 
 namespace Farhand {
-  /// The scheduled task that started this helper. setup.ps1 deletes it, unless its SSH session ends first.
-  static class StartTask {
+  /// Deletes the scheduled task that started this helper. restart.cmd leaves it, and so does a setup.ps1 that is cut off.
+  sealed class StartTask : IDisposable {
     const int WatchMs = 120000, PollMs = 500, DeleteMs = 30000;
+    readonly ManualResetEvent leaving = new ManualResetEvent(false);
+    readonly Thread thread;
 
-    /// setup.ps1 holds start.lock while it runs, and keeps a file named after the task for as long as the task exists.
-    public static void DeleteIfAbandoned() {
+    /// It waits first, because the request that the helper was started for needs the processor.
+    public StartTask() {
       long end = Call.Now + WatchMs;
-      while (Call.Now < end && !Files.Attempt(DeleteOnceSetupIsGone)) Thread.Sleep(PollMs);
+      thread = new Thread(() => {
+        for (bool isLast = false; !isLast;) {
+          isLast = leaving.WaitOne(PollMs) || Call.Now >= end;
+          if (Files.Attempt(DeleteOnceSetupIsGone)) return;
+        }
+      }) { IsBackground = true };
+      thread.Start();
     }
 
+    public void Dispose() {
+      leaving.Set();
+      thread.Join();
+    }
+
+    /// Both scripts hold start.lock while they run, and keep a file named after the task for as long as the task exists.
     static void DeleteOnceSetupIsGone() {
       if (Definitions().Length == 0) return;
       using (File.Open(Path.Combine(Program.Folder, "start.lock"), FileMode.OpenOrCreate, FileAccess.ReadWrite, FileShare.None)) {

@@ -10,7 +10,7 @@ const folder = fileURLToPath(new URL("../../../helper/", import.meta.url))
  */
 export const helperFiles: Record<string, string> = Object.fromEntries(
   readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((path) => /\.(ps1|cs)$/.test(path))
+    .filter((path) => /\.(ps1|cmd|cs)$/.test(path))
     .toSorted()
     .map((path) => [basename(path), readFileSync(join(folder, path), "utf8")]),
 )

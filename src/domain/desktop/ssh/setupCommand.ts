@@ -32,6 +32,17 @@ try { & $script -Action ${setup.action} -TimeoutSeconds ${START_TIMEOUT_MS / 100
 catch { 'FARHAND ' + (ConvertTo-Json -Compress @{ outcome = 'script-failed'; detail = "$($_.FullyQualifiedErrorId): $_" }) }`)
 }
 
+/**
+ * Runs `restart.cmd`, if the `names` in `folder` show that the helper has run from there and has left in good order.
+ * Only a path that needs no quotes means the same to cmd and PowerShell.
+ */
+export const restartCommand = (folder: string, names: ReadonlySet<string>): string | undefined =>
+  !names.has("ready.json") && [...names].some((name) => name.endsWith(".task")) && /^[\w./-]+$/.test(folder)
+    ? `./${folder}/restart.cmd`.replaceAll("/", "\\")
+    : undefined
+
+export const hasRunTask = ({ stderr }: CommandOutput): boolean => stderr.includes("FARHAND asked")
+
 export type StartError = HelperStartFailed | NobodyLoggedOn | PowerShellConstrained
 
 const fromJson = <S extends Schema.Codec<unknown, unknown>>(schema: S) => {

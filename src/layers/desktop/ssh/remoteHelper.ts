@@ -4,8 +4,10 @@ import { HelperStartFailed, HostUnreachable, InvalidTarget } from "../../../doma
 import {
   START_TIMEOUT_MS,
   type SetupAction,
+  hasRunTask,
   parseReadyFile,
   readSetupOutput,
+  restartCommand,
   setupCommand,
 } from "../../../domain/desktop/ssh/setupCommand.ts"
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
@@ -18,6 +20,9 @@ import { helperVersion } from "../helperVersion.ts"
 const COMMAND_MARGIN_MS = 15_000
 /** Each holds a file open on the server. */
 const UPLOADS_AT_ONCE = 100
+/** After this, `setup.ps1` takes over: it finds a helper that was only slow, and says why another did not start. */
+const RESTART_MS = 5_000
+const RESTART_POLL_MS = 15
 
 /** The helper's folders, relative to the user's profile. */
 export const helperFolders = ({ remoteWorkdir: root = ".farhand", elevated }: SshTarget) =>
@@ -39,7 +44,10 @@ const within =
       orElse: () => Effect.fail(new SshFailure({ kind: "failed", message: `no answer within ${ms} ms` })),
     })
 
-/** Each file appears whole or not at all, so clients can upload at the same time and a cut upload does no harm. */
+/**
+ * Gives the names that were there before. Each file appears whole or not at all, so clients can upload at the same
+ * time and a cut upload does no harm.
+ */
 const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, folder }: HelperFolders) {
   const present = Effect.map(files.list(folder), (names) => new Set(names))
   const before = yield* Effect.catch(present, () =>
@@ -61,6 +69,7 @@ const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, f
     upload,
     { concurrency: UPLOADS_AT_ONCE, discard: true },
   )
+  return before
 })
 
 /** The helper's files and process on the machine behind `connection`. `host` names that machine in errors. */
@@ -95,8 +104,20 @@ export const remoteHelper = (
       ),
     )
 
+  const readyFile = `${folders.folder}/ready.json`
+
+  const restart = (sftp: RemoteFiles, command: string) =>
+    connection.exec(command).pipe(
+      Effect.filterOrFail(hasRunTask),
+      Effect.andThen(sftp.readOnceThere(readyFile, () => RESTART_POLL_MS)),
+      Effect.timeout(RESTART_MS),
+      Effect.map((data) => parseReadyFile(data.toString())),
+      Effect.orElseSucceed(() => undefined),
+    )
+
   const setUp = Effect.fnUntraced(function* (action: SetupAction) {
-    yield* uploadMissing(yield* files, folders).pipe(
+    const sftp = yield* files
+    const names = yield* uploadMissing(sftp, folders).pipe(
       within(START_TIMEOUT_MS),
       explain(
         "upload",
@@ -104,13 +125,16 @@ export const remoteHelper = (
           `the helper could not be written to ${folders.folder} in the user's profile (${said}). Check that folder's permissions and the free space.`,
       ),
     )
+    const shortCut = action.action === "start" && restartCommand(folders.folder, names)
+    const restarted = shortCut && (yield* restart(sftp, shortCut))
+    if (restarted) return restarted
     const output = yield* exec(setupCommand(folders.folder, action), START_TIMEOUT_MS + COMMAND_MARGIN_MS)
     return yield* Effect.fromResult(readSetupOutput(host, output))
   })
 
   /** What `ready.json` says, which a dead helper leaves behind too. */
   const announcement = Effect.flatMap(files, (sftp) =>
-    sftp.read(`${folders.folder}/ready.json`).pipe(
+    sftp.read(readyFile).pipe(
       within(connectTimeoutMs),
       Effect.map((data) => parseReadyFile(data.toString())),
       Effect.orElseSucceed(() => undefined),
