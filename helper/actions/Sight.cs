@@ -88,6 +88,7 @@ namespace Farhand {
     }
 
     void Settle() {
+      if (context.Input != null && !InputQueue.AwaitEmpty(window)) return;
       // Toolkits with their own elements update them a frame or two after the input.
       if (context.DrawsLater) Call.Sleep(RepaintMs);
       JavaApps.LetCatchUp(window);

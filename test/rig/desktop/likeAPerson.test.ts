@@ -2,7 +2,7 @@
 import { describe, expect, it, onTestFinished } from "vitest"
 import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
 import { drive, elementIn } from "../../desktop/driver.ts"
-import { launchSample, useRig } from "../support/index.ts"
+import { launchSample, launchWpfSample, useRig } from "../support/index.ts"
 import { launchDesk } from "./apps/desk.ts"
 
 const start = async ({ covered = false, rows = 0, config = {} } = {}) => {
@@ -142,4 +142,23 @@ it("reads at most twice as many of 100,000 rows for a click by name as for one b
   expect(byId).toBeGreaterThan(0)
   expect(await rowsReadFor({ name: "Next" })).toBeLessThanOrEqual(2 * byId)
   expect(await clicks()).toEqual(["next", "next"])
+})
+
+it("leaves the pointer where it is until a busy app has taken the click", async () => {
+  await using app = await launchWpfSample()
+  await using _cover = await launchSample({ x: 1000 })
+  const { call } = drive(DesktopLive, { config: (await useRig()).config })
+  const { basedOn } = await call("screen_read", { window: app.windowId })
+  // Work that the app posts to itself goes before input. This goes on for two seconds after the pointer has come.
+  await app.run(`Add-Type -AssemblyName System.Windows.Forms
+    $script:from = [Windows.Forms.Cursor]::Position; $script:until = $null
+    $script:work = [action] {
+      if (-not $until -and [Windows.Forms.Cursor]::Position -ne $from) { $script:until = [DateTime]::Now.AddSeconds(2) }
+      [Threading.Thread]::Sleep(5)
+      if (-not $until -or [DateTime]::Now -lt $until) { $null = $window.Dispatcher.BeginInvoke($work) }
+    }
+    $window.add_Activated({ $work.Invoke() })`)
+  await call("click", { basedOn, name: "Submit", controlType: "Button" })
+  await app.state()
+  expect(app.clicks()).toEqual(["submit"])
 })
