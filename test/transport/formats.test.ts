@@ -8,7 +8,12 @@ import {
   knownHostsName,
   recordsFor,
 } from "../../src/domain/desktop/ssh/knownHosts.ts"
-import { powerShellString, readSetupOutput, setupCommand } from "../../src/domain/desktop/ssh/setupCommand.ts"
+import {
+  powerShellString,
+  readSetupOutput,
+  restartCommand,
+  setupCommand,
+} from "../../src/domain/desktop/ssh/setupCommand.ts"
 import { parseDestination, sshOptionsFor } from "../../src/domain/desktop/ssh/sshConfig.ts"
 import { newKey } from "./support/standInMachine.ts"
 
@@ -162,6 +167,14 @@ describe("setup commands", () => {
         /^[\w .+/=-]{1,8000}$/,
       )
     }
+  })
+
+  it("restart only a helper that has left in good order, from a folder whose name needs no quotes", () => {
+    const left = new Set(["setup.ps1", "Farhand-ann.task"])
+    expect(restartCommand(".farhand/helper-0a", left)).toBe(".\\.farhand\\helper-0a\\restart.cmd")
+    expect(restartCommand(".farhand/helper-0a", new Set([...left, "ready.json"]))).toBeUndefined()
+    expect(restartCommand(".farhand/helper-0a", new Set(["setup.ps1"]))).toBeUndefined()
+    for (const root of ["my tools", "Zoë", "a&b", "%TEMP%"]) expect(restartCommand(`${root}/h`, left)).toBeUndefined()
   })
 
   it("take no scrap of output for a start", () => {

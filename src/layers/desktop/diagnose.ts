@@ -72,7 +72,8 @@ const channelNames: Record<Channel["kind"], string> = {
   sockets: "the session's own sockets",
 }
 
-const STARTED_BY_TASK = "by a one-time task, since deleted; security software may report its conhost.exe --headless"
+const STARTED_BY_TASK =
+  "by a one-time task, which is then deleted; security software may report its conhost.exe --headless"
 
 const PROBE = powerShellCommand(
   `'FARHAND ' + $PSVersionTable.PSVersion + ' ' + $ExecutionContext.SessionState.LanguageMode`,

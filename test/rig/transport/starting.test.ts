@@ -11,6 +11,7 @@ import {
   setCondition,
   sshCommands,
   useRig,
+  waitFor,
 } from "../support/index.ts"
 
 let rig
@@ -66,6 +67,24 @@ it("starts one helper on the user's desktop for clients that arrive together, an
   const commands = sshCommands().length
   await liveDesktop(config).request("shutdown")
   expect(sshCommands()).toHaveLength(commands)
+})
+
+it("starts again without PowerShell over SSH, leaves no task, and still says why a start fails", async () => {
+  const config = firstStart()
+  const readyFile = join(profileFolder, config.ssh.remoteWorkdir, helperVersion, "ready.json")
+  const startAndStop = async (port = rig.ports.standard) => {
+    const before = sshCommands().length
+    await liveDesktop({ ssh: { ...config.ssh, port } }).request("shutdown")
+    await waitFor("the helper to leave", () => !existsSync(readyFile) && schtasksCalls().at(-1).tasks.length === 0)
+    return sshCommands().slice(before)
+  }
+  const [first] = await tasksMadeBy(startAndStop)
+  for (const port of [rig.ports.standard, rig.ports.powerShell]) {
+    const [task] = await tasksMadeBy(async () => expect((await startAndStop(port))[0]).toMatch(/restart\.cmd$/))
+    expect(task).toBe(first)
+  }
+  during("nobodyLoggedOn")
+  await tasksMadeBy(async () => expect((await liveDesktop(config).failure("ping"))._tag).toBe("NobodyLoggedOn"))
 })
 
 it("starts elevated on German Windows with PowerShell as the shell, no headless console and an awkward folder name", async () => {

@@ -13,7 +13,7 @@ export const helpers = () =>
   inRig(new RegExp(String.raw`^(?!.*(conhost|run)\.exe).*${helperVersion}.farhand\.ps1`, "is"))
 
 /** Commands that were started over SSH, as the helper's setup is. */
-export const setups = () => inRig(/-EncodedCommand/)
+export const setups = () => inRig(/-EncodedCommand|restart\.cmd/)
 
 export const killInRig = (ids) =>
   execFileSync("nsenter", enterArgs(["sh", "-c", `kill -9 ${ids.join(" ")}; true`]), { stdio: "ignore" })
