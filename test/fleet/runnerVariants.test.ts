@@ -21,6 +21,13 @@ describe("names", () => {
     expect([report.compare, ...outline(report)]).toEqual(["tests", "consistent"])
   })
 
+  it("do not take in what a test prints under pytest -sv", () => {
+    const printing = (number) =>
+      stdout("=== test session starts ===", `a.py::test_a[x y] ${number} [1]`, "PASSED", "=== 1 passed in 0.02s ===")
+    const { status, tests } = pair(printing(0.41), printing(0.42))
+    expect([status, tests.runs[0].cases[0].name]).toEqual(["consistent", "test_a[x y]"])
+  })
+
   it("keep their brackets when Vitest skips them", () => {
     const passing = printed("names-vitest3", (text) =>
       text.replace(/↓(.*takes \[1\])/, "✓$1 1ms").replace("8 passed | 3 skipped", "9 passed | 2 skipped"),
@@ -100,6 +107,27 @@ describe("a run that stops with exit code 0", () => {
   )
 })
 
+describe("a failure behind a pipe that hides the exit code", () => {
+  const piped = (output) => judged([on("a", output)], { command_argv: ["sh", "-c", "make test | tee log"] }).status
+
+  it("counts when a Go test panics before its result", () =>
+    expect(piped(stdout("=== RUN   TestAdds", "panic: 1", "FAIL\tsample/a\t0.005s", "FAIL"))).toBe("failed"))
+
+  it.each([
+    ["node-tap", /^ *ok \d+ - prints\n/m],
+    ["tape", /^ok 1 .*\n/m],
+    ["vitest", /^ ✓ test\/.*\n/m],
+    ["jest", /^PASS .*\n/m],
+    ["mocha", /^ *✔ prints.*\n/m],
+    ["pytest", /^tests\/test_plain.*\n/m],
+    ["cargo", /^test panics.*\n/m],
+    ["ctest", /^.* Test #1: .*\n/m],
+  ])("counts when the list of %s does not add up", (name, line) => {
+    const output = usual(`${name}-failing`, (text) => text.replace(line, ""))
+    expect([readTranscript(output, [ROOT]).unaccounted.length, piped(output)]).toEqual([1, "failed"])
+  })
+})
+
 describe("pnpm -r", () => {
   const PNPM = command("pnpm -r test")
   const first = (label) => (text) => {
@@ -142,6 +170,22 @@ describe("what surrounds a runner", () => {
     expect(verdict((text) => text.replace("--- stderr", "sum 42\n$&"))).toBe("divergent")
   })
 
+  it("leaves out tox's steps and times, but not an environment that it skipped", () => {
+    const inTox = (seconds, ...more) =>
+      usual("pytest", (text) =>
+        [
+          `py313: install_package> python -I -m pip install .tox/.tmp/package/${seconds}/a.tar.gz`,
+          "py313: commands[0]> pytest",
+          text.replace(/--- stderr[^]*/, ""),
+          ...more,
+          `  py313: OK (${seconds}.41=setup[0.54]+cmd[${seconds}.87] seconds)`,
+          `  congratulations :) (${seconds}.48 seconds)`,
+        ].join("\n"),
+      )
+    const verdict = (other) => pair(inTox(41), other, command("tox")).status
+    expect([verdict(inTox(7)), verdict(inTox(7, "  py39: SKIP (0.05 seconds)"))]).toEqual(["consistent", "divergent"])
+  })
+
   it("leaves out MSBuild's steps before ctest", () => {
     const steps = [
       "MSBuild version 17.14.10+8b8e13593 for .NET Framework",
@@ -155,10 +199,17 @@ describe("what surrounds a runner", () => {
   })
 })
 
-it("sees that ctest found no test, although it exits with 0", () => {
-  const none = { stdout: `Test project ${ROOT}\n`, stderr: "No tests were found!!!\n" }
-  expect(pair(none, none, command("ctest --output-on-failure")).notes).toContain("The runner found no test.")
-  const queue = { ...command("ctest -R {items}"), items: ["misspelt"] }
+it.each([
+  ["ctest -R", `Test project ${ROOT}\n`, "No tests were found!!!\n"],
+  ["jest --passWithNoTests", "No tests found, exiting with code 0\n", ""],
+  ["vitest run --passWithNoTests", `\n RUN  v3.2.7 ${ROOT}\n\nNo test files found, exiting with code 0\n\n`, "include: **\n"],
+])("sees that %s found no test, although it exits with 0", (line, stdout, stderr) => {
+  const none = { stdout, stderr }
+  expect(pair(none, none, command(`${line} misspelt`))).toMatchObject({
+    status: "consistent",
+    notes: expect.arrayContaining(["The runner found no test."]),
+  })
+  const queue = { ...command(`${line} {items}`), items: ["misspelt"] }
   expect(judged([on("a", none, { lease: { items: ["misspelt"] } })], queue).missing).toEqual(["misspelt"])
 })
 

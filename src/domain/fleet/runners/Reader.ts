@@ -22,6 +22,8 @@ export interface Reading {
   readonly trailing?: number
   /** Undefined when what the runner listed does not add up to its totals. */
   readonly run: Omit<TestRun, "runner" | "packed"> | undefined
+  /** What it says of the whole run. A failure there counts even when there is no `run`. */
+  readonly totals: Counts
   readonly earlyLines?: Lines
 }
 
@@ -53,6 +55,9 @@ export const testCase = (file: string, name: string, status: TestStatus, more: P
   duration_ms: 0,
   ...more,
 })
+
+/** For a runner that says in one line that it found no test. */
+export const NOTHING_FOUND = { totals: NO_TESTS, run: { detail: "tests", totals: NO_TESTS, cases: [], files: [] } } as const
 
 export const fileCounts = (file: string, counts: Partial<Counts>) => ({
   file: file.replaceAll("\\", "/"),

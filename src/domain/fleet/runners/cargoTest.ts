@@ -50,12 +50,12 @@ export const cargoTest: Reader = {
         testCase("", name, failures.has(name) ? "failed" : ignored ? "skipped" : "passed", failures.get(name)),
       )
     const trailing = trailingLines(passage, /^all doctests ran in /)
-    if (totalOf(totals) !== numberBefore(body[0]!, "tests?")) return { trailing, run: undefined }
+    if (totalOf(totals) !== numberBefore(body[0]!, "tests?")) return { trailing, totals, run: undefined }
     if (listed.length === 0 && totalOf(totals) > 0) {
       const cases = [...failures].map(([name, more]) => testCase("", name, "failed", more))
-      return { trailing, run: { detail: "totals", totals, cases, files: [] } }
+      return { trailing, totals, run: { detail: "totals", totals, cases, files: [] } }
     }
     const addsUp = sameCounts(countsOf(listed), totals)
-    return { trailing, run: addsUp ? { detail: "tests", totals, cases: listed, files: [] } : undefined }
+    return { trailing, totals, run: addsUp ? { detail: "tests", totals, cases: listed, files: [] } : undefined }
   },
 }

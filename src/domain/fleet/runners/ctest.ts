@@ -32,12 +32,14 @@ export const ctest: Reader = {
     }
     const cases = [...byNumber.values()]
     const totals = countsOf(cases)
+    const failed = numberBefore(last, "tests? failed")
     const addsUp =
       cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0] ?? 0) &&
-      totals.failed === numberBefore(last, "tests? failed")
+      totals.failed === failed
     return {
       before: firstPlace(body, /^Test project |^ +Start +\d+: /),
       trailing: trailingLines(passage, AFTER_TOTALS),
+      totals: { ...totals, failed },
       run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined,
     }
   },

@@ -1,7 +1,7 @@
 // `go test` prints no totals, so each package is a run of its own, and every test that starts must end.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { countsOf, type TestCase } from "../TestResults.ts"
+import { countsOf, NO_TESTS, type TestCase } from "../TestResults.ts"
 import { fileCounts, firstPlace, messageAt, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 const PACKAGE =
@@ -57,18 +57,19 @@ export const goTest: Reader = {
       }
       results.push(testCase(file, name.replaceAll("/", " > "), status, more))
     }
+    const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))
+    const totals = { ...NO_TESTS, ...(outcome === "FAIL" ? { failed: 1 } : !empty && { passed: 1 }) }
     const span = {
+      totals,
       before: firstPlace(
         body,
         /=== RUN {3}|^--- FAIL: |^(?:PASS|FAIL)$|^testing: warning: no tests to run|^goos: |^-test\.shuffle /,
       ),
       trailing: trailingLines(passage, /^FAIL$/),
     }
-    const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))
-    const own = fileCounts(file, outcome === "FAIL" ? { failed: 1 } : empty ? {} : { passed: 1 })
+    const own = fileCounts(file, totals)
     const counts = countsOf(results)
     if (started === 0 && !empty) {
-      const { file: _, ...totals } = own
       const run = { totals, cases: results, files: [own] }
       // In the verbose form, a package that prints no PASS has left its TestMain before any test.
       const leftEarly = outcome === "ok  " && !body.includes("PASS") && passage.anywhere(STARTED)

@@ -4,6 +4,7 @@ import {
   firstPlace,
   indentOf,
   messageAt,
+  NOTHING_FOUND,
   numberBefore,
   type Reader,
   testCase,
@@ -17,11 +18,12 @@ const LOGS = /^ {2}(?:● Console$|console\.\w+)/
 
 export const jest: Reader = {
   runner: "Jest",
-  command: /^(?:jest|react-scripts test)\b/,
-  ends: /^Tests: +(?:\d+ [a-z]+, )*\d+ total$/,
+  command: /^(?:jest|(?:react-scripts|craco) test)\b/,
+  ends: /^(?:Tests: +(?:\d+ [a-z]+, )*\d+ total|No tests found, exiting with code 0)$/,
   stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text) && !/^Tests: +\d/m.test(text),
   read: (passage) => {
     const { body, last } = passage
+    if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: body.length }
     const suites = body.at(-1) ?? ""
     if (!suites.startsWith("Test Suites: ")) return undefined
     const totals = {
@@ -67,6 +69,7 @@ export const jest: Reader = {
 
     const unnamed_files = numberBefore(suites, "skipped")
     const span = {
+      totals,
       before: Math.min(firstPlace(body, FILE), body.length - 1),
       trailing: trailingLines(passage, /^(?:Snapshots: |Time: |Seed: |Ran all test suites)/),
     }

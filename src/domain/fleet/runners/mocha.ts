@@ -29,7 +29,7 @@ const startOf = (body: Lines) => {
 
 export const mocha: Reader = {
   runner: "Mocha",
-  command: /^_?mocha\b/,
+  command: /^(?:_|ts-)?mocha\b/,
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
   stoppedEarly: (text, named) =>
     named && /(?:^|\n)\n\n {2}\S|Exception during run: /.test(text) && !/^ {2}\d+ passing /m.test(text),
@@ -66,10 +66,10 @@ export const mocha: Reader = {
       printing &&= !pass && !other
     }
     if (listed.length === 0 && passed + failed + skipped > 0)
-      return { before, trailing, run: { detail: "totals", totals, cases: failures, files: [] } }
+      return { before, trailing, totals, run: { detail: "totals", totals, cases: failures, files: [] } }
     const cases =
       failures.length === failed ? [...listed.filter(({ status }) => status !== "failed"), ...failures] : listed
     const addsUp = sameCounts(countsOf(listed), totals)
-    return { before, trailing, run: addsUp ? { detail: "tests", totals, cases, files: [], unsure_suites } : undefined }
+    return { before, trailing, totals, run: addsUp ? { detail: "tests", totals, cases, files: [], unsure_suites } : undefined }
   },
 }

@@ -142,6 +142,7 @@ export const nodeTest: Reader = {
     return {
       before: tap ? 0 : Math.min(firstPlace(body, SPEC_MARK), body.length - SUMMARY.length),
       trailing,
+      totals,
       run: addsUp ? { detail: "tests", totals, cases, files: [], ...(failed_in && { failed_in }) } : undefined,
       earlyLines: tap
         ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => line.slice(2).replace(/\\([\\#])/g, "$1"))

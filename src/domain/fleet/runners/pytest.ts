@@ -15,6 +15,8 @@ const PROGRESS = /(?<! ) +\[ *(?:\d+%|\d+\/\d+)\]$/
 const VERBOSE = new RegExp(String.raw`^(\S[^:]*)::(.+?)(?: <- \S+)?(?: ${OUTCOME}(?: \(.*)?)?$`)
 const FROM_WORKER = new RegExp(String.raw`^\[gw\d+\] (?:\[[ \d%/]+\] )?${OUTCOME} ([^:]+)::(.+?)(?: <- \S+)?$`)
 const OUTCOME_ALONE = new RegExp(String.raw`^${OUTCOME}(?: \(.*)?$`)
+/** With capture off, what a test prints follows its name. */
+const ID = /^[^\s[]*(?:\[.*?\](?= |$))?/
 const MARKS = /^(?:(\S.*?\.\w+) )?([.sxXFERuy,-]+)$/
 
 const named = (file: string, id: string, status: TestStatus, more?: Partial<TestCase>) =>
@@ -28,7 +30,7 @@ const verboseCases = (lines: Lines) => {
   for (const line of lines) {
     const [worker, own] = [FROM_WORKER.exec(line), VERBOSE.exec(line)]
     if (worker) [file, id] = [worker[2]!, worker[3]!]
-    else if (own && /\.\w+$/.test(own[1]!)) [file, id] = [own[1]!, own[2]!]
+    else if (own && /\.\w+$/.test(own[1]!)) [file, id] = [own[1]!, own[3] ? own[2]! : ID.exec(own[2]!)![0]]
     const outcome = OUTCOMES[worker?.[1] ?? own?.[3] ?? OUTCOME_ALONE.exec(line)?.[1] ?? ""]
     if (outcome === "rerun") rerun.add(file + id)
     else if (outcome && id)
@@ -96,7 +98,7 @@ export const pytest: Reader = {
     const listed = verboseCases(lines)
     if (listed.length > 0 && countsOf(listed).passed === totals.passed) {
       const cases = failures.length > 0 ? [...listed.filter(({ status }) => status !== "failed"), ...failures] : listed
-      return { before, run: { ...run("tests", countsOf(listed)), cases, files: [] } }
+      return { before, totals, run: { ...run("tests", countsOf(listed)), cases, files: [] } }
     }
     const marked = markedFiles(lines)
     const counts = sumOf(marked.map((one) => one.counts))
@@ -106,10 +108,10 @@ export const pytest: Reader = {
         .filter(({ marks, counts }) => marks.includes("R") && counts.failed === 0)
         .map(({ counts: { file } }) => testCase(file, file || "a test", "passed", { flaky: true }))
       const detail = files.length === marked.length ? "files" : "totals"
-      return { before, run: { ...run(detail, counts), cases: [...failures, ...flaky], files } }
+      return { before, totals, run: { ...run(detail, counts), cases: [...failures, ...flaky], files } }
     }
     // With capture off there is no percentage, and what tests print is mixed with the marks.
     const uncaptured = !progress.some((line) => PROGRESS.test(line))
-    return { before, run: uncaptured ? { ...run("totals", totals), cases: failures, files: [] } : undefined }
+    return { before, totals, run: uncaptured ? { ...run("totals", totals), cases: failures, files: [] } : undefined }
   },
 }

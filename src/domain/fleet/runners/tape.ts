@@ -30,9 +30,10 @@ export const tape: Reader = {
         return testCase("", name, statusOf(countsOf(assertions)), message ? { message } : {})
       })
     const trailing = trailingLines(passage, /^# (?:ok|(?:skip|todo|fail) {2}\d+)$/)
-    const failed = [1, 2, 3].map((distance) => /^# fail {2}(\d+)$/.exec(after(distance))?.[1]).find(Boolean) ?? 0
+    const failed = Number(/# fail {2}(\d{1,9})/.exec([1, 2, 3].slice(0, trailing).map(after).join())?.[1] ?? 0)
     const listed = tests.flatMap(({ assertions }) => assertions)
-    const addsUp = listed.length === Number(total) && countsOf(listed).failed === Number(failed)
-    return { trailing, run: addsUp ? { detail: "tests", totals: countsOf(cases), cases, files: [] } : undefined }
+    const addsUp = listed.length === Number(total) && countsOf(listed).failed === failed
+    const totals = countsOf(cases)
+    return { trailing, totals: { ...totals, failed }, run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined }
   },
 }

@@ -110,7 +110,10 @@ export const readTranscript = (
   const other = withoutBanners(printed, new Set(found.map(({ runner }) => runner))).join("\n")
   const packed = (cases: ReadonlyArray<TestCase>) => (pack ? packCases(cases, 100) : { cases })
   return {
-    runs: found.flatMap(({ runner, run }): Array<TestRun> => (run ? [{ runner, ...run, ...packed(run.cases) }] : [])),
+    runs: found.flatMap(({ runner, run, totals }): Array<TestRun> => {
+      if (run) return [{ runner, ...run, ...packed(run.cases) }]
+      return totals.failed > 0 ? [{ runner, detail: "totals", totals, cases: [], files: [] }] : []
+    }),
     unaccounted: [...new Set(found.filter(({ run }) => run === undefined).map(({ runner }) => runner))],
     other: other.length > MAX_OTHER_CHARS ? `(${other.length} characters with the hash ${sha256(other)})` : other,
     scripts: scriptsIn(stdout, stderr),

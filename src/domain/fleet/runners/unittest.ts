@@ -65,6 +65,7 @@ export const unittest: Reader = {
       ended ||= line === "ok" || line.endsWith(" ... ok")
     }
     const span = {
+      totals,
       before: Math.min(...[STARTED, /^[.sxFEu]+$/, RULE].map((one) => firstPlace(body, one))),
       trailing: 2,
     }

@@ -1,9 +1,11 @@
 import { type Counts, countsOf, sameCounts, sumOf, type TestCase, totalOf } from "../TestResults.ts"
 import {
   fileCounts,
+  firstPlace,
   leftOpen,
   type Lines,
   messageAt,
+  NOTHING_FOUND,
   numberBefore,
   type Reader,
   testCase,
@@ -48,11 +50,12 @@ export const vitest: Reader = {
   runner: "Vitest",
   command: /^vitest\b/,
   begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
-  ends: /^ +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))$/,
+  ends: /^(?: +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))|No test files found, exiting with code 0)$/,
   stoppedEarly: (text) =>
-    /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) && leftOpen(text, /^ RUN +v\d/gm, /^ +Tests {2}/gm),
+    /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) && leftOpen(text, /^ RUN +v\d/gm, /^(?: +Tests {2}|No test files found)/gm),
   read: (passage) => {
     const { body, last, stderr } = passage
+    if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: firstPlace(body, vitest.begins!) }
     if (!body.slice(-3).some((line) => /^ *Test Files {2}/.test(line))) return undefined
     const totals = countsIn(last)
     const files = []
@@ -71,7 +74,7 @@ export const vitest: Reader = {
     const failures = anyFailed ? [...failuresIn(body), ...failuresIn(stderr)] : []
     const trailing = trailingLines(passage, AFTER_TOTALS)
     const errors = numberBefore([1, 2].map(passage.after).find((line) => /^ +Errors {2}/.test(line)) ?? "", "errors?")
-    if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, run: undefined }
+    if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, totals, run: undefined }
 
     if (listed.length > 0 && files.length === 0) {
       const explained = new Map(failures.map((test) => [key(test), test]))
@@ -83,14 +86,15 @@ export const vitest: Reader = {
       const counts = countsOf(listed)
       const addsUp = sameCounts({ ...counts, skipped: Math.max(counts.skipped, totals.skipped) }, totals)
       const detail = counts.skipped === totals.skipped ? "tests" : "totals"
-      return { trailing, run: addsUp ? { detail, totals, cases, files, errors } : undefined }
+      return { trailing, totals, run: addsUp ? { detail, totals, cases, files, errors } : undefined }
     }
     const cases = [...failures, ...flaky]
     // The dot and minimal reporters name no file, or only those that failed.
     if (files.every(({ failed }) => failed > 0) && !sameCounts(sumOf(files), totals))
-      return { trailing, run: { detail: "totals", totals, cases, files: [], errors } }
+      return { trailing, totals, run: { detail: "totals", totals, cases, files: [], errors } }
     return {
       trailing,
+      totals,
       run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files, errors } : undefined,
     }
   },

@@ -1,4 +1,4 @@
-// What the programs around a test runner print about themselves: package managers, make, CMake, cargo and coverage tools.
+// What the programs around a test runner print about themselves: package managers, make, tox, CMake, cargo and coverage tools.
 import type { Lines, Reader } from "./Reader.ts"
 
 const BANNER = new RegExp(
@@ -9,6 +9,8 @@ const BANNER = new RegExp(
     String.raw`\(node:\d+\) |\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
     // make echoes a step only when it has to take it.
     String.raw`(?:\S*[/-])?(?:g?cc|[cg]\+\+|clang(?:\+\+)?|rustc|javac|go build|ar|ranlib|mkdir) `,
+    // tox names each step, and times each environment.
+    String.raw`[\w.-]+: (?:_?[a-z]+_\w+|venv|freeze|_exit|commands\w*\[\d+\](?: \S+)?)> | *[\w.-]+: OK (?:\(|\S in )[\d.]| {2}congratulations :\) `,
     String.raw` *% Coverage report from `,
   ].join("|")})`,
 )
@@ -72,7 +74,7 @@ export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Arra
 }
 
 const LAUNCHER =
-  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv) run|(?:python[\d.]*|py|coverage run)(?: -[XW] [^\s-]\S*| -[\w.]+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
+  /^(?:\w+=\S* |(?:npx|bunx|nyc|c8|env|cross-env|(?:npm|pnpm) exec|(?:uv|poetry|pipenv|pdm|hatch) run|(?:python[\d.]*|py|coverage run)(?: -[XW] [^\s-]\S*| -[\w.]+)*? -m)(?: --?[\w-]+(?:=\S*)?)* )/
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn) /
 
 const withoutLaunchers = (command: string): string => {
