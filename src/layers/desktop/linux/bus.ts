@@ -1,4 +1,5 @@
 /** One D-Bus connection over any stream. `dbus-native` encodes the messages; its own login sends the wrong machine's uid. */
+import { unescape } from "node:querystring"
 import type { Duplex } from "node:stream"
 // @ts-expect-error The package has no types for this module.
 import untyped from "dbus-native/lib/message.js"
@@ -175,5 +176,5 @@ export type Bus = Effect.Success<ReturnType<typeof openBus>>
 /** The socket of an address such as `unix:path=/run/user/1000/bus,guid=...`. An abstract one starts with a zero byte. */
 export const socketOf = (address: string) => {
   const [, kind, name] = /unix:(?:[^;]*,)?(path|abstract)=([^,;]+)/.exec(address) ?? []
-  return name && `${kind === "abstract" ? "\0" : ""}${decodeURIComponent(name)}`
+  return name && `${kind === "abstract" ? "\0" : ""}${unescape(name)}`
 }
