@@ -202,7 +202,11 @@ describe("what surrounds a runner", () => {
 it.each([
   ["ctest -R", `Test project ${ROOT}\n`, "No tests were found!!!\n"],
   ["jest --passWithNoTests", "No tests found, exiting with code 0\n", ""],
-  ["vitest run --passWithNoTests", `\n RUN  v3.2.7 ${ROOT}\n\nNo test files found, exiting with code 0\n\n`, "include: **\n"],
+  [
+    "vitest run --passWithNoTests",
+    `\n RUN  v3.2.7 ${ROOT}\n\nNo test files found, exiting with code 0\n\n`,
+    "include: **\n",
+  ],
 ])("sees that %s found no test, although it exits with 0", (line, stdout, stderr) => {
   const none = { stdout, stderr }
   expect(pair(none, none, command(`${line} misspelt`))).toMatchObject({

@@ -1,8 +1,6 @@
 import * as Schema from "effect/Schema"
 import { TestCase, TestStatus } from "./TestResults.ts"
-
-const Strings = Schema.Array(Schema.String)
-const TextOrNull = Schema.NullOr(Schema.String)
+import { NullableString, Strings } from "./wire/basics.ts"
 
 export const Verdict = Schema.Literals([
   "consistent",
@@ -21,8 +19,7 @@ export type RunStatus = typeof RunStatus.Type
 /** Whether the command passed everywhere with nothing unexplained. */
 export const passes = (status: string): boolean => status === "consistent" || status === "divergent-platform"
 
-export const PartialReason = Schema.Literals(["mixed", "lost", "refused", "incomplete"])
-export type PartialReason = typeof PartialReason.Type
+const PartialReason = Schema.Literals(["mixed", "lost", "refused", "incomplete"])
 
 export const Outcome = Schema.Literals(["ok", "failed", "refused", "unverifiable", "expired", "cancelled", "pending"])
 export type Outcome = typeof Outcome.Type
@@ -46,8 +43,8 @@ export const MachineRow = Schema.Struct({
   attempt: Schema.Int,
   lease_state: Schema.String,
   outcome: Outcome,
-  status: TextOrNull,
-  refusal_reason: TextOrNull,
+  status: NullableString,
+  refusal_reason: NullableString,
   exit_code: Schema.NullOr(Schema.Int),
   reasons: Strings,
   /** The machine's name, with the slice or batch in a split. */
@@ -58,7 +55,7 @@ export const MachineRow = Schema.Struct({
   retried: Schema.optionalKey(Schema.Boolean),
   /** Of its youngest failure. Left out when no earlier run tells. */
   age: Schema.optionalKey(Age),
-  os: TextOrNull,
+  os: NullableString,
   duration_ms: Schema.NullOr(Schema.Finite),
   items: Schema.optionalKey(Strings),
   /** Those of `items` whose tests failed; all of them when the runner does not say which. */
@@ -155,7 +152,7 @@ export const Report = Schema.Struct({
   /** The variables that the run set, less their secrets. */
   env: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
   mode: Schema.String,
-  split: TextOrNull,
+  split: NullableString,
   /** `text`, `lines`, `exit_code` or `tests`. */
   compare: Schema.String,
   synced: Schema.Boolean,
@@ -163,9 +160,9 @@ export const Report = Schema.Struct({
   halt: Schema.String,
   write: Schema.Boolean,
   created_at: Schema.String,
-  created_by: TextOrNull,
+  created_by: NullableString,
   cancelled: Schema.Boolean,
-  expected: Schema.Struct({ base_commit: TextOrNull, base_tree: TextOrNull, command_hash: Schema.String }),
+  expected: Schema.Struct({ base_commit: NullableString, base_tree: NullableString, command_hash: Schema.String }),
   machines: Schema.Array(MachineRow),
   /** Paired machines that did not take part. */
   absent: Schema.Array(

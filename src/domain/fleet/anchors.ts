@@ -4,6 +4,7 @@ export const FINGERPRINT_ALGO = "git-temp-index-tree/v1"
 
 /** A SHA-1 or SHA-256 object id. Ids from the wire become git arguments, so nothing else may pass for one. */
 export const GitId = Schema.String.check(Schema.isPattern(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/))
+export const isGitId = Schema.is(GitId)
 
 /** A path, from the repository's root, that differs from the commit. `entry` is `MODE ID`, or null when it is deleted. */
 export const PathChange = Schema.Struct({ path: Schema.String, entry: Schema.NullOr(Schema.String) })

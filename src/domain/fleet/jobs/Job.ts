@@ -2,11 +2,10 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { intBetween } from "../../config/fields.ts"
-import { LIMITS, NonEmptyText, Text } from "../wire/basics.ts"
+import { Argv, LIMITS, NonEmptyText, Text } from "../wire/basics.ts"
 import { Compare } from "../wire/task.ts"
 
 const List = Schema.Array(NonEmptyText)
-const Argv = Schema.Array(Text).check(Schema.isMinLength(1))
 
 /** The keys that take one value or a list, as their flags can be repeated. */
 export const lists = {

@@ -1,10 +1,9 @@
 // How far a run has come, and how long it may still take.
+import { sumAll } from "effect/Number"
 import type { Progress } from "../wire/events.ts"
 import { isOpen, type Lease } from "../wire/run.ts"
 import { slicesOf } from "../wire/task.ts"
 import type { RunPlan } from "./stored.ts"
-
-const sum = (values: ReadonlyArray<number>) => values.reduce((total, value) => total + value, 0)
 
 const hasFailed = ({ outcome }: Lease) => outcome === "nonzero_exit" || outcome === "timeout" || outcome === "crashed"
 
@@ -24,8 +23,8 @@ const pacesOf = (
   const paceIn = (some: ReadonlyArray<Lease> = []) =>
     some.length === 0
       ? undefined
-      : sum(some.map(({ started_at, ended_at }) => Date.parse(ended_at!) - Date.parse(started_at!))) /
-        sum(some.map(weightOf))
+      : sumAll(some.map(({ started_at, ended_at }) => Date.parse(ended_at!) - Date.parse(started_at!))) /
+        sumAll(some.map(weightOf))
   const [byMachine, overall] = [Map.groupBy(timed, ({ machine_id }) => machine_id), paceIn(timed)]
   return new Map(
     workers.map(({ machine_id, pace, last_ms }) => {
@@ -38,7 +37,8 @@ const pacesOf = (
 const timeLeft = (plan: RunPlan, leases: ReadonlyArray<Lease>, waiting: ReadonlyArray<string>, now: number) => {
   const { task, workers, weights } = plan
   const weightOfItem = new Map(task.items?.map((item, place) => [item, weights?.[place] ?? 1]))
-  const weightOf = ({ items }: Pick<Lease, "items">) => (items ? sum(items.map((item) => weightOfItem.get(item)!)) : 1)
+  const weightOf = ({ items }: Pick<Lease, "items">) =>
+    items ? sumAll(items.map((item) => weightOfItem.get(item)!)) : 1
   const paces = pacesOf(plan, leases, weightOf)
   const open = Map.groupBy(leases.filter(isOpen), ({ machine_id }) => machine_id)
   let [longest, work, speed] = [0, weightOf({ items: waiting }), 0]
@@ -49,8 +49,8 @@ const timeLeft = (plan: RunPlan, leases: ReadonlyArray<Lease>, waiting: Readonly
       const [expected, spent] = [weightOf(lease) * pace, lease.started_at ? now - Date.parse(lease.started_at) : 0]
       return spent > expected * OVERRUN && waiting.length === 0 ? NaN : Math.max(0, expected - spent)
     })
-    longest = Math.max(longest, sum(rests) / slots, ...rests)
-    work += sum(rests) / pace
+    longest = Math.max(longest, sumAll(rests) / slots, ...rests)
+    work += sumAll(rests) / pace
     speed += slots / pace
   }
   const left = Math.max(longest, work / speed)
@@ -68,7 +68,7 @@ export const progressOf = (plan: RunPlan, leases: ReadonlyArray<Lease>, now: num
   return {
     unit,
     total,
-    done: total - waiting.length - sum(latest.filter(isOpen).map(({ items }) => items?.length ?? 1)),
+    done: total - waiting.length - sumAll(latest.filter(isOpen).map(({ items }) => items?.length ?? 1)),
     failed: latest.filter(hasFailed).length,
     elapsed_ms: now - Date.parse(task.created_at),
     left_ms: timeLeft(plan, leases, waiting, now),

@@ -1,3 +1,4 @@
+import { sumAll } from "effect/Number"
 import { posix } from "node:path"
 import { LIMITS } from "../wire/basics.ts"
 import type { Envelope } from "../wire/envelope.ts"
@@ -11,8 +12,7 @@ export type Timings = ReadonlyArray<readonly [item: string, samples: ReadonlyArr
 const MACHINES_KEPT = 3
 const FITTING_ROUNDS = 12
 
-const sum = (values: ReadonlyArray<number>) => values.reduce((total, value) => total + value, 0)
-const mean = (values: ReadonlyArray<number>) => sum(values) / values.length
+const mean = (values: ReadonlyArray<number>) => sumAll(values) / values.length
 
 /**
  * Splits each duration into the item's weight times the machine's pace. Items that ran on two machines fix the
@@ -64,7 +64,7 @@ const testTimes = ({ tests }: Envelope, cwd: string, items: ReadonlyArray<string
   const byFile = Map.groupBy(tests?.cases ?? [], (test) => test.file)
   const cases = items.map((item) => byFile.get(posix.join(cwd, item)))
   return cases.every((found) => found !== undefined)
-    ? cases.map((found) => 1 + sum(found.map((test) => Math.max(test.duration_ms, 0))))
+    ? cases.map((found) => 1 + sumAll(found.map((test) => Math.max(test.duration_ms, 0))))
     : undefined
 }
 
@@ -77,7 +77,7 @@ export const learn = (timings: Timings, { task, leases }: RunRecord): Timings =>
   for (const { items = [], envelope, machine_id } of leases) {
     if (!envelope?.duration_ms || (envelope.status !== "ok" && envelope.status !== "nonzero_exit")) continue
     const shares = testTimes(envelope, task.cwd_rel, items) ?? items.map((item) => expected.get(item) ?? 1)
-    const msPerShare = envelope.duration_ms / sum(shares)
+    const msPerShare = envelope.duration_ms / sumAll(shares)
     for (const [place, item] of items.entries()) {
       const others = (next.get(item) ?? []).filter(([machine]) => machine !== machine_id).slice(1 - MACHINES_KEPT)
       next.delete(item)

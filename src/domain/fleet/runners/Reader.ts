@@ -57,7 +57,10 @@ export const testCase = (file: string, name: string, status: TestStatus, more: P
 })
 
 /** For a runner that says in one line that it found no test. */
-export const NOTHING_FOUND = { totals: NO_TESTS, run: { detail: "tests", totals: NO_TESTS, cases: [], files: [] } } as const
+export const NOTHING_FOUND = {
+  totals: NO_TESTS,
+  run: { detail: "tests", totals: NO_TESTS, cases: [], files: [] },
+} as const
 
 export const fileCounts = (file: string, counts: Partial<Counts>) => ({
   file: file.replaceAll("\\", "/"),

@@ -34,8 +34,7 @@ export const ctest: Reader = {
     const totals = countsOf(cases)
     const failed = numberBefore(last, "tests? failed")
     const addsUp =
-      cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0] ?? 0) &&
-      totals.failed === failed
+      cases.length - disabled.size === Number(/(?<= )\d+$/.exec(last)?.[0] ?? 0) && totals.failed === failed
     return {
       before: firstPlace(body, /^Test project |^ +Start +\d+: /),
       trailing: trailingLines(passage, AFTER_TOTALS),

@@ -70,6 +70,11 @@ export const mocha: Reader = {
     const cases =
       failures.length === failed ? [...listed.filter(({ status }) => status !== "failed"), ...failures] : listed
     const addsUp = sameCounts(countsOf(listed), totals)
-    return { before, trailing, totals, run: addsUp ? { detail: "tests", totals, cases, files: [], unsure_suites } : undefined }
+    return {
+      before,
+      trailing,
+      totals,
+      run: addsUp ? { detail: "tests", totals, cases, files: [], unsure_suites } : undefined,
+    }
   },
 }

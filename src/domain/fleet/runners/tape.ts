@@ -34,6 +34,10 @@ export const tape: Reader = {
     const listed = tests.flatMap(({ assertions }) => assertions)
     const addsUp = listed.length === Number(total) && countsOf(listed).failed === failed
     const totals = countsOf(cases)
-    return { trailing, totals: { ...totals, failed }, run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined }
+    return {
+      trailing,
+      totals: { ...totals, failed },
+      run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined,
+    }
   },
 }

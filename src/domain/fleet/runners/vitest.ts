@@ -52,7 +52,8 @@ export const vitest: Reader = {
   begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
   ends: /^(?: +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))|No test files found, exiting with code 0)$/,
   stoppedEarly: (text) =>
-    /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) && leftOpen(text, /^ RUN +v\d/gm, /^(?: +Tests {2}|No test files found)/gm),
+    /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) &&
+    leftOpen(text, /^ RUN +v\d/gm, /^(?: +Tests {2}|No test files found)/gm),
   read: (passage) => {
     const { body, last, stderr } = passage
     if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: firstPlace(body, vitest.begins!) }

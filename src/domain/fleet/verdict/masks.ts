@@ -1,8 +1,7 @@
 // Evens out what differs between any two machines that print the same thing: colours, line endings and the project's folder.
+import { escape as escapeRegExp } from "effect/RegExp"
 import { withoutEscapes } from "../terminalText.ts"
 import type { ComparePolicy } from "../wire/task.ts"
-
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
 /** The ways in which programs print a folder: as it is, with `/`, inside JSON, and inside a file URL. */
 export const spellings = (folder: string): Array<string> => {

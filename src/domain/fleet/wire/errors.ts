@@ -2,7 +2,7 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as Schema from "effect/Schema"
 import * as SchemaTransformation from "effect/SchemaTransformation"
 
-export const STATUS_OF_CODE = {
+const STATUS_OF_CODE = {
   BAD_REQUEST: 400,
   PAIRING_INVALID: 400,
   PAIRING_EXPIRED: 400,

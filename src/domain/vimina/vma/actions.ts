@@ -1,7 +1,7 @@
 import type { Value } from "./values.ts"
 
 /** The built-ins that work by the names of windows and elements, as recorded scripts do. Vimina's engine has none of them. */
-export const elementActionParameters = {
+const elementActionParameters = {
   launch: ["name", "args?"],
   useWindow: ["title?", "program?", "timeout?"],
   useDialog: ["title", "timeout?"],
@@ -24,8 +24,6 @@ export const elementActionParameters = {
   fail: ["message"],
   notRecorded: ["what"],
 } as const satisfies Record<string, ReadonlyArray<string>>
-
-export type ElementActionName = keyof typeof elementActionParameters
 
 export const isElementAction = (name: string | undefined): boolean => Object.hasOwn(elementActionParameters, name ?? "")
 

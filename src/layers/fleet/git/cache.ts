@@ -94,6 +94,8 @@ export const withScratchIndex = <A, E>(cached: Cached, use: (index: string) => E
       ),
   )
 
+export const TREES_BETWEEN_PRUNES = 12
+
 /** Removes the objects that were written before `sinceMs`, unless one of `trees` holds them. */
 export const pruneObjects = Effect.fnUntraced(function* (
   cached: Cached,

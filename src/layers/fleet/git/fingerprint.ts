@@ -15,7 +15,7 @@ import { type Anchors, Uncommitted, uncommittedOf } from "../../../domain/fleet/
 import { sha256 } from "../../../domain/sha256.ts"
 import { renameInsisting, replaceFile } from "../../replaceFile.ts"
 import { addFiles } from "./addFiles.ts"
-import { inCache, pruneObjects, withScratchIndex } from "./cache.ts"
+import { inCache, pruneObjects, TREES_BETWEEN_PRUNES, withScratchIndex } from "./cache.ts"
 import type { Checkout } from "./checkout.ts"
 import { conversionRules, isAttributesFile, lineEndings } from "./conversionRules.ts"
 import { diffTrees, isSubmodule } from "./git.ts"
@@ -38,7 +38,6 @@ type Kept = typeof Kept.Type
 const decodeKept = Schema.decodeUnknownOption(Schema.fromJsonString(Kept))
 
 const MAX_SCANS = 5
-const TREES_BETWEEN_PRUNES = 12
 
 const keptFile = (checkout: Checkout) => join(checkout.cache, "kept-2.json")
 const keptIndex = (checkout: Checkout, kept: Kept) =>

@@ -10,14 +10,12 @@ import * as Schema from "effect/Schema"
 import type { PathChange } from "../../../domain/fleet/anchors.ts"
 import { attributesFromRoot, withoutOuterAttributes } from "../../../domain/fleet/gitText.ts"
 import { replaceFile } from "../../replaceFile.ts"
-import { inCache, pruneObjects, withScratchIndex } from "./cache.ts"
+import { inCache, pruneObjects, TREES_BETWEEN_PRUNES, withScratchIndex } from "./cache.ts"
 import { isAttributesFile } from "./conversionRules.ts"
 import { applyChanges, type Git, gitIn, presentObjects, readObjects } from "./git.ts"
 import { contentOf } from "./gitConfig.ts"
 import { storeLfsFiles } from "./lfs.ts"
 import type { Part } from "./snapshot.ts"
-
-const TREES_BETWEEN_PRUNES = 12
 
 const Kept = Schema.Struct({
   /** The blob of each LFS file's content, by the blob of its pointer. */

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
-import { GitId } from "../../../domain/fleet/anchors.ts"
+import { isGitId } from "../../../domain/fleet/anchors.ts"
 import { inCache } from "./cache.ts"
 import type { Checkout } from "./checkout.ts"
 import { isAttributesFile } from "./conversionRules.ts"
@@ -28,8 +28,6 @@ export type Seeded = typeof Seeded.Type
 
 const SUBMODULE_MODE = 0o160000
 const DOT = 0x2e
-
-const isGitId = Schema.is(GitId)
 
 /** Only a hint, which saves a process: a scan reads HEAD itself. There is none for a packed branch. */
 export const likelyHead = ({ head, commonDir }: Pick<Checkout, "head" | "commonDir">) => {

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
 import { UnverifiableAnchor } from "../../../domain/fleet/anchorErrors.ts"
-import { type Anchors, type ExpectedAnchors, GitId } from "../../../domain/fleet/anchors.ts"
+import { type Anchors, type ExpectedAnchors, isGitId } from "../../../domain/fleet/anchors.ts"
 import { stepsOf } from "../../../domain/fleet/setup.ts"
 import { Feature } from "../../../domain/fleet/wire/device.ts"
 import type { OfferSync } from "../../../domain/fleet/wire/sync.ts"
@@ -36,8 +35,6 @@ export const AgentAnchorsLive = Layer.unwrap(
 
 const noCheckout = (directory: string) =>
   Effect.fail(new UnverifiableAnchor({ directory, reason: "NOT_A_REPO", detail: "this agent takes only synced runs" }))
-
-const isGitId = Schema.is(GitId)
 
 const expectedOf = ({ base_commit: commit, base_tree: tree, base_uncommitted: uncommitted }: Offer) => {
   if (isGitId(commit) && isGitId(tree)) return Effect.succeed<ExpectedAnchors>({ commit, tree, uncommitted })

@@ -2,8 +2,7 @@
 import { createReadStream, existsSync, mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { GitId } from "../../../domain/fleet/anchors.ts"
+import { isGitId } from "../../../domain/fleet/anchors.ts"
 import type { Repositories, Repository } from "../../../domain/fleet/wire/sync.ts"
 import { renameInsisting } from "../../replaceFile.ts"
 import { folderInside } from "../agent/admit.ts"
@@ -21,7 +20,7 @@ const historiesIn = (folder: string) => join(storeIn(folder), "history")
 /** The ids of a work tree's histories, the latest first. Each is one pack, in an objects folder of its own. */
 export const heldHistories = (folder: string): Array<string> => {
   const usedAt = (id: string) => statSync(join(historiesIn(folder), id), { throwIfNoEntry: false })?.mtimeMs ?? 0
-  const ids = existsSync(historiesIn(folder)) ? readdirSync(historiesIn(folder)).filter(Schema.is(GitId)) : []
+  const ids = existsSync(historiesIn(folder)) ? readdirSync(historiesIn(folder)).filter(isGitId) : []
   return ids.toSorted((a, b) => usedAt(b) - usedAt(a))
 }
 

@@ -58,7 +58,7 @@ export const inputOfFlags = (flags: Loose<Job>) =>
 const invalid = (problem: string) => new InvalidInput({ problem })
 
 /** Undefined when the folder has no file of jobs. */
-export const jobsIn = Effect.fnUntraced(function* (folder: string) {
+const jobsIn = Effect.fnUntraced(function* (folder: string) {
   for (const name of JOB_FILES) {
     const [file, text] = [join(folder, name), yield* (yield* ProjectSource).readText(folder, name)]
     if (text === undefined) continue
