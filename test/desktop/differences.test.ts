@@ -124,7 +124,7 @@ it("shows a window that a wait finds again as a difference, with what a wait in 
 
   const caller = { conversation: "default", readOnly: false, progress: () => Effect.void, seesEarlierResults: true }
   const again = await runtime.runPromise(Effect.provideService(waitFor.run({ window: "Any" }), Caller, caller))
-  expect(waitFor.render(again)).toMatch(/Since it was read:\n.*\n.*\n\+ e21 Text "Saved"/)
+  expect(waitFor.render(again)).toMatch(/Since it was read:\n.*\n.*\nwindow "Any" windowId=\d+ .*\n\+ e21 Text "Saved"/)
   expect(again.elements).toHaveLength(21)
   expect((await call("wait_for", { window: "Any" })).shown).toContain('"Field 19"')
 })

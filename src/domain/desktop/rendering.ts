@@ -104,16 +104,23 @@ const noChange = (picture: Changes["picture"]) => {
   return picture === null ? "No element has changed so far, nor has the picture." : "No element has changed so far."
 }
 
-export const renderChanges = (observationId: string, window: Window, changes: Changes): string => {
+const renderChanges = (observationId: string, window: Window, changes: Changes, heading?: string) => {
   if (window.hidden) return lines(citation(observationId, window.windowId), HIDDEN)
   const body = lines(...differenceLines(window, changes))
   return lines(
     citation(observationId, window.windowId),
-    body !== "" && untrusted(body),
+    (body !== "" || heading) && untrusted(lines(heading, body)),
     changes.moved > 0 && `${counted(changes.moved, "element")} moved.`,
     body === "" && changes.moved === 0 && noChange(changes.picture),
     changes.partial && "Only the part of the window that was read is compared.",
   )
+}
+
+/** A window that a wait has found again: which it is, and how it differs. Its line has the title. */
+export const renderFoundAgain = (reading: Reading, changes: Changes): string => {
+  const windowChanged = changes.windowChanged?.filter((fact) => fact !== "title") ?? []
+  const rest = { ...changes, windowChanged, window: windowChanged.length > 0 }
+  return `Since it was read:\n${renderChanges(reading.observationId, reading.window, rest, identityOf(reading.window))}`
 }
 
 /** The dialog is then all the news, and the window is cited again when that closes. */

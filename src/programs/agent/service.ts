@@ -73,7 +73,7 @@ const agentLeft = (state: string) =>
 const linesOf = (log: string) => (existsSync(log) ? readFileSync(log, "utf8").split("\n").filter(Boolean) : [])
 
 /** A service has other rights than a terminal, so only its own log shows that it reaches the relay. */
-const comesOnline = Effect.fnUntraced(function* (log: string, since: string, diagnosis: string) {
+export const comesOnline = Effect.fnUntraced(function* (log: string, since: string, diagnosis: string) {
   // Each line starts with its time.
   const logged = Effect.sync(() => linesOf(log).filter((line) => /^\d{4}-/.test(line) && line >= since))
   const isOnline = (lines: Array<string>) => lines.some((line) => line.includes(" is online at "))

@@ -4,7 +4,7 @@ import { changedLines } from "../../domain/desktop/changeText.ts"
 import { clampWait, conditionOf, waitFields } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
 import { elementLine } from "../../domain/desktop/outline.ts"
-import { citation, lines, renderChanges, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
+import { citation, lines, renderFoundAgain, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
 import { waitEntries } from "../../domain/desktop/recording/entries.ts"
 import { windowEntry } from "../../domain/desktop/recording/Entry.ts"
@@ -38,9 +38,10 @@ const renderSeen = ({ observationId, window, matches, changed, changes, ...rest 
   if (window === undefined) return undefined
   if (observationId === undefined) return untrusted(windowLine(window))
   if (matches.length === 0) {
-    const whole = renderReading({ ...rest, observationId, window })
+    const reading = { ...rest, observationId, window }
+    const whole = renderReading(reading)
     const isPlain = rest.popups.length === 0 && rest.note === undefined
-    const news = changes && isPlain && `Since it was read:\n${renderChanges(observationId, window, changes)}`
+    const news = changes && isPlain && renderFoundAgain(reading, changes)
     return news && news.length < whole.length ? news : whole
   }
   const others = changed.filter(({ element }) => matches.every(({ elementId }) => elementId !== element.elementId))

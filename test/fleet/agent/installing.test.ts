@@ -11,6 +11,7 @@ import { readIdentity } from "../../../src/layers/fleet/agent/identity.ts"
 import { keepAwake } from "../../../src/layers/fleet/agent/keepAwake.ts"
 import { openSpool } from "../../../src/layers/fleet/agent/SpoolLive.ts"
 import { configFromFlags } from "../../../src/programs/agent/configFromFlags.ts"
+import { comesOnline } from "../../../src/programs/agent/service.ts"
 import { until } from "../../support/agents.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { writeFiles } from "../../support/repositories.ts"
@@ -106,6 +107,20 @@ describe("the service", () => {
 
   it("keeps what launchd's agent says before it has a log", () => {
     expect(servicePlan("darwin", service).text).toMatch(/StandardErrorPath<\/key><string>.s.\w/)
+  })
+
+  it("fails with the end of its log and the likely cause when it does not come online", async () => {
+    const folder = scratchFolder()
+    writeFiles(folder, { log: "2020-01-01 It is online at the relay\n2020-01-03 No link: EHOSTUNREACH\n" })
+    const waiting = comesOnline(join(folder, "log"), "2020-01-02", servicePlan("darwin", service).diagnosis)
+    const { message } = await Effect.runPromise(
+      Effect.gen(function* () {
+        const fiber = yield* Effect.forkChild(Effect.flip(waiting))
+        yield* TestClock.adjust("10 minutes")
+        return yield* Fiber.join(fiber)
+      }).pipe(Effect.provide(TestClock.layer())),
+    )
+    expect(message).toMatch(/did not come online.*EHOSTUNREACH\n.*Local Network/)
   })
 
   it("starts Homebrew's Node by the path that outlasts an upgrade", () => {

@@ -71,7 +71,8 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     if (picture === undefined) return snapshot
     const { frame, isWhole } = picture
     const elements = all.slice(listing.skip)
-    const note = [snapshot.note, picture.note].filter(Boolean).join(" ")
+    // The driver's note comes last, since a result leaves out all that follows its cause.
+    const note = [picture.note, snapshot.note].filter(Boolean).join(" ")
     const both: Snapshot = {
       ...snapshot,
       elements: elements.slice(0, listing.take),
