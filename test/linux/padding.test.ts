@@ -1,5 +1,9 @@
 import { expect, it } from "vitest"
-import { surePointIn } from "../../src/domain/desktop/linux/padding.ts"
+import { findOutline } from "../../src/domain/desktop/linux/outline.ts"
+import * as Padding from "../../src/domain/desktop/linux/padding.ts"
+
+const surePointIn = (told, holders, scale) =>
+  Padding.surePointIn(told, Padding.doubtOf(holders, scale, Padding.ON_ONE_SIDE.likely))
 
 const box = (x, y, width, height) => ({ x, y, width, height })
 
@@ -29,4 +33,19 @@ it("gives none where the room below may be padding or may be unused", () => {
 
 it("does not take the room after a list's last row for padding", () => {
   expect(surePointIn(box(0, 0, 200, 20), [{ ...holder({ across: 0, down: 40 }), isList: true }], 1)?.y).toBeLessThan(20)
+})
+
+it("finds the outline of a box of a known size, unless another fits as well", () => {
+  const pictureOf = (...boxes) => ({
+    width: 120,
+    rows: Array.from({ length: 90 }, (_, y) =>
+      Uint32Array.from({ length: 120 }, (_, x) =>
+        boxes.some((b) => x >= b.x && x < b.x + b.width && y >= b.y && y < b.y + b.height) ? 0xe6e6e6 : 0xfafafa,
+      ),
+    ),
+  })
+  const size = { width: 60, height: 30 }
+  expect(findOutline(pictureOf(box(25, 33, 60, 30), box(25, 2, 60, 20)), size)).toEqual({ x: 25, y: 33 })
+  expect(findOutline(pictureOf(box(25, 5, 60, 30), box(25, 45, 60, 30)), size)).toBeUndefined()
+  expect(findOutline(pictureOf(box(25, 33, 61, 30)), size)).toBeUndefined()
 })

@@ -1,4 +1,4 @@
-"""A GTK 4 form inside much padding: gtk4Form.py TITLE. It keeps what its widgets hold in the file TITLE.json."""
+"""A GTK 4 form inside much and uneven padding: gtk4Form.py TITLE. It keeps what its widgets hold in the file TITLE.json."""
 import ctypes as c
 import json
 import os
@@ -33,7 +33,7 @@ def new(kind, role):
 gtk("init")
 window, box, rows, scroller = gtk("window_new"), gtk("box_new", 1, 0), gtk("list_box_new"), gtk("scrolled_window_new")
 style = gtk("css_provider_new")
-gtk("css_provider_load_from_string", style, b"window > box { padding: 30px }")
+gtk("css_provider_load_from_string", style, b"window > box { padding: 36px 30px 10px }")
 gtk("style_context_add_provider_for_display", gtk("widget_get_display", window), style, 800)
 
 name, word, calendar = named(gtk("entry_new"), b"Name"), named(masked(b""), b"Word"), gtk("calendar_new")

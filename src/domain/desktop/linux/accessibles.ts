@@ -24,6 +24,7 @@ export const Role = {
   scrollBar: 48,
   scrollPane: 49,
   spinButton: 52,
+  cell: 56,
   text: 61,
   toggleButton: 62,
   static: 116,
@@ -132,6 +133,11 @@ export const isField = (object: Accessible, type = controlTypeOf(object)): boole
     object.isSheetCell ||
     (hasState(object.states, "editable") && (type === "ComboBox" || type === "Document")))
 
+export const isWriterDocument = ({ role, toolkit }: Accessible): boolean => toolkit === "office" && role === 94
+
+export const isParagraph = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
+  toolkit === "office" && (role === 73 || role === 83)
+
 /** A date or time field, which is typed into part by part. */
 export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
   role === Role.date && (isBrowser(toolkit) || toolkit === "qt")
@@ -209,9 +215,10 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       "scroll-item": isBrowser(toolkit) && !is("showing") && !isChoice,
       "range-value": RANGES.has(type) && implementsInterface(object, "Value"),
       text:
-        implementsInterface(object, "Text") &&
-        role !== Role.password &&
-        (field || type === "Document" || type === "Terminal"),
+        isWriterDocument(object) ||
+        (implementsInterface(object, "Text") &&
+          role !== Role.password &&
+          (field || type === "Document" || type === "Terminal")),
       grid: implementsInterface(object, "Table"),
     }),
     states: namesOf<State>({
@@ -229,10 +236,11 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
     traits: namesOf<Trait>({
       multiline: field && multiline,
       singleLine: field && !multiline && !isSheetCell,
-      // Ctrl+A in a cell would select the whole sheet, and in a date or a combo box the whole page.
+      // Ctrl+A in a cell or a paragraph would select the whole document, and in a date or a combo box the whole page.
       caret: field
-        ? takesTextQuietly(object) || isSheetCell || isDateField(object)
+        ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
         : type === "ComboBox" && picksByKeys(object),
+      paragraph: field && isParagraph(object),
       handlers: !isChoice && (ROWS.has(type) || (!clicks && type !== "TabItem" && (selects || expands))),
     }),
   }

@@ -76,6 +76,8 @@ export const Trait = Literals([
   "titleBar",
   /** A grid's cell with no editor open. Keys that select or move would act on the whole grid. */
   "closedCell",
+  /** One paragraph of a document. What follows a line break goes into the next. */
+  "paragraph",
   /** An empty field that does not say whether it is a password field. That shows once it holds text. */
   "mayHideText",
 ])

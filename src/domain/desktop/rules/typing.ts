@@ -132,7 +132,7 @@ const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({
 
 /** A real Enter or Tab may submit or leave the field. What it holds then proves nothing, and the rest goes elsewhere. */
 const leavesField = ({ text }: Typing, subject: Subject) =>
-  text.includes("\t") || (/[\r\n]/.test(text) && !has(subject, "multiline"))
+  text.includes("\t") || (/[\r\n]/.test(text) && (!has(subject, "multiline") || has(subject, "paragraph")))
 
 const selectFor = (step: Typing, subject: Subject): Array<Call> => {
   // Older edit controls have no Ctrl+A.

@@ -139,5 +139,5 @@ export const pointOf = Effect.fnUntraced(function* (context: ActionContext, targ
   if (target.type !== "MenuItem") yield* requireUncovered(part.desktop, part.window, part.at)
   if (target.toolkit !== "gtk4") return part.at
   const detail = `GTK 4 gives the place of ${labelOf(target)} too roughly for the mouse to hit it. Use the keys, or click a point from a screenshot.`
-  return (yield* surePointOf(part.desktop.ask, part.seen, part.part)) ?? (yield* new Unsupported({ detail }))
+  return (yield* surePointOf(part.desktop, part.seen, part.part)) ?? (yield* new Unsupported({ detail }))
 })

@@ -62,6 +62,7 @@ export const property = (iface: string, name: string) => getProperty(`org.a11y.a
 export const CHILDREN = method("Accessible", "GetChildren")
 export const NAME = property("Accessible", "Name")
 export const DO_ACTION = method("Action", "DoAction", "i", 0)
+export const RELATIONS = method("Accessible", "GetRelationSet")
 export const STATE = method("Accessible", "GetState")
 
 /** An object that has gone, or that lacks the method, gives `undefined`. */

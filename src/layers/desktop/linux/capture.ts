@@ -78,7 +78,12 @@ const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Wi
   return copyFrom(x, windowId, geometry?.depth ?? 24, { ...part, x: part.x - rect.x, y: part.y - rect.y })
 })
 
-const partsOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, parts: ReadonlyArray<Rect>) {
+export const partsOf = Effect.fnUntraced(function* (
+  x: X11,
+  desktop: Desktop,
+  window: Window,
+  parts: ReadonlyArray<Rect>,
+) {
   const pixmap = yield* copyOf(x, desktop, window, window.info.rect)
   const { rect } = window.info
   const pictures = parts.map((part) => getPicture(x, pixmap, { ...part, x: part.x - rect.x, y: part.y - rect.y }))

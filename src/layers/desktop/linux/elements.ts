@@ -3,14 +3,35 @@ import * as Effect from "effect/Effect"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
-import { method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
-import { ATTRIBUTES, attributesOf, CHILD_COUNT, EMBEDDED, INTERFACES, ROLE, textOf, WHOLE_TEXT } from "./contents.ts"
-import { hidesItsText, isMereShell, nameOfRow } from "./gtk4Parts.ts"
+import {
+  method,
+  NAME,
+  type Node,
+  nodeAt,
+  property,
+  read,
+  readConstant,
+  type Reference,
+  RELATIONS,
+  STATE,
+} from "./apps.ts"
+import {
+  ATTRIBUTES,
+  attributesOf,
+  CHILD_COUNT,
+  childrenOf,
+  EMBEDDED,
+  INTERFACES,
+  ROLE,
+  textOf,
+  WHOLE_TEXT,
+} from "./contents.ts"
+import { hidesItsText, isMereShell, nameOfGtk4 } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import type { Window } from "./Window.ts"
 
 const MAX_NAME = 1000
-const [LABELLED_BY, ROOT_PANE, PANEL] = [2, 46, 39]
+const [LABELLED_BY, DIRECTORY_PANE, ROOT_PANE, PANEL] = [2, 17, 46, 39]
 
 const FIRST_ACTION = method("Action", "GetName", "i", 0)
 
@@ -25,6 +46,7 @@ export interface Surroundings {
   /** Inside something that scrolls, where an object that is not showing is merely out of sight. */
   readonly scroller?: Seen
   readonly comboBox?: Seen
+  readonly isInCell?: boolean
   /** The name of the nearest listed ancestor, if that is made of the texts inside it. */
   readonly above: string
   readonly depth: number
@@ -58,7 +80,7 @@ const TAKES_LABEL = new Set([
 /** A GTK 3 field is named only by its label, and a button with an icon only by its tooltip. */
 const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
   const [relations = [], description = ""] = yield* Effect.all([
-    readConstant<Array<[number, Array<Reference>]>>(ask, node, method("Accessible", "GetRelationSet")),
+    readConstant<Array<[number, Array<Reference>]>>(ask, node, RELATIONS),
     read<string>(ask, node, property("Accessible", "Description")),
   ])
   const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1][0]
@@ -66,6 +88,12 @@ const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
   // The label of a GTK 4 menu entry has a text but no name.
   const other = nodeAt(node.app, label[1])
   return (yield* read<string>(ask, other, NAME)) || (yield* textOf(ask, other, MAX_NAME)) || description
+})
+
+/** A GTK 3 cell may be several side by side, such as an icon and a text. */
+const firstNameIn = Effect.fnUntraced(function* (ask: Ask, cell: Node) {
+  const names = yield* Effect.all((yield* childrenOf(ask, cell)).map((part) => read<string>(ask, part, NAME)))
+  return names.find(Boolean) ?? ""
 })
 
 const withoutEmbedded = (text: string) =>
@@ -85,6 +113,8 @@ const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number,
   const isEditable = A.hasState(states, "editable")
   if (toolkit === "gtk4" && known === A.Role.text && !A.hasState(states, "multiline"))
     return (yield* hidesItsText(ask, node)) ? A.Role.password : known
+  // Thunar's name for the pane that scrolls its icons.
+  if (toolkit === "gtk3" && known === DIRECTORY_PANE) return A.Role.scrollPane
   // Firefox calls a time field a panel.
   if (toolkit === "gecko" && known === PANEL && isEditable)
     return (yield* attributesOf(ask, node))?.["text-input-type"] === "time" ? A.Role.date : known
@@ -131,7 +161,13 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const actions = has("Action") ? yield* readConstant<number>(ask, node, property("Action", "NActions")) : 0
   const action = (actions && (yield* readConstant<string>(ask, node, FIRST_ACTION))) || ""
   const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
-  const name = (isOfParts && A.isRow(type) ? yield* nameOfRow(ask, node, label) : label).trim().slice(0, MAX_NAME)
+  const isCellOfParts = toolkit === "gtk3" && role === A.Role.cell && childCount > 0 && !label
+  const whole = isOfParts
+    ? yield* nameOfGtk4(ask, node, type, label)
+    : isCellOfParts
+      ? yield* firstNameIn(ask, node)
+      : label
+  const name = whole.trim().slice(0, MAX_NAME)
 
   if (toolkit === "office" && (type === "MenuBar" || role === ROOT_PANE)) {
     const own = yield* rectOf(ask, { node, around })
@@ -156,7 +192,9 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   // A GTK 4 choice "S" is a label in the button "Size".
   const isInAbove = toolkit === "gtk4" && name ? ` ${around.above} `.includes(` ${name} `) : around.above.includes(name)
   const repeats = type === "Text" && childCount === 0 && isInAbove
-  const isShell = toolkit === "gtk4" && (yield* isMereShell(ask, node, object, isInBox))
+  const isPartOfCell =
+    around.isInCell && role === A.Role.cell && action !== "toggle" && ["", around.above].includes(name)
+  const isShell = isPartOfCell || (toolkit === "gtk4" && (yield* isMereShell(ask, node, object, isInBox)))
   const isListed = isChoice
     ? type !== "Group" && name !== "" && !repeats
     : type === "Pane"
@@ -168,6 +206,7 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
 
 export const inside = (parent: Seen): Surroundings => ({
   ...parent.around,
+  isInCell: parent.role === A.Role.cell,
   ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
   ...(parent.isListed && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),

@@ -1,7 +1,13 @@
 /** GTK 4 builds its controls from plain widgets, and leaves it to the reader to put them together. */
 import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
-import { type Accessible, controlTypeOf, implementsInterface, Role } from "../../../domain/desktop/linux/accessibles.ts"
+import {
+  type Accessible,
+  controlTypeOf,
+  implementsInterface,
+  isRow,
+  Role,
+} from "../../../domain/desktop/linux/accessibles.ts"
 import { method, NAME, type Node, read, readConstant } from "./apps.ts"
 import { childrenOf, ROLE } from "./contents.ts"
 import type { Ask } from "./Pending.ts"
@@ -57,14 +63,24 @@ export const isMereShell = Effect.fnUntraced(function* (ask: Ask, node: Node, ob
     // libadwaita's rows pass for the switch or the entry that is in them.
     case "CheckBox":
       return (yield* partsOf(ask, node)).some(({ role }) => role === object.role)
+    // What is left of a page that is not shown.
+    case "Group":
+      return isInBox || object.childCount === 0
     default:
       return isInBox ? !object.isChoice : object.role === Role.listItem && implementsInterface(object, "EditableText")
   }
 })
 
 /** A row is known by its first label. GTK names a cell by all the text in it, that of a password too. */
-export const nameOfRow = Effect.fnUntraced(function* (ask: Ask, row: Node, given: string) {
+const nameOfRow = Effect.fnUntraced(function* (ask: Ask, row: Node, given: string) {
   const parts = yield* partsOf(ask, row)
   const holdsField = parts.some(({ role }) => role === Role.text || role === Role.password)
   return given && !holdsField ? given : ((yield* labelsIn(ask, row))[0] ?? "")
+})
+
+/** A name that is made of a widget's parts may have the same words twice, as from an icon and its label. */
+export const nameOfGtk4 = Effect.fnUntraced(function* (ask: Ask, node: Node, type: string, given: string) {
+  const name = isRow(type) ? yield* nameOfRow(ask, node, given) : given
+  const half = name.slice(0, name.length >> 1)
+  return type === "Button" && name === `${half} ${half}` ? half : name
 })

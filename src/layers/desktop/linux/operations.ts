@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { HelperFailed, NotFound, Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
-import { implementsInterface, Role } from "../../../domain/desktop/linux/accessibles.ts"
+import { implementsInterface, isWriterDocument, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { DriverOp, OpError, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
@@ -26,6 +26,7 @@ import type { Session } from "./Session.ts"
 import { lookAt, topicOf } from "./sight.ts"
 import * as System from "./system.ts"
 import { readTable } from "./tables.ts"
+import { readWriterText } from "./writerText.ts"
 import { turnOf } from "./turn.ts"
 import * as W from "./desktop.ts"
 
@@ -190,6 +191,7 @@ export const operations: Operations = {
     const { maxLength } = params
     if (seen.role === Role.password)
       return yield* new Unsupported({ detail: `${labelOf(seen)} is a password field, which is never read.` })
+    if (isWriterDocument(seen)) return yield* readWriterText(ask, seen.node, maxLength)
     if (!implementsInterface(seen, "Text"))
       return { text: seen.name.slice(0, maxLength), truncated: seen.name.length > maxLength }
     const fromEnd = seen.type === TERMINAL

@@ -1,7 +1,14 @@
 /** The calls that use the real mouse and keyboard, once the window is in front. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
-import { hasState, isDateField, isField, picksByKeys } from "../../../domain/desktop/linux/accessibles.ts"
+import {
+  hasState,
+  isDateField,
+  isField,
+  isParagraph,
+  isWriterDocument,
+  picksByKeys,
+} from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import {
   type ActionContext,
@@ -38,6 +45,8 @@ const aimAt = Effect.fnUntraced(function* (
 
 const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, seen: Seen) {
   const { node } = seen
+  if (isWriterDocument(seen))
+    return yield* new Unsupported({ detail: `Nothing was typed: name one of the paragraphs inside ${labelOf(seen)}.` })
   if (yield* getsFocus(context, seen, 0)) return
   // A GTK entry selects all its text when it is given the focus, and the next key would replace that.
   const keepsCaret = seen.toolkit === "gtk3" && isField(seen)
@@ -54,6 +63,14 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
   yield* input.devices.click("left", 1)
   if (!(yield* getsFocus(context, seen, FOCUS_MS)))
     return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
+})
+
+const selectInParagraph = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, to: "all" | "end") {
+  const length = (yield* read<number>(context.session.reading(), seen.node, property("Text", "CharacterCount"))) ?? 0
+  const start = to === "all" ? 0 : length
+  const agreed = yield* send(context, seen.node, method("Text", "SetCaretOffset", "i", start))
+  if (start < length) yield* send(context, seen.node, method("Text", "SetSelection", "iii", 0, start, length))
+  if (!agreed) return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the caret` })
 })
 
 /** Keys that name no element go to the field that was last written to in the background. */
@@ -99,6 +116,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     case "caret":
       // What is typed on a cell replaces it, unless F2 has opened it.
       if (isCell) return call.to === "end" && (yield* press("F2"))
+      if (isElement(target) && isParagraph(target)) return yield* selectInParagraph(context, target, call.to)
       return yield* press(call.to === "all" ? "A" : "End", "ctrl")
     case "insert":
     case "text":
