@@ -67,6 +67,24 @@ describe("a hidden secret", () => {
     ])
   })
 
+  it("counts in no page of a search, and turns up in none after an action", async () => {
+    const { call, machine } = await start()
+    const answers = async (search) => {
+      for (const name of ["Name", "Code"]) machine.control(name).value = `guess ${search}`
+      const pages = []
+      for (const offset of [0, 1, 2]) pages.push(await call("screen_read", { search, maxElements: 1, offset }))
+      const { basedOn } = await call("screen_read", { search })
+      const { changes } = await call("click", { basedOn, element: "Save" })
+      return [pages.map(({ elements, nextOffset }) => [elements.length, nextOffset]), changes.added]
+    }
+    const pages = [
+      [1, 1],
+      [1, undefined],
+      [0, undefined],
+    ]
+    for (const search of ["k7Qw", "k7Zz"]) expect(await answers(search)).toEqual([pages, []])
+  })
+
   it.each([
     ["k7Qw92LmZx41", "[redacted]"],
     ["Qw92", "[redacted]"],

@@ -3,9 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { type OpResult, Refusal } from "../../../domain/desktop/protocol/ops.ts"
+import type { Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
+import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
-import type { BatchResult, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
+import type { BatchResult, ReadOptions, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
+import { visiblePage } from "./hiddenText.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
 import { runStep } from "./steps.ts"
@@ -67,7 +70,11 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   if (Result.isFailure(look)) {
     return { steps, closed: false, process: expected, opened: [], note: unread(look.failure) } satisfies BatchResult
   }
-  const { window, process, snapshot, opened, openedSnapshots, ownerSnapshot, problem } = look.success
+  const { window, process, opened, openedSnapshots, problem } = look.success
+  const visible = (listed: Snapshot | undefined, read: ReadOptions | undefined) =>
+    listed && read ? Effect.orElseSucceed(visiblePage(run.send, listed, listingOf(read)), () => undefined) : Effect.succeed(listed)
+  const snapshot = yield* visible(look.success.snapshot, run.batch.read)
+  const ownerSnapshot = yield* visible(look.success.ownerSnapshot, run.batch.owner?.read)
   const cause = problem?._tag === "GuardFailed" ? explain(problem, read?.root ? guardsOf(read.root) : []) : problem
   return {
     steps,

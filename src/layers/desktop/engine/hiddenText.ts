@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { redactValue } from "../../../domain/desktop/labels.ts"
-import type { Filter } from "../../../domain/desktop/protocol/looks.ts"
-import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Filter, Listing } from "../../../domain/desktop/protocol/looks.ts"
+import type { Element, ExpectedWindow, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
 import { MAX_READ_BACK } from "../../../domain/desktop/rules/typing.ts"
 import { redact } from "../../../domain/secrets/redact.ts"
@@ -35,3 +35,21 @@ export const visibleMatches = (
     )
   })
 }
+
+/** The page of a search, counted in visible matches. A driver's own count would tell that a hidden one exists. */
+export const visiblePage = Effect.fnUntraced(function* (send: Send, listed: Snapshot, listing: Listing) {
+  const { filter, skip, take, maxValueLength } = listing
+  if (filter === undefined) return listed
+  let [all, asked] = [listed, 0]
+  let elements = skip === 0 ? yield* visibleMatches(send, all, filter, maxValueLength) : undefined
+  while (elements === undefined || (all.cut === "elements" && elements.length <= skip + take && all.elements.length >= asked)) {
+    asked = Math.max(skip + take + 1, 2 * asked)
+    const window = { windowId: listed.window.windowId }
+    all = yield* send("list", { window, ...listing, skip: 0, take: asked })
+    elements = yield* visibleMatches(send, all, filter, maxValueLength)
+  }
+  const { cut: reason, ...rest } = all
+  const cut = elements.length > skip + take ? "elements" : reason
+  const page: Snapshot = { ...rest, elements: elements.slice(skip, skip + take), ...(cut && { cut }) }
+  return page
+})

@@ -7,7 +7,7 @@ import type { ElementTarget, ReadOptions } from "../../../domain/desktop/steps.t
 import { redactScreen } from "../../../domain/desktop/terminal.ts"
 import { redact, redactLabelled } from "../../../domain/secrets/redact.ts"
 import { asExpected, resolve, select, withGuards } from "./finding.ts"
-import { visibleMatches } from "./hiddenText.ts"
+import { visiblePage } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
 
 interface OnElement {
@@ -21,11 +21,10 @@ export const read = Effect.fnUntraced(function* (
 ) {
   const root = target && (yield* resolve(send, window, target))
   const listing = listingOf({ ...options, ...(root && { root }) })
-  const listed = yield* withGuards(send("list", { window, ...listing }), root && guardsOf(root))
-  const { filter, maxValueLength } = listing
-  const snapshot = filter
-    ? { ...listed, elements: yield* visibleMatches(send, listed, filter, maxValueLength) }
-    : listed
+  const snapshot = yield* withGuards(
+    Effect.flatMap(send("list", { window, ...listing }), (listed) => visiblePage(send, listed, listing)),
+    root && guardsOf(root),
+  )
   return root
     ? { ...snapshot, root: { key: root.key, ...(root.controlType && { controlType: root.controlType }) } }
     : snapshot
