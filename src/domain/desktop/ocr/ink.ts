@@ -92,13 +92,14 @@ const isSurface = ({ width, height, area }: Blob, members: Int32Array, { tones, 
 
 /** Whether the surface runs along all four sides of its box, rounded corners aside. */
 const isBox = ({ x, y, width, height }: Blob, members: Int32Array, stride: number) => {
-  let onSides = 0
+  const [rows, columns] = [new Uint32Array(height), new Uint32Array(width)]
   for (const at of members) {
-    const row = ((at / stride) | 0) - y
-    const column = (at % stride) - x
-    if (row === 0 || row === height - 1 || column === 0 || column === width - 1) onSides++
+    rows[((at / stride) | 0) - y]!++
+    columns[(at % stride) - x]!++
   }
-  return onSides >= 1.6 * (width + height)
+  // The light edge of a sunken field has the field's own tone, and reaches a pixel past the dark one.
+  const onSides = (lines: Uint32Array) => Math.max(lines[0]!, lines[1]!) + lines.at(-1)!
+  return onSides(rows) + onSides(columns) >= 1.6 * (width + height)
 }
 
 /** Changes one kind of pixel into another within a box. */

@@ -20,6 +20,26 @@ export const standsAlone = ({ kinds, width: stride }: Sheet, { x, y, width, heig
   return true
 }
 
+/**
+ * The radio buttons of Swing and of Tk on Windows have too few pixels to be sampled on circles. They have a hard edge,
+ * unlike a smoothed O, and more than the two tones of an O that is not smoothed.
+ */
+export const asSmallRadio = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob }) | undefined => {
+  const { x, y, width, height, area } = blob
+  if (width !== height || width > 14 || Math.abs(area / width ** 2 - Math.PI / 4) > 0.03) return undefined
+  const rows = Array.from({ length: height }, (_, row) => {
+    const start = (y + row) * sheet.width + x
+    return sheet.tones.subarray(start, start + width).filter((_, column) => sheet.kinds[start + column] === INK)
+  })
+  const isSymmetric = rows.every(({ length }, row) => length === rows.at(-1 - row)!.length)
+  const hasHardEdge = rows.slice(0, height >> 1).every((row) => row[0] === rows[0]![0])
+  if (!isSymmetric || !hasHardEdge || new Set(rows.flatMap((row) => [...row])).size < 3) return undefined
+  const middle = rows[height >> 1]!
+  const face = Math.max(...middle.subarray(1, width >> 1))
+  if (face < 128) return undefined
+  return { rect: blob, round: true, checked: face - middle[width >> 1]! > CLEAR_CONTRAST }
+}
+
 /** A filled square or disc with a plain margin inside its rim. Anything in its middle is the tick. */
 export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob }) | undefined => {
   const { x, y, width, height, area } = blob
@@ -83,15 +103,19 @@ export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => 
   return Math.min(width, height) >= 14 && thick > 0.3 * (width - 3) * (height - 3)
 }
 
-/** One line high, flat, nearly white or black, of another tone than what is round it, and any text starts at its left. */
+/** One line high, flat, nearly white or black, set off from what is round it, and any text starts at its left. */
 export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, runs: ReadonlyArray<Rect>): boolean => {
   const { x, y, width, height, tone } = box
   if (height < 12 || height > 48 || width < 1.15 * height || (tone > 56 && tone < 250)) return false
   const isFlat = Math.abs(toneAt(sheet, x + width - 3, y + 2) - toneAt(sheet, x + width - 3, y + height - 3)) <= 1
   const standsOut = [y - 4, y + height + 3].some((row) => Math.abs(toneAt(sheet, x + (width >> 1), row) - tone) > 3)
+  // On a white form it has a frame of its own, where a table's lines run on.
+  const isFramed =
+    width > 3 * height &&
+    [x - 5, x + width + 4].every((column) => [y - 1, y + (height >> 1), y + height].every((row) => Math.abs(toneAt(sheet, column, row) - tone) <= 6))
   const inside = runs.filter((run) => contains(box, centreOf(run)))
   // A button or tab has its text in the middle, and a menu bar holds several.
   const [first] = inside.toSorted((a, b) => a.x - b.x)
   const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2
-  return isFlat && standsOut && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
+  return isFlat && (standsOut || isFramed) && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
 }

@@ -1,0 +1,48 @@
+// Controls drawn pixel for pixel as Swing and Tk draw them.
+import { expect, it } from "vitest"
+import { layoutOf } from "../../src/domain/desktop/ocr/layout.ts"
+
+const [width, height] = [240, 80]
+const TONES = { o: 0x86, ".": 0xf6, "#": 0x33 }
+
+const layoutOn = (paper, draw) => {
+  const tones = new Uint8Array(width * height).fill(paper)
+  draw((x, y, across, down, tone) => {
+    for (let row = y; row < y + down; row++) tones.fill(tone, row * width + x, row * width + x + across)
+  })
+  return layoutOf({ width, height, tones }, { areas: [{ x: 0, y: 0, width, height }], masks: [] })
+}
+
+const UPPER_HALF = ["    oooo", "  oo....oo", " o........o", " o..####..o", "o..######..o", "o..######..o"]
+
+const ticksOf = (tones) =>
+  layoutOn(0xee, (fill) =>
+    [...UPPER_HALF, ...UPPER_HALF.toReversed()].forEach((row, y) =>
+      [...row].forEach((sign, x) => sign !== " " && fill(20 + x, 20 + y, 1, 1, tones[sign])),
+    ),
+  ).ticks
+
+it("reads the state of Swing's radio button, and takes no letter O for one", () => {
+  expect(ticksOf(TONES)).toMatchObject([{ round: true, checked: true }])
+  expect(ticksOf({ ...TONES, "#": 0xf0 })).toMatchObject([{ round: true, checked: false }])
+  expect(ticksOf({ o: 0, ".": 0xee, "#": 0xee })).toEqual([])
+})
+
+it("finds Tk's sunken field, whose light edge has the field's own tone, on a coloured form", () => {
+  const { fields } = layoutOn(0xcc, (fill) => {
+    fill(60, 20, 124, 19, 0xff)
+    fill(60, 20, 123, 1, 0xa6)
+    fill(60, 20, 1, 18, 0xa6)
+  })
+  expect(fields).toMatchObject([{ x: 60, y: 20, width: 124, height: 19 }])
+})
+
+it("finds a white field on a white form, but no cell of a white table", () => {
+  const framed = (fill) => {
+    fill(60, 20, 124, 21, 0x80)
+    fill(61, 21, 122, 19, 0xff)
+  }
+  expect(layoutOn(0xff, framed).fields).toHaveLength(1)
+  const ruled = (fill) => [framed(fill), fill(10, 20, 220, 1, 0x80), fill(10, 40, 220, 1, 0x80)]
+  expect(layoutOn(0xff, ruled).fields).toEqual([])
+})
