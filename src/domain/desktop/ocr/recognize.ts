@@ -14,27 +14,28 @@ const [LINE_HEIGHT, STEP, MARGIN] = [48, 8, 6]
 const [FIRST_HEIGHT, SECOND_HEIGHT] = [30, 38]
 /** Latin letters that are narrower than a step get lost. */
 const WIDER = 1.3
-const [SURE, NOISE, EMPTY] = [0.7, 0.6, 0.6]
+const [SURE, NOISE, EMPTY] = [0.4, 0.6, 0.6]
 /** The model leaves out most spaces. It still gives one some odds, and fewer will do where the picture has a gap. */
 const [SPACE, SPACE_IN_GAP] = [0.3, 0.002]
 /** The model's memory and time grow faster than a line's length. */
 const LONGEST_LINE = 40
 const HAN = /\p{Script=Han}/u
 
-interface Reading {
+interface Letter {
+  /** With the space before it, if there is one. */
   readonly text: string
-  /** The odds of its least likely character, and their mean over all. */
-  readonly least: number
-  readonly mean: number
+  /** In the strip's pixels. */
+  readonly x: number
+  odds: number
 }
 
-const readAt = async ({ alphabet, run }: Model, strip: Grey, height: number, stretch = 1): Promise<Reading> => {
+const readAt = async ({ alphabet, run }: Model, strip: Grey, height: number, stretch = 1) => {
   const scale = (stretch * height) / strip.height
   const odds = await run(resized(strip, { width: scale * strip.width, height }, MARGIN, (LINE_HEIGHT - height) / 2))
   const gaps = gapsIn(strip).map((x) => (x * scale + MARGIN) / STEP - 0.5)
   const size = alphabet.length
-  const certainties: Array<number> = []
-  let [text, previous, lastStep, space] = ["", 0, 0, 0]
+  const letters: Array<Letter> = []
+  let [previous, lastStep, space] = [0, 0, 0]
   for (let step = 0, start = 0; start < odds.length; step++, start += size) {
     // Where the model is torn between l, I and 1, each of them may be less likely than no character.
     const isEmpty = odds[start]! + odds[start + size - 1]! > EMPTY
@@ -44,19 +45,26 @@ const readAt = async ({ alphabet, run }: Model, strip: Grey, height: number, str
     space = Math.max(space, odds[start + size - 1]!)
     if (best !== 0 && best !== previous) {
       const hasGap = gaps.some((gap) => gap > lastStep && gap < step)
-      text += (space > (hasGap ? SPACE_IN_GAP : SPACE) ? " " : "") + alphabet[best]
-      certainties.push(0)
+      const text = (space > (hasGap ? SPACE_IN_GAP : SPACE) ? " " : "") + alphabet[best]
+      letters.push({ text, x: ((step + 0.5) * STEP - MARGIN) / scale, odds: 0 })
       space = 0
     }
     if (best !== 0) {
-      certainties.push(Math.max(certainties.pop()!, odds[start + best]! + odds[start + size - 1]!))
+      const letter = letters.at(-1)!
+      letter.odds = Math.max(letter.odds, odds[start + best]! + odds[start + size - 1]!)
       lastStep = step
     }
     previous = best
   }
-  const mean = certainties.reduce((sum, one) => sum + one, 0) / certainties.length || 0
-  return { text, least: Math.min(mean, ...certainties), mean }
+  return letters
 }
+
+const textOf = (letters: ReadonlyArray<Letter>) => letters.map(({ text }) => text).join("")
+const meanOf = (letters: ReadonlyArray<Letter>) => letters.reduce((sum, { odds }) => sum + odds, 0) / letters.length || 0
+
+/** The model skips a narrow letter without any doubt, but the picture shows how many there are at least. */
+const missingFrom = (letters: ReadonlyArray<Letter>, strip: Grey) =>
+  HAN.test(textOf(letters)) ? 0 : Math.max(0, gapsIn(strip, 1).length + 1 - letters.length)
 
 /** The model writes Chinese punctuation wherever it likes. An access key is in narrow brackets in Chinese too. */
 const tidy = (text: string) =>
@@ -71,6 +79,28 @@ const columns = ({ width, height, tones }: Grey, from: number, to: number): Grey
   return { width: to - from, height, tones: part }
 }
 
+/** Cuts a line where both the picture and the reading have a space. */
+const wordsOf = (strip: Grey, letters: ReadonlyArray<Letter>) => {
+  const cuts = gapsIn(strip).filter((gap) => {
+    const next = letters.findIndex(({ x }) => x > gap)
+    return next > 0 && letters[next]!.text.startsWith(" ")
+  })
+  const edges = [-Infinity, ...cuts, Infinity]
+  return edges.slice(1).map((to, index) => {
+    const from = edges[index]!
+    const own = letters.filter(({ x }) => x > from && x <= to)
+    return { own, part: columns(strip, Math.round(Math.max(0, from)), Math.round(Math.min(strip.width, to))) }
+  })
+}
+
+/** A doubtful word is read once more, larger. */
+const checked = async (model: Model, strip: Grey, first: ReadonlyArray<Letter>) => {
+  if (first.length === 0 || (first.every(({ odds }) => odds >= SURE) && missingFrom(first, strip) === 0)) return first
+  const second = await readAt(model, strip, SECOND_HEIGHT, HAN.test(textOf(first)) ? 1 : WIDER)
+  const worth = (letters: ReadonlyArray<Letter>) => meanOf(letters) - 0.05 * Math.min(3, missingFrom(letters, strip))
+  return worth(second) + 0.01 >= worth(first) ? second : first
+}
+
 /** Empty when the strip is no text. */
 export const recognize = async (model: Model, strip: Grey): Promise<string> => {
   const { width, height } = strip
@@ -80,12 +110,8 @@ export const recognize = async (model: Model, strip: Grey): Promise<string> => {
     return `${head} ${await recognize(model, columns(strip, Math.round(cut), width))}`.trim()
   }
   const first = await readAt(model, strip, FIRST_HEIGHT)
-  // The model skips a narrow letter without any doubt, but the picture shows how many there are at least.
-  const letters = gapsIn(strip, 1).length + 1
-  const missing = ({ text }: Reading) => (HAN.test(text) ? 0 : Math.max(0, letters - text.replaceAll(" ", "").length))
-  const worth = (reading: Reading) => reading.mean - 0.05 * Math.min(3, missing(reading))
-  const isDoubtful = first.mean > 0 && (first.least < SURE || missing(first) > 0)
-  const second = isDoubtful ? await readAt(model, strip, SECOND_HEIGHT, HAN.test(first.text) ? 1 : WIDER) : first
-  const { text, mean } = worth(second) + 0.01 >= worth(first) ? second : first
-  return mean >= NOISE && /[\p{L}\p{N}]/u.test(text) ? tidy(text.trim()) : ""
+  const words: Array<ReadonlyArray<Letter>> = []
+  for (const { part, own } of wordsOf(strip, first)) words.push(await checked(model, part, own))
+  const text = words.map((word) => textOf(word).trim()).filter(Boolean).join(" ")
+  return meanOf(words.flat()) >= NOISE && /[\p{L}\p{N}]/u.test(text) ? tidy(text) : ""
 }
