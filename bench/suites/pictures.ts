@@ -9,6 +9,7 @@ import { scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, medianMs, onceMs, type Row, type Suite } from "../measure.ts"
 import { scoreOf } from "../pictures/score.ts"
 import { linuxScreenshots, windowsScreenshots } from "../pictures/screenshots.ts"
+import { secretsInPictures } from "../pictures/secrets.ts"
 
 const UNITS = { en: ["English words", 10], zh: ["Chinese labels", 15] } as const
 
@@ -90,6 +91,7 @@ const suite: Suite = async function* () {
     ...(await Array.fromAsync(windowsScreenshots())),
     ...(await Array.fromAsync(linuxScreenshots())),
   ])
+  yield* secretsInPictures()
   yield* throughTools()
 }
 

@@ -6,7 +6,7 @@ import { Effect, Layer } from "effect"
 import { expect, it } from "vitest"
 import { rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
 import { encodePng } from "../../src/domain/desktop/linux/png.ts"
-import { nearlyHolds } from "../../src/domain/desktop/ocr/likeness.ts"
+import { mayShow, nearlyHolds } from "../../src/domain/desktop/ocr/likeness.ts"
 import { OcrLive } from "../../src/layers/desktop/ocr/OcrLive.ts"
 import { Ocr } from "../../src/services/desktop/Ocr.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
@@ -65,3 +65,13 @@ it("finds a misread text exactly where some part of the line is within a quarter
     )
   }
 })
+
+it.for([
+  ["0slo 1O7l", "Oslo 1071", true],
+  ["ong Street 12, Oslo", "A very long Street 12, Oslo", true],
+  ["1234", "12345", false],
+  ["120.50", "125.50", false],
+  ["4111 2222 3333", "4111 2222 3333 4444", false],
+  ["Printer jam on the", "Printer jam on the second floor", false],
+  ["", "7", false],
+])("takes a field that reads %j to hold %j: %s", ([shown, typed, holds]) => expect(mayShow(shown, typed)).toBe(holds))

@@ -58,12 +58,13 @@ const isTokenBody = (body: string) =>
   (/[A-Z]/.test(body) || count(body, /\d/g) > 4) &&
   letterOdds(body) + count(body, CASE_CHANGE) + count(body, /\d/g) > -4.5
 
-/** The signs between a name and its value are misread most of all. */
-const AFTER_NAME = /(?<=(?:pass(?:word|wd)?|pwd|secret|token)[^A-Za-z\d\n]{1,5})[A-Za-z\d]{8,200}/gi
+/** Places at which less randomness will do. The signs there are misread most of all: `:` as `t` or `+`, and `|` as `I`. */
+const AFTER_NAME = /(?<=(?:pass(?:word|wd)?|pwd|secret|token)(?:[^A-Za-z\d\n]{1,5}|t | [Il1] ))[A-Za-z\d]{8,200}/gi
+const LOGIN_OF_URL = /(?<=\/ ?\/)[^\s/@]{4,100}(?: [A-Za-z\d]{1,40})?(?=@)/g
 
 export const randomRuns = (text: string, found: Array<Span>): void => {
   for (const span of likelyStretches(text)) if (isToken(text.slice(span.start, span.end))) found.push(span)
-  for (const { index, 0: run } of text.matchAll(AFTER_NAME))
+  for (const { index, 0: run } of [...text.matchAll(AFTER_NAME), ...text.matchAll(LOGIN_OF_URL)])
     if (/\d/.test(run) && count(run, CASE_CHANGE) > 0 && !isIdentifier(run) && !HEX.test(run))
       found.push({ start: index, end: index + run.length })
   for (const { index, 0: prefix } of text.matchAll(VENDOR)) {

@@ -16,7 +16,7 @@ export const placesNear = (text: string, wanted: string): Array<Span> => {
   if (!pieces.some((piece) => shown.includes(piece))) return []
   const costs = Array.from({ length: sought.length + 1 }, (_, length) => length)
   const places: Array<Span> = []
-  let least = Infinity
+  let [least, earlier] = [Infinity, 0]
   for (let at = 0; at < shown.length; at++) {
     for (let [n, diagonal] = [1, 0]; n <= sought.length; n++) {
       const swapped = diagonal + Number(shown[at] !== sought[n - 1])
@@ -24,10 +24,10 @@ export const placesNear = (text: string, wanted: string): Array<Span> => {
       costs[n] = Math.min(swapped, diagonal + 1, costs[n - 1]! + 1)
     }
     const cost = costs.at(-1)!
-    if (cost > allowed) least = Infinity
+    if (cost > allowed) [least, earlier] = [Infinity, places.length]
     if (cost > Math.min(allowed, least)) continue
-    // Of neighbouring ends, the one with the fewest errors counts.
-    if (cost < least && least !== Infinity) places.pop()
+    // Of neighbouring ends, those with the fewest errors count.
+    if (cost < least) places.length = earlier
     places.push({ start: Math.max(0, at + 1 - sought.length), end: at + 1 })
     least = cost
   }
@@ -37,6 +37,8 @@ export const placesNear = (text: string, wanted: string): Array<Span> => {
 export const nearlyHolds = (text: string, wanted: string): boolean =>
   plain(wanted) === "" || placesNear(text, wanted).length > 0
 
+const SHORTEST_END = 8
+
 const numbersIn = (text: string) => text.match(/\d+/g) ?? []
 
 /** Whether a line could be `wanted` misread. One that has as many numbers, and others, is another text: "3 left" after "4 left". */
@@ -44,6 +46,20 @@ export const mayBeMisread = (line: string, wanted: string): boolean => {
   const [shown, sought] = [numbersIn(line), numbersIn(wanted)]
   const hasOtherNumber = shown.length >= sought.length && sought.some((number) => !line.includes(number))
   return !hasOtherNumber && nearlyHolds(line, wanted)
+}
+
+const asDigits = (text: string) => plain(text).replace(/[li|]/g, "1").replaceAll("o", "0")
+
+/** Whether a field could hold `typed`. It shows only the end of a long text, and a digit is seldom read as another. */
+export const mayShow = (shown: string, typed: string): boolean => {
+  const { length } = plain(shown)
+  const end = length >= SHORTEST_END ? plain(typed).slice(-length) : plain(typed)
+  // Its first character may be half out of sight.
+  const numbers = numbersIn(end.length < plain(typed).length ? end.slice(1) : end)
+  return (
+    nearlyHolds(asDigits(shown), asDigits(end)) &&
+    numbers.every((number) => number.length < 2 || asDigits(shown).includes(number))
+  )
 }
 
 /** In most interface fonts I and l are the same pixels. No escape or class of a selector's expression has either. */

@@ -60,7 +60,8 @@ const readAt = async ({ alphabet, run }: Model, strip: Grey, height: number, str
 }
 
 const textOf = (letters: ReadonlyArray<Letter>) => letters.map(({ text }) => text).join("")
-const meanOf = (letters: ReadonlyArray<Letter>) => letters.reduce((sum, { odds }) => sum + odds, 0) / letters.length || 0
+const meanOf = (letters: ReadonlyArray<Letter>) =>
+  letters.reduce((sum, { odds }) => sum + odds, 0) / letters.length || 0
 
 /** The model skips a narrow letter without any doubt, but the picture shows how many there are at least. */
 const missingFrom = (letters: ReadonlyArray<Letter>, strip: Grey) =>
@@ -112,6 +113,9 @@ export const recognize = async (model: Model, strip: Grey): Promise<string> => {
   const first = await readAt(model, strip, FIRST_HEIGHT)
   const words: Array<ReadonlyArray<Letter>> = []
   for (const { part, own } of wordsOf(strip, first)) words.push(await checked(model, part, own))
-  const text = words.map((word) => textOf(word).trim()).filter(Boolean).join(" ")
+  const text = words
+    .map((word) => textOf(word).trim())
+    .filter(Boolean)
+    .join(" ")
   return meanOf(words.flat()) >= NOISE && /[\p{L}\p{N}]/u.test(text) ? tidy(text) : ""
 }

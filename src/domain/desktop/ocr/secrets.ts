@@ -24,10 +24,12 @@ const MISREAD_PASSWORD = new RegExp(
   "gi",
 )
 
+const LOST_UNDERSCORE = /(?<=[A-Z]) (?=(?:PASS|PWD|KEY|TOKEN) ?=)/g
+
 const respelled = (text: string) =>
-  text.replace(MISREAD_PASSWORD, (word) =>
-    /[a-z]{3}/.test(word) ? `${word[0] === "P" ? "P" : "p"}assword` : "PASSWORD",
-  )
+  text
+    .replace(LOST_UNDERSCORE, "_")
+    .replace(MISREAD_PASSWORD, (word) => (/[a-z]{3}/.test(word) ? `${word[0] === "P" ? "P" : "p"}assword` : "PASSWORD"))
 
 const PIECE_AFTER = /(?<gap>\s?)(?<word>[\w+-]{1,200})/y
 const AFTER_SHORT_WORD = /(?<gap>\s[A-Za-z]{1,4} )(?<word>[\w+-]{1,200})/y

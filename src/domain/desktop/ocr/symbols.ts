@@ -112,10 +112,14 @@ export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, run
   // On a white form it has a frame of its own, where a table's lines run on.
   const isFramed =
     width > 3 * height &&
-    [x - 5, x + width + 4].every((column) => [y - 1, y + (height >> 1), y + height].every((row) => Math.abs(toneAt(sheet, column, row) - tone) <= 6))
+    [x - 5, x + width + 4].every((column) =>
+      [y - 1, y + (height >> 1), y + height].every((row) => Math.abs(toneAt(sheet, column, row) - tone) <= 6),
+    )
   const inside = runs.filter((run) => contains(box, centreOf(run)))
   // A button or tab has its text in the middle, and a menu bar holds several.
   const [first] = inside.toSorted((a, b) => a.x - b.x)
   const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2
-  return isFlat && (standsOut || isFramed) && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
+  return (
+    isFlat && (standsOut || isFramed) && inside.length <= 2 && !isCentred && (!first || first.x - x <= 0.4 * height)
+  )
 }

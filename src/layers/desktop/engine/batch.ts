@@ -72,7 +72,9 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   }
   const { window, process, opened, openedSnapshots, problem } = look.success
   const visible = (listed: Snapshot | undefined, read: ReadOptions | undefined) =>
-    listed && read ? Effect.orElseSucceed(visiblePage(run.send, listed, listingOf(read)), () => undefined) : Effect.succeed(listed)
+    listed && read
+      ? Effect.orElseSucceed(visiblePage(run.send, listed, listingOf(read)), () => undefined)
+      : Effect.succeed(listed)
   const snapshot = yield* visible(look.success.snapshot, run.batch.read)
   const ownerSnapshot = yield* visible(look.success.ownerSnapshot, run.batch.owner?.read)
   const cause = problem?._tag === "GuardFailed" ? explain(problem, read?.root ? guardsOf(read.root) : []) : problem

@@ -42,7 +42,10 @@ export const visiblePage = Effect.fnUntraced(function* (send: Send, listed: Snap
   if (filter === undefined) return listed
   let [all, asked] = [listed, 0]
   let elements = skip === 0 ? yield* visibleMatches(send, all, filter, maxValueLength) : undefined
-  while (elements === undefined || (all.cut === "elements" && elements.length <= skip + take && all.elements.length >= asked)) {
+  while (
+    elements === undefined ||
+    (all.cut === "elements" && elements.length <= skip + take && all.elements.length >= asked)
+  ) {
     asked = Math.max(skip + take + 1, 2 * asked)
     const window = { windowId: listed.window.windowId }
     all = yield* send("list", { window, ...listing, skip: 0, take: asked })

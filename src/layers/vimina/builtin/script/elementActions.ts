@@ -14,7 +14,7 @@ import {
   quotedLabel,
   redactValue,
 } from "../../../../domain/desktop/labels.ts"
-import { nearlyHolds } from "../../../../domain/desktop/ocr/likeness.ts"
+import { mayShow } from "../../../../domain/desktop/ocr/likeness.ts"
 import { Button, PatternCall } from "../../../../domain/desktop/protocol/calls.ts"
 import type { Element, WindowInfo } from "../../../../domain/desktop/protocol/shapes.ts"
 import { can, hasTick, is } from "../../../../domain/desktop/rules/delivery.ts"
@@ -38,7 +38,6 @@ import { type Look, windowInUse } from "./WindowInUse.ts"
 const LAUNCH_WAIT_MS = 6000
 const MAX_REMEMBERED = 200
 const MAX_FIELD = 1000
-const MIN_SHOWN_END = 8
 
 const oneOf = <const Word extends string>(value: Value, words: ReadonlyArray<Word>): Word => {
   const found = words.find((word) => word.toLowerCase() === toText(value).trim().toLowerCase())
@@ -122,9 +121,7 @@ export const elementActions = (
     window.patiently(
       Effect.map(toRead(element), (field) => {
         const shown = field.value ?? ""
-        // A field shows only the end of a long text.
-        const isEnd = shown.length >= MIN_SHOWN_END && nearlyHolds(text, shown)
-        if (text.trim() === "" || nearlyHolds(shown, text) || isEnd || hasMarker(shown)) return Result.void
+        if (mayShow(shown, text) || hasMarker(shown)) return Result.void
         return Result.fail(
           new Fault(`In the picture, ${elementLabel(field)} reads ${quotedLabel(shown)}, not what was typed.`),
         )
