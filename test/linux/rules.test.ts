@@ -3,10 +3,11 @@ import { Result } from "effect"
 import { describe, expect, it } from "vitest"
 import { namedKeys, parseChord, reachesShell } from "../../src/domain/desktop/keyChord.ts"
 import { keysymOf } from "../../src/domain/desktop/linux/keysyms.ts"
-import { decodePng, rasterOf, shrink } from "../../src/domain/desktop/linux/pictures.ts"
+import { crop, decodePng, rasterOf, shrink } from "../../src/domain/desktop/linux/pictures.ts"
 import { encodePng, pngOf } from "../../src/domain/desktop/linux/png.ts"
 import { commandOf, entriesNamed, menuEntries, programOf } from "../../src/domain/desktop/linux/programs.ts"
 import { chooseSession, cookiesIn } from "../../src/domain/desktop/linux/session.ts"
+import { digestOf, tilesAt } from "../../src/domain/desktop/linux/tileDigest.ts"
 import { allowingRule } from "../../src/domain/desktop/windowRules.ts"
 import { configuredRoutes } from "../../src/layers/desktop/routes.ts"
 
@@ -133,7 +134,7 @@ describe("the session", () => {
 it("shrinks a picture to the means of its pixels, and writes them as red, green, blue", async () => {
   const pixels = Uint32Array.of(0xff0000, 0x000000, 0x0000ff, 0x0000ff, 0xff0000, 0x000000, 0x0000ff, 0x00ff00)
   const png = Buffer.from(await encodePng(shrink(rasterOf({ width: 4, height: 2, pixels }), 2)))
-  expect([...inflateSync(png.subarray(41, -16))]).toEqual([0, 127, 0, 0, 0, 63, 191])
+  expect([...inflateSync(png.subarray(41, -16))]).toEqual([1, 127, 0, 0, 256 - 127, 63, 191])
 })
 
 it("writes a picture of many strips, with rows that repeat, pixel for pixel", async () => {
@@ -159,6 +160,61 @@ it.for([90, 70, 40])(
     }
   },
 )
+
+/** Runs of three colours, as on a screen. */
+const patchy = (width, height) =>
+  Uint32Array.from(
+    { length: width * height },
+    (_, index) => [0xffffff, 0x102030, 0xf08001][(Math.imul(index >> (index % 7 ? 4 : 0), 2654435761) >>> 9) % 3],
+  )
+
+it.for([97, 75, 50, 13])("shrinks runs of colour to the plain means, at %i pixels", (side) => {
+  const whole = rasterOf({ width: 100, height: 100, pixels: patchy(100, 100) })
+  const span = (part) => [part, part + 1].map((edge) => Math.round((edge * 100) / side))
+  const meanAt = (x, y) => {
+    const block = whole.rows.slice(...span(y)).flatMap((row) => [...row.subarray(...span(x))])
+    const channel = (shift) => (block.reduce((sum, pixel) => sum + ((pixel >> shift) & 255), 0) / block.length) << shift
+    return channel(16) | channel(8) | channel(0)
+  }
+  const range = [...Array(side).keys()]
+  expect(shrink(whole, side).rows.map((row) => [...row])).toEqual(range.map((y) => range.map((x) => meanAt(x, y))))
+})
+
+it("tells by a picture's digest of any pixel that changed near a point, and of none far from it", () => {
+  const [width, height, corner] = [150, 110, { x: 7, y: 3 }]
+  const digest = digestOf(rasterOf({ width, height, pixels: patchy(width, height) }), corner)
+  const passes = (at, changed) => {
+    const pixels = patchy(width, height).map((pixel) => pixel | 0xff000000)
+    pixels[changed.y * width + changed.x] ^= 1
+    const tiles = tilesAt(digest, { x: at.x + corner.x - 16, y: at.y + corner.y - 16, width: 33, height: 33 })
+    const { x, y, ...size } = tiles.rect
+    return tiles.areStill(crop(rasterOf({ width, height, pixels }), { x: x - corner.x, y: y - corner.y, ...size }))
+  }
+  for (const [at, near, far] of [
+    [
+      { x: 0, y: 0 },
+      { x: 16, y: 16 },
+      { x: 32, y: 0 },
+    ],
+    [
+      { x: 80, y: 48 },
+      { x: 96, y: 64 },
+      { x: 63, y: 48 },
+    ],
+    [
+      { x: 149, y: 109 },
+      { x: 133, y: 93 },
+      { x: 149, y: 63 },
+    ],
+  ])
+    expect([passes(at, at), passes(at, near), passes(at, far)]).toEqual([false, false, true])
+  for (const other of [digest, ""]) expect(tilesAt(other, { x: 150, y: 0, width: 33, height: 33 })).toBeUndefined()
+})
+
+it("reads no picture from a PNG that is cut short", async () => {
+  const png = await encodePng(rasterOf({ width: 20, height: 9, pixels: patchy(20, 9) }))
+  for (let end = 0; end < png.length - 16; end++) expect(decodePng(png.subarray(0, end))).toBeUndefined()
+})
 
 it("reads each of PNG's five filters", () => {
   // Two grey pixels a row. Each filter's guess plus the byte gives the level.

@@ -5,6 +5,7 @@ import { spawnLinux } from "../../../scripts/rig/linux/instance.ts"
 import { centreOf } from "../../../src/domain/desktop/geometry.ts"
 import { decodePng } from "../../../src/domain/desktop/linux/pictures.ts"
 import { elementIn } from "../../desktop/driver.ts"
+import { pairedAgent } from "../support/channels.ts"
 import * as L from "./support.ts"
 
 const realInput = { config: { focusFallback: "allow", allowHardwareInput: true } }
@@ -181,11 +182,14 @@ def paint(*_):
 root.tk.createfilehandler(sys.stdin, tkinter.READABLE, paint)
 root.mainloop()`
 
-it("shows each changed pixel in the next picture, wherever it is", async () => {
+// The agent's pictures come through shared memory.
+it.for(["SSH", "the agent"])("shows each changed pixel in the next picture through %s, wherever it is", async (way) => {
   const region = { left: 11, top: 7, right: 344, bottom: 107 }
   const painter = spawnLinux(["python3", "-c", paintDots], { stdio: ["pipe", "pipe", "inherit"] })
   onTestFinished(painter.stop)
-  const { call } = L.connect()
+  const channel = way === "SSH" ? undefined : await pairedAgent("linux")
+  onTestFinished(() => channel?.close())
+  const { call } = L.connect({ channel })
   const dots = async () => {
     const shot = await call("screen_shot", { region })
     const { pixels } = decodePng(readFileSync((shot.image ?? shot.file).path))

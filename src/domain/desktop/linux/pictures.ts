@@ -20,17 +20,23 @@ export const rasterOf = ({ width, height, pixels }: Picture): Raster => ({
   rows: Array.from({ length: height }, (_, y) => pixels.subarray(y * width, (y + 1) * width)),
 })
 
+const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => new Uint8Array(buffer, byteOffset, byteLength)
+
+export const isSameRow = (a: Uint32Array, b: Uint32Array) => a === b || Buffer.compare(bytesOf(a), bytesOf(b)) === 0
+
 /** Pictures are fetched and deflated in strips of this height. */
 export const STRIP_ROWS = 32
 
 /** Successive pictures share the rows that have not changed. This keeps what was made of them, so none may be written to. */
-export const remembering = <A>(make: (rows: Raster["rows"], width: number) => A) => {
+export const remembering = <A, Rest extends Array<unknown>>(
+  make: (rows: Raster["rows"], width: number, ...rest: Rest) => A,
+) => {
   const made = new WeakMap<Uint32Array, { rows: Raster["rows"]; width: number; value: A }>()
-  return (rows: Raster["rows"], width: number): A => {
+  return (rows: Raster["rows"], width: number, ...rest: Rest): A => {
     const last = made.get(rows[0]!)
     if (last?.width === width && last.rows.length === rows.length && last.rows.every((row, y) => row === rows[y]))
       return last.value
-    const value = make(rows, width)
+    const value = make(rows, width, ...rest)
     made.set(rows[0]!, { rows, width, value })
     return value
   }
@@ -46,38 +52,54 @@ export const shrink = (whole: Raster, maxSide: number): Raster => {
   const sideOf = (side: number) => Math.max(1, Math.round(side * scale))
   const [width, height] = [sideOf(whole.width), sideOf(whole.rows.length)]
   const topOf = (y: number) => edgeOf(y, height, whole.rows.length)
+  const edges = Int32Array.from({ length: width + 1 }, (_, x) => edgeOf(x, width, whole.width))
   return {
     width,
-    rows: Array.from({ length: height }, (_, y) => meansOf(whole.rows.slice(topOf(y), topOf(y + 1)), width)),
+    rows: Array.from({ length: height }, (_, y) => meansOf(whole.rows.slice(topOf(y), topOf(y + 1)), width, edges)),
   }
 }
 
-const meansOf = remembering((sources, width) => {
-  const first = sources[0]!
+const meansOf = remembering((sources, width, edges: Int32Array) => {
   const row = new Uint32Array(width)
-  for (let x = 0, left = 0, right = 0; x < width; x++, left = right) {
-    right = edgeOf(x + 1, width, first.length)
-    const count = (right - left) * sources.length
-    if (count === 1) {
-      row[x] = first[left]!
-      continue
-    }
-    let red = 0,
-      green = 0,
-      blue = 0
+  // Most of a screen is runs of one colour, so a mean is taken only where a run ends.
+  const ends = sources.map(() => 0)
+  for (let x = 0; x < width;) {
+    const start = edges[x]!
+    const pixel = sources[0]![start]!
+    let end = edges[width]!
     for (let y = 0; y < sources.length; y++) {
-      const source = sources[y]!
-      for (let at = left; at < right; at++) {
-        const pixel = source[at]!
-        red += (pixel >> 16) & 255
-        green += (pixel >> 8) & 255
-        blue += pixel & 255
-      }
+      if (ends[y]! <= start) ends[y] = endOfRun(sources[y]!, start)
+      end = sources[y]![start] === pixel ? Math.min(end, ends[y]!) : start
     }
-    row[x] = ((red / count) << 16) | ((green / count) << 8) | (blue / count)
+    const from = x
+    while (x < width && edges[x + 1]! <= end) row[x++] = pixel
+    if (x === from) row[x] = meanOf(sources, start, edges[++x]!)
   }
   return row
 })
+
+const endOfRun = (row: Uint32Array, start: number) => {
+  const pixel = row[start]
+  let end = start + 1
+  while (end < row.length && row[end] === pixel) end++
+  return end
+}
+
+const meanOf = (rows: Raster["rows"], left: number, right: number) => {
+  let red = 0,
+    green = 0,
+    blue = 0
+  for (const row of rows) {
+    for (let at = left; at < right; at++) {
+      const pixel = row[at]!
+      red += (pixel >> 16) & 255
+      green += (pixel >> 8) & 255
+      blue += pixel & 255
+    }
+  }
+  const count = (right - left) * rows.length
+  return ((red / count) << 16) | ((green / count) << 8) | (blue / count)
+}
 
 const CHARACTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 /** Three dots wide and five high: each octal digit is a row. */
@@ -131,6 +153,14 @@ const paeth = (left: number, up: number, corner: number) => {
   return toLeft <= toUp && toLeft <= toCorner ? left : toUp <= toCorner ? up : corner
 }
 
+const inflated = (data: Buffer, maxOutputLength: number) => {
+  try {
+    return inflateSync(data, { maxOutputLength })
+  } catch {
+    return undefined
+  }
+}
+
 /** For a screenshot: eight bits a colour, not interlaced. Undefined for any other file. */
 export const decodePng = (file: Uint8Array): Picture | undefined => {
   const png = Buffer.from(file)
@@ -143,7 +173,8 @@ export const decodePng = (file: Uint8Array): Picture | undefined => {
       parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)))
   }
   const stride = 1 + width * step
-  const rows = inflateSync(Buffer.concat(parts), { maxOutputLength: stride * height })
+  const rows = inflated(Buffer.concat(parts), stride * height)
+  if (width === 0 || rows?.length !== stride * height) return undefined
   const pixels = new Uint32Array(width * height)
   for (let y = 0; y < height; y++) {
     const start = y * stride + 1

@@ -1,10 +1,10 @@
 /** Writes a PNG in strips that are deflated each on its own, so that only those that have changed cost anything. */
 import { promisify } from "node:util"
 import { constants, crc32, deflateRaw } from "node:zlib"
-import { type Raster, remembering, STRIP_ROWS } from "./pictures.ts"
+import { isSameRow, type Raster, remembering, STRIP_ROWS } from "./pictures.ts"
 
-/** PNG's filters for a row as it is, and for its difference from the one above. */
-const [NONE, UP] = [0, 2]
+/** PNG's filters for a byte's difference from that of the pixel to the left, and from that of the one above. */
+const [LEFT, UP] = [1, 2]
 const ADLER_BASE = 65521
 const [ZLIB_HEADER, LAST_BLOCK] = [Uint8Array.of(0x78, 0x01), Uint8Array.of(0x03, 0x00)]
 
@@ -38,33 +38,44 @@ const join = (a: Adler, b: Adler): Adler => ({
   sums: (a.sums + a.sum * b.length + b.sums) % ADLER_BASE,
 })
 
-const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => new Uint8Array(buffer, byteOffset, byteLength)
-
-/** `line` starts as zeros. A byte past its end is written too, so that each pixel is one write. */
-const writeLine = (line: DataView, row: Uint32Array, above: Uint32Array | undefined): Adler => {
-  const length = 1 + row.length * 3
-  const repeats = above !== undefined && Buffer.compare(bytesOf(row), bytesOf(above)) === 0
-  line.setUint8(0, repeats ? UP : NONE)
-  if (repeats) return { length, sum: UP, sums: UP * length }
-  let [sum, sums] = [0, 0]
-  for (let x = 0; x < row.length; x++) {
-    const pixel = row[x]!
-    line.setUint32(1 + x * 3, pixel << 8)
-    sums += sum += (pixel >> 16) & 255
-    sums += sum += (pixel >> 8) & 255
-    sums += sum += pixel & 255
+/** `line` starts as zeros, and most of a screen's stay so: only where the colour changes is there anything to do. */
+const writeLine = (line: Uint8Array, row: Uint32Array, above: Uint32Array | undefined): Adler => {
+  const { length } = line
+  const repeats = above !== undefined && isSameRow(row, above)
+  let sum = (line[0] = repeats ? UP : LEFT)
+  let sums = sum * length
+  if (repeats) return { length, sum, sums }
+  for (let x = 0, left = 0, width = row.length; x < width; x++) {
+    const pixel = row[x]! | 0
+    if (pixel === left) continue
+    const at = 1 + x * 3
+    const red = (line[at] = ((pixel >> 16) - (left >> 16)) & 255)
+    const green = (line[at + 1] = ((pixel >> 8) - (left >> 8)) & 255)
+    const blue = (line[at + 2] = (pixel - left) & 255)
+    sum += red + green + blue
+    sums += (red + green + blue) * (length - at) - green - 2 * blue
+    left = pixel
   }
   return { length, sum, sums }
 }
 
 const deflate = promisify(deflateRaw)
 
+/** Megabytes of new buffers for each picture would cost more in garbage collection than the lines take to write. */
+const spare: Array<Uint8Array> = []
+const MAX_SPARE = 40
+
 const stripOf = remembering(async (rows, width) => {
   const stride = 1 + width * 3
-  const lines = new ArrayBuffer(stride * rows.length + 1)
-  const adler = rows.map((row, y) => writeLine(new DataView(lines, y * stride), row, rows[y - 1])).reduce(join)
-  const options = { level: 1, finishFlush: constants.Z_SYNC_FLUSH }
-  return { adler, data: await deflate(new Uint8Array(lines, 0, adler.length), options) }
+  const size = stride * rows.length
+  const used = spare.pop()
+  const lines = used && used.length >= size ? used.fill(0, 0, size) : new Uint8Array(size)
+  const adler = rows
+    .map((row, y) => writeLine(lines.subarray(y * stride, (y + 1) * stride), row, rows[y - 1]))
+    .reduce(join)
+  const data = await deflate(lines.subarray(0, size), { level: 1, finishFlush: constants.Z_SYNC_FLUSH })
+  if (spare.length < MAX_SPARE) spare.push(lines)
+  return { adler, data }
 })
 
 export const encodePng = async ({ width, rows }: Raster): Promise<Uint8Array> => {

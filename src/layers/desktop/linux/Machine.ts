@@ -14,6 +14,8 @@ export interface Machine {
   /** For errors. */
   readonly label: string
   readonly connect: (socketPath: string) => Effect.Effect<Duplex, NotOpened, Scope.Scope>
+  /** On this machine itself: a connection that can also hand the X server memory to share. */
+  readonly connectToX?: Machine["connect"]
   /** Runs `sh -c script`. The script must hold no single quote, backslash or line break, which login shells read differently. */
   readonly spawn: (script: string) => Effect.Effect<Duplex, NotOpened, Scope.Scope>
 }

@@ -39,7 +39,9 @@ const openDisplay = Effect.fnUntraced(function* (
   const hex = (yield* shell(`od -An -v -tx1 ${file}`)).replace(/\s/g, "")
   // The file may also hold the cookies of other machines that share this home.
   const tries = [...cookiesIn(Buffer.from(hex, "hex"), number).slice(0, 8), undefined].map((cookie) =>
-    Effect.flatMap(machine.connect(`/tmp/.X11-unix/X${number}`), (stream) => openX11(stream, cookie, onEnd)),
+    Effect.flatMap((machine.connectToX ?? machine.connect)(`/tmp/.X11-unix/X${number}`), (stream) =>
+      openX11(stream, cookie, onEnd),
+    ),
   )
   return yield* Effect.firstSuccessOf(tries)
 })

@@ -7,12 +7,14 @@ import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
 import { lookAlike, type Raster, shrink, withMarks } from "../../../domain/desktop/linux/pictures.ts"
 import { encodePng } from "../../../domain/desktop/linux/png.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
+import { digestOf, tilesAt } from "../../../domain/desktop/linux/tileDigest.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { pause } from "./Pending.ts"
 import { copyFrom, fetchWhole, free, getPicture, type Pixmap } from "./pixmaps.ts"
 import { perSession, type Session } from "./Session.ts"
+import { fetchShared } from "./sharedMemory.ts"
 import type { Window } from "./Window.ts"
 import { type Desktop, inFrontOf } from "./desktop.ts"
 import { drain } from "./x11Windows.ts"
@@ -108,27 +110,36 @@ export const keepFrame = Effect.fnUntraced(function* (x: X11, desktop: Desktop, 
   return id
 })
 
+/** A frame that a picture was taken of also holds that picture's digest, which outlives the connection. */
+export const withDigest = (frame: string, picture: Raster, shown: Rect, { rect }: Window["info"]) =>
+  `${frame}.${digestOf(picture, { x: shown.x - rect.x, y: shown.y - rect.y })}`
+
 /** `at` is where the point is now. */
 export const requireSamePixels = Effect.fnUntraced(function* (
   x: X11,
   desktop: Desktop,
   window: Window,
-  id: string,
+  frame: string,
   at: Point,
 ) {
-  const frame = stateOf(desktop.session).frames.get(id)
-  if (frame?.windowId !== window.info.windowId) return yield* new GuardFailed({ reason: "frame" })
-  const { rect } = window.info
-  const patch = intersection(rect, {
-    x: at.x - RADIUS,
-    y: at.y - RADIUS,
-    width: 2 * RADIUS + 1,
-    height: 2 * RADIUS + 1,
-  })
-  const then = getPicture(x, frame.pixmap, { ...patch, x: patch.x - rect.x, y: patch.y - rect.y })
-  const [now] = yield* partsOf(x, desktop, window, [patch])
-  const before = yield* then
-  if (!before || !now || !lookAlike(before, now)) return yield* new GuardFailed({ reason: "pixels" })
+  const [id = "", digest = ""] = frame.split(".")
+  const kept = stateOf(desktop.session).frames.get(id)
+  const { rect, windowId } = window.info
+  const side = 2 * RADIUS + 1
+  const round = { x: at.x - rect.x - RADIUS, y: at.y - rect.y - RADIUS, width: side, height: side }
+  const patch = intersection({ ...rect, x: 0, y: 0 }, round)
+  const fetchNow = (part: Rect) => partsOf(x, desktop, window, [{ ...part, x: part.x + rect.x, y: part.y + rect.y }])
+  if (kept?.windowId === windowId) {
+    const then = getPicture(x, kept.pixmap, patch)
+    const [now] = yield* fetchNow(patch)
+    const before = yield* then
+    if (!before || !now || !lookAlike(before, now)) return yield* new GuardFailed({ reason: "pixels" })
+    return
+  }
+  const tiles = kept ? undefined : tilesAt(digest, round)
+  if (!tiles) return yield* new GuardFailed({ reason: "frame" })
+  const [now] = yield* fetchNow(tiles.rect)
+  if (!now || !tiles.areStill(now)) return yield* new GuardFailed({ reason: "pixels" })
 })
 
 export const withColors = Effect.fnUntraced(function* (
@@ -161,7 +172,12 @@ export const takePicture = Effect.fnUntraced(function* (
   rect: Rect,
   window: Window | undefined,
 ) {
-  const picture = yield* fetchWhole(desktop.session, x, yield* copyOf(x, desktop, window, rect))
+  const { session } = desktop
+  const own = window && (yield* copyOf(x, desktop, window, rect))
+  const shared = yield* fetchShared(session, x, own?.id ?? x.root, own ? { ...rect, x: 0, y: 0 } : rect).pipe(
+    Effect.onExit((exit) => Effect.sync(() => own && (exit._tag === "Failure" || exit.value) && free(x, own))),
+  )
+  const picture = shared ?? (yield* fetchWhole(session, x, own ?? (yield* copyOf(x, desktop, undefined, rect))))
   return (
     picture ??
     (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))

@@ -19,6 +19,8 @@ import { pause } from "./Pending.ts"
 import { openSession, type Session } from "./Session.ts"
 import { turnOf } from "./turn.ts"
 
+export { socketForX } from "./x11.ts"
+
 const OPEN_MS = 20_000
 const REPLIES_KEPT = 64
 /** Keys are let go when nothing has been sent for this long, in case whoever pressed them is gone. */

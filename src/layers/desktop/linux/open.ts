@@ -1,5 +1,5 @@
 /** The two ways to a Linux desktop. The driver and its packages are loaded by the first use of either. */
-import { connect } from "node:net"
+import { connect, type Socket } from "node:net"
 import { Duplex } from "node:stream"
 import * as Effect from "effect/Effect"
 import { type Environment, SESSION_VARIABLES } from "../../../domain/desktop/linux/session.ts"
@@ -47,10 +47,10 @@ export const openLinuxOverSsh = Effect.fnUntraced(function* (connection: SshConn
   return yield* (yield* driver).openLinuxChannel(machine, undefined, connection.ended)
 })
 
-const connectLocally = (path: string) =>
+const connectLocally = (open: () => Socket) =>
   Effect.acquireRelease(
     Effect.callback<Duplex, NotOpened>((resume) => {
-      const socket = connect(path, () => resume(Effect.succeed(socket)))
+      const socket = open().once("connect", () => resume(Effect.succeed(socket)))
       socket.on("error", ({ message }) => resume(Effect.fail(new NotOpened({ message }))))
     }),
     (socket) => Effect.sync(() => socket.destroy()),
@@ -84,9 +84,12 @@ export const openLinuxLocally = Effect.fnUntraced(function* (label: string, env:
     LOGNAME: env.LOGNAME,
     SHELL: env.SHELL,
   }
-  const machine: Machine = { label, connect: connectLocally, spawn: (script) => spawnLocally(script, childEnv) }
-  return yield* (yield* driver).openLinuxChannel(
-    machine,
-    session.DISPLAY || session.WAYLAND_DISPLAY ? session : undefined,
-  )
+  const { openLinuxChannel, socketForX } = yield* driver
+  const machine: Machine = {
+    label,
+    connect: (path) => connectLocally(() => connect(path)),
+    connectToX: (path) => connectLocally(() => socketForX(path) ?? connect(path)),
+    spawn: (script) => spawnLocally(script, childEnv),
+  }
+  return yield* openLinuxChannel(machine, session.DISPLAY || session.WAYLAND_DISPLAY ? session : undefined)
 })

@@ -10,7 +10,7 @@ import { endOf, TERMINAL } from "../../../domain/desktop/terminal.ts"
 import { labelOf } from "./ActionContext.ts"
 import { method, read } from "./apps.ts"
 import { type CallFailed, setProperty } from "./bus.ts"
-import { keepFrame, readDisplays, requireX11, takePicture, toPng } from "./capture.ts"
+import { keepFrame, readDisplays, requireX11, takePicture, toPng, withDigest } from "./capture.ts"
 import { getClipboard, setClipboard } from "./clipboard.ts"
 import { release } from "./devices.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
@@ -100,16 +100,19 @@ const capture: Operations["capture"] = Effect.fnUntraced(function* (session, par
   // The screen also shows the window's menus and dialogs, so it is used unless something else is in the way.
   const covering = window ? W.inFrontOf(desktop, window).filter((other) => !W.belongsTo(desktop, other, window)) : []
   const fromWindow = covering.length > 0 && x.has("composite")
-  const [{ bytes, ...size }, snapshot] = yield* Effect.all(
+  // Before the picture, which can take seconds to arrive.
+  const frame = window && (yield* keepFrame(x, desktop, window))
+  const [{ picture, png }, snapshot] = yield* Effect.all(
     [
       Effect.flatMap(takePicture(x, desktop, rect, fromWindow ? window : undefined), (picture) =>
-        toPng(picture, rect, params),
+        Effect.map(toPng(picture, rect, params), (png) => ({ picture, png })),
       ),
       snapshotIfPossible(desktop, window, params.list),
     ],
     { concurrency: 2 },
   )
-  const ofWindow = window && { window: window.info, frame: yield* keepFrame(x, desktop, window) }
+  const { bytes, ...size } = png
+  const ofWindow = window && { window: window.info, frame: withDigest(frame!, picture, rect, window.info) }
   const coveredBy = fromWindow ? [] : covering.map(({ info }) => info)
   return { result: { rect, ...size, coveredBy, ...ofWindow, ...(snapshot && { snapshot }) }, bytes }
 })

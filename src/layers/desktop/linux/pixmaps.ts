@@ -5,8 +5,8 @@ import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { perSession, type Session } from "./Session.ts"
 import type { X11 } from "./x11.ts"
 
-const [Z_PIXMAP, INCLUDE_INFERIORS, ALL_PLANES] = [2, 1, 0xffffffff]
-const [XOR, OR] = [6, 7]
+export const [Z_PIXMAP, ALL_PLANES] = [2, 0xffffffff]
+const [INCLUDE_INFERIORS, XOR, OR] = [1, 6, 7]
 
 export interface Pixmap {
   readonly id: number

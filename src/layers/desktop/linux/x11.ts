@@ -1,7 +1,10 @@
 /** One connection to an X server over any stream, as typed requests on top of the `x11` package. */
 import type { EventEmitter } from "node:events"
+import type { Socket } from "node:net"
 import type { Duplex } from "node:stream"
 import * as Effect from "effect/Effect"
+// @ts-expect-error The package has no types.
+import fdpass from "x11/lib/fdpass.js"
 // @ts-expect-error The package has no types.
 import untyped from "x11/lib/xcore.js"
 import { NotOpened } from "./Machine.ts"
@@ -25,6 +28,18 @@ type Client = EventEmitter & Requests & { atoms: object; atom_names: object; All
 
 const { createClient } = untyped as { createClient: (options: object, done: Callback<Display>) => Client }
 
+/** A socket that can pass a file descriptor, or null where this Node cannot. */
+export const { connect: socketForX } = fdpass as { connect: (path: string) => Socket | null }
+
+/** Memory that the server writes a picture into. `readback` brings that into `buffer`. */
+export interface Segment {
+  readonly shmseg: number
+  readonly size: number
+  readonly buffer: Buffer
+  readonly readback: (offset: number, length: number) => void
+  readonly detach: () => void
+}
+
 /** The replies that the driver reads. An extension's request has its name in front. */
 export interface Replies {
   InternAtom: number
@@ -41,6 +56,8 @@ export interface Replies {
   GetSelectionOwner: number
   GrabKeyboard: number
   GrabPointer: number
+  "shm.createSegment": Segment
+  "shm.GetImage": { depth: number; size: number }
   "xkb.GetState": { lockedMods: number; lockedGroup: number }
   "xinerama.QueryScreens": Array<{ x: number; y: number; width: number; height: number }>
   "res.QueryClientIds": Array<{ value: Array<number> }>
@@ -98,9 +115,10 @@ export const openX11 = Effect.fnUntraced(function* (
   const auth = { name: cookie ? "MIT-MAGIC-COOKIE-1" : "", data: Buffer.from(cookie ?? []).toString("latin1") }
   const opened = pending<Display, NotOpened>()
   const refused = ({ message }: Error) => opened.settle(Effect.fail(new NotOpened({ message })))
+  const sharesMemory = "sendFds" in stream
   // By itself the package would write after 5 ms, which can be between a press and its release.
   const bufferRequests = { maxDelay: Infinity, flushOnReply: false }
-  const options = { stream, auth, display: ":0", shm: false, disableBigRequests: true, bufferRequests }
+  const options = { stream, auth, display: ":0", shm: sharesMemory, disableBigRequests: true, bufferRequests }
   const client = createClient(options, (error, display) =>
     error ? refused(error) : opened.settle(Effect.succeed(display)),
   )
@@ -142,7 +160,7 @@ export const openX11 = Effect.fnUntraced(function* (
   ): Query<Replies[Name] | undefined> => ({ id: `${name} ${args.join()}`, send: () => call(name, ...args) })
 
   const interned = ATOMS.map((name) => call("InternAtom", false, name))
-  const loaded = EXTENSIONS.map((name) => {
+  const loaded = [...EXTENSIONS, ...(sharesMemory ? ["shm"] : [])].map((name) => {
     const { answer, settle } = pending<void>()
     send("require", name, (error: unknown, extension: Requests) => {
       if (!error) extensions.set(name, extension)
