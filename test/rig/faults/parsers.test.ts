@@ -1,12 +1,18 @@
 // Every reader of ours that takes text or bytes from outside. The helper's own are in helperJson.test.ts.
-import { readFileSync } from "node:fs"
+import { readdirSync, readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { question } from "../../../src/domain/Change.ts"
+import { decodeText } from "../../../src/domain/decodeText.ts"
 import { parseElement } from "../../../src/domain/desktop/elementText.ts"
 import { imageIn, textIn } from "../../../src/domain/desktop/fileContent.ts"
 import { parseChord } from "../../../src/domain/desktop/keyChord.ts"
 import { cleanLabel, cleanPath } from "../../../src/domain/desktop/labels.ts"
+import { decodePng, rasterOf } from "../../../src/domain/desktop/linux/pictures.ts"
+import { encodePng } from "../../../src/domain/desktop/linux/png.ts"
+import { commandOf, menuEntries, programOf } from "../../../src/domain/desktop/linux/programs.ts"
+import { chooseSession, cookiesIn } from "../../../src/domain/desktop/linux/session.ts"
 import { parseCommandOutput } from "../../../src/domain/desktop/ocr/commandOutput.ts"
+import { secretsInPicture } from "../../../src/domain/desktop/ocr/secrets.ts"
 import { encodeFrame, frameReader } from "../../../src/domain/desktop/protocol/frames.ts"
 import { pinnedRecord, recordsFor } from "../../../src/domain/desktop/ssh/knownHosts.ts"
 import { parseReadyFile, readSetupOutput, startErrorOf } from "../../../src/domain/desktop/ssh/setupCommand.ts"
@@ -14,19 +20,26 @@ import { parseDestination, sshOptionsFor } from "../../../src/domain/desktop/ssh
 import { endOf, newLines, redactScreen, shownLines } from "../../../src/domain/desktop/terminal.ts"
 import { forbiddenArgument, wordsOf } from "../../../src/domain/fleet/agent/allowList.ts"
 import { expand, undeclaredWrites } from "../../../src/domain/fleet/agent/command.ts"
+import { SPELLINGS } from "../../../src/domain/fleet/agent/itemSpelling.ts"
 import { outputCapture } from "../../../src/domain/fleet/agent/outputCapture.ts"
+import { behindScripts, runnerIn } from "../../../src/domain/fleet/agent/programs.ts"
 import { attributesFromRoot, lfsPointerOf } from "../../../src/domain/fleet/gitText.ts"
 import { admittingLine } from "../../../src/domain/fleet/jobs/admittingLine.ts"
+import { assignmentsOf, requirementsOf } from "../../../src/domain/fleet/jobs/flagValues.ts"
 import { readJobs } from "../../../src/domain/fleet/jobs/readJobs.ts"
 import { starterJobs } from "../../../src/domain/fleet/jobs/starterJobs.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
+import { proxyFor } from "../../../src/domain/fleet/proxy.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
+import { readTranscript, stoppedRunners } from "../../../src/domain/fleet/runners/transcript.ts"
+import { chainInCommand, operatorInStep, stepsOfChain, wordsOfLine } from "../../../src/domain/fleet/shellSyntax.ts"
 import { lineSplitter, readLine } from "../../../src/domain/fleet/ssh/messages.ts"
 import { printable } from "../../../src/domain/fleet/terminalText.ts"
 import { normalizeCwd } from "../../../src/domain/fleet/wire/hashes.ts"
 import { versionMatches } from "../../../src/domain/fleet/wire/requirements.ts"
 import { shownArgv } from "../../../src/domain/fleet/wording.ts"
 import { redact, redactArgv } from "../../../src/domain/secrets/redact.ts"
+import { restoreSecrets } from "../../../src/domain/secrets/restore.ts"
 import { safeFileName } from "../../../src/domain/safeFileName.ts"
 import { untrusted } from "../../../src/domain/untrusted.ts"
 import { readSheet } from "../../../src/domain/vimina/csvRows.ts"
@@ -34,7 +47,9 @@ import { readChord, readKey, readKeys, readSendKeys } from "../../../src/domain/
 import { parseScript } from "../../../src/domain/vimina/vma/parse.ts"
 import { fitsPattern } from "../../../src/domain/vimina/vma/wildcards.ts"
 import { readReply } from "../../../src/domain/vimina/wire.ts"
+import { socketOf } from "../../../src/layers/desktop/linux/bus.ts"
 import { labelledLines } from "../../../src/programs/cli/fleet/labelledLines.ts"
+import { withShortCitations } from "../../../src/programs/dsh/shortCitations.ts"
 import { judged } from "../../fleet/support/records.ts"
 import { dice } from "../../support/dice.ts"
 import { cpuMsOf } from "./support/cpu.ts"
@@ -58,8 +73,65 @@ const mayRefuse = (read) => (text) => {
   }
 }
 
+/** What each test runner printed, read as if a command that names it had printed that on both streams. */
+const runnerOutputs = ["runners", "runnerVariants"].flatMap((folder) => {
+  const url = new URL(`../../fleet/fixtures/${folder}/`, import.meta.url)
+  const read = (text) => [
+    readTranscript({ stdout: text, stderr: "" }, ["/home/dev/src/a"]),
+    stoppedRunners(["sh", "-c", "mocha; pytest; cargo test; python -m unittest"], text, "", false),
+  ]
+  const files = readdirSync(url).filter((file) => /failing|verbose|names|pnpm/.test(file))
+  return files.map((file) => [`the runner's output in ${file}`, [readFileSync(new URL(file, url), "utf8"), read]])
+})
+
 /** By name: a good input, and a function that reads any input and asserts what must hold. */
 const readers = {
+  ...Object.fromEntries(runnerOutputs),
+  "text files": ["\xff\xfea\0\x3d\xd8\0\xde", (text) => [decodeText(bytes(text)), decodeText(bytes("a"), text)]],
+  "screenshots from a portal": [
+    Buffer.from(await encodePng(rasterOf({ width: 2, height: 2, pixels: Uint32Array.of(1, 2, 3, 4) }))).toString(
+      "latin1",
+    ),
+    (text) => decodePng(bytes(text)),
+  ],
+  "menu entries": [
+    '/a/b.desktop:[Desktop Entry]\n/a/b.desktop:Name[de] = B\\s\n/a/b.desktop:Exec=env A="b \\\\"c" \'d e\' %U 1%%',
+    (text) => [...menuEntries(text.split("\n")).map(({ exec }) => exec), text].map((exec) => commandOf(exec, ["a"])),
+  ],
+  "process command lines": [
+    "/usr/bin/python3.12 -X dev -u ./app.py",
+    (text) => programOf(text.split(" ")[0], text.split(" "), text),
+  ],
+  "session variables": [
+    "/proc/1/environ:DISPLAY=:0.0\n/proc/1/environ:LANG=C\n/proc/2/environ:WAYLAND_DISPLAY=wayland-0",
+    (text) => chooseSession(text.split("\n")),
+  ],
+  "Xauthority files": [
+    "\x01\0\0\x02pc\0\x010\0\x12MIT-MAGIC-COOKIE-1\0\x04abcd",
+    (text) => cookiesIn(bytes(text), "0"),
+  ],
+  "D-Bus addresses": ["tcp:a=b;unix:guid=1,path=/run/user/1000/b%20us,a=b", socketOf],
+  "edited secrets": [
+    'a\r\npassword = "[redacted]"\nThe witness, [redacted], said so',
+    (text) => restoreSecrets(text, text.replace("[redacted]", "x7Kq2mPz9w")),
+  ],
+  "typed command lines": [
+    'npm ci && find . -exec "a b" {} ; c 2>&1 | d',
+    (text) => [operatorInStep, chainInCommand, stepsOfChain].map((read) => read(wordsOfLine(text))),
+  ],
+  "package scripts": [
+    `A=1 npm run a && npx c8 node_modules/.bin/jest@30.js "a b" 'c' -- --test`,
+    (text) => runnerIn(behindScripts(["npm", "test", ...text.split(" ")], { test: text, a: text })),
+  ],
+  "a queue's items": [
+    "-a/[id]/(b)/{c,d}::e$.test.js",
+    (item) => {
+      const around = { cwd: "/app", namesIn: () => ["other"], isFolder: () => false, inScript: true, items: [item] }
+      // A longer path names no file, and only an item that does is spelled.
+      for (const spell of item.length <= 4096 ? Object.values(SPELLINGS) : []) spell(item, around)
+    },
+  ],
+  "requirements and assignments": ["node >=22 mac=0,1", (text) => [requirementsOf([text]), assignmentsOf([text])]],
   "key chords": ["Ctrl + Shift++", (text) => [parseChord, readChord, readKey, readKeys].map((read) => read(text))],
   "element names": ['Edit "Say \\"hi\\"" #txtName', parseElement],
   "an SSH session's lines": ['motd\r\nFARHAND {"type":"shell"}\n', (text) => lineSplitter(readLine)(bytes(text))],
@@ -145,6 +217,15 @@ const readers = {
     '[project]\n[dependency-groups]\ndev = ["pytest"]\n[workspace]\n{"scripts":{"test":"a"}}',
     (text) => starterJobs({ read: () => text, has: (path) => !/lock/.test(path), pythonTests: [], python: "python" }),
   ],
+  "proxy variables": [
+    "http://a:b%40@[::1]:8,*.lan 10.0.0.0/8,10.0.0.1-10.0.0.9",
+    (text) =>
+      ["https://10.1.1.1", "https://[fd00::1]"].map((relay) =>
+        proxyFor(new URL(relay), { HTTPS_PROXY: text.split(",")[0], NO_PROXY: text }),
+      ),
+  ],
+  "secrets in pictures": [`${SECRETS} ghp_0O1lI 5Sx7Kq2mPz9wQ4rT8v`, secretsInPicture],
+  citations: [`${untrusted("a")}\nbasedOn: {"observationId":"ab12","windowId":4}`, withShortCitations],
   "relay addresses": ["https://relay.invalid:8/a//", (text) => relayBaseUrl(text, false)],
   "JUnit files": [
     fixture("../../fleet/fixtures/node.xml").slice(0, 400),
