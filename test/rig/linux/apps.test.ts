@@ -217,17 +217,35 @@ it("knows several monitors", async () => {
     "xrandr --setmonitor '*left' 1280/340x1080/280+0+0 screen; xrandr --setmonitor right 640/170x800/210+1280+0 none",
   )
   onTestFinished(() => L.sh("xrandr --delmonitor left; xrandr --delmonitor right"))
-  const { call } = L.connect()
+  const client = L.connect(realInput)
+  const { call } = client
   expect((await call("display_list")).displays).toMatchObject([
     { primary: true, rect: { x: 0, width: 1280, height: 1080 } },
     { primary: false, rect: { x: 1280, width: 640, height: 800 } },
   ])
   const shot = await call("screen_shot", { wholeScreen: true, display: 1 })
   expect(readFileSync((shot.image ?? shot.file).path).readUInt32BE(16)).toBe(640)
+
+  const { window } = await L.openEditor(client, "word")
+  await client.act("window_control", { action: "move", x: 1280, y: 500 })
+  await call("screen_read", { target: { windowId: window.windowId } })
+  expect((await client.refused("click", { target: { x: 1500, y: 850 } })).message).toContain("off the screen")
+  await client.act("click", { target: { x: 1500, y: 700 } })
+  await client.act("type", { text: "s", hardware: true })
+  expect((await client.act("read_text", document)).text).toBe("words")
 })
 
+const toSecondLayout = `import ctypes
+x = ctypes.CDLL("libX11.so.6")
+x.XOpenDisplay.restype = ctypes.c_void_p
+display = ctypes.c_void_p(x.XOpenDisplay(None))
+x.XkbLockGroup(display, 0x100, 1)
+x.XSync(display, 0)`
+
 it("types the same text under Caps Lock and under another layout, and leaves both as they were", async () => {
-  L.sh("setxkbmap de; xdotool key Caps_Lock")
+  L.sh("setxkbmap de,ru; xdotool key Caps_Lock")
+  L.runLinux(["python3", "-c", toSecondLayout])
+  expect(L.sh("xset q")).toMatch(/Group 2: +on/)
   onTestFinished(() => L.sh("setxkbmap us; xset q | grep -q 'Caps Lock: *off' || xdotool key Caps_Lock"))
   const map = L.keyboardMap()
   const client = L.connect(realInput)
@@ -235,7 +253,7 @@ it("types the same text under Caps Lock and under another layout, and leaves bot
   await client.act("type", { ...document, text: "Lazy @[ß]{é}^~ Яя", hardware: true })
   await client.act("key", { keys: "Ctrl+S" })
   await expect.poll(editor.saved).toBe("Lazy @[ß]{é}^~ Яя")
-  expect(L.sh("xset q")).toMatch(/Caps Lock: +on/)
+  expect(L.sh("xset q")).toMatch(/Caps Lock: +on[^]*Group 2: +on/)
   expect(L.keyboardMap()).toBe(map)
 })
 

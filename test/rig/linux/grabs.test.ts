@@ -69,11 +69,14 @@ const startBar = () => {
   return { run: (line) => (bar.stdin.write(`${line}\n`), once(bar.stderr, "data")), got: () => got }
 }
 
-it("sends nothing to a program that has grabbed the devices or taken the focus unannounced", async () => {
+it("sends nothing to a program that covers the window, has grabbed the devices or has taken the focus unannounced", async () => {
   const client = L.connect({ config })
   await L.openEditor(client)
+  await client.act("window_control", { action: "move", x: 500, y: 200 })
   const bar = startBar()
-  await bar.run("root.grab_set_global()")
+  await bar.run("root.geometry('1000x1000+400+40'); root.lift()")
+  expect((await client.refused("click", { target: document, hardware })).message).toContain("no known window lies at")
+  await bar.run("root.geometry('200x20+1700+0'); root.grab_set_global()")
   expect((await client.refused("click", { target: document, hardware })).code).toBe("INPUT_BLOCKED")
   expect((await client.refused("key", { keys: "A" })).code).toBe("INPUT_BLOCKED")
   await bar.run("root.grab_release(); take_focus()")

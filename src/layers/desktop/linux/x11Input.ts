@@ -4,6 +4,7 @@ import { AppHung, InputBlocked, UnknownOutcome, Unsupported } from "../../../dom
 import { contains } from "../../../domain/desktop/geometry.ts"
 import { pointText, quotedLabel } from "../../../domain/desktop/labels.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
+import { readDisplays } from "./capture.ts"
 import { makeDevices } from "./devices.ts"
 import { until } from "./Pending.ts"
 import { type Aim, nameOf, type RealInput } from "./realInput.ts"
@@ -117,9 +118,9 @@ export const makeX11Input = Effect.fnUntraced(function* (
   const pointer = Effect.suspend(() => pointerOf(x))
   const aim = Effect.fnUntraced(function* (wanted: Point | undefined, how: Aim = {}) {
     const at = wanted ?? (yield* pointer)
-    const screen = x.call("GetGeometry", x.root)
-    yield* waitForWindowManager(x)
-    if (!contains({ x: 0, y: 0, ...(yield* screen)! }, at))
+    const [{ displays }] = yield* Effect.all([readDisplays(x), waitForWindowManager(x)], { concurrency: 2 })
+    // The server keeps the pointer on a monitor, so beside a smaller one the click would land elsewhere.
+    if (!displays.some(({ rect }) => contains(rect, at)))
       return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
     yield* requireRoute((desktop) => routeOfClick(x, desktop, expected, at, how))
     yield* devices.move(at)

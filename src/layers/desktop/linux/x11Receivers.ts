@@ -54,8 +54,7 @@ const floatersOf = Effect.fnUntraced(function* (x: X11, { ask }: Desktop) {
   )
 })
 
-const menuOf = (processId: number) =>
-  `an open menu or pop-up of process ${processId}. Close it with Esc in that app's window`
+const menuOf = (processId: number) => `an open menu of process ${processId}. Close it with Esc in that app's window`
 
 /** The server does not say who has a grab. It is the window's own only if the window alone shows a pop-up. */
 const strangerWithGrab = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
