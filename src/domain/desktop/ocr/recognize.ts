@@ -14,7 +14,7 @@ const [LINE_HEIGHT, STEP, MARGIN] = [48, 8, 6]
 const [FIRST_HEIGHT, SECOND_HEIGHT] = [30, 38]
 /** Latin letters that are narrower than a step get lost. */
 const WIDER = 1.3
-const [SURE, NOISE, EMPTY] = [0.4, 0.6, 0.6]
+const [SURE, NOISE, EMPTY] = [0.7, 0.6, 0.6]
 /** The model leaves out most spaces. It still gives one some odds, and fewer will do where the picture has a gap. */
 const [SPACE, SPACE_IN_GAP] = [0.3, 0.002]
 /** The model's memory and time grow faster than a line's length. */
