@@ -15,6 +15,7 @@ it.for([
   ["DB _PASS=nodlkhpbjex", "DB _PASS=[redacted]"],
   ["set SMTP_PASSNORD=cdebhqg", "set SMTP_PASSNORD=[redacted]"],
   ["SECRET_KEY=QcmoriN48I aPF", "SECRET_KEY=[redacted]"],
+  ["pasword=aybzfjppqfj", "pasword=[redacted]"],
   ["DB PASS=mfeaistlhud", "DB PASS=[redacted]"],
   ["I password I qYXQOUR4Jgwrd", "I password [redacted]"],
   ["postgres+//ann+drrmwEN4oGfir@db/app", "postgres+//[redacted]@db/app"],
