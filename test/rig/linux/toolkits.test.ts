@@ -68,3 +68,48 @@ it("closes a Qt menu whose entry was clicked, and opens a file far down a Qt lis
   await client.act("click", { target: { name: "file200.txt" }, count: 2 })
   await client.until({ kind: "element", target, match: { controlType: "Document", value: "text 200" } })
 })
+
+it("opens, ticks and selects the rows of a GTK 3 tree, also out of sight", async () => {
+  const client = L.connect()
+  const title = L.uniqueName("tree")
+  const seen = await client.launch("python3", [script("gtk3Tree"), title], title, { name: "Branch" })
+  const state = () => JSON.parse(L.fileInHome(`${title}.json`).toString())
+  const confirms = async (tool, input, change) => {
+    expect(await client.act(tool, input)).toMatchObject({ confirmed: true })
+    await expect.poll(state).toMatchObject(change)
+  }
+  await confirms("invoke", { name: "Branch", pattern: "expand" }, { open: true })
+  await confirms("invoke", { name: "Branch", pattern: "collapse" }, { open: false })
+  await confirms("click", { target: { name: "Row 50" } }, { rows: ["Row 50"] })
+  await confirms("invoke", { name: "Row 20", pattern: "select" }, { rows: ["Row 20"] })
+  const { elementId } = seen.elements[seen.elements.findIndex(({ name }) => name === "Row 3") + 1]
+  await confirms("click", { target: { elementId } }, { ticked: ["Row 3"] })
+  await confirms("type", { name: "Size", controlType: "ComboBox", text: "Large" }, { size: "Large" })
+  await client.act("click", { target: { name: "Row 3" }, button: "right" })
+  await client.until({ kind: "element", target: { windowTitle: title }, match: { name: "Archive" } })
+  await client.act("click", { target: { name: "Archive" } })
+  await expect.poll(state).toMatchObject({ archived: true })
+})
+
+it("reads past a long Qt table, and types into no cell but the one that is named", async () => {
+  const client = L.connect()
+  const seen = await client.launch("python3", [script("qtTable")], "Stock table", { name: "Part 0" })
+  const cell = () => JSON.parse(L.fileInHome("qt-cell").toString())
+  const names = seen.elements.map(({ name }) => name)
+  expect([names.includes("Part 5"), names.includes("Part 100")]).toEqual([true, false])
+  const enters = async (input, expected) => {
+    await client.act("type", input)
+    await client.act("key", { keys: "Enter" })
+    await expect.poll(cell).toEqual(expected)
+  }
+  await enters({ name: "Bin 100", text: "Shelf", mode: "replace" }, [100, 1, "Shelf"])
+
+  const note = { elementId: seen.elements.find(({ value }) => value === "Note").elementId }
+  await client.act("type", { ...note, text: "s", mode: "append" })
+  await client.act("key", { keys: "Home" })
+  expect(await client.act("type", { ...note, text: "!", mode: "append" })).toMatchObject({ confirmed: true })
+
+  await enters({ name: "Shelf", text: " b", mode: "append" }, [100, 1, "Shelf b"])
+  expect((await client.refused("type", { name: "Part 99", text: "x", mode: "append" })).message).toContain("no editor")
+  expect(cell()).toEqual([99, 0, "Part 99"])
+})

@@ -13,8 +13,10 @@ export const toolkitOf = (toolkit: string, version: string, app: string): Toolki
 export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" || toolkit === "gecko"
 
 export const Role = {
+  comboBox: 11,
   date: 12,
   label: 29,
+  list: 31,
   listItem: 32,
   menu: 33,
   menuBar: 34,
@@ -142,6 +144,12 @@ export const isParagraph = ({ role, toolkit }: Pick<Accessible, "role" | "toolki
 export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
   role === Role.date && (isBrowser(toolkit) || toolkit === "qt")
 
+export const isQtCell = (object: Accessible): boolean => object.toolkit === "qt" && controlTypeOf(object) === "DataItem"
+
+/** A Qt field of one line, or a cell, whose editor is one. */
+export const isQtLine = (object: Accessible): boolean =>
+  isQtCell(object) || (object.toolkit === "qt" && isField(object) && !hasState(object.states, "multiline"))
+
 /** Qt and GTK 4's drop-downs ignore a choice that a program selects, and so does Firefox while the box is closed. */
 export const picksByKeys = (object: Accessible): boolean =>
   object.toolkit === "gtk4" ? !hasClickAction(object) : object.toolkit === "qt" || object.toolkit === "gecko"
@@ -158,10 +166,14 @@ export const takesTextQuietly = (object: Accessible): boolean =>
 /** Other first actions press Enter in a field, edit a cell, or are whatever command a GTK 4 widget happens to have. */
 const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showmenu|activate|expand|collapse)$/i
 
+const isTickCell = ({ toolkit, role, action }: Accessible) =>
+  toolkit === "gtk3" && role === Role.cell && action === "toggle"
+
 /** A cell answers true to any action and does nothing. */
 export const hasClickAction = (object: Accessible, type = controlTypeOf(object)): boolean =>
   CLICKS.test(object.action) &&
   type !== "DataItem" &&
+  !isTickCell(object) &&
   type !== "Window" &&
   object.role !== Role.label &&
   !isField(object, type)
@@ -174,12 +186,12 @@ const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
 
 export const isRow = (type: string): boolean => ROWS.has(type)
 
-const isTickable = ({ role, states, toolkit, action }: Accessible, type: string) =>
+const isTickable = ({ role, states }: Accessible, type: string) =>
   type === "CheckBox" ||
   role === 8 ||
   role === 45 ||
   (type === "Button" && (role === 62 || hasState(states, "checkable"))) ||
-  (ROWS.has(type) && (toolkit === "gtk3" ? action === "toggle" : hasState(states, "checkable")))
+  (ROWS.has(type) && hasState(states, "checkable"))
 
 const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])
 
@@ -189,15 +201,16 @@ const namesOf = <Name extends string>(flags: Partial<Record<Name, unknown>>) =>
 export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
   const { role, toolkit, isChoice, isSheetCell } = object
   const is = (state: keyof typeof stateBits) => hasState(object.states, state)
-  const type = controlTypeOf(object)
+  const type = isTickCell(object) ? "CheckBox" : controlTypeOf(object)
   const field = isField(object, type)
   const clicks = hasClickAction(object, type)
   const tickable = isTickable(object, type)
   const ticked = is("checked") || (role === 62 && is("pressed"))
   const submenu = isSubmenu(object)
-  const expands = submenu || (is("expandable") && !field)
+  const expands = submenu || (is("expandable") && !field && !isTickCell(object))
   const expanded = is("expanded") || showsItsMenu || (submenu && toolkit !== "qt" && is("selected"))
   const selects = type === "RadioButton" || type === "TabItem" || (ROWS.has(type) && (is("selectable") || isChoice))
+  const isCurrentByFocus = isSheetCell || (toolkit === "qt" && type === "TabItem")
   const multiline = is("multiline") && !isSheetCell && !isDateField(object)
   // Qt calls no spin button editable, and a browser no part of a date.
   const editable = is("editable") || isDateField(object) || (type === "Spinner" && !toolkit.startsWith("gtk"))
@@ -212,7 +225,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       "selection-item": selects,
       "expand-collapse": expands,
       scroll: role === Role.scrollPane || (type === "Document" && !toolkit.startsWith("gtk")) || isSheet(object),
-      "scroll-item": isBrowser(toolkit) && !is("showing") && !isChoice,
+      "scroll-item": (isBrowser(toolkit) || (toolkit === "gtk3" && role === Role.cell)) && !is("showing") && !isChoice,
       "range-value": RANGES.has(type) && implementsInterface(object, "Value"),
       text:
         isWriterDocument(object) ||
@@ -226,7 +239,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       checked: tickable && ticked && !is("indeterminate"),
       unchecked: tickable && !ticked && !is("indeterminate"),
       mixed: tickable && is("indeterminate"),
-      selected: selects && (is(type === "RadioButton" ? "checked" : "selected") || (isSheetCell && is("focused"))),
+      selected: selects && (is(type === "RadioButton" ? "checked" : "selected") || (isCurrentByFocus && is("focused"))),
       expanded: expands && expanded,
       collapsed: expands && !expanded,
       readonly: field && (is("readOnly") || !editable),
@@ -237,9 +250,11 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       multiline: field && multiline,
       singleLine: field && !multiline && !isSheetCell,
       // Ctrl+A in a cell or a paragraph would select the whole document, and in a date or a combo box the whole page.
-      caret: field
-        ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
-        : type === "ComboBox" && picksByKeys(object),
+      caret:
+        isQtLine(object) ||
+        (field
+          ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
+          : type === "ComboBox" && picksByKeys(object)),
       paragraph: field && isParagraph(object),
       handlers: !isChoice && (ROWS.has(type) || (!clicks && type !== "TabItem" && (selects || expands))),
     }),

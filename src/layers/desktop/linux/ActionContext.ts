@@ -16,6 +16,7 @@ import { surePointOf } from "./gtk4Padding.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 import { perSession, type Session } from "./Session.ts"
+import { viewOf } from "./tables.ts"
 import { locate } from "./tree.ts"
 import { requireKnownPlace } from "./waylandScreen.ts"
 import type { Window } from "./Window.ts"
@@ -120,7 +121,7 @@ export const pointOf = Effect.fnUntraced(function* (context: ActionContext, targ
     if (!seen || !hasState(seen.states, "showing")) return undefined
     const { window, scroller } = seen.around
     const isInMenu = seen.type === "MenuItem" || seen.isChoice
-    const frames = isInMenu ? [] : [window.info.rect, ...(scroller ? [yield* rectOf(desktop.ask, scroller)] : [])]
+    const frames = isInMenu ? [] : [window.info.rect, ...(scroller ? [yield* viewOf(desktop.ask, scroller, seen)] : [])]
     const part = frames.filter(({ width }) => width > 0).reduce(intersection, yield* rectOf(desktop.ask, seen))
     return part.width > 0 ? { desktop, window, seen, part, at: centreOf(part) } : undefined
   })

@@ -5,10 +5,10 @@ import { quoted } from "../../../domain/desktop/labels.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
-import { DO_ACTION, method, property, read, STATE } from "./apps.ts"
-import { setProperty } from "./bus.ts"
-import { childrenOf, CURRENT_VALUE, MAX_TEXT, textOf } from "./contents.ts"
-import { inside, rectOf, see, type Seen } from "./elements.ts"
+import { DO_ACTION, method, property, read } from "./apps.ts"
+import { MAX_TEXT, textOf } from "./contents.ts"
+import { rectOf, type Seen } from "./elements.ts"
+import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import type { Ask } from "./Pending.ts"
 import { openerOf } from "./qtMenus.ts"
 import { walk } from "./tree.ts"
@@ -67,18 +67,27 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
   return yield* sendChecked(context, seen, DO_ACTION)
 })
 
+const FOR_ROW = { SelectChild: "AddRowSelection", DeselectChild: "RemoveRowSelection" }
+
 const inParentSelection = Effect.fnUntraced(function* (
   context: ActionContext,
   seen: Seen,
-  members: ReadonlyArray<string>,
+  members: ReadonlyArray<"ClearSelection" | keyof typeof FOR_ROW>,
 ) {
   const { node } = seen
   const parent = node.app.parents.get(node.key)
   const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
   if (!parent || index === undefined || node.cell)
     return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
+  // GTK 3 selects a child only in a table of one column.
+  const isInTable =
+    seen.toolkit === "gtk3" && seen.around.scroller?.type === "Table" && seen.around.scroller.node.key === parent.key
+  const row = isInTable
+    ? yield* read<number>(context.desktop.ask, parent, method("Table", "GetRowAtIndex", "i", index))
+    : undefined
   for (const member of members) {
     if (member === "ClearSelection") yield* send(context, parent, method("Selection", member))
+    else if (row !== undefined) yield* sendChecked(context, seen, method("Table", FOR_ROW[member], "i", row), parent)
     else yield* sendChecked(context, seen, method("Selection", member, "i", index), parent)
   }
 })
@@ -143,27 +152,19 @@ const insert = Effect.fnUntraced(function* (
   yield* send(context, node, method("Text", "SetCaretOffset", "i", at + characters))
 })
 
-/** The GTK scroll bar that moves an element, whose value is in pixels. */
-export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, horizontal: boolean) {
-  let pane: Seen | undefined = seen
-  while (pane && pane.role !== A.Role.scrollPane) pane = pane.around.scroller
-  if (!pane || !seen.toolkit.startsWith("gtk")) return undefined
-  for (const child of yield* childrenOf(ask, pane.node)) {
-    const bar = yield* see(ask, child, inside(pane), true)
-    if (
-      bar?.role === A.Role.scrollBar &&
-      A.hasState((yield* read<A.States>(ask, child, STATE)) ?? [], "horizontal") === horizontal
-    ) {
-      return { bar, pane, position: (yield* read<number>(ask, child, CURRENT_VALUE)) ?? 0 }
-    }
-  }
-  return undefined
-})
-
-export const setRange = (context: ActionContext, { node }: Seen, value: number) =>
-  send(context, node, setProperty("org.a11y.atspi.Value", "CurrentValue", "d", value))
+/** Opens or closes a branch of a tree. */
+const turnBranch = (context: ActionContext, seen: Seen) =>
+  seen.action === "expand or contract"
+    ? sendChecked(context, seen, DO_ACTION)
+    : Effect.fail(
+        new Unsupported({
+          detail: `This app does not let a program open or close ${labelOf(seen)}. Click it, then press + or -.`,
+        }),
+      )
 
 const usePattern = (context: ActionContext, seen: Seen, { pattern, value }: Extract<Call, { kind: "pattern" }>) => {
+  if ((pattern === "expand" || pattern === "collapse") && A.isRow(seen.type) && !A.isBrowser(seen.toolkit))
+    return turnBranch(context, seen)
   switch (pattern) {
     case "collapse":
       return seen.role === A.Role.menu ? inParentSelection(context, seen, ["ClearSelection"]) : doAction(context, seen)
@@ -178,7 +179,7 @@ const usePattern = (context: ActionContext, seen: Seen, { pattern, value }: Extr
     case "removeFromSelection":
       return inParentSelection(context, seen, ["DeselectChild"])
     case "scrollIntoView":
-      return scrollIntoView(context, seen)
+      return A.isBrowser(seen.toolkit) ? scrollIntoView(context, seen) : bringIntoView(context, seen)
     case "setRangeValue":
       return setRange(context, seen, Number(value))
     case "setValue":

@@ -21,8 +21,8 @@ const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn
 })
 
 /** The name of a combo box's choice. A browser keeps the selection in the list inside the box. */
-const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit }: Seen) {
-  if (toolkit === "qt") return name
+const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, toolkit }: Seen) {
+  if (toolkit === "qt") return (yield* read<string>(ask, node, NAME))?.trim()
   if (toolkit === "gtk4") return (yield* labelsIn(ask, node)).at(-1)
   // Firefox crashes when it is asked for the selection of a list that has just gone.
   if (toolkit === "gecko") {

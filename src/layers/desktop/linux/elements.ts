@@ -77,17 +77,27 @@ const TAKES_LABEL = new Set([
   "Table",
 ])
 
+const labelBeside = (ask: Ask, node: Node) =>
+  Effect.map(readConstant<Array<[number, Array<Reference>]>>(ask, node, RELATIONS), (relations) => {
+    const label = relations?.find(([kind]) => kind === LABELLED_BY)?.[1][0]
+    return label && nodeAt(node.app, label[1])
+  })
+
 /** A GTK 3 field is named only by its label, and a button with an icon only by its tooltip. */
 const labelOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
-  const [relations = [], description = ""] = yield* Effect.all([
-    readConstant<Array<[number, Array<Reference>]>>(ask, node, RELATIONS),
+  const [label, description = ""] = yield* Effect.all([
+    labelBeside(ask, node),
     read<string>(ask, node, property("Accessible", "Description")),
   ])
-  const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1][0]
-  if (label === undefined) return description
   // The label of a GTK 4 menu entry has a text but no name.
-  const other = nodeAt(node.app, label[1])
-  return (yield* read<string>(ask, other, NAME)) || (yield* textOf(ask, other, MAX_NAME)) || description
+  return (label && ((yield* read<string>(ask, label, NAME)) || (yield* textOf(ask, label, MAX_NAME)))) || description
+})
+
+/** GTK 3 and Qt name a combo box after its choice. Qt also counts the frame round it as a label. */
+const labelOfBox = Effect.fnUntraced(function* (ask: Ask, node: Node) {
+  const label = ["gtk3", "qt"].includes(node.app.toolkit) ? yield* labelBeside(ask, node) : undefined
+  const isLabel = label && (yield* readConstant<number>(ask, label, ROLE)) === A.Role.label
+  return isLabel ? yield* read<string>(ask, label, NAME) : undefined
 })
 
 /** A GTK 3 cell may be several side by side, such as an icon and a text. */
@@ -160,7 +170,10 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   // GTK 4 lists a widget's commands as actions, and Qt reads past the end of an empty list.
   const actions = has("Action") ? yield* readConstant<number>(ask, node, property("Action", "NActions")) : 0
   const action = (actions && (yield* readConstant<string>(ask, node, FIRST_ACTION))) || ""
-  const label = ownName || (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
+  const label =
+    (type === "ComboBox" && (yield* labelOfBox(ask, node))) ||
+    ownName ||
+    (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
   const isCellOfParts = toolkit === "gtk3" && role === A.Role.cell && childCount > 0 && !label
   const whole = isOfParts
     ? yield* nameOfGtk4(ask, node, type, label)

@@ -11,7 +11,7 @@ import { pressOn } from "./partedFields.ts"
 import { until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 
-const [OPENS_MS, MOVES_MS, MAX_MOVES] = [3000, 700, 500]
+const [OPENS_MS, FOCUS_MS, MOVES_MS, MAX_MOVES] = [3000, 1500, 700, 500]
 
 const choicesNow = Effect.fnUntraced(function* (context: ActionContext, box: Seen) {
   const { desktop, seen } = yield* again(context, box.node.key)
@@ -43,11 +43,15 @@ export const pickInDropDown = Effect.fnUntraced(function* (
 ) {
   const press = pressOn(input)
   const look = () => choicesNow(context, box)
-  let now = yield* look()
+  // The choices come a moment before one of them has the focus.
+  let now = yield* until(FOCUS_MS, look, ({ focused }) => focused)
   const move = Effect.fnUntraced(function* (key: string) {
-    const from = now.focused?.node.key
-    const hasMoved = ({ focused }: typeof now) => focused !== undefined && focused.node.key !== from
+    const from = now.focused
+    // A list that scrolls uses its rows again for other choices.
+    const hasMoved = ({ focused }: typeof now) =>
+      focused !== undefined && (focused.node.key !== from?.node.key || focused.name !== from.name)
     yield* press(key)
+    yield* input.waitForApp
     return hasMoved((now = yield* until(MOVES_MS, look, hasMoved)))
   })
   // The focus may be in a search field above the list.
@@ -59,8 +63,8 @@ export const pickInDropDown = Effect.fnUntraced(function* (
     for (const each of now.names) passed.add(each)
     const place = now.names.indexOf(name)
     const key = place < 0 ? "PageDown" : place < now.at ? "Up" : "Down"
-    // A list that was open before spends the first key on finding its place.
-    if (!(yield* move(key)) && (moves > 0 || !(yield* move(key)))) break
+    // A list that was open before spends a key on finding its place.
+    if (!(yield* move(key)) && !(yield* move(key))) break
   }
   yield* press("Esc")
   return yield* passed.size === 0 || passed.has(name)

@@ -4,6 +4,7 @@ import type { AppHung } from "../../../domain/desktop/errors.ts"
 import {
   type Accessible,
   controlTypeOf,
+  hasClickAction,
   implementsInterface,
   isRow,
   Role,
@@ -59,7 +60,7 @@ export const hidesItsText = Effect.fnUntraced(function* (ask: Ask, node: Node) {
 export const isMereShell = Effect.fnUntraced(function* (ask: Ask, node: Node, object: Accessible, isInBox: boolean) {
   switch (controlTypeOf(object)) {
     case "Button":
-      return object.childCount > 0 && object.action !== "click"
+      return object.childCount > 0 && !hasClickAction(object)
     // libadwaita's rows pass for the switch or the entry that is in them.
     case "CheckBox":
       return (yield* partsOf(ask, node)).some(({ role }) => role === object.role)

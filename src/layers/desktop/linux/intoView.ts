@@ -1,15 +1,38 @@
-/** Scrolls an element into sight for the real mouse, in the toolkits that have no call for that. */
+/** Scrolls an element into sight, in the toolkits that have no call for that. */
 import * as Effect from "effect/Effect"
 import { centreOf } from "../../../domain/desktop/geometry.ts"
+import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
-import { type ActionContext, again } from "./ActionContext.ts"
-import { method, property, read } from "./apps.ts"
-import { scrollBarOf, setRange } from "./backgroundCalls.ts"
-import { rectOf, type Seen } from "./elements.ts"
+import { type ActionContext, again, send } from "./ActionContext.ts"
+import { method, property, read, STATE } from "./apps.ts"
+import { setProperty } from "./bus.ts"
+import { childrenOf, CURRENT_VALUE } from "./contents.ts"
+import { inside, rectOf, see, type Seen } from "./elements.ts"
 import { type Ask, until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
+import { viewOf } from "./tables.ts"
 
 const [MAX_MOVES, MOVES_MS, MAX_NOTCHES] = [12, 1000, 300]
+
+/** The GTK scroll bar that moves an element, whose value is in pixels. */
+export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, horizontal: boolean) {
+  let pane: Seen | undefined = seen
+  while (pane && pane.role !== A.Role.scrollPane) pane = pane.around.scroller
+  if (!pane || !seen.toolkit.startsWith("gtk")) return undefined
+  for (const child of yield* childrenOf(ask, pane.node)) {
+    const bar = yield* see(ask, child, inside(pane), true)
+    if (
+      bar?.role === A.Role.scrollBar &&
+      A.hasState((yield* read<A.States>(ask, child, STATE)) ?? [], "horizontal") === horizontal
+    ) {
+      return { bar, pane, position: (yield* read<number>(ask, child, CURRENT_VALUE)) ?? 0 }
+    }
+  }
+  return undefined
+})
+
+export const setRange = (context: ActionContext, { node }: Seen, value: number) =>
+  send(context, node, setProperty("org.a11y.atspi.Value", "CurrentValue", "d", value))
 
 /** How far a view must move to have a box in its middle. 0 if the box is well inside it, or fills it. */
 const distanceTo = (box: Rect, view: Rect, horizontal: boolean) => {
@@ -26,14 +49,15 @@ const shareAbove = Effect.fnUntraced(function* (ask: Ask, { node }: Seen, table:
   return index / Math.max(1, table.childCount - 1)
 })
 
-export const bringIntoView = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, target: Seen) {
+/** Qt needs the wheel for it, and so `input`. */
+export const bringIntoView = Effect.fnUntraced(function* (context: ActionContext, target: Seen, input?: RealInput) {
   const { toolkit, around } = target
   if (!around.scroller || around.comboBox || !["gtk3", "gtk4", "qt"].includes(toolkit)) return
   const look = Effect.gen(function* () {
     const { desktop, seen } = yield* again(context, target.node.key)
     const scroller = seen?.around.scroller
     if (!seen || !scroller) return undefined
-    const [box, view] = yield* Effect.all([rectOf(desktop.ask, seen), rectOf(desktop.ask, scroller)])
+    const [box, view] = yield* Effect.all([rectOf(desktop.ask, seen), viewOf(desktop.ask, scroller, seen)])
     return { ask: desktop.ask, seen, scroller, box, view }
   })
   let pixelsPerNotch: number | undefined
@@ -50,7 +74,7 @@ export const bringIntoView = Effect.fnUntraced(function* (context: ActionContext
     else if (found && scroller.type === "Table") {
       const end = (yield* read<number>(ask, found.bar.node, property("Value", "MaximumValue"))) ?? 0
       yield* setRange(context, found.bar, end * (yield* shareAbove(ask, seen, scroller)))
-    } else if (toolkit === "qt" && isPlaced) {
+    } else if (toolkit === "qt" && isPlaced && input) {
       // Only lists scroll here. Over a form, the wheel would turn whichever dial came under it.
       yield* input.aim(centreOf(view))
       yield* input.devices.wheel(horizontal, Math.sign(horizontal ? distance : -distance) * notches)

@@ -90,6 +90,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
     ...searchFor(ask, listing.filter),
     enough: skip + take + 1,
     maxDepth,
+    skipsRows: !listing.filter && !root,
     endsAt: Date.now() + BUDGET_MS,
   }
   const walked = yield* walk(ask, starts, options)
@@ -103,7 +104,9 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
         ? PAGE_TO_COME
         : session.x === undefined
           ? "Wayland: positions are within the window, and points and the real mouse are refused."
-          : undefined
+          : walked.skippedRows
+            ? "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others."
+            : undefined
   const snapshot: Snapshot = {
     window: window.info,
     source: SOURCE,

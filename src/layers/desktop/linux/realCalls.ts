@@ -6,6 +6,8 @@ import {
   isDateField,
   isField,
   isParagraph,
+  isQtCell,
+  isQtLine,
   isWriterDocument,
   picksByKeys,
 } from "../../../domain/desktop/linux/accessibles.ts"
@@ -24,7 +26,7 @@ import { method, property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
-import { pickByKeys, typeDate } from "./partedFields.ts"
+import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
 import { until } from "./Pending.ts"
 import type { Aim, RealInput } from "./realInput.ts"
 
@@ -39,7 +41,7 @@ const aimAt = Effect.fnUntraced(function* (
   target: Target | undefined,
   how?: Aim,
 ) {
-  if (isElement(target)) yield* bringIntoView(context, input, target)
+  if (isElement(target)) yield* bringIntoView(context, target, input)
   return yield* Effect.tap(pointOf(context, target), (at) => input.aim(at, how))
 })
 
@@ -63,6 +65,30 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
   yield* input.devices.click("left", 1)
   if (!(yield* getsFocus(context, seen, FOCUS_MS)))
     return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
+})
+
+/**
+ * Opens a Qt cell's editor, without which keys would move on to other cells. The editor is no element: it shows only
+ * in that the table loses the focus. A current cell says that it has the focus wherever that is.
+ */
+const openQtCell = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
+  const look = () =>
+    Effect.map(again(context, cell.node.key), ({ seen }) => ({
+      isCurrent: hasState(seen?.states ?? [], "focused"),
+      isClosed: hasState(seen?.around.scroller?.states ?? [], "focused"),
+    }))
+  const { isCurrent, isClosed } = yield* look()
+  if (!isCurrent || !isClosed) {
+    yield* aimAt(context, input, cell)
+    yield* input.devices.click("left", 1)
+    yield* input.waitForApp
+  }
+  yield* pressOn(input)("F2")
+  yield* input.waitForApp
+  const isOpen = (now: Effect.Success<ReturnType<typeof look>>) => now.isCurrent && !now.isClosed
+  if (!isOpen(yield* until(FOCUS_MS, look, isOpen)))
+    return yield* new Unsupported({ detail: `Nothing was typed: F2 opens no editor on ${labelOf(cell)}.` })
+  yield* pressOn(input)("End")
 })
 
 const selectInParagraph = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, to: "all" | "end") {
@@ -112,12 +138,15 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     return yield* pickInDropDown(context, input, box, target.name)
   switch (call.kind) {
     case "focus":
+      if (isElement(target) && isQtCell(target)) return yield* openQtCell(context, input, target)
       return isElement(target) && (yield* focus(context, input, target))
     case "caret":
       // What is typed on a cell replaces it, unless F2 has opened it.
       if (isCell) return call.to === "end" && (yield* press("F2"))
       if (isElement(target) && isParagraph(target)) return yield* selectInParagraph(context, target, call.to)
-      return yield* press(call.to === "all" ? "A" : "End", "ctrl")
+      if (call.to === "all") return yield* press("A", "ctrl")
+      // Qt's line edit leaves Ctrl+End to whatever holds it.
+      return yield* isElement(target) && isQtLine(target) ? press("End") : press("End", "ctrl")
     case "insert":
     case "text":
       yield* devices.text(call.text, keyGate)

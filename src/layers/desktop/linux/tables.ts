@@ -1,12 +1,15 @@
 /** Tables, and LibreOffice's sheets, which claim a million rows and make a cell only when it is asked for. */
 import * as Effect from "effect/Effect"
-import { isSheet } from "../../../domain/desktop/linux/accessibles.ts"
-import { isNull, method, NAME, type Node, nodeAt, property, read, type Reference } from "./apps.ts"
-import { childrenOf, textOf, WHOLE_TEXT } from "./contents.ts"
+import { implementsInterface, isSheet, Role } from "../../../domain/desktop/linux/accessibles.ts"
+import { intersection } from "../../../domain/desktop/linux/rects.ts"
+import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference } from "./apps.ts"
+import { childrenOf, ROLE, textOf, WHOLE_TEXT } from "./contents.ts"
 import { rectOf, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 
 const MAX_CELL_TEXT = 4000
+/** Right of a row's header, and low enough for any row, in pixels. */
+const [FIRST_COLUMN_X, MIN_ROW_HEIGHT] = [80, 14]
 
 /** How many empty rows or columns end the part of a sheet that is read. */
 export const TABLE_GAP = { rows: 30, columns: 12 }
@@ -129,4 +132,42 @@ export const readTable = Effect.fnUntraced(function* (ask: Ask, table: Seen, fir
   // A page's header row is also its first row.
   const repeatsHeaders = firstRow === 0 && cells[0]?.join() === columnHeaders.join()
   return { rowCount, columnCount, cells, ...(columnHeaders.some(Boolean) && !repeatsHeaders && { columnHeaders }) }
+})
+
+/** The part of a scroller in which an element can be seen. A table's header stays put, and rows pass under it. */
+export const viewOf = Effect.fnUntraced(function* (ask: Ask, scroller: Seen, { node, around, type }: Seen) {
+  const view = yield* rectOf(ask, scroller)
+  if (type === "HeaderItem") return view
+  if (scroller.toolkit === "gtk4") {
+    // The rows are in a list of their own below the header.
+    const { parents } = node.app
+    for (let at = parents.get(node.key); at && at.key !== scroller.node.key; at = parents.get(at.key)) {
+      if ((yield* readConstant<number>(ask, at, ROLE)) !== Role.list) continue
+      const shown = intersection(view, yield* rectOf(ask, { node: at, around }))
+      return shown.width > 0 ? shown : view
+    }
+  }
+  if (!["gtk3", "qt"].includes(scroller.toolkit) || !implementsInterface(scroller, "Table")) return view
+  const told = yield* read<Reference>(ask, scroller.node, method("Table", "GetColumnHeader", "i", 0))
+  const header = isNull(told) ? undefined : yield* rectOf(ask, { node: nodeAt(node.app, told[1]), around })
+  const hidden = header && Math.abs(header.y - view.y) < header.height ? header.y + header.height - view.y : 0
+  return { ...view, y: view.y + hidden, height: view.height - hidden }
+})
+
+/** The numbers of a Qt table's children that are its headers or in sight. Undefined if it does not tell. */
+export const childrenInSight = Effect.fnUntraced(function* (ask: Ask, table: Seen) {
+  const { node, around, childCount } = table
+  const [view, rows = 0] = yield* Effect.all([
+    viewOf(ask, table, table),
+    read<number>(ask, node, property("Table", "NRows")),
+  ])
+  const x = Math.round((view.x + Math.min(view.width / 2, FIRST_COLUMN_X)) / around.scale)
+  const atTop = method("Component", "GetAccessibleAtPoint", "iiu", x, Math.round(view.y / around.scale) + 4, 0)
+  const told = yield* read<Reference>(ask, node, atTop)
+  const first = isNull(told) || told[1] === node.path ? undefined : nodeAt(node.app, told[1])
+  const index = first && (yield* read<number>(ask, first, method("Accessible", "GetIndexInParent")))
+  if (index === undefined || index < 0) return undefined
+  const perRow = Math.floor(childCount / Math.max(1, rows))
+  const end = Math.min(childCount, index + perRow * Math.ceil(view.height / MIN_ROW_HEIGHT))
+  return [...new Set([...range(0, childCount - perRow * rows), ...range(Math.max(0, index - perRow), end)])]
 })

@@ -1,7 +1,7 @@
 /** Joins a window to its accessible objects, walks them, and finds one again by its key. */
 import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
-import { hasState, isDateField, isPageToCome, isSheet } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isDateField, isPageToCome, isSheet, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import {
   isNull,
@@ -12,15 +12,16 @@ import {
   parseKey,
   property,
   read,
+  readConstant,
   type Reference,
   rememberParent,
   ROOT,
 } from "./apps.ts"
-import { childrenOf } from "./contents.ts"
+import { childrenOf, ROLE } from "./contents.ts"
 import { inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { perSession } from "./Session.ts"
-import { cellAt, listedCells } from "./tables.ts"
+import { cellAt, childrenInSight, listedCells } from "./tables.ts"
 import { topLevelsOf } from "./topLevels.ts"
 import type { Window } from "./Window.ts"
 import { type Desktop, popupsOf } from "./desktop.ts"
@@ -116,6 +117,8 @@ export interface Walk {
   readonly maxRows?: number | undefined
   readonly endsAt: number
   readonly evenHidden?: boolean
+  /** Of a long Qt table, only the rows in sight. Its others would fill the page before the menu bar is reached. */
+  readonly skipsRows?: boolean
   /** Says which cells of a sheet to visit. Default: those that a listing shows. */
   readonly cellsOf?: (sheet: Seen) => Effect.Effect<ReadonlyArray<Node>, AppHung>
 }
@@ -130,19 +133,21 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   const { enough, wanted, maxDepth = Infinity, maxRows = Infinity, endsAt, evenHidden, cellsOf } = options
   const visited = new Set<string>()
   let cut: "depth" | "rows" | "time" | undefined
-  let pageToCome = false
+  let [pageToCome, skippedRows] = [false, false]
 
   const childrenFrom = Effect.fnUntraced(function* (parent: Seen, from: number) {
     const { node, childCount } = parent
     const limit = LISTS.has(parent.type) && !isSheet(parent) ? Math.min(childCount, maxRows) : childCount
     if (limit < childCount) cut ??= "rows"
     const to = childCount > MANY_CHILDREN && !isSheet(parent) ? Math.min(limit, from + MANY_CHILDREN / 3) : limit
+    const isLong = options.skipsRows && parent.toolkit === "qt" && childCount > MANY_CHILDREN && from === 0
+    const inSight = isLong && LISTS.has(parent.type) ? yield* childrenInSight(ask, parent) : undefined
+    skippedRows ||= inSight !== undefined
+    const indices = () => inSight ?? Array.from({ length: to - from }, (_, index) => from + index)
     const oneByOne = () =>
       Effect.map(
         Effect.all(
-          Array.from({ length: to - from }, (_, index) =>
-            read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", from + index)),
-          ),
+          indices().map((index) => read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", index))),
         ),
         (found) => found.flatMap((child) => (isNull(child) ? [] : [nodeAt(node.app, child[1])])),
       )
@@ -153,7 +158,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
         : (yield* childrenOf(ask, node)).slice(0, limit)
     const around = inside(parent)
     const tasks: Array<Task> = children.map((child) => (rememberParent(child, node), { node: child, around }))
-    return to < limit ? [...tasks, { parent, from: to }] : tasks
+    return to < limit && !inSight ? [...tasks, { parent, from: to }] : tasks
   })
 
   const run = Effect.fnUntraced(function* (task: Task): Effect.fn.Return<Array<Seen | Task>, AppHung> {
@@ -175,8 +180,9 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   for (;;) {
     const firstTask = line.findIndex((entry) => !("type" in entry))
     found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))
-    if (line.length === 0 || found.length >= enough) return { found: found.slice(0, enough), cut, pageToCome }
-    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome }
+    if (line.length === 0 || found.length >= enough)
+      return { found: found.slice(0, enough), cut, pageToCome, skippedRows }
+    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome, skippedRows }
     const ahead = line.slice(0, AT_ONCE)
     const results = yield* Effect.forEach(ahead, (entry) => ("type" in entry ? Effect.succeed([entry]) : run(entry)), {
       concurrency: "unbounded",
@@ -194,10 +200,28 @@ const isLeaf = ({ type, role, states, toolkit }: Seen, evenHidden = false) =>
       (toolkit === "gtk3" || toolkit === "office") &&
       !hasState(states, "selected")
 
+const placesIn = (ask: Ask, { node: parent, around }: Place) =>
+  Effect.map(childrenOf(ask, parent), (children) =>
+    children.map((node): Place => (rememberParent(node, parent), { node, around })),
+  )
+
+/** In GTK 3's pop-up, the menu passes for an entry that is closed. A combo box's is read under the box. */
+const entriesOf = Effect.fnUntraced(function* (ask: Ask, place: Place) {
+  const menu = yield* see(ask, place.node, place.around)
+  if (menu?.role !== Role.menu || menu.action !== "") return [place]
+  const told = yield* read<Reference>(ask, menu.node, property("Accessible", "Parent"))
+  const parent = isNull(told) ? undefined : nodeAt(menu.node.app, told[1])
+  if (!parent || (yield* readConstant<number>(ask, parent, ROLE)) !== Role.comboBox) return yield* placesIn(ask, place)
+  rememberParent(menu.node, parent)
+  return []
+})
+
 /** Where a window's own elements start. */
 export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | undefined) {
-  const children = top ? yield* childrenOf(ask, top.node) : []
-  return children.map((node): Place => (rememberParent(node, top!.node), { node, around: top!.around }))
+  if (top === undefined) return []
+  const places = yield* placesIn(ask, top)
+  const isGtk3Menu = top.around.window.info.kind === "menu" && ["gtk3", "office"].includes(top.node.app.toolkit)
+  return isGtk3Menu ? (yield* Effect.forEach(places, (place) => entriesOf(ask, place))).flat() : places
 })
 
 /** GTK 4 calls every widget showing. A hidden one is only left out of its parent's children. */
