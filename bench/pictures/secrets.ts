@@ -42,7 +42,7 @@ const inTk = (font: string, size: string) => (title: string, text: string) => [
 
 /** Each is narrow, so that the longer tokens wrap. */
 const WINDOWS = [
-  inXterm(),
+  inXterm("-fa", "DejaVu Sans Mono", "-fs", "8"),
   inXterm("-fa", "DejaVu Sans Mono", "-fs", "11"),
   inTk("DejaVu Serif", "14"),
   inTk("WenQuanYi Micro Hei", "14"),

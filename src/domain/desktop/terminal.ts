@@ -5,6 +5,7 @@ import { withMarkers } from "../secrets/redact.ts"
 export const TERMINAL = "Terminal"
 /** How much of the text a driver gives as the value, whatever the request's limit. */
 export const TERMINAL_VALUE_LENGTH = 16_000
+export const UNKNOWN_CELL = "\ufffd"
 const [SHOWN_LINES, SHOWN_LENGTH] = [50, 4000]
 
 export const isTerminal = ({ controlType }: { readonly controlType: string }): boolean => controlType === TERMINAL
@@ -20,6 +21,10 @@ export const endOf = (screen: string, maxLength: number): string => {
   const lineEnd = text.indexOf("\n", text.length - maxLength - 1)
   return text.slice(lineEnd < 0 ? -maxLength : lineEnd + 1).replace(/^[\udc00-\udfff]/, "")
 }
+
+/** A grid does not say where a line was wrapped. A row that is full is taken to go on, so that a secret stays in one piece. */
+export const unwrapped = (rows: ReadonlyArray<string>): string =>
+  rows.map((row) => (/[ \u2500-\u259f]$/.test(row) ? `${row}\n` : row)).join("")
 
 /** Also hides the rest of a private key whose first line has scrolled away. */
 export const redactScreen = (text: string): string => {

@@ -1,4 +1,4 @@
-// Tk and xterm offer no tree on Linux, so they are worked by the text of their pictures.
+// Tk offers no tree on Linux, so it is worked by the text of its picture.
 import { expect, it } from "vitest"
 import { connect, endAfterTest, fileInHome, uniqueName, writeInHome } from "./support.ts"
 
@@ -43,10 +43,11 @@ it("fills in a Tk form in Chinese, and says what text changed or where the pictu
   expect((await client.act("click", { element: "Fragile" })).shown).toMatch(/CheckBox "Fragile".*\bchecked/)
 })
 
-it("types a command into xterm and reads its output", async () => {
+it("reads an xterm with an outline font from its picture", async () => {
   const client = connect()
   const title = `xterm ${crypto.randomUUID().slice(0, 8)}`
-  await start(client, "xterm", ["-T", title, "-e", "sh", "-c", "echo Ready to start; exec sh"], title, "Ready to start")
+  const args = ["-fa", "DejaVu Sans Mono", "-fs", "11", "-T", title, "-e", "sh", "-c", "echo Ready to start; exec sh"]
+  await start(client, "xterm", args, title, "Ready to start")
 
   await client.act("type", { text: "echo The total is $((4700 + 11))\n" })
   const { met, shown } = await client.call("wait_for", { window: title, element: "total is 4711" })

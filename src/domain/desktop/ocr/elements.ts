@@ -3,6 +3,7 @@ import { crc32 } from "node:zlib"
 import { redactLabelled, withMarkers } from "../../secrets/redact.ts"
 import { centreOf, contains, isLevel, union } from "../geometry.ts"
 import type { Element, Rect, State, WindowInfo } from "../protocol/shapes.ts"
+import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH, UNKNOWN_CELL, unwrapped } from "../terminal.ts"
 import { pictureKey } from "./keys.ts"
 import { nearlyHolds } from "./likeness.ts"
 import type { Line, Scan } from "./scan.ts"
@@ -18,7 +19,7 @@ interface Item {
   readonly state?: State
 }
 
-export const PICTURE_TYPES = ["Picture", "Text", "Edit", "CheckBox", "RadioButton"]
+export const PICTURE_TYPES = ["Picture", "Text", "Edit", "CheckBox", "RadioButton", TERMINAL]
 const TITLE_BAR_HEIGHT = 48
 
 /** A table's cell and a list's selected row look like a field too. They are known by their text alone. */
@@ -126,6 +127,25 @@ export const pictureElements = (scan: Found, window: WindowInfo, shown: Rect, ar
   )
   const key = pictureKey(window.windowId, "all")
   return [{ ...common, key, depth: 0, controlType: "Picture", name: "", rect: area, states: ["ocr"] }, ...read]
+}
+
+/** A terminal whose cells the driver has read. One that it could not may have broken the shape of a secret. */
+export const terminalElement = (rows: ReadonlyArray<Line>, { windowId, rect }: WindowInfo): Element => {
+  const text = endOf(unwrapped(rows.map((row) => row.text)), TERMINAL_VALUE_LENGTH)
+  const value = text.includes(UNKNOWN_CELL) ? withMarkers(text, secretsInPicture(text), {}) : text
+  const key = pictureKey(windowId, "terminal")
+  return {
+    key,
+    depth: 0,
+    controlType: TERMINAL,
+    name: "",
+    automationId: "",
+    enabled: true,
+    rect,
+    patterns: [],
+    states: [],
+    value,
+  }
 }
 
 /** The text of some elements, a row to a line. */

@@ -30,7 +30,8 @@ const LOST_UNDERSCORE = /(?<=[A-Z]) (?=(?:PASS|PWD|KEY|TOKEN) ?=)/g
 /** Puts the names of secrets right, and keeps every place in the text. */
 const respelled = (text: string) =>
   text
-    .replace(LOST_UNDERSCORE, "_").replace(SHORT_PASSWORD, "_passwd")
+    .replace(LOST_UNDERSCORE, "_")
+    .replace(SHORT_PASSWORD, "_passwd")
     .replace(MISREAD_PASSWORD, (word) => (/[a-z]{3}/.test(word) ? `${word[0] === "P" ? "P" : "p"}assword` : "PASSWORD"))
 
 const PIECE_AFTER = /(?<gap>\s?)(?<word>[\w+-]{1,200})/y

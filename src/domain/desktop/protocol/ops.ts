@@ -185,6 +185,8 @@ export const DriverOps = {
       unless: optional(Text),
       /** Also list the window's elements. If that fails, the picture comes without them. */
       list: optional(Listing),
+      /** Asks for `cells`. A driver may ignore it. */
+      cells: optional(Flag),
     },
     Struct({
       /** The part of the screen shown; `width` and `height` are the image's. */
@@ -196,6 +198,8 @@ export const DriverOps = {
       digest: optionalKey(Text),
       /** The window could not draw itself, so the image shows these windows in front of it. */
       coveredBy: List(WindowInfo),
+      /** The rows of a terminal that has no elements, where its pixels tell them exactly. Other cells hold U+FFFD. */
+      cells: optionalKey(List(Struct({ text: Text, rect: Rect }))),
       snapshot: optionalKey(Snapshot),
     }),
     ...lookupErrors,

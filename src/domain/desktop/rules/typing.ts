@@ -196,11 +196,12 @@ const objection = (step: Typing, input: InputMode, subject: Subject) => {
   return undefined
 }
 
+export const cannotReplace = () => new Unsupported({ detail: "A terminal's text cannot be replaced. Leave out mode." })
+
 /** A terminal takes keys, and shows of them what its program likes: a password prompt shows nothing. */
 const inTerminal = (step: Typing, input: InputMode, subject: Subject): Delivery => {
   if (step.byPattern) return lacks(subject, "setValue")
-  if (step.mode === "replace")
-    return new Unsupported({ detail: "A terminal's text cannot be replaced. Leave out mode." })
+  if (step.mode === "replace") return cannotReplace()
   const text: Call = { kind: "text", text: step.text }
   const real: CheckedWay = { real: true, calls: [{ kind: "focus" }, text] }
   return [...(input === "real" ? [] : [inBackground([text])]), ...(input === "background" ? [] : [real])]

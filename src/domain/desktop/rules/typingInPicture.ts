@@ -4,6 +4,8 @@ import { elementLabel } from "../labels.ts"
 import type { Call } from "../protocol/calls.ts"
 import type { Element } from "../protocol/shapes.ts"
 import type { InputMode, StepOf } from "../steps.ts"
+import { isTerminal } from "../terminal.ts"
+import { cannotReplace } from "./typing.ts"
 
 const press = (name: string, ...modifiers: Array<"shift">): Call => ({
   kind: "key",
@@ -28,8 +30,16 @@ const objection = ({ text, secret, byPattern, mode }: StepOf<"type">, field: Ele
 }
 
 /** The calls that put the caret in place, and those that type. Without `field`, the text goes wherever the focus is. */
-export const typeInPicture = (step: StepOf<"type">, input: InputMode, field: Element | undefined) => {
+export const typeInPicture = (
+  step: StepOf<"type">,
+  input: InputMode,
+  field: Element | undefined,
+): Unsupported | NeedsRealInput | Record<"aiming" | "typing", Array<Call>> => {
   const { text, mode } = step
+  if (field && isTerminal(field) && !step.byPattern) {
+    // A click would be input for a program that follows the mouse, and the window has nothing else to focus.
+    return mode === "replace" ? cannotReplace() : typeInPicture({ ...step, mode: "insert" }, input, undefined)
+  }
   const detail = objection(step, field)
   if (detail !== undefined) return new Unsupported({ detail })
   if (input === "background") return new NeedsRealInput({ detail: "this window only takes text from the keyboard" })

@@ -5,8 +5,9 @@ import { overlap, relativeTo, union } from "../../../domain/desktop/geometry.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { type BareParts, isHidden } from "../../../domain/desktop/ocr/bareParts.ts"
-import { pictureElements } from "../../../domain/desktop/ocr/elements.ts"
+import { pictureElements, terminalElement } from "../../../domain/desktop/ocr/elements.ts"
 import type { Element, Rect, Snapshot } from "../../../domain/desktop/protocol/shapes.ts"
+import { UNKNOWN_CELL } from "../../../domain/desktop/terminal.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 import type { Ocr } from "../../../services/desktop/Ocr.ts"
 
@@ -28,7 +29,7 @@ export const makePictureReader = (driver: Driver["Service"], ocr: Ocr["Service"]
 
   const steadyPicture = Effect.fnUntraced(function* (host: Host, windowId: number, waits: boolean) {
     const id = `${host.id} ${windowId}`
-    const capture = driver.request(host, "capture", { window: { windowId } })
+    const capture = driver.request(host, "capture", { window: { windowId }, cells: true })
     const [before, sentAt = -Infinity] = [last.get(id), inputAt.get(host.id)]
     let shot = yield* capture
     for (let isSteady = !waits || (before?.at ?? -Infinity) > sentAt; !isSteady;) {
@@ -51,9 +52,14 @@ export const makePictureReader = (driver: Driver["Service"], ocr: Ocr["Service"]
       const covers = [...result.coveredBy, ...popups]
         .filter(({ rect, minimized }) => !minimized && areas.some((area) => overlap(area, rect)))
         .map(({ rect }) => rect)
+      const rows = covers.length === 0 ? result.cells : undefined
+      const terminal = rows ? [terminalElement(rows, window)] : []
+      const unread = rows?.filter(({ text }) => text.includes(UNKNOWN_CELL)).map(({ rect }) => rect) ?? areas
+      const exact: PictureReading = { elements: terminal, isPartial: false, ...(frame !== undefined && { frame }) }
+      if (unread.length === 0) return exact
       const scan = yield* ocr.scan({
         png: bytes,
-        areas: areas.map((area) => relativeTo(shown, area)),
+        areas: unread.map((area) => relativeTo(shown, area)),
         masks: [...masks, ...covers].map((mask) => relativeTo(shown, mask)),
       })
       const coversInPicture = covers.map((cover) => relativeTo(shown, cover))
@@ -68,7 +74,7 @@ export const makePictureReader = (driver: Driver["Service"], ocr: Ocr["Service"]
         ? "The picture has more text than could be read in time. Another read goes on with it."
         : covers.length > 0 && isWhole && "Another window covers a part of the picture, whose text is left out."
       const reading: PictureReading = {
-        elements: elements.length > 1 || (isWhole && covers.length > 0) ? elements : [],
+        elements: [...(elements.length > 1 || (isWhole && covers.length > 0) ? elements : []), ...terminal],
         picture: { rect: shown, tiles: scan.tiles, covers },
         isPartial: scan.cut || covers.length > 0,
         ...(frame !== undefined && { frame }),

@@ -211,7 +211,7 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
   const field = expected && (yield* locateInPicture(run, expected))
   const calls = typeInPicture(step, run.input, field?.element)
   if ("_tag" in calls) return yield* calls
-  if (field) {
+  if (field && calls.aiming.length > 0) {
     const { isLast } = run
     run.isLast = false
     yield* deliver(run, field, { deliver: () => [{ real: true, calls: calls.aiming }] }).pipe(

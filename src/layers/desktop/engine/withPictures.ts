@@ -16,6 +16,7 @@ import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/proto
 import type { Element, Snapshot, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { passes } from "../../../domain/desktop/rules/selectors.ts"
+import { endOf, isTerminal } from "../../../domain/desktop/terminal.ts"
 import type { Driver, RequestOptions } from "../../../services/desktop/Driver.ts"
 import type { Ocr } from "../../../services/desktop/Ocr.ts"
 import { makePictureReader } from "./pictureReader.ts"
@@ -72,13 +73,14 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     const { frame, isWhole } = picture
     const elements = all.slice(listing.skip)
     // The driver's note comes last, since a result leaves out all that follows its cause.
-    const note = [picture.note, snapshot.note].filter(Boolean).join(" ")
+    const { note: ofTree, ...rest } = snapshot
+    const note = [picture.note, !picture.elements.some(isTerminal) && ofTree].filter(Boolean).join(" ")
     const both: Snapshot = {
-      ...snapshot,
+      ...rest,
       elements: elements.slice(0, listing.take),
       ...(elements.length > listing.take && { cut: "elements" }),
       ...(picture.picture && { picture: picture.picture }),
-      ...(isWhole && picture.picture && { source: PICTURE }),
+      ...(isWhole && (picture.picture || picture.elements.length > 0) && { source: PICTURE }),
       ...(frame !== undefined && { frame }),
       ...(note && { note }),
     }
@@ -199,6 +201,10 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
       if (!isFromPicture(params)) return yield* send("readText", params)
       const windowId = windowIdOf(params)
       const { elements } = yield* partOfPicture(host, { windowId }, { ...WHOLE, take: Infinity }, params.key)
+      if (isTerminal(elements[0]!)) {
+        const { value = "" } = elements[0]!
+        return { text: endOf(value, params.maxLength), truncated: value.length > params.maxLength, fromEnd: true }
+      }
       const text = elements.length === 1 ? (elements[0]!.value ?? elements[0]!.name) : textOf(elements)
       return { text: text.slice(0, params.maxLength), truncated: text.length > params.maxLength, inPicture: true }
     }),

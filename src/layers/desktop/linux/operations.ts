@@ -27,6 +27,7 @@ import { lookAt, topicOf } from "./sight.ts"
 import * as System from "./system.ts"
 import { readTable } from "./tables.ts"
 import { readWriterText } from "./writerText.ts"
+import { readXterm } from "./xterm.ts"
 import { turnOf } from "./turn.ts"
 import * as W from "./desktop.ts"
 
@@ -114,7 +115,11 @@ const capture: Operations["capture"] = Effect.fnUntraced(function* (session, par
   const { bytes, ...size } = png
   const ofWindow = window && { window: window.info, frame: withDigest(frame!, picture, rect, window.info) }
   const coveredBy = fromWindow ? [] : covering.map(({ info }) => info)
-  return { result: { rect, ...size, coveredBy, ...ofWindow, ...(snapshot && { snapshot }) }, bytes }
+  const cells = params.cells && window && (yield* readXterm(session, x, window.info, picture))
+  return {
+    result: { rect, ...size, coveredBy, ...ofWindow, ...(snapshot && { snapshot }), ...(cells && { cells }) },
+    bytes,
+  }
 })
 
 const notify = ({ sessionBus }: Session, app: string, title: string, message: string, staysMs: number) => {

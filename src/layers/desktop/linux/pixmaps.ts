@@ -22,7 +22,7 @@ export const getPicture = (x: X11, { id }: Pixmap, { x: left, y: top, width, hei
     return rasterOf({ width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) })
   })
 
-const drawOn = (x: X11, pixmap: number, settings: object, draw: (context: number) => void) => {
+export const drawOn = (x: X11, pixmap: number, settings: object, draw: (context: number) => void) => {
   const context = x.newId()
   x.send("CreateGC", context, pixmap, { graphicsExposures: 0, ...settings })
   draw(context)

@@ -56,6 +56,12 @@ export interface Replies {
   GetSelectionOwner: number
   GrabKeyboard: number
   GrabPointer: number
+  ListFontsWithInfo: Array<{
+    name: string
+    fontAscent: number
+    fontDescent: number
+    maxBounds: { characterWidth: number }
+  }>
   "shm.createSegment": Segment
   "shm.GetImage": { depth: number; size: number }
   "xkb.GetState": { lockedMods: number; lockedGroup: number }
@@ -100,7 +106,7 @@ const ATOMS = [
 ]
   .map((name) => `_NET_${name}`)
   .concat("WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "_GTK_FRAME_EXTENTS")
-  .concat("CLIPBOARD", "UTF8_STRING", "TARGETS", "INCR", "ATOM", "FARHAND")
+  .concat("CLIPBOARD", "UTF8_STRING", "TARGETS", "INCR", "ATOM", "FARHAND", "WM_NORMAL_HINTS")
 
 const EXTENSIONS = ["xtest", "xkb", "composite", "xinerama", "res"]
 const [STRUCTURE_NOTIFY, SUBSTRUCTURE_NOTIFY] = [0x20000, 0x80000]
