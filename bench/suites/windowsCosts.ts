@@ -1,10 +1,13 @@
 // What the desktop tools cost on Windows, each beside its own floor: bare C, a small window, one action, release 0.1.
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
+import { setTimeout as sleep } from "node:timers/promises"
 import { pathToFileURL } from "node:url"
 import { checkOutRelease } from "../../scripts/lib/release.ts"
 import { windowsProgram } from "../../scripts/rig/components.ts"
-import { launchSample, spawnWindows, toWindowsPath, useRig } from "../../scripts/rig/index.ts"
+import { launchSample, profileFolder, spawnWindows, toWindowsPath, useRig, waitFor } from "../../scripts/rig/index.ts"
+import { helperVersion } from "../../src/layers/desktop/helperVersion.ts"
 import { bareStart } from "../desktop/baseline.ts"
 import { bareRequests, scratchHome, throughDsh } from "../desktop/callers.ts"
 import { median, onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
@@ -104,14 +107,22 @@ async function* besideRelease(dsh, released): AsyncIterable<Row> {
     yield await beside(name, await callOf(dsh), "release 0.1", await callOf(released), 1.1)
 }
 
-const restarting = async (home: string, ssh): Promise<Row> => {
+/** In a folder of its own, because another version beside the helper brings the full start, which clears that away. */
+const restarting = async (home: string, rigSsh): Promise<Row> => {
+  const ssh = { ...rigSsh, remoteWorkdir: `bench-${helperVersion}` }
   const newClient = async (op: string) => {
     await using client = bareRequests(home, { ssh })
     await client.request(op)
   }
   const [ours, bare] = [[], []]
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < 5; round++) {
     await newClient("shutdown")
+    // It answers first, and a helper that is still leaving would slow both sides.
+    await waitFor(
+      "the helper to leave",
+      () => !existsSync(join(profileFolder, ssh.remoteWorkdir, helperVersion, "ready.json")),
+    )
+    await sleep(500)
     bare.push(await onceMs(bareStart))
     ours.push(await onceMs(() => newClient("windows")))
   }

@@ -53,7 +53,7 @@ namespace Farhand {
       if (!isOpen) result.Remove("snapshot");
       else result["window"] = result.Has("snapshot") ? result.Child("snapshot")["window"] : window.Describe();
       ProcessIdentity process = isOpen ? window.Process : ProcessIdentity.Of(context.Expected.Int("processId"));
-      result["process"] = isOpen || process.Running && process.Matches(context.Expected) ? process.ToMap() : null;
+      result["process"] = isOpen || process.Matches(context.Expected) && ProcessIdentity.IsRunning(process.Id) ? process.ToMap() : null;
       return result.With("opened", Windows.Describe(opened ?? Opened()));
     }
 

@@ -66,7 +66,7 @@ namespace Farhand {
     static string Attached(Window window, Func<string> read) {
       lock (attaching) {
         // The window counts as a program's in the console, or as that of the host which such a program started.
-        foreach (int process in new[] { window.ProcessId, window.Process.ParentId }) {
+        foreach (int process in new[] { window.ProcessId, ProcessIdentity.ParentOf(window.ProcessId) }) {
           FreeConsole();
           if (!AttachConsole(process)) continue;
           try {

@@ -93,17 +93,16 @@ namespace Farhand {
       if (window.IsStoreFrame && owner.Id == window.ProcessId) return false;
       // Windows Terminal shows a console program without being related to it.
       if (IsTerminal(window) && started != null && exitedAt < 0) return true;
-      ProcessIdentity ancestor = owner;
-      for (int generation = 0; started != null && generation < 8 && ancestor.Id != 0; generation++) {
-        if (ancestor.Id == started.Id) return true;
-        ancestor = ProcessIdentity.Of(ancestor.ParentId);
+      for (int generation = 0, ancestor = owner.Id; started != null && generation < 8 && ancestor != 0; generation++) {
+        if (ancestor == started.Id) return true;
+        ancestor = ProcessIdentity.ParentOf(ancestor);
       }
       // A launcher that has handed over leaves only circumstance: the same name, or a process just as new
       // that is packaged or whose parent has gone too. What the user starts meanwhile has a living parent.
       // A Store app may be older than its frame: Windows starts them ahead of time, and one process serves all its windows.
       bool packaged = owner.ExecutablePath.Holds("\\WindowsApps\\");
       return exitedAt >= 0 && (HasOurName(window) || window.IsStoreFrame
-        || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.Of(owner.ParentId).Running));
+        || owner.StartedAt >= startedAt && (packaged || process == null || !ProcessIdentity.IsRunning(ProcessIdentity.ParentOf(owner.Id))));
     }
 
     Window Reused() {

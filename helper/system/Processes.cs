@@ -24,7 +24,7 @@ namespace Farhand {
           ? process.Id == args.Int("pid") : name.Is(process.ProcessName) || name.Is(process.ProcessName + ".exe")).ToList();
         if (targets.Count == 0) throw Fault.NotFound("process", name == null ? "pid " + args.Int("pid") : name.Quoted());
         var refusals = targets.ToDictionary(process => process.Id, process => End(process, args.Flag("force")));
-        Func<int, bool> gone = id => refusals[id] == null && !ProcessIdentity.Of(id).Running;
+        Func<int, bool> gone = id => refusals[id] == null && !ProcessIdentity.IsRunning(id);
         Call.Until(ExitMs, () => refusals.Keys.All(id => refusals[id] != null || gone(id)));
         var killed = refusals.Keys.Where(gone).ToList();
         string stillRunning = args.Flag("force")
@@ -38,7 +38,7 @@ namespace Farhand {
     /// Why it was not even tried, or null.
     static string End(Process process, bool force) {
       if (process.Id == Diagnostics.ProcessId) return "it is the helper itself";
-      if (!ProcessIdentity.Of(process.Id).Running) return "it has exited, or Windows denies access to it";
+      if (!ProcessIdentity.IsRunning(process.Id)) return "it has exited, or Windows denies access to it";
       try {
         if (force) {
           Call.Commit();

@@ -10,6 +10,7 @@ namespace Farhand {
     const int PopupStyle = unchecked((int)0x80000000), CaptionStyle = 0x00C00000, MinimizedStyle = 0x20000000,
       MaximizedStyle = 0x01000000;
     static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
+    static readonly Recent<long, Recent<long, string>> classesInside = new Recent<long, Recent<long, string>>(16);
     public readonly IntPtr Handle;
     string className;
     int threadId, processId;
@@ -69,12 +70,9 @@ namespace Farhand {
     public bool Shown { get { return Visible && !Compositor.Cloaks(this); } }
 
     /// A main window that its app has taken off the screen but kept, as when it goes to the tray.
-    public bool Hidden {
-      get {
-        if ((Style & (VisibleStyle | ChildStyle | CaptionStyle)) != CaptionStyle) return false;
-        return Title != "" && (Owner == null || !Owner.Visible);
-      }
-    }
+    public bool Hidden { get { return MayBeHidden(Style) && Title != "" && !IsVisible(Owner); } }
+    public static bool MayBeHidden(int style) { return (style & (VisibleStyle | ChildStyle | CaptionStyle)) == CaptionStyle; }
+    static bool IsVisible(Window window) { return window != null && window.Visible; }
 
     /// Includes the invisible resize borders of a top-level window.
     public Box Rect {
@@ -124,15 +122,13 @@ namespace Farhand {
       }
     }
 
-    public string Kind {
-      get {
-        if (IsMenu) return "menu";
-        int style = Style;
-        if ((style & CaptionStyle) != CaptionStyle && ClassName != "#32770") {
-          return (style & PopupStyle) != 0 && (Owner != null || Title == "") ? "popup" : "window";
-        }
-        return ClassName == "#32770" || Owner != null && Owner.Visible ? "dialog" : "window";
-      }
+    public string Kind { get { return KindWith(Style, Owner); } }
+
+    string KindWith(int style, Window owner) {
+      if (IsMenu) return "menu";
+      if (ClassName == "#32770") return "dialog";
+      if ((style & CaptionStyle) == CaptionStyle) return IsVisible(owner) ? "dialog" : "window";
+      return (style & PopupStyle) != 0 && (owner != null || Title == "") ? "popup" : "window";
     }
 
     /// Front to back. The count is bounded because a list that changes under us can loop.
@@ -144,15 +140,26 @@ namespace Farhand {
     public List<Window> Descendants() {
       var all = new List<Window>();
       User.EnumChildWindows(Handle, (child, state) => { all.Add(new Window(child)); return true; }, IntPtr.Zero);
+      if (all.Count > 0 && !IsChild) RecallClasses(all);
       return all;
+    }
+
+    /// An id comes round again only after some 30,000 other windows have had its place. So one that was known when this
+    /// window was last listed, and is in it now, is the same control, and need not be asked for its class again.
+    void RecallClasses(List<Window> inside) {
+      Recent<long, string> known = Call.Current.ClassNames, before = classesInside[Id];
+      classesInside[Id] = known;
+      if (before == null || before == known) return;
+      foreach (Window child in inside) {
+        if (!string.IsNullOrEmpty(before[child.Id])) known[child.Id] = child.className = before[child.Id];
+      }
     }
 
     /// Whether this is a dialog, menu or drop-down of `window`.
     public bool IsPopupOf(Window window) {
       if (Is(window)) return false;
       for (Window owner = Owner; owner != null; owner = owner.Owner) if (owner.Is(window)) return true;
-      return ThreadId == window.ThreadId && window.Kind != "menu"
-        && (IsMenu || Kind == "popup" && (Owner == null || !Owner.Visible));
+      return ThreadId == window.ThreadId && !window.IsMenu && (IsMenu || Kind == "popup" && !IsVisible(Owner));
     }
 
     /// Whether `other` is this window or lies inside it.
@@ -171,14 +178,16 @@ namespace Farhand {
       return hit == null ? this : hit.ChildAt(point);
     }
 
-    public Map Describe() {
+    public Map Describe() { return Describe(Foreground); }
+
+    public Map Describe(Window front) {
       Window owner = Owner;
       int style = Style;
       string title = Title;
       if ((style & VisibleStyle) != 0) Windows.NoteShown(this, title);
       return Process.ToMap().With("windowId", Id).With("title", title).With("className", ClassName)
         .With("rect", Bounds.ToMap())
-        .With("kind", Kind).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(Foreground))
+        .With("kind", KindWith(style, owner)).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(front))
         .With("minimized", (style & MinimizedStyle) != 0).With("maximized", (style & MaximizedStyle) != 0)
         .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle))
         .With("hidden", (style & VisibleStyle) == 0 && Hidden ? (object)true : null);

@@ -13,36 +13,51 @@ namespace Farhand {
     public static void NoteShown(Window window, string title) { wasShown[window.ProcessId + title] = true; }
 
     /// Only those that were seen on the screen: apps keep many others that are not meant to be shown.
-    public static List<Window> Hidden() {
-      return Compositor.TopLevelWindows().Where(window => window.Hidden && wasShown[window.ProcessId + window.Title]).ToList();
+    public static List<Window> Hidden() { return Compositor.TopLevelWindows().FindAll(window => WasHidden(window, window.Style)); }
+
+    static bool WasHidden(Window window, int style) {
+      return Window.MayBeHidden(style) && wasShown[window.ProcessId + window.Title] && window.Hidden;
     }
 
     /// Front to back, untitled ones included.
     public static List<Window> Shown() {
-      var all = Compositor.TopLevelWindows();
-      return Shell.SurfacesMissingFrom(all).Concat(all).Where(window => window.Shown && !Decorations.Any(window.ClassName.Is)
-        && !window.ClassName.Holds(".tooltips_class32.") && !window.Rect.IsEmpty).ToList();
+      return Shown(Compositor.TopLevelWindows().FindAll(window => (window.Style & Window.VisibleStyle) != 0));
     }
 
-    public static List<Window> Listed() {
-      return Shown().FindAll(window => window.Title != "" && !Shell.IsFixture(window));
+    static List<Window> Shown(List<Window> visible) {
+      return Shell.SurfacesMissingFrom(visible).Concat(visible).Where(window => !Decorations.Any(window.ClassName.Is)
+        && !window.ClassName.Holds(".tooltips_class32.") && !Compositor.Cloaks(window) && !window.Rect.IsEmpty).ToList();
     }
+
+    public static List<Window> Listed() { return Nameable(Shown()).FindAll(window => !Shell.IsTaskbar(window)); }
 
     /// What a caller can name: the listed windows and the taskbar.
-    static List<Window> Nameable() {
-      return Shown().FindAll(window => window.Title != "" && (Shell.IsTaskbar(window) || !Shell.IsFixture(window)));
+    static List<Window> Nameable(List<Window> shown) {
+      return shown.FindAll(window => window.Title != "" && (Shell.IsTaskbar(window) || !Shell.IsFixture(window)));
     }
 
     public static List<Window> PopupsOf(Window window) { return Shown().Where(other => other.IsPopupOf(window)).ToList(); }
     public static List<Map> Describe(IEnumerable<Window> windows) {
-      return windows.Select(window => window.Describe()).ToList();
+      var front = new Lazy<Window>(() => Window.Foreground);
+      return windows.Select(window => window.Describe(front.Value)).ToList();
     }
     public static Map Describe(Window window) { return window == null ? null : window.Describe(); }
 
     public static Map List(Map args) {
-      if (args.Has("matching")) Session.RequireActive();
-      var windows = args.Has("matching") ? Matching(args.Child("matching")) : Nameable();
-      return new Map { { "windows", Describe(args.Flag("withHidden") ? windows.Concat(Hidden()) : windows) } };
+      if (!args.Has("matching")) return new Map { { "windows", Describe(All(args.Flag("withHidden"))) } };
+      Session.RequireActive();
+      return new Map { { "windows", Describe(Matching(args.Child("matching"))) } };
+    }
+
+    /// A desktop has hundreds of invisible windows, so each is asked for its style just once.
+    static IEnumerable<Window> All(bool withHidden) {
+      List<Window> visible = new List<Window>(), hidden = new List<Window>();
+      foreach (Window window in Compositor.TopLevelWindows()) {
+        int style = window.Style;
+        if ((style & Window.VisibleStyle) != 0) visible.Add(window);
+        else if (withHidden && WasHidden(window, style)) hidden.Add(window);
+      }
+      return Nameable(Shown(visible)).Concat(hidden);
     }
 
     public static Map Pointer(Map args) {
@@ -58,7 +73,7 @@ namespace Farhand {
       }
       string title = reference.Text("title", "").Trim();
       if (title == "" && !reference.Has("processId")) return new[] { Window.Foreground }.Where(w => w != null).ToList();
-      var matches = (title == "" ? Listed() : Nameable()).Where(w => w.Title.Holds(title)
+      var matches = (title == "" ? Listed() : Nameable(Shown())).Where(w => w.Title.Holds(title)
         && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
       var whole = matches.Where(w => w.Title.Is(title)).ToList();
       if (whole.Count > 0) return whole;
