@@ -28,7 +28,7 @@ const inlineFiles = {
     bundledModules.add(id)
     if (id.endsWith("workerFile.ts")) return packedWorkerFile
     if (id.endsWith("engineFiles.ts")) return packedEngineFiles
-    const name = /\b(helperFiles|pageFiles|agentFile)\.ts$/.exec(id)?.[1]
+    const name = /\b(helperFiles|helperVersion|pageFiles|agentFile)\.ts$/.exec(id)?.[1]
     if (!name) return undefined
     return `export const ${name} = ${JSON.stringify((await import(pathToFileURL(id).href))[name])}`
   },
@@ -40,6 +40,20 @@ const lazySqlite = {
   resolveId: { order: "pre" as const, handler: (id: string) => (id === "node:sqlite" ? "\0sqlite" : undefined) },
   load: (id: string) =>
     id === "\0sqlite" ? 'export const { backup, DatabaseSync } = process.getBuiltinModule("node:sqlite")' : undefined,
+}
+
+const packedMain = {
+  name: "packed-main",
+  load: (id: string) =>
+    id.endsWith("main.ts")
+      ? 'import { createRequire } from "node:module"; createRequire(import.meta.url)("./cli/main.cjs")'
+      : undefined,
+}
+
+/** ssh2 always loads its HTTP agents, which nothing here uses, and with them Node's HTTP and TLS. */
+const noHttpAgents = {
+  name: "no-http-agents",
+  load: (id: string) => (/[\\/]ssh2[\\/]lib[\\/]http-agents\.js$/.test(id) ? "module.exports = {}" : undefined),
 }
 
 // ssh2 tries these native add-ons and works without them.
@@ -63,7 +77,7 @@ const bundle = (
     shims: true,
     fixedExtension: true,
     logLevel: "error",
-    plugins: [lazySqlite, inlineFiles],
+    plugins: [lazySqlite, noHttpAgents, inlineFiles],
     deps: {
       neverBundle: [...nativeAddOns, ...external],
       alwaysBundle: (id) => !external.some((pattern) => pattern.test(id)),
@@ -86,7 +100,12 @@ await bundle(
   { card: "src/programs/dsh/card/main.ts" },
   { external: [/^react$/], format: "cjs", platform: "browser", shims: false, minify: false, ...factory },
 )
-await bundle({ farhand: "src/programs/cli/bin.ts" }, chunksIn("cli"))
+// Node loads a hundred small CommonJS files sooner than as many ES modules.
+await bundle(
+  { "cli/main": "src/programs/cli/main.ts" },
+  { format: "cjs", outputOptions: { chunkFileNames: "cli/[name]-[hash].cjs", strict: true } },
+)
+await bundle({ farhand: "src/programs/cli/bin.ts" }, { ...singleFile, plugins: [packedMain] })
 await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
 await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)
 await bundle(

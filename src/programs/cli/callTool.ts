@@ -3,12 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidInput } from "../../domain/errors.ts"
 import { LOG_PREFIX } from "../../domain/vimina/results.ts"
+import { DesktopLive } from "../../layers/desktop/DesktopLive.ts"
+import { ObservationsOnDisk } from "../../layers/desktop/ObservationsOnDisk.ts"
 import { readTextFile } from "../../layers/readTextFile.ts"
+import type { Attachments } from "../../services/Attachments.ts"
 import { Caller } from "../../services/Caller.ts"
-import { reportsFailure } from "../../tools/pipeline.ts"
-import { ToolsetsOnDisk } from "../live.ts"
+import * as desktop from "../../tools/desktop/index.ts"
+import { type GateServices, reportsFailure } from "../../tools/pipeline.ts"
+import type { AnyTool } from "../../tools/Tool.ts"
 import { ExitCode, setExitCode } from "./exitCodes.ts"
-import { findTool } from "./findTool.ts"
 import { CommandServices } from "./services.ts"
 
 /** Room for the largest file that `filesystem_push` takes, as base64 in UTF-16. */
@@ -27,15 +30,36 @@ const readArguments = Effect.fnUntraced(function* (argument: string) {
   })
 })
 
-export const callTool = (options: { name: string; input: string; config: string | undefined; json: boolean }) =>
+interface Options {
+  readonly name: string
+  readonly input: string
+  readonly config: string | undefined
+  readonly json: boolean
+}
+
+const runAndPrint = Effect.fnUntraced(function* <R>(tool: AnyTool<R>, options: Options) {
+  const output: unknown = yield* tool.run(yield* readArguments(options.input))
+  const savedImages = (tool.images?.(output) ?? []).map((image) => `Image: ${image.path}`)
+  yield* Console.log(options.json ? JSON.stringify(output) : [tool.render(output), ...savedImages].join("\n"))
+  if (reportsFailure(output)) yield* setExitCode(ExitCode.failed)
+})
+
+const DesktopOnDisk = Layer.provideMerge(ObservationsOnDisk, DesktopLive)
+
+const desktopTools: ReadonlyArray<AnyTool<GateServices | Attachments | Layer.Success<typeof DesktopOnDisk>>> =
+  Object.values(desktop)
+
+/** Loading code is most of a call's time, so a desktop tool that every config offers runs without the other toolsets. */
+export const callTool = (options: Options) =>
   Effect.gen(function* () {
-    const tool = yield* findTool(options.name)
-    const output: unknown = yield* tool.run(yield* readArguments(options.input))
-    const savedImages = (tool.images?.(output) ?? []).map((image) => `Image: ${image.path}`)
-    yield* Console.log(options.json ? JSON.stringify(output) : [tool.render(output), ...savedImages].join("\n"))
-    if (reportsFailure(output)) yield* setExitCode(ExitCode.failed)
+    const desktopTool = desktopTools.find(({ name, enabled }) => name === options.name && !enabled)
+    if (desktopTool) return yield* Effect.provide(runAndPrint(desktopTool, options), DesktopOnDisk)
+    const [{ findTool }, { ToolsetsOnDisk }] = yield* Effect.promise(() =>
+      Promise.all([import("./findTool.ts"), import("../live.ts")]),
+    )
+    yield* Effect.provide(runAndPrint(yield* findTool(options.name), options), ToolsetsOnDisk)
   }).pipe(
-    Effect.provide(Layer.provideMerge(ToolsetsOnDisk, CommandServices(options.config))),
+    Effect.provide(CommandServices(options.config)),
     Effect.provideService(Caller, {
       conversation: `cli:${process.env.FARHAND_CONVERSATION ?? ""}`,
       readOnly: false,

@@ -13,7 +13,6 @@ import {
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
 import type { SshTarget } from "../../../domain/desktop/ssh/SshTarget.ts"
 import type { RemoteFiles, SshConnection } from "../../../services/desktop/SshTransport.ts"
-import { helperFiles } from "../helperFiles.ts"
 import { helperVersion } from "../helperVersion.ts"
 
 /** Time for PowerShell itself to start, on top of the deadline that the script keeps. */
@@ -49,6 +48,7 @@ const within =
  * time and a cut upload does no harm.
  */
 const uploadMissing = Effect.fnUntraced(function* (files: RemoteFiles, { root, folder }: HelperFolders) {
+  const { helperFiles } = yield* Effect.promise(() => import("../helperFiles.ts"))
   const present = Effect.map(files.list(folder), (names) => new Set(names))
   const before = yield* Effect.catch(present, () =>
     // Making a folder that exists fails just as a real problem does; the writes below tell them apart.
