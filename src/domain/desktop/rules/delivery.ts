@@ -108,14 +108,24 @@ const meaningOfClick = (subject: Subject): Valueless | undefined => {
   return is(subject, "expanded") ? "collapse" : "expand"
 }
 
+/** On a row's cell or on a point, a plain click would drop the rest of the selection. */
+const isPlainClick = (mode: NonNullable<StepOf<"click">["selectionMode"]>, subject: Subject | undefined) =>
+  mode === "select" || (mode === "toggle" && subject !== undefined && can(subject, "toggle"))
+
+const notSelectable = (subject: Subject | undefined) =>
+  new Unsupported({
+    detail: `Nothing was clicked: selectionMode needs a row, and ${subject ? elementLabel(subject) : "a point or a picture's text"} is none. Name the row that holds it, or click with modifiers ["ctrl"] and no selectionMode.`,
+  })
+
 export const click = (step: StepOf<"click">, input: InputMode, subject: Subject | undefined): Delivery => {
   const { button = "left", count = 1, modifiers = [], selectionMode } = step
   const call: Call = { kind: "click", button, count, modifiers }
-  if (subject === undefined) return asAllowed(input, call)
-  if (selectionMode && can(subject, "selection-item")) {
+  if (selectionMode && subject && can(subject, "selection-item")) {
     const adds = selectionMode === "toggle" ? !is(subject, "selected") : selectionMode === "add"
     return byPattern(subject, selectionMode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
   }
+  if (selectionMode && !isPlainClick(selectionMode, subject)) return notSelectable(subject)
+  if (subject === undefined) return asAllowed(input, call)
   if (modifiers.length > 0 && input === "background" && can(subject, "selection-item")) {
     const detail = "a click with a key held cannot be sent in the background, but selectionMode can select several rows"
     return new NeedsRealInput({ detail })
