@@ -7,6 +7,7 @@ import { expect, it } from "vitest"
 import { rasterOf } from "../../src/domain/desktop/linux/pictures.ts"
 import { encodePng } from "../../src/domain/desktop/linux/png.ts"
 import { mayShow, nearlyHolds } from "../../src/domain/desktop/ocr/likeness.ts"
+import { withoutIcon } from "../../src/domain/desktop/ocr/recognize.ts"
 import { OcrLive } from "../../src/layers/desktop/ocr/OcrLive.ts"
 import { Ocr } from "../../src/services/desktop/Ocr.ts"
 import { coreServices, scratchFolder } from "../support/core.ts"
@@ -75,3 +76,17 @@ it.for([
   ["Printer jam on the", "Printer jam on the second floor", false],
   ["", "7", false],
 ])("takes a field that reads %j to hold %j: %s", ([shown, typed, holds]) => expect(mayShow(shown, typed)).toBe(holds))
+
+it.for([
+  ["中鱼 java.lang", 0.3, "java.lang"],
+  ["…@ Runtime", 0.3, "Runtime"],
+  ["删除 report.txt", 0.9, "删除 report.txt"],
+  ["不 保存", 0.3, "不 保存"],
+  ["- 5 kg", 0.3, "- 5 kg"],
+  ["负 5", 0.3, "负 5"],
+  ["No thanks", 0.3, "No thanks"],
+] as const)("drops only an icon from %j, whose first word has odds of %d", ([line, odds, kept]) => {
+  const letters = line.match(/ ?./g)!.map((text, x) => ({ text, x, odds: x < line.indexOf(" ") ? odds : 1 }))
+  const left = withoutIcon([letters]).flat()
+  expect(left.reduce((all, { text }) => all + text, "").trim()).toBe(kept)
+})

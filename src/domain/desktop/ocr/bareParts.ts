@@ -25,6 +25,9 @@ const saysSomething = ({ controlType, name, value, patterns }: Element) =>
   patterns.includes("value") ||
   (name !== "" && !SURFACE.test(controlType))
 
+const isIcon = ({ controlType, rect }: Element, window: Rect) =>
+  controlType === "Image" && size(rect) < SMALLEST_SHARE * size(window)
+
 const outsideBars = (elements: ReadonlyArray<Element>) => {
   let barDepth = Infinity
   return elements.filter(({ controlType, depth }) => {
@@ -60,6 +63,11 @@ export const barePartsOf = ({ window, elements, cut }: Snapshot, isSubtree = fal
     const inContent = new Set(content)
     const bars = elements.filter((element) => !inContent.has(element) && isShown(element))
     return { isWhole: true, areas: [window.rect], masks: bars.map(({ rect }) => rect) }
+  }
+  // A dialog of nothing but buttons has painted its question itself, as one with Delphi's labels does.
+  if (!isSubtree && window.kind === "dialog" && described.every(({ controlType }) => controlType === "Button")) {
+    const drawn = elements.filter((one) => isShown(one) && (saysSomething(one) || isIcon(one, window.rect)))
+    return { isWhole: false, areas: [window.rect], masks: drawn.map(({ rect }) => rect) }
   }
   const areas = content.filter((element, index) => {
     const { controlType, depth, rect } = element

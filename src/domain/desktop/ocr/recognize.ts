@@ -102,6 +102,16 @@ const checked = async (model: Model, strip: Grey, first: ReadonlyArray<Letter>) 
   return worth(second) + 0.01 >= worth(first) ? second : first
 }
 
+/** The model reads a row's icon and its tree's lines as doubtful Chinese or dots, which would spoil the row's name. */
+export const withoutIcon = (words: ReadonlyArray<ReadonlyArray<Letter>>): ReadonlyArray<ReadonlyArray<Letter>> => {
+  const [first = [], ...others] = words
+  const space = first.findIndex(({ text }, index) => index > 0 && text.startsWith(" "))
+  const [head, rest] = space < 0 ? [first, others] : [first.slice(0, space), [first.slice(space), ...others]]
+  const [icon, name] = [textOf(head), textOf(rest.flat())]
+  const isIcon = /[\p{Script=Han}…]/u.test(icon) && !/\w/.test(icon) && meanOf(head) < NOISE
+  return isIcon && /[a-z]/i.test(name) && !HAN.test(name) ? rest : words
+}
+
 /** Empty when the strip is no text. */
 export const recognize = async (model: Model, strip: Grey): Promise<string> => {
   const { width, height } = strip
@@ -113,7 +123,7 @@ export const recognize = async (model: Model, strip: Grey): Promise<string> => {
   const first = await readAt(model, strip, FIRST_HEIGHT)
   const words: Array<ReadonlyArray<Letter>> = []
   for (const { part, own } of wordsOf(strip, first)) words.push(await checked(model, part, own))
-  const text = words
+  const text = withoutIcon(words)
     .map((word) => textOf(word).trim())
     .filter(Boolean)
     .join(" ")
