@@ -133,3 +133,67 @@ describe("an outline", () => {
     expect(shown).toMatch(/^e1 Text "Rows" @\d+,\d+ \d+x\d+$/m)
   })
 })
+
+describe("a name that is not quite the element's", () => {
+  const open = async (...controls) => {
+    const tools = driveFake([{ title: "Setup", controls }])
+    const { basedOn } = await tools.call("screen_read")
+    return { ...tools, basedOn }
+  }
+  const button = (name, more = {}) => ({
+    controlType: "Button",
+    name,
+    onClick: ({ control }) => (control.name = `${name} was clicked`),
+    ...more,
+  })
+
+  it.for([
+    ["Next", ["< Back", "Next >"], "Next >"],
+    ["back", ["< Back", "Next >"], "< Back"],
+    ["Add", ["Add >", "Add"], "Add"],
+    ["Add >", ["Add >>", "Add >"], "Add >"],
+  ] as const)("takes %j among %j for %j", async ([element, names, meant]) => {
+    const { call, basedOn } = await open(...names.map((name) => button(name)))
+    expect((await call("click", { basedOn, element })).shown).toContain(`"${meant} was clicked"`)
+  })
+
+  it.for([
+    ["Add", ["Add >", "Add >>"], "AMBIGUOUS"],
+    ["Save", ["Don't Save >"], "NOT_FOUND"],
+    ["Row 1", ["Row 12, Not sorted."], "NOT_FOUND"],
+  ] as const)("refuses %j among %j", async ([element, names, code]) => {
+    const { refusal, basedOn } = await open(...names.map((name) => button(name)))
+    expect((await refusal("click", { basedOn, element })).code).toBe(code)
+  })
+
+  it("takes an expander's name for its button", async () => {
+    const rect = { x: 10, y: 10, width: 200, height: 20 }
+    const children = [button("More", { rect })]
+    const { call, basedOn } = await open({
+      controlType: "Group",
+      name: "More",
+      patterns: ["expand-collapse"],
+      rect,
+      children,
+    })
+    expect((await call("click", { basedOn, element: "More" })).shown).toContain('"More was clicked"')
+  })
+})
+
+it.for(["add", "remove", "toggle"])("clicks nothing for selectionMode %s on what is no row", async (selectionMode) => {
+  const { call, refusal, machine } = driveFake([
+    { title: "Orders", controls: [{ controlType: "Text", name: "1,298" }] },
+  ])
+  const { basedOn, window } = await call("screen_read")
+  for (const target of [{ element: "1,298" }, { x: window.rect.x + 50, y: window.rect.y + 50 }]) {
+    expect((await refusal("click", { basedOn, selectionMode, ...target })).message).toContain("needs a row")
+  }
+  expect(machine.received).toEqual([])
+})
+
+it("waits in the window of a basedOn, unless another is named", async () => {
+  const { call } = driveFake([{ title: "Other", controls: [] }, shop()])
+  const { basedOn } = await call("screen_read", { window: "Order" })
+  expect((await call("wait_for", { basedOn, element: "Send" })).met).toBe(true)
+  expect((await call("wait_for", { basedOn, window: "Other" })).window.title).toBe("Other")
+})

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optional, unlisted } from "../../domain/config/fields.ts"
 import { changedLines } from "../../domain/desktop/changeText.ts"
 import { clampWait, conditionOf, waitFields } from "../../domain/desktop/conditions.ts"
 import { hostFields } from "../../domain/desktop/Host.ts"
+import { BasedOn } from "../../domain/desktop/Observation.ts"
 import { elementLine } from "../../domain/desktop/outline.ts"
 import { citation, lines, renderFoundAgain, renderReading, windowLine } from "../../domain/desktop/rendering.ts"
 import { Changes, Element, Reading, shownWindow, Window } from "../../domain/desktop/results.ts"
@@ -11,6 +13,7 @@ import { windowEntry } from "../../domain/desktop/recording/Entry.ts"
 import { untrusted } from "../../domain/untrusted.ts"
 import { Caller } from "../../services/Caller.ts"
 import { Desktop } from "../../services/desktop/Desktop.ts"
+import { Observations } from "../../services/desktop/Observations.ts"
 import { record } from "../../services/desktop/Recorder.ts"
 import { Settings } from "../../services/Settings.ts"
 import { readingTool } from "../Tool.ts"
@@ -54,7 +57,11 @@ const renderSeen = ({ observationId, window, matches, changed, changes, ...rest 
 export const waitFor = readingTool({
   name: "wait_for",
   description: "Wait until a window is there, has an element or a value, or is in the foreground.",
-  input: Schema.Struct({ ...hostFields, ...waitFields }),
+  input: Schema.Struct({
+    ...hostFields,
+    ...waitFields,
+    basedOn: optional(unlisted(BasedOn), "Fixes the machine, and is the window if none is named."),
+  }),
   output: Output,
   render: (result) =>
     lines(
@@ -66,9 +73,10 @@ export const waitFor = readingTool({
   audit: (result) => ({ ...observedFacts(result), met: result.met }),
   read: Effect.fnUntraced(function* (input) {
     const { config } = yield* Settings
-    const until = yield* Effect.fromResult(conditionOf(input))
+    const cited = input.basedOn && (yield* (yield* Observations).recall(input.basedOn)).cited
+    const until = yield* Effect.fromResult(conditionOf(input, cited ? { windowId: cited.window.windowId } : undefined))
     const timeoutMs = clampWait(input.timeoutMs ?? config.waitForTimeoutMs)
-    const host = yield* resolveHost(input)
+    const host = cited ? cited.host : yield* resolveHost(input)
     const params = { until, timeoutMs, read: readOptions(config) }
     const { met, window, matches, snapshot, inPicture } = yield* (yield* Desktop).wait(host, params)
     const place =

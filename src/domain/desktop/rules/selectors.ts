@@ -32,6 +32,15 @@ export const wholeFilter = (selector: Selector): Filter => ({
   ...(selector.name !== undefined && { name: wholeName(selector.name) }),
 })
 
+/**
+ * For a target that no element has as its whole name. A wizard's buttons have arrows, as in "Next >", and Windows Forms
+ * adds to a cell's name how its column is sorted.
+ */
+export const decoratedFilter = (selector: Selector & { readonly name: string }): Filter => ({
+  ...wholeFilter(selector),
+  name: `^(?:[<‹«←]+ ?)?${literal(selector.name.trim())}(?: ?[>›»→]+|, (?:Not sorted|Sorted \\w+)\\.)?\\s*$`,
+})
+
 /** A terminal's lines have no blanks at their end, so a prompt such as "Password: " has lost its own. */
 const partOf = (text: string) => (/\S $/.test(text) ? `${literal(text.slice(0, -1))}(?:\\s|$)` : literal(text))
 
@@ -94,11 +103,17 @@ const isInnerText = ({ controlType, rect }: Element, index: number, all: Readonl
   return controlType === "Text" && outer?.controlType === "Text" && contains(outer.rect, centreOf(rect))
 }
 
+/** WPF's expander has the name of the button that opens it. */
+const holdsItsButton = ({ controlType, rect }: Element, index: number, all: ReadonlyArray<Element>) => {
+  const inner = all[index + 1]
+  return controlType === "Group" && inner?.controlType === "Button" && contains(rect, centreOf(inner.rect))
+}
+
 /** The matches that a person would mean. */
 export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "menuOpen">): ReadonlyArray<Element> =>
   [...(menuOpen ? [isMenuItem] : []), ...preferences].reduce(
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
-    elements.filter((...match) => !isInnerText(...match)),
+    elements.filter((...match) => !isInnerText(...match) && !holdsItsButton(...match)),
   )
 
 export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>

@@ -55,11 +55,8 @@ const needsNoMoreRows = (surfaces: ReadonlyArray<Surface>) => {
   )
 }
 
-/** The one element that a selector means now. */
-export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<"find">["window"], selector: Selector) {
-  const among = { window, enabledOnly: true }
-  const whole = { ...among, filter: Selectors.wholeFilter(selector), take: MAX_MATCHES, closedMenus: true }
-  const surfaces = yield* search(send, whole, needsNoMoreRows)
+const theOne = Effect.fnUntraced(function* (send: Send, params: OpParams<"find">, selector: Selector) {
+  const surfaces = yield* search(send, params, needsNoMoreRows)
   const { matches, searched } = nearestMatches(surfaces)
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
   if (searched.some(({ cut }) => cut === "time")) {
@@ -67,13 +64,28 @@ export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<
       detail: `The window is too large or too slow to search for ${Selectors.selectorText(selector)}. Find the element with screen_read and its search, and give its id.`,
     })
   }
-  if (matches[0]) return matches[0]
+  return { match: matches[0], surfaces }
+})
+
+/** The one element that a selector means now. */
+export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<"find">["window"], selector: Selector) {
+  const among = { window, enabledOnly: true }
+  const whole = { ...among, filter: Selectors.wholeFilter(selector), take: MAX_MATCHES, closedMenus: true }
+  const { match, surfaces } = yield* theOne(send, whole, selector)
+  if (match) return match
   if (surfaces.every(({ window }) => !window.enabled)) {
     return yield* withGuards(Effect.fail(new GuardFailed({ reason: "blocked" })))
   }
   const part = { ...among, filter: Selectors.partFilter(selector), take: MAX_NEAR, maxRows: FIRST_ROWS }
   const inPart = (yield* withGuards(send("find", part))).surfaces
   const near = (yield* Effect.forEach(inPart, (surface) => visibleMatches(send, surface, part.filter))).flat()
+  const { name } = selector
+  // A closed menu's entry of that very name is the one that was meant.
+  if (name !== undefined && near.length > 0 && surfaces.every(({ inClosedMenus = [] }) => inClosedMenus.length === 0)) {
+    const filter = Selectors.decoratedFilter({ ...selector, name })
+    const decorated = yield* theOne(send, { ...among, filter, take: MAX_MATCHES }, selector)
+    if (decorated.match) return decorated.match
+  }
   const usable = surfaces.filter(({ window }) => window.enabled)
   return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR))
 })
