@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 
 namespace Farhand {
@@ -36,7 +37,10 @@ namespace Farhand {
     /// A click on a group or a picture leaves the focus in the field that had it, whose text would then be replaced.
     static void RequireLeft(ActionContext context, Node other, Spot clicked) {
       if (!other.Can("value") || other.Key == context.Node.Key || other.Rect.Contains(clicked)) return;
-      if (Call.Until(FocusMs, () => context.FocusedElement().Key != other.Key)) return;
+      // A grid has one editor, which it moves to the cell that was clicked.
+      Func<Node, bool> hasCome = now => now.Key != other.Key
+        || context.Node.Rect.Contains(now.Rect.Centre) && !context.Node.Rect.Contains(other.Rect.Centre);
+      if (Call.Until(FocusMs, () => hasCome(context.FocusedElement()))) return;
       throw Fault.Unsupported("Nothing was typed: " + context.Node.Label + " did not take the focus, which is still in "
         + other.Label + ". Name the field itself.");
     }

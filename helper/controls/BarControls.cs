@@ -134,11 +134,16 @@ namespace Farhand {
   }
 
   sealed class ProgressControl : Control {
-    const int PBM_GETPOS = 0x408;
+    const int PBM_GETRANGE = 0x407, PBM_GETPOS = 0x408;
 
     public ProgressControl() : base("ProgressBar") { }
 
     protected override string OwnName() { return Labels.Before(Host); }
-    protected override string ReadValue(int max) { return Host.Ask(PBM_GETPOS).ToString(); }
+
+    /// Out of 100. Its own range is not shown, and an installer's may end at 30,000.
+    protected override string ReadValue(int max) {
+      long least = Host.Ask(PBM_GETRANGE, 1), span = Host.Ask(PBM_GETRANGE, 0) - least;
+      return (span <= 0 ? 0 : (Host.Ask(PBM_GETPOS) - least) * 100 / span).ToString();
+    }
   }
 }

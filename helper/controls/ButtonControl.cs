@@ -22,6 +22,11 @@ namespace Farhand {
       }
     }
 
+    protected override string OwnName() {
+      string caption = base.OwnName();
+      return caption == "" && (Type == "CheckBox" || Type == "RadioButton") ? Labels.After(Host) : caption;
+    }
+
     protected override void InspectClass() {
       if (kind == OwnerDrawn && Controls.IsTk(Host)) return;
       if (kind != OwnerDrawn && (Type == "CheckBox" || Type == "RadioButton")) check = Math.Min(2, Host.Ask(BM_GETCHECK) & 3);

@@ -42,9 +42,10 @@ namespace Farhand {
       return this;
     }
 
-    public Item Checkable(bool isChecked, Action toggle) {
+    /// Null is a partial tick.
+    public Item Checkable(bool? isChecked, Action toggle) {
       Offer("toggle");
-      Mark(isChecked ? "checked" : "unchecked");
+      Mark(isChecked == null ? "mixed" : isChecked.Value ? "checked" : "unchecked");
       invoke = toggle;
       return this;
     }

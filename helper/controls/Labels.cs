@@ -14,6 +14,15 @@ namespace Farhand {
       return text.Length <= MaxLength ? text.WithoutMnemonic() : "";
     }
 
+    /// The text right beside a tick box or radio button that has none of its own.
+    public static string After(Window control) {
+      Window next = control.Next;
+      if (!IsLabel(next)) return "";
+      Box text = next.Rect, box = control.Rect;
+      bool isBeside = text.Top < box.Bottom && text.Bottom > box.Top && text.Left > box.Left && text.Left - box.Right <= MaxGap;
+      return isBeside ? next.Title.WithoutMnemonic() : "";
+    }
+
     /// Whether accessibility took `name` from a label elsewhere in the window, which it finds by order alone.
     public static bool IsStray(string name, Window control) {
       if (name == "" || !control.IsChild || control.Title.WithoutMnemonic() == name) return false;

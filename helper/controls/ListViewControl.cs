@@ -3,7 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 
 namespace Farhand {
-  /// A row's name is its first column and its value the others.
+  /// A row's name is its first cell that has text, since a column may hold only ticks or icons. Its value is the cells after that.
   sealed class ListViewControl : Control {
     const int LVM_GETITEMCOUNT = 0x1004, LVM_GETITEMRECT = 0x100E, LVM_ENSUREVISIBLE = 0x1013, LVM_GETHEADER = 0x101F,
       LVM_GETTOPINDEX = 0x1027;
@@ -43,10 +43,19 @@ namespace Farhand {
     }
 
     Node Row(int index) {
-      return new Item(this, index, ItemType, () => Cell(index, 0), row => InspectRow(row, index)) {
-        Detail = () => columns.Value == 1
-          ? null : string.Join(" | ", Enumerable.Range(1, columns.Value - 1).Select(column => Cell(index, column))),
+      var name = new Lazy<KeyValuePair<int, string>>(() => FirstText(index));
+      return new Item(this, index, ItemType, () => name.Value.Value, row => InspectRow(row, index)) {
+        Detail = () => columns.Value == 1 ? null : string.Join(" | ",
+          Enumerable.Range(0, columns.Value).Skip(name.Value.Key + 1).Select(column => Cell(index, column))),
       };
+    }
+
+    /// With its column.
+    KeyValuePair<int, string> FirstText(int row) {
+      int column = 0;
+      string text = Cell(row, column);
+      while (text == "" && column + 1 < columns.Value) text = Cell(row, ++column);
+      return new KeyValuePair<int, string>(column, text);
     }
 
     void InspectRow(Item row, int index) {

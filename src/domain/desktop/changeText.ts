@@ -3,6 +3,7 @@ import { quoted, rectText } from "./labels.ts"
 import { elementLine, outline, runsOf, withScreen, words } from "./outline.ts"
 import type { State } from "./protocol/shapes.ts"
 import type { Changes, Window, WindowFact } from "./results.ts"
+import { isRow } from "./rules/rows.ts"
 import { isTerminal, newLines } from "./terminal.ts"
 
 type Change = Changes["changed"][number]
@@ -123,9 +124,30 @@ const windowChange = (window: Window, facts: Changes["windowChanged"]) => {
   return `~ window ${news}`
 }
 
-export const differenceLines = (window: Window, changes: Changes): Array<string> => [
-  ...(changes.window ? [windowChange(window, changes.windowChanged)] : []),
-  ...keptLines(changes.changed),
-  ...addedLines(changes.added),
-  ...removedLines(changes.removed),
-]
+/**
+ * A classic list knows its rows only by their place. When one goes, the ids stay and the later rows move up through
+ * them, so the id that ends is the last row's. Alone, its line would say that the wrong row has gone.
+ */
+const shiftedRows = ({ changed, removed, added }: Changes) => {
+  const renamed = changed.filter(({ element, was }) => isRow(element) && was.name)
+  const ended = removed.filter((row) => isRow(row) && !row.withParent)
+  const names = new Set([...renamed.map(({ element }) => element), ...added].map(({ name }) => name))
+  const movedUp = ended.filter((row) => row.name && renamed.some(({ element }) => element.name === row.name))
+  const gone = renamed.map(({ was }) => was.name!).filter((name) => !names.has(name))
+  if (movedUp.length === 0 || gone.length === 0) return undefined
+  const more = gone.length > REMOVED_SHOWN && `and ${gone.length - REMOVED_SHOWN} more`
+  const rows = words(gone.slice(0, REMOVED_SHOWN).map(quoted).join(", "), more)
+  const ids = idRanges(movedUp.map(({ elementId }) => elementId))
+  return { movedUp, line: `- ${rows} left the list. Later rows moved up to the ids above, and ${ids} ended.` }
+}
+
+export const differenceLines = (window: Window, changes: Changes): Array<string> => {
+  const shifted = shiftedRows(changes)
+  return [
+    ...(changes.window ? [windowChange(window, changes.windowChanged)] : []),
+    ...keptLines(changes.changed),
+    ...addedLines(changes.added),
+    ...removedLines(changes.removed.filter((row) => !shifted?.movedUp.includes(row))),
+    ...(shifted ? [shifted.line] : []),
+  ]
+}
