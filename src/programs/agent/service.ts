@@ -27,19 +27,18 @@ const ONLINE_WITHIN_S = 30
 const failed = (problem: string) =>
   new AgentStopped({ problem: `${problem.trim()}\nThe agent also runs under any supervisor of your own.` })
 
-const runStep = Effect.fnUntraced(function* ([name, ...args]: Step["argv"]) {
+const runStep = Effect.fnUntraced(function* ({ argv: [name, ...args], ifFails = "" }: Step) {
   const program = findOwnProgram(name, process.env)
   if (program === undefined) return yield* failed(`${name} was not found.`)
   const ran = yield* Effect.mapError(runChild([program, ...args], { timeoutMs: 60_000 }), ({ message }) =>
     failed(message),
   )
-  if (ran.exitCode !== 0) return yield* failed(`${[name, ...args].join(" ")} failed: ${ran.stderr}`)
+  if (ran.exitCode !== 0)
+    return yield* failed(`${[name, ...args].join(" ")} failed: ${String(ran.stderr).trim()}\n${ifFails}`)
 })
 
 const perform = (steps: ReadonlyArray<Step>) =>
-  Effect.forEach(steps, ({ argv, mayFail }) => (mayFail ? Effect.ignore(runStep(argv)) : runStep(argv)), {
-    discard: true,
-  })
+  Effect.forEach(steps, (step) => (step.mayFail ? Effect.ignore(runStep(step)) : runStep(step)), { discard: true })
 
 /** Each state folder has a service of its own, so one machine can serve several projects. */
 const planFor = Effect.fnUntraced(function* (config: AgentConfig) {

@@ -127,6 +127,16 @@ describe("the service", () => {
     expect(lastingPath("/opt/homebrew/Cellar/node@24/24.1.0_1/bin/node")).toBe("/opt/homebrew/opt/node@24/bin/node")
   })
 
+  it.runIf(process.platform === "linux")("names the likely cause when systemd cannot be reached", async () => {
+    const { fleet, folder, project } = await world()
+    const PATH = standIns(folder, { systemctl: "echo Failed to connect to bus >&2; exit 1" })
+    const flags = ["--rabbit", fleet.relay.url, "--pair", await fleet.pairingCode(), "--project", project]
+    const env = { PATH, HOME: join(folder, "user"), XDG_CONFIG_HOME: "" }
+    const install = fleet.agentProcess(["install", ...flags, "--allow", "node"], env)
+    expect(await install.exited).toBe(1)
+    expect(install.said()).toMatch(/connect to bus\n.*no systemd user manager.*enable-linger/)
+  })
+
   it.runIf(posix)("pairs, installs a definition that starts a working agent, and uninstalls", async () => {
     const { fleet, folder, project } = await world()
     const calls = join(folder, "calls")

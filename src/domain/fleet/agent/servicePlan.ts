@@ -17,6 +17,8 @@ export interface Step {
   readonly argv: readonly [string, ...Array<string>]
   /** It stops what may not be running. */
   readonly mayFail?: boolean
+  /** The likely cause when it fails, and the way out. */
+  readonly ifFails?: string
 }
 
 /** How one system is told to keep an agent running as the current user, with no administrator. */
@@ -54,6 +56,9 @@ export const lastingPath = (program: string) => program.replace(/\/Cellar\/([^/]
 const keptVariables = ({ env }: Service) =>
   ["PATH", "LANG", "NODE_EXTRA_CA_CERTS"].flatMap((name) => (env[name] ? [[name, env[name]] as const] : []))
 
+const NO_USER_MANAGER =
+  "This login probably has no systemd user manager, as after su or sudo, in a container, or in WSL without systemd. Log in as this user directly, or run `loginctl enable-linger` and set XDG_RUNTIME_DIR=/run/user/$(id -u). Then install again."
+
 const systemd = (service: Service): ServicePlan => {
   const unit = `${service.name}.service`
   const quoted = (word: string) => JSON.stringify(word).replaceAll("%", "%%")
@@ -78,7 +83,10 @@ const systemd = (service: Service): ServicePlan => {
       "WantedBy=default.target",
       "",
     ].join("\n"),
-    start: [{ argv: systemctl("daemon-reload") }, { argv: systemctl("enable", "--now", unit) }],
+    start: [
+      { argv: systemctl("daemon-reload"), ifFails: NO_USER_MANAGER },
+      { argv: systemctl("enable", "--now", unit) },
+    ],
     stop: [{ argv: systemctl("stop", unit), mayFail: true }],
     remove: [{ argv: systemctl("disable", unit) }],
     advice: "To keep it running after you log out: loginctl enable-linger.",
