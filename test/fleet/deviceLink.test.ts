@@ -1,7 +1,9 @@
 import { once } from "node:events"
 import { readFileSync, writeFileSync } from "node:fs"
 import { createServer, request } from "node:http"
+import { connect, createServer as createTcpServer } from "node:net"
 import { join } from "node:path"
+import { pipeline } from "node:stream"
 import { Duration, Effect, Exit, Fiber, Layer, Schedule, Scope, Stream } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { encodeFrame, frameReader } from "../../src/domain/desktop/protocol/frames.ts"
@@ -136,7 +138,7 @@ it("goes through the proxy that the environment names, but never to loopback", a
 
   const { message } = await failure((await dispatcher(relay, "https://relay.invalid", env)).devices)
   expect(seen.at(-1)).toBe("relay.invalid:443")
-  expect(message).toContain("the proxy refused the tunnel with HTTP 407")
+  expect(message).toMatch(/https_proxy names, refused the user or password/)
   expect(message).not.toContain("proxy-password")
 })
 
@@ -148,10 +150,67 @@ it("says that a proxy is down, or of a kind that it cannot use, and not that the
   for (const [url, env, cause] of [
     ["https://relay.invalid", { HTTPS_PROXY: proxy }, /was not reached: the proxy .* HTTPS_PROXY names.*ECONNREFUSED/],
     ["http://relay.invalid", { all_proxy: proxy }, /was not reached: the proxy .* all_proxy names/],
-    ["https://relay.invalid", { ALL_PROXY: proxy.replace("http", "socks5") }, /ALL_PROXY names a SOCKS proxy/],
+    [
+      "https://relay.invalid",
+      { ALL_PROXY: proxy.replace("http", "socks5h") },
+      /ALL_PROXY names, cannot be reached: ECONNREFUSED/,
+    ],
+    ["https://relay.invalid", { ALL_PROXY: proxy.replace("http", "ftp") }, /ALL_PROXY must be an http/],
   ]) {
     const { message } = await failure((await dispatcher(relay, url, env)).devices)
     expect(message).toMatch(cause)
+    expect(message).not.toContain("proxy-password")
+  }
+})
+
+it.each([
+  [407, "", /names, wants a login\. Write it as http:\/\/USER:PASSWORD@/],
+  [401, "ann:proxy-password@", /names, refused the user or password/],
+])("blames an HTTP proxy's %i on its login, with a tunnel and without", async (status, login, cause) => {
+  const proxy = await serve((_, reply) => reply.writeHead(status).end("<html>"))
+  proxy.on("connect", (_, socket) => socket.end(`HTTP/1.1 ${status} No\r\n\r\n`))
+  const env = { ALL_PROXY: proxy.url.replace("//", `//${login}`) }
+  for (const url of ["http://relay.invalid", "https://relay.invalid"]) {
+    const { message } = await failure((await dispatcher({ token: "t" }, url, env)).devices)
+    expect(message).toMatch(cause)
+    expect(message).not.toContain("proxy-password")
+  }
+})
+
+/** A SOCKS 5 server that wants a login, as `ssh -D` cannot, and takes every name for the relay's. */
+const socksTo = async (relay) => {
+  const asked = []
+  const server = createTcpServer(async (socket) => {
+    socket.on("error", () => {})
+    const answer = async (...bytes) => (socket.write(Buffer.from(bytes)), (await once(socket, "data"))[0])
+    const [greeting] = await once(socket, "data")
+    if (!greeting.subarray(2).includes(2)) return socket.end(Buffer.from([5, 255]))
+    if (`${await answer(5, 2)}` !== "\x01\x03ann\x08p@ss 密") return socket.end(Buffer.from([1, 1]))
+    asked.push(`${(await answer(1, 0)).subarray(5, -2)}`)
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
+    pipeline(socket, connect(new URL(relay.url).port, "127.0.0.1"), socket, () => {})
+  }).listen(0, "127.0.0.1")
+  await once(server, "listening")
+  onTestFinished(() => void server.close())
+  return { asked, as: (login) => ({ ALL_PROXY: `socks5h://${login}127.0.0.1:${server.address().port}` }) }
+}
+
+it("logs in to a SOCKS proxy and leaves the relay's name to it, but never uses it for loopback", async () => {
+  const relay = await startRelay()
+  const socks = await socksTo(relay)
+  const env = socks.as(`ann:${encodeURIComponent("p@ss 密")}@`)
+  await pairedLink(relay, relay.url, env)
+  expect(socks.asked).toEqual([])
+  expect(await run((await dispatcher(relay, "http://relay.invalid", env)).devices)).toHaveLength(1)
+  expect(socks.asked).toEqual(["relay.invalid"])
+
+  for (const [login, cause] of [
+    ["", "wants a login. Write it as socks5h://USER:PASSWORD@"],
+    ["ann:proxy-password%@", "refused the user or password"],
+    [`ann:${"proxy-password".repeat(20)}@`, "over 255 bytes"],
+  ]) {
+    const { message } = await failure((await dispatcher(relay, "http://relay.invalid", socks.as(login))).devices)
+    expect(message).toContain(cause)
     expect(message).not.toContain("proxy-password")
   }
 })

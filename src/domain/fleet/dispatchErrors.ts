@@ -23,7 +23,8 @@ export class NoOperatorToken extends Schema.TaggedError<NoOperatorToken>()("NoOp
 export class RelayUnreachable extends Schema.TaggedError<RelayUnreachable>()("RelayUnreachable", {
   url: Schema.String,
   reason: Schema.String,
-  proxyIsDown: Schema.optionalKey(Schema.Boolean),
+  /** It failed at a proxy, and `reason` says what to do. */
+  atProxy: Schema.optionalKey(Schema.Boolean),
   /** A run that the relay may have accepted before it fell silent. */
   taskId: Schema.optionalKey(Schema.String),
 }) {
@@ -32,9 +33,7 @@ export class RelayUnreachable extends Schema.TaggedError<RelayUnreachable>()("Re
     const doubt = this.taskId
       ? ` The run may have started as ${this.taskId}: look for it in the history before running it again.`
       : ""
-    if (this.proxyIsDown) {
-      return `The relay at ${this.url} was not reached: ${this.reason}. Start that proxy, or add the relay's host to NO_PROXY.${doubt}`
-    }
+    if (this.atProxy) return `The relay at ${this.url} was not reached: ${this.reason}.${doubt}`
     return `No answer from the relay at ${this.url} (${this.reason}). Check that it runs and that the address is right.${doubt}`
   }
 }

@@ -43,8 +43,8 @@ export const proxyFor = (relay: URL, env: Env): Result.Result<Proxy | undefined,
   const value = env[variable]!.trim()
   const url = URL.parse(value.includes("://") ? value : `http://${value}`)
   if (url === null) return Result.fail(`${variable} is not a URL`)
-  if (/^https?:$/.test(url.protocol)) return Result.succeed({ variable, url })
+  if (/^(?:https?|socks(?:4a?|5h?)?):$/.test(url.protocol) && url.hostname) return Result.succeed({ variable, url })
   return Result.fail(
-    `${variable} names a ${url.protocol.startsWith("socks") ? "SOCKS proxy" : "kind of proxy"} that Farhand cannot use. Set ${wanted} to an HTTP proxy, or add ${relay.hostname} to NO_PROXY`,
+    `${variable} must be an http://, https:// or socks5:// URL. Correct it, or add ${relay.hostname} to NO_PROXY`,
   )
 }

@@ -11,12 +11,14 @@ import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { MISDIRECTED, RELAY_SILENCE_MS } from "../../../domain/desktop/relayRules.ts"
-import { type Proxy, proxyFor } from "../../../domain/fleet/proxy.ts"
+import { proxyFor } from "../../../domain/fleet/proxy.ts"
 import { certificatePem, splitAddress } from "../../../domain/fleet/relayUrl.ts"
 import { PING_MS } from "../../../domain/fleet/wire/basics.ts"
 import { RelayRefusal } from "../../../domain/fleet/wire/errors.ts"
 import { ClientApi } from "../../../domain/fleet/wire/RelayApi.ts"
+import { blamingLogin, blamingProxy } from "./proxyFaults.ts"
 import { backoffBetween, LinkFailure } from "./retry.ts"
+import { dialThroughSocks } from "./socks.ts"
 
 const SILENCE_MS = 3 * PING_MS
 /** For replies that are read whole. A wrong address can lead to a server whose reply never ends. */
@@ -51,9 +53,8 @@ export const toLinkFailure = (failure: unknown): LinkFailure => {
   const { cause } = failure.reason
   if (cause instanceof LinkFailure) return cause
   if (Predicate.hasProperty(cause, "code")) {
-    const status = Predicate.hasProperty(cause, "statusCode") ? ` with HTTP ${cause.statusCode}` : ""
     if (cause.code === "DEPTH_ZERO_SELF_SIGNED_CERT") return unanswered(`${cause.code}: ${NOT_PINNED}`)
-    return unanswered(cause.code === "ERR_PROXY_TUNNEL" ? `the proxy refused the tunnel${status}` : String(cause.code))
+    return unanswered(String(cause.code))
   }
   const status = failure.response?.status
   if (status === undefined) return unanswered("the connection failed")
@@ -70,16 +71,6 @@ const onEachRequest = (agent: Agent, prepare: (request: ClientRequest) => void) 
   }
 }
 
-/** With a proxy, that is the only address that is dialled. */
-const NOT_DIALLED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH)$/
-
-const blamingProxy = (proxy: Proxy | undefined, error: unknown) => {
-  const cause = HttpClientError.isHttpClientError(error) ? error.reason.cause : undefined
-  if (!proxy || !Predicate.hasProperty(cause, "code") || !NOT_DIALLED.test(String(cause.code))) return undefined
-  const message = `the proxy ${proxy.url.host}, which ${proxy.variable} names, cannot be reached: ${cause.code}`
-  return new LinkFailure({ status: 0, code: "PROXY_DOWN", message })
-}
-
 /** Quick tries find the right one of several relays; the slow ones wait for an agent that is dialling again. */
 const otherRelays = Schedule.concat(
   Schedule.recurs(6),
@@ -92,7 +83,9 @@ const otherRelays = Schedule.concat(
  */
 export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, env, silenceMs, idleMs }: ApiOptions) {
   const { url, certificate } = splitAddress(address)
-  const proxy = yield* Effect.mapError(Effect.fromResult(proxyFor(new URL(url), env)), badProxy)
+  const relay = new URL(url)
+  const proxy = yield* Effect.mapError(Effect.fromResult(proxyFor(relay, env)), badProxy)
+  const isSocks = proxy?.url.protocol.startsWith("socks")
   const options = {
     // As the only authority, the certificate admits nobody but the holder of its key, under any name.
     ...(certificate && {
@@ -103,12 +96,13 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
     keepAlive: true,
     noDelay: true,
     ...(idleMs && { timeout: idleMs }),
-    ...(proxy && { proxyEnv: { HTTP_PROXY: proxy.url.href, HTTPS_PROXY: proxy.url.href } }),
+    ...(proxy && !isSocks && { proxyEnv: { HTTP_PROXY: proxy.url.href, HTTPS_PROXY: proxy.url.href } }),
   }
   const agent = yield* Effect.catchDefect(NodeHttpClient.makeAgent(options), () =>
     Effect.fail(badProxy(`${proxy?.variable} is not a URL`)),
   )
   for (const pool of [agent.http, agent.https]) {
+    if (proxy && isSocks) yield* dialThroughSocks(pool, proxy)
     onEachRequest(pool, (request) => {
       const desktop = request.path.includes("/v1/desktop/")
       Object.assign(request, { timeout: silenceMs?.(request.path) ?? (desktop ? RELAY_SILENCE_MS : SILENCE_MS) })
@@ -136,7 +130,10 @@ export const apiClient = Effect.fnUntraced(function* ({ url: address, headers, e
     baseUrl: url,
     httpClient,
     transformResponse: (reply) =>
-      reply.pipe(Effect.provideService(MaxBodySize, MAX_REPLY), Effect.mapError(toLinkFailure)),
+      reply.pipe(
+        Effect.provideService(MaxBodySize, MAX_REPLY),
+        Effect.mapError((failure) => blamingLogin(proxy, relay, toLinkFailure(failure))),
+      ),
   })
 })
 export type Api = Effect.Success<ReturnType<typeof apiClient>>

@@ -17,6 +17,7 @@ import type { Settings } from "../../../services/Settings.ts"
 import { type Api, apiClient, linkCall, toLinkFailure } from "./apiClient.ts"
 import { connectionOf } from "./connection.ts"
 import { localIdentity } from "./localIdentity.ts"
+import { PROXY_FAULT } from "./proxyFaults.ts"
 import { backoffBetween, isPassing, type LinkFailure } from "./retry.ts"
 
 const REQUEST_LIMIT = "30 seconds"
@@ -38,7 +39,7 @@ const explain =
       ? new RelayUnreachable({
           url: splitAddress(address).url,
           reason: message,
-          ...(code === "PROXY_DOWN" && { proxyIsDown: true }),
+          ...(code === PROXY_FAULT && { atProxy: true }),
         })
       : new RelayRefused({ status, reason: code, detail: message })
 
@@ -120,8 +121,8 @@ export const operatorClient = Effect.fnUntraced(function* (settings: Settings["S
       Effect.retry({ while: mayPass, schedule: Schedule.upTo(backoff, { duration: "20 seconds" }) }),
       Effect.catchTag(
         "RelayUnreachable",
-        ({ url, reason, proxyIsDown }) =>
-          new RelayUnreachable({ url, reason, ...(proxyIsDown && { proxyIsDown }), taskId: payload.task_id }),
+        ({ url, reason, atProxy }) =>
+          new RelayUnreachable({ url, reason, ...(atProxy && { atProxy }), taskId: payload.task_id }),
       ),
     )
 
