@@ -27,7 +27,7 @@ $null = 'Milk', 'Eggs', 'Tea' | ForEach-Object { $tasks.Items.Add([ListViewItem]
 
 $shortcut = Add-Control CheckBox @{} 10 160 16 20
 $null = Add-Control Label @{ Text = 'Desktop shortcut' } 28 162 150 18
-$null = Add-Control ProgressBar @{ Maximum = 30000; Value = 7500 } 220 190 380 16
+(Add-Control ProgressBar @{ Maximum = 30000 } 220 190 380 16).Value = 7500
 
 $people = Add-Control DataGridView @{ EditMode = 'EditOnEnter'; AllowUserToAddRows = $false } 10 220 400 120
 $null = $people.Columns.Add('a', 'First'), $people.Columns.Add('b', 'Last'), $people.Rows.Add('a1', 'b1'), $people.Rows.Add('a2', 'b2')
