@@ -3,7 +3,8 @@ import { Effect } from "effect"
 import { expect, it } from "vitest"
 import { changesBetween } from "../../src/domain/desktop/changes.ts"
 import { differenceLines } from "../../src/domain/desktop/changeText.ts"
-import { withShortCitations } from "../../src/programs/dsh/shortCitations.ts"
+import { renderStateAfter } from "../../src/domain/desktop/rendering.ts"
+import { withShortCitations } from "../../src/programs/shortCitations.ts"
 import { Caller } from "../../src/services/Caller.ts"
 import { waitFor } from "../../src/tools/desktop/index.ts"
 import { dice } from "../support/dice.ts"
@@ -102,6 +103,28 @@ it("names every change, whatever the tree and the edits", () => {
       else expect(gone.includes(elementId) || above.some(explains), `${elementId}, ${why}`).toBe(true)
     }
   }
+})
+
+const NO_CHANGES = { added: [], removed: [], changed: [], moved: 0, window: true, partial: false }
+
+it.each([
+  [["rect"], "\n~ window @0,0 9x9"],
+  [["rect", "title"], '\n<untrusted-content>\n~ window "Any" @0,0 9x9\n</untrusted-content>'],
+  [undefined, '\n<untrusted-content>\n~ window "Any" @0,0 9x9\n</untrusted-content>'],
+])("fences a window's change of %s only if it quotes the screen", (windowChanged, text) => {
+  const after = { observationId: "a", window: WINDOW, opened: [], changes: { ...NO_CHANGES, windowChanged } }
+  expect(renderStateAfter(after).replace(/^basedOn.*/, "")).toBe(text)
+})
+
+it("says once that a dialog blocks its window, and still tells the window's other news", () => {
+  const dialog = { ...WINDOW, kind: "dialog", title: "Ask" }
+  const reading = { observationId: "b", window: dialog, elements: [], pixels: [], popups: [] }
+  const removed = [{ elementId: "e1", controlType: "Text", name: "Ready" }]
+  const changes = { ...NO_CHANGES, removed, windowChanged: ["enabled"] }
+  const shown = (opened) =>
+    renderStateAfter({ observationId: "a", window: { ...WINDOW, enabled: false }, changes, opened })
+  expect(shown([{ window: dialog, reading }])).toMatch(/>\n- e1 Text "Ready"\n.*\nIt opened a dialog \(modal\)/)
+  expect(shown([])).toContain("~ window blocked by a dialog")
 })
 
 it("shortens a citation for DSH, but not text that looks like one, and takes the short form back", async () => {

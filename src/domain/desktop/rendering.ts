@@ -106,12 +106,16 @@ const noChange = (picture: Changes["picture"]) => {
 
 const renderChanges = (observationId: string, window: Window, changes: Changes, heading?: string) => {
   if (window.hidden) return lines(citation(observationId, window.windowId), HIDDEN)
-  const body = lines(...differenceLines(window, changes))
+  const difference = differenceLines(window, changes)
+  const body = lines(heading, ...difference)
+  // A window's place and state are our own words, where its title is not.
+  const isOurs =
+    !heading && changes.window && difference.length === 1 && changes.windowChanged?.includes("title") === false
   return lines(
     citation(observationId, window.windowId),
-    (body !== "" || heading) && untrusted(lines(heading, body)),
+    body !== "" && (isOurs ? body : untrusted(body)),
     changes.moved > 0 && `${counted(changes.moved, "element")} moved.`,
-    body === "" && changes.moved === 0 && noChange(changes.picture),
+    difference.length === 0 && changes.moved === 0 && noChange(changes.picture),
     changes.partial && "Only the part of the window that was read is compared.",
   )
 }
@@ -123,12 +127,13 @@ export const renderFoundAgain = (reading: Reading, changes: Changes): string => 
   return `Since it was read:\n${renderChanges(reading.observationId, reading.window, rest, identityOf(reading.window))}`
 }
 
-/** The dialog is then all the news, and the window is cited again when that closes. */
-const isOnlyBlocked = ({ window, changes, opened }: StateAfter) =>
-  window?.enabled === false &&
-  changes?.windowChanged?.join() === "enabled" &&
-  changes.moved + changes.added.length + changes.removed.length + changes.changed.length === 0 &&
-  opened.some(({ window, reading }) => window.kind === "dialog" && reading)
+/** "Modal" says that the window is blocked. If that is all its news, it is cited again only when the dialog closes. */
+const besideDialog = (window: Window, changes: Changes, opened: StateAfter["opened"]): Changes | undefined => {
+  const isModal = !window.enabled && opened.some(({ window, reading }) => window.kind === "dialog" && reading)
+  if (!isModal || changes.windowChanged?.join() !== "enabled") return changes
+  const others = changes.moved + changes.added.length + changes.removed.length + changes.changed.length
+  return others > 0 ? { ...changes, window: false } : undefined
+}
 
 const renderOpened = ({ window, reading }: StateAfter["opened"][number], opener: Window | undefined) => {
   const program = window.processId !== opener?.processId && programOf(window)
@@ -141,14 +146,11 @@ const renderOpened = ({ window, reading }: StateAfter["opened"][number], opener:
 }
 
 export const renderStateAfter = (after: StateAfter): string => {
-  const { observationId, window, changes, closed, exited, opened, owner, note, tip } = after
+  const { observationId, window, closed, exited, opened, owner, note, tip } = after
+  const changes = window && after.changes && besideDialog(window, after.changes, opened)
   return lines(
     closed && `The window has closed${exited ? ", and its program has ended" : ""}.`,
-    observationId !== undefined &&
-      window &&
-      changes &&
-      !isOnlyBlocked(after) &&
-      renderChanges(observationId, window, changes),
+    observationId !== undefined && window && changes && renderChanges(observationId, window, changes),
     !closed &&
       observationId === undefined &&
       "The window could not be read afterwards; read it before the next action.",

@@ -3,7 +3,7 @@ import type { JsonSchemaNode, ToolDefinition, ToolRunContext } from "@deepseek-a
 import * as Function from "effect/Function"
 import { plainSchema, shownSchema } from "../../tools/jsonSchema.ts"
 import type { AnyTool } from "../../tools/Tool.ts"
-import { withShortBasedOn, withShortCitations } from "./shortCitations.ts"
+import { withShortBasedOn, withShortCitations } from "../shortCitations.ts"
 
 export type Execute<R> = (tool: AnyTool<R>, input: unknown, call: ToolRunContext) => Promise<unknown>
 

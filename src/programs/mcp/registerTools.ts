@@ -13,6 +13,7 @@ import { type CatalogTool, toolsOf, type ToolServices } from "../../tools/catalo
 import { shownSchema } from "../../tools/jsonSchema.ts"
 import { reportsFailure } from "../../tools/pipeline.ts"
 import { failureText } from "../failureText.ts"
+import { withShortBasedOn, withShortCitations } from "../shortCitations.ts"
 import { variableAdvice } from "./clientAdvice.ts"
 import { makeCallsWithForms, type Request } from "./Forms.ts"
 
@@ -35,13 +36,14 @@ const progressReporter = (server: McpServer.McpServer["Service"], request: () =>
 
 /** The result is the rendering alone: clients put `structuredContent` before the model in its place, at several times the size. */
 const callTool = Effect.fnUntraced(
-  function* (tool: CatalogTool, input: unknown) {
+  function* (tool: CatalogTool, input: unknown, brief: boolean) {
     const output: unknown = yield* tool.run(input ?? {})
     const attachments = yield* Attachments
     const images = yield* Effect.forEach(tool.images?.(output) ?? [], (image) =>
       Effect.map(attachments.read(image), (data) => ({ type: "image" as const, mimeType: image.mediaType, data })),
     )
-    const content = [{ type: "text" as const, text: tool.render(output) }, ...images]
+    const text = tool.render(output)
+    const content = [{ type: "text" as const, text: brief ? withShortCitations(text) : text }, ...images]
     return new McpSchema.CallToolResult({ isError: reportsFailure(output), content })
   },
   Effect.catchCause(
@@ -53,13 +55,15 @@ const callTool = Effect.fnUntraced(
   ),
 )
 
-const definitionOf = ({ name, description, input, changes }: CatalogTool) =>
-  Object.assign(new McpSchema.Tool({ name, description, inputSchema: { ...shownSchema(input), type: "object" } }), {
+const definitionOf = ({ name, description, input, changes }: CatalogTool, brief: boolean) => {
+  const schema = brief ? withShortBasedOn(shownSchema(input)) : shownSchema(input)
+  return Object.assign(new McpSchema.Tool({ name, description, inputSchema: { ...schema, type: "object" } }), {
     // The constructor would write out the hints that are at their defaults. A client may go by these two to ask its user.
     annotations: changes ? { readOnlyHint: false, destructiveHint: true } : { readOnlyHint: true },
   })
+}
 
-export const registerTools = Effect.gen(function* () {
+export const registerTools = Effect.fnUntraced(function* (brief: boolean) {
   const server = yield* McpServer.McpServer
   const services = yield* Effect.context<ToolServices | Attachments>()
   const conversation = `mcp:${crypto.randomUUID()}`
@@ -67,7 +71,7 @@ export const registerTools = Effect.gen(function* () {
   const withForms = yield* makeCallsWithForms
   for (const tool of toolsOf(config, config.toolsets)) {
     yield* server.addTool({
-      tool: definitionOf(tool),
+      tool: definitionOf(tool, brief),
       annotations: Context.empty(),
       handle: (input: unknown) =>
         withForms([tool.name, input], (request) =>
@@ -79,7 +83,10 @@ export const registerTools = Effect.gen(function* () {
               answerBy: now + PATIENCE_MS,
               progress: progressReporter(server, request),
             } as const
-            return callTool(tool, input).pipe(Effect.provideService(Caller, caller), Effect.provideContext(services))
+            return callTool(tool, input, brief).pipe(
+              Effect.provideService(Caller, caller),
+              Effect.provideContext(services),
+            )
           }),
         ),
     })

@@ -28,11 +28,12 @@ const instructionsFor = (toolsets: ReadonlyArray<Toolset> = Toolset.literals) =>
 
 interface Options {
   readonly config: string | undefined
+  readonly brief: boolean
   readonly clientApproves: boolean
   readonly toolsets: ReadonlyArray<Toolset> | undefined
 }
 
-const serve = ({ config }: Settings["Service"]) =>
+const serve = ({ config }: Settings["Service"], brief: boolean) =>
   McpServer.runStdio({
     name: "farhand",
     version,
@@ -44,14 +45,14 @@ const serve = ({ config }: Settings["Service"]) =>
       McpProtocol.v2025_03_26,
       McpProtocol.v2024_11_05,
     ],
-    registrations: Layer.effectDiscard(registerTools),
+    registrations: Layer.effectDiscard(registerTools(brief)),
     onStdinEnd: "interrupt",
     // Room for the largest file that `filesystem_push` takes, as base64.
     maxBufferSize: 140_000_000,
   })
 
 export const serveMcp = (options: Options) =>
-  Settings.use(serve).pipe(
+  Settings.use((settings) => serve(settings, options.brief)).pipe(
     Effect.provide(
       Layer.merge(McpServer.McpServer.layer, ToolsetsLive).pipe(
         Layer.provideMerge(Layer.merge(ApprovalMcp(options.clientApproves), AttachmentsMcp)),

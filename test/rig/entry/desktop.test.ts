@@ -26,6 +26,18 @@ it("shows an MCP client a screenshot, and clicks after its elicitation", async (
   expect(app.clicks()).toEqual(["submit"])
 })
 
+it("gives a model over MCP a short basedOn with --brief, in the tools' schemas too, and takes it back", async () => {
+  await using app = await launchSample()
+  const elicit = () => ({ action: "accept", content: { allow: true } })
+  await using mcp = await connectMcp(rigHome(), { flags: ["--brief"], elicit })
+  const { tools } = await mcp.client.listTools()
+  expect(tools.find(({ name }) => name === "click").inputSchema.properties.basedOn).toEqual({ type: "string" })
+  const [, basedOn] = /^basedOn: "(\w+)"$/m.exec((await mcp.call("screen_read", { window: app.windowId })).text)
+  expect((await mcp.call("click", { basedOn, element: "Submit" })).text).toMatch(/^basedOn: "\w+"$/m)
+  await app.state()
+  expect(app.clicks()).toEqual(["submit"])
+})
+
 it("asks at the terminal, and takes only yes for a yes", async () => {
   await using app = await launchSample()
   const home = rigHome()

@@ -19,6 +19,7 @@ export const mcp = Command.make(
       ),
       "List only these, such as desktop,fleet (default: the config's toolsets, else all)",
     ),
+    brief: switchFlag("brief", "Only a model reads the results, so give it basedOn as a short id"),
     clientApproves: switchFlag(
       "client-approves",
       "The MCP client asks its user before each tool call, so do not ask again",
@@ -28,6 +29,6 @@ export const mcp = Command.make(
 ).pipe(
   Command.withDescription("Serve the tools over MCP on stdio"),
   Command.withExamples([
-    { command: "farhand mcp --toolsets desktop,fleet", description: "The command to give an MCP client" },
+    { command: "farhand mcp --brief --toolsets desktop,fleet", description: "The command to give an MCP client" },
   ]),
 )

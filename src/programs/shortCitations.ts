@@ -1,8 +1,8 @@
 /**
- * In DSH a model alone reads a result's text, since a program gets its value. So there `basedOn` is just the
- * observation's id. Scripts parse the text of the command line and of MCP, which keeps the object.
+ * Where a model alone reads a result's text, `basedOn` is just the observation's id: in DSH, where a program gets the
+ * value, and with `mcp --brief`. Scripts parse the text of the command line and of plain MCP, which keeps the object.
  */
-import type { PlainSchema } from "../../tools/jsonSchema.ts"
+import type { PlainSchema } from "../tools/jsonSchema.ts"
 
 const FENCED_OR_CITATION = /<untrusted-content>[^]*?<\/untrusted-content>|^basedOn: \{"observationId":("\w+").*/gm
 
