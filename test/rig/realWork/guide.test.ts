@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { expect, it } from "vitest"
 import { projectRoot } from "../../../scripts/lib/paths.mjs"
 import { scratchFolder } from "../../support/core.ts"
-import { profileFolder, useRig } from "../support/index.ts"
+import { profileFolder, runWindows, useRig } from "../support/index.ts"
 import { fileInProfile } from "./model.ts"
 
 const BASED_ON = /\{"observationId":.*?\}/g
@@ -20,6 +20,13 @@ it("writes and saves a shopping list as the guide says", async () => {
   const home = scratchFolder()
   writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...(await useRig()).config, requireApproval: false }))
   rmSync(join(profileFolder, "shopping.txt"), { force: true })
+  // Save As opens where the last test's Notepad saved.
+  await runWindows([
+    "reg.exe",
+    "delete",
+    String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\ComDlg32`,
+    "/f",
+  ])
   const guide = readFileSync(join(projectRoot, "docs/first-job.md"), "utf8")
 
   let basedOn
