@@ -37,10 +37,11 @@ function Get-CompilerSettings {
   $settings + @{ CompilerOptions = '/optimize+', '/langversion:5', '/target:library' }
 }
 
-# The name holds the sources' hash, so an edited source is never served from the cache.
-function Get-CachePath([string[]] $Sources) {
-  $texts = foreach ($source in $Sources) { [IO.File]::ReadAllText($source) }
-  $bytes = [Text.Encoding]::UTF8.GetBytes([string]$PSVersionTable.PSVersion + -join $texts)
+# Each version has a folder of its own, so the name need only tell of a source that was edited or uploaded again.
+# The folder's listing has sizes and times, where opening each file would have the antivirus look at it.
+function Get-CachePath {
+  $stamps = foreach ($file in [IO.DirectoryInfo]::new($PSScriptRoot).GetFiles('*.cs')) { $file.Length, $file.LastWriteTimeUtc.Ticks }
+  $bytes = [Text.Encoding]::UTF8.GetBytes("$($PSVersionTable.PSVersion) $stamps")
   # Not New-Object: a start from the cache uses no cmdlet, and so loads no module.
   $hash = [Security.Cryptography.SHA256CryptoServiceProvider]::new().ComputeHash($bytes)
   "$PSScriptRoot\farhand-$([BitConverter]::ToString($hash, 0, 8).Replace('-', '')).dll"
@@ -55,7 +56,7 @@ function Import-Helper {
     if (-not $NoCache) {
       $fresh = "$PSScriptRoot\building-$PID.dll"
       try {
-        $cached = Get-CachePath $sources
+        $cached = Get-CachePath
         if (-not [IO.File]::Exists($cached)) {
           $settings = Get-CompilerSettings
           Add-Type -LiteralPath $sources @settings -OutputAssembly $fresh

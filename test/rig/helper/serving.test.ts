@@ -197,6 +197,30 @@ it("names a compile error in either mode", async () => {
   })
 })
 
+it("compiles again after an edit that keeps a source's size, and not otherwise", async () => {
+  const folder = installHelper()
+  const named = (ending: string) => readdirSync(folder).filter((file) => file.endsWith(ending))
+  for (const name of [...named(".cs"), ...named(".dll")]) rmSync(join(folder, name))
+  const says = (word: string) =>
+    writeFileSync(
+      join(folder, "Program.cs"),
+      `namespace Farhand { public static class Program {
+        public static void Run(string a, string b, int c, string d) { System.Console.Write("${word}"); } } }`,
+    )
+  const start = async () => {
+    const script = toWindowsPath(join(folder, "farhand.ps1"))
+    const child = spawnWindows(["powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script])
+    return [await text(child.stdout!), named(".dll").length]
+  }
+  says("one")
+  expect([await start(), await start()]).toEqual([
+    ["one", 1],
+    ["one", 1],
+  ])
+  says("two")
+  expect(await start()).toEqual(["two", 2])
+})
+
 it("compiles elsewhere when the compiler cannot use a TEMP with a name outside ASCII", async () => {
   const folder = installHelper()
   for (const name of readdirSync(folder).filter((file) => file.endsWith(".cs"))) rmSync(join(folder, name))

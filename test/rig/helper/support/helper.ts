@@ -1,7 +1,7 @@
 // Starts the real helper and talks to it with no product code in between but the frame codec, the schemas and the engine.
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs"
+import { cpSync, existsSync, readFileSync, readdirSync, utimesSync } from "node:fs"
 import { connect } from "node:net"
 import { join } from "node:path"
 import type { Readable, Writable } from "node:stream"
@@ -20,10 +20,13 @@ export const uniqueName = () => randomBytes(6).toString("hex")
 /** The folder's name is as awkward as a profile's can be. `overlays` are folders of C# that add to or replace the helper's. */
 export const installHelper = (...overlays: Array<string>) => {
   const folder = stageHelper(join(driveC, "rig", `O'Neil & 李 ${uniqueName()}`))
+  // The compiled form is named after its sources' times.
+  for (const name of readdirSync(folder)) utimesSync(join(folder, name), STAGED_AT, STAGED_AT)
   for (const source of overlays) cpSync(source, folder, { recursive: true })
   if (overlays.length === 0 && compiled) cpSync(compiled.path, join(folder, compiled.name))
   return folder
 }
+const STAGED_AT = new Date(2020, 0)
 let compiled: { path: string; name: string } | undefined
 
 export const runLoader = (folder: string, ...args: Array<string>) =>
