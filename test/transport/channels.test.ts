@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto"
+import { globSync, utimesSync } from "node:fs"
 import { describe, expect, it, vi } from "vitest"
 import { startProxy } from "../../scripts/rig/tcpProxy.ts"
 import { helperFiles } from "../../src/layers/desktop/helperFiles.ts"
@@ -130,6 +131,26 @@ it("uploads once, and lets a new process reach the helper without SFTP or a comm
   machine.disk.writes.length = 0
   await liveDesktop({ ssh: machine.ssh }, { home: first.home }).request("ping")
   expect([machine.disk.writes.length, machine.helpers.length]).toEqual([1, 2])
+})
+
+it("does not knock at the port of a helper that has had time to leave, which Windows is slow to refuse", async () => {
+  const machine = await standInMachine()
+  const first = liveDesktop({ ssh: machine.ssh })
+  await first.request("ping")
+  const pingLater = async () => {
+    const then = new Date(Date.now() - 16 * 60_000)
+    for (const hint of globSync(`${first.home}/helpers/*`)) utimesSync(hint, then, then)
+    machine.portsAsked.length = 0
+    await liveDesktop({ ssh: machine.ssh }, { home: first.home }).request("ping")
+    expect(machine.portsAsked).toEqual([machine.helper.ready.port])
+  }
+  await pingLater()
+  expect(machine.commands).toHaveLength(1)
+
+  machine.helper.kill()
+  machine.disk.files.delete(`${machine.folder}/ready.json`)
+  await pingLater()
+  expect(machine.helpers).toHaveLength(2)
 })
 
 it("lets several processes make the first start at once, past an antivirus that holds each new file", async () => {

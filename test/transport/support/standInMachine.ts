@@ -90,6 +90,7 @@ export const standInMachine = async ({
     // With no listener, ssh2 answers "administratively prohibited", as sshd does.
     if (!forwarding) return
     client.on("tcpip", (accept, reject, { destPort }) => {
+      machine.portsAsked.push(destPort)
       const target = connect({ port: destPort, host: "127.0.0.1", noDelay: true }, () => {
         const channel = accept()
         target
@@ -123,6 +124,7 @@ export const standInMachine = async ({
     helpers: [],
     connections: 0,
     sftpSessions: 0,
+    portsAsked: [],
     commands: [],
     /** The method of each login attempt. */
     offered: [],
