@@ -45,3 +45,28 @@ it("sends no key while another app's menu is open, even under the window's own",
   await second.act("click", { target: { name: "Edit", controlType: "MenuItem" } })
   expect((await second.refused("key", { keys: "Down" })).message).toContain("an open menu of process")
 })
+
+it("clicks a tab that a page made itself, and says how to work its combo box", async () => {
+  const client = L.connect()
+  const page =
+    await L.servePage(`<div role="combobox" aria-label="Class" aria-expanded="false" tabindex="0"><span>Economy</span></div>
+<ul role="tablist"><li role="tab" aria-selected="false"><a href="#" style="display: block">Notes</a></ul>
+<script>onclick = ({ target }) => { target.closest("li").ariaSelected = true; fetch("/", { method: "POST", body: "tab=Notes" }) }</script>`)
+  await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Notes" })
+  expect((await client.refused("type", { element: "Class", text: "First" })).message).toContain("Click it")
+  expect(await client.act("click", { element: 'TabItem "Notes"' })).toMatchObject({ confirmed: true })
+  await expect.poll(() => page.posts).toEqual([{ tab: "Notes" }])
+})
+
+it("picks from a list that LibreOffice calls modal", async () => {
+  const client = L.connect()
+  await client.launch("libreoffice", ["--calc"], "Calc", { name: "A1" })
+  for (const element of ['MenuItem "Data"', "Validity"]) await client.act("click", { element })
+  await client.until({ kind: "window", match: { title: "Validity" } })
+  const target = { windowTitle: "Validity" }
+  await client.call("screen_read", { target })
+  await client.act("click", { element: 'ComboBox "Allow"' })
+  await client.until({ kind: "element", target, match: { name: "Cell range" } })
+  await client.act("click", { element: "Cell range" })
+  await client.until({ kind: "element", target, match: { name: "Source" } })
+})

@@ -29,6 +29,7 @@ export const Role = {
   cell: 56,
   text: 61,
   toggleButton: 62,
+  presentation: 93,
   static: 116,
 }
 

@@ -52,7 +52,10 @@ export const labelOf = ({ type, name }: Seen) => elementLabel({ controlType: typ
 export const send = (context: ActionContext, node: Node, what: Method) =>
   Effect.suspend(() => {
     context.delivered ??= "accessibility"
-    return act(context.session, node, what)
+    const dialogs = context.desktop.windows
+      .filter(({ info }) => info.kind === "dialog" && info.processId === context.window.info.processId)
+      .map(({ info }) => info.windowId)
+    return act(context.session, node, what, dialogs)
   })
 
 /** The element as it is now, with the reading that it came from. */

@@ -147,28 +147,34 @@ const connectDirectly = (session: Session, address: string) =>
     Effect.orElseSucceed(() => undefined),
   )
 
-const idleLines = new WeakMap<App, Array<Bus>>()
+/** Each connection for changes, with the dialogs that were open when it last began an action. Undefined while in use. */
+const linesOf = new WeakMap<App, Map<Bus, ReadonlyArray<number> | "idle" | undefined>>()
 
 /**
- * Makes a call that changes something. GTK 3 runs a modal dialog inside the call that opened it, and reads nothing
- * more from that connection until the dialog closes. So such a call has a connection to itself.
+ * Makes a call that changes something. GTK 3 runs a modal dialog inside the call that opened it. If anything else
+ * arrives on that connection meanwhile, the next real key freezes the app for good. So such a call never takes the bus,
+ * and its connection is left alone for as long as one of `dialogs`, the app's open ones, may be running inside it.
  */
-export const act = Effect.fnUntraced(function* (session: Session, { app, path }: Node, what: Method) {
+export const act = Effect.fnUntraced(function* (
+  session: Session,
+  { app, path }: Node,
+  what: Method,
+  dialogs: ReadonlyArray<number>,
+) {
   if (app.directAddress === undefined) {
     const answer = session.a11yBus.call<unknown>(app.peer, path, what)
     // Qt answers only when the dialog closes, but serves later calls meanwhile. One of those shows that it took this one.
     const overtaken = Effect.as(Effect.andThen(session.a11yBus.call(app.peer, ROOT, NAME), pause(OVERTAKEN_MS)), true)
     return yield* orNothing(app.name, Effect.raceFirst(answer, overtaken))
   }
-  const idle = idleLines.get(app) ?? idleLines.set(app, [session.a11yBus]).get(app)!
-  const line = idle.pop() ?? (yield* connectDirectly(session, app.directAddress)) ?? session.a11yBus
-  const answer = line.call<unknown>(app.peer, path, what)
-  const freed = Effect.retry(
-    Effect.suspend(() => line.call(app.peer, ROOT, NAME)),
-    { while: ({ silent }) => silent },
-  )
-  yield* Effect.forkIn(Effect.ignore(Effect.map(freed, () => idle.push(line))), session.scope, {
-    startImmediately: true,
-  })
-  return yield* orNothing(app.name, answer)
+  const lines = linesOf.get(app) ?? linesOf.set(app, new Map()).get(app)!
+  const [free] =
+    [...lines].find(([, last]) => last === "idle" || (last && dialogs.every((id) => last.includes(id)))) ?? []
+  const line = free ?? (yield* connectDirectly(session, app.directAddress))
+  if (!line) return yield* orNothing(app.name, session.a11yBus.call<unknown>(app.peer, path, what))
+  lines.set(line, undefined)
+  const answer = yield* orNothing(app.name, line.call<unknown>(app.peer, path, what))
+  // An action is answered before it runs, and every other call after.
+  lines.set(line, what === DO_ACTION ? dialogs : "idle")
+  return answer
 })

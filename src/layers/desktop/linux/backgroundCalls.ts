@@ -7,12 +7,15 @@ import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
 import { DO_ACTION, method, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
-import { rectOf, type Seen } from "./elements.ts"
+import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
+import { moveFocusTo } from "./fieldFocus.ts"
+import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import type { Ask } from "./Pending.ts"
 import { openerOf } from "./qtMenus.ts"
 import { walk } from "./tree.ts"
 
+const LEFT_BUTTON = 1
 const LINE_PIXELS = 48
 const MAX_CHOICES = 5000
 
@@ -64,6 +67,9 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
     // The action that opened the menu also closes it.
     if (opener.key !== seen.node.key) yield* send(context, opener, DO_ACTION)
   }
+  // A dialog that GTK 3 opens inside an action freezes its app at the first key after the connection has closed.
+  const mayOpenDialog = seen.type === "Button" || (seen.type === "MenuItem" && !A.isSubmenu(seen))
+  if (mayOpenDialog && (yield* pressInGtk3(context, seen, LEFT_BUTTON))) return true
   return yield* sendChecked(context, seen, DO_ACTION)
 })
 
@@ -77,7 +83,8 @@ const inParentSelection = Effect.fnUntraced(function* (
   const { node } = seen
   const parent = node.app.parents.get(node.key)
   const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
-  if (!parent || index === undefined || node.cell)
+  // A page's own widgets hear nothing of a selection that a program makes.
+  if (!parent || index === undefined || node.cell || (A.isBrowser(seen.toolkit) && seen.type === "TabItem"))
     return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
   // GTK 3 selects a child only in a table of one column.
   const isInTable =
@@ -102,7 +109,9 @@ const select = (context: ActionContext, seen: Seen) => {
 }
 
 export const choicesOf = (ask: Ask, box: Seen) => {
-  const wanted = ({ isChoice }: Seen) => Effect.succeed(isChoice)
+  // A box that a page has made itself also holds the text that it shows.
+  const wanted = ({ isChoice, type }: Seen) =>
+    Effect.succeed(isChoice && !(A.isBrowser(box.toolkit) && type === "Text"))
   const walked = walk(ask, [box], { wanted, enough: MAX_CHOICES, endsAt: Date.now() + 10_000 })
   return Effect.map(walked, ({ found }) => found)
 }
@@ -110,7 +119,10 @@ export const choicesOf = (ask: Ask, box: Seen) => {
 export const noSuchChoice = (box: Seen, names: ReadonlyArray<string>) => {
   const first = names.slice(0, 20).map((name) => quoted(name))
   return new Unsupported({
-    detail: `${labelOf(box)} has no such choice. It has: ${first.join(", ") || "none until it is opened"}.`,
+    detail:
+      names.length > 0
+        ? `${labelOf(box)} has no such choice. It has: ${first.join(", ")}.`
+        : `${labelOf(box)} shows its choices only while it is open. Click it, and then the choice.`,
   })
 }
 
@@ -120,6 +132,17 @@ export const findChoice = Effect.fnUntraced(function* (ask: Ask, box: Seen, name
   const names = choices.map((each) => each.name)
   const choice = choices[names.indexOf(name)]
   return choice ? { choice, choices } : yield* noSuchChoice(box, names)
+})
+
+/** The field of a combo box that takes any text, unless `calls` name one of its choices. */
+export const fieldInBox = Effect.fnUntraced(function* (ask: Ask, box: Seen, calls: ReadonlyArray<Call>) {
+  const texts = calls.flatMap((call) =>
+    call.kind === "pattern" ? (call.pattern === "setValue" ? [call.value] : []) : "text" in call ? [call.text] : [],
+  )
+  const field = texts.length > 0 ? yield* fieldOfBox(ask, box) : undefined
+  if (!field) return undefined
+  const replaces = calls.some((call) => call.kind === "pattern" || (call.kind === "caret" && call.to === "all"))
+  return replaces && (yield* choicesOf(ask, box)).some(({ name }) => name === texts[0]) ? undefined : field
 })
 
 const pick = (context: ActionContext, box: Seen, name: string) =>
@@ -197,6 +220,7 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
       return yield* usePattern(context, seen, call)
     // Asking for the focus would raise the window.
     case "focus":
+      yield* moveFocusTo(context, seen)
       return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)
     case "caret":
       return (context.caret = call.to)

@@ -7,7 +7,7 @@ import type { Element, State } from "../../../domain/desktop/protocol/shapes.ts"
 import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
 import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
 import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
-import { rectOf, type Seen } from "./elements.ts"
+import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 
@@ -45,7 +45,14 @@ const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
     return Effect.map(textOf(ask, seen.node, MAX_TEXT), (text) => endOf(text ?? "", TERMINAL_VALUE_LENGTH))
   if (A.isDateField(seen)) return Effect.map(dateOf(ask, seen.node), ({ text }) => text)
   if (A.isField(seen, seen.type)) return textOf(ask, seen.node, MAX_TEXT)
-  if (seen.type === "ComboBox") return choiceOf(ask, seen)
+  if (seen.type === "ComboBox")
+    return Effect.flatMap(fieldOfBox(ask, seen), (field) =>
+      !field
+        ? choiceOf(ask, seen)
+        : field.role === A.Role.password
+          ? Effect.undefined
+          : textOf(ask, field.node, MAX_TEXT),
+    )
   return isRange
     ? Effect.map(read<number>(ask, seen.node, CURRENT_VALUE), (value) => value?.toString())
     : Effect.undefined
@@ -67,6 +74,15 @@ const showsItsMenu = Effect.fnUntraced(function* (ask: Ask, seen: Seen) {
   return menu !== undefined && A.hasState((yield* read<A.States>(ask, menu, STATE)) ?? [], "showing")
 })
 
+/** Qt 5 marks no tab, but names their bar after the current one. */
+const currentQtTab = Effect.fnUntraced(function* (ask: Ask, { node, type, toolkit }: Seen) {
+  const bar = toolkit === "qt" && type === "TabItem" ? node.app.parents.get(node.key) : undefined
+  if (!bar) return undefined
+  const tabs = yield* childrenOf(ask, bar)
+  const [current, ...names] = yield* Effect.all([bar, ...tabs].map((each) => read<string>(ask, each, NAME)))
+  return names.filter((name) => name === current).length === 1 ? current?.trim() : undefined
+})
+
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
   const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
@@ -76,7 +92,8 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
     traits.push("mayHideText")
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
-  const chosen = box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : undefined
+  const chosen =
+    box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : yield* currentQtTab(ask, seen)
   const states: Array<State> =
     chosen === undefined
       ? abilities.states

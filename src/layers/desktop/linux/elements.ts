@@ -46,6 +46,7 @@ export interface Surroundings {
   /** Inside something that scrolls, where an object that is not showing is merely out of sight. */
   readonly scroller?: Seen
   readonly comboBox?: Seen
+  readonly document?: Seen
   readonly isInCell?: boolean
   /** The name of the nearest listed ancestor, if that is made of the texts inside it. */
   readonly above: string
@@ -155,11 +156,19 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const role = yield* roleOf(ask, node, knownRole, states)
   const type = A.controlTypeOf({ role, states, isChoice, toolkit })
   const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
-  const isThere = A.hasState(states, "showing") || isChoice || (mayBeOutOfSight && A.hasState(states, "visible"))
+  // GTK 3 scrolls the tabs that do not fit.
+  const mayBeHeldBack = mayBeOutOfSight || (toolkit === "gtk3" && type === "TabItem")
+  const isThere = A.hasState(states, "showing") || isChoice || (mayBeHeldBack && A.hasState(states, "visible"))
   if (!isThere && !evenHidden) {
     // Qt says the same of a row that is out of sight as of one that is hidden. Only the first has a place.
     const isQtRow = toolkit === "qt" && mayBeOutOfSight && A.isRow(type)
     if (!isQtRow || (yield* rectOf(ask, { node, around })).width === 0) return undefined
+  }
+
+  // Qt parks a dock whose tab is not the current one beyond the top of the screen.
+  if (toolkit === "qt" && type === "Window" && !evenHidden) {
+    const own = yield* rectOf(ask, { node, around })
+    if (own.width > 0 && own.y + own.height < Math.min(0, around.window.info.rect.y)) return undefined
   }
 
   const has = (name: string) => A.implementsInterface({ interfaces }, name)
@@ -222,7 +231,16 @@ export const inside = (parent: Seen): Surroundings => ({
   isInCell: parent.role === A.Role.cell,
   ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
+  ...(parent.type === "Document" && { document: parent }),
   ...(parent.isListed && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),
+})
+
+/** In GTK 3 and Qt, a combo box that takes any text keeps it in a field of its own. */
+export const fieldOfBox = Effect.fnUntraced(function* (ask: Ask, box: Seen) {
+  if (box.type !== "ComboBox" || box.childCount < 2 || !["gtk3", "qt"].includes(box.toolkit)) return undefined
+  const last = (yield* childrenOf(ask, box.node)).at(-1)
+  const seen = last && (yield* see(ask, last, inside(box)))
+  return seen?.type === "Edit" ? seen : undefined
 })
 
 export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">) => {

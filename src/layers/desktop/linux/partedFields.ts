@@ -16,7 +16,7 @@ const [STATE_MS, TYPED_MS] = [3000, 1500]
 
 export const pressOn =
   ({ devices, keyGate }: RealInput) =>
-  (name: string, ...modifiers: Array<"alt">) =>
+  (name: string, ...modifiers: Array<"alt" | "shift">) =>
     devices.chord({ modifiers, key: { name } }, keyGate)
 
 const getsFocus = ({ session }: ActionContext, node: Node) =>

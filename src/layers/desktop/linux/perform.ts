@@ -5,7 +5,8 @@ import type { Toolkit } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call, Way } from "../../../domain/desktop/protocol/calls.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import { type ActionContext, isElement, targetOf } from "./ActionContext.ts"
-import { callInBackground, objectionTo } from "./backgroundCalls.ts"
+import { callInBackground, fieldInBox, objectionTo } from "./backgroundCalls.ts"
+import { noteWritten } from "./fieldFocus.ts"
 import { checkGuard } from "./listing.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { callForReal, focusLastUsed } from "./realCalls.ts"
@@ -122,6 +123,7 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
     const guarded = yield* checkGuard(desktop, window, params.guard)
     const { to, into } = calls.find((call) => call.kind === "drag") ?? {}
     const target = (context.target = params.on && (yield* targetOf(context, params.on, expected, guarded)))
+    if (isElement(target)) context.target = (yield* fieldInBox(desktop.ask, target, calls)) ?? target
     context.dropTarget = to && (into !== undefined && "x" in to ? to : yield* targetOf(context, to, expected, guarded))
     if (isElement(target)) {
       beside = beside.filter((id) => id !== target.around.window.info.windowId)
@@ -135,7 +137,9 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
       : asksApp
         ? (yield* topOf(desktop, window))?.node.app.toolkit
         : undefined
-    return { way: yield* takeFirstWay(context, ways, { claim, guard: params.guard, beside }), standing, toolkit }
+    const way = yield* takeFirstWay(context, ways, { claim, guard: params.guard, beside })
+    if (isElement(context.target) && ways[way]?.calls.some(usesKeys)) noteWritten(context, context.target)
+    return { way, standing, toolkit }
   })
   const outcome = yield* Effect.result(delivering)
   const common = { ...start, known, beside, ...(context.delivered && { delivered: context.delivered }) }

@@ -10,6 +10,7 @@ import {
   isQtLine,
   isWriterDocument,
   picksByKeys,
+  Role,
 } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import {
@@ -23,6 +24,7 @@ import {
   type Target,
 } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
+import { MAX_TEXT, textOf } from "./contents.ts"
 import type { Seen } from "./elements.ts"
 import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
@@ -45,11 +47,15 @@ const aimAt = Effect.fnUntraced(function* (
   return yield* Effect.tap(pointOf(context, target), (at) => input.aim(at, how))
 })
 
+const isOnSlide = (seen: Seen) => isParagraph(seen) && seen.around.document?.role === Role.presentation
+
 const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, seen: Seen) {
   const { node } = seen
   if (isWriterDocument(seen))
     return yield* new Unsupported({ detail: `Nothing was typed: name one of the paragraphs inside ${labelOf(seen)}.` })
-  if (yield* getsFocus(context, seen, 0)) return
+  // A slide's paragraph says that it has the focus even while the keys go to the sidebar.
+  const tellsTrue = !isOnSlide(seen)
+  if (tellsTrue && (yield* getsFocus(context, seen, 0))) return
   // A GTK entry selects all its text when it is given the focus, and the next key would replace that.
   const keepsCaret = seen.toolkit === "gtk3" && isField(seen)
   const caret = keepsCaret
@@ -57,12 +63,13 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
     : undefined
   const agreed = yield* send(context, node, method("Component", "GrabFocus"))
   if (caret !== undefined) yield* send(context, node, method("Text", "SetCaretOffset", "i", caret))
-  if (agreed && (yield* getsFocus(context, seen, node.cell ? 200 : FOCUS_MS))) return
+  if (agreed && (yield* getsFocus(context, seen, node.cell ? 200 : FOCUS_MS)) && tellsTrue) return
   // Only a click is left, which would press anything but a field.
   if (!isField(seen))
     return yield* new Unsupported({ detail: `${labelOf(seen)} does not take the focus, so it cannot be typed into.` })
   yield* aimAt(context, input, seen)
   yield* input.devices.click("left", 1)
+  yield* input.waitForApp
   if (!(yield* getsFocus(context, seen, FOCUS_MS)))
     return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the focus` })
 })
@@ -97,6 +104,20 @@ const selectInParagraph = Effect.fnUntraced(function* (context: ActionContext, s
   const agreed = yield* send(context, seen.node, method("Text", "SetCaretOffset", "i", start))
   if (start < length) yield* send(context, seen.node, method("Text", "SetSelection", "iii", 0, start, length))
   if (!agreed) return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the caret` })
+})
+
+/** Impress counts a bullet as a character when it is told a place, and so stops short of the end. Keys do not. */
+const selectOnSlide = Effect.fnUntraced(function* (
+  context: ActionContext,
+  input: RealInput,
+  seen: Seen,
+  to: "all" | "end",
+) {
+  const text = (yield* textOf(context.session.reading(), seen.node, MAX_TEXT)) ?? ""
+  if (!(yield* send(context, seen.node, method("Text", "SetCaretOffset", "i", 0))))
+    return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the caret` })
+  const modifiers = to === "all" ? (["shift"] as const) : []
+  yield* Effect.forEach(new Intl.Segmenter().segment(text), () => pressOn(input)("Right", ...modifiers))
 })
 
 /** Keys that name no element go to the field that was last written to in the background. */
@@ -143,6 +164,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     case "caret":
       // What is typed on a cell replaces it, unless F2 has opened it.
       if (isCell) return call.to === "end" && (yield* press("F2"))
+      if (isElement(target) && isOnSlide(target)) return yield* selectOnSlide(context, input, target, call.to)
       if (isElement(target) && isParagraph(target)) return yield* selectInParagraph(context, target, call.to)
       if (call.to === "all") return yield* press("A", "ctrl")
       // Qt's line edit leaves Ctrl+End to whatever holds it.

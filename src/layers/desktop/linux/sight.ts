@@ -15,7 +15,7 @@ import { focusedIn, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import type { Session } from "./Session.ts"
-import { locate } from "./tree.ts"
+import { locate, startsOf, topOf, walk } from "./tree.ts"
 import { topLevelsOf } from "./topLevels.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, isSameProcess, popupsOf, readDesktop, withId } from "./desktop.ts"
@@ -86,6 +86,19 @@ const subjectOf = Effect.fnUntraced(function* (
   return seen ? yield* inspect(desktop, seen, subject) : null
 })
 
+/** Some of Qt's context menus are in no tree, so only their picture says what they offer. */
+const isOnlyDrawn = Effect.fnUntraced(
+  function* (desktop: Desktop, menu: Window, window: Window | undefined) {
+    const top = window && (yield* topOf(desktop, window))
+    if (top?.node.app.toolkit !== "qt" || (yield* topOf(desktop, menu))) return false
+    const wanted = ({ type, states }: Seen) =>
+      Effect.succeed(type === "Menu" || (type === "ComboBox" && hasState(states, "expanded")))
+    const options = { wanted, enough: 1, maxRows: 0, endsAt: Date.now() + SETTLE_MS }
+    return (yield* walk(desktop.ask, yield* startsOf(desktop.ask, top), options)).found.length === 0
+  },
+  Effect.orElseSucceed(() => false),
+)
+
 /** What was done stands whatever goes wrong here, so a failure is a `problem` in the answer. */
 export const sightOf = Effect.fnUntraced(function* (
   desktop: Desktop,
@@ -126,7 +139,9 @@ export const sightOf = Effect.fnUntraced(function* (
     }),
   )
   // The window's own listing begins with its open menus.
-  const dialogs = opened.filter(({ info }) => info.kind !== "menu" || !look.list).slice(0, MAX_OPENED_LISTED)
+  const isApart = (each: Window) =>
+    each.info.kind !== "menu" || !look.list ? Effect.succeed(true) : isOnlyDrawn(desktop, each, window)
+  const dialogs = (yield* Effect.filter(opened, isApart)).slice(0, MAX_OPENED_LISTED)
   const [own, openedSnapshots, ownerSnapshot] = yield* Effect.all(
     [
       readOwn,

@@ -54,7 +54,7 @@ const activate: RealInput["activate"] = Effect.fnUntraced(function* (desktop, wi
   }
   if (isThere(desktop)) return
   // The app then asks for the focus, which the compositor is free to refuse.
-  yield* act(desktop.session, window.node!, method("Component", "GrabFocus"))
+  yield* act(desktop.session, window.node!, method("Component", "GrabFocus"), [])
   if (isThere(yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere))) return
   return yield* new Unsupported({
     detail: `Nothing was sent: the window ${quotedLabel(window.info.title)} does not have the keyboard, and this Wayland compositor lets no program bring it to the front. Ask the user to click it.`,

@@ -61,7 +61,8 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
       maximized: holds("state", "_NET_WM_STATE_MAXIMIZED_VERT") && holds("state", "_NET_WM_STATE_MAXIMIZED_HORZ"),
     }
     const viewable = attributes?.mapState === VIEWABLE
-    const modal = holds("state", "_NET_WM_STATE_MODAL")
+    // LibreOffice calls a combo box's list modal.
+    const modal = !isPopup && holds("state", "_NET_WM_STATE_MODAL")
     return [{ info, viewable, modal, answersPings: holds("protocols", "_NET_WM_PING"), shadow: numbersIn(rest.shadow) }]
   })
 }

@@ -1,0 +1,68 @@
+"""A GTK 3 form that takes a field when it is left, and asks in dialogs: gtk3Form.py TITLE. It keeps what it took in the file TITLE.json."""
+import json
+import os
+import sys
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+
+state = {"answers": 0}
+
+
+def keep(**changes):
+    state.update(changes)
+    with open("new.json", "w") as file:
+        json.dump(state, file)
+    os.replace("new.json", sys.argv[1] + ".json")
+
+
+def ask(_):
+    dialog = Gtk.Dialog(title="Sure?", transient_for=window, modal=True)
+    dialog.add_button("Yes", Gtk.ResponseType.YES)
+    dialog.run()
+    dialog.destroy()
+    keep(answers=state["answers"] + 1)
+
+
+def add(widget, label=None):
+    if label:
+        form.add(Gtk.Label(label=label, mnemonic_widget=widget))
+    form.add(widget)
+    return widget
+
+
+form, taken = Gtk.Box(orientation=Gtk.Orientation.VERTICAL), {}
+window = Gtk.Window(title=sys.argv[1], child=form)
+
+entry, menu = Gtk.MenuItem(label="Ask again"), Gtk.Menu()
+entry.connect("activate", ask)
+menu.append(entry)
+add(Gtk.MenuBar()).append(Gtk.MenuItem(label="Tools", submenu=menu))
+
+town = add(Gtk.ComboBoxText.new_with_entry(), "Town")
+town.append_text("Linz")
+day = add(Gtk.Entry(), "Day")
+day.connect("focus-out-event", lambda *_: taken.update(day=day.get_text()))
+seats = add(Gtk.SpinButton.new_with_range(0, 99, 1), "Seats")
+add(Gtk.Button(label="Save")).connect(
+    "clicked", lambda _: keep(**taken, seats=seats.get_value(), town=town.get_active_text())
+)
+add(Gtk.Button(label="Ask")).connect("clicked", ask)
+
+covered, layers = Gtk.Button(label="Covered"), add(Gtk.Overlay())
+cover = Gtk.Button(label="Cover", halign=Gtk.Align.CENTER)
+layers.add(covered)
+layers.add_overlay(cover)
+for each in covered, cover:
+    each.connect("clicked", lambda it: keep(pressed=it.get_label()))
+
+tabs = add(Gtk.Notebook(scrollable=True))
+for page in range(20):
+    tabs.append_page(Gtk.Label(), Gtk.Label(label=f"Page {page}"))
+tabs.connect("switch-page", lambda _, __, page: keep(page=page))
+
+window.show_all()
+keep()
+Gtk.main()

@@ -1,0 +1,53 @@
+// Where AT-SPI's calls are not what a person's input would be to a GTK 3 app, judged by what the app took.
+import { expect, it } from "vitest"
+import { killLinuxSshd } from "../../../scripts/rig/linux/instance.ts"
+import * as L from "./support.ts"
+
+const openForm = async (client) => {
+  const title = L.uniqueName("form")
+  const args = ["/host/project/scripts/rig/linux/gtk3Form.py", title]
+  const { window } = await client.launch("python3", args, title, { name: "Save" })
+  return { windowId: window.windowId, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
+}
+
+it("leaves a field before the next click, in front and behind", async () => {
+  const client = L.connect()
+  const behind = await openForm(client)
+  const front = await openForm(client)
+  const saves = async ({ state }, field, text, taken) => {
+    expect(await client.act("type", { element: field, text })).toMatchObject({ confirmed: true })
+    await client.act("click", { element: "Save" })
+    await expect.poll(state).toMatchObject(taken)
+    expect(L.activeWindow()).toBe(front.windowId)
+  }
+  await saves(front, "Day", "Monday", { day: "Monday" })
+  await saves(front, "Seats", "7", { seats: 7 })
+  await client.call("screen_read", { window: behind.windowId })
+  await saves(behind, "Day", "Friday", { day: "Friday" })
+  await saves(behind, "Town", "Lima", { town: "Lima" })
+  await saves(behind, "Town", "Linz", { town: "Linz" })
+})
+
+it("leaves a dialog that it opened able to take keys, also once the connection has closed", async () => {
+  const { windowId, state } = await openForm(L.connect())
+  for (const [index, names] of [["Ask"], ["Tools", "Ask again"]].entries()) {
+    const client = L.connect()
+    await client.call("screen_read", { window: windowId })
+    for (const element of names) await client.act("click", { element })
+    await client.until({ kind: "window", match: { title: "Sure?" } })
+    await (
+      await killLinuxSshd()
+    )()
+    L.sh("xdotool search --name '^Sure.$' windowactivate --sync; xdotool key Escape")
+    await expect.poll(state).toMatchObject({ answers: index + 1 })
+  }
+})
+
+it("reaches a tab that does not fit, and a button under another", async () => {
+  const client = L.connect()
+  const { state } = await openForm(client)
+  expect(await client.act("click", { element: "Page 17" })).toMatchObject({ confirmed: true })
+  expect(state()).toMatchObject({ page: 17 })
+  await client.act("click", { element: "Covered" })
+  await expect.poll(state).toMatchObject({ pressed: "Covered" })
+})
