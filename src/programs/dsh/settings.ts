@@ -44,6 +44,9 @@ export const followSettings = (
       use(section.get())
       section.watch(() => use(section.get()))
     } catch (error) {
-      warn(error)
+      // That error quotes the value, which may be a password. Our decoder gets another misfit at its place, so that
+      // each call fails by its key, and none runs on with all that was saved left out.
+      if (!z.ValidationError.is(error)) return warn(error)
+      use((error.options.path ?? []).reduceRight<unknown>((value, key) => ({ [key]: value }), true))
     }
   })

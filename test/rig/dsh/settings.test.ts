@@ -62,10 +62,14 @@ it("edits the config on DSH's settings page, which never gets a password", async
   expect(seen).not.toMatch(/pear-window|moss-ladder/)
 })
 
-it("boots with a bad saved setting, and reports it in each call", async () => {
+it.each([
+  ["requireAproval: false", 'Did you mean "requireApproval"?'],
+  ["secrets: { crm: misplaced-password }", "secrets.crm: Expected object"],
+])("boots with the bad saved setting %s, and reports it in each call", async (line, fault) => {
   using home = await dshWithPlugin()
-  writeFileSync(join(home.folder, "settings.yaml"), "farhand:\n  requireAproval: false\n")
+  writeFileSync(join(home.folder, "settings.yaml"), `farhand:\n  ${line}\n`)
   await using dsh = await home.start()
-  expect(await dsh.call("pc_control")).toContain('Did you mean "requireApproval"?')
+  expect(await dsh.call("pc_control")).toContain(fault)
+  expect(dsh.output.stdout + dsh.output.stderr).not.toContain("misplaced-password")
   expect(await dsh.finish()).toMatchObject(endsWell)
 })
