@@ -29,6 +29,13 @@ const answer = (button) => {
   return user.exited
 }
 
+const processWithName = (name) => {
+  const bus = "--session --print-reply=literal --dest=org.freedesktop.DBus / org.freedesktop.DBus"
+  return /\d+$/.exec(
+    L.sh(`dbus-send ${bus}.GetConnectionUnixProcessID string:org.freedesktop.${name}`, "gnome").trim(),
+  )[0]
+}
+
 it("asks the user for the keyboard, takes a no, and sends keys only to the window that they are for", async () => {
   const client = await throughAgent()
   const editor = await L.openEditor(client, "", "mousepad", "gnome")
@@ -60,6 +67,22 @@ it("asks the user for the keyboard, takes a no, and sends keys only to the windo
   )
   await client.call("key", { basedOn: other.basedOn, keys: "Ctrl+S" })
   await expect.poll(() => other.saved().trimEnd()).toBe("GTK 4 中")
+})
+
+it("asks again after the portal has ended with its question open", async () => {
+  const client = await throughAgent()
+  const editor = await L.openEditor(client, "", "mousepad", "gnome")
+  const type = { basedOn: editor.basedOn, ...document, hardware: true }
+  const cutOff = client.refusal("type", { ...type, text: "never" })
+  await client.until({ kind: "window", match: { title: "Remote Desktop" } })
+  const [portal, backend] = ["portal.Desktop", "impl.portal.desktop.gnome"].map(processWithName)
+  L.sh(`kill -9 ${portal}`, "gnome")
+  expect((await cutOff).message).toContain("ended before it had an answer")
+  L.sh(`kill -9 ${backend}`, "gnome")
+  await client.until({ kind: "window", match: { title: "Remote Desktop" }, gone: true })
+  await Promise.all([client.call("type", { ...type, text: "again" }), answer("Share")])
+  await client.call("key", { basedOn: editor.basedOn, keys: "Ctrl+S" })
+  await expect.poll(editor.saved).toBe("again")
 })
 
 it.for(["chromium", "firefox-esr"])("fills in a form in %s", async (browser) => {

@@ -4,13 +4,17 @@ import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
 import type { CallFailed, Message } from "./bus.ts"
 import { pending } from "./Pending.ts"
-import type { Session } from "./Session.ts"
+import { perSession, type Session } from "./Session.ts"
 
 export const [PORTAL, DESKTOP] = ["org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"]
 
 type Options = Record<string, readonly [type: string, value: unknown]>
 
 export const newToken = () => `farhand${crypto.randomUUID().replaceAll("-", "")}`
+
+const watchOwner = perSession(({ sessionBus }: Session) =>
+  sessionBus.daemon("AddMatch", "s", `sender='org.freedesktop.DBus',member='NameOwnerChanged',arg0='${PORTAL}'`).send(),
+)
 
 /** `what` is what only this portal gives, such as "a picture". */
 export const portalOf = (name: string, what: string) => {
@@ -29,18 +33,18 @@ export const portalOf = (name: string, what: string) => {
     )
 
   /** Calls a method whose last argument is `options`, and whose results come later in a signal. */
-  const request = <A>(
-    { sessionBus }: Session,
-    member: string,
-    signature: string,
-    args: Array<unknown>,
-    options: Options,
-  ) =>
+  const request = <A>(session: Session, member: string, signature: string, args: Array<unknown>, options: Options) =>
     Effect.gen(function* () {
+      const { sessionBus } = session
       const token = newToken()
-      const response = pending<ReadonlyArray<unknown>>()
-      const listener = ({ member, path, body = [] }: Message) =>
-        member === "Response" && path?.endsWith(`/${token}`) && response.settle(Effect.succeed(body))
+      const response = pending<ReadonlyArray<unknown>, Unsupported>()
+      const listener = ({ member, path, body = [] }: Message) => {
+        if (member === "Response" && path?.endsWith(`/${token}`)) response.settle(Effect.succeed(body))
+        // A portal that ends takes its question with it, and sends no response.
+        if (member === "NameOwnerChanged" && body[0] === PORTAL && body[1] !== "")
+          response.settle(Effect.fail(refused("that ended before it had an answer. Call again")))
+      }
+      watchOwner(session)
       sessionBus.listeners.add(listener)
       yield* Effect.addFinalizer(() => Effect.sync(() => sessionBus.listeners.delete(listener)))
       const entries = Object.entries({ ...options, handle_token: ["s", token] })

@@ -64,7 +64,7 @@ export const remoteDesktopOf = perSession((session: Session) => {
       type Started = { devices?: number; streams?: Array<Stream> }
       const { devices = 0, streams = [] } = yield* request<Started>(session, "Start", "os", [handle, ""], {})
       if ((devices & wanted) !== wanted) return yield* refused("the user did not allow it")
-      if (withMouse && !streams[0]?.[1].size) return yield* screenCast.refused("the user shared no screen")
+      if (withMouse && !streams[0]) return yield* screenCast.refused("the user shared no screen")
       return streams[0]
     }).pipe(Effect.onError(() => Effect.sync(() => close(handle))))
     const former = granted
@@ -104,7 +104,8 @@ export const remoteDesktopOf = perSession((session: Session) => {
     wheel: (horizontal: boolean, steps: number) => notify("PointerAxisDiscrete", "ui", +horizontal, steps),
     move: ({ x, y }: Point, screen: { width: number; height: number }) =>
       Effect.suspend(() => {
-        const [node, { size: [width, height] = [0, 0] }] = granted?.stream ?? [0, {}]
+        // A portal need not tell a stream's size.
+        const [node, { size: [width, height] = [screen.width, screen.height] }] = granted?.stream ?? [0, {}]
         return notify("PointerMotionAbsolute", "udd", node, (x * width) / screen.width, (y * height) / screen.height)
       }),
   }
