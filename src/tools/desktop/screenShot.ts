@@ -105,21 +105,17 @@ const keep = Effect.fnUntraced(function* (
   )
 })
 
+const windowsOn = (host: Host) => Effect.map(request(host, "windows", {}), ({ result }) => result.windows)
+
 /** A picture of the screen backs no action. It comes with the windows in it when the caller cannot look at it. */
-const describeScreen = Effect.fnUntraced(function* (
-  host: Host,
-  rect: Window["rect"],
-  listWindows: boolean,
-  { maxTextLength }: Config,
-) {
-  const windows = listWindows ? (yield* request(host, "windows", {})).result.windows : []
+const describeScreen = (rect: Window["rect"], windows: OpResult<"windows">["windows"], { maxTextLength }: Config) => {
   const description = lines(
     "To act on a window, read it.",
     windows.length > 0 &&
       `Front to back:\n${untrusted(lines(...windows.map((window) => windowLine(shownWindow(window, maxTextLength)))))}`,
   )
   return { observationId: newObservationId(), window: screenAsWindow(rect), elements: [], description }
-})
+}
 
 const describeWindow = Effect.fnUntraced(function* (host: Host, snapshot: Snapshot, withTree: boolean) {
   const { observation, reading } = yield* observe(host, snapshot)
@@ -170,11 +166,13 @@ export const screenShot = readingTool({
     const host = yield* resolveHost(input)
     const limits = yield* visibleImageLimits
     const ids = subject.window && input.showIds ? yield* marked(host, subject.window, config) : undefined
-    const { result, bytes } = yield* request(host, "capture", {
+    const capture = request(host, "capture", {
       ...(ids?.params ?? { ...subject, ...(subject.window && { list: listingOf(readOptions(config)) }) }),
       maxSide: Math.min(input.maxSide ?? config.maxScreenshotSide, limits?.maxSide ?? Infinity),
       maxBytes: Math.min(config.maxHelperOutputBytes, limits?.maxBytes ?? Infinity),
     })
+    const listing = !subject.window && limits === undefined ? windowsOn(host) : Effect.undefined
+    const [{ result, bytes }, listed] = yield* Effect.all([capture, listing], { concurrency: 2 })
     const picture = yield* keep(bytes, result, limits !== undefined)
     const blind = !("image" in picture)
     const { window, frame, rect } = result
@@ -185,7 +183,7 @@ export const screenShot = readingTool({
           { ...tree, window, ...(frame !== undefined && { frame }) },
           blind || ids !== undefined,
         )
-      : yield* describeScreen(host, rect, blind, config)
+      : describeScreen(rect, blind ? (listed ?? (yield* windowsOn(host))) : [], config)
     const coveredBy = result.coveredBy.map((cover) => shownWindow(cover, config.maxTextLength))
     return {
       ok: true as const,

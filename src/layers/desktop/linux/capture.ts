@@ -57,7 +57,7 @@ export const readDisplays = Effect.fnUntraced(function* (x: X11) {
     primary: index === 0,
     scale: 1,
   }))
-  return { displays, whole }
+  return { displays, whole, depth: size!.depth }
 })
 
 /** Has the server keep a covered window's pixels, until this connection ends. */
@@ -72,10 +72,10 @@ const uncover = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: W
   yield* pause(REDRAW_MS)
 })
 
-/** Copies a part of the screen, or of a window's own pixels, inside the X server, so that none has to cross the link. */
-const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window | undefined, part: Rect) {
-  const { windowId, rect } = window?.info ?? { windowId: x.root, rect: { x: 0, y: 0 } }
-  if (window) yield* uncover(x, desktop, window)
+/** Copies a part of a window's own pixels inside the X server, so that none has to cross the link. */
+const copyOf = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, part: Rect) {
+  const { windowId, rect } = window.info
+  yield* uncover(x, desktop, window)
   const geometry = yield* desktop.ask(x.query("GetGeometry", windowId))
   return copyFrom(x, windowId, geometry?.depth ?? 24, { ...part, x: part.x - rect.x, y: part.y - rect.y })
 })
@@ -165,23 +165,25 @@ export const withColors = Effect.fnUntraced(function* (
   })
 })
 
-/** `window` is given when the picture must be its own pixels, not the screen's. */
-export const takePicture = Effect.fnUntraced(function* (
-  x: X11,
-  desktop: Desktop,
-  rect: Rect,
-  window: Window | undefined,
-) {
+const orNoPicture = (picture: Raster | undefined) =>
+  Effect.mapError(
+    Effect.fromNullishOr(picture),
+    () => new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }),
+  )
+
+export const pictureOfScreen = Effect.fnUntraced(function* (session: Session, x: X11, rect: Rect, depth: number) {
+  const shared = yield* fetchShared(session, x, x.root, rect)
+  return yield* orNoPicture(shared ?? (yield* fetchWhole(session, x, copyFrom(x, x.root, depth, rect))))
+})
+
+/** The window's own pixels, whatever covers it. */
+export const pictureOfWindow = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window, rect: Rect) {
   const { session } = desktop
-  const own = window && (yield* copyOf(x, desktop, window, rect))
-  const shared = yield* fetchShared(session, x, own?.id ?? x.root, own ? { ...rect, x: 0, y: 0 } : rect).pipe(
-    Effect.onExit((exit) => Effect.sync(() => own && (exit._tag === "Failure" || exit.value) && free(x, own))),
+  const own = yield* copyOf(x, desktop, window, rect)
+  const shared = yield* fetchShared(session, x, own.id, { ...rect, x: 0, y: 0 }).pipe(
+    Effect.onExit((exit) => Effect.sync(() => (exit._tag === "Failure" || exit.value) && free(x, own))),
   )
-  const picture = shared ?? (yield* fetchWhole(session, x, own ?? (yield* copyOf(x, desktop, undefined, rect))))
-  return (
-    picture ??
-    (yield* new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }))
-  )
+  return yield* orNoPicture(shared ?? (yield* fetchWhole(session, x, own)))
 })
 
 /** A PNG within the limits, with the marks on it. */

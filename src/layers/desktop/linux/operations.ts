@@ -6,11 +6,12 @@ import { implementsInterface, isWriterDocument, Role } from "../../../domain/des
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { DriverOp, OpError, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
+import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { endOf, TERMINAL } from "../../../domain/desktop/terminal.ts"
 import { labelOf } from "./ActionContext.ts"
 import { method, read } from "./apps.ts"
 import { type CallFailed, setProperty } from "./bus.ts"
-import { keepFrame, readDisplays, requireX11, takePicture, toPng, withDigest } from "./capture.ts"
+import { keepFrame, pictureOfScreen, pictureOfWindow, readDisplays, requireX11, toPng, withDigest } from "./capture.ts"
 import { getClipboard, setClipboard } from "./clipboard.ts"
 import { release } from "./devices.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
@@ -21,6 +22,7 @@ import { perform } from "./perform.ts"
 import { captureThroughPortal } from "./screenshotPortal.ts"
 import { rawInput } from "./rawInput.ts"
 import { pointerOf } from "./x11Input.ts"
+import type { X11 } from "./x11.ts"
 import { windowAt } from "./x11Receivers.ts"
 import type { Session } from "./Session.ts"
 import { lookAt, topicOf } from "./sight.ts"
@@ -81,46 +83,60 @@ const find = Effect.fnUntraced(function* (session: Session, params: OpParams<"fi
   return { surfaces: yield* search(desktop, window, params) }
 })
 
+const partOnScreen = (wanted: Rect, whole: Rect) =>
+  Effect.filterOrFail(
+    Effect.succeed(intersection(wanted, whole)),
+    ({ width }) => width > 0,
+    () => new Unsupported({ detail: "That is off the screen, so it has no pixels." }),
+  )
+
+const captureScreen = Effect.fnUntraced(function* (session: Session, x: X11, params: OpParams<"capture">) {
+  const { displays, whole, depth } = yield* readDisplays(x)
+  const wanted = params.region ?? (params.display === "all" ? whole : displays[params.display ?? 0]?.rect)
+  if (wanted === undefined) return yield* new NotFound({ reason: "display", detail: `the index ${params.display}` })
+  const rect = yield* partOnScreen(wanted, whole)
+  const { bytes, ...size } = yield* toPng(yield* pictureOfScreen(session, x, rect, depth), rect, params)
+  return { result: { rect, ...size, coveredBy: [] }, bytes }
+})
+
 const capture: Operations["capture"] = Effect.fnUntraced(function* (session, params) {
   if (!session.x && !params.window) return yield* captureThroughPortal(session, params)
   const x = yield* requireX11(session, "the pictures of single windows (wholeScreen works)")
-  const [desktop, { displays, whole }] = yield* Effect.all([W.readUnlocked(session), readDisplays(x)], {
-    concurrency: 2,
-  })
-  const window = params.window && (yield* W.findWindow(desktop, params.window))
-  if (window && !window.viewable) {
+  // The picture is taken while the lock is looked for, and dropped if there is one.
+  if (!params.window)
+    return (yield* Effect.all([captureScreen(session, x, params), W.readUnlocked(session)], { concurrency: 2 }))[0]
+  const [desktop, { whole, depth }] = yield* Effect.all([W.readUnlocked(session), readDisplays(x)], { concurrency: 2 })
+  const window = yield* W.findWindow(desktop, params.window)
+  if (!window.viewable) {
     return yield* new Unsupported({
       detail: "The window is minimised or on another workspace, so it has no pixels. Activate it first.",
     })
   }
-  const wanted =
-    window?.info.rect ?? params.region ?? (params.display === "all" ? whole : displays[params.display ?? 0]?.rect)
-  if (wanted === undefined) return yield* new NotFound({ reason: "display", detail: `the index ${params.display}` })
-  const rect = intersection(wanted, whole)
-  if (rect.width === 0) return yield* new Unsupported({ detail: "That is off the screen, so it has no pixels." })
+  const rect = yield* partOnScreen(window.info.rect, whole)
   // The screen also shows the window's menus and dialogs, so it is used unless something else is in the way.
-  const covering = window ? W.inFrontOf(desktop, window).filter((other) => !W.belongsTo(desktop, other, window)) : []
+  const covering = W.inFrontOf(desktop, window).filter((other) => !W.belongsTo(desktop, other, window))
   const fromWindow = covering.length > 0 && x.has("composite")
   // Before the picture, which can take seconds to arrive.
-  const frame = window && (yield* keepFrame(x, desktop, window))
+  const frame = yield* keepFrame(x, desktop, window)
   const [{ picture, png }, snapshot] = yield* Effect.all(
     [
-      Effect.flatMap(takePicture(x, desktop, rect, fromWindow ? window : undefined), (picture) =>
-        Effect.map(toPng(picture, rect, params), (png) => ({ picture, png })),
+      Effect.flatMap(
+        fromWindow ? pictureOfWindow(x, desktop, window, rect) : pictureOfScreen(session, x, rect, depth),
+        (picture) => Effect.map(toPng(picture, rect, params), (png) => ({ picture, png })),
       ),
       snapshotIfPossible(desktop, window, params.list),
     ],
     { concurrency: 2 },
   )
   const { bytes, ...size } = png
-  const ofWindow = window && { window: window.info, frame: withDigest(frame!, picture, rect, window.info) }
+  const ofWindow = { window: window.info, frame: withDigest(frame, picture, rect, window.info) }
   const coveredBy = fromWindow ? [] : covering.map(({ info }) => info)
-  const cells = params.cells && window && (yield* readXterm(session, x, window.info, picture))
+  const cells = params.cells && (yield* readXterm(session, x, window.info, picture))
   return {
     result: { rect, ...size, coveredBy, ...ofWindow, ...(snapshot && { snapshot }), ...(cells && { cells }) },
     bytes,
   }
-})
+}, Effect.scoped)
 
 const notify = ({ sessionBus }: Session, app: string, title: string, message: string, staysMs: number) => {
   const service = "org.freedesktop.Notifications"

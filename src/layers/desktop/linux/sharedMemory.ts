@@ -1,34 +1,47 @@
 /** Pictures from an X server on this same machine, through memory that the two share instead of the socket. */
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
-import { isSameRow, type Raster, rasterOf, STRIP_ROWS } from "../../../domain/desktop/linux/pictures.ts"
+import { isSameRow, type Picture, type Raster, rasterOf, STRIP_ROWS } from "../../../domain/desktop/linux/pictures.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { ALL_PLANES, Z_PIXMAP } from "./pixmaps.ts"
 import { perSession, type Session } from "./Session.ts"
 import type { Segment, X11 } from "./x11.ts"
 
+interface Copy {
+  readonly memory: Uint32Array
+  readonly picture: Raster
+}
+
 const stateOf = perSession(() => ({
   lock: Semaphore.makeUnsafe(1),
   segment: undefined as Segment | undefined,
-  last: undefined as Raster | undefined,
+  /** The last picture that nobody uses any more. */
+  unused: undefined as Copy | undefined,
 }))
 
-/** A copy of `now` that shares the strips that have not changed with `last`, so that they are not deflated again. */
-const copyOf = ({ width, rows }: Raster, last: Raster | undefined): Raster => {
-  const strips = Array.from({ length: Math.ceil(rows.length / STRIP_ROWS) }, (_, index) => {
-    const [now, then] = [rows, last?.rows ?? []].map((all) => all.slice(index * STRIP_ROWS, (index + 1) * STRIP_ROWS))
-    if (then!.length === now!.length && now!.every((row, y) => isSameRow(row, then![y]!))) return then!
-    const { buffer, byteOffset } = now![0]!
-    return rasterOf({
-      width,
-      height: now!.length,
-      pixels: new Uint32Array(buffer, byteOffset, width * now!.length).slice(),
-    }).rows
+/**
+ * Copies `now` over `old`, since collecting the garbage of new megabytes costs a third of a picture. Strips that have
+ * not changed keep their rows, so that they are not deflated again. The others get new rows on the same memory.
+ */
+const copyOver = (old: Copy | undefined, now: Picture): Copy => {
+  const { width, height, pixels } = now
+  const fits = old !== undefined && old.memory.length >= pixels.length
+  const memory = fits ? old.memory : new Uint32Array(pixels.length)
+  const last = fits && old.picture.width === width && old.picture.rows.length === height ? old.picture : undefined
+  const strips = Array.from({ length: Math.ceil(height / STRIP_ROWS) }, (_, index) => {
+    const [top, bottom] = [index * STRIP_ROWS, Math.min(height, (index + 1) * STRIP_ROWS)]
+    const [from, to] = [pixels.subarray(top * width, bottom * width), memory.subarray(top * width, bottom * width)]
+    if (last && isSameRow(from, to)) return last.rows.slice(top, bottom)
+    to.set(from)
+    return rasterOf({ width, height: bottom - top, pixels: to }).rows
   })
-  return { width, rows: strips.flat() }
+  return { memory, picture: { width, rows: strips.flat() } }
 }
 
-/** Undefined where no memory can be shared, as over SSH or with a server in another container. */
+/**
+ * Undefined where no memory can be shared, as over SSH or with a server in another container. The picture lasts only as
+ * long as the scope.
+ */
 export const fetchShared = (session: Session, x: X11, drawable: number, { x: left, y: top, width, height }: Rect) => {
   const state = stateOf(session)
   const fetch = Effect.gen(function* () {
@@ -55,7 +68,10 @@ export const fetchShared = (session: Session, x: X11, drawable: number, { x: lef
     if ((image?.depth !== 24 && image?.depth !== 32) || image.size !== size) return undefined
     segment.readback(0, size)
     const pixels = new Uint32Array(segment.buffer.buffer, segment.buffer.byteOffset, width * height)
-    return (state.last = copyOf(rasterOf({ width, height, pixels }), state.last))
+    const copy = copyOver(state.unused, { width, height, pixels })
+    state.unused = undefined
+    yield* Effect.addFinalizer(() => Effect.sync(() => (state.unused = copy)))
+    return copy.picture
   })
   return x.has("shm") ? state.lock.withPermit(fetch) : Effect.undefined
 }
