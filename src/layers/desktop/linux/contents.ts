@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import {
+  type App,
   CHILDREN,
   isNull,
   method,
@@ -28,12 +29,12 @@ export const CURRENT_VALUE = property("Value", "CurrentValue")
 export const INTERFACES = method("Accessible", "GetInterfaces")
 export const ATTRIBUTES = method("Accessible", "GetAttributes")
 
+/** A child may belong to another process, as a WebKitGTK page does. Its path means something else in this one. */
+export const ownNodes = (app: App, references: ReadonlyArray<Reference | undefined>) =>
+  references.flatMap((each) => (isNull(each) || each[0] !== app.peer ? [] : [nodeAt(app, each[1])]))
+
 export const childrenOf = (ask: Ask, node: Node) =>
-  Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) =>
-    children
-      .filter(([peer, path]) => peer === node.app.peer && !isNull([peer, path]))
-      .map(([, path]) => nodeAt(node.app, path)),
-  )
+  Effect.map(read<Array<Reference>>(ask, node, CHILDREN), (children = []) => ownNodes(node.app, children))
 
 export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
 

@@ -17,7 +17,7 @@ import {
   rememberParent,
   ROOT,
 } from "./apps.ts"
-import { childrenOf, ROLE } from "./contents.ts"
+import { childrenOf, ownNodes, ROLE } from "./contents.ts"
 import { inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { perSession } from "./Session.ts"
@@ -149,7 +149,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
         Effect.all(
           indices().map((index) => read<Reference>(ask, node, method("Accessible", "GetChildAtIndex", "i", index))),
         ),
-        (found) => found.flatMap((child) => (isNull(child) ? [] : [nodeAt(node.app, child[1])])),
+        (found) => ownNodes(node.app, found),
       )
     const children = isSheet(parent)
       ? yield* cellsOf?.(parent) ?? listedCells(ask, parent)
