@@ -4,7 +4,7 @@ import { DesktopLocked } from "../../../domain/desktop/errors.ts"
 import { hasState } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Inspection, Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import type { ExpectedWindow, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { lastUsedOf } from "./ActionContext.ts"
 import { listApps } from "./apps.ts"
 import { scrollBarOf } from "./intoView.ts"
@@ -39,13 +39,18 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
     Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer)),
     () => [],
   )
+  // Chromium calls a menu a frame, like a window.
+  const isMenu = ({ rect }: { rect: Rect }) =>
+    family.some(
+      ({ info }) => info.kind === "menu" && info.rect.width === rect.width && info.rect.height === rect.height,
+    )
   return {
     windows: family
       .map(({ info }) => `${info.windowId} ${info.enabled}`)
       .toSorted()
       .join(),
     unshown:
-      tops.flat().filter(({ role, states }) => role !== 69 && role !== 64 && hasState(states, "visible")).length -
+      tops.flat().filter((top) => top.role !== 69 && top.role !== 64 && !isMenu(top)).length -
       family.filter(({ info }) => info.kind !== "menu").length,
   }
 })
