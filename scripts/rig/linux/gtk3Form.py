@@ -51,6 +51,10 @@ add(Gtk.Button(label="Save")).connect(
 )
 add(Gtk.Button(label="Ask")).connect("clicked", ask)
 
+more = Gtk.Button(label="Ask more", visible=True)
+more.connect("clicked", ask)
+add(Gtk.MenuButton(label="More", popover=Gtk.Popover(child=more)))
+
 covered, layers = Gtk.Button(label="Covered"), add(Gtk.Overlay())
 cover = Gtk.Button(label="Cover", halign=Gtk.Align.CENTER)
 layers.add(covered)

@@ -30,7 +30,7 @@ it("leaves a field before the next click, in front and behind", async () => {
 
 it("leaves a dialog that it opened able to take keys, also from a later connection", async () => {
   const { windowId, state } = await openForm(L.connect())
-  for (const [index, names] of [["Ask"], ["Tools", "Ask again"]].entries()) {
+  for (const [index, names] of [["Ask"], ["Tools", "Ask again"], ["More", "Ask more"]].entries()) {
     const client = L.connect()
     await client.call("screen_read", { window: windowId })
     for (const element of names) await client.act("click", { element })
@@ -46,11 +46,13 @@ it("leaves a dialog that it opened able to take keys, also from a later connecti
   }
 })
 
-it("reaches a tab that does not fit, and a button under another", async () => {
+it("reaches a tab that does not fit, and buttons under another and beside a popover", async () => {
   const client = L.connect()
   const { state } = await openForm(client)
   expect(await client.act("click", { element: "Page 17" })).toMatchObject({ confirmed: true })
   expect(state()).toMatchObject({ page: 17 })
   await client.act("click", { element: "Covered" })
   await expect.poll(state).toMatchObject({ pressed: "Covered" })
+  for (const element of ["More", "Save"]) await client.act("click", { element })
+  await expect.poll(state).toMatchObject({ seats: 0 })
 })

@@ -47,11 +47,14 @@ const isClearAt = Effect.fnUntraced(function* (ask: Ask, { node, around }: Seen,
   const { parents } = node.app
   const chain = [node]
   for (let parent; (parent = parents.get(chain.at(-1)!.key)) && !chain.includes(parent);) chain.push(parent)
+  // A popover calls itself modal. It lies on top, and a press beside it would only close it.
+  const isInPopover = hasState((yield* read<States>(ask, chain.at(-2) ?? node, STATE)) ?? [], "modal")
   const covers = (other: Node) =>
     Effect.zipWith(
       read<States>(ask, other, STATE),
       rectOf(ask, { node: other, around }),
-      (states = [], rect) => hasState(states, "showing") && contains(rect, at),
+      (states = [], rect) =>
+        hasState(states, "showing") && (hasState(states, "modal") || (!isInPopover && contains(rect, at))),
     )
   const families = yield* Effect.all(chain.slice(1).map((parent) => childrenOf(ask, parent)))
   const others = families
