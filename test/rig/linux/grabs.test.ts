@@ -88,6 +88,17 @@ it("sends nothing to a program that covers the window, has grabbed the devices o
   expect((await client.act("read_text", document)).text).toBe(sent ? "b" : "")
 })
 
+it("does not take the grab of a program that shows nothing for the window's own", async () => {
+  const client = L.connect({ config })
+  await L.openEditor(client)
+  const bar = startBar()
+  await bar.run("root.geometry('4x4+1700+0')")
+  await client.act("click", { target: document, hardware })
+  await bar.run("root.grab_set_global()")
+  expect((await client.refused("click", { target: document, hardware })).message).toContain("grabbed all input")
+  expect((await client.refused("key", { keys: "A" })).message).toContain("grabbed all input")
+})
+
 it("stops, and claims nothing, when the keyboard is grabbed in mid text", async () => {
   const proxy = await startProxy(linuxInfo().config.ssh.port)
   onTestFinished(proxy.close)

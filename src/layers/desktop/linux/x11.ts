@@ -80,6 +80,7 @@ export interface XEvent {
   readonly property?: number
   readonly time?: number
   readonly state?: number
+  readonly detail?: number
 }
 
 const ATOMS = [

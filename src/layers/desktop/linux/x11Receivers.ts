@@ -7,6 +7,7 @@ import { heldOf } from "./devices.ts"
 import { type Aim, nameOf } from "./realInput.ts"
 import type { Window } from "./Window.ts"
 import { numbersIn, type X11 } from "./x11.ts"
+import { ownsGrab, watchFocusOf } from "./x11OwnGrab.ts"
 import { isGrabbed, processOf, readShown } from "./x11Windows.ts"
 
 const POINTER_ROOT = 1
@@ -56,10 +57,13 @@ const floatersOf = Effect.fnUntraced(function* (x: X11, { ask }: Desktop) {
 
 const menuOf = (processId: number) => `an open menu of process ${processId}. Close it with Esc in that app's window`
 
-/** The server does not say who has a grab. It is the window's own only if the window alone shows a pop-up. */
+const UNKNOWN_GRAB =
+  "a program that has grabbed all input. If that is the window's own menu, minimise and restore the window to close it"
+
+/** The server does not say who has a grab. It is the window's own if the window alone shows a pop-up. */
 const strangerWithGrab = Effect.fnUntraced(function* (x: X11, desktop: Desktop, window: Window) {
   const floaters = yield* floatersOf(x, desktop)
-  if (floaters.length === 0) return "a program that has grabbed all input"
+  if (floaters.length === 0) return UNKNOWN_GRAB
   const stranger = floaters.find((floater) => !isPartOf(desktop, floater, window))
   return stranger && menuOf(stranger.processId)
 })
@@ -86,11 +90,12 @@ export const routeOfKeys = Effect.fnUntraced(function* (x: X11, desktop: Desktop
     receiver: receiver ?? menus[0],
     obstacle: taker && `the keys would have gone to ${taker}`,
   })
+  if (focused) watchFocusOf(x, focused.info.windowId)
   if (!expected) return to(undefined)
   // Chromium's menus take the keys without a grab.
   const menu = menus.find((each) => !belongsTo(desktop, each, expected))
   if (menu) return to(menuOf(menu.info.processId))
-  if (yield* grabbed) return to(yield* strangerWithGrab(x, desktop, expected))
+  if ((yield* grabbed) && !ownsGrab(x, focus?.id)) return to(yield* strangerWithGrab(x, desktop, expected))
   return to(focus && isPartOf(desktop, focus, expected) ? undefined : nameOf(focused))
 })
 
@@ -107,10 +112,16 @@ export const routeOfClick = Effect.fnUntraced(function* (
   const route = (obstacle?: string): Route => ({ receiver: isMenu ? inFront(desktop) : under, obstacle })
   const isMeant = into === undefined ? !expected || belongsTo(desktop, under, expected) : under?.info.windowId === into
   if (!isMeant) return route(`${nameOf(under)} lies at ${pointText(at)}`)
+  if (under && !isMenu) watchFocusOf(x, under.info.windowId)
   // A button that is down keeps the pointer for the window that it was pressed in.
   const isOurs = heldOf(desktop.session).down.some(({ kind }) => kind === "button")
   if (!under || isOurs || !(yield* grabbed) || (isMenu && !expected)) return route()
   const stranger = yield* strangerWithGrab(x, desktop, expected ?? under)
+  if (stranger === UNKNOWN_GRAB && (yield* isGrabbed(x, desktop.ask, "keyboard"))) {
+    // Its menu is drawn inside it, where nothing tells an entry from what lies round that.
+    const focus = yield* focusOf(x, desktop)
+    if (focus?.id === under.info.windowId && ownsGrab(x, focus.id)) return route()
+  }
   if (stranger) return route(`the mouse would have gone to ${stranger}`)
   const isSwallowed = expected && !isMenu && !whileMenuIsOpen
   return route(

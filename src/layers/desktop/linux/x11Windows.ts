@@ -26,6 +26,20 @@ export const isGrabbed = (x: X11, ask: Ask, device: "keyboard" | "pointer") =>
     (status) => status === ALREADY_GRABBED,
   )
 
+/** Motif and Athena give a menu no type. Unlike a tip it has a grab, and unlike a locker it is of the app in front. */
+const isMenu = Effect.fnUntraced(function* (x: X11, ask: Ask, id: number, front: number | undefined) {
+  const [type, size] = yield* Effect.all([ask(x.property(id, "_NET_WM_WINDOW_TYPE")), ask(x.query("GetGeometry", id))])
+  const types = numbersIn(type)
+  if (types.length > 0) return MENU_TYPES.some((name) => types.includes(x.atom(name)))
+  if (!front || !size || Math.min(size.width, size.height) <= 10) return false
+  const [own, ofFront, grabbed] = yield* Effect.all([
+    processOf(x, ask, id),
+    processOf(x, ask, front),
+    isGrabbed(x, ask, "pointer"),
+  ])
+  return grabbed && own !== 0 && own === ofFront
+})
+
 const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined, isPopup: boolean) => {
   const get = (name: string) => ask(x.property(id, name))
   const answers = Effect.all({
@@ -44,7 +58,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
   })
   return Effect.map(answers, ({ geometry, origin, attributes, processId, title, oldTitle, ...rest }): Array<Found> => {
     const holds = (part: keyof typeof rest, name: string) => numbersIn(rest[part]).includes(x.atom(name))
-    if (!geometry || !origin || (isPopup && !MENU_TYPES.some((type) => holds("type", type)))) return []
+    if (!geometry || !origin) return []
     if (holds("type", "_NET_WM_WINDOW_TYPE_SPLASH")) return []
     const [ownerId] = numbersIn(rest.owner)
     const isDialog = ownerId !== undefined || holds("type", "_NET_WM_WINDOW_TYPE_DIALOG")
@@ -104,9 +118,23 @@ export const readX11 = Effect.fnUntraced(function* (x: X11, ask: Ask) {
   const shown = yield* readShown(x, ask)
   const firstManaged = shown.findIndex(({ floats }) => !floats)
   const topmost = shown.slice(0, firstManaged < 0 ? undefined : firstManaged).map(({ id }) => id)
-  const menus = (yield* Effect.all(topmost.map(describe(true)))).flat()
+  const front = numbersIn(active)[0] || numbersIn(stack).at(-1)
+  const [popups, areMenus] = yield* Effect.all(
+    [
+      Effect.all(topmost.map(describe(true))),
+      Effect.forEach(topmost, (id) => isMenu(x, ask, id, front), { concurrency: "unbounded" }),
+    ],
+    { concurrency: 2 },
+  )
+  const menus = popups.filter((_, index) => areMenus[index]).flat()
   const others = topmost.filter((id) => !menus.some(({ info }) => info.windowId === id))
-  return { found: [...menus, ...(yield* managed).flat()], locked: yield* isBehindLocker(x, ask, others) }
+  // A Motif menu takes the focus itself, and the window manager then calls no window active.
+  const hasMenu = ({ info }: Found) =>
+    info.windowId === front && menus.some((menu) => menu.info.processId === info.processId)
+  const windows = (yield* managed)
+    .flat()
+    .map((found) => (hasMenu(found) ? { ...found, info: { ...found.info, foreground: true } } : found))
+  return { found: [...menus, ...windows], locked: yield* isBehindLocker(x, ask, others) }
 })
 
 let pings = 0
