@@ -156,3 +156,21 @@ expectText("Saved", timeout=1, fresh=true)`
   for (const Name of ["Ann", "Bo"]) expect(await replay(job, { Name })).toMatchObject({ success: true })
   await expect(replay(job, { Name: "Nobody" })).rejects.toThrow(LEFT_OVER)
 })
+
+it("expects no hash or UUID of the recording again", async () => {
+  const ids = ["a1d1744d", "0f9e8d7c", "3d5374ef-dc12-4abc-9def-0123456789ab"]
+  const { script, replay } = await recorded(quietForm({ says: (name) => `Created ${ids.shift()}: ${name}` }))
+  const text = await script()
+  expect(text).toContain('expectText("Created *: " + Name')
+  for (const Name of ["Bo", "Cy"]) await replay(text, { Name })
+  expect(ids).toEqual([])
+})
+
+it("gives each password that went to no named field a secret of its own", async () => {
+  const controls = [{ controlType: "Edit", name: "", password: true }]
+  const { call, act } = onFake({ windows: [{ title: "Login", controls }] })
+  await call("screen_read", { window: "Login" })
+  await act("click", { element: "Edit *" })
+  for (const text of ["tulip", "daisy"]) await act("type", { text })
+  expect((await call("recorded_script")).newSecrets).toEqual(["password", "password_2"])
+})

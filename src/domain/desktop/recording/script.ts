@@ -47,9 +47,12 @@ const isWordChar = (char = "") => /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script
 /** A short number in the app's text is as likely its own count as an echo. */
 const mayEcho = (value: string) => (/\p{L}/u.test(value) ? value.length > 1 : value.length > 3)
 
-/** A count or a time differs from run to run. A zero, as in "0 errors", is kept. */
+/** A hash or a UUID. */
+const HEX_ID = /\b(?=[a-f]{0,63}\d)[\da-f]{7,64}(?:-[\da-f]{4,12}){0,4}\b(?![.,:/-]\d)/gi
+
+/** A count, a time or an id differs from run to run. A zero, as in "0 errors", is kept. */
 const withoutNumbers = (text: string) =>
-  text.replace(/\d+(?:[.,:/-]\d+)*/g, (number) => (number === "0" ? number : "*"))
+  text.replace(HEX_ID, "1").replace(/\d+(?:[.,:/-]\d+)*/g, (number) => (number === "0" ? number : "*"))
 
 const makeParameters = () => {
   const values = new Map<string, string | boolean | undefined>()
@@ -87,6 +90,9 @@ const makeParameters = () => {
   const echo = (text: string, rest = (plain: string) => plain) => partsOf(text, rest).join(" + ") || '""'
   return { values, declare, echo, echoes: (text: string) => echo(text) !== literal(text) }
 }
+
+/** What `entered` calls a secret whose field has no name. */
+const NO_LABEL = ["Text", "password"]
 
 const SETS = ["fill", "setChecked"]
 
@@ -129,10 +135,22 @@ export const unanswered = (entries: ReadonlyArray<Entry>) => {
 export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
   const parameters = makeParameters()
   const [lines, notRecorded] = [[] as Array<string>, [] as Array<string>]
-  const newSecrets = new Set<string>()
+  /** By name, with the field that each is for. */
+  const newSecrets = new Map<string, string | undefined>()
   /** As the running script has them: the window, then its dialogs. */
   let named: Array<EntryOf<"window">> = []
   let current: EntryOf<"window"> | undefined
+
+  /** Two prompts may want two passwords, and one name for both would give each to the other. */
+  const newSecret = (label: string) => {
+    const base = identifierOf(label).toLowerCase()
+    const field = NO_LABEL.includes(label) ? undefined : JSON.stringify([current?.program, current?.title, label])
+    let name = base
+    const isTaken = (one: string) => newSecrets.has(one) && (!field || newSecrets.get(one) !== field)
+    for (let count = 2; isTaken(name); count++) name = `${base}_${count}`
+    newSecrets.set(name, field)
+    return name
+  }
 
   const written = (argument: Argument): string => {
     if (typeof argument === "string") return literal(argument)
@@ -141,9 +159,7 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     if ("unseen" in argument) return parameters.declare(argument.unseen)
     if ("field" in argument) return parameters.declare(argument.field, argument.value)
     if (!("secret" in argument)) return `[${argument.map(literal).join(", ")}]`
-    const name = argument.isNew ? identifierOf(argument.secret).toLowerCase() : argument.secret
-    if (argument.isNew) newSecrets.add(name)
-    return `secret(${literal(name)})`
+    return `secret(${literal(argument.isNew ? newSecret(argument.secret) : argument.secret)})`
   }
 
   const moveTo = (window: EntryOf<"window">) => {
@@ -205,7 +221,7 @@ export const scriptOf = (entries: ReadonlyArray<Entry>): Script => {
     script: [...declarations, ...(declarations.length > 0 ? [""] : []), ...lines, ""].join("\n"),
     steps: lines.length,
     parameters: [...parameters.values.keys()],
-    newSecrets: [...newSecrets],
+    newSecrets: [...newSecrets.keys()],
     unseen: [...parameters.values].flatMap(([name, value]) => (value === undefined ? [name] : [])),
     notRecorded,
   }
