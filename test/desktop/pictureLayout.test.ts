@@ -46,3 +46,27 @@ it("finds a white field on a white form, but no cell of a white table", () => {
   const ruled = (fill) => [framed(fill), fill(10, 20, 220, 1, 0x80), fill(10, 40, 220, 1, 0x80)]
   expect(layoutOn(0xff, ruled).fields).toEqual([])
 })
+
+it("finds a field that has others just above and below it", () => {
+  const { fields } = layoutOn(0xd9, (fill) => [4, 27, 50].forEach((y) => fill(60, y, 124, 21, 0xff)))
+  expect(fields.map(({ y }) => y)).toEqual([4, 27, 50])
+})
+
+it("finds Motif's light grey field on a darker form, but no such panel on a light one", () => {
+  const draw = (fill) => fill(60, 20, 124, 25, 0xe5)
+  expect([0xb3, 0xd9, 0xff].map((paper) => layoutOn(paper, draw).fields.length)).toEqual([1, 0, 0])
+})
+
+it("reads the state of a diamond, and takes no bullet for one", () => {
+  const diamond = (upper, face, lower) =>
+    layoutOn(0xd9, (fill) => {
+      for (let row = 0; row < 11; row++) {
+        const inset = Math.abs(row - 5)
+        fill(20 + inset, 20 + row, 12 - 2 * inset, 1, row < 5 ? upper : lower)
+        if (inset < 5) fill(21 + inset, 20 + row, 10 - 2 * inset, 1, face)
+      }
+    }).ticks
+  expect(diamond(0x82, 0x62, 0xff)).toMatchObject([{ round: true, checked: true }])
+  expect(diamond(0x82, 0xff, 0xff)).toMatchObject([{ round: true, checked: false }])
+  expect(diamond(0, 0, 0)).toEqual([])
+})

@@ -3,6 +3,7 @@ import { Effect, Layer } from "effect"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { Unsupported } from "../../src/domain/desktop/errors.ts"
 import { contains } from "../../src/domain/desktop/geometry.ts"
+import { asSeen } from "../../src/domain/desktop/ocr/likeness.ts"
 import { tilesOf } from "../../src/domain/desktop/ocr/tiles.ts"
 import { forgetSecrets, holdSecrets } from "../../src/domain/secrets/held.ts"
 import { memoryDesktop } from "../../src/layers/fake/MemoryDesktop.ts"
@@ -74,6 +75,18 @@ describe("a read", () => {
     expect((await call("screen_read", { search: "hunter" })).elements).toEqual([])
   })
 
+  it("leaves out the title bar, but no heading that repeats a part of the title", async () => {
+    const window = { title: "Git Gui (repo): Add Remote" }
+    const textsOf = async (top) => (await open([line(top, 20, 4)], { window }).call("screen_read")).elements.slice(1)
+    expect(await textsOf("Git Gui (repo): Add Rem")).toEqual([])
+    expect(await textsOf("Add New Remote")).toMatchObject([{ name: "Add New Remote" }])
+  })
+
+  it("takes the round icon of a message box for no radio button", async () => {
+    const ticks = [{ rect: { x: 20, y: 49, width: 32, height: 32 }, round: true, checked: true }]
+    expect((await open([line("Go on?", 60, 60)], { ticks }).call("screen_read")).shown).toContain('Text "Go on?"')
+  })
+
   it("keeps the tree, and says why, when the picture cannot be read", async () => {
     const { call } = open([], { failure: new Unsupported({ detail: "No memory." }) })
     expect((await call("screen_read")).shown).toContain("Its picture could not be read: No memory.")
@@ -84,6 +97,33 @@ describe("a read", () => {
 })
 
 describe("a click", () => {
+  it("goes to a tick box itself, and into an empty text area by its label", async () => {
+    const [box, area] = [
+      { x: 20, y: 59, width: 12, height: 12 },
+      { x: 20, y: 115, width: 300, height: 120 },
+    ]
+    const lines = [line("Send me the news", 40, 60), line("Message:", 20, 100), line("Files", 400, 100)]
+    const found = { ticks: [{ rect: box, round: false, checked: false }], fields: [area, { ...area, x: 400 }] }
+    const { call, machine } = open(lines, found)
+    const { basedOn, elements } = await call("screen_read")
+    expect(elements.filter(({ controlType }) => controlType === "Pane")).toMatchObject([{ name: "Message:" }])
+    for (const element of ["Send me the news", "Message"]) await call("click", { basedOn, element })
+    expect([box, area].map((rect, n) => contains(onScreen({ rect }), machine.received[n].at))).toEqual([true, true])
+  })
+
+  it.for([
+    ["> Save", true],
+    ["心 Save", true],
+    ["Don't Save", false],
+    ["2 Save", false],
+    ["不 保存", false],
+  ])("on Save or 保存 takes %j for that with an icon: %s", async ([shown, isTaken]) => {
+    const { call, machine } = open([line(shown, 20, 60)])
+    const { basedOn } = await call("screen_read")
+    for (const element of ["Save", "保存"]) await call("click", { basedOn, element }).catch(() => {})
+    expect(machine.received).toHaveLength(Number(isTaken))
+  })
+
   it("goes to where the text is now, and is never confirmed", async () => {
     const { call, picture, machine } = open([line("Save", 20, 60)])
     const seen = await call("screen_read")
@@ -183,6 +223,16 @@ describe("typing", () => {
     expect((await refusal("type", { basedOn, element: "Password", text: "a\nb" })).message).toContain("holds one line")
     expect(machine.received).toEqual([])
   })
+})
+
+it.for([
+  ['已保存Wang, "Jo"', "已保存 Wang. “Jo”", true],
+  ["Saved Ilse as 12", "Saved llse as 12", true],
+  ["Saved Bo Chen", "Saved Bo Chan", false],
+  ["Paid 1,500", "Paid 1.500", false],
+  ["Paid 15", "Paid 1 5", false],
+])("%j and %j are the same in a picture: %s", ([text, shown, isSame]) => {
+  expect(asSeen(text) === asSeen(shown)).toBe(isSame)
 })
 
 describe("a wait", () => {

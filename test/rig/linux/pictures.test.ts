@@ -1,5 +1,10 @@
 // Tk offers no tree on Linux, so it is worked by the text of its picture.
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { expect, it } from "vitest"
+import { linuxInfo } from "../../../scripts/rig/linux/instance.ts"
+import { runCli, writeConfig } from "../../entry/support.ts"
+import { scratchFolder } from "../../support/core.ts"
 import { connect, endAfterTest, fileInHome, uniqueName, writeInHome } from "./support.ts"
 
 const FORM = `
@@ -52,4 +57,67 @@ it("reads an xterm with an outline font from its picture", async () => {
   await client.act("type", { text: "echo The total is $((4700 + 11))\n" })
   const { met, shown } = await client.call("wait_for", { window: title, element: "total is 4711" })
   expect(met, shown).toBe(true)
+})
+
+/** Tk's own menu, one as Java draws it, inside the window, and one as Motif's, in a window that has no type. */
+const MENUS = `
+import sys, tkinter as tk
+root = tk.Tk()
+root.title(sys.argv[1])
+root.geometry("420x200")
+root.option_add("*Font", ("DejaVu Sans", -15))
+def note(word):
+    open(sys.argv[1], "a").write(word + " ")
+bar = tk.Menu(root)
+menu = tk.Menu(bar, tearoff=False)
+menu.add_command(label="Publish...", command=lambda: note("publish"))
+bar.add_cascade(label="Records", menu=menu)
+root.config(menu=bar)
+def show(popup, word, grabber):
+    tk.Button(popup, text=word, command=lambda: (note(word), grabber.grab_release(), popup.destroy())).pack()
+    root.bind("<Escape>", lambda _: (note("esc"), grabber.grab_release(), popup.destroy()))
+    popup.wait_visibility()
+    grabber.grab_set_global()
+def inside():
+    popup = tk.Frame(root)
+    popup.place(x=200, y=100)
+    show(popup, "Rename", root)
+def untyped():
+    popup = tk.Toplevel(root)
+    popup.overrideredirect(True)
+    popup.geometry(f"+{root.winfo_rootx() + 200}+{root.winfo_rooty() + 190}")
+    show(popup, "Archive", popup)
+tk.Button(root, text="Inside", command=inside).place(x=20, y=20)
+tk.Button(root, text="Outside", command=untyped).place(x=20, y=80)
+tk.Label(root, text="Ann, Lee").place(x=200, y=20)
+root.mainloop()
+`
+
+const withMenus = async () => {
+  const [client, file] = [connect(), uniqueName("txt")]
+  writeInHome(file, "")
+  await start(client, "python3", [writeInHome(uniqueName("py"), MENUS), file], file, "Outside")
+  await client.call("recorded_script", { clear: true })
+  return { ...client, notes: () => fileInHome(file).toString() }
+}
+
+it("lists the entries of a menu that has no tree, and replays a click on one", async () => {
+  const { act, call, notes } = await withMenus()
+  expect((await act("click", { element: "Records" })).shown).toMatch(/\+ +e\d+ Text "Publish/)
+  await act("click", { element: "Publish" })
+  const home = scratchFolder()
+  writeConfig(home, linuxInfo().config)
+  // The label has a space and a comma, which a picture does not tell from none and a full stop.
+  const checks = 'expectText("Ann.Lee")\nexpectText("Ann, Lea", timeout=0)'
+  writeFileSync(join(home, "job.vma"), (await call("recorded_script")).script + checks)
+  const { stderr, stdout } = await runCli(home, ["vma", join(home, "job.vma"), "--yes"])
+  expect(stderr + stdout).toContain('The text "Ann, Lea" did not appear')
+  await expect.poll(notes).toBe("publish publish ")
+})
+
+it("clicks in a menu that has no type or no window of its own, and closes one with Esc", async () => {
+  const { act, notes } = await withMenus()
+  for (const element of ["Outside", "Archive", "Inside", "Rename", "Inside"]) await act("click", { element })
+  await act("key", { keys: "Esc" })
+  await expect.poll(notes).toBe("Archive Rename esc ")
 })

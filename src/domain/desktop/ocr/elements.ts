@@ -2,11 +2,11 @@
 import { crc32 } from "node:zlib"
 import { redactLabelled, withMarkers } from "../../secrets/redact.ts"
 import { centreOf, contains, isLevel, union } from "../geometry.ts"
-import type { Element, Rect, State, WindowInfo } from "../protocol/shapes.ts"
+import type { Element, Point, Rect, State, WindowInfo } from "../protocol/shapes.ts"
 import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH, UNKNOWN_CELL, unwrapped } from "../terminal.ts"
 import { pictureKey } from "./keys.ts"
 import { nearlyHolds } from "./likeness.ts"
-import type { Line, Scan } from "./scan.ts"
+import { type Line, type Scan, TALLEST_LINE } from "./scan.ts"
 import { secretsInPicture } from "./secrets.ts"
 
 type Found = Pick<Scan, "lines" | "ticks" | "fields">
@@ -19,12 +19,16 @@ interface Item {
   readonly state?: State
 }
 
-export const PICTURE_TYPES = ["Picture", "Text", "Edit", "CheckBox", "RadioButton", TERMINAL]
+export const PICTURE_TYPES = ["Picture", "Text", "Edit", "Pane", "CheckBox", "RadioButton", TERMINAL]
 const TITLE_BAR_HEIGHT = 48
 
 /** A table's cell and a list's selected row look like a field too. They are known by their text alone. */
 export const isUnlabelled = ({ controlType, name }: Pick<Item, "controlType" | "name">): boolean =>
   controlType === "Edit" && name === ""
+
+/** A tick box may take no click on its caption, as on a web page. */
+export const pointToClick = ({ controlType, rect }: Pick<Item, "controlType" | "rect">): Point =>
+  controlType === "CheckBox" || controlType === "RadioButton" ? { ...centreOf(rect), x: rect.x + 5 } : centreOf(rect)
 
 const right = ({ x, width }: Rect) => x + width
 
@@ -56,7 +60,15 @@ const withoutSecrets = (rows: ReadonlyArray<ReadonlyArray<Line>>): Array<Line> =
 
 /** Windows draws the title bar into the picture. The title is known exactly, and the buttons beside it are no text. */
 const titleBarEnd = ([first = []]: ReadonlyArray<ReadonlyArray<Line>>, { title }: WindowInfo) => {
-  const line = first.find(({ text }) => text.length >= Math.min(12, title.length - 1) && nearlyHolds(title, text))
+  // A bar shows a title from its start, and a heading may repeat any part of it.
+  const startUpTo = (index: number) =>
+    title.slice(
+      0,
+      first.slice(0, index + 1).reduce((length, { text }) => length + text.length + 4, 0),
+    )
+  const line = first.find(
+    ({ text }, index) => text.length >= Math.min(12, title.length - 1) && nearlyHolds(startUpTo(index), text),
+  )
   return line && line.rect.y < TITLE_BAR_HEIGHT / 2 ? line.rect.y + line.rect.height : 0
 }
 
@@ -77,25 +89,35 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
   const top = titleBarEnd(rows, window)
   const isBelowTitle = (rect: Rect) => centreOf(rect).y > top
   const lines = withoutSecrets(rows).filter(({ rect }) => isBelowTitle(rect))
-  const boxes = scan.fields.filter(isBelowTitle)
+  const boxes = scan.fields.filter((rect) => isBelowTitle(rect) && rect.height <= TALLEST_LINE)
   const labels = lines.filter(({ rect }) => !boxes.some((box) => contains(box, centreOf(rect))))
   const used = new Set<Line | undefined>()
   const ticks = scan.ticks.flatMap(({ rect, round, checked }): Array<Item> => {
     const gapTo = (line: Line) => line.rect.x - right(rect)
     const label = labels.find((line) => isLevel(line.rect, rect) && gapTo(line) >= 0 && gapTo(line) <= 1.2 * rect.width)
+    // The round icon of a message box is far larger than its text.
+    if (!label || rect.height > Math.max(24, 2 * label.rect.height)) return []
     used.add(label)
     const [controlType, state] = [round ? "RadioButton" : "CheckBox", checked ? "checked" : "unchecked"] as const
-    return label ? [{ controlType, name: label.text, rect: union(rect, label.rect), state }] : []
+    return [{ controlType, name: label.text, rect: union(rect, label.rect), state }]
   })
   const fields = boxes.map((rect): Item => {
     const label = labelOf(rect, labels, boxes)
     const [name, inside] = [label?.text ?? "", lines.filter((line) => contains(rect, centreOf(line.rect)))]
     return { controlType: "Edit", name, rect, value: redactLabelled(name, inside.map(({ text }) => text).join(" ")) }
   })
+  // It may be a list as well as a text area, so it is no Edit.
+  const emptyBoxes = scan.fields
+    .filter(({ height }) => height > TALLEST_LINE)
+    .flatMap((rect): Array<Item> => {
+      const prompts = labels.filter(({ text }) => /[:：]$/.test(text))
+      const label = labelOf({ ...rect, height: TALLEST_LINE / 2 }, prompts, boxes)
+      return label ? [{ controlType: "Pane", name: label.text, rect }] : []
+    })
   const texts = labels
     .filter((line) => !used.has(line))
     .map(({ text, rect }) => ({ controlType: "Text", name: text, rect }))
-  return [...texts, ...ticks, ...fields]
+  return [...texts, ...ticks, ...fields, ...emptyBoxes]
 }
 
 /**
@@ -103,7 +125,11 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
  * element keeps its key while its text stays. One of several with the same text must also keep its place and its row.
  */
 export const pictureElements = (scan: Found, window: WindowInfo, shown: Rect, area: Rect): Array<Element> => {
-  const rows = inRows(itemsOf(scan, window))
+  const { Pane: boxes = [], other = [] } = Object.groupBy(itemsOf(scan, window), ({ controlType }) =>
+    controlType === "Pane" ? controlType : "other",
+  )
+  // A tall box is level with several rows, and would join them.
+  const rows = [...inRows(other), ...boxes.map((box) => [box])]
   const nameOf = ({ controlType, name }: Item) => `${controlType} ${name}`
   const textIn = (item: Item) => (isUnlabelled(item) ? `${nameOf(item)}=${item.value}` : nameOf(item))
   const namesakes = Map.groupBy(rows.flat(), nameOf)
@@ -150,7 +176,7 @@ export const terminalElement = (rows: ReadonlyArray<Line>, { windowId, rect }: W
 
 /** The text of some elements, a row to a line. */
 export const textOf = (elements: ReadonlyArray<Element>): string =>
-  inRows(elements.filter(({ controlType }) => controlType !== "Picture"))
+  inRows(elements.filter(({ controlType }) => controlType !== "Picture" && controlType !== "Pane"))
     .map((row) =>
       row
         .map(({ name, value = name }) => value)

@@ -4,7 +4,7 @@ import type { Rect } from "../protocol/shapes.ts"
 import { type Blob, BORDER, findInk, type Grey, INK, repaint } from "./ink.ts"
 import { findRuns, isSeparator } from "./lines.ts"
 import type { ScanRequest } from "./scan.ts"
-import { asSmallRadio, asTick, isField, isIcon, standsAlone } from "./symbols.ts"
+import { asDiamond, asSmallRadio, asTick, isField, isIcon, standsAlone } from "./symbols.ts"
 
 type Parts = Pick<ScanRequest, "areas" | "masks">
 
@@ -18,7 +18,9 @@ export const layoutOf = (grey: Grey, parts: Parts) => {
   const { sheet, blobs, boxes } = findInk(grey)
   const wanted = blobs.filter((blob) => isWanted(parts, blob))
   const alone = wanted.filter((blob) => standsAlone(sheet, blob))
-  const ticks = alone.flatMap((blob) => asTick(sheet, blob) ?? asSmallRadio(sheet, blob) ?? [])
+  const ticks = alone.flatMap(
+    (blob) => asDiamond(sheet, blob) ?? asTick(sheet, blob) ?? asSmallRadio(sheet, blob) ?? [],
+  )
   const symbols: Array<Blob> = [
     ...ticks.map(({ rect }) => rect),
     ...alone.filter((blob) => isIcon(sheet, blob)),

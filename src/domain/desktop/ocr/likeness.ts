@@ -62,6 +62,20 @@ export const mayShow = (shown: string, typed: string): boolean => {
   )
 }
 
+/** The same for texts that differ only in what a picture does not tell apart. No letter or digit is forgiven beyond that. */
+export const asSeen = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[l|]/g, "i")
+    .replace(/(?<!\d),|,(?!\d)|。/g, ".")
+    .replace(/["'‘’“”`]+/g, "'")
+    .replace(/(?<!\d)\s|\s(?!\d)/g, "")
+
+/** An icon or a bullet before a text is often read as one sign, or as a Chinese character. */
+export const withoutIcon = (name: string): string =>
+  name.replace(/^(?:[^\p{L}\p{N}] (?=\p{L})|\p{Script=Han} (?=[A-Za-z]))/u, "")
+
 /** In most interface fonts I and l are the same pixels. No escape or class of a selector's expression has either. */
 export const withLookAlikes = (filter: Filter): Filter => ({
   ...filter,

@@ -1,6 +1,9 @@
 /** What is asked of a picture, and what is found in it. Boxes count from the picture's top left corner. */
 import type { Rect } from "../protocol/shapes.ts"
 
+/** A taller field holds several lines. */
+export const TALLEST_LINE = 48
+
 export interface ScanRequest {
   readonly png: Uint8Array
   /** Only what lies in one of these is read. */

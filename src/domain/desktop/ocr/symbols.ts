@@ -2,7 +2,7 @@
 import { centreOf, contains } from "../geometry.ts"
 import type { Rect } from "../protocol/shapes.ts"
 import { type Blob, INK, type Sheet } from "./ink.ts"
-import type { Tick } from "./scan.ts"
+import { TALLEST_LINE, type Tick } from "./scan.ts"
 
 const CLEAR_CONTRAST = 40
 
@@ -38,6 +38,21 @@ export const asSmallRadio = (sheet: Sheet, blob: Blob): (Tick & { readonly rect:
   const face = Math.max(...middle.subarray(1, width >> 1))
   if (face < 128) return undefined
   return { rect: blob, round: true, checked: face - middle[width >> 1]! > CLEAR_CONTRAST }
+}
+
+/** The radio button of Motif and of Tk's default theme. Unlike a bullet, it is lit from one side. */
+export const asDiamond = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob }) | undefined => {
+  const { x, y, width, height } = blob
+  if (Math.abs(width - height) > 1 || width > 24) return undefined
+  const rows = Array.from({ length: height }, (_, row) => {
+    const start = (y + row) * sheet.width + x
+    return sheet.tones.subarray(start, start + width).filter((_, column) => sheet.kinds[start + column] === INK)
+  })
+  const isDiamond = rows.every(({ length }, row) => Math.abs(width - Math.abs(2 * row + 1 - height) - length) <= 1)
+  const [upper, lower] = [rows[height >> 2]![0]!, rows.at(-1 - (height >> 2))![0]!]
+  if (!isDiamond || Math.abs(upper - lower) <= CLEAR_CONTRAST) return undefined
+  const [paper, face] = [toneAt(sheet, x, y), toneAt(sheet, x + (width >> 1), y + (height >> 1))]
+  return { rect: blob, round: true, checked: paper - face > CLEAR_CONTRAST / 2 }
 }
 
 /** A filled square or disc with a plain margin inside its rim. Anything in its middle is the tick. */
@@ -103,12 +118,21 @@ export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => 
   return Math.min(width, height) >= 14 && thick > 0.3 * (width - 3) * (height - 3)
 }
 
-/** One line high, flat, nearly white or black, set off from what is round it, and any text starts at its left. */
+/**
+ * Flat, nearly white or black, and set off from what is round it. One of a single line has any text at its left. A
+ * taller one counts only while it is empty, and so has no text that could be clicked.
+ */
 export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, runs: ReadonlyArray<Rect>): boolean => {
   const { x, y, width, height, tone } = box
-  if (height < 12 || height > 48 || width < 1.15 * height || (tone > 56 && tone < 250)) return false
+  const beside = [x - 6, x + width + 5].map((column) => tone - toneAt(sheet, column, y + (height >> 1)))
+  // Motif's fields are light grey, on a darker form.
+  const isPlain = tone <= 56 || tone >= 250 || (tone >= 224 && beside.every((darker) => darker > CLEAR_CONTRAST))
+  if (height < 12 || width < 1.15 * height || !isPlain) return false
   const isFlat = Math.abs(toneAt(sheet, x + width - 3, y + 2) - toneAt(sheet, x + width - 3, y + height - 3)) <= 1
-  const standsOut = [y - 4, y + height + 3].some((row) => Math.abs(toneAt(sheet, x + (width >> 1), row) - tone) > 3)
+  // In a tight form, there are other fields just above and below it.
+  const standsOut =
+    [y - 4, y + height + 3].some((row) => Math.abs(toneAt(sheet, x + (width >> 1), row) - tone) > 3) ||
+    (width > 3 * height && beside.every((darker) => Math.abs(darker) > 3))
   // On a white form it has a frame of its own, where a table's lines run on.
   const isFramed =
     width > 3 * height &&
@@ -116,6 +140,8 @@ export const isField = (sheet: Sheet, box: Blob & { readonly tone: number }, run
       [y - 1, y + (height >> 1), y + height].every((row) => Math.abs(toneAt(sheet, column, row) - tone) <= 6),
     )
   const inside = runs.filter((run) => contains(box, centreOf(run)))
+  // What starts in the corner is the window's own ground.
+  if (height > TALLEST_LINE) return isFlat && inside.length === 0 && x + y > 0
   // A button or tab has its text in the middle, and a menu bar holds several.
   const [first] = inside.toSorted((a, b) => a.x - b.x)
   const isCentred = first && Math.abs(centreOf(first).x - centreOf(box).x) <= 2

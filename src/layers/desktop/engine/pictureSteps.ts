@@ -1,8 +1,8 @@
 /** An element of a picture is acted on as a point, after a new picture has shown that it is still there. */
 import * as Effect from "effect/Effect"
 import { StaleObservation } from "../../../domain/desktop/errors.ts"
-import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { elementLabel } from "../../../domain/desktop/labels.ts"
+import { pointToClick } from "../../../domain/desktop/ocr/elements.ts"
 import { PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
 import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
@@ -36,7 +36,7 @@ export const locateInPicture = Effect.fnUntraced(function* (run: BatchRun, expec
   if (failure) return yield* failure
   const own = run.batch.window
   const located: Located = {
-    ...centreOf(element.rect),
+    ...pointToClick(element),
     ...(frame !== undefined && { frame }),
     element,
     window: windowId === own.windowId ? { ...own, rect: window.rect } : window,

@@ -9,7 +9,7 @@ import type { Host } from "../../../domain/desktop/Host.ts"
 import { barePartsOf, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
 import { isUnlabelled, PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
 import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
-import { mayBeMisread, withLookAlikes } from "../../../domain/desktop/ocr/likeness.ts"
+import { mayBeMisread, withLookAlikes, withoutIcon } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Filter, Listing, Look, Sight, Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
@@ -34,7 +34,8 @@ const mayFit = ({ controlType, pattern, automationId }: Filter) =>
 const fitting = (elements: ReadonlyArray<Element>, filter: Filter = {}) => {
   const [exactly, nearly] = [passes(filter), passes(withLookAlikes(filter))]
   const byText = (element: Element) => isUnlabelled(element) && nearly({ ...element, name: element.value ?? "" })
-  const test = [exactly, nearly].find((one) => elements.some(one)) ?? byText
+  const afterIcon = (element: Element) => nearly({ ...element, name: withoutIcon(element.name) })
+  const test = [exactly, nearly, byText].find((one) => elements.some(one)) ?? afterIcon
   return elements.filter(test)
 }
 
@@ -66,6 +67,22 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     const whole = yield* Effect.option(listAndRead(host, { windowId: part.window.windowId }))
     return whole._tag === "Some" ? whole.value.picture : undefined
   })
+
+  const readPopup = (host: Host, windowId: number) =>
+    listAndRead(host, { windowId }).pipe(
+      Effect.map(({ picture }) => picture?.elements ?? []),
+      Effect.orElseSucceed(() => []),
+    )
+
+  /** A listing begins with the window's open menus, also where only their pictures show their entries. */
+  const menusOver = (host: Host, { popups, elements }: Snapshot) =>
+    Effect.map(
+      Effect.forEach(
+        elements.some(({ controlType }) => controlType === "Menu") ? [] : popups.filter(({ kind }) => kind === "menu"),
+        ({ windowId }) => readPopup(host, windowId),
+      ),
+      (menus) => menus.flat(),
+    )
 
   /** The page that `listing` asks for, out of `all`. */
   const pageOf = (snapshot: Snapshot, picture: Picture, all: ReadonlyArray<Element>, listing: Listing) => {
@@ -99,7 +116,8 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     // A search of the tree finds rows that a listing leaves out, so its own matches are kept.
     const own = filter && skip === 0 ? snapshot.elements : tree.elements.filter(passes(filter ?? {}))
     const kept = isWhole && !filter && elements.length > 0 ? withoutBlankPanes(own, elements) : own
-    const all = [...kept, ...fitting(elements, filter)]
+    const menus = isWhole && !root ? yield* menusOver(host, tree) : []
+    const all = [...fitting(menus, filter), ...kept, ...fitting(elements, filter)]
     return pageOf(snapshot, picture, all, listing)
   })
 
@@ -107,7 +125,9 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
   const partOfPicture = Effect.fnUntraced(function* (host: Host, window: WindowRef, listing: Listing, key: string) {
     const { tree, picture } = yield* listAndRead(host, window)
     if (picture?.note !== undefined && !picture.picture) return yield* new Unsupported({ detail: picture.note })
-    const elements = under(picture?.elements ?? [], key)
+    // An entry of its menu is a part of the window, but what a dialog holds is not.
+    const popup = tree.popups.find(({ windowId, kind }) => windowId === windowIdOf({ key }) && kind !== "dialog")
+    const elements = under(popup ? yield* readPopup(host, popup.windowId) : (picture?.elements ?? []), key)
     if (elements.length === 0) return yield* new GuardFailed({ reason: "facts", index: 0 })
     return pageOf(tree, picture, fitting(elements, listing.filter), listing)
   })

@@ -3,7 +3,9 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { quotedLabel } from "../../../../domain/desktop/labels.ts"
+import { asSeen } from "../../../../domain/desktop/ocr/likeness.ts"
 import type { Element, Snapshot, WindowInfo } from "../../../../domain/desktop/protocol/shapes.ts"
+import { is } from "../../../../domain/desktop/rules/delivery.ts"
 import { disabled } from "../../../../domain/desktop/rules/staleness.ts"
 import type { Selector } from "../../../../domain/desktop/steps.ts"
 import { fileNameOf } from "../../../../domain/desktop/windowRules.ts"
@@ -63,9 +65,15 @@ export const windowInUse = (context: ScriptContext, defaultTimeoutMs: number) =>
       () => Effect.undefined,
     )
 
+  /** The texts that were read from a picture. */
+  const pictured = new Set<string>()
+
   const textsIn = ({ windowId }: WindowInfo, name = "") =>
     desktop.read(host, { window: { windowId }, search: { controlType: "Text", ...(name && { name }) } }).pipe(
-      Effect.map(({ elements }) => elements.map((text) => text.name).filter(Boolean)),
+      Effect.map(({ elements }) => {
+        for (const text of elements) if (is(text, "ocr")) pictured.add(text.name)
+        return elements.map((text) => text.name).filter(Boolean)
+      }),
       Effect.catchTag(["NotFound", "StaleObservation", "AppHung"], () => Effect.succeed([])),
     )
 
@@ -178,17 +186,16 @@ export const windowInUse = (context: ScriptContext, defaultTimeoutMs: number) =>
 
   const expectText = Effect.fnUntraced(function* (pattern: string, fresh: boolean, timeoutMs?: number) {
     const window = yield* inUse
-    const fits = (text: string) => fitsPattern(pattern, text)
+    const fits = (text: string) =>
+      fitsPattern(pattern, text) || (pictured.has(text) && fitsPattern(asSeen(pattern), asSeen(text)))
     const look = Effect.flatMap(textsIn(window, longestWordOf(pattern)), (texts): Look<void> => {
       if (texts.some(fits)) return Effect.succeed(Result.void)
-      return Effect.flatMap(textsIn(window), (all) =>
+      return Effect.flatMap(textsIn(window), (all): Look<void> => {
+        if (all.some(fits)) return Effect.succeed(Result.void)
         // A status line comes last.
-        missed(
-          new Fault(
-            `The text ${quotedLabel(pattern)} did not appear. The last are: ${listed(all.slice(-MAX_LISTED)) || "none"}.`,
-          ),
-        ),
-      )
+        const last = listed(all.slice(-MAX_LISTED)) || "none"
+        return missed(new Fault(`The text ${quotedLabel(pattern)} did not appear. The last are: ${last}.`))
+      })
     })
     yield* expectAnswer(look, { fresh, fits, timeoutMs })
   })

@@ -202,7 +202,9 @@ export const elementActions = (
         yield* perform(clickSelects ? { kind: "invoke", target, pattern: "toggle" } : { kind: "click", target }, real)
         box = yield* window.patiently(
           Effect.map(toRead(element), (now) =>
-            tickOf(now.states) === before ? Result.fail(new Fault(`${label} kept its tick.`)) : Result.succeed(now),
+            tickOf(now.states) === before
+              ? Result.fail(new Fault(`${label} is still ${before} after a click.`))
+              : Result.succeed(now),
           ),
         )
       }
