@@ -114,6 +114,7 @@ describe("a click", () => {
   it.for([
     ["> Save", true],
     ["心 Save", true],
+    ["中Save", true],
     ["Don't Save", false],
     ["2 Save", false],
     ["不 保存", false],
@@ -122,6 +123,12 @@ describe("a click", () => {
     const { basedOn } = await call("screen_read")
     for (const element of ["Save", "保存"]) await call("click", { basedOn, element }).catch(() => {})
     expect(machine.received).toHaveLength(Number(isTaken))
+  })
+
+  it("takes no Chinese character for an icon in a Chinese window", async () => {
+    const { call, refusal } = open([line("客户类型", 20, 60), line("非 VIP", 20, 80)])
+    const { basedOn } = await call("screen_read")
+    expect((await refusal("click", { basedOn, element: "VIP" })).code).toBe("NOT_FOUND")
   })
 
   it("goes to where the text is now, and is never confirmed", async () => {

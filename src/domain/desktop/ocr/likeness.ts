@@ -72,9 +72,15 @@ export const asSeen = (text: string): string =>
     .replace(/["'‘’“”`]+/g, "'")
     .replace(/(?<!\d)\s|\s(?!\d)/g, "")
 
-/** An icon or a bullet before a text is often read as one sign, or as a Chinese character. */
-export const withoutIcon = (name: string): string =>
-  name.replace(/^(?:[^\p{L}\p{N}] (?=\p{L})|\p{Script=Han} (?=[A-Za-z]))/u, "")
+/**
+ * An icon or a bullet before a text is often read as one sign, or as a Chinese character. Among Chinese `names` that
+ * may well be a word, as in "非 VIP".
+ */
+export const withoutIconAmong = (names: ReadonlyArray<string>): ((name: string) => string) => {
+  const isChinese = names.filter((name) => /\p{Script=Han}{2}/u.test(name)).length > names.length / 10
+  const icon = isChinese ? /^[^\p{L}\p{N}] (?=\p{L})/u : /^(?:[^\p{L}\p{N}] (?=\p{L})|\p{Script=Han} ?(?=[A-Za-z]))/u
+  return (name) => name.replace(icon, "")
+}
 
 /** In most interface fonts I and l are the same pixels. No escape or class of a selector's expression has either. */
 export const withLookAlikes = (filter: Filter): Filter => ({

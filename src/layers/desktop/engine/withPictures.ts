@@ -9,7 +9,7 @@ import type { Host } from "../../../domain/desktop/Host.ts"
 import { barePartsOf, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
 import { isUnlabelled, PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
 import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
-import { mayBeMisread, withLookAlikes, withoutIcon } from "../../../domain/desktop/ocr/likeness.ts"
+import { mayBeMisread, withLookAlikes, withoutIconAmong } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Filter, Listing, Look, Sight, Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
@@ -34,6 +34,7 @@ const mayFit = ({ controlType, pattern, automationId }: Filter) =>
 const fitting = (elements: ReadonlyArray<Element>, filter: Filter = {}) => {
   const [exactly, nearly] = [passes(filter), passes(withLookAlikes(filter))]
   const byText = (element: Element) => isUnlabelled(element) && nearly({ ...element, name: element.value ?? "" })
+  const withoutIcon = withoutIconAmong(elements.map(({ name }) => name))
   const afterIcon = (element: Element) => nearly({ ...element, name: withoutIcon(element.name) })
   const test = [exactly, nearly, byText].find((one) => elements.some(one)) ?? afterIcon
   return elements.filter(test)
