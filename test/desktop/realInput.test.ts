@@ -34,6 +34,23 @@ describe("an action that needs real input", () => {
     expect(devices()).toEqual(["Browser", point.target])
   })
 
+  it.for([
+    [
+      { x: 150, y: 150 },
+      { x: 200, y: 200 },
+    ],
+    [
+      { x: 0, y: 0 },
+      { x: 0, y: 0 },
+    ],
+  ])("from %j, leaves the pointer at %j for a window that may have drawn a menu", async ([from, left]) => {
+    const { call, machine } = driveFake([{ title: "Canvas", needsRealInput: true }])
+    const { basedOn } = await call("screen_read", { target: { windowTitle: "Canvas" } })
+    machine.cursor = from
+    await call("click", { basedOn, x: 200, y: 200 })
+    expect(machine.cursor).toEqual(left)
+  })
+
   it("leaves another program in front that the action brought up, as a link or the taskbar does", async () => {
     const onKey = ({ machine }) => machine.open({ title: "Start", executablePath: "C:\\Windows\\start.exe" })
     const { call, machine } = driveFake([{ title: "Browser", needsRealInput: true, onKey }, { title: "Chat" }])

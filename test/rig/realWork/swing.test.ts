@@ -22,7 +22,7 @@ it.for(["ask", "never"])(
     const { cursor } = await app.state()
     expect(result).toContain(focusFallback === "ask" ? "Sent as real input" : "NEEDS_REAL_INPUT")
     expect(app.events().map(({ control }) => control)).toEqual(focusFallback === "ask" ? ["owner"] : [])
-    expect(cursor).toEqual(at("save"))
+    expect(cursor).toEqual(at(focusFallback === "ask" ? "owner" : "save"))
   },
 )
 

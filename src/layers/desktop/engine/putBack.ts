@@ -1,5 +1,6 @@
 /** Gives the person their pointer and their window back, after real input that they allowed for one call. */
 import * as Effect from "effect/Effect"
+import { contains } from "../../../domain/desktop/geometry.ts"
 import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { BatchResult } from "../../../domain/desktop/steps.ts"
@@ -18,6 +19,8 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   if (wouldUndo(result)) return false
   const { steps, window } = run.batch
   const hovers = steps.findLast(({ kind }) => kind !== "wait" && kind !== "sleep")?.kind === "move"
+  // A part of the same window may take the focus when the pointer comes over it, and so close that menu.
+  const staysPut = hovers || (mayShowMenu(result) && contains(result.snapshot!.window.rect, was.cursor))
   const now = yield* Effect.orElseSucceed(run.send("pointer", {}), () => undefined)
   // A link or a taskbar button brings another program to the front, and Start closes when it leaves it.
   const broughtUpAnother = !result.closed && now?.foreground && now.foreground.processId !== window.processId
@@ -33,7 +36,7 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
   yield* Effect.ignore(
     run.send(
       "input",
-      { ...sender, activate, steps: hovers ? [] : [{ kind: "move", at: was.cursor }] },
+      { ...sender, activate, steps: staysPut ? [] : [{ kind: "move", at: was.cursor }] },
       { isTidying: true },
     ),
   )
