@@ -151,6 +151,8 @@ describe("a name that is not quite the element's", () => {
     ["Next", ["< Back", "Next >"], "Next >"],
     ["back", ["< Back", "Next >"], "< Back"],
     ["Add", ["Add >", "Add"], "Add"],
+    ["Save", ["💾 Save", "➕ Save as"], "💾 Save"],
+    ["delete", ["🗑️ Delete"], "🗑️ Delete"],
     ["Add >", ["Add >>", "Add >"], "Add >"],
   ] as const)("takes %j among %j for %j", async ([element, names, meant]) => {
     const { call, basedOn } = await open(...names.map((name) => button(name)))
@@ -160,6 +162,8 @@ describe("a name that is not quite the element's", () => {
   it.for([
     ["Add", ["Add >", "Add >>"], "AMBIGUOUS"],
     ["Save", ["Don't Save >"], "NOT_FOUND"],
+    ["保存", ["不保存", "𠀀保存"], "NOT_FOUND"],
+    ["Save", ["✅ Save", "❌ Save"], "AMBIGUOUS"],
     ["Row 1", ["Row 12, Not sorted."], "NOT_FOUND"],
   ] as const)("refuses %j among %j", async ([element, names, code]) => {
     const { refusal, basedOn } = await open(...names.map((name) => button(name)))

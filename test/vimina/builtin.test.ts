@@ -217,11 +217,11 @@ describe("labels", () => {
 
   it("give way to a name only when it is whole and single", async () => {
     const { call, failure, machine } = onFake({
-      windows: [buttons("DK", "Don't save", "提交(&S)", "Open...", "Row", "Row")],
+      windows: [buttons("DK", "Don't save", "提交(&S)", "Open...", "🗑️ Delete", "Row", "Row")],
     })
     await call("scan")
-    for (const label of ["DK", "提交", "open"]) await call("clickLabel", { label })
-    expect(clicked(machine)).toEqual(["DK", "提交(&S)", "Open..."])
+    for (const label of ["DK", "提交", "open", "Delete"]) await call("clickLabel", { label })
+    expect(clicked(machine)).toEqual(["DK", "提交(&S)", "Open...", "🗑️ Delete"])
     expect((await failure("clickLabel", { label: "Save" }))._tag).toBe("UnknownLabel")
     expect((await failure("clickLabel", { label: "Row" })).message).toMatch(/\w\w Button "Row"; \w\w Button "Row"/)
   })

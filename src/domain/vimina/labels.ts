@@ -7,6 +7,7 @@ import { centreOf } from "../desktop/geometry.ts"
 import { Host } from "../desktop/Host.ts"
 import { cleanLabel, quoted } from "../desktop/labels.ts"
 import { Rect, State, WindowInfo } from "../desktop/protocol/shapes.ts"
+import { ICON } from "../desktop/rules/selectors.ts"
 import { ExpectedElement } from "../desktop/steps.ts"
 import { redact } from "../secrets/redact.ts"
 import { UnknownLabel } from "./errors.ts"
@@ -65,6 +66,8 @@ const plainName = (name: string) =>
     .replace(/(?:\.\.\.|[…:：])$/, "")
     .trim()
     .toUpperCase()
+
+const leadingIcon = new RegExp(`^${ICON}`)
 
 const identity = ({ host, title, window }: Source, { key, type, name }: Seen) =>
   `${host.id}\n${window ? `${window.windowId} ${window.startedAt}` : title}\n${key}\n${type}\n${name}`
@@ -129,6 +132,7 @@ export const findLabel = (book: LabelBook, wanted: string): Result.Result<Labell
     ({ label }) => label === text,
     ({ name }) => name.trim() === text,
     ({ name }) => plain !== "" && plainName(name) === plain,
+    ({ name }) => plain !== "" && plainName(name.replace(leadingIcon, "")) === plain,
     ({ label }) => label === text.toUpperCase(),
   ]
   const named = tests.map((test) => book.controls.filter(test)).find((found) => found.length > 0) ?? []

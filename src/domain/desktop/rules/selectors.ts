@@ -32,13 +32,16 @@ export const wholeFilter = (selector: Selector): Filter => ({
   ...(selector.name !== undefined && { name: wholeName(selector.name) }),
 })
 
+/** An emoji, a pictogram or a glyph of an icon font before a caption. In UTF-16 units, which .NET matches too. */
+export const ICON = String.raw`(?:[\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ue000-\uf8ff\ufe0f\u200d]|[\ud83c-\ud83e][\udc00-\udfff]){1,8}\s{0,8}`
+
 /**
- * For a target that no element has as its whole name. A wizard's buttons have arrows, as in "Next >", and Windows Forms
- * adds to a cell's name how its column is sorted.
+ * For a target that no element has as its whole name. A wizard's buttons have arrows, as in "Next >", others an icon,
+ * and Windows Forms adds to a cell's name how its column is sorted.
  */
 export const decoratedFilter = (selector: Selector & { readonly name: string }): Filter => ({
   ...wholeFilter(selector),
-  name: `^(?:[<‹«←]+ ?)?${literal(selector.name.trim())}(?: ?[>›»→]+|, (?:Not sorted|Sorted \\w+)\\.)?\\s*$`,
+  name: `^(?:[<‹«←]+ ?|${ICON})?${literal(selector.name.trim())}(?: ?[>›»→]+|, (?:Not sorted|Sorted \\w+)\\.)?\\s*$`,
 })
 
 /** A terminal's lines have no blanks at their end, so a prompt such as "Password: " has lost its own. */
