@@ -94,3 +94,34 @@ it("still reads a WPF window's tree after its file dialog", async () => {
   await steps(pick("Cancel"))
   expect(await call("screen_read", { window: app.windowId })).toContain('Button "Go"')
 })
+
+const launchBoundForm = () => launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/bound.xaml") })
+
+it("tells of a text that a WPF binding rejected, whether at once or when the field is left", async () => {
+  await using app = await launchBoundForm()
+  const { call, act, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  const drawn = { kind: "sleep", ms: 500 }
+  const good = await steps(type("5", "#atOnce"), type("6", "#onLeaving"), type("7", "#signed"), drawn)
+  expect(good).not.toContain("red mark")
+
+  expect(await steps(type("x", "#atOnce"), drawn)).toContain("red mark at Edit #atOnce")
+  expect(await act("type", { element: "#atOnce", text: "y" })).toMatch(/^Sent.*not confirmed.*red mark/s)
+  expect(await steps(type("x", "#signed"), drawn)).toContain("red mark at Edit #signed")
+  expect(await act("type", { element: "#onLeaving", text: "x" })).not.toContain("red mark")
+  expect(await steps(press("Tab"), drawn)).toContain("red mark at Edit #onLeaving")
+  const { values } = await app.run(
+    `$named.status.Text = $named.record | % { $_.TickFrequency, $_.Value, $_.SmallChange }`,
+  )
+  expect(values.status).toBe("5 6 7")
+})
+
+it("types a choice into a WPF combo box that keys cannot search, and refuses one that it lacks", async () => {
+  await using app = await launchBoundForm()
+  const { call, act, refusal } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  expect(await act("type", { element: "#team", text: "Marketing" })).toContain("Done and confirmed")
+  expect(await refusal("type", { element: "#team", text: "Legal" })).toContain("NOT_APPLIED")
+  const { values } = await app.run(`$named.status.Text = "$($named.team.SelectedIndex) $($named.team.IsDropDownOpen)"`)
+  expect(values.status).toBe("1 False")
+})

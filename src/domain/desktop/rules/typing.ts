@@ -90,9 +90,11 @@ const readBackOf = (step: Typing): ReadBack =>
       return { state: "confirmed", detail: "the field formatted the text in its own way" }
     }
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
-    return pending(
-      `${elementLabel(element)} did not take the text as given: it ${result}. It may limit or filter its input`,
-    )
+    const isRewritten = now.length > (whole ?? now).length && !step.secret
+    const cause = isRewritten
+      ? "It may rewrite its text at each key: if so, put the text on the clipboard and paste it over the old one"
+      : "It may limit or filter its input"
+    return pending(`${elementLabel(element)} did not take the text as given: it ${result}. ${cause}`)
   })
 
 export const holdsAgain = (value: string): ReadBack =>
@@ -101,6 +103,10 @@ export const holdsAgain = (value: string): ReadBack =>
 /** Setting a document's value would lose its formatting, and the real keyboard leaves it no single change to undo. */
 export const canRestore = (subject: Subject, real: boolean): boolean =>
   !real || (can(subject, "value") && subject.controlType !== "Document")
+
+/** Whether a text that a box did not take from the keys may still name one of its choices. */
+export const mayBeChoice = (step: Typing, subject: Subject): boolean =>
+  subject.controlType === "ComboBox" && can(subject, "expand-collapse") && replaces(step) && !step.secret
 
 const caretFor = (step: Typing): Array<Call> =>
   step.mode === "insert" ? [] : [{ kind: "caret", to: replaces(step) ? "all" : "end" }]

@@ -12,6 +12,7 @@ import { Ocr } from "../../../services/desktop/Ocr.ts"
 import { Watchers } from "../../../services/desktop/Watchers.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
+import { makeErrorMarks } from "./errorMarks.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { read, readTable, readText } from "./reading.ts"
 import { cleanError, driverAt, type Send } from "./requests.ts"
@@ -29,6 +30,7 @@ const make = Effect.gen(function* () {
   const overseen = watched(yield* Driver, watchers)
   const driver = ocr._tag === "Some" ? withPictures(overseen, ocr.value) : overseen
   const heldKeys = yield* makeHeldKeys(driver)
+  const errorMarks = makeErrorMarks(overseen)
 
   /** A method that needs only the driver. */
   const method = <Params, A, E extends object>(
@@ -69,7 +71,7 @@ const make = Effect.gen(function* () {
     wait: method("wait", wait),
     act: Effect.fn("Desktop.act")((host, batch) =>
       Effect.mapError(
-        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer)),
+        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer, errorMarks(host))),
         cleanError,
       ),
     ),

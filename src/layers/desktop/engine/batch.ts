@@ -8,6 +8,7 @@ import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { BatchResult, ReadOptions, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
+import type { WithErrorMarks } from "./errorMarks.ts"
 import { visiblePage } from "./hiddenText.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
@@ -41,7 +42,7 @@ const runAsking = (run: BatchRun, step: Step, index: number) =>
     }),
   )
 
-const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer) {
+const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, withErrorMarks: WithErrorMarks) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
   if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
@@ -52,7 +53,9 @@ const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer) {
         ? Effect.fail(error)
         : Effect.succeed<StepOutcome>({ ok: false, error }),
     )
-    outcomes.push(outcome.ok ? outcome : { ...outcome, error: cleanError(outcome.error) })
+    outcomes.push(
+      outcome.ok ? yield* withErrorMarks(run, step, outcome) : { ...outcome, error: cleanError(outcome.error) },
+    )
     if (!outcome.ok && (!continueOnError || isLinkError(outcome.error))) break
   }
   return outcomes
@@ -90,8 +93,12 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   } satisfies BatchResult
 })
 
-const inOneTurn = (run: BatchRun, tracer: Tracer): Effect.Effect<BatchResult, StepError> => {
-  const work = Effect.flatMap(runSteps(run, tracer), (steps) => stateAfter(run, steps))
+const inOneTurn = (
+  run: BatchRun,
+  tracer: Tracer,
+  withErrorMarks: WithErrorMarks,
+): Effect.Effect<BatchResult, StepError> => {
+  const work = Effect.flatMap(runSteps(run, tracer, withErrorMarks), (steps) => stateAfter(run, steps))
   if (run.id === undefined) return work
   const turn = (keep: boolean) => run.send("turn", { batch: run.id, keep })
   return Effect.raceFirst(work, renewing(turn(true))).pipe(
@@ -99,8 +106,8 @@ const inOneTurn = (run: BatchRun, tracer: Tracer): Effect.Effect<BatchResult, St
   )
 }
 
-export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer) {
-  const first = yield* inOneTurn(run, tracer)
+export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, withErrorMarks: WithErrorMarks) {
+  const first = yield* inOneTurn(run, tracer, withErrorMarks)
   const lookAgain: Effect.Effect<BatchResult> = Effect.suspend(() => {
     run.finalSight = undefined
     return stateAfter(run, first.steps)

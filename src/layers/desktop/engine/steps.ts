@@ -8,7 +8,8 @@ import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, ExpectedWindow, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
-import { type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
+import { confirmed, type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
+import { wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import * as Typing from "../../../domain/desktop/rules/typing.ts"
 import { typeInPicture } from "../../../domain/desktop/rules/typingInPicture.ts"
@@ -156,9 +157,14 @@ const hasFailed = (finding: Finding): finding is Extract<Finding, { state: "pend
 
 const outcomeOf = ({ reply: { delivered, remark }, finding }: Delivered): S.StepOutcome => {
   if (hasFailed(finding)) return { ok: false, error: new NotApplied({ detail: finding.detail }) }
-  const confirmed = finding.state === "confirmed"
-  const detail = finding.detail ?? remark ?? (confirmed && !delivered ? "it already was" : undefined)
-  return { ok: true, delivered: delivered ? deliveredAs[delivered] : "none", confirmed, ...(detail && { detail }) }
+  const isConfirmed = finding.state === "confirmed"
+  const detail = finding.detail ?? remark ?? (isConfirmed && !delivered ? "it already was" : undefined)
+  return {
+    ok: true,
+    delivered: delivered ? deliveredAs[delivered] : "none",
+    confirmed: isConfirmed,
+    ...(detail && { detail }),
+  }
 }
 
 const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputMode) {
@@ -204,6 +210,36 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
   return outcome
 })
 
+/** Keys do not find a choice that is an app's own object, and a closed box has none to click. A person opens it. */
+const pickChoice = Effect.fnUntraced(function* (
+  run: BatchRun,
+  step: S.StepOf<"type">,
+  box: Element,
+  failure: S.StepOutcome,
+) {
+  const opening = (pattern: "expand" | "collapse") =>
+    deliverTo(run, { expected: asExpected(box) }, { deliver: (subject) => Deliver.byPattern(subject!, pattern) })
+  const { isLast } = run
+  run.isLast = false
+  const opened = yield* Effect.option(opening("expand"))
+  run.isLast = isLast
+  if (opened._tag === "None") return failure
+  const filter = wholeFilter({ controlType: "ListItem", name: step.text })
+  const { snapshot } = yield* run.look({
+    list: { root: { key: box.key }, filter, skip: 0, take: 2, maxDepth: 2, maxValueLength: 0 },
+  })
+  const [choice, twin] = snapshot?.elements ?? []
+  if (choice === undefined || twin !== undefined) return yield* Effect.as(Effect.ignore(opening("collapse")), failure)
+  const click: S.StepOf<"click"> = { kind: "click", target: asExpected(choice) }
+  const clicked = yield* deliverTo(
+    run,
+    { expected: asExpected(choice), current: choice },
+    { deliver: (subject) => Deliver.click(click, run.input, subject) },
+  )
+  const shown = (yield* inspect(run, box.key, SHORT_VALUE))?.value
+  return outcomeOf({ ...clicked, finding: shown === choice.name ? confirmed : sent("its choice was clicked") })
+})
+
 /** Into a field of a picture, or into a window that cannot say what has the focus. */
 const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"type">, expected?: S.ExpectedElement) {
   // A picture cannot give back the secret that a marker stands for.
@@ -246,7 +282,15 @@ const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">
     look: { maxValueLength: Typing.MAX_READ_BACK },
     guards,
   })
-  return hasFailed(delivered.finding) ? yield* afterFailedWrite(run, step, delivered) : outcomeOf(delivered)
+  const { finding, after } = delivered
+  if (!hasFailed(finding)) {
+    run.typedIn = after
+    return outcomeOf(delivered)
+  }
+  const failure = yield* afterFailedWrite(run, step, delivered)
+  return after && Typing.mayBeChoice(step, after) && delivered.real
+    ? yield* pickChoice(run, step, after, failure)
+    : failure
 })
 
 const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S.StepOf<"drag">) {

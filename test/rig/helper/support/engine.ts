@@ -14,7 +14,10 @@ export const withEngine =
     const { accessibility, ...params } = allParams
     const request = (_host, name, own) =>
       Effect.tryPromise({
-        try: async () => ({ result: await send(name, { accessibility, ...own }, options) }),
+        try: async () => {
+          const result = await send(name, { accessibility, ...own }, options)
+          return { result, bytes: result.bytes }
+        },
         catch: (error) => error,
       })
     const engine = Layer.provide(EngineLive, Layer.succeed(Driver, { request }))

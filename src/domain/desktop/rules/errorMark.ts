@@ -1,0 +1,48 @@
+/** WPF keeps a text that fails validation in its field and from the app, and says so only by what it draws round it. */
+import type { Picture } from "../linux/pictures.ts"
+import type { ExpectedWindow, Rect } from "../protocol/shapes.ts"
+
+/** How far from a field's edge its frame may be, and a sign beside it. */
+const [FRAME_REACH, SIGN_REACH] = [4, 20]
+/** Taller than the asterisk of a required field, and narrower than an icon. */
+const [SIGN_HEIGHT, SIGN_WIDTH] = [8, 7]
+
+export const drawsErrorMarks = ({ className }: ExpectedWindow): boolean => className.startsWith("HwndWrapper[")
+
+/** The part of the screen that would show a field's mark. */
+export const markArea = ({ x, y, width, height }: Rect): Rect => ({
+  x: x - SIGN_REACH,
+  y: y - FRAME_REACH,
+  width: width + 2 * SIGN_REACH,
+  height: height + 2 * FRAME_REACH,
+})
+
+const range = (start: number, length: number) => Array.from({ length }, (_, index) => start + index)
+
+/** Orange, the accent of some themes, is not red. */
+const isRedAt = ({ width, height, pixels }: Picture, x: number, y: number) => {
+  const pixel = x >= 0 && x < width && y >= 0 && y < height ? pixels[y * width + x]! : 0
+  const [red, green, blue] = [(pixel >> 16) & 255, (pixel >> 8) & 255, pixel & 255]
+  return red - Math.max(green, blue) >= 90 && Math.abs(green - blue) <= 45
+}
+
+/** A line above it and one below. One alone is a neighbour's frame, or the underline of the field that has the focus. */
+const hasFrame = (picture: Picture, { x, y, width, height }: Rect) => {
+  const isLine = (row: number) => range(x, width).filter((column) => isRedAt(picture, column, row)).length > 0.8 * width
+  return [y, y + height].every((edge) => range(edge - FRAME_REACH, 2 * FRAME_REACH).some(isLine))
+}
+
+/** An exclamation mark: a bar, a gap and a dot. */
+const hasSign = (picture: Picture, { x, y, width, height }: Rect) =>
+  [x - SIGN_REACH, x + width].some((left) => {
+    const rows = range(y, height)
+    const columns = range(left, SIGN_REACH).filter((column) => rows.some((row) => isRedAt(picture, column, row)))
+    const marked = rows.filter((row) => columns.some((column) => isRedAt(picture, column, row)))
+    if (marked.length === 0 || columns.at(-1)! - columns[0]! >= SIGN_WIDTH) return false
+    const span = marked.at(-1)! - marked[0]! + 1
+    return span >= SIGN_HEIGHT && span > marked.length && 2 * marked.length > span
+  })
+
+/** `field` is in the picture's own pixels. */
+export const hasErrorMark = (picture: Picture, field: Rect): boolean =>
+  hasFrame(picture, field) || hasSign(picture, field)
