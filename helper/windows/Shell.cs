@@ -19,7 +19,7 @@ namespace Farhand {
     /// Those that EnumWindows leaves out of `listed`, as it does the taskbar too while Start is open. Some stay
     /// stretched over the screen with nothing drawn, so one counts only if it would take a key or a click.
     public static IEnumerable<Window> SurfacesMissingFrom(List<Window> listed) {
-      return SurfaceClasses.SelectMany(OfClass).Where(window => window.Shown && !listed.Any(window.Is)
+      return SurfaceClasses.SelectMany(OfClass).Where(window => !listed.Any(window.Is) && window.Shown
         && (window.Is(Window.Foreground) || window.Is(Window.Under(window.Bounds.Centre))));
     }
 
