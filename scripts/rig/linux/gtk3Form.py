@@ -55,6 +55,12 @@ more = Gtk.Button(label="Ask more", visible=True)
 more.connect("clicked", ask)
 add(Gtk.MenuButton(label="More", popover=Gtk.Popover(child=more)))
 
+below, column = Gtk.Button(label="Ask below"), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+below.connect("clicked", ask)
+column.add(Gtk.Label(height_request=400))
+column.add(below)
+add(Gtk.ScrolledWindow(min_content_height=80)).add(column)
+
 covered, layers = Gtk.Button(label="Covered"), add(Gtk.Overlay())
 cover = Gtk.Button(label="Cover", halign=Gtk.Align.CENTER)
 layers.add(covered)

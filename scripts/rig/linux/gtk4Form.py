@@ -37,6 +37,14 @@ gtk("css_provider_load_from_string", style, b"window > box { padding: 36px 30px 
 gtk("style_context_add_provider_for_display", gtk("widget_get_display", window), style, 800)
 
 name, word, calendar = named(gtk("entry_new"), b"Name"), named(masked(b""), b"Word"), gtk("calendar_new")
+gtk("widget_set_size_request", name, -1, 100)
+focus, taken = gtk("event_controller_focus_new"), {}
+left = c.CFUNCTYPE(None)(lambda: taken.update(saved=gtk("editable_get_text", name, gives=c.c_char_p).decode()))
+gtk("g_signal_connect_data", focus, b"leave", left, None, None, 0)
+gtk("widget_add_controller", name, focus)
+save, saved = gtk("button_new_with_label", b"Save"), {}
+pressed = c.CFUNCTYPE(None)(lambda: saved.update(taken))
+gtk("g_signal_connect_data", save, b"clicked", pressed, None, None, 0)
 # GTK names a cell by the text inside it.
 cell = new("box", 4)  # GTK_ACCESSIBLE_ROLE_CELL
 gtk("box_append", cell, masked(b"hunter2"))
@@ -45,7 +53,7 @@ for row in range(40):
     gtk("list_box_append", rows, gtk("label_new", b"Row %d" % row))
 gtk("scrolled_window_set_child", scroller, rows)
 gtk("scrolled_window_set_min_content_height", scroller, 120)
-for each in name, word, cell, sizes, calendar, scroller:
+for each in word, name, save, cell, sizes, calendar, scroller:
     gtk("box_append", box, each)
 gtk("window_set_child", window, box)
 gtk("window_set_title", window, sys.argv[1].encode())
@@ -58,6 +66,7 @@ while True:
     row = gtk("list_box_get_selected_row", rows)
     state = {
         "name": gtk("editable_get_text", name, gives=c.c_char_p).decode(),
+        **saved,
         "word": gtk("editable_get_text", word, gives=c.c_char_p).decode(),
         "size": gtk("drop_down_get_selected", sizes, gives=c.c_int),
         "day": gtk("calendar_get_day", calendar, gives=c.c_int),

@@ -30,7 +30,7 @@ it("leaves a field before the next click, in front and behind", async () => {
 
 it("leaves a dialog that it opened able to take keys, also from a later connection", async () => {
   const { windowId, state } = await openForm(L.connect())
-  for (const [index, names] of [["Ask"], ["Tools", "Ask again"], ["More", "Ask more"]].entries()) {
+  for (const [index, names] of [["Ask"], ["Tools", "Ask again"], ["Ask below"], ["More", "Ask more"]].entries()) {
     const client = L.connect()
     await client.call("screen_read", { window: windowId })
     for (const element of names) await client.act("click", { element })

@@ -24,6 +24,17 @@ it("keeps what a masked GTK 4 entry holds or is given out of results, questions,
   expect(JSON.stringify([seen, masked, client.asked, client.records, script])).not.toMatch(/hunter2|sesame/)
 })
 
+it("leaves a GTK 4 entry before the next click, in front and behind", async () => {
+  const client = L.connect()
+  const behind = await openGtk4Form(client)
+  for (const { seen, state } of [await openGtk4Form(client), behind]) {
+    await client.call("screen_read", { window: seen.window.windowId })
+    expect(await client.act("type", { element: "Name", text: "Ada" })).toMatchObject({ confirmed: true })
+    await client.act("click", { element: "Save" })
+    await expect.poll(state).toMatchObject({ saved: "Ada" })
+  }
+})
+
 it("picks a day, a choice and a row that is out of sight in GTK 4", async () => {
   const client = L.connect()
   const { seen, state } = await openGtk4Form(client)

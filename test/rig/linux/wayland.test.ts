@@ -26,6 +26,14 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
   await expect.poll(editor.saved).toBe("你好, Wayland")
 })
 
+it("does not confirm text in a field that it could not focus", async () => {
+  const client = L.connect({ ssh: { user: "wayland" } })
+  const title = L.uniqueName("form")
+  await client.launch("python3", ["/host/project/scripts/rig/linux/gtk3Form.py", title], title, { name: "Save" })
+  const typed = await client.act("type", { element: "Day", text: "Monday" })
+  expect(typed).toMatchObject({ confirmed: false, shown: expect.stringContaining("never had the focus") })
+})
+
 it("pictures the screen through the portal from inside the session, and says why not over SSH", async () => {
   const overSsh = await L.connect({ ssh: { user: "wayland" } }).refusal("screen_shot", { wholeScreen: true })
   expect(overSsh.message).toContain("farhand agent --desktop")

@@ -80,6 +80,8 @@ export const Trait = Literals([
   "paragraph",
   /** An empty field that does not say whether it is a password field. That shows once it holds text. */
   "mayHideText",
+  /** A field that is written in the background without ever having the focus. */
+  "outOfFocus",
 ])
 export type Trait = typeof Trait.Type
 

@@ -18,7 +18,7 @@ import {
   type Subject,
   withFocus,
 } from "./delivery.ts"
-import { confirmed, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
+import { confirmed, type Finding, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
 
 type Typing = StepOf<"type">
 
@@ -76,18 +76,22 @@ export const isFormatted = (text: string, now: string): boolean => {
 export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, text: string): string =>
   secret ? `${text.length} characters` : quoted(cleanValue(redactValue(field, text), MAX_QUOTED))
 
-const readBackOf = (step: Typing): ReadBack =>
+const NEVER_LEFT =
+  "the field shows the text, but never had the focus. An app that takes a field's text only when it is left has not got it"
+
+const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
   ofElement(1000, ({ element: { value: before, states } }, { element }) => {
     const now = element.value
     if (states.includes("password") || is(element, "password")) return sent("a password field is not read back")
     if (before === undefined) return sent()
     if (now === undefined) return sent("the field could not be read afterwards")
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
-    if (holdsExactly(step, before, now)) return confirmed
+    const taken = (finding: Finding) => (isQuiet && has(element, "outOfFocus") ? sent(NEVER_LEFT) : finding)
+    if (holdsExactly(step, before, now)) return taken(confirmed)
     const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined
     // A password is right only as it is.
     if (whole !== undefined && !step.secret && whole.length <= MAX_TYPED && isFormatted(whole, now)) {
-      return { state: "confirmed", detail: "the field formatted the text in its own way" }
+      return taken({ state: "confirmed", detail: "the field formatted the text in its own way" })
     }
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
     const isRewritten = now.length > (whole ?? now).length && !step.secret
@@ -113,20 +117,21 @@ const caretFor = (step: Typing): Array<Call> =>
 
 const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   const { text, mode } = step
+  const readBack = readBackOf(step, true)
   // Setting a combo box's value picks the choice of that name.
   const picks = subject.controlType === "ComboBox" && replaces(step)
-  if (has(subject, "caret") && !picks) {
+  if (has(subject, "caret") && !picks && !(step.byPattern && has(subject, "outOfFocus"))) {
     const heedsKeys = has(subject, "singleLine") || has(subject, "handlers")
     const asKeys = heedsKeys && text.length <= MAX_TYPED && !/\p{Cc}/u.test(text.replace(/\r?\n/g, ""))
-    return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text, asKeys }], readBackOf(step))
+    return inBackground([{ kind: "focus" }, ...caretFor(step), { kind: "insert", text, asKeys }], readBack)
   }
   if (has(subject, "handlers") && !step.byPattern) return undefined
   if (can(subject, "value") && replaces(step)) {
-    return withFocus(inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBackOf(step)))
+    return withFocus(inBackground([{ kind: "pattern", pattern: "setValue", value: text }], readBack))
   }
   // Setting a document's value to append to it would lose its formatting.
   if (can(subject, "value") && mode === "append" && subject.controlType !== "Document") {
-    return inBackground([{ kind: "append", text }], readBackOf(step))
+    return inBackground([{ kind: "append", text }], readBack)
   }
   return step.target === undefined && mode === "insert" ? inBackground([{ kind: "text", text }]) : undefined
 }

@@ -4,11 +4,13 @@ import { NeedsRealInput, NotApplied, Unsupported } from "../../../domain/desktop
 import { quoted } from "../../../domain/desktop/labels.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
-import { type ActionContext, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
+import { type ActionContext, again, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
 import { DO_ACTION, method, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
-import { moveFocusTo } from "./fieldFocus.ts"
+import { isLine, moveFocusTo } from "./fieldFocus.ts"
+import { isOutOfFocus } from "./describe.ts"
+import { surePointOf } from "./gtk4Padding.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import type { Ask } from "./Pending.ts"
@@ -58,6 +60,21 @@ const sendChecked = (context: ActionContext, seen: Seen, what: Parameters<typeof
     () => refused(seen),
   )
 
+const pressInSight = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  if (yield* pressInGtk3(context, seen, LEFT_BUTTON)) return true
+  if (!context.session.x || seen.toolkit !== "gtk3" || !seen.around.scroller) return false
+  yield* bringIntoView(context, seen)
+  const { desktop, seen: moved } = yield* again(context, seen.node.key)
+  const pressed = moved !== undefined && (yield* pressInGtk3({ ...context, desktop }, moved, LEFT_BUTTON))
+  if (pressed) context.delivered ??= "message"
+  return pressed
+})
+
+const canBeClicked = Effect.fnUntraced(function* ({ desktop }: ActionContext, seen: Seen) {
+  const rect = yield* rectOf(desktop.ask, seen)
+  return seen.around.window.viewable && rect.width > 0 && (yield* surePointOf(desktop, seen, rect)) !== undefined
+})
+
 const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
   if (seen.toolkit === "qt" && seen.type === "MenuItem" && !A.isSubmenu(seen)) {
@@ -69,7 +86,7 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
   }
   // A dialog that GTK 3 opens inside an action freezes its app at the first key after the connection has closed.
   const mayOpenDialog = seen.type === "Button" || (seen.type === "MenuItem" && !A.isSubmenu(seen))
-  if (mayOpenDialog && (yield* pressInGtk3(context, seen, LEFT_BUTTON))) return true
+  if (mayOpenDialog && (yield* pressInSight(context, seen))) return true
   return yield* sendChecked(context, seen, DO_ACTION)
 })
 
@@ -226,6 +243,8 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
       return (context.caret = call.to)
     case "insert":
     case "append":
+      if (context.session.x && isLine(seen) && isOutOfFocus(seen) && (yield* canBeClicked(context, seen)))
+        return yield* needsRealInput(`${labelOf(seen)} takes the focus only from the real mouse`)
       return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
     case "restore": {
       // Where only keys would do, the read-back then says what the field holds.

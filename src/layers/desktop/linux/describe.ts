@@ -83,6 +83,11 @@ const currentQtTab = Effect.fnUntraced(function* (ask: Ask, { node, type, toolki
   return names.filter((name) => name === current).length === 1 ? current?.trim() : undefined
 })
 
+/** Only under X11 can a field be left in the background, and only GTK 3 can also be given the focus so. */
+export const isOutOfFocus = (seen: Seen) =>
+  A.takesTextQuietly(seen) &&
+  (seen.around.window.node !== undefined || (seen.toolkit === "gtk4" && !A.hasState(seen.states, "focused")))
+
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
   const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
@@ -90,6 +95,7 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
   if (seen.toolkit === "gtk4" && seen.role === A.Role.text && value === "" && traits.includes("singleLine"))
     traits.push("mayHideText")
+  if (traits.includes("singleLine") && isOutOfFocus(seen)) traits.push("outOfFocus")
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen =

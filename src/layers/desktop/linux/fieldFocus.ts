@@ -19,7 +19,7 @@ const IDLE_BUTTON = 31
 /** For each window, the key of the field of one line that was written to and has not been left. */
 const unleftOf = perSession(() => new Map<number, string>())
 
-const isLine = (seen: Seen) => isField(seen) && !hasState(seen.states, "multiline") && !seen.isSheetCell
+export const isLine = (seen: Seen) => isField(seen) && !hasState(seen.states, "multiline") && !seen.isSheetCell
 
 /** The window loses the keyboard and gets it back, or the other way round, and its focus stays where it is. */
 const blink = Effect.fnUntraced(function* ({ session }: ActionContext, x: X11, { toolkit, around: { window } }: Seen) {

@@ -13,6 +13,7 @@ import type { RealInput } from "./realInput.ts"
 import { viewOf } from "./tables.ts"
 
 const [MAX_MOVES, MOVES_MS, MAX_NOTCHES] = [12, 1000, 300]
+const [MAX_PAGES, PAGE_MS] = [40, 80]
 
 /** The GTK scroll bar that moves an element, whose value is in pixels. */
 export const scrollBarOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen, horizontal: boolean) {
@@ -74,6 +75,20 @@ export const bringIntoView = Effect.fnUntraced(function* (context: ActionContext
     else if (found && scroller.type === "Table") {
       const end = (yield* read<number>(ask, found.bar.node, property("Value", "MaximumValue"))) ?? 0
       yield* setRange(context, found.bar, end * (yield* shareAbove(ask, seen, scroller)))
+    } else if (found && toolkit === "gtk3") {
+      // Nor does it place any other widget there, so the pages are turned until it shows.
+      const end = (yield* read<number>(ask, found.bar.node, property("Value", "MaximumValue"))) ?? 0
+      const page = Math.max(view.height / around.scale, end / MAX_PAGES)
+      for (let top = 0; top < end + page && now?.box.width === 0; top += page) {
+        yield* setRange(context, found.bar, top)
+        now = yield* until(
+          PAGE_MS,
+          () => look,
+          (later) => later?.box.width,
+        )
+      }
+      if (!now?.box.width) return void (yield* setRange(context, found.bar, found.position))
+      continue
     } else if (toolkit === "qt" && isPlaced && input) {
       // Only lists scroll here. Over a form, the wheel would turn whichever dial came under it.
       yield* input.aim(centreOf(view))
