@@ -184,6 +184,9 @@ export const focusedIn = Effect.fnUntraced(function* (desktop: Desktop, window: 
     endsAt: Date.now() + BUDGET_MS,
     cellsOf: () => Effect.succeed([]),
   })
-  // GTK tells of no focus in a window that is not in front.
-  return found.findLast(isFocused) ?? (found.length === 1 && !window.info.foreground ? found[0] : undefined)
+  // GTK tells of no focus in a window that is not in front. A main window's only line may be a toolbar's, above a
+  // canvas that has the keyboard and is no element.
+  const only = found.length === 1 && !window.info.foreground ? found[0] : undefined
+  const isItsSubject = only && (hasState(only.states, "multiline") || window.info.kind === "dialog")
+  return found.findLast(isFocused) ?? (isItsSubject ? only : undefined)
 })

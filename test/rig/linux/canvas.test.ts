@@ -1,0 +1,26 @@
+// An app whose document is no element, as AbiWord's, and whose message box has no title.
+import { expect, it } from "vitest"
+import * as L from "./support.ts"
+
+const openCanvas = async (client) => {
+  const title = L.uniqueName("canvas")
+  const args = ["/host/project/scripts/rig/linux/gtk3Canvas.py", title]
+  const { window } = await client.launch("python3", args, title, { name: "Print" })
+  return { windowId: window.windowId, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
+}
+
+it("types with no element into the canvas of a window behind, not into its toolbar's only field", async () => {
+  const client = L.connect()
+  const behind = await openCanvas(client)
+  await openCanvas(client)
+  await client.call("screen_read", { window: behind.windowId })
+  expect(await client.act("type", { text: "24" })).toMatchObject({ confirmed: false })
+  await expect.poll(behind.state).toEqual({ page: "24", size: "12" })
+})
+
+it("lists a message box that has no title", async () => {
+  const client = L.connect()
+  await openCanvas(client)
+  await client.act("click", { element: "Print" })
+  await expect.poll(async () => (await client.call("app_list", {})).shown).toMatch(/^dialog "" windowId=\d+/m)
+})
