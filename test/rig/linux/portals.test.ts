@@ -76,9 +76,9 @@ it("asks again after the portal has ended with its question open", async () => {
   const cutOff = client.refusal("type", { ...type, text: "never" })
   await client.until({ kind: "window", match: { title: "Remote Desktop" } })
   const [portal, backend] = ["portal.Desktop", "impl.portal.desktop.gnome"].map(processWithName)
-  L.sh(`kill -9 ${portal}`, "gnome")
+  // Both at once, or the next portal could start in between and take up with the old backend.
+  L.sh(`kill -9 ${portal} ${backend}`, "gnome")
   expect((await cutOff).message).toContain("ended before it had an answer")
-  L.sh(`kill -9 ${backend}`, "gnome")
   await client.until({ kind: "window", match: { title: "Remote Desktop" }, gone: true })
   await Promise.all([client.call("type", { ...type, text: "again" }), answer("Share")])
   await client.call("key", { basedOn: editor.basedOn, keys: "Ctrl+S" })
