@@ -107,6 +107,9 @@ namespace Farhand {
 
     public override IEnumerable<string> Traits() { return Field == null ? base.Traits() : Field.Traits(); }
 
+    /// Its middle is a row of the list, and a click there would change the choice.
+    public override Box CaptionBox() { return ListIsAlwaysShown && Field != null ? Field.Host.Rect : new Box(); }
+
     EditControl FindField() {
       Window parent = Host.Parent;
       var nearby = parent != null && parent.ClassName == "ComboBoxEx32" ? parent.Descendants() : Host.Descendants();

@@ -49,9 +49,11 @@ namespace Farhand {
     }
 
     /// The arrows of a scroll bar, the grips of a column, and a caption that only repeats its element's name.
+    /// WPF leaves the underscore of an access key in the caption.
     bool IsMerePartOf(UiaNode parent) {
       return parent.Type == "ScrollBar" || Type == "Thumb" && AutomationId.Begins("PART_")
-        || Type == "Text" && !ownsHost && Name == parent.Name && IsKnownLeaf;
+        || Type == "Text" && !ownsHost && (Name == parent.Name || Name.Replace("_", "") == parent.Name)
+          && IsKnownLeaf;
     }
 
     bool IsKnownLeaf { get { return subtree != null && !element.GetCachedChildren().Each().Any(); } }
