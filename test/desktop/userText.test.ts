@@ -1,7 +1,7 @@
 // What the user wrote is not lost, and their secrets go only where they belong.
 import { describe, expect, it } from "vitest"
 import { selectionIn } from "../../src/domain/desktop/labels.ts"
-import { isFormatted } from "../../src/domain/desktop/rules/typing.ts"
+import { isFormatted, isInSameUnit } from "../../src/domain/desktop/rules/typing.ts"
 import { driveFake, idIn } from "./driver.ts"
 
 const TOKEN = "api_key=k7Qw92LmZx41"
@@ -228,12 +228,29 @@ it.each([
   ["12", "120", false],
   ["1", "1.000", false],
   ["5", "-5", false],
+  ["5", "\u22125", false],
   ["-5", "5", false],
   ["a b", "ab", false],
   ["Ber", "Berlin", false],
   ["", "( )", false],
 ])("takes typed %j that became %j for formatted: %s", (text, now, expected) =>
   expect(isFormatted(text, now)).toBe(expected),
+)
+
+it.each([
+  ["7", "5 min", "7 min", true],
+  ["2.5", "Width 1.00 cm", "Width 2.50 cm", true],
+  ["-3", "6 dB", "-3 dB", true],
+  ["3", "-6 dB", "-3 dB", false],
+  ["3", "\u22126 dB", "\u22123 dB", false],
+  ["700", "5 min", "70 min", false],
+  ["7", "5 min", "57 min", false],
+  ["7", "5 min", "5 min", false],
+  ["2", "500 MB", "2 GB", false],
+  ["7 h", "5 min", "7 min", false],
+  ["7", "Default", "Default", false],
+])("takes %j, typed over %j and shown as %j, for that number in the same unit: %s", (text, before, now, expected) =>
+  expect(isInSameUnit(text, before, now)).toBe(expected),
 )
 
 describe("a document that has text", () => {

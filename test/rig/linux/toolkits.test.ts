@@ -61,6 +61,14 @@ it("types a whole date into a Qt field", async () => {
   await expect.poll(() => Number(L.fileInHome("qt-date"))).toBe(julianDay)
 })
 
+it("confirms a number in a Qt spin box that shows a unit, unless it was cut short", async () => {
+  const client = L.connect()
+  await client.launch("python3", [script("qtSpin")], "Interval", { controlType: "Spinner" })
+  expect(await client.act("type", { controlType: "Spinner", text: "7" })).toMatchObject({ confirmed: true })
+  await expect.poll(() => Number(L.fileInHome("qt-spin"))).toBe(7)
+  expect((await client.refused("type", { controlType: "Spinner", text: "250" })).code).toBe("NOT_APPLIED")
+})
+
 it("closes a Qt menu whose entry was clicked, and opens a file far down a Qt list", async () => {
   const client = L.connect()
   const folder = L.sh("cd $(mktemp -d); for n in $(seq 100 220); do echo text $n >file$n.txt; done; pwd").trim()

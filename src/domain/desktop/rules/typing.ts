@@ -66,10 +66,18 @@ export const isFormatted = (text: string, now: string): boolean => {
     const typed = [...text.toLowerCase()]
     let taken = 0
     const added = [...shown.toLowerCase()].filter((char) => char !== typed[taken] || !++taken)
-    const turnsSign = /^[^\w-]*-\W*\d/.test(shown) && !text.includes("-")
+    const turnsSign = /^[^\w\u2212-]*[\u2212-]\W*\d/.test(shown) && !/[\u2212-]/.test(text)
     const shiftsPoint = /^\D*\d+[.,](\d{1,2}|\d{4,})\D*$/.test(shown) && !separatesDecimals(text)
     return taken > 0 && taken === typed.length && !added.some(isLetterOrDigit) && !turnsSign && !shiftsPoint
   })
+}
+
+const NUMBER = /[-\u2212]?\d[\d.,]*/
+
+/** Whether `now` is the number `text` in the unit that a spin box showed before: 7 is "7 min" after "5 min". */
+export const isInSameUnit = (text: string, before: string, now: string): boolean => {
+  const number = NUMBER.exec(now)?.[0]
+  return number !== undefined && now.replace(NUMBER, "0") === before.replace(NUMBER, "0") && isFormatted(text, number)
 }
 
 /** A secret is never quoted, nor what a field made of it. */
@@ -89,8 +97,10 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
     const taken = (finding: Finding) => (isQuiet && has(element, "outOfFocus") ? sent(NEVER_LEFT) : finding)
     if (holdsExactly(step, before, now)) return taken(confirmed)
     const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined
+    const isShown = (text: string) =>
+      isFormatted(text, now) || (element.controlType === "Spinner" && isInSameUnit(text, before, now))
     // A password is right only as it is.
-    if (whole !== undefined && !step.secret && whole.length <= MAX_TYPED && isFormatted(whole, now)) {
+    if (whole !== undefined && !step.secret && whole.length <= MAX_TYPED && isShown(whole)) {
       return taken({ state: "confirmed", detail: "the field formatted the text in its own way" })
     }
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
