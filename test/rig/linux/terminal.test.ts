@@ -49,6 +49,14 @@ it.each([[[]], [["-sb", "-rv", "-b", "7"]], [["-sb", "-rightbar", "-geometry", "
   },
 )
 
+it("reads the boxes that xterm draws itself, without the recogniser", async () => {
+  const client = connect()
+  const file = writeInHome("boxes.txt", "Pick one\n\x1b(0lwk\nxxx\ntnu\n\x1b[7mmvj\x1b[0m\x1b(B\n")
+  const window = await openXterm(client, "-e", "sh", "-c", `cat ${file}; exec sh`)
+  const { elements } = await client.call("screen_read", { window })
+  expect(elements.map(({ value }) => value)).toEqual(["Pick one\n┌┬┐\n│││\n├┼┤\n└┴┘\n$"])
+})
+
 it("marks the cells of xterm that it cannot read", async () => {
   const client = connect()
   const window = await openXterm(

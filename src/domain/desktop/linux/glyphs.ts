@@ -33,6 +33,35 @@ const shapeAt = ({ rows }: Raster, left: number, top: number, { width, height }:
   return shape
 }
 
+/** By the edges that a line reaches: 1 for left, 2 for right, 4 for top, 8 for bottom. */
+const BOXES = new Map([
+  [3, "─"],
+  [12, "│"],
+  [10, "┌"],
+  [9, "┐"],
+  [6, "└"],
+  [5, "┘"],
+  [14, "├"],
+  [13, "┤"],
+  [11, "┬"],
+  [7, "┴"],
+  [15, "┼"],
+])
+
+/** Where its font has no box drawing, xterm draws the lines itself: from near the cell's middle to its edges. */
+const boxesOf = ({ width, height }: Size) => {
+  const middles = (length: number) =>
+    [-1, 0, 1].map((off) => (length >> 1) + off).filter((at) => at > 0 && at < length - 1)
+  const shapeOf = (edges: number, x: number, y: number) =>
+    Array.from({ length: height }, (_, row) => {
+      if (row !== y) return edges & (row < y ? 4 : 8) ? 1 << x : 0
+      return (1 << x) | (edges & 1 ? (1 << x) - 1 : 0) | (edges & 2 ? (1 << width) - (1 << x) : 0)
+    })
+  return [...BOXES].flatMap(([edges, character]) =>
+    middles(width).flatMap((x) => middles(height).map((y) => ({ character, shape: shapeOf(edges, x, y) }))),
+  )
+}
+
 /** Each character by the shapes that a terminal may give it. Reversed colours make no other shape. */
 export const makeGlyphs = (specimens: ReadonlyArray<Specimen>, cell: Size): ReadonlyMap<string, string> => {
   const full = (1 << cell.width) - 1
@@ -81,6 +110,8 @@ export const makeGlyphs = (specimens: ReadonlyArray<Specimen>, cell: Size): Read
       for (const [key, character] of styled) if (!glyphs.has(key)) glyphs.set(key, character)
     }
   }
+  for (const { character, shape } of glyphs.size > 0 ? boxesOf(cell) : [])
+    if (!glyphs.has(shape.join())) glyphs.set(shape.join(), character)
   return glyphs
 }
 
