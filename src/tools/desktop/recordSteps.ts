@@ -5,13 +5,15 @@ import { characterOf, isTyping } from "../../domain/desktop/keyChord.ts"
 import { namesPassword } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation, Seen } from "../../domain/desktop/Observation.ts"
 import type { PlannedStep } from "../../domain/desktop/planSteps.ts"
-import type { Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
+import type { Element, Snapshot, WindowInfo } from "../../domain/desktop/protocol/shapes.ts"
 import { shownEntry, stepEntries } from "../../domain/desktop/recording/entries.ts"
 import { type Entry, windowEntry } from "../../domain/desktop/recording/Entry.ts"
+import { enteredIn } from "../../domain/desktop/recording/script.ts"
 import { mayBePassword } from "../../domain/desktop/rules/delivery.ts"
 import { isPlainField } from "../../domain/desktop/rules/echo.ts"
 import { asksForPassword, isPictured } from "../../domain/desktop/rules/passwordPrompts.ts"
 import type { BatchResult, StepTrace } from "../../domain/desktop/steps.ts"
+import { overlap } from "../../domain/desktop/geometry.ts"
 import { sameWindow } from "../../domain/desktop/targets.ts"
 import type { Desktop } from "../../services/desktop/Desktop.ts"
 import { record, Recorder } from "../../services/desktop/Recorder.ts"
@@ -33,17 +35,28 @@ const isForPasswords = ({ element, traits = [] }: Seen) =>
 const namesIn = (observations: ReadonlyArray<Observation>) =>
   new Set(observations.flatMap(({ seen }) => seen.map(({ exactName, element }) => exactName ?? element.name)))
 
-/** In a picture, a text also comes back when a dialog stops covering it. */
-const newTexts = (now: Snapshot, before: Observation, { others }: Basis) => {
+/**
+ * In a picture, a text also comes back when a dialog stops covering it. So it is new only if a read that is still
+ * kept saw its place. Icons are read differently from time to time, so a text that repeats what was entered comes first.
+ */
+const newTexts = (now: Snapshot, before: Observation, { others }: Basis, entered: ReadonlyArray<string>) => {
   const lately = namesIn([before])
-  const ever = namesIn(now.picture ? others.filter(({ window }) => window.windowId === now.window.windowId) : [])
-  return shownEntry(now.elements, ({ name }) => lately.has(name) || ever.has(name))
+  const earlier = now.picture ? others.filter(({ window }) => window.windowId === now.window.windowId) : []
+  const ever = namesIn(earlier)
+  const wasHidden = ({ rect }: Element) =>
+    [before, ...earlier].every(({ picture }) => picture?.covers.some((cover) => overlap(cover, rect)))
+  const unseen = now.elements.filter(({ name }) => !lately.has(name) && !ever.has(name))
+  const echoes = now.picture ? shownEntry(unseen, ({ name }) => !entered.some((value) => name.includes(value))) : []
+  return echoes.length > 0 ? echoes : shownEntry(unseen, wasHidden)
 }
+
+const recordedOn = Effect.fnUntraced(function* ({ id }: Observation["host"]) {
+  return (yield* (yield* Recorder).recordings).find(({ host }) => host.id === id)?.entries ?? []
+})
 
 /** An app that has just been started may have shown its window before its title, as a browser does. */
 const withSettledTitle = Effect.fnUntraced(function* (desktop: Desktop["Service"], { host, window }: Observation) {
-  const recording = (yield* (yield* Recorder).recordings).find((kept) => kept.host.id === host.id)
-  if (recording?.entries.at(-1)?.kind !== "launch") return window
+  if ((yield* recordedOn(host)).at(-1)?.kind !== "launch") return window
   const now = yield* Effect.option(desktop.request(host, "window", { window: { windowId: window.windowId } }))
   return now._tag === "Some" ? { ...window, title: now.value.result.title } : window
 })
@@ -133,17 +146,22 @@ export const recordSteps = Effect.fnUntraced(function* (
   })
 
   /** What the app wrote in answer to the last press is what a script checks its work by. */
-  const answer = ({ snapshot, ownerSnapshot, closed, opened }: BatchResult): ReadonlyArray<Entry> => {
+  const answer = (
+    { snapshot, ownerSnapshot, closed, opened }: BatchResult,
+    entered: ReadonlyArray<string>,
+  ): ReadonlyArray<Entry> => {
     if (!["click", "key", "invoke"].includes(lastKind ?? "") || opened.length > 0) return []
     const [now, before] = closed ? [ownerSnapshot, ownerAsSeen(basis)] : [snapshot, basis.cited]
-    const texts = now?.window.enabled && before ? newTexts(now, before, basis) : []
+    const texts = now?.window.enabled && before ? newTexts(now, before, basis, entered) : []
     return now && texts.length > 0 ? [windowEntry(now.window), ...texts] : []
   }
 
   return {
     afterStep,
     /** Without a result, the batch was cut short. */
-    finish: (result: BatchResult | undefined) =>
-      Effect.suspend(() => record(host, [...entries, ...(result ? answer(result) : [])])),
+    finish: Effect.fnUntraced(function* (result: BatchResult | undefined) {
+      const entered = enteredIn([...(yield* recordedOn(host)), ...entries])
+      yield* record(host, [...entries, ...(result ? answer(result, entered) : [])])
+    }),
   }
 })

@@ -61,9 +61,9 @@ it("reads an xterm with an outline font from its picture", async () => {
 
 /** Tk's own menu, one as Java draws it, inside the window, and one as Motif's, in a window that has no type. */
 const MENUS = `
-import sys, tkinter as tk
+import sys, time, tkinter as tk
 root = tk.Tk()
-root.title(sys.argv[1])
+root.title("Menus " + sys.argv[1])
 root.geometry("420x200")
 root.option_add("*Font", ("DejaVu Sans", -15))
 def note(word):
@@ -87,6 +87,30 @@ def untyped():
     popup.overrideredirect(True)
     popup.geometry(f"+{root.winfo_rootx() + 200}+{root.winfo_rooty() + 190}")
     show(popup, "Archive", popup)
+def like_fox():
+    popup, entered = tk.Toplevel(root), []
+    popup.overrideredirect(True)
+    popup.geometry(f"+{root.winfo_rootx() + 200}+{root.winfo_rooty() + 190}")
+    entry = tk.Label(popup, text="Export", padx=20, pady=8)
+    entry.pack()
+    entry.bind("<Enter>", lambda event: (entered.append(event.time), time.sleep(0.04), popup.grab_release()))
+    entry.bind("<ButtonRelease>", lambda event: (note("export" if event.time - entered[0] >= 35 else "early"), popup.destroy()))
+    popup.wait_visibility()
+    popup.grab_set_global()
+def ask():
+    dialog = tk.Toplevel(root)
+    dialog.title("Sure " + sys.argv[1])
+    dialog.transient(root)
+    dialog.geometry(f"220x90+{root.winfo_rootx() + 180}+{root.winfo_rooty() - 10}")
+    name = tk.Entry(dialog, insertofftime=0)
+    name.pack()
+    name.focus_set()
+    def accept():
+        if name.get(): tk.Label(root, text="Added " + name.get()).place(x=200, y=45)
+        dialog.destroy()
+    tk.Button(dialog, text="Accept", command=accept).pack()
+tk.Button(root, text="Slow", command=like_fox).place(x=20, y=140)
+tk.Button(root, text="Question", command=ask).place(x=300, y=140)
 tk.Button(root, text="Inside", command=inside).place(x=20, y=20)
 tk.Button(root, text="Outside", command=untyped).place(x=20, y=80)
 tk.Label(root, text="Ann, Lee").place(x=200, y=20)
@@ -98,7 +122,7 @@ const withMenus = async () => {
   writeInHome(file, "")
   await start(client, "python3", [writeInHome(uniqueName("py"), MENUS), file], file, "Outside")
   await client.call("recorded_script", { clear: true })
-  return { ...client, notes: () => fileInHome(file).toString() }
+  return { ...client, title: file, notes: () => fileInHome(file).toString() }
 }
 
 it("lists the entries of a menu that has no tree, and replays a click on one", async () => {
@@ -120,4 +144,28 @@ it("clicks in a menu that has no type or no window of its own, and closes one wi
   for (const element of ["Outside", "Archive", "Inside", "Rename", "Inside"]) await act("click", { element })
   await act("key", { keys: "Esc" })
   await expect.poll(notes).toBe("Archive Rename esc ")
+})
+
+it("clicks in a menu that must first see the pointer, and then lets go of its grab, as FOX's does", async () => {
+  const { act, notes } = await withMenus()
+  for (const element of ["Slow", "Export", "Slow"]) await act("click", { element })
+  await act("move", { element: "Export" })
+  await act("click", { element: "Export" })
+  await expect.poll(notes).toBe("export export ")
+})
+
+it("takes no text that a dialog had covered for the app's answer, however long the dialog was open", async () => {
+  const { act, call, title } = await withMenus()
+  await act("click", { element: "Question" })
+  expect((await call("screen_read", { window: `Menus ${title}` })).shown).not.toContain("Lee")
+  for (let read = 0; read < 8; read++) await call("screen_read", { window: `Sure ${title}` })
+  expect((await act("click", { element: "Accept" })).shown).toContain("Lee")
+  expect((await call("recorded_script")).script).toMatch(/expectClosed\(\)\n$/)
+
+  await call("screen_read", { window: `Menus ${title}` })
+  await act("click", { element: "Question" })
+  await call("screen_read", { window: `Sure ${title}` })
+  await act("type", { element: "Edit *", text: "Walnut" })
+  await act("click", { element: "Accept" })
+  expect((await call("recorded_script")).script).toMatch(/expectText\("Added " \+ \w+, fresh=true\)\n$/)
 })

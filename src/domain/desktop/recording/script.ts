@@ -120,15 +120,19 @@ const isCheck = (entry: Entry) =>
   entry.kind === "shown" ||
   (entry.kind === "call" && entry.name === "waitForElement" && "name" in entry.named && !entry.named.gone)
 
+/** The texts that were entered, and that an app's answer may repeat. */
+export const enteredIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<string> =>
+  entries
+    .flatMap((entry) => (entry.kind === "call" ? entry.args : []))
+    .flatMap((argument) => (Predicate.hasProperty(argument, "value") ? [argument.value] : []))
+    .filter((value): value is string => typeof value === "string" && mayEcho(value))
+
 /** The window of a last press that nothing was seen to answer, and the texts that were entered before it. */
 export const unanswered = (entries: ReadonlyArray<Entry>) => {
   const last = entries.findLast(({ kind }) => kind !== "window")
   const window = entries.findLast((entry) => entry.kind === "window")
   if (last?.kind !== "call" || !["clickOn", "pressKey", "invokeOn"].includes(last.name) || !window) return undefined
-  const entered = entries
-    .flatMap((entry) => (entry.kind === "call" ? entry.args : []))
-    .flatMap((argument) => (Predicate.hasProperty(argument, "value") ? [argument.value] : []))
-    .filter((value): value is string => typeof value === "string" && mayEcho(value))
+  const entered = enteredIn(entries)
   return entered.length > 0 ? { windowId: window.windowId, entered } : undefined
 }
 

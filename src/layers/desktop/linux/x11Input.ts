@@ -12,7 +12,7 @@ import type { Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } from "./desktop.ts"
 import { type Route, routeOfClick, routeOfKeys } from "./x11Receivers.ts"
-import { drain, drainWindowManager } from "./x11Windows.ts"
+import { drain, drainWindowManager, untypedMenusOf } from "./x11Windows.ts"
 import type { X11 } from "./x11.ts"
 
 const FROM_PAGER = 2
@@ -21,6 +21,7 @@ const WINDOW_MANAGER_MS = 20_000
 const DRAIN_MS = 10_000
 /** A window manager grabs a device for a moment, and moves the focus before it says so. */
 const CLEARS_MS = 500
+const HOVER_MS = 1000
 
 export const pointerOf = (x: X11) =>
   Effect.map(x.call("QueryPointer", x.root), (pointer): Point => ({ x: pointer?.rootX ?? 0, y: pointer?.rootY ?? 0 }))
@@ -108,6 +109,7 @@ export const makeX11Input = Effect.fnUntraced(function* (
       Effect.mapError(() => changed("it was locked")),
       Effect.tap(({ obstacle }) => (obstacle ? Effect.fail(changed(obstacle)) : Effect.void)),
     )
+    return route
   })
 
   const keyGate = Effect.as(
@@ -122,8 +124,13 @@ export const makeX11Input = Effect.fnUntraced(function* (
     // The server keeps the pointer on a monitor, so beside a smaller one the click would land elsewhere.
     if (!displays.some(({ rect }) => contains(rect, at)))
       return yield* new Unsupported({ detail: `${pointText(at)} is off the screen.` })
-    yield* requireRoute((desktop) => routeOfClick(x, desktop, expected, at, how))
+    const requireRouteOfClick = requireRoute((desktop) => routeOfClick(x, desktop, expected, at, how))
+    const { under } = yield* requireRouteOfClick
     yield* devices.move(at)
+    if (!under || !receiver || !untypedMenusOf(x).has(under.info.windowId)) return
+    // FOX closes its menu on a press that comes before it has seen the pointer arrive.
+    yield* drain(x, receiver, HOVER_MS)
+    yield* requireRouteOfClick
   })
 
   const input: RealInput = {

@@ -17,6 +17,8 @@ export interface Route {
   /** The window whose app will read the input. */
   readonly receiver: Window | undefined
   readonly obstacle?: string | undefined
+  /** The window that lies at a click's point. */
+  readonly under?: Window | undefined
 }
 
 /** The top-level window under a point, as the X server would choose it. */
@@ -109,7 +111,7 @@ export const routeOfClick = Effect.fnUntraced(function* (
   const grabbed = isGrabbed(x, desktop.ask, "pointer")
   const under = yield* windowAt(x, desktop, at)
   const isMenu = under?.info.kind === "menu"
-  const route = (obstacle?: string): Route => ({ receiver: isMenu ? inFront(desktop) : under, obstacle })
+  const route = (obstacle?: string): Route => ({ receiver: isMenu ? inFront(desktop) : under, obstacle, under })
   const isMeant = into === undefined ? !expected || belongsTo(desktop, under, expected) : under?.info.windowId === into
   if (!isMeant) return route(`${nameOf(under)} lies at ${pointText(at)}`)
   if (under && !isMenu) watchFocusOf(x, under.info.windowId)

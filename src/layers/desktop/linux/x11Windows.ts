@@ -26,7 +26,15 @@ export const isGrabbed = (x: X11, ask: Ask, device: "keyboard" | "pointer") =>
     (status) => status === ALREADY_GRABBED,
   )
 
-/** Motif and Athena give a menu no type. Unlike a tip it has a grab, and unlike a locker it is of the app in front. */
+const untypedMenus = new WeakMap<X11, Set<number>>()
+
+/** The menus with no type that are open, as of the last read. */
+export const untypedMenusOf = (x: X11): Set<number> => untypedMenus.get(x) ?? untypedMenus.set(x, new Set()).get(x)!
+
+/**
+ * Motif, Athena and FOX give a menu no type. Unlike a tip it has a grab, and unlike a locker it is of the app in front.
+ * FOX lets go of the grab while the pointer is in the menu.
+ */
 const isMenu = Effect.fnUntraced(function* (x: X11, ask: Ask, id: number, front: number | undefined) {
   const [type, size] = yield* Effect.all([ask(x.property(id, "_NET_WM_WINDOW_TYPE")), ask(x.query("GetGeometry", id))])
   const types = numbersIn(type)
@@ -37,7 +45,9 @@ const isMenu = Effect.fnUntraced(function* (x: X11, ask: Ask, id: number, front:
     processOf(x, ask, front),
     isGrabbed(x, ask, "pointer"),
   ])
-  return grabbed && own !== 0 && own === ofFront
+  if (own === 0 || own !== ofFront) return false
+  if (grabbed) untypedMenusOf(x).add(id)
+  return untypedMenusOf(x).has(id)
 })
 
 const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined, isPopup: boolean) => {
@@ -118,6 +128,7 @@ export const readX11 = Effect.fnUntraced(function* (x: X11, ask: Ask) {
   const shown = yield* readShown(x, ask)
   const firstManaged = shown.findIndex(({ floats }) => !floats)
   const topmost = shown.slice(0, firstManaged < 0 ? undefined : firstManaged).map(({ id }) => id)
+  for (const id of untypedMenusOf(x)) if (!topmost.includes(id)) untypedMenusOf(x).delete(id)
   const front = numbersIn(active)[0] || numbersIn(stack).at(-1)
   const [popups, areMenus] = yield* Effect.all(
     [
