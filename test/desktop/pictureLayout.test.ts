@@ -70,3 +70,15 @@ it("reads the state of a diamond, and takes no bullet for one", () => {
   expect(diamond(0x82, 0xff, 0xff)).toMatchObject([{ round: true, checked: false }])
   expect(diamond(0, 0, 0)).toEqual([])
 })
+
+it.each([true, false])("reads Swing's tick box under the pointer (ticked: %s)", (checked) => {
+  const { ticks } = layoutOn(238, (fill) => {
+    fill(20, 20, 13, 13, 134)
+    fill(21, 21, 11, 11, 202)
+    for (const [row, tone] of [255, 246, 237, 229, 225, 221, 218].entries()) fill(23, 23 + row, 7, 1, tone)
+    if (!checked) return
+    fill(23, 25, 2, 5, 51)
+    for (let step = 0; step < 5; step++) fill(25 + step, 27 - step, 1, 2, 51)
+  })
+  expect(ticks).toMatchObject([{ round: false, checked }])
+})

@@ -100,7 +100,10 @@ export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob 
   if (!isPlain(margin[8]!) && !isLined) return undefined
   const ground = isPlain(margin[8]!) ? margin[8]! : lining[0]!
   const differs = (tone: number) => Math.abs(tone - ground) > CLEAR_CONTRAST
-  const checked = [...circle(0.08), ...circle(0.2)].filter(differs).length >= 3
+  const middle = [...circle(0.08), ...circle(0.2)]
+  // Under the pointer, Swing lines a box with a pale ring. The lighter face inside that is no tick.
+  const isRinged = !round && ground >= 192 && middle.every((tone) => tone > ground)
+  const checked = !isRinged && middle.filter(differs).length >= 3
   return { rect: blob, round, checked }
 }
 
