@@ -131,7 +131,7 @@ it("pictures a covered window by its own pixels, and pages through a page of 10,
   const client = L.connect()
   const rows = Array.from({ length: 5000 }, (_, row) => `<p><a href="#${row}">row ${row}</a></p>`).join("")
   const page = await L.servePage(pad + rows)
-  const seen = await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Pad" })
+  const seen = await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "row 800" })
   const target = { windowId: seen.window.windowId }
   expect(seen.shown).toContain('"row 100"')
   expect(seen.shown).not.toContain('"row 4000"')

@@ -56,8 +56,10 @@ export const until = Effect.fnUntraced(function* <A, E>(
 ) {
   const end = Date.now() + ms
   for (let wait = 4; ; wait = Math.min(wait * 2, 50)) {
+    // A slow probe tells of the time at which it began.
+    const isLast = Date.now() >= end
     const answer = yield* probe()
-    if (done(answer) || Date.now() > end) return answer
+    if (done(answer) || isLast) return answer
     yield* pause(wait)
   }
 })
