@@ -42,7 +42,11 @@ it("picks a day, a choice and a row that is out of sight in GTK 4", async () => 
     await client.act("click", { target: { name: `${day}`, controlType: "Text" } })
     await expect.poll(state).toMatchObject({ day })
   }
+  // Where the list will open.
+  const { x, y } = seen.elements.find(({ controlType }) => controlType === "ComboBox").rect
+  L.sh(`xdotool mousemove ${x + 60} ${y + 140}`)
   expect(await client.act("type", { controlType: "ComboBox", text: "Size 31" })).toMatchObject({ confirmed: true })
+  expect(L.sh("xdotool getmouselocation")).toContain(`x:${x + 60} y:${y + 140} `)
   expect((await client.refused("type", { controlType: "ComboBox", text: "Huge" })).message).toContain('"Size 0"')
   expect(state()).toMatchObject({ size: 31 })
   await client.act("click", { target: { controlType: "ComboBox" } })

@@ -1,11 +1,12 @@
 /** Real keys for a GTK 4 drop-down. It has choices only while it is open, and only those in sight. */
 import * as Effect from "effect/Effect"
 import { InputBlocked } from "../../../domain/desktop/errors.ts"
+import { centreOf } from "../../../domain/desktop/geometry.ts"
 import { hasState, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, labelOf, send } from "./ActionContext.ts"
 import { DO_ACTION } from "./apps.ts"
 import { choicesOf, noSuchChoice } from "./backgroundCalls.ts"
-import type { Seen } from "./elements.ts"
+import { rectOf, type Seen } from "./elements.ts"
 import { partsOf } from "./gtk4Parts.ts"
 import { pressOn } from "./partedFields.ts"
 import { until } from "./Pending.ts"
@@ -43,6 +44,8 @@ export const pickInDropDown = Effect.fnUntraced(function* (
 ) {
   const press = pressOn(input)
   const look = () => choicesNow(context, box)
+  // The row under the pointer takes the focus back from the keys.
+  if (context.session.x) yield* input.devices.move(centreOf(yield* rectOf(context.desktop.ask, box)))
   // The choices come a moment before one of them has the focus.
   let now = yield* until(FOCUS_MS, look, ({ focused }) => focused)
   const move = Effect.fnUntraced(function* (key: string) {
