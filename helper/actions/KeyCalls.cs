@@ -27,7 +27,9 @@ namespace Farhand {
         RequireLeft(context, other, point);
         return;
       }
-      if (!Call.Until(FocusMs, () => field.Host.Gui.Focus == field.Host.Handle)) {
+      // Java leaves Windows' focus on its frame.
+      if (JavaApps.Own(field.Host)) JavaApps.LetCatchUp(field.Host);
+      else if (!Call.Until(FocusMs, () => field.Host.Gui.Focus == field.Host.Handle)) {
         throw Fault.InputBlocked(node.Label + " did not take the focus");
       }
       // The click put the caret wherever the middle of the field is.

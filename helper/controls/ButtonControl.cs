@@ -39,6 +39,7 @@ namespace Farhand {
 
     /// A native button answers BM_CLICK by taking the focus, and may ignore it in an inactive dialog.
     public override void Invoke() {
+      JavaApps.RequireOther(Host);
       if (Controls.IsForms(Host)) {
         PressInForms();
         return;

@@ -52,6 +52,7 @@ namespace Farhand {
     /// Masks, filters and key handlers see these, and never see an insertion. The messages are those of real Unicode input.
     public void TypeKeys(string text) {
       const int WM_KEYDOWN = 0x100, WM_KEYUP = 0x101, WM_CHAR = 0x102, WM_CLEAR = 0x303, Packet = 0xE7;
+      JavaApps.RequireOther(Host);
       Window root = Host.Root;
       if (text == "") Host.Tell(WM_CLEAR);
       else Host.Tell(WM_KEYDOWN, Packet, 1);
@@ -72,7 +73,7 @@ namespace Farhand {
     public void Retype(string text) {
       const int MaxTyped = 256;
       SelectAll();
-      if ((Style & Multiline) == 0 && text.Length <= MaxTyped) TypeKeys(text);
+      if ((Style & Multiline) == 0 && text.Length <= MaxTyped && !JavaApps.Own(Host)) TypeKeys(text);
       else Insert(text);
     }
 

@@ -13,9 +13,17 @@ namespace Farhand {
     [DllImport("kernel32.dll")]
     static extern bool GetThreadTimes(IntPtr thread, out long created, out long exited, out long kernel, out long user);
 
+    /// AWT's fields and buttons have the standard classes, but Java keeps the focus for itself. It hands a character that
+    /// is sent to one field to the field that it last saw clicked, and ignores a button's notification.
+    public static bool Own(Window window) { return window != null && window.Root.ClassName.Begins("SunAwt"); }
+
+    public static void RequireOther(Window control) {
+      if (Own(control)) throw Fault.NeedsRealInput(PostedInput.Objection(control));
+    }
+
     /// No message says when that thread is done, so this waits until the app's threads stop using the processor.
     public static void LetCatchUp(Window window) {
-      if (window == null || !window.ClassName.Begins("SunAwt")) return;
+      if (!Own(window)) return;
       IntPtr[] threads = OpenThreads(window.ProcessId);
       try {
         long used = -1, quietSince = 0, end = Call.Now + Math.Min(PatienceMs, Call.Remaining / 4);

@@ -11,7 +11,7 @@ namespace Farhand {
     /// The start of a window class, and the toolkit that it gives away.
     static readonly string[][] Deaf = {
       new[] { "Chrome_", "Chromium" }, new[] { "Mozilla", "Firefox" }, new[] { "HwndWrapper[", "WPF" },
-        new[] { "gdk", "GTK" }, new[] { "SunAwt", "Java" },
+        new[] { "gdk", "GTK" },
       new[] { "ApplicationFrame", "XAML" }, new[] { "Windows.UI.", "XAML" }, new[] { "Microsoft.UI.", "XAML" },
         new[] { "WinUIDesktop", "XAML" },
       new[] { "CASCADIA_", "XAML" }, new[] { "InputSiteWindowClass", "XAML" },
@@ -20,7 +20,7 @@ namespace Farhand {
     /// Why messages would not reach this window, or null.
     public static string Objection(Window receiver) {
       string[] toolkit = Deaf.FirstOrDefault(entry => receiver.ClassName.StartsWith(entry[0], StringComparison.Ordinal));
-      string name = toolkit != null ? toolkit[1] : Controls.IsTk(receiver) ? "Tk" : null;
+      string name = toolkit != null ? toolkit[1] : Controls.IsTk(receiver) ? "Tk" : JavaApps.Own(receiver) ? "Java" : null;
       return name == null ? null : name + " content ignores input that is sent in the background";
     }
 

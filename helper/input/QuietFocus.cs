@@ -10,7 +10,8 @@ namespace Farhand {
       EditControl field = ElementCalls.FieldOf(node);
       if (field == null && !TakesFocus(node)) return;
       Window control = (field ?? node).Host, root = control.Root, real = Window.Of(control.Gui.Focus);
-      if (control.Is(real)) return;
+      if (field != null) JavaApps.RequireOther(control);
+      if (control.Is(real) || JavaApps.Own(control)) return;
       // A tree that gets the focus would first select its top row.
       if (node.Type == "TreeItem" && !node.Is("selected")) node.Select("select");
       // Some fields select all their text when they get the focus, and the next key would replace it.

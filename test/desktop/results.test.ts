@@ -15,6 +15,7 @@ import { snapshotOf } from "../../src/layers/fake/desktop/reading.ts"
 import { FakeMachine } from "../../src/programs/testing.ts"
 import { Attachments } from "../../src/services/Attachments.ts"
 import { powershell } from "../../src/tools/desktop/index.ts"
+import { ownerIdOf } from "../../src/tools/desktop/stateAfter.ts"
 import { driveFake, idIn } from "./driver.ts"
 
 const form = () => ({
@@ -178,6 +179,13 @@ describe("what a model reads", () => {
     const { owner } = await call("window_control", { basedOn, action: "close" })
     expect(owner.window).toMatchObject({ title: form().title, enabled: true })
     expect(requests.map(({ op }) => op)).toEqual(["list", "perform"])
+  })
+
+  it("takes the window that was last seen blocked to be behind a dialog with no owner", () => {
+    const seen = (windowId, enabled, processId = 1) => ({ window: { windowId, enabled, processId } })
+    const behind = (...others) => ownerIdOf({ cited: seen(9, true), others })
+    expect(behind(seen(1, true), seen(2, false, 7), seen(3, false), seen(4, false))).toBe(3)
+    expect(behind(seen(3, true), seen(3, false))).toBeUndefined()
   })
 
   it("says when a window's program has ended with it", async () => {

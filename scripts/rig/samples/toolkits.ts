@@ -34,10 +34,17 @@ const swingSample = async () => {
   })
 }
 
+const quickStart = ["-Dsun.java2d.d3d=false", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+
+/** The program and the arguments that run a Java source file. */
+export const javaCommand = async (source: string) => ({
+  program: `${toWindowsPath(await swingSample())}\\bin\\javaw.exe`,
+  args: [...quickStart, toWindowsPath(source)],
+})
+
 /** Opens a Swing form. Each press of a button or menu entry is logged with the form's `record`. */
 export const launchSwingSample = async (options: SampleOptions = {}) => {
   const home = toWindowsPath(await swingSample())
-  const quickStart = ["-Dsun.java2d.d3d=false", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
   return launch([`${home}\\bin\\javaw.exe`, ...quickStart, ...peerAccess, "-cp", home, "Ticket"], options)
 }
 

@@ -20,7 +20,7 @@ import { Observations } from "../../services/desktop/Observations.ts"
 import { Watchers } from "../../services/desktop/Watchers.ts"
 import { NamedSecrets } from "../../services/NamedSecrets.ts"
 import { Settings } from "../../services/Settings.ts"
-import { ownerAsSeen, stateAfter, wholeBefore } from "./stateAfter.ts"
+import { ownerAsSeen, ownerIdOf, stateAfter, wholeBefore } from "./stateAfter.ts"
 import { coverOf } from "./cover.ts"
 import { recordSteps } from "./recordSteps.ts"
 import { withIds } from "./request.ts"
@@ -123,10 +123,9 @@ export const planActions = Effect.fnUntraced(function* ({
       steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
     const read = { ...readOptions(config, cited.view), keepFrame }
     const { window } = cited
+    const ownerId = ownerIdOf(basis)
     const owner =
-      window.ownerId === undefined
-        ? undefined
-        : { windowId: window.ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
+      ownerId === undefined ? undefined : { windowId: ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
     const replaces = planned.flatMap((step) => step.replaces ?? [])
     const mayUseRealInput = (index: number) => cover.mayUseRealInput(describe(planned.slice(index), cited, "real"))
     const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }

@@ -22,9 +22,21 @@ const compared = (basis: Basis, before: Observation | undefined, snapshot: Snaps
     }),
   )
 
-/** The newest observation of the window behind the cited dialog. */
-export const ownerAsSeen = ({ cited, others }: Basis) =>
-  others.find(({ window }) => window.windowId === cited.window.ownerId)
+/** The window behind the cited dialog. A modal one may have no owner: then it is what its program was last seen to block. */
+export const ownerIdOf = ({ cited: { window: dialog }, others }: Basis) => {
+  if (dialog.ownerId !== undefined || !dialog.enabled) return dialog.ownerId
+  const family = others
+    .map(({ window }) => window)
+    .filter(({ processId, windowId }) => processId === dialog.processId && windowId !== dialog.windowId)
+  const newest = [...Map.groupBy(family, ({ windowId }) => windowId).values()].map((sights) => sights[0]!)
+  return newest.find(({ enabled }) => !enabled)?.windowId
+}
+
+/** The newest observation of that window. */
+export const ownerAsSeen = (basis: Basis) => {
+  const ownerId = ownerIdOf(basis)
+  return basis.others.find(({ window }) => window.windowId === ownerId)
+}
 
 const readWhole = Effect.fnUntraced(function* ({ host, window: { windowId } }: Observation) {
   const options = { ...readOptions((yield* Settings).config), window: { windowId } }
@@ -67,7 +79,7 @@ export const stateAfter = Effect.fnUntraced(function* (basis: Basis, result: Bat
   const owner = ownerSnapshot && (yield* compared(basis, ownerAsSeen(basis), ownerSnapshot))
   const showsOwner =
     owner && (closed || [owner.changes.added, owner.changes.removed, owner.changes.changed].flat().length > 0)
-  const listsMenu = snapshot?.elements[0]?.controlType === "Menu"
+  const listsMenu = snapshot?.elements.find(({ states }) => !states.includes("ocr"))?.controlType === "Menu"
   const opened = yield* Effect.forEach(result.opened, (info) => {
     const window = shownWindow(info, config.maxTextLength)
     const read = result.openedSnapshots?.find((other) => other.window.windowId === info.windowId)

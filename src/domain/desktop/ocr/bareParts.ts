@@ -1,5 +1,5 @@
 /** Which parts of a window its tree says nothing about. */
-import { centreOf, contains, grown, overlap } from "../geometry.ts"
+import { centreOf, contains, grown, overlap, union } from "../geometry.ts"
 import type { Element, Rect, Snapshot } from "../protocol/shapes.ts"
 
 export interface BareParts {
@@ -36,6 +36,16 @@ const outsideBars = (elements: ReadonlyArray<Element>) => {
   })
 }
 
+/** The entries of each menu that its app draws itself, as AWT does, and so names none of. */
+export const drawnMenus = (elements: ReadonlyArray<Element>, type: "Menu" | "MenuBar"): Array<Array<Element>> =>
+  elements.flatMap(({ controlType, depth }, index) => {
+    if (controlType !== type) return []
+    const end = elements.findIndex((other, at) => at > index && other.depth <= depth)
+    const entries = elements.slice(index + 1, end < 0 ? undefined : end).filter((one) => one.depth === depth + 1)
+    const isDrawn = entries.every((one) => one.controlType === "MenuItem" && one.name === "" && isShown(one))
+    return isDrawn && entries.length > 0 ? [entries] : []
+  })
+
 /** What runs up to another window's edge may go on under it. */
 export const isHidden = (rect: Rect, covers: ReadonlyArray<Rect>): boolean =>
   covers.some((cover) => overlap(cover, grown(rect, 6)))
@@ -57,12 +67,17 @@ export const barePartsOf = ({ window, elements, cut }: Snapshot, isSubtree = fal
   if (cut || window.minimized || window.hung) return undefined
   const content = isSubtree ? elements : outsideBars(elements)
   const described = content.filter(saysSomething)
+  // An open menu is a window with a picture of its own.
+  const drawnBars = drawnMenus(elements, window.kind === "menu" ? "Menu" : "MenuBar").map((entries) =>
+    entries.map(({ rect }) => rect).reduce(union),
+  )
   if (described.length === 0) {
     if (isSubtree)
       return elements[0] && isShown(elements[0]) ? { isWhole: false, areas: [elements[0].rect], masks: [] } : undefined
     const inContent = new Set(content)
     const bars = elements.filter((element) => !inContent.has(element) && isShown(element))
-    return { isWhole: true, areas: [window.rect], masks: bars.map(({ rect }) => rect) }
+    const masks = bars.map(({ rect }) => rect).filter((rect) => !drawnBars.some((bar) => overlap(bar, rect)))
+    return { isWhole: true, areas: [window.rect], masks }
   }
   // A dialog of nothing but buttons has painted its question itself, as one with Delphi's labels does.
   if (!isSubtree && window.kind === "dialog" && described.every(({ controlType }) => controlType === "Button")) {
@@ -82,5 +97,6 @@ export const barePartsOf = ({ window, elements, cut }: Snapshot, isSubtree = fal
       )
     )
   })
-  return areas.length > 0 ? { isWhole: false, areas: areas.map(({ rect }) => rect), masks: [] } : undefined
+  const rects = [...drawnBars, ...areas.map(({ rect }) => rect)]
+  return rects.length > 0 ? { isWhole: false, areas: rects, masks: [] } : undefined
 }

@@ -89,7 +89,10 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
   const top = titleBarEnd(rows, window)
   const isBelowTitle = (rect: Rect) => centreOf(rect).y > top
   const lines = withoutSecrets(rows).filter(({ rect }) => isBelowTitle(rect))
-  const boxes = scan.fields.filter((rect) => isBelowTitle(rect) && rect.height <= TALLEST_LINE)
+  // The frame of a short menu looks like a field's.
+  const boxes = scan.fields.filter(
+    (rect) => window.kind !== "menu" && isBelowTitle(rect) && rect.height <= TALLEST_LINE,
+  )
   const labels = lines.filter(({ rect }) => !boxes.some((box) => contains(box, centreOf(rect))))
   const used = new Set<Line | undefined>()
   const ticks = scan.ticks.flatMap(({ rect, round, checked }): Array<Item> => {

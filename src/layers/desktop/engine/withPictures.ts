@@ -6,7 +6,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
-import { barePartsOf, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
+import { barePartsOf, drawnMenus, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
 import { isUnlabelled, PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
 import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
 import { mayBeMisread, withLookAlikes, withoutIconAmong } from "../../../domain/desktop/ocr/likeness.ts"
@@ -79,7 +79,9 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
   const menusOver = (host: Host, { popups, elements }: Snapshot) =>
     Effect.map(
       Effect.forEach(
-        elements.some(({ controlType }) => controlType === "Menu") ? [] : popups.filter(({ kind }) => kind === "menu"),
+        elements.filter(({ controlType }) => controlType === "Menu").length > drawnMenus(elements, "Menu").length
+          ? []
+          : popups.filter(({ kind }) => kind === "menu"),
         ({ windowId }) => readPopup(host, windowId),
       ),
       (menus) => menus.flat(),
@@ -117,7 +119,7 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     // A search of the tree finds rows that a listing leaves out, so its own matches are kept.
     const own = filter && skip === 0 ? snapshot.elements : tree.elements.filter(passes(filter ?? {}))
     const kept = isWhole && !filter && elements.length > 0 ? withoutBlankPanes(own, elements) : own
-    const menus = isWhole && !root ? yield* menusOver(host, tree) : []
+    const menus = !root && (isWhole || drawnMenus(tree.elements, "Menu").length > 0) ? yield* menusOver(host, tree) : []
     const all = [...fitting(menus, filter), ...kept, ...fitting(elements, filter)]
     return pageOf(snapshot, picture, all, listing)
   })
