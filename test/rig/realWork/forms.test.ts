@@ -116,6 +116,15 @@ it("tells of a text that a WPF binding rejected, whether at once or when the fie
   expect(values.status).toBe("5 6 7")
 })
 
+it("says when a WPF window closed before it could mark a text as rejected", async () => {
+  await using app = await launchBoundForm()
+  const { call, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  expect(await steps(type("x", "#onLeaving"), press("Alt+F4"))).toContain(
+    "closed before it could show whether the app accepted the text in Edit #onLeaving",
+  )
+})
+
 it("types a choice into a WPF combo box that keys cannot search, and refuses one that it lacks", async () => {
   await using app = await launchBoundForm()
   const { call, act, refusal } = await startModel()

@@ -12,6 +12,18 @@ import type { BatchRun } from "./BatchRun.ts"
 
 const WINDOWS_KEPT = 16
 const mayStayInField = new Set<Step["kind"]>(["key", "wait", "sleep", "move"])
+const maySubmit = new Set<Step["kind"]>(["click", "invoke", "key"])
+
+const hasClosed = (run: BatchRun) =>
+  (run.finalSight ? Effect.succeed(run.finalSight) : run.look({})).pipe(
+    Effect.map(({ window }) => !window),
+    Effect.orElseSucceed(() => false),
+  )
+
+const withWarning = (outcome: Extract<StepOutcome, { ok: true }>, warning: string) => ({
+  ...outcome,
+  detail: outcome.detail === undefined ? warning : `${outcome.detail}; ${warning}`,
+})
 
 export const makeErrorMarks = (driver: Driver["Service"]) => {
   /** By window, since the step that leaves a field often comes in the next call. */
@@ -34,6 +46,13 @@ export const makeErrorMarks = (driver: Driver["Service"]) => {
       if (!outcome.ok || !drawsErrorMarks(run.batch.window)) return outcome
       const id = `${host.id} ${run.batch.window.windowId}`
       const earlier = lastTyped.get(id)
+      if (earlier && !typed && maySubmit.has(step.kind) && (yield* hasClosed(run))) {
+        lastTyped.delete(id)
+        return withWarning(
+          outcome,
+          `the window closed before it could show whether the app accepted the text in ${elementLabel(earlier)}, so check what the app kept`,
+        )
+      }
       const fields = [earlier?.key === typed?.key ? undefined : earlier, typed].filter((field) => field !== undefined)
       const marked = yield* Effect.filter(fields, (field) => isMarked(host, field))
 
@@ -45,9 +64,8 @@ export const makeErrorMarks = (driver: Driver["Service"]) => {
       if (marked.length === 0) return outcome
       const warning = `the app shows a red mark at ${marked.map(elementLabel).join(" and at ")}, so it may have rejected the text and kept its old value`
       return {
-        ...outcome,
+        ...withWarning(outcome, warning),
         confirmed: outcome.confirmed && !marked.some((field) => field === typed),
-        detail: outcome.detail === undefined ? warning : `${outcome.detail}; ${warning}`,
       }
     })
 }
