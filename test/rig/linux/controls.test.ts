@@ -37,6 +37,39 @@ it.for(["chromium", "firefox-esr"])(
   },
 )
 
+// As a framework does, the page takes a field's text when it is left, and draws it anew at any other change.
+const redrawn = `<input id="hours" aria-label="Hours" onchange="kept = value">
+<input type="range" aria-label="Effort" oninput="redraw()"> <input type="checkbox" aria-label="Paid" oninput="redraw()">
+<select aria-label="Rate" oninput="redraw()"><option>Low<option>High</select>
+<script>kept = ""; redraw = () => fetch("/", { method: "POST", body: "hours=" + (hours.value = kept) })</script>`
+
+it.for(["chromium", "firefox-esr"])("leaves a field in %s before another control changes", async (browser) => {
+  const client = L.connect(realInput)
+  const page = await L.servePage(redrawn)
+  await client.launch(browser, L.browserArgs(browser, page.url), page.title, { name: "Rate" })
+  const changes = [
+    ["type", { name: "Effort", text: "40" }],
+    ["type", { name: "Rate", text: "High" }],
+    ["click", { name: "Paid" }],
+  ] as const
+  for (const [index, [tool, args]] of changes.entries()) {
+    await client.act("type", { name: "Hours", text: `${index}` })
+    await client.act(tool, args)
+    await expect.poll(() => page.posts.at(-1)).toEqual({ hours: `${index}` })
+  }
+})
+
+it("makes no double click of a click and the next click or drag", async () => {
+  const client = L.connect(realInput)
+  const page = await L.servePage(`<button style="width: 600px; height: 400px"
+onmousedown="fetch('/', { method: 'POST', body: 'count=' + event.detail })">Pad</button>`)
+  const { window } = await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Pad" })
+  const click = { kind: "click", element: "Pad", modifiers: ["shift"] }
+  const drag = { kind: "move", element: "Pad", drag: { toX: window.rect.x + 100, toY: window.rect.y + 300 } }
+  await client.act("multi_action", { steps: [click, click, drag] })
+  await expect.poll(() => page.posts.map(({ count }) => count)).toEqual(["1", "1", "1"])
+})
+
 it("sends no key while another app's menu is open, even under the window's own", async () => {
   const [first, second] = [L.connect(realInput), L.connect(realInput)]
   await L.openEditor(second, "", "featherpad")

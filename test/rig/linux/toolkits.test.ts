@@ -73,6 +73,13 @@ it("confirms a number in a Qt spin box that shows a unit, unless it was cut shor
   expect((await client.refused("type", { controlType: "Spinner", text: "250" })).code).toBe("NOT_APPLIED")
 })
 
+it("presses a Qt button that also has a menu, as a click would", async () => {
+  const client = L.connect()
+  await client.launch("python3", [script("qtSplitButton")], "Split button", { controlType: "Button" })
+  await client.act("click", { element: "Button *" })
+  await expect.poll(() => L.fileInHome("qt-split").toString()).toBe("pressed")
+})
+
 it("closes a Qt menu whose entry was clicked, and opens a file far down a Qt list", async () => {
   const client = L.connect()
   const folder = L.sh("cd $(mktemp -d); for n in $(seq 100 220); do echo text $n >file$n.txt; done; pwd").trim()

@@ -33,6 +33,9 @@ export const objectionTo = ({ target }: ActionContext, call: Call) => {
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
     return needsRealInput("Linux apps take this only from the real mouse")
   }
+  // A click begins with the focus. Such a button's action does nothing, or opens the menu where a click would press it.
+  if (call.kind === "focus" && target.toolkit === "qt" && target.type === "Button" && target.action === "ShowMenu")
+    return needsRealInput(`${labelOf(target)} has a menu, and takes a click only from the real mouse`)
   if (call.kind === "pattern" && target.isChoice && A.picksByKeys(target)) {
     const isOpen = A.hasState(target.around.comboBox?.states ?? [], "expanded")
     if (target.toolkit === "gtk4" || (target.toolkit === "qt" && isOpen))

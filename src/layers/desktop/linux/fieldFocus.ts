@@ -3,7 +3,7 @@
  * moving the focus, so the app is told here what a person's clicks would have told it.
  */
 import * as Effect from "effect/Effect"
-import { hasState, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isBrowser, isField } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, send } from "./ActionContext.ts"
 import { method } from "./apps.ts"
 import type { Seen } from "./elements.ts"
@@ -48,6 +48,10 @@ export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, 
   // Qt ignores a blink, but moves its focus without raising anything.
   if (leaves && toolkit === "qt" && foreground && hasState(states, "focusable") && seen.type !== "MenuItem")
     yield* send(context, node, method("Component", "GrabFocus"))
+  // A page moves its focus for a press, but not for a new number or choice.
+  const control = (seen.isChoice && around.comboBox) || seen
+  if (leaves && isBrowser(toolkit) && foreground && ["Slider", "Spinner", "ComboBox"].includes(control.type))
+    yield* send(context, control.node, method("Component", "GrabFocus"))
   if (!x || !["gtk3", "gtk4", "office"].includes(toolkit)) return
   // A field that has gone or is hidden has been left.
   if (leaves && (yield* again(context, last)).seen) yield* blink(context, x, seen)

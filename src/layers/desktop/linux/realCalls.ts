@@ -13,6 +13,7 @@ import {
   Role,
 } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
+import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import {
   type ActionContext,
   again,
@@ -29,10 +30,15 @@ import type { Seen } from "./elements.ts"
 import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
-import { until } from "./Pending.ts"
+import { pause, until } from "./Pending.ts"
 import type { Aim, RealInput } from "./realInput.ts"
+import { perSession } from "./Session.ts"
 
 const FOCUS_MS = 1500
+/** The widest of the toolkits' defaults. */
+const DOUBLE_CLICK = { ms: 500, pixels: 10 }
+
+const clicksOf = perSession((): { last?: Point & { time: number } } => ({}))
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
@@ -45,6 +51,15 @@ const aimAt = Effect.fnUntraced(function* (
 ) {
   if (isElement(target)) yield* bringIntoView(context, target, input)
   return yield* Effect.tap(pointOf(context, target), (at) => input.aim(at, how))
+})
+
+/** A press soon after a click at the same place would make a double click of the two, which opens a file or a row. */
+const aimToPress = Effect.fnUntraced(function* ({ session }: ActionContext, aim: ReturnType<typeof aimAt>) {
+  const at = yield* aim
+  const { last } = clicksOf(session)
+  if (!last || Math.max(Math.abs(at.x - last.x), Math.abs(at.y - last.y)) > DOUBLE_CLICK.pixels) return at
+  const left = last.time + DOUBLE_CLICK.ms - performance.now()
+  return left > 0 ? yield* Effect.andThen(pause(left), aim) : at
 })
 
 const isOnSlide = (seen: Seen) => isParagraph(seen) && seen.around.document?.role === Role.presentation
@@ -180,16 +195,19 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* devices.chord(call.chord, keyGate)
     case "move":
       return yield* aim
-    case "click":
-      yield* aim
-      return yield* devices.click(call.button, call.count, call.modifiers)
+    case "click": {
+      const at = yield* aimToPress(context, aim)
+      yield* devices.click(call.button, call.count, call.modifiers)
+      clicksOf(context.session).last = { ...at, time: performance.now() }
+      return
+    }
     case "wheel":
       yield* aim
       return yield* devices.wheel(call.horizontal, call.notches)
     case "drag": {
       const to = yield* pointOf(context, context.dropTarget)
       yield* input.aim(to, { into: call.into, whileMenuIsOpen: true })
-      return yield* devices.drag(yield* aim, to, "left")
+      return yield* devices.drag(yield* aimToPress(context, aim), to, "left")
     }
     default:
       return yield* new Unsupported({ detail: `The real mouse and keyboard cannot make the call "${call.kind}".` })
