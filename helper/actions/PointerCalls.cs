@@ -7,7 +7,10 @@ namespace Farhand {
       var modifiers = Keys.Modifiers(call);
       context.MaySelect = modifiers.Count == 0;
       if (context.Input != null) {
-        Aimed(context).Click(button, count, modifiers);
+        Spot at = context.BarePoint();
+        LastClick.WaitOut(at);
+        Aimed(context, at).Click(button, count, modifiers);
+        LastClick.Note(at);
         return;
       }
       if (modifiers.Count > 0) throw Fault.NeedsRealInput("a click with Ctrl, Shift, Alt or Win cannot be sent in the background");
@@ -46,7 +49,7 @@ namespace Farhand {
 
     public static void Move(ActionContext context) {
       if (context.Input != null) {
-        Aimed(context);
+        Aimed(context, context.BarePoint());
         return;
       }
       Spot point = context.Point();
@@ -58,6 +61,7 @@ namespace Farhand {
       Spot end = destination == null ? context.DropPoint : context.PointOf(destination);
       if (context.Input != null) {
         Spot start = context.BarePoint();
+        LastClick.WaitOut(start);
         context.Input.Drag(start, destination == null ? end : context.BarePointOf(destination), MouseButton.Left, call);
         return;
       }
@@ -73,7 +77,7 @@ namespace Farhand {
     public static void Wheel(ActionContext context, Map call) {
       bool horizontal = call.Flag("horizontal");
       if (context.Input != null) {
-        Aimed(context).Wheel(horizontal, call.Int("notches"));
+        Aimed(context, context.BarePoint()).Wheel(horizontal, call.Int("notches"));
         return;
       }
       Spot point = context.Point();
@@ -108,8 +112,8 @@ namespace Farhand {
       return kind.Is("SysTreeView32") || kind.Is("SysListView32") && receiver.Rect.Contains(Devices.Cursor);
     }
 
-    static RealInput Aimed(ActionContext context) {
-      Spot point = context.BarePoint(), beside = new Spot(point.X - 1, point.Y);
+    static RealInput Aimed(ActionContext context, Spot point) {
+      Spot beside = new Spot(point.X - 1, point.Y);
       // WPF looks for what is under the pointer only when that has moved, which a jump to its last place there has not.
       if (context.DrawsLater && !Devices.Cursor.Equals(point) && context.Window.Is(Window.Under(beside))) {
         context.Input.Move(beside);

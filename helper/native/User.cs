@@ -89,6 +89,7 @@ namespace Farhand {
 
     [DllImport(Dll)] public static extern bool GetCursorPos(out Spot point);
     [DllImport(Dll)] public static extern bool SetCursorPos(int x, int y);
+    [DllImport(Dll)] public static extern int GetDoubleClickTime();
     [DllImport(Dll)] public static extern int GetSystemMetrics(int index);
     [DllImport(Dll)] public static extern short GetAsyncKeyState(int key);
     [DllImport(Dll)] public static extern short GetKeyState(int key);

@@ -66,6 +66,15 @@ it("drives a Windows Forms window", async () => {
   expect(find(snapshot, "Subscribe").states).toContain("checked")
 })
 
+it("makes no double click of two real clicks at one place", async () => {
+  await using app = await open()
+  const once = { kind: "click", target: canvas }
+  await app.act([once, once, { ...once, count: 2 }], { input: "real" })
+  await app.state()
+  const presses = app.events("mouse").flatMap(({ action }) => (/Down|Double/.test(action) ? [action] : []))
+  expect(presses).toEqual(["leftDown", "leftDown", "leftDown", "leftDouble"])
+})
+
 it("posts each kind of click to the child under the point, in its own coordinates", async () => {
   await using app = await open()
   const at = { x: app.rects.canvas.x + 30, y: app.rects.canvas.y + 20 }
