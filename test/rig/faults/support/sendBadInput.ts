@@ -23,7 +23,7 @@ const LIMITS = { cpuMs: 3000, waitMs: 60_000, error: 3200, result: 100_000, audi
 const config = { enablePowerShellTool: true, allowHardwareInput: true, focusFallback: "allow" }
 const isReal = process.argv[2] !== undefined
 /** Real machines take minutes over all inputs, so they get every 13th unless asked for more. */
-const every = isReal ? Number(process.env.FARHAND_BAD_INPUT_EVERY ?? 41) : 1
+const every = isReal ? Number(process.env.FARHAND_BAD_INPUT_EVERY ?? 13) : 1
 
 /** A wait or a sleep is meant to take long, so it is cancelled early. The real helper gets time to end a short one. */
 const CANCEL_WAITS_MS = isReal ? 2000 : 50
