@@ -2,12 +2,7 @@
 import { expect, it } from "vitest"
 import * as L from "./support.ts"
 
-const openCanvas = async (client) => {
-  const title = L.uniqueName("canvas")
-  const args = ["/host/project/scripts/rig/linux/gtk3Canvas.py", title]
-  const { window } = await client.launch("python3", args, title, { name: "Print" })
-  return { windowId: window.windowId, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
-}
+const openCanvas = (client) => L.openSample(client, "gtk3Canvas", "Print")
 
 it("types with no element into the canvas of a window behind, not into its toolbar's only field", async () => {
   const client = L.connect()

@@ -3,12 +3,7 @@ import { expect, it } from "vitest"
 import { killLinuxSshd } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
 
-const openForm = async (client) => {
-  const title = L.uniqueName("form")
-  const args = ["/host/project/scripts/rig/linux/gtk3Form.py", title]
-  const { window } = await client.launch("python3", args, title, { name: "Save" })
-  return { windowId: window.windowId, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
-}
+const openForm = (client) => L.openSample(client, "gtk3Form", "Save")
 
 it("leaves a field before the next click, in front and behind", async () => {
   const client = L.connect()

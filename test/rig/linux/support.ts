@@ -66,6 +66,13 @@ export const openEditor = async (client, content = "", program = "mousepad", acc
   return { ...seen, basedOn: seen.basedOn, name, saved: () => fileInHome(name, account).toString() }
 }
 
+/** Starts one of the rig's Python apps that keep what they hold in the file TITLE.json. */
+export const openSample = async (client, script, name) => {
+  const title = uniqueName("form")
+  const seen = await client.launch("python3", [`/host/project/scripts/rig/linux/${script}.py`, title], title, { name })
+  return { seen, windowId: seen.window.windowId, state: () => JSON.parse(fileInHome(`${title}.json`).toString()) }
+}
+
 /** Arguments that give a browser a profile of its own. */
 export const browserArgs = (browser, url, account) => {
   const profile = sh("mktemp -d", account).trim()

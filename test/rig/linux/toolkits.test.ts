@@ -4,11 +4,7 @@ import * as L from "./support.ts"
 
 const script = (name) => `/host/project/scripts/rig/linux/${name}.py`
 
-const openGtk4Form = async (client) => {
-  const title = L.uniqueName("form")
-  const seen = await client.launch("python3", [script("gtk4Form"), title], title, { name: "Name" })
-  return { seen, state: () => JSON.parse(L.fileInHome(`${title}.json`).toString()) }
-}
+const openGtk4Form = (client) => L.openSample(client, "gtk4Form", "Name")
 
 it("keeps what a masked GTK 4 entry holds or is given out of results, questions, audit and script", async () => {
   const client = L.connect()

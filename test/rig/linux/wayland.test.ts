@@ -28,8 +28,7 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
 
 it("does not confirm text in a field that it could not focus", async () => {
   const client = L.connect({ ssh: { user: "wayland" } })
-  const title = L.uniqueName("form")
-  await client.launch("python3", ["/host/project/scripts/rig/linux/gtk3Form.py", title], title, { name: "Save" })
+  await L.openSample(client, "gtk3Form", "Save")
   const typed = await client.act("type", { element: "Day", text: "Monday" })
   expect(typed).toMatchObject({ confirmed: false, shown: expect.stringContaining("never had the focus") })
 })
