@@ -61,12 +61,10 @@ column.add(Gtk.Label(height_request=400))
 column.add(below)
 add(Gtk.ScrolledWindow(min_content_height=80)).add(column)
 
-covered, layers = Gtk.Button(label="Covered"), add(Gtk.Overlay())
-cover = Gtk.Button(label="Cover", halign=Gtk.Align.CENTER)
+covered, layers = Gtk.Button(label="Ask covered"), add(Gtk.Overlay())
+covered.connect("clicked", ask)
 layers.add(covered)
-layers.add_overlay(cover)
-for each in covered, cover:
-    each.connect("clicked", lambda it: keep(pressed=it.get_label()))
+layers.add_overlay(Gtk.Button(label="Cover", halign=Gtk.Align.CENTER))
 
 tabs = add(Gtk.Notebook(scrollable=True))
 for page in range(20):

@@ -1,6 +1,6 @@
 // Where AT-SPI's calls are not what a person's input would be to a GTK 3 app, judged by what the app took.
-import { expect, it } from "vitest"
-import { killLinuxSshd } from "../../../scripts/rig/linux/instance.ts"
+import { expect, it, onTestFinished } from "vitest"
+import { killLinuxSshd, spawnLinux } from "../../../scripts/rig/linux/instance.ts"
 import * as L from "./support.ts"
 
 const openForm = (client) => L.openSample(client, "gtk3Form", "Save")
@@ -25,7 +25,13 @@ it("leaves a field before the next click, in front and behind", async () => {
 
 it("leaves a dialog that it opened able to take keys, also from a later connection", async () => {
   const { windowId, state } = await openForm(L.connect())
-  for (const [index, names] of [["Ask"], ["Tools", "Ask again"], ["Ask below"], ["More", "Ask more"]].entries()) {
+  for (const [index, names] of [
+    ["Ask"],
+    ["Tools", "Ask again"],
+    ["Ask below"],
+    ["More", "Ask more"],
+    ["Ask covered"],
+  ].entries()) {
     const client = L.connect()
     await client.call("screen_read", { window: windowId })
     for (const element of names) await client.act("click", { element })
@@ -33,7 +39,6 @@ it("leaves a dialog that it opened able to take keys, also from a later connecti
     await (
       await killLinuxSshd()
     )()
-    // An app listens to its keys only while a client is connected.
     const next = L.connect()
     await next.call("screen_read", { window: "Sure?" })
     await next.act("key", { keys: "Esc" })
@@ -41,13 +46,33 @@ it("leaves a dialog that it opened able to take keys, also from a later connecti
   }
 })
 
-it("reaches a tab that does not fit, and buttons under another and beside a popover", async () => {
+/** Asks for the focus's moves, as a screen reader does. */
+const listener = `from gi.repository import Gio, GLib
+call = lambda bus, name, path, *rest: bus.call_sync(name, path, name, *rest, None, 0, -1, None)
+[address] = call(Gio.bus_get_sync(Gio.BusType.SESSION), "org.a11y.Bus", "/org/a11y/bus", "GetAddress", None)
+flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
+bus = Gio.DBusConnection.new_for_address_sync(address, flags, None, None)
+event = GLib.Variant("(sass)", ("focus:", [], ""))
+call(bus, "org.a11y.atspi.Registry", "/org/a11y/atspi/registry", "RegisterEvent", event)
+open("listening", "w")
+GLib.MainLoop().run()`
+
+it("asks for no action beside a screen reader, whose app would freeze in the dialog", async () => {
+  const client = L.connect({ config: { focusFallback: "never" } })
+  const { state } = await openForm(client)
+  L.sh("rm -f listening")
+  onTestFinished(spawnLinux(["python3", "-c", listener]).stop)
+  await expect.poll(() => L.sh("ls")).toContain("listening")
+  expect((await client.refused("click", { element: "Ask covered" })).message).toContain("screen reader")
+  await client.act("click", { element: "Save" })
+  await expect.poll(state).toMatchObject({ seats: 0, answers: 0 })
+})
+
+it("reaches a tab that does not fit, and a button beside a popover", async () => {
   const client = L.connect()
   const { state } = await openForm(client)
   expect(await client.act("click", { element: "Page 17" })).toMatchObject({ confirmed: true })
   expect(state()).toMatchObject({ page: 17 })
-  await client.act("click", { element: "Covered" })
-  await expect.poll(state).toMatchObject({ pressed: "Covered" })
   for (const element of ["More", "Save"]) await client.act("click", { element })
   await expect.poll(state).toMatchObject({ seats: 0 })
 })

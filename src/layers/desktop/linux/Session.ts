@@ -102,6 +102,8 @@ export const openSession = Effect.fnUntraced(function* (
     reading: makeReadings(),
     /** A connection straight to an app. */
     connectTo: (address: string) => Scope.provide(busAt(address), scope),
+    /** A second connection to the accessibility bus, for the caller's scope. */
+    visitA11yBus: busAt(connections.a11yAddress, () => {}),
   }
 })
 

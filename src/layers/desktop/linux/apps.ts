@@ -8,6 +8,7 @@ import { type Ask, pause } from "./Pending.ts"
 import { perSession, type Session } from "./Session.ts"
 
 export const ROOT = "/org/a11y/atspi/accessible/root"
+const REGISTRY = "org.a11y.atspi.Registry"
 const USUAL_PREFIX = "/org/a11y/atspi/accessible/"
 const OVERTAKEN_MS = 50
 const MAX_REMEMBERED = 100_000
@@ -98,7 +99,7 @@ const appsOf = perSession(() => ({ pids: new Map<string, number>(), opened: new 
 export const listApps = Effect.fnUntraced(function* (session: Session, ask: Ask) {
   const { a11yBus } = session
   const { pids, opened } = appsOf(session)
-  const registered = ask(a11yBus.query<Array<Reference>>("org.a11y.atspi.Registry", ROOT, CHILDREN))
+  const registered = ask(a11yBus.query<Array<Reference>>(REGISTRY, ROOT, CHILDREN))
   const peers = (yield* Effect.orElseSucceed(registered, () => [])).map(([peer]) => peer)
   for (const peer of pids.keys()) if (!peers.includes(peer)) [pids, opened].forEach((map) => map.delete(peer))
   const pidOf = (peer: string) =>
@@ -111,19 +112,44 @@ export const listApps = Effect.fnUntraced(function* (session: Session, ask: Ask)
   })
 })
 
+/**
+ * GTK 3 reports its keys for as long as anyone who asked for this address is on the bus, and that is where it can
+ * freeze (see `act`). So the question comes from a connection that leaves at once.
+ */
+const directAddressOf = (session: Session, peer: string) =>
+  session.visitA11yBus.pipe(
+    Effect.flatMap((bus) => bus.call<string>(peer, ROOT, method("Application", "GetApplicationBusAddress"))),
+    Effect.scoped,
+    Effect.orElseSucceed(() => undefined),
+  )
+
+/** Whether a screen reader or the like has asked for events or keys, which makes every GTK 3 app report its keys. */
+export const othersListen = ({ a11yBus }: Session, ask: Ask) => {
+  const hasAny = (path: string, what: Method) =>
+    ask(a11yBus.query<Array<unknown>>(REGISTRY, `/org/a11y/atspi/${path}`, what)).pipe(
+      Effect.match({ onSuccess: (listeners) => listeners.length > 0, onFailure: () => false }),
+    )
+  return Effect.zipWith(
+    hasAny("registry", method("Registry", "GetRegisteredEvents")),
+    hasAny("registry/deviceeventcontroller", method("DeviceEventController", "GetKeystrokeListeners")),
+    (events, keys) => events || keys,
+  )
+}
+
 export const openApp = Effect.fnUntraced(function* (session: Session, peer: string) {
   const { opened } = appsOf(session)
   const known = opened.get(peer)
   if (known?.bus.isOpen()) return known
   const ask = (what: Method) => orNothing("the app", session.a11yBus.call<string>(peer, ROOT, what))
-  const [name = "", toolkitName = "", version = "", address] = yield* Effect.all([
+  const [name = "", toolkitName = "", version = ""] = yield* Effect.all([
     ask(NAME),
     ask(property("Application", "ToolkitName")),
     ask(property("Application", "Version")),
-    ask(method("Application", "GetApplicationBusAddress")),
     ask(method("Accessible", "GetAttributes")),
   ])
   const toolkit = toolkitOf(toolkitName, version, name)
+  // Only now that the app answers: one that heard the question late would never notice that the asker has left.
+  const address = toolkit === "qt" || toolkit === "gtk4" ? undefined : yield* directAddressOf(session, peer)
   // A sandboxed app's socket cannot be reached from outside.
   const direct = address?.includes("/at-spi2-") ? yield* connectDirectly(session, address) : undefined
   if (toolkit === "chromium") yield* pause(CHROMIUM_WAKES_MS)
@@ -151,9 +177,9 @@ const connectDirectly = (session: Session, address: string) =>
 const linesOf = new WeakMap<App, Map<Bus, ReadonlyArray<number> | "idle" | undefined>>()
 
 /**
- * Makes a call that changes something. GTK 3 runs a modal dialog inside the call that opened it. If anything else
- * arrives on that connection meanwhile, the next real key freezes the app for good. So such a call never takes the bus,
- * and its connection is left alone for as long as one of `dialogs`, the app's open ones, may be running inside it.
+ * Makes a call that changes something. GTK 3 runs a modal dialog inside the call that opened it, and answers nothing
+ * more on that connection. If anything arrives there, even its end, the next key that the app reports freezes it for
+ * good. So a connection is left alone for as long as one of `dialogs`, the app's open ones, may be running inside it.
  */
 export const act = Effect.fnUntraced(function* (
   session: Session,

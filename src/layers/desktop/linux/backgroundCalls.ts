@@ -5,7 +5,7 @@ import { quoted } from "../../../domain/desktop/labels.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
-import { DO_ACTION, method, property, read } from "./apps.ts"
+import { DO_ACTION, method, othersListen, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { isLine, moveFocusTo } from "./fieldFocus.ts"
@@ -63,6 +63,14 @@ const sendChecked = (context: ActionContext, seen: Seen, what: Parameters<typeof
     () => refused(seen),
   )
 
+/** GTK 3 would run a dialog inside the action, which later freezes an app that reports its keys. */
+const sendAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  const isGtk3 = seen.toolkit === "gtk3" || seen.toolkit === "office"
+  if (isGtk3 && (yield* othersListen(context.session, context.desktop.ask)))
+    return yield* needsRealInput(`beside a screen reader or the like, only real input is safe for ${labelOf(seen)}`)
+  return yield* sendChecked(context, seen, DO_ACTION)
+})
+
 const pressInSight = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (yield* pressInGtk3(context, seen, LEFT_BUTTON)) return true
   if (!context.session.x || seen.toolkit !== "gtk3" || !seen.around.scroller) return false
@@ -87,10 +95,9 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
     // The action that opened the menu also closes it.
     if (opener.key !== seen.node.key) yield* send(context, opener, DO_ACTION)
   }
-  // A dialog that GTK 3 opens inside an action freezes its app at the first key after the connection has closed.
   const mayOpenDialog = seen.type === "Button" || (seen.type === "MenuItem" && !A.isSubmenu(seen))
   if (mayOpenDialog && (yield* pressInSight(context, seen))) return true
-  return yield* sendChecked(context, seen, DO_ACTION)
+  return yield* sendAction(context, seen)
 })
 
 const FOR_ROW = { SelectChild: "AddRowSelection", DeselectChild: "RemoveRowSelection" }
@@ -198,7 +205,7 @@ const insert = Effect.fnUntraced(function* (
 /** Opens or closes a branch of a tree. */
 const turnBranch = (context: ActionContext, seen: Seen) =>
   seen.action === "expand or contract"
-    ? sendChecked(context, seen, DO_ACTION)
+    ? sendAction(context, seen)
     : Effect.fail(
         new Unsupported({
           detail: `This app does not let a program open or close ${labelOf(seen)}. Click it, then press + or -.`,
