@@ -3,4 +3,7 @@ import { expect } from "vitest"
 import { up } from "../../../scripts/rig/instance.ts"
 import { upLinux } from "../../../scripts/rig/linux/instance.ts"
 
-await (expect.getState().testPath.includes("/test/rig/linux/") ? upLinux() : up())
+const { testPath } = expect.getState()
+if (testPath.includes("/test/rig/linux/")) await upLinux()
+// CI runs the runners beside tests that restart the Windows rig.
+else if (!testPath.endsWith("/fleet/runners.test.ts")) await up()
