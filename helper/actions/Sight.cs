@@ -60,6 +60,7 @@ namespace Farhand {
     public Map Inspect(Node node) {
       Map subject = look.Child("subject");
       var inspection = new Map { { "element", node.Describe(0, subject.Int("maxValueLength")) }, { "blocked", !node.Host.Root.Enabled } };
+      if (node.Can("value") && ErrorIcons.AreAt(node.Host)) inspection["hasErrorIcon"] = true;
       if (!subject.Has("axis")) return inspection;
       Node scrolled = ElementCalls.Scrollable(node);
       double position = scrolled.Can("scroll") ? scrolled.ScrollPosition(subject.Text("axis") == "horizontal") : double.NaN;

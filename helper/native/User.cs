@@ -37,6 +37,7 @@ namespace Farhand {
 
     [DllImport(Dll)] public static extern bool EnumWindows(WindowVisitor visit, IntPtr state);
     [DllImport(Dll)] public static extern bool EnumChildWindows(IntPtr parent, WindowVisitor visit, IntPtr state);
+    [DllImport(Dll)] public static extern bool EnumThreadWindows(int thread, WindowVisitor visit, IntPtr state);
     [DllImport(Dll)] public static extern IntPtr GetWindow(IntPtr window, int relation);
     [DllImport(Dll)] public static extern IntPtr GetAncestor(IntPtr window, int which);
     [DllImport(Dll)] public static extern IntPtr GetForegroundWindow();

@@ -78,7 +78,7 @@ namespace Farhand {
     }
 
     void ReadStates() {
-      Mark("focused", element.Cached<bool>(UiaProperty.HasKeyboardFocus));
+      Mark("focused", element.Cached<bool>(UiaProperty.HasKeyboardFocus) && !IsCellOfIdleGrid);
       Mark("password", Type != Terminal.Type && element.Cached(UiaProperty.IsPassword, Can("value") || Can("text")));
       Mark("offscreen", element.Cached<bool>(UiaProperty.IsOffscreen));
       Mark("readonly", Can("value") && element.Cached<bool>(UiaProperty.ValueIsReadOnly));

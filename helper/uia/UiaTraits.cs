@@ -5,6 +5,8 @@ using System.Linq;
 namespace Farhand {
   /// Where a pattern does not come to the same as a person's click or typing.
   sealed partial class UiaNode {
+    const int CellRole = 0x1D;
+
     /// By window. One that has had a field is taken to have it still, and any other is asked again by each call.
     static readonly Recent<long, bool> withFields = new Recent<long, bool>(1024);
     static readonly Recent<long, Call> askedBy = new Recent<long, Call>(1024);
@@ -22,10 +24,18 @@ namespace Farhand {
     /// Only one that may be typed in, since finding its editor costs a request.
     bool IsCell {
       get {
-        const int CellRole = 0x1D;
         // A property grid's entry has that role too, but passes Ctrl+A on to its editor.
         return Type != "TreeItem" && Can("value") && !Is("readonly") && (element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == CellRole
           || (element.Cached<string>(UiaProperty.ClassName) ?? "").EndsWith("Cell", StringComparison.Ordinal));
+      }
+    }
+
+    /// A DataGridView's current cell says that it has the focus even while another control has it.
+    bool IsCellOfIdleGrid {
+      get {
+        if (element.Cached<int>(UiaProperty.LegacyIAccessibleRole) != CellRole || !Controls.IsForms(Host)) return false;
+        Window focus = Window.Of(Host.Gui.Focus);
+        return focus != null && !Host.Holds(focus);
       }
     }
 

@@ -68,6 +68,8 @@ export const Inspection = Struct({
   element: Element,
   /** A dialog blocks its window. */
   blocked: Flag,
+  /** It is a field, and a Windows Forms `ErrorProvider` has an icon beside it. */
+  hasErrorIcon: optionalKey(Flag),
   /** How far it, or the list that it is a row of, has scrolled. In any unit, and absent where that cannot be told. */
   scrolled: optionalKey(Num),
 })

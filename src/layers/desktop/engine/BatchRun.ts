@@ -5,8 +5,9 @@ import { UnknownOutcome } from "../../../domain/desktop/errors.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
 import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import type { CheckedWay } from "../../../domain/desktop/rules/delivery.ts"
+import type { TypedText } from "../../../domain/desktop/rules/leaving.ts"
 import { firstPage, listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { type Before, type Finding, type ReadBack, sent } from "../../../domain/desktop/rules/readBack.ts"
 import { type Guard, sameText } from "../../../domain/desktop/rules/staleness.ts"
@@ -50,7 +51,7 @@ export class BatchRun {
   /** The window after the last step, if a request has brought it along and nothing was sent since. */
   finalSight: OpResult<"look"> | undefined
   /** The field that took the text of the step that has just run. */
-  typedIn: Element | undefined
+  typedIn: TypedText | undefined
   /** They join each guard until one has held. */
   #replaced: ReadonlyArray<Guard>
   #known: ReadonlyArray<number> | undefined

@@ -12,13 +12,13 @@ import { Ocr } from "../../../services/desktop/Ocr.ts"
 import { Watchers } from "../../../services/desktop/Watchers.ts"
 import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
-import { makeErrorMarks } from "./errorMarks.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { read, readTable, readText } from "./reading.ts"
 import { cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { makeTracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
+import { makeTypedFields } from "./typedFields.ts"
 import { arrivalOf, focusIn } from "./typedText.ts"
 import { wait } from "./waiting.ts"
 import { watched } from "./watched.ts"
@@ -30,7 +30,7 @@ const make = Effect.gen(function* () {
   const overseen = watched(yield* Driver, watchers)
   const driver = ocr._tag === "Some" ? withPictures(overseen, ocr.value) : overseen
   const heldKeys = yield* makeHeldKeys(driver)
-  const errorMarks = makeErrorMarks(overseen)
+  const typedFields = makeTypedFields(overseen)
 
   /** A method that needs only the driver. */
   const method = <Params, A, E extends object>(
@@ -71,7 +71,7 @@ const make = Effect.gen(function* () {
     wait: method("wait", wait),
     act: Effect.fn("Desktop.act")((host, batch) =>
       Effect.mapError(
-        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer, errorMarks(host))),
+        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer, typedFields(host, run))),
         cleanError,
       ),
     ),

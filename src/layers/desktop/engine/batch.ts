@@ -8,7 +8,6 @@ import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { BatchResult, ReadOptions, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
-import type { WithErrorMarks } from "./errorMarks.ts"
 import { visiblePage } from "./hiddenText.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
@@ -16,6 +15,7 @@ import { runStep } from "./steps.ts"
 import { withOutput } from "./terminalOutput.ts"
 import type { Tracer } from "./tracer.ts"
 import { renewing } from "./turn.ts"
+import type { TypedFields } from "./typedFields.ts"
 
 const isRefusal = Schema.is(Refusal)
 
@@ -28,9 +28,10 @@ const concernsAllSteps = (error: StepError) =>
   (error._tag === "StaleObservation" && error.closed === true) ||
   (error._tag === "InputBlocked" && error.reason !== undefined)
 
-const runAsking = (run: BatchRun, step: Step, index: number) =>
-  Effect.catchTag(
-    runStep(run, step),
+const runAsking = (run: BatchRun, fields: TypedFields, step: Step, index: number) => {
+  const running = Effect.suspend(() => Effect.andThen(fields.before(step, index), runStep(run, step)))
+  return Effect.catchTag(
+    running,
     "NeedsRealInput",
     Effect.fnUntraced(function* (refusal) {
       // `invoke` asks for a pattern outright, and has no real way.
@@ -38,27 +39,28 @@ const runAsking = (run: BatchRun, step: Step, index: number) =>
       if (!mayAsk || !(yield* mayAsk(index))) return yield* refusal
       run.input = "fallback"
       run.borrowedFrom = yield* Effect.orElseSucceed(run.send("pointer", {}), () => undefined)
-      return yield* runStep(run, step)
+      return yield* running
     }),
   )
+}
 
-const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, withErrorMarks: WithErrorMarks) {
+const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, fields: TypedFields) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
+  yield* fields.begin
   if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
   for (const [index, step] of steps.entries()) {
     run.isLast = index === steps.length - 1
-    const outcome = yield* Effect.catch(tracer.trace(step, index, runAsking(run, step, index)), (error) =>
+    const outcome = yield* Effect.catch(tracer.trace(step, index, runAsking(run, fields, step, index)), (error) =>
       index === 0 && !run.hasSent && concernsAllSteps(error)
         ? Effect.fail(error)
         : Effect.succeed<StepOutcome>({ ok: false, error }),
     )
-    outcomes.push(
-      outcome.ok ? yield* withErrorMarks(run, step, outcome) : { ...outcome, error: cleanError(outcome.error) },
-    )
+    outcomes.push(outcome.ok ? outcome : { ...outcome, error: cleanError(outcome.error) })
+    yield* fields.after(step, index, outcome)
     if (!outcome.ok && (!continueOnError || isLinkError(outcome.error))) break
   }
-  return outcomes
+  return fields.finish(outcomes)
 })
 
 /** The steps' outcomes stand whatever goes wrong here. */
@@ -93,12 +95,8 @@ const stateAfter = Effect.fnUntraced(function* (run: BatchRun, steps: ReadonlyAr
   } satisfies BatchResult
 })
 
-const inOneTurn = (
-  run: BatchRun,
-  tracer: Tracer,
-  withErrorMarks: WithErrorMarks,
-): Effect.Effect<BatchResult, StepError> => {
-  const work = Effect.flatMap(runSteps(run, tracer, withErrorMarks), (steps) => stateAfter(run, steps))
+const inOneTurn = (run: BatchRun, tracer: Tracer, fields: TypedFields): Effect.Effect<BatchResult, StepError> => {
+  const work = Effect.flatMap(runSteps(run, tracer, fields), (steps) => stateAfter(run, steps))
   if (run.id === undefined) return work
   const turn = (keep: boolean) => run.send("turn", { batch: run.id, keep })
   return Effect.raceFirst(work, renewing(turn(true))).pipe(
@@ -106,8 +104,8 @@ const inOneTurn = (
   )
 }
 
-export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, withErrorMarks: WithErrorMarks) {
-  const first = yield* inOneTurn(run, tracer, withErrorMarks)
+export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, fields: TypedFields) {
+  const first = yield* inOneTurn(run, tracer, fields)
   const lookAgain: Effect.Effect<BatchResult> = Effect.suspend(() => {
     run.finalSight = undefined
     return stateAfter(run, first.steps)

@@ -42,6 +42,7 @@ export interface Delivered {
   readonly finding: Finding
   readonly real: boolean
   readonly after: Element | undefined
+  readonly hasErrorIcon: boolean
 }
 
 export const isPoint = (target: S.Target | Found): target is Located => "x" in target
@@ -95,7 +96,8 @@ export const attempt = Effect.fnUntraced(function* (run: BatchRun, request: Atte
   const way = request.ways[reply.way ?? 0]
   const unchecked = { finding: way ? sent() : ({ state: "confirmed" } as const), sight: reply }
   const { finding, sight } = way?.readBack ? yield* run.readBack(way.readBack, reply, subject) : unchecked
-  const delivered: Delivered = { reply, finding, real: way?.real ?? false, after: sight.subject?.element }
+  const { element: after, hasErrorIcon = false } = sight.subject ?? {}
+  const delivered: Delivered = { reply, finding, real: way?.real ?? false, after, hasErrorIcon }
   return delivered
 })
 

@@ -30,7 +30,7 @@ import {
 } from "./delivering.ts"
 
 /** For a request that is not its step's last, and so must not end the batch. */
-const withMoreToCome = <A, E>(run: BatchRun, request: Effect.Effect<A, E>) =>
+export const withMoreToCome = <A, E>(run: BatchRun, request: Effect.Effect<A, E>) =>
   Effect.suspend(() => {
     const { isLast } = run
     run.isLast = false
@@ -150,7 +150,13 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
   })
   const { finding, after } = delivered
   if (!hasFailed(finding)) {
-    run.typedIn = after
+    const { reply, hasErrorIcon } = delivered
+    run.typedIn = after && {
+      field: after,
+      before: reply.before,
+      hasErrorIcon,
+      ...(step.secret && { secret: step.secret }),
+    }
     return outcomeOf(delivered)
   }
   const failure = yield* afterFailedWrite(run, step, delivered)
