@@ -1,23 +1,9 @@
 """A Qt 6 date field that shows yyyy-MM-dd. It keeps its value, as a Julian day, in the file qt-date."""
-import ctypes as c
+from qt import c, new, run, start, string, widgets
 
-core, widgets = c.CDLL("libQt6Core.so.6"), c.CDLL("libQt6Widgets.so.6")
-app, field, form = (c.create_string_buffer(256) for _ in range(3))
-argc, argv = c.c_int(1), (c.c_char_p * 2)(b"Due date")
-widgets._ZN12QApplicationC1ERiPPci(app, c.byref(argc), argv, 0x060000)
-widgets._ZN7QWidgetC1EPS_6QFlagsIN2Qt10WindowTypeEE(form, None, 0)
-widgets._ZN9QDateEditC1EP7QWidget(field, form)
-# A QString is its owner, its UTF-16 text and its length.
-text = c.create_string_buffer("yyyy-MM-dd".encode("utf-16-le"))
-widgets._ZN13QDateTimeEdit16setDisplayFormatERK7QString(field, (c.c_int64 * 3)(0, c.addressof(text), 10))
-widgets._ZN7QWidget4showEv(form)
+form = start("Due date")
+field = new("_ZN9QDateEditC1EP7QWidget", form)
+widgets._ZN13QDateTimeEdit16setDisplayFormatERK7QString(field, string("yyyy-MM-dd"))
 date = widgets._ZNK13QDateTimeEdit4dateEv
 date.restype = c.c_int64
-
-kept = None
-wait_for_more_events = 4
-while True:
-    core._ZN16QCoreApplication13processEventsE6QFlagsIN10QEventLoop17ProcessEventsFlagEE(wait_for_more_events)
-    if date(field) != kept:
-        with open("qt-date", "w") as file:
-            file.write(str(kept := date(field)))
+run(form, "qt-date", lambda: str(date(field)))
