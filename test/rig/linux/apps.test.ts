@@ -235,16 +235,9 @@ it("knows several monitors", async () => {
   expect((await client.act("read_text", document)).text).toBe("words")
 })
 
-const toSecondLayout = `import ctypes
-x = ctypes.CDLL("libX11.so.6")
-x.XOpenDisplay.restype = ctypes.c_void_p
-display = ctypes.c_void_p(x.XOpenDisplay(None))
-x.XkbLockGroup(display, 0x100, 1)
-x.XSync(display, 0)`
-
 it("types the same text under Caps Lock and under another layout, and leaves both as they were", async () => {
   L.sh("setxkbmap de,ru; xdotool key Caps_Lock")
-  L.runLinux(["python3", "-c", toSecondLayout])
+  L.xlib("x.XkbLockGroup(display, CORE, 1)")
   expect(L.sh("xset q")).toMatch(/Group 2: +on/)
   onTestFinished(() => L.sh("setxkbmap us; xset q | grep -q 'Caps Lock: *off' || xdotool key Caps_Lock"))
   const map = L.keyboardMap()

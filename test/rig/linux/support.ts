@@ -106,3 +106,15 @@ export const keysDown = () =>
   []
 export const keyboardMap = () => sh("xmodmap -pke")
 export const activeWindow = () => Number(sh("xdotool getactivewindow"))
+
+/** Runs Python that calls Xlib. `press` works the user's own keyboard, which is another device than XTEST's. */
+export const xlib = (code) => {
+  const prelude = `import ctypes as c
+x, xi, xtest = (c.CDLL(f"lib{name}.so.6") for name in ["X11", "Xi", "Xtst"])
+x.XOpenDisplay.restype = xi.XOpenDevice.restype = c.c_void_p
+display, CORE, SHIFT = c.c_void_p(x.XOpenDisplay(None)), 0x100, 50
+own = c.c_void_p(xi.XOpenDevice(display, ${ownKeyboard()}))
+press = lambda code, down: xtest.XTestFakeDeviceKeyEvent(display, own, code, down, None, 0, 0)`
+  runLinux(["python3", "-c", `${prelude}\n${code}\nx.XSync(display, 0)`])
+}
+export const ownKeyboard = () => Number(sh("xinput list --id-only 'Xvfb keyboard'"))

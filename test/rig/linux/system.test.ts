@@ -56,6 +56,17 @@ it("shares the clipboard with other programs, long texts too", async () => {
   const { call } = L.connect({ config: { enablePowerShellTool: true } })
   await call("clipboard", { action: "set", text: "Zoë 你好" })
   expect((await call("linux_shell", { script: "xclip -o -selection clipboard" })).stdout).toBe("Zoë 你好")
+  await call("clipboard", { action: "set", text: "Zoë" })
+  const asLatin1 = "xclip -o -selection clipboard -t STRING | od -An -tx1"
+  expect((await call("linux_shell", { script: asLatin1 })).stdout.trim()).toBe("5a 6f eb")
+  for (const [type, text] of [
+    ["STRING", "caf\u00e9"],
+    ["image/png", ""],
+    ["text/plain", "caf\ufffd"],
+  ]) {
+    L.startLinux(["sh", "-c", `printf 'caf\\351' | xclip -selection clipboard -t ${type}`])
+    await expect.poll(async () => (await call("clipboard", { action: "get" })).text).toBe(text)
+  }
   L.startLinux(["sh", "-c", "seq 400000 | xclip -selection clipboard"])
   await expect.poll(async () => (await call("clipboard", { action: "get" })).text).toMatch(/^1\n2\n3\n/)
   await call("clipboard", { action: "set", text: "" })

@@ -32,6 +32,9 @@ const [F1, NUMPAD_0, UNICODE] = [0xffbe, 0xffb0, 0x1000000]
 
 export const isNumpadDigit = (keysym: number) => keysym >= NUMPAD_0 && keysym <= NUMPAD_0 + 9
 
+/** From ISO_Next_Group to ISO_Last_Group_Lock. */
+export const switchesLayout = (keysym: number) => keysym >= 0xfe08 && keysym <= 0xfe0f
+
 export const keysymOfCharacter = (character: string): number => {
   if (character === "\n") return named.Enter!
   if (character === "\t") return named.Tab!

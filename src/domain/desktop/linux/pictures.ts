@@ -20,6 +20,32 @@ export const rasterOf = ({ width, height, pixels }: Picture): Raster => ({
   rows: Array.from({ length: height }, (_, y) => pixels.subarray(y * width, (y + 1) * width)),
 })
 
+/** Where red, green and blue lie in a screen's pixel, and how many bytes that has. */
+export interface PixelFormat {
+  readonly bytes: number
+  readonly masks: ReadonlyArray<number>
+}
+
+export const USUAL_FORMAT: PixelFormat = { bytes: 4, masks: [0xff0000, 0xff00, 0xff] }
+
+export const isUsual = (format: PixelFormat | undefined) =>
+  format?.bytes === USUAL_FORMAT.bytes && format.masks.join() === USUAL_FORMAT.masks.join()
+
+/** For a screen with 16 or 30 bits of colour, as VNC and deep colour give. The rows of `data` may be padded. */
+export const converted = (data: Buffer, width: number, height: number, { bytes, masks }: PixelFormat): Picture => {
+  const stride = data.length / height
+  const pixels = new Uint32Array(width * height)
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const pixel = data.readUIntLE(y * stride + x * bytes, bytes)
+      let color = 0
+      for (const mask of masks) color = (color << 8) | Math.round((((pixel & mask) >>> 0) * 255) / mask)
+      pixels[y * width + x] = color
+    }
+  }
+  return { width, height, pixels }
+}
+
 const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => new Uint8Array(buffer, byteOffset, byteLength)
 
 export const isSameRow = (a: Uint32Array, b: Uint32Array) => a === b || Buffer.compare(bytesOf(a), bytesOf(b)) === 0

@@ -168,7 +168,8 @@ export const withColors = Effect.fnUntraced(function* (
 const orNoPicture = (picture: Raster | undefined) =>
   Effect.mapError(
     Effect.fromNullishOr(picture),
-    () => new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with 24-bit colour." }),
+    () =>
+      new Unsupported({ detail: "The X server gave no picture. Farhand needs a screen with more than 256 colours." }),
   )
 
 export const pictureOfScreen = Effect.fnUntraced(function* (session: Session, x: X11, rect: Rect, depth: number) {

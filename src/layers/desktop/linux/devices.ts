@@ -1,8 +1,7 @@
 /** The real keyboard and mouse, through XTEST. Each press leaves in one write with its release. */
 import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
-import { modifierName } from "../../../domain/desktop/keyChord.ts"
-import { isNumpadDigit, keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
+import { keysymOf, keysymOfCharacter, keysymsOfText } from "../../../domain/desktop/linux/keysyms.ts"
 import type { Button, Chord, Key } from "../../../domain/desktop/protocol/calls.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { afterSending, type Devices, glide, type KeyGate } from "./realInput.ts"
@@ -10,9 +9,17 @@ import { remoteDesktopOf } from "./remoteDesktop.ts"
 import { perSession, type Session } from "./Session.ts"
 import { setLeftovers } from "./undo.ts"
 import type { X11 } from "./x11.ts"
+import {
+  BUTTON_PRESS,
+  BUTTON_RELEASE,
+  fake,
+  KEY_PRESS,
+  KEY_RELEASE,
+  MOTION,
+  type Place,
+  readKeyboard,
+} from "./x11Keyboard.ts"
 
-const [KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [2, 3, 4, 5, 6]
-const [CORE_KEYBOARD, CAPS_LOCK, NUM_LOCK] = [0x100, 0x2, 0x10]
 const BUTTONS = { left: 1, middle: 2, right: 3 }
 const KEYS_AT_ONCE = 48
 
@@ -35,9 +42,6 @@ const publish = (session: Session) => {
   )
 }
 
-const fake = (x: X11, type: number, code: number, at: Point = { x: 0, y: 0 }) =>
-  void x.send("xtest.FakeInput", type, code, 0, x.root, at.x, at.y)
-
 /** Lets go of what passes `test`, and says how many keys and buttons that was. */
 export const release = Effect.fnUntraced(function* (session: Session, test: (held: Held) => boolean) {
   const state = heldOf(session)
@@ -54,35 +58,6 @@ export const release = Effect.fnUntraced(function* (session: Session, test: (hel
 
 export const makeDevices = (session: Session, x: X11, holder: string, onSend: () => void): Devices => {
   const state = heldOf(session)
-
-  const readKeyboard = Effect.suspend(() =>
-    Effect.map(
-      Effect.all([
-        x.call("GetKeyboardMapping", x.keycodes.first, x.keycodes.count),
-        x.call("xkb.GetState", CORE_KEYBOARD),
-      ]),
-      ([rows = [], locks]) => {
-        const places = new Map<number, { code: number; shifted: boolean }>()
-        for (const level of [1, 0]) {
-          for (const [index, row] of [...rows.entries()].toReversed()) {
-            const keysym = row[level] ?? 0
-            places.set(keysym, { code: x.keycodes.first + index, shifted: level === 1 && !isNumpadDigit(keysym) })
-          }
-        }
-        const spare = rows.flatMap((row, index) =>
-          index > 0 && row.every((keysym) => !keysym) ? [x.keycodes.first + index] : [],
-        )
-        const codesOf = (names: ReadonlyArray<string>) =>
-          Effect.forEach(names, (name) =>
-            Effect.mapError(
-              Effect.fromNullishOr(places.get(keysymOf({ name })!)?.code),
-              () => new Unsupported({ detail: `The keyboard layout has no ${name} key.` }),
-            ),
-          )
-        return { places, spare, locks, codesOf }
-      },
-    ),
-  )
 
   const keysymOrFail = (key: Key) =>
     Effect.mapError(Effect.fromNullishOr(keysymOf(key)), () => new Unsupported({ detail: "X11 has no such key." }))
@@ -110,8 +85,8 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     modifiers: Chord["modifiers"],
     gate: KeyGate,
   ) {
-    const { places, spare, locks, codesOf } = yield* readKeyboard
-    const [held, shift] = [yield* codesOf(modifiers.map(modifierName)), yield* codesOf(["Shift"])]
+    const { places, spare, modifiersOf, withLocks, locksFor } = yield* readKeyboard(x)
+    const [plain, withShift] = [yield* modifiersOf(modifiers), yield* modifiersOf([...modifiers, "shift"])]
     if (spare.length === 0 && keysyms.some((keysym) => !places.has(keysym))) {
       return yield* new Unsupported({
         detail: "The keyboard layout lacks a character of this text, and has no spare key for it.",
@@ -120,7 +95,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
     for (let at = 0; at < keysyms.length;) {
       const sent = at
       const lent = new Map<number, number>()
-      const run: Array<{ code: number; shifted: boolean }> = []
+      const run: Array<Place> = []
       while (at < keysyms.length && run.length < KEYS_AT_ONCE) {
         const keysym = keysyms[at]!
         if (!places.has(keysym) && !lent.has(keysym)) {
@@ -137,19 +112,13 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
       }
       const read = yield* afterSending(sent, gate)
-      // The keycodes were looked up in the first layout, without Caps Lock. Only Num Lock gives the keypad's digits.
-      const locked = (locks?.lockedMods ?? 0) & (CAPS_LOCK | NUM_LOCK)
-      const wanted = keysyms.some(isNumpadDigit) ? NUM_LOCK : locked & NUM_LOCK
-      const isLockKey = ["CapsLock", "NumLock"].some((name) => keysyms.includes(keysymOf({ name })!))
-      const setsLocks = locks && (locked !== wanted || locks.lockedGroup) && !isLockKey
-      const lock = (mods: number, group: number) =>
-        x.send("xkb.LatchLockState", CORE_KEYBOARD, CAPS_LOCK | NUM_LOCK, mods, true, group, 0, 0, false, 0)
-      if (setsLocks) lock(wanted, 0)
-      for (const { code, shifted } of run)
-        holding([...held, ...(shifted ? shift : [])], () =>
-          [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)),
-        )
-      if (setsLocks) lock(locked, locks.lockedGroup)
+      // Only a chord locks modifiers, and that is a run of one key.
+      withLocks(locksFor(keysyms) | (run[0]!.shifted ? withShift : plain).mask, () => {
+        for (const { code, shifted } of run)
+          holding((shifted ? withShift : plain).codes, () =>
+            [KEY_PRESS, KEY_RELEASE].forEach((type) => fake(x, type, code)),
+          )
+      })
       // An app looks a keycode up only when it gets round to the key.
       yield* read
     }
@@ -185,9 +154,11 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
   return {
     move: (to) => Effect.sync(() => move(to)),
     click: Effect.fnUntraced(function* (button: Button, count: number, modifiers: Chord["modifiers"] = []) {
-      const codes = modifiers.length > 0 ? yield* (yield* readKeyboard).codesOf(modifiers.map(modifierName)) : []
       const code = yield* physical(BUTTONS[button])
-      holding(codes, () => tap(code, count))
+      if (modifiers.length === 0) return holding([], () => tap(code, count))
+      const { modifiersOf, withLocks, lockedMods } = yield* readKeyboard(x)
+      const { codes, mask } = yield* modifiersOf(modifiers)
+      withLocks(lockedMods | mask, () => holding(codes, () => tap(code, count)))
     }),
     wheel: (horizontal, notches) =>
       Effect.map(physical(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5), (code) =>
@@ -203,7 +174,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         Effect.ignore(setButton(button, false)),
       ),
     key: Effect.fnUntraced(function* (key: Key, down: boolean) {
-      const place = (yield* readKeyboard).places.get(yield* keysymOrFail(key))
+      const place = (yield* readKeyboard(x)).places.get(yield* keysymOrFail(key))
       if (!place) return yield* new Unsupported({ detail: "The keyboard layout has no such key to hold down." })
       yield* (down ? hold : letGo)("key", place.code)
     }),

@@ -9,10 +9,9 @@ import { method } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { DRAIN_MS, pressInGtk3, tell } from "./gtk3Events.ts"
 import { perSession } from "./Session.ts"
-import type { X11 } from "./x11.ts"
+import { ASYNC, type X11 } from "./x11.ts"
 import { drain, isGrabbed } from "./x11Windows.ts"
 
-const ASYNC = 1
 /** No mouse has it. An entry takes the focus at any button, and only the first three move its caret. */
 const IDLE_BUTTON = 31
 

@@ -1,6 +1,6 @@
 /** Pixels inside the X server, and how as few of them as possible are fetched. */
 import * as Effect from "effect/Effect"
-import { type Raster, rasterOf, STRIP_ROWS } from "../../../domain/desktop/linux/pictures.ts"
+import { converted, isUsual, type Raster, rasterOf, STRIP_ROWS } from "../../../domain/desktop/linux/pictures.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { perSession, type Session } from "./Session.ts"
 import type { X11 } from "./x11.ts"
@@ -17,7 +17,9 @@ export interface Pixmap {
 
 export const getPicture = (x: X11, { id }: Pixmap, { x: left, y: top, width, height }: Rect) =>
   Effect.map(x.call("GetImage", Z_PIXMAP, id, left, top, width, height, ALL_PLANES), (image): Raster | undefined => {
-    if ((image?.depth !== 24 && image?.depth !== 32) || image.data.length < width * height * 4) return undefined
+    const format = image && x.formatOf(image.depth)
+    if (!format || image.data.length < width * height * format.bytes) return undefined
+    if (!isUsual(format)) return rasterOf(converted(image.data, width, height, format))
     const { buffer, byteOffset } = image.data
     return rasterOf({ width, height, pixels: new Uint32Array(buffer, byteOffset, width * height) })
   })

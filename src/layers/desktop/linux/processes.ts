@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { programOf } from "../../../domain/desktop/linux/programs.ts"
 import type { ProcessIdentity } from "../../../domain/desktop/protocol/shapes.ts"
+import { until } from "./Pending.ts"
 import { perSession, type Session } from "./Session.ts"
 
 export interface Process extends ProcessIdentity {
@@ -38,6 +39,14 @@ grep -zaH '' "$@"; stat -c '%n:%N' $links | sed "s/:.* -> ['\\"‘]\\{0,1\\}/:/;
     })
   })
 }
+
+/** Waits, for `ms` at most, until no thread of a process runs, waits for the disk or is stopped. */
+export const waitUntilIdle = (session: Session, pid: number, ms: number) =>
+  until(
+    ms,
+    () => session.shell(`grep -h '^State:' /proc/${pid}/task/*/status`),
+    (states) => !/^State:\s+[RDT]/m.test(states),
+  )
 
 const ownersOf = perSession(() => new Map<number, Process>())
 

@@ -1,7 +1,14 @@
 /** Pictures from an X server on this same machine, through memory that the two share instead of the socket. */
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
-import { isSameRow, type Picture, type Raster, rasterOf, STRIP_ROWS } from "../../../domain/desktop/linux/pictures.ts"
+import {
+  isSameRow,
+  isUsual,
+  type Picture,
+  type Raster,
+  rasterOf,
+  STRIP_ROWS,
+} from "../../../domain/desktop/linux/pictures.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { ALL_PLANES, Z_PIXMAP } from "./pixmaps.ts"
 import { perSession, type Session } from "./Session.ts"
@@ -65,7 +72,7 @@ export const fetchShared = (session: Session, x: X11, drawable: number, { x: lef
       segment.shmseg,
       0,
     )
-    if ((image?.depth !== 24 && image?.depth !== 32) || image.size !== size) return undefined
+    if (!image || !isUsual(x.formatOf(image.depth)) || image.size !== size) return undefined
     segment.readback(0, size)
     const pixels = new Uint32Array(segment.buffer.buffer, segment.buffer.byteOffset, width * height)
     const copy = copyOver(state.unused, { width, height, pixels })

@@ -7,19 +7,29 @@ import * as Effect from "effect/Effect"
 import fdpass from "x11/lib/fdpass.js"
 // @ts-expect-error The package has no types.
 import untyped from "x11/lib/xcore.js"
+import { type PixelFormat, USUAL_FORMAT } from "../../../domain/desktop/linux/pictures.ts"
 import { NotOpened } from "./Machine.ts"
 import { pending, type Query } from "./Pending.ts"
 
 type Callback<A> = (error: Error | null | undefined, value: A) => unknown
 type Requests = Record<string, (...args: ReadonlyArray<unknown>) => void>
 
+interface Visual {
+  readonly red_mask: number
+  readonly green_mask: number
+  readonly blue_mask: number
+}
+
 interface Screen {
   readonly root: number
   readonly root_depth: number
+  readonly root_visual: number
+  readonly depths: Record<number, Record<number, Visual>>
 }
 
 interface Display {
   readonly screen: ReadonlyArray<Screen>
+  readonly format: Record<number, { bits_per_pixel: number }>
   readonly min_keycode: number
   readonly max_keycode: number
 }
@@ -43,6 +53,7 @@ export interface Segment {
 /** The replies that the driver reads. An extension's request has its name in front. */
 export interface Replies {
   InternAtom: number
+  GetAtomName: string
   GetProperty: { type: number; data: Buffer; bytesAfter: number }
   GetGeometry: { depth: number; width: number; height: number }
   GetWindowAttributes: { mapState: number; overrideRedirect: number; klass: number }
@@ -64,7 +75,7 @@ export interface Replies {
   }>
   "shm.createSegment": Segment
   "shm.GetImage": { depth: number; size: number }
-  "xkb.GetState": { lockedMods: number; lockedGroup: number }
+  "xkb.GetState": { baseMods: number; latchedMods: number; lockedMods: number; lockedGroup: number }
   "xinerama.QueryScreens": Array<{ x: number; y: number; width: number; height: number }>
   "res.QueryClientIds": Array<{ value: Array<number> }>
 }
@@ -107,12 +118,24 @@ const ATOMS = [
 ]
   .map((name) => `_NET_${name}`)
   .concat("WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "_GTK_FRAME_EXTENTS")
-  .concat("CLIPBOARD", "UTF8_STRING", "TARGETS", "INCR", "ATOM", "FARHAND", "WM_NORMAL_HINTS")
+  .concat("CLIPBOARD", "UTF8_STRING", "STRING", "TARGETS", "INCR", "ATOM", "FARHAND", "WM_NORMAL_HINTS")
+
+/** The mode of a grab that freezes no device, and the answer when somebody else has one. */
+export const [ASYNC, ALREADY_GRABBED] = [1, 1]
 
 const EXTENSIONS = ["xtest", "xkb", "composite", "xinerama", "res"]
 const [STRUCTURE_NOTIFY, SUBSTRUCTURE_NOTIFY] = [0x20000, 0x80000]
 const PROPERTY_CHANGE = 0x400000
 const MAX_PROPERTY_WORDS = 1 << 20
+
+/** Undefined where a pixel is a place in a palette. A translucent window has 32 bits on any screen. */
+const formatOf = ({ screen, format }: Display, depth: number): PixelFormat | undefined => {
+  const { root_depth, root_visual, depths } = screen[0]!
+  if (depth !== root_depth) return depth === 24 || depth === 32 ? USUAL_FORMAT : undefined
+  const { red_mask, green_mask, blue_mask } = depths[depth]![root_visual]!
+  const bytes = format[depth]!.bits_per_pixel / 8
+  return depth > 8 && red_mask ? { bytes, masks: [red_mask, green_mask, blue_mask] } : undefined
+}
 
 export const openX11 = Effect.fnUntraced(function* (
   stream: Duplex,
@@ -213,6 +236,7 @@ export const openX11 = Effect.fnUntraced(function* (
     query,
     listen,
     nextEvent,
+    formatOf: (depth: number) => formatOf(display, depth),
     has: (extension: string) => extensions.has(extension),
     newId: () => client.AllocID(),
     property: (window: number, name: string) => query("GetProperty", 0, window, atom(name), 0, 0, MAX_PROPERTY_WORDS),
@@ -226,3 +250,6 @@ export type X11 = Effect.Success<ReturnType<typeof openX11>>
 
 export const numbersIn = (property: { data: Buffer } | undefined) =>
   Array.from({ length: (property?.data.length ?? 0) >> 2 }, (_, index) => property!.data.readUInt32LE(index * 4))
+
+export const textIn = (x: X11, property: { type: number; data: Buffer } | undefined) =>
+  property?.data.toString(property.type === x.atom("UTF8_STRING") ? "utf8" : "latin1") ?? ""

@@ -5,12 +5,14 @@ import { contains } from "../../../domain/desktop/geometry.ts"
 import { pointText, quotedLabel } from "../../../domain/desktop/labels.ts"
 import type { Point } from "../../../domain/desktop/protocol/shapes.ts"
 import { readDisplays } from "./capture.ts"
-import { makeDevices } from "./devices.ts"
+import { heldOf, makeDevices } from "./devices.ts"
 import { until } from "./Pending.ts"
+import { waitUntilIdle } from "./processes.ts"
 import { type Aim, nameOf, type RealInput } from "./realInput.ts"
 import type { Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } from "./desktop.ts"
+import { isModifierHeld } from "./x11Keyboard.ts"
 import { type Route, routeOfClick, routeOfKeys } from "./x11Receivers.ts"
 import { drain, drainWindowManager, untypedMenusOf } from "./x11Windows.ts"
 import type { X11 } from "./x11.ts"
@@ -22,6 +24,9 @@ const DRAIN_MS = 10_000
 /** A window manager grabs a device for a moment, and moves the focus before it says so. */
 const CLEARS_MS = 500
 const HOVER_MS = 1000
+const IDLE_MS = 3000
+
+const MODIFIER_HELD = "Ctrl, Shift, Alt or Super is held down or locked on that machine"
 
 export const pointerOf = (x: X11) =>
   Effect.map(x.call("QueryPointer", x.root), (pointer): Point => ({ x: pointer?.rootX ?? 0, y: pointer?.rootY ?? 0 }))
@@ -89,6 +94,9 @@ export const makeX11Input = Effect.fnUntraced(function* (
 
   const waitForApp = Effect.gen(function* () {
     const hasRead = !receiver || (yield* drain(x, receiver, DRAIN_MS))
+    // xterm and Java do not say when they have read a key, and one whose keycode has been given back by then is lost.
+    if (receiver && !receiver.answersPings && heldOf(session).borrowed.size > 0)
+      yield* waitUntilIdle(session, receiver.info.processId, IDLE_MS)
     yield* checkLast
     if (!hasRead) return yield* new AppHung({ detail: quotedLabel(receiver!.info.title) })
   })
@@ -99,7 +107,15 @@ export const makeX11Input = Effect.fnUntraced(function* (
    */
   const requireRoute = Effect.fnUntraced(function* (routeOf: (desktop: Desktop) => Effect.Effect<Route>) {
     yield* checkLast
-    const read = () => Effect.flatMap(readUnlocked(session, session.reading("input")), routeOf)
+    const read = () => {
+      const ask = session.reading("input")
+      const held = heldOf(session).down.some(({ kind }) => kind === "key")
+        ? Effect.succeed(false)
+        : isModifierHeld(x, ask)
+      return Effect.zipWith(Effect.flatMap(readUnlocked(session, ask), routeOf), held, (route, isHeld): Route =>
+        isHeld && !route.obstacle ? { ...route, obstacle: MODIFIER_HELD } : route,
+      )
+    }
     const route = yield* until(CLEARS_MS, read, ({ obstacle }) => !obstacle)
     if (route.obstacle) return yield* new InputBlocked({ detail: route.obstacle })
     receiver = route.receiver

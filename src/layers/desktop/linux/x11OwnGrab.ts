@@ -2,9 +2,9 @@
  * Java draws a menu inside its window, and grabs both devices for it. The server does not say who has a grab, but a
  * window loses the focus to every grab of the keyboard that is not inside it.
  */
-import type { X11 } from "./x11.ts"
+import { ALREADY_GRABBED, ASYNC, type X11 } from "./x11.ts"
 
-const [FOCUS_CHANGE, WITHIN_WINDOW, ALREADY_GRABBED, ASYNC] = [0x200000, 2, 1, 1]
+const [FOCUS_CHANGE, WITHIN_WINDOW] = [0x200000, 2]
 
 /** The window that was last seen while nobody had the keyboard, until the focus enters or leaves it. */
 const undisturbed = new WeakMap<X11, number | undefined>()

@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect"
 import { type Ask, until } from "./Pending.ts"
 import type { Found, Window } from "./Window.ts"
-import { numbersIn, type X11, type XEvent } from "./x11.ts"
+import { ALREADY_GRABBED, ASYNC, numbersIn, textIn, type X11, type XEvent } from "./x11.ts"
 
-const [VIEWABLE, INPUT_OUTPUT, ALREADY_GRABBED, LOCAL_CLIENT_PID, ASYNC] = [2, 1, 1, 2, 1]
+const [VIEWABLE, INPUT_OUTPUT, LOCAL_CLIENT_PID] = [2, 1, 2]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
 
 /** The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it. */
@@ -75,7 +75,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     const info: Found["info"] = {
       windowId: id,
       processId,
-      title: title?.type ? title.data.toString() : (oldTitle?.data.toString("latin1") ?? ""),
+      title: title?.type ? title.data.toString() : textIn(x, oldTitle),
       className: rest.classes?.data.toString("latin1").split("\0")[1] ?? "",
       rect: { x: origin.destX, y: origin.destY, width: geometry.width, height: geometry.height },
       kind: isPopup ? "menu" : isDialog ? "dialog" : "window",
