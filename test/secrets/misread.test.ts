@@ -20,6 +20,10 @@ it.for([
   ["I password I qYXQOUR4Jgwrd", "I password [redacted]"],
   ["postgres+//ann+drrmwEN4oGfir@db/app", "postgres+//[redacted]@db/app"],
   ["postgres : / /ann :tulip77@db", "postgres : / /ann :[redacted]@db"],
+  ['os . environ[ "API_KEY" ] = "lruHUns4mXJLK"', 'os . environ[ "API_KEY" ] = "[redacted]"'],
+  ['<add key= "ApiKey " value=" rwwpSUR4B380z" />', '<add key= "ApiKey " value=" [redacted]" />'],
+  ["postg res : //ann : d r rmwEN4oGfi r@db/app", "postg res : //ann : [redacted]@db/app"],
+  ["auth=( ' ann' 、 ' eanZEtg4yUBX3 ' )", "auth=( ' ann' 、 ' [redacted] ' )"],
 ])("hides the secret in %j", ([page, expected]) => expect(shown(page)).toBe(expected))
 
 it("hides a held value that is misread and wraps", () => {
@@ -46,7 +50,18 @@ it("hides 97 in 100 tokens that have a letter misread, a stray space and a line 
   expect(leaks.length).toBeLessThan(0.03 * tokens.length)
 })
 
+it("hides every form of secret when its signs have stray spaces round them", () => {
+  const { below } = dice(17)
+  const planted = [7, 8, 9].flatMap((seed) => plantedSecrets(seed)).filter(({ text }) => /^[ -~]+$/.test(text))
+  const spaced = (sign) => [sign, ` ${sign}`, `${sign} `, ` ${sign} `][below(4)]
+  const pages = planted.map(({ text }) => shown(text.replace(/[^\w ]/g, spaced).replace(/ +/g, " ")))
+  expect(planted.length).toBeGreaterThan(350)
+  expect(pages.filter((page, at) => page.includes(planted[at].secret.slice(-8)))).toEqual([])
+})
+
 it.for([
+  "Show password\nKey bindings: IDLE Classic Windows, macOS, IPv6, OAuth2",
+  "Login failed in XMLHttpRequest.onReadyStateChange\nhttps://example.com/docs/GettingStarted2024",
   "c0m mit b5al 0fd49eb05el affb2e4b5590b60ac3770la03",
   "sha256 : 0cc129510715176403f6e18850d6ee05a900fa866822cc08leed075b8d3e4a57",
   "{B46361F1-8214-4EA0-8F46-44B 04EBD7C32}\nid 9a6799d9- b65e - 42c8 - a020 - e46303ec 4bab",

@@ -26,6 +26,20 @@ const oddsOf = (run: string) => {
   return isIdentifier(run) || /^(?:[A-Z]?[a-z]+|[A-Z]+)\d*$/.test(run) ? Math.min(0, odds) : odds
 }
 
+/** A word, an acronym or a number, as in `IDs`, `IPv6` or `x64`. */
+const READABLE = /^(?:[A-Za-z][a-z]*|[A-Z]+s?|[A-Z]{2}v|\d+[a-z]{0,3})\d*$/
+/** As in `XMLHttpRequest`, `toElementId` or `Report2024`. */
+const JOINED = /^(?:[a-z]{2,15})?(?:[A-Z]{1,5}[a-z]{1,15}){1,8}(?:[A-Z]{2,4})?\d*$/
+const isJoinedWords = (run: string) =>
+  run.length <= 48 &&
+  JOINED.test(run) &&
+  count(run, /[a-z]/g) >= 1.5 * count(run, /[A-Z]/g) &&
+  !/[^aeiouyA-Z\d]{5}/.test(run) &&
+  letterOdds(run) < 0
+
+/** Letters and digits in an order that no word, name, number or hash has. */
+export const isScrambled = (run: string): boolean => !READABLE.test(run) && !HEX.test(run) && !isJoinedWords(run)
+
 /** Each stretch whose odds, added up from its first run, are at their highest. */
 function* likelyStretches(text: string): Generator<Span> {
   let [start, end, last, odds, best] = [0, 0, 0, 0, 0]
@@ -50,7 +64,7 @@ const isToken = (text: string) => {
 
 /** How the tokens start that may be in one case, or too short to tell by their odds. */
 const VENDOR =
-  /(?<![a-z\d])(?:(?:[sr]k|gh[pousr]|npm|hf|shp[a-z]{2}|whsec|g[l1I]pat|g[l1I]sa|ntn|x[o0]x[a-z]|tskey)\s?[_-]|dap[il1]|AK ?[Il1] ?A|AS[Il1]A(?! )|A[Il1]za|ya29|s[l1I]ack ?\. ?com ?\/ ?services)/g
+  /(?<![a-z\d])(?:(?:[sr]k|gh[pousr]|npm|hf|shp[a-z]{2}|whsec|g[l1I]pat|g[l1I]sa|ntn|x[o0]x[a-z]|tskey)\s?[_-]|d ?a ?p ?[il1]|A ?[Kk] ?[Il1] ?A|A ?[Ss5] ?[Il1] ?A(?! )|A[Il1]za|ya29|s[l1I]ack ?\. ?com ?\/ ?services)/g
 const BODY = /(?:[\s_./-]{0,3}[A-Za-z\d]){15}/y
 
 /** Its first characters. Words there make it a name or a sentence, as in `npm_package_version`. */
