@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import { gzipSync } from "node:zlib"
 import { build, type InlineConfig } from "tsdown"
-import { engineFiles, runtimeLoader } from "../src/layers/desktop/ocr/engineFiles.ts"
+import { engineFiles, readEngineFile, runtimeLoader } from "../src/layers/desktop/ocr/engineFiles.ts"
 import { projectRoot } from "./lib/paths.mjs"
 import { writeNotices } from "./notices.ts"
 
@@ -115,7 +115,7 @@ await bundle(
 await bundle({ "ocr/worker": "src/layers/desktop/ocr/worker.ts" }, singleFile)
 copyFileSync(runtimeLoader, join(dist, "ocr/runtime.mjs"))
 for (const [name, file] of Object.entries(engineFiles)) {
-  writeFileSync(join(dist, `ocr/${name}.gz`), gzipSync(readFileSync(file)))
+  writeFileSync(join(dist, `ocr/${name}.gz`), gzipSync(await readEngineFile(name as keyof typeof engineFiles)))
   bundledModules.add(fileURLToPath(file))
 }
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {

@@ -5,13 +5,14 @@ import { gapsIn, resized } from "./strip.ts"
 export interface Model {
   /** The first entry is empty and stands for no character. The last is the space. */
   readonly alphabet: ReadonlyArray<string>
-  /** For each step along a line that is `LINE_HEIGHT` high, the odds of each entry of the alphabet. */
+  /** For each step along a line, the odds of each entry of the alphabet. */
   readonly run: (line: Grey) => Promise<Float32Array>
 }
 
-const [LINE_HEIGHT, STEP, MARGIN] = [48, 8, 6]
-/** Time grows with the width, so a line is first read at the smallest size that suits most type. */
-const [FIRST_HEIGHT, SECOND_HEIGHT] = [30, 38]
+const [STEP, MARGIN] = [8, 6]
+/** Time grows with the area, so a line is first read at the smallest size that suits most type. `line` has margins. */
+const FIRST = { line: 32, height: 26, stretch: 1.15 }
+const SECOND = { line: 40, height: 34, stretch: 1.1 }
 /** Latin letters that are narrower than a step get lost. */
 const WIDER = 1.3
 const [SURE, NOISE, EMPTY] = [0.7, 0.6, 0.6]
@@ -29,9 +30,9 @@ interface Letter {
   odds: number
 }
 
-const readAt = async ({ alphabet, run }: Model, strip: Grey, height: number, stretch = 1) => {
-  const scale = (stretch * height) / strip.height
-  const odds = await run(resized(strip, { width: scale * strip.width, height }, MARGIN, (LINE_HEIGHT - height) / 2))
+const readAt = async ({ alphabet, run }: Model, strip: Grey, { line, height, stretch }: typeof FIRST, wider = 1) => {
+  const scale = (stretch * wider * height) / strip.height
+  const odds = await run(resized(strip, { width: scale * strip.width, height }, MARGIN, (line - height) / 2))
   const gaps = gapsIn(strip).map((x) => (x * scale + MARGIN) / STEP - 0.5)
   const size = alphabet.length
   const letters: Array<Letter> = []
@@ -97,7 +98,7 @@ const wordsOf = (strip: Grey, letters: ReadonlyArray<Letter>) => {
 /** A doubtful word is read once more, larger. */
 const checked = async (model: Model, strip: Grey, first: ReadonlyArray<Letter>) => {
   if (first.length === 0 || (first.every(({ odds }) => odds >= SURE) && missingFrom(first, strip) === 0)) return first
-  const second = await readAt(model, strip, SECOND_HEIGHT, HAN.test(textOf(first)) ? 1 : WIDER)
+  const second = await readAt(model, strip, SECOND, HAN.test(textOf(first)) ? 1 : WIDER)
   const worth = (letters: ReadonlyArray<Letter>) => meanOf(letters) - 0.05 * Math.min(3, missingFrom(letters, strip))
   return worth(second) + 0.01 >= worth(first) ? second : first
 }
@@ -120,7 +121,7 @@ export const recognize = async (model: Model, strip: Grey): Promise<string> => {
     const head = await recognize(model, columns(strip, 0, Math.round(cut)))
     return `${head} ${await recognize(model, columns(strip, Math.round(cut), width))}`.trim()
   }
-  const first = await readAt(model, strip, FIRST_HEIGHT)
+  const first = await readAt(model, strip, FIRST)
   const words: Array<ReadonlyArray<Letter>> = []
   for (const { part, own } of wordsOf(strip, first)) words.push(await checked(model, part, own))
   const text = withoutIcon(words)

@@ -1,21 +1,18 @@
 /** PaddleOCR's line recogniser for Chinese and English, on ONNX Runtime in WebAssembly. It blocks the calling thread. */
-import { availableParallelism } from "node:os"
 import { env, InferenceSession, Tensor } from "onnxruntime-web"
 import type { Model } from "../../../domain/desktop/ocr/recognize.ts"
 import { readEngineFile, runtimeLoader } from "./engineFiles.ts"
 
 const CHANNELS = 3
-const MOST_THREADS = 4
 /** Threads that wait by spinning take the cores from the one that has work, and double the time. */
 const NO_SPINNING = { session: { intra_op: { allow_spinning: "0" } } }
 
-export const loadModel = async (): Promise<Model> => {
+export const loadModel = async (numThreads: number): Promise<Model> => {
   const [runtime, model, alphabet] = await Promise.all([
     readEngineFile("runtime"),
     readEngineFile("model"),
     readEngineFile("alphabet"),
   ])
-  const numThreads = Math.min(MOST_THREADS, availableParallelism())
   Object.assign(env.wasm, { numThreads, wasmBinary: runtime, wasmPaths: { mjs: runtimeLoader.href } })
   const session = await InferenceSession.create(model, { logSeverityLevel: 3, extra: NO_SPINNING })
   return {

@@ -1,36 +1,39 @@
 /** The thread that reads pictures. It remembers each line by its pixels, so only what has changed is read again. */
 import { hash } from "node:crypto"
-import { parentPort } from "node:worker_threads"
+import { parentPort, workerData } from "node:worker_threads"
 import { decodePng } from "../../../domain/desktop/linux/pictures.ts"
-import { greyOf, type Sheet } from "../../../domain/desktop/ocr/ink.ts"
+import { type Grey, greyOf, type Sheet } from "../../../domain/desktop/ocr/ink.ts"
 import { isWanted, layoutOf, touchesOnlyAreas } from "../../../domain/desktop/ocr/layout.ts"
-import { type Model, recognize } from "../../../domain/desktop/ocr/recognize.ts"
 import type { Line, Scan, ScanRequest } from "../../../domain/desktop/ocr/scan.ts"
 import { stripOf } from "../../../domain/desktop/ocr/strip.ts"
 import { tilesOf } from "../../../domain/desktop/ocr/tiles.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
-import { loadModel } from "./paddle.ts"
+import { readStrips, SECOND_READER, serveAsSecond } from "./strips.ts"
 
 /** With `lines`, another engine has read the text. */
 export type Job = ScanRequest & { readonly lines?: ReadonlyArray<Line> | undefined }
 
-const [LINES_KEPT, LONGEST_MS] = [20_000, 10_000]
+const LINES_KEPT = 20_000
 const known = new Map<string, string>()
-let loading: Promise<Model> | undefined
 
 const readRuns = async (sheet: Sheet, runs: ReadonlyArray<Rect>) => {
-  const end = performance.now() + LONGEST_MS
-  const lines: Array<Line> = []
   if (known.size > LINES_KEPT) known.clear()
-  for (const rect of runs.toSorted((a, b) => a.y - b.y)) {
-    const strip = stripOf(sheet, rect)
-    const pixels = `${strip.width} ${hash("sha1", strip.tones)}`
-    if (!known.has(pixels) && performance.now() > end) return { lines, cut: true }
-    const text = known.get(pixels) ?? (await recognize(await (loading ??= loadModel()), strip))
-    known.set(pixels, text)
-    if (text !== "") lines.push({ text, rect })
-  }
-  return { lines, cut: false }
+  const unknown = new Map<string, Grey>()
+  const keyed = runs
+    .toSorted((a, b) => a.y - b.y)
+    .map((rect) => {
+      const strip = stripOf(sheet, rect)
+      const pixels = `${strip.width} ${hash("sha1", strip.tones)}`
+      if (!known.has(pixels)) unknown.set(pixels, strip)
+      return { pixels, rect }
+    })
+  for (const [pixels, text] of await readStrips([...unknown], new URL(import.meta.url))) known.set(pixels, text)
+  // A line after a gap would lack the name that marks it as a secret.
+  const unread = keyed.findIndex(({ pixels }) => !known.has(pixels))
+  const lines = (unread < 0 ? keyed : keyed.slice(0, unread))
+    .map(({ pixels, rect }): Line => ({ text: known.get(pixels)!, rect }))
+    .filter(({ text }) => text !== "")
+  return { lines, cut: unread >= 0 }
 }
 
 const scan = async (job: Job): Promise<Scan> => {
@@ -45,4 +48,5 @@ const scan = async (job: Job): Promise<Scan> => {
 }
 
 // A failure ends the thread with an error, and the next picture gets a new one.
-parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await scan(job), []))
+if (workerData === SECOND_READER) serveAsSecond(parentPort!)
+else parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await scan(job), []))
