@@ -125,6 +125,14 @@ describe("a click", () => {
     expect(machine.received).toHaveLength(Number(isTaken))
   })
 
+  it("offers the names that could be a misreading, and clicks none", async () => {
+    const { call, refusal, machine } = open([line("Preferenoes", 20, 60), line("Cancel", 20, 80)])
+    const { basedOn } = await call("screen_read")
+    const { message } = await refusal("click", { basedOn, element: "Preferences" })
+    expect(message).toContain('(nearest: Text "Preferenoes")')
+    expect(machine.received).toEqual([])
+  })
+
   it("takes no Chinese character for an icon in a Chinese window", async () => {
     const { call, refusal } = open([line("客户类型", 20, 60), line("非 VIP", 20, 80)])
     const { basedOn } = await call("screen_read")

@@ -48,6 +48,35 @@ it("fills in a Tk form in Chinese, and says what text changed or where the pictu
   expect((await client.act("click", { element: "Fragile" })).shown).toMatch(/CheckBox "Fragile".*\bchecked/)
 })
 
+/** Shift+Home only moves the caret, as in Athena. The second field has no Ctrl+K either. */
+const NO_SELECTING = `
+import sys, tkinter as tk
+root = tk.Tk()
+root.title(sys.argv[1])
+root.option_add("*Font", ("DejaVu Sans", -15))
+root.bind_class("Entry", "<<SelectLineStart>>", lambda event: event.widget.icursor(0))
+fields = [tk.Entry(root, insertofftime=0) for _ in range(2)]
+for row, (label, field) in enumerate(zip(["Name", "Place"], fields)):
+    tk.Label(root, text=label).grid(row=row, column=0, padx=20, pady=12)
+    field.grid(row=row, column=1, padx=20)
+    field.insert(0, "old text")
+fields[1].bind("<Control-k>", lambda _: "break")
+tk.Button(root, text="Save", command=lambda: open(sys.argv[1], "w").write(",".join(f.get() for f in fields))).grid()
+root.mainloop()
+`
+
+it("replaces the text of a field that selects nothing by key, or types nothing", async () => {
+  const [client, file] = [connect(), uniqueName("txt")]
+  writeInHome(file, "")
+  await start(client, "python3", [writeInHome(uniqueName("py"), NO_SELECTING), file], file, "Save")
+
+  await client.act("type", { element: "Name", text: "Ann" })
+  expect((await client.refused("type", { element: "Place", text: "Rome" })).message).toContain("nothing was typed")
+  await client.call("screen_read", { window: file })
+  await client.act("click", { element: "Save" })
+  await expect.poll(() => fileInHome(file).toString()).toBe("Ann,old text")
+})
+
 it("reads an xterm with an outline font from its picture", async () => {
   const client = connect()
   const title = `xterm ${crypto.randomUUID().slice(0, 8)}`

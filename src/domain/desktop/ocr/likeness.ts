@@ -37,6 +37,12 @@ export const placesNear = (text: string, wanted: string): Array<Span> => {
 export const nearlyHolds = (text: string, wanted: string): boolean =>
   plain(wanted) === "" || placesNear(text, wanted).length > 0
 
+/** Those that could be `wanted` misread, the nearest in length first. */
+export const nearestTo = <A extends { readonly name: string }>(wanted: string, all: ReadonlyArray<A>): Array<A> =>
+  all
+    .filter(({ name }) => nearlyHolds(asDigits(name), asDigits(wanted)))
+    .toSorted((a, b) => Math.abs(a.name.length - wanted.length) - Math.abs(b.name.length - wanted.length))
+
 const SHORTEST_END = 8
 
 const numbersIn = (text: string) => text.match(/\d+/g) ?? []

@@ -134,6 +134,7 @@ export const notFound = (
   selector: Selector,
   surfaces: ReadonlyArray<Surface>,
   near: ReadonlyArray<Element>,
+  misread: ReadonlyArray<Element> = [],
 ): NotFound => {
   const routes = surfaces.flatMap(({ inClosedMenus = [] }) => inClosedMenus).map((names) => names.map(quotedLabel))
   const hints = [
@@ -144,6 +145,7 @@ export const notFound = (
         .join(", or of ")})`,
     surfaces[0]?.window.minimized && " while the window is minimised (restore it)",
     near.length > 0 && ` whole (in part: ${near.map(elementLabel).join(", ")})`,
+    misread.length > 0 && ` as the picture was read (nearest: ${misread.map(elementLabel).join(", ")})`,
   ]
   return new NotFound({ reason: "element", detail: selectorText(selector) + (hints.find(Boolean) || "") })
 }

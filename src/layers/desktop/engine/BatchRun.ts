@@ -14,7 +14,7 @@ import { type Guard, sameText } from "../../../domain/desktop/rules/staleness.ts
 import type { Batch, InputMode, StepError } from "../../../domain/desktop/steps.ts"
 import { withGuards } from "./finding.ts"
 import { KEY_MS } from "./heldKeys.ts"
-import { pacing, type Send } from "./requests.ts"
+import { type Capture, pacing, type Send } from "./requests.ts"
 
 /** However busy a field keeps, its read-back ends after this. */
 const LONGEST_READ_BACK_MS = 15_000
@@ -58,9 +58,11 @@ export class BatchRun {
   #beside: ReadonlyArray<number> | undefined
   readonly #perform: Perform
   readonly send: Send
+  readonly capture: Capture
   readonly batch: Batch
 
-  constructor(send: Send, perform: Perform, batch: Batch) {
+  constructor(send: Send, perform: Perform, capture: Capture, batch: Batch) {
+    this.capture = capture
     this.send = send
     this.batch = batch
     this.input = batch.input

@@ -14,7 +14,7 @@ import { runBatch } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { read, readTable, readText } from "./reading.ts"
-import { cleanError, driverAt, type Send } from "./requests.ts"
+import { captureAt, cleanError, driverAt, type Send } from "./requests.ts"
 import { runStep } from "./steps.ts"
 import { makeTracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
@@ -55,7 +55,7 @@ const make = Effect.gen(function* () {
         heldKeys.relyingOn(host, holder, (holding) =>
           send("perform", { ...params, conversation, holder, holding: holding && input !== "background" }, { waitsMs }),
         )
-      return { run: new BatchRun(send, perform, batch), tracer }
+      return { run: new BatchRun(send, perform, captureAt(driver, host), batch), tracer }
     })
 
   return Desktop.of({

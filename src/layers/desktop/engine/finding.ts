@@ -1,10 +1,13 @@
 /** Looks elements up by selector. */
 import * as Effect from "effect/Effect"
 import { Unsupported } from "../../../domain/desktop/errors.ts"
+import { isFromPicture, PICTURE } from "../../../domain/desktop/ocr/keys.ts"
+import { nearestTo } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
+import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { isRow } from "../../../domain/desktop/rules/rows.ts"
 import * as Selectors from "../../../domain/desktop/rules/selectors.ts"
 import { explain, type Guard, keepsChanging } from "../../../domain/desktop/rules/staleness.ts"
@@ -67,6 +70,17 @@ const theOne = Effect.fnUntraced(function* (send: Send, params: OpParams<"find">
   return { match: matches[0], surfaces }
 })
 
+/** They are only offered: a name that differs by a letter may be another button's. */
+const misreadingsOf = (send: Send, surfaces: ReadonlyArray<Surface>, name: string) =>
+  Effect.forEach(
+    surfaces.filter(({ source }) => source.endsWith(PICTURE)),
+    ({ window: { windowId } }) => send("list", { window: { windowId }, ...listingOf({}) }),
+  ).pipe(
+    Effect.map((listings) => listings.flatMap(({ elements }) => elements).filter(isFromPicture)),
+    Effect.map((elements) => nearestTo(name, elements)),
+    Effect.orElseSucceed(() => []),
+  )
+
 /** The one element that a selector means now. */
 export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<"find">["window"], selector: Selector) {
   const among = { window, enabledOnly: true }
@@ -87,7 +101,8 @@ export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<
     if (decorated.match) return decorated.match
   }
   const usable = surfaces.filter(({ window }) => window.enabled)
-  return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR))
+  const misread = name !== undefined && near.length === 0 ? yield* misreadingsOf(send, usable, name) : []
+  return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR), misread.slice(0, MAX_NEAR))
 })
 
 /** What was just found is held to the name only if it was found by that: a timer's name changes by itself. */

@@ -29,16 +29,19 @@ export const makePictureReader = (driver: Driver["Service"], ocr: Ocr["Service"]
 
   const steadyPicture = Effect.fnUntraced(function* (host: Host, windowId: number, waits: boolean) {
     const id = `${host.id} ${windowId}`
-    const capture = driver.request(host, "capture", { window: { windowId }, cells: true })
+    const capture = (cells: boolean) => driver.request(host, "capture", { window: { windowId }, cells })
     const [before, sentAt = -Infinity] = [last.get(id), inputAt.get(host.id)]
-    let shot = yield* capture
+    const first = yield* capture(true)
+    let shot = first
     for (let isSteady = !waits || (before?.at ?? -Infinity) > sentAt; !isSteady;) {
       if ((yield* Clock.currentTimeMillis) - sentAt > ENDS_MS) break
       const previous = shot.bytes
-      shot = yield* Effect.delay(capture, PAUSE_MS)
+      shot = yield* Effect.delay(capture(first.result.cells === undefined), PAUSE_MS)
       const hasBegun = !isSame(shot.bytes, before?.png) || (yield* Clock.currentTimeMillis) - sentAt > BEGINS_MS
       isSteady = hasBegun && isSame(shot.bytes, previous)
     }
+    // A terminal's cells are matched only for the picture that counts.
+    if (first.result.cells && shot !== first) shot = isSame(shot.bytes, first.bytes) ? first : yield* capture(true)
     last.delete(id)
     last.set(id, { png: shot.bytes, at: yield* Clock.currentTimeMillis })
     for (const old of [...last.keys()].slice(0, -WINDOWS_KEPT)) last.delete(old)

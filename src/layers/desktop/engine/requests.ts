@@ -20,6 +20,12 @@ export const driverAt =
 
 export type Send = ReturnType<typeof driverAt>
 
+/** A window's picture, with its bytes. */
+export const captureAt = (driver: Driver["Service"], host: Host) => (windowId: number) =>
+  driver.request(host, "capture", { window: { windowId } })
+
+export type Capture = ReturnType<typeof captureAt>
+
 /** A driver quotes screen text in its errors as it is. This cleans it in place. */
 export const cleanError = <E extends object>(error: E): E => {
   const { detail, matches } = error as Partial<Ambiguous>

@@ -14,6 +14,7 @@ import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type BatchRun } from "./BatchRun.ts"
 import { asExpected } from "./finding.ts"
+import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
 import {
   SHORT_VALUE,
@@ -122,7 +123,11 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
     // Text may travel another way than clicks and keys, as it does to Tk, and would overtake them.
     yield* untilDrawn(run, field)
   }
-  const typed = yield* attempt(run, { window: field?.window, guards: [], ways: [{ real: true, calls: calls.typing }] })
+  const isEmptied =
+    field?.element && calls.hasOldText && (yield* withMoreToCome(run, dropOldText(run, field, field.element.rect)))
+  // With nothing selected, Delete would join the next line to this one.
+  const typing = isEmptied && step.text === "" ? [] : calls.typing
+  const typed = yield* attempt(run, { window: field?.window, guards: [], ways: [{ real: true, calls: typing }] })
   return "outdated" in typed ? yield* Stale.keepsChanging() : outcomeOf(typed)
 })
 
