@@ -11,8 +11,8 @@ export interface Model {
 
 const [STEP, MARGIN] = [8, 6]
 /** Time grows with the area, so a line is first read at the smallest size that suits most type. `line` has margins. */
-const FIRST = { line: 32, height: 26, stretch: 1.15 }
-const SECOND = { line: 40, height: 34, stretch: 1.1 }
+const FIRST = { line: 36, height: 28, stretch: 1.07 }
+const SECOND = { line: 48, height: 38, stretch: 1 }
 /** Latin letters that are narrower than a step get lost. */
 const WIDER = 1.3
 const [SURE, NOISE, EMPTY] = [0.7, 0.6, 0.6]
