@@ -2,15 +2,13 @@
 import type { Picture } from "../linux/pictures.ts"
 import type { Rect } from "../protocol/shapes.ts"
 
-/** A field's frame may change with the focus. */
-const FRAME = 2
 const [WIDEST_CARET, LOWEST_LINE] = [8, 8]
 
 const changeIn = (before: Picture, after: Picture, { x, y, width, height }: Rect) => {
   let [count, left, right, top, bottom] = [0, Infinity, -Infinity, Infinity, -Infinity]
   if (before.width !== after.width) return { count, width: 0, height: 0 }
-  for (let row = y + FRAME; row < y + height; row++) {
-    for (let column = x + FRAME; column < x + width - FRAME; column++) {
+  for (let row = y; row < y + height; row++) {
+    for (let column = x; column < x + width; column++) {
       if (before.pixels[row * before.width + column] === after.pixels[row * after.width + column]) continue
       count++
       ;[left, right] = [Math.min(left, column), Math.max(right, column + 1)]
