@@ -71,6 +71,7 @@ for page in range(20):
     tabs.append_page(Gtk.Label(), Gtk.Label(label=f"Page {page}"))
 tabs.connect("switch-page", lambda _, __, page: keep(page=page))
 
+window.connect("delete-event", lambda *_: keep(**taken))
 window.show_all()
 keep()
 Gtk.main()

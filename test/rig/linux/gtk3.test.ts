@@ -5,7 +5,7 @@ import * as L from "./support.ts"
 
 const openForm = (client) => L.openSample(client, "gtk3Form", "Save")
 
-it("leaves a field before the next click, in front and behind", async () => {
+it("leaves a field before the next click or a close, in front and behind", async () => {
   const client = L.connect()
   const behind = await openForm(client)
   const front = await openForm(client)
@@ -21,6 +21,17 @@ it("leaves a field before the next click, in front and behind", async () => {
   await saves(behind, "Day", "Friday", { day: "Friday" })
   await saves(behind, "Town", "Lima", { town: "Lima" })
   await saves(behind, "Town", "Linz", { town: "Linz" })
+  // Each `farhand call` is a connection of its own.
+  const other = L.connect()
+  for (const [day, tool, input] of [
+    ["Sunday", "click", { element: "Save" }],
+    ["Tuesday", "window_control", { action: "close" }],
+  ] as const) {
+    await client.act("type", { element: "Day", text: day })
+    await other.call("screen_read", { window: behind.windowId })
+    await other.act(tool, input)
+    await expect.poll(behind.state).toMatchObject({ day })
+  }
 })
 
 it("leaves a dialog that it opened able to take keys, also from a later connection", async () => {

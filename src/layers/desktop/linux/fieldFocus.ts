@@ -9,14 +9,30 @@ import { method } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { DRAIN_MS, pressInGtk3, tell } from "./gtk3Events.ts"
 import { perSession } from "./Session.ts"
+import type { Window } from "./Window.ts"
 import { ASYNC, type X11 } from "./x11.ts"
 import { drain, isGrabbed } from "./x11Windows.ts"
 
 /** No mouse has it. An entry takes the focus at any button, and only the first three move its caret. */
 const IDLE_BUTTON = 31
 
-/** For each window, the key of the field of one line that was written to and has not been left. */
+/**
+ * Each window's field of one line that was written to and has not been left. Its key is noted on the X window, since
+ * the next click may come over another connection. Under Wayland only this one knows it.
+ */
+const UNLEFT = "FARHAND_UNLEFT"
 const unleftOf = perSession(() => new Map<number, string>())
+
+const unleftIn = ({ session, desktop }: ActionContext, { info }: Window) =>
+  session.x
+    ? Effect.map(desktop.ask(session.x.property(info.windowId, UNLEFT)), (noted) => noted?.data.toString())
+    : Effect.succeed(unleftOf(session).get(info.windowId))
+
+const noteUnleft = ({ session }: ActionContext, { info: { windowId } }: Window, key: string) => {
+  const { x } = session
+  if (x) x.send("ChangeProperty", 0, windowId, x.atom(UNLEFT), x.atom("UTF8_STRING"), 8, Buffer.from(key))
+  else unleftOf(session).set(windowId, key)
+}
 
 export const isLine = (seen: Seen) => isField(seen) && !hasState(seen.states, "multiline") && !seen.isSheetCell
 
@@ -32,18 +48,28 @@ const blink = Effect.fnUntraced(function* ({ session }: ActionContext, x: X11, {
   yield* drain(x, window, DRAIN_MS)
 })
 
-export const noteWritten = ({ session }: ActionContext, seen: Seen) =>
-  void (isLine(seen) && unleftOf(session).set(seen.around.window.info.windowId, seen.node.key))
+export const noteWritten = (context: ActionContext, seen: Seen) =>
+  void (isLine(seen) && noteUnleft(context, seen.around.window, seen.node.key))
+
+const isGtk = ({ toolkit }: Seen) => ["gtk3", "gtk4", "office"].includes(toolkit)
+
+/** Leaves the field that was last written to, unless it is `next`. True if there was one. */
+export const leaveField = Effect.fnUntraced(function* (context: ActionContext, window: Window, next?: Seen) {
+  const { x } = context.session
+  const last = yield* unleftIn(context, window)
+  if (!last || last === next?.node.key) return false
+  noteUnleft(context, window, "")
+  // A field that has gone or is hidden has been left.
+  const field = x && (yield* again(context, last)).seen
+  if (field && isGtk(field)) yield* blink(context, x, field)
+  return true
+})
 
 /** Does for the focus what a click on `seen` would, short of raising its window. */
 export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
-  const { x } = context.session
   const { toolkit, states, around, node } = seen
-  const unleft = unleftOf(context.session)
-  const { windowId, foreground } = around.window.info
-  const last = unleft.get(windowId)
-  const leaves = last !== undefined && last !== node.key
-  if (leaves) unleft.delete(windowId)
+  const { foreground } = around.window.info
+  const leaves = yield* leaveField(context, around.window, seen)
   // Qt ignores a blink, but moves its focus without raising anything.
   if (leaves && toolkit === "qt" && foreground && hasState(states, "focusable") && seen.type !== "MenuItem")
     yield* send(context, node, method("Component", "GrabFocus"))
@@ -51,9 +77,6 @@ export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, 
   const control = (seen.isChoice && around.comboBox) || seen
   if (leaves && isBrowser(toolkit) && foreground && ["Slider", "Spinner", "ComboBox"].includes(control.type))
     yield* send(context, control.node, method("Component", "GrabFocus"))
-  if (!x || !["gtk3", "gtk4", "office"].includes(toolkit)) return
-  // A field that has gone or is hidden has been left.
-  if (leaves && (yield* again(context, last)).seen) yield* blink(context, x, seen)
   // Asking AT-SPI for the focus would raise the window.
   if (isLine(seen) && !hasState(states, "focused")) yield* pressInGtk3(context, seen, IDLE_BUTTON)
 })

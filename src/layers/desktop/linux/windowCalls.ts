@@ -5,6 +5,7 @@ import type { ActionContext } from "./ActionContext.ts"
 import { requireX11 } from "./capture.ts"
 import { activate, askToActivate } from "./x11Input.ts"
 import { watchDesktop, withId } from "./desktop.ts"
+import { leaveField } from "./fieldFocus.ts"
 
 const [REMOVE, ADD, FROM_PAGER, ICONIC] = [0, 1, 2, 3]
 /** The position is that of the window's contents, as in its `rect`, whatever frame is drawn round them. */
@@ -59,6 +60,8 @@ export const callOnWindow = Effect.fnUntraced(function* (
     case "restore":
       return minimized ? askToActivate(x, window) : setMaximized(REMOVE)
     case "close":
+      // A window that hangs can still be closed.
+      yield* Effect.ignore(leaveField(context, window))
       return x.request(windowId, "_NET_CLOSE_WINDOW", 0, FROM_PAGER)
   }
 })

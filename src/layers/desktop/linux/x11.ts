@@ -118,7 +118,17 @@ const ATOMS = [
 ]
   .map((name) => `_NET_${name}`)
   .concat("WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "_GTK_FRAME_EXTENTS")
-  .concat("CLIPBOARD", "UTF8_STRING", "STRING", "TARGETS", "INCR", "ATOM", "FARHAND", "WM_NORMAL_HINTS")
+  .concat(
+    "CLIPBOARD",
+    "UTF8_STRING",
+    "STRING",
+    "TARGETS",
+    "INCR",
+    "ATOM",
+    "FARHAND",
+    "FARHAND_UNLEFT",
+    "WM_NORMAL_HINTS",
+  )
 
 /** The mode of a grab that freezes no device, and the answer when somebody else has one. */
 export const [ASYNC, ALREADY_GRABBED] = [1, 1]
