@@ -12,10 +12,15 @@ namespace Farhand {
     static readonly Recent<string, string> givenNames = new Recent<string, string>(10000);
     /// Describes the windows inside it, where it is part of a UI Automation tree.
     public Func<Window, Node> Foreign;
+    /// Is called for each visible window inside it, at any depth, before that becomes an element.
+    public Action<Window> Meet;
     /// Its text only repeats that of a control inside it.
     public bool Nameless;
     protected int Style;
     IntPtr focus;
+    /// A walk is on one thread, so the lane that makes a control asks for this ahead of it.
+    Window firstChild;
+    bool isChildKnown;
     Lazy<Func<Box, Box>> toScreen;
 
     public Control(string type) { Type = type; }
@@ -81,13 +86,21 @@ namespace Farhand {
     public override Node Refresh() { return Controls.Find(Host.Root, Key); }
 
     protected virtual IEnumerable<Node> ChildControls() {
-      return Host.Children().InLanes(ChildControl).Where(node => node != null && !node.Rect.IsEmpty);
+      Window front = isChildKnown ? firstChild : Host.FirstChild;
+      if (front == null) return Enumerable.Empty<Node>();
+      return Window.AndThoseBehind(front).InLanes(ChildControl).Where(node => node != null && !node.Rect.IsEmpty);
     }
 
     Node ChildControl(Window child) {
       int style = child.Style;
       if ((style & Window.VisibleStyle) == 0) return null;
-      return Foreign != null ? Foreign(child) : Controls.For(child, Enabled, focus, style);
+      if (Foreign != null) return Foreign(child);
+      if (Meet != null) Meet(child);
+      Control control = Controls.For(child, Enabled, focus, style);
+      control.Meet = Meet;
+      control.firstChild = child.FirstChild;
+      control.isChildKnown = true;
+      return control;
     }
 
     public override void Scroll(bool horizontal, int steps, bool page) {

@@ -6,8 +6,6 @@ namespace Farhand {
   /// The Win32 source: which class of Node stands for which window class.
   static class Controls {
     const string FormsPrefix = "WindowsForms10.";
-    const int ManyControls = 500, RecheckMs = 30000;
-    static readonly Recent<long, long> standardUntil = new Recent<long, long>(64);
     static readonly string[] tkBorrows = { "Button", "Static", "ScrollBar" };
 
     static readonly Dictionary<string, Func<Control>> known =
@@ -74,14 +72,11 @@ namespace Farhand {
 
     /// Whether messages tell as much about this window's controls as UI Automation would.
     public static bool AreAllStandard(Window window) {
-      if (Call.Now < standardUntil[window.Id]) return true;
       var children = window.Descendants();
-      bool standard = children.Any(child => child.Visible)
-        && !children.InLanes(child => !IsForms(child) && known.ContainsKey(BaseClass(child)) || !child.Visible).Contains(false);
-      // Looking at thousands of controls costs more than reading a page of them, so that answer is kept for a while.
-      if (standard && children.Count > ManyControls) standardUntil[window.Id] = Call.Now + RecheckMs;
-      return standard;
+      return children.Any(child => child.Visible) && !children.InLanes(child => IsStandard(child) || !child.Visible).Contains(false);
     }
+
+    public static bool IsStandard(Window child) { return !IsForms(child) && known.ContainsKey(BaseClass(child)); }
 
     public static Control For(Window window, bool parentEnabled, IntPtr focus, int style) {
       Func<Control> create;

@@ -11,6 +11,8 @@ namespace Farhand {
     readonly Action<Item> inspect;
     public Func<IEnumerable<Node>> Below;
     public Func<string> Detail;
+    /// Where the name takes a message for its length first. It may be too high.
+    public Lazy<int> NameLength;
 
     /// `inspect` gives it its place, patterns and states.
     public Item(Control control, object id, string type, Func<string> readName, Action<Item> inspect) {
@@ -78,6 +80,7 @@ namespace Farhand {
       if ((Can("scroll-item") || Type == "TabItem") && Controls.HeedsOnlyClicks(Host)) yield return "handlers";
     }
 
+    public override bool MayBeAsLongAs(string text) { return NameLength == null || NameLength.Value >= text.Length; }
     protected override string ReadName() { return readName(); }
     protected override void Inspect() { inspect(this); }
     /// No item is a password field.

@@ -32,11 +32,11 @@ namespace Farhand {
     /// Without a text, only the app's own number for a row tells it from the one that takes its place.
     Node Row(int index) {
       string id = HasText ? index.ToString() : index + "." + Host.Send(LB_GETITEMDATA, index);
-      return new Item(this, id, ItemType, () => RowText(index), row => InspectRow(row, index));
+      var length = new Lazy<int>(() => HasText ? Host.Ask(LB_GETTEXTLEN, index) : 0);
+      return new Item(this, id, ItemType, () => RowText(index, length.Value), row => InspectRow(row, index)) { NameLength = length };
     }
 
-    string RowText(int index) {
-      int length = HasText ? Host.Ask(LB_GETTEXTLEN, index) : 0;
+    string RowText(int index, int length) {
       // The message takes no buffer size, so leave room for an item that has just grown.
       return length > 0 ? Host.Receive(LB_GETTEXT, index, length + 4096) : "";
     }

@@ -5,19 +5,31 @@ using System.Linq;
 namespace Farhand {
   /// The elements of one window, from the source that `accessibility` picks.
   sealed class Elements {
+    /// The windows that had only standard controls when they were last read.
+    static readonly Recent<string, bool> wasStandard = new Recent<string, bool>(64);
     public readonly Window Window;
     readonly string accessibility;
     public string Source, Note;
+
+    sealed class NotStandard : Exception { }
 
     public Elements(Window window, Map request) {
       Window = window;
       accessibility = request.Text("accessibility", "auto");
     }
 
-    /// Gives `use` the window's top elements. Under `auto` it is called again with Win32's if UI Automation fails.
+    /// Gives `use` the window's top elements. Under `auto` it is called again if the first source will not do.
     public T Read<T>(Func<IEnumerable<Node>, T> use, Filter filter = null) {
       Func<Node, T> below = root => use(filter == null ? root.Children() : root.ChildrenToSearchFor(filter));
       Note = WindowShot.IsSleepingBrowser(Window) ? "The window is out of sight, so its page may be missing or old. Activate it." : null;
+      // Looking over all controls first costs a third of reading them, so the read itself checks that they are still standard.
+      if (accessibility == "auto" && wasStandard[Key] && Window.Children().Any(child => child.Visible)) {
+        try {
+          return below(Win32Root(true));
+        } catch (NotStandard) {
+          wasStandard[Key] = false;
+        }
+      }
       if (PrefersUia()) {
         try {
           Source = "uia";
@@ -28,8 +40,20 @@ namespace Farhand {
           PassOver(fault.Message);
         }
       }
+      return below(Win32Root(false));
+    }
+
+    string Key { get { return Window.ProcessId + "w" + Window.Id; } }
+
+    Control Win32Root(bool standardOnly) {
       Source = "win32";
-      return below(Controls.For(Window));
+      Control root = Controls.For(Window);
+      Action<Window> recallClass = Window.ClassRecall(Window.Id);
+      root.Meet = child => {
+        recallClass(child);
+        if (standardOnly && !Controls.IsStandard(child)) throw new NotStandard();
+      };
+      return root;
     }
 
     /// Innermost first.
@@ -51,9 +75,9 @@ namespace Farhand {
     bool PrefersUia() {
       if (accessibility != "auto") return accessibility == "uia";
       if (Window.IsMenu || Window.ClassName == "ComboLBox") return false;
-      if (Controls.AreAllStandard(Window) && (Window.ClassName == "#32770" || !UiaHealth.HasOwnProvider(Window))) {
-        return false;
-      }
+      bool isStandard = Controls.AreAllStandard(Window) && (Window.ClassName == "#32770" || !UiaHealth.HasOwnProvider(Window));
+      wasStandard[Key] = isStandard;
+      if (isStandard) return false;
       string objection = UiaHealth.Objection(Window);
       if (objection != null) PassOver(objection);
       return objection == null;

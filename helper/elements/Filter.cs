@@ -22,7 +22,7 @@ namespace Farhand {
 
     public bool Matches(Node node) {
       return (Type == null || node.Type.Is(Type))
-        && (name == null || name.IsMatch(node.Name))
+        && (name == null || (Name == null || node.MayBeAsLongAs(Name)) && name.IsMatch(node.Name))
         && (automationId == null || automationId.IsMatch(node.AutomationId))
         && (pattern == null || node.Can(pattern))
         && (value == null || HasValue(node, value))

@@ -21,6 +21,8 @@ namespace Farhand {
     public List<string> Patterns { get { return Inspected().patterns; } }
     public List<string> States { get { return Inspected().states; } }
 
+    /// False when its name is known to be shorter than `text`, at less cost than reading it.
+    public virtual bool MayBeAsLongAs(string text) { return true; }
     protected virtual string ReadName() { return ""; }
     protected virtual string ReadId() { return ""; }
     /// Fills in the patterns and states.

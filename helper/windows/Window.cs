@@ -12,7 +12,9 @@ namespace Farhand {
     static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
     static readonly Recent<long, Recent<long, string>> classesInside = new Recent<long, Recent<long, string>>(16);
     public readonly IntPtr Handle;
-    string className;
+    string className, askedTitle;
+    int? askedStyle;
+    bool isPinned;
     int threadId, processId;
     ProcessIdentity process;
 
@@ -25,11 +27,14 @@ namespace Farhand {
     /// The top-level window that a real click at the point would reach.
     public static Window Under(Spot point) { return Of(User.GetAncestor(User.WindowFromPoint(point), 2)); }
 
+    /// For one look at many windows: from now on its style and title are asked for just once.
+    public void Pin() { isPinned = true; }
+
     /// Only 32 bits of a handle count.
     public long Id { get { return Handle.ToInt64() & 0xFFFFFFFFL; } }
     public bool Is(Window other) { return other != null && other.Id == Id; }
     public bool Exists { get { return User.IsWindow(Handle); } }
-    public int Style { get { return User.GetWindowLong(Handle, -16); } }
+    public int Style { get { return (isPinned ? askedStyle : null) ?? (askedStyle = User.GetWindowLong(Handle, -16)).Value; } }
     public int ExtendedStyle { get { return User.GetWindowLong(Handle, -20); } }
     public int ControlId { get { return User.GetWindowLong(Handle, -12); } }
     public bool Visible { get { return User.IsWindowVisible(Handle); } }
@@ -43,6 +48,7 @@ namespace Farhand {
     public Window Parent { get { return Of(User.GetAncestor(Handle, 1)); } }
     public Window Root { get { return Of(User.GetAncestor(Handle, 2)) ?? this; } }
     public Window Owner { get { return Of(User.GetWindow(Handle, 4)); } }
+    public Window FirstChild { get { return Of(User.GetWindow(Handle, 5)); } }
     public Window Previous { get { return Of(User.GetWindow(Handle, 3)); } }
     public Window Next { get { return Of(User.GetWindow(Handle, 2)); } }
     public int ThreadId { get { return threadId != 0
@@ -60,9 +66,10 @@ namespace Farhand {
 
     public string Title {
       get {
+        if (isPinned && askedTitle != null) return askedTitle;
         var text = new char[1001];
         int length = User.InternalGetWindowText(Handle, text, text.Length);
-        return length == 0 && Shell.IsTaskbar(this) ? "Taskbar" : new string(text, 0, length);
+        return askedTitle = length == 0 && Shell.IsTaskbar(this) ? "Taskbar" : new string(text, 0, length);
       }
     }
 
@@ -131,28 +138,29 @@ namespace Farhand {
       return (style & PopupStyle) != 0 && (owner != null || Title == "") ? "popup" : "window";
     }
 
+    public IEnumerable<Window> Children() { return AndThoseBehind(FirstChild); }
+
     /// Front to back. The count is bounded because a list that changes under us can loop.
-    public IEnumerable<Window> Children() {
-      Window child = Of(User.GetWindow(Handle, 5));
-      for (int count = 0; child != null && count < 20000; child = child.Next, count++) yield return child;
+    public static IEnumerable<Window> AndThoseBehind(Window window) {
+      for (int count = 0; window != null && count < 20000; window = window.Next, count++) yield return window;
     }
 
     public List<Window> Descendants() {
       var all = new List<Window>();
       User.EnumChildWindows(Handle, (child, state) => { all.Add(new Window(child)); return true; }, IntPtr.Zero);
-      if (all.Count > 0 && !IsChild) RecallClasses(all);
+      if (all.Count > 0 && !IsChild) all.ForEach(ClassRecall(Id));
       return all;
     }
 
-    /// An id comes round again only after some 30,000 other windows have had its place. So one that was known when this
-    /// window was last listed, and is in it now, is the same control, and need not be asked for its class again.
-    void RecallClasses(List<Window> inside) {
-      Recent<long, string> known = Call.Current.ClassNames, before = classesInside[Id];
-      classesInside[Id] = known;
-      if (before == null || before == known) return;
-      foreach (Window child in inside) {
-        if (!string.IsNullOrEmpty(before[child.Id])) known[child.Id] = child.className = before[child.Id];
-      }
+    /// Begins a listing of what is inside a window, or with 0 of the desktop, and gives what to call for each that it meets.
+    /// An id comes round again only after some 30,000 other windows have had its place. So one that was known at the last
+    /// listing, and is met now, is the same window, and need not be asked for its class again.
+    public static Action<Window> ClassRecall(long listed) {
+      Recent<long, string> known = Call.Current.ClassNames, before = classesInside[listed];
+      classesInside[listed] = known;
+      return met => {
+        if (before != null && !string.IsNullOrEmpty(before[met.Id])) known[met.Id] = met.className = before[met.Id];
+      };
     }
 
     /// Whether this is a dialog, menu or drop-down of `window`.

@@ -12,20 +12,25 @@ namespace Farhand {
 
     public static void NoteShown(Window window, string title) { wasShown[window.ProcessId + title] = true; }
 
-    /// Only those that were seen on the screen: apps keep many others that are not meant to be shown.
-    public static List<Window> Hidden() { return Compositor.TopLevelWindows().FindAll(window => WasHidden(window, window.Style)); }
+    static List<Window> TopLevel() {
+      List<Window> all = Compositor.TopLevelWindows();
+      all.ForEach(Window.ClassRecall(0));
+      return all;
+    }
 
-    static bool WasHidden(Window window, int style) {
-      return Window.MayBeHidden(style) && wasShown[window.ProcessId + window.Title] && window.Hidden;
+    /// Only those that were seen on the screen: apps keep many others that are not meant to be shown.
+    public static List<Window> Hidden() { return TopLevel().FindAll(WasHidden); }
+
+    static bool WasHidden(Window window) {
+      return Window.MayBeHidden(window.Style) && wasShown[window.ProcessId + window.Title] && window.Hidden;
     }
 
     /// Front to back, untitled ones included.
-    public static List<Window> Shown() {
-      return Shown(Compositor.TopLevelWindows().FindAll(window => (window.Style & Window.VisibleStyle) != 0));
-    }
+    public static List<Window> Shown() { return ShownOf(TopLevel()); }
 
-    static List<Window> Shown(List<Window> visible) {
-      return Shell.SurfacesMissingFrom(visible).Concat(visible).Where(window => !Decorations.Any(window.ClassName.Is)
+    static List<Window> ShownOf(List<Window> all) {
+      var visible = all.FindAll(window => (window.Style & Window.VisibleStyle) != 0);
+      return Shell.SurfacesMissingFrom(all).Concat(visible).Where(window => !Decorations.Any(window.ClassName.Is)
         && !window.ClassName.Holds(".tooltips_class32.") && !Compositor.Cloaks(window) && !window.Rect.IsEmpty).ToList();
     }
 
@@ -49,15 +54,10 @@ namespace Farhand {
       return new Map { { "windows", Describe(Matching(args.Child("matching"))) } };
     }
 
-    /// A desktop has hundreds of invisible windows, so each is asked for its style just once.
     static IEnumerable<Window> All(bool withHidden) {
-      List<Window> visible = new List<Window>(), hidden = new List<Window>();
-      foreach (Window window in Compositor.TopLevelWindows()) {
-        int style = window.Style;
-        if ((style & Window.VisibleStyle) != 0) visible.Add(window);
-        else if (withHidden && WasHidden(window, style)) hidden.Add(window);
-      }
-      return Nameable(Shown(visible)).Concat(hidden);
+      List<Window> all = TopLevel();
+      all.ForEach(window => window.Pin());
+      return Nameable(ShownOf(all)).Concat(all.Where(window => withHidden && WasHidden(window)));
     }
 
     public static Map Pointer(Map args) {

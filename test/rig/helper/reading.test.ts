@@ -1,5 +1,6 @@
 import { crc32, inflateSync } from "node:zlib"
 import { afterAll, beforeAll, expect, it } from "vitest"
+import { runPowerShell } from "../../../scripts/rig/guest.ts"
 import { launchSample } from "../../../scripts/rig/samples/launch.ts"
 import { centre, click, drive, find, named, sharedHelper, type } from "./support/drive.ts"
 
@@ -89,7 +90,7 @@ it("finds by type exactly the elements of that type that a whole read lists", as
 
 it("finds by name each element just as a whole read describes it", async () => {
   const { elements } = await form.read()
-  for (const name of ["a", "e", "o"]) {
+  for (const name of ["a", "e", "o", "fig", "elderberry"]) {
     const expected = elements.filter((element) => element.name.toLowerCase().includes(name))
     expect((await form.read({ search: { name } })).elements).toEqual(expected)
   }
@@ -119,6 +120,19 @@ it("pages, searches and reads subtrees, and says when it cut", async () => {
   expect(names(await form.read({ root: named("Tabs", "Text") }))).toEqual(["Tabs"])
   expect(names(await form.read({ root: named("Colour") }))).toEqual(["Colour", "Red", "Green", "Blue"])
   expect((await form.read({ maxDepth: 1 })).cut).toBe("depth")
+})
+
+it("notices a control that is not standard in a window that had none at its last read", async () => {
+  await using plain = await launchSample({ buttons: 2, x: 900 })
+  await using donor = await launchSample()
+  const { read } = await drive(helper, plain)
+  const canvas = (await (await drive(helper, donor, win32)).read()).elements.find((one) => one.controlType === "Pane")!
+  const { elements, note } = await read()
+  expect([elements.length, note]).toEqual([2, undefined])
+  await runPowerShell(`$native = Add-Type -PassThru -Name Adopt -MemberDefinition '[DllImport("user32")] public static extern IntPtr SetParent(IntPtr child, IntPtr parent);'
+    $native::SetParent(${canvas.key.slice(1)}, ${plain.windowId})`)
+  const after = await read()
+  expect(after.source === "uia" || after.note?.includes("UI Automation failed")).toBe(true)
 })
 
 it("reads text and tables within their limits", async () => {
