@@ -63,6 +63,10 @@ it("moves, minimises, restores and maximises a window", async () => {
   )
   expect((await control({ action: "restore" })).minimized).toBeFalsy()
   expect((await control({ action: "maximize" })).rect.width).toBe(1920)
+  // Mutter hides a window by its state alone, so the screen at its place shows another.
+  L.xlib(`state = x.XInternAtom(display, b"WM_STATE", 0)
+x.XChangeProperty(display, ${window.windowId}, state, state, 32, 0, (c.c_long * 2)(3, 0), 2)`)
+  expect((await client.refusal("screen_shot", { window: window.windowId })).message).toContain("another workspace")
 })
 
 const pad = `<body style="margin: 0"><button id="target" onclick="say('clicked ' + this.textContent)">Target</button>

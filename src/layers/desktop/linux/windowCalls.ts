@@ -3,11 +3,12 @@ import * as Effect from "effect/Effect"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import type { ActionContext } from "./ActionContext.ts"
 import { requireX11 } from "./capture.ts"
+import { ICONIC } from "./x11.ts"
 import { activate, askToActivate } from "./x11Input.ts"
 import { watchDesktop, withId } from "./desktop.ts"
 import { leaveField } from "./fieldFocus.ts"
 
-const [REMOVE, ADD, FROM_PAGER, ICONIC] = [0, 1, 2, 3]
+const [REMOVE, ADD, FROM_PAGER] = [0, 1, 2]
 /** The position is that of the window's contents, as in its `rect`, whatever frame is drawn round them. */
 const STATIC_GRAVITY = 10
 

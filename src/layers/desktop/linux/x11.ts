@@ -117,21 +117,14 @@ const ATOMS = [
   ...["WM_WINDOW_TYPE_TOOLTIP", "WM_WINDOW_TYPE_NOTIFICATION", "WM_WINDOW_TYPE_DOCK", "WM_WINDOW_TYPE_DESKTOP"],
 ]
   .map((name) => `_NET_${name}`)
-  .concat("WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "_GTK_FRAME_EXTENTS")
-  .concat(
-    "CLIPBOARD",
-    "UTF8_STRING",
-    "STRING",
-    "TARGETS",
-    "INCR",
-    "ATOM",
-    "FARHAND",
-    "FARHAND_UNLEFT",
-    "WM_NORMAL_HINTS",
-  )
+  .concat("WM_NAME", "WM_STATE", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "WM_NORMAL_HINTS")
+  .concat("CLIPBOARD", "UTF8_STRING", "STRING", "TARGETS", "INCR", "ATOM")
+  .concat("_GTK_FRAME_EXTENTS", "FARHAND", "FARHAND_UNLEFT")
 
 /** The mode of a grab that freezes no device, and the answer when somebody else has one. */
 export const [ASYNC, ALREADY_GRABBED] = [1, 1]
+/** The WM_STATE of a window that is not shown. */
+export const ICONIC = 3
 
 const EXTENSIONS = ["xtest", "xkb", "composite", "xinerama", "res"]
 const [STRUCTURE_NOTIFY, SUBSTRUCTURE_NOTIFY] = [0x20000, 0x80000]

@@ -34,11 +34,13 @@ export const pointerOf = (x: X11) =>
 const waitForWindowManager = (x: X11) =>
   Effect.filterOrFail(
     drainWindowManager(x, WINDOW_MANAGER_MS),
-    Boolean,
+    (time) => time !== undefined,
     () => new InputBlocked({ detail: "the window manager is not responding" }),
   )
 
-export const askToActivate = (x: X11, { info }: Window) => x.request(info.windowId, "_NET_ACTIVE_WINDOW", FROM_PAGER)
+/** Mutter goes to another workspace only for a request that has a time. */
+export const askToActivate = (x: X11, { info }: Window, time = 0) =>
+  x.request(info.windowId, "_NET_ACTIVE_WINDOW", FROM_PAGER, time)
 
 export const activate = Effect.fnUntraced(function* (
   x: X11,
@@ -61,8 +63,8 @@ export const activate = Effect.fnUntraced(function* (
   const blocker = desktop.windows.find(
     (other) => other.info.enabled && other.info.kind === "dialog" && belongsTo(desktop, other, window),
   )
-  yield* waitForWindowManager(x)
-  askToActivate(x, window.info.enabled ? window : (blocker ?? window))
+  const time = yield* waitForWindowManager(x)
+  askToActivate(x, window.info.enabled ? window : (blocker ?? window), time)
   const now = yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere)
   if (!isThere(now))
     return yield* new InputBlocked({ detail: `the window manager left ${nameOf(inFront(now))} in front` })

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { type Ask, until } from "./Pending.ts"
 import type { Found, Window } from "./Window.ts"
-import { ALREADY_GRABBED, ASYNC, numbersIn, textIn, type X11, type XEvent } from "./x11.ts"
+import { ALREADY_GRABBED, ASYNC, ICONIC, numbersIn, textIn, type X11, type XEvent } from "./x11.ts"
 
 const [VIEWABLE, INPUT_OUTPUT, LOCAL_CLIENT_PID] = [2, 1, 2]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
@@ -61,6 +61,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     oldTitle: get("WM_NAME"),
     classes: get("WM_CLASS"),
     state: get("_NET_WM_STATE"),
+    oldState: get("WM_STATE"),
     type: get("_NET_WM_WINDOW_TYPE"),
     owner: get("WM_TRANSIENT_FOR"),
     protocols: get("WM_PROTOCOLS"),
@@ -84,7 +85,8 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
       minimized: holds("state", "_NET_WM_STATE_HIDDEN"),
       maximized: holds("state", "_NET_WM_STATE_MAXIMIZED_VERT") && holds("state", "_NET_WM_STATE_MAXIMIZED_HORZ"),
     }
-    const viewable = attributes?.mapState === VIEWABLE
+    // Mutter keeps a window mapped while it is minimised or on another workspace.
+    const viewable = attributes?.mapState === VIEWABLE && numbersIn(rest.oldState)[0] !== ICONIC
     // LibreOffice calls a combo box's list modal.
     const modal = !isPopup && holds("state", "_NET_WM_STATE_MODAL")
     return [{ info, viewable, modal, answersPings: holds("protocols", "_NET_WM_PING"), shadow: numbersIn(rest.shadow) }]
@@ -182,10 +184,11 @@ export const drain = (x: X11, { info, answersPings }: Window, ms: number) => {
 /**
  * Waits until the window manager has worked through its queue. It holds each click back until it has seen it, and
  * after borrowed keycodes it can be seconds behind, so the click would land on whatever is there by then.
+ * Gives the server's time, 0 if the window manager cannot be asked, and undefined if it does not answer.
  */
 export const drainWindowManager = Effect.fnUntraced(function* (x: X11, ms: number) {
   const question = "_NET_REQUEST_FRAME_EXTENTS"
-  if (!numbersIn(yield* x.property(x.root, "_NET_SUPPORTED").send()).includes(x.atom(question))) return true
+  if (!numbersIn(yield* x.property(x.root, "_NET_SUPPORTED").send()).includes(x.atom(question))) return 0
   const isAnswer = ({ name, atom }: XEvent) => name === "PropertyNotify" && atom === x.atom("_NET_FRAME_EXTENTS")
-  return (yield* x.nextEvent(ms, isAnswer, () => x.request(x.ownWindow, question))) !== undefined
+  return (yield* x.nextEvent(ms, isAnswer, () => x.request(x.ownWindow, question)))?.time
 })
