@@ -391,6 +391,16 @@ describe("secrets", () => {
     expect(JSON.stringify(asked)).not.toContain("hunter2")
   })
 
+  it("are masked in a question when the window has a password field and told of no focus", async () => {
+    const { call, machine, asked } = await start({}, { controlType: "Edit", name: "Key:", password: true })
+    machine.windows[0].focus = undefined
+    const { basedOn } = await call("screen_read")
+    machine.windows[0].focus = machine.control("Key:")
+    await call("type", { basedOn, text: "hunter2" })
+    expect(machine.control("Key:").value).toBe("hunter2")
+    expect(JSON.stringify(asked)).not.toContain("hunter2")
+  })
+
   it("cannot be overwritten with their marker", async () => {
     const { call, refusal, basedOn } = await start()
     expect((await refusal("filesystem_push", { remotePath: "a.env", content: "token=[redacted]" })).code).toBe(

@@ -101,10 +101,14 @@ const aimsAtPassword = (context: PlanContext, aim: Aim<Target>) =>
     ? aim.elements.some(mayBePassword) || fieldsOf(context, aim).some(isPassword) || asksForPassword(aim.elements)
     : namesPassword(aim.words)
 
-/** Where the focus is cannot be known once a step has run, so any password field of the window counts then. */
-const focusMayBePassword = ({ basis, untouched }: PlanContext) =>
-  basis.cited.seen.some((seen) => isPassword(seen) && (!untouched || seen.element.states.includes("focused"))) ||
-  asksForPassword(basis.cited.seen.map(({ element }) => element))
+/** Where the focus is cannot be known once a step has run, or if nothing said so. Any password field counts then. */
+const focusMayBePassword = ({ basis: { cited }, untouched }: PlanContext) => {
+  const focused = untouched ? cited.seen.filter(({ element }) => element.states.includes("focused")) : []
+  return (
+    (focused.length > 0 ? focused : cited.seen).some(isPassword) ||
+    asksForPassword(cited.seen.map(({ element }) => element))
+  )
+}
 
 const shownText = (text: string, secret: boolean) => (secret ? maskedText(text) : JSON.stringify(text))
 
