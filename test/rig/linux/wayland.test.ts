@@ -21,6 +21,7 @@ it("reads, writes and saves by elements, and refuses what the compositor keeps t
   ]
   for (const refusal of refusals)
     expect(refusal).toMatchObject({ code: "UNSUPPORTED", message: expect.stringContaining("Wayland") })
+  expect((await client.act("click", { element: "Search" })).shown).toContain('"Find Next"')
   await client.act("click", { target: { name: "File" } })
   await client.act("click", { target: { name: "Save" } })
   await expect.poll(editor.saved).toBe("你好, Wayland")

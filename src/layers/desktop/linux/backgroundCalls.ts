@@ -13,13 +13,14 @@ import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
-import type { Ask } from "./Pending.ts"
+import { type Ask, pause } from "./Pending.ts"
 import { openerOf } from "./qtMenus.ts"
 import { walk } from "./tree.ts"
 
 const LEFT_BUTTON = 1
 const LINE_PIXELS = 48
 const MAX_CHOICES = 5000
+const MENU_MS = 100
 
 const needsRealInput = (detail: string) => new NeedsRealInput({ detail })
 
@@ -86,6 +87,14 @@ const canBeClicked = Effect.fnUntraced(function* ({ desktop }: ActionContext, se
   return seen.around.window.viewable && rect.width > 0 && (yield* surePointOf(desktop, seen, rect)) !== undefined
 })
 
+/** A GTK 3 menu bar that was idle may open its first menu in place of the one that was asked for. Once awake, it obeys. */
+const openWaylandMenu = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  yield* sendAction(context, seen)
+  yield* pause(MENU_MS)
+  const now = (yield* again(context, seen.node.key)).seen
+  return !now || A.hasState(now.states, "selected") || (yield* sendAction(context, now))
+})
+
 const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
   if (seen.toolkit === "qt" && seen.type === "MenuItem" && !A.isSubmenu(seen)) {
@@ -97,6 +106,7 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
   }
   const mayOpenDialog = seen.type === "Button" || (seen.type === "MenuItem" && !A.isSubmenu(seen))
   if (mayOpenDialog && (yield* pressInSight(context, seen))) return true
+  if (!context.session.x && seen.toolkit === "gtk3" && A.isSubmenu(seen)) return yield* openWaylandMenu(context, seen)
   return yield* sendAction(context, seen)
 })
 
@@ -208,13 +218,13 @@ const turnBranch = (context: ActionContext, seen: Seen) =>
     ? sendAction(context, seen)
     : Effect.fail(
         new Unsupported({
-          detail: `This app does not let a program open or close ${labelOf(seen)}. Click it, then press + or -.`,
+          detail: `This app does not let a program open or close ${labelOf(seen)}. Click it, then press ${A.isBrowser(seen.toolkit) ? "Right or Left" : "+ or -"}.`,
         }),
       )
 
 const usePattern = (context: ActionContext, seen: Seen, { pattern, value }: Extract<Call, { kind: "pattern" }>) => {
-  if ((pattern === "expand" || pattern === "collapse") && A.isRow(seen.type) && !A.isBrowser(seen.toolkit))
-    return turnBranch(context, seen)
+  const isBranch = A.isRow(seen.type) && !(A.isBrowser(seen.toolkit) && A.hasClickAction(seen))
+  if ((pattern === "expand" || pattern === "collapse") && isBranch) return turnBranch(context, seen)
   switch (pattern) {
     case "collapse":
       return seen.role === A.Role.menu ? inParentSelection(context, seen, ["ClearSelection"]) : doAction(context, seen)
