@@ -201,3 +201,31 @@ it("waits in the window of a basedOn, unless another is named", async () => {
   expect((await call("wait_for", { basedOn, element: "Send" })).met).toBe(true)
   expect((await call("wait_for", { basedOn, window: "Other" })).window.title).toBe("Other")
 })
+
+describe("a name that several elements have", () => {
+  const open = async (...types) => {
+    const controls = types.map((controlType) => ({ controlType, name: "Name" }))
+    const { call, refusal } = driveFake([{ title: "Save", controls }])
+    const { basedOn } = await call("screen_read", { window: "Save" })
+    const input = { basedOn, element: "Name" }
+    return { controls, call, refusal, input }
+  }
+
+  it("means the field for a text, and is still ambiguous for a click", async () => {
+    const { controls, call, refusal, input } = await open("HeaderItem", "Edit")
+    expect((await refusal("click", input)).code).toBe("AMBIGUOUS")
+    await call("type", { ...input, text: "notes" })
+    expect(controls[1].value).toBe("notes")
+  })
+
+  it("is ambiguous between two fields", async () => {
+    const { refusal, input } = await open("HeaderItem", "Edit", "ComboBox")
+    expect((await refusal("type", { ...input, text: "notes" })).code).toBe("AMBIGUOUS")
+  })
+
+  it("means a tab, not the bar that is named after it", async () => {
+    const { controls, call, input } = await open("Tab", "TabItem")
+    await call("click", input)
+    expect(controls[1].selected).toBe(true)
+  })
+})

@@ -89,6 +89,8 @@ const preferences: ReadonlyArray<(element: Element) => boolean> = [
   // A group box is often named like a button in it, a page like its tab, and a scrolling panel like its content.
   ({ controlType, patterns }) =>
     patterns.some((pattern) => pattern !== "scroll") || (controlType !== "Group" && controlType !== "Pane"),
+  // Qt names a bar of tabs after the current one.
+  ({ controlType }) => controlType !== "Tab",
   // A dialog's own Close button shares its name with the one on its title bar.
   ({ traits = [] }) => !traits.includes("titleBar"),
   // A file list and the closed "Save in" box above it both hold "Documents".
@@ -118,6 +120,14 @@ export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "me
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
     elements.filter((...match) => !isInnerText(...match) && !holdsItsButton(...match)),
   )
+
+const FIELDS = new Set(["Edit", "ComboBox", "Spinner", "Slider"])
+
+/** Of several matches, those that text would be meant for: a file dialog has a field "Name:" and a column "Name". */
+export const fieldsAmong = (matches: ReadonlyArray<Element>): ReadonlyArray<Element> => {
+  const takers = matches.filter(({ controlType, patterns }) => FIELDS.has(controlType) || patterns.includes("value"))
+  return takers.some(({ controlType }) => FIELDS.has(controlType)) ? takers : matches
+}
 
 export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>
   new Ambiguous({

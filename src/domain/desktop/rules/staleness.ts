@@ -27,8 +27,10 @@ export const staleness = (expected: ExpectedElement, now: Element | undefined): 
   return tick && tick !== tickNow ? stale(`${was()} was ${tick} and is now ${tickNow ?? "not"}`) : undefined
 }
 
+export class Disabled extends Unsupported {}
+
 export const disabled = (element: Element): Unsupported | undefined =>
-  element.enabled ? undefined : new Unsupported({ detail: `${elementLabel(element)} is disabled.` })
+  element.enabled ? undefined : new Disabled({ detail: `${elementLabel(element)} is disabled.` })
 
 /** For the element itself, then for those beside it. `more` are facts that its action rests on. */
 export const guardsOf = (expected: ExpectedElement, more: Partial<Facts> = {}): Array<Guard> => {

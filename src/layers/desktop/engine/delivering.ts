@@ -11,10 +11,11 @@ import { type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import type * as S from "../../../domain/desktop/steps.ts"
 import { type Attempt, type BatchRun, unseen } from "./BatchRun.ts"
-import { asExpected, select, withGuards } from "./finding.ts"
+import { asExpected, select, type Suiting, withGuards } from "./finding.ts"
 import { locateInPicture, type Located } from "./pictureSteps.ts"
 
 const MAX_PLANS = 3
+const ENABLING = { ms: 1000, everyMs: 100 }
 export const SHORT_VALUE = 1000
 /** Every delivery may depend on these. */
 const DECIDING_STATES: ReadonlyArray<State> = ["readonly", "password", "expanded"]
@@ -66,9 +67,9 @@ export const refreshed = Effect.fnUntraced(function* (
   return failure ? yield* failure : current!
 })
 
-export const find = (run: BatchRun, target: S.ElementTarget, window = run.batch.window) =>
+export const find = (run: BatchRun, target: S.ElementTarget, window = run.batch.window, suiting?: Suiting) =>
   "selector" in target
-    ? Effect.map(select(run.send, window, target.selector), (current): Found => {
+    ? Effect.map(select(run.send, window, target.selector, suiting), (current): Found => {
         return { expected: asExpected(current, target.selector), current }
       })
     : Effect.succeed<Found>({ expected: target })
@@ -102,7 +103,7 @@ export const attempt = Effect.fnUntraced(function* (run: BatchRun, request: Atte
 })
 
 /** Plans from what was observed, and from what the driver says only when that turns out to differ. */
-export const deliverTo = Effect.fnUntraced(function* (run: BatchRun, { expected, current }: Found, plan: Plan) {
+const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, current }: Found, plan: Plan) {
   const { key, controlType, name = "", assumed } = expected
   for (let plans = 0; plans < MAX_PLANS; plans++) {
     const observed = assumed && controlType !== undefined ? { key, controlType, name, ...assumed } : undefined
@@ -132,6 +133,16 @@ export const deliverTo = Effect.fnUntraced(function* (run: BatchRun, { expected,
     current = result.outdated
   }
   return yield* Stale.keepsChanging()
+})
+
+/** An app may enable a control a moment after an earlier step, as a file dialog does Save once it has checked the name. */
+export const deliverTo = Effect.fnUntraced(function* (run: BatchRun, found: Found, plan: Plan) {
+  for (let waited = 0; ; waited += ENABLING.everyMs) {
+    const result = yield* Effect.result(deliverNow(run, waited === 0 ? found : { expected: found.expected }, plan))
+    const mayCome = result._tag === "Failure" && result.failure instanceof Stale.Disabled && run.hasSent
+    if (!mayCome || waited >= ENABLING.ms) return yield* Effect.fromResult(result)
+    yield* Effect.sleep(ENABLING.everyMs)
+  }
 })
 
 export const deliver = Effect.fnUntraced(function* (run: BatchRun, target: Found | Located | undefined, plan: Plan) {

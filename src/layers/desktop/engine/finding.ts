@@ -58,9 +58,18 @@ const needsNoMoreRows = (surfaces: ReadonlyArray<Surface>) => {
   )
 }
 
-const theOne = Effect.fnUntraced(function* (send: Send, params: OpParams<"find">, selector: Selector) {
+/** Narrows several matches to those that suit the step. */
+export type Suiting = (matches: ReadonlyArray<Element>) => ReadonlyArray<Element>
+
+const theOne = Effect.fnUntraced(function* (
+  send: Send,
+  params: OpParams<"find">,
+  selector: Selector,
+  suiting?: Suiting,
+) {
   const surfaces = yield* search(send, params, needsNoMoreRows)
-  const { matches, searched } = nearestMatches(surfaces)
+  const { matches: all, searched } = nearestMatches(surfaces)
+  const matches = suiting?.(all) ?? all
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
   if (searched.some(({ cut }) => cut === "time")) {
     return yield* new Unsupported({
@@ -82,10 +91,15 @@ const misreadingsOf = (send: Send, surfaces: ReadonlyArray<Surface>, name: strin
   )
 
 /** The one element that a selector means now. */
-export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<"find">["window"], selector: Selector) {
+export const select = Effect.fnUntraced(function* (
+  send: Send,
+  window: OpParams<"find">["window"],
+  selector: Selector,
+  suiting?: Suiting,
+) {
   const among = { window, enabledOnly: true }
   const whole = { ...among, filter: Selectors.wholeFilter(selector), take: MAX_MATCHES, closedMenus: true }
-  const { match, surfaces } = yield* theOne(send, whole, selector)
+  const { match, surfaces } = yield* theOne(send, whole, selector, suiting)
   if (match) return match
   if (surfaces.every(({ window }) => !window.enabled)) {
     return yield* withGuards(Effect.fail(new GuardFailed({ reason: "blocked" })))
@@ -97,7 +111,7 @@ export const select = Effect.fnUntraced(function* (send: Send, window: OpParams<
   // A closed menu's entry of that very name is the one that was meant.
   if (name !== undefined && near.length > 0 && surfaces.every(({ inClosedMenus = [] }) => inClosedMenus.length === 0)) {
     const filter = Selectors.decoratedFilter({ ...selector, name })
-    const decorated = yield* theOne(send, { ...among, filter, take: MAX_MATCHES }, selector)
+    const decorated = yield* theOne(send, { ...among, filter, take: MAX_MATCHES }, selector, suiting)
     if (decorated.match) return decorated.match
   }
   const usable = surfaces.filter(({ window }) => window.enabled)

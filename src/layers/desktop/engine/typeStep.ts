@@ -5,7 +5,7 @@ import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Element } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
 import { confirmed, sent } from "../../../domain/desktop/rules/readBack.ts"
-import { wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
+import { fieldsAmong, wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import * as Typing from "../../../domain/desktop/rules/typing.ts"
 import { typeInPicture } from "../../../domain/desktop/rules/typingInPicture.ts"
@@ -132,7 +132,7 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
 })
 
 export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
-  let found = yield* asked.target ? find(run, asked.target) : focusedField(run, input)
+  let found = yield* asked.target ? find(run, asked.target, run.batch.window, fieldsAmong) : focusedField(run, input)
   if (found === undefined || isFromPicture(found.expected)) return yield* typeBlind(run, asked, found?.expected)
   let step = asked
   const guards: Array<Stale.Guard> = []
