@@ -156,7 +156,8 @@ export const renderStateAfter = (after: StateAfter): string => {
       "The window could not be read afterwards; read it before the next action.",
     note !== undefined && untrusted(note),
     owner && `Behind it:\n${renderChanges(owner.observationId, owner.window, owner.changes)}`,
-    ...opened.map((one) => renderOpened(one, window ?? owner?.window)),
+    // A menu and its submenu are two windows.
+    ...new Set(opened.map((one) => renderOpened(one, window ?? owner?.window))),
     tip,
   )
 }

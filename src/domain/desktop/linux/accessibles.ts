@@ -15,6 +15,7 @@ export const isBrowser = (toolkit: Toolkit): boolean => toolkit === "chromium" |
 export const Role = {
   comboBox: 11,
   date: 12,
+  icon: 26,
   label: 29,
   list: 31,
   listItem: 32,
@@ -91,6 +92,8 @@ const stateBits = {
   visible: 30,
   managesDescendants: 31,
   indeterminate: 32,
+  invalid: 36,
+  completes: 37,
   checkable: 41,
   readOnly: 43,
 }
@@ -170,6 +173,10 @@ const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showm
 const isTickCell = ({ toolkit, role, action }: Accessible) =>
   toolkit === "gtk3" && role === Role.cell && action === "toggle"
 
+/** One of an icon view's, as in a file manager. Its action opens it, where a click selects it. */
+const isIconInView = ({ toolkit, role, states }: Accessible) =>
+  toolkit === "gtk3" && role === Role.icon && hasState(states, "focusable")
+
 /** A cell answers true to any action and does nothing. */
 export const hasClickAction = (object: Accessible, type = controlTypeOf(object)): boolean =>
   CLICKS.test(object.action) &&
@@ -216,8 +223,8 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
   // Qt calls no spin button editable, and a browser no part of a date.
   const editable = is("editable") || isDateField(object) || (type === "Spinner" && !toolkit.startsWith("gtk"))
   return {
-    // GTK 4 says only that a control is sensitive, and LibreOffice only that a sheet is enabled.
-    enabled: is("sensitive") || is("enabled"),
+    // GTK 4 says only that a control is sensitive, LibreOffice only that a sheet is enabled, and Caja neither of an icon.
+    enabled: is("sensitive") || is("enabled") || isIconInView(object),
     patterns: namesOf<Pattern>({
       invoke: clicks && !submenu && type !== "ComboBox" && type !== "CheckBox" && type !== "RadioButton",
       value: field || type === "ComboBox",
@@ -244,6 +251,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       expanded: expands && expanded,
       collapsed: expands && !expanded,
       readonly: field && (is("readOnly") || !editable),
+      invalid: is("invalid"),
       password: role === Role.password,
       offscreen: !is("showing"),
     }),
@@ -257,7 +265,9 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
           : type === "ComboBox" && picksByKeys(object)),
       paragraph: field && isParagraph(object),
-      handlers: !isChoice && (ROWS.has(type) || (!clicks && type !== "TabItem" && (selects || expands))),
+      handlers:
+        !isChoice &&
+        (ROWS.has(type) || isIconInView(object) || (!clicks && type !== "TabItem" && (selects || expands))),
     }),
   }
 }

@@ -56,6 +56,8 @@ export const State = Literals([
   "expanded",
   "collapsed",
   "readonly",
+  /** The app says that it does not accept the value. */
+  "invalid",
   "password",
   "offscreen",
   /** Read from the window's picture by the engine, so it may be misread. No driver sets it. */

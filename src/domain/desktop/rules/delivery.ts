@@ -5,7 +5,7 @@ import { elementLabel } from "../labels.ts"
 import type { Call, PatternCall, Place, Way } from "../protocol/calls.ts"
 import type { Element, Pattern, State, Trait } from "../protocol/shapes.ts"
 import type { InputMode, StepOf } from "../steps.ts"
-import { becomes, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
+import { becomes, confirmed, ofElement, pending, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
 import { tickOf } from "./staleness.ts"
 
 /** What a delivery rests on. It comes from an observation or from the driver, and the guard holds the driver to it. */
@@ -91,7 +91,14 @@ export const byPattern = (subject: Subject, pattern: Valueless, isClick = false)
 
 export const setRangeValue = (subject: Subject, value: number): Delivery => {
   if (!can(subject, "range-value")) return lacks(subject, "setRangeValue")
-  const readBack = becomes((now) => isNear(Number(now.value), value), "took another value")
+  const readBack = ofElement(1500, (before, { element }) => {
+    if (isNear(Number(element.value), value)) return confirmed
+    const result =
+      element.value === before.element.value
+        ? "kept its value. If it has such a value, click it and press the arrow keys"
+        : "took another value"
+    return pending(`${elementLabel(element)} ${result}`)
+  })
   return [withFocus(inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], readBack))]
 }
 

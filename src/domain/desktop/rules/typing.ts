@@ -87,6 +87,13 @@ export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, te
 const NEVER_LEFT =
   "the field shows the text, but never had the focus. An app that takes a field's text only when it is left has not got it"
 
+/** The mark may be of the text before, or of this one's first letters. */
+const CALLED_INVALID: Finding = {
+  state: "pending",
+  harmless: true,
+  detail: "the field shows the text, but the app calls it invalid",
+}
+
 const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
   ofElement(1000, ({ element: { value: before, states } }, { element }) => {
     const now = element.value
@@ -94,7 +101,8 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
     if (before === undefined) return sent()
     if (now === undefined) return sent("the field could not be read afterwards")
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
-    const taken = (finding: Finding) => (isQuiet && has(element, "outOfFocus") ? sent(NEVER_LEFT) : finding)
+    const taken = (finding: Finding) =>
+      is(element, "invalid") ? CALLED_INVALID : isQuiet && has(element, "outOfFocus") ? sent(NEVER_LEFT) : finding
     if (holdsExactly(step, before, now)) return taken(confirmed)
     const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined
     const isShown = (text: string) =>

@@ -1,6 +1,6 @@
 /** Lists and searches a window's elements, and checks a guard against them. */
 import * as Effect from "effect/Effect"
-import { hasState, isSubmenu } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isField, isSubmenu } from "../../../domain/desktop/linux/accessibles.ts"
 import { type Facts, GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Filter, Listing, Surface } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
@@ -106,7 +106,9 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
           ? "Wayland: positions are within the window, and points and the real mouse are refused."
           : walked.skippedRows
             ? "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others."
-            : undefined
+            : walked.skippedChoices
+              ? "The choices of a combo box that has very many are left out. Type one's name into the box, or search for it."
+              : undefined
   const snapshot: Snapshot = {
     window: window.info,
     source: SOURCE,
@@ -173,20 +175,25 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
   return Effect.forEach([window, ...popups], searchIn, { concurrency: "unbounded" })
 }
 
+/** What is typed may go to these too: a list or a box looks for the row that starts so. */
+const HEEDS_LETTERS = new Set(["Spinner", "ComboBox", "List", "Table", "Tree", "Terminal"])
+
 /** The element that has the focus. A page keeps saying so of itself while one of its fields has it. */
 export const focusedIn = Effect.fnUntraced(function* (desktop: Desktop, window: Window) {
   const isFocused = (seen: Seen) => hasState(seen.states, "focused") && seen.type !== "TabItem" && !isSubmenu(seen)
-  const isField = ({ states, type }: Seen) => hasState(states, "editable") && (type === "Edit" || type === "Document")
+  const isText = ({ states, type }: Seen) => hasState(states, "editable") && (type === "Edit" || type === "Document")
   const { found } = yield* walk(desktop.ask, yield* startsIn(desktop, window), {
-    wanted: (seen) => Effect.succeed(isFocused(seen) || isField(seen)),
+    wanted: (seen) => Effect.succeed(isFocused(seen) || isText(seen) || isField(seen) || HEEDS_LETTERS.has(seen.type)),
     enough: Infinity,
     maxRows: 200,
     endsAt: Date.now() + BUDGET_MS,
     cellsOf: () => Effect.succeed([]),
   })
-  // GTK tells of no focus in a window that is not in front. A main window's only line may be a toolbar's, above a
-  // canvas that has the keyboard and is no element.
+  // GTK and Qt tell of no focus in a window that is not in front, so it is known only where nothing else takes text.
+  // A main window's only line may be a toolbar's, above a canvas that has the keyboard and is no element.
   const only = found.length === 1 && !window.info.foreground ? found[0] : undefined
-  const isItsSubject = only && (hasState(only.states, "multiline") || window.info.kind === "dialog")
-  return found.findLast(isFocused) ?? (isItsSubject ? only : undefined)
+  const isItsSubject = only && isText(only) && (hasState(only.states, "multiline") || window.info.kind === "dialog")
+  // In Qt, each list's current row says that it has the focus, and so does a button that passes it on to a field.
+  const qtField = found.findLast((seen) => seen.toolkit === "qt" && isFocused(seen) && isText(seen))
+  return qtField ?? found.findLast(isFocused) ?? (isItsSubject ? only : undefined)
 })

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import {
   hasState,
+  isBrowser,
   isDateField,
   isField,
   isParagraph,
@@ -35,6 +36,8 @@ import type { Aim, RealInput } from "./realInput.ts"
 import { perSession } from "./Session.ts"
 
 const FOCUS_MS = 1500
+/** Widgets wait up to 300 ms after the last key before they look for a match. */
+const SUGGESTS_MS = 500
 /** The widest of the toolkits' defaults. */
 const DOUBLE_CLICK = { ms: 500, pixels: 10 }
 
@@ -135,6 +138,24 @@ const selectOnSlide = Effect.fnUntraced(function* (
   yield* Effect.forEach(new Intl.Segmenter().segment(text), () => pressOn(input)("Right", ...modifiers))
 })
 
+const maySuggest = (seen: Seen) =>
+  isBrowser(seen.toolkit) &&
+  isField(seen) &&
+  seen.around.document !== undefined &&
+  (seen.type === "ComboBox" || seen.around.comboBox !== undefined || hasState(seen.states, "completes"))
+
+/** A page's combo box may add the rest of a match a moment later, selected, and keep that when it is left. */
+const dropSuggestion = Effect.fnUntraced(function* ({ session }: ActionContext, input: RealInput, { node }: Seen) {
+  const hasEnding = Effect.fnUntraced(function* () {
+    const ask = session.reading()
+    if (!(yield* read<number>(ask, node, method("Text", "GetNSelections")))) return false
+    const [start = 0, end = 0] = (yield* read<Array<number>>(ask, node, method("Text", "GetSelection", "i", 0))) ?? []
+    return start > 0 && end > start && end === (yield* read<number>(ask, node, property("Text", "CharacterCount")))
+  })
+  yield* input.waitForApp
+  if (yield* until(SUGGESTS_MS, hasEnding, Boolean)) yield* pressOn(input)("Delete")
+})
+
 /** Keys that name no element go to the field that was last written to in the background. */
 export const focusLastUsed = Effect.fnUntraced(function* (context: ActionContext, input: RealInput) {
   const lastUsed = lastUsedOf(context.session)
@@ -187,7 +208,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     case "insert":
     case "text":
       yield* devices.text(call.text, keyGate)
-      if (!isCell || /[\r\n\t]$/.test(call.text)) return
+      if (!isElement(target) || /[\r\n\t]$/.test(call.text)) return
+      if (!isCell) return maySuggest(target) && (yield* dropSuggestion(context, input, target))
       // A sheet has the text only once it is entered. Delete drops the ending that Calc may have suggested.
       yield* press("Delete")
       return yield* press("Enter")

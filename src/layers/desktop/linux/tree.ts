@@ -28,6 +28,7 @@ import { type Desktop, popupsOf } from "./desktop.ts"
 
 /** More children than these are fetched a part at a time. */
 const MANY_CHILDREN = 300
+const MANY_CHOICES = 100
 const AT_ONCE = 400
 const [TITLE_WEIGHT, MAX_MISFIT] = [100_000, 120]
 const MAX_ANCESTORS = 200
@@ -117,13 +118,19 @@ export interface Walk {
   readonly maxRows?: number | undefined
   readonly endsAt: number
   readonly evenHidden?: boolean
-  /** Of a long Qt table, only the rows in sight. Its others would fill the page before the menu bar is reached. */
+  /** Leaves out what would fill the page: a long Qt table's rows that are out of sight, and a closed box's long list. */
   readonly skipsRows?: boolean
   /** Says which cells of a sheet to visit. Default: those that a listing shows. */
   readonly cellsOf?: (sheet: Seen) => Effect.Effect<ReadonlyArray<Node>, AppHung>
 }
 
 const LISTS = new Set(["List", "Table", "Tree"])
+
+/** A GTK 3 box never says that it is open. Its menu is showing then. */
+const isInClosedBox = ({ around: { comboBox }, toolkit, states }: Seen) =>
+  comboBox !== undefined &&
+  !hasState(comboBox.states, "expanded") &&
+  !(toolkit.startsWith("gtk") && hasState(states, "showing"))
 
 /**
  * The wanted objects under `starts`, depth first. Each round reads the first unread objects together, and none beyond
@@ -133,10 +140,14 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   const { enough, wanted, maxDepth = Infinity, maxRows = Infinity, endsAt, evenHidden, cellsOf } = options
   const visited = new Set<string>()
   let cut: "depth" | "rows" | "time" | undefined
-  let [pageToCome, skippedRows] = [false, false]
+  let [pageToCome, skippedRows, skippedChoices] = [false, false, false]
 
   const childrenFrom = Effect.fnUntraced(function* (parent: Seen, from: number) {
     const { node, childCount } = parent
+    if (options.skipsRows && childCount > MANY_CHOICES && isInClosedBox(parent)) {
+      skippedChoices = true
+      return []
+    }
     const limit = LISTS.has(parent.type) && !isSheet(parent) ? Math.min(childCount, maxRows) : childCount
     if (limit < childCount) cut ??= "rows"
     const to = childCount > MANY_CHILDREN && !isSheet(parent) ? Math.min(limit, from + MANY_CHILDREN / 3) : limit
@@ -181,8 +192,8 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     const firstTask = line.findIndex((entry) => !("type" in entry))
     found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))
     if (line.length === 0 || found.length >= enough)
-      return { found: found.slice(0, enough), cut, pageToCome, skippedRows }
-    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome, skippedRows }
+      return { found: found.slice(0, enough), cut, pageToCome, skippedRows, skippedChoices }
+    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome, skippedRows, skippedChoices }
     const ahead = line.slice(0, AT_ONCE)
     const results = yield* Effect.forEach(ahead, (entry) => ("type" in entry ? Effect.succeed([entry]) : run(entry)), {
       concurrency: "unbounded",

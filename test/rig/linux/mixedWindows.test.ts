@@ -1,0 +1,45 @@
+// Windows in which the plain way would reach another control or another value, judged by what the app holds.
+import { expect, it } from "vitest"
+import { idIn } from "../../desktop/driver.ts"
+import * as L from "./support.ts"
+
+it("types where the focus is in a window behind, reads past 600 choices, and only selects a clicked icon", async () => {
+  const client = L.connect()
+  const { seen, windowId, state } = await L.openSample(client, "gtk3Desk", "Done")
+  expect(seen.shown).toContain('"Done"')
+  await L.openEditor(client)
+  expect((await client.call("screen_read", { window: windowId })).window.foreground).toBe(false)
+  await client.act("type", { text: "7" })
+  await expect.poll(state).toEqual({ text: "", line: expect.stringContaining("7") })
+
+  const { elementId } = seen.elements.find(({ controlType }) => controlType === "ComboBox")
+  await client.act("type", { element: elementId, text: "Town 550" })
+  await client.act("click", { element: idIn(seen, "Photo") })
+  await expect.poll(state).toMatchObject({ town: "Town 550", selected: ["Photo"] })
+  expect(state().opened).toBeUndefined()
+})
+
+// As widgets do, the box completes a text some time after its last key, unless that key deleted something.
+const widgets = `<form method="post"><input name="street" aria-label="Street" role="combobox" aria-expanded="false" oninput="suggest(this, event)">
+<input aria-label="Nights" oninput="ariaInvalid = value > 30"> <button>Book</button></form>
+<div role="slider" tabindex="0" aria-label="Floor" aria-valuenow="2" aria-valuemin="0" aria-valuemax="9">2</div>
+<script>let timer
+suggest = (box, { inputType }) => {
+  clearTimeout(timer)
+  const { length } = box.value
+  if (inputType.startsWith("insert") && "Main Street".startsWith(box.value))
+    timer = setTimeout(() => { box.value = "Main Street"; box.setSelectionRange(length, 11) }, 200)
+}</script>`
+
+it("drops a page's late suggestion, and confirms no text that it calls invalid", async () => {
+  const client = L.connect({ config: { focusFallback: "allow" } })
+  const page = await L.servePage(widgets)
+  await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Book" })
+  expect(await client.act("type", { element: "Street", text: "Main" })).toMatchObject({ confirmed: true })
+  const invalid = { confirmed: false, shown: expect.stringContaining("calls it invalid") }
+  expect(await client.act("type", { element: "Nights", text: "45" })).toMatchObject(invalid)
+  expect(await client.act("type", { element: "Nights", text: "4" })).toMatchObject({ confirmed: true })
+  expect((await client.refused("type", { element: "Floor", text: "7" })).message).toContain("kept its value")
+  await client.act("click", { element: "Book" })
+  await expect.poll(() => page.posts).toEqual([{ street: "Main" }])
+})
