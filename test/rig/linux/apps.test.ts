@@ -45,6 +45,16 @@ it("leads the way through a menu, refuses what is stale or blocked, and sends no
   await expect.poll(editor.saved).toBe("unsaved")
 })
 
+it("types into a window on another workspace", async () => {
+  const client = L.connect(realInput)
+  const { windowId } = (await L.openEditor(client)).window
+  onTestFinished(() => L.sh("xdotool set_desktop 0"))
+  L.sh(`xdotool set_desktop_for_window ${windowId} 1`)
+  await expect.poll(() => L.sh(`xprop -id ${windowId} WM_STATE`)).toContain("Iconic")
+  await client.call("screen_read", { window: windowId })
+  expect(await client.act("type", { ...document, text: "far", hardware: true })).toMatchObject({ confirmed: true })
+})
+
 it("moves, minimises, restores and maximises a window", async () => {
   const client = L.connect()
   const { window } = await L.openEditor(client)

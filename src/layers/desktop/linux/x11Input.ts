@@ -15,9 +15,10 @@ import { belongsTo, type Desktop, inFront, readUnlocked, watchDesktop, withId } 
 import { isModifierHeld } from "./x11Keyboard.ts"
 import { type Route, routeOfClick, routeOfKeys } from "./x11Receivers.ts"
 import { drain, drainWindowManager, untypedMenusOf } from "./x11Windows.ts"
-import type { X11 } from "./x11.ts"
+import { numbersIn, type X11 } from "./x11.ts"
 
 const FROM_PAGER = 2
+const EVERY_WORKSPACE = 0xffffffff
 const ACTIVATE_MS = 5000
 const WINDOW_MANAGER_MS = 20_000
 const DRAIN_MS = 10_000
@@ -64,6 +65,11 @@ export const activate = Effect.fnUntraced(function* (
     (other) => other.info.enabled && other.info.kind === "dialog" && belongsTo(desktop, other, window),
   )
   const time = yield* waitForWindowManager(x)
+  // Openbox activates a window only on the workspace that is shown.
+  const [workspace = EVERY_WORKSPACE] = window.viewable
+    ? []
+    : numbersIn(yield* x.property(window.info.windowId, "_NET_WM_DESKTOP").send())
+  if (workspace !== EVERY_WORKSPACE) x.request(x.root, "_NET_CURRENT_DESKTOP", workspace, time)
   askToActivate(x, window.info.enabled ? window : (blocker ?? window), time)
   const now = yield* watchDesktop(desktop.session, ACTIVATE_MS, isThere)
   if (!isThere(now))
