@@ -109,7 +109,7 @@ it.each([
   [{ "package.json": npm({ devDependencies: { vitest: "5" } }) }, ["npm install --no-save", "npm test"]],
   [{ "package.json": npm(), "package-lock.json": "" }, ["npm ci", "npm test"]],
   [{ "package.json": npm(), "pnpm-lock.yaml": "" }, ["pnpm install --frozen-lockfile", "pnpm test"]],
-  [{ "package.json": "{}", "go.mod": "" }, ["go test -count=1 ./..."]],
+  [{ "package.json": "{}", "go.mod": "" }, ["go test -count=1 -v ./..."]],
   [
     { "Cargo.toml": "[workspace]", "uv.lock": "", "pyproject.toml": "" },
     ["cargo test --workspace", "uv sync --locked --all-extras", "uv run --no-sync python -m pytest"],

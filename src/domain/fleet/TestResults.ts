@@ -14,6 +14,7 @@ export const TestCase = Schema.Struct({
   name: Schema.String,
   status: TestStatus,
   duration_ms: Schema.Finite,
+  /** Why it failed. Of a test that never failed the run: what its status leaves out, in our words, which is compared. */
   message: optionalKey(Schema.String),
   /** It passed after it had failed. */
   flaky: optionalKey(Schema.Boolean),
@@ -46,6 +47,10 @@ export const TestRun = Schema.Struct({
   ...caseList,
   /** A runner that gives only a file's outcome counts the file as one. */
   files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
+  /** By file, one letter for each test's outcome, from a runner that keeps its tests in one order. */
+  marks: optionalKey(Schema.Array(Schema.Struct({ file: Schema.String, marks: Schema.String }))),
+  /** How many of the skipped tests ran and failed as expected. */
+  expected_failures: optionalKey(Schema.Natural),
   /** The files in which its failures lie, from a runner whose tests name no file and that runs each file apart. */
   failed_in: optionalKey(Schema.Array(Schema.String)),
   /** At most this many files were skipped or filtered out whole, without being named. */

@@ -114,9 +114,9 @@ const rust = ({ read, has }: ProjectFiles): Starter | undefined =>
     ? { run: `cargo test${/^\[workspace\]/m.test(read("Cargo.toml") ?? "") ? " --workspace" : ""}` }
     : undefined
 
-/** Go would take a pass from its cache, also on a retry. */
+/** Go would take a pass from its cache, also on a retry. Without `-v` it shows no skipped test. */
 const go = ({ has }: ProjectFiles): Starter | undefined =>
-  has("go.mod") ? { run: "go test -count=1 ./..." } : undefined
+  has("go.mod") ? { run: "go test -count=1 -v ./..." } : undefined
 
 const HEAD = `# Run a job on every paired machine with: farhand run --job test
 # A job's keys are the flags of \`farhand run\`, such as os, label, env, junit and retry.

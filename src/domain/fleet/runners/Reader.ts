@@ -1,3 +1,4 @@
+import { counted } from "../../counted.ts"
 import { type Counts, NO_TESTS, type TestCase, type TestRun, type TestStatus } from "../TestResults.ts"
 
 export type Lines = ReadonlyArray<string>
@@ -55,6 +56,15 @@ export const testCase = (file: string, name: string, status: TestStatus, more: P
   duration_ms: 0,
   ...more,
 })
+
+/** An `xfail`, or a "to do" that fails. It counts as skipped, but is not the same as a test that never ran. */
+export const EXPECTED_FAILURE = { message: "an expected failure" } as const
+
+/** For a test that did not fail, and whose parts the runner lists. Takes how many there are of each kind. */
+export const withParts = (parts: Record<string, number>): { message?: string } => {
+  const kinds = Object.entries(parts).flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []))
+  return kinds.length > 0 ? { message: kinds.join(" and ") } : {}
+}
 
 /** For a runner that says in one line that it found no test. */
 export const NOTHING_FOUND = {

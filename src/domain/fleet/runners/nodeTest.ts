@@ -1,6 +1,15 @@
 // node:test prints TAP to a pipe up to Node 22, and its spec form from Node 23. Both give the same cases here.
 import type { TestCase, TestStatus } from "../TestResults.ts"
-import { firstPlace, indentOf, type Lines, messageAt, type Passage, type Reader, testCase } from "./Reader.ts"
+import {
+  EXPECTED_FAILURE,
+  firstPlace,
+  indentOf,
+  type Lines,
+  messageAt,
+  type Passage,
+  type Reader,
+  testCase,
+} from "./Reader.ts"
 
 /** A test or a suite. Both forms print it after everything that it holds. */
 interface Entry {
@@ -8,6 +17,8 @@ interface Entry {
   readonly name: string
   readonly status: TestStatus
   readonly more: Partial<TestCase>
+  /** It ran and failed, whether or not that counts. */
+  readonly threw: boolean
 }
 
 const TAP_RESULT = /^( *)(not )?ok \d+(?: - (.*?))?(?: # (SKIP|TODO|EXPECTED FAILURE).*)?$/
@@ -26,7 +37,13 @@ const tapEntries = (body: Lines) => {
         Object.assign(more, /^[|>]/.test(value) ? messageAt(body, place + 1) : { message: value.slice(1, -1) })
     }
     const status = directive === "SKIP" || directive === "TODO" ? "skipped" : not ? "failed" : "passed"
-    entries.push({ depth: indent.length / 4, name: name.replace(/\\([\\#])/g, "$1"), status, more })
+    entries.push({
+      depth: indent.length / 4,
+      name: name.replace(/\\([\\#])/g, "$1"),
+      status,
+      more,
+      threw: not !== undefined,
+    })
   }
   return entries
 }
@@ -51,12 +68,18 @@ const specEntries = (body: Lines) => {
     const [found, indent = "", mark, name = "", ms, remark = ""] = SPEC_RESULT.exec(line) ?? []
     // A test that was cancelled before its start has no time.
     if (found === undefined && /^ *✖ /.test(first))
-      entries.push({ depth: indentOf(first) / 2, name: first.trim().slice(2), status: "failed", more: {} })
+      entries.push({ depth: indentOf(first) / 2, name: first.trim().slice(2), status: "failed", more: {}, threw: true })
     if (found === undefined) continue
     const skipped = mark === "﹣" || mark === "⚠" || (remark !== "" && remark !== " # EXPECTED FAILURE")
     const status = skipped ? "skipped" : mark === "✖" ? "failed" : "passed"
     const more = { duration_ms: Math.round(Number(ms)) || 0 }
-    entries.push({ depth: indent.length / 2, name: spelledAsInTap(name), status, more })
+    entries.push({
+      depth: indent.length / 2,
+      name: spelledAsInTap(name),
+      status,
+      more,
+      threw: mark === "✖" || mark === "⚠",
+    })
   }
   return entries
 }
@@ -66,7 +89,7 @@ const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, st
   const parents: Array<string> = []
   const cases: Array<TestCase> = []
   for (let place = entries.length - 1; place >= 0; place--) {
-    const { depth, name, status, more } = entries[place]!
+    const { depth, name, status, more, threw } = entries[place]!
     parents.length = Math.min(parents.length, Math.floor(depth))
     // In the spec form, a CRLF in a name cannot be told from a line's end on Windows.
     parents.push(name.replace(/(?:\\r){1,2}\\n/g, "\\n"))
@@ -76,7 +99,7 @@ const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, st
         childFailed = entries[child]!.status === "failed"
     const holdsOthers = (entries[place - 1]?.depth ?? -1) > depth
     if (status === "failed" ? childFailed : holdsOthers) continue
-    const message = status === "failed" ? (more.message ?? messages.get(name)) : undefined
+    const message = status === "failed" ? (more.message ?? messages.get(name)) : threw && EXPECTED_FAILURE.message
     cases.push(
       testCase("", parents.join(" > "), status, { duration_ms: more.duration_ms ?? 0, ...(message && { message }) }),
     )

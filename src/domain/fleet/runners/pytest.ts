@@ -1,5 +1,14 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
-import { fileCounts, firstPlace, leftOpen, type Lines, numberBefore, type Reader, testCase } from "./Reader.ts"
+import {
+  EXPECTED_FAILURE,
+  fileCounts,
+  firstPlace,
+  leftOpen,
+  type Lines,
+  numberBefore,
+  type Reader,
+  testCase,
+} from "./Reader.ts"
 
 const OUTCOMES: Record<string, TestStatus | "rerun"> = {
   PASSED: "passed",
@@ -31,8 +40,10 @@ const verboseCases = (lines: Lines) => {
     const [worker, own] = [FROM_WORKER.exec(line), VERBOSE.exec(line)]
     if (worker) [file, id] = [worker[2]!, worker[3]!]
     else if (own && /\.\w+$/.test(own[1]!)) [file, id] = [own[1]!, own[3] ? own[2]! : ID.exec(own[2]!)![0]]
-    const outcome = OUTCOMES[worker?.[1] ?? own?.[3] ?? OUTCOME_ALONE.exec(line)?.[1] ?? ""]
+    const word = worker?.[1] ?? own?.[3] ?? OUTCOME_ALONE.exec(line)?.[1] ?? ""
+    const outcome = OUTCOMES[word]
     if (outcome === "rerun") rerun.add(file + id)
+    else if (word === "XFAIL" && id) cases.push(named(file, id, outcome!, EXPECTED_FAILURE))
     else if (outcome && id)
       cases.push(named(file, id, outcome, outcome === "passed" && rerun.has(file + id) ? { flaky: true } : {}))
   }
@@ -54,6 +65,15 @@ const markedFiles = (lines: Lines) => {
     return marks === undefined ? [] : [{ marks, counts: fileCounts(path, markCounts(marks)) }]
   })
 }
+
+/** What the header says when a plugin or a flag changes the order of the tests from run to run. */
+const REORDERED = /random|shuffle|^run-last-failure: /i
+
+/** A test's place in its file tells which one was skipped. A file that skips none, or all, needs no marks. */
+const marksByFile = (marked: ReturnType<typeof markedFiles>) =>
+  [...Map.groupBy(marked, ({ counts }) => counts.file)]
+    .map(([file, lines]) => ({ file, marks: lines.flatMap(({ marks }) => marks.match(/[.sxXFE]/g) ?? []).join("") }))
+    .filter(({ marks }) => /[sx]/.test(marks) && /[^s]/.test(marks))
 
 const failuresIn = (lines: Lines) =>
   lines.slice(firstPlace(lines, /^=+ short test summary info =+$/)).flatMap((line) => {
@@ -92,6 +112,7 @@ export const pytest: Reader = {
     const run = (detail: "tests" | "files" | "totals", listed: Counts) => ({
       detail,
       totals,
+      expected_failures: numberBefore(last, "xfailed"),
       unnamed_files: Math.max(0, totals.skipped - listed.skipped) + numberBefore(last, "deselected"),
     })
 
@@ -108,7 +129,15 @@ export const pytest: Reader = {
         .filter(({ marks, counts }) => marks.includes("R") && counts.failed === 0)
         .map(({ counts: { file } }) => testCase(file, file || "a test", "passed", { flaky: true }))
       const detail = files.length === marked.length ? "files" : "totals"
-      return { before, totals, run: { ...run(detail, counts), cases: [...failures, ...flaky], files } }
+      const header = lines.slice(0, firstPlace(lines, /^(?:collecting \.\.\. )?collected \d/) + 2)
+      const inOrder =
+        hasHeader && detail === "files" && !header.some((line) => REORDERED.test(line) && !MARKS.test(line))
+      const cases = [...failures, ...flaky]
+      return {
+        before,
+        totals,
+        run: { ...run(detail, counts), cases, files, ...(inOrder && { marks: marksByFile(marked) }) },
+      }
     }
     // With capture off there is no percentage, and what tests print is mixed with the marks.
     const uncaptured = !progress.some((line) => PROGRESS.test(line))

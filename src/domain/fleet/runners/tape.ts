@@ -1,6 +1,7 @@
-// tape counts assertions, under a comment that names their test. Here a test is one case, as with every other runner.
+// tape counts assertions, under a comment that names their test. Here a test is one case, as with every other runner,
+// and its message keeps the counts.
 import { countsOf, statusOf, type TestCase } from "../TestResults.ts"
-import { type Reader, testCase, trailingLines } from "./Reader.ts"
+import { EXPECTED_FAILURE, type Reader, testCase, trailingLines, withParts } from "./Reader.ts"
 
 const ASSERTION = /^(not )?ok \d+(?: (.*?))??( # (?:SKIP|TODO).*)?$/
 const TITLE = /^# (SKIP |TODO )?(.*)$/
@@ -19,15 +20,24 @@ export const tape: Reader = {
       const [, mark, title] = TITLE.exec(line) ?? []
       const [found, not, message = "", directive] = ASSERTION.exec(line) ?? []
       if (title !== undefined) tests.push({ name: title, skipped: mark === "SKIP ", assertions: [] })
-      else if (found)
-        tests.at(-1)!.assertions.push(testCase("", message, directive ? "skipped" : not ? "failed" : "passed"))
+      else if (found) {
+        const status = directive ? "skipped" : not ? "failed" : "passed"
+        tests.at(-1)!.assertions.push(testCase("", message, status, directive && not ? EXPECTED_FAILURE : {}))
+      }
     }
     // A comment with no assertion under it is a test's own remark, or a test that only holds others.
     const cases = tests
       .filter(({ skipped, assertions }) => skipped || assertions.length > 0)
       .map(({ name, assertions }) => {
         const message = assertions.find(({ status }) => status === "failed")?.name
-        return testCase("", name, statusOf(countsOf(assertions)), message ? { message } : {})
+        const counts = countsOf(assertions)
+        const expected = assertions.filter((one) => one.message).length
+        const parts = withParts({
+          "passed assertion": counts.passed,
+          "skipped assertion": counts.passed > 0 ? counts.skipped - expected : 0,
+          "expected failure": expected,
+        })
+        return testCase("", name, statusOf(counts), message ? { message } : parts)
       })
     const trailing = trailingLines(passage, /^# (?:ok|(?:skip|todo|fail) {2}\d+)$/)
     const failed = Number(/# fail {2}(\d{1,9})/.exec([1, 2, 3].slice(0, trailing).map(after).join())?.[1] ?? 0)

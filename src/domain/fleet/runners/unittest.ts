@@ -1,5 +1,5 @@
 import { countsOf, type TestCase } from "../TestResults.ts"
-import { firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
+import { EXPECTED_FAILURE, firstPlace, type Lines, type Reader, testCase, withParts } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
 const DOCTEST = /^(Doctest): (\S+) \.\.\. /
@@ -41,12 +41,13 @@ export const unittest: Reader = {
     const number = (key: string) => Number(new RegExp(String.raw`(?:\(|, )${key}=(\d{1,9})`).exec(result)?.[1] ?? 0)
     const ran = Number(/\d+/.exec(last)?.[0])
     const failed = number("failures") + number("errors") + number("unexpected successes")
-    const skipped = number("skipped") + number("expected failures")
+    const expected_failures = number("expected failures")
+    const skipped = number("skipped") + expected_failures
     const totals = { passed: Math.max(0, ran - failed - skipped), failed, skipped }
     const failures = failuresIn(body)
 
     const listed: Array<TestCase> = []
-    let [started, afterSubtest, ended] = [0, false, true]
+    let [started, afterSubtest, ended, skippedSubtests] = [0, false, true, 0]
     for (const [place, line] of body.slice(0, firstPlace(body, RULE)).entries()) {
       // The doctests of a top module or a text file have no name of the usual form before their description.
       const described = STARTED.test(body[place - 1] ?? "") || body[place - 1]?.startsWith("  ")
@@ -57,11 +58,14 @@ export const unittest: Reader = {
       if (method !== undefined && !again) {
         listed.push(testCase("", nameOf(method, owner), "passed"))
         if (!FIXTURE.test(method)) started++
+        skippedSubtests = 0
       }
       // An indented line is a subtest's. Up to Python 3.10, a fixture's skip has no name and follows another test's end.
       ended &&= method === undefined
       if (!ended && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
-        listed.push({ ...listed.pop()!, status: "skipped" })
+        listed.push({ ...listed.pop()!, status: "skipped", ...(line.endsWith("expected failure") && EXPECTED_FAILURE) })
+      if (listed.length > 0 && /^ {2}\S.*? \.\.\. skipped ['"]/.test(line))
+        listed.push({ ...listed.pop()!, ...withParts({ "skipped subtest": ++skippedSubtests }) })
       ended ||= line === "ok" || line.endsWith(" ... ok")
     }
     const span = {
@@ -70,11 +74,12 @@ export const unittest: Reader = {
       trailing: 2,
     }
     if (listed.length === 0 && ran > 0)
-      return { ...span, run: { detail: "totals", totals, cases: [...failures.values()], files: [] } }
+      return { ...span, run: { detail: "totals", totals, cases: [...failures.values()], files: [], expected_failures } }
     const cases = [...listed.filter(({ name }) => !failures.has(name)), ...failures.values()]
     return {
       ...span,
-      run: started === ran ? { detail: "tests", totals: countsOf(cases), cases, files: [] } : undefined,
+      run:
+        started === ran ? { detail: "tests", totals: countsOf(cases), cases, files: [], expected_failures } : undefined,
     }
   },
 }

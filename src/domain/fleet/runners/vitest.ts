@@ -86,8 +86,7 @@ export const vitest: Reader = {
       // Some versions leave the skipped tests out of the list.
       const counts = countsOf(listed)
       const addsUp = sameCounts({ ...counts, skipped: Math.max(counts.skipped, totals.skipped) }, totals)
-      const detail = counts.skipped === totals.skipped ? "tests" : "totals"
-      return { trailing, totals, run: addsUp ? { detail, totals, cases, files, errors } : undefined }
+      return { trailing, totals, run: addsUp ? { detail: "tests", totals, cases, files, errors } : undefined }
     }
     const cases = [...failures, ...flaky]
     // The dot and minimal reporters name no file, or only those that failed.

@@ -1,5 +1,6 @@
 // Compares executions by their tests: one by one where the runner names them, else by files, else by totals.
 import { counted } from "../../counted.ts"
+import { shortened } from "../../shortened.ts"
 import type { Difference, TestSummary } from "../Report.ts"
 import {
   type Counts,
@@ -50,6 +51,16 @@ const countsText = (counts: Counts | undefined) => {
   return parts.map((status) => `${counts[status]} ${status}`).join(", ") || "no tests"
 }
 
+const MAX_REMARK_CHARS = 200
+
+const remarkAt = ({ remarks }: Unit, place: number) => remarks?.[place]!.toSorted().join(", ") ?? ""
+
+const countsDiffer = ({ counts }: Unit) => counts.some((one) => !sameCounts(one ?? NO_TESTS, counts[0] ?? NO_TESTS))
+
+/** How a unit ended on one machine: by its counts, or by its remarks where the counts are alike. */
+const outcomeText = (unit: Unit, place: number) =>
+  countsDiffer(unit) ? countsText(unit.counts[place]) : remarkAt(unit, place) || "none"
+
 /** `everyone` is 0 in a split, where a test runs once. */
 const where = (labels: ReadonlyArray<string>, everyone: number) =>
   everyone < 2 ? listed(labels) : labels.length === everyone ? "every machine" : `${listed(labels)} only`
@@ -96,31 +107,36 @@ const namedFindings = (
   return { failed: findings(false, "fails"), flaky: findings(true, "is flaky", ", and passed after a retry") }
 }
 
-const unevenFinding = ({ counts, ...unit }: Unit, labels: ReadonlyArray<string>): Finding => {
-  const having = (wanted: string) => labels.filter((_, place) => countsText(counts[place]) === wanted)
-  const values = [...new Set(counts.map(countsText))]
+const unevenFinding = (unit: Unit, labels: ReadonlyArray<string>): Finding => {
+  const { counts } = unit
+  const outcomes = labels.map((_, place) => outcomeText(unit, place))
+  const having = (wanted: string) => labels.filter((_, place) => outcomes[place] === wanted)
+  const values = [...new Set(outcomes)].toSorted((a, b) => Number(a === "none") - Number(b === "none"))
   const finding = values.includes("absent")
     ? `is missing on ${where(having("absent"), labels.length)}`
     : values.every((value) => value === "passed" || value === "skipped")
       ? `is skipped on ${where(having("skipped"), labels.length)}`
-      : `has ${values.map((value) => `${value} on ${listed(having(value))}`).join("; ")}`
+      : `has ${values.map((value) => `${shortened(value, MAX_REMARK_CHARS)} on ${listed(having(value))}`).join("; ")}`
   const statuses = labels.map((label, place) => [label, counts[place] ? statusOf(counts[place]) : "absent"])
   return { test: testName(unit), finding, statuses: Object.fromEntries(statuses) }
 }
 
 /** A test that passes nowhere is no difference: some versions of a runner list what they filter out, and some do not. */
-const isUneven = ({ counts }: Unit) =>
-  counts.some((one) => !sameCounts(one ?? NO_TESTS, counts[0] ?? NO_TESTS)) &&
-  counts.some((one) => one !== undefined && statusOf(one) !== "skipped")
+const isUneven = (unit: Unit) =>
+  (countsDiffer(unit) && unit.counts.some((one) => one !== undefined && statusOf(one) !== "skipped")) ||
+  (unit.remarks?.some((_, place) => remarkAt(unit, place) !== remarkAt(unit, 0)) ?? false)
 
 /** Each machine has the same tests, and those of one operating system skip the same ones. */
-const skippedBySystem = ({ counts }: Unit, systems: ReadonlyArray<string>) =>
-  counts.every(
-    (one = NO_TESTS, place) =>
+const skippedBySystem = (unit: Unit, systems: ReadonlyArray<string>) =>
+  unit.counts.every((one = NO_TESTS, place) => {
+    const peer = systems.indexOf(systems[place]!)
+    return (
       one.failed === 0 &&
-      totalOf(one) === totalOf(counts[0] ?? NO_TESTS) &&
-      sameCounts(one, counts[systems.indexOf(systems[place]!)] ?? NO_TESTS),
-  )
+      totalOf(one) === totalOf(unit.counts[0] ?? NO_TESTS) &&
+      sameCounts(one, unit.counts[peer] ?? NO_TESTS) &&
+      remarkAt(unit, place) === remarkAt(unit, peer)
+    )
+  })
 
 const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran>): Difference => {
   const systems = executions.map(({ envelope }) => osName(envelope.platform?.os ?? ""))
@@ -129,7 +145,7 @@ const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran
   const valueAt = (place: number) =>
     shown
       .slice(0, 3)
-      .map((unit) => `${testName(unit)}: ${countsText(unit.counts[place])}`)
+      .map((unit) => `${testName(unit)}: ${shortened(outcomeText(unit, place), MAX_REMARK_CHARS)}`)
       .join("; ") + (shown.length > 3 ? `; and ${shown.length - 3} more` : "")
   const values = Object.fromEntries(executions.map(({ lease }, place) => [lease.machine_id, valueAt(place)]))
   return { field: "tests", values, explained: unexplained.length === 0, diffs: [] }

@@ -97,18 +97,22 @@ const firstRow = ({ run, executions, ran, gaps, tests, differences }: Evidence):
 
   const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
   const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
+  // Equal counts can hide that each machine skipped another test, so the verdict itself says how far it goes.
+  const coarse =
+    tests && !split && ran.length > 1 && ran.some((one) => one.tests.runs.some(({ detail }) => detail !== "tests"))
+  const limit = coarse ? " The runner does not name each test, so they were not compared one by one." : ""
   if (differences.length === 0) {
     const finding = split
       ? `Each of ${run.task.split === "queue" ? counted(run.task.index_total, "item") : counted(slicesOf(run.task).length, "slice")} passed exactly once, on ${where}`
       : ran.length === 1
         ? `Passed on ${where}, the only machine asked`
         : `Passed alike on ${where}`
-    return verdict("consistent", `${finding}${withTests}.`)
+    return verdict("consistent", `${finding}${withTests}.${limit}`)
   }
   if (differences.every(({ explained }) => explained)) {
     return verdict(
       "divergent-platform",
-      `Passed on ${where}${withTests}; they differ only as their platforms, toolchains or speeds do.`,
+      `Passed on ${where}${withTests}; they differ only as their platforms, toolchains or speeds do.${limit}`,
     )
   }
   const fields = new Set(
