@@ -128,6 +128,27 @@ describe("a failure behind a pipe that hides the exit code", () => {
   })
 })
 
+describe("AVA", () => {
+  const reordered = (text) => text.replace(/(.*two › adds) \(\d+ms\)\n(.*slow) .*\n/, "$2 (1m 2.5s)\n$1\n")
+  const withoutKnown = (text) => text.replace(/.*known.*\n/g, "")
+
+  it("is compared by its tests, whichever ends first", () => {
+    expect(pair(usual("ava"), usual("ava", reordered))).toMatchObject({ status: "consistent", compare: "tests" })
+    const old = (change) => printed("ava3", (text) => change(withoutKnown(text)))
+    expect(pair(old(String), old(reordered))).toMatchObject({ status: "consistent", compare: "tests" })
+    const swapped = (text) =>
+      text.replace("- [skip] one › later", "✔ one › later").replace("✔ one › adds", "- [skip] one › adds")
+    expect(outline(pair(usual("ava"), usual("ava", swapped)))).toEqual([
+      "divergent",
+      "one > later is skipped on a only",
+      "one > adds is skipped on b only",
+    ])
+  })
+
+  it("is compared as text where release 3 shows a known failure as a pass", () =>
+    expect(pair(printed("ava3"), printed("ava3")).compare).toBe("text"))
+})
+
 describe("pnpm -r", () => {
   const PNPM = command("pnpm -r test")
   const first = (label) => (text) => {
@@ -148,7 +169,7 @@ describe("pnpm -r", () => {
     expect([41, 42].map((sum) => pair(printing(41), printing(sum), PNPM).status)).toEqual(["consistent", "divergent"])
   })
 
-  it.each(["node-tap", "node-spec", "tape", "vitest", "jest", "jest-verbose", "mocha"])(
+  it.each(["node-tap", "node-spec", "tape", "vitest", "jest", "jest-verbose", "mocha", "ava"])(
     "gives the runs of %s, even without its blank lines",
     (name) => {
       const { stdout: out, stderr: err } = usual(name)

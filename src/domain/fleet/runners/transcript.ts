@@ -3,6 +3,7 @@ import { sha256 } from "../../sha256.ts"
 import { withoutEscapes } from "../terminalText.ts"
 import { packCases, type TestCase, type TestRun, type Transcript } from "../TestResults.ts"
 import { withRelativePaths } from "../verdict/masks.ts"
+import { ava } from "./ava.ts"
 import { cargoTest } from "./cargoTest.ts"
 import { ctest } from "./ctest.ts"
 import { goTest, withoutGoEvents } from "./goTest.ts"
@@ -17,7 +18,7 @@ import { vitest } from "./vitest.ts"
 import { withoutPackageLabels } from "./workspaces.ts"
 import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
-const READERS = [nodeTest, tape, vitest, jest, mocha, pytest, unittest, goTest, cargoTest, ctest]
+const READERS = [nodeTest, tape, vitest, jest, mocha, ava, pytest, unittest, goTest, cargoTest, ctest]
 
 /** The most characters of one stream that are searched for test runners. */
 export const MAX_TRANSCRIPT_CHARS = 64 * 2 ** 20
