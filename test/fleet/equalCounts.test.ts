@@ -1,6 +1,7 @@
 // Machines whose tests ended differently, although as many passed on each. The lines are as the runners print them.
 import { describe, expect, it } from "vitest"
-import { outline, pair, stdout } from "./support/runnerOutput.ts"
+import { judged } from "./support/records.ts"
+import { on, outline, pair, stdout } from "./support/runnerOutput.ts"
 
 const nodeSpec = (line) =>
   stdout(
@@ -127,6 +128,16 @@ it("does not take a test that Vitest lacks for a skip that it did not list", () 
   expect(
     outline(pair(vitest(ONE_SKIPPED, "a", "p"), vitest("1 passed | 1 skipped (2)", "a"), {}, { os: "windows" })),
   ).toEqual(["divergent", "a.test.ts > p is missing on b only"]))
+
+it("takes a file of a queue that such a Vitest skipped whole for one that ran", () => {
+  const items = ["a.test.ts", "b.test.ts"]
+  const missing = (files) => {
+    const { stdout: text } = vitest(ONE_SKIPPED, "a", "p")
+    const output = stdout(text.replace("1 passed (1)", files))
+    return judged([on("a", output, { lease: { items } })], { command_argv: ["vitest", "{items}"], items }).missing
+  }
+  expect([missing("1 passed | 1 skipped (2)"), missing("1 passed (1)")]).toEqual([[], ["b.test.ts"]])
+})
 
 it("says in the verdict itself when the tests were not compared one by one", () => {
   const summary = (output) => pair(output, output).summary

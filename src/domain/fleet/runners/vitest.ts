@@ -86,7 +86,18 @@ export const vitest: Reader = {
       // Some versions leave the skipped tests out of the list.
       const counts = countsOf(listed)
       const addsUp = sameCounts({ ...counts, skipped: Math.max(counts.skipped, totals.skipped) }, totals)
-      return { trailing, totals, run: addsUp ? { detail: "tests", totals, cases, files, errors } : undefined }
+      const skippedFiles = numberBefore(
+        body.findLast((line) => /^ *Test Files {2}/.test(line))!,
+        "skipped",
+      )
+      const run = {
+        totals,
+        cases,
+        files,
+        errors,
+        ...(counts.skipped < totals.skipped && { unnamed_files: skippedFiles }),
+      }
+      return { trailing, totals, run: addsUp ? { detail: "tests", ...run } : undefined }
     }
     const cases = [...failures, ...flaky]
     // The dot and minimal reporters name no file, or only those that failed.
