@@ -27,7 +27,7 @@ const oddsOf = (run: string) => {
 }
 
 /** A word, an acronym or a number, as in `IDs`, `IPv6` or `x64`. */
-const READABLE = /^(?:[A-Za-z][a-z]*|[A-Z]+s?|[A-Z]{2}v|\d+[a-z]{0,3})\d*$/
+const READABLE = /^(?:[A-Za-z][a-z]*|[A-Z]+s?|[A-Z]{2}v|\d+[a-z]{1,3}|\d)\d*$/
 /** As in `XMLHttpRequest`, `toElementId` or `Report2024`. */
 const JOINED = /^(?:[a-z]{2,15})?(?:[A-Z]{1,5}[a-z]{1,15}){1,8}(?:[A-Z]{2,4})?\d*$/
 const isJoinedWords = (run: string) =>
