@@ -150,6 +150,17 @@ describe("comparing", () => {
 
   const sending = (name, text) => ({ name, envelope: { tests: read(text) } })
 
+  it.each([
+    ['<skipped type="pytest.skip"/>', '<skipped type="pytest.xfail"/>'],
+    ['<skipped type="todo"/>', '<skipped type="todo"/><failure message="1"/>'],
+  ])("tells %s from a test that failed as expected", (...outcomes) => {
+    const [a, b] = outcomes.map((outcome) => suite(`<testcase name="x"/><testcase name="y">${outcome}</testcase>`))
+    expect(judged([sending("a", a), sending("b", b)], junit)).toMatchObject({
+      status: "divergent",
+      tests: { findings: [{ finding: "has an expected failure on b; none on a" }] },
+    })
+  })
+
   it("finds the same tests where only one machine names their files", () => {
     const passing = fixture("node")
       .replace(/<failure[^]*?<\/failure>/g, "")

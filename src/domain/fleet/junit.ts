@@ -3,6 +3,7 @@ import * as Xml from "effect/encoding/Xml"
 import * as Result from "effect/Result"
 import { withoutDigests } from "../secrets/redact.ts"
 import { shortened } from "../shortened.ts"
+import { EXPECTED_FAILURE } from "./runners/Reader.ts"
 import { printable } from "./terminalText.ts"
 import { packCases, type TestCase, type TestResults } from "./TestResults.ts"
 
@@ -47,7 +48,8 @@ const outcomeOf = (element: Xml.Element, context: Context): Pick<TestCase, "stat
   const [failure, skipped] = [childNamed(element, FAILURE), childNamed(element, /^skipped$/)]
   const stated = `${attribute(element, "status")} ${attribute(element, "result")}`
   // A test marked "to do" may fail without failing the run.
-  if (skipped?.attributes.type === "todo") return { status: "skipped" }
+  if (skipped?.attributes.type === "todo") return { status: "skipped", ...(failure && EXPECTED_FAILURE) }
+  if (skipped?.attributes.type === "pytest.xfail" && !failure) return { status: "skipped", ...EXPECTED_FAILURE }
   const flaky = /\bflaky\b/i.test(stated)
   if (failure && !flaky) return { status: "failed", message: messageOf(failure, context) }
   if (/\b(?:fail(?:ed|ure)?|error(?:ed)?|timed?out)\b/i.test(stated)) return { status: "failed" }
