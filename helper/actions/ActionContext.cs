@@ -19,6 +19,8 @@ namespace Farhand {
     /// Null in the background.
     public RealInput Input;
     public Window ToldOfFocus;
+    /// Whether a Windows Forms control took the focus that it was told of. Null where that cannot be seen.
+    public bool? TookFocus;
     public string Delivered, Remark;
     public bool DrawsLater;
     /// The call will give the element the focus, so that may be done early to scroll to it.

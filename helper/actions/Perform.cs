@@ -41,7 +41,7 @@ namespace Farhand {
       }
       bool refused = result.Has("refusal"), sent = Call.Current.Effects > 0 || !refused && context.Delivered != null;
       result.With("delivered", sent ? context.Delivered ?? "message" : null).With("remark", context.Remark)
-        .With("known", sight.Known).With("beside", context.Beside);
+        .With("tookFocus", context.TookFocus).With("known", sight.Known).With("beside", context.Beside);
       return refused ? sight.AddWindows(result) : sight.AddTo(result, sent);
     }
 

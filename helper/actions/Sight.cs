@@ -61,6 +61,7 @@ namespace Farhand {
       Map subject = look.Child("subject");
       var inspection = new Map { { "element", node.Describe(0, subject.Int("maxValueLength")) }, { "blocked", !node.Host.Root.Enabled } };
       if (node.Can("value") && ErrorIcons.AreAt(node.Host)) inspection["hasErrorIcon"] = true;
+      if (node.Can("value")) inspection.With("gridRow", GridRows.Around(node));
       if (!subject.Has("axis")) return inspection;
       Node scrolled = ElementCalls.Scrollable(node);
       double position = scrolled.Can("scroll") ? scrolled.ScrollPosition(subject.Text("axis") == "horizontal") : double.NaN;
@@ -89,9 +90,10 @@ namespace Farhand {
     }
 
     void Settle() {
-      if (context.Input != null && !InputQueue.AwaitEmpty(window)) return;
+      bool afterInput = look.Flag("afterInput");
+      if ((context.Input != null || afterInput) && !InputQueue.AwaitEmpty(window)) return;
       // Toolkits with their own elements update them a frame or two after the input.
-      if (context.DrawsLater) Call.Sleep(RepaintMs);
+      if (context.DrawsLater || afterInput && PostedInput.Objection(window) != null) Call.Sleep(RepaintMs);
       JavaApps.LetCatchUp(window);
       string last = null;
       Call.Until(SettleMs, () => {

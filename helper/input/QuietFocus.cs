@@ -21,10 +21,20 @@ namespace Farhand {
         // An inactive window has no focus, so the control is only told that it has.
         context.ToldOfFocus = control;
         control.Tell(WM_SETFOCUS);
+        if (Controls.IsForms(control)) context.TookFocus = Took(control);
       }
       // The field that was left may have objected.
       Guard.RequireUnblocked(root);
       if (selection != null) field.Selection = selection;
+    }
+
+    /// Windows Forms passes the message on to the native control only if the last control's Validating let it go.
+    static bool? Took(Window control) {
+      const int BM_GETSTATE = 0xF2, FocusedState = 8;
+      string kind = Controls.BaseClass(control);
+      if (kind.Is("Button")) return (control.Ask(BM_GETSTATE) & FocusedState) != 0;
+      if (control.Gui.Caret == control.Handle) return true;
+      return kind.Is("Edit") ? false : (bool?)null;
     }
 
     static bool TakesFocus(Node node) {

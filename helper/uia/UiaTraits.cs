@@ -30,10 +30,14 @@ namespace Farhand {
       }
     }
 
+    public bool IsFormsCell {
+      get { return element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == CellRole && Controls.IsForms(Host); }
+    }
+
     /// A DataGridView's current cell says that it has the focus even while another control has it.
     bool IsCellOfIdleGrid {
       get {
-        if (element.Cached<int>(UiaProperty.LegacyIAccessibleRole) != CellRole || !Controls.IsForms(Host)) return false;
+        if (!IsFormsCell) return false;
         Window focus = Window.Of(Host.Gui.Focus);
         return focus != null && !Host.Holds(focus);
       }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { hasErrorMark } from "../../src/domain/desktop/rules/errorMark.ts"
+import { hasErrorDisc, hasErrorMark } from "../../src/domain/desktop/rules/errorMark.ts"
 
 const field = { x: 20, y: 4, width: 100, height: 20 }
 const [width, height] = [140, 28]
@@ -28,4 +28,25 @@ it.for([
   ["the side of a neighbour's frame", 0xff0000, [box(126, 3, 1, 22)], false],
 ] as const)("judges %s", ([, colour, boxes, isMark]) => {
   expect(hasErrorMark(painted(colour, boxes), field)).toBe(isMark)
+})
+
+const drawn = (rows: string) =>
+  rows.split(" ").flatMap((row, y) => [...row].flatMap((char, x) => (char === "#" ? [box(40 + x, 8 + y, 1, 1)] : [])))
+
+it.for([
+  [
+    "a disc with a cross, as faint as a first paint",
+    ".....#..... ..#######.. .#########. .##..#..##. .##.....##. ####...#### .##.....##. .#...#...#. .##.###.##. ..#######.. ....###....",
+    true,
+  ],
+  [
+    "a disc with an exclamation mark",
+    "....####.... ..###..###.. .####..####. .####..####. #####..##### #####..##### ############ .####..####. .####..####. ..########.. ....####....",
+    true,
+  ],
+  ["a status lamp", "...###... .#######. .#######. ######### ######### ######### .#######. .#######. ...###...", false],
+  ["a red O", "...###... .##...##. .#.....#. #.......# #.......# #.......# .#.....#. .##...##. ...###...", false],
+  ["a bold red 8", ".####. ##..## ##..## .####. ##..## ##..## ##..## ##..## .####.", false],
+] as const)("judges %s in a grid's row", ([, rows, isIcon]) => {
+  expect(hasErrorDisc(painted(0xe51400, drawn(rows)), field)).toBe(isIcon)
 })

@@ -7,11 +7,7 @@ const field = (value: string) => ({
   ...{ key: "w1", depth: 0, controlType: "Edit", name: "Count", automationId: "", enabled: true, value },
   ...{ rect: { x: 0, y: 0, width: 100, height: 20 }, patterns: [], states: [] },
 })
-const typed = (text: string) => ({
-  field: field(text),
-  before: { element: field("10"), blocked: false },
-  hasErrorIcon: false,
-})
+const typed = (text: string) => ({ field: field(text), old: "10", hadErrorIcon: false, hasErrorIcon: false })
 
 it.for([
   ["7.5", "7.50", "leaves", "taken"],

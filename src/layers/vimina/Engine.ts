@@ -76,10 +76,14 @@ export interface Engine {
 }
 
 /** The result of an action that was approved as `act`. */
-export const done = (act: string, confirmed: boolean, rest: Pick<R.Done, "windowTitle" | "x" | "y"> = {}): R.Done => ({
+export const done = (
+  act: string,
+  confirmed: boolean,
+  { note, ...rest }: Pick<R.Done, "windowTitle" | "x" | "y"> & { readonly note?: string | undefined } = {},
+): R.Done => ({
   ok: true,
   success: true,
-  message: `${confirmed ? "Done" : "Sent, not confirmed"}: ${act}.`,
+  message: `${confirmed ? "Done" : "Sent, not confirmed"}: ${act}.${note === undefined ? "" : ` Note: ${note}.`}`,
   confirmed,
   ...rest,
 })

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { ConnectionError } from "../../domain/desktop/connectionErrors.ts"
+import type { NotApplied } from "../../domain/desktop/errors.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import type { GuardFailed } from "../../domain/desktop/protocol/guard.ts"
 import type { DriverOp, OpError, OpParams, OpResult } from "../../domain/desktop/protocol/ops.ts"
@@ -17,7 +18,7 @@ export type PlainOp = Exclude<
 >
 
 export type ReadError = Exclude<OpError<"readText">, GuardFailed> | ConnectionError
-export type InputError = OpError<"input"> | SecretWouldBeLost | ConnectionError
+export type InputError = OpError<"input"> | NotApplied | SecretWouldBeLost | ConnectionError
 
 export interface OnElement {
   readonly window: ExpectedWindow
@@ -81,11 +82,11 @@ export class Desktop extends Context.Service<
       host: Host,
       params: Pick<S.Batch, "window" | "input" | "holder"> & { readonly step: S.Step },
     ) => Effect.Effect<S.StepDone, S.StepError>
-    /** Real input. What it leaves down is held until `release`, a failed input, or the end of the Layer. */
+    /** Real input. A `doubt` is about a text that was typed before. What it leaves down is held until `release`, a failed input, or the end of the Layer. */
     readonly input: (
       host: Host,
       params: Pick<OpParams<"input">, "steps" | "expect" | "activate"> & { readonly holder: string },
-    ) => Effect.Effect<OpResult<"input">, InputError>
+    ) => Effect.Effect<OpResult<"input"> & { readonly doubt?: string }, InputError>
     /** On every machine. Says whether anything was still down. */
     readonly release: (holder: string) => Effect.Effect<boolean>
     /** Whether any holder may have a key or button down there. */

@@ -1,8 +1,17 @@
 // The ways in which an app rejects or changes a text when its field is left. A text is confirmed only if the app saved it.
+import { mkdtempDisposable } from "node:fs/promises"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { Effect, Layer, ManagedRuntime } from "effect"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
-import { DesktopLive } from "../../../src/layers/desktop/DesktopLive.ts"
+import { WindowsDriver } from "../../../src/layers/desktop/DesktopLive.ts"
+import { EngineLive } from "../../../src/layers/desktop/engine/EngineLive.ts"
+import { SshTransportLive } from "../../../src/layers/desktop/SshTransportLive.ts"
+import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
+import { Driver } from "../../../src/services/desktop/Driver.ts"
 import { drive } from "../../desktop/driver.ts"
+import { coreServices } from "../../support/core.ts"
+import { clientOf } from "../../vimina/support/harness.ts"
 import { launchScript } from "../desktop/apps/desk.ts"
 import { launchSample, useRig } from "../support/index.ts"
 import { personAt } from "./person.ts"
@@ -28,33 +37,62 @@ interface Case {
   readonly says?: string
   /** What Save found, or null if it never ran. */
   readonly saved: string | null
+  /** The most requests that the last call may make. */
+  readonly costs?: number
+}
+
+const opened = new AsyncDisposableStack()
+const apps = {}
+const requests: Array<string> = []
+let cover, desktop
+
+// Each case has an engine of its own, which remembers no other's fields. The apps and the connection are shared.
+beforeAll(async () => {
+  const { config } = await useRig()
+  const home = opened.use(await mkdtempDisposable(join(tmpdir(), "farhand-test-"))).path
+  const services = Layer.provideMerge(SshTransportLive, coreServices({ config, home }).layer)
+  const runtime = opened.adopt(ManagedRuntime.make(Layer.provide(WindowsDriver, services)), (made) => made.dispose())
+  const driver = await runtime.runPromise(Driver)
+  const request = (host, op, ...rest) => (requests.push(op), driver.request(host, op, ...rest))
+  desktop = Layer.provide(EngineLive, Layer.succeed(Driver, { ...driver, request }))
+  const stages = Object.entries({ "wpf.ps1": "$window.Title", "winForms.ps1": "$form.Text" }).map(
+    async ([stage, title]) => {
+      const app = opened.use(await launchScript(join(import.meta.dirname, stage)))
+      await app.run(`${title} = '${stage}'`)
+      apps[stage] = { app, person: opened.use(await personAt(app)) }
+    },
+  )
+  const connected = runtime.runPromise(
+    Effect.flatMap(driver.resolve({}), (host) => driver.request(host, "pointer", {})),
+  )
+  cover = opened.use(await launchSample({ x: 60, y: 40 }))
+  await Promise.all([...stages, connected])
+})
+afterAll(() => opened.disposeAsync())
+
+const show = async (stage: string, value: string, { scene, then = "" }: Pick<Case, "scene" | "then">) => {
+  const { app, person } = apps[stage]
+  await person.turnTo(app)
+  await app.run(`Show-Scene '${scene.replaceAll("'", "''")}' '' '${value}'; ${then}`)
+  return { app, person }
 }
 
 const check = (stage: string, value: string, cases: Record<string, Case>) =>
   describe(stage, () => {
-    const opened = new AsyncDisposableStack()
-    let app, cover, person
-    beforeAll(async () => {
-      await useRig()
-      app = opened.use(await launchScript(join(import.meta.dirname, stage)))
-      cover = opened.use(await launchSample({ x: 60, y: 40 }))
-      person = opened.use(await personAt(app))
-    })
-    afterAll(() => opened.disposeAsync())
-
-    it.each(Object.entries(cases))("%s", async (_, { scene, then = "", isCovered, calls, says, saved }) => {
-      const { call } = drive(DesktopLive, { config: (await useRig()).config })
-      await person.turnTo(app)
-      await app.run(`Show-Scene '${scene.replaceAll("'", "''")}' '' '${value}'; ${then}`)
+    it.each(Object.entries(cases))("%s", async (_, { isCovered, calls, says, saved, costs, ...scene }) => {
+      const { call } = drive(desktop)
+      const { app, person } = await show(stage, value, scene)
       if (isCovered) await person.turnTo(cover)
       let shown = ""
       for (const steps of calls) {
         const { basedOn } = await call("screen_read", { window: app.windowId })
+        requests.length = 0
         shown = (await call("multi_action", { basedOn, steps })).shown
       }
       if (shown.includes("with a dialog")) await person.press("Enter")
       expect((await app.state()).outcome.saved, shown).toBe(saved)
       if (says) expect(shown).toContain(says)
+      if (costs) expect(requests.length, requests.join()).toBeLessThanOrEqual(costs)
       const typing = /^\W*1\b.*/m.exec(shown)![0]
       if (calls.length === 1) expect(/(?<!not )confirmed/.test(typing), shown).toBe(says === undefined)
     })
@@ -133,6 +171,12 @@ const provider = "$script:errors = [Windows.Forms.ErrorProvider]::new()"
 const validating = (body: string) => `${field}; ${provider}; $it.add_Validating({ ${body} })`
 const grid = `New-It DataGridView @{ AllowUserToAddRows = $false }; $it.Columns.Add('count', 'Count'); $it.Rows.Add('10')`
 
+const cancels = validating("$_.Cancel = $it.Text -eq '500'")
+const cell = { name: "Count Row 1, Not sorted." }
+const marking = (what: string) =>
+  `${grid}; $it.add_CellEndEdit({ $it.Rows[0].${what} = if ($it.Rows[0].Cells[0].Value -eq 'x') { 'No number' } })`
+const savesCell = "$script:value = { $it.Rows[0].Cells[0].Value }"
+
 check("winForms.ps1", "$record[0].Field", {
   "a good text between two fields with icons": {
     scene: `${validating("")}; $errors.SetError($note, 'Wrong'); $errors.SetError((Add-Control TextBox @{ Top = 95 }), 'Wrong')`,
@@ -162,16 +206,53 @@ check("winForms.ps1", "$record[0].Field", {
     calls: [[type("7"), save]],
     saved: "7",
   },
-  "Validating, cancelled": {
-    scene: validating("$_.Cancel = $it.Text -eq '500'"),
+  "Validating, cancelled": { scene: cancels, calls: [[type("500"), save]], says: "the focus stayed", saved: null },
+  "Validating, cancelled behind another window": {
+    scene: cancels,
+    isCovered: true,
     calls: [[type("500"), save]],
     says: "the focus stayed",
     saved: null,
   },
-  "a good text behind another window": { scene: field, isCovered: true, calls: [[type("7"), save]], saved: "7" },
+  "Validating, cancelled for the next field behind another window": {
+    scene: cancels,
+    isCovered: true,
+    calls: [[type("500"), note]],
+    says: "the focus stayed",
+    saved: null,
+  },
+  "Validating, cancelled at a Tab behind another window": {
+    scene: cancels,
+    isCovered: true,
+    calls: [[type("500"), { kind: "key", keys: "Tab" }]],
+    says: "not in front",
+    saved: null,
+  },
+  "Validating, cancelled at Enter": {
+    scene: `${cancels}; $form.AcceptButton = $save`,
+    calls: [[type("500"), enter]],
+    says: "the focus stayed",
+    saved: null,
+  },
+  "a good text behind another window": {
+    scene: field,
+    isCovered: true,
+    calls: [[type("7"), save]],
+    saved: "7",
+    costs: 9,
+  },
+  "a good text and the next field behind another window": {
+    scene: field,
+    isCovered: true,
+    calls: [[type("7"), note]],
+    saved: null,
+  },
+  "a text alone": { scene: field, calls: [[type("7")]], saved: null, costs: 2 },
   "Enter on the default button": {
     scene: `${field}; $form.AcceptButton = $save`,
     calls: [[type("7"), enter]],
+    // From outside, this is the same as the Enter that was cancelled.
+    says: "the focus stayed",
     saved: "7",
   },
   "a tool strip's button": {
@@ -210,8 +291,79 @@ check("winForms.ps1", "$record[0].Field", {
   },
   "a grid that cancels": {
     scene: `${grid}; $it.add_CellValidating({ $_.Cancel = $_.FormattedValue -eq 'x' })`,
-    calls: [[type("x", { name: "Count Row 1, Not sorted." }), save]],
+    calls: [[type("x", cell), save]],
     says: "the focus stayed",
     saved: null,
   },
+  "a grid's row error": {
+    scene: marking("ErrorText"),
+    then: savesCell,
+    calls: [[type("x", cell), save]],
+    says: "error icon",
+    saved: null,
+  },
+  "a grid's cell error, at Enter": {
+    scene: marking("Cells[0].ErrorText"),
+    calls: [[type("x", cell), enter]],
+    says: "error icon",
+    saved: null,
+  },
+  "a grid's good text in red, under a row with an error": {
+    scene: `${marking("ErrorText")}; $it.Rows.Insert(1, '20'); $it.Rows[1].ErrorText = 'Wrong'; $it.DefaultCellStyle.SelectionForeColor = $it.ForeColor = 'Red'; $it.DefaultCellStyle.SelectionBackColor = 'White'`,
+    then: savesCell,
+    calls: [[type("808", cell), save]],
+    saved: "808",
+  },
+  "a grid's row error corrected": {
+    scene: marking("ErrorText"),
+    then: savesCell,
+    calls: [
+      [type("x", cell), save],
+      [type("8", cell), save],
+    ],
+    saved: "8",
+  },
+})
+
+describe("Vimina's single steps", () => {
+  const typed = async (stage: string, value: string, scene: string, text: string) => {
+    const { app } = await show(stage, value, { scene, then: "$it.Focus(); $it.SelectAll()" })
+    const client = clientOf(
+      Layer.provide(ViminaLive, desktop),
+      coreServices({ config: { vimina: { engine: "builtin" } } }),
+    )
+    await client.call("scan", { title: stage })
+    await client.call("input", { text })
+    return { ...client, saved: async () => (await app.state()).outcome.saved }
+  }
+  const label = { label: "Save" }
+
+  it.for([
+    ["wpf.ps1", "$record.Number", bound(), "red mark"],
+    ["winForms.ps1", "$record[0].Field", field, "the app changed"],
+    [
+      "winForms.ps1",
+      "$it.Rows[0].Cells[0].Value",
+      `${marking("ErrorText")}; $it.EditMode = 'EditOnEnter'`,
+      "error icon",
+    ],
+  ])("stop the button after a bad text: %s, %s", async ([stage, value, scene, says]) => {
+    const { failure, saved } = await typed(stage, value, scene, "x")
+    expect(await failure("clickLabel", label)).toMatchObject({
+      code: "NOT_APPLIED",
+      message: expect.stringContaining(says),
+    })
+    expect(await saved()).toBe(null)
+  })
+
+  it("press it after a good one", async () => {
+    const { call, saved } = await typed("wpf.ps1", "$record.Number", bound(), "7")
+    expect((await call("clickLabel", label)).text).not.toContain("Note")
+    expect(await saved()).toBe("7")
+  })
+
+  it("tell of a mark at Tab", async () => {
+    const { call } = await typed("wpf.ps1", "$record.Number", bound(), "x")
+    expect((await call("key", { keys: "Tab" })).text).toContain("red mark")
+  })
 })

@@ -28,6 +28,8 @@ function Set-Binding($Property, $Start) {
 }
 
 function Show-Scene($Scene, $Events, $Value) {
+  # A grid cannot be disposed of while it refuses its editor's text.
+  if ($it -is [DataGridView]) { $null = $it.CancelEdit(), $it.EndEdit() }
   $form.ActiveControl = $null
   foreach ($old in @($form.Controls)) { $old.Dispose() }
   $script:note = Add-Control TextBox @{ Name = 'note'; Top = 35; Width = 100 }

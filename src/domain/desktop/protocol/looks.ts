@@ -1,7 +1,7 @@
 /** What a driver can be asked to list, find and describe. */
 import * as Schema from "effect/Schema"
 import { Facts } from "./guard.ts"
-import { Element, Pattern, ProcessIdentity, Snapshot, WindowInfo } from "./shapes.ts"
+import { Element, Pattern, ProcessIdentity, Rect, Snapshot, WindowInfo } from "./shapes.ts"
 
 const {
   Array: List,
@@ -70,6 +70,8 @@ export const Inspection = Struct({
   blocked: Flag,
   /** It is a field, and a Windows Forms `ErrorProvider` has an icon beside it. */
   hasErrorIcon: optionalKey(Flag),
+  /** It is a cell of a Windows Forms grid, or its editor: the place of its whole row. */
+  gridRow: optionalKey(Rect),
   /** How far it, or the list that it is a row of, has scrolled. In any unit, and absent where that cannot be told. */
   scrolled: optionalKey(Num),
 })
@@ -79,6 +81,8 @@ export type Inspection = typeof Inspection.Type
 export const Look = Struct({
   /** First wait until the app has taken its input and its windows have stopped coming and going. */
   settle: optional(Flag),
+  /** With `settle`: an earlier request has sent real input, which may still be waiting. */
+  afterInput: optional(Flag),
   /** The element to inspect. Without `key`, the one that keys would go to. */
   subject: optional(
     Struct({ key: optional(Text), maxValueLength: Num, axis: optional(Literals(["horizontal", "vertical"])) }),

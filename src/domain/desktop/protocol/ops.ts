@@ -238,6 +238,8 @@ export const DriverOps = {
       way: optionalKey(Num),
       /** Absent when nothing has reached the app. */
       delivered: optionalKey(Literals(["accessibility", "message", "real"])),
+      /** Whether a control of a Windows Forms window that is not in front took the focus. Absent if that did not show. */
+      tookFocus: optionalKey(Flag),
       /** What the driver did, where that is not plain from the calls. */
       remark: optionalKey(Text),
       refusal: optionalKey(Refusal),

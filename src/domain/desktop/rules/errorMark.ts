@@ -1,4 +1,4 @@
-/** WPF keeps a text that fails validation in its field and from the app, and says so only by what it draws round it. */
+/** WPF, and Windows Forms' grid, keep a text that fails validation in its field, and say so only by what they draw. */
 import type { Picture } from "../linux/pictures.ts"
 import type { ExpectedWindow, Rect } from "../protocol/shapes.ts"
 
@@ -46,3 +46,24 @@ const hasSign = (picture: Picture, { x, y, width, height }: Rect) =>
 /** `field` is in the picture's own pixels. */
 export const hasErrorMark = (picture: Picture, field: Rect): boolean =>
   hasFrame(picture, field) || hasSign(picture, field)
+
+/** A grid's icon is 12 pixels wide, and more on a scaled display. */
+const [SMALLEST_DISC, LARGEST_DISC] = [9, 40]
+
+/** A DataGridView's icon for an `ErrorText`: a red disc with a light sign in it. Red letters fill less of their place. */
+export const hasErrorDisc = (picture: Picture, { x, y, width, height }: Rect): boolean => {
+  const rows = range(y, height)
+  const reds = range(x, width + 1).map((column) => rows.filter((row) => isRedAt(picture, column, row)))
+  let start = 0
+  return reds.some((column, end) => {
+    if (column.length > 0) return false
+    const blob = reds.slice(start, end)
+    start = end + 1
+    if (blob.length < SMALLEST_DISC || blob.length > LARGEST_DISC) return false
+    const all = blob.flat()
+    const span = Math.max(...all) - Math.min(...all) + 1
+    const isRound = Math.abs(span - blob.length) <= span / 4 && Math.max(blob[0]!.length, blob.at(-1)!.length) < span
+    const hasSign = blob.some((some) => some.at(-1)! - some[0]! + 1 - some.length >= span / 4)
+    return isRound && hasSign && all.length >= 0.4 * span * blob.length
+  })
+}

@@ -52,6 +52,8 @@ export class BatchRun {
   finalSight: OpResult<"look"> | undefined
   /** The field that took the text of the step that has just run. */
   typedIn: TypedText | undefined
+  /** What the driver last saw of the focus that this step gave in the background. */
+  tookFocus: boolean | undefined
   /** They join each guard until one has held. */
   #replaced: ReadonlyArray<Guard>
   #known: ReadonlyArray<number> | undefined
@@ -109,6 +111,7 @@ export class BatchRun {
     this.mayHaveTurn = this.id !== undefined
     return Effect.map(this.#perform(params, KEY_MS * Math.max(0, ...ways.map(realKeysIn))), (reply) => {
       this.isUnanswered = false
+      this.tookFocus = reply.tookFocus ?? this.tookFocus
       this.#known = reply.known
       this.#beside = reply.beside
       this.mayHaveTurn &&= !isLast

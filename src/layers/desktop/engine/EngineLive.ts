@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
+import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Batch } from "../../../domain/desktop/steps.ts"
 import { stepAction } from "../../../domain/desktop/watching.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
@@ -10,12 +11,12 @@ import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Driver } from "../../../services/desktop/Driver.ts"
 import { Ocr } from "../../../services/desktop/Ocr.ts"
 import { Watchers } from "../../../services/desktop/Watchers.ts"
-import { runBatch } from "./batch.ts"
+import { runBatch, runSteps } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
+import { checkedInput } from "./checkedInput.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { read, readTable, readText } from "./reading.ts"
 import { captureAt, cleanError, driverAt, type Send } from "./requests.ts"
-import { runStep } from "./steps.ts"
 import { makeTracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
 import { makeTypedFields } from "./typedFields.ts"
@@ -77,14 +78,16 @@ const make = Effect.gen(function* () {
     ),
     step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {
       const { run, tracer } = yield* start(host, { ...params, steps: [step] })
-      run.isLast = true
-      const outcome = yield* tracer.trace(step, 0, runStep(run, step))
+      const outcome = (yield* runSteps(run, tracer, typedFields(host, run)))[0]!
       return outcome.ok ? outcome : yield* Effect.fail(outcome.error)
     }, Effect.mapError(cleanError)),
     input: Effect.fn("Desktop.input")(function* (host, params) {
       // Keys go wherever the focus is, so no secret can be put back for a marker.
       for (const step of params.steps) if (step.kind === "text") yield* Effect.fromResult(restoreSecrets(step.text, ""))
-      return yield* heldKeys.input(host, { ...params, conversation: (yield* Caller).conversation })
+      const fieldsIn = (window: ExpectedWindow) =>
+        Effect.map(start(host, { window, input: "real", steps: [] }), ({ run }) => typedFields(host, run))
+      const { conversation } = yield* Caller
+      return yield* checkedInput(params, fieldsIn, heldKeys.input(host, { ...params, conversation }))
     }, Effect.mapError(cleanError)),
     release: Effect.fn("Desktop.release")(heldKeys.release),
     holdsAnything: (host) => Effect.sync(() => heldKeys.holdsAnything(host)),

@@ -44,7 +44,7 @@ const runAsking = (run: BatchRun, fields: TypedFields, step: Step, index: number
   )
 }
 
-const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, fields: TypedFields) {
+export const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, fields: TypedFields) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
   yield* fields.begin

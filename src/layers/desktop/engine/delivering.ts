@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { NotApplied, StaleObservation } from "../../../domain/desktop/errors.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
-import type { Look } from "../../../domain/desktop/protocol/looks.ts"
+import type { Inspection, Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, ExpectedWindow, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
@@ -43,7 +43,7 @@ export interface Delivered {
   readonly finding: Finding
   readonly real: boolean
   readonly after: Element | undefined
-  readonly hasErrorIcon: boolean
+  readonly inspected: Inspection | undefined
 }
 
 export const isPoint = (target: S.Target | Found): target is Located => "x" in target
@@ -97,8 +97,8 @@ export const attempt = Effect.fnUntraced(function* (run: BatchRun, request: Atte
   const way = request.ways[reply.way ?? 0]
   const unchecked = { finding: way ? sent() : ({ state: "confirmed" } as const), sight: reply }
   const { finding, sight } = way?.readBack ? yield* run.readBack(way.readBack, reply, subject) : unchecked
-  const { element: after, hasErrorIcon = false } = sight.subject ?? {}
-  const delivered: Delivered = { reply, finding, real: way?.real ?? false, after, hasErrorIcon }
+  const inspected = sight.subject ?? undefined
+  const delivered: Delivered = { reply, finding, real: way?.real ?? false, after: inspected?.element, inspected }
   return delivered
 })
 

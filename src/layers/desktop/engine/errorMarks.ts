@@ -1,34 +1,44 @@
-/** Looks for the red mark that WPF draws at a field. */
+/** Looks for the marks that an app only draws: WPF's at a field, and a DataGridView's in a row. */
 import * as Effect from "effect/Effect"
-import { relativeTo } from "../../../domain/desktop/geometry.ts"
-import { decodePng } from "../../../domain/desktop/linux/pictures.ts"
+import { overlap, relativeTo } from "../../../domain/desktop/geometry.ts"
+import { decodePng, type Picture } from "../../../domain/desktop/linux/pictures.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
-import { hasErrorMark, markArea } from "../../../domain/desktop/rules/errorMark.ts"
+import { markArea } from "../../../domain/desktop/rules/errorMark.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 
 const [REDRAW_MS, REDRAW_LOOKS] = [40, 15]
 
 export interface Marking {
   readonly isMarked: boolean
+  /** Absent if the place could not be seen. */
   readonly pixels?: Uint32Array
+}
+
+export interface MarkedPlace {
+  readonly rect: Rect
+  readonly shows: (picture: Picture, rect: Rect) => boolean
+  /** Its window, if the screen may show another one there. */
+  readonly behindIn?: number | undefined
 }
 
 const isSame = ({ pixels }: Marking, other?: Marking) =>
   pixels !== undefined && pixels.every((pixel, index) => pixel === other?.pixels?.[index])
 
-/** `whileFocused` is for a field that has just been left. WPF draws that later, and any mark with it. */
+/** `whileFocused` is for a field that has just been left. The app draws that later, and any mark with it. */
 export const markingAt = Effect.fnUntraced(function* (
   driver: Driver["Service"],
   host: Host,
-  rect: Rect,
+  { rect, shows, behindIn }: MarkedPlace,
   whileFocused?: Marking,
 ) {
-  const look = driver.request(host, "capture", { region: markArea(rect) }).pipe(
+  const area = behindIn === undefined ? { region: markArea(rect) } : { window: { windowId: behindIn } }
+  const look = driver.request(host, "capture", area).pipe(
     Effect.map(({ result, bytes }): Marking => {
       const picture = decodePng(bytes)
-      if (picture === undefined) return { isMarked: false }
-      return { isMarked: hasErrorMark(picture, relativeTo(result.rect, rect)), pixels: picture.pixels }
+      if (picture === undefined || result.coveredBy.some((cover) => overlap(cover.rect, rect)))
+        return { isMarked: false }
+      return { isMarked: shows(picture, relativeTo(result.rect, rect)), pixels: picture.pixels }
     }),
     Effect.orElseSucceed((): Marking => ({ isMarked: false })),
   )

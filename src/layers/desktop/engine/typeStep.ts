@@ -4,6 +4,7 @@ import { NeedsRealInput, NotApplied } from "../../../domain/desktop/errors.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Element } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
+import { typedText } from "../../../domain/desktop/rules/leaving.ts"
 import { confirmed, sent } from "../../../domain/desktop/rules/readBack.ts"
 import { fieldsAmong, wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
@@ -155,13 +156,8 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
   })
   const { finding, after } = delivered
   if (!hasFailed(finding)) {
-    const { reply, hasErrorIcon } = delivered
-    run.typedIn = after && {
-      field: after,
-      before: reply.before,
-      hasErrorIcon,
-      ...(step.secret && { secret: step.secret }),
-    }
+    const { reply, inspected } = delivered
+    run.typedIn = inspected && { ...typedText(reply.before, inspected), ...(step.secret && { secret: step.secret }) }
     return outcomeOf(delivered)
   }
   const failure = yield* afterFailedWrite(run, step, delivered)

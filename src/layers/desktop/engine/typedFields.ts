@@ -3,28 +3,18 @@ import * as Effect from "effect/Effect"
 import { NotApplied } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
-import { has } from "../../../domain/desktop/rules/delivery.ts"
+import type { Inspection } from "../../../domain/desktop/protocol/looks.ts"
+import { can } from "../../../domain/desktop/rules/delivery.ts"
 import { drawsErrorMarks } from "../../../domain/desktop/rules/errorMark.ts"
 import * as Leaving from "../../../domain/desktop/rules/leaving.ts"
-import { MAX_READ_BACK } from "../../../domain/desktop/rules/typing.ts"
 import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 import type { BatchRun } from "./BatchRun.ts"
 import { deliverTo, find, refreshed } from "./delivering.ts"
-import { type Marking, markingAt } from "./errorMarks.ts"
+import { fieldDoubts, type Followed } from "./fieldDoubts.ts"
 import { withMoreToCome } from "./typeStep.ts"
 
 const [WINDOWS_KEPT, FIELDS_KEPT] = [16, 32]
-
-interface Followed {
-  typed: Leaving.TypedText
-  /** The step of this call that left it, or -1 for an earlier call. */
-  leftAt?: number
-  marking?: Marking | undefined
-  doubt?: Leaving.Doubt | undefined
-  /** What an earlier call's result has said of it. That stops no step again. */
-  told?: string | undefined
-}
 
 const isOpen = ({ leftAt }: Followed) => leftAt === undefined
 
@@ -45,63 +35,15 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     const { window } = run.batch
     const id = `${host.id} ${window.windowId}`
     const isWpf = drawsErrorMarks(window)
+    const { lookAt, afterTyping, afterStep } = fieldDoubts(driver, host, run)
     let fields = byWindow.get(id) ?? []
     /** The step whose outcome tells of a field: the one that typed in it, else the one that found the doubt. */
     const tellers = new Map<Followed, { readonly index: number; readonly isOwn: boolean }>()
     let pressesCommand = false
-    /** That command takes no focus. A window that is not in front cannot say so afterwards. */
     let sparesFocus = false
 
-    const markOn = Effect.fnUntraced(function* (one: Followed, hasErrorIcon: boolean, isJustLeft = false) {
-      if (!isWpf) return hasErrorIcon ? Leaving.marked(one.typed, "an error icon") : undefined
-      one.marking = yield* markingAt(driver, host, one.typed.field.rect, isJustLeft ? one.marking : undefined)
-      return one.marking.isMarked ? Leaving.marked(one.typed, "a red mark") : undefined
-    })
-
-    const lookAt = ({ typed: { field } }: Followed) =>
-      run.look({ subject: { key: field.key, maxValueLength: MAX_READ_BACK } }).pipe(
-        Effect.map(({ subject, window }) => ({
-          now: subject,
-          isBlocked: subject?.blocked ?? window?.enabled === false,
-        })),
-        Effect.orElseSucceed(() => ({ now: undefined, isBlocked: false })),
-      )
-
-    const doubtAfter = Effect.fnUntraced(function* (
-      one: Followed,
-      move: Leaving.Move,
-      index: number,
-      isEnter: boolean,
-    ) {
-      const { typed, leftAt } = one
-      const wasLeft = leftAt !== undefined
-      const { now, isBlocked } = yield* lookAt(one)
-      if (!now || isBlocked) {
-        if (wasLeft) return one.doubt
-        if (move === "leaves" || !isBlocked) one.leftAt = index
-        if (move === "leaves") return isBlocked ? Leaving.answeredWithDialog(typed) : one.doubt
-        return one.doubt ?? (move === "submits" ? Leaving.wentAway(typed, isBlocked) : undefined)
-      }
-      const { element } = now
-      const isAsTyped = element.value === typed.field.value
-      const stays = sparesFocus || Leaving.keepsFocus(element)
-      // Tab and Enter may be text there.
-      const edits = move === "edits" || (stays && !isAsTyped && has(element, "multiline"))
-      const moves = !edits && (move === "leaves" || move === "submits")
-      if (moves && !(stays && isAsTyped)) one.leftAt ??= index
-      one.typed = { ...typed, field: edits && !wasLeft ? element : { ...typed.field, rect: element.rect } }
-      const mark = yield* markOn(one, now.hasErrorIcon === true, one.leftAt !== leftAt)
-      if (mark) return mark
-      // A toolbar only borrows the focus, and the field does not count that as being left.
-      if (leftAt === index && stays && isAsTyped) return Leaving.neverLeft(typed)
-      if (wasLeft || !moves) return one.doubt?.isMark ? undefined : one.doubt
-      if (!stays || !isAsTyped) return Leaving.changed(typed, element.value, move)
-      // Windows Forms checks the field, and passes its text on, before it presses the default button.
-      return move === "leaves" || (pressesCommand && (isWpf || !isEnter)) ? Leaving.neverLeft(typed) : undefined
-    })
-
-    const judge = Effect.fnUntraced(function* (one: Followed, move: Leaving.Move, index: number, isEnter = false) {
-      one.doubt = yield* doubtAfter(one, move, index, isEnter)
+    const judge = Effect.fnUntraced(function* (one: Followed, move: Leaving.Move, index: number) {
+      one.doubt = yield* afterStep(one, { index, move, pressesCommand, sparesFocus })
       if (one.doubt && !tellers.has(one)) tellers.set(one, { index, isOwn: false })
     })
 
@@ -131,17 +73,30 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     return {
       /** What became of a text between two calls is not the app's answer to it. */
       begin: Effect.forEach(
-        fields,
+        fields.filter(isOpen),
         Effect.fnUntraced(function* (one) {
-          const field = isOpen(one) ? (yield* lookAt(one)).now?.element : undefined
+          const field = (yield* lookAt(one.typed.field.key)).now?.element
           if (field) one.typed = { ...one.typed, field }
           else one.leftAt = -1
         }),
       ),
 
+      focused: Effect.map(
+        Effect.suspend(() => lookAt(undefined)),
+        ({ now }) => now,
+      ),
+
+      /** For raw keys, which name no field: takes the one that has the focus for the one that they went into. */
+      noteKeys: Effect.fnUntraced(function* (before: Inspection | undefined) {
+        const { now } = yield* lookAt(undefined, true)
+        if (!now || !can(now.element, "value")) return
+        run.typedIn = Leaving.typedText(before?.element.key === now.element.key ? before : undefined, now)
+      }),
+
       /** Fails in place of a step that would submit a text which the app has rejected. */
       before: Effect.fnUntraced(function* (step: Step, index: number) {
         pressesCommand = sparesFocus = false
+        run.tookFocus = undefined
         if (fields.length === 0 || Leaving.moveOf(step) !== "submits") return
         // Whatever is wrong with its target, the step itself will say.
         pressesCommand = yield* Effect.orElseSucceed(leaveFor(step, index), () => false)
@@ -162,19 +117,18 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
         fields = fields.filter((one) => one.typed.field.key !== typed?.field.key)
         // Text that was not read back may have gone into the same field.
         const move = step.kind === "type" && !typed ? "edits" : Leaving.moveOf(step)
-        const isEnter = step.kind === "key" && "name" in step.chord.key && step.chord.key.name === "Enter"
         // A step that fails has often left the field first, and been stopped by the app's answer to that.
         const isCutShort = !outcome.ok && outcome.error._tag === "StaleObservation" && outcome.error.reason === "window"
         const hasSubmitted = outcome.ok && pressesCommand
         for (const one of fields) {
           if (outcome.ok ? isOpen(one) || hasSubmitted : isCutShort && isOpen(one)) {
-            yield* judge(one, outcome.ok ? move : "leaves", index, isEnter)
+            yield* judge(one, outcome.ok ? move : "leaves", index)
           }
         }
         if (hasSubmitted || move === "dismisses") fields = fields.filter(isOpen)
         if (!typed) return
         const one: Followed = { typed }
-        one.doubt = yield* markOn(one, typed.hasErrorIcon)
+        one.doubt = yield* afterTyping(one)
         tellers.set(one, { index, isOwn: true })
         fields = [...fields, one].slice(-FIELDS_KEPT)
       }),
@@ -186,6 +140,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
           if (one.doubt && one.doubt.detail !== one.told) told[index] = withDoubt(told[index]!, one.doubt, isOwn)
           one.told = one.doubt?.detail
         }
+        for (const one of fields) if (!isOpen(one)) one.leftAt = -1
         byWindow.delete(id)
         if (fields.length > 0) byWindow.set(id, fields)
         for (const old of [...byWindow.keys()].slice(0, -WINDOWS_KEPT)) byWindow.delete(old)

@@ -124,8 +124,9 @@ export const makeActing = Effect.gen(function* () {
     const into = dropsOn?.windowId === window?.windowId ? undefined : dropsOn?.windowId
     const steps = rawSteps(action).map((step) => (step.kind === "drag" ? { ...step, into } : step))
     const sending = desktop.input(host, { steps, holder: sender.holder, ...guard })
-    const run = Effect.map(sending, ({ cursor, receiver }) =>
+    const run = Effect.map(sending, ({ cursor, receiver, doubt }) =>
       done(act, action.kind === "activate" || action.kind === "move", {
+        note: doubt,
         ...titleOf(receiver ?? window),
         ...("at" in action && cursor),
       }),
@@ -146,8 +147,8 @@ export const makeActing = Effect.gen(function* () {
         allowedBy: ruleFor(host, window),
         grant: yield* grantFor(host, window, false),
       },
-      run: Effect.map(clickInBackground(sender, window, click.at, click), ({ confirmed }) =>
-        done(act, confirmed, { ...titleOf(window), ...click.at }),
+      run: Effect.map(clickInBackground(sender, window, click.at, click), ({ confirmed, detail }) =>
+        done(act, confirmed, { note: detail, ...titleOf(window), ...click.at }),
       ),
     }
   })
@@ -160,7 +161,9 @@ export const makeActing = Effect.gen(function* () {
       window && (yield* allowingRuleNow(autoApproveWindows, host.name ?? host.label, window, lookAgain(host, window)))
     return {
       change: { machine: host.label, act, allowedBy, grant: yield* grantFor(host, window) },
-      run: Effect.map(clickControl(sender, control, style), ({ confirmed }) => done(act, confirmed, titleOf(window))),
+      run: Effect.map(clickControl(sender, control, style), ({ confirmed, detail }) =>
+        done(act, confirmed, { note: detail, ...titleOf(window) }),
+      ),
     }
   })
 
