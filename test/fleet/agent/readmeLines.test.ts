@@ -28,7 +28,9 @@ it.runIf(posix)(
   { timeout: 180_000 },
   async () => {
     const folder = scratchFolder()
-    const env = { ...fleetEnv(folder), npm_config_offline: "true", npm_config_cache: join(folder, "npm") }
+    // `npm test -s` would pass its silence on.
+    const config = { npm_config_offline: "true", npm_config_cache: join(folder, "npm"), npm_config_loglevel: "notice" }
+    const env = { ...fleetEnv(folder), ...config }
     const npm = (cwd, ...args) => execFileSync("npm", args, { cwd, env, stdio: "pipe" })
     writeFiles(join(folder, "checker"), {
       "package.json": JSON.stringify({ name: "checker", version: "1.0.0", bin: "check.js" }),
