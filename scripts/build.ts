@@ -46,7 +46,10 @@ const packedMain = {
   name: "packed-main",
   load: (id: string) =>
     id.endsWith("main.ts")
-      ? 'import { createRequire } from "node:module"; createRequire(import.meta.url)("./cli/main.cjs")'
+      ? `import { createRequire, getCompileCacheDir } from "node:module"
+         const load = createRequire(import.meta.url)
+         const [main, folder] = [load.resolve("./cli/main.cjs"), getCompileCacheDir()]
+         folder ? load("./cli/cachedCode.cjs").runCached(main, folder) : load(main)`
       : undefined,
 }
 
@@ -100,11 +103,15 @@ await bundle(
   { card: "src/programs/dsh/card/main.ts" },
   { external: [/^react$/], format: "cjs", platform: "browser", shims: false, minify: false, ...factory },
 )
-// Node loads a hundred small CommonJS files sooner than as many ES modules.
+// Node loads a hundred small CommonJS files sooner than as many ES modules. Under cachedCode.ts they have no `import()`.
 await bundle(
   { "cli/main": "src/programs/cli/main.ts" },
-  { format: "cjs", outputOptions: { chunkFileNames: "cli/[name]-[hash].cjs", strict: true } },
+  {
+    format: "cjs",
+    outputOptions: { chunkFileNames: "cli/[name]-[hash].cjs", strict: true, dynamicImportInCjs: false },
+  },
 )
+await bundle({ "cli/cachedCode": "src/programs/cli/cachedCode.ts" }, { ...singleFile, format: "cjs" })
 await bundle({ farhand: "src/programs/cli/bin.ts" }, { ...singleFile, plugins: [packedMain] })
 await bundle({ relay: "src/programs/relay/main.ts" }, singleFile)
 await bundle({ agent: "src/programs/agent/main.ts" }, singleFile)
