@@ -6,16 +6,20 @@ using System.Threading;
 namespace Farhand {
   /// Asks about several elements at once. A question mostly waits for the app's turn, in which it answers all that wait.
   static class ParallelMap {
-    const int ExtraLanes = 3, BatchSize = 64, GatherMs = 20, AloneMs = 1, WorthWaking = 6;
+    const int ExtraLanes = 3, SmallBatch = 64, LargeBatch = 256, QuickMs = 60, GatherMs = 20, AloneMs = 1, WorthWaking = 6;
     /// One for all batches, because each lock that is waited for keeps a handle until it is collected.
     static readonly object gate = new object();
 
     /// Like Select, but a batch ahead. `source` is enumerated on this thread, while `ask` runs for earlier items.
     public static IEnumerable<TAnswer> InLanes<T, TAnswer>(this IEnumerable<T> source, Func<T, TAnswer> ask) {
       using (IEnumerator<T> items = source.GetEnumerator()) {
+        int size = SmallBatch;
         for (bool more = true; more;) {
+          long began = Call.Now;
           var batch = new Batch<T, TAnswer>(ask);
-          more = batch.Run(items);
+          more = batch.Run(items, size);
+          // The lanes stop and start between batches, but a reader that has enough must wait for its batch to end.
+          size = Call.Now - began < QuickMs ? LargeBatch : SmallBatch;
           foreach (TAnswer answer in batch.Answers) yield return answer;
         }
       }
@@ -34,12 +38,12 @@ namespace Farhand {
       public Batch(Func<T, TAnswer> ask) { this.ask = ask; }
 
       /// False when `items` has ended. A slow source gives small batches, so that a reader with a time limit keeps them.
-      public bool Run(IEnumerator<T> items) {
+      public bool Run(IEnumerator<T> items, int size) {
         bool more = true;
         Attempt(() => {
           do {
             if (more = items.MoveNext()) Add(items.Current);
-          } while (more && questions.Count < BatchSize && Call.Now < start + GatherMs);
+          } while (more && questions.Count < size && Call.Now < start + GatherMs);
         }, () => {
           gathered = true;
           Monitor.PulseAll(gate);
