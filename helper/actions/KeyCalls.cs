@@ -14,6 +14,7 @@ namespace Farhand {
         if (field != null) ActionContext.NoteUsed(field.Host);
         return;
       }
+      context.Input.FieldWindow = node.Host.Root;
       if ((node.Refresh() ?? node).Is("focused") || node.Focus()) return;
       // Only a click is left, which would press it.
       if ((node.Can("invoke") || node.Can("toggle")) && !node.Can("value")) throw node.Lacks("typing");

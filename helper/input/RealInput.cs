@@ -8,6 +8,8 @@ namespace Farhand {
     const int BurstLength = 16, DragSteps = 8;
     readonly Window expected;
     public Window Receiver;
+    /// The window of the field that the keys are for. A dialog that has come to block it would get them instead.
+    public Window FieldWindow;
 
     /// With a null `expected`, any window that Windows lets us reach will do.
     public RealInput(Window expected) { this.expected = expected; }
@@ -108,8 +110,10 @@ namespace Farhand {
         try {
           AdmitKeys();
         } catch (Fault fault) {
-          if (sent == 0 || fault.Tag != "InputBlocked") throw;
-          throw Fault.InputBlocked(fault.Message + ", after " + sent + " of " + text.Length + " characters were typed");
+          bool isDialog = fault.Tag == "GuardFailed";
+          if (sent == 0 || !isDialog && fault.Tag != "InputBlocked") throw;
+          throw Fault.InputBlocked((isDialog ? "the app opened a dialog" : fault.Message)
+            + ", after " + sent + " of " + text.Length + " characters were typed");
         }
         Call.Commit();
         Window tk = Receiver == null ? null : Window.Of(Receiver.Gui.Focus);
@@ -117,6 +121,8 @@ namespace Farhand {
         else Devices.Send(Devices.Text(burst));
         sent += burst.Length;
         if (Receiver != null && !Receiver.Drain() && sent < text.Length) Receiver.RequireResponsive();
+        // What follows an Enter or a Tab may be meant for the dialog that it opens.
+        if (pause >= 0) FieldWindow = null;
         if (pause >= 0 && sent < text.Length) JavaApps.LetCatchUp(Receiver);
       }
     }
@@ -167,6 +173,7 @@ namespace Farhand {
     }
 
     void AdmitKeys() {
+      if (FieldWindow != null && FieldWindow.Visible) Guard.RequireUnblocked(FieldWindow);
       Window front = Window.Foreground;
       Admit(expected != null && Foreground.IsHeldBy(expected) && !front.BelongsTo(expected) ? expected : front, "in front");
     }

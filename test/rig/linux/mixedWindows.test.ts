@@ -19,6 +19,15 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   expect(state().opened).toBeUndefined()
 })
 
+it("stops typing when the first keys open a dialog", async () => {
+  const client = L.connect({ config: { allowHardwareInput: true } })
+  const { state } = await L.openSample(client, "gtk3Asks", "Code")
+  const text = `${"a".repeat(5000)}z`
+  const { message } = await client.refused("type", { element: "Code", text, hardware: true })
+  expect(message).toMatch(/\d+ characters were typed, and then the keys would have gone to the window "Why"/)
+  expect(state().reason).not.toContain("z")
+})
+
 // As widgets do, the box completes a text some time after its last key, unless that key deleted something.
 const widgets = `<form method="post"><input name="street" aria-label="Street" role="combobox" aria-expanded="false" oninput="suggest(this, event)">
 <input aria-label="Nights" oninput="ariaInvalid = value > 30"> <button>Book</button></form>

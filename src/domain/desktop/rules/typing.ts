@@ -172,6 +172,15 @@ const selectFor = (step: Typing, subject: Subject): Array<Call> => {
   return replaces(step) && step.text !== "" ? [] : [press("F2"), select]
 }
 
+/** Real keys go out several at a time, and those behind the one that opened a dialog reach that dialog. */
+const mindingDialog = ({ patienceMs, judge }: ReadBack): ReadBack => ({
+  patienceMs,
+  judge: (start, now) =>
+    now.subject?.blocked
+      ? sent("the app answered with a dialog, and some keys may have gone to the dialog, so check the field")
+      : judge(start, now),
+})
+
 const realWay = (step: Typing, subject: Subject): CheckedWay => {
   const { text } = step
   return {
@@ -182,7 +191,7 @@ const realWay = (step: Typing, subject: Subject): CheckedWay => {
       // Where Ctrl+A has selected rows or files in place of text, Delete would remove them.
       replaces(step) && text === "" ? press("Backspace") : { kind: "text", text },
     ],
-    readBack: leavesField(step, subject) ? undefined : readBackOf(step),
+    readBack: leavesField(step, subject) ? undefined : mindingDialog(readBackOf(step)),
   }
 }
 

@@ -27,12 +27,13 @@ import {
 } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
+import { withId } from "./desktop.ts"
 import type { Seen } from "./elements.ts"
 import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
 import { pause, until } from "./Pending.ts"
-import type { Aim, RealInput } from "./realInput.ts"
+import { type Aim, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
 import { perSession } from "./Session.ts"
 
 const FOCUS_MS = 1500
@@ -166,9 +167,21 @@ export const focusLastUsed = Effect.fnUntraced(function* (context: ActionContext
   if (seen) yield* focus(context, input, seen)
 })
 
+/** Keys for a field stop at a dialog that its app has opened since the request began. */
+const gateOfField = ({ desktop }: ActionContext, input: RealInput): KeyGate =>
+  Effect.tap(input.keyGate, () => {
+    const receiver = input.receiver()
+    return receiver?.info.kind === "dialog" && !withId(desktop, receiver.info.windowId)
+      ? Effect.fail(new InputBlocked({ detail: `the keys would have gone to ${nameOf(receiver)}` }))
+      : Effect.void
+  })
+
 export const callForReal = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, call: Call) {
-  const { devices, keyGate } = input
+  const { devices } = input
   const { target } = context
+  // What follows an Enter or a Tab may be meant for the dialog that it opens.
+  const staysInField = isElement(target) && !("text" in call && /[\r\n\t][^\r\n\t]/.test(call.text))
+  const keyGate = staysInField ? gateOfField(context, input) : input.keyGate
   const isCell = isElement(target) && target.isSheetCell
   const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
   const whileMenuIsOpen = call.kind === "move" || (isElement(target) && target.type === "MenuItem")
