@@ -53,8 +53,10 @@ namespace Farhand {
     protected virtual void InspectClass() { }
 
     protected sealed override string ReadName() {
-      string own = OwnName();
-      return own != "" ? own : givenNames[Host.ProcessId + Key] ?? "";
+      string name = OwnName();
+      if (name == "") name = givenNames[Host.ProcessId + Key] ?? "";
+      bool isField = Type == "Edit" || Type == "ComboBox" || Type == "Slider";
+      return name == "" && isField && Controls.IsForms(Host) ? Labels.LeftOf(Host) : name;
     }
 
     protected sealed override string ReadId() { return !IsChild ? "" : Controls.IsForms(Host) ? FormsName() : DialogId(); }

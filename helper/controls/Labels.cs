@@ -14,6 +14,27 @@ namespace Farhand {
       return text.Length <= MaxLength ? text.WithoutMnemonic() : "";
     }
 
+    /// The designer of Windows Forms keeps controls in the order in which they were drawn, so there only the place
+    /// tells. Without a colon, the text may be the unit of the field before.
+    public static string LeftOf(Window control) {
+      const int MaxSiblings = 200, MaxDistance = 200, ReadsRightToLeft = 0x2000;
+      Window parent = control.Parent, nearest = null;
+      if (parent == null || parent.IsMirrored || (control.ExtendedStyle & ReadsRightToLeft) != 0) return "";
+      var siblings = parent.Children().Take(MaxSiblings + 1).ToList();
+      if (siblings.Count > MaxSiblings) return "";
+      Box box = control.Rect;
+      int middle = box.Centre.Y, edge = box.Left - MaxDistance;
+      foreach (Window other in siblings) {
+        Box place = other.Rect;
+        bool isInRow = place.Top <= middle && place.Bottom > middle && place.Left < box.Left;
+        if (!isInRow || place.Right <= edge || (other.Style & Window.VisibleStyle) == 0) continue;
+        nearest = other;
+        edge = place.Right;
+      }
+      string text = IsLabel(nearest) ? nearest.Title.Trim() : "";
+      return text.Length <= MaxLength && text.EndsWith(":", StringComparison.Ordinal) ? text.WithoutMnemonic() : "";
+    }
+
     /// The text right beside a tick box or radio button that has none of its own.
     public static string After(Window control) {
       Window next = control.Next;
