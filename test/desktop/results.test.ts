@@ -104,6 +104,14 @@ describe("what a model reads", () => {
     expect(ticked.changes).toMatchObject({ added: [], partial: false, changed: [{ was: { states: ["unchecked"] } }] })
   })
 
+  it("shows a change below the outline that an action cites", async () => {
+    const controls = [{ controlType: "Group", name: "Extras", children: [{ controlType: "CheckBox", name: "Gift" }] }]
+    const { call } = driveFake([{ title: "Order", controls }])
+    const outline = await call("screen_read", { maxDepth: 1 })
+    expect(outline.shown).not.toContain("Gift")
+    expect((await call("click", { basedOn: outline.basedOn, element: "Gift" })).shown).toMatch(/~ .*"Gift" \[checked/)
+  })
+
   it("says what holds a new element, and does not call gone what was pushed off the page", async () => {
     const rows = (...names) => names.map((name) => ({ controlType: "ListItem", name }))
     const onClick = ({ machine }) => {

@@ -42,6 +42,7 @@ export const Observation = Struct({
   takenAt: Schema.Finite,
   window: WindowInfo,
   view: View,
+  source: optionalKey(Text),
   seen: Schema.Array(Seen),
   cut: Reading.fields.cut,
   frame: optionalKey(Text),

@@ -99,7 +99,7 @@ export const record = (
   snapshot: Snapshot,
   view: View,
 ): Observation => {
-  const { window, elements, cut, frame, picture } = snapshot
+  const { window, elements, source, cut, frame, picture } = snapshot
   const process = `${host.id} ${window.processId} ${window.startedAt}`
   const observation: Observation = {
     observationId: newObservationId(),
@@ -107,6 +107,7 @@ export const record = (
     takenAt: now,
     window: { ...window, title: redact(window.title) },
     view,
+    source,
     // Windows reuses keys, so the type is part of an element's identity.
     seen: elements.map((raw) =>
       seenOf(raw, idOf(store, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength),

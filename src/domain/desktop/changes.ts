@@ -109,6 +109,35 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   }
 }
 
+/** An app that is busy with a dialog may be read in another way meanwhile, which gives other elements for the same parts. */
+const isStopgap = (read: Observation, usual: Observation) =>
+  !read.window.enabled && read.source !== usual.source && read.picture === undefined && usual.picture === undefined
+
+/** `read`, with each element as the last of `later` saw it. */
+export const asLastSeen = (read: Observation, later: ReadonlyArray<Observation>): Observation => {
+  const lastSeen = new Map(later.flatMap(({ seen }) => seen.map((one) => [one.element.elementId, one])))
+  const seen = read.seen.map((one) => {
+    const last = lastSeen.get(one.element.elementId) ?? one
+    return { ...last, element: { ...last.element, depth: one.element.depth } }
+  })
+  return { ...read, seen }
+}
+
+/** What an action changed. What came or went under a stopgap is told once that is over. `others` are newest first. */
+export const changesByAction = (
+  before: Observation | undefined,
+  after: Observation,
+  others: ReadonlyArray<Observation>,
+): Changes => {
+  if (before && isStopgap(after, before)) return { ...changesBetween(before, after), added: [], removed: [] }
+  const isAlike = ({ window, source, view }: Observation) =>
+    window.windowId === after.window.windowId &&
+    source === after.source &&
+    JSON.stringify(view) === JSON.stringify(after.view)
+  const usual = before && isStopgap(before, after) ? others.find(isAlike) : undefined
+  return changesBetween(before && usual ? { ...asLastSeen(usual, [before]), window: before.window } : before, after)
+}
+
 const without = <A>(list: ReadonlyArray<A>, known: ReadonlyArray<A>, idOf: (item: A) => string) => {
   const ids = new Set(known.map(idOf))
   return list.filter((item) => !ids.has(idOf(item)))

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { changesBetween, merged } from "../../domain/desktop/changes.ts"
+import { asLastSeen, changesBetween, changesByAction, merged } from "../../domain/desktop/changes.ts"
 import { cleanLabel } from "../../domain/desktop/labels.ts"
 import type { Basis, Observation } from "../../domain/desktop/Observation.ts"
 import type { Snapshot } from "../../domain/desktop/protocol/shapes.ts"
@@ -18,7 +18,7 @@ const compared = (basis: Basis, before: Observation | undefined, snapshot: Snaps
     ({ observation, reading: { observationId, window } }) => ({
       observationId,
       window,
-      changes: changesBetween(before, observation),
+      changes: changesByAction(before, observation, basis.others),
     }),
   )
 
@@ -44,12 +44,12 @@ const readWhole = Effect.fnUntraced(function* ({ host, window: { windowId } }: O
 })
 
 /**
- * Where the cited read was of a search or a branch: the whole window, so that a stray change shows too. A new
- * snapshot is not recorded yet, because an action that fails shows nothing of it.
+ * Where the cited read was of a search, a branch or an outline: the whole window, so that a stray change shows too.
+ * A new snapshot is not recorded yet, because an action that fails shows nothing of it.
  */
 export const wholeBefore = (basis: Basis): Effect.Effect<Whole | undefined, never, Desktop | Settings> => {
-  const { search, root } = basis.cited.view
-  if (!search && !root) return Effect.undefined
+  const { search, root, maxDepth } = basis.cited.view
+  if (!search && !root && maxDepth === undefined) return Effect.undefined
   const seen = sameWindow(basis).find(({ view }) => Object.keys(view).length === 0)
   return seen ? Effect.succeed(seen) : readWhole(basis.cited)
 }
@@ -61,12 +61,7 @@ const againstWhole = Effect.fnUntraced(function* (basis: Basis, whole: Whole, pa
   const before = "seen" in whole ? whole : (yield* observe(cited.host, whole)).observation
   // An element is compared with how the conversation last saw it, in whichever read.
   const reads = sameWindow(basis).toSorted((a, b) => a.takenAt - b.takenAt)
-  const lastSeen = new Map(reads.flatMap(({ seen }) => seen.map((one) => [one.element.elementId, one])))
-  const seen = before.seen.map((one) => {
-    const last = lastSeen.get(one.element.elementId) ?? one
-    return { ...last, element: { ...last.element, depth: one.element.depth } }
-  })
-  return merged(part, changesBetween({ ...before, seen }, (yield* observe(cited.host, snapshot)).observation))
+  return merged(part, changesBetween(asLastSeen(before, reads), (yield* observe(cited.host, snapshot)).observation))
 })
 
 /** Records what was seen after an action, and says how it differs from what the action rested on. */
