@@ -1,4 +1,4 @@
-/** Finds credentials by their place in a URL, an HTTP header or a well-known command. */
+/** Finds credentials by their place in a URL, an HTTP header or a well-known command, and PINs. */
 import type { Span } from "./Span.ts"
 import { isNoWord, isPlaceholder, isProse, looksGenerated } from "./values.ts"
 
@@ -53,6 +53,13 @@ const PLACES: ReadonlyArray<Place> = [
     sign: "",
     pattern: /(?:IDENTIFIED BY|ConvertTo-SecureString(?: -String)?) ["']([^\r\n"']{1,256})/g,
     isSecret: isPassword,
+  },
+  {
+    sign: "",
+    // A chip has pins and a package is pinned, so the name alone says nothing: its value must be a bare code.
+    pattern:
+      /(?<![a-z])(?:pin|puk)(?:[ _-]?(?:code|number|码))?\\?["']?[ ]{0,8}[:=：][ \t]{0,64}\\?["']?(\d{4,12})(?![.-]?\w)/gi,
+    isSecret: () => true,
   },
 ]
 
