@@ -16,6 +16,7 @@ describe("the program that a rule sees", () => {
     ["/usr/bin/mousepad", "mousepad a.txt", "/usr/bin/mousepad"],
     ["/usr/bin/mousepad (deleted)", "mousepad", "/usr/bin/mousepad"],
     ["/usr/bin/python3.13", "python3 -u -W ignore /usr/bin/meld a b", "/usr/bin/meld"],
+    ["/usr/bin/wish8.6", "wish -encoding utf-8 form.tcl", "/home/ann/form.tcl"],
     ["/usr/bin/python3.13", "python3 ./tool.py", "/home/ann/tool.py"],
     ["/usr/lib/jvm/bin/java", "java -Xmx1g -cp lib.jar -jar /opt/jd.jar", "/opt/jd.jar"],
     ["/usr/bin/python3.13", "python3 -c /usr/bin/meld", null],

@@ -2,7 +2,8 @@
 
 const INTERPRETERS =
   /^(python[\d.]*|pypy[\d.]*|java|perl[\d.]*|ruby[\d.]*|node(js)?|electron\d*|gjs(-console)?|mono(-sgen)?|dotnet|wish[\d.]*|lua(jit)?[\d.-]*|php[\d.]*|guile[\d.-]*)$/
-const TAKES_VALUE = /^(-cp|-classpath|--class-path|-p|--module-path|--add-[a-z]+|-W|-X|-I|-r|--require)$/
+const TAKES_VALUE =
+  /^(-cp|-classpath|--class-path|-p|--module-path|--add-[a-z]+|-W|-X|-I|-r|--require|-encoding|-display|-geometry|-name)$/
 
 /** Electron joins its arguments into one, so a path with a space in it is told only by its ending. */
 const unjoined = (argv: ReadonlyArray<string>) => {
