@@ -82,3 +82,29 @@ it.each([true, false])("reads Swing's tick box under the pointer (ticked: %s)", 
   })
   expect(ticks).toMatchObject([{ round: false, checked }])
 })
+
+const bevelled = (fill, size, upper, face, lower) => {
+  fill(20, 20, size, size, upper)
+  fill(21, 21, size - 1, size - 1, lower)
+  fill(21, 21, size - 2, size - 2, face)
+}
+
+it("reads a sunken box that is filled dark as ticked, as Tk's themes draw it, and a flat patch as no box", () => {
+  const box = (...tones) => layoutOn(0xd9, (fill) => bevelled(fill, 10, ...tones)).ticks
+  expect(box(0x82, 0x62, 0xff)).toMatchObject([{ checked: true }])
+  expect(box(0x82, 0xff, 0xff)).toMatchObject([{ checked: false }])
+  expect(box(0xff, 0xd9, 0x82)).toMatchObject([{ checked: false }])
+  expect(box(0x62, 0x62, 0x62)).toEqual([])
+})
+
+it("takes neither a document's icon nor a toolbar's button for a tick box", () => {
+  const page = (lines) => (fill) => {
+    bevelled(fill, 14, 0x81, 0xec, 0x81)
+    for (const y of lines) fill(23, y, 8, 1, 0xc6)
+  }
+  expect(layoutOn(0xff, page([])).ticks).toHaveLength(1)
+  expect(layoutOn(0xff, page([23, 25, 27, 29])).ticks).toEqual([])
+  const marked = (upper, lower) => (fill) => [bevelled(fill, 24, upper, 0xd9, lower), fill(28, 28, 8, 8, 0)]
+  expect(layoutOn(0xd9, marked(0x82, 0xff)).ticks).toMatchObject([{ checked: true }])
+  expect(layoutOn(0xd9, marked(0xff, 0x82)).ticks).toEqual([])
+})

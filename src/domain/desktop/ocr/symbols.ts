@@ -55,7 +55,30 @@ export const asDiamond = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Bl
   return { rect: blob, round: true, checked: paper - face > CLEAR_CONTRAST / 2 }
 }
 
-/** A filled square or disc with a plain margin inside its rim. Anything in its middle is the tick. */
+/** 1 for a square that is lit as if raised, -1 for a sunken one, and 0 for a flat one. */
+const reliefOf = (sheet: Sheet, { x, y, width, height }: Rect) => {
+  const [column, row] = [x + (width >> 1), y + (height >> 1)]
+  const light = [
+    toneAt(sheet, x, row) - toneAt(sheet, x + width - 1, row),
+    toneAt(sheet, column, y) - toneAt(sheet, column, y + height - 1),
+  ]
+  return Number(light.every((by) => by > CLEAR_CONTRAST)) - Number(light.every((by) => by < -CLEAR_CONTRAST))
+}
+
+/** An empty box may be shaded, but has no edges in its middle, as the lines on a document's icon are. */
+const hasPattern = (sheet: Sheet, { x, y, width, height }: Rect) => {
+  const inset = Math.ceil(0.3 * width)
+  let edges = 0
+  for (let row = y + inset; row < y + height - inset - 1; row++) {
+    for (let column = x + inset; column < x + width - inset - 1; column++) {
+      const others = [toneAt(sheet, column + 1, row), toneAt(sheet, column, row + 1)]
+      edges += Number(others.some((tone) => Math.abs(tone - toneAt(sheet, column, row)) > CLEAR_CONTRAST / 2))
+    }
+  }
+  return edges >= width / 2
+}
+
+/** A filled square or disc with a plain margin inside its rim. Its tick is a mark in the middle, or a dark filling. */
 export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob }) | undefined => {
   const { x, y, width, height, area } = blob
   if (Math.abs(width - height) > 1 || width > 32 || area < 0.72 * width * height) return undefined
@@ -103,8 +126,14 @@ export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob 
   const middle = [...circle(0.08), ...circle(0.2)]
   // Under the pointer, Swing lines a box with a pale ring. The lighter face inside that is no tick.
   const isRinged = !round && ground >= 192 && middle.every((tone) => tone > ground)
-  const checked = !isRinged && middle.filter(differs).length >= 3
-  return { rect: blob, round, checked }
+  const relief = round ? 0 : reliefOf(sheet, blob)
+  // What is raised and has a picture on it is a button.
+  if (!isRinged && middle.filter(differs).length >= 3)
+    return relief > 0 ? undefined : { rect: blob, round, checked: true }
+  if (hasPattern(sheet, blob)) return undefined
+  const isFilled = paper >= 128 && paper - ground > 1.5 * CLEAR_CONTRAST
+  // Tk's themes fill a sunken box. A flat patch of colour is a bullet or the key of a chart.
+  return isFilled && relief >= 0 ? undefined : { rect: blob, round, checked: isFilled }
 }
 
 /** No stroke of a letter is four pixels thick over much of its box. */
