@@ -225,7 +225,8 @@ describe("typing", () => {
     const { basedOn } = await call("screen_read")
     picture.lines.push(line("tulip", 104, 60))
     expect((await call("type", { basedOn, element: "Password", text: "tulip" })).confirmed).toBe(false)
-    expect(machine.received.map(({ kind }) => kind).slice(0, 4)).toEqual(["click", "key", "key", "type"])
+    // The fake draws no selection, so End and Shift+Home are tried twice, as on a field that shows a hint.
+    expect(machine.received.map(({ kind }) => kind).slice(0, 6)).toEqual(["click", "key", "key", "key", "key", "type"])
   })
 
   it("is refused on what is no field, since the keys would go elsewhere", async () => {

@@ -48,18 +48,22 @@ it("fills in a Tk form in Chinese, and says what text changed or where the pictu
   expect((await client.act("click", { element: "Fragile" })).shown).toMatch(/CheckBox "Fragile".*\bchecked/)
 })
 
-/** Shift+Home only moves the caret, as in Athena. The second field has no Ctrl+K either. */
+/** Shift+Home only moves the caret, as in Athena. The second field has no Ctrl+K either. The third holds what is not read, and the last has a caret that is dark for a while after End. */
 const NO_SELECTING = `
 import sys, tkinter as tk
 root = tk.Tk()
 root.title(sys.argv[1])
 root.option_add("*Font", ("DejaVu Sans", -15))
 root.bind_class("Entry", "<<SelectLineStart>>", lambda event: event.widget.icursor(0))
-fields = [tk.Entry(root, insertofftime=0) for _ in range(2)]
-for row, (label, field) in enumerate(zip(["Name", "Place"], fields)):
+fields = [tk.Entry(root, insertofftime=0) for _ in range(4)]
+for row, (label, field) in enumerate(zip(["Name", "Place", "Folder", "Street"], fields)):
     tk.Label(root, text=label).grid(row=row, column=0, padx=20, pady=12)
     field.grid(row=row, column=1, padx=20)
-    field.insert(0, "old text")
+    field.insert(0, "." if label == "Folder" else "old text")
+def blink(_):
+    fields[3].config(insertwidth=0)
+    root.after(600, lambda: fields[3].config(insertwidth=2))
+fields[3].bind("<End>", blink)
 fields[1].bind("<Control-k>", lambda _: "break")
 tk.Button(root, text="Save", command=lambda: open(sys.argv[1], "w").write(",".join(f.get() for f in fields))).grid()
 root.mainloop()
@@ -71,10 +75,12 @@ it("replaces the text of a field that selects nothing by key, or types nothing",
   await start(client, "python3", [writeInHome(uniqueName("py"), NO_SELECTING), file], file, "Save")
 
   await client.act("type", { element: "Name", text: "Ann" })
+  await client.act("type", { element: "Folder", text: "docs" })
+  await client.act("type", { element: "Street", text: "Elm" })
   expect((await client.refused("type", { element: "Place", text: "Rome" })).message).toContain("nothing was typed")
   await client.call("screen_read", { window: file })
   await client.act("click", { element: "Save" })
-  await expect.poll(() => fileInHome(file).toString()).toBe("Ann,old text")
+  await expect.poll(() => fileInHome(file).toString()).toBe("Ann,old text,docs,Elm")
 })
 
 it("reads an xterm with an outline font from its picture", async () => {

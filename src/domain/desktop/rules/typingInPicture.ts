@@ -12,6 +12,7 @@ const press = (name: string, ...modifiers: Array<"shift" | "ctrl">): Call => ({
   chord: { modifiers, key: { name } },
 })
 
+export const END_OF_LINE = press("End")
 /** Ctrl+A selects nothing in Tk or in a terminal. */
 export const SELECT_LINE = press("Home", "shift")
 /** For a field that has Emacs's keys and no selecting by key, as Athena's. */
@@ -34,12 +35,12 @@ const objection = ({ text, secret, byPattern, mode }: StepOf<"type">, field: Ele
     : undefined
 }
 
-/** The calls that put the caret in place, and those that type. Old text that shows must go in between. Without `field`, the text goes wherever the focus is. */
+/** The calls that put the caret in place, and those that type. If it `replaces`, the old text must go in between. Without `field`, the text goes wherever the focus is. */
 export const typeInPicture = (
   step: StepOf<"type">,
   input: InputMode,
   field: Element | undefined,
-): Unsupported | NeedsRealInput | { aiming: Array<Call>; hasOldText: boolean; typing: Array<Call> } => {
+): Unsupported | NeedsRealInput | { aiming: Array<Call>; replaces: boolean; typing: Array<Call> } => {
   const { text, mode } = step
   if (field && isTerminal(field) && !step.byPattern) {
     // A click would be input for a program that follows the mouse, and the window has nothing else to focus.
@@ -49,12 +50,10 @@ export const typeInPicture = (
   if (detail !== undefined) return new Unsupported({ detail })
   if (input === "background") return new NeedsRealInput({ detail: "this window only takes text from the keyboard" })
   const replaces = mode === "replace" || mode === "fill"
-  const hasOldText = replaces && Boolean(field?.value)
   const aiming: Array<Call> = [
     ...(field ? [{ kind: "click", button: "left", count: 1, modifiers: [] } as const] : []),
-    ...(mode === "insert" ? [] : [press("End")]),
-    ...(replaces && !hasOldText ? [SELECT_LINE] : []),
+    ...(mode === "insert" ? [] : [END_OF_LINE]),
   ]
   const typing: Array<Call> = [replaces && text === "" ? press("Delete") : { kind: "text", text }]
-  return { aiming, hasOldText, typing }
+  return { aiming, replaces, typing }
 }

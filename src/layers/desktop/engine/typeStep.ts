@@ -125,7 +125,7 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
     yield* untilDrawn(run, field)
   }
   const isEmptied =
-    field?.element && calls.hasOldText && (yield* withMoreToCome(run, dropOldText(run, field, field.element.rect)))
+    field?.element && calls.replaces && (yield* withMoreToCome(run, dropOldText(run, field, field.element)))
   // With nothing selected, Delete would join the next line to this one.
   const typing = isEmptied && step.text === "" ? [] : calls.typing
   const typed = yield* attempt(run, { window: field?.window, guards: [], ways: [{ real: true, calls: typing }] })
