@@ -32,6 +32,9 @@ it("stops typing when the first keys open a dialog", async () => {
 const widgets = `<form method="post"><input name="street" aria-label="Street" role="combobox" aria-expanded="false" oninput="suggest(this, event)">
 <input aria-label="Nights" oninput="ariaInvalid = value > 30"> <button>Book</button></form>
 <div role="slider" tabindex="0" aria-label="Floor" aria-valuenow="2" aria-valuemin="0" aria-valuemax="9">2</div>
+<input type="number" aria-label="Rooms" value="1" aria-valuenow="1"> <input role="spinbutton" aria-label="Beds" value="2" aria-valuenow="2">
+<ul style="list-style: none"><li><em>Gha</em>na</li></ul>
+<p>Pay <strong>40</strong> euros <em></em>by <code>card</code>, as the <a href="#">terms</a> <ins>now</ins> say.</p>
 <script>let timer
 suggest = (box, { inputType }) => {
   clearTimeout(timer)
@@ -40,10 +43,21 @@ suggest = (box, { inputType }) => {
     timer = setTimeout(() => { box.value = "Main Street"; box.setSelectionRange(length, 11) }, 200)
 }</script>`
 
-it("drops a page's late suggestion, and confirms no text that it calls invalid", async () => {
+it("reads a page's styled words in place, drops its late suggestion, and confirms no text that it calls invalid", async () => {
   const client = L.connect({ config: { focusFallback: "allow" } })
   const page = await L.servePage(widgets)
   await client.launch("chromium", L.browserArgs("chromium", page.url), page.title, { name: "Book" })
+  const { basedOn, shown } = await client.call("screen_read", { window: page.title })
+  expect(shown).toContain('ListItem "Ghana"')
+  const { text } = await client.call("read_text", { basedOn, element: "Document *" })
+  expect(text).toContain("Pay 40 euros by card, as the terms now say.")
+  for (const [element, text] of [
+    ["Rooms", "5"],
+    ["Rooms", ""],
+    ["Beds", "03"],
+    ["Beds", ""],
+  ])
+    expect(await client.act("type", { element, text })).toMatchObject({ confirmed: true })
   expect(await client.act("type", { element: "Street", text: "Main" })).toMatchObject({ confirmed: true })
   const invalid = { confirmed: false, shown: expect.stringContaining("calls it invalid") }
   expect(await client.act("type", { element: "Nights", text: "45" })).toMatchObject(invalid)

@@ -39,7 +39,41 @@ export const childrenOf = (ask: Ask, node: Node) =>
 export const attributesOf = (ask: Ask, node: Node) => read<Record<string, string>>(ask, node, ATTRIBUTES)
 
 const PARAGRAPH_ROLES = new Set([73, 83, 85])
-const INLINE_ROLES = new Set([27, 29, 88, A.Role.static, 119, 120])
+/** Emphasis, code and the like, subscript, superscript and a highlight. */
+const STYLE_ROLES = new Set([A.Role.static, 119, 120, 127])
+const INLINE_ROLES = new Set([...STYLE_ROLES, 27, 29, 88, 125, 126, 128])
+
+/** The children that have a place in an object's text, in order. `places` is their number, where that is known. */
+const embeddedIn = Effect.fnUntraced(function* (ask: Ask, node: Node, places?: number) {
+  const nodes = yield* childrenOf(ask, node)
+  const roles = yield* Effect.all(nodes.map((child) => readConstant<number>(ask, child, ROLE)))
+  const children = nodes.map((child, index) => ({ child, role: roles[index] ?? 0 }))
+  if (node.app.toolkit !== "chromium") return children
+  // Chromium also has a child for each run of plain text, in the same role as emphasis. A run is a leaf with a name.
+  const others = children.filter(({ role }) => role !== A.Role.static)
+  if (others.length === places) return others
+  const isRun = ({ child, role }: (typeof children)[number]) =>
+    role === A.Role.static
+      ? Effect.zipWith(
+          read<string>(ask, child, NAME),
+          read<number>(ask, child, CHILD_COUNT),
+          (name, count) => Boolean(name) && !count,
+        )
+      : Effect.succeed(false)
+  const areRuns = yield* Effect.all(children.map(isRun))
+  return children.filter((_, index) => !areRuns[index])
+})
+
+/** Whether its text is all that it holds, with some of it in another style, as the letters that a search has matched. */
+export const isStyledText = (ask: Ask, node: Node) =>
+  Effect.map(embeddedIn(ask, node), (children) => children.every(({ role }) => STYLE_ROLES.has(role)))
+
+/** After a key, Chromium may go on giving a spin box's old text. An attribute has the new one. */
+const textOfSpinBox = Effect.fnUntraced(function* (ask: Ask, node: Node) {
+  if (node.app.toolkit !== "chromium" || (yield* readConstant<number>(ask, node, ROLE)) !== A.Role.spinButton) return
+  const { "text-input-type": type = "", valuetext = "" } = (yield* attributesOf(ask, node)) ?? {}
+  return ["number", "text"].includes(type) ? valuetext : undefined
+})
 
 /** An object's text with that of its children in their places. It stops reading soon after `limit` characters. */
 export const textOf = Effect.fnUntraced(function* (
@@ -49,25 +83,23 @@ export const textOf = Effect.fnUntraced(function* (
 ): Effect.fn.Return<string | undefined, AppHung> {
   const interfaces = (yield* readConstant<Array<string>>(ask, node, INTERFACES)) ?? []
   if (!A.implementsInterface({ interfaces }, "Text")) return undefined
-  const length = yield* read<number>(ask, node, property("Text", "CharacterCount"))
+  const counted = read<number>(ask, node, property("Text", "CharacterCount"))
+  const inSpinBox = yield* textOfSpinBox(ask, node)
+  if (inSpinBox !== undefined) return inSpinBox
+  const length = yield* counted
   if (!length) return length === 0 ? "" : undefined
   // A GTK 4 entry takes an end of -1 for 0.
   const isCut = length > limit || node.app.toolkit === "gtk4"
   const text = yield* read<string>(ask, node, isCut ? method("Text", "GetText", "ii", 0, limit) : WHOLE_TEXT)
   if (!text?.includes(EMBEDDED)) return text
-  const children = yield* childrenOf(ask, node)
-  const roles = yield* Effect.all(children.map((child) => readConstant<number>(ask, child, ROLE)))
-  // Chromium also has a child for each run of plain text.
-  const embedded = children
-    .map((child, index) => ({ child, role: roles[index] ?? 0 }))
-    .filter(({ role }) => role !== A.Role.static || node.app.toolkit !== "chromium")
+  const [first = "", ...gaps] = text.split(EMBEDDED)
+  const embedded = yield* embeddedIn(ask, node, isCut ? undefined : gaps.length)
   const textOfChild = Effect.fnUntraced(function* ({ child, role }: (typeof embedded)[number]) {
     if (role === A.Role.password) return ""
     const inner =
       (yield* textOf(ask, child, limit)) || (role === ENTRY ? "" : ((yield* read<string>(ask, child, NAME)) ?? ""))
     return INLINE_ROLES.has(role) || inner.endsWith("\n") ? inner : `${inner}\n`
   })
-  const [first = "", ...gaps] = text.split(EMBEDDED)
   let whole = first
   for (let at = 0; at < gaps.length && whole.length <= limit; at += 64) {
     const parts = yield* Effect.forEach(embedded.slice(at, at + 64), textOfChild, { concurrency: "unbounded" })

@@ -22,6 +22,7 @@ import {
   childrenOf,
   EMBEDDED,
   INTERFACES,
+  isStyledText,
   ROLE,
   textOf,
   WHOLE_TEXT,
@@ -113,6 +114,13 @@ const withoutEmbedded = (text: string) =>
     .filter((part) => part.trim())
     .join("…")
 
+/** A page's list entry is picked by its name, so that must be whole, whatever part of it is bold. */
+const nameFromText = Effect.fnUntraced(function* (ask: Ask, node: Node, type: string, text = "") {
+  const isWhole =
+    type === "ListItem" && A.isBrowser(node.app.toolkit) && text.includes(EMBEDDED) && (yield* isStyledText(ask, node))
+  return isWhole ? ((yield* textOf(ask, node, MAX_NAME)) ?? "") : withoutEmbedded(text)
+})
+
 const holdsOutOfSight = (seen: Seen) =>
   seen.type === "ComboBox" ||
   (A.isBrowser(seen.toolkit)
@@ -182,7 +190,7 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const label =
     (type === "ComboBox" && (yield* labelOfBox(ask, node))) ||
     ownName ||
-    (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : withoutEmbedded((yield* text) ?? ""))
+    (TAKES_LABEL.has(type) ? yield* labelOf(ask, node) : yield* nameFromText(ask, node, type, yield* text))
   const isCellOfParts = toolkit === "gtk3" && role === A.Role.cell && childCount > 0 && !label
   const whole = isOfParts
     ? yield* nameOfGtk4(ask, node, type, label)
