@@ -25,6 +25,10 @@ it("passes each argument as it is, reports an exit code, and names what it canno
   })
   expect(L.fileInHome("args.txt").toString()).toBe(args.map((arg) => `[${arg}]`).join(""))
   expect((await refusal("app_launch", { name: "no such app; touch hacked" })).code).toBe("NOT_FOUND")
+  const entry = ".local/share/applications/gone.desktop"
+  await call("filesystem_push", { remotePath: entry, content: "[Desktop Entry]\nName=Removed app\nExec=removed %U\n" })
+  onTestFinished(() => L.sh(`rm ${entry}`))
+  expect((await refusal("app_launch", { name: "Removed app" })).message).toContain('runs "removed"')
   expect(L.sh("ls -A . $XDG_RUNTIME_DIR")).not.toMatch(/hacked|\.farhand/)
 })
 

@@ -22,11 +22,17 @@ const HANDED_OVER_MS = 1500
 const MENU = `IFS=:; for d in \${XDG_DATA_HOME:-$HOME/.local/share} \${XDG_DATA_DIRS:-/usr/local/share:/usr/share}; do
 grep -aHE '^(.?.?.?\\[|(Name(\\[.*\\])?|Exec|Path|Terminal|Hidden|NoDisplay) *=)' "$d"/applications/*.desktop "$d"/applications/*/*.desktop; done`
 
-const commandFor = Effect.fnUntraced(function* ({ shell, env }: Session, name: string, args: ReadonlyArray<string>) {
+/** "" if there is no such program. */
+const pathOf = ({ shell, env }: Session, name: string) => {
   const program = name.startsWith("~/") ? `"$HOME"/${word(name.slice(2))}` : word(name)
   const lookUp = `p=${program}; case $p in */*) set -- "$p";; *) IFS=:; for d in $PATH; do case $d in /*) set -- "$@" "$d/$p";; esac; done;; esac
 for p; do [ -f "$p" ] && [ -x "$p" ] && printf %s "$p" && break; done`
-  const path = yield* shell(`${exportsOf(env)}; ${lookUp}`)
+  return shell(`${exportsOf(env)}; ${lookUp}`)
+}
+
+const commandFor = Effect.fnUntraced(function* (session: Session, name: string, args: ReadonlyArray<string>) {
+  const { shell, env } = session
+  const path = yield* pathOf(session, name)
   if (path) return { command: [path, ...args], folder: undefined }
   const [entry, ...others] = entriesNamed(menuEntries((yield* shell(`${exportsOf(env)}; ${MENU}`)).split("\n")), name)
   if (entry === undefined) return yield* new NotFound({ reason: "app", detail: quoted(name) })
@@ -40,7 +46,14 @@ for p; do [ -f "$p" ] && [ -x "$p" ] && printf %s "$p" && break; done`
     return yield* new Unsupported({
       detail: `${quoted(name)} has no window of its own. Start a terminal that runs it.`,
     })
-  return { command: commandOf(entry.exec, args), folder: entry.folder }
+  const command = commandOf(entry.exec, args)
+  const [program = ""] = command
+  // One that starts in a folder of its own may be found from there.
+  if (entry.folder === undefined && !(yield* pathOf(session, program))) {
+    const detail = `${quoted(name)}: its menu entry runs ${quoted(program)}, which is not installed or not on the session's PATH`
+    return yield* new NotFound({ reason: "app", detail })
+  }
+  return { command, folder: entry.folder }
 })
 
 /**
