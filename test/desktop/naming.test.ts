@@ -1,6 +1,7 @@
 import { it as propertyTest } from "@effect/vitest"
 import { Schema } from "effect"
 import { describe, expect, it } from "vitest"
+import { likeliest } from "../../src/domain/desktop/rules/selectors.ts"
 import { parseElement } from "../../src/domain/desktop/elementText.ts"
 import { quoted } from "../../src/domain/desktop/labels.ts"
 import { driveFake, idIn } from "./driver.ts"
@@ -221,6 +222,31 @@ describe("a name that several elements have", () => {
   it("is ambiguous between two fields", async () => {
     const { refusal, input } = await open("HeaderItem", "Edit", "ComboBox")
     expect((await refusal("type", { ...input, text: "notes" })).code).toBe("AMBIGUOUS")
+  })
+
+  it("means the one with a colon only if that is written out", async () => {
+    const controls = [
+      { controlType: "Edit", name: "Pages" },
+      { controlType: "RadioButton", name: "Pages:" },
+    ]
+    const { call, refusal } = driveFake([{ title: "Print", controls }])
+    const { basedOn } = await call("screen_read")
+    expect((await refusal("click", { basedOn, element: "Pages" })).code).toBe("AMBIGUOUS")
+    await call("click", { basedOn, element: "pages:" })
+    expect(controls[1].selected).toBe(true)
+  })
+
+  it("means the tick box in a row, unless the row can be selected too", () => {
+    const box = { controlType: "CheckBox", patterns: ["toggle"], rect: { x: 10, y: 10, width: 200, height: 20 } }
+    const meant = (patterns) => likeliest({ elements: [{ ...box, controlType: "ListItem", patterns }, box] })
+    expect(meant([])).toEqual([box])
+    expect(meant(["selection-item"])).toHaveLength(2)
+  })
+
+  it("is shown with an id that its neighbours share only once", async () => {
+    const controls = ["a", "b", "c"].map((name) => ({ controlType: "DataItem", name, automationId: "treeView" }))
+    const { shown } = await driveFake([{ title: "Files", controls }]).call("screen_read")
+    expect(shown).toContain('DataItem "a" #treeView, e2 "b", e3 "c"')
   })
 
   it("means a tab, not the bar that is named after it", async () => {

@@ -44,6 +44,7 @@ interface Shown {
   readonly type?: boolean
   readonly value?: boolean
   readonly flags?: boolean
+  readonly id?: boolean
   /** Show an automation id that is only a number. */
   readonly number?: boolean
   readonly implied?: ReadonlyArray<string>
@@ -73,7 +74,7 @@ export const elementLine = (element: Element, shown: Shown = {}): string => {
     elementId,
     type && controlType,
     name !== "" && quoted(name),
-    idHelps && `#${/^[\w.-]+$/.test(automationId) ? automationId : quoted(automationId)}`,
+    shown.id !== false && idHelps && `#${/^[\w.-]+$/.test(automationId) ? automationId : quoted(automationId)}`,
     value && element.value !== undefined && element.value !== name && `=${quoted(element.value)}`,
     flags.length > 0 && `[${flags.join(" ")}]`,
     place && rect.width > 0 && !states.includes("offscreen") && rectText(rect),
@@ -190,8 +191,10 @@ const runLine = (run: NonEmptyArray<Node>, parent: Node | undefined) => {
     ({ element }, index) => !hidden || index < HIDDEN_ROWS_SHOWN || element.states.includes("selected"),
   )
   const value = !isLongTable(run, parent)
-  const parts = shown.map((node) =>
+  const parts = shown.map((node, index) =>
     elementLine(node.element, {
+      // Qt gives every cell the id of its view.
+      id: node.element.automationId !== shown[index - 1]?.element.automationId,
       place: needsPlace(node),
       number: isBare(node),
       type: node === first,

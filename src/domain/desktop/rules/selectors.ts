@@ -114,11 +114,18 @@ const holdsItsButton = ({ controlType, rect }: Element, index: number, all: Read
   return controlType === "Group" && inner?.controlType === "Button" && contains(rect, centreOf(inner.rect))
 }
 
+/** A libadwaita row has the name of its switch or radio button, and no use but to press that. */
+const holdsItsTick = ({ controlType, rect, patterns }: Element, index: number, all: ReadonlyArray<Element>) => {
+  const inner = all[index + 1]
+  const isTick = inner?.controlType === "CheckBox" || inner?.controlType === "RadioButton"
+  return controlType === "ListItem" && patterns.length === 0 && isTick && contains(rect, centreOf(inner.rect))
+}
+
 /** The matches that a person would mean. */
 export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "menuOpen">): ReadonlyArray<Element> =>
   [...(menuOpen ? [isMenuItem] : []), ...preferences].reduce(
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
-    elements.filter((...match) => !isInnerText(...match) && !holdsItsButton(...match)),
+    elements.filter((...match) => !isInnerText(...match) && !holdsItsButton(...match) && !holdsItsTick(...match)),
   )
 
 const FIELDS = new Set(["Edit", "ComboBox", "Spinner", "Slider"])
@@ -127,6 +134,13 @@ const FIELDS = new Set(["Edit", "ComboBox", "Spinner", "Slider"])
 export const fieldsAmong = (matches: ReadonlyArray<Element>): ReadonlyArray<Element> => {
   const takers = matches.filter(({ controlType, patterns }) => FIELDS.has(controlType) || patterns.includes("value"))
   return takers.some(({ controlType }) => FIELDS.has(controlType)) ? takers : matches
+}
+
+/** Whoever writes out the colon of "Pages:" means the one that has it. Leaving it out says nothing. */
+export const spelledAs = ({ name = "" }: Selector, matches: ReadonlyArray<Element>): ReadonlyArray<Element> => {
+  const spelling = (text: string) => text.trim().toLowerCase().replaceAll("…", "...")
+  const same = matches.filter((match) => spelling(match.name) === spelling(name))
+  return bare(name) !== name.trim() && same.length > 0 ? same : matches
 }
 
 export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>

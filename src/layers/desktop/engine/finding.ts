@@ -69,7 +69,7 @@ const theOne = Effect.fnUntraced(function* (
 ) {
   const surfaces = yield* search(send, params, needsNoMoreRows)
   const { matches: all, searched } = nearestMatches(surfaces)
-  const matches = suiting?.(all) ?? all
+  const matches = Selectors.spelledAs(selector, suiting?.(all) ?? all)
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
   if (searched.some(({ cut }) => cut === "time")) {
     return yield* new Unsupported({
