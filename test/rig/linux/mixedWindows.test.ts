@@ -3,6 +3,14 @@ import { expect, it } from "vitest"
 import { idIn } from "../../desktop/driver.ts"
 import * as L from "./support.ts"
 
+const typeAndPress = async (client, element, text, button) => {
+  const steps = [
+    { kind: "type", element, text },
+    { kind: "click", element: button },
+  ]
+  return (await client.act("multi_action", { steps })).steps
+}
+
 it("types where the focus is in a window behind, reads past 600 choices, and only selects a clicked icon", async () => {
   const client = L.connect()
   const { seen, windowId, state } = await L.openSample(client, "gtk3Desk", "Done")
@@ -17,6 +25,12 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   await client.act("click", { element: idIn(seen, "Photo") })
   await expect.poll(state).toMatchObject({ town: "Town 550", selected: ["Photo"] })
   expect(state().opened).toBeUndefined()
+
+  // The spin button shows any number until it is left.
+  const stopped = await typeAndPress(client, "Spinner *", "250", "Done")
+  expect(stopped).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(state().line).toBe("99")
+  expect(await typeAndPress(client, "Spinner *", "25", "Done")).toMatchObject([{ confirmed: true }, { ok: true }])
 })
 
 it("stops typing when the first keys open a dialog", async () => {
@@ -30,7 +44,7 @@ it("stops typing when the first keys open a dialog", async () => {
 
 // As widgets do, the box completes a text some time after its last key, unless that key deleted something.
 const widgets = `<form method="post"><input name="street" aria-label="Street" role="combobox" aria-expanded="false" oninput="suggest(this, event)">
-<input aria-label="Nights" oninput="ariaInvalid = value > 30"> <button>Book</button></form>
+<input aria-label="Tip" onblur="value = Math.round(value)"> <input aria-label="Nights" oninput="ariaInvalid = value > 30"> <button>Book</button></form>
 <div role="slider" tabindex="0" aria-label="Floor" aria-valuenow="2" aria-valuemin="0" aria-valuemax="9">2</div>
 <input type="number" aria-label="Rooms" value="1" aria-valuenow="1"> <input role="spinbutton" aria-label="Beds" value="2" aria-valuenow="2">
 <ul style="list-style: none"><li><em>Gha</em>na</li></ul>
@@ -63,6 +77,8 @@ it("reads a page's styled words in place, drops its late suggestion, and confirm
   expect(await client.act("type", { element: "Nights", text: "45" })).toMatchObject(invalid)
   expect(await client.act("type", { element: "Nights", text: "4" })).toMatchObject({ confirmed: true })
   expect((await client.refused("type", { element: "Floor", text: "7" })).message).toContain("kept its value")
+  expect(await typeAndPress(client, "Tip", "4.6", "Book")).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(page.posts).toEqual([])
   await client.act("click", { element: "Book" })
   await expect.poll(() => page.posts).toEqual([{ street: "Main" }])
 })

@@ -1,15 +1,19 @@
-/** WPF and Windows Forms apps check a field's text, and take it, when the field is left. What then speaks against it. */
+/** Many apps check a field's text, and take it, when the field is left. What then speaks against it. */
 import { elementLabel } from "../labels.ts"
 import type { RawStep } from "../protocol/calls.ts"
 import type { Inspection } from "../protocol/looks.ts"
 import type { Element, ExpectedWindow, Rect } from "../protocol/shapes.ts"
 import type { Step, StepOf } from "../steps.ts"
+import { isLinuxPath } from "../windowRules.ts"
 import { can, has, is } from "./delivery.ts"
 import { drawsErrorMarks } from "./errorMark.ts"
 import { isFormatted, isInSameUnit, textWords } from "./typing.ts"
 
 export const checksOnLeaving = (window: ExpectedWindow): boolean =>
   drawsErrorMarks(window) || window.className.startsWith("WindowsForms10.")
+
+/** A Linux app says itself that a text is invalid, but may rewrite a line when it is left: a spin button keeps to its range. */
+export const rewritesOnLeaving = (window: ExpectedWindow): boolean => isLinuxPath(window.executablePath)
 
 /** A text that a field has shown. */
 export interface TypedText extends Pick<StepOf<"type">, "secret"> {
@@ -81,6 +85,8 @@ export interface Doubt {
   readonly isRejection?: boolean
   /** It lasts only as long as the app shows it. */
   readonly isMark?: true
+  /** The field holds another text. */
+  readonly isRewrite?: true
 }
 
 export const wentAway = ({ field }: TypedText, isBlocked: boolean): Doubt => ({
@@ -134,6 +140,7 @@ export const changed = (typed: TypedText, now: string | undefined, move: Move): 
   if (move !== "leaves" && !areNumbers) return undefined
   return {
     detail: `the app changed the text in ${elementLabel(field)} to ${textWords(typed, field, now)}`,
+    isRewrite: true,
     // Other text may be the same value in the app's own form, as a date often is.
     isRejection: move === "leaves" && (areNumbers || now === old || now === ""),
   }

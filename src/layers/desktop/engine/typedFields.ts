@@ -4,7 +4,7 @@ import { NotApplied } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Inspection } from "../../../domain/desktop/protocol/looks.ts"
-import { can } from "../../../domain/desktop/rules/delivery.ts"
+import { can, has } from "../../../domain/desktop/rules/delivery.ts"
 import { drawsErrorMarks } from "../../../domain/desktop/rules/errorMark.ts"
 import * as Leaving from "../../../domain/desktop/rules/leaving.ts"
 import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
@@ -35,6 +35,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     const { window } = run.batch
     const id = `${host.id} ${window.windowId}`
     const isWpf = drawsErrorMarks(window)
+    const onlyRewrites = Leaving.rewritesOnLeaving(window)
     const { lookAt, afterTyping, afterStep } = fieldDoubts(driver, host, run)
     let fields = byWindow.get(id) ?? []
     /** The step whose outcome tells of a field: the one that typed in it, else the one that found the doubt. */
@@ -43,7 +44,8 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     let sparesFocus = false
 
     const judge = Effect.fnUntraced(function* (one: Followed, move: Leaving.Move, index: number) {
-      one.doubt = yield* afterStep(one, { index, move, pressesCommand, sparesFocus })
+      const doubt = yield* afterStep(one, { index, move, pressesCommand, sparesFocus })
+      one.doubt = onlyRewrites && !doubt?.isRewrite ? undefined : doubt
       if (one.doubt && !tellers.has(one)) tellers.set(one, { index, isOwn: false })
     })
 
@@ -112,7 +114,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
       after: Effect.fnUntraced(function* (step: Step, index: number, outcome: StepOutcome) {
         const typed = run.typedIn
         run.typedIn = undefined
-        if (!Leaving.checksOnLeaving(window)) return
+        if (!Leaving.checksOnLeaving(window) && !onlyRewrites) return
         for (const one of fields) if (one.typed.field.key === typed?.field.key) tellers.delete(one)
         fields = fields.filter((one) => one.typed.field.key !== typed?.field.key)
         // Text that was not read back may have gone into the same field.
@@ -126,7 +128,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
           }
         }
         if (hasSubmitted || move === "dismisses") fields = fields.filter(isOpen)
-        if (!typed) return
+        if (!typed || (onlyRewrites && !has(typed.field, "singleLine"))) return
         const one: Followed = { typed }
         one.doubt = yield* afterTyping(one)
         tellers.set(one, { index, isOwn: true })

@@ -3,11 +3,12 @@
  * moving the focus, so the app is told here what a person's clicks would have told it.
  */
 import * as Effect from "effect/Effect"
-import { hasState, isBrowser, isField } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isBrowser, isField, type States } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, send } from "./ActionContext.ts"
-import { method } from "./apps.ts"
+import { method, read, STATE } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { DRAIN_MS, pressInGtk3, tell } from "./gtk3Events.ts"
+import { until } from "./Pending.ts"
 import { perSession } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { ASYNC, type X11 } from "./x11.ts"
@@ -15,6 +16,8 @@ import { drain, isGrabbed } from "./x11Windows.ts"
 
 /** No mouse has it. An entry takes the focus at any button, and only the first three move its caret. */
 const IDLE_BUTTON = 31
+const TAKES_FOCUS_IN_PAGE = ["Slider", "Spinner", "ComboBox", "Button"]
+const PAGE_FOCUS_MS = 500
 
 /**
  * Each window's field of one line that was written to and has not been left. Its key is noted on the X window, since
@@ -73,10 +76,14 @@ export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, 
   // Qt ignores a blink, but moves its focus without raising anything.
   if (leaves && toolkit === "qt" && foreground && hasState(states, "focusable") && seen.type !== "MenuItem")
     yield* send(context, node, method("Component", "GrabFocus"))
-  // A page moves its focus for a press, but not for a new number or choice.
+  // A page does not move its focus for a new number or choice, and for a press only when it is too late to look.
   const control = (seen.isChoice && around.comboBox) || seen
-  if (leaves && isBrowser(toolkit) && foreground && ["Slider", "Spinner", "ComboBox"].includes(control.type))
+  if (leaves && isBrowser(toolkit) && foreground && TAKES_FOCUS_IN_PAGE.includes(control.type)) {
     yield* send(context, control.node, method("Component", "GrabFocus"))
+    // What the page made of the field is told along with the new focus.
+    const states = () => read<States>(context.session.reading(), control.node, STATE)
+    yield* until(PAGE_FOCUS_MS, states, (now) => !now || hasState(now, "focused"))
+  }
   // Asking AT-SPI for the focus would raise the window.
   if (isLine(seen) && !hasState(states, "focused")) yield* pressInGtk3(context, seen, IDLE_BUTTON)
 })
