@@ -126,6 +126,14 @@ describe("an outline", () => {
     ])
   })
 
+  it("gives the place of a window that has only menus, and points to its picture", async () => {
+    const bar = { controlType: "MenuBar", name: "", children: [{ controlType: "MenuItem", name: "Game" }] }
+    const { shown } = await driveFake([{ title: "Board", controls: [bar] }], { config: { ocr: false } }).call(
+      "screen_read",
+    )
+    expect(shown).toMatch(/^window .*@\d+,\d+[^]*No elements but menus\. screen_shot/m)
+  })
+
   it("has every element on a line of its own with `full`", async () => {
     const { shown, elements } = await driveFake([{ title: "Lists", controls: controls() }]).call("screen_read", {
       full: true,

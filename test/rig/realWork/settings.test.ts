@@ -92,9 +92,10 @@ it("plays a move in WineMine, which draws its own board, and changes its level",
   const { launch, act, steps, call } = await startModel()
   const key = "HKCU\\Software\\Microsoft\\WinMine"
   deleteAfterwards(key)
-  const opening = await launch("winemine", "WineMine")
-  expect(opening).toContain("No elements but menus. screen_shot shows what it draws")
-  const [x, y] = /@(\d+),(\d+)/.exec(opening).slice(1).map(Number)
+  // Its counters may be read from the picture, and its squares are not.
+  expect(await launch("winemine", "WineMine")).not.toContain("Button")
+  const whole = await call("screen_read", { target: { windowTitle: "WineMine" }, full: true })
+  const [x, y] = /^window .*@(\d+),(\d+)/m.exec(whole).slice(1).map(Number)
   const square = { x: x + 80, y: y + 150 }
   const look = async () => {
     const region = { left: square.x - 8, top: square.y - 8, right: square.x + 8, bottom: square.y + 8 }
