@@ -94,14 +94,13 @@ it("plays a move in WineMine, which draws its own board, and changes its level",
   deleteAfterwards(key)
   // Its counters may be read from the picture, and its squares are not.
   expect(await launch("winemine", "WineMine")).not.toContain("Button")
-  const whole = await call("screen_read", { target: { windowTitle: "WineMine" }, full: true })
-  const [x, y] = /^window .*@(\d+),(\d+)/m.exec(whole).slice(1).map(Number)
+  const shot = await call("screen_shot", { target: { windowTitle: "WineMine" } })
+  const [x, y] = /shows the screen @(\d+),(\d+)/.exec(shot).slice(1).map(Number)
   const square = { x: x + 80, y: y + 150 }
   const look = async () => {
     const region = { left: square.x - 8, top: square.y - 8, right: square.x + 8, bottom: square.y + 8 }
     return readFileSync(/saved as (.*\.png)/.exec(await call("screen_shot", { region }))[1])
   }
-  await call("screen_shot", { target: { windowTitle: "WineMine" } })
   const game = await call("screen_read", { target: { windowTitle: "WineMine" } })
   const covered = await look()
   const basedOn = JSON.parse(/basedOn: (.*)/.exec(game)[1])

@@ -60,6 +60,8 @@ const writeLine = (line: Uint8Array, row: Uint32Array, above: Uint32Array | unde
 }
 
 const deflate = promisify(deflateRaw)
+/** A strip is short, so a small table is a fifth faster, for half a percent more bytes. */
+const QUICKLY = { level: 1, memLevel: 5, finishFlush: constants.Z_SYNC_FLUSH }
 
 /** Megabytes of new buffers for each picture would cost more in garbage collection than the lines take to write. */
 const spare: Array<Uint8Array> = []
@@ -73,7 +75,7 @@ const stripOf = remembering(async (rows, width) => {
   const adler = rows
     .map((row, y) => writeLine(lines.subarray(y * stride, (y + 1) * stride), row, rows[y - 1]))
     .reduce(join)
-  const data = await deflate(lines.subarray(0, size), { level: 1, finishFlush: constants.Z_SYNC_FLUSH })
+  const data = await deflate(lines.subarray(0, size), QUICKLY)
   if (spare.length < MAX_SPARE) spare.push(lines)
   return { adler, data }
 })
