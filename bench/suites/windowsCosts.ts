@@ -15,7 +15,9 @@ import { median, onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 const STEPS = 20
 
 const beside = async (name: string, ours, than: string, theirs, ratio: number, share = 1): Promise<Row> => {
-  const [time, value] = await sideBySide([ours, theirs], { warmUp: 10 })
+  const few = await sideBySide([ours, theirs], { warmUp: 10 })
+  // Calls this short need more samples before their ratio is steady to a tenth.
+  const [time, value] = Math.max(...few) < 10 ? await sideBySide([ours, theirs], { samples: 501 }) : few
   return { name, unit: "ms", ours: time / share, baseline: { name: than, value }, target: { ratio } }
 }
 
