@@ -1,6 +1,7 @@
 // What an open watch page costs an agent's calls, and what one row of a recorded script takes, on each rig.
 import { renameSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { launchSample, useRig } from "../../scripts/rig/index.ts"
 import { linuxInfo, upLinux } from "../../scripts/rig/linux/instance.ts"
 import { launchGtkSample } from "../../scripts/rig/linux/launchSample.ts"
@@ -10,6 +11,8 @@ import { onceMs, type Row, sideBySide, type Suite } from "../measure.ts"
 import { startWatcher } from "../../test/rig/support/watcher.ts"
 
 const [ROUNDS, BLOCK_MS] = [6, 2500]
+/** Without a rest, GTK never finishes animating its button, and each click takes longer to draw than the last. */
+const REST_MS = 800
 
 /** Asks as the page does. The browser itself would run on the user's computer, whatever the agent's machine. */
 const follow = ({ ask }, since: { version: number }) => {
@@ -43,13 +46,19 @@ async function* onRig(system: string, config, app): AsyncIterable<Row> {
   }
   const [folder, hidden] = [join(home.path, "watch"), join(home.path, "unwatched")]
   const [watched, alone, since] = [[] as Array<number>, [] as Array<number>, { version: 0 }]
-  for (let round = 0; round <= ROUNDS; round++) {
+  const unwatchedBlock = async () => {
     renameSync(folder, hidden)
     alone.push(await meanMs())
     renameSync(hidden, folder)
+  }
+  const watchedBlock = async () => {
     await using _page = follow(watcher, since)
     watched.push(await meanMs())
   }
+  // Each goes first in turn, in case the machine's speed drifts.
+  for (let round = 0; round <= ROUNDS; round++)
+    for (const block of round % 2 ? [watchedBlock, unwatchedBlock] : [unwatchedBlock, watchedBlock])
+      await sleep(REST_MS).then(block)
   if (since.version < ROUNDS / 2) throw new Error(`The watcher sent only ${since.version} pictures.`)
   const mean = (times: Array<number>) => times.slice(1).reduce((a, b) => a + b) / ROUNDS
   yield {
