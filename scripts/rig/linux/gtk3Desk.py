@@ -1,24 +1,13 @@
 """A GTK 3 window with a text, a spin button that has the focus, 600 choices and icons: gtk3Desk.py TITLE.
 
 It keeps what they hold in the file TITLE.json."""
-import json
-import os
 import sys
 
 import gi
 
 gi.require_version("Gtk", "3.0")
 from gi.repository import Gtk
-
-state = {}
-
-
-def keep(**changes):
-    state.update(changes)
-    with open("new.json", "w") as file:
-        json.dump(state, file)
-    os.replace("new.json", sys.argv[1] + ".json")
-
+from kept import keep
 
 text = Gtk.TextView(height_request=60)
 text.get_buffer().connect("changed", lambda buffer: keep(text=buffer.props.text))

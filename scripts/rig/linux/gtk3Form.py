@@ -1,21 +1,13 @@
 """A GTK 3 form that takes a field when it is left, and asks in dialogs: gtk3Form.py TITLE. It keeps what it took in the file TITLE.json."""
-import json
-import os
 import sys
 
 import gi
 
 gi.require_version("Gtk", "3.0")
 from gi.repository import Gtk
+from kept import keep, state
 
-state = {"answers": 0}
-
-
-def keep(**changes):
-    state.update(changes)
-    with open("new.json", "w") as file:
-        json.dump(state, file)
-    os.replace("new.json", sys.argv[1] + ".json")
+state["answers"] = 0
 
 
 def ask(_):

@@ -1,21 +1,11 @@
 """A GTK 3 tree of 60 rows, a combo box and a context menu: gtk3Tree.py TITLE. It keeps what they hold in the file TITLE.json."""
-import json
-import os
 import sys
 
 import gi
 
 gi.require_version("Gtk", "3.0")
 from gi.repository import Gtk
-
-state = {}
-
-
-def keep(**changes):
-    state.update(changes)
-    with open("new.json", "w") as file:
-        json.dump(state, file)
-    os.replace("new.json", sys.argv[1] + ".json")
+from kept import keep
 
 
 def tick(_, path):
