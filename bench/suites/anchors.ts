@@ -84,7 +84,7 @@ async function* rows(files: number): AsyncIterable<Row> {
       await take(there)
     }
     await medianMs(submit(NO_OP), { samples: 1, warmUp: 2 })
-    const [ours, w2m, withoutRelay, oursQuickest, w2mQuickest] = await inTurns(large ? 3 : rounds, [
+    const [ours, w2m, withoutRelay, oursQuickest, w2mQuickest] = await inTurns(rounds, [
       [submit(NO_OP)],
       [w2mTask(NO_OP)],
       ...(files === 100 ? ([[direct], [submit(QUICKEST)], [w2mTask(QUICKEST)]] as const) : []),

@@ -34,12 +34,15 @@ async function* calls(home: string): AsyncIterable<Row> {
     yield { name, unit: "ms", ours: times[index] - bare, target: { limit: 2 } }
   }
 
-  const [empty, help, call] = await sideBySide([node("-e", ""), node(builtCli, "--help"), () => CLI.call("app_list")], {
-    samples: 11,
-  })
+  const bareLogin = node(join(projectRoot, "bench/desktop/bareLogin.cjs"), JSON.stringify(config.ssh))
+  const [empty, help, call, login] = await sideBySide(
+    [node("-e", ""), node(builtCli, "--help"), () => CLI.call("app_list"), bareLogin],
+    { samples: 21 },
+  )
   const baseline = { name: "an empty Node", value: empty }
   yield { name: "farhand --help", unit: "ms", ours: help, baseline, target: { ratio: 3 } }
   yield { name: "farhand call app_list, login included", unit: "ms", ours: call, baseline, target: { ratio: 2.5 } }
+  yield { name: "A Node script that only logs in with ssh2", unit: "ms", ours: login, baseline }
 }
 
 async function* inRealDsh(tarball: string): AsyncIterable<Row> {
