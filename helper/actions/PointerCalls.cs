@@ -86,7 +86,7 @@ namespace Farhand {
 
     /// In the background a Windows Forms menu closes at once, and a WPF menu swallows the next real click.
     public static void RequireMenusToWork(Window receiver) {
-      if ((Controls.IsForms(receiver) || receiver.ClassName.Begins("HwndWrapper[")) && !Foreground.IsHeldBy(receiver.Root)) {
+      if ((Controls.IsForms(receiver) || Controls.IsWpf(receiver)) && !Foreground.IsHeldBy(receiver.Root)) {
         throw Fault.NeedsRealInput("this app's menus work only while its window is in front");
       }
     }

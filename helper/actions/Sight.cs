@@ -60,6 +60,7 @@ namespace Farhand {
     public Map Inspect(Node node) {
       Map subject = look.Child("subject");
       var inspection = new Map { { "element", node.Describe(0, subject.Int("maxValueLength")) }, { "blocked", !node.Host.Root.Enabled } };
+      inspection.With("checks", Controls.FieldChecks(node.Host) ?? Controls.FieldChecks(node.Host.Root));
       if (node.Can("value") && ErrorIcons.AreAt(node.Host)) inspection["hasErrorIcon"] = true;
       if (node.Can("value")) inspection.With("gridRow", GridRows.Around(node));
       if (!subject.Has("axis")) return inspection;

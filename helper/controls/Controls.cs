@@ -37,6 +37,14 @@ namespace Farhand {
 
     public static bool IsForms(Window window) { return window.ClassName.Begins(FormsPrefix); }
 
+    public static bool IsWpf(Window window) { return window.ClassName.Begins("HwndWrapper["); }
+
+    /// The protocol's FieldChecks. Null for a toolkit that has no checks of its own on leaving a field.
+    public static Map FieldChecks(Window host) {
+      if (IsForms(host)) return new Map { { "whenLeft", "validates" } };
+      return IsWpf(host) ? new Map { { "whenLeft", "validates" }, { "drawsMark", true }, { "needsRealFocus", true } } : null;
+    }
+
     /// Tk's classic buttons, labels and scroll bars have the standard classes, but heed only what Tk itself does.
     public static bool IsTk(Window window) {
       if (window.ClassName.StartsWith("Tk", StringComparison.Ordinal)) return true;

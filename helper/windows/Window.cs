@@ -198,6 +198,7 @@ namespace Farhand {
         .With("kind", KindWith(style, owner)).With("ownerId", owner == null ? null : (object)owner.Id).With("foreground", Is(front))
         .With("minimized", (style & MinimizedStyle) != 0).With("maximized", (style & MaximizedStyle) != 0)
         .With("enabled", (style & DisabledStyle) == 0).With("hung", User.IsHungAppWindow(Handle))
+        .With("checksFields", Controls.FieldChecks(this) == null ? null : (object)true)
         .With("hidden", (style & VisibleStyle) == 0 && Hidden ? (object)true : null);
     }
   }

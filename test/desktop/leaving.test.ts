@@ -1,7 +1,8 @@
 import { Result } from "effect"
 import { expect, it } from "vitest"
 import { parseChord } from "../../src/domain/desktop/keyChord.ts"
-import { changed, moveOf } from "../../src/domain/desktop/rules/leaving.ts"
+import { changed } from "../../src/domain/desktop/rules/doubts.ts"
+import { moveOf } from "../../src/domain/desktop/rules/leaving.ts"
 
 const field = (value: string) => ({
   ...{ key: "w1", depth: 0, controlType: "Edit", name: "Count", automationId: "", enabled: true, value },

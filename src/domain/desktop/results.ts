@@ -139,7 +139,7 @@ export const shownPath = (path: string | null): string | null =>
   path === null ? null : cleanPath(path, MAX_PATH_LENGTH)
 
 export const shownWindow = (
-  { startedAt: _startedAt, ownerId: _ownerId, ...window }: WindowInfo,
+  { startedAt: _startedAt, ownerId: _ownerId, checksFields: _checksFields, ...window }: WindowInfo,
   maxLength: number,
 ): Window => ({
   ...window,

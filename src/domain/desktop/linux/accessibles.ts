@@ -167,6 +167,22 @@ export const takesTextQuietly = (object: Accessible): boolean =>
   controlTypeOf(object) !== "Spinner" &&
   (object.toolkit.startsWith("gtk") || (object.toolkit === "qt" && hasState(object.states, "multiline")))
 
+/**
+ * What makes a field's app see it left, short of raising its window. GTK heeds a blink of the window's own focus. Qt
+ * and pages ignore that, but move their focus to the next control when asked.
+ */
+export const leftBy = ({ toolkit }: Accessible): "blink" | "focus" | "pageFocus" | undefined => LEFT_BY[toolkit]
+
+const LEFT_BY = {
+  gtk3: "blink",
+  gtk4: "blink",
+  office: "blink",
+  qt: "focus",
+  chromium: "pageFocus",
+  gecko: "pageFocus",
+  other: undefined,
+} as const
+
 /** Other first actions press Enter in a field, edit a cell, or are whatever command a GTK 4 widget happens to have. */
 const CLICKS = /^(click|press|jump|open|switch|toggle|check|uncheck|select|showmenu|activate|expand|collapse)$/i
 

@@ -63,11 +63,23 @@ export const Surface = Struct({
 })
 export type Surface = typeof Surface.Type
 
+/** How an app has its say on a field's text. The engine follows a text only where the driver has said this. */
+export const FieldChecks = Struct({
+  /** What it may do when the field is left: only change the text, or also keep the focus, open a dialog or show a mark. */
+  whenLeft: Literals(["rewrites", "validates"]),
+  /** A rejection shows only in the picture, as a red frame or sign. */
+  drawsMark: optionalKey(Flag),
+  /** Only the real focus leaves the field, and it says truly whether it has that, even in a window behind. */
+  needsRealFocus: optionalKey(Flag),
+})
+export type FieldChecks = typeof FieldChecks.Type
+
 /** One element, for comparing it before and after an action. */
 export const Inspection = Struct({
   element: Element,
   /** A dialog blocks its window. */
   blocked: Flag,
+  checks: optionalKey(FieldChecks),
   /** It is a field, and a Windows Forms `ErrorProvider` has an icon beside it. */
   hasErrorIcon: optionalKey(Flag),
   /** It is a cell of a Windows Forms grid, or its editor: the place of its whole row. */

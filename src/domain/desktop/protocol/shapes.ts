@@ -30,6 +30,8 @@ export const WindowInfo = Struct({
   hung: Flag,
   /** Its app has taken it off the screen, as to the tray. It has no elements, and takes only calls on the window. */
   hidden: optionalKey(Flag),
+  /** Its fields may have `checks`. Raw input names no field, and costs further looks only in such a window. */
+  checksFields: optionalKey(Flag),
 })
 export type WindowInfo = typeof WindowInfo.Type
 
@@ -141,5 +143,6 @@ export const ExpectedWindow = Struct({
   windowId: Num,
   className: Text,
   rect: optionalKey(Rect),
+  checksFields: optionalKey(Flag),
 })
 export type ExpectedWindow = typeof ExpectedWindow.Type

@@ -1,13 +1,11 @@
 /** WPF, and Windows Forms' grid, keep a text that fails validation in its field, and say so only by what they draw. */
 import type { Picture } from "../linux/pictures.ts"
-import type { ExpectedWindow, Rect } from "../protocol/shapes.ts"
+import type { Rect } from "../protocol/shapes.ts"
 
 /** How far from a field's edge its frame may be, and a sign beside it. */
 const [FRAME_REACH, SIGN_REACH] = [4, 20]
 /** Taller than the asterisk of a required field, and narrower than an icon. */
 const [SIGN_HEIGHT, SIGN_WIDTH] = [8, 7]
-
-export const drawsErrorMarks = ({ className }: ExpectedWindow): boolean => className.startsWith("HwndWrapper[")
 
 /** The part of the screen that would show a field's mark. */
 export const markArea = ({ x, y, width, height }: Rect): Rect => ({

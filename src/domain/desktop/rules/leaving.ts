@@ -1,23 +1,14 @@
-/** Many apps check a field's text, and take it, when the field is left. What then speaks against it. */
-import { elementLabel } from "../labels.ts"
+/** Many apps check a field's text, and take it, when the field is left. What a step does to that field. */
 import type { RawStep } from "../protocol/calls.ts"
-import type { Inspection } from "../protocol/looks.ts"
-import type { Element, ExpectedWindow, Rect } from "../protocol/shapes.ts"
+import type { FieldChecks, Inspection } from "../protocol/looks.ts"
+import type { Element, Rect } from "../protocol/shapes.ts"
 import type { Step, StepOf } from "../steps.ts"
-import { isLinuxPath } from "../windowRules.ts"
 import { can, has, is } from "./delivery.ts"
-import { drawsErrorMarks } from "./errorMark.ts"
-import { isFormatted, isInSameUnit, textWords } from "./typing.ts"
-
-export const checksOnLeaving = (window: ExpectedWindow): boolean =>
-  drawsErrorMarks(window) || window.className.startsWith("WindowsForms10.")
-
-/** A Linux app says itself that a text is invalid, but may rewrite a line when it is left: a spin button keeps to its range. */
-export const rewritesOnLeaving = (window: ExpectedWindow): boolean => isLinuxPath(window.executablePath)
 
 /** A text that a field has shown. */
 export interface TypedText extends Pick<StepOf<"type">, "secret"> {
   readonly field: Element
+  readonly checks: FieldChecks | undefined
   readonly old: string | undefined
   readonly hadErrorIcon: boolean
   readonly hasErrorIcon: boolean
@@ -26,9 +17,10 @@ export interface TypedText extends Pick<StepOf<"type">, "secret"> {
 
 export const typedText = (
   before: Inspection | undefined,
-  { element, hasErrorIcon, gridRow }: Inspection,
+  { element, checks, hasErrorIcon, gridRow }: Inspection,
 ): TypedText => ({
   field: element,
+  checks: checks ?? before?.checks,
   old: before?.element.value,
   hadErrorIcon: before?.hasErrorIcon === true,
   hasErrorIcon: hasErrorIcon === true,
@@ -79,69 +71,67 @@ export const isCommand = ({ controlType }: Pick<Element, "controlType">): boolea
 export const canBeFocusedFirst = (target: Element): boolean =>
   target.controlType === "Button" && can(target, "invoke") && !can(target, "value")
 
-/** Why the app may not have the text. With `isRejection` it has said so itself, and nothing is submitted unasked. */
-export interface Doubt {
-  readonly detail: string
-  readonly isRejection?: boolean
-  /** It lasts only as long as the app shows it. */
-  readonly isMark?: true
-  /** The field holds another text. */
-  readonly isRewrite?: true
+/** A step, as it concerns a field that has not been left yet. */
+export interface Occasion {
+  readonly move: Move
+  readonly pressesCommand: boolean
+  /** That command takes no focus. */
+  readonly sparesFocus: boolean
+  /** What the driver saw of the focus that the step gave to another control. */
+  readonly tookFocus: boolean | undefined
 }
 
-export const wentAway = ({ field }: TypedText, isBlocked: boolean): Doubt => ({
-  detail: `${isBlocked ? "the app opened a dialog" : "the window or the field closed"} before it could show whether the app accepted the text in ${elementLabel(field)}, so check what the app kept`,
-})
-
-export const answeredWithDialog = ({ field }: TypedText): Doubt => ({
-  detail: `the app answered with a dialog when ${elementLabel(field)} was left, so it may have rejected the text`,
-  isRejection: true,
-})
-
-/** An icon that was there before the text may be cleared only by the app's OK button. */
-export const marked = ({ field, hadErrorIcon }: TypedText, mark: "a red mark" | "an error icon"): Doubt => ({
-  detail: `the app shows ${mark} at ${elementLabel(field)}, so it may have rejected the text and kept its old value`,
-  isRejection: !hadErrorIcon,
-  isMark: true,
-})
+/** A field and its window after a step. */
+export interface FieldSight {
+  /** Absent when the field has gone. */
+  readonly now: Inspection | undefined
+  readonly isBlocked: boolean
+  readonly isBehind: boolean
+  readonly isClosed: boolean
+}
 
 /** A window that is not in front has no focus to ask for. Only the next control can show that it has taken it. */
-export const focusOf = (now: Element, isBehind: boolean, tookFocus: boolean | undefined) => {
-  if (tookFocus === false) return "stayed"
+const focusOf = ({ checks }: TypedText, now: Element, isBehind: boolean, occasion: Occasion) => {
+  if (occasion.sparesFocus || occasion.tookFocus === false) return "held"
   // A grid's current cell has the focus also when its text has been taken.
   if (has(now, "closedCell")) return "left"
-  if (is(now, "focused")) return "stayed"
-  return isBehind && !tookFocus ? "unseen" : "left"
+  if (is(now, "focused")) return "held"
+  return isBehind && !checks?.needsRealFocus && !occasion.tookFocus ? "unseen" : "left"
 }
 
-export const leavingUnseen = ({ field }: TypedText): Doubt => ({
-  detail: `the window is not in front, so it did not show whether the app let the focus leave ${elementLabel(field)} and took its text. Check what the app kept`,
-})
+/**
+ * What a step came to for a field that had not been left.
+ * - `untouched`, `edited`: the step did not try to leave it.
+ * - `left`: the app has had its say, and the field shows it.
+ * - `held`, `unseen`: the field should have been left, and was not, or not visibly.
+ * - `objected`: a dialog opened as it was left.
+ * - `gone`: the field is no more, and no command has used its text.
+ * - `overtaken`: a command ran, and closed or blocked the field before it could show anything.
+ */
+export type Fate = "untouched" | "edited" | "left" | "held" | "unseen" | "objected" | "gone" | "overtaken"
 
-export const rowUnseen = ({ field }: TypedText): Doubt => ({
-  detail: `the row of ${elementLabel(field)} is out of sight, so an error icon in it would not show. Check what the app kept`,
-})
-
-export const neverLeft = ({ field }: TypedText): Doubt => ({
-  detail: `the focus stayed in ${elementLabel(field)}: the app may have refused to let it go, and one that takes a text only when its field is left has not got it, so check what the app kept`,
-})
-
-const numberIn = (text: string) => (/^\s*-?\d+(\.\d+)?\s*$/.test(text) ? Number(text) : undefined)
-
-/** A command may well empty or refill a field, so after one only another number counts. */
-export const changed = (typed: TypedText, now: string | undefined, move: Move): Doubt | undefined => {
-  const { field, old } = typed
-  const text = field.value
-  if (text === undefined || now === undefined || now === text || now === text.trim()) return undefined
-  const [number, numberNow] = [numberIn(text), numberIn(now.replace(/,(?=\d{3}\b)/g, ""))]
-  const areNumbers = number !== undefined && numberNow !== undefined
-  if ((areNumbers && number === numberNow) || isFormatted(text, now) || isInSameUnit(text, old ?? "", now))
-    return undefined
-  if (move !== "leaves" && !areNumbers) return undefined
-  return {
-    detail: `the app changed the text in ${elementLabel(field)} to ${textWords(typed, field, now)}`,
-    isRewrite: true,
-    // Other text may be the same value in the app's own form, as a date often is.
-    isRejection: move === "leaves" && (areNumbers || now === old || now === ""),
-  }
+export const fateOf = (typed: TypedText, occasion: Occasion, { now, isBlocked, isBehind }: FieldSight): Fate => {
+  const { move, pressesCommand, tookFocus } = occasion
+  if (move === "submits" && (isBlocked || !now)) return "overtaken"
+  if (isBlocked) return move === "leaves" ? "objected" : "untouched"
+  if (!now) return "gone"
+  const focus = focusOf(typed, now.element, isBehind, occasion)
+  const hasChanged = now.element.value !== typed.field.value
+  // Tab and Enter may be text there.
+  if (move === "edits" || (hasChanged && focus !== "left" && has(now.element, "multiline"))) return "edited"
+  if (move !== "leaves" && move !== "submits") return "untouched"
+  if (hasChanged || focus === "left") return "left"
+  // A click on a list or a tick in the background need not move the focus.
+  return move === "leaves" || pressesCommand || tookFocus === false ? focus : "untouched"
 }
+
+/** The app has had its say, or never will. A field behind a command's dialog may still be left afterwards. */
+export const isOver = (fate: Fate, { isBlocked }: FieldSight): boolean =>
+  fate === "left" || fate === "objected" || fate === "gone" || (fate === "overtaken" && !isBlocked)
+
+/** A toolbar only borrows the focus, and the field does not count that as being left. */
+export const hasFocusBack = (typed: TypedText, occasion: Occasion, { now, isBlocked, isBehind }: FieldSight): boolean =>
+  now !== undefined &&
+  !isBlocked &&
+  now.element.value === typed.field.value &&
+  focusOf(typed, now.element, isBehind, occasion) === "held"

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
-import { checksOnLeaving, stepsOf } from "../../../domain/desktop/rules/leaving.ts"
+import { stepsOf } from "../../../domain/desktop/rules/leaving.ts"
 import type { StepDone } from "../../../domain/desktop/steps.ts"
 import type { TypedFields } from "./typedFields.ts"
 
@@ -16,7 +16,7 @@ export const checkedInput = Effect.fnUntraced(function* <E, R>(
   const all = stepsOf(steps)
   const [first, last] = [all[0], all.at(-1)]
   if (first === undefined || last === undefined) return yield* sending
-  const known = expect && checksOnLeaving(expect) ? yield* fieldsIn(expect) : undefined
+  const known = expect?.checksFields ? yield* fieldsIn(expect) : undefined
   if (known) {
     yield* known.begin
     yield* Effect.tapError(known.before(first, 0), (error) => Effect.sync(() => known.finish([{ ok: false, error }])))
@@ -26,7 +26,7 @@ export const checkedInput = Effect.fnUntraced(function* <E, R>(
   const before = fills && known ? yield* known.focused : undefined
   const result = yield* sending
   const { receiver } = result
-  const fields = known ?? (receiver && checksOnLeaving(receiver) ? yield* fieldsIn(receiver) : undefined)
+  const fields = known ?? (receiver?.checksFields ? yield* fieldsIn(receiver) : undefined)
   if (fields === undefined) return result
   if (fills) yield* fields.noteKeys(before)
   yield* fields.after(last, 0, unread)

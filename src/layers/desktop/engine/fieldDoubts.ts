@@ -1,8 +1,11 @@
-/** Looks at one field that was typed in, for what speaks against its text after a step. */
+/**
+ * Looks at one field that was typed in, for what speaks against its text. Until the field is left, each step gives it
+ * a fate, and the fate a doubt. A mark outranks that doubt, and lasts only as long as the app is seen to show it.
+ */
 import * as Effect from "effect/Effect"
 import type { Host } from "../../../domain/desktop/Host.ts"
-import { has } from "../../../domain/desktop/rules/delivery.ts"
-import { drawsErrorMarks, hasErrorDisc, hasErrorMark } from "../../../domain/desktop/rules/errorMark.ts"
+import * as Doubts from "../../../domain/desktop/rules/doubts.ts"
+import { hasErrorDisc, hasErrorMark } from "../../../domain/desktop/rules/errorMark.ts"
 import * as Leaving from "../../../domain/desktop/rules/leaving.ts"
 import { MAX_READ_BACK } from "../../../domain/desktop/rules/typing.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
@@ -14,23 +17,14 @@ export interface Followed {
   /** The step of this call that left it, or -1 for an earlier call. */
   leftAt?: number
   marking?: Marking | undefined
-  doubt?: Leaving.Doubt | undefined
+  doubt?: Doubts.Doubt | undefined
   /** What an earlier call's result has said of it. That stops no step again. */
   told?: string | undefined
 }
 
-/** What a step has done, or is about to. */
-export interface Occasion {
-  readonly index: number
-  readonly move: Leaving.Move
-  readonly pressesCommand: boolean
-  /** That command takes no focus. */
-  readonly sparesFocus: boolean
-}
+const CLOSED: Leaving.FieldSight = { now: undefined, isBlocked: false, isBehind: false, isClosed: true }
 
 export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun) => {
-  const isWpf = drawsErrorMarks(run.batch.window)
-
   /** Without a key, at the field that has the focus. Only a batch that reads has waited for the app to take its input. */
   const lookAt = (key: string | undefined, followsInput = false) =>
     run
@@ -39,13 +33,13 @@ export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun
         ...(followsInput && !run.batch.read && { settle: true, afterInput: true }),
       })
       .pipe(
-        Effect.map(({ subject, window }) => ({
+        Effect.map(({ subject, window }): Leaving.FieldSight => ({
           now: subject ?? undefined,
           isBlocked: subject?.blocked ?? window?.enabled === false,
           isBehind: window?.foreground === false,
           isClosed: window === undefined,
         })),
-        Effect.orElseSucceed(() => ({ now: undefined, isBlocked: false, isBehind: false, isClosed: true })),
+        Effect.orElseSucceed(() => CLOSED),
       )
 
   const markOn = Effect.fnUntraced(function* (
@@ -55,15 +49,16 @@ export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun
     isBehind = false,
   ) {
     const { typed } = one
-    if (hasErrorIcon) return Leaving.marked(typed, "an error icon")
+    if (hasErrorIcon) return Doubts.marked(typed, "an error icon")
+    const drawsMark = typed.checks?.drawsMark
     const behindIn = isBehind ? run.batch.window.windowId : undefined
-    const place = isWpf
+    const place = drawsMark
       ? { rect: typed.field.rect, shows: hasErrorMark }
       : typed.gridRow && { rect: typed.gridRow, shows: hasErrorDisc, behindIn }
     if (!place) return undefined
     one.marking = yield* markingAt(driver, host, place, isJustLeft ? one.marking : undefined)
-    if (one.marking.isMarked) return Leaving.marked(typed, isWpf ? "a red mark" : "an error icon")
-    return isWpf || one.marking.pixels ? undefined : Leaving.rowUnseen(typed)
+    if (one.marking.isMarked) return Doubts.marked(typed, drawsMark ? "a red mark" : "an error icon")
+    return drawsMark || one.marking.pixels ? undefined : Doubts.rowUnseen(typed)
   })
 
   const afterTyping = Effect.fnUntraced(function* (one: Followed) {
@@ -72,44 +67,31 @@ export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun
     if (!typed.gridRow) return mark
     // A grid has checked nothing yet, so its icon is an earlier text's.
     one.typed = { ...typed, hadErrorIcon: typed.hadErrorIcon || one.marking?.isMarked === true }
-    return mark?.isMark ? Leaving.marked(one.typed, "an error icon") : undefined
+    return mark?.isMark ? Doubts.marked(one.typed, "an error icon") : undefined
   })
 
-  const afterStep = Effect.fnUntraced(function* (
-    one: Followed,
-    { index, move, pressesCommand, sparesFocus }: Occasion,
-  ) {
+  const afterStep = Effect.fnUntraced(function* (one: Followed, index: number, occasion: Leaving.Occasion) {
     const { typed, leftAt } = one
-    const wasLeft = leftAt !== undefined
-    const { now, isBlocked, isBehind, isClosed } = yield* lookAt(typed.field.key, true)
-    if (!now && typed.gridRow && !isBlocked && !isClosed) {
-      // A cell's editor goes away when it is left, and its row stays.
-      one.doubt = (yield* markOn(one, false, !wasLeft, isBehind)) ?? (one.doubt?.isMark ? undefined : one.doubt)
+    const sight = yield* lookAt(typed.field.key, true)
+    const now = sight.isBlocked ? undefined : sight.now
+    const fate =
+      leftAt === undefined
+        ? Leaving.fateOf(typed, occasion, sight)
+        : leftAt === index && Leaving.hasFocusBack(typed, occasion, sight)
+          ? "held"
+          : "untouched"
+    const isJustLeft = leftAt === undefined && Leaving.isOver(fate, sight)
+    if (isJustLeft) one.leftAt = index
+    if (now) {
+      const field = fate === "edited" ? now.element : { ...typed.field, rect: now.element.rect }
+      one.typed = { ...typed, field, gridRow: now.gridRow ?? typed.gridRow }
     }
-    if (!now || isBlocked) {
-      if (wasLeft) return one.doubt
-      if (move === "leaves" || !isBlocked) one.leftAt = index
-      if (move === "leaves") return isBlocked ? Leaving.answeredWithDialog(typed) : one.doubt
-      return one.doubt ?? (move === "submits" ? Leaving.wentAway(typed, isBlocked) : undefined)
-    }
-    const { element, gridRow = typed.gridRow } = now
-    const isAsTyped = element.value === typed.field.value
-    const focus = sparesFocus ? "stayed" : Leaving.focusOf(element, isBehind && !isWpf, run.tookFocus)
-    const stays = focus !== "left"
-    // Tab and Enter may be text there.
-    const edits = move === "edits" || (stays && !isAsTyped && has(element, "multiline"))
-    const moves = !edits && (move === "leaves" || move === "submits")
-    if (moves && !(stays && isAsTyped)) one.leftAt ??= index
-    one.typed = { ...typed, gridRow, field: edits && !wasLeft ? element : { ...typed.field, rect: element.rect } }
-    const mark = yield* markOn(one, now.hasErrorIcon === true, one.leftAt !== leftAt, isBehind)
-    if (mark) return mark
-    // A toolbar only borrows the focus, and the field does not count that as being left.
-    if (leftAt === index && focus === "stayed" && isAsTyped) return Leaving.neverLeft(typed)
-    if (wasLeft || !moves) return one.doubt?.isMark ? undefined : one.doubt
-    if (!stays || !isAsTyped) return Leaving.changed(typed, element.value, move)
-    if (move !== "leaves" && !pressesCommand && run.tookFocus !== false)
-      return one.doubt?.isMark ? undefined : one.doubt
-    return focus === "unseen" ? Leaving.leavingUnseen(typed) : Leaving.neverLeft(typed)
+    // A cell's editor goes away when it is left, and its row stays.
+    const isInSight = now !== undefined || (typed.gridRow !== undefined && !sight.isBlocked && !sight.isClosed)
+    const mark = isInSight ? yield* markOn(one, now?.hasErrorIcon === true, isJustLeft, sight.isBehind) : undefined
+    const earlier = isInSight && one.doubt?.isMark ? undefined : one.doubt
+    const doubt = mark ?? Doubts.doubtOf(fate, typed, occasion.move, sight, earlier)
+    return typed.checks?.whenLeft === "validates" || doubt?.isRewrite ? doubt : undefined
   })
 
   return { lookAt, afterTyping, afterStep }

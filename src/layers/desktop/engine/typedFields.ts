@@ -4,8 +4,8 @@ import { NotApplied } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Inspection } from "../../../domain/desktop/protocol/looks.ts"
-import { can, has } from "../../../domain/desktop/rules/delivery.ts"
-import { drawsErrorMarks } from "../../../domain/desktop/rules/errorMark.ts"
+import { can } from "../../../domain/desktop/rules/delivery.ts"
+import type { Doubt } from "../../../domain/desktop/rules/doubts.ts"
 import * as Leaving from "../../../domain/desktop/rules/leaving.ts"
 import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
@@ -18,7 +18,7 @@ const [WINDOWS_KEPT, FIELDS_KEPT] = [16, 32]
 
 const isOpen = ({ leftAt }: Followed) => leftAt === undefined
 
-const withDoubt = (outcome: StepOutcome, { detail }: Leaving.Doubt, isOwn: boolean): StepOutcome =>
+const withDoubt = (outcome: StepOutcome, { detail }: Doubt, isOwn: boolean): StepOutcome =>
   outcome.ok
     ? {
         ...outcome,
@@ -32,10 +32,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
   const byWindow = new Map<string, Array<Followed>>()
 
   return (host: Host, run: BatchRun) => {
-    const { window } = run.batch
-    const id = `${host.id} ${window.windowId}`
-    const isWpf = drawsErrorMarks(window)
-    const onlyRewrites = Leaving.rewritesOnLeaving(window)
+    const id = `${host.id} ${run.batch.window.windowId}`
     const { lookAt, afterTyping, afterStep } = fieldDoubts(driver, host, run)
     let fields = byWindow.get(id) ?? []
     /** The step whose outcome tells of a field: the one that typed in it, else the one that found the doubt. */
@@ -44,8 +41,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     let sparesFocus = false
 
     const judge = Effect.fnUntraced(function* (one: Followed, move: Leaving.Move, index: number) {
-      const doubt = yield* afterStep(one, { index, move, pressesCommand, sparesFocus })
-      one.doubt = onlyRewrites && !doubt?.isRewrite ? undefined : doubt
+      one.doubt = yield* afterStep(one, index, { move, pressesCommand, sparesFocus, tookFocus: run.tookFocus })
       if (one.doubt && !tellers.has(one)) tellers.set(one, { index, isOwn: false })
     })
 
@@ -59,10 +55,11 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
       sparesFocus = target.controlType === "MenuItem"
       const open = fields.filter(isOpen)
       const isPlainClick = step.kind === "click" && (step.button ?? "left") === "left"
-      // Only the real focus moves in WPF. The click asks for that, and then comes here again.
-      const mayFocus = !isWpf || run.input !== "background"
+      const real = open.some(({ typed }) => typed.checks?.needsRealFocus)
+      // The click asks for real input, and then comes here again.
+      const mayFocus = !real || run.input !== "background"
       if (open.length > 0 && isPlainClick && mayFocus && Leaving.canBeFocusedFirst(target)) {
-        const deliver = () => [{ real: isWpf, calls: [{ kind: "focus" } as const] }]
+        const deliver = () => [{ real, calls: [{ kind: "focus" } as const] }]
         const focused = yield* Effect.option(
           withMoreToCome(run, deliverTo(run, { expected, current: target }, { deliver })),
         )
@@ -114,7 +111,6 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
       after: Effect.fnUntraced(function* (step: Step, index: number, outcome: StepOutcome) {
         const typed = run.typedIn
         run.typedIn = undefined
-        if (!Leaving.checksOnLeaving(window) && !onlyRewrites) return
         for (const one of fields) if (one.typed.field.key === typed?.field.key) tellers.delete(one)
         fields = fields.filter((one) => one.typed.field.key !== typed?.field.key)
         // Text that was not read back may have gone into the same field.
@@ -128,7 +124,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
           }
         }
         if (hasSubmitted || move === "dismisses") fields = fields.filter(isOpen)
-        if (!typed || (onlyRewrites && !has(typed.field, "singleLine"))) return
+        if (!typed?.checks) return
         const one: Followed = { typed }
         one.doubt = yield* afterTyping(one)
         tellers.set(one, { index, isOwn: true })

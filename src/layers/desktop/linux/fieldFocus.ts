@@ -3,7 +3,7 @@
  * moving the focus, so the app is told here what a person's clicks would have told it.
  */
 import * as Effect from "effect/Effect"
-import { hasState, isBrowser, isField, type States } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, isField, leftBy, type States } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, send } from "./ActionContext.ts"
 import { method, read, STATE } from "./apps.ts"
 import type { Seen } from "./elements.ts"
@@ -20,8 +20,9 @@ const TAKES_FOCUS_IN_PAGE = ["Slider", "Spinner", "ComboBox", "Button"]
 const PAGE_FOCUS_MS = 500
 
 /**
- * Each window's field of one line that was written to and has not been left. Its key is noted on the X window, since
- * the next click may come over another connection. Under Wayland only this one knows it.
+ * Each window's field of one line that was written to, and whose app has not been told that it was left. This stands
+ * in for the app's own focus, so it is noted on the X window, for whichever client clicks next. Under Wayland only this
+ * connection knows it. What the engine follows is another thing: the texts that it has yet to see accepted.
  */
 const UNLEFT = "FARHAND_UNLEFT"
 const unleftOf = perSession(() => new Map<number, string>())
@@ -54,8 +55,6 @@ const blink = Effect.fnUntraced(function* ({ session }: ActionContext, x: X11, {
 export const noteWritten = (context: ActionContext, seen: Seen) =>
   void (isLine(seen) && noteUnleft(context, seen.around.window, seen.node.key))
 
-const isGtk = ({ toolkit }: Seen) => ["gtk3", "gtk4", "office"].includes(toolkit)
-
 /** Leaves the field that was last written to, unless it is `next`. True if there was one. */
 export const leaveField = Effect.fnUntraced(function* (context: ActionContext, window: Window, next?: Seen) {
   const { x } = context.session
@@ -64,21 +63,20 @@ export const leaveField = Effect.fnUntraced(function* (context: ActionContext, w
   noteUnleft(context, window, "")
   // A field that has gone or is hidden has been left.
   const field = x && (yield* again(context, last)).seen
-  if (field && isGtk(field)) yield* blink(context, x, field)
+  if (field && leftBy(field) === "blink") yield* blink(context, x, field)
   return true
 })
 
 /** Does for the focus what a click on `seen` would, short of raising its window. */
 export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
-  const { toolkit, states, around, node } = seen
-  const { foreground } = around.window.info
+  const { states, around, node } = seen
   const leaves = yield* leaveField(context, around.window, seen)
-  // Qt ignores a blink, but moves its focus without raising anything.
-  if (leaves && toolkit === "qt" && foreground && hasState(states, "focusable") && seen.type !== "MenuItem")
+  const way = leaves && around.window.info.foreground ? leftBy(seen) : undefined
+  if (way === "focus" && hasState(states, "focusable") && seen.type !== "MenuItem")
     yield* send(context, node, method("Component", "GrabFocus"))
   // A page does not move its focus for a new number or choice, and for a press only when it is too late to look.
   const control = (seen.isChoice && around.comboBox) || seen
-  if (leaves && isBrowser(toolkit) && foreground && TAKES_FOCUS_IN_PAGE.includes(control.type)) {
+  if (way === "pageFocus" && TAKES_FOCUS_IN_PAGE.includes(control.type)) {
     yield* send(context, control.node, method("Component", "GrabFocus"))
     // What the page made of the field is told along with the new focus.
     const states = () => read<States>(context.session.reading(), control.node, STATE)

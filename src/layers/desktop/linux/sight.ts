@@ -69,6 +69,8 @@ export const inspect = Effect.fnUntraced(function* (
   const inspection: Inspection = {
     element: formula ? { ...element, value: `=${formula.replace(/^=/, "").replace(/\\(.)/g, "$1")}` } : element,
     blocked: !seen.around.window.info.enabled,
+    // An app says itself that a text is invalid, but may rewrite a line: a spin button keeps to its range.
+    ...(element.traits?.includes("singleLine") && { checks: { whenLeft: "rewrites" } }),
     ...(bar && { scrolled: bar.position }),
   }
   return inspection
