@@ -37,7 +37,8 @@ it("works a Swing form from the packed plugin in DSH, and from the packed comman
   }
   expect(await call("vimina_scanByTitle", { title: `hwnd:${app.windowId}` })).toContain('"Clear"')
   await call("vimina_clickLabel", { label: "Clear" })
-  expect(await clicksOf(app)).toEqual(["urgent", "clear"])
+  // Swing hands real input to its event thread later, so its state can be older than the click.
+  await expect.poll(() => clicksOf(app), { timeout: 10_000 }).toEqual(["urgent", "clear"])
 })
 
 it("follows a Swing form into its dialog, and refuses text that has since changed", async () => {
