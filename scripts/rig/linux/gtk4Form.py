@@ -1,8 +1,8 @@
 """A GTK 4 form inside much and uneven padding: gtk4Form.py TITLE. It keeps what its widgets hold in the file TITLE.json."""
 import ctypes as c
-import json
-import os
 import sys
+
+from kept import keep
 
 lib = c.CDLL("libgtk-4.so.1")
 
@@ -73,7 +73,6 @@ while True:
         "row": row.value and gtk("list_box_row_get_index", row, gives=c.c_int),
     }
     if state != kept:
-        with open("new.json", "w") as file:
-            json.dump(kept := state, file)
-        os.replace("new.json", sys.argv[1] + ".json")
+        keep(**state)
+        kept = state
     gtk("g_main_context_iteration", None, 1)
