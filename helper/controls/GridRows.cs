@@ -12,6 +12,11 @@ namespace Farhand {
       return IsEditor(host) ? Across(host.Parent.Parent, host.Parent.Rect) : null;
     }
 
+    /// A property grid's current entry says that it has the focus whether the grid has it or its editor.
+    public static bool IsClosedEntry(Node node) {
+      return node.Type == "TreeItem" && node.Can("value") && Controls.IsForms(node.Host) && node.Host.Is(Window.Of(node.Host.Gui.Focus));
+    }
+
     static Map Across(Window grid, Box cell) {
       Box all = grid.Client;
       return Box.At(all.Left, cell.Top, all.Width, cell.Height).ToMap();

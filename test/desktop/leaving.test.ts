@@ -1,14 +1,16 @@
 import { Result } from "effect"
 import { expect, it } from "vitest"
 import { parseChord } from "../../src/domain/desktop/keyChord.ts"
-import { changed } from "../../src/domain/desktop/rules/doubts.ts"
-import { moveOf } from "../../src/domain/desktop/rules/leaving.ts"
+import { changed, inCell } from "../../src/domain/desktop/rules/doubts.ts"
+import { moveOf, typedText } from "../../src/domain/desktop/rules/leaving.ts"
 
 const field = (value: string) => ({
   ...{ key: "w1", depth: 0, controlType: "Edit", name: "Count", automationId: "", enabled: true, value },
   ...{ rect: { x: 0, y: 0, width: 100, height: 20 }, patterns: [], states: [] },
 })
-const typed = (text: string) => ({ field: field(text), old: "10", hadErrorIcon: false, hasErrorIcon: false })
+const inspected = (value: string) =>
+  ({ element: field(value), blocked: false, checks: { whenLeft: "validates" } }) as const
+const typed = (text: string, old = "10") => typedText(inspected(old), inspected(text))
 
 it.for([
   ["7.5", "7.50", "leaves", "taken"],
@@ -24,6 +26,15 @@ it.for([
 ] as const)("%j that is %j after a step that %s is %s", ([text, now, move, verdict]) => {
   const doubt = changed(typed(text), now, move)
   expect(doubt ? (doubt.isRejection ? "rejected" : "doubted") : "taken").toBe(verdict)
+})
+
+it("takes a number in the unit that the field showed before, and in no other", () => {
+  expect(changed(typed("7", "5 min"), "7 min", "leaves")).toBeUndefined()
+  expect(changed(typed("7", "5 min"), "7 h", "leaves")).toBeDefined()
+})
+
+it("stops nothing for a cell that shows a third text, since another row may have scrolled there", () => {
+  expect(inCell(typed("7"), field("20"))).toEqual({ sign: "closed", detail: expect.stringContaining('shows "20"') })
 })
 
 it("does not quote what a field made of a secret", () => {

@@ -13,6 +13,7 @@ text = Gtk.TextView(height_request=60)
 text.get_buffer().connect("changed", lambda buffer: keep(text=buffer.props.text))
 line = Gtk.SpinButton.new_with_range(0, 99, 1)
 line.connect("changed", lambda _: keep(line=line.get_text()))
+line.connect_after("activate", lambda _: keep(entered=line.get_value()))
 
 towns = Gtk.ComboBoxText()
 for number in range(600):

@@ -14,6 +14,7 @@ import { Settings } from "../../services/Settings.ts"
 import { RelayClientLive } from "../fleet/client/RelayClientLive.ts"
 import { providedOr } from "../providedOr.ts"
 import { EngineLive } from "./engine/EngineLive.ts"
+import { FollowedFieldsOnDisk } from "./FollowedFieldsLive.ts"
 import { type HelperClient, helperClient } from "./helperClient.ts"
 import { OcrLive } from "./ocr/OcrLive.ts"
 import { type Route, configuredRoutes, perCallRoute } from "./routes.ts"
@@ -122,3 +123,6 @@ export const DesktopOverTransport = EngineLive.pipe(
  * It uses the host app's `SshTransport` and `RelayClient` where they are provided.
  */
 export const DesktopLive = Layer.provide(DesktopOverTransport, providedOr(SshTransport, SshTransportLive))
+
+/** The same for a process that makes one call: the fields that it typed in wait on disk for the next. */
+export const DesktopForOneCall = Layer.provide(DesktopLive, FollowedFieldsOnDisk)

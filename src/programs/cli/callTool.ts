@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { InvalidInput } from "../../domain/errors.ts"
 import { LOG_PREFIX } from "../../domain/vimina/results.ts"
-import { DesktopLive } from "../../layers/desktop/DesktopLive.ts"
+import { DesktopForOneCall } from "../../layers/desktop/DesktopLive.ts"
 import { ObservationsOnDisk } from "../../layers/desktop/ObservationsOnDisk.ts"
 import { readTextFile } from "../../layers/readTextFile.ts"
 import type { Attachments } from "../../services/Attachments.ts"
@@ -44,7 +44,7 @@ const runAndPrint = Effect.fnUntraced(function* <R>(tool: AnyTool<R>, options: O
   if (reportsFailure(output)) yield* setExitCode(ExitCode.failed)
 })
 
-const DesktopOnDisk = Layer.provideMerge(ObservationsOnDisk, DesktopLive)
+const DesktopOnDisk = Layer.provideMerge(ObservationsOnDisk, DesktopForOneCall)
 
 const desktopTools: ReadonlyArray<AnyTool<GateServices | Attachments | Layer.Success<typeof DesktopOnDisk>>> =
   Object.values(desktop)

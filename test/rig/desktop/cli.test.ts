@@ -1,28 +1,9 @@
-import { execFile } from "node:child_process"
-import { readdirSync, writeFileSync } from "node:fs"
+import { readdirSync } from "node:fs"
 import { join } from "node:path"
-import { fileURLToPath } from "node:url"
-import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
 import { down, up } from "../../../scripts/rig/instance.ts"
-import { scratchFolder } from "../../support/core.ts"
-import { launchSample, profileFolder, useRig } from "../support/index.ts"
-
-const main = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
-
-/** Runs `farhand ... --json` against the rig, each time in a new process. */
-const commandLine = async (config = {}) => {
-  const home = scratchFolder()
-  writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...(await useRig()).config, ...config }))
-  return async (...args) => {
-    const run = promisify(execFile)(process.execPath, [main, ...args, "--json"], {
-      env: { ...process.env, FARHAND_HOME: home },
-    })
-    const { stdout, stderr, code = 0 } = await run.catch((failure) => failure)
-    expect(stdout, stderr).not.toBe("")
-    return { ...JSON.parse(stdout), exitCode: code }
-  }
-}
+import { commandLine } from "../support/commandLine.ts"
+import { launchSample, profileFolder } from "../support/index.ts"
 
 it("acts in one process on what another saw", async () => {
   const farhand = await commandLine({ autoApproveWindows: ["^sample\\.exe$"] })

@@ -6,7 +6,7 @@ import * as L from "./support.ts"
 const typeAndPress = async (client, element, text, button) => {
   const steps = [
     { kind: "type", element, text },
-    { kind: "click", element: button },
+    typeof button === "string" ? { kind: "click", element: button } : button,
   ]
   return (await client.act("multi_action", { steps })).steps
 }
@@ -31,6 +31,12 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   expect(stopped).toMatchObject([{ confirmed: false }, { ok: false }])
   expect(state().line).toBe("99")
   expect(await typeAndPress(client, "Spinner *", "25", "Done")).toMatchObject([{ confirmed: true }, { ok: true }])
+
+  const enter = { kind: "key", keys: "Enter" }
+  expect(await typeAndPress(client, "Spinner *", "250", enter)).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(state().entered).toBeUndefined()
+  expect(await typeAndPress(client, "Spinner *", "26", enter)).toMatchObject([{ confirmed: true }, { ok: true }])
+  await expect.poll(state).toMatchObject({ entered: 26 })
 })
 
 it("stops typing when the first keys open a dialog", async () => {

@@ -66,6 +66,17 @@ it("confirms a number in a Qt spin box that shows a unit, unless it was cut shor
   await client.launch("python3", [script("qtSpin")], "Interval", { controlType: "Spinner" })
   expect(await client.act("type", { controlType: "Spinner", text: "7" })).toMatchObject({ confirmed: true })
   await expect.poll(() => Number(L.fileInHome("qt-spin"))).toBe(7)
+
+  // It shows a number below its range, which may be the start of a larger one, and drops it at Enter.
+  const enter = async (text: string) => {
+    const steps = [
+      { kind: "type", controlType: "Spinner", text },
+      { kind: "key", keys: "Enter" },
+    ]
+    return (await client.act("multi_action", { steps })).steps
+  }
+  expect(await enter("2")).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(await enter("20")).toMatchObject([{ confirmed: true }, { ok: true }])
   expect((await client.refused("type", { controlType: "Spinner", text: "250" })).code).toBe("NOT_APPLIED")
 })
 

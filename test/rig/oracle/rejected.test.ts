@@ -1,4 +1,5 @@
 // The ways in which an app rejects or changes a text when its field is left. A text is confirmed only if the app saved it.
+import { readdirSync, readFileSync } from "node:fs"
 import { mkdtempDisposable } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -10,9 +11,10 @@ import { SshTransportLive } from "../../../src/layers/desktop/SshTransportLive.t
 import { ViminaLive } from "../../../src/layers/vimina/ViminaLive.ts"
 import { Driver } from "../../../src/services/desktop/Driver.ts"
 import { drive } from "../../desktop/driver.ts"
-import { coreServices } from "../../support/core.ts"
+import { coreServices, scratchFolder } from "../../support/core.ts"
 import { clientOf } from "../../vimina/support/harness.ts"
 import { launchScript } from "../desktop/apps/desk.ts"
+import { commandLine } from "../support/commandLine.ts"
 import { launchSample, useRig } from "../support/index.ts"
 import { personAt } from "./person.ts"
 
@@ -25,13 +27,18 @@ const type = (text: string, target: object = { automationId: "it" }) => ({
 const note = type("hi", { automationId: "note" })
 const save = { kind: "click", name: "Save", controlType: "Button" }
 const enter = { kind: "key", keys: "Enter" }
+const inEditor = (cell: object, text: string) => [
+  { kind: "click", ...cell },
+  { kind: "key", keys: "F2" },
+  type(text, {}),
+]
 
 interface Case {
   readonly scene: string
   /** Run in the app once the scene is there. */
   readonly then?: string
   readonly isCovered?: true
-  /** The first step of the first call types the text. */
+  /** The first `type` of the first call types the text. */
   readonly calls: ReadonlyArray<ReadonlyArray<object>>
   /** What the last call must say. Absent where the text must be confirmed. */
   readonly says?: string
@@ -93,8 +100,10 @@ const check = (stage: string, value: string, cases: Record<string, Case>) =>
       expect((await app.state()).outcome.saved, shown).toBe(saved)
       if (says) expect(shown).toContain(says)
       if (costs) expect(requests.length, requests.join()).toBeLessThanOrEqual(costs)
-      const typing = /^\W*1\b.*/m.exec(shown)![0]
-      if (calls.length === 1) expect(/(?<!not )confirmed/.test(typing), shown).toBe(says === undefined)
+      if (calls.length > 1) return
+      const step = calls[0].findIndex(({ kind }) => kind === "type") + 1
+      const typing = new RegExp(`^\\W*(\\d+, )*${step}\\b.*`, "m").exec(shown)![0]
+      expect(/(?<!not )confirmed/.test(typing), shown).toBe(says === undefined)
     })
   })
 
@@ -163,6 +172,11 @@ check("wpf.ps1", "$record.Number", {
     says: "red mark",
     saved: null,
   },
+  "a good text in a cell's editor, then Enter": {
+    scene: wpfGrid,
+    calls: [[...inEditor({ name: "10" }, "7"), enter, save]],
+    saved: "7",
+  },
   "a grid's cell": { scene: wpfGrid, calls: [[type("x", { name: "10" }), save]], says: "red mark", saved: null },
 })
 
@@ -175,6 +189,9 @@ const cancels = validating("$_.Cancel = $it.Text -eq '500'")
 const cell = { name: "Count Row 1, Not sorted." }
 const marking = (what: string) =>
   `${grid}; $it.add_CellEndEdit({ $it.Rows[0].${what} = if ($it.Rows[0].Cells[0].Value -eq 'x') { 'No number' } })`
+const propertyGrid =
+  "New-It PropertyGrid @{ Height = 200; ToolbarVisible = $false; HelpVisible = $false; PropertySort = 'Alphabetical'; SelectedObject = [Windows.Forms.ColumnStyle]::new('Absolute', 5) }"
+const savesWidth = "$script:value = { $it.SelectedObject.Width }"
 const savesCell = "$script:value = { $it.Rows[0].Cells[0].Value }"
 
 check("winForms.ps1", "$record[0].Field", {
@@ -314,6 +331,49 @@ check("winForms.ps1", "$record[0].Field", {
     calls: [[type("808", cell), save]],
     saved: "808",
   },
+  "a good text in a cell's editor, then Enter": {
+    scene: grid,
+    then: savesCell,
+    calls: [[...inEditor(cell, "7"), enter, save]],
+    saved: "7",
+  },
+  "a good text in an editor that moves on to the next cell": {
+    scene: `${grid}; $it.Rows.Add('20'); $it.EditMode = 'EditOnEnter'`,
+    then: savesCell,
+    calls: [[...inEditor(cell, "7"), enter, save]],
+    saved: "7",
+  },
+  "a cell that drops its editor's text": {
+    scene: `${grid}; $it.add_CellEndEdit({ $it.Rows[0].Cells[0].Value = '10' })`,
+    calls: [[...inEditor(cell, "7"), save]],
+    says: 'to "10"',
+    saved: null,
+  },
+  "a good property, then Enter": {
+    scene: propertyGrid,
+    then: savesWidth,
+    calls: [[type("12", { name: "Width" }), enter, save]],
+    saved: "12",
+  },
+  "a good text in a property's editor, then another property": {
+    scene: propertyGrid,
+    then: savesWidth,
+    calls: [
+      [
+        { kind: "click", name: "Width" },
+        type("12", { name: "Width", controlType: "Edit" }),
+        { kind: "click", name: "SizeType" },
+        save,
+      ],
+    ],
+    saved: "12",
+  },
+  "a property that is no number": {
+    scene: propertyGrid,
+    calls: [[type("x", { name: "Width" }), { kind: "key", keys: "Tab" }]],
+    says: "with a dialog",
+    saved: null,
+  },
   "a grid's row error corrected": {
     scene: marking("ErrorText"),
     then: savesCell,
@@ -323,6 +383,28 @@ check("winForms.ps1", "$record[0].Field", {
     ],
     saved: "8",
   },
+})
+
+it.for([
+  ["wpf.ps1", "$record.Number", bound(), "red mark"],
+  ["winForms.ps1", "$record[0].Field", field, 'to "10"'],
+])("stops the button in the next `farhand call`, once, and keeps no text: %s", async ([stage, value, scene, says]) => {
+  const home = scratchFolder()
+  const farhand = await commandLine({ requireApproval: false, focusFallback: "allow" }, home)
+  const { app } = await show(stage, value, { scene })
+  const call = (tool: string, input: object) => farhand("call", tool, JSON.stringify(input))
+  const kept = () => readdirSync(join(home, "fields")).map((name) => readFileSync(join(home, "fields", name), "utf8"))
+  const { observationId } = await call("screen_read", { window: app.windowId })
+  const basedOn = { observationId, windowId: app.windowId }
+  const press = () => call("click", { basedOn, name: "Save", controlType: "Button" })
+
+  await call("type", { basedOn, automationId: "it", text: "many more", mode: "replace" })
+  expect(kept().join()).toContain('"automationId":"it"')
+  expect(kept().join()).not.toMatch(/many more|"10"|checksum/)
+  expect(JSON.stringify(await press())).toContain(JSON.stringify(says).slice(1, -1))
+  expect((await app.state()).outcome.saved).toBe(null)
+  await press()
+  expect((await app.state()).outcome.saved).toBe("10")
 })
 
 describe("Vimina's single steps", () => {

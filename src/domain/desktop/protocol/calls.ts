@@ -57,6 +57,8 @@ export const Call = Union([
   Struct({ kind: Literal("scroll"), horizontal: Flag, steps: Num, page: Flag }),
   /** In the background, only as far as that raises no window. */
   Struct({ kind: Literal("focus") }),
+  /** For a field whose checks have `commits`: the app sees it left, and it keeps the focus. */
+  Struct({ kind: Literal("commit") }),
   /** These two need the trait `caret`. */
   Struct({ kind: Literal("caret"), to: Literals(["all", "end"]) }),
   /** With `asKeys` as one character after the other, which masks and filters see. Otherwise as a paste would. */

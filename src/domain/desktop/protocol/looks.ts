@@ -71,6 +71,8 @@ export const FieldChecks = Struct({
   drawsMark: optionalKey(Flag),
   /** Only the real focus leaves the field, and it says truly whether it has that, even in a window behind. */
   needsRealFocus: optionalKey(Flag),
+  /** The app also rewrites the text at Enter, and a `commit` call makes it do so beforehand. */
+  commits: optionalKey(Flag),
 })
 export type FieldChecks = typeof FieldChecks.Type
 
@@ -84,6 +86,8 @@ export const Inspection = Struct({
   hasErrorIcon: optionalKey(Flag),
   /** It is a cell of a Windows Forms grid, or its editor: the place of its whole row. */
   gridRow: optionalKey(Rect),
+  /** It is a property grid's entry, and the keys go to the grid, not to the entry's editor. */
+  editorClosed: optionalKey(Flag),
   /** How far it, or the list that it is a row of, has scrolled. In any unit, and absent where that cannot be told. */
   scrolled: optionalKey(Num),
 })

@@ -1,31 +1,45 @@
 /** Many apps check a field's text, and take it, when the field is left. What a step does to that field. */
+import { createHmac, randomUUID } from "node:crypto"
+import { centreOf, contains, overlap } from "../geometry.ts"
 import type { RawStep } from "../protocol/calls.ts"
 import type { FieldChecks, Inspection } from "../protocol/looks.ts"
 import type { Element, Rect } from "../protocol/shapes.ts"
 import type { Step, StepOf } from "../steps.ts"
 import { can, has, is } from "./delivery.ts"
+import { unitOf } from "./typing.ts"
 
 /** A text that a field has shown. */
 export interface TypedText extends Pick<StepOf<"type">, "secret"> {
   readonly field: Element
   readonly checks: FieldChecks | undefined
-  readonly old: string | undefined
+  /** The key of its digests, which may be kept where no text may. */
+  readonly salt: string
+  /** Digests of what the field held before, and of that without its number. */
+  readonly old: { readonly text: string; readonly unit: string } | undefined
   readonly hadErrorIcon: boolean
   readonly hasErrorIcon: boolean
   readonly gridRow?: Rect | undefined
 }
 
+export const digestOf = ({ salt }: Pick<TypedText, "salt">, data: string | Uint32Array): string =>
+  createHmac("sha256", salt).update(data).digest("base64url")
+
 export const typedText = (
   before: Inspection | undefined,
-  { element, checks, hasErrorIcon, gridRow }: Inspection,
-): TypedText => ({
-  field: element,
-  checks: checks ?? before?.checks,
-  old: before?.element.value,
-  hadErrorIcon: before?.hasErrorIcon === true,
-  hasErrorIcon: hasErrorIcon === true,
-  gridRow,
-})
+  { element, checks = before?.checks, hasErrorIcon, gridRow }: Inspection,
+): TypedText => {
+  const salt = randomUUID()
+  const old = checks && before?.element.value
+  return {
+    field: element,
+    checks,
+    salt,
+    old: old === undefined ? undefined : { text: digestOf({ salt }, old), unit: digestOf({ salt }, unitOf(old)) },
+    hadErrorIcon: before?.hasErrorIcon === true,
+    hasErrorIcon: hasErrorIcon === true,
+    gridRow,
+  }
+}
 
 /** What a step does to the field that was typed in last. One that `submits` may make the app use its values. */
 export type Move = "leaves" | "submits" | "edits" | "dismisses" | "none"
@@ -90,12 +104,33 @@ export interface FieldSight {
   readonly isClosed: boolean
 }
 
+/** A grid's current cell has the focus also when its text has been taken. */
+export const isClosedCell = ({ element, editorClosed }: Inspection): boolean =>
+  editorClosed === true || has(element, "closedCell")
+
+/** A grid has one editor, which a step that leaves a cell may move to the next. A property grid also renames it. */
+export const servesAnother = ({ field, gridRow }: TypedText, { controlType, name, rect }: Element, move: Move) =>
+  (move === "leaves" || move === "submits") &&
+  controlType === "Edit" &&
+  !overlap(rect, field.rect) &&
+  (gridRow !== undefined || name !== field.name)
+
+/** The cell or the grid's entry that lies where an editor was. Another field there is no heir to its text. */
+export const cellUnder = ({ field: { rect } }: TypedText, elements: ReadonlyArray<Element>): Element | undefined =>
+  elements.findLast(
+    (element) =>
+      (has(element, "closedCell") || element.controlType === "TreeItem") && contains(element.rect, centreOf(rect)),
+  )
+
+/** The text is not known where it was typed by another process, and the field has not been read since. */
+const isAsTyped = ({ field }: TypedText, { element }: Inspection) =>
+  field.value === undefined || element.value === field.value
+
 /** A window that is not in front has no focus to ask for. Only the next control can show that it has taken it. */
-const focusOf = ({ checks }: TypedText, now: Element, isBehind: boolean, occasion: Occasion) => {
+const focusOf = ({ checks }: TypedText, now: Inspection, isBehind: boolean, occasion: Occasion) => {
   if (occasion.sparesFocus || occasion.tookFocus === false) return "held"
-  // A grid's current cell has the focus also when its text has been taken.
-  if (has(now, "closedCell")) return "left"
-  if (is(now, "focused")) return "held"
+  if (isClosedCell(now)) return "left"
+  if (is(now.element, "focused")) return "held"
   return isBehind && !checks?.needsRealFocus && !occasion.tookFocus ? "unseen" : "left"
 }
 
@@ -115,8 +150,8 @@ export const fateOf = (typed: TypedText, occasion: Occasion, { now, isBlocked, i
   if (move === "submits" && (isBlocked || !now)) return "overtaken"
   if (isBlocked) return move === "leaves" ? "objected" : "untouched"
   if (!now) return "gone"
-  const focus = focusOf(typed, now.element, isBehind, occasion)
-  const hasChanged = now.element.value !== typed.field.value
+  const focus = focusOf(typed, now, isBehind, occasion)
+  const hasChanged = !isAsTyped(typed, now)
   // Tab and Enter may be text there.
   if (move === "edits" || (hasChanged && focus !== "left" && has(now.element, "multiline"))) return "edited"
   if (move !== "leaves" && move !== "submits") return "untouched"
@@ -131,7 +166,4 @@ export const isOver = (fate: Fate, { isBlocked }: FieldSight): boolean =>
 
 /** A toolbar only borrows the focus, and the field does not count that as being left. */
 export const hasFocusBack = (typed: TypedText, occasion: Occasion, { now, isBlocked, isBehind }: FieldSight): boolean =>
-  now !== undefined &&
-  !isBlocked &&
-  now.element.value === typed.field.value &&
-  focusOf(typed, now.element, isBehind, occasion) === "held"
+  now !== undefined && !isBlocked && isAsTyped(typed, now) && focusOf(typed, now, isBehind, occasion) === "held"

@@ -74,11 +74,16 @@ export const isFormatted = (text: string, now: string): boolean => {
 
 const NUMBER = /[-\u2212]?\d[\d.,]*/
 
-/** Whether `now` is the number `text` in the unit that a spin box showed before: 7 is "7 min" after "5 min". */
-export const isInSameUnit = (text: string, before: string, now: string): boolean => {
+export const unitOf = (shown: string): string => shown.replace(NUMBER, "0")
+
+export const showsNumber = (text: string, now: string): boolean => {
   const number = NUMBER.exec(now)?.[0]
-  return number !== undefined && now.replace(NUMBER, "0") === before.replace(NUMBER, "0") && isFormatted(text, number)
+  return number !== undefined && isFormatted(text, number)
 }
+
+/** Whether `now` is the number `text` in the unit that a spin box showed before: 7 is "7 min" after "5 min". */
+export const isInSameUnit = (text: string, before: string, now: string): boolean =>
+  unitOf(now) === unitOf(before) && showsNumber(text, now)
 
 /** A secret is never quoted, nor what a field made of it. */
 export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, text: string): string =>

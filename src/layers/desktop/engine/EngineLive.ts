@@ -9,8 +9,11 @@ import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { Caller } from "../../../services/Caller.ts"
 import { Desktop } from "../../../services/desktop/Desktop.ts"
 import { Driver } from "../../../services/desktop/Driver.ts"
+import { FollowedFields } from "../../../services/desktop/FollowedFields.ts"
 import { Ocr } from "../../../services/desktop/Ocr.ts"
 import { Watchers } from "../../../services/desktop/Watchers.ts"
+import { providedOr } from "../../providedOr.ts"
+import { FollowedFieldsLive } from "../FollowedFieldsLive.ts"
 import { runBatch, runSteps } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { checkedInput } from "./checkedInput.ts"
@@ -31,7 +34,7 @@ const make = Effect.gen(function* () {
   const overseen = watched(yield* Driver, watchers)
   const driver = ocr._tag === "Some" ? withPictures(overseen, ocr.value) : overseen
   const heldKeys = yield* makeHeldKeys(driver)
-  const typedFields = makeTypedFields(overseen)
+  const typedFields = makeTypedFields(overseen, yield* FollowedFields)
 
   /** A method that needs only the driver. */
   const method = <Params, A, E extends object>(
@@ -70,22 +73,20 @@ const make = Effect.gen(function* () {
     focusIn: method("focusIn", focusIn),
     arrivalOf: method("arrivalOf", arrivalOf),
     wait: method("wait", wait),
-    act: Effect.fn("Desktop.act")((host, batch) =>
-      Effect.mapError(
-        Effect.flatMap(start(host, batch), ({ run, tracer }) => runBatch(run, tracer, typedFields(host, run))),
-        cleanError,
-      ),
-    ),
+    act: Effect.fn("Desktop.act")(function* (host, batch) {
+      const { run, tracer } = yield* start(host, batch)
+      return yield* runBatch(run, tracer, yield* typedFields(host, run))
+    }, Effect.mapError(cleanError)),
     step: Effect.fn("Desktop.step")(function* (host, { step, ...params }) {
       const { run, tracer } = yield* start(host, { ...params, steps: [step] })
-      const outcome = (yield* runSteps(run, tracer, typedFields(host, run)))[0]!
+      const outcome = (yield* runSteps(run, tracer, yield* typedFields(host, run)))[0]!
       return outcome.ok ? outcome : yield* Effect.fail(outcome.error)
     }, Effect.mapError(cleanError)),
     input: Effect.fn("Desktop.input")(function* (host, params) {
       // Keys go wherever the focus is, so no secret can be put back for a marker.
       for (const step of params.steps) if (step.kind === "text") yield* Effect.fromResult(restoreSecrets(step.text, ""))
       const fieldsIn = (window: ExpectedWindow) =>
-        Effect.map(start(host, { window, input: "real", steps: [] }), ({ run }) => typedFields(host, run))
+        Effect.flatMap(start(host, { window, input: "real", steps: [] }), ({ run }) => typedFields(host, run))
       const { conversation } = yield* Caller
       return yield* checkedInput(params, fieldsIn, heldKeys.input(host, { ...params, conversation }))
     }, Effect.mapError(cleanError)),
@@ -99,4 +100,4 @@ const make = Effect.gen(function* () {
 })
 
 /** The desktop engine, over any `Driver`. With an `Ocr` it reads what has no tree. When it closes, it lets go of every key and button that is still down. */
-export const EngineLive = Layer.effect(Desktop, make)
+export const EngineLive = Layer.provide(Layer.effect(Desktop, make), providedOr(FollowedFields, FollowedFieldsLive))

@@ -60,7 +60,7 @@ export const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Trac
     yield* fields.after(step, index, outcome)
     if (!outcome.ok && (!continueOnError || isLinkError(outcome.error))) break
   }
-  return fields.finish(outcomes)
+  return yield* fields.finish(outcomes)
 })
 
 /** The steps' outcomes stand whatever goes wrong here. */

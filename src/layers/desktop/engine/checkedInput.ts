@@ -19,7 +19,7 @@ export const checkedInput = Effect.fnUntraced(function* <E, R>(
   const known = expect?.checksFields ? yield* fieldsIn(expect) : undefined
   if (known) {
     yield* known.begin
-    yield* Effect.tapError(known.before(first, 0), (error) => Effect.sync(() => known.finish([{ ok: false, error }])))
+    yield* Effect.tapError(known.before(first, 0), (error) => known.finish([{ ok: false, error }]))
   }
   // Text with a Tab or an Enter ends in another field.
   const fills = last.kind === "type" && !/[\t\r\n]/.test(last.text)
@@ -30,6 +30,6 @@ export const checkedInput = Effect.fnUntraced(function* <E, R>(
   if (fields === undefined) return result
   if (fills) yield* fields.noteKeys(before)
   yield* fields.after(last, 0, unread)
-  const [outcome] = fields.finish([unread])
+  const [outcome] = yield* fields.finish([unread])
   return { ...result, ...(outcome?.ok && outcome.detail !== undefined && { doubt: outcome.detail }) }
 })

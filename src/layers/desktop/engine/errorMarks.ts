@@ -4,16 +4,12 @@ import { overlap, relativeTo } from "../../../domain/desktop/geometry.ts"
 import { decodePng, type Picture } from "../../../domain/desktop/linux/pictures.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Marking } from "../../../domain/desktop/rules/doubts.ts"
+import { digestOf, type TypedText } from "../../../domain/desktop/rules/leaving.ts"
 import { markArea } from "../../../domain/desktop/rules/errorMark.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 
 const [REDRAW_MS, REDRAW_LOOKS] = [40, 15]
-
-export interface Marking {
-  readonly isMarked: boolean
-  /** Absent if the place could not be seen. */
-  readonly pixels?: Uint32Array
-}
 
 export interface MarkedPlace {
   readonly rect: Rect
@@ -22,13 +18,13 @@ export interface MarkedPlace {
   readonly behindIn?: number | undefined
 }
 
-const isSame = ({ pixels }: Marking, other?: Marking) =>
-  pixels !== undefined && pixels.every((pixel, index) => pixel === other?.pixels?.[index])
+const isSame = ({ picture }: Marking, other?: Marking) => picture !== undefined && picture === other?.picture
 
 /** `whileFocused` is for a field that has just been left. The app draws that later, and any mark with it. */
 export const markingAt = Effect.fnUntraced(function* (
   driver: Driver["Service"],
   host: Host,
+  typed: TypedText,
   { rect, shows, behindIn }: MarkedPlace,
   whileFocused?: Marking,
 ) {
@@ -38,7 +34,7 @@ export const markingAt = Effect.fnUntraced(function* (
       const picture = decodePng(bytes)
       if (picture === undefined || result.coveredBy.some((cover) => overlap(cover.rect, rect)))
         return { isMarked: false }
-      return { isMarked: shows(picture, relativeTo(result.rect, rect)), pixels: picture.pixels }
+      return { isMarked: shows(picture, relativeTo(result.rect, rect)), picture: digestOf(typed, picture.pixels) }
     }),
     Effect.orElseSucceed((): Marking => ({ isMarked: false })),
   )

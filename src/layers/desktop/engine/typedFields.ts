@@ -4,17 +4,19 @@ import { NotApplied } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Inspection } from "../../../domain/desktop/protocol/looks.ts"
-import { can } from "../../../domain/desktop/rules/delivery.ts"
-import type { Doubt } from "../../../domain/desktop/rules/doubts.ts"
+import { can, inBackground } from "../../../domain/desktop/rules/delivery.ts"
+import type { Doubt, Followed } from "../../../domain/desktop/rules/doubts.ts"
 import * as Leaving from "../../../domain/desktop/rules/leaving.ts"
 import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
+import type { FollowedFields } from "../../../services/desktop/FollowedFields.ts"
 import type { BatchRun } from "./BatchRun.ts"
-import { deliverTo, find, refreshed } from "./delivering.ts"
-import { fieldDoubts, type Followed } from "./fieldDoubts.ts"
+import { deliverTo, find, type Found, refreshed } from "./delivering.ts"
+import { fieldDoubts } from "./fieldDoubts.ts"
+import { asExpected } from "./finding.ts"
 import { withMoreToCome } from "./typeStep.ts"
 
-const [WINDOWS_KEPT, FIELDS_KEPT] = [16, 32]
+const FIELDS_KEPT = 32
 
 const isOpen = ({ leftAt }: Followed) => leftAt === undefined
 
@@ -27,14 +29,13 @@ const withDoubt = (outcome: StepOutcome, { detail }: Doubt, isOwn: boolean): Ste
       }
     : outcome
 
-export const makeTypedFields = (driver: Driver["Service"]) => {
-  /** By window, since the step that leaves a field often comes in the next call. */
-  const byWindow = new Map<string, Array<Followed>>()
-
-  return (host: Host, run: BatchRun) => {
-    const id = `${host.id} ${run.batch.window.windowId}`
+export const makeTypedFields = (driver: Driver["Service"], memory: FollowedFields["Service"]) =>
+  Effect.fnUntraced(function* (host: Host, run: BatchRun) {
+    const { windowId, processId } = run.batch.window
+    const id = `${host.id} ${processId} ${windowId}`
     const { lookAt, afterTyping, afterStep } = fieldDoubts(driver, host, run)
-    let fields = byWindow.get(id) ?? []
+    const recalled = yield* memory.recall(id)
+    let fields = recalled
     /** The step whose outcome tells of a field: the one that typed in it, else the one that found the doubt. */
     const tellers = new Map<Followed, { readonly index: number; readonly isOwn: boolean }>()
     let pressesCommand = false
@@ -46,27 +47,42 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
     })
 
     /** Gives a button the focus, as its click would, while the window is still there to show what the app makes of that. */
-    const leaveFor = Effect.fnUntraced(function* (step: Step, index: number) {
-      if (step.kind !== "click" && step.kind !== "invoke") return step.kind === "key"
-      if ("x" in step.target) return true
-      const { expected, current } = yield* find(run, step.target)
-      if (isFromPicture(expected)) return true
-      const target = current ?? (yield* refreshed(run, expected))
-      sparesFocus = target.controlType === "MenuItem"
+    const focusFirst = Effect.fnUntraced(function* (button: Found, index: number) {
       const open = fields.filter(isOpen)
-      const isPlainClick = step.kind === "click" && (step.button ?? "left") === "left"
       const real = open.some(({ typed }) => typed.checks?.needsRealFocus)
       // The click asks for real input, and then comes here again.
-      const mayFocus = !real || run.input !== "background"
-      if (open.length > 0 && isPlainClick && mayFocus && Leaving.canBeFocusedFirst(target)) {
-        const deliver = () => [{ real, calls: [{ kind: "focus" } as const] }]
-        const focused = yield* Effect.option(
-          withMoreToCome(run, deliverTo(run, { expected, current: target }, { deliver })),
+      if (open.length === 0 || (real && run.input === "background")) return
+      const deliver = () => [{ real, calls: [{ kind: "focus" } as const] }]
+      const focused = yield* Effect.option(withMoreToCome(run, deliverTo(run, button, { deliver })))
+      sparesFocus = focused._tag === "Some" && focused.value.reply.delivered === undefined
+      for (const one of open) yield* judge(one, "leaves", index)
+    })
+
+    /** Before a command that cannot be given the focus first, such as Enter. */
+    const commitFirst = Effect.fnUntraced(function* (index: number) {
+      for (const one of fields.filter((each) => isOpen(each) && each.typed.checks?.commits)) {
+        const deliver = () => [inBackground([{ kind: "commit" }])]
+        const { field } = one.typed
+        yield* Effect.ignore(
+          withMoreToCome(run, deliverTo(run, { expected: asExpected(field), current: field }, { deliver })),
         )
-        sparesFocus = focused._tag === "Some" && focused.value.reply.delivered === undefined
-        for (const one of open) yield* judge(one, "leaves", index)
+        yield* judge(one, "leaves", index)
       }
-      return Leaving.isCommand(target)
+    })
+
+    /** Lets the app have its say before a step that presses a command. True if the step does. */
+    const leaveFor = Effect.fnUntraced(function* (step: Step, index: number) {
+      if (step.kind !== "click" && step.kind !== "invoke" && step.kind !== "key") return false
+      const found = step.kind === "key" || "x" in step.target ? undefined : yield* find(run, step.target)
+      if (found && !isFromPicture(found.expected)) {
+        const current = found.current ?? (yield* refreshed(run, found.expected))
+        sparesFocus = current.controlType === "MenuItem"
+        if (!Leaving.isCommand(current)) return false
+        if (step.kind === "click" && (step.button ?? "left") === "left" && Leaving.canBeFocusedFirst(current)) {
+          return yield* Effect.as(focusFirst({ ...found, current }, index), true)
+        }
+      }
+      return yield* Effect.as(commitFirst(index), true)
     })
 
     return {
@@ -99,7 +115,7 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
         if (fields.length === 0 || Leaving.moveOf(step) !== "submits") return
         // Whatever is wrong with its target, the step itself will say.
         pressesCommand = yield* Effect.orElseSucceed(leaveFor(step, index), () => false)
-        const rejected = fields.filter(({ doubt, told }) => doubt?.isRejection && doubt.detail !== told)
+        const rejected = fields.filter(({ doubt, told }) => doubt?.isRejection && doubt.sign !== told)
         if (!pressesCommand || rejected.length === 0) return
         pressesCommand = false
         const reasons = rejected.map(({ doubt }) => doubt!.detail).join("; ")
@@ -132,20 +148,17 @@ export const makeTypedFields = (driver: Driver["Service"]) => {
       }),
 
       /** The outcomes, with what has since come out about each text. */
-      finish: (outcomes: ReadonlyArray<StepOutcome>) => {
+      finish: Effect.fnUntraced(function* (outcomes: ReadonlyArray<StepOutcome>) {
         const told = [...outcomes]
         for (const [one, { index, isOwn }] of tellers) {
-          if (one.doubt && one.doubt.detail !== one.told) told[index] = withDoubt(told[index]!, one.doubt, isOwn)
-          one.told = one.doubt?.detail
+          if (one.doubt && one.doubt.sign !== one.told) told[index] = withDoubt(told[index]!, one.doubt, isOwn)
+          one.told = one.doubt?.sign
         }
         for (const one of fields) if (!isOpen(one)) one.leftAt = -1
-        byWindow.delete(id)
-        if (fields.length > 0) byWindow.set(id, fields)
-        for (const old of [...byWindow.keys()].slice(0, -WINDOWS_KEPT)) byWindow.delete(old)
+        if (fields.length + recalled.length > 0) yield* memory.keep(id, fields)
         return told
-      },
+      }),
     }
-  }
-}
+  })
 
-export type TypedFields = ReturnType<ReturnType<typeof makeTypedFields>>
+export type TypedFields = Effect.Success<ReturnType<ReturnType<typeof makeTypedFields>>>

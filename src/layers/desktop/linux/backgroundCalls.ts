@@ -8,7 +8,7 @@ import { type ActionContext, again, isElement, labelOf, lastUsedOf, scrollIntoVi
 import { DO_ACTION, method, othersListen, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
-import { isLine, moveFocusTo } from "./fieldFocus.ts"
+import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
@@ -28,7 +28,8 @@ const picks = (seen: Seen) => seen.type === "ComboBox" && !A.isField(seen) && !A
 
 /** Why a call would not work in the background, if it would not. A way is asked this before any of it is sent. */
 export const objectionTo = ({ target }: ActionContext, call: Call) => {
-  if (call.kind === "window" || call.kind === "place" || call.kind === "restore") return undefined
+  if (call.kind === "window" || call.kind === "place" || call.kind === "restore" || call.kind === "commit")
+    return undefined
   if (call.kind === "key" || call.kind === "text")
     return needsRealInput("Linux apps take keys only from the real keyboard")
   if (!isElement(target) || ["click", "move", "drag", "wheel", "openMenu"].includes(call.kind)) {
@@ -259,6 +260,8 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
     case "focus":
       yield* moveFocusTo(context, seen)
       return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)
+    case "commit":
+      return yield* commit(context, seen)
     case "caret":
       return (context.caret = call.to)
     case "insert":

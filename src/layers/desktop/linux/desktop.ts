@@ -50,7 +50,10 @@ export const readDesktop = Effect.fnUntraced(function* (session: Session, ask = 
       (found.some((other) => other.info.windowId === ownerId)
         ? ownerId === info.windowId
         : processId === info.processId && at < index)
-    return { ...rest, info: { ...info, ...identityOf(info.processId), enabled: !found.some(blocks), hung: false } }
+    return {
+      ...rest,
+      info: { ...info, ...identityOf(info.processId), enabled: !found.some(blocks), hung: false, checksFields: true },
+    }
   })
   const desktop: Desktop = { session, ask, windows, locked: locked || saving }
   return desktop

@@ -4,12 +4,13 @@
  */
 import * as Effect from "effect/Effect"
 import { hasState, isField, leftBy, type States } from "../../../domain/desktop/linux/accessibles.ts"
+import type { FieldChecks } from "../../../domain/desktop/protocol/looks.ts"
 import { type ActionContext, again, send } from "./ActionContext.ts"
 import { method, read, STATE } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { DRAIN_MS, pressInGtk3, tell } from "./gtk3Events.ts"
 import { until } from "./Pending.ts"
-import { perSession } from "./Session.ts"
+import { perSession, type Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { ASYNC, type X11 } from "./x11.ts"
 import { drain, isGrabbed } from "./x11Windows.ts"
@@ -18,6 +19,7 @@ import { drain, isGrabbed } from "./x11Windows.ts"
 const IDLE_BUTTON = 31
 const TAKES_FOCUS_IN_PAGE = ["Slider", "Spinner", "ComboBox", "Button"]
 const PAGE_FOCUS_MS = 500
+const SLOW_BLINK_MS = 600
 
 /**
  * Each window's field of one line that was written to, and whose app has not been told that it was left. This stands
@@ -50,6 +52,32 @@ const blink = Effect.fnUntraced(function* ({ session }: ActionContext, x: X11, {
     yield* grab
   }
   yield* drain(x, window, DRAIN_MS)
+})
+
+/** Qt takes a window for inactive only when it has been without the keyboard for a while. */
+const blinkSlowly = Effect.fnUntraced(function* ({ session }: ActionContext, x: X11, { node, around }: Seen) {
+  if (!around.window.info.foreground || (yield* isGrabbed(x, session.reading(), "keyboard"))) return
+  const states = () => read<States>(session.reading(), node, STATE)
+  const untilFocus = (has: boolean) => until(SLOW_BLINK_MS, states, (now) => !now || hasState(now, "focused") === has)
+  yield* Effect.ensuring(
+    Effect.andThen(x.call("GrabKeyboard", x.root, 0, 0, ASYNC, ASYNC), untilFocus(false)),
+    Effect.sync(() => x.send("UngrabKeyboard", 0)),
+  )
+  yield* untilFocus(true)
+})
+
+/**
+ * An app says itself that a text is invalid, but may rewrite a line. A spin button does so at Enter too. No other field
+ * is committed unasked: it would close its suggestions, and a cell's editor would drop its text.
+ */
+export const checksOf = ({ x }: Session, seen: Seen): FieldChecks => ({
+  whenLeft: "rewrites",
+  ...(x && seen.type === "Spinner" && ["blink", "focus"].includes(leftBy(seen) ?? "") && { commits: true }),
+})
+
+export const commit = Effect.fnUntraced(function* (context: ActionContext, field: Seen) {
+  const { x } = context.session
+  if (x) yield* leftBy(field) === "blink" ? blink(context, x, field) : blinkSlowly(context, x, field)
 })
 
 export const noteWritten = (context: ActionContext, seen: Seen) =>

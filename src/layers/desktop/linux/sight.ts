@@ -11,6 +11,7 @@ import { scrollBarOf } from "./intoView.ts"
 import { attributesOf } from "./contents.ts"
 import { describe } from "./describe.ts"
 import { type Seen } from "./elements.ts"
+import { checksOf } from "./fieldFocus.ts"
 import { focusedIn, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
@@ -58,7 +59,7 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
 type Standing = Effect.Success<ReturnType<typeof standingOf>>
 
 export const inspect = Effect.fnUntraced(function* (
-  { ask }: Desktop,
+  { ask, session }: Desktop,
   seen: Seen,
   subject: NonNullable<Look["subject"]>,
 ) {
@@ -69,8 +70,7 @@ export const inspect = Effect.fnUntraced(function* (
   const inspection: Inspection = {
     element: formula ? { ...element, value: `=${formula.replace(/^=/, "").replace(/\\(.)/g, "$1")}` } : element,
     blocked: !seen.around.window.info.enabled,
-    // An app says itself that a text is invalid, but may rewrite a line: a spin button keeps to its range.
-    ...(element.traits?.includes("singleLine") && { checks: { whenLeft: "rewrites" } }),
+    ...(element.traits?.includes("singleLine") && { checks: checksOf(session, seen) }),
     ...(bar && { scrolled: bar.position }),
   }
   return inspection
