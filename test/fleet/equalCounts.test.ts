@@ -83,12 +83,17 @@ describe.each([
     listed("XFAIL", "xfailed"),
     ["test_a.py > p has an expected failure on b; none on a"],
   ],
-  ["the same with -q", quiet("s", "skipped"), quiet("x", "xfailed"), ["pytest has 1 expected failure on b; none on a"]],
+  [
+    "the same with -q",
+    quiet("s", "skipped"),
+    quiet("x", "xfailed"),
+    ["pytest has test 2 skipped on a; test 2 failing as expected on b"],
+  ],
   [
     "the same in unittest",
     unittest("OK (skipped=1)", ".s"),
     unittest("OK (expected failures=1)", ".x"),
-    ["unittest has 1 expected failure on b; none on a"],
+    ["unittest has test 2 skipped on a; test 2 failing as expected on b"],
   ],
   [
     "the same in unittest -v",
@@ -100,7 +105,7 @@ describe.each([
     "a skipped subtest",
     unittest("OK", A, `${P} ... ok`),
     unittest("OK (skipped=1)", A, `${P} ... `, `  ${P} (i=1) ... skipped 'why'`),
-    ["m > P > test_p has 1 skipped subtest on b; none on a"],
+    ["m > P > test_p has subtest (i=1) skipped on b; none on a"],
   ],
   [
     "another skip under a Vitest that lists none",

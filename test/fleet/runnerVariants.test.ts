@@ -34,7 +34,7 @@ describe("names", () => {
     )
     expect(outline(pair(passing, printed("names-vitest3"), {}, WINDOWS))).toEqual([
       "divergent-platform",
-      "a.test.js > s > takes [1] is skipped on b only",
+      "unit a.test.js > s > takes [1] is skipped on b only",
     ])
   })
 

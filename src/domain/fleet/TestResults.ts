@@ -47,8 +47,12 @@ export const TestRun = Schema.Struct({
   ...caseList,
   /** A runner that gives only a file's outcome counts the file as one. */
   files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
-  /** By file, one letter for each test's outcome, from a runner that keeps its tests in one order. */
+  /** By file, one letter for each test's outcome, unless the output shows that their order varies. */
   marks: optionalKey(Schema.Array(Schema.Struct({ file: Schema.String, marks: Schema.String }))),
+  /** By kind, in our words, what else it says about outcomes, such as "1 to-do". A kind that it cannot tell is left out. */
+  told: optionalKey(Schema.Record(Schema.String, Schema.Array(Schema.String))),
+  /** The lines right above the name of the test at `place`: titles of its parents, or comments. */
+  headings: optionalKey(Schema.Array(Schema.Struct({ place: Schema.Natural, lines: Schema.Array(Schema.String) }))),
   /** How many of the skipped tests ran and failed as expected. */
   expected_failures: optionalKey(Schema.Natural),
   /** The files in which its failures lie, from a runner whose tests name no file and that runs each file apart. */

@@ -37,6 +37,12 @@ export interface Reader {
   readonly begins?: RegExp
   /** The line of its totals. */
   readonly ends: RegExp
+  /** How to start it so that it names each test. */
+  readonly verbose?: string
+  /** Whether this command lets its tests end in another order each time, by other flags than the usual ones. */
+  readonly reorders?: (command: string) => boolean
+  /** One start makes several runs, always in the same order. */
+  readonly runsInTurn?: boolean
   /** Undefined when the passage is not this runner's after all. */
   readonly read: (passage: Passage) => Reading | undefined
   /** Whether all of a command's output shows a run that stopped midway. `named` when the command names this runner. */
@@ -62,9 +68,16 @@ export const EXPECTED_FAILURE = { message: "an expected failure" } as const
 
 /** For a test that did not fail, and whose parts the runner lists. Takes how many there are of each kind. */
 export const withParts = (parts: Record<string, number>): { message?: string } => {
-  const kinds = Object.entries(parts).flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []))
+  const kinds = Object.entries(parts).flatMap(([kind, count]) => ifAny(count, kind))
   return kinds.length > 0 ? { message: kinds.join(" and ") } : {}
 }
+
+/** For a run's `told`. */
+export const ifAny = (count: number, noun: string): Array<string> => (count > 0 ? [counted(count, noun)] : [])
+
+/** A snapshot that was written or left over was not checked. Takes the runner's lines on them. */
+export const snapshotsIn = (text: string): Array<string> =>
+  ["passed", "written", "updated", "obsolete"].flatMap((word) => ifAny(numberBefore(text, word), `${word} snapshot`))
 
 /** For a runner that says in one line that it found no test. */
 export const NOTHING_FOUND = {

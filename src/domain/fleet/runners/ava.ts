@@ -3,6 +3,7 @@ import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
 import {
   EXPECTED_FAILURE,
   firstPlace,
+  ifAny,
   type Lines,
   numberBefore,
   type Reader,
@@ -32,7 +33,9 @@ const casesIn = (list: Lines, details: Lines) => {
     if (mark === undefined) return []
     if (mark === "-") return testCase("", named(text), "skipped")
     if (label === "expected fail") return testCase("", named(text), "skipped", EXPECTED_FAILURE)
-    return "✔√".includes(mark) ? testCase("", named(text.replace(TIME, "")), "passed") : failure(text, titles)
+    if (!"✔√".includes(mark)) return failure(text, titles)
+    const duration_ms = Number(/ \((\d{1,9})ms\)$/.exec(text)?.[1] ?? 0)
+    return testCase("", named(text.replace(TIME, "")), "passed", { duration_ms })
   })
 }
 
@@ -56,13 +59,14 @@ export const ava: Reader = {
       skipped: numberBefore(summary, "tests? (?:skipped|todo)|known failures?"),
     }
     const errors = numberBefore(summary, "unhandled rejections?|uncaught exceptions?")
+    const told = { todo: ifAny(numberBefore(summary, "tests? todo"), "to-do") }
     // It starts with a blank line, and what its hooks log can come before the first result.
     const blank = body.slice(0, first).findLastIndex((line) => !line.startsWith("    "))
     return {
       before: blank + 1,
       trailing,
       totals,
-      run: sameCounts(listed, totals) ? { detail: "tests", totals, cases, files: [], errors } : undefined,
+      run: sameCounts(listed, totals) ? { detail: "tests", totals, cases, files: [], errors, told } : undefined,
     }
   },
 }

@@ -1,5 +1,6 @@
 // Each test program that cargo starts, and each batch of documentation tests, is a run of its own.
 import { countsOf, sameCounts, totalOf } from "../TestResults.ts"
+import { addingUpTo, marksIn } from "./marks.ts"
 import {
   firstPlace,
   leftOpen,
@@ -29,6 +30,9 @@ const failuresIn = (body: Lines) => {
 export const cargoTest: Reader = {
   runner: "cargo test",
   command: /^cargo (?:\+\S+ )?t(?:est)?(?: |$)/,
+  verbose: "without -q",
+  reorders: (command) => !/(?:--test-threads[= ]|RUST_TEST_THREADS=)1\b/.test(command),
+  runsInTurn: true,
   begins: /^running \d+ tests?$/,
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
   stoppedEarly: (text, named) =>
@@ -53,7 +57,8 @@ export const cargoTest: Reader = {
     if (totalOf(totals) !== numberBefore(body[0]!, "tests?")) return { trailing, totals, run: undefined }
     if (listed.length === 0 && totalOf(totals) > 0) {
       const cases = [...failures].map(([name, more]) => testCase("", name, "failed", more))
-      return { trailing, totals, run: { detail: "totals", totals, cases, files: [] } }
+      const marks = marksIn(body, { ".": ".", i: "s" }, addingUpTo(totals))
+      return { trailing, totals, run: { detail: "totals", totals, cases, files: [], ...marks } }
     }
     const addsUp = sameCounts(countsOf(listed), totals)
     return { trailing, totals, run: addsUp ? { detail: "tests", totals, cases: listed, files: [] } : undefined }

@@ -30,7 +30,7 @@ export const ctest: Reader = {
         }),
       )
     }
-    const cases = [...byNumber.values()]
+    const cases = [...byNumber].toSorted(([a], [b]) => Number(a) - Number(b)).map(([, test]) => test)
     const totals = countsOf(cases)
     const failed = numberBefore(last, "tests? failed")
     const addsUp =

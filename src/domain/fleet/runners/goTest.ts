@@ -36,6 +36,7 @@ export const withoutGoEvents = (text: string): string => {
 export const goTest: Reader = {
   runner: "go test",
   command: /^go test\b/,
+  verbose: "with -v",
   ends: PACKAGE,
   read: (passage) => {
     const { body, last } = passage
@@ -73,7 +74,10 @@ export const goTest: Reader = {
       const run = { totals, cases: results, files: [own] }
       // In the verbose form, a package that prints no PASS has left its TestMain before any test.
       const leftEarly = outcome === "ok  " && !body.includes("PASS") && passage.anywhere(STARTED)
-      return { ...span, run: leftEarly ? { ...run, detail: "tests", unnamed_files: 1 } : { ...run, detail: "files" } }
+      if (leftEarly) return { ...span, run: { ...run, detail: "tests", unnamed_files: 1 } }
+      // Started in a package's folder, it prints that line in the default form too.
+      const told = { end: body.includes("PASS") ? ["a PASS after its tests"] : [] }
+      return { ...span, run: { ...run, detail: "files", told } }
     }
     const addsUp = started === results.length && counts.failed > 0 === (outcome === "FAIL")
     return { ...span, run: addsUp ? { detail: "tests", totals: counts, cases: results, files: [own] } : undefined }

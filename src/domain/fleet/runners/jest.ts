@@ -2,11 +2,13 @@ import { countsOf, type TestCase, totalOf } from "../TestResults.ts"
 import {
   fileCounts,
   firstPlace,
+  ifAny,
   indentOf,
   messageAt,
   NOTHING_FOUND,
   numberBefore,
   type Reader,
+  snapshotsIn,
   testCase,
   trailingLines,
 } from "./Reader.ts"
@@ -19,6 +21,7 @@ const LOGS = /^ {2}(?:● Console$|console\.\w+)/
 export const jest: Reader = {
   runner: "Jest",
   command: /^(?:jest|(?:react-scripts|craco) test)\b/,
+  verbose: "with --verbose",
   ends: /^(?:Tests: +(?:\d+ [a-z]+, )*\d+ total|No tests found, exiting with code 0)$/,
   stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text) && !/^Tests: +\d/m.test(text),
   read: (passage) => {
@@ -94,6 +97,10 @@ export const jest: Reader = {
             ...failures.values(),
           ]
         : [...failures.values(), ...flaky]
-    return { ...span, run: { detail, totals, cases, files, unnamed_files } }
+    const told = {
+      todo: ifAny(numberBefore(last, "todo"), "to-do"),
+      snapshots: snapshotsIn(/^Snapshots: .*/.exec(passage.after(1))?.[0] ?? ""),
+    }
+    return { ...span, run: { detail, totals, cases, files, unnamed_files, told } }
   },
 }

@@ -1,9 +1,13 @@
 import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
+import { addingUpTo, marksIn } from "./marks.ts"
 import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 // The spec form gives a slow test's time in brackets, and the list form every test's as it writes its line again.
 const PASSED = /(?<! )( {2,})[✔✓√] (.*?)(?: \((\d{1,9})ms\)|: \d+ms$(?<=\\r {2}[✔✓√] .*))?$/s
 const NOT_PASSED = /^((?:  )+)(?:(-)|\d+\)) (.*)$/
+/** In the list form, a test that skips itself has its name twice. */
+const SKIPPED_LATE = /^ {4}(.*): ( {2}- \1)$/
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
 
 /** The list after the totals: each failure's titles, one a line, the last ending in a colon, and then its error. */
 const failuresAfter = ({ after }: Passage, trailing: number) => {
@@ -30,11 +34,16 @@ const startOf = (body: Lines) => {
 export const mocha: Reader = {
   runner: "Mocha",
   command: /^(?:_|ts-)?mocha\b/,
+  verbose: "with --reporter=spec",
+  reorders: (command) => /mocha\b[^;&|\n]{0,999} -p\b/.test(command),
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
   stoppedEarly: (text, named) =>
     named && /(?:^|\n)\n\n {2}\S|Exception during run: /.test(text) && !/^ {2}\d+ passing /m.test(text),
   read: (passage) => {
-    const { body, last, after } = passage
+    const { last, after } = passage
+    const body = passage.body.map((line) => (line.includes(":   - ") ? line.replace(SKIPPED_LATE, "$2") : line))
+    const [, time, unit = ""] = /\((\d+)(\w+)\)$/.exec(last) ?? []
+    const longest = (Number(time) + 0.5) * UNIT_MS[unit]!
     const summary = [last, ...[after(1), after(2)].filter((line) => /^ {2}\d+ (?:pending|failing)$/.test(line))]
     const [passed = 0, failed = 0, skipped = 0] = ["passing", "failing", "pending"].map((word) =>
       numberBefore(summary.join(), word),
@@ -54,7 +63,9 @@ export const mocha: Reader = {
       const other = pass ? null : NOT_PASSED.exec(line)
       const depth = ((pass?.[1] ?? other?.[1])?.length ?? indentOf(line)) / 2 - 1
       const named = (title = "") => [...titles.slice(0, depth), title].join(" > ")
-      if (pass) listed.push(testCase("", named(pass[2]), "passed", { duration_ms: Number(pass[3] ?? 0) }))
+      // No test takes longer than the run, so such a time is part of its name.
+      if (pass && Number(pass[3]) > longest) listed.push(testCase("", named(`${pass[2]} (${pass[3]}ms)`), "passed"))
+      else if (pass) listed.push(testCase("", named(pass[2]), "passed", { duration_ms: Number(pass[3] ?? 0) }))
       else if (other) {
         // With none in the totals, such a line is a list that a test printed.
         if (other[2] ? skipped > 0 : failed > 0)
@@ -65,8 +76,11 @@ export const mocha: Reader = {
       unsure_suites ||= printing || (pass?.index ?? 0) > 0
       printing &&= !pass && !other
     }
-    if (listed.length === 0 && passed + failed + skipped > 0)
-      return { before, trailing, totals, run: { detail: "totals", totals, cases: failures, files: [] } }
+    if (listed.length === 0 && passed + failed + skipped > 0) {
+      const lines = body.map((line) => line.replace(/^ {2}/, ""))
+      const marks = marksIn(lines, { ".": ".", "․": ".", ",": "s" }, addingUpTo(totals))
+      return { before, trailing, totals, run: { detail: "totals", totals, cases: failures, files: [], ...marks } }
+    }
     const cases =
       failures.length === failed ? [...listed.filter(({ status }) => status !== "failed"), ...failures] : listed
     const addsUp = sameCounts(countsOf(listed), totals)

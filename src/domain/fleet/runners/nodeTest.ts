@@ -3,6 +3,7 @@ import type { TestCase, TestStatus } from "../TestResults.ts"
 import {
   EXPECTED_FAILURE,
   firstPlace,
+  ifAny,
   indentOf,
   type Lines,
   messageAt,
@@ -19,6 +20,7 @@ interface Entry {
   readonly more: Partial<TestCase>
   /** It ran and failed, whether or not that counts. */
   readonly threw: boolean
+  readonly todo?: boolean
 }
 
 const TAP_RESULT = /^( *)(not )?ok \d+(?: - (.*?))?(?: # (SKIP|TODO|EXPECTED FAILURE).*)?$/
@@ -43,6 +45,7 @@ const tapEntries = (body: Lines) => {
       status,
       more,
       threw: not !== undefined,
+      todo: directive === "TODO",
     })
   }
   return entries
@@ -79,9 +82,25 @@ const specEntries = (body: Lines) => {
       status,
       more,
       threw: mark === "✖" || mark === "⚠",
+      todo: skipped && mark !== "﹣",
     })
   }
   return entries
+}
+
+/** Node 20 counts what passes inside a to-do as passed, and later releases count it as to do. */
+const withTodoInherited = (entries: ReadonlyArray<Entry>) => {
+  const all = [...entries]
+  let [todoDepth, inherited] = [Infinity, 0]
+  for (let place = all.length - 1; place >= 0; place--) {
+    const { depth, status, todo } = all[place]!
+    if (depth <= todoDepth) todoDepth = todo ? depth : Infinity
+    else if (status === "passed" && (all[place - 1]?.depth ?? -1) <= depth) {
+      all[place] = { ...all[place]!, status: "skipped" }
+      inherited++
+    }
+  }
+  return { entries: all, inherited }
 }
 
 /** The entries that hold no others, and those that failed by themselves, each named with its parents. */
@@ -140,6 +159,7 @@ const SUMMARY = ["tests", "suites", "pass", "fail", "cancelled", "skipped", "tod
 export const nodeTest: Reader = {
   runner: "node:test",
   command: /^(?:node|tsx)(?: -\S+(?: [^-\s]\S*)?)*? --test(?: |$)/,
+  verbose: "with --test-reporter=spec",
   begins: /^TAP version 13$/,
   ends: /^[#ℹ] duration_ms [\d.]+$/,
   read: (passage) => {
@@ -150,23 +170,26 @@ export const nodeTest: Reader = {
     if (numbers.some(Number.isNaN)) return undefined
     const [tests = 0, suites = 0, passed = 0, fail = 0, cancelled = 0, skipped = 0, todo = 0] = numbers
     const tap = last.startsWith("#")
-    const entries = tap ? tapEntries(body) : specEntries(body)
+    const { entries, inherited } = withTodoInherited(tap ? tapEntries(body) : specEntries(body))
+    // An empty suite is listed as a test is, but not counted.
+    const moved = Math.min(inherited, passed)
     const { messages, trailing } = failureMessages(passage)
     const cases = casesOf(entries, messages)
-    const totals = { passed, failed: fail + cancelled, skipped: skipped + todo }
+    const totals = { passed: passed - moved, failed: fail + cancelled, skipped: skipped + todo + moved }
     const failed_in = failedFiles(
       tap ? body : Array.from({ length: trailing }, (_, at) => passage.after(at + 1)),
       cases,
     )
+    const told = { todo: ifAny(todo + moved, "to-do") }
     const addsUp =
       entries.length === tests + suites &&
-      tests === passed + totals.failed + totals.skipped &&
+      tests === totals.passed + totals.failed + totals.skipped &&
       (totals.failed === 0 || cases.some(({ status }) => status === "failed"))
     return {
       before: tap ? 0 : Math.min(firstPlace(body, SPEC_MARK), body.length - SUMMARY.length),
       trailing,
       totals,
-      run: addsUp ? { detail: "tests", totals, cases, files: [], ...(failed_in && { failed_in }) } : undefined,
+      run: addsUp ? { detail: "tests", totals, cases, files: [], told, ...(failed_in && { failed_in }) } : undefined,
       earlyLines: tap
         ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => line.slice(2).replace(/\\([\\#])/g, "$1"))
         : [],

@@ -1,8 +1,10 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
+import { addingUpTo, marksIn } from "./marks.ts"
 import {
   EXPECTED_FAILURE,
   fileCounts,
   firstPlace,
+  ifAny,
   leftOpen,
   type Lines,
   numberBefore,
@@ -21,8 +23,10 @@ const OUTCOMES: Record<string, TestStatus | "rerun"> = {
 }
 const OUTCOME = `(${Object.keys(OUTCOMES).join("|")})`
 const PROGRESS = /(?<! ) +\[ *(?:\d+%|\d+\/\d+)\]$/
+const TIME_TAKEN = /(?<! ) {2,}(?:[\d.]+[mu]?s|\d+[hm] \d+[ms])$/
 const VERBOSE = new RegExp(String.raw`^(\S[^:]*)::(.+?)(?: <- \S+)?(?: ${OUTCOME}(?: \(.*)?)?$`)
 const FROM_WORKER = new RegExp(String.raw`^\[gw\d+\] (?:\[[ \d%/]+\] )?${OUTCOME} ([^:]+)::(.+?)(?: <- \S+)?$`)
+const SUBTEST = /(?:^|\s)SUB(PASS|SKIP|XFAIL)/
 const OUTCOME_ALONE = new RegExp(String.raw`^${OUTCOME}(?: \(.*)?$`)
 /** With capture off, what a test prints follows its name. */
 const ID = /^[^\s[]*(?:\[.*?\](?= |$))?/
@@ -35,17 +39,32 @@ const named = (file: string, id: string, status: TestStatus, more?: Partial<Test
 const verboseCases = (lines: Lines) => {
   const cases: Array<TestCase> = []
   const rerun = new Set<string>()
+  // A test's subtests have their lines before its own. Workers mix them with those of other tests.
+  const subtests = new Map<string, { count: number; remarks: Array<string> }>()
   let [file, id] = ["", ""]
   for (const line of lines) {
     const [worker, own] = [FROM_WORKER.exec(line), VERBOSE.exec(line)]
+    const subtest = SUBTEST.exec(line)?.[1]
+    const owner = subtest && /[^\s:]+::[^\s[]+(?:\[.*?\](?= |$))?/.exec(line)?.[0]
+    if (owner) {
+      const parts = subtests.get(owner) ?? subtests.set(owner, { count: 0, remarks: [] }).get(owner)!
+      parts.count++
+      if (subtest !== "PASS")
+        parts.remarks.push(`subtest ${parts.count} ${subtest === "SKIP" ? "skipped" : "failing as expected"}`)
+      continue
+    }
     if (worker) [file, id] = [worker[2]!, worker[3]!]
     else if (own && /\.\w+$/.test(own[1]!)) [file, id] = [own[1]!, own[3] ? own[2]! : ID.exec(own[2]!)![0]]
     const word = worker?.[1] ?? own?.[3] ?? OUTCOME_ALONE.exec(line)?.[1] ?? ""
     const outcome = OUTCOMES[word]
     if (outcome === "rerun") rerun.add(file + id)
     else if (word === "XFAIL" && id) cases.push(named(file, id, outcome!, EXPECTED_FAILURE))
-    else if (outcome && id)
-      cases.push(named(file, id, outcome, outcome === "passed" && rerun.has(file + id) ? { flaky: true } : {}))
+    else if (outcome === "passed" && id && rerun.has(file + id)) cases.push(named(file, id, outcome, { flaky: true }))
+    else if (outcome && id) {
+      const remarks = outcome === "passed" ? (subtests.get(`${file}::${id}`)?.remarks ?? []) : []
+      const message = [...(word === "XPASS" ? ["an unexpected pass"] : []), ...remarks].join(", ")
+      cases.push(named(file, id, outcome, message ? { message } : {}))
+    }
   }
   return cases
 }
@@ -66,14 +85,31 @@ const markedFiles = (lines: Lines) => {
   })
 }
 
-/** What the header says when a plugin or a flag changes the order of the tests from run to run. */
-const REORDERED = /random|shuffle|^run-last-failure: /i
+/** What it says when workers, a plugin or a flag change the order of the tests from run to run. */
+const REORDERED =
+  /^(?:bringing up nodes|created: \d|\d+ workers? \[|gw0 |run-last-failure: |(?:plugins:|Using|Tests are) .*(?:random|shuffle))/
+
+/** Subtests get a place only when one did not pass, since only some releases print them. */
+const withSubtests = (marks: string) =>
+  /[y-]/.test(marks) ? marks.replace(/[u,]/g, ".").replaceAll("-", "s").replaceAll("y", "x") : marks
 
 /** A test's place in its file tells which one was skipped. A file that skips none, or all, needs no marks. */
 const marksByFile = (marked: ReturnType<typeof markedFiles>) =>
   [...Map.groupBy(marked, ({ counts }) => counts.file)]
-    .map(([file, lines]) => ({ file, marks: lines.flatMap(({ marks }) => marks.match(/[.sxXFE]/g) ?? []).join("") }))
-    .filter(({ marks }) => /[sx]/.test(marks) && /[^s]/.test(marks))
+    .map(([file, lines]) => ({
+      file,
+      marks: withSubtests(lines.map(({ marks }) => marks).join("")).replace(/[^.sxXFE]/g, ""),
+    }))
+    .filter(({ marks }) => /[sxX]/.test(marks) && /[^s]/.test(marks))
+
+/** `-ra` says where in the project each skip is, in whatever order the tests ran. */
+const skipsIn = (lines: Lines) =>
+  lines.flatMap((line) => {
+    const [, count, where] = /^SKIPPED \[(\d{1,9})\] (\w[^:]*(?::\d+)?): /.exec(line) ?? []
+    const test = /^XFAIL (\S+)/.exec(line)?.[1]
+    if (test) return `${test} failing as expected`
+    return where && !/site-packages|^\w:/.test(where) ? `${count} skipped at ${where.replaceAll("\\", "/")}` : []
+  })
 
 const failuresIn = (lines: Lines) =>
   lines.slice(firstPlace(lines, /^=+ short test summary info =+$/)).flatMap((line) => {
@@ -84,6 +120,8 @@ const failuresIn = (lines: Lines) =>
 export const pytest: Reader = {
   runner: "pytest",
   command: /^py\.?test\b/,
+  verbose: "with -v and without -q",
+  reorders: (command) => /(?:^|[\s=])(?:--(?:[fn]f|failed-first|new-first)\b|-p ?(?:pytest_)?random)/.test(command),
   begins: /^=+ test session starts =+$/,
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
   stoppedEarly: (text, named) =>
@@ -106,12 +144,19 @@ export const pytest: Reader = {
     if (before === body.length && !/^(?:no tests ran|\d+ (?:skipped|deselected))/.test(last)) return undefined
     const own = body.slice(hasHeader ? 1 : before)
     const progress = own.slice(0, firstPlace(own, /^=+ .* =+$/))
-    const lines = progress.map((line) => line.replace(PROGRESS, "").trimEnd())
+    const lines = progress.map((line) => line.replace(PROGRESS, "").replace(TIME_TAKEN, "").trimEnd())
     const failures = failuresIn(own)
     // A file that skips itself as it is imported, or whose tests are all deselected, gets no line.
+    const inOrder = !lines.some((line) => REORDERED.test(line))
+    const countsSubtests = !lines.some((line) => /^platform .* pytest-[0-8]\./.test(line))
     const run = (detail: "tests" | "files" | "totals", listed: Counts) => ({
       detail,
       totals,
+      told: {
+        xpassed: ifAny(numberBefore(last, "xpassed"), "unexpectedly passing test"),
+        ...(countsSubtests && { subtests: ifAny(numberBefore(last, "subtests passed"), "passed subtest") }),
+        ...(detail === "totals" && { skips: skipsIn(own) }),
+      },
       expected_failures: numberBefore(last, "xfailed"),
       unnamed_files: Math.max(0, totals.skipped - listed.skipped) + numberBefore(last, "deselected"),
     })
@@ -129,9 +174,6 @@ export const pytest: Reader = {
         .filter(({ marks, counts }) => marks.includes("R") && counts.failed === 0)
         .map(({ counts: { file } }) => testCase(file, file || "a test", "passed", { flaky: true }))
       const detail = files.length === marked.length ? "files" : "totals"
-      const header = lines.slice(0, firstPlace(lines, /^(?:collecting \.\.\. )?collected \d/) + 2)
-      const inOrder =
-        hasHeader && detail === "files" && !header.some((line) => REORDERED.test(line) && !MARKS.test(line))
       const cases = [...failures, ...flaky]
       return {
         before,
@@ -141,6 +183,9 @@ export const pytest: Reader = {
     }
     // With capture off there is no percentage, and what tests print is mixed with the marks.
     const uncaptured = !progress.some((line) => PROGRESS.test(line))
-    return { before, totals, run: uncaptured ? { ...run("totals", totals), cases: failures, files: [] } : undefined }
+    if (!uncaptured) return { before, totals, run: undefined }
+    const bare = lines.slice(hasHeader ? lines.indexOf("") : 0).map((line) => line.replace(/^\S+\.py /, ""))
+    const marks = inOrder && marksIn(bare, { ".": ".", s: "s", x: "x", X: "X" }, addingUpTo(totals))
+    return { before, totals, run: { ...run("totals", totals), cases: failures, files: [], ...marks } }
   },
 }

@@ -26,8 +26,12 @@ export const tape: Reader = {
       }
     }
     // A comment with no assertion under it is a test's own remark, or a test that only holds others.
-    const cases = tests
-      .filter(({ skipped, assertions }) => skipped || assertions.length > 0)
+    const places = tests.flatMap(({ skipped, assertions }, place) => (skipped || assertions.length > 0 ? place : []))
+    const headings = places
+      .map((at, place) => ({ place, lines: tests.slice((places[place - 1] ?? 0) + 1, at).map(({ name }) => name) }))
+      .filter(({ lines }) => lines.length > 0)
+    const cases = places
+      .map((place) => tests[place]!)
       .map(({ name, assertions }) => {
         const message = assertions.find(({ status }) => status === "failed")?.name
         const counts = countsOf(assertions)
@@ -44,10 +48,15 @@ export const tape: Reader = {
     const listed = tests.flatMap(({ assertions }) => assertions)
     const addsUp = listed.length === Number(total) && countsOf(listed).failed === failed
     const totals = countsOf(cases)
+    const told = {
+      skips: listed.flatMap(({ status, message }, place) =>
+        status === "skipped" ? `assertion ${place + 1} ${message ? "failing as expected" : "skipped"}` : [],
+      ),
+    }
     return {
       trailing,
       totals: { ...totals, failed },
-      run: addsUp ? { detail: "tests", totals, cases, files: [] } : undefined,
+      run: addsUp ? { detail: "tests", totals, cases, files: [], headings, told } : undefined,
     }
   },
 }

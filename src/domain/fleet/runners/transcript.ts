@@ -20,6 +20,8 @@ import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts
 
 const READERS = [nodeTest, tape, vitest, jest, mocha, ava, pytest, unittest, goTest, cargoTest, ctest]
 
+export const readerOf = (runner: string): Reader | undefined => READERS.find((reader) => reader.runner === runner)
+
 /** The most characters of one stream that are searched for test runners. */
 export const MAX_TRANSCRIPT_CHARS = 64 * 2 ** 20
 const MAX_OTHER_CHARS = 2 ** 21

@@ -1,9 +1,12 @@
 import { countsOf, type TestCase } from "../TestResults.ts"
-import { EXPECTED_FAILURE, firstPlace, type Lines, type Reader, testCase, withParts } from "./Reader.ts"
+import { marksIn } from "./marks.ts"
+import { EXPECTED_FAILURE, firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
 const DOCTEST = /^(Doctest): (\S+) \.\.\. /
 const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
+// Django's runner prints in this form too.
+const REORDERED = /^(?:Cloning test database|Us(?:ed|ing) shuffle seed)/
 const RULE = /^(?:={70}|-{70})$/
 
 /**
@@ -33,6 +36,7 @@ const failuresIn = (lines: Lines) => {
 export const unittest: Reader = {
   runner: "unittest",
   command: /^unittest(?: |$)/,
+  verbose: "with -v",
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
   stoppedEarly: (text, named) => named && !/^(?:Ran \d+ tests? in |usage: )/m.test(text),
   read: ({ body, last, after }) => {
@@ -47,7 +51,8 @@ export const unittest: Reader = {
     const failures = failuresIn(body)
 
     const listed: Array<TestCase> = []
-    let [started, afterSubtest, ended, skippedSubtests] = [0, false, true, 0]
+    const skippedSubtests = new Map<number, Array<string>>()
+    let [started, afterSubtest, ended] = [0, false, true]
     for (const [place, line] of body.slice(0, firstPlace(body, RULE)).entries()) {
       // The doctests of a top module or a text file have no name of the usual form before their description.
       const described = STARTED.test(body[place - 1] ?? "") || body[place - 1]?.startsWith("  ")
@@ -58,28 +63,38 @@ export const unittest: Reader = {
       if (method !== undefined && !again) {
         listed.push(testCase("", nameOf(method, owner), "passed"))
         if (!FIXTURE.test(method)) started++
-        skippedSubtests = 0
       }
       // An indented line is a subtest's. Up to Python 3.10, a fixture's skip has no name and follows another test's end.
       ended &&= method === undefined
       if (!ended && /^(?:\S.*? \.\.\. )?(?:skipped ['"].*|expected failure)$/.test(line))
         listed.push({ ...listed.pop()!, status: "skipped", ...(line.endsWith("expected failure") && EXPECTED_FAILURE) })
-      if (listed.length > 0 && /^ {2}\S.*? \.\.\. skipped ['"]/.test(line))
-        listed.push({ ...listed.pop()!, ...withParts({ "skipped subtest": ++skippedSubtests }) })
+      const subtest = /^ {2}\S+ \(\S+\) (.*?) \.\.\. skipped ['"]/.exec(line)?.[1]
+      if (subtest !== undefined) {
+        const own = skippedSubtests.get(listed.length - 1) ?? []
+        own.push(`subtest ${subtest} skipped`)
+        skippedSubtests.set(listed.length - 1, own)
+      }
       ended ||= line === "ok" || line.endsWith(" ... ok")
     }
+    for (const [place, remarks] of skippedSubtests)
+      if (listed[place]) listed[place] = { ...listed[place], message: remarks.join(", ") }
     const span = {
       totals,
       before: Math.min(...[STARTED, /^[.sxFEu]+$/, RULE].map((one) => firstPlace(body, one))),
       trailing: 2,
     }
-    if (listed.length === 0 && ran > 0)
-      return { ...span, run: { detail: "totals", totals, cases: [...failures.values()], files: [], expected_failures } }
+    if (listed.length === 0 && ran > 0) {
+      // A skipped class or subtest has a mark, but is not among the tests that ran.
+      const addsUp = (dots: number, skips: number) => skips === skipped && dots >= ran - skipped && dots <= ran
+      const marks = !body.some((line) => REORDERED.test(line)) && marksIn(body, { ".": ".", s: "s", x: "x" }, addsUp)
+      const cases = [...failures.values()]
+      return { ...span, run: { detail: "totals", totals, cases, files: [], expected_failures, ...marks } }
+    }
     const cases = [...listed.filter(({ name }) => !failures.has(name)), ...failures.values()]
+    const counts = { ...countsOf(cases), skipped }
     return {
       ...span,
-      run:
-        started === ran ? { detail: "tests", totals: countsOf(cases), cases, files: [], expected_failures } : undefined,
+      run: started === ran ? { detail: "tests", totals: counts, cases, files: [], expected_failures } : undefined,
     }
   },
 }

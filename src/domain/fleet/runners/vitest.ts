@@ -1,19 +1,22 @@
 import { type Counts, countsOf, sameCounts, sumOf, type TestCase, totalOf } from "../TestResults.ts"
+import { addingUpTo, marksIn } from "./marks.ts"
 import {
   fileCounts,
   firstPlace,
+  ifAny,
   leftOpen,
   type Lines,
   messageAt,
   NOTHING_FOUND,
   numberBefore,
   type Reader,
+  snapshotsIn,
   testCase,
   trailingLines,
 } from "./Reader.ts"
 
 // A project's name stands before the file: between bars, or between spaces when it is coloured.
-const PROJECT = String.raw`(?:\|[^|]+\| | \S[^>]*?  )*`
+const PROJECT = String.raw`((?:\|[^|]+\| | \S[^>]*?  )*)`
 const FILE = new RegExp(
   String.raw`^ [✓❯↓×] ${PROJECT}(\S.*?) {1,2}\((\d{1,9}) tests?((?: \| \d+ \w+)*)\)(?: \d+m?s)?(?: \d+ MB heap used)?$`,
 )
@@ -22,6 +25,9 @@ const FAILURE = new RegExp(String.raw`^ FAIL  ${PROJECT}(.+?)(?::\d+){0,2}(?: > 
 /** More lines of the summary, and hints on speed: a label that ends in column 11, or text under the one before. */
 const AFTER_TOTALS = /^(?:(?=.{10}[a-z] {2}\S) {0,10}[A-Z]| {13}\S)/
 const REMARKS = /(?: (\d+)ms)?( \(retry x\d+\))?(?: \(repeat x\d+\))?(?: \d+ MB heap used)?$/
+
+/** Several projects may run one file. */
+const inProject = (project: string, file: string) => `${project.replaceAll("|", "").trim()} ${file}`.trimStart()
 
 const countsIn = (text: string): Counts => ({
   passed: numberBefore(text, "passed|expected fail"),
@@ -40,8 +46,10 @@ const namedCase = (file: string, title: string, mark: string): TestCase => {
 
 const failuresIn = (lines: Lines) =>
   lines.flatMap((line, place) => {
-    const [, file, name] = FAILURE.exec(line) ?? []
-    return file === undefined ? [] : [testCase(file, name ?? file, "failed", messageAt(lines, place + 1))]
+    const [, project = "", path, name] = FAILURE.exec(line) ?? []
+    if (path === undefined) return []
+    const file = inProject(project, path)
+    return [testCase(file, name ?? file, "failed", messageAt(lines, place + 1))]
   })
 
 const key = ({ file, name }: TestCase) => `${file} > ${name}`
@@ -49,6 +57,7 @@ const key = ({ file, name }: TestCase) => `${file} > ${name}`
 export const vitest: Reader = {
   runner: "Vitest",
   command: /^vitest\b/,
+  verbose: "with --reporter=verbose",
   begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
   ends: /^(?: +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))|No test files found, exiting with code 0)$/,
   stoppedEarly: (text) =>
@@ -62,12 +71,18 @@ export const vitest: Reader = {
     const files = []
     const [listed, flaky]: [Array<TestCase>, Array<TestCase>] = [[], []]
     for (const line of body) {
-      const [, file, all, rest = ""] = FILE.exec(line) ?? []
-      const [, mark = "", testFile, title = ""] = TEST.exec(line) ?? []
+      const [, project = "", file, all, rest = ""] = FILE.exec(line) ?? []
+      const [, mark = "", testProject = "", testFile, title = ""] = TEST.exec(line) ?? []
       if (file !== undefined && !file.includes(" > ")) {
         const { failed, skipped } = countsIn(rest)
-        files.push(fileCounts(file, { passed: Math.max(0, Number(all) - failed - skipped), failed, skipped }))
-      } else if (testFile !== undefined) listed.push(namedCase(testFile, title, mark))
+        files.push(
+          fileCounts(inProject(project, file), {
+            passed: Math.max(0, Number(all) - failed - skipped),
+            failed,
+            skipped,
+          }),
+        )
+      } else if (testFile !== undefined) listed.push(namedCase(inProject(testProject, testFile), title, mark))
       else if (/^ {3,}✓ .* \(retry x\d+\)/.test(line))
         flaky.push(namedCase(files.at(-1)?.file ?? "", line.trim().slice(2), "✓"))
     }
@@ -77,6 +92,18 @@ export const vitest: Reader = {
     const errors = numberBefore([1, 2].map(passage.after).find((line) => /^ +Errors {2}/.test(line)) ?? "", "errors?")
     if (totalOf(totals) !== Number(/\((\d+)\)$/.exec(last)?.[1] ?? 0)) return { trailing, totals, run: undefined }
 
+    const snapshots = body.findLastIndex((line) => /^ +Snapshots {2}/.test(line))
+    const told = {
+      todo: ifAny(numberBefore(last, "todo"), "to-do"),
+      snapshots: snapshotsIn(
+        snapshots < 0
+          ? ""
+          : body
+              .slice(snapshots)
+              .filter((line) => /^ +(?:Snapshots +)?\d/.test(line))
+              .join(),
+      ),
+    }
     if (listed.length > 0 && files.length === 0) {
       const explained = new Map(failures.map((test) => [key(test), test]))
       const cases = [
@@ -95,18 +122,23 @@ export const vitest: Reader = {
         cases,
         files,
         errors,
+        told,
         ...(counts.skipped < totals.skipped && { unnamed_files: skippedFiles }),
       }
       return { trailing, totals, run: addsUp ? { detail: "tests", ...run } : undefined }
     }
     const cases = [...failures, ...flaky]
     // The dot and minimal reporters name no file, or only those that failed.
-    if (files.every(({ failed }) => failed > 0) && !sameCounts(sumOf(files), totals))
-      return { trailing, totals, run: { detail: "totals", totals, cases, files: [], errors } }
+    if (files.every(({ failed }) => failed > 0) && !sameCounts(sumOf(files), totals)) {
+      // Files run side by side, so only the dots of a single one keep their order.
+      const alone = body.slice(-3).some((line) => /^ *Test Files {2}.*\(1\)$/.test(line))
+      const marks = alone && marksIn(body, { "·": ".", "-": "s" }, addingUpTo(totals))
+      return { trailing, totals, run: { detail: "totals", totals, cases, files: [], errors, told, ...marks } }
+    }
     return {
       trailing,
       totals,
-      run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files, errors } : undefined,
+      run: sameCounts(sumOf(files), totals) ? { detail: "files", totals, cases, files, errors, told } : undefined,
     }
   },
 }

@@ -1,11 +1,12 @@
 // Chooses what "equal results" means for a run: its tests where a runner reports them, else its text.
+import { scriptsIn } from "../runners/wrappers.ts"
 import { ranOnlyRunners } from "../runners/transcript.ts"
 import type { Difference, TestSummary } from "../Report.ts"
 import type { Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import { STREAMS } from "./captured.ts"
 import { compareOutput, compareTexts, type OutputComparison } from "./compareOutput.ts"
-import { compareTests } from "./compareTests.ts"
+import { compareTests, limitOf } from "./compareTests.ts"
 import type { Ran } from "./executions.ts"
 
 export interface Comparison {
@@ -14,6 +15,7 @@ export interface Comparison {
   readonly differences: ReadonlyArray<Difference>
   readonly masks: ReadonlyArray<string>
   readonly notes: ReadonlyArray<string>
+  readonly limit: string
 }
 
 /** The stdout before and after the runners. */
@@ -37,6 +39,14 @@ const compareRest = (task: Task, executions: ReadonlyArray<Ran>): Array<OutputCo
 const textDiffers = (executions: ReadonlyArray<Ran>) =>
   STREAMS.some((stream) => new Set(executions.map(({ output }) => output[stream].raw)).size > 1)
 
+/** node:test's dot form has no totals, so it is compared as text, and it prints a skip as it does a pass. */
+const printsOnlyDots = (task: Task, [first]: ReadonlyArray<Ran>) => {
+  const [stdout = [], stderr = []] = STREAMS.map((stream) => first?.output[stream].text.slice(0, 4000).split(/\r?\n/))
+  return [task.command_argv.join(" "), ...scriptsIn(stdout, stderr)].some((line) =>
+    /--test-reporter[= ]dot\b/.test(line),
+  )
+}
+
 /** Of the executions that ran. In a split nothing is compared, but their tests are still gathered. */
 export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
   const junit = Boolean(task.junit?.length)
@@ -58,6 +68,7 @@ export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
   return {
     by: task.compare === "exit_code" ? "exit_code" : byTests ? "tests" : (task.compare ?? "text"),
     tests: tests?.summary,
+    limit: tests?.limit ?? limitOf(replicas && printsOnlyDots(task, ran) ? ["node:test"] : []),
     differences: [
       ...(replicas ? (tests?.differences ?? []) : []),
       ...outputs.flatMap(({ difference }) => difference ?? []),

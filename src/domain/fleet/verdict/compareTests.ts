@@ -1,6 +1,7 @@
 // Compares executions by their tests: one by one where the runner names them, else by files, else by totals.
 import { counted } from "../../counted.ts"
 import { shortened } from "../../shortened.ts"
+import { readerOf } from "../runners/transcript.ts"
 import type { Difference, TestSummary } from "../Report.ts"
 import {
   type Counts,
@@ -17,7 +18,8 @@ import type { Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import type { Ran } from "./executions.ts"
 import { testName } from "./testsOf.ts"
-import { type Unit, unitsOf } from "./testUnits.ts"
+import { countsText } from "./testRemarks.ts"
+import { countsDiffer, isUneven, remarkAt, type Unit, unitsOf } from "./testUnits.ts"
 
 const MAX_FINDINGS = 500
 
@@ -27,6 +29,8 @@ export interface TestComparison {
   readonly summary: TestSummary
   readonly differences: ReadonlyArray<Difference>
   readonly notes: ReadonlyArray<string>
+  /** For the verdict's own sentence, when a runner did not name each test: that, and the next step. */
+  readonly limit: string
 }
 
 const asCase = (file: string, name: string, counts: Counts): TestCase => ({
@@ -44,22 +48,20 @@ const casesOf = ({ runner, detail, cases, files, totals }: TestRun): ReadonlyArr
   return [...cases, ...rest.filter(({ status }) => status !== "failed" || failedFiles.size === 0)]
 }
 
-const countsText = (counts: Counts | undefined) => {
-  if (counts === undefined) return "absent"
-  if (totalOf(counts) === 1) return statusOf(counts)
-  const parts = (["passed", "failed", "skipped"] as const).filter((status) => counts[status] > 0)
-  return parts.map((status) => `${counts[status]} ${status}`).join(", ") || "no tests"
-}
-
 const MAX_REMARK_CHARS = 200
 
-const remarkAt = ({ remarks }: Unit, place: number) => remarks?.[place]!.toSorted().join(", ") ?? ""
+const shownName = (unit: Unit) => `${testName(unit)}${unit.run ? ` (in run ${unit.run})` : ""}`
 
-const countsDiffer = ({ counts }: Unit) => counts.some((one) => !sameCounts(one ?? NO_TESTS, counts[0] ?? NO_TESTS))
+/** The remarks of one machine, less those that all have, if that still tells the machines apart. */
+const ownRemarks = ({ remarks = [] }: Unit, place: number) => {
+  const sets = remarks.map((own) => new Set(own))
+  const own = remarks.map((all) => all.filter((remark) => !sets.every((set) => set.has(remark))))
+  return (own.some(({ length }) => length > 0) ? own : remarks)[place]?.join(", ")
+}
 
 /** How a unit ended on one machine: by its counts, or by its remarks where the counts are alike. */
 const outcomeText = (unit: Unit, place: number) =>
-  countsDiffer(unit) ? countsText(unit.counts[place]) : remarkAt(unit, place) || "none"
+  countsDiffer(unit) ? countsText(unit.counts[place]) : ownRemarks(unit, place) || "none"
 
 /** `everyone` is 0 in a split, where a test runs once. */
 const where = (labels: ReadonlyArray<string>, everyone: number) =>
@@ -118,13 +120,8 @@ const unevenFinding = (unit: Unit, labels: ReadonlyArray<string>): Finding => {
       ? `is skipped on ${where(having("skipped"), labels.length)}`
       : `has ${values.map((value) => `${shortened(value, MAX_REMARK_CHARS)} on ${listed(having(value))}`).join("; ")}`
   const statuses = labels.map((label, place) => [label, counts[place] ? statusOf(counts[place]) : "absent"])
-  return { test: testName(unit), finding, statuses: Object.fromEntries(statuses) }
+  return { test: shownName(unit), finding, statuses: Object.fromEntries(statuses) }
 }
-
-/** A test that passes nowhere is no difference: some versions of a runner list what they filter out, and some do not. */
-const isUneven = (unit: Unit) =>
-  (countsDiffer(unit) && unit.counts.some((one) => one !== undefined && statusOf(one) !== "skipped")) ||
-  (unit.remarks?.some((_, place) => remarkAt(unit, place) !== remarkAt(unit, 0)) ?? false)
 
 /** Each machine has the same tests, and those of one operating system skip the same ones. */
 const skippedBySystem = (unit: Unit, systems: ReadonlyArray<string>) =>
@@ -145,18 +142,58 @@ const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran
   const valueAt = (place: number) =>
     shown
       .slice(0, 3)
-      .map((unit) => `${testName(unit)}: ${shortened(outcomeText(unit, place), MAX_REMARK_CHARS)}`)
+      .map((unit) => `${shownName(unit)}: ${shortened(outcomeText(unit, place), MAX_REMARK_CHARS)}`)
       .join("; ") + (shown.length > 3 ? `; and ${shown.length - 3} more` : "")
   const values = Object.fromEntries(executions.map(({ lease }, place) => [lease.machine_id, valueAt(place)]))
   return { field: "tests", values, explained: unexplained.length === 0, diffs: [] }
 }
+
+/** Holds only our own words, so a runner that we do not know is not named. */
+export const limitOf = (runners: ReadonlyArray<string>) => {
+  if (runners.length === 0) return ""
+  const steps = runners.flatMap((name) => {
+    const reader = readerOf(name)
+    return reader?.verbose ? `${reader.runner} ${reader.verbose}` : []
+  })
+  const next = steps.length > 0 ? `run ${listed(steps)}` : "use JUnit files"
+  return `The runner does not name each test, so they were not compared one by one. For that, ${next}.`
+}
+
+/** Whether a finding or the verdict rests on how the lines that start with `#` were read. */
+const commentNotes = (executions: ReadonlyArray<Ran>) => {
+  const lines = executions.map(({ tests }) =>
+    tests.runs
+      .filter(({ runner }) => runner === "tape")
+      .flatMap(({ cases, headings = [] }) => [
+        ...cases.map(({ name }) => name),
+        ...headings.flatMap((one) => one.lines),
+      ])
+      .join("\n"),
+  )
+  return new Set(lines).size > 1
+    ? [
+        "tape prints a t.comment as it does a test's name, and such lines differ. One beside another was left out if only " +
+          "its numbers or paths differ; any other counts as a name. What a test prints with console.log is not compared.",
+      ]
+    : []
+}
+
+const commandOf = (task: Task, executions: ReadonlyArray<Ran>) =>
+  [
+    task.command_argv.join(" "),
+    ...Object.entries(task.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    ...new Set(executions.flatMap(({ tests }) => tests.transcript?.scripts ?? [])),
+  ].join("\n")
 
 /** Merges the executions' tests, and finds those that failed, were flaky or did not end alike on every machine. */
 export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestComparison => {
   const runs = executions.map(({ label, tests }) => ({ label, cases: tests.runs.flatMap(casesOf) }))
   const reporting = task.mode === "split" ? [] : executions.filter(({ tests }) => tests.runs.length > 0)
   const labels = reporting.map(({ label }) => label)
-  const { units, coarse } = unitsOf(reporting.length > 1 ? reporting.map(({ tests }) => tests.runs) : [])
+  const { units, coarse } = unitsOf(
+    reporting.length > 1 ? reporting.map(({ tests }) => tests.runs) : [],
+    commandOf(task, reporting),
+  )
   const uneven = units.filter(isUneven)
   const { failed, flaky } = namedFindings(runs, labels.length, units, labels)
   const others = uneven
@@ -172,13 +209,23 @@ export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestCo
       findings: [...failed, ...others, ...flaky].slice(0, MAX_FINDINGS),
       runs,
     },
+    limit: limitOf(coarse.map(({ runner }) => runner)),
     differences: uneven.length > 0 ? [differenceOf(uneven, reporting)] : [],
     notes: [
-      ...coarse.map(
-        ({ runner, detail }) =>
-          `${runner} printed only ${detail === "files" ? (runner === "go test" ? "packages" : "files") : "totals"}, so those were compared. ` +
-          "Its verbose form or JUnit files would be compared test by test.",
-      ),
+      ...coarse.map(({ runner, detail, units }) => {
+        const what = detail === "files" ? (runner === "go test" ? "packages" : "files") : "totals"
+        const byPlace = units.some(
+          (unit) => !countsDiffer(unit) && isUneven(unit) && unit.remarks!.flat().some((one) => /^tests? \d/.test(one)),
+        )
+        return (
+          `${runner} printed only ${what}, so those were compared. ` +
+          (byPlace
+            ? "Its marks differ in their places, and neither the command nor the output shows that tests ran in parallel or shuffled. " +
+              "If a config makes them, use the form that names them: it is compared in any order."
+            : `That can hide ${runner === "go test" ? "a skipped or missing test" : "that each machine skipped another test"}.`)
+        )
+      }),
+      ...commentNotes(reporting),
       ...(flaky.length > 0 ? [`${counted(flaky.length, "flaky test")} passed only after a retry.`] : []),
     ],
   }

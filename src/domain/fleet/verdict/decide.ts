@@ -15,6 +15,8 @@ export interface Evidence {
   readonly tests: TestSummary | undefined
   readonly differences: ReadonlyArray<Difference>
   readonly flaky: ReadonlyArray<Flaky>
+  /** What could not be compared, and how to get it compared. */
+  readonly limit: string
 }
 
 type Decision = Pick<Report, "status" | "reason" | "summary">
@@ -34,7 +36,8 @@ const failure = (execution: Ran) => {
 }
 
 /** The table of verdicts: the first row that applies wins. */
-const firstRow = ({ run, executions, ran, gaps, tests, differences }: Evidence): Decision => {
+const firstRow = (evidence: Evidence): Decision => {
+  const { run, executions, ran, gaps, tests, differences } = evidence
   const verdict = (status: Decision["status"], summary: string): Decision => ({ status, reason: null, summary })
   const partial = (reason: Decision["reason"], summary: string): Decision => ({ status: "partial", reason, summary })
   const split = run.task.mode === "split"
@@ -98,9 +101,7 @@ const firstRow = ({ run, executions, ran, gaps, tests, differences }: Evidence):
   const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
   const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
   // Equal counts can hide that each machine skipped another test, so the verdict itself says how far it goes.
-  const coarse =
-    tests && !split && ran.length > 1 && ran.some((one) => one.tests.runs.some(({ detail }) => detail !== "tests"))
-  const limit = coarse ? " The runner does not name each test, so they were not compared one by one." : ""
+  const limit = evidence.limit && ` ${evidence.limit}`
   if (differences.length === 0) {
     const finding = split
       ? `Each of ${run.task.split === "queue" ? counted(run.task.index_total, "item") : counted(slicesOf(run.task).length, "slice")} passed exactly once, on ${where}`
@@ -118,7 +119,8 @@ const firstRow = ({ run, executions, ran, gaps, tests, differences }: Evidence):
   const fields = new Set(
     differences.filter(({ explained }) => !explained).map(({ field }) => field.replace(/^artifact .*/s, "artifacts")),
   )
-  return verdict("divergent", `Exited with 0 on ${where}, but they differ in ${listed([...fields])}.`)
+  const differ = `Exited with 0 on ${where}, but they differ in ${listed([...fields])}.`
+  return verdict("divergent", fields.has("tests") ? differ + limit : differ)
 }
 
 const flakyName = ({ label, items }: Flaky) => (items ? `${listed(items, 5)} on ${label}` : label)

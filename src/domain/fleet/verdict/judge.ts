@@ -60,7 +60,7 @@ const reportOn = (run: RunRecord, computedAt: string): Report => {
     ...(deeply ? fileDifferences(task, artifacts, ran) : []),
   ]
   const gaps = judged ? [...gapsOf(run, ran, comparison.by === "tests"), ...retryGaps] : []
-  const evidence: Evidence = { run, executions, ran, gaps, tests, differences, flaky }
+  const evidence: Evidence = { run, executions, ran, gaps, tests, differences, flaky, limit: comparison.limit }
   const decision = decide(evidence)
   const { outputs, placeOf } = groupedOutputs(tries)
   const culprits = new Map(

@@ -1,9 +1,22 @@
 // Lines up the tests of several machines, at the finest detail that all of them give.
-import { counted } from "../../counted.ts"
-import { type Counts, NO_TESTS, sumOf, type TestCase, type TestRun, totalOf } from "../TestResults.ts"
+import { ifAny } from "../runners/Reader.ts"
+import {
+  type Counts,
+  countsOf,
+  NO_TESTS,
+  sameCounts,
+  statusOf,
+  sumOf,
+  type TestCase,
+  type TestRun,
+  totalOf,
+} from "../TestResults.ts"
+import { keepsOrder, listedAlike, pairedRuns, type Runs } from "./runOrder.ts"
+import { keyOf, SEPARATOR, suitesAreSure, withNamesSettled } from "./testNames.ts"
+import { placesIn, remarkOn, summariesOf } from "./testRemarks.ts"
 import { testName } from "./testsOf.ts"
 
-/** A test, a file or a runner's totals. Tests of one name are counted together, so their order does not matter. */
+/** A test, a file or a runner's totals. Tests of one name are counted together. */
 export interface Unit {
   readonly name: string
   readonly file: string
@@ -11,17 +24,15 @@ export interface Unit {
   readonly counts: Array<Counts | undefined>
   /** By machine, what the runner tells beyond the counts, such as a skipped part. Most units have none. */
   remarks?: Array<Array<string>>
+  /** Which of its runner's runs it is in, counted from 1, if another has a unit of this name. */
+  run?: number
 }
-
-/** By machine, the runs of one runner. */
-type Runs = ReadonlyArray<ReadonlyArray<TestRun>>
 
 const ONE = {
   passed: { ...NO_TESTS, passed: 1 },
   failed: { ...NO_TESTS, failed: 1 },
   skipped: { ...NO_TESTS, skipped: 1 },
 }
-const SEPARATOR = " > "
 
 const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
   runs.every(({ detail }) => detail === "tests")
@@ -30,31 +41,28 @@ const commonDetail = (runs: ReadonlyArray<TestRun>): TestRun["detail"] =>
       ? "files"
       : "totals"
 
-/** Windows prints other separators, Node 20 drops a name's line breaks from its JUnit, and Python names an object by its address. */
-const keyOf = (text: string) =>
-  /[\\\n>]/.test(text) ? text.replace(/\\+/g, "/").replace(/\n|(?<= at 0x)[\da-f]+(?=>)/gi, "") : text
+export const remarkAt = ({ remarks }: Unit, place: number): string =>
+  keyOf(remarks?.[place]!.toSorted().join(", ") ?? "")
 
-const remarkOn = ({ status, flaky, message }: TestCase) => (status === "failed" || flaky ? undefined : message)
+export const countsDiffer = ({ counts }: Unit): boolean =>
+  counts.some((one) => !sameCounts(one ?? NO_TESTS, counts[0] ?? NO_TESTS))
 
-/** Where a file's tests that did not pass stand among the others, as "test 4 skipped". */
-const placesIn = (marks: string) =>
-  [...marks.matchAll(/s+|x+/g)]
-    .map(({ 0: { 0: mark, length }, index }) => {
-      const tests = length > 1 ? `tests ${index + 1} to ${index + length}` : `test ${index + 1}`
-      return `${tests} ${mark === "s" ? "skipped" : "failing as expected"}`
-    })
-    .join(", ")
+/** A test that passes nowhere is left to the totals: some versions of a runner count a skip and do not list it. */
+export const isUneven = (unit: Unit): boolean =>
+  (countsDiffer(unit) && unit.counts.some((one) => one !== undefined && statusOf(one) !== "skipped")) ||
+  (unit.remarks?.some((_, place) => remarkAt(unit, place) !== remarkAt(unit, 0)) ?? false)
 
-const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
+const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"], inOrder: boolean) => {
   // A test's identity leaves out what some machine cannot vouch for. Node 20 names no file in its JUnit, for one.
   const byFile =
     detail !== "tests" || machines.every((runs) => runs.some(({ cases }) => cases.some(({ file }) => file !== "")))
-  const bySuite = !machines.flat().some(({ unsure_suites }) => unsure_suites)
+  const bySuite = suitesAreSure(machines)
+  const fileOf = ({ file }: Pick<TestCase, "file">) => (byFile ? keyOf(file) : "")
   const units: Array<Unit> = []
   const nowhere = machines.map((): Counts | undefined => undefined)
   const known = new Map<string, Map<string, Unit>>()
-  const add = (place: number, file: string, name: string, counts: Counts, remark?: string) => {
-    const fileKey = byFile ? keyOf(file) : ""
+  const add = (place: number, file: string, name: string, counts: Counts, remarks: Array<string> = []) => {
+    const fileKey = fileOf({ file })
     const nameKey = keyOf(bySuite ? name : name.split(SEPARATOR).at(-1)!)
     const inFile = known.get(fileKey) ?? known.set(fileKey, new Map()).get(fileKey)!
     let unit = inFile.get(nameKey)
@@ -65,24 +73,41 @@ const lineUp = (runner: string, machines: Runs, detail: TestRun["detail"]) => {
     }
     const before = unit.counts[place]
     unit.counts[place] = before ? sumOf([before, counts]) : counts
-    if (remark) (unit.remarks ??= machines.map(() => []))[place]!.push(remark)
+    for (const remark of remarks) (unit.remarks ??= machines.map(() => []))[place]!.push(remark)
+    return unit
   }
   const all = machines.flat()
   // Jest gives no counts for a file, so its totals say what its files do not.
   const withTotals =
     detail === "totals" || all.some((run) => run.detail === "files" && sumOf(run.files).passed !== run.totals.passed)
   // What only some of the machines tell cannot be compared.
-  const withMarks = detail === "files" && all.every(({ marks }) => marks)
+  const withMarks = inOrder && all.every((run) => run.marks && run.detail === detail)
   const withExpected = detail !== "tests" && !withMarks && all.every((run) => run.expected_failures !== undefined)
+  const unitOf = machines.map((): Array<Unit> => [])
   for (const [place, runs] of machines.entries()) {
     for (const { cases, files, totals, marks = [], expected_failures = 0 } of runs) {
-      if (detail === "tests")
-        for (const test of cases) add(place, test.file, test.name, ONE[test.status], remarkOn(test))
+      for (const test of detail === "tests" ? cases : []) {
+        const remark = remarkOn(test)
+        const unit = add(place, test.file, test.name, ONE[test.status], remark ? [remark] : [])
+        unitOf[place]!.push(unit)
+      }
       if (detail === "files") for (const { file, ...counts } of files) add(place, file, file, counts)
-      if (withMarks) for (const one of marks) add(place, one.file, one.file, NO_TESTS, placesIn(one.marks))
+      if (withMarks) for (const one of marks) add(place, one.file, one.file || runner, NO_TESTS, placesIn(one.marks))
       if (withTotals) add(place, "", runner, totals)
-      if (withExpected)
-        add(place, "", runner, NO_TESTS, expected_failures > 0 ? counted(expected_failures, "expected failure") : "")
+      if (withExpected) add(place, "", runner, NO_TESTS, ifAny(expected_failures, "expected failure"))
+    }
+  }
+  // Tests that share a name and did not all end alike are told apart by their places.
+  const isMixed = ({ counts }: Unit) => counts.some((one) => one && one.passed > 0 && one.skipped > 0)
+  const paired = machines.every(({ length }) => length < 2)
+  const mixed = new Set(inOrder && paired && detail === "tests" ? units.filter(isMixed) : [])
+  const tests = mixed.size > 0 ? machines.map((runs) => runs.flatMap(({ cases }) => cases)) : []
+  const alike = listedAlike(tests, fileOf)
+  for (const [place, own] of tests.entries()) {
+    for (const [unit, namesakes] of Map.groupBy(own, (_, at) => unitOf[place]![at]!)) {
+      if (!mixed.has(unit) || !alike(fileOf(unit))) continue
+      const marks = namesakes.map(({ status }) => (status === "skipped" ? "s" : ".")).join("")
+      add(place, unit.file, unit.name, NO_TESTS, placesIn(marks, "occurrence"))
     }
   }
   return units
@@ -129,14 +154,56 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
   }
 }
 
-/** Takes each machine's runs. `coarse` are the runners that could not be compared test by test. */
-export const unitsOf = (machines: Runs) => {
+/** Node 20 counts the tests that these leave out as skipped, and later releases do not count them. */
+const FILTERED = /--test-(?:name-pattern|skip-pattern|only)\b/
+
+/** The last check: machines that no unit tells apart must also say the same of the run as a whole. */
+const summaryUnit = (runner: string, units: ReadonlyArray<Unit>, machines: Runs, command: string): Array<Unit> => {
+  const totals = machines.map((runs) => sumOf(runs.map((run) => run.totals)))
+  if (totals.some(({ failed }) => failed > 0) || machines.some(({ length }) => length === 0)) return []
+  const filtered = FILTERED.test(command)
+  const listsSkips = machines
+    .flat()
+    .every(({ detail, cases, totals }) => detail === "tests" && countsOf(cases).skipped >= totals.skipped)
+  const neverRan = listsSkips && !filtered ? units.filter((one) => countsDiffer(one) && !isUneven(one)) : []
+  const unit = {
+    name: runner === "go test" ? (machines[0]![0]!.files[0]?.file ?? runner) : runner,
+    file: "",
+    counts: machines.map(() => totals[0]),
+    remarks: summariesOf(machines, filtered).map((summary, place) => [
+      ...summary,
+      ...neverRan.flatMap((one) => (one.counts[place] ? `${testName(one)} skipped` : [])),
+    ]),
+  }
+  const uneven = units.filter(isUneven)
+  const peers = Map.groupBy(machines.keys(), (place) =>
+    JSON.stringify(uneven.map((one) => [one.counts[place], remarkAt(one, place)])),
+  )
+  const differ = (places: Array<number>) => places.some((place) => remarkAt(unit, place) !== remarkAt(unit, places[0]!))
+  return [...peers.values()].some(differ) ? [unit] : []
+}
+
+/**
+ * Takes each machine's runs, and all that is known of how they were started. `coarse` are the runners that could not be
+ * compared test by test.
+ */
+export const unitsOf = (machines: Runs, command: string) => {
   const byRunner = [...new Set(machines.flat().map(({ runner }) => runner))].map((runner) => {
     const own = machines.map((runs) => runs.filter((run) => run.runner === runner))
-    const detail = commonDetail(own.flat())
-    const units = lineUp(runner, own, detail)
-    fillInSkips(units, own, detail)
-    return { runner, detail, units }
+    const inOrder = keepsOrder(runner, command)
+    const groups = pairedRuns(runner, own, command).map((paired) => {
+      const runs = withNamesSettled(paired)
+      const detail = commonDetail(runs.flat())
+      const units = lineUp(runner, runs, detail, inOrder)
+      fillInSkips(units, runs, detail)
+      const run = own[0]!.indexOf(paired[0]![0]!) + 1
+      return { detail, run, units: [...units, ...summaryUnit(runner, units, runs, command)] }
+    })
+    const placed = groups.length > 1 ? groups.flatMap(({ units, run }) => units.map((unit) => ({ unit, run }))) : []
+    for (const namesakes of Map.groupBy(placed, ({ unit }) => testName(unit)).values())
+      if (namesakes.length > 1) for (const { unit, run } of namesakes) unit.run = run
+    const detail = (["totals", "files"] as const).find((one) => groups.some((group) => group.detail === one))
+    return { runner, detail, units: groups.flatMap(({ units }) => units) }
   })
-  return { units: byRunner.flatMap(({ units }) => units), coarse: byRunner.filter(({ detail }) => detail !== "tests") }
+  return { units: byRunner.flatMap(({ units }) => units), coarse: byRunner.filter(({ detail }) => detail) }
 }

@@ -1,4 +1,5 @@
 // What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
+import * as Record from "effect/Record"
 import { readTranscript, stoppedRunners } from "../runners/transcript.ts"
 import {
   countsOf,
@@ -102,7 +103,11 @@ export const testsOf = (
   }
   const runs = (transcript?.runs ?? []).flatMap(({ packed, ...run }) => {
     const cases = unpackCases({ cases: run.cases, ...(packed && { packed }) })
-    return cases ? [{ ...run, cases: whole ? cases : cases.map(hidden) }] : []
+    if (cases === undefined) return []
+    if (whole) return [{ ...run, cases }]
+    const told = run.told && Record.map(run.told, (remarks) => remarks.map(hide))
+    const headings = run.headings?.map(({ place, lines }) => ({ place, lines: lines.map(hide) }))
+    return [{ ...run, cases: cases.map(hidden), ...(told && { told }), ...(headings && { headings }) }]
   })
   const unsure = transcript ? transcript.unaccounted.length > 0 || runs.length < transcript.runs.length : !whole
   return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, stopped, unreadable: [] }
