@@ -45,6 +45,7 @@ const StoredField = Struct({
   old: optional(Struct({ text: Text, unit: Text })),
   hadErrorIcon: Flag,
   gridRow: optional(Rect),
+  isSubmitted: optional(Flag),
   isLeft: Flag,
   marking: optional(Struct({ isMarked: Flag, picture: optionalKey(Text) })),
   told: optional(Sign),

@@ -99,6 +99,7 @@ const check = (stage: string, value: string, cases: Record<string, Case>) =>
       if (shown.includes("with a dialog")) await person.press("Enter")
       expect((await app.state()).outcome.saved, shown).toBe(saved)
       if (says) expect(shown).toContain(says)
+      else expect(shown).not.toContain("FAILED")
       if (costs) expect(requests.length, requests.join()).toBeLessThanOrEqual(costs)
       if (calls.length > 1) return
       const step = calls[0].findIndex(({ kind }) => kind === "type") + 1
@@ -283,6 +284,27 @@ check("winForms.ps1", "$record[0].Field", {
     isCovered: true,
     calls: [[type("7"), { kind: "click", name: "Keep" }]],
     says: "the focus stayed",
+    saved: "10",
+  },
+  "a field that empties itself some time after its Enter": {
+    scene: `New-It TextBox; $it.add_KeyDown({ if ($_.KeyCode -eq 'Enter') { $it.Tag = $it.Text } }); $it.add_Leave({ $it.Clear() })`,
+    then: "$script:value = { $it.Tag }",
+    calls: [[type("tea"), enter, note, save]],
+    saved: "tea",
+  },
+  "a dialog that was open before the step": {
+    scene: `${field}; (Add-Control ToolStrip).Items.Add('Export').add_Click({
+      $box = [Windows.Forms.Form]::new(); $box.Controls.Add([Windows.Forms.TextBox] @{ Name = 'file' })
+      $box.Controls.Add([Windows.Forms.Button] @{ Text = 'Write'; Top = 40; DialogResult = 'OK' }); $box.ShowDialog($form); Save-Outcome })`,
+    calls: [
+      [type("7")],
+      [
+        { kind: "click", name: "Export" },
+        { kind: "wait_for", element: "Write" },
+        type("a", { automationId: "file" }),
+        { kind: "click", name: "Write" },
+      ],
+    ],
     saved: "10",
   },
   "a message box": {

@@ -27,6 +27,8 @@ export interface Followed {
   typed: TypedText
   /** The step of this call that left it, or -1 for an earlier call. */
   leftAt?: number | undefined
+  /** A dialog blocked it at the last look of this call. */
+  isBlocked?: boolean
   marking?: Marking | undefined
   doubt?: Doubt | undefined
   /** What an earlier call's result has said of it. That is not said again, and stops no step again. */
@@ -79,7 +81,7 @@ export const changed = (typed: TypedText, now: string | undefined, move: Move): 
   const areNumbers = number !== undefined && numberNow !== undefined
   const isInSameUnit = showsNumber(text, now) && digestOf(typed, unitOf(now)) === old?.unit
   if ((areNumbers && number === numberNow) || isFormatted(text, now) || isInSameUnit) return undefined
-  if (move !== "leaves" && !areNumbers) return undefined
+  if ((move !== "leaves" && !areNumbers) || (typed.isSubmitted && now === "")) return undefined
   return {
     detail: `the app changed the text in ${elementLabel(field)} to ${textWords(typed, field, now)}`,
     sign: "rewritten",

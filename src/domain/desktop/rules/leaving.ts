@@ -19,6 +19,8 @@ export interface TypedText extends Pick<StepOf<"type">, "secret"> {
   readonly hadErrorIcon: boolean
   readonly hasErrorIcon: boolean
   readonly gridRow?: Rect | undefined
+  /** A command has run since, which may empty the field at any time. */
+  readonly isSubmitted?: boolean | undefined
 }
 
 export const digestOf = ({ salt }: Pick<TypedText, "salt">, data: string | Uint32Array): string =>
@@ -93,6 +95,8 @@ export interface Occasion {
   readonly sparesFocus: boolean
   /** What the driver saw of the focus that the step gave to another control. */
   readonly tookFocus: boolean | undefined
+  /** A dialog blocked the field already, so the step went to that dialog. */
+  readonly wasBlocked: boolean
 }
 
 /** A field and its window after a step. */
@@ -147,6 +151,7 @@ export type Fate = "untouched" | "edited" | "left" | "held" | "unseen" | "object
 
 export const fateOf = (typed: TypedText, occasion: Occasion, { now, isBlocked, isBehind }: FieldSight): Fate => {
   const { move, pressesCommand, tookFocus } = occasion
+  if (occasion.wasBlocked) return now || isBlocked ? "untouched" : "gone"
   if (move === "submits" && (isBlocked || !now)) return "overtaken"
   if (isBlocked) return move === "leaves" ? "objected" : "untouched"
   if (!now) return "gone"

@@ -95,6 +95,7 @@ export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun
           : "untouched"
     const isJustLeft = leftAt === undefined && Leaving.isOver(fate, sight)
     if (isJustLeft) one.leftAt = index
+    one.isBlocked = sight.isBlocked
     if (now) {
       const { rect, name } = now.element
       const field = fate === "edited" ? now.element : { ...typed.field, rect, name: typed.field.name || name }

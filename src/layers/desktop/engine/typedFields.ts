@@ -42,7 +42,13 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
     let sparesFocus = false
 
     const judge = Effect.fnUntraced(function* (one: Followed, move: Leaving.Move, index: number) {
-      one.doubt = yield* afterStep(one, index, { move, pressesCommand, sparesFocus, tookFocus: run.tookFocus })
+      one.doubt = yield* afterStep(one, index, {
+        move,
+        pressesCommand,
+        sparesFocus,
+        tookFocus: run.tookFocus,
+        wasBlocked: one.isBlocked === true,
+      })
       if (one.doubt && !tellers.has(one)) tellers.set(one, { index, isOwn: false })
     })
 
@@ -90,8 +96,9 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
       begin: Effect.forEach(
         fields.filter(isOpen),
         Effect.fnUntraced(function* (one) {
-          const field = (yield* lookAt(one.typed.field.key)).now?.element
-          if (field) one.typed = { ...one.typed, field }
+          const { now, isBlocked } = yield* lookAt(one.typed.field.key)
+          one.isBlocked = isBlocked
+          if (now) one.typed = { ...one.typed, field: now.element }
           else one.leftAt = -1
         }),
       ),
@@ -139,6 +146,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
             yield* judge(one, outcome.ok ? move : "leaves", index)
           }
         }
+        if (hasSubmitted) for (const one of fields) one.typed = { ...one.typed, isSubmitted: true }
         if (hasSubmitted || move === "dismisses") fields = fields.filter(isOpen)
         if (!typed?.checks) return
         const one: Followed = { typed }
@@ -154,7 +162,10 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
           if (one.doubt && one.doubt.sign !== one.told) told[index] = withDoubt(told[index]!, one.doubt, isOwn)
           one.told = one.doubt?.sign
         }
-        for (const one of fields) if (!isOpen(one)) one.leftAt = -1
+        for (const one of fields) {
+          if (!isOpen(one)) one.leftAt = -1
+          one.isBlocked = false
+        }
         if (fields.length + recalled.length > 0) yield* memory.keep(id, fields)
         return told
       }),
