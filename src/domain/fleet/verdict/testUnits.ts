@@ -191,12 +191,13 @@ export const unitsOf = (machines: Runs, command: string) => {
   const byRunner = [...new Set(machines.flat().map(({ runner }) => runner))].map((runner) => {
     const own = machines.map((runs) => runs.filter((run) => run.runner === runner))
     const inOrder = keepsOrder(runner, command)
+    const numbers = new Map(own[0]!.map((run, place) => [run, place + 1]))
     const groups = pairedRuns(runner, own, command).map((paired) => {
       const runs = withNamesSettled(paired)
       const detail = commonDetail(runs.flat())
       const units = lineUp(runner, runs, detail, inOrder)
       fillInSkips(units, runs, detail)
-      const run = own[0]!.indexOf(paired[0]![0]!) + 1
+      const run = numbers.get(paired[0]![0]!)!
       return { detail, run, units: [...units, ...summaryUnit(runner, units, runs, command)] }
     })
     const placed = groups.length > 1 ? groups.flatMap(({ units, run }) => units.map((unit) => ({ unit, run }))) : []
