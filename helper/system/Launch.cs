@@ -54,6 +54,8 @@ namespace Farhand {
       });
       window = window ?? Fresh().FirstOrDefault(IsOurs) ?? (exitedAt < 0 || IsExplorer(Window.Foreground) ? null : Reused());
       if (window != null) window.Drain();
+      // It may be the app's answer, or the program may have failed beside another window of its own.
+      bool wasInFront = window != null && Glance(window) == frontBefore;
       ProcessIdentity owner = window != null ? window.Process : started;
       return new Map {
         { "processId", owner == null ? null : (object)owner.Id },
@@ -61,7 +63,7 @@ namespace Farhand {
           ? owner.ExecutablePath : Path.GetExtension(path).Is(".exe") ? path : null },
         { "reused", window != null && before.Any(window.Is) },
       }.With("window", Windows.Describe(window)).With("snapshot", Snapshot.IfAsked(window, args))
-        .With("exitCode", window == null && process != null && process.HasExited ? (object)process.ExitCode : null);
+        .With("exitCode", (window == null || wasInFront) && process != null && process.HasExited ? (object)process.ExitCode : null);
     }
 
     static bool IsBatch(string file) { return Path.GetExtension(file).Is(".bat") || Path.GetExtension(file).Is(".cmd"); }

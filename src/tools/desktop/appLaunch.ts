@@ -37,7 +37,10 @@ const Output = Schema.Struct({
 
 const render = ({ processId, reused, exitCode, window, reading, hasText }: typeof Output.Type) => {
   if (window) {
-    const headline = reused && "The app showed a window that it already had, which may hold the user's work."
+    const headline =
+      exitCode === undefined
+        ? reused && "The app showed a window that it already had, which may hold the user's work."
+        : `The program ended with exit code ${exitCode} and showed no new window. This one of the same program was already in front, and may hold the user's work.`
     const warning =
       hasText && "It came with a document that has text, which may be the user's work. Read it before you type."
     return lines(headline, warning, reading ? renderReading(reading) : untrusted(windowLine(window)))
@@ -76,9 +79,9 @@ export const appLaunch = changingTool({
       const { snapshot, window, ...result } = (yield* request(host, "launch", params, { waitsMs: WINDOW_WAIT_MS }))
         .result
       const reading = snapshot && (yield* observe(host, snapshot)).reading
-      if (window || !result.exitCode) yield* record(host, launchEntries(name, args, window))
+      if (!result.exitCode) yield* record(host, launchEntries(name, args, window))
       return {
-        ok: window !== undefined || !result.exitCode,
+        ok: !result.exitCode,
         ...result,
         executablePath: shownPath(result.executablePath),
         ...(window && { window: shownWindow(window, config.maxTextLength) }),

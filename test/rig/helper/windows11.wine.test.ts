@@ -117,6 +117,13 @@ it("launches past the console of a batch file that starts the app", async () => 
   expect((await launch(toWindowsPath(batch))).window.className).toBe("Editor")
 })
 
+it("gives the exit code of a program that only left an older window of its own in front", async () => {
+  const { window } = await launch(program, argumentsFor(helper.inFolder("older.log"), [top("Older")]))
+  await expect.poll(async () => (await helper.request("pointer", {})).foreground?.title).toBe(window.title)
+  const again = await helper.request("launch", { name: program, waitMs: 1000 })
+  expect(again).toMatchObject({ window: { title: window.title }, exitCode: 0 })
+})
+
 it("takes neither the desktop nor an older folder for the window of a slow Explorer", async () => {
   for (const className of ["WorkerW", "CabinetWClass"]) {
     const older = top(className)

@@ -279,6 +279,7 @@ export const DriverOps = {
       window: optionalKey(WindowInfo),
       /** The app brought a window that it already had to the front. */
       reused: Flag,
+      /** Beside a window only if that was in front before, and nothing shows that the program had a part in it. */
       exitCode: optionalKey(Num),
       snapshot: optionalKey(Snapshot),
     }),
