@@ -50,3 +50,13 @@ it.for([
 ] as const)("judges %s in a grid's row", ([, rows, isIcon]) => {
   expect(hasErrorDisc(painted(0xe51400, drawn(rows)), field)).toBe(isIcon)
 })
+
+it.for([
+  ["a white sign", 0xffffff, true],
+  ["a sign so thin that it is pink", 0xff8080, true],
+  ["no sign", 0xff0000, false],
+] as const)("judges a red disc beside a field with %s", ([, sign, isMark]) => {
+  const picture = painted(0xff0000, [box(126, 7, 6, 14), box(124, 9, 10, 10), box(122, 11, 14, 6)])
+  for (let row = 10; row < 17; row++) picture.pixels[row * width + 129] = sign
+  expect(hasErrorMark(picture, field)).toBe(isMark)
+})

@@ -129,6 +129,15 @@ check("wpf.ps1", "$record.Number", {
     says: "red mark",
     saved: null,
   },
+  "a bad text that the app marks with a badge": {
+    scene: `<TextBox Name="it" Text="{Binding Number}" Margin="0,8,40,8" Height="24"><Validation.ErrorTemplate><ControlTemplate>
+      <DockPanel><Grid DockPanel.Dock="Right" Margin="2,0,0,0"><Ellipse Width="22" Height="22" Fill="Red" />
+      <TextBlock Text="!" Foreground="White" FontSize="16" HorizontalAlignment="Center" VerticalAlignment="Center" /></Grid>
+      <AdornedElementPlaceholder /></DockPanel></ControlTemplate></Validation.ErrorTemplate></TextBox>`,
+    calls: [[type("x"), save]],
+    says: "red mark",
+    saved: null,
+  },
   "OK once more": { scene: bound(), calls: [[type("x"), save], [save]], saved: "10" },
   "a bad text corrected": {
     scene: bound(),
