@@ -6,7 +6,7 @@ namespace Farhand {
   /// A row's name is its first cell that has text, since a column may hold only ticks or icons. Its value is the cells after that.
   sealed class ListViewControl : Control {
     const int LVM_GETITEMCOUNT = 0x1004, LVM_GETITEMRECT = 0x100E, LVM_ENSUREVISIBLE = 0x1013, LVM_GETHEADER = 0x101F,
-      LVM_GETTOPINDEX = 0x1027;
+      LVM_GETTOPINDEX = 0x1027, LVM_GETVIEW = 0x108F;
     const int LVM_SETITEMSTATE = 0x102B, LVM_GETITEMSTATE = 0x102C, LVM_GETEXTENDEDLISTVIEWSTYLE = 0x1037,
       LVM_GETITEMTEXTW = 0x1073;
     const int Focused = 1, Selected = 2, StateImage = 0xF000, Unchecked = 0x1000, CheckedImage = 0x2000, LabelArea = 2;
@@ -38,7 +38,9 @@ namespace Farhand {
     }
 
     HeaderControl FindHeader() {
-      long id = (Style & 3) == ReportView ? Host.Send(LVM_GETHEADER) : 0;
+      // A view that was set by message leaves the style as it was. Older controls answer 0, which is also large icons.
+      int view = Host.Ask(LVM_GETVIEW);
+      long id = (view != 0 ? view : Style & 3) == ReportView ? Host.Send(LVM_GETHEADER) : 0;
       return id == 0 ? null : Controls.For(Window.WithId(id)) as HeaderControl;
     }
 

@@ -96,3 +96,11 @@ it("keeps a form's elements while a menu entry's dialog is open, and then tells 
   expect(closed.owner.changes, closed.shown).toMatchObject({ added: [{ name: "Asked" }], removed: [] })
   expect(closed.shown).not.toContain('="new"')
 })
+
+it("reads all columns of a list view that was switched to its details", async () => {
+  const list =
+    "New-It ListView; $it.Columns.Add('Name'); $it.Columns.Add('Count'); $it.Items.Add('Bolt').SubItems.Add('4')"
+  const { call, basedOn } = await show(list, "0")
+  await app.run("$it.View = 'Details'")
+  expect((await call("read_table", { basedOn, element: "#it" })).cells).toEqual([["Bolt", "4"]])
+})
