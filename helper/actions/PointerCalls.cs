@@ -1,3 +1,5 @@
+using System;
+
 namespace Farhand {
   /// Click, move, drag and wheel, posted or real. Nothing is posted where it is known not to work.
   static class PointerCalls {
@@ -68,10 +70,16 @@ namespace Farhand {
       Spot point = context.Point();
       Window receiver = Listening(context, point);
       // Only a drag inside one plain surface can be posted.
-      if (!receiver.Is(context.ReceiverAt(end, destination)) || Controls.BaseClass(receiver).Begins("Sys")) {
+      if (!receiver.Is(context.ReceiverAt(end, destination)) || !IsPlainSurface(receiver)) {
         throw Fault.NeedsRealInput("drag and drop follows the real pointer");
       }
       PostedInput.Drag(receiver, point, end);
+    }
+
+    /// A posted press may start OLE's drag and drop, which then drops where the real pointer is.
+    static bool IsPlainSurface(Window receiver) {
+      string kind = Controls.BaseClass(receiver);
+      return !kind.Begins("Sys") && !kind.Is("ListBox") && User.GetProp(receiver.Handle, "OleDropTargetInterface") == IntPtr.Zero;
     }
 
     public static void Wheel(ActionContext context, Map call) {

@@ -54,6 +54,7 @@ namespace Farhand {
     [DllImport(Dll)] public static extern bool GetGUIThreadInfo(int thread, ref GuiThreadInfo info);
     [DllImport(Dll)] public static extern bool GetScrollInfo(IntPtr window, int bar, ref ScrollInfo info);
     [DllImport(Dll, CharSet = Wide)] public static extern int GetWindowLong(IntPtr window, int index);
+    [DllImport(Dll, CharSet = Wide)] public static extern IntPtr GetProp(IntPtr window, string name);
     [DllImport(Dll, CharSet = Wide)] public static extern int GetClassLong(IntPtr window, int index);
     [DllImport(Dll, CharSet = Wide)] public static extern int GetClassName(IntPtr window, [Out] char[] name, int size);
     [DllImport(Dll, CharSet = Wide)]

@@ -244,6 +244,19 @@ compareWithPerson("winForms.ps1", {
     ends: ["$it.CheckedItems", "Green"],
     quiet: true,
   },
+  "ListBox, a row dragged onto another": {
+    scene: `New-It ListBox @{ AllowDrop = $true }; $it.Items.AddRange(('Red', 'Green', 'Blue'))
+      $it.add_MouseDown({ $it.DoDragDrop($it.SelectedItem, 'Move') }); $it.add_DragOver({ $_.Effect = 'Move' })
+      $it.add_DragDrop({ $it.Tag = $_.Data.GetData([string]), $it.IndexFromPoint($it.PointToClient([Drawing.Point]::new($_.X, $_.Y))) })`,
+    steps: [
+      {
+        tools: [{ kind: "move", name: "Blue", drag: { toElement: "Red" } }],
+        person: (person) => person.drag("15, ($it.GetItemRectangle(2).Y + 5)", "15, 5"),
+      },
+    ],
+    ends: ["$it.Tag", "Blue 0"],
+    asks: true,
+  },
   ListView: {
     scene: listView(),
     events: "Click ItemActivate ColumnClick Validated",
