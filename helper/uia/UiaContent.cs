@@ -16,7 +16,7 @@ namespace Farhand {
       // While a cell, a property or a date is being edited, it still gives its old value, and its editor holds what it shows.
       bool mayBeEdited = Type == "Custom" ? !Is("readonly") : (IsRow || IsChoiceCell) && Is("focused");
       Node editor = mayBeEdited ? Children().FirstOrDefault(IsEditor) : null;
-      return editor != null ? editor.Value(max) : OwnValue();
+      return editor != null ? editor.Value(max) : CellValue();
     }
 
     /// A DataGridView calls a cell with choices a combo box. The real one is its child while it is edited.
@@ -94,7 +94,7 @@ namespace Farhand {
         return found == null ? null : Read(UnmadeRow.Made(found), window, Host);
       });
       if (cell == null || cell.Is("password")) return "";
-      return (cell.Type == "Custom" && cell.Can("value") ? cell.OwnValue().Cut(MaxName) : cell.Value(MaxName)) ?? cell.Name;
+      return (cell.Type == "Custom" && cell.Can("value") ? cell.CellValue().Cut(MaxName) : cell.Value(MaxName)) ?? cell.Name;
     }
   }
 }

@@ -27,12 +27,25 @@ namespace Farhand {
         ScrollIntoView();
         return;
       }
-      if (!maySelect || !element.Cached<bool>(UiaProperty.IsKeyboardFocusable)) return;
+      if (!maySelect) return;
+      if (!element.Cached<bool>(UiaProperty.IsKeyboardFocusable)) {
+        BringHolderIntoSight();
+        return;
+      }
       // The focus scrolls to an element, and a Windows Forms grid only to its current cell.
       if (isAway && Controls.IsForms(Host)) {
         Perform(() => Pattern<IUIAutomationLegacyIAccessiblePattern>(UiaPattern.LegacyIAccessible).Select(TakeFocusAndSelection));
       } else if (Is("focused") || !Focus()) return;
       Call.Until(isAway ? ActionMs : 2 * RestMs, () => !(Refresh() ?? this).Rect.Equals(Rect));
+    }
+
+    /// A caption can be neither scrolled to nor focused, but the button or row round it can.
+    void BringHolderIntoSight() {
+      if (!Rect.IsEmpty && !Rect.Intersect(Host.Root.Bounds).IsEmpty && ReachAt(Rect.Centre) <= Reach.Part) return;
+      UiaNode holder = Ask(() => Lineage(element).Skip(1).Select(above => Read(above, window, Host))
+        .TakeWhile(above => !above.ownsHost && !above.Can("scroll"))
+        .FirstOrDefault(above => above.Can("scroll-item") || above.element.Cached<bool>(UiaProperty.IsKeyboardFocusable)));
+      if (holder != null) holder.BringIntoSight(true);
     }
 
     /// WPF's branches and grid rows are as wide as their list, and take no click beside their text.

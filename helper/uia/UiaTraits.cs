@@ -18,7 +18,10 @@ namespace Farhand {
       foreach (string trait in base.Traits()) yield return trait;
       if (PatternsSkipHandlers()) yield return "handlers";
       if (IsTitleBarButton) yield return "titleBar";
-      if (IsCell && !Children().Any(child => child.Type == "Edit" || child.Type == "ComboBox")) yield return "closedCell";
+      if (IsCell && !Children().Any(child => child.Type == "Edit" || child.Type == "ComboBox" && !IsWpfCell(element))) {
+        yield return "closedCell";
+      }
+      if (MayBeCellFace) yield return "cellFace";
     }
 
     /// Only one that may be typed in, since finding its editor costs a request.

@@ -167,7 +167,13 @@ namespace Farhand {
     public bool IsPopupOf(Window window) {
       if (Is(window)) return false;
       for (Window owner = Owner; owner != null; owner = owner.Owner) if (owner.Is(window)) return true;
-      return ThreadId == window.ThreadId && !window.IsMenu && (IsMenu || Kind == "popup" && !IsVisible(Owner));
+      return ThreadId == window.ThreadId && !window.IsMenu && (IsMenu || !IsVisible(Owner) && (Kind == "popup" || Blocks(window)));
+    }
+
+    /// WPF's dialogs need no owner: one disables every other window of its thread, and no other dialog accounts for that.
+    bool Blocks(Window window) {
+      return Enabled && !window.Enabled && !Windows.Shown().Any(other => other.Enabled && !other.BelongsTo(this)
+        && (other.ThreadId == ThreadId || window.Is(other.Owner)));
     }
 
     /// Whether `other` is this window or lies inside it.

@@ -9,6 +9,11 @@ const grid = (column: string) => `
   <DataGrid Name="it" ItemsSource="{Binding DataView}" AutoGenerateColumns="False" CanUserAddRows="False">
     <DataGrid.Columns><DataGridTextColumn Header="Item" Binding="{Binding Text}" />${column}</DataGrid.Columns>
   </DataGrid>`
+const lastOf = (all, type: string) => all.findLast(({ controlType }) => controlType === type).elementId
+const inLast = (kind: string, text: string) => ({
+  tools: [(all) => ({ kind: "type", element: lastOf(all, kind), text })],
+})
+const lastTick = click(it, "$it.Columns[1].GetCellContent($rows[1])")
 const MANY = `ItemsSource="{Binding Tag, RelativeSource={RelativeSource AncestorType=Window}}" Height="120"`
 const farRow = (controlType: string) =>
   click({ name: "Row 1500", controlType }, "& { $it.ScrollIntoView('Row 1500'); 'Row 1500' }")
@@ -31,6 +36,12 @@ compareWithPerson("wpf.ps1", {
     events: "Click",
     steps: [inOne(on("Agree"), press("Tab"), press("Tab"), on("Agree"))],
     ends: ["$it.IsChecked", "True"],
+  },
+  "Button, scrolled out of sight and named by its caption": {
+    scene: `<ScrollViewer Height="80"><Button Name="it" Margin="0,400,0,0"><Grid><TextBlock Text="Rent" /></Grid></Button></ScrollViewer>`,
+    events: "Click",
+    steps: [inOne(on("Rent"), press("Tab"), press("Tab"), on("Rent"))],
+    ends: ["$handlers -contains 'Click'", "True"],
   },
   "Button, half under another control": {
     scene: `<Grid><ToggleButton Name="it"><TextBlock Text="Go" Margin="0,0,340,0" /></ToggleButton>
@@ -210,6 +221,41 @@ compareWithPerson("wpf.ps1", {
       press("Enter"),
     ],
     ends: ["$rows[0].Number, $rows[1].Number, $rows[1].Text.Length", "105 20 0"],
+  },
+  "DataGrid, a cell with choices": {
+    scene:
+      grid(`<DataGridComboBoxColumn Header="Kind" SelectedItemBinding="{Binding Text}" xmlns:s="clr-namespace:System;assembly=mscorlib"
+      xmlns:x="http://schemas.microsoft.com/winfx/2006/xaml"><DataGridComboBoxColumn.ItemsSource><x:Array Type="s:String">
+      <s:String>Bolt</s:String><s:String>Nut</s:String><s:String>Pin</s:String></x:Array></DataGridComboBoxColumn.ItemsSource></DataGridComboBoxColumn>`),
+    events: "BeginningEdit CellEditEnding",
+    steps: [
+      inOne(inLast("ComboBox", "Pin"), on("Nut"), press("F2"), press("Down")),
+      press("Enter"),
+      inOne(inLast("Custom", "Bolt"), press("F2"), press("Home")),
+      press("Enter"),
+    ],
+    ends: ["$rows[1].Text, ($it.SelectedItems.Count -gt 1)", "Bolt False"],
+  },
+  "DataGrid, a cell made from a template": {
+    scene: grid(`<DataGridTemplateColumn Header="Count">
+      <DataGridTemplateColumn.CellTemplate><DataTemplate><TextBlock Text="{Binding Number}" /></DataTemplate></DataGridTemplateColumn.CellTemplate>
+      <DataGridTemplateColumn.CellEditingTemplate><DataTemplate><TextBox Text="{Binding Number}" /></DataTemplate></DataGridTemplateColumn.CellEditingTemplate>
+      </DataGridTemplateColumn>`),
+    events: "BeginningEdit CellEditEnding",
+    steps: [
+      inOne(inLast("Custom", "75"), on("20"), press("F2"), press("Tab"), press("Ctrl+A"), typeOn("75")),
+      press("Enter"),
+    ],
+    ends: ["$rows.Number", "10 75"],
+  },
+  "DataGrid, a tick": {
+    scene: grid(`<DataGridCheckBoxColumn Header="Done" Binding="{Binding Flag}" />`),
+    events: "BeginningEdit CellEditEnding",
+    steps: [
+      inOne({ tools: [(all) => ({ kind: "click", element: lastOf(all, "CheckBox") })] }, lastTick, lastTick),
+      press("Enter"),
+    ],
+    ends: ["$rows.Flag", "False True"],
   },
   "DataGrid, cells by Tab": {
     scene: grid(`<DataGridTextColumn Header="Count" Binding="{Binding Number}" />`),

@@ -80,6 +80,8 @@ export const Trait = Literals([
   "titleBar",
   /** A grid's cell with no editor open. Keys that select or move would act on the whole grid. */
   "closedCell",
+  /** A box in a grid's cell that may only show its value. The app takes no change until the cell is being edited. */
+  "cellFace",
   /** One paragraph of a document. What follows a line break goes into the next. */
   "paragraph",
   /** An empty field that does not say whether it is a password field. That shows once it holds text. */

@@ -32,6 +32,8 @@ export const mayBePassword = (field: Pick<Subject, "states" | "traits">): boolea
 export const hasTick = ({ controlType, patterns }: Pick<Subject, "controlType" | "patterns">): boolean =>
   patterns.includes("toggle") || controlType === "CheckBox"
 
+export const isTickOfCell = (subject: Subject): boolean => has(subject, "cellFace") && can(subject, "toggle")
+
 export const inBackground = (calls: ReadonlyArray<Call>, readBack?: ReadBack): CheckedWay => ({
   real: false,
   calls,
@@ -84,6 +86,10 @@ export const lacks = (subject: Subject, what: string): Unsupported =>
 export const byPattern = (subject: Subject, pattern: Valueless, isClick = false): Delivery => {
   const [needed, readBack] = patternCalls[pattern]
   if (!can(subject, needed)) return lacks(subject, pattern)
+  if (pattern === "toggle" && isTickOfCell(subject)) {
+    const detail = `${elementLabel(subject)} only shows its cell's value, so the app would not hear of a toggle. Click it.`
+    return new Unsupported({ detail })
+  }
   if (needed === "expand-collapse" && is(subject, "expanded") === (pattern === "expand")) return []
   const way = inBackground([{ kind: "pattern", pattern }], readBack)
   return [isClick || needed === "toggle" || needed === "selection-item" ? withFocus(way) : way]

@@ -164,6 +164,15 @@ const press = (name: string, ...modifiers: Array<"ctrl">): Call => ({
   chord: { modifiers, key: { name } },
 })
 
+/** Whether the keys for a grid's cell opened no editor, and so did nothing. */
+export const stayedClosed = (step: Typing, before: Subject | undefined, after: Subject): boolean =>
+  step.target !== undefined && replaces(step) && has(after, "closedCell") && after.value === before?.value
+
+export const opensEditor: CheckedWay = { real: true, calls: [{ kind: "focus" }, press("F2")] }
+
+export const isEditor = (element: Subject): boolean =>
+  ["Edit", "ComboBox"].includes(element.controlType) && !is(element, "readonly")
+
 /** A real Enter or Tab may submit or leave the field. What it holds then proves nothing, and the rest goes elsewhere. */
 const leavesField = ({ text }: Typing, subject: Subject) =>
   text.includes("\t") || (/[\r\n]/.test(text) && (!has(subject, "multiline") || has(subject, "paragraph")))
@@ -171,6 +180,8 @@ const leavesField = ({ text }: Typing, subject: Subject) =>
 const selectFor = (step: Typing, subject: Subject): Array<Call> => {
   // Older edit controls have no Ctrl+A.
   if (has(subject, "caret") || step.mode === "insert") return caretFor(step)
+  // A box that has only choices would pass Ctrl+A on to its grid.
+  if (has(subject, "cellFace") && !can(subject, "value")) return []
   const select = press(replaces(step) ? "A" : "End", "ctrl")
   if (!has(subject, "closedCell")) return [select]
   // The first letter replaces a cell's text. F2 opens its editor, where the text stays.

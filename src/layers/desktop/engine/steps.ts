@@ -10,7 +10,7 @@ import { type BatchRun } from "./BatchRun.ts"
 import { asExpected, largestScrollable } from "./finding.ts"
 import { unmoved } from "./pictureSteps.ts"
 import { wait } from "./waiting.ts"
-import { type Plan, isPoint, find, aimAt, pointAim, deliverTo, deliver, outcomeOf } from "./delivering.ts"
+import { type Plan, isPoint, find, aimAt, pointAim, deliverTo, deliver, hasFailed, outcomeOf } from "./delivering.ts"
 import { type } from "./typeStep.ts"
 
 const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S.StepOf<"drag">) {
@@ -53,7 +53,11 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
     case "click": {
       const states = step.selectionMode === "toggle" ? (["selected"] as const) : []
       const plan: Plan = { deliver: (subject) => Deliver.click(step, input, subject), states }
-      return outcomeOf(yield* deliver(run, yield* aimAt(run, step.target), plan))
+      const target = yield* aimAt(run, step.target)
+      const first = yield* deliver(run, target, plan)
+      // As for a person, the first click on a grid's tick box only chooses its cell.
+      const choseCell = hasFailed(first.finding) && first.after && Deliver.isTickOfCell(first.after)
+      return outcomeOf(choseCell ? yield* deliver(run, target, plan) : first)
     }
     case "move":
       return outcomeOf(yield* deliver(run, yield* aimAt(run, step.target), { deliver: () => Deliver.move(input) }))

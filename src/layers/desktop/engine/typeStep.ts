@@ -14,6 +14,7 @@ import type * as S from "../../../domain/desktop/steps.ts"
 import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type BatchRun } from "./BatchRun.ts"
+import { behindFace, openEditor } from "./cellEditors.ts"
 import { asExpected } from "./finding.ts"
 import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
@@ -149,11 +150,21 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
     const text = yield* Effect.fromResult(restoreSecrets(asked.text, (replaces && found.current?.value) || ""))
     if (text !== asked.text) step = { ...asked, text, secret: "any field" }
   }
-  const delivered = yield* deliverTo(run, found, {
-    deliver: (subject) => Typing.type(step, input, subject!),
-    look: { maxValueLength: Typing.MAX_READ_BACK },
-    guards,
-  })
+  const write = (field: Found, guards: ReadonlyArray<Stale.Guard> = []) =>
+    deliverTo(run, field, {
+      deliver: (subject) => Typing.type(step, input, subject!),
+      look: { maxValueLength: Typing.MAX_READ_BACK },
+      guards,
+    })
+  if (found.expected.controlType === "ComboBox") {
+    found = yield* withMoreToCome(run, behindFace(run, found, input))
+  }
+  let delivered = yield* write(found, guards)
+  const cell = delivered.real && hasFailed(delivered.finding) && delivered.after
+  if (cell && Typing.stayedClosed(step, delivered.reply.before?.element, cell)) {
+    const editor = yield* withMoreToCome(run, openEditor(run, cell))
+    if (editor) delivered = yield* write({ expected: asExpected(editor) })
+  }
   const { finding, after } = delivered
   if (!hasFailed(finding)) {
     const { reply, inspected } = delivered
