@@ -38,6 +38,14 @@ town.append_text("Linz")
 day = add(Gtk.Entry(), "Day")
 day.connect("focus-out-event", lambda *_: taken.update(day=day.get_text()))
 seats = add(Gtk.SpinButton.new_with_range(0, 99, 1), "Seats")
+# Its app puts the old digits back while they are being replaced.
+size = add(Gtk.SpinButton.new_with_range(1, 250, 1), "Size")
+size.set_value(12)
+size.connect("changed", lambda _: size.get_text() or size.set_text("12"))
+size.connect("value-changed", lambda _: taken.update(size=size.get_value()))
+air = Gtk.RadioButton(label="Air", group=add(Gtk.RadioButton(label="Sea")))
+for tick in air, Gtk.CheckButton(label="Gift"):
+    add(tick).connect("button-release-event", lambda it, _: taken.update({it.get_label(): True}))
 add(Gtk.Button(label="Save")).connect(
     "clicked", lambda _: keep(**taken, seats=seats.get_value(), town=town.get_active_text())
 )
@@ -51,6 +59,10 @@ below, column = Gtk.Button(label="Ask below"), Gtk.Box(orientation=Gtk.Orientati
 below.connect("clicked", ask)
 column.add(Gtk.Label(height_request=400))
 column.add(below)
+memo = Gtk.Entry()
+memo.get_accessible().set_name("Memo")
+memo.connect("focus-out-event", lambda *_: taken.update(memo=memo.get_text()))
+column.add(memo)
 add(Gtk.ScrolledWindow(min_content_height=80)).add(column)
 
 covered, layers = Gtk.Button(label="Ask covered"), add(Gtk.Overlay())

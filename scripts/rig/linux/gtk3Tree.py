@@ -13,13 +13,17 @@ def tick(_, path):
     keep(ticked=[row[0] for row in store if row[1]])
 
 
-store = Gtk.TreeStore(str, bool)
-store.append(store.append(None, ["Branch", False]), ["Leaf", False])
+store = Gtk.TreeStore(str, bool, str)
+store.append(store.append(None, ["Branch", False, ""]), ["Leaf", False, ""])
 for row in range(60):
-    store.append(None, [f"Row {row}", False])
+    store.append(None, [f"Row {row}", False, f"Note {row}"])
 tree, box = Gtk.TreeView(model=store), Gtk.CellRendererToggle()
 tree.append_column(Gtk.TreeViewColumn("Item", Gtk.CellRendererText(), text=0))
 tree.append_column(Gtk.TreeViewColumn("Done", box, active=1))
+note = Gtk.CellRendererText(editable=True)
+tree.append_column(Gtk.TreeViewColumn("Note", note, text=2))
+note.connect("edited", lambda _, path, text: keep(note=[store[path][0], text]))
+tree.connect("row-activated", lambda *_: keep(activated=True))
 box.connect("toggled", tick)
 tree.get_selection().connect("changed", lambda it: keep(rows=[store[at][0] for at in it.get_selected_rows()[1]]))
 tree.connect("row-expanded", lambda *_: keep(open=True))

@@ -45,6 +45,17 @@ gtk("widget_add_controller", name, focus)
 save, saved = gtk("button_new_with_label", b"Save"), {}
 pressed = c.CFUNCTYPE(None)(lambda: saved.update(taken))
 gtk("g_signal_connect_data", save, b"clicked", pressed, None, None, 0)
+remark = named(gtk("text_view_new"), b"Remark")
+buffer, start, end = gtk("text_view_get_buffer", remark), *(c.create_string_buffer(128) for _ in range(2))
+
+
+@c.CFUNCTYPE(None)
+def edited():
+    gtk("text_buffer_get_bounds", buffer, start, end)
+    saved["remark"] = gtk("text_buffer_get_text", buffer, start, end, 1, gives=c.c_char_p).decode()
+
+
+gtk("g_signal_connect_data", buffer, b"end-user-action", edited, None, None, 0)
 # GTK names a cell by the text inside it.
 cell = new("box", 4)  # GTK_ACCESSIBLE_ROLE_CELL
 gtk("box_append", cell, masked(b"hunter2"))
@@ -53,7 +64,7 @@ for row in range(40):
     gtk("list_box_append", rows, gtk("label_new", b"Row %d" % row))
 gtk("scrolled_window_set_child", scroller, rows)
 gtk("scrolled_window_set_min_content_height", scroller, 120)
-for each in word, name, save, cell, sizes, calendar, scroller:
+for each in word, name, remark, save, cell, sizes, calendar, scroller:
     gtk("box_append", box, each)
 gtk("window_set_child", window, box)
 gtk("window_set_title", window, sys.argv[1].encode())

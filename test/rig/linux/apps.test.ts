@@ -16,8 +16,10 @@ describe.each(["mousepad", "gnome-text-editor", "featherpad"])("in %s", (program
     const client = L.connect(realInput)
     const editor = await L.openEditor(client, "first\n", program)
     const cover = await L.openEditor(L.connect())
-    await client.act("type", { ...document, text: "你好 😀", mode: "replace" })
-    expect(await client.act("type", { ...document, text: " é", mode: "append" })).toMatchObject({ confirmed: true })
+    const type = (text, mode) => client.act("type", { ...document, text, mode })
+    expect(await type("你好 😀", "replace")).toMatchObject({ confirmed: true })
+    // GTK 4 does not tell its app of added text as an edit.
+    expect(await type(" é", "append")).toMatchObject({ confirmed: program !== "gnome-text-editor" })
     expect(L.activeWindow()).toBe(cover.window.windowId)
     await client.act("type", { ...document, text: " Zoë 中!", mode: "append", hardware: true })
     await client.act("key", { keys: "Ctrl+S" })

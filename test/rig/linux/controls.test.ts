@@ -7,8 +7,9 @@ const realInput = { config: { focusFallback: "allow" } }
 const booking = `<form method="post"><select name="room" aria-label="Room"><option>Single<option disabled>Loft
 <optgroup label="Large"><option>Double deluxe<option>Double</optgroup></select>
 <input type="date" name="day" aria-label="Day"> <input type="time" name="at" aria-label="At"> <input type="range" name="tip" aria-label="Tip">
+<div contenteditable aria-label="Code" id="plain">A1</div><input type="hidden" name="code">
 <div contenteditable role="textbox" aria-multiline="true" aria-label="Note" id="rich">&#8203;</div><input type="hidden" name="note">
-<button type="button" onclick="note.value = rich.innerText; sure.showModal()">Review</button>
+<button type="button" onclick="note.value = rich.innerText; code.value = plain.innerText; sure.showModal()">Review</button>
 <dialog id="sure"><button>Book</button></dialog></form>`
 
 it.for(["chromium", "firefox-esr"])(
@@ -23,6 +24,7 @@ it.for(["chromium", "firefox-esr"])(
       Day: "03/14/2027",
       At: "09:30 PM",
       Tip: "35",
+      Code: "B2",
       Note: "one\ntwo",
     }))
       expect(await client.act("type", { name, text, mode: "replace" })).toMatchObject({ confirmed: true })
@@ -32,7 +34,14 @@ it.for(["chromium", "firefox-esr"])(
     await expect
       .poll(() => page.posts)
       .toMatchObject([
-        { room: "Double", day: "2027-03-14", at: "21:30", tip: "35", note: expect.stringMatching(/^one\s+two\s*$/) },
+        {
+          room: "Double",
+          day: "2027-03-14",
+          at: "21:30",
+          tip: "35",
+          code: expect.stringMatching(/^B2\s*$/),
+          note: expect.stringMatching(/^one\s+two\s*$/),
+        },
       ])
   },
 )

@@ -34,6 +34,18 @@ it("leaves a field before the next click or a close, in front and behind", async
   }
 })
 
+it("enters a field that is out of sight, presses ticks, and puts a spin button's number back", async () => {
+  const client = L.connect()
+  const { state } = await openForm(client)
+  expect(await client.act("type", { element: "Memo", text: "Buns" })).toMatchObject({ confirmed: true })
+  for (const element of ["Air", "Gift"])
+    expect(await client.act("click", { element })).toMatchObject({ confirmed: true })
+  expect((await client.refused("type", { element: "Size", text: "8" })).message).toContain("setRangeValue")
+  for (const element of ["Day", "Save"]) await client.act("click", { element })
+  await expect.poll(state).toMatchObject({ memo: "Buns", Air: true, Gift: true })
+  expect(state().size ?? 12).toBe(12)
+})
+
 it("leaves a dialog that it opened able to take keys, also from a later connection", async () => {
   const { windowId, state } = await openForm(L.connect())
   for (const [index, names] of [

@@ -31,6 +31,23 @@ it("leaves a GTK 4 entry before the next click, in front and behind", async () =
   }
 })
 
+it("makes a person's edit of a GTK 4 text view's new text, and does not confirm what is only added", async () => {
+  const client = L.connect({ config: { focusFallback: "never" } })
+  const { state } = await openGtk4Form(client)
+  const type = (text, mode) => client.act("type", { element: "Remark", text, mode })
+  for (const [text, mode] of [
+    ["Zoë", "append"],
+    ["two\nlines 😀", "replace"],
+    ["", "replace"],
+    ["a", "replace"],
+  ]) {
+    expect(await type(text, mode)).toMatchObject({ confirmed: true })
+    await expect.poll(state).toMatchObject({ remark: text })
+  }
+  expect(await type("b", "append")).toMatchObject({ confirmed: false })
+  expect(state().remark).toBe("a")
+})
+
 it("picks a day, a choice and a row that is out of sight in GTK 4", async () => {
   const client = L.connect()
   const { seen, state } = await openGtk4Form(client)
@@ -106,7 +123,7 @@ it("closes a Qt menu whose entry was clicked, and opens a file far down a Qt lis
   await client.until({ kind: "element", target, match: { controlType: "Document", value: "text 200" } })
 })
 
-it("opens, ticks and selects the rows of a GTK 3 tree, also out of sight", async () => {
+it("opens, ticks, selects and edits the rows of a GTK 3 tree, also out of sight", async () => {
   const client = L.connect()
   const title = L.uniqueName("tree")
   const seen = await client.launch("python3", [script("gtk3Tree"), title], title, { name: "Branch" })
@@ -121,6 +138,11 @@ it("opens, ticks and selects the rows of a GTK 3 tree, also out of sight", async
   await confirms("invoke", { name: "Row 20", pattern: "select" }, { rows: ["Row 20"] })
   const { elementId } = seen.elements[seen.elements.findIndex(({ name }) => name === "Row 3") + 1]
   await confirms("click", { target: { elementId } }, { ticked: ["Row 3"] })
+  await client.act("type", { name: "Note 40", text: "Late" })
+  await client.act("key", { keys: "Enter" })
+  await expect.poll(state).toMatchObject({ note: ["Row 40", "Late"] })
+  expect((await client.refused("type", { name: "Row 5", text: "x" })).message).toContain("Nothing was typed")
+  expect(state().activated).toBeUndefined()
   await confirms("type", { name: "Size", controlType: "ComboBox", text: "Large" }, { size: "Large" })
   await client.act("click", { target: { name: "Row 3" }, button: "right" })
   await client.until({ kind: "element", target: { windowTitle: title }, match: { name: "Archive" } })

@@ -127,6 +127,9 @@ export const controlTypeOf = (object: Pick<Accessible, "role" | "states" | "isCh
   // Elsewhere this role is the entry that opens a menu.
   if (object.role === Role.menu && (object.toolkit === "gtk4" || object.toolkit === "chromium")) return "Menu"
   if (type === "Edit" && object.role === 61 && hasState(object.states, "multiline")) return "Document"
+  // A part of a page that is made editable, with no role. What is inside it is editable too, but takes no focus.
+  const isEditedPart = hasState(object.states, "editable") && hasState(object.states, "focusable")
+  if (isBrowser(object.toolkit) && isEditedPart && (type === "Group" || type === "Text")) return "Edit"
   // A word processor's paragraph is a field of its own.
   return type === "Text" && object.toolkit === "office" && hasState(object.states, "editable") ? "Edit" : type
 }
@@ -149,6 +152,12 @@ export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolki
   role === Role.date && (isBrowser(toolkit) || toolkit === "qt")
 
 export const isQtCell = (object: Accessible): boolean => object.toolkit === "qt" && controlTypeOf(object) === "DataItem"
+
+export const isGtk3Cell = (object: Accessible): boolean =>
+  object.toolkit === "gtk3" && object.role === Role.cell && !isField(object)
+
+export const isGtk4TextView = (object: Accessible): boolean =>
+  object.toolkit === "gtk4" && isField(object) && hasState(object.states, "multiline")
 
 /** A Qt field of one line, or a cell, whose editor is one. */
 export const isQtLine = (object: Accessible): boolean =>
@@ -280,6 +289,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
         (field
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
           : type === "ComboBox" && picksByKeys(object)),
+      addsUnheard: isGtk4TextView(object),
       paragraph: field && isParagraph(object),
       handlers:
         !isChoice &&

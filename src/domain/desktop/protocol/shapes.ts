@@ -88,6 +88,8 @@ export const Trait = Literals([
   "mayHideText",
   /** A field that is written in the background without ever having the focus. */
   "outOfFocus",
+  /** Its app is told of an edit when its whole text is replaced in the background, but not when some is added. */
+  "addsUnheard",
 ])
 export type Trait = typeof Trait.Type
 

@@ -92,6 +92,9 @@ export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, te
 const NEVER_LEFT =
   "the field shows the text, but never had the focus. An app that takes a field's text only when it is left has not got it"
 
+const UNHEARD =
+  "the field shows the text, but an app that heeds only a person's edits has not got it. It does get a text that replaces the whole"
+
 /** The mark may be of the text before, or of this one's first letters. */
 const CALLED_INVALID: Finding = {
   state: "pending",
@@ -106,8 +109,11 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
     if (before === undefined) return sent()
     if (now === undefined) return sent("the field could not be read afterwards")
     if (now.length >= MAX_READ_BACK - 1) return sent("the text is too long to read back")
-    const taken = (finding: Finding) =>
-      is(element, "invalid") ? CALLED_INVALID : isQuiet && has(element, "outOfFocus") ? sent(NEVER_LEFT) : finding
+    const taken = (finding: Finding) => {
+      if (is(element, "invalid")) return CALLED_INVALID
+      if (isQuiet && has(element, "outOfFocus")) return sent(NEVER_LEFT)
+      return isQuiet && has(element, "addsUnheard") && !replaces(step) && before !== "" ? sent(UNHEARD) : finding
+    }
     if (holdsExactly(step, before, now)) return taken(confirmed)
     const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined
     const isShown = (text: string) =>
@@ -118,8 +124,11 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
     }
     const result = now === before ? "is unchanged" : `then held ${now.length} characters`
     const isRewritten = now.length > (whole ?? now).length && !step.secret
+    const remedy = can(element, "range-value")
+      ? "use invoke with setRangeValue"
+      : "put the text on the clipboard and paste it over the old one"
     const cause = isRewritten
-      ? "It may rewrite its text at each key: if so, put the text on the clipboard and paste it over the old one"
+      ? `It may rewrite its text at each key: if so, ${remedy}`
       : "It may limit or filter its input"
     return pending(`${elementLabel(element)} did not take the text as given: it ${result}. ${cause}`)
   })

@@ -11,6 +11,7 @@ import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
+import { replaceInTextView } from "./gtk4TextViews.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
@@ -18,9 +19,12 @@ import { openerOf } from "./qtMenus.ts"
 import { walk } from "./tree.ts"
 
 const LEFT_BUTTON = 1
+/** No mouse has it. A field takes the focus at any button, and only the first three move its caret. */
+const IDLE_BUTTON = 31
 const LINE_PIXELS = 48
 const MAX_CHOICES = 5000
 const MENU_MS = 100
+const PRESSED = ["Button", "CheckBox", "RadioButton", "MenuItem"]
 
 const needsRealInput = (detail: string) => new NeedsRealInput({ detail })
 
@@ -73,12 +77,12 @@ const sendAction = Effect.fnUntraced(function* (context: ActionContext, seen: Se
   return yield* sendChecked(context, seen, DO_ACTION)
 })
 
-const pressInSight = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
-  if (yield* pressInGtk3(context, seen, LEFT_BUTTON)) return true
+const pressInSight = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, button = LEFT_BUTTON) {
+  if (yield* pressInGtk3(context, seen, button)) return true
   if (!context.session.x || seen.toolkit !== "gtk3" || !seen.around.scroller) return false
   yield* bringIntoView(context, seen)
   const { desktop, seen: moved } = yield* again(context, seen.node.key)
-  const pressed = moved !== undefined && (yield* pressInGtk3({ ...context, desktop }, moved, LEFT_BUTTON))
+  const pressed = moved !== undefined && (yield* pressInGtk3({ ...context, desktop }, moved, button))
   if (pressed) context.delivered ??= "message"
   return pressed
 })
@@ -96,6 +100,13 @@ const openWaylandMenu = Effect.fnUntraced(function* (context: ActionContext, see
   return !now || A.hasState(now.states, "selected") || (yield* sendAction(context, now))
 })
 
+/** An app may ignore the text of a field that it never saw entered. Asking AT-SPI for the focus would raise the window. */
+const enterInGtk3 = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  if (!context.session.x || seen.toolkit !== "gtk3" || !isLine(seen) || A.hasState(seen.states, "focused")) return
+  if (!(yield* pressInSight(context, seen, IDLE_BUTTON)) && A.takesTextQuietly(seen))
+    return yield* needsRealInput(`${labelOf(seen)} cannot be given the focus in the background`)
+})
+
 const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
   if (seen.toolkit === "qt" && seen.type === "MenuItem" && !A.isSubmenu(seen)) {
@@ -105,8 +116,9 @@ const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen
     // The action that opened the menu also closes it.
     if (opener.key !== seen.node.key) yield* send(context, opener, DO_ACTION)
   }
-  const mayOpenDialog = seen.type === "Button" || (seen.type === "MenuItem" && !A.isSubmenu(seen))
-  if (mayOpenDialog && (yield* pressInSight(context, seen))) return true
+  // The action passes by the app's handlers for the mouse, and would run a dialog inside itself.
+  const isPressed = PRESSED.includes(seen.type) && !A.isSubmenu(seen)
+  if (isPressed && (yield* pressInSight(context, seen))) return true
   if (!context.session.x && seen.toolkit === "gtk3" && A.isSubmenu(seen)) return yield* openWaylandMenu(context, seen)
   return yield* sendAction(context, seen)
 })
@@ -187,7 +199,9 @@ const pick = (context: ActionContext, box: Seen, name: string) =>
   Effect.flatMap(findChoice(context.desktop.ask, box, name), ({ choice }) => select(context, choice))
 
 const setText = (context: ActionContext, seen: Seen, text: string) =>
-  sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+  A.isGtk4TextView(seen)
+    ? replaceInTextView(context, seen, text)
+    : sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
 
 const insert = Effect.fnUntraced(function* (
   context: ActionContext,
@@ -203,6 +217,7 @@ const insert = Effect.fnUntraced(function* (
     read<number>(ask, node, property("Text", "CaretOffset")),
     read<number>(ask, node, method("Text", "GetNSelections")),
   ])
+  if (length === 0 && A.isGtk4TextView(seen)) return yield* setText(context, seen, text)
   const selection =
     !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
   if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
@@ -259,6 +274,7 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
     // Asking for the focus would raise the window.
     case "focus":
       yield* moveFocusTo(context, seen)
+      yield* enterInGtk3(context, seen)
       return lastUsedOf(context.session).set(seen.around.window.info.windowId, seen.node.key)
     case "commit":
       return yield* commit(context, seen)
@@ -270,6 +286,11 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
         return yield* needsRealInput(`${labelOf(seen)} takes the focus only from the real mouse`)
       return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
     case "restore": {
+      if (seen.type === "Spinner" && /^-?\d+(\.\d+)?$/.test(call.value)) {
+        // GTK draws the text anew only for a value that differs, and would take the wrong text when it is left.
+        if (seen.toolkit.startsWith("gtk")) yield* setText(context, seen, call.value)
+        return yield* setRange(context, seen, Number(call.value))
+      }
       // Where only keys would do, the read-back then says what the field holds.
       const differs = A.takesTextQuietly(seen) && (yield* textOf(ask, seen.node, MAX_TEXT)) !== call.value
       return differs && (yield* setText(context, seen, call.value))

@@ -8,15 +8,13 @@ import type { FieldChecks } from "../../../domain/desktop/protocol/looks.ts"
 import { type ActionContext, again, send } from "./ActionContext.ts"
 import { method, read, STATE } from "./apps.ts"
 import type { Seen } from "./elements.ts"
-import { DRAIN_MS, pressInGtk3, tell } from "./gtk3Events.ts"
+import { DRAIN_MS, tell } from "./gtk3Events.ts"
 import { until } from "./Pending.ts"
 import { perSession, type Session } from "./Session.ts"
 import type { Window } from "./Window.ts"
 import { ASYNC, type X11 } from "./x11.ts"
 import { drain, isGrabbed } from "./x11Windows.ts"
 
-/** No mouse has it. An entry takes the focus at any button, and only the first three move its caret. */
-const IDLE_BUTTON = 31
 const TAKES_FOCUS_IN_PAGE = ["Slider", "Spinner", "ComboBox", "Button"]
 const PAGE_FOCUS_MS = 500
 const SLOW_BLINK_MS = 600
@@ -110,6 +108,4 @@ export const moveFocusTo = Effect.fnUntraced(function* (context: ActionContext, 
     const states = () => read<States>(context.session.reading(), control.node, STATE)
     yield* until(PAGE_FOCUS_MS, states, (now) => !now || hasState(now, "focused"))
   }
-  // Asking AT-SPI for the focus would raise the window.
-  if (isLine(seen) && !hasState(states, "focused")) yield* pressInGtk3(context, seen, IDLE_BUTTON)
 })

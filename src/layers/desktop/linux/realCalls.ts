@@ -3,9 +3,11 @@ import * as Effect from "effect/Effect"
 import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import {
   hasState,
+  implementsInterface,
   isBrowser,
   isDateField,
   isField,
+  isGtk3Cell,
   isParagraph,
   isQtCell,
   isQtLine,
@@ -27,7 +29,7 @@ import {
 } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
-import { withId } from "./desktop.ts"
+import { popupsOf, withId } from "./desktop.ts"
 import type { Seen } from "./elements.ts"
 import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
@@ -64,6 +66,16 @@ const aimToPress = Effect.fnUntraced(function* ({ session }: ActionContext, aim:
   if (!last || Math.max(Math.abs(at.x - last.x), Math.abs(at.y - last.y)) > DOUBLE_CLICK.pixels) return at
   const left = last.time + DOUBLE_CLICK.ms - performance.now()
   return left > 0 ? yield* Effect.andThen(pause(left), aim) : at
+})
+
+const clickAt = Effect.fnUntraced(function* <E>(
+  context: ActionContext,
+  aim: ReturnType<typeof aimAt>,
+  click: Effect.Effect<unknown, E>,
+) {
+  const at = yield* aimToPress(context, aim)
+  yield* click
+  clicksOf(context.session).last = { ...at, time: performance.now() }
 })
 
 const isOnSlide = (seen: Seen) => isParagraph(seen) && seen.around.document?.role === Role.presentation
@@ -115,6 +127,26 @@ const openQtCell = Effect.fnUntraced(function* (context: ActionContext, input: R
   if (!isOpen(yield* until(FOCUS_MS, look, isOpen)))
     return yield* new Unsupported({ detail: `Nothing was typed: F2 opens no editor on ${labelOf(cell)}.` })
   yield* pressOn(input)("End")
+})
+
+/**
+ * Opens a GTK 3 cell's editor, which takes the focus from the table. Without it, Ctrl+A would select every row. A click
+ * on the current row opens it. The cell's own action does nothing, and Enter would open a row that has no editor.
+ */
+const openGtk3Cell = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
+  const isTableFocused = () =>
+    Effect.map(again(context, cell.node.key), ({ seen }) => hasState(seen?.around.scroller?.states ?? [], "focused"))
+  const noEditor = new Unsupported({ detail: `Nothing was typed: a click opens no field on ${labelOf(cell)}.` })
+  // The click would tick a box.
+  if (!implementsInterface(cell, "Text")) return yield* noEditor
+  yield* send(context, cell.node, method("Component", "GrabFocus"))
+  if (!(yield* until(FOCUS_MS, isTableFocused, Boolean))) return yield* noEditor
+  yield* clickAt(context, aimAt(context, input, cell), input.devices.click("left", 1))
+  yield* input.waitForApp
+  if (yield* until(FOCUS_MS, isTableFocused, (is) => !is)) return yield* noEditor
+  const { desktop } = yield* again(context, cell.node.key)
+  if (popupsOf(desktop, context.window).some(({ info }) => info.kind === "menu"))
+    return yield* new Unsupported({ detail: `Nothing was typed: ${labelOf(cell)} has opened its choices. Pick one.` })
 })
 
 const selectInParagraph = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, to: "all" | "end") {
@@ -209,6 +241,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   switch (call.kind) {
     case "focus":
       if (isElement(target) && isQtCell(target)) return yield* openQtCell(context, input, target)
+      if (isElement(target) && isGtk3Cell(target)) return yield* openGtk3Cell(context, input, target)
       return isElement(target) && (yield* focus(context, input, target))
     case "caret":
       // What is typed on a cell replaces it, unless F2 has opened it.
@@ -230,12 +263,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* devices.chord(call.chord, keyGate)
     case "move":
       return yield* aim
-    case "click": {
-      const at = yield* aimToPress(context, aim)
-      yield* devices.click(call.button, call.count, call.modifiers)
-      clicksOf(context.session).last = { ...at, time: performance.now() }
-      return
-    }
+    case "click":
+      return yield* clickAt(context, aim, devices.click(call.button, call.count, call.modifiers))
     case "wheel":
       yield* aim
       return yield* devices.wheel(call.horizontal, call.notches)
