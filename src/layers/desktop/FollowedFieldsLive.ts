@@ -74,6 +74,7 @@ const flattened = ({ typed, leftAt, marking, told }: Followed) => ({
   isLeft: leftAt !== undefined,
   marking,
   told,
+  ...((typed.secret || typed.showsSecret) && { old: undefined, marking: marking && { isMarked: marking.isMarked } }),
 })
 
 const format: StateFormat<ByWindow> = {

@@ -1,6 +1,7 @@
 /** Many apps check a field's text, and take it, when the field is left. What a step does to that field. */
 import { createHmac, randomUUID } from "node:crypto"
 import { centreOf, contains, overlap } from "../geometry.ts"
+import { redactValue } from "../labels.ts"
 import type { RawStep } from "../protocol/calls.ts"
 import type { FieldChecks, Inspection } from "../protocol/looks.ts"
 import type { Element, Rect } from "../protocol/shapes.ts"
@@ -14,6 +15,8 @@ export interface TypedText extends Pick<StepOf<"type">, "secret"> {
   readonly checks: FieldChecks | undefined
   /** The key of its digests, which may be kept where no text may. */
   readonly salt: string
+  /** Its old or new text is a secret, so its digests could be used to test guesses. */
+  readonly showsSecret?: boolean
   /** Digests of what the field held before, and of that without its number. */
   readonly old: { readonly text: string; readonly unit: string } | undefined
   readonly hadErrorIcon: boolean
@@ -36,6 +39,7 @@ export const typedText = (
     field: element,
     checks,
     salt,
+    showsSecret: checks !== undefined && [old, element.value].some((text = "") => redactValue(element, text) !== text),
     old: old === undefined ? undefined : { text: digestOf({ salt }, old), unit: digestOf({ salt }, unitOf(old)) },
     hadErrorIcon: before?.hasErrorIcon === true,
     hasErrorIcon: hasErrorIcon === true,
