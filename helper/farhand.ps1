@@ -40,11 +40,15 @@ function Get-CompilerSettings {
 # Each version has a folder of its own, so the name need only tell of a source that was edited or uploaded again.
 # The folder's listing has sizes and times, where opening each file would have the antivirus look at it.
 function Get-CachePath {
-  $stamps = foreach ($file in [IO.DirectoryInfo]::new($PSScriptRoot).GetFiles('*.cs')) { $file.Length, $file.LastWriteTimeUtc.Ticks }
-  $bytes = [Text.Encoding]::UTF8.GetBytes("$($PSVersionTable.PSVersion) $stamps")
-  # Not New-Object: a start from the cache uses no cmdlet, and so loads no module.
-  $hash = [Security.Cryptography.SHA256CryptoServiceProvider]::new().ComputeHash($bytes)
-  "$PSScriptRoot\farhand-$([BitConverter]::ToString($hash, 0, 8).Replace('-', '')).dll"
+  $stamp = 0L
+  foreach ($file in [IO.DirectoryInfo]::new($PSScriptRoot).GetFiles('*.cs')) { $stamp += $file.LastWriteTimeUtc.Ticks % 1000000000000000 + $file.Length }
+  "$PSScriptRoot\farhand-$($PSVersionTable.PSVersion)-$stamp.dll"
+}
+
+# The usual start. PowerShell compiles each call of a method at its first use, and a cmdlet would load a module.
+function Import-Cached {
+  if ($NoCache) { return $false }
+  try { [void][Reflection.Assembly]::LoadFrom((Get-CachePath)); [void][Farhand.Program]; $true } catch { $false }
 }
 
 function Import-Helper {
@@ -99,7 +103,7 @@ $language = $ExecutionContext.SessionState.LanguageMode
 if ($language -ne 'FullLanguage') { Stop-Helper 'constrained-language' "PowerShell runs in $language mode" }
 
 try {
-  Import-Helper
+  if (-not (Import-Cached)) { Import-Helper }
 } catch {
   $failure = $_
   if (Test-Blocked $failure) { Stop-Helper 'antivirus' "$failure" }

@@ -11,6 +11,8 @@ namespace Farhand {
     [DllImport(Dll)] public static extern bool CloseHandle(IntPtr handle);
     [DllImport(Dll)] public static extern bool SetHandleInformation(IntPtr handle, int mask, int flags);
     [DllImport(Dll)] public static extern int GetCurrentThreadId();
+    [DllImport(Dll)] public static extern int GetCurrentProcessId();
+    [DllImport(Dll)] public static extern bool ProcessIdToSessionId(int processId, out int sessionId);
     [DllImport(Dll, CharSet = CharSet.Unicode)] public static extern bool DeleteFile(string path);
     [DllImport(Dll)]
     public static extern bool GetProcessTimes(IntPtr process, out long created, out long exited, out long kernel,

@@ -4,8 +4,16 @@ using System.Diagnostics;
 namespace Farhand {
   /// The status and stats operations.
   static class Diagnostics {
-    public static readonly int ProcessId = Process.GetCurrentProcess().Id;
-    public static int SessionId { get { using (var self = Process.GetCurrentProcess()) return self.SessionId; } }
+    public static readonly int ProcessId = Kernel.GetCurrentProcessId();
+
+    /// Not from Process, which would list every process of the machine for it.
+    public static int SessionId {
+      get {
+        int session;
+        Kernel.ProcessIdToSessionId(ProcessId, out session);
+        return session;
+      }
+    }
 
     public static Map Status(Map args) {
       return new Map {

@@ -18,6 +18,7 @@ namespace Farhand {
       // A process's current folder cannot be deleted, and launched apps inherit it.
       Environment.CurrentDirectory = Files.Profile;
       Displays.MakeProcessDpiAware();
+      if (mode != "stdio") Workers.Start(Rehearse);
       HeldNote.ReleaseOrphans();
       if (mode == "stdio") RunOnStdio();
       else using (new StartTask()) RunResident(idleSeconds * 1000L);
@@ -28,6 +29,12 @@ namespace Farhand {
     internal static Map Shutdown(Map args) {
       stopping = true;
       return new Map();
+    }
+
+    /// .NET compiles each method at its first call. Another core does that for a request while this one opens the channels.
+    static void Rehearse() {
+      byte[] frame = WireMessage.Encode(new Map { { "client", Instance }, { "id", 0 }, { "op", "windows" }, { "timeoutMs", 1000 } });
+      Dispatcher.Receive(WireMessage.Read(new MemoryStream(frame)), 0, reply => { });
     }
 
     static void RunOnStdio() {
@@ -52,13 +59,13 @@ namespace Farhand {
           .With("port", tcp.Port).With("secret", secret);
         byte[] announcement = Encoding.ASCII.GetBytes(JsonWriter.Write(ready));
         File.Delete(Path.Combine(Folder, "error.json"));
-        Files.Replace(readyPath, announcement);
+        Files.Replace(readyPath, announcement, false);
         long nextLook = 0;
         KeepHouse(() => {
           if (Call.Now < nextLook) return true;
           nextLook = Call.Now + 500;
           if (!Directory.Exists(Folder) || Dispatcher.IdleMs > idleMs) return false;
-          if (!File.Exists(readyPath)) Files.Attempt(() => Files.Replace(readyPath, announcement));
+          if (!File.Exists(readyPath)) Files.Attempt(() => Files.Replace(readyPath, announcement, false));
           return true;
         });
         tcp.Stop();

@@ -64,12 +64,12 @@ namespace Farhand {
     }
 
     /// Leaves either the old content or the new, and keeps the old file's permissions.
-    public static void Replace(string path, byte[] content) {
+    public static void Replace(string path, byte[] content, bool toDisk = true) {
       string draft = Path.Combine(Path.GetDirectoryName(path), "~" + Secret.Random(4) + ".tmp"), backup = draft + "0";
       try {
         using (var stream = new FileStream(draft, FileMode.CreateNew)) {
           stream.Write(content, 0, content.Length);
-          stream.Flush(true);
+          stream.Flush(toDisk);
         }
         Action swap = () => {
           if (File.Exists(path)) File.Replace(draft, path, backup, true);

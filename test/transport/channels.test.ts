@@ -145,7 +145,7 @@ it("does not knock at the port of a helper that has had time to leave, which Win
     expect(machine.portsAsked).toEqual([machine.helper.ready.port])
   }
   await pingLater()
-  expect(machine.commands).toHaveLength(1)
+  expect(machine.commands.slice(1)).toEqual([expect.stringMatching(/restart\.cmd$/)])
 
   machine.helper.kill()
   machine.disk.files.delete(`${machine.folder}/ready.json`)

@@ -11,6 +11,7 @@ import {
 import {
   powerShellString,
   readSetupOutput,
+  mayRestart,
   restartCommand,
   setupCommand,
 } from "../../src/domain/desktop/ssh/setupCommand.ts"
@@ -171,10 +172,11 @@ describe("setup commands", () => {
 
   it("restart only a helper that has left in good order, from a folder whose name needs no quotes", () => {
     const left = new Set(["setup.ps1", "Farhand-ann.task"])
-    expect(restartCommand(".farhand/helper-0a", left)).toBe(".\\.farhand\\helper-0a\\restart.cmd")
-    expect(restartCommand(".farhand/helper-0a", new Set([...left, "ready.json"]))).toBeUndefined()
-    expect(restartCommand(".farhand/helper-0a", new Set(["setup.ps1"]))).toBeUndefined()
-    for (const root of ["my tools", "Zoë", "a&b", "%TEMP%"]) expect(restartCommand(`${root}/h`, left)).toBeUndefined()
+    expect(restartCommand(".farhand/helper-0a")).toBe(".\\.farhand\\helper-0a\\restart.cmd")
+    expect(mayRestart(left)).toBe(true)
+    expect(mayRestart(new Set([...left, "ready.json"]))).toBe(false)
+    expect(mayRestart(new Set(["setup.ps1"]))).toBe(false)
+    for (const root of ["my tools", "Zoë", "a&b", "%TEMP%"]) expect(restartCommand(`${root}/h`)).toBeUndefined()
   })
 
   it("take no scrap of output for a start", () => {

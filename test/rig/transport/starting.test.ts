@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { helperVersion } from "../../../src/layers/desktop/helperVersion.ts"
 import { liveDesktop } from "../../transport/support/client.ts"
@@ -83,6 +84,23 @@ it("starts again without PowerShell over SSH, leaves no task, and still says why
     const [task] = await tasksMadeBy(async () => expect((await startAndStop(port))[0]).toMatch(/restart\.cmd$/))
     expect(task).toBe(first)
   }
+
+  // A client that has seen this helper runs the batch file before it looks, which must not start a second one.
+  const { home, request } = liveDesktop(config)
+  const started = await tasksMadeBy(async () => {
+    await request("shutdown")
+    await waitFor("the helper to leave", () => !existsSync(readyFile) && schtasksCalls().at(-1).tasks.length === 0)
+    const { instance } = (await request("status")).result
+    for (const name of readdirSync(join(home, "helpers"))) utimesSync(join(home, "helpers", name), 1e9, 1e9)
+    const before = sshCommands().length
+    expect((await liveDesktop(config, { home }).request("status")).result.instance).toBe(instance)
+    await waitFor("the batch file", () => sshCommands().length > before)
+    await sleep(1000)
+    await request("shutdown")
+    await waitFor("the helper to leave", () => !existsSync(readyFile) && schtasksCalls().at(-1).tasks.length === 0)
+  })
+  expect(started).toEqual([first, first])
+
   during("nobodyLoggedOn")
   await tasksMadeBy(async () => expect((await liveDesktop(config).failure("ping"))._tag).toBe("NobodyLoggedOn"))
 })

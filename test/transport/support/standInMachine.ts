@@ -84,6 +84,8 @@ export const standInMachine = async ({
       session.on("exec", async (open, _reject, { command }) => {
         const channel = open()
         machine.commands.push(command)
+        // No task is kept here, so the batch file has nothing to run.
+        if (command.endsWith("restart.cmd")) return void channel.resume().end()
         channel.resume().end(setupSays ?? (await (starting = starting.then(startHelper))))
       })
     })

@@ -33,13 +33,15 @@ catch { 'FARHAND ' + (ConvertTo-Json -Compress @{ outcome = 'script-failed'; det
 }
 
 /**
- * Runs `restart.cmd`, if the `names` in `folder` show that the helper has run from there and has left in good order.
+ * Runs `restart.cmd`, which does nothing unless the helper has run from `folder` and has left in good order.
  * Only a path that needs no quotes means the same to cmd and PowerShell.
  */
-export const restartCommand = (folder: string, names: ReadonlySet<string>): string | undefined =>
-  !names.has("ready.json") && [...names].some((name) => name.endsWith(".task")) && /^[\w./-]+$/.test(folder)
-    ? `./${folder}/restart.cmd`.replaceAll("/", "\\")
-    : undefined
+export const restartCommand = (folder: string): string | undefined =>
+  /^[\w./-]+$/.test(folder) ? `./${folder}/restart.cmd`.replaceAll("/", "\\") : undefined
+
+/** Whether the names in the helper's folder show that `restart.cmd` has something to do. */
+export const mayRestart = (names: ReadonlySet<string>): boolean =>
+  !names.has("ready.json") && [...names].some((name) => name.endsWith(".task"))
 
 export const hasRunTask = ({ stderr }: CommandOutput): boolean => stderr.includes("FARHAND asked")
 

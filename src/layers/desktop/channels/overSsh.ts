@@ -63,9 +63,13 @@ export const openOverSsh = Effect.fnUntraced(function* (
     return channel
   })
 
-  const recalled = yield* hint.recall
+  const last = yield* hint.recall
+  const recalled = last?.ready
   const hinted = yield* byForward(recalled)
   if (hinted) return { channel: hinted, started: false }
+  // Without a forward, a fresh hint has not been tried, and its helper is probably there.
+  const isRefuted = wanted !== "sftp" && !forwardingForbidden
+  if (last && (recalled === undefined || isRefuted)) yield* helper.restartEarly
   if (yield* runsLinux(connection)) return { channel: yield* openLinuxOverSsh(connection, host), started: false }
   const announced = yield* helper.announcement
   // A reboot leaves ready.json behind, and Windows takes seconds to refuse a port, so a dead one is asked only once.

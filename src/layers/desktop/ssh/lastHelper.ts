@@ -19,10 +19,12 @@ export const lastHelper = (home: string, target: SshTarget) => {
   const key = JSON.stringify([addressOf(target), target.remoteWorkdir, target.elevated === true])
   const path = join(home, "helpers", `${sha256(key).slice(0, 32)}.txt`)
   return {
+    /** `undefined` where this version has never run. `ready` is absent once the helper may have left. */
     recall: Effect.tryPromise(async () => {
       const [text, { mtimeMs }] = await Promise.all([readFile(path, "utf8"), stat(path)])
       const [version, json] = text.split("\n")
-      return version === helperVersion && Date.now() - mtimeMs < IDLE_MS ? parseReadyFile(json) : undefined
+      if (version !== helperVersion) return undefined
+      return { ready: Date.now() - mtimeMs < IDLE_MS ? parseReadyFile(json) : undefined }
     }).pipe(Effect.orElseSucceed(() => undefined)),
     remember: (ready: ReadyFile) =>
       Effect.ignore(

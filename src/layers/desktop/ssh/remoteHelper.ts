@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { HelperStartFailed, HostUnreachable, InvalidTarget } from "../../../domain/desktop/connectionErrors.ts"
 import {
   START_TIMEOUT_MS,
   type SetupAction,
   hasRunTask,
+  mayRestart,
   parseReadyFile,
   readSetupOutput,
   restartCommand,
@@ -106,9 +108,22 @@ export const remoteHelper = (
 
   const readyFile = `${folders.folder}/ready.json`
 
-  const restart = (sftp: RemoteFiles, command: string) =>
-    connection.exec(command).pipe(
-      Effect.filterOrFail(hasRunTask),
+  const command = restartCommand(folders.folder)
+  const runTask =
+    command === undefined
+      ? Effect.succeed(false)
+      : Effect.orElseSucceed(Effect.map(connection.exec(command), hasRunTask), () => false)
+  let early: Fiber.Fiber<boolean> | undefined
+
+  /** For a helper that has probably left: it starts while SFTP still finds that out, and `setUp` then waits for it. */
+  const restartEarly = Effect.map(
+    Effect.forkScoped(runTask, { startImmediately: true }),
+    (fiber) => void (early = fiber),
+  )
+
+  const restart = (sftp: RemoteFiles) =>
+    (early ? Fiber.join(early) : runTask).pipe(
+      Effect.filterOrFail((hasRun) => hasRun),
       Effect.andThen(sftp.readOnceThere(readyFile, () => RESTART_POLL_MS)),
       Effect.timeout(RESTART_MS),
       Effect.map((data) => parseReadyFile(data.toString())),
@@ -125,8 +140,7 @@ export const remoteHelper = (
           `the helper could not be written to ${folders.folder} in the user's profile (${said}). Check that folder's permissions and the free space.`,
       ),
     )
-    const shortCut = action.action === "start" && restartCommand(folders.folder, names)
-    const restarted = shortCut && (yield* restart(sftp, shortCut))
+    const restarted = action.action === "start" && mayRestart(names) && (yield* restart(sftp))
     if (restarted) return restarted
     const output = yield* exec(setupCommand(folders.folder, action), START_TIMEOUT_MS + COMMAND_MARGIN_MS)
     return yield* Effect.fromResult(readSetupOutput(host, output))
@@ -141,5 +155,5 @@ export const remoteHelper = (
     ),
   )
 
-  return { files, exec, setUp, announcement }
+  return { files, exec, restartEarly, setUp, announcement }
 }
