@@ -14,6 +14,8 @@ namespace Farhand {
     public Func<Window, Node> Foreign;
     /// Is called for each visible window inside it, at any depth, before that becomes an element.
     public Action<Window> Meet;
+    /// Null outside a read of the whole window.
+    public DialogIds Ids;
     /// Its text only repeats that of a control inside it.
     public bool Nameless;
     protected int Style;
@@ -59,7 +61,9 @@ namespace Farhand {
       return name == "" && isField && Controls.IsForms(Host) ? Labels.LeftOf(Host) : name;
     }
 
-    protected sealed override string ReadId() { return !IsChild ? "" : Controls.IsForms(Host) ? FormsName() : DialogId(); }
+    protected sealed override string ReadId() {
+      return !IsChild ? "" : Controls.IsForms(Host) ? FormsName() : Ids == null ? DialogIds.Ask(Host) : Ids.Of(this);
+    }
 
     protected sealed override void Inspect() {
       Mark("focused", Host.Handle == focus);
@@ -100,6 +104,7 @@ namespace Farhand {
       if (Meet != null) Meet(child);
       Control control = Controls.For(child, Enabled, focus, style);
       control.Meet = Meet;
+      control.Ids = Ids;
       control.firstChild = child.FirstChild;
       control.isChildKnown = true;
       return control;
@@ -147,11 +152,6 @@ namespace Farhand {
     protected static Node ItemAt(string id, int count, Func<int, Node> item) {
       int index;
       return int.TryParse(id.Split('.')[0], out index) && index >= 0 && index < count ? item(index) : null;
-    }
-
-    string DialogId() {
-      int id = Host.ControlId;
-      return id > 0 && id < 0xFFFF ? id.ToString() : "";
     }
 
     /// The name that the form's author gave the control.

@@ -90,11 +90,13 @@ namespace Farhand {
     readonly Lazy<int> current;
     readonly Lazy<bool> dropped;
     readonly Lazy<EditControl> edit;
+    readonly Lazy<Window> keeper;
 
     public ComboBoxControl() : base("ComboBox") {
       current = new Lazy<int>(() => Host.Ask(CB_GETCURSEL));
       dropped = new Lazy<bool>(() => Host.Ask(CB_GETDROPPEDSTATE) != 0);
       edit = new Lazy<EditControl>(FindField);
+      keeper = new Lazy<Window>(FindKeeper);
     }
 
     protected override string ItemType { get { return "ListItem"; } }
@@ -152,20 +154,23 @@ namespace Farhand {
     }
 
     Node Row(int index) {
-      return new Item(this, index, ItemType, () => Choice(index), row => row.At(new Box())
+      var length = new Lazy<int>(() => ChoiceLength(index));
+      return new Item(this, index, ItemType, () => ChoiceText(index, length.Value), row => row.At(new Box())
         .Selectable(index == current.Value, mode => {
           Item.RequireSingle(mode);
           Choose(index);
-        }));
+        })) { NameLength = length };
     }
 
-    string Choice(int index) {
+    string Choice(int index) { return ChoiceText(index, ChoiceLength(index)); }
+    int ChoiceLength(int index) { return index < 0 || keeper.Value == null ? 0 : keeper.Value.Ask(CB_GETLBTEXTLEN, index); }
+    string ChoiceText(int index, int length) { return length > 0 ? keeper.Value.Receive(CB_GETLBTEXT, index, length + 4096) : ""; }
+
+    /// The window that has the choices' texts, if any. A ComboBoxEx draws its inner combo box itself, and keeps them.
+    Window FindKeeper() {
       Window parent = Host.Parent;
-      // A ComboBoxEx draws its inner combo box itself, and keeps the texts.
-      Window keeper = parent != null && parent.ClassName == "ComboBoxEx32"
-        ? parent : (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0 ? Host : null;
-      int length = index < 0 || keeper == null ? 0 : keeper.Ask(CB_GETLBTEXTLEN, index);
-      return length > 0 ? keeper.Receive(CB_GETLBTEXT, index, length + 4096) : "";
+      if (parent != null && parent.ClassName == "ComboBoxEx32") return parent;
+      return (Style & OwnerDrawn) == 0 || (Style & HasStrings) != 0 ? Host : null;
     }
 
     void Choose(int index) {

@@ -10,6 +10,8 @@ namespace Farhand {
     public readonly Window Window;
     readonly string accessibility;
     public string Source, Note;
+    /// Null outside a read of the whole window.
+    public DialogIds Ids;
 
     sealed class NotStandard : Exception { }
 
@@ -48,6 +50,7 @@ namespace Farhand {
     Control Win32Root(bool standardOnly) {
       Source = "win32";
       Control root = Controls.For(Window);
+      root.Ids = Ids;
       Action<Window> recallClass = Window.ClassRecall(Window.Id);
       root.Meet = child => {
         recallClass(child);

@@ -108,7 +108,7 @@ namespace Farhand {
       string value = maxValue < 0 ? null : Value(maxValue);
       bool isSummed = value != null && (Type == "ListItem" || Can("value") && !Is("readonly"));
       var traits = Traits().ToList();
-      return new Map {
+      return new Map(12) {
         { "key", Key }, { "depth", depth }, { "controlType", Type }, { "name", Name.Cut(MaxName) },
           { "automationId", AutomationId.Cut(MaxName) },
         { "rect", Rect.ToMap() }, { "enabled", Enabled }, { "patterns", Patterns }, { "states", States },

@@ -15,7 +15,8 @@ namespace Farhand {
       public Map Described;
     }
 
-    public static Map Take(Elements elements, Map options) {
+    /// An action's result tells of no change in a control's id, so the read `afterAction` may recall those.
+    public static Map Take(Elements elements, Map options, bool afterAction = false) {
       Window window = elements.Window;
       var popups = Windows.PopupsOf(window);
       Snapshot page;
@@ -28,6 +29,7 @@ namespace Farhand {
         elements.Source = root.Delivery == "uia" ? "uia" : "win32";
         page = new Snapshot(new[] { root }, options);
       } else {
+        if (!options.Has("filter")) elements.Ids = new DialogIds(window, afterAction);
         page = elements.Read(top => new Snapshot(elements.OpenMenus(popups).Concat(top), options));
       }
       var snapshot = new Map { { "window", window.Describe() }, { "source", elements.Source },

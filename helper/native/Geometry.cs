@@ -37,7 +37,7 @@ namespace Farhand {
       return new Box { Left = edges[0], Top = edges[1], Right = edges[2], Bottom = edges[3] };
     }
     public static Box From(Map rect) { return At(rect.Int("x"), rect.Int("y"), rect.Int("width"), rect.Int("height")); }
-    public Map ToMap() { return new Map { { "x", Left }, { "y", Top }, { "width", Width }, { "height", Height } }; }
+    public Map ToMap() { return new Map(4) { { "x", Left }, { "y", Top }, { "width", Width }, { "height", Height } }; }
 
     public int Width { get { return Right - Left; } }
     public int Height { get { return Bottom - Top; } }

@@ -12,6 +12,8 @@ namespace Farhand {
     readonly IntPtr process, address;
     readonly bool wide;
     int unanswered;
+    /// What the app left in the page at the last message, fetched in one read.
+    byte[] answer;
 
     /// A pointer-sized field of a structure.
     public struct Pointer { public long Value; }
@@ -58,8 +60,8 @@ namespace Farhand {
       return Text();
     }
 
-    public string Text() { return Encoding.Unicode.GetString(Read(TextOffset, TextCapacity * 2)).UpToNull(); }
-    public int Int(int offset) { return BitConverter.ToInt32(Read(offset, 4), 0); }
+    public string Text() { return Encoding.Unicode.GetString(Answer, TextOffset, TextCapacity * 2).UpToNull(); }
+    public int Int(int offset) { return BitConverter.ToInt32(Answer, offset); }
 
     /// Anywhere in the process. What cannot be read is zeros.
     public byte[] BytesAt(long at, int size) {
@@ -77,7 +79,7 @@ namespace Farhand {
 
     public Box Rect() {
       var numbers = new int[4];
-      Buffer.BlockCopy(Read(0, 16), 0, numbers, 0, 16);
+      Buffer.BlockCopy(Answer, 0, numbers, 0, 16);
       return Box.FromEdges(numbers);
     }
 
@@ -91,6 +93,7 @@ namespace Farhand {
       if (!Usable) {
         throw Fault.Unsupported("Windows does not let the helper read this app's controls. Work from a screenshot.");
       }
+      answer = null;
       // The zeros after the fields also empty the text buffer.
       var bytes = new byte[TextOffset + 2];
       var writer = new BinaryWriter(new MemoryStream(bytes));
@@ -105,6 +108,6 @@ namespace Farhand {
       Kernel.WriteProcessMemory(process, address, bytes, new IntPtr(bytes.Length), IntPtr.Zero);
     }
 
-    byte[] Read(int offset, int size) { return BytesAt(address.ToInt64() + offset, size); }
+    byte[] Answer { get { return answer ?? (answer = BytesAt(address.ToInt64(), TextOffset + TextCapacity * 2)); } }
   }
 }

@@ -14,10 +14,12 @@ namespace Farhand {
     public static IEnumerable<TAnswer> InLanes<T, TAnswer>(this IEnumerable<T> source, Func<T, TAnswer> ask) {
       using (IEnumerator<T> items = source.GetEnumerator()) {
         int size = SmallBatch;
+        bool isSlow = false;
         for (bool more = true; more;) {
           long began = Call.Now;
-          var batch = new Batch<T, TAnswer>(ask);
+          var batch = new Batch<T, TAnswer>(ask) { IsSlow = isSlow };
           more = batch.Run(items, size);
+          isSlow = batch.IsSlow;
           // The lanes stop and start between batches, but a reader that has enough must wait for its batch to end.
           size = Call.Now - began < QuickMs ? LargeBatch : SmallBatch;
           foreach (TAnswer answer in batch.Answers) yield return answer;
@@ -27,6 +29,8 @@ namespace Farhand {
 
     sealed class Batch<T, TAnswer> {
       public readonly List<TAnswer> Answers = new List<TAnswer>();
+      /// This batch or an earlier one has taken long enough to need the lanes.
+      public bool IsSlow;
       readonly List<T> questions = new List<T>();
       readonly Func<T, TAnswer> ask;
       readonly Call call = Call.Current;
@@ -66,7 +70,8 @@ namespace Farhand {
 
       /// Quick answers are not worth waking a thread for.
       void Recruit() {
-        if (Call.Now <= start + AloneMs) return;
+        IsSlow |= Call.Now > start + AloneMs;
+        if (!IsSlow) return;
         for (; lanes < Math.Min(ExtraLanes, questions.Count - started - 1); lanes++) Workers.Start(Help);
       }
 

@@ -24,7 +24,7 @@ namespace Farhand {
 
     /// "&Save && exit" is shown as "Save & exit".
     public static string WithoutMnemonic(this string text) {
-      return text.Replace("&&", "\0").Replace("&", "").Replace('\0', '&');
+      return text.IndexOf('&') < 0 ? text : text.Replace("&&", "\0").Replace("&", "").Replace('\0', '&');
     }
 
     public static string UpToNull(this string text) {

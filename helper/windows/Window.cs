@@ -11,6 +11,7 @@ namespace Farhand {
       MaximizedStyle = 0x01000000;
     static readonly Recent<long, ProcessIdentity> hosted = new Recent<long, ProcessIdentity>(256);
     static readonly Recent<long, Recent<long, string>> classesInside = new Recent<long, Recent<long, string>>(16);
+    [ThreadStatic] static char[] titleBuffer;
     public readonly IntPtr Handle;
     string className, askedTitle;
     int? askedStyle;
@@ -67,7 +68,7 @@ namespace Farhand {
     public string Title {
       get {
         if (isPinned && askedTitle != null) return askedTitle;
-        var text = new char[1001];
+        char[] text = titleBuffer ?? (titleBuffer = new char[1001]);
         int length = User.InternalGetWindowText(Handle, text, text.Length);
         return askedTitle = length == 0 && Shell.IsTaskbar(this) ? "Taskbar" : new string(text, 0, length);
       }

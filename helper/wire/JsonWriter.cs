@@ -16,9 +16,16 @@ namespace Farhand {
       if (value == null || value is double && (double.IsNaN((double)value) || double.IsInfinity((double)value))) json.Append("null");
       else if (value is string) AppendString(json, (string)value);
       else if (value is bool) json.Append((bool)value ? "true" : "false");
+      else if (value is int) AppendInt(json, (int)value);
       else if (value is Map) AppendObject(json, (Map)value);
       else if (value is IEnumerable) AppendArray(json, (IEnumerable)value);
       else json.Append(Convert.ToString(value, CultureInfo.InvariantCulture));
+    }
+
+    /// Only the minus sign depends on the culture.
+    static void AppendInt(StringBuilder json, int number) {
+      if (number >= 0) json.Append(number);
+      else json.Append(number.ToString(CultureInfo.InvariantCulture));
     }
 
     static void AppendObject(StringBuilder json, Map map) {
@@ -39,12 +46,16 @@ namespace Farhand {
 
     static void AppendString(StringBuilder json, string text) {
       json.Append('"');
-      foreach (char c in text) {
-        if (c == '"' || c == '\\') json.Append('\\').Append(c);
-        else if (c < ' ') json.Append("\\u").Append(((int)c).ToString("x4"));
+      int written = 0;
+      for (int i = 0; i < text.Length; i++) {
+        char c = text[i];
+        if (c >= ' ' && c != '"' && c != '\\') continue;
+        json.Append(text, written, i - written).Append('\\');
+        if (c < ' ') json.Append('u').Append(((int)c).ToString("x4"));
         else json.Append(c);
+        written = i + 1;
       }
-      json.Append('"');
+      json.Append(text, written, text.Length - written).Append('"');
     }
   }
 }

@@ -5,6 +5,9 @@ using System.Linq;
 namespace Farhand {
   /// A JSON object. A getter without a default refuses a missing or mistyped field by name.
   sealed class Map : Dictionary<string, object> {
+    public Map() { }
+    public Map(int capacity) : base(capacity) { }
+
     public bool Has(string key) {
       object value;
       return TryGetValue(key, out value) && value != null;

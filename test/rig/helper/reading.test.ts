@@ -135,6 +135,17 @@ it("notices a control that is not standard in a window that had none at its last
   expect(after.source === "uia" || after.note?.includes("UI Automation failed")).toBe(true)
 })
 
+it("gives a control's new id after an action if its name has changed too, and in any read", async () => {
+  await using plain = await launchSample({ buttons: 3, x: 900 })
+  const { read, act } = await drive(helper, plain)
+  const [, renamed, other] = (await read()).elements.map(({ key }) => key.slice(1))
+  await runPowerShell(`$native = Add-Type -PassThru -Name Relabel -MemberDefinition '[DllImport("user32")] public static extern int SetWindowLong(IntPtr window, int index, int value);
+    [DllImport("user32")] public static extern IntPtr SendMessage(IntPtr window, int message, IntPtr w, string text);'
+    $native::SendMessage(${renamed}, 12, 0, 'Finish'); $native::SetWindowLong(${renamed}, -12, 77); $native::SetWindowLong(${other}, -12, 78)`)
+  expect(find((await act([click("Button 1")])).snapshot, "Finish").automationId).toBe("77")
+  expect((await read()).elements.slice(1).map(({ automationId }) => automationId)).toEqual(["77", "78"])
+})
+
 it("reads text and tables within their limits", async () => {
   await form.do(type("Notes", "one\ntwo 😀"))
   const on = (name: string) => ({ ...win32, window: form.window, target: named(name) })
