@@ -5,13 +5,17 @@ using System.Linq;
 namespace Farhand {
   /// What became of a window: the look operation, and the end of perform.
   sealed class Sight {
-    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, ClosingMs = 300, MaxOpenedListed = 3;
+    const int SettleMs = 600, DialogMs = 3000, RepaintMs = 60, ClosingMs = 300, MaxOpenedListed = 3, PauseMs = 5;
     public readonly List<long> Known;
     readonly ActionContext context;
     readonly Window window;
     readonly Map look;
     /// The process's windows when it had settled.
     List<Window> family;
+    string familyFacts;
+    bool isSteady;
+    /// The answer to the request's `next`.
+    Map found;
 
     public Sight(ActionContext context, Map look) {
       this.context = context;
@@ -33,7 +37,10 @@ namespace Farhand {
       try {
         if (look.Flag("settle") && mayBeBusy) Settle();
         if (look.Has("subject")) result["subject"] = IsOpen && window.Visible ? InspectSubject() : null;
-        if (look.Has("list") && IsOpen) result["snapshot"] = Snapshot.Take(new Elements(window, context.Request), look.Child("list"));
+        // After the subject, so that the search is no older than the effect that was read back.
+        if (isSteady && look.Has("subject")) found = SearchForNext();
+        result.With("next", found);
+        if (look.Has("list") && IsOpen) result["snapshot"] = Snapshot.Take(new Elements(window, context.Request), look.Child("list"), true);
       } catch (Exception error) {
         if (IsOpen) result["problem"] = Fault.From(error).Wire;
         else if (look.Has("subject")) result["subject"] = null;
@@ -97,21 +104,44 @@ namespace Farhand {
       // Toolkits with their own elements update them a frame or two after the input.
       if (context.DrawsLater || afterInput && PostedInput.Objection(window) != null) Call.Sleep(RepaintMs);
       JavaApps.LetCatchUp(window);
-      string last = null;
-      Call.Until(SettleMs, () => {
-        if (!window.Drain()) return true;
-        family = context.ListFamily();
-        // A modal dialog disables its owner well before it shows itself.
-        if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) {
-          Call.Until(DialogMs, () => window.Enabled || context.ListFamily().Any(other => other.Enabled));
-        }
-        string now = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
-        bool steady = now == last;
-        last = now;
-        return steady;
-      });
+      bool searches = context.Request.Has("next") && !look.Has("subject");
+      if (!searches || !SettlesWhileSearching()) Call.Until(SettleMs, () => !window.Drain() || IsFamilyUnchanged());
       // A window is also hidden for a moment on its way to being destroyed.
       Call.Until(ClosingMs, () => !window.Hidden);
+    }
+
+    /// The search for the next step's element fills the pause between two looks, and counts only if they agree.
+    bool SettlesWhileSearching() {
+      if (!window.Drain()) return true;
+      IsFamilyUnchanged();
+      long began = Call.Now;
+      Map surfaces = SearchForNext();
+      if (Call.Now < began + PauseMs) Call.Sleep(1);
+      if (!window.Drain(Call.Now < began + PauseMs ? Messages.DrainRounds : 1)) return true;
+      if (!IsFamilyUnchanged()) return false;
+      found = surfaces;
+      return true;
+    }
+
+    bool IsFamilyUnchanged() {
+      family = context.ListFamily();
+      // A modal dialog disables its owner well before it shows itself.
+      if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) {
+        Call.Until(DialogMs, () => window.Enabled || context.ListFamily().Any(other => other.Enabled));
+      }
+      string before = familyFacts;
+      familyFacts = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
+      return isSteady = familyFacts == before;
+    }
+
+    /// Null when none is asked for, or when it fails: the next step's own search will say why.
+    Map SearchForNext() {
+      Map request = context.Request;
+      try {
+        return request.Has("next") ? Find.Run(request.Child("next").With("accessibility", request.Text("accessibility", null))) : null;
+      } catch (Exception) {
+        return null;
+      }
     }
 
     Map ListOwner(Map wanted) {

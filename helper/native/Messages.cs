@@ -6,7 +6,7 @@ namespace Farhand {
   /// Window messages, each with a time limit.
   static class Messages {
     const int PatienceMs = 4000, AbortIfHung = 2, WM_GETTEXT = 0x0D, WM_GETTEXTLENGTH = 0x0E;
-    public const int WM_COMMAND = 0x111;
+    public const int WM_COMMAND = 0x111, DrainRounds = 3;
 
     public static Fault Hung(Window window) { return new Fault("AppHung", window.Label); }
 
@@ -56,8 +56,8 @@ namespace Farhand {
     }
 
     /// Lets the app work through what was posted. A sent message overtakes posted ones, so one answer proves nothing.
-    public static bool Drain(this Window window) {
-      for (int round = 0; round < 3; round++) {
+    public static bool Drain(this Window window, int rounds = DrainRounds) {
+      for (int round = 0; round < rounds; round++) {
         if (round > 0) Call.Sleep(1);
         if (!window.Responds(Math.Min(1500, Call.Remaining / 2))) return false;
       }

@@ -95,6 +95,50 @@ describe("requests", () => {
   )
 })
 
+describe("a step by name after another", () => {
+  const form = (onClick) => [
+    { controlType: "Button", name: "Next", onClick },
+    { controlType: "Button", name: "Save" },
+  ]
+  const steps = [click("Next"), click("Save")]
+  /** Changes the window between the two steps, after the first has brought the second one's element. */
+  const between = (change) => ({ afterStep: (_, index) => (index === 0 ? change : Effect.void) })
+
+  it.effect("takes no request to find its element", () =>
+    inWindow(form(), function* ({ act, ops, machine }) {
+      yield* act([...steps, click("Next")])
+      expect(ops()).toEqual(["find", "perform", "perform", "perform"])
+      expect(machine.received.map(({ control }) => control.name)).toEqual(["Next", "Save", "Next"])
+    }),
+  )
+
+  it.effect("notices a twin that the step before has made", () =>
+    inWindow(
+      form(({ window }) => window.controls.push({ controlType: "Button", name: "Save" })),
+      function* ({ act }) {
+        expect((yield* act(steps)).steps[1].error._tag).toBe("Ambiguous")
+      },
+    ),
+  )
+
+  it.effect("finds an element that has been replaced since, and presses it once", () =>
+    inWindow(form(), function* ({ act, machine }) {
+      const fresh = { controlType: "Button", name: "Save" }
+      const result = yield* act(steps, between(Effect.sync(() => (machine.foreground.controls[1] = fresh))))
+      expect([result.steps[1].ok, machine.received.length]).toEqual([true, 2])
+      expect(machine.received[1].control).toBe(fresh)
+    }),
+  )
+
+  it.effect("searches again after a pause", () =>
+    inWindow(form(), function* ({ act, machine }) {
+      const twin = Effect.sync(() => machine.foreground.controls.push({ controlType: "Button", name: "Save" }))
+      const result = yield* after(100, act(steps, between(Effect.delay(twin, 100))))
+      expect(result.steps[1].error._tag).toBe("Ambiguous")
+    }),
+  )
+})
+
 describe("a selector beside a long list", () => {
   const form = (...more) => [
     { controlType: "List", name: "Orders", children: rows(2000) },

@@ -274,6 +274,17 @@ it("picks by whole name only, and lists what else fits", async () => {
   expect(app.clicks()).toEqual([])
 })
 
+it("brings the next step's element along with each step, also from a dialog that the step opens", async () => {
+  await using app = await open()
+  helper.requests.length = 0
+  const { steps } = await app.act([click("Submit"), click("Subscribe"), type("Name", "Ann"), click("Submit")])
+  expect(errorsOf(steps)).toEqual(Array(4).fill(undefined))
+  expect(helper.requests.filter((op) => op === "find")).toHaveLength(1)
+  expect((await app.state()).values).toMatchObject({ subscribe: true, name: "Ann" })
+  const answered = await app.act([click("Open dialog"), click("OK")])
+  expect([errorsOf(answered.steps), answered.snapshot?.popups]).toEqual([[undefined, undefined], []])
+})
+
 it("names a dialog that opens, keeps the window behind it out of reach, and drives it", async () => {
   await using app = await open()
   const submit = find(await app.read(), "Submit")

@@ -46,6 +46,22 @@ export const Refusal = Schema.Union([
 ])
 export type Refusal = typeof Refusal.Type
 
+const search = {
+  window: Schema.Union([ExpectedWindow, WindowRef]),
+  filter: Filter,
+  take: Num,
+  /** Of each list or branch, look at this many rows at most. */
+  maxRows: optional(Num),
+  /** Do not look into a window that a dialog blocks. */
+  enabledOnly: optional(Flag),
+  /** The window itself counts as an element. */
+  withWindow: optional(Flag),
+  /** Where nothing matches, look into the closed menus. */
+  closedMenus: optional(Flag),
+}
+
+const Found = Struct({ surfaces: List(Surface) })
+
 const sight = { ...Sight.fields, problem: optionalKey(Refusal) }
 const onElement = { window: ExpectedWindow, key: Text, guard: List(Facts) }
 
@@ -126,23 +142,7 @@ export const DriverOps = {
 
   list: reading({ window: WindowRef, ...Listing.fields }, Snapshot, ...treeErrors),
   /** The first `take` matches in the window and in each of its pop-ups. The window comes first. */
-  find: reading(
-    {
-      window: Schema.Union([ExpectedWindow, WindowRef]),
-      filter: Filter,
-      take: Num,
-      /** Of each list or branch, look at this many rows at most. */
-      maxRows: optional(Num),
-      /** Do not look into a window that a dialog blocks. */
-      enabledOnly: optional(Flag),
-      /** The window itself counts as an element. */
-      withWindow: optional(Flag),
-      /** Where nothing matches, look into the closed menus. */
-      closedMenus: optional(Flag),
-    },
-    Struct({ surfaces: List(Surface) }),
-    ...treeErrors,
-  ),
+  find: reading(search, Found, ...treeErrors),
   /** Unlike `list`, it also answers for a window that has closed. */
   look: reading({ window: ExpectedWindow, ...Look.fields }, Struct(sight)),
   /** With `fromEnd`, it is a terminal's, and what was cut off is its start. */
@@ -224,9 +224,12 @@ export const DriverOps = {
       batch: optional(Struct({ id: Text, ends: Flag })),
       /** Dialogs that stand beside the window and get none of its keys. Default: those that are open now. */
       beside: optional(List(Num)),
+      /** A `find` to make once the app has taken the input. It is left out if it fails or the app's windows change meanwhile. */
+      next: optional(Struct(search)),
     },
     Struct({
       ...sight,
+      next: optionalKey(Found),
       /** `look.known` and `beside`, for the requests that follow. */
       known: List(Num),
       beside: List(Num),

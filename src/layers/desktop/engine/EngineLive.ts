@@ -17,10 +17,11 @@ import { FollowedFieldsLive } from "../FollowedFieldsLive.ts"
 import { runBatch, runSteps } from "./batch.ts"
 import { BatchRun } from "./BatchRun.ts"
 import { checkedInput } from "./checkedInput.ts"
+import { findingAhead } from "./findingAhead.ts"
 import { makeHeldKeys } from "./heldKeys.ts"
 import { read, readTable, readText } from "./reading.ts"
 import { captureAt, cleanError, driverAt, type Send } from "./requests.ts"
-import { makeTracer } from "./tracer.ts"
+import { makeTracer, type Tracer } from "./tracer.ts"
 import { makeTurn } from "./turn.ts"
 import { makeTypedFields } from "./typedFields.ts"
 import { arrivalOf, focusIn } from "./typedText.ts"
@@ -48,13 +49,17 @@ const make = Effect.gen(function* () {
   const start = (host: Host, batch: Batch) =>
     Effect.map(Caller, ({ conversation }) => {
       const { holder = "", input } = batch
-      const tracer = makeTracer(driverAt(driver, host), (trace, index) =>
+      const ahead = findingAhead(driverAt(driver, host), batch)
+      const { send, trace } = makeTracer(ahead.send, (trace, index) =>
         Effect.andThen(
           watchers.tell(host, () => stepAction(trace, batch.window)),
           batch.afterStep?.(trace, index) ?? Effect.void,
         ),
       )
-      const { send } = tracer
+      const tracer: Tracer = {
+        send,
+        trace: (step, index, running) => trace(step, index, ahead.runStep(index, running)),
+      }
       const perform = (params: OpParams<"perform">, waitsMs: number) =>
         heldKeys.relyingOn(host, holder, (holding) =>
           send("perform", { ...params, conversation, holder, holding: holding && input !== "background" }, { waitsMs }),

@@ -90,6 +90,20 @@ const misreadingsOf = (send: Send, surfaces: ReadonlyArray<Surface>, name: strin
     Effect.orElseSucceed(() => []),
   )
 
+const wholeSearch = (window: OpParams<"find">["window"], selector: Selector) => ({
+  window,
+  enabledOnly: true,
+  filter: Selectors.wholeFilter(selector),
+  take: MAX_MATCHES,
+  closedMenus: true,
+})
+
+/** The request that `select` begins with. */
+export const firstSearchFor = (window: ExpectedWindow, selector: Selector): OpParams<"find"> => ({
+  ...wholeSearch(window, selector),
+  maxRows: FIRST_ROWS,
+})
+
 /** The one element that a selector means now. */
 export const select = Effect.fnUntraced(function* (
   send: Send,
@@ -98,8 +112,7 @@ export const select = Effect.fnUntraced(function* (
   suiting?: Suiting,
 ) {
   const among = { window, enabledOnly: true }
-  const whole = { ...among, filter: Selectors.wholeFilter(selector), take: MAX_MATCHES, closedMenus: true }
-  const { match, surfaces } = yield* theOne(send, whole, selector, suiting)
+  const { match, surfaces } = yield* theOne(send, wholeSearch(window, selector), selector, suiting)
   if (match) return match
   if (surfaces.every(({ window }) => !window.enabled)) {
     return yield* withGuards(Effect.fail(new GuardFailed({ reason: "blocked" })))

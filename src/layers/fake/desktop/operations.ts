@@ -77,7 +77,11 @@ export const operations: { readonly [Op in DriverOp]: Operation<Op> } = {
   readText: now(Read.readText),
   readTable: now(Read.readTable),
   capture: (machine, params) => Effect.sync(() => Read.capture(machine, params)),
-  perform: now(perform),
+  perform: now((machine, params) => {
+    const reply = perform(machine, params)
+    const mayFind = params.next && reply.refusal === undefined && reply.problem === undefined && reply.window
+    return mayFind ? { ...reply, next: Read.find(machine, params.next) } : reply
+  }),
   input: (machine, params) => Effect.map(input(machine, params), withoutBytes),
   release: now((machine, { holder }) => release(machine, holder)),
   turn: now(keepTurn),
