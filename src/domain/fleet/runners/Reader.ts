@@ -37,6 +37,10 @@ export interface Reader {
   readonly begins?: RegExp
   /** The line of its totals. */
   readonly ends: RegExp
+  /** Tells that line by its neighbours, where other runners print one like it. */
+  readonly endsBetween?: (before: string, after: string) => boolean
+  /** Unless it names each test, it shows no sign of a skipped one. */
+  readonly hidesSkips?: boolean
   /** How to start it so that it names each test. */
   readonly verbose?: string
   /** Whether this command lets its tests end in another order each time, by other flags than the usual ones. */
@@ -48,6 +52,9 @@ export interface Reader {
   /** Whether all of a command's output shows a run that stopped midway. `named` when the command names this runner. */
   readonly stoppedEarly?: (text: string, named: boolean) => boolean
 }
+
+/** What stands for the middle of a line that was too long. */
+export const CUT = /…[0-9a-f]{16}…/
 
 /** Whether more lines fit `first` than `last`. Both need the flags `gm`. */
 export const leftOpen = (text: string, first: RegExp, last: RegExp): boolean => {

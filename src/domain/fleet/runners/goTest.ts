@@ -37,6 +37,7 @@ export const goTest: Reader = {
   runner: "go test",
   command: /^go test\b/,
   verbose: "with -v",
+  hidesSkips: true,
   ends: PACKAGE,
   read: (passage) => {
     const { body, last } = passage

@@ -6,10 +6,13 @@ import { withRelativePaths } from "../verdict/masks.ts"
 import { ava } from "./ava.ts"
 import { cargoTest } from "./cargoTest.ts"
 import { ctest } from "./ctest.ts"
+import { flatTap } from "./flatTap.ts"
 import { goTest, withoutGoEvents } from "./goTest.ts"
 import { jest } from "./jest.ts"
 import { mocha } from "./mocha.ts"
 import { nodeTest } from "./nodeTest.ts"
+import { printedJUnit } from "./printedJUnit.ts"
+import { prove } from "./prove.ts"
 import { pytest } from "./pytest.ts"
 import type { Lines, Reader, Reading } from "./Reader.ts"
 import { tape } from "./tape.ts"
@@ -18,7 +21,22 @@ import { vitest } from "./vitest.ts"
 import { withoutPackageLabels } from "./workspaces.ts"
 import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
-const READERS = [nodeTest, tape, vitest, jest, mocha, ava, pytest, unittest, goTest, cargoTest, ctest]
+const READERS = [
+  nodeTest,
+  tape,
+  vitest,
+  jest,
+  mocha,
+  ava,
+  pytest,
+  unittest,
+  goTest,
+  cargoTest,
+  ctest,
+  prove,
+  flatTap,
+  printedJUnit,
+]
 
 export const readerOf = (runner: string): Reader | undefined => READERS.find((reader) => reader.runner === runner)
 
@@ -48,11 +66,13 @@ interface Found extends Reading {
 const runsIn = (lines: Lines, stderr: Lines) => {
   const found: Array<Found> = []
   const neverEnds = new Set<Reader>()
+  const endsAt = ({ ends, endsBetween }: Reader, place: number) =>
+    ends.test(lines[place]!) && (endsBetween?.(lines[place - 1] ?? "", lines[place + 1] ?? "") ?? true)
   /** Runners may share their first line. The one whose totals come first printed it. */
   const firstToEnd = (readers: ReadonlyArray<Reader>, start: number) => {
     const open = readers.filter((reader) => !neverEnds.has(reader))
     for (let end = start; end < lines.length && open.length > 0; end++) {
-      const reader = open.find(({ ends }) => ends.test(lines[end]!))
+      const reader = open.find((one) => endsAt(one, end))
       if (reader) return { reader, end }
     }
     for (const reader of open) neverEnds.add(reader)
@@ -71,7 +91,7 @@ const runsIn = (lines: Lines, stderr: Lines) => {
     const line = lines[place]!
     if (!ANY_LANDMARK.test(line)) continue
     const begun = READERS.filter(({ begins }) => begins?.test(line))
-    const ended = firstToEnd(begun.length > 0 ? begun : READERS, place)
+    const ended = firstToEnd(begun.length > 0 ? begun : READERS.filter((one) => endsAt(one, place)), place)
     if (ended === undefined) continue
     const { reader, end } = ended
     const start = begun.length > 0 ? place : floor

@@ -78,7 +78,9 @@ export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
       ...outputs.flatMap(({ note }) => note ?? []),
       ...(tests?.notes ?? []),
       ...(replicas && byTests && !junit && passed.length > 1 && textDiffers(passed)
-        ? ["The runner's own text differs between the machines. Its order, times and warnings are not compared."]
+        ? [
+            "The runner's own text differs between the machines. Its order, times and warnings, and what tests print, are not compared.",
+          ]
         : []),
       ...(replicas && task.compare === undefined && unaccounted.length > 0
         ? [

@@ -222,7 +222,7 @@ export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestCo
           (byPlace
             ? "Its marks differ in their places, and neither the command nor the output shows that tests ran in parallel or shuffled. " +
               "If a config makes them, use the form that names them: it is compared in any order."
-            : `That can hide ${runner === "go test" ? "a skipped or missing test" : "that each machine skipped another test"}.`)
+            : `That can hide ${readerOf(runner)?.hidesSkips ? "a skipped or missing test" : "that each machine skipped another test"}.`)
         )
       }),
       ...commentNotes(reporting),

@@ -157,8 +157,9 @@ const reportGaps = (task: Task, passed: ReadonlyArray<Ran>) => {
 
 const idleMachines = (task: Task, passed: ReadonlyArray<Ran>) => {
   const passedAny = ({ tests }: Ran) => tests.runs.some(({ totals }) => totals.passed > 0)
-  const idle =
-    task.mode === "replicate" && passed.some(passedAny) ? labelsOf(passed.filter((one) => !passedAny(one))) : []
+  // A runner that stopped midway may have passed many, and is a gap of its own.
+  const isIdle = (one: Ran) => !passedAny(one) && one.tests.stopped.length === 0
+  const idle = task.mode === "replicate" && passed.some(passedAny) ? labelsOf(passed.filter(isIdle)) : []
   return gap(
     idle.map((label) => `the tests of ${label}`),
     `No test passed on ${listed(idle)}, while some did elsewhere.`,

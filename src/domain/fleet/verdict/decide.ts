@@ -87,16 +87,16 @@ const firstRow = (evidence: Evidence): Decision => {
     return partial("mixed", [`Fails on ${labels(failed)}; passes on ${labels(passed)}.`, ...lacks].join(" "))
   }
   const where = listed(machineNames(ran))
-  if (lacks.length > 0)
+  if (lacks.length > 0) {
+    const unproven = ran.some(
+      ({ tests: { stopped, runs } }) =>
+        stopped.length > 0 || (tests && runs.every(({ totals }) => totals.passed === 0)),
+    )
     return partial(
       reason,
-      [
-        ...lacks,
-        ...(where
-          ? [`${ran.some((one) => one.tests.stopped.length > 0) ? "Exited with 0" : "Passed"} on ${where}.`]
-          : []),
-      ].join(" "),
+      [...lacks, ...(where ? [`${unproven ? "Exited with 0" : "Passed"} on ${where}.`] : [])].join(" "),
     )
+  }
 
   const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
   const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""

@@ -157,6 +157,24 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
 /** Node 20 counts the tests that these leave out as skipped, and later releases do not count them. */
 const FILTERED = /--test-(?:name-pattern|skip-pattern|only)\b/
 
+const TEST_FILE = /^(?=.*(?:test|spec))\S+\.[cm]?[jt]s$/
+
+/**
+ * Later releases also list a file in which the filter chose no test, as one test that passed. That is no test that Node
+ * 20 lacks, as long as it shows a skipped test of its own for each such file.
+ */
+const withoutEmptiedFiles = (units: ReadonlyArray<Unit>, machines: Runs) => {
+  const files = units.filter(({ name, counts }) => TEST_FILE.test(name) && counts.includes(undefined))
+  const leftOut = units.filter((unit) => countsDiffer(unit) && !isUneven(unit))
+  const accounted = machines.every(
+    (_, place) =>
+      files.filter(({ counts }) => !counts[place]).length <=
+      leftOut.reduce((sum, { counts }) => sum + (counts[place]?.skipped ?? 0), 0),
+  )
+  const emptied = new Set(accounted ? files : [])
+  return units.filter((unit) => !emptied.has(unit))
+}
+
 /** The last check: machines that no unit tells apart must also say the same of the run as a whole. */
 const summaryUnit = (runner: string, units: ReadonlyArray<Unit>, machines: Runs, command: string): Array<Unit> => {
   const totals = machines.map((runs) => sumOf(runs.map((run) => run.totals)))
@@ -195,7 +213,8 @@ export const unitsOf = (machines: Runs, command: string) => {
     const groups = pairedRuns(runner, own, command).map((paired) => {
       const runs = withNamesSettled(paired)
       const detail = commonDetail(runs.flat())
-      const units = lineUp(runner, runs, detail, inOrder)
+      const linedUp = lineUp(runner, runs, detail, inOrder)
+      const units = FILTERED.test(command) ? withoutEmptiedFiles(linedUp, runs) : linedUp
       fillInSkips(units, runs, detail)
       const run = numbers.get(paired[0]![0]!)!
       return { detail, run, units: [...units, ...summaryUnit(runner, units, runs, command)] }
