@@ -46,9 +46,9 @@ const packedMain = {
   name: "packed-main",
   load: (id: string) =>
     id.endsWith("main.ts")
-      ? `import { createRequire, getCompileCacheDir } from "node:module"
-         const load = createRequire(import.meta.url)
-         const [main, folder] = [load.resolve("./cli/main.cjs"), getCompileCacheDir()]
+      ? `import module from "node:module"
+         const load = module.createRequire(import.meta.url)
+         const [main, folder] = [load.resolve("./cli/main.cjs"), module.getCompileCacheDir()]
          folder ? load("./cli/cachedCode.cjs").runCached(main, folder) : load(main)`
       : undefined,
 }

@@ -1,6 +1,15 @@
 #!/usr/bin/env node
-import { enableCompileCache } from "node:module"
+// No named import: an older Node would stop at it with a syntax error.
+import module from "node:module"
 
-// Before anything else loads: compiling the bundle is most of a short command's time.
-enableCompileCache()
-await import("./main.ts")
+if ("enableCompileCache" in module) {
+  // Before anything else loads: compiling the bundle is most of a short command's time.
+  module.enableCompileCache()
+  await import("./main.ts")
+} else {
+  console.error(
+    `farhand needs Node 22.19 or later, and this is ${process.version}. ` +
+      "On Node 20, start a fleet agent with w2m-localside, which takes the flags of `farhand agent`.",
+  )
+  process.exitCode = 1
+}

@@ -6,6 +6,7 @@ import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, it, onTestFinished } from "vitest"
 import { run } from "../../../scripts/rig/cache.ts"
+import { testRunners } from "../../../scripts/rig/testRunners.ts"
 import { createDshHome, launchSample, useRig } from "../support/index.ts"
 import { gitUrl, packedTarball } from "../support/packed.ts"
 import { addFromGit, allow, basedOnIn, clickInput, clicksOf, idIn, slowInstall } from "./support.ts"
@@ -50,4 +51,17 @@ it("dsh --patch mounts the unpacked plugin, with nothing installed", async () =>
   await dsh.call("pc_control")
   await dsh.call("click", await clickInput(dsh, app))
   expect(await clicksOf(app)).toEqual(["submit"])
+})
+
+it("on Node 20, farhand names the program that does start there", slowInstall, async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "farhand-install-"))
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }))
+  run("tar", ["-xzf", packedTarball()], { cwd })
+  const node = join((await testRunners()).node20, "node")
+  const help = (program) => promisify(execFile)(node, [`package/dist/${program}.mjs`, "--help"], { cwd })
+  await expect(help("farhand")).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^farhand needs Node 22\.19 .* w2m-localside/),
+  })
+  expect((await help("agent")).stdout).toContain("--accept-sync")
 })
