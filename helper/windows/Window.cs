@@ -107,6 +107,7 @@ namespace Farhand {
 
     /// Such as the surface that Chromium draws on, which lies over the window that takes its input.
     bool IsOverlay { get { return !Enabled && (ExtendedStyle & ClickThroughStyle) != 0; } }
+    public bool HasTitleBar { get { return (Style & CaptionStyle) == CaptionStyle; } }
     public bool IsMirrored { get { return (ExtendedStyle & 0x00400000) != 0; } }
 
     /// A Store app's frame belongs to a host that all such apps share; the app is the owner of its content.

@@ -36,9 +36,9 @@ namespace Farhand {
 
     public static List<Window> Listed() { return Nameable(Shown()).FindAll(window => !Shell.IsTaskbar(window)); }
 
-    /// What a caller can name: the listed windows and the taskbar.
+    /// What a caller can name: the listed windows and the taskbar. One with a title bar counts even if that is empty.
     static List<Window> Nameable(List<Window> shown) {
-      return shown.FindAll(window => window.Title != "" && (Shell.IsTaskbar(window) || !Shell.IsFixture(window)));
+      return shown.FindAll(window => (window.Title != "" || window.HasTitleBar) && (Shell.IsTaskbar(window) || !Shell.IsFixture(window)));
     }
 
     public static List<Window> PopupsOf(Window window) { return Shown().Where(other => other.IsPopupOf(window)).ToList(); }

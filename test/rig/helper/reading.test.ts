@@ -37,7 +37,8 @@ it("lists a window with its process, and finds it by a title with brackets", asy
     executablePath: expect.stringMatching(/sample\.exe$/),
     hung: false,
   })
-  expect(windows.map((window) => window.windowId)).not.toContain(untitled.windowId)
+  expect(windows.map((window) => window.windowId)).toContain(untitled.windowId)
+  expect(await helper.request("window", { window: { processId: untitled.pid } })).toMatchObject({ title: "" })
   expect(await helper.request("window", { window: { title: "ING [1]" } })).toMatchObject({ windowId: app.windowId })
   await expect(helper.request("window", { window: { title: "Reading [2]" } })).rejects.toMatchObject({
     _tag: "NotFound",

@@ -120,7 +120,7 @@ export const DriverOps = {
   ),
   shutdown: reading({}, Nothing),
 
-  /** Visible, titled, uncloaked top-level windows, front to back; or those that a reference could mean. */
+  /** Visible, uncloaked top-level windows with a title or a title bar, front to back; or those that a reference could mean. */
   windows: reading(
     { matching: optional(WindowRef), withHidden: optional(Flag) },
     Struct({ windows: List(WindowInfo) }),
