@@ -46,6 +46,15 @@ describe("a read", () => {
     expect(scans[0].areas).toEqual([rect])
   })
 
+  it("of a launched window waits for its first paint", async () => {
+    const { call, machine, picture, scans } = open([])
+    machine.apps.set("slow", () => ({ title: "Slow" }))
+    const launched = call("app_launch", { name: "slow" })
+    await expect.poll(() => scans.length).toBeGreaterThan(0)
+    picture.lines = [line("Ready", 20, 60)]
+    expect((await launched).shown).toContain('Text "Ready"')
+  })
+
   it("pages and searches through the picture's lines", async () => {
     const { call } = open(Array.from({ length: 5 }, (_, n) => line(`Row ${n}`, 20, 60 + 20 * n)))
     const first = await call("screen_read", { maxElements: 4 })

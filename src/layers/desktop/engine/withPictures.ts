@@ -24,6 +24,8 @@ import { driverAt, type Send } from "./requests.ts"
 
 /** For this long, or until the next input, a window that had no bare part is taken to have none still. */
 const DESCRIBED_MS = 2000
+/** Swing shows a window well before it first paints it. One that stays blank costs a launch this long. */
+const FIRST_PAINT = { ms: 3000, everyMs: 150 }
 const WHOLE = listingOf({})
 
 const mayFit = ({ controlType, pattern, automationId }: Filter) =>
@@ -39,6 +41,8 @@ const fitting = (elements: ReadonlyArray<Element>, filter: Filter = {}) => {
   const test = [exactly, nearly, byText].find((one) => elements.some(one)) ?? afterIcon
   return elements.filter(test)
 }
+
+const isBlank = ({ source, elements }: Snapshot) => source === PICTURE && !elements.some(isFromPicture)
 
 const under = (elements: ReadonlyArray<Element>, key: string) =>
   elements[0]?.key === key ? elements : elements.filter((one) => one.key === key).map((one) => ({ ...one, depth: 0 }))
@@ -190,6 +194,21 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
       reader.noteInput(host),
     )
 
+  const oncePainted = Effect.fnUntraced(function* (host: Host, tree: Snapshot, listing: Listing) {
+    const until = (yield* Clock.currentTimeMillis) + FIRST_PAINT.ms
+    const window = { windowId: tree.window.windowId }
+    let seen = yield* completed(host, tree, listing)
+    while (isBlank(seen) && (yield* Clock.currentTimeMillis) < until) {
+      yield* Effect.sleep(FIRST_PAINT.everyMs)
+      const again = yield* Effect.option(driverAt(driver, host)("list", { window, ...listing }))
+      if (again._tag === "None") break
+      // As after input, a picture counts only once it has stopped changing.
+      yield* reader.noteInput(host)
+      seen = yield* completed(host, again.value, listing)
+    }
+    return seen
+  })
+
   type Handler<Op extends DriverOp> = (
     host: Host,
     params: OpParams<Op>,
@@ -217,7 +236,7 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
     launch: Effect.fnUntraced(function* (host, params, send) {
       const reply = yield* Effect.ensuring(send("launch", params), afterInput(host))
       return reply.snapshot && params.list
-        ? { ...reply, snapshot: yield* completed(host, reply.snapshot, params.list) }
+        ? { ...reply, snapshot: yield* oncePainted(host, reply.snapshot, params.list) }
         : reply
     }),
     readText: Effect.fnUntraced(function* (host, params, send) {
