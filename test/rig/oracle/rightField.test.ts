@@ -45,6 +45,12 @@ it("types nothing into the dialog that opens when a cell is left for the next", 
   expect(shown).toMatch(/2\. FAILED.*"Why" .* blocks the window/s)
 })
 
+it("types into the field of a spinner that is named as a whole", async () => {
+  const { run } = await show("New-It NumericUpDown", "$it.Value")
+  const shown = await run([type("#it", "42"), { kind: "click", element: "Save" }])
+  expect((await app.state()).outcome.saved, shown).toBe("42")
+})
+
 it("stops typing when the first keys open a dialog", async () => {
   const { run } = await show(`New-It TextBox; ${asking}; $it.add_TextChanged({ ${asks} })`, "$why.Text")
   const shown = await run([type("#it", `${"a".repeat(16)}${"z".repeat(16)}`)], true)

@@ -13,13 +13,16 @@ import { asExpected, withGuards } from "./finding.ts"
 
 const [MAX_PARTS, MAX_BOXES] = [20, 500]
 
-export const openEditor = Effect.fnUntraced(function* (run: BatchRun, cell: Element) {
-  const { key } = cell
-  yield* deliverTo(run, { expected: asExpected(cell), current: cell }, { deliver: () => [opensEditor] })
+export const editorIn = Effect.fnUntraced(function* (run: BatchRun, key: string) {
   const { snapshot } = yield* run.look({
     list: { root: { key }, skip: 0, take: MAX_PARTS, maxDepth: 4, maxValueLength: 0 },
   })
   return snapshot?.elements.find((part) => part.key !== key && isEditor(part))
+})
+
+export const openEditor = Effect.fnUntraced(function* (run: BatchRun, cell: Element) {
+  yield* deliverTo(run, { expected: asExpected(cell), current: cell }, { deliver: () => [opensEditor] })
+  return yield* editorIn(run, cell.key)
 })
 
 /** The combo box that takes a choice, for one that may only be a cell's face. The editor comes in its place. */

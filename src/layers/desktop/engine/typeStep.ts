@@ -14,7 +14,7 @@ import type * as S from "../../../domain/desktop/steps.ts"
 import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type BatchRun } from "./BatchRun.ts"
-import { behindFace, openEditor } from "./cellEditors.ts"
+import { behindFace, editorIn, openEditor } from "./cellEditors.ts"
 import { asExpected } from "./finding.ts"
 import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
@@ -53,6 +53,16 @@ const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputM
     return yield* new NeedsRealInput({ detail: "no element says that it has the focus" })
   }
   const found: Found = { expected: asExpected(current), current }
+  return found
+})
+
+/** A Windows Forms spinner has no text itself. It holds a field and two arrows. */
+const fieldOfSpinner = Effect.fnUntraced(function* (run: BatchRun, spinner: Found) {
+  const known = spinner.current ?? spinner.expected.assumed
+  if (known?.patterns.includes("value")) return spinner
+  const current = spinner.current ?? (yield* refreshed(run, spinner.expected))
+  const field = Deliver.can(current, "value") ? undefined : yield* editorIn(run, current.key)
+  const found: Found = field ? { expected: asExpected(field) } : { ...spinner, current }
   return found
 })
 
@@ -136,6 +146,7 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
 export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
   let found = yield* asked.target ? find(run, asked.target, run.batch.window, fieldsAmong) : focusedField(run, input)
   if (found === undefined || isFromPicture(found.expected)) return yield* typeBlind(run, asked, found?.expected)
+  if (found.expected.controlType === "Spinner") found = yield* fieldOfSpinner(run, found)
   let step = asked
   const guards: Array<Stale.Guard> = []
   const restoresSecrets = !asked.secret && hasMarker(asked.text)
