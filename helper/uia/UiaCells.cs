@@ -5,19 +5,38 @@ namespace Farhand {
   sealed partial class UiaNode {
     const int CellDepth = 4;
     /// Null until its parent is known.
-    bool? isInCell;
+    IUIAutomationElement holder;
 
-    static bool IsWpfCell(IUIAutomationElement other) {
-      return other != null && other.Cached<string>(UiaProperty.ClassName) == "DataGridCell";
+    IUIAutomationElement Holder { get { return holder ?? (holder = ParentOf(element)); } }
+
+    IUIAutomationElement ParentOf(IUIAutomationElement child) {
+      return Ask(() => UiaClient.Instance.get_RawViewWalker().GetParentElementBuildCache(child,
+        UiaClient.Request(TreeScope.Element, new[] { UiaProperty.ClassName, UiaProperty.RuntimeId })));
+    }
+
+    static bool IsOfClass(IUIAutomationElement other, string name) {
+      return other != null && other.Cached<string>(UiaProperty.ClassName) == name;
+    }
+
+    static bool IsWpfCell(IUIAutomationElement other) { return IsOfClass(other, "DataGridCell"); }
+
+    /// The key of the row that this cell, or this part of a cell, is in. Null for anything else.
+    public string WpfRow() {
+      if (!Controls.IsWpf(Host)) return null;
+      IUIAutomationElement part = element;
+      for (int depth = 0; depth <= CellDepth && part != null && !IsOfClass(part, "Window"); depth++) {
+        IUIAutomationElement above = depth == 0 ? Holder : ParentOf(part);
+        if (above != null && IsWpfCell(part)) return above.Key();
+        part = above;
+      }
+      return null;
     }
 
     /// A tick box that is a face takes no focus. Nothing tells such a combo box from one that works.
     bool MayBeCellFace {
       get {
         bool isAlike = Type == "ComboBox" || Type == "CheckBox" && !element.Cached<bool>(UiaProperty.IsKeyboardFocusable);
-        if (!isAlike || !Enabled || !Controls.IsWpf(Host)) return false;
-        return isInCell ?? (isInCell = IsWpfCell(Ask(() => UiaClient.Instance.get_RawViewWalker()
-          .GetParentElementBuildCache(element, UiaClient.Request(TreeScope.Element, new[] { UiaProperty.ClassName }))))).Value;
+        return isAlike && Enabled && Controls.IsWpf(Host) && IsWpfCell(Holder);
       }
     }
 

@@ -44,7 +44,7 @@ namespace Farhand {
     bool IsBounded { get { return !ownsHost || !Host.Descendants().Any(UiaSubtree.MayBeHuge); } }
 
     IEnumerable<Node> Adopt(IEnumerable<IUIAutomationElement> children, UiaSubtree whole) {
-      return children.Select((child, index) => new UiaNode(child, window, Host, Key + "/" + index, whole) { isInCell = IsWpfCell(element) })
+      return children.Select((child, index) => new UiaNode(child, window, Host, Key + "/" + index, whole) { holder = element })
         .Where(child => !child.IsMerePartOf(this)).Select(child => child.Served(this)).Where(node => node != null);
     }
 

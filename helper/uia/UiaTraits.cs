@@ -22,6 +22,15 @@ namespace Farhand {
         yield return "closedCell";
       }
       if (MayBeCellFace) yield return "cellFace";
+      if (SparesFocus) yield return "sparesFocus";
+    }
+
+    /// A WPF toolbar has a focus of its own, beside the window's.
+    bool SparesFocus {
+      get {
+        if (Type != "Button" && Type != "ComboBox" && Type != "Edit" && !Can("toggle") || !Enabled || !Controls.IsWpf(Host)) return false;
+        return Type == "Button" && !element.Cached<bool>(UiaProperty.IsKeyboardFocusable) || IsOfClass(Holder, "ToolBar");
+      }
     }
 
     /// Only one that may be typed in, since finding its editor costs a request.

@@ -26,6 +26,8 @@ const type = (text: string, target: object = { automationId: "it" }) => ({
 })
 const note = type("hi", { automationId: "note" })
 const save = { kind: "click", name: "Save", controlType: "Button" }
+const keep = { kind: "click", name: "Keep", controlType: "Button" }
+const tab = { kind: "key", keys: "Tab" }
 const enter = { kind: "key", keys: "Enter" }
 const inEditor = (cell: object, text: string) => [
   { kind: "click", ...cell },
@@ -102,7 +104,7 @@ const check = (stage: string, value: string, cases: Record<string, Case>) =>
       else expect(shown).not.toContain("FAILED")
       if (costs) expect(requests.length, requests.join()).toBeLessThanOrEqual(costs)
       if (calls.length > 1) return
-      const step = calls[0].findIndex(({ kind }) => kind === "type") + 1
+      const step = calls[0].findIndex(({ kind }) => kind === "type" || kind === "invoke") + 1
       const typing = new RegExp(`^\\W*(\\d+, )*${step}\\b.*`, "m").exec(shown)![0]
       expect(/(?<!not )confirmed/.test(typing), shown).toBe(says === undefined)
     })
@@ -168,6 +170,13 @@ check("wpf.ps1", "$record.Number", {
     says: "the focus stayed",
     saved: "10",
   },
+  "a toolbar's button that leaves nothing to look at": {
+    scene: `${bound()}<ToolBar><Button Name="keep" Content="Keep" /></ToolBar>`,
+    then: "$keep.add_Click({ Save-Outcome; $window.Content = $null })",
+    calls: [[type("7"), keep]],
+    says: "check what the app kept",
+    saved: "10",
+  },
   "a menu's entry": {
     scene: `${bound()}<Menu><MenuItem Header="File"><MenuItem Name="keep" Header="Keep" /></MenuItem></Menu>`,
     then: "$keep.add_Click({ Save-Outcome })",
@@ -188,6 +197,47 @@ check("wpf.ps1", "$record.Number", {
     saved: "7",
   },
   "a grid's cell": { scene: wpfGrid, calls: [[type("x", { name: "10" }), save]], says: "red mark", saved: null },
+})
+
+const row = (commands: string) => ({
+  scene: commands + wpfGrid.replace("</DataGrid.Columns>", `<DataGridTextColumn Binding="{Binding Text}" />$&`),
+  then: "$keep.add_Click({ Save-Outcome })",
+})
+const byMenu = row(`<Menu><MenuItem Header="File"><MenuItem Name="keep" Header="Keep" /></MenuItem></Menu>`)
+const fromMenu = [
+  { kind: "click", name: "File" },
+  { kind: "click", name: "Keep" },
+]
+const [first, last] = [type("7", { name: "10" }), type("7", { name: "20" })]
+const missed = { says: "still being edited", saved: "10 20" }
+
+// The current version is what a table writes to its file or its database.
+check("wpf.ps1", `$rows.Table.Rows.ForEach({ $_.Item(1, [Data.DataRowVersion]::Current) })`, {
+  "a cell, and nothing more": { ...byMenu, calls: [[first]], says: "until the row is left", saved: null },
+  "a cell set by its pattern": {
+    ...byMenu,
+    calls: [[{ kind: "invoke", name: "10", pattern: "setValue", value: "7" }]],
+    says: "until the row is left",
+    saved: null,
+  },
+  "a cell, Tab, a menu": { ...byMenu, calls: [[first, tab, ...fromMenu]], ...missed },
+  "two cells of a row, a menu, and Enter too late": {
+    ...byMenu,
+    calls: [[first, type("Pin", { name: "Bolt" }), ...fromMenu, enter]],
+    ...missed,
+  },
+  "a cell, Tab, a toolbar": {
+    ...row(`<ToolBar><Button Name="keep" Content="Keep" /></ToolBar>`),
+    calls: [[first, tab, keep]],
+    ...missed,
+  },
+  "a cell, Tab, a button": { ...byMenu, then: closes, calls: [[first, tab, save]], saved: "7 20" },
+  "a cell, another row, a menu": {
+    ...byMenu,
+    calls: [[first, { kind: "click", name: "Nut" }, ...fromMenu]],
+    saved: "7 20",
+  },
+  "a cell of the last row, Enter, a menu": { ...byMenu, calls: [[last, enter, ...fromMenu]], saved: "10 7" },
 })
 
 const field = "New-It TextBox; Set-Binding Text 10"

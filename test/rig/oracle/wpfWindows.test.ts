@@ -58,6 +58,14 @@ it("does not tick a cell's picture of a tick box", async () => {
   expect(shown).toMatch(/1\. FAILED.*Click it/)
 })
 
+it("confirms a cell's tick only once its row is left", async () => {
+  const { call, elements } = await show(grid(`<DataGridCheckBoxColumn Binding="{Binding Flag}" />`), "$rows.Flag")
+  const tick = { kind: "click", element: elements.find(({ controlType }) => controlType === "CheckBox").elementId }
+  const { shown } = await call("multi_action", { steps: [tick] })
+  expect(await saved(), shown).toBe("False False")
+  expect(shown).toMatch(/not confirmed.*until the row is left/)
+})
+
 it("goes on in a dialog that has no owner", async () => {
   const dialog = `$script:ask = [Windows.Window] @{ Title = 'Ask'; Width = 200; Height = 100 }
     $ask.Content = [Windows.Controls.Button] @{ Content = 'Submit' }

@@ -86,6 +86,8 @@ export const Inspection = Struct({
   hasErrorIcon: optionalKey(Flag),
   /** It is a cell of a Windows Forms grid, or its editor: the place of its whole row. */
   gridRow: optionalKey(Rect),
+  /** It is in a cell of a grid that keeps a row's edits from the app until the row is left: the key of that row. */
+  heldRow: optionalKey(Text),
   /** It is a property grid's entry, and the keys go to the grid, not to the entry's editor. */
   editorClosed: optionalKey(Flag),
   /** How far it, or the list that it is a row of, has scrolled. In any unit, and absent where that cannot be told. */

@@ -82,6 +82,8 @@ export const Trait = Literals([
   "closedCell",
   /** A box in a grid's cell that may only show its value. The app takes no change until the cell is being edited. */
   "cellFace",
+  /** It only borrows the focus, or takes none, so a field does not count its click as being left. */
+  "sparesFocus",
   /** One paragraph of a document. What follows a line break goes into the next. */
   "paragraph",
   /** An empty field that does not say whether it is a password field. That shows once it holds text. */

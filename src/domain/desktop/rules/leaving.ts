@@ -87,9 +87,12 @@ export const stepsOf = (raw: ReadonlyArray<RawStep>): Array<Step> =>
 export const isCommand = ({ controlType }: Pick<Element, "controlType">): boolean =>
   ["Button", "SplitButton", "MenuItem", "Hyperlink"].includes(controlType)
 
+export const sparesFocus = (target: Pick<Element, "controlType" | "traits">): boolean =>
+  target.controlType === "MenuItem" || target.controlType === "Menu" || has(target, "sparesFocus")
+
 /** Anything else a driver may have to click to give it the focus. */
 export const canBeFocusedFirst = (target: Element): boolean =>
-  target.controlType === "Button" && can(target, "invoke") && !can(target, "value")
+  target.controlType === "Button" && can(target, "invoke") && !can(target, "value") && !sparesFocus(target)
 
 /** A step, as it concerns a field that has not been left yet. */
 export interface Occasion {

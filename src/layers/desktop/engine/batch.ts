@@ -8,6 +8,7 @@ import { listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { explain, guardsOf } from "../../../domain/desktop/rules/staleness.ts"
 import type { BatchResult, ReadOptions, Step, StepError, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
+import { editedRows } from "./editedRows.ts"
 import { visiblePage } from "./hiddenText.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
@@ -47,6 +48,7 @@ const runAsking = (run: BatchRun, fields: TypedFields, step: Step, index: number
 export const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Tracer, fields: TypedFields) {
   const { steps, continueOnError } = run.batch
   const outcomes: Array<StepOutcome> = []
+  const rows = editedRows(run)
   yield* fields.begin
   if (steps[0]?.kind === "wait" || steps[0]?.kind === "sleep") yield* run.prepare([])
   for (const [index, step] of steps.entries()) {
@@ -58,9 +60,10 @@ export const runSteps = Effect.fnUntraced(function* (run: BatchRun, tracer: Trac
     )
     outcomes.push(outcome.ok ? outcome : { ...outcome, error: cleanError(outcome.error) })
     yield* fields.after(step, index, outcome)
+    yield* rows.after(step, index, outcome)
     if (!outcome.ok && (!continueOnError || isLinkError(outcome.error))) break
   }
-  return yield* fields.finish(outcomes)
+  return rows.finish(yield* fields.finish(outcomes))
 })
 
 /** The steps' outcomes stand whatever goes wrong here. */

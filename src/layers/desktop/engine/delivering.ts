@@ -129,7 +129,11 @@ const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, curre
       ways,
       subject: { key, maxValueLength: SHORT_VALUE, ...plan.look },
     })
-    if (!("outdated" in result)) return result
+    if (!("outdated" in result)) {
+      run.target = subject
+      run.heldRow = result.inspected?.heldRow ?? result.reply.before?.heldRow ?? run.heldRow
+      return result
+    }
     current = result.outdated
   }
   return yield* Stale.keepsChanging()

@@ -82,7 +82,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
       const found = step.kind === "key" || "x" in step.target ? undefined : yield* find(run, step.target)
       if (found && !isFromPicture(found.expected)) {
         const current = found.current ?? (yield* refreshed(run, found.expected))
-        sparesFocus = current.controlType === "MenuItem"
+        sparesFocus = Leaving.sparesFocus(current)
         if (!Leaving.isCommand(current)) return false
         if (step.kind === "click" && (step.button ?? "left") === "left" && Leaving.canBeFocusedFirst(current)) {
           return yield* Effect.as(focusFirst({ ...found, current }, index), true)
