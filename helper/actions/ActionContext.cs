@@ -176,12 +176,13 @@ namespace Farhand {
     }
 
     /// A toolkit that draws its own fields has the focus on one window for all of them.
-    public Node FocusedElement() {
+    public Node FocusedElement(bool ofAnyKind = false) {
       Control control = Controls.For(Focus());
       if (ElementCalls.FieldOf(control) != null || control is ComboBoxControl) return control;
       var inside = new Elements(control.Host.Root, Request);
       Node focused = inside.Read(top => inside.Source != "uia" ? null : Walk.Descend(top, 64).Select(visit => visit.Node)
         .FirstOrDefault(node => node.Delivery == "uia" && node.Is("focused")));
+      if (ofAnyKind && inside.Source == "uia") return focused;
       return focused != null && focused.Can("value") && !focused.Is("readonly") ? focused : control;
     }
 

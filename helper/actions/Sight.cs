@@ -84,7 +84,8 @@ namespace Farhand {
       // While its dialog is open, an app may still be inside the call that opened it, and answer no other.
       if (node != null && !node.Host.Root.Enabled) return new Map { { "element", node.Describe(0, -1) }, { "blocked", true } };
       if (node == null) Session.RequireActive();
-      node = node != null ? node.Refresh() : subject.Has("key") ? context.Elements.Find(subject.Text("key")) : context.FocusedElement();
+      node = node != null ? node.Refresh() : subject.Has("key") ? context.Elements.Find(subject.Text("key"))
+        : context.FocusedElement(subject.Flag("ofAnyKind"));
       return node == null ? null : Inspect(node);
     }
 

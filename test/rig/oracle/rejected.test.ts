@@ -199,8 +199,8 @@ check("wpf.ps1", "$record.Number", {
   "a grid's cell": { scene: wpfGrid, calls: [[type("x", { name: "10" }), save]], says: "red mark", saved: null },
 })
 
-const row = (commands: string) => ({
-  scene: commands + wpfGrid.replace("</DataGrid.Columns>", `<DataGridTextColumn Binding="{Binding Text}" />$&`),
+const row = (commands: string, more = "") => ({
+  scene: commands + wpfGrid.replace("</DataGrid.Columns>", `<DataGridTextColumn Binding="{Binding Text}" ${more} />$&`),
   then: "$keep.add_Click({ Save-Outcome })",
 })
 const byMenu = row(`<Menu><MenuItem Header="File"><MenuItem Name="keep" Header="Keep" /></MenuItem></Menu>`)
@@ -230,6 +230,12 @@ check("wpf.ps1", `$rows.Table.Rows.ForEach({ $_.Item(1, [Data.DataRowVersion]::C
     ...row(`<ToolBar><Button Name="keep" Content="Keep" /></ToolBar>`),
     calls: [[first, tab, keep]],
     ...missed,
+  },
+  "a cell, and Tab to one that is read-only": {
+    ...row(`<Button Name="keep" />`, `IsReadOnly="True"`),
+    calls: [[first, tab]],
+    says: "until the row is left",
+    saved: null,
   },
   "a cell, Tab, a button": { ...byMenu, then: closes, calls: [[first, tab, save]], saved: "7 20" },
   "a cell, another row, a menu": {

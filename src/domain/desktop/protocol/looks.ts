@@ -103,7 +103,13 @@ export const Look = Struct({
   afterInput: optional(Flag),
   /** The element to inspect. Without `key`, the one that keys would go to. */
   subject: optional(
-    Struct({ key: optional(Text), maxValueLength: Num, axis: optional(Literals(["horizontal", "vertical"])) }),
+    Struct({
+      key: optional(Text),
+      /** Without `key`: the focused element itself, also where keys would be aimed at its window. */
+      ofAnyKind: optional(Flag),
+      maxValueLength: Num,
+      axis: optional(Literals(["horizontal", "vertical"])),
+    }),
   ),
   /** For a subject without a key: as in `perform`. */
   beside: optional(List(Num)),

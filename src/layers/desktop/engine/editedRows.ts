@@ -9,7 +9,7 @@ export const editedRows = (run: BatchRun) => {
   const edits = new Map<number, { readonly row: string; fate: RowFate }>()
 
   const lookAtFocus = () =>
-    run.look({ subject: { maxValueLength: 0 }, settle: true, afterInput: true }).pipe(
+    run.look({ subject: { ofAnyKind: true, maxValueLength: 0 }, settle: true, afterInput: true }).pipe(
       Effect.map(({ subject, window }) => (window?.enabled && subject) || undefined),
       Effect.orElseSucceed(() => undefined),
     )
