@@ -39,6 +39,25 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   await expect.poll(state).toMatchObject({ entered: 26 })
 })
 
+it("lists a window that has no title, and tells it from its app's titled one in the same place", async () => {
+  const client = L.connect()
+  const title = L.uniqueName("note")
+  const notes = `import gi, sys
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+for title, text in (sys.argv[1], "Old note"), ("", "New note"):
+    window = Gtk.Window(title=title, child=Gtk.Label(label=text), decorated=False)
+    window.move(100, 100)
+    window.show_all()
+Gtk.main()`
+  const { processId } = await client.call("app_launch", { name: "python3", args: ["-c", notes, title] })
+  L.endAfterTest(processId)
+  const listed = async () => (await client.call("app_list", {})).apps.find((app) => app.processId === processId).windows
+  await expect.poll(listed).toHaveLength(2)
+  const { windowId } = (await listed()).find((each) => each.title === "")
+  expect((await client.call("screen_read", { window: windowId })).shown).toContain("New note")
+})
+
 it("stops typing when the first keys open a dialog", async () => {
   const client = L.connect({ config: { allowHardwareInput: true } })
   const { state } = await L.openSample(client, "gtk3Asks", "Code")

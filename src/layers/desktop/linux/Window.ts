@@ -5,6 +5,8 @@ export interface Window {
   readonly info: WindowInfo
   /** Its pixels are on the screen, unless another window covers them. */
   readonly viewable: boolean
+  /** An app's own window, and no panel, desktop or the like. Known only under X11. */
+  readonly isOrdinary?: boolean
   readonly answersPings: boolean
   /** The shadow that the app draws round itself: left, right, top, bottom. */
   readonly shadow: ReadonlyArray<number>

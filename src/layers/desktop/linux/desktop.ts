@@ -92,8 +92,9 @@ export const inFrontOf = ({ windows }: Desktop, window: Window, area = window.in
     .slice(0, windows.indexOf(window))
     .filter(({ viewable, info }) => viewable && intersection(info.rect, area).width > 0)
 
-/** GTK gives its message boxes no title. */
-export const isListed = ({ info }: Window) => info.kind === "dialog" || (info.kind !== "menu" && info.title !== "")
+/** GTK gives its message boxes no title, and an empty sticky note has none. */
+export const isListed = ({ info, isOrdinary = false }: Window) =>
+  info.kind === "dialog" || (info.kind !== "menu" && (isOrdinary || info.title !== ""))
 
 export const matching = (desktop: Desktop, reference: WindowRef): Array<Window> =>
   windowsMeantBy(

@@ -70,9 +70,14 @@ export const topOf = Effect.fnUntraced(function* (desktop: Desktop, window: Wind
   const pairs = pairsOf(session)
   for (const id of pairs.keys()) if (!windows.some((other) => other.info.windowId === id)) pairs.delete(id)
   const taken = new Set([...pairs].flatMap(([id, key]) => (id === info.windowId ? [] : [key])))
+  // Every name starts with an empty title, and GTK names its message boxes, which have none.
+  const fitsTitle = (name: string) =>
+    name.startsWith(info.title) &&
+    (name === info.title ||
+      !windows.some((other) => other.info.processId === info.processId && other.info.title === name))
   const misfit = ({ name, rect, node }: (typeof tops)[number]) =>
     distance(rect, info.rect, node.app.toolkit !== "gtk4") +
-    (name === "" ? 0 : info.kind === "menu" ? TITLE_WEIGHT : name.startsWith(info.title) ? -TITLE_WEIGHT : 0)
+    (info.kind === "menu" ? (name === "" ? 0 : TITLE_WEIGHT) : fitsTitle(name) ? -TITLE_WEIGHT : 0)
   const free = tops
     .filter((top) => !taken.has(top.node.key) && misfit(top) < MAX_MISFIT)
     .toSorted((a, b) => misfit(a) - misfit(b))

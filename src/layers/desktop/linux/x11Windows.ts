@@ -89,7 +89,17 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     const viewable = attributes?.mapState === VIEWABLE && numbersIn(rest.oldState)[0] !== ICONIC
     // LibreOffice calls a combo box's list modal.
     const modal = !isPopup && holds("state", "_NET_WM_STATE_MODAL")
-    return [{ info, viewable, modal, answersPings: holds("protocols", "_NET_WM_PING"), shadow: numbersIn(rest.shadow) }]
+    const isOrdinary = numbersIn(rest.type).length === 0 || holds("type", "_NET_WM_WINDOW_TYPE_NORMAL")
+    return [
+      {
+        info,
+        viewable,
+        modal,
+        isOrdinary,
+        answersPings: holds("protocols", "_NET_WM_PING"),
+        shadow: numbersIn(rest.shadow),
+      },
+    ]
   })
 }
 
