@@ -28,6 +28,11 @@ for row in range(150):
             selectable_and_enabled = 33
             widgets._ZN16QTableWidgetItem8setFlagsE6QFlagsIN2Qt8ItemFlagEE(item, selectable_and_enabled)
         widgets._ZN12QTableWidget7setItemEiiP16QTableWidgetItem(table, row, column, item)
+# Selecting this cell's text takes the focus away, as an app's own command on Ctrl+A would.
+editor = new("_ZN9QLineEditC1ERK7QStringP7QWidget", string("Bin 98"), None)
+widgets._ZN12QTableWidget13setCellWidgetEiiP7QWidget(table, 98, 1, editor)
+connect = core._ZN7QObject7connectEPKS_PKcS1_S3_N2Qt14ConnectionTypeE
+connect(c.create_string_buffer(8), editor, b"2selectionChanged()", table, b"1setFocus()", 0)
 for each in table, new("_ZN9QLineEditC1ERK7QStringP7QWidget", string("Note"), None):
     widgets._ZN7QLayout9addWidgetEP7QWidget(layout, each)
 resize(form, 400, 300)

@@ -171,4 +171,7 @@ it("reads past a long Qt table, and types into no cell but the one that is named
   await enters({ name: "Shelf", text: " b", mode: "append" }, [100, 1, "Shelf b"])
   expect((await client.refused("type", { name: "Part 99", text: "x", mode: "append" })).message).toContain("no editor")
   expect(cell()).toEqual([99, 0, "Part 99"])
+  const taken = await client.refused("type", { controlType: "DataItem", name: "Bin 98", text: "x" })
+  expect(taken.message).toContain("Ctrl+A closed the editor")
+  expect(cell()).toEqual([98, 1, "Bin 98"])
 })

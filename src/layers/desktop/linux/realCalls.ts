@@ -106,27 +106,37 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
 })
 
 /**
- * Opens a Qt cell's editor, without which keys would move on to other cells. The editor is no element: it shows only
- * in that the table loses the focus. A current cell says that it has the focus wherever that is.
+ * A Qt cell's editor is no element: it shows only in that the table loses the focus. A current cell says that it has
+ * the focus wherever that is.
  */
+const stateOfQtCell = (context: ActionContext, cell: Seen) =>
+  Effect.map(again(context, cell.node.key), ({ seen }) => {
+    if (!hasState(seen?.states ?? [], "focused")) return "left"
+    return hasState(seen?.around.scroller?.states ?? [], "focused") ? "closed" : "open"
+  })
+
+/** Without its editor, keys would move on to other cells. */
 const openQtCell = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
-  const look = () =>
-    Effect.map(again(context, cell.node.key), ({ seen }) => ({
-      isCurrent: hasState(seen?.states ?? [], "focused"),
-      isClosed: hasState(seen?.around.scroller?.states ?? [], "focused"),
-    }))
-  const { isCurrent, isClosed } = yield* look()
-  if (!isCurrent || !isClosed) {
+  const look = () => stateOfQtCell(context, cell)
+  if ((yield* look()) !== "closed") {
     yield* aimAt(context, input, cell)
     yield* input.devices.click("left", 1)
     yield* input.waitForApp
   }
   yield* pressOn(input)("F2")
   yield* input.waitForApp
-  const isOpen = (now: Effect.Success<ReturnType<typeof look>>) => now.isCurrent && !now.isClosed
-  if (!isOpen(yield* until(FOCUS_MS, look, isOpen)))
+  if ((yield* until(FOCUS_MS, look, (now) => now === "open")) !== "open")
     return yield* new Unsupported({ detail: `Nothing was typed: F2 opens no editor on ${labelOf(cell)}.` })
   yield* pressOn(input)("End")
+})
+
+/** An app may have a command on Ctrl+A, and the text would go where that has led. No read-back would show it. */
+const requireStillEdited = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
+  yield* input.waitForApp
+  if ((yield* stateOfQtCell(context, cell)) !== "open")
+    return yield* new Unsupported({
+      detail: `Nothing was typed: Ctrl+A closed the editor of ${labelOf(cell)}, so it may have run a command of the app. Check what changed. Then click the cell, select its text with other keys, and type with no element.`,
+    })
 })
 
 /**
@@ -248,7 +258,10 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       if (isCell) return call.to === "end" && (yield* press("F2"))
       if (isElement(target) && isOnSlide(target)) return yield* selectOnSlide(context, input, target, call.to)
       if (isElement(target) && isParagraph(target)) return yield* selectInParagraph(context, target, call.to)
-      if (call.to === "all") return yield* press("A", "ctrl")
+      if (call.to === "all") {
+        yield* press("A", "ctrl")
+        return isElement(target) && isQtCell(target) && (yield* requireStillEdited(context, input, target))
+      }
       // Qt's line edit leaves Ctrl+End to whatever holds it.
       return yield* isElement(target) && isQtLine(target) ? press("End") : press("End", "ctrl")
     case "insert":
