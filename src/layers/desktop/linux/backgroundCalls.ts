@@ -12,6 +12,7 @@ import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
 import { replaceInTextView } from "./gtk4TextViews.ts"
+import { editTextView, emptyEntry } from "./gtk3Edits.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
@@ -198,10 +199,16 @@ export const fieldInBox = Effect.fnUntraced(function* (ask: Ask, box: Seen, call
 const pick = (context: ActionContext, box: Seen, name: string) =>
   Effect.flatMap(findChoice(context.desktop.ask, box, name), ({ choice }) => select(context, choice))
 
+const overwrite = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, text: string) {
+  if (A.isTextView(seen, "gtk4")) yield* replaceInTextView(context, seen, text)
+  else yield* sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+})
+
+const asEdit = <E>(context: ActionContext, seen: Seen, write: Effect.Effect<unknown, E>) =>
+  A.isTextView(seen, "gtk3") ? editTextView(context, seen, pressInSight(context, seen, IDLE_BUTTON), write) : write
+
 const setText = (context: ActionContext, seen: Seen, text: string) =>
-  A.isGtk4TextView(seen)
-    ? replaceInTextView(context, seen, text)
-    : sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+  asEdit(context, seen, overwrite(context, seen, text))
 
 const insert = Effect.fnUntraced(function* (
   context: ActionContext,
@@ -211,17 +218,21 @@ const insert = Effect.fnUntraced(function* (
 ) {
   const { node, toolkit } = seen
   const { ask } = context.desktop
-  if (where === "all") return yield* setText(context, seen, text)
+  if (where === "all") {
+    const isEmptied = toolkit === "gtk3" && isLine(seen) && (yield* emptyEntry(context, seen))
+    if (!isEmptied) return yield* overwrite(context, seen, text)
+    if (text === "") return
+  }
   const [length = 0, caret = length, selections] = yield* Effect.all([
     read<number>(ask, node, property("Text", "CharacterCount")),
     read<number>(ask, node, property("Text", "CaretOffset")),
     read<number>(ask, node, method("Text", "GetNSelections")),
   ])
-  if (length === 0 && A.isGtk4TextView(seen)) return yield* setText(context, seen, text)
+  if (length === 0 && A.isTextView(seen, "gtk4")) return yield* overwrite(context, seen, text)
   const selection =
     !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
   if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
-  const at = where === "end" || caret < 0 ? length : (selection?.[0] ?? caret)
+  const at = where === "all" ? 0 : where === "end" || caret < 0 ? length : (selection?.[0] ?? caret)
   // GTK counts the text in bytes and its place in characters. Qt counts both in UTF-16 units.
   const [size, characters] = toolkit === "qt" ? [text.length, text.length] : [Buffer.byteLength(text), [...text].length]
   yield* sendChecked(context, seen, method("EditableText", "InsertText", "isi", at, text, size))
@@ -284,7 +295,11 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
     case "append":
       if (context.session.x && isLine(seen) && isOutOfFocus(seen) && (yield* canBeClicked(context, seen)))
         return yield* needsRealInput(`${labelOf(seen)} takes the focus only from the real mouse`)
-      return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
+      return yield* asEdit(
+        context,
+        seen,
+        insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret),
+      )
     case "restore": {
       if (seen.type === "Spinner" && /^-?\d+(\.\d+)?$/.test(call.value)) {
         // GTK draws the text anew only for a value that differs, and would take the wrong text when it is left.
