@@ -11,7 +11,7 @@ namespace Farhand {
 
     IUIAutomationElement ParentOf(IUIAutomationElement child) {
       return Ask(() => UiaClient.Instance.get_RawViewWalker().GetParentElementBuildCache(child,
-        UiaClient.Request(TreeScope.Element, new[] { UiaProperty.ClassName, UiaProperty.RuntimeId })));
+        UiaClient.Request(TreeScope.Element, new[] { UiaProperty.ClassName, UiaProperty.RuntimeId, UiaProperty.ControlType })));
     }
 
     static bool IsOfClass(IUIAutomationElement other, string name) {

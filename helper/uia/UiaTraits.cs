@@ -25,9 +25,12 @@ namespace Farhand {
       if (SparesFocus) yield return "sparesFocus";
     }
 
-    /// A WPF toolbar has a focus of its own, beside the window's.
+    /// A WPF toolbar has a focus of its own, beside the window's. A tool strip's button takes none.
     bool SparesFocus {
       get {
+        if (Type == "Button" && !ownsHost && Controls.IsForms(Host)) {
+          return Holder != null && Holder.Cached<int>(UiaProperty.ControlType) == (int)UiaControlType.ToolBar;
+        }
         if (Type != "Button" && Type != "ComboBox" && Type != "Edit" && !Can("toggle") || !Enabled || !Controls.IsWpf(Host)) return false;
         return Type == "Button" && !element.Cached<bool>(UiaProperty.IsKeyboardFocusable) || IsOfClass(Holder, "ToolBar");
       }

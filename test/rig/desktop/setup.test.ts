@@ -18,7 +18,7 @@ const start = async () => {
 
 it("types into a grid whose one editor follows the current cell", async () => {
   const { act } = await start()
-  expect((await act("type", { element: "Last Row 2", text: "Lee" })).confirmed).toBe(true)
+  expect((await act("type", { element: "Last Row 2", text: "Lee" })).detail).toMatch(/^the cell shows it/)
   expect((await app.state()).people).toBe("a1 b1 a2 Lee")
 })
 

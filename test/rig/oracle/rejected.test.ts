@@ -260,6 +260,23 @@ const propertyGrid =
 const savesWidth = "$script:value = { $it.SelectedObject.Width }"
 const savesCell = "$script:value = { $it.Rows[0].Cells[0].Value }"
 
+const table = {
+  scene: `$script:people = [Data.DataTable]::new(); $null = $people.Columns.Add('Name'), $people.Columns.Add('Job'), $people.Rows.Add('Ann', 'Cook'); New-It DataGridView @{ DataSource = $people; Width = 380; Height = 120 }; (Add-Control ToolStrip @{ Dock = 'Bottom' }).Items.Add('Keep').add_Click({ Save-Outcome })`,
+}
+const newRow = type("Bo", { name: "Name Row 2, Not sorted." })
+
+check("winForms.ps1", "$people.Rows.Name", {
+  "a new row, Tab, a tool strip": { ...table, calls: [[newRow, tab, keep]], says: "still being edited", saved: "Ann" },
+  "a new row, Enter, a tool strip": { ...table, calls: [[newRow, enter, keep]], saved: "Ann Bo" },
+  "a new row, Tab, a button": { ...table, calls: [[newRow, tab, save]], saved: "Ann Bo" },
+  "a new row and Enter behind another window": {
+    ...table,
+    isCovered: true,
+    calls: [[newRow, enter, keep]],
+    saved: "Ann Bo",
+  },
+})
+
 check("winForms.ps1", "$record[0].Field", {
   "a good text between two fields with icons": {
     scene: `${validating("")}; $errors.SetError($note, 'Wrong'); $errors.SetError((Add-Control TextBox @{ Top = 95 }), 'Wrong')`,

@@ -1,8 +1,18 @@
-/** A WPF grid shows a cell's new value at once, but keeps it from the app until the whole row is left. */
+/** A .NET grid shows a cell's new value at once, but may keep it from the app until the whole row is left. */
+import { centreOf, contains } from "../geometry.ts"
 import type { Inspection } from "../protocol/looks.ts"
+import type { Rect } from "../protocol/shapes.ts"
 import type { Step } from "../steps.ts"
 import { hasTick, type Subject } from "./delivery.ts"
 import { isClosedCell, isCommand, moveOf, sparesFocus } from "./leaving.ts"
+
+/** A row's key. In Windows Forms an editor is no part of its row, and only its place tells which that is. */
+export type Row = string | Rect
+
+export const rowOf = (seen: Inspection | undefined): Row | undefined => seen?.heldRow ?? seen?.gridRow
+
+const isSameRow = (row: Row, other: Row | undefined) =>
+  typeof row === "string" || typeof other !== "object" ? row === other : contains(other, centreOf(row))
 
 /** A click on a cell or a row only selects it. */
 export const isEdit = (step: Step, target: Subject): boolean =>
@@ -23,18 +33,19 @@ const isEnter = (step: Step) =>
 
 /** `focus` is what has the focus after the step. It is absent when a dialog blocks the window, or that has closed. */
 export const fateOfRow = (
-  row: string,
+  row: Row,
   step: Step,
   target: Subject | undefined,
   focus: Inspection | undefined,
 ): RowFate => {
   const move = moveOf(step)
+  if (move === "none") return "held"
   const pressesCommand = target !== undefined && move === "submits" && isCommand(target)
   if (move === "dismisses" || (pressesCommand && (step.kind === "invoke" || sparesFocus(target)))) return "missed"
   // A button has taken the focus before it runs.
   if (focus === undefined) return pressesCommand ? "taken" : move === "submits" ? "missed" : "held"
   if (sparesFocus(focus.element)) return "missed"
-  if (focus.heldRow !== row) return "taken"
+  if (!isSameRow(row, rowOf(focus))) return "taken"
   // In the last row Enter has nowhere to go. In an open editor it may only have closed a list.
   if (isEnter(step)) return isClosedCell(focus) ? "taken" : "held"
   // A shortcut or a click at a point may have run anything.

@@ -7,6 +7,7 @@ import type { Look } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import type { CheckedWay, Subject } from "../../../domain/desktop/rules/delivery.ts"
+import type { Row } from "../../../domain/desktop/rules/heldRows.ts"
 import type { TypedText } from "../../../domain/desktop/rules/leaving.ts"
 import { firstPage, listingOf } from "../../../domain/desktop/rules/paging.ts"
 import { type Before, type Finding, type ReadBack, sent } from "../../../domain/desktop/rules/readBack.ts"
@@ -54,7 +55,7 @@ export class BatchRun {
   typedIn: TypedText | undefined
   /** The element that this step last acted on, and the grid's row that it was seen in. */
   target: Subject | undefined
-  heldRow: string | undefined
+  heldRow: Row | undefined
   /** What the driver last saw of the focus that this step gave in the background. */
   tookFocus: boolean | undefined
   /** They join each guard until one has held. */

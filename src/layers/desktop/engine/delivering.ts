@@ -7,6 +7,7 @@ import type { Inspection, Look } from "../../../domain/desktop/protocol/looks.ts
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
 import type { Element, ExpectedWindow, Point, State } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
+import { rowOf } from "../../../domain/desktop/rules/heldRows.ts"
 import { type Finding, sent } from "../../../domain/desktop/rules/readBack.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import type * as S from "../../../domain/desktop/steps.ts"
@@ -131,7 +132,7 @@ const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, curre
     })
     if (!("outdated" in result)) {
       run.target = subject
-      run.heldRow = result.inspected?.heldRow ?? result.reply.before?.heldRow ?? run.heldRow
+      run.heldRow = rowOf(result.inspected) ?? rowOf(result.reply.before) ?? run.heldRow
       return result
     }
     current = result.outdated

@@ -1,12 +1,12 @@
 /** An edit in a grid's row stays confirmed only if a later step of its batch is seen to hand the row to the app. */
 import * as Effect from "effect/Effect"
-import { fateOfRow, isEdit, rowDoubts, type RowFate } from "../../../domain/desktop/rules/heldRows.ts"
+import { fateOfRow, isEdit, type Row, rowDoubts, type RowFate, rowOf } from "../../../domain/desktop/rules/heldRows.ts"
 import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
 
 export const editedRows = (run: BatchRun) => {
   /** By the index of the step. */
-  const edits = new Map<number, { readonly row: string; fate: RowFate }>()
+  const edits = new Map<number, { row: Row; fate: RowFate }>()
 
   const lookAtFocus = () =>
     run.look({ subject: { ofAnyKind: true, maxValueLength: 0 }, settle: true, afterInput: true }).pipe(
@@ -22,9 +22,13 @@ export const editedRows = (run: BatchRun) => {
     const held = [...edits.values()].filter(({ fate }) => fate === "held")
     if (row === undefined && held.length === 0) return
     const focus = yield* lookAtFocus()
-    for (const edit of held) edit.fate = fateOfRow(edit.row, step, target, focus)
+    for (const edit of held) {
+      edit.fate = fateOfRow(edit.row, step, target, focus)
+      // It may have scrolled.
+      edit.row = rowOf(focus) ?? edit.row
+    }
     // Typing in the empty last row makes a new one.
-    if (row !== undefined) edits.set(index, { row: focus?.heldRow ?? row, fate: "held" })
+    if (row !== undefined) edits.set(index, { row: rowOf(focus) ?? row, fate: "held" })
   })
 
   const finish = (outcomes: ReadonlyArray<StepOutcome>) =>
