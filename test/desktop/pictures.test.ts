@@ -205,6 +205,16 @@ describe("a click", () => {
     expect(drawn.shown).toContain("the picture has, within @132,164 32x32")
   })
 
+  it("names the cover when a text may lie under it", async () => {
+    const { call, machine, picture } = open([line("Name", 20, 60), line("Login", 104, 90)])
+    const { basedOn } = await call("screen_read")
+    const rect = { x: 190, y: 150, width: 300, height: 100 }
+    machine.open({ title: "Tip", kind: "popup", owner: machine.windows[0], rect })
+    picture.lines = [line("Name", 20, 60)]
+    const { shown } = await call("multi_action", { basedOn, steps: [{ kind: "click", element: "Login" }] })
+    expect(shown).toMatch(/NOT_FOUND.*Another window covers/)
+  })
+
   it("does not call text gone, or a field empty, because a dialog covers it", async () => {
     const fields = [{ x: 100, y: 55, width: 200, height: 20 }]
     const { call, machine, picture } = open([line("Name", 20, 60), line("Ann", 104, 60), line("Busy", 104, 90)], {

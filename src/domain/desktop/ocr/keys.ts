@@ -8,3 +8,6 @@ export const windowIdOf = ({ key }: { readonly key: string }): number => Number(
 
 /** The `source` of a snapshot or surface whose answer rests on a picture. */
 export const PICTURE = "picture"
+
+/** The source of a search that found nothing in a picture which was partly covered, or may be misread. */
+export const UNCLEAR_PICTURE = `unclear ${PICTURE}`

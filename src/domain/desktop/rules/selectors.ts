@@ -2,6 +2,7 @@
 import { Ambiguous, NotFound } from "../errors.ts"
 import { centreOf, contains } from "../geometry.ts"
 import { elementLabel, pointText, quotedLabel } from "../labels.ts"
+import { UNCLEAR_PICTURE } from "../ocr/keys.ts"
 import type { Filter, Surface } from "../protocol/looks.ts"
 import type { Element } from "../protocol/shapes.ts"
 import type { Selector } from "../steps.ts"
@@ -161,6 +162,7 @@ export const notFound = (
   misread: ReadonlyArray<Element> = [],
 ): NotFound => {
   const routes = surfaces.flatMap(({ inClosedMenus = [] }) => inClosedMenus).map((names) => names.map(quotedLabel))
+  const unclear = surfaces.find(({ source }) => source === UNCLEAR_PICTURE)
   const hints = [
     routes.length > 0 &&
       ` now (a closed menu has it; click each of ${routes
@@ -170,6 +172,7 @@ export const notFound = (
     surfaces[0]?.window.minimized && " while the window is minimised (restore it)",
     near.length > 0 && ` whole (in part: ${near.map(elementLabel).join(", ")})`,
     misread.length > 0 && ` as the picture was read (nearest: ${misread.map(elementLabel).join(", ")})`,
+    unclear?.note && ` in what could be read (${unclear.note.replace(/\.$/, "")})`,
   ]
   return new NotFound({ reason: "element", detail: selectorText(selector) + (hints.find(Boolean) || "") })
 }

@@ -8,7 +8,7 @@ import { Unsupported } from "../../../domain/desktop/errors.ts"
 import type { Host } from "../../../domain/desktop/Host.ts"
 import { barePartsOf, drawnMenus, withoutBlankPanes } from "../../../domain/desktop/ocr/bareParts.ts"
 import { isUnlabelled, PICTURE_TYPES, textOf } from "../../../domain/desktop/ocr/elements.ts"
-import { isFromPicture, PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
+import { isFromPicture, PICTURE, UNCLEAR_PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
 import { mayBeMisread, withLookAlikes, withoutIconAmong } from "../../../domain/desktop/ocr/likeness.ts"
 import { GuardFailed } from "../../../domain/desktop/protocol/guard.ts"
 import type { Filter, Listing, Look, Sight, Surface } from "../../../domain/desktop/protocol/looks.ts"
@@ -150,7 +150,7 @@ export const withPictures = (driver: Driver["Service"], ocr: Ocr["Service"]): Dr
       picture.isPartial || picture.elements.some(({ name, value = "" }) => mayBeMisread(name || value, nameHolds))
     const isUnsure = elements.length === 0 && mayBeThere
     const found: Surface = isUnsure
-      ? { ...surface, source: `unclear ${PICTURE}`, note: picture.note ?? "The picture may still show that text." }
+      ? { ...surface, source: UNCLEAR_PICTURE, note: picture.note ?? "The picture may still show that text." }
       : {
           window: surface.window,
           source: PICTURE,
