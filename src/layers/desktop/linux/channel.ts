@@ -33,6 +33,11 @@ type Operation = (session: Session, params: unknown, request: Request) => Effect
 const plain = (error: unknown) =>
   error instanceof Error ? { ...error, _tag: (error as { _tag?: string })._tag } : error
 
+const unknown = (id: number, detail: string): Frame => ({
+  message: { id, error: plain(new UnknownOutcome({ detail })) },
+  bytes: NO_BYTES,
+})
+
 const answer = (session: Session, { id, op, params, timeoutMs }: Call, request: Request) => {
   const { changes, params: Params } = Object.hasOwn(DriverOps, op)
     ? DriverOps[op]
@@ -105,18 +110,27 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
   /** The requests that are running, and the last ones that changed something, whose replies the relay may lose. */
   const requests = new Map<string, Fiber.Fiber<Frame>>()
   const latestLinks = new Map<string, number>()
-  const finished: Array<string> = []
+  const finished: Array<{ readonly client: string; readonly id: number }> = []
+  /** By client, the highest id whose reply has been dropped. */
+  const forgotten = new Map<string, number>()
   let watch: Fiber.Fiber<void> | undefined
   const notRun = (id: number) => Effect.succeed<Frame>({ message: { id, notRun: true }, bytes: NO_BYTES })
 
-  const keep = (key: string) => {
-    if (finished.push(key) > REPLIES_KEPT) requests.delete(finished.shift()!)
+  const keep = (client: string, id: number) => {
+    if (finished.push({ client, id }) <= REPLIES_KEPT) return
+    const old = finished.shift()!
+    requests.delete(`${old.client} ${old.id}`)
+    forgotten.set(old.client, Math.max(old.id, forgotten.get(old.client) ?? 0))
   }
 
   const serve = Effect.fnUntraced(function* ({ message, bytes }: Frame, id: number) {
     const request = message as ClientMessage
     const key = `${request.client} ${id}`
     let running = requests.get(key)
+    if (running === undefined && "recall" in request) {
+      if (request.instance !== instance) return unknown(id, "the driver restarted before it answered")
+      if (id <= (forgotten.get(request.client) ?? 0)) return unknown(id, "its reply is no longer kept")
+    }
     if (running === undefined) {
       const link = ("op" in request && request.link) || 0
       const isRefused =
@@ -127,7 +141,7 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
       const work = isRefused ? notRun(id) : answer(session, request, { client: request.client, instance, bytes })
       if (!isRefused) latestLinks.set(request.client, link)
       requests.set(key, (running = yield* Effect.forkIn(work, scope, { startImmediately: true })))
-      running.addObserver(() => (isRefused || DriverOps[request.op]?.changes ? keep(key) : requests.delete(key)))
+      running.addObserver(() => (isRefused || DriverOps[request.op]?.changes ? keep(request.client, id) : requests.delete(key)))
     }
     const exit = yield* Fiber.await(running)
     if (watch) yield* Fiber.interrupt(watch)
@@ -135,8 +149,7 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
       heldOf(session).down.length > 0
         ? yield* Effect.forkIn(Effect.andThen(pause(HELD_MS), releaseAll), scope)
         : undefined
-    const cancelled = { id, error: plain(new UnknownOutcome({ detail: "it was cancelled while it ran" })) }
-    return exit._tag === "Success" ? exit.value : { message: cancelled, bytes: NO_BYTES }
+    return exit._tag === "Success" ? exit.value : unknown(id, "it was cancelled while it ran")
   })
 
   const isOpen = () => !Deferred.isDoneUnsafe(lost)
