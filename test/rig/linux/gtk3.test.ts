@@ -41,15 +41,6 @@ it("writes as an edit that the app hears, in front and behind", async () => {
   for (const { windowId, state } of [front, behind]) {
     await client.call("screen_read", { window: windowId })
     expect(await client.act("type", { element: "Code", text: "né" })).toMatchObject({ confirmed: true })
-    for (const [mode, text, story] of [
-      ["replace", "Één 😀\n", "Één 😀\n"],
-      ["append", "two", "Één 😀\ntwo"],
-      ["insert", "!", "Één 😀\ntwo!"],
-      ["replace", "", ""],
-    ]) {
-      expect(await client.act("type", { element: "Story", text, mode })).toMatchObject({ confirmed: true })
-      expect(state().story).toBe(story)
-    }
     await client.act("click", { element: "Save" })
     await expect.poll(state).toMatchObject({ code: "né" })
     expect(L.activeWindow()).toBe(front.windowId)

@@ -10,11 +10,14 @@ import { coreServices } from "../../support/core.ts"
 
 it("says that a request has not run only if it would know", () =>
   Effect.gen(function* () {
-    const open = Effect.flatMap((yield* SshTransport).connect(linuxInfo().config.ssh), (ssh) => openLinuxOverSsh(ssh, "rig"))
+    const open = Effect.flatMap((yield* SshTransport).connect(linuxInfo().config.ssh), (ssh) =>
+      openLinuxOverSsh(ssh, "rig"),
+    )
     const [channel, successor] = [yield* open, yield* open]
     const messages = clientMessages()
     const launch = () => messages.request("launch", { name: "no-such-program" }, 5000)
-    const recall = (on, { id }) => Effect.map(on.exchange(id, messages.recall(id, channel.instance)), (it) => it.message)
+    const recall = (on, { id }) =>
+      Effect.map(on.exchange(id, messages.recall(id, channel.instance)), (it) => it.message)
 
     const first = launch()
     const reply = yield* channel.exchange(first.id, first.frame)

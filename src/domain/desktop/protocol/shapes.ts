@@ -92,8 +92,6 @@ export const Trait = Literals([
   "outOfFocus",
   /** Its app is told of an edit when its whole text is replaced in the background, but not when some is added. */
   "addsUnheard",
-  /** Its app is told of no edit when it is written in the background. */
-  "unheard",
 ])
 export type Trait = typeof Trait.Type
 

@@ -12,7 +12,6 @@ import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
 import { replaceInTextView } from "./gtk4TextViews.ts"
-import { editTextView, emptyEntry } from "./gtk3Edits.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
@@ -199,16 +198,22 @@ export const fieldInBox = Effect.fnUntraced(function* (ask: Ask, box: Seen, call
 const pick = (context: ActionContext, box: Seen, name: string) =>
   Effect.flatMap(findChoice(context.desktop.ask, box, name), ({ choice }) => select(context, choice))
 
-const overwrite = Effect.fnUntraced(function* (context: ActionContext, seen: Seen, text: string) {
-  if (A.isTextView(seen, "gtk4")) yield* replaceInTextView(context, seen, text)
-  else yield* sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
-})
-
-const asEdit = <E>(context: ActionContext, seen: Seen, write: Effect.Effect<unknown, E>) =>
-  A.isTextView(seen, "gtk3") ? editTextView(context, seen, pressInSight(context, seen, IDLE_BUTTON), write) : write
-
 const setText = (context: ActionContext, seen: Seen, text: string) =>
-  asEdit(context, seen, overwrite(context, seen, text))
+  A.isGtk4TextView(seen)
+    ? replaceInTextView(context, seen, text)
+    : sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+
+/**
+ * Deletes a GTK 3 entry's text, as the first key would: `SetTextContents` sends none of the signals by which its app
+ * follows edits. False if the app has put some back.
+ */
+const emptyEntry = Effect.fnUntraced(function* (context: ActionContext, { node }: Seen) {
+  const lengthNow = () => read<number>(context.session.reading(), node, property("Text", "CharacterCount"))
+  const length = yield* lengthNow()
+  if (!length) return length === 0
+  yield* send(context, node, method("EditableText", "DeleteText", "ii", 0, length))
+  return (yield* lengthNow()) === 0
+})
 
 const insert = Effect.fnUntraced(function* (
   context: ActionContext,
@@ -220,7 +225,7 @@ const insert = Effect.fnUntraced(function* (
   const { ask } = context.desktop
   if (where === "all") {
     const isEmptied = toolkit === "gtk3" && isLine(seen) && (yield* emptyEntry(context, seen))
-    if (!isEmptied) return yield* overwrite(context, seen, text)
+    if (!isEmptied) return yield* setText(context, seen, text)
     if (text === "") return
   }
   const [length = 0, caret = length, selections] = yield* Effect.all([
@@ -228,7 +233,7 @@ const insert = Effect.fnUntraced(function* (
     read<number>(ask, node, property("Text", "CaretOffset")),
     read<number>(ask, node, method("Text", "GetNSelections")),
   ])
-  if (length === 0 && A.isTextView(seen, "gtk4")) return yield* overwrite(context, seen, text)
+  if (length === 0 && A.isGtk4TextView(seen)) return yield* setText(context, seen, text)
   const selection =
     !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
   if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
@@ -295,11 +300,7 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
     case "append":
       if (context.session.x && isLine(seen) && isOutOfFocus(seen) && (yield* canBeClicked(context, seen)))
         return yield* needsRealInput(`${labelOf(seen)} takes the focus only from the real mouse`)
-      return yield* asEdit(
-        context,
-        seen,
-        insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret),
-      )
+      return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
     case "restore": {
       if (seen.type === "Spinner" && /^-?\d+(\.\d+)?$/.test(call.value)) {
         // GTK draws the text anew only for a value that differs, and would take the wrong text when it is left.

@@ -141,7 +141,9 @@ export const openLinuxChannel = Effect.fnUntraced(function* (
       const work = isRefused ? notRun(id) : answer(session, request, { client: request.client, instance, bytes })
       if (!isRefused) latestLinks.set(request.client, link)
       requests.set(key, (running = yield* Effect.forkIn(work, scope, { startImmediately: true })))
-      running.addObserver(() => (isRefused || DriverOps[request.op]?.changes ? keep(request.client, id) : requests.delete(key)))
+      running.addObserver(() =>
+        isRefused || DriverOps[request.op]?.changes ? keep(request.client, id) : requests.delete(key),
+      )
     }
     const exit = yield* Fiber.await(running)
     if (watch) yield* Fiber.interrupt(watch)

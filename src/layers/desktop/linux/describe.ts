@@ -96,8 +96,6 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   if (seen.toolkit === "gtk4" && seen.role === A.Role.text && value === "" && traits.includes("singleLine"))
     traits.push("mayHideText")
   if (traits.includes("singleLine") && isOutOfFocus(seen)) traits.push("outOfFocus")
-  // Only under X11 can a GTK 3 text view be sent the key that ends an edit.
-  if (A.isTextView(seen, "gtk3") && isOutOfFocus(seen)) traits.push("unheard")
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen =
