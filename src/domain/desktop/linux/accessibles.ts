@@ -219,8 +219,10 @@ const ROWS = new Set(["ListItem", "DataItem", "TreeItem"])
 
 export const isRow = (type: string): boolean => ROWS.has(type)
 
-const isTickable = ({ role, states }: Accessible, type: string) =>
+const isTickable = ({ role, states, toolkit }: Accessible, type: string) =>
   type === "CheckBox" ||
+  // Qt has one role for all menu entries.
+  (toolkit === "qt" && type === "MenuItem" && (hasState(states, "checkable") || hasState(states, "checked"))) ||
   role === 8 ||
   role === 45 ||
   (type === "Button" && (role === 62 || hasState(states, "checkable"))) ||
