@@ -4,7 +4,7 @@ import sys
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk
+from gi.repository import Gdk, Gtk
 from kept import keep, state
 
 
@@ -19,6 +19,8 @@ size.connect("changed", lambda _: keep(size=size.get_text()))
 button.connect("clicked", warn)
 canvas = Gtk.DrawingArea(can_focus=True, width_request=300, height_request=200)
 canvas.connect("key-press-event", lambda _, key: keep(page=state["page"] + key.string))
+canvas.add_events(Gdk.EventMask.BUTTON_PRESS_MASK)
+canvas.connect("button-press-event", lambda _, press: keep(presses=sorted({*state.get("presses", []), press.time})))
 
 column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 for each in size, button, canvas:

@@ -22,6 +22,8 @@ import {
 
 const BUTTONS = { left: 1, middle: 2, right: 3 }
 const KEYS_AT_ONCE = 48
+/** Chromium takes two presses of the same millisecond for one. The X server waits this long between them. */
+const CLICK_GAP_MS = 10
 
 interface Held {
   readonly holder: string
@@ -147,18 +149,21 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
   const setButton = (button: Button, down: boolean) =>
     Effect.flatMap(physical(BUTTONS[button]), (code) => (down ? hold : letGo)("button", code))
 
-  const tap = (button: number, count: number) => {
-    for (let done = 0; done < count; done++) [BUTTON_PRESS, BUTTON_RELEASE].forEach((type) => fake(x, type, button))
+  const tap = (button: number, count: number, gapMs = 0) => {
+    for (let done = 0; done < count; done++) {
+      fake(x, BUTTON_PRESS, button, undefined, done === 0 ? 0 : gapMs)
+      fake(x, BUTTON_RELEASE, button)
+    }
   }
 
   return {
     move: (to) => Effect.sync(() => move(to)),
     click: Effect.fnUntraced(function* (button: Button, count: number, modifiers: Chord["modifiers"] = []) {
       const code = yield* physical(BUTTONS[button])
-      if (modifiers.length === 0) return holding([], () => tap(code, count))
+      if (modifiers.length === 0) return holding([], () => tap(code, count, CLICK_GAP_MS))
       const { modifiersOf, withLocks, lockedMods } = yield* readKeyboard(x)
       const { codes, mask } = yield* modifiersOf(modifiers)
-      withLocks(lockedMods | mask, () => holding(codes, () => tap(code, count)))
+      withLocks(lockedMods | mask, () => holding(codes, () => tap(code, count, CLICK_GAP_MS)))
     }),
     wheel: (horizontal, notches) =>
       Effect.map(physical(horizontal ? (notches > 0 ? 7 : 6) : notches > 0 ? 4 : 5), (code) =>

@@ -13,8 +13,8 @@ const MASKS: Record<Modifier, number> = { shift: 0x1, ctrl: 0x4, alt: 0x8, win: 
 /** Brazilian and Japanese keyboards have these two keys. A borrowed keycode is wiped on every keyboard, not just ours. */
 const NEVER_SPARE = [97, 132]
 
-export const fake = (x: X11, type: number, code: number, at: Point = { x: 0, y: 0 }) =>
-  void x.send("xtest.FakeInput", type, code, 0, x.root, at.x, at.y)
+export const fake = (x: X11, type: number, code: number, at: Point = { x: 0, y: 0 }, afterMs = 0) =>
+  void x.send("xtest.FakeInput", type, code, afterMs, x.root, at.x, at.y)
 
 const maskOf = (modifiers: ReadonlyArray<Modifier>) => modifiers.reduce((mask, each) => mask | MASKS[each], 0)
 
