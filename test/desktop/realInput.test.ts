@@ -59,6 +59,18 @@ describe("an action that needs real input", () => {
     expect(machine.foreground.title).toBe("Start")
   })
 
+  it.for([
+    ["Milk", "List"],
+    ["", "Chat"],
+  ])("after it opened a field that holds %j, has %s in front", async ([value, front]) => {
+    const onKey = ({ window }) => window.controls.push((window.focus = { controlType: "Edit", value }))
+    const controls = [{ controlType: "Text", name: "Milk" }]
+    const { call, machine } = driveFake([{ title: "List", needsRealInput: true, controls, onKey }, { title: "Chat" }])
+    const { basedOn } = await call("screen_read", { target: { windowTitle: "List" } })
+    await call("key", { basedOn, keys: "F2" })
+    expect(machine.foreground.title).toBe(front)
+  })
+
   it("asks once in a batch, about the steps that are left", async () => {
     const { call, basedOn, asked } = await start()
     const steps = [{ kind: "click", name: "Save" }, ...["F5", "F6"].map((keys) => ({ kind: "key", keys }))]

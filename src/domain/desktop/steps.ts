@@ -186,6 +186,8 @@ export interface Batch {
   readonly afterStep?: ((trace: StepTrace, stepIndex: number) => Effect.Effect<void>) | undefined
   /** Fields whose text the steps will replace. The batch is stale if one holds other text than was seen. */
   readonly replaces?: ReadonlyArray<{ readonly key: string; readonly checksum: number }> | undefined
+  /** The window's elements as they were seen, by which a field that the steps opened is told from an old one. */
+  readonly seen?: ReadonlyArray<{ readonly key: string; readonly exactName?: string }> | undefined
   /** How to read the window afterwards. Absent: do not. */
   readonly read?: ReadOptions | undefined
   /** The window behind this one, and how to read it, for when this one closes or is a dialog that does not block it. */

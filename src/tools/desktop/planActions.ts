@@ -122,13 +122,13 @@ export const planActions = Effect.fnUntraced(function* ({
       config.staleCheckPixels &&
       steps.some((step) => "target" in step && step.target !== undefined && "x" in step.target)
     const read = { ...readOptions(config, cited.view), keepFrame }
-    const { window } = cited
+    const { window, seen } = cited
     const ownerId = ownerIdOf(basis)
     const owner =
       ownerId === undefined ? undefined : { windowId: ownerId, read: readOptions(config, ownerAsSeen(basis)?.view) }
     const replaces = planned.flatMap((step) => step.replaces ?? [])
     const mayUseRealInput = (index: number) => cover.mayUseRealInput(describe(planned.slice(index), cited, "real"))
-    const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, read, owner }
+    const batch = { window, steps, input, mayUseRealInput, continueOnError, replaces, seen, read, owner }
     const whole = yield* wholeBefore(basis)
     const desktop = yield* Desktop
     const { afterStep, finish } = yield* recordSteps(desktop, { basis, actions, planned, hardware })

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { contains } from "../../../domain/desktop/geometry.ts"
 import { PICTURE } from "../../../domain/desktop/ocr/keys.ts"
 import type { OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { BatchResult } from "../../../domain/desktop/steps.ts"
+import type { Batch, BatchResult } from "../../../domain/desktop/steps.ts"
 import { Caller } from "../../../services/Caller.ts"
 import type { BatchRun } from "./BatchRun.ts"
 
@@ -13,6 +13,16 @@ const wouldUndo = ({ opened, snapshot }: BatchResult) =>
 
 /** Swing, for one, draws its menus inside its window, and with no elements an open one cannot be told. */
 const mayShowMenu = ({ snapshot }: BatchResult) => snapshot?.source === PICTURE || snapshot?.elements.length === 0
+
+/** A new field with the focus and another element's text edits that in place, and closes if the window leaves the front. */
+const openedEditor = ({ seen = [] }: Batch, { snapshot }: BatchResult) =>
+  snapshot?.elements.some(
+    ({ key, controlType, states, value }) =>
+      controlType === "Edit" &&
+      states.includes("focused") &&
+      seen.every((old) => old.key !== key) &&
+      seen.some(({ exactName }) => exactName && exactName === value),
+  )
 
 /** Says whether the window in front has changed. */
 export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult<"pointer">, result: BatchResult) {
@@ -28,6 +38,7 @@ export const putBack = Effect.fnUntraced(function* (run: BatchRun, was: OpResult
     hovers ||
     broughtUpAnother ||
     mayShowMenu(result) ||
+    openedEditor(run.batch, result) ||
     was.foreground?.processId === window.processId ||
     steps.some((step) => "action" in step && step.action === "activate")
   const activate = staysInFront || !was.foreground ? undefined : { windowId: was.foreground.windowId }
