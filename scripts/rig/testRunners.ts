@@ -2,7 +2,7 @@
 import { join } from "node:path"
 import { component, condaComponent, run } from "./cache.ts"
 
-const npmPackages = ["jest@30", "mocha@11", "vitest@3", "vite@6"]
+const npmPackages = ["ava@6", "tape@5", "jest@30", "mocha@11", "vitest@3", "vite@6"]
 
 /** `node20` and `tools` are folders for PATH. `modules` is a `node_modules` folder whose runners work on Node 20 and 24. */
 export const testRunners = async () => {
