@@ -42,7 +42,7 @@ export const mocha: Reader = {
   read: (passage) => {
     const { last, after } = passage
     const body = passage.body.map((line) => (line.includes(":   - ") ? line.replace(SKIPPED_LATE, "$2") : line))
-    const [, time, unit = ""] = /\((\d+)(\w+)\)$/.exec(last) ?? []
+    const [, time, unit = ""] = /\((\d+)([a-z]+)\)$/.exec(last) ?? []
     const longest = (Number(time) + 0.5) * UNIT_MS[unit]!
     const summary = [last, ...[after(1), after(2)].filter((line) => /^ {2}\d+ (?:pending|failing)$/.test(line))]
     const [passed = 0, failed = 0, skipped = 0] = ["passing", "failing", "pending"].map((word) =>

@@ -45,7 +45,7 @@ const verboseCases = (lines: Lines) => {
   for (const line of lines) {
     const [worker, own] = [FROM_WORKER.exec(line), VERBOSE.exec(line)]
     const subtest = SUBTEST.exec(line)?.[1]
-    const owner = subtest && /[^\s:]+::[^\s[]+(?:\[.*?\](?= |$))?/.exec(line)?.[0]
+    const owner = subtest && /(?<![^\s:])[^\s:]+::[^\s[]+(?:\[.*?\](?= |$))?/.exec(line)?.[0]
     if (owner) {
       const parts = subtests.get(owner) ?? subtests.set(owner, { count: 0, remarks: [] }).get(owner)!
       parts.count++
