@@ -1,23 +1,26 @@
 // What each way into the built package costs.
 import { execFileSync } from "node:child_process"
-import { readdirSync } from "node:fs"
+import { mkdirSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { projectRoot } from "../../scripts/lib/paths.mjs"
 import { run } from "../../scripts/rig/cache.ts"
 import { createDshHome, useRig } from "../../scripts/rig/index.ts"
+import { writeConfig } from "../../test/entry/support.ts"
 import { bareRequests, builtCli, builtEntryPoints, plainNode, scratchHome } from "../desktop/callers.ts"
 import { type Row, sideBySide, type Suite } from "../measure.ts"
+
+const env = { ...process.env, ...plainNode }
 
 const node =
   (...args: Array<string>) =>
   () =>
-    execFileSync(process.execPath, args, { env: { ...process.env, ...plainNode } })
+    execFileSync(process.execPath, args, { env })
 
 async function* calls(home: string): AsyncIterable<Row> {
   const { config } = await useRig()
   await using helper = bareRequests(home, config)
   await using entry = await builtEntryPoints(home, config)
-  const { CLI, ...resident } = entry.ways
+  const { CLI: _, ...resident } = entry.ways
   const [bare, ...times] = await sideBySide(
     [
       () => helper.request("windows"),
@@ -35,13 +38,21 @@ async function* calls(home: string): AsyncIterable<Row> {
   }
 
   const bareLogin = node(join(projectRoot, "bench/desktop/bareLogin.cjs"), JSON.stringify(config.ssh))
-  const [empty, help, call, login] = await sideBySide(
-    [node("-e", ""), node(builtCli, "--help"), () => CLI.call("app_list"), bareLogin],
-    { samples: 21 },
+  const callWith = (name: string, more = {}) => {
+    const folder = join(home, name)
+    mkdirSync(folder)
+    writeConfig(folder, { ...config, ...more })
+    return () =>
+      execFileSync(process.execPath, [builtCli, "call", "app_list"], { env: { ...env, FARHAND_HOME: folder } })
+  }
+  const [empty, help, repeated, alone, login] = await sideBySide(
+    [node("-e", ""), node(builtCli, "--help"), callWith("usual"), callWith("alone", { keepLoginMs: 0 }), bareLogin],
+    { samples: 21, warmUp: 3 },
   )
   const baseline = { name: "an empty Node", value: empty }
   yield { name: "farhand --help", unit: "ms", ours: help, baseline, target: { ratio: 3 } }
-  yield { name: "farhand call app_list, login included", unit: "ms", ours: call, baseline, target: { ratio: 2.5 } }
+  yield { name: "farhand call app_list", unit: "ms", ours: repeated, baseline, target: { ratio: 2.5 } }
+  yield { name: "The same with a login of its own, as the first call has", unit: "ms", ours: alone, baseline }
   yield { name: "A Node script that only logs in with ssh2", unit: "ms", ours: login, baseline }
 }
 

@@ -1,5 +1,3 @@
-import { homedir } from "node:os"
-import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
@@ -10,11 +8,9 @@ import { holdSecrets } from "../domain/secrets/held.ts"
 import { secretsInVariables } from "../domain/secrets/variables.ts"
 import { Settings } from "../services/Settings.ts"
 import { NamedSecretsLive } from "./NamedSecretsLive.ts"
+import { stateFolder } from "./stateFolder.ts"
 
 type Env = Settings["Service"]["env"]
-
-export const stateFolder = (env: Env): string =>
-  resolve(env.FARHAND_HOME || join(env.DSH_HOME || join(homedir(), ".dsh"), "farhand"))
 
 const secretsIn = (value: unknown): Array<string> => {
   if (Redacted.isRedacted(value)) return [String(Redacted.value(value))]

@@ -6,7 +6,8 @@ import * as Layer from "effect/Layer"
 import type { ConfigInput } from "../domain/config/Config.ts"
 import { InvalidConfig } from "../domain/errors.ts"
 import { readTextFile } from "./readTextFile.ts"
-import { SettingsLive, stateFolder } from "./SettingsLive.ts"
+import { SettingsLive } from "./SettingsLive.ts"
+import { stateFolder } from "./stateFolder.ts"
 
 const MAX_BYTES = 1_000_000
 

@@ -18,10 +18,8 @@ export const ToolsetsLive = Layer.provideMerge(
 )
 
 /** The same for a process that makes one call: observations and labels wait on disk for the next process. */
-export const ToolsetsOnDisk = Layer.provideMerge(
-  Layer.merge(ObservationsOnDisk, ViminaOnDisk),
-  Layer.merge(Connections, DesktopForOneCall),
-)
+export const toolsetsOnDisk = (Desktop = DesktopForOneCall) =>
+  Layer.provideMerge(Layer.merge(ObservationsOnDisk, ViminaOnDisk), Layer.merge(Connections, Desktop))
 
 /** Everything that the tools need but an `ApprovalGate`, which the host app chooses. */
 export const FarhandLive = (config: ConfigInput = {}) =>

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 
-export const cliFromSource = fileURLToPath(new URL("../../src/programs/cli/main.ts", import.meta.url))
+export const cliFromSource = fileURLToPath(new URL("../../src/programs/cli/bin.ts", import.meta.url))
 
 export const writeConfig = (home, config) => writeFileSync(join(home, "config.json"), JSON.stringify(config))
 

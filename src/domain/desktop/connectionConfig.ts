@@ -58,5 +58,10 @@ export const connectionConfigFields = {
     "More machines, by the name that a call gives as `host`. Each takes the keys of `ssh` and reads no `SSH_*` variable.",
   ),
   connectTimeoutMs: withDefault(intBetween(1, 120_000), 20_000, "How long to wait for a connection and its login."),
+  keepLoginMs: withDefault(
+    intBetween(0, 3_600_000),
+    60_000,
+    "How long `farhand call` [keeps an unused SSH login](cli-and-mcp.md#repeated-calls) for the next call. With 0, each call logs in and leaves no process.",
+  ),
   helperTimeoutMs: withDefault(intBetween(1, 300_000), 30_000, "How long one operation on a desktop may take."),
 }

@@ -13,6 +13,7 @@ import { type GateServices, reportsFailure } from "../../tools/pipeline.ts"
 import type { AnyTool } from "../../tools/Tool.ts"
 import { ExitCode, setExitCode } from "./exitCodes.ts"
 import { CommandServices } from "./services.ts"
+import { Surroundings } from "./Surroundings.ts"
 
 /** Room for the largest file that `filesystem_push` takes, as base64 in UTF-16. */
 const MAX_INPUT_BYTES = 300_000_000
@@ -20,7 +21,10 @@ const MAX_INPUT_BYTES = 300_000_000
 const readArguments = Effect.fnUntraced(function* (argument: string) {
   const json =
     argument === "-"
-      ? yield* Effect.mapError(readTextFile("-", MAX_INPUT_BYTES), (problem) => new InvalidInput({ problem }))
+      ? yield* Effect.mapError(
+          readTextFile("-", MAX_INPUT_BYTES, (yield* Surroundings).stdin),
+          (problem) => new InvalidInput({ problem }),
+        )
       : argument
   return yield* Effect.try({
     try: (): unknown => JSON.parse(json),
@@ -44,22 +48,25 @@ const runAndPrint = Effect.fnUntraced(function* <R>(tool: AnyTool<R>, options: O
   if (reportsFailure(output)) yield* setExitCode(ExitCode.failed)
 })
 
-const DesktopOnDisk = Layer.provideMerge(ObservationsOnDisk, DesktopForOneCall)
+type DesktopServices = Layer.Success<typeof DesktopForOneCall | typeof ObservationsOnDisk>
 
-const desktopTools: ReadonlyArray<AnyTool<GateServices | Attachments | Layer.Success<typeof DesktopOnDisk>>> =
-  Object.values(desktop)
+const desktopTools: ReadonlyArray<AnyTool<GateServices | Attachments | DesktopServices>> = Object.values(desktop)
 
 /** Loading code is most of a call's time, so a desktop tool that every config offers runs without the other toolsets. */
-export const callTool = (options: Options) =>
-  Effect.gen(function* () {
-    const desktopTool = desktopTools.find(({ name, enabled }) => name === options.name && !enabled)
-    if (desktopTool) return yield* Effect.provide(runAndPrint(desktopTool, options), DesktopOnDisk)
-    const [{ findTool }, { ToolsetsOnDisk }] = yield* Effect.promise(() =>
-      Promise.all([import("./findTool.ts"), import("../live.ts")]),
-    )
-    yield* Effect.provide(runAndPrint(yield* findTool(options.name), options), ToolsetsOnDisk)
-  }).pipe(
-    Effect.provide(CommandServices(options.config)),
+const findAndRun = Effect.fnUntraced(function* (options: Options) {
+  const Desktop = Layer.provide(DesktopForOneCall, (yield* Surroundings).Transport)
+  const desktopTool = desktopTools.find(({ name, enabled }) => name === options.name && !enabled)
+  if (desktopTool)
+    return yield* Effect.provide(runAndPrint(desktopTool, options), Layer.provideMerge(ObservationsOnDisk, Desktop))
+  const [{ findTool }, { toolsetsOnDisk }] = yield* Effect.promise(() =>
+    Promise.all([import("./findTool.ts"), import("../live.ts")]),
+  )
+  yield* Effect.provide(runAndPrint(yield* findTool(options.name), options), toolsetsOnDisk(Desktop))
+})
+
+export const callTool = Effect.fnUntraced(function* (options: Options) {
+  yield* findAndRun(options).pipe(
+    Effect.provide(CommandServices(options.config, undefined, (yield* Surroundings).Approval)),
     Effect.provideService(Caller, {
       conversation: `cli:${process.env.FARHAND_CONVERSATION ?? ""}`,
       readOnly: false,
@@ -67,3 +74,4 @@ export const callTool = (options: Options) =>
       progress: (message) => (message.startsWith(LOG_PREFIX) ? Effect.void : Console.error(message)),
     }),
   )
+})

@@ -30,13 +30,11 @@ const report = (error: unknown) => {
   return Effect.andThen(Console.error(String(message)), setExitCode(exitCodeOf(error)))
 }
 
-/** Runs a command as this process. A failure prints its message on stderr and sets the exit code. */
-export const runCli = <Name extends string, Input, ContextInput, E>(
+/** A failure prints its message on stderr and sets the exit code. */
+export const runCommand = <Name extends string, Input, ContextInput, E>(
   command: Command.Command<Name, Input, ContextInput, E, Command.Environment>,
-  args: ReadonlyArray<string> = process.argv.slice(2),
-): void => {
-  // A reader such as `head` may leave early. The command goes on, so that its exit code is still true.
-  for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
+  args: ReadonlyArray<string>,
+) =>
   Command.runWith(command, { version })(args).pipe(
     Effect.catch(report),
     Effect.provide(
@@ -47,6 +45,14 @@ export const runCli = <Name extends string, Input, ContextInput, E>(
       ),
     ),
     Effect.provideService(References.LogToStderr, true),
-    NodeRuntime.runMain,
   )
+
+/** Runs a command as this process. */
+export const runCli = <Name extends string, Input, ContextInput, E>(
+  command: Command.Command<Name, Input, ContextInput, E, Command.Environment>,
+  args: ReadonlyArray<string> = process.argv.slice(2),
+): void => {
+  // A reader such as `head` may leave early. The command goes on, so that its exit code is still true.
+  for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
+  NodeRuntime.runMain(runCommand(command, args))
 }

@@ -7,7 +7,7 @@ import { defaultRelayState, OPERATOR_TOKEN_FILE } from "../../domain/fleet/relay
 import { agentCommand } from "../../domain/fleet/agentCommand.ts"
 import { joinLine } from "../../domain/fleet/relayUrl.ts"
 import { PROTOCOL_VERSION } from "../../domain/fleet/wire/basics.ts"
-import { stateFolder } from "../../layers/SettingsLive.ts"
+import { stateFolder } from "../../layers/stateFolder.ts"
 import { setExitCode } from "../cli/exitCodes.ts"
 import type { RelayFlags } from "./relayFlags.ts"
 import { Relay, RelayLive } from "./RelayLive.ts"

@@ -44,6 +44,8 @@ export interface SshConnection {
   readonly exec: (command: string) => Effect.Effect<{ readonly stdout: string; readonly stderr: string }, SshFailure>
   /** Opens the connection's SFTP channel the first time. */
   readonly files: Effect.Effect<RemoteFiles, SshFailure>
+  /** Closes that channel, and with it every file that is open. `files` then opens another. */
+  readonly closeFiles?: Effect.Effect<void>
   /** A stream to a port of the machine's own 127.0.0.1. */
   readonly forward: (port: number) => Effect.Effect<Duplex, SshFailure, Scope.Scope>
   /** A stream to a Unix socket of the machine. A transport without this and `spawn` reaches only Windows. */

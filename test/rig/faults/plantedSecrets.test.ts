@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { ToolsetsOnDisk } from "../../../src/programs/live.ts"
+import { toolsetsOnDisk } from "../../../src/programs/live.ts"
 import { plantedSecrets } from "../../secrets/planted.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { makeRepository } from "../../support/repositories.ts"
@@ -53,7 +53,7 @@ it("shows none of them from Notepad, and keeps them all through an edit of anoth
     "\r\n",
   )
   const before = readFileSync(path, "utf8")
-  await using farhand = product(rig.config, { FARHAND_HOME: home }, ToolsetsOnDisk)
+  await using farhand = product(rig.config, { FARHAND_HOME: home }, toolsetsOnDisk())
   const call = (name, input) => hay.call(farhand, name, input)
 
   const { window } = await call("app_launch", { name: "notepad", args: [toWindowsPath(path)] })

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url"
 import ssh2 from "ssh2"
 import { expect, it } from "vitest"
 import { inInstance } from "../../../scripts/rig/paths.ts"
-import { ToolsetsOnDisk } from "../../../src/programs/live.ts"
+import { toolsetsOnDisk } from "../../../src/programs/live.ts"
 import { scratchFolder } from "../../support/core.ts"
 import { makeRepository } from "../../support/repositories.ts"
 import { freePort, launchSample, profileFolder, schtasksCalls, sshCommands, sshdLog, useRig } from "../support/index.ts"
@@ -15,7 +15,7 @@ import { haystack } from "./support/haystack.ts"
 import { product } from "./support/product.ts"
 
 const rig = await useRig()
-const CLI = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
+const CLI = fileURLToPath(new URL("../../../src/programs/cli/bin.ts", import.meta.url))
 
 const planted = (...names) => Object.fromEntries(names.map((name) => [name, `s${randomBytes(12).toString("hex")}`]))
 const runCli = (args, env) =>
@@ -69,7 +69,7 @@ it("keeps login secrets out of everything, whether the login works or not", asyn
     const ssh = { host, port, user, ...login }
     const env = Object.fromEntries(Object.entries(ssh).map(([name, value]) => [variables[name], `${value}`]))
     for (const [config, more, input] of [[{ ssh: { ...ssh, hostKey } }], [{}, env], [{}, {}, { ssh }]]) {
-      await using farhand = product({ ...config, enablePowerShellTool: true }, { ...base, ...more }, ToolsetsOnDisk)
+      await using farhand = product({ ...config, enablePowerShellTool: true }, { ...base, ...more }, toolsetsOnDisk())
       const { ok } = await hay.call(farhand, "screen_shot", { ...input, wholeScreen: true })
       expect(ok ? "ok" : "failed", Object.keys(login).join()).toBe(expected)
       await hay.call(farhand, "machines")
@@ -105,7 +105,7 @@ it("keeps what is typed into a password field out of everything", async () => {
   await using app = await launchSample()
   const [hay, home] = [haystack(), scratchFolder()]
   const secrets = planted("typed", "set", "step", "atFocus", "real", "asKeys", "denied")
-  await using farhand = product(rig.config, { FARHAND_HOME: home }, ToolsetsOnDisk)
+  await using farhand = product(rig.config, { FARHAND_HOME: home }, toolsetsOnDisk())
   const call = (name, input) => hay.call(farhand, name, input)
   const { observationId, elements } = await call("screen_read", { target: { windowId: app.windowId } })
   const basedOn = { observationId, windowId: app.windowId }

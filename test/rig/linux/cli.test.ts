@@ -11,20 +11,20 @@ import { centreOf } from "../../../src/domain/desktop/geometry.ts"
 import { scratchFolder } from "../../support/core.ts"
 import * as L from "./support.ts"
 
-const main = "src/programs/cli/main.ts"
+const bin = "src/programs/cli/bin.ts"
 
 const overSshIn = async (home, ...args) => {
   writeFileSync(
     join(home, "config.yaml"),
     JSON.stringify({ ...linuxInfo().config, autoApproveWindows: ["^sample"], focusFallback: "allow" }),
   )
-  const run = promisify(execFile)(process.execPath, [join(projectRoot, main), ...args], { env: { FARHAND_HOME: home } })
+  const run = promisify(execFile)(process.execPath, [join(projectRoot, bin), ...args], { env: { FARHAND_HOME: home } })
   return (await run.catch((failure) => ({ stdout: failure.stdout || failure.stderr }))).stdout
 }
 
 const overSsh = (...args) => overSshIn(scratchFolder(), ...args)
 
-const inSession = (...args) => L.runLinux(["sh", "-c", '"$@"; true', "sh", ...onLinuxNode(main, ...args)])
+const inSession = (...args) => L.runLinux(["sh", "-c", '"$@"; true', "sh", ...onLinuxNode(bin, ...args)])
 
 it.for([
   ["over SSH", overSsh],

@@ -31,7 +31,7 @@ it("writes and saves a shopping list as the guide says", async () => {
 
   let basedOn
   for (const [, tool, input, output] of guide.matchAll(/^\$ farhand call (\w+) '(.*)'\n([^]*?)(?=^\$ |^```)/gm)) {
-    const args = ["src/programs/cli/main.ts", "call", tool, input.replace(BASED_ON, basedOn)]
+    const args = ["src/programs/cli/bin.ts", "call", tool, input.replace(BASED_ON, basedOn)]
     const env = { ...process.env, FARHAND_HOME: home }
     const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: projectRoot, env, encoding: "utf8" })
     expect(withoutIds((stdout + stderr).replaceAll("\r", ""))).toMatch(asPattern(output))

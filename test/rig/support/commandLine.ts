@@ -7,13 +7,13 @@ import { expect } from "vitest"
 import { scratchFolder } from "../../support/core.ts"
 import { useRig } from "./index.ts"
 
-const main = fileURLToPath(new URL("../../../src/programs/cli/main.ts", import.meta.url))
+const bin = fileURLToPath(new URL("../../../src/programs/cli/bin.ts", import.meta.url))
 
 /** Runs `farhand ... --json` against the rig, each time in a new process. */
 export const commandLine = async (config = {}, home = scratchFolder()) => {
   writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...(await useRig()).config, ...config }))
   return async (...args) => {
-    const run = promisify(execFile)(process.execPath, [main, ...args, "--json"], {
+    const run = promisify(execFile)(process.execPath, [bin, ...args, "--json"], {
       env: { ...process.env, FARHAND_HOME: home },
     })
     const { stdout, stderr, code = 0 } = await run.catch((failure) => failure)

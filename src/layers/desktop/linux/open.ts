@@ -18,16 +18,21 @@ const notOpened = Effect.mapError(
   ({ message, kind }: SshFailure) => new NotOpened({ message, forbidden: kind === "forbidden" }),
 )
 
+/** A kept login is asked only once. */
+const toLinux = new WeakSet<SshConnection>()
+
 /** Windows gives SFTP a home such as /C:/Users/ann, which spares it a command. A failure is left for the Windows route to explain. */
 export const runsLinux = Effect.fnUntraced(
   function* (connection: SshConnection) {
     if (!connection.forwardSocket || !connection.spawn) return false
+    if (toLinux.has(connection)) return true
     const home = yield* Effect.orElseSucceed(
       Effect.flatMap(connection.files, (files) => files.home ?? Effect.succeed("")),
       () => "",
     )
     if (/^\/?[a-z]:/i.test(home)) return false
-    return /^Linux\r?$/m.test((yield* connection.exec("uname -s")).stdout)
+    if (/^Linux\r?$/m.test((yield* connection.exec("uname -s")).stdout)) toLinux.add(connection)
+    return toLinux.has(connection)
   },
   Effect.orElseSucceed(() => false),
 )

@@ -3,7 +3,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import type { Client, ClientChannel, SFTPWrapper } from "ssh2"
 import { SshFailure } from "../../../domain/desktop/ssh/SshFailure.ts"
-import type { RemoteFiles, SshConnection } from "../../../services/desktop/SshTransport.ts"
+import type { SshConnection } from "../../../services/desktop/SshTransport.ts"
 import { type Step, remoteFiles } from "./remoteFiles.ts"
 
 /** Keepalives that may pass with no byte from the machine before the connection counts as dead. */
@@ -99,23 +99,21 @@ export const connectionOf = Effect.fnUntraced(function* (client: Client, socket:
     return { stdout: stdout(), stderr: stderr() }
   }, Effect.scoped)
 
-  const files: Effect.Effect<RemoteFiles, SshFailure> = yield* Effect.cached(
-    Effect.map(
-      step<SFTPWrapper>(
-        (done) => client.sftp(done),
-        () => "forbidden",
-      ),
-      (sftp) =>
-        remoteFiles(
-          sftp.on("error", (error: Error) => end(error.message)),
-          step,
-        ),
+  let sftp: SFTPWrapper | undefined
+  const openFiles = Effect.map(
+    step<SFTPWrapper>(
+      (done) => client.sftp(done),
+      () => "forbidden",
     ),
+    (opened) => remoteFiles((sftp = opened.on("error", (error: Error) => end(error.message))), step),
   )
+  const [files, forgetFiles] = yield* Effect.cachedInvalidateWithTTL(openFiles, Infinity)
+  const closeFiles = Effect.map(forgetFiles, () => void sftp?.end())
 
   const connection: SshConnection = {
     exec,
     files,
+    closeFiles,
     forward: (port) => forwardTo("127.0.0.1", port),
     forwardSocket: (path) => forwarding((done) => client.openssh_forwardOutStreamLocal(path, done)),
     spawn: (command) => Effect.map(start(command), (channel) => (channel.stderr.resume(), channel)),

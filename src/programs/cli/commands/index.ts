@@ -13,6 +13,7 @@ import { rerun } from "./rerun.ts"
 import { revoke } from "./revoke.ts"
 import { run } from "./run.ts"
 import { selftest } from "./selftest.ts"
+import { serveCalls } from "./serveCalls.ts"
 import { tools } from "./tools.ts"
 import { trust } from "./trust.ts"
 import { uninstall } from "./uninstall.ts"
@@ -40,4 +41,5 @@ export const commands = [
   devices,
   pair,
   revoke,
+  serveCalls,
 ] as const
