@@ -180,10 +180,19 @@ namespace Farhand {
       Control control = Controls.For(Focus());
       if (ElementCalls.FieldOf(control) != null || control is ComboBoxControl) return control;
       var inside = new Elements(control.Host.Root, Request);
-      Node focused = inside.Read(top => inside.Source != "uia" ? null : Walk.Descend(top, 64).Select(visit => visit.Node)
-        .FirstOrDefault(node => node.Delivery == "uia" && node.Is("focused")));
+      Node focused = inside.Read(top => inside.Source != "uia" ? null : FocusedAmong(top));
       if (ofAnyKind && inside.Source == "uia") return focused;
       return focused != null && focused.Can("value") && !focused.Is("readonly") ? focused : control;
+    }
+
+    /// A grid that was built for .NET Framework before 4.8 says that it has the focus, as well as its current cell.
+    static Node FocusedAmong(IEnumerable<Node> roots) {
+      Node first = FirstFocused(roots);
+      return first != null && first.Type == "Table" ? FirstFocused(first.Children()) ?? first : first;
+    }
+
+    static Node FirstFocused(IEnumerable<Node> roots) {
+      return Walk.Descend(roots, 64).Select(visit => visit.Node).FirstOrDefault(node => node.Delivery == "uia" && node.Is("focused"));
     }
 
     bool IsBeside(Window other) { return other != null && Beside.Contains(other.Id); }

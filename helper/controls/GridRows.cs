@@ -12,6 +12,9 @@ namespace Farhand {
       return IsEditor(host) ? Across(host.Parent.Parent, host.Parent.Rect) : null;
     }
 
+    /// The window that holds a property grid's entries has this text in every version and language.
+    public static bool IsPropertyGrid(Window host) { return Controls.IsForms(host) && host.Title == "PropertyGridView"; }
+
     /// A property grid's current entry says that it has the focus whether the grid has it or its editor.
     public static bool IsClosedEntry(Node node) {
       return node.Type == "TreeItem" && node.Can("value") && Controls.IsForms(node.Host) && node.Host.Is(Window.Of(node.Host.Gui.Focus));

@@ -27,6 +27,8 @@ namespace Farhand {
       // Messages describe a classic control, and may give it another type and name than its provider does.
       bool holdsClassics = HasMenuBar || ownsHost && Host.Descendants().Any(Controls.IsClassic);
       if (subtree != null || !typed && !named || IsLongGrid || !IsBounded || holdsClassics || OwnsDialog) return Children();
+      // Its provider may give the entries another type than they have here.
+      if (typed && GridRows.IsPropertyGrid(Host)) return Children();
       IUIAutomationCondition condition = UiaClient.Instance.get_ControlViewCondition();
       if (typed) condition = condition.And(UiaProperty.ControlType, (int)type);
       if (named) condition = condition.AndNameHolds(filter.Name);

@@ -49,6 +49,7 @@ namespace Farhand {
       if (ownsHost && Labels.IsStray(Name, Host)) Name = "";
       foreach (var pattern in availability) Offer(pattern.Key, element.Cached<bool>(pattern.Value));
       if (IsTerminal()) Type = Terminal.Type;
+      if (IsPropertyEntry) Type = "TreeItem";
       ReadStates();
       ReadLegacy();
       WithdrawRealClicks();

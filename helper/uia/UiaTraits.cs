@@ -5,7 +5,7 @@ using System.Linq;
 namespace Farhand {
   /// Where a pattern does not come to the same as a person's click or typing.
   sealed partial class UiaNode {
-    const int CellRole = 0x1D;
+    const int RowRole = 0x1C, CellRole = 0x1D;
 
     /// By window. One that has had a field is taken to have it still, and any other is asked again by each call.
     static readonly Recent<long, bool> withFields = new Recent<long, bool>(1024);
@@ -40,14 +40,13 @@ namespace Farhand {
     bool IsCell {
       get {
         // A property grid's entry has that role too, but passes Ctrl+A on to its editor.
-        return Type != "TreeItem" && Can("value") && !Is("readonly") && (element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == CellRole
+        return Type != "TreeItem" && Can("value") && !Is("readonly") && (Role == CellRole
           || (element.Cached<string>(UiaProperty.ClassName) ?? "").EndsWith("Cell", StringComparison.Ordinal));
       }
     }
 
-    public bool IsFormsCell {
-      get { return element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == CellRole && Controls.IsForms(Host); }
-    }
+    int Role { get { return element.Cached<int>(UiaProperty.LegacyIAccessibleRole); } }
+    public bool IsFormsCell { get { return Role == CellRole && Controls.IsForms(Host); } }
 
     /// A DataGridView's current cell says that it has the focus even while another control has it.
     bool IsCellOfIdleGrid {
@@ -59,12 +58,10 @@ namespace Farhand {
     }
 
     /// A DataGridView's rows have no type of their own.
-    public override bool IsRow {
-      get {
-        const int RowRole = 0x1C;
-        return base.IsRow || element.Cached<int>(UiaProperty.LegacyIAccessibleRole) == RowRole;
-      }
-    }
+    public override bool IsRow { get { return base.IsRow || Role == RowRole; } }
+
+    /// Only today's .NET calls it a tree item. .NET Framework makes it a data item, a cell or a row, by the app's age.
+    bool IsPropertyEntry { get { return (Role == CellRole || Role == RowRole) && GridRows.IsPropertyGrid(Host); } }
 
     bool PatternsSkipHandlers() {
       // SetValue sends no keys, and a bound field keeps the text to itself.

@@ -5,7 +5,8 @@ using System.Linq;
 namespace Farhand {
   /// Lists and finds top-level windows, with Win32 alone.
   static class Windows {
-    static readonly string[] Decorations = { "tooltips_class32", "SysShadow", "Ghost", "IME", "MSCTFIME UI" };
+    /// The last stands for each tab of Windows Terminal. It counts as visible and may have a title bar, but is never drawn.
+    static readonly string[] Decorations = { "tooltips_class32", "SysShadow", "Ghost", "IME", "MSCTFIME UI", "PseudoConsoleWindow" };
 
     /// By process and title, because Windows Forms gives a form a new handle when it leaves the taskbar.
     static readonly Recent<string, bool> wasShown = new Recent<string, bool>(1024);

@@ -58,6 +58,16 @@ it("names the taskbar, and never asks it to close, which would offer to shut Win
   expect(taskbar.got("close")).toEqual([])
 })
 
+it("takes the untitled window behind a tab of Windows Terminal for neither an app nor a dialog", async () => {
+  const terminal = await open(
+    top("CASCADIA_HOSTING_WINDOW_CLASS"),
+    top("PseudoConsoleWindow", { title: "", style: FRAME + POPUP, parent: 1, at: [0, 0, 136, 39] }),
+  )
+  const { windows } = await helper.request("windows", {})
+  expect(windows.filter(({ processId }) => processId === terminal.window.processId)).toHaveLength(1)
+  expect((await terminal.read()).popups).toEqual([])
+})
+
 it("wakes a browser's page, and warns of it only while it is wholly covered", async () => {
   const browser = await open(top("Chrome_WidgetWin_1"), child("Chrome_RenderWidgetHostHWND"))
   await open(top("Part", { at: [150, 150, 250, 400] }))

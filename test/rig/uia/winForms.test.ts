@@ -61,3 +61,12 @@ it("reads and invokes an item that speaks only of Active Accessibility's state a
   await app.do(invoke("Sales", "invoke"))
   await app.waitForEvent({ event: "click", control: "sales" })
 })
+
+it("knows a property grid's entries by their window, since .NET Framework calls them cells or rows", async () => {
+  await using app = await open()
+  await app.run(`
+    $menu.Text = 'PropertyGridView'
+    foreach ($role in 'Cell', 'Row') { $menu.Items.Add([Windows.Forms.ToolStripLabel] @{ Text = "As $role"; AccessibleRole = $role }) }`)
+  const entries = (await app.read({ search: { controlType: "TreeItem" } })).elements
+  expect(entries.map(({ name }) => name)).toEqual(["As Cell", "As Row"])
+})

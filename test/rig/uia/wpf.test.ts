@@ -179,3 +179,25 @@ it("never invokes for a right click", async () => {
   await app.waitForEvent({ control: "submit", action: "rightDown" })
   expect(app.clicks()).toEqual([])
 })
+
+it("finds the focus in a cell whose grid claims it too, as before .NET Framework 4.8", async () => {
+  await using app = await driven(helper, launchApp("plain"))
+  await app.run(`
+    class GreedyPeer : Windows.Automation.Peers.FrameworkElementAutomationPeer {
+      GreedyPeer([Windows.FrameworkElement] $owner) : base($owner) {}
+      [bool] HasKeyboardFocusCore() { return $true }
+      [Windows.Automation.Peers.AutomationControlType] GetAutomationControlTypeCore() { return 'Table' }
+    }
+    class GreedyGrid : Windows.Controls.Border {
+      [Windows.Automation.Peers.AutomationPeer] OnCreateAutomationPeer() { return [GreedyPeer]::new($this) }
+    }
+    $cell = [Windows.Controls.TextBox] @{ Name = 'cell' }
+    $window.Content = [GreedyGrid] @{ Child = $cell }
+    $window.UpdateLayout()
+    $null = $window.Activate(), $cell.Focus()`)
+  const { subject } = await helper.request("look", {
+    window: app.window,
+    subject: { maxValueLength: 0, ofAnyKind: true },
+  })
+  expect(subject.element.automationId).toBe("cell")
+})
