@@ -63,7 +63,7 @@ export const rowUnseen = ({ field }: TypedText): Doubt => ({
   detail: `the row of ${elementLabel(field)} is out of sight, so an error icon in it would not show. Check what the app kept`,
 })
 
-export const neverLeft = ({ field }: TypedText): Doubt => ({
+const neverLeft = ({ field }: TypedText): Doubt => ({
   sign: "held",
   detail: `the focus stayed in ${elementLabel(field)}: the app may have refused to let it go, and one that takes a text only when its field is left has not got it, so check what the app kept`,
 })

@@ -13,6 +13,9 @@ export interface Guard {
 
 const stale = (detail: string) => new StaleObservation({ reason: "element", detail })
 
+export const windowClosed = (): StaleObservation =>
+  new StaleObservation({ reason: "window", detail: "the window has closed", closed: true })
+
 export const tickOf = (states: ReadonlyArray<State> = []): State | undefined =>
   states.find((state) => state === "checked" || state === "unchecked" || state === "mixed")
 

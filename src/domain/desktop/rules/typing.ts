@@ -42,7 +42,7 @@ const isSplicedIn = (now: string, before: string, text: string) => {
   return now.length - text.length <= before.length && changed.includes(text)
 }
 
-export const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): boolean => {
+const holdsExactly = (step: Typing, rawBefore: string, rawNow: string): boolean => {
   const [text, before, now] = [withLineFeeds(step.text), withLineFeeds(rawBefore), withLineFeeds(rawNow)]
   if (step.mode === "insert")
     return text === "" || (before.includes(text) ? isSplicedIn(now, before, text) : now.includes(text))

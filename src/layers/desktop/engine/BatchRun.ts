@@ -29,6 +29,17 @@ export interface Attempt {
   readonly subject?: Look["subject"]
 }
 
+/** What a step leaves for those who follow its edit. */
+interface StepNotes {
+  /** The field that took its text. */
+  typedIn?: TypedText | undefined
+  /** The element that it last acted on, and the grid's row that this was seen in. */
+  target?: Subject
+  row?: Row | undefined
+  /** What the driver last saw of the focus that it gave in the background. */
+  tookFocus?: boolean | undefined
+}
+
 type Perform = (params: OpParams<"perform">, waitsMs: number) => Effect.Effect<OpResult<"perform">, StepError>
 
 export const unseen = (why: string): UnknownOutcome =>
@@ -51,13 +62,8 @@ export class BatchRun {
   isUnanswered = false
   /** The window after the last step, if a request has brought it along and nothing was sent since. */
   finalSight: OpResult<"look"> | undefined
-  /** The field that took the text of the step that has just run. */
-  typedIn: TypedText | undefined
-  /** The element that this step last acted on, and the grid's row that it was seen in. */
-  target: Subject | undefined
-  heldRow: Row | undefined
-  /** What the driver last saw of the focus that this step gave in the background. */
-  tookFocus: boolean | undefined
+  /** Each step begins with none. */
+  notes: StepNotes = {}
   /** They join each guard until one has held. */
   #replaced: ReadonlyArray<Guard>
   #known: ReadonlyArray<number> | undefined
@@ -115,7 +121,7 @@ export class BatchRun {
     this.mayHaveTurn = this.id !== undefined
     return Effect.map(this.#perform(params, KEY_MS * Math.max(0, ...ways.map(realKeysIn))), (reply) => {
       this.isUnanswered = false
-      this.tookFocus = reply.tookFocus ?? this.tookFocus
+      this.notes.tookFocus = reply.tookFocus ?? this.notes.tookFocus
       this.#known = reply.known
       this.#beside = reply.beside
       this.mayHaveTurn &&= !isLast
@@ -124,6 +130,18 @@ export class BatchRun {
       if (reply.refusal === undefined || hasActed) this.#replaced = []
       if (reply.refusal === undefined && isLast) this.finalSight = reply
       return { reply, guards }
+    })
+  }
+
+  /** For a request that is not its step's last, and so must not end the batch. */
+  withMoreToCome<A, E>(request: Effect.Effect<A, E>) {
+    return Effect.suspend(() => {
+      const { isLast } = this
+      this.isLast = false
+      return Effect.ensuring(
+        request,
+        Effect.sync(() => (this.isLast = isLast)),
+      )
     })
   }
 

@@ -30,7 +30,10 @@ const concernsAllSteps = (error: StepError) =>
   (error._tag === "InputBlocked" && error.reason !== undefined)
 
 const runAsking = (run: BatchRun, fields: TypedFields, step: Step, index: number) => {
-  const running = Effect.suspend(() => Effect.andThen(fields.before(step, index), runStep(run, step)))
+  const running = Effect.suspend(() => {
+    run.notes = {}
+    return Effect.andThen(fields.before(step, index), runStep(run, step))
+  })
   return Effect.catchTag(
     running,
     "NeedsRealInput",

@@ -1,15 +1,15 @@
 /** A letter opens only a grid's cell of plain text. One with a date or with choices needs F2, and then has a field of its own. */
 import * as Effect from "effect/Effect"
 import { NeedsRealInput, NotApplied } from "../../../domain/desktop/errors.ts"
-import { contains } from "../../../domain/desktop/geometry.ts"
+import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
 import type { Element } from "../../../domain/desktop/protocol/shapes.ts"
 import { has } from "../../../domain/desktop/rules/delivery.ts"
 import { wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
 import { isEditor, opensEditor } from "../../../domain/desktop/rules/typing.ts"
 import type { InputMode } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
-import { deliverTo, type Found, refreshed } from "./delivering.ts"
-import { asExpected, withGuards } from "./finding.ts"
+import { asFound, deliverTo, type Found, refreshed } from "./delivering.ts"
+import { withGuards } from "./finding.ts"
 
 const [MAX_PARTS, MAX_BOXES] = [20, 500]
 
@@ -21,7 +21,7 @@ export const editorIn = Effect.fnUntraced(function* (run: BatchRun, key: string)
 })
 
 export const openEditor = Effect.fnUntraced(function* (run: BatchRun, cell: Element) {
-  yield* deliverTo(run, { expected: asExpected(cell), current: cell }, { deliver: () => [opensEditor] })
+  yield* deliverTo(run, asFound(cell), { deliver: () => [opensEditor] })
   return yield* editorIn(run, cell.key)
 })
 
@@ -37,9 +37,7 @@ export const behindFace = Effect.fnUntraced(function* (run: BatchRun, box: Found
   yield* deliverTo(run, { expected, current: face }, { deliver: () => [opensEditor] })
   const among = { window: run.batch.window, filter: wholeFilter({ controlType: "ComboBox" }), take: MAX_BOXES }
   const { surfaces } = yield* withGuards(run.send("find", among))
-  const middle = { x: face.rect.x + face.rect.width / 2, y: face.rect.y + face.rect.height / 2 }
-  const editor = surfaces.flatMap(({ elements }) => elements).find(({ rect }) => contains(rect, middle))
+  const editor = surfaces.flatMap(({ elements }) => elements).find(({ rect }) => contains(rect, centreOf(face.rect)))
   if (!editor) return yield* new NotApplied({ detail: "nothing was typed, because the cell opened no combo box" })
-  const found: Found = { expected: asExpected(editor), current: editor }
-  return found
+  return asFound(editor)
 })

@@ -1,6 +1,6 @@
 /** Finds a step's element, chooses how to deliver it, sends that under a guard, and reads it back. */
 import * as Effect from "effect/Effect"
-import { NotApplied, StaleObservation } from "../../../domain/desktop/errors.ts"
+import { NotApplied } from "../../../domain/desktop/errors.ts"
 import { isFromPicture } from "../../../domain/desktop/ocr/keys.ts"
 import type { Place } from "../../../domain/desktop/protocol/calls.ts"
 import type { Inspection, Look } from "../../../domain/desktop/protocol/looks.ts"
@@ -30,6 +30,11 @@ export interface Found {
   readonly current?: Element | undefined
 }
 
+export const asFound = (current: Element, selector?: S.Selector): Found => ({
+  expected: asExpected(current, selector),
+  current,
+})
+
 export interface Plan {
   readonly deliver: (subject: Deliver.Subject | undefined) => Deliver.Delivery
   readonly look?: Omit<NonNullable<Look["subject"]>, "key">
@@ -52,9 +57,7 @@ export const isPoint = (target: S.Target | Found): target is Located => "x" in t
 export const inspect = Effect.fnUntraced(function* (run: BatchRun, key: string | undefined, maxValueLength: number) {
   const { window, subject, problem } = yield* run.look({ subject: { key, maxValueLength } })
   if (problem) return yield* withGuards(Effect.fail(problem))
-  if (window === undefined) {
-    return yield* new StaleObservation({ reason: "window", detail: "the window has closed", closed: true })
-  }
+  if (window === undefined) return yield* Stale.windowClosed()
   return subject?.element
 })
 
@@ -70,9 +73,7 @@ export const refreshed = Effect.fnUntraced(function* (
 
 export const find = (run: BatchRun, target: S.ElementTarget, window = run.batch.window, suiting?: Suiting) =>
   "selector" in target
-    ? Effect.map(select(run.send, window, target.selector, suiting), (current): Found => {
-        return { expected: asExpected(current, target.selector), current }
-      })
+    ? Effect.map(select(run.send, window, target.selector, suiting), (current) => asFound(current, target.selector))
     : Effect.succeed<Found>({ expected: target })
 
 export const aimAt = Effect.fnUntraced(function* (run: BatchRun, target: S.Target, window?: ExpectedWindow) {
@@ -131,8 +132,8 @@ const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, curre
       subject: { key, maxValueLength: SHORT_VALUE, ...plan.look },
     })
     if (!("outdated" in result)) {
-      run.target = subject
-      run.heldRow = rowOf(result.inspected) ?? rowOf(result.reply.before) ?? run.heldRow
+      run.notes.target = subject
+      run.notes.row = rowOf(result.inspected) ?? rowOf(result.reply.before) ?? run.notes.row
       return result
     }
     current = result.outdated

@@ -15,10 +15,9 @@ export const editedRows = (run: BatchRun) => {
     )
 
   const after = Effect.fnUntraced(function* (step: Step, index: number, outcome: StepOutcome) {
-    const { target, heldRow } = run
-    run.target = run.heldRow = undefined
+    const { target } = run.notes
     if (!outcome.ok || outcome.delivered === "none") return
-    const row = outcome.confirmed && target && isEdit(step, target) ? heldRow : undefined
+    const row = outcome.confirmed && target && isEdit(step, target) ? run.notes.row : undefined
     const held = [...edits.values()].filter(({ fate }) => fate === "held")
     if (row === undefined && held.length === 0) return
     const focus = yield* lookAtFocus()

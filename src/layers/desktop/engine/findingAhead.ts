@@ -12,7 +12,8 @@ const FRESH_MS = 50
 interface Brought {
   readonly asked: string
   readonly answer: OpResult<"find">
-  readonly by: Step["kind"]
+  /** The index of the step that brought it. */
+  readonly by: number
   readonly at: number
 }
 
@@ -20,8 +21,8 @@ export const findingAhead = (plain: Send, { window, steps }: Batch) => {
   let index = 0
   /** It serves only as the very next request. */
   let brought: Brought | undefined
-  let restsOnBrought = false
-  let hasDelivered = false
+  /** The step rests on an earlier one's search, and has delivered nothing yet. */
+  let mayStartOver = false
   /** Kinds of step that have sent more requests after their action, so that the search was made twice. */
   const wasteful = new Set<Step["kind"]>()
 
@@ -35,11 +36,11 @@ export const findingAhead = (plain: Send, { window, steps }: Batch) => {
   const perform = Effect.fnUntraced(function* (params: OpParams<"perform">, options: Parameters<Send>[2]) {
     const next = nextSearch()
     const reply = yield* plain("perform", { ...params, ...(next && { next }) }, options)
-    hasDelivered ||= reply.delivered !== undefined
+    if (reply.delivered !== undefined) mayStartOver = false
     // What is not there yet may be by the time of a search of its own, which also looks at the picture.
     if (reply.next?.surfaces.some(({ elements }) => elements.length > 0)) {
       const at = yield* Clock.currentTimeMillis
-      brought = { asked: JSON.stringify(next), answer: reply.next, by: steps[index]!.kind, at }
+      brought = { asked: JSON.stringify(next), answer: reply.next, by: index, at }
     }
     return reply
   })
@@ -49,10 +50,11 @@ export const findingAhead = (plain: Send, { window, steps }: Batch) => {
       const last = brought
       brought = undefined
       if (op === "find") {
-        restsOnBrought = last !== undefined && now - last.at <= FRESH_MS && last.asked === JSON.stringify(params)
-        if (restsOnBrought) return Effect.succeed(last!.answer)
+        const serves = last !== undefined && now - last.at <= FRESH_MS && last.asked === JSON.stringify(params)
+        mayStartOver = serves && last.by < index
+        if (serves) return Effect.succeed(last.answer)
       }
-      if (last) wasteful.add(last.by)
+      if (last) wasteful.add(steps[last.by]!.kind)
       return op === "perform" ? perform(params as OpParams<"perform">, options) : plain(op, params, options)
     })) as Send
 
@@ -60,9 +62,9 @@ export const findingAhead = (plain: Send, { window, steps }: Batch) => {
   const runStep = <A, E extends StepError>(stepIndex: number, running: Effect.Effect<A, E>) =>
     Effect.suspend(() => {
       index = stepIndex
-      restsOnBrought = hasDelivered = false
+      mayStartOver = false
       return Effect.catch(running, (error) =>
-        error._tag === "StaleObservation" && restsOnBrought && !hasDelivered ? running : Effect.fail(error),
+        error._tag === "StaleObservation" && mayStartOver ? running : Effect.fail(error),
       )
     })
 

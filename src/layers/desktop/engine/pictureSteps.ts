@@ -6,7 +6,7 @@ import { pointToClick } from "../../../domain/desktop/ocr/elements.ts"
 import { PICTURE, windowIdOf } from "../../../domain/desktop/ocr/keys.ts"
 import type { Element, ExpectedWindow } from "../../../domain/desktop/protocol/shapes.ts"
 import { listingOf } from "../../../domain/desktop/rules/paging.ts"
-import { staleness } from "../../../domain/desktop/rules/staleness.ts"
+import { staleness, windowClosed } from "../../../domain/desktop/rules/staleness.ts"
 import type { ExpectedElement, PointTarget } from "../../../domain/desktop/steps.ts"
 import type { BatchRun } from "./BatchRun.ts"
 import { withGuards } from "./finding.ts"
@@ -25,12 +25,7 @@ export const locateInPicture = Effect.fnUntraced(function* (run: BatchRun, expec
   const { elements, frame, window } = yield* withGuards(
     run.send("list", { window: { windowId }, ...listingOf({ root: { key }, maxElements: 1 }) }),
     [{ facts: { key }, failure: () => gone(`the picture no longer shows ${elementLabel({ controlType, name })}`) }],
-  ).pipe(
-    Effect.catchTag(
-      "NotFound",
-      () => new StaleObservation({ reason: "window", detail: "the window has closed", closed: true }),
-    ),
-  )
+  ).pipe(Effect.catchTag("NotFound", windowClosed))
   const element = elements[0]!
   const failure = staleness(expected, element)
   if (failure) return yield* failure
@@ -50,12 +45,12 @@ export const unmoved = (then: ExpectedWindow, { window: now = then }: Located) =
     ? Effect.void
     : Effect.fail(new StaleObservation({ reason: "window", detail: "the window is no longer where it was read" }))
 
-export const hasOnlyPicture = ({ send, batch }: BatchRun) =>
-  Effect.map(
-    withGuards(send("list", { window: { windowId: batch.window.windowId }, ...listingOf({}) })),
-    ({ source }) => source === PICTURE,
-  )
+const listWhole = ({ send }: BatchRun, { windowId }: ExpectedWindow) =>
+  withGuards(send("list", { window: { windowId }, ...listingOf({}) }))
+
+export const hasOnlyPicture = (run: BatchRun) =>
+  Effect.map(listWhole(run, run.batch.window), ({ source }) => source === PICTURE)
 
 /** A read after input waits until the window's picture has settled. */
-export const untilDrawn = ({ send, batch }: BatchRun, { window = batch.window }: Located) =>
-  Effect.asVoid(withGuards(send("list", { window: { windowId: window.windowId }, ...listingOf({}) })))
+export const untilDrawn = (run: BatchRun, { window = run.batch.window }: Located) =>
+  Effect.asVoid(listWhole(run, window))

@@ -7,10 +7,21 @@ import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import type * as S from "../../../domain/desktop/steps.ts"
 import { type BatchRun } from "./BatchRun.ts"
-import { asExpected, largestScrollable } from "./finding.ts"
+import { largestScrollable } from "./finding.ts"
 import { unmoved } from "./pictureSteps.ts"
 import { wait } from "./waiting.ts"
-import { type Plan, isPoint, find, aimAt, pointAim, deliverTo, deliver, hasFailed, outcomeOf } from "./delivering.ts"
+import {
+  type Plan,
+  asFound,
+  isPoint,
+  find,
+  aimAt,
+  pointAim,
+  deliverTo,
+  deliver,
+  hasFailed,
+  outcomeOf,
+} from "./delivering.ts"
 import { type } from "./typeStep.ts"
 
 const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S.StepOf<"drag">) {
@@ -37,7 +48,7 @@ const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S
 
 const scroll = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"scroll">) {
   const current = step.target ? undefined : yield* largestScrollable(run.send, run.batch.window)
-  const target = step.target ? yield* aimAt(run, step.target) : current && { expected: asExpected(current), current }
+  const target = step.target ? yield* aimAt(run, step.target) : current && asFound(current)
   return yield* deliver(run, target, {
     deliver: (subject) => Deliver.scroll(step, run.input, subject),
     look: { maxValueLength: 0, axis: Deliver.isHorizontal(step) ? "horizontal" : "vertical" },

@@ -3,8 +3,6 @@ import * as Semaphore from "effect/Semaphore"
 import type { Turn } from "../../../services/desktop/Desktop.ts"
 import { lettingGo } from "./requests.ts"
 
-export { lettingGo }
-
 /** Well within the 8 seconds for which a driver keeps a turn. */
 const RENEW_MS = 3000
 

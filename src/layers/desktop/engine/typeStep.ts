@@ -20,6 +20,7 @@ import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
 import {
   SHORT_VALUE,
+  asFound,
   type Found,
   type Delivered,
   inspect,
@@ -32,17 +33,6 @@ import {
   outcomeOf,
 } from "./delivering.ts"
 
-/** For a request that is not its step's last, and so must not end the batch. */
-export const withMoreToCome = <A, E>(run: BatchRun, request: Effect.Effect<A, E>) =>
-  Effect.suspend(() => {
-    const { isLast } = run
-    run.isLast = false
-    return Effect.ensuring(
-      request,
-      Effect.sync(() => (run.isLast = isLast)),
-    )
-  })
-
 const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputMode) {
   // The real focus is only known once the window is in front.
   if (input === "real") yield* run.prepare([{ real: true, calls: [] }])
@@ -52,8 +42,7 @@ const focusedField = Effect.fnUntraced(function* (run: BatchRun, input: S.InputM
     if (input !== "background" || (yield* hasOnlyPicture(run))) return undefined
     return yield* new NeedsRealInput({ detail: "no element says that it has the focus" })
   }
-  const found: Found = { expected: asExpected(current), current }
-  return found
+  return asFound(current)
 })
 
 /** A Windows Forms spinner has no text itself. It holds a field and two arrows. */
@@ -74,15 +63,11 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
   let now: string | undefined = after.value
   if (step.rollback && Typing.canRestore(after, real) && before.length < Typing.MAX_READ_BACK - 1) {
     const undone = yield* Effect.option(
-      deliverTo(
-        run,
-        { expected: asExpected(after), current: after },
-        {
-          deliver: () => [Deliver.inBackground([{ kind: "restore", value: before }], Typing.holdsAgain(before))],
-          look: { maxValueLength: Typing.MAX_READ_BACK },
-          guards: after.checksum === undefined ? [] : [Stale.sameText(after.key, after.checksum)],
-        },
-      ),
+      deliverTo(run, asFound(after), {
+        deliver: () => [Deliver.inBackground([{ kind: "restore", value: before }], Typing.holdsAgain(before))],
+        look: { maxValueLength: Typing.MAX_READ_BACK },
+        guards: after.checksum === undefined ? [] : [Stale.sameText(after.key, after.checksum)],
+      }),
     )
     now = undone._tag === "Some" ? undone.value.after?.value : undefined
   }
@@ -105,7 +90,7 @@ const pickChoice = Effect.fnUntraced(function* (
 ) {
   const opening = (pattern: "expand" | "collapse") =>
     deliverTo(run, { expected: asExpected(box) }, { deliver: (subject) => Deliver.byPattern(subject!, pattern) })
-  const opened = yield* Effect.option(withMoreToCome(run, opening("expand")))
+  const opened = yield* Effect.option(run.withMoreToCome(opening("expand")))
   if (opened._tag === "None") return failure
   const filter = wholeFilter({ controlType: "ListItem", name: step.text })
   const { snapshot } = yield* run.look({
@@ -114,11 +99,9 @@ const pickChoice = Effect.fnUntraced(function* (
   const [choice, twin] = snapshot?.elements ?? []
   if (choice === undefined || twin !== undefined) return yield* Effect.as(Effect.ignore(opening("collapse")), failure)
   const click: S.StepOf<"click"> = { kind: "click", target: asExpected(choice) }
-  const clicked = yield* deliverTo(
-    run,
-    { expected: asExpected(choice), current: choice },
-    { deliver: (subject) => Deliver.click(click, run.input, subject) },
-  )
+  const clicked = yield* deliverTo(run, asFound(choice), {
+    deliver: (subject) => Deliver.click(click, run.input, subject),
+  })
   const shown = (yield* inspect(run, box.key, SHORT_VALUE))?.value
   return outcomeOf({ ...clicked, finding: shown === choice.name ? confirmed : sent("its choice was clicked") })
 })
@@ -131,12 +114,12 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
   const calls = typeInPicture(step, run.input, field?.element)
   if ("_tag" in calls) return yield* calls
   if (field && calls.aiming.length > 0) {
-    yield* withMoreToCome(run, deliver(run, field, { deliver: () => [{ real: true, calls: calls.aiming }] }))
+    yield* run.withMoreToCome(deliver(run, field, { deliver: () => [{ real: true, calls: calls.aiming }] }))
     // Text may travel another way than clicks and keys, as it does to Tk, and would overtake them.
     yield* untilDrawn(run, field)
   }
   const isEmptied =
-    field?.element && calls.replaces && (yield* withMoreToCome(run, dropOldText(run, field, field.element)))
+    field?.element && calls.replaces && (yield* run.withMoreToCome(dropOldText(run, field, field.element)))
   // With nothing selected, Delete would join the next line to this one.
   const typing = isEmptied && step.text === "" ? [] : calls.typing
   const typed = yield* attempt(run, { window: field?.window, guards: [], ways: [{ real: true, calls: typing }] })
@@ -168,18 +151,21 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
       guards,
     })
   if (found.expected.controlType === "ComboBox") {
-    found = yield* withMoreToCome(run, behindFace(run, found, input))
+    found = yield* run.withMoreToCome(behindFace(run, found, input))
   }
   let delivered = yield* write(found, guards)
   const cell = delivered.real && hasFailed(delivered.finding) && delivered.after
   if (cell && Typing.stayedClosed(step, delivered.reply.before?.element, cell)) {
-    const editor = yield* withMoreToCome(run, openEditor(run, cell))
+    const editor = yield* run.withMoreToCome(openEditor(run, cell))
     if (editor) delivered = yield* write({ expected: asExpected(editor) })
   }
   const { finding, after } = delivered
   if (!hasFailed(finding)) {
     const { reply, inspected } = delivered
-    run.typedIn = inspected && { ...typedText(reply.before, inspected), ...(step.secret && { secret: step.secret }) }
+    run.notes.typedIn = inspected && {
+      ...typedText(reply.before, inspected),
+      ...(step.secret && { secret: step.secret }),
+    }
     return outcomeOf(delivered)
   }
   const failure = yield* afterFailedWrite(run, step, delivered)

@@ -11,10 +11,8 @@ import type { Step, StepOutcome } from "../../../domain/desktop/steps.ts"
 import type { Driver } from "../../../services/desktop/Driver.ts"
 import type { FollowedFields } from "../../../services/desktop/FollowedFields.ts"
 import type { BatchRun } from "./BatchRun.ts"
-import { deliverTo, find, type Found, refreshed } from "./delivering.ts"
+import { asFound, deliverTo, find, type Found, refreshed } from "./delivering.ts"
 import { fieldDoubts } from "./fieldDoubts.ts"
-import { asExpected } from "./finding.ts"
-import { withMoreToCome } from "./typeStep.ts"
 
 const FIELDS_KEPT = 32
 
@@ -46,7 +44,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
         move,
         pressesCommand,
         sparesFocus,
-        tookFocus: run.tookFocus,
+        tookFocus: run.notes.tookFocus,
         wasBlocked: one.isBlocked === true,
       })
       if (one.doubt && !tellers.has(one)) tellers.set(one, { index, isOwn: false })
@@ -59,7 +57,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
       // The click asks for real input, and then comes here again.
       if (open.length === 0 || (real && run.input === "background")) return
       const deliver = () => [{ real, calls: [{ kind: "focus" } as const] }]
-      const focused = yield* Effect.option(withMoreToCome(run, deliverTo(run, button, { deliver })))
+      const focused = yield* Effect.option(run.withMoreToCome(deliverTo(run, button, { deliver })))
       sparesFocus = focused._tag === "Some" && focused.value.reply.delivered === undefined
       for (const one of open) yield* judge(one, "leaves", index)
     })
@@ -68,10 +66,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
     const commitFirst = Effect.fnUntraced(function* (index: number) {
       for (const one of fields.filter((each) => isOpen(each) && each.typed.checks?.commits)) {
         const deliver = () => [inBackground([{ kind: "commit" }])]
-        const { field } = one.typed
-        yield* Effect.ignore(
-          withMoreToCome(run, deliverTo(run, { expected: asExpected(field), current: field }, { deliver })),
-        )
+        yield* Effect.ignore(run.withMoreToCome(deliverTo(run, asFound(one.typed.field), { deliver })))
         yield* judge(one, "leaves", index)
       }
     })
@@ -112,13 +107,12 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
       noteKeys: Effect.fnUntraced(function* (before: Inspection | undefined) {
         const { now } = yield* lookAt(undefined, true)
         if (!now || !can(now.element, "value")) return
-        run.typedIn = Leaving.typedText(before?.element.key === now.element.key ? before : undefined, now)
+        run.notes.typedIn = Leaving.typedText(before?.element.key === now.element.key ? before : undefined, now)
       }),
 
       /** Fails in place of a step that would submit a text which the app has rejected. */
       before: Effect.fnUntraced(function* (step: Step, index: number) {
         pressesCommand = sparesFocus = false
-        run.tookFocus = undefined
         if (fields.length === 0 || Leaving.moveOf(step) !== "submits") return
         // Whatever is wrong with its target, the step itself will say.
         pressesCommand = yield* Effect.orElseSucceed(leaveFor(step, index), () => false)
@@ -132,8 +126,7 @@ export const makeTypedFields = (driver: Driver["Service"], memory: FollowedField
       }),
 
       after: Effect.fnUntraced(function* (step: Step, index: number, outcome: StepOutcome) {
-        const typed = run.typedIn
-        run.typedIn = undefined
+        const typed = run.notes.typedIn
         for (const one of fields) if (one.typed.field.key === typed?.field.key) tellers.delete(one)
         fields = fields.filter((one) => one.typed.field.key !== typed?.field.key)
         // Text that was not read back may have gone into the same field.

@@ -9,7 +9,7 @@ const POLL_MS = 10
 
 const batches = new WeakMap<FakeMachine, string>()
 
-export const keepBatch = (machine: FakeMachine, id: string, keep: boolean) => {
+const keepBatch = (machine: FakeMachine, id: string, keep: boolean) => {
   if (keep) batches.set(machine, id)
   else if (batches.get(machine) === id) batches.delete(machine)
 }

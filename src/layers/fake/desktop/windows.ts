@@ -2,6 +2,7 @@
 import * as E from "../../../domain/desktop/errors.ts"
 import { contains } from "../../../domain/desktop/geometry.ts"
 import type * as P from "../../../domain/desktop/protocol/shapes.ts"
+import { windowClosed } from "../../../domain/desktop/rules/staleness.ts"
 import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
 import type { FakeMachine, FakeWindow } from "./FakeMachine.ts"
 
@@ -63,7 +64,7 @@ export const isOfProcess = (window: FakeWindow, { processId, startedAt }: P.Proc
 
 export const expectedWindow = (machine: FakeMachine, expected: P.ExpectedWindow) => {
   const window = withId(machine, expected.windowId)
-  if (!window) throw new E.StaleObservation({ reason: "window", detail: "the window has closed", closed: true })
+  if (!window) throw windowClosed()
   if (!isOfProcess(window, expected)) throw new E.ProcessChanged({ detail: `process ${window.processId} owns it now` })
   return reachable(machine, window)
 }
