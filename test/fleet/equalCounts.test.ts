@@ -121,9 +121,12 @@ describe.each([
   })
 })
 
-it.each(["Using --randomly-seed=7", "plugins: random-order-1.2.0", "run-last-failure: rerun previous 1 failure first"])(
-  "does not go by a test's place after %j",
-  (line) => expect(pair(marked("..s", [line]), marked(".s.", [line])).status).toBe("consistent"),
+it.each([
+  ["Using --randomly-seed=7", "Using --randomly-seed=8"],
+  ["Using --randomly-seed=7", "rootdir: /a"],
+  ["run-last-failure: rerun previous 1 failure first", "run-last-failure: no previously failed tests"],
+])("does not go by a test's place after %j and %j", (ours, theirs) =>
+  expect(pair(marked("..s", [ours]), marked(".s.", [theirs])).status).toBe("consistent"),
 )
 
 it("finds a failing to-do alike in both forms of node:test", () =>

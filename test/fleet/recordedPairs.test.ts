@@ -1,20 +1,14 @@
 // Each fixture is a command and what the real runner printed for it on two machines. Every run exited with 0.
-import { readdirSync, readFileSync } from "node:fs"
+import { readdirSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { chance, judged } from "./support/records.ts"
-import { on, outline, pair, stdout } from "./support/runnerOutput.ts"
+import { command, on, outline, pair, PAIRS, recorded, stdout } from "./support/runnerOutput.ts"
 
-const FOLDER = new URL("fixtures/pairs/", import.meta.url)
-const command = (line) => ({ command_argv: line.split(" ") })
-
-const recorded = (name) => {
-  const [, line, text] = /^\$ (.*)\n([^]*)/.exec(readFileSync(new URL(`${name}.txt`, FOLDER), "utf8"))
-  const [first, second] = text.split("--- second machine ---\n").map((output) => {
-    const [stdout, stderr] = output.split("--- stderr ---\n")
-    return { stdout, stderr }
-  })
-  return { first, second, request: command(line) }
-}
+const WINDOWS = { os: "windows" }
+const withCrlf = ({ stdout, stderr }) => ({
+  stdout: stdout.replaceAll("\n", "\r\n"),
+  stderr: stderr.replaceAll("\n", "\r\n"),
+})
 
 it.each([
   ["pytest-quiet", "pytest has test 3 skipped on a; test 2 skipped on b"],
@@ -26,6 +20,11 @@ it.each([
   ["pytest-module", "pytest has 1 skipped on b; none on a"],
   ["pytest-subtests", "test_a.py > test_p has subtest 1 skipped on a; subtest 2 skipped on b"],
   ["pytest-more-subtests", "pytest has 2 passed subtests on a; 3 passed subtests on b"],
+  ["pytest-plugin-off", "test_a.py has test 3 skipped on a; test 6 skipped on b"],
+  ["pytest-same-seed", "test_a.py has test 7 skipped on a; test 4 skipped on b"],
+  ["prove-todo", "prove has to-do 2 of t/a.t passing on a; to-do 2 of t/b.t passing on b"],
+  ["unittest-class", "unittest has 3 passed on a; 1 passed, 2 skipped on b"],
+  ["unittest-subtest-dots", "unittest has 3 passed on a; 2 passed, 1 skipped on b"],
   ["unittest-dots", "unittest has test 3 skipped on a; test 2 skipped on b"],
   ["unittest-warnings", "unittest has test 5 skipped on a; test 4 skipped on b"],
   ["unittest-subtests", "test_a > P > test_p has subtest (i=0) skipped on a; subtest (i=1) skipped on b"],
@@ -59,10 +58,42 @@ it.each([
   const { first, second, request } = recorded(`differ/${name}`)
   expect(outline(pair(first, second, request)).slice(0, 2)).toEqual(["divergent", finding])
   expect(pair(second, first, request).status).toBe("divergent")
-  for (const output of [first, second]) expect(pair(output, output, request).status).toBe("consistent")
+  for (const output of [first, second]) expect(pair(output, withCrlf(output), request).status).toBe("consistent")
+  expect(pair(first, withCrlf(second), request).status).toBe("divergent")
 })
 
-it.each(readdirSync(new URL("alike/", FOLDER)).map((file) => file.replace(".txt", "")))(
+it.each(["unittest-class", "unittest-subtest-dots"])("lets another system explain %s", (name) => {
+  const { first, second, request } = recorded(`differ/${name}`)
+  expect(pair(first, second, request, WINDOWS).status).toBe("divergent-platform")
+})
+
+it("finds unittest's dots before a warning, where fewer would add up too", () => {
+  const run = (...dots) => ({
+    stdout: "",
+    stderr: stdout(...dots, "-".repeat(70), "Ran 3 tests in 0.1s", "", "OK (skipped=1)").stdout,
+  })
+  expect(outline(pair(run("...s"), run("./usr/lib/a.py:3: DeprecationWarning: old", "..s")))).toEqual(["consistent"])
+})
+
+it.each([
+  ["pytest-shuffled", "pytest with -v and without -q"],
+  ["mocha-parallel", "Mocha with --reporter=spec"],
+])("says what settles %s, whose output is that of swapped skips", (name, step) => {
+  const { first, second, request } = recorded(`unsettled/${name}`)
+  const sentence = `either other tests were skipped or a plugin or config changes their order: to tell which, run ${step}.`
+  expect(pair(first, second, request)).toMatchObject({
+    status: "divergent",
+    summary: expect.stringContaining(sentence),
+  })
+  expect(pair(first, second, request, WINDOWS).summary).toContain(sentence)
+})
+
+it.each(["unittest-class", "pytest-xpass", "pytest-workers-summary"])("does not blame the order for %s", (name) => {
+  const { first, second, request } = recorded(`differ/${name}`)
+  expect(pair(first, second, request).summary).toContain("not compared one by one")
+})
+
+it.each(readdirSync(new URL("alike/", PAIRS)).map((file) => file.replace(".txt", "")))(
   "finds no difference in %s",
   (name) => {
     const { first, second, request } = recorded(`alike/${name}`)
@@ -85,7 +116,7 @@ it.each([
     ? (output) => ({ ...output, stderr: output.stderr.replace(/^ {2}✓.*\n/m, "") })
     : (output) => output
   for (const other of [first, second])
-    expect(pair(quiet(first), quiet(other), request).summary).toContain(`one by one. For that, run ${step}.`)
+    expect(pair(quiet(first), quiet(other), request).summary).toContain(`, run ${step}.`)
 })
 
 it("says that node:test's dots hide a skip", () =>
@@ -97,7 +128,20 @@ it.each([
   ["pytest-quiet", "pytest -q --ff", "consistent"],
   ["pytest-quiet", "pytest -q --random-order", "consistent"],
   ["pytest-quiet", "pytest -q -p no:randomly tests/random", "divergent"],
+  ["pytest-quiet", "pytest -q -p randomly", "consistent"],
+  ["pytest-quiet", "env PYTEST_ADDOPTS=--ff pytest -q", "consistent"],
+  ["pytest-quiet", "pytest -q --randomly-seed=last", "consistent"],
+  ["pytest-quiet", "pytest -q --randomly-seed=7", "divergent"],
+  ["pytest-quiet", "pytest -q --randomly-dont-reorganize", "divergent"],
+  ["pytest-quiet", "coverage run --parallel -m pytest -q", "divergent"],
+  ["pytest-quiet", "sh -c cmake --build . --parallel && .venv/bin/pytest -q", "divergent"],
+  ["vitest-dots", "vitest run --reporter=dot --sequence.shuffle.tests", "consistent"],
+  ["vitest-dots", "vitest run --reporter=dot --sequence.shuffle.tests=false", "divergent"],
   ["unittest-dots", "python manage.py test --parallel 4", "consistent"],
+  ["unittest-dots", "coverage run --parallel-mode manage.py test", "divergent"],
+  ["unittest-dots", "sh -c python manage.py test --shuffle 2>&1", "consistent"],
+  ["unittest-dots", "python manage.py test --shuffle 7", "divergent"],
+  ["unittest-dots", "unittest-parallel", "consistent"],
   ["unittest-dots", "python -m unittest discover -p a*.py", "divergent"],
   ["mocha-dots", "mocha -p -R dot", "consistent"],
   ["mocha-dots", "mocha --no-parallel -R dot", "divergent"],

@@ -1,10 +1,9 @@
 // Perl's harness, flat TAP, JUnit on stdout and node:test under a filter. The fixtures are real output from Linux.
 import { describe, expect, it } from "vitest"
-import { outline, pair, printedIn, stdout } from "./support/runnerOutput.ts"
+import { command, outline, pair, printedIn, stdout } from "./support/runnerOutput.ts"
 
 const printed = printedIn(new URL("fixtures/runnerVariants/", import.meta.url))
 const WINDOWS = { os: "windows" }
-const command = (line) => ({ command_argv: line.split(" ") })
 const changed = (name, from, to) =>
   printed(name, (text) => {
     expect(text).toMatch(from)
@@ -27,6 +26,13 @@ describe("prove", () => {
       "prove has 6 tests on a; 5 tests on b",
     ])
     expect(pair(printed("prove"), printed("prove-todo")).status).toBe("divergent")
+  })
+
+  it("is equal with Windows' paths, and names a file once", () => {
+    const onWindows = (name) => changed(name, /^t\//gm, "t\\")
+    for (const name of ["prove-todo", "prove-verbose"])
+      expect(outline(pair(printed(name), onWindows(name), {}, WINDOWS))).toEqual(["consistent"])
+    expect(pair(onWindows("prove-verbose"), printed("prove-verbose")).tests.runs[0].cases[0].name).toBe("t/db.t")
   })
 
   it("fails a machine whose exit code was lost", () => {
@@ -60,14 +66,30 @@ describe("flat TAP", () => {
     ["mocha-tap", "sum adds"],
   ])("names what is skipped or fails in %s", (name, failing) => {
     expect(outline(pair(printed(name), printed(`${name}-failing`)))).toEqual(["partial", `${failing} fails on b only`])
-    expect(outline(pair(printed(name), changed(name, /joins$/m, "joins # SKIP")))).toEqual([
+    const skipping = printed(name, (text) =>
+      text.replace(/joins$/m, "joins # SKIP").replace(/(?<=# pass )\d/, (passed) => passed - 1),
+    )
+    expect(outline(pair(printed(name), skipping))).toEqual([
       "divergent",
       expect.stringMatching(/joins is skipped on b only$/),
     ])
   })
 
-  it("is compared as text when it does not meet its plan", () => {
-    expect(pair(printed("mocha-tap"), changed("mocha-tap", "1..3", "1..4"))).toMatchObject({
+  it("does not take a skip for the pass of a test whose title reads like a to-do", () => {
+    const passing = changed("ava-tap", "joins", "joins # todo items")
+    const skipping = changed(
+      "ava-tap",
+      /joins([^]*)# pass 3\n# skip 1/,
+      "joins # todo items # SKIP$1# pass 2\n# skip 2",
+    )
+    expect(outline(pair(passing, skipping))).toEqual(["divergent", "b > joins # todo items is skipped on b only"])
+  })
+
+  it.each([
+    ["1..3", "1..4"],
+    ["# pass 2", "# pass 3"],
+  ])("is compared as text when its list adds up to %j and it says %j", (from, to) => {
+    expect(pair(printed("mocha-tap"), changed("mocha-tap", from, to))).toMatchObject({
       compare: "text",
       status: "divergent",
     })

@@ -145,6 +145,12 @@ describe("AVA", () => {
     ])
   })
 
+  it.each(["ava3", "ava-tap"])("takes the sign that release 3 prints between titles on Windows in %s", (name) => {
+    const joinedBy = (sign) =>
+      printed(name, (text) => (name === "ava3" ? withoutKnown(text) : text).replaceAll("›", sign))
+    expect(outline(pair(joinedBy("›"), joinedBy("»"), {}, WINDOWS))).toEqual(["consistent"])
+  })
+
   it("is compared as text where release 3 shows a known failure as a pass", () =>
     expect(pair(printed("ava3"), printed("ava3")).compare).toBe("text"))
 })

@@ -49,6 +49,8 @@ export const TestRun = Schema.Struct({
   files: Schema.Array(Schema.Struct({ file: Schema.String, ...Counts.fields })),
   /** By file, one letter for each test's outcome, unless the output shows that their order varies. */
   marks: optionalKey(Schema.Array(Schema.Struct({ file: Schema.String, marks: Schema.String }))),
+  /** What it shuffled its tests with. Equal seeds give one order. */
+  seed: optionalKey(Schema.String),
   /** By kind, in our words, what else it says about outcomes, such as "1 to-do". A kind that it cannot tell is left out. */
   told: optionalKey(Schema.Record(Schema.String, Schema.Array(Schema.String))),
   /** The lines right above the name of the test at `place`: titles of its parents, or comments. */

@@ -31,7 +31,7 @@ import { starterJobs } from "../../../src/domain/fleet/jobs/starterJobs.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { proxyFor } from "../../../src/domain/fleet/proxy.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
-import { readTranscript, stoppedRunners } from "../../../src/domain/fleet/runners/transcript.ts"
+import { READERS, readTranscript, stoppedRunners } from "../../../src/domain/fleet/runners/transcript.ts"
 import { chainInCommand, operatorInStep, stepsOfChain, wordsOfLine } from "../../../src/domain/fleet/shellSyntax.ts"
 import { lineSplitter, readLine } from "../../../src/domain/fleet/ssh/messages.ts"
 import { printable } from "../../../src/domain/fleet/terminalText.ts"
@@ -51,6 +51,7 @@ import { socketOf } from "../../../src/layers/desktop/linux/bus.ts"
 import { labelledLines } from "../../../src/programs/cli/fleet/labelledLines.ts"
 import { withShortCitations } from "../../../src/programs/shortCitations.ts"
 import { judged } from "../../fleet/support/records.ts"
+import { pair, recorded } from "../../fleet/support/runnerOutput.ts"
 import { dice } from "../../support/dice.ts"
 import { cpuMsOf } from "./support/cpu.ts"
 import { damaged, swollen } from "./support/damage.ts"
@@ -80,13 +81,42 @@ const runnerOutputs = ["runners", "runnerVariants"].flatMap((folder) => {
     readTranscript({ stdout: text, stderr: "" }, ["/home/dev/src/a"]),
     stoppedRunners(["sh", "-c", "mocha; pytest; cargo test; python -m unittest"], text, "", false),
   ]
-  const files = readdirSync(url).filter((file) => /failing|verbose|names|pnpm/.test(file))
+  const files = readdirSync(url).filter((file) => /failing|verbose|names|pnpm|[jx]unit|todo/.test(file))
   return files.map((file) => [`the runner's output in ${file}`, [readFileSync(new URL(file, url), "utf8"), read]])
 })
 
+it("damages the output of every test runner that has a reader", () => {
+  const met = runnerOutputs.flatMap(([, [good]]) => readTranscript({ stdout: good, stderr: "" }, [])?.runs ?? [])
+  expect(new Set(met.map(({ runner }) => runner))).toEqual(new Set(READERS.map(({ runner }) => runner)))
+})
+
+/** Marks, places and names in doubt are read only as two machines are compared. */
+const comparisons = [
+  "differ/cargo-quiet",
+  "differ/mocha-dots",
+  "differ/mocha-namesakes",
+  "differ/mocha-workspaces",
+  "differ/pytest-printing",
+  "differ/pytest-same-seed",
+  "differ/pytest-subtests",
+  "differ/pytest-workers-summary",
+  "differ/unittest-warnings",
+  "differ/vitest-dots",
+  "alike/tape-comments",
+].map((name) => {
+  const { first, second, request } = recorded(name)
+  const read = (stdout) => pair({ stdout, stderr: "" }, second, request)
+  return [`the outputs compared in ${name}`, [first.stdout + first.stderr, read]]
+})
+const swapped = recorded("differ/pytest-quiet")
+
 /** By name: a good input, and a function that reads any input and asserts what must hold. */
 const readers = {
-  ...Object.fromEntries(runnerOutputs),
+  ...Object.fromEntries([...runnerOutputs, ...comparisons]),
+  "commands that may change the order of tests": [
+    "sh -c A=1 make -j2 && tox -p; coverage run --parallel -m pytest --random-order-seed=1 --a.shuffle.b=false",
+    (text) => pair(swapped.first, swapped.second, { command_argv: ["sh", "-c", text.replaceAll("\0", "")] }),
+  ],
   "text files": ["\xff\xfea\0\x3d\xd8\0\xde", (text) => [decodeText(bytes(text)), decodeText(bytes("a"), text)]],
   "screenshots from a portal": [
     Buffer.from(await encodePng(rasterOf({ width: 2, height: 2, pixels: Uint32Array.of(1, 2, 3, 4) }))).toString(

@@ -45,6 +45,8 @@ export interface Reader {
   readonly verbose?: string
   /** Whether this command lets its tests end in another order each time, by other flags than the usual ones. */
   readonly reorders?: (command: string) => boolean
+  /** Each run is one package, which stands in `files`. */
+  readonly byPackage?: boolean
   /** One start makes several runs, always in the same order. */
   readonly runsInTurn?: boolean
   /** Undefined when the passage is not this runner's after all. */
@@ -64,11 +66,14 @@ export const leftOpen = (text: string, first: RegExp, last: RegExp): boolean => 
 
 export const testCase = (file: string, name: string, status: TestStatus, more: Partial<TestCase> = {}): TestCase => ({
   file: file.replaceAll("\\", "/"),
-  name,
+  name: name === file ? name.replaceAll("\\", "/") : name,
   status,
   duration_ms: 0,
   ...more,
 })
+
+/** Jest and AVA join titles with `›`, for which AVA 3 prints `»` on Windows. */
+export const withPlainJoins = (title: string): string => title.replace(/ [›»] /g, " > ")
 
 /** An `xfail`, or a "to do" that fails. It counts as skipped, but is not the same as a test that never ran. */
 export const EXPECTED_FAILURE = { message: "an expected failure" } as const
@@ -114,6 +119,9 @@ export const trailingLines = ({ after }: Passage, pattern: RegExp): number => {
   }
   return count
 }
+
+export const linesAfter = ({ after }: Passage, length: number): Lines =>
+  Array.from({ length }, (_, at) => after(at + 1))
 
 /** The first line with text at or soon after `place`, as the message of a failure. */
 export const messageAt = (lines: Lines, place: number): { message?: string } => {

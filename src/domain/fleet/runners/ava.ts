@@ -5,10 +5,12 @@ import {
   firstPlace,
   ifAny,
   type Lines,
+  linesAfter,
   numberBefore,
   type Reader,
   testCase,
   trailingLines,
+  withPlainJoins,
 } from "./Reader.ts"
 
 const RESULT = /^ {2}([✔√✖✘×-]) (?:\[(skip|todo|expected fail|fail|unexpected pass)\]:? )?(.*)$/
@@ -17,13 +19,11 @@ const RULE = /^ {2}─$/
 const TOTAL =
   /^ {2}\d+ (?:tests? (?:passed|failed|skipped|todo)|hooks? failed|known failures?|unhandled rejections?|uncaught exceptions?)$/
 
-const named = (title: string) => title.replaceAll(" › ", " > ")
-
 /** A failure's line runs its title and its message together. The details under the list give the title alone. */
 const failure = (text: string, titles: ReadonlySet<string>) => {
   const end = [...`${text} `.matchAll(/ /g)].findLast(({ index }) => titles.has(text.slice(0, index)))?.index
   const message = end === undefined ? "" : text.slice(end + 1)
-  return testCase("", named(text.slice(0, end)), "failed", message ? { message } : {})
+  return testCase("", withPlainJoins(text.slice(0, end)), "failed", message ? { message } : {})
 }
 
 const casesIn = (list: Lines, details: Lines) => {
@@ -31,11 +31,11 @@ const casesIn = (list: Lines, details: Lines) => {
   return list.flatMap((line): TestCase | [] => {
     const [, mark, label, text = ""] = RESULT.exec(line) ?? []
     if (mark === undefined) return []
-    if (mark === "-") return testCase("", named(text), "skipped")
-    if (label === "expected fail") return testCase("", named(text), "skipped", EXPECTED_FAILURE)
+    if (mark === "-") return testCase("", withPlainJoins(text), "skipped")
+    if (label === "expected fail") return testCase("", withPlainJoins(text), "skipped", EXPECTED_FAILURE)
     if (!"✔√".includes(mark)) return failure(text, titles)
     const duration_ms = Number(/ \((\d{1,9})ms\)$/.exec(text)?.[1] ?? 0)
-    return testCase("", named(text.replace(TIME, "")), "passed", { duration_ms })
+    return testCase("", withPlainJoins(text.replace(TIME, "")), "passed", { duration_ms })
   })
 }
 
@@ -44,11 +44,11 @@ export const ava: Reader = {
   command: /^ava(?: |$)/,
   ends: TOTAL,
   read: (passage) => {
-    const { body, last, after } = passage
+    const { body, last } = passage
     const [first, rule] = [firstPlace(body, RESULT), firstPlace(body, RULE)]
     if (rule === body.length || first > rule) return undefined
     const trailing = trailingLines(passage, TOTAL)
-    const summary = [last, ...Array.from({ length: trailing }, (_, at) => after(at + 1))].join()
+    const summary = [last, ...linesAfter(passage, trailing)].join()
     const cases = casesIn(body.slice(first, rule), body.slice(rule))
     const listed = countsOf(cases)
     const failed = numberBefore(summary, "(?:test|hook)s? failed")

@@ -1,8 +1,8 @@
 // TAP with one line for each test and totals after them, as `ava --tap` and Mocha's tap reporter print it.
-import { countsOf, type TestCase } from "../TestResults.ts"
-import { firstPlace, ifAny, type Reader, testCase, trailingLines } from "./Reader.ts"
+import { countsOf } from "../TestResults.ts"
+import { firstPlace, ifAny, type Reader, testCase, trailingLines, withPlainJoins } from "./Reader.ts"
+import { tapResult } from "./tapResult.ts"
 
-const RESULT = /^(not )?ok \d+(?: -)?(?: (.*?))??(?: # (SKIP|TODO)\b.*)?$/i
 const PLAN = /^1\.\.(\d{1,9})$/
 const START = /^(?:TAP version 13$|1\.\.\d+$|(?:not )?ok \d)/
 
@@ -15,19 +15,18 @@ export const flatTap: Reader = {
   endsBetween: (before, after) => /^# (?:pass|skip|todo) \d+$/.test(before) && !after.startsWith("# cancelled "),
   read: (passage) => {
     const { body, last, after } = passage
-    const results = body.flatMap((line) => {
-      const [found, not, name = "", directive] = RESULT.exec(line) ?? []
-      return found ? [{ not, name, directive: directive?.toUpperCase() }] : []
-    })
-    const cases = results.map(({ not, name, directive }): TestCase =>
-      testCase("", name.replaceAll(" › ", " > "), directive ? "skipped" : not ? "failed" : "passed"),
-    )
+    const results = body.flatMap((line) => tapResult(line) ?? []).filter(({ nested }) => !nested)
+    const cases = results.map(({ description, status }) => testCase("", withPlainJoins(description), status))
     const totals = countsOf(cases)
-    const todo = results.filter(({ directive }) => directive === "TODO").length
+    const todo = results.filter((result) => result.todo).length
     const planned = PLAN.exec([...body, after(1)].findLast((line) => PLAN.test(line)) ?? "")?.[1]
-    // AVA counts a to-do among its failures.
+    // Some releases of AVA count a to-do among its failures.
     const failed = Number(last.split(" ")[2])
-    const addsUp = Number(planned) === cases.length && failed >= totals.failed && failed <= totals.failed + todo
+    const addsUp =
+      Number(planned) === cases.length &&
+      body.slice(-3).includes(`# pass ${totals.passed}`) &&
+      failed >= totals.failed &&
+      failed <= totals.failed + todo
     return {
       before: firstPlace(body, START),
       trailing: trailingLines(passage, /^(?:1\.\.\d+|# (?:skip|todo) \d+)$/),

@@ -38,6 +38,7 @@ export const goTest: Reader = {
   command: /^go test\b/,
   verbose: "with -v",
   hidesSkips: true,
+  byPackage: true,
   ends: PACKAGE,
   read: (passage) => {
     const { body, last } = passage

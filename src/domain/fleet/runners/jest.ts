@@ -11,6 +11,7 @@ import {
   snapshotsIn,
   testCase,
   trailingLines,
+  withPlainJoins,
 } from "./Reader.ts"
 
 const FILE =
@@ -55,10 +56,7 @@ export const jest: Reader = {
         files.push(fileCounts(path.replace(/^ ?(\S+)  /, "$1 "), outcome === "PASS" ? { passed: 1 } : { failed: 1 }))
         ;[titles, inList] = [[], true]
       } else if (/^ {2}● (?!Console$)/.test(line) && files.at(-1)?.failed) {
-        const name = line
-          .slice(4)
-          .replaceAll(" › ", " > ")
-          .replace(/^Test suite failed to run$/, () => file)
+        const name = withPlainJoins(line.slice(4)).replace(/^Test suite failed to run$/, () => file)
         failures.set(`${file} > ${name}`, testCase(file, name, "failed", messageAt(body, place + 1)))
         inList = false
       } else if (/^ ?LOGGING RETRY ERRORS /.test(line)) {

@@ -6,6 +6,7 @@ import {
   ifAny,
   indentOf,
   type Lines,
+  linesAfter,
   messageAt,
   type Passage,
   type Reader,
@@ -176,10 +177,7 @@ export const nodeTest: Reader = {
     const { messages, trailing } = failureMessages(passage)
     const cases = casesOf(entries, messages)
     const totals = { passed: passed - moved, failed: fail + cancelled, skipped: skipped + todo + moved }
-    const failed_in = failedFiles(
-      tap ? body : Array.from({ length: trailing }, (_, at) => passage.after(at + 1)),
-      cases,
-    )
+    const failed_in = failedFiles(tap ? body : linesAfter(passage, trailing), cases)
     const told = { todo: ifAny(todo + moved, "to-do") }
     const addsUp =
       entries.length === tests + suites &&

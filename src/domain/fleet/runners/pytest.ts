@@ -1,5 +1,5 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
-import { addingUpTo, marksIn } from "./marks.ts"
+import { addingUpTo, markCounts, marksIn } from "./marks.ts"
 import {
   EXPECTED_FAILURE,
   fileCounts,
@@ -69,12 +69,6 @@ const verboseCases = (lines: Lines) => {
   return cases
 }
 
-const markCounts = (marks: string): Counts => ({
-  passed: marks.replace(/[^.X]/g, "").length,
-  failed: marks.replace(/[^FE]/g, "").length,
-  skipped: marks.replace(/[^sx]/g, "").length,
-})
-
 /** A file's marks go on over the following lines when they are many. */
 const markedFiles = (lines: Lines) => {
   let file = ""
@@ -85,9 +79,10 @@ const markedFiles = (lines: Lines) => {
   })
 }
 
-/** What it says when workers, a plugin or a flag change the order of the tests from run to run. */
-const REORDERED =
-  /^(?:bringing up nodes|created: \d|\d+ workers? \[|gw0 |run-last-failure: |(?:plugins:|Using|Tests are) .*(?:random|shuffle))/
+/** What it says when workers or earlier failures decide the order of the tests. */
+const REORDERED = /^(?:bringing up nodes|created: \d|\d+ workers? \[|gw0 |run-last-failure: )/
+/** A plugin that shuffles gives its seed. Its name among the plugins proves nothing, since it may be switched off. */
+const SEED = /^(?:Using --random[a-z-]{1,20}seed=|Tests are shuffled using seed number )(\S+)/
 
 /** Subtests get a place only when one did not pass, since only some releases print them. */
 const withSubtests = (marks: string) =>
@@ -121,7 +116,7 @@ export const pytest: Reader = {
   runner: "pytest",
   command: /^py\.?test\b/,
   verbose: "with -v and without -q",
-  reorders: (command) => /(?:^|[\s=])(?:--(?:[fn]f|failed-first|new-first)\b|-p ?(?:pytest_)?random)/.test(command),
+  reorders: (command) => /(?:^|[\s=])--(?:[fn]f|failed-first|new-first)\b/.test(command),
   begins: /^=+ test session starts =+$/,
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
   stoppedEarly: (text, named) =>
@@ -146,18 +141,20 @@ export const pytest: Reader = {
     const progress = own.slice(0, firstPlace(own, /^=+ .* =+$/))
     const lines = progress.map((line) => line.replace(PROGRESS, "").replace(TIME_TAKEN, "").trimEnd())
     const failures = failuresIn(own)
-    // A file that skips itself as it is imported, or whose tests are all deselected, gets no line.
     const inOrder = !lines.some((line) => REORDERED.test(line))
+    const seed = SEED.exec(lines[firstPlace(lines, SEED)] ?? "")?.[1]
     const countsSubtests = !lines.some((line) => /^platform .* pytest-[0-8]\./.test(line))
     const run = (detail: "tests" | "files" | "totals", listed: Counts) => ({
       detail,
       totals,
+      ...(seed && { seed }),
       told: {
         xpassed: ifAny(numberBefore(last, "xpassed"), "unexpectedly passing test"),
         ...(countsSubtests && { subtests: ifAny(numberBefore(last, "subtests passed"), "passed subtest") }),
         ...(detail === "totals" && { skips: skipsIn(own) }),
       },
       expected_failures: numberBefore(last, "xfailed"),
+      // A file that skips itself as it is imported, or whose tests are all deselected, gets no line.
       unnamed_files: Math.max(0, totals.skipped - listed.skipped) + numberBefore(last, "deselected"),
     })
 

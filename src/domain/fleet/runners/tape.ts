@@ -1,7 +1,7 @@
 // tape counts assertions, under a comment that names their test. Here a test is one case, as with every other runner,
 // and its message keeps the counts.
 import { countsOf, statusOf, type TestCase } from "../TestResults.ts"
-import { EXPECTED_FAILURE, type Reader, testCase, trailingLines, withParts } from "./Reader.ts"
+import { EXPECTED_FAILURE, linesAfter, type Reader, testCase, trailingLines, withParts } from "./Reader.ts"
 
 const ASSERTION = /^(not )?ok \d+(?: (.*?))??( # (?:SKIP|TODO).*)?$/
 const TITLE = /^# (SKIP |TODO )?(.*)$/
@@ -12,7 +12,7 @@ export const tape: Reader = {
   begins: /^TAP version 13$/,
   ends: /^# pass {2}\d+$/,
   read: (passage) => {
-    const { body, after } = passage
+    const { body } = passage
     const total = /^# tests (\d+)$/.exec(body.at(-1) ?? "")?.[1]
     if (total === undefined || !tape.begins!.test(body[0]!)) return undefined
     const tests = [{ name: "(anonymous)", skipped: false, assertions: [] as Array<TestCase> }]
@@ -44,7 +44,7 @@ export const tape: Reader = {
         return testCase("", name, statusOf(counts), message ? { message } : parts)
       })
     const trailing = trailingLines(passage, /^# (?:ok|(?:skip|todo|fail) {2}\d+)$/)
-    const failed = Number(/# fail {2}(\d{1,9})/.exec([1, 2, 3].slice(0, trailing).map(after).join())?.[1] ?? 0)
+    const failed = Number(/# fail {2}(\d{1,9})/.exec(linesAfter(passage, trailing).join())?.[1] ?? 0)
     const listed = tests.flatMap(({ assertions }) => assertions)
     const addsUp = listed.length === Number(total) && countsOf(listed).failed === failed
     const totals = countsOf(cases)

@@ -21,7 +21,7 @@ import { vitest } from "./vitest.ts"
 import { withoutPackageLabels } from "./workspaces.ts"
 import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
-const READERS = [
+export const READERS = [
   nodeTest,
   tape,
   vitest,

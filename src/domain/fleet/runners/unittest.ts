@@ -1,6 +1,6 @@
-import { countsOf, type TestCase } from "../TestResults.ts"
-import { marksIn } from "./marks.ts"
-import { EXPECTED_FAILURE, firstPlace, type Lines, type Reader, testCase } from "./Reader.ts"
+import { type Counts, countsOf, type TestCase } from "../TestResults.ts"
+import { markCounts, marksIn } from "./marks.ts"
+import { EXPECTED_FAILURE, firstPlace, ifAny, type Lines, type Reader, testCase } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
 const DOCTEST = /^(Doctest): (\S+) \.\.\. /
@@ -33,10 +33,20 @@ const failuresIn = (lines: Lines) => {
   return failures
 }
 
+/**
+ * Its totals do not say how many passed, because a skipped class, module or subtest counts as a skip but not as a test
+ * that ran. Its dots do. Where all that ran passed, such skips stand for the tests that did not run.
+ */
+const byDots = ({ passed, skipped }: Counts, ran: number) => ({
+  totals: { passed, failed: 0, skipped: ran - passed || skipped },
+  unnamed_files: passed + skipped - ran,
+})
+
 export const unittest: Reader = {
   runner: "unittest",
   command: /^unittest(?: |$)/,
   verbose: "with -v",
+  reorders: (command) => /\bunittest[-_]parallel\b/.test(command),
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
   stoppedEarly: (text, named) => named && !/^(?:Ran \d+ tests? in |usage: )/m.test(text),
   read: ({ body, last, after }) => {
@@ -84,17 +94,30 @@ export const unittest: Reader = {
       trailing: 2,
     }
     if (listed.length === 0 && ran > 0) {
-      // A skipped class or subtest has a mark, but is not among the tests that ran.
-      const addsUp = (dots: number, skips: number) => skips === skipped && dots >= ran - skipped && dots <= ran
-      const marks = !body.some((line) => REORDERED.test(line)) && marksIn(body, { ".": ".", s: "s", x: "x" }, addsUp)
-      const cases = [...failures.values()]
-      return { ...span, run: { detail: "totals", totals, cases, files: [], expected_failures, ...marks } }
+      const { marks } = marksIn(
+        body,
+        { ".": ".", s: "s", x: "x" },
+        (dots) => dots.skipped === skipped && dots.passed >= totals.passed && dots.passed <= ran,
+      )
+      const run = {
+        detail: "totals" as const,
+        totals,
+        ...(marks && failed === 0 && byDots(markCounts(marks[0]!.marks), ran)),
+        cases: [...failures.values()],
+        files: [],
+        expected_failures,
+        told: { skips: ifAny(skipped, "skip") },
+        ...(marks && !body.some((line) => REORDERED.test(line)) && { marks }),
+      }
+      return { ...span, run }
     }
     const cases = [...listed.filter(({ name }) => !failures.has(name)), ...failures.values()]
     const counts = { ...countsOf(cases), skipped }
+    // Python 3.12.1 leaves skipped tests out of its count.
+    const addsUp = ran <= started && ran >= started - countsOf(listed).skipped
     return {
       ...span,
-      run: started === ran ? { detail: "tests", totals: counts, cases, files: [], expected_failures } : undefined,
+      run: addsUp ? { detail: "tests", totals: counts, cases, files: [], expected_failures } : undefined,
     }
   },
 }

@@ -149,21 +149,23 @@ const differenceOf = (uneven: ReadonlyArray<Unit>, executions: ReadonlyArray<Ran
 }
 
 /** Holds only our own words, so a runner that we do not know is not named. */
-export const limitOf = (runners: ReadonlyArray<string>) => {
+export const limitOf = (runners: ReadonlyArray<string>, moved = false) => {
   if (runners.length === 0) return ""
   const steps = runners.flatMap((name) => {
     const reader = readerOf(name)
     return reader?.verbose ? `${reader.runner} ${reader.verbose}` : []
   })
   const next = steps.length > 0 ? `run ${listed(steps)}` : "use JUnit files"
-  return `The runner does not name each test, so they were not compared one by one. For that, ${next}.`
+  return moved
+    ? `The runner names no test and its skips stand at other places, so either other tests were skipped or a plugin or config changes their order: to tell which, ${next}.`
+    : `The runner does not name each test, so they were not compared one by one. For that, ${next}.`
 }
 
 /** Whether a finding or the verdict rests on how the lines that start with `#` were read. */
 const commentNotes = (executions: ReadonlyArray<Ran>) => {
   const lines = executions.map(({ tests }) =>
     tests.runs
-      .filter(({ runner }) => runner === "tape")
+      .filter(({ headings }) => headings)
       .flatMap(({ cases, headings = [] }) => [
         ...cases.map(({ name }) => name),
         ...headings.flatMap((one) => one.lines),
@@ -209,20 +211,18 @@ export const compareTests = (task: Task, executions: ReadonlyArray<Ran>): TestCo
       findings: [...failed, ...others, ...flaky].slice(0, MAX_FINDINGS),
       runs,
     },
-    limit: limitOf(coarse.map(({ runner }) => runner)),
+    limit: limitOf(
+      coarse.map(({ runner }) => runner),
+      coarse.some(({ moved }) => moved),
+    ),
     differences: uneven.length > 0 ? [differenceOf(uneven, reporting)] : [],
     notes: [
-      ...coarse.map(({ runner, detail, units }) => {
-        const what = detail === "files" ? (runner === "go test" ? "packages" : "files") : "totals"
-        const byPlace = units.some(
-          (unit) => !countsDiffer(unit) && isUneven(unit) && unit.remarks!.flat().some((one) => /^tests? \d/.test(one)),
-        )
+      ...coarse.map(({ runner, detail, moved }) => {
+        const { byPackage, hidesSkips } = readerOf(runner) ?? {}
+        const hidden = hidesSkips ? "a skipped or missing test" : "that each machine skipped another test"
         return (
-          `${runner} printed only ${what}, so those were compared. ` +
-          (byPlace
-            ? "Its marks differ in their places, and neither the command nor the output shows that tests ran in parallel or shuffled. " +
-              "If a config makes them, use the form that names them: it is compared in any order."
-            : `That can hide ${readerOf(runner)?.hidesSkips ? "a skipped or missing test" : "that each machine skipped another test"}.`)
+          `${runner} printed only ${detail === "files" && byPackage ? "packages" : detail}, so those were compared` +
+          (moved ? ", with the places of its skips." : `. That can hide ${hidden}.`)
         )
       }),
       ...commentNotes(reporting),

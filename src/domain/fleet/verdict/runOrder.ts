@@ -1,5 +1,7 @@
 // Which run on one machine goes with which on another, and when a test's place in a run says which test it is.
 import * as Order from "effect/Order"
+import { programName } from "../agent/programs.ts"
+import type { Reader } from "../runners/Reader.ts"
 import { readerOf } from "../runners/transcript.ts"
 import { type TestCase, type TestRun, totalOf } from "../TestResults.ts"
 import { keyOf } from "./testNames.ts"
@@ -7,18 +9,56 @@ import { keyOf } from "./testNames.ts"
 /** By machine, the runs of one runner. */
 export type Runs = ReadonlyArray<ReadonlyArray<TestRun>>
 
-const SHUFFLED = /(?:^|[\s=])--?(?!no-)(?:[a-z]+[.-])?(?:parallel|shuffle|random)|\bunittest[-_]parallel\b/
+const flag = (names: string) =>
+  new RegExp(String.raw`(?:^|[\s=])--?(?!no-)(?:[a-z]+[.-])?(?:${names})(?![\w.-]*=(?:false|off)\b)`)
+const PARALLEL = flag("parallel(?!-mode)")
+const SHUFFLED = flag("shuffle|random|p ?(?:pytest_)?random")
+const SAME_SHUFFLE = /(?:seed|shuffle)[= ]\d+(?!\S)|--randomly-dont-reorganize/
 const STARTS_SEVERAL = [
   /(?:^|[\s/])(?:concurrently|run-p|parallel) /,
   /\b(?:g?make|MAKEFLAGS)\b[^;&|\n]{0,200}[ =](?:-j|--jobs)/,
   /\b(?:tox|npm-run-all|foreach)\b[^;&|\n]{0,200} (?:-[a-zA-Z]{0,4}p[a-zA-Z]{0,4}|p|(?:-|run)-parallel)(?:[\s=]|$)/,
 ]
 
-/** Whether nothing in `command` lets the runner's tests end in another order each time. */
-export const keepsOrder = (runner: string, command: string): boolean =>
-  !SHUFFLED.test(command) && !readerOf(runner)?.reorders?.(command)
-
 const allEqual = (values: ReadonlyArray<string>) => values.every((value) => value === values[0])
+
+const MAX_WORDS = 200
+
+/**
+ * The part of `command` that can reach the runner: its own arguments, and variables. So the flag in
+ * `coverage run --parallel -m pytest` is not pytest's. Behind a script of unknown content, all of it may.
+ */
+const givenTo = ({ command: starts }: Reader, command: string) => {
+  const steps = command.split(/[;&|\n]/).map((step) => step.trim().split(" "))
+  const own = steps.flatMap((words) => {
+    const startsAt = (word: string, at: number) =>
+      starts.test([programName(word), ...words.slice(at + 1, at + 3)].join(" "))
+    const start = words.slice(0, MAX_WORDS).findIndex(startsAt)
+    return start < 0 ? [] : words.slice(start).join(" ")
+  })
+  const variables = steps.flatMap((words) => (words.some((word) => /^[A-Z_]+=/.test(word)) ? words.join(" ") : []))
+  return own.length > 0 ? [...own, ...variables].join("\n") : command
+}
+
+/** Whether nothing in `command` or in the runs shows that the tests ended in another order on each machine. */
+export const keepsOrder = (runner: string, machines: Runs, command: string): boolean => {
+  const reader = readerOf(runner)
+  const given = reader ? givenTo(reader, command) : command
+  const shuffled = SHUFFLED.test(given) && !SAME_SHUFFLE.test(given)
+  const seeds = machines.map((runs) => runs.map(({ seed }) => seed).join(""))
+  return allEqual(seeds) && !shuffled && !PARALLEL.test(given) && !reader?.reorders?.(given)
+}
+
+/** Whether two machines have the same marks at other places. Another order does that, and so do other skipped tests. */
+export const marksMoved = (machines: Runs): boolean => {
+  const spelled = (runs: Runs[number], spell: (marks: string) => string) =>
+    runs
+      .flatMap(({ marks = [] }) => marks.map((one) => `${one.file} ${spell(one.marks)}`))
+      .toSorted()
+      .join("\n")
+  const peers = Map.groupBy(machines, (runs) => spelled(runs, (marks) => [...marks].toSorted().join("")))
+  return [...peers.values()].some((all) => !allEqual(all.map((runs) => spelled(runs, (marks) => marks))))
+}
 
 /** What a run holds, without how it ended. */
 const contentOf = ({ files, cases, detail, totals }: TestRun) => {

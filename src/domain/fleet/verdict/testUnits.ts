@@ -1,5 +1,6 @@
 // Lines up the tests of several machines, at the finest detail that all of them give.
 import { ifAny } from "../runners/Reader.ts"
+import { readerOf } from "../runners/transcript.ts"
 import {
   type Counts,
   countsOf,
@@ -11,7 +12,7 @@ import {
   type TestRun,
   totalOf,
 } from "../TestResults.ts"
-import { keepsOrder, listedAlike, pairedRuns, type Runs } from "./runOrder.ts"
+import { keepsOrder, listedAlike, marksMoved, pairedRuns, type Runs } from "./runOrder.ts"
 import { keyOf, SEPARATOR, suitesAreSure, withNamesSettled } from "./testNames.ts"
 import { placesIn, remarkOn, summariesOf } from "./testRemarks.ts"
 import { testName } from "./testsOf.ts"
@@ -185,7 +186,7 @@ const summaryUnit = (runner: string, units: ReadonlyArray<Unit>, machines: Runs,
     .every(({ detail, cases, totals }) => detail === "tests" && countsOf(cases).skipped >= totals.skipped)
   const neverRan = listsSkips && !filtered ? units.filter((one) => countsDiffer(one) && !isUneven(one)) : []
   const unit = {
-    name: runner === "go test" ? (machines[0]![0]!.files[0]?.file ?? runner) : runner,
+    name: readerOf(runner)?.byPackage ? (machines[0]![0]!.files[0]?.file ?? runner) : runner,
     file: "",
     counts: machines.map(() => totals[0]),
     remarks: summariesOf(machines, filtered).map((summary, place) => [
@@ -203,27 +204,28 @@ const summaryUnit = (runner: string, units: ReadonlyArray<Unit>, machines: Runs,
 
 /**
  * Takes each machine's runs, and all that is known of how they were started. `coarse` are the runners that could not be
- * compared test by test.
+ * compared test by test, and `moved` says that a difference lies in the places of their marks.
  */
 export const unitsOf = (machines: Runs, command: string) => {
   const byRunner = [...new Set(machines.flat().map(({ runner }) => runner))].map((runner) => {
     const own = machines.map((runs) => runs.filter((run) => run.runner === runner))
-    const inOrder = keepsOrder(runner, command)
     const numbers = new Map(own[0]!.map((run, place) => [run, place + 1]))
     const groups = pairedRuns(runner, own, command).map((paired) => {
       const runs = withNamesSettled(paired)
       const detail = commonDetail(runs.flat())
+      const inOrder = keepsOrder(runner, runs, command)
       const linedUp = lineUp(runner, runs, detail, inOrder)
       const units = FILTERED.test(command) ? withoutEmptiedFiles(linedUp, runs) : linedUp
       fillInSkips(units, runs, detail)
       const run = numbers.get(paired[0]![0]!)!
-      return { detail, run, units: [...units, ...summaryUnit(runner, units, runs, command)] }
+      const moved = inOrder && marksMoved(runs) && units.some(isUneven)
+      return { detail, run, moved, units: [...units, ...summaryUnit(runner, units, runs, command)] }
     })
     const placed = groups.length > 1 ? groups.flatMap(({ units, run }) => units.map((unit) => ({ unit, run }))) : []
     for (const namesakes of Map.groupBy(placed, ({ unit }) => testName(unit)).values())
       if (namesakes.length > 1) for (const { unit, run } of namesakes) unit.run = run
     const detail = (["totals", "files"] as const).find((one) => groups.some((group) => group.detail === one))
-    return { runner, detail, units: groups.flatMap(({ units }) => units) }
+    return { runner, detail, moved: groups.some(({ moved }) => moved), units: groups.flatMap(({ units }) => units) }
   })
   return { units: byRunner.flatMap(({ units }) => units), coarse: byRunner.filter(({ detail }) => detail) }
 }
