@@ -64,7 +64,7 @@ async function* inRealDsh(tarball: string): AsyncIterable<Row> {
     await using dsh = await home.start({ disabled })
     offered[`${disabled}`] = await dsh.tools()
   }
-  const [ours, value] = await sideBySide([boot(false), boot(true)], { samples: 7 })
+  const [ours, value] = await sideBySide([boot(false), boot(true)], { samples: 21 })
   const added = offered.false.filter(
     (tool) => !offered.true.some((other) => other.function.name === tool.function.name),
   )

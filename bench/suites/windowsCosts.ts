@@ -117,7 +117,7 @@ const restarting = async (home: string, rigSsh): Promise<Row> => {
     await client.request(op)
   }
   const [ours, bare] = [[], []]
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 11; round++) {
     await newClient("shutdown")
     // It answers first, and a helper that is still leaving would slow both sides.
     await waitFor(

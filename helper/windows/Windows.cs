@@ -76,10 +76,10 @@ namespace Farhand {
       if (title == "" && !reference.Has("processId")) return new[] { Window.Foreground }.Where(w => w != null).ToList();
       var matches = (title == "" ? Listed() : Nameable(Shown())).Where(w => w.Title.Holds(title)
         && (!reference.Has("processId") || w.Process.Id == reference.Int("processId"))).ToList();
-      var whole = matches.Where(w => w.Title.Is(title)).ToList();
-      if (whole.Count > 0) return whole;
       // A process means its main window, whose dialogs are then listed with it.
-      return title == "" ? matches.Where(w => !matches.Any(w.IsPopupOf)).ToList() : matches;
+      var meant = title == "" ? matches.FindAll(w => !matches.Any(w.IsPopupOf)) : matches;
+      var best = meant.FindAll(w => title == "" ? w.Title != "" : w.Title.Is(title));
+      return best.Count > 0 ? best : meant;
     }
 
     static List<Window> MatchingHidden(Map reference) {

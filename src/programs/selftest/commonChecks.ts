@@ -1,7 +1,7 @@
 /** The checks that are the same on Windows and on Linux. */
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { imageIn } from "../../domain/desktop/fileContent.ts"
+import { imageIn } from "../../domain/desktop/imageIn.ts"
 import type { Host } from "../../domain/desktop/Host.ts"
 import type { FarhandError } from "../../domain/errors.ts"
 import { Attachments } from "../../services/Attachments.ts"

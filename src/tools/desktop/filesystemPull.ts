@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FileRef, ImageRef } from "../../domain/attachments.ts"
 import { counted } from "../../domain/counted.ts"
-import { encodingOf, imageIn, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
+import { encodingOf, markedEncodings, textIn } from "../../domain/desktop/fileContent.ts"
 import { type Host, hostFields } from "../../domain/desktop/Host.ts"
 import { cleanLabel, quoted } from "../../domain/desktop/labels.ts"
 import { lines } from "../../domain/desktop/rendering.ts"
@@ -63,6 +63,7 @@ const render = ({ remotePath, sizeBytes, content, encoding, redacted, file, entr
   )
 
 const shown = Effect.fnUntraced(function* (name: string, data: Uint8Array) {
+  const { imageIn } = yield* Effect.promise(() => import("../../domain/desktop/imageIn.ts"))
   const image = imageIn(data)
   const limits = image && (yield* visibleImageLimits)
   if (image && limits && data.length <= limits.maxBytes && Math.max(image.width, image.height) <= limits.maxSide) {

@@ -1,6 +1,6 @@
 import { crc32, inflateSync } from "node:zlib"
-import { afterAll, beforeAll, expect, it } from "vitest"
-import { runPowerShell } from "../../../scripts/rig/guest.ts"
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
+import { runPowerShell, runWindows, spawnWindows } from "../../../scripts/rig/guest.ts"
 import { launchSample } from "../../../scripts/rig/samples/launch.ts"
 import { centre, click, drive, find, named, sharedHelper, type } from "./support/drive.ts"
 
@@ -43,6 +43,20 @@ it("lists a window with its process, and finds it by a title with brackets", asy
   await expect(helper.request("window", { window: { title: "Reading [2]" } })).rejects.toMatchObject({
     _tag: "NotFound",
   })
+})
+
+it("takes a process for its titled window, although it has an untitled one too", async () => {
+  const script = `Add-Type -AssemblyName System.Windows.Forms
+    (New-Object Windows.Forms.Form).Show()
+    [Windows.Forms.Application]::Run((New-Object Windows.Forms.Form -Property @{ Text = 'Two windows' }))`
+  spawnWindows(["powershell.exe", "-NoProfile", "-EncodedCommand", Buffer.from(script, "utf16le").toString("base64")])
+  const titled = async () => (await helper.request("windows", {})).windows.find(({ title }) => title === "Two windows")
+  await expect.poll(titled, { timeout: 60_000 }).toBeDefined()
+  const { processId, windowId } = await titled()
+  onTestFinished(() => runWindows(["taskkill.exe", "/f", "/pid", `${processId}`]))
+  const { windows } = await helper.request("windows", {})
+  expect(windows.filter((window) => window.processId === processId)).toHaveLength(2)
+  expect(await helper.request("window", { window: { processId } })).toMatchObject({ windowId })
 })
 
 it("refuses a title that fits two windows, unless one has it whole", async () => {

@@ -56,6 +56,7 @@ Gtk.main()`
   await expect.poll(listed).toHaveLength(2)
   const { windowId } = (await listed()).find((each) => each.title === "")
   expect((await client.call("screen_read", { window: windowId })).shown).toContain("New note")
+  expect((await client.call("screen_read", { target: { processId } })).shown).toContain("Old note")
 })
 
 it("stops typing when the first keys open a dialog", async () => {

@@ -9,13 +9,11 @@ export const windowsMeantBy = (
   const part = title.trim().toLowerCase()
   if (part === "" && processId === undefined) return all.filter(({ foreground }) => foreground)
   const matches = all.filter(
-    (window) =>
-      window.title !== "" &&
-      window.title.toLowerCase().includes(part) &&
-      window.processId === (processId ?? window.processId),
+    (window) => window.title.toLowerCase().includes(part) && window.processId === (processId ?? window.processId),
   )
-  const whole = matches.filter((window) => window.title.toLowerCase() === part)
-  if (whole.length > 0) return whole
   // A process means its main window, whose dialogs are then listed with it.
-  return part === "" ? matches.filter(({ ownerId }) => matches.every((other) => other.windowId !== ownerId)) : matches
+  const meant =
+    part === "" ? matches.filter(({ ownerId }) => matches.every((other) => other.windowId !== ownerId)) : matches
+  const best = meant.filter((window) => (part === "" ? window.title !== "" : window.title.toLowerCase() === part))
+  return best.length > 0 ? best : meant
 }

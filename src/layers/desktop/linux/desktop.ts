@@ -1,9 +1,10 @@
 /** The desktop at one moment: its windows, how they belong together, and which one a reference means. */
 import * as Effect from "effect/Effect"
-import { Ambiguous, DesktopLocked, NotFound, ProcessChanged, StaleObservation } from "../../../domain/desktop/errors.ts"
+import { Ambiguous, DesktopLocked, NotFound, ProcessChanged } from "../../../domain/desktop/errors.ts"
 import { quoted, quotedLabel } from "../../../domain/desktop/labels.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import type { ExpectedWindow, WindowInfo, WindowRef } from "../../../domain/desktop/protocol/shapes.ts"
+import { windowClosed } from "../../../domain/desktop/rules/staleness.ts"
 import { windowsMeantBy } from "../../../domain/desktop/rules/windows.ts"
 import { type Ask, until } from "./Pending.ts"
 import { windowOwners } from "./processes.ts"
@@ -99,9 +100,7 @@ export const isListed = ({ info, isOrdinary = false }: Window) =>
 export const matching = (desktop: Desktop, reference: WindowRef): Array<Window> =>
   windowsMeantBy(
     reference,
-    desktop.windows.flatMap((window) =>
-      reference.windowId !== undefined || window.info.kind !== "menu" ? [window.info] : [],
-    ),
+    desktop.windows.flatMap((window) => (reference.windowId !== undefined || isListed(window) ? [window.info] : [])),
   ).map(({ windowId }) => withId(desktop, windowId)!)
 
 export const findWindow = (desktop: Desktop, reference: WindowRef): Effect.Effect<Window, NotFound | Ambiguous> => {
@@ -132,7 +131,7 @@ export const isSameProcess = (a: ExpectedWindow | WindowInfo, b: { processId: nu
 export const expectedWindow = (desktop: Desktop, expected: ExpectedWindow) => {
   const window = withId(desktop, expected.windowId)
   if (window === undefined) {
-    return Effect.fail(new StaleObservation({ reason: "window", detail: "the window has closed", closed: true }))
+    return Effect.fail(windowClosed())
   }
   if (isSameProcess(expected, window.info)) return Effect.succeed(window)
   return Effect.fail(new ProcessChanged({ detail: `it now belongs to process ${window.info.processId}` }))

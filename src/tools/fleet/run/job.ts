@@ -5,7 +5,6 @@ import * as Result from "effect/Result"
 import { InvalidInput } from "../../../domain/errors.ts"
 import { assignmentsOf, requirementsOf } from "../../../domain/fleet/jobs/flagValues.ts"
 import { type Job, JOB_FILES } from "../../../domain/fleet/jobs/Job.ts"
-import { readJobs } from "../../../domain/fleet/jobs/readJobs.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
 import { ProjectSource } from "../../../services/fleet/ProjectSource.ts"
 import { projectFolder } from "./request.ts"
@@ -62,6 +61,7 @@ const jobsIn = Effect.fnUntraced(function* (folder: string) {
   for (const name of JOB_FILES) {
     const [file, text] = [join(folder, name), yield* (yield* ProjectSource).readText(folder, name)]
     if (text === undefined) continue
+    const { readJobs } = yield* Effect.promise(() => import("../../../domain/fleet/jobs/readJobs.ts"))
     const jobs = yield* Effect.mapError(Effect.fromResult(readJobs(text)), (problem) => invalid(`${file}: ${problem}`))
     return { file, jobs }
   }

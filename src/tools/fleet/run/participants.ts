@@ -2,7 +2,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { InvalidRun, NoMachine } from "../../../domain/fleet/dispatchErrors.ts"
 import { acceptTask } from "../../../domain/fleet/relay/acceptTask.ts"
-import { startRun } from "../../../domain/fleet/relay/startRun.ts"
 import type { Device } from "../../../domain/fleet/wire/device.ts"
 import { needsWorkTrees } from "../../../domain/fleet/wire/sync.ts"
 import type { Task, TaskRequest } from "../../../domain/fleet/wire/task.ts"
@@ -17,6 +16,7 @@ export const taskOf = Effect.fnUntraced(function* (request: TaskRequest) {
 
 /** The machines that are to take part: those online, and those that the run waits for. */
 export const participants = Effect.fnUntraced(function* (task: Task, devices: ReadonlyArray<Device>) {
+  const { startRun } = yield* Effect.promise(() => import("../../../domain/fleet/relay/startRun.ts"))
   const { plan } = yield* Effect.fromResult(startRun(task, { devices, timings: [], now: 0, leaseMs: 0 })).pipe(
     Effect.mapError(({ code, message: problem }) =>
       code === "WRITE_NOT_EXCLUSIVE"
