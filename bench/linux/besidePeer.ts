@@ -76,7 +76,7 @@ report("Linux: click, with its checks and a new observation", await sideBySide([
 const shotsAfter = async (change: (round: number) => unknown) => {
   const shots = [() => call("screen_shot", { wholeScreen: true, maxSide: 1920 }), () => peer("get_desktop_state", {})]
   const times = shots.map((): Array<number> => [])
-  for (let round = -few.warmUp; round < 15; round++) {
+  for (let round = -few.warmUp; round < 41; round++) {
     for (const [side, shot] of shots.entries()) {
       await change(2 * round + side)
       await sleep(60)

@@ -20,7 +20,7 @@ const fenced = (message: string) => {
 }
 
 /** An error's message for a reader that may be a model: without secrets, and with foreign text marked. */
-export const errorText = ({ _tag, message }: FarhandError): string => {
+const errorText = ({ _tag, message }: FarhandError): string => {
   const text = shortened(redact(message), MAX_LENGTH)
   return QUOTES_ONLY_THE_CALLER.has(_tag) ? text : fenced(text)
 }

@@ -4,8 +4,8 @@ import { intBetween, optional, withDefault } from "../config/fields.ts"
 const Secret = Schema.RedactedFromValue(Schema.String.annotate({ message: "Expected text. Put it in single quotes" }))
 const Port = intBetween(1, 65_535)
 
-export const ChannelChoice = Schema.Literals(["auto", "forward", "sftp"])
-export type ChannelChoice = typeof ChannelChoice.Type
+const ChannelChoice = Schema.Literals(["auto", "forward", "sftp"])
+type ChannelChoice = typeof ChannelChoice.Type
 
 const HostKeyPin = Schema.String.check(
   Schema.isPattern(/^\s*SHA256:[A-Za-z0-9+/]{43}=?\s*$|(^|\s)(ssh|ecdsa)-\S+\s+AAAA[A-Za-z0-9+/]+=*(\s|$)/, {

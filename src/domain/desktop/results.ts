@@ -38,8 +38,8 @@ export const Element = Struct({
 })
 export type Element = typeof Element.Type
 
-export const Pixel = Struct({ label: Text, x: Int, y: Int, color: Text, elementId: Text })
-export type Pixel = typeof Pixel.Type
+const Pixel = Struct({ label: Text, x: Int, y: Int, color: Text, elementId: Text })
+type Pixel = typeof Pixel.Type
 
 /** One window as it was read. */
 export const Reading = Struct({

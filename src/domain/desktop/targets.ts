@@ -95,7 +95,7 @@ export const elementWords = ({ controlType, name, automationId, elementId }: Ele
 export const windowWords = ({ title, executablePath, processId }: WindowInfo): string =>
   `${quoted(cleanLabel(title, 200))} (${fileNameOf(shownPath(executablePath) ?? `process ${processId}`)})`
 
-export const selectorWords = ({
+const selectorWords = ({
   controlType,
   name,
   automationId,

@@ -173,6 +173,13 @@ it("ends once its login has gone unused, or its file is deleted", async () => {
   await expect.poll(() => isRunning(usualPid), SOON).toBe(false)
 })
 
+it("keeps a login for a call that takes longer than keepLoginMs", async () => {
+  const { call, warmUp, proxy } = await setUp({ keepLoginMs: 4000 })
+  await warmUp()
+  const { stdout } = await call(["wait_for", LONG_WAIT.replace("60000", "5000"), "--json"])
+  expect([JSON.parse(stdout), proxy.counts.connections]).toMatchObject([{ timedOut: true }, 0])
+})
+
 it("is not started with keepLoginMs 0, beside a ProxyCommand, or by a call that did not log in", async () => {
   const off = await setUp({ keepLoginMs: 0 })
   const proxied = await setUp({ hosts: { far: { host: "far", user: "ann" } } })

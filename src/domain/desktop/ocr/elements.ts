@@ -33,7 +33,7 @@ export const pointToClick = ({ controlType, rect }: Pick<Item, "controlType" | "
 const right = ({ x, width }: Rect) => x + width
 
 /** From the top, and each row from the left. */
-export const inRows = <A extends { readonly rect: Rect }>(items: ReadonlyArray<A>): Array<Array<A>> => {
+const inRows = <A extends { readonly rect: Rect }>(items: ReadonlyArray<A>): Array<Array<A>> => {
   const rows: Array<Array<A>> = []
   for (const item of items.toSorted((a, b) => centreOf(a.rect).y - centreOf(b.rect).y)) {
     const row = rows.at(-1)

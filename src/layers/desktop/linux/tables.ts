@@ -12,7 +12,7 @@ const MAX_CELL_TEXT = 4000
 const [FIRST_COLUMN_X, MIN_ROW_HEIGHT] = [80, 14]
 
 /** How many empty rows or columns end the part of a sheet that is read. */
-export const TABLE_GAP = { rows: 30, columns: 12 }
+const TABLE_GAP = { rows: 30, columns: 12 }
 const LISTING_GAP = { rows: 4, columns: 3 }
 const MAX_LISTED_CELLS = 80
 

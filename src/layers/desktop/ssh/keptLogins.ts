@@ -14,7 +14,7 @@ import { type Hops, hopsTo } from "./hops.ts"
 interface Login {
   readonly connection: SshConnection
   readonly scope: Scope.Closeable
-  /** When a call last used it. */
+  /** When the last call that used it ended: `Infinity` during one. */
   usedAt: number
 }
 
@@ -31,7 +31,7 @@ export const keptLogins = Effect.gen(function* () {
     const connection = yield* Scope.provide(live.connect(target), scope).pipe(
       Effect.onError(() => Scope.close(scope, Exit.void)),
     )
-    const login = { connection, scope, usedAt: Date.now() }
+    const login = { connection, scope, usedAt: Infinity }
     MutableHashMap.set(logins, hops, login)
     yield* Scope.addFinalizer(
       scope,
@@ -54,6 +54,7 @@ export const keptLogins = Effect.gen(function* () {
       // A call that connects again has given up on the login that it had.
       if (kept && used.has(kept)) yield* end(kept)
       const login = kept && !used.has(kept) ? kept : yield* logIn(live, target, hops)
+      login.usedAt = Infinity
       used.add(login)
       return login.connection
     })

@@ -53,6 +53,7 @@ export const serveCalls = Effect.fnUntraced(function* ({ firstCallMs }: { readon
   const { port } = server.address() as AddressInfo
   replaceFile(file, JSON.stringify({ pid: process.pid, port, callerKey, serverKey }), { flush: false })
 
+  const keepEndingUnused = Effect.forever(Effect.delay(Effect.uninterruptible(logins.endUnused), CHECK_EVERY_MS))
   let staysUntil = Date.now() + firstCallMs
   while (isAnnounced() && ((yield* logins.endUnused) || Date.now() < staysUntil)) {
     leaveFolder()
@@ -61,7 +62,7 @@ export const serveCalls = Effect.fnUntraced(function* ({ firstCallMs }: { readon
     // A login may have run out during the wait, as when the computer slept.
     yield* logins.endUnused
     send(caller.value, { serverKey, identity: ownIdentity })
-    yield* serveCall(caller.value, logins.Transport)
+    yield* Effect.raceFirst(serveCall(caller.value, logins.Transport), keepEndingUnused)
     caller.value.end()
     isBusy = false
     staysUntil = 0
