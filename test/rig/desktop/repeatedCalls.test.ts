@@ -18,7 +18,8 @@ import { expect, it, onTestFinished } from "vitest"
 import { processesWhose } from "../../../scripts/rig/guest.ts"
 import { auditRecords, cliFromSource, runCli, writeConfig } from "../../entry/support.ts"
 import { scratchFolder } from "../../support/core.ts"
-import { launchSample, startProxy, useRig } from "../support/index.ts"
+import { onWindowsNode } from "../support/channels.ts"
+import { launchSample, runWindows, startProxy, toWindowsPath, useRig } from "../support/index.ts"
 
 const rig = await useRig()
 const SOON = { timeout: 15_000 }
@@ -79,6 +80,23 @@ it("makes later calls on one login, with the caller's input, output and exit cod
   expect(proxy.counts.connections).toBe(0)
   expect(auditRecords(home).at(-1)).toMatchObject({ tool: "app_list", outcome: "ok" })
   expect(statSync(file).mode & 0o077).toBe(0)
+})
+
+it("works with Node for Windows as the caller", async () => {
+  const ssh = { privateKeyPath: undefined, password: rig.password }
+  const { home, proxy } = await setUp({ ssh })
+  const [node, ...args] = onWindowsNode("src/programs/cli/bin.ts", "call", "display_list")
+  // One parent makes all the calls, because the rig ends a program's children with it.
+  const script = `const call = () => require("child_process").execFileSync("${node}", ${JSON.stringify(args)})
+    const file = process.env.FARHAND_HOME + "/serve-calls.json", { existsSync } = require("fs")
+    const first = call()
+    const timer = setInterval(() => {
+      if (!existsSync(file)) return
+      clearInterval(timer)
+      console.log([call(), call(), call()].every((later) => later.equals(first)))
+    }, 100)`
+  const ran = await runWindows([node, "-"], { input: script, env: { FARHAND_HOME: toWindowsPath(home) } })
+  expect([ran.stdout.trim(), proxy.counts.connections], ran.stderr).toEqual(["true", 2])
 })
 
 it("reads the config for each call, and lends its login to no other credentials", async () => {
