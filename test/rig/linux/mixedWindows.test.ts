@@ -57,6 +57,17 @@ Gtk.main()`
   const { windowId } = (await listed()).find((each) => each.title === "")
   expect((await client.call("screen_read", { window: windowId })).shown).toContain("New note")
   expect((await client.call("screen_read", { target: { processId } })).shown).toContain("Old note")
+
+  // The types that Qt gives to a window with no frame, and to a panel.
+  for (const [type, count] of [
+    ["_KDE_NET_WM_WINDOW_TYPE_OVERRIDE", 2],
+    ["_NET_WM_WINDOW_TYPE_DOCK", 1],
+  ]) {
+    L.xlib(`atom = lambda name: x.XInternAtom(display, name.encode(), 0)
+types = (c.c_long * 2)(atom("${type}"), atom("_NET_WM_WINDOW_TYPE_NORMAL"))
+x.XChangeProperty(display, ${windowId}, atom("_NET_WM_WINDOW_TYPE"), atom("ATOM"), 32, 0, types, 2)`)
+    expect(await listed()).toHaveLength(count)
+  }
 })
 
 it("stops typing when the first keys open a dialog", async () => {

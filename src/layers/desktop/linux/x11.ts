@@ -59,7 +59,7 @@ export interface Replies {
   GetWindowAttributes: { mapState: number; overrideRedirect: number; klass: number }
   TranslateCoordinates: { child: number; destX: number; destY: number }
   QueryTree: { parent: number; children: Array<number> }
-  QueryPointer: { rootX: number; rootY: number }
+  QueryPointer: { rootX: number; rootY: number; keyMask: number }
   GetInputFocus: { focus: number }
   GetImage: { data: Buffer; depth: number }
   GetKeyboardMapping: Array<Array<number>>
@@ -76,6 +76,7 @@ export interface Replies {
   "shm.createSegment": Segment
   "shm.GetImage": { depth: number; size: number }
   "xkb.GetState": { baseMods: number; latchedMods: number; lockedMods: number; lockedGroup: number }
+  "xkb.GetControls": { numGroups: number }
   "xinerama.QueryScreens": Array<{ x: number; y: number; width: number; height: number }>
   "res.QueryClientIds": Array<{ value: Array<number> }>
 }
@@ -84,6 +85,7 @@ export interface XEvent {
   readonly name?: string
   readonly wid?: number
   readonly atom?: number
+  readonly message_type?: number
   readonly data?: ReadonlyArray<number>
   readonly requestor?: number
   readonly selection?: number
@@ -93,6 +95,8 @@ export interface XEvent {
   readonly state?: number
   readonly detail?: number
 }
+
+export const TEXT_MIME = "text/plain;charset=utf-8"
 
 const ATOMS = [
   ...[
@@ -122,7 +126,9 @@ const ATOMS = [
   .map((name) => `_NET_${name}`)
   .concat("WM_NAME", "WM_STATE", "WM_CLASS", "WM_TRANSIENT_FOR", "WM_PROTOCOLS", "WM_CHANGE_STATE", "WM_NORMAL_HINTS")
   .concat("CLIPBOARD", "UTF8_STRING", "STRING", "TARGETS", "INCR", "ATOM")
-  .concat("_GTK_FRAME_EXTENTS", "FARHAND", "FARHAND_UNLEFT")
+  .concat("XdndEnter", "XdndPosition", "XdndStatus", "XdndDrop", "XdndFinished")
+  .concat("XdndSelection", "XdndActionCopy", TEXT_MIME)
+  .concat("_GTK_FRAME_EXTENTS", "_KDE_NET_WM_WINDOW_TYPE_OVERRIDE", "FARHAND", "FARHAND_UNLEFT")
 
 /** The mode of a grab that freezes no device, and the answer when somebody else has one. */
 export const [ASYNC, ALREADY_GRABBED] = [1, 1]
@@ -141,6 +147,21 @@ const formatOf = ({ screen, format }: Display, depth: number): PixelFormat | und
   const { red_mask, green_mask, blue_mask } = depths[depth]![root_visual]!
   const bytes = format[depth]!.bits_per_pixel / 8
   return depth > 8 && red_mask ? { bytes, masks: [red_mask, green_mask, blue_mask] } : undefined
+}
+
+/** Gives an extension `raw`, which sends a request that the package lacks and that has no reply. It fills in the first byte. */
+const withRaw = (client: Client, extension: Requests) => {
+  const wire = client as unknown as {
+    seq_num: number
+    pack_stream: { put: (bytes: Buffer) => void; submit: () => void }
+  }
+  const raw = (request: Buffer) => {
+    request[0] = Number(extension.majorOpcode)
+    wire.seq_num++
+    wire.pack_stream.put(request)
+    wire.pack_stream.submit()
+  }
+  return Object.assign(extension, { raw })
 }
 
 export const openX11 = Effect.fnUntraced(function* (
@@ -199,7 +220,7 @@ export const openX11 = Effect.fnUntraced(function* (
   const loaded = [...EXTENSIONS, ...(sharesMemory ? ["shm"] : [])].map((name) => {
     const { answer, settle } = pending<void>()
     send("require", name, (error: unknown, extension: Requests) => {
-      if (!error) extensions.set(name, extension)
+      if (!error) extensions.set(name, withRaw(client, extension))
       settle(Effect.void)
     })
     return answer

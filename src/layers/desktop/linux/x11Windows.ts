@@ -5,6 +5,8 @@ import type { Found, Window } from "./Window.ts"
 import { ALREADY_GRABBED, ASYNC, ICONIC, numbersIn, textIn, type X11, type XEvent } from "./x11.ts"
 
 const [VIEWABLE, INPUT_OUTPUT, LOCAL_CLIENT_PID] = [2, 1, 2]
+/** Qt ends every window's list of types with the first, a panel's too, and gives the second to a window with no frame. */
+const ORDINARY_TYPES = ["_NET_WM_WINDOW_TYPE_NORMAL", "_KDE_NET_WM_WINDOW_TYPE_OVERRIDE"]
 const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"].map((type) => `_NET_WM_WINDOW_TYPE_${type}`)
 
 /** The server's word, not the app's: in a sandbox _NET_WM_PID is another namespace's, and any app can set it. */
@@ -89,7 +91,7 @@ const readX11Window = (x: X11, ask: Ask, id: number, active: number | undefined,
     const viewable = attributes?.mapState === VIEWABLE && numbersIn(rest.oldState)[0] !== ICONIC
     // LibreOffice calls a combo box's list modal.
     const modal = !isPopup && holds("state", "_NET_WM_STATE_MODAL")
-    const isOrdinary = numbersIn(rest.type).length === 0 || holds("type", "_NET_WM_WINDOW_TYPE_NORMAL")
+    const isOrdinary = numbersIn(rest.type).every((type) => ORDINARY_TYPES.map(x.atom).includes(type))
     return [
       {
         info,
