@@ -14,6 +14,7 @@ const openXev = async () => {
   await client.call("screen_shot", { target: { windowTitle: title } })
   onTestFinished(() => {
     L.xlib("press(SHIFT, 0); x.XkbLockModifiers(display, CORE, 255, 0); x.XkbLatchModifiers(display, CORE, 255, 0)")
+    L.xlib("x.XkbLockGroup(display, CORE, 0)")
     L.sh("setxkbmap -option '' us")
   })
   const presses = () =>
@@ -36,6 +37,21 @@ it("types the text where the user's keyboard has a layout of its own, and leaves
   await act("type", { text: `a/b;c? ${TEXT}` })
   await expect.poll(typed).toBe(`a/b;c? ${TEXT}`)
   expect(layout()).toBe(before)
+})
+
+it("leaves the user in a layout that only their own keyboard has, as xorg.conf gives it", async () => {
+  const { act, typed } = await openXev()
+  const userTypes = () => L.xlib("press(38, 1); press(38, 0)")
+  L.sh(`setxkbmap -device ${L.ownKeyboard()} us,gr,ru`)
+  userTypes()
+  L.xlib("x.XkbLockGroup(display, CORE, 2)")
+  userTypes()
+  await act("type", { text: TEXT })
+  await act("key", { keys: "Shift+Q" })
+  userTypes()
+  await act("type", { text: "a" })
+  userTypes()
+  await expect.poll(typed).toBe(`aф${TEXT}Qфaф`)
 })
 
 it("sends nothing while Shift is held, latched or locked, and types the text under any other lock", async () => {

@@ -8,7 +8,8 @@ import type { Ask } from "./Pending.ts"
 import type { X11 } from "./x11.ts"
 
 export const [KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [2, 3, 4, 5, 6]
-const [CORE_KEYBOARD, NUM_LOCK] = [0x100, 0x10]
+const [CORE_KEYBOARD, XTEST_KEYBOARD, NUM_LOCK] = [0x100, 5, 0x10]
+const [SET_MAP, KEY_SYMS] = [9, 2]
 const MASKS: Record<Modifier, number> = { shift: 0x1, ctrl: 0x4, alt: 0x8, win: 0x40 }
 /** Brazilian and Japanese keyboards have these two keys. A borrowed keycode is wiped on every keyboard, not just ours. */
 const NEVER_SPARE = [97, 132]
@@ -36,14 +37,36 @@ interface Modifiers {
   readonly mask: number
 }
 
+const lockState = (x: X11, mods: number, to: number, group: number) =>
+  x.send("xkb.LatchLockState", CORE_KEYBOARD, mods, to & mods, true, group, 0, 0, false, 0)
+
+/**
+ * The server forgets the user's layout while the keyboard that was used last has no layout of that number, and layouts
+ * from xorg.conf are not given to XTEST's. It gets that many here, all empty, on a key that does not exist.
+ */
+const keepLayout = (x: X11, group: number) => {
+  const { first, count } = x.keycodes
+  const groups = group + 1
+  const setMap = Buffer.alloc(44 + 4 * groups)
+  setMap.set([0, SET_MAP, setMap.length / 4, 0, XTEST_KEYBOARD, 0, KEY_SYMS])
+  // The range of keycodes, no types, and the one key with its number of symbols.
+  setMap.set([first, first + count - 1, 0, 0, first, 1, groups], 10)
+  // That key's layouts, their one level, and its symbols again.
+  setMap.set([groups, 1, groups], 40)
+  x.send("xkb.raw", setMap)
+  lockState(x, 0, 0, group)
+}
+
 export const readKeyboard = Effect.fnUntraced(function* (x: X11) {
   const { first, count } = x.keycodes
   const asked = x.call("xkb.GetState", CORE_KEYBOARD)
   // The server tells of the keyboard that was used last, and XTEST's may have another layout than the user's. The
   // release of a key that does not exist makes it the last, and reaches no app.
   fake(x, KEY_RELEASE, first)
+  const controls = x.call("xkb.GetControls", CORE_KEYBOARD)
   const rows = (yield* x.call("GetKeyboardMapping", first, count)) ?? []
   const { lockedMods = 0, lockedGroup = 0 } = (yield* asked) ?? {}
+  if (lockedGroup >= ((yield* controls)?.numGroups ?? Infinity)) keepLayout(x, lockedGroup)
 
   const places = new Map<number, Place>()
   for (const level of [1, 0]) {
@@ -74,8 +97,7 @@ export const readKeyboard = Effect.fnUntraced(function* (x: X11) {
   const withLocks = (mods: number, send: () => void) => {
     const changed = mods ^ lockedMods
     const lock = (to: number, group: number) => {
-      if (changed || lockedGroup)
-        x.send("xkb.LatchLockState", CORE_KEYBOARD, changed, to & changed, true, group, 0, 0, false, 0)
+      if (changed || lockedGroup) lockState(x, changed, to, group)
     }
     lock(mods, 0)
     send()
