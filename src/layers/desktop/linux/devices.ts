@@ -114,7 +114,7 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
         for (const [keysym, code] of lent) x.send("ChangeKeyboardMapping", code, 2, [keysym, keysym])
       }
       const read = yield* afterSending(sent, gate)
-      // Only a chord locks modifiers, and that is a run of one key.
+      // Only a chord locks modifiers, and all its keys are the same.
       withLocks(locksFor(keysyms) | (run[0]!.shifted ? withShift : plain).mask, () => {
         for (const { code, shifted } of run)
           holding((shifted ? withShift : plain).codes, () =>
@@ -183,8 +183,8 @@ export const makeDevices = (session: Session, x: X11, holder: string, onSend: ()
       if (!place) return yield* new Unsupported({ detail: "The keyboard layout has no such key to hold down." })
       yield* (down ? hold : letGo)("key", place.code)
     }),
-    chord: ({ modifiers, key }: Chord, gate: KeyGate) =>
-      Effect.flatMap(keysymOrFail(key), (keysym) => strike([keysym], modifiers, gate)),
+    chord: ({ modifiers, key }: Chord, gate: KeyGate, times = 1) =>
+      Effect.flatMap(keysymOrFail(key), (keysym) => strike(Array(times).fill(keysym), modifiers, gate)),
     text: (text: string, gate: KeyGate) => strike(keysymsOfText(text), [], gate),
   }
 }

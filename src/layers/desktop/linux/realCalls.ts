@@ -35,6 +35,7 @@ import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
 import { pause, until } from "./Pending.ts"
+import { openQtCell, selectInQtCell } from "./qtCells.ts"
 import { type Aim, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
 import { perSession } from "./Session.ts"
 
@@ -106,40 +107,6 @@ const focus = Effect.fnUntraced(function* (context: ActionContext, input: RealIn
 })
 
 /**
- * A Qt cell's editor is no element: it shows only in that the table loses the focus. A current cell says that it has
- * the focus wherever that is.
- */
-const stateOfQtCell = (context: ActionContext, cell: Seen) =>
-  Effect.map(again(context, cell.node.key), ({ seen }) => {
-    if (!hasState(seen?.states ?? [], "focused")) return "left"
-    return hasState(seen?.around.scroller?.states ?? [], "focused") ? "closed" : "open"
-  })
-
-/** Without its editor, keys would move on to other cells. */
-const openQtCell = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
-  const look = () => stateOfQtCell(context, cell)
-  if ((yield* look()) !== "closed") {
-    yield* aimAt(context, input, cell)
-    yield* input.devices.click("left", 1)
-    yield* input.waitForApp
-  }
-  yield* pressOn(input)("F2")
-  yield* input.waitForApp
-  if ((yield* until(FOCUS_MS, look, (now) => now === "open")) !== "open")
-    return yield* new Unsupported({ detail: `Nothing was typed: F2 opens no editor on ${labelOf(cell)}.` })
-  yield* pressOn(input)("End")
-})
-
-/** An app may have a command on Ctrl+A, and the text would go where that has led. No read-back would show it. */
-const requireStillEdited = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, cell: Seen) {
-  yield* input.waitForApp
-  if ((yield* stateOfQtCell(context, cell)) !== "open")
-    return yield* new Unsupported({
-      detail: `Nothing was typed: Ctrl+A closed the editor of ${labelOf(cell)}, so it may have run a command of the app. Check what changed. Then click the cell, select its text with other keys, and type with no element.`,
-    })
-})
-
-/**
  * Opens a GTK 3 cell's editor, which takes the focus from the table. Without it, Ctrl+A would select every row. A click
  * on the current row opens it. The cell's own action does nothing, and Enter would open a row that has no editor.
  */
@@ -178,7 +145,11 @@ const selectOnSlide = Effect.fnUntraced(function* (
   if (!(yield* send(context, seen.node, method("Text", "SetCaretOffset", "i", 0))))
     return yield* new InputBlocked({ detail: `${labelOf(seen)} did not take the caret` })
   const modifiers = to === "all" ? (["shift"] as const) : []
-  yield* Effect.forEach(new Intl.Segmenter().segment(text), () => pressOn(input)("Right", ...modifiers))
+  yield* input.devices.chord(
+    { modifiers, key: { name: "Right" } },
+    input.keyGate,
+    [...new Intl.Segmenter().segment(text)].length,
+  )
 })
 
 const maySuggest = (seen: Seen) =>
@@ -250,7 +221,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
     return yield* pickInDropDown(context, input, box, target.name)
   switch (call.kind) {
     case "focus":
-      if (isElement(target) && isQtCell(target)) return yield* openQtCell(context, input, target)
+      if (isElement(target) && isQtCell(target)) return yield* openQtCell(context, input, target, aim)
       if (isElement(target) && isGtk3Cell(target)) return yield* openGtk3Cell(context, input, target)
       return isElement(target) && (yield* focus(context, input, target))
     case "caret":
@@ -258,10 +229,9 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       if (isCell) return call.to === "end" && (yield* press("F2"))
       if (isElement(target) && isOnSlide(target)) return yield* selectOnSlide(context, input, target, call.to)
       if (isElement(target) && isParagraph(target)) return yield* selectInParagraph(context, target, call.to)
-      if (call.to === "all") {
-        yield* press("A", "ctrl")
-        return isElement(target) && isQtCell(target) && (yield* requireStillEdited(context, input, target))
-      }
+      if (isElement(target) && isQtCell(target))
+        return call.to === "all" && (yield* selectInQtCell(context, input, target))
+      if (call.to === "all") return yield* press("A", "ctrl")
       // Qt's line edit leaves Ctrl+End to whatever holds it.
       return yield* isElement(target) && isQtLine(target) ? press("End") : press("End", "ctrl")
     case "insert":

@@ -44,7 +44,7 @@ export interface Devices {
   /** From where the pointer is. */
   readonly drag: (from: Point, to: Point, button: Button) => Sending
   readonly key: (key: Key, down: boolean) => Sending
-  readonly chord: (chord: Chord, gate: KeyGate) => Sending
+  readonly chord: (chord: Chord, gate: KeyGate, times?: number) => Sending
   readonly text: (text: string, gate: KeyGate) => Sending
 }
 

@@ -162,10 +162,12 @@ export const makeWaylandInput = Effect.fnUntraced(function* (
         Effect.ignore(devices.button(button, false)),
       ),
     key: (key, down) => Effect.flatMap(keysymOfKey(key), (code) => hold("key", code, down)),
-    chord: Effect.fnUntraced(function* ({ modifiers, key }, gate) {
+    chord: Effect.fnUntraced(function* ({ modifiers, key }, gate, times = 1) {
       const keysyms = [...keysymsOf(modifiers), yield* keysymOfKey(key)]
-      const read = yield* gate
-      yield* Effect.andThen(strike(keysyms), read)
+      for (let done = 0; done < times; done++) {
+        const read = yield* gate
+        yield* Effect.andThen(strike(keysyms), read)
+      }
     }),
     text: Effect.fnUntraced(function* (text, gate) {
       let sent = 0
