@@ -43,9 +43,15 @@ size = add(Gtk.SpinButton.new_with_range(1, 250, 1), "Size")
 size.set_value(12)
 size.connect("changed", lambda _: size.get_text() or size.set_text("12"))
 size.connect("value-changed", lambda _: taken.update(size=size.get_value()))
-# Its app takes only what comes as a person's edit would.
+# Their app takes only what comes as a person's edit would.
 code = add(Gtk.Entry(text="old"), "Code")
 code.connect("insert-text", lambda _, text, *__: taken.update(code=text))
+story = add(Gtk.TextView())
+story.get_accessible().set_name("Story")
+story.get_buffer().connect("end-user-action", lambda buffer: keep(story=buffer.props.text))
+plain = add(Gtk.TextView())
+plain.get_accessible().set_name("Takes no drop")
+plain.drag_dest_set_target_list(Gtk.TargetList.new([]))
 air = Gtk.RadioButton(label="Air", group=add(Gtk.RadioButton(label="Sea")))
 for tick in air, Gtk.CheckButton(label="Gift"):
     add(tick).connect("button-release-event", lambda it, _: taken.update({it.get_label(): True}))

@@ -19,12 +19,14 @@ export const checksOnEditor = (
     ...seen,
     basedOn: { observationId: seen.observationId, windowId },
   }))
+  const shownText = Effect.flatMap(read, ({ basedOn }) => T.readText.run({ basedOn, ...field }))
   const typing = (input: { text: string; mode?: "append"; hardware?: boolean }): Check =>
-    Effect.flatMap(read, ({ basedOn }) =>
-      Effect.flatMap(T.type.run({ basedOn, ...field, ...input }), ({ confirmed }) =>
-        confirm(confirmed, "the editor does not show it"),
-      ),
-    )
+    Effect.gen(function* () {
+      const { confirmed } = yield* T.type.run({ basedOn: (yield* read).basedOn, ...field, ...input })
+      // Under Wayland a GTK text area's text may be only sent.
+      const isShown = isX11 ? confirmed : (yield* shownText).text.endsWith(input.text)
+      yield* confirm(isShown, "the editor does not show it")
+    })
 
   const onX11: Record<string, Check> = {
     display_list: displayCheck(on),
@@ -67,7 +69,7 @@ export const checksOnEditor = (
     type: typing({ text: TEXT }),
     "type: append": typing({ text: "!", mode: "append" }),
     read_text: Effect.gen(function* () {
-      const { text } = yield* T.readText.run({ basedOn: (yield* read).basedOn, ...field })
+      const { text } = yield* shownText
       yield* confirm(text === `${TEXT}!`, "other text came back")
     }),
     ...machineChecks(editor.host, on, `${editor.path}.bin`),

@@ -18,8 +18,7 @@ describe.each(["mousepad", "gnome-text-editor", "featherpad"])("in %s", (program
     const cover = await L.openEditor(L.connect())
     const type = (text, mode) => client.act("type", { ...document, text, mode })
     expect(await type("你好 😀", "replace")).toMatchObject({ confirmed: true })
-    // GTK 4 does not tell its app of added text as an edit.
-    expect(await type(" é", "append")).toMatchObject({ confirmed: program !== "gnome-text-editor" })
+    expect(await type(" é", "append")).toMatchObject({ confirmed: true })
     expect(L.activeWindow()).toBe(cover.window.windowId)
     await client.act("type", { ...document, text: " Zoë 中!", mode: "append", hardware: true })
     await client.act("key", { keys: "Ctrl+S" })

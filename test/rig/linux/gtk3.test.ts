@@ -41,9 +41,57 @@ it("writes as an edit that the app hears, in front and behind", async () => {
   for (const { windowId, state } of [front, behind]) {
     await client.call("screen_read", { window: windowId })
     expect(await client.act("type", { element: "Code", text: "né" })).toMatchObject({ confirmed: true })
+    for (const [mode, text, story] of [
+      ["replace", "Één 😀\n", "Één 😀\n"],
+      ["append", "two", "Één 😀\ntwo"],
+      ["insert", "(", "Één 😀\ntwo("],
+      ["replace", "", ""],
+    ]) {
+      expect(await client.act("type", { element: "Story", text, mode })).toMatchObject({ confirmed: true })
+      expect(state().story).toBe(story)
+    }
     await client.act("click", { element: "Save" })
     await expect.poll(state).toMatchObject({ code: "né" })
     expect(L.activeWindow()).toBe(front.windowId)
+  }
+})
+
+it("does not confirm a text view's text that could not end as an edit", async () => {
+  const client = L.connect({ config: { focusFallback: "never" } })
+  const { state } = await openForm(client)
+  const type = (element, text) => client.act("type", { element, text, mode: "replace" })
+  const unheard = { confirmed: false, shown: expect.stringContaining("a person's edits") }
+  expect(await type("Takes no drop", "one")).toMatchObject(unheard)
+  expect(await type("Story", "one")).toMatchObject({ confirmed: true })
+  // The user may be dragging something.
+  onTestFinished(() => void L.sh("xdotool mouseup 1"))
+  L.sh("xdotool mousemove 1919 1079 mousedown 1")
+  expect(await type("Story", "two")).toMatchObject(unheard)
+  expect(state().story).toBe("one")
+})
+
+it.each(["mousepad", "gnome-text-editor"])("gives %s only the text, to keep and to undo", async (program) => {
+  const client = L.connect()
+  const field = { controlType: "Document" }
+  const { window } = await L.openEditor(client, "", program)
+  const holds = async () => (await client.act("read_text", field)).text
+  L.startLinux(["sh", "-c", "printf copied | xclip -selection clipboard"])
+  for (const [mode, text] of [
+    ["append", "\tif (a) {\n"],
+    ["append", "你好 ("],
+  ])
+    expect(await client.act("type", { ...field, text, mode })).toMatchObject({ confirmed: true })
+  const place = () => L.sh(`xdotool getwindowgeometry ${window.windowId}`)
+  const before = place()
+  await client.act("window_control", { action: "minimize" })
+  // Openbox lets it fly off first.
+  await expect.poll(place).toBe(before)
+  await client.call("screen_read", { window: window.windowId })
+  expect(await client.act("type", { ...field, text: "new", mode: "replace" })).toMatchObject({ confirmed: true })
+  expect(L.sh("xclip -o -selection clipboard")).toBe("copied")
+  for (const text of ["", "\tif (a) {\n你好 (", "\tif (a) {\n", ""]) {
+    await client.act("key", { keys: "Ctrl+Z" })
+    expect(await holds()).toBe(text)
   }
 })
 

@@ -1,5 +1,5 @@
 // The controls that GTK 4 and Qt describe badly, judged by what the app itself holds.
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished } from "vitest"
 import * as L from "./support.ts"
 
 const script = (name) => `/host/project/scripts/rig/linux/${name}.py`
@@ -31,7 +31,7 @@ it("leaves a GTK 4 entry before the next click, in front and behind", async () =
   }
 })
 
-it("makes a person's edit of a GTK 4 text view's new text, and does not confirm what is only added", async () => {
+it("makes a person's edit of a GTK 4 text view's text", async () => {
   const client = L.connect({ config: { focusFallback: "never" } })
   const { state } = await openGtk4Form(client)
   const type = (text, mode) => client.act("type", { element: "Remark", text, mode })
@@ -44,8 +44,16 @@ it("makes a person's edit of a GTK 4 text view's new text, and does not confirm 
     expect(await type(text, mode)).toMatchObject({ confirmed: true })
     await expect.poll(state).toMatchObject({ remark: text })
   }
-  expect(await type("b", "append")).toMatchObject({ confirmed: false })
-  expect(state().remark).toBe("a")
+  expect(await type("b", "append")).toMatchObject({ confirmed: true })
+  await expect.poll(state).toMatchObject({ remark: "ab" })
+
+  // No drop is made while the user may be dragging, as none is under Wayland.
+  onTestFinished(() => void L.sh("xdotool mouseup 1"))
+  L.sh("xdotool mousemove 1919 1079 mousedown 1")
+  expect(await type("c", "replace")).toMatchObject({ confirmed: true })
+  await expect.poll(state).toMatchObject({ remark: "c" })
+  expect(await type("d", "append")).toMatchObject({ confirmed: false })
+  expect(state().remark).toBe("c")
 })
 
 it("picks a day, a choice and a row that is out of sight in GTK 4", async () => {
@@ -172,6 +180,14 @@ it("reads past a long Qt table, and types into no cell but the one that is named
   expect((await client.refused("type", { name: "Part 99", text: "x", mode: "append" })).message).toContain("no editor")
   expect(cell()).toEqual([99, 0, "Part 99"])
   const taken = await client.refused("type", { controlType: "DataItem", name: "Bin 98", text: "x" })
-  expect(taken.message).toContain("Ctrl+A closed the editor")
+  expect(taken.message).toContain("closed as its caret was moved")
   expect(cell()).toEqual([98, 1, "Bin 98"])
+
+  const inCell = (name, text, mode) => client.act("type", { controlType: "DataItem", name, text, mode })
+  await inCell("Bin 97", "x", "replace")
+  expect((await client.act("read_text", note)).text).toBe("Notes!")
+  await inCell("Top shelf\nat the back", "!", "append")
+  await expect.poll(cell).toEqual([96, 1, "Top shelf\nat the back!"])
+  await inCell("Top shelf\nat the back", "Floor", "replace")
+  await expect.poll(cell).toEqual([96, 1, "Floor"])
 })

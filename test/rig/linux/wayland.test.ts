@@ -32,6 +32,8 @@ it("does not confirm text in a field that it could not focus", async () => {
   await L.openSample(client, "gtk3Form", "Save")
   const typed = await client.act("type", { element: "Day", text: "Monday" })
   expect(typed).toMatchObject({ confirmed: false, shown: expect.stringContaining("never had the focus") })
+  const story = await client.act("type", { element: "Story", text: "Once" })
+  expect(story).toMatchObject({ confirmed: false, shown: expect.stringContaining("a person's edits") })
 })
 
 it("pictures the screen through the portal from inside the session, and says why not over SSH", async () => {

@@ -156,8 +156,8 @@ export const isQtCell = (object: Accessible): boolean => object.toolkit === "qt"
 export const isGtk3Cell = (object: Accessible): boolean =>
   object.toolkit === "gtk3" && object.role === Role.cell && !isField(object)
 
-export const isGtk4TextView = (object: Accessible): boolean =>
-  object.toolkit === "gtk4" && isField(object) && hasState(object.states, "multiline")
+export const isTextView = (object: Accessible): boolean =>
+  object.toolkit.startsWith("gtk") && isField(object) && hasState(object.states, "multiline")
 
 /** A Qt field of one line, or a cell, whose editor is one. */
 export const isQtLine = (object: Accessible): boolean =>
@@ -291,7 +291,6 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
         (field
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
           : type === "ComboBox" && picksByKeys(object)),
-      addsUnheard: isGtk4TextView(object),
       paragraph: field && isParagraph(object),
       handlers:
         !isChoice &&

@@ -90,8 +90,8 @@ export const Trait = Literals([
   "mayHideText",
   /** A field that is written in the background without ever having the focus. */
   "outOfFocus",
-  /** Its app is told of an edit when its whole text is replaced in the background, but not when some is added. */
-  "addsUnheard",
+  /** What was last written to it in the background is not known to have reached its app as a person's edit. */
+  "unheard",
 ])
 export type Trait = typeof Trait.Type
 

@@ -92,8 +92,7 @@ export const textWords = ({ secret }: Pick<Typing, "secret">, field: Subject, te
 const NEVER_LEFT =
   "the field shows the text, but never had the focus. An app that takes a field's text only when it is left has not got it"
 
-const UNHEARD =
-  "the field shows the text, but an app that heeds only a person's edits has not got it. It does get a text that replaces the whole"
+const UNHEARD = "the field shows the text, but an app that heeds only a person's edits has not got it"
 
 /** The mark may be of the text before, or of this one's first letters. */
 const CALLED_INVALID: Finding = {
@@ -112,7 +111,7 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
     const taken = (finding: Finding) => {
       if (is(element, "invalid")) return CALLED_INVALID
       if (isQuiet && has(element, "outOfFocus")) return sent(NEVER_LEFT)
-      return isQuiet && has(element, "addsUnheard") && !replaces(step) && before !== "" ? sent(UNHEARD) : finding
+      return isQuiet && has(element, "unheard") ? sent(UNHEARD) : finding
     }
     if (holdsExactly(step, before, now)) return taken(confirmed)
     const whole = replaces(step) || before === "" ? step.text : step.mode === "append" ? before + step.text : undefined

@@ -11,11 +11,11 @@ import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
 import { surePointOf } from "./gtk4Padding.ts"
-import { replaceInTextView } from "./gtk4TextViews.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { openerOf } from "./qtMenus.ts"
+import { editTextView } from "./textViews.ts"
 import { walk } from "./tree.ts"
 
 const LEFT_BUTTON = 1
@@ -198,16 +198,14 @@ export const fieldInBox = Effect.fnUntraced(function* (ask: Ask, box: Seen, call
 const pick = (context: ActionContext, box: Seen, name: string) =>
   Effect.flatMap(findChoice(context.desktop.ask, box, name), ({ choice }) => select(context, choice))
 
-const setText = (context: ActionContext, seen: Seen, text: string) =>
-  A.isGtk4TextView(seen)
-    ? replaceInTextView(context, seen, text)
-    : sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
+const setContents = (context: ActionContext, seen: Seen, text: string) =>
+  sendChecked(context, seen, method("EditableText", "SetTextContents", "s", text))
 
 /**
- * Deletes a GTK 3 entry's text, as the first key would: `SetTextContents` sends none of the signals by which its app
- * follows edits. False if the app has put some back.
+ * Deletes a field's text, as the first key would. `SetTextContents` sends none of the signals by which an app follows
+ * the edits of a GTK 3 entry, and wipes the undo history of a GTK 4 text view. False if the app has put some back.
  */
-const emptyEntry = Effect.fnUntraced(function* (context: ActionContext, { node }: Seen) {
+const empty = Effect.fnUntraced(function* (context: ActionContext, { node }: Seen) {
   const lengthNow = () => read<number>(context.session.reading(), node, property("Text", "CharacterCount"))
   const length = yield* lengthNow()
   if (!length) return length === 0
@@ -224,8 +222,8 @@ const insert = Effect.fnUntraced(function* (
   const { node, toolkit } = seen
   const { ask } = context.desktop
   if (where === "all") {
-    const isEmptied = toolkit === "gtk3" && isLine(seen) && (yield* emptyEntry(context, seen))
-    if (!isEmptied) return yield* setText(context, seen, text)
+    const isEmptied = (A.isTextView(seen) || (toolkit === "gtk3" && isLine(seen))) && (yield* empty(context, seen))
+    if (!isEmptied) return yield* setContents(context, seen, text)
     if (text === "") return
   }
   const [length = 0, caret = length, selections] = yield* Effect.all([
@@ -233,7 +231,6 @@ const insert = Effect.fnUntraced(function* (
     read<number>(ask, node, property("Text", "CaretOffset")),
     read<number>(ask, node, method("Text", "GetNSelections")),
   ])
-  if (length === 0 && A.isGtk4TextView(seen)) return yield* setText(context, seen, text)
   const selection =
     !where && selections ? yield* read<[number, number]>(ask, node, method("Text", "GetSelection", "i", 0)) : undefined
   if (selection) yield* send(context, node, method("EditableText", "DeleteText", "ii", ...selection))
@@ -243,6 +240,21 @@ const insert = Effect.fnUntraced(function* (
   yield* sendChecked(context, seen, method("EditableText", "InsertText", "isi", at, text, size))
   yield* send(context, node, method("Text", "SetCaretOffset", "i", at + characters))
 })
+
+const write = Effect.fnUntraced(function* (
+  context: ActionContext,
+  seen: Seen,
+  text: string,
+  where: ActionContext["caret"],
+) {
+  const inserting = insert(context, seen, text, where)
+  if (!A.isTextView(seen)) return yield* inserting
+  const isWhole = where === "all" || !(yield* textOf(context.desktop.ask, seen.node, MAX_TEXT))
+  return yield* editTextView(context, seen, isWhole ? text : undefined, inserting)
+})
+
+const setText = (context: ActionContext, seen: Seen, text: string) =>
+  A.isTextView(seen) ? write(context, seen, text, "all") : setContents(context, seen, text)
 
 /** Opens or closes a branch of a tree. */
 const turnBranch = (context: ActionContext, seen: Seen) =>
@@ -300,7 +312,7 @@ export const callInBackground = Effect.fnUntraced(function* (context: ActionCont
     case "append":
       if (context.session.x && isLine(seen) && isOutOfFocus(seen) && (yield* canBeClicked(context, seen)))
         return yield* needsRealInput(`${labelOf(seen)} takes the focus only from the real mouse`)
-      return yield* insert(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
+      return yield* write(context, seen, call.text, call.kind === "append" ? "end" : context.caret)
     case "restore": {
       if (seen.type === "Spinner" && /^-?\d+(\.\d+)?$/.test(call.value)) {
         // GTK draws the text anew only for a value that differs, and would take the wrong text when it is left.

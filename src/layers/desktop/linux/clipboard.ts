@@ -4,7 +4,7 @@ import * as Semaphore from "effect/Semaphore"
 import { HelperFailed } from "../../../domain/desktop/errors.ts"
 import { requireX11 } from "./capture.ts"
 import { perSession, type Session } from "./Session.ts"
-import { textIn, type X11, type XEvent } from "./x11.ts"
+import { TEXT_MIME, textIn, type X11, type XEvent } from "./x11.ts"
 
 const ANSWER_MS = 5000
 /** The largest piece that fits in one X request. */
@@ -28,10 +28,12 @@ const write = (x: X11, window: number, property: number, type: number, text: Buf
     )
 }
 
-const offerOf = perSession(({ x }: Session) => {
-  const offer = new Map<number, Buffer>()
+/** For each selection, its text by type. */
+const offersOf = perSession(({ x }: Session) => {
+  const offers = new Map<number, ReadonlyMap<number, Buffer>>()
   x?.listen(({ name, requestor, selection, target, property, time }) => {
-    if (name !== "SelectionRequest") return
+    const offer = name === "SelectionRequest" && offers.get(selection!)
+    if (!offer) return
     const types = [x.atom("TARGETS"), ...offer.keys()]
     const [into, text] = [property || target, offer.get(target!)]
     if (target === types[0]) x.send("ChangeProperty", REPLACE, requestor, into, x.atom("ATOM"), 32, types)
@@ -46,16 +48,19 @@ const offerOf = perSession(({ x }: Session) => {
     }
     x.send("SendEvent", requestor, 0, 0, answer)
   })
-  return offer
+  return offers
 })
+
+export const offerText = (session: Session, x: X11, selection: string, text: string) => {
+  const offer = new Map(["UTF8_STRING", TEXT_MIME].map((type) => [x.atom(type), Buffer.from(text)]))
+  if (!/[\u0100-\uffff]/.test(text)) offer.set(x.atom("STRING"), Buffer.from(text, "latin1"))
+  offersOf(session).set(x.atom(selection), offer)
+  x.send("SetSelectionOwner", x.ownWindow, x.atom(selection), 0)
+}
 
 export const setClipboard = Effect.fnUntraced(function* (session: Session, text: string) {
   const x = yield* requireX11(session, "the clipboard")
-  const offer = offerOf(session)
-  offer.clear()
-  offer.set(x.atom("UTF8_STRING"), Buffer.from(text))
-  if (!/[\u0100-\uffff]/.test(text)) offer.set(x.atom("STRING"), Buffer.from(text, "latin1"))
-  x.send("SetSelectionOwner", x.ownWindow, x.atom("CLIPBOARD"), 0)
+  offerText(session, x, "CLIPBOARD", text)
   // A clipboard manager may have taken the text over already.
   if (!(yield* x.call("GetSelectionOwner", x.atom("CLIPBOARD")))) {
     return yield* new HelperFailed({ detail: "The X server did not take the clipboard's text." })

@@ -43,7 +43,7 @@ const serverTime = (x: X11) => {
 }
 
 /** Whether all that holds an element shows the point, and nothing beside those, such as a popover, lies there too. */
-const isClearAt = Effect.fnUntraced(function* (ask: Ask, { node, around }: Seen, at: Point) {
+export const isClearAt = Effect.fnUntraced(function* (ask: Ask, { node, around }: Seen, at: Point) {
   const { parents } = node.app
   const chain = [node]
   for (let parent; (parent = parents.get(chain.at(-1)!.key)) && !chain.includes(parent);) chain.push(parent)

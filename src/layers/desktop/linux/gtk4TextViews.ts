@@ -1,6 +1,6 @@
 /**
- * An app may take a text view's text only at the end of a person's edit, and `EditableText` makes none. The view's own
- * command that deletes the selection does, so a new text goes in before the old one, which that command then deletes.
+ * A person's edit of a GTK 4 text view that no drop can reach. The view's own command that deletes the selection is
+ * one, so a new text goes in before the old one, which that command then deletes.
  */
 import * as Effect from "effect/Effect"
 import { NeedsRealInput } from "../../../domain/desktop/errors.ts"

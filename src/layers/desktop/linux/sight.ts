@@ -15,6 +15,7 @@ import { checksOf } from "./fieldFocus.ts"
 import { focusedIn, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
+import { isUnheard } from "./textViews.ts"
 import type { Session } from "./Session.ts"
 import { locate, startsOf, topOf, walk } from "./tree.ts"
 import { topLevelsOf } from "./topLevels.ts"
@@ -63,7 +64,8 @@ export const inspect = Effect.fnUntraced(function* (
   seen: Seen,
   subject: NonNullable<Look["subject"]>,
 ) {
-  const element = yield* describe(ask, seen, subject.maxValueLength)
+  const told = yield* describe(ask, seen, subject.maxValueLength)
+  const element = isUnheard(session, seen) ? { ...told, traits: [...(told.traits ?? []), "unheard" as const] } : told
   // What was typed into a cell is its formula, not the result that it shows.
   const formula = seen.isSheetCell ? (yield* attributesOf(ask, seen.node))?.Formula : undefined
   const bar = subject.axis && (yield* scrollBarOf(ask, seen, subject.axis === "horizontal"))
