@@ -150,5 +150,5 @@ it("takes a file of a queue that such a Vitest skipped whole for one that ran", 
 it("says in the verdict itself when the tests were not compared one by one", () => {
   const summary = (output) => pair(output, output).summary
   expect(summary(stdout("ok  \tsample/a\t0.003s"))).toContain("not compared one by one")
-  expect(summary(tape())).toBe("Passed alike on a and b (2 test results).")
+  expect(summary(tape())).toBe("Passed alike on a and b (1 test result each).")
 })

@@ -99,11 +99,11 @@ describe("reading", () => {
 describe("comparing", () => {
   const NODE = { command_argv: ["node", "--test"] }
 
-  it("finds TAP and the spec form alike, and notes that the text differs", () => {
+  it("finds TAP and the spec form alike, and quotes what a test printed otherwise", () => {
     expect(pair(printed("node-tap"), printed("node-spec"), NODE)).toMatchObject({
       status: "consistent",
       compare: "tests",
-      notes: [expect.stringContaining("own text differs")],
+      notes: [expect.stringMatching(/^In stdout, a has "random 0\.35.* and b has "random 0\.86/)],
       outputs: [{ labels: ["a"] }, { labels: ["b"] }],
     })
   })

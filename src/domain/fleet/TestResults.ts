@@ -79,6 +79,8 @@ export const Transcript = Schema.Struct({
   scripts: Schema.Array(Schema.String),
   /** What tests printed before the first result, from a runner that marks such lines. */
   early_lines: Schema.Array(Schema.String),
+  /** What each file or package printed that its runner started, found no test in, and passed by its exit code alone. */
+  unjudged: optionalKey(Schema.Array(Schema.Struct({ name: Schema.String, text: Schema.String }))),
 })
 export type Transcript = typeof Transcript.Type
 

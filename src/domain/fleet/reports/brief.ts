@@ -43,8 +43,10 @@ const machineLines = ({ machines }: Findings) => {
 
 export const flakyLines = ({ flaky = [] }: Findings) => upTo(SHOWN.rows, flaky.map(Phrase.flakyLine))
 
-const testLines = ({ tests }: Findings) =>
-  tests ? [`${Phrase.testTotals(tests)}.`, ...upTo(SHOWN.findings, tests.findings.map(Phrase.findingLine))] : []
+const testLines = ({ tests }: Findings, { machines }: Findings) =>
+  tests
+    ? [`${Phrase.testTotals(tests, machines)}.`, ...upTo(SHOWN.findings, tests.findings.map(Phrase.findingLine))]
+    : []
 
 const SAID_BY_OTHER_LINES = new Set(["exit_code", "tests"])
 
@@ -93,7 +95,7 @@ const evidenceLines = (findings: Findings, shown: Findings, alreadySeen: Readonl
   ...upTo(SHOWN.rows, findings.anchor_problems.map(Phrase.anchorLine)),
   ...machineLines(shown),
   ...flakyLines(shown),
-  ...testLines(shown),
+  ...testLines(shown, findings),
   ...differenceLines(findings),
   ...upTo(SHOWN.artifacts, findings.artifacts.map(Phrase.artifactLine)),
   ...outputLines(findings, alreadySeen),

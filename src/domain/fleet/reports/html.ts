@@ -75,7 +75,10 @@ ${[
   listSection("Anchors", report.anchor_problems.map(Phrase.anchorLine)),
   listSection("Flaky", report.flaky?.map(Phrase.flakyLine) ?? []),
   tests &&
-    section("Tests", [markup`<p>${Phrase.testTotals(tests)}.</p>`, list(tests.findings.map(Phrase.findingLine))]),
+    section("Tests", [
+      markup`<p>${Phrase.testTotals(tests, report.machines)}.</p>`,
+      list(tests.findings.map(Phrase.findingLine)),
+    ]),
   report.differences.map((one) => difference(report, one)),
   listSection("Notes", Phrase.remarks(report)),
   section("Machines", markup`<div class="machines"><table><tr>${machineHeads}</tr>${rows}</table></div>`),

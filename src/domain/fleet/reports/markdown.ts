@@ -35,7 +35,13 @@ export const markdownReport = (report: Report): string => {
     ...section("Machines", table.map(row).join("\n")),
     ...section("Anchors", bullets(report.anchor_problems.map(Phrase.anchorLine))),
     ...section("Flaky", bullets(report.flaky?.map(Phrase.flakyLine) ?? [])),
-    ...(tests ? section("Tests", `${Phrase.testTotals(tests)}.`, bullets(tests.findings.map(Phrase.findingLine))) : []),
+    ...(tests
+      ? section(
+          "Tests",
+          `${Phrase.testTotals(tests, report.machines)}.`,
+          bullets(tests.findings.map(Phrase.findingLine)),
+        )
+      : []),
     ...report.differences.flatMap((difference) =>
       section(
         Phrase.differenceTitle(difference),

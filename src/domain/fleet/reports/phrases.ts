@@ -67,8 +67,11 @@ export type TestFindings = Omit<TestSummary, "runs">
 export const findingLine = ({ test, finding, message, age }: TestFindings["findings"][number]) =>
   `${test} ${finding}${age ? ` (${ageText(age)})` : ""}${message ? `: ${message}` : ""}`
 
-export const testTotals = ({ total, passed, failed, skipped }: TestFindings) =>
-  `${counted(total, "test result")}: ${passed} passed, ${failed} failed, ${skipped} skipped`
+export const testTotals = ({ total, passed, failed, skipped }: TestFindings, rows: ReadonlyArray<MachineRow>) => {
+  const ran = rows.filter(({ outcome }) => outcome === "ok" || outcome === "failed")
+  const together = new Set(ran.map(({ machine_id }) => machine_id)).size > 1 ? " on all machines together" : ""
+  return `${counted(total, "test result")}${together}: ${passed} passed, ${failed} failed, ${skipped} skipped`
+}
 
 export const artifactLine = ({ path, equal, copies }: ArtifactRow) => {
   const from = listed(copies.map(({ label }) => label))

@@ -26,6 +26,8 @@ export interface Reading {
   /** What it says of the whole run. A failure there counts even when there is no `run`. */
   readonly totals: Counts
   readonly earlyLines?: Lines
+  /** The files or packages that reported no test and passed by their exit code alone, with what they printed. */
+  readonly unjudged?: ReadonlyArray<{ readonly name: string; readonly lines: Lines }>
 }
 
 /** Reads the text of one test runner. Lines come without colours, and with paths relative to the project. */
@@ -49,6 +51,8 @@ export interface Reader {
   readonly byPackage?: boolean
   /** One start makes several runs, always in the same order. */
   readonly runsInTurn?: boolean
+  /** Between its runs it starts programs of which it reports nothing, so the stdout there is never its own. */
+  readonly startsOthers?: boolean
   /** Undefined when the passage is not this runner's after all. */
   readonly read: (passage: Passage) => Reading | undefined
   /** Whether all of a command's output shows a run that stopped midway. `named` when the command names this runner. */

@@ -33,6 +33,8 @@ export const cargoTest: Reader = {
   verbose: "without -q",
   reorders: (command) => !/(?:--test-threads[= ]|RUST_TEST_THREADS=)1\b/.test(command),
   runsInTurn: true,
+  // Those with `harness = false`.
+  startsOthers: true,
   begins: /^running \d+ tests?$/,
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
   stoppedEarly: (text, named) =>

@@ -1,7 +1,7 @@
 // `go test` prints no totals, so each package is a run of its own, and every test that starts must end.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { countsOf, NO_TESTS, type TestCase } from "../TestResults.ts"
+import { countsOf, NO_TESTS, type TestCase, type TestRun } from "../TestResults.ts"
 import { fileCounts, firstPlace, messageAt, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 const PACKAGE =
@@ -33,6 +33,31 @@ export const withoutGoEvents = (text: string): string => {
   return parts.flat().join("")
 }
 
+/** Whether a package counts as `ok` although a test of it started and never ended. */
+const leftMidway = (text: string) => {
+  if (!text.includes("=== RUN   ")) return false
+  let open = 0
+  return withoutGoEvents(text)
+    .split("\n")
+    .some((line) => {
+      if (open > 0 && line.startsWith("ok  \t")) return true
+      open = /PASS$|^FAIL\b/.test(line) ? 0 : open + Number(STARTED.test(line)) - Number(RESULT.test(line))
+      return false
+    })
+}
+
+const LEFT_EARLY = { detail: "tests", unnamed_files: 1 } as const
+
+/** When every package leaves before its tests, only the commands show that the form is the verbose one. */
+export const withGoFormOf = (commands: ReadonlyArray<string>) => {
+  const own = commands.filter((command) => goTest.command.test(command))
+  const verbose = own.length > 0 && own.every((command) => / -(?:v|json)(?:=true)?(?: |$)/.test(command))
+  return (run: TestRun): TestRun =>
+    verbose && run.runner === goTest.runner && run.totals.passed > 0 && run.told?.end?.length === 0
+      ? { ...run, ...LEFT_EARLY }
+      : run
+}
+
 export const goTest: Reader = {
   runner: "go test",
   command: /^go test\b/,
@@ -40,6 +65,7 @@ export const goTest: Reader = {
   hidesSkips: true,
   byPackage: true,
   ends: PACKAGE,
+  stoppedEarly: leftMidway,
   read: (passage) => {
     const { body, last } = passage
     const [, outcome, file = ""] = PACKAGE.exec(last) ?? []
@@ -75,11 +101,11 @@ export const goTest: Reader = {
     if (started === 0 && !empty) {
       const run = { totals, cases: results, files: [own] }
       // In the verbose form, a package that prints no PASS has left its TestMain before any test.
-      const leftEarly = outcome === "ok  " && !body.includes("PASS") && passage.anywhere(STARTED)
-      if (leftEarly) return { ...span, run: { ...run, detail: "tests", unnamed_files: 1 } }
+      const unjudged = outcome === "ok  " && !body.includes("PASS") ? [{ name: file, lines: body }] : []
+      if (unjudged.length > 0 && passage.anywhere(STARTED)) return { ...span, unjudged, run: { ...run, ...LEFT_EARLY } }
       // Started in a package's folder, it prints that line in the default form too.
       const told = { end: body.includes("PASS") ? ["a PASS after its tests"] : [] }
-      return { ...span, run: { ...run, detail: "files", told } }
+      return { ...span, unjudged, run: { ...run, detail: "files", told } }
     }
     const addsUp = started === results.length && counts.failed > 0 === (outcome === "FAIL")
     return { ...span, run: addsUp ? { detail: "tests", totals: counts, cases: results, files: [own] } : undefined }

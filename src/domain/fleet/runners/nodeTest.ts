@@ -22,7 +22,15 @@ interface Entry {
   /** It ran and failed, whether or not that counts. */
   readonly threw: boolean
   readonly todo?: boolean
+  /** The lines that it takes in the text. */
+  readonly from: number
+  readonly to: number
 }
+
+/** A file in which it finds no test is listed as one test, under a name like this. */
+export const TEST_FILE = /^(?=.*(?:test|spec))\S+\.[cm]?[jt]s$/
+
+const unescaped = (text: string) => text.replace(/\\([\\#])/g, "$1")
 
 const TAP_RESULT = /^( *)(not )?ok \d+(?: - (.*?))?(?: # (SKIP|TODO|EXPECTED FAILURE).*)?$/
 
@@ -31,6 +39,7 @@ const tapEntries = (body: Lines) => {
   for (let place = 0; place < body.length; place++) {
     const [found, indent = "", not, name = "", directive] = TAP_RESULT.exec(body[place]!) ?? []
     if (found === undefined) continue
+    const from = body[place - 1]?.startsWith(`${indent}# Subtest: `) ? place - 1 : place
     const more: { duration_ms?: number; message?: string } = {}
     const hasDetails = body[place + 1] === `${indent}  ---`
     for (let open = hasDetails; open && ++place < body.length; open = body[place] !== `${indent}  ...`) {
@@ -42,11 +51,13 @@ const tapEntries = (body: Lines) => {
     const status = directive === "SKIP" || directive === "TODO" ? "skipped" : not ? "failed" : "passed"
     entries.push({
       depth: indent.length / 4,
-      name: name.replace(/\\([\\#])/g, "$1"),
+      name: unescaped(name),
       status,
       more,
       threw: not !== undefined,
       todo: directive === "TODO",
+      from,
+      to: place + 1,
     })
   }
   return entries
@@ -64,15 +75,24 @@ const specEntries = (body: Lines) => {
   for (const [place, first] of body.entries()) {
     if (!/[✔✖﹣⚠▶] /.test(first)) continue
     let line = first
+    const span = { from: place, to: place + 1 }
     // A name may hold line breaks, which TAP writes as `\n`.
     for (let next = place + 1; !SPEC_RESULT.test(line) && next < place + MOST_NAME_LINES; next++) {
       if (body[next] === undefined || /[✔✖﹣⚠▶ℹ] /.test(body[next]!)) break
       line += `\\n${body[next]}`
+      if (SPEC_RESULT.test(line)) span.to = next + 1
     }
     const [found, indent = "", mark, name = "", ms, remark = ""] = SPEC_RESULT.exec(line) ?? []
     // A test that was cancelled before its start has no time.
     if (found === undefined && /^ *✖ /.test(first))
-      entries.push({ depth: indentOf(first) / 2, name: first.trim().slice(2), status: "failed", more: {}, threw: true })
+      entries.push({
+        depth: indentOf(first) / 2,
+        name: first.trim().slice(2),
+        status: "failed",
+        more: {},
+        threw: true,
+        ...span,
+      })
     if (found === undefined) continue
     const skipped = mark === "﹣" || mark === "⚠" || (remark !== "" && remark !== " # EXPECTED FAILURE")
     const status = skipped ? "skipped" : mark === "✖" ? "failed" : "passed"
@@ -84,10 +104,24 @@ const specEntries = (body: Lines) => {
       more,
       threw: mark === "✖" || mark === "⚠",
       todo: skipped && mark !== "﹣",
+      ...span,
     })
   }
   return entries
 }
+
+/** A line that a file printed, the same from either form. TAP makes a comment of it. */
+export const asPrinted = (line: string, tap: boolean): string =>
+  tap ? unescaped(line.replace(/^# ?/, "")) : spelledAsInTap(line.replace(/^ℹ /, ""))
+
+/** What stands above a file without tests: its stdout and stderr, and what the file before it printed last. */
+const scriptsIn = (entries: ReadonlyArray<Entry>, body: Lines, tap: boolean) =>
+  entries.flatMap(({ depth, name, status, from }, place) => {
+    const previous = entries[place - 1]
+    if (depth > 0 || previous?.depth || status !== "passed" || !TEST_FILE.test(name)) return []
+    const lines = body.slice(previous?.to ?? (tap ? 1 : 0), from).map((line) => asPrinted(line, tap))
+    return { name: name.replaceAll("\\", "/"), lines }
+  })
 
 /** Node 20 counts what passes inside a to-do as passed, and later releases count it as to do. */
 const withTodoInherited = (entries: ReadonlyArray<Entry>) => {
@@ -188,9 +222,8 @@ export const nodeTest: Reader = {
       trailing,
       totals,
       run: addsUp ? { detail: "tests", totals, cases, files: [], told, ...(failed_in && { failed_in }) } : undefined,
-      earlyLines: tap
-        ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => line.slice(2).replace(/\\([\\#])/g, "$1"))
-        : [],
+      earlyLines: tap ? body.slice(1, firstPlace(body, /^# Subtest: /)).map((line) => asPrinted(line, tap)) : [],
+      unjudged: scriptsIn(entries, body, tap),
     }
   },
 }

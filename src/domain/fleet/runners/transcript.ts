@@ -110,6 +110,16 @@ const plain = (text: string) => withoutPackageLabels(withoutEscapes(text).replac
 const withBreaksSpelled = (text: string) =>
   text.replaceAll("\r", "\\r").replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")
 
+const readable = (text: string, roots: ReadonlyArray<string>) =>
+  withBreaksSpelled(withRelativePaths(text, roots)).split("\n").map(bounded)
+
+/** The lines of a stream as the readers get them. */
+export const linesRead = (stream: string, roots: ReadonlyArray<string>): Lines =>
+  readable(plain(withoutGoEvents(stream)), roots)
+
+const capped = (text: string, limit: number) =>
+  text.length > limit ? `(${text.length} characters with the hash ${sha256(text)})` : text
+
 /**
  * The runs in a command's output, or undefined when no runner printed its totals. `roots` are the spellings of the
  * project's folder. With `pack`, a long list of tests is packed for the wire.
@@ -121,16 +131,16 @@ export const readTranscript = (
 ): Transcript | undefined => {
   const texts = [plain(withoutGoEvents(streams.stdout)), plain(streams.stderr)]
   if (!texts.some((text) => ANY_END.test(text))) return undefined
-  const [stdout = [], stderr = []] = texts.map((text) =>
-    withBreaksSpelled(withRelativePaths(text, roots)).split("\n").map(bounded),
-  )
+  const [stdout = [], stderr = []] = texts.map((text) => readable(text, roots))
   const [onStdout, onStderr] = [runsIn(stdout, stderr), runsIn(stderr, [])]
   const found = [...onStdout, ...onStderr]
   if (found.length === 0) return undefined
 
   const printed = texts[0]!.split("\n")
   for (const { from, to } of onStdout) printed.fill("", from, to)
-  const other = withoutBanners(printed, new Set(found.map(({ runner }) => runner))).join("\n")
+  const runners = new Set(found.map(({ runner }) => runner))
+  const textOf = (lines: Lines, limit: number) => capped(withoutBanners(lines, runners).join("\n"), limit)
+  const unjudged = onStdout.flatMap((one) => one.unjudged ?? [])
   const packed = (cases: ReadonlyArray<TestCase>) => (pack ? packCases(cases, 100) : { cases })
   return {
     runs: found.flatMap(({ runner, run, totals }): Array<TestRun> => {
@@ -138,16 +148,19 @@ export const readTranscript = (
       return totals.failed > 0 ? [{ runner, detail: "totals", totals, cases: [], files: [] }] : []
     }),
     unaccounted: [...new Set(found.filter(({ run }) => run === undefined).map(({ runner }) => runner))],
-    other: other.length > MAX_OTHER_CHARS ? `(${other.length} characters with the hash ${sha256(other)})` : other,
+    other: textOf(printed, MAX_OTHER_CHARS),
     scripts: scriptsIn(stdout, stderr),
     early_lines: found.flatMap(({ earlyLines = [] }) => earlyLines).slice(0, MAX_EARLY_LINES),
+    ...(unjudged.length > 0 && {
+      unjudged: unjudged.map(({ name, lines }) => ({ name, text: textOf(lines, MAX_OTHER_CHARS / unjudged.length) })),
+    }),
   }
 }
 
 /** Whether the command started nothing but test runners, so that all of its output is theirs. */
 export const ranOnlyRunners = (argv: ReadonlyArray<string>, { runs, scripts }: Transcript): boolean =>
   startsOnly(
-    READERS.filter((reader) => runs.some(({ runner }) => runner === reader.runner)),
+    READERS.filter((reader) => !reader.startsOthers && runs.some(({ runner }) => runner === reader.runner)),
     argv,
     scripts,
   )

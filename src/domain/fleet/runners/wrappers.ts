@@ -26,7 +26,13 @@ const BUILD_STEPS: Record<string, RegExp> = {
       String.raw`^ {2,5}(?:\d+>)?(?:Checking (?:Build System|File Globs)|Building Custom Rule |Creating library |(?:Generating Code|Compiling)\.\.\.$|\S+\.(?:vcxproj -> |c(?:c|pp|xx)?$))`,
     ].join("|"),
   ),
-  "cargo test": /^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Blocking|Fresh) /,
+  "cargo test": new RegExp(
+    [
+      String.raw`^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Blocking|Fresh) `,
+      // Its messages as JSON, and Criterion's choice of a plotter.
+      String.raw`^\{"reason":"(?:compiler|build)-|^Gnuplot not found, `,
+    ].join("|"),
+  ),
 }
 
 const SCRIPT_TITLE = /^(?:>|npm notice run) \S/

@@ -1,13 +1,14 @@
 // Chooses what "equal results" means for a run: its tests where a runner reports them, else its text.
 import { scriptsIn } from "../runners/wrappers.ts"
-import { ranOnlyRunners } from "../runners/transcript.ts"
 import type { Difference, TestSummary } from "../Report.ts"
 import type { Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import { STREAMS } from "./captured.ts"
-import { compareOutput, compareTexts, type OutputComparison } from "./compareOutput.ts"
+import { compareOutput } from "./compareOutput.ts"
+import { compareRest } from "./compareRest.ts"
 import { compareTests, limitOf } from "./compareTests.ts"
 import type { Ran } from "./executions.ts"
+import { uncomparedNotes } from "./uncomparedText.ts"
 
 export interface Comparison {
   readonly by: "tests" | "text" | "lines" | "exit_code"
@@ -17,27 +18,6 @@ export interface Comparison {
   readonly notes: ReadonlyArray<string>
   readonly limit: string
 }
-
-/** The stdout before and after the runners. */
-const compareRest = (task: Task, executions: ReadonlyArray<Ran>): Array<OutputComparison> => {
-  const transcripts = executions.flatMap(({ tests }) => tests.transcript ?? [])
-  if (transcripts.length < executions.length) return []
-  if (transcripts.every((transcript) => ranOnlyRunners(task.command_argv, transcript))) return []
-  // One form of node:test marks what a test prints before the first result, and the other cannot.
-  const early = new Set(transcripts.flatMap(({ early_lines }) => early_lines))
-  const witnesses = executions.map((execution, place) => {
-    const lines = transcripts[place]!.other.split("\n")
-    return { execution, text: lines.filter((line) => !early.has(line)).join("\n") }
-  })
-  const undecoded = witnesses.some(({ execution, text }) => !execution.output.stdout.decoded && text.includes("\ufffd"))
-  const comparison = undecoded ? compareOutput(task, "stdout", executions) : compareTexts(task, "stdout", witnesses)
-  const note =
-    "What differs is stdout that may not be the runner's. If tests print it, start the runner by itself, or compare JUnit files."
-  return [comparison.difference?.explained === false ? { note, ...comparison } : comparison]
-}
-
-const textDiffers = (executions: ReadonlyArray<Ran>) =>
-  STREAMS.some((stream) => new Set(executions.map(({ output }) => output[stream].raw)).size > 1)
 
 /** node:test's dot form has no totals, so it is compared as text, and it prints a skip as it does a pass. */
 const printsOnlyDots = (task: Task, [first]: ReadonlyArray<Ran>) => {
@@ -64,6 +44,10 @@ export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
       : byTests
         ? compareRest(task, passed)
         : STREAMS.map((stream) => compareOutput(task, stream, ran))
+  // Where a diff shows the stream, a note on it would say the same again.
+  const notDiffering = STREAMS.filter(
+    (stream) => !outputs.some(({ difference }) => difference?.field === stream && !difference.explained),
+  )
   const unaccounted = [...new Set(unsure.flatMap(({ tests }) => tests.transcript?.unaccounted ?? []))]
   return {
     by: task.compare === "exit_code" ? "exit_code" : byTests ? "tests" : (task.compare ?? "text"),
@@ -77,11 +61,7 @@ export const compare = (task: Task, ran: ReadonlyArray<Ran>): Comparison => {
     notes: [
       ...outputs.flatMap(({ note }) => note ?? []),
       ...(tests?.notes ?? []),
-      ...(replicas && byTests && !junit && passed.length > 1 && textDiffers(passed)
-        ? [
-            "The runner's own text differs between the machines. Its order, times and warnings, and what tests print, are not compared.",
-          ]
-        : []),
+      ...(replicas && byTests && !junit ? uncomparedNotes(passed, notDiffering) : []),
       ...(replicas && task.compare === undefined && unaccounted.length > 0
         ? [
             `The tests that ${listed(unaccounted)} listed on ${listed(unsure.map(({ label }) => label))} do not add up to its totals, ` +

@@ -1,11 +1,12 @@
 import { counted } from "../../counted.ts"
 import type { Difference, Flaky, Outcome, Report, TestSummary } from "../Report.ts"
+import { sumOf, totalOf } from "../TestResults.ts"
 import type { RunRecord } from "../wire/run.ts"
-import { slicesOf } from "../wire/task.ts"
+import { slicesOf, type Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
 import type { Gap } from "./coverage.ts"
 import type { Execution, Ran } from "./executions.ts"
-import { failedItems } from "./items.ts"
+import { failedItems, skippedItems } from "./items.ts"
 
 export interface Evidence {
   readonly run: RunRecord
@@ -33,6 +34,31 @@ const failure = (execution: Ran) => {
   return items.length === 0
     ? execution.label
     : `${unsure ? "the batch of " : ""}${listed(items, 5)} on ${execution.label}`
+}
+
+/** Replicas run the same tests, so they are counted for one machine. The parts of a split add up. */
+const testCounts = (ran: ReadonlyArray<Ran>, split: boolean) => {
+  const own = ran.map(({ tests }) => sumOf(tests.runs.map(({ totals }) => totals)))
+  const all = split ? [sumOf(own)] : own
+  const range = (numbers: ReadonlyArray<number>) => {
+    const [least, most] = [Math.min(...numbers), Math.max(...numbers)]
+    return { most, from: least < most ? `${least} to ` : "" }
+  }
+  const [total, skipped] = [range(all.map(totalOf)), range(all.map((counts) => counts.skipped))]
+  const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
+  return [
+    `${total.from}${counted(total.most, "test result")}${all.length > 1 ? " each" : ""}`,
+    ...(skipped.most > 0 ? [`${skipped.from}${skipped.most} skipped`] : []),
+    ...(flaky > 0 ? [`${flaky} flaky`] : []),
+  ].join(", ")
+}
+
+const splitFinding = (task: Task, ran: ReadonlyArray<Ran>) => {
+  if (task.split !== "queue") return `Each of ${counted(slicesOf(task).length, "slice")} passed exactly once`
+  const [items, skipped] = [counted(task.index_total, "item"), new Set(ran.flatMap(skippedItems)).size]
+  return skipped === 0
+    ? `Each of ${items} passed exactly once`
+    : `Of ${items}, ${task.index_total - skipped} passed exactly once and ${skipped} ${skipped === 1 ? "was" : "were"} skipped`
 }
 
 /** The table of verdicts: the first row that applies wins. */
@@ -98,13 +124,12 @@ const firstRow = (evidence: Evidence): Decision => {
     )
   }
 
-  const flaky = ran.flatMap((one) => one.tests.runs).flatMap(({ cases }) => cases.filter((test) => test.flaky)).length
-  const withTests = tests ? ` (${counted(tests.total, "test result")}${flaky > 0 ? `, ${flaky} flaky` : ""})` : ""
+  const withTests = tests ? ` (${testCounts(ran, split)})` : ""
   // Equal counts can hide that each machine skipped another test, so the verdict itself says how far it goes.
   const limit = evidence.limit && ` ${evidence.limit}`
   if (differences.length === 0) {
     const finding = split
-      ? `Each of ${run.task.split === "queue" ? counted(run.task.index_total, "item") : counted(slicesOf(run.task).length, "slice")} passed exactly once, on ${where}`
+      ? `${splitFinding(run.task, ran)}, on ${where}`
       : ran.length === 1
         ? `Passed on ${where}, the only machine asked`
         : `Passed alike on ${where}`

@@ -126,10 +126,23 @@ export const unprovenItems = (task: Task, batch: Ran): ReadonlyArray<string> => 
   return items.filter((item) => doubted.has(item) || !passed.has(item))
 }
 
+const testedFiles = (runs: ReadonlyArray<TestRun>) =>
+  new Set(
+    runs
+      .flatMap(({ files, cases }) => [
+        ...files.filter(({ passed, failed }) => passed + failed > 0),
+        ...cases.filter(({ status }) => status !== "skipped"),
+      ])
+      .map(({ file }) => file),
+  )
+
 /** The items of a batch that skipped themselves as a whole. */
 export const skippedItems = ({ lease: { items = [] }, tests }: Ran): ReadonlyArray<string> => {
-  if (!tests.runs.some(({ unnamed_files }) => unnamed_files)) return []
-  if (tests.runs.every(({ totals }) => totals.passed + totals.failed === 0)) return items
-  const named = new Set(itemsNamed(items, filesOf(tests.runs)))
-  return named.size > 0 ? items.filter((item) => !named.has(item)) : []
+  const { runs } = tests
+  const hasUnnamed = runs.some(({ unnamed_files }) => unnamed_files)
+  if (items.length === 0 || !(hasUnnamed || runs.some(({ totals }) => totals.skipped > 0))) return []
+  if (runs.every(({ totals }) => totals.passed + totals.failed === 0)) return items
+  const named = new Set(itemsNamed(items, filesOf(runs)))
+  const tested = new Set(itemsNamed(items, testedFiles(runs)))
+  return items.filter((item) => (named.has(item) ? !tested.has(item) : hasUnnamed && named.size > 0))
 }

@@ -62,7 +62,8 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
     ...about(
       task.sync?.setup ? otherFiles : [],
       (machines) =>
-        `If \`setup\` wrote the differing paths on ${machines}, add them to the project here or to its .gitignore.`,
+        `If \`setup\` changed a tracked file on ${machines}, such as a lock file, use a step that leaves it as it is, or make ` +
+        "the same change here. If it wrote a new file, add that to the project here or to its .gitignore.",
     ),
     ...about(
       executions.filter(({ lease, outcome }) => lease.superseded && outcome === "expired"),

@@ -1,4 +1,5 @@
 // Lines up the tests of several machines, at the finest detail that all of them give.
+import { TEST_FILE } from "../runners/nodeTest.ts"
 import { ifAny } from "../runners/Reader.ts"
 import { readerOf } from "../runners/transcript.ts"
 import {
@@ -157,8 +158,6 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
 
 /** Node 20 counts the tests that these leave out as skipped, and later releases do not count them. */
 const FILTERED = /--test-(?:name-pattern|skip-pattern|only)\b/
-
-const TEST_FILE = /^(?=.*(?:test|spec))\S+\.[cm]?[jt]s$/
 
 /**
  * Later releases also list a file in which the filter chose no test, as one test that passed. That is no test that Node

@@ -1,6 +1,8 @@
 // What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
 import * as Record from "effect/Record"
-import { readTranscript, stoppedRunners } from "../runners/transcript.ts"
+import { withGoFormOf } from "../runners/goTest.ts"
+import { ranOnlyRunners, readTranscript, stoppedRunners } from "../runners/transcript.ts"
+import { commandsIn } from "../runners/wrappers.ts"
 import {
   countsOf,
   type TestCase,
@@ -81,7 +83,11 @@ export const testsOf = (
 ): Tests => {
   const whole = stdout.whole && stderr.whole
   const passed = envelope.exit_code === 0
-  const sent = envelope.transcript && { ...envelope.transcript, other: hide(envelope.transcript.other) }
+  const sent = envelope.transcript && {
+    ...envelope.transcript,
+    other: hide(envelope.transcript.other),
+    unjudged: (envelope.transcript.unjudged ?? []).map(({ name, text }) => ({ name: hide(name), text: hide(text) })),
+  }
   const transcript = whole
     ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
     : sent
@@ -101,7 +107,9 @@ export const testsOf = (
     const unreadable = unpacked ? (envelope.tests?.unreadable ?? []) : [{ path: "*", problem: "it arrived damaged" }]
     return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, stopped, unreadable }
   }
-  const runs = (transcript?.runs ?? []).flatMap(({ packed, ...run }) => {
+  const unfiltered = transcript !== undefined && ranOnlyRunners(task.command_argv, transcript)
+  const inItsForm = withGoFormOf(unfiltered ? commandsIn(task.command_argv, transcript.scripts) : [])
+  const runs = (transcript?.runs ?? []).map(inItsForm).flatMap(({ packed, ...run }) => {
     const cases = unpackCases({ cases: run.cases, ...(packed && { packed }) })
     if (cases === undefined) return []
     if (whole) return [{ ...run, cases }]

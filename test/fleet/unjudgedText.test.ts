@@ -1,0 +1,150 @@
+// Text beside a test runner that it has not judged: what is compared, what is only quoted, and how it is counted.
+import { describe, expect, it } from "vitest"
+import { evidenceText, failuresApart } from "../../src/domain/fleet/reports/brief.ts"
+import { judge } from "../../src/domain/fleet/verdict/judge.ts"
+import { judged, recordOf } from "./support/records.ts"
+import { command, on, pair, PAIRS, printedIn, recorded, stdout } from "./support/runnerOutput.ts"
+
+const printed = printedIn(new URL("../runners/", PAIRS))
+const changed = (output, from, to) => {
+  expect(output.stdout).toMatch(from)
+  return { ...output, stdout: output.stdout.replace(from, to) }
+}
+const quotes = ({ notes }) => notes.filter((note) => /^In std/.test(note))
+
+describe("a program without tests", () => {
+  it.each([
+    ["cargo-own-harness", "case 1 ... FAILED"],
+    ["go-own-main", "case 1 ... FAILED"],
+    ["node-script", "checked 3 things"],
+  ])("differs by what it prints in %s", (name, line) => {
+    const { first, second, request } = recorded(`unjudged/${name}`)
+    for (const report of [pair(first, second, request), pair(second, first, request)]) {
+      expect(report).toMatchObject({ status: "divergent", compare: "tests", differences: [{ field: "stdout" }] })
+      expect(report.differences[0].diffs[0].unified).toContain(line)
+    }
+  })
+
+  it("differs behind npm too, and not by its speed or Criterion's plotter", () => {
+    const { first, request } = recorded("alike/cargo-own-harness")
+    const printing = (text) => changed(first, "case 1 ... ok", text)
+    const behindNpm = (text) => stdout("", "> p@1.0.0 test", "> cargo test", "", printing(text).stdout)
+    expect(pair(behindNpm("sum 41"), behindNpm("sum 42"), command("npm test")).status).toBe("divergent")
+    expect(pair(printing("finished in 0.02s"), printing("finished in 0.03s"), request).status).toBe(
+      "divergent-platform",
+    )
+    const bench = "Testing fib\nSuccess"
+    const plotter = `Gnuplot not found, using plotters backend\n${bench}`
+    expect(pair(printing(bench), printing(plotter), request).status).toBe("consistent")
+  })
+
+  it("counts as skipped where only one system's TestMain leaves, whatever it says", () => {
+    const { first, request } = recorded("alike/go-own-main")
+    const leaving = changed(first, /=== RUN[^]*\nPASS\n/, "not on Windows\n")
+    expect(pair(first, leaving, request, { os: "windows" }).status).toBe("divergent-platform")
+    expect(pair(first, leaving, request).status).toBe("divergent")
+  })
+
+  it("is not blamed for a line that the file before it printed late", () => {
+    const { first, second, request } = recorded("alike/node-script")
+    const late = changed(second, /(closing\n)([^]*ℹ done\n)/, "$2$1")
+    expect(pair(first, late, request).status).toBe("consistent")
+    expect(pair(second, late, request).status).toBe("consistent")
+  })
+
+  it("is told from another that prints its lines on the other machine", () => {
+    const { second, request } = recorded("alike/node-script")
+    const scripts = (one, two) =>
+      changed(changed(second, /✔ last (.*)\nℹ done/, `${one}\n✔ test/b.test.js $1`), "checked 3 things", two)
+    expect(pair(scripts("ok", "FAILED"), scripts("FAILED", "ok"), request).status).toBe("divergent")
+  })
+})
+
+it("lacks the rest of a Go package whose test exits midway", () => {
+  const { first, second, request } = recorded("unjudged/go-exit")
+  const asEvents = (output) =>
+    stdout(
+      ...output.stdout
+        .split("\n")
+        .map((line) => JSON.stringify({ Time: "1", Action: "output", Package: "p", Output: `${line}\n` })),
+    )
+  for (const report of [pair(first, second, request), pair(asEvents(first), asEvents(second), request)])
+    expect(report).toMatchObject({ reason: "incomplete", summary: expect.stringContaining("stopped midway on b.") })
+})
+
+describe("the note on text that is not compared", () => {
+  it.each([
+    "cargo-own-harness",
+    "cargo-threads",
+    "mocha-parallel",
+    "mocha-parallel-spec",
+    "mocha-times",
+    "node-24-and-20",
+    "pytest-random-order",
+    "pytest-shuffled-verbose",
+    "pytest-workers",
+    "unittest-3.12.1-verbose",
+    "vitest-dots",
+  ])("is absent from %s", (name) => {
+    const { first, second, request } = recorded(`alike/${name}`)
+    expect(first).not.toEqual(second)
+    expect(quotes(pair(first, second, request))).toEqual([])
+  })
+
+  const mocha = (...lines) => ({ ...printed("mocha"), stderr: stdout(...lines).stdout })
+
+  it("quotes the pair of lines, for a terminal and for a model", () => {
+    const report = pair(
+      mocha("took 3ms", "in /tmp/x1", "generated 12 files"),
+      mocha("npm warn old", "a new line", "generated 11 files", "in /tmp/y2", "took 4ms"),
+    )
+    const note =
+      'In stderr, a has "generated 12 files" and b has "generated 11 files". Beside a test runner, stderr is not compared.'
+    expect(report).toMatchObject({ status: "consistent", notes: [note] })
+    expect(evidenceText(report)).toContain(note)
+    expect(failuresApart(report, new Set(["a", "b"]))[0]).toContain(note)
+  })
+
+  it("finds a line that only a third machine prints", () =>
+    expect(
+      quotes(judged([on("a", mocha("took 3ms")), on("b", mocha("took 4ms")), on("c", mocha("took 5ms", "oh"))])),
+    ).toEqual([expect.stringContaining('a has no such line and c has "oh"')]))
+})
+
+it("advises on a tracked file that setup changed", () => {
+  const rewritten = { name: "a", envelope: { pre_tree_fingerprint: "8".repeat(40) } }
+  const record = recordOf([rewritten])
+  const report = judge({ ...record, task: { ...record.task, sync: { setup: ["npm", "install"] } } }, record.finished_at)
+  expect(report).toMatchObject({
+    status: "unverifiable",
+    notes: [expect.stringContaining("changed a tracked file on a, such as a lock file, use a step that leaves it")],
+  })
+})
+
+describe("counts", () => {
+  it("are one machine's in the verdict, and say so where they are added up", () => {
+    const { first, second, request } = recorded("alike/cargo-threads")
+    const report = pair(first, second, request)
+    expect(report.summary).toContain("(121 test results each, 14 skipped)")
+    expect(evidenceText(report)).toContain("242 test results on all machines together: 214 passed")
+  })
+
+  it("do not take an item that skipped itself for one that passed", () => {
+    const totals = (files, tests) => `Files=${files}, Tests=${tests},  0 wallclock secs ( 0.01 usr  0.00 sys )`
+    const [passing, skipping] = ["t/a.t .. ok", "t/b.t .. skipped: Capture::Tiny 0.12 required"]
+    const queue = (...batches) =>
+      judged(
+        batches.map(([items, output], index) => on("a", output, { index, lease: { items } })),
+        { ...command("prove {items}"), mode: "split", split: "queue", items: ["t/a.t", "t/b.t"] },
+      )
+    const passed = (files) => ["All tests successful.", totals(files, 3), "Result: PASS"]
+    for (const report of [
+      queue([["t/a.t"], stdout(passing, ...passed(1))], [["t/b.t"], stdout(skipping, totals(1, 0), "Result: NOTESTS")]),
+      queue([["t/a.t", "t/b.t"], stdout(passing, skipping, ...passed(2))]),
+    ])
+      expect(report).toMatchObject({
+        summary: "Of 2 items, 1 passed exactly once and 1 was skipped, on a (2 test results, 1 skipped).",
+        notes: ["Skipped as a whole: t/b.t."],
+      })
+  })
+})
