@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process"
+import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
-import { writeFileSync } from "node:fs"
+import { openSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
@@ -71,6 +71,13 @@ it("keeps its exit code when its reader leaves early", async () => {
   const child = spawn(process.execPath, [cliFromSource, "vma", script, "--yes"], { env })
   child.stdout.destroy()
   expect(await once(child, "exit")).toEqual([1, null])
+})
+
+it.runIf(process.platform === "linux")("fails when its output cannot be written", () => {
+  const stdio = ["ignore", openSync("/dev/full", "w"), "pipe"]
+  const env = { ...process.env, FARHAND_HOME: scratchFolder() }
+  const { status, stderr } = spawnSync(process.execPath, [cliFromSource, "tools"], { stdio, env, encoding: "utf8" })
+  expect([status, stderr]).toEqual([1, expect.stringContaining("ENOSPC")])
 })
 
 it("refuses a change with no terminal, and follows the result with its exit code", async () => {

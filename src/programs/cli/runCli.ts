@@ -12,6 +12,7 @@ import * as Predicate from "effect/Predicate"
 import * as References from "effect/References"
 import { version } from "../version.ts"
 import { ExitCode, exitCodeOf, setExitCode } from "./exitCodes.ts"
+import { watchOutput } from "./watchOutput.ts"
 
 /** The stock presenter prints the whole help on stdout after a usage error, where a script expects data. */
 const presenter: CliOutput.Presenter = {
@@ -52,7 +53,6 @@ export const runCli = <Name extends string, Input, ContextInput, E>(
   command: Command.Command<Name, Input, ContextInput, E, Command.Environment>,
   args: ReadonlyArray<string> = process.argv.slice(2),
 ): void => {
-  // A reader such as `head` may leave early. The command goes on, so that its exit code is still true.
-  for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
+  watchOutput()
   NodeRuntime.runMain(runCommand(command, args))
 }

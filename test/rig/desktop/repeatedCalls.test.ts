@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import {
+  copyFileSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -111,6 +112,15 @@ it("reads the config for each call, and lends its login to no other credentials"
   expect(await codeWith({ privateKeyPath: undefined, password: rig.password })).toBeUndefined()
   expect(await codeWith({ privateKeyPath: undefined, password: "not the password" })).toBe("LoginRefused")
   expect(await codeWith({ hostKey: `SHA256:${"A".repeat(43)}` })).toBe("HostKeyChanged")
+})
+
+it("does not lend its login once the key file is gone", async () => {
+  const privateKeyPath = join(scratchFolder(), "key")
+  copyFileSync(rig.config.ssh.privateKeyPath, privateKeyPath)
+  const { call, warmUp } = await setUp({ ssh: { privateKeyPath } })
+  await warmUp()
+  rmSync(privateKeyPath)
+  expect(await call(["app_list"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no such file") })
 })
 
 it("leaves a caller with other variables to itself", async () => {

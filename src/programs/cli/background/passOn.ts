@@ -1,6 +1,7 @@
 /** The caller's half of a call that the background process makes. It loads none of the tools, and decides nothing. */
 import { connect } from "node:net"
 import { askAtTerminal, hasTerminal } from "../../../layers/askAtTerminal.ts"
+import { watchOutput } from "../watchOutput.ts"
 import {
   type Greeting,
   type ToCaller,
@@ -39,7 +40,7 @@ export const passOn = async (args: ReadonlyArray<string>): Promise<number | unde
   send(socket, { args, cwd: process.cwd(), hasTerminal: hasTerminal() })
   // The end of our half interrupts the call, which still tidies up and says so.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => socket.end())
-  for (const output of [process.stdout, process.stderr]) output.on("error", () => {})
+  watchOutput()
 
   let open = new AbortController()
   let stdin: AsyncIterator<Buffer> | undefined
