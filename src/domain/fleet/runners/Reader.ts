@@ -47,6 +47,8 @@ export interface Reader {
   readonly verbose?: string
   /** Whether this command lets its tests end in another order each time, by other flags than the usual ones. */
   readonly reorders?: (command: string) => boolean
+  /** The lines that it prints itself in a run that passes. Any other line that differs is quoted in a note. */
+  readonly ownLines: ReadonlyArray<RegExp>
   /** Each run is one package, which stands in `files`. */
   readonly byPackage?: boolean
   /** One start makes several runs, always in the same order. */

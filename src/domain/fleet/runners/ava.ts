@@ -42,6 +42,7 @@ const casesIn = (list: Lines, details: Lines) => {
 export const ava: Reader = {
   runner: "AVA",
   command: /^ava(?: |$)/,
+  ownLines: [/^ {2}(?:[✔√-] |\d+ tests? )/],
   ends: TOTAL,
   read: (passage) => {
     const { body, last } = passage

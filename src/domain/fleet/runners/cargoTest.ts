@@ -1,6 +1,6 @@
 // Each test program that cargo starts, and each batch of documentation tests, is a run of its own.
 import { countsOf, sameCounts, totalOf } from "../TestResults.ts"
-import { addingUpTo, marksIn } from "./marks.ts"
+import { addingUpTo, marksIn, MARKS_LINE } from "./marks.ts"
 import {
   firstPlace,
   leftOpen,
@@ -36,6 +36,7 @@ export const cargoTest: Reader = {
   // Those with `harness = false`.
   startsOthers: true,
   begins: /^running \d+ tests?$/,
+  ownLines: [MARKS_LINE, /^(?:running \d+ tests?$|test (?:result: |\S.*\.\.\. )|all doctests ran in )/],
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
   stoppedEarly: (text, named) =>
     (named || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) &&

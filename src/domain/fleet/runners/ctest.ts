@@ -9,6 +9,7 @@ export const ctest: Reader = {
   runner: "ctest",
   command: /^ctest\b/,
   begins: /^Test project /,
+  ownLines: [/^(?:Test project | +Start +\d+: | *\d+\/\d+ +Test +#|\d+% tests passed)/],
   ends: /^(?:\d+% tests passed(?:, \d+ tests? failed)? out of \d+|No tests were found!!!)$/,
   read: (passage) => {
     const { body, last } = passage

@@ -1,7 +1,7 @@
 // TAP with one line for each test and totals after them, as `ava --tap` and Mocha's tap reporter print it.
 import { countsOf } from "../TestResults.ts"
 import { firstPlace, ifAny, type Reader, testCase, trailingLines, withPlainJoins } from "./Reader.ts"
-import { tapResult } from "./tapResult.ts"
+import { tapResult, TAP_LINE } from "./tapResult.ts"
 
 const PLAN = /^1\.\.(\d{1,9})$/
 const START = /^(?:TAP version 13$|1\.\.\d+$|(?:not )?ok \d)/
@@ -10,6 +10,7 @@ export const flatTap: Reader = {
   runner: "TAP",
   command: /^(?:ava|mocha)(?: |$)/,
   begins: /^TAP version 13$/,
+  ownLines: [TAP_LINE],
   ends: /^# fail \d{1,9}$/,
   // node:test has this line too, amid longer totals.
   endsBetween: (before, after) => /^# (?:pass|skip|todo) \d+$/.test(before) && !after.startsWith("# cancelled "),

@@ -64,6 +64,7 @@ export const goTest: Reader = {
   verbose: "with -v",
   hidesSkips: true,
   byPackage: true,
+  ownLines: [/^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): |PASS$|ok {2}\t|\? {3}\t|-test\.shuffle )/],
   ends: PACKAGE,
   stoppedEarly: leftMidway,
   read: (passage) => {

@@ -23,6 +23,7 @@ export const jest: Reader = {
   runner: "Jest",
   command: /^(?:jest|(?:react-scripts|craco) test)\b/,
   verbose: "with --verbose",
+  ownLines: [/^(?: ?PASS | +[✓√○✎] |Test Suites: |Tests: |Snapshots: |Time: |Seed: | {2}● Console$| {2}console\.\w+$)/],
   ends: /^(?:Tests: +(?:\d+ [a-z]+, )*\d+ total|No tests found, exiting with code 0)$/,
   stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text) && !/^Tests: +\d/m.test(text),
   read: (passage) => {

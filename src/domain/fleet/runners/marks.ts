@@ -2,6 +2,8 @@
 import type { Counts, TestRun } from "../TestResults.ts"
 import type { Lines } from "./Reader.ts"
 
+export const MARKS_LINE = /^ *[.․·,sixXu-]+(?: +\d+\/\d+)?$/
+
 export const markCounts = (marks: string): Counts => ({
   passed: marks.replace(/[^.X]/g, "").length,
   failed: marks.replace(/[^FE]/g, "").length,

@@ -1,5 +1,5 @@
 import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
-import { addingUpTo, marksIn } from "./marks.ts"
+import { addingUpTo, marksIn, MARKS_LINE } from "./marks.ts"
 import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
 
 // The spec form gives a slow test's time in brackets, and the list form every test's as it writes its line again.
@@ -36,6 +36,7 @@ export const mocha: Reader = {
   command: /^(?:_|ts-)?mocha\b/,
   verbose: "with --reporter=spec",
   reorders: (command) => /mocha\b[^;&|\n]{0,999} -p\b/.test(command),
+  ownLines: [MARKS_LINE, /^ {2,}(?:[✔✓√-] |\d+ (?:passing|pending))/],
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
   stoppedEarly: (text, named) =>
     named && /(?:^|\n)\n\n {2}\S|Exception during run: /.test(text) && !/^ {2}\d+ passing /m.test(text),

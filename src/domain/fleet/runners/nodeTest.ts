@@ -12,6 +12,7 @@ import {
   type Reader,
   testCase,
 } from "./Reader.ts"
+import { TAP_LINE } from "./tapResult.ts"
 
 /** A test or a suite. Both forms print it after everything that it holds. */
 interface Entry {
@@ -196,6 +197,11 @@ export const nodeTest: Reader = {
   command: /^(?:node|tsx)(?: -\S+(?: [^-\s]\S*)?)*? --test(?: |$)/,
   verbose: "with --test-reporter=spec",
   begins: /^TAP version 13$/,
+  ownLines: [
+    TAP_LINE,
+    /^ *(?:# Subtest: |[✔✖﹣⚠▶] )|\(\d[\d.e-]{0,24}ms\)$/,
+    /^[#ℹ] (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$/,
+  ],
   ends: /^[#ℹ] duration_ms [\d.]+$/,
   read: (passage) => {
     const { body, last } = passage

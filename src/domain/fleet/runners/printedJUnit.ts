@@ -6,6 +6,7 @@ import { CUT, type Reader } from "./Reader.ts"
 export const printedJUnit: Reader = {
   runner: "JUnit",
   command: /(?:reporter[= ]|-R )[jx]unit\b/,
+  ownLines: [/^[ \t]*</],
   ends: /^<\/testsuites?>$/,
   read: ({ body, last }) => {
     const opening = new RegExp(`^<${last.slice(2, -1)}[ >]`)

@@ -1,7 +1,7 @@
 // Perl's harness, behind `prove` and `make test`. It judges files, and counts a skipped test as one that passed.
 import { countsOf, NO_TESTS, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
 import { EXPECTED_FAILURE, fileCounts, firstPlace, ifAny, type Lines, type Reader, testCase } from "./Reader.ts"
-import { tapResult } from "./tapResult.ts"
+import { tapResult, TAP_LINE } from "./tapResult.ts"
 
 const FILE = /^(?:\[[\d:]{8}\] )?(?!#|(?:not )?ok\b)(\S.*?) (\.{2,})(?: (ok\b.*|skipped: .*|\d+\/[\d?]+ *|))?$/
 const FILE_PASSED = /^ok(?: +[\d.<]+ m?s\b.*)?$/
@@ -70,6 +70,10 @@ export const prove: Reader = {
   command: /^prove(?: |$)/,
   verbose: "with -v",
   hidesSkips: true,
+  ownLines: [
+    TAP_LINE,
+    /^Files=\d+, Tests=| \.\.(?: ok\b| skipped: | ?$)|\.\.\. (?:ok\b|skipped: )|^ok\b|^\[[\d:]{8}\]$/,
+  ],
   ends: TOTALS,
   read: ({ body, last, after }) => {
     const result = /^Result: (PASS|FAIL|NOTESTS)$/.exec(after(1))?.[1]

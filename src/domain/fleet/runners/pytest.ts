@@ -1,5 +1,5 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
-import { addingUpTo, markCounts, marksIn } from "./marks.ts"
+import { addingUpTo, markCounts, marksIn, MARKS_LINE } from "./marks.ts"
 import {
   EXPECTED_FAILURE,
   fileCounts,
@@ -118,6 +118,11 @@ export const pytest: Reader = {
   verbose: "with -v and without -q",
   reorders: (command) => /(?:^|[\s=])--(?:[fn]f|failed-first|new-first)\b/.test(command),
   begins: /^=+ test session starts =+$/,
+  ownLines: [
+    MARKS_LINE,
+    /^(?:=+ |platform \w+ -- |(?:rootdir|cachedir|configfile|plugins): |\[gw\d+\] |\S+\.py(?:::| [.sxX]+$))/,
+    /\[ *\d+%\]$|^\d+ (?:passed|skipped|workers)\b|^created: \d|^collect(?:ed|ing) |^Using --random/,
+  ],
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
   stoppedEarly: (text, named) =>
     leftOpen(text, /^=+ test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||

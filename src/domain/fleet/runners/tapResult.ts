@@ -1,5 +1,7 @@
 import type { TestStatus } from "../TestResults.ts"
 
+export const TAP_LINE = /^ *(?:TAP version \d+$|(?:not )?ok \d|\d+\.\.\d+$|# (?:tests|pass|fail|skip|todo) +\d+$)/
+
 const RESULT = /^( *)(not )?ok \d+(?: -)?(?: (.*?))??(?: # (SKIP|TODO)\b.*)?$/
 const IN_ANY_CASE = new RegExp(RESULT, "i")
 

@@ -2,6 +2,7 @@
 // and its message keeps the counts.
 import { countsOf, statusOf, type TestCase } from "../TestResults.ts"
 import { EXPECTED_FAILURE, linesAfter, type Reader, testCase, trailingLines, withParts } from "./Reader.ts"
+import { TAP_LINE } from "./tapResult.ts"
 
 const ASSERTION = /^(not )?ok \d+(?: (.*?))??( # (?:SKIP|TODO).*)?$/
 const TITLE = /^# (SKIP |TODO )?(.*)$/
@@ -10,6 +11,7 @@ export const tape: Reader = {
   runner: "tape",
   command: /^tape(?: |$)/,
   begins: /^TAP version 13$/,
+  ownLines: [TAP_LINE],
   ends: /^# pass {2}\d+$/,
   read: (passage) => {
     const { body } = passage

@@ -1,5 +1,5 @@
 import { type Counts, countsOf, type TestCase } from "../TestResults.ts"
-import { markCounts, marksIn } from "./marks.ts"
+import { markCounts, marksIn, MARKS_LINE } from "./marks.ts"
 import { EXPECTED_FAILURE, firstPlace, ifAny, type Lines, type Reader, testCase } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
@@ -47,6 +47,7 @@ export const unittest: Reader = {
   command: /^unittest(?: |$)/,
   verbose: "with -v",
   reorders: (command) => /\bunittest[-_]parallel\b/.test(command),
+  ownLines: [MARKS_LINE, /^(?:Ran \d+ tests? in |OK\b|ok$|\w+ \([\w.]+\)(?: \.\.\. |$))/],
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
   stoppedEarly: (text, named) => named && !/^(?:Ran \d+ tests? in |usage: )/m.test(text),
   read: ({ body, last, after }) => {

@@ -1,5 +1,5 @@
 import { type Counts, countsOf, sameCounts, sumOf, type TestCase, totalOf } from "../TestResults.ts"
-import { addingUpTo, marksIn } from "./marks.ts"
+import { addingUpTo, marksIn, MARKS_LINE } from "./marks.ts"
 import {
   fileCounts,
   firstPlace,
@@ -59,6 +59,7 @@ export const vitest: Reader = {
   command: /^vitest\b/,
   verbose: "with --reporter=verbose",
   begins: /^ (?:RUN|DEV) +v\d+\.\d+\.\d+/,
+  ownLines: [MARKS_LINE, /^ +(?:[✓↓□] |RUN +v|Test Files |Tests |Start at |Duration )|^std(?:out|err) \| /],
   ends: /^(?: +Tests {2}(?:no tests|\d+ [a-z].* \(\d+\))|No test files found, exiting with code 0)$/,
   stoppedEarly: (text) =>
     /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) &&
