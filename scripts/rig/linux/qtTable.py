@@ -1,5 +1,6 @@
 """A Qt 6 table of 150 rows above a line edit. It keeps its current cell's row, column and text in the file qt-cell."""
 import json
+import sys
 
 from qt import c, core, new, resize, run, start, string, widgets
 
@@ -45,6 +46,8 @@ widgets._ZN12QTableWidget13setCellWidgetEiiP7QWidget(table, 97, 1, new("_ZN9QCom
 note, ctrl_a = new("_ZN9QLineEditC1ERK7QStringP7QWidget", string("Note"), None), 0x04000041
 keys, whole_window = new("_ZN12QKeySequenceC1Eiiii", ctrl_a, 0, 0, 0), 1
 new("_ZN9QShortcutC1ERK12QKeySequenceP7QObjectPKcS6_N2Qt15ShortcutContextE", keys, note, b"1clear()", None, whole_window)
+if "hide" in sys.argv:
+    widgets._ZN10QTableView10hideColumnEi(table, 0)
 for each in table, note:
     widgets._ZN7QLayout9addWidgetEP7QWidget(layout, each)
 resize(form, 400, 300)

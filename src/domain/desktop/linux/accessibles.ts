@@ -221,8 +221,10 @@ export const isRow = (type: string): boolean => ROWS.has(type)
 
 const isTickable = ({ role, states, toolkit }: Accessible, type: string) =>
   type === "CheckBox" ||
-  // Qt has one role for all menu entries.
-  (toolkit === "qt" && type === "MenuItem" && (hasState(states, "checkable") || hasState(states, "checked"))) ||
+  // Qt has one role for all menu entries, and Qt 5 tells of an entry's or a cell's box only while it is ticked.
+  (toolkit === "qt" &&
+    (type === "MenuItem" || ROWS.has(type)) &&
+    (hasState(states, "checkable") || hasState(states, "checked"))) ||
   role === 8 ||
   role === 45 ||
   (type === "Button" && (role === 62 || hasState(states, "checkable"))) ||

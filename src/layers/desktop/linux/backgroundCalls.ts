@@ -14,6 +14,7 @@ import { surePointOf } from "./gtk4Padding.ts"
 import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
+import { pressOf, togglesInQt } from "./qtButtons.ts"
 import { openerOf } from "./qtMenus.ts"
 import { editTextView } from "./textViews.ts"
 import { walk } from "./tree.ts"
@@ -109,6 +110,11 @@ const enterInGtk3 = Effect.fnUntraced(function* (context: ActionContext, seen: S
 
 const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
+  if (togglesInQt(seen)) {
+    const press = yield* pressOf(context.desktop.ask, seen)
+    if (!press) return yield* needsRealInput(`${labelOf(seen)} tells its app only of a real click`)
+    return yield* sendChecked(context, seen, press)
+  }
   if (seen.toolkit === "qt" && seen.type === "MenuItem" && !A.isSubmenu(seen)) {
     const opener = yield* openerOf(context.desktop.ask, seen.node)
     // An app that waits for a context menu's answer would never get it.
@@ -133,8 +139,9 @@ const inParentSelection = Effect.fnUntraced(function* (
   const { node } = seen
   const parent = node.app.parents.get(node.key)
   const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
-  // A page's own widgets hear nothing of a selection that a program makes.
-  if (!parent || index === undefined || node.cell || (A.isBrowser(seen.toolkit) && seen.type === "TabItem"))
+  // A page's own widgets hear nothing of a selection that a program makes, and a Qt list keeps its current row.
+  const isUnheard = seen.toolkit === "qt" || (A.isBrowser(seen.toolkit) && seen.type === "TabItem")
+  if (!parent || index === undefined || node.cell || isUnheard)
     return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
   // GTK 3 selects a child only in a table of one column.
   const isInTable =
@@ -152,7 +159,7 @@ const inParentSelection = Effect.fnUntraced(function* (
 const select = (context: ActionContext, seen: Seen) => {
   // A browser's action on the chosen option takes the choice away, and leaves the box empty.
   if (seen.isChoice && A.isBrowser(seen.toolkit) && A.hasState(seen.states, "selected")) return Effect.undefined
-  // Qt's only action on a row toggles it.
+  // A row's toggle is no selection.
   if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action))
     return doAction(context, seen)
   return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])

@@ -11,6 +11,7 @@ import {
   isParagraph,
   isQtCell,
   isQtLine,
+  isRow,
   isWriterDocument,
   picksByKeys,
   Role,
@@ -35,6 +36,7 @@ import { openDropDown, pickInDropDown } from "./gtk4DropDowns.ts"
 import { bringIntoView } from "./intoView.ts"
 import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
 import { pause, until } from "./Pending.ts"
+import { togglesInQt, wayToTick } from "./qtButtons.ts"
 import { openQtCell, selectInQtCell } from "./qtCells.ts"
 import { type Aim, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
 import { perSession } from "./Session.ts"
@@ -219,6 +221,13 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   const box = isElement(target) && target.toolkit === "gtk4" && target.isChoice && target.around.comboBox
   if (box && call.kind === "click" && call.button === "left")
     return yield* pickInDropDown(context, input, box, target.name)
+  const isPlainClick = call.kind === "click" && call.button === "left" && call.count === 1 && !call.modifiers.length
+  if (isPlainClick && isElement(target) && togglesInQt(target) && !isRow(target.type)) {
+    const way = yield* wayToTick(context, target)
+    if (way !== "Space") return yield* clickAt(context, aimAt(context, input, way), devices.click("left", 1))
+    yield* focus(context, input, target)
+    return yield* press("Space")
+  }
   switch (call.kind) {
     case "focus":
       if (isElement(target) && isQtCell(target)) return yield* openQtCell(context, input, target, aim)

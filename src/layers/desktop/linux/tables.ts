@@ -2,12 +2,14 @@
 import * as Effect from "effect/Effect"
 import { implementsInterface, isSheet, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
+import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference } from "./apps.ts"
 import { childrenOf, ROLE, textOf, WHOLE_TEXT } from "./contents.ts"
 import { rectOf, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 
 const MAX_CELL_TEXT = 4000
+const MAX_HIDDEN_COLUMNS = 8
 /** Right of a row's header, and low enough for any row, in pixels. */
 const [FIRST_COLUMN_X, MIN_ROW_HEIGHT] = [80, 14]
 
@@ -148,8 +150,13 @@ export const viewOf = Effect.fnUntraced(function* (ask: Ask, scroller: Seen, { n
     }
   }
   if (!["gtk3", "qt"].includes(scroller.toolkit) || !implementsInterface(scroller, "Table")) return view
-  const told = yield* read<Reference>(ask, scroller.node, method("Table", "GetColumnHeader", "i", 0))
-  const header = isNull(told) ? undefined : yield* rectOf(ask, { node: nodeAt(node.app, told[1]), around })
+  let header: Rect | undefined
+  // A hidden column's header has no place.
+  for (let column = 0; column < MAX_HIDDEN_COLUMNS && !header?.width; column++) {
+    const told = yield* read<Reference>(ask, scroller.node, method("Table", "GetColumnHeader", "i", column))
+    if (isNull(told)) break
+    header = yield* rectOf(ask, { node: nodeAt(node.app, told[1]), around })
+  }
   const hidden = header && Math.abs(header.y - view.y) < header.height ? header.y + header.height - view.y : 0
   return { ...view, y: view.y + hidden, height: view.height - hidden }
 })
