@@ -2,21 +2,8 @@
 import ctypes as c
 import sys
 
+from gtk4 import gtk, named
 from kept import keep
-
-lib = c.CDLL("libgtk-4.so.1")
-
-
-def gtk(name, *args, gives=c.c_void_p):
-    call = getattr(lib, name if name.startswith("g_") else "gtk_" + name)
-    call.restype = gives
-    return c.c_void_p(call(*args)) if gives is c.c_void_p else call(*args)
-
-
-def named(widget, name):
-    label = 4  # GTK_ACCESSIBLE_PROPERTY_LABEL
-    gtk("accessible_update_property", widget, label, name, -1)
-    return widget
 
 
 def masked(text):

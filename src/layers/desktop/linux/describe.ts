@@ -2,13 +2,13 @@
 import * as Effect from "effect/Effect"
 import type { AppHung } from "../../../domain/desktop/errors.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
-import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
+import { intersection, NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Element, State } from "../../../domain/desktop/protocol/shapes.ts"
 import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
 import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
 import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
-import { labelsIn } from "./gtk4Parts.ts"
+import { headingsOf, labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 
 const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
@@ -83,6 +83,12 @@ const currentQtTab = Effect.fnUntraced(function* (ask: Ask, { node, type, toolki
   return names.filter((name) => name === current).length === 1 ? current?.trim() : undefined
 })
 
+const belowHeadings = Effect.fnUntraced(function* (ask: Ask, { node, around }: Seen) {
+  const nodes = [node, ...(yield* headingsOf(ask, node)).slice(0, 1)]
+  const [whole = NOWHERE, heading = NOWHERE] = yield* Effect.all(nodes.map((node) => rectOf(ask, { node, around })))
+  return intersection(whole, { ...whole, y: heading.y + heading.height })
+})
+
 /** Only under X11 can a field be left in the background, and only GTK 3 can also be given the focus so. */
 export const isOutOfFocus = (seen: Seen) =>
   A.takesTextQuietly(seen) &&
@@ -91,7 +97,7 @@ export const isOutOfFocus = (seen: Seen) =>
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
   const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
-  const [place, id] = [rectOf(ask, seen), idOf(ask, seen)]
+  const [place, id] = [seen.drawsRows ? belowHeadings(ask, seen) : rectOf(ask, seen), idOf(ask, seen)]
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
   if (seen.toolkit === "gtk4" && seen.role === A.Role.text && value === "" && traits.includes("singleLine"))
     traits.push("mayHideText")

@@ -1,7 +1,7 @@
 /** What a walk needs of one accessible object: what it is, where, and whether it is listed. */
 import * as Effect from "effect/Effect"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
-import { NOWHERE } from "../../../domain/desktop/linux/rects.ts"
+import { intersection, NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Point, Rect } from "../../../domain/desktop/protocol/shapes.ts"
 import {
   method,
@@ -27,12 +27,13 @@ import {
   textOf,
   WHOLE_TEXT,
 } from "./contents.ts"
-import { hidesItsText, isMereShell, nameOfGtk4 } from "./gtk4Parts.ts"
+import { headingsOf, hidesItsText, isMereShell, nameOfGtk4 } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import type { Window } from "./Window.ts"
 
 const MAX_NAME = 1000
-const [LABELLED_BY, DIRECTORY_PANE, ROOT_PANE, PANEL] = [2, 17, 46, 39]
+const [LABELLED_BY, DIRECTORY_PANE, ROOT_PANE, PANEL, VIEWPORT] = [2, 17, 46, 39, 68]
+const [SHOWING, MEASURED_LETTERS] = [1 << 25, 20]
 
 const FIRST_ACTION = method("Action", "GetName", "i", 0)
 
@@ -46,6 +47,8 @@ export interface Surroundings {
   readonly officeShift?: number
   /** Inside something that scrolls, where an object that is not showing is merely out of sight. */
   readonly scroller?: Seen
+  /** In a GTK 3 viewport, the nearest ancestor whose place is known. */
+  readonly holder?: Seen | undefined
   readonly comboBox?: Seen
   readonly document?: Seen
   readonly isInCell?: boolean
@@ -61,6 +64,8 @@ export interface Seen extends A.Accessible {
   readonly around: Surroundings
   /** False for what only holds or repeats others. */
   readonly isListed: boolean
+  /** A GTK 4 tree view describes no rows, so it passes for an empty pane, which is read from its picture. */
+  readonly drawsRows: boolean
 }
 
 const CHOICES = new Set([A.Role.listItem, A.Role.menuItem])
@@ -127,6 +132,9 @@ const holdsOutOfSight = (seen: Seen) =>
     ? seen.type === "Document"
     : seen.role === A.Role.scrollPane || (seen.toolkit !== "gtk4" && A.implementsInterface(seen, "Table")))
 
+const isInScroller = ({ node, around: { scroller } }: Pick<Seen, "node" | "around">) =>
+  scroller !== undefined && scroller.node.key === node.app.parents.get(node.key)?.key
+
 const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number, states: A.States) {
   const { toolkit } = node.app
   const isEditable = A.hasState(states, "editable")
@@ -146,6 +154,32 @@ const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number,
   return isEditable || known === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : known
 })
 
+/**
+ * GTK 3 decides what shows in a viewport from a widget's place in its nearest event box or revealer, so for all inside
+ * one it is wrong both ways. Places decide here. A widget that has none shows if all of its holder does.
+ */
+const statesInViewport = Effect.fnUntraced(function* (
+  ask: Ask,
+  node: Node,
+  around: Surroundings,
+  role: number,
+  states: A.States,
+) {
+  const isGroup = A.controlTypeOf({ role, states, isChoice: false, toolkit: "gtk3" }) === "Group"
+  if (isGroup || !around.scroller || !A.hasState(states, "visible")) return states
+  const [own, view, holder, [, , width = 0, height = 0] = []] = yield* Effect.all([
+    rectOf(ask, { node, around }),
+    rectOf(ask, around.scroller),
+    rectOf(ask, around.holder!),
+    extentsOf(ask, node),
+  ])
+  if (own.width > 0) return withShowing(states, intersection(own, view).width > 0)
+  // A widget that was never shown has no size, and one that is folded away does not fit.
+  const fits = height > 1 && width * around.scale <= holder.width && height * around.scale <= holder.height
+  const isInSight = role !== A.Role.label && fits && intersection(holder, view).height === holder.height
+  return isInSight ? withShowing(states, true) : states
+})
+
 /** Undefined when it has gone or is hidden. */
 export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Surroundings, evenHidden = false) {
   const constants = Effect.all([
@@ -153,16 +187,23 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
     readConstant<Array<string>>(ask, node, INTERFACES),
   ])
   const changing = Effect.all([read<string>(ask, node, NAME), read<number>(ask, node, CHILD_COUNT)])
-  const states = yield* read<A.States>(ask, node, STATE)
-  if (states === undefined || A.hasState(states, "defunct")) return undefined
+  const told = yield* read<A.States>(ask, node, STATE)
+  if (told === undefined || A.hasState(told, "defunct")) return undefined
   const [knownRole = 0, interfaces = []] = yield* constants
+  const states = around.holder ? yield* statesInViewport(ask, node, around, knownRole, told) : told
   const { toolkit } = node.app
   const isInBox = around.comboBox !== undefined && !A.hasState(states, "editable")
   // A GTK 4 box also holds the widgets that it is drawn with.
   const isChoice =
     isInBox && (toolkit !== "gtk4" || (around.scroller?.role === A.Role.scrollPane && CHOICES.has(knownRole)))
   const role = yield* roleOf(ask, node, knownRole, states)
-  const type = A.controlTypeOf({ role, states, isChoice, toolkit })
+  const ownType = A.controlTypeOf({ role, states, isChoice, toolkit })
+  const drawsRows =
+    toolkit === "gtk4" &&
+    ownType === "Group" &&
+    isInScroller({ node, around }) &&
+    (yield* headingsOf(ask, node)).length > 0
+  const type = drawsRows ? "Pane" : ownType
   const mayBeOutOfSight = around.scroller !== undefined && type !== "MenuItem" && type !== "ScrollBar"
   // GTK 3 scrolls the tabs that do not fit.
   const mayBeHeldBack = mayBeOutOfSight || (toolkit === "gtk3" && type === "TabItem")
@@ -228,11 +269,24 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const isListed = isChoice
     ? type !== "Group" && name !== "" && !repeats
     : type === "Pane"
-      ? role === A.Role.scrollPane && !A.isBrowser(toolkit)
+      ? drawsRows || (role === A.Role.scrollPane && !A.isBrowser(toolkit))
       : !NEEDS_NAME.has(type) || isClickable || (name !== "" && !repeats)
-  const seen: Seen = { ...object, node, type, name, around, isListed: isListed && !isShell }
+  const seen: Seen = { ...object, node, type, name, around, drawsRows, isListed: isListed && !isShell }
   return seen
 })
+
+const withShowing = (states: A.States, isShowing: boolean) =>
+  states.with(0, ((states[0]! & ~SHOWING) | (isShowing ? SHOWING : 0)) >>> 0)
+
+/** What scrolls by itself, and the page of a tab that is not the current one, are no part of a viewport's content. */
+const holderIn = (parent: Seen) => {
+  const { role, type, states, around } = parent
+  if (holdsOutOfSight(parent) || (type === "TabItem" && !A.hasState(states, "selected"))) return undefined
+  // A viewport that has scrolled says that it is not showing itself.
+  if (role === VIEWPORT) return isInScroller(parent) ? around.scroller : undefined
+  const isPlaced = around.holder && type !== "TabItem" && A.hasState(states, "showing")
+  return isPlaced ? parent : around.holder
+}
 
 export const inside = (parent: Seen): Surroundings => ({
   ...parent.around,
@@ -240,7 +294,9 @@ export const inside = (parent: Seen): Surroundings => ({
   ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
   ...(parent.type === "Document" && { document: parent }),
-  ...(parent.isListed && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),
+  ...(parent.toolkit === "gtk3" && { holder: holderIn(parent) }),
+  ...(parent.isListed &&
+    !parent.drawsRows && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),
 })
 
 /** In GTK 3 and Qt, a combo box that takes any text keeps it in a field of its own. */
@@ -251,19 +307,35 @@ export const fieldOfBox = Effect.fnUntraced(function* (ask: Ask, box: Seen) {
   return seen?.type === "Edit" ? seen : undefined
 })
 
+// GTK 4 knows only positions in its window.
+const extentsOf = (ask: Ask, node: Node) =>
+  read<Array<number>>(ask, node, method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0))
+
+const onScreen = (box: ReadonlyArray<number> | undefined, { scale, offset }: Surroundings, shift = 0): Rect => {
+  const [x = 0, y = 0, width = 0, height = 0] = (box ?? []).map((length) => Math.round(length * scale))
+  return width > 0 && height > 0 && x > -(2 ** 30)
+    ? { x: x + offset.x, y: y + offset.y + shift, width, height }
+    : NOWHERE
+}
+
+/** GTK 3 gives no place for a label that it takes to be out of sight, but does for its letters. */
+const rectOfLetters = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Surroundings, holder: Seen) {
+  if ((yield* readConstant<number>(ask, node, ROLE)) !== A.Role.label) return NOWHERE
+  const count = Math.min(MEASURED_LETTERS, (yield* read<number>(ask, node, property("Text", "CharacterCount"))) ?? 0)
+  if (count === 0) return NOWHERE
+  const box = yield* read<Array<number>>(ask, node, method("Text", "GetRangeExtents", "iiu", 0, count, 0))
+  const letters = onScreen(box, around)
+  const isHeld = intersection(letters, onScreen(yield* extentsOf(ask, holder.node), around)).height === letters.height
+  return isHeld ? letters : NOWHERE
+})
+
 export const rectOf = (ask: Ask, { node, around }: Pick<Seen, "node" | "around">) => {
-  // GTK 4 knows only positions in its window.
-  const box = read<Array<number>>(
-    ask,
-    node,
-    method("Component", "GetExtents", "u", node.app.toolkit === "gtk4" ? 1 : 0),
-  )
   const attributes = around.officeShift ? readConstant<Record<string, string>>(ask, node, ATTRIBUTES) : Effect.undefined
-  return Effect.zipWith(box, attributes, (box, attributes): Rect => {
-    const [x = 0, y = 0, width = 0, height = 0] = (box ?? []).map((length) => Math.round(length * around.scale))
-    const shift = attributes?.toolkit === "gtk" ? 0 : (around.officeShift ?? 0)
-    return width > 0 && height > 0 && x > -(2 ** 30)
-      ? { x: x + around.offset.x, y: y + around.offset.y + shift, width, height }
-      : NOWHERE
-  })
+  const own = Effect.zipWith(extentsOf(ask, node), attributes, (box, attributes) =>
+    onScreen(box, around, attributes?.toolkit === "gtk" ? 0 : around.officeShift),
+  )
+  const { holder } = around
+  return holder
+    ? Effect.flatMap(own, (rect) => (rect.width > 0 ? Effect.succeed(rect) : rectOfLetters(ask, node, around, holder)))
+    : own
 }

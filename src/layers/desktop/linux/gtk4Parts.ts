@@ -13,7 +13,7 @@ import { method, NAME, type Node, read, readConstant } from "./apps.ts"
 import { childrenOf, ROLE } from "./contents.ts"
 import type { Ask } from "./Pending.ts"
 
-const MAX_DEPTH = 10
+const [MAX_DEPTH, BUTTON] = [10, 43]
 /** What GTK draws in place of a character, by what the font has. */
 const MASKS = /^[●•✱✺]+$/
 
@@ -70,6 +70,13 @@ export const isMereShell = Effect.fnUntraced(function* (ask: Ask, node: Node, ob
     default:
       return isInBox ? !object.isChoice : object.role === Role.listItem && implementsInterface(object, "EditableText")
   }
+})
+
+/** The headings of a GtkTreeView, which are all that it describes of itself. No other child of a scroller has buttons. */
+export const headingsOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
+  const children = yield* childrenOf(ask, node)
+  const roles = yield* Effect.all(children.map((child) => readConstant<number>(ask, child, ROLE)))
+  return children.filter((_, index) => roles[index] === BUTTON)
 })
 
 /** A row is known by its first label. GTK names a cell by all the text in it, that of a password too. */

@@ -58,7 +58,10 @@ export const bringIntoView = Effect.fnUntraced(function* (context: ActionContext
     const { desktop, seen } = yield* again(context, target.node.key)
     const scroller = seen?.around.scroller
     if (!seen || !scroller) return undefined
-    const [box, view] = yield* Effect.all([rectOf(desktop.ask, seen), viewOf(desktop.ask, scroller, seen)])
+    const [own, view] = yield* Effect.all([rectOf(desktop.ask, seen), viewOf(desktop.ask, scroller, seen)])
+    // GTK 3 may give no place for a widget in a row, but one for the row.
+    const holder = own.width === 0 && seen.around.holder ? yield* rectOf(desktop.ask, seen.around.holder) : own
+    const box = holder.height < view.height / 2 ? holder : own
     return { ask: desktop.ask, seen, scroller, box, view }
   })
   let pixelsPerNotch: number | undefined

@@ -16,6 +16,7 @@ import {
   type Reference,
   rememberParent,
   ROOT,
+  STATE,
 } from "./apps.ts"
 import { childrenOf, ownNodes, ROLE } from "./contents.ts"
 import { inside, see, type Seen, type Surroundings } from "./elements.ts"
@@ -31,7 +32,7 @@ const MANY_CHILDREN = 300
 const MANY_CHOICES = 100
 const AT_ONCE = 400
 const [TITLE_WEIGHT, MAX_MISFIT] = [100_000, 120]
-const MAX_ANCESTORS = 200
+const [MAX_ANCESTORS, FINDS_MS] = [200, 10_000]
 const SANDBOX_PROXIES = /xdg-dbus-proxy|flatpak/
 
 export interface Place {
@@ -240,11 +241,18 @@ export const startsOf = Effect.fnUntraced(function* (ask: Ask, top: Place | unde
   return isGtk3Menu ? (yield* Effect.forEach(places, (place) => entriesOf(ask, place))).flat() : places
 })
 
-/** GTK 4 calls every widget showing. A hidden one is only left out of its parent's children. */
-const isUnbroken = (ask: Ask, chain: ReadonlyArray<Node>) =>
+/** The first of a chain that does not list the next among its children. */
+const breakIn = (ask: Ask, chain: ReadonlyArray<Node>) =>
   Effect.map(Effect.all(chain.slice(0, -1).map((parent) => childrenOf(ask, parent))), (lists) =>
-    lists.every((children, index) => children.some(({ key }) => key === chain[index + 1]!.key)),
+    chain.find((_, index) => lists[index]?.every(({ key }) => key !== chain[index + 1]!.key)),
   )
+
+/** Looks for an object as a read would. */
+const foundUnder = Effect.fnUntraced(function* (ask: Ask, place: Place, node: Node) {
+  if ((yield* read(ask, node, STATE)) === undefined) return undefined
+  const wanted = (seen: Seen) => Effect.succeed(seen.node.key === node.key)
+  return (yield* walk(ask, yield* placesIn(ask, place), { wanted, enough: 1, endsAt: Date.now() + FINDS_MS })).found[0]
+})
 
 /** An element of the window or of its pop-ups, as it is now. Undefined when it has gone, or is hidden. */
 export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Window, key: string) {
@@ -270,12 +278,16 @@ export const locate = Effect.fnUntraced(function* (desktop: Desktop, window: Win
     if (!parent || parent.path === ROOT || chain.length > MAX_ANCESTORS) return undefined
     chain.unshift(parent)
   }
+  chain.slice(1).forEach((node, index) => rememberParent(node, chain[index]!))
   let { around } = topAbove()!
   // Each step down needs the one above it. This makes all their requests at once.
   yield* Effect.forEach(chain, (node) => see(ask, node, around, true), { concurrency: "unbounded", discard: true })
-  if (app.toolkit === "gtk4" && !(yield* isUnbroken(ask, chain))) return undefined
+  // GTK 4 calls every widget showing, and only leaves a hidden one out of its parent's children. But a shown one may
+  // also name a parent that does not list it, as the page of a libadwaita stack does.
+  const broken = app.toolkit === "gtk4" ? yield* breakIn(ask, chain) : undefined
   let seen: Seen | undefined
-  for (const node of chain.slice(1)) {
+  for (const [index, node] of chain.slice(1).entries()) {
+    if (broken && chain[index] === broken) return yield* foundUnder(ask, { node: broken, around }, named)
     seen = yield* see(ask, node, around)
     if (seen === undefined) return undefined
     around = inside(seen)
