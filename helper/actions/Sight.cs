@@ -110,6 +110,16 @@ namespace Farhand {
       if (!searches || !SettlesWhileSearching()) Call.Until(SettleMs, () => !window.Drain() || IsFamilyUnchanged());
       // A window is also hidden for a moment on its way to being destroyed.
       Call.Until(ClosingMs, () => !window.Hidden);
+      if (!window.Visible) SettleBehind();
+    }
+
+    /// A window that has closed answers at once, while its app still works on the answer and may open the next dialog.
+    void SettleBehind() {
+      Window behind = context.ListFamily().FirstOrDefault();
+      familyFacts = null;
+      if (behind != null) Call.Until(SettleMs, () => !behind.Drain() || IsFamilyUnchanged());
+      // What was listed before the wait is out of date.
+      family = null;
     }
 
     /// The search for the next step's element fills the pause between two looks, and counts only if they agree.
@@ -128,13 +138,13 @@ namespace Farhand {
     bool IsFamilyUnchanged() {
       family = context.ListFamily();
       // A modal dialog disables its owner well before it shows itself.
-      if (window.Visible && !window.Enabled && family.All(other => !other.Enabled)) {
-        Call.Until(DialogMs, () => window.Enabled || context.ListFamily().Any(other => other.Enabled));
-      }
+      if (AreAllBlocked(family)) Call.Until(DialogMs, () => !AreAllBlocked(context.ListFamily()));
       string before = familyFacts;
       familyFacts = string.Join("|", family.Select(other => other.Id + other.Title + other.Enabled));
       return isSteady = familyFacts == before;
     }
+
+    static bool AreAllBlocked(List<Window> windows) { return windows.Count > 0 && windows.All(other => !other.Enabled); }
 
     /// Null when none is asked for, or when it fails: the next step's own search will say why.
     Map SearchForNext() {

@@ -28,6 +28,14 @@ const inWindow = async (controls, options = {}) => {
   return { ...app, reading: await app.call("screen_read", { window: "App" }) }
 }
 
+it("records a nameless field by its label alone, and finds it again by that", async () => {
+  const field = { controlType: "Edit", name: "", value: "" }
+  const { act, script, replay } = await inWindow([{ controlType: "Text", name: "Title:" }, field])
+  await act("type", { element: "Title", text: "Rent" })
+  await replay(await script(), { Title: "Tea" })
+  expect(field.value).toBe("Tea")
+})
+
 describe("a form with a confirmation", () => {
   it("is recorded by names from single calls by id, without the slips", async () => {
     const { call, act, script } = onFake({ windows: [customerForm()] })

@@ -85,6 +85,35 @@ it("types into no other field when given a label or a picture, and sets a slider
   expect(await call("screen_read", { window: app.windowId })).toMatch(/#town ="Oslo"[^]*#level ="7"/)
 })
 
+const launchLabelledForm = () => launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/labels.xaml") })
+const filledIn = async (app) =>
+  Object.fromEntries(Object.entries((await app.state()).values).filter(([, text]) => text))
+
+it("types into a nameless WPF field by the label above it or to its left, though a column has that name", async () => {
+  await using app = await launchLabelledForm()
+  const { call, steps } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  await steps(type("Pay rent", "Title"), type("Oslo", "Town:"), type("Storgata", "street"), type("AB", "Initials"))
+  expect(await filledIn(app)).toEqual({ title: "Pay rent", town: "Oslo", street: "Storgata", initials: "AB" })
+})
+
+it("asks for no keyboard and types nothing where a label's field is in doubt, and says which it may be", async () => {
+  await using app = await launchLabelledForm()
+  const { call, refusal, questions } = await startModel()
+  await call("screen_read", { window: app.windowId })
+  for (const [element, said] of [
+    ["Phone", /is a label.*e\d+ Edit #area.*; e\d+ Edit #number/],
+    ["kg", /is a label/],
+    ["Owner", /is a label/],
+    ["To", /is a label/],
+    ["Due", /HeaderItem "Due" is not a field/],
+  ] as const) {
+    expect(await refusal("type", { element, text: "x" })).toMatch(said)
+  }
+  expect(JSON.stringify(questions)).not.toContain("real mouse")
+  expect(await filledIn(app)).toEqual({})
+})
+
 it("still reads a WPF window's tree after its file dialog", async () => {
   await using app = await launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/plain.xaml") })
   await app.run("$named.go.add_Click({ [Microsoft.Win32.OpenFileDialog]::new().ShowDialog() })")

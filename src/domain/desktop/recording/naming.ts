@@ -57,7 +57,9 @@ export const nameOfSelector = (selector: Selector, element: Known | undefined, t
   if (Object.values(selector).some(holdsSecret)) return Result.fail("its name holds a secret")
   const lasting = automationId === undefined || lasts(automationId) ? selector : rest
   if (Object.keys(lasting).length === 0 || !isWritable(lasting)) return Result.fail("it has no name that lasts")
-  const typed = { ...(element && { controlType: element.controlType }), ...lasting }
+  // A field that was reached by its label has no such name itself.
+  const isFound = element !== undefined && (element.name !== "" || !lasting.name)
+  const typed = { ...(isFound && { controlType: element.controlType }), ...lasting }
   return Result.succeed<Named>({ selector: typed, element, choiceOf: chooserOf(tree, element) })
 }
 

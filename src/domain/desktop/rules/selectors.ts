@@ -4,8 +4,9 @@ import { centreOf, contains } from "../geometry.ts"
 import { elementLabel, pointText, quotedLabel } from "../labels.ts"
 import { UNCLEAR_PICTURE } from "../ocr/keys.ts"
 import type { Filter, Surface } from "../protocol/looks.ts"
-import type { Element } from "../protocol/shapes.ts"
+import type { Element, WindowInfo } from "../protocol/shapes.ts"
 import type { Selector } from "../steps.ts"
+import { dialogLabel } from "./staleness.ts"
 
 export type Search = Selector & { readonly text?: string }
 
@@ -15,7 +16,7 @@ const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
 /** A label's colon and a command's ellipsis are not part of what people call it. */
 const ENDING = ":.…： "
-const bare = (name: string) => name.trim().replace(new RegExp(`(?<![${ENDING}])[${ENDING}]+$`), "")
+export const bare = (name: string) => name.trim().replace(new RegExp(`(?<![${ENDING}])[${ENDING}]+$`), "")
 
 const wholeName = (name: string) =>
   bare(name) === "" ? `^${literal(name)}$` : `^\\s*${literal(bare(name))}(?:[${ENDING}]*[^\\S ]\\s*|[${ENDING}]*)$`
@@ -130,11 +131,12 @@ export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "me
   )
 
 const FIELDS = new Set(["Edit", "ComboBox", "Spinner", "Slider"])
+export const isField = ({ controlType }: Pick<Element, "controlType">): boolean => FIELDS.has(controlType)
 
 /** Of several matches, those that text would be meant for: a file dialog has a field "Name:" and a column "Name". */
 export const fieldsAmong = (matches: ReadonlyArray<Element>): ReadonlyArray<Element> => {
-  const takers = matches.filter(({ controlType, patterns }) => FIELDS.has(controlType) || patterns.includes("value"))
-  return takers.some(({ controlType }) => FIELDS.has(controlType)) ? takers : matches
+  const takers = matches.filter((match) => isField(match) || match.patterns.includes("value"))
+  return takers.some(isField) ? takers : matches
 }
 
 /** Whoever writes out the colon of "Pages:" means the one that has it. Leaving it out says nothing. */
@@ -144,23 +146,29 @@ export const spelledAs = ({ name = "" }: Selector, matches: ReadonlyArray<Elemen
   return bare(name) !== name.trim() && same.length > 0 ? same : matches
 }
 
-export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>
-  new Ambiguous({
-    detail: selectorText(selector),
-    matches: matches.slice(0, MAX_LISTED).map((element) => {
-      const { key, name, automationId, rect } = element
-      const place = rect.width > 0 ? `at ${pointText(centreOf(rect))}` : "out of sight"
-      return { key, description: `${elementLabel(element)}${name && automationId && ` #${automationId}`} ${place}` }
-    }),
+export const listed = (matches: ReadonlyArray<Element>): Ambiguous["matches"] =>
+  matches.slice(0, MAX_LISTED).map((element) => {
+    const { key, name, automationId, rect } = element
+    const place = rect.width > 0 ? `at ${pointText(centreOf(rect))}` : "out of sight"
+    return { key, description: `${elementLabel(element)}${name && automationId && ` #${automationId}`} ${place}` }
   })
+
+export const ambiguous = (selector: Selector, matches: ReadonlyArray<Element>): Ambiguous =>
+  new Ambiguous({ detail: selectorText(selector), matches: listed(matches) })
+
+const blockerAmong = (popups: ReadonlyArray<WindowInfo>) =>
+  popups.find(({ kind }) => kind === "dialog") ?? popups.find(({ kind }) => kind !== "menu")
 
 /** Says where to look next. `near` are the elements that match in part. */
 export const notFound = (
   selector: Selector,
-  surfaces: ReadonlyArray<Surface>,
+  all: ReadonlyArray<Surface>,
   near: ReadonlyArray<Element>,
   misread: ReadonlyArray<Element> = [],
 ): NotFound => {
+  const surfaces = all.filter(({ window }) => window.enabled)
+  const dialog = all[0]?.window.enabled === false ? blockerAmong(surfaces.map(({ window }) => window)) : undefined
+  const place = dialog ? ` in the ${dialogLabel(dialog)}, which blocks the window` : ""
   const routes = surfaces.flatMap(({ inClosedMenus = [] }) => inClosedMenus).map((names) => names.map(quotedLabel))
   const unclear = surfaces.find(({ source }) => source === UNCLEAR_PICTURE)
   const hints = [
@@ -174,5 +182,6 @@ export const notFound = (
     misread.length > 0 && ` as the picture was read (nearest: ${misread.map(elementLabel).join(", ")})`,
     unclear?.note && ` in what could be read (${unclear.note.replace(/\.$/, "")})`,
   ]
-  return new NotFound({ reason: "element", detail: selectorText(selector) + (hints.find(Boolean) || "") })
+  const hint = hints.find(Boolean) || ""
+  return new NotFound({ reason: "element", detail: selectorText(selector) + hint + place })
 }

@@ -2,7 +2,7 @@
 import { StaleObservation, Unsupported } from "../errors.ts"
 import { elementLabel, pointText, quotedLabel } from "../labels.ts"
 import type { Facts, GuardFailed } from "../protocol/guard.ts"
-import type { Element, Point, State } from "../protocol/shapes.ts"
+import type { Element, Point, State, WindowInfo } from "../protocol/shapes.ts"
 import type { ExpectedElement } from "../steps.ts"
 
 /** Facts, with what it means when the element is found otherwise. `undefined` means that only a plan is outdated. */
@@ -58,6 +58,9 @@ export const sameText = (key: string, checksum: number): Guard => ({
   failure: (now) => stale(`${now ? elementLabel(now) : "the field"} holds other text than when it was read`),
 })
 
+export const dialogLabel = ({ title, windowId }: WindowInfo): string =>
+  `dialog ${quotedLabel(title)} (windowId ${windowId})`
+
 /** `undefined` when the action may be planned again. `point` is the one that the action was aimed at. */
 export const explain = (
   { reason, index = 0, now, dialog }: GuardFailed,
@@ -65,7 +68,7 @@ export const explain = (
   point?: Point,
 ): StaleObservation | Unsupported | undefined => {
   const place = point ? pointText(point) : "its place"
-  const theDialog = dialog && `dialog ${quotedLabel(dialog.title)} (windowId ${dialog.windowId})`
+  const theDialog = dialog && dialogLabel(dialog)
   switch (reason) {
     case "facts":
       return guards[index]?.failure(now)

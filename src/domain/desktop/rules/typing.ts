@@ -229,6 +229,12 @@ export const documentHasText = (label: string): string =>
 const isCaption = (subject: Subject) =>
   subject.controlType === "Text" && !can(subject, "value") && !has(subject, "caret") && !is(subject, "focused")
 
+const PRESSED = new Set(["Button", "CheckBox", "HeaderItem", "Hyperlink", "MenuItem", "RadioButton", "TabItem"])
+
+/** A label, or a control that is only there to be pressed, such as a column's header. */
+export const takesNoText = (subject: Subject): boolean =>
+  isCaption(subject) || (PRESSED.has(subject.controlType) && !can(subject, "value") && !has(subject, "caret"))
+
 /** A slider has a number and no text. */
 const onSlider = (step: Typing, subject: Subject): Delivery =>
   replaces(step) && !step.secret && /^\s*-?\d+(\.\d+)?\s*$/.test(step.text)
@@ -240,8 +246,9 @@ const onSlider = (step: Typing, subject: Subject): Delivery =>
 const objection = (step: Typing, input: InputMode, subject: Subject) => {
   const label = elementLabel(subject)
   if (is(subject, "readonly")) return `${label} is read-only.`
-  if (step.target !== undefined && isCaption(subject)) {
-    return `Nothing was typed: ${label} is a label, not a field. Name the field by its id or its #automationId.`
+  if (step.target !== undefined && takesNoText(subject)) {
+    const what = isCaption(subject) ? "a label, not a field" : "not a field"
+    return `Nothing was typed: ${label} is ${what}. Name the field by its id or its #automationId.`
   }
   const isPassword = is(subject, "password") || (mayBePassword(subject) && namesPassword(subject.name))
   if (step.secret === "password field" && !isPassword) {

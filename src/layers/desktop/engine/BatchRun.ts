@@ -94,6 +94,11 @@ export class BatchRun {
     }
   }
 
+  /** Its app had no other window when the batch began. */
+  get wasOnlyWindow() {
+    return this.#known?.every((windowId) => windowId === this.batch.window.windowId) ?? false
+  }
+
   look(look: Look) {
     return this.send("look", { window: this.batch.window, known: this.#known, beside: this.#beside, ...look })
   }

@@ -13,6 +13,7 @@ import { visiblePage } from "./hiddenText.ts"
 import { putBack } from "./putBack.ts"
 import { cleanError, lettingGo } from "./requests.ts"
 import { runStep } from "./steps.ts"
+import { withSuccessor } from "./successor.ts"
 import { withOutput } from "./terminalOutput.ts"
 import type { Tracer } from "./tracer.ts"
 import { renewing } from "./turn.ts"
@@ -116,6 +117,7 @@ export const runBatch = Effect.fnUntraced(function* (run: BatchRun, tracer: Trac
     run.finalSight = undefined
     return stateAfter(run, first.steps)
   })
-  const result = run.hasSent ? yield* withOutput(first, lookAgain) : first
+  const printed = run.hasSent ? yield* withOutput(first, lookAgain) : first
+  const result = run.hasSent && run.batch.read && run.wasOnlyWindow ? yield* withSuccessor(printed, lookAgain) : printed
   return run.borrowedFrom && (yield* putBack(run, run.borrowedFrom, result)) ? yield* lookAgain : result
 })

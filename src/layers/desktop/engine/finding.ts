@@ -12,6 +12,7 @@ import { isRow } from "../../../domain/desktop/rules/rows.ts"
 import * as Selectors from "../../../domain/desktop/rules/selectors.ts"
 import { explain, type Guard, keepsChanging } from "../../../domain/desktop/rules/staleness.ts"
 import type { ElementTarget, ExpectedElement, Selector } from "../../../domain/desktop/steps.ts"
+import type { ReadError } from "../../../services/desktop/Desktop.ts"
 import { visibleMatches } from "./hiddenText.ts"
 import type { Send } from "./requests.ts"
 
@@ -58,8 +59,11 @@ const needsNoMoreRows = (surfaces: ReadonlyArray<Surface>) => {
   )
 }
 
-/** Narrows several matches to those that suit the step. */
-export type Suiting = (matches: ReadonlyArray<Element>) => ReadonlyArray<Element>
+/** From the likeliest matches, and all that was found in their window, to the elements that suit the step. */
+export type Suiting = (
+  matches: ReadonlyArray<Element>,
+  surface: Surface,
+) => Effect.Effect<ReadonlyArray<Element>, ReadError>
 
 const theOne = Effect.fnUntraced(function* (
   send: Send,
@@ -69,7 +73,7 @@ const theOne = Effect.fnUntraced(function* (
 ) {
   const surfaces = yield* search(send, params, needsNoMoreRows)
   const { matches: all, searched } = nearestMatches(surfaces)
-  const matches = Selectors.spelledAs(selector, suiting?.(all) ?? all)
+  const matches = Selectors.spelledAs(selector, suiting && all.length > 0 ? yield* suiting(all, searched.at(-1)!) : all)
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
   if (searched.some(({ cut }) => cut === "time")) {
     return yield* new Unsupported({
@@ -129,7 +133,7 @@ export const select = Effect.fnUntraced(function* (
   }
   const usable = surfaces.filter(({ window }) => window.enabled)
   const misread = name !== undefined && near.length === 0 ? yield* misreadingsOf(send, usable, name) : []
-  return yield* Selectors.notFound(selector, usable, near.slice(0, MAX_NEAR), misread.slice(0, MAX_NEAR))
+  return yield* Selectors.notFound(selector, surfaces, near.slice(0, MAX_NEAR), misread.slice(0, MAX_NEAR))
 })
 
 /** What was just found is held to the name only if it was found by that: a timer's name changes by itself. */

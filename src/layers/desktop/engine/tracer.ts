@@ -1,7 +1,7 @@
 /** Notes what the driver says during a step, so that the step can be recorded and shown at no further request. */
 import * as Effect from "effect/Effect"
 import type { DriverOp, OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import type { Element, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
+import type { Element, Snapshot, WindowInfo } from "../../../domain/desktop/protocol/shapes.ts"
 import type { Step, StepError, StepOutcome, StepTrace } from "../../../domain/desktop/steps.ts"
 import type { Send } from "./requests.ts"
 
@@ -9,6 +9,7 @@ type Exchange = { [Op in DriverOp]: { op: Op; params: OpParams<Op>; result: OpRe
 
 const nothingSeen = () => ({
   found: new Map<string, { readonly element: Element; readonly window?: WindowInfo }>(),
+  listed: undefined as Snapshot | undefined,
   key: undefined as string | undefined,
   after: undefined as Element | undefined,
   sight: undefined as StepTrace["sight"],
@@ -30,7 +31,14 @@ export const makeTracer = (plain: Send, onTrace: (trace: StepTrace, index: numbe
       seen.key ??= params.root.key
       seen.found.set(params.root.key, { element: result.elements[0], window: result.window })
     }
-    if (op === "perform" && params.on && "key" in params.on) seen.key = params.on.key
+    if (op === "list") seen.listed = result
+    if (op === "perform" && params.on && "key" in params.on) {
+      const { key } = params.on
+      seen.key = key
+      // A field that was reached by its label was in no search.
+      const field = seen.listed?.elements.find((element) => element.key === key)
+      if (field && !seen.found.has(key)) seen.found.set(key, { element: field, window: seen.listed!.window })
+    }
     if (op !== "perform" && op !== "look") return
     const element = result.subject?.element
     if (element && op === "look" && !seen.found.has(element.key)) seen.found.set(element.key, { element })

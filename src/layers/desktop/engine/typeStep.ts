@@ -6,7 +6,7 @@ import type { Element } from "../../../domain/desktop/protocol/shapes.ts"
 import * as Deliver from "../../../domain/desktop/rules/delivery.ts"
 import { typedText } from "../../../domain/desktop/rules/leaving.ts"
 import { confirmed, sent } from "../../../domain/desktop/rules/readBack.ts"
-import { fieldsAmong, wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
+import { wholeFilter } from "../../../domain/desktop/rules/selectors.ts"
 import * as Stale from "../../../domain/desktop/rules/staleness.ts"
 import * as Typing from "../../../domain/desktop/rules/typing.ts"
 import { typeInPicture } from "../../../domain/desktop/rules/typingInPicture.ts"
@@ -15,6 +15,7 @@ import { hasMarker } from "../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../domain/secrets/restore.ts"
 import { type BatchRun } from "./BatchRun.ts"
 import { behindFace, editorIn, openEditor } from "./cellEditors.ts"
+import { fieldsMeant } from "./fieldFinding.ts"
 import { asExpected } from "./finding.ts"
 import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
@@ -127,7 +128,9 @@ const typeBlind = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"ty
 })
 
 export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<"type">, input: S.InputMode) {
-  let found = yield* asked.target ? find(run, asked.target, run.batch.window, fieldsAmong) : focusedField(run, input)
+  const { target } = asked
+  const suiting = target && "selector" in target ? fieldsMeant(run.send, target.selector) : undefined
+  let found = yield* target ? find(run, target, run.batch.window, suiting) : focusedField(run, input)
   if (found === undefined || isFromPicture(found.expected)) return yield* typeBlind(run, asked, found?.expected)
   if (found.expected.controlType === "Spinner") found = yield* fieldOfSpinner(run, found)
   let step = asked

@@ -20,7 +20,7 @@ import type { Element, WindowInfo } from "../../../../domain/desktop/protocol/sh
 import { can, hasTick, is } from "../../../../domain/desktop/rules/delivery.ts"
 import { selectorText } from "../../../../domain/desktop/rules/selectors.ts"
 import { tickOf } from "../../../../domain/desktop/rules/staleness.ts"
-import { isDocumentWithText } from "../../../../domain/desktop/rules/typing.ts"
+import { isDocumentWithText, takesNoText } from "../../../../domain/desktop/rules/typing.ts"
 import type { ExpectedElement, Selector, Step, StepOf } from "../../../../domain/desktop/steps.ts"
 import { hasMarker } from "../../../../domain/secrets/redact.ts"
 import { restoreSecrets } from "../../../../domain/secrets/restore.ts"
@@ -162,6 +162,11 @@ export const elementActions = (
     }),
     fill: Effect.fnUntraced(function* ({ element, text, mode, real }) {
       const field = yield* toActOn(element)
+      // The engine finds the field that a label stands for, or refuses.
+      if (takesNoText(field) && !is(field, "ocr")) {
+        const step = yield* typing(text, mode === undefined ? "fill" : modeOf(mode))
+        return yield* perform({ ...step, target: { selector: selectorOf(element) } }, real)
+      }
       const key = documentKey(yield* window.inUse, field)
       if (mode === undefined && isDocumentWithText(field) && filled.get(key) !== (field.checksum ?? Number.NaN)) {
         throw new Fault(
