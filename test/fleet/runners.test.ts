@@ -103,7 +103,11 @@ describe("comparing", () => {
     expect(pair(printed("node-tap"), printed("node-spec"), NODE)).toMatchObject({
       status: "consistent",
       compare: "tests",
-      notes: [expect.stringMatching(/^In stdout, a has "random 0\.35.* and b has "random 0\.86/)],
+      notes: [
+        expect.stringMatching(/^In stdout, a has "random 0\.35.* and b has "random 0\.86/),
+        expect.stringContaining("pid: "),
+        expect.stringContaining("It differs in 7 more lines."),
+      ],
       outputs: [{ labels: ["a"] }, { labels: ["b"] }],
     })
   })

@@ -72,6 +72,41 @@ it("lacks the rest of a Go package whose test exits midway", () => {
     expect(report).toMatchObject({ reason: "incomplete", summary: expect.stringContaining("stopped midway on b.") })
 })
 
+it("fails a machine whose TestMain hides a failed test", () => {
+  const { first, second, request } = recorded("unjudged/go-hidden-failure")
+  const quiet = (output) => changed(output, /^(?:=== RUN|--- PASS).*\n/gm, "")
+  for (const report of [pair(first, second, request), pair(quiet(first), quiet(second), command("go test"))]) {
+    expect(report).toMatchObject({ status: "partial", reason: "mixed" })
+    expect(evidenceText(report)).toContain("1 test failed, although the exit code was 0")
+  }
+  const retried = changed(second, /^FAIL\n/m, "FAIL\n=== RUN   TestX\n--- PASS: TestX (0.00s)\nPASS\n")
+  expect(pair(retried, retried, request).status).toBe("consistent")
+})
+
+describe("changed paths", () => {
+  const changing = (...lists) =>
+    judged(lists.map((changed_paths, place) => ({ name: "ab"[place], envelope: { changed_paths } })))
+  const built = (id) => [
+    ...Array.from({ length: 30 }, (_, place) => `target/debug/deps/lib${place}.rlib`),
+    `target/debug/incremental/s-${id}.lock`,
+  ]
+
+  it("hold a folder that marks itself as a cache as one", () => {
+    const cargo = (id) => ["Cargo.lock", "target/CACHEDIR.TAG", ...built(id)]
+    expect(changing(cargo("x"), cargo("y")).status).toBe("consistent")
+    expect(changing(cargo("x"), ["Cargo.lock", "target/"]).status).toBe("consistent")
+    expect(changing(cargo("x"), [...cargo("y"), "targets.txt"]).status).toBe("divergent")
+    expect(changing(["CACHEDIR.TAG", "x"], ["CACHEDIR.TAG", "y"]).status).toBe("divergent")
+  })
+
+  it("show first those that differ, with the next step", () => {
+    const text = evidenceText(changing(built("x"), built("y")))
+    expect(text).toContain("a: target/debug/incremental/s-x.lock, ")
+    expect(text).toContain("b: target/debug/incremental/s-y.lock, ")
+    expect(text).toContain("add their folder to .gitignore")
+  })
+})
+
 describe("the note on text that is not compared", () => {
   it.each([
     "cargo-own-harness",
@@ -96,13 +131,55 @@ describe("the note on text that is not compared", () => {
   it("quotes the pair of lines, for a terminal and for a model", () => {
     const report = pair(
       mocha("took 3ms", "in /tmp/x1", "generated 12 files"),
-      mocha("npm warn old", "a new line", "generated 11 files", "in /tmp/y2", "took 4ms"),
+      mocha("npm notice new", "generated 11 files", "in /tmp/y2", "took 4ms"),
     )
     const note =
       'In stderr, a has "generated 12 files" and b has "generated 11 files". Beside a test runner, stderr is not compared.'
     expect(report).toMatchObject({ status: "consistent", notes: [note] })
     expect(evidenceText(report)).toContain(note)
     expect(failuresApart(report, new Set(["a", "b"]))[0]).toContain(note)
+  })
+
+  it.each([
+    ["go-cover", /coverage: 100.0% of statements" and b has .*coverage: 31.9%.*not by coverage, warnings/],
+    ["vitest-coverage", /"All files \| 100 .* b has "All files \| 97.02 .*\n.*"extra.ts \| 100 .*"extra.ts \| 0 /],
+    ["vitest-coverage", /In stderr, a has no such line and b has "npm warn Unknown user config/],
+    ["cargo-build-warning", /^In stderr, a has no such line and b has "warning: maplit@1.0.2: libfoo not found.*$/],
+  ])("quotes coverage and warnings in %s", (name, note) => {
+    const { first, second, request } = recorded(`unjudged/${name}`)
+    const report = pair(first, second, request)
+    expect(report.status).toBe("consistent")
+    expect(quotes(report).join("\n")).toMatch(note)
+  })
+
+  it.each([
+    ["go-cover", "stdout", /[\d.]+s\t/, "(cached)\t"],
+    ["cargo-build-warning", "stderr", / +Compiling .*\n/, ""],
+    ["cargo-build-warning", "stderr", /generated 3 warnings .*/, "generated 3 warnings (3 duplicates)"],
+  ])("is absent from a cold and a warm %s", (name, stream, from, to) => {
+    const { first, request } = recorded(`unjudged/${name}`)
+    const warm = { ...first, [stream]: first[stream].replace(from, to) }
+    expect(warm).not.toEqual(first)
+    const report = pair(first, warm, request)
+    expect([report.status, ...quotes(report)]).toEqual(["consistent"])
+  })
+
+  it("quotes Node's warning, unless only its process id differs", () => {
+    const warning = (id) => mocha(`(node:${id}) Warning: Possible EventEmitter memory leak detected.`)
+    expect(quotes(pair(warning(41), warning(977)))).toEqual([])
+    expect(quotes(pair(warning(41), mocha()))).toEqual([expect.stringContaining("memory leak")])
+  })
+
+  it("quotes three pairs, first those that differ in words, and counts the rest", () => {
+    const ports = (port) => ["mock", "db", "cache", "mail"].map((name) => `${name} server on port ${port}`)
+    const failing = mocha(...ports(30090), "ERROR: could not generate fixtures")
+    expect(quotes(pair(mocha(...ports(30225)), failing))).toEqual([
+      'In stderr, a has no such line and b has "ERROR: could not generate fixtures".',
+      'In stderr, a has "mock server on port 30225" and b has "mock server on port 30090".',
+      expect.stringMatching(/"db server on port 30090"\. It differs in 2 more lines\. Beside/),
+    ])
+    const three = judged([on("a", mocha(...ports(1))), on("b", mocha(...ports(2))), on("c", failing)])
+    expect(quotes(three)[0]).toContain('c has "ERROR')
   })
 
   it("finds a line that only a third machine prints", () =>

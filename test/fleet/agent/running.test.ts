@@ -257,3 +257,14 @@ it("reads a test runner's output whole when it is too long to send", async () =>
   const statuses = unpackCases(transcript.runs[0]).map(({ status }) => status)
   expect([statuses.length, statuses.indexOf("skipped")]).toEqual([3000, 1500])
 })
+
+it("reports a folder that marks itself as a cache as one changed path", async () => {
+  const { fleet, project } = await world({ "script.js": "" })
+  await fleet.agent({ project })
+  const build =
+    "fs.mkdirSync('target'); for (const f of ['target/CACHEDIR.TAG', 'target/x1', 'z']) fs.writeFileSync(f, '')"
+  expect(await fleet.run(node(build))).toMatchObject({
+    changed_paths: ["target/", "z"],
+    message: expect.stringContaining("It changed target/ and z, outside"),
+  })
+})

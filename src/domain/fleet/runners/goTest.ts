@@ -8,6 +8,7 @@ const PACKAGE =
   /^(ok {2}|FAIL|\? {3}|(?=\t\S+\t\tcoverage: ))\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]|\tcoverage: )| \[(?:build|setup) failed\])/
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)s\)$/
 const STARTED = /=== RUN {3}\S+$/
+const ENDED = /PASS$|^FAIL\b/
 const LOGGED = /^ +\S+\.go:\d+: /
 
 const { optionalKey } = Schema
@@ -41,7 +42,7 @@ const leftMidway = (text: string) => {
     .split("\n")
     .some((line) => {
       if (open > 0 && line.startsWith("ok  \t")) return true
-      open = /PASS$|^FAIL\b/.test(line) ? 0 : open + Number(STARTED.test(line)) - Number(RESULT.test(line))
+      open = ENDED.test(line) ? 0 : open + Number(STARTED.test(line)) - Number(RESULT.test(line))
       return false
     })
 }
@@ -64,7 +65,7 @@ export const goTest: Reader = {
   verbose: "with -v",
   hidesSkips: true,
   byPackage: true,
-  ownLines: [/^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): |PASS$|ok {2}\t|\? {3}\t|-test\.shuffle )/],
+  ownLines: [/^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): |PASS$|ok {2}\t(?!.*\tcoverage: )|\? {3}\t|-test\.shuffle )/],
   ends: PACKAGE,
   stoppedEarly: leftMidway,
   read: (passage) => {
@@ -87,8 +88,11 @@ export const goTest: Reader = {
       }
       results.push(testCase(file, name.replaceAll("/", " > "), status, more))
     }
-    const empty = outcome !== "FAIL" && (outcome !== "ok  " || last.includes("[no tests to run]"))
-    const totals = { ...NO_TESTS, ...(outcome === "FAIL" ? { failed: 1 } : !empty && { passed: 1 }) }
+    const counts = countsOf(results)
+    // A TestMain can exit with 0 after a failure. The package is then `ok`, under the FAIL that its tests ended with.
+    const failed = outcome === "FAIL" || (counts.failed > 0 && body.findLast((line) => ENDED.test(line)) === "FAIL")
+    const empty = !failed && (outcome !== "ok  " || last.includes("[no tests to run]"))
+    const totals = { ...NO_TESTS, ...(failed ? { failed: 1 } : !empty && { passed: 1 }) }
     const span = {
       totals,
       before: firstPlace(
@@ -98,17 +102,16 @@ export const goTest: Reader = {
       trailing: trailingLines(passage, /^FAIL$/),
     }
     const own = fileCounts(file, totals)
-    const counts = countsOf(results)
     if (started === 0 && !empty) {
       const run = { totals, cases: results, files: [own] }
       // In the verbose form, a package that prints no PASS has left its TestMain before any test.
-      const unjudged = outcome === "ok  " && !body.includes("PASS") ? [{ name: file, lines: body }] : []
+      const unjudged = !failed && !body.includes("PASS") ? [{ name: file, lines: body }] : []
       if (unjudged.length > 0 && passage.anywhere(STARTED)) return { ...span, unjudged, run: { ...run, ...LEFT_EARLY } }
       // Started in a package's folder, it prints that line in the default form too.
       const told = { end: body.includes("PASS") ? ["a PASS after its tests"] : [] }
       return { ...span, unjudged, run: { ...run, detail: "files", told } }
     }
-    const addsUp = started === results.length && counts.failed > 0 === (outcome === "FAIL")
+    const addsUp = started === results.length && counts.failed > 0 === failed
     return { ...span, run: addsUp ? { detail: "tests", totals: counts, cases: results, files: [own] } : undefined }
   },
 }

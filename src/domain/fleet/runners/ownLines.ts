@@ -3,7 +3,7 @@
 import { asPrinted } from "./nodeTest.ts"
 import type { Lines } from "./Reader.ts"
 import { readerOf } from "./transcript.ts"
-import { withoutBanners } from "./wrappers.ts"
+import { progressIn } from "./wrappers.ts"
 
 /** node:test's details on a result: in TAP under each, and in the spec form after the totals, for a to-do that fails. */
 const withoutDetails = (lines: Lines) => {
@@ -18,7 +18,7 @@ const withoutDetails = (lines: Lines) => {
   })
 }
 
-/** The lines of a stream that are neither these runners' own nor a wrapper's. */
+/** The lines of a stream that are neither these runners' own nor progress. Warnings and coverage stay. */
 export const withoutOwnLines = (lines: Lines, runners: ReadonlySet<string>): Lines => {
   const own = [...runners].flatMap((runner) => readerOf(runner)?.ownLines ?? [])
   const isNode = runners.has("node:test")
@@ -27,5 +27,6 @@ export const withoutOwnLines = (lines: Lines, runners: ReadonlySet<string>): Lin
   )
   const tap = lines.includes("TAP version 13")
   const printed = isNode ? rest.map((line) => asPrinted(line.trim(), tap)) : rest
-  return withoutBanners(printed, runners).filter((line) => line.trim() !== "")
+  const isProgress = progressIn(printed, runners)
+  return printed.filter((line, place) => line.trim() !== "" && !isProgress(line, place))
 }

@@ -3,10 +3,10 @@ import type { Lines, Reader } from "./Reader.ts"
 
 const BANNER = new RegExp(
   `^(?:${[
-    String.raw`yarn run v\d|Done in [\d.]+m?s\.?(?: using pnpm \S+)?$|npm (?:warn|notice|WARN) `,
+    String.raw`yarn run v\d|Done in [\d.]+m?s\.?(?: using pnpm \S+)?$|npm notice `,
     String.raw`Scope: [\w ]+ workspace projects$`,
     String.raw`(?:g|mingw32-)?make(?:\.exe)?(?:\[\d+\])?: (?:(?:Entering|Leaving) directory |Nothing to be done |.* is up to date\.$)`,
-    String.raw`\(node:\d+\) |\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
+    String.raw`\(Use \x60node(?:\.exe)? --trace-|go: downloading `,
     // make echoes a step only when it has to take it.
     String.raw`(?:\S*[/-])?(?:g?cc|[cg]\+\+|clang(?:\+\+)?|rustc|javac|go build|ar|ranlib|mkdir) `,
     // tox names each step, and times each environment.
@@ -14,6 +14,8 @@ const BANNER = new RegExp(
     String.raw` *% Coverage report from `,
   ].join("|")})`,
 )
+
+const WARNING = /^(?:npm (?:warn|WARN)|\(node:\d+\)) /
 
 /** What the build before a runner prints, which depends on what was built already. */
 const BUILD_STEPS: Record<string, RegExp> = {
@@ -28,7 +30,9 @@ const BUILD_STEPS: Record<string, RegExp> = {
   ),
   "cargo test": new RegExp(
     [
-      String.raw`^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Blocking|Fresh) `,
+      String.raw`^ {1,8}(?:Compiling|Finished|Running|Doc-tests|Download(?:ing|ed)|Updating|Locking|Adding|Blocking|Fresh|Dirty) `,
+      // Which target a shared warning is counted for depends on which was built first.
+      String.raw`^warning: \x60\S+ \(.{1,200}\) generated \d+ warning`,
       // Its messages as JSON, and Criterion's choice of a plotter.
       String.raw`^\{"reason":"(?:compiler|build)-|^Gnuplot not found, `,
     ].join("|"),
@@ -67,15 +71,22 @@ const BLOCKS = [
   { runner: "cargo test", first: /^warning: /, rest: /^(?:[ \d]{0,12}(?:[|=+~-]|:::)|\.\.\.|note: |help: )/ },
 ]
 
-/** The lines that neither a wrapper nor one of these runners printed. Blank lines go too: all of them pad their text. */
-export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Array<string> => {
+/** Tells the lines that only show how far a wrapper or a build has come. Blank lines count: all of them pad their text. */
+export const progressIn = (lines: Lines, runners: ReadonlySet<string>) => {
   const announced = new Set(announcements(lines).flatMap(({ places }) => places))
   const steps = [...runners].flatMap((runner) => BUILD_STEPS[runner] ?? [])
+  return (line: string, place: number): boolean =>
+    line === "" || announced.has(place) || BANNER.test(line) || steps.some((step) => step.test(line))
+}
+
+/** The lines that neither a wrapper nor one of these runners printed: no progress, warnings or coverage. */
+export const withoutBanners = (lines: Lines, runners: ReadonlySet<string>): Array<string> => {
+  const isProgress = progressIn(lines, runners)
   const blocks = BLOCKS.filter(({ runner }) => runner === undefined || runners.has(runner))
   let block: RegExp | undefined
   return lines.filter((line, place) => {
     block = blocks.find(({ first }) => first.test(line))?.rest ?? (block?.test(line) ? block : undefined)
-    return !(block || line === "" || announced.has(place) || BANNER.test(line) || steps.some((step) => step.test(line)))
+    return !(block || WARNING.test(line) || isProgress(line, place))
   })
 }
 

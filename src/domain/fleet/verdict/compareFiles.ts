@@ -2,6 +2,7 @@ import * as Order from "effect/Order"
 import type { ArtifactRow, Difference } from "../Report.ts"
 import type { Task } from "../wire/task.ts"
 import { listed } from "../wording.ts"
+import { withCachesFolded } from "./cacheFolders.ts"
 import type { Ran } from "./executions.ts"
 
 /** The field's value on each machine, unless it is the same on all. `identity` is for a value that is shown in short. */
@@ -52,11 +53,18 @@ export const fileDifferences = (
   // A W2M agent reports neither.
   const reporting = executions.filter(({ envelope }) => envelope.changed_paths !== undefined)
   const measured = executions.filter(({ envelope }) => envelope.post_tree_fingerprint)
-  const paths = ({ envelope }: Ran) => envelope.changed_paths?.toSorted() ?? []
+  // An older agent lists each file of a cache.
+  const paths = ({ envelope }: Ran) => withCachesFolded(envelope.changed_paths ?? []).toSorted()
+  const sets = reporting.map((execution) => new Set(paths(execution)))
+  const isShared = (path: string) => Number(sets.every((set) => set.has(path)))
   const changed = fieldDifference(
     "changed_paths",
     reporting,
-    (execution) => listed(paths(execution), 20) || "none",
+    (execution) =>
+      listed(
+        paths(execution).toSorted((a, b) => isShared(a) - isShared(b)),
+        20,
+      ) || "none",
     (execution) => JSON.stringify([paths(execution), execution.envelope.changed_paths_omitted ?? 0]),
   )
   // JUnit files hold timings, so trees with them never match.

@@ -41,6 +41,9 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
       ? ["Every slice ran the same tests. To share them out, pass {shard} and {total} to the runner."]
       : []),
     ...(secretsDiffer ? ["Where the machines show the same marker, they printed different secrets."] : []),
+    ...(differences.some(({ field }) => field === "changed_paths")
+      ? ["If the changed paths that differ are build output or a cache, add their folder to .gitignore."]
+      : []),
     ...(task.notes ?? []),
     ...[...Map.groupBy(said, ({ note }) => note)].flatMap(([note, by]) =>
       about(

@@ -1,4 +1,5 @@
-// Quotes where the text of a test run differs although it is not compared: what tests print, and all of stderr.
+// Quotes where the text of a test run differs although it is not compared: coverage, warnings, what tests print, stderr.
+import { counted } from "../../counted.ts"
 import { withoutDigests } from "../../secrets/redact.ts"
 import { withoutOwnLines } from "../runners/ownLines.ts"
 import type { Lines } from "../runners/Reader.ts"
@@ -8,13 +9,22 @@ import type { Ran } from "./executions.ts"
 import { TIME } from "./times.ts"
 
 const QUOTED_CHARS = 160
+const QUOTED_PAIRS = 3
+const NOT_COMPARED = {
+  stdout: "A runner's output is compared by its tests, not by coverage, warnings or other printed text.",
+  stderr: "Beside a test runner, stderr is not compared.",
+}
 /** A word that starts at a root or a drive. */
 const ABSOLUTE_PATH = /(?<![\w.:/\\])(?:file:\/\/\/?)?(?:[A-Za-z]:[\\/]|\/(?=[\w.]))[^\s"'():]*/g
 
-/** Equal for lines that differ only in their times and paths. */
+/** Equal for lines that differ only in their times, paths, process ids and padding. Go puts `(cached)` for a time. */
 const keyOf = (line: string) =>
   line
     .trim()
+    .replace("\t(cached)", "\t0.001s")
+    .replace(/^\(node:\d+\)/, "(node)")
+    .replace(/\s+/g, " ")
+    .replace(/([-=_])\1+/g, "$1$1")
     .replace(ABSOLUTE_PATH, "\0")
     .replace(/\\+/g, "/")
     .split(TIME)
@@ -27,19 +37,30 @@ const surplus = (lines: Lines, others: Lines, key: (line: string) => string) => 
   return lines.filter((line) => left.get(key(line))?.pop() === undefined)
 }
 
-/** The first line that only one text has, and its likeliest counterpart in the other. */
-const firstPair = (ours: Lines, theirs: Lines) => {
+/** Equal for lines that differ only in numbers, and in words with a digit, as ports and hashes are. */
+const wordsOf = (line: string) =>
+  keyOf(line)
+    .split(/[^\p{L}\d]+/u)
+    .filter((word) => /^\D+$/.test(word))
+    .join(" ")
+
+/** Each line that only one text has, with its likeliest counterpart in the other. */
+const pairsOf = (ours: Lines, theirs: Lines) => {
   const [left, right] = [surplus(ours, theirs, String), surplus(theirs, ours, String)]
-  const [[first], candidates] = [surplus(left, right, keyOf), surplus(right, left, keyOf)]
-  const shape = (line = "") => keyOf(line).replace(/\d+/g, "0")
-  const wanted = shape(first)
-  const second = candidates.find((line) => shape(line) === wanted) ?? candidates[0]
-  return first === undefined && second === undefined ? undefined : [first, second]
+  const [a, b] = [[...new Set(surplus(left, right, keyOf))], [...new Set(surplus(right, left, keyOf))]]
+  const unpaired = Map.groupBy(b.toReversed(), wordsOf)
+  const paired = a.map((line) => [line, unpaired.get(wordsOf(line))?.pop()] as const)
+  const inNumbers = paired.filter(([, other]) => other !== undefined)
+  const taken = new Set(inNumbers.map(([, other]) => other))
+  const onlyA = paired.flatMap(([line, other]) => (other === undefined ? [line] : []))
+  const onlyB = b.filter((line) => !taken.has(line))
+  const length = Math.max(onlyA.length, onlyB.length)
+  return { inWords: Array.from({ length }, (_, place) => [onlyA[place], onlyB[place]] as const), inNumbers }
 }
 
 const quoted = (line: string | undefined) => {
   if (line === undefined) return "no such line"
-  const text = withoutDigests(line.trim())
+  const text = withoutDigests(line.trim()).replace(/\s+/g, " ")
   return `"${text.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS).toWellFormed()}…` : text}"`
 }
 
@@ -51,17 +72,21 @@ const noteOn = (executions: ReadonlyArray<Ran>, stream: StreamName) => {
   const linesOf = ({ output, envelope }: Ran) =>
     withoutOwnLines(linesRead(output[stream].text, envelope.facts?.project_root ?? []), runners)
   const ours = linesOf(first)
-  for (const other of others) {
-    const pair = firstPair(ours, linesOf(other))
-    if (pair)
-      return [
-        `In ${stream}, ${first.label} has ${quoted(pair[0])} and ${other.label} has ${quoted(pair[1])}. ` +
-          `${stream === "stderr" ? "Beside a test runner, stderr is" : "What tests print is"} not compared.`,
-      ]
-  }
-  return []
+  const found = others.map((other) => ({ label: other.label, ...pairsOf(ours, linesOf(other)) }))
+  const pairs = (["inWords", "inNumbers"] as const).flatMap((kind) =>
+    found.flatMap((one) => one[kind].map((pair) => ({ label: one.label, pair }))),
+  )
+  const more = pairs.length - QUOTED_PAIRS
+  const end = `${more > 0 ? ` It differs in ${counted(more, "more line")}.` : ""} ${NOT_COMPARED[stream]}`
+  // A note for each pair, since a long note is cut in its middle.
+  return pairs
+    .slice(0, QUOTED_PAIRS)
+    .map(
+      ({ label, pair }, place, { length }) =>
+        `In ${stream}, ${first.label} has ${quoted(pair[0])} and ${label} has ${quoted(pair[1])}.${place === length - 1 ? end : ""}`,
+    )
 }
 
-/** A note for each of these streams that differs in more than times, order, paths and the runners' own lines. */
+/** Notes on each of these streams that differs in more than times, order, paths, progress and the runners' own lines. */
 export const uncomparedNotes = (executions: ReadonlyArray<Ran>, streams: ReadonlyArray<StreamName>): Array<string> =>
   streams.flatMap((stream) => noteOn(executions, stream))

@@ -5,6 +5,7 @@ import { CANCELLED_EARLY, type Findings, MAX_LISTED_PATHS, merged } from "../../
 import { NotRun } from "../../../domain/fleet/agent/errors.ts"
 import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import type { Offer } from "../../../domain/fleet/wire/task.ts"
+import { withCachesFolded } from "../../../domain/fleet/verdict/cacheFolders.ts"
 import { listed } from "../../../domain/fleet/wording.ts"
 import { redact } from "../../../domain/secrets/redact.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
@@ -24,14 +25,15 @@ const refused = ({ reason, message }: { readonly reason: string; readonly messag
 
 const changesIn = Effect.fnUntraced(function* (tree: WorkTree, offer: Offer) {
   const { anchors, changed } = (yield* tree.after) ?? {}
-  const undeclared = undeclaredWrites(offer, changed ?? [])
+  const undeclared = withCachesFolded(undeclaredWrites(offer, changed ?? []))
+  const paths = withCachesFolded(changed ?? [])
   return [
     { post_tree_fingerprint: anchors?.tree ?? null, head_commit: anchors?.commit ?? tree.before.commit },
     (tree.before.dirty || anchors?.dirty === true) && { warnings: ["DIRTY_WORKTREE"] },
     changed
       ? {
-          changed_paths: changed.slice(0, MAX_LISTED_PATHS),
-          changed_paths_omitted: Math.max(0, changed.length - MAX_LISTED_PATHS),
+          changed_paths: paths.slice(0, MAX_LISTED_PATHS),
+          changed_paths_omitted: Math.max(0, paths.length - MAX_LISTED_PATHS),
         }
       : { warnings: ["FINGERPRINT_UNAVAILABLE"], message: "What the command changed could not be found out." },
     undeclared.length > 0 && {
