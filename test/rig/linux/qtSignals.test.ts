@@ -15,10 +15,9 @@ const expectSameSignals = async (focusFallback: string, deeds: ReadonlyArray<Dee
   L.sh(`w=${twin.windowId}; xdotool windowactivate --sync $w ${deeds.map(([, byHand]) => byHand).join(" ")} sleep 0.5`)
   const wanted = twin.state()
   const { state } = await L.openSample(client, "qtSignals", "Push")
-  const results = []
-  for (const [tool, input] of deeds.flatMap(([calls]) => calls)) results.push(await client.act(tool, input))
+  for (const [tool, input] of deeds.flatMap(([calls]) => calls)) await client.act(tool, input)
   await expect.poll(state, { timeout: 5000 }).toEqual(wanted)
-  return { ...wanted, results }
+  return wanted
 }
 
 it("tells a Qt app in the background what a person's clicks and keys tell it", async () => {
@@ -43,6 +42,9 @@ it("takes real input for the Qt controls whose actions tell the app less", async
     [[click("Group")], at(30, 248)],
     [[click("Far")], `mousemove --window $w 480 70 click --repeat 5 5 sleep 0.2 ${at(420, 42)}`],
     [[click("Pear")], at(300, 58)],
+    [[click("Apple", { selectionMode: "select" })], at(300, 40)],
+    [[click("Apple", { selectionMode: "remove" })], `sleep 0.5 keydown ctrl ${at(300, 40)} keyup ctrl`],
+    [[type("Volume", "1")], `${at(216, 222)} key Up`],
     [[["type", { controlType: "ComboBox", text: "Large" }]], `${at(60, 372)} key Down Return sleep 0.2`],
     [[type("Line", "a")], `${at(300, 282)} key a`],
     // A spin box is left once, to see whether it keeps the number.
@@ -57,10 +59,28 @@ it("refuses the patterns that would change a Qt control without telling its app"
   for (const [tool, input] of [
     ["invoke", { name: "Group", pattern: "toggle" }],
     ["invoke", { name: "Radio", pattern: "select" }],
-    click("Pear", { selectionMode: "select" }),
+    ["invoke", { name: "Pear", pattern: "select" }],
   ] as const)
     expect((await client.refused(tool, input)).message).toMatch(/real click|mouse/)
   expect(state().heard).toEqual([])
+})
+
+it("shows a Qt cell's tick, and confirms a click that changes it and selects nothing", async () => {
+  const client = L.connect()
+  const { seen, state } = await L.openSample(client, "qtSignals", "Push")
+  expect(seen.shown).toContain('"Key" [unchecked]')
+  const result = await client.act(...click("Key"))
+  expect(result).toMatchObject({ confirmed: true, shown: expect.stringMatching(/"Key" \[[^\]]*\bchecked/) })
+  await expect.poll(() => state().heard).toContain("Fields itemChanged")
+})
+
+it("moves a Qt slider to a far number, and to either end", async () => {
+  const client = L.connect()
+  const { state } = await L.openSample(client, "qtSignals", "Push")
+  for (const text of ["40", "99", "0"])
+    expect(await client.act(...type("Volume", text))).toMatchObject({ confirmed: true })
+  await expect.poll(() => state().heard.filter((told) => told === "Volume actionTriggered")).toHaveLength(3)
+  expect((await client.refused(...type("Volume", "100"))).message).toContain("from 0 to 99")
 })
 
 it("lists only the rows in sight of a long Qt table whose first column is hidden", async () => {

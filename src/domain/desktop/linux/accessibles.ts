@@ -153,6 +153,8 @@ export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolki
 
 export const isQtCell = (object: Accessible): boolean => object.toolkit === "qt" && controlTypeOf(object) === "DataItem"
 
+export const isQtSlider = (object: Accessible): boolean => object.toolkit === "qt" && controlTypeOf(object) === "Slider"
+
 export const isGtk3Cell = (object: Accessible): boolean =>
   object.toolkit === "gtk3" && object.role === Role.cell && !isField(object)
 
@@ -290,6 +292,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
       // Ctrl+A in a cell or a paragraph would select the whole document, and in a date or a combo box the whole page.
       caret:
         isQtLine(object) ||
+        isQtSlider(object) ||
         (field
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
           : type === "ComboBox" && picksByKeys(object)),

@@ -63,6 +63,12 @@ const expanded = (wanted: boolean) =>
 
 const toggled = becomes((now, before) => tickOf(now.states) !== tickOf(before.states), "kept its tick")
 
+/** A click that lands on a row's tick box may tick it and select nothing. */
+const clickedRow = becomes(
+  (now, before) => is(now, "selected") || tickOf(now.states) !== tickOf(before.states),
+  "is not selected",
+)
+
 const isNear = (value: number, wanted: number) => Math.abs(value - wanted) <= 1e-6 * Math.max(1, Math.abs(wanted))
 
 type Valueless = Exclude<PatternCall, "setValue" | "setRangeValue">
@@ -95,9 +101,8 @@ export const byPattern = (subject: Subject, pattern: Valueless, isClick = false)
   return [isClick || needed === "toggle" || needed === "selection-item" ? withFocus(way) : way]
 }
 
-export const setRangeValue = (subject: Subject, value: number): Delivery => {
-  if (!can(subject, "range-value")) return lacks(subject, "setRangeValue")
-  const readBack = ofElement(1500, (before, { element }) => {
+export const movedTo = (value: number): ReadBack =>
+  ofElement(1500, (before, { element }) => {
     if (isNear(Number(element.value), value)) return confirmed
     const result =
       element.value === before.element.value
@@ -105,8 +110,11 @@ export const setRangeValue = (subject: Subject, value: number): Delivery => {
         : "took another value"
     return pending(`${elementLabel(element)} ${result}`)
   })
-  return [withFocus(inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], readBack))]
-}
+
+export const setRangeValue = (subject: Subject, value: number): Delivery =>
+  can(subject, "range-value")
+    ? [withFocus(inBackground([{ kind: "pattern", pattern: "setRangeValue", value }], movedTo(value)))]
+    : lacks(subject, "setRangeValue")
 
 /** The pattern that a left click comes to. `undefined` when only a click itself can say. */
 const meaningOfClick = (subject: Subject): Valueless | undefined => {
@@ -130,13 +138,20 @@ const notSelectable = (subject: Subject | undefined) =>
     detail: `Nothing was clicked: selectionMode needs a row, and ${subject ? elementLabel(subject) : "a point or a picture's text"} is none. Name the row that holds it, or click with modifiers ["ctrl"] and no selectionMode.`,
   })
 
+/** Where the app would not hear of the pattern, a real click does the same, with Ctrl to keep the other rows. */
+const changeSelection = (mode: NonNullable<StepOf<"click">["selectionMode"]>, input: InputMode, row: Subject) => {
+  const adds = mode === "toggle" ? !is(row, "selected") : mode !== "remove"
+  if (mode !== "select" && adds === is(row, "selected")) return []
+  const quiet = byPattern(row, mode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
+  if ("_tag" in quiet || input === "background") return quiet
+  const call: Call = { kind: "click", button: "left", count: 1, modifiers: mode === "select" ? [] : ["ctrl"] }
+  return [...quiet, ...asAllowed("real", call, selected(adds))]
+}
+
 export const click = (step: StepOf<"click">, input: InputMode, subject: Subject | undefined): Delivery => {
   const { button = "left", count = 1, modifiers = [], selectionMode } = step
   const call: Call = { kind: "click", button, count, modifiers }
-  if (selectionMode && subject && can(subject, "selection-item")) {
-    const adds = selectionMode === "toggle" ? !is(subject, "selected") : selectionMode === "add"
-    return byPattern(subject, selectionMode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
-  }
+  if (selectionMode && subject && can(subject, "selection-item")) return changeSelection(selectionMode, input, subject)
   if (selectionMode && !isPlainClick(selectionMode, subject)) return notSelectable(subject)
   if (subject === undefined) return asAllowed(input, call)
   if (modifiers.length > 0 && input === "background" && can(subject, "selection-item")) {
@@ -147,7 +162,8 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
   // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
   const isUnplaced = subject.rect.width === 0 && !can(subject, "scroll-item")
   if (meaning && isUnplaced) return byPattern(subject, meaning)
-  const ways = asAllowed(input, call, meaning && input !== "real" ? patternCalls[meaning][1] : undefined)
+  const readBack = meaning === "select" ? clickedRow : meaning && patternCalls[meaning][1]
+  const ways = asAllowed(input, call, input === "real" ? undefined : readBack)
   if (meaning && input !== "real" && !has(subject, "handlers")) {
     const quiet = byPattern(subject, meaning, true)
     return "_tag" in quiet || quiet.length === 0 ? quiet : [...quiet, ...ways.filter(({ real }) => real)]

@@ -13,6 +13,7 @@ import {
   is,
   lacks,
   mayBePassword,
+  movedTo,
   needsKeyboard,
   setRangeValue,
   type Subject,
@@ -236,12 +237,17 @@ export const takesNoText = (subject: Subject): boolean =>
   isCaption(subject) || (PRESSED.has(subject.controlType) && !can(subject, "value") && !has(subject, "caret"))
 
 /** A slider has a number and no text. */
-const onSlider = (step: Typing, subject: Subject): Delivery =>
-  replaces(step) && !step.secret && /^\s*-?\d+(\.\d+)?\s*$/.test(step.text)
-    ? setRangeValue(subject, Number(step.text))
-    : new Unsupported({
-        detail: `${elementLabel(subject)} takes only a number, such as 5 or 0.5, in place of its own.`,
-      })
+const onSlider = (step: Typing, input: InputMode, subject: Subject): Delivery => {
+  if (!replaces(step) || step.secret || !/^\s*-?\d+(\.\d+)?\s*$/.test(step.text)) {
+    const detail = `${elementLabel(subject)} takes only a number, such as 5 or 0.5, in place of its own.`
+    return new Unsupported({ detail })
+  }
+  const value = Number(step.text)
+  // Where a slider has this trait, its driver reaches the number by keys.
+  if (!has(subject, "caret") || step.byPattern) return setRangeValue(subject, value)
+  if (input === "background") return needsKeyboard(subject)
+  return [{ real: true, calls: [{ kind: "focus" }, { kind: "text", text: step.text }], readBack: movedTo(value) }]
+}
 
 const objection = (step: Typing, input: InputMode, subject: Subject) => {
   const label = elementLabel(subject)
@@ -280,7 +286,8 @@ export const type = (step: Typing, input: InputMode, subject: Subject): Delivery
   const detail = objection(step, input, subject)
   if (detail !== undefined) return new Unsupported({ detail })
   if (isTerminal(subject)) return inTerminal(step, input, subject)
-  if (step.target && subject.controlType === "Slider" && can(subject, "range-value")) return onSlider(step, subject)
+  if (step.target && subject.controlType === "Slider" && can(subject, "range-value"))
+    return onSlider(step, input, subject)
   if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
   const quiet = input === "real" ? undefined : quietWay(step, subject)
   if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)

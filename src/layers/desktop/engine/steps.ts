@@ -62,7 +62,7 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
   const { window } = run.batch
   switch (step.kind) {
     case "click": {
-      const states = step.selectionMode === "toggle" ? (["selected"] as const) : []
+      const states = step.selectionMode && step.selectionMode !== "select" ? (["selected"] as const) : []
       const plan: Plan = { deliver: (subject) => Deliver.click(step, input, subject), states }
       const target = yield* aimAt(run, step.target)
       const first = yield* deliver(run, target, plan)

@@ -11,6 +11,7 @@ import {
   isParagraph,
   isQtCell,
   isQtLine,
+  isQtSlider,
   isRow,
   isWriterDocument,
   picksByKeys,
@@ -38,6 +39,7 @@ import { pickByKeys, pressOn, typeDate } from "./partedFields.ts"
 import { pause, until } from "./Pending.ts"
 import { togglesInQt, wayToTick } from "./qtButtons.ts"
 import { openQtCell, selectInQtCell } from "./qtCells.ts"
+import { slideByKeys } from "./qtSliders.ts"
 import { type Aim, type KeyGate, nameOf, type RealInput } from "./realInput.ts"
 import { perSession } from "./Session.ts"
 
@@ -218,6 +220,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* pickInDropDown(context, input, target, call.text)
     }
   }
+  if (isElement(target) && isQtSlider(target) && call.kind === "text")
+    return yield* slideByKeys(context, input, target, Number(call.text))
   const box = isElement(target) && target.toolkit === "gtk4" && target.isChoice && target.around.comboBox
   if (box && call.kind === "click" && call.button === "left")
     return yield* pickInDropDown(context, input, box, target.name)
