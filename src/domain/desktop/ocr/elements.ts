@@ -5,6 +5,7 @@ import { centreOf, contains, isLevel, union } from "../geometry.ts"
 import type { Element, Point, Rect, State, WindowInfo } from "../protocol/shapes.ts"
 import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH, UNKNOWN_CELL, unwrapped } from "../terminal.ts"
 import { pictureKey } from "./keys.ts"
+import { labelOf } from "./labels.ts"
 import { nearlyHolds } from "./likeness.ts"
 import { type Line, type Scan, TALLEST_LINE } from "./scan.ts"
 import { secretsInPicture } from "./secrets.ts"
@@ -49,11 +50,11 @@ const withoutSecrets = (rows: ReadonlyArray<ReadonlyArray<Line>>): Array<Line> =
   const spans = secretsInPicture(page)
   let end = -1
   return rows.flatMap((row) =>
-    row.map(({ text, rect }, index) => {
+    row.map(({ text, ...line }, index) => {
       const start = end + 1
       end = start + text.length
       const shown = withMarkers(page, spans, {}, start, end)
-      return { rect, text: index > 0 ? redactLabelled(row[index - 1]!.text, shown) : shown }
+      return { ...line, text: index > 0 ? redactLabelled(row[index - 1]!.text, shown) : shown }
     }),
   )
 }
@@ -72,18 +73,6 @@ const titleBarEnd = ([first = []]: ReadonlyArray<ReadonlyArray<Line>>, { title }
   return line && line.rect.y < TITLE_BAR_HEIGHT / 2 ? line.rect.y + line.rect.height : 0
 }
 
-const labelOf = (field: Rect, labels: ReadonlyArray<Line>, fields: ReadonlyArray<Rect>) => {
-  const [before] = labels
-    .filter(({ rect }) => isLevel(rect, field) && right(rect) <= field.x)
-    .toSorted((a, b) => right(b.rect) - right(a.rect))
-  const isTaken = (label: Rect) =>
-    fields.some((other) => isLevel(other, field) && other.x > label.x && other.x < field.x)
-  if (before) return isTaken(before.rect) ? undefined : before
-  return labels.findLast(
-    ({ rect }) => rect.y < field.y && field.y - rect.y <= rect.height + field.height && Math.abs(rect.x - field.x) <= 8,
-  )
-}
-
 const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
   const rows = inRows(scan.lines)
   const top = titleBarEnd(rows, window)
@@ -94,7 +83,7 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
     (rect) => window.kind !== "menu" && isBelowTitle(rect) && rect.height <= TALLEST_LINE,
   )
   const labels = lines.filter(({ rect }) => !boxes.some((box) => contains(box, centreOf(rect))))
-  const used = new Set<Line | undefined>()
+  const used = new Set<Line>()
   const ticks = scan.ticks.flatMap(({ rect, round, checked }): Array<Item> => {
     const gapTo = (line: Line) => line.rect.x - right(rect)
     const label = labels.find((line) => isLevel(line.rect, rect) && gapTo(line) >= 0 && gapTo(line) <= 1.2 * rect.width)
@@ -104,8 +93,9 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
     const [controlType, state] = [round ? "RadioButton" : "CheckBox", checked ? "checked" : "unchecked"] as const
     return [{ controlType, name: label.text, rect: union(rect, label.rect), state }]
   })
+  const form = { labels, fields: boxes, captions: used }
   const fields = boxes.map((rect): Item => {
-    const label = labelOf(rect, labels, boxes)
+    const label = labelOf(rect, form)
     const [name, inside] = [label?.text ?? "", lines.filter((line) => contains(rect, centreOf(line.rect)))]
     return { controlType: "Edit", name, rect, value: redactLabelled(name, inside.map(({ text }) => text).join(" ")) }
   })
@@ -114,7 +104,7 @@ const itemsOf = (scan: Found, window: WindowInfo): Array<Item> => {
     .filter(({ height }) => height > TALLEST_LINE)
     .flatMap((rect): Array<Item> => {
       const prompts = labels.filter(({ text }) => /[:：]$/.test(text))
-      const label = labelOf({ ...rect, height: TALLEST_LINE / 2 }, prompts, boxes)
+      const label = labelOf({ ...rect, height: TALLEST_LINE / 2 }, { ...form, labels: prompts })
       return label ? [{ controlType: "Pane", name: label.text, rect }] : []
     })
   const texts = labels

@@ -4,7 +4,7 @@ import type { Rect } from "../protocol/shapes.ts"
 import { type Blob, BORDER, findInk, type Grey, INK, repaint } from "./ink.ts"
 import { findRuns, isSeparator } from "./lines.ts"
 import type { ScanRequest } from "./scan.ts"
-import { asDiamond, asSmallRadio, asTick, isField, isIcon, standsAlone } from "./symbols.ts"
+import { asDiamond, asSmallRadio, asTick, endsBox, isField, isFrame, isIcon, standsAlone } from "./symbols.ts"
 
 type Parts = Pick<ScanRequest, "areas" | "masks">
 
@@ -18,17 +18,18 @@ export const layoutOf = (grey: Grey, parts: Parts) => {
   const { sheet, blobs, boxes } = findInk(grey)
   const wanted = blobs.filter((blob) => isWanted(parts, blob))
   const alone = wanted.filter((blob) => standsAlone(sheet, blob))
-  const ticks = alone.flatMap(
+  const marks = alone.flatMap(
     (blob) => asDiamond(sheet, blob) ?? asTick(sheet, blob) ?? asSmallRadio(sheet, blob) ?? [],
   )
   const symbols: Array<Blob> = [
-    ...ticks.map(({ rect }) => rect),
+    ...marks.map(({ rect }) => rect),
     ...alone.filter((blob) => isIcon(sheet, blob)),
     ...wanted.filter((blob) => isSeparator(blob, wanted)),
   ]
   for (const symbol of symbols) repaint(sheet, symbol, INK, BORDER)
   const letters = wanted.filter((blob) => !symbols.some((symbol) => contains(grown(symbol, 1), centreOf(blob))))
   const runs = findRuns(sheet, letters)
+  const ticks = marks.filter(({ rect }) => !endsBox(rect, boxes))
   const fields = boxes.filter((box) => isWanted(parts, box) && isField(sheet, box, runs))
-  return { sheet, runs, ticks, fields }
+  return { sheet, runs, ticks, fields, frames: boxes.filter((box) => isFrame(sheet, box)) }
 }

@@ -14,6 +14,7 @@ const [SHORTEST_LETTER, TALLEST_LETTER] = [6, 64]
 
 const right = ({ x, width }: Rect) => x + width
 const bottom = ({ y, height }: Rect) => y + height
+export const sharesColumn = (a: Rect, b: Rect): boolean => a.x < right(b) && b.x < right(a)
 const sharedHeight = (a: Rect, b: Rect) => Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y)
 
 const hasBorderBetween = ({ kinds, width }: Sheet, a: Rect, b: Rect) => {
@@ -103,7 +104,7 @@ export const isSeparator = (blob: Blob, all: ReadonlyArray<Blob>): boolean =>
       Math.abs(other.x - blob.x) < 3 * blob.height,
   )
 
-export const findRuns = (sheet: Sheet, blobs: ReadonlyArray<Blob>): Array<Rect> => {
+const linesOf = (sheet: Sheet, blobs: ReadonlyArray<Blob>) => {
   const isNear = (share: number) => (before: Run, next: Run, gap: number) =>
     gap <= share * Math.max(before.size, next.size, 8) && !hasBorderBetween(sheet, before.rect, next.rect)
   const letters = blobs
@@ -111,14 +112,46 @@ export const findRuns = (sheet: Sheet, blobs: ReadonlyArray<Blob>): Array<Rect> 
     .map((blob): Run => ({ rect: blob, size: blob.height, blobs: [blob] }))
   // The second pass joins what began apart, such as the upper and lower half of a Chinese character.
   const phrases = joined(joined(letters, isNear(0.5)), isNear(0.85))
-  const lines = joined(phrases, (before, next, gap) => {
+  return joined(phrases, (before, next, gap) => {
     if (!isNear(2)(before, next, gap)) return false
     const pitch = pitchOf([...before.blobs.slice(-16), ...next.blobs.slice(0, 16)], Math.max(before.size, next.size))
     return pitch !== undefined && gap < 2.1 * pitch
   })
-  return lines
+}
+
+const isLetter = ({ height }: Rect) => height >= SHORTEST_LETTER
+
+/** Several letters on one baseline, which the parts of a few Chinese characters are not. */
+const isWord = ({ blobs }: Run) =>
+  [...Map.groupBy(blobs.filter(isLetter), bottom).values()].some(({ length }) => length >= 3)
+
+/**
+ * What stands beside several rows, such as a brace or a column of icons that touch, would join them into one run that
+ * cannot be read, and what towers over one row would shrink it. Neither is a letter.
+ */
+const rowsOf = (sheet: Sheet, line: Run): Array<Run> => {
+  const heights = line.blobs.filter(isLetter).map(({ height }) => height)
+  const tall = Math.max(16, 2 * (heights.toSorted((a, b) => a - b)[heights.length >> 1] ?? Infinity))
+  if (line.size < tall) return [line]
+  const { beside = [], letters = [] } = Object.groupBy(line.blobs, ({ height }) =>
+    height < tall ? "letters" : "beside",
+  )
+  const rows = linesOf(sheet, letters)
+  const words = rows.filter(isWord).map(({ rect }) => rect)
+  const texts = rows.map(({ rect }) => rect).filter(isLetter)
+  // The halves of large Chinese characters are stacked too, but other letters of their line reach into both.
+  const areRows = (a: Rect, b: Rect) =>
+    sharedHeight(a, b) <= 0 && !texts.some((text) => [a, b].every((row) => sharedHeight(text, row) > 2))
+  const isStacked = words.some((word) => texts.some((text) => sharesColumn(word, text) && areRows(word, text)))
+  const isApart = !words.some((word) => beside.some((blob) => sharesColumn(word, blob)))
+  const isDwarfed = words.length > 0 && texts.every(({ height }) => line.size >= 2.5 * height)
+  return (isStacked || isDwarfed) && isApart ? rows : [line]
+}
+
+export const findRuns = (sheet: Sheet, blobs: ReadonlyArray<Blob>): Array<Rect> =>
+  linesOf(sheet, blobs)
+    .flatMap((line) => rowsOf(sheet, line))
     .map((line) => withoutCaret(line.blobs))
     .filter((kept) => kept.length > 0)
     .flatMap((kept) => unstacked(sheet, kept.reduce<Rect>(union, kept[0]!)))
     .filter(({ width, height }) => height >= SHORTEST_LETTER && height <= TALLEST_LETTER && width >= 3)
-}

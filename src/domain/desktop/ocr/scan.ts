@@ -15,6 +15,8 @@ export interface ScanRequest {
 export interface Line {
   readonly text: string
   readonly rect: Rect
+  /** It has a frame of its own, as on a button or a column's header. */
+  readonly isFramed?: true
 }
 
 export interface Tick {

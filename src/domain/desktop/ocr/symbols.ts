@@ -1,7 +1,7 @@
 /** Text fields, and the tick boxes and icons that stand beside text and must not be read as its first letter. */
 import { centreOf, contains } from "../geometry.ts"
 import type { Rect } from "../protocol/shapes.ts"
-import { type Blob, INK, type Sheet } from "./ink.ts"
+import { type Blob, BORDER, INK, type Sheet } from "./ink.ts"
 import { TALLEST_LINE, type Tick } from "./scan.ts"
 
 const CLEAR_CONTRAST = 40
@@ -136,6 +136,16 @@ export const asTick = (sheet: Sheet, blob: Blob): (Tick & { readonly rect: Blob 
   return isFilled && relief >= 0 ? undefined : { rect: blob, round, checked: isFilled }
 }
 
+/** The arrows of a spin box or a drop-down list close its one line at the right. A tick box there has no caption. */
+export const endsBox = (blob: Rect, boxes: ReadonlyArray<Rect>): boolean =>
+  boxes.some(
+    (box) =>
+      contains(box, centreOf(blob)) &&
+      box.height <= blob.height + 6 &&
+      blob.x - box.x >= blob.width &&
+      box.x + box.width - blob.x - blob.width <= 3,
+  )
+
 /** No stroke of a letter is four pixels thick over much of its box. */
 export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => {
   const paper = toneAt(sheet, x - 1, y + (height >> 1))
@@ -149,6 +159,10 @@ export const isIcon = (sheet: Sheet, { x, y, width, height }: Blob): boolean => 
   // Small Chinese type is as dense as an icon.
   return Math.min(width, height) >= 14 && thick > 0.3 * (width - 3) * (height - 3)
 }
+
+/** One line high, and ruled off above and below. A label that only has a colour of its own is not. */
+export const isFrame = ({ kinds, width: stride }: Sheet, { x, y, width, height }: Rect): boolean =>
+  height <= TALLEST_LINE && [y - 1, y + height].every((row) => kinds[row * stride + x + (width >> 1)] === BORDER)
 
 /**
  * Flat, nearly white or black, and set off from what is round it. One of a single line has any text at its left. A

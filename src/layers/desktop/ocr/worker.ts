@@ -1,6 +1,7 @@
 /** The thread that reads pictures. It remembers each line by its pixels, so only what has changed is read again. */
 import { hash } from "node:crypto"
 import { parentPort, workerData } from "node:worker_threads"
+import { centreOf, contains } from "../../../domain/desktop/geometry.ts"
 import { decodePng } from "../../../domain/desktop/linux/pictures.ts"
 import { type Grey, greyOf, type Sheet } from "../../../domain/desktop/ocr/ink.ts"
 import { isWanted, layoutOf, touchesOnlyAreas } from "../../../domain/desktop/ocr/layout.ts"
@@ -40,11 +41,14 @@ const scan = async (job: Job): Promise<Scan> => {
   const picture = decodePng(job.png)
   if (picture === undefined) throw new Error("the picture is not a PNG of eight bits a colour")
   const grey = greyOf(picture)
-  const { sheet, runs, ticks, fields } = layoutOf(grey, job)
+  const { sheet, runs, ticks, fields, frames } = layoutOf(grey, job)
   const text = job.lines
     ? { lines: job.lines.filter(({ rect }) => isWanted(job, rect)), cut: false }
     : await readRuns(sheet, runs)
-  return { ...text, ticks, fields, tiles: tilesOf(grey, (tile) => touchesOnlyAreas(job, tile)) }
+  const lines = text.lines.map((line): Line =>
+    frames.some((frame) => contains(frame, centreOf(line.rect))) ? { ...line, isFramed: true } : line,
+  )
+  return { ...text, lines, ticks, fields, tiles: tilesOf(grey, (tile) => touchesOnlyAreas(job, tile)) }
 }
 
 // A failure ends the thread with an error, and the next picture gets a new one.
