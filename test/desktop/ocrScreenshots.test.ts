@@ -29,7 +29,7 @@ it("reads the rows of a list whose icons touch", async () => {
 })
 
 it("reads the rows beside icons, a bracket, a ring and a bar, and one row beside a far taller ring", async () => {
-  const rows = Object.groupBy(namesOf(await scanOf("tk-rows"), "Text"), (name) => name)
+  const rows = Object.groupBy(namesOf(await scanOf("tk-rows"), "Text"), (name) => name.split(" ").at(-1))
   expect(["budget.ods", "minutes.txt", "photo.jpg", "report.pdf"].map((name) => rows[name].length)).toEqual([
     7, 6, 2, 1,
   ])

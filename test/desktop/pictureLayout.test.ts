@@ -108,3 +108,14 @@ it("takes neither a document's icon nor a toolbar's button for a tick box", () =
   expect(layoutOn(0xd9, marked(0x82, 0xff)).ticks).toMatchObject([{ checked: true }])
   expect(layoutOn(0xd9, marked(0xff, 0x82)).ticks).toEqual([])
 })
+
+it("loses no letter where those of two tight rows touch", () => {
+  const { runs } = layoutOn(0xff, (fill) => {
+    for (let n = 0; n < 12; n++) for (const y of [20, 32]) fill(20 + 9 * n, y, 5, 8, 0)
+    fill(20, 28, 1, 4, 0)
+  })
+  expect(runs.map(({ x, width }) => [x, width])).toEqual([
+    [20, 104],
+    [20, 104],
+  ])
+})

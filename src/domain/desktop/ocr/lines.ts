@@ -1,5 +1,5 @@
 /** Groups ink into runs of text: one for each label, button, tab, cell or line of a document. */
-import { union } from "../geometry.ts"
+import { grown, union } from "../geometry.ts"
 import type { Rect } from "../protocol/shapes.ts"
 import { type Blob, BORDER, INK, type Sheet } from "./ink.ts"
 
@@ -132,7 +132,8 @@ const isWord = ({ blobs }: Run) =>
 const rowsOf = (sheet: Sheet, line: Run): Array<Run> => {
   const heights = line.blobs.filter(isLetter).map(({ height }) => height)
   const tall = Math.max(16, 2 * (heights.toSorted((a, b) => a - b)[heights.length >> 1] ?? Infinity))
-  if (line.size < tall) return [line]
+  // Letters of two rows that touch are tall as well, and those rows can be parted with no loss.
+  if (line.size < tall || unstacked(sheet, line.rect).every(({ height }) => height < tall)) return [line]
   const { beside = [], letters = [] } = Object.groupBy(line.blobs, ({ height }) =>
     height < tall ? "letters" : "beside",
   )
@@ -143,7 +144,7 @@ const rowsOf = (sheet: Sheet, line: Run): Array<Run> => {
   const areRows = (a: Rect, b: Rect) =>
     sharedHeight(a, b) <= 0 && !texts.some((text) => [a, b].every((row) => sharedHeight(text, row) > 2))
   const isStacked = words.some((word) => texts.some((text) => sharesColumn(word, text) && areRows(word, text)))
-  const isApart = !words.some((word) => beside.some((blob) => sharesColumn(word, blob)))
+  const isApart = !words.some((word) => beside.some((blob) => sharesColumn(word, grown(blob, 2))))
   const isDwarfed = words.length > 0 && texts.every(({ height }) => line.size >= 2.5 * height)
   return (isStacked || isDwarfed) && isApart ? rows : [line]
 }
