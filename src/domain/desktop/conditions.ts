@@ -24,7 +24,7 @@ type ConditionChoice = typeof ConditionChoice.Type
 
 export const waitFields = {
   window: Schema.optionalKey(WindowName),
-  element: optional(Schema.NonEmptyString, "Not an id. Part of a name will do."),
+  element: optional(Schema.NonEmptyString, "A wait takes part of a name, and no id."),
   value: optional(Schema.NonEmptyString, "Part of its value."),
   foreground: Schema.optionalKey(Schema.Boolean),
   gone: optional(Schema.Boolean, "Wait for the opposite."),
