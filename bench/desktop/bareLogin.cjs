@@ -5,5 +5,6 @@ const { Client } = require("ssh2")
 
 const { host, port, user, privateKeyPath } = JSON.parse(process.argv[2])
 const client = new Client()
-client.on("ready", () => process.exit())
+// Not `process.exit()`, which can deadlock with V8's compiler threads this early (nodejs/node#54918).
+client.on("ready", () => client.destroy())
 client.connect({ host, port, username: user, privateKey: readFileSync(privateKeyPath) }).setNoDelay(true)

@@ -14,7 +14,7 @@ const env = { ...process.env, ...plainNode }
 const node =
   (...args: Array<string>) =>
   () =>
-    execFileSync(process.execPath, args, { env })
+    execFileSync(process.execPath, args, { env, timeout: 60_000 })
 
 async function* calls(home: string): AsyncIterable<Row> {
   const { config } = await useRig()
