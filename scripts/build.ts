@@ -20,6 +20,10 @@ const packedEngineFiles = `
   import { gunzip } from "node:zlib"
   export const readEngineFile = (name) => readFile(new URL(name + ".gz", import.meta.url)).then(promisify(gunzip))
   export const runtimeLoader = new URL("runtime.mjs", import.meta.url)`
+const packedLoadCatalog = `
+  import { createRequire } from "node:module"
+  const load = createRequire(import.meta.url)
+  export const loadCatalog = () => load("./plugin/catalog.mjs")`
 
 /** The source reads helper/ and the pages' scripts from disk, and bundles the agent for SSH; a bundle carries the same values inside it. */
 const inlineFiles = {
@@ -28,6 +32,7 @@ const inlineFiles = {
     bundledModules.add(id)
     if (id.endsWith("workerFile.ts")) return packedWorkerFile
     if (id.endsWith("engineFiles.ts")) return packedEngineFiles
+    if (id.endsWith("loadCatalog.ts")) return packedLoadCatalog
     const name = /\b(helperFiles|helperVersion|pageFiles|agentFile)\.ts$/.exec(id)?.[1]
     if (!name) return undefined
     return `export const ${name} = ${JSON.stringify((await import(pathToFileURL(id).href))[name])}`
@@ -93,7 +98,7 @@ const chunksIn = (folder: string) => ({ outputOptions: { chunkFileNames: `${fold
 const singleFile = { outputOptions: { codeSplitting: false } }
 
 rmSync(dist, { recursive: true, force: true })
-await bundle({ plugin: "src/programs/dsh/plugin.ts" }, chunksIn("plugin"))
+await bundle({ plugin: "src/programs/dsh/plugin.ts", "plugin/catalog": "src/tools/catalog.ts" }, chunksIn("plugin"))
 // DSH's page loads a plugin's browser half as a CommonJS factory.
 const factory = {
   banner: 'window.__ModuleLoader__.load({id:"dsh-farhand",factory(require){const exports={};',

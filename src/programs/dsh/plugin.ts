@@ -7,12 +7,14 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Config, ConfigInput } from "../../domain/config/Config.ts"
 import { decodeConfig } from "../../domain/config/decodeConfig.ts"
+import type { Toolset } from "../../domain/Toolset.ts"
 import type { ToolLoader } from "../../services/ToolLoader.ts"
-import { toolsOf, type ToolServices } from "../../tools/catalog.ts"
+import type { ToolServices } from "../../tools/catalog.ts"
 import { pcControl } from "../../tools/pcControl.ts"
 import { definitionWith } from "./definition.ts"
 import { DshCall } from "./DshCall.ts"
 import { usersEnvironment } from "./environment.ts"
+import { loadCatalog } from "./loadCatalog.ts"
 import { makeRegistry } from "./registry.ts"
 import type { makeRuntime } from "./runtime.ts"
 import { followSettings } from "./settings.ts"
@@ -33,9 +35,12 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
   // The Layers and their libraries load with the first call, to keep DSH's boot short.
   let runtime: Promise<ReturnType<typeof makeRuntime>> | undefined
   const definitionOf = definitionWith<ToolServices | ToolLoader>(async (tool, input, call) => {
+    loadCatalog()
     runtime ??= import("./runtime.ts").then((module) => module.makeRuntime(ctx, written, { load }))
     return (await runtime).execute(tool, input, call)
   })
+  const definitionsOf = (toolsets: ReadonlyArray<Toolset>) =>
+    toolsets.length === 0 ? [] : loadCatalog().toolsOf(config, toolsets).map(definitionOf)
   const stopRuntime = () => {
     const stopping = runtime?.then((started) => started.dispose()).catch(warn)
     runtime = undefined
@@ -50,6 +55,7 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
       .then(async (stop) => {
         await stop?.()
         if (!next?.fleet.autoStartAgent) return undefined
+        loadCatalog()
         return (await import("./ownAgent.ts")).startOwnAgent(next, usersEnvironment(ctx), warn)
       })
       .catch(warn))
@@ -63,14 +69,14 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
   })
 
   const load: ToolLoader["Service"]["load"] = Effect.fnUntraced(function* (toolsets) {
-    const offered = registry.offer(toolsOf(config, toolsets).map(definitionOf), (yield* DshCall)?.agent)
+    const offered = registry.offer(definitionsOf(toolsets), (yield* DshCall)?.agent)
     return offered instanceof Error ? yield* offered : offered
   })
 
   /** A resumed conversation, or one that outlived a reload, still calls the tools of its last request. */
   const restore = (agent: Agent) => {
     try {
-      registry.offer(toolsOf(config, toolsetsInUse(config, agent.session)).map(definitionOf), agent)
+      registry.offer(definitionsOf(toolsetsInUse(config, agent.session)), agent)
     } catch (error) {
       warn(error)
     }
@@ -86,8 +92,10 @@ export const apply = (ctx: Context, ofProfile?: ConfigInput | null): void => {
     void stopRuntime()
     void setOwnAgent(config)
     registry.withdraw()
-    const atStart = [pcControl, ...(config.lazyToolLoading ? [] : toolsOf(config, config.toolsets))]
-    const offered = registry.offer(atStart.map(definitionOf))
+    const offered = registry.offer([
+      definitionOf(pcControl),
+      ...definitionsOf(config.lazyToolLoading ? [] : config.toolsets),
+    ])
     if (offered instanceof Error) warn(offered)
     ctx.get("agents")?.list().forEach(restore)
   }

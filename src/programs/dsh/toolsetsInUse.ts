@@ -1,7 +1,7 @@
 import type { Agent } from "@deepseek-ai/dsh-agent"
 import type { Config } from "../../domain/config/Config.ts"
 import { Toolset } from "../../domain/Toolset.ts"
-import { toolsOf } from "../../tools/catalog.ts"
+import { loadCatalog } from "./loadCatalog.ts"
 
 type Session = Agent["session"]
 
@@ -22,7 +22,7 @@ const lastOffered = (session: Session) => {
 export const toolsetsInUse = (config: Config, session: Session): Array<Toolset> => {
   const offered = lastOffered(session)
   return Toolset.literals.filter((toolset) => {
-    const tools = offered.size === 0 ? [] : toolsOf(config, [toolset])
+    const tools = offered.size === 0 ? [] : loadCatalog().toolsOf(config, [toolset])
     // Most, not all: an upgrade or a new config may have added a tool since.
     return tools.filter((tool) => offered.has(tool.name)).length > tools.length / 2
   })
