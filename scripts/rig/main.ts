@@ -2,15 +2,16 @@ import { once } from "node:events"
 import { writeFileSync } from "node:fs"
 import { spawnWindows } from "./guest.ts"
 import { down, rigInfo, up } from "./instance.ts"
-import { downLinux, linuxInfo, spawnLinux, upLinux } from "./linux/instance.ts"
+import { downLinux, linuxInfo, linuxState, spawnLinux, upLinux } from "./linux/instance.ts"
 import { screenshot } from "./screenshot.ts"
+import { runningState } from "./state.ts"
 
 const usage = `Usage: npm run -s rig -- COMMAND
 
   up                  Build and start the Windows rig, then print a plugin config that reaches it
   up linux            The same for the Linux rig
   down                Stop both and delete their files
-  info                Print the Windows rig's other ports, its password and its host key
+  info                Print the Windows rig's other ports, its password and its host key; with only the Linux rig up, its details
   exec PROGRAM ...    Run a Windows program on the user's desktop
   exec-linux PROGRAM  Run a program in the Linux user's session
   screenshot FILE     Save the Windows screen as a PNG`
@@ -26,7 +27,7 @@ try {
   } else if (command === "down") {
     await Promise.all([down(), downLinux()])
   } else if (command === "info") {
-    console.log(JSON.stringify(rigInfo(), null, 2))
+    console.log(JSON.stringify(linuxState() && !runningState() ? linuxInfo() : rigInfo(), null, 2))
   } else if (command === "exec" && args.length > 0) {
     const program = spawnWindows(args, { stdio: "inherit" })
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, program.stop)

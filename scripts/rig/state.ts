@@ -38,6 +38,6 @@ export const runningState = () => {
 
 export const requireState = () => {
   const state = runningState()
-  if (!state) throw new Error("The rig is not running. Start it with `npm run -s rig -- up`.")
+  if (!state) throw new Error("The Windows rig is not running. Start it with `npm run -s rig -- up`.")
   return state
 }
