@@ -23,7 +23,10 @@ it.each([
   ["pytest-plugin-off", "test_a.py has test 3 skipped on a; test 6 skipped on b"],
   ["pytest-same-seed", "test_a.py has test 7 skipped on a; test 4 skipped on b"],
   ["prove-todo", "prove has to-do 2 of t/a.t passing on a; to-do 2 of t/b.t passing on b"],
-  ["unittest-class", "unittest has 3 passed on a; 1 passed, 2 skipped on b"],
+  [
+    "unittest-class",
+    "unittest has 3 passed on a; 1 passed, 2 skipped (1 in the totals, which count a skipped class or file, not its tests) on b",
+  ],
   ["unittest-subtest-dots", "unittest has 3 passed on a; 2 passed, 1 skipped on b"],
   ["unittest-dots", "unittest has test 3 skipped on a; test 2 skipped on b"],
   ["unittest-warnings", "unittest has test 5 skipped on a; test 4 skipped on b"],

@@ -60,8 +60,12 @@ const ownRemarks = ({ remarks = [] }: Unit, place: number) => {
 }
 
 /** How a unit ended on one machine: by its counts, or by its remarks where the counts are alike. */
-const outcomeText = (unit: Unit, place: number) =>
-  countsDiffer(unit) ? countsText(unit.counts[place]) : ownRemarks(unit, place) || "none"
+const outcomeText = (unit: Unit, place: number) => {
+  if (!countsDiffer(unit)) return ownRemarks(unit, place) || "none"
+  const own = unit.ownSkips?.[place]
+  const aside = own === undefined ? "" : ` (${own} in the totals, which count a skipped class or file, not its tests)`
+  return countsText(unit.counts[place]) + aside
+}
 
 /** `everyone` is 0 in a split, where a test runs once. */
 const where = (labels: ReadonlyArray<string>, everyone: number) =>

@@ -26,6 +26,8 @@ export interface Unit {
   readonly counts: Array<Counts | undefined>
   /** By machine, what the runner tells beyond the counts, such as a skipped part. Most units have none. */
   remarks?: Array<Array<string>>
+  /** By machine, the skips in a runner's totals, where `counts` also has the tests inside what it skipped whole. */
+  ownSkips?: Array<number>
   /** Which of its runner's runs it is in, counted from 1, if another has a unit of this name. */
   run?: number
 }
@@ -151,6 +153,7 @@ const fillInSkips = (units: ReadonlyArray<Unit>, machines: Runs, detail: TestRun
         (filesSkipped && absentFiles.has(unit.file)) ||
         modules.has(unit.file) ||
         parts.some((_, end) => end > 0 && parents.has(parts.slice(0, end).join(SEPARATOR)))
+      if (inSkipped && detail === "totals") (unit.ownSkips ??= [])[place] = unit.counts[place]?.skipped ?? 0
       if (inSkipped) unit.counts[place] = sumOf([unit.counts[place] ?? NO_TESTS, { ...NO_TESTS, skipped: lacking }])
     }
   }
