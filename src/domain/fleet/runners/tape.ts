@@ -11,7 +11,8 @@ export const tape: Reader = {
   runner: "tape",
   command: /^tape(?: |$)/,
   begins: /^TAP version 13$/,
-  ownLines: [TAP_LINE],
+  // An assertion's name may hold a random value, so it is not compared, and is left to be quoted where it differs.
+  ownLines: [new RegExp(String.raw`^(?!ok \d+ (?!.*# (?:SKIP|TODO)))${TAP_LINE.source}`)],
   ends: /^# pass {2}\d+$/,
   read: (passage) => {
     const { body } = passage

@@ -17,11 +17,13 @@ const NOT_COMPARED = {
 /** A word that starts at a root or a drive. */
 const ABSOLUTE_PATH = /(?<![\w.:/\\])(?:file:\/\/\/?)?(?:[A-Za-z]:[\\/]|\/(?=[\w.]))[^\s"'():]*/g
 
-/** Equal for lines that differ only in their times, paths, process ids and padding. Go puts `(cached)` for a time. */
+/** Equal for lines that differ only in their times, paths, process ids, TAP numbers and padding. */
 const keyOf = (line: string) =>
   line
     .trim()
+    // Go puts this for a time.
     .replace("\t(cached)", "\t0.001s")
+    .replace(/^ok \d+ /, "ok ")
     .replace(/^\(node:\d+\)/, "(node)")
     .replace(/\s+/g, " ")
     .replace(/([-=_])\1+/g, "$1$1")
