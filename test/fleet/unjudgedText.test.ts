@@ -153,7 +153,6 @@ describe("the note on text that is not compared", () => {
   })
 
   it.each([
-    ["go-cover", "stdout", /[\d.]+s\t/, "(cached)\t"],
     ["cargo-build-warning", "stderr", / +Compiling .*\n/, ""],
     ["cargo-build-warning", "stderr", /generated 3 warnings .*/, "generated 3 warnings (3 duplicates)"],
   ])("is absent from a cold and a warm %s", (name, stream, from, to) => {
@@ -224,4 +223,32 @@ describe("counts", () => {
         notes: ["Skipped as a whole: t/b.t."],
       })
   })
+})
+
+describe("a package from Go's cache", () => {
+  const [ran, cached] = ["ok  \tsample/a\t0.01s", "ok  \tsample/a\t(cached)"]
+  const event = JSON.stringify({ Time: "1", Action: "output", Package: "sample/a", Output: `${cached}\n` })
+
+  it.each([cached, `${cached}\tcoverage: 50.0% of statements`, event])("has no result in %s", (line) =>
+    expect(pair(stdout(ran), stdout(line), command("go test ./..."))).toMatchObject({
+      status: "partial",
+      summary: "go test replayed cached results on b, so those tests did not run. Exited with 0 on a and b.",
+      missing: ["the tests of sample/a on b"],
+    }),
+  )
+
+  it("has one if the same command ran it", () =>
+    expect(pair(stdout(ran, cached), stdout(ran, cached), command("make")).status).toBe("consistent"))
+})
+
+it("quotes tape's assertions whose names differ, and not those that only moved", () => {
+  const tape = (...lines) =>
+    stdout("TAP version 13", "# adds", ...lines, "", "1..2", "# tests 2", "# pass  2", "", "# ok")
+  const against = (...lines) => pair(tape("ok 1 sums", "ok 2 native works"), tape(...lines), command("tape a.js"))
+  const renamed = against("ok 1 sums", "ok 2 fallback works")
+  expect([renamed.status, ...quotes(renamed)]).toEqual([
+    "consistent",
+    expect.stringContaining('a has "ok 2 native works" and b has "ok 2 fallback works"'),
+  ])
+  expect(quotes(against("ok 1 native works", "ok 2 sums"))).toEqual([])
 })

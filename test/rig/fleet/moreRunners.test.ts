@@ -1,5 +1,5 @@
-// AVA, tape and prove for real, on two agents. `PLANT` makes one test skip or fail on the agent "old" alone.
-import { symlinkSync } from "node:fs"
+// More runners for real, on two agents. `PLANT` makes one test skip or fail on the agent "old" alone.
+import { symlinkSync, writeFileSync } from "node:fs"
 import { delimiter, dirname, join } from "node:path"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { startFleet } from "../../../scripts/lib/localFleet.ts"
@@ -20,18 +20,43 @@ const files = {
   "t/sums.t": `use Test::More tests => 2; my $plant = $ENV{SIDE} eq "old" ? $ENV{PLANT} : "";
     pass("waits");
     SKIP: { skip("not here", 1) if $plant eq "skip"; isnt($plant, "fail", "adds") }`,
+  "go.mod": "module sample\n\ngo 1.22\n",
+  Makefile: "test:\n\tgo test -vet=off ./sample\n",
+  "sample/a_test.go": `package sample
+    import ("os"; "strings"; "testing")
+    func TestOutside(t *testing.T) {
+      if !strings.HasPrefix(os.Getenv("GODEBUG"), "panicnil=1") { t.Fatal("the run's own setting is lost") }
+      if _, err := os.Stat("../../broken"); err == nil { t.Fatal("broken") }
+    }`,
+  "node/exits.test.cjs": `const { test } = require("node:test")
+    test("fails", () => { if (process.env.PLANT === "exit") throw new Error("planted") })
+    test("exits", () => { if (process.env.PLANT === "exit") process.exit(0) })`,
+  "node/waits.test.cjs": `const { test } = require("node:test")
+    test("waits", () => new Promise((done) => setTimeout(done, 50)))
+    test("waits again", () => new Promise((done) => setTimeout(done, 50)))
+    test("leaves", () => { if (process.env.PLANT === "exit") process.exit(0) })`,
+  "node/script.test.cjs": 'require("node:assert").ok(true)',
+  "node/elsewhere.test.cjs": `const { test } = require("node:test")
+    if (process.platform !== "aix") process.exit(0)
+    test("on AIX", () => {})`,
 }
 
 let fleet
 beforeAll(async () => {
-  const { node20, modules } = await testRunners()
+  const { tools, node20, modules } = await testRunners()
   fleet = await startFleet({ machines: [], files })
   symlinkSync(modules, join(fleet.folder, "node_modules"))
   for (const [name, node] of Object.entries({ old: node20, new: dirname(process.execPath) })) {
     const project = cloneRepository(fleet.project, join(fleet.folder, name))
-    const env = { PATH: [node, join(modules, ".bin"), process.env.PATH].join(delimiter), SIDE: name }
+    const env = { PATH: [node, join(modules, ".bin"), process.env.PATH, tools].join(delimiter), SIDE: name }
     await fleet.addAgent(
-      { name, project, allow: ["ava", "tape", "prove"], passEnv: ["SIDE"], acceptEnv: ["PLANT"] },
+      {
+        name,
+        project,
+        allow: ["ava", "tape", "prove", "node", "make"],
+        passEnv: ["SIDE"],
+        acceptEnv: ["PLANT", "GODEBUG"],
+      },
       { env },
     )
   }
@@ -53,3 +78,40 @@ it.for(["ava ava.test.cjs", "ava --tap ava.test.cjs", "tape tape.cjs", "prove -v
     }
   },
 )
+
+const run = async (command, more) => {
+  const outcome = await fleet.run(w2mRun.run({ command_argv: command.split(" "), wait: true, ...more }))
+  return { state: outcome.state, shown: w2mRun.render(outcome) }
+}
+
+it("runs Go's tests again behind make", { timeout: 240_000 }, async () => {
+  const env = { GODEBUG: "panicnil=1" }
+  const first = await run("make test", { env })
+  expect(first.state, first.shown).toBe("consistent")
+  expect(first.shown).not.toMatch(/cached|farhandjob/)
+  writeFileSync(join(fleet.folder, "broken"), "")
+  const second = await run("make test", { env })
+  expect(second.state, second.shown).toBe("failed")
+})
+
+it("has no result for a node:test file that exits early, and only for that", { timeout: 120_000 }, async () => {
+  const items = Object.keys(files).filter((path) => path.startsWith("node/"))
+  const [all, env] = [items.join(" "), { PLANT: "exit" }]
+  for (const { state, shown } of [
+    await run(`node --test ${all}`, { env }),
+    await run("node --test {items}", { env, items, machines: ["old"] }),
+  ]) {
+    expect(state, shown).toBe("partial")
+    expect(shown).toMatch(/node:test stopped midway on (?:new and )?old/)
+    expect(shown).toMatch(/declared in .*node\/exits\.test\.cjs/)
+    expect(shown).toMatch(/declared in .*node\/waits\.test\.cjs/)
+    expect(shown).not.toMatch(/declared in .*(?:script|elsewhere)/)
+  }
+  for (const { state, shown } of [
+    await run(`node --test ${all}`),
+    await run(`node --test --test-name-pattern=none ${all}`, { machines: ["new"] }),
+  ]) {
+    expect(state, shown).toBe("consistent")
+    expect(shown).toMatch(/No test was reported by .*node\/script\.test\.cjs/)
+  }
+})

@@ -67,8 +67,8 @@ const sealed = (envelope: Omit<CompleteEnvelope, "envelope_sha256">): CompleteEn
 
 /** A relay of release 0.1, known by its sending no key, drops the fields that it does not know. */
 const forOlderRelay = (findings: Findings): Findings => {
-  const { tests, unmatched, items_not_run = [] } = findings
-  const missing = [...(unmatched?.junit ?? []), ...(unmatched?.artifacts ?? []), ...items_not_run]
+  const { tests, unmatched, items_not_run = [], files_left_early = [] } = findings
+  const missing = [...(unmatched?.junit ?? []), ...(unmatched?.artifacts ?? []), ...items_not_run, ...files_left_early]
   return merged(
     findings,
     tests !== undefined && { tests: { cases: unpackCases(tests) ?? [], unreadable: tests.unreadable } },
@@ -125,6 +125,7 @@ export const envelopeFor = (offer: Offer, profile: Profile, found: Findings): Co
     ...(findings.items_not_run && {
       items_not_run: redactItems(command_argv, findings.items_not_run, { key: hiding.key }),
     }),
+    ...(findings.files_left_early && { files_left_early: findings.files_left_early.map(hide) }),
     ...(findings.notes && { notes: findings.notes.map(hide) }),
   })
 }

@@ -47,6 +47,15 @@ const leftMidway = (text: string) => {
     })
 }
 
+/** The packages whose result came from Go's cache, unless the same command also ran them. */
+export const replayedPackages = (text: string): Array<string> => {
+  if (!text.includes("(cached)")) return []
+  const results = [...withoutGoEvents(text).matchAll(/^ok {2}\t(\S+)\t(\(cached\))?/gm)]
+  return [...Map.groupBy(results, ([, name = ""]) => name)]
+    .filter(([, own]) => own.every(([, , cached]) => cached))
+    .map(([name]) => name)
+}
+
 const LEFT_EARLY = { detail: "tests", unnamed_files: 1 } as const
 
 /** When every package leaves before its tests, only the commands show that the form is the verbose one. */

@@ -1,5 +1,5 @@
 // node:test prints TAP to a pipe up to Node 22, and its spec form from Node 23. Both give the same cases here.
-import type { TestCase, TestStatus } from "../TestResults.ts"
+import type { TestCase, TestStatus, Transcript } from "../TestResults.ts"
 import {
   EXPECTED_FAILURE,
   firstPlace,
@@ -30,6 +30,12 @@ interface Entry {
 
 /** A file in which it finds no test is listed as one test, under a name like this. */
 export const TEST_FILE = /^(?=.*(?:test|spec))\S+\.[cm]?[jt]s$/
+
+/** The files that it passed by their exit code alone. */
+export const filesWithoutTests = (transcript: Transcript | undefined): Array<string> =>
+  transcript?.runs.some(({ runner }) => runner === nodeTest.runner)
+    ? [...new Set((transcript.unjudged ?? []).map(({ name }) => name).filter((name) => TEST_FILE.test(name)))]
+    : []
 
 const unescaped = (text: string) => text.replace(/\\([\\#])/g, "$1")
 

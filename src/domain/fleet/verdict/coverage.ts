@@ -2,6 +2,7 @@
 import { posix } from "node:path"
 import * as Glob from "effect/Glob"
 import { counted } from "../../counted.ts"
+import { replayedPackages } from "../runners/goTest.ts"
 import { isSshRun } from "../ssh/runIds.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { slicesOf, type Task } from "../wire/task.ts"
@@ -174,7 +175,23 @@ const stoppedRuns = (passed: ReadonlyArray<Ran>) => {
       ({ label, lease }) => `the rest of the tests of ${label}${lease.items ? ` (${listed(lease.items)})` : ""}`,
     ),
     `${runners} stopped midway on ${listed(labelsOf(stopped))}.`,
-    ["A test that ends the process with exit code 0 does that, and the tests after it never run."],
+    [
+      ...stopped.flatMap(({ label, envelope: { files_left_early: files = [] } }) =>
+        files.length > 0 ? `On ${label}, tests have no result that are declared in ${listed(files, 20)}.` : [],
+      ),
+      "A test that ends the process with exit code 0 does that, and the tests after it never run.",
+    ],
+  )
+}
+
+const replayedRuns = (passed: ReadonlyArray<Ran>) => {
+  const replayed = passed
+    .map(({ label, output }) => ({ label, packages: replayedPackages(output.stdout.text) }))
+    .filter(({ packages }) => packages.length > 0)
+  return gap(
+    replayed.map(({ label, packages }) => `the tests of ${listed(packages, 5)} on ${label}`),
+    `go test replayed cached results on ${listed(replayed.map(({ label }) => label))}, so those tests did not run.`,
+    ["Pass -count=1 to go test. An up-to-date agent needs no flag, unless the command sets or drops GODEBUG."],
   )
 }
 
@@ -187,6 +204,7 @@ export const gapsOf = (run: RunRecord, ran: ReadonlyArray<Ran>, byTests: boolean
     ...machineGaps(run),
     ...workGaps(task, ran),
     ...stoppedRuns(passed),
+    ...replayedRuns(passed),
     ...reports,
     ...(byTests && reports.length === 0 ? idleMachines(task, passed) : []),
     ...artifactGaps(task, passed),

@@ -1,5 +1,7 @@
 import { counted } from "../../counted.ts"
 import type { Difference, Flaky, Outcome, Report, TestSummary } from "../Report.ts"
+import { replayedPackages } from "../runners/goTest.ts"
+import { filesWithoutTests } from "../runners/nodeTest.ts"
 import { sumOf, totalOf } from "../TestResults.ts"
 import type { RunRecord } from "../wire/run.ts"
 import { slicesOf, type Task } from "../wire/task.ts"
@@ -61,6 +63,15 @@ const splitFinding = (task: Task, ran: ReadonlyArray<Ran>) => {
     : `Of ${items}, ${task.index_total - skipped} passed exactly once and ${skipped} ${skipped === 1 ? "was" : "were"} skipped`
 }
 
+/** The files that count as passed by their exit code alone, and are not known to have left early. */
+export const untestedFiles = ({ ran, tests }: Pick<Evidence, "ran" | "tests">): Array<string> => [
+  ...new Set(
+    (tests ? ran : []).flatMap(({ envelope, tests: { transcript } }) =>
+      filesWithoutTests(transcript).filter((file) => !envelope.files_left_early?.includes(file)),
+    ),
+  ),
+]
+
 /** The table of verdicts: the first row that applies wins. */
 const firstRow = (evidence: Evidence): Decision => {
   const { run, executions, ran, gaps, tests, differences } = evidence
@@ -115,8 +126,9 @@ const firstRow = (evidence: Evidence): Decision => {
   const where = listed(machineNames(ran))
   if (lacks.length > 0) {
     const unproven = ran.some(
-      ({ tests: { stopped, runs } }) =>
-        stopped.length > 0 || (tests && runs.every(({ totals }) => totals.passed === 0)),
+      ({ output, tests: { stopped, runs } }) =>
+        stopped.length + replayedPackages(output.stdout.text).length > 0 ||
+        (tests && runs.every(({ totals }) => totals.passed === 0)),
     )
     return partial(
       reason,
@@ -126,7 +138,10 @@ const firstRow = (evidence: Evidence): Decision => {
 
   const withTests = tests ? ` (${testCounts(ran, split)})` : ""
   // Equal counts can hide that each machine skipped another test, so the verdict itself says how far it goes.
-  const limit = evidence.limit && ` ${evidence.limit}`
+  const untested = untestedFiles(evidence).length
+  const limit =
+    (untested > 0 ? ` ${counted(untested, "file")} reported no test and passed by exit code alone.` : "") +
+    (evidence.limit && ` ${evidence.limit}`)
   if (differences.length === 0) {
     const finding = split
       ? `${splitFinding(run.task, ran)}, on ${where}`

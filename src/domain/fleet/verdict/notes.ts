@@ -1,6 +1,6 @@
 import { hasMarker, withoutDigests } from "../../secrets/redact.ts"
 import { listed } from "../wording.ts"
-import { type Evidence, machineNames } from "./decide.ts"
+import { type Evidence, machineNames, untestedFiles } from "./decide.ts"
 import type { Execution } from "./executions.ts"
 import { skippedItems } from "./items.ts"
 import { retryNotes } from "./retries.ts"
@@ -17,6 +17,7 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
   const leftAs = new Set(ran.flatMap(({ envelope }) => envelope.post_tree_fingerprint || []))
   const contentIgnored = task.mode === "replicate" && !task.write && !task.junit?.length && task.compare !== "exit_code"
   const skipped = ran.filter(({ outcome }) => outcome === "ok").flatMap(skippedItems)
+  const untested = untestedFiles({ ran, tests })
   const testsOfSlices =
     task.split === "queue" || task.mode !== "split"
       ? []
@@ -34,6 +35,12 @@ export const notesOn = ({ run: { task }, executions, ran, gaps, tests, differenc
     ...gaps.flatMap(({ notes }) => notes),
     ...retryNotes(task, ran),
     ...(skipped.length > 0 ? [`Skipped as a whole: ${listed(skipped, 20)}.`] : []),
+    ...(untested.length > 0
+      ? [
+          `No test was reported by ${listed(untested, 20)}. node:test prints a script, a file that a filter empties and ` +
+            "one whose test calls process.exit(0) alike.",
+        ]
+      : []),
     ...(tests?.total === 0 && gaps.length === 0 && ran.every(({ outcome }) => outcome === "ok")
       ? ["The runner found no test."]
       : []),

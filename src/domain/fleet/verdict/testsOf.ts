@@ -1,6 +1,7 @@
 // What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
 import * as Record from "effect/Record"
 import { withGoFormOf } from "../runners/goTest.ts"
+import { nodeTest } from "../runners/nodeTest.ts"
 import { ranOnlyRunners, readTranscript, stoppedRunners } from "../runners/transcript.ts"
 import { commandsIn } from "../runners/wrappers.ts"
 import {
@@ -92,8 +93,11 @@ export const testsOf = (
     ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
     : sent
   const stopped =
-    whole && passed && task.compare === undefined
-      ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
+    passed && task.compare === undefined
+      ? [
+          ...(whole ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length)) : []),
+          ...(envelope.files_left_early?.length ? [nodeTest.runner] : []),
+        ]
       : []
   const hidden = (test: TestCase) => {
     const [name, message] = [hide(test.name), test.message && hide(test.message)]

@@ -138,6 +138,8 @@ const optional = {
   items_quoted: Schema.Boolean,
   /** Items that there is reason to think the command left out. */
   items_not_run: Strings,
+  /** Files that node:test passed without reporting the tests that their source declares. */
+  files_left_early: Strings,
   /** Sentences for the report. They change no verdict. */
   notes: Strings,
   ...syncFindings,

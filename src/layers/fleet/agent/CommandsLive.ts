@@ -5,12 +5,14 @@ import * as Layer from "effect/Layer"
 import { NO_SLICE, reportsOf, wordsOf } from "../../../domain/fleet/agent/allowList.ts"
 import { sliceVariables } from "../../../domain/fleet/agent/command.ts"
 import { CANCELLED_EARLY, merged } from "../../../domain/fleet/agent/envelope.ts"
+import { withoutGoReplays } from "../../../domain/fleet/agent/goCache.ts"
 import { AgentMachine } from "../../../services/fleet/agent/AgentMachine.ts"
 import { Commands } from "../../../services/fleet/agent/Commands.ts"
 import { Spool } from "../../../services/fleet/agent/Spool.ts"
-import { isBareName } from "../../findProgram.ts"
+import { isBareName, variableName } from "../../findProgram.ts"
 import { isFile } from "../../isFile.ts"
 import { admit, refuse } from "./admit.ts"
+import { filesLeftEarly } from "./filesLeftEarly.ts"
 import { factsOf, withVariables } from "./machine.ts"
 import { runCommand } from "./runCommand.ts"
 import { spellItems, withPlainPaths } from "./spellItems.ts"
@@ -49,17 +51,19 @@ export const CommandsLive = Layer.effect(
         if (!wanted) return CANCELLED_EARLY
         const { argv, findings } = yield* spellItems(template, slice, cwd, env)
         yield* spool.started(offer, job.marker)
+        // The program was found and admitted on the agent's own PATH, whatever the run sets.
+        const runEnv = withVariables(env, { ...offer.env, ...sliceVariables(offer, profile.machine_name) })
+        const GODEBUG = withoutGoReplays(runEnv[variableName(runEnv, "GODEBUG")], job.marker)
         const ran = yield* runCommand([program, ...argv.slice(1)], job, {
           cwd,
-          // The program was found and admitted on the agent's own PATH, whatever the run sets.
-          env: withVariables(env, { ...offer.env, ...sliceVariables(offer, profile.machine_name) }),
+          env: withVariables(runEnv, { GODEBUG }),
           encoding: config.encoding,
           facts: factsOf(project),
         }).pipe(
           // Such as a line break for a `.cmd` file, or more arguments than the system takes.
           Effect.catch(({ message }) => refuse("COMMAND_NOT_STARTABLE", `Cannot start ${program}: ${message}.`)),
         )
-        return merged(ran, findings)
+        return merged(ran, findings, isOwn && filesLeftEarly(argv, ran, { project, cwd, env: runEnv }))
       }),
     })
   }),
