@@ -156,6 +156,16 @@ it("clicks by a pattern only where that comes to the same as the mouse", async (
   await expect(plain.do(click("Go"))).rejects.toMatchObject({ _tag: "NeedsRealInput" })
 })
 
+it("keeps a Tab and a line break in the field that they are for, or types nothing", async () => {
+  await using app = await open()
+  const real = { input: "fallback" }
+  await expect(app.do(type("Customer", "a\tb", "insert"), real)).rejects.toMatchObject({ _tag: "Unsupported" })
+  expect((await app.state()).values.customer).toBe("")
+  expect(await app.do(type("Customer", "a\tb"), real)).toMatchObject({ confirmed: true })
+  expect(await app.do(type("Customer", "\nc", "append"), real)).toMatchObject({ confirmed: true })
+  expect((await app.state()).values.customer).toBe("a\tb\r\nc")
+})
+
 it("serves a classic menu bar by messages beside the providers' elements", async () => {
   await using app = await driven(helper, launchApp("plain"))
   await app.run(`

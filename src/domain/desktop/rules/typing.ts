@@ -142,7 +142,12 @@ export const canRestore = (subject: Subject, real: boolean): boolean =>
 
 /** Whether a text that a box did not take from the keys may still name one of its choices. */
 export const mayBeChoice = (step: Typing, subject: Subject): boolean =>
-  subject.controlType === "ComboBox" && can(subject, "expand-collapse") && replaces(step) && !step.secret
+  subject.controlType === "ComboBox" &&
+  can(subject, "expand-collapse") &&
+  // With this trait, the driver's keys have picked the choice.
+  !has(subject, "caret") &&
+  replaces(step) &&
+  !step.secret
 
 const caretFor = (step: Typing): Array<Call> =>
   step.mode === "insert" ? [] : [{ kind: "caret", to: replaces(step) ? "all" : "end" }]
@@ -185,6 +190,33 @@ export const isEditor = (element: Subject): boolean =>
 /** A real Enter or Tab may submit or leave the field. What it holds then proves nothing, and the rest goes elsewhere. */
 const leavesField = ({ text }: Typing, subject: Subject) =>
   text.includes("\t") || (/[\r\n]/.test(text) && (!has(subject, "multiline") || has(subject, "paragraph")))
+
+/** Whether real keys could take the text out of the field that it is for. Text for no element may be meant as keys. */
+const cannotBeKeys = ({ text, target }: Typing, input: InputMode, subject: Subject): boolean => {
+  if (isTerminal(subject)) return false
+  const hasCommand = /[^\P{Cc}\r\n]/u.test(text)
+  const holdsLines = has(subject, "multiline") || has(subject, "paragraph")
+  return target ? hasCommand || (!holdsLines && /[\r\n]/.test(text)) : hasCommand && holdsLines && input !== "real"
+}
+
+export const wouldLeave = (subject: Subject): Unsupported =>
+  new Unsupported({
+    detail: `Nothing was typed: ${elementLabel(subject)} would get this text as keys, and its Tab, line break or other control character could leave the field or send the form. To keep that as text, put the text on the clipboard and paste it. To press that key, use key.`,
+  })
+
+/** A field that wants keys takes such a text in one piece, but gives it to its app only if it has had the real focus. */
+const inOnePiece = (step: Typing, subject: Subject): CheckedWay | undefined => {
+  const { target, mode } = step
+  // Only Windows has such fields, and Enter there writes both characters.
+  const text = withLineFeeds(step.text).replaceAll("\n", "\r\n")
+  const isField = subject.controlType === "Edit" && can(subject, "value") && !has(subject, "closedCell")
+  if (!target || !isField || !has(subject, "handlers") || mode === "insert") return undefined
+  const write: Call = replaces(step) ? { kind: "pattern", pattern: "setValue", value: text } : { kind: "append", text }
+  return { real: true, calls: [{ kind: "focus" }, write], readBack: readBackOf(step) }
+}
+
+export const hasNoRealWay = (step: Typing, input: InputMode, subject: Subject): boolean =>
+  cannotBeKeys(step, input, subject) && !inOnePiece(step, subject)
 
 const selectFor = (step: Typing, subject: Subject): Array<Call> => {
   // Older edit controls have no Ctrl+A.
@@ -290,10 +322,12 @@ export const type = (step: Typing, input: InputMode, subject: Subject): Delivery
     return onSlider(step, input, subject)
   if (step.byPattern && !can(subject, "value")) return lacks(subject, "setValue")
   const quiet = input === "real" ? undefined : quietWay(step, subject)
-  if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)
-  if (step.secret && leavesField(step, subject)) {
+  if (input !== "background" && step.secret && leavesField(step, subject)) {
     const detail = "Nothing was typed: a Tab or Enter in the text could send its secret to another field."
     return quiet ? [quiet] : new Unsupported({ detail })
   }
-  return [...(quiet ? [quiet] : []), realWay(step, subject)]
+  if (hasNoRealWay(step, input, subject)) return quiet ? [quiet] : wouldLeave(subject)
+  if (input === "background") return quiet ? [quiet] : needsKeyboard(subject)
+  const whole = cannotBeKeys(step, input, subject) ? inOnePiece(step, subject) : undefined
+  return [...(quiet ? [quiet] : []), whole ?? realWay(step, subject)]
 }

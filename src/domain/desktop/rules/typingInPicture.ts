@@ -27,8 +27,8 @@ const objection = ({ text, secret, byPattern, mode }: StepOf<"type">, field: Ele
   if (secret === "password field") {
     return "Nothing was typed: a picture cannot show that a field is a password field, and that secret goes only into one unless its config says anyField."
   }
-  if (field && /[\t\r\n][^\r\n]/.test(text)) {
-    return `Nothing was typed: ${elementLabel(field)} holds one line, and a line break or Tab inside the text would send the form or leave the field.`
+  if (field && /\p{Cc}/u.test(text)) {
+    return `Nothing was typed: ${elementLabel(field)} holds one line, and a line break or Tab in the text would send the form or leave the field.`
   }
   return secret && /[\t\r\n]/.test(text)
     ? "Nothing was typed: a Tab or Enter in the text could send its secret to another field."

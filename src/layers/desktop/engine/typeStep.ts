@@ -147,12 +147,20 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
     const text = yield* Effect.fromResult(restoreSecrets(asked.text, (replaces && found.current?.value) || ""))
     if (text !== asked.text) step = { ...asked, text, secret: "any field" }
   }
+  let planned: Deliver.Subject | undefined
   const write = (field: Found, guards: ReadonlyArray<Stale.Guard> = []) =>
     deliverTo(run, field, {
-      deliver: (subject) => Typing.type(step, input, subject!),
+      deliver: (subject) => Typing.type(step, input, (planned = subject!)),
       look: { maxValueLength: Typing.MAX_READ_BACK },
       guards,
-    })
+    }).pipe(
+      // Asking for real input would not help such a text.
+      Effect.mapError((error) =>
+        error._tag === "NeedsRealInput" && planned && Typing.hasNoRealWay(step, input, planned)
+          ? Typing.wouldLeave(planned)
+          : error,
+      ),
+    )
   if (found.expected.controlType === "ComboBox") {
     found = yield* run.withMoreToCome(behindFace(run, found, input))
   }
