@@ -84,6 +84,7 @@ const stateBits = {
   horizontal: 14,
   modal: 16,
   multiline: 17,
+  multiselectable: 18,
   pressed: 20,
   selectable: 22,
   selected: 23,
@@ -150,6 +151,10 @@ export const isParagraph = ({ role, toolkit }: Pick<Accessible, "role" | "toolki
 /** A date or time field, which is typed into part by part. */
 export const isDateField = ({ role, toolkit }: Pick<Accessible, "role" | "toolkit">): boolean =>
   role === Role.date && (isBrowser(toolkit) || toolkit === "qt")
+
+/** A choice of a `<select>` in Chromium. Those of a box that a page has made itself are list items. */
+export const isChromiumOption = ({ toolkit, role, isChoice }: Accessible): boolean =>
+  toolkit === "chromium" && isChoice && role === Role.menuItem
 
 export const isQtCell = (object: Accessible): boolean => object.toolkit === "qt" && controlTypeOf(object) === "DataItem"
 
@@ -295,8 +300,9 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
         isQtSlider(object) ||
         (field
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
-          : type === "ComboBox" && picksByKeys(object)),
+          : type === "ComboBox" && (picksByKeys(object) || toolkit === "chromium")),
       paragraph: field && isParagraph(object),
+      markLags: isChromiumOption(object),
       handlers:
         !isChoice &&
         (ROWS.has(type) || isIconInView(object) || (!clicks && type !== "TabItem" && (selects || expands))),

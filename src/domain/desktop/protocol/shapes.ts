@@ -92,6 +92,8 @@ export const Trait = Literals([
   "outOfFocus",
   /** What was last written to it in the background is not known to have reached its app as a person's edit. */
   "unheard",
+  /** A combo box's choice whose `selected` may be out of date. The driver makes sure of it when it selects the choice. */
+  "markLags",
 ])
 export type Trait = typeof Trait.Type
 

@@ -141,6 +141,10 @@ const notSelectable = (subject: Subject | undefined) =>
 /** Where the app would not hear of the pattern, a real click does the same, with Ctrl to keep the other rows. */
 const changeSelection = (mode: NonNullable<StepOf<"click">["selectionMode"]>, input: InputMode, row: Subject) => {
   const adds = mode === "toggle" ? !is(row, "selected") : mode !== "remove"
+  if (has(row, "markLags") && mode !== "select") {
+    const detail = `Nothing was clicked: ${elementLabel(row)} is a combo box's choice. Click it with no selectionMode.`
+    return new Unsupported({ detail })
+  }
   if (mode !== "select" && adds === is(row, "selected")) return []
   const quiet = byPattern(row, mode === "select" ? "select" : adds ? "addToSelection" : "removeFromSelection")
   if ("_tag" in quiet || input === "background") return quiet
@@ -161,7 +165,11 @@ export const click = (step: StepOf<"click">, input: InputMode, subject: Subject 
   const meaning = button === "left" && count === 1 && modifiers.length === 0 ? meaningOfClick(subject) : undefined
   // The entries of a closed combo box, or of a menu opened in the background, have no place to click.
   const isUnplaced = subject.rect.width === 0 && !can(subject, "scroll-item")
-  if (meaning && isUnplaced) return byPattern(subject, meaning)
+  if (meaning && isUnplaced) {
+    const quiet = byPattern(subject, meaning)
+    if ("_tag" in quiet || input === "background" || !has(subject, "markLags")) return quiet
+    return [...quiet, ...asAllowed("real", call, selected(true))]
+  }
   const readBack = meaning === "select" ? clickedRow : meaning && patternCalls[meaning][1]
   const ways = asAllowed(input, call, input === "real" ? undefined : readBack)
   if (meaning && input !== "real" && !has(subject, "handlers")) {

@@ -5,8 +5,9 @@ import { quoted } from "../../../domain/desktop/labels.ts"
 import * as A from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call } from "../../../domain/desktop/protocol/calls.ts"
 import { type ActionContext, again, isElement, labelOf, lastUsedOf, scrollIntoView, send } from "./ActionContext.ts"
-import { DO_ACTION, method, othersListen, property, read } from "./apps.ts"
-import { MAX_TEXT, textOf } from "./contents.ts"
+import { DO_ACTION, method, othersListen, property, read, readConstant } from "./apps.ts"
+import { pickInChromium, selectsByAction } from "./browserLists.ts"
+import { INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { commit, isLine, moveFocusTo } from "./fieldFocus.ts"
 import { isOutOfFocus } from "./describe.ts"
@@ -139,9 +140,12 @@ const inParentSelection = Effect.fnUntraced(function* (
   const { node } = seen
   const parent = node.app.parents.get(node.key)
   const index = yield* read<number>(context.desktop.ask, node, method("Accessible", "GetIndexInParent"))
-  // A page's own widgets hear nothing of a selection that a program makes, and a Qt list keeps its current row.
-  const isUnheard = seen.toolkit === "qt" || (A.isBrowser(seen.toolkit) && seen.type === "TabItem")
-  if (!parent || index === undefined || node.cell || isUnheard)
+  // A page's tabs, and in Firefox all its scripts, hear nothing of a selection that a program makes, and a Qt list
+  // keeps its current row.
+  const isUnheard = ["qt", "gecko"].includes(seen.toolkit) || (seen.toolkit === "chromium" && seen.type === "TabItem")
+  const interfaces = (parent && (yield* readConstant<Array<string>>(context.desktop.ask, parent, INTERFACES))) ?? []
+  const isInGroup = seen.toolkit === "chromium" && !A.implementsInterface({ interfaces }, "Selection")
+  if (!parent || index === undefined || node.cell || isUnheard || isInGroup)
     return yield* needsRealInput(`${labelOf(seen)} is selected only by the mouse`)
   // GTK 3 selects a child only in a table of one column.
   const isInTable =
@@ -156,14 +160,17 @@ const inParentSelection = Effect.fnUntraced(function* (
   }
 })
 
-const select = (context: ActionContext, seen: Seen) => {
-  // A browser's action on the chosen option takes the choice away, and leaves the box empty.
-  if (seen.isChoice && A.isBrowser(seen.toolkit) && A.hasState(seen.states, "selected")) return Effect.undefined
+const select = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
+  const box = seen.around.comboBox
+  if (box && A.isChromiumOption(seen)) return yield* pickInChromium(context, box, seen)
+  if (!(yield* selectsByAction(context.desktop.ask, seen)))
+    return yield* needsRealInput(`${labelOf(seen)} is selected alone only by the mouse`)
   // A row's toggle is no selection.
   if (A.hasClickAction(seen) && !/^toggle$/i.test(seen.type === "RadioButton" ? "" : seen.action))
-    return doAction(context, seen)
-  return inParentSelection(context, seen, seen.type === "TabItem" ? ["SelectChild"] : ["ClearSelection", "SelectChild"])
-}
+    return yield* doAction(context, seen)
+  const clears = seen.type === "TabItem" ? [] : (["ClearSelection"] as const)
+  return yield* inParentSelection(context, seen, [...clears, "SelectChild"])
+})
 
 export const choicesOf = (ask: Ask, box: Seen) => {
   // A box that a page has made itself also holds the text that it shows.
@@ -187,8 +194,11 @@ export const noSuchChoice = (box: Seen, names: ReadonlyArray<string>) => {
 export const findChoice = Effect.fnUntraced(function* (ask: Ask, box: Seen, name: string) {
   const choices = yield* choicesOf(ask, box)
   const names = choices.map((each) => each.name)
-  const choice = choices[names.indexOf(name)]
-  return choice ? { choice, choices } : yield* noSuchChoice(box, names)
+  const named = choices.filter((each) => each.name === name)
+  if (named.length === 0) return yield* noSuchChoice(box, names)
+  // Chromium would pick a disabled choice, and its form would then send none.
+  const choice = named.find((each) => A.abilitiesOf(each).enabled)
+  return choice ? { choice, choices } : yield* new Unsupported({ detail: `${labelOf(named[0]!)} is disabled.` })
 })
 
 /** The field of a combo box that takes any text, unless `calls` name one of its choices. */

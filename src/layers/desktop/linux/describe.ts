@@ -6,6 +6,7 @@ import { intersection, NOWHERE } from "../../../domain/desktop/linux/rects.ts"
 import type { Element, State } from "../../../domain/desktop/protocol/shapes.ts"
 import { endOf, TERMINAL, TERMINAL_VALUE_LENGTH } from "../../../domain/desktop/terminal.ts"
 import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, type Reference, STATE } from "./apps.ts"
+import { SELECTED_COUNT } from "./browserLists.ts"
 import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { headingsOf, labelsIn } from "./gtk4Parts.ts"
@@ -33,7 +34,10 @@ const choiceOf = Effect.fnUntraced(function* (ask: Ask, { node, toolkit }: Seen)
   for (const holder of [node, ...(yield* childrenOf(ask, node)).slice(0, 1)]) {
     const interfaces = (yield* readConstant<Array<string>>(ask, holder, INTERFACES)) ?? []
     if (!A.implementsInterface({ interfaces }, "Selection")) continue
+    const marked = toolkit === "chromium" ? read<number>(ask, holder, SELECTED_COUNT) : Effect.succeed(1)
     const chosen = yield* read<Reference>(ask, holder, method("Selection", "GetSelectedChild", "i", 0))
+    // Chromium may keep an old mark beside the new one, and nothing tells which is which.
+    if (((yield* marked) ?? 0) > 1) return undefined
     if (!isNull(chosen)) return (yield* read<string>(ask, nodeAt(node.app, chosen[1]), NAME))?.trim()
   }
   return undefined
@@ -105,7 +109,7 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen =
-    box && seen.isChoice && seen.toolkit !== "gecko" ? yield* choiceOf(ask, box) : yield* currentQtTab(ask, seen)
+    box && seen.isChoice && !A.isBrowser(seen.toolkit) ? yield* choiceOf(ask, box) : yield* currentQtTab(ask, seen)
   const states: Array<State> =
     chosen === undefined
       ? abilities.states

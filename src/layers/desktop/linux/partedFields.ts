@@ -4,12 +4,12 @@ import { InputBlocked, Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted } from "../../../domain/desktop/labels.ts"
 import { abilitiesOf, hasState, type States } from "../../../domain/desktop/linux/accessibles.ts"
 import { type ActionContext, again, labelOf, send } from "./ActionContext.ts"
-import { DO_ACTION, method, type Node, read, STATE } from "./apps.ts"
+import { DO_ACTION, method, type Node, property, read, STATE } from "./apps.ts"
 import { findChoice } from "./backgroundCalls.ts"
 import { popupsOf } from "./desktop.ts"
 import { dateOf } from "./contents.ts"
 import { type Seen } from "./elements.ts"
-import { until } from "./Pending.ts"
+import { type Ask, until } from "./Pending.ts"
 import type { RealInput } from "./realInput.ts"
 
 const [STATE_MS, TYPED_MS] = [3000, 1500]
@@ -44,7 +44,6 @@ export const pickByKeys = Effect.fnUntraced(function* (
 ) {
   const { choice, choices } = yield* findChoice(context.desktop.ask, box, name)
   const place = choices.filter((each) => abilitiesOf(each).enabled).indexOf(choice)
-  if (place < 0) return yield* new Unsupported({ detail: `${labelOf(choice)} is disabled.` })
   const press = pressOn(input)
   if (!(yield* isOpen(context, box)))
     yield* box.toolkit === "qt" ? send(context, box.node, DO_ACTION) : press("Down", "alt")
@@ -80,6 +79,16 @@ const typeQtDate = Effect.fnUntraced(function* (
   for (const key of ["Home", "End", "Home"]) yield* pressOn(input)(key)
 })
 
+/** Chromium shows a day that its month lacks, calls that valid, and gives the page no date. Ranges tell the parts apart. */
+const isNoDay = Effect.fnUntraced(function* (ask: Ask, parts: ReadonlyArray<Node>, words: ReadonlyArray<string>) {
+  const tops = yield* Effect.all(parts.map((part) => read<number>(ask, part, property("Value", "MaximumValue"))))
+  const [day, year] = [tops.indexOf(31), tops.findIndex((top = 0) => top > 100)]
+  // The three stand side by side. An hour may go up to 12 too.
+  const month = tops.findIndex((top, at) => top === 12 && Math.max(at, day, year) - Math.min(at, day, year) === 2)
+  if (Math.min(day, month, year) < 0) return false
+  return Number(words[day]) > new Date(Date.UTC(Number(words[year]), Number(words[month]), 0)).getUTCDate()
+})
+
 /** Each part is given the focus, since a browser moves on by itself after some numbers and not after others. */
 export const typeDate = Effect.fnUntraced(function* (
   context: ActionContext,
@@ -99,6 +108,8 @@ export const typeDate = Effect.fnUntraced(function* (
       detail: `${labelOf(field)} takes a text in the form that it shows: ${quoted(shown)}.`,
     })
   if (isQt) return yield* typeQtDate(context, input, field, words)
+  if (field.toolkit === "chromium" && (yield* isNoDay(context.desktop.ask, parts, words)))
+    return yield* new Unsupported({ detail: `Nothing was typed: that month has no such day, for ${labelOf(field)}.` })
   for (const [index, part] of parts.entries()) {
     yield* send(context, part, method("Component", "GrabFocus"))
     if (!(yield* getsFocus(context, part)))

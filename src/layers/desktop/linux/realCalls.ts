@@ -5,6 +5,7 @@ import {
   hasState,
   implementsInterface,
   isBrowser,
+  isChromiumOption,
   isDateField,
   isField,
   isGtk3Cell,
@@ -30,6 +31,7 @@ import {
   type Target,
 } from "./ActionContext.ts"
 import { method, property, read } from "./apps.ts"
+import { isChromiumSelect, pickInChromium } from "./browserLists.ts"
 import { MAX_TEXT, textOf } from "./contents.ts"
 import { popupsOf, withId } from "./desktop.ts"
 import type { Seen } from "./elements.ts"
@@ -193,6 +195,17 @@ const gateOfField = ({ desktop }: ActionContext, input: RealInput): KeyGate =>
       : Effect.void
   })
 
+const isPageText = (target: Target | undefined) =>
+  isElement(target) && isBrowser(target.toolkit) && isField(target) && hasState(target.states, "multiline")
+
+/** Many a page sends its message at Enter. Shift+Enter breaks the line there too. */
+const typeLines = Effect.fnUntraced(function* ({ devices }: RealInput, text: string, gate: KeyGate) {
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (index > 0) yield* devices.chord({ modifiers: ["shift"], key: { name: "Enter" } }, gate)
+    if (line) yield* devices.text(line, gate)
+  }
+})
+
 export const callForReal = Effect.fnUntraced(function* (context: ActionContext, input: RealInput, call: Call) {
   const { devices } = input
   const { target } = context
@@ -220,6 +233,13 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* pickInDropDown(context, input, target, call.text)
     }
   }
+  if (isElement(target) && (yield* isChromiumSelect(context.desktop.ask, target))) {
+    if (call.kind === "caret") return
+    if (call.kind === "text") return yield* pickByKeys(context, input, target, call.text)
+  }
+  const select = isElement(target) && isChromiumOption(target) && target.around.comboBox
+  if (select && call.kind === "click" && !hasState(select.states, "expanded"))
+    return yield* pickInChromium(context, select, target)
   if (isElement(target) && isQtSlider(target) && call.kind === "text")
     return yield* slideByKeys(context, input, target, Number(call.text))
   const box = isElement(target) && target.toolkit === "gtk4" && target.isChoice && target.around.comboBox
@@ -249,7 +269,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       return yield* isElement(target) && isQtLine(target) ? press("End") : press("End", "ctrl")
     case "insert":
     case "text":
-      yield* devices.text(call.text, keyGate)
+      yield* isPageText(target) ? typeLines(input, call.text, keyGate) : devices.text(call.text, keyGate)
       if (!isElement(target) || /[\r\n\t]$/.test(call.text)) return
       if (!isCell) return maySuggest(target) && (yield* dropSuggestion(context, input, target))
       // A sheet has the text only once it is entered. Delete drops the ending that Calc may have suggested.
