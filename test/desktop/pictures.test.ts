@@ -205,6 +205,16 @@ describe("a click", () => {
     expect(drawn.shown).toContain("the picture has, within @132,164 32x32")
   })
 
+  it("does not call the picture unchanged when only a part of it is compared", async () => {
+    const controls = [
+      { controlType: "Button", name: "Save" },
+      { controlType: "Pane", rect: { x: 0, y: 100, width: 800, height: 400 } },
+    ]
+    const { call } = open([line("Draw", 20, 200)], { window: { controls } })
+    const { basedOn } = await call("screen_read")
+    expect((await call("click", { basedOn, element: "Draw" })).shown).toContain("No element has changed so far.")
+  })
+
   it("names the cover when a text may lie under it", async () => {
     const { call, machine, picture } = open([line("Name", 20, 60), line("Login", 104, 90)])
     const { basedOn } = await call("screen_read")

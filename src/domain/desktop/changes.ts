@@ -1,6 +1,7 @@
 import { centreOf, contains, overlap } from "./geometry.ts"
 import type { Observation } from "./Observation.ts"
 import { isHidden } from "./ocr/bareParts.ts"
+import { PICTURE } from "./ocr/keys.ts"
 import { changedArea } from "./ocr/tiles.ts"
 import type { Rect, State, WindowInfo } from "./protocol/shapes.ts"
 import { type Changes, type Element, WindowFact } from "./results.ts"
@@ -66,6 +67,14 @@ const isWrittenOn = ({ controlType, name, value, states, rect }: Element, { seen
   !isRow({ controlType }) &&
   seen.some(({ element: read }) => read.depth > 0 && read.states.includes("ocr") && overlap(read.rect, rect))
 
+const isSeenWhole = ({ source, picture }: Observation) => source === PICTURE && picture?.covers.length === 0
+
+/** Only the parts that were read are compared, so beside a tree or under a cover no change proves nothing. */
+const pictureChange = (before: Observation, after: Observation) => {
+  const area = before.picture && after.picture && changedArea(before.picture, after.picture)
+  return area === null && !(isSeenWhole(before) && isSeenWhole(after)) ? undefined : area
+}
+
 /** How `after` differs from an earlier observation of the same window. With none, every element is new. */
 export const changesBetween = (before: Observation | undefined, after: Observation): Changes => {
   const old = elementsOf(before)
@@ -82,7 +91,7 @@ export const changesBetween = (before: Observation | undefined, after: Observati
   const hasClosed = (id: string) => isCollapsed(now.get(id)) && !isCollapsed(old.get(id))
   const oldFrame = (before ?? after).window.rect
   const windowChanged = before && factsChanged(before.window, after.window)
-  const picture = before?.picture && after.picture && changedArea(before.picture, after.picture)
+  const picture = before && pictureChange(before, after)
   return {
     added: withParents(after).filter(({ elementId }) => !old.has(elementId)),
     removed: withinReach(withParents(before), after, now)
