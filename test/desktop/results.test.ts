@@ -365,3 +365,15 @@ describe("for any input", () => {
     seeded,
   )
 })
+
+it("keeps the id of an element that its app makes anew, and acts on the new one", () => {
+  const machine = new FakeMachine()
+  const snapshot = snapshotOf(machine, machine.open(form()), listingOf({}))
+  const [store, config] = [emptyStore(), { maxTextLength: 100, maxCachedObservations: 4 }]
+  const read = (key, identity) =>
+    record(store, config, 0, { id: "pc" }, { ...snapshot, elements: [{ ...snapshot.elements[0], key, identity }] }, {})
+  const [first, again, other] = [read("a", "row 1"), read("b", "row 1"), read("c", "row 2")]
+  expect(changesBetween(first, again)).toMatchObject({ added: [], removed: [] })
+  expect(again.seen[0].key).toBe("b")
+  expect(changesBetween(again, other).added).toHaveLength(1)
+})

@@ -110,7 +110,7 @@ export const record = (
     source,
     // Windows reuses keys, so the type is part of an element's identity.
     seen: elements.map((raw) =>
-      seenOf(raw, idOf(store, `${process} ${raw.key} ${raw.controlType}`), config.maxTextLength),
+      seenOf(raw, idOf(store, `${process} ${raw.identity ?? raw.key} ${raw.controlType}`), config.maxTextLength),
     ),
     ...(cut && { cut }),
     ...(frame !== undefined && { frame }),

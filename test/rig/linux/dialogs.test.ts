@@ -24,3 +24,13 @@ it("shows the question that follows an app's only window", async () => {
     /has closed[^]*It opened a[^]*"Last question"/,
   )
 })
+
+it.for([
+  ["while it is being listed", "Export", "Save"],
+  ["a moment after its default button", "Store", "OK"],
+])("says that a dialog has closed when it does so %s", async ([, opener, element]) => {
+  const client = L.connect()
+  await L.openSample(client, "gtk3Constants", "Export")
+  await client.act("click", { element: opener })
+  expect((await client.act("click", { element })).shown).toContain("The window has closed")
+})

@@ -95,6 +95,7 @@ const stateBits = {
   indeterminate: 32,
   invalid: 36,
   completes: 37,
+  isDefault: 39,
   checkable: 41,
   readOnly: 43,
 }

@@ -100,6 +100,8 @@ export type Trait = typeof Trait.Type
 export const Element = Struct({
   /** Opaque, and the same across reads while the element lives. May be reused afterwards. */
   key: Text,
+  /** Where an app makes an element anew for each read, and so gives it a new key: what it is known again by. */
+  identity: optionalKey(Text),
   /** 0 for the children of the window, or for the root of a subtree read. */
   depth: Num,
   /** UI Automation's names, from either source: `Button`, `Edit`, `ListItem`, ... Also `Terminal`. */
@@ -132,6 +134,8 @@ export const Snapshot = Struct({
   cut: optionalKey(Literals(["elements", "depth", "time"])),
   /** The window's open dialogs, menus and pop-ups. Each can be read and driven by its own id. */
   popups: List(WindowInfo),
+  /** The focus is in a row's editor that is no element. */
+  hasUnlistedEditor: optionalKey(Flag),
   /** Names the pixels that the driver kept, with `keepFrame`. */
   frame: optionalKey(Text),
   /** Added by the engine where it read the picture: the part of the screen shown, its fingerprint, and what hid some of it. */

@@ -176,6 +176,13 @@ export const fateOf = (typed: TypedText, occasion: Occasion, { now, isBlocked, i
 export const isOver = (fate: Fate, { isBlocked }: FieldSight): boolean =>
   fate === "left" || fate === "objected" || fate === "gone" || (fate === "overtaken" && !isBlocked)
 
+/**
+ * A window behind does not show that a field was left. One that can only rewrite its text has had its say all the same
+ * once a command has used that text, and what later steps put in it is no answer.
+ */
+export const isUsed = ({ checks }: TypedText, { move, pressesCommand }: Occasion, sight: FieldSight): boolean =>
+  checks?.whenLeft === "rewrites" && move === "submits" && pressesCommand && sight.isBehind && !sight.isBlocked
+
 /** A toolbar only borrows the focus, and the field does not count that as being left. */
 export const hasFocusBack = (typed: TypedText, occasion: Occasion, { now, isBlocked, isBehind }: FieldSight): boolean =>
   now !== undefined && !isBlocked && isAsTyped(typed, now) && focusOf(typed, now, isBehind, occasion) === "held"

@@ -93,7 +93,7 @@ export const fieldDoubts = (driver: Driver["Service"], host: Host, run: BatchRun
         : leftAt === index && Leaving.hasFocusBack(typed, occasion, sight)
           ? "held"
           : "untouched"
-    const isJustLeft = leftAt === undefined && Leaving.isOver(fate, sight)
+    const isJustLeft = leftAt === undefined && (Leaving.isOver(fate, sight) || Leaving.isUsed(typed, occasion, sight))
     if (isJustLeft) one.leftAt = index
     one.isBlocked = sight.isBlocked
     if (now) {

@@ -16,6 +16,7 @@ const mayShowMenu = ({ snapshot }: BatchResult) => snapshot?.source === PICTURE 
 
 /** A new field with the focus and another element's text edits that in place, and closes if the window leaves the front. */
 const openedEditor = ({ seen = [] }: Batch, { snapshot }: BatchResult) =>
+  snapshot?.hasUnlistedEditor ||
   snapshot?.elements.some(
     ({ key, controlType, states, value }) =>
       controlType === "Edit" &&

@@ -22,6 +22,7 @@ export interface App {
   readonly peer: string
   readonly name: string
   readonly toolkit: Toolkit
+  readonly version: string
   /** Straight to the app where it allows that, which halves the cost of a call. */
   readonly bus: Bus
   readonly directAddress: string | undefined
@@ -158,6 +159,7 @@ export const openApp = Effect.fnUntraced(function* (session: Session, peer: stri
     peer,
     name,
     toolkit,
+    version,
     bus,
     directAddress: direct && address,
     constants: new Map(),

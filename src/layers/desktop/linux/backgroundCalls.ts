@@ -16,6 +16,7 @@ import { pressInGtk3 } from "./gtk3Events.ts"
 import { bringIntoView, scrollBarOf, setRange } from "./intoView.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { pressOf, togglesInQt } from "./qtButtons.ts"
+import { lacksActiveDocument } from "./qtFocus.ts"
 import { openerOf } from "./qtMenus.ts"
 import { editTextView } from "./textViews.ts"
 import { walk } from "./tree.ts"
@@ -111,6 +112,9 @@ const enterInGtk3 = Effect.fnUntraced(function* (context: ActionContext, seen: S
 
 const doAction = Effect.fnUntraced(function* (context: ActionContext, seen: Seen) {
   if (!A.hasClickAction(seen)) return yield* needsRealInput(`${labelOf(seen)} has no action that a program can ask for`)
+  const isQtCommand = seen.toolkit === "qt" && PRESSED.includes(seen.type)
+  if (isQtCommand && (yield* lacksActiveDocument(context.desktop, context.window)))
+    return yield* needsRealInput(`${labelOf(seen)} would find no active document while its window is behind`)
   if (togglesInQt(seen)) {
     const press = yield* pressOf(context.desktop.ask, seen)
     if (!press) return yield* needsRealInput(`${labelOf(seen)} tells its app only of a real click`)

@@ -93,6 +93,14 @@ const belowHeadings = Effect.fnUntraced(function* (ask: Ask, { node, around }: S
   return intersection(whole, { ...whole, y: heading.y + heading.height })
 })
 
+/** Qt 5 makes a tree's cells and headers anew whenever it is asked for them. */
+const identityOf = Effect.fnUntraced(function* (ask: Ask, { node, name, toolkit, around: { scroller } }: Seen) {
+  const isInTree = scroller?.type === "Tree" && node.app.parents.get(node.key)?.key === scroller.node.key
+  if (toolkit !== "qt" || !node.app.version.startsWith("5.") || !isInTree) return undefined
+  const index = yield* read<number>(ask, node, method("Accessible", "GetIndexInParent"))
+  return index === undefined || index < 0 ? undefined : `${scroller.node.key} ${index} ${A.checksumOf(name)}`
+})
+
 /** Only under X11 can a field be left in the background, and only GTK 3 can also be given the focus so. */
 export const isOutOfFocus = (seen: Seen) =>
   A.takesTextQuietly(seen) &&
@@ -122,8 +130,10 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
     seen.isChoice &&
     !A.hasState(box.states, "expanded") &&
     (!seen.toolkit.startsWith("gtk") || states.includes("offscreen"))
+  const identity = yield* identityOf(ask, seen)
   const element: Element = {
     key: node.key,
+    ...(identity && { identity }),
     depth: around.depth,
     controlType: type,
     name,

@@ -11,6 +11,7 @@ import { MAX_TEXT } from "./contents.ts"
 import { describe } from "./describe.ts"
 import { type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
+import { hasUnlistedEditor } from "./qtFocus.ts"
 import { cellAt, placeOfCell } from "./tables.ts"
 import { locate, type Place, startsOf, topOf, walk, type Walk } from "./tree.ts"
 import type { Window } from "./Window.ts"
@@ -115,6 +116,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
     elements: x && listing.pixels ? yield* withColors(x, desktop, window, elements) : elements,
     popups: popups.map(({ info }) => info),
     ...(cut && { cut }),
+    ...((yield* hasUnlistedEditor(desktop, window)) && { hasUnlistedEditor: true }),
     ...(x && listing.keepFrame && { frame: yield* keepFrame(x, desktop, window) }),
     ...(note && { note }),
   }

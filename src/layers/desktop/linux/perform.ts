@@ -1,10 +1,10 @@
 /** The `perform` operation: take the turn, check the guard, make the calls of one way, and look. */
 import * as Effect from "effect/Effect"
 import { NeedsRealInput } from "../../../domain/desktop/errors.ts"
-import type { Toolkit } from "../../../domain/desktop/linux/accessibles.ts"
+import { hasState, type Toolkit } from "../../../domain/desktop/linux/accessibles.ts"
 import type { Call, Way } from "../../../domain/desktop/protocol/calls.ts"
 import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts"
-import { type ActionContext, isElement, targetOf } from "./ActionContext.ts"
+import { type ActionContext, isElement, type Target, targetOf } from "./ActionContext.ts"
 import { callInBackground, fieldInBox, objectionTo } from "./backgroundCalls.ts"
 import { noteWritten } from "./fieldFocus.ts"
 import { checkGuard } from "./listing.ts"
@@ -19,7 +19,7 @@ import { familyOf, inspect, lookAt, sightOf, standingOf } from "./sight.ts"
 import { topOf } from "./tree.ts"
 import { type Claim, holderOf, turnOf } from "./turn.ts"
 import { callOnWindow } from "./windowCalls.ts"
-import { expectedWindow, inFront, popupsOf, readDesktop, readUnlocked } from "./desktop.ts"
+import { type Desktop, expectedWindow, inFront, popupsOf, readDesktop, readUnlocked, watchDesktop } from "./desktop.ts"
 
 /** How long after an action its result can be read. GTK 4 and Qt show a button pressed before they click it. */
 const REACTS_MS: Record<Toolkit, number> = {
@@ -31,6 +31,12 @@ const REACTS_MS: Record<Toolkit, number> = {
   office: 100,
   other: 100,
 }
+
+/** A dialog may do some work between its default button and closing, as a file chooser does to look at the file. */
+const CLOSES_MS = 600
+
+const isDialogsDefault = (target: Target | undefined) =>
+  isElement(target) && target.around.window.info.kind === "dialog" && hasState(target.states, "isDefault")
 
 type Refusal = Effect.Error<ReturnType<typeof takeRealWay | typeof takeQuietWay>>
 
@@ -151,6 +157,15 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
   const settle = look.settle && context.delivered !== undefined
   const pressesButton = calls.some((call) => call.kind === "pattern")
   if (settle) yield* pause(context.input ? REACTS_MS.other : pressesButton ? REACTS_MS[toolkit] : REACTS_MS.gtk3)
+  if (settle && (pressesButton || calls.some((call) => call.kind === "click")) && isDialogsDefault(context.target)) {
+    const idsIn = (each: Desktop) =>
+      familyOf(each, expected)
+        .filter(({ info }) => info.kind !== "menu")
+        .map(({ info }) => info.windowId)
+        .toSorted()
+        .join()
+    yield* watchDesktop(session, CLOSES_MS, (now) => idsIn(now) !== idsIn(desktop))
+  }
   return { ...(yield* lookAt(session, expected, { ...look, settle }, known, standing)), ...common, way }
 })
 

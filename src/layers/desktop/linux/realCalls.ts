@@ -51,7 +51,17 @@ const SUGGESTS_MS = 500
 /** The widest of the toolkits' defaults. */
 const DOUBLE_CLICK = { ms: 500, pixels: 10 }
 
-const clicksOf = perSession((): { last?: Point & { time: number } } => ({}))
+/** Qt's file managers enable the commands for a selection 200 ms after it is made, and drop their keys until then. */
+const SELECTION_MS = 300
+
+const clicksOf = perSession((): { last?: Point & { time: number; isOnQtRow: boolean } } => ({}))
+
+/** No person's key comes sooner. */
+const afterSelection = ({ session }: ActionContext) => {
+  const { last } = clicksOf(session)
+  const left = last?.isOnQtRow ? last.time + SELECTION_MS - performance.now() : 0
+  return left > 0 ? pause(left) : Effect.void
+}
 
 const getsFocus = (context: ActionContext, { node }: Seen, ms: number) =>
   until(ms, () => Effect.map(again(context, node.key), ({ seen }) => seen && hasState(seen.states, "focused")), Boolean)
@@ -82,7 +92,9 @@ const clickAt = Effect.fnUntraced(function* <E>(
 ) {
   const at = yield* aimToPress(context, aim)
   yield* click
-  clicksOf(context.session).last = { ...at, time: performance.now() }
+  const { target } = context
+  const isOnQtRow = isElement(target) && target.toolkit === "qt" && isRow(target.type)
+  clicksOf(context.session).last = { ...at, time: performance.now(), isOnQtRow }
 })
 
 const isOnSlide = (seen: Seen) => isParagraph(seen) && seen.around.document?.role === Role.presentation
@@ -159,12 +171,14 @@ const selectOnSlide = Effect.fnUntraced(function* (
 })
 
 const maySuggest = (seen: Seen) =>
-  isBrowser(seen.toolkit) &&
-  isField(seen) &&
-  seen.around.document !== undefined &&
-  (seen.type === "ComboBox" || seen.around.comboBox !== undefined || hasState(seen.states, "completes"))
+  seen.toolkit === "qt"
+    ? seen.type === "Edit" && isQtLine(seen)
+    : isBrowser(seen.toolkit) &&
+      isField(seen) &&
+      seen.around.document !== undefined &&
+      (seen.type === "ComboBox" || seen.around.comboBox !== undefined || hasState(seen.states, "completes"))
 
-/** A page's combo box may add the rest of a match a moment later, selected, and keep that when it is left. */
+/** A field may add the rest of a match, selected, and keep that when it is left. Qt does so at once, a page later. */
 const dropSuggestion = Effect.fnUntraced(function* ({ session }: ActionContext, input: RealInput, { node }: Seen) {
   const hasEnding = Effect.fnUntraced(function* () {
     const ask = session.reading()
@@ -173,7 +187,7 @@ const dropSuggestion = Effect.fnUntraced(function* ({ session }: ActionContext, 
     return start > 0 && end > start && end === (yield* read<number>(ask, node, property("Text", "CharacterCount")))
   })
   yield* input.waitForApp
-  if (yield* until(SUGGESTS_MS, hasEnding, Boolean)) yield* pressOn(input)("Delete")
+  if (yield* until(node.app.toolkit === "qt" ? 0 : SUGGESTS_MS, hasEnding, Boolean)) yield* pressOn(input)("Delete")
 })
 
 /** Keys that name no element go to the field that was last written to in the background. */
@@ -276,6 +290,7 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       yield* press("Delete")
       return yield* press("Enter")
     case "key":
+      yield* afterSelection(context)
       return yield* devices.chord(call.chord, keyGate)
     case "move":
       return yield* aim

@@ -17,7 +17,7 @@ import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
 import { isUnheard } from "./textViews.ts"
 import type { Session } from "./Session.ts"
-import { locate, startsOf, topOf, walk } from "./tree.ts"
+import { locate, pairedWith, startsOf, topOf, walk } from "./tree.ts"
 import { topLevelsOf } from "./topLevels.ts"
 import type { Window } from "./Window.ts"
 import { belongsTo, type Desktop, isSameProcess, popupsOf, readDesktop, withId } from "./desktop.ts"
@@ -37,10 +37,12 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
   const { session, ask } = desktop
   const family = familyOf(desktop, expected)
   const peers = (yield* listApps(session, ask)).filter(({ pid }) => pid === expected.processId)
-  const tops = yield* Effect.orElseSucceed(
+  const told = yield* Effect.orElseSucceed(
     Effect.forEach(peers, ({ peer }) => topLevelsOf(session, ask, peer)),
-    () => [],
+    () => undefined,
   )
+  const tops = told?.flat() ?? []
+  const own = withId(desktop, expected.windowId) && pairedWith(session, expected.windowId)
   // Chromium calls a menu a frame, like a window.
   const isMenu = ({ rect }: { rect: Rect }) =>
     family.some(
@@ -51,8 +53,10 @@ export const standingOf = Effect.fnUntraced(function* (desktop: Desktop, expecte
       .map(({ info }) => `${info.windowId} ${info.enabled}`)
       .toSorted()
       .join(),
+    /** The app has put the window away, and the window manager has yet to follow. */
+    isClosing: told !== undefined && own !== undefined && tops.every(({ node }) => node.key !== own),
     unshown:
-      tops.flat().filter((top) => top.role !== 69 && top.role !== 64 && !isMenu(top)).length -
+      tops.filter((top) => top.role !== 69 && top.role !== 64 && !isMenu(top)).length -
       family.filter(({ info }) => info.kind !== "menu").length,
   }
 })
@@ -175,7 +179,8 @@ export const topicOf = (windowId: number | string, listing: Look["list"]) =>
 
 /**
  * Looks once the app's windows have stopped coming and going. `before` is how they stood before an action: if they
- * still stand so, the first reading is the last.
+ * still stand so, the first reading is the last. A listing during which they changed may be of a window half taken
+ * apart, and is made again.
  */
 export const lookAt = Effect.fnUntraced(function* (
   session: Session,
@@ -185,16 +190,26 @@ export const lookAt = Effect.fnUntraced(function* (
   before?: Standing,
 ) {
   const read = () => readDesktop(session, session.reading(topicOf(expected.windowId, look.list)))
+  const see = (desktop: Desktop) =>
+    sightOf(desktop, expected, look, known ?? familyOf(desktop, expected).map(({ info }) => info.windowId))
   let desktop = yield* read()
-  if (look.settle) {
-    let last = before
-    for (const end = Date.now() + SETTLE_MS; Date.now() < end;) {
-      const now = yield* standingOf(desktop, expected)
-      if (now.windows === last?.windows && now.unshown <= Math.max(0, (before ?? now).unshown)) break
-      last = now
-      yield* pause(STEADY_MS)
-      desktop = yield* read()
+  let last = before
+  for (let end = Date.now() + SETTLE_MS, isFirst = true; look.settle && Date.now() < end;) {
+    const now = yield* standingOf(desktop, expected)
+    if (now.windows === last?.windows && !now.isClosing && now.unshown <= Math.max(0, (before ?? now).unshown)) {
+      const sight = yield* see(desktop)
+      if (!sight.snapshot) return sight
+      const after = yield* standingOf(
+        yield* readDesktop(session, session.reading(`standing ${expected.windowId}`)),
+        expected,
+      )
+      if (after.windows === now.windows && !after.isClosing) return sight
+      // The listing may have used up the time.
+      if (isFirst) [end, isFirst] = [Date.now() + SETTLE_MS, false]
     }
+    last = now
+    yield* pause(STEADY_MS)
+    desktop = yield* read()
   }
-  return yield* sightOf(desktop, expected, look, known ?? familyOf(desktop, expected).map(({ info }) => info.windowId))
+  return yield* see(desktop)
 })

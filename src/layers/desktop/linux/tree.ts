@@ -21,7 +21,7 @@ import {
 import { childrenOf, ownNodes, ROLE } from "./contents.ts"
 import { inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
-import { perSession } from "./Session.ts"
+import { perSession, type Session } from "./Session.ts"
 import { cellAt, childrenInSight, listedCells } from "./tables.ts"
 import { topLevelsOf } from "./topLevels.ts"
 import type { Window } from "./Window.ts"
@@ -41,6 +41,9 @@ export interface Place {
 }
 
 const pairsOf = perSession(() => new Map<number, string>())
+
+/** The key of the object that has stood for a window. */
+export const pairedWith = (session: Session, windowId: number) => pairsOf(session).get(windowId)
 
 /** On a scaled display GTK counts in its own, larger pixels. */
 const scaleOf = (told: Rect, real: Rect) => Math.max(1, Math.round((4 * real.width) / Math.max(1, told.width)) / 4)
@@ -124,13 +127,15 @@ export interface Walk {
   readonly maxRows?: number | undefined
   readonly endsAt: number
   readonly evenHidden?: boolean
+  /** Also offers `wanted` what only holds or repeats others. */
+  readonly evenUnlisted?: boolean
   /** Leaves out what would fill the page: a long Qt table's rows that are out of sight, and a closed box's long list. */
   readonly skipsRows?: boolean
   /** Says which cells of a sheet to visit. Default: those that a listing shows. */
   readonly cellsOf?: (sheet: Seen) => Effect.Effect<ReadonlyArray<Node>, AppHung>
 }
 
-const LISTS = new Set(["List", "Table", "Tree"])
+export const LISTS = new Set(["List", "Table", "Tree"])
 
 /** A GTK 3 box never says that it is open. Its menu is showing then. */
 const isInClosedBox = ({ around: { comboBox }, toolkit, states }: Seen) =>
@@ -185,7 +190,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     if (seen === undefined || visited.has(task.node.key)) return []
     visited.add(task.node.key)
     pageToCome ||= isPageToCome(seen)
-    const own = seen.isListed && (yield* wanted(seen)) ? [seen] : []
+    const own = (seen.isListed || options.evenUnlisted) && (yield* wanted(seen)) ? [seen] : []
     if (seen.childCount <= 0 || seen.node.cell || isLeaf(seen, evenHidden)) return own
     if (inside(seen).depth < maxDepth) return [...own, ...(yield* childrenFrom(seen, 0))]
     cut ??= "depth"
