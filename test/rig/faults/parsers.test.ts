@@ -29,6 +29,7 @@ import { admittingLine } from "../../../src/domain/fleet/jobs/admittingLine.ts"
 import { assignmentsOf, requirementsOf } from "../../../src/domain/fleet/jobs/flagValues.ts"
 import { readJobs } from "../../../src/domain/fleet/jobs/readJobs.ts"
 import { starterJobs } from "../../../src/domain/fleet/jobs/starterJobs.ts"
+import { declaredTests } from "../../../src/domain/fleet/agent/declaredTests.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { proxyFor } from "../../../src/domain/fleet/proxy.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
@@ -128,6 +129,10 @@ const readers = {
   "menu entries": [
     '/a/b.desktop:[Desktop Entry]\n/a/b.desktop:Name[de] = B\\s\n/a/b.desktop:Exec=env A="b \\\\"c" \'d e\' %U 1%%',
     (text) => [...menuEntries(text.split("\n")).map(({ exec }) => exec), text].map((exec) => commandOf(exec, ["a"])),
+  ],
+  "the tests that a file declares": [
+    'import { it as t } from "node:test"\n/* a */ const b = /[/]/, c = `d${{}}`; // e\nawait t.skip("f", () => {})\n',
+    declaredTests,
   ],
   "process command lines": [
     "/usr/bin/python3.12 -X dev -u ./app.py",

@@ -36,10 +36,11 @@ const nearMatches = ({ source }) => {
 const slowText = (pattern) => {
   const cost = (text) =>
     cpuMsOf(() => runInNewContext("text.replace(pattern, '')", { text, pattern }, { timeout: 60_000 }))
+  // A quadratic pattern that reaches the limit below takes about three times this long on the short text.
   const looksSlow = (text) => {
     const started = performance.now()
     text.replace(pattern, "")
-    return performance.now() - started > 0.5
+    return performance.now() - started > 0.1
   }
   // Linear matching of the long text takes a thousandth of this limit.
   return nearMatches(pattern).find(

@@ -63,8 +63,8 @@ const logIn = (stream: Duplex) =>
     const listen = () => {
       for (let byte; (byte = stream.read(1));) {
         const lines = (said = Buffer.concat([said, byte])).toString()
-        if (/(REJECTED|ERROR).*\r\n$/.test(lines)) return refuse("the bus does not accept this user")
-        if (!/OK \w+\r\n$/.test(lines)) continue
+        if (/^(?:REJECTED|ERROR)/m.test(lines)) return refuse("the bus does not accept this user")
+        if (!/^OK \w+\r\n/m.test(lines)) continue
         stream.off("readable", listen).write("BEGIN\r\n")
         return resume(Effect.void)
       }
@@ -175,6 +175,6 @@ export type Bus = Effect.Success<ReturnType<typeof openBus>>
 
 /** The socket of an address such as `unix:path=/run/user/1000/bus,guid=...`. An abstract one starts with a zero byte. */
 export const socketOf = (address: string) => {
-  const [, kind, name] = /unix:(?:[^;]*,)?(path|abstract)=([^,;]+)/.exec(address) ?? []
+  const [, kind, name] = /(?:^|;)unix:(?:[^;]*,)?(path|abstract)=([^,;]+)/.exec(address) ?? []
   return name && `${kind === "abstract" ? "\0" : ""}${unescape(name)}`
 }

@@ -162,7 +162,7 @@ export const logInWithOwnSsh = Effect.fnUntraced(function* (
 
   const login = yield* startUntil(["-N", "-vv"], /^debug1: Entering interactive session/m)
   if (!login.isUp) {
-    const isRefusal = login.log().includes("Permission denied") && login.hasSaid(/Offering .*-CERT /)
+    const isRefusal = login.log().includes("Permission denied") && login.hasSaid(/^debug1: Offering .*-CERT /m)
     const message = `${lastWords(login.log())}${isRefusal ? ` ${OFFERED_CERTIFICATE}` : ""}`
     return yield* new SshFailure({ kind: "forbidden", message })
   }
