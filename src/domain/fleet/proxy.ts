@@ -18,6 +18,7 @@ const firstSet = (env: Env, ...names: Array<string>) =>
 const isInRange = (address: string, range: string) => {
   const family = isIP(address) === 6 ? "ipv6" : "ipv4"
   const [, start = "", kind, end = ""] = /^([^/-]+)([/-])(.+)$/.exec(range) ?? []
+  if (isIP(start) === 0 || isIP(start) !== isIP(address)) return false
   const list = new BlockList()
   const added = Result.try(() =>
     kind === "/" ? list.addSubnet(start, Number(end), family) : list.addRange(start, end, family),
