@@ -11,6 +11,7 @@ import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, te
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { headingsOf, labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
+import { textOfQtBox } from "./qtBoxes.ts"
 
 const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
   const children = yield* childrenOf(ask, list)
@@ -52,7 +53,9 @@ const valueOf = (ask: Ask, seen: Seen, isRange: boolean) => {
   if (seen.type === "ComboBox")
     return Effect.flatMap(fieldOfBox(ask, seen), (field) =>
       !field
-        ? choiceOf(ask, seen)
+        ? seen.toolkit === "qt"
+          ? textOfQtBox(ask, seen.node)
+          : choiceOf(ask, seen)
         : field.role === A.Role.password
           ? Effect.undefined
           : textOf(ask, field.node, MAX_TEXT),

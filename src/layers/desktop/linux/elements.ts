@@ -84,7 +84,7 @@ const TAKES_LABEL = new Set([
   "Table",
 ])
 
-const labelBeside = (ask: Ask, node: Node) =>
+export const labelBeside = (ask: Ask, node: Node) =>
   Effect.map(readConstant<Array<[number, Array<Reference>]>>(ask, node, RELATIONS), (relations) => {
     const label = relations?.find(([kind]) => kind === LABELLED_BY)?.[1][0]
     return label && nodeAt(node.app, label[1])
@@ -212,6 +212,12 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
     // Qt says the same of a row that is out of sight as of one that is hidden. Only the first has a place.
     const isQtRow = toolkit === "qt" && mayBeOutOfSight && A.isRow(type)
     if (!isQtRow || (yield* rectOf(ask, { node, around })).width === 0) return undefined
+  }
+
+  // Qt says that the heading of a hidden column or row is showing, but gives it no size.
+  if (toolkit === "qt" && type === "HeaderItem" && !evenHidden) {
+    const [, , width, height] = (yield* extentsOf(ask, node)) ?? []
+    if (width === 0 || height === 0) return undefined
   }
 
   // Qt parks a dock whose tab is not the current one beyond the top of the screen.
