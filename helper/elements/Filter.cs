@@ -5,7 +5,7 @@ namespace Farhand {
   sealed class Filter {
     /// Null when any will do.
     public readonly string Type;
-    /// A text that every match has in its name, in some case. Null when there is none.
+    /// A text whose words every match has in its name, in some case. Null when there is none.
     public readonly string Name;
     readonly string pattern;
     readonly Regex name, automationId, value, anyText;

@@ -5,7 +5,7 @@ using System.Linq;
 namespace Farhand {
   /// The one COM client, the requests and conditions that are made with it, and short forms of its calls.
   static class UiaClient {
-    const int ConnectionMs = 5000, TransactionMs = 10000, IgnoreCase = 1, MatchSubstring = 2;
+    const int ConnectionMs = 5000, TransactionMs = 10000, IgnoreCase = 1, MatchSubstring = 2, MaxWords = 8;
     static readonly Lazy<IUIAutomation2> instance = new Lazy<IUIAutomation2>(Create);
 
     public static IUIAutomation2 Instance { get { return instance.Value; } }
@@ -31,11 +31,13 @@ namespace Farhand {
       return Instance.CreateAndCondition(first, Instance.CreatePropertyCondition(property, value));
     }
 
+    /// Word by word, since a space may stand for a line break.
     /// Windows before 10 1809 cannot look for a part. There it gives `first` alone, which only finds more.
     public static IUIAutomationCondition AndNameHolds(this IUIAutomationCondition first, string part) {
       try {
-        return Instance.CreateAndCondition(first,
-          Instance.CreatePropertyConditionEx(UiaProperty.Name, part, IgnoreCase | MatchSubstring));
+        return part.Split(' ').Where(word => word != "").Take(MaxWords).Aggregate(first, (all, word) =>
+          Instance.CreateAndCondition(all,
+            Instance.CreatePropertyConditionEx(UiaProperty.Name, word, IgnoreCase | MatchSubstring)));
       } catch (ArgumentException) {
         return first;
       }

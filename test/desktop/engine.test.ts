@@ -310,6 +310,12 @@ describe("a name", () => {
     ["a.c", "abc", false],
     ["...", "...", true],
     ["...", "", false],
+    ["? Custom", "?\nCustom", true],
+    ["a  b", "\u202aa \r\nb\u202c", true],
+    ["Open Ctrl+O", "Open\tCtrl+O", true],
+    ["Name :", "Name\n:", true],
+    ["a b", "ab", false],
+    ["a b", "a  b", false],
   ])("%j picks %j: %s", (wanted, name, expected) => expect(fits(wholeFilter({ name: wanted }), name)).toBe(expected))
 
   it.prop(

@@ -263,3 +263,20 @@ describe("a name that several elements have", () => {
     expect(controls[1].selected).toBe(true)
   })
 })
+
+it.for([
+  ["of two lines", "?\nCustom"],
+  ["that is cut short", `${"Long words ".repeat(300)}end`],
+  ["that holds a secret", "Use api_key=k7Qw92LmZx41"],
+])("clicks a name %s as a read shows it", async ([, name]) => {
+  let clicks = 0
+  const controls = [
+    { controlType: "Text", name },
+    { controlType: "Button", name, onClick: () => clicks++ },
+  ]
+  const { call } = driveFake([{ title: "Names", controls }])
+  const { basedOn, elements } = await call("screen_read")
+  expect(elements.at(-1).name).not.toBe(name)
+  await call("click", { basedOn, element: elements.at(-1).name })
+  expect(clicks).toBe(1)
+})

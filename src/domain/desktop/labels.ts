@@ -3,8 +3,12 @@ import { MARKER, redact, redactLabelled } from "../secrets/redact.ts"
 import { redactScreen, TERMINAL } from "./terminal.ts"
 import type { Rect } from "./protocol/shapes.ts"
 
-// Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question.
-const invisible = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
+/**
+ * Controls, line separators and the marks that reorder text: each could forge a line of a tree or of a question, so a
+ * run of them is shown as a space. This is the inside of a character class, which .NET reads alike.
+ */
+export const INVISIBLE = String.raw`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069`
+const invisible = new RegExp(`[${INVISIBLE}]+`, "g")
 
 const oneLine = (text: string) => redact(text).replace(invisible, " ").trim()
 

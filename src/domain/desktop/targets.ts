@@ -10,8 +10,8 @@ import type { Basis, Observation, Page, Seen } from "./Observation.ts"
 import type { WindowInfo, WindowRef } from "./protocol/shapes.ts"
 import { type Element, shownPath } from "./results.ts"
 import { cellsToCheck, rowAround } from "./rules/rows.ts"
-import { passes, wholeFilter } from "./rules/selectors.ts"
-import type { ElementTarget, ExpectedElement } from "./steps.ts"
+import { likeliest, passes, wholeFilter } from "./rules/selectors.ts"
+import type { ElementTarget, ExpectedElement, Selector } from "./steps.ts"
 import { fileNameOf } from "./windowRules.ts"
 
 const { Int, NonEmptyString: Text, Struct, optionalKey } = Schema
@@ -158,6 +158,17 @@ const aimAtId = (basis: Basis, id: string, checkState: boolean): Result.Result<A
   )
 }
 
+/** A name that a read cut short, or hid a secret in, is not the app's. Only the observation knows whose it is. */
+const idOfAlteredName = ({ seen }: Observation, selector: Selector) => {
+  const fits = passes(wholeFilter(selector))
+  const matches = seen.filter(({ element }) => element.name === selector.name && fits(element))
+  const isAltered = ({ exactName, element }: Seen) =>
+    exactName === undefined || cleanLabel(exactName, Infinity) !== element.name
+  if (!matches.every(isAltered)) return undefined
+  const [only, twin] = likeliest({ elements: matches.map(({ key, element }) => ({ ...element, key })) })
+  return twin ? undefined : matches.find(({ key }) => key === only?.key)?.element.elementId
+}
+
 /** `undefined` when the choice names no element. */
 export const aimAtElement = (
   basis: Basis,
@@ -174,6 +185,8 @@ export const aimAtElement = (
   if (elementId === undefined && !hasBeside) return Result.succeed(undefined)
   const selector = elementId ?? beside
   if (Object.keys(selector).length === 0) return invalid("a selector needs name, controlType or automationId.")
+  const meant = idOfAlteredName(basis.cited, selector)
+  if (meant !== undefined) return aimAtId(basis, meant, checkState)
   const known = [basis.cited, ...basis.others].filter(({ window }) => window.processId === basis.cited.window.processId)
   const elements = known.flatMap(({ seen }) => seen.map(({ element }) => element)).filter(passes(wholeFilter(selector)))
   return Result.succeed({ target: { selector }, words: selectorWords(selector), elements })

@@ -191,3 +191,25 @@ it("reads past a long Qt table, and types into no cell but the one that is named
   await inCell("Top shelf\nat the back", "Floor", "replace")
   await expect.poll(cell).toEqual([96, 1, "Floor"])
 })
+
+it("reads Qt's views and combo boxes as they are shown, and finds each by the read's own words", async () => {
+  const client = L.connect()
+  const { elements, window } = await client.launch("python3", [script("qtViews")], "Views", { name: "Bolt" })
+  const all = (type) => elements.filter(({ controlType }) => controlType === type)
+  expect(all("HeaderItem").map(({ name }) => name)).toEqual([
+    "Part",
+    "Bin",
+    "Size",
+    "Maker",
+    "Far",
+    "Order",
+    "Due",
+    "1",
+  ])
+  const values = Object.fromEntries(all("ComboBox").map(({ automationId, value }) => [automationId, value]))
+  expect(values).toEqual({ vendor: "", kind: "Loudspeaker", blank: "", unset: "" })
+  expect((await client.act("read_table", { element: "#parts" })).shown).toContain("Acme")
+  expect((await client.call("screen_read", { window: window.windowId, search: "? Custom" })).elements).toHaveLength(1)
+  await client.act("click", { element: "? Custom" })
+  await expect.poll(() => L.fileInHome("qt-views").toString()).toBe("1")
+})

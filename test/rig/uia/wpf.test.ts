@@ -211,3 +211,10 @@ it("finds the focus in a cell whose grid claims it too, as before .NET Framework
   })
   expect(subject.element.automationId).toBe("cell")
 })
+
+it("finds a name of two lines as a read shows it", async () => {
+  await using app = await driven(helper, launchApp("plain"))
+  await app.run('$named.go.Content = "Go`nfar away"')
+  await app.do(click("Go far away"))
+  await app.waitForEvent({ event: "click", control: "go" })
+})

@@ -21,7 +21,7 @@ export const Filter = Struct({
   controlType: optional(Text),
   pattern: optional(Pattern),
   name: optional(Text),
-  /** A plain text that every name that fits has in it, for a driver that can search by one. */
+  /** A plain text whose words every name that fits has in it, for a driver that can search by them. */
   nameHolds: optional(Text),
   automationId: optional(Text),
   value: optional(Text),

@@ -1,6 +1,6 @@
 import type { Listing } from "../protocol/looks.ts"
 import type { ReadOptions } from "../steps.ts"
-import { partFilter } from "./selectors.ts"
+import { searchFilter } from "./selectors.ts"
 import { guardsOf } from "./staleness.ts"
 
 /** The range of a window's elements that makes one page of a read. */
@@ -21,7 +21,7 @@ export const listingOf = (options: ReadOptions): Listing => {
     maxDepth,
     maxValueLength,
     root: root && guardsOf(root)[0]?.facts,
-    filter: search && partFilter(search),
+    filter: search && searchFilter(search),
     pixels,
     keepFrame,
   }

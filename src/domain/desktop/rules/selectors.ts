@@ -1,7 +1,7 @@
 /** What a selector means: which elements fit it, and which of several is the one. */
 import { Ambiguous, NotFound } from "../errors.ts"
 import { centreOf, contains } from "../geometry.ts"
-import { elementLabel, pointText, quotedLabel } from "../labels.ts"
+import { cleanLabel, elementLabel, INVISIBLE, pointText, quotedLabel } from "../labels.ts"
 import { UNCLEAR_PICTURE } from "../ocr/keys.ts"
 import type { Filter, Surface } from "../protocol/looks.ts"
 import type { Element, WindowInfo } from "../protocol/shapes.ts"
@@ -14,12 +14,22 @@ const MAX_LISTED = 20
 
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
+/** A read shows a name on one line, so a space in it may stand for a line break or a tab. */
+const asShown = (text: string) => literal(text).replaceAll(" ", `(?: |[${INVISIBLE}]+(?![${INVISIBLE}]))`)
+
+/** What a read leaves off both ends of a name. */
+const BLANK = String.raw`\s\ufeff${INVISIBLE}`
+
 /** A label's colon and a command's ellipsis are not part of what people call it. */
 const ENDING = ":.…： "
 export const bare = (name: string) => name.trim().replace(new RegExp(`(?<![${ENDING}])[${ENDING}]+$`), "")
 
 const wholeName = (name: string) =>
-  bare(name) === "" ? `^${literal(name)}$` : `^\\s*${literal(bare(name))}(?:[${ENDING}]*[^\\S ]\\s*|[${ENDING}]*)$`
+  name.trim() === ""
+    ? `^${literal(name)}$`
+    : bare(name) === ""
+      ? `^[${BLANK}]*${asShown(name.trim())}[${BLANK}]*$`
+      : `^[${BLANK}]*${asShown(bare(name))}[${ENDING}${BLANK}]*$`
 
 const filterOf = ({ controlType, name, automationId, value }: Selector, expression: (text: string) => string) => ({
   ...(controlType !== undefined && { controlType }),
@@ -43,16 +53,24 @@ export const ICON = String.raw`(?:[\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ue000
  */
 export const decoratedFilter = (selector: Selector & { readonly name: string }): Filter => ({
   ...wholeFilter(selector),
-  name: `^(?:[<‹«←]+ ?|${ICON})?${literal(selector.name.trim())}(?: ?[>›»→]+|, (?:Not sorted|Sorted \\w+)\\.)?\\s*$`,
+  name: `^(?:[<‹«←]+ ?|${ICON})?${asShown(selector.name.trim())}(?: ?[>›»→]+|, (?:Not sorted|Sorted \\w+)\\.)?\\s*$`,
 })
 
 /** A terminal's lines have no blanks at their end, so a prompt such as "Password: " has lost its own. */
-const partOf = (text: string) => (/\S $/.test(text) ? `${literal(text.slice(0, -1))}(?:\\s|$)` : literal(text))
+const partOf = (text: string, spelled = literal) =>
+  /\S $/.test(text) ? `${spelled(text.slice(0, -1))}(?:\\s|$)` : spelled(text)
 
-/** For a search or a wait. */
+/** For a wait. In a value, a line break stays apart from a space. */
 export const partFilter = (search: Search): Filter => ({
   ...filterOf(search, partOf),
+  ...(search.name !== undefined && { name: partOf(search.name, asShown) }),
   ...(search.text !== undefined && { anyText: partOf(search.text) }),
+})
+
+/** For a read's search, whose text may be a name as another read showed it. */
+export const searchFilter = (search: Search): Filter => ({
+  ...partFilter(search),
+  ...(search.text !== undefined && { anyText: partOf(search.text, asShown) }),
 })
 
 type Described = Pick<Element, "controlType" | "name" | "automationId" | "patterns" | "value">
@@ -130,6 +148,13 @@ export const likeliest = ({ elements, menuOpen }: Pick<Surface, "elements" | "me
     elements.filter((...match) => !isInnerText(...match) && !holdsItsButton(...match) && !holdsItsTick(...match)),
   )
 
+/** Qt gives a view's id to its headings and cells too. By itself, the id means the view. */
+export const isViewWithParts = (selector: Selector, [view, ...parts]: ReadonlyArray<Element>): boolean =>
+  Object.keys(selector).join() === "automationId" &&
+  view?.patterns.includes("grid") === true &&
+  parts.length > 0 &&
+  parts.every(({ controlType }) => /^(?:Header|Data|List|Tree)Item$/.test(controlType))
+
 const FIELDS = new Set(["Edit", "ComboBox", "Spinner", "Slider"])
 export const isField = ({ controlType }: Pick<Element, "controlType">): boolean => FIELDS.has(controlType)
 
@@ -141,7 +166,7 @@ export const fieldsAmong = (matches: ReadonlyArray<Element>): ReadonlyArray<Elem
 
 /** Whoever writes out the colon of "Pages:" means the one that has it. Leaving it out says nothing. */
 export const spelledAs = ({ name = "" }: Selector, matches: ReadonlyArray<Element>): ReadonlyArray<Element> => {
-  const spelling = (text: string) => text.trim().toLowerCase().replaceAll("…", "...")
+  const spelling = (text: string) => cleanLabel(text, Infinity).toLowerCase().replaceAll("…", "...")
   const same = matches.filter((match) => spelling(match.name) === spelling(name))
   return bare(name) !== name.trim() && same.length > 0 ? same : matches
 }

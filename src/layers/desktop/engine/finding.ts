@@ -71,7 +71,11 @@ const theOne = Effect.fnUntraced(function* (
   selector: Selector,
   suiting?: Suiting,
 ) {
-  const surfaces = yield* search(send, params, needsNoMoreRows)
+  const first = yield* search(send, params, needsNoMoreRows)
+  // The parts of one view may fill the answer, and hide a second view with that id.
+  const surfaces = Selectors.isViewWithParts(selector, nearestMatches(first).matches)
+    ? yield* search(send, { ...params, filter: { ...params.filter, pattern: "grid" } }, needsNoMoreRows)
+    : first
   const { matches: all, searched } = nearestMatches(surfaces)
   const matches = Selectors.spelledAs(selector, suiting && all.length > 0 ? yield* suiting(all, searched.at(-1)!) : all)
   if (matches.length > 1) return yield* Selectors.ambiguous(selector, matches)
