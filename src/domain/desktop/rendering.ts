@@ -165,6 +165,8 @@ export const renderStateAfter = (after: StateAfter): string => {
 export const renderOutcome = ({ confirmed, delivered, detail }: Outcome): string => {
   const state = confirmed
     ? "Done and confirmed"
-    : `Sent${delivered === "hardware" ? " as real input" : ""}, not confirmed`
+    : delivered === "none"
+      ? "Nothing sent, not confirmed"
+      : `Sent${delivered === "hardware" ? " as real input" : ""}, not confirmed`
   return `${state}${detail === undefined ? "" : ` (${detail.replace(/\.$/, "")})`}.`
 }

@@ -233,6 +233,7 @@ const isTickable = ({ role, states, toolkit }: Accessible, type: string) =>
   (toolkit === "qt" &&
     (type === "MenuItem" || ROWS.has(type)) &&
     (hasState(states, "checkable") || hasState(states, "checked"))) ||
+  (toolkit === "gtk4" && type === "MenuItem" && hasState(states, "checkable")) ||
   role === 8 ||
   role === 45 ||
   (type === "Button" && (role === 62 || hasState(states, "checkable"))) ||
@@ -243,7 +244,13 @@ const RANGES = new Set(["Slider", "Spinner", "ScrollBar", "ProgressBar"])
 const namesOf = <Name extends string>(flags: Partial<Record<Name, unknown>>) =>
   (Object.keys(flags) as Array<Name>).filter((name) => flags[name])
 
-export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
+/** What is seen of a menu entry's submenu. A `heading` stands at the top of its own, and closes it. */
+export type Submenu = "open" | "closed" | "heading"
+
+/** These ask the widget for each state. The others, and pages, hand out a copy that the app must keep up. */
+const hasLiveStates = (toolkit: Toolkit) => toolkit === "gtk3" || toolkit === "qt"
+
+export const abilitiesOf = (object: Accessible, shown?: Submenu) => {
   const { role, toolkit, isChoice, isSheetCell } = object
   const is = (state: keyof typeof stateBits) => hasState(object.states, state)
   const type = isTickCell(object) ? "CheckBox" : controlTypeOf(object)
@@ -253,8 +260,9 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
   const ticked = is("checked") || (role === 62 && is("pressed"))
   const submenu = isSubmenu(object)
   const expands = submenu || (is("expandable") && !field && !isTickCell(object))
-  const expanded = is("expanded") || showsItsMenu || (submenu && toolkit !== "qt" && is("selected"))
+  const expanded = shown ? shown !== "closed" : is("expanded") || (submenu && is("selected"))
   const selects = type === "RadioButton" || type === "TabItem" || (ROWS.has(type) && (is("selectable") || isChoice))
+  const unproven = shown ? shown === "heading" : (expands || (selects && ROWS.has(type))) && !hasLiveStates(toolkit)
   const isCurrentByFocus = isSheetCell || (toolkit === "qt" && type === "TabItem")
   const multiline = is("multiline") && !isSheetCell && !isDateField(object)
   // Qt calls no spin button editable, and a browser no part of a date.
@@ -263,7 +271,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
     // GTK 4 says only that a control is sensitive, LibreOffice only that a sheet is enabled, and Caja neither of an icon.
     enabled: is("sensitive") || is("enabled") || isIconInView(object),
     patterns: namesOf<Pattern>({
-      invoke: clicks && !submenu && type !== "ComboBox" && type !== "CheckBox" && type !== "RadioButton",
+      invoke: clicks && (!submenu || unproven) && type !== "ComboBox" && type !== "CheckBox" && type !== "RadioButton",
       value: field || type === "ComboBox",
       // Many buttons that open a menu are toggle buttons, whose state says nothing of the click.
       toggle: type === "CheckBox",
@@ -304,6 +312,7 @@ export const abilitiesOf = (object: Accessible, showsItsMenu = false) => {
           : type === "ComboBox" && (picksByKeys(object) || toolkit === "chromium")),
       paragraph: field && isParagraph(object),
       markLags: isChromiumOption(object),
+      unproven,
       handlers:
         !isChoice &&
         (ROWS.has(type) || isIconInView(object) || (!clicks && type !== "TabItem" && (selects || expands))),

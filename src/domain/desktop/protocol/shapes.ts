@@ -94,6 +94,10 @@ export const Trait = Literals([
   "unheard",
   /** A combo box's choice whose `selected` may be out of date. The driver makes sure of it when it selects the choice. */
   "markLags",
+  /** Its `expanded` or `selected` is only the app's word, and does not show that an action is needless. */
+  "unproven",
+  /** A spin button whose text is just its number, so that setting the number comes to the same as typing it. */
+  "plainNumber",
 ])
 export type Trait = typeof Trait.Type
 

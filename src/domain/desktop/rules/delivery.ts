@@ -119,7 +119,11 @@ export const setRangeValue = (subject: Subject, value: number): Delivery =>
 /** The pattern that a left click comes to. `undefined` when only a click itself can say. */
 const meaningOfClick = (subject: Subject): Valueless | undefined => {
   const isMenuItem = subject.controlType === "MenuItem"
-  if (isMenuItem && can(subject, "expand-collapse")) return "expand"
+  if (isMenuItem && can(subject, "expand-collapse")) {
+    // A click is left out only for a submenu that is known to be open, and to stay so.
+    if (!is(subject, "expanded") || !has(subject, "unproven")) return "expand"
+    return can(subject, "invoke") ? "invoke" : undefined
+  }
   // On a row, a click selects; invoking would open it, and toggling would tick its box.
   if (!isMenuItem && can(subject, "selection-item")) return "select"
   if (!isMenuItem && can(subject, "toggle")) return "toggle"

@@ -28,6 +28,7 @@ export const MAX_READ_BACK = 1_000_000
 /** A person would paste a longer text. */
 const MAX_TYPED = 256
 const MAX_QUOTED = 200
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n")
 const replaces = ({ mode }: Typing) => mode === "fill" || mode === "replace"
@@ -155,6 +156,11 @@ const caretFor = (step: Typing): Array<Call> =>
 const quietWay = (step: Typing, subject: Subject): CheckedWay | undefined => {
   const { text, mode } = step
   const readBack = readBackOf(step, true)
+  // The app's shortcuts may take a digit before the field does. The focus comes last too, for the keys that follow.
+  if (has(subject, "plainNumber") && replaces(step) && !step.secret && PLAIN_NUMBER.test(text)) {
+    const set: Call = { kind: "pattern", pattern: "setRangeValue", value: Number(text) }
+    return inBackground([{ kind: "focus" }, set, { kind: "focus" }], readBack)
+  }
   // Setting a combo box's value picks the choice of that name.
   const picks = subject.controlType === "ComboBox" && replaces(step)
   if (has(subject, "caret") && !picks && !(step.byPattern && has(subject, "outOfFocus"))) {
@@ -270,7 +276,7 @@ export const takesNoText = (subject: Subject): boolean =>
 
 /** A slider has a number and no text. */
 const onSlider = (step: Typing, input: InputMode, subject: Subject): Delivery => {
-  if (!replaces(step) || step.secret || !/^\s*-?\d+(\.\d+)?\s*$/.test(step.text)) {
+  if (!replaces(step) || step.secret || !PLAIN_NUMBER.test(step.text.trim())) {
     const detail = `${elementLabel(subject)} takes only a number, such as 5 or 0.5, in place of its own.`
     return new Unsupported({ detail })
   }

@@ -21,6 +21,8 @@ export const SHORT_VALUE = 1000
 /** Every delivery may depend on these. */
 const DECIDING_STATES: ReadonlyArray<State> = ["readonly", "password", "expanded"]
 
+const ON_ITS_WORD = sent("the app says that it already was, which may be out of date. If it is not, click it")
+
 const deliveredAs = { accessibility: "uia", message: "posted", real: "hardware" } as const
 const cutShort = new Set(["AppHung", "HelperTimeout", "UiaFailed"])
 
@@ -134,7 +136,7 @@ const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, curre
     if (!("outdated" in result)) {
       run.notes.target = subject
       run.notes.row = rowOf(result.inspected) ?? rowOf(result.reply.before) ?? run.notes.row
-      return result
+      return ways.length === 0 && Deliver.has(subject, "unproven") ? { ...result, finding: ON_ITS_WORD } : result
     }
     current = result.outdated
   }

@@ -12,6 +12,7 @@ import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
 import { headingsOf, labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import { textOfQtBox } from "./qtBoxes.ts"
+import { submenuOf } from "./submenus.ts"
 
 const selectedIn = Effect.fnUntraced(function* (ask: Ask, list: Node): Effect.fn.Return<Node | undefined, AppHung> {
   const children = yield* childrenOf(ask, list)
@@ -75,12 +76,6 @@ const idOf = (ask: Ask, { node, toolkit }: Seen) =>
         id?.replace(/^.*\./, "").replace(QT_CLASS, ""),
       )
 
-/** A Qt menu's entry has no state for being open. The menu under it has. */
-const showsItsMenu = Effect.fnUntraced(function* (ask: Ask, seen: Seen) {
-  const [menu] = seen.toolkit === "qt" && A.isSubmenu(seen) ? yield* childrenOf(ask, seen.node) : []
-  return menu !== undefined && A.hasState((yield* read<A.States>(ask, menu, STATE)) ?? [], "showing")
-})
-
 /** Qt 5 marks no tab, but names their bar after the current one. */
 const currentQtTab = Effect.fnUntraced(function* (ask: Ask, { node, type, toolkit }: Seen) {
   const bar = toolkit === "qt" && type === "TabItem" ? node.app.parents.get(node.key) : undefined
@@ -109,14 +104,21 @@ export const isOutOfFocus = (seen: Seen) =>
   A.takesTextQuietly(seen) &&
   (seen.around.window.node !== undefined || (seen.toolkit === "gtk4" && !A.hasState(seen.states, "focused")))
 
+/** An app may give a spin button a text of its own, such as a time, for which the number stands. */
+const showsItsNumber = Effect.fnUntraced(function* (ask: Ask, { node, toolkit, type }: Seen, text = "") {
+  if (toolkit !== "gtk4" || type !== "Spinner" || !/^-?(0|[1-9]\d*)(\.\d+)?$/.test(text)) return false
+  return Number(text) === (yield* read<number>(ask, node, CURRENT_VALUE))
+})
+
 export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxValueLength: number) {
   const { node, type, name, around } = seen
-  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* showsItsMenu(ask, seen))
+  const { enabled, patterns, traits, ...abilities } = A.abilitiesOf(seen, yield* submenuOf(ask, seen))
   const [place, id] = [seen.drawsRows ? belowHeadings(ask, seen) : rectOf(ask, seen), idOf(ask, seen)]
   const value = yield* valueOf(ask, seen, patterns.includes("range-value"))
   if (seen.toolkit === "gtk4" && seen.role === A.Role.text && value === "" && traits.includes("singleLine"))
     traits.push("mayHideText")
   if (traits.includes("singleLine") && isOutOfFocus(seen)) traits.push("outOfFocus")
+  if (patterns.includes("range-value") && (yield* showsItsNumber(ask, seen, value))) traits.push("plainNumber")
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen =
