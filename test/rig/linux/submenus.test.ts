@@ -40,7 +40,7 @@ it("gives a GTK 4 spin button a number whose digit is one of the app's shortcuts
   expect(state()).toEqual({ width: 12 })
 })
 
-it("opens a GTK 3 submenu whose entry is only highlighted", async () => {
+it("confirms a needless click on a GTK 3 submenu that shows its entries", async () => {
   const client = L.connect()
   await L.openEditor(client)
   const click = clicking(client)

@@ -29,7 +29,7 @@ export const submenuOf = Effect.fnUntraced(function* (ask: Ask, seen: Seen) {
     // The entry has no state for being open.
     case "qt":
       return judged(yield* showsChild(ask, seen))
-    // The entry is also selected while it is merely highlighted.
+    // The entry is only marked as selected, which tells of the highlight and not of its submenu.
     case "gtk3":
     case "office":
       return judged(A.hasState(seen.states, "selected") && (seen.childCount === 0 || (yield* showsChild(ask, seen))))
