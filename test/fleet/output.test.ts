@@ -68,6 +68,7 @@ describe("masks", () => {
     ["  ✓ adds (45ms)", "  ✓ adds"],
     ["Duration  451ms (transform 43%, import 26%)", "Duration  1.20s (import 50%, transform 12%, tests 9%)"],
     ["Time:        1.2 s, estimated 2 s", "Time:        0.91 s"],
+    ["ok 1 - adds # time = 0.93ms", "ok 1 - adds # time = 1.2ms"],
     ["Elapsed: 00:00:00.25", "Elapsed: 00:00:01.10"],
     ["/home/dev/src/a built in 5ms", "/home/dev/src/a built in 6ms"],
     ...[

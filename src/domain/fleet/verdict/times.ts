@@ -83,7 +83,7 @@ const fitsInRun = (duration: string, { duration_ms }: Envelope) => {
 /** What stands before a duration that has elapsed: a word that says so, or a verb in the past and "in". */
 const ELAPSED_BEFORE = new RegExp(
   String.raw`(?:${[
-    String.raw`(?<![a-z])(?:took|elapsed|spent|waited|time taken|duration_ms|耗时|用时)|\btime(?==)`,
+    String.raw`(?<![a-z])(?:took|elapsed|spent|waited|time taken|duration_ms|耗时|用时)|\btime(?==)|# time`,
     String.raw`(?:^\W{0,16}|\b(?:total|wall|real|cpu|run|build|test|execution|elapsed)[ _-]?)(?:time|duration)(?: \(real\))?`,
     "^(?:real|user|sys)",
     String.raw`\b(?:[a-z]{2,20}ed|built|done|ran|ready|complete|successful)\b.{0,160} ?\b(?:in|after)`,
