@@ -254,10 +254,35 @@ describe("comparing", () => {
     [["npm", "test"], "\n> a@1.0.0 test\n> mocha; true\n\n\n Exception during run: Error: no module\n", "partial"],
     [["sh", "-c", "pytest -qq; true"], "F  [100%]\nFAILED test_a.py::test_a - assert 0\n", "partial"],
     [["pytest", "-qq"], "..  [100%]\n", "consistent"],
+    [["pytest", "-q"], "..F", "partial"],
+    [["make"], "test_a (m.A.test_a) ... FAIL\ntest_b (m.A.test_b) ... ", "partial"],
+    [["make"], "...", "consistent"],
+    [["make"], "\n\n  Checks\n    ✔ disk\n", "consistent"],
     [["mocha", "-R", "xunit", "-O", "output=a.xml"], "", "consistent"],
   ])("judges %j that exits 0 after printing %j as %s", (command_argv, stdout, status) =>
     expect(pair({ stdout, stderr: "" }, { stdout, stderr: "" }, { command_argv }).status).toBe(status),
   )
+
+  it("tells a node:test test that throws after it has skipped itself from one that does not, in either form", () => {
+    const totals = ["tests 2", "suites 0", "pass 1", "fail 0", "cancelled 0", "skipped 1", "todo 0", "duration_ms 9.1"]
+    const skip = "﹣ skips (0.482729ms) # no"
+    const spec = (...after) => stdout("✔ ok (1.707857ms)", skip, ...totals.map((line) => `ℹ ${line}`), ...after)
+    const threw = spec("", "✖ failing tests:", "", "test at a.test.cjs:3:1", skip, "  Error: x")
+    const tap = stdout(
+      "TAP version 13",
+      "ok 1 - ok",
+      "not ok 2 - skips # SKIP no",
+      "1..2",
+      ...totals.map((line) => `# ${line}`),
+    )
+    expect(pair(threw, spec()).status).toBe("divergent")
+    expect(pair(threw, tap).status).toBe("consistent")
+  })
+
+  it("does not take the dots that a test prints for a run that stopped", () => {
+    const dotted = { stdout: "...", stderr: printed("unittest").stderr }
+    expect(pair(dotted, dotted, { command_argv: ["python3", "-m", "unittest"] }).status).toBe("consistent")
+  })
 
   it("takes what unittest's tests print for its own when Python has options", () => {
     const printing = (stdout) => ({ stdout, stderr: printed("unittest").stderr })

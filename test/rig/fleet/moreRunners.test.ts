@@ -10,7 +10,7 @@ import { cloneRepository } from "../../support/repositories.ts"
 const plant = 'const plant = process.env.SIDE === "old" && process.env.PLANT'
 const files = {
   "package.json": "{}",
-  ".gitignore": "node_modules\n",
+  ".gitignore": "node_modules\n__pycache__\n",
   "ava.test.cjs": `const test = require("ava"); ${plant}
     test("waits", async (t) => t.pass(await new Promise((done) => setTimeout(done, plant === false ? 150 : 0, "ok"))))
     ;(plant === "skip" ? test.skip : test)("adds", (t) => t.not(plant, "fail"))`,
@@ -39,6 +39,19 @@ const files = {
   "node/elsewhere.test.cjs": `const { test } = require("node:test")
     if (process.platform !== "aix") process.exit(0)
     test("on AIX", () => {})`,
+  // With `stop`, the second test fails and the third ends the process.
+  "stops.py": `import os, sys, unittest
+class Stops(unittest.TestCase):
+    def test_a(self): sys.stdout.write("log\\n" * int(os.environ.get("LINES_LOGGED", 0)))
+    def test_b(self): self.assertNotIn("STOP", os.environ)
+    def test_c(self): sys.stdout.flush(); "STOP" in os.environ and os._exit(0)`,
+  "stops.cjs": `const it = globalThis.it ?? require("node:test").it
+    it("passes", () => {})
+    it("fails", () => { if (process.env.STOP) throw new Error("planted") })
+    it("waits", () => new Promise((done) => setTimeout(done, 50)))
+    it("leaves", () => { if (process.env.STOP) process.exit(0) })`,
+  "twice.sh":
+    'if [ "$PLANT" = first ]; then STOP=1 "$@"; else "$@"; fi\nif [ "$PLANT" = second ]; then STOP=1 "$@"; else "$@"; fi\n',
 }
 
 let fleet
@@ -53,9 +66,9 @@ beforeAll(async () => {
       {
         name,
         project,
-        allow: ["ava", "tape", "prove", "node", "make"],
+        allow: ["ava", "tape", "prove", "node", "make", "sh"],
         passEnv: ["SIDE"],
-        acceptEnv: ["PLANT", "GODEBUG"],
+        acceptEnv: ["PLANT", "GODEBUG", "LINES_LOGGED"],
       },
       { env },
     )
@@ -114,4 +127,31 @@ it("has no result for a node:test file that exits early, and only for that", { t
     expect(state, shown).toBe("consistent")
     expect(shown).toMatch(/No test was reported by .*node\/script\.test\.cjs/)
   }
+})
+
+it.for([
+  "python -m unittest stops",
+  "python -m unittest -v stops",
+  "pytest -p no:cacheprovider stops.py",
+  "pytest -p no:cacheprovider -q stops.py",
+  "mocha stops.cjs",
+  "mocha -R dot stops.cjs",
+  "mocha -R tap stops.cjs",
+  "jest --testMatch **/stops.cjs",
+  "node stops.cjs",
+])("has no result when one of two runs of %s stops after a failure", { timeout: 120_000 }, async (command) => {
+  const twice = (PLANT) => run(`sh twice.sh ${command}`, { env: { PLANT } })
+  const { state, shown } = await twice("none")
+  expect(state, shown).toBe("consistent")
+  for (const stopped of [await twice("first"), await twice("second")]) {
+    expect(stopped.state, stopped.shown).toBe("partial")
+    expect(stopped.shown).toContain("stopped midway")
+  }
+})
+
+it("sees a run that stopped in output too long to send", { timeout: 120_000 }, async () => {
+  const env = { PLANT: "second", LINES_LOGGED: "400000" }
+  const { state, shown } = await run("sh twice.sh python -m unittest stops", { env })
+  expect(state, shown).toBe("partial")
+  expect(shown).toContain("unittest stopped midway")
 })

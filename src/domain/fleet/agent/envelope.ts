@@ -1,6 +1,6 @@
 import { redact, redactArgv } from "../../secrets/redact.ts"
 import { FINGERPRINT_ALGO } from "../anchors.ts"
-import { readTranscript } from "../runners/transcript.ts"
+import { readTranscript, stoppedRunners } from "../runners/transcript.ts"
 import { unpackCases } from "../TestResults.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Profile } from "../wire/device.ts"
@@ -51,10 +51,17 @@ export const outputFields = (stdout: Captured, stderr: Captured) => ({
 })
 
 /** The relay reads test runners' output itself, but only where it gets all of it. */
-export const transcriptField = (stdout: string | undefined, stderr: string | undefined, facts: Facts | undefined) => {
+export const runnerFields = (
+  argv: ReadonlyArray<string>,
+  stdout: string | undefined,
+  stderr: string | undefined,
+  facts: Facts | undefined,
+) => {
   if (stdout === undefined || stderr === undefined) return {}
   const transcript = readTranscript({ stdout, stderr }, facts?.project_root ?? [])
-  return transcript ? { transcript } : {}
+  // A silent runner's output is never cut, so the relay judges that itself.
+  const stopped_runners = stoppedRunners(argv, stdout, stderr, true)
+  return { ...(transcript && { transcript }), ...(stopped_runners.length > 0 && { stopped_runners }) }
 }
 
 /** Canonical JSON cannot hold half of a surrogate pair, which cutting a text can leave. */
@@ -142,7 +149,7 @@ const wholeOf = (output: Output | undefined) => (output?.omitted_bytes === 0 ? o
 const withExcerpts = (envelope: CompleteEnvelope): CompleteEnvelope =>
   sealed({
     ...envelope,
-    ...transcriptField(wholeOf(envelope.stdout), wholeOf(envelope.stderr), envelope.facts),
+    ...runnerFields(envelope.command_argv, wholeOf(envelope.stdout), wholeOf(envelope.stderr), envelope.facts),
     ...(envelope.stdout && { stdout: excerpt(envelope.stdout) }),
     ...(envelope.stderr && { stderr: excerpt(envelope.stderr) }),
     warnings: [...new Set([...envelope.warnings, "OUTPUT_TRUNCATED"])],

@@ -57,14 +57,19 @@ export interface Reader {
   readonly startsOthers?: boolean
   /** Undefined when the passage is not this runner's after all. */
   readonly read: (passage: Passage) => Reading | undefined
-  /** Whether all of a command's output shows a run that stopped midway. `named` when the command names this runner. */
-  readonly stoppedEarly?: (text: string, named: boolean) => boolean
+  /**
+   * Whether all of a command's output shows a run that stopped midway. `ran` when the command names this runner, or the
+   * output holds totals of its form.
+   */
+  readonly stoppedEarly?: (text: string, ran: boolean) => boolean
+  /** What it prints while tests run. After the last totals in a stream, that is a run which stopped midway. */
+  readonly midway?: RegExp
 }
 
 /** What stands for the middle of a line that was too long. */
 export const CUT = /…[0-9a-f]{16}…/
 
-/** Whether more lines fit `first` than `last`. Both need the flags `gm`. */
+/** Whether more lines fit `first` than `last`. Both need the flag `g`. */
 export const leftOpen = (text: string, first: RegExp, last: RegExp): boolean => {
   const opened = text.match(first)?.length ?? 0
   return opened > 0 && opened > (text.match(last)?.length ?? 0)

@@ -38,8 +38,8 @@ export const cargoTest: Reader = {
   begins: /^running \d+ tests?$/,
   ownLines: [MARKS_LINE, /^(?:running \d+ tests?$|test (?:result: |\S.*\.\.\. )|all doctests ran in )/],
   ends: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored; /,
-  stoppedEarly: (text, named) =>
-    (named || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) &&
+  stoppedEarly: (text, ran) =>
+    (ran || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) &&
     leftOpen(text, /^running \d+ tests?$/gm, /^test result: /gm),
   read: (passage) => {
     const { body, last } = passage

@@ -1,6 +1,6 @@
 // TAP with one line for each test and totals after them, as `ava --tap` and Mocha's tap reporter print it.
 import { countsOf } from "../TestResults.ts"
-import { firstPlace, ifAny, type Reader, testCase, trailingLines, withPlainJoins } from "./Reader.ts"
+import { firstPlace, ifAny, leftOpen, type Reader, testCase, trailingLines, withPlainJoins } from "./Reader.ts"
 import { tapResult, TAP_LINE } from "./tapResult.ts"
 
 const PLAN = /^1\.\.(\d{1,9})$/
@@ -14,6 +14,8 @@ export const flatTap: Reader = {
   ends: /^# fail \d{1,9}$/,
   // node:test has this line too, amid longer totals.
   endsBetween: (before, after) => /^# (?:pass|skip|todo) \d+$/.test(before) && !after.startsWith("# cancelled "),
+  stoppedEarly: (text, ran) =>
+    ran && [/^1\.\.\d+$/gm, /^# pass +\d+$/gm].every((end) => leftOpen(text, /^(?:not )?ok 1 /gm, end)),
   read: (passage) => {
     const { body, last, after } = passage
     const results = body.flatMap((line) => tapResult(line) ?? []).filter(({ nested }) => !nested)

@@ -25,7 +25,7 @@ export const jest: Reader = {
   verbose: "with --verbose",
   ownLines: [/^(?: ?PASS | +[✓√○✎] |Test Suites: |Tests: |Snapshots: |Time: |Seed: | {2}● Console$| {2}console\.\w+$)/],
   ends: /^(?:Tests: +(?:\d+ [a-z]+, )*\d+ total|No tests found, exiting with code 0)$/,
-  stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text) && !/^Tests: +\d/m.test(text),
+  stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text),
   read: (passage) => {
     const { body, last } = passage
     if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: body.length }

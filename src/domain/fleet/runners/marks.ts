@@ -4,6 +4,9 @@ import type { Lines } from "./Reader.ts"
 
 export const MARKS_LINE = /^ *[.․·,sixXu-]+(?: +\d+\/\d+)?$/
 
+/** Python's runners end their line of marks only with the run. */
+export const OPEN_MARKS = /(?:^|\n)[.sxXuFE]+$/
+
 export const markCounts = (marks: string): Counts => ({
   passed: marks.replace(/[^.X]/g, "").length,
   failed: marks.replace(/[^FE]/g, "").length,

@@ -1,6 +1,15 @@
 import { countsOf, sameCounts, type TestCase } from "../TestResults.ts"
 import { addingUpTo, marksIn, MARKS_LINE } from "./marks.ts"
-import { indentOf, type Lines, numberBefore, type Passage, type Reader, testCase, trailingLines } from "./Reader.ts"
+import {
+  indentOf,
+  leftOpen,
+  type Lines,
+  numberBefore,
+  type Passage,
+  type Reader,
+  testCase,
+  trailingLines,
+} from "./Reader.ts"
 
 // The spec form gives a slow test's time in brackets, and the list form every test's as it writes its line again.
 const PASSED = /(?<! )( {2,})[✔✓√] (.*?)(?: \((\d{1,9})ms\)|: \d+ms$(?<=\\r {2}[✔✓√] .*))?$/s
@@ -31,6 +40,16 @@ const startOf = (body: Lines) => {
   return start >= 0 ? start : head.findLastIndex((line) => /^\S/.test(line)) + 1
 }
 
+const START = /(?:^|\n)\n\n {2}(?!\d+ passing )\S|Exception during run: /g
+
+/** Beside a run that ended, blank lines or a numbered line alone are too weak a sign, since a test may print them. */
+const showsUnfinishedRun = (text: string) => {
+  const isOpen = leftOpen(text, START, /^ {2}\d+ passing /gm)
+  if (!/^ {2}\d+ passing /m.test(text)) return isOpen
+  const hasFailure = /^ {2}[.․,]*![.․,!]*$/m.test(text) || (isOpen && /^ {2,99}1\) /m.test(text))
+  return hasFailure && !/^ {2}\d+ failing$/m.test(text)
+}
+
 export const mocha: Reader = {
   runner: "Mocha",
   command: /^(?:_|ts-)?mocha\b/,
@@ -38,8 +57,8 @@ export const mocha: Reader = {
   reorders: (command) => /mocha\b[^;&|\n]{0,999} -p\b/.test(command),
   ownLines: [MARKS_LINE, /^ {2,}(?:[✔✓√-] |\d+ (?:passing|pending))/],
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
-  stoppedEarly: (text, named) =>
-    named && /(?:^|\n)\n\n {2}\S|Exception during run: /.test(text) && !/^ {2}\d+ passing /m.test(text),
+  stoppedEarly: (text, ran) => ran && showsUnfinishedRun(text),
+  midway: /\n\n(?: {2}\S.{0,999}\n(?: {4}.{0,999}\n){0,20})? {2,99}(?:[✔✓√]|\d+\)) |\n\n {2}[.․,!]+$/,
   read: (passage) => {
     const { last, after } = passage
     const body = passage.body.map((line) => (line.includes(":   - ") ? line.replace(SKIPPED_LATE, "$2") : line))

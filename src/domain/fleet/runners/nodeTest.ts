@@ -160,7 +160,10 @@ const casesOf = (entries: ReadonlyArray<Entry>, messages: ReadonlyMap<string, st
         childFailed = entries[child]!.status === "failed"
     const holdsOthers = (entries[place - 1]?.depth ?? -1) > depth
     if (status === "failed" ? childFailed : holdsOthers) continue
-    const message = status === "failed" ? (more.message ?? messages.get(name)) : threw && EXPECTED_FAILURE.message
+    // In the spec form, only the list of failures shows that a test threw after it had skipped itself.
+    const failedUncounted = threw || (status === "skipped" && messages.has(name))
+    const message =
+      status === "failed" ? (more.message ?? messages.get(name)) : failedUncounted && EXPECTED_FAILURE.message
     cases.push(
       testCase("", parents.join(" > "), status, { duration_ms: more.duration_ms ?? 0, ...(message && { message }) }),
     )
@@ -177,7 +180,7 @@ const failureMessages = ({ after }: Passage) => {
   for (let distance = 1; distance <= trailing + 3; distance++) {
     const line = after(distance)
     failing ||= line === "✖ failing tests:"
-    if ((failing ? /^(?:test at |[✖⚠] |  )/ : COVERAGE).test(line)) trailing = distance
+    if ((failing ? /^(?:test at |[✖⚠﹣] |  )/ : COVERAGE).test(line)) trailing = distance
     else if (line !== "") break
     const name = SPEC_RESULT.exec(line)?.[3]
     if (name !== undefined) messages.set(name, after(distance + 1).trim())
@@ -196,6 +199,9 @@ const failedFiles = (lines: Lines, cases: ReadonlyArray<TestCase>) => {
     : undefined
 }
 
+/** No other runner times a test to the microsecond in these forms. */
+const TIMED_RESULT = /^ {0,99}(?:[✔✖] .{1,999} \(\d+\.\d{3,}ms\)|---\n {2,99}duration_ms: \d+\.\d{3,})$/m
+
 const SUMMARY = ["tests", "suites", "pass", "fail", "cancelled", "skipped", "todo"]
 
 export const nodeTest: Reader = {
@@ -209,6 +215,9 @@ export const nodeTest: Reader = {
     /^[#ℹ] (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$/,
   ],
   ends: /^[#ℹ] duration_ms [\d.]+$/,
+  // `node file.js` runs the tests in the process that prints, so one of them can end it.
+  stoppedEarly: (text) => TIMED_RESULT.test(text) && !/^[#ℹ] duration_ms [\d.]+$/m.test(text),
+  midway: TIMED_RESULT,
   read: (passage) => {
     const { body, last } = passage
     const numbers = SUMMARY.map((word, place) =>

@@ -1,5 +1,5 @@
 import { type Counts, countsOf, sumOf, type TestCase, type TestStatus } from "../TestResults.ts"
-import { addingUpTo, markCounts, marksIn, MARKS_LINE } from "./marks.ts"
+import { addingUpTo, markCounts, marksIn, MARKS_LINE, OPEN_MARKS } from "./marks.ts"
 import {
   EXPECTED_FAILURE,
   fileCounts,
@@ -23,6 +23,9 @@ const OUTCOMES: Record<string, TestStatus | "rerun"> = {
 }
 const OUTCOME = `(${Object.keys(OUTCOMES).join("|")})`
 const PROGRESS = /(?<! ) +\[ *(?:\d+%|\d+\/\d+)\]$/
+/** Twice quiet, it lists its failures and prints no totals. The marks of a run that stopped lead those of the next. */
+const QUIET_FAILURE = /^(?:(?:FAILED|ERROR) \S{1,999}\.py\b|[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$)/m
+const FAILED_TOTALS = /\b\d{1,9} (?:failed|errors?)\b.{0,300} in \d{1,9}\.\d\ds\b/
 const TIME_TAKEN = /(?<! ) {2,}(?:[\d.]+[mu]?s|\d+[hm] \d+[ms])$/
 const VERBOSE = new RegExp(String.raw`^(\S[^:]*)::(.+?)(?: <- \S+)?(?: ${OUTCOME}(?: \(.*)?)?$`)
 const FROM_WORKER = new RegExp(String.raw`^\[gw\d+\] (?:\[[ \d%/]+\] )?${OUTCOME} ([^:]+)::(.+?)(?: <- \S+)?$`)
@@ -124,12 +127,11 @@ export const pytest: Reader = {
     /\[ *\d+%\]$|^\d+ (?:passed|skipped|workers)\b|^created: \d|^collect(?:ed|ing) |^Using --random/,
   ],
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
-  stoppedEarly: (text, named) =>
-    leftOpen(text, /^=+ test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||
+  stoppedEarly: (text, ran) =>
+    leftOpen(text, /= test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||
     /^!+ _pytest\.outcomes\.Exit: /m.test(text) ||
-    // Twice quiet, it lists its failures and prints no totals.
-    (named && /^(?:FAILED|ERROR) \S{1,999}\.py\b/m.test(text) && !/ in \d{1,9}\.\d\ds\b/.test(text)) ||
-    (named && /^[.sxX]+$/.test(text.slice(-200).trimEnd().split("\n").at(-1)!)),
+    (ran && QUIET_FAILURE.test(text) && !FAILED_TOTALS.test(text)),
+  midway: OPEN_MARKS,
   read: ({ body, last }) => {
     const totals = {
       passed: numberBefore(last, "passed|xpassed"),

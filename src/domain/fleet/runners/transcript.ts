@@ -169,6 +169,11 @@ const MAX_BANNER_CHARS = 2000
 /** These can load a test file, and so be ended by it, before their first line. */
 const LATE_TO_PRINT = [pytest, mocha]
 
+const afterLastTotals = (stream: string) => {
+  const lines = stream.split("\n")
+  return lines.slice(lines.findLastIndex((line) => ANY_END.test(bounded(line))) + 1).join("\n")
+}
+
 /**
  * The runners that stopped before their totals, as when a test calls `exit(0)`. It needs the whole of both streams.
  * A runner that writes a report may rightly print nothing.
@@ -189,8 +194,11 @@ export const stoppedRunners = (
     !commands.some((command) => /report| -R|no:terminal/.test(command)) &&
     withoutBanners(text.split("\n"), new Set()).every((line) => line.startsWith("$ "))
   const stopped = (reader: Reader) => {
-    const named = commands.some((command) => reader.command.test(command))
-    return (named && isSilent && LATE_TO_PRINT.includes(reader)) || reader.stoppedEarly?.(text, named)
+    const own = streams.filter((stream) => new RegExp(reader.ends, "m").test(stream))
+    const ran = own.length > 0 || commands.some((command) => reader.command.test(command))
+    // Its other stream holds only what its tests print.
+    const isMidway = () => (own.length > 0 ? own : streams).some((one) => reader.midway?.test(afterLastTotals(one)))
+    return (ran && ((isSilent && LATE_TO_PRINT.includes(reader)) || isMidway())) || reader.stoppedEarly?.(text, ran)
   }
   return READERS.filter(stopped).map(({ runner }) => runner)
 }

@@ -1,5 +1,5 @@
 import { type Counts, countsOf, type TestCase } from "../TestResults.ts"
-import { markCounts, marksIn, MARKS_LINE } from "./marks.ts"
+import { markCounts, marksIn, MARKS_LINE, OPEN_MARKS } from "./marks.ts"
 import { EXPECTED_FAILURE, firstPlace, ifAny, type Lines, type Reader, testCase } from "./Reader.ts"
 
 const STARTED = /^([\p{L}\p{N}_]+|\S+(?= \(unittest\.loader\.)) \(([\p{L}\p{N}_.]+)\)(?: \.\.\. |$)/u
@@ -8,6 +8,10 @@ const FIXTURE = /^(?:setUp|tearDown)(?:Class|Module)$/
 // Django's runner prints in this form too.
 const REORDERED = /^(?:Cloning test database|Us(?:ed|ing) shuffle seed)/
 const RULE = /^(?:={70}|-{70})$/
+/** A test's name in the verbose form, with or without a description under it. */
+const LISTED = /(?:^|\n)[\p{L}\p{N}_]+ \([\p{L}\p{N}_]+\.[\p{L}\p{N}_.]+\)(?:\n.{1,999})? \.\.\. /u
+/** In either form. The marks of a run that stopped lead those of the next. */
+const FAILURE = / \.\.\. (?:FAIL|ERROR)$|^[.sxu]*[FE][.sxuFE]*\n-{70}$/m
 
 /**
  * Python 3.11 added the method's name to the class in brackets. A fixture stands for its whole class or module, and so
@@ -49,7 +53,10 @@ export const unittest: Reader = {
   reorders: (command) => /\bunittest[-_]parallel\b/.test(command),
   ownLines: [MARKS_LINE, /^(?:Ran \d+ tests? in |OK\b|ok$|\w+ \([\w.]+\)(?: \.\.\. |$))/],
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
-  stoppedEarly: (text, named) => named && !/^(?:Ran \d+ tests? in |usage: )/m.test(text),
+  stoppedEarly: (text, ran) =>
+    (ran || LISTED.test(text)) &&
+    (!/^(?:Ran \d+ tests? in |usage: )/m.test(text) || (FAILURE.test(text) && !/^FAILED \(/m.test(text))),
+  midway: new RegExp(`${OPEN_MARKS.source}|${LISTED.source}`, "u"),
   read: ({ body, last, after }) => {
     const result = after(2)
     if (!RULE.test(body.at(-1) ?? "") || !/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(result)) return undefined

@@ -95,7 +95,9 @@ export const testsOf = (
   const stopped =
     passed && task.compare === undefined
       ? [
-          ...(whole ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length)) : []),
+          ...(whole
+            ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
+            : (envelope.stopped_runners ?? [])),
           ...(envelope.files_left_early?.length ? [nodeTest.runner] : []),
         ]
       : []

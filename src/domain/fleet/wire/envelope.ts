@@ -131,6 +131,8 @@ const optional = {
   tests: TestResults,
   /** What test runners printed. Sent only when a stream is cut. */
   transcript: Transcript,
+  /** The runners that stopped before their totals. Sent only when a stream is cut. */
+  stopped_runners: Strings,
   artifacts: Schema.Array(BlobFile),
   /** The globs, placeholders filled in, that matched no file. A JUnit file counts only if this command wrote it. */
   unmatched: Schema.Struct({ junit: Strings, artifacts: Strings }),

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type Findings, outputFields, transcriptField } from "../../../domain/fleet/agent/envelope.ts"
+import { type Findings, outputFields, runnerFields } from "../../../domain/fleet/agent/envelope.ts"
 import { hidingFor } from "../../../domain/fleet/agent/hiding.ts"
 import { outputCapture } from "../../../domain/fleet/agent/outputCapture.ts"
 import { toTime } from "../../../domain/fleet/wire/basics.ts"
@@ -77,7 +77,7 @@ export const runCommand = Effect.fnUntraced(function* (
     ...(process.signalCode && { signal: process.signalCode }),
     ...(message && { message }),
     ...outputFields(stdout, stderr),
-    ...(isCut && transcriptField(stdout.whole(), stderr.whole(), facts)),
+    ...(isCut && runnerFields(offer.command_argv, stdout.whole(), stderr.whole(), facts)),
     facts,
   } satisfies Findings
 }, Effect.scoped)
