@@ -21,8 +21,11 @@ first, second = gtk("box_new", 1, 0), gtk("label_new", b"Second page")
 count, turn = gtk("button_new_with_label", b"Count"), gtk("button_new_with_label", b"Turn")
 gtk("box_append", first, on(count, b"clicked", lambda: keep(count=state["count"] + 1)))
 on(turn, b"clicked", lambda: gtk("adw_view_stack_set_visible_child", stack, second))
-for page in first, second:
-    gtk("adw_view_stack_add", stack, page)
+for page, title in (first, b"First"), (second, b"Second"):
+    gtk("adw_view_stack_page_set_title", gtk("adw_view_stack_add", stack, page), title)
+locked = gtk("box_new", 1, 0)
+gtk("box_append", locked, gtk("check_button_new_with_label", b"Locked"))
+gtk("widget_set_sensitive", locked, 0)
 
 store, row = gtk("list_store_new", 1, STRING), c.create_string_buffer(64)
 for name in b"Apples", b"Bread", b"Coffee":
@@ -40,7 +43,7 @@ def selected():
 on(selection, b"changed", selected)
 gtk("scrolled_window_set_child", scroller, tree)
 gtk("widget_set_size_request", scroller, 300, 200)
-for each in turn, stack, scroller:
+for each in turn, locked, stack, scroller:
     gtk("box_append", box, each)
 gtk("window_set_child", window, box)
 gtk("window_set_title", window, sys.argv[1].encode())

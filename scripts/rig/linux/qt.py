@@ -18,6 +18,11 @@ def string(text):
     return (c.c_int64 * 3)(0, c.addressof(units), len(text))
 
 
+def text_of(call, *args):
+    call(text := (c.c_int64 * 3)(), *args)
+    return c.string_at(text[1], 2 * text[2]).decode("utf-16-le")
+
+
 def resize(widget, width, height):
     widgets._ZN7QWidget6resizeERK5QSize(widget, (c.c_int * 2)(width, height))
 

@@ -2,12 +2,7 @@
 import json
 import sys
 
-from qt import c, core, new, resize, run, start, string, widgets
-
-
-def text_of(call, *args):
-    call(text := (c.c_int64 * 3)(), *args)
-    return c.string_at(text[1], 2 * text[2]).decode("utf-16-le")
+from qt import c, core, new, resize, run, start, string, text_of, widgets
 
 
 def texts():

@@ -23,6 +23,17 @@ it("finds a control on a libadwaita page over a new connection, until the page i
   expect(state()).toEqual({ count: 1 })
 })
 
+it("disables what is in a disabled GTK 4 box, and lists a libadwaita page under its own title", async () => {
+  const client = L.connect()
+  const { seen, windowId } = await L.openSample(client, "gtk4Pages", "Count")
+  expect(["Locked", "Turn"].map((name) => elementIn(seen, name).enabled)).toEqual([false, true])
+  await client.act("click", { element: "Turn" })
+  await client.until({ kind: "element", target: { windowId }, match: { name: "Second page" } })
+  const { shown } = await client.call("screen_read", { window: windowId })
+  expect(shown).toMatch(/Group "Second"\n +e\d+ Text "Second page"/)
+  expect(shown).not.toContain('"First"')
+})
+
 it("reads the rows of a GTK 4 tree view from its picture, and clicks one", async () => {
   const client = L.connect()
   const { seen, state } = await L.openSample(client, "gtk4Pages", "Count")

@@ -90,3 +90,12 @@ it("lists only the rows in sight of a long Qt table whose first column is hidden
   expect(shown).not.toContain('"Bin 30"')
   expect(shown).not.toContain('HeaderItem "30"')
 })
+
+it("lists a folder's files in a Qt list, and types into an editable QTextBrowser", async () => {
+  const client = L.connect()
+  const { seen, state } = await L.openSample(client, "qtFolder", "Stew")
+  expect(seen.elements.filter(({ controlType }) => controlType === "ListItem")).toHaveLength(5)
+  expect(seen.shown).toContain('Text "Only to be read"')
+  expect(await client.act("type", { controlType: "Document", text: "Two onions" })).toMatchObject({ confirmed: true })
+  await expect.poll(state).toEqual({ note: "Two onions" })
+})

@@ -27,13 +27,13 @@ import {
   textOf,
   WHOLE_TEXT,
 } from "./contents.ts"
-import { headingsOf, hidesItsText, isMereShell, nameOfGtk4 } from "./gtk4Parts.ts"
+import { headingsOf, hidesItsText, isMereShell, isPageOfAnother, nameOfGtk4 } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import type { Window } from "./Window.ts"
 
 const MAX_NAME = 1000
 const [LABELLED_BY, DIRECTORY_PANE, ROOT_PANE, PANEL, VIEWPORT] = [2, 17, 46, 39, 68]
-const [SHOWING, MEASURED_LETTERS] = [1 << 25, 20]
+const [SENSITIVE, SHOWING, MEASURED_LETTERS] = [1 << 24, 1 << 25, 20]
 
 const FIRST_ACTION = method("Action", "GetName", "i", 0)
 
@@ -52,6 +52,8 @@ export interface Surroundings {
   readonly comboBox?: Seen
   readonly document?: Seen
   readonly isInCell?: boolean
+  /** GTK 4 marks only the widget that was disabled, not those inside it. */
+  readonly isInDisabled?: boolean
   /** The name of the nearest listed ancestor, if that is made of the texts inside it. */
   readonly above: string
   readonly depth: number
@@ -150,6 +152,8 @@ const roleOf = Effect.fnUntraced(function* (ask: Ask, node: Node, known: number,
     const range = ["MinimumValue", "MaximumValue"].map((end) => read<number>(ask, node, property("Value", end)))
     return (yield* Effect.all(range)).some(Boolean) ? known : A.Role.date
   }
+  // Qt calls a QTextBrowser a label, even one that its app has made editable.
+  if (toolkit === "qt" && known === A.Role.label && isEditable && A.hasState(states, "multiline")) return A.Role.text
   // A field can turn into a password field and back.
   return isEditable || known === A.Role.password ? ((yield* read<number>(ask, node, ROLE)) ?? 0) : known
 })
@@ -190,7 +194,8 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const told = yield* read<A.States>(ask, node, STATE)
   if (told === undefined || A.hasState(told, "defunct")) return undefined
   const [knownRole = 0, interfaces = []] = yield* constants
-  const states = around.holder ? yield* statesInViewport(ask, node, around, knownRole, told) : told
+  const placed = around.holder ? yield* statesInViewport(ask, node, around, knownRole, told) : told
+  const states = around.isInDisabled ? placed.with(0, (placed[0]! & ~SENSITIVE) >>> 0) : placed
   const { toolkit } = node.app
   const isInBox = around.comboBox !== undefined && !A.hasState(states, "editable")
   // A GTK 4 box also holds the widgets that it is drawn with.
@@ -229,6 +234,8 @@ export const see = Effect.fnUntraced(function* (ask: Ask, node: Node, around: Su
   const has = (name: string) => A.implementsInterface({ interfaces }, name)
   const [ownName = "", childCount = 0] = yield* changing
   const isOfParts = toolkit === "gtk4" && childCount > 0
+  // Every widget has actions, so a panel without them is a stack's page.
+  if (isOfParts && role === PANEL && !has("Action") && (yield* isPageOfAnother(ask, node))) return undefined
   const isNamedByText = !ownName && !node.cell && NAMED_BY_TEXT.has(type) && has("Text") && !isOfParts
   const text = isNamedByText ? read<string>(ask, node, WHOLE_TEXT) : Effect.undefined
   // GTK 4 lists a widget's commands as actions, and Qt reads past the end of an empty list.
@@ -300,6 +307,7 @@ export const inside = (parent: Seen): Surroundings => ({
   ...(holdsOutOfSight(parent) && A.hasState(parent.states, "showing") && { scroller: parent }),
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
   ...(parent.type === "Document" && { document: parent }),
+  ...(parent.toolkit === "gtk4" && !A.hasState(parent.states, "sensitive") && { isInDisabled: true }),
   ...(parent.toolkit === "gtk3" && { holder: holderIn(parent) }),
   ...(parent.isListed &&
     !parent.drawsRows && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),

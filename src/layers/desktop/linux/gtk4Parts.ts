@@ -72,6 +72,15 @@ export const isMereShell = Effect.fnUntraced(function* (ask: Ask, node: Node, ob
   }
 })
 
+/** In a libadwaita stack, every page before the one that is shown also lists that one's content as its own. */
+export const isPageOfAnother = Effect.fnUntraced(function* (ask: Ask, page: Node) {
+  const stack = page.app.parents.get(page.key)
+  const pages = stack ? yield* childrenOf(ask, stack) : []
+  const later = pages.slice(pages.findIndex(({ key }) => key === page.key) + 1)
+  const [own = [], ...others] = yield* Effect.all([page, ...later].map((each) => childrenOf(ask, each)))
+  return others.flat().some(({ key }) => key === own[0]?.key)
+})
+
 /** The headings of a GtkTreeView, which are all that it describes of itself. No other child of a scroller has buttons. */
 export const headingsOf = Effect.fnUntraced(function* (ask: Ask, node: Node) {
   const children = yield* childrenOf(ask, node)

@@ -12,6 +12,7 @@ import { describe } from "./describe.ts"
 import { type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
 import { hasUnlistedEditor } from "./qtFocus.ts"
+import { OLD_ROWS } from "./qtRootedViews.ts"
 import { cellAt, placeOfCell } from "./tables.ts"
 import { locate, type Place, startsOf, topOf, walk, type Walk } from "./tree.ts"
 import type { Window } from "./Window.ts"
@@ -103,13 +104,15 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
       ? NO_TREE
       : walked.pageToCome
         ? PAGE_TO_COME
-        : session.x === undefined
-          ? "Wayland: positions are within the window, and points and the real mouse are refused."
-          : walked.skippedRows
-            ? "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others."
-            : walked.skippedChoices
-              ? "The choices of a combo box that has very many are left out. Type one's name into the box, or search for it."
-              : undefined
+        : walked.oldRows
+          ? OLD_ROWS
+          : session.x === undefined
+            ? "Wayland: positions are within the window, and points and the real mouse are refused."
+            : walked.skippedRows
+              ? "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others."
+              : walked.skippedChoices
+                ? "The choices of a combo box that has very many are left out. Type one's name into the box, or search for it."
+                : undefined
   const snapshot: Snapshot = {
     window: window.info,
     source: SOURCE,
@@ -155,7 +158,7 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
   const popups = popupsOf(desktop, window)
   const searchIn = Effect.fnUntraced(function* (each: Window) {
     const starts = params.enabledOnly && !each.info.enabled ? [] : yield* startsIn(desktop, each)
-    const { found, cut, pageToCome } = yield* walk(ask, starts, {
+    const { found, cut, pageToCome, oldRows } = yield* walk(ask, starts, {
       ...searchFor(ask, filter),
       enough: take,
       maxRows,
@@ -166,6 +169,7 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
       source: SOURCE,
       elements: yield* describeAll(ask, found, SHORT_VALUE),
       ...((cut === "rows" || cut === "time") && { cut }),
+      ...(oldRows && { note: OLD_ROWS }),
       ...(pageToCome && { note: PAGE_TO_COME }),
       ...(starts.length === 0 && each.info.enabled && each.info.kind !== "menu" && { note: NO_TREE }),
       ...(popups.some(({ info }) => info.kind === "menu") && { menuOpen: true }),

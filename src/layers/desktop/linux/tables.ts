@@ -1,5 +1,6 @@
 /** Tables, and LibreOffice's sheets, which claim a million rows and make a cell only when it is asked for. */
 import * as Effect from "effect/Effect"
+import { Unsupported } from "../../../domain/desktop/errors.ts"
 import { implementsInterface, isSheet, Role } from "../../../domain/desktop/linux/accessibles.ts"
 import { intersection } from "../../../domain/desktop/linux/rects.ts"
 import type { Rect } from "../../../domain/desktop/protocol/shapes.ts"
@@ -7,6 +8,7 @@ import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, 
 import { childrenOf, ROLE, textOf, WHOLE_TEXT } from "./contents.ts"
 import { rectOf, type Seen } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
+import { checkRows, NO_ROW_IN_SIGHT, OLD_ROWS } from "./qtRootedViews.ts"
 
 const MAX_CELL_TEXT = 4000
 const MAX_HIDDEN_COLUMNS = 8
@@ -114,9 +116,12 @@ export const readTable = Effect.fnUntraced(function* (ask: Ask, table: Seen, fir
     const note = `A sheet is read up to ${TABLE_GAP.rows} empty rows or ${TABLE_GAP.columns} empty columns. For data further down, give a later firstRow.`
     return { rowCount: firstRow + rows.length, columnCount: width, cells, note }
   }
-  const [rowCount = 0, columnCount = 0] = yield* Effect.all(
+  const [toldRows = 0, columnCount = 0] = yield* Effect.all(
     ["NRows", "NColumns"].map((name) => read<number>(ask, node, property("Table", name))),
   )
+  const { counted, hasOldRows, showsNoRow } = yield* checkRows(ask, table)
+  if (hasOldRows) return yield* new Unsupported({ detail: OLD_ROWS })
+  const rowCount = counted?.rows ?? toldRows
   const columns = range(0, columnCount > maxCells ? 0 : columnCount)
   const texts = (references: Array<ReturnType<typeof referenceAt>>) =>
     Effect.forEach(references, (reference) => Effect.flatMap(reference, (found) => textOfCell(ask, node, found)), {
@@ -127,13 +132,21 @@ export const readTable = Effect.fnUntraced(function* (ask: Ask, table: Seen, fir
   )
   const rows = range(firstRow, Math.min(rowCount, firstRow + Math.floor(maxCells / Math.max(1, columnCount))))
   const cells = yield* Effect.all(
-    rows.map((row) => texts(columns.map((column) => referenceAt(ask, node, row, column)))),
+    rows.map((row) =>
+      texts(columns.map((column) => counted?.cellAt(row, column) ?? referenceAt(ask, node, row, column))),
+    ),
     { concurrency: "unbounded" },
   )
   const columnHeaders = yield* headers
   // A page's header row is also its first row.
   const repeatsHeaders = firstRow === 0 && cells[0]?.join() === columnHeaders.join()
-  return { rowCount, columnCount, cells, ...(columnHeaders.some(Boolean) && !repeatsHeaders && { columnHeaders }) }
+  return {
+    rowCount,
+    columnCount,
+    cells,
+    ...(columnHeaders.some(Boolean) && !repeatsHeaders && { columnHeaders }),
+    ...(showsNoRow && rowCount > 0 && { note: NO_ROW_IN_SIGHT }),
+  }
 })
 
 /** The part of a scroller in which an element can be seen. A table's header stays put, and rows pass under it. */
@@ -162,11 +175,11 @@ export const viewOf = Effect.fnUntraced(function* (ask: Ask, scroller: Seen, { n
 })
 
 /** The numbers of a Qt table's children that are its headers or in sight. Undefined if it does not tell. */
-export const childrenInSight = Effect.fnUntraced(function* (ask: Ask, table: Seen) {
+export const childrenInSight = Effect.fnUntraced(function* (ask: Ask, table: Seen, countedRows?: number) {
   const { node, around, childCount } = table
   const [view, rows = 0] = yield* Effect.all([
     viewOf(ask, table, table),
-    read<number>(ask, node, property("Table", "NRows")),
+    countedRows ? Effect.succeed(countedRows) : read<number>(ask, node, property("Table", "NRows")),
   ])
   const x = Math.round((view.x + Math.min(view.width / 2, FIRST_COLUMN_X)) / around.scale)
   const atTop = method("Component", "GetAccessibleAtPoint", "iiu", x, Math.round(view.y / around.scale) + 4, 0)

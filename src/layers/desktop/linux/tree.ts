@@ -21,6 +21,7 @@ import {
 import { childrenOf, ownNodes, ROLE } from "./contents.ts"
 import { inside, see, type Seen, type Surroundings } from "./elements.ts"
 import type { Ask } from "./Pending.ts"
+import { checkRows } from "./qtRootedViews.ts"
 import { perSession, type Session } from "./Session.ts"
 import { cellAt, childrenInSight, listedCells } from "./tables.ts"
 import { topLevelsOf } from "./topLevels.ts"
@@ -151,9 +152,12 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
   const { enough, wanted, maxDepth = Infinity, maxRows = Infinity, endsAt, evenHidden, cellsOf } = options
   const visited = new Set<string>()
   let cut: "depth" | "rows" | "time" | undefined
-  let [pageToCome, skippedRows, skippedChoices] = [false, false, false]
+  let [pageToCome, skippedRows, skippedChoices, oldRows] = [false, false, false, false]
 
-  const childrenFrom = Effect.fnUntraced(function* (parent: Seen, from: number) {
+  const childrenFrom = Effect.fnUntraced(function* (told: Seen, from: number) {
+    const { counted, hasOldRows = false } = from === 0 && maxRows > 0 ? yield* checkRows(ask, told) : {}
+    oldRows ||= hasOldRows
+    const parent = counted ? { ...told, childCount: counted.childCount } : told
     const { node, childCount } = parent
     if (options.skipsRows && childCount > MANY_CHOICES && isInClosedBox(parent)) {
       skippedChoices = true
@@ -163,7 +167,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     if (limit < childCount) cut ??= "rows"
     const to = childCount > MANY_CHILDREN && !isSheet(parent) ? Math.min(limit, from + MANY_CHILDREN / 3) : limit
     const isLong = options.skipsRows && parent.toolkit === "qt" && childCount > MANY_CHILDREN && from === 0
-    const inSight = isLong && LISTS.has(parent.type) ? yield* childrenInSight(ask, parent) : undefined
+    const inSight = isLong && LISTS.has(parent.type) ? yield* childrenInSight(ask, parent, counted?.rows) : undefined
     skippedRows ||= inSight !== undefined
     const indices = () => inSight ?? Array.from({ length: to - from }, (_, index) => from + index)
     const oneByOne = () =>
@@ -175,7 +179,7 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
       )
     const children = isSheet(parent)
       ? yield* cellsOf?.(parent) ?? listedCells(ask, parent)
-      : childCount > MANY_CHILDREN
+      : counted || childCount > MANY_CHILDREN
         ? yield* oneByOne()
         : (yield* childrenOf(ask, node)).slice(0, limit)
     const around = inside(parent)
@@ -203,8 +207,8 @@ export const walk = Effect.fnUntraced(function* (ask: Ask, starts: ReadonlyArray
     const firstTask = line.findIndex((entry) => !("type" in entry))
     found.push(...(line.splice(0, firstTask < 0 ? line.length : firstTask) as Array<Seen>))
     if (line.length === 0 || found.length >= enough)
-      return { found: found.slice(0, enough), cut, pageToCome, skippedRows, skippedChoices }
-    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome, skippedRows, skippedChoices }
+      return { found: found.slice(0, enough), cut, pageToCome, skippedRows, skippedChoices, oldRows }
+    if (Date.now() > endsAt) return { found, cut: "time" as const, pageToCome, skippedRows, skippedChoices, oldRows }
     const ahead = line.slice(0, AT_ONCE)
     const results = yield* Effect.forEach(ahead, (entry) => ("type" in entry ? Effect.succeed([entry]) : run(entry)), {
       concurrency: "unbounded",
