@@ -303,6 +303,24 @@ describe("comparing", () => {
     ])
   })
 
+  it("believes the exit code of a runner only when nothing can have hidden it", () => {
+    const erred = printed("vitest", (text) => text.replace("   Start at", "     Errors  1 error\n$&"))
+    const verdict = (script, ...command_argv) => {
+      const output = { ...erred, stdout: erred.stdout.replace(/^[^]*?(?=^ RUN)/m, `\n> a@1.0.0 test\n> ${script}\n\n`) }
+      return pair(output, output, { command_argv }).status
+    }
+    expect(verdict("eslint . && vitest", "npm", "test")).toBe("consistent")
+    expect(verdict("vitest || true", "npm", "test")).toBe("failed")
+    expect(verdict("vitest", "sh", "-c", "npm test | cat")).toBe("failed")
+    expect(verdict("vitest", "sh", "ci.sh")).toBe("failed")
+  })
+
+  it("reads the time of a slow file as Jest 24 writes it", () => {
+    const slow = printed("jest", (text) => text.replace(/^PASS \S+$/m, "$& (6.721s)"))
+    expect(slow).not.toEqual(printed("jest"))
+    expect(pair(slow, printed("jest")).status).toBe("consistent")
+  })
+
   it("finds the same test under another object address", () => {
     const at = (address) =>
       stdout(

@@ -129,3 +129,7 @@ export const sameCounts = (a: Counts, b: Counts): boolean =>
 /** The outcome of a group of tests. */
 export const statusOf = ({ passed, failed }: Counts): TestStatus =>
   failed > 0 ? "failed" : passed > 0 ? "passed" : "skipped"
+
+/** The runners that say they failed, and those that stopped before their totals, as when a test calls `exit(0)`. */
+export const BadEndings = Schema.Struct({ failed: Schema.Array(Schema.String), stopped: Schema.Array(Schema.String) })
+export type BadEndings = typeof BadEndings.Type

@@ -33,7 +33,8 @@ import { declaredTests } from "../../../src/domain/fleet/agent/declaredTests.ts"
 import { readJUnit } from "../../../src/domain/fleet/junit.ts"
 import { proxyFor } from "../../../src/domain/fleet/proxy.ts"
 import { relayBaseUrl } from "../../../src/domain/fleet/relayUrl.ts"
-import { READERS, readTranscript, stoppedRunners } from "../../../src/domain/fleet/runners/transcript.ts"
+import { badEndings } from "../../../src/domain/fleet/runners/badEndings.ts"
+import { READERS, readTranscript } from "../../../src/domain/fleet/runners/transcript.ts"
 import { chainInCommand, operatorInStep, stepsOfChain, wordsOfLine } from "../../../src/domain/fleet/shellSyntax.ts"
 import { lineSplitter, readLine } from "../../../src/domain/fleet/ssh/messages.ts"
 import { printable } from "../../../src/domain/fleet/terminalText.ts"
@@ -81,7 +82,7 @@ const runnerOutputs = ["runners", "runnerVariants"].flatMap((folder) => {
   const url = new URL(`../../fleet/fixtures/${folder}/`, import.meta.url)
   const read = (text) => [
     readTranscript({ stdout: text, stderr: "" }, ["/home/dev/src/a"]),
-    stoppedRunners(["sh", "-c", "mocha; pytest; cargo test; python -m unittest"], text, "", false),
+    badEndings(["sh", "-c", "mocha; pytest; cargo test; python -m unittest"], text, "", false),
   ]
   const files = readdirSync(url).filter((file) => /failing|verbose|names|pnpm|[jx]unit|todo/.test(file))
   return files.map((file) => [`the runner's output in ${file}`, [readFileSync(new URL(file, url), "utf8"), read]])

@@ -10,7 +10,7 @@ import { cloneRepository } from "../../support/repositories.ts"
 const plant = 'const plant = process.env.SIDE === "old" && process.env.PLANT'
 const files = {
   "package.json": "{}",
-  ".gitignore": "node_modules\n__pycache__\n",
+  ".gitignore": "node_modules\n__pycache__\ntarget\nCargo.lock\n",
   "ava.test.cjs": `const test = require("ava"); ${plant}
     test("waits", async (t) => t.pass(await new Promise((done) => setTimeout(done, plant === false ? 150 : 0, "ok"))))
     ;(plant === "skip" ? test.skip : test)("adds", (t) => t.not(plant, "fail"))`,
@@ -50,6 +50,17 @@ class Stops(unittest.TestCase):
     it("fails", () => { if (process.env.STOP) throw new Error("planted") })
     it("waits", () => new Promise((done) => setTimeout(done, 50)))
     it("leaves", () => { if (process.env.STOP) process.exit(0) })`,
+  "hides.sh": '"$@" || true\n',
+  "tails.sh": '"$@" 2>&1 | tail -n 5\n',
+  "bad/rejects.test.cjs": 'require("ava")("passes", (t) => { Promise.reject(new Error("planted")); t.pass() })',
+  "bad/waits.test.cjs": 'require("ava")("waits", () => new Promise((done) => setTimeout(done, 60_000)))',
+  "bad/empty.test.cjs": "",
+  "bad/late.cjs": 'it("passes", () => { setTimeout(() => { throw new Error("planted") }, 300) })',
+  "bad/throws.cjs": 'require("tape")("throws", (t) => { t.pass(); throw new Error("planted") })',
+  "bad/py/conftest.py": "import no_such_module",
+  "bad/rust/Cargo.toml": '[package]\nname = "bad"\nversion = "0.1.0"\nedition = "2021"\n',
+  "bad/rust/src/lib.rs": "#[test] fn fails() { panic!() }",
+  "bad/rust/tests/broken.rs": '#[test] fn broken() { let _: u8 = "text"; }',
   "twice.sh":
     'if [ "$PLANT" = first ]; then STOP=1 "$@"; else "$@"; fi\nif [ "$PLANT" = second ]; then STOP=1 "$@"; else "$@"; fi\n',
 }
@@ -154,4 +165,24 @@ it("sees a run that stopped in output too long to send", { timeout: 120_000 }, a
   const { state, shown } = await run("sh twice.sh python -m unittest stops", { env })
   expect(state, shown).toBe("partial")
   expect(shown).toContain("unittest stopped midway")
+})
+
+it.for([
+  "hides.sh ava bad/rejects.test.cjs",
+  "hides.sh ava --timeout=1s bad/waits.test.cjs",
+  "hides.sh ava bad/empty.test.cjs ava.test.cjs",
+  "hides.sh mocha bad/late.cjs",
+  "hides.sh pytest -p no:cacheprovider bad/py",
+  "hides.sh cargo test --manifest-path bad/rust/Cargo.toml --test broken",
+  "tails.sh cargo test --manifest-path bad/rust/Cargo.toml --lib",
+])("fails on the runner's own word when %s exits with 0", { timeout: 120_000 }, async (command) => {
+  const { state, shown } = await run(`sh ${command}`)
+  expect(state, shown).toBe("failed")
+  expect(shown).toContain("reported a failure, although the exit code was 0")
+})
+
+it("has no result for TAP without a plan", async () => {
+  const { state, shown } = await run("sh hides.sh tape bad/throws.cjs")
+  expect(state, shown).toBe("partial")
+  expect(shown).toContain("stopped midway")
 })

@@ -1,6 +1,7 @@
 import { redact, redactArgv } from "../../secrets/redact.ts"
 import { FINGERPRINT_ALGO } from "../anchors.ts"
-import { readTranscript, stoppedRunners } from "../runners/transcript.ts"
+import { badEndings } from "../runners/badEndings.ts"
+import { readTranscript } from "../runners/transcript.ts"
 import { unpackCases } from "../TestResults.ts"
 import { toTime } from "../wire/basics.ts"
 import type { Profile } from "../wire/device.ts"
@@ -60,8 +61,7 @@ export const runnerFields = (
   if (stdout === undefined || stderr === undefined) return {}
   const transcript = readTranscript({ stdout, stderr }, facts?.project_root ?? [])
   // A silent runner's output is never cut, so the relay judges that itself.
-  const stopped_runners = stoppedRunners(argv, stdout, stderr, true)
-  return { ...(transcript && { transcript }), ...(stopped_runners.length > 0 && { stopped_runners }) }
+  return { ...(transcript && { transcript }), bad_endings: badEndings(argv, stdout, stderr, true) }
 }
 
 /** Canonical JSON cannot hold half of a surrogate pair, which cutting a text can leave. */

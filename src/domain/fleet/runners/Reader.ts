@@ -64,6 +64,10 @@ export interface Reader {
   readonly stoppedEarly?: (text: string, ran: boolean) => boolean
   /** What it prints while tests run. After the last totals in a stream, that is a run which stopped midway. */
   readonly midway?: RegExp
+  /** A line by which it says that a run failed, where that may fail no test or stand outside a run that can be read. */
+  readonly failure?: RegExp
+  /** Its tests share its Node process, so an error that one of them leaves behind crashes it after its totals. */
+  readonly crashesWithTests?: boolean
 }
 
 /** What stands for the middle of a line that was too long. */

@@ -41,6 +41,8 @@ export const cargoTest: Reader = {
   stoppedEarly: (text, ran) =>
     (ran || /^ +(?:Running .{1,999} \(|Doc-tests )/m.test(text)) &&
     leftOpen(text, /^running \d+ tests?$/gm, /^test result: /gm),
+  failure:
+    /^(?:test result: FAILED\. |error: (?:(?:doc)?test failed, to rerun |\d+ targets? failed:$|could not compile \S+ \(.{0,200}\btest\b))/m,
   read: (passage) => {
     const { body, last } = passage
     if (!cargoTest.begins!.test(body[0] ?? "")) return undefined

@@ -14,8 +14,11 @@ export const flatTap: Reader = {
   ends: /^# fail \d{1,9}$/,
   // node:test has this line too, amid longer totals.
   endsBetween: (before, after) => /^# (?:pass|skip|todo) \d+$/.test(before) && !after.startsWith("# cancelled "),
+  // This holds for tape and any other TAP: without a plan, a stream is incomplete.
   stoppedEarly: (text, ran) =>
-    ran && [/^1\.\.\d+$/gm, /^# pass +\d+$/gm].every((end) => leftOpen(text, /^(?:not )?ok 1 /gm, end)),
+    [/^TAP version 1[34]$/gm, ...(ran ? [/^(?:not )?ok 1 /gm] : [])].some((start) =>
+      [/^1\.\.\d+\b/gm, /^# pass +\d+$/gm].every((end) => leftOpen(text, start, end)),
+    ),
   read: (passage) => {
     const { body, last, after } = passage
     const results = body.flatMap((line) => tapResult(line) ?? []).filter(({ nested }) => !nested)

@@ -59,6 +59,7 @@ export const mocha: Reader = {
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
   stoppedEarly: (text, ran) => ran && showsUnfinishedRun(text),
   midway: /\n\n(?: {2}\S.{0,999}\n(?: {4}.{0,999}\n){0,20})? {2,99}(?:[✔✓√]|\d+\)) |\n\n {2}[.․,!]+$/,
+  crashesWithTests: true,
   read: (passage) => {
     const { last, after } = passage
     const body = passage.body.map((line) => (line.includes(":   - ") ? line.replace(SKIPPED_LATE, "$2") : line))

@@ -132,6 +132,7 @@ export const pytest: Reader = {
     /^!+ _pytest\.outcomes\.Exit: /m.test(text) ||
     (ran && QUIET_FAILURE.test(text) && !FAILED_TOTALS.test(text)),
   midway: OPEN_MARKS,
+  failure: /^(?:ImportError while loading conftest |INTERNALERROR> |ERROR: (?:file or directory not found: |usage: ))/m,
   read: ({ body, last }) => {
     const totals = {
       passed: numberBefore(last, "passed|xpassed"),

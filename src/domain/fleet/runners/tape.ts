@@ -14,6 +14,7 @@ export const tape: Reader = {
   // An assertion's name may hold a random value, so it is not compared, and is left to be quoted where it differs.
   ownLines: [new RegExp(String.raw`^(?!ok \d+ (?!.*# (?:SKIP|TODO)))${TAP_LINE.source}`)],
   ends: /^# pass {2}\d+$/,
+  crashesWithTests: true,
   read: (passage) => {
     const { body } = passage
     const total = /^# tests (\d+)$/.exec(body.at(-1) ?? "")?.[1]

@@ -19,7 +19,7 @@ import { tape } from "./tape.ts"
 import { unittest } from "./unittest.ts"
 import { vitest } from "./vitest.ts"
 import { withoutPackageLabels } from "./workspaces.ts"
-import { commandsIn, scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
+import { scriptsIn, startsOnly, withoutBanners } from "./wrappers.ts"
 
 export const READERS = [
   nodeTest,
@@ -48,11 +48,11 @@ const MAX_EARLY_LINES = 1000
 
 const anyOf = (patterns: ReadonlyArray<RegExp | undefined>) =>
   patterns.flatMap((pattern) => pattern?.source ?? []).join("|")
-const ANY_END = new RegExp(anyOf(READERS.map(({ ends }) => ends)), "m")
+export const ANY_END = new RegExp(anyOf(READERS.map(({ ends }) => ends)), "m")
 const ANY_LANDMARK = new RegExp(anyOf(READERS.flatMap(({ begins, ends }) => [begins, ends])))
 
 /** A hash stands for the middle of a long line. That bounds what the readers' patterns cost, and keeps two names apart. */
-const bounded = (line: string) =>
+export const bounded = (line: string) =>
   line.length <= MAX_LINE_CHARS
     ? line
     : `${line.slice(0, 600).replace(/\[redacted:\w*$/, "")}…${sha256(line).slice(0, 16)}…${line.slice(-300).replace(/^[\w:]*\]/, "")}`
@@ -104,7 +104,7 @@ const runsIn = (lines: Lines, stderr: Lines) => {
   return found
 }
 
-const plain = (text: string) => withoutPackageLabels(withoutEscapes(text).replace(/\r\r?\n/g, "\n"))
+export const plain = (text: string) => withoutPackageLabels(withoutEscapes(text).replace(/\r\r?\n/g, "\n"))
 
 /** A test's name may hold these, and `.` in a pattern does not match them. */
 const withBreaksSpelled = (text: string) =>
@@ -164,41 +164,3 @@ export const ranOnlyRunners = (argv: ReadonlyArray<string>, { runs, scripts }: T
     argv,
     scripts,
   )
-
-const MAX_BANNER_CHARS = 2000
-/** These can load a test file, and so be ended by it, before their first line. */
-const LATE_TO_PRINT = [pytest, mocha]
-
-const afterLastTotals = (stream: string) => {
-  const lines = stream.split("\n")
-  return lines.slice(lines.findLastIndex((line) => ANY_END.test(bounded(line))) + 1).join("\n")
-}
-
-/**
- * The runners that stopped before their totals, as when a test calls `exit(0)`. It needs the whole of both streams.
- * A runner that writes a report may rightly print nothing.
- */
-export const stoppedRunners = (
-  argv: ReadonlyArray<string>,
-  stdout: string,
-  stderr: string,
-  writesReport: boolean,
-): Array<string> => {
-  const streams = [plain(stdout), plain(stderr)]
-  const text = streams.join("\n")
-  const [out = [], err = []] = /^(?:[>$]|npm notice run) /m.test(text) ? streams.map((one) => one.split("\n")) : []
-  const commands = commandsIn(argv, scriptsIn(out, err))
-  const isSilent =
-    !writesReport &&
-    text.length < MAX_BANNER_CHARS &&
-    !commands.some((command) => /report| -R|no:terminal/.test(command)) &&
-    withoutBanners(text.split("\n"), new Set()).every((line) => line.startsWith("$ "))
-  const stopped = (reader: Reader) => {
-    const own = streams.filter((stream) => new RegExp(reader.ends, "m").test(stream))
-    const ran = own.length > 0 || commands.some((command) => reader.command.test(command))
-    // Its other stream holds only what its tests print.
-    const isMidway = () => (own.length > 0 ? own : streams).some((one) => reader.midway?.test(afterLastTotals(one)))
-    return (ran && ((isSilent && LATE_TO_PRINT.includes(reader)) || isMidway())) || reader.stoppedEarly?.(text, ran)
-  }
-  return READERS.filter(stopped).map(({ runner }) => runner)
-}

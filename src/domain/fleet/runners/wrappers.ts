@@ -112,6 +112,20 @@ export const commandsIn = (argv: ReadonlyArray<string>, scripts: ReadonlyArray<s
     .filter((command) => !command.includes(">"))
     .map((command) => withoutLaunchers(command.trim()).replace(/^(?:pnpm|yarn) (?=mocha)/, ""))
 
+/** Whether this runner's exit code is the command's: nothing but package managers and `&&` stands between the two. */
+export const passesExitCode = (
+  reader: Reader,
+  argv: ReadonlyArray<string>,
+  scripts: ReadonlyArray<string>,
+): boolean => {
+  const isRunner = (command: string) => reader.command.test(command)
+  return (
+    ![argv.join(" "), ...scripts].some((line) => /[;|&\n]/.test(line.replaceAll("&&", ""))) &&
+    commandsIn(argv, []).some((command) => isRunner(command) || PACKAGE_MANAGER.test(command)) &&
+    commandsIn(argv, scripts).some(isRunner)
+  )
+}
+
 /** Whether the command, or each script that it ran, starts one of these runners and nothing else. */
 export const startsOnly = (
   readers: ReadonlyArray<Reader>,

@@ -2,15 +2,14 @@ import * as Order from "effect/Order"
 import { counted } from "../../counted.ts"
 import { redact } from "../../secrets/redact.ts"
 import type { AnchorProblem, Outcome } from "../Report.ts"
-import { ranOnlyRunners } from "../runners/transcript.ts"
-import { countsOf, sumOf } from "../TestResults.ts"
 import type { Envelope } from "../wire/envelope.ts"
 import { isOpen, type LeaseRecord, type RunRecord } from "../wire/run.ts"
 import type { Task } from "../wire/task.ts"
+import { listed } from "../wording.ts"
 import { anchorProblems } from "./anchorProblems.ts"
 import { type Captured, capturedUnder, type StreamName, STREAMS } from "./captured.ts"
 import { sharedSecrets } from "./sharedSecrets.ts"
-import { type Tests, testsOf } from "./testsOf.ts"
+import { failureCount, type Tests, testsOf } from "./testsOf.ts"
 
 type Streams = Record<StreamName, Captured>
 
@@ -66,15 +65,9 @@ const failure = (task: Task, envelope: Envelope, tests: Tests): string | undefin
   if (envelope.status !== "ok" || envelope.exit_code !== 0) return `exit code ${envelope.exit_code ?? "none"}`
   const asked = task.compare === undefined || task.junit?.length
   const runs = asked ? tests.runs : []
-  // A file that does not load fails no test.
-  const failed = runs.reduce(
-    (sum, run) => sum + (run.totals.failed || countsOf(run.cases).failed || sumOf(run.files).failed),
-    0,
-  )
+  const failed = runs.reduce((sum, run) => sum + failureCount(run), 0)
   if (failed > 0) return `${counted(failed, "test")} failed, although the exit code was 0`
-  // A runner can be told to ignore such errors, so its own exit code is believed.
-  const erred = runs.some(({ errors }) => errors) && !ranOnlyRunners(task.command_argv, tests.transcript!)
-  return erred ? "the runner reported errors outside its tests, although the exit code was 0" : undefined
+  return tests.erred.length > 0 ? `${listed(tests.erred)} reported a failure, although the exit code was 0` : undefined
 }
 
 const ending = (task: Task, lease: LeaseRecord, tests: Tests | undefined): [Outcome, string | undefined] => {

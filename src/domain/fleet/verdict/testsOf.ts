@@ -1,11 +1,14 @@
 // What one execution says about its tests: in the JUnit files that were asked for, or else in its output.
 import * as Record from "effect/Record"
+import { badEndings } from "../runners/badEndings.ts"
 import { withGoFormOf } from "../runners/goTest.ts"
 import { nodeTest } from "../runners/nodeTest.ts"
-import { ranOnlyRunners, readTranscript, stoppedRunners } from "../runners/transcript.ts"
+import { ranOnlyRunners, readTranscript } from "../runners/transcript.ts"
 import { commandsIn } from "../runners/wrappers.ts"
 import {
+  type BadEndings,
   countsOf,
+  sumOf,
   type TestCase,
   type TestResults,
   type TestRun,
@@ -24,6 +27,8 @@ export interface Tests {
   readonly unsure: boolean
   /** The runners that stopped before their totals, although the exit code was 0. */
   readonly stopped: ReadonlyArray<string>
+  /** The runners that say they failed, although they name no failed test and the exit code was 0. */
+  readonly erred: ReadonlyArray<string>
   readonly unreadable: TestResults["unreadable"]
 }
 
@@ -76,6 +81,20 @@ const withRetriesMerged = (runs: ReadonlyArray<TestRun>) => {
   return merged
 }
 
+/** A file that does not load fails no test. */
+export const failureCount = ({ totals, cases, files }: TestRun): number =>
+  totals.failed || countsOf(cases).failed || sumOf(files).failed
+
+const ALL_WELL: BadEndings = { stopped: [], failed: [] }
+
+const endingsOf = (task: Task, envelope: Envelope, stdout: Captured, stderr: Captured): BadEndings => {
+  const { stopped, failed } =
+    stdout.whole && stderr.whole
+      ? badEndings(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
+      : (envelope.bad_endings ?? ALL_WELL)
+  return { stopped: [...stopped, ...(envelope.files_left_early?.length ? [nodeTest.runner] : [])], failed }
+}
+
 export const testsOf = (
   task: Task,
   envelope: Envelope,
@@ -92,15 +111,10 @@ export const testsOf = (
   const transcript = whole
     ? readTranscript({ stdout: stdout.text, stderr: stderr.text }, envelope.facts?.project_root ?? [], false)
     : sent
-  const stopped =
-    passed && task.compare === undefined
-      ? [
-          ...(whole
-            ? stoppedRunners(task.command_argv, stdout.text, stderr.text, Boolean(task.junit?.length))
-            : (envelope.stopped_runners ?? [])),
-          ...(envelope.files_left_early?.length ? [nodeTest.runner] : []),
-        ]
-      : []
+  const { stopped, failed } =
+    passed && task.compare === undefined ? endingsOf(task, envelope, stdout, stderr) : ALL_WELL
+  // Where the failed tests are known they decide, since a later run may have passed them.
+  const erred = transcript?.runs.some((run) => failureCount(run) > 0) ? [] : failed
   const hidden = (test: TestCase) => {
     const [name, message] = [hide(test.name), test.message && hide(test.message)]
     return name === test.name && message === test.message ? test : { ...test, name, ...(message && { message }) }
@@ -111,7 +125,7 @@ export const testsOf = (
     const cases = (passed ? withTriesMerged(unpacked ?? []) : (unpacked ?? [])).map(hidden)
     const run: TestRun = { runner: "JUnit", detail: "tests", totals: countsOf(cases), cases, files: [] }
     const unreadable = unpacked ? (envelope.tests?.unreadable ?? []) : [{ path: "*", problem: "it arrived damaged" }]
-    return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, stopped, unreadable }
+    return { runs: cases.length > 0 ? [run] : [], transcript, unsure: false, stopped, erred, unreadable }
   }
   const unfiltered = transcript !== undefined && ranOnlyRunners(task.command_argv, transcript)
   const inItsForm = withGoFormOf(unfiltered ? commandsIn(task.command_argv, transcript.scripts) : [])
@@ -124,5 +138,5 @@ export const testsOf = (
     return [{ ...run, cases: cases.map(hidden), ...(told && { told }), ...(headings && { headings }) }]
   })
   const unsure = transcript ? transcript.unaccounted.length > 0 || runs.length < transcript.runs.length : !whole
-  return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, stopped, unreadable: [] }
+  return { runs: passed ? withRetriesMerged(runs) : runs, transcript, unsure, stopped, erred, unreadable: [] }
 }

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { TestResults, Transcript } from "../TestResults.ts"
+import { BadEndings, TestResults, Transcript } from "../TestResults.ts"
 import { BlobFile, Id, NullableString, Sha256, Strings, Time } from "./basics.ts"
 import { Caps, Platform } from "./device.ts"
 import { syncFindings } from "./sync.ts"
@@ -131,8 +131,8 @@ const optional = {
   tests: TestResults,
   /** What test runners printed. Sent only when a stream is cut. */
   transcript: Transcript,
-  /** The runners that stopped before their totals. Sent only when a stream is cut. */
-  stopped_runners: Strings,
+  /** Sent only when a stream is cut. */
+  bad_endings: BadEndings,
   artifacts: Schema.Array(BlobFile),
   /** The globs, placeholders filled in, that matched no file. A JUnit file counts only if this command wrote it. */
   unmatched: Schema.Struct({ junit: Strings, artifacts: Strings }),
