@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { Ambiguous, NotFound, Unsupported } from "../../../domain/desktop/errors.ts"
 import { quoted, quotedLabel } from "../../../domain/desktop/labels.ts"
 import { commandOf, entriesNamed, menuEntries } from "../../../domain/desktop/linux/programs.ts"
+import type { Listing } from "../../../domain/desktop/protocol/looks.ts"
 import type { OpParams } from "../../../domain/desktop/protocol/ops.ts"
 import { fileNameOf } from "../../../domain/desktop/windowRules.ts"
 import { snapshotIfPossible } from "./listing.ts"
@@ -68,6 +69,19 @@ scope='systemd-run --user --scope --quiet --collect'; $scope true >/dev/null || 
 : >${note}; setsid $scope sh -c ${word(watch)} ${note} ${command.map(word).join(" ")} >/dev/null 2>&1 & echo $!`
 }
 
+/** An app joins the accessibility bus a moment after it shows its window. */
+const firstReading = (session: Session, windowId: number, list: Listing) => {
+  const windowNow = () =>
+    Effect.map(readDesktop(session), (desktop) => ({ desktop, window: withId(desktop, windowId) }))
+  const reading = Effect.fnUntraced(function* () {
+    const { desktop, window } = yield* windowNow()
+    const snapshot = yield* snapshotIfPossible(desktop, window, list)
+    // A busy app answers only when it is done, and by then it may have closed the window.
+    return { snapshot, isGone: !window || !(yield* windowNow()).window }
+  })
+  return until(ELEMENTS_MS, reading, ({ snapshot, isGone }) => isGone || snapshot?.elements.length)
+}
+
 export const launch = Effect.fnUntraced(function* (
   session: Session,
   { name, args = [], waitMs = 6000, list }: OpParams<"launch">,
@@ -112,26 +126,29 @@ export const launch = Effect.fnUntraced(function* (
     const window = fresh.find(isOurs) ?? handedOver
     return { pid, exitCode, window, isOver: isOver && exitCode !== 0 }
   })
-  const {
-    pid = null,
-    exitCode,
-    window,
-  } = yield* until(
-    waitMs,
-    () => probe,
-    (now) => now.window || now.isOver,
-  )
-  if (window === undefined) {
-    const path = command[0]!.startsWith("/") ? command[0]! : null
-    return { processId: pid, executablePath: path, reused: false, ...(exitCode !== undefined && { exitCode }) }
-  }
-  // An app joins the accessibility bus a moment after it shows its window.
-  const readIt = () =>
-    Effect.flatMap(readDesktop(session), (desktop) =>
-      snapshotIfPossible(desktop, withId(desktop, window.info.windowId), list),
+  const end = Date.now() + waitMs
+  for (;;) {
+    const {
+      pid = null,
+      exitCode,
+      window,
+    } = yield* until(
+      end - Date.now(),
+      () => probe,
+      (now) => now.window || now.isOver,
     )
-  const snapshot = list && (yield* until(ELEMENTS_MS, readIt, (found) => found?.elements.length))
-  const { processId, executablePath, windowId } = window.info
-  const reused = withId(before, windowId) !== undefined
-  return { processId, executablePath, window: snapshot?.window ?? window.info, reused, ...(snapshot && { snapshot }) }
+    if (window === undefined) {
+      const path = command[0]!.startsWith("/") ? command[0]! : null
+      return { processId: pid, executablePath: path, reused: false, ...(exitCode !== undefined && { exitCode }) }
+    }
+    const { processId, executablePath, windowId } = window.info
+    const { snapshot, isGone } = list
+      ? yield* firstReading(session, windowId, list)
+      : { snapshot: undefined, isGone: false }
+    // A splash screen gives way to the app's window, and Qt may make a dialog's window twice.
+    if (isGone && Date.now() < end + ELEMENTS_MS) continue
+    const reused = withId(before, windowId) !== undefined
+    const shown = !isGone && { window: snapshot?.window ?? window.info, ...(snapshot && { snapshot }) }
+    return { processId, executablePath, reused, ...shown }
+  }
 }, Effect.scoped)
