@@ -70,7 +70,7 @@ namespace Farhand {
       inspection.With("checks", Controls.FieldChecks(node.Host) ?? Controls.FieldChecks(node.Host.Root));
       if (node.Can("value") && ErrorIcons.AreAt(node.Host)) inspection["hasErrorIcon"] = true;
       if (node.Can("value")) inspection.With("gridRow", GridRows.Around(node));
-      if (node is UiaNode) inspection.With("heldRow", ((UiaNode)node).WpfRow());
+      if (node is UiaNode) inspection.With("heldRow", ((UiaNode)node).WpfRow()).With("range", ((UiaNode)node).Range());
       if (GridRows.IsClosedEntry(node)) inspection["editorClosed"] = true;
       if (!subject.Has("axis")) return inspection;
       Node scrolled = ElementCalls.Scrollable(node);

@@ -73,9 +73,7 @@ namespace Farhand {
     }
 
     public override double ScrollPosition(bool horizontal) {
-      object percent = Ask(() => element.Current(horizontal
-        ? UiaProperty.ScrollHorizontalScrollPercent : UiaProperty.ScrollVerticalScrollPercent));
-      return percent is double ? (double)percent : double.NaN;
+      return Number(horizontal ? UiaProperty.ScrollHorizontalScrollPercent : UiaProperty.ScrollVerticalScrollPercent);
     }
 
     public override bool Focus() {

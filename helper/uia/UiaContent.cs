@@ -19,6 +19,21 @@ namespace Farhand {
       return editor != null ? editor.Value(max) : CellValue();
     }
 
+    /// Null where it is not known. A page's number field gives 0 for a limit that it does not have.
+    /// SmallChange is no step: a WPF slider that snaps to its ticks still gives 0.1.
+    public Map Range() {
+      if (!Can("range-value") || Type != "Slider" && Can("value")) return null;
+      double now = element.Cached<double>(UiaProperty.RangeValueValue);
+      double least = Number(UiaProperty.RangeValueMinimum), most = Number(UiaProperty.RangeValueMaximum);
+      if (!(least < most) || new[] { now, least, most }.Any(each => double.IsNaN(each) || double.IsInfinity(each))) return null;
+      return new Map { { "now", now }, { "least", least }, { "most", most } };
+    }
+
+    double Number(UiaProperty property) {
+      object number = Ask(() => element.Current(property));
+      return number is double ? (double)number : double.NaN;
+    }
+
     /// A DataGridView calls a cell with choices a combo box. The real one is its child while it is edited.
     bool IsChoiceCell { get { return Type == "ComboBox" && !ownsHost && Controls.IsForms(Host); } }
 

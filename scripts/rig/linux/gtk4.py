@@ -2,6 +2,7 @@
 import ctypes as c
 
 lib = c.CDLL("libadwaita-1.so.0")
+handlers = []
 
 
 def gtk(name, *args, gives=c.c_void_p):
@@ -13,4 +14,10 @@ def gtk(name, *args, gives=c.c_void_p):
 def named(widget, name):
     label = 4  # GTK_ACCESSIBLE_PROPERTY_LABEL
     gtk("accessible_update_property", widget, label, name, -1)
+    return widget
+
+
+def on(widget, signal, handle):
+    handlers.append(c.CFUNCTYPE(None)(handle))
+    gtk("g_signal_connect_data", widget, signal, handlers[-1], None, None, 0)
     return widget

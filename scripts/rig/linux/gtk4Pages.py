@@ -2,18 +2,10 @@
 import ctypes as c
 import sys
 
-from gtk4 import gtk
+from gtk4 import gtk, on
 from kept import keep, state
 
 STRING = c.c_size_t(16 << 2)  # G_TYPE_STRING
-handlers = []
-
-
-def on(widget, signal, handle):
-    handlers.append(c.CFUNCTYPE(None)(handle))
-    gtk("g_signal_connect_data", widget, signal, handlers[-1], None, None, 0)
-    return widget
-
 
 gtk("init")
 window, box, stack = gtk("window_new"), gtk("box_new", 1, 0), gtk("adw_view_stack_new")

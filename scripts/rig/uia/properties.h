@@ -55,6 +55,8 @@ static BOOL fromPattern(Node *node, PROPERTYID id, VARIANT *value, HRESULT *resu
     MEMBER(Value, Value, BSTR, ownedText, NULL)
     MEMBER(Value, IsReadOnly, BOOL, flag, TRUE)
     MEMBER(RangeValue, Value, double, real, 0)
+    MEMBER(RangeValue, Minimum, double, real, 0)
+    MEMBER(RangeValue, Maximum, double, real, 0)
     MEMBER(Toggle, ToggleState, enum ToggleState, number, ToggleState_Indeterminate)
     MEMBER(SelectionItem, IsSelected, BOOL, flag, FALSE)
     MEMBER(ExpandCollapse, ExpandCollapseState, enum ExpandCollapseState, number, ExpandCollapseState_LeafNode)

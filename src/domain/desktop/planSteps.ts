@@ -254,7 +254,11 @@ const invoke = (context: PlanContext, action: ActionOf<"invoke">): Planned =>
     }
     if (pattern === "setRangeValue") {
       if (typeof value !== "number") return invalid("setRangeValue needs value, a number.")
-      return Result.succeed({ step: { kind: "invoke", target, pattern, value }, words: `set ${words} to ${value}` })
+      const rollback = context.config.rollbackEnabled
+      return Result.succeed({
+        step: { kind: "invoke", target, pattern, value, rollback },
+        words: `set ${words} to ${value}`,
+      })
     }
     if (value !== undefined) return invalid(`${pattern} takes no value.`)
     const verb = pattern.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)

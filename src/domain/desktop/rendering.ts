@@ -89,6 +89,8 @@ const readingUnder = (heading: string, reading: Reading) =>
       ),
     ),
     cutNotice(reading),
+    reading.elements.some(({ states }) => states.includes("modal")) &&
+      "What is behind a [modal] dialog is blocked until it closes.",
     reading.elements.some(({ states }) => states.includes("ocr")) && OCR_NOTICE,
   )
 

@@ -122,6 +122,8 @@ export type Step =
       readonly target: ElementTarget
       readonly pattern: PatternCall
       readonly value?: string | number
+      /** Put the old number back if `setRangeValue` ends at another than was asked for. */
+      readonly rollback?: boolean
     }
   | {
       readonly kind: "window"

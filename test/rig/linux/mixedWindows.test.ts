@@ -26,14 +26,14 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   await expect.poll(state).toMatchObject({ town: "Town 550", selected: ["Photo"] })
   expect(state().opened).toBeUndefined()
 
-  // The spin button shows any number until it is left.
-  const stopped = await typeAndPress(client, "Spinner *", "250", "Done")
+  // The spin button shows any number until it is left. Only a plain one is held to its range beforehand.
+  const stopped = await typeAndPress(client, "Spinner *", "+250", "Done")
   expect(stopped).toMatchObject([{ confirmed: false }, { ok: false }])
   expect(state().line).toBe("99")
   expect(await typeAndPress(client, "Spinner *", "25", "Done")).toMatchObject([{ confirmed: true }, { ok: true }])
 
   const enter = { kind: "key", keys: "Enter" }
-  expect(await typeAndPress(client, "Spinner *", "250", enter)).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(await typeAndPress(client, "Spinner *", "+250", enter)).toMatchObject([{ confirmed: false }, { ok: false }])
   expect(state().entered).toBeUndefined()
   expect(await typeAndPress(client, "Spinner *", "26", enter)).toMatchObject([{ confirmed: true }, { ok: true }])
   await expect.poll(state).toMatchObject({ entered: 26 })

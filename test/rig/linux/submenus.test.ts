@@ -36,7 +36,7 @@ it("gives a GTK 4 spin button a number whose digit is one of the app's shortcuts
   const element = 'Spinner "Width"'
   expect((await client.act("type", { element, text: "12" })).shown).toContain("Done and confirmed")
   expect(state()).toEqual({ width: 12 })
-  expect((await client.refused("type", { element, text: "99" })).code).toBe("NOT_APPLIED")
+  expect((await client.refused("type", { element, text: "99" })).message).toContain("from 1 to 50")
   expect(state()).toEqual({ width: 12 })
 })
 

@@ -82,7 +82,9 @@ it("types into no other field when given a label or a picture, and sets a slider
   expect(await refusal("type", { element: "Town", text: "x" })).toContain("is a label")
   expect(await refusal("type", { element: "#bar", text: "x" })).toContain("Nothing was typed")
   expect(await act("type", { element: "#level", text: "7" })).toContain("Done and confirmed")
+  expect(await refusal("type", { element: "#level", text: "11" })).toContain("from 0 to 10")
   expect(await call("screen_read", { window: app.windowId })).toMatch(/#town ="Oslo"[^]*#level ="7"/)
+  expect(await act("type", { element: "#level", text: "6.7" })).toContain("Sent, not confirmed")
 })
 
 const launchLabelledForm = () => launchWpfSample({ xaml: join(import.meta.dirname, "../uia/apps/labels.xaml") })

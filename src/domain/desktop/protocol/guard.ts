@@ -25,7 +25,7 @@ export class GuardFailed extends Schema.TaggedError<GuardFailed>()("GuardFailed"
   reason: Literals([
     /** Those at `index` in the guard. */
     "facts",
-    /** The window takes no input, because of `dialog` if there is one. */
+    /** The window takes no input, because of `dialog` if there is one. Or the element takes none, being behind `now`. */
     "blocked",
     /** `dialog` lies over the point. */
     "covered",

@@ -76,12 +76,27 @@ export const FieldChecks = Struct({
 })
 export type FieldChecks = typeof FieldChecks.Type
 
+/** The numbers that a control with `range-value` takes. */
+export const Range = Struct({
+  now: Num,
+  least: Num,
+  most: Num,
+  /** How far an arrow key moves it. */
+  step: optionalKey(Num),
+  /** The text that it draws for `now`. */
+  shown: optionalKey(Text),
+  /** It moves a number that a program sets to one that a person could set. */
+  rounds: optionalKey(Flag),
+})
+export type Range = typeof Range.Type
+
 /** One element, for comparing it before and after an action. */
 export const Inspection = Struct({
   element: Element,
   /** A dialog blocks its window. */
   blocked: Flag,
   checks: optionalKey(FieldChecks),
+  range: optionalKey(Range),
   /** It is a field, and a Windows Forms `ErrorProvider` has an icon beside it. */
   hasErrorIcon: optionalKey(Flag),
   /** It is a cell of a Windows Forms grid, or its editor: the place of its whole row. */

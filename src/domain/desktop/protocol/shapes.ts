@@ -62,6 +62,8 @@ export const State = Literals([
   "invalid",
   "password",
   "offscreen",
+  /** A dialog inside the window, which keeps a person from what is behind it. */
+  "modal",
   /** Read from the window's picture by the engine, so it may be misread. No driver sets it. */
   "ocr",
 ])
@@ -123,6 +125,8 @@ export const Element = Struct({
   traits: optionalKey(List(Trait)),
   /** Only in a filtered list, which is no tree: the row that the element is in, then that row's first text. */
   row: optionalKey(List(Struct({ key: Text, controlType: Text, name: Text }))),
+  /** Only among several matches of a `find`: it is behind a `modal` element. */
+  blocked: optionalKey(Flag),
   /** `rgb(r, g, b)` at the centre, with `pixels`. */
   color: optionalKey(Text),
 })

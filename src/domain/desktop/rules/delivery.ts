@@ -5,7 +5,8 @@ import { elementLabel } from "../labels.ts"
 import type { Call, PatternCall, Place, Way } from "../protocol/calls.ts"
 import type { Element, Pattern, State, Trait } from "../protocol/shapes.ts"
 import type { InputMode, StepOf } from "../steps.ts"
-import { becomes, confirmed, ofElement, pending, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
+import { movedTo } from "./ranges.ts"
+import { becomes, type ReadBack, scrolls, windowReadBack } from "./readBack.ts"
 import { tickOf } from "./staleness.ts"
 
 /** What a delivery rests on. It comes from an observation or from the driver, and the guard holds the driver to it. */
@@ -69,8 +70,6 @@ const clickedRow = becomes(
   "is not selected",
 )
 
-const isNear = (value: number, wanted: number) => Math.abs(value - wanted) <= 1e-6 * Math.max(1, Math.abs(wanted))
-
 type Valueless = Exclude<PatternCall, "setValue" | "setRangeValue">
 
 const patternCalls: Record<Valueless, readonly [Pattern, ReadBack?]> = {
@@ -100,16 +99,6 @@ export const byPattern = (subject: Subject, pattern: Valueless, isClick = false)
   const way = inBackground([{ kind: "pattern", pattern }], readBack)
   return [isClick || needed === "toggle" || needed === "selection-item" ? withFocus(way) : way]
 }
-
-export const movedTo = (value: number): ReadBack =>
-  ofElement(1500, (before, { element }) => {
-    if (isNear(Number(element.value), value)) return confirmed
-    const result =
-      element.value === before.element.value
-        ? "kept its value. If it has such a value, click it and press the arrow keys"
-        : "took another value"
-    return pending(`${elementLabel(element)} ${result}`)
-  })
 
 export const setRangeValue = (subject: Subject, value: number): Delivery =>
   can(subject, "range-value")

@@ -104,6 +104,8 @@ export const nearestFirst = (surfaces: ReadonlyArray<Surface>): Array<Surface> =
 }
 
 const preferences: ReadonlyArray<(element: Element) => boolean> = [
+  // A dialog inside a window has a Close button, and so has the window behind it.
+  ({ blocked }) => !blocked,
   // A field shares its name with the label before it, and a button with the text inside it.
   ({ controlType }) => controlType !== "Text",
   // A group box is often named like a button in it, a page like its tab, and a scrolling panel like its content.

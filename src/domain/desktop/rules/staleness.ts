@@ -61,6 +61,14 @@ export const sameText = (key: string, checksum: number): Guard => ({
 export const dialogLabel = ({ title, windowId }: WindowInfo): string =>
   `dialog ${quotedLabel(title)} (windowId ${windowId})`
 
+export class BehindDialog extends StaleObservation {}
+
+const behind = ({ name }: Element) =>
+  new BehindDialog({
+    reason: "window",
+    detail: `${name ? `the dialog ${quotedLabel(name)}` : "a dialog"} inside the window blocks the element. Answer or close it first`,
+  })
+
 /** `undefined` when the action may be planned again. `point` is the one that the action was aimed at. */
 export const explain = (
   { reason, index = 0, now, dialog }: GuardFailed,
@@ -73,6 +81,7 @@ export const explain = (
     case "facts":
       return guards[index]?.failure(now)
     case "blocked":
+      if (now) return behind(now)
       return new StaleObservation({
         reason: "window",
         detail: theDialog ? `the ${theDialog} blocks the window` : "the window takes no input just now",

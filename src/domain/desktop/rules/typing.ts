@@ -13,12 +13,12 @@ import {
   is,
   lacks,
   mayBePassword,
-  movedTo,
   needsKeyboard,
   setRangeValue,
   type Subject,
   withFocus,
 } from "./delivery.ts"
+import { movedTo } from "./ranges.ts"
 import { confirmed, type Finding, ofElement, pending, type ReadBack, sent } from "./readBack.ts"
 
 type Typing = StepOf<"type">
@@ -32,6 +32,10 @@ const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n")
 const replaces = ({ mode }: Typing) => mode === "fill" || mode === "replace"
+
+/** The number that is to take the place of all that a control holds. */
+export const numberOf = (step: Typing): number | undefined =>
+  replaces(step) && !step.secret && PLAIN_NUMBER.test(step.text.trim()) ? Number(step.text) : undefined
 
 /** A field that held the text already proves nothing by holding it. It must stand whole where the field changed. */
 const isSplicedIn = (now: string, before: string, text: string) => {
@@ -137,9 +141,17 @@ const readBackOf = (step: Typing, isQuiet = false): ReadBack =>
 export const holdsAgain = (value: string): ReadBack =>
   ofElement(1000, (_, { element }) => (element.value === value ? confirmed : pending("")))
 
+const hasOnlyNumber = (subject: Subject) =>
+  can(subject, "range-value") && (subject.controlType === "Slider" || !can(subject, "value"))
+
+export const restoring = (subject: Subject, value: string): Call =>
+  hasOnlyNumber(subject)
+    ? { kind: "pattern", pattern: "setRangeValue", value: Number(value) }
+    : { kind: "restore", value }
+
 /** Setting a document's value would lose its formatting, and the real keyboard leaves it no single change to undo. */
 export const canRestore = (subject: Subject, real: boolean): boolean =>
-  !real || (can(subject, "value") && subject.controlType !== "Document")
+  !real || hasOnlyNumber(subject) || (can(subject, "value") && subject.controlType !== "Document")
 
 /** Whether a text that a box did not take from the keys may still name one of its choices. */
 export const mayBeChoice = (step: Typing, subject: Subject): boolean =>
@@ -276,11 +288,11 @@ export const takesNoText = (subject: Subject): boolean =>
 
 /** A slider has a number and no text. */
 const onSlider = (step: Typing, input: InputMode, subject: Subject): Delivery => {
-  if (!replaces(step) || step.secret || !PLAIN_NUMBER.test(step.text.trim())) {
+  const value = numberOf(step)
+  if (value === undefined) {
     const detail = `${elementLabel(subject)} takes only a number, such as 5 or 0.5, in place of its own.`
     return new Unsupported({ detail })
   }
-  const value = Number(step.text)
   // Where a slider has this trait, its driver reaches the number by keys.
   if (!has(subject, "caret") || step.byPattern) return setRangeValue(subject, value)
   if (input === "background") return needsKeyboard(subject)

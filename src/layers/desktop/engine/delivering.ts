@@ -143,11 +143,15 @@ const deliverNow = Effect.fnUntraced(function* (run: BatchRun, { expected, curre
   return yield* Stale.keepsChanging()
 })
 
-/** An app may enable a control a moment after an earlier step, as a file dialog does Save once it has checked the name. */
+/**
+ * An app may enable a control a moment after an earlier step, as a file dialog does Save once it has checked the name.
+ * A dialog inside a window takes a moment to fade.
+ */
 export const deliverTo = Effect.fnUntraced(function* (run: BatchRun, found: Found, plan: Plan) {
   for (let waited = 0; ; waited += ENABLING.everyMs) {
     const result = yield* Effect.result(deliverNow(run, waited === 0 ? found : { expected: found.expected }, plan))
-    const mayCome = result._tag === "Failure" && result.failure instanceof Stale.Disabled && run.hasSent
+    const failure = result._tag === "Failure" && result.failure
+    const mayCome = failure instanceof Stale.BehindDialog || (failure instanceof Stale.Disabled && run.hasSent)
     if (!mayCome || waited >= ENABLING.ms) return yield* Effect.fromResult(result)
     yield* Effect.sleep(ENABLING.everyMs)
   }

@@ -22,7 +22,8 @@ import {
   hasFailed,
   outcomeOf,
 } from "./delivering.ts"
-import { type } from "./typeStep.ts"
+import { requireInRange } from "./rangeChecks.ts"
+import { afterFailedWrite, type } from "./typeStep.ts"
 
 const drag = Effect.fnUntraced(function* (run: BatchRun, { target, to, into }: S.StepOf<"drag">) {
   if (into && run.input === "background") {
@@ -91,15 +92,15 @@ export const runStep = Effect.fnUntraced(function* (run: BatchRun, step: S.Step)
           "background",
         )
       }
-      const usePattern: Plan["deliver"] = (subject) =>
-        pattern === "setRangeValue"
-          ? Deliver.setRangeValue(subject!, Number(value))
-          : Deliver.byPattern(subject!, pattern)
       const found = yield* find(run, target)
       if (isFromPicture(found.expected)) {
         return yield* new Unsupported({ detail: "What was read from a picture has no patterns. Click it." })
       }
-      return outcomeOf(yield* deliverTo(run, found, { deliver: usePattern }))
+      if (pattern !== "setRangeValue")
+        return outcomeOf(yield* deliverTo(run, found, { deliver: (subject) => Deliver.byPattern(subject!, pattern) }))
+      yield* requireInRange(run, found, Number(value), "set")
+      const set = yield* deliverTo(run, found, { deliver: (subject) => Deliver.setRangeValue(subject!, Number(value)) })
+      return hasFailed(set.finding) ? yield* afterFailedWrite(run, step, set) : outcomeOf(set)
     }
     case "sleep":
       return yield* Effect.as(Effect.sleep(step.ms), waited)

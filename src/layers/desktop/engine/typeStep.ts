@@ -19,6 +19,7 @@ import { fieldsMeant } from "./fieldFinding.ts"
 import { asExpected } from "./finding.ts"
 import { dropOldText } from "./oldText.ts"
 import { hasOnlyPicture, locateInPicture, untilDrawn } from "./pictureSteps.ts"
+import { requireInRange } from "./rangeChecks.ts"
 import {
   SHORT_VALUE,
   asFound,
@@ -57,7 +58,11 @@ const fieldOfSpinner = Effect.fnUntraced(function* (run: BatchRun, spinner: Foun
 })
 
 /** Puts the old text back unless the field has changed again, and says what it holds in the end. */
-const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.StepOf<"type">, failed: Delivered) {
+export const afterFailedWrite = Effect.fnUntraced(function* (
+  run: BatchRun,
+  step: Pick<S.StepOf<"type">, "rollback" | "secret">,
+  failed: Delivered,
+) {
   const { finding, real, after } = failed
   const before = failed.reply.before?.element.value
   if (before === undefined || after?.value === undefined || after.value === before) return outcomeOf(failed)
@@ -65,7 +70,7 @@ const afterFailedWrite = Effect.fnUntraced(function* (run: BatchRun, step: S.Ste
   if (step.rollback && Typing.canRestore(after, real) && before.length < Typing.MAX_READ_BACK - 1) {
     const undone = yield* Effect.option(
       deliverTo(run, asFound(after), {
-        deliver: () => [Deliver.inBackground([{ kind: "restore", value: before }], Typing.holdsAgain(before))],
+        deliver: () => [Deliver.inBackground([Typing.restoring(after, before)], Typing.holdsAgain(before))],
         look: { maxValueLength: Typing.MAX_READ_BACK },
         guards: after.checksum === undefined ? [] : [Stale.sameText(after.key, after.checksum)],
       }),
@@ -133,6 +138,8 @@ export const type = Effect.fnUntraced(function* (run: BatchRun, asked: S.StepOf<
   let found = yield* target ? find(run, target, run.batch.window, suiting) : focusedField(run, input)
   if (found === undefined || isFromPicture(found.expected)) return yield* typeBlind(run, asked, found?.expected)
   if (found.expected.controlType === "Spinner") found = yield* fieldOfSpinner(run, found)
+  const number = Typing.numberOf(asked)
+  if (number !== undefined) yield* requireInRange(run, found, number, "typed")
   let step = asked
   const guards: Array<Stale.Guard> = []
   const restoresSecrets = !asked.secret && hasMarker(asked.text)

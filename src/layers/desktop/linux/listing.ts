@@ -10,6 +10,7 @@ import { keepFrame, withColors } from "./capture.ts"
 import { MAX_TEXT } from "./contents.ts"
 import { describe } from "./describe.ts"
 import { type Seen } from "./elements.ts"
+import { dialogOver, isModal, noteDialog } from "./innerDialogs.ts"
 import type { Ask } from "./Pending.ts"
 import { hasUnlistedEditor } from "./qtFocus.ts"
 import { OLD_ROWS } from "./qtRootedViews.ts"
@@ -69,8 +70,28 @@ const searchFor = (ask: Ask, filter: Filter | undefined): Pick<Walk, "wanted" | 
   }
 }
 
-const describeAll = (ask: Ask, found: ReadonlyArray<Seen>, maxValueLength: number) =>
-  Effect.forEach(found, (seen) => describe(ask, seen, maxValueLength), { concurrency: "unbounded" })
+/** A dialog with no name is not listed, and blocks all the same. */
+const notingDialogs = ({ wanted, ...rest }: ReturnType<typeof searchFor>) => ({
+  ...rest,
+  evenUnlisted: true,
+  wanted: (seen: Seen) => (noteDialog(seen), seen.isListed ? wanted(seen) : Effect.succeed(false)),
+})
+
+const describeAll = (ask: Ask, found: ReadonlyArray<Seen>, maxValueLength: number) => {
+  const withModal = Effect.fnUntraced(function* (seen: Seen) {
+    const element = yield* describe(ask, seen, maxValueLength)
+    return (yield* isModal(ask, seen)) ? { ...element, states: [...element.states, "modal" as const] } : element
+  })
+  return Effect.forEach(found, withModal, { concurrency: "unbounded" })
+}
+
+/** Only a choice between matches needs to know which are behind a dialog. */
+const describeMatches = Effect.fnUntraced(function* (desktop: Desktop, found: ReadonlyArray<Seen>, toActOn = false) {
+  const elements = yield* describeAll(desktop.ask, found, SHORT_VALUE)
+  if (!toActOn || found.length < 2) return elements
+  const dialogs = yield* Effect.forEach(found, (seen) => dialogOver(desktop, seen))
+  return elements.map((element, index) => (dialogs[index] ? { ...element, blocked: true } : element))
+})
 
 const startsIn = (desktop: Desktop, window: Window) =>
   Effect.flatMap(topOf(desktop, window), (top) => startsOf(desktop.ask, top))
@@ -89,7 +110,7 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
         concurrency: "unbounded",
       })).flat()
   const options = {
-    ...searchFor(ask, listing.filter),
+    ...notingDialogs(searchFor(ask, listing.filter)),
     enough: skip + take + 1,
     maxDepth,
     skipsRows: !listing.filter && !root,
@@ -159,7 +180,7 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
   const searchIn = Effect.fnUntraced(function* (each: Window) {
     const starts = params.enabledOnly && !each.info.enabled ? [] : yield* startsIn(desktop, each)
     const { found, cut, pageToCome, oldRows } = yield* walk(ask, starts, {
-      ...searchFor(ask, filter),
+      ...notingDialogs(searchFor(ask, filter)),
       enough: take,
       maxRows,
       endsAt,
@@ -167,7 +188,7 @@ export const search = (desktop: Desktop, window: Window, params: OpParams<"find"
     const surface: Surface = {
       window: each.info,
       source: SOURCE,
-      elements: yield* describeAll(ask, found, SHORT_VALUE),
+      elements: yield* describeMatches(desktop, found, params.enabledOnly),
       ...((cut === "rows" || cut === "time") && { cut }),
       ...(oldRows && { note: OLD_ROWS }),
       ...(pageToCome && { note: PAGE_TO_COME }),

@@ -7,6 +7,7 @@ import type { OpParams, OpResult } from "../../../domain/desktop/protocol/ops.ts
 import { type ActionContext, isElement, type Target, targetOf } from "./ActionContext.ts"
 import { callInBackground, fieldInBox, objectionTo } from "./backgroundCalls.ts"
 import { noteWritten } from "./fieldFocus.ts"
+import { requireNoDialogOver } from "./innerDialogs.ts"
 import { checkGuard } from "./listing.ts"
 import { type Ask, pause } from "./Pending.ts"
 import { callForReal, focusLastUsed } from "./realCalls.ts"
@@ -131,6 +132,7 @@ const attempt = Effect.fnUntraced(function* (session: Session, ask: Ask, params:
     const target = (context.target = params.on && (yield* targetOf(context, params.on, expected, guarded)))
     if (isElement(target)) context.target = (yield* fieldInBox(desktop.ask, target, calls)) ?? target
     context.dropTarget = to && (into !== undefined && "x" in to ? to : yield* targetOf(context, to, expected, guarded))
+    for (const each of [target, context.dropTarget]) if (isElement(each)) yield* requireNoDialogOver(desktop, each)
     if (isElement(target)) {
       beside = beside.filter((id) => id !== target.around.window.info.windowId)
       if (look.subject) start.before = yield* inspect(desktop, target, look.subject)

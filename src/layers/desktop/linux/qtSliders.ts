@@ -1,7 +1,6 @@
 /** A Qt slider that a program sets sends no `actionTriggered`, by which apps tell a person's move from their own. */
 import * as Effect from "effect/Effect"
-import { Unsupported } from "../../../domain/desktop/errors.ts"
-import { type ActionContext, labelOf } from "./ActionContext.ts"
+import type { ActionContext } from "./ActionContext.ts"
 import { property, read } from "./apps.ts"
 import type { Seen } from "./elements.ts"
 import { setRange } from "./intoView.ts"
@@ -20,8 +19,6 @@ export const slideByKeys = Effect.fnUntraced(function* (
     ["CurrentValue", "MinimumValue", "MaximumValue", "MinimumIncrement"].map(valueOf),
   )
   if (wanted === now) return
-  if (wanted < least || wanted > most)
-    return yield* new Unsupported({ detail: `${labelOf(slider)} takes a number from ${least} to ${most}.` })
   const [below, above] = [wanted - (step || 1), wanted + (step || 1)]
   const rises = above > most || (below >= least && wanted > now)
   // A slider may have its keys the other way round.

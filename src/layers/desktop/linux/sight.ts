@@ -15,6 +15,7 @@ import { checksOf } from "./fieldFocus.ts"
 import { focusedIn, snapshotIfPossible, snapshotOf } from "./listing.ts"
 import { pause } from "./Pending.ts"
 import { readProcesses } from "./processes.ts"
+import { rangeOf } from "./ranges.ts"
 import { isUnheard } from "./textViews.ts"
 import type { Session } from "./Session.ts"
 import { locate, pairedWith, startsOf, topOf, walk } from "./tree.ts"
@@ -73,10 +74,12 @@ export const inspect = Effect.fnUntraced(function* (
   // What was typed into a cell is its formula, not the result that it shows.
   const formula = seen.isSheetCell ? (yield* attributesOf(ask, seen.node))?.Formula : undefined
   const bar = subject.axis && (yield* scrollBarOf(ask, seen, subject.axis === "horizontal"))
+  const range = told.patterns.includes("range-value") ? yield* rangeOf(ask, seen, told.value) : undefined
   const inspection: Inspection = {
     element: formula ? { ...element, value: `=${formula.replace(/^=/, "").replace(/\\(.)/g, "$1")}` } : element,
     blocked: !seen.around.window.info.enabled,
     ...(element.traits?.includes("singleLine") && { checks: checksOf(session, seen) }),
+    ...(range && { range }),
     ...(bar && { scrolled: bar.position }),
   }
   return inspection
