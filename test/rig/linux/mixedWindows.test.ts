@@ -3,9 +3,9 @@ import { expect, it } from "vitest"
 import { idIn } from "../../desktop/driver.ts"
 import * as L from "./support.ts"
 
-const typeAndPress = async (client, element, text, button) => {
+const typeAndPress = async (client, element, text, button, mode?) => {
   const steps = [
-    { kind: "type", element, text },
+    { kind: "type", element, text, ...(mode && { mode }) },
     typeof button === "string" ? { kind: "click", element: button } : button,
   ]
   return (await client.act("multi_action", { steps })).steps
@@ -26,14 +26,18 @@ it("types where the focus is in a window behind, reads past 600 choices, and onl
   await expect.poll(state).toMatchObject({ town: "Town 550", selected: ["Photo"] })
   expect(state().opened).toBeUndefined()
 
-  // The spin button shows any number until it is left. Only a plain one is held to its range beforehand.
-  const stopped = await typeAndPress(client, "Spinner *", "+250", "Done")
+  // The spin button shows any number until it is left. Only one that replaces its text is held to its range beforehand.
+  const type250AndPress = async (button) => {
+    await client.act("type", { element: "Spinner *", text: "25" })
+    return typeAndPress(client, "Spinner *", "0", button, "insert")
+  }
+  const stopped = await type250AndPress("Done")
   expect(stopped).toMatchObject([{ confirmed: false }, { ok: false }])
   expect(state().line).toBe("99")
   expect(await typeAndPress(client, "Spinner *", "25", "Done")).toMatchObject([{ confirmed: true }, { ok: true }])
 
   const enter = { kind: "key", keys: "Enter" }
-  expect(await typeAndPress(client, "Spinner *", "+250", enter)).toMatchObject([{ confirmed: false }, { ok: false }])
+  expect(await type250AndPress(enter)).toMatchObject([{ confirmed: false }, { ok: false }])
   expect(state().entered).toBeUndefined()
   expect(await typeAndPress(client, "Spinner *", "26", enter)).toMatchObject([{ confirmed: true }, { ok: true }])
   await expect.poll(state).toMatchObject({ entered: 26 })

@@ -40,7 +40,8 @@ it("keeps to a GTK 4 range, and presses nothing behind a libadwaita dialog", asy
   expect(state()).toEqual({ count: 0 })
   // The window has a Done too. Its toast is no dialog.
   const steps = ["No", "Done", "Count"].map((element) => ({ kind: "click", element }))
-  expect(await client.act("multi_action", { steps })).toMatchObject({ ok: true })
+  const { ok, shown } = await client.act("multi_action", { steps })
+  expect(ok, shown).toBe(true)
   await expect.poll(state).toEqual({ count: 1 })
 })
 

@@ -11,7 +11,7 @@ import { MAX_TEXT } from "./contents.ts"
 import { describe } from "./describe.ts"
 import { type Seen } from "./elements.ts"
 import { dialogOver, isModal, noteDialog } from "./innerDialogs.ts"
-import type { Ask } from "./Pending.ts"
+import { type Ask, until } from "./Pending.ts"
 import { hasUnlistedEditor } from "./qtFocus.ts"
 import { OLD_ROWS } from "./qtRootedViews.ts"
 import { cellAt, placeOfCell } from "./tables.ts"
@@ -21,6 +21,7 @@ import { type Desktop, popupsOf } from "./desktop.ts"
 
 const SOURCE = "atspi"
 const BUDGET_MS = 10_000
+const FADES_MS = 1000
 export const SHORT_VALUE = 1000
 
 const NO_TREE =
@@ -89,7 +90,11 @@ const describeAll = (ask: Ask, found: ReadonlyArray<Seen>, maxValueLength: numbe
 const describeMatches = Effect.fnUntraced(function* (desktop: Desktop, found: ReadonlyArray<Seen>, toActOn = false) {
   const elements = yield* describeAll(desktop.ask, found, SHORT_VALUE)
   if (!toActOn || found.length < 2) return elements
-  const dialogs = yield* Effect.forEach(found, (seen) => dialogOver(desktop, seen))
+  const overEach = (now: Desktop) => Effect.forEach(found, (seen) => dialogOver(now, seen))
+  const anew = () => overEach({ ...desktop, ask: desktop.session.reading() })
+  const first = yield* overEach(desktop)
+  // A dialog that covers them all may be fading.
+  const dialogs = first.every(Boolean) ? yield* until(FADES_MS, anew, (over) => !over.every(Boolean)) : first
   return elements.map((element, index) => (dialogs[index] ? { ...element, blocked: true } : element))
 })
 
