@@ -257,6 +257,13 @@ describe("comparing", () => {
     [["pytest", "-q"], "..F", "partial"],
     [["make"], "test_a (m.A.test_a) ... FAIL\ntest_b (m.A.test_b) ... ", "partial"],
     [["make"], "...", "consistent"],
+    [["make"], "...Finished\n", "consistent"],
+    [["make"], "....ssF", "partial"],
+    [
+      ["make"],
+      "Error: no module\n    at async formattedImport (node_modules/mocha/lib/esm-utils.js:7:14)\n",
+      "partial",
+    ],
     [["make"], "\n\n  Checks\n    ✔ disk\n", "consistent"],
     [["mocha", "-R", "xunit", "-O", "output=a.xml"], "", "consistent"],
   ])("judges %j that exits 0 after printing %j as %s", (command_argv, stdout, status) =>

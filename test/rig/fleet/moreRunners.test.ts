@@ -57,6 +57,12 @@ class Stops(unittest.TestCase):
   "bad/empty.test.cjs": "",
   "bad/late.cjs": 'it("passes", () => { setTimeout(() => { throw new Error("planted") }, 300) })',
   "bad/throws.cjs": 'require("tape")("throws", (t) => { t.pass(); throw new Error("planted") })',
+  "bad/unloadable.cjs": 'require("no-such-module")',
+  "bad/interrupted.py": "def test_a(): pass\ndef test_b(): raise KeyboardInterrupt",
+  "bad/aborts.py": `import os, unittest
+class Aborts(unittest.TestCase):
+    def test_a(self): pass
+    def test_b(self): os.kill(os.getpid(), 9)`,
   "bad/py/conftest.py": "import no_such_module",
   "bad/rust/Cargo.toml": '[package]\nname = "bad"\nversion = "0.1.0"\nedition = "2021"\n',
   "bad/rust/src/lib.rs": "#[test] fn fails() { panic!() }",
@@ -181,8 +187,13 @@ it.for([
   expect(shown).toContain("reported a failure, although the exit code was 0")
 })
 
-it("has no result for TAP without a plan", async () => {
-  const { state, shown } = await run("sh hides.sh tape bad/throws.cjs")
+it.for([
+  "tape bad/throws.cjs",
+  "mocha bad/unloadable.cjs",
+  "pytest -p no:cacheprovider bad/interrupted.py",
+  "python -m unittest bad/aborts.py",
+])("has no result when %s breaks off behind a script", { timeout: 60_000 }, async (command) => {
+  const { state, shown } = await run(`sh hides.sh ${command}`)
   expect(state, shown).toBe("partial")
   expect(shown).toContain("stopped midway")
 })

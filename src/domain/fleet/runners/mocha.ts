@@ -40,7 +40,9 @@ const startOf = (body: Lines) => {
   return start >= 0 ? start : head.findLastIndex((line) => /^\S/.test(line)) + 1
 }
 
-const START = /(?:^|\n)\n\n {2}(?!\d+ passing )\S|Exception during run: /g
+/** In older releases, only the stack shows that it was Mocha that could not load a file. */
+const NOT_LOADED = /Exception during run: |[\\/]mocha[\\/]lib[\\/](?:nodejs[\\/])?esm-utils\.js:\d|at Mocha\.loadFiles/
+const START = new RegExp(String.raw`(?:^|\n)\n\n {2}(?!\d+ passing )\S|${NOT_LOADED.source}`, "g")
 
 /** Beside a run that ended, blank lines or a numbered line alone are too weak a sign, since a test may print them. */
 const showsUnfinishedRun = (text: string) => {
@@ -57,7 +59,7 @@ export const mocha: Reader = {
   reorders: (command) => /mocha\b[^;&|\n]{0,999} -p\b/.test(command),
   ownLines: [MARKS_LINE, /^ {2,}(?:[✔✓√-] |\d+ (?:passing|pending))/],
   ends: /^ {2}\d+ passing \(\d+(?:ms|[smh])\)$/,
-  stoppedEarly: (text, ran) => ran && showsUnfinishedRun(text),
+  stoppedEarly: (text, ran) => (ran || NOT_LOADED.test(text)) && showsUnfinishedRun(text),
   midway: /\n\n(?: {2}\S.{0,999}\n(?: {4}.{0,999}\n){0,20})? {2,99}(?:[✔✓√]|\d+\)) |\n\n {2}[.․,!]+$/,
   crashesWithTests: true,
   read: (passage) => {

@@ -129,7 +129,7 @@ export const pytest: Reader = {
   ends: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/,
   stoppedEarly: (text, ran) =>
     leftOpen(text, /= test session starts =+$/gm, /^=+ .{1,300} in [\d.]{1,12}(?:s| seconds)\b/gm) ||
-    /^!+ _pytest\.outcomes\.Exit: /m.test(text) ||
+    /^!+ (?:_pytest\.outcomes\.Exit: |KeyboardInterrupt )/m.test(text) ||
     (ran && QUIET_FAILURE.test(text) && !FAILED_TOTALS.test(text)),
   midway: OPEN_MARKS,
   failure: /^(?:ImportError while loading conftest |INTERNALERROR> |ERROR: (?:file or directory not found: |usage: ))/m,

@@ -10,6 +10,9 @@ const REORDERED = /^(?:Cloning test database|Us(?:ed|ing) shuffle seed)/
 const RULE = /^(?:={70}|-{70})$/
 /** A test's name in the verbose form, with or without a description under it. */
 const LISTED = /(?:^|\n)[\p{L}\p{N}_]+ \([\p{L}\p{N}_]+\.[\p{L}\p{N}_.]+\)(?:\n.{1,999})? \.\.\. /u
+/** Marks that no other program's dots look like: they hold a failure, or run into the report of a crash. */
+const BROKEN_OFF =
+  /(?:^|\n)(?:[.sx]+[FE][.sxFE]*\n?$|[.sxFE]+(?:Aborted|Segmentation fault|Killed|Bus error|Fatal Python error)\b)/
 /** In either form. The marks of a run that stopped lead those of the next. */
 const FAILURE = / \.\.\. (?:FAIL|ERROR)$|^[.sxu]*[FE][.sxuFE]*\n-{70}$/m
 
@@ -54,9 +57,9 @@ export const unittest: Reader = {
   ownLines: [MARKS_LINE, /^(?:Ran \d+ tests? in |OK\b|ok$|\w+ \([\w.]+\)(?: \.\.\. |$))/],
   ends: /^Ran \d+ tests? in \d+\.\d+s$/,
   stoppedEarly: (text, ran) =>
-    (ran || LISTED.test(text)) &&
+    (ran || LISTED.test(text) || BROKEN_OFF.test(text)) &&
     (!/^(?:Ran \d+ tests? in |usage: )/m.test(text) || (FAILURE.test(text) && !/^FAILED \(/m.test(text))),
-  midway: new RegExp(`${OPEN_MARKS.source}|${LISTED.source}`, "u"),
+  midway: new RegExp(`${OPEN_MARKS.source}|${LISTED.source}|${BROKEN_OFF.source}`, "u"),
   read: ({ body, last, after }) => {
     const result = after(2)
     if (!RULE.test(body.at(-1) ?? "") || !/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(result)) return undefined
