@@ -395,7 +395,7 @@ check("winForms.ps1", "$record[0].Field", {
     says: "with a dialog",
     saved: null,
   },
-  "a binding that cannot convert": { scene: field, calls: [[type("x"), save]], says: "the app changed", saved: null },
+  "a binding that cannot convert": { scene: field, calls: [[type("x"), save]], says: "then changed to", saved: null },
   "a NumericUpDown that clamps": {
     scene:
       "Add-Control Label @{ Text = 'Level'; Width = 60 }; New-It NumericUpDown @{ Left = 80 }; Set-Binding Value ([decimal] 7)",
@@ -526,7 +526,7 @@ describe("Vimina's single steps", () => {
 
   it.for([
     ["wpf.ps1", "$record.Number", bound(), "red mark"],
-    ["winForms.ps1", "$record[0].Field", field, "the app changed"],
+    ["winForms.ps1", "$record[0].Field", field, "then changed to"],
     [
       "winForms.ps1",
       "$it.Rows[0].Cells[0].Value",

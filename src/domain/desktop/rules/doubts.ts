@@ -83,7 +83,8 @@ export const changed = (typed: TypedText, now: string | undefined, move: Move): 
   if ((areNumbers && number === numberNow) || isFormatted(text, now) || isInSameUnit) return undefined
   if ((move !== "leaves" && !areNumbers) || (typed.isSubmitted && now === "")) return undefined
   return {
-    detail: `the app changed the text in ${elementLabel(field)} to ${textWords(typed, field, now)}`,
+    // The step that left it may have set a field that this one follows.
+    detail: `the text in ${elementLabel(field)} then changed to ${textWords(typed, field, now)}`,
     sign: "rewritten",
     // Other text may be the same value in the app's own form, as a date often is.
     isRejection: move === "leaves" && (areNumbers || isOld(typed, now) || now === ""),
