@@ -88,6 +88,21 @@ it("sends nothing to a program that covers the window, has grabbed the devices o
   expect((await client.act("read_text", document)).text).toBe(sent ? "b" : "")
 })
 
+it("neither opens a Qt combo box nor moves a slider for keys that are held back", async () => {
+  const client = L.connect({ config })
+  const { windowId } = await L.openSample(client, "qtSignals", "Push")
+  const bar = startBar()
+  await bar.run("root.grab_set_global()")
+  expect((await client.refused("type", { controlType: "ComboBox", text: "Large" })).code).toBe("INPUT_BLOCKED")
+  await bar.run("root.grab_release()")
+  expect((await client.call("screen_read", { window: windowId })).shown).not.toContain("expanded")
+  await client.act("type", { element: "Volume", text: "1" })
+  onTestFinished(() => void L.sh("xdotool keyup shift"))
+  L.sh("xdotool keydown shift")
+  expect((await client.refused("type", { element: "Volume", text: "7" })).code).toBe("INPUT_BLOCKED")
+  expect((await client.call("screen_read", { window: windowId })).shown).toContain('"Volume" ="1"')
+})
+
 it("does not take the grab of a program that shows nothing for the window's own", async () => {
   const client = L.connect({ config })
   await L.openEditor(client)

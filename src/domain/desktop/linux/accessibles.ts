@@ -171,6 +171,10 @@ export const isTextView = (object: Accessible): boolean =>
 export const isQtLine = (object: Accessible): boolean =>
   isQtCell(object) || (object.toolkit === "qt" && isField(object) && !hasState(object.states, "multiline"))
 
+/** A desktop toolkit's, not a page's. */
+export const isSpinField = (object: Accessible): boolean =>
+  object.role === Role.spinButton && isField(object) && !isBrowser(object.toolkit)
+
 /** Qt and GTK 4's drop-downs ignore a choice that a program selects, and so does Firefox while the box is closed. */
 export const picksByKeys = (object: Accessible): boolean =>
   object.toolkit === "gtk4" ? !hasClickAction(object) : object.toolkit === "qt" || object.toolkit === "gecko"
@@ -307,6 +311,7 @@ export const abilitiesOf = (object: Accessible, shown?: Submenu) => {
       caret:
         isQtLine(object) ||
         isQtSlider(object) ||
+        isSpinField(object) ||
         (field
           ? takesTextQuietly(object) || isSheetCell || isDateField(object) || isParagraph(object)
           : type === "ComboBox" && (picksByKeys(object) || toolkit === "chromium")),

@@ -14,6 +14,7 @@ import {
   isQtLine,
   isQtSlider,
   isRow,
+  isSpinField,
   isWriterDocument,
   picksByKeys,
   Role,
@@ -230,6 +231,13 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
   const press = (name: string, ...modifiers: Array<"ctrl">) => devices.chord({ modifiers, key: { name } }, keyGate)
   const whileMenuIsOpen = call.kind === "move" || (isElement(target) && target.type === "MenuItem")
   const aim = aimAt(context, input, target, { whileMenuIsOpen })
+  // Some controls are opened or moved through AT-SPI ahead of their keys, and would stay so if those were held back.
+  if (
+    call.kind === "text" &&
+    isElement(target) &&
+    (isQtSlider(target) || (target.type === "ComboBox" && !isField(target)))
+  )
+    yield* Effect.flatten(keyGate)
   if (isElement(target) && isDateField(target)) {
     if (call.kind === "caret" || (call.kind === "focus" && target.toolkit !== "qt")) return
     if (call.kind === "text") return yield* typeDate(context, input, target, call.text)
@@ -279,8 +287,8 @@ export const callForReal = Effect.fnUntraced(function* (context: ActionContext, 
       if (isElement(target) && isQtCell(target))
         return call.to === "all" && (yield* selectInQtCell(context, input, target))
       if (call.to === "all") return yield* press("A", "ctrl")
-      // Qt's line edit leaves Ctrl+End to whatever holds it.
-      return yield* isElement(target) && isQtLine(target) ? press("End") : press("End", "ctrl")
+      // Qt's line edit leaves Ctrl+End to whatever holds it, and a GTK spin button jumps to its maximum.
+      return yield* isElement(target) && (isQtLine(target) || isSpinField(target)) ? press("End") : press("End", "ctrl")
     case "insert":
     case "text":
       yield* isPageText(target) ? typeLines(input, call.text, keyGate) : devices.text(call.text, keyGate)
