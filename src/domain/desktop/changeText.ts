@@ -13,7 +13,7 @@ const REMOVED_SHOWN = 20
 
 /** An element has one state of each group, so the one that it gained says which it lost. */
 const EXCLUSIVE: ReadonlyArray<ReadonlyArray<State>> = [
-  ["checked", "unchecked", "mixed"],
+  ["checked", "unchecked", "mixed", "state-unknown"],
   ["expanded", "collapsed"],
 ]
 

@@ -160,3 +160,25 @@ it("reaches a tab that does not fit, and a button beside a popover", async () =>
   for (const element of ["More", "Save"]) await client.act("click", { element })
   await expect.poll(state).toMatchObject({ seats: 0 })
 })
+
+it("claims no state for a popover menu's entries, and still confirms plain controls beside them", async () => {
+  const client = L.connect()
+  const { state } = await L.openSample(client, "gtk3Popover", "Menu")
+  const { shown } = await client.act("click", { element: "Menu" })
+  for (const name of ["Small", "Grid"]) expect(shown).toMatch(new RegExp(`"${name}" \\[[^\\]]*state-unknown`))
+  expect(shown).not.toContain("unchecked")
+  for (const element of ["Large", "Grid"])
+    expect((await client.act("click", { element })).shown).toContain("Sent, not confirmed")
+  expect(state()).toEqual({ size: "large", grid: false })
+  for (const element of ["Fast", "Sound", "Sound"])
+    expect(await client.act("click", { element })).toMatchObject({ confirmed: true })
+})
+
+it("adds a digit to a spin button's number", async () => {
+  const client = L.connect()
+  const { state } = await openForm(client)
+  await client.act("type", { element: "Seats", text: "1" })
+  expect(await client.act("type", { element: "Seats", text: "2", mode: "append" })).toMatchObject({ confirmed: true })
+  await client.act("click", { element: "Save" })
+  await expect.poll(state).toMatchObject({ seats: 12 })
+})

@@ -54,6 +54,8 @@ export const State = Literals([
   "checked",
   "unchecked",
   "mixed",
+  /** A tick box or radio button whose toolkit does not say whether it is on. */
+  "state-unknown",
   "selected",
   "expanded",
   "collapsed",

@@ -53,7 +53,10 @@ const nameOf = (target: Target, { trace, treeWith }: DoneStep, found = trace.ele
 }
 
 const isBox = (element: Known | undefined) =>
-  element !== undefined && hasTick(element) && element.controlType !== "MenuItem"
+  element !== undefined &&
+  hasTick(element) &&
+  element.controlType !== "MenuItem" &&
+  !element.states.includes("state-unknown")
 
 /** A form may keep its ticks from one record to the next, so a script sets a box and does not toggle it. */
 export const setChecked = (named: Named, after: Element | undefined, real: boolean): Entry => {

@@ -34,9 +34,11 @@ export const ofElement = (patienceMs: number, judge: (before: Inspection, now: I
 
 /** The app's handler runs after a change, and may undo it. */
 export const becomes = (done: (now: Element, before: Element) => boolean, otherwise: string): ReadBack =>
-  ofElement(1500, (before, { element }) =>
-    done(element, before.element) ? confirmed : pending(`${elementLabel(element)} ${otherwise}`),
-  )
+  ofElement(1500, ({ element: before }, { element }) => {
+    if ([before, element].every(({ states }) => states.includes("state-unknown")))
+      return sent(`the app does not say whether ${elementLabel(element)} is on; a screenshot shows it`)
+    return done(element, before) ? confirmed : pending(`${elementLabel(element)} ${otherwise}`)
+  })
 
 export const scrolls: ReadBack = ofElement(200, (before, now) => {
   if (before.scrolled === undefined) return sent()

@@ -17,7 +17,7 @@ export const windowClosed = (): StaleObservation =>
   new StaleObservation({ reason: "window", detail: "the window has closed", closed: true })
 
 export const tickOf = (states: ReadonlyArray<State> = []): State | undefined =>
-  states.find((state) => state === "checked" || state === "unchecked" || state === "mixed")
+  states.find((state) => ["checked", "unchecked", "mixed", "state-unknown"].includes(state))
 
 /** Why `now` is not the element that was seen, if it is not. */
 export const staleness = (expected: ExpectedElement, now: Element | undefined): StaleObservation | undefined => {

@@ -9,6 +9,7 @@ import { isNull, method, NAME, type Node, nodeAt, property, read, readConstant, 
 import { SELECTED_COUNT } from "./browserLists.ts"
 import { ATTRIBUTES, childrenOf, CURRENT_VALUE, dateOf, INTERFACES, MAX_TEXT, textOf } from "./contents.ts"
 import { fieldOfBox, rectOf, type Seen } from "./elements.ts"
+import { mayHideItsState } from "./gtk3Popovers.ts"
 import { headingsOf, labelsIn } from "./gtk4Parts.ts"
 import type { Ask } from "./Pending.ts"
 import { textOfQtBox } from "./qtBoxes.ts"
@@ -119,6 +120,8 @@ export const describe = Effect.fnUntraced(function* (ask: Ask, seen: Seen, maxVa
     traits.push("mayHideText")
   if (traits.includes("singleLine") && isOutOfFocus(seen)) traits.push("outOfFocus")
   if (patterns.includes("range-value") && (yield* showsItsNumber(ask, seen, value))) traits.push("plainNumber")
+  if (yield* mayHideItsState(ask, seen))
+    abilities.states = [...abilities.states.filter((state) => state !== "unchecked"), "state-unknown"]
   const box = around.comboBox
   // GTK 3 marks the choice under the pointer, not the one that was made.
   const chosen =

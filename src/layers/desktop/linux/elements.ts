@@ -52,6 +52,8 @@ export interface Surroundings {
   readonly comboBox?: Seen
   readonly document?: Seen
   readonly isInCell?: boolean
+  /** Only in GTK 3, where a popover is a modal panel. */
+  readonly isInPopover?: boolean
   /** GTK 4 marks only the widget that was disabled, not those inside it. */
   readonly isInDisabled?: boolean
   /** The name of the nearest listed ancestor, if that is made of the texts inside it. */
@@ -308,6 +310,9 @@ export const inside = (parent: Seen): Surroundings => ({
   ...(parent.type === "ComboBox" && !A.isField(parent) && { comboBox: parent }),
   ...(parent.type === "Document" && { document: parent }),
   ...(parent.toolkit === "gtk4" && !A.hasState(parent.states, "sensitive") && { isInDisabled: true }),
+  ...(parent.toolkit === "gtk3" &&
+    parent.role === PANEL &&
+    A.hasState(parent.states, "modal") && { isInPopover: true }),
   ...(parent.toolkit === "gtk3" && { holder: holderIn(parent) }),
   ...(parent.isListed &&
     !parent.drawsRows && { above: CONTAINERS.has(parent.type) ? "" : parent.name, depth: parent.around.depth + 1 }),

@@ -201,6 +201,11 @@ export const elementActions = (
       for (let clicks = 0; !is(box, wanted); clicks++) {
         const label = elementLabel(box)
         if (!hasTick(box)) throw new Fault(`${label} has no tick. Use clickOn.`)
+        if (is(box, "state-unknown")) {
+          // A box that has told of its tick would do so again, so it is off.
+          if (clicks > 0 && wanted === "unchecked") return
+          throw new Fault(`${label} does not say whether it is ticked. Use clickOn.`)
+        }
         if (clicks === 2) throw new Fault(`${label} did not become ${wanted}.`)
         const [target, before] = [asTarget(box.enabled ? box : yield* toActOn(element)), tickOf(box.states)]
         const clickSelects = can(box, "selection-item")
