@@ -65,11 +65,14 @@ const has = (chain: ReadonlyArray<Node>, { key }: Node) => chain.some((each) => 
 const overInGtk4 = Effect.fnUntraced(function* (ask: Ask, { node, around }: Seen) {
   const chain = yield* chainOf(ask, node)
   const lastIn = Effect.fnUntraced(function* (parent: Node) {
-    const last = (yield* childrenOf(ask, parent)).at(-1)
-    if (!last || has(chain, last) || !isDialog(yield* readConstant<number>(ask, last, ROLE))) return undefined
-    node.app.parents.set(last.key, parent)
-    const dialog = yield* see(ask, last, around)
-    return dialog && (yield* isModal(ask, dialog)) ? dialog : undefined
+    for (const last of (yield* childrenOf(ask, parent)).toReversed()) {
+      if (has(chain, last) || !isDialog(yield* readConstant<number>(ask, last, ROLE))) break
+      node.app.parents.set(last.key, parent)
+      const dialog = yield* see(ask, last, around)
+      // One that has just closed stays last for a moment, with no size.
+      if (dialog && (yield* isModal(ask, dialog))) return dialog
+    }
+    return undefined
   })
   return (yield* Effect.forEach(chain.slice(1), lastIn, { concurrency: "unbounded" })).findLast(Boolean)
 })
