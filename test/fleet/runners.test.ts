@@ -322,10 +322,36 @@ describe("comparing", () => {
     expect(verdict("vitest", "sh", "ci.sh")).toBe("failed")
   })
 
-  it("reads the time of a slow file as Jest 24 writes it", () => {
-    const slow = printed("jest", (text) => text.replace(/^PASS \S+$/m, "$& (6.721s)"))
-    expect(slow).not.toEqual(printed("jest"))
-    expect(pair(slow, printed("jest")).status).toBe("consistent")
+  it.each([
+    ["jest", /^PASS \S+$/m, "$& (6.721s)"],
+    ["jest-verbose", /^( +✓ \w+)(?: \(\d+ ms\))?$/m, "$1 (24ms)"],
+  ])("reads the times in %s as Jest 24 writes them", (name, line, timed) => {
+    const slow = printed(name, (text) => text.replace(line, timed))
+    expect(slow).not.toEqual(printed(name))
+    expect(pair(slow, printed(name)).status).toBe("consistent")
+  })
+
+  it("keeps a time that is part of a Jest test's name", () => {
+    const named = (time) =>
+      printed("jest-verbose", (text) => text.replace(/^( +✓ \w+)(?: \(\d+ ms\))?$/m, `$1 (100ms)${time}`))
+    expect(pair(named(""), named(" (5 ms)")).status).toBe("consistent")
+  })
+
+  it.each([
+    ["ava", /^ {2}1 test failed$/m],
+    ["cargo", /^test result: FAILED.*/m],
+    ["go", /^FAIL\t.*/m],
+    ["jest", /^Tests: .*/m],
+    ["mocha", /^ {2}1 failing$/m],
+    ["node-spec", /^ℹ fail .*/m],
+    ["node-tap", /^# fail .*\n.*/m],
+    ["tape", /^# fail .*/m],
+    ["tape", /^not ok .*adds.*|^not ok .*planted.*/m],
+    ["unittest", /^FAILED .*/m],
+    ["vitest", /^ +Tests .*/m],
+  ])("fails %s when a filter has left only %s", (name, kept) => {
+    const [line] = kept.exec(Object.values(printed(`${name}-failing`)).join("\n"))
+    expect(pair(stdout(line), stdout(line), { command_argv: ["sh", "ci.sh"] }).status).toBe("failed")
   })
 
   it("finds the same test under another object address", () => {

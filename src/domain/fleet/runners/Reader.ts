@@ -64,7 +64,7 @@ export interface Reader {
   readonly stoppedEarly?: (text: string, ran: boolean) => boolean
   /** What it prints while tests run. After the last totals in a stream, that is a run which stopped midway. */
   readonly midway?: RegExp
-  /** A line by which it says that a run failed, where that may fail no test or stand outside a run that can be read. */
+  /** The lines by which it says that a run failed. They count where no test failed, or `tail` left too little to read. */
   readonly failure?: RegExp
   /** Its tests share its Node process, so an error that one of them leaves behind crashes it after its totals. */
   readonly crashesWithTests?: boolean

@@ -45,7 +45,7 @@ export const ava: Reader = {
   ownLines: [/^ {2}(?:[✔√-] |\d+ tests? )/],
   ends: TOTAL,
   failure:
-    /^ {2}(?:\d+ (?:unhandled rejections?|uncaught exceptions?)$|[✘✖×] (?:No tests found in |Timed out while |Couldn.t find any |\S{1,999} exited (?:with a non-zero|due to) ))/m,
+    /^ {2}(?:\d+ (?:(?:test|hook)s? failed|unhandled rejections?|uncaught exceptions?)$|[✘✖×] (?:No tests found in |Timed out while |Couldn.t find any |\S{1,999} exited (?:with a non-zero|due to) ))/m,
   read: (passage) => {
     const { body, last } = passage
     const [first, rule] = [firstPlace(body, RESULT), firstPlace(body, RULE)]

@@ -19,6 +19,7 @@ export const flatTap: Reader = {
     [/^TAP version 1[34]$/gm, ...(ran ? [/^(?:not )?ok 1 /gm] : [])].some((start) =>
       [/^1\.\.\d+\b/gm, /^# pass +\d+$/gm].every((end) => leftOpen(text, start, end)),
     ),
+  failure: /^not ok \d(?!.{0,2000}# (?:TODO|SKIP|todo|skip))/m,
   read: (passage) => {
     const { body, last, after } = passage
     const results = body.flatMap((line) => tapResult(line) ?? []).filter(({ nested }) => !nested)

@@ -77,6 +77,7 @@ export const goTest: Reader = {
   ownLines: [/^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): |PASS$|ok {2}\t(?!.*\tcoverage: )|\? {3}\t|-test\.shuffle )/],
   ends: PACKAGE,
   stoppedEarly: leftMidway,
+  failure: /^FAIL\t\S{1,999}(?:\t[\d.]+s$| \[(?:build|setup) failed\]$)/m,
   read: (passage) => {
     const { body, last } = passage
     const [, outcome, file = ""] = PACKAGE.exec(last) ?? []

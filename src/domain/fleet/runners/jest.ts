@@ -16,7 +16,7 @@ import {
 
 const FILE =
   /(?:^ ?|(?<=\S))(PASS|FAIL) {1,2}(\S.{0,999}?\.\w+)(?: \([\d.]+ ?m?s(?:, \d+ MB heap size)?\)| \(\d+ MB heap size\))?$/
-const TEST = /^ +(?:([✓√✕×]) (.*?)(?: \((\d+) ms\))?|(?:○ skipped|✎ todo) (.*))$/
+const TEST = /^ +(?:([✓√✕×]) (.*?)(?: \((\d+) ?ms\))?|(?:○ skipped|✎ todo) (.*))$/
 const LOGS = /^ {2}(?:● Console$|console\.\w+)/
 
 export const jest: Reader = {
@@ -26,7 +26,7 @@ export const jest: Reader = {
   ownLines: [/^(?: ?PASS | +[✓√○✎] |Test Suites: |Tests: |Snapshots: |Time: |Seed: | {2}● Console$| {2}console\.\w+$)/],
   ends: /^(?:Tests: +(?:\d+ [a-z]+, )*\d+ total|No tests found, exiting with code 0)$/,
   stoppedEarly: (text) => /^ {2}● {1,2}process\.exit called with /m.test(text),
-  failure: /^(?:Test Suites: \d+ failed|No tests found, exiting with code 1$)/m,
+  failure: /^(?:(?:Test Suites|Tests): {1,9}\d+ failed|No tests found, exiting with code 1$)/m,
   read: (passage) => {
     const { body, last } = passage
     if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: body.length }

@@ -62,6 +62,7 @@ export const mocha: Reader = {
   stoppedEarly: (text, ran) => (ran || NOT_LOADED.test(text)) && showsUnfinishedRun(text),
   midway: /\n\n(?: {2}\S.{0,999}\n(?: {4}.{0,999}\n){0,20})? {2,99}(?:[✔✓√]|\d+\)) |\n\n {2}[.․,!]+$/,
   crashesWithTests: true,
+  failure: /^(?: {2}\d+ failing$|Error: No test files found)/m,
   read: (passage) => {
     const { last, after } = passage
     const body = passage.body.map((line) => (line.includes(":   - ") ? line.replace(SKIPPED_LATE, "$2") : line))

@@ -75,6 +75,7 @@ export const prove: Reader = {
     /^Files=\d+, Tests=| \.\.(?: ok\b| skipped: | ?$)|\.\.\. (?:ok\b|skipped: )|^ok\b|^\[[\d:]{8}\]$/,
   ],
   ends: TOTALS,
+  failure: /^(?:Result: FAIL$|Cannot detect source of ')/m,
   read: ({ body, last, after }) => {
     const result = /^Result: (PASS|FAIL|NOTESTS)$/.exec(after(1))?.[1]
     if (result === undefined) return undefined

@@ -15,6 +15,7 @@ export const tape: Reader = {
   ownLines: [new RegExp(String.raw`^(?!ok \d+ (?!.*# (?:SKIP|TODO)))${TAP_LINE.source}`)],
   ends: /^# pass {2}\d+$/,
   crashesWithTests: true,
+  failure: /^# fail {2}[1-9]/m,
   read: (passage) => {
     const { body } = passage
     const total = /^# tests (\d+)$/.exec(body.at(-1) ?? "")?.[1]

@@ -60,6 +60,7 @@ export const unittest: Reader = {
     (ran || LISTED.test(text) || BROKEN_OFF.test(text)) &&
     (!/^(?:Ran \d+ tests? in |usage: )/m.test(text) || (FAILURE.test(text) && !/^FAILED \(/m.test(text))),
   midway: new RegExp(`${OPEN_MARKS.source}|${LISTED.source}|${BROKEN_OFF.source}`, "u"),
+  failure: /^FAILED \((?:failures|errors|unexpected successes)=/m,
   read: ({ body, last, after }) => {
     const result = after(2)
     if (!RULE.test(body.at(-1) ?? "") || !/^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(result)) return undefined

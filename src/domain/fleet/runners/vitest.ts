@@ -65,7 +65,7 @@ export const vitest: Reader = {
     /^ [✓↓] .{1,999} \(\d+ tests?\b/m.test(text) &&
     leftOpen(text, /^ RUN +v\d/gm, /^(?: +Tests {2}|No test files found)/gm),
   failure:
-    /^(?: {1,9}(?:Test Files {2}\d+ failed|Errors {2}\d+ errors?$)|No test files found, exiting with code 1$|⎯+ Startup Error ⎯)/m,
+    /^(?: {1,9}(?:(?:Test Files|Tests) {2}\d+ failed|Errors {2}\d+ errors?$)|No test files found, exiting with code 1$|⎯+ Startup Error ⎯)/m,
   read: (passage) => {
     const { body, last, stderr } = passage
     if (last.startsWith("No ")) return { ...NOTHING_FOUND, before: firstPlace(body, vitest.begins!) }
