@@ -62,7 +62,7 @@ const connectLocally = (open: () => Socket) =>
   )
 
 /** The scripts tidy up when their input ends. In a group of their own they do so even after Ctrl+C has ended Farhand. */
-const spawnLocally = Effect.fnUntraced(function* (script: string, env: Env) {
+export const spawnLocally = Effect.fnUntraced(function* (script: string, env: Env) {
   const { process, exited } = yield* Effect.mapError(
     startChild(["/bin/sh", "-c", script], { env, detached: true, onStderr: () => {} }),
     ({ message }) => new NotOpened({ message }),
@@ -70,7 +70,7 @@ const spawnLocally = Effect.fnUntraced(function* (script: string, env: Env) {
   yield* Effect.addFinalizer(() => {
     process.stdin!.destroy()
     process.stdout.destroy()
-    return Effect.interruptible(Effect.raceFirst(exited, pause(TIDY_MS)))
+    return Effect.raceFirst(exited, pause(TIDY_MS))
   })
   return Duplex.from({ readable: process.stdout, writable: process.stdin! })
 })
