@@ -125,20 +125,16 @@ export const snapshotOf = Effect.fnUntraced(function* (desktop: Desktop, window:
   const cut = walked.found.length > skip + take ? "elements" : walked.cut === "rows" ? undefined : walked.cut
   const elements = yield* describeAll(ask, walked.found.slice(skip, skip + take), listing.maxValueLength)
   const x = window.viewable ? session.x : undefined
-  const note =
-    starts.length === 0 && window.info.kind !== "menu"
-      ? NO_TREE
-      : walked.pageToCome
-        ? PAGE_TO_COME
-        : walked.oldRows
-          ? OLD_ROWS
-          : session.x === undefined
-            ? "Wayland: positions are within the window, and points and the real mouse are refused."
-            : walked.skippedRows
-              ? "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others."
-              : walked.skippedChoices
-                ? "The choices of a combo box that has very many are left out. Type one's name into the box, or search for it."
-                : undefined
+  const note = [
+    starts.length === 0 && window.info.kind !== "menu" && NO_TREE,
+    walked.pageToCome && PAGE_TO_COME,
+    walked.oldRows && OLD_ROWS,
+    session.x === undefined && "Wayland: positions are within the window, and points and the real mouse are refused.",
+    walked.skippedRows &&
+      "Of a long list, only the rows near those in sight are shown. A name, a search or read_table reaches the others.",
+    walked.skippedChoices &&
+      "The choices of a combo box that has very many are left out. Type one's name into the box, or search for it.",
+  ].find(Boolean)
   const snapshot: Snapshot = {
     window: window.info,
     source: SOURCE,
