@@ -257,6 +257,8 @@ describe("comparing", () => {
     [["pytest", "-q"], "..F", "partial"],
     [["make"], "test_a (m.A.test_a) ... FAIL\ntest_b (m.A.test_b) ... ", "partial"],
     [["make"], "...", "consistent"],
+    [["mocha", "-R", "tap"], "ok 1 passes\n", "partial"],
+    [["node", "a.js"], "✔ passes (1.707857ms)\n", "partial"],
     [["make"], "...Finished\n", "consistent"],
     [["make"], "....ssF", "partial"],
     [

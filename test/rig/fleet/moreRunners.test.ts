@@ -153,9 +153,7 @@ it.for([
   "pytest -p no:cacheprovider -q stops.py",
   "mocha stops.cjs",
   "mocha -R dot stops.cjs",
-  "mocha -R tap stops.cjs",
   "jest --testMatch **/stops.cjs",
-  "node stops.cjs",
 ])("has no result when one of two runs of %s stops after a failure", { timeout: 120_000 }, async (command) => {
   const twice = (PLANT) => run(`sh twice.sh ${command}`, { env: { PLANT } })
   const { state, shown } = await twice("none")
@@ -165,6 +163,17 @@ it.for([
     expect(stopped.shown).toContain("stopped midway")
   }
 })
+
+it.for(["mocha -R tap stops.cjs", "node stops.cjs"])(
+  "fails on the failure that %s had printed when it stopped",
+  { timeout: 120_000 },
+  async (command) => {
+    for (const [PLANT, expected] of Object.entries({ none: "consistent", first: "failed", second: "failed" })) {
+      const { state, shown } = await run(`sh twice.sh ${command}`, { env: { PLANT } })
+      expect(state, shown).toBe(expected)
+    }
+  },
+)
 
 it("sees a run that stopped in output too long to send", { timeout: 120_000 }, async () => {
   const env = { PLANT: "second", LINES_LOGGED: "400000" }

@@ -51,9 +51,9 @@ it("uses each pattern, reads it back, and leaves the focus with another app", as
     { kind: "scroll", target: named("Map"), direction: "up", amount: 1 },
     { kind: "scroll", target: named("Map"), direction: "right", amount: 1, page: true },
   ])
-  expect(steps).toMatchObject(
-    [false, ...Array(14).fill(true)].map((confirmed) => ({ ok: true, delivered: "uia", confirmed })),
-  )
+  // Nothing shows that a person could set the slider's fraction.
+  const confirmations = [false, true, true, true, false, ...Array(10).fill(true)]
+  expect(steps).toMatchObject(confirmations.map((confirmed) => ({ ok: true, delivered: "uia", confirmed })))
   expect(await app.state()).toMatchObject({
     foreground: false,
     focus: "",
@@ -81,7 +81,7 @@ it("reports a pattern that is missing or refused", async () => {
   expect(steps).toMatchObject([
     { error: { detail: expect.stringContaining("does not support toggle") } },
     { error: { _tag: "Unsupported", detail: expect.stringContaining("refused") } },
-    { error: { _tag: "Unsupported", detail: expect.stringContaining("does not take that value") } },
+    { error: { _tag: "Unsupported", detail: expect.stringContaining("takes a number from 0 to 10") } },
   ])
   expect((await app.state()).values).toMatchObject({ courier: false, discount: 1.5 })
 })

@@ -218,7 +218,7 @@ export const nodeTest: Reader = {
   // `node file.js` runs the tests in the process that prints, so one of them can end it.
   stoppedEarly: (text) => TIMED_RESULT.test(text) && !/^[#ℹ] duration_ms [\d.]+$/m.test(text),
   midway: TIMED_RESULT,
-  failure: /^(?:ℹ fail|[#ℹ] cancelled) [1-9]|^# fail [1-9]\d*\n# cancelled /m,
+  failure: /^(?:ℹ fail|[#ℹ] cancelled) [1-9]|^# fail [1-9]\d*\n# cancelled |^ {0,99}✖ .{1,999} \(\d+\.\d{3,}ms\)$/m,
   read: (passage) => {
     const { body, last } = passage
     const numbers = SUMMARY.map((word, place) =>
