@@ -1,8 +1,9 @@
 import { defineConfig } from "vitest/config"
+import { LANES } from "./test/rig/support/lanes.ts"
 
 export default defineConfig({
   test: {
-    include: ["test/rig/**/*.test.ts"],
+    ...LANES[process.env.FARHAND_RIG_LANE ?? "all"],
     globalSetup: "test/rig/support/globalSetup.ts",
     setupFiles: "test/rig/support/rigUp.ts",
     // There is one desktop, with one focus and one pointer.
